@@ -1,0 +1,39 @@
+/* A rule: one kind of finding. `explain` and the reference pages are made from these rows. */
+#pragma once
+
+#include "core/facts.h"
+#include "core/findings.h"
+#include "core/strbuf.h"
+
+/* What a judge found. Without a `fix` of its own, a flagged finding gets the rule's. */
+struct judgement {
+    struct strbuf summary; /* one line, with the evidence; if unknown, the reason */
+    struct strbuf fix;
+    bool silent; /* the rule does not apply here, and makes no finding */
+};
+
+/* A table ends with `{0}`. */
+struct rule {
+    const char *id;    /* "cpu.turbo": published, so it never changes */
+    const char *title; /* a few words, in lower case */
+    const char *why;   /* sentences: why it matters, and when it is flagged */
+    const char *reads; /* the evidence: files, facts or samples */
+    const char *fix;   /* the general remedy */
+
+    /* NULL for a rule that judges something else than facts; its owner calls rule_report. */
+    enum finding_status (*judge)(const struct facts *facts, struct judgement *out);
+};
+
+extern const struct rule rules_program[]; /* on a benchmark's workload facts */
+extern const struct rule rules_noise[];   /* on what else the machine did meanwhile */
+extern const struct rule rules_series[];  /* on the shape of the samples */
+extern const struct rule rules_run[];     /* on how the commands behaved */
+
+/* Adds a finding for each rule of the table that has a judge. `benchmark` may be NULL. */
+void rules_apply(const struct rule *table, const struct facts *facts, const char *benchmark,
+                 struct findings *out);
+
+/* Adds a finding of the rule `id` in `table`. `benchmark` may be NULL. */
+PRINTF_LIKE(6, 7)
+struct finding *rule_report(const struct rule *table, const char *id, enum finding_status status,
+                            const char *benchmark, struct findings *out, const char *format, ...);

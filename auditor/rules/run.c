@@ -1,0 +1,5 @@
+#include "auditor/rules/rule.h"
+
+const struct rule rules_run[] = {
+    {0},
+};

@@ -1,0 +1,83 @@
+#include "cli/help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "core/strbuf.h"
+#include "core/text.h"
+
+enum {
+    PAGE_WIDTH = 80,
+    OPTION_WIDTH = 30,
+};
+
+/* Prints `text` from `column` on, breaking it at spaces and starting new lines at `indent`. */
+static void print_wrapped(const char *text, int column, int indent)
+{
+    for (bool first = true; *text; first = false) {
+        int length = (int)strcspn(text, " \n");
+
+        if (!first && column + 1 + length > PAGE_WIDTH)
+            column = printf("\n%*s", indent, "") - 1;
+        else if (column > indent)
+            column += printf(" ");
+        column += printf("%.*s", length, text);
+        for (text += length; *text == ' ' || *text == '\n'; text++)
+            if (*text == '\n')
+                column = printf("\n%*s", indent, "") - 1;
+    }
+    putchar('\n');
+}
+
+void help_print_overview(void)
+{
+    puts("benchvet tells you whether a benchmark result can be believed.\n\n"
+         "Usage: benchvet VERB [OPTION]... [OPERAND]...\n");
+    for (const struct verb *const *verb = verbs; *verb; verb++)
+        if (!(*verb)->hidden)
+            printf("  %-10s %s\n", (*verb)->name, (*verb)->summary);
+    puts("\nStart with:\n"
+         "  benchvet check                          is this machine fit to measure?\n"
+         "  benchvet run 'sleep 0.1' 'sleep 0.2'    race two commands\n"
+         "  benchvet wrap -- cargo bench            keep a harness's own numbers\n\n"
+         "`benchvet VERB --help` has the options and examples; `benchvet --version` the versions.");
+}
+
+static void print_option(const struct option_row *row)
+{
+    AUTO(strbuf) struct strbuf help = {0};
+    int column = row->letter ? printf("  -%c, --%s", row->letter, row->name)
+                             : printf("      --%s", row->name);
+
+    if (row->value)
+        column += row->optional ? printf("[=%s]", row->value) : printf(" %s", row->value);
+    if (column > OPTION_WIDTH - 2)
+        column = printf("\n") - 1;
+    printf("%*s", OPTION_WIDTH - column, "");
+    strbuf_add(&help, row->help);
+    if (row->choices)
+        strbuf_printf(&help, " [%s]", row->choices);
+    print_wrapped(help.data, OPTION_WIDTH, OPTION_WIDTH);
+}
+
+void help_print_verb(const struct verb *verb)
+{
+    struct option_group groups[VERB_GROUPS_MAX + 4];
+
+    for (size_t i = 0; i < VERB_USAGES_MAX && verb->usages[i]; i++)
+        printf("%s benchvet %s %s\n", i ? "      " : "Usage:", verb->name, verb->usages[i]);
+    putchar('\n');
+    print_wrapped(verb->description, 0, 0);
+
+    verb_groups(verb, groups);
+    for (const struct option_group *group = groups; group->rows; group++) {
+        if (group == groups || !text_equal(group->title, group[-1].title))
+            printf("\n%s:\n", group->title);
+        for (const struct option_row *row = group->rows; row->name; row++)
+            print_option(row);
+    }
+    for (size_t i = 0; i < VERB_EXAMPLES_MAX && verb->examples[i].command; i++) {
+        printf("%s  %s\n      ", i ? "" : "\nExamples:\n", verb->examples[i].command);
+        print_wrapped(verb->examples[i].meaning, 6, 6);
+    }
+}

@@ -1,0 +1,73 @@
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/help.h"
+#include "cli/message.h"
+#include "core/text.h"
+#include "core/version.h"
+
+static const struct verb *find_verb(const char *name)
+{
+    struct suggestion suggestion = {.typed = name};
+
+    for (const struct verb *const *verb = verbs; *verb; verb++) {
+        if (text_equal((*verb)->name, name))
+            return *verb;
+        if (!(*verb)->hidden)
+            suggestion_offer(&suggestion, (*verb)->name);
+    }
+    if (suggestion.best)
+        message("there is no verb '%s'; did you mean '%s'?", name, suggestion.best);
+    else if (name[0] == '-')
+        message("the verb comes before '%s', as in `benchvet run %s ...`", name, name);
+    else
+        message("there is no verb '%s'; `benchvet --help` lists them", name);
+    return NULL;
+}
+
+static int perform(const struct verb *verb, const struct strlist *arguments)
+{
+    const int trouble = verb->passes_status ? EXIT_WRAPPER_TROUBLE : EXIT_TROUBLE;
+    SCOPED(verb_call) call = NULL;
+    struct error err = {""};
+
+    if (verb_call_parse(verb, arguments, &call, &err) < 0) {
+        message("%s\nsee `benchvet %s --help`", err.message, verb->name);
+        return trouble;
+    }
+    if (call->invocation.help) {
+        help_print_verb(verb);
+        return EXIT_DONE;
+    }
+
+    int status = verb->main(&call->invocation, call->options, &err);
+    if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+        status = error_errno(&err, "cannot write the output");
+    if (status < 0)
+        message("%s", err.message);
+    return status < 0 ? trouble : status;
+}
+
+int main(int argc, char **argv)
+{
+    AUTO(strlist) struct strlist arguments = {0};
+    const char *name = argc > 1 ? argv[1] : "help";
+    bool help = text_equal(name, "help") || text_equal(name, "--help") || text_equal(name, "-h");
+
+    /* Only the character set: numbers are read and written with a point in every locale. */
+    setlocale(LC_CTYPE, "");
+    if (text_equal(name, "--version") || text_equal(name, "-V")) {
+        puts("benchvet " BENCHVET_VERSION);
+        return EXIT_DONE;
+    }
+    if (help && argc < 3) {
+        help_print_overview();
+        return argc > 1 ? EXIT_DONE : EXIT_TROUBLE;
+    }
+
+    const struct verb *verb = find_verb(help ? argv[2] : name);
+    for (int i = 2; i < argc; i++)
+        strlist_add(&arguments, help ? "--help" : argv[i]);
+    return verb ? perform(verb, &arguments) : EXIT_TROUBLE;
+}

@@ -1,0 +1,24 @@
+#include "cli/message.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "core/strbuf.h"
+#include "core/text.h"
+
+void message(const char *format, ...)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+    va_list args;
+
+    va_start(args, format);
+    strbuf_vprintf(&text, format, args);
+    va_end(args);
+
+    const char *lead = "benchvet: ";
+    for (char *rest = text.data; rest; lead = "  ") {
+        AUTO_FREE char *line = text_printable(strsep(&rest, "\n"));
+
+        fprintf(stderr, "%s%s\n", lead, line);
+    }
+}
