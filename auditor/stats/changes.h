@@ -1,0 +1,24 @@
+/* Steps in a history of one value a run. */
+#pragma once
+
+#include "core/memory.h"
+
+struct change {
+    size_t index;         /* of the first value at the new level */
+    double before, after; /* the medians back to the previous change, and on to the next */
+    double ratio;         /* after / before; NaN if before is 0 */
+};
+
+/* `{0}` is empty. */
+struct changes {
+    struct change *items; /* oldest first */
+    size_t count;
+};
+
+/*
+ * Finds each lasting step of more than `threshold` (a fraction) in finite `values`, oldest first.
+ * A single outlier is no step. The same values always give the same answer.
+ */
+struct changes changes_find(const double *values, size_t count, double threshold);
+
+void changes_clear(struct changes *changes);

@@ -1,0 +1,25 @@
+/* Where a series settles, and whether what came before matters. Values are in run order. */
+#pragma once
+
+#include "core/benchmark.h"
+
+enum {
+    WARMUP_JUDGED_MIN = 10 /* a shorter series gets no verdict */
+};
+
+struct settling {
+    enum warmup_verdict verdict;
+    int64_t steady_from; /* the first steady value, even if the verdict is adequate; or -1 */
+    double excess;       /* the values before it against those after: 0.5 is 50% higher */
+    double bias;         /* the mean of all values against that of the steady ones, likewise */
+    double drift;        /* if unsteady: how far the level moves from start to end, likewise */
+};
+
+/* A start that is off by less than `threshold`, a fraction, is adequate. Takes O(n log n). */
+struct settling warmup_judge(const double *values, size_t count, double threshold);
+
+/*
+ * For automatic warmup: whether the series has been level for long enough to start measuring.
+ * If so, `*out_from` is how many leading values to discard: 0 for one that was steady all along.
+ */
+bool warmup_settled(const double *values, size_t count, double threshold, size_t *out_from);

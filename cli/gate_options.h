@@ -1,0 +1,27 @@
+/* The options that say how to judge a comparison, shared by the verbs that make one. */
+#pragma once
+
+#include "auditor/history/gate.h"
+#include "cli/verb.h"
+
+/* All zero is the default. */
+struct gate_options {
+    bool gate;
+    struct optional_fraction {
+        bool given;
+        double value;
+    } threshold, tolerance;
+    const char *by;
+    struct strlist allow;
+};
+
+/* Each table fills a `struct gate_options`, so a verb gives the same offset for those it takes. */
+extern const struct option_row criteria_option_rows[]; /* --threshold, --by */
+extern const struct option_row gate_option_rows[];     /* --gate, --tolerance */
+extern const struct option_row allow_option_rows[];    /* --allow: only between runs */
+
+/* `threshold` applies unless --threshold was given. The result borrows from `options`. */
+struct criteria gate_options_criteria(const struct gate_options *options, double threshold);
+
+/* Tells the outcome on stderr, and gives its exit status. */
+enum exit_status gate_announce(const struct gate *gate);
