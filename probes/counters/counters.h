@@ -1,0 +1,45 @@
+/* Performance counters for one sample at a time. Every function accepts NULL, for no counters. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "core/benchmark.h"
+#include "core/error.h"
+
+/* Derived from the events that they need, where those are counted. */
+#define METRIC_IPC "ipc"
+#define METRIC_CACHE_MISS_RATIO "cache_miss_ratio"
+#define METRIC_MISPREDICT_RATE "mispredict_rate"
+
+struct counters;
+
+/*
+ * Resolves the words of --counters: events, "default" or "none". Gives NULL if that leaves none.
+ * A name that means nothing is an error; an event that cannot be counted here is not.
+ */
+int counters_new(const struct strlist *names, struct counters **out, struct error *err);
+void counters_free(struct counters *counters);
+DEFINE_SCOPED(counters);
+
+/* One line to show once: what cannot be counted, why, and the remedy. NULL if all can. */
+const char *counters_notice(const struct counters *counters);
+
+/* Records among a benchmark's workload facts whether time in the kernel is counted. */
+void counters_describe(const struct counters *counters, struct facts *workload);
+
+/*
+ * Opens fresh counters on `parent`, which must be waiting to start the command and start nothing
+ * else. They count its children from their exec on, with all their threads and descendants.
+ */
+void counters_open(struct counters *counters, pid_t parent);
+
+/*
+ * After the command has ended: adds a sample to the metric of each event and ratio, and closes the
+ * counters. An event without samples has the reason as its note. Add the sample's rusage metrics
+ * first: they stand in for faults, switches and CPU time where the kernel refuses to count those.
+ */
+void counters_read(struct counters *counters, struct benchmark *benchmark, uint32_t process,
+                   uint32_t flags);
+
+/* Closes the counters of a sample that is not kept. */
+void counters_close(struct counters *counters);
