@@ -1,0 +1,65 @@
+/*
+ * The history: an SQLite file of runs. Many processes may use one at once; a handle belongs to one
+ * thread, and must not be carried across a fork. Every error names the file and a remedy.
+ */
+#pragma once
+
+#include "core/error.h"
+#include "core/run.h"
+
+#define PROJECT_DEFAULT "default"
+
+struct history;
+
+enum history_mode {
+    HISTORY_READ,          /* a missing file reads as empty, and is not created */
+    HISTORY_WRITE,         /* creates the file and its folder; waits for other writers */
+    HISTORY_WRITE_BRIEFLY, /* the same, but gives EBUSY after 0.2 s, for those who retry later */
+};
+
+/*
+ * Refuses, leaving the file untouched, one that is damaged, another program's, from a newer
+ * release, or (for writing) unwritable. An older one is migrated.
+ */
+int history_open(const char *path, enum history_mode mode, struct history **out, struct error *err);
+
+void history_free(struct history *history);
+DEFINE_SCOPED(history);
+
+const char *history_path(const struct history *history);
+
+/* False if there was no history to read. Such a handle stays empty: open again to see new runs. */
+bool history_exists(const struct history *history);
+
+/*
+ * Stores a run, whole or not at all, in place of any with its id, and makes it `last`. It is on
+ * the disk when this returns. A NULL project is PROJECT_DEFAULT.
+ */
+int history_store(struct history *history, const struct run *run, struct error *err);
+
+/* The same for several runs, in order, in one transaction. */
+int history_store_all(struct history *history, const struct runs *runs, struct error *err);
+
+/* The same as history_store, but keeps the run's place among `last~N`. ENOENT if it is gone. */
+int history_update(struct history *history, const struct run *run, struct error *err);
+
+/*
+ * Saves a run that is still being measured, as running and unanalysed, at a cost that depends only
+ * on the samples and executions added since the previous call. Once this handle is closed, or the
+ * process dies, without a history_store, the run reads as interrupted.
+ *
+ * Pass `revised` if earlier samples changed meanwhile (flagged as warmup, say), to write them
+ * again. It never waits long for another writer; after any failure, the next call catches up.
+ */
+int history_checkpoint(struct history *history, const struct run *run, bool revised,
+                       struct error *err);
+
+/* By its whole id; ENOENT if there is none. See auditor/history/select.h for analysed runs. */
+int history_load(struct history *history, const char *id, struct run **out, struct error *err);
+
+/* Adds the ids of the runs that are stored as running although their process has ended. */
+int history_abandoned(struct history *history, struct strlist *out_ids, struct error *err);
+
+/* Adds a run's facts, and the workload facts of one of its benchmarks, without loading the rest. */
+int history_load_facts(struct history *history, const char *id, const char *benchmark,
+                       struct facts *machine, struct facts *workload, struct error *err);

@@ -1,0 +1,65 @@
+/* Lists of stored runs, without their samples. A page costs the same in a history of any size. */
+#pragma once
+
+#include "db/history.h"
+
+enum {
+    ENTRY_RESULTS_MAX = 8
+};
+
+/* `{0}` lets everything through. */
+struct run_filter {
+    const char *project;
+    const char *benchmark;    /* its exact name */
+    const char *metric;       /* with `benchmark`: this one instead of the primary one */
+    const struct pairs *tags; /* all of them */
+    const char *commit;       /* a prefix */
+    const char *host;
+    const char *fingerprint; /* a prefix of any of the three */
+    const char *search; /* part of a benchmark's name, note, tag, baseline, commit, host or id */
+    int64_t since_ns, until_ns; /* of its start: from `since`, and before `until`. 0 is no limit */
+};
+
+/* One metric of one benchmark. */
+struct result_entry {
+    char *benchmark;
+    struct digest workload;
+    uint64_t failed;
+    enum warmup_verdict warmup;
+    char *metric; /* NULL, like the unit, if the benchmark has none */
+    char *unit;
+    bool higher_is_better;
+    struct summary summary; /* empty while the run is unanalysed */
+};
+
+struct run_entry {
+    /* Without facts, findings, arguments, benchmarks or comparisons; with its tags. */
+    struct run *run;
+    struct strlist baselines;      /* those that name it */
+    size_t fail_count, warn_count; /* of its findings */
+    bool audited;                  /* it has findings about the machine */
+    size_t benchmark_count;
+    /* The primary metrics of its first ENTRY_RESULTS_MAX benchmarks; or the one filtered for. */
+    struct result_entry *results;
+    size_t result_count;
+};
+
+/* `{0}` is empty. */
+struct run_list {
+    struct run_entry *items; /* the latest started first */
+    size_t count;
+    bool more; /* older runs match too */
+};
+
+/* Fills `out` with up to `limit` runs (SIZE_MAX: all), after skipping the newest `offset`. */
+int history_list(struct history *history, const struct run_filter *filter, size_t offset,
+                 size_t limit, struct run_list *out, struct error *err);
+
+void run_list_clear(struct run_list *list);
+
+/* Adds up to `limit` names of benchmarks that contain `part`, sorted. `project` may be NULL. */
+int history_benchmark_names(struct history *history, const char *project, const char *part,
+                            size_t limit, struct strlist *out, struct error *err);
+
+/* Adds the names of the projects that have runs, sorted. */
+int history_projects(struct history *history, struct strlist *out, struct error *err);

@@ -1,0 +1,41 @@
+/* Finding stored runs by name or by what they have in common. */
+#pragma once
+
+#include "db/history.h"
+
+/*
+ * Adds the ids that one word stands for: `last`, `last~N`, a baseline (which may be several runs),
+ * an id or a unique prefix of one. Ids are found in any project. ENOENT if it names nothing.
+ */
+int history_resolve(struct history *history, const char *project, const char *word,
+                    struct strlist *out_ids, struct error *err);
+
+/*
+ * The id of the latest stored other run with the project, kind and `experiment` of `run`, for the
+ * caller to free; NULL if there is none. For an import that is its duplicate, whatever its status;
+ * otherwise it is the previous complete run of the same commands.
+ */
+int history_previous(struct history *history, const struct run *run, char **out_id,
+                     struct error *err);
+
+struct peer {
+    char id[RUN_ID_LENGTH + 1];
+    int64_t started_ns;
+    struct summary summary;
+};
+
+/* `{0}` is empty. */
+struct peers {
+    struct peer *items; /* the newest first */
+    size_t count;
+};
+
+/*
+ * Adds the summaries of `metric` in up to `limit` other complete runs of the project in which a
+ * benchmark of this name had the same three fingerprints and no failure. None if a fingerprint is
+ * missing.
+ */
+int history_peers(struct history *history, const struct run *run, const struct benchmark *benchmark,
+                  const struct metric *metric, size_t limit, struct peers *out, struct error *err);
+
+void peers_clear(struct peers *peers);
