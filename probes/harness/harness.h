@@ -1,0 +1,64 @@
+/*
+ * Reads other tools' results into runs: harness output, chosen by content, and plain data.
+ *
+ * A run that comes out is of KIND_IMPORT and not analysed. It holds `format`, the benchmarks with
+ * their samples (processes counted from 0), and only what the input itself says of its date, host,
+ * commit and machine. Its status is RUN_INTERRUPTED if a log ends early. A benchmark that failed
+ * may have no metric at all.
+ */
+#pragma once
+
+#include "core/error.h"
+#include "core/run.h"
+
+enum {
+    HARNESS_UNRECOGNISED = -ENOMSG /* the result when no reader knows the input */
+};
+
+enum decimal_mark {
+    DECIMAL_AUTO,
+    DECIMAL_POINT,
+    DECIMAL_COMMA,
+};
+
+/* `{0}` reads anything, by its content. */
+struct harness_request {
+    const char *format; /* a reader's name, or NULL */
+
+    /* For what a harness has just written. */
+    int64_t since_ns;          /* clock_wall_ns() at its start; older files are not its own */
+    const char *directory;     /* where it ran; NULL for here */
+    const char *target_folder; /* $CARGO_TARGET_DIR, where its command sets that; else NULL */
+
+    /* For plain data that does not say. */
+    const char *name; /* NULL: after the file */
+    const char *unit; /* NULL: nanoseconds */
+    enum decimal_mark decimal;
+    bool higher_is_better;
+};
+
+/* Every name that `format` takes, as an option's `choices`. */
+#define HARNESS_FORMATS                                                                       \
+    "criterion-text|criterion-dir|libtest|gbench-json|gbench-text|go-text|go-json|jmh-json|"  \
+    "jmh-text|pytest-benchmark|pytest-text|pyperf|hyperfine|perf-stat|wrk|hey|ab|autocannon|" \
+    "csv|numbers"
+
+/* Fails, naming the formats that there are, unless `format` is one of them or NULL. */
+int harness_check_format(const char *format, struct error *err);
+
+/*
+ * Reads a file, a Criterion folder, or stdin as "-". Adds one run, or for a CSV file with times
+ * several, oldest first; each has `source` and `experiment` set. Errors name the path. With
+ * `since_ns`, a file from before that time is refused with -ESTALE.
+ */
+int harness_read_path(const char *path, const struct harness_request *request, struct runs *out,
+                      struct error *err);
+
+/*
+ * Reads what one execution printed, from the start of the regular file `fd`, which may be of any
+ * size; its offset is left alone. It should hold stderr too, where perf stat reports. Plain data
+ * is read only if `format` asks for it. With `since_ns`, the raw samples that Criterion wrote to
+ * its folder since then take the place of its console's summaries.
+ */
+int harness_read_output(int fd, const struct harness_request *request, struct run **out,
+                        struct error *err);
