@@ -1,0 +1,29 @@
+/*
+ * Tuning for the length of one run. A second process, `benchvet hold`, tunes as root and restores
+ * when its standard input closes, which the kernel sees to however the first one ends.
+ */
+#pragma once
+
+#include "auditor/tune/request.h"
+#include "core/strlist.h"
+
+struct holder;
+
+/*
+ * Starts the holder, through sudo unless already root, and returns once the machine is tuned. Call
+ * it after taking the lock and before the audit. `notes` gets lines for the user: what was tuned,
+ * and what the kernel refused. The holder is a child process until it is stopped.
+ */
+int holder_start(const struct tune_request *request, struct holder **out, struct strlist *notes,
+                 struct error *err);
+
+/* Returns once the machine is restored; fails if a setting did not come back. Accepts NULL. */
+int holder_stop(struct holder *holder, struct error *err);
+
+/* Stops it if that has not been done. */
+void holder_free(struct holder *holder);
+DEFINE_SCOPED(holder);
+
+/* The holder's own side: reports on `report_fd`, and holds until `lifeline_fd` ends or SIGTERM. */
+int holder_serve(const struct tune_request *request, int lifeline_fd, int report_fd,
+                 struct error *err);
