@@ -1,0 +1,19 @@
+/* INT, TERM and HUP while an experiment runs: noted, so that it can end in order. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Starts noting them, unless they are ignored. A closed pipe becomes an error, and no death. */
+void interrupt_catch(void);
+
+/* The first one that came, or 0. */
+int interrupt_signal(void);
+
+/* Readable while one has come that interrupt_take has not yet given out; -1 before catching. */
+int interrupt_fd(void);
+
+/*
+ * Takes one, if there is any. `out_forward` is the signal that the command must be sent: 0 if it
+ * came from the terminal, which has sent it to the command too.
+ */
+bool interrupt_take(int *out_forward);

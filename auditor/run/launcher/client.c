@@ -1,0 +1,199 @@
+#include "auditor/run/launcher/client.h"
+
+#include <sched.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/files.h"
+
+struct launcher {
+    pid_t pid;
+    int socket;
+    uint32_t serial;
+    struct strbuf text; /* kept between requests for its capacity */
+};
+
+static int spawn(const char *path, int socket, bool aslr_off, pid_t *out_pid)
+{
+    AUTO(strlist) struct strlist arguments = {0};
+    char *const no_variables[] = {NULL}; /* a preload is meant for the command, not for this */
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none;
+
+    strlist_add(&arguments, LAUNCHER_NAME);
+    strlist_add_owned(&arguments, xasprintf("%d", socket));
+    if (aslr_off)
+        strlist_add(&arguments, LAUNCHER_NO_ASLR);
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, socket, socket); /* clears close-on-exec */
+
+    int code = posix_spawn(out_pid, path, &actions, &attributes, arguments.items, no_variables);
+
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return code;
+}
+
+static int receive(const struct launcher *launcher, void *message, size_t bytes, struct error *err)
+{
+    if (TEMP_FAILURE_RETRY(recv(launcher->socket, message, bytes, MSG_WAITALL)) == (ssize_t)bytes)
+        return 0;
+    return error_set(err, EPIPE, "%s has gone; did the command kill its parent?", LAUNCHER_NAME);
+}
+
+static int pin(const struct launcher *launcher, const struct cpuset *cpus, struct error *err)
+{
+    struct cpuset granted = {0};
+
+    if (sched_setaffinity(launcher->pid, sizeof *cpus, (const cpu_set_t *)cpus) == 0)
+        sched_getaffinity(launcher->pid, sizeof granted, (cpu_set_t *)&granted);
+
+    const struct cpuset refused = cpuset_minus(cpus, &granted);
+    AUTO_FREE char *listed = cpuset_format(&refused);
+    if (*listed)
+        return error_set(
+            err, EINVAL,
+            "CPU %s is offline or outside this process's cpuset; choose others with --cpus",
+            listed);
+    return 0;
+}
+
+static int await_greeting(const struct launcher *launcher, const char *path, struct error *err)
+{
+    struct launch_greeting greeting;
+
+    if (receive(launcher, &greeting, sizeof greeting, err) < 0 ||
+        greeting.protocol != LAUNCHER_PROTOCOL)
+        return error_set(err, EPROTO, "%s does not belong to this benchvet; install it again",
+                         path);
+    if (greeting.aslr_errno)
+        return error_set(
+            err, greeting.aslr_errno,
+            "cannot turn ASLR off: %s; a container's seccomp profile may forbid it, so "
+            "lift that or leave out --aslr off",
+            strerror(greeting.aslr_errno));
+    return 0;
+}
+
+int launcher_start(const struct cpuset *cpus, bool aslr_off, struct launcher **out,
+                   struct error *err)
+{
+    AUTO_FREE char *path = NULL;
+    int ends[2];
+    int rc = helper_find(LAUNCHER_NAME, &path, err);
+
+    if (rc < 0)
+        return rc;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_errno(err, "cannot make a socket for %s", path);
+
+    SCOPED(launcher) launcher = xcalloc(1, sizeof *launcher);
+    launcher->socket = ends[0];
+    int code = spawn(path, ends[1], aslr_off, &launcher->pid);
+    close(ends[1]);
+    if (code)
+        return error_set(err, code, "cannot start %s: %s", path, strerror(code));
+
+    rc = await_greeting(launcher, path, err);
+    if (rc == 0 && cpus && cpuset_count(cpus))
+        rc = pin(launcher, cpus, err);
+    if (rc == 0)
+        *out = TAKE(launcher);
+    return rc;
+}
+
+void launcher_free(struct launcher *launcher)
+{
+    if (!launcher)
+        return;
+    close(launcher->socket);
+    if (launcher->pid > 0)
+        TEMP_FAILURE_RETRY(waitpid(launcher->pid, NULL, 0));
+    strbuf_clear(&launcher->text);
+    free(launcher);
+}
+
+pid_t launcher_pid(const struct launcher *launcher)
+{
+    return launcher->pid;
+}
+
+int launcher_fd(const struct launcher *launcher)
+{
+    return launcher->socket;
+}
+
+int64_t launcher_memory_floor_bytes(const struct launcher *launcher)
+{
+    static const char label[] = "VmHWM:";
+    AUTO_FREE char *path = xasprintf("/proc/%d/status", (int)launcher->pid);
+    AUTO(strbuf) struct strbuf status = {0};
+
+    file_read(path, 1 << 16, &status, NULL);
+    const char *line = strstr(strbuf_text(&status), label);
+    return line ? strtoll(line + strlen(label), NULL, 10) * 1024 : 0;
+}
+
+static void add_strings(struct strbuf *text, const struct strlist *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        strbuf_add_bytes(text, strings->items[i], strlen(strings->items[i]) + 1);
+}
+
+int launcher_send(struct launcher *launcher, const struct launch *launch, struct error *err)
+{
+    struct strbuf *text = &launcher->text;
+
+    strbuf_truncate(text, 0);
+    strbuf_add_bytes(text, launch->path, strlen(launch->path) + 1);
+    add_strings(text, launch->arguments);
+    add_strings(text, launch->environment);
+
+    launcher->serial = launcher->serial % LAUNCH_SERIAL_MASK + 1;
+    struct launch_request request = {.timeout_ns = launch->timeout_ns,
+                                     .serial = launcher->serial,
+                                     .argument_count = (uint32_t)launch->arguments->count,
+                                     .variable_count = (uint32_t)launch->environment->count,
+                                     .text_bytes = (uint32_t)text->length,
+                                     .keep_strays = launch->keep_strays};
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof launch->streams)] = {0};
+    struct iovec parts[] = {{&request, sizeof request}, {text->data, text->length}};
+    struct msghdr message = {.msg_iov = parts,
+                             .msg_iovlen = ARRAY_LEN(parts),
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    struct cmsghdr *rights = (struct cmsghdr *)control;
+
+    *rights = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof launch->streams),
+                               .cmsg_level = SOL_SOCKET,
+                               .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(rights), launch->streams, sizeof launch->streams);
+
+    ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(launcher->socket, &message, MSG_NOSIGNAL));
+    size_t done = (size_t)sent - sizeof request;
+    if (sent < (ssize_t)sizeof request ||
+        fd_write_all(launcher->socket, text->data + done, text->length - done) < 0)
+        return error_errno(err, "cannot reach %s", LAUNCHER_NAME);
+    return 0;
+}
+
+int launcher_receive(struct launcher *launcher, struct launch_result *out, struct error *err)
+{
+    return receive(launcher, out, sizeof *out, err);
+}
+
+void launcher_abort(struct launcher *launcher, int signal)
+{
+    const union sigval value = {.sival_int = launch_abort_value(launcher->serial, signal)};
+
+    sigqueue(launcher->pid, LAUNCHER_ABORT_SIGNAL, value);
+}

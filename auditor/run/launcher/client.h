@@ -1,0 +1,39 @@
+/* benchvet's end of a launcher: a small process that starts and times one command at a time. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "auditor/run/launcher/protocol.h"
+#include "core/cpuset.h"
+#include "core/error.h"
+#include "core/strlist.h"
+
+struct launcher;
+
+struct launch {
+    const char *path;
+    const struct strlist *arguments;
+    const struct strlist *environment; /* NAME=value */
+    int streams[LAUNCH_STREAMS];
+    int64_t timeout_ns; /* 0: none */
+    bool keep_strays;
+};
+
+/* Its commands inherit the affinity and the lack of ASLR. `cpus` may be NULL or empty. */
+int launcher_start(const struct cpuset *cpus, bool aslr_off, struct launcher **out,
+                   struct error *err);
+void launcher_free(struct launcher *launcher);
+DEFINE_SCOPED(launcher);
+
+pid_t launcher_pid(const struct launcher *launcher);
+
+/* The least peak memory that a command can be seen to have; 0 if unknown. */
+int64_t launcher_memory_floor_bytes(const struct launcher *launcher);
+
+/* Starts a command. The descriptor becomes readable when it has ended. */
+int launcher_send(struct launcher *launcher, const struct launch *launch, struct error *err);
+int launcher_fd(const struct launcher *launcher);
+int launcher_receive(struct launcher *launcher, struct launch_result *out, struct error *err);
+
+/* Has the running command's tree sent `signal` (0: none), and killed if it stays. */
+void launcher_abort(struct launcher *launcher, int signal);

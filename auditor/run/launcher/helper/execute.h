@@ -1,0 +1,11 @@
+/* Starting, timing and ending one command. */
+#pragma once
+
+#include "auditor/run/launcher/protocol.h"
+
+/* Once, before the first execution. */
+void execute_prepare(void);
+
+/* The command gets the launcher's own standard streams. */
+struct launch_result execute(const struct launch_request *request, const char *path,
+                             char *const *arguments, char *const *variables);

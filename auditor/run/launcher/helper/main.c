@@ -1,0 +1,111 @@
+/*
+ * The launcher: it starts and times commands for benchvet. It is a program of its own, with only
+ * libc, because a child's peak memory starts from that of its parent.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/personality.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "auditor/run/launcher/helper/execute.h"
+
+/* Makes the descriptors that come with the request this process's standard streams. */
+static bool receive_request(int socket, struct launch_request *request)
+{
+    int streams[LAUNCH_STREAMS];
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof streams)];
+    struct iovec body = {request, sizeof *request};
+    struct msghdr message = {.msg_iov = &body,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+
+    if (TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_WAITALL)) != (ssize_t)sizeof *request)
+        return false;
+    const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    if (!rights || rights->cmsg_len != CMSG_LEN(sizeof streams))
+        return false;
+    memcpy(streams, CMSG_DATA(rights), sizeof streams);
+    for (int fd = 0; fd < LAUNCH_STREAMS; fd++) {
+        dup2(streams[fd], fd);
+        close(streams[fd]);
+    }
+    return true;
+}
+
+static bool receive_text(int socket, char *text, size_t bytes)
+{
+    while (bytes) {
+        ssize_t got = TEMP_FAILURE_RETRY(read(socket, text, bytes));
+
+        if (got <= 0)
+            return false;
+        text += got;
+        bytes -= (size_t)got;
+    }
+    return true;
+}
+
+/* Points `list` at the `count` strings that follow the one at `text`. Returns the last of them. */
+static char *list_strings(char *text, char **list, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        text += strlen(text) + 1;
+        list[i] = text;
+    }
+    list[count] = NULL;
+    return text;
+}
+
+static bool serve(int socket, int null_fd)
+{
+    struct launch_request request;
+
+    if (!receive_request(socket, &request))
+        return false;
+
+    const size_t pointers = (size_t)request.argument_count + request.variable_count + 2;
+    char **arguments = malloc(pointers * sizeof *arguments + request.text_bytes);
+    bool served =
+        arguments && receive_text(socket, (char *)(arguments + pointers), request.text_bytes);
+
+    if (served) {
+        char **variables = arguments + request.argument_count + 1;
+        char *path = (char *)(arguments + pointers);
+
+        list_strings(list_strings(path, arguments, request.argument_count), variables,
+                     request.variable_count);
+        const struct launch_result result = execute(&request, path, arguments, variables);
+
+        for (int fd = 0; fd < LAUNCH_STREAMS; fd++)
+            dup2(null_fd, fd);
+        served = TEMP_FAILURE_RETRY(send(socket, &result, sizeof result, MSG_NOSIGNAL)) > 0;
+    }
+    free(arguments);
+    return served;
+}
+
+int main(int argc, char **argv)
+{
+    struct launch_greeting greeting = {.protocol = LAUNCHER_PROTOCOL};
+    const int socket = argc > 1 ? (int)strtol(argv[1], NULL, 10) : -1;
+    const int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+    if (socket < LAUNCH_STREAMS || fcntl(socket, F_SETFD, FD_CLOEXEC) < 0 || null_fd < 0) {
+        fputs(LAUNCHER_NAME " is started by benchvet, and is of no use by itself\n", stderr);
+        return 2;
+    }
+    if (argc > 2 && strcmp(argv[2], LAUNCHER_NO_ASLR) == 0 &&
+        personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE) < 0)
+        greeting.aslr_errno = errno;
+    execute_prepare();
+    if (send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL) < 0)
+        return 2;
+    while (serve(socket, null_fd))
+        continue;
+    return 0;
+}

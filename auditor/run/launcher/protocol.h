@@ -1,0 +1,61 @@
+/*
+ * What benchvet and its launcher say to each other, over a stream socket. The launcher is started
+ * as `benchvet-launcher SOCKET_FD [no-aslr]`, and first sends a `launch_greeting`.
+ */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/resource.h>
+
+#define LAUNCHER_NAME "benchvet-launcher"
+#define LAUNCHER_NO_ASLR "no-aslr"
+
+/* Queued to end an execution early. Its value is launch_abort_value(). */
+#define LAUNCHER_ABORT_SIGNAL SIGUSR1
+
+enum {
+    LAUNCHER_PROTOCOL = 1,
+    LAUNCH_STREAMS = 3, /* stdin, stdout, stderr */
+    LAUNCH_SERIAL_MASK = 0xffffff,
+    LAUNCH_SIGNAL_BITS = 7,
+};
+
+struct launch_greeting {
+    int32_t protocol;
+    int32_t aslr_errno; /* why ASLR could not be turned off, or 0 */
+};
+
+/*
+ * Comes with the three streams as SCM_RIGHTS, and is followed by `text_bytes` of strings, each
+ * ending in NUL: the path, the arguments, the environment.
+ */
+struct launch_request {
+    int64_t timeout_ns; /* 0: none */
+    uint32_t serial;    /* from 1, so that a late abort cannot hit the next execution */
+    uint32_t argument_count;
+    uint32_t variable_count;
+    uint32_t text_bytes;
+    bool keep_strays;
+};
+
+struct launch_result {
+    int64_t wall_ns;
+    int64_t runqueue_wait_ns; /* of the main thread; -1 if the kernel does not say */
+    int64_t migrations;       /* likewise */
+    int64_t orphan_cpu_ns;    /* used by descendants that the command did not wait for */
+    struct rusage usage;
+    int32_t wait_status;
+    int32_t exec_errno; /* why it did not start, or 0 */
+    bool timed_out;
+    bool aborted;
+    uint32_t strays; /* descendants that outlived it */
+    char stray_name[16];
+};
+
+/* `signal` is forwarded to the command's tree before the KILL; 0 forwards nothing. */
+static inline int launch_abort_value(uint32_t serial, int signal)
+{
+    return (int)((serial & LAUNCH_SERIAL_MASK) << LAUNCH_SIGNAL_BITS) | signal;
+}

@@ -1,0 +1,122 @@
+#include "auditor/run/plan/words.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "core/strbuf.h"
+#include "core/text.h"
+
+#define BLANKS " \t\r\n"
+
+/* Keywords, and the built-ins that have no program of the same name. */
+static const char *const shell_words[] = {
+    "!",      ".",    ":",      "[[",     "{",     "alias", "case",  "cd",       "command", "eval",
+    "exec",   "exit", "export", "for",    "hash",  "if",    "read",  "readonly", "set",     "shift",
+    "source", "trap", "type",   "ulimit", "umask", "unset", "until", "wait",     "while",
+};
+
+struct word {
+    struct strbuf text;
+    bool special;
+};
+
+bool word_is_assignment(const char *word)
+{
+    const char *end = word;
+
+    while (*end == '_' || (isascii(*end) && isalnum((unsigned char)*end)))
+        end++;
+    return end > word && !isdigit((unsigned char)*word) && *end == '=';
+}
+
+/* `at` follows the opening quote. Returns what follows the closing one, or NULL. */
+static const char *read_quoted(const char *at, char quote, struct word *word)
+{
+    for (; *at && *at != quote; at++) {
+        if (quote == '"' && *at == '\\' && at[1] && strchr("\"\\$`\n", at[1])) {
+            if (*++at == '\n')
+                continue;
+        } else if (quote == '"' && strchr("$`", *at)) {
+            word->special = true;
+        }
+        strbuf_add_char(&word->text, *at);
+    }
+    return *at ? at + 1 : NULL;
+}
+
+static const char *read_word(const char *start, struct word *word)
+{
+    const char *at = start;
+
+    while (at && *at && !strchr(BLANKS, *at)) {
+        const char c = *at++;
+
+        if (c == '\'' || c == '"') {
+            at = read_quoted(at, c, word);
+        } else if (c == '\\' && *at) {
+            if (*at++ != '\n')
+                strbuf_add_char(&word->text, at[-1]);
+        } else {
+            const bool first = at == start + 1;
+
+            if (strchr("|&;<>()$`*?[", c) || (c == '#' && first) ||
+                (c == '~' && (first || (word_is_assignment(start) && strchr("=:", at[-2])))))
+                word->special = true;
+            strbuf_add_char(&word->text, c);
+        }
+    }
+    return at;
+}
+
+/* Notes in `new_line` whether a line ended there; a line continued by a backslash does not. */
+static const char *skip_blanks(const char *at, bool *new_line)
+{
+    for (;; at++) {
+        if (text_starts(at, "\\\n"))
+            at++;
+        else if (!*at || !strchr(BLANKS, *at))
+            return at;
+        else if (*at == '\n')
+            *new_line = true;
+    }
+}
+
+int words_split(const char *text, struct words *out, struct error *err)
+{
+    AUTO(words) struct words words = {0};
+    bool new_line = false;
+
+    for (const char *at = text; *(at = skip_blanks(at, &new_line)); new_line = false) {
+        const size_t index = words.all.count;
+        const bool leading = words.assignments == index;
+        struct word word = {.special = new_line && index};
+
+        words.assignments += leading && word_is_assignment(at);
+        at = read_word(at, &word);
+        strlist_add(&words.all, strbuf_text(&word.text));
+        strbuf_clear(&word.text);
+        if (leading && text_index(words.all.items[index], shell_words, ARRAY_LEN(shell_words)) >= 0)
+            word.special = true;
+        words.plain += words.plain == index && !word.special;
+        /* After shell syntax, a lone quote may be in a comment or a here-document. */
+        if (!at && !words_need_shell(&words))
+            return error_set(err, EINVAL, "a quote is never closed in `%s`", text);
+        if (!at)
+            break;
+    }
+    *out = words;
+    words = (struct words){0};
+    return 0;
+}
+
+bool words_need_shell(const struct words *words)
+{
+    return words->plain < words->all.count ||
+           (words->assignments && words->assignments == words->all.count);
+}
+
+void words_clear(struct words *words)
+{
+    strlist_clear(&words->all);
+    *words = (struct words){0};
+}

@@ -1,0 +1,23 @@
+/* Splitting a command into words, with a POSIX shell's quoting and nothing else of it. */
+#pragma once
+
+#include "core/error.h"
+#include "core/strlist.h"
+
+/* `{0}` is empty. */
+struct words {
+    struct strlist all;
+    size_t assignments; /* how many of them, from the first, are NAME=value */
+    size_t plain;       /* how many come before the first that only a shell would understand */
+};
+
+/* EINVAL for a quote that is never closed. */
+int words_split(const char *text, struct words *out, struct error *err);
+
+/* Whether a shell would do more with it than to run one program. */
+bool words_need_shell(const struct words *words);
+
+/* Whether `word` starts with NAME=. */
+bool word_is_assignment(const char *word);
+
+void words_clear(struct words *words);
