@@ -1,0 +1,75 @@
+#include "cli/output.h"
+
+#include <langinfo.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "core/parse.h"
+#include "core/text.h"
+
+enum {
+    WIDTH_DEFAULT = 80,
+    WIDTH_MAX = 10000,
+};
+
+static size_t stream_width(FILE *stream)
+{
+    const char *columns = getenv("COLUMNS");
+    struct winsize size;
+    uint64_t width;
+
+    if (columns && parse_u64(columns, &width) && width && width <= WIDTH_MAX)
+        return width;
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) < 0)
+        return 0;
+    return size.ws_col ? size.ws_col : WIDTH_DEFAULT;
+}
+
+static bool wants_color(enum color_choice choice, FILE *stream)
+{
+    const char *refusal = getenv("NO_COLOR");
+
+    if (choice != COLOR_CHOICE_AUTO)
+        return choice == COLOR_CHOICE_ALWAYS;
+    return isatty(fileno(stream)) && !(refusal && *refusal) && !text_equal(getenv("TERM"), "dumb");
+}
+
+struct text_style output_style(const struct invocation *call, FILE *stream)
+{
+    return (struct text_style){.width = stream_width(stream),
+                               .unicode = text_equal(nl_langinfo(CODESET), "UTF-8"),
+                               .color = wants_color(call->color, stream)};
+}
+
+/* Flushed, so that a message on stderr comes after it also where both go to one pipe. */
+static void write_text(FILE *stream, const struct strbuf *text)
+{
+    fwrite(strbuf_text(text), 1, text->length, stream);
+    fflush(stream);
+}
+
+void output_document(const struct invocation *call, FILE *stream, const struct document *document)
+{
+    const struct text_style style = output_style(call, stream);
+    AUTO(strbuf) struct strbuf text = {0};
+
+    render_text(document, &style, &text);
+    write_text(stream, &text);
+}
+
+void output_markdown(FILE *stream, const struct document *document)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    render_markdown(document, &text);
+    write_text(stream, &text);
+}
+
+void output_json(json_t *document)
+{
+    /* As ASCII, so that no name can reach a terminal as a control character. */
+    json_dumpf(document, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    putchar('\n');
+    json_decref(document);
+}

@@ -1,0 +1,48 @@
+#include "reports/render/prose.h"
+
+#include <string.h>
+
+#include "core/text.h"
+
+void prose_split(struct strbuf *out, const char *text, prose_writer *plain, prose_writer *code)
+{
+    AUTO_FREE char *printable = text_printable(text);
+    char *rest = printable, *open, *close;
+
+    while ((open = strchr(rest, '`')) && (close = strchr(open + 1, '`')) && close > open + 1) {
+        *open = *close = '\0';
+        plain(out, rest);
+        code(out, open + 1);
+        rest = close + 1;
+    }
+    plain(out, rest);
+}
+
+bool prose_is_command(const char *fix)
+{
+    static const char *const beginnings[] = {"sudo ", "benchvet ", "echo ", "taskset "};
+
+    for (size_t i = 0; i < ARRAY_LEN(beginnings); i++)
+        if (text_starts(fix, beginnings[i]))
+            return !strchr(fix, '`');
+    return false;
+}
+
+char *prose_finding_summary(const struct finding *finding)
+{
+    const char *name = finding->benchmark,
+               *after = name ? text_after(finding->summary, name) : NULL;
+
+    if (!name || (after && *after == ':'))
+        return xstrdup(finding->summary);
+    return xasprintf("%s: %s", name, finding->summary);
+}
+
+size_t prose_group_end(const struct document *document, size_t first)
+{
+    size_t end = first + 1;
+
+    while (end < document->count && document->blocks[end].kind == document->blocks[first].kind)
+        end++;
+    return end;
+}

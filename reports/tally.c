@@ -1,0 +1,24 @@
+#include "reports/tally.h"
+
+struct tally tally_samples(const struct metric *metric)
+{
+    const struct sample *last = NULL;
+    struct tally tally = {0};
+
+    for (size_t i = 0; i < metric->count; i++) {
+        const struct sample *sample = &metric->samples[i];
+
+        if (sample->flags & SAMPLE_FAILED) {
+            tally.failed++;
+        } else if (sample->flags & SAMPLE_WARMUP) {
+            tally.warmup++;
+        } else {
+            tally.measured++;
+            tally.disturbed += (sample->flags & SAMPLE_DISTURBED) != 0;
+            tally.scaled += (sample->flags & SAMPLE_SCALED) != 0;
+            tally.processes += !last || last->process != sample->process;
+            last = sample;
+        }
+    }
+    return tally;
+}

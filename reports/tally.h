@@ -1,0 +1,11 @@
+/* Counts of a metric's samples, by what became of them. */
+#pragma once
+
+#include "core/metric.h"
+
+struct tally {
+    size_t measured, warmup, failed;
+    size_t disturbed, scaled, processes; /* among the measured ones */
+};
+
+struct tally tally_samples(const struct metric *metric);
