@@ -86,6 +86,11 @@ void document_subheading(struct document *document, const char *format, ...)
     FORMAT_INTO(add_span(add_block(document, BLOCK_SUBHEADING), TONE_PLAIN)->text, format);
 }
 
+void document_section_end(struct document *document)
+{
+    add_block(document, BLOCK_SECTION_END);
+}
+
 void document_paragraph(struct document *document, enum tone tone, const char *format, ...)
 {
     FORMAT_INTO(add_span(add_block(document, BLOCK_PARAGRAPH), tone)->text, format);

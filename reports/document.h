@@ -66,6 +66,7 @@ enum block_kind {
     BLOCK_CODE,
     BLOCK_TABLE,
     BLOCK_PLOT,
+    BLOCK_SECTION_END,
     BLOCK_FOLD,
     BLOCK_FOLD_END,
     BLOCK_KIND_COUNT,
@@ -101,6 +102,9 @@ DEFINE_SCOPED(document);
 PRINTF_LIKE(2, 3) void document_title(struct document *document, const char *format, ...);
 PRINTF_LIKE(2, 3) void document_heading(struct document *document, const char *format, ...);
 PRINTF_LIKE(2, 3) void document_subheading(struct document *document, const char *format, ...);
+
+/* What follows is no longer under the last heading. */
+void document_section_end(struct document *document);
 
 /* Set off by empty lines, and wrapped to the terminal. A verdict is a paragraph that stands out. */
 PRINTF_LIKE(3, 4)

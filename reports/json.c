@@ -30,6 +30,13 @@ json_t *json_from_number(double value)
     return json_real(value);
 }
 
+json_t *json_from_interval(double low, double high)
+{
+    if (!isfinite(low) || !isfinite(high))
+        return json_null();
+    return json_pack("[oo]", json_from_number(low), json_from_number(high));
+}
+
 json_t *json_from_time(int64_t time_ns)
 {
     return json_string(format_time_utc(time_ns).text);
@@ -148,7 +155,6 @@ json_t *json_from_findings(const struct findings *findings)
 static json_t *from_comparison(const struct comparison *comparison)
 {
     json_t *object = json_object();
-    bool bounded = isfinite(comparison->ci_low) && isfinite(comparison->ci_high);
 
     json_put_text(object, "benchmark", comparison->benchmark);
     json_put_text(object, "base", comparison->base);
@@ -160,8 +166,7 @@ static json_t *from_comparison(const struct comparison *comparison)
     json_put_number(object, "base_value", comparison->base_value);
     json_put_number(object, "candidate_value", comparison->candidate_value);
     json_put_number(object, "ratio", comparison->ratio);
-    json_put(object, "ci",
-             bounded ? json_pack("[ff]", comparison->ci_low, comparison->ci_high) : json_null());
+    json_put(object, "ci", json_from_interval(comparison->ci_low, comparison->ci_high));
     json_put_text(object, "verdict", verdict_names[comparison->verdict]);
     json_put_text(object, "evidence", evidence_names[comparison->evidence]);
     json_put_text(object, "reason", comparison->reason);
@@ -193,6 +198,25 @@ json_t *json_from_fact_diff(const struct fact_diff *diff)
         json_put(object, "changed_at",
                  change->changed_at_ns ? json_from_time(change->changed_at_ns) : json_null());
         json_put(object, "allowed", json_boolean(change->allowed));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+json_t *json_from_events(const struct events *events)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < events->count; i++) {
+        const struct event *event = &events->items[i];
+        json_t *object = json_object();
+
+        json_put(object, "time", json_from_time(event->time_ns));
+        json_put_text(object, "kind", event_kind_names[event->kind]);
+        json_put_text(object, "host", event->host);
+        json_put_text(object, "fact", event->fact);
+        json_put_text(object, "before", event->before);
+        json_put_text(object, "after", event->after);
         json_array_append_new(array, object);
     }
     return array;

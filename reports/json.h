@@ -5,6 +5,7 @@
 
 #include "core/fact_diff.h"
 #include "core/run.h"
+#include "db/timeline.h"
 
 enum {
     JSON_SCHEMA = 1
@@ -18,6 +19,9 @@ json_t *json_from_text(const char *text);
 
 /* NaN and the infinities are null; a whole number has no point. */
 json_t *json_from_number(double value);
+
+/* [low, high]; null unless both are known. */
+json_t *json_from_interval(double low, double high);
 
 /* "2026-03-01T12:00:00Z". */
 json_t *json_from_time(int64_t time_ns);
@@ -33,6 +37,7 @@ json_t *json_from_fact(enum fact_type type, const char *value);
 json_t *json_from_findings(const struct findings *findings);
 json_t *json_from_comparisons(const struct comparisons *comparisons);
 json_t *json_from_fact_diff(const struct fact_diff *diff);
+json_t *json_from_events(const struct events *events);
 
 /* A whole document. Without `samples`, the metrics have only their summaries. */
 json_t *json_from_run(const struct run *run, bool samples);

@@ -2,7 +2,6 @@
 #include "reports/json.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "reports/tally.h"
 
@@ -14,14 +13,9 @@ static void put_count(json_t *object, const char *key, int64_t count)
 
 static void put_summary(json_t *object, const struct summary *summary)
 {
-    bool bounded = isfinite(summary->median_low) && isfinite(summary->median_high);
-
     put_count(object, "n", (int64_t)summary->n);
     json_put_number(object, "median", summary->median);
-    json_put(object, "median_ci",
-             bounded ? json_pack("[oo]", json_from_number(summary->median_low),
-                                 json_from_number(summary->median_high))
-                     : json_null());
+    json_put(object, "median_ci", json_from_interval(summary->median_low, summary->median_high));
     json_put_number(object, "mean", summary->mean);
     json_put_number(object, "stddev", summary->stddev);
     json_put_number(object, "mad", summary->mad);

@@ -4,6 +4,8 @@
 #include "core/run.h"
 #include "reports/document.h"
 
+struct events;
+
 enum run_view_sort {
     RUN_VIEW_AS_GIVEN,
     RUN_VIEW_BEST_FIRST, /* the base of the comparisons stays the same */
@@ -15,6 +17,8 @@ struct run_view_options {
     bool stored;         /* the brief view ends with the id to find it by */
     double time_unit_ns; /* 1e6 shows every time in milliseconds; 0 chooses */
     enum run_view_sort sort;
+    bool facts;                  /* the full view ends with every fact */
+    const struct events *events; /* what the daemon saw meanwhile; may be NULL */
 };
 
 /* `run` must have been analysed. */

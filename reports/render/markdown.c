@@ -261,6 +261,8 @@ void render_markdown(const struct document *document, struct strbuf *out)
         const struct block *block = &document->blocks[i];
         bool listed = block->kind == BLOCK_FIELD || block->kind == BLOCK_FINDING;
 
+        if (block->kind == BLOCK_SECTION_END)
+            continue;
         if (i && block->kind == BLOCK_VERDICT && block[-1].kind == BLOCK_VERDICT)
             strbuf_add(out, ">\n");
         else if (i && !(listed && block[-1].kind == block->kind))

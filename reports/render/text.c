@@ -245,7 +245,8 @@ static size_t put_blocks(struct page *page, const struct document *document, siz
         put_prose(page, block, TONE_PLAIN);
     } else {
         page->indent = 0;
-        put_prose(page, block, TONE_STRONG);
+        put_prose(page, block,
+                  block->kind == BLOCK_VERDICT && block->span_count > 1 ? TONE_PLAIN : TONE_STRONG);
         page->indent = is_heading(block->kind) ? INDENT : 0;
     }
     return count;
@@ -257,12 +258,14 @@ void render_text(const struct document *document, const struct text_style *style
     struct page page = {.style = style, .out = out};
 
     for (size_t i = 0; i < document->count;) {
-        if (document->blocks[i].kind == BLOCK_FOLD_END) {
+        enum block_kind kind = document->blocks[i].kind;
+
+        if (kind == BLOCK_FOLD_END || kind == BLOCK_SECTION_END) {
             page.indent = 0;
             i++;
             continue;
         }
-        if (i && needs_gap(document->blocks[i - 1].kind, document->blocks[i].kind))
+        if (i && needs_gap(document->blocks[i - 1].kind, kind))
             strbuf_add_char(out, '\n');
         i += put_blocks(&page, document, i);
     }

@@ -1,0 +1,116 @@
+#include "reports/run_view.h"
+
+#include "reports/sections/hygiene.h"
+#include "reports/sections/origin.h"
+#include "reports/sections/results.h"
+#include "reports/sections/verdicts.h"
+
+/* With more benchmarks than this, each gets a row and not a card. A harness has shown its own. */
+enum {
+    COMMAND_CARDS_MAX = 6,
+    HARNESS_CARDS_MAX = 3,
+    FAILURES_MAX = 5,
+};
+
+static void add_failures(struct document *document, const struct run *run)
+{
+    for (size_t i = 0, shown = 0; i < run->benchmark_count && shown < FAILURES_MAX; i++) {
+        if (!run->benchmarks[i]->failed)
+            continue;
+        document_subheading(document, "%s", run->benchmarks[i]->name);
+        results_failure(document, run->benchmarks[i]);
+        shown++;
+    }
+}
+
+static void add_results(struct document *document, const struct run *run,
+                        const struct run_view_options *options)
+{
+    AUTO_FREE const struct benchmark **order = results_order(run, options->sort);
+
+    if (!run->benchmark_count) {
+        document_paragraph(document, TONE_DIM, "nothing was measured");
+    } else if (run->benchmark_count <=
+               (run->kind == KIND_RUN ? COMMAND_CARDS_MAX : HARNESS_CARDS_MAX)) {
+        for (size_t i = 0; i < run->benchmark_count; i++)
+            results_card(document, run, order[i], options);
+    } else {
+        results_table(document, run, options);
+        add_failures(document, run);
+        if (options->full || run->kind == KIND_RUN)
+            results_secondary(document, run, options);
+    }
+    results_pivot(document, run, options->time_unit_ns);
+}
+
+static void add_comparisons(struct document *document, const struct run *run,
+                            const struct run_view_options *options)
+{
+    const struct verdicts_options verdicts = {.threshold = run->threshold,
+                                              .time_unit_ns = options->time_unit_ns,
+                                              .best_first = options->sort == RUN_VIEW_BEST_FIRST,
+                                              .full = options->full};
+
+    if (!run->comparisons.count)
+        return;
+    verdicts_heading(document, &run->comparisons);
+    verdicts_table(document, &run->comparisons, &verdicts);
+    verdicts_headline(document, &run->comparisons, &verdicts);
+}
+
+static void add_facts(struct document *document, const struct run *run)
+{
+    if (run->facts->count) {
+        document_heading(document, "facts of the machine");
+        origin_facts(document, run->facts);
+    }
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        if (run->benchmarks[i]->workload->count) {
+            document_heading(document, "facts of %s", run->benchmarks[i]->name);
+            origin_facts(document, run->benchmarks[i]->workload);
+        }
+    }
+}
+
+static void add_details(struct document *document, const struct run *run,
+                        const struct run_view_options *options)
+{
+    origin_events(document, options->events);
+    if (run->findings.count) {
+        document_heading(document, "findings");
+        hygiene_findings(document, run, DETAIL_FIX);
+    }
+    document_heading(document, "measured on");
+    origin_conditions(document, run);
+    if (options->facts)
+        add_facts(document, run);
+}
+
+static void add_footer(struct document *document, const struct run *run,
+                       const struct run_view_options *options)
+{
+    hygiene_incidents(document, run);
+    hygiene_warmup(document, run);
+    hygiene_machine(document, run);
+    if (!options->stored)
+        return;
+    document_field(document, "stored", TONE_PLAIN, "%.*s", RUN_ID_SHORT, run->id);
+    document_append(document, TONE_DIM, "; `benchvet show` has the details");
+}
+
+void run_view(struct document *document, const struct run *run,
+              const struct run_view_options *options)
+{
+    if (options->full) {
+        document_title(document, "%s %s", run_kind_names[run->kind], run->id);
+        origin_fields(document, run, true);
+    }
+    add_results(document, run, options);
+    add_comparisons(document, run, options);
+    document_section_end(document);
+    hygiene_status(document, run);
+    if (options->full)
+        add_details(document, run, options);
+    else
+        add_footer(document, run, options);
+}

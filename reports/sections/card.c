@@ -1,0 +1,182 @@
+/* One benchmark in a few lines. */
+#include "reports/sections/results.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "reports/metric_group.h"
+#include "reports/tally.h"
+#include "reports/wording.h"
+
+enum {
+    HISTOGRAM_BINS = 24,
+    HISTOGRAM_SAMPLES_MIN = 5,
+    SERIES_WIDTH = 48,
+};
+
+void results_failure(struct document *document, const struct benchmark *benchmark)
+{
+    const char *failure = benchmark->failure ? benchmark->failure : "";
+    size_t headline = strcspn(failure, "\n");
+
+    if (!benchmark->failed)
+        return;
+    document_field(document, "failed", TONE_BAD, "%" PRIu64 " time%s", benchmark->failed,
+                   text_plural(benchmark->failed));
+    if (headline)
+        document_append(document, TONE_PLAIN, ": %.*s", (int)headline, failure);
+    if (failure[headline] && failure[headline + 1])
+        document_code(document, failure + headline + 1);
+}
+
+static void add_heading(struct document *document, const struct run *run,
+                        const struct benchmark *benchmark)
+{
+    const struct metric *primary = benchmark_primary(benchmark);
+    size_t warmup = primary ? tally_samples(primary).warmup : 0;
+
+    document_subheading(document, "%s", benchmark->name);
+    if (!primary || !primary->summary.n)
+        return;
+    document_append(document, TONE_DIM, "  (");
+    if (!text_equal(primary->name, METRIC_WALL))
+        document_append(document, TONE_DIM, "%s, ", metric_words(primary->name));
+    document_append(document, TONE_DIM, "%s", wording_samples(run, primary).text);
+    if (warmup)
+        document_append(document, TONE_DIM, " after %zu to warm up", warmup);
+    document_append(document, TONE_DIM, "%s)",
+                    primary->higher_is_better ? "; higher is better" : "");
+}
+
+static void add_drawing(struct document *document, struct plot *made, size_t width)
+{
+    SCOPED(plot) plot = made;
+    AUTO_FREE char *drawn = plot ? plot_text(plot, width, true) : NULL;
+
+    document_append(document, drawn ? TONE_ACCENT : TONE_DIM, "%s", drawn ? drawn : "to");
+}
+
+static void add_estimates(struct document *document, const struct metric *metric,
+                          const struct scale *scale)
+{
+    const struct summary *summary = &metric->summary;
+    const double typical = summary->median;
+
+    document_field(document, summary->n > 1 ? "median" : "value", TONE_STRONG, "%s",
+                   wording_quantity(typical, typical, scale).text);
+    if (summary->n < 2)
+        return;
+    if (isfinite(summary->median_low)) {
+        document_append(document, TONE_DIM, "  95%% interval ");
+        document_append(
+            document, TONE_PLAIN, "%s",
+            wording_range(summary->median_low, summary->median_high, typical, scale).text);
+    } else {
+        document_append(document, TONE_DIM, "  too few for an interval");
+    }
+
+    document_field(document, "mean", TONE_PLAIN, "%s  ± %s",
+                   wording_quantity(summary->mean, typical, scale).text,
+                   wording_quantity(summary->stddev, typical, scale).text);
+    if (summary->mean != 0)
+        document_append(document, TONE_DIM, " (%s)",
+                        format_percent(summary->stddev / fabs(summary->mean)).text);
+
+    const struct {
+        const char *name;
+        double value;
+    } tails[] = {{"p95", summary->p95}, {"p99", summary->p99}};
+    for (size_t i = 0; i < ARRAY_LEN(tails) && isfinite(tails[i].value); i++) {
+        document_append(document, TONE_DIM, "   %s ", tails[i].name);
+        document_append(document, TONE_PLAIN, "%s",
+                        wording_quantity(tails[i].value, typical, scale).text);
+    }
+}
+
+static void add_range(struct document *document, const struct metric *metric,
+                      const struct scale *scale)
+{
+    const struct summary *summary = &metric->summary;
+
+    document_field(document, "range", TONE_PLAIN, "%s  ",
+                   wording_quantity(summary->min, summary->median, scale).text);
+    add_drawing(document,
+                summary->n < HISTOGRAM_SAMPLES_MIN ? NULL
+                                                   : plot_histogram(metric, HISTOGRAM_BINS, NULL),
+                SIZE_MAX);
+    document_append(document, TONE_PLAIN, "  %s",
+                    wording_quantity(summary->max, summary->median, scale).text);
+}
+
+static void add_order(struct document *document, const struct benchmark *benchmark)
+{
+    const struct metric *primary = benchmark_primary(benchmark);
+
+    if (primary->count < HISTOGRAM_SAMPLES_MIN)
+        return;
+    document_field(document, "order", TONE_DIM, "first  ");
+    add_drawing(document, plot_samples(primary, NULL, SERIES_WIDTH), SERIES_WIDTH);
+    document_append(document, TONE_DIM, "  last");
+}
+
+static void add_group(struct document *document, const struct benchmark *benchmark,
+                      enum metric_group group, const char *key, double time_unit_ns)
+{
+    bool started = false;
+
+    for (size_t i = 1; i < benchmark->metric_count; i++) {
+        const struct metric *metric = benchmark->metrics[i];
+        bool explained = !metric->summary.n && metric->note && group == GROUP_HEAP;
+
+        if (metric_group(metric->name) != group || (!metric->summary.n && !metric->note))
+            continue;
+        if (!started)
+            document_field(document, key, TONE_DIM, "%s ", metric_words(metric->name));
+        else
+            document_append(document, TONE_DIM, ", %s ", metric_words(metric->name));
+        started = true;
+        if (explained) {
+            document_append(document, TONE_PLAIN, "%s", metric->note);
+            return;
+        }
+        document_append(
+            document, TONE_PLAIN, "%s%s",
+            wording_value(metric->name, metric->summary.median, metric->unit, time_unit_ns).text,
+            tally_samples(metric).scaled ? " (scaled)" : "");
+    }
+}
+
+void results_card(struct document *document, const struct run *run,
+                  const struct benchmark *benchmark, const struct run_view_options *options)
+{
+    const struct metric *primary = benchmark_primary(benchmark);
+
+    add_heading(document, run, benchmark);
+    results_failure(document, benchmark);
+    if (!primary || !primary->summary.n) {
+        if (!benchmark->failed)
+            document_line(document, TONE_DIM, "%s",
+                          primary && primary->note ? primary->note : "nothing was measured");
+        return;
+    }
+
+    struct scale scale =
+        wording_scale(primary->summary.median, primary->unit, options->time_unit_ns);
+    add_estimates(document, primary, &scale);
+    if (primary->summary.n > 1)
+        add_range(document, primary, &scale);
+    if (options->full)
+        add_order(document, benchmark);
+    else
+        add_group(document, benchmark, GROUP_USAGE, "usage", options->time_unit_ns);
+    add_group(document, benchmark, GROUP_RATES, "rates", options->time_unit_ns);
+    add_group(document, benchmark, GROUP_HEAP, "heap", options->time_unit_ns);
+    if (!options->full)
+        add_group(document, benchmark, GROUP_OTHER, "also", options->time_unit_ns);
+    else if (benchmark->metric_count > 1)
+        results_metrics(document, benchmark, options->time_unit_ns);
+    else if (primary->note)
+        document_field(document, "note", TONE_PLAIN, "%s", primary->note);
+}

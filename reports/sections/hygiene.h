@@ -1,0 +1,18 @@
+/* Whether a run's numbers can be believed: its findings and its warmup. */
+#pragma once
+
+#include "core/run.h"
+#include "reports/document.h"
+
+/* What went wrong in this very run, worst first. Standing warnings are left to hygiene_machine. */
+void hygiene_incidents(struct document *document, const struct run *run);
+
+/* Every finding but the passes, worst first, and a line for those; nothing without findings. */
+void hygiene_findings(struct document *document, const struct run *run, enum finding_detail detail);
+
+/* One field each; nothing where there is nothing to say. */
+void hygiene_machine(struct document *document, const struct run *run);
+void hygiene_warmup(struct document *document, const struct run *run);
+
+/* A paragraph if the run is not complete. */
+void hygiene_status(struct document *document, const struct run *run);

@@ -1,0 +1,29 @@
+/* The figures of a run's benchmarks. */
+#pragma once
+
+#include "reports/run_view.h"
+
+/* The benchmarks in the order in which to show them, in an array for the caller to free. */
+const struct benchmark **results_order(const struct run *run, enum run_view_sort sort);
+
+/* A few lines on one benchmark, under its name. */
+void results_card(struct document *document, const struct run *run,
+                  const struct benchmark *benchmark, const struct run_view_options *options);
+
+/* A row a benchmark, with its primary metric. */
+void results_table(struct document *document, const struct run *run,
+                   const struct run_view_options *options);
+
+/* How a benchmark failed, as a field; nothing if it did not. */
+void results_failure(struct document *document, const struct benchmark *benchmark);
+
+/* A row for each metric of one benchmark. */
+void results_metrics(struct document *document, const struct benchmark *benchmark,
+                     double time_unit_ns);
+
+/* The medians of counters and other secondary metrics, under a heading; nothing without any. */
+void results_secondary(struct document *document, const struct run *run,
+                       const struct run_view_options *options);
+
+/* Commands against allocators, under a heading; nothing unless the allocator was varied. */
+void results_pivot(struct document *document, const struct run *run, double time_unit_ns);

@@ -1,0 +1,24 @@
+/* Comparisons, in words and as a table. */
+#pragma once
+
+#include "core/comparison.h"
+#include "reports/document.h"
+
+struct verdicts_options {
+    double threshold;
+    double time_unit_ns;
+    bool across_runs; /* the sides are two runs, not two variants within one */
+    bool best_first;
+    bool full; /* every secondary metric, not only those that changed; and more of the reasons */
+};
+
+/* A sentence for each of a few primary comparisons; for many, a count and the extremes. */
+void verdicts_headline(struct document *document, const struct comparisons *comparisons,
+                       const struct verdicts_options *options);
+
+/* The changes with their intervals, then what those rest on. */
+void verdicts_table(struct document *document, const struct comparisons *comparisons,
+                    const struct verdicts_options *options);
+
+/* For the variants of one run: a heading that names their base. */
+void verdicts_heading(struct document *document, const struct comparisons *comparisons);
