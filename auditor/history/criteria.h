@@ -8,7 +8,7 @@ struct criteria {
     double tolerance; /* the loss, as a fraction, that a gate must be able to rule out */
     /*
      * NULL for the primary metric; else a metric ("max_rss"), a statistic of the primary one
-     * ("p99", "mean", "min", "max", "median"), or both ("user:p95").
+     * ("p99", "mean", "median"), or both ("user:p95").
      */
     const char *by;
     struct strlist allow; /* keys, or families of keys, of the facts that are meant to differ */

@@ -11,7 +11,8 @@ struct settling {
     enum warmup_verdict verdict;
     int64_t steady_from; /* the first steady value, even if the verdict is adequate; or -1 */
     double excess;       /* the values before it against those after: 0.5 is 50% higher */
-    double bias;         /* the mean of all values against that of the steady ones, likewise */
+    double bias;         /* the median of all values against that of the steady ones, likewise */
+    double mean_bias;    /* the same for the mean */
     double drift;        /* if unsteady: how far the level moves from start to end, likewise */
 };
 

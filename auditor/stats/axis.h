@@ -1,0 +1,25 @@
+/*
+ * The scale on which two sides are compared. Noise multiplies, so it is that of the logarithms;
+ * where a value is zero or negative, it is the values' own.
+ */
+#pragma once
+
+#include "auditor/stats/interval.h"
+#include "auditor/stats/processes.h"
+
+enum axis {
+    AXIS_LOG,
+    AXIS_LINEAR,
+};
+
+double axis_place(enum axis axis, double value);
+
+/* Turns a difference into a ratio. `base` is the base's value. */
+struct interval axis_ratio(enum axis axis, const struct interval *difference, double base);
+
+/*
+ * The statistic of independent samples, with its sampling error. There must be enough of them for
+ * the statistic. One sample gives a variance of 0.
+ */
+struct estimate axis_estimate(enum axis axis, struct statistic statistic, const double *values,
+                              size_t count);

@@ -1,0 +1,37 @@
+/* Descriptive statistics of finite values. Of no values, each is NaN. */
+#pragma once
+
+#include "core/metric.h"
+
+/* A sorted copy, for the caller to free. */
+double *values_sorted(const double *values, size_t count);
+
+/* `fraction` is 0 to 1. Interpolates between neighbours, as NumPy does by default. */
+double sorted_quantile(const double *sorted, size_t count, double fraction);
+
+/*
+ * The two order statistics that enclose that quantile with a probability of at least 1 - alpha,
+ * whatever the distribution. With too few values it gives the extremes, and returns false.
+ */
+bool sorted_quantile_bounds(const double *sorted, size_t count, double fraction, double alpha,
+                            double *out_low, double *out_high);
+
+/* Whether at least one value is expected beyond that quantile: p99 needs 100. */
+bool quantile_is_reached(double fraction, size_t count);
+
+double values_median(const double *values, size_t count);
+double values_mean(const double *values, size_t count);
+double values_variance(const double *values, size_t count);           /* NaN below two values */
+double values_mad(const double *values, size_t count, double median); /* not rescaled */
+bool values_positive(const double *values, size_t count);
+
+/*
+ * A copy on which differences are relative changes: the logarithms, or where a value is not
+ * positive, the values divided by their mean size.
+ */
+double *values_relative(const double *values, size_t count);
+
+/* How far `value` is above `reference`, as a fraction of it: 0 if equal, infinite from 0. */
+double relative_change(double value, double reference);
+
+struct summary values_summary(const double *values, size_t count);

@@ -1,0 +1,64 @@
+/* How large a change is, how sure that is, and what the certainty rests on. */
+#pragma once
+
+#include "auditor/stats/interval.h"
+#include "auditor/stats/processes.h"
+#include "core/comparison.h"
+
+enum {
+    RUN_PROCESSES_MAX = 5, /* the independent processes that one run counts for */
+    PEERS_MIN = 3,
+};
+
+/* With one process a side, only a ratio beyond 1 + this, or its inverse, is a change. */
+#define FLOOR_CHANGE 0.25
+
+/* The finer kinds of `enum evidence`. */
+enum basis {
+    BASIS_NONE, /* a side has too few samples for the statistic */
+    BASIS_ROUNDS,
+    BASIS_BLOCKS,
+    BASIS_SAMPLES, /* the samples of interleaved rounds, unpaired: for a mean or a percentile */
+    BASIS_RUNS,
+    BASIS_PEERS, /* other runs like the base */
+    BASIS_PROCESSES,
+    BASIS_CONSTANT, /* a count that never varied */
+    BASIS_FLOOR,
+};
+
+struct effect {
+    enum basis basis;
+    size_t base_count, candidate_count; /* of the rounds, runs and so on that the basis names */
+    double base_value, candidate_value;
+    struct interval ratio; /* candidate / base: infinite from a base of 0; NaN without a basis */
+    double floor;          /* under BASIS_FLOOR: the fraction that applied */
+};
+
+struct question {
+    struct statistic statistic;
+    double alpha; /* ALPHA, divided by the number of comparisons that are read together */
+};
+
+/* One metric, as each run of a side measured it. */
+struct side {
+    const struct metric *const *metrics;
+    size_t count;
+};
+
+/* The statistic in other runs of the base's workload under its conditions, in order of time. */
+struct peers {
+    const double *values;
+    size_t count;
+};
+
+/* Of two variants whose processes of equal number ran in one round. */
+struct effect effect_of_rounds(const struct metric *base, const struct metric *candidate,
+                               const struct question *question);
+
+/* Of sides that were measured at different times, on the best evidence. `peers` may be NULL. */
+struct effect effect_of_runs(const struct side *base, const struct side *candidate,
+                             const struct peers *peers, const struct question *question);
+
+/* Of values of which those with equal indices belong together; count >= 2. */
+struct interval ratio_of_pairs(const double *base, const double *candidate, size_t count,
+                               double alpha);

@@ -1,0 +1,102 @@
+#include "auditor/stats/interval.h"
+
+#include <math.h>
+
+#include "auditor/stats/describe.h"
+#include "auditor/stats/distributions.h"
+
+struct estimate estimate_mean(const double *values, size_t count)
+{
+    return (struct estimate){values_mean(values, count),
+                             values_variance(values, count) / (double)count, (double)count - 1};
+}
+
+struct estimate estimate_difference(const struct estimate *from, const struct estimate *to)
+{
+    double variance = from->variance + to->variance;
+    double share = variance > 0 ? from->variance / variance : 0.5;
+
+    return (struct estimate){
+        to->center - from->center, variance,
+        1 / (share * share / from->freedom + (1 - share) * (1 - share) / to->freedom)};
+}
+
+struct interval interval_student(const struct estimate *estimate, double alpha)
+{
+    double half = student_critical(alpha, estimate->freedom) * sqrt(estimate->variance);
+
+    return (struct interval){estimate->center, estimate->center - half, estimate->center + half};
+}
+
+/* The sums of two sorted values (of one with itself too), divided at a limit. */
+struct division {
+    uint64_t within; /* how many are at most the limit */
+    double largest_within, smallest_beyond;
+};
+
+static struct division divide_sums(const double *sorted, size_t count, double limit)
+{
+    struct division found = {0, -INFINITY, INFINITY};
+    size_t end = count; /* the partners of i that stay within the limit are i to end - 1 */
+
+    for (size_t i = 0; i < count && i <= end; i++) {
+        while (end > i && sorted[i] + sorted[end - 1] > limit)
+            end--;
+        found.within += end - i;
+        if (end > i && sorted[i] + sorted[end - 1] > found.largest_within)
+            found.largest_within = sorted[i] + sorted[end - 1];
+        if (end < count && sorted[i] + sorted[end] < found.smallest_beyond)
+            found.smallest_beyond = sorted[i] + sorted[end];
+    }
+    return found;
+}
+
+/*
+ * The mean of a pair that has this rank, from 1, among all of them. There are n² / 2, so they are
+ * never listed: each step counts in O(n), halves the range, and moves its ends onto real sums.
+ */
+static double pair_mean_at(const double *sorted, size_t count, uint64_t rank)
+{
+    double low = 2 * sorted[0], high = 2 * sorted[count - 1];
+
+    while (low < high) {
+        double middle = low / 2 + high / 2;
+        struct division found = divide_sums(sorted, count, middle < high ? middle : low);
+
+        if (found.within == rank)
+            return found.largest_within / 2;
+        if (found.within > rank)
+            high = found.largest_within;
+        else
+            low = found.smallest_beyond;
+    }
+    return low / 2;
+}
+
+bool interval_signed_rank(const double *values, size_t count, double alpha, struct interval *out)
+{
+    uint64_t pairs = (uint64_t)count * (count + 1) / 2;
+    uint64_t outside = signed_rank_critical(alpha, count);
+
+    if (!outside)
+        return false;
+    AUTO_FREE double *sorted = values_sorted(values, count);
+
+    out->center = pair_mean_at(sorted, count, pairs / 2 + 1);
+    if (pairs % 2 == 0)
+        out->center = (out->center + pair_mean_at(sorted, count, pairs / 2)) / 2;
+    out->low = pair_mean_at(sorted, count, outside);
+    out->high = pair_mean_at(sorted, count, pairs + 1 - outside);
+    return true;
+}
+
+struct interval interval_paired(const double *differences, size_t count, double alpha)
+{
+    struct interval ranked;
+
+    if (count >= RANKED_MIN && interval_signed_rank(differences, count, alpha, &ranked))
+        return ranked;
+    struct estimate mean = estimate_mean(differences, count);
+
+    return interval_student(&mean, alpha);
+}

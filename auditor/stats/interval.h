@@ -1,0 +1,35 @@
+/* Estimates of a location, with two-sided intervals that miss it with the probability `alpha`. */
+#pragma once
+
+#include "core/memory.h"
+
+enum {
+    RANKED_MIN = 10 /* below this, ranks can decide little */
+};
+
+struct interval {
+    double center, low, high;
+};
+
+/* An estimate with the square of its standard error, and that one's degrees of freedom. */
+struct estimate {
+    double center, variance, freedom;
+};
+
+/* The mean of at least two values. */
+struct estimate estimate_mean(const double *values, size_t count);
+
+/* to - from, with Welch's degrees of freedom. */
+struct estimate estimate_difference(const struct estimate *from, const struct estimate *to);
+
+/* Student's interval. */
+struct interval interval_student(const struct estimate *estimate, double alpha);
+
+/*
+ * The Hodges-Lehmann estimate, the median of the means of all pairs, with the signed-rank interval.
+ * Takes O(n log n). Returns false if there are too few values for that level.
+ */
+bool interval_signed_rank(const double *values, size_t count, double alpha, struct interval *out);
+
+/* For at least two paired differences: by ranks where there are enough, else Student's. */
+struct interval interval_paired(const double *differences, size_t count, double alpha);

@@ -1,0 +1,83 @@
+#include "auditor/stats/processes.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "auditor/stats/describe.h"
+#include "core/parse.h"
+#include "core/text.h"
+
+struct processes processes_of(const struct metric *metric)
+{
+    struct processes found = {0};
+    size_t used = 0;
+
+    found.values = metric_measured(metric, &found.value_count);
+    for (size_t i = 0; i < metric->count;) {
+        struct process process = {metric->samples[i].process, found.values + used, 0, 0};
+
+        for (; i < metric->count && metric->samples[i].process == process.number; i++) {
+            process.count += sample_is_measured(&metric->samples[i]);
+            process.warmups += (metric->samples[i].flags & SAMPLE_WARMUP) != 0;
+        }
+        used += process.count;
+        if (process.count)
+            *ARRAY_PUSH(found.items, found.count) = process;
+    }
+    return found;
+}
+
+void processes_clear(struct processes *processes)
+{
+    free(processes->items);
+    free(processes->values);
+    *processes = (struct processes){0};
+}
+
+bool processes_iterate(const struct processes *processes)
+{
+    return processes->count && processes->value_count >= 2 * processes->count;
+}
+
+bool statistic_parse(const char *text, struct statistic *out)
+{
+    double percent;
+
+    if (text_equal(text, "median"))
+        *out = STATISTIC_MEDIAN;
+    else if (text_equal(text, "mean"))
+        *out = (struct statistic){.mean = true};
+    else if (*text == 'p' && parse_double(text + 1, &percent) && percent > 0 && percent < 100)
+        *out = (struct statistic){.quantile = percent / 100};
+    else
+        return false;
+    return true;
+}
+
+bool statistic_is_median(struct statistic statistic)
+{
+    return !statistic.mean && statistic.quantile == 0.5;
+}
+
+double statistic_of(struct statistic statistic, const double *values, size_t count)
+{
+    if (statistic.mean)
+        return values_mean(values, count);
+    if (!quantile_is_reached(statistic.quantile, count))
+        return NAN;
+    AUTO_FREE double *sorted = values_sorted(values, count);
+
+    return sorted_quantile(sorted, count, statistic.quantile);
+}
+
+double *processes_reduce(const struct processes *processes, struct statistic statistic)
+{
+    AUTO_FREE double *reduced = xcalloc(processes->count, sizeof *reduced);
+
+    for (size_t i = 0; i < processes->count; i++) {
+        reduced[i] = statistic_of(statistic, processes->items[i].values, processes->items[i].count);
+        if (isnan(reduced[i]))
+            return NULL;
+    }
+    return TAKE(reduced);
+}

@@ -1,0 +1,83 @@
+#include "auditor/stats/ranks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "auditor/stats/distributions.h"
+
+struct placed {
+    double value;
+    size_t index;
+};
+
+static int by_value(const void *left, const void *right)
+{
+    const struct placed *a = left, *b = right;
+
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+struct ranks ranks_of(const double *values, size_t count)
+{
+    struct ranks ranks = {.items = xcalloc(count, sizeof *ranks.items), .count = count};
+    AUTO_FREE struct placed *order = xcalloc(count, sizeof *order);
+
+    for (size_t i = 0; i < count; i++)
+        order[i] = (struct placed){values[i], i};
+    qsort(order, count, sizeof *order, by_value);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && order[end].value == order[start].value)
+            end++;
+        double rank = (double)(start + 1 + end) / 2, distance = rank - (double)(count + 1) / 2;
+
+        for (size_t i = start; i < end; i++)
+            ranks.items[order[i].index] = rank;
+        ranks.variance += distance * distance * (double)(end - start) / (double)count;
+    }
+    return ranks;
+}
+
+void ranks_clear(struct ranks *ranks)
+{
+    free(ranks->items);
+    *ranks = (struct ranks){0};
+}
+
+double ranks_sum_z(const struct ranks *ranks, double sum, size_t size)
+{
+    double n = (double)ranks->count, k = (double)size;
+    double variance = ranks->variance * k * (n - k) / (n - 1);
+
+    return variance > 0 ? (sum - k * (n + 1) / 2) / sqrt(variance) : 0;
+}
+
+static double log_choose(double n, double k)
+{
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1);
+}
+
+/*
+ * The normal curve is far too cautious about a few values that lie beyond nearly all others, so
+ * bound the number of groups that are as extreme. With u pairs out of order, a group of k is a
+ * way to spread at most u steps over k members, and also k different numbers with a limited sum.
+ */
+static double log_p_bound(const struct ranks *ranks, double sum, size_t size)
+{
+    double n = (double)ranks->count, k = fmin((double)size, n - (double)size);
+    double u = k * (n - k) / 2 - fabs(sum - (double)size * (n + 1) / 2);
+    double groups = fmin(log_choose(u + k, k), log_choose(u + k * (k + 1) / 2, k) - lgamma(k + 1));
+
+    return M_LN2 + groups - log_choose(n, k);
+}
+
+double ranks_sum_log_p(const struct ranks *ranks, double sum, size_t size)
+{
+    double z = fabs(ranks_sum_z(ranks, sum, size));
+
+    if (z < 1)
+        return log(normal_p(z));
+    /* Far out, the tail underflows; its leading term does not. */
+    double normal = z < 30 ? log(normal_p(z)) : -z * z / 2 - log(z * sqrt(M_PI_2));
+
+    return fmin(normal, log_p_bound(ranks, sum, size));
+}

@@ -1,0 +1,73 @@
+#include "auditor/stats/reading.h"
+
+#include <math.h>
+
+#include "auditor/stats/describe.h"
+#include "auditor/stats/effect.h"
+
+enum {
+    STRETCHES = 5,
+    SHORT_RUN_MAX = 10 * STRETCHES,
+};
+
+/* How much more the means of consecutive stretches vary than independent values would make them. */
+static double wander_variance(const double *values, size_t count)
+{
+    double means[STRETCHES];
+
+    for (size_t i = 0; i < STRETCHES; i++) {
+        size_t start = count * i / STRETCHES, end = count * (i + 1) / STRETCHES;
+
+        means[i] = values_mean(values + start, end - start);
+    }
+    return values_variance(means, STRETCHES) -
+           values_variance(values, count) * STRETCHES / (double)count;
+}
+
+/*
+ * The processes of one run share its drift, so they count for few. A short run sees only the start
+ * of that drift in their spread, so it is also trusted no further than its own level wandered.
+ */
+static struct estimate estimate_of_processes(const double *values, size_t count)
+{
+    double independent = fmin((double)count, RUN_PROCESSES_MAX);
+    double variance = values_variance(values, count) / independent;
+
+    if (count >= 2 * (size_t)STRETCHES && count < SHORT_RUN_MAX)
+        variance = fmax(variance, wander_variance(values, count));
+    return (struct estimate){values_mean(values, count), variance, independent - 1};
+}
+
+struct reading reading_of(const struct metric *metric, struct statistic statistic, enum axis axis)
+{
+    AUTO(processes) struct processes processes = processes_of(metric);
+    struct reading reading = {
+        .processes = processes.count,
+        .value = statistic_of(statistic, processes.values, processes.value_count),
+    };
+    bool by_process = statistic_is_median(statistic) || processes_iterate(&processes);
+    AUTO_FREE double *levels = by_process ? processes_reduce(&processes, statistic) : NULL;
+    bool pooled = !levels || processes.count == 1;
+
+    if (!levels)
+        levels = processes_reduce(&processes, STATISTIC_MEDIAN);
+    for (size_t i = 0; i < processes.count; i++)
+        levels[i] = axis_place(axis, levels[i]);
+    if (processes.count > 1) {
+        reading.estimate = estimate_of_processes(levels, processes.count);
+        reading.sampling_variance = estimate_mean(levels, processes.count).variance;
+    }
+    if (pooled) {
+        /* Only all samples together have the statistic: its own error adds to that of the level. */
+        struct estimate whole =
+            axis_estimate(axis, statistic, processes.values, processes.value_count);
+
+        reading.sampling_variance = whole.variance;
+        if (processes.count > 1) {
+            reading.estimate.center = 0;
+            whole = estimate_difference(&reading.estimate, &whole);
+        }
+        reading.estimate = whole;
+    }
+    return reading;
+}

@@ -1,0 +1,15 @@
+/* What one run says about a statistic, and how little that may hold for another run. */
+#pragma once
+
+#include "auditor/stats/axis.h"
+
+struct reading {
+    size_t processes;
+    double value; /* the statistic of all its samples */
+    /* Centred on the processes, with the error that one run is trusted to, given two of them. */
+    struct estimate estimate;
+    double sampling_variance; /* the part of that error which more samples would shrink */
+};
+
+/* The metric must have enough measured samples for the statistic. */
+struct reading reading_of(const struct metric *metric, struct statistic statistic, enum axis axis);

@@ -1,0 +1,221 @@
+/* The effect between runs that were made at different times, and so share none of their drift. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "auditor/stats/changes.h"
+#include "auditor/stats/describe.h"
+#include "auditor/stats/distributions.h"
+#include "auditor/stats/effect.h"
+#include "auditor/stats/reading.h"
+#include "core/text.h"
+#include "core/units.h"
+
+enum {
+    SPREAD_RUNS_MIN = 3, /* for one side's spread to stand for both */
+    CONSTANT_SAMPLES_MIN = 3,
+};
+
+/* The readings of one side's runs, taken together. */
+struct group {
+    size_t runs, processes;
+    double value;
+    struct estimate by_process;
+    double sampling_variance; /* of the centre */
+    double run_variance;      /* between the runs; NaN for one */
+};
+
+static bool side_suffices(const struct side *side, struct statistic statistic, enum axis *axis)
+{
+    for (size_t i = 0; i < side->count; i++) {
+        size_t count;
+        AUTO_FREE double *values = metric_measured(side->metrics[i], &count);
+
+        if (!count || (!statistic.mean && !quantile_is_reached(statistic.quantile, count)))
+            return false;
+        if (!values_positive(values, count))
+            *axis = AXIS_LINEAR;
+    }
+    return side->count > 0;
+}
+
+static struct group group_of(const struct side *side, struct statistic statistic, enum axis axis)
+{
+    AUTO_FREE double *centers = xcalloc(side->count, sizeof *centers);
+    AUTO_FREE double *values = xcalloc(side->count, sizeof *values);
+    struct group group = {.runs = side->count, .by_process.freedom = INFINITY};
+    double runs = (double)side->count;
+
+    for (size_t i = 0; i < side->count; i++) {
+        struct reading reading = reading_of(side->metrics[i], statistic, axis);
+
+        centers[i] = reading.estimate.center;
+        values[i] = reading.value;
+        group.processes += reading.processes;
+        group.by_process.variance += reading.estimate.variance / (runs * runs);
+        group.by_process.freedom = fmin(group.by_process.freedom, reading.estimate.freedom);
+        group.sampling_variance += reading.sampling_variance / (runs * runs);
+    }
+    group.value = values_median(values, side->count);
+    group.by_process.center = values_mean(centers, side->count);
+    group.run_variance = values_variance(centers, side->count);
+    /* Two runs are too few to be the evidence, but their disagreement must not be hidden. */
+    group.by_process.variance = fmax(group.by_process.variance, group.run_variance / runs);
+    return group;
+}
+
+/* Runs that happen to agree cannot make a side more certain than its samples are. */
+static struct estimate by_runs(const struct group *group, double run_variance, double freedom)
+{
+    return (struct estimate){group->by_process.center,
+                             fmax(run_variance / (double)group->runs, group->sampling_variance),
+                             freedom};
+}
+
+static struct estimate change_by_one_spread(const struct group *base, const struct group *candidate,
+                                            double run_variance, double freedom)
+{
+    struct estimate from = by_runs(base, run_variance, freedom);
+    struct estimate to = by_runs(candidate, run_variance, freedom);
+
+    return (struct estimate){to.center - from.center, from.variance + to.variance, freedom};
+}
+
+static bool change_by_runs(const struct group *base, const struct group *candidate,
+                           struct estimate *out)
+{
+    const struct group *larger = base->runs > candidate->runs ? base : candidate;
+
+    if (base->runs > 1 && candidate->runs > 1) {
+        struct estimate from = by_runs(base, base->run_variance, (double)base->runs - 1);
+        struct estimate to =
+            by_runs(candidate, candidate->run_variance, (double)candidate->runs - 1);
+
+        *out = estimate_difference(&from, &to);
+        return out->variance > 0 || larger->runs >= SPREAD_RUNS_MIN;
+    }
+    if (larger->runs < SPREAD_RUNS_MIN)
+        return false;
+    *out = change_by_one_spread(base, candidate, larger->run_variance, (double)larger->runs - 1);
+    return true;
+}
+
+/* Equal fingerprints can hide a real change, as in a script's input: lasting steps are no noise. */
+static struct estimate spread_of_peers(const struct peers *peers, enum axis axis)
+{
+    AUTO(changes) struct changes steps = changes_find(peers->values, peers->count, 0);
+    AUTO_FREE double *places = xcalloc(peers->count, sizeof *places);
+    double squares = 0, freedom = (double)(peers->count - steps.count - 1);
+
+    for (size_t i = 0; i < peers->count; i++)
+        places[i] = axis_place(axis, peers->values[i]);
+    for (size_t i = 0, start = 0; i <= steps.count; i++) {
+        size_t end = i < steps.count ? steps.items[i].index : peers->count;
+
+        squares += values_variance(places + start, end - start) * (double)(end - start - 1);
+        start = end;
+    }
+    return (struct estimate){.variance = squares / freedom, .freedom = freedom};
+}
+
+static bool change_by_peers(const struct group *base, const struct group *candidate,
+                            const struct peers *peers, enum axis axis, struct estimate *out)
+{
+    if (!peers || peers->count < PEERS_MIN ||
+        (axis == AXIS_LOG && !values_positive(peers->values, peers->count)))
+        return false;
+    struct estimate spread = spread_of_peers(peers, axis);
+
+    *out = change_by_one_spread(base, candidate, spread.variance, spread.freedom);
+    return true;
+}
+
+static bool change_by_processes(const struct group *base, const struct group *candidate,
+                                struct estimate *out)
+{
+    if (base->processes < 2 * base->runs || candidate->processes < 2 * candidate->runs)
+        return false;
+    *out = estimate_difference(&base->by_process, &candidate->by_process);
+    return out->variance > 0 || (base->processes >= CONSTANT_SAMPLES_MIN &&
+                                 candidate->processes >= CONSTANT_SAMPLES_MIN);
+}
+
+/* How many samples a side has if they are counts, and all equal; else 0. */
+static size_t constant_counts(const struct side *side, double value)
+{
+    size_t samples = 0;
+
+    for (size_t i = 0; i < side->count; i++) {
+        const struct metric *metric = side->metrics[i];
+
+        if (!text_equal(metric->unit, UNIT_COUNT) && !text_equal(metric->unit, UNIT_BYTE))
+            return 0;
+        for (size_t j = 0; j < metric->count; j++) {
+            if (!sample_is_measured(&metric->samples[j]))
+                continue;
+            if (metric->samples[j].value != value)
+                return 0;
+            samples++;
+        }
+    }
+    return samples;
+}
+
+/* One count a side does not show that it is constant, but noise would hardly make the two equal. */
+static bool both_constant(const struct side *base, const struct side *candidate,
+                          const struct effect *effect)
+{
+    size_t needed = effect->base_value == effect->candidate_value ? 1 : CONSTANT_SAMPLES_MIN;
+
+    return constant_counts(base, effect->base_value) >= needed &&
+           constant_counts(candidate, effect->candidate_value) >= needed;
+}
+
+/* The floor stands in for a 95% interval, and widens like one for several comparisons. */
+static struct interval above_floor(const struct estimate *change, enum axis axis, double alpha,
+                                   struct effect *effect)
+{
+    double reach = log1p(FLOOR_CHANGE) * normal_critical(alpha) / normal_critical(ALPHA);
+    double size = effect->base_value != 0 ? effect->base_value : effect->candidate_value;
+    double half = fmax(axis == AXIS_LOG ? reach : expm1(reach) * fabs(size),
+                       normal_critical(alpha) * sqrt(change->variance));
+
+    effect->floor = expm1(reach);
+    return (struct interval){change->center, change->center - half, change->center + half};
+}
+
+struct effect effect_of_runs(const struct side *base, const struct side *candidate,
+                             const struct peers *peers, const struct question *question)
+{
+    enum axis axis = AXIS_LOG;
+
+    if (!side_suffices(base, question->statistic, &axis) ||
+        !side_suffices(candidate, question->statistic, &axis))
+        return (struct effect){.base_value = NAN, .candidate_value = NAN, .ratio = {NAN, NAN, NAN}};
+    struct group from = group_of(base, question->statistic, axis);
+    struct group to = group_of(candidate, question->statistic, axis);
+    struct effect effect = {.base_value = from.value,
+                            .candidate_value = to.value,
+                            .base_count = from.processes,
+                            .candidate_count = to.processes};
+    struct estimate change;
+
+    if (change_by_runs(&from, &to, &change)) {
+        effect.basis = BASIS_RUNS;
+        effect.base_count = from.runs;
+        effect.candidate_count = to.runs;
+    } else if (change_by_peers(&from, &to, peers, axis, &change)) {
+        effect.basis = BASIS_PEERS;
+        effect.base_count = peers->count;
+    } else if (change_by_processes(&from, &to, &change)) {
+        effect.basis = BASIS_PROCESSES;
+    } else {
+        effect.basis = both_constant(base, candidate, &effect) ? BASIS_CONSTANT : BASIS_FLOOR;
+        change = estimate_difference(&from.by_process, &to.by_process);
+    }
+    struct interval difference = effect.basis == BASIS_FLOOR
+                                     ? above_floor(&change, axis, question->alpha, &effect)
+                                     : interval_student(&change, question->alpha);
+
+    effect.ratio = axis_ratio(axis, &difference, from.by_process.center);
+    return effect;
+}

@@ -1,0 +1,104 @@
+/* The effect between variants that took turns: whatever drifts hits both sides of a round alike. */
+#include <math.h>
+
+#include "auditor/stats/axis.h"
+#include "auditor/stats/describe.h"
+#include "auditor/stats/effect.h"
+
+enum {
+    TIED_ROUNDS_MIN = 3 /* two equal differences are too often the work of a coarse clock */
+};
+
+static enum axis axis_for(const double *base, size_t base_count, const double *candidate,
+                          size_t candidate_count)
+{
+    return values_positive(base, base_count) && values_positive(candidate, candidate_count)
+               ? AXIS_LOG
+               : AXIS_LINEAR;
+}
+
+struct interval ratio_of_pairs(const double *base, const double *candidate, size_t count,
+                               double alpha)
+{
+    enum axis axis = axis_for(base, count, candidate, count);
+    AUTO_FREE double *differences = xcalloc(count, sizeof *differences);
+
+    for (size_t i = 0; i < count; i++)
+        differences[i] = axis_place(axis, candidate[i]) - axis_place(axis, base[i]);
+    struct interval difference = interval_paired(differences, count, alpha);
+
+    return axis_ratio(axis, &difference, axis == AXIS_LOG ? 1 : values_mean(base, count));
+}
+
+/* Moves the values of the rounds that both sides completed to the front, and counts them. */
+static size_t pair_up(const struct processes *base, double *base_values,
+                      const struct processes *candidate, double *candidate_values)
+{
+    size_t rounds = 0;
+
+    for (size_t i = 0, j = 0; i < base->count && j < candidate->count;) {
+        if (base->items[i].number < candidate->items[j].number) {
+            i++;
+        } else if (base->items[i].number > candidate->items[j].number) {
+            j++;
+        } else {
+            base_values[rounds] = base_values[i++];
+            candidate_values[rounds++] = candidate_values[j++];
+        }
+    }
+    return rounds;
+}
+
+static bool judge_paired(const struct processes *base, const struct processes *candidate,
+                         const struct question *question, struct effect *effect)
+{
+    AUTO_FREE double *before = processes_reduce(base, question->statistic);
+    AUTO_FREE double *after = processes_reduce(candidate, question->statistic);
+    size_t rounds = before && after ? pair_up(base, before, candidate, after) : 0;
+
+    if (rounds < 2)
+        return false;
+    effect->ratio = ratio_of_pairs(before, after, rounds, question->alpha);
+    effect->basis = BASIS_ROUNDS;
+    effect->base_count = effect->candidate_count = rounds;
+    return rounds >= TIED_ROUNDS_MIN || effect->ratio.low < effect->ratio.high;
+}
+
+/* A round of one sample has no tail of its own, so a percentile or mean is taken over them all. */
+static bool judge_unpaired(const struct processes *base, const struct processes *candidate,
+                           const struct question *question, struct effect *effect)
+{
+    if (base->value_count < TIED_ROUNDS_MIN || candidate->value_count < TIED_ROUNDS_MIN)
+        return false;
+    enum axis axis =
+        axis_for(base->values, base->value_count, candidate->values, candidate->value_count);
+    struct estimate from =
+        axis_estimate(axis, question->statistic, base->values, base->value_count);
+    struct estimate to =
+        axis_estimate(axis, question->statistic, candidate->values, candidate->value_count);
+    struct estimate change = estimate_difference(&from, &to);
+    struct interval difference = interval_student(&change, question->alpha);
+
+    effect->ratio = axis_ratio(axis, &difference, effect->base_value);
+    effect->basis = BASIS_SAMPLES;
+    effect->base_count = base->value_count;
+    effect->candidate_count = candidate->value_count;
+    return true;
+}
+
+struct effect effect_of_rounds(const struct metric *base, const struct metric *candidate,
+                               const struct question *question)
+{
+    AUTO(processes) struct processes before = processes_of(base);
+    AUTO(processes) struct processes after = processes_of(candidate);
+    struct effect effect = {
+        .base_value = statistic_of(question->statistic, before.values, before.value_count),
+        .candidate_value = statistic_of(question->statistic, after.values, after.value_count),
+    };
+    bool pairs = statistic_is_median(question->statistic) || processes_iterate(&before);
+
+    if (!isnan(effect.base_value) && !isnan(effect.candidate_value) &&
+        (pairs ? judge_paired : judge_unpaired)(&before, &after, question, &effect))
+        return effect;
+    return effect_of_runs(&(struct side){&base, 1}, &(struct side){&candidate, 1}, NULL, question);
+}

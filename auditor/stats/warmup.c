@@ -1,0 +1,127 @@
+#include "auditor/stats/warmup.h"
+
+#include <math.h>
+
+#include "auditor/stats/describe.h"
+#include "auditor/stats/settle.h"
+#include "auditor/stats/trend.h"
+
+/* A start this many median deviations away is no wandering of the level: about 5 sigma. */
+#define FAR_DEVIATIONS 7.5
+
+/* The values after the cut, which a start is held against. */
+struct steady {
+    double level, deviation;
+    double reach; /* of the farthest one from the level */
+    double inertia;
+};
+
+static struct steady steady_of(const double *values, size_t count)
+{
+    AUTO(ranks) struct ranks ranks = ranks_of(values, count);
+    struct steady steady = {.level = values_median(values, count),
+                            .inertia = series_inertia(ranks.items, count)};
+
+    steady.deviation = values_mad(values, count, steady.level);
+    for (size_t i = 0; i < count; i++)
+        steady.reach = fmax(steady.reach, fabs(values[i] - steady.level));
+    return steady;
+}
+
+/* Ranks cannot convict one or two values; lying twice as far out as any steady one can. */
+static bool lies_far_out(double value, const struct steady *steady, double threshold)
+{
+    double distance = fabs(value - steady->level);
+
+    return distance > 2 * steady->reach && distance > FAR_DEVIATIONS * steady->deviation &&
+           distance > log1p(threshold);
+}
+
+/*
+ * Whether the values before `cut` differ from the later ones beyond both chance and the threshold.
+ * A short slow start is lost in a long head, so the head's first half, quarter and so on count too.
+ */
+static bool start_differs(const double *values, size_t count, size_t cut, double threshold)
+{
+    if (!cut)
+        return false;
+    struct steady steady = steady_of(values + cut, count - cut);
+    AUTO(ranks) struct ranks ranks = ranks_of(values, count);
+    double needed = log(SHAPE_ALPHA / (1 + log2((double)cut)));
+
+    for (size_t head = cut; head; head /= 2) {
+        double level = values_median(values, head), distance = fabs(level - steady.level);
+        double log_p = ranks_sum_log_p(&ranks, values_mean(ranks.items, head) * (double)head, head);
+
+        if (distance < FAR_DEVIATIONS * steady.deviation)
+            log_p /= steady.inertia;
+        if ((log_p < needed && distance > log1p(threshold)) ||
+            lies_far_out(level, &steady, threshold))
+            return true;
+    }
+    return false;
+}
+
+/* The cut takes half of a slow drift with it, so also ask whether the rest keeps up the pace. */
+static bool keeps_moving(const double *values, size_t count, size_t cut, double *out_rise)
+{
+    struct trend rest = trend_of(values + cut, count - cut);
+    struct trend whole = cut ? trend_of(values, count) : rest;
+    double share = (double)(count - cut) / (double)count;
+
+    *out_rise = whole.rise * rest.rise > 0 && trend_drifts(&whole) ? whole.rise : rest.rise;
+    return trend_drifts(&rest) ||
+           (trend_drifts(&whole) && rest.rise / whole.rise > share / 2 && rest.p < 0.2);
+}
+
+struct settling warmup_judge(const double *values, size_t count, double threshold)
+{
+    struct settling found = {WARMUP_UNKNOWN, -1, NAN, NAN, NAN, NAN};
+    double rise;
+
+    if (count < WARMUP_JUDGED_MIN)
+        return found;
+    AUTO_FREE double *relative = values_relative(values, count);
+    size_t cut = settle_point(relative, count);
+
+    if (keeps_moving(relative, count, cut, &rise)) {
+        found.verdict = WARMUP_UNSTEADY;
+        found.drift = expm1(rise);
+        return found;
+    }
+    double median = values_median(values + cut, count - cut);
+    double mean = values_mean(values + cut, count - cut);
+
+    found.verdict =
+        start_differs(relative, count, cut, threshold) ? WARMUP_INADEQUATE : WARMUP_ADEQUATE;
+    found.steady_from = (int64_t)cut;
+    found.excess = cut ? relative_change(values_mean(values, cut), mean) : 0;
+    found.bias = cut ? relative_change(values_median(values, count), median) : 0;
+    found.mean_bias = relative_change(values_mean(values, count), mean);
+    return found;
+}
+
+/* The first values at a new level look like outliers: wait and see whether they stay. */
+static bool end_differs(const double *values, size_t count, double threshold)
+{
+    AUTO_FREE double *relative = values_relative(values, count);
+    AUTO_FREE double *reversed = xcalloc(count, sizeof *reversed);
+
+    for (size_t i = 0; i < count; i++)
+        reversed[i] = relative[count - 1 - i];
+    return start_differs(reversed, count, settle_point(reversed, count), threshold);
+}
+
+bool warmup_settled(const double *values, size_t count, double threshold, size_t *out_from)
+{
+    struct settling found = warmup_judge(values, count, threshold);
+    size_t from = found.verdict == WARMUP_INADEQUATE ? (size_t)found.steady_from : 0;
+
+    if (found.verdict == WARMUP_UNKNOWN || found.verdict == WARMUP_UNSTEADY)
+        return false;
+    if (count - from < WARMUP_JUDGED_MIN || 2 * from >= count - 1 ||
+        end_differs(values + from, count - from, threshold))
+        return false;
+    *out_from = from;
+    return true;
+}
