@@ -1,0 +1,136 @@
+#include "probes/machine/cgroup.h"
+
+#include <string.h>
+
+#include "core/parse.h"
+#include "core/text.h"
+#include "probes/machine/probe.h"
+
+#define SYS_CGROUP "sys/fs/cgroup"
+#define NO_CGROUP "no control group is visible"
+
+static void add_ancestors(const char *mount, char *group, struct strlist *out)
+{
+    /* From inside another cgroup namespace, the path leads out of what is mounted. */
+    if (*group == '/' && !strstr(group, "/.."))
+        for (char *slash; group[0] && group[1] && (slash = strrchr(group, '/')); *slash = '\0')
+            strlist_add_owned(out, xasprintf("%s%s", mount, group));
+    strlist_add(out, mount);
+}
+
+static char *version_1_mount(const struct sysroot *root, const char *controllers,
+                             const char *controller)
+{
+    const bool joint = sysroot_exists(root, SYS_CGROUP "/%s", controllers);
+
+    return xasprintf(SYS_CGROUP "/%s", joint ? controllers : controller);
+}
+
+int cgroup_folders(const struct sysroot *root, const char *controller, struct strlist *out)
+{
+    AUTO_FREE char *text = sysroot_text(root, "proc/self/cgroup");
+    AUTO(strlist) struct strlist lines = {0};
+    char *unified = NULL;
+
+    strlist_split(&lines, text ? text : "", "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        AUTO(strlist) struct strlist names = {0};
+        char *group = lines.items[i];
+
+        strsep(&group, ":");
+        const char *controllers = strsep(&group, ":");
+        if (!group)
+            continue;
+        if (!*controllers)
+            unified = group;
+        strlist_split(&names, controllers, ",");
+        if (strlist_contains(&names, controller)) {
+            AUTO_FREE char *mount = version_1_mount(root, controllers, controller);
+
+            add_ancestors(mount, group, out);
+            return 1;
+        }
+    }
+    if (unified)
+        add_ancestors(SYS_CGROUP, unified, out);
+    return unified ? 2 : 0;
+}
+
+/* In CPUs; 0 without a limit. */
+static double read_quota(const struct sysroot *root, const char *folder, int version)
+{
+    int64_t quota_us = 0, period_us = 0;
+
+    if (version == 1) {
+        if (sysroot_integer(root, &quota_us, "%s/cpu.cfs_quota_us", folder) && quota_us > 0)
+            sysroot_integer(root, &period_us, "%s/cpu.cfs_period_us", folder);
+    } else {
+        AUTO_FREE char *text = sysroot_text(root, "%s/cpu.max", folder);
+        char *period = text;
+
+        if (text && parse_i64(strsep(&period, " "), &quota_us) && period)
+            parse_i64(period, &period_us);
+    }
+    return quota_us > 0 && period_us > 0 ? (double)quota_us / (double)period_us : 0;
+}
+
+static void probe_quota(struct machine *machine)
+{
+    AUTO(strlist) struct strlist folders = {0};
+    const int version = cgroup_folders(machine->root, "cpu", &folders);
+    double tightest = 0;
+
+    if (!version || !sysroot_exists(machine->root, "%s", folders.items[folders.count - 1])) {
+        probe_mark(machine, FACT_CGROUP_CPU_LIMIT, NO_CGROUP);
+        return;
+    }
+    for (size_t i = 0; i < folders.count; i++) {
+        const double quota = read_quota(machine->root, folders.items[i], version);
+
+        if (quota > 0 && (!tightest || quota < tightest))
+            tightest = quota;
+    }
+    if (tightest > 0)
+        facts_set_real(machine->facts, FACT_CGROUP_CPU_LIMIT, tightest);
+    else
+        facts_set_text(machine->facts, FACT_CGROUP_CPU_LIMIT, "none");
+}
+
+/* A member belongs to the partition of its nearest ancestor that has one. */
+static char *read_partition(const struct sysroot *root, const struct strlist *folders)
+{
+    for (size_t i = 0; i < folders->count; i++) {
+        AUTO_FREE char *kind = sysroot_text(root, "%s/cpuset.cpus.partition", folders->items[i]);
+
+        if (kind && !text_equal(kind, "member"))
+            return TAKE(kind);
+    }
+    return xstrdup("none");
+}
+
+static void probe_cpuset(struct machine *machine)
+{
+    AUTO(strlist) struct strlist folders = {0};
+    const int version = cgroup_folders(machine->root, "cpuset", &folders);
+    const char *name = version == 1 ? "cpuset.effective_cpus" : "cpuset.cpus.effective";
+    struct cpuset allowed;
+
+    for (size_t i = 0; i < folders.count; i++) {
+        if (!sysroot_cpus(machine->root, &allowed, "%s/%s", folders.items[i], name))
+            continue;
+
+        AUTO_FREE char *partition = read_partition(machine->root, &folders);
+        facts_set_cpus(machine->facts, FACT_CGROUP_CPUS, &allowed);
+        facts_set_text(machine->facts, FACT_CGROUP_PARTITION, partition);
+        return;
+    }
+    probe_mark(machine, FACT_CGROUP_CPUS, NO_CGROUP);
+    probe_mark(machine, FACT_CGROUP_PARTITION, NO_CGROUP);
+}
+
+void probe_cgroup(struct machine *machine)
+{
+    probe_quota(machine);
+    probe_cpuset(machine);
+    probe_cpu_list(machine, FACT_CPU_PARTITIONED, SYS_CGROUP "/cpuset.cpus.isolated");
+}

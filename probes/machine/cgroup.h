@@ -1,0 +1,11 @@
+/* Where the calling process's control groups are. */
+#pragma once
+
+#include "probes/machine/sysroot.h"
+
+/*
+ * Adds the folders of its group under `controller` ("cpu", "cpuset") and of the ancestors, within
+ * the sysroot and innermost first. Returns the cgroup version, or 0 if the machine does not say.
+ * In a container only the last folders may exist.
+ */
+int cgroup_folders(const struct sysroot *root, const char *controller, struct strlist *out);

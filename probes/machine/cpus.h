@@ -1,0 +1,14 @@
+/* Which CPUs there are, and which share a core. */
+#pragma once
+
+#include "probes/machine/sysroot.h"
+
+/* False if the machine does not say. */
+bool cpus_online(const struct sysroot *root, struct cpuset *out);
+
+/* The threads of the CPU's core, itself included. False if /sys does not say. */
+bool cpus_of_core(const struct sysroot *root, int cpu, struct cpuset *out);
+
+/* A set that `folder` has as the list `list_name` or, in old kernels, as the mask `mask_name`. */
+bool cpus_list_or_mask(const struct sysroot *root, const char *folder, const char *list_name,
+                       const char *mask_name, struct cpuset *out);

@@ -1,0 +1,61 @@
+#include "probes/machine/fields.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "core/parse.h"
+#include "core/text.h"
+
+const char *line_next(const char *line)
+{
+    const char *end = strchr(line, '\n');
+
+    return end && end[1] ? end + 1 : NULL;
+}
+
+char *field_on_line(const char *line, const char *name)
+{
+    const char *rest = text_after(line, name);
+
+    if (!rest)
+        return NULL;
+    rest += strspn(rest, " \t");
+    if (*rest++ != ':')
+        return NULL;
+    rest += strspn(rest, " \t");
+
+    size_t length = strcspn(rest, "\n");
+    while (length && isspace((unsigned char)rest[length - 1]))
+        length--;
+    return xstrndup(rest, length);
+}
+
+char *field_text(const char *text, const char *name)
+{
+    char *value = NULL;
+
+    for (const char *line = text; line && !value; line = line_next(line))
+        value = field_on_line(line, name);
+    return value;
+}
+
+bool field_integer(const char *text, const char *name, int64_t *out)
+{
+    AUTO_FREE char *value = field_text(text, name);
+
+    if (!value || !isdigit((unsigned char)*value))
+        return false;
+    value[strcspn(value, " \t")] = '\0';
+    return parse_i64(value, out);
+}
+
+bool has_word(const char *text, const char *word)
+{
+    const size_t length = strlen(word);
+
+    for (const char *at = text; at && (at = strstr(at, word)); at++)
+        if ((at == text || isspace((unsigned char)at[-1])) &&
+            (!at[length] || isspace((unsigned char)at[length])))
+            return true;
+    return false;
+}

@@ -1,0 +1,99 @@
+/* The kernel: its release, debugging aids, clock and watchdog. */
+#include <string.h>
+
+#include "core/text.h"
+#include "probes/machine/boot_args.h"
+#include "probes/machine/probe.h"
+
+#define SYS_CLOCK "sys/devices/system/clocksource/clocksource0"
+
+static void probe_release(struct machine *machine)
+{
+    AUTO_FREE char *release = sysroot_text(machine->root, "proc/sys/kernel/osrelease");
+    AUTO_FREE char *version = release ? NULL : sysroot_text(machine->root, "proc/version");
+    const char *rest = version ? text_after(version, "Linux version ") : NULL;
+
+    if (rest)
+        release = xstrndup(rest, strcspn(rest, " "));
+    probe_set(machine, FACT_KERNEL_RELEASE, release, NOT_IN_PROC);
+}
+
+/* Only what is costly as soon as it is built in: distributions enable many harmless options. */
+static void debugging_built_in(const struct machine *machine, const char *release,
+                               struct strlist *found)
+{
+    static const struct {
+        const char *line, *name;
+    } options[] = {
+        {"\nCONFIG_KASAN_GENERIC=y", "kasan"},
+        {"\nCONFIG_KASAN_SW_TAGS=y", "kasan"},
+        {"\nCONFIG_KCSAN=y", "kcsan"},
+        {"\nCONFIG_KMSAN=y", "kmsan"},
+        {"\nCONFIG_PROVE_LOCKING=y", "lockdep"},
+        {"\nCONFIG_SLUB_DEBUG_ON=y", "slub_debug"},
+        {"\nCONFIG_DEBUG_PAGEALLOC_ENABLE_DEFAULT=y", "debug_pagealloc"},
+        {"\nCONFIG_GCOV_PROFILE_ALL=y", "gcov"},
+    };
+    AUTO_FREE char *config =
+        strchr(release, '/') ? NULL : sysroot_text(machine->root, "boot/config-%s", release);
+
+    for (size_t i = 0; config && i < ARRAY_LEN(options); i++)
+        if (strstr(config, options[i].line) || text_starts(config, options[i].line + 1))
+            strlist_add(found, options[i].name);
+    if (sysroot_exists(machine->root, "proc/lockdep_stats"))
+        strlist_add(found, "lockdep");
+    if (strstr(release, "debug") || strstr(release, "-dbg") || strstr(release, "kasan"))
+        strlist_add(found, "debug build");
+}
+
+static void debugging_at_boot(const struct machine *machine, struct strlist *found)
+{
+    static const char *const names[] = {"slub_debug",  "slab_debug", "debug_pagealloc",
+                                        "page_poison", "page_owner", "kmemleak"};
+    static const char *const off[] = {"off", "0", "n", "-"};
+    const char *line = facts_text(machine->facts, FACT_BOOT_TUNING);
+    AUTO(boot_args) struct boot_args args = {0};
+
+    boot_args_parse(line ? line : "", &args);
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        const struct boot_arg *arg = boot_args_find(&args, names[i]);
+
+        if (arg && (!arg->value || text_index(arg->value, off, ARRAY_LEN(off)) < 0))
+            strlist_add(found, names[i]);
+    }
+}
+
+static void probe_debugging(struct machine *machine)
+{
+    const char *release = facts_text(machine->facts, FACT_KERNEL_RELEASE);
+    AUTO(strlist) struct strlist found = {0};
+
+    if (release)
+        debugging_built_in(machine, release, &found);
+    debugging_at_boot(machine, &found);
+    if (release || found.count)
+        facts_set_list(machine->facts, FACT_KERNEL_DEBUG, &found);
+    else
+        facts_mark(machine->facts, FACT_KERNEL_DEBUG, FACT_ABSENT, NOT_IN_PROC);
+}
+
+static void probe_clock(struct machine *machine)
+{
+    AUTO_FREE char *available = sysroot_text(machine->root, SYS_CLOCK "/available_clocksource");
+    AUTO(strlist) struct strlist names = {0};
+
+    probe_text(machine, FACT_KERNEL_CLOCKSOURCE, SYS_CLOCK "/current_clocksource");
+    if (available) {
+        strlist_split(&names, available, " ");
+        facts_set_list(machine->facts, FACT_KERNEL_CLOCKSOURCES, &names);
+    }
+}
+
+void probe_kernel(struct machine *machine)
+{
+    probe_release(machine);
+    probe_debugging(machine);
+    probe_clock(machine);
+    probe_switch(machine, FACT_KERNEL_NMI_WATCHDOG, "proc/sys/kernel/nmi_watchdog");
+    probe_integer(machine, FACT_KERNEL_PERF_PARANOID, "proc/sys/kernel/perf_event_paranoid");
+}

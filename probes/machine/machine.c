@@ -1,0 +1,79 @@
+#include "probes/machine/machine.h"
+
+#include <stdlib.h>
+
+#include "probes/machine/fields.h"
+#include "probes/machine/probe.h"
+
+/* Each may use the facts of those before it. */
+static void (*const probes[])(struct machine *) = {
+    probe_identity,    probe_boot,     probe_kernel,  probe_platform,
+    probe_frequency,   probe_power,    probe_thermal, probe_core_types,
+    probe_topology,    probe_numa,     probe_cgroup,  probe_memory,
+    probe_mitigations, probe_activity, probe_tasks,   probe_interrupts,
+};
+
+static void machine_clear(struct machine *machine)
+{
+    free(machine->cpuinfo);
+    free(machine->status);
+    cpufreq_policies_clear(&machine->policies);
+}
+
+/* A capture of no process gets the affinity that init hands down: all but the isolated CPUs. */
+static struct cpuset own_affinity(const struct machine *machine)
+{
+    AUTO_FREE char *listed = field_text(machine->status, "Cpus_allowed_list");
+    struct cpuset allowed = {0}, isolated = {0};
+
+    if (!(listed && cpuset_parse(listed, -1, &allowed)) &&
+        !(sysroot_is_live(machine->root) && cpuset_get_affinity(&allowed))) {
+        facts_cpus(machine->facts, FACT_CPU_ISOLATED, &isolated);
+        allowed = cpuset_minus(&machine->online, &isolated);
+    }
+    allowed = cpuset_and(&allowed, &machine->online);
+    return cpuset_count(&allowed) ? allowed : machine->online;
+}
+
+static int choose_cpus(struct machine *machine, struct error *err)
+{
+    const struct cpuset *wanted = &machine->request->cpus;
+    const struct cpuset missing = cpuset_minus(wanted, &machine->online);
+
+    if (cpuset_count(&missing) && cpuset_count(&machine->online)) {
+        AUTO_FREE char *named = cpuset_format(&missing);
+        AUTO_FREE char *online = cpuset_format(&machine->online);
+
+        return error_set(err, EINVAL, "CPU %s is not online; choose among %s", named, online);
+    }
+    machine->chosen = cpuset_count(wanted) ? *wanted : own_affinity(machine);
+    if (cpuset_count(&machine->chosen))
+        facts_set_cpus(machine->facts, FACT_PROCESS_AFFINITY, &machine->chosen);
+    else
+        facts_mark(machine->facts, FACT_PROCESS_AFFINITY, FACT_ABSENT, NOT_IN_SYS);
+    return 0;
+}
+
+int machine_observe(const struct sysroot *root, const struct machine_request *request,
+                    struct facts *out, struct error *err)
+{
+    SCOPED(facts) seen = facts_new();
+    AUTO(machine)
+    struct machine machine = {
+        .root = root,
+        .request = request,
+        .facts = seen,
+        .cpuinfo = sysroot_paragraph(root, "proc/cpuinfo"),
+        .status = sysroot_text(root, "proc/self/status"),
+    };
+
+    probe_cpus(&machine);
+    int rc = choose_cpus(&machine, err);
+    if (rc < 0)
+        return rc;
+    cpufreq_policies(root, &machine.online, &machine.policies);
+    for (size_t i = 0; i < ARRAY_LEN(probes); i++)
+        probes[i](&machine);
+    facts_extend(out, seen);
+    return 0;
+}

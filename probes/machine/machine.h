@@ -1,0 +1,15 @@
+/* Observes a machine: every fact of core/catalogue/machine.def. */
+#pragma once
+
+#include "core/facts.h"
+#include "probes/machine/sysroot.h"
+
+struct machine_request {
+    struct cpuset cpus; /* the benchmark's; empty: wherever this process may run */
+    bool aslr_off;      /* the benchmark will be started without address randomisation */
+    bool exhaustive;    /* also read what only another choice of CPUs would need */
+};
+
+/* Never sleeps. Fails only if a requested CPU is not online. */
+int machine_observe(const struct sysroot *root, const struct machine_request *request,
+                    struct facts *out, struct error *err);

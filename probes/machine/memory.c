@@ -1,0 +1,90 @@
+/* Memory: its size and use, huge pages, and address randomisation. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/personality.h>
+
+#include "probes/machine/fields.h"
+#include "probes/machine/probe.h"
+
+#define SYS_THP "sys/kernel/mm/transparent_hugepage"
+
+enum {
+    BYTES_PER_KIB = 1024
+};
+
+static bool meminfo_bytes(const char *meminfo, const char *name, int64_t *out)
+{
+    int64_t kib;
+
+    if (!field_integer(meminfo, name, &kib) || kib > INT64_MAX / BYTES_PER_KIB / 2)
+        return false;
+    *out = kib * BYTES_PER_KIB;
+    return true;
+}
+
+/*
+ * The kernel shows what is left after its own reservations, a few percent that change with each
+ * boot. Rounding up to three binary digits (8, 10, 12, 14, 16 GiB) gives the size that is
+ * installed.
+ */
+static int64_t installed_bytes(int64_t total)
+{
+    int64_t step = 1;
+
+    while (total > 8 * step)
+        step *= 2;
+    return (total + step - 1) / step * step;
+}
+
+static void probe_meminfo(struct machine *machine)
+{
+    AUTO_FREE char *meminfo = sysroot_text(machine->root, "proc/meminfo");
+    int64_t bytes, free_bytes;
+
+    if (meminfo_bytes(meminfo, "MemTotal", &bytes))
+        facts_set_integer(machine->facts, FACT_MEMORY_SIZE, installed_bytes(bytes));
+    else
+        probe_mark(machine, FACT_MEMORY_SIZE, NOT_IN_PROC);
+    if (meminfo_bytes(meminfo, "MemAvailable", &bytes))
+        facts_set_integer(machine->facts, FACT_MEMORY_AVAILABLE, bytes);
+    else
+        probe_mark(machine, FACT_MEMORY_AVAILABLE, NOT_IN_PROC);
+    if (meminfo_bytes(meminfo, "SwapTotal", &bytes) &&
+        meminfo_bytes(meminfo, "SwapFree", &free_bytes))
+        facts_set_integer(machine->facts, FACT_MEMORY_SWAP_USED, bytes - free_bytes);
+    else
+        probe_mark(machine, FACT_MEMORY_SWAP_USED, NOT_IN_PROC);
+}
+
+/* "always [madvise] never" */
+static void probe_bracketed(struct machine *machine, enum fact_id id, const char *name)
+{
+    AUTO_FREE char *choices = sysroot_text(machine->root, SYS_THP "/%s", name);
+    char *chosen = choices ? strchr(choices, '[') : NULL;
+
+    if (chosen) {
+        chosen[strcspn(chosen, "]")] = '\0';
+        facts_set_text(machine->facts, id, chosen + 1);
+    } else {
+        probe_mark(machine, id, NOT_IN_SYS);
+    }
+}
+
+static void probe_aslr(struct machine *machine)
+{
+    AUTO_FREE char *inherited = sysroot_text(machine->root, "proc/self/personality");
+
+    if (machine->request->aslr_off ||
+        (inherited && strtoul(inherited, NULL, 16) & ADDR_NO_RANDOMIZE))
+        facts_set_text(machine->facts, FACT_PROCESS_ASLR, "off");
+    else
+        probe_switch(machine, FACT_PROCESS_ASLR, "proc/sys/kernel/randomize_va_space");
+}
+
+void probe_memory(struct machine *machine)
+{
+    probe_meminfo(machine);
+    probe_bracketed(machine, FACT_MEMORY_THP, "enabled");
+    probe_bracketed(machine, FACT_MEMORY_THP_DEFRAG, "defrag");
+    probe_aslr(machine);
+}

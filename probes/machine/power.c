@@ -1,0 +1,109 @@
+/* The power source, the firmware's profile, and idle states. */
+#include <inttypes.h>
+
+#include "core/clock.h"
+#include "core/text.h"
+#include "probes/machine/cpu_map.h"
+#include "probes/machine/probe.h"
+
+#define SYS_SUPPLY "sys/class/power_supply"
+
+static bool supply_says(const struct machine *machine, const char *supply, const char *attribute,
+                        const char *expected)
+{
+    AUTO_FREE char *value = sysroot_text(machine->root, SYS_SUPPLY "/%s/%s", supply, attribute);
+
+    return text_equal(value, expected);
+}
+
+/* Asking a battery can take the firmware tens of milliseconds, so the adapters are asked first. */
+static bool on_battery(const struct machine *machine, const struct strlist *supplies)
+{
+    AUTO(strlist) struct strlist batteries = {0};
+    bool unplugged = false;
+
+    for (size_t i = 0; i < supplies->count; i++) {
+        const char *supply = supplies->items[i];
+        int64_t online;
+
+        if (supply_says(machine, supply, "type", "Battery")) {
+            /* A mouse or a headset has a battery of its own. */
+            if (!supply_says(machine, supply, "scope", "Device"))
+                strlist_add(&batteries, supply);
+        } else if (sysroot_integer(machine->root, &online, SYS_SUPPLY "/%s/online", supply)) {
+            if (online && !supply_says(machine, supply, "scope", "Device"))
+                return false;
+            unplugged = true;
+        }
+    }
+    for (size_t i = 0; i < batteries.count; i++) {
+        AUTO_FREE char *status =
+            sysroot_text(machine->root, SYS_SUPPLY "/%s/status", batteries.items[i]);
+
+        if (status ? text_equal(status, "Discharging") : unplugged)
+            return true;
+    }
+    return false;
+}
+
+static void probe_source(struct machine *machine)
+{
+    AUTO(strlist) struct strlist supplies = {0};
+
+    if (sysroot_list(machine->root, &supplies, SYS_SUPPLY))
+        facts_set_text(machine->facts, FACT_POWER_SOURCE,
+                       on_battery(machine, &supplies) ? "battery" : "mains");
+    else
+        probe_mark(machine, FACT_POWER_SOURCE, NOT_IN_SYS);
+}
+
+/* States are numbered from the shallowest. With all of them disabled, the CPU polls. */
+static bool deepest_latency_ns(const struct machine *machine, int cpu, int64_t *out)
+{
+    struct cpuset states;
+
+    if (!sysroot_numbered(machine->root, "state", &states, SYS_CPU "/cpu%d/cpuidle", cpu) ||
+        cpuset_last(&states) < 0)
+        return false;
+    for (int state = cpuset_last(&states); state >= 0; state--) {
+        int64_t disabled = 0, latency_us;
+
+        sysroot_integer(machine->root, &disabled, SYS_CPU "/cpu%d/cpuidle/state%d/disable", cpu,
+                        state);
+        if (disabled || !cpuset_has(&states, state))
+            continue;
+        return sysroot_integer(machine->root, &latency_us, SYS_CPU "/cpu%d/cpuidle/state%d/latency",
+                               cpu, state) &&
+               !__builtin_mul_overflow(latency_us, NS_PER_US, out);
+    }
+    *out = 0;
+    return true;
+}
+
+static void probe_idle(struct machine *machine)
+{
+    AUTO(cpu_map) struct cpu_map map = {0};
+    int64_t longest_ns = 0, latency_ns;
+
+    CPUSET_FOREACH (cpu, &machine->online) {
+        if (!deepest_latency_ns(machine, cpu, &latency_ns))
+            continue;
+
+        AUTO_FREE char *value = xasprintf("%" PRId64, latency_ns);
+        cpu_map_add_cpu(&map, value, cpu);
+        if (latency_ns > longest_ns)
+            longest_ns = latency_ns;
+    }
+    if (map.count)
+        facts_set_integer(machine->facts, FACT_CPU_IDLE_LATENCY, longest_ns);
+    else
+        probe_mark(machine, FACT_CPU_IDLE_LATENCY, NOT_IN_SYS);
+    cpu_map_set_by_cpu(&map, &machine->online, machine->facts, FACT_CPU_IDLE_LATENCY_BY_CPU);
+}
+
+void probe_power(struct machine *machine)
+{
+    probe_text(machine, FACT_POWER_PROFILE, "sys/firmware/acpi/platform_profile");
+    probe_source(machine);
+    probe_idle(machine);
+}

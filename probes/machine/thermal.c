@@ -1,0 +1,135 @@
+#include "probes/machine/thermal.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "probes/machine/probe.h"
+
+#define SYS_THERMAL "sys/class/thermal"
+
+enum {
+    MILLI = 1000,
+    PLAUSIBLE_MILLICELSIUS = 200 * MILLI, /* sensors that are switched off read far more, or 0 */
+};
+
+struct sensor_kind {
+    const char *folder, *prefix, *name_file, *value_file;
+    const char *names[8]; /* parts of the names of those that measure the CPU */
+};
+
+/* The first kind that answers is used. The ACPI zone comes last: it is slow, and may be the case.
+ */
+static const struct sensor_kind sensor_kinds[] = {
+    {SYS_THERMAL,
+     "thermal_zone",
+     "type",
+     "temp",
+     {"x86_pkg_temp", "cpu", "soc", "core", "cluster"}},
+    {"sys/class/hwmon", "hwmon", "name", "temp1_input", {"coretemp", "k10temp", "zenpower", "cpu"}},
+    {SYS_THERMAL, "thermal_zone", "type", "temp", {"acpitz"}},
+};
+
+static bool names_any(const char *name, const char *const *parts)
+{
+    for (; name && *parts; parts++)
+        if (strcasestr(name, *parts))
+            return true;
+    return false;
+}
+
+static int64_t hottest_millicelsius(const struct sysroot *root, const struct sensor_kind *kind)
+{
+    struct cpuset sensors = {0};
+    int64_t hottest = 0, value;
+
+    sysroot_numbered(root, kind->prefix, &sensors, "%s", kind->folder);
+    CPUSET_FOREACH (sensor, &sensors) {
+        AUTO_FREE char *folder = xasprintf("%s/%s%d", kind->folder, kind->prefix, sensor);
+        AUTO_FREE char *name = sysroot_text(root, "%s/%s", folder, kind->name_file);
+
+        if (names_any(name, kind->names) &&
+            sysroot_integer(root, &value, "%s/%s", folder, kind->value_file) && value > hottest &&
+            value < PLAUSIBLE_MILLICELSIUS)
+            hottest = value;
+    }
+    return hottest;
+}
+
+bool thermal_cpu_celsius(const struct sysroot *root, double *out)
+{
+    for (size_t i = 0; i < ARRAY_LEN(sensor_kinds); i++) {
+        const int64_t hottest = hottest_millicelsius(root, &sensor_kinds[i]);
+
+        if (hottest) {
+            *out = (double)hottest / MILLI;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool thermal_throttle_count(const struct sysroot *root, const struct cpuset *cpus, int64_t *out)
+{
+    static const char *const counters[] = {"core_throttle_count", "package_throttle_count"};
+    int64_t most = -1, count;
+
+    CPUSET_FOREACH (cpu, cpus) {
+        for (size_t i = 0; i < ARRAY_LEN(counters); i++)
+            if (sysroot_integer(root, &count, SYS_CPU "/cpu%d/thermal_throttle/%s", cpu,
+                                counters[i]) &&
+                count > most)
+                most = count;
+        if (most < 0)
+            return false;
+    }
+    if (most >= 0)
+        *out = most;
+    return most >= 0;
+}
+
+/* Cooling devices of these types work by slowing the CPU down; a fan does not. */
+static void probe_cooling(struct machine *machine)
+{
+    static const char *const slowing[] = {"processor", "cpufreq", "powerclamp", "idle-", NULL};
+    AUTO(strlist) struct strlist active = {0};
+    struct cpuset devices = {0};
+    bool any = false, asked_acpi = false;
+
+    sysroot_numbered(machine->root, "cooling_device", &devices, SYS_THERMAL);
+    CPUSET_FOREACH (device, &devices) {
+        AUTO_FREE char *type =
+            sysroot_text(machine->root, SYS_THERMAL "/cooling_device%d/type", device);
+        int64_t state;
+
+        /* ACPI has one for each CPU, throttles them together, and interrupts a CPU to answer. */
+        const bool acpi = text_equal(type, "Processor");
+        if (!names_any(type, slowing) || (acpi && asked_acpi) ||
+            !sysroot_integer(machine->root, &state, SYS_THERMAL "/cooling_device%d/cur_state",
+                             device))
+            continue;
+        any = true;
+        asked_acpi |= acpi;
+        if (state > 0)
+            strlist_add(&active, type);
+    }
+    if (any)
+        facts_set_list(machine->facts, FACT_THERMAL_COOLING, &active);
+    else
+        probe_mark(machine, FACT_THERMAL_COOLING, NOT_IN_SYS);
+}
+
+void probe_thermal(struct machine *machine)
+{
+    double celsius;
+    int64_t throttles;
+
+    if (thermal_cpu_celsius(machine->root, &celsius))
+        facts_set_real(machine->facts, FACT_THERMAL_TEMPERATURE, celsius);
+    else
+        probe_mark(machine, FACT_THERMAL_TEMPERATURE, NOT_IN_SYS);
+    if (thermal_throttle_count(machine->root, &machine->chosen, &throttles))
+        facts_set_integer(machine->facts, FACT_THERMAL_THROTTLES, throttles);
+    else
+        probe_mark(machine, FACT_THERMAL_THROTTLES, NOT_IN_SYS);
+    probe_cooling(machine);
+}
