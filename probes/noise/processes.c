@@ -1,0 +1,237 @@
+#include "probes/noise/processes.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/parse.h"
+#include "core/strbuf.h"
+#include "core/text.h"
+#include "probes/noise/tally.h"
+
+enum {
+    ANCESTORS_MAX = 256, /* the table is not read in one instant, so parents can form a loop */
+    DESCRIBED_MAX = 4,
+};
+
+/* The fields of /proc/PID/stat, numbered as in proc(5). */
+enum field {
+    FIELD_STATE = 3,
+    FIELD_PARENT = 4,
+    FIELD_USER = 14,
+    FIELD_SYSTEM = 15,
+    FIELD_CHILDREN_USER = 16,
+    FIELD_CHILDREN_SYSTEM = 17,
+    FIELD_STARTED = 22,
+    FIELD_CPU = 39,
+};
+
+static int64_t field_value(const char *field, int64_t scale)
+{
+    int64_t value = 0;
+
+    tally_number(field, scale, &value);
+    return value;
+}
+
+/* The name may itself hold spaces and parentheses, so it ends at the last ")". */
+static bool parse_stat(const char *text, struct process_entry *out)
+{
+    const char *open = strchr(text, '('), *close = strrchr(text, ')');
+    const char *fields[FIELD_CPU + 1], *at = close;
+    const int64_t tick_ns = tally_tick_ns();
+
+    if (!open || !close || close < open)
+        return false;
+    for (int field = FIELD_STATE; field <= FIELD_CPU; field++) {
+        if (!(at = strchr(at, ' ')))
+            return false;
+        fields[field] = ++at;
+    }
+    snprintf(out->name, sizeof out->name, "%.*s", (int)(close - open - 1), open + 1);
+    out->parent = (int)field_value(fields[FIELD_PARENT], 1);
+    out->cpu = (int)field_value(fields[FIELD_CPU], 1);
+    out->started = field_value(fields[FIELD_STARTED], 1);
+    out->cpu_ns =
+        field_value(fields[FIELD_USER], tick_ns) + field_value(fields[FIELD_SYSTEM], tick_ns);
+    out->children_ns = field_value(fields[FIELD_CHILDREN_USER], tick_ns) +
+                       field_value(fields[FIELD_CHILDREN_SYSTEM], tick_ns);
+    return true;
+}
+
+static int by_pid(const void *a, const void *b)
+{
+    const struct process_entry *x = a, *y = b;
+
+    return (x->pid > y->pid) - (x->pid < y->pid);
+}
+
+void process_table_read(const struct sysroot *root, struct process_table *out)
+{
+    AUTO(strlist) struct strlist names = {0};
+
+    out->self = sysroot_is_live(root) ? getpid() : 0;
+    sysroot_list(root, &names, "proc");
+    for (size_t i = 0; i < names.count; i++) {
+        uint64_t pid;
+
+        if (!parse_u64(names.items[i], &pid) || pid == 0 || pid > INT_MAX)
+            continue;
+        AUTO_FREE char *text = sysroot_text(root, "proc/%s/stat", names.items[i]);
+        struct process_entry entry = {.pid = (int)pid};
+        if (text && parse_stat(text, &entry))
+            *ARRAY_PUSH(out->items, out->count) = entry;
+    }
+    if (out->count)
+        qsort(out->items, out->count, sizeof *out->items, by_pid);
+}
+
+void process_table_clear(struct process_table *table)
+{
+    free(table->items);
+    *table = (struct process_table){0};
+}
+
+static const struct process_entry *find(const struct process_table *table, int pid)
+{
+    const struct process_entry key = {.pid = pid};
+
+    return table->count ? bsearch(&key, table->items, table->count, sizeof key, by_pid) : NULL;
+}
+
+/* The same process in another table, or NULL. */
+static const struct process_entry *twin(const struct process_table *table,
+                                        const struct process_entry *entry)
+{
+    const struct process_entry *found = find(table, entry->pid);
+
+    return found && found->started == entry->started ? found : NULL;
+}
+
+static bool is_ours(const struct process_table *table, const struct process_entry *entry)
+{
+    for (int depth = 0; entry && depth < ANCESTORS_MAX; depth++) {
+        if (entry->pid == table->self)
+            return true;
+        entry = find(table, entry->parent);
+    }
+    return false;
+}
+
+/* The nearest ancestor of a process that has ended, as it is in `after`; or NULL. */
+static const struct process_entry *heir(const struct process_table *before,
+                                        const struct process_table *after,
+                                        const struct process_entry *ended)
+{
+    const struct process_entry *ancestor = find(before, ended->parent);
+
+    for (int depth = 0; ancestor && depth < ANCESTORS_MAX; depth++) {
+        const struct process_entry *alive = twin(after, ancestor);
+
+        if (alive)
+            return alive;
+        ancestor = find(before, ancestor->parent);
+    }
+    return NULL;
+}
+
+/*
+ * For each process of `after`, the time of its children that ended in between. The kernel adds a
+ * child's whole life when it is waited for, so what it had used beforehand is taken off again.
+ */
+static int64_t *children_times_ns(const struct process_table *before,
+                                  const struct process_table *after)
+{
+    int64_t *times_ns = xcalloc(after->count + 1, sizeof *times_ns);
+
+    for (size_t i = 0; i < after->count; i++)
+        times_ns[i] = after->items[i].children_ns;
+    for (size_t i = 0; i < before->count; i++) {
+        const struct process_entry *old = &before->items[i], *now = twin(after, old);
+
+        if (now)
+            times_ns[now - after->items] -= old->children_ns;
+        else if ((now = heir(before, after, old)))
+            times_ns[now - after->items] -= old->cpu_ns + old->children_ns;
+    }
+    return times_ns;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    const struct busy_process *x = a, *y = b;
+
+    return strcmp(x->name, y->name);
+}
+
+static void rank(struct process_usage *usage, const struct busy_process *busy)
+{
+    size_t at = usage->count;
+
+    while (at && usage->busiest[at - 1].cpu_ns < busy->cpu_ns)
+        at--;
+    if (at == BUSIEST_MAX)
+        return;
+    if (usage->count < BUSIEST_MAX)
+        usage->count++;
+    memmove(usage->busiest + at + 1, usage->busiest + at, (usage->count - at - 1) * sizeof *busy);
+    usage->busiest[at] = *busy;
+}
+
+static void rank_by_name(struct process_usage *usage, struct busy_process *busy, size_t count)
+{
+    if (count)
+        qsort(busy, count, sizeof *busy, by_name);
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && text_equal(busy[i].name, busy[i + 1].name))
+            busy[i + 1].cpu_ns += busy[i].cpu_ns;
+        else
+            rank(usage, &busy[i]);
+    }
+}
+
+struct process_usage process_usage_between(const struct process_table *before,
+                                           const struct process_table *after,
+                                           const struct cpuset *cpus)
+{
+    AUTO_FREE int64_t *children_ns = children_times_ns(before, after);
+    AUTO_FREE struct busy_process *busy = NULL;
+    struct process_usage usage = {0};
+    size_t count = 0;
+
+    for (size_t i = 0; i < after->count; i++) {
+        const struct process_entry *now = &after->items[i], *old = twin(before, now);
+        const int64_t itself_ns = tally_growth(old ? old->cpu_ns : 0, now->cpu_ns);
+        const int64_t used_ns = itself_ns + (children_ns[i] > 0 ? children_ns[i] : 0);
+
+        if (!used_ns || (cpus && !cpuset_has(cpus, now->cpu)))
+            continue;
+        if (is_ours(after, now)) {
+            usage.own_ns += itself_ns;
+            continue;
+        }
+        struct busy_process *added = ARRAY_PUSH(busy, count);
+        memcpy(added->name, now->name, sizeof added->name);
+        added->cpu_ns = used_ns;
+    }
+    rank_by_name(&usage, busy, count);
+    return usage;
+}
+
+char *process_usage_describe(const struct process_usage *usage, int64_t span_ns)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    for (size_t i = 0; span_ns > 0 && i < usage->count && i < DESCRIBED_MAX; i++) {
+        const double percent = 100.0 * (double)usage->busiest[i].cpu_ns / (double)span_ns;
+        AUTO_FREE char *name = text_printable(usage->busiest[i].name);
+
+        if (percent < 1)
+            break;
+        strbuf_separate(&text, ", ");
+        strbuf_printf(&text, "%s %.0f%%", name, percent);
+    }
+    return xstrdup(strbuf_text(&text));
+}

@@ -1,0 +1,49 @@
+/* Who used the CPUs between two looks at the process table. */
+#pragma once
+
+#include "probes/machine/sysroot.h"
+
+enum {
+    PROCESS_NAME_SIZE = 64, /* the kernel's workers have longer names than programs can */
+    BUSIEST_MAX = 8,
+};
+
+struct process_entry {
+    int pid, parent;
+    int cpu;             /* where it last ran */
+    int64_t started;     /* in ticks since boot; tells apart two holders of one pid */
+    int64_t cpu_ns;      /* of all its threads */
+    int64_t children_ns; /* of the descendants that it has waited for */
+    char name[PROCESS_NAME_SIZE];
+};
+
+/* Sorted by pid. `{0}` is empty. */
+struct process_table {
+    struct process_entry *items;
+    size_t count;
+    int self; /* our pid; 0 in a capture */
+};
+
+/* Lists the processes that this user may see. `out` must be empty. */
+void process_table_read(const struct sysroot *root, struct process_table *out);
+void process_table_clear(struct process_table *table);
+
+/* The processes of one name, with their children that came and went in between. */
+struct busy_process {
+    char name[PROCESS_NAME_SIZE]; /* any bytes: make it printable before showing it */
+    int64_t cpu_ns;
+};
+
+struct process_usage {
+    struct busy_process busiest[BUSIEST_MAX]; /* busiest first; never us or our descendants */
+    size_t count;
+    int64_t own_ns; /* of this process and its living descendants */
+};
+
+/* Counts the processes that last ran on one of `cpus`; all of them if that is NULL. */
+struct process_usage process_usage_between(const struct process_table *before,
+                                           const struct process_table *after,
+                                           const struct cpuset *cpus);
+
+/* The first few that matter, as printable shares of one CPU: "cc1 97%, sshd 2%". May be "". */
+char *process_usage_describe(const struct process_usage *usage, int64_t span_ns);

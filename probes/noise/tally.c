@@ -1,0 +1,160 @@
+#include "probes/noise/tally.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/clock.h"
+#include "core/text.h"
+#include "probes/machine/fields.h"
+
+/* The columns of /proc/stat. Guests' time follows, but is already part of user and nice. */
+enum column {
+    USER,
+    NICE,
+    SYSTEM,
+    IDLE,
+    IOWAIT,
+    IRQ,
+    SOFTIRQ,
+    STEAL,
+    COLUMN_COUNT
+};
+
+int64_t tally_tick_ns(void)
+{
+    return NS_PER_S / sysconf(_SC_CLK_TCK);
+}
+
+const char *tally_number(const char *text, int64_t scale, int64_t *out)
+{
+    const int64_t limit = INT64_MAX / COLUMN_COUNT; /* so that a line's sum cannot overflow */
+    char *end;
+
+    text += strspn(text, " ");
+    if (!isdigit((unsigned char)*text))
+        return NULL;
+    int64_t count = strtoll(text, &end, 10);
+    if (count > limit / scale)
+        return NULL;
+    *out = count * scale;
+    return end;
+}
+
+int64_t tally_line(const char *text, const char *name, int64_t scale)
+{
+    for (const char *line = text; line; line = line_next(line)) {
+        const char *rest = text_after(line, name);
+        int64_t value;
+
+        if (rest && *rest == ' ' && tally_number(rest, scale, &value))
+            return value;
+    }
+    return TALLY_UNKNOWN;
+}
+
+int64_t tally_growth(int64_t before, int64_t after)
+{
+    if (before == TALLY_UNKNOWN || after == TALLY_UNKNOWN)
+        return TALLY_UNKNOWN;
+    return after > before ? after - before : 0;
+}
+
+/* `text` follows the "cpu" of a line. The line that sums all CPUs has no number there. */
+static void add_cpu(struct tally *tally, const char *text)
+{
+    int64_t cpu, ns[COLUMN_COUNT];
+
+    if (*text == ' ' || !(text = tally_number(text, 1, &cpu)) || cpu >= CPUSET_MAX)
+        return;
+    for (int column = 0; column < COLUMN_COUNT; column++)
+        if (!(text = tally_number(text, tally_tick_ns(), &ns[column])))
+            return;
+    while (tally->cpu_count <= (size_t)cpu)
+        (void)ARRAY_PUSH(tally->cpus, tally->cpu_count);
+
+    struct cpu_time *time = &tally->cpus[cpu];
+    time->task_ns = ns[USER] + ns[NICE] + ns[SYSTEM];
+    time->interrupt_ns = ns[IRQ] + ns[SOFTIRQ];
+    time->steal_ns = ns[STEAL];
+    time->total_ns = time->task_ns + time->interrupt_ns + time->steal_ns + ns[IDLE] + ns[IOWAIT];
+    cpuset_add(&tally->online, (int)cpu);
+}
+
+/* The first line is "some avg10=0.00 avg60=0.00 avg300=0.00 total=MICROSECONDS". */
+static int64_t read_pressure_ns(const struct sysroot *root, const char *resource)
+{
+    AUTO_FREE char *text = sysroot_text(root, "proc/pressure/%s", resource);
+    const char *total = text ? strstr(text, "total=") : NULL;
+    int64_t ns;
+
+    return total && tally_number(total + strlen("total="), NS_PER_US, &ns) ? ns : TALLY_UNKNOWN;
+}
+
+void tally_read(const struct sysroot *root, struct tally *out)
+{
+    static const char *const resources[PRESSURE_KIND_COUNT] = {"cpu", "memory", "io"};
+    AUTO_FREE char *stat = sysroot_text(root, "proc/stat");
+
+    for (const char *line = stat; line && text_starts(line, "cpu"); line = line_next(line))
+        add_cpu(out, line + strlen("cpu"));
+    for (int kind = 0; kind < PRESSURE_KIND_COUNT; kind++)
+        out->pressure_ns[kind] = read_pressure_ns(root, resources[kind]);
+}
+
+void tally_clear(struct tally *tally)
+{
+    free(tally->cpus);
+    *tally = (struct tally){0};
+}
+
+struct cpu_time tally_cpu(const struct tally *before, const struct tally *after, int cpu)
+{
+    if (!cpuset_has(&before->online, cpu) || !cpuset_has(&after->online, cpu))
+        return (struct cpu_time){0};
+
+    const struct cpu_time *from = &before->cpus[cpu], *to = &after->cpus[cpu];
+    return (struct cpu_time){.task_ns = tally_growth(from->task_ns, to->task_ns),
+                             .interrupt_ns = tally_growth(from->interrupt_ns, to->interrupt_ns),
+                             .steal_ns = tally_growth(from->steal_ns, to->steal_ns),
+                             .total_ns = tally_growth(from->total_ns, to->total_ns)};
+}
+
+struct cpu_time tally_cpus(const struct tally *before, const struct tally *after,
+                           const struct cpuset *cpus)
+{
+    struct cpu_time sum = {0};
+
+    CPUSET_FOREACH (cpu, cpus) {
+        const struct cpu_time time = tally_cpu(before, after, cpu);
+
+        sum.task_ns += time.task_ns;
+        sum.interrupt_ns += time.interrupt_ns;
+        sum.steal_ns += time.steal_ns;
+        sum.total_ns += time.total_ns;
+    }
+    return sum;
+}
+
+static double fraction(int64_t part_ns, int64_t whole_ns)
+{
+    return part_ns < 0 || whole_ns <= 0 ? NAN : fmin(1, (double)part_ns / (double)whole_ns);
+}
+
+double cpu_time_load(const struct cpu_time *time)
+{
+    return fraction(time->task_ns + time->interrupt_ns, time->total_ns);
+}
+
+double cpu_time_steal(const struct cpu_time *time)
+{
+    return fraction(time->steal_ns, time->total_ns);
+}
+
+double tally_pressure(const struct tally *before, const struct tally *after,
+                      enum pressure_kind kind, int64_t span_ns)
+{
+    return fraction(tally_growth(before->pressure_ns[kind], after->pressure_ns[kind]), span_ns);
+}

@@ -1,0 +1,60 @@
+/* The kernel's running totals of CPU time and of pressure. Only their differences mean anything. */
+#pragma once
+
+#include "probes/machine/sysroot.h"
+
+enum {
+    TALLY_UNKNOWN = -1
+};
+
+enum pressure_kind {
+    PRESSURE_CPU,
+    PRESSURE_MEMORY,
+    PRESSURE_IO,
+    PRESSURE_KIND_COUNT,
+};
+
+/* Counted in ticks of 10 ms. */
+struct cpu_time {
+    int64_t task_ns;      /* running processes and guests */
+    int64_t interrupt_ns; /* hard and soft */
+    int64_t steal_ns;
+    int64_t total_ns; /* these and idle time; 0 for a CPU that is offline */
+};
+
+/* `{0}` is empty. */
+struct tally {
+    struct cpuset online;  /* empty if /proc/stat cannot be read */
+    struct cpu_time *cpus; /* indexed by CPU number */
+    size_t cpu_count;
+    int64_t pressure_ns[PRESSURE_KIND_COUNT]; /* in which some task stalled; or TALLY_UNKNOWN */
+};
+
+/* `out` must be empty. */
+void tally_read(const struct sysroot *root, struct tally *out);
+void tally_clear(struct tally *tally);
+
+/* What one CPU did between two readings. All zero unless it was online in both. */
+struct cpu_time tally_cpu(const struct tally *before, const struct tally *after, int cpu);
+
+/* The same, summed over `cpus`. */
+struct cpu_time tally_cpus(const struct tally *before, const struct tally *after,
+                           const struct cpuset *cpus);
+
+/* Fractions from 0 to 1; NaN if no time was counted. */
+double cpu_time_load(const struct cpu_time *time);
+double cpu_time_steal(const struct cpu_time *time);
+double tally_pressure(const struct tally *before, const struct tally *after,
+                      enum pressure_kind kind, int64_t span_ns);
+
+/* How much a total grew; TALLY_UNKNOWN if either end is. A total that was reset grew by 0. */
+int64_t tally_growth(int64_t before, int64_t after);
+
+/* `scale` times the number on the line "NAME NUMBER" of `text` (may be NULL); or TALLY_UNKNOWN. */
+int64_t tally_line(const char *text, const char *name, int64_t scale);
+
+/* The count at the start of `text`, times `scale`, and where it ends; NULL if there is none. */
+const char *tally_number(const char *text, int64_t scale, int64_t *out);
+
+/* The unit of the times in /proc. */
+int64_t tally_tick_ns(void);

@@ -1,0 +1,206 @@
+#include "probes/noise/watch.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "probes/machine/cgroup.h"
+#include "probes/machine/cpus.h"
+#include "probes/machine/thermal.h"
+#include "probes/noise/processes.h"
+#include "probes/noise/tally.h"
+
+/* The totals are TALLY_UNKNOWN where the kernel does not keep them. */
+struct noise_watch {
+    int64_t time_ns;
+    struct cpuset cpus;
+    struct cpuset siblings; /* on the same cores, but not among `cpus` */
+    struct tally tally;
+    struct process_table processes;
+    int64_t thermal_events, quota_ns, swapped_bytes;
+};
+
+static struct cpuset read_siblings(const struct sysroot *root, const struct cpuset *cpus,
+                                   const struct cpuset *online)
+{
+    const struct cpuset others = cpuset_minus(online, cpus);
+    struct cpuset cores = {0}, core;
+
+    if (!cpuset_count(&others))
+        return others;
+    CPUSET_FOREACH (cpu, cpus)
+        if (cpus_of_core(root, cpu, &core))
+            cores = cpuset_or(&cores, &core);
+    return cpuset_and(&cores, &others);
+}
+
+static int64_t read_swapped_bytes(const struct sysroot *root)
+{
+    AUTO_FREE char *text = sysroot_text(root, "proc/vmstat");
+    const int64_t page = sysconf(_SC_PAGESIZE);
+    const int64_t in = tally_line(text, "pswpin", page), out = tally_line(text, "pswpout", page);
+
+    return in == TALLY_UNKNOWN || out == TALLY_UNKNOWN ? TALLY_UNKNOWN : in + out;
+}
+
+/* A group counts only the stops that its own quota caused, so its ancestors' are added. */
+static int64_t read_quota_ns(const struct sysroot *root)
+{
+    AUTO(strlist) struct strlist folders = {0};
+    int64_t total_ns = TALLY_UNKNOWN;
+
+    cgroup_folders(root, "cpu", &folders);
+    for (size_t i = 0; i < folders.count; i++) {
+        AUTO_FREE char *text = sysroot_text(root, "%s/cpu.stat", folders.items[i]);
+        int64_t ns = tally_line(text, "throttled_usec", NS_PER_US);
+
+        if (ns == TALLY_UNKNOWN)
+            ns = tally_line(text, "throttled_time", 1); /* version 1 */
+        if (ns != TALLY_UNKNOWN)
+            total_ns = total_ns == TALLY_UNKNOWN ? ns : total_ns + ns;
+    }
+    return total_ns;
+}
+
+struct noise_watch *noise_watch_read(const struct sysroot *root, const struct cpuset *cpus,
+                                     int64_t time_ns)
+{
+    struct noise_watch *watch = xcalloc(1, sizeof *watch);
+
+    watch->time_ns = time_ns;
+    tally_read(root, &watch->tally);
+    process_table_read(root, &watch->processes);
+    watch->cpus = *cpus;
+    watch->siblings = read_siblings(root, cpus, &watch->tally.online);
+    if (!thermal_throttle_count(root, cpus, &watch->thermal_events))
+        watch->thermal_events = TALLY_UNKNOWN;
+    watch->quota_ns = read_quota_ns(root);
+    watch->swapped_bytes = read_swapped_bytes(root);
+    return watch;
+}
+
+void noise_watch_free(struct noise_watch *watch)
+{
+    if (!watch)
+        return;
+    tally_clear(&watch->tally);
+    process_table_clear(&watch->processes);
+    free(watch);
+}
+
+static void set_total(struct facts *out, enum fact_id id, int64_t value, const char *why_unknown)
+{
+    if (value == TALLY_UNKNOWN)
+        facts_mark(out, id, FACT_ABSENT, why_unknown);
+    else
+        facts_set_integer(out, id, value);
+}
+
+static void compare_processes(const struct noise_watch *before, const struct noise_watch *after,
+                              int64_t others_ns, struct facts *out)
+{
+    const struct process_usage usage =
+        process_usage_between(&before->processes, &after->processes, &before->cpus);
+    AUTO_FREE char *busiest = process_usage_describe(&usage, after->time_ns - before->time_ns);
+
+    /* What is left of the CPUs' totals also holds the processes that are hidden from us. */
+    others_ns -= usage.own_ns;
+    facts_set_integer(out, FACT_NOISE_OTHER_TIME, others_ns > 0 ? others_ns : 0);
+    facts_set_text(out, FACT_NOISE_BUSIEST, busiest);
+}
+
+static void compare_siblings(const struct noise_watch *before, const struct noise_watch *after,
+                             struct facts *out)
+{
+    double highest = -1;
+
+    CPUSET_FOREACH (cpu, &before->siblings) {
+        const struct cpu_time time = tally_cpu(&before->tally, &after->tally, cpu);
+
+        if (cpu_time_load(&time) > highest) {
+            highest = cpu_time_load(&time);
+            facts_set_integer(out, FACT_NOISE_SIBLING_CPU, cpu);
+            facts_set_real(out, FACT_NOISE_SIBLING_LOAD, highest);
+        }
+    }
+}
+
+static void compare_cpu_times(const struct noise_watch *before, const struct noise_watch *after,
+                              int64_t own_cpu_ns, struct facts *out)
+{
+    static const enum fact_id ids[] = {FACT_NOISE_OTHER_TIME, FACT_NOISE_BUSIEST,
+                                       FACT_NOISE_STEAL_TIME, FACT_NOISE_SIBLING_CPU,
+                                       FACT_NOISE_SIBLING_LOAD};
+    const struct cpu_time time = tally_cpus(&before->tally, &after->tally, &before->cpus);
+    const char *obstacle = after->time_ns - before->time_ns < NOISE_SPAN_MIN_NS
+                               ? "over too soon for the kernel's CPU accounting to tell"
+                           : !time.total_ns ? "/proc/stat does not count the time of these CPUs"
+                                            : NULL;
+
+    for (size_t i = 0; i < ARRAY_LEN(ids); i++)
+        facts_mark(out, ids[i], FACT_ABSENT, obstacle ? obstacle : "no other CPU shares a core");
+    if (obstacle)
+        return;
+    facts_set_integer(out, FACT_NOISE_STEAL_TIME, time.steal_ns);
+    compare_processes(before, after, time.task_ns - own_cpu_ns, out);
+    compare_siblings(before, after, out);
+}
+
+static void compare_pressure(const struct noise_watch *before, const struct noise_watch *after,
+                             struct facts *out)
+{
+    static const enum fact_id ids[PRESSURE_KIND_COUNT] = {
+        FACT_NOISE_PRESSURE_CPU, FACT_NOISE_PRESSURE_MEMORY, FACT_NOISE_PRESSURE_IO};
+
+    for (enum pressure_kind kind = 0; kind < PRESSURE_KIND_COUNT; kind++) {
+        const double share =
+            tally_pressure(&before->tally, &after->tally, kind, after->time_ns - before->time_ns);
+
+        if (isnan(share))
+            facts_mark(out, ids[kind], FACT_ABSENT, "this kernel does not report pressure");
+        else
+            facts_set_real(out, ids[kind], share);
+    }
+}
+
+void noise_watch_compare(const struct noise_watch *before, const struct noise_watch *after,
+                         int64_t own_cpu_ns, struct facts *out)
+{
+    facts_set_integer(out, FACT_NOISE_SPAN, after->time_ns - before->time_ns);
+    facts_set_cpus(out, FACT_NOISE_CPUS, &before->cpus);
+    facts_set_cpus(out, FACT_NOISE_SIBLINGS, &before->siblings);
+    compare_cpu_times(before, after, own_cpu_ns, out);
+    compare_pressure(before, after, out);
+    set_total(out, FACT_NOISE_THERMAL_EVENTS,
+              tally_growth(before->thermal_events, after->thermal_events),
+              "this CPU does not count throttling events");
+    set_total(out, FACT_NOISE_QUOTA_TIME, tally_growth(before->quota_ns, after->quota_ns),
+              "no cgroup here accounts for a CPU quota");
+    set_total(out, FACT_NOISE_SWAPPED, tally_growth(before->swapped_bytes, after->swapped_bytes),
+              "/proc/vmstat does not count swapping");
+}
+
+static struct noise_watch *read_live(const struct cpuset *cpus)
+{
+    SCOPED(sysroot) root = NULL;
+
+    if (sysroot_open(NULL, &root, NULL) < 0)
+        return NULL;
+    return noise_watch_read(root, cpus, clock_monotonic_ns());
+}
+
+struct noise_watch *noise_watch_start(const struct cpuset *cpus)
+{
+    struct cpuset own = {0};
+
+    cpuset_get_affinity(&own);
+    return read_live(cpus && cpuset_count(cpus) ? cpus : &own);
+}
+
+void noise_watch_finish(const struct noise_watch *watch, int64_t own_cpu_ns, struct facts *out)
+{
+    SCOPED(noise_watch) after = watch ? read_live(&watch->cpus) : NULL;
+
+    if (after)
+        noise_watch_compare(watch, after, own_cpu_ns, out);
+}
