@@ -20,6 +20,9 @@ struct baselines {
 int baseline_set(struct history *history, const char *project, const char *name,
                  const struct strlist *ids, struct error *err);
 
+/* The same for one that was named earlier, in another history. */
+int baseline_store(struct history *history, const struct baseline *baseline, struct error *err);
+
 /* Forgets the name, and keeps its runs. ENOENT if there is none. */
 int baseline_remove(struct history *history, const char *project, const char *name,
                     struct error *err);

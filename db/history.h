@@ -40,9 +40,6 @@ int history_store(struct history *history, const struct run *run, struct error *
 /* The same for several runs, in order, in one transaction. */
 int history_store_all(struct history *history, const struct runs *runs, struct error *err);
 
-/* The same as history_store, but keeps the run's place among `last~N`. ENOENT if it is gone. */
-int history_update(struct history *history, const struct run *run, struct error *err);
-
 /*
  * Saves a run that is still being measured, as running and unanalysed, at a cost that depends only
  * on the samples and executions added since the previous call. Once this handle is closed, or the
@@ -59,6 +56,9 @@ int history_load(struct history *history, const char *id, struct run **out, stru
 
 /* Adds the ids of the runs that are stored as running although their process has ended. */
 int history_abandoned(struct history *history, struct strlist *out_ids, struct error *err);
+
+/* Stores such a run in its old place among `last~N`, unless it is no longer stored as running. */
+int history_settle(struct history *history, const struct run *run, struct error *err);
 
 /* Adds a run's facts, and the workload facts of one of its benchmarks, without loading the rest. */
 int history_load_facts(struct history *history, const char *id, const char *benchmark,

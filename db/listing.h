@@ -37,7 +37,6 @@ struct run_entry {
     struct run *run;
     struct strlist baselines;      /* those that name it */
     size_t fail_count, warn_count; /* of its findings */
-    bool audited;                  /* it has findings about the machine */
     size_t benchmark_count;
     /* The primary metrics of its first ENTRY_RESULTS_MAX benchmarks; or the one filtered for. */
     struct result_entry *results;

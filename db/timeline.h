@@ -84,6 +84,9 @@ int timeline_events(struct history *history, const struct timeline_filter *filte
 int timeline_samples(struct history *history, const struct timeline_filter *filter,
                      struct machine_samples *out, struct error *err);
 
+/* The filter for a run's host and time. False if those are unknown, as for an import. */
+bool timeline_span_of(const struct run *run, struct timeline_filter *out);
+
 /* What the timeline of the run's host holds from its start to its end; nothing for an import. */
 int timeline_events_during(struct history *history, const struct run *run, struct events *out,
                            struct error *err);

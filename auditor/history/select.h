@@ -21,3 +21,9 @@ int select_run(struct history *history, const char *project, const char *selecto
 /* Adds the ids of the whole runs that `selectors` name, each once, without loading them. */
 int select_ids(struct history *history, const char *project, const struct strlist *selectors,
                struct strlist *out, struct error *err);
+
+/*
+ * Stores the runs whose process was killed as interrupted and analysed, so that lists and views
+ * show their figures. Where the file is read-only or busy it does nothing: they load either way.
+ */
+void select_settle_abandoned(struct history *history);

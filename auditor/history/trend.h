@@ -12,6 +12,7 @@ struct trend_change {
     double ratio;         /* after / before; NaN if before is 0 */
     enum verdict verdict; /* better or worse */
     enum tristate commit_changed, machine_changed, workload_changed;
+    bool machine_nearby; /* it changed not exactly there, but within the step's uncertainty */
     struct fact_diff environment, workload;
 };
 
@@ -21,7 +22,7 @@ struct trend {
     char *metric, *unit; /* those of the newest run that has a value; NULL if none has */
     bool higher_is_better;
     struct run_list runs; /* here the OLDEST first; each has one result */
-    double *values; /* a run: its median; NaN if it failed, is unfinished, or has another metric */
+    double *values; /* a run: its median; NaN if it failed, is running, or has another metric */
     struct trend_change *changes; /* oldest first */
     size_t change_count;
 };
@@ -34,7 +35,7 @@ int trend_load(struct history *history, const struct run_filter *filter, size_t 
 int trend_find_changes(struct history *history, struct trend *trend, double threshold,
                        struct error *err);
 
-/* "the commit changed (1a2b3c4 → 5d6e7f8); the machine did not". */
+/* "the commit changed (1a2b3c4 → 5d6e7f8); the machine is the same". */
 char *trend_change_cause(const struct trend *trend, const struct trend_change *change);
 
 void trend_clear(struct trend *trend);

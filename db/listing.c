@@ -1,0 +1,177 @@
+#include "db/listing.h"
+
+#include <stdlib.h>
+
+#include "db/run_records.h"
+
+static const struct record result_record = {
+    .table = "stored_benchmark b LEFT JOIN stored_metric m ON m.run = b.run"
+             " AND m.benchmark = b.position AND ifnull(m.name = ?1, m.position = 0)",
+    .fields =
+        (const struct field[]){
+            FIELD_OF(result_entry, benchmark, "b.name", NAME),
+            FIELD_OF(result_entry, workload, "b.workload", DIGEST),
+            FIELD_OF(result_entry, failed, "b.failed", UNSIGNED),
+            ENUM_OF(result_entry, warmup, "b.warmup", warmup_verdict_names),
+            FIELD_OF(result_entry, metric, "m.name", TEXT),
+            FIELD_OF(result_entry, unit, "m.unit", TEXT),
+            FIELD_OF(result_entry, higher_is_better, "m.higher_is_better", BOOL),
+            SUMMARY_OF(result_entry),
+            {0},
+        },
+};
+
+#define STARTS(column) "substr(" column ", 1, length($)) = lower($)"
+#define HOLDS(column) "instr(lower(" column "), lower($))"
+
+static const char fingerprint_clause[] = " AND (" STARTS("r.hardware") " OR " STARTS(
+    "r.settings") " OR EXISTS (SELECT 1"
+                  " FROM stored_benchmark w WHERE w.run = r.key AND w.position = "
+                  "ifnull(b.position, w.position)"
+                  " AND " STARTS("w.workload") "))";
+
+static const char search_clause[] =
+    " AND (" STARTS("r.id") " OR " STARTS("r.git_commit") " OR " HOLDS("r.host") " OR " HOLDS(
+        "r.note") " OR EXISTS (SELECT 1 FROM stored_benchmark WHERE run "
+                  "= r.key AND " HOLDS("name") ")"
+                                               " OR EXISTS (SELECT 1 "
+                                               "FROM stored_tag WHERE "
+                                               "run = r.key AND " HOLDS(
+                                                   "name || '=' || "
+                                                   "value") ")"
+                                                            " OR EXISTS "
+                                                            "(SELECT 1 "
+                                                            "FROM "
+                                                            "stored_"
+                                                            "baseline "
+                                                            "WHERE "
+                                                            "run_id = "
+                                                            "r.id "
+                                                            "AND " HOLDS("name") "))";
+
+/*
+ * Selects each run's key, and the position of the benchmark if one is asked for. `b` is the table
+ * whose index gives the order: the benchmarks of that name, or else the runs themselves.
+ */
+static void select_matches(struct clauses *query, const struct run_filter *filter)
+{
+    if (filter->benchmark)
+        clauses_add(query,
+                    "SELECT b.run, b.position FROM stored_benchmark b"
+                    " CROSS JOIN stored_run r ON r.key = b.run WHERE b.name = $",
+                    sql_text(filter->benchmark));
+    else
+        strbuf_add(
+            &query->text,
+            "SELECT b.run, b.position FROM (SELECT key AS run, NULL AS position, project,"
+            " started_ns FROM stored_run) b CROSS JOIN stored_run r ON r.key = b.run WHERE 1");
+    clauses_add_given(query, " AND b.project = $", sql_text(filter->project));
+    clauses_add_given(query, " AND b.started_ns >= $", sql_key(filter->since_ns));
+    clauses_add_given(query, " AND b.started_ns < $", sql_key(filter->until_ns));
+    clauses_add_given(query, " AND " STARTS("lower(r.git_commit)"), sql_text(filter->commit));
+    clauses_add_given(query, " AND r.host = $", sql_text(filter->host));
+    clauses_add_given(query, fingerprint_clause, sql_text(filter->fingerprint));
+    clauses_add_given(query, search_clause, sql_text(filter->search));
+    for (size_t i = 0; filter->tags && i < filter->tags->count; i++) {
+        clauses_add(query, " AND (SELECT value FROM stored_tag WHERE run = r.key AND name = $)",
+                    sql_text(filter->tags->items[i].key));
+        clauses_add(query, " = $", sql_text(filter->tags->items[i].value));
+    }
+    strbuf_add(&query->text, " ORDER BY b.started_ns DESC, b.run DESC");
+}
+
+static void read_results(struct history *history, const struct run_filter *filter, int64_t key,
+                         int64_t first, struct run_entry *entry)
+{
+    SCOPED(rows) rows = record_query(
+        history, &result_record,
+        "WHERE b.run = ?2 AND b.position >= ?3 ORDER BY b.position LIMIT ?4",
+        VALUES(sql_text(filter->benchmark ? filter->metric : NULL), sql_integer(key),
+               sql_integer(first), sql_integer(filter->benchmark ? 1 : ENTRY_RESULTS_MAX)));
+
+    while (rows_next(rows)) {
+        entry->results =
+            xreallocarray(entry->results, entry->result_count + 1, sizeof *entry->results);
+        entry->results[entry->result_count] = (struct result_entry){0};
+        record_read(rows, &result_record, &entry->results[entry->result_count++]);
+    }
+    if (filter->benchmark && entry->result_count == 0)
+        sql_fail_damaged(history, "an index lists a benchmark that is missing");
+}
+
+static void read_entry(struct history *history, const struct run_filter *filter, int64_t key,
+                       int64_t position, struct run_list *list)
+{
+    SCOPED(rows) rows =
+        record_query(history, &run_record, "WHERE key = ?", VALUES(sql_integer(key)));
+    struct run *run = rows_next(rows) ? run_read_header(rows) : NULL;
+
+    if (!run)
+        return;
+
+    struct run_entry *entry = ARRAY_PUSH(list->items, list->count);
+    entry->run = run;
+    entry->fail_count = (size_t)rows_integer(rows, RUN_FAIL_COUNT);
+    entry->warn_count = (size_t)rows_integer(rows, RUN_WARN_COUNT);
+    entry->benchmark_count =
+        (size_t)sql_run(history, "SELECT max(position) + 1 FROM stored_benchmark WHERE run = ?",
+                        VALUES(sql_integer(key)));
+    sql_strings(history, "SELECT name FROM stored_baseline WHERE run_id = ? ORDER BY name",
+                VALUES(sql_text(run->id)), &entry->baselines);
+    read_results(history, filter, key, position, entry);
+}
+
+int history_list(struct history *history, const struct run_filter *filter, size_t offset,
+                 size_t limit, struct run_list *out, struct error *err)
+{
+    AUTO(clauses) struct clauses query = {0};
+    struct run_list list = {0};
+
+    select_matches(&query, filter);
+    clauses_add(&query, " LIMIT -1 OFFSET $", sql_integer((int64_t)offset));
+    sql_begin(history, READING);
+
+    SCOPED(rows) rows = sql_query(history, query.text.data, query.values);
+    while (rows_next(rows) && !(list.more = list.count == limit))
+        read_entry(history, filter, rows_integer(rows, 0), rows_integer(rows, 1), &list);
+
+    int rc = sql_end(history, err);
+    if (rc < 0)
+        run_list_clear(&list);
+    else
+        *out = list;
+    return rc;
+}
+
+void run_list_clear(struct run_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        struct run_entry *entry = &list->items[i];
+
+        for (size_t j = 0; j < entry->result_count; j++)
+            record_release(&result_record, &entry->results[j]);
+        free(entry->results);
+        strlist_clear(&entry->baselines);
+        run_free(entry->run);
+    }
+    free(list->items);
+    *list = (struct run_list){0};
+}
+
+int history_benchmark_names(struct history *history, const char *project, const char *part,
+                            size_t limit, struct strlist *out, struct error *err)
+{
+    sql_begin(history, READING);
+    sql_strings(history,
+                "SELECT DISTINCT name FROM stored_benchmark WHERE ifnull(project = ?, 1)"
+                " AND instr(lower(name), lower(?)) ORDER BY name LIMIT ?",
+                VALUES(sql_text(project), sql_text(part), sql_integer((int64_t)limit)), out);
+    return sql_end(history, err);
+}
+
+int history_projects(struct history *history, struct strlist *out, struct error *err)
+{
+    sql_begin(history, READING);
+    sql_strings(history, "SELECT DISTINCT project FROM stored_run ORDER BY project", NULL, out);
+    return sql_end(history, err);
+}

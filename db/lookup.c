@@ -1,0 +1,167 @@
+#include "db/lookup.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/parse.h"
+#include "core/text.h"
+#include "db/run_records.h"
+
+static void fail_empty(struct history *history, const char *project)
+{
+    AUTO(strlist) struct strlist other = {0};
+
+    sql_strings(history, "SELECT project FROM stored_run ORDER BY key DESC LIMIT 1", NULL, &other);
+    if (other.count)
+        sql_fail(history, ENOENT,
+                 "the project '%s' has no runs; the latest is in '%s', which --project chooses",
+                 project, other.items[0]);
+    else
+        sql_fail(history, ENOENT,
+                 "the history %s has no runs yet; `benchvet run 'COMMAND'` stores one",
+                 history->path);
+}
+
+static void resolve_last(struct history *history, const char *project, const char *word,
+                         struct strlist *ids)
+{
+    const char *number = text_after(word, "last~");
+    int64_t back = 0;
+
+    if (number && (!parse_i64(number, &back) || back < 0))
+        sql_fail(history, EINVAL, "'%s' needs a number: last~1 is the run before the last", word);
+    sql_strings(history,
+                "SELECT id FROM stored_run WHERE project = ? ORDER BY key DESC LIMIT 1 OFFSET ?",
+                VALUES(sql_text(project), sql_integer(back)), ids);
+    if (ids->count)
+        return;
+
+    int64_t count = sql_run(history, "SELECT count(*) FROM stored_run WHERE project = ?",
+                            VALUES(sql_text(project)));
+    if (count == 0)
+        fail_empty(history, project);
+    sql_fail(history, ENOENT,
+             "there is no %s: the project '%s' has only %" PRId64
+             " run%s; `benchvet history` lists them",
+             word, project, count, text_plural((uint64_t)count));
+}
+
+static void fail_unknown(struct history *history, const char *project, const char *word)
+{
+    AUTO(strlist) struct strlist names = {0}, elsewhere = {0};
+    struct suggestion suggestion = {.typed = word};
+
+    sql_strings(history, "SELECT name FROM stored_baseline WHERE project = ? AND position = 0",
+                VALUES(sql_text(project)), &names);
+    sql_strings(history, "SELECT project FROM stored_baseline WHERE name = ? LIMIT 1",
+                VALUES(sql_text(word)), &elsewhere);
+    suggestion_offer(&suggestion, "last");
+    for (size_t i = 0; i < names.count; i++)
+        suggestion_offer(&suggestion, names.items[i]);
+    if (elsewhere.count)
+        sql_fail(history, ENOENT,
+                 "the baseline '%s' is in the project '%s', not in '%s'; --project chooses it",
+                 word, elsewhere.items[0], project);
+    else if (suggestion.best)
+        sql_fail(history, ENOENT, "there is no run or baseline '%s'; did you mean '%s'?", word,
+                 suggestion.best);
+    else
+        sql_fail(history, ENOENT,
+                 "there is no run or baseline '%s'; `benchvet history` and `benchvet baseline` "
+                 "list them",
+                 word);
+}
+
+static void resolve_name(struct history *history, const char *project, const char *word,
+                         struct strlist *ids)
+{
+    sql_strings(
+        history,
+        "SELECT run_id FROM stored_baseline WHERE project = ? AND name = ? ORDER BY position",
+        VALUES(sql_text(project), sql_text(word)), ids);
+    if (ids->count)
+        return;
+    if (*word)
+        sql_strings(
+            history,
+            "SELECT id FROM stored_run WHERE id >= lower(?1) AND id < lower(?1) || 'g' LIMIT 2",
+            VALUES(sql_text(word)), ids);
+    if (ids->count == 0)
+        fail_unknown(history, project, word);
+    if (ids->count > 1)
+        sql_fail(history, EINVAL,
+                 "several runs start with '%s', such as %s and %s; give more digits", word,
+                 ids->items[0], ids->items[1]);
+}
+
+int history_resolve(struct history *history, const char *project, const char *word,
+                    struct strlist *out_ids, struct error *err)
+{
+    AUTO(strlist) struct strlist ids = {0};
+
+    sql_begin(history, READING);
+    if (text_equal(word, "last") || text_starts(word, "last~"))
+        resolve_last(history, project, word, &ids);
+    else
+        resolve_name(history, project, word, &ids);
+
+    int rc = sql_end(history, err);
+    if (rc == 0)
+        strlist_extend(out_ids, &ids);
+    return rc;
+}
+
+int history_previous(struct history *history, const struct run *run, char **out_id,
+                     struct error *err)
+{
+    AUTO(strlist) struct strlist ids = {0};
+
+    sql_begin(history, READING);
+    sql_strings(history,
+                "SELECT id FROM stored_run INDEXED BY run_by_experiment"
+                " WHERE experiment = ? AND project = ? AND kind = ? AND id <> ?"
+                " AND (status = 'complete' OR kind = 'import') ORDER BY key DESC LIMIT 1",
+                VALUES(sql_text(run->experiment.hex), sql_text(run_project(run)),
+                       sql_text(run_kind_names[run->kind]), sql_text(run->id)),
+                &ids);
+
+    int rc = sql_end(history, err);
+    if (rc == 0)
+        *out_id = ids.count ? xstrdup(ids.items[0]) : NULL;
+    return rc;
+}
+
+static const struct record peer_record = {
+    .table = "stored_benchmark b CROSS JOIN stored_run r ON r.key = b.run"
+             " CROSS JOIN stored_metric m ON m.run = b.run AND m.benchmark = b.position",
+    .fields =
+        (const struct field[]){
+            FIELD_OF(peer, id, "r.id", ID),
+            FIELD_OF(peer, started_ns, "r.started_ns", INTEGER),
+            SUMMARY_OF(peer),
+            {0},
+        },
+};
+
+int history_peers(struct history *history, const struct run *run, const struct benchmark *benchmark,
+                  const struct metric *metric, size_t limit, struct peers *out, struct error *err)
+{
+    sql_begin(history, READING);
+
+    SCOPED(rows) rows = record_query(
+        history, &peer_record,
+        "WHERE b.conditions = ? AND r.id <> ? AND m.name = ? AND m.unit = ? AND b.failed = 0"
+        " AND r.status = 'complete' AND m.n > 0 ORDER BY b.started_ns DESC LIMIT ?",
+        VALUES(sql_key(run_conditions(run, benchmark)), sql_text(run->id), sql_text(metric->name),
+               sql_text(metric->unit), sql_integer((int64_t)limit)));
+    while (rows_next(rows))
+        record_read(rows, &peer_record, ARRAY_PUSH(out->items, out->count));
+    return sql_end(history, err);
+}
+
+void peers_clear(struct peers *peers)
+{
+    free(peers->items);
+    *peers = (struct peers){0};
+}

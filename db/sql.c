@@ -1,0 +1,264 @@
+#include "db/sql.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+
+struct value sql_integer(int64_t integer)
+{
+    return (struct value){.type = SQLITE_INTEGER, .integer = integer};
+}
+
+struct value sql_real(double real)
+{
+    return (struct value){.type = isnan(real) ? SQLITE_NULL : SQLITE_FLOAT, .real = real};
+}
+
+struct value sql_text(const char *text)
+{
+    return (struct value){
+        .type = text ? SQLITE_TEXT : SQLITE_NULL, .bytes = text, .length = text ? strlen(text) : 0};
+}
+
+struct value sql_blob(const void *bytes, size_t length)
+{
+    return (struct value){
+        .type = length ? SQLITE_BLOB : SQLITE_NULL, .bytes = bytes, .length = length};
+}
+
+struct value sql_key(int64_t key)
+{
+    return key ? sql_integer(key) : sql_text(NULL);
+}
+
+void sql_fail(struct history *history, int code, const char *format, ...)
+{
+    va_list args;
+
+    if (history->rc < 0)
+        return;
+    history->rc = error_negative(code);
+    va_start(args, format);
+    vsnprintf(history->failure.message, sizeof history->failure.message, format, args);
+    va_end(args);
+}
+
+void sql_fail_damaged(struct history *history, const char *format, ...)
+{
+    AUTO(strbuf) struct strbuf cause = {0};
+    va_list args;
+
+    va_start(args, format);
+    strbuf_vprintf(&cause, format, args);
+    va_end(args);
+    sql_fail(history, EBADMSG,
+             "the history %s is damaged: %.200s; use a copy of it, or move it away to start anew "
+             "(`.recover` in `sqlite3` may rescue its runs)",
+             history->path, strbuf_text(&cause));
+}
+
+void sql_fail_last(struct history *history)
+{
+    const char *path = history->path, *words = sqlite3_errmsg(history->db);
+    int cause = sqlite3_system_errno(history->db);
+
+    switch (sqlite3_errcode(history->db) & 0xff) {
+    case SQLITE_BUSY:
+    case SQLITE_LOCKED:
+    case SQLITE_PROTOCOL:
+        sql_fail(history, EBUSY,
+                 "another program keeps the history %s locked; try again when it has finished",
+                 path);
+        break;
+    case SQLITE_FULL:
+        sql_fail(history, ENOSPC,
+                 "no space is left for the history %s; free some, or choose another with --db",
+                 path);
+        break;
+    case SQLITE_READONLY:
+    case SQLITE_PERM:
+        sql_fail(history, EACCES,
+                 "cannot write the history %s; check its permissions and its folder's, or choose "
+                 "another with --db",
+                 path);
+        break;
+    case SQLITE_CANTOPEN:
+    case SQLITE_IOERR:
+    case SQLITE_NOMEM:
+        sql_fail(history, EIO,
+                 "cannot use the history %s: %s; check its permissions and its disk, or choose "
+                 "another with --db",
+                 path, cause ? strerror(cause) : words);
+        break;
+    default: /* our own statements fail only on a file that is not what we wrote */
+        sql_fail_damaged(history, "%s", words);
+    }
+}
+
+void sql_begin(struct history *history, enum transaction kind)
+{
+    /* A reader that turns into a writer fails at once instead of waiting, so take the lock now. */
+    if (history->depth++ == 0)
+        sql_run(history, kind == WRITING ? "BEGIN IMMEDIATE" : "BEGIN", NULL);
+}
+
+int sql_end(struct history *history, struct error *err)
+{
+    bool outermost = --history->depth == 0;
+
+    if (outermost)
+        sql_run(history, "COMMIT", NULL);
+
+    int rc = history->rc;
+    if (rc < 0 && err)
+        *err = history->failure;
+    if (rc < 0 && outermost) {
+        sqlite3_exec(history->db, "ROLLBACK", NULL, NULL, NULL);
+        history->rc = 0;
+    }
+    return rc;
+}
+
+static struct rows *prepare(struct history *history, const char *text)
+{
+    struct rows *rows = NULL;
+
+    for (size_t i = 0; i < history->prepared_count && !rows; i++)
+        if (text_equal(history->prepared[i]->text, text))
+            rows = history->prepared[i];
+    if (!rows) {
+        rows = xmalloc(sizeof *rows);
+        *rows = (struct rows){.history = history, .text = xstrdup(text)};
+        *ARRAY_PUSH(history->prepared, history->prepared_count) = rows;
+    }
+    if (!rows->statement && history->rc == 0 &&
+        sqlite3_prepare_v2(history->db, text, -1, &rows->statement, NULL) != SQLITE_OK)
+        sql_fail_last(history);
+    return rows;
+}
+
+static int bind(sqlite3_stmt *statement, int index, const struct value *value)
+{
+    switch (value->type) {
+    case SQLITE_INTEGER:
+        return sqlite3_bind_int64(statement, index, value->integer);
+    case SQLITE_FLOAT:
+        return sqlite3_bind_double(statement, index, value->real);
+    case SQLITE_TEXT:
+        return sqlite3_bind_text64(statement, index, value->bytes, value->length, SQLITE_STATIC,
+                                   SQLITE_UTF8);
+    case SQLITE_BLOB:
+        return sqlite3_bind_blob64(statement, index, value->bytes, value->length, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(statement, index);
+    }
+}
+
+struct rows *sql_query(struct history *history, const char *text, const struct value *values)
+{
+    struct rows *rows = prepare(history, text);
+
+    for (int i = 0; values && values[i].type && history->rc == 0; i++)
+        if (bind(rows->statement, i + 1, &values[i]) != SQLITE_OK)
+            sql_fail_last(history);
+    return rows;
+}
+
+bool rows_next(struct rows *rows)
+{
+    if (rows->history->rc < 0)
+        return false;
+
+    int result = sqlite3_step(rows->statement);
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        sql_fail_last(rows->history);
+    return result == SQLITE_ROW;
+}
+
+int64_t rows_integer(const struct rows *rows, int column)
+{
+    return sqlite3_column_int64(rows->statement, column);
+}
+
+const char *rows_text(const struct rows *rows, int column)
+{
+    return (const char *)sqlite3_column_text(rows->statement, column);
+}
+
+void rows_add_pair(const struct rows *rows, struct pairs *out)
+{
+    if (rows_text(rows, 0) && rows_text(rows, 1))
+        pairs_set(out, rows_text(rows, 0), rows_text(rows, 1));
+    else
+        sql_fail_damaged(rows->history, "a tag or parameter lacks its name or value");
+}
+
+void rows_free(struct rows *rows)
+{
+    if (rows && rows->statement) {
+        sqlite3_reset(rows->statement);
+        sqlite3_clear_bindings(rows->statement);
+    }
+}
+
+int64_t sql_run(struct history *history, const char *text, const struct value *values)
+{
+    SCOPED(rows) rows = sql_query(history, text, values);
+
+    return rows_next(rows) ? rows_integer(rows, 0) : 0;
+}
+
+void sql_strings(struct history *history, const char *text, const struct value *values,
+                 struct strlist *out)
+{
+    SCOPED(rows) rows = sql_query(history, text, values);
+
+    while (rows_next(rows))
+        strlist_add(out, rows_text(rows, 0) ? rows_text(rows, 0) : "");
+}
+
+void sql_script(struct history *history, const char *text)
+{
+    if (history->rc == 0 && sqlite3_exec(history->db, text, NULL, NULL, NULL) != SQLITE_OK)
+        sql_fail_last(history);
+}
+
+void sql_disconnect(struct history *history)
+{
+    for (size_t i = 0; i < history->prepared_count; i++) {
+        sqlite3_finalize(history->prepared[i]->statement);
+        free(history->prepared[i]->text);
+        free(history->prepared[i]);
+    }
+    free(TAKE(history->prepared));
+    history->prepared_count = 0;
+    sqlite3_close(TAKE(history->db));
+}
+
+void clauses_add(struct clauses *clauses, const char *text, struct value value)
+{
+    clauses->values = xreallocarray(clauses->values, clauses->count + 2, sizeof value);
+    clauses->values[clauses->count++] = value;
+    clauses->values[clauses->count] = (struct value){0};
+    for (; *text; text++)
+        if (*text == '$')
+            strbuf_printf(&clauses->text, "?%zu", clauses->count);
+        else
+            strbuf_add_char(&clauses->text, *text);
+}
+
+void clauses_add_given(struct clauses *clauses, const char *text, struct value value)
+{
+    if (value.type != SQLITE_NULL)
+        clauses_add(clauses, text, value);
+}
+
+void clauses_clear(struct clauses *clauses)
+{
+    strbuf_clear(&clauses->text);
+    free(clauses->values);
+    *clauses = (struct clauses){0};
+}

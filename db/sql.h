@@ -1,0 +1,102 @@
+/*
+ * Statements and transactions, for the files of this folder only.
+ *
+ * Failure is sticky: the first one is kept, every later statement does nothing and finds no rows,
+ * and sql_end rolls back and reports it. So code between sql_begin and sql_end checks nothing.
+ */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "core/strbuf.h"
+#include "db/history.h"
+
+/* A prepared statement, kept by its history for the next use of the same text. */
+struct rows {
+    struct history *history;
+    sqlite3_stmt *statement; /* NULL after a failure */
+    char *text;
+};
+
+struct history {
+    sqlite3 *db;
+    char *path;
+    bool exists;
+    int64_t patience_ns; /* how long to wait for another writer */
+    int64_t waiting_since_ns;
+    bool revised;   /* the next checkpoint must write all samples again */
+    int claims_fd;  /* see claims.h; -1 until needed */
+    unsigned depth; /* of sql_begin calls */
+    int rc;         /* the first failure, with its words */
+    struct error failure;
+    struct rows **prepared;
+    size_t prepared_count;
+};
+
+/* What a parameter is bound to. Text and bytes are borrowed until the statement is done. */
+struct value {
+    int type; /* SQLITE_INTEGER and so on; 0 ends a list */
+    int64_t integer;
+    double real;
+    const void *bytes;
+    size_t length;
+};
+
+struct value sql_integer(int64_t integer);
+struct value sql_real(double real);                      /* NaN is NULL */
+struct value sql_text(const char *text);                 /* NULL is NULL */
+struct value sql_blob(const void *bytes, size_t length); /* none is NULL */
+struct value sql_key(int64_t key);                       /* 0 is NULL */
+
+#define VALUES(...) ((const struct value[]){__VA_ARGS__, {0}})
+
+enum transaction {
+    READING, /* one consistent view */
+    WRITING,
+};
+
+/* They nest: only the outermost pair begins, and commits or rolls back. */
+void sql_begin(struct history *history, enum transaction kind);
+int sql_end(struct history *history, struct error *err);
+
+/* Keep a failure, unless there is one: in the given words; as damage; from SQLite's last error. */
+PRINTF_LIKE(3, 4) void sql_fail(struct history *history, int code, const char *format, ...);
+PRINTF_LIKE(2, 3) void sql_fail_damaged(struct history *history, const char *format, ...);
+void sql_fail_last(struct history *history);
+
+/* `values` may be NULL. Never gives NULL. The same text must not be in use twice at once. */
+struct rows *sql_query(struct history *history, const char *text, const struct value *values);
+bool rows_next(struct rows *rows);
+int64_t rows_integer(const struct rows *rows, int column);
+const char *rows_text(const struct rows *rows, int column);     /* valid until the next row */
+void rows_add_pair(const struct rows *rows, struct pairs *out); /* the first two columns */
+void rows_free(struct rows *rows);
+DEFINE_SCOPED(rows);
+
+/* Runs a statement, and gives the first column of its first row: 0 if there is none. */
+int64_t sql_run(struct history *history, const char *text, const struct value *values);
+
+/* Adds the first column of every row. */
+void sql_strings(struct history *history, const char *text, const struct value *values,
+                 struct strlist *out);
+
+/* Several statements without parameters. */
+void sql_script(struct history *history, const char *text);
+
+/* Closes the connection, with its statements. */
+void sql_disconnect(struct history *history);
+
+/* A statement put together from conditions. `{0}` is empty. */
+struct clauses {
+    struct strbuf text;
+    struct value *values; /* ready for sql_query */
+    size_t count;
+};
+
+/* Appends `text`, in which each "$" stands for `value`. */
+void clauses_add(struct clauses *clauses, const char *text, struct value value);
+
+/* The same, unless the value is NULL: for the parts of a filter that may be unset. */
+void clauses_add_given(struct clauses *clauses, const char *text, struct value value);
+
+void clauses_clear(struct clauses *clauses);

@@ -1,0 +1,172 @@
+/* Writing runs. */
+#include "core/clock.h"
+#include "core/text.h"
+#include "db/chunks.h"
+#include "db/claims.h"
+#include "db/run_records.h"
+#include "db/shared.h"
+
+#define CHECKPOINT_PATIENCE_NS (50 * NS_PER_MS)
+
+static struct value position(size_t index)
+{
+    return sql_integer((int64_t)index);
+}
+
+static void write_metric(struct history *history, struct chunk_owner owner,
+                         const struct metric *metric)
+{
+    const struct value run = sql_integer(owner.run), benchmark = position(owner.benchmark);
+    int64_t stored = sql_run(
+        history,
+        "SELECT sample_count FROM stored_metric WHERE run = ? AND benchmark = ? AND position = ?",
+        VALUES(run, benchmark, position(owner.metric)));
+
+    record_write(history, &metric_record, metric,
+                 VALUES(run, benchmark, position(owner.metric), position(metric->count)));
+    chunks_store_samples(history, owner, metric, (size_t)stored);
+}
+
+static void write_benchmark(struct history *history, const struct run *run,
+                            struct chunk_owner owner)
+{
+    const struct benchmark *benchmark = run->benchmarks[owner.benchmark];
+    const struct pairs *parameters = &benchmark->parameters;
+    int64_t facts = shared_store_facts(history, benchmark->workload, FACTS_ALL, NULL);
+
+    record_write(history, &benchmark_record, benchmark,
+                 VALUES(sql_integer(owner.run), position(owner.benchmark), sql_key(facts),
+                        sql_text(run_project(run)), sql_integer(run->started_ns),
+                        sql_key(run_conditions(run, benchmark))));
+    for (size_t i = 0; i < parameters->count; i++)
+        sql_run(history,
+                "REPLACE INTO stored_parameter (run, benchmark, name, value) VALUES (?, ?, ?, ?)",
+                VALUES(sql_integer(owner.run), position(owner.benchmark),
+                       sql_text(parameters->items[i].key), sql_text(parameters->items[i].value)));
+    for (owner.metric = 0; owner.metric < benchmark->metric_count; owner.metric++)
+        write_metric(history, owner, benchmark->metrics[owner.metric]);
+    chunks_store_executions(history, owner, benchmark);
+}
+
+/* Gives the key: a new one, the highest, if `key` is 0. */
+static int64_t write_header(struct history *history, const struct run *run, int64_t key)
+{
+    int64_t steady = shared_store_facts(history, run->facts, FACTS_STEADY, NULL);
+    int64_t moving = shared_store_facts(history, run->facts, FACTS_VOLATILE, run->id);
+
+    record_write(history, &run_record, run,
+                 VALUES(sql_key(key), sql_text(run_project(run)), sql_key(steady), sql_key(moving),
+                        position(findings_count(&run->findings, FINDING_FAIL)),
+                        position(findings_count(&run->findings, FINDING_WARN))));
+    return sqlite3_last_insert_rowid(history->db);
+}
+
+/* Writes over what `key` holds of the run, and appends the samples that are new. */
+static void write_run(struct history *history, const struct run *run, int64_t key)
+{
+    const struct value owner = sql_integer(write_header(history, run, key));
+
+    for (size_t i = 0; i < run->tags.count; i++)
+        sql_run(
+            history, "REPLACE INTO stored_tag (run, name, value) VALUES (?, ?, ?)",
+            VALUES(owner, sql_text(run->tags.items[i].key), sql_text(run->tags.items[i].value)));
+    for (size_t i = 0; i < run->arguments.count; i++)
+        sql_run(history, "REPLACE INTO stored_argument (run, position, word) VALUES (?, ?, ?)",
+                VALUES(owner, position(i), sql_text(run->arguments.items[i])));
+    sql_run(history, "DELETE FROM stored_run_finding WHERE run = ?", VALUES(owner));
+    for (size_t i = 0; i < run->findings.count; i++)
+        sql_run(history, "INSERT INTO stored_run_finding (run, position, finding) VALUES (?, ?, ?)",
+                VALUES(owner, position(i),
+                       sql_integer(shared_store_finding(history, &run->findings.items[i]))));
+    for (size_t i = 0; i < run->comparisons.count; i++)
+        record_write(history, &comparison_record, &run->comparisons.items[i],
+                     VALUES(owner, position(i)));
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        write_benchmark(history, run, (struct chunk_owner){.run = owner.integer, .benchmark = i});
+}
+
+int history_store(struct history *history, const struct run *run, struct error *err)
+{
+    sql_begin(history, WRITING);
+
+    int64_t key = run_key(history, run->id);
+    if (key)
+        run_delete(history, key);
+    write_run(history, run, 0);
+    return sql_end(history, err);
+}
+
+int history_store_all(struct history *history, const struct runs *runs, struct error *err)
+{
+    sql_begin(history, WRITING);
+    for (size_t i = 0; i < runs->count && history->rc == 0; i++)
+        history_store(history, runs->items[i], NULL);
+    return sql_end(history, err);
+}
+
+int history_settle(struct history *history, const struct run *run, struct error *err)
+{
+    sql_begin(history, WRITING);
+
+    int64_t key = sql_run(history, "SELECT key FROM stored_run WHERE id = ? AND status = 'running'",
+                          VALUES(sql_text(run->id)));
+    if (key) {
+        run_delete(history, key);
+        write_run(history, run, key);
+    }
+    return sql_end(history, err);
+}
+
+/* Whether every stored metric is still in its place, with at least the stored number of samples. */
+static bool only_grew(struct history *history, const struct run *run, int64_t key)
+{
+    SCOPED(rows) rows = sql_query(history,
+                                  "SELECT b.position, b.name, m.position, m.name, m.sample_count"
+                                  " FROM stored_benchmark b LEFT JOIN stored_metric m"
+                                  " ON m.run = b.run AND m.benchmark = b.position WHERE b.run = ?",
+                                  VALUES(sql_integer(key)));
+
+    while (rows_next(rows)) {
+        size_t index = (size_t)rows_integer(rows, 0), metric = (size_t)rows_integer(rows, 2);
+        const struct benchmark *benchmark =
+            index < run->benchmark_count ? run->benchmarks[index] : NULL;
+
+        if (!benchmark || !text_equal(benchmark->name, rows_text(rows, 1)))
+            return false;
+        if (rows_text(rows, 3) &&
+            (metric >= benchmark->metric_count ||
+             !text_equal(benchmark->metrics[metric]->name, rows_text(rows, 3)) ||
+             benchmark->metrics[metric]->count < (size_t)rows_integer(rows, 4)))
+            return false;
+    }
+    return true;
+}
+
+int history_checkpoint(struct history *history, const struct run *run, bool revised,
+                       struct error *err)
+{
+    const int64_t patience_ns = history->patience_ns;
+    struct run so_far = *run;
+
+    so_far.status = RUN_RUNNING;
+    so_far.analysed = false;
+    so_far.comparisons = (struct comparisons){0};
+    history->revised |= revised;
+
+    /* It has to outlive a kill, not a power cut; waiting for the disk would disturb the samples. */
+    history->patience_ns = CHECKPOINT_PATIENCE_NS;
+    sql_script(history, "PRAGMA synchronous = NORMAL");
+    sql_begin(history, WRITING);
+    claim_take(history, run->id);
+
+    int64_t key = run_key(history, run->id);
+    if (key && (history->revised || !only_grew(history, run, key)))
+        run_delete(history, key);
+    write_run(history, &so_far, key);
+
+    int rc = sql_end(history, err);
+    history->revised &= rc < 0;
+    history->patience_ns = patience_ns;
+    sql_script(history, "PRAGMA synchronous = FULL");
+    return rc;
+}
