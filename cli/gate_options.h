@@ -20,8 +20,13 @@ extern const struct option_row criteria_option_rows[]; /* --threshold, --by */
 extern const struct option_row gate_option_rows[];     /* --gate, --tolerance */
 extern const struct option_row allow_option_rows[];    /* --allow: only between runs */
 
+/* Refuses an --allow that names no fact. */
+int gate_options_check(const struct gate_options *options, struct error *err);
+
 /* `threshold` applies unless --threshold was given. The result borrows from `options`. */
 struct criteria gate_options_criteria(const struct gate_options *options, double threshold);
+
+enum exit_status gate_status(const struct gate *gate);
 
 /* Tells the outcome on stderr, and gives its exit status. */
 enum exit_status gate_announce(const struct gate *gate);

@@ -27,7 +27,7 @@ struct run_comparison {
     struct comparisons comparisons; /* for each benchmark the primary one, then any others */
     struct geomean geomean;
     struct strlist only_base, only_candidate; /* the benchmarks that one side lacks */
-    /* Do hardware and settings agree, allowed differences apart? Unknown without shared facts. */
+    /* Do hardware and settings agree? Unknown if the sides know no fact in common. */
     enum tristate comparable;
     struct fact_diff environment; /* the machine: the most likely cause first */
     struct fact_diff workload;    /* commands, binaries, allocators, variables */
@@ -37,7 +37,7 @@ struct run_comparison {
 /*
  * Compares analysed runs, which it borrows: they must outlive the result. `history` may be NULL;
  * it adds the spread between earlier runs as evidence, and the times at which facts changed.
- * Fails if no benchmark has the metric that criteria->by names, or if a run is on both sides.
+ * Fails if no benchmark has the metric that criteria->by names.
  */
 int compare_runs(struct history *history, const struct runs *base, const struct runs *candidate,
                  const struct criteria *criteria, struct run_comparison **out, struct error *err);

@@ -46,7 +46,7 @@ struct side {
 };
 
 /* The statistic in other runs of the base's workload under its conditions, in order of time. */
-struct peers {
+struct precedents {
     const double *values;
     size_t count;
 };
@@ -57,7 +57,7 @@ struct effect effect_of_rounds(const struct metric *base, const struct metric *c
 
 /* Of sides that were measured at different times, on the best evidence. `peers` may be NULL. */
 struct effect effect_of_runs(const struct side *base, const struct side *candidate,
-                             const struct peers *peers, const struct question *question);
+                             const struct precedents *peers, const struct question *question);
 
 /* Of values of which those with equal indices belong together; count >= 2. */
 struct interval ratio_of_pairs(const double *base, const double *candidate, size_t count,

@@ -100,7 +100,7 @@ static bool change_by_runs(const struct group *base, const struct group *candida
 }
 
 /* Equal fingerprints can hide a real change, as in a script's input: lasting steps are no noise. */
-static struct estimate spread_of_peers(const struct peers *peers, enum axis axis)
+static struct estimate spread_of_peers(const struct precedents *peers, enum axis axis)
 {
     AUTO(changes) struct changes steps = changes_find(peers->values, peers->count, 0);
     AUTO_FREE double *places = xcalloc(peers->count, sizeof *places);
@@ -118,7 +118,7 @@ static struct estimate spread_of_peers(const struct peers *peers, enum axis axis
 }
 
 static bool change_by_peers(const struct group *base, const struct group *candidate,
-                            const struct peers *peers, enum axis axis, struct estimate *out)
+                            const struct precedents *peers, enum axis axis, struct estimate *out)
 {
     if (!peers || peers->count < PEERS_MIN ||
         (axis == AXIS_LOG && !values_positive(peers->values, peers->count)))
@@ -184,7 +184,7 @@ static struct interval above_floor(const struct estimate *change, enum axis axis
 }
 
 struct effect effect_of_runs(const struct side *base, const struct side *candidate,
-                             const struct peers *peers, const struct question *question)
+                             const struct precedents *peers, const struct question *question)
 {
     enum axis axis = AXIS_LOG;
 
