@@ -28,7 +28,10 @@
 /* The pids of the enclosing holders, for commands that are no longer their descendants. */
 #define HOLDERS_VARIABLE "BENCHVET_LOCK_HOLDERS"
 
-/* A nameplate starts at pid * NAMEPLATE_SPAN + seconds; its length tells the kind of lock. */
+/*
+ * A nameplate starts at pid * NAMEPLATE_SPAN + seconds; its length tells the kind of lock. Below
+ * them all, byte N is locked if the benchmark is pinned to CPU N.
+ */
 #define NAMEPLATE_SPAN (INT64_C(1) << 36)
 
 enum {
@@ -60,7 +63,7 @@ static bool nameplate_find(int fd, int64_t pid, struct lock_holder *out)
 {
     struct flock range = {
         .l_type = F_WRLCK,
-        .l_start = pid * NAMEPLATE_SPAN,
+        .l_start = (pid ? pid : 1) * NAMEPLATE_SPAN,
         .l_len = pid ? NAMEPLATE_SPAN : 0,
     };
 
@@ -76,11 +79,33 @@ static bool nameplate_find(int fd, int64_t pid, struct lock_holder *out)
     return true;
 }
 
+void lock_announce_cpus(const struct lock *lock, const struct cpuset *cpus)
+{
+    if (!lock)
+        return;
+    CPUSET_FOREACH (cpu, cpus)
+        (void)fcntl(lock->file.fd, F_SETLK,
+                    &(struct flock){.l_type = F_RDLCK, .l_start = cpu, .l_len = 1});
+}
+
+static bool bytes_locked(int fd, int start, int length)
+{
+    struct flock range = {.l_type = F_WRLCK, .l_start = start, .l_len = length};
+
+    return fcntl(fd, F_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
 bool lock_peek(struct lock_holder *out)
 {
     AUTO(lock_file) struct lock_file file = {.fd = -1};
 
-    return lock_file_open(0, false, &file, NULL) == 0 && nameplate_find(file.fd, 0, out);
+    if (lock_file_open(0, false, &file, NULL) < 0 || !nameplate_find(file.fd, 0, out))
+        return false;
+    for (int cpu = 0; cpu < CPUSET_MAX && bytes_locked(file.fd, cpu, CPUSET_MAX - cpu); cpu++) {
+        if (bytes_locked(file.fd, cpu, 1))
+            cpuset_add(&out->cpus, cpu);
+    }
+    return true;
 }
 
 /* The start of /proc/PID/NAME, terminated; gives its length. */

@@ -6,13 +6,15 @@
 
 #include <sys/types.h>
 
+#include "core/cpuset.h"
 #include "core/error.h"
 #include "core/strlist.h"
 
 struct lock_holder {
-    pid_t pid;        /* 0 if it cannot be seen from here */
-    int64_t since_ns; /* since 1970, to the second; 0 if unknown */
-    bool shared;      /* other work (`lock --shared`), not a benchmark */
+    pid_t pid;          /* 0 if it cannot be seen from here */
+    int64_t since_ns;   /* since 1970, to the second; 0 if unknown */
+    bool shared;        /* other work (`lock --shared`), not a benchmark */
+    struct cpuset cpus; /* where the benchmark is pinned; empty if it is not */
 };
 
 /*
@@ -38,6 +40,9 @@ struct lock;
  * holder: it takes turns only with other such calls. No program that is executed inherits the lock.
  */
 int lock_take(const struct lock_request *request, struct lock **out, struct error *err);
+
+/* Tells lock_peek where the benchmark is pinned. `lock` may be NULL. */
+void lock_announce_cpus(const struct lock *lock, const struct cpuset *cpus);
 
 /* Adds what the holder's commands should have in their environment. `lock` may be NULL. */
 void lock_environment(const struct lock *lock, struct pairs *environment);

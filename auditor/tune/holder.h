@@ -23,7 +23,3 @@ int holder_stop(struct holder *holder, struct error *err);
 /* Stops it if that has not been done. */
 void holder_free(struct holder *holder);
 DEFINE_SCOPED(holder);
-
-/* The holder's own side: reports on `report_fd`, and holds until `lifeline_fd` ends or SIGTERM. */
-int holder_serve(const struct tune_request *request, int lifeline_fd, int report_fd,
-                 struct error *err);

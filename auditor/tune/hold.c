@@ -1,0 +1,97 @@
+#include "auditor/tune/hold.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "auditor/tune/summary.h"
+#include "auditor/tune/tuner.h"
+#include "core/text.h"
+
+/* Gives a descriptor that becomes readable at SIGTERM. */
+static int shield(void)
+{
+    sigset_t signals;
+
+    /* Ctrl-C, a hangup, a closed pipe or a kill of the whole job must not end us before we restore.
+     */
+    sigfillset(&signals);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    setsid();
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    return signalfd(-1, &signals, SFD_CLOEXEC);
+}
+
+static void wait_for_end(int lifeline_fd, int signal_fd)
+{
+    struct pollfd watched[] = {{.fd = lifeline_fd, .events = POLLIN},
+                               {.fd = signal_fd, .events = POLLIN}};
+    char discarded[256];
+
+    while (poll(watched, ARRAY_LEN(watched), -1) > 0 && !watched[1].revents &&
+           read(lifeline_fd, discarded, sizeof discarded) > 0)
+        continue;
+}
+
+static void report_steps(int fd, const struct tune_steps *steps)
+{
+    AUTO(tune_summary) struct tune_summary summary = tune_summarise(steps);
+    AUTO(strlist) struct strlist changed = {0};
+
+    for (size_t i = 0; i < summary.count; i++) {
+        const struct tune_line *line = &summary.lines[i];
+        const char *label = knobs[line->first->knob].label;
+        AUTO_FREE char *outcome = tune_line_outcome(line);
+
+        if (line->first->outcome == STEP_DONE && !strlist_contains(&changed, label))
+            strlist_add(&changed, label);
+        if (line->first->reason)
+            dprintf(fd, HOLD_NOTE "%s%s%s: %s\n", label, *line->where ? " of " : "", line->where,
+                    outcome);
+    }
+
+    AUTO_FREE char *list = strlist_join(&changed, ", ");
+    if (changed.count > 0)
+        dprintf(fd, HOLD_NOTE "tuned for this run: %s\n", list);
+    else
+        dprintf(fd, HOLD_NOTE "nothing was left to tune; `benchvet tune --dry-run` says why\n");
+    dprintf(fd, HOLD_TUNED "\n");
+}
+
+static int hold(struct tuner *tuner, const struct tune_request *request, int lifeline_fd,
+                int signal_fd, int report_fd, struct error *err)
+{
+    AUTO(tune_steps) struct tune_steps made = {0};
+    AUTO(tune_steps) struct tune_steps undone = {0};
+    const int rc = tuner_hold(tuner, request, &made, err);
+
+    if (rc == 0) {
+        report_steps(report_fd, &made);
+        wait_for_end(lifeline_fd, signal_fd);
+    }
+
+    const int release_rc = tuner_release(tuner, &undone, err);
+    return release_rc < 0 ? release_rc : rc;
+}
+
+int hold_serve(const struct tune_target *target, const struct tune_request *request,
+               int lifeline_fd, int report_fd, struct error *err)
+{
+    AUTO_CLOSE int signal_fd = shield();
+    SCOPED(tuner) tuner = NULL;
+    int rc = tuner_open(target, &tuner, err);
+
+    if (rc == 0)
+        rc = hold(tuner, request, lifeline_fd, signal_fd, report_fd, err);
+    if (rc == 0) {
+        dprintf(report_fd, HOLD_RESTORED "\n");
+        return 0;
+    }
+
+    /* With nobody left to tell, the caller prints it. */
+    AUTO_FREE char *line = text_printable(err->message);
+    return dprintf(report_fd, HOLD_ERROR "%s\n", line) < 0 ? rc : 1;
+}

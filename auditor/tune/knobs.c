@@ -1,0 +1,158 @@
+#include "auditor/tune/knobs.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/files.h"
+#include "core/parse.h"
+#include "core/text.h"
+
+#define CPU_FOLDER SYS_CPU "/cpu[0-9]*/"
+#define POLICY_FOLDER SYS_CPU "/cpufreq/policy[0-9]*/"
+#define OLD_POLICY_FOLDER CPU_FOLDER "cpufreq/" /* before Linux 4.4 */
+
+const struct knob_row knobs[KNOB_COUNT] = {
+    [KNOB_SMT] = {.id = "smt", .label = "SMT", .patterns = {SYS_CPU "/smt/control"}},
+    [KNOB_NO_TURBO] = {.id = "no_turbo",
+                       .label = "turbo",
+                       .patterns = {SYS_CPU "/intel_pstate/no_turbo"},
+                       .type = KNOB_ZERO_IS_ON},
+    [KNOB_BOOST] = {.id = "boost",
+                    .label = "turbo",
+                    .patterns = {SYS_CPU "/cpufreq/boost"},
+                    .type = KNOB_ZERO_IS_OFF},
+    [KNOB_POLICY_BOOST] = {.id = "policy_boost",
+                           .label = "turbo",
+                           .place = KNOB_IN_POLICY,
+                           .patterns = {"boost"},
+                           .type = KNOB_ZERO_IS_OFF},
+    [KNOB_GOVERNOR] = {.id = "governor",
+                       .label = "governor",
+                       .place = KNOB_IN_POLICY,
+                       .patterns = {"scaling_governor"}},
+    [KNOB_GOVERNOR_TUNABLE] = {.id = "governor_tunable",
+                               .label = "governor's own setting",
+                               .place = KNOB_IN_GOVERNOR,
+                               .patterns = {"ondemand/*", "conservative/*", "schedutil/*"}},
+    [KNOB_SETSPEED] = {.id = "setspeed",
+                       .label = "userspace frequency",
+                       .place = KNOB_IN_POLICY,
+                       .patterns = {"scaling_setspeed"},
+                       .type = KNOB_LIMIT_KHZ},
+    [KNOB_EPP] = {.id = "epp",
+                  .label = "energy preference",
+                  .place = KNOB_IN_POLICY,
+                  .patterns = {"energy_performance_preference"}},
+    [KNOB_MIN_FREQ] = {.id = "min_freq",
+                       .label = "lowest frequency",
+                       .place = KNOB_IN_POLICY,
+                       .patterns = {"scaling_min_freq"},
+                       .type = KNOB_LIMIT_KHZ},
+    [KNOB_MAX_FREQ] = {.id = "max_freq",
+                       .label = "highest frequency",
+                       .place = KNOB_IN_POLICY,
+                       .patterns = {"scaling_max_freq"},
+                       .type = KNOB_LIMIT_KHZ},
+    [KNOB_IDLE_STATE] = {.id = "idle_state",
+                         .label = "deep idle states",
+                         .place = KNOB_IN_CPU,
+                         .patterns = {"cpuidle/state[0-9]*/disable"},
+                         .type = KNOB_ZERO_IS_ON},
+    [KNOB_IRQ] = {.id = "irq",
+                  .label = "IRQ affinity",
+                  .patterns = {"proc/irq/[0-9]*/smp_affinity_list"}},
+    [KNOB_WATCHDOG] = {.id = "nmi_watchdog",
+                       .label = "NMI watchdog",
+                       .patterns = {"proc/sys/kernel/nmi_watchdog"},
+                       .type = KNOB_ZERO_IS_OFF},
+    [KNOB_THP] = {.id = "thp",
+                  .label = "transparent huge pages",
+                  .patterns = {"sys/kernel/mm/transparent_hugepage/enabled"},
+                  .type = KNOB_CHOICE},
+    [KNOB_ASLR] = {.id = "aslr",
+                   .label = "ASLR",
+                   .patterns = {"proc/sys/kernel/randomize_va_space"},
+                   .type = KNOB_ZERO_IS_OFF},
+    [KNOB_CPU_ONLINE] = {.id = "cpu_online",
+                         .label = "CPU",
+                         .place = KNOB_IN_CPU,
+                         .patterns = {"online"},
+                         .type = KNOB_ZERO_IS_OFF},
+};
+
+/* What may stand before a pattern, by place; each list ends with NULL. */
+static const char *const folders[][4] = {
+    [KNOB_AT_ROOT] = {""},
+    [KNOB_IN_CPU] = {CPU_FOLDER},
+    [KNOB_IN_POLICY] = {POLICY_FOLDER, OLD_POLICY_FOLDER},
+    [KNOB_IN_GOVERNOR] = {POLICY_FOLDER, OLD_POLICY_FOLDER, SYS_CPU "/cpufreq/"},
+};
+
+static bool row_matches(const struct knob_row *row, const char *path)
+{
+    for (const char *const *folder = folders[row->place]; *folder; folder++) {
+        for (size_t i = 0; i < KNOB_PATTERNS_MAX && row->patterns[i]; i++) {
+            AUTO_FREE char *pattern = xasprintf("%s%s", *folder, row->patterns[i]);
+
+            /* With these flags no wildcard matches a slash or "..". */
+            if (fnmatch(pattern, path, FNM_PATHNAME | FNM_PERIOD) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool knob_find(const char *path, enum knob *out)
+{
+    for (enum knob knob = 0; knob < KNOB_COUNT; knob++) {
+        if (row_matches(&knobs[knob], path)) {
+            *out = knob;
+            return true;
+        }
+    }
+    return false;
+}
+
+char *knob_read(const struct sysroot *root, enum knob knob, const char *path)
+{
+    AUTO_FREE char *text = sysroot_text(root, "%s", path);
+
+    if (!text)
+        return NULL;
+
+    const char *chosen = strchr(text, '[');
+    if (knobs[knob].type == KNOB_CHOICE && chosen)
+        return xstrndup(chosen + 1, strcspn(chosen + 1, "]\n"));
+    if (*text && !strchr(text, '\n'))
+        return TAKE(text);
+    errno = EINVAL;
+    return NULL;
+}
+
+struct cpuset knob_cpus(const struct sysroot *root, enum knob knob, const char *path)
+{
+    AUTO_FREE char *folder = path_folder(path);
+    const enum knob_place place = knobs[knob].place;
+    struct cpuset cpus = {0};
+
+    if (place == KNOB_IN_POLICY && (sysroot_cpus(root, &cpus, "%s/affected_cpus", folder) ||
+                                    sysroot_cpus(root, &cpus, "%s/related_cpus", folder)))
+        return cpus;
+    /* A policy is numbered after its first CPU. */
+    if (place == KNOB_IN_POLICY || place == KNOB_IN_CPU)
+        cpuset_add(&cpus, (int)strtol(path + strcspn(path, "0123456789"), NULL, 10));
+    return cpus;
+}
+
+char *knob_describe(enum knob knob, const char *value)
+{
+    const enum knob_type type = knobs[knob].type;
+    int64_t number;
+
+    if (type == KNOB_TEXT || type == KNOB_CHOICE || !parse_i64(value, &number))
+        return xstrdup(value);
+    if (type == KNOB_LIMIT_KHZ)
+        return xasprintf("%.4g GHz", (double)number / 1e6);
+    return xstrdup((number == 0) == (type == KNOB_ZERO_IS_ON) ? "on" : "off");
+}

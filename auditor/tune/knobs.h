@@ -1,0 +1,66 @@
+/* The fixed list of kernel files that tuning may write. */
+#pragma once
+
+#include "probes/machine/sysroot.h"
+
+/* In the order of writing, which is the same for tuning and for restoring. */
+enum knob {
+    KNOB_SMT,      /* the files of a CPU that is offline refuse everything */
+    KNOB_NO_TURBO, /* turbo moves the range of the frequency limits */
+    KNOB_BOOST,    /* overwrites every policy's boost */
+    KNOB_POLICY_BOOST,
+    KNOB_GOVERNOR, /* the next three depend on it */
+    KNOB_GOVERNOR_TUNABLE,
+    KNOB_SETSPEED,
+    KNOB_EPP,
+    KNOB_MIN_FREQ, /* but a maximum that rises goes before it */
+    KNOB_MAX_FREQ,
+    KNOB_IDLE_STATE,
+    KNOB_IRQ,
+    KNOB_WATCHDOG,
+    KNOB_THP,
+    KNOB_ASLR,
+    KNOB_CPU_ONLINE,
+    KNOB_COUNT,
+};
+
+enum knob_place {
+    KNOB_AT_ROOT,     /* the patterns are whole paths */
+    KNOB_IN_CPU,      /* they are within a CPU's folder */
+    KNOB_IN_POLICY,   /* within a cpufreq policy's */
+    KNOB_IN_GOVERNOR, /* within a policy's, or within cpufreq's own */
+};
+
+enum knob_type {
+    KNOB_TEXT,
+    KNOB_CHOICE, /* reads as "always [madvise] never" */
+    KNOB_ZERO_IS_OFF,
+    KNOB_ZERO_IS_ON,
+    KNOB_LIMIT_KHZ, /* a write is a request, applied later; a read gives the effective limit */
+};
+
+enum {
+    KNOB_PATTERNS_MAX = 3
+};
+
+struct knob_row {
+    const char *id;    /* in JSON */
+    const char *label; /* for people */
+    enum knob_place place;
+    const char *patterns[KNOB_PATTERNS_MAX];
+    enum knob_type type;
+};
+
+extern const struct knob_row knobs[KNOB_COUNT];
+
+/* Which knob a path (relative to the root) is. False for any other file. */
+bool knob_find(const char *path, enum knob *out);
+
+/* The value in the form in which it is written, or NULL with errno. */
+char *knob_read(const struct sysroot *root, enum knob knob, const char *path);
+
+/* The CPUs that this file governs; none for a setting of the whole machine. */
+struct cpuset knob_cpus(const struct sysroot *root, enum knob knob, const char *path);
+
+/* The value as people say it: "off", "1.7 GHz". */
+char *knob_describe(enum knob knob, const char *value);

@@ -1,0 +1,166 @@
+#include "auditor/tune/plan.h"
+
+#include "auditor/tune/plan_frequency.h"
+#include "auditor/tune/plan_isolation.h"
+#include "core/text.h"
+
+enum {
+    /* Polling and C1 wake within this, and keep the caches. */
+    SHALLOW_IDLE_US = 10
+};
+
+/* The knobs that are one file with one good value. */
+static const struct {
+    enum tune_topic topic;
+    enum knob knob;
+    const char *value;
+} switches[] = {
+    {TUNE_WATCHDOG, KNOB_WATCHDOG, "0"},
+    {TUNE_THP, KNOB_THP, "never"},
+    {TUNE_ASLR, KNOB_ASLR, "0"},
+};
+
+static void note_missing(const struct planner *planner, enum tune_topic topic)
+{
+    if (planner->request->with & 1U << topic)
+        strlist_add_owned(&planner->steps->notes, xasprintf("this machine has no switch for '%s'",
+                                                            tune_topic_names[topic]));
+}
+
+/* Turning SMT on again brings up every sibling, also one that was offline before. */
+static void protect_offline_cpus(const struct planner *planner, struct tune_step *step)
+{
+    struct cpuset present = {0};
+
+    sysroot_numbered(planner->root, "cpu", &present, SYS_CPU);
+
+    const struct cpuset offline = cpuset_minus(&present, &planner->online);
+    CPUSET_FOREACH (cpu, &offline) {
+        AUTO_FREE char *path = xasprintf(SYS_CPU "/cpu%d/online", cpu);
+
+        planner_protect(planner, step, KNOB_CPU_ONLINE, path);
+    }
+}
+
+static void plan_smt(struct planner *planner)
+{
+    const char *path = knobs[KNOB_SMT].patterns[0];
+    AUTO_FREE char *state = knob_read(planner->root, KNOB_SMT, path);
+
+    if (!state || text_starts(state, "not") || text_equal(state, "forceoff")) {
+        note_missing(planner, TUNE_SMT);
+        return;
+    }
+    CPUSET_FOREACH (cpu, &planner->online) {
+        struct cpuset siblings;
+
+        if (sysroot_cpus(planner->root, &siblings, SYS_CPU "/cpu%d/topology/thread_siblings_list",
+                         cpu) &&
+            cpuset_has(&siblings, cpu) && cpuset_next(&siblings, -1) != cpu)
+            cpuset_remove(&planner->staying, cpu);
+    }
+
+    struct tune_step *step = planner_set(planner, KNOB_SMT, path, "off");
+    if (step) {
+        protect_offline_cpus(planner, step);
+        plan_protect_irqs(planner, step);
+    }
+}
+
+static void plan_idle_states(const struct planner *planner)
+{
+    bool found = false;
+
+    CPUSET_FOREACH (cpu, &planner->tuned) {
+        AUTO_FREE char *folder = xasprintf(SYS_CPU "/cpu%d/cpuidle", cpu);
+        struct cpuset states = {0};
+
+        sysroot_numbered(planner->root, "state", &states, "%s", folder);
+        CPUSET_FOREACH (state, &states) {
+            AUTO_FREE char *path = xasprintf("%s/state%d/disable", folder, state);
+            int64_t latency_us;
+
+            if (state > 0 &&
+                sysroot_integer(planner->root, &latency_us, "%s/state%d/latency", folder, state) &&
+                latency_us > SHALLOW_IDLE_US)
+                found |= planner_set(planner, KNOB_IDLE_STATE, path, "1") != NULL;
+        }
+    }
+    if (!found)
+        note_missing(planner, TUNE_IDLE);
+}
+
+static int check_chosen(const struct planner *planner, const struct cpuset *usable,
+                        const char *problem, struct error *err)
+{
+    const struct cpuset missing = cpuset_minus(&planner->request->cpus, usable);
+    AUTO_FREE char *missing_list = cpuset_format(&missing);
+    AUTO_FREE char *usable_list = cpuset_format(usable);
+
+    if (cpuset_count(&missing) > 0)
+        return error_set(err, EINVAL, "--cpus names %s, which %s; choose from %s", missing_list,
+                         problem, usable_list);
+    return 0;
+}
+
+static void choose_cpus(struct planner *planner)
+{
+    const struct cpuset *chosen = &planner->request->cpus;
+    struct cpuset isolated = {0};
+
+    if (cpuset_count(chosen) > 0) {
+        planner->tuned = planner_cores(planner, chosen);
+        planner->reserved = *chosen;
+        return;
+    }
+    sysroot_cpus(planner->root, &isolated, SYS_CPU "/isolated");
+    planner->tuned = planner->staying;
+    planner->reserved = cpuset_and(&isolated, &planner->staying);
+}
+
+int plan_tuning(const struct sysroot *root, const struct tune_request *request,
+                struct tune_steps *steps, struct error *err)
+{
+    struct planner planner = {.root = root, .request = request, .steps = steps};
+
+    if (!sysroot_cpus(root, &planner.online, SYS_CPU "/online"))
+        sysroot_numbered(root, "cpu", &planner.online, SYS_CPU);
+    if (cpuset_count(&planner.online) == 0)
+        return error_set(err, ENOENT, "/" SYS_CPU " lists no CPUs; is /sys mounted?");
+    planner.staying = planner.online;
+    if (tune_request_wants(request, TUNE_SMT))
+        plan_smt(&planner);
+
+    int rc = check_chosen(&planner, &planner.online, "this machine does not have online", err);
+    if (rc == 0)
+        rc = check_chosen(&planner, &planner.staying, "turning SMT off takes offline", err);
+    if (rc < 0)
+        return rc;
+
+    choose_cpus(&planner);
+    plan_frequency(&planner);
+    if (tune_request_wants(request, TUNE_IDLE))
+        plan_idle_states(&planner);
+    if (tune_request_wants(request, TUNE_IRQ))
+        plan_irqs(&planner);
+    for (size_t i = 0; i < ARRAY_LEN(switches); i++) {
+        const enum knob knob = switches[i].knob;
+
+        if (tune_request_wants(request, switches[i].topic) &&
+            !planner_set(&planner, knob, knobs[knob].patterns[0], switches[i].value))
+            note_missing(&planner, switches[i].topic);
+    }
+    plan_boot_arguments(&planner);
+    return 0;
+}
+
+void plan_restoring(const struct sysroot *root, const struct journal *journal, size_t from,
+                    struct tune_steps *steps)
+{
+    for (size_t i = from; i < journal->count; i++) {
+        const struct journal_entry *entry = &journal->entries[i];
+
+        if (journal_find(journal, from, entry->path) == entry)
+            tune_steps_add(steps, root, entry->knob, entry->path, entry->value);
+    }
+}

@@ -1,0 +1,193 @@
+#include "auditor/tune/plan_frequency.h"
+
+#include <inttypes.h>
+
+#include "core/text.h"
+
+#define CPUFREQ SYS_CPU "/cpufreq"
+
+static char *policy_path(const char *policy, enum knob knob)
+{
+    return xasprintf("%s/%s", policy, knobs[knob].patterns[0]);
+}
+
+static struct tune_step *policy_set(const struct planner *planner, const char *policy,
+                                    enum knob knob, const char *to)
+{
+    AUTO_FREE char *path = policy_path(policy, knob);
+
+    return planner_set(planner, knob, path, to);
+}
+
+static void policy_protect(const struct planner *planner, struct tune_step *step,
+                           const char *policy, enum knob knob)
+{
+    AUTO_FREE char *path = policy_path(policy, knob);
+
+    planner_protect(planner, step, knob, path);
+}
+
+/* The folders of the policies that govern any of `cpus`. */
+static void list_policies(const struct sysroot *root, const struct cpuset *cpus,
+                          struct strlist *out)
+{
+    struct cpuset numbers = {0}, covered = {0};
+    const bool modern =
+        sysroot_numbered(root, "policy", &numbers, CPUFREQ) && cpuset_count(&numbers) > 0;
+
+    CPUSET_FOREACH (number, modern ? &numbers : cpus) {
+        AUTO_FREE char *policy = modern ? xasprintf(CPUFREQ "/policy%d", number)
+                                        : xasprintf(SYS_CPU "/cpu%d/cpufreq", number);
+        AUTO_FREE char *governor = policy_path(policy, KNOB_GOVERNOR);
+        const struct cpuset governed = knob_cpus(root, KNOB_GOVERNOR, governor);
+        const struct cpuset wanted = cpuset_minus(cpus, &covered);
+        const struct cpuset gained = cpuset_and(&governed, &wanted);
+
+        if (cpuset_count(&gained) > 0 && sysroot_exists(root, "%s", governor)) {
+            covered = cpuset_or(&covered, &governed);
+            strlist_add(out, policy);
+        }
+    }
+}
+
+static bool policy_is_capped(const struct sysroot *root, const char *policy)
+{
+    int64_t limit_khz, hardware_khz;
+
+    return sysroot_integer(root, &limit_khz, "%s/scaling_max_freq", policy) &&
+           (!sysroot_integer(root, &hardware_khz, "%s/cpuinfo_max_freq", policy) ||
+            limit_khz < hardware_khz);
+}
+
+/* The global switch overwrites each policy's own, and under most drivers its maximum too. */
+static void protect_from_boost(const struct planner *planner, struct tune_step *step)
+{
+    AUTO(strlist) struct strlist policies = {0};
+
+    list_policies(planner->root, &planner->staying, &policies);
+    for (size_t i = 0; i < policies.count; i++) {
+        const char *policy = policies.items[i];
+        AUTO_FREE char *driver = sysroot_text(planner->root, "%s/scaling_driver", policy);
+        int64_t boost;
+
+        if (sysroot_integer(planner->root, &boost, "%s/boost", policy) && boost == 0)
+            policy_protect(planner, step, policy, KNOB_POLICY_BOOST);
+        if (!text_equal(driver, "acpi-cpufreq") && policy_is_capped(planner->root, policy))
+            policy_protect(planner, step, policy, KNOB_MAX_FREQ);
+    }
+}
+
+static void plan_turbo(const struct planner *planner, const struct strlist *policies)
+{
+    if (planner_set(planner, KNOB_NO_TURBO, knobs[KNOB_NO_TURBO].patterns[0], "1"))
+        return;
+
+    struct tune_step *global = planner_set(planner, KNOB_BOOST, knobs[KNOB_BOOST].patterns[0], "0");
+    if (global) {
+        protect_from_boost(planner, global);
+        return;
+    }
+
+    bool found = false;
+    for (size_t i = 0; i < policies->count; i++) {
+        struct tune_step *step = policy_set(planner, policies->items[i], KNOB_POLICY_BOOST, "0");
+
+        if (step && policy_is_capped(planner->root, policies->items[i]))
+            policy_protect(planner, step, policies->items[i], KNOB_MAX_FREQ);
+        found |= step != NULL;
+    }
+    if (!found && policies->count > 0)
+        strlist_add(&planner->steps->notes,
+                    "this driver has no switch for turbo; the firmware's setup may have one");
+}
+
+/* A governor's own settings go back to their defaults when its last policy leaves it. */
+static void protect_tunables(const struct planner *planner, struct tune_step *step,
+                             const char *folder)
+{
+    AUTO(strlist) struct strlist names = {0};
+
+    sysroot_list(planner->root, &names, "%s/%s", folder, step->from);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = xasprintf("%s/%s/%s", folder, step->from, names.items[i]);
+        enum knob knob;
+
+        if (knob_find(path, &knob))
+            planner_protect(planner, step, knob, path);
+    }
+}
+
+static void plan_governor(const struct planner *planner, const char *policy)
+{
+    struct tune_step *step = policy_set(planner, policy, KNOB_GOVERNOR, "performance");
+
+    if (!step)
+        return;
+    /* An active P-state driver forces the preference along with this governor. */
+    policy_protect(planner, step, policy, KNOB_EPP);
+    if (text_equal(step->from, "userspace"))
+        policy_protect(planner, step, policy, KNOB_SETSPEED);
+    protect_tunables(planner, step, policy);
+    protect_tunables(planner, step, CPUFREQ);
+}
+
+/* 0 if the driver does not tell. */
+static int64_t base_khz(const struct sysroot *root, const char *policy)
+{
+    AUTO_FREE char *driver = sysroot_text(root, "%s/scaling_driver", policy);
+    AUTO_FREE char *governor = policy_path(policy, KNOB_GOVERNOR);
+    const struct cpuset cpus = knob_cpus(root, KNOB_GOVERNOR, governor);
+    int64_t value;
+
+    if (sysroot_integer(root, &value, "%s/base_frequency", policy))
+        return value;
+    /* Only these drivers go by the firmware's nominal MHz; on hybrid Intel it is another figure. */
+    if (driver && (text_starts(driver, "amd-pstate") || text_equal(driver, "cppc_cpufreq")) &&
+        sysroot_integer(root, &value, SYS_CPU "/cpu%d/acpi_cppc/nominal_freq",
+                        cpuset_next(&cpus, -1)) &&
+        value > 0 && value < INT32_MAX)
+        return value * 1000;
+    return 0;
+}
+
+static bool plan_limits(const struct planner *planner, const char *policy)
+{
+    const int64_t khz = base_khz(planner->root, policy);
+    AUTO_FREE char *base = xasprintf("%" PRId64, khz);
+
+    if (khz <= 0)
+        return false;
+    policy_set(planner, policy, KNOB_MIN_FREQ, base);
+
+    /* While turbo is off, "no limit" reads as the base frequency, which would come back as a cap.
+     */
+    struct tune_step *highest = policy_set(planner, policy, KNOB_MAX_FREQ, base);
+    if (highest && !policy_is_capped(planner->root, policy))
+        pairs_set(&highest->saves, highest->path, VALUE_UNLIMITED);
+    return true;
+}
+
+void plan_frequency(const struct planner *planner)
+{
+    const struct tune_request *request = planner->request;
+    AUTO(strlist) struct strlist policies = {0};
+    bool base_unknown = false;
+
+    list_policies(planner->root, &planner->tuned, &policies);
+    if (tune_request_wants(request, TUNE_TURBO))
+        plan_turbo(planner, &policies);
+    for (size_t i = 0; i < policies.count; i++) {
+        if (tune_request_wants(request, TUNE_GOVERNOR))
+            plan_governor(planner, policies.items[i]);
+        if (tune_request_wants(request, TUNE_EPP))
+            policy_set(planner, policies.items[i], KNOB_EPP, "performance");
+        if (tune_request_wants(request, TUNE_FREQUENCY))
+            base_unknown |= !plan_limits(planner, policies.items[i]);
+    }
+    if (policies.count == 0)
+        strlist_add(&planner->steps->notes, "there is no cpufreq driver, so the clock is up to "
+                                            "the firmware or the hypervisor");
+    if (base_unknown)
+        strlist_add(&planner->steps->notes, "the driver does not tell the base frequency, so the "
+                                            "frequency limits stay as they are");
+}

@@ -1,0 +1,139 @@
+#include "auditor/tune/plan_isolation.h"
+
+#include <ctype.h>
+
+#include "core/strbuf.h"
+#include "core/text.h"
+
+static void list_irqs(const struct sysroot *root, struct strlist *paths)
+{
+    AUTO(strlist) struct strlist names = {0};
+
+    sysroot_list(root, &names, "proc/irq");
+    for (size_t i = 0; i < names.count; i++) {
+        if (isdigit((unsigned char)names.items[i][0]))
+            strlist_add_owned(paths, xasprintf("proc/irq/%s/smp_affinity_list", names.items[i]));
+    }
+}
+
+static bool overlap(const struct cpuset *a, const struct cpuset *b)
+{
+    const struct cpuset both = cpuset_and(a, b);
+
+    return cpuset_count(&both) > 0;
+}
+
+static bool irqbalance_runs(const struct sysroot *root)
+{
+    AUTO(strlist) struct strlist names = {0};
+
+    sysroot_list(root, &names, "proc");
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *name = isdigit((unsigned char)names.items[i][0])
+                                   ? sysroot_text(root, "proc/%s/comm", names.items[i])
+                                   : NULL;
+
+        if (text_equal(name, "irqbalance"))
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_irqbalance(const struct planner *planner)
+{
+    struct cpuset isolated = {0}, tickless = {0};
+
+    sysroot_cpus(planner->root, &isolated, SYS_CPU "/isolated");
+    sysroot_cpus(planner->root, &tickless, SYS_CPU "/nohz_full");
+
+    const struct cpuset spared = cpuset_or(&isolated, &tickless);
+    const struct cpuset exposed = cpuset_minus(&planner->reserved, &spared);
+    if (cpuset_count(&exposed) > 0 && irqbalance_runs(planner->root))
+        strlist_add(&planner->steps->notes, "irqbalance is running and will move IRQs back; "
+                                            "`sudo systemctl stop irqbalance` stops it");
+}
+
+void plan_irqs(const struct planner *planner)
+{
+    const struct cpuset housekeeping = planner_housekeeping(planner, &planner->reserved);
+    const struct cpuset quiet = cpuset_minus(&planner->staying, &housekeeping);
+    AUTO(strlist) struct strlist paths = {0};
+
+    list_irqs(planner->root, &paths);
+    if (cpuset_count(&planner->reserved) == 0 || cpuset_count(&housekeeping) == 0) {
+        if (paths.count > 0 && cpuset_count(&planner->staying) > 1)
+            strlist_add(&planner->steps->notes,
+                        "IRQs stay where they are; `--cpus` with some of the CPUs moves them to "
+                        "the others");
+        return;
+    }
+
+    const struct cpuset cores = planner_cores(planner, &planner->reserved);
+    const struct cpuset cleared = cpuset_and(&cores, &quiet);
+    for (size_t i = 0; i < paths.count; i++) {
+        struct cpuset allowed;
+
+        if (!sysroot_cpus(planner->root, &allowed, "%s", paths.items[i]) ||
+            (!overlap(&allowed, &cleared) && overlap(&allowed, &planner->staying)))
+            continue;
+
+        /* What is left of its own CPUs comes first: they are usually near its device. */
+        const struct cpuset left = cpuset_and(&allowed, &housekeeping);
+        AUTO_FREE char *to = cpuset_format(cpuset_count(&left) > 0 ? &left : &housekeeping);
+        planner_set(planner, KNOB_IRQ, paths.items[i], to);
+    }
+    warn_of_irqbalance(planner);
+}
+
+void plan_protect_irqs(const struct planner *planner, struct tune_step *step)
+{
+    AUTO(strlist) struct strlist paths = {0};
+
+    list_irqs(planner->root, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        struct cpuset allowed;
+
+        if (sysroot_cpus(planner->root, &allowed, "%s", paths.items[i]) &&
+            !overlap(&allowed, &planner->staying))
+            planner_protect(planner, step, KNOB_IRQ, paths.items[i]);
+    }
+}
+
+/* Adds "NAME=LIST" unless the kernel's `file` has all of `cpus`; the list keeps what it has. */
+static void advise(const struct planner *planner, const struct cpuset *cpus, const char *file,
+                   const char *const names[static 2], struct strbuf *arguments)
+{
+    struct cpuset now = {0};
+
+    sysroot_cpus(planner->root, &now, SYS_CPU "/%s", file);
+
+    const struct cpuset wanted = cpuset_or(&now, cpus);
+    AUTO_FREE char *list = cpuset_format(&wanted);
+    for (size_t i = 0; i < 2 && names[i] && !cpuset_equal(&wanted, &now); i++) {
+        strbuf_separate(arguments, " ");
+        strbuf_printf(arguments, "%s%s", names[i], list);
+    }
+}
+
+void plan_boot_arguments(const struct planner *planner)
+{
+    struct cpuset cpus = planner->reserved;
+    AUTO(strbuf) struct strbuf arguments = {0};
+
+    if (cpuset_count(&cpus) == 0)
+        cpuset_add(&cpus, cpuset_last(&planner->staying));
+    cpus = planner_cores(planner, &cpus);
+
+    /* The boot CPU keeps the time, so its tick cannot stop. */
+    if (cpuset_has(&cpus, 0)) {
+        if (cpuset_count(&planner->request->cpus) > 0 && !cpuset_equal(&cpus, &planner->staying))
+            strlist_add(&planner->steps->notes,
+                        "the core of CPU 0 does work that cannot be moved; another is quieter");
+        return;
+    }
+    advise(planner, &cpus, "isolated", (const char *[]){"isolcpus=managed_irq,domain,", NULL},
+           &arguments);
+    advise(planner, &cpus, "nohz_full", (const char *[]){"nohz_full=", "rcu_nocbs="}, &arguments);
+    if (arguments.length > 0)
+        planner->steps->boot_arguments = strbuf_take(&arguments);
+}

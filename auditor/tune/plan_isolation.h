@@ -1,0 +1,12 @@
+/* Keeping the kernel's own work off the benchmark's CPUs. */
+#pragma once
+
+#include "auditor/tune/planner.h"
+
+void plan_irqs(const struct planner *planner);
+
+/* Has `step` journal the IRQs that the kernel will move when CPUs go offline. */
+void plan_protect_irqs(const struct planner *planner, struct tune_step *step);
+
+/* What needs a reboot: only advice. */
+void plan_boot_arguments(const struct planner *planner);

@@ -1,0 +1,29 @@
+/* What the files that plan a tuning share. Planning only reads. */
+#pragma once
+
+#include "auditor/tune/request.h"
+#include "auditor/tune/steps.h"
+
+struct planner {
+    const struct sysroot *root;
+    const struct tune_request *request;
+    struct tune_steps *steps;
+    struct cpuset online;   /* now */
+    struct cpuset staying;  /* once SMT is as requested */
+    struct cpuset tuned;    /* the chosen CPUs with their siblings, which share the clock; or all */
+    struct cpuset reserved; /* to be kept quiet: the chosen CPUs, else the isolated ones */
+};
+
+/* Adds a step, which journals the present value; NULL if that cannot be read. */
+struct tune_step *planner_set(const struct planner *planner, enum knob knob, const char *path,
+                              const char *to);
+
+/* Has `step` journal another file too, whose value the kernel would lose through its write. */
+void planner_protect(const struct planner *planner, struct tune_step *step, enum knob knob,
+                     const char *path);
+
+/* The hardware threads of every core that one of `cpus` is on. */
+struct cpuset planner_cores(const struct planner *planner, const struct cpuset *cpus);
+
+/* The CPUs that are left for everything else once `reserved` are set aside; may be none. */
+struct cpuset planner_housekeeping(const struct planner *planner, const struct cpuset *reserved);

@@ -1,0 +1,62 @@
+#include "auditor/tune/request.h"
+
+#include "core/strbuf.h"
+#include "core/strlist.h"
+#include "core/text.h"
+
+const char *const tune_topic_names[TUNE_TOPIC_COUNT] = {
+    [TUNE_TURBO] = "turbo", [TUNE_GOVERNOR] = "governor",
+    [TUNE_EPP] = "epp",     [TUNE_FREQUENCY] = "frequency",
+    [TUNE_IRQ] = "irq",     [TUNE_WATCHDOG] = "watchdog",
+    [TUNE_IDLE] = "idle",   [TUNE_THP] = "thp",
+    [TUNE_ASLR] = "aslr",   [TUNE_SMT] = "smt",
+};
+
+static bool has(unsigned topics, enum tune_topic topic)
+{
+    return topics & 1U << topic;
+}
+
+bool tune_request_wants(const struct tune_request *request, enum tune_topic topic)
+{
+    if (has(request->without, topic))
+        return false;
+    if (has(request->with, topic))
+        return true;
+    /* Holding the base frequency would take away the turbo that was asked to stay. */
+    if (topic == TUNE_FREQUENCY)
+        return !has(request->without, TUNE_TURBO);
+    return topic < TUNE_IDLE;
+}
+
+int tune_topics_parse(const char *text, unsigned *topics, struct error *err)
+{
+    AUTO(strlist) struct strlist names = {0};
+    AUTO_FREE char *known = tune_topics_format(~0U);
+    unsigned named = 0;
+
+    strlist_split(&names, text, ",");
+    for (size_t i = 0; i < names.count; i++) {
+        const int topic = text_index(names.items[i], tune_topic_names, TUNE_TOPIC_COUNT);
+
+        if (topic < 0)
+            return error_set(err, EINVAL, "there is no setting '%s' to tune; choose from %s",
+                             names.items[i], known);
+        named |= 1U << topic;
+    }
+    *topics |= named;
+    return 0;
+}
+
+char *tune_topics_format(unsigned topics)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    for (enum tune_topic topic = 0; topic < TUNE_TOPIC_COUNT; topic++) {
+        if (has(topics, topic)) {
+            strbuf_separate(&text, ",");
+            strbuf_add(&text, tune_topic_names[topic]);
+        }
+    }
+    return xstrdup(strbuf_text(&text));
+}

@@ -1,0 +1,46 @@
+/* The writes of one tuning or one restoring, and what became of each. */
+#pragma once
+
+#include "auditor/tune/knobs.h"
+
+/* Stands for the highest frequency that the hardware allows at the time of the write. */
+#define VALUE_UNLIMITED "unlimited"
+
+enum step_outcome {
+    STEP_PLANNED,
+    STEP_DONE,
+    STEP_ALREADY,  /* it had that value */
+    STEP_ADJUSTED, /* the kernel took the write, but reads back something else */
+    STEP_REFUSED,
+    STEP_MANAGED, /* an IRQ that only the kernel may place */
+    STEP_GONE,    /* the file has vanished with its device */
+    STEP_OUTCOME_COUNT,
+};
+
+extern const char *const step_outcome_names[STEP_OUTCOME_COUNT];
+
+struct tune_step {
+    enum knob knob;
+    char *path; /* relative to the root */
+    struct cpuset cpus;
+    char *from; /* as read before any write; NULL if it could not be */
+    char *to;
+    struct pairs saves; /* what to journal first: this file's value, and those it overwrites */
+    enum step_outcome outcome;
+    char *reason; /* for an outcome that needs one */
+};
+
+/* `{0}` is empty. */
+struct tune_steps {
+    struct tune_step *items;
+    size_t count;
+    struct strlist notes; /* what else the user should know */
+    char *boot_arguments; /* what only a reboot can bring; NULL if nothing */
+};
+
+/* Reads the present value. The result is valid until the next addition. */
+struct tune_step *tune_steps_add(struct tune_steps *steps, const struct sysroot *root,
+                                 enum knob knob, const char *path, const char *to);
+
+size_t tune_steps_count(const struct tune_steps *steps, enum step_outcome outcome);
+void tune_steps_clear(struct tune_steps *steps);

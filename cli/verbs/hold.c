@@ -1,0 +1,34 @@
+#include "auditor/tune/hold.h"
+
+#include <unistd.h>
+
+#include "cli/tune_options.h"
+#include "cli/verb.h"
+
+static int hold_main(const struct invocation *call, const void *request, struct error *err)
+{
+    SCOPED(sysroot) root = NULL;
+
+    (void)call;
+    if (geteuid() != 0)
+        return error_set(err, EPERM, "`hold` needs root; `benchvet run --tune` starts it");
+
+    int rc = sysroot_open(NULL, &root, err);
+    if (rc < 0)
+        return rc;
+
+    const struct tune_target target = tune_target_for(root);
+    rc = hold_serve(&target, request, STDIN_FILENO, STDOUT_FILENO, err);
+    return rc > 0 ? EXIT_TROUBLE : rc;
+}
+
+const struct verb verb_hold = {
+    .name = "hold",
+    .summary = "keep the machine tuned until standard input ends",
+    .usages = {"[OPTION]..."},
+    .description = "The part of `run --tune` and `wrap --tune` that runs as root.",
+    .groups = {{"Options", tune_option_rows, 0}},
+    .options_size = sizeof(struct tune_request),
+    .hidden = true,
+    .main = hold_main,
+};

@@ -1,0 +1,395 @@
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "auditor/tune/hold.h"
+#include "auditor/tune/tuner.h"
+#include "core/clock.h"
+#include "core/text.h"
+#include "tests/unit/support/fake_kernel.h"
+
+#define NO_TURBO SYS_CPU "/intel_pstate/no_turbo"
+#define WATCHDOG "proc/sys/kernel/nmi_watchdog"
+#define assert_holds(kernel, path, value) assert_true(fake_kernel_holds(kernel, path, value))
+
+static const struct tune_request usual = {0};
+static const struct tune_request second_core = {.cpus = {{1U << 2}}};
+static const struct tune_request everything = {
+    .cpus = {{1U << 2}},
+    .with = 1U << TUNE_SMT | 1U << TUNE_THP | 1U << TUNE_ASLR | 1U << TUNE_IDLE,
+};
+
+/* Tunes; without a request, restores. */
+static int attempt(struct fake_kernel *kernel, const struct tune_request *request,
+                   struct tune_steps *steps, struct error *err)
+{
+    SCOPED(tuner) tuner = NULL;
+    const int rc = tuner_open(&kernel->target, &tuner, err);
+
+    if (rc < 0)
+        return rc;
+    return request ? tuner_tune(tuner, request, steps, err) : tuner_restore(tuner, steps, err);
+}
+
+static void tune(struct fake_kernel *kernel, const struct tune_request *request)
+{
+    AUTO(tune_steps) struct tune_steps steps = {0};
+    struct error err = {""};
+
+    attempt(kernel, request, &steps, &err);
+    assert_string_equal(err.message, "");
+}
+
+static void assert_fails(struct fake_kernel *kernel, const struct tune_request *request,
+                         const char *message)
+{
+    AUTO(tune_steps) struct tune_steps steps = {0};
+    struct error err = {""};
+
+    assert_true(attempt(kernel, request, &steps, &err) < 0);
+    assert_contains(err.message, message);
+}
+
+static void assert_state(const struct fake_kernel *kernel, const char *expected)
+{
+    AUTO_FREE char *now = fake_kernel_state(kernel);
+
+    assert_string_equal(now, expected);
+}
+
+static void assert_restores(struct fake_kernel *kernel, const char *expected)
+{
+    tune(kernel, NULL);
+    assert_state(kernel, expected);
+    assert_false(sysroot_exists(kernel->root, JOURNAL_PATH));
+}
+
+/* Settings that are nobody's defaults, each of which some write would destroy. */
+static struct fake_kernel *customised(enum fake_driver driver)
+{
+    struct fake_kernel *kernel = fake_kernel_new(driver);
+
+    fake_kernel_set(kernel, POLICY(2) "/scaling_max_freq", "1500000");
+    if (driver == FAKE_INTEL_PSTATE) {
+        fake_kernel_set(kernel, POLICY(0) "/scaling_min_freq", "3000000");
+        fake_kernel_set(kernel, POLICY(1) "/scaling_max_freq", "3500000");
+        fake_kernel_set(kernel, POLICY(2) "/energy_performance_preference", "77");
+        return kernel;
+    }
+    fake_kernel_set(kernel, POLICY(0) "/scaling_max_freq", "3500000");
+    fake_kernel_set(kernel, POLICY(0) "/scaling_governor", "userspace");
+    fake_kernel_set(kernel, POLICY(0) "/scaling_setspeed", "1200000");
+    fake_kernel_set(kernel, POLICY(2) "/scaling_governor", "ondemand");
+    fake_kernel_set(kernel, SYS_CPU "/cpufreq/ondemand/up_threshold", "42");
+    fake_kernel_set(kernel, POLICY(2) "/boost", "0");
+    return kernel;
+}
+
+TEST(tuning_steadies_the_clock_and_leaves_the_optional_knobs)
+{
+    SCOPED(fake_kernel) kernel = customised(FAKE_INTEL_PSTATE);
+
+    tune(kernel, &usual);
+    assert_holds(kernel, NO_TURBO, "1");
+    assert_holds(kernel, POLICY(2) "/scaling_governor", "performance");
+    assert_holds(kernel, POLICY(2) "/energy_performance_preference", "performance");
+    assert_holds(kernel, POLICY(2) "/scaling_min_freq", "2000000");
+    assert_holds(kernel, POLICY(2) "/scaling_max_freq", "2000000");
+    assert_holds(kernel, WATCHDOG, "0");
+    assert_holds(kernel, SYS_CPU "/smt/control", "on");
+    assert_holds(kernel, "proc/sys/kernel/randomize_va_space", "2");
+    assert_holds(kernel, "proc/irq/9/smp_affinity_list", "0-3");
+}
+
+TEST(chosen_cpus_get_their_whole_core_and_lose_their_irqs)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_AMD_PSTATE);
+    AUTO(tune_steps) struct tune_steps steps = {0};
+
+    assert_int_equal(attempt(kernel, &second_core, &steps, NULL), 0);
+    assert_holds(kernel, POLICY(1) "/scaling_governor", "schedutil");
+    assert_holds(kernel, POLICY(3) "/scaling_governor", "performance");
+    assert_holds(kernel, POLICY(3) "/scaling_min_freq", "2000000");
+    assert_holds(kernel, "proc/irq/9/smp_affinity_list", "0-1");
+    assert_holds(kernel, "proc/irq/10/smp_affinity_list", "0-1");
+    assert_holds(kernel, "proc/irq/11/smp_affinity_list", "0");
+    assert_int_equal(tune_steps_count(&steps, STEP_MANAGED), 1);
+    assert_string_equal(steps.boot_arguments,
+                        "isolcpus=managed_irq,domain,2-3 nohz_full=2-3 rcu_nocbs=2-3");
+}
+
+TEST(optional_knobs_are_set_on_request)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+
+    tune(kernel, &everything);
+    assert_holds(kernel, SYS_CPU "/smt/control", "off");
+    assert_holds(kernel, SYS_CPU "/cpu2/cpuidle/state1/disable", "0");
+    assert_holds(kernel, SYS_CPU "/cpu2/cpuidle/state2/disable", "1");
+    assert_holds(kernel, "sys/kernel/mm/transparent_hugepage/enabled", "always madvise [never]");
+    assert_holds(kernel, "proc/sys/kernel/randomize_va_space", "0");
+    assert_holds(kernel, "proc/irq/10/smp_affinity_list", "0");
+}
+
+TEST(any_two_tunings_come_back)
+{
+    const struct tune_request *const requests[] = {&usual, &second_core, &everything};
+
+    for (enum fake_driver driver = 0; driver <= FAKE_AMD_PSTATE; driver++) {
+        SCOPED(fake_kernel) kernel = customised(driver);
+        AUTO_FREE char *before = fake_kernel_state(kernel);
+
+        for (size_t i = 0; i < ARRAY_LEN(requests); i++) {
+            for (size_t k = 0; k < ARRAY_LEN(requests); k++) {
+                tune(kernel, requests[i]);
+                tune(kernel, requests[k]);
+                assert_restores(kernel, before);
+            }
+        }
+    }
+}
+
+/* Whether the attempt lasted until that moment. */
+static bool killed_at(struct fake_kernel *kernel, const struct tune_request *request, int moment)
+{
+    const pid_t child = fork();
+    int status;
+
+    if (child == 0) {
+        struct tune_steps steps = {0};
+
+        kernel->moments_left = moment;
+        _exit(attempt(kernel, request, &steps, NULL) < 0);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+    return status != 0;
+}
+
+static void interrupt_every_write(enum fake_driver driver, const struct tune_request *request)
+{
+    SCOPED(fake_kernel) kernel = customised(driver);
+    AUTO_FREE char *before = fake_kernel_state(kernel);
+    int moment = 1;
+
+    for (; killed_at(kernel, request, moment); moment++) {
+        if (moment % 3 == 0)
+            tune(kernel, request);
+        assert_restores(kernel, before);
+    }
+    assert_true(moment > 20);
+    for (moment = 1; killed_at(kernel, NULL, moment); moment++) {
+        assert_restores(kernel, before);
+        tune(kernel, request);
+    }
+    assert_true(moment > 20);
+    assert_state(kernel, before);
+}
+
+TEST(a_kill_at_any_write_loses_nothing)
+{
+    interrupt_every_write(FAKE_INTEL_PSTATE, &everything);
+    interrupt_every_write(FAKE_AMD_PSTATE, &usual);
+}
+
+TEST(restoring_leaves_what_tuning_did_not_write)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+
+    fake_kernel_set(kernel, WATCHDOG, "0");
+    kernel->refused_path = POLICY(1) "/scaling_min_freq";
+    tune(kernel, &usual);
+    kernel->refused_path = NULL;
+    fake_kernel_set(kernel, WATCHDOG, "1");
+    fake_kernel_set(kernel, POLICY(1) "/scaling_min_freq", "900000");
+    tune(kernel, NULL);
+    assert_holds(kernel, WATCHDOG, "1");
+    assert_holds(kernel, POLICY(1) "/scaling_min_freq", "900000");
+}
+
+TEST(a_thermal_cap_is_reported_and_not_made_permanent)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+    AUTO(tune_steps) struct tune_steps steps = {0};
+
+    fake_kernel_set(kernel, POLICY(1) "/thermal_cap", "1000000");
+    assert_int_equal(attempt(kernel, &usual, &steps, NULL), 0);
+    assert_int_equal(tune_steps_count(&steps, STEP_ADJUSTED), 2);
+    tune(kernel, NULL);
+    fake_kernel_set(kernel, POLICY(1) "/thermal_cap", "4000000");
+    assert_holds(kernel, POLICY(1) "/scaling_max_freq", "4000000");
+}
+
+static int write_late(const struct tune_target *target, const char *path, const char *value)
+{
+    const struct tune_target plain = tune_target_for(target->root);
+
+    if (!text_ends(path, "_freq"))
+        return plain.write(&plain, path, value);
+    if (fork() == 0) {
+        clock_sleep_ns(50 * NS_PER_MS);
+        _exit(plain.write(&plain, path, value) < 0);
+    }
+    return 0;
+}
+
+TEST(limits_are_given_time_to_take_effect)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+    AUTO(tune_steps) struct tune_steps steps = {0};
+
+    kernel->target.write = write_late;
+    kernel->target.patience_ns = 60 * NS_PER_S;
+    assert_int_equal(attempt(kernel, &usual, &steps, NULL), 0);
+    assert_int_equal(tune_steps_count(&steps, STEP_DONE), steps.count);
+    while (wait(NULL) > 0)
+        continue;
+}
+
+TEST(what_does_not_come_back_is_kept_for_another_try)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+    AUTO_FREE char *before = fake_kernel_state(kernel);
+
+    tune(kernel, &usual);
+    kernel->refused_path = NO_TURBO;
+    assert_fails(kernel, NULL, "the firmware keeps turbo off");
+    assert_holds(kernel, JOURNAL_PATH, NO_TURBO " 0");
+    kernel->refused_path = NULL;
+    assert_restores(kernel, before);
+}
+
+TEST(tuning_fails_if_all_is_refused)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+
+    kernel->refused_path = WATCHDOG;
+    assert_fails(kernel, &(struct tune_request){.without = ~(1U << TUNE_WATCHDOG)}, "every change");
+    assert_false(sysroot_exists(kernel->root, JOURNAL_PATH));
+}
+
+TEST(half_a_journal_line_is_ignored)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+    AUTO_FREE char *before = fake_kernel_state(kernel);
+
+    tune(kernel, NULL);
+    scratch_write(kernel->tree, JOURNAL_PATH, POLICY(0) "/scaling_governor power");
+    tune(kernel, &usual);
+    assert_restores(kernel, before);
+}
+
+TEST(a_journal_names_only_knobs_and_is_the_tuners_own)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+    AUTO_FREE char *folder = scratch_path(kernel->tree, "run/benchvet");
+    enum knob knob;
+
+    tune(kernel, NULL);
+    scratch_write(kernel->tree, JOURNAL_PATH, WATCHDOG " 0\nrun/other text\n");
+    assert_fails(kernel, NULL, "tune.journal:2: not a setting");
+    assert_holds(kernel, "run/other", "");
+    assert_false(knob_find(SYS_CPU "/cpufreq/ondemand/..", &knob));
+    assert_false(knob_find("proc/irq/1/../2/smp_affinity_list", &knob));
+    assert_int_equal(chmod(folder, 0777), 0);
+    assert_fails(kernel, &usual, "others can write");
+}
+
+struct held {
+    pid_t pid;
+    int lifeline_fd;
+};
+
+static struct held start_holding(struct fake_kernel *kernel)
+{
+    int lifeline[2] = {-1, -1}, reports[2] = {-1, -1};
+    char line[256] = "";
+
+    assert_true(pipe(lifeline) == 0 && pipe(reports) == 0);
+
+    const pid_t pid = fork();
+    if (pid == 0) {
+        struct error err;
+
+        close(lifeline[1]);
+        close(reports[0]);
+        _exit(hold_serve(&kernel->target, &everything, lifeline[0], reports[1], &err) != 0);
+    }
+    close(lifeline[0]);
+    close(reports[1]);
+
+    FILE *stream = fdopen(reports[0], "r");
+    while (!text_equal(line, HOLD_TUNED "\n"))
+        assert_non_null(fgets(line, sizeof line, stream));
+    fclose(stream);
+    assert_holds(kernel, SYS_CPU "/smt/control", "off");
+    return (struct held){pid, lifeline[1]};
+}
+
+static int end_holding(struct held held, int signal_number)
+{
+    int status;
+
+    kill(held.pid, signal_number);
+    if (signal_number != SIGTERM)
+        descriptor_drop(&held.lifeline_fd);
+    assert_int_equal(waitpid(held.pid, &status, 0), held.pid);
+    descriptor_drop(&held.lifeline_fd);
+    return status;
+}
+
+TEST(a_hold_ends_with_the_machine_as_it_was_found)
+{
+    const int signals[] = {0, SIGINT, SIGHUP, SIGTERM};
+    SCOPED(fake_kernel) kernel = customised(FAKE_INTEL_PSTATE);
+    AUTO_FREE char *untuned = fake_kernel_state(kernel);
+
+    tune(kernel, &usual);
+
+    AUTO_FREE char *tuned = fake_kernel_state(kernel);
+    for (size_t i = 0; i < ARRAY_LEN(signals); i++) {
+        const struct held held = start_holding(kernel);
+
+        assert_fails(kernel, NULL, "another benchvet is tuning");
+        assert_int_equal(end_holding(held, signals[i]), 0);
+        assert_state(kernel, tuned);
+    }
+    assert_restores(kernel, untuned);
+}
+
+TEST(a_killed_hold_is_undone_by_restoring_or_by_the_next_hold)
+{
+    SCOPED(fake_kernel) kernel = customised(FAKE_AMD_PSTATE);
+    AUTO_FREE char *before = fake_kernel_state(kernel);
+
+    end_holding(start_holding(kernel), SIGKILL);
+    assert_restores(kernel, before);
+    end_holding(start_holding(kernel), SIGKILL);
+    assert_int_equal(end_holding(start_holding(kernel), 0), 0);
+    assert_state(kernel, before);
+    assert_false(sysroot_exists(kernel->root, JOURNAL_PATH));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tuning_steadies_the_clock_and_leaves_the_optional_knobs),
+        cmocka_unit_test(chosen_cpus_get_their_whole_core_and_lose_their_irqs),
+        cmocka_unit_test(optional_knobs_are_set_on_request),
+        cmocka_unit_test(any_two_tunings_come_back),
+        cmocka_unit_test(a_kill_at_any_write_loses_nothing),
+        cmocka_unit_test(restoring_leaves_what_tuning_did_not_write),
+        cmocka_unit_test(a_thermal_cap_is_reported_and_not_made_permanent),
+        cmocka_unit_test(limits_are_given_time_to_take_effect),
+        cmocka_unit_test(what_does_not_come_back_is_kept_for_another_try),
+        cmocka_unit_test(tuning_fails_if_all_is_refused),
+        cmocka_unit_test(half_a_journal_line_is_ignored),
+        cmocka_unit_test(a_journal_names_only_knobs_and_is_the_tuners_own),
+        cmocka_unit_test(a_hold_ends_with_the_machine_as_it_was_found),
+        cmocka_unit_test(a_killed_hold_is_undone_by_restoring_or_by_the_next_hold),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
