@@ -12,12 +12,15 @@
 #define METRIC_MISPREDICT_RATE "mispredict_rate"
 
 struct counters;
+struct perf_kernel;
 
 /*
  * Resolves the words of --counters: events, "default" or "none". Gives NULL if that leaves none.
  * A name that means nothing is an error; an event that cannot be counted here is not.
  */
 int counters_new(const struct strlist *names, struct counters **out, struct error *err);
+int counters_new_on(const struct perf_kernel *kernel, const struct strlist *names,
+                    struct counters **out, struct error *err);
 void counters_free(struct counters *counters);
 DEFINE_SCOPED(counters);
 

@@ -3,9 +3,12 @@
 
 #include "core/strbuf.h"
 
-/*
- * Runs `argv`, searching our own PATH, with empty input and `environment`. Appends its stdout to
- * `out`, and its stderr too if `with_stderr`. Returns its exit status, or -1 if it has none.
- */
-int capture_output(const char *const *argv, char *const *environment, bool with_stderr,
-                   struct strbuf *out);
+struct capture_request {
+    const char *const *argv; /* the program is searched in our own PATH */
+    char *const *environment;
+    const char *folder; /* NULL for ours */
+    bool with_stderr;
+};
+
+/* Runs it with empty input, and appends its output. Returns its exit status, or -1 without one. */
+int capture_output(const struct capture_request *request, struct strbuf *out);

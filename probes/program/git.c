@@ -134,16 +134,15 @@ void git_observe_dirty(struct git_state *state)
                                 "--no-optional-locks",
                                 "-c",
                                 "core.fsmonitor=",
-                                "-C",
-                                state->root,
                                 "status",
                                 "--branch",
                                 "--porcelain=v2",
                                 "--untracked-files=no",
                                 NULL};
+    const struct capture_request request = {argv, environ, .folder = state->root};
     AUTO(strbuf) struct strbuf output = {0};
 
-    if (!state->root || capture_output(argv, environ, false, &output) != 0)
+    if (!state->root || capture_output(&request, &output) != 0)
         return;
     state->dirty = TRISTATE_NO;
     for (char *rest = output.data; rest;) {

@@ -1,0 +1,108 @@
+#include "probes/counters/pfm.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#define PFM_SONAME "libpfm.so.4"
+
+static struct {
+    __typeof__(pfm_initialize) *initialize;
+    __typeof__(pfm_strerror) *strerror;
+    __typeof__(pfm_get_os_event_encoding) *get_os_event_encoding;
+    __typeof__(pfm_get_pmu_info) *get_pmu_info;
+    __typeof__(pfm_get_event_info) *get_event_info;
+    __typeof__(pfm_get_event_attr_info) *get_event_attr_info;
+    __typeof__(pfm_get_event_next) *get_event_next;
+    bool ready;
+} pfm;
+
+static bool find_function(void *library, void *pointer, const char *name)
+{
+    void *function = dlsym(library, name);
+
+    memcpy(pointer, &function, sizeof(function));
+    return function != NULL;
+}
+
+#define FIND(library, name) find_function((library), &pfm.name, "pfm_" #name)
+
+static int load(struct error *err)
+{
+    if (pfm.ready)
+        return 0;
+    void *library = dlopen(PFM_SONAME, RTLD_NOW);
+    if (!library || !FIND(library, initialize) || !FIND(library, strerror) ||
+        !FIND(library, get_os_event_encoding) || !FIND(library, get_pmu_info) ||
+        !FIND(library, get_event_info) || !FIND(library, get_event_attr_info) ||
+        !FIND(library, get_event_next))
+        return error_set(err, ELIBACC, "counters need libpfm4 (%s); install that package",
+                         dlerror());
+    const int rc = pfm.initialize();
+    if (rc != PFM_SUCCESS)
+        return error_set(err, ELIBACC, "libpfm4 does not start: %s", pfm.strerror(rc));
+    pfm.ready = true;
+    return 0;
+}
+
+static int encode(const char *name, struct perf_event_attr *out)
+{
+    pfm_perf_encode_arg_t encoding = {.attr = out, .size = sizeof(encoding)};
+
+    *out = (struct perf_event_attr){0};
+    return pfm.get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &encoding);
+}
+
+int pfm_encode(const char *name, struct perf_event_attr *out, struct error *err)
+{
+    /* Names ignore case, and a model's own event would win over the generic one of that name. */
+    AUTO_FREE char *generic = xasprintf("perf::%s", name);
+    struct perf_event_attr attr;
+    int rc = load(err);
+
+    if (rc < 0)
+        return rc;
+    if (encode(generic, &attr) != PFM_SUCCESS && (rc = encode(name, &attr)) != PFM_SUCCESS)
+        return error_set(err, rc == PFM_ERR_NOTFOUND ? ENOENT : EINVAL, "%s", pfm.strerror(rc));
+    attr.size = sizeof(attr);
+    *out = attr;
+    return 0;
+}
+
+static void visit_event(const char *pmu, int index, pfm_visitor *visit, void *context)
+{
+    pfm_event_info_t event = {.size = sizeof(event)};
+    bool has_masks = false;
+
+    if (pfm.get_event_info(index, PFM_OS_PERF_EVENT, &event) != PFM_SUCCESS)
+        return;
+    for (int i = 0; i < event.nattrs; i++) {
+        pfm_event_attr_info_t mask = {.size = sizeof(mask)};
+
+        if (pfm.get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &mask) != PFM_SUCCESS ||
+            mask.type != PFM_ATTR_UMASK)
+            continue;
+        AUTO_FREE char *name = xasprintf("%s:%s", event.name, mask.name);
+        visit(&(struct pfm_event){pmu, name, mask.desc}, context);
+        has_masks = true;
+    }
+    if (!has_masks)
+        visit(&(struct pfm_event){pmu, event.name, event.desc}, context);
+}
+
+int pfm_visit_native(pfm_visitor *visit, void *context, struct error *err)
+{
+    const int rc = load(err);
+
+    if (rc < 0)
+        return rc;
+    for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
+        pfm_pmu_info_t pmu = {.size = sizeof(pmu)};
+
+        if (pfm.get_pmu_info((pfm_pmu_t)id, &pmu) != PFM_SUCCESS || !pmu.is_present ||
+            pmu.type != PFM_PMU_TYPE_CORE)
+            continue;
+        for (int index = pmu.first_event; index >= 0; index = pfm.get_event_next(index))
+            visit_event(pmu.name, index, visit, context);
+    }
+    return 0;
+}

@@ -1,0 +1,266 @@
+#include "probes/program/allocator.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/files.h"
+#include "core/text.h"
+#include "probes/program/build.h"
+#include "probes/program/loader.h"
+#include "probes/program/runtime.h"
+
+const struct known_allocator known_allocators[] = {
+    {.name = "jemalloc",
+     .package = "libjemalloc2",
+     .sonames = {"libjemalloc.so.2", "libjemalloc.so.1", "libjemalloc.so"},
+     .entries = {"mallocx", "je_malloc", "je_mallocx", "_rjem_malloc", "_rjem_mallocx"},
+     .marks = {"<jemalloc>|: %s: %.*s:%.*s", "<jemalloc>|: Error in munmap"}},
+    {.name = "mimalloc",
+     .package = "libmimalloc-dev",
+     .sonames = {"libmimalloc.so.3", "libmimalloc.so.2", "libmimalloc.so.1", "libmimalloc.so"},
+     .entries = {"mi_malloc", "mi_malloc_aligned", "mi_new"},
+     .marks = {"mimalloc|: warning: ", "mimalloc|: error: "}},
+    {.name = "tcmalloc",
+     .package = "libtcmalloc-minimal4",
+     .sonames = {"libtcmalloc_minimal.so.4", "libtcmalloc.so.4", "libtcmalloc.so"},
+     .entries = {"tc_malloc", "tc_new", "TCMallocInternalMalloc"},
+     .marks = {"Bytes in central| cache freelist", "TCMALLOC_|SKIP_SBRK"}},
+    {0},
+};
+
+/* The first allocator for which one of its `entries` passes the test; or NULL. */
+static const char *find_by_entry(const struct binary *binary,
+                                 bool (*test)(const struct binary *, const char *),
+                                 const char **out_entry)
+{
+    for (const struct known_allocator *known = known_allocators; known->name; known++)
+        for (const char *const *entry = known->entries; *entry; entry++)
+            if (test(binary, *entry)) {
+                *out_entry = *entry;
+                return known->name;
+            }
+    return NULL;
+}
+
+static const char *find_by_mark(const struct binary *binary)
+{
+    for (const struct known_allocator *known = known_allocators; known->name; known++)
+        for (const char *const *mark = known->marks; *mark; mark++)
+            if (binary_has_mark(binary, *mark))
+                return known->name;
+    return NULL;
+}
+
+/* Takes `evidence`. Returns true, so that a step of the search can end with it. */
+static bool conclude(struct allocator *out, const char *name, char *evidence)
+{
+    out->name = name;
+    out->evidence = evidence;
+    return true;
+}
+
+static bool find_embedded(const struct binary *binary, struct allocator *out)
+{
+    const char *entry = NULL;
+    const char *name;
+
+    /* Python carries mimalloc, but as a rule allocates through its own pools and malloc. */
+    if (binary_defines(binary, "Py_Initialize") && !binary_defines(binary, "malloc"))
+        return false;
+    if ((name = find_by_entry(binary, binary_defines, &entry)))
+        return conclude(out, name, xasprintf("built in: the binary defines %s", entry));
+    if ((name = find_by_mark(binary)))
+        return conclude(out, name, xstrdup("built in: the binary holds its messages"));
+    if ((name = find_by_entry(binary, binary_imports, &entry)))
+        return conclude(out, name, xasprintf("linked: the binary calls %s", entry));
+    return false;
+}
+
+/* Finds an allocator that the program uses whatever libraries are loaded. */
+static bool find_own(const struct binary *binary, struct allocator *out)
+{
+    const char *sanitizer = build_allocating_sanitizer(binary);
+
+    if (runtime_is_go(binary))
+        return conclude(out, ALLOCATOR_GO, xstrdup("a Go program allocates through its runtime"));
+    if (sanitizer)
+        return conclude(out, ALLOCATOR_CUSTOM,
+                        xasprintf("the %s sanitizer replaces malloc", sanitizer));
+    if (find_embedded(binary, out))
+        return true;
+    if (runtime_is_rust(binary) && runtime_rust_has_own_allocator(binary))
+        return conclude(out, ALLOCATOR_CUSTOM,
+                        xstrdup("a Rust program that sets its #[global_allocator]"));
+    if (binary->interpreter && binary_defines(binary, "malloc"))
+        return conclude(out, ALLOCATOR_CUSTOM, xstrdup("the binary defines malloc itself"));
+    return false;
+}
+
+static bool find_static(const struct binary *binary, struct allocator *out)
+{
+    const char *name = NULL;
+
+    if (binary_has_mark(binary, "free(): invalid| next size"))
+        name = ALLOCATOR_GLIBC;
+    else if (binary_defines(binary, "__malloc_context") || binary_defines(binary, "__bin_chunk") ||
+             binary_defines(binary, "__simple_malloc"))
+        name = ALLOCATOR_MUSL;
+    else if (binary_defines(binary, "malloc") || binary_has_mark(binary, "GLIBC_|TUNABLES"))
+        name = ALLOCATOR_CUSTOM; /* static glibc always has a malloc, and this is not its own */
+    if (name)
+        return conclude(out, name, xstrdup("statically linked"));
+    return conclude(out, NULL,
+                    xstrdup(binary->stripped
+                                ? "static and stripped, with no mark of a known allocator"
+                                : "static, and without malloc"));
+}
+
+/* The allocator in a library that exports malloc; NULL for any other library. */
+static const char *library_allocator(const char *path)
+{
+    SCOPED(binary) library = NULL;
+    const char *entry;
+
+    if (binary_open(path, &library, NULL) < 0 || !binary_exports(library, "malloc"))
+        return NULL;
+    if (binary_exports(library, "gnu_get_libc_version"))
+        return ALLOCATOR_GLIBC;
+    if (binary_exports(library, "__dls3"))
+        return ALLOCATOR_MUSL;
+    const char *name = find_by_entry(library, binary_defines, &entry);
+    if (!name)
+        name = find_by_mark(library);
+    return name ? name : ALLOCATOR_CUSTOM;
+}
+
+/* The first library in the loader's order that has a malloc; or NULL. */
+static const struct library *find_provider(const struct libraries *libraries, const char **out_name)
+{
+    for (size_t i = 0; i < libraries->count; i++)
+        if ((*out_name = library_allocator(libraries->items[i].path)))
+            return &libraries->items[i];
+    return NULL;
+}
+
+/* Why no preloaded allocator would serve it, given what find_own found. */
+static char *find_obstacle(const struct target *target, const struct binary *binary,
+                           const struct allocator *own)
+{
+    if (text_equal(own->name, ALLOCATOR_GO))
+        return xasprintf("%s is a %sGo program, which allocates through its runtime", target->path,
+                         binary->interpreter ? "" : "static ");
+    if (!binary->interpreter)
+        return xasprintf("%s is statically linked", target->path);
+    if (own->name)
+        return xasprintf("%s has its own allocator (%s; %s)", target->path, own->name,
+                         own->evidence);
+    if (binary->changes_user)
+        return xasprintf("%s is setuid or setgid", target->path);
+    return NULL;
+}
+
+static void ignore_preload(struct allocator *out, const char *entry)
+{
+    out->preload_ignored = xasprintf("preloading %s has no effect: %s", entry, out->obstacle);
+}
+
+static void identify_static(const struct target *target, const struct binary *binary,
+                            struct allocator *out)
+{
+    const char *preload = pairs_get(&target->context.environment, "LD_PRELOAD");
+
+    if (!out->name)
+        find_static(binary, out);
+    if (preload && preload[0])
+        ignore_preload(out, preload);
+}
+
+static void identify_dynamic(const struct target *target, const struct binary *binary,
+                             struct allocator *out)
+{
+    AUTO(libraries) struct libraries libraries = libraries_list(target, binary);
+    const char *name = NULL;
+    const struct library *provider = find_provider(&libraries, &name);
+    const bool in_vain = provider && provider->preloaded && out->obstacle;
+
+    out->preload_failure = TAKE(libraries.preload_failure);
+    if (in_vain && !build_is_sanitizer_runtime(provider->path))
+        ignore_preload(out, provider->path);
+    if (out->name)
+        return;
+    if (libraries.failure || !provider || in_vain) {
+        conclude(out, NULL,
+                 xstrdup(libraries.failure ? libraries.failure
+                         : in_vain         ? out->obstacle
+                                           : "none of its libraries has a malloc"));
+        return;
+    }
+    conclude(out, name,
+             xasprintf("%s: malloc comes from %s", provider->preloaded ? "preloaded" : "linked",
+                       provider->path));
+    if (provider->preloaded)
+        out->preloaded = xstrdup(provider->path);
+}
+
+/*
+ * What a launcher allocates with says nothing about the program that is measured. A preload is
+ * inherited, though: try it on the system's shell, as an ordinary program.
+ */
+static void identify_behind_launcher(const struct target *target, struct allocator *out)
+{
+    char shell[] = "/bin/sh";
+    const struct target stand_in = {.path = shell, .context = target->context};
+    const char *launcher = target->launcher->name;
+    SCOPED(binary) binary = NULL;
+
+    if (target->launcher->kind == STARTER_BARRIER)
+        out->obstacle = xasprintf("%s does not pass a preload on", launcher);
+    else if (binary_open(shell, &binary, NULL) == 0 && binary->interpreter)
+        identify_dynamic(&stand_in, binary, out);
+    free(out->evidence);
+    if (out->preloaded)
+        out->evidence = xasprintf("preloaded: %s, unless the program that %s starts has its own",
+                                  out->preloaded, launcher);
+    else
+        conclude(out, NULL,
+                 xasprintf("%s starts the real program, so name that binary instead", launcher));
+}
+
+struct allocator allocator_identify(const struct target *target, const struct binary *binary)
+{
+    struct allocator out = {0};
+
+    /* The go command starts programs like itself. */
+    if (target->launcher && !text_equal(target->launcher->name, "go")) {
+        identify_behind_launcher(target, &out);
+        return out;
+    }
+    find_own(binary, &out);
+    out.obstacle = find_obstacle(target, binary, &out);
+    if (binary->interpreter)
+        identify_dynamic(target, binary, &out);
+    else
+        identify_static(target, binary, &out);
+    return out;
+}
+
+int allocator_of_target(const struct target *target, struct allocator *out, struct error *err)
+{
+    SCOPED(binary) binary = NULL;
+    int rc = target_open(target, &binary, err);
+
+    if (rc < 0)
+        return rc;
+    *out = allocator_identify(target, binary);
+    return 0;
+}
+
+void allocator_clear(struct allocator *allocator)
+{
+    free(allocator->evidence);
+    free(allocator->preloaded);
+    free(allocator->obstacle);
+    free(allocator->preload_failure);
+    free(allocator->preload_ignored);
+    *allocator = (struct allocator){0};
+}

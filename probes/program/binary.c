@@ -1,0 +1,170 @@
+#include "probes/program/binary.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/text.h"
+
+static char *read_interpreter(const struct binary *binary)
+{
+    const struct bytes *file = &binary->file;
+    GElf_Phdr segment;
+
+    for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
+        if (segment.p_type == PT_INTERP && segment.p_offset < file->length &&
+            segment.p_filesz <= file->length - segment.p_offset)
+            return xstrndup(file->data + segment.p_offset, segment.p_filesz);
+    return NULL;
+}
+
+static void read_symbol_table(struct binary *binary, Elf_Scn *section, const GElf_Shdr *header)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Sym entry;
+
+    for (int i = 1; data && gelf_getsym(data, i, &entry); i++) {
+        const char *name = elf_strptr(binary->elf, header->sh_link, entry.st_name);
+
+        if (!name || GELF_ST_TYPE(entry.st_info) == STT_FILE)
+            continue;
+        *ARRAY_PUSH(binary->symbols, binary->symbol_count) = (struct symbol){
+            .name = name,
+            .defined = entry.st_shndx != SHN_UNDEF,
+            .dynamic = header->sh_type == SHT_DYNSYM,
+            .global = GELF_ST_BIND(entry.st_info) == STB_GLOBAL,
+            .function = GELF_ST_TYPE(entry.st_info) == STT_FUNC,
+            .address = entry.st_value,
+            .size = entry.st_size,
+        };
+    }
+}
+
+static void read_symbols(struct binary *binary)
+{
+    GElf_Shdr header;
+
+    binary->stripped = true;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
+        if (!gelf_getshdr(section, &header))
+            continue;
+        if (header.sh_type == SHT_SYMTAB)
+            binary->stripped = false;
+        if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
+            read_symbol_table(binary, section, &header);
+    }
+}
+
+int binary_open(const char *path, struct binary **out, struct error *err)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    SCOPED(binary) binary = xcalloc(1, sizeof(*binary));
+    struct stat info;
+    GElf_Ehdr header;
+
+    if (fd < 0 || fstat(fd, &info) < 0)
+        return error_errno(err, "cannot read %s", path);
+    elf_version(EV_CURRENT);
+    /* Private, because decompressing a section rewrites its header. */
+    binary->elf = S_ISREG(info.st_mode) ? elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL) : NULL;
+    if (!binary->elf || !gelf_getehdr(binary->elf, &header) ||
+        !(binary->file.data = elf_rawfile(binary->elf, &binary->file.length)))
+        return error_set(err, ENOEXEC, "%s is not an ELF file", path);
+    elf_cntl(binary->elf, ELF_C_FDDONE);
+    binary->machine = header.e_machine;
+    binary->interpreter = read_interpreter(binary);
+    binary->changes_user = (info.st_mode & S_ISUID && info.st_uid != getuid()) ||
+                           (info.st_mode & S_ISGID && info.st_gid != getgid());
+    read_symbols(binary);
+    *out = TAKE(binary);
+    return 0;
+}
+
+void binary_free(struct binary *binary)
+{
+    if (!binary)
+        return;
+    elf_end(binary->elf);
+    free(binary->interpreter);
+    free(binary->symbols);
+    free(binary);
+}
+
+/* The first match is the one in .dynsym, if there is one: linkers put that table first. */
+static const struct symbol *find(const struct binary *binary,
+                                 bool (*matches)(const char *name, const char *text),
+                                 const char *text)
+{
+    for (size_t i = 0; i < binary->symbol_count; i++)
+        if (matches(binary->symbols[i].name, text))
+            return &binary->symbols[i];
+    return NULL;
+}
+
+bool binary_defines(const struct binary *binary, const char *name)
+{
+    const struct symbol *symbol = find(binary, text_equal, name);
+
+    return symbol && symbol->defined;
+}
+
+bool binary_exports(const struct binary *binary, const char *name)
+{
+    const struct symbol *symbol = find(binary, text_equal, name);
+
+    return symbol && symbol->defined && symbol->dynamic;
+}
+
+bool binary_imports(const struct binary *binary, const char *name)
+{
+    const struct symbol *symbol = find(binary, text_equal, name);
+
+    return symbol && !symbol->defined && symbol->global;
+}
+
+const struct symbol *binary_symbol_starting(const struct binary *binary, const char *prefix)
+{
+    return find(binary, text_starts, prefix);
+}
+
+const struct symbol *binary_symbol_ending(const struct binary *binary, const char *suffix)
+{
+    return find(binary, text_ends, suffix);
+}
+
+struct bytes binary_section(const struct binary *binary, const char *name)
+{
+    GElf_Shdr header;
+    size_t names;
+
+    if (elf_getshdrstrndx(binary->elf, &names) < 0)
+        return (struct bytes){0};
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
+        if (!gelf_getshdr(section, &header) ||
+            !text_equal(elf_strptr(binary->elf, names, header.sh_name), name))
+            continue;
+        if (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0)
+            break;
+        const Elf_Data *data = elf_getdata(section, NULL);
+        if (data && data->d_buf)
+            return (struct bytes){data->d_buf, data->d_size, header.sh_addr};
+    }
+    return (struct bytes){0};
+}
+
+bool bytes_contain(struct bytes within, const char *text)
+{
+    return within.data && memmem(within.data, within.length, text, strlen(text));
+}
+
+bool binary_has_mark(const struct binary *binary, const char *mark)
+{
+    const char *bar = strchrnul(mark, '|');
+    AUTO_FREE char *text = xasprintf("%.*s%s", (int)(bar - mark), mark, *bar ? bar + 1 : "");
+    struct bytes constants = binary_section(binary, ".rodata");
+
+    return bytes_contain(constants.data ? constants : binary->file, text);
+}

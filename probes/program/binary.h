@@ -1,0 +1,53 @@
+/* An ELF file, mapped for reading. */
+#pragma once
+
+#include "core/error.h"
+
+struct symbol {
+    const char *name;
+    bool defined;
+    bool dynamic; /* from .dynsym, which stripping leaves */
+    bool global;  /* neither local nor weak */
+    bool function;
+    uint64_t address, size;
+};
+
+struct bytes {
+    const char *data;
+    size_t length;
+    uint64_t address; /* where a section is loaded */
+};
+
+struct binary {
+    struct bytes file;
+    unsigned machine;       /* EM_X86_64, ... */
+    char *interpreter;      /* NULL if it is static, or a library */
+    bool changes_user;      /* setuid or setgid to someone else */
+    bool stripped;          /* it has no .symtab */
+    struct symbol *symbols; /* of both tables */
+    size_t symbol_count;
+    struct Elf *elf;
+};
+
+int binary_open(const char *path, struct binary **out, struct error *err);
+void binary_free(struct binary *binary);
+DEFINE_SCOPED(binary);
+
+bool binary_defines(const struct binary *binary, const char *name);
+bool binary_exports(const struct binary *binary, const char *name);
+bool binary_imports(const struct binary *binary, const char *name); /* weak imports do not count */
+
+/* The first symbol, defined or not, whose name has this start or end; or NULL. */
+const struct symbol *binary_symbol_starting(const struct binary *binary, const char *prefix);
+const struct symbol *binary_symbol_ending(const struct binary *binary, const char *suffix);
+
+/* Decompressed if need be. `data` is NULL if there is no such section. */
+struct bytes binary_section(const struct binary *binary, const char *name);
+
+bool bytes_contain(struct bytes within, const char *text);
+
+/*
+ * Whether its constants hold `mark`. Write the mark with a "|" somewhere inside, which is left out
+ * of the search, so that benchvet's own binary does not match.
+ */
+bool binary_has_mark(const struct binary *binary, const char *mark);

@@ -1,0 +1,37 @@
+#include "probes/program/runtime.h"
+
+bool runtime_is_go(const struct binary *binary)
+{
+    return binary_section(binary, ".go.buildinfo").data ||
+           binary_section(binary, ".note.go.buildid").data ||
+           binary_section(binary, ".gopclntab").data;
+}
+
+bool runtime_is_rust(const struct binary *binary)
+{
+    return binary_has_mark(binary, "RUST_|BACKTRACE") && binary_has_mark(binary, "std/|src/");
+}
+
+/* Link-time optimisation makes the standard library's symbols local, or inlines them away. */
+static bool keeps_symbols_of_std(const struct binary *binary)
+{
+    const struct symbol *start = binary_symbol_ending(binary, "3std2rt19lang_start_internal");
+
+    if (!start)
+        start = binary_symbol_starting(binary, "_ZN3std2rt19lang_start_internal17h");
+    return start && start->global;
+}
+
+bool runtime_rust_has_own_allocator(const struct binary *binary)
+{
+    /* The global allocator is __rg_alloc up to Rust 1.70, and the default one __rdl_alloc. */
+    if (binary_defines(binary, "__rg_alloc"))
+        return true;
+    if (binary_symbol_ending(binary, "__rdl_alloc"))
+        return false;
+    if (keeps_symbols_of_std(binary))
+        return true;
+    /* Without symbols: the default allocator cannot do without these two. */
+    return binary->interpreter &&
+           !(binary_imports(binary, "realloc") && binary_imports(binary, "posix_memalign"));
+}

@@ -1,0 +1,27 @@
+/* The binary that a command ends up in, behind `env`, `taskset`, `sh -c` and `#!` lines. */
+#pragma once
+
+#include "probes/program/binary.h"
+#include "probes/program/context.h"
+#include "probes/program/starters.h"
+
+struct target {
+    char *path;                     /* NULL if it cannot be told */
+    char *reason;                   /* why not */
+    char *script;                   /* the file whose `#!` line led there; may be NULL */
+    struct strlist arguments;       /* what follows the name of the launcher, if there is one */
+    const struct starter *launcher; /* it starts the real program, which stays unseen; or NULL */
+    struct strlist route;           /* the names of what was looked through, in order */
+    size_t others;                  /* programs in the same shell text that were passed over */
+    struct context context;         /* in which it starts */
+};
+
+/* For `argv` and `env`, see program.h. */
+struct target target_resolve(const struct strlist *argv, const struct pairs *env);
+void target_clear(struct target *target);
+
+/* ENOENT, with the reason, if it has no path. */
+int target_open(const struct target *target, struct binary **out, struct error *err);
+
+/* What was inspected, in words: "/usr/bin/perl, the interpreter of ./x". Needs a path. */
+char *target_describe(const struct target *target);
