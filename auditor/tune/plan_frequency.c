@@ -64,7 +64,7 @@ static void protect_from_boost(const struct planner *planner, struct tune_step *
 {
     AUTO(strlist) struct strlist policies = {0};
 
-    list_policies(planner->root, &planner->staying, &policies);
+    list_policies(planner->root, &planner->online, &policies);
     for (size_t i = 0; i < policies.count; i++) {
         const char *policy = policies.items[i];
         AUTO_FREE char *driver = sysroot_text(planner->root, "%s/scaling_driver", policy);
@@ -185,7 +185,7 @@ void plan_frequency(const struct planner *planner)
             base_unknown |= !plan_limits(planner, policies.items[i]);
     }
     if (policies.count == 0)
-        strlist_add(&planner->steps->notes, "there is no cpufreq driver, so the clock is up to "
+        strlist_add(&planner->steps->notes, "no cpufreq driver was found, so the clock is up to "
                                             "the firmware or the hypervisor");
     if (base_unknown)
         strlist_add(&planner->steps->notes, "the driver does not tell the base frequency, so the "

@@ -1,6 +1,7 @@
 #include "auditor/tune/plan_isolation.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "core/strbuf.h"
 #include "core/text.h"
@@ -115,13 +116,37 @@ static void advise(const struct planner *planner, const struct cpuset *cpus, con
     }
 }
 
+/* The last of the fastest CPUs outside the first core; none if the owner has already chosen. */
+static struct cpuset suggest_cpu(const struct planner *planner)
+{
+    AUTO_FREE char *booted_with = sysroot_text(planner->root, "proc/cmdline");
+    const struct cpuset first_core = planner_cores(planner, &(struct cpuset){{1}});
+    const struct cpuset candidates = cpuset_minus(&planner->staying, &first_core);
+    struct cpuset best = {0};
+    int64_t best_khz = 0;
+
+    if (booted_with && strstr(booted_with, "isolcpus="))
+        return best;
+    CPUSET_FOREACH (cpu, &candidates) {
+        int64_t khz = 0;
+
+        sysroot_integer(planner->root, &khz, SYS_CPU "/cpu%d/cpufreq/cpuinfo_max_freq", cpu);
+        if (khz >= best_khz) {
+            best_khz = khz;
+            best = (struct cpuset){0};
+            cpuset_add(&best, cpu);
+        }
+    }
+    return best;
+}
+
 void plan_boot_arguments(const struct planner *planner)
 {
     struct cpuset cpus = planner->reserved;
     AUTO(strbuf) struct strbuf arguments = {0};
 
     if (cpuset_count(&cpus) == 0)
-        cpuset_add(&cpus, cpuset_last(&planner->staying));
+        cpus = suggest_cpu(planner);
     cpus = planner_cores(planner, &cpus);
 
     /* The boot CPU keeps the time, so its tick cannot stop. */

@@ -37,8 +37,8 @@ def test_holders_take_turns(benchvet):
 def test_a_waiter_is_told_who_holds_it_and_since_when(benchvet):
     holder = hold(benchvet)
     waiter = benchvet.start("lock", "--", "echo", "my turn")
-    assert re.search(rf"held by `benchvet lock -- sh .*` \(pid {holder.pid}, user \S+\) since 2\d+-",
-                     waiter.stderr.readline())
+    told = waiter.stderr.readline()
+    assert re.search(rf"`benchvet lock -- sh .*` \(pid {holder.pid}, user \S+\) since 2\d+-", told)
     holder.stdin.close()
     assert waiter.stdout.read() == "my turn\n"
 

@@ -83,7 +83,7 @@ static struct fake_kernel *customised(enum fake_driver driver)
     fake_kernel_set(kernel, POLICY(0) "/scaling_setspeed", "1200000");
     fake_kernel_set(kernel, POLICY(2) "/scaling_governor", "ondemand");
     fake_kernel_set(kernel, SYS_CPU "/cpufreq/ondemand/up_threshold", "42");
-    fake_kernel_set(kernel, POLICY(2) "/boost", "0");
+    fake_kernel_set(kernel, POLICY(3) "/boost", "0");
     return kernel;
 }
 
