@@ -50,20 +50,20 @@ static const char search_clause[] =
                                                             "AND " HOLDS("name") "))";
 
 /*
- * Selects each run's key, and the position of the benchmark if one is asked for. `b` is the table
- * whose index gives the order: the benchmarks of that name, or else the runs themselves.
+ * Selects each run's id and key, and the position of the benchmark if one is asked for. `b` is the
+ * table whose index gives the order: the benchmarks of that name, or else the runs themselves.
  */
 static void select_matches(struct clauses *query, const struct run_filter *filter)
 {
     if (filter->benchmark)
         clauses_add(query,
-                    "SELECT b.run, b.position FROM stored_benchmark b"
+                    "SELECT r.id, b.run, b.position FROM stored_benchmark b"
                     " CROSS JOIN stored_run r ON r.key = b.run WHERE b.name = $",
                     sql_text(filter->benchmark));
     else
         strbuf_add(
             &query->text,
-            "SELECT b.run, b.position FROM (SELECT key AS run, NULL AS position, project,"
+            "SELECT r.id, b.run, b.position FROM (SELECT key AS run, NULL AS position, project,"
             " started_ns FROM stored_run) b CROSS JOIN stored_run r ON r.key = b.run WHERE 1");
     clauses_add_given(query, " AND b.project = $", sql_text(filter->project));
     clauses_add_given(query, " AND b.started_ns >= $", sql_key(filter->since_ns));
@@ -77,7 +77,6 @@ static void select_matches(struct clauses *query, const struct run_filter *filte
                     sql_text(filter->tags->items[i].key));
         clauses_add(query, " = $", sql_text(filter->tags->items[i].value));
     }
-    strbuf_add(&query->text, " ORDER BY b.started_ns DESC, b.run DESC");
 }
 
 static void read_results(struct history *history, const struct run_filter *filter, int64_t key,
@@ -121,6 +120,19 @@ static void read_entry(struct history *history, const struct run_filter *filter,
     read_results(history, filter, key, position, entry);
 }
 
+/* Ends the transaction, and hands the list over if all went well. */
+static int deliver(struct history *history, struct run_list *list, struct run_list *out,
+                   struct error *err)
+{
+    int rc = sql_end(history, err);
+
+    if (rc < 0)
+        run_list_clear(list);
+    else
+        *out = *list;
+    return rc;
+}
+
 int history_list(struct history *history, const struct run_filter *filter, size_t offset,
                  size_t limit, struct run_list *out, struct error *err)
 {
@@ -128,19 +140,37 @@ int history_list(struct history *history, const struct run_filter *filter, size_
     struct run_list list = {0};
 
     select_matches(&query, filter);
-    clauses_add(&query, " LIMIT -1 OFFSET $", sql_integer((int64_t)offset));
+    clauses_add(&query, " ORDER BY b.started_ns DESC, b.run DESC LIMIT -1 OFFSET $",
+                sql_integer((int64_t)offset));
     sql_begin(history, READING);
 
     SCOPED(rows) rows = sql_query(history, query.text.data, query.values);
     while (rows_next(rows) && !(list.more = list.count == limit))
-        read_entry(history, filter, rows_integer(rows, 0), rows_integer(rows, 1), &list);
+        read_entry(history, filter, rows_integer(rows, 1), rows_integer(rows, 2), &list);
+    return deliver(history, &list, out, err);
+}
 
-    int rc = sql_end(history, err);
-    if (rc < 0)
-        run_list_clear(&list);
-    else
-        *out = list;
-    return rc;
+int history_list_ids(struct history *history, const struct strlist *ids, size_t limit,
+                     struct run_list *out, struct error *err)
+{
+    struct run_list list = {.more = ids->count > limit};
+
+    sql_begin(history, READING);
+    for (size_t i = ids->count; i-- > 0 && list.count < limit;)
+        read_entry(history, &(struct run_filter){0}, run_key(history, ids->items[i]), 0, &list);
+    return deliver(history, &list, out, err);
+}
+
+int history_match(struct history *history, const struct run_filter *filter, struct strlist *out_ids,
+                  struct error *err)
+{
+    AUTO(clauses) struct clauses query = {0};
+
+    select_matches(&query, filter);
+    strbuf_add(&query.text, " ORDER BY b.started_ns, b.run");
+    sql_begin(history, READING);
+    sql_strings(history, query.text.data, query.values, out_ids);
+    return sql_end(history, err);
 }
 
 void run_list_clear(struct run_list *list)

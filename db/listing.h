@@ -54,6 +54,14 @@ struct run_list {
 int history_list(struct history *history, const struct run_filter *filter, size_t offset,
                  size_t limit, struct run_list *out, struct error *err);
 
+/* Fills `out` with the runs of the last `limit` of these ids, the last first. */
+int history_list_ids(struct history *history, const struct strlist *ids, size_t limit,
+                     struct run_list *out, struct error *err);
+
+/* Adds only the ids of all runs that match, the earliest started first. */
+int history_match(struct history *history, const struct run_filter *filter, struct strlist *out_ids,
+                  struct error *err);
+
 void run_list_clear(struct run_list *list);
 
 /* Adds up to `limit` names of benchmarks that contain `part`, sorted. `project` may be NULL. */

@@ -1,6 +1,7 @@
 /* Reading runs. Nothing that the file holds is trusted to be well-formed. */
 #include "db/chunks.h"
 #include "db/claims.h"
+#include "db/distrust.h"
 #include "db/run_records.h"
 #include "db/shared.h"
 
@@ -98,6 +99,7 @@ static struct run *read_run(struct history *history, const char *id)
     read_findings(history, key, &run->findings);
     read_comparisons(history, key, &run->comparisons);
     read_benchmarks(history, key, run);
+    run_distrust(run);
     return run;
 }
 

@@ -5,7 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/clock.h"
 #include "core/text.h"
+
+#define TURN_NS (300 * NS_PER_MS)
+#define PAUSE_NS (10 * NS_PER_MS)
 
 struct value sql_integer(int64_t integer)
 {
@@ -101,8 +105,20 @@ void sql_fail_last(struct history *history)
 void sql_begin(struct history *history, enum transaction kind)
 {
     /* A reader that turns into a writer fails at once instead of waiting, so take the lock now. */
-    if (history->depth++ == 0)
+    if (history->depth++ == 0) {
         sql_run(history, kind == WRITING ? "BEGIN IMMEDIATE" : "BEGIN", NULL);
+        history->began_ns = clock_monotonic_ns();
+    }
+}
+
+void sql_take_turns(struct history *history)
+{
+    if (clock_monotonic_ns() - history->began_ns < TURN_NS)
+        return;
+    sql_run(history, "COMMIT", NULL);
+    clock_sleep_ns(PAUSE_NS);
+    history->depth--;
+    sql_begin(history, WRITING);
 }
 
 int sql_end(struct history *history, struct error *err)

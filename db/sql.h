@@ -24,10 +24,11 @@ struct history {
     bool exists;
     int64_t patience_ns; /* how long to wait for another writer */
     int64_t waiting_since_ns;
-    bool revised;   /* the next checkpoint must write all samples again */
-    int claims_fd;  /* see claims.h; -1 until needed */
-    unsigned depth; /* of sql_begin calls */
-    int rc;         /* the first failure, with its words */
+    int64_t began_ns; /* the open transaction */
+    bool revised;     /* the next checkpoint must write all samples again */
+    int claims_fd;    /* see claims.h; -1 until needed */
+    unsigned depth;   /* of sql_begin calls */
+    int rc;           /* the first failure, with its words */
     struct error failure;
     struct rows **prepared;
     size_t prepared_count;
@@ -58,6 +59,9 @@ enum transaction {
 /* They nest: only the outermost pair begins, and commits or rolls back. */
 void sql_begin(struct history *history, enum transaction kind);
 int sql_end(struct history *history, struct error *err);
+
+/* In a long job: once it has written for a while, commits, lets other writers in, and goes on. */
+void sql_take_turns(struct history *history);
 
 /* Keep a failure, unless there is one: in the given words; as damage; from SQLite's last error. */
 PRINTF_LIKE(3, 4) void sql_fail(struct history *history, int code, const char *format, ...);

@@ -1,0 +1,198 @@
+#include "db/query.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/text.h"
+#include "db/sql.h"
+#include "db/views.h"
+
+#define PROJECT_PARAMETER ":project"
+#define READS_ONLY "`query` only reads: give it one SELECT; `benchvet prune` removes runs"
+#define SEE_VIEWS "`benchvet query --views` lists the views and their columns"
+
+struct query {
+    struct history *history;
+    sqlite3_stmt *statement;
+    struct strlist columns;
+    struct strbuf text;
+};
+
+/* A read-only connection is not enough: it still writes other files, by ATTACH or VACUUM INTO. */
+static int allow_reading(__attribute__((unused)) void *context, int action,
+                         __attribute__((unused)) const char *table, const char *function,
+                         __attribute__((unused)) const char *database,
+                         __attribute__((unused)) const char *view)
+{
+    if (action == SQLITE_FUNCTION)
+        return strcasecmp(function, "load_extension") != 0 &&
+                       strcasecmp(function, "fts3_tokenizer") != 0
+                   ? SQLITE_OK
+                   : SQLITE_DENY;
+    return action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE
+               ? SQLITE_OK
+               : SQLITE_DENY;
+}
+
+static const char *closest_name(const char *typed, bool column)
+{
+    const char *dot = strrchr(typed, '.');
+    struct suggestion suggestion = {.typed = dot ? dot + 1 : typed};
+
+    for (const struct view *view = views; view->name; view++) {
+        if (!column)
+            suggestion_offer(&suggestion, view->name);
+        for (const struct view_column *each = view->columns; column && each->name; each++)
+            suggestion_offer(&suggestion, each->name);
+    }
+    return text_equal(suggestion.best, suggestion.typed) ? NULL : suggestion.best;
+}
+
+static int fail(struct history *history, struct error *err)
+{
+    int code = sqlite3_errcode(history->db) & 0xff;
+    const char *words = sqlite3_errmsg(history->db);
+    const char *table = text_after(words, "no such table: ");
+    const char *column = text_after(words, "no such column: ");
+    const char *meant = table || column ? closest_name(table ? table : column, !table) : NULL;
+
+    if (code == SQLITE_AUTH || text_starts(words, "cannot modify"))
+        return error_set(err, EPERM, READS_ONLY);
+    if (meant)
+        return error_set(err, EINVAL, "%s; did you mean '%s'?", words, meant);
+    if (table || column)
+        return error_set(err, EINVAL, "%s; " SEE_VIEWS, words);
+    if (code == SQLITE_ERROR || code == SQLITE_MISMATCH || code == SQLITE_TOOBIG)
+        return error_set(err, EINVAL, "the query failed: %s", words);
+    sql_fail_last(history);
+    sql_begin(history, READING);
+    return sql_end(history, err);
+}
+
+static int prepare(struct query *query, const char *sql, struct error *err)
+{
+    sqlite3 *db = query->history->db;
+    sqlite3_stmt *second = NULL;
+    const char *rest;
+
+    if (sqlite3_prepare_v2(db, sql, -1, &query->statement, &rest) != SQLITE_OK)
+        return fail(query->history, err);
+    if (!query->statement)
+        return error_set(err, EINVAL, "the query is empty; try 'SELECT * FROM results'");
+    if (!sqlite3_stmt_readonly(query->statement) || sqlite3_column_count(query->statement) == 0)
+        return error_set(err, EPERM, READS_ONLY);
+
+    bool alone = sqlite3_prepare_v2(db, rest, -1, &second, NULL) == SQLITE_OK && !second;
+    sqlite3_finalize(second);
+    return alone ? 0
+                 : error_set(err, EINVAL, "`query` takes one SELECT; remove what follows the ';'");
+}
+
+static int bind_project(struct query *query, const char *project, struct error *err)
+{
+    for (int i = 1; i <= sqlite3_bind_parameter_count(query->statement); i++) {
+        const char *name = sqlite3_bind_parameter_name(query->statement, i);
+
+        if (!text_equal(name, PROJECT_PARAMETER))
+            return error_set(err, EINVAL,
+                             "%s has no value: the only parameter is " PROJECT_PARAMETER,
+                             name ? name : "?");
+        sqlite3_bind_text(query->statement, i, xstrdup(project), -1, free);
+    }
+    return 0;
+}
+
+static void name_columns(struct query *query)
+{
+    for (int i = 0; i < sqlite3_column_count(query->statement); i++) {
+        const char *name = sqlite3_column_name(query->statement, i);
+        char *unique = xstrdup(name);
+
+        for (unsigned number = 2; strlist_contains(&query->columns, unique); number++) {
+            free(unique);
+            unique = xasprintf("%s:%u", name, number);
+        }
+        strlist_add_owned(&query->columns, unique);
+    }
+}
+
+int query_open(struct history *history, const char *sql, const char *project, struct query **out,
+               struct error *err)
+{
+    SCOPED(query) query = xcalloc(1, sizeof *query);
+
+    query->history = history;
+    /* Their first use declares a table, which the authorizer would take for a write. */
+    sqlite3_exec(history->db, "SELECT 1 FROM json_each('[]'), json_tree('[]')", NULL, NULL, NULL);
+    sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
+    sqlite3_set_authorizer(history->db, allow_reading, NULL);
+
+    int rc = prepare(query, sql, err);
+    if (rc == 0)
+        rc = bind_project(query, project, err);
+    if (rc < 0)
+        return rc;
+    name_columns(query);
+    *out = TAKE(query);
+    return 0;
+}
+
+void query_free(struct query *query)
+{
+    if (!query)
+        return;
+    sqlite3_finalize(query->statement);
+    sqlite3_set_authorizer(query->history->db, NULL, NULL);
+    sqlite3_db_config(query->history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    strlist_clear(&query->columns);
+    strbuf_clear(&query->text);
+    free(query);
+}
+
+const struct strlist *query_columns(const struct query *query)
+{
+    return &query->columns;
+}
+
+int query_next(struct query *query, struct error *err)
+{
+    int result = sqlite3_step(query->statement);
+
+    if (result == SQLITE_ROW || result == SQLITE_DONE)
+        return result == SQLITE_ROW;
+    return fail(query->history, err);
+}
+
+static const char *blob_text(struct query *query, int column)
+{
+    const unsigned char *bytes = sqlite3_column_blob(query->statement, column);
+
+    strbuf_truncate(&query->text, 0);
+    for (int i = 0; i < sqlite3_column_bytes(query->statement, column); i++)
+        strbuf_printf(&query->text, "%02x", bytes[i]);
+    return strbuf_text(&query->text);
+}
+
+struct query_value query_value(struct query *query, size_t column)
+{
+    struct query_value value = {.type = QUERY_TEXT};
+    int at = (int)column;
+
+    switch (sqlite3_column_type(query->statement, at)) {
+    case SQLITE_NULL:
+        return (struct query_value){.type = QUERY_NULL};
+    case SQLITE_BLOB:
+        return (struct query_value){.type = QUERY_TEXT, .text = blob_text(query, at)};
+    case SQLITE_INTEGER:
+        value.type = QUERY_INTEGER;
+        value.integer = sqlite3_column_int64(query->statement, at);
+        break;
+    case SQLITE_FLOAT:
+        value.type = QUERY_REAL;
+        value.real = sqlite3_column_double(query->statement, at);
+        break;
+    }
+    value.text = (const char *)sqlite3_column_text(query->statement, at);
+    return value;
+}

@@ -1,0 +1,275 @@
+#include "db/transfer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/files.h"
+#include "core/random.h"
+#include "core/text.h"
+#include "db/baselines.h"
+#include "db/lookup.h"
+#include "db/run_records.h"
+#include "db/timeline.h"
+
+/*
+ * Both histories are within a transaction, where a failure is kept (see sql.h); so the calls here
+ * take no error, and the ends of the transactions report it.
+ */
+struct move {
+    struct history *source, *target;
+    struct transfer *transfer;
+    struct pairs twins; /* the ids of duplicate imports: the source's, and the target's */
+};
+
+static bool going_well(const struct move *move)
+{
+    return move->source->rc == 0 && move->target->rc == 0;
+}
+
+static void copy_timeline(struct move *move, const struct timeline_filter *filter)
+{
+    AUTO(events) struct events events = {0};
+    AUTO(machine_samples) struct machine_samples samples = {0};
+
+    timeline_events(move->source, filter, &events, NULL);
+    timeline_samples(move->source, filter, &samples, NULL);
+    if (going_well(move))
+        timeline_append(
+            move->target,
+            &(struct timeline_batch){.host = filter->host, .events = &events, .samples = &samples},
+            NULL);
+}
+
+static void add_run(struct move *move, struct run *run)
+{
+    struct transfer *transfer = move->transfer;
+
+    if (!run->analysed)
+        transfer->analyse(run);
+    run->foreign = true;
+    history_store(move->target, run, NULL);
+    transfer->added++;
+    if (!strlist_contains(&transfer->projects, run_project(run)))
+        strlist_add(&transfer->projects, run_project(run));
+}
+
+/* Gives the run, for the caller to free, if it was added. */
+static struct run *copy_run(struct move *move, const char *id, bool imports_once)
+{
+    SCOPED(run) run = NULL;
+    AUTO_FREE char *twin = NULL;
+
+    if (run_key(move->target, id)) {
+        move->transfer->duplicates++;
+        return NULL;
+    }
+    if (history_load(move->source, id, &run, NULL) < 0)
+        return NULL;
+    if (move->transfer->project)
+        text_set(&run->project, move->transfer->project);
+    if (run->kind == KIND_IMPORT && imports_once)
+        history_previous(move->target, run, &twin, NULL);
+    if (twin) {
+        pairs_set(&move->twins, id, twin);
+        move->transfer->duplicates++;
+        return NULL;
+    }
+    if (run->status == RUN_RUNNING) {
+        move->transfer->running++;
+        return NULL;
+    }
+    add_run(move, run);
+    return TAKE(run);
+}
+
+static bool same_ids(const struct strlist *a, const struct strlist *b)
+{
+    for (size_t i = 0; i < a->count; i++)
+        if (!strlist_contains(b, a->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
+/* Only if the target has all of its runs: with fewer, the name would mean something else. */
+static void copy_baseline(struct move *move, const struct baseline *theirs)
+{
+    const char *project = move->transfer->project ? move->transfer->project : theirs->project;
+    AUTO(strlist) struct strlist ids = {0}, ours = {0};
+
+    for (size_t i = 0; i < theirs->ids.count; i++) {
+        const char *twin = pairs_get(&move->twins, theirs->ids.items[i]);
+        const char *id = twin ? twin : theirs->ids.items[i];
+
+        if (!run_key(move->target, id))
+            return;
+        if (!strlist_contains(&ids, id))
+            strlist_add(&ids, id);
+    }
+    sql_strings(move->target, "SELECT run_id FROM stored_baseline WHERE project = ? AND name = ?",
+                VALUES(sql_text(project), sql_text(theirs->name)), &ours);
+    if (ours.count == 0) {
+        baseline_store(move->target,
+                       &(struct baseline){(char *)project, theirs->name, theirs->named_ns, ids},
+                       NULL);
+        move->transfer->baselines_added++;
+    } else if (!same_ids(&ours, &ids)) {
+        strlist_add(&move->transfer->baselines_kept, theirs->name);
+    }
+}
+
+static void copy_baselines(struct move *move)
+{
+    AUTO(baselines) struct baselines baselines = {0};
+
+    baselines_list(move->source, NULL, &baselines, NULL);
+    for (size_t i = 0; i < baselines.count && going_well(move); i++)
+        copy_baseline(move, &baselines.items[i]);
+}
+
+/* A failure of either side rolls the target back. */
+static int finish(struct move *move, struct error *err)
+{
+    int rc = sql_end(move->source, err);
+
+    pairs_clear(&move->twins);
+    if (rc < 0)
+        sql_fail(move->target, -rc, "%s", err ? err->message : "");
+    return sql_end(move->target, err);
+}
+
+/* Reads all that would be added, so that damage shows before anything is. */
+static void inspect(struct move *move, const struct strlist *ids)
+{
+    AUTO(strlist) struct strlist problems = {0};
+    AUTO(baselines) struct baselines baselines = {0};
+    AUTO(events) struct events events = {0};
+    AUTO(machine_samples) struct machine_samples samples = {0};
+
+    sql_strings(move->source, "PRAGMA quick_check(1)", NULL, &problems);
+    if (problems.count && !text_equal(problems.items[0], "ok"))
+        sql_fail_damaged(move->source, "some of its pages are unreadable");
+    for (size_t i = 0; i < ids->count && going_well(move); i++) {
+        SCOPED(run) run = NULL;
+
+        if (!run_key(move->target, ids->items[i]))
+            history_load(move->source, ids->items[i], &run, NULL);
+    }
+    baselines_list(move->source, NULL, &baselines, NULL);
+    timeline_events(move->source, &(struct timeline_filter){0}, &events, NULL);
+    timeline_samples(move->source, &(struct timeline_filter){0}, &samples, NULL);
+}
+
+int transfer_merge(struct history *history, const char *path, struct transfer *transfer,
+                   struct error *err)
+{
+    SCOPED(history) source = NULL;
+    AUTO(strlist) struct strlist ids = {0}, hosts = {0};
+    int rc = access(path, R_OK) < 0 ? error_errno(err, "cannot read %s", path)
+                                    : history_open(path, HISTORY_READ, &source, err);
+
+    if (rc < 0)
+        return rc;
+    if (!history_exists(source))
+        return error_set(err, EINVAL,
+                         "%s is empty, not a benchvet history; `benchvet export` writes one", path);
+
+    struct move move = {.source = source, .target = history, .transfer = transfer};
+    sql_begin(source, READING);
+    sql_strings(source, "SELECT id FROM stored_run ORDER BY key", NULL, &ids);
+    inspect(&move, &ids);
+
+    sql_begin(history, WRITING);
+    for (size_t i = 0; i < ids.count && going_well(&move); i++) {
+        run_free(copy_run(&move, ids.items[i], true));
+        sql_take_turns(history);
+    }
+    copy_baselines(&move);
+    sql_strings(source,
+                "SELECT host FROM stored_event UNION SELECT host FROM stored_machine_sample", NULL,
+                &hosts);
+    for (size_t i = 0; i < hosts.count && going_well(&move); i++) {
+        copy_timeline(&move, &(struct timeline_filter){.host = hosts.items[i]});
+        sql_take_turns(history);
+    }
+    return finish(&move, err);
+}
+
+static int check_destination(const struct history *history, const char *path, bool replace,
+                             struct error *err)
+{
+    struct stat theirs, ours;
+
+    if (text_equal(path, "-") || (stat(path, &theirs) == 0 && !S_ISREG(theirs.st_mode)))
+        return error_set(err, EINVAL,
+                         "a history cannot be written to %s; name a file, such as runs.db", path);
+    if (stat(path, &theirs) < 0)
+        return file_check_writable(path, err);
+    if (stat(history->path, &ours) == 0 && ours.st_dev == theirs.st_dev &&
+        ours.st_ino == theirs.st_ino)
+        return error_set(err, EINVAL, "%s is the history itself; name another file", path);
+    if (theirs.st_size > 0 && !replace)
+        return error_set(
+            err, EEXIST,
+            "%s exists; --force replaces it, and `benchvet merge --db %s FILE` adds to it", path,
+            path);
+
+    /* SQLite would take what another process left there for part of the new file. */
+    AUTO_FREE char *log = xasprintf("%s-wal", path);
+    if (stat(log, &theirs) == 0 && theirs.st_size > 0)
+        return error_set(err, EBUSY, "%s is in use, or was not closed; name another file", path);
+    return file_check_writable(path, err);
+}
+
+static int write_export(struct history *history, const struct strlist *ids, const char *path,
+                        struct transfer *transfer, struct error *err)
+{
+    SCOPED(history) target = NULL;
+    int rc = history_open(path, HISTORY_WRITE, &target, err);
+
+    if (rc < 0)
+        return rc;
+
+    struct move move = {.source = history, .target = target, .transfer = transfer};
+    /* Without a log it is one file, which can be read from a folder that cannot be written. */
+    sql_script(target, "PRAGMA journal_mode = DELETE");
+    sql_begin(history, READING);
+    sql_begin(target, WRITING);
+    for (size_t i = 0; i < ids->count && going_well(&move); i++) {
+        SCOPED(run) run = copy_run(&move, ids->items[i], false);
+        struct timeline_filter span;
+
+        if (run && timeline_span_of(run, &span))
+            copy_timeline(&move, &span);
+    }
+    copy_baselines(&move);
+    return finish(&move, err);
+}
+
+int transfer_export(struct history *history, const struct strlist *ids, const char *path,
+                    bool replace, struct transfer *transfer, struct error *err)
+{
+    AUTO_FREE char *resolved = realpath(path, NULL);
+    const char *final = resolved ? resolved : path;
+    AUTO_FREE char *draft = xasprintf("%s.%08" PRIx32, final, (uint32_t)random_entropy());
+    int rc = check_destination(history, path, replace, err);
+
+    if (rc < 0)
+        return rc;
+    rc = write_export(history, ids, draft, transfer, err);
+    if (rc == 0 && transfer->added == 0)
+        rc = error_set(err, EBUSY, "nothing to export: the run is still being measured");
+    if (rc == 0 && rename(draft, final) < 0)
+        rc = error_errno(err, "cannot write %s", path);
+    if (rc < 0)
+        unlink(draft);
+    return rc;
+}
+
+void transfer_clear(struct transfer *transfer)
+{
+    strlist_clear(&transfer->baselines_kept);
+    strlist_clear(&transfer->projects);
+}
