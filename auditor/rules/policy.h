@@ -6,7 +6,7 @@
 #include "core/findings.h"
 #include "core/strlist.h"
 
-#define POLICY_FILE_NAME ".benchvet.ini"
+#define POLICY_IGNORE "ignore"
 
 /* The mildest finding that stops a benchmark. */
 enum fail_level {

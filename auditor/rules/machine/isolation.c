@@ -1,0 +1,245 @@
+/* Rules on keeping other work off the benchmark's CPUs. */
+#include <string.h>
+
+#include "auditor/rules/machine/judge.h"
+#include "core/text.h"
+
+static bool isolation_is_known(const struct facts *facts)
+{
+    const struct cpuset isolated = isolated_cpus(facts);
+
+    return cpuset_count(&isolated) || facts_text(facts, FACT_CPU_ISOLATED) ||
+           facts_text(facts, FACT_BOOT_ISOLCPUS);
+}
+
+static struct cpuset tickless_cpus(const struct facts *facts)
+{
+    const char *flags = facts_text(facts, FACT_BOOT_ISOLCPUS_FLAGS);
+
+    if (facts_text(facts, FACT_CPU_NOHZ_FULL))
+        return fact_cpus(facts, FACT_CPU_NOHZ_FULL);
+    return fact_cpus(facts,
+                     flags && strstr(flags, "nohz") ? FACT_BOOT_ISOLCPUS : FACT_BOOT_NOHZ_FULL);
+}
+
+/* The benchmark's own cores if it is pinned, else the spare one; never CPU 0, the kernel's own. */
+static struct cpuset cpus_to_isolate(const struct facts *facts)
+{
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+    const struct cpuset siblings = fact_cpus(facts, FACT_PROCESS_SIBLINGS);
+    const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE);
+    const int first = cpuset_next(&online, -1);
+    struct cpuset cpus = cpuset_or(&chosen, &siblings);
+
+    if (cpuset_has(&cpus, first))
+        cpus = fact_cpus(facts, FACT_CPU_SPARE_CORE);
+    cpuset_remove(&cpus, first);
+    return cpus;
+}
+
+static void advise_isolating(const struct facts *facts, struct judgement *out)
+{
+    const struct cpuset cpus = cpus_to_isolate(facts);
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+    const struct cpuset outside = cpuset_minus(&chosen, &cpus);
+    AUTO_FREE char *list = cpuset_format(&cpus);
+
+    if (!*list) {
+        judge_fix(out, "use a machine with a CPU to spare");
+        return;
+    }
+    judge_fix(out, "boot with `isolcpus=%s nohz_full=%s`", list, list);
+    if (cpuset_count(&outside))
+        judge_fix(out, ", run with `--cpus %d`", cpuset_last(&cpus));
+}
+
+static enum finding_status judge_isolated_choice(const struct facts *facts, struct judgement *out)
+{
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+    const struct cpuset tickless = tickless_cpus(facts), isolated = isolated_cpus(facts);
+    const struct cpuset offloaded = fact_cpus(facts, FACT_BOOT_RCU_NOCBS);
+    const struct cpuset ticking = cpuset_minus(&chosen, &tickless);
+    const struct cpuset with_rcu = cpuset_minus(&ticking, &offloaded); /* nohz_full implies it */
+    AUTO_FREE char *list = cpuset_format(&isolated);
+
+    strbuf_printf(&out->summary, "the benchmark has isolated %s", format_cpus(&chosen).text);
+    if (!cpuset_count(&ticking))
+        return judge_say(out, FINDING_PASS, ", without timer ticks or RCU callbacks");
+    judge_fix(out, "boot with `nohz_full=%s rcu_nocbs=%s`", list, list);
+    return judge_say(out, FINDING_INFO, ", but timer ticks%s still arrive",
+                     cpuset_count(&with_rcu) ? " and RCU callbacks" : "");
+}
+
+static enum finding_status judge_isolation(const struct facts *facts, struct judgement *out)
+{
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+    const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE), listed = isolated_cpus(facts);
+    const struct cpuset isolated = cpuset_and(&listed, &online), tickless = tickless_cpus(facts);
+    const struct cpuset shared = cpuset_minus(&chosen, &isolated);
+    const char *invalid = facts_text(facts, FACT_BOOT_INVALID);
+
+    if (invalid) {
+        advise_isolating(facts, out);
+        return judge_say(out, FINDING_WARN,
+                         "the kernel ignores %s: not a list of this machine's CPUs", invalid);
+    }
+    if (!isolation_is_known(facts) || !cpuset_count(&chosen))
+        return judge_unknown(out, facts, FACT_CPU_ISOLATED);
+    if (!cpuset_count(&shared))
+        return judge_isolated_choice(facts, out);
+    if (cpuset_count(&isolated)) {
+        judge_fix(out, "run with `--cpus %d`", cpuset_last(&isolated));
+        return judge_say(out, FINDING_INFO, "isolated: %s; but the benchmark may use %s",
+                         format_cpus(&isolated).text, format_cpus(&shared).text);
+    }
+    advise_isolating(facts, out);
+    if (cpuset_count(&tickless))
+        return judge_say(out, FINDING_INFO, "tickless: %s; but none is isolated from the scheduler",
+                         format_cpus(&tickless).text);
+    return judge_say(out, FINDING_INFO, "no CPU is isolated from other work");
+}
+
+static enum finding_status judge_balancing(const struct facts *facts, struct judgement *out)
+{
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY),
+                        all = isolated_cpus(facts);
+    const struct cpuset isolated = cpuset_and(&chosen, &all);
+
+    if (cpuset_count(&chosen) == 1)
+        return judge_say(out, FINDING_PASS, "one CPU needs no load balancing");
+    if (!isolation_is_known(facts))
+        return judge_unknown(out, facts, FACT_CPU_ISOLATED);
+    if (!cpuset_count(&isolated))
+        return judge_say(out, FINDING_PASS, "the scheduler balances the benchmark's CPUs");
+    judge_fix(out, "run with `--cpus %d`, or pin each thread", cpuset_last(&isolated));
+    return judge_say(out, FINDING_WARN, "no load balancing on isolated %s: threads may pile up",
+                     format_cpus(&isolated).text);
+}
+
+static enum finding_status judge_cpuset(const struct facts *facts, struct judgement *out)
+{
+    const char *partition = facts_text(facts, FACT_CGROUP_PARTITION);
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+    const struct cpuset allowed = fact_cpus(facts, FACT_CGROUP_CPUS);
+    const struct cpuset refused = cpuset_minus(&chosen, &allowed);
+
+    if (!partition || !cpuset_count(&allowed))
+        return judge_unknown(out, facts, FACT_CGROUP_CPUS);
+    if (strstr(partition, "invalid"))
+        return judge_say(out, FINDING_WARN, "the cpuset partition is not in effect: %s", partition);
+    if (cpuset_count(&refused)) {
+        judge_fix_pin(out, &allowed);
+        judge_fix(out, ", or from a cgroup that has those CPUs");
+        return judge_say(out, FINDING_WARN, "this process's cpuset does not include %s",
+                         format_cpus(&refused).text);
+    }
+    if (text_equal(partition, "none"))
+        return judge_say(out, FINDING_PASS, "the cpuset allows %s", format_cpus(&allowed).text);
+    return judge_say(out, FINDING_PASS, "a cpuset partition (%s) reserves %s", partition,
+                     format_cpus(&allowed).text);
+}
+
+/* A benchmark that has most of the machine has nowhere to send the interrupts. */
+static bool has_cpus_of_its_own(const struct facts *facts)
+{
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+    const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE), isolated = isolated_cpus(facts);
+    const struct cpuset shared = cpuset_minus(&chosen, &isolated);
+
+    return !cpuset_equal(&chosen, &online) && 2 * cpuset_count(&shared) <= cpuset_count(&online);
+}
+
+static enum finding_status judge_interrupts(const struct facts *facts, struct judgement *out)
+{
+    enum {
+        NAMED_MAX = 4
+    };
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+    AUTO(strlist) struct strlist irqs = {0};
+
+    if (!has_cpus_of_its_own(facts))
+        return judge_skip(out);
+    if (!facts_list(facts, FACT_PROCESS_IRQS, &irqs))
+        return judge_unknown(out, facts, FACT_PROCESS_IRQS);
+    if (!irqs.count)
+        return judge_say(out, FINDING_PASS, "no active device interrupts %s",
+                         format_cpus(&chosen).text);
+    judge_fix(out, "`sudo benchvet tune --cpus %s`", facts_text(facts, FACT_PROCESS_AFFINITY));
+    strbuf_printf(&out->summary,
+                  "%s can be interrupted by %zu active IRQ%s:", format_cpus(&chosen).text,
+                  irqs.count, text_plural(irqs.count));
+    for (size_t i = 0; i < irqs.count && i < NAMED_MAX; i++)
+        strbuf_printf(&out->summary, "%s %s", i ? "," : "", irqs.items[i]);
+    return judge_say(out, FINDING_WARN, "%s", irqs.count > NAMED_MAX ? ", …" : "");
+}
+
+static enum finding_status judge_irqbalance(const struct facts *facts, struct judgement *out)
+{
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+    const struct cpuset isolated = isolated_cpus(facts), tickless = tickless_cpus(facts);
+    const struct cpuset spared = cpuset_or(&isolated, &tickless);
+    const struct cpuset exposed = cpuset_minus(&chosen, &spared);
+    bool running;
+
+    if (!has_cpus_of_its_own(facts))
+        return judge_skip(out);
+    if (!facts_bool(facts, FACT_SYSTEM_IRQBALANCE, &running))
+        return judge_unknown(out, facts, FACT_SYSTEM_IRQBALANCE);
+    if (!running)
+        return judge_say(out, FINDING_PASS, "irqbalance is not running");
+    if (!cpuset_count(&exposed))
+        return judge_say(out, FINDING_PASS, "irqbalance is running, but spares isolated CPUs");
+    return judge_say(out, FINDING_WARN, "irqbalance may move interrupts to %s",
+                     format_cpus(&exposed).text);
+}
+
+const struct rule rules_isolation[] = {
+    {.id = "cpu.isolation",
+     .title = "CPU isolation",
+     .why =
+         "On an isolated CPU the scheduler puts no other task; with nohz_full, which implies "
+         "rcu_nocbs, timer ticks and RCU callbacks stay away too. That narrows the spread, but is "
+         "not how programs usually run, so doing without is only noted. `isolcpus=managed_irq` "
+         "alone isolates nothing from the scheduler. A CPU list that the kernel ignores warns.",
+     .reads = "isolated and nohz_full in /sys/devices/system/cpu, isolated cpuset partitions, and "
+              "isolcpus, nohz_full and rcu_nocbs in /proc/cmdline, against the benchmark's CPUs",
+     .fix = "boot with `isolcpus=LIST nohz_full=LIST` for all threads of a core, and run with "
+            "`--cpus` on one of them",
+     .judge = judge_isolation},
+    {.id = "cpu.load_balancing",
+     .title = "load balancing among isolated CPUs",
+     .why = "The scheduler never moves a thread to or from an isolated CPU. A benchmark that is "
+            "allowed several of them can run all its threads on one.",
+     .reads = "the isolated CPUs, against the benchmark's",
+     .fix = "give `--cpus` one isolated CPU, pin each thread, or use a `root` cpuset partition",
+     .judge = judge_balancing},
+    {.id = "cgroup.cpuset",
+     .title = "cpuset and partition",
+     .why =
+         "The kernel silently cuts an affinity down to the cpuset, so the benchmark would not "
+         "run where it was asked to. A partition that the kernel calls invalid reserves nothing.",
+     .reads = "cpuset.cpus.effective and cpuset.cpus.partition of this process's cgroup and its "
+              "ancestors; cpuset.effective_cpus under cgroup v1",
+     .fix =
+         "give the cgroup CPUs that no sibling has, then write `root` to its cpuset.cpus.partition",
+     .judge = judge_cpuset},
+    {.id = "irq.affinity",
+     .title = "device interrupts",
+     .why =
+         "Each interrupt stops the benchmark and pollutes its caches. Interrupts that have fired "
+         "1,000 times or more since boot count as active. The rule applies to a benchmark on "
+         "isolated CPUs, or on at most half of the machine.",
+     .reads = "/proc/interrupts, and effective_affinity_list or smp_affinity_list in /proc/irq/*",
+     .fix = "`sudo benchvet tune --cpus LIST`",
+     .judge = judge_interrupts},
+    {.id = "irq.balancer",
+     .title = "irqbalance",
+     .why =
+         "irqbalance reassigns interrupts every few seconds, and undoes what was set by hand. It "
+         "spares isolated and tickless CPUs, unless IRQBALANCE_BANNED_CPULIST says otherwise. "
+         "The rule applies where irq.affinity does.",
+     .reads = "the names of the processes in /proc",
+     .fix = "`sudo systemctl stop irqbalance`",
+     .judge = judge_irqbalance},
+    {0},
+};

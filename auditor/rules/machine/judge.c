@@ -1,0 +1,129 @@
+#include "auditor/rules/machine/judge.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "core/text.h"
+
+enum finding_status judge_say(struct judgement *out, enum finding_status status, const char *format,
+                              ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    strbuf_vprintf(&out->summary, format, args);
+    va_end(args);
+    return status;
+}
+
+enum finding_status judge_unknown(struct judgement *out, const struct facts *facts,
+                                  enum fact_id missing)
+{
+    const struct fact *fact = facts_get(facts, missing);
+
+    return judge_say(out, FINDING_UNKNOWN, "%s",
+                     !fact          ? "not observed"
+                     : fact->reason ? fact->reason
+                                    : "not shown for these CPUs");
+}
+
+enum finding_status judge_skip(struct judgement *out)
+{
+    out->silent = true;
+    return FINDING_PASS;
+}
+
+void judge_fix(struct judgement *out, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    strbuf_vprintf(&out->fix, format, args);
+    va_end(args);
+}
+
+void judge_fix_pin(struct judgement *out, const struct cpuset *cpus)
+{
+    AUTO_FREE char *list = cpuset_format(cpus);
+
+    judge_fix(out, "run with `--cpus %s`", list);
+}
+
+bool fact_is(const struct facts *facts, enum fact_id id, const char *value)
+{
+    return text_equal(facts_text(facts, id), value);
+}
+
+struct cpuset fact_cpus(const struct facts *facts, enum fact_id id)
+{
+    struct cpuset cpus = {0};
+
+    facts_cpus(facts, id, &cpus);
+    return cpus;
+}
+
+struct cpuset chosen_among(const struct facts *facts, enum fact_id id)
+{
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY),
+                        among = fact_cpus(facts, id);
+
+    return cpuset_and(&chosen, &among);
+}
+
+bool chosen_values(const struct facts *facts, enum fact_id common, enum fact_id by_cpu,
+                   struct cpu_map *out)
+{
+    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+
+    cpu_map_load(out, facts, common, by_cpu, &chosen);
+    return out->count;
+}
+
+struct cpuset isolated_cpus(const struct facts *facts)
+{
+    const struct cpuset partitioned = fact_cpus(facts, FACT_CPU_PARTITIONED);
+    const char *flags = facts_text(facts, FACT_BOOT_ISOLCPUS_FLAGS);
+    struct cpuset booted = {0};
+
+    /* sysfs says what the kernel made of the argument, and so comes first. */
+    if (!facts_cpus(facts, FACT_CPU_ISOLATED, &booted) && flags && strstr(flags, "domain"))
+        booted = fact_cpus(facts, FACT_BOOT_ISOLCPUS);
+    if (fact_is(facts, FACT_CGROUP_PARTITION, "isolated")) {
+        const struct cpuset own = fact_cpus(facts, FACT_CGROUP_CPUS);
+
+        booted = cpuset_or(&booted, &own);
+    }
+    return cpuset_or(&booted, &partitioned);
+}
+
+struct label format_cpus(const struct cpuset *cpus)
+{
+    enum {
+        LIST_MAX = 24,
+        EXCERPT_MAX = 12
+    };
+    AUTO_FREE char *list = cpuset_format(cpus);
+    const int count = cpuset_count(cpus);
+    struct label label;
+
+    if (strlen(list) <= LIST_MAX) {
+        snprintf(label.text, sizeof label.text, "CPU%s %s", text_plural(count), list);
+        return label;
+    }
+    list[EXCERPT_MAX] = '\0';
+    snprintf(label.text, sizeof label.text, "%d CPUs (%.*s,…)", count,
+             (int)(strrchr(list, ',') - list), list);
+    return label;
+}
+
+char *format_cpu_map(const struct cpu_map *map)
+{
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < map->count; i++) {
+        strbuf_separate(&text, ", ");
+        strbuf_printf(&text, "%s on %s", map->groups[i].value,
+                      format_cpus(&map->groups[i].cpus).text);
+    }
+    return strbuf_take(&text);
+}

@@ -1,0 +1,50 @@
+/* The tables of machine rules, and what their judges share. */
+#pragma once
+
+#include "auditor/rules/rule.h"
+#include "core/units.h"
+#include "probes/machine/cpu_map.h"
+
+#define FIX_TUNE "`sudo benchvet tune`"
+
+extern const struct rule rules_frequency[];
+extern const struct rule rules_power[];
+extern const struct rule rules_isolation[];
+extern const struct rule rules_placement[];
+extern const struct rule rules_memory[];
+extern const struct rule rules_kernel[];
+extern const struct rule rules_surroundings[];
+
+/* Each gives the status for the judge to return. */
+PRINTF_LIKE(3, 4)
+enum finding_status judge_say(struct judgement *out, enum finding_status status, const char *format,
+                              ...);
+enum finding_status judge_unknown(struct judgement *out, const struct facts *facts,
+                                  enum fact_id missing);
+enum finding_status judge_skip(struct judgement *out);
+
+PRINTF_LIKE(2, 3) void judge_fix(struct judgement *out, const char *format, ...);
+
+/* Advises pinning the benchmark to `cpus`. */
+void judge_fix_pin(struct judgement *out, const struct cpuset *cpus);
+
+bool fact_is(const struct facts *facts, enum fact_id id, const char *value);
+
+/* Empty if unknown. */
+struct cpuset fact_cpus(const struct facts *facts, enum fact_id id);
+
+/* The part of a CPU fact that lies within the benchmark's CPUs. */
+struct cpuset chosen_among(const struct facts *facts, enum fact_id id);
+
+/* The values of a per-CPU fact on the benchmark's CPUs; false if none of them has one. */
+bool chosen_values(const struct facts *facts, enum fact_id common, enum fact_id by_cpu,
+                   struct cpu_map *out);
+
+/* CPUs that the scheduler keeps other work off, by boot argument or by partition. */
+struct cpuset isolated_cpus(const struct facts *facts);
+
+/* "CPU 3", "CPUs 0-7", or for a list too long for a sentence "40 CPUs (0,2,4,…)". */
+struct label format_cpus(const struct cpuset *cpus);
+
+/* "a on CPUs 0-3, b on CPU 4". */
+char *format_cpu_map(const struct cpu_map *map);

@@ -1,0 +1,176 @@
+/* Rules on the kernel. */
+#include <inttypes.h>
+
+#include "auditor/rules/machine/judge.h"
+#include "auditor/rules/machine/mitigations.h"
+#include "core/text.h"
+#include "probes/machine/fields.h"
+
+static void describe_bill(const struct mitigation_bill *bill, struct strbuf *out)
+{
+    static const enum payer concerned[] = {PAYER_PROGRAM, PAYER_KERNEL, PAYER_SWITCH,
+                                           PAYER_UNKNOWN};
+
+    for (size_t i = 0; i < ARRAY_LEN(concerned); i++) {
+        AUTO_FREE char *names = strlist_join(&bill->items[concerned[i]], ", ");
+
+        if (*names)
+            strbuf_printf(out, "%s %s (%s)", out->length ? "," : "paid by",
+                          payer_names[concerned[i]], names);
+    }
+}
+
+static enum finding_status judge_mitigations(const struct facts *facts, struct judgement *out)
+{
+    const char *booted = facts_text(facts, FACT_BOOT_MITIGATIONS);
+    AUTO(mitigation_bill) struct mitigation_bill bill = {0};
+
+    mitigation_bill_make(facts, &bill);
+    if (!bill.known) {
+        const struct fact *missing = facts_find(facts, "mitigation.spectre_v2");
+
+        return judge_say(out, FINDING_UNKNOWN, "%s", missing ? missing->reason : "not observed");
+    }
+    describe_bill(&bill, &out->summary);
+    if (!out->summary.length && !bill.open && !bill.undecided)
+        return judge_say(out, FINDING_PASS, "this CPU needs no mitigation that slows a benchmark");
+    if (!out->summary.length)
+        strbuf_add(&out->summary, "none slows the benchmark");
+    if (bill.open)
+        strbuf_printf(&out->summary, "; %zu of %zu left open", bill.open, bill.known);
+    if (booted && *booted)
+        strbuf_printf(&out->summary, "; booted with %s", booted);
+    if (booted && has_word(booted, "mitigations=off"))
+        judge_fix(out, "to match a secured machine, boot without `mitigations=off`");
+    else if (text_starts(out->summary.data, "paid"))
+        judge_fix(out,
+                  "keep them: booting with `mitigations=off` lets any program read all memory");
+    return FINDING_INFO;
+}
+
+static enum finding_status judge_clocksource(const struct facts *facts, struct judgement *out)
+{
+    static const char *const slow[] = {"hpet", "acpi_pm", "pit", "xen"};
+    const char *source = facts_text(facts, FACT_KERNEL_CLOCKSOURCE);
+    AUTO(strlist) struct strlist available = {0};
+
+    if (!source)
+        return judge_unknown(out, facts, FACT_KERNEL_CLOCKSOURCE);
+
+    const bool coarse = text_ends(source, "jiffies");
+    if (!coarse && text_index(source, slow, ARRAY_LEN(slow)) < 0)
+        return judge_say(out, FINDING_PASS, "the clocksource is %s", source);
+    facts_list(facts, FACT_KERNEL_CLOCKSOURCES, &available);
+    if (strlist_contains(&available, "tsc"))
+        judge_fix(out, "`echo tsc | sudo tee "
+                       "/sys/devices/system/clocksource/clocksource0/current_clocksource`");
+    if (coarse)
+        return judge_say(out, FINDING_FAIL, "the clocksource %s moves only with the timer tick",
+                         source);
+    return judge_say(out, FINDING_WARN, "the clocksource %s is slow to read", source);
+}
+
+static enum finding_status judge_debug(const struct facts *facts, struct judgement *out)
+{
+    AUTO(strlist) struct strlist aids = {0};
+
+    if (!facts_list(facts, FACT_KERNEL_DEBUG, &aids))
+        return judge_unknown(out, facts, FACT_KERNEL_DEBUG);
+    if (!aids.count)
+        return judge_say(out, FINDING_PASS, "no sign of a debug kernel");
+
+    AUTO_FREE char *names = strlist_join(&aids, ", ");
+    return judge_say(out, FINDING_WARN, "the kernel is slowed by debugging: %s", names);
+}
+
+static enum finding_status judge_watchdog(const struct facts *facts, struct judgement *out)
+{
+    if (!facts_text(facts, FACT_KERNEL_NMI_WATCHDOG))
+        return judge_unknown(out, facts, FACT_KERNEL_NMI_WATCHDOG);
+    if (fact_is(facts, FACT_KERNEL_NMI_WATCHDOG, "off"))
+        return judge_say(out, FINDING_PASS, "the NMI watchdog is off");
+    judge_fix(out, FIX_TUNE);
+    return judge_say(out, FINDING_INFO, "the NMI watchdog takes a counter");
+}
+
+static enum finding_status judge_perf_access(const struct facts *facts, struct judgement *out)
+{
+    int64_t level;
+
+    if (!facts_integer(facts, FACT_KERNEL_PERF_PARANOID, &level))
+        return judge_unknown(out, facts, FACT_KERNEL_PERF_PARANOID);
+    strbuf_printf(&out->summary, "perf_event_paranoid %" PRId64, level);
+    if (level < 2)
+        return judge_say(out, FINDING_PASS, " lets users count events");
+    if (level == 2)
+        return judge_say(out, FINDING_PASS, " lets users count events outside the kernel");
+    judge_fix(out, "`sudo sysctl kernel.perf_event_paranoid=2`");
+    return judge_say(out, FINDING_INFO, " keeps `--counters` for root");
+}
+
+static enum finding_status judge_tuned(const struct facts *facts, struct judgement *out)
+{
+    if (!facts_text(facts, FACT_SYSTEM_TUNED))
+        return judge_unknown(out, facts, FACT_SYSTEM_TUNED);
+    if (fact_is(facts, FACT_SYSTEM_TUNED, "no"))
+        return judge_skip(out);
+    if (fact_is(facts, FACT_SYSTEM_TUNED, "held"))
+        return judge_say(out, FINDING_PASS, "tuned for one run, and restored when that ends");
+    judge_fix(out, "when you are done: `sudo benchvet tune --restore`");
+    return judge_say(out, FINDING_INFO, "the machine is still tuned");
+}
+
+const struct rule rules_kernel[] = {
+    {.id = "cpu.mitigations",
+     .title = "Spectre and other mitigations",
+     .why = "Most mitigations are paid for in the kernel (retpolines, return thunks, IBRS, PTI, "
+            "buffer clearing) or at context switches (IBPB, RSB filling), and add nothing to a "
+            "program's own calls. Forced STIBP, SSBD and microcode fixes slow all code. Results "
+            "from machines with different mitigations are not comparable, so each line is recorded "
+            "whole. A mitigation is never a failure; `benchvet check --measure` shows what calls "
+            "cost here.",
+     .reads = "/sys/devices/system/cpu/vulnerabilities/*, the speculation lines of "
+              "/proc/self/status, and /proc/cmdline",
+     .fix =
+         "keep what production has. Booting with `mitigations=off` removes the cost, and lets any "
+         "program read the memory of the kernel and of other users",
+     .judge = judge_mitigations},
+    {.id = "kernel.clocksource",
+     .title = "clocksource",
+     .why = "Reading hpet, acpi_pm, pit or xen takes up to microseconds instead of some 20 ns, "
+            "which distorts every program that asks for the time: that warns. jiffies cannot time "
+            "anything short, and fails.",
+     .reads = "/sys/devices/system/clocksource/clocksource0",
+     .fix = "see why the kernel chose it: `sudo dmesg | grep -i clocksource`",
+     .judge = judge_clocksource},
+    {.id = "kernel.debug",
+     .title = "debug kernel",
+     .why = "Sanitizers, lock checking and allocator poisoning make system calls and page faults "
+            "several times as slow as in production.",
+     .reads = "the kernel's release, /boot/config-RELEASE, /proc/lockdep_stats and /proc/cmdline",
+     .fix = "boot a production kernel, without debugging arguments",
+     .judge = judge_debug},
+    {.id = "kernel.nmi_watchdog",
+     .title = "NMI watchdog",
+     .why = "The watchdog interrupts each CPU every few seconds, and keeps one hardware counter "
+            "for itself, so that `--counters` has to share the rest sooner.",
+     .reads = "/proc/sys/kernel/nmi_watchdog",
+     .fix = FIX_TUNE,
+     .judge = judge_watchdog},
+    {.id = "kernel.perf_access",
+     .title = "access to hardware counters",
+     .why =
+         "At 2, an ordinary user can count events in their own code but not in the kernel. Above "
+         "2, Debian's and Ubuntu's kernels let them count nothing. Timing is not affected.",
+     .reads = "/proc/sys/kernel/perf_event_paranoid",
+     .fix = "`sudo sysctl kernel.perf_event_paranoid=2`",
+     .judge = judge_perf_access},
+    {.id = "system.tuned",
+     .title = "a machine left tuned",
+     .why = "What `benchvet tune` changed stays so until it is restored or the machine reboots. "
+            "That suits benchmarks, and costs speed and power in other work.",
+     .reads = "/run/benchvet/tune.journal",
+     .fix = "`sudo benchvet tune --restore`",
+     .judge = judge_tuned},
+    {0},
+};

@@ -1,0 +1,117 @@
+/* Rules on memory. */
+#include "auditor/rules/machine/judge.h"
+
+/* Shares of the last ten seconds in which some task waited for memory. */
+static const double stall_noticeable = 0.01, stall_severe = 0.10;
+
+/* Of the installed memory: near this, the kernel reclaims and the page cache is gone. */
+static const double available_low = 0.05;
+
+static enum finding_status judge_thp(const struct facts *facts, struct judgement *out)
+{
+    const char *mode = facts_text(facts, FACT_MEMORY_THP);
+
+    if (!mode)
+        return judge_unknown(out, facts, FACT_MEMORY_THP);
+    if (!fact_is(facts, FACT_MEMORY_THP, "always"))
+        return judge_say(out, FINDING_PASS, "transparent huge pages: %s", mode);
+    judge_fix(out, "`sudo benchvet tune --with thp`");
+    if (fact_is(facts, FACT_MEMORY_THP_DEFRAG, "always"))
+        return judge_say(out, FINDING_WARN,
+                         "page faults may stall to make huge pages (defrag: always)");
+    return judge_say(out, FINDING_INFO, "transparent huge pages are always on");
+}
+
+static bool memory_is_low(const struct facts *facts)
+{
+    double available, size;
+
+    return facts_real(facts, FACT_MEMORY_AVAILABLE, &available) &&
+           facts_real(facts, FACT_MEMORY_SIZE, &size) && available < available_low * size;
+}
+
+static enum finding_status judge_swap(const struct facts *facts, struct judgement *out)
+{
+    double used, stalled = 0;
+
+    if (!facts_real(facts, FACT_MEMORY_SWAP_USED, &used))
+        return judge_unknown(out, facts, FACT_MEMORY_SWAP_USED);
+    if (used <= 0)
+        return judge_say(out, FINDING_PASS, "nothing is swapped out");
+
+    const bool stalls_known = facts_real(facts, FACT_PRESSURE_MEMORY, &stalled);
+    strbuf_printf(&out->summary, "%s is swapped out", format_value(used, UNIT_BYTE).text);
+    if (stalled >= stall_noticeable)
+        return judge_say(out, stalled >= stall_severe ? FINDING_FAIL : FINDING_WARN,
+                         ", and tasks wait for memory %s of the time",
+                         format_percent(stalled).text);
+    if (memory_is_low(facts))
+        return judge_say(out, FINDING_WARN, ", and memory is still short");
+    if (stalls_known)
+        return judge_say(out, FINDING_PASS, ", but nothing waits for it");
+    judge_fix(out, "see whether it moves: `benchvet check --measure`");
+    return FINDING_INFO;
+}
+
+static enum finding_status judge_pressure(const struct facts *facts, struct judgement *out)
+{
+    double stalled, available;
+
+    if (facts_real(facts, FACT_PRESSURE_MEMORY, &stalled) && stalled >= stall_noticeable)
+        return judge_say(out, stalled >= stall_severe ? FINDING_FAIL : FINDING_WARN,
+                         "tasks waited for memory in %s of the last 10 s",
+                         format_percent(stalled).text);
+    if (!facts_real(facts, FACT_MEMORY_AVAILABLE, &available))
+        return facts_text(facts, FACT_PRESSURE_MEMORY)
+                   ? judge_say(out, FINDING_PASS, "nothing waits for memory")
+                   : judge_unknown(out, facts, FACT_MEMORY_AVAILABLE);
+
+    const bool low = memory_is_low(facts);
+    return judge_say(out, low ? FINDING_WARN : FINDING_PASS, "%s%s of memory is available",
+                     low ? "only " : "", format_value(available, UNIT_BYTE).text);
+}
+
+static enum finding_status judge_aslr(const struct facts *facts, struct judgement *out)
+{
+    if (!facts_text(facts, FACT_PROCESS_ASLR))
+        return judge_unknown(out, facts, FACT_PROCESS_ASLR);
+    if (fact_is(facts, FACT_PROCESS_ASLR, "off"))
+        return judge_say(out, FINDING_INFO,
+                         "ASLR is off: one layout, with its own luck, for all runs");
+    return judge_say(out, FINDING_INFO, "ASLR is on: layouts vary, and average out over runs");
+}
+
+const struct rule rules_memory[] = {
+    {.id = "memory.thp",
+     .title = "transparent huge pages",
+     .why = "With `always`, a program gets huge pages when some happen to be free, and a kernel "
+            "thread merges more while it runs, so its speed depends on the machine's past. That is "
+            "noted; it warns if page faults also wait for defragmentation.",
+     .reads = "enabled and defrag in /sys/kernel/mm/transparent_hugepage",
+     .fix = "`sudo benchvet tune --with thp`",
+     .judge = judge_thp},
+    {.id = "memory.swap",
+     .title = "swapping",
+     .why = "A page that comes back from swap takes thousands of times as long as one in memory. "
+            "Used swap is harmless while nothing waits for it. It warns when memory is short or "
+            "tasks wait for memory 1% of the time, and fails from 10%.",
+     .reads = "/proc/meminfo and /proc/pressure/memory",
+     .fix = "close what uses the memory, then `sudo swapoff -a`",
+     .judge = judge_swap},
+    {.id = "memory.pressure",
+     .title = "memory pressure",
+     .why = "Short of memory, the kernel drops cached files and makes allocations wait. It warns "
+            "when under 5% is available or tasks wait 1% of the time, and fails from 10%.",
+     .reads = "/proc/pressure/memory and /proc/meminfo",
+     .fix = "close what uses the memory: `ps -eo rss,comm --sort=-rss | head`",
+     .judge = judge_pressure},
+    {.id = "memory.aslr",
+     .title = "address space randomisation",
+     .why = "Where code and data lie can change speed by several percent. With ASLR each run draws "
+            "a new layout, which widens the spread but favours nobody. Without it the spread is "
+            "narrower, but one lucky layout can pass for an improvement. Neither is wrong.",
+     .reads = "/proc/sys/kernel/randomize_va_space, /proc/self/personality and `--aslr`",
+     .fix = "none is needed; `benchvet run --aslr off` turns it off for one run",
+     .judge = judge_aslr},
+    {0},
+};

@@ -1,0 +1,138 @@
+#include "auditor/rules/machine/mitigations.h"
+
+#include <string.h>
+
+#include "core/text.h"
+
+const char *const payer_names[] = {
+    [PAYER_PROGRAM] = "all code",
+    [PAYER_KERNEL] = "system calls",
+    [PAYER_SWITCH] = "context switches",
+    [PAYER_OPT_IN] = "tasks that opt in",
+    [PAYER_GUEST] = "guests",
+    [PAYER_UNKNOWN] = "unknown payers",
+};
+
+struct mechanism {
+    const char *words; /* in a clause of the kernel's line, in any case */
+    const char *name;  /* NULL: it costs nothing that a benchmark could see */
+    enum payer payer;
+};
+
+/* The first row that matches a clause counts. */
+static const struct mechanism mechanisms[] = {
+    {"Bypass disabled via prctl", "SSBD", PAYER_OPT_IN},
+    {"Bypass disabled", "SSBD", PAYER_PROGRAM},
+    {"disabled", NULL, 0},
+    {"Not affected", NULL, 0},
+    {"vulnerable", NULL, 0},
+    {"unknown", NULL, 0},
+    {"not BHB", NULL, 0},
+    {"no microcode", NULL, 0},
+    {"unsupported", NULL, 0},
+    {"SMT", NULL, 0},
+    {"PTE Inversion", NULL, 0},
+    {"IBRS_FW", NULL, 0},
+    {"CSV2", NULL, 0},
+    {"KVM", "VM exit flushes", PAYER_GUEST},
+    {"VMX", "VM exit flushes", PAYER_GUEST},
+    {"VMEXIT", "VM exit flushes", PAYER_GUEST},
+    {"exit to userspace", "VM exit flushes", PAYER_GUEST},
+    {"PBRSB", "VM exit flushes", PAYER_GUEST},
+    {"Split huge pages", "split huge pages", PAYER_GUEST},
+    {"STIBP: conditional", "STIBP", PAYER_OPT_IN},
+    {"STIBP", "STIBP", PAYER_PROGRAM},
+    {"Enhanced", "eIBRS", PAYER_KERNEL},
+    {"BHI", "BHI clearing", PAYER_KERNEL},
+    {"BHB", "BHB clearing", PAYER_KERNEL},
+    {"retpoline", "retpolines", PAYER_KERNEL},
+    {"IBRS", "IBRS", PAYER_KERNEL},
+    {"IBPB", "IBPB", PAYER_SWITCH},
+    {"RSB", "RSB filling", PAYER_SWITCH},
+    {"count cache flush", "count cache flush", PAYER_SWITCH},
+    {"link stack flush", "link stack flush", PAYER_SWITCH},
+    {"hardening", "predictor hardening", PAYER_SWITCH},
+    {"thunk", "return thunks", PAYER_KERNEL},
+    {"Safe RET", "return thunks", PAYER_KERNEL},
+    {"Stuffing", "call depth tracking", PAYER_KERNEL},
+    {"PTI", "PTI", PAYER_KERNEL},
+    {"RFI Flush", "L1 flush", PAYER_KERNEL},
+    {"Clear CPU buffers", "buffer clearing", PAYER_KERNEL},
+    {"Clear Register File", "buffer clearing", PAYER_KERNEL},
+    {"sanitization", "barriers", PAYER_KERNEL},
+    {"barrier", "barriers", PAYER_KERNEL},
+    {"fence", "barriers", PAYER_KERNEL},
+    {"etokens", "etokens", PAYER_KERNEL},
+    {"trampolines", "expolines", PAYER_KERNEL},
+};
+
+static void charge(struct mitigation_bill *bill, enum payer payer, const char *name)
+{
+    if (!strlist_contains(&bill->items[payer], name))
+        strlist_add(&bill->items[payer], name);
+}
+
+static bool charge_clause(struct mitigation_bill *bill, const char *clause)
+{
+    for (const struct mechanism *row = mechanisms; row < mechanisms + ARRAY_LEN(mechanisms);
+         row++) {
+        if (!strcasestr(clause, row->words))
+            continue;
+        if (row->name)
+            charge(bill, row->payer, row->name);
+        return true;
+    }
+    return false;
+}
+
+/* "Vulnerable" and "Not affected" also occur within mitigated lines: only the start decides. */
+static void charge_line(struct mitigation_bill *bill, const char *vulnerability, const char *line)
+{
+    const char *state = text_starts(line, "KVM: ") ? text_after(line, "KVM: ") : line;
+    const char *measures = text_after(state, "Mitigation:");
+    AUTO(strlist) struct strlist clauses = {0};
+
+    bill->known++;
+    if (text_starts(state, "Vulnerable") || text_starts(state, "Processor vulnerable"))
+        bill->open++;
+    else if (!measures && !text_starts(state, "Not affected"))
+        bill->undecided++;
+    strlist_split(&clauses, measures ? measures : "", ";,");
+    for (size_t i = 0; i < clauses.count; i++) {
+        if (charge_clause(bill, clauses.items[i]) || i > 0)
+            continue;
+        /* Microcode slows the instructions concerned, such as gathers or RDRAND, wherever they run.
+         */
+        if (strcasestr(clauses.items[i], "microcode"))
+            charge(bill, PAYER_PROGRAM, "microcode");
+        else
+            charge(bill, PAYER_UNKNOWN, vulnerability);
+    }
+}
+
+void mitigation_bill_make(const struct facts *facts, struct mitigation_bill *out)
+{
+    const char *store_bypass = facts_text(facts, FACT_PROCESS_STORE_BYPASS);
+    const char *indirect_branch = facts_text(facts, FACT_PROCESS_INDIRECT_BRANCH);
+
+    for (size_t i = 0; i < facts->count; i++) {
+        const char *name = text_after(facts->items[i].key, fact_catalogue[FACT_MITIGATION].key);
+
+        if (name && facts->items[i].value)
+            charge_line(out, name, facts->items[i].value);
+    }
+    /* The benchmark inherits what this process opted in to. Here "disabled" means mitigated. */
+    if (store_bypass && text_ends(store_bypass, "mitigated"))
+        charge(out, PAYER_PROGRAM, "SSBD");
+    if (indirect_branch && text_starts(indirect_branch, "conditional") &&
+        text_ends(indirect_branch, "disabled") &&
+        strlist_contains(&out->items[PAYER_OPT_IN], "STIBP"))
+        charge(out, PAYER_PROGRAM, "STIBP");
+}
+
+void mitigation_bill_clear(struct mitigation_bill *bill)
+{
+    for (size_t payer = 0; payer < PAYER_COUNT; payer++)
+        strlist_clear(&bill->items[payer]);
+    *bill = (struct mitigation_bill){0};
+}

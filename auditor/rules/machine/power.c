@@ -1,0 +1,125 @@
+/* Rules on power and heat. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "auditor/rules/machine/judge.h"
+#include "core/clock.h"
+#include "core/parse.h"
+#include "core/text.h"
+
+enum {
+    HOT_CELSIUS = 85,     /* most CPUs throttle between 90 and 105 */
+    SHALLOW_IDLE_US = 10, /* what `tune --with idle` leaves enabled */
+};
+
+static enum finding_status judge_profile(const struct facts *facts, struct judgement *out)
+{
+    static const char *const saving[] = {"low-power", "cool", "quiet"};
+    const char *profile = facts_text(facts, FACT_POWER_PROFILE);
+
+    if (!profile)
+        return judge_unknown(out, facts, FACT_POWER_PROFILE);
+    if (text_equal(profile, "performance") || text_equal(profile, "max-power"))
+        return judge_say(out, FINDING_PASS, "the platform profile is %s", profile);
+    judge_fix(out, "`echo performance | sudo tee /sys/firmware/acpi/platform_profile`");
+    if (text_index(profile, saving, ARRAY_LEN(saving)) >= 0)
+        return judge_say(out, FINDING_WARN, "the platform profile %s limits power", profile);
+    return judge_say(out, FINDING_INFO, "the platform profile %s may limit power", profile);
+}
+
+static enum finding_status judge_battery(const struct facts *facts, struct judgement *out)
+{
+    if (!facts_text(facts, FACT_POWER_SOURCE))
+        return judge_unknown(out, facts, FACT_POWER_SOURCE);
+    if (fact_is(facts, FACT_POWER_SOURCE, "battery"))
+        return judge_say(out, FINDING_WARN, "the machine runs on its battery");
+    return judge_say(out, FINDING_PASS, "no battery is being drained");
+}
+
+static enum finding_status judge_throttling(const struct facts *facts, struct judgement *out)
+{
+    const char *cooling = facts_text(facts, FACT_THERMAL_COOLING);
+    int64_t events = 0;
+
+    if (cooling && *cooling)
+        return judge_say(out, FINDING_FAIL, "the CPU is being slowed down to cool it (%s)",
+                         cooling);
+    if (!facts_integer(facts, FACT_THERMAL_THROTTLES, &events) && !cooling)
+        return judge_unknown(out, facts, FACT_THERMAL_THROTTLES);
+    if (events > 0)
+        return judge_say(out, FINDING_WARN,
+                         "heat has throttled the CPU %" PRId64 " time%s since boot", events,
+                         text_plural(events));
+    return judge_say(out, FINDING_PASS, "no thermal throttling is on record");
+}
+
+static enum finding_status judge_temperature(const struct facts *facts, struct judgement *out)
+{
+    double celsius;
+
+    if (!facts_real(facts, FACT_THERMAL_TEMPERATURE, &celsius))
+        return judge_unknown(out, facts, FACT_THERMAL_TEMPERATURE);
+    return judge_say(out, celsius >= HOT_CELSIUS ? FINDING_WARN : FINDING_PASS,
+                     "the CPU is at %.0f degrees Celsius", celsius);
+}
+
+static enum finding_status judge_idle(const struct facts *facts, struct judgement *out)
+{
+    const char *booted = facts_text(facts, FACT_BOOT_TUNING);
+    AUTO(cpu_map) struct cpu_map latencies = {0};
+    int64_t longest_ns = 0, latency_ns;
+
+    if (!chosen_values(facts, FACT_CPU_IDLE_LATENCY, FACT_CPU_IDLE_LATENCY_BY_CPU, &latencies))
+        return booted && strstr(booted, "idle=poll")
+                   ? judge_say(out, FINDING_PASS, "idle CPUs never sleep (idle=poll)")
+                   : judge_unknown(out, facts, FACT_CPU_IDLE_LATENCY);
+    for (size_t i = 0; i < latencies.count; i++)
+        if (parse_i64(latencies.groups[i].value, &latency_ns) && latency_ns > longest_ns)
+            longest_ns = latency_ns;
+
+    const bool deep = longest_ns > SHALLOW_IDLE_US * NS_PER_US;
+    if (deep)
+        judge_fix(out, "`sudo benchvet tune --with idle`");
+    return judge_say(out, deep ? FINDING_INFO : FINDING_PASS,
+                     "an idle CPU takes up to %" PRId64 " µs to wake", longest_ns / NS_PER_US);
+}
+
+const struct rule rules_power[] = {
+    {.id = "power.profile",
+     .title = "platform profile",
+     .why = "The firmware's profile sets power limits and fan speeds that no governor overrides. A "
+            "saving profile warns; a balanced one is noted.",
+     .reads = "/sys/firmware/acpi/platform_profile",
+     .fix = "`echo performance | sudo tee /sys/firmware/acpi/platform_profile`",
+     .judge = judge_profile},
+    {.id = "power.battery",
+     .title = "battery power",
+     .why = "On battery the firmware lowers the power limits, and lowers them again as the charge "
+            "runs down.",
+     .reads = "type, scope, online and status in /sys/class/power_supply/*",
+     .fix = "plug the machine in",
+     .judge = judge_battery},
+    {.id = "thermal.throttling",
+     .title = "thermal throttling",
+     .why = "A CPU that is being slowed down to cool it fails. One that has been throttled since "
+            "boot warns, because a long benchmark is likely to heat it as much again.",
+     .reads = "/sys/class/thermal/cooling_device*, and the counters in "
+              "/sys/devices/system/cpu/cpu*/thermal_throttle",
+     .fix = "let the machine cool, and turn turbo off: " FIX_TUNE,
+     .judge = judge_throttling},
+    {.id = "thermal.temperature",
+     .title = "CPU temperature",
+     .why = "From 85 degrees Celsius, little room is left before the CPU throttles.",
+     .reads = "the CPU's zones in /sys/class/thermal, else its sensors in /sys/class/hwmon",
+     .fix = "let the machine cool, and check its airflow",
+     .judge = judge_temperature},
+    {.id = "cpu.idle_states",
+     .title = "deep idle states",
+     .why = "A CPU in a deep sleep loses its caches and takes long to wake. That matters to a "
+            "benchmark that waits, for I/O or for another thread, and hardly to one that computes. "
+            "States that take over 10 µs are noted.",
+     .reads = "latency and disable in /sys/devices/system/cpu/cpu*/cpuidle/state*",
+     .fix = "`sudo benchvet tune --with idle`",
+     .judge = judge_idle},
+    {0},
+};
