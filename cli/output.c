@@ -68,8 +68,9 @@ void output_markdown(FILE *stream, const struct document *document)
 
 void output_json(json_t *document)
 {
-    /* As ASCII, so that no name can reach a terminal as a control character. */
-    json_dumpf(document, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
-    putchar('\n');
+    AUTO(strbuf) struct strbuf text = {0};
+
+    json_render(document, &text);
     json_decref(document);
+    write_text(stdout, &text);
 }

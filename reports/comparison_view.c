@@ -20,7 +20,9 @@ static struct verdicts_options verdicts_for(const struct run_comparison *compari
 {
     return (struct verdicts_options){.threshold = comparison->threshold,
                                      .time_unit_ns = options->time_unit_ns,
-                                     .across_runs = true};
+                                     .across_runs = true,
+                                     .values = true,
+                                     .full = options->full};
 }
 
 void gate_view(struct document *document, const struct gate *gate)

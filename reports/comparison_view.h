@@ -11,6 +11,7 @@ struct comparison_view_options {
     bool brief;                              /* it follows the view of the candidate */
     bool
         markdown; /* for a pull request or a page: the verdict first, and what it was measured on */
+    bool full;    /* with the secondary metrics that did not change */
     double time_unit_ns;
 };
 

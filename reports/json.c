@@ -14,6 +14,18 @@ json_t *json_document(void)
     return json_pack("{si}", "schema", JSON_SCHEMA);
 }
 
+static int append(const char *bytes, size_t length, void *out)
+{
+    strbuf_add_bytes(out, bytes, length);
+    return 0;
+}
+
+void json_render(const json_t *document, struct strbuf *out)
+{
+    json_dump_callback(document, append, out, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    strbuf_add_char(out, '\n');
+}
+
 json_t *json_from_text(const char *text)
 {
     AUTO_FREE char *valid = text ? text_utf8(text) : NULL;

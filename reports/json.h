@@ -5,6 +5,7 @@
 
 #include "core/fact_diff.h"
 #include "core/run.h"
+#include "core/strbuf.h"
 #include "db/timeline.h"
 
 enum {
@@ -13,6 +14,9 @@ enum {
 
 /* `{"schema": 1}`: what every document starts from. */
 json_t *json_document(void);
+
+/* Appends it, and a newline. As ASCII, so that no name can act on a terminal. */
+void json_render(const json_t *document, struct strbuf *out);
 
 /* Any bytes become valid UTF-8; NULL is null. */
 json_t *json_from_text(const char *text);

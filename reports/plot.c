@@ -189,6 +189,10 @@ struct plot *plot_samples(const struct metric *metric, const struct warmup *warm
         plot->range.low = fmax(plot->range.low, usual.low - reach);
         plot->range.high = fmin(plot->range.high, usual.high + reach);
     }
+    for (size_t i = 0; i < metric->count; i++) {
+        plot->below += metric->samples[i].value < plot->range.low;
+        plot->above += metric->samples[i].value > plot->range.high;
+    }
     plot->reference = metric->summary.median;
     return plot;
 }

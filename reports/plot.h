@@ -43,7 +43,7 @@ struct plot {
     struct plot_range range; /* of the value axis; outliers may lie beyond it */
     double reference;        /* the median; of an interval, the threshold; or NaN */
     size_t total;            /* the values behind the points */
-    size_t below, above;     /* of a histogram: the values beyond the range */
+    size_t below, above;     /* the values beyond the range */
     struct plot_point *points;
     size_t count;
 };

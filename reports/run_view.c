@@ -9,19 +9,7 @@
 enum {
     COMMAND_CARDS_MAX = 6,
     HARNESS_CARDS_MAX = 3,
-    FAILURES_MAX = 5,
 };
-
-static void add_failures(struct document *document, const struct run *run)
-{
-    for (size_t i = 0, shown = 0; i < run->benchmark_count && shown < FAILURES_MAX; i++) {
-        if (!run->benchmarks[i]->failed)
-            continue;
-        document_subheading(document, "%s", run->benchmarks[i]->name);
-        results_failure(document, run->benchmarks[i]);
-        shown++;
-    }
-}
 
 static void add_results(struct document *document, const struct run *run,
                         const struct run_view_options *options)
@@ -36,7 +24,7 @@ static void add_results(struct document *document, const struct run *run,
             results_card(document, run, order[i], options);
     } else {
         results_table(document, run, options);
-        add_failures(document, run);
+        results_failures(document, run);
         if (options->full || run->kind == KIND_RUN)
             results_secondary(document, run, options);
     }
@@ -49,6 +37,7 @@ static void add_comparisons(struct document *document, const struct run *run,
     const struct verdicts_options verdicts = {.threshold = run->threshold,
                                               .time_unit_ns = options->time_unit_ns,
                                               .best_first = options->sort == RUN_VIEW_BEST_FIRST,
+                                              .values = options->full,
                                               .full = options->full};
 
     if (!run->comparisons.count)

@@ -14,9 +14,10 @@ enum {
     HISTOGRAM_BINS = 24,
     HISTOGRAM_SAMPLES_MIN = 5,
     SERIES_WIDTH = 48,
+    FAILURES_MAX = 5,
 };
 
-void results_failure(struct document *document, const struct benchmark *benchmark)
+static void add_failure(struct document *document, const struct benchmark *benchmark)
 {
     const char *failure = benchmark->failure ? benchmark->failure : "";
     size_t headline = strcspn(failure, "\n");
@@ -31,8 +32,19 @@ void results_failure(struct document *document, const struct benchmark *benchmar
         document_code(document, failure + headline + 1);
 }
 
-static void add_heading(struct document *document, const struct run *run,
-                        const struct benchmark *benchmark)
+void results_failures(struct document *document, const struct run *run)
+{
+    for (size_t i = 0, shown = 0; i < run->benchmark_count && shown < FAILURES_MAX; i++) {
+        if (!run->benchmarks[i]->failed)
+            continue;
+        document_subheading(document, "%s", run->benchmarks[i]->name);
+        add_failure(document, run->benchmarks[i]);
+        shown++;
+    }
+}
+
+void results_heading(struct document *document, const struct run *run,
+                     const struct benchmark *benchmark)
 {
     const struct metric *primary = benchmark_primary(benchmark);
     size_t warmup = primary ? tally_samples(primary).warmup : 0;
@@ -153,8 +165,8 @@ void results_card(struct document *document, const struct run *run,
 {
     const struct metric *primary = benchmark_primary(benchmark);
 
-    add_heading(document, run, benchmark);
-    results_failure(document, benchmark);
+    results_heading(document, run, benchmark);
+    add_failure(document, benchmark);
     if (!primary || !primary->summary.n) {
         if (!benchmark->failed)
             document_line(document, TONE_DIM, "%s",

@@ -172,6 +172,23 @@ void hygiene_warmup(struct document *document, const struct run *run)
     }
 }
 
+void hygiene_caveat(struct document *document, const struct run *run)
+{
+    AUTO(strlist) struct strlist ids = {0};
+
+    list_rules(&run->findings, FINDING_FAIL, false, &ids);
+
+    bool spoilt = ids.count > 0;
+    list_rules(&run->findings, FINDING_WARN, false, &ids);
+    if (!ids.count)
+        return;
+
+    AUTO_FREE char *list = strlist_join(&ids, ", ");
+    document_paragraph(document, spoilt ? TONE_BAD : TONE_WARN, "%s",
+                       spoilt ? "measured under conditions that spoil results" : "with warnings");
+    document_append(document, TONE_PLAIN, ": %s; see the findings", list);
+}
+
 void hygiene_status(struct document *document, const struct run *run)
 {
     if (run->status == RUN_RUNNING)

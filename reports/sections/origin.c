@@ -5,6 +5,7 @@
 #include "core/strbuf.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "reports/events_view.h"
 
 enum {
     EVENTS_MAX = 20
@@ -83,28 +84,15 @@ void origin_facts(struct document *document, const struct facts *facts)
 
 void origin_events(struct document *document, const struct events *events)
 {
-    static const char *const happenings[EVENT_KIND_COUNT] = {
-        [EVENT_START] = "the daemon started",
-        [EVENT_STOP] = "the daemon stopped",
-        [EVENT_BOOT] = "the machine was restarted",
-    };
-
     if (!events || !events->count)
         return;
     document_heading(document, "during the run");
     for (size_t i = 0; i < events->count && i < EVENTS_MAX; i++) {
         const struct event *event = &events->items[i];
-        struct label time = format_time_local(event->time_ns);
+        AUTO_FREE char *words = event_describe(event);
 
-        if (event->kind != EVENT_CHANGE) {
-            document_field(document, time.text, TONE_PLAIN, "%s", happenings[event->kind]);
-            continue;
-        }
-
-        AUTO_FREE char *label = fact_label(event->fact ? event->fact : "");
-        document_field(document, time.text, TONE_WARN, "%s: %s → %s", label,
-                       event->before ? event->before : "unknown",
-                       event->after ? event->after : "unknown");
+        document_field(document, format_time_local(event->time_ns).text,
+                       event->kind == EVENT_CHANGE ? TONE_WARN : TONE_PLAIN, "%s", words);
     }
     if (events->count > EVENTS_MAX)
         document_line(document, TONE_DIM, "and %zu more: see `benchvet events`",

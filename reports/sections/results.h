@@ -14,8 +14,12 @@ void results_card(struct document *document, const struct run *run,
 void results_table(struct document *document, const struct run *run,
                    const struct run_view_options *options);
 
-/* How a benchmark failed, as a field; nothing if it did not. */
-void results_failure(struct document *document, const struct benchmark *benchmark);
+/* A subheading: its name, and how many samples it has. */
+void results_heading(struct document *document, const struct run *run,
+                     const struct benchmark *benchmark);
+
+/* How the first few benchmarks that failed did so, each under its name. */
+void results_failures(struct document *document, const struct run *run);
 
 /* A row for each metric of one benchmark. */
 void results_metrics(struct document *document, const struct benchmark *benchmark,

@@ -84,7 +84,7 @@ static void add_row(struct table *table, const struct comparison *comparison, do
     const enum tone tone = verdict_tone(comparison->verdict);
 
     add_name(table, comparison, options->across_runs);
-    if (options->across_runs || options->full)
+    if (options->values)
         add_values(table, comparison, options->time_unit_ns);
     else
         table_text(table, TONE_PLAIN, NULL);

@@ -8,6 +8,7 @@ struct verdicts_options {
     double threshold;
     double time_unit_ns;
     bool across_runs; /* the sides are two runs, not two variants within one */
+    bool values;      /* with the figures of both sides */
     bool best_first;
     bool full; /* every secondary metric, not only those that changed; and more of the reasons */
 };

@@ -1,0 +1,219 @@
+/* A document as one HTML page. */
+#include "reports/render/html.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "core/version.h"
+#include "reports/render.h"
+#include "reports/render/prose.h"
+
+enum {
+    STACKED_COLUMNS_MIN = 4 /* in a narrow window, the rows of such a table become cards */
+};
+
+static const char *const tone_classes[TONE_COUNT] = {
+    [TONE_PLAIN] = "",    [TONE_STRONG] = "strong", [TONE_DIM] = "dim",       [TONE_GOOD] = "good",
+    [TONE_WARN] = "warn", [TONE_BAD] = "bad",       [TONE_ACCENT] = "accent", [TONE_NAME] = "name",
+};
+
+void html_text(struct strbuf *out, const char *text)
+{
+    AUTO_FREE char *printable = text_printable(text);
+
+    for (const char *at = printable; *at; at++) {
+        const char *entity = *at == '<'   ? "&lt;"
+                             : *at == '>' ? "&gt;"
+                             : *at == '&' ? "&amp;"
+                             : *at == '"' ? "&quot;"
+                                          : NULL;
+
+        if (entity)
+            strbuf_add(out, entity);
+        else
+            strbuf_add_char(out, *at);
+    }
+}
+
+static void put_element(struct strbuf *out, const char *tag, const char *text)
+{
+    strbuf_printf(out, "<%s>", tag);
+    html_text(out, text);
+    strbuf_printf(out, "</%s>", tag);
+}
+
+static void put_code(struct strbuf *out, const char *text)
+{
+    put_element(out, "code", text);
+}
+
+static void put_span(struct strbuf *out, enum tone tone, const char *text, bool prose)
+{
+    if (tone != TONE_PLAIN)
+        strbuf_printf(out, "<span class=\"%s\">", tone_classes[tone]);
+    if (prose && tone != TONE_NAME)
+        prose_split(out, text, html_text, put_code);
+    else
+        html_text(out, text);
+    strbuf_add(out, tone != TONE_PLAIN ? "</span>" : "");
+}
+
+static void put_spans(struct strbuf *out, const char *tag, const struct block *block, bool prose)
+{
+    strbuf_printf(out, "<%s>", tag);
+    for (size_t i = 0; i < block->span_count; i++)
+        put_span(out, block->spans[i].tone, block->spans[i].text, prose);
+    strbuf_printf(out, "</%s>", tag);
+}
+
+static const char *column_class(const struct column *column)
+{
+    if (column->flags & COLUMN_RIGHT)
+        return "number";
+    return column->flags & (COLUMN_SHORTEN | COLUMN_WRAP) ? "long" : "short";
+}
+
+static void put_cell(struct strbuf *out, const struct column *column, const struct cell *cell)
+{
+    strbuf_printf(out, "<td class=\"%s %s\" data-label=\"", column_class(column),
+                  tone_classes[cell->tone]);
+    html_text(out, column->title);
+    strbuf_add(out, "\">");
+    if (cell->plot)
+        svg_inline(out, cell->plot);
+    else
+        html_text(out, cell->text);
+    strbuf_add(out, "</td>");
+}
+
+static void put_table(struct strbuf *out, const struct block *block)
+{
+    const struct table *table = block->table;
+    AUTO_FREE bool *shown = xcalloc(table->column_count, sizeof *shown);
+    bool header = table_has_header(table);
+
+    strbuf_printf(out, "<div class=\"table%s\"><table>%s",
+                  table->column_count >= STACKED_COLUMNS_MIN ? " stacked" : "",
+                  header ? "<thead><tr>" : "");
+    for (size_t i = 0; i < table->column_count; i++) {
+        shown[i] = table_shows_column(table, i);
+        if (!shown[i] || !header)
+            continue;
+        strbuf_printf(out, "<th scope=\"col\" class=\"%s\">", column_class(&table->columns[i]));
+        html_text(out, table->columns[i].title);
+        strbuf_add(out, "</th>");
+    }
+    strbuf_add(out, header ? "</tr></thead><tbody>" : "<tbody>");
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        strbuf_add(out, "\n<tr>");
+        for (size_t i = 0; i < table->column_count; i++)
+            if (shown[i])
+                put_cell(out, &table->columns[i], table_at(table, row, i));
+        strbuf_add(out, "</tr>");
+    }
+    strbuf_add(out, "</tbody></table></div>");
+}
+
+static void put_finding(struct strbuf *out, const struct block *block)
+{
+    const struct finding *finding = block->finding.items;
+    AUTO_FREE char *summary = prose_finding_summary(finding);
+
+    strbuf_printf(out, "<li><span class=\"status %s\">%s</span><div><p>",
+                  tone_classes[finding_tone(finding->status)],
+                  finding_status_names[finding->status]);
+    put_span(out, TONE_PLAIN, summary, true);
+    strbuf_add(out, " <span class=\"rule\">");
+    html_text(out, finding->id);
+    strbuf_add(out, "</span></p>");
+    if (finding->why) {
+        strbuf_add(out, "<p>");
+        put_span(out, TONE_DIM, finding->why, true);
+        strbuf_add(out, "</p>");
+    }
+    if (finding->fix) {
+        strbuf_add(out, "<p><span class=\"dim\">fix:</span> ");
+        if (prose_is_command(finding->fix))
+            put_code(out, finding->fix);
+        else
+            put_span(out, TONE_PLAIN, finding->fix, true);
+        strbuf_add(out, "</p>");
+    }
+    strbuf_add(out, "</div></li>");
+}
+
+static void put_field(struct strbuf *out, const struct block *block)
+{
+    put_element(out, "dt", block->key);
+    put_spans(out, "dd", block, false);
+}
+
+static void put_lines(struct strbuf *out, const struct block *block)
+{
+    AUTO_FREE char *copy = xstrdup(block->spans->text);
+
+    for (char *rest = copy; rest && *rest;) {
+        html_text(out, strsep(&rest, "\n"));
+        strbuf_add_char(out, '\n');
+    }
+}
+
+static void put_plot(struct strbuf *out, const struct block *block)
+{
+    svg_chart(out, block->plot, block->spans->text);
+}
+
+/* `open` and `close` go around neighbouring blocks of a kind; each is one `tag`, or is `put`. */
+static const struct markup {
+    const char *open, *close, *tag;
+    bool prose;
+    void (*put)(struct strbuf *out, const struct block *block);
+} markups[BLOCK_KIND_COUNT] = {
+    [BLOCK_TITLE] = {.tag = "h1"},
+    [BLOCK_HEADING] = {.tag = "h2"},
+    [BLOCK_SUBHEADING] = {.tag = "h3"},
+    [BLOCK_VERDICT] = {"<div class=\"verdict\">", "</div>", .tag = "p", .prose = true},
+    [BLOCK_PARAGRAPH] = {.tag = "p", .prose = true},
+    [BLOCK_LINE] = {"<div class=\"notes\">", "</div>", .tag = "p", .prose = true},
+    [BLOCK_FIELD] = {"<dl>", "</dl>", .put = put_field},
+    [BLOCK_FINDING] = {"<ul class=\"findings\">", "</ul>", .put = put_finding},
+    [BLOCK_CODE] = {"<pre>", "</pre>", .put = put_lines},
+    [BLOCK_TABLE] = {.put = put_table},
+    [BLOCK_PLOT] = {"<div class=\"plots\">", "</div>", .put = put_plot},
+    [BLOCK_FOLD] = {.open = "<details>", .tag = "summary"},
+    [BLOCK_FOLD_END] = {.close = "</details>"},
+};
+
+static void put_head(struct strbuf *out, const struct document *document)
+{
+    bool titled = document->count && document->blocks->kind == BLOCK_TITLE;
+
+    strbuf_add(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                    "<meta http-equiv=\"Content-Security-Policy\" "
+                    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+                    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
+    put_element(out, "title", titled ? document->blocks->spans->text : "benchvet");
+    strbuf_add(out, "\n<style>\n");
+    html_style(out);
+    strbuf_add(out, "</style>\n</head>\n");
+}
+
+void render_html(const struct document *document, struct strbuf *out)
+{
+    put_head(out, document);
+    strbuf_add(out, "<body>\n<main>\n");
+    for (size_t i = 0; i < document->count;) {
+        const struct markup *markup = &markups[document->blocks[i].kind];
+
+        strbuf_add(out, markup->open ? markup->open : "");
+        for (size_t end = prose_group_end(document, i); i < end; i++) {
+            if (markup->put)
+                markup->put(out, &document->blocks[i]);
+            else if (markup->tag)
+                put_spans(out, markup->tag, &document->blocks[i], markup->prose);
+        }
+        strbuf_printf(out, "%s\n", markup->close ? markup->close : "");
+    }
+    strbuf_add(out, "</main>\n<footer>made by benchvet " BENCHVET_VERSION "</footer>\n"
+                    "</body>\n</html>\n");
+}
