@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/time.h>
 #include <time.h>
 
 #define NS_PER_US INT64_C(1000)
@@ -25,6 +26,11 @@ static inline int64_t clock_monotonic_ns(void)
 static inline int64_t clock_wall_ns(void)
 {
     return clock_read_ns(CLOCK_REALTIME);
+}
+
+static inline int64_t clock_timeval_ns(struct timeval time)
+{
+    return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
 }
 
 /* A handled signal ends it early. */

@@ -2,24 +2,13 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "core/clock.h"
+#include "core/label.h"
 #include "core/text.h"
-
-PRINTF_LIKE(1, 2) static struct label labelled(const char *format, ...)
-{
-    struct label label;
-    va_list args;
-
-    va_start(args, format);
-    vsnprintf(label.text, sizeof label.text, format, args);
-    va_end(args);
-    return label;
-}
 
 static struct scale step_up(double typical, double factor, const char *const names[static 4])
 {
@@ -28,7 +17,7 @@ static struct scale step_up(double typical, double factor, const char *const nam
 
     for (; step < 3 && fabs(typical) >= divisor * factor; step++)
         divisor *= factor;
-    return (struct scale){divisor, labelled("%s", names[step])};
+    return (struct scale){divisor, label_printf("%s", names[step])};
 }
 
 struct scale scale_for(double typical, const char *unit)
@@ -47,7 +36,7 @@ struct scale scale_for(double typical, const char *unit)
     /* Up to five digits read better whole. */
     struct scale scale = step_up(fabs(typical) < 1e5 ? 0 : typical, 1000, counts);
     scale.suffix =
-        labelled("%s%s%s", scale.suffix.text, scale.divisor > 1 && *unit ? " " : "", unit);
+        label_printf("%s%s%s", scale.suffix.text, scale.divisor > 1 && *unit ? " " : "", unit);
     return scale;
 }
 
@@ -81,25 +70,26 @@ struct label format_number(double value)
     double size = fabs(value);
 
     if (!isfinite(value))
-        return labelled("n/a");
+        return label_printf("n/a");
     if (size >= 1e15 || size < 1e-3)
-        return labelled("%.4g", value);
-    return labelled("%.*f",
-                    size >= 999.95   ? 0
-                    : size >= 99.995 ? 1
-                    : size >= 9.9995 ? 2
-                                     : 3,
-                    value);
+        return label_printf("%.4g", value);
+    return label_printf("%.*f",
+                        size >= 999.95   ? 0
+                        : size >= 99.995 ? 1
+                        : size >= 9.9995 ? 2
+                                         : 3,
+                        value);
 }
 
 struct label format_scaled(double value, const struct scale *scale)
 {
     bool whole = scale->divisor == 1 && value == floor(value) && fabs(value) < 1e15;
-    struct label number = whole ? labelled("%.0f", value) : format_number(value / scale->divisor);
+    struct label number =
+        whole ? label_printf("%.0f", value) : format_number(value / scale->divisor);
 
     if (!isfinite(value) || !*scale->suffix.text)
         return number;
-    return labelled("%s %s", number.text, scale->suffix.text);
+    return label_printf("%s %s", number.text, scale->suffix.text);
 }
 
 struct label format_value(double value, const char *unit)
@@ -115,15 +105,15 @@ struct label format_percent(double fraction)
     bool whole = size >= 99.95 || fabs(percent - round(percent)) < 1e-9;
 
     if (!isfinite(fraction))
-        return labelled("n/a");
-    return labelled("%.*f%%", whole ? 0 : size < 0.095 ? 2 : 1, percent);
+        return label_printf("n/a");
+    return label_printf("%.*f%%", whole ? 0 : size < 0.095 ? 2 : 1, percent);
 }
 
 struct label format_change(double ratio)
 {
     if (!isfinite(ratio))
-        return labelled("n/a");
-    return labelled("%+.*f%%", fabs(ratio - 1) >= 0.9995 ? 0 : 1, (ratio - 1) * 100);
+        return label_printf("n/a");
+    return label_printf("%+.*f%%", fabs(ratio - 1) >= 0.9995 ? 0 : 1, (ratio - 1) * 100);
 }
 
 struct label format_duration(int64_t duration_ns)
@@ -131,14 +121,14 @@ struct label format_duration(int64_t duration_ns)
     int64_t s = duration_ns / NS_PER_S;
 
     if (s < 1)
-        return labelled("%.3g ms", (double)(duration_ns / NS_PER_US) / 1e3);
+        return label_printf("%.3g ms", (double)(duration_ns / NS_PER_US) / 1e3);
     if (s < 60)
-        return labelled("%.2g s", (double)duration_ns / 1e9);
+        return label_printf("%.2g s", (double)duration_ns / 1e9);
     if (s < 3600)
-        return labelled("%" PRId64 " min %" PRId64 " s", s / 60, s % 60);
+        return label_printf("%" PRId64 " min %" PRId64 " s", s / 60, s % 60);
     if (s < 86400)
-        return labelled("%" PRId64 " h %" PRId64 " min", s / 3600, s / 60 % 60);
-    return labelled("%" PRId64 " d %" PRId64 " h", s / 86400, s / 3600 % 24);
+        return label_printf("%" PRId64 " h %" PRId64 " min", s / 3600, s / 60 % 60);
+    return label_printf("%" PRId64 " d %" PRId64 " h", s / 86400, s / 3600 % 24);
 }
 
 struct label format_time_utc(int64_t time_ns)
@@ -164,12 +154,12 @@ struct label format_time_local(int64_t time_ns)
 struct label format_exact(double value)
 {
     if (value == floor(value) && fabs(value) < 1e15)
-        return labelled("%" PRId64, (int64_t)value);
+        return label_printf("%" PRId64, (int64_t)value);
     for (int digits = 15; digits < 17; digits++) {
-        struct label label = labelled("%.*g", digits, value);
+        struct label label = label_printf("%.*g", digits, value);
 
         if (strtod(label.text, NULL) == value)
             return label;
     }
-    return labelled("%.17g", value);
+    return label_printf("%.17g", value);
 }

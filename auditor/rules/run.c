@@ -1,5 +1,147 @@
-#include "auditor/rules/rule.h"
+#include "auditor/rules/run.h"
+
+#include <inttypes.h>
+
+#include "core/fact_diff.h"
+#include "core/text.h"
+
+/* Up to here the median is all but untouched, and a comparison by ranks is too. */
+#define DISTURBED_SHARE_WARN 0.2
 
 const struct rule rules_run[] = {
+    {.id = "run.settings_changed",
+     .title = "settings that changed during the run",
+     .why =
+         "The machine is audited before and after the samples. If a setting differs, the samples "
+         "were taken under two sets of conditions, and the stored fingerprint fits only some.",
+     .reads = "the hardware and settings facts of both audits",
+     .fix = "find what changed it (`benchvet events`, if the daemon runs), and measure again"},
+    {.id = "run.disturbed",
+     .title = "samples that waited for a CPU",
+     .why =
+         "Time in the run queue counts as wall time although the command did nothing. A sample is "
+         "marked when its main thread waited over 0.2 ms and over 5% of its time, and the run is "
+         "flagged when over a fifth are. Marked samples still count. A command with more busy "
+         "threads than CPUs waits for itself.",
+     .reads = "/proc/PID/schedstat of each sample",
+     .fix = "stop the other work, or move to a free CPU with --cpus"},
+    {.id = "run.stray_process",
+     .title = "processes left running",
+     .why = "The clock stops when the command exits. Work that it leaves behind is not timed, and "
+            "competes with the later samples. `run` ends such processes; `wrap` and --keep-strays "
+            "leave them, as build tools keep servers.",
+     .reads = "the launcher's remaining descendants after each execution",
+     .fix = "have the command wait for its children, or start servers from --setup"},
+    {.id = "run.shell",
+     .title = "commands and the shell",
+     .why =
+         "A command is executed directly unless one of them has shell syntax. Then all go through "
+         "the shell, whose start-up is in every time and draws ratios towards 1. Under -N no "
+         "shell reads that syntax, and the program gets it as arguments.",
+     .reads = "the commands",
+     .fix = "leave out -N, or quote what the program should get as it is"},
+    {.id = "run.exit_status",
+     .title = "ignored exit statuses",
+     .why =
+         "--ignore-failure times a command whatever it exits with. One that gives up early looks "
+         "fast, and one whose status varies did not do the same work each time.",
+     .reads = "the exit status of each execution",
+     .fix = "check what the command does, with --show-output"},
+    {.id = "run.blocks",
+     .title = "repeated setup",
+     .why = "Variants with different --setup or --cleanup cannot take turns sample by sample. They "
+            "run in shuffled blocks instead, and a block counts as one observation.",
+     .reads = "--setup and --cleanup of each variant",
+     .fix = "build each variant to a path of its own, so that they can be interleaved"},
+    {.id = "run.cleanup",
+     .title = "a failed cleanup",
+     .why = "What --setup made or started may still be there, and affect what is measured next.",
+     .reads = "the exit status of --cleanup",
+     .fix = "see its output with --show-output, and clean up by hand"},
+    {.id = "run.unrecognised",
+     .title = "output of no known harness",
+     .why = "`wrap` stores the numbers of the harnesses that it can read. Of any other command it "
+            "knows only the wall time, which includes building and starting up.",
+     .reads = "the command's output",
+     .fix = "name a number with --metric, or a results file with --results"},
     {0},
 };
+
+void run_judge_settings(const struct facts *before, const struct facts *after, struct findings *out)
+{
+    AUTO(fact_diff) struct fact_diff diff = {0};
+    AUTO(strbuf) struct strbuf changes = {0};
+
+    fact_diff_add(&diff, before, after, NULL);
+    for (size_t i = 0; i < diff.count; i++) {
+        AUTO_FREE char *change = fact_change_describe(&diff.items[i]);
+
+        strbuf_separate(&changes, "; ");
+        strbuf_add(&changes, change);
+    }
+    if (diff.count)
+        rule_report(rules_run, "run.settings_changed", FINDING_WARN, NULL, out,
+                    "changed during the run: %s", changes.data);
+}
+
+void run_judge_shell_syntax(const char *command, bool through_shell, size_t variants,
+                            struct findings *out)
+{
+    if (!through_shell)
+        rule_report(rules_run, "run.shell", FINDING_WARN, NULL, out,
+                    "`%s` has shell syntax, but under -N no shell reads it", command);
+    else if (variants > 1)
+        rule_report(rules_run, "run.shell", FINDING_INFO, NULL, out,
+                    "`%s` needs a shell, so every time includes the start of one", command);
+    else
+        rule_report(rules_run, "run.shell", FINDING_INFO, NULL, out,
+                    "the command needs a shell, so its time includes the start of one");
+}
+
+void run_judge_strays(const char *benchmark, uint64_t leaky, uint64_t executions,
+                      const char *stray_name, bool kept, struct findings *out)
+{
+    if (kept)
+        rule_report(rules_run, "run.stray_process", FINDING_WARN, benchmark, out,
+                    "it left a process running (%s), which was left alone", stray_name);
+    else
+        rule_report(rules_run, "run.stray_process", FINDING_WARN, benchmark, out,
+                    "%" PRIu64 " of %" PRIu64
+                    " executions left a process running (%s), which was ended",
+                    leaky, executions, stray_name);
+}
+
+void run_judge_exits(const struct benchmark *benchmark, struct findings *out)
+{
+    size_t nonzero = 0, differing = 0;
+    int code = 0;
+
+    for (size_t i = 0; i < benchmark->execution_count; i++) {
+        const int exit_code = benchmark->executions[i].exit_code;
+
+        nonzero += exit_code != 0;
+        differing += exit_code != benchmark->executions[0].exit_code;
+        code = exit_code ? exit_code : code;
+    }
+    if (nonzero && !benchmark->failed)
+        rule_report(rules_run, "run.exit_status", differing ? FINDING_WARN : FINDING_INFO,
+                    benchmark->name, out, "%zu of %zu executions exited with a status such as %d",
+                    nonzero, benchmark->execution_count, code);
+}
+
+void run_judge_disturbance(const struct benchmark *benchmark, struct findings *out)
+{
+    const struct metric *wall = benchmark_find_metric(benchmark, METRIC_WALL);
+    size_t measured = 0, disturbed = 0;
+
+    for (size_t i = 0; wall && i < wall->count; i++) {
+        measured += sample_is_measured(&wall->samples[i]);
+        disturbed +=
+            sample_is_measured(&wall->samples[i]) && wall->samples[i].flags & SAMPLE_DISTURBED;
+    }
+    if (disturbed)
+        rule_report(rules_run, "run.disturbed",
+                    disturbed > DISTURBED_SHARE_WARN * measured ? FINDING_WARN : FINDING_INFO,
+                    benchmark->name, out, "%zu of %zu sample%s waited for a CPU", disturbed,
+                    measured, text_plural(measured));
+}

@@ -61,11 +61,6 @@ void execute_prepare(void)
     prctl(PR_SET_PDEATHSIG, PARENT_GONE_SIGNAL);
 }
 
-static int64_t timeval_ns(struct timeval time)
-{
-    return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
-}
-
 /* Reaps whatever has ended. Returns whether any descendant is left. */
 static bool reap(pid_t command, struct launch_result *result)
 {
@@ -78,7 +73,8 @@ static bool reap(pid_t command, struct launch_result *result)
             result->wait_status = status;
             result->usage = usage;
         } else {
-            result->orphan_cpu_ns += timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+            result->orphan_cpu_ns +=
+                clock_timeval_ns(usage.ru_utime) + clock_timeval_ns(usage.ru_stime);
         }
     }
     return pid == 0;

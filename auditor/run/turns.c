@@ -1,0 +1,227 @@
+#include "auditor/run/turns.h"
+
+#include <string.h>
+
+#include "auditor/run/allocations.h"
+#include "auditor/run/interrupt.h"
+#include "auditor/run/record/output.h"
+#include "auditor/run/record/usage.h"
+#include "core/text.h"
+
+enum {
+    PADDING_SPAN_BYTES = 4096 /* a page: every alignment of the stack is equally likely */
+};
+
+/* `rc` came from a call that was given the runner's error. */
+static enum step stop_if(struct runner *runner, int rc)
+{
+    if (rc < 0)
+        runner->trouble = rc;
+    return runner->trouble || interrupt_signal() ? STEP_STOP : STEP_DONE;
+}
+
+void turns_fail(struct runner *runner, struct subject *subject, const char *failure)
+{
+    AUTO_FREE char *notice = xasprintf("`%s` failed: %.*s", subject->benchmark->name,
+                                       (int)strcspn(failure, "\n"), failure);
+
+    if (subject->benchmark->failed)
+        return;
+    subject->benchmark->failed = 1;
+    text_set(&subject->benchmark->failure, failure);
+    runner->observer->notice(runner->observer->context, notice);
+}
+
+static void note_status(struct runner *runner, int status)
+{
+    if (!runner->ending.command_status)
+        runner->ending.command_status = status;
+    runner->ending.program_missing |= status == STATUS_NOT_FOUND;
+}
+
+enum step turns_hook(struct runner *runner, const struct subject *subject, enum hook hook,
+                     const struct turn *turn, char **out_failure)
+{
+    const char *script = subject->variant->hooks[hook];
+    AUTO(pairs) struct pairs variables = {0};
+    AUTO_FREE char *iteration = turn ? turn_iteration(turn) : NULL;
+    AUTO_FREE char *failure = NULL;
+
+    if (!script)
+        return STEP_DONE;
+    pairs_extend(&variables, &runner->experiment->variables);
+    if (iteration)
+        pairs_set(&variables, ITERATION_VARIABLE, iteration);
+    const int rc = hooks_run(&runner->hooks, script, &variables, &failure,
+                             runner->trouble ? NULL : &runner->error);
+    if (failure)
+        *out_failure = xasprintf("its --%s %s", hook_names[hook], failure);
+    return stop_if(runner, rc) == STEP_STOP ? STEP_STOP : failure ? STEP_FAILED : STEP_DONE;
+}
+
+enum step turns_admit(struct runner *runner, struct subject *subject)
+{
+    struct missing_program missing = {0};
+
+    if (!subject->path && !subject->benchmark->failed &&
+        stop_if(runner, subject_admit(subject, &missing, &runner->error)) == STEP_STOP)
+        return STEP_STOP;
+    if (missing.code) {
+        note_status(runner, missing.code == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE);
+        turns_fail(runner, subject, missing.reason.message);
+    }
+    return subject->benchmark->failed ? STEP_FAILED : STEP_DONE;
+}
+
+static int execute(struct runner *runner, const struct subject *subject,
+                   const struct strlist *environment, const struct streams_request *request,
+                   struct streams **out_streams, struct launch_result *out)
+{
+    const struct launch launch = {.path = subject->path,
+                                  .arguments = &subject->arguments,
+                                  .environment = environment,
+                                  .timeout_ns = runner->experiment->timeout_ns,
+                                  .keep_strays = runner->experiment->keep_strays};
+    int rc = streams_open(request, out_streams, &runner->error);
+
+    if (rc == 0)
+        rc = process_run(runner->launcher, launch, *out_streams, out, &runner->error);
+    if (rc == 0)
+        runner->command_cpu_ns += process_cpu_ns(out);
+    return rc;
+}
+
+static enum step count_allocations(struct runner *runner, struct subject *subject)
+{
+    const struct streams_request quiet = {.input = runner->experiment->streams.input};
+    AUTO(pairs) struct pairs variables = {0};
+    AUTO(strlist) struct strlist environment = {0};
+    SCOPED(allocations) allocations = NULL;
+    SCOPED(streams) streams = NULL;
+    struct launch_result result = {0};
+    struct error reason;
+
+    pairs_extend(&variables, &subject->variables);
+    if (allocations_begin(&subject->arguments, &variables, &allocations, &reason) < 0) {
+        allocations_skip(subject->benchmark, reason.message);
+        return STEP_DONE;
+    }
+    process_environment(&variables, &environment);
+    if (stop_if(runner, execute(runner, subject, &environment, &quiet, &streams, &result)) ==
+        STEP_STOP)
+        return STEP_STOP;
+
+    AUTO_FREE char *failure = process_failure(&result, streams, &runner->experiment->accepted);
+    if (failure) {
+        error_format(&reason, "while they were counted, it %.*s", (int)strcspn(failure, "\n"),
+                     failure);
+        allocations_skip(subject->benchmark, reason.message);
+    } else {
+        allocations_finish(allocations, subject->benchmark);
+    }
+    return STEP_DONE;
+}
+
+/* Output that cannot be read at the first try is a mistake in the request; later, a failure. */
+static enum step record_output(struct runner *runner, struct subject *subject, struct ended *ended)
+{
+    const uint32_t process = ended->turn->process;
+    struct error problem;
+    const int rc = output_record(runner->experiment, subject, ended, runner->run, &problem);
+
+    if (rc == 0 || subject->benchmark->failed)
+        return subject->benchmark->failed ? STEP_FAILED : STEP_DONE;
+    ended->flags |= SAMPLE_FAILED;
+    usage_mark(subject->benchmark, process, process + 1, SAMPLE_FAILED);
+    if (process > 0) {
+        turns_fail(runner, subject, problem.message);
+        return STEP_FAILED;
+    }
+    subject->benchmark->failed = 1;
+    text_set(&subject->benchmark->failure, problem.message);
+    error_format(&runner->error, "`%s`: %s", subject->benchmark->name, problem.message);
+    return stop_if(runner, rc);
+}
+
+/* The mean, where --metric matched several times in the one process. */
+static double primary_value(const struct benchmark *benchmark, uint32_t process)
+{
+    const struct metric *primary = benchmark_primary(benchmark);
+    double sum = 0;
+    size_t count = 0;
+
+    for (size_t at = primary->count; at-- > 0 && primary->samples[at].process == process; count++)
+        sum += primary->samples[at].value;
+    return sum / (double)count;
+}
+
+static enum step record(struct runner *runner, struct subject *subject, struct ended *ended,
+                        const struct streams *streams)
+{
+    const struct launch_result *result = ended->result;
+    AUTO_FREE char *failure = process_failure(result, streams, &runner->experiment->accepted);
+
+    if (failure) {
+        note_status(runner, process_status(result));
+        turns_fail(runner, subject, failure);
+    }
+    if (result->strays && !subject->leaky_executions++)
+        memcpy(subject->stray_name, result->stray_name, sizeof subject->stray_name);
+    ended->flags = usage_flags(ended->turn, result, failure != NULL);
+
+    const enum step step = record_output(runner, subject, ended);
+    usage_record(subject->benchmark, ended->turn, result, ended->flags);
+    counters_read(runner->experiment->counters, subject->benchmark, ended->turn->process,
+                  ended->flags);
+    runner->ending.worth_keeping |= step == STEP_DONE;
+    return step;
+}
+
+static enum step take_sample(struct runner *runner, struct subject *subject,
+                             const struct turn *turn)
+{
+    const struct experiment *experiment = runner->experiment;
+    struct streams_request request = experiment->streams;
+    SCOPED(streams) streams = NULL;
+    struct launch_result result = {0};
+    struct ended ended = {.turn = turn, .result = &result, .started_ns = clock_wall_ns()};
+
+    if (subject->variant->output)
+        request.output = subject->variant->output;
+    subject_vary_environment(subject, turn, random_below(&runner->random, PADDING_SPAN_BYTES));
+    counters_open(experiment->counters, launcher_pid(runner->launcher));
+    const int rc = execute(runner, subject, &subject->environment, &request, &streams, &result);
+
+    ended.captured_fd = rc == 0 ? streams_captured(streams) : -1;
+    if (stop_if(runner, rc) == STEP_DONE)
+        return record(runner, subject, &ended, streams);
+
+    /* A command that was cut short has no time, but a harness may have finished some benchmarks. */
+    counters_close(experiment->counters);
+    if (rc == 0 && !experiment->patterns.count)
+        output_record(experiment, subject, &ended, runner->run, NULL);
+    return STEP_STOP;
+}
+
+enum step turns_take(struct runner *runner, const struct turn *turn, double *out_value)
+{
+    struct subject *subject = &runner->subjects[turn->variant];
+    AUTO_FREE char *hook_failure = NULL;
+    enum step step = subject->benchmark->failed ? STEP_FAILED : stop_if(runner, 0);
+
+    if (step == STEP_DONE)
+        step = turns_hook(runner, subject, HOOK_PREPARE, turn, &hook_failure);
+    if (step == STEP_DONE)
+        step = turns_admit(runner, subject);
+    if (step == STEP_DONE) {
+        step = turn->purpose == PURPOSE_COUNT_ALLOCATIONS ? count_allocations(runner, subject)
+                                                          : take_sample(runner, subject, turn);
+        /* Also after a failure, as it may stop what --prepare started. */
+        const enum step concluded = turns_hook(runner, subject, HOOK_CONCLUDE, turn, &hook_failure);
+        step = step == STEP_DONE ? concluded : step;
+    }
+    if (step == STEP_FAILED && hook_failure)
+        turns_fail(runner, subject, hook_failure);
+    *out_value = primary_value(subject->benchmark, turn->process);
+    return step;
+}

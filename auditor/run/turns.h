@@ -1,0 +1,16 @@
+/* A runner's work in one turn: the hooks, the execution, and what is recorded of it. */
+#pragma once
+
+#include "auditor/run/runner.h"
+
+/* STEP_FAILED if the hook failed, with `out_failure` saying how. `turn` may be NULL. */
+enum step turns_hook(struct runner *runner, const struct subject *subject, enum hook hook,
+                     const struct turn *turn, char **out_failure);
+
+/* Finds and inspects the program, unless that has been done. */
+enum step turns_admit(struct runner *runner, struct subject *subject);
+
+enum step turns_take(struct runner *runner, const struct turn *turn, double *out_value);
+
+/* Takes the subject out of the experiment. */
+void turns_fail(struct runner *runner, struct subject *subject, const char *failure);

@@ -1,0 +1,60 @@
+#include "cli/experiment/progress.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "cli/message.h"
+#include "core/text.h"
+#include "core/units.h"
+
+/* Each drawing wakes the terminal's program, which then competes with the next sample. */
+#define REDRAW_INTERVAL_NS (200 * NS_PER_MS)
+#define ERASE_LINE "\r\033[K"
+
+enum {
+    BAR_CELLS = 24,
+    FULL_WIDTH = 78, /* below it, only the bar and its percentage fit */
+};
+
+void progress_bar_clear(struct progress_bar *bar)
+{
+    if (bar->visible)
+        fputs(ERASE_LINE, stderr);
+    bar->visible = false;
+}
+
+static void draw(void *context, const struct progress *progress)
+{
+    struct progress_bar *bar = context;
+    const int64_t now_ns = clock_monotonic_ns();
+    const size_t filled = (size_t)(progress->fraction * BAR_CELLS);
+    AUTO(strbuf) struct strbuf line = {0};
+
+    if (!bar->enabled || now_ns - bar->drawn_ns < REDRAW_INTERVAL_NS)
+        return;
+    strbuf_add(&line, ERASE_LINE);
+    strbuf_repeat(&line, bar->style.unicode ? "█" : "#", filled);
+    strbuf_repeat(&line, bar->style.unicode ? "░" : ".", BAR_CELLS - filled);
+    strbuf_printf(&line, " %3.0f%%", floor(100 * progress->fraction));
+    if (!bar->style.width || bar->style.width >= FULL_WIDTH) {
+        strbuf_printf(&line, "  %u run%s  ETA %s", progress->executions,
+                      text_plural(progress->executions),
+                      format_duration((progress->remaining_ns / NS_PER_S + 1) * NS_PER_S).text);
+        if (progress->precision < 1)
+            strbuf_printf(&line, "  within %s", format_percent(progress->precision).text);
+    }
+    fputs(line.data, stderr);
+    bar->visible = true;
+    bar->drawn_ns = now_ns;
+}
+
+static void tell(void *context, const char *text)
+{
+    progress_bar_clear(context);
+    message("%s", text);
+}
+
+struct observer progress_observer(struct progress_bar *bar)
+{
+    return (struct observer){.context = bar, .progress = draw, .notice = tell};
+}
