@@ -12,14 +12,13 @@ enum {
     WINDOW_MIN = 16,
 };
 
-/* The chance of a false step in a whole history: for the scan of all of it, and for its windows. */
-#define WHOLE_ALPHA 0.025
-#define WINDOWS_ALPHA 0.01
-
-struct split {
-    size_t index;
-    double log_p; /* allowing for the choice of the best place */
-};
+/*
+ * Bounds on the chance of a false step in a whole history, for each kind of search: one step in all
+ * of it, a stretch that departs and returns, and either within a window.
+ */
+#define STEP_ALPHA 0.04
+#define STRETCH_ALPHA 0.02
+#define WINDOWS_SHARE 0.125
 
 /*
  * Neighbouring places give nearly the same test, so the best of them costs less than Bonferroni's
@@ -33,58 +32,51 @@ static double log_places(size_t count, double log_p)
     return log(fmin(places, fmax(1, -log_p * span)));
 }
 
-/* The place in [start, end) where the ranks before and after differ most: a rank CUSUM. */
-static struct split best_split(const double *values, size_t start, size_t end)
+/* A regression and its repair cancel in a search for one step, so look for the pair. */
+static struct stretch_test best_stretch(const struct ranks *ranks)
 {
-    size_t count = end - start;
-    struct split best = {start, 0};
-    double sum = 0;
+    struct stretch_test best = {0};
+    double tests = 1;
 
-    if (count < 2 * (size_t)LEVEL_RUNS_MIN)
-        return best;
-    AUTO(ranks) struct ranks ranks = ranks_of(values + start, count);
+    for (size_t length = LEVEL_RUNS_MIN; length + 2 * (size_t)LEVEL_RUNS_MIN <= ranks->count;
+         length += 1 + length / 3) {
+        struct stretch_test found = ranks_best_inner(ranks, length, LEVEL_RUNS_MIN);
 
-    for (size_t size = 1; size + LEVEL_RUNS_MIN <= count; size++) {
-        sum += ranks.items[size - 1];
-        if (size < LEVEL_RUNS_MIN || fabs(ranks_sum_z(&ranks, sum, size)) < 2)
-            continue;
-        double log_p = ranks_sum_log_p(&ranks, sum, size);
-
-        if (log_p < best.log_p)
-            best = (struct split){start + size, log_p};
+        tests += (double)(ranks->count - length - 2 * (size_t)LEVEL_RUNS_MIN + 1);
+        if (found.log_p < best.log_p)
+            best = found;
     }
-    best.log_p += log_places(count, best.log_p);
+    best.log_p += log(tests);
     return best;
 }
 
-struct places {
-    size_t *items;
-    size_t count;
-};
-
-static void places_clear(struct places *places)
+/* Marks the likeliest step in a window by a rank CUSUM, and the likeliest stretch. */
+static void propose_within(const double *values, size_t count, double share, bool *proposed)
 {
-    free(places->items);
+    if (count < 2 * (size_t)LEVEL_RUNS_MIN)
+        return;
+    AUTO(ranks) struct ranks ranks = ranks_of(values, count);
+    struct stretch_test head = ranks_best_head(&ranks, LEVEL_RUNS_MIN, count - LEVEL_RUNS_MIN);
+    struct stretch_test inner = best_stretch(&ranks);
+
+    if (head.log_p + log_places(count, head.log_p) < log(share * STEP_ALPHA))
+        proposed[head.end] = true;
+    if (inner.log_p < log(share * STRETCH_ALPHA))
+        proposed[inner.start] = proposed[inner.end] = true;
 }
 
-/*
- * A step and its repair cancel in a scan of the whole, so scan half-overlapping windows of every
- * size as well. The smaller a window, the less of the test level it gets.
- */
+/* Many steps hide each other, so search half-overlapping windows of every size as well. */
 static void propose(const double *values, size_t count, bool *proposed)
 {
-    struct split whole = best_split(values, 0, count);
-    double sizes = fmax(1, floor(log2((double)count / WINDOW_MIN)));
+    double sizes = floor(log2((double)count / WINDOW_MIN));
 
-    proposed[whole.index] = whole.log_p < log(WHOLE_ALPHA);
-    for (size_t parts = 2; count / parts >= WINDOW_MIN / 2 + 2; parts *= 2) {
-        double needed = log(WINDOWS_ALPHA / sizes / (double)(2 * parts - 1));
+    propose_within(values, count, 1, proposed);
+    for (size_t halves = 4; 2 * count / halves >= WINDOW_MIN; halves *= 2) {
+        for (size_t i = 0; i + 1 < halves; i++) {
+            size_t start = count * i / halves, end = count * (i + 2) / halves;
 
-        for (size_t i = 0; i + 2 <= 2 * parts; i++) {
-            struct split split =
-                best_split(values, count * i / (2 * parts), count * (i + 2) / (2 * parts));
-
-            proposed[split.index] |= split.log_p < needed;
+            propose_within(values + start, end - start,
+                           WINDOWS_SHARE / sizes / (double)(halves - 1), proposed + start);
         }
     }
 }
@@ -119,40 +111,68 @@ static double doubt(const double *values, size_t start, size_t index, size_t end
     double log_p = ranks_sum_log_p(&ranks, values_mean(ranks.items, size) * (double)size, size);
     double step = relative_change(values_median(values + index, end - index),
                                   values_median(values + start, size));
-    double found = log_p + log_places(end - start, log_p) - log(WHOLE_ALPHA);
+    double found = log_p + log_places(end - start, log_p) - log(STEP_ALPHA);
 
     return fabs(step) > threshold ? found : fmax(found, 0);
+}
+
+/* Where a level starts. The first is at 0, and one more marks the end. */
+struct border {
+    size_t index;
+    double doubt;
+};
+
+static void reconsider(const double *values, struct border *borders, size_t count, size_t i,
+                       double threshold)
+{
+    if (i > 0 && i + 1 < count)
+        borders[i].doubt =
+            doubt(values, borders[i - 1].index, borders[i].index, borders[i + 1].index, threshold);
+}
+
+/* Drops the most doubtful border until all that are left stand. Returns how many those are. */
+static size_t prune(const double *values, struct border *borders, size_t count, double threshold)
+{
+    for (size_t i = 0; i < count; i++)
+        reconsider(values, borders, count, i, threshold);
+    while (count > 2) {
+        size_t worst = 1;
+
+        for (size_t i = 2; i + 1 < count; i++)
+            if (borders[i].doubt > borders[worst].doubt)
+                worst = i;
+        if (borders[worst].doubt < 0)
+            break;
+        memmove(borders + worst, borders + worst + 1, (--count - worst) * sizeof *borders);
+        reconsider(values, borders, count, worst - 1, threshold);
+        reconsider(values, borders, count, worst, threshold);
+    }
+    return count;
 }
 
 struct changes changes_find(const double *values, size_t count, double threshold)
 {
     struct changes found = {0};
     AUTO_FREE bool *proposed = xcalloc(count + 1, sizeof *proposed);
-    AUTO(places) struct places places = {0};
+    AUTO_FREE struct border *borders = xcalloc(count + 1, sizeof *borders);
+    size_t kept = 0;
 
     propose(values, count, proposed);
-    proposed[0] = proposed[count] = true;
     for (size_t i = 0; i <= count; i++)
-        if (proposed[i])
-            *ARRAY_PUSH(places.items, places.count) = i;
-    for (size_t i = 1; i + 1 < places.count;) {
-        size_t *at = places.items + i;
-
-        if (doubt(values, at[-1], *at, at[1], threshold) < 0) {
-            i++;
-            continue;
-        }
-        memmove(at, at + 1, (--places.count - i) * sizeof *at);
-    }
-    for (size_t i = 1; i + 1 < places.count; i++)
-        places.items[i] = locate(values, places.items[i - 1], places.items[i], places.items[i + 1]);
-    for (size_t i = 1; i + 1 < places.count; i++) {
-        const size_t *at = places.items + i;
-        double before = values_median(values + at[-1], *at - at[-1]);
-        double after = values_median(values + *at, at[1] - *at);
+        if (proposed[i] || i == 0 || i == count)
+            borders[kept++].index = i;
+    kept = prune(values, borders, kept, threshold);
+    for (size_t i = 1; i + 1 < kept; i++)
+        borders[i].index =
+            locate(values, borders[i - 1].index, borders[i].index, borders[i + 1].index);
+    kept = prune(values, borders, kept, threshold);
+    for (size_t i = 1; i + 1 < kept; i++) {
+        size_t start = borders[i - 1].index, index = borders[i].index, end = borders[i + 1].index;
+        double before = values_median(values + start, index - start);
+        double after = values_median(values + index, end - index);
 
         *ARRAY_PUSH(found.items, found.count) =
-            (struct change){*at, before, after, before != 0 ? after / before : NAN};
+            (struct change){index, before, after, before != 0 ? after / before : NAN};
     }
     return found;
 }

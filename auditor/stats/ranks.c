@@ -81,3 +81,36 @@ double ranks_sum_log_p(const struct ranks *ranks, double sum, size_t size)
 
     return fmin(normal, log_p_bound(ranks, sum, size));
 }
+
+struct stretch_test ranks_best_head(const struct ranks *ranks, size_t shortest, size_t longest)
+{
+    struct stretch_test best = {0, shortest, 0};
+    double sum = 0;
+
+    for (size_t end = 1; end <= longest; end++) {
+        sum += ranks->items[end - 1];
+        if (end < shortest || fabs(ranks_sum_z(ranks, sum, end)) < 1)
+            continue;
+        double log_p = ranks_sum_log_p(ranks, sum, end);
+
+        if (log_p < best.log_p)
+            best = (struct stretch_test){0, end, log_p};
+    }
+    return best;
+}
+
+struct stretch_test ranks_best_inner(const struct ranks *ranks, size_t length, size_t margin)
+{
+    double expected = (double)length * (double)(ranks->count + 1) / 2;
+    double sum = 0, farthest = expected;
+    size_t best = margin;
+
+    for (size_t i = margin; i + margin < ranks->count; i++) {
+        sum += ranks->items[i] - (i >= margin + length ? ranks->items[i - length] : 0);
+        if (i + 1 >= margin + length && fabs(sum - expected) > fabs(farthest - expected)) {
+            farthest = sum;
+            best = i + 1 - length;
+        }
+    }
+    return (struct stretch_test){best, best + length, ranks_sum_log_p(ranks, farthest, length)};
+}

@@ -4,45 +4,57 @@
 
 #include "auditor/stats/describe.h"
 
-enum {
-    FILTER_REACH = 2
-};
+/* Wide, since a tight limit flattens a slow start; in median absolute deviations. */
+#define CLIP_DEVIATIONS 20.0
+#define CLIP_MIN 0.01
 
-#define CLIP_DEVIATIONS 6.0
+/* A later cut must lower the error by this many values' worth, or it only follows the noise. */
+#define LATER_CUT_COST 4.0
 
-/* A running median, so that a lone pause late in the series does not pull the cut after it. */
-static double *filtered(const double *values, size_t count)
+/* A running median of three, so that one pause does not pull the cut after it. */
+static double *without_pauses(const double *values, size_t count)
 {
     double *smooth = xcalloc(count, sizeof *smooth);
 
-    for (size_t i = 0; i < count; i++) {
-        size_t reach = i < FILTER_REACH ? i : FILTER_REACH, width = 2 * reach + 1;
-        size_t start = i + reach < count ? i - reach : count - width;
+    smooth[0] = values[0];
+    for (size_t i = 1; i < count; i++) {
+        const double *three = values + (i + 1 < count ? i - 1 : count - 3);
 
-        smooth[i] = values_median(values + start, width);
+        smooth[i] = fmax(fmin(three[0], three[1]), fmin(fmax(three[0], three[1]), three[2]));
     }
     return smooth;
 }
 
-size_t settle_point(const double *values, size_t count)
+/* The cut that leaves the mean of the rest with the least standard error. */
+static size_t least_error_cut(const double *values, size_t count, double level, double limit)
 {
-    size_t half = count / 2, best = 0;
-    AUTO_FREE double *smooth = filtered(values, count);
-    double level = values_median(values + half, count - half);
-    double limit = fmax(0.01, CLIP_DEVIATIONS * values_mad(values + half, count - half, level));
     double sum = 0, squares = 0, least = INFINITY;
+    size_t best = 0;
 
     for (size_t cut = count; cut-- > 0;) {
-        double value = fmax(-limit, fmin(limit, smooth[cut] - level)), kept = (double)(count - cut);
+        double value = fmax(-limit, fmin(limit, values[cut] - level));
+        double kept = (double)(count - cut);
 
         sum += value;
         squares += value * value;
         double error = fmax(0, squares - sum * sum / kept) / (kept * kept);
 
-        if (cut <= half && error <= least * (1 + 1 / sqrt(kept))) {
+        if (cut <= count / 2 && error <= least * (1 + LATER_CUT_COST / kept)) {
             least = fmin(least, error);
             best = cut;
         }
     }
     return best;
+}
+
+size_t settle_point(const double *values, size_t count)
+{
+    size_t half = count / 2;
+    double level = values_median(values + half, count - half);
+    double limit = fmax(CLIP_MIN, CLIP_DEVIATIONS * values_mad(values + half, count - half, level));
+    AUTO_FREE double *smooth = without_pauses(values, count);
+    size_t by_level = least_error_cut(smooth, count, level, limit);
+    size_t by_pauses = count >= LONG_SERIES ? least_error_cut(values, count, level, limit) : 0;
+
+    return by_level > by_pauses ? by_level : by_pauses;
 }

@@ -15,7 +15,7 @@ enum {
 /* The split of sorted values that explains most of their variance (Otsu), outliers drawn in. */
 static size_t best_split(const double *sorted, size_t count)
 {
-    double lowest = sorted[count / 20], highest = sorted[count - 1 - count / 20];
+    double lowest = sorted[count / 10], highest = sorted[count - 1 - count / 10];
     double total = 0, below = 0, most = 0;
     size_t best = 0;
 
@@ -43,7 +43,10 @@ static size_t count_near(const double *values, size_t count, double center, doub
     return near;
 }
 
-/* With one mode, a window between two others never holds fewer values than both of them. */
+/*
+ * With one mode, a window between two others is never expected to hold fewer values than both.
+ * It mostly holds far more, so the test errs much less often than its level says.
+ */
 static bool valley_between(const double *values, size_t count, double low, double high)
 {
     double reach = (high - low) / 5;
@@ -52,7 +55,7 @@ static bool valley_between(const double *values, size_t count, double low, doubl
     size_t second = count_near(values, count, high, reach);
     size_t peak = first < second ? first : second;
 
-    return 2 * valley < peak && binomial_cdf(valley, valley + peak, 0.5) < SHAPE_ALPHA / 4;
+    return 2 * valley < peak && binomial_cdf(valley, valley + peak, 0.5) < 2 * SHAPE_ALPHA;
 }
 
 /* A coarse clock gives steps of one size: a gap no wider than the others is no valley. */

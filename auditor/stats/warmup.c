@@ -6,13 +6,20 @@
 #include "auditor/stats/settle.h"
 #include "auditor/stats/trend.h"
 
+enum {
+    LATE_VALUES_MIN = 3
+};
+
 /* A start this many median deviations away is no wandering of the level: about 5 sigma. */
 #define FAR_DEVIATIONS 7.5
+
+/* Lax: by then the drift is certain, and the question is only whether it has ended. */
+#define KEEPS_PACE_ALPHA 0.2
 
 /* The values after the cut, which a start is held against. */
 struct steady {
     double level, deviation;
-    double reach; /* of the farthest one from the level */
+    double reach; /* how far from the level a value is out of the question */
     double inertia;
 };
 
@@ -25,21 +32,23 @@ static struct steady steady_of(const double *values, size_t count)
     steady.deviation = values_mad(values, count, steady.level);
     for (size_t i = 0; i < count; i++)
         steady.reach = fmax(steady.reach, fabs(values[i] - steady.level));
+    /* The fewer the values, the likelier that the next one would have broken their record. */
+    steady.reach *= 1 + fmin(1, 20 / (double)count);
     return steady;
 }
 
-/* Ranks cannot convict one or two values; lying twice as far out as any steady one can. */
+/* Ranks cannot convict one or two values; lying well beyond every steady one can. */
 static bool lies_far_out(double value, const struct steady *steady, double threshold)
 {
     double distance = fabs(value - steady->level);
 
-    return distance > 2 * steady->reach && distance > FAR_DEVIATIONS * steady->deviation &&
+    return distance > steady->reach && distance > FAR_DEVIATIONS * steady->deviation &&
            distance > log1p(threshold);
 }
 
 /*
  * Whether the values before `cut` differ from the later ones beyond both chance and the threshold.
- * A short slow start is lost in a long head, so the head's first half, quarter and so on count too.
+ * The cut may overshoot, so test the head that stands out most, and its half, quarter and so on.
  */
 static bool start_differs(const double *values, size_t count, size_t cut, double threshold)
 {
@@ -49,7 +58,7 @@ static bool start_differs(const double *values, size_t count, size_t cut, double
     AUTO(ranks) struct ranks ranks = ranks_of(values, count);
     double needed = log(SHAPE_ALPHA / (1 + log2((double)cut)));
 
-    for (size_t head = cut; head; head /= 2) {
+    for (size_t head = ranks_best_head(&ranks, 1, cut).end; head; head /= 2) {
         double level = values_median(values, head), distance = fabs(level - steady.level);
         double log_p = ranks_sum_log_p(&ranks, values_mean(ranks.items, head) * (double)head, head);
 
@@ -62,33 +71,71 @@ static bool start_differs(const double *values, size_t count, size_t cut, double
     return false;
 }
 
-/* The cut takes half of a slow drift with it, so also ask whether the rest keeps up the pace. */
-static bool keeps_moving(const double *values, size_t count, size_t cut, double *out_rise)
+/* After a cliff, a little wandering is not part of the slow start unless it is one by itself. */
+static size_t back_to_cliff(const double *values, size_t count, size_t cut, double threshold)
+{
+    struct steady steady = steady_of(values + cut, count - cut);
+    size_t cliff = 0;
+
+    while (cliff < cut && lies_far_out(values[cliff], &steady, threshold))
+        cliff++;
+    if (!cliff || start_differs(values + cliff, count - cliff, cut - cliff, threshold))
+        return cut;
+    return cliff;
+}
+
+/*
+ * A few values at a new level are too few for a trend, but not if the level is far away. Returns
+ * how far, or 0.
+ */
+static double late_step(const double *values, size_t count)
+{
+    if (count < 2 * (size_t)LATE_VALUES_MIN)
+        return 0;
+    AUTO(ranks) struct ranks ranks = ranks_of(values, count);
+    size_t fewest = count / 10 > LATE_VALUES_MIN ? count / 10 : LATE_VALUES_MIN;
+    struct stretch_test head = ranks_best_head(&ranks, fewest, count - fewest);
+    double before = values_median(values, head.end);
+    double after = values_median(values + head.end, count - head.end);
+    double deviation = fmax(values_mad(values, head.end, before),
+                            values_mad(values + head.end, count - head.end, after));
+    double needed = fmax(log1p(DRIFT_MIN), FAR_DEVIATIONS * deviation);
+
+    return head.log_p < log(2 * SHAPE_ALPHA) && fabs(after - before) > needed ? after - before : 0;
+}
+
+/*
+ * How far a series moves that has not settled by the cut, or 0. The cut takes half of a slow drift
+ * with it, so also ask whether the rest keeps up the pace of the whole.
+ */
+static double lasting_rise(const double *values, size_t count, size_t cut)
 {
     struct trend rest = trend_of(values + cut, count - cut);
     struct trend whole = cut ? trend_of(values, count) : rest;
     double share = (double)(count - cut) / (double)count;
 
-    *out_rise = whole.rise * rest.rise > 0 && trend_drifts(&whole) ? whole.rise : rest.rise;
-    return trend_drifts(&rest) ||
-           (trend_drifts(&whole) && rest.rise / whole.rise > share / 2 && rest.p < 0.2);
+    if (trend_drifts(&whole) && rest.rise / whole.rise > share / 2 && rest.p < KEEPS_PACE_ALPHA)
+        return whole.rise;
+    return trend_drifts(&rest) ? rest.rise : late_step(values + cut, count - cut);
 }
 
 struct settling warmup_judge(const double *values, size_t count, double threshold)
 {
     struct settling found = {WARMUP_UNKNOWN, -1, NAN, NAN, NAN, NAN};
-    double rise;
 
     if (count < WARMUP_JUDGED_MIN)
         return found;
     AUTO_FREE double *relative = values_relative(values, count);
     size_t cut = settle_point(relative, count);
+    double rise = lasting_rise(relative, count, cut);
 
-    if (keeps_moving(relative, count, cut, &rise)) {
+    if (rise != 0) {
         found.verdict = WARMUP_UNSTEADY;
         found.drift = expm1(rise);
         return found;
     }
+    if (count < LONG_SERIES)
+        cut = back_to_cliff(relative, count, cut, threshold);
     double median = values_median(values + cut, count - cut);
     double mean = values_mean(values + cut, count - cut);
 
