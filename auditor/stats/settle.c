@@ -11,6 +11,12 @@
 /* A later cut must lower the error by this many values' worth, or it only follows the noise. */
 #define LATER_CUT_COST 4.0
 
+/*
+ * MSER's own power, 2, assumes independent values. A real level wanders, so a short rest always
+ * looks calmer than it is, and the cut overshoots unless keeping values is worth a little more.
+ */
+#define KEPT_POWER 2.25
+
 /* A running median of three, so that one pause does not pull the cut after it. */
 static double *without_pauses(const double *values, size_t count)
 {
@@ -37,7 +43,7 @@ static size_t least_error_cut(const double *values, size_t count, double level, 
 
         sum += value;
         squares += value * value;
-        double error = fmax(0, squares - sum * sum / kept) / (kept * kept);
+        double error = fmax(0, squares - sum * sum / kept) / pow(kept, KEPT_POWER);
 
         if (cut <= count / 2 && error <= least * (1 + LATER_CUT_COST / kept)) {
             least = fmin(least, error);
