@@ -1,11 +1,3 @@
-/*
- * flock excludes. Beside it each holder keeps a "nameplate": a POSIX read lock on a byte range
- * whose position spells its pid and the time. Both need only a read-only descriptor and end with
- * their process, so there is no content to go stale, to be forged, or to overwrite a planted file
- * with.
- */
-#define _FILE_OFFSET_BITS 64
-
 #include "auditor/run/lock.h"
 
 #include <fcntl.h>
@@ -19,6 +11,7 @@
 #include <unistd.h>
 
 #include "auditor/run/lock_file.h"
+#include "auditor/run/lock_marks.h"
 #include "core/clock.h"
 #include "core/files.h"
 #include "core/parse.h"
@@ -28,16 +21,7 @@
 /* The pids of the enclosing holders, for commands that are no longer their descendants. */
 #define HOLDERS_VARIABLE "BENCHVET_LOCK_HOLDERS"
 
-/*
- * A nameplate starts at pid * NAMEPLATE_SPAN + seconds; its length tells the kind of lock. Below
- * them all, byte N is locked if the benchmark is pinned to CPU N.
- */
-#define NAMEPLATE_SPAN (INT64_C(1) << 36)
-
 enum {
-    NAMEPLATE_EXCLUSIVE = 1,
-    NAMEPLATE_SHARED = 2,
-    PID_MAX = 1 << 22, /* the kernel's PID_MAX_LIMIT */
     ANCESTORS_MAX = 256,
     COMMAND_SHOWN_BYTES = 100,
 };
@@ -46,65 +30,13 @@ struct lock {
     struct lock_file file;
 };
 
-static void nameplate_put(int fd, bool shared)
-{
-    struct flock range = {
-        .l_type = F_RDLCK,
-        .l_start = getpid() * NAMEPLATE_SPAN + clock_wall_ns() / NS_PER_S,
-        .l_len = shared ? NAMEPLATE_SHARED : NAMEPLATE_EXCLUSIVE,
-    };
-
-    /* Without it the lock still excludes; its holder is only nameless. */
-    (void)fcntl(fd, F_SETLK, &range);
-}
-
-/* `pid` is as the holder knows itself, or 0 for any holder. */
-static bool nameplate_find(int fd, int64_t pid, struct lock_holder *out)
-{
-    struct flock range = {
-        .l_type = F_WRLCK,
-        .l_start = (pid ? pid : 1) * NAMEPLATE_SPAN,
-        .l_len = pid ? NAMEPLATE_SPAN : 0,
-    };
-
-    if (fcntl(fd, F_GETLK, &range) < 0 || range.l_type == F_UNLCK)
-        return false;
-
-    const int64_t since_s = range.l_start % NAMEPLATE_SPAN;
-    *out = (struct lock_holder){
-        .pid = range.l_pid > 0 ? range.l_pid : 0,
-        .since_ns = since_s < INT64_MAX / NS_PER_S ? since_s * NS_PER_S : 0,
-        .shared = range.l_len == NAMEPLATE_SHARED,
-    };
-    return true;
-}
-
-void lock_announce_cpus(const struct lock *lock, const struct cpuset *cpus)
-{
-    if (!lock)
-        return;
-    CPUSET_FOREACH (cpu, cpus)
-        (void)fcntl(lock->file.fd, F_SETLK,
-                    &(struct flock){.l_type = F_RDLCK, .l_start = cpu, .l_len = 1});
-}
-
-static bool bytes_locked(int fd, int start, int length)
-{
-    struct flock range = {.l_type = F_WRLCK, .l_start = start, .l_len = length};
-
-    return fcntl(fd, F_GETLK, &range) == 0 && range.l_type != F_UNLCK;
-}
-
 bool lock_peek(struct lock_holder *out)
 {
     AUTO(lock_file) struct lock_file file = {.fd = -1};
 
-    if (lock_file_open(0, false, &file, NULL) < 0 || !nameplate_find(file.fd, 0, out))
+    if (lock_file_open(0, false, &file, NULL) < 0 || !lock_find_holder(file.fd, 0, out))
         return false;
-    for (int cpu = 0; cpu < CPUSET_MAX && bytes_locked(file.fd, cpu, CPUSET_MAX - cpu); cpu++) {
-        if (bytes_locked(file.fd, cpu, 1))
-            cpuset_add(&out->cpus, cpu);
-    }
+    out->cpus = lock_find_cpus(file.fd);
     return true;
 }
 
@@ -175,9 +107,9 @@ static char *describe_current_holder(int fd)
     struct lock_holder holder = {0};
 
     /* One that has only just taken the lock needs a moment to put up its name. */
-    if (!nameplate_find(fd, 0, &holder)) {
+    if (!lock_find_holder(fd, 0, &holder)) {
         clock_sleep_ns(20 * NS_PER_MS);
-        nameplate_find(fd, 0, &holder);
+        lock_find_holder(fd, 0, &holder);
     }
     return lock_holder_describe(&holder);
 }
@@ -191,17 +123,16 @@ static bool held_by_encloser(int fd)
     struct lock_holder holder;
     int64_t pid;
 
-    if (!nameplate_find(fd, 0, &holder))
+    if (!lock_find_holder(fd, 0, &holder))
         return false;
     strlist_split(&listed, variable ? variable : "", ",");
     for (size_t i = 0; i < listed.count; i++) {
-        if (parse_i64(listed.items[i], &pid) && pid > 0 && pid <= PID_MAX &&
-            nameplate_find(fd, pid, &holder))
+        if (parse_i64(listed.items[i], &pid) && pid > 0 && lock_find_holder(fd, pid, &holder))
             return true;
     }
     pid = getppid();
     for (int i = 0; i < ANCESTORS_MAX && pid > 0; i++, pid = process_parent((pid_t)pid)) {
-        if (nameplate_find(fd, pid, &holder) && holder.pid == pid)
+        if (lock_find_holder(fd, pid, &holder) && holder.pid == pid)
             return true;
     }
     return false;
@@ -238,21 +169,47 @@ static int flock_until(int fd, int operation, int64_t deadline_ns)
     return rc == -EINTR && clock_monotonic_ns() >= deadline_ns ? -ETIMEDOUT : rc;
 }
 
+static void tell_of_wait(int fd, const struct lock_request *request)
+{
+    if (!request->notify || request->timeout_ns == 0)
+        return;
+
+    AUTO_FREE char *holder = describe_current_holder(fd);
+    AUTO_FREE char *text = xasprintf("waiting up to %s for the lock, held by %s",
+                                     format_duration(request->timeout_ns).text, holder);
+    request->notify(text);
+}
+
+/*
+ * flock would let overlapping shared work keep a benchmark out for ever, so that stands back for
+ * one that waits. This polls only while the lock is shared: behind a benchmark, flock sleeps.
+ */
+static int wait_for_turn(int fd, bool shared, int64_t deadline_ns)
+{
+    const int64_t pause_ns = 50 * NS_PER_MS;
+    int rc = flock_until(fd, shared ? LOCK_SH : LOCK_EX, deadline_ns);
+
+    while (rc == 0 && shared && lock_find_waiter(fd)) {
+        flock(fd, LOCK_UN);
+        clock_sleep_ns(pause_ns);
+        rc = flock_until(fd, LOCK_SH, deadline_ns);
+    }
+    return rc;
+}
+
 static int acquire(const struct lock_file *file, const struct lock_request *request,
                    int64_t deadline_ns, struct error *err)
 {
-    const int operation = request->shared ? LOCK_SH : LOCK_EX;
-    int rc = flock(file->fd, operation | LOCK_NB) == 0 ? 0 : -errno;
+    const bool shared = request->shared;
+    int rc = -EWOULDBLOCK;
 
+    if (!shared || !lock_find_waiter(file->fd))
+        rc = flock(file->fd, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ? 0 : -errno;
     if (rc == -EWOULDBLOCK) {
-        if (request->notify && request->timeout_ns > 0) {
-            AUTO_FREE char *holder = describe_current_holder(file->fd);
-            AUTO_FREE char *text = xasprintf("waiting up to %s for the lock, held by %s",
-                                             format_duration(request->timeout_ns).text, holder);
-
-            request->notify(text);
-        }
-        rc = flock_until(file->fd, operation, deadline_ns);
+        lock_mark_waiter(file->fd, !shared);
+        tell_of_wait(file->fd, request);
+        rc = wait_for_turn(file->fd, shared, deadline_ns);
+        lock_mark_waiter(file->fd, false);
     }
     if (rc == -ETIMEDOUT) {
         AUTO_FREE char *holder = describe_current_holder(file->fd);
@@ -294,12 +251,18 @@ int lock_take(const struct lock_request *request, struct lock **out, struct erro
         if (rc < 0)
             return rc;
         if (lock_file_current(file)) {
-            nameplate_put(file->fd, request->shared);
+            lock_mark_holder(file->fd, request->shared);
             break;
         }
     }
     *out = TAKE(lock);
     return 0;
+}
+
+void lock_announce_cpus(const struct lock *lock, const struct cpuset *cpus)
+{
+    if (lock)
+        lock_mark_cpus(lock->file.fd, cpus);
 }
 
 void lock_environment(const struct lock *lock, struct pairs *environment)

@@ -35,7 +35,7 @@ struct lock_request {
 struct lock;
 
 /*
- * Waits without polling, using SIGALRM and ITIMER_REAL meanwhile. Gives -ETIMEDOUT, or -EINTR if a
+ * Waits, using SIGALRM and ITIMER_REAL meanwhile. Gives -ETIMEDOUT, or -EINTR if a
  * handler without SA_RESTART ran. A call from inside a holder's command does not wait for that
  * holder: it takes turns only with other such calls. No program that is executed inherits the lock.
  */

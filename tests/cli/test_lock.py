@@ -58,6 +58,17 @@ def test_shared_holders_admit_only_each_other(benchvet):
     assert not is_free(benchvet, "--shared")
 
 
+def test_new_shared_work_waits_behind_a_waiting_benchmark(benchvet):
+    holder = hold(benchvet, "--shared")
+    waiters = []
+    for options, name in [((), "alone"), (("--shared",), "shared")]:
+        waiters.append(benchvet.start("lock", *options, "--", "sh", "-c", f"echo {name} >>order"))
+        assert "waiting" in waiters[-1].stderr.readline()
+    holder.stdin.close()
+    assert [waiter.wait() for waiter in waiters] == [0, 0]
+    assert (benchvet.folder / "order").read_text().split() == ["alone", "shared"]
+
+
 def test_a_dead_holder_frees_it_though_its_child_lives(benchvet):
     holder = hold(benchvet)
     holder.kill()
