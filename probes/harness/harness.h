@@ -46,6 +46,9 @@ struct harness_request {
 /* Fails, naming the formats that there are, unless `format` is one of them or NULL. */
 int harness_check_format(const char *format, struct error *err);
 
+/* Whether it is plain data, which the request can name and give a unit. */
+bool harness_is_plain(const char *format);
+
 /*
  * Reads a file, a Criterion folder, or stdin as "-". Adds one run, or for a CSV file with times
  * several, oldest first; each has `source` and `experiment` set. Errors name the path. With

@@ -1,0 +1,262 @@
+#include <stdlib.h>
+
+#include "auditor/history/analysis.h"
+#include "auditor/history/select.h"
+#include "cli/message.h"
+#include "cli/output.h"
+#include "cli/session.h"
+#include "core/parse.h"
+#include "core/text.h"
+#include "db/lookup.h"
+#include "probes/harness/harness.h"
+#include "probes/harness/json.h"
+
+struct import_options {
+    struct harness_request request;
+    struct pairs tags;
+    const char *note, *commit;
+    int64_t time_ns;
+    bool no_store;
+};
+
+static int option_time(const struct option_row *row, const char *text, void *field,
+                       struct error *err)
+{
+    if (!parse_time(text, field))
+        return error_set(err, EINVAL, "--%s takes ISO 8601, such as 2026-03-01T12:00:00Z, not '%s'",
+                         row->name, text);
+    return 0;
+}
+
+#define FIELD(member) offsetof(struct import_options, member)
+
+static const struct option_row import_rows[] = {
+    {.name = "format",
+     .value = "NAME",
+     .choices = HARNESS_FORMATS,
+     .help = "read this format, instead of choosing by the content",
+     .parse = option_text,
+     .offset = FIELD(request.format)},
+    {.name = "commit",
+     .value = "HASH",
+     .help = "the commit that was measured",
+     .parse = option_text,
+     .offset = FIELD(commit)},
+    {.name = "time",
+     .value = "TIME",
+     .help = "when it was measured, in ISO 8601",
+     .parse = option_time,
+     .offset = FIELD(time_ns)},
+    {.name = "tag",
+     .value = "KEY=VALUE",
+     .help = "label the run; may be repeated",
+     .parse = option_pair,
+     .offset = FIELD(tags)},
+    {.name = "note",
+     .value = "TEXT",
+     .help = "store a note with the run",
+     .parse = option_text,
+     .offset = FIELD(note)},
+    {.name = "no-store",
+     .help = "judge and print the results without storing them",
+     .parse = option_switch,
+     .offset = FIELD(no_store)},
+    {0},
+};
+
+static const struct option_row plain_rows[] = {
+    {.name = "name",
+     .letter = 'n',
+     .value = "NAME",
+     .help = "name the benchmark, where the file does not (default: after the file)",
+     .parse = option_text,
+     .offset = FIELD(request.name)},
+    {.name = "unit",
+     .value = "UNIT",
+     .help = "the unit of values that have none: ms, MiB, req/s (default: ns)",
+     .parse = option_text,
+     .offset = FIELD(request.unit)},
+    {.name = "higher-is-better",
+     .help = "more is better; a unit such as req/s implies it",
+     .parse = option_switch,
+     .offset = FIELD(request.higher_is_better)},
+    {.name = "decimal",
+     .value = "MARK",
+     .choices = "auto|point|comma",
+     .help = "the decimal mark, where 1,234 could mean either",
+     .parse = option_choice,
+     .offset = FIELD(request.decimal)},
+    {0},
+};
+
+static int read_paths(const struct strlist *paths, const struct import_options *options,
+                      struct runs *out, struct error *err)
+{
+    const struct harness_request *request = &options->request;
+
+    if ((request->name && !*request->name) || (request->unit && !*request->unit))
+        return error_set(err, EINVAL, "--name and --unit cannot be empty");
+    for (size_t i = 0; i < paths->count; i++) {
+        int rc = harness_read_path(paths->items[i], request, out, err);
+
+        if (rc < 0)
+            return rc;
+        if ((request->name || request->unit || request->higher_is_better) &&
+            !harness_is_plain(out->items[out->count - 1]->format))
+            return error_set(err, EINVAL,
+                             "%s is %s, which has its own names and units; leave out --name, "
+                             "--unit and --higher-is-better",
+                             paths->items[i], out->items[out->count - 1]->format);
+    }
+    if (out->count > 1 && options->time_ns)
+        return error_set(err, EINVAL,
+                         "--time dates one run, but there are %zu; import them one by one",
+                         out->count);
+    return 0;
+}
+
+static void label_run(struct run *run, const char *project, const struct import_options *options)
+{
+    text_set(&run->project, project);
+    text_set(&run->note, options->note);
+    pairs_extend(&run->tags, &options->tags);
+    if (options->commit)
+        text_set(&run->commit, options->commit);
+    if (options->time_ns)
+        run->started_ns = options->time_ns;
+}
+
+/* What became of the runs that were read. */
+struct outcome {
+    struct runs fresh;
+    size_t duplicates;
+    char *newest_id;
+};
+
+static void outcome_clear(struct outcome *outcome)
+{
+    runs_clear(&outcome->fresh);
+    free(outcome->newest_id);
+}
+
+/* Moves the runs that are new out of `all`. `history` may be NULL. */
+static int sort_out(struct history *history, struct runs *all, struct outcome *out,
+                    struct error *err)
+{
+    json_auto_t *seen = json_object();
+    int64_t newest_ns = INT64_MIN;
+
+    for (size_t i = 0; i < all->count; i++) {
+        const struct run *run = all->items[i];
+        const bool repeated = tally_add(seen, run->experiment.hex) > 1;
+        AUTO_FREE char *stored_id = NULL;
+
+        int rc = history ? history_previous(history, run, &stored_id, err) : 0;
+        if (rc < 0)
+            return rc;
+        if (!repeated && run->started_ns >= newest_ns) {
+            newest_ns = run->started_ns;
+            text_set(&out->newest_id, stored_id ? stored_id : run->id);
+        }
+        if (repeated || stored_id)
+            out->duplicates++;
+        else
+            runs_add(&out->fresh, TAKE(all->items[i]));
+    }
+    return 0;
+}
+
+static void tell(const struct outcome *outcome, bool stored)
+{
+    const size_t fresh = outcome->fresh.count;
+
+    if (fresh == 0 && outcome->duplicates == 1)
+        message("already imported as run %.*s; no duplicate was stored", RUN_ID_SHORT,
+                outcome->newest_id);
+    else if (outcome->duplicates)
+        message("%zu of these %zu runs %s already imported; no duplicate was stored",
+                outcome->duplicates, fresh + outcome->duplicates,
+                outcome->duplicates == 1 ? "was" : "were");
+    else if (fresh > 1)
+        message("%s %zu runs; the newest follows", stored ? "imported" : "read", fresh);
+    for (size_t i = 0; i < fresh; i++)
+        if (outcome->fresh.items[i]->status == RUN_INTERRUPTED)
+            message(
+                "%s ends early: its finished results are kept, and the run is marked incomplete",
+                outcome->fresh.items[i]->source);
+}
+
+static int print_newest(const struct invocation *call, struct history *history,
+                        const struct outcome *outcome, struct error *err)
+{
+    SCOPED(run) earlier = NULL;
+    const struct run *newest = NULL;
+
+    for (size_t i = 0; i < outcome->fresh.count; i++)
+        if (text_equal(outcome->fresh.items[i]->id, outcome->newest_id))
+            newest = outcome->fresh.items[i];
+
+    int rc = newest ? 0 : select_id(history, outcome->newest_id, &earlier, err);
+    if (rc == 0)
+        output_run(call, stdout, newest ? newest : earlier,
+                   &(struct run_view_options){.stored = history != NULL});
+    return rc;
+}
+
+static int import(const struct invocation *call, const void *parsed, struct error *err)
+{
+    const struct import_options *options = parsed;
+    AUTO_FREE char *project = session_project(call);
+    AUTO(runs) struct runs all = {0};
+    AUTO(outcome) struct outcome outcome = {0};
+    SCOPED(history) history = NULL;
+
+    int rc = read_paths(&call->operands.words, options, &all, err);
+    for (size_t i = 0; i < all.count; i++)
+        label_run(all.items[i], project, options);
+    if (rc == 0 && !options->no_store)
+        rc = session_open(call, HISTORY_WRITE, &history, err);
+    if (rc == 0)
+        rc = sort_out(history, &all, &outcome, err);
+    for (size_t i = 0; rc == 0 && i < outcome.fresh.count; i++)
+        run_analyse(outcome.fresh.items[i]);
+    if (rc == 0 && history && outcome.fresh.count)
+        rc = history_store_all(history, &outcome.fresh, err);
+    if (rc < 0)
+        return rc;
+    tell(&outcome, history != NULL);
+    return print_newest(call, history, &outcome, err);
+}
+
+const struct verb verb_import = {
+    .name = "import",
+    .summary = "store another tool's results",
+    .usages = {"[OPTION]... PATH..."},
+    .description =
+        "Reads results that were measured without benchvet, judges their warmup, and stores them "
+        "to be shown and compared like any run. "
+        "PATH is a file, which may be gzipped, Criterion's folder, or - for standard input.\n\n"
+        "The format is chosen by the content: Criterion, libtest, Google Benchmark, Go, JMH, "
+        "pytest-benchmark, pyperf, hyperfine, "
+        "perf stat, wrk, hey, ab or autocannon. Colours, CI timestamps and build output around the "
+        "results make no difference.\n\n"
+        "Plain data is one number a line, in nanoseconds, or CSV with the columns name and value, "
+        "and optionally unit, process, "
+        "time (ISO 8601), commit and metric. Each distinct time is a run of its own.\n\n"
+        "An import knows only what its file says of the date and the machine. If any input is "
+        "refused, nothing is stored; "
+        "what was imported before is not stored again.",
+    .examples = {{"benchvet import target/criterion", "Criterion's raw samples"},
+                 {"benchvet import --commit 3f2a9c1 ci.log",
+                  "the benchmarks in the log of a CI job"},
+                 {"benchvet import nightly.csv", "an old history, a run for each time"},
+                 {"./measure | benchvet import --no-store --unit ms -",
+                  "judge any series of numbers"}},
+    .groups = {{"Options", import_rows, 0}, {"Plain data", plain_rows, 0}},
+    .options_size = sizeof(struct import_options),
+    .prints_json = true,
+    .uses_history = true,
+    .operands_min = 1,
+    .operands_max = SIZE_MAX,
+    .main = import,
+};

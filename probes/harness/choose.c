@@ -1,0 +1,139 @@
+#include "probes/harness/choose.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "probes/harness/documents.h"
+#include "probes/harness/tidy.h"
+
+enum {
+    MARK_BYTES_MIN = 8 /* no shorter line marks a log, which makes `yes` cheap to pass over */
+};
+
+/* What one pass over the input showed. */
+struct survey {
+    struct documents documents;
+    bool marked[READERS_MAX];
+    bool has_text;
+};
+
+static void survey_clear(struct survey *survey)
+{
+    documents_clear(&survey->documents);
+}
+
+static void look_for_marks(struct survey *survey, const char *line)
+{
+    for (size_t i = 0; readers[i]; i++)
+        if (readers[i]->marks && !survey->marked[i])
+            survey->marked[i] = readers[i]->marks(line);
+}
+
+/* Reads the JSON documents on the way. */
+static void survey_input(struct survey *survey, struct reading *reading)
+{
+    reading_rewind(reading, LINES_LOG);
+    for (const char *line; reading->status == 0 && (line = lines_next(reading->lines));) {
+        survey->has_text = survey->has_text || line[strspn(line, " \t")];
+        documents_feed(&survey->documents, reading, line);
+        if (reading->lines->starts && strnlen(line, MARK_BYTES_MIN) == MARK_BYTES_MIN)
+            look_for_marks(survey, line);
+    }
+    if (reading->lines->failure)
+        reading_refuse(reading, reading->lines->failure, "cannot read it: %s",
+                       strerror(reading->lines->failure));
+    documents_end(&survey->documents, reading);
+}
+
+/* `cargo bench` and scripts run several harnesses, so every log in the input is read. */
+static const struct reader *read_logs(const struct survey *survey, struct reading *reading)
+{
+    const struct reader *fullest = NULL;
+    size_t most = 0;
+
+    for (size_t i = 0; readers[i]; i++) {
+        const size_t before = reading->benchmark_count;
+
+        if (!readers[i]->read_log || !reader_allowed(readers[i], reading) ||
+            !(survey->marked[i] || reading->request->format))
+            continue;
+        reading_rewind(reading, LINES_LOG);
+        text_set(&reading->program, NULL);
+        reading->process++;
+        readers[i]->read_log(reading);
+        if (!fullest || reading->benchmark_count - before > most) {
+            fullest = readers[i];
+            most = reading->benchmark_count - before;
+        }
+    }
+    return fullest;
+}
+
+static bool is_settled(const struct reading *reading)
+{
+    return reading->status < 0 || reading->benchmark_count > 0;
+}
+
+static const struct reader *read_data(struct reading *reading, bool last_resort)
+{
+    for (const struct reader *const *row = readers; *row; row++) {
+        if (!(*row)->read_data || (*row)->last_resort != last_resort ||
+            !reader_allowed(*row, reading))
+            continue;
+        (*row)->read_data(reading);
+        if (is_settled(reading))
+            return *row;
+    }
+    return NULL;
+}
+
+static void refuse_unrecognised(struct reading *reading, const struct survey *survey,
+                                const struct reader *resembles)
+{
+    const int code = -HARNESS_UNRECOGNISED;
+
+    if (!survey->has_text)
+        reading_refuse(reading, code, "it is empty");
+    else if (reading->hint[0])
+        reading_refuse(reading, code, "%s", reading->hint);
+    else if (survey->documents.doubt && !reading->request->format)
+        reading_refuse(reading, code, "this JSON %s", survey->documents.doubt);
+    else if (reading->request->format)
+        reading_refuse(reading, code,
+                       "it holds no results in the format %s; without --format, "
+                       "the format is chosen by the content",
+                       reading->request->format);
+    else if (resembles)
+        reading_refuse(reading, code,
+                       "it looks like %s, but holds no finished result with a number",
+                       resembles->name);
+    else
+        reading_refuse(reading, code,
+                       "its format is not recognised: it is no harness's output, "
+                       "one number a line, or CSV with the columns name and value; "
+                       "`benchvet import --help` lists the formats");
+}
+
+void choose_and_read(struct reading *reading, bool with_data)
+{
+    AUTO(survey) struct survey survey = {0};
+    const struct reader *reader = NULL;
+
+    with_data = with_data || reading->request->format;
+    if (with_data)
+        reader = read_data(reading, false);
+    if (!is_settled(reading)) {
+        survey_input(&survey, reading);
+        reader = survey.documents.matched;
+    }
+    /* Beside its JSON, a harness's console only says the same less exactly. */
+    if (!is_settled(reading)) {
+        const struct reader *log = read_logs(&survey, reading);
+
+        reader = log ? log : reader;
+    }
+    if (!is_settled(reading) && !reader && !survey.documents.doubt && with_data)
+        reader = read_data(reading, true);
+    if (reading->status == 0 && !(reader && reading_tidy(reading, reader->name)))
+        refuse_unrecognised(reading, &survey, reader);
+}

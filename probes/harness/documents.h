@@ -1,0 +1,26 @@
+/* Finds the JSON documents among the lines of a log, and hands each to its reader. */
+#pragma once
+
+#include "core/strbuf.h"
+#include "probes/harness/reader.h"
+
+/* `{0}` is ready. */
+struct documents {
+    const struct reader *matched; /* the latest that was handed one */
+    const char *doubt;            /* why a document that starts the input was not; or NULL */
+
+    /* The open document. */
+    struct strbuf text;
+    const struct reader *reader;
+    size_t first_line, depth, values, containers;
+    size_t bare_length; /* of the number or word that `text` ends with */
+    bool in_string, escaped, follows_text;
+};
+
+/* Takes the current line, or piece of one, of the reading. */
+void documents_feed(struct documents *documents, struct reading *reading, const char *piece);
+
+/* Refuses a harness's document that is still open. */
+void documents_end(struct documents *documents, struct reading *reading);
+
+void documents_clear(struct documents *documents);

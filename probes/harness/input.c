@@ -1,0 +1,155 @@
+#include "probes/harness/input.h"
+
+#include <iconv.h>
+#include <sha2.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "core/files.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "probes/harness/limits.h"
+
+enum {
+    CHUNK_BYTES = 1 << 16
+};
+
+static int too_large(struct error *err, const char *what, double limit_bytes)
+{
+    return error_set(err, EFBIG, "it is larger than the limit of %s for %s",
+                     format_value(limit_bytes, UNIT_BYTE).text, what);
+}
+
+/* zlib passes what is not gzipped through as it is, so this serves for pipes too. */
+static int unpack_into(gzFile packed, int copy, struct error *err)
+{
+    AUTO_FREE char *chunk = xmalloc(CHUNK_BYTES);
+    size_t total = 0;
+    int got, code;
+
+    while ((got = gzread(packed, chunk, CHUNK_BYTES)) > 0) {
+        if ((total += (size_t)got) > LIMIT_UNPACKED_BYTES)
+            return too_large(err, "piped or gzipped input; unpack it into a file",
+                             LIMIT_UNPACKED_BYTES);
+        if (fd_write_all(copy, chunk, (size_t)got) < 0)
+            return error_errno(err, "cannot hold it in memory");
+    }
+    gzerror(packed, &code);
+    if (code == Z_ERRNO)
+        return error_errno(err, "cannot read it");
+    if (code != Z_OK)
+        return error_set(err, EINVAL, "this gzip file is %s; copy it again",
+                         code == Z_BUF_ERROR ? "cut off" : "damaged");
+    return 0;
+}
+
+static int unpack(int *fd, struct error *err)
+{
+    AUTO_CLOSE int copy = memfd_create("benchvet-import", MFD_CLOEXEC);
+    gzFile packed = copy < 0 ? NULL : gzdopen(*fd, "rb");
+
+    if (!packed)
+        return error_errno(err, "cannot hold it in memory");
+
+    int rc = unpack_into(packed, copy, err);
+    gzclose(packed);
+    *fd = descriptor_take(&copy);
+    return rc;
+}
+
+/* Gives NULL if the bytes are not in that encoding. A character cut off at the end is dropped. */
+static char *to_utf8(const char *encoding, const char *bytes, size_t length, size_t *out_length)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    size_t room = 3 * length;
+
+    if ((intptr_t)converter == -1)
+        return NULL;
+
+    AUTO_FREE char *text = xmalloc(room + 1);
+    char *in = (char *)bytes, *out = text;
+    bool valid = iconv(converter, &in, &length, &out, &room) != (size_t)-1 || errno == EINVAL;
+    iconv_close(converter);
+    *out = '\0';
+    *out_length = (size_t)(out - text);
+    return valid ? TAKE(text) : NULL;
+}
+
+/* PowerShell's `>` and Excel's "Unicode text" write it. */
+static int recode_utf16(int *fd, struct error *err)
+{
+    AUTO(strbuf) struct strbuf bytes = {0};
+    AUTO_CLOSE int copy = memfd_create("benchvet-import", MFD_CLOEXEC);
+    size_t length;
+
+    int rc = lseek(*fd, 0, SEEK_SET) < 0 ? -errno : fd_read_all(*fd, LIMIT_UNPACKED_BYTES, &bytes);
+    if (rc == -EFBIG)
+        return too_large(err, "UTF-16; save it as UTF-8", LIMIT_UNPACKED_BYTES);
+    if (rc < 0)
+        return error_errno(err, "cannot read it");
+
+    AUTO_FREE char *text = to_utf8("UTF-16", bytes.data, bytes.length, &length);
+    if (!text)
+        return error_set(err, EINVAL, "it starts as UTF-16 but is not; save it as UTF-8");
+    if (copy < 0 || fd_write_all(copy, text, length) < 0)
+        return error_errno(err, "cannot hold it in memory");
+    close(*fd);
+    *fd = descriptor_take(&copy);
+    return 0;
+}
+
+static bool starts_with(int fd, const char *magic)
+{
+    char start[8] = "";
+
+    return pread(fd, start, sizeof start - 1, 0) > 0 && text_starts(start, magic);
+}
+
+int input_prepare(int *fd, struct error *err)
+{
+    struct stat status;
+    int rc = 0;
+
+    if (fstat(*fd, &status) < 0)
+        return error_errno(err, "cannot read it");
+    if (status.st_size > LIMIT_FILE_BYTES)
+        return too_large(err, "a file; split it", LIMIT_FILE_BYTES);
+    if (!S_ISREG(status.st_mode) || starts_with(*fd, "\x1f\x8b"))
+        rc = unpack(fd, err);
+    if (rc == 0 && (starts_with(*fd, "\xff\xfe") || starts_with(*fd, "\xfe\xff")))
+        rc = recode_utf16(fd, err);
+    if (rc == 0 && (starts_with(*fd, "\xd0\xcf\x11\xe0") || starts_with(*fd, "PK\3\4")))
+        rc = error_set(err, EINVAL, "it is a workbook or an archive; save it as CSV, or unpack it");
+    return rc;
+}
+
+int input_digest(int fd, struct digest *out, struct error *err)
+{
+    AUTO_FREE uint8_t *chunk = xmalloc(CHUNK_BYTES);
+    SHA2_CTX hash;
+    ssize_t got;
+
+    SHA256Init(&hash);
+    for (off_t offset = 0; (got = pread(fd, chunk, CHUNK_BYTES, offset)) > 0; offset += got)
+        SHA256Update(&hash, chunk, (size_t)got);
+    SHA256End(&hash, out->hex);
+    return got < 0 ? error_errno(err, "cannot read it") : 0;
+}
+
+char *input_recode(const char *text)
+{
+    const char *high = text;
+    size_t length;
+
+    while (*high && (unsigned char)*high < 0x80)
+        high++;
+    if (!*high)
+        return NULL;
+
+    AUTO_FREE char *valid = text_utf8(text);
+    return text_equal(valid, text) ? NULL : to_utf8("CP1252", text, strlen(text), &length);
+}

@@ -1,0 +1,14 @@
+/* Turns whatever is imported into a regular file of unpacked text, which can be read many times. */
+#pragma once
+
+#include "core/digest.h"
+#include "core/error.h"
+
+/* Takes `fd`, a file or a pipe; gzipped or not; in UTF-8 or UTF-16. On success, replaces it. */
+int input_prepare(int *fd, struct error *err);
+
+/* Of the content of such a file. */
+int input_digest(int fd, struct digest *out, struct error *err);
+
+/* A copy of `text` in UTF-8, if it is not UTF-8 and can be Windows-1252; else NULL. */
+char *input_recode(const char *text);

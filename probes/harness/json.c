@@ -1,0 +1,71 @@
+#include "probes/harness/json.h"
+
+#include <math.h>
+
+#include "probes/harness/limits.h"
+
+double number_of(const json_t *value)
+{
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+double member_number(const json_t *object, const char *key)
+{
+    return number_of(json_object_get(object, key));
+}
+
+const char *member_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+const char *member_text_or(const json_t *object, const char *key, const char *otherwise)
+{
+    const char *text = member_text(object, key);
+
+    return text ? text : otherwise;
+}
+
+struct label member_label(const json_t *object, const char *key)
+{
+    double value = member_number(object, key);
+
+    return isnan(value) ? (struct label){""} : format_exact(value);
+}
+
+void members_to_pairs(json_t *object, struct pairs *out)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (object, key, value) {
+        if (out->count >= LIMIT_PARAMETERS)
+            break;
+        if (json_is_string(value))
+            pairs_set(out, key, json_string_value(value));
+        else if (json_is_number(value))
+            pairs_set(out, key, format_exact(json_number_value(value)).text);
+        else if (json_is_boolean(value))
+            pairs_set(out, key, json_is_true(value) ? "true" : "false");
+    }
+}
+
+size_t tally_get(const json_t *tally, const char *name)
+{
+    return (size_t)json_integer_value(json_object_get(tally, name));
+}
+
+size_t tally_add(json_t *tally, const char *name)
+{
+    const size_t count = tally_get(tally, name) + 1;
+
+    json_object_set_new_nocheck(tally, name, json_integer((json_int_t)count));
+    return count;
+}
+
+char *tally_distinct(json_t *tally, const char *name)
+{
+    const size_t count = tally_add(tally, name);
+
+    return count == 1 ? xstrdup(name) : xasprintf("%s #%zu", name, count);
+}

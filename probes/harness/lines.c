@@ -1,0 +1,132 @@
+#include "probes/harness/lines.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/text.h"
+#include "probes/harness/limits.h"
+#include "probes/harness/prefix.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct lines *lines_new(int fd, enum line_style style)
+{
+    struct lines *lines = xmalloc(sizeof *lines + LIMIT_LINE_BYTES + 1);
+
+    *lines = (struct lines){.fd = fd, .style = style, .ends = true};
+    return lines;
+}
+
+void lines_free(struct lines *lines)
+{
+    free(lines);
+}
+
+static void refill(struct lines *lines)
+{
+    lines->filled -= lines->next;
+    memmove(lines->buffer, lines->buffer + lines->next, lines->filled);
+    lines->next = 0;
+
+    ssize_t got = TEMP_FAILURE_RETRY(pread(lines->fd, lines->buffer + lines->filled,
+                                           LIMIT_LINE_BYTES - lines->filled, lines->offset));
+    if (got <= 0) {
+        lines->failure = got < 0 ? errno : 0;
+        lines->exhausted = true;
+        return;
+    }
+    lines->filled += (size_t)got;
+    lines->offset += got;
+}
+
+static char *find_line_end(struct lines *lines)
+{
+    char *at = lines->buffer + lines->next, *end = lines->buffer + lines->filled;
+
+    if (lines->style != LINES_DATA)
+        return memchr(at, '\n', (size_t)(end - at));
+    if (lines->after_return && at < end) {
+        lines->after_return = false;
+        lines->next += *at == '\n';
+        at += *at == '\n';
+    }
+    while (at < end && *at != '\n' && *at != '\r')
+        at++;
+    return at < end ? at : NULL;
+}
+
+/* `at` follows an ESC. The forms are those of ECMA-48. */
+static const char *skip_escape(const char *at, const char *end)
+{
+    if (at < end && (*at == ']' || *at == '_' || *at == 'P')) {
+        while (at < end && *at != '\a' && *at != '\033')
+            at++;
+        return at + (at < end && *at == '\a');
+    }
+
+    bool control_sequence = at < end && *at == '[';
+    for (at += control_sequence; at < end && *at >= ' ' && *at <= (control_sequence ? '?' : '/');)
+        at++;
+    return at + (at < end);
+}
+
+/* Rewrites the text in place. A NUL byte would hide the rest of the line, so it becomes "?". */
+static void clean(struct lines *lines, char *text, const char *end)
+{
+    char *out = text;
+    bool returned = false;
+
+    for (const char *at = text; at < end;) {
+        char c = *at++;
+
+        if (c == '\033') {
+            at = skip_escape(at, end);
+        } else if (c == '\r') {
+            returned = true;
+        } else {
+            if (returned) {
+                out = text;
+                returned = false;
+                lines->starts = true;
+            }
+            *out++ = c ? c : '?';
+        }
+    }
+    *out = '\0';
+}
+
+static char *skip_mark(char *text)
+{
+    return *text == *BYTE_ORDER_MARK && text_starts(text, BYTE_ORDER_MARK)
+               ? text + strlen(BYTE_ORDER_MARK)
+               : text;
+}
+
+char *lines_next(struct lines *lines)
+{
+    char *end;
+
+    while (!(end = find_line_end(lines)) && !lines->exhausted &&
+           lines->filled - lines->next < LIMIT_LINE_BYTES)
+        refill(lines);
+    if (!end && lines->next == lines->filled)
+        return NULL;
+
+    char *text = lines->buffer + lines->next;
+    lines->starts = lines->ends;
+    lines->number += lines->starts;
+    lines->ends = end || lines->exhausted;
+    lines->cut = !end && lines->exhausted;
+    lines->after_return = end && *end == '\r';
+    lines->next = end ? (size_t)(end + 1 - lines->buffer) : lines->filled;
+    clean(lines, text, end ? end : lines->buffer + lines->filled);
+    if (!lines->starts)
+        return text;
+
+    text = skip_mark(text);
+    if (lines->style == LINES_LOG)
+        text = skip_mark(text + prefix_length(text, &lines->stamp_ns));
+    return text;
+}

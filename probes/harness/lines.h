@@ -1,0 +1,37 @@
+/* Reads a file of any size line by line, in constant memory, as a person would have seen it. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "core/memory.h"
+
+/* All styles drop byte order marks, terminal escapes and line ends. */
+enum line_style {
+    LINES_DATA,    /* a lone carriage return ends a line */
+    LINES_CONSOLE, /* it starts the line over, as on a terminal */
+    LINES_LOG,     /* and the prefixes that CI systems and build tools add are dropped too */
+};
+
+struct lines {
+    size_t number;    /* of the current line, from 1 */
+    bool starts;      /* false for the later pieces of a line longer than LIMIT_LINE_BYTES */
+    bool ends;        /* false for its earlier pieces */
+    bool cut;         /* the file ends here without a line end, so perhaps in mid-word */
+    int64_t stamp_ns; /* the latest timestamp dropped; 0 if none */
+    int failure;      /* the errno that ended the reading, or 0 */
+
+    int fd;
+    enum line_style style;
+    off_t offset;
+    bool exhausted, after_return;
+    size_t next, filled;
+    char buffer[];
+};
+
+/* Reads the regular file `fd` from its start, and leaves its offset alone. */
+struct lines *lines_new(int fd, enum line_style style);
+void lines_free(struct lines *lines);
+DEFINE_SCOPED(lines);
+
+/* The next line or piece, which may be changed and lasts until the next call; NULL at the end. */
+char *lines_next(struct lines *lines);

@@ -1,0 +1,192 @@
+#include "probes/harness/quantity.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/parse.h"
+#include "core/text.h"
+#include "core/units.h"
+
+struct scaled_name {
+    const char *name;
+    double factor;
+};
+
+static bool look_up(const char *text, const struct scaled_name *rows, size_t count, double *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (text_equal(text, rows[i].name)) {
+            *out = rows[i].factor;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool time_ns(const char *text, double *out)
+{
+    static const struct scaled_name more[] = {
+        {"\xb5s", 1e3} /* in Latin-1 */, {"h", 3600e9}, {"hr", 3600e9}, {"day", 864e11}};
+
+    return unit_time_ns(text, out) || look_up(text, more, ARRAY_LEN(more), out);
+}
+
+static bool size_bytes(const char *text, double *out)
+{
+    static const struct scaled_name sizes[] = {{"B", 1},        {"byte", 1},     {"bytes", 1},
+                                               {"kB", 1e3},     {"KB", 1e3},     {"MB", 1e6},
+                                               {"GB", 1e9},     {"TB", 1e12},    {"KiB", 0x1p10},
+                                               {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
+
+    return look_up(text, sizes, ARRAY_LEN(sizes), out);
+}
+
+static bool is_count(const char *text)
+{
+    static const char *const names[] = {"", "count", "counts", "#", "allocs"};
+
+    return text_index(text, names, ARRAY_LEN(names)) >= 0;
+}
+
+static bool is_rate_name(const char *text)
+{
+    static const char *const names[] = {"rps", "qps", "tps", "fps", "iops"};
+
+    for (size_t i = 0; i < ARRAY_LEN(names); i++)
+        if (strcasecmp(text, names[i]) == 0)
+            return true;
+    return false;
+}
+
+struct unit unit_normal(const char *text)
+{
+    const size_t length = strcspn(text, "/");
+    const char *per = text[length] ? text + length + 1 : NULL;
+    char amount[24] = "?";
+    double factor, per_ns;
+
+    if (text_equal(text, UNIT_NS))
+        return (struct unit){UNIT_NS, 1, true, false};
+    if (length < sizeof amount)
+        *(char *)mempcpy(amount, text, length) = '\0';
+
+    if (!per || text_equal(per, "op") || text_equal(per, "iter")) {
+        if (time_ns(amount, &factor))
+            return (struct unit){UNIT_NS, factor, true, false};
+        if (size_bytes(amount, &factor))
+            return (struct unit){UNIT_BYTE, factor, true, false};
+        if (is_count(amount))
+            return (struct unit){UNIT_COUNT, 1, true, false};
+    } else if (time_ns(per, &per_ns)) {
+        if (size_bytes(amount, &factor))
+            return (struct unit){UNIT_BYTE_RATE, factor * 1e9 / per_ns, true, true};
+        if (text_equal(amount, "ops"))
+            return (struct unit){UNIT_OPERATION_RATE, 1e9 / per_ns, true, true};
+        return (struct unit){text, 1, true, true};
+    }
+    return (struct unit){text, 1, is_rate_name(text), is_rate_name(text)};
+}
+
+double unit_convert(const struct unit *unit, double value)
+{
+    if (unit->factor == 1)
+        return value;
+
+    double product = value * unit->factor, whole = round(product);
+    return fabs(product - whole) <= 2 * DBL_EPSILON * fabs(product) ? whole : product;
+}
+
+static size_t count_digits(const char *text)
+{
+    size_t count = 0;
+
+    while (text[count] >= '0' && text[count] <= '9')
+        count++;
+    return count;
+}
+
+/* The length of the mark that starts `text`, if it can stand between groups of digits. */
+static size_t group_mark(const char *text, char decimal)
+{
+    static const char *const marks[] = {",", ".", " ", "'", "\u00a0", "\u202f", "\u2009", "\u2019"};
+
+    for (size_t i = 0; *text && *text != decimal && i < ARRAY_LEN(marks); i++)
+        if (*text == *marks[i] && text_starts(text, marks[i]))
+            return strlen(marks[i]);
+    return 0;
+}
+
+/* The length of the whole part. Groups have three digits; in India, all but the last have two. */
+static size_t whole_length(const char *text, char decimal)
+{
+    size_t length = count_digits(text), at = length;
+
+    if (length < 1 || length > 3 || *text == '0')
+        return length;
+    for (size_t mark; (mark = group_mark(text + at, decimal));) {
+        size_t digits = count_digits(text + at + mark);
+
+        if (digits != 3 && (digits != 2 || text[at] != ','))
+            break;
+        at += mark + digits;
+        length = digits == 3 ? at : length;
+    }
+    return length;
+}
+
+static const char *read_with(const char *text, char decimal, double *out)
+{
+    const bool signed_number = *text == '-' || *text == '+';
+    const char *at = text + signed_number;
+    const char *end = at + whole_length(at, decimal);
+    char plain[400];
+    size_t length = 0;
+
+    if (*end == decimal)
+        end += 1 + count_digits(end + 1);
+
+    const char *exponent = end;
+    if (*end == 'e' || *end == 'E') {
+        const char *digits = end + 1 + (end[1] == '-' || end[1] == '+');
+
+        end = count_digits(digits) ? digits + count_digits(digits) : end;
+    }
+    if ((size_t)(end - text) >= sizeof plain ||
+        ((*end == '.' || *end == ',') && count_digits(end + 1)))
+        return NULL;
+    for (const char *c = text; c < end; c++)
+        if (c < at || c >= exponent || *c == decimal || (*c >= '0' && *c <= '9'))
+            plain[length++] = *c == decimal ? '.' : *c;
+    plain[length] = '\0';
+    if (!parse_double(plain, out))
+        return NULL;
+
+    end += strspn(end, " \t");
+    return text_starts(end, "\u00a0") || text_starts(end, "\u202f") ? end + group_mark(end, 0)
+                                                                    : end;
+}
+
+const char *number_read(const char *text, enum decimal_mark mark, double *out)
+{
+    const char *rest = read_with(text, mark == DECIMAL_COMMA ? ',' : '.', out);
+
+    return rest || mark != DECIMAL_AUTO ? rest : read_with(text, ',', out);
+}
+
+const char *prefix_apply(const char *text, double base, double *value)
+{
+    static const char large[] = "KMGTPE", small[] = "munpfa";
+    const char *step;
+
+    if (*text && (step = strchr(large, *text == 'k' ? 'K' : *text))) {
+        *value *= pow(text[1] == 'i' ? 1024 : base, (double)(step - large + 1));
+        return text + 1 + (text[1] == 'i');
+    }
+    if (*text && (step = strchr(small, *text))) {
+        *value /= pow(1000, (double)(step - small + 1));
+        return text + 1;
+    }
+    return text;
+}

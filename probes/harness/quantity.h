@@ -1,0 +1,32 @@
+/* Numbers and units as other programs and people write them. */
+#pragma once
+
+#include "probes/harness/harness.h"
+
+#define UNIT_BYTE_RATE "byte/s"
+#define UNIT_OPERATION_RATE "ops/s"
+#define UNIT_REQUEST_RATE "req/s"
+#define UNIT_ITEM_RATE "items/s"
+
+/* A unit as it is stored: times in ns and sizes in bytes, per operation or per second. */
+struct unit {
+    const char *name; /* a unit that is not known keeps its own text */
+    double factor;
+    bool known;
+    bool is_rate;
+};
+
+struct unit unit_normal(const char *text);
+
+/* `value` in the stored unit. 1.1 ms is 1100000 ns exactly. */
+double unit_convert(const struct unit *unit, double value);
+
+/*
+ * Reads the number that `text` starts with; its digits may be grouped by the other mark, a space
+ * or an apostrophe. Gives what follows it and its blanks, or NULL if there is no such number.
+ * DECIMAL_AUTO tries the point first.
+ */
+const char *number_read(const char *text, enum decimal_mark mark, double *out);
+
+/* Multiplies by the prefix (k, Mi, u...) that `text` starts with, if any, and gives the rest. */
+const char *prefix_apply(const char *text, double base, double *value);

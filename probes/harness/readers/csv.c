@@ -1,0 +1,164 @@
+/* CSV with the columns name and value, and optionally unit, process, time, commit and metric. */
+#include <inttypes.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/parse.h"
+#include "core/text.h"
+#include "probes/harness/reader.h"
+#include "probes/harness/readers/csv_header.h"
+#include "probes/harness/readers/csv_rows.h"
+#include "probes/harness/readers/plain.h"
+
+/* Numbers texts from 0, in the order in which they first come. */
+struct numbering {
+    void *tree;
+    uint32_t count;
+};
+
+struct numbered {
+    const char *text;
+    uint32_t number;
+    char copy[];
+};
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(((const struct numbered *)a)->text, ((const struct numbered *)b)->text);
+}
+
+static uint32_t number_for(struct numbering *numbering, const char *text)
+{
+    struct numbered *const *found =
+        tfind(&(struct numbered){.text = text}, &numbering->tree, compare_texts);
+
+    if (found)
+        return (*found)->number;
+
+    const size_t size = strlen(text) + 1;
+    struct numbered *entry = xmalloc(sizeof *entry + size);
+    entry->text = memcpy(entry->copy, text, size);
+    entry->number = numbering->count++;
+    if (!tsearch(entry, &numbering->tree, compare_texts))
+        abort();
+    return entry->number;
+}
+
+struct table {
+    struct csv_header header;
+    struct csv_rows rows;
+    struct plain_values values;
+    struct numbering processes, times;
+};
+
+static void table_clear(struct table *table)
+{
+    csv_header_clear(&table->header);
+    csv_rows_clear(&table->rows);
+    tdestroy(table->processes.tree, free);
+    tdestroy(table->times.tree, free);
+}
+
+static const char *cell(const struct table *table, enum column column)
+{
+    return csv_field(&table->rows, table->header.places[column]);
+}
+
+static void rewind_to_rows(struct reading *reading, const struct table *table)
+{
+    reading_rewind(reading, LINES_DATA);
+    while (reading->lines->number < table->header.line && lines_next(reading->lines))
+        continue;
+}
+
+/* Files that were joined repeat their header. */
+static bool next_row(struct reading *reading, struct table *table)
+{
+    while (csv_rows_next(&table->rows, reading))
+        if (!text_equal(cell(table, COLUMN_VALUE), table->header.value_heading))
+            return true;
+    return false;
+}
+
+/* One instant is one run, however it is spelt. */
+static void choose_run(struct reading *reading, struct table *table)
+{
+    const char *time = cell(table, COLUMN_TIME);
+    int64_t time_ns = 0;
+    char key[24];
+
+    if (table->times.count && reading->dated != (*time != '\0'))
+        reading_refuse_line(reading, "some rows have a time and others none; give each row one");
+    if (*time && !parse_time(time, &time_ns))
+        reading_refuse_line(reading,
+                            "the time '%.80s' is not ISO 8601; write it as 2026-03-01 or "
+                            "2026-03-01T12:00:00Z",
+                            time);
+    if (table->times.count && (!*time || time_ns == reading->run->started_ns))
+        return;
+    snprintf(key, sizeof key, "%" PRId64, time_ns);
+
+    const uint32_t index = number_for(&table->times, key);
+    if (index == reading->runs.count)
+        reading_add_run(reading);
+    reading->run = reading->runs.items[index];
+    reading->dated = *time;
+    if (reading->dated)
+        reading->run->started_ns = time_ns;
+}
+
+static void note_commit(struct reading *reading, const char *commit)
+{
+    if (!*commit || text_equal(commit, reading->run->commit))
+        return;
+    if (reading->run->commit)
+        reading_refuse_line(reading,
+                            "one run cannot be of both commit %.80s and %.80s; give each "
+                            "its own time in a column 'time'",
+                            reading->run->commit, commit);
+    text_set(&reading->run->commit, commit);
+}
+
+static void read_row(struct reading *reading, struct table *table)
+{
+    const bool named = table->header.places[COLUMN_NAME] != COLUMN_MISSING;
+    const char *name = named ? cell(table, COLUMN_NAME) : reading->default_name;
+
+    if (table->rows.count > table->header.field_count)
+        reading_refuse_line(reading,
+                            "it has %zu fields, but the header %zu; put quotes around a "
+                            "field that holds a '%c'",
+                            table->rows.count, table->header.field_count, table->header.delimiter);
+    if (!*name)
+        reading_refuse_line(reading, "the name is missing; fill it in, or remove the line");
+    choose_run(reading, table);
+    note_commit(reading, cell(table, COLUMN_COMMIT));
+    reading->process = number_for(&table->processes, cell(table, COLUMN_PROCESS));
+    plain_add(reading, &table->values, name, cell(table, COLUMN_METRIC), cell(table, COLUMN_VALUE),
+              cell(table, COLUMN_UNIT));
+}
+
+static void read_csv(struct reading *reading)
+{
+    AUTO(table) struct table table = {.header = csv_header_find(reading)};
+    struct decimals decimals = {0};
+
+    csv_rows_start(&table.rows, table.header.delimiter);
+    if (!table.header.line)
+        return;
+    for (rewind_to_rows(reading, &table); next_row(reading, &table);)
+        decimals_observe(&decimals, reading, cell(&table, COLUMN_VALUE));
+    table.values.mark = decimals_decide(&decimals, reading, table.header.delimiter);
+    table.values.unit = table.header.unit;
+    for (rewind_to_rows(reading, &table); next_row(reading, &table);)
+        read_row(reading, &table);
+    if (reading->benchmark_count == 0)
+        reading_refuse(reading, EINVAL, "line %zu: no rows follow the header", table.header.line);
+}
+
+const struct reader reader_csv = {
+    .name = "csv",
+    .read_data = read_csv,
+};

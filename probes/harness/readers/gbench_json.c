@@ -1,0 +1,104 @@
+/* Google Benchmark, JSON: a row for each repetition, then rows of aggregates. */
+#include <string.h>
+
+#include "core/text.h"
+#include "probes/harness/json.h"
+#include "probes/harness/reader.h"
+#include "probes/harness/readers/gbench.h"
+
+static void add_counters(struct reading *reading, struct benchmark *benchmark, json_t *row,
+                         bool summary)
+{
+    static const char *const own[] = {"family_index", "per_family_instance_index",
+                                      "repetitions",  "repetition_index",
+                                      "threads",      "iterations",
+                                      "real_time",    "cpu_time"};
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (row, key, value) {
+        if (text_index(key, own, ARRAY_LEN(own)) >= 0)
+            continue;
+
+        struct figure counter = gbench_counter(key, number_of(value), false);
+        counter.summary = summary;
+        reading_add(reading, benchmark, counter);
+    }
+}
+
+static void add_row(struct reading *reading, const char *name, json_t *row, bool summary)
+{
+    struct benchmark *benchmark = reading_benchmark(reading, name);
+    struct figure time = {.metric = METRIC_TIME,
+                          .value = member_number(row, "real_time"),
+                          .unit = member_text_or(row, "time_unit", UNIT_NS),
+                          .summary = summary};
+
+    if (json_is_true(json_object_get(row, "error_occurred"))) {
+        benchmark_fail(benchmark, 1, "%s",
+                       member_text_or(row, "error_message", "an error occurred"));
+        return;
+    }
+    if (summary && gbench_is_measured(reading, benchmark))
+        return;
+    reading_add(reading, benchmark, time);
+    if (!benchmark->metric_count)
+        return;
+    time.metric = "cpu_time";
+    time.value = member_number(row, "cpu_time");
+    reading_add(reading, benchmark, time);
+    add_counters(reading, benchmark, row, summary);
+}
+
+/* In early releases a row has only its name, so aggregates are known by the row X_stddev. */
+static void add_untyped_row(struct reading *reading, const char *name, json_t *row,
+                            const json_t *names)
+{
+    AUTO_FREE char *stem = xstrndup(name, gbench_aggregate_stem(name));
+    AUTO_FREE char *spread = xasprintf("%s_stddev", stem);
+
+    if (!*stem || !tally_get(names, spread))
+        add_row(reading, name, row, false);
+    else if (text_ends(name, "_median"))
+        add_row(reading, stem, row, true);
+}
+
+static void read_context(struct reading *reading, const json_t *context)
+{
+    reading_date(reading, member_text(context, "date"));
+    reading_fact(reading, FACT_CPU_ONLINE_COUNT, member_label(context, "num_cpus").text);
+    text_set(&reading->run->host, member_text(context, "host_name"));
+    text_set(&reading->program, member_text(context, "executable"));
+}
+
+static void read_gbench(struct reading *reading, json_t *document)
+{
+    const json_t *rows = json_object_get(document, "benchmarks");
+    json_auto_t *names = json_object();
+    json_t *row;
+    size_t i;
+
+    read_context(reading, json_object_get(document, "context"));
+    json_array_foreach (rows, i, row)
+        if (!member_text(row, "run_name"))
+            tally_add(names, member_text_or(row, "name", ""));
+    json_array_foreach (rows, i, row) {
+        const char *type = member_text(row, "run_type");
+        const char *name = member_text_or(row, "run_name", member_text(row, "name"));
+
+        if (!name || json_is_true(json_object_get(row, "skipped")))
+            continue;
+        if (!type || !member_text(row, "run_name"))
+            add_untyped_row(reading, name, row, names);
+        else if (text_equal(type, "iteration"))
+            add_row(reading, name, row, false);
+        else if (text_equal(member_text(row, "aggregate_name"), "median"))
+            add_row(reading, name, row, true);
+    }
+}
+
+const struct reader reader_gbench_json = {
+    .name = "gbench-json",
+    .keys = {"\"benchmarks\"", "\"real_time\""},
+    .read_json = read_gbench,
+};

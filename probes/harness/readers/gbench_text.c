@@ -1,0 +1,225 @@
+/* Google Benchmark, console: "NAME  TIME unit  CPU unit  ITERATIONS  counter=value...". */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/parse.h"
+#include "core/text.h"
+#include "probes/harness/json.h"
+#include "probes/harness/quantity.h"
+#include "probes/harness/reader.h"
+#include "probes/harness/readers/gbench.h"
+#include "probes/harness/words.h"
+
+#define ERROR_LABEL " ERROR OCCURRED: "
+
+struct gbench_log {
+    struct words words;
+    json_t *aggregates; /* a tally of the rows whose names end like one */
+    bool in_table;
+    struct strlist columns; /* of --benchmark_counters_tabular */
+    char *stem;             /* of the latest aggregate, if no other row has come since */
+    uint64_t repetitions;   /* which that has in place of its iterations */
+};
+
+static void gbench_log_clear(struct gbench_log *log)
+{
+    words_clear(&log->words);
+    json_decref(log->aggregates);
+    strlist_clear(&log->columns);
+    free(log->stem);
+}
+
+static bool is_time(const struct words *words, size_t at)
+{
+    double value;
+
+    return word_number(words, at, &value) && unit_time_ns(word_at(words, at + 1), &value);
+}
+
+/* The index of the Time column, or 0. The name before it may hold spaces. */
+static size_t find_time(const struct words *words)
+{
+    uint64_t iterations;
+
+    for (size_t at = 1; at + 4 < words->count; at++)
+        if (is_time(words, at) && is_time(words, at + 2) && word_count(words, at + 4, &iterations))
+            return at;
+    return 0;
+}
+
+static bool is_header(const char *line)
+{
+    const char *rest = after_label(line, "Benchmark ");
+
+    return rest && (rest = after_label(rest, "Time ")) && (rest = after_label(rest, "CPU ")) &&
+           after_label(rest, "Iterations");
+}
+
+/* Rows quoted without their header are known by the usual prefix. */
+static bool marks_gbench(const char *line)
+{
+    return is_header(line) || (after_label(line, "BM_") && strstr(line, "s "));
+}
+
+static void add_counter(struct reading *reading, struct benchmark *benchmark, const char *name,
+                        const char *text, bool summary)
+{
+    double value;
+    const char *rest = parse_double_prefix(text, &value);
+
+    if (!rest)
+        return;
+    rest = prefix_apply(rest, text_equal(name, "bytes_per_second") ? 1024 : 1000, &value);
+
+    struct figure counter = gbench_counter(name, value, text_ends(rest, "/s"));
+    const struct metric *known = benchmark_find_metric(benchmark, counter.metric);
+    counter.summary = summary;
+    if (text_equal(rest, "s"))
+        counter.unit = "s";
+    if (!known || text_equal(known->unit, unit_normal(counter.unit).name))
+        reading_add(reading, benchmark, counter);
+}
+
+static void add_counters(struct reading *reading, struct benchmark *benchmark,
+                         const struct gbench_log *log, size_t first, bool summary)
+{
+    for (size_t at = first; at < log->words.count; at++) {
+        const char *word = word_at(&log->words, at), *equals = strrchr(word, '=');
+        AUTO_FREE char *name = equals ? xstrndup(word, (size_t)(equals - word)) : NULL;
+
+        if (name && *name)
+            add_counter(reading, benchmark, name, equals + 1, summary);
+        else if (at - first < log->columns.count)
+            add_counter(reading, benchmark, log->columns.items[at - first], word, summary);
+        else if (text_ends(word, "B/s"))
+            add_counter(reading, benchmark, "bytes_per_second", word, summary);
+        else if (word_is(&log->words, at + 1, "items/s"))
+            add_counter(reading, benchmark, "items_per_second", word, summary);
+    }
+}
+
+static void add_row(struct reading *reading, const struct gbench_log *log, const char *name,
+                    size_t at, bool summary)
+{
+    static const char *const metrics[] = {METRIC_TIME, "cpu_time"};
+    struct benchmark *benchmark = reading_benchmark(reading, name);
+
+    if (summary && gbench_is_measured(reading, benchmark))
+        return;
+    for (size_t i = 0; i < ARRAY_LEN(metrics); i++, at += 2) {
+        struct figure time = {
+            .metric = metrics[i], .unit = word_at(&log->words, at + 1), .summary = summary};
+
+        word_number(&log->words, at, &time.value);
+        reading_add(reading, benchmark, time);
+    }
+    add_counters(reading, benchmark, log, at + 1, summary);
+}
+
+static bool has_aggregates(const struct gbench_log *log, const char *stem)
+{
+    AUTO_FREE char *mean = xasprintf("%s_mean", stem);
+    AUTO_FREE char *median = xasprintf("%s_median", stem);
+    AUTO_FREE char *stddev = xasprintf("%s_stddev", stem);
+
+    return tally_get(log->aggregates, mean) && tally_get(log->aggregates, median) &&
+           tally_get(log->aggregates, stddev);
+}
+
+/* Where the log ends among the aggregates, their count of repetitions still gives them away. */
+static bool counts_repetitions(const struct reading *reading, const char *stem, uint64_t iterations)
+{
+    const struct benchmark *benchmark = run_find_benchmark(reading->run, stem);
+
+    return benchmark && gbench_is_measured(reading, benchmark) && iterations > 1 &&
+           benchmark_primary(benchmark)->count == iterations;
+}
+
+static void read_row(struct reading *reading, struct gbench_log *log, size_t at)
+{
+    AUTO_FREE char *name = words_before(&log->words, at);
+    AUTO_FREE char *stem = xstrndup(name, gbench_aggregate_stem(name));
+    const char *ending = log->stem ? text_after(name, log->stem) : NULL;
+    uint64_t iterations = 0;
+
+    word_count(&log->words, at + 4, &iterations);
+    if (*stem && (has_aggregates(log, stem) || counts_repetitions(reading, stem, iterations))) {
+        if (text_ends(name, "_median"))
+            add_row(reading, log, stem, at, true);
+        text_set(&log->stem, stem);
+        log->repetitions = iterations;
+        return;
+    }
+    /* A statistic of the user's own follows the built-in ones. */
+    if (ending && *ending == '_' && iterations == log->repetitions && !has_aggregates(log, name))
+        return;
+    text_set(&log->stem, NULL);
+    add_row(reading, log, name, at, false);
+}
+
+static void tally_aggregates(struct reading *reading, struct gbench_log *log)
+{
+    for (const char *line; (line = reading_line(reading));) {
+        if (!strstr(line, "_me") && !strstr(line, "_stddev"))
+            continue;
+        words_split(&log->words, line);
+
+        AUTO_FREE char *name = words_before(&log->words, find_time(&log->words));
+        if (gbench_aggregate_stem(name))
+            tally_add(log->aggregates, name);
+    }
+    reading_rewind(reading, LINES_LOG);
+}
+
+static void read_header(struct gbench_log *log)
+{
+    log->in_table = true;
+    strlist_clear(&log->columns);
+    for (size_t at = 4; at < log->words.count && !word_is(&log->words, at, "UserCounters..."); at++)
+        strlist_add(&log->columns, word_at(&log->words, at));
+}
+
+static void read_preamble(struct reading *reading, const struct gbench_log *log, const char *line)
+{
+    if (word_is(&log->words, 0, "Running") && log->words.count == 2)
+        text_set(&reading->program, word_at(&log->words, 1));
+    if (after_label(line, "Run on (")) {
+        reading->process++;
+        reading_fact(reading, FACT_CPU_ONLINE_COUNT,
+                     format_exact((double)count_after(line, "(")).text);
+    }
+}
+
+static void read_gbench(struct reading *reading)
+{
+    AUTO(gbench_log) struct gbench_log log = {.aggregates = json_object()};
+    bool after_row = false;
+
+    tally_aggregates(reading, &log);
+    for (char *line; (line = reading_line(reading));) {
+        words_split(&log.words, line);
+
+        const size_t at = log.in_table || after_label(line, "BM_") ? find_time(&log.words) : 0;
+        char *error = strstr(line, ERROR_LABEL);
+        if (at) {
+            read_row(reading, &log, at);
+        } else if (error) {
+            *error = '\0';
+            benchmark_fail(reading_benchmark(reading, text_trim(line)), 1, "%s",
+                           error + strlen(ERROR_LABEL));
+        } else if (is_header(line)) {
+            read_header(&log);
+        } else if (after_row && reading->lines->cut && *line && !text_ends(line, "%")) {
+            reading->run->status = RUN_INTERRUPTED;
+        } else {
+            read_preamble(reading, &log, line);
+        }
+        after_row = at || error || strstr(line, "_cv ");
+    }
+}
+
+const struct reader reader_gbench_text = {
+    .name = "gbench-text",
+    .marks = marks_gbench,
+    .read_log = read_gbench,
+};

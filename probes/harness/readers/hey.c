@@ -1,0 +1,95 @@
+/* hey: a summary that names no URL. Its rate counts failed requests, which are listed last. */
+#include <string.h>
+
+#include "core/text.h"
+#include "probes/harness/reader.h"
+#include "probes/harness/readers/load.h"
+#include "probes/harness/words.h"
+
+enum section {
+    SECTION_SUMMARY,
+    SECTION_STATUSES,
+    SECTION_ERRORS,
+    SECTION_OVER,
+};
+
+struct report {
+    struct benchmark *benchmark;
+    enum section section;
+    uint64_t errors, bad_responses;
+};
+
+static bool marks_hey(const char *line)
+{
+    return after_label(line, "Slowest:") && strstr(line, " secs");
+}
+
+static void end_report(struct reading *reading, const struct report *report)
+{
+    if (!report->benchmark)
+        return;
+    load_failures(reading, report->benchmark, report->errors, report->bad_responses);
+    if (report->section == SECTION_SUMMARY)
+        reading->run->status = RUN_INTERRUPTED;
+}
+
+static void read_summary(struct reading *reading, struct benchmark *benchmark,
+                         const struct words *words)
+{
+    const char *unit = word_at(words, words->count - 1);
+    double value;
+
+    if (word_is(words, 0, "Requests/sec:"))
+        load_rate(reading, benchmark, word_at(words, 1));
+    if (!word_number(words, words->count - 2, &value))
+        return;
+    if (word_is(words, 0, "Average:"))
+        load_latency(reading, benchmark, "mean", value, unit);
+    else if (word_is(words, 0, "Slowest:"))
+        load_latency(reading, benchmark, "max", value, unit);
+    else if (word_is(words, 1, "in"))
+        load_percentile(reading, benchmark, word_at(words, 0), value, unit);
+}
+
+/* "[503]  12 responses" among the statuses; "[12]  MESSAGE" among the errors. */
+static void read_list(struct report *report, const struct words *words)
+{
+    const char *first = word_at(words, 0);
+    const uint64_t bracketed = *first == '[' && text_ends(first, "]") ? count_after(first, "[") : 0;
+
+    if (!bracketed)
+        report->section = words->count ? SECTION_OVER : report->section;
+    else if (report->section == SECTION_ERRORS)
+        report->errors += bracketed;
+    else if (bracketed >= 400)
+        report->bad_responses += count_after(words->line, "]");
+}
+
+static void read_hey(struct reading *reading)
+{
+    AUTO(words) struct words words = {0};
+    struct report report = {.section = SECTION_OVER};
+
+    for (const char *line; (line = reading_line(reading));) {
+        words_split(&words, line);
+        if (word_is(&words, 0, "Total:") && word_is(&words, 2, "secs")) {
+            end_report(reading, &report);
+            report = (struct report){.benchmark = load_begin(reading, "hey")};
+        } else if (report.benchmark && after_label(line, "Status code distribution:")) {
+            report.section = SECTION_STATUSES;
+        } else if (report.benchmark && after_label(line, "Error distribution:")) {
+            report.section = SECTION_ERRORS;
+        } else if (report.section == SECTION_SUMMARY) {
+            read_summary(reading, report.benchmark, &words);
+        } else if (report.section != SECTION_OVER) {
+            read_list(&report, &words);
+        }
+    }
+    end_report(reading, &report);
+}
+
+const struct reader reader_hey = {
+    .name = "hey",
+    .marks = marks_hey,
+    .read_log = read_hey,
+};

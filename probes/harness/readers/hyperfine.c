@@ -1,0 +1,114 @@
+/* hyperfine, --export-json: version 1 has an array for each quantity, version 2 an object a run. */
+#include "core/text.h"
+#include "probes/harness/json.h"
+#include "probes/harness/reader.h"
+
+/* A failed run keeps its sample, as in hyperfine; the count bars the benchmark from any verdict. */
+static void note_exit(struct benchmark *benchmark, const json_t *code)
+{
+    if (json_is_null(code))
+        benchmark_fail(benchmark, 1, "killed by a signal");
+    else if (json_is_number(code) && json_number_value(code) != 0)
+        benchmark_fail(benchmark, 1, "exit status %.0f", json_number_value(code));
+}
+
+static void add(struct reading *reading, struct benchmark *benchmark, const char *metric,
+                double value, const char *unit)
+{
+    if (benchmark->metric_count || text_equal(metric, METRIC_WALL))
+        reading_add(reading, benchmark,
+                    (struct figure){.metric = metric, .value = value, .unit = unit});
+}
+
+static void read_arrays(struct reading *reading, struct benchmark *benchmark, const json_t *result)
+{
+    const json_t *times = json_object_get(result, "times"), *time;
+    size_t i;
+
+    json_array_foreach (times, i, time) {
+        reading->process++;
+        add(reading, benchmark, METRIC_WALL, number_of(time), "s");
+        add(reading, benchmark, METRIC_MAX_RSS,
+            number_of(json_array_get(json_object_get(result, "memory_usage_byte"), i)), UNIT_BYTE);
+        note_exit(benchmark, json_array_get(json_object_get(result, "exit_codes"), i));
+    }
+    if (!times)
+        reading_summary(reading, benchmark, METRIC_WALL, member_number(result, "median"), "s");
+    if (!benchmark->metric_count)
+        return;
+    reading_summary(reading, benchmark, METRIC_USER, member_number(result, "user"), "s");
+    reading_summary(reading, benchmark, METRIC_SYSTEM, member_number(result, "system"), "s");
+
+    struct metric *memory = benchmark_find_metric(benchmark, METRIC_MAX_RSS);
+    if (memory)
+        text_set(&memory->note, "hyperfine 1 reports the peak of all commands up to this one");
+}
+
+static void read_measurement(struct reading *reading, struct benchmark *benchmark, json_t *run)
+{
+    static const char *const keys[] = {"time_wall_clock", "time_user", "time_system",
+                                       "memory_peak_resident"};
+    static const char *const metrics[] = {METRIC_WALL, METRIC_USER, METRIC_SYSTEM, METRIC_MAX_RSS};
+    const json_t *quantity;
+    const char *key;
+
+    reading->process++;
+    for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
+        quantity = json_object_get(run, keys[i]);
+        add(reading, benchmark, metrics[i], member_number(quantity, "value"),
+            member_text_or(quantity, "unit", ""));
+    }
+    json_object_foreach (run, key, quantity)
+        if (text_index(key, keys, ARRAY_LEN(keys)) < 0)
+            add(reading, benchmark, key, member_number(quantity, "value"),
+                member_text_or(quantity, "unit", ""));
+    note_exit(benchmark, json_object_get(run, "exit_code"));
+}
+
+static const char *given_name(const json_t *result)
+{
+    return member_text_or(result, "name", member_text(result, "command"));
+}
+
+static void read_result(struct reading *reading, const json_t *result, bool repeats, json_t *names)
+{
+    AUTO(pairs) struct pairs parameters = {0};
+    const json_t *measurements = json_object_get(result, "measurements");
+    json_t *run;
+    size_t i;
+
+    members_to_pairs(json_object_get(result, "parameters"), &parameters);
+
+    AUTO_FREE char *name =
+        name_with_parameters(given_name(result), repeats ? &parameters : &(struct pairs){0});
+    AUTO_FREE char *distinct = tally_distinct(names, name);
+    struct benchmark *benchmark = reading_benchmark(reading, distinct);
+    pairs_extend(&benchmark->parameters, &parameters);
+    json_array_foreach (measurements, i, run)
+        read_measurement(reading, benchmark, run);
+    if (!measurements)
+        read_arrays(reading, benchmark, result);
+}
+
+static void read_hyperfine(struct reading *reading, json_t *document)
+{
+    const json_t *results = json_object_get(document, "results"), *result;
+    json_auto_t *given = json_object();
+    json_auto_t *names = json_object();
+    size_t i;
+
+    json_array_foreach (results, i, result)
+        if (given_name(result))
+            tally_add(given, given_name(result));
+    json_array_foreach (results, i, result)
+        if (given_name(result))
+            read_result(reading, result, tally_get(given, given_name(result)) > 1, names);
+    if (reading->sample_count)
+        reading->run->order = ORDER_SEQUENTIAL;
+}
+
+const struct reader reader_hyperfine = {
+    .name = "hyperfine",
+    .keys = {"\"results\"", "\"command\""},
+    .read_json = read_hyperfine,
+};

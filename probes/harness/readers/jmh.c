@@ -1,0 +1,74 @@
+#include "probes/harness/readers/jmh.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "probes/harness/quantity.h"
+
+#define DOT "\u00b7"
+
+char *jmh_name(const char *method, const char *mode, const struct pairs *parameters)
+{
+    AUTO_FREE char *name = xasprintf("%s:%s", method, mode);
+
+    return name_with_parameters(name, parameters);
+}
+
+struct figure jmh_primary(double value, const char *unit)
+{
+    return (struct figure){.metric = text_starts(unit, "ops/") ? METRIC_THROUGHPUT : METRIC_TIME,
+                           .value = value,
+                           .unit = unit};
+}
+
+struct figure jmh_secondary(const char *method, const char *label, double value, const char *unit)
+{
+    const char *dot = strrchr(method, '.');
+    const char *own = text_after(label, dot ? dot + 1 : method);
+    const char *bare = text_after(own ? own : label, DOT);
+    struct figure figure = {.metric = bare ? bare : label, .value = value, .unit = unit};
+
+    /* A rate of allocation is a cost, and its megabytes are binary. */
+    if (text_equal(unit, "MB/sec")) {
+        figure.unit = "MiB/s";
+        figure.direction = DIRECTION_LOWER;
+    }
+    if (text_equal(figure.metric, METRIC_TIME) || text_equal(figure.metric, METRIC_THROUGHPUT))
+        figure.metric =
+            text_equal(figure.metric, METRIC_TIME) ? "secondary.time" : "secondary.throughput";
+    return figure;
+}
+
+void jmh_warmed(struct benchmark *benchmark, double iterations, const char *duration, double batch)
+{
+    const struct metric *primary = benchmark_primary(benchmark);
+    double length;
+
+    if (!primary || !primary->count)
+        return;
+
+    const double latest = primary->samples[primary->count - 1].value;
+    const double call_ns = primary->higher_is_better ? 1e9 / latest : latest;
+    const char *unit = number_read(duration, DECIMAL_POINT, &length);
+    benchmark_warmed(benchmark,
+                     iterations * (unit ? length * unit_normal(unit).factor / call_ns : batch));
+}
+
+bool jmh_number(const char *word, double *out)
+{
+    return text_equal(number_read(word, strchr(word, ',') ? DECIMAL_COMMA : DECIMAL_POINT, out),
+                      "");
+}
+
+bool jmh_is_about(const char *word)
+{
+    return text_equal(word, "\u2248") || text_equal(word, "?") || text_equal(word, "~");
+}
+
+bool jmh_is_score_unit(const char *word)
+{
+    const char *stored = unit_normal(word).name;
+
+    return (text_ends(word, "/op") && text_equal(stored, UNIT_NS)) ||
+           (text_equal(stored, UNIT_OPERATION_RATE));
+}

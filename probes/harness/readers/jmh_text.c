@@ -1,0 +1,225 @@
+/* JMH, console: a header of "# Label: value" lines for each benchmark, then its forks. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "probes/harness/limits.h"
+#include "probes/harness/reader.h"
+#include "probes/harness/readers/jmh.h"
+#include "probes/harness/words.h"
+
+struct jmh_log {
+    char *method, *version, *jdk, *warmup;
+    const char *mode;
+    struct pairs parameters;
+    struct benchmark *benchmark; /* NULL until the header is over */
+    bool warmup_fork, open;
+    bool awaits_score; /* the benchmark's own output can come before it */
+    bool scored;       /* the secondary results follow it */
+    uint32_t flags;
+    struct words words;
+};
+
+static void jmh_log_clear(struct jmh_log *log)
+{
+    free(log->method);
+    free(log->version);
+    free(log->jdk);
+    free(log->warmup);
+    pairs_clear(&log->parameters);
+    words_clear(&log->words);
+}
+
+static bool marks_jmh(const char *line)
+{
+    return after_label(line, "# Benchmark mode: ") || jmh_is_table_header(line);
+}
+
+static const char *short_mode(const char *description)
+{
+    static const char *const modes[][2] = {{"Throughput", "thrpt"},
+                                           {"Average time", "avgt"},
+                                           {"Sampling time", "sample"},
+                                           {"Single shot", "ss"}};
+
+    for (size_t i = 0; i < ARRAY_LEN(modes); i++)
+        if (text_starts(description, modes[i][0]))
+            return modes[i][1];
+    return NULL;
+}
+
+/* "(a = 1, b = x, y)": a value may hold ", " too, so a key is one word before " = ". */
+static void read_parameters(struct pairs *parameters, const char *text)
+{
+    AUTO_FREE char *list = xstrndup(text + (*text == '('),
+                                    strlen(text) - (*text == '(' && text_ends(text, ")") ? 2 : 0));
+
+    for (char *key = list, *equals;
+         key && parameters->count < LIMIT_PARAMETERS && (equals = strstr(key, " = "));) {
+        char *value = equals + strlen(" = "), *next = value;
+
+        while ((next = strstr(next, ", ")) &&
+               !text_starts(next + 2 + strcspn(next + 2, " "), " = "))
+            next += 2;
+        *equals = '\0';
+        if (next)
+            *next = '\0';
+        pairs_set(parameters, key, value);
+        key = next ? next + 2 : NULL;
+    }
+}
+
+static bool read_header(struct reading *reading, struct jmh_log *log, const char *line)
+{
+    const char *value;
+
+    if ((value = after_label(line, "# Benchmark: "))) {
+        text_set(&log->method, value);
+        pairs_clear(&log->parameters);
+        log->benchmark = NULL;
+        log->open = true;
+    } else if ((value = after_label(line, "# Benchmark mode: "))) {
+        log->mode = short_mode(value);
+    } else if ((value = after_label(line, "# Parameters: "))) {
+        read_parameters(&log->parameters, value);
+    } else if ((value = after_label(line, "# Warmup: "))) {
+        text_set(&log->warmup, value);
+    } else if ((value = after_label(line, "# JMH version: "))) {
+        text_set(&log->version, value);
+    } else if ((value = after_label(line, "# VM version: JDK "))) {
+        free(log->jdk);
+        log->jdk = xstrndup(value, strcspn(value, ","));
+    } else if (after_label(line, "# Fork: ") || after_label(line, "# Warmup Fork: ")) {
+        log->warmup_fork = after_label(line, "# Warmup");
+        reading->process++;
+    } else {
+        return false;
+    }
+    log->awaits_score = log->scored = false;
+    return true;
+}
+
+static struct benchmark *current(struct reading *reading, struct jmh_log *log)
+{
+    if (!log->benchmark) {
+        AUTO_FREE char *name = jmh_name(log->method, log->mode, &log->parameters);
+
+        log->benchmark = reading_benchmark(reading, name);
+        pairs_extend(&log->benchmark->parameters, &log->parameters);
+        benchmark_fact(log->benchmark, FACT_PROGRAM_HARNESS, "JMH", log->version);
+        benchmark_fact(log->benchmark, FACT_PROGRAM_RUNTIME, "JDK", log->jdk);
+    }
+    return log->benchmark;
+}
+
+/* "5 iterations, 10 s each", "3 iterations, single-shot each, 100 calls per op" or "<none>". */
+static void note_warmup(const struct jmh_log *log)
+{
+    if (!log->warmup)
+        return;
+
+    const char *each = strstr(log->warmup, ", ");
+    const char *end = each ? strstr(each, " each") : NULL;
+    AUTO_FREE char *duration = end && end > each + 1 && !text_equal(log->mode, "ss")
+                                   ? xstrndup(each + 2, (size_t)(end - each - 2))
+                                   : xstrdup("");
+    jmh_warmed(log->benchmark, (double)count_after(log->warmup, ""), duration,
+               fmax(1, (double)count_after(log->warmup, "each, ")));
+}
+
+/* "VALUE unit" or "VALUE ±(99.9%) ERROR unit", at the end of the line. */
+static bool find_score(const struct words *words, double *out)
+{
+    const size_t count = words->count;
+
+    if (count >= 4 && text_ends(word_at(words, count - 3), "%)"))
+        return jmh_number(word_at(words, count - 4), out);
+    /* "≈ 10⁻⁴" is no number, and "≈ 0" none that was measured. */
+    return count >= 2 && jmh_number(word_at(words, count - 2), out) &&
+           !(count >= 3 && jmh_is_about(word_at(words, count - 3)));
+}
+
+static void read_score(struct reading *reading, struct jmh_log *log, const char *text)
+{
+    double value;
+
+    words_split(&log->words, text);
+
+    const char *unit = word_at(&log->words, log->words.count - 1);
+    if (!jmh_is_score_unit(unit))
+        return;
+    log->awaits_score = false;
+    log->scored = find_score(&log->words, &value);
+    if (!log->scored)
+        return;
+
+    struct figure figure = jmh_primary(value, unit);
+    figure.flags = log->flags;
+    reading_add(reading, current(reading, log), figure);
+    if (!log->flags)
+        note_warmup(log);
+}
+
+/* "      ·gc.alloc.rate.norm:  16.001 B/op" */
+static void read_secondary(struct reading *reading, struct jmh_log *log, const char *line)
+{
+    double value;
+
+    words_split(&log->words, line);
+
+    const char *first = word_at(&log->words, 0);
+    log->scored = *line == ' ' && text_ends(first, ":") && !reading->lines->cut;
+    if (!log->scored || log->words.count < 3 || !find_score(&log->words, &value))
+        return;
+
+    AUTO_FREE char *label = xstrndup(first, strlen(first) - 1);
+    struct figure figure =
+        jmh_secondary(log->method, label, value, word_at(&log->words, log->words.count - 1));
+    figure.flags = log->flags;
+    reading_add(reading, log->benchmark, figure);
+}
+
+static void read_fork_line(struct reading *reading, struct jmh_log *log, const char *line)
+{
+    const char *warmup = after_label(line, "# Warmup Iteration ");
+    const char *iteration = warmup ? warmup : after_label(line, "Iteration ");
+    const size_t digits = iteration ? strspn(iteration, "0123456789") : 0;
+
+    if (digits && iteration[digits] == ':') {
+        log->flags = warmup || log->warmup_fork ? SAMPLE_WARMUP : 0;
+        log->awaits_score = true;
+        log->scored = false;
+        line = iteration + digits + 1;
+    }
+    if (text_ends(line, "<failure>") || strstr(line, "<forked VM failed")) {
+        benchmark_fail(current(reading, log), 1, "JMH reports %s", strrchr(line, '<'));
+        log->awaits_score = log->scored = false;
+    } else if (log->awaits_score) {
+        read_score(reading, log, line);
+    } else if (log->scored) {
+        read_secondary(reading, log, line);
+    }
+}
+
+static void read_jmh(struct reading *reading)
+{
+    AUTO(jmh_log) struct jmh_log log = {0};
+
+    for (const char *line; (line = reading_line(reading));) {
+        if (jmh_is_table_header(line) && !log.method)
+            jmh_read_table(reading, line);
+        else if (jmh_is_table_header(line) || after_label(line, "# Run complete"))
+            log.open = false;
+        else if (!read_header(reading, &log, line) && log.open && log.mode)
+            read_fork_line(reading, &log, line);
+    }
+    if (log.open)
+        reading->run->status = RUN_INTERRUPTED;
+}
+
+const struct reader reader_jmh_text = {
+    .name = "jmh-text",
+    .marks = marks_jmh,
+    .read_log = read_jmh,
+};

@@ -1,0 +1,161 @@
+/* perf stat: "Performance counter stats for 'COMMAND':", a line a counter, then the times. */
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+
+#include "core/text.h"
+#include "probes/harness/quantity.h"
+#include "probes/harness/reader.h"
+#include "probes/harness/words.h"
+
+#define HEADER "Performance counter stats for "
+#define ELAPSED "seconds time elapsed"
+
+struct perf_log {
+    enum decimal_mark mark;
+    struct benchmark *benchmark;
+    size_t table_rows;
+    bool open;
+    int signal; /* that the line before the header names */
+    struct words words;
+};
+
+static void perf_log_clear(struct perf_log *log)
+{
+    words_clear(&log->words);
+}
+
+static bool marks_perf(const char *line)
+{
+    return after_label(line, HEADER);
+}
+
+/* perf follows the locale, so a count of "1.234" is only clear beside the elapsed time. */
+static enum decimal_mark find_mark(struct reading *reading)
+{
+    const char *line;
+
+    while ((line = reading_line(reading)) && !strstr(line, ELAPSED))
+        continue;
+
+    const enum decimal_mark mark = line && strchr(line, ',') ? DECIMAL_COMMA : DECIMAL_POINT;
+    reading_rewind(reading, LINES_LOG);
+    return mark;
+}
+
+/* "COMMAND: Segmentation fault" */
+static int signal_in(const char *line)
+{
+    static const int fatal[] = {SIGSEGV, SIGABRT, SIGKILL, SIGBUS, SIGILL, SIGFPE};
+    const char *colon = strrchr(line, ':');
+
+    for (size_t i = 0; colon && i < ARRAY_LEN(fatal); i++)
+        if (text_equal(skip_blanks(colon + 1), strsignal(fatal[i])))
+            return fatal[i];
+    return 0;
+}
+
+static void start_report(struct reading *reading, struct perf_log *log, const char *subject)
+{
+    const char *first = strchr(subject, '\''), *last = strrchr(subject, '\'');
+    AUTO_FREE char *name = first && last > first + 1
+                               ? xstrndup(first + 1, (size_t)(last - first - 1))
+                               : xstrdup(subject + (*subject == '\''));
+
+    log->benchmark = reading_benchmark(reading, name);
+    benchmark_metric(log->benchmark, METRIC_WALL, UNIT_NS, false);
+    if (log->signal)
+        benchmark_fail(log->benchmark, 1, "killed by a signal: %s", strsignal(log->signal));
+    log->table_rows = 0;
+    log->open = true;
+    reading->process++;
+}
+
+/* "[unit] EVENT  # comment  (83.43%)": the percentage is how long a multiplexed counter ran. */
+static void add_counter(struct reading *reading, struct perf_log *log, double value, bool whole,
+                        const char *rest)
+{
+    AUTO_FREE char *label = xstrndup(rest, strcspn(rest, "#(["));
+    const char *last = strrchr(rest, text_ends(rest, "%]") ? '[' : '(');
+
+    words_split(&log->words, label);
+    if (log->words.count < 1 || log->words.count > 2 || reading->lines->cut)
+        return;
+
+    const char *event = word_at(&log->words, log->words.count - 1);
+    const char *unit = log->words.count == 2 ? word_at(&log->words, 0) : UNIT_COUNT;
+    /* Without a unit, old releases give these in milliseconds and new ones in nanoseconds. */
+    if (log->words.count == 1 &&
+        (text_starts(event, "task-clock") || text_starts(event, "cpu-clock")))
+        unit = whole && !strstr(rest, "(msec)") ? UNIT_NS : "ms";
+
+    const bool scaled = last && strchr(last, '%') && !strstr(last, "+-") && !strstr(last, "100");
+    reading_add(reading, log->benchmark,
+                (struct figure){.metric = event,
+                                .value = value,
+                                .unit = unit,
+                                .summary = true,
+                                .flags = scaled ? SAMPLE_SCALED : 0});
+}
+
+static void read_figure(struct reading *reading, struct perf_log *log, const char *line)
+{
+    double value;
+    const char *rest = number_read(line, log->mark, &value);
+
+    if (!rest)
+        return;
+    if (strstr(rest, ELAPSED)) {
+        if (log->open && !log->table_rows)
+            reading_summary(reading, log->benchmark, METRIC_WALL, value, "s");
+        log->open = false;
+    } else if (text_starts(rest, "seconds user")) {
+        reading_summary(reading, log->benchmark, METRIC_USER, value, "s");
+    } else if (text_starts(rest, "seconds sys")) {
+        reading_summary(reading, log->benchmark, METRIC_SYSTEM, value, "s");
+    } else if (log->open && (text_starts(rest, "(+") || text_starts(rest, "(-"))) {
+        reading->process += log->table_rows++ > 0;
+        reading_add(reading, log->benchmark,
+                    (struct figure){.metric = METRIC_WALL, .value = value, .unit = "s"});
+    } else if (log->open) {
+        add_counter(reading, log, value,
+                    !memchr(line, log->mark == DECIMAL_COMMA ? ',' : '.', (size_t)(rest - line)),
+                    rest);
+    }
+}
+
+/* "Fri Dec 25 04:01:35 2026" */
+static void read_date(struct reading *reading, const char *text)
+{
+    struct tm date = {0};
+    char iso[32];
+
+    if (strptime(text, "%a %b %d %T %Y", &date) && strftime(iso, sizeof iso, "%FT%T", &date))
+        reading_date(reading, iso);
+}
+
+static void read_perf(struct reading *reading)
+{
+    AUTO(perf_log) struct perf_log log = {.mark = find_mark(reading)};
+
+    for (const char *line; (line = reading_line(reading));) {
+        const char *value;
+
+        if ((value = after_label(line, HEADER)))
+            start_report(reading, &log, value);
+        else if ((value = after_label(line, "# started on ")))
+            read_date(reading, value);
+        else if (log.benchmark)
+            read_figure(reading, &log, skip_blanks(line));
+        if (*line)
+            log.signal = signal_in(line);
+    }
+    if (log.open)
+        reading->run->status = RUN_INTERRUPTED;
+}
+
+const struct reader reader_perf_stat = {
+    .name = "perf-stat",
+    .marks = marks_perf,
+    .read_log = read_perf,
+};

@@ -1,0 +1,166 @@
+#include "probes/harness/readers/plain.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "probes/harness/input.h"
+#include "probes/harness/quantity.h"
+
+static void note_first(size_t *line, const struct reading *reading)
+{
+    if (!*line)
+        *line = reading->lines->number;
+}
+
+void decimals_observe(struct decimals *decimals, const struct reading *reading, const char *value)
+{
+    double with_point = 0, with_comma = 0;
+
+    if (!strpbrk(value, ".,"))
+        return;
+
+    const bool point = number_read(value, DECIMAL_POINT, &with_point);
+    const bool comma = number_read(value, DECIMAL_COMMA, &with_comma);
+    if (point != comma) {
+        note_first(point ? &decimals->point_line : &decimals->comma_line, reading);
+    } else if (point && with_point != with_comma) {
+        if (!decimals->unclear_line)
+            snprintf(decimals->unclear_value.text, sizeof decimals->unclear_value.text, "%s",
+                     value);
+        note_first(&decimals->unclear_line, reading);
+        *(strchr(value, ',') ? &decimals->unclear_comma : &decimals->unclear_point) = true;
+    }
+}
+
+enum decimal_mark decimals_decide(const struct decimals *decimals, struct reading *reading,
+                                  char delimiter)
+{
+    /* Spreadsheets put semicolons between fields where the comma is taken for decimals. */
+    const bool comma_expected = delimiter == ';';
+
+    if (reading->request->decimal != DECIMAL_AUTO)
+        return reading->request->decimal;
+    if (decimals->point_line && decimals->comma_line)
+        reading_refuse(
+            reading, EINVAL,
+            "line %zu has a decimal point, but line %zu a decimal comma; use one of them",
+            decimals->point_line, decimals->comma_line);
+    if (decimals->point_line || decimals->comma_line)
+        return decimals->comma_line ? DECIMAL_COMMA : DECIMAL_POINT;
+    if (comma_expected ? decimals->unclear_point : decimals->unclear_comma)
+        reading_refuse(
+            reading, EINVAL,
+            "line %zu: '%s' is ambiguous, as the mark may set off decimals or thousands; "
+            "give `--decimal point` or `--decimal comma`",
+            decimals->unclear_line, decimals->unclear_value.text);
+    return comma_expected ? DECIMAL_COMMA : DECIMAL_POINT;
+}
+
+char *plain_line(struct reading *reading, char **recoded)
+{
+    char *line = reading_line(reading);
+
+    free(*recoded);
+    *recoded = line ? input_recode(line) : NULL;
+    return *recoded ? *recoded : line;
+}
+
+const char *plain_heading_unit(char *heading)
+{
+    const size_t length = strlen(heading);
+    const bool bracketed = length && strchr(")]", heading[length - 1]);
+    const char *separators = bracketed ? "([" : " _";
+    char *unit = heading + length;
+
+    while (unit > heading && !strchr(separators, unit[-1]))
+        unit--;
+
+    AUTO_FREE char *word = xstrndup(unit, strlen(unit) - (bracketed && *unit));
+    /* Without brackets these are a minimum, a number of rows, a date and labels. */
+    static const char *const other_words[] = {"min", "Min", "count", "day", "B", "h", "#"};
+    if (!*word || !unit_normal(word).known || unit == heading ||
+        (!bracketed && text_index(word, other_words, ARRAY_LEN(other_words)) >= 0))
+        return NULL;
+    unit[strlen(word)] = '\0';
+    unit[-1] = '\0';
+    return unit;
+}
+
+static bool is_unit(const char *text)
+{
+    return !strchr("0123456789+-.,;:", *text) && !strpbrk(text, ",;\t");
+}
+
+static bool same_unit(const char *a, const char *b)
+{
+    const struct unit x = unit_normal(a), y = unit_normal(b);
+
+    return x.factor == y.factor && text_equal(x.name, y.name);
+}
+
+/* The value's own unit goes first, then its column's, its heading's and the option's. */
+static const char *choose_unit(struct reading *reading, struct plain_values *values,
+                               const char *suffix, const char *column)
+{
+    const char *general = values->unit ? values->unit : reading->request->unit;
+
+    if (*column && !is_unit(column))
+        reading_refuse_line(reading,
+                            "'%.80s' is not a unit; a value with a decimal comma needs "
+                            "quotes, or semicolons between the fields",
+                            column);
+    if (*suffix && *column && !same_unit(suffix, column))
+        reading_refuse_line(reading,
+                            "the value is in %.40s, but its unit is %.40s; keep one of them",
+                            suffix, column);
+    if (*column || (general && !*suffix))
+        return *column ? column : general;
+    if (!same_unit(suffix, UNIT_NS))
+        note_first(*suffix ? &values->suffix_line : &values->bare_line, reading);
+    if (values->suffix_line && values->bare_line)
+        reading_refuse(reading, EINVAL,
+                       "line %zu has no unit, but line %zu has one; "
+                       "add it, or give `--unit`",
+                       values->bare_line, values->suffix_line);
+    return *suffix ? suffix : UNIT_NS;
+}
+
+void plain_add(struct reading *reading, struct plain_values *values, const char *name,
+               const char *metric, const char *value, const char *unit)
+{
+    double number = 0;
+    const char *suffix = number_read(value, values->mark, &number);
+
+    if (!suffix || (*suffix && !unit_normal(suffix).known)) {
+        if (*value)
+            reading_refuse_line(reading, "'%.80s' is not a number%s; correct or remove the line",
+                                value, suffix ? " with a known unit" : "");
+        else
+            reading_refuse_line(reading, "the value is missing; fill it in, or remove the line");
+        return;
+    }
+    unit = choose_unit(reading, values, suffix, unit);
+
+    const struct unit stored = unit_normal(unit);
+    const bool is_time = text_equal(stored.name, UNIT_NS);
+    if (!isfinite(number * stored.factor) || (is_time && number < 0))
+        reading_refuse_line(reading, "'%.80s' is %s; correct or remove the line", value,
+                            number < 0 ? "a negative time" : "too large");
+
+    struct benchmark *benchmark = reading_benchmark(reading, name);
+    if (!*metric)
+        metric = benchmark->metric_count ? benchmark->metrics[0]->name
+                 : is_time               ? METRIC_TIME
+                 : stored.is_rate        ? METRIC_THROUGHPUT
+                                         : "value";
+    reading_add(reading, benchmark,
+                (struct figure){.metric = metric,
+                                .value = number,
+                                .unit = unit,
+                                .direction = reading->request->higher_is_better
+                                                 ? DIRECTION_HIGHER
+                                                 : DIRECTION_BY_UNIT});
+}

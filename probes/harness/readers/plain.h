@@ -1,0 +1,39 @@
+/* What the two kinds of plain data share: values as people write them. */
+#pragma once
+
+#include "probes/harness/reading.h"
+
+/*
+ * Which decimal mark a file uses. "1,234" alone does not tell, so a first pass shows every value
+ * to `decimals_observe`. `{0}` has seen none.
+ */
+struct decimals {
+    size_t point_line, comma_line;     /* the first that only this mark can read */
+    size_t unclear_line;               /* the first that reads differently with each */
+    bool unclear_point, unclear_comma; /* which of the two characters such values hold */
+    struct label unclear_value;
+};
+
+void decimals_observe(struct decimals *decimals, const struct reading *reading, const char *value);
+
+/* The mark to read with; refuses if in doubt. `delimiter` is the one between fields, or 0. */
+enum decimal_mark decimals_decide(const struct decimals *decimals, struct reading *reading,
+                                  char delimiter);
+
+/* The next line of data, in UTF-8, or NULL. `recoded` holds it if need be. */
+char *plain_line(struct reading *reading, char **recoded);
+
+/* Cuts the unit off a heading such as "time (ms)", "time [ms]" or "time_ms"; NULL if it has none.
+ */
+const char *plain_heading_unit(char *heading);
+
+/* How the values of a file are read. */
+struct plain_values {
+    enum decimal_mark mark;
+    const char *unit;              /* from the heading; NULL if it has none */
+    size_t bare_line, suffix_line; /* the first without any unit; the first that ends in one */
+};
+
+/* Adds `value`, which may end in its unit, or refuses it. `unit` and `metric` may be empty. */
+void plain_add(struct reading *reading, struct plain_values *values, const char *name,
+               const char *metric, const char *value, const char *unit);

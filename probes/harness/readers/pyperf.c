@@ -1,0 +1,147 @@
+/* pyperf: benchmarks made of runs, each a process. Metadata that they share is kept a level up. */
+#include <math.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "probes/harness/json.h"
+#include "probes/harness/reader.h"
+
+/* The metadata of a run, its benchmark and the file. */
+struct levels {
+    const json_t *of[3];
+};
+
+static const json_t *meta(const struct levels *levels, const char *key)
+{
+    const json_t *value = NULL;
+
+    for (size_t i = 0; i < ARRAY_LEN(levels->of) && !value; i++)
+        value = json_object_get(levels->of[i], key);
+    return value;
+}
+
+static const char *meta_text(const struct levels *levels, const char *key)
+{
+    return json_string_value(meta(levels, key));
+}
+
+/* "0-7=driver:intel_pstate, intel_pstate:no turbo, governor:performance; idle:intel_idle" */
+static void read_cpu_config(struct reading *reading, const char *config)
+{
+    AUTO(strlist) struct strlist settings = {0};
+    AUTO(strlist) struct strlist governors = {0};
+
+    strlist_split(&settings, config ? config : "", "=,;");
+    for (size_t i = 0; i < settings.count; i++) {
+        const char *governor = text_after(settings.items[i], "governor:");
+        const char *turbo = text_after(settings.items[i], "intel_pstate:");
+
+        reading_fact(reading, FACT_CPU_FREQ_DRIVER, text_after(settings.items[i], "driver:"));
+        if (turbo)
+            reading_fact(reading, FACT_CPU_TURBO, text_equal(turbo, "turbo") ? "on" : "off");
+        if (governor)
+            strlist_add(&governors, governor);
+    }
+    if (governors.count)
+        facts_set_list(reading->run->facts, FACT_CPU_FREQ_GOVERNORS, &governors);
+}
+
+/* "Linux-6.1.0-18-amd64-x86_64-with-glibc2.36" */
+static void read_platform(struct reading *reading, const char *platform)
+{
+    const char *start = platform ? text_after(platform, "Linux-") : NULL;
+    const char *end = start ? strstr(start, "-with-") : NULL;
+    AUTO_FREE char *release = end ? xstrndup(start, (size_t)(end - start)) : NULL;
+    char *dash = release ? strrchr(release, '-') : NULL;
+
+    if (!dash)
+        return;
+    *dash = '\0';
+    reading_fact(reading, FACT_KERNEL_RELEASE, release);
+    reading_fact(reading, FACT_CPU_ARCH, dash + 1);
+}
+
+static void read_conditions(struct reading *reading, const struct levels *levels)
+{
+    const double cpus = number_of(meta(levels, "cpu_count"));
+
+    reading_date(reading, meta_text(levels, "date"));
+    text_set(&reading->run->host, meta_text(levels, "hostname"));
+    text_set(&reading->run->commit, meta_text(levels, "commit_id"));
+    reading_fact(reading, FACT_CPU_MODEL, meta_text(levels, "cpu_model_name"));
+    reading_fact(reading, FACT_CPU_ONLINE_COUNT, isnan(cpus) ? NULL : format_exact(cpus).text);
+    read_cpu_config(reading, meta_text(levels, "cpu_config"));
+    read_platform(reading, meta_text(levels, "platform"));
+}
+
+static struct figure figure_for(const char *unit)
+{
+    if (text_equal(unit, "byte"))
+        return (struct figure){.metric = "memory", .unit = UNIT_BYTE};
+    if (text_equal(unit, "integer"))
+        return (struct figure){.metric = "value", .unit = UNIT_COUNT};
+    return (struct figure){.metric = METRIC_TIME, .unit = "s"};
+}
+
+static void read_run(struct reading *reading, const json_t *run, const json_t *values,
+                     const struct levels *levels)
+{
+    const char *name = meta_text(levels, "name");
+    struct benchmark *benchmark = reading_benchmark(reading, name ? name : "pyperf");
+    struct figure figure = figure_for(meta_text(levels, "unit"));
+    const json_t *item, *rss = meta(levels, "command_max_rss");
+    double loops = 0;
+    size_t i;
+
+    reading->process++;
+    figure.flags = SAMPLE_WARMUP;
+    json_array_foreach (json_object_get(run, "warmups"), i, item) {
+        loops += number_of(json_array_get(item, 0));
+        figure.value = number_of(json_array_get(item, 1));
+        reading_add(reading, benchmark, figure);
+    }
+    figure.flags = 0;
+    json_array_foreach (values, i, item) {
+        figure.value = number_of(item);
+        reading_add(reading, benchmark, figure);
+    }
+    if (benchmark->metric_count)
+        reading_add(reading, benchmark,
+                    (struct figure){.metric = METRIC_MAX_RSS,
+                                    .unit = UNIT_BYTE,
+                                    .value = number_of(rss ? rss : meta(levels, "mem_max_rss"))});
+    if (text_equal(figure.metric, METRIC_TIME))
+        benchmark_warmed(benchmark, loops * fmax(1, number_of(meta(levels, "inner_loops"))));
+    benchmark_fact(benchmark, FACT_PROGRAM_HARNESS, "pyperf", meta_text(levels, "perf_version"));
+    benchmark_fact(benchmark, FACT_PROGRAM_RUNTIME, meta_text(levels, "python_implementation"),
+                   meta_text(levels, "python_version"));
+}
+
+static void read_pyperf(struct reading *reading, json_t *document)
+{
+    const json_t *benchmark, *run;
+    size_t b, r;
+
+    json_array_foreach (json_object_get(document, "benchmarks"), b, benchmark) {
+        json_array_foreach (json_object_get(benchmark, "runs"), r, run) {
+            const struct levels levels = {{json_object_get(run, "metadata"),
+                                           json_object_get(benchmark, "metadata"),
+                                           json_object_get(document, "metadata")}};
+            const json_t *values = json_object_get(run, "values");
+
+            if (b == 0 && r == 0)
+                read_conditions(reading, &levels);
+            if (!values)
+                values = json_object_get(run, "samples"); /* their name before format 6 */
+            /* A run without values only calibrated the number of loops. */
+            if (json_array_size(values))
+                read_run(reading, run, values, &levels);
+        }
+    }
+}
+
+const struct reader reader_pyperf = {
+    .name = "pyperf",
+    .keys = {"\"benchmarks\"", "\"runs\""},
+    .read_json = read_pyperf,
+};

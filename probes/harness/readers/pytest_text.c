@@ -1,0 +1,115 @@
+/* pytest-benchmark, console: a table for each group, under "Name (time in us)  Min  Max ...". */
+#include <string.h>
+
+#include "core/text.h"
+#include "probes/harness/json.h"
+#include "probes/harness/quantity.h"
+#include "probes/harness/reader.h"
+#include "probes/harness/words.h"
+
+#define HEADER "Name (time in "
+
+struct table {
+    struct words words;
+    char *unit;
+    size_t columns, wanted; /* the wanted one is counted from the right, from 1 */
+    json_t *names;          /* a tally: tests in different files may have one name */
+};
+
+static void table_clear(struct table *table)
+{
+    words_clear(&table->words);
+    text_set(&table->unit, NULL);
+    json_decref(table->names);
+}
+
+static bool marks_pytest(const char *line)
+{
+    return after_label(line, HEADER);
+}
+
+/* Ratios to the best row, and the unit of OPS, stand in brackets after their column. */
+static bool is_aside(const struct words *words, size_t at)
+{
+    return *word_at(words, at) == '(';
+}
+
+static void read_header(struct table *table, const char *rest)
+{
+    static const char *const preferred[] = {"Median", "Mean", "Min"};
+    AUTO_FREE char *unit = xstrndup(rest, strcspn(rest, ")"));
+    size_t best = ARRAY_LEN(preferred);
+
+    text_set(&table->unit, unit);
+    words_split(&table->words, rest);
+    table->columns = table->wanted = 0;
+    for (size_t at = table->words.count; at-- > 1;) {
+        const size_t rank =
+            (size_t)text_index(word_at(&table->words, at), preferred, ARRAY_LEN(preferred));
+
+        table->columns += !is_aside(&table->words, at);
+        if (rank < best) {
+            best = rank;
+            table->wanted = table->columns;
+        }
+    }
+}
+
+/* --benchmark-compare adds the rows of saved runs, "test (0001_abc)", and marks the own "(NOW)". */
+static size_t name_length(const struct words *words, size_t length)
+{
+    const char *last = word_at(words, length - 1);
+
+    if (length > 1 && text_equal(last, "(NOW)"))
+        return length - 1;
+    return length > 1 && *last == '(' && text_ends(last, ")") ? 0 : length;
+}
+
+static void read_row(struct reading *reading, struct table *table, const char *line)
+{
+    const char *cell = "";
+    size_t column = 0, at;
+    double value;
+
+    words_split(&table->words, line);
+    for (at = table->words.count; at > 0 && column < table->columns;)
+        if (!is_aside(&table->words, --at) && ++column == table->wanted)
+            cell = word_at(&table->words, at);
+    if (!at || !name_length(&table->words, at) ||
+        !text_equal(number_read(cell, DECIMAL_POINT, &value), ""))
+        return;
+
+    AUTO_FREE char *name = words_before(&table->words, name_length(&table->words, at));
+    AUTO_FREE char *distinct = tally_distinct(table->names, name);
+    reading_summary(reading, reading_benchmark(reading, distinct), METRIC_TIME, value, table->unit);
+}
+
+static void read_pytest(struct reading *reading)
+{
+    AUTO(table) struct table table = {.names = json_object()};
+    int rules_left = 0; /* one follows the header, and one the rows */
+
+    for (const char *line; (line = reading_line(reading));) {
+        const char *header = after_label(line, HEADER);
+
+        if (header) {
+            read_header(&table, header);
+            rules_left = 2;
+        } else if (strstr(line, "= test session starts =")) {
+            json_object_clear(table.names);
+            reading->process++;
+        } else if (rules_left && after_label(line, "---")) {
+            rules_left--;
+        } else if (rules_left && !reading->lines->cut) {
+            read_row(reading, &table, line);
+        }
+    }
+    if (rules_left)
+        reading->run->status = RUN_INTERRUPTED;
+}
+
+const struct reader reader_pytest_text = {
+    .name = "pytest-text",
+    .marks = marks_pytest,
+    .read_log = read_pytest,
+};

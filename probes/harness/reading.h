@@ -1,0 +1,104 @@
+/*
+ * One input being read: what a reader takes its lines from and gives its figures to.
+ *
+ * The first refusal sticks. After it there are no more lines and nothing more is added, so readers
+ * need not check each step.
+ */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "core/units.h"
+#include "probes/harness/harness.h"
+#include "probes/harness/lines.h"
+
+/* Metrics that several harnesses have. */
+#define METRIC_TIME "time" /* of one operation */
+#define METRIC_THROUGHPUT "throughput"
+#define METRIC_ERRORS "errors"
+
+struct reading {
+    const struct harness_request *request;
+    const char *default_name; /* for plain data that has none */
+    int fd;                   /* -1 for a folder */
+    struct lines *lines;
+    struct runs runs;
+    struct run *run;  /* the one of `runs` that is being filled */
+    uint32_t process; /* change it when the output of another process begins */
+    char *program;    /* the executable whose output this is, where the log says; or NULL */
+    bool dated;       /* the input gave a date */
+    size_t sample_count, benchmark_count;
+    char hint[128]; /* what a reader missed, to tell if no other knows the input either */
+    int status;     /* 0, or the refusal */
+    struct error *err;
+};
+
+enum direction {
+    DIRECTION_BY_UNIT, /* higher is better for a rate */
+    DIRECTION_LOWER,
+    DIRECTION_HIGHER,
+};
+
+struct figure {
+    const char *metric;
+    double value;     /* NaN adds nothing */
+    const char *unit; /* as the input has it: "ms/op", "MiB/s" */
+    enum direction direction;
+    bool summary; /* the harness derived it from samples that it does not show */
+    uint32_t flags;
+};
+
+/* With one empty run. */
+struct reading reading_start(int fd, const struct harness_request *request, struct error *err);
+void reading_clear(struct reading *reading);
+
+/* Adds another run, and fills that from now on. */
+void reading_add_run(struct reading *reading);
+
+PRINTF_LIKE(3, 4) void reading_refuse(struct reading *reading, int code, const char *format, ...);
+
+/* The same, as wrong input in the current line. */
+PRINTF_LIKE(2, 3) void reading_refuse_line(struct reading *reading, const char *format, ...);
+
+/* Whether a file was written since the request's `since_ns`, if it has one. */
+bool reading_is_fresh(const struct reading *reading, const struct stat *file);
+
+void reading_rewind(struct reading *reading, enum line_style style);
+
+/* The next line, without blanks at its end, or NULL. Only a log may hold overlong lines. */
+char *reading_line(struct reading *reading);
+
+/* The benchmark of that name, added if it is new. Namesakes in two programs are kept apart. */
+struct benchmark *reading_benchmark(struct reading *reading, const char *name);
+
+/* Adds a sample of the current process. A benchmark's first figure makes its primary metric. */
+void reading_add(struct reading *reading, struct benchmark *benchmark, struct figure figure);
+void reading_add_copies(struct reading *reading, struct benchmark *benchmark, struct figure figure,
+                        uint64_t count);
+
+/* The same for a harness's own summary. */
+void reading_summary(struct reading *reading, struct benchmark *benchmark, const char *metric,
+                     double value, const char *unit);
+
+/* Dates the run by the first ISO 8601 `text` that it is given. NULL is ignored, here and below. */
+void reading_date(struct reading *reading, const char *text);
+
+/* Notes a fact of the machine, unless the input leaves it empty. */
+void reading_fact(struct reading *reading, enum fact_id id, const char *value);
+
+/* Notes "NAME VERSION" as a fact of the workload, if both are known. */
+void benchmark_fact(struct benchmark *benchmark, enum fact_id id, const char *name,
+                    const char *version);
+
+/* Adds `count` failed runs or requests, if any. The first cause is kept. */
+PRINTF_LIKE(3, 4)
+void benchmark_fail(struct benchmark *benchmark, uint64_t count, const char *format, ...);
+
+/* Notes how many calls warmed up a process; of several processes, the fewest count. */
+void benchmark_warmed(struct benchmark *benchmark, double iterations);
+
+/* "NAME/key=value/key=value", sorted by key. */
+char *name_with_parameters(const char *name, const struct pairs *parameters);
+
+/* A number from the input as a count: 0 for what is negative or NaN. */
+uint64_t count_from(double value);

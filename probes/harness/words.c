@@ -1,0 +1,81 @@
+#include "probes/harness/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/parse.h"
+#include "core/text.h"
+
+#define BLANKS " \t"
+
+void words_split(struct words *words, const char *line)
+{
+    strbuf_truncate(&words->copy, 0);
+    strbuf_add(&words->copy, line);
+    words->line = line;
+    words->count = 0;
+    for (size_t at = strspn(line, BLANKS); line[at] && words->count < WORDS_MAX;) {
+        words->starts[words->count++] = (uint32_t)at;
+        at += strcspn(line + at, BLANKS);
+        words->copy.data[at] = '\0';
+        at += strspn(line + at, BLANKS);
+    }
+}
+
+const char *word_at(const struct words *words, size_t index)
+{
+    return index < words->count ? words->copy.data + words->starts[index] : "";
+}
+
+bool word_is(const struct words *words, size_t index, const char *text)
+{
+    return text_equal(word_at(words, index), text);
+}
+
+bool word_number(const struct words *words, size_t index, double *out)
+{
+    return parse_double(word_at(words, index), out);
+}
+
+bool word_count(const struct words *words, size_t index, uint64_t *out)
+{
+    return parse_u64(word_at(words, index), out);
+}
+
+char *words_before(const struct words *words, size_t index)
+{
+    if (index == 0 || index > words->count)
+        return xstrdup("");
+
+    size_t end = words->starts[index - 1] + strlen(word_at(words, index - 1));
+    return xstrndup(words->line + words->starts[0], end - words->starts[0]);
+}
+
+void words_clear(struct words *words)
+{
+    strbuf_clear(&words->copy);
+    words->count = 0;
+}
+
+const char *skip_blanks(const char *text)
+{
+    while (*text == ' ' || *text == '\t')
+        text++;
+    return text;
+}
+
+const char *after_label(const char *line, const char *label)
+{
+    line = skip_blanks(line);
+
+    const char *rest = *line == *label ? text_after(line, label) : NULL;
+    return rest ? skip_blanks(rest) : NULL;
+}
+
+uint64_t count_after(const char *line, const char *label)
+{
+    const char *found = strstr(line, label);
+    long long count = found ? strtoll(found + strlen(label), NULL, 10) : 0;
+
+    return count > 0 ? (uint64_t)count : 0;
+}

@@ -1,0 +1,39 @@
+/* A line cut at white space. */
+#pragma once
+
+#include "core/strbuf.h"
+
+enum {
+    WORDS_MAX = 600 /* a name and a value for each of LIMIT_METRICS, and more; the rest is lost */
+};
+
+/* `{0}` is empty. */
+struct words {
+    size_t count;
+    const char *line;
+    struct strbuf copy;
+    uint32_t starts[WORDS_MAX];
+};
+
+/* `line` must outlive the words. */
+void words_split(struct words *words, const char *line);
+
+/* "" past the last, so that a reader needs no count to look ahead. */
+const char *word_at(const struct words *words, size_t index);
+
+bool word_is(const struct words *words, size_t index, const char *text);
+bool word_number(const struct words *words, size_t index, double *out);
+bool word_count(const struct words *words, size_t index, uint64_t *out);
+
+/* The words before `index` as the line spells them, for the caller to free. */
+char *words_before(const struct words *words, size_t index);
+
+void words_clear(struct words *words);
+
+const char *skip_blanks(const char *text);
+
+/* What follows `label` and the blanks around it at the start of `line`, or NULL. */
+const char *after_label(const char *line, const char *label);
+
+/* The whole number that follows the first `label` anywhere in `line`; 0 if there is none. */
+uint64_t count_after(const char *line, const char *label);
