@@ -106,7 +106,7 @@ TEST(the_benchmarks_own_time_and_other_cpus_are_not_noise)
     set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{100, 0}, {90, 0}, {5, 0}, {0, 0}});
     set_process(&machine, (struct process_entry){.pid = 9, .name = "far", .cpu = 2}, 5, 0);
     end(&machine, SPAN_TICKS, 188);
-    assert_finding(&machine, "noise.processes", "pass", "1.0% of CPUs 0-1");
+    assert_finding(&machine, "noise.processes", "pass", "1% of CPUs 0-1");
     assert_finding(&machine, "noise.steal", "pass", "no CPU time");
     assert_finding(&machine, "noise.smt_sibling", "pass", "CPU 2");
     assert_string_equal(facts_text(machine.facts, FACT_NOISE_BUSIEST), "");
@@ -184,7 +184,7 @@ TEST(steal_and_a_busy_sibling_are_flagged)
     begin(&machine);
     set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{0, 6}, {0, 0}, {10, 0}, {80, 0}});
     end(&machine, SPAN_TICKS, 0);
-    assert_finding(&machine, "noise.steal", "warn", "3.0%");
+    assert_finding(&machine, "noise.steal", "warn", " 3%");
     assert_finding(&machine, "noise.smt_sibling", "warn", "CPU 3");
     set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{0, 30}});
     end(&machine, SPAN_TICKS, 0);
