@@ -1,0 +1,312 @@
+#include "daemon/monitor.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "auditor/rules/audit.h"
+#include "auditor/run/lock.h"
+#include "core/clock.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "probes/machine/cpus.h"
+#include "probes/machine/machine.h"
+#include "reports/events_view.h"
+#include "reports/prometheus.h"
+
+#define REST_MIN_NS (20 * NS_PER_MS)
+#define FULL_READING (LIVE_FREQUENCY | LIVE_TEMPERATURE | LIVE_PROCESSES)
+
+enum {
+    RETRY_INTERVALS = 5,
+    STRETCH_MAX = 30,
+    REST_FACTOR = 50, /* a setting that flips without pause takes no more than 2% of a CPU */
+    FINISH_ATTEMPTS = 25,
+};
+
+/*
+ * A job comes round every so many intervals. One that takes more CPU time than its allowance, as
+ * on a machine with many CPUs or processes, comes round that much more rarely. At the default
+ * interval the allowances add up to 0.085% of one CPU.
+ */
+struct pace {
+    int intervals;
+    int64_t allowance_ns;
+};
+
+static const struct pace look_pace = {1, 500 * NS_PER_US};
+static const struct pace sample_pace = {15, 9 * NS_PER_MS};
+static const struct pace audit_pace = {30, 12 * NS_PER_MS};
+static const struct pace store_pace = {150, 30 * NS_PER_MS};
+
+static int64_t cpu_time_ns(void)
+{
+    return clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* When a job is next due that began when cpu_time_ns() was `began_ns`. */
+static int64_t next_due_ns(const struct monitor *monitor, const struct pace *pace, int64_t began_ns)
+{
+    const double stretch = (double)(cpu_time_ns() - began_ns) / (double)pace->allowance_ns;
+    const int64_t period_ns = monitor->config->interval_ns * pace->intervals;
+
+    return clock_monotonic_ns() +
+           (int64_t)((double)period_ns * fmin(fmax(stretch, 1), STRETCH_MAX));
+}
+
+static void say(const struct monitor *monitor, const char *line)
+{
+    if (monitor->config->log)
+        monitor->config->log(line);
+}
+
+void monitor_note(struct monitor *monitor, enum monitor_task task, int rc, const struct error *err)
+{
+    if (rc < 0 && !text_equal(monitor->problems[task], err->message) && !monitor->holding_back)
+        say(monitor, err->message);
+    text_set(&monitor->problems[task], rc < 0 ? err->message : NULL);
+}
+
+/* Named outright, or the audit would judge only the CPUs that the daemon has retreated to. */
+static struct cpuset audited_cpus(const struct monitor *monitor)
+{
+    struct cpuset cpus = monitor->config->policy->cpus, online;
+
+    if (!cpuset_count(&cpus) && sysroot_is_live(monitor->root))
+        cpus = monitor->placement.home;
+    /* Only the first audit refuses a CPU that is offline. */
+    if (monitor->facts && cpus_online(monitor->root, &online))
+        cpus = cpuset_and(&cpus, &online);
+    return cpus;
+}
+
+static int audit(struct monitor *monitor, struct error *err)
+{
+    const struct monitor_config *config = monitor->config;
+    const struct audit_request request = {.sysroot = config->sysroot,
+                                          .cpus = audited_cpus(monitor)};
+    const int64_t time_ns = clock_wall_ns();
+    SCOPED(facts) facts = facts_new();
+    AUTO(findings) struct findings findings = {0};
+    const int rc = audit_machine(&request, facts, &findings, err);
+
+    monitor->unsettled = tripwire_tripped(monitor->tripwire);
+    if (rc < 0)
+        return rc;
+    policy_apply(config->policy, &findings);
+    findings_sort(&findings);
+    findings_clear(&monitor->findings);
+    findings_extend(&monitor->findings, &findings);
+    facts_free(monitor->facts);
+    monitor->facts = TAKE(facts);
+    monitor->audited_ns = time_ns;
+    monitor->unpublished = config->prometheus != NULL;
+    if (sysroot_is_live(monitor->root))
+        placement_reserve(&monitor->placement, &config->policy->cpus, monitor->facts);
+    return 0;
+}
+
+static void audit_again(struct monitor *monitor)
+{
+    const int64_t began_ns = cpu_time_ns();
+    struct error err;
+
+    tripwire_renew(monitor->tripwire);
+
+    const int rc = audit(monitor, &err);
+    if (rc == 0)
+        backlog_add_audit(monitor->backlog, monitor->facts, monitor->audited_ns);
+    monitor_note(monitor, TASK_AUDIT, rc, &err);
+    monitor->audit_due_ns = next_due_ns(monitor, &audit_pace, began_ns);
+}
+
+/* What a change gets while a benchmark runs: the settings are read, and judged afterwards. */
+static void note_settings(struct monitor *monitor)
+{
+    const struct machine_request request = {.cpus = audited_cpus(monitor)};
+    const int64_t time_ns = clock_wall_ns();
+    SCOPED(facts) facts = facts_new();
+
+    if (machine_observe(monitor->root, &request, facts, NULL) == 0)
+        backlog_add_audit(monitor->backlog, facts, time_ns);
+    monitor->unsettled = tripwire_tripped(monitor->tripwire);
+    monitor->audit_due_ns = 0;
+}
+
+static void sample(struct monitor *monitor)
+{
+    const int64_t began_ns = cpu_time_ns();
+    AUTO(live_reading) struct live_reading reading = {0};
+
+    live_sample(monitor->sampler, monitor->holding_back ? 0 : FULL_READING, &reading);
+    backlog_add_reading(monitor->backlog, &reading);
+    monitor->sample_due_ns = next_due_ns(monitor, &sample_pace, began_ns);
+}
+
+static int store(struct monitor *monitor, struct error *err)
+{
+    const int64_t began_ns = cpu_time_ns();
+    const struct monitor_config *config = monitor->config;
+    AUTO(events) struct events stored = {0};
+    const int rc = backlog_store(monitor->backlog, config->history,
+                                 clock_wall_ns() - config->keep_ns, &stored, err);
+
+    for (size_t i = 0; i < stored.count; i++) {
+        AUTO_FREE char *line = event_describe(&stored.items[i]);
+
+        say(monitor, line);
+    }
+    if (rc < 0)
+        monitor->retry_due_ns = clock_monotonic_ns() + config->interval_ns * RETRY_INTERVALS;
+    else
+        monitor->store_due_ns = next_due_ns(monitor, &store_pace, began_ns);
+    return rc;
+}
+
+static int publish(struct monitor *monitor, struct error *err)
+{
+    AUTO_FREE char *text = prometheus_text(monitor->facts, &monitor->findings, monitor->audited_ns);
+
+    monitor->unpublished = false; /* after a failure, the next audit tries again */
+    return file_replace(monitor->config->prometheus, text, strlen(text), err);
+}
+
+static void heed_lock(struct monitor *monitor)
+{
+    struct lock_holder holder;
+
+    monitor->holding_back = lock_peek(&holder) && !holder.shared;
+    placement_avoid(&monitor->placement,
+                    monitor->holding_back ? &holder.cpus : &(struct cpuset){0});
+}
+
+static void write_out(struct monitor *monitor)
+{
+    const struct backlog *backlog = monitor->backlog;
+    const int64_t now_ns = clock_monotonic_ns();
+    const bool due =
+        now_ns >= monitor->retry_due_ns &&
+        (backlog->events.count || (backlog->samples.count && now_ns >= monitor->store_due_ns));
+    struct error err;
+
+    if (!monitor->holding_back && (due || monitor->unpublished))
+        heed_lock(monitor); /* a benchmark may have begun during the reading */
+    if (monitor->holding_back)
+        return;
+    if (monitor->unpublished)
+        monitor_note(monitor, TASK_PROMETHEUS, publish(monitor, &err), &err);
+    if (due)
+        monitor_note(monitor, TASK_STORE, store(monitor, &err), &err);
+}
+
+void monitor_step(struct monitor *monitor)
+{
+    const int64_t began_ns = cpu_time_ns(), now_ns = clock_monotonic_ns();
+
+    heed_lock(monitor);
+
+    const bool changed = tripwire_tripped(monitor->tripwire) || monitor->unsettled;
+    monitor->look_due_ns = next_due_ns(monitor, &look_pace, began_ns);
+    if (monitor->holding_back && changed)
+        note_settings(monitor);
+    else if (!monitor->holding_back && (changed || now_ns >= monitor->audit_due_ns))
+        audit_again(monitor);
+
+    const int64_t rest_ns = (cpu_time_ns() - began_ns) * REST_FACTOR;
+    monitor->rested_ns = clock_monotonic_ns() + (rest_ns > REST_MIN_NS ? rest_ns : REST_MIN_NS);
+    if (monitor->unsettled && monitor->rested_ns < monitor->look_due_ns)
+        monitor->look_due_ns = monitor->rested_ns;
+    if (now_ns >= monitor->sample_due_ns)
+        sample(monitor);
+    write_out(monitor);
+}
+
+void monitor_sync(struct monitor *monitor)
+{
+    monitor->store_due_ns = monitor->retry_due_ns = 0;
+    monitor_step(monitor);
+}
+
+static bool may_pass(int rc)
+{
+    return rc == -EBUSY || rc == -ENOSPC || rc == -EDQUOT;
+}
+
+/* Tries the history and the Prometheus file while there is still someone to tell. */
+static int try_outputs(struct monitor *monitor, struct error *err)
+{
+    const struct monitor_config *config = monitor->config;
+    SCOPED(history) history = NULL;
+    int rc = config->prometheus ? file_check_writable(config->prometheus, err) : 0;
+
+    if (rc < 0)
+        return rc;
+    rc = monitor->holding_back ? history_open(config->history, HISTORY_READ, &history, err)
+                               : store(monitor, err);
+    if (rc < 0 && !may_pass(rc))
+        return rc;
+    monitor_note(monitor, TASK_STORE, rc, err);
+    write_out(monitor);
+    return 0;
+}
+
+static struct backlog *begin_backlog(const struct monitor *monitor)
+{
+    AUTO_FREE char *boot_id = sysroot_text(monitor->root, "proc/sys/kernel/random/boot_id");
+    char host[HOST_NAME_MAX + 1] = "";
+
+    gethostname(host, sizeof host - 1);
+    return backlog_new(host, boot_id, monitor->facts, monitor->audited_ns);
+}
+
+int monitor_open(const struct monitor_config *config, struct monitor **out, struct error *err)
+{
+    SCOPED(monitor) monitor = xcalloc(1, sizeof *monitor);
+    int rc = sysroot_open(config->sysroot, &monitor->root, err);
+
+    if (rc < 0)
+        return rc;
+    monitor->config = config;
+    placement_start(&monitor->placement);
+    heed_lock(monitor);
+    monitor->tripwire = tripwire_new(monitor->root);
+    if ((rc = audit(monitor, err)) < 0)
+        return rc;
+    monitor->backlog = begin_backlog(monitor);
+    monitor->sampler = live_sampler_new(monitor->root, monitor->holding_back ? 0 : FULL_READING);
+    monitor->audit_due_ns = next_due_ns(monitor, &audit_pace, cpu_time_ns());
+    monitor->sample_due_ns = next_due_ns(monitor, &sample_pace, cpu_time_ns());
+    if ((rc = try_outputs(monitor, err)) < 0)
+        return rc;
+    *out = TAKE(monitor);
+    return 0;
+}
+
+int monitor_finish(struct monitor *monitor, struct error *err)
+{
+    int rc = -EBUSY;
+
+    if (tripwire_tripped(monitor->tripwire) || monitor->unsettled)
+        note_settings(monitor);
+    backlog_add_stop(monitor->backlog, clock_wall_ns());
+    for (int attempt = 0; rc == -EBUSY && attempt < FINISH_ATTEMPTS; attempt++)
+        rc = store(monitor, err);
+    return rc;
+}
+
+void monitor_free(struct monitor *monitor)
+{
+    if (!monitor)
+        return;
+    for (int task = 0; task < MONITOR_TASK_COUNT; task++)
+        free(monitor->problems[task]);
+    findings_clear(&monitor->findings);
+    facts_free(monitor->facts);
+    backlog_free(monitor->backlog);
+    live_sampler_free(monitor->sampler);
+    tripwire_free(monitor->tripwire);
+    sysroot_free(monitor->root);
+    free(monitor);
+}
