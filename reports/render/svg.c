@@ -40,7 +40,7 @@ static struct ticks ticks_within(double low, double high, double smallest_step)
     double step = power * (digit <= 1 ? 1 : digit <= 2.2 ? 2 : digit <= 5.5 ? 5 : 10);
     double first = ceil(low / step), count = floor(high / step) - first + 1;
 
-    if (!(high > low) || !(count >= 1 && count <= 2 * TICKS))
+    if (!(high > low) || !isfinite(step) || !(count >= 1 && count <= 2 * TICKS))
         return (struct ticks){.first = 1, .step = low, .count = 1};
     return (struct ticks){first, step, (int)count};
 }

@@ -5,6 +5,10 @@
 
 #include "core/text.h"
 
+enum {
+    RAGGED_BYTES_MAX = 16 /* a line may end this much early, to break after a comma */
+};
+
 static const struct {
     const char *symbol, *ascii;
 } spellings[] = {
@@ -105,7 +109,7 @@ char *terminal_shorten(const char *text, size_t width, bool unicode)
 size_t terminal_break(const char *text, size_t width, bool split_words)
 {
     const char *end = width ? fitting(text, width) : strchr(text, '\0');
-    size_t any_space = 0, free_space = 0;
+    size_t any_space = 0, free_space = 0, clause = 0;
     bool quoted = false;
 
     if (!*end)
@@ -115,8 +119,12 @@ size_t terminal_break(const char *text, size_t width, bool split_words)
         if (*at == ' ' && at > text && at[-1] != ' ') {
             any_space = (size_t)(at - text);
             free_space = quoted ? free_space : any_space;
+            if (!quoted && strchr(",;", at[-1]) && end - at <= RAGGED_BYTES_MAX)
+                clause = any_space;
         }
     }
+    if (clause)
+        return clause;
     if (any_space)
         return free_space ? free_space : any_space;
     if (split_words && end > text)

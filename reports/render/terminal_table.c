@@ -11,7 +11,7 @@ enum {
     GAP = sizeof SEPARATOR - 1,
     PLOT_WIDTH = 24,
     INTERVAL_WIDTH = 15,
-    COMFORTABLE_WIDTH = 28, /* optional columns go before a column gets narrower than this */
+    COMFORTABLE_WIDTH = 22, /* optional columns go before a column gets narrower than this */
     NARROWEST_WIDTH = 12,
 };
 

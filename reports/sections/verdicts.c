@@ -103,10 +103,10 @@ static void add_reason(struct document *document, const struct comparison *const
 
     for (size_t i = 0; i < count; i++)
         sharing += text_equal(primaries[i]->reason, first->reason);
-    document_line(document, TONE_DIM, "%s", sharing < count ? first->candidate : "");
+    document_field(document, "evidence", TONE_NAME, "%s", sharing < count ? first->candidate : "");
     if (sharing > 1 && sharing < count)
-        document_append(document, TONE_DIM, " and %zu more", sharing - 1);
-    document_append(document, TONE_DIM, "%s%s", sharing < count ? ": " : "", first->reason);
+        document_append(document, TONE_PLAIN, " and %zu more", sharing - 1);
+    document_append(document, TONE_PLAIN, "%s%s", sharing < count ? ": " : "", first->reason);
 }
 
 /* The inconclusive ones come first, as they say what would settle the matter. */

@@ -1,0 +1,153 @@
+#include "tests/unit/support/unit.h"
+
+#include <float.h>
+
+#include "core/random.h"
+#include "core/units.h"
+#include "reports/render/html.h"
+
+static struct metric *metric_of(const double *values, size_t count)
+{
+    struct metric *metric = metric_new("wall", UNIT_NS, false);
+
+    for (size_t i = 0; i < count; i++)
+        metric_add(metric, values[i], (uint32_t)i, 0);
+    return metric;
+}
+
+static void assert_drawn(const struct plot *plot, size_t width, bool unicode, const char *expected)
+{
+    assert_non_null(plot);
+
+    AUTO_FREE char *text = plot_text(plot, width, unicode);
+    assert_string_equal(text, expected);
+}
+
+TEST(a_histogram_counts_only_measured_samples)
+{
+    SCOPED(metric) metric = metric_of((const double[]){0, 1, 1, 1, 8}, 5);
+
+    metric_add(metric, 100, 5, SAMPLE_WARMUP);
+    metric_add(metric, 100, 6, SAMPLE_FAILED);
+
+    SCOPED(plot) plot = plot_histogram(metric, 4, NULL);
+    assert_drawn(plot, 80, true, "█  ▃");
+    assert_drawn(plot, 80, false, "#  ,");
+    assert_int_equal(plot->total, 5);
+}
+
+TEST(one_stall_is_set_apart_and_flattens_nothing)
+{
+    SCOPED(metric) metric = metric_new("wall", UNIT_NS, false);
+
+    for (uint32_t i = 0; i < 100; i++)
+        metric_add(metric, i == 50 ? 1e6 : 100 + i % 10, i, 0);
+
+    SCOPED(plot) histogram = plot_histogram(metric, 3, NULL);
+    SCOPED(plot) samples = plot_samples(metric, NULL, 100);
+    assert_drawn(histogram, 80, true, "█▇▂⋯▁");
+    assert_true(samples->range.high < 200);
+    assert_int_equal(samples->above, 1);
+}
+
+TEST(there_is_no_plot_of_nothing)
+{
+    SCOPED(metric) empty = metric_of(NULL, 0);
+    SCOPED(metric) constant = metric_of((const double[]){5, 5, 5}, 3);
+
+    assert_null(plot_histogram(empty, 10, NULL));
+    assert_null(plot_histogram(constant, 10, NULL));
+    assert_null(plot_samples(empty, NULL, 10));
+    assert_null(plot_trend((const double[]){NAN}, 1, UNIT_NS));
+    assert_null(plot_interval(&(struct comparison){.ratio = NAN}, 0.01, 2));
+}
+
+TEST(each_process_has_its_own_warmup_marked)
+{
+    static const unsigned expected[] = {MARK_WARMUP, MARK_UNSETTLED, 0, MARK_DISTURBED};
+    const struct warmup warmup = {.verdict = WARMUP_INADEQUATE, .steady_from = 1};
+    SCOPED(metric) metric = metric_new("time", UNIT_NS, false);
+
+    for (uint32_t i = 0; i < 8; i++)
+        metric_add(metric, 1, i / 4,
+                   i % 4 == 0   ? SAMPLE_WARMUP
+                   : i % 4 == 3 ? SAMPLE_DISTURBED
+                                : 0);
+
+    SCOPED(plot) plot = plot_samples(metric, &warmup, PLOT_POINTS_MAX);
+    for (size_t i = 0; i < 8; i++)
+        assert_int_equal(plot->points[i].marks, expected[i % 4]);
+}
+
+TEST(a_million_samples_make_a_small_picture_that_keeps_their_extremes)
+{
+    SCOPED(metric) metric = metric_new("wall", UNIT_NS, false);
+    AUTO(strbuf) struct strbuf svg = {0};
+    struct random random = {1};
+
+    for (uint32_t i = 0; i < 1000000; i++)
+        metric_add(metric, i == 500000 ? 7 : 1 + random_unit(&random), 0, 0);
+
+    SCOPED(plot) plot = plot_samples(metric, NULL, PLOT_POINTS_MAX);
+    assert_close(plot->points[PLOT_POINTS_MAX / 2].high, 7, 0);
+    assert_close(plot->points[0].value, 1.5, 0.03);
+    svg_chart(&svg, plot, "");
+    assert_true(svg.length < 20000);
+}
+
+TEST(a_trend_shows_its_gaps_and_changes)
+{
+    SCOPED(plot) plot = plot_trend((const double[]){1, NAN, 1, 2, 2}, 5, UNIT_NS);
+
+    plot_trend_change(plot, 3);
+    assert_drawn(plot, 20, true, "▁ ▁│██");
+}
+
+TEST(an_interval_shows_whether_it_crosses_no_change)
+{
+    struct comparison clear = {.ratio = 2, .ci_low = 1.4, .ci_high = 2.8};
+    struct comparison unclear = {.ratio = 0.7, .ci_low = 0.5, .ci_high = 1.4};
+    SCOPED(plot) apart = plot_interval(&clear, 0.01, 4);
+    SCOPED(plot) across = plot_interval(&unclear, 0.01, 4);
+
+    assert_drawn(apart, 9, false, "    |-o- ");
+    assert_drawn(across, 9, false, "  -o+-   ");
+}
+
+TEST(extreme_values_give_finite_coordinates)
+{
+    static const double cases[][3] = {{-DBL_MAX, 0, DBL_MAX},
+                                      {0, 0, 0},
+                                      {0, DBL_TRUE_MIN, 0},
+                                      {1e17, 1e17 + 16, 1e17},
+                                      {-3, -2, -1}};
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        SCOPED(metric) metric = metric_of(cases[i], 3);
+        SCOPED(plot) samples = plot_samples(metric, NULL, 2);
+        SCOPED(plot) histogram = plot_histogram(metric, 10, NULL);
+        AUTO(strbuf) struct strbuf svg = {0};
+
+        svg_chart(&svg, samples, "");
+        if (histogram)
+            svg_chart(&svg, histogram, "");
+        assert_null(strstr(svg.data, "nan"));
+        assert_null(strstr(svg.data, "inf"));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_histogram_counts_only_measured_samples),
+        cmocka_unit_test(one_stall_is_set_apart_and_flattens_nothing),
+        cmocka_unit_test(there_is_no_plot_of_nothing),
+        cmocka_unit_test(each_process_has_its_own_warmup_marked),
+        cmocka_unit_test(a_million_samples_make_a_small_picture_that_keeps_their_extremes),
+        cmocka_unit_test(a_trend_shows_its_gaps_and_changes),
+        cmocka_unit_test(an_interval_shows_whether_it_crosses_no_change),
+        cmocka_unit_test(extreme_values_give_finite_coordinates),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
