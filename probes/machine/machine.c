@@ -6,11 +6,26 @@
 #include "probes/machine/probe.h"
 
 /* Each may use the facts of those before it. */
-static void (*const probes[])(struct machine *) = {
-    probe_identity,    probe_boot,     probe_kernel,  probe_platform,
-    probe_frequency,   probe_power,    probe_thermal, probe_core_types,
-    probe_topology,    probe_numa,     probe_cgroup,  probe_memory,
-    probe_mitigations, probe_activity, probe_tasks,   probe_interrupts,
+static const struct {
+    void (*observe)(struct machine *machine);
+    bool only_volatile;
+} probes[] = {
+    {.observe = probe_identity},
+    {.observe = probe_boot},
+    {.observe = probe_kernel},
+    {.observe = probe_platform},
+    {.observe = probe_frequency},
+    {.observe = probe_power},
+    {.observe = probe_core_types},
+    {.observe = probe_topology},
+    {.observe = probe_numa},
+    {.observe = probe_cgroup},
+    {.observe = probe_memory},
+    {.observe = probe_mitigations},
+    {.observe = probe_thermal, .only_volatile = true},
+    {.observe = probe_activity, .only_volatile = true},
+    {.observe = probe_tasks, .only_volatile = true},
+    {.observe = probe_interrupts, .only_volatile = true},
 };
 
 static void machine_clear(struct machine *machine)
@@ -72,8 +87,11 @@ int machine_observe(const struct sysroot *root, const struct machine_request *re
     if (rc < 0)
         return rc;
     cpufreq_policies(root, &machine.online, &machine.policies);
-    for (size_t i = 0; i < ARRAY_LEN(probes); i++)
-        probes[i](&machine);
+    for (size_t i = 0; i < ARRAY_LEN(probes); i++) {
+        errno = 0; /* so that one probe's denial is not given as the next one's reason */
+        if (!(probes[i].only_volatile && request->settings_only))
+            probes[i].observe(&machine);
+    }
     facts_extend(out, seen);
     return 0;
 }

@@ -8,6 +8,7 @@ struct machine_request {
     struct cpuset cpus; /* the benchmark's; empty: wherever this process may run */
     bool aslr_off;      /* the benchmark will be started without address randomisation */
     bool exhaustive;    /* also read what only another choice of CPUs would need */
+    bool settings_only; /* leave out heat, load, other tasks and interrupts, which cost the most */
 };
 
 /* Never sleeps. Fails only if a requested CPU is not online. */

@@ -1,19 +1,12 @@
 /* One look at the other processes: who runs on a sibling thread, and whether irqbalance does. */
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "core/parse.h"
 #include "core/text.h"
 #include "probes/machine/probe.h"
+#include "probes/machine/task_stat.h"
 
 #define OUT_OF_SIGHT "other processes are out of sight"
-
-/* Columns of /proc/PID/stat, counted from the state, which follows the name. */
-enum {
-    COLUMN_THREADS = 17,
-    COLUMN_CPU = 36,
-};
 
 struct census {
     bool wants_threads;
@@ -22,35 +15,30 @@ struct census {
     struct cpuset busy;
 };
 
-/* The name may hold spaces and brackets, so it ends at the last bracket. */
-static const char *column(const char *stat, int index)
+/* Gives the number of threads of the task's process; 0 if it has gone. */
+static long count_task(const struct sysroot *root, const char *folder, const char *id,
+                       struct census *census)
 {
-    const char *at = strrchr(stat, ')');
+    AUTO_FREE char *line = sysroot_text(root, "%s/%s/stat", folder, id);
+    struct task_stat task;
 
-    for (int i = 0; at && i <= index; i++)
-        at = strchr(at + 1, ' ');
-    return at ? at + 1 : "";
-}
-
-static void count_task(const char *stat, struct census *census)
-{
-    const char *cpu = column(stat, COLUMN_CPU);
-
-    if (*column(stat, 0) == 'R' && *cpu)
-        cpuset_add(&census->busy, (int)strtol(cpu, NULL, 10));
+    if (!line || !task_stat_parse(line, &task))
+        return 0;
+    census->saw_init |= task.id == 1;
+    census->saw_irqbalance |= task.is_irqbalance;
+    if (task.runnable)
+        cpuset_add(&census->busy, (int)task.cpu);
+    return task.threads;
 }
 
 static void count_threads(const struct sysroot *root, const char *pid, struct census *census)
 {
+    AUTO_FREE char *folder = xasprintf("proc/%s/task", pid);
     AUTO(strlist) struct strlist threads = {0};
 
-    sysroot_list(root, &threads, "proc/%s/task", pid);
-    for (size_t i = 0; i < threads.count; i++) {
-        AUTO_FREE char *stat = sysroot_text(root, "proc/%s/task/%s/stat", pid, threads.items[i]);
-
-        if (stat)
-            count_task(stat, census);
-    }
+    sysroot_list(root, &threads, "%s", folder);
+    for (size_t i = 0; i < threads.count; i++)
+        count_task(root, folder, threads.items[i], census);
 }
 
 static void take_census(const struct sysroot *root, struct census *census)
@@ -62,16 +50,8 @@ static void take_census(const struct sysroot *root, struct census *census)
     for (size_t i = 0; i < names.count; i++) {
         int64_t pid;
 
-        if (!parse_i64(names.items[i], &pid) || pid == self)
-            continue;
-
-        AUTO_FREE char *stat = sysroot_text(root, "proc/%s/stat", names.items[i]);
-        if (!stat)
-            continue;
-        census->saw_init |= pid == 1;
-        census->saw_irqbalance |= strstr(stat, " (irqbalance) ") != NULL;
-        count_task(stat, census);
-        if (census->wants_threads && strtol(column(stat, COLUMN_THREADS), NULL, 10) > 1)
+        if (parse_i64(names.items[i], &pid) && pid != self &&
+            count_task(root, "proc", names.items[i], census) > 1 && census->wants_threads)
             count_threads(root, names.items[i], census);
     }
 }

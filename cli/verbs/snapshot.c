@@ -1,0 +1,73 @@
+#include "probes/machine/snapshot.h"
+#include "cli/output.h"
+#include "core/text.h"
+#include "reports/snapshot_folder.h"
+
+struct snapshot_options {
+    const char *sysroot;
+};
+
+static const struct option_row rows[] = {
+    {.name = "sysroot",
+     .value = "DIR",
+     .help = "take it from a copy of /sys and /proc instead of this machine",
+     .parse = option_text,
+     .offset = offsetof(struct snapshot_options, sysroot)},
+    {0},
+};
+
+static void print_saved(const struct invocation *call, const char *folder, size_t count)
+{
+    SCOPED(document) document = document_new();
+    AUTO_FREE char *word = text_shell_quote(folder);
+
+    if (call->json) {
+        json_t *result = json_document();
+
+        json_put_text(result, "folder", folder);
+        json_put_number(result, "files", (double)count);
+        output_json(result);
+        return;
+    }
+    document_line(document, TONE_PLAIN,
+                  "saved %zu file%s; audit them with `benchvet check --sysroot %s`", count,
+                  text_plural(count), word);
+    output_document(call, stdout, document);
+}
+
+static int snapshot_main(const struct invocation *call, const void *data, struct error *err)
+{
+    const struct snapshot_options *options = data;
+    const char *folder = call->operands.words.items[0];
+    AUTO(pairs) struct pairs files = {0};
+    size_t count = 0;
+    int rc = snapshot_take(options->sysroot, &files, err);
+
+    if (rc == 0)
+        rc = snapshot_folder_write(folder, &files, &count, err);
+    if (rc == 0)
+        print_saved(call, folder, count);
+    return rc;
+}
+
+const struct verb verb_snapshot = {
+    .name = "snapshot",
+    .summary = "save what the audit reads, to audit it elsewhere",
+    .usages = {"[OPTION]... DIR"},
+    .description =
+        "Copies the parts of /sys and /proc that the audit reads into DIR, which must be new or "
+        "empty. `benchvet check --sysroot DIR` then gives the same findings and fingerprints on "
+        "any "
+        "machine, for any choice of CPUs.\n\n"
+        "Serial numbers, host names, boot arguments that do not bear on speed, and the names of "
+        "processes, devices and cgroups are left out. The files are plain text: read them before "
+        "you share them.",
+    .examples = {{"benchvet snapshot lab-3", "save this machine's state"},
+                 {"benchvet check --sysroot lab-3 --cpus 2", "audit it, here or elsewhere"}},
+    .groups = {{"Source", rows, 0}},
+    .options_size = sizeof(struct snapshot_options),
+    .prints_json = true,
+    .operands_min = 1,
+    .operands_max = 1,
+    .main = snapshot_main,
+};
