@@ -24,12 +24,15 @@ struct scale scale_for(double typical, const char *unit)
 {
     static const char *const times[] = {"ns", "µs", "ms", "s"};
     static const char *const sizes[] = {"B", "KiB", "MiB", "GiB"};
+    static const char *const speeds[] = {"B/s", "KiB/s", "MiB/s", "GiB/s"};
     static const char *const counts[] = {"", "k", "M", "G"};
 
     if (text_equal(unit, UNIT_NS))
         return step_up(typical, 1000, times);
     if (text_equal(unit, UNIT_BYTE))
         return step_up(typical, 1024, sizes);
+    if (text_equal(unit, UNIT_BYTE "/s"))
+        return step_up(typical, 1024, speeds);
     if (text_equal(unit, UNIT_COUNT) || text_equal(unit, UNIT_RATIO) || !unit)
         unit = "";
 

@@ -45,7 +45,7 @@ static void judge_shell(const struct plan *plan, struct findings *findings)
     for (size_t i = 0; i < plan->count && !plan->shell_chosen; i++) {
         const struct variant *variant = &plan->variants[i];
 
-        if (!words_need_shell(&variant->words))
+        if (!command_words_need_shell(&variant->words))
             continue;
         run_judge_shell_syntax(variant->command, plan->through_shell, plan->count, findings);
         return;

@@ -183,7 +183,7 @@ static int add_variant(const struct templates *templates, struct place place, co
                                          : request->names.count == templates->count ? NULL
                                                                                     : name);
 
-    int rc = words_split(variant->command, &variant->words, err);
+    int rc = command_words_split(variant->command, &variant->words, err);
     for (int hook = 0; rc == 0 && hook < HOOK_COUNT; hook++)
         rc = pick(templates, &request->hooks[hook], hook_names[hook], place, values,
                   &variant->hooks[hook], err);
@@ -210,18 +210,18 @@ static int choose_shell(const struct plan_request *request, struct plan *plan, s
 {
     const bool refused = request->no_shell || text_equal(request->shell, "none");
     const bool named = request->shell && !refused && !text_equal(request->shell, "default");
-    AUTO(words) struct words shell = {0};
+    AUTO(command_words) struct command_words shell = {0};
 
     if (request->no_shell && request->shell && !text_equal(request->shell, "none"))
         return error_set(err, EINVAL, "-N and --shell contradict each other; leave one out");
-    int rc = words_split(named ? request->shell : SHELL_DEFAULT, &shell, err);
+    int rc = command_words_split(named ? request->shell : SHELL_DEFAULT, &shell, err);
     if (rc < 0)
         return rc;
     strlist_extend(&plan->shell, &shell.all);
     strlist_add(&plan->shell, "-c");
     plan->through_shell = plan->shell_chosen = request->shell && !refused;
     for (size_t i = 0; i < plan->count && !refused; i++)
-        plan->through_shell |= words_need_shell(&plan->variants[i].words);
+        plan->through_shell |= command_words_need_shell(&plan->variants[i].words);
 
     for (size_t i = 0; i < plan->count && !plan->through_shell; i++)
         if (plan->variants[i].words.assignments == plan->variants[i].words.all.count)
@@ -265,7 +265,7 @@ bool plan_shares_setup(const struct plan *plan)
 void variant_program(const struct variant *variant, bool through_shell,
                      struct strlist *out_arguments, struct pairs *out_variables)
 {
-    const struct words *words = &variant->words;
+    const struct command_words *words = &variant->words;
 
     for (size_t i = 0; i < (through_shell ? words->plain : words->all.count); i++) {
         const char *word = words->all.items[i];
@@ -299,7 +299,7 @@ void plan_clear(struct plan *plan)
         free(variant->command);
         free(variant->allocator);
         free(variant->output);
-        words_clear(&variant->words);
+        command_words_clear(&variant->words);
         pairs_clear(&variant->parameters);
         for (int hook = 0; hook < HOOK_COUNT; hook++)
             free(variant->hooks[hook]);

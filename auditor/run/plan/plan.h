@@ -1,7 +1,7 @@
 /* The plan of an experiment: the variants that a command line asks for, and how each is started. */
 #pragma once
 
-#include "auditor/run/plan/words.h"
+#include "auditor/run/plan/command_words.h"
 
 enum hook {
     HOOK_SETUP,
@@ -34,7 +34,7 @@ struct variant {
     char *name;  /* as given, else the command; not always unique */
     char *label; /* the name, with the parameters and the allocator that it does not show */
     char *command;
-    struct words words;
+    struct command_words words;
     struct pairs parameters;
     char *allocator;         /* as --allocator named it; NULL for the program's own */
     char *hooks[HOOK_COUNT]; /* NULL where there is none */

@@ -5,19 +5,19 @@
 #include "core/strlist.h"
 
 /* `{0}` is empty. */
-struct words {
+struct command_words {
     struct strlist all;
     size_t assignments; /* how many of them, from the first, are NAME=value */
     size_t plain;       /* how many come before the first that only a shell would understand */
 };
 
 /* EINVAL for a quote that is never closed. */
-int words_split(const char *text, struct words *out, struct error *err);
+int command_words_split(const char *text, struct command_words *out, struct error *err);
 
 /* Whether a shell would do more with it than to run one program. */
-bool words_need_shell(const struct words *words);
+bool command_words_need_shell(const struct command_words *words);
 
 /* Whether `word` starts with NAME=. */
 bool word_is_assignment(const char *word);
 
-void words_clear(struct words *words);
+void command_words_clear(struct command_words *words);

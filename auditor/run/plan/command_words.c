@@ -1,4 +1,4 @@
-#include "auditor/run/plan/words.h"
+#include "auditor/run/plan/command_words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -81,9 +81,9 @@ static const char *skip_blanks(const char *at, bool *new_line)
     }
 }
 
-int words_split(const char *text, struct words *out, struct error *err)
+int command_words_split(const char *text, struct command_words *out, struct error *err)
 {
-    AUTO(words) struct words words = {0};
+    AUTO(command_words) struct command_words words = {0};
     bool new_line = false;
 
     for (const char *at = text; *(at = skip_blanks(at, &new_line)); new_line = false) {
@@ -99,24 +99,24 @@ int words_split(const char *text, struct words *out, struct error *err)
             word.special = true;
         words.plain += words.plain == index && !word.special;
         /* After shell syntax, a lone quote may be in a comment or a here-document. */
-        if (!at && !words_need_shell(&words))
+        if (!at && !command_words_need_shell(&words))
             return error_set(err, EINVAL, "a quote is never closed in `%s`", text);
         if (!at)
             break;
     }
     *out = words;
-    words = (struct words){0};
+    words = (struct command_words){0};
     return 0;
 }
 
-bool words_need_shell(const struct words *words)
+bool command_words_need_shell(const struct command_words *words)
 {
     return words->plain < words->all.count ||
            (words->assignments && words->assignments == words->all.count);
 }
 
-void words_clear(struct words *words)
+void command_words_clear(struct command_words *words)
 {
     strlist_clear(&words->all);
-    *words = (struct words){0};
+    *words = (struct command_words){0};
 }

@@ -1,0 +1,136 @@
+#include "auditor/history/remedy.h"
+#include "auditor/history/select.h"
+#include "cli/experiment/replay.h"
+#include "cli/experiment/trial.h"
+#include "cli/output.h"
+#include "cli/session.h"
+#include "reports/comparison_view.h"
+
+struct verify_options {
+    bool trust;
+    struct gate_options gate;
+    struct lock_options lock;
+};
+
+static const struct option_row verify_rows[] = {
+    {.name = "trust",
+     .help = "execute the commands of a run from another history, host or file",
+     .parse = option_switch,
+     .offset = offsetof(struct verify_options, trust)},
+    {0},
+};
+
+static void print(const struct trial *rerun, const struct run_comparison *comparison,
+                  const struct reproduction *reproduction)
+{
+    AUTO(strlist) struct strlist remedies = {0};
+    SCOPED(document) document = document_new();
+
+    remedies_list(comparison, &remedies);
+    if (rerun->call->json) {
+        json_t *json = json_from_run_comparison(comparison);
+
+        json_put_reproduction(json, reproduction);
+        json_put(json, "remedies", json_from_strlist(&remedies));
+        output_json(json);
+        return;
+    }
+    if (rerun->run->status != RUN_COMPLETE)
+        run_view(document, rerun->run, &(struct run_view_options){.stored = rerun->stored});
+    comparison_view(document, comparison,
+                    &(struct comparison_view_options){.reproduction = reproduction});
+    if (remedies.count) {
+        AUTO_FREE char *lines = strlist_join(&remedies, "\n");
+
+        document_heading(document, "to bring the earlier conditions back");
+        document_code(document, lines);
+    }
+    output_document(rerun->call, stdout, document);
+}
+
+static int judge(struct history *history, struct run *original, struct trial *rerun,
+                 const struct verify_options *options, struct error *err)
+{
+    static const enum exit_status statuses[REPRODUCTION_ANSWER_COUNT] = {
+        [REPRODUCTION_INCONCLUSIVE] = EXIT_NO_VERDICT,
+        [REPRODUCTION_REPRODUCED] = EXIT_DONE,
+        [REPRODUCTION_NOT_REPRODUCED] = EXIT_NEGATIVE,
+    };
+    struct criteria criteria =
+        gate_options_criteria(&options->gate, REPRODUCTION_THRESHOLD_DEFAULT);
+    SCOPED(run_comparison) comparison = NULL;
+
+    criteria.by = criteria.by ? criteria.by : rerun->criteria.by;
+    int rc = compare_runs(history, &(struct runs){&original, 1}, &(struct runs){&rerun->run, 1},
+                          &criteria, &comparison, err);
+    if (rc < 0)
+        return rc;
+
+    const struct reproduction reproduction = reproduction_judge(comparison);
+    print(rerun, comparison, &reproduction);
+    rc = trial_status(rerun, false, err);
+    return rc == EXIT_DONE || rc == EXIT_COMMAND_FAILED ? (int)statuses[reproduction.answer] : rc;
+}
+
+static int verify_main(const struct invocation *call, const void *given, struct error *err)
+{
+    const struct verify_options *options = given;
+    AUTO_FREE char *project = session_project(call);
+    SCOPED(history) history = NULL;
+    SCOPED(run) original = NULL;
+    SCOPED(verb_call) replay = NULL;
+    int rc = session_open(call, HISTORY_WRITE, &history, err);
+
+    if (rc == 0)
+        rc = select_run(history, project, call->operands.words.items[0], &original, err);
+    if (rc == 0)
+        rc = replay_parse(original, options->trust, &replay, err);
+    if (rc < 0)
+        return rc;
+
+    struct experiment_options *repeated = (struct experiment_options *)replay->options;
+    AUTO(trial) struct trial rerun = {.call = &replay->invocation, .options = repeated};
+
+    replay->invocation.json = call->json;
+    replay->invocation.color = call->color;
+    repeated->lock = options->lock;
+    pairs_set(&repeated->tags, "verifies", original->id);
+    replay_enter_directory(original);
+    rc = trial_design(&rerun, original->kind == KIND_WRAP ? KIND_WRAP : KIND_RUN, err);
+    if (rc == 0)
+        rc = trial_perform(&rerun, history, original->project, err);
+    if (rc == 0 && rerun.ending.refused)
+        return error_set(err, EAGAIN,
+                         "the audit reaches that run's --fail-on; `benchvet check` says why");
+    return rc < 0 ? rc : judge(history, original, &rerun, options, err);
+}
+
+const struct verb verb_verify = {
+    .name = "verify",
+    .summary = "repeat a stored run, and say whether it reproduces",
+    .usages = {"[OPTION]... RUN"},
+    .description =
+        "Repeats the experiment with its own options and in its own folder, stores the new run, "
+        "and "
+        "compares the two. It lists what differs in the machine and the program since then, with "
+        "the commands that would bring it back, and the smallest change that it could have "
+        "seen.\n\n"
+        "It exits with 0 if the result reproduces within the threshold, here 5% by default; with 1 "
+        "if it is now better or worse; and with 3 if that cannot be told.",
+    .examples =
+        {
+            {"benchvet verify last", "does the latest result hold up?"},
+            {"benchvet verify --trust --threshold 10 3f9a61c2",
+             "repeat a run that was merged from elsewhere"},
+        },
+    .groups = {{"Options", verify_rows, 0},
+               {"Options", criteria_option_rows, offsetof(struct verify_options, gate)},
+               {"Options", allow_option_rows, offsetof(struct verify_options, gate)},
+               {"Options", lock_option_rows, offsetof(struct verify_options, lock)}},
+    .options_size = sizeof(struct verify_options),
+    .prints_json = true,
+    .uses_history = true,
+    .operands_min = 1,
+    .operands_max = 1,
+    .main = verify_main,
+};

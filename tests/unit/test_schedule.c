@@ -1,0 +1,245 @@
+/* The experiment loop, on a scripted executor with a clock of its own. */
+#include "auditor/run/loop/schedule.h"
+#include "core/random.h"
+#include "core/strbuf.h"
+#include "tests/unit/support/unit.h"
+
+enum {
+    VARIANTS = 3
+};
+
+struct script {
+    double time_ns, noise;
+    uint32_t slow_runs;        /* the last variant's first runs take twice as long */
+    uint32_t fail_at, stop_at; /* 1 + the process of variant b; 1 + the sequence; 0: never */
+    size_t variants;
+    struct random random;
+    int64_t now_ns;
+    struct strbuf log; /* "(" setup, ")" cleanup, a measured, A warmup, + allocations */
+    uint32_t measured[VARIANTS], discarded[VARIANTS];
+    double last_fraction;
+};
+
+static void script_clear(struct script *script)
+{
+    strbuf_clear(&script->log);
+}
+
+static enum step set_up(void *context, size_t first, size_t count)
+{
+    (void)first, (void)count;
+    strbuf_add(&((struct script *)context)->log, "(");
+    return STEP_DONE;
+}
+
+static void clean_up(void *context, size_t first)
+{
+    (void)first;
+    strbuf_add(&((struct script *)context)->log, ")");
+}
+
+static enum step execute(void *context, const struct turn *turn, double *out_value)
+{
+    struct script *script = context;
+    const bool slow = turn->variant == script->variants - 1 && turn->process < script->slow_runs;
+
+    if (turn->sequence + 1 == script->stop_at)
+        return STEP_STOP;
+    strbuf_add_char(&script->log,
+                    turn->purpose == PURPOSE_COUNT_ALLOCATIONS
+                        ? '+'
+                        : (char)((turn->purpose == PURPOSE_WARMUP ? 'A' : 'a') + turn->variant));
+    *out_value =
+        script->time_ns * (slow ? 2 : 1) * (1 + script->noise * random_unit(&script->random));
+    script->now_ns += (int64_t)*out_value;
+    script->measured[turn->variant] += turn->purpose == PURPOSE_MEASURE;
+    return turn->variant == 1 && turn->process + 1 == script->fail_at ? STEP_FAILED : STEP_DONE;
+}
+
+static void discard(void *context, size_t variant, uint32_t first, uint32_t end)
+{
+    struct script *script = context;
+
+    assert_int_equal(first, script->discarded[variant]);
+    script->discarded[variant] = end;
+    script->measured[variant] -= end - first;
+}
+
+static void note_progress(void *context, const struct progress *progress)
+{
+    assert_true(progress->fraction > 0 && progress->fraction <= 1 && progress->remaining_ns >= 0);
+    ((struct script *)context)->last_fraction = progress->fraction;
+}
+
+static int64_t now_ns(void *context)
+{
+    return ((struct script *)context)->now_ns;
+}
+
+static struct schedule fixed(size_t variants, int64_t warmups, int64_t runs)
+{
+    return (struct schedule){
+        .variants = variants,
+        .order = ORDER_INTERLEAVED,
+        .limits = {warmups, runs, runs, 10 * NS_PER_S, PRECISION_DEFAULT, 0.01}};
+}
+
+static struct schedule open_ended(size_t variants, int64_t warmups)
+{
+    struct schedule schedule = fixed(variants, warmups, MIN_RUNS_DEFAULT);
+
+    schedule.limits.max_runs = INT32_MAX;
+    return schedule;
+}
+
+static const char *follow(struct schedule schedule, struct script *script)
+{
+    script->variants = schedule.variants;
+    script->time_ns = script->time_ns ? script->time_ns : 10 * NS_PER_MS;
+    schedule_follow(&schedule, &(struct executor){script, set_up, clean_up, execute, discard,
+                                                  note_progress, now_ns});
+    return script->log.data;
+}
+
+static size_t occurrences(const char *text, char c)
+{
+    size_t count = 0;
+
+    for (; *text; text++)
+        count += *text == c;
+    return count;
+}
+
+TEST(each_round_holds_every_variant_once_in_a_seeded_order)
+{
+    AUTO(script) struct script first = {0};
+    AUTO(script) struct script again = {0};
+    AUTO(script) struct script other = {0};
+    struct schedule schedule = fixed(3, 0, 60);
+    const char *log = follow(schedule, &first);
+    size_t led_by_a = 0;
+
+    assert_int_equal(strlen(log), 182);
+    for (const char *round = log + 1; *round != ')'; round += 3) {
+        assert_true(memchr(round, 'a', 3) && memchr(round, 'b', 3) && memchr(round, 'c', 3));
+        led_by_a += *round == 'a';
+    }
+    assert_in_range(led_by_a, 10, 30);
+    assert_close(first.last_fraction, 1, 0);
+    assert_string_equal(follow(schedule, &again), log);
+    schedule.seed = 1;
+    assert_string_not_equal(follow(schedule, &other), log);
+}
+
+TEST(a_fixed_warmup_is_never_overridden)
+{
+    AUTO(script) struct script script = {.slow_runs = 8, .noise = 0.01};
+    struct schedule schedule = fixed(1, 2, 20);
+
+    schedule.count_allocations = true;
+    assert_string_equal(follow(schedule, &script), "(AAaaaaaaaaaaaaaaaaaaaa+)");
+    assert_int_equal(script.discarded[0], 0);
+}
+
+TEST(automatic_warmup_discards_whole_rounds_up_to_the_latest_variant)
+{
+    AUTO(script) struct script script = {.slow_runs = 8, .noise = 0.01};
+
+    follow(fixed(2, WARMUPS_AUTOMATIC, 30), &script);
+    assert_in_range(script.discarded[1], 8, 12);
+    assert_int_equal(script.discarded[0], script.discarded[1]);
+    assert_int_equal(script.measured[0], 30);
+    assert_int_equal(script.measured[1], 30);
+}
+
+TEST(a_steady_series_loses_only_its_first_round)
+{
+    AUTO(script) struct script script = {.noise = 0.01};
+
+    follow(fixed(1, WARMUPS_AUTOMATIC, 50), &script);
+    assert_int_equal(script.discarded[0], 1);
+}
+
+TEST(warmup_spends_a_third_of_the_budget_at_most)
+{
+    AUTO(script) struct script script = {.slow_runs = 45, .noise = 0.01, .time_ns = 50 * NS_PER_MS};
+
+    follow(open_ended(1, WARMUPS_AUTOMATIC), &script);
+    assert_in_range(script.discarded[0], 1, 33);
+}
+
+TEST(a_slow_command_gets_one_warmup_run)
+{
+    AUTO(script) struct script script = {.slow_runs = 4, .noise = 0.01, .time_ns = 6 * NS_PER_S};
+
+    follow(fixed(1, WARMUPS_AUTOMATIC, 30), &script);
+    assert_int_equal(script.discarded[0], 1);
+}
+
+TEST(it_stops_on_a_tight_interval_or_else_on_time)
+{
+    AUTO(script) struct script quiet = {.noise = 0.01};
+    AUTO(script) struct script noisy = {.noise = 1};
+    AUTO(script) struct script slow = {.noise = 1, .time_ns = 3 * NS_PER_S};
+
+    follow(open_ended(2, 0), &quiet);
+    assert_in_range(quiet.now_ns, 2 * NS_PER_S, 3 * NS_PER_S);
+    follow(open_ended(2, 0), &noisy);
+    assert_in_range(noisy.now_ns, 10 * NS_PER_S, 10 * NS_PER_S + 40 * NS_PER_MS);
+    follow(open_ended(2, 0), &slow);
+    assert_int_equal(slow.measured[0], MIN_RUNS_DEFAULT);
+}
+
+TEST(a_failed_variant_drops_out_and_the_others_go_on)
+{
+    AUTO(script) struct script script = {.fail_at = 3};
+    const char *log = follow(fixed(3, 0, 10), &script);
+
+    assert_int_equal(occurrences(log, 'a'), 10);
+    assert_int_equal(occurrences(log, 'b'), 3);
+    assert_int_equal(occurrences(log, 'c'), 10);
+}
+
+TEST(cleanup_follows_a_stop)
+{
+    AUTO(script) struct script script = {.stop_at = 4};
+    struct schedule schedule = fixed(2, 0, 10);
+
+    schedule.order = ORDER_SEQUENTIAL;
+    assert_string_equal(follow(schedule, &script), "(aaa)");
+}
+
+TEST(blocks_share_the_runs_out_exactly)
+{
+    AUTO(script) struct script seven = {0};
+    AUTO(script) struct script two = {0};
+    struct schedule schedule = fixed(2, 1, 7);
+
+    schedule.order = ORDER_BLOCKS;
+    const char *log = follow(schedule, &seven);
+    assert_int_equal(occurrences(log, '('), 10);
+    assert_int_equal(occurrences(log, 'a'), 7);
+    assert_int_equal(occurrences(log, 'B'), 5);
+    assert_true(!strstr(log, "ab") && !strstr(log, "ba") && !strstr(log, "(a"));
+
+    schedule.limits.min_runs = schedule.limits.max_runs = 2;
+    assert_int_equal(occurrences(follow(schedule, &two), '('), 4);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_round_holds_every_variant_once_in_a_seeded_order),
+        cmocka_unit_test(a_fixed_warmup_is_never_overridden),
+        cmocka_unit_test(automatic_warmup_discards_whole_rounds_up_to_the_latest_variant),
+        cmocka_unit_test(a_steady_series_loses_only_its_first_round),
+        cmocka_unit_test(warmup_spends_a_third_of_the_budget_at_most),
+        cmocka_unit_test(a_slow_command_gets_one_warmup_run),
+        cmocka_unit_test(it_stops_on_a_tight_interval_or_else_on_time),
+        cmocka_unit_test(a_failed_variant_drops_out_and_the_others_go_on),
+        cmocka_unit_test(cleanup_follows_a_stop),
+        cmocka_unit_test(blocks_share_the_runs_out_exactly),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
