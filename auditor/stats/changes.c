@@ -17,7 +17,7 @@ enum {
  * of it, a stretch that departs and returns, and either within a window.
  */
 #define STEP_ALPHA 0.04
-#define STRETCH_ALPHA 0.02
+#define STRETCH_ALPHA 0.01
 #define WINDOWS_SHARE 0.125
 
 /*

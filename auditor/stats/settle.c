@@ -31,8 +31,12 @@ static double *without_pauses(const double *values, size_t count)
     return smooth;
 }
 
-/* The cut that leaves the mean of the rest with the least standard error. */
-static size_t least_error_cut(const double *values, size_t count, double level, double limit)
+/*
+ * The cut that leaves the mean of the rest with the least standard error. An earlier one
+ * is preferred if it adds at most `forgiven` to the sum of squares.
+ */
+static size_t least_error_cut(const double *values, size_t count, double level, double limit,
+                              double forgiven)
 {
     double sum = 0, squares = 0, least = INFINITY;
     size_t best = 0;
@@ -43,10 +47,12 @@ static size_t least_error_cut(const double *values, size_t count, double level, 
 
         sum += value;
         squares += value * value;
-        double error = fmax(0, squares - sum * sum / kept) / pow(kept, KEPT_POWER);
+        if (cut > count / 2)
+            continue;
+        double scatter = fmax(0, squares - sum * sum / kept), worth = pow(kept, KEPT_POWER);
 
-        if (cut <= count / 2 && error <= least * (1 + LATER_CUT_COST / kept)) {
-            least = fmin(least, error);
+        if (scatter - forgiven <= least * worth * (1 + LATER_CUT_COST / kept)) {
+            least = fmin(least, scatter / worth);
             best = cut;
         }
     }
@@ -59,8 +65,10 @@ size_t settle_point(const double *values, size_t count)
     double level = values_median(values + half, count - half);
     double limit = fmax(CLIP_MIN, CLIP_DEVIATIONS * values_mad(values + half, count - half, level));
     AUTO_FREE double *smooth = without_pauses(values, count);
-    size_t by_level = least_error_cut(smooth, count, level, limit);
-    size_t by_pauses = count >= LONG_SERIES ? least_error_cut(values, count, level, limit) : 0;
+    size_t by_level = least_error_cut(smooth, count, level, limit, 0);
+    /* One pause more or less is chance. */
+    size_t by_pauses =
+        count >= LONG_SERIES ? least_error_cut(values, count, level, limit, limit * limit) : 0;
 
     return by_level > by_pauses ? by_level : by_pauses;
 }

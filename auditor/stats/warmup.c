@@ -104,6 +104,21 @@ static double late_step(const double *values, size_t count)
     return head.log_p < log(2 * SHAPE_ALPHA) && fabs(after - before) > needed ? after - before : 0;
 }
 
+/* Pauses in the rest can hide the end of a slow decay from MSER: follow it while it flattens. */
+static size_t past_decay(const double *values, size_t count, size_t cut)
+{
+    for (size_t later = cut; later && later <= count / 2; later += 1 + later / 2) {
+        struct trend rest = trend_of(values + later, count - later);
+        double fall = values_median(values + later, count - later) - values_median(values, cut);
+
+        if (!trend_drifts(&rest))
+            return fabs(rest.rise) < log1p(DRIFT_MIN) ? later : cut;
+        if (fall / rest.rise < 2)
+            break;
+    }
+    return cut;
+}
+
 /*
  * How far a series moves that has not settled by the cut, or 0. The cut takes half of a slow drift
  * with it, so also ask whether the rest keeps up the pace of the whole.
@@ -126,7 +141,7 @@ struct settling warmup_judge(const double *values, size_t count, double threshol
     if (count < WARMUP_JUDGED_MIN)
         return found;
     AUTO_FREE double *relative = values_relative(values, count);
-    size_t cut = settle_point(relative, count);
+    size_t cut = past_decay(relative, count, settle_point(relative, count));
     double rise = lasting_rise(relative, count, cut);
 
     if (rise != 0) {

@@ -1,0 +1,198 @@
+/* Prints the error rates of the statistics on made-up data, as the tables of docs/statistics.md. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "auditor/stats/changes.h"
+#include "auditor/stats/distributions.h"
+#include "auditor/stats/shape.h"
+#include "auditor/stats/verdict.h"
+#include "auditor/stats/warmup.h"
+#include "core/run.h"
+#include "tests/unit/support/simulated.h"
+
+enum {
+    TRIALS = 2000,
+    HISTORY_RUNS = 60,
+};
+
+static double percent(size_t hits)
+{
+    return 100.0 * (double)hits / TRIALS;
+}
+
+static void verdict_row(const char *name, struct experiment experiment)
+{
+    static const double factors[] = {1, 1.03, 1.1, 1.5};
+    struct random random = {1};
+
+    experiment.question.alpha = ALPHA;
+    if (experiment.question.statistic.quantile == 0)
+        experiment.question.statistic = STATISTIC_MEDIAN;
+    printf("| %s |", name);
+    for (size_t i = 0; i < ARRAY_LEN(factors); i++) {
+        size_t hits = 0;
+
+        experiment.factor = factors[i];
+        for (int trial = 0; trial < TRIALS; trial++) {
+            struct effect effect =
+                (experiment.base_runs ? simulated_runs : simulated_rounds)(&random, &experiment);
+            enum verdict verdict = verdict_of(&effect.ratio, THRESHOLD_DEFAULT, false);
+
+            hits += verdict == VERDICT_WORSE || (!i && verdict == VERDICT_BETTER);
+        }
+        printf(" %.*f%% |", i ? 0 : 1, percent(hits));
+    }
+    putchar('\n');
+}
+
+static struct experiment runs(size_t base, size_t candidate, size_t processes, double spread)
+{
+    return (struct experiment){
+        .count = processes, .base_runs = base, .candidate_runs = candidate, .run_spread = spread};
+}
+
+static void verdict_table(void)
+{
+    struct experiment with_precedents = runs(1, 1, 30, 0.03);
+
+    with_precedents.precedents = 10;
+    puts("| Design | False alarms | +3% found | +10% found | +50% found |\n|---|---|---|---|---|");
+    verdict_row("5 rounds", (struct experiment){.count = 5});
+    verdict_row("10 rounds", (struct experiment){.count = 10});
+    verdict_row("30 rounds", (struct experiment){.count = 30});
+    verdict_row("100 rounds", (struct experiment){.count = 100});
+    verdict_row("1,000 rounds, by p95",
+                (struct experiment){.count = 1000, .question.statistic.quantile = 0.95});
+    verdict_row("200 rounds, by p99",
+                (struct experiment){.count = 200, .question.statistic.quantile = 0.99});
+    verdict_row("5 runs a side", runs(5, 5, 30, 0.03));
+    verdict_row("3 runs a side", runs(3, 3, 30, 0.03));
+    verdict_row("5 runs against 1", runs(5, 1, 30, 0.03));
+    verdict_row("1 run a side, 10 others like the base", with_precedents);
+    verdict_row("1 run a side", runs(1, 1, 30, 0.03));
+    verdict_row("1 run a side of 5 processes, no offset", runs(1, 1, 5, 0));
+    verdict_row("1 process a side", runs(1, 1, 1, 0.03));
+}
+
+static void warmup_row(const char *name, simulated_shape *shape, enum warmup_verdict right)
+{
+    static const size_t counts[] = {10, 30, 100, 1000};
+    struct random random = {2};
+
+    printf("| %s | `%s` |", name, warmup_verdict_names[right]);
+    for (size_t i = 0; i < ARRAY_LEN(counts); i++) {
+        size_t hits = 0, flagged = 0;
+
+        for (int trial = 0; trial < TRIALS; trial++) {
+            AUTO_FREE double *values = simulated_series(&random, counts[i], shape);
+            enum warmup_verdict verdict =
+                warmup_judge(values, counts[i], THRESHOLD_DEFAULT).verdict;
+
+            hits += verdict == right;
+            flagged += verdict != WARMUP_ADEQUATE;
+        }
+        printf(" %.0f%% (%.0f%%) |", percent(hits), percent(flagged));
+    }
+    putchar('\n');
+}
+
+static void warmup_table(void)
+{
+    puts("\n| Series | Right verdict | 10 samples | 30 | 100 | 1,000 |\n|---|---|---|---|---|---|");
+    warmup_row("Flat", shape_flat, WARMUP_ADEQUATE);
+    warmup_row("Starts 50% slow, fading by a tenth a sample", shape_warming, WARMUP_INADEQUATE);
+    warmup_row("The first sixth is 20% slow", shape_cold, WARMUP_INADEQUATE);
+    warmup_row("Drifts by 20%", shape_drifting, WARMUP_UNSTEADY);
+    warmup_row("The last 30% are 20% slow", shape_late, WARMUP_UNSTEADY);
+}
+
+/* Whether the flag goes up when some values are `factor` times the others. */
+typedef bool flag_trial(struct random *random, double *values, size_t count, double factor);
+
+static bool modes_trial(struct random *random, double *values, size_t count, double factor)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] *= random_unit(random) < 0.3 ? factor : 1;
+    return modes_find(values, count, THRESHOLD_DEFAULT, &(struct modes){0});
+}
+
+/* In shuffled rounds of two, a variant follows itself one time in four. */
+static bool carry_over_trial(struct random *random, double *values, size_t count, double factor)
+{
+    AUTO_FREE uint32_t *after = xcalloc(count, sizeof *after);
+
+    for (size_t i = 0; i < count; i++) {
+        after[i] = random_unit(random) < 0.75;
+        values[i] *= after[i] ? factor : 1;
+    }
+    return carry_over_find(values, after, count, 2, THRESHOLD_DEFAULT, &(struct carry_over){0});
+}
+
+static void flag_row(const char *name, flag_trial *raised, double factor)
+{
+    static const size_t counts[] = {30, 100, 300};
+    struct random random = {3};
+
+    printf("| %s |", name);
+    for (size_t i = 0; i < ARRAY_LEN(counts); i++) {
+        size_t hits = 0;
+
+        for (int trial = 0; trial < TRIALS; trial++) {
+            AUTO_FREE double *values = simulated_series(&random, counts[i], shape_flat);
+
+            hits += raised(&random, values, counts[i], factor);
+        }
+        printf(" %.*f%% |", factor == 1, percent(hits));
+    }
+    putchar('\n');
+}
+
+static void flag_table(void)
+{
+    puts("\n| Flagged | 30 samples | 100 | 300 |\n|---|---|---|---|");
+    flag_row("Two modes, where there is one", modes_trial, 1);
+    flag_row("Two modes, where 30% of the samples are 20% slower", modes_trial, 1.2);
+    flag_row("Carry-over, where there is none", carry_over_trial, 1);
+    flag_row("Carry-over of 5%", carry_over_trial, 1.05);
+}
+
+/* The runs from `start` to `end` are `factor` times the others. */
+static void change_row(const char *name, size_t start, size_t end, double factor)
+{
+    struct random random = {4};
+    size_t steps = factor == 1 ? 0 : end < HISTORY_RUNS ? 2 : 1, right = 0;
+
+    for (int trial = 0; trial < TRIALS; trial++) {
+        AUTO_FREE double *values = simulated_series(&random, HISTORY_RUNS, shape_flat);
+
+        for (size_t i = start; i < end; i++)
+            values[i] *= factor;
+        AUTO(changes) struct changes found = changes_find(values, HISTORY_RUNS, THRESHOLD_DEFAULT);
+        bool placed = found.count == steps;
+
+        for (size_t i = 0; placed && i < steps; i++)
+            placed = labs((long)found.items[i].index - (long)(i ? end : start)) <= 2;
+        right += placed;
+    }
+    printf("| %s | %.0f%% |\n", name, percent(right));
+}
+
+static void change_table(void)
+{
+    puts("\n| History of 60 runs | Right answer |\n|---|---|");
+    change_row("No step", 0, 0, 1);
+    change_row("+5% in the middle", 30, HISTORY_RUNS, 1.05);
+    change_row("+10% in the middle", 30, HISTORY_RUNS, 1.1);
+    change_row("+20% in the last 4 runs", 56, HISTORY_RUNS, 1.2);
+    change_row("+20% for 10 runs, then repaired", 25, 35, 1.2);
+}
+
+int main(void)
+{
+    verdict_table();
+    warmup_table();
+    flag_table();
+    change_table();
+    return 0;
+}

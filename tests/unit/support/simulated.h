@@ -1,0 +1,40 @@
+/* Made-up measurements, for the tests of the statistics and for measuring their error rates. */
+#pragma once
+
+#include "auditor/stats/effect.h"
+#include "core/random.h"
+
+double simulated_normal(struct random *random);
+
+/* Near 1: log-normal with a spread of 3%, and one in fifty doubled by a pause. */
+double simulated_time(struct random *random);
+
+/* The level of value `i` of `count`. */
+typedef double simulated_shape(size_t i, size_t count);
+
+simulated_shape shape_flat;
+simulated_shape shape_warming;  /* starts 50% higher, and loses a tenth of that with each value */
+simulated_shape shape_cold;     /* the first sixth is 20% higher */
+simulated_shape shape_drifting; /* rises by 20% from start to end */
+simulated_shape shape_late;     /* the last 30% are 20% higher */
+
+/* simulated_time times the shape, for the caller to free. */
+double *simulated_series(struct random *random, size_t count, simulated_shape *shape);
+
+/* A time in which each `per_process` consecutive values, times `factor`, are one process. */
+struct metric *simulated_metric(const double *values, size_t count, size_t per_process,
+                                double factor);
+
+/* An experiment in which the candidate truly takes `factor` times as long. */
+struct experiment {
+    size_t count; /* rounds; or processes a run */
+    double factor;
+    size_t base_runs, candidate_runs, precedents;
+    double run_spread; /* of the offset that all processes of a run share */
+    struct question question;
+};
+
+/* Interleaved rounds on a machine whose speed wanders by 2% a round. */
+struct effect simulated_rounds(struct random *random, const struct experiment *experiment);
+
+struct effect simulated_runs(struct random *random, const struct experiment *experiment);
