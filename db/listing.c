@@ -67,7 +67,7 @@ static void select_matches(struct clauses *query, const struct run_filter *filte
             " started_ns FROM stored_run) b CROSS JOIN stored_run r ON r.key = b.run WHERE 1");
     clauses_add_given(query, " AND b.project = $", sql_text(filter->project));
     clauses_add_given(query, " AND b.started_ns >= $", sql_key(filter->since_ns));
-    clauses_add_given(query, " AND b.started_ns < $", sql_key(filter->until_ns));
+    clauses_add_given(query, " AND b.started_ns <= $", sql_key(filter->until_ns));
     clauses_add_given(query, " AND " STARTS("lower(r.git_commit)"), sql_text(filter->commit));
     clauses_add_given(query, " AND r.host = $", sql_text(filter->host));
     clauses_add_given(query, fingerprint_clause, sql_text(filter->fingerprint));

@@ -17,7 +17,7 @@ struct run_filter {
     const char *host;
     const char *fingerprint; /* a prefix of any of the three */
     const char *search; /* part of a benchmark's name, note, tag, baseline, commit, host or id */
-    int64_t since_ns, until_ns; /* of its start: from `since`, and before `until`. 0 is no limit */
+    int64_t since_ns, until_ns; /* of its start; both inclusive. 0 is no limit */
 };
 
 /* One metric of one benchmark. */

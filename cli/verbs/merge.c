@@ -1,0 +1,72 @@
+#include "auditor/history/analysis.h"
+#include "cli/message.h"
+#include "cli/output.h"
+#include "cli/session.h"
+#include "reports/transfer_view.h"
+
+/* Appends its outcome to `files`, and prints it unless JSON is wanted. */
+static bool merge_file(const struct invocation *call, struct history *history, const char *path,
+                       json_t *files)
+{
+    AUTO_FREE char *project = session_project(call);
+    AUTO(transfer)
+    struct transfer transfer = {.analyse = run_analyse, .project = call->project ? project : NULL};
+    SCOPED(document) document = document_new();
+    json_t *file = json_object();
+    struct error err;
+    bool merged = transfer_merge(history, path, &transfer, &err) == 0;
+
+    if (merged)
+        json_put_transfer(file, &transfer, path);
+    else
+        json_put_text(file, "file", path);
+    json_put_text(file, "error", merged ? NULL : err.message);
+    json_array_append_new(files, file);
+    if (!merged) {
+        message("%s", err.message);
+    } else if (!call->json) {
+        transfer_view_merge(document, &transfer, path, project);
+        output_document(call, stdout, document);
+    }
+    return merged;
+}
+
+static int merge_main(const struct invocation *call, __attribute__((unused)) const void *options,
+                      struct error *err)
+{
+    const struct strlist *paths = &call->operands.words;
+    SCOPED(history) history = NULL;
+    json_auto_t *json = json_document();
+    bool all = true;
+    int rc = session_open(call, HISTORY_WRITE, &history, err);
+
+    if (rc < 0)
+        return rc;
+    json_put(json, "files", json_array());
+    for (size_t i = 0; i < paths->count; i++)
+        all &= merge_file(call, history, paths->items[i], json_object_get(json, "files"));
+    if (call->json)
+        output_json(TAKE(json));
+    return all ? EXIT_DONE : EXIT_TROUBLE;
+}
+
+const struct verb verb_merge = {
+    .name = "merge",
+    .summary = "add the runs of other histories to this one",
+    .usages = {"[OPTION]... FILE..."},
+    .description =
+        "Adds the runs, baselines and timeline of each FILE, which is a history or an export. What "
+        "is already here is skipped, so merging again is harmless. A baseline whose name is taken "
+        "keeps its runs here. Runs stay in their own project, unless --project names one for "
+        "all.\n\n"
+        "Each file is checked before any of it is added. One that is damaged is reported, the "
+        "others are still merged, and the exit status is 2. `verify` executes the commands of a "
+        "merged run only with --trust.",
+    .examples = {{"benchvet merge bench-1.db bench-2.db", "collect two machines' runs"},
+                 {"benchvet merge --project parser ci.db", "file them under another project"}},
+    .prints_json = true,
+    .uses_history = true,
+    .operands_min = 1,
+    .operands_max = SIZE_MAX,
+    .main = merge_main,
+};

@@ -1,0 +1,280 @@
+#include "reports/history_view.h"
+
+#include <math.h>
+
+#include "core/strbuf.h"
+#include "core/text.h"
+#include "reports/wording.h"
+
+enum {
+    NAMES_SHOWN = 3,
+    IDS_SHOWN = 3,
+    COMMIT_SHOWN = 8,
+};
+
+char *entry_benchmarks(const struct run_entry *entry)
+{
+    size_t shown = entry->result_count < NAMES_SHOWN ? entry->result_count : NAMES_SHOWN;
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < shown; i++) {
+        strbuf_separate(&text, ", ");
+        strbuf_add(&text, entry->results[i].benchmark);
+    }
+    if (entry->benchmark_count > shown)
+        strbuf_printf(&text, ", +%zu more", entry->benchmark_count - shown);
+    return strbuf_take(&text);
+}
+
+static struct label median_words(const struct result_entry *result)
+{
+    if (result->failed)
+        return (struct label){"failed"};
+    if (!result->unit)
+        return (struct label){"n/a"};
+    return wording_value(result->metric, result->summary.median, result->unit, 0);
+}
+
+char *entry_medians(const struct run_entry *entry)
+{
+    struct strbuf text = {0};
+
+    for (size_t i = 0; entry->benchmark_count <= NAMES_SHOWN && i < entry->result_count; i++) {
+        strbuf_separate(&text, ", ");
+        strbuf_add(&text, median_words(&entry->results[i]).text);
+    }
+    return strbuf_take(&text);
+}
+
+static void add_remark(struct strbuf *text, const char *before, const char *words,
+                       const char *after)
+{
+    strbuf_separate(text, " ");
+    strbuf_printf(text, "%s%s%s", before, words, after);
+}
+
+char *entry_remarks(const struct run_entry *entry)
+{
+    const struct run *run = entry->run;
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < entry->baselines.count; i++)
+        add_remark(&text, "[", entry->baselines.items[i], "]");
+    if (run->foreign)
+        add_remark(&text, "(", "merged", ")");
+    for (size_t i = 0; i < run->tags.count; i++)
+        add_remark(&text, run->tags.items[i].key, "=", run->tags.items[i].value);
+    if (run->note)
+        add_remark(&text, "", run->note, "");
+    return strbuf_take(&text);
+}
+
+const char *entry_state(const struct run_entry *entry, enum tone *out_tone)
+{
+    enum finding_status worst = entry->fail_count   ? FINDING_FAIL
+                                : entry->warn_count ? FINDING_WARN
+                                                    : FINDING_PASS;
+
+    if (entry->run->status != RUN_COMPLETE) {
+        *out_tone = entry->run->status == RUN_RUNNING ? TONE_ACCENT : TONE_BAD;
+        return run_status_names[entry->run->status];
+    }
+    *out_tone = finding_tone(worst);
+    /* Nobody looked at the machine of an import, so no finding is not a pass. */
+    return worst == FINDING_PASS && entry->run->kind == KIND_IMPORT ? ""
+                                                                    : finding_status_names[worst];
+}
+
+/* Whether the runs differ in project, and in host. */
+struct variety {
+    bool projects, hosts;
+};
+
+static struct variety variety_of(const struct run_entry *entries, size_t count)
+{
+    struct variety variety = {0};
+    const char *host = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct run *run = entries[i].run;
+
+        host = host ? host : run->host;
+        variety.projects |= !text_equal(run->project, entries[0].run->project);
+        variety.hosts |= run->host && !text_equal(run->host, host);
+    }
+    return variety;
+}
+
+static void add_started(struct table *table, int64_t time_ns)
+{
+    table_cell(table, TONE_PLAIN, "%.*s", (int)sizeof "2026-03-01 13:00" - 1,
+               format_time_local(time_ns).text);
+}
+
+static struct table *begin_table(struct document *document, struct variety variety)
+{
+    struct table *table = document_table(document);
+
+    table_column(table, "run", 0);
+    table_column(table, "started", 0);
+    table_column(table, "project", variety.projects ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
+    table_column(table, "host", variety.hosts ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
+    return table;
+}
+
+static void begin_row(struct table *table, const struct run *run, struct variety variety)
+{
+    table_cell(table, TONE_ACCENT, "%.*s", RUN_ID_SHORT, run->id);
+    add_started(table, run->started_ns);
+    table_text(table, TONE_PLAIN, variety.projects ? run->project : NULL);
+    table_text(table, TONE_PLAIN, variety.hosts ? run->host : NULL);
+}
+
+static void add_closing_columns(struct table *table)
+{
+    table_column(table, "state", COLUMN_OPTIONAL);
+    table_column(table, "commit", COLUMN_OPTIONAL);
+    table_column(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN);
+}
+
+static void close_row(struct table *table, const struct run_entry *entry)
+{
+    const struct run *run = entry->run;
+    AUTO_FREE char *remarks = entry_remarks(entry);
+    enum tone tone;
+    const char *state = entry_state(entry, &tone);
+
+    table_text(table, tone, state);
+    table_cell(table, TONE_PLAIN, "%.*s%s", COMMIT_SHOWN, run->commit ? run->commit : "",
+               run->commit && run->dirty == TRISTATE_YES ? "+" : "");
+    table_text(table, TONE_PLAIN, remarks);
+}
+
+void history_view_runs(struct document *document, const struct run_list *list)
+{
+    const struct variety variety = variety_of(list->items, list->count);
+    struct table *table = begin_table(document, variety);
+
+    table_column(table, "benchmarks", COLUMN_SHORTEN);
+    table_column(table, "median", COLUMN_OPTIONAL | COLUMN_RIGHT);
+    add_closing_columns(table);
+    for (size_t i = list->count; i-- > 0;) {
+        const struct run_entry *entry = &list->items[i];
+        AUTO_FREE char *names = entry_benchmarks(entry);
+        AUTO_FREE char *medians = entry_medians(entry);
+
+        begin_row(table, entry->run, variety);
+        table_text(table, TONE_PLAIN, names);
+        table_text(table, TONE_PLAIN, medians);
+        close_row(table, entry);
+    }
+}
+
+/* The value of the nearest earlier run that has one; else NaN. */
+static double value_before(const struct trend *trend, size_t index)
+{
+    while (index-- > 0)
+        if (!isnan(trend->values[index]))
+            return trend->values[index];
+    return NAN;
+}
+
+static void add_trend_cells(struct table *table, const struct trend *trend, size_t index)
+{
+    const struct result_entry *result = trend->runs.items[index].results;
+    double value = trend->values[index];
+    double ratio = isnan(value) ? NAN : value / value_before(trend, index);
+
+    table_text(table,
+               result->failed ? TONE_BAD
+               : isnan(value) ? TONE_DIM
+                              : TONE_PLAIN,
+               median_words(result).text);
+    /* Dim, and never red or green: one run against the next is no verdict. */
+    table_text(table, TONE_DIM, isfinite(ratio) ? wording_change(ratio).text : NULL);
+    table_cell(table, TONE_DIM, "%zu", result->summary.n);
+}
+
+static void add_trend_plot(struct document *document, const struct trend *trend)
+{
+    struct plot *plot = plot_trend(trend->values, trend->runs.count, trend->unit);
+    AUTO_FREE char *caption = xasprintf(
+        "median %s of the %s%zu runs since %.10s", trend->metric, trend->runs.more ? "latest " : "",
+        trend->runs.count, format_time_local(trend->runs.items[0].run->started_ns).text);
+
+    for (size_t i = 0; i < trend->change_count; i++)
+        plot_trend_change(plot, trend->changes[i].index);
+    document_plot(document, plot, caption);
+}
+
+void history_view_trend(struct document *document, const struct trend *trend, size_t rows)
+{
+    size_t count = trend->runs.count, first = count > rows ? count - rows : 0;
+    const struct variety variety = variety_of(trend->runs.items + first, count - first);
+
+    document_verdict(document, TONE_NAME, "%s", trend->benchmark);
+    if (trend->metric && count > 1)
+        add_trend_plot(document, trend);
+
+    struct table *table = begin_table(document, variety);
+    table_column(table, "median", COLUMN_RIGHT);
+    table_column(table, "vs previous", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_column(table, "n", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    add_closing_columns(table);
+    for (size_t i = first; i < count; i++) {
+        begin_row(table, trend->runs.items[i].run, variety);
+        add_trend_cells(table, trend, i);
+        close_row(table, &trend->runs.items[i]);
+    }
+}
+
+void history_view_changes(struct document *document, const struct trend *trend)
+{
+    for (size_t i = 0; i < trend->change_count; i++) {
+        const struct trend_change *change = &trend->changes[i];
+        const struct run *run = trend->runs.items[change->index].run;
+        AUTO_FREE char *cause = trend_change_cause(trend, change);
+
+        document_paragraph(document, TONE_NAME, "%s", trend->benchmark);
+        document_append(document, TONE_PLAIN, " is ");
+        document_append(
+            document, verdict_tone(change->verdict), "%s",
+            wording_difference(change->ratio, trend->unit, trend->higher_is_better).text);
+        document_append(document, TONE_PLAIN, " from run %.*s (%.10s) on: %s → %s", RUN_ID_SHORT,
+                        run->id, format_time_local(run->started_ns).text,
+                        wording_value(trend->metric, change->before, trend->unit, 0).text,
+                        wording_value(trend->metric, change->after, trend->unit, 0).text);
+        document_line(document, change->machine_changed == TRISTATE_YES ? TONE_WARN : TONE_PLAIN,
+                      "%s", cause);
+    }
+}
+
+struct table *history_view_baselines(struct document *document)
+{
+    struct table *table = document_table(document);
+
+    table_column(table, "baseline", 0);
+    table_column(table, "named", 0);
+    table_column(table, "runs", COLUMN_WRAP);
+    table_column(table, "benchmarks", COLUMN_SHORTEN | COLUMN_OPTIONAL);
+    table_column(table, "commit", COLUMN_OPTIONAL);
+    return table;
+}
+
+void history_view_baseline(struct table *table, const struct baseline *baseline,
+                           const struct run_entry *newest)
+{
+    AUTO(strbuf) struct strbuf ids = {0};
+    AUTO_FREE char *names = newest ? entry_benchmarks(newest) : NULL;
+    const char *commit = newest ? newest->run->commit : NULL;
+
+    for (size_t i = 0; i < baseline->ids.count && i < IDS_SHOWN; i++)
+        strbuf_printf(&ids, "%s%.*s", i ? ", " : "", RUN_ID_SHORT, baseline->ids.items[i]);
+    if (baseline->ids.count > IDS_SHOWN)
+        strbuf_printf(&ids, ", +%zu more", baseline->ids.count - IDS_SHOWN);
+    table_text(table, TONE_STRONG, baseline->name);
+    add_started(table, baseline->named_ns);
+    table_text(table, TONE_ACCENT, strbuf_text(&ids));
+    table_text(table, TONE_PLAIN, names);
+    table_cell(table, TONE_PLAIN, "%.*s", COMMIT_SHOWN, commit ? commit : "");
+}
