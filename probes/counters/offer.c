@@ -50,6 +50,7 @@ int offer_list(const char *word, bool native, struct offer *out, struct error *e
 {
     struct search search = {word, native, out};
 
+    out->has_hardware = perf_has_core_pmu(&perf_kernel_live);
     for (const struct generic_event *generic = generic_events; generic->name; generic++) {
         const struct pfm_event event = {.name = generic->name, .description = generic->description};
 

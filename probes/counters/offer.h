@@ -17,6 +17,7 @@ struct offer {
     struct offered_event *items; /* generic events, then native ones */
     size_t count;
     size_t native_count; /* of all that libpfm4 knows for this CPU, whether listed or not */
+    bool has_hardware;   /* the kernel has a driver for the counters of the CPU */
 };
 
 /*

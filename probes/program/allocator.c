@@ -88,7 +88,7 @@ static bool find_own(const struct binary *binary, struct allocator *out)
                         xasprintf("the %s sanitizer replaces malloc", sanitizer));
     if (find_embedded(binary, out))
         return true;
-    if (runtime_is_rust(binary) && runtime_rust_has_own_allocator(binary))
+    if (runtime_is_rust(binary) && runtime_rust_has_own_allocator(binary) == TRISTATE_YES)
         return conclude(out, ALLOCATOR_CUSTOM,
                         xstrdup("a Rust program that sets its #[global_allocator]"));
     if (binary->interpreter && binary_defines(binary, "malloc"))
@@ -235,12 +235,19 @@ struct allocator allocator_identify(const struct target *target, const struct bi
         identify_behind_launcher(target, &out);
         return out;
     }
-    find_own(binary, &out);
+    const bool has_own = find_own(binary, &out);
     out.obstacle = find_obstacle(target, binary, &out);
     if (binary->interpreter)
         identify_dynamic(target, binary, &out);
     else
         identify_static(target, binary, &out);
+    if (!has_own && out.name && runtime_is_rust(binary) &&
+        runtime_rust_has_own_allocator(binary) == TRISTATE_UNKNOWN) {
+        AUTO_FREE char *evidence = TAKE(out.evidence);
+
+        out.evidence =
+            xasprintf("%s, though stripping or LTO could hide a #[global_allocator]", evidence);
+    }
     return out;
 }
 

@@ -24,7 +24,7 @@ static const struct {
     {"__gcov_init", "it counts its branches for coverage or profile-guided optimisation"},
     {"__llvm_profile_write_file",
      "it counts its branches for coverage or profile-guided optimisation"},
-    {"_mcleanup", "it was built for gprof, with -pg"},
+    {"__monstartup", "it was built for gprof, with -pg"},
     {"_Py_NegativeRefcount", "it is a debug build of Python"},
     {"_ZNSt7__debug", "it uses the checked containers of _GLIBCXX_DEBUG"},
 };
@@ -77,8 +77,8 @@ static const char *unoptimised_level(const char *producer)
     for (const char *at = producer; (at = strstr(at, " -O")); at++)
         level = at + 1;
     if (!level)
-        return strstr(producer, " -g") ? "no -O flag" : NULL;
-    return text_starts(level, "-O0") ? "-O0" : text_starts(level, "-Og") ? "-Og" : NULL;
+        return strstr(producer, " -g") ? "without -O" : NULL;
+    return text_starts(level, "-O0") ? "with -O0" : text_starts(level, "-Og") ? "with -Og" : NULL;
 }
 
 static const char *find_unoptimised_level(const struct binary *binary)
@@ -188,6 +188,6 @@ char *build_debug_evidence(const struct target *target, const struct binary *bin
 
     const char *level = find_unoptimised_level(binary);
     if (level)
-        return xasprintf("its debug information shows code compiled with %s", level);
+        return xasprintf("its debug information shows code compiled %s", level);
     return code_is_unoptimised(binary) ? xstrdup("its machine code is that of -O0") : NULL;
 }

@@ -159,6 +159,9 @@ struct libraries libraries_list(const struct target *target, const struct binary
     for (char *rest = output.data; rest;) {
         char *line = strsep(&rest, "\n");
 
+        /* musl lists itself first, and again in its true place. */
+        if (line[0] == '\t' && text_starts(line + 1, loader))
+            continue;
         if (line[0] == '\t')
             add_library(&list, line + 1, target, &preloads);
         else if (line[0])

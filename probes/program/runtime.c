@@ -22,16 +22,19 @@ static bool keeps_symbols_of_std(const struct binary *binary)
     return start && start->global;
 }
 
-bool runtime_rust_has_own_allocator(const struct binary *binary)
+enum tristate runtime_rust_has_own_allocator(const struct binary *binary)
 {
+    static const char *const default_needs[] = {"calloc", "posix_memalign", "realloc"};
+
     /* The global allocator is __rg_alloc up to Rust 1.70, and the default one __rdl_alloc. */
     if (binary_defines(binary, "__rg_alloc"))
-        return true;
+        return TRISTATE_YES;
     if (binary_symbol_ending(binary, "__rdl_alloc"))
-        return false;
+        return TRISTATE_NO;
     if (keeps_symbols_of_std(binary))
-        return true;
-    /* Without symbols: the default allocator cannot do without these two. */
-    return binary->interpreter &&
-           !(binary_imports(binary, "realloc") && binary_imports(binary, "posix_memalign"));
+        return TRISTATE_YES;
+    for (size_t i = 0; binary->interpreter && i < ARRAY_LEN(default_needs); i++)
+        if (!binary_imports(binary, default_needs[i]))
+            return TRISTATE_YES;
+    return TRISTATE_UNKNOWN;
 }
