@@ -31,9 +31,9 @@ struct daemon {
 
 static void daemon_clear(struct daemon *daemon)
 {
-    monitor_free(daemon->monitor);
-    server_free(daemon->server);
-    instance_free(daemon->instance);
+    monitor_free(TAKE(daemon->monitor));
+    server_free(TAKE(daemon->server));
+    instance_free(TAKE(daemon->instance));
     descriptor_drop(&daemon->signals);
 }
 
@@ -90,7 +90,7 @@ static int begin(struct daemon *daemon, struct error *err)
 }
 
 /* Cleaners and logouts remove files. Fails if the history's folder is gone, or has a new daemon. */
-static int take_step(struct daemon *daemon, struct error *err)
+static int take_step(struct daemon *daemon, bool woken, struct error *err)
 {
     const bool claimed = instance_stands(daemon->instance);
 
@@ -101,7 +101,7 @@ static int take_step(struct daemon *daemon, struct error *err)
         if (rc < 0)
             return rc;
     }
-    monitor_step(daemon->monitor);
+    monitor_step(daemon->monitor, woken);
     if (!claimed || !daemon->server || !server_reachable(daemon->server))
         monitor_note(daemon->monitor, TASK_SOCKET, open_server(daemon, err), err);
     return 0;
@@ -142,7 +142,7 @@ static int serve(struct daemon *daemon, struct error *err)
         if (daemon->server)
             server_serve(daemon->server, fds, now_ns);
         if (fds[POLL_TRIPWIRE].revents || now_ns >= daemon->monitor->look_due_ns) {
-            const int rc = take_step(daemon, err);
+            const int rc = take_step(daemon, fds[POLL_TRIPWIRE].revents != 0, err);
 
             if (rc < 0)
                 return rc;
@@ -192,16 +192,15 @@ static int run_detached(const struct monitor_config *config, int starter)
     AUTO(daemon) struct daemon daemon = {.config = config, .signals = -1};
     struct outcome outcome = {0};
 
-    outcome.rc = detach(starter, &outcome.err);
-    if (outcome.rc == 0)
-        outcome.rc = begin(&daemon, &outcome.err);
-    if (outcome.rc < 0) { /* before the starter goes on, which may be to try again */
+    int rc = detach(starter, &outcome.err);
+    if (rc == 0)
+        rc = begin(&daemon, &outcome.err);
+    if (rc < 0) /* before the starter goes on, which may be to try again */
         daemon_clear(&daemon);
-        daemon = (struct daemon){.signals = -1};
-    }
+    outcome.rc = rc;
     fd_write_all(starter, &outcome, sizeof outcome);
     close(starter);
-    return outcome.rc < 0 ? outcome.rc : serve(&daemon, &outcome.err);
+    return rc < 0 ? rc : serve(&daemon, &outcome.err);
 }
 
 int daemon_start(const struct monitor_config *config, pid_t *out_pid, struct error *err)

@@ -201,7 +201,16 @@ static void write_out(struct monitor *monitor)
         monitor_note(monitor, TASK_STORE, store(monitor, &err), &err);
 }
 
-void monitor_step(struct monitor *monitor)
+static void rest(struct monitor *monitor, int64_t began_ns)
+{
+    const int64_t rest_ns = (cpu_time_ns() - began_ns) * REST_FACTOR;
+
+    monitor->rested_ns = clock_monotonic_ns() + (rest_ns > REST_MIN_NS ? rest_ns : REST_MIN_NS);
+    if (monitor->unsettled && monitor->rested_ns < monitor->look_due_ns)
+        monitor->look_due_ns = monitor->rested_ns;
+}
+
+void monitor_step(struct monitor *monitor, bool woken)
 {
     const int64_t began_ns = cpu_time_ns(), now_ns = clock_monotonic_ns();
 
@@ -213,11 +222,8 @@ void monitor_step(struct monitor *monitor)
         note_settings(monitor);
     else if (!monitor->holding_back && (changed || now_ns >= monitor->audit_due_ns))
         audit_again(monitor);
-
-    const int64_t rest_ns = (cpu_time_ns() - began_ns) * REST_FACTOR;
-    monitor->rested_ns = clock_monotonic_ns() + (rest_ns > REST_MIN_NS ? rest_ns : REST_MIN_NS);
-    if (monitor->unsettled && monitor->rested_ns < monitor->look_due_ns)
-        monitor->look_due_ns = monitor->rested_ns;
+    if (woken || monitor->unsettled)
+        rest(monitor, began_ns);
     if (now_ns >= monitor->sample_due_ns)
         sample(monitor);
     write_out(monitor);
@@ -226,7 +232,7 @@ void monitor_step(struct monitor *monitor)
 void monitor_sync(struct monitor *monitor)
 {
     monitor->store_due_ns = monitor->retry_due_ns = 0;
-    monitor_step(monitor);
+    monitor_step(monitor, false);
 }
 
 static bool may_pass(int rc)

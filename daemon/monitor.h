@@ -52,8 +52,11 @@ int monitor_open(const struct monitor_config *config, struct monitor **out, stru
 void monitor_free(struct monitor *monitor);
 DEFINE_SCOPED(monitor);
 
-/* Looks at the lock and the tripwire, and does whatever else is due and allowed. */
-void monitor_step(struct monitor *monitor);
+/*
+ * Looks at the lock and the tripwire, and does whatever else is due and allowed. `woken` tells
+ * that the tripwire's descriptor was readable.
+ */
+void monitor_step(struct monitor *monitor, bool woken);
 
 /* The same, with everything that waits to be stored counted as due. */
 void monitor_sync(struct monitor *monitor);

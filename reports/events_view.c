@@ -67,13 +67,15 @@ void machine_samples_view(struct document *document, const struct machine_sample
     static const char *const figures[] = {"load",    "clock",   "temp",  "steal",
                                           "psi cpu", "psi mem", "psi io"};
     struct table *table = begin_table(document);
-    bool several_hosts = false;
+    bool several_hosts = false, any_busiest = false;
 
-    for (size_t i = 1; i < samples->count; i++)
+    for (size_t i = 0; i < samples->count; i++) {
         several_hosts |= !text_equal(samples->items[i].host, samples->items[0].host);
+        any_busiest |= samples->items[i].busiest && *samples->items[i].busiest;
+    }
     for (size_t i = 0; i < ARRAY_LEN(figures); i++)
         table_column(table, figures[i], COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "busiest", COLUMN_WRAP);
+    table_column(table, "busiest", any_busiest ? COLUMN_WRAP : COLUMN_OPTIONAL);
     for (size_t i = 0; i < samples->count; i++) {
         const struct machine_sample *sample = &samples->items[i];
 

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "auditor/rules/policy_file.h"
+#include "auditor/run/lock.h"
 #include "cli/audit_options.h"
 #include "cli/message.h"
 #include "cli/output.h"
@@ -124,9 +125,15 @@ static int start(const char *history, const struct daemon_options *options, stru
 
 static int stop(const char *history, struct error *err)
 {
+    struct lock_holder holder;
     pid_t pid;
+    /* What waits for any other reason than a benchmark is held up by the history itself. */
+    const size_t stuck = lock_peek(&holder) && !holder.shared ? 0 : daemon_sync(history);
     const int rc = daemon_stop(history, &pid, err);
 
+    if (rc == 0 && stuck)
+        message("%zu event%s may be lost: the daemon could not write to %s", stuck,
+                text_plural(stuck), history);
     if (rc == 0 && pid)
         message("the daemon stopped (pid %d)", pid);
     else if (rc == 0)

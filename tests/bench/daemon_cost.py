@@ -29,7 +29,8 @@ class Usage:
 
 
 def usage(pid: int) -> Usage:
-    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    status = dict(line.split(":", 1) for line in lines)
     resident, peak = (int(status[key].split()[0]) * 1024 / 1e6 for key in ("VmRSS", "VmHWM"))
     cpu_clock = (~pid << 3) | 2  # what clock_getcpuclockid gives for that process
     return Usage(time.monotonic_ns(), time.clock_gettime_ns(cpu_clock), resident, peak)
@@ -45,7 +46,8 @@ def daemon(program: Path, locked: bool, *options: str) -> Iterator[int]:
         stack.callback(process.wait)
         stack.callback(process.terminate)
         time.sleep(1)
-        subprocess.run([program, "daemon", "status"], env=env, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([program, "daemon", "status"], env=env, check=True,
+                       stdout=subprocess.DEVNULL)
         if locked:  # until its input is closed
             stack.enter_context(subprocess.Popen([program, "lock", "--", "cat"], env=env,
                                                  stdin=subprocess.PIPE))

@@ -285,6 +285,15 @@ def test_waits_out_a_history_that_cannot_grow(daemon):
     assert daemon.changes() == [FLIP]
 
 
+def test_stopping_with_events_that_cannot_be_stored_says_so(benchvet, daemon):
+    resource.prlimit(daemon.run()["pid"], resource.RLIMIT_FSIZE, (1, 1))
+    daemon.set(GOVERNOR, "powersave")
+    assert "may be lost" in benchvet("daemon", "stop").stderr
+    assert daemon.process.wait() == 2
+    daemon.run()
+    assert daemon.changes() == [FLIP]
+
+
 def test_silent_slow_and_garbled_clients_do_not_stall_it(daemon):
     path = daemon.run()["socket"]
     with ExitStack() as stack:
