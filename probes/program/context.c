@@ -109,9 +109,9 @@ int context_find_program(const struct context *context, const char *name, char *
     }
     if (refused)
         return error_set(err, EACCES, "%s is not an executable file", refused);
-    if (strchr(name, '/'))
-        return error_set(err, ENOENT, "%s does not exist", candidates.items[0]);
     AUTO_FREE char *local = context_path(context, name);
+    if (strchr(name, '/'))
+        return error_set(err, ENOENT, "%s does not exist", local);
     if (exec_errno(local) == 0)
         return error_set(err, ENOENT, "%s is not in PATH; for the one here, write ./%s", name,
                          name);

@@ -109,7 +109,7 @@ void ledger_restore(const void *block, size_t bytes)
         slot[0] |= CONTINUED;
         slot[1] = (uint32_t)(bytes >> LOW_BITS);
     }
-    raise_peak(live_bytes += bytes);
+    raise_peak(atomic_fetch_add(&live_bytes, bytes) + bytes);
 }
 
 void *ledger_add(void *block, size_t bytes)
