@@ -1,6 +1,9 @@
+#include <fcntl.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/help.h"
 #include "cli/message.h"
@@ -49,12 +52,23 @@ static int perform(const struct verb *verb, const struct strlist *arguments)
     return status < 0 ? trouble : status;
 }
 
+/* A closed stream's number would go to the next file opened, and get what was meant for the user.
+ */
+static void mend_inheritance(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+    signal(SIGCHLD, SIG_DFL); /* ignored, it would leave no child to wait for */
+}
+
 int main(int argc, char **argv)
 {
     AUTO(strlist) struct strlist arguments = {0};
     const char *name = argc > 1 ? argv[1] : "help";
     bool help = text_equal(name, "help") || text_equal(name, "--help") || text_equal(name, "-h");
 
+    mend_inheritance();
     /* Only the character set: numbers are read and written with a point in every locale. */
     setlocale(LC_CTYPE, "");
     if (text_equal(name, "--version") || text_equal(name, "-V")) {

@@ -18,6 +18,9 @@ static void list_arguments(const struct run *run, struct strlist *out)
     if (run->kind != KIND_IMPORT || !text_equal(run->format, "hyperfine"))
         return;
     strlist_add(out, "--shell=default");
+    if (run->benchmark_count && run->benchmarks[0]->metric_count)
+        strlist_add_owned(out,
+                          xasprintf("--runs=%zu", benchmark_primary(run->benchmarks[0])->count));
     for (size_t i = 0; i < run->benchmark_count; i++)
         strlist_add_owned(out, xasprintf("--command-name=%s", run->benchmarks[i]->name));
     /* The space keeps a name from being taken for an option. */

@@ -1,7 +1,7 @@
 #include "auditor/run/launcher/client.h"
 
+#include <fcntl.h>
 #include <sched.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -17,30 +17,22 @@ struct launcher {
     struct strbuf text; /* kept between requests for its capacity */
 };
 
-static int spawn(const char *path, int socket, bool aslr_off, pid_t *out_pid)
+/* Not posix_spawn: glibc's leaves two of its own signals ignored, and commands would inherit that.
+ */
+static pid_t spawn(const char *path, int socket, bool aslr_off)
 {
-    AUTO(strlist) struct strlist arguments = {0};
+    AUTO_FREE char *number = xasprintf("%d", socket);
     char *const no_variables[] = {NULL}; /* a preload is meant for the command, not for this */
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
+    const pid_t pid = fork();
     sigset_t none;
 
-    strlist_add(&arguments, LAUNCHER_NAME);
-    strlist_add_owned(&arguments, xasprintf("%d", socket));
-    if (aslr_off)
-        strlist_add(&arguments, LAUNCHER_NO_ASLR);
+    if (pid != 0)
+        return pid;
     sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, socket, socket); /* clears close-on-exec */
-
-    int code = posix_spawn(out_pid, path, &actions, &attributes, arguments.items, no_variables);
-
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return code;
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    fcntl(socket, F_SETFD, 0);
+    execle(path, LAUNCHER_NAME, number, aslr_off ? LAUNCHER_NO_ASLR : "", NULL, no_variables);
+    _exit(127);
 }
 
 static int receive(const struct launcher *launcher, void *message, size_t bytes, struct error *err)
@@ -73,7 +65,8 @@ static int await_greeting(const struct launcher *launcher, const char *path, str
 
     if (receive(launcher, &greeting, sizeof greeting, err) < 0 ||
         greeting.protocol != LAUNCHER_PROTOCOL)
-        return error_set(err, EPROTO, "%s does not belong to this benchvet; install it again",
+        return error_set(err, EPROTO,
+                         "%s does not start, or belongs to another benchvet; install it again",
                          path);
     if (greeting.aslr_errno)
         return error_set(
@@ -98,12 +91,11 @@ int launcher_start(const struct cpuset *cpus, bool aslr_off, struct launcher **o
 
     SCOPED(launcher) launcher = xcalloc(1, sizeof *launcher);
     launcher->socket = ends[0];
-    int code = spawn(path, ends[1], aslr_off, &launcher->pid);
+    launcher->pid = spawn(path, ends[1], aslr_off);
+    rc = launcher->pid < 0 ? error_errno(err, "cannot start %s", path) : 0;
     close(ends[1]);
-    if (code)
-        return error_set(err, code, "cannot start %s: %s", path, strerror(code));
-
-    rc = await_greeting(launcher, path, err);
+    if (rc == 0)
+        rc = await_greeting(launcher, path, err);
     if (rc == 0 && cpus && cpuset_count(cpus))
         rc = pin(launcher, cpus, err);
     if (rc == 0)
