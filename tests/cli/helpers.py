@@ -1,0 +1,29 @@
+"""Small things that the tests of run, wrap and verify share."""
+from pathlib import Path
+
+ONCE = ("-w", 0, "-r", 1)
+
+
+def script(benchvet, name, body):
+    benchvet.write(name, f"#!/bin/sh\n{body}\n", 0o755)
+    return f"./{name}"
+
+
+def read(benchvet, name):
+    path = benchvet.folder / name
+    return path.read_text() if path.exists() else ""
+
+
+def metric(benchmark, name):
+    return next(metric for metric in benchmark["metrics"] if metric["name"] == name)
+
+
+def finding(document, rule):
+    return next((finding for finding in document["findings"] if finding["id"] == rule), None)
+
+
+def alive(pid):
+    try:
+        return Path(f"/proc/{int(pid)}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False

@@ -1,0 +1,116 @@
+"""`wrap`: passing a harness through, and keeping its numbers."""
+import json
+import os
+import pty
+import signal
+
+import pytest
+from conftest import wait_until
+from helpers import alive, finding, read, script
+
+GO = """
+echo goos: linux
+n=$((${1:-100} + HYPERFINE_ITERATION))
+printf 'BenchmarkParse-8 \\t 1000 \\t %d ns/op\\n' $n $((n + 1))
+printf 'BenchmarkPrint-8 \\t 1000 \\t %d ns/op\\n' $((5000 + HYPERFINE_ITERATION))
+echo PASS
+"""
+
+
+def names(run):
+    return [benchmark["name"] for benchmark in run["benchmarks"]]
+
+
+def test_streams_pass_through_and_the_report_goes_to_stderr(benchvet):
+    job = script(benchvet, "job", "cat; echo to-stderr >&2")
+    result = benchvet("wrap", "--", job, input="from stdin\n")
+    assert result.stdout == "from stdin\n" and result.stderr.startswith("to-stderr\n")
+    assert "--metric" in result.stderr
+    assert finding(benchvet.json("show", "last"), "run.unrecognised")
+
+
+def test_the_harnesss_numbers_are_stored_by_process(benchvet):
+    result = benchvet("wrap", "--json", "-r", 2, script(benchvet, "harness", GO))
+    run = json.loads(result.stdout)
+    assert "BenchmarkParse" in result.stderr and len(run["benchmarks"]) == 2
+    primary = run["benchmarks"][0]["metrics"][0]
+    assert primary["samples"] == [100, 101, 101, 102]
+    rows = benchvet("query", "--csv", "SELECT DISTINCT process FROM samples ORDER BY 1").stdout
+    assert rows.split() == ["process", "0", "1"]
+    assert run["fingerprint"]["hardware"]
+
+
+def test_variants_are_compared_name_by_name_with_the_first(benchvet):
+    harness = script(benchvet, "harness", GO)
+    for seed in (1, 2, 3):
+        run = benchvet.json("wrap", "--seed", seed, "-r", 6, "-n", "old", "-n", "new",
+                            f"{harness} 100", f"{harness} 200")
+        assert [name.split()[-1] for name in names(run)] == ["[old]", "[new]"] * 2
+        assert [c["verdict"] for c in run["comparisons"]] == ["worse", "same"]
+
+
+def test_it_compares_with_the_previous_run_or_a_baseline(benchvet):
+    harness = script(benchvet, "harness", "set -- $(cat cost)" + GO)
+    benchvet.write("cost", "1000")
+    assert "against" not in benchvet.json("wrap", "-r", 4, "--gate", harness, status=3)
+    benchvet("baseline", "main", "last")
+    benchvet.write("cost", "2000")
+    slower = benchvet.json("wrap", "-r", 4, "--gate", harness, status=1)
+    assert slower["against"]["comparisons"][0]["verdict"] == "worse"
+    benchvet("wrap", "-r", 4, "--gate", harness)
+    benchvet("wrap", "-r", 4, "--gate", "--baseline", "main", harness, status=1)
+
+
+def test_a_harness_that_fails_later_gets_no_verdict(benchvet):
+    harness = script(benchvet, "harness", '[ "$1$HYPERFINE_ITERATION" = 505 ] && exit 9' + GO)
+    run = benchvet.json("wrap", "-r", 6, f"{harness} 100", f"{harness} 50", status=9)
+    assert {c["verdict"] for c in run["comparisons"]} == {"inconclusive"}
+
+
+@pytest.mark.parametrize("args, status", [
+    (["exit 7"], 7), (["./absent"], 127), (["./plain"], 126), (["kill -ABRT $$"], 134),
+    (["--timeout", "50ms", "sleep 600"], 124), (["--runs", "x", "true"], 125),
+    (["-s", "false", "true"], 125), (["--format", "wrk", "echo nothing"], 125),
+])
+def test_exit_statuses_are_those_of_timeout(benchvet, args, status):
+    benchvet.write("plain", "")
+    benchvet("wrap", *args, status=status)
+
+
+def test_a_results_file_must_be_this_executions(benchvet):
+    harness = script(benchvet, "harness", GO)
+    assert len(benchvet.json("wrap", "--results", "out", f"{harness} >out")["benchmarks"]) == 2
+    os.utime(benchvet.folder / "out", (0, 0))
+    assert "out" in benchvet("wrap", "--results", "out", "true", status=125).stderr
+    assert len(benchvet.json("history")["runs"]) == 1
+
+
+def test_a_terminal_is_passed_on_and_bytes_are_unchanged(benchvet):
+    job = script(benchvet, "job", "test -t 1 && printf 'a terminal\\n'")
+    master, terminal = pty.openpty()
+    benchvet("wrap", job, stdout=terminal)
+    assert os.read(master, 100) == b"a terminal\r\n"
+    benchvet("wrap", job, status=1)
+
+
+def test_a_server_that_it_leaves_is_reported_and_kept(benchvet):
+    run = benchvet.json("wrap", "sleep 600 & echo $! >pid")
+    assert alive(read(benchvet, "pid")) and finding(run, "run.stray_process")
+    os.kill(int(read(benchvet, "pid")), signal.SIGKILL)
+
+
+def test_a_reader_that_leaves_loses_no_result(benchvet):
+    process = benchvet.start("wrap", script(benchvet, "harness", "seq 200000" + GO))
+    process.stdout.close()
+    assert process.wait(timeout=60) == 0
+    assert len(benchvet.json("show", "last")["benchmarks"]) == 2
+
+
+def test_an_interrupt_keeps_the_finished_benchmarks(benchvet):
+    harness = script(benchvet, "harness", GO.replace("echo PASS", "touch waiting; exec sleep 600"))
+    process = benchvet.start("wrap", harness)
+    wait_until((benchvet.folder / "waiting").exists, "the harness")
+    process.terminate()
+    process.communicate(timeout=60)
+    run = benchvet.json("show", "last")
+    assert (process.returncode, run["status"], len(run["benchmarks"])) == (143, "interrupted", 2)
