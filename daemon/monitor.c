@@ -125,7 +125,7 @@ static void audit_again(struct monitor *monitor)
 /* What a change gets while a benchmark runs: the settings are read, and judged afterwards. */
 static void note_settings(struct monitor *monitor)
 {
-    const struct machine_request request = {.cpus = audited_cpus(monitor)};
+    const struct machine_request request = {.cpus = audited_cpus(monitor), .settings_only = true};
     const int64_t time_ns = clock_wall_ns();
     SCOPED(facts) facts = facts_new();
 

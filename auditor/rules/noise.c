@@ -2,12 +2,9 @@
 #include <math.h>
 
 #include "auditor/rules/rule.h"
-#include "core/clock.h"
 #include "core/text.h"
 #include "core/units.h"
-
-/* CPU time is counted in ticks of 10 ms, so less than this can be rounding. */
-#define TICKS_FLOOR_NS (40 * NS_PER_MS)
+#include "probes/noise/watch.h"
 
 /* Shares of the span. */
 #define OTHERS_WARN 0.10
@@ -92,7 +89,7 @@ static enum finding_status judge_processes(const struct facts *facts, struct jud
     const double share = describe_share(facts, "other processes", taken_ns, out);
     if (*busiest)
         strbuf_printf(&out->summary, " (%s)", busiest);
-    if (taken_ns < TICKS_FLOOR_NS)
+    if (taken_ns < NOISE_ROUNDING_NS)
         return FINDING_PASS;
     if (!*busiest)
         strbuf_add(&out->summary, " (none that is visible from here)");
@@ -115,7 +112,7 @@ static enum finding_status judge_steal(const struct facts *facts, struct judgeme
     }
 
     const double share = describe_share(facts, "the hypervisor", taken_ns, out);
-    if (taken_ns < TICKS_FLOOR_NS || share < STEAL_WARN)
+    if (taken_ns < NOISE_ROUNDING_NS || share < STEAL_WARN)
         return FINDING_PASS;
     return share >= STEAL_FAIL ? FINDING_FAIL : FINDING_WARN;
 }
@@ -130,7 +127,7 @@ static enum finding_status judge_sibling(const struct facts *facts, struct judge
         return FINDING_UNKNOWN;
     strbuf_printf(&out->summary, "CPU %s, which shares a core with the chosen CPUs, was %s busy",
                   cpu, format_percent(load).text);
-    if (load < SIBLING_WARN || load * watched_ns(facts) < TICKS_FLOOR_NS)
+    if (load < SIBLING_WARN || load * watched_ns(facts) < NOISE_ROUNDING_NS)
         return FINDING_PASS;
     strbuf_printf(&out->fix,
                   "choose another core with `--cpus`, or "

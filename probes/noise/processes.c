@@ -215,6 +215,7 @@ struct process_usage process_usage_between(const struct process_table *before,
         struct busy_process *added = ARRAY_PUSH(busy, count);
         memcpy(added->name, now->name, sizeof added->name);
         added->cpu_ns = used_ns;
+        usage.others_ns += used_ns;
     }
     rank_by_name(&usage, busy, count);
     return usage;

@@ -37,7 +37,8 @@ struct busy_process {
 struct process_usage {
     struct busy_process busiest[BUSIEST_MAX]; /* busiest first; never us or our descendants */
     size_t count;
-    int64_t own_ns; /* of this process and its living descendants */
+    int64_t others_ns; /* of all the others, listed or not */
+    int64_t own_ns;    /* of this process and its living descendants */
 };
 
 /* Counts the processes that last ran on one of `cpus`; all of them if that is NULL. */

@@ -99,12 +99,16 @@ static void set_total(struct facts *out, enum fact_id id, int64_t value, const c
 static void compare_processes(const struct noise_watch *before, const struct noise_watch *after,
                               int64_t others_ns, struct facts *out)
 {
-    const struct process_usage usage =
+    struct process_usage usage =
         process_usage_between(&before->processes, &after->processes, &before->cpus);
-    AUTO_FREE char *busiest = process_usage_describe(&usage, after->time_ns - before->time_ns);
 
     /* What is left of the CPUs' totals also holds the processes that are hidden from us. */
     others_ns -= usage.own_ns;
+    /* If those that last ran there explain little of it, the cause has moved to another CPU. */
+    if (others_ns > 2 * usage.others_ns + NOISE_ROUNDING_NS)
+        usage = process_usage_between(&before->processes, &after->processes, NULL);
+
+    AUTO_FREE char *busiest = process_usage_describe(&usage, after->time_ns - before->time_ns);
     facts_set_integer(out, FACT_NOISE_OTHER_TIME, others_ns > 0 ? others_ns : 0);
     facts_set_text(out, FACT_NOISE_BUSIEST, busiest);
 }

@@ -10,6 +10,8 @@
 
 /* The kernel counts CPU time in ticks of 10 ms, so over less than this, CPU times are unknown. */
 #define NOISE_SPAN_MIN_NS (100 * NS_PER_MS)
+/* For the same reason, less CPU time than this may be no more than rounding. */
+#define NOISE_ROUNDING_NS (40 * NS_PER_MS)
 
 struct noise_watch;
 

@@ -127,6 +127,18 @@ TEST(other_processes_are_named_and_graded)
     assert_finding(&machine, "noise.processes", "fail", "(cc1 90%, a) \\x1b(b 60%)");
 }
 
+TEST(a_process_that_has_moved_away_is_still_named)
+{
+    AUTO(machine) struct machine machine = machine_new();
+
+    begin(&machine);
+    set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{80, 0}, {0, 0}, {10, 0}});
+    set_process(&machine, (struct process_entry){.pid = 7, .name = "small"}, 2, 0);
+    set_process(&machine, (struct process_entry){.pid = 8, .name = "moved", .cpu = 2}, 88, 0);
+    end(&machine, SPAN_TICKS, 0);
+    assert_finding(&machine, "noise.processes", "warn", "(moved 88%, small 2%)");
+}
+
 TEST(children_that_ended_count_only_for_the_span)
 {
     AUTO(machine) struct machine machine = machine_new();
@@ -298,6 +310,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_benchmarks_own_time_and_other_cpus_are_not_noise),
         cmocka_unit_test(other_processes_are_named_and_graded),
+        cmocka_unit_test(a_process_that_has_moved_away_is_still_named),
         cmocka_unit_test(children_that_ended_count_only_for_the_span),
         cmocka_unit_test(our_own_family_is_never_among_the_busiest),
         cmocka_unit_test(only_the_busiest_few_are_kept_in_order),
