@@ -229,6 +229,17 @@ bool table_shows_column(const struct table *table, size_t column)
     return false;
 }
 
+const struct plot *table_interval(const struct table *table, size_t column)
+{
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        const struct plot *plot = table_at(table, row, column)->plot;
+
+        if (plot && plot->kind == PLOT_INTERVAL)
+            return plot;
+    }
+    return NULL;
+}
+
 enum tone finding_tone(enum finding_status status)
 {
     static const enum tone tones[FINDING_STATUS_COUNT] = {

@@ -156,4 +156,7 @@ const struct cell *table_at(const struct table *table, size_t row, size_t column
 bool table_has_header(const struct table *table);
 bool table_shows_column(const struct table *table, size_t column);
 
+/* The first interval that is plotted in the column, or NULL. */
+const struct plot *table_interval(const struct table *table, size_t column);
+
 enum tone finding_tone(enum finding_status status);

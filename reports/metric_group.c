@@ -48,3 +48,8 @@ const char *metric_words(const char *name)
 
     return known && known->words ? known->words : name;
 }
+
+bool metric_is_time(const char *name)
+{
+    return text_equal(name, METRIC_WALL) || text_equal(name, "time");
+}

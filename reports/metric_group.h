@@ -1,6 +1,8 @@
 /* What a secondary metric is about, which decides where it is shown. */
 #pragma once
 
+#include <stdbool.h>
+
 enum metric_group {
     GROUP_OTHER, /* what the user asked for, or the harness reported */
     GROUP_USAGE, /* CPU time and peak memory */
@@ -13,3 +15,6 @@ enum metric_group metric_group(const char *name);
 
 /* "peak memory" for max_rss. A metric that benchvet does not know keeps its name. */
 const char *metric_words(const char *name);
+
+/* Whether it is simply how long the benchmark took, which goes without saying. */
+bool metric_is_time(const char *name);

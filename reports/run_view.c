@@ -15,11 +15,12 @@ static void add_results(struct document *document, const struct run *run,
                         const struct run_view_options *options)
 {
     AUTO_FREE const struct benchmark **order = results_order(run, options->sort);
+    bool cards =
+        run->benchmark_count <= (run->kind == KIND_RUN ? COMMAND_CARDS_MAX : HARNESS_CARDS_MAX);
 
     if (!run->benchmark_count) {
         document_paragraph(document, TONE_DIM, "nothing was measured");
-    } else if (run->benchmark_count <=
-               (run->kind == KIND_RUN ? COMMAND_CARDS_MAX : HARNESS_CARDS_MAX)) {
+    } else if (cards) {
         for (size_t i = 0; i < run->benchmark_count; i++)
             results_card(document, run, order[i], options);
     } else {
@@ -29,6 +30,9 @@ static void add_results(struct document *document, const struct run *run,
             results_secondary(document, run, options);
     }
     results_pivot(document, run, options->time_unit_ns);
+    document_section_end(document);
+    if (options->full || (!cards && run->kind == KIND_RUN))
+        results_notes(document, run);
 }
 
 static void add_comparisons(struct document *document, const struct run *run,
@@ -67,7 +71,7 @@ static void add_details(struct document *document, const struct run *run,
     origin_events(document, options->events);
     if (run->findings.count) {
         document_heading(document, "findings");
-        hygiene_findings(document, run, DETAIL_FIX);
+        hygiene_findings(document, run, DETAIL_FIX, true);
     }
     document_heading(document, "measured on");
     origin_conditions(document, run);
@@ -78,7 +82,6 @@ static void add_details(struct document *document, const struct run *run,
 static void add_footer(struct document *document, const struct run *run,
                        const struct run_view_options *options)
 {
-    hygiene_incidents(document, run);
     hygiene_warmup(document, run);
     hygiene_machine(document, run);
     if (!options->stored)
@@ -95,6 +98,8 @@ void run_view(struct document *document, const struct run *run,
         origin_fields(document, run, true);
     }
     add_results(document, run, options);
+    if (!options->full)
+        hygiene_incidents(document, run);
     add_comparisons(document, run, options);
     document_section_end(document);
     hygiene_status(document, run);

@@ -8,8 +8,10 @@
 #include "cli/session.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "daemon/client.h"
 #include "reports/comparison_view.h"
 #include "reports/csv_tables.h"
+#include "reports/history_view.h"
 #include "reports/pages/page.h"
 
 enum {
@@ -144,8 +146,6 @@ static int check_usage(const struct report *report, struct error *err)
         return error_set(err, EINVAL, "--history takes the name of one benchmark");
     if (options->samples && report->format != FORMAT_CSV)
         return error_set(err, EINVAL, "--samples gives CSV; write it to a file that ends in .csv");
-    if (options->history && report->format == FORMAT_JSON)
-        return error_set(err, EINVAL, "for JSON, use `benchvet history --changes --json`");
     if (options->limit && !options->history)
         return error_set(err, EINVAL, "--limit goes with --history");
     if (!options->compare && (criteria->by || criteria->allow.count))
@@ -232,6 +232,15 @@ static int report_comparison(struct report *report, struct error *err)
     return 0;
 }
 
+static json_t *json_from_history(const struct trend *trend)
+{
+    json_t *document = json_from_trend(trend), *changes = json_array();
+
+    json_add_changes(changes, trend);
+    json_put(document, "changes", changes);
+    return document;
+}
+
 static int report_history(struct report *report, struct error *err)
 {
     const struct report_options *options = report->options;
@@ -259,6 +268,8 @@ static int report_history(struct report *report, struct error *err)
         return rc;
     if (report->document)
         page_trend(report->document, &trend, newest, &page);
+    else if (report->format == FORMAT_JSON)
+        report->json = json_from_history(&trend);
     else
         csv_trend(&trend, &report->text);
     return 0;
@@ -288,8 +299,12 @@ static int make_report(const struct invocation *call, const void *parsed, struct
 
     if (rc == 0)
         rc = check_usage(&report, err);
-    if (rc == 0)
-        rc = session_open(call, HISTORY_READ, &report.history, err);
+    if (rc < 0)
+        return rc;
+
+    AUTO_FREE char *path = session_path(call);
+    daemon_sync(path);
+    rc = session_open(call, HISTORY_READ, &report.history, err);
     if (rc == 0 && goes_to_file(options))
         rc = check_target(options->output, report.history, err);
     if (rc < 0)

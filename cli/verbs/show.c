@@ -1,6 +1,7 @@
 #include "auditor/history/select.h"
 #include "cli/output.h"
 #include "cli/session.h"
+#include "daemon/client.h"
 #include "db/timeline.h"
 
 struct show_options {
@@ -31,6 +32,9 @@ static int show(const struct invocation *call, const void *parsed, struct error 
 
     if (options->brief && options->facts)
         return error_set(err, EINVAL, "--brief leaves the facts out; give only one of the two");
+
+    AUTO_FREE char *path = session_path(call);
+    daemon_sync(path);
 
     int rc = session_open(call, HISTORY_READ, &history, err);
     if (rc == 0)

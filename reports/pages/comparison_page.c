@@ -58,7 +58,7 @@ void page_comparison(struct document *document, const struct run_comparison *com
     const struct comparison_view_options view = {.full = options->plotted};
     const struct run *base = comparison->base.items[0], *candidate = comparison->candidate.items[0];
 
-    document_title(document, "%s", options->title ? options->title : "benchmark comparison");
+    document_title(document, "%s", options->title ? options->title : "Benchmark comparison");
     comparison_view_verdict(document, comparison, &view);
     comparison_view_numbers(document, comparison, &view);
     if (options->plotted)

@@ -132,10 +132,10 @@ void parts_findings(struct document *document, const struct run *run, const char
         return;
     if (open) {
         document_heading(document, "%s", heading);
-        hygiene_findings(document, run, DETAIL_WHY_AND_FIX);
+        hygiene_findings(document, run, DETAIL_WHY_AND_FIX, false);
         return;
     }
     document_fold(document, "%s", heading);
-    hygiene_findings(document, run, DETAIL_FIX);
+    hygiene_findings(document, run, DETAIL_FIX, false);
     document_fold_end(document);
 }

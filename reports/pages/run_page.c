@@ -58,7 +58,7 @@ static void add_opening(struct document *document, const struct run *run,
     const struct verdicts_options verdicts = {.threshold = run->threshold, .values = true};
     AUTO_FREE char *summary = origin_summary(run);
 
-    document_title(document, "%s", options->title ? options->title : "benchmark report");
+    document_title(document, "%s", options->title ? options->title : "Benchmark report");
     document_line(document, TONE_DIM, "run %s%s%s", summary, run->note ? " · " : "",
                   run->note ? run->note : "");
     if (run->comparisons.count)
@@ -86,6 +86,8 @@ void page_run(struct document *document, const struct run *run, const struct pag
         add_distributions(document, run);
     parts_trends(document, options);
     results_secondary(document, run, &detail);
+    if (options->plotted)
+        results_notes(document, run);
     origin_events(document, &options->context.events);
     parts_findings(document, run, "findings", options->plotted);
     document_heading(document, "measured on");

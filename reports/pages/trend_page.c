@@ -24,13 +24,13 @@ static void add_verdict(struct document *document, const struct trend *trend)
 
     const struct trend_change *last = &trend->changes[trend->change_count - 1];
     AUTO_FREE char *cause = trend_change_cause(trend, last);
-    document_append(document, TONE_PLAIN, " changed %zu time%s in %zu runs", trend->change_count,
+    document_append(document, TONE_PLAIN, ": %zu change%s in %zu runs", trend->change_count,
                     text_plural(trend->change_count), trend->runs.count);
     document_verdict(document, TONE_PLAIN, "since %s it is ",
                      format_time_local(trend->runs.items[last->index].run->started_ns).text);
     document_append(document, verdict_tone(last->verdict), "%s",
                     wording_difference(last->ratio, trend->unit, trend->higher_is_better).text);
-    document_append(document, TONE_PLAIN, ": %s", cause);
+    document_paragraph(document, TONE_PLAIN, "%s", cause);
 }
 
 static void add_row(struct table *table, const struct trend *trend, size_t index)
@@ -81,7 +81,7 @@ static void add_runs(struct document *document, const struct trend *trend, size_
 void page_trend(struct document *document, const struct trend *trend, const struct run *newest,
                 const struct page_options *options)
 {
-    document_title(document, "%s", options->title ? options->title : "benchmark history");
+    document_title(document, "%s", options->title ? options->title : "Benchmark history");
     add_verdict(document, trend);
     parts_trend_plot(document, trend);
     if (trend->change_count)

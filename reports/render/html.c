@@ -101,6 +101,8 @@ static void put_table(struct strbuf *out, const struct block *block)
             continue;
         strbuf_printf(out, "<th scope=\"col\" class=\"%s\">", column_class(&table->columns[i]));
         html_text(out, table->columns[i].title);
+        if (table_interval(table, i))
+            svg_interval_axis(out, table_interval(table, i));
         strbuf_add(out, "</th>");
     }
     strbuf_add(out, header ? "</tr></thead><tbody>" : "<tbody>");

@@ -145,18 +145,6 @@ static void put_cell(struct strbuf *out, const struct cell *cell)
     strbuf_add(out, " |");
 }
 
-/* An interval is drawn with spaces, which a page collapses; its numbers stand beside it. */
-static bool shows_column(const struct table *table, size_t column)
-{
-    for (size_t row = 0; row < table_row_count(table); row++) {
-        const struct plot *plot = table_at(table, row, column)->plot;
-
-        if (plot && plot->kind == PLOT_INTERVAL)
-            return false;
-    }
-    return table_shows_column(table, column);
-}
-
 static void put_table(struct strbuf *out, const struct table *table)
 {
     AUTO_FREE bool *shown = xcalloc(table->column_count, sizeof *shown);
@@ -164,7 +152,8 @@ static void put_table(struct strbuf *out, const struct table *table)
 
     strbuf_add_char(out, '|');
     for (size_t i = 0; i < table->column_count; i++) {
-        shown[i] = shows_column(table, i);
+        /* An interval is drawn with spaces, which a page collapses. */
+        shown[i] = table_shows_column(table, i) && !table_interval(table, i);
         if (!shown[i])
             continue;
         put_cell(out, &(struct cell){.text = table->columns[i].title});

@@ -37,7 +37,7 @@ static struct ticks ticks_within(double low, double high, double smallest_step)
 {
     double rough = fmax((high - low) / TICKS, smallest_step);
     double power = pow(10, floor(log10(rough))), digit = rough / power;
-    double step = power * (digit <= 1 ? 1 : digit <= 2.2 ? 2 : digit <= 5.5 ? 5 : 10);
+    double step = power * (digit < 1.4 ? 1 : digit < 3.2 ? 2 : digit < 7 ? 5 : 10);
     double first = ceil(low / step), count = floor(high / step) - first + 1;
 
     if (!(high > low) || !isfinite(step) || !(count >= 1 && count <= 2 * TICKS))
@@ -344,6 +344,18 @@ static void draw_interval(const struct canvas *canvas)
                       middle, middle);
     strbuf_printf(canvas->out, "<circle class=\"estimate\" cx=\"%.2f%%\" cy=\"%d\" r=\"4\"/>",
                   plot_place(plot, point->value) * 100, middle);
+}
+
+void svg_interval_axis(struct strbuf *out, const struct plot *plot)
+{
+    const struct canvas canvas = {out, plot, 0};
+
+    strbuf_printf(out, "<svg width=\"%d\" height=\"%d\" aria-hidden=\"true\">", INTERVAL_WIDTH,
+                  AXIS_HEIGHT + 3);
+    put_axis_label(&canvas, 0, "start", format_change(plot->range.low).text);
+    put_axis_label(&canvas, 0.5, "middle", "no change");
+    put_axis_label(&canvas, 1, "end", format_change(plot->range.high).text);
+    strbuf_add(out, "</svg>");
 }
 
 void svg_inline(struct strbuf *out, const struct plot *plot)

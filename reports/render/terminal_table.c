@@ -10,7 +10,7 @@
 enum {
     GAP = sizeof SEPARATOR - 1,
     PLOT_WIDTH = 24,
-    INTERVAL_WIDTH = 15,
+    INTERVAL_WIDTH = 11,
     COMFORTABLE_WIDTH = 22, /* optional columns go before a column gets narrower than this */
     NARROWEST_WIDTH = 12,
 };

@@ -1,17 +1,19 @@
 /* One benchmark in a few lines. */
 #include "reports/sections/results.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "core/label.h"
 #include "core/text.h"
 #include "reports/metric_group.h"
 #include "reports/tally.h"
 #include "reports/wording.h"
 
 enum {
-    HISTOGRAM_BINS = 24,
+    HISTOGRAM_BINS_MAX = 24,
     HISTOGRAM_SAMPLES_MIN = 5,
     SERIES_WIDTH = 48,
     FAILURES_MAX = 5,
@@ -20,14 +22,15 @@ enum {
 static void add_failure(struct document *document, const struct benchmark *benchmark)
 {
     const char *failure = benchmark->failure ? benchmark->failure : "";
-    size_t headline = strcspn(failure, "\n");
+    int headline = (int)strcspn(failure, "\n");
 
     if (!benchmark->failed)
         return;
-    document_field(document, "failed", TONE_BAD, "%" PRIu64 " time%s", benchmark->failed,
-                   text_plural(benchmark->failed));
-    if (headline)
-        document_append(document, TONE_PLAIN, ": %.*s", (int)headline, failure);
+    document_field(document, "failed", TONE_BAD, "%.*s", headline, failure);
+    /* A load test's account starts with its own counts. */
+    if (!headline || (benchmark->failed > 1 && !isdigit((unsigned char)*failure)))
+        document_append(document, TONE_PLAIN, "%s%" PRIu64 " time%s", headline ? ", " : "",
+                        benchmark->failed, text_plural(benchmark->failed));
     if (failure[headline] && failure[headline + 1])
         document_code(document, failure + headline + 1);
 }
@@ -53,7 +56,7 @@ void results_heading(struct document *document, const struct run *run,
     if (!primary || !primary->summary.n)
         return;
     document_append(document, TONE_DIM, "  (");
-    if (!text_equal(primary->name, METRIC_WALL))
+    if (!metric_is_time(primary->name))
         document_append(document, TONE_DIM, "%s, ", metric_words(primary->name));
     document_append(document, TONE_DIM, "%s", wording_samples(run, primary).text);
     if (warmup)
@@ -70,6 +73,17 @@ static void add_drawing(struct document *document, struct plot *made, size_t wid
     document_append(document, drawn ? TONE_ACCENT : TONE_DIM, "%s", drawn ? drawn : "to");
 }
 
+/* The first figure of a line, padded to stand under that of the others. */
+static struct label leading(double value, const struct summary *summary, const struct scale *scale)
+{
+    const double all[] = {summary->median, summary->mean, summary->min};
+    double width = 0;
+
+    for (size_t i = 0; i < ARRAY_LEN(all); i++)
+        width = fmax(width, strlen(wording_quantity(all[i], summary->median, scale).text));
+    return label_printf("%*s", (int)width, wording_quantity(value, summary->median, scale).text);
+}
+
 static void add_estimates(struct document *document, const struct metric *metric,
                           const struct scale *scale)
 {
@@ -77,7 +91,7 @@ static void add_estimates(struct document *document, const struct metric *metric
     const double typical = summary->median;
 
     document_field(document, summary->n > 1 ? "median" : "value", TONE_STRONG, "%s",
-                   wording_quantity(typical, typical, scale).text);
+                   leading(typical, summary, scale).text);
     if (summary->n < 2)
         return;
     if (isfinite(summary->median_low)) {
@@ -90,7 +104,7 @@ static void add_estimates(struct document *document, const struct metric *metric
     }
 
     document_field(document, "mean", TONE_PLAIN, "%s  ± %s",
-                   wording_quantity(summary->mean, typical, scale).text,
+                   leading(summary->mean, summary, scale).text,
                    wording_quantity(summary->stddev, typical, scale).text);
     if (summary->mean != 0)
         document_append(document, TONE_DIM, " (%s)",
@@ -111,12 +125,12 @@ static void add_range(struct document *document, const struct metric *metric,
                       const struct scale *scale)
 {
     const struct summary *summary = &metric->summary;
+    size_t bins = (size_t)fmin(4 + 2 * sqrt((double)summary->n), HISTOGRAM_BINS_MAX);
 
     document_field(document, "range", TONE_PLAIN, "%s  ",
-                   wording_quantity(summary->min, summary->median, scale).text);
+                   leading(summary->min, summary, scale).text);
     add_drawing(document,
-                summary->n < HISTOGRAM_SAMPLES_MIN ? NULL
-                                                   : plot_histogram(metric, HISTOGRAM_BINS, NULL),
+                summary->n < HISTOGRAM_SAMPLES_MIN ? NULL : plot_histogram(metric, bins, NULL),
                 SIZE_MAX);
     document_append(document, TONE_PLAIN, "  %s",
                     wording_quantity(summary->max, summary->median, scale).text);
@@ -133,31 +147,51 @@ static void add_order(struct document *document, const struct benchmark *benchma
     document_append(document, TONE_DIM, "  last");
 }
 
+/* Starts the field, or continues it after a comma. */
+static void add_item(struct document *document, const char **key, const char *name)
+{
+    if (*key)
+        document_field(document, *key, TONE_DIM, "%s ", name);
+    else
+        document_append(document, TONE_DIM, ", %s ", name);
+    *key = NULL;
+}
+
 static void add_group(struct document *document, const struct benchmark *benchmark,
                       enum metric_group group, const char *key, double time_unit_ns)
 {
-    bool started = false;
+    const struct metric *primary = benchmark_primary(benchmark), *missing = NULL;
+    size_t more_missing = 0;
 
     for (size_t i = 1; i < benchmark->metric_count; i++) {
         const struct metric *metric = benchmark->metrics[i];
-        bool explained = !metric->summary.n && metric->note && group == GROUP_HEAP;
+        double median = metric->summary.median;
 
-        if (metric_group(metric->name) != group || (!metric->summary.n && !metric->note))
+        if (metric_group(metric->name) != group)
             continue;
-        if (!started)
-            document_field(document, key, TONE_DIM, "%s ", metric_words(metric->name));
-        else
-            document_append(document, TONE_DIM, ", %s ", metric_words(metric->name));
-        started = true;
-        if (explained) {
-            document_append(document, TONE_PLAIN, "%s", metric->note);
-            return;
+        if (!metric->summary.n) {
+            more_missing += missing != NULL;
+            missing = missing ? missing : metric;
+            continue;
         }
-        document_append(
-            document, TONE_PLAIN, "%s%s",
-            wording_value(metric->name, metric->summary.median, metric->unit, time_unit_ns).text,
-            tally_samples(metric).scaled ? " (scaled)" : "");
+
+        /* Zero has no size to choose a unit by. */
+        bool borrows = median == 0 && !time_unit_ns && text_equal(primary->unit, UNIT_NS);
+        add_item(document, &key, metric_words(metric->name));
+        document_append(document, TONE_PLAIN, "%s%s",
+                        wording_value(metric->name, median, metric->unit,
+                                      borrows ? primary->summary.median : time_unit_ns)
+                            .text,
+                        tally_samples(metric).scaled ? " (scaled)" : "");
     }
+    if (!missing)
+        return;
+    add_item(document, &key, metric_words(missing->name));
+    if (more_missing)
+        document_append(document, TONE_DIM, "and %zu more ", more_missing);
+    /* Why counters are missing was said once, before the run. */
+    document_append(document, TONE_PLAIN, "%s",
+                    group == GROUP_HEAP && missing->note ? missing->note : "n/a");
 }
 
 void results_card(struct document *document, const struct run *run,
@@ -189,6 +223,4 @@ void results_card(struct document *document, const struct run *run,
         add_group(document, benchmark, GROUP_OTHER, "also", options->time_unit_ns);
     else if (benchmark->metric_count > 1)
         results_metrics(document, benchmark, options->time_unit_ns);
-    else if (primary->note)
-        document_field(document, "note", TONE_PLAIN, "%s", primary->note);
 }

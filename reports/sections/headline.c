@@ -56,8 +56,7 @@ static void add_sentence(struct document *document, const struct comparison *com
     }
     if (is_change(comparison->verdict) && !speaks)
         document_append(document, TONE_PLAIN, ", which is %s", verdict_names[comparison->verdict]);
-    else if (speaks && !text_equal(comparison->metric, METRIC_WALL) &&
-             !text_equal(comparison->metric, "time"))
+    else if (speaks && !metric_is_time(comparison->metric))
         document_append(document, TONE_PLAIN, " by %s", metric_words(comparison->metric));
 }
 

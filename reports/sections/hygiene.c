@@ -31,6 +31,12 @@ static bool is_notable(const struct finding *finding)
     return finding->status != FINDING_PASS && finding->status != FINDING_UNKNOWN;
 }
 
+static bool is_publishable(const struct finding *finding)
+{
+    return is_notable(finding) &&
+           !(finding->status == FINDING_INFO && text_starts(finding->id, "program."));
+}
+
 static bool same_rule(const struct finding *a, const struct finding *b)
 {
     return a->status == b->status && text_equal(a->id, b->id);
@@ -43,19 +49,25 @@ static void add_rule(struct document *document, const struct finding *first,
     const struct finding *last = first;
     size_t count = 0;
 
-    for (const struct finding *finding = first; finding < end; finding++) {
-        if (!same_rule(finding, first) || count++ >= limit)
+    for (const struct finding *finding = first; finding < end; finding++)
+        count += same_rule(finding, first);
+
+    /* A line that says "and 1 more" saves nothing. */
+    size_t shown = count > limit ? limit - 1 : count, left = shown;
+    for (const struct finding *finding = first; finding < end && left; finding++) {
+        if (!same_rule(finding, first))
             continue;
         document_finding(document, finding,
                          finding == first                      ? detail
                          : text_equal(finding->fix, last->fix) ? DETAIL_SUMMARY
                                                                : DETAIL_FIX);
         last = finding;
+        left--;
     }
-    if (count <= limit)
+    if (shown == count)
         return;
 
-    AUTO_FREE char *rest = xasprintf("and %zu more like these", count - limit);
+    AUTO_FREE char *rest = xasprintf("and %zu more like these", count - shown);
     document_finding(document,
                      &(struct finding){.id = first->id, .status = first->status, .summary = rest},
                      DETAIL_SUMMARY);
@@ -99,26 +111,47 @@ static void list_rules(const struct findings *findings, enum finding_status stat
     }
 }
 
-static void add_rule_list(struct document *document, const struct findings *findings,
-                          enum finding_status status)
+static void add_unknowns(struct document *document, const struct findings *findings)
 {
-    AUTO(strlist) struct strlist ids = {0};
-    char no_id[] = "";
+    AUTO(strlist) struct strlist done = {0};
 
-    list_rules(findings, status, false, &ids);
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *first = &findings->items[i];
+        AUTO(strlist) struct strlist ids = {0};
 
-    AUTO_FREE char *list = strlist_join(&ids, ", ");
-    if (ids.count)
-        document_finding(document,
-                         &(struct finding){.id = no_id, .status = status, .summary = list},
-                         DETAIL_SUMMARY);
+        if (first->status != FINDING_UNKNOWN || strlist_contains(&done, first->id))
+            continue;
+        for (const struct finding *other = first; other < findings->items + findings->count;
+             other++)
+            if (other->status == FINDING_UNKNOWN && text_equal(other->summary, first->summary) &&
+                !strlist_contains(&ids, other->id))
+                strlist_add(&ids, other->id);
+        strlist_extend(&done, &ids);
+
+        struct finding group = *first;
+        AUTO_FREE char *list = strlist_join(&ids, ", ");
+        group.id = list;
+        document_finding(document, &group, DETAIL_SUMMARY);
+    }
 }
 
-void hygiene_findings(struct document *document, const struct run *run, enum finding_detail detail)
+void hygiene_findings(struct document *document, const struct run *run, enum finding_detail detail,
+                      bool local)
 {
-    add_findings(document, &run->findings, is_notable, detail, REPEATS_FULL);
-    add_rule_list(document, &run->findings, FINDING_UNKNOWN);
-    add_rule_list(document, &run->findings, FINDING_PASS);
+    AUTO(strlist) struct strlist passed = {0};
+
+    add_findings(document, &run->findings, local ? is_notable : is_publishable, detail,
+                 REPEATS_FULL);
+    add_unknowns(document, &run->findings);
+    list_rules(&run->findings, FINDING_PASS, false, &passed);
+    if (!passed.count)
+        return;
+
+    AUTO_FREE char *ids = strlist_join(&passed, ", ");
+    AUTO_FREE char *count = xasprintf("%zu rule%s", passed.count, text_plural(passed.count));
+    document_finding(document,
+                     &(struct finding){.id = ids, .status = FINDING_PASS, .summary = count},
+                     DETAIL_SUMMARY);
 }
 
 void hygiene_machine(struct document *document, const struct run *run)
@@ -199,5 +232,5 @@ void hygiene_status(struct document *document, const struct run *run)
     else if (run->status == RUN_INTERRUPTED)
         document_paragraph(document, TONE_WARN, "interrupted: these are the samples until then");
     else if (run->status == RUN_FAILED)
-        document_paragraph(document, TONE_BAD, "failed: what failed gets no verdict");
+        document_paragraph(document, TONE_BAD, "the run failed");
 }

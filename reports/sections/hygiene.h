@@ -7,8 +7,12 @@
 /* What went wrong in this very run, worst first. Standing warnings are left to hygiene_machine. */
 void hygiene_incidents(struct document *document, const struct run *run);
 
-/* Every finding but the passes, worst first, and a line for those; nothing without findings. */
-void hygiene_findings(struct document *document, const struct run *run, enum finding_detail detail);
+/*
+ * Every finding, worst first: the unknown ones grouped by their reason, and the passes on one line.
+ * Only `local` adds the notes on each program, which give its path.
+ */
+void hygiene_findings(struct document *document, const struct run *run, enum finding_detail detail,
+                      bool local);
 
 /* One field each; nothing where there is nothing to say. */
 void hygiene_machine(struct document *document, const struct run *run);

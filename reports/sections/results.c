@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/strbuf.h"
 #include "core/text.h"
 #include "reports/metric_group.h"
 #include "reports/tally.h"
@@ -14,6 +15,7 @@ enum {
     CELL_SAMPLES_MIN = 5,
     SECONDARY_COLUMNS = 5, /* as many as fit beside a name in 80 columns */
     SECONDARY_MAX = 16,
+    NOTES_MAX = 8,
 };
 
 /* Lower is better. What failed or has no figure comes last. */
@@ -127,24 +129,51 @@ void results_metrics(struct document *document, const struct benchmark *benchmar
                      double time_unit_ns)
 {
     struct table *table = document_table(document);
-    AUTO(strlist) struct strlist notes = {0};
 
     table_column(table, "metric", COLUMN_SHORTEN);
     add_summary_columns(table, false);
     for (size_t i = 0; i < benchmark->metric_count; i++) {
         const struct metric *metric = benchmark->metrics[i];
 
+        if (!metric->summary.n)
+            continue;
         table_cell(table, TONE_PLAIN, "%s%s", metric->name,
                    tally_samples(metric).scaled ? " (scaled)" : "");
         add_summary_cells(table, metric, false, time_unit_ns);
     }
-    for (size_t i = 0; i < benchmark->metric_count; i++) {
-        const struct metric *metric = benchmark->metrics[i];
+}
 
-        if (!metric->note || strlist_contains(&notes, metric->note))
-            continue;
-        strlist_add(&notes, metric->note);
-        document_line(document, TONE_DIM, "%s: %s", metric->name, metric->note);
+/* The names of the benchmark's metrics that carry this note. */
+static char *names_noted(const struct benchmark *benchmark, const char *note)
+{
+    struct strbuf names = {0};
+
+    for (size_t i = 0; i < benchmark->metric_count; i++) {
+        if (text_equal(benchmark->metrics[i]->note, note)) {
+            strbuf_separate(&names, ", ");
+            strbuf_add(&names, benchmark->metrics[i]->name);
+        }
+    }
+    return strbuf_take(&names);
+}
+
+void results_notes(struct document *document, const struct run *run)
+{
+    AUTO(strlist) struct strlist said = {0};
+
+    for (size_t b = 0; b < run->benchmark_count; b++) {
+        const struct benchmark *benchmark = run->benchmarks[b];
+
+        for (size_t m = 0; m < benchmark->metric_count && said.count < NOTES_MAX; m++) {
+            const char *note = benchmark->metrics[m]->note;
+
+            if (!note || strlist_contains(&said, note))
+                continue;
+
+            AUTO_FREE char *names = names_noted(benchmark, note);
+            strlist_add(&said, note);
+            document_field(document, "note", TONE_DIM, "%s: %s", names, note);
+        }
     }
 }
 

@@ -21,9 +21,12 @@ void results_heading(struct document *document, const struct run *run,
 /* How the first few benchmarks that failed did so, each under its name. */
 void results_failures(struct document *document, const struct run *run);
 
-/* A row for each metric of one benchmark. */
+/* A row for each metric of one benchmark that has samples. */
 void results_metrics(struct document *document, const struct benchmark *benchmark,
                      double time_unit_ns);
+
+/* Why metrics have no samples, or how those are limited: a field for each distinct note. */
+void results_notes(struct document *document, const struct run *run);
 
 /* The medians of counters and other secondary metrics, under a heading; nothing without any. */
 void results_secondary(struct document *document, const struct run *run,

@@ -25,12 +25,13 @@ void verdicts_heading(struct document *document, const struct comparisons *compa
                     base ? base : "the first variant of each");
 }
 
-/* User and system time follow the wall time, so in brief they would say everything twice. */
+/* CPU time follows the wall time, and bytes follow allocations: in brief, once is enough. */
 static bool is_shown(const struct comparison *comparison, const struct verdicts_options *options)
 {
     bool changed = comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE;
-    bool echo =
-        metric_group(comparison->metric) == GROUP_USAGE && text_equal(comparison->unit, UNIT_NS);
+    enum metric_group group = metric_group(comparison->metric);
+    bool echo = (group == GROUP_USAGE && text_equal(comparison->unit, UNIT_NS)) ||
+                (group == GROUP_HEAP && text_equal(comparison->unit, UNIT_BYTE));
 
     return comparison->primary || options->full || (changed && !echo);
 }
@@ -130,25 +131,30 @@ static void add_reasons(struct document *document, const struct comparison *cons
     }
 }
 
-void verdicts_table(struct document *document, const struct comparisons *comparisons,
-                    const struct verdicts_options *options)
+/* Names the metric where it is one for all, and not simply the time. */
+static char *first_title(const struct comparison *const *primaries, size_t count)
 {
-    const struct comparison *end = comparisons->items + comparisons->count;
-    AUTO_FREE const struct comparison **primaries = xcalloc(comparisons->count, sizeof *primaries);
+    const char *metric = primaries[0]->metric;
+
+    for (size_t i = 1; metric && i < count; i++)
+        if (!text_equal(primaries[i]->metric, metric))
+            metric = NULL;
+    if (!metric || metric_is_time(metric))
+        return xstrdup("benchmark");
+    return xasprintf("benchmark (%s)", metric_words(metric));
+}
+
+static void add_table(struct document *document, const struct comparison *const *primaries,
+                      size_t count, const struct comparison *end,
+                      const struct verdicts_options *options)
+{
+    AUTO_FREE char *title = first_title(primaries, count);
     struct table *table = document_table(document);
-    size_t count = 0;
     double reach = 1;
 
-    for (const struct comparison *comparison = comparisons->items; comparison < end; comparison++) {
-        if (comparison->primary) {
-            primaries[count++] = comparison;
-            reach = plot_interval_reach(reach, comparison, options->threshold);
-        }
-    }
-    if (options->best_first)
-        qsort(primaries, count, sizeof *primaries, best_first);
-
-    table_column(table, "benchmark", COLUMN_SHORTEN);
+    for (size_t i = 0; i < count; i++)
+        reach = plot_interval_reach(reach, primaries[i], options->threshold);
+    table_column(table, title, COLUMN_SHORTEN);
     table_column(table, "base → candidate", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "change", COLUMN_RIGHT);
     table_column(table, "95% interval", COLUMN_RIGHT);
@@ -162,5 +168,21 @@ void verdicts_table(struct document *document, const struct comparisons *compari
                 add_row(table, row, reach, options);
         } while (++row < end && !row->primary);
     }
+}
+
+void verdicts_table(struct document *document, const struct comparisons *comparisons,
+                    const struct verdicts_options *options)
+{
+    AUTO_FREE const struct comparison **primaries = xcalloc(comparisons->count, sizeof *primaries);
+    size_t count = 0;
+
+    for (size_t i = 0; i < comparisons->count; i++)
+        if (comparisons->items[i].primary)
+            primaries[count++] = &comparisons->items[i];
+    if (!count)
+        return;
+    if (options->best_first)
+        qsort(primaries, count, sizeof *primaries, best_first);
+    add_table(document, primaries, count, comparisons->items + comparisons->count, options);
     add_reasons(document, primaries, count, options->full ? REASONS_FULL : REASONS_BRIEF);
 }

@@ -95,7 +95,7 @@ TEST(a_failure_is_shown_and_never_ranked)
     text_set(&run->benchmarks[1]->failure, "killed by SIGSEGV\nlast words");
 
     AUTO_FREE char *text = view(run, &brief);
-    assert_contains(text, "killed by SIGSEGV\n    last words\n");
+    assert_contains(text, "killed by SIGSEGV, 2 times\n    last words\n");
     assert_contains(text, "fast against slow: no verdict");
     assert_lacks(text, "faster");
 }
@@ -167,7 +167,7 @@ TEST(hundreds_of_benchmarks_take_a_line_each)
         lines += *at == '\n';
     assert_true(lines > 200 && lines < 215);
     assert_contains(text, "figures/199  ");
-    assert_contains(text, "and 197 more like these");
+    assert_contains(text, "and 198 more like these");
 }
 
 TEST(a_comparison_warns_of_differing_facts_with_the_likeliest_cause_first)
