@@ -19,6 +19,8 @@
 #define HEADER_MAGIC "SQLite format 3"
 enum {
     HEADER_BYTES = 100,
+    HEADER_READ_FORMAT = 19,
+    FORMAT_WITH_LOG = 2,
     HEADER_USER_VERSION = 60,
     HEADER_APPLICATION_ID = 68,
 };
@@ -79,15 +81,16 @@ static int32_t header_number(const unsigned char *at)
 /*
  * Any statement could roll back or checkpoint another program's journal, so look at the bytes. They
  * are read through SQLite's descriptor: closing one of our own would drop this process's locks.
+ * True if it is a history that uses a write-ahead log.
  */
-static void check_header(struct history *history, const struct schema *schema)
+static bool check_header(struct history *history, const struct schema *schema)
 {
     unsigned char header[HEADER_BYTES] = {0};
     sqlite3_file *file = NULL;
     struct stat status;
 
     if (history->rc < 0 || stat(history->path, &status) < 0 || status.st_size == 0)
-        return;
+        return false;
     sqlite3_file_control(history->db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
     file->pMethods->xRead(file, header, sizeof header, 0);
     if (memcmp(header, HEADER_MAGIC, sizeof HEADER_MAGIC) != 0)
@@ -101,15 +104,17 @@ static void check_header(struct history *history, const struct schema *schema)
                  "check the path",
                  history->path);
     schema_refuse_newer(history, schema, header_number(header + HEADER_USER_VERSION));
+    return history->rc == 0 && header[HEADER_READ_FORMAT] == FORMAT_WITH_LOG;
 }
 
-static bool has_log(const struct history *history)
+/* -1 if there is none. */
+static off_t log_size(const struct history *history)
 {
     AUTO_FREE char *resolved = realpath(history->path, NULL);
     AUTO_FREE char *log = xasprintf("%s-wal", resolved ? resolved : history->path);
     struct stat status;
 
-    return stat(log, &status) == 0 && status.st_size > 0;
+    return stat(log, &status) == 0 ? status.st_size : -1;
 }
 
 static bool is_writable(const char *path)
@@ -156,16 +161,14 @@ static void open_for_reading(struct history *history, const struct schema *schem
     if (history->exists) {
         /* Only a connection that may write removes the log's files when it closes. */
         connect_file(history, "", SQLITE_OPEN_READWRITE);
-        check_header(history, schema);
-        version = read_version(history, schema);
-    }
-    /* Reading a log takes files beside it. Without a log, the file alone is the whole history. */
-    if ((history->rc == -EACCES || history->rc == -EIO) && !is_writable(history->path) &&
-        !has_log(history)) {
-        sql_disconnect(history);
-        history->rc = 0;
-        connect_file(history, "?immutable=1", SQLITE_OPEN_READONLY);
-        check_header(history, schema);
+        /*
+         * Any other would fail to make them, or leave some that the owner cannot write. But while
+         * there are none, nobody is writing, and the file alone is the whole history.
+         */
+        if (check_header(history, schema) && !is_writable(history->path) && log_size(history) < 0) {
+            sql_disconnect(history);
+            connect_file(history, "?immutable=1", SQLITE_OPEN_READONLY);
+        }
         version = read_version(history, schema);
     }
     history->exists = version > 0;
@@ -272,7 +275,7 @@ int history_open_as(const struct schema *schema, const char *path, enum history_
         open_for_writing(history, schema);
     if (history->rc < 0) {
         /* Closing would copy the log into a file that is to stay as it is. */
-        if (history->db && has_log(history))
+        if (history->db && log_size(history) > 0)
             sqlite3_db_config(history->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
         return error_set(err, -history->rc, "%s", history->failure.message);
     }

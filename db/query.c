@@ -35,6 +35,17 @@ static int allow_reading(__attribute__((unused)) void *context, int action,
                : SQLITE_DENY;
 }
 
+/*
+ * SQLite 3.40 lets no view of an untrusted schema use its JSON functions. Trusting it is safe
+ * meanwhile, as the authorizer judges what a view does like the query itself.
+ */
+static void hand_over(sqlite3 *db, bool to_user)
+{
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, to_user, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, to_user, NULL);
+    sqlite3_set_authorizer(db, to_user ? allow_reading : NULL, NULL);
+}
+
 static const char *closest_name(const char *typed, bool column)
 {
     const char *dot = strrchr(typed, '.');
@@ -46,7 +57,9 @@ static const char *closest_name(const char *typed, bool column)
         for (const struct view_column *each = view->columns; column && each->name; each++)
             suggestion_offer(&suggestion, each->name);
     }
-    return text_equal(suggestion.best, suggestion.typed) ? NULL : suggestion.best;
+    if (strlen(suggestion.typed) < 3 || text_equal(suggestion.best, suggestion.typed))
+        return NULL;
+    return suggestion.best;
 }
 
 static int fail(struct history *history, struct error *err)
@@ -125,8 +138,7 @@ int query_open(struct history *history, const char *sql, const char *project, st
     query->history = history;
     /* Their first use declares a table, which the authorizer would take for a write. */
     sqlite3_exec(history->db, "SELECT 1 FROM json_each('[]'), json_tree('[]')", NULL, NULL, NULL);
-    sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
-    sqlite3_set_authorizer(history->db, allow_reading, NULL);
+    hand_over(history->db, true);
 
     int rc = prepare(query, sql, err);
     if (rc == 0)
@@ -143,8 +155,7 @@ void query_free(struct query *query)
     if (!query)
         return;
     sqlite3_finalize(query->statement);
-    sqlite3_set_authorizer(query->history->db, NULL, NULL);
-    sqlite3_db_config(query->history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    hand_over(query->history->db, false);
     strlist_clear(&query->columns);
     strbuf_clear(&query->text);
     free(query);

@@ -10,6 +10,8 @@ enum {
     NAMES_SHOWN = 3,
     IDS_SHOWN = 3,
     COMMIT_SHOWN = 8,
+    OPENING_COLUMNS = 4, /* those of begin_table */
+    CLOSING_COLUMNS = 3,
 };
 
 char *entry_benchmarks(const struct run_entry *entry)
@@ -26,24 +28,13 @@ char *entry_benchmarks(const struct run_entry *entry)
     return strbuf_take(&text);
 }
 
-static struct label median_words(const struct result_entry *result)
+struct label entry_median(const struct result_entry *result)
 {
     if (result->failed)
         return (struct label){"failed"};
     if (!result->unit)
         return (struct label){"n/a"};
     return wording_value(result->metric, result->summary.median, result->unit, 0);
-}
-
-char *entry_medians(const struct run_entry *entry)
-{
-    struct strbuf text = {0};
-
-    for (size_t i = 0; entry->benchmark_count <= NAMES_SHOWN && i < entry->result_count; i++) {
-        strbuf_separate(&text, ", ");
-        strbuf_add(&text, median_words(&entry->results[i]).text);
-    }
-    return strbuf_take(&text);
 }
 
 static void add_remark(struct strbuf *text, const char *before, const char *words,
@@ -80,9 +71,11 @@ const char *entry_state(const struct run_entry *entry, enum tone *out_tone)
         return run_status_names[entry->run->status];
     }
     *out_tone = finding_tone(worst);
+    if (worst != FINDING_PASS || entry->run->kind != KIND_IMPORT)
+        return finding_status_names[worst];
     /* Nobody looked at the machine of an import, so no finding is not a pass. */
-    return worst == FINDING_PASS && entry->run->kind == KIND_IMPORT ? ""
-                                                                    : finding_status_names[worst];
+    *out_tone = TONE_DIM;
+    return "imported";
 }
 
 /* Whether the runs differ in project, and in host. */
@@ -132,7 +125,7 @@ static void begin_row(struct table *table, const struct run *run, struct variety
 
 static void add_closing_columns(struct table *table)
 {
-    table_column(table, "state", COLUMN_OPTIONAL);
+    table_column(table, "state", 0);
     table_column(table, "commit", COLUMN_OPTIONAL);
     table_column(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN);
 }
@@ -150,24 +143,51 @@ static void close_row(struct table *table, const struct run_entry *entry)
     table_text(table, TONE_PLAIN, remarks);
 }
 
+static void skip_cells(struct table *table, size_t count)
+{
+    while (count--)
+        table_text(table, TONE_PLAIN, NULL);
+}
+
+static void add_result(struct table *table, const struct result_entry *result)
+{
+    table_text(table, TONE_PLAIN, result->benchmark);
+    table_text(table, result->failed ? TONE_BAD : TONE_PLAIN, entry_median(result).text);
+}
+
+/* A row for each of its first benchmarks; only the first row speaks of the run. */
+static void add_entry(struct table *table, const struct run_entry *entry, struct variety variety)
+{
+    size_t shown = entry->result_count > NAMES_SHOWN ? NAMES_SHOWN - 1 : entry->result_count;
+
+    begin_row(table, entry->run, variety);
+    if (shown)
+        add_result(table, entry->results);
+    else
+        skip_cells(table, 2);
+    close_row(table, entry);
+    for (size_t i = 1; i < shown; i++) {
+        skip_cells(table, OPENING_COLUMNS);
+        add_result(table, &entry->results[i]);
+        skip_cells(table, CLOSING_COLUMNS);
+    }
+    if (entry->benchmark_count > shown) {
+        skip_cells(table, OPENING_COLUMNS);
+        table_cell(table, TONE_DIM, "+%zu more", entry->benchmark_count - shown);
+        skip_cells(table, 1 + CLOSING_COLUMNS);
+    }
+}
+
 void history_view_runs(struct document *document, const struct run_list *list)
 {
     const struct variety variety = variety_of(list->items, list->count);
     struct table *table = begin_table(document, variety);
 
-    table_column(table, "benchmarks", COLUMN_SHORTEN);
-    table_column(table, "median", COLUMN_OPTIONAL | COLUMN_RIGHT);
+    table_column(table, "benchmark", COLUMN_SHORTEN);
+    table_column(table, "median", COLUMN_RIGHT);
     add_closing_columns(table);
-    for (size_t i = list->count; i-- > 0;) {
-        const struct run_entry *entry = &list->items[i];
-        AUTO_FREE char *names = entry_benchmarks(entry);
-        AUTO_FREE char *medians = entry_medians(entry);
-
-        begin_row(table, entry->run, variety);
-        table_text(table, TONE_PLAIN, names);
-        table_text(table, TONE_PLAIN, medians);
-        close_row(table, entry);
-    }
+    for (size_t i = list->count; i-- > 0;)
+        add_entry(table, &list->items[i], variety);
 }
 
 /* The value of the nearest earlier run that has one; else NaN. */
@@ -189,7 +209,7 @@ static void add_trend_cells(struct table *table, const struct trend *trend, size
                result->failed ? TONE_BAD
                : isnan(value) ? TONE_DIM
                               : TONE_PLAIN,
-               median_words(result).text);
+               entry_median(result).text);
     /* Dim, and never red or green: one run against the next is no verdict. */
     table_text(table, TONE_DIM, isfinite(ratio) ? wording_change(ratio).text : NULL);
     table_cell(table, TONE_DIM, "%zu", result->summary.n);
@@ -218,7 +238,7 @@ void history_view_trend(struct document *document, const struct trend *trend, si
 
     struct table *table = begin_table(document, variety);
     table_column(table, "median", COLUMN_RIGHT);
-    table_column(table, "vs previous", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_column(table, "change", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "n", COLUMN_RIGHT | COLUMN_OPTIONAL);
     add_closing_columns(table);
     for (size_t i = first; i < count; i++) {

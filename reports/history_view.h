@@ -2,14 +2,15 @@
 #pragma once
 
 #include "auditor/history/trend.h"
+#include "core/units.h"
 #include "db/baselines.h"
 #include "reports/document.h"
 #include "reports/json.h"
 
 /* The words of a list's cells. */
-char *entry_benchmarks(const struct run_entry *entry); /* "parse, lex, +3 more" */
-char *entry_medians(const struct run_entry *entry);    /* "1.20 ms, failed"; "" if there are many */
-char *entry_remarks(const struct run_entry *entry);    /* its baselines, tags and note */
+char *entry_benchmarks(const struct run_entry *entry);        /* "parse, lex, +3 more" */
+char *entry_remarks(const struct run_entry *entry);           /* its baselines, tags and note */
+struct label entry_median(const struct result_entry *result); /* "1.20 ms", "failed" */
 
 /* Its status unless that is complete; else the worst of its findings: "warn". */
 const char *entry_state(const struct run_entry *entry, enum tone *out_tone);

@@ -71,10 +71,9 @@ void pruning_view(struct document *document, const struct pruning *pruning,
     if (newest && newest->more)
         document_append(document, TONE_PLAIN, ", of which these are the last %zu", newest->count);
     if (named)
-        document_line(
-            document, TONE_PLAIN,
-            "%s %zu run%s that a baseline names; `benchvet baseline --delete NAME` forgets one",
-            spare, named, text_plural(named));
+        document_line(document, TONE_PLAIN,
+                      "%s %zu run%s that a baseline names; see `benchvet baseline`", spare, named,
+                      text_plural(named));
     if (running)
         document_line(document, TONE_PLAIN, "%s %zu run%s still being measured", spare, running,
                       text_plural(running));
