@@ -391,5 +391,8 @@ int main(void)
         cmocka_unit_test(a_killed_hold_is_undone_by_restoring_or_by_the_next_hold),
     };
 
+    /* The fake kernel rewrites its files many thousand times, which a disk makes slow. */
+    if (access("/dev/shm", W_OK) == 0)
+        setenv("TMPDIR", "/dev/shm", 1);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
