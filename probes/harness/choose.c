@@ -53,6 +53,7 @@ static const struct reader *read_logs(const struct survey *survey, struct readin
 
     for (size_t i = 0; readers[i]; i++) {
         const size_t before = reading->benchmark_count;
+        const enum run_status status = reading->run->status;
 
         if (!readers[i]->read_log || !reader_allowed(readers[i], reading) ||
             !(survey->marked[i] || reading->request->format))
@@ -61,6 +62,9 @@ static const struct reader *read_logs(const struct survey *survey, struct readin
         text_set(&reading->program, NULL);
         reading->process++;
         readers[i]->read_log(reading);
+        /* A reader that found nothing was misled by a line, and knows nothing of the end. */
+        if (reading->benchmark_count == before)
+            reading->run->status = status;
         if (!fullest || reading->benchmark_count - before > most) {
             fullest = readers[i];
             most = reading->benchmark_count - before;

@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "core/text.h"
+#include "probes/harness/input.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/words.h"
 
@@ -59,7 +60,9 @@ static void hand_over(struct documents *documents, struct reading *reading)
         return;
     }
 
-    json_t *document = json_loadb(documents->text.data, documents->text.length,
+    /* A JVM on Windows writes its own code page. */
+    AUTO_FREE char *recoded = input_recode(documents->text.data);
+    json_t *document = json_loads(recoded ? recoded : documents->text.data,
                                   JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &flaw);
     strbuf_clear(&documents->text);
     if (document) {

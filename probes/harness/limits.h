@@ -9,7 +9,11 @@ enum {
     LIMIT_JSON_VALUES = 30000000,
     LIMIT_JSON_CONTAINERS = 5000000, /* arrays and objects, which cost the most memory */
     LIMIT_FOLDER_DEPTH = 8,
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    LIMIT_SAMPLES = 50000, /* a few bytes of histogram reach it */
+#else
     LIMIT_SAMPLES = 50000000,
+#endif
     LIMIT_BENCHMARKS = 250000, /* over all runs of a file */
     LIMIT_METRICS = 256,       /* of one benchmark */
     LIMIT_PARAMETERS = 256,    /* likewise; further ones are left out */

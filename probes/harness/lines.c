@@ -83,6 +83,7 @@ static void clean(struct lines *lines, char *text, const char *end)
 
         if (c == '\033') {
             at = skip_escape(at, end);
+            out = returned && at[-1] == 'K' ? text : out; /* erases the line */
         } else if (c == '\r') {
             returned = true;
         } else {

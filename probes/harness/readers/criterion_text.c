@@ -119,7 +119,7 @@ static void read_criterion(struct reading *reading)
             log.latest = NULL;
         } else if (progress) {
             note_progress(&log, progress);
-            broke_off = reading->lines->cut || !strstr(progress, ": ");
+            broke_off = reading->lines->cut || (log.warmup_ns > 0 && !strstr(progress, ": "));
             continue;
         } else if (log.running && after_label(line, "thread '") && strstr(line, " panicked at ")) {
             benchmark_fail(reading_benchmark(reading, log.running), 1, "%s", text_trim(line));

@@ -10,7 +10,10 @@
 #include "probes/harness/readers/csv_rows.h"
 #include "probes/harness/readers/plain.h"
 
+#define DELIMITERS ",;\t|"
+
 enum {
+    HEADINGS_MAX = 1000,
     HEADER_WITHIN_LINES = 50,
     NAMES_MAX = 4,
 };
@@ -59,14 +62,24 @@ static size_t place_of(const struct csv_rows *row, enum column column, const cha
     return place;
 }
 
-enum likeness {
-    UNLIKE_A_HEADER,
-    LACKS_VALUE,
-    IS_HEADER,
-};
+/* Without names the rows are one benchmark, which is safe only if no other column may hold them. */
+static bool is_usable(struct reading *reading, const struct csv_header *header, size_t known)
+{
+    const bool named = header->places[COLUMN_NAME] != COLUMN_MISSING;
+    const bool valued = header->places[COLUMN_VALUE] != COLUMN_MISSING;
 
-static enum likeness try_header(struct reading *reading, const char *line, char delimiter,
-                                struct csv_header *out)
+    if (valued && (named || reading->request->name || (known > 1 && known == header->field_count)))
+        return true;
+    if (named != valued && header->field_count > 1 && header->delimiter != '|' && !*reading->hint)
+        snprintf(reading->hint, sizeof reading->hint, "line %zu: the header has no column %s",
+                 header->line,
+                 named ? "'value'; give that name to the column of measurements"
+                       : "'name'; add one, or give `--name` if all rows are one benchmark");
+    return false;
+}
+
+static bool try_header(struct reading *reading, const char *line, char delimiter,
+                       struct csv_header *out)
 {
     AUTO(csv_rows) struct csv_rows row;
     struct csv_header header = {.line = reading->lines->number, .delimiter = delimiter};
@@ -75,23 +88,23 @@ static enum likeness try_header(struct reading *reading, const char *line, char 
 
     csv_rows_start(&row, delimiter);
     csv_rows_take(&row, line);
+    header.field_count = row.count;
+    if (row.count > HEADINGS_MAX)
+        return false;
     for (enum column column = 0; column < COLUMN_COUNT; column++) {
         header.places[column] = place_of(&row, column, &twice);
         known += header.places[column] != COLUMN_MISSING;
     }
-    if (header.places[COLUMN_VALUE] == COLUMN_MISSING)
-        return header.places[COLUMN_NAME] == COLUMN_MISSING ? UNLIKE_A_HEADER : LACKS_VALUE;
-    if (known < 2 && !reading->request->format)
-        return UNLIKE_A_HEADER;
+    if (!is_usable(reading, &header, known))
+        return false;
     if (twice)
         reading_refuse_line(reading, "there are two columns '%s'; rename one", twice);
 
     AUTO_FREE char *heading = xstrdup(csv_field(&row, header.places[COLUMN_VALUE]));
     header.value_heading = xstrdup(heading);
     header.unit = xstrdup(plain_heading_unit(heading));
-    header.field_count = row.count;
     *out = header;
-    return IS_HEADER;
+    return true;
 }
 
 struct csv_header csv_header_find(struct reading *reading)
@@ -101,23 +114,15 @@ struct csv_header csv_header_find(struct reading *reading)
 
     reading_rewind(reading, LINES_DATA);
     for (const char *line; tried < HEADER_WITHIN_LINES && (line = lines_next(reading->lines));) {
+        if (!line[strspn(line, DELIMITERS " ")])
+            continue;
+
         AUTO_FREE char *recoded = input_recode(line);
-
-        tried += line[strspn(line, ",;\t ")] != '\0';
-        for (const char *delimiter = ",;\t|"; *delimiter && reading->lines->ends; delimiter++) {
-            if (!strchr(line, *delimiter))
-                continue;
-
-            enum likeness likeness =
-                try_header(reading, recoded ? recoded : line, *delimiter, &header);
-            if (likeness == IS_HEADER)
+        tried++;
+        for (const char *delimiter = DELIMITERS; *delimiter; delimiter++)
+            if (strchr(line, *delimiter) &&
+                try_header(reading, recoded ? recoded : line, *delimiter, &header))
                 return header;
-            if (likeness == LACKS_VALUE && *delimiter != '|' && !reading->hint[0])
-                snprintf(reading->hint, sizeof reading->hint,
-                         "line %zu: the header has no column 'value'; give that name to the "
-                         "column of measurements",
-                         reading->lines->number);
-        }
     }
     return header;
 }

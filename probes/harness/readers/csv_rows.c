@@ -53,7 +53,8 @@ void csv_rows_take(struct csv_rows *rows, const char *line)
 
 static bool is_comment(const char *line, char delimiter)
 {
-    return *line == '#' && (line[1] == ' ' || !strchr(line, delimiter));
+    return text_starts(line, "```") ||
+           (*line == '#' && (line[1] == ' ' || !strchr(line, delimiter)));
 }
 
 bool csv_rows_next(struct csv_rows *rows, struct reading *reading)

@@ -21,7 +21,7 @@ void csv_rows_start(struct csv_rows *rows, char delimiter);
 /* Makes one line the current row, whatever its quotes: for trying it as the header. */
 void csv_rows_take(struct csv_rows *rows, const char *line);
 
-/* Moves to the next row that is neither blank nor a "#" comment. False at the end. */
+/* Moves to the next row that is not blank, a "#" comment or a Markdown fence. False at the end. */
 bool csv_rows_next(struct csv_rows *rows, struct reading *reading);
 
 /* Trimmed; "" if the row has no such field. */

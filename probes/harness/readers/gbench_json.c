@@ -57,6 +57,8 @@ static void add_untyped_row(struct reading *reading, const char *name, json_t *r
     AUTO_FREE char *stem = xstrndup(name, gbench_aggregate_stem(name));
     AUTO_FREE char *spread = xasprintf("%s_stddev", stem);
 
+    if (text_ends(name, "_BigO") || text_ends(name, "_RMS"))
+        return;
     if (!*stem || !tally_get(names, spread))
         add_row(reading, name, row, false);
     else if (text_ends(name, "_median"))

@@ -190,6 +190,12 @@ static void read_preamble(struct reading *reading, const struct gbench_log *log,
     }
 }
 
+/* Those of the table that give no figure. */
+static bool is_other_row(const char *line)
+{
+    return strstr(line, " % ") || strstr(line, "_BigO ") || strstr(line, " SKIPPED: ");
+}
+
 static void read_gbench(struct reading *reading)
 {
     AUTO(gbench_log) struct gbench_log log = {.aggregates = json_object()};
@@ -209,12 +215,12 @@ static void read_gbench(struct reading *reading)
                            error + strlen(ERROR_LABEL));
         } else if (is_header(line)) {
             read_header(&log);
-        } else if (after_row && reading->lines->cut && *line && !text_ends(line, "%")) {
+        } else if (after_row && reading->lines->cut && *line && !is_other_row(line)) {
             reading->run->status = RUN_INTERRUPTED;
         } else {
             read_preamble(reading, &log, line);
         }
-        after_row = at || error || strstr(line, "_cv ");
+        after_row = at || error || is_other_row(line);
     }
 }
 

@@ -13,8 +13,14 @@
 static const char *find_name(const char *word)
 {
     const char *name = strstr(word, PREFIX);
+    const char *own = name ? name + strlen(PREFIX) : NULL;
 
-    return name && !(name[strlen(PREFIX)] >= 'a' && name[strlen(PREFIX)] <= 'z') ? name : NULL;
+    if (!own || (*own >= 'a' && *own <= 'z'))
+        return NULL;
+
+    /* A function's name, unlike Java's "SampleBenchmark.run" or a sentence's "Benchmark:". */
+    const char after = own[strcspn(own, "/-.:,;'\"()[]")];
+    return !after || after == '/' || after == '-' ? name : NULL;
 }
 
 static bool is_value(const struct words *words, size_t at)
@@ -38,13 +44,21 @@ static size_t find_values(const struct words *words)
     return first;
 }
 
+static bool names_benchmark(const char *text)
+{
+    AUTO_FREE char *word = xstrndup(text, strcspn(text, " \t"));
+
+    return find_name(word) && !text_equal(word, PREFIX) &&
+           (strstr(text, "/op") || strstr(text, " MB/s"));
+}
+
 static bool marks_go(const char *line)
 {
-    const char *text = skip_blanks(line);
+    const char *text = skip_blanks(line), *name = strstr(text, PREFIX);
 
     return *text != '{' && *text != '"' &&
            (after_label(text, "goarch: ") || after_label(text, "--- FAIL: " PREFIX) ||
-            (strstr(text, PREFIX) && (strstr(text, "/op") || strstr(text, " MB/s"))));
+            (name && names_benchmark(name)));
 }
 
 static struct benchmark *benchmark_for(struct reading *reading, const struct go_log *log,
@@ -164,8 +178,10 @@ static void read_body(struct reading *reading, struct go_log *log, const char *l
     const char *failed = strstr(line, "--- FAIL: " PREFIX), *panic = strstr(line, "panic: ");
 
     words_split(&log->words, failed ? failed : line);
-    if (is_log_line(&log->words))
+    if (is_log_line(&log->words) || (failed && reading->lines->cut))
         return;
+    if (panic && name_in(&log->words))
+        text_set(&log->announced, name_in(&log->words));
     if (failed) {
         add_failure(reading, log, word_at(&log->words, 2), "go test reports it as failed");
     } else if (panic && log->announced) {

@@ -53,17 +53,27 @@ static struct benchmark *start_benchmark(struct reading *reading, const struct t
     return benchmark;
 }
 
-static void read_row(struct reading *reading, struct table *table)
+/* The index of the last word that names a mode; 0 if the line is no row. */
+static size_t find_mode(const struct words *row)
 {
     static const char *const modes[] = {"thrpt", "avgt", "sample", "ss"};
+    size_t at = row->count;
+
+    while (at > 0 && text_index(word_at(row, at), modes, ARRAY_LEN(modes)) < 0)
+        at--;
+    return at;
+}
+
+static void read_row(struct reading *reading, struct table *table)
+{
     const size_t mode_at = 1 + table->parameters.count;
     const char *name = word_at(&table->row, 0), *label = strchr(name, ':');
     const char *unit = word_at(&table->row, table->row.count - 1);
     double score;
     const bool scored = find_score(&table->row, mode_at, &score);
 
-    if (text_index(word_at(&table->row, mode_at), modes, ARRAY_LEN(modes)) < 0) {
-        if (jmh_is_score_unit(unit))
+    if (find_mode(&table->row) != mode_at) {
+        if (find_mode(&table->row) && jmh_is_score_unit(unit))
             reading_refuse_line(reading,
                                 "the columns of this row are ambiguous, as a parameter "
                                 "holds spaces; import the whole log, or the file from `-rf json`");

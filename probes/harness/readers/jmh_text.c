@@ -144,7 +144,13 @@ static void read_score(struct reading *reading, struct jmh_log *log, const char 
 {
     double value;
 
-    words_split(&log->words, text);
+    /* Early releases sum up a sampled iteration as "n = 9, mean = 5 ns/op, p{...} = ...". */
+    const char *mean = after_label(text, "n = ") ? strstr(text, "mean = ") : NULL;
+    const char *percentiles = mean ? strstr(mean, ", p{") : NULL;
+    AUTO_FREE char *own =
+        percentiles ? xstrndup(mean, (size_t)(percentiles - mean)) : xstrdup(text);
+
+    words_split(&log->words, own);
 
     const char *unit = word_at(&log->words, log->words.count - 1);
     if (!jmh_is_score_unit(unit))

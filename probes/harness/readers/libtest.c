@@ -77,7 +77,7 @@ static void read_libtest(struct reading *reading)
             continue;
         text_set(&name, NULL);
     }
-    if (open || name)
+    if (open || (name && reading->lines->cut))
         reading->run->status = RUN_INTERRUPTED;
 }
 

@@ -20,7 +20,7 @@ static char *next_value(struct reading *reading, char **recoded)
         while (end && strchr(",;\" \t", line[end - 1]))
             line[--end] = '\0';
         line += strspn(line, "\" \t");
-        if (*line && *line != '#')
+        if (*line && *line != '#' && !text_starts(line, "```"))
             return line;
     }
     return NULL;

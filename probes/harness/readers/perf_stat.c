@@ -141,7 +141,7 @@ static void read_perf(struct reading *reading)
     for (const char *line; (line = reading_line(reading));) {
         const char *value;
 
-        if ((value = after_label(line, HEADER)))
+        if ((value = after_label(line, HEADER)) && !reading->lines->cut)
             start_report(reading, &log, value);
         else if ((value = after_label(line, "# started on ")))
             read_date(reading, value);

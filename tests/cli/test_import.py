@@ -1,0 +1,94 @@
+import gzip
+from pathlib import Path
+
+import pytest
+
+FIXTURES = Path(__file__).resolve().parents[1] / "fixtures/harness"
+NIGHTLY = "name,value,time\njob,2,2026-03-02\njob,1,2026-03-01\n"
+
+
+def samples(run):
+    return run["benchmarks"][0]["metrics"][0]["samples"]
+
+
+def stored_runs(benchvet):
+    return benchvet.json("history")["runs"]
+
+
+def test_an_import_is_stored_with_its_labels_and_none_of_this_machines_facts(benchvet):
+    benchvet.write("parse.txt", "3\n1\n2\n")
+    run = benchvet.json("import", "--tag", "k=v", "--note", "old", "--commit", "abc",
+                        "--time", "2020-01-02", "parse.txt")
+    shown = benchvet.json("show", "last")
+    assert shown["id"] == run["id"] and shown["facts"] == {}
+    assert (shown["tags"], shown["note"], shown["started"]) == ({"k": "v"}, "old", "2020-01-02T00:00:00Z")
+    assert shown["benchmarks"][0]["name"] == "parse" and samples(shown) == [3, 1, 2]
+
+
+def test_every_fixture_is_stored_and_shown(benchvet):
+    files = sorted(FIXTURES.iterdir())
+    assert f"imported {len(files)} runs" in benchvet("import", *files).stderr
+    for run in stored_runs(benchvet):
+        assert run["id"][:10] in benchvet("show", run["id"]).stdout
+
+
+def test_the_same_content_is_stored_once_in_each_project(benchvet):
+    first = benchvet.json("import", benchvet.write("a.txt", "1\n2\n"))
+    packed = benchvet.write("b.txt.gz", gzip.compress(b"1\n2\n"))
+    assert f"already imported as run {first['id'][:10]}" in benchvet("import", packed).stderr
+    assert benchvet.json("import", "-", input="1\n2\n")["id"] == first["id"]
+    assert len(stored_runs(benchvet)) == 1
+    assert benchvet.json("import", "--project", "other", "a.txt")["id"] != first["id"]
+    assert samples(benchvet.json("import", "--unit", "us", "a.txt")) == [1000, 2000]
+
+
+def test_a_history_that_has_grown_adds_only_its_new_runs(benchvet):
+    assert samples(benchvet.json("import", benchvet.write("n.csv", NIGHTLY))) == [2]
+    benchvet.write("n.csv", NIGHTLY + "job,3,2026-03-03\n")
+    assert "2 of these 3 runs were already imported" in benchvet("import", "n.csv").stderr
+    assert len(stored_runs(benchvet)) == 3 and samples(benchvet.json("show", "last")) == [3]
+
+
+@pytest.mark.parametrize("content, cause", [
+    (NIGHTLY + "job,fast,2026-03-03\n", "line 4"),
+    (gzip.compress(b"1\n" * 99)[:-9], "gzip file is cut off"),
+    ('{"results": [{"command": "x", "times": [0.1,', "hyperfine JSON is cut off"),
+], ids=["row", "gzip", "json"])
+def test_one_bad_file_stores_none_of_them(benchvet, content, cause):
+    paths = benchvet.write("good.txt", "1\n"), benchvet.write("bad", content)
+    result = benchvet("import", "--json", *paths, status=2)
+    assert "bad: " in result.stderr and cause in result.stderr and not result.stdout
+    assert not benchvet.db.exists()
+
+
+def test_a_file_beyond_the_limit_is_refused_unread(benchvet):
+    with open(benchvet.folder / "huge", "wb") as file:
+        file.truncate(2 << 30)
+    assert "limit of 1.000 GiB" in benchvet("import", "huge", status=2).stderr
+
+
+def test_a_log_that_ends_early_is_marked(benchvet):
+    log = benchvet.write("go.log", "goos: linux\nBenchmarkA-2\t10\t5 ns/op\nBenchmarkB-2\t")
+    assert "ends early" in benchvet("import", log).stderr
+    run = benchvet.json("show", "last")
+    assert run["status"] == "interrupted" and [b["name"] for b in run["benchmarks"]] == ["BenchmarkA-2"]
+
+
+def test_too_few_declared_warmup_iterations_are_flagged(benchvet):
+    findings = benchvet.json("import", FIXTURES / "pytest.json")["findings"]
+    assert [f["benchmark"] for f in findings if f["status"] == "warn"] == ["t.py::test_a"]
+
+
+def test_no_store_leaves_no_history(benchvet):
+    assert samples(benchvet.json("import", "--no-store", "-", input="7\n")) == [7]
+    assert not benchvet.db.exists()
+
+
+@pytest.mark.parametrize("options, cause", [
+    (["--format", "wrk"], "no results in the format wrk"),
+    (["--format", "gotext"], "did you mean 'go-text'"),
+    (["--unit", "ms"], "its own names and units"),
+    (["--time", "yesterday"], "ISO 8601"),
+])
+def test_options_that_do_not_fit_are_refused(benchvet, options, cause):
+    assert cause in benchvet("import", *options, FIXTURES / "go.txt", status=2).stderr
