@@ -135,6 +135,16 @@ const struct symbol *binary_symbol_ending(const struct binary *binary, const cha
     return find(binary, text_ends, suffix);
 }
 
+static bool holds(const char *name, const char *part)
+{
+    return strstr(name, part) != NULL;
+}
+
+const struct symbol *binary_symbol_holding(const struct binary *binary, const char *part)
+{
+    return find(binary, holds, part);
+}
+
 struct bytes binary_section(const struct binary *binary, const char *name)
 {
     GElf_Shdr header;

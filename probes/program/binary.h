@@ -37,9 +37,10 @@ bool binary_defines(const struct binary *binary, const char *name);
 bool binary_exports(const struct binary *binary, const char *name);
 bool binary_imports(const struct binary *binary, const char *name); /* weak imports do not count */
 
-/* The first symbol, defined or not, whose name has this start or end; or NULL. */
+/* The first symbol, defined or not, whose name has this start, end or part; or NULL. */
 const struct symbol *binary_symbol_starting(const struct binary *binary, const char *prefix);
 const struct symbol *binary_symbol_ending(const struct binary *binary, const char *suffix);
+const struct symbol *binary_symbol_holding(const struct binary *binary, const char *part);
 
 /* Decompressed if need be. `data` is NULL if there is no such section. */
 struct bytes binary_section(const struct binary *binary, const char *name);

@@ -12,14 +12,19 @@ bool runtime_is_rust(const struct binary *binary)
     return binary_has_mark(binary, "RUST_|BACKTRACE") && binary_has_mark(binary, "std/|src/");
 }
 
-/* Link-time optimisation makes the standard library's symbols local, or inlines them away. */
-static bool keeps_symbols_of_std(const struct binary *binary)
+/* Whether the symbol of the default allocator would be there, had it been used. */
+static bool would_show_the_default(const struct binary *binary)
 {
     const struct symbol *start = binary_symbol_ending(binary, "3std2rt19lang_start_internal");
+    const struct symbol *entry = binary_symbol_ending(binary, "__rust_alloc");
 
     if (!start)
         start = binary_symbol_starting(binary, "_ZN3std2rt19lang_start_internal17h");
-    return start && start->global;
+    /* Full LTO inlines it, and makes the rest of the standard library local. */
+    if (!start || !start->global || !entry)
+        return false;
+    /* Thin LTO, which leaves such names, inlines it into a global __rust_alloc. */
+    return !entry->global || !binary_symbol_holding(binary, ".llvm.");
 }
 
 enum tristate runtime_rust_has_own_allocator(const struct binary *binary)
@@ -31,7 +36,7 @@ enum tristate runtime_rust_has_own_allocator(const struct binary *binary)
         return TRISTATE_YES;
     if (binary_symbol_ending(binary, "__rdl_alloc"))
         return TRISTATE_NO;
-    if (keeps_symbols_of_std(binary))
+    if (would_show_the_default(binary))
         return TRISTATE_YES;
     for (size_t i = 0; binary->interpreter && i < ARRAY_LEN(default_needs); i++)
         if (!binary_imports(binary, default_needs[i]))

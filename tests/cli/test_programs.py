@@ -193,9 +193,9 @@ RUST_MAIN = 'fn main() { std::thread::spawn(|| println!("{}", 1)).join().unwrap(
     ("musl-gcc -O2 -static -o app", "a.c", BLOCKS, "musl"),
     ("musl-gcc -O2 -static -s -o app", "a.c", BLOCKS, None),
     ("go build -ldflags=-s -o app", "a.go", "package main\nfunc main() {}", "go"),
-    ("rustc -O -o app", "a.rs", RUST_MAIN, "glibc"),
+    ("rustc -O -C lto=thin -o app", "a.rs", RUST_MAIN, "glibc"),
     ("rustc -O -C link-arg=-s -o app", "a.rs", RUST_OWN + RUST_MAIN, "custom"),
-], ids=["musl", "musl-static", "musl-stripped", "go", "rust", "rust-own-stripped"])
+], ids=["musl", "musl-static", "musl-stripped", "go", "rust-thin-lto", "rust-own-stripped"])
 def test_other_toolchains(benchvet, command, file, source, allocator):
     words = command.split()
     if not shutil.which(words[0]):
