@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/files.h"
@@ -12,6 +13,7 @@
 enum {
     STEPS_MAX = 16,          /* ends a script that names itself */
     SHEBANG_MAX_BYTES = 256, /* the kernel's limit */
+    SCRIPT_MAX_BYTES = 1 << 20,
 };
 
 static void add_words(struct strlist *list, char *const *words)
@@ -74,17 +76,7 @@ static int interest(const char *name)
     return strchr(name, '/') && !text_starts(name, "/usr/") && !text_starts(name, "/bin/") ? 3 : 2;
 }
 
-static const char *shell_text(const struct starter *shell, char *const *words)
-{
-    struct starter_option option;
-    bool has_text = false;
-
-    for (size_t taken; (taken = starter_read_option(shell, words, &option)) > 0; words += taken)
-        has_text |= option.name[1] != '-' && strchr(words[0], 'c');
-    return has_text ? words[0] : NULL;
-}
-
-static void look_through_shell(const char *text, struct target *target, struct strlist *next)
+static void look_through_text(const char *text, struct target *target, struct strlist *next)
 {
     AUTO(context) struct context shell = context_copy(&target->context);
     int best = 0;
@@ -112,6 +104,65 @@ static void look_through_shell(const char *text, struct target *target, struct s
         context_clear(&target->context);
         target->context = context_copy(&own);
     }
+}
+
+/* Whether every command is one that look_through_text follows exactly: no branch, no variable. */
+static bool is_straight_line(const char *text, const struct pairs *environment)
+{
+    static const char *const followed[] = {"cd", "echo", "exec", "exit", "export", "set", "unset"};
+
+    while (text) {
+        AUTO(strlist) struct strlist words = {0};
+
+        text = shell_read_command(text, environment, &words);
+        if (words.count == 0 || text_index(words.items[0], followed, ARRAY_LEN(followed)) >= 0)
+            continue;
+        if (shell_is_builtin(words.items[0]) || shell_is_prefix(words.items[0]) ||
+            (words.count == 1 && strchr(words.items[0], '=')))
+            return false;
+    }
+    return true;
+}
+
+/* Follows a shell script that does nothing but start one program. */
+static void look_through_script(const char *name, struct target *target, struct strlist *next)
+{
+    AUTO_FREE char *path =
+        text_equal(name, target->script) ? xstrdup(name) : context_path(&target->context, name);
+    AUTO(target) struct target trial = {.context = context_copy(&target->context)};
+    AUTO(strlist) struct strlist words = {0};
+    AUTO(strbuf) struct strbuf text = {0};
+    AUTO_FREE char *program = NULL;
+    struct stat info;
+
+    /* Reading a pipe would take the script away from the shell. */
+    if (stat(path, &info) < 0 || !S_ISREG(info.st_mode) ||
+        file_read(path, SCRIPT_MAX_BYTES, &text, NULL) < 0)
+        return;
+    if (!target->script)
+        target->script = TAKE(path);
+    if (!is_straight_line(text.data, &trial.context.environment))
+        return;
+    look_through_text(text.data, &trial, &words);
+    if (words.count == 0 || trial.others > 0 ||
+        context_find_program(&trial.context, words.items[0], &program, NULL) < 0)
+        return;
+    target->started_by_script = true;
+    look_through_text(text.data, target, next);
+}
+
+static void look_through_shell(const struct starter *shell, char *const *words,
+                               struct target *target, struct strlist *next)
+{
+    struct starter_option option;
+    bool has_text = false;
+
+    for (size_t taken; (taken = starter_read_option(shell, words, &option)) > 0; words += taken)
+        has_text |= option.name[1] != '-' && strchr(words[0], 'c');
+    if (has_text)
+        look_through_text(words[0], target, next);
+    else if (words[0])
+        look_through_script(words[0], target, next);
 }
 
 static void look_through_shebang(const char *path, char *const *arguments, struct strlist *next)
@@ -144,7 +195,7 @@ static void look_through_starter(const struct starter *starter, char *const *arg
         look_through_env(starter, arguments, &target->context, next);
         break;
     case STARTER_SHELL:
-        look_through_shell(shell_text(starter, arguments), target, next);
+        look_through_shell(starter, arguments, target, next);
         break;
     case STARTER_LAUNCHER:
     case STARTER_BARRIER:
@@ -228,7 +279,9 @@ char *target_describe(const struct target *target)
 
     strbuf_add(&text, target->path);
     if (target->script)
-        strbuf_printf(&text, ", the interpreter of %s", target->script);
+        strbuf_printf(&text, ", %s %s",
+                      target->started_by_script ? "started by" : "the interpreter of",
+                      target->script);
     else if (target->route.count > 0)
         strbuf_printf(&text, ", behind %s", route);
     if (target->others > 0)

@@ -8,7 +8,8 @@
 struct target {
     char *path;                     /* NULL if it cannot be told */
     char *reason;                   /* why not */
-    char *script;                   /* the file whose `#!` line led there; may be NULL */
+    char *script;                   /* the first script on the way; may be NULL */
+    bool started_by_script;         /* rather than being its interpreter */
     struct strlist arguments;       /* what follows the name of the launcher, if there is one */
     const struct starter *launcher; /* it starts the real program, which stays unseen; or NULL */
     struct strlist route;           /* the names of what was looked through, in order */

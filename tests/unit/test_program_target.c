@@ -110,6 +110,27 @@ TEST(a_script_leads_to_its_interpreter)
     assert_string_equal(pairs_get(&target.context.environment, "A"), "1 2");
 }
 
+TEST(a_shell_script_is_followed_only_where_it_is_plain)
+{
+    static const char *const cases[][2] = {
+        {"#!bin/sh\n# it's plain\nset -e\nexport A=1\ncd sub\nexec ./app \"$@\"\n", "/sub/app"},
+        {"#!bin/sh\n./app\ntool\n", "/bin/sh"},
+        {"#!bin/sh\nif test -e x; then cd sub; fi\n./app\n", "/bin/sh"},
+        {"#!bin/sh\nexec \"$(dirname \"$0\")/app\"\n", "/bin/sh"},
+    };
+    SCOPED(scratch) folder = scratch_new();
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        add_program(folder, "script", cases[i][0]);
+        AUTO(target) struct target direct = resolve(folder, "./script");
+        AUTO(target) struct target named = resolve(folder, "sh script");
+
+        assert_string_equal(text_after(direct.path, folder->path), cases[i][1]);
+        assert_string_equal(named.path, direct.path);
+        assert_string_equal(named.script, direct.script);
+    }
+}
+
 TEST(a_launcher_is_the_end_of_what_can_be_seen)
 {
     SCOPED(scratch) folder = scratch_new();
@@ -173,6 +194,7 @@ int main(void)
         cmocka_unit_test(what_cannot_be_found_has_a_reason),
         cmocka_unit_test(the_environment_follows_the_route),
         cmocka_unit_test(a_script_leads_to_its_interpreter),
+        cmocka_unit_test(a_shell_script_is_followed_only_where_it_is_plain),
         cmocka_unit_test(a_launcher_is_the_end_of_what_can_be_seen),
         cmocka_unit_test(any_shell_text_is_read_to_its_end),
         cmocka_unit_test(only_variables_that_affect_speed_are_kept),
