@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/clock.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "probes/harness/choose.h"
@@ -12,6 +13,16 @@
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/criterion.h"
 #include "probes/harness/tidy.h"
+
+int64_t harness_start_ns(void)
+{
+    const int64_t start_ns = clock_wall_ns() + 1;
+
+    /* Bounded, as the clock may be set back meanwhile. */
+    for (int naps = 0; naps < 100 && clock_read_ns(CLOCK_REALTIME_COARSE) < start_ns; naps++)
+        clock_sleep_ns(NS_PER_MS / 2);
+    return start_ns;
+}
 
 static void read_folder(struct reading *reading, const char *path)
 {

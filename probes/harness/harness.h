@@ -26,7 +26,7 @@ struct harness_request {
     const char *format; /* a reader's name, or NULL */
 
     /* For what a harness has just written. */
-    int64_t since_ns;          /* clock_wall_ns() at its start; older files are not its own */
+    int64_t since_ns;          /* harness_start_ns() at its start; older files are not its own */
     const char *directory;     /* where it ran; NULL for here */
     const char *target_folder; /* $CARGO_TARGET_DIR, where its command sets that; else NULL */
 
@@ -36,6 +36,12 @@ struct harness_request {
     enum decimal_mark decimal;
     bool higher_is_better;
 };
+
+/*
+ * A time that no earlier file reaches, and every later one does. The kernel dates files by its
+ * latest tick, so this sleeps until the next one: a few milliseconds.
+ */
+int64_t harness_start_ns(void);
 
 /* Every name that `format` takes, as an option's `choices`. */
 #define HARNESS_FORMATS                                                                       \
