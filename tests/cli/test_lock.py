@@ -153,3 +153,17 @@ def test_a_signal_reaches_the_program(benchvet):
     holder.terminate()
     wait_until(lambda: holder.poll() is not None, "the holder to end")
     assert holder.returncode == 128 + signal.SIGTERM
+
+
+@pytest.mark.parametrize("verb, trouble", [("run", 2), ("wrap", 125)])
+def test_benchmarks_wait_for_it_unless_told_not_to(benchvet, verb, trouble):
+    once = ("--no-store", "-w", "0", "-r", "1", "touch ran")
+    hold(benchvet, "--shared")
+    assert "still held by" in benchvet(verb, *AT_ONCE, *once, status=trouble).stderr
+    assert not (benchvet.folder / "ran").exists()
+    benchvet(verb, "--no-lock", *once)
+    assert (benchvet.folder / "ran").exists()
+
+
+def test_a_benchmark_may_call_benchvet(benchvet):
+    benchvet("run", "--no-store", "-w", "0", "-r", "1", f"{PROGRAM} lock --lock-timeout 0 -- true")
