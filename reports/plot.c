@@ -11,9 +11,8 @@ enum {
     BULK_SAMPLES_MIN = 10, /* among fewer, nothing counts as an outlier */
 };
 
-/* Beyond this an interval runs off its plot, so that one wild interval does not flatten the rest.
- */
-#define INTERVAL_REACH_MAX 4.0
+/* This far beyond its estimate an interval runs off the plot, so as not to flatten the others. */
+#define INTERVAL_REACH_MAX 2.0
 
 static struct plot *plot_new(enum plot_kind kind, const char *unit, size_t count)
 {
@@ -229,7 +228,8 @@ static double distance(double ratio)
 double plot_interval_reach(double reach, const struct comparison *comparison, double threshold)
 {
     double ends = fmax(distance(comparison->ci_low), distance(comparison->ci_high));
-    double needed = fmax(distance(comparison->ratio), fmin(ends, INTERVAL_REACH_MAX));
+    double estimate = distance(comparison->ratio);
+double needed = fmax(estimate, fmin(ends, estimate * INTERVAL_REACH_MAX));
 
     return fmax(reach, fmax(pow(needed, 1.1), 1 + fmax(2 * threshold, 0.01)));
 }

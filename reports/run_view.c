@@ -11,6 +11,10 @@ enum {
     HARNESS_CARDS_MAX = 3,
 };
 
+enum {
+SECONDARY_COLUMNS = 4 /* as many as fit beside a name in 80 columns */
+};
+
 static void add_results(struct document *document, const struct run *run,
                         const struct run_view_options *options)
 {
@@ -27,12 +31,11 @@ static void add_results(struct document *document, const struct run *run,
         results_table(document, run, options);
         results_failures(document, run);
         if (options->full || run->kind == KIND_RUN)
-            results_secondary(document, run, options);
+            results_secondary(document, run, SECONDARY_COLUMNS, options);
     }
     results_pivot(document, run, options->time_unit_ns);
     document_section_end(document);
-    if (options->full || (!cards && run->kind == KIND_RUN))
-        results_notes(document, run);
+    results_notes(document, run, options->full || (!cards && run->kind == KIND_RUN));
 }
 
 static void add_comparisons(struct document *document, const struct run *run,

@@ -8,6 +8,10 @@
 #include "reports/sections/verdicts.h"
 #include "reports/wording.h"
 
+enum {
+SECONDARY_COLUMNS = 8
+};
+
 /* Where nothing was compared, the verdict is the figure. */
 static void add_figure(struct document *document, const struct run *run)
 {
@@ -85,9 +89,8 @@ void page_run(struct document *document, const struct run *run, const struct pag
     if (options->plotted)
         add_distributions(document, run);
     parts_trends(document, options);
-    results_secondary(document, run, &detail);
-    if (options->plotted)
-        results_notes(document, run);
+    results_secondary(document, run, SECONDARY_COLUMNS, &detail);
+    results_notes(document, run, options->plotted);
     origin_events(document, &options->context.events);
     parts_findings(document, run, "findings", options->plotted);
     document_heading(document, "measured on");

@@ -50,7 +50,8 @@ void results_heading(struct document *document, const struct run *run,
                      const struct benchmark *benchmark)
 {
     const struct metric *primary = benchmark_primary(benchmark);
-    size_t warmup = primary ? tally_samples(primary).warmup : 0;
+    const char *allocator = facts_text(benchmark->workload, FACT_PROGRAM_ALLOCATOR);
+ size_t warmup = primary ? tally_samples(primary).warmup : 0;
 
     document_subheading(document, "%s", benchmark->name);
     if (!primary || !primary->summary.n)
@@ -61,6 +62,8 @@ void results_heading(struct document *document, const struct run *run,
     document_append(document, TONE_DIM, "%s", wording_samples(run, primary).text);
     if (warmup)
         document_append(document, TONE_DIM, " after %zu to warm up", warmup);
+    if (allocator && !text_equal(allocator, "glibc") && !strstr(benchmark->name, allocator))
+        document_append(document, TONE_DIM, ", %s allocator", allocator);
     document_append(document, TONE_DIM, "%s)",
                     primary->higher_is_better ? "; higher is better" : "");
 }
@@ -160,8 +163,7 @@ static void add_item(struct document *document, const char **key, const char *na
 static void add_group(struct document *document, const struct benchmark *benchmark,
                       enum metric_group group, const char *key, double time_unit_ns)
 {
-    const struct metric *primary = benchmark_primary(benchmark), *missing = NULL;
-    size_t more_missing = 0;
+    const struct metric *primary = benchmark_primary(benchmark);
 
     for (size_t i = 1; i < benchmark->metric_count; i++) {
         const struct metric *metric = benchmark->metrics[i];
@@ -169,11 +171,14 @@ static void add_group(struct document *document, const struct benchmark *benchma
 
         if (metric_group(metric->name) != group)
             continue;
-        if (!metric->summary.n) {
-            more_missing += missing != NULL;
-            missing = missing ? missing : metric;
-            continue;
+        /* Why counters are missing was said once, before the run; this differs by program. */
+        if (!metric->summary.n && metric->note && group == GROUP_HEAP) {
+            add_item(document, &key, metric_words(metric->name));
+            document_append(document, TONE_PLAIN, "%s", metric->note);
+            return;
         }
+        if (!metric->summary.n)
+            continue;
 
         /* Zero has no size to choose a unit by. */
         bool borrows = median == 0 && !time_unit_ns && text_equal(primary->unit, UNIT_NS);
@@ -184,14 +189,6 @@ static void add_group(struct document *document, const struct benchmark *benchma
                             .text,
                         tally_samples(metric).scaled ? " (scaled)" : "");
     }
-    if (!missing)
-        return;
-    add_item(document, &key, metric_words(missing->name));
-    if (more_missing)
-        document_append(document, TONE_DIM, "and %zu more ", more_missing);
-    /* Why counters are missing was said once, before the run. */
-    document_append(document, TONE_PLAIN, "%s",
-                    group == GROUP_HEAP && missing->note ? missing->note : "n/a");
 }
 
 void results_card(struct document *document, const struct run *run,

@@ -13,7 +13,6 @@
 enum {
     CELL_BINS = 12,
     CELL_SAMPLES_MIN = 5,
-    SECONDARY_COLUMNS = 5, /* as many as fit beside a name in 80 columns */
     SECONDARY_MAX = 16,
     NOTES_MAX = 8,
 };
@@ -157,7 +156,15 @@ static char *names_noted(const struct benchmark *benchmark, const char *note)
     return strbuf_take(&names);
 }
 
-void results_notes(struct document *document, const struct run *run)
+/* Whether the note limits a figure that the user asked for, and that the brief view shows. */
+static bool qualifies_figure(const struct metric *metric)
+{
+    enum metric_group group = metric_group(metric->name);
+
+    return metric->summary.n && group != GROUP_USAGE && group != GROUP_KERNEL;
+}
+
+void results_notes(struct document *document, const struct run *run, bool all)
 {
     AUTO(strlist) struct strlist said = {0};
 
@@ -167,7 +174,7 @@ void results_notes(struct document *document, const struct run *run)
         for (size_t m = 0; m < benchmark->metric_count && said.count < NOTES_MAX; m++) {
             const char *note = benchmark->metrics[m]->note;
 
-            if (!note || strlist_contains(&said, note))
+            if (!note || strlist_contains(&said, note) || !(all || qualifies_figure(benchmark->metrics[m])))
                 continue;
 
             AUTO_FREE char *names = names_noted(benchmark, note);
@@ -233,7 +240,7 @@ static void add_medians(struct document *document, const struct run *run, char *
     }
 }
 
-void results_secondary(struct document *document, const struct run *run,
+void results_secondary(struct document *document, const struct run *run, size_t columns,
                        const struct run_view_options *options)
 {
     AUTO(strlist) struct strlist names = {0};
@@ -244,7 +251,7 @@ void results_secondary(struct document *document, const struct run *run,
     document_heading(document, "counters and other metrics");
     document_append(document, TONE_DIM, "  (medians)");
 
-    size_t tables = (names.count + SECONDARY_COLUMNS - 1) / SECONDARY_COLUMNS;
+    size_t tables = (names.count + columns - 1) / columns;
     for (size_t i = 0; i < tables; i++) {
         size_t first = i * names.count / tables, end = (i + 1) * names.count / tables;
 

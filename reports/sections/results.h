@@ -25,11 +25,11 @@ void results_failures(struct document *document, const struct run *run);
 void results_metrics(struct document *document, const struct benchmark *benchmark,
                      double time_unit_ns);
 
-/* Why metrics have no samples, or how those are limited: a field for each distinct note. */
-void results_notes(struct document *document, const struct run *run);
+/* A field for each distinct note on how samples are limited; with `all`, also why there are none. */
+void results_notes(struct document *document, const struct run *run, bool all);
 
-/* The medians of counters and other secondary metrics, under a heading; nothing without any. */
-void results_secondary(struct document *document, const struct run *run,
+/* The medians of secondary metrics under a heading, `columns` to a table; nothing without any. */
+void results_secondary(struct document *document, const struct run *run, size_t columns,
                        const struct run_view_options *options);
 
 /* Commands against allocators, under a heading; nothing unless the allocator was varied. */

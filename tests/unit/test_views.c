@@ -113,7 +113,7 @@ TEST(counters_are_rates_and_what_was_not_counted_is_no_zero)
 
     AUTO_FREE char *text = view(run, &brief), *more = view(run, &full);
     assert_contains(text, "IPC 2.500, mispredict rate 1.2%");
-    assert_contains(text, "cycles n/a");
+    assert_lacks(text, "cycles");
     assert_contains(text, "allocations not measurable: static");
     assert_contains(more, "cycles: no access");
 }
