@@ -229,7 +229,7 @@ double plot_interval_reach(double reach, const struct comparison *comparison, do
 {
     double ends = fmax(distance(comparison->ci_low), distance(comparison->ci_high));
     double estimate = distance(comparison->ratio);
-double needed = fmax(estimate, fmin(ends, estimate * INTERVAL_REACH_MAX));
+    double needed = fmax(estimate, fmin(ends, estimate * INTERVAL_REACH_MAX));
 
     return fmax(reach, fmax(pow(needed, 1.1), 1 + fmax(2 * threshold, 0.01)));
 }

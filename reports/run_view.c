@@ -12,7 +12,7 @@ enum {
 };
 
 enum {
-SECONDARY_COLUMNS = 4 /* as many as fit beside a name in 80 columns */
+    SECONDARY_COLUMNS = 4 /* as many as fit beside a name in 80 columns */
 };
 
 static void add_results(struct document *document, const struct run *run,

@@ -9,7 +9,7 @@
 #include "reports/wording.h"
 
 enum {
-SECONDARY_COLUMNS = 8
+    SECONDARY_COLUMNS = 8
 };
 
 /* Where nothing was compared, the verdict is the figure. */

@@ -218,7 +218,7 @@ static void draw_series_axes(const struct canvas *canvas)
     const struct ticks values = ticks_within(plot->range.low, plot->range.high, 0);
     const struct ticks numbers = ticks_within(1, (double)plot->total, 1);
     const struct scale counts = scale_for((double)plot->total, UNIT_COUNT);
-const char *first = plot->points[0].label, *last = plot->points[plot->count - 1].label;
+    const char *first = plot->points[0].label, *last = plot->points[plot->count - 1].label;
 
     for (int i = 0; i < values.count; i++) {
         double y = y_of(canvas, tick_value(&values, i));
@@ -234,8 +234,10 @@ const char *first = plot->points[0].label, *last = plot->points[plot->count - 1]
         return;
     }
     for (int i = 0; i < numbers.count; i++)
-        put_axis_label(canvas, (tick_value(&numbers, i) - 0.5) / (double)plot->total, "middle",
-                       label_printf("%g%s", tick_value(&numbers, i) / counts.divisor, counts.suffix.text).text);
+        put_axis_label(
+            canvas, (tick_value(&numbers, i) - 0.5) / (double)plot->total, "middle",
+            label_printf("%g%s", tick_value(&numbers, i) / counts.divisor, counts.suffix.text)
+                .text);
 }
 
 static void draw_series(const struct canvas *canvas)

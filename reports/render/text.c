@@ -45,13 +45,15 @@ static void toned_add(struct toned *toned, const struct page *page, enum tone to
 
 static void put_toned(const struct page *page, const struct toned *toned, size_t from, size_t to)
 {
-    for (size_t end = from; from < to; from = end) {
-        const char *color = terminal_color((enum tone)toned->tones.data[from], page->style);
+    const char *tones = strbuf_text(&toned->tones);
 
-        while (end < to && toned->tones.data[end] == toned->tones.data[from])
+    for (size_t end = from; from < to; from = end) {
+        const char *color = terminal_color((enum tone)tones[from], page->style);
+
+        while (end < to && tones[end] == tones[from])
             end++;
         strbuf_add(page->out, color ? color : "");
-        strbuf_add_bytes(page->out, toned->text.data + from, end - from);
+        strbuf_add_bytes(page->out, strbuf_text(&toned->text) + from, end - from);
         strbuf_add(page->out, color ? "\033[0m" : "");
     }
 }

@@ -51,7 +51,7 @@ void results_heading(struct document *document, const struct run *run,
 {
     const struct metric *primary = benchmark_primary(benchmark);
     const char *allocator = facts_text(benchmark->workload, FACT_PROGRAM_ALLOCATOR);
- size_t warmup = primary ? tally_samples(primary).warmup : 0;
+    size_t warmup = primary ? tally_samples(primary).warmup : 0;
 
     document_subheading(document, "%s", benchmark->name);
     if (!primary || !primary->summary.n)

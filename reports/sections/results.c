@@ -174,7 +174,8 @@ void results_notes(struct document *document, const struct run *run, bool all)
         for (size_t m = 0; m < benchmark->metric_count && said.count < NOTES_MAX; m++) {
             const char *note = benchmark->metrics[m]->note;
 
-            if (!note || strlist_contains(&said, note) || !(all || qualifies_figure(benchmark->metrics[m])))
+            if (!note || strlist_contains(&said, note) ||
+                !(all || qualifies_figure(benchmark->metrics[m])))
                 continue;
 
             AUTO_FREE char *names = names_noted(benchmark, note);
