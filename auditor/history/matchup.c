@@ -89,19 +89,34 @@ bool benchmark_offers(const struct benchmark *benchmark, const char *by)
     return measure_named(benchmark, by).metric != NULL;
 }
 
-/* Why the contender cannot be compared on a metric like this one, or NULL if it can. */
-static const char *obstacle(const struct contender *contender, const struct metric *like)
+/* The metric of `other` that is `like` of `base`. Tools name their main figure differently. */
+static const struct metric *counterpart(const struct benchmark *other, const struct benchmark *base,
+                                        const struct metric *like)
+{
+    const struct metric *named = benchmark_find_metric(other, like->name);
+    const struct metric *primary = benchmark_primary(other);
+
+    if (named || !primary || like != benchmark_primary(base))
+        return named;
+    return benchmark_find_metric(base, primary->name) ? NULL : primary;
+}
+
+/* Why one contender cannot be compared on a metric of the base, or NULL if it can. */
+static const char *obstacle(const struct matchup *matchup, const struct contender *contender,
+                            const struct metric *like)
 {
     for (size_t i = 0; i < contender->count; i++) {
-        const struct metric *metric =
-            like ? benchmark_find_metric(contender->items[i], like->name) : NULL;
-
         if (contender->items[i]->failed)
             return "failed, and a failure is never ranked";
-        if (like && (!metric || !metric->summary.n))
+        if (!like)
+            continue;
+        const struct metric *metric =
+            counterpart(contender->items[i], matchup->base.items[0], like);
+
+        if (!metric || !metric->summary.n)
             return "has no samples of this metric";
-        if (like && !text_equal(metric->unit, like->unit))
-            return "has this metric in another unit";
+        if (!text_equal(metric->unit, like->unit))
+            return "is measured in another unit";
     }
     return NULL;
 }
@@ -111,15 +126,18 @@ static bool is_of_interest(const struct matchup *matchup, size_t index)
     const struct metric *metric = matchup->base.items[0]->metrics[index];
 
     return text_index(metric->name, diagnostic_metrics, ARRAY_LEN(diagnostic_metrics)) < 0 &&
-           !obstacle(&matchup->base, metric) && !obstacle(&matchup->candidate, metric);
+           !obstacle(matchup, &matchup->base, metric) &&
+           !obstacle(matchup, &matchup->candidate, metric);
 }
 
-static const struct metric **metrics_named(const struct contender *contender, const char *name)
+static const struct metric **counterparts(const struct matchup *matchup,
+                                          const struct contender *contender,
+                                          const struct metric *like)
 {
     const struct metric **metrics = xcalloc(contender->count, sizeof *metrics);
 
     for (size_t i = 0; i < contender->count; i++)
-        metrics[i] = benchmark_find_metric(contender->items[i], name);
+        metrics[i] = counterpart(contender->items[i], matchup->base.items[0], like);
     return metrics;
 }
 
@@ -152,8 +170,8 @@ static struct comparison *judge_measure(const struct judging *judging,
                                         const struct measure *measure, size_t family)
 {
     struct comparison *comparison = add_comparison(judging, matchup, measure);
-    const char *base_obstacle = obstacle(&matchup->base, measure->metric);
-    const char *candidate_obstacle = obstacle(&matchup->candidate, measure->metric);
+    const char *base_obstacle = obstacle(matchup, &matchup->base, measure->metric);
+    const char *candidate_obstacle = obstacle(matchup, &matchup->candidate, measure->metric);
 
     if (base_obstacle || candidate_obstacle || !measure->metric) {
         comparison->reason =
@@ -162,9 +180,9 @@ static struct comparison *judge_measure(const struct judging *judging,
                 : xasprintf("the base %s", base_obstacle ? base_obstacle : "lacks this metric");
         return comparison;
     }
-    AUTO_FREE const struct metric **base = metrics_named(&matchup->base, measure->metric->name);
+    AUTO_FREE const struct metric **base = counterparts(matchup, &matchup->base, measure->metric);
     AUTO_FREE const struct metric **candidate =
-        metrics_named(&matchup->candidate, measure->metric->name);
+        counterparts(matchup, &matchup->candidate, measure->metric);
     const struct contest contest = {matchup,
                                     {base, matchup->base.count},
                                     {candidate, matchup->candidate.count},

@@ -1,28 +1,8 @@
 #include "auditor/stats/describe.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "auditor/stats/distributions.h"
-
-static int by_value(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
-double *values_sorted(const double *values, size_t count)
-{
-    double *sorted = xreallocarray(NULL, count, sizeof *sorted);
-
-    if (count) {
-        memcpy(sorted, values, count * sizeof *sorted);
-        qsort(sorted, count, sizeof *sorted, by_value);
-    }
-    return sorted;
-}
 
 double sorted_quantile(const double *sorted, size_t count, double fraction)
 {
@@ -69,11 +49,19 @@ bool quantile_is_reached(double fraction, size_t count)
     return fraction == 0.5 ? count > 0 : (double)count * fmin(fraction, 1 - fraction) > 1 - 1e-9;
 }
 
+double values_quantile(const double *values, size_t count, double fraction)
+{
+    if (count < 2)
+        return count ? *values : NAN;
+    size_t place = (size_t)(fraction * (double)(count - 1));
+    AUTO_FREE double *enough = values_sorted_around(values, count, place);
+
+    return sorted_quantile(enough, count, fraction);
+}
+
 double values_median(const double *values, size_t count)
 {
-    AUTO_FREE double *sorted = values_sorted(values, count);
-
-    return sorted_quantile(sorted, count, 0.5);
+    return values_quantile(values, count, 0.5);
 }
 
 double values_mean(const double *values, size_t count)

@@ -1,10 +1,8 @@
 /* Descriptive statistics of finite values. Of no values, each is NaN. */
 #pragma once
 
+#include "auditor/stats/order.h"
 #include "core/metric.h"
-
-/* A sorted copy, for the caller to free. */
-double *values_sorted(const double *values, size_t count);
 
 /* `fraction` is 0 to 1. Interpolates between neighbours, as NumPy does by default. */
 double sorted_quantile(const double *sorted, size_t count, double fraction);
@@ -19,6 +17,7 @@ bool sorted_quantile_bounds(const double *sorted, size_t count, double fraction,
 /* Whether at least one value is expected beyond that quantile: p99 needs 100. */
 bool quantile_is_reached(double fraction, size_t count);
 
+double values_quantile(const double *values, size_t count, double fraction);
 double values_median(const double *values, size_t count);
 double values_mean(const double *values, size_t count);
 double values_variance(const double *values, size_t count);           /* NaN below two values */

@@ -65,9 +65,7 @@ double statistic_of(struct statistic statistic, const double *values, size_t cou
         return values_mean(values, count);
     if (!quantile_is_reached(statistic.quantile, count))
         return NAN;
-    AUTO_FREE double *sorted = values_sorted(values, count);
-
-    return sorted_quantile(sorted, count, statistic.quantile);
+    return values_quantile(values, count, statistic.quantile);
 }
 
 double *processes_reduce(const struct processes *processes, struct statistic statistic)

@@ -4,34 +4,24 @@
 #include <stdlib.h>
 
 #include "auditor/stats/distributions.h"
+#include "auditor/stats/order.h"
 
-struct placed {
-    double value;
-    size_t index;
+enum {
+    SMALL_GROUP_MAX = 50 /* for a larger one the normal curve is close enough */
 };
-
-static int by_value(const void *left, const void *right)
-{
-    const struct placed *a = left, *b = right;
-
-    return (a->value > b->value) - (a->value < b->value);
-}
 
 struct ranks ranks_of(const double *values, size_t count)
 {
     struct ranks ranks = {.items = xcalloc(count, sizeof *ranks.items), .count = count};
-    AUTO_FREE struct placed *order = xcalloc(count, sizeof *order);
+    AUTO_FREE size_t *order = values_order(values, count);
 
-    for (size_t i = 0; i < count; i++)
-        order[i] = (struct placed){values[i], i};
-    qsort(order, count, sizeof *order, by_value);
     for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && order[end].value == order[start].value)
+        while (end < count && values[order[end]] == values[order[start]])
             end++;
         double rank = (double)(start + 1 + end) / 2, distance = rank - (double)(count + 1) / 2;
 
         for (size_t i = start; i < end; i++)
-            ranks.items[order[i].index] = rank;
+            ranks.items[order[i]] = rank;
         ranks.variance += distance * distance * (double)(end - start) / (double)count;
     }
     return ranks;
@@ -79,6 +69,8 @@ double ranks_sum_log_p(const struct ranks *ranks, double sum, size_t size)
     /* Far out, the tail underflows; its leading term does not. */
     double normal = z < 30 ? log(normal_p(z)) : -z * z / 2 - log(z * sqrt(M_PI_2));
 
+    if (size > SMALL_GROUP_MAX && ranks->count - size > SMALL_GROUP_MAX)
+        return normal;
     return fmin(normal, log_p_bound(ranks, sum, size));
 }
 

@@ -12,6 +12,9 @@ enum {
     EFFORT_MAX = 100
 };
 
+/* An interval that just fits decides every second time; at this share of the room, 4 times in 5. */
+#define ROOM_SHARE 0.7
+
 static const struct {
     enum evidence evidence;
     const char *units; /* what is counted */
@@ -72,7 +75,7 @@ static size_t count_needed(const struct interval *ratio, size_t count, double th
 {
     double change = fabs(ratio->center - 1);
     double arm = ratio->center > 1 ? ratio->center - ratio->low : ratio->high - ratio->center;
-    double room = change > threshold ? change : threshold - change;
+    double room = ROOM_SHARE * (change > threshold ? change : threshold - change);
     double n = fmax(2, (double)count);
     double spread = arm * sqrt(n) / student_critical(ALPHA, n - 1), most = n * EFFORT_MAX;
 

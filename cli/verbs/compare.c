@@ -2,6 +2,7 @@
 #include "cli/gate_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
+#include "daemon/client.h"
 #include "reports/comparison_view.h"
 
 struct compare_options {
@@ -72,9 +73,11 @@ static int compare_main(const struct invocation *call, const void *data, struct 
 
     if (rc == 0)
         rc = session_open(call, HISTORY_READ, &history, err);
-    if (rc == 0)
-        rc = compare_selected(history, project, sides[0], sides[1], &criteria, &comparison, err);
     if (rc != 0)
+        return rc;
+    daemon_sync(history_path(history));
+    rc = compare_selected(history, project, sides[0], sides[1], &criteria, &comparison, err);
+    if (rc < 0)
         return rc;
     const struct gate gate = gate_comparison(comparison, criteria.tolerance);
     const struct comparison_view_options view = {.gate = options->judging.gate ? &gate : NULL,

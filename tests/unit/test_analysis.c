@@ -1,0 +1,243 @@
+#include "auditor/history/analysis.h"
+#include "auditor/history/gate.h"
+#include "core/units.h"
+#include "tests/unit/support/simulated.h"
+#include "tests/unit/support/unit.h"
+
+/* Within 0.5% of `level` times the shape. */
+static void add_samples(struct metric *metric, size_t processes, size_t iterations, double level,
+                        simulated_shape *shape)
+{
+    struct random random = {(uint64_t)level};
+
+    for (uint32_t process = 0; process < processes; process++) {
+        for (size_t i = 0; i < iterations; i++) {
+            double factor = iterations > 1 ? shape(i, iterations) : shape(process, processes);
+
+            metric_add(metric, level * factor * (0.995 + 0.01 * random_unit(&random)), process, 0);
+        }
+    }
+}
+
+static struct benchmark *add_timed(struct run *run, const char *name, size_t processes,
+                                   size_t iterations, double level, simulated_shape *shape)
+{
+    struct benchmark *benchmark = run_benchmark(run, name);
+
+    add_samples(benchmark_metric(benchmark, METRIC_WALL, UNIT_NS, false), processes, iterations,
+                level, shape);
+    return benchmark;
+}
+
+static struct run *race(enum run_order order, size_t rounds, double candidate_level)
+{
+    struct run *run = run_new(KIND_RUN);
+
+    run->order = order;
+    add_timed(run, "old", rounds, 1, 10000, shape_flat);
+    add_timed(run, "new", rounds, 1, candidate_level, shape_flat);
+    return run;
+}
+
+static const struct finding *warning(const struct run *run, const char *id)
+{
+    const struct finding *finding = findings_find(&run->findings, id);
+
+    assert_non_null(finding);
+    assert_int_equal(finding->status, FINDING_WARN);
+    return finding;
+}
+
+TEST(the_order_decides_the_evidence)
+{
+    SCOPED(run) interleaved = race(ORDER_INTERLEAVED, 20, 11000);
+    SCOPED(run) sequential = race(ORDER_SEQUENTIAL, 20, 11000);
+    SCOPED(run) unrelated = race(ORDER_NONE, 20, 11000);
+    SCOPED(run) blocks = race(ORDER_BLOCKS, 20, 11000);
+
+    for (size_t i = 0; i < 2; i++)
+        for (uint32_t j = 0; j < 20; j++)
+            *ARRAY_PUSH(blocks->benchmarks[i]->executions, blocks->benchmarks[i]->execution_count) =
+                (struct execution){.block = j / 4};
+    run_analyse(interleaved);
+    run_analyse(sequential);
+    run_analyse(unrelated);
+    run_analyse(blocks);
+    assert_string_equal(interleaved->comparisons.items[0].reason, "20 interleaved rounds");
+    assert_string_equal(sequential->comparisons.items[0].reason, "20 processes a side");
+    assert_string_equal(blocks->comparisons.items[0].reason, "5 shuffled blocks");
+    assert_int_equal(blocks->comparisons.items[0].verdict, VERDICT_WORSE);
+    assert_int_equal(unrelated->comparisons.count, 0);
+    assert_int_equal(gate_run(unrelated, 0.1).outcome, GATE_UNDECIDED);
+    assert_int_equal(gate_run(interleaved, 0.1).outcome, GATE_FAIL);
+}
+
+TEST(more_variants_widen_each_interval)
+{
+    SCOPED(run) run = race(ORDER_INTERLEAVED, 8, 11000);
+
+    run_analyse(run);
+    double alone = run->comparisons.items[0].ci_high;
+
+    add_timed(run, "third", 8, 1, 12000, shape_flat);
+    run_analyse(run);
+    assert_int_equal(run->comparisons.count, 2);
+    assert_true(run->comparisons.items[0].ci_high > alone);
+}
+
+TEST(each_group_has_its_own_base)
+{
+    SCOPED(run) run = run_new(KIND_WRAP);
+    const char *names[] = {"parse 1", "emit 1", "parse 2", "emit 2"};
+
+    run->order = ORDER_INTERLEAVED;
+    for (size_t i = 0; i < 4; i++)
+        add_timed(run, names[i], 5, 3, 5000, shape_flat)->group = xstrdup(i % 2 ? "emit" : "parse");
+    run_analyse(run);
+    assert_int_equal(run->comparisons.count, 2);
+    assert_string_equal(run->comparisons.items[0].benchmark, "parse");
+    assert_string_equal(run->comparisons.items[1].base, "emit 1");
+    assert_string_equal(run->comparisons.items[1].candidate, "emit 2");
+}
+
+TEST(a_failure_is_never_ranked)
+{
+    SCOPED(run) run = race(ORDER_INTERLEAVED, 20, 100);
+
+    run->benchmarks[1]->failed = 1;
+    run_benchmark(run, "never started")->failed = 1;
+    run_analyse(run);
+    assert_int_equal(run->comparisons.count, 2);
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(run->comparisons.items[i].verdict, VERDICT_INCONCLUSIVE);
+        assert_true(isnan(run->comparisons.items[i].ratio));
+    }
+    assert_int_equal(gate_run(run, 0.1).outcome, GATE_UNDECIDED);
+}
+
+TEST(only_the_primary_or_chosen_metric_gates)
+{
+    SCOPED(run) run = race(ORDER_INTERLEAVED, 20, 10001);
+
+    for (size_t i = 0; i < 2; i++) {
+        add_samples(benchmark_metric(run->benchmarks[i], METRIC_USER, UNIT_NS, false), 20, 1, 900,
+                    shape_flat);
+        add_samples(benchmark_metric(run->benchmarks[i], METRIC_MAX_RSS, UNIT_BYTE, false), 20, 1,
+                    i ? 2e6 : 1e6, shape_flat);
+    }
+    run_analyse(run);
+    assert_int_equal(run->comparisons.count, 2);
+    assert_int_equal(run->comparisons.items[0].verdict, VERDICT_SAME);
+    assert_string_equal(run->comparisons.items[1].metric, METRIC_MAX_RSS);
+    assert_int_equal(run->comparisons.items[1].verdict, VERDICT_WORSE);
+    assert_int_equal(gate_run(run, 0.1).outcome, GATE_PASS);
+    run_analyse_by(run, &(struct criteria){.threshold = 0.01, .by = "max_rss:mean"});
+    assert_int_equal(run->comparisons.count, 1);
+    assert_contains(gate_run(run, 0.1).reason, "max_rss:mean +100%");
+    run_analyse_by(run, &(struct criteria){.threshold = 0.01, .by = "joules"});
+    assert_int_equal(gate_run(run, 0.1).outcome, GATE_UNDECIDED);
+}
+
+TEST(too_little_warmup_says_how_much_is_needed)
+{
+    SCOPED(run) run = run_new(KIND_RUN);
+    struct benchmark *job = add_timed(run, "job", 48, 1, 1e6, shape_cold);
+
+    findings_add(&run->findings, "cpu.turbo", FINDING_WARN, "on", NULL, NULL);
+    for (size_t i = 0; i < 3; i++)
+        job->metrics[0]->samples[i].flags = SAMPLE_WARMUP;
+    run_analyse(run);
+    run_analyse(run);
+    assert_int_equal(job->metrics[0]->summary.n, 45);
+    assert_int_equal(job->warmup.verdict, WARMUP_INADEQUATE);
+    assert_int_equal(job->warmup.steady_from, 5);
+    assert_int_equal(job->warmup.needed, 8);
+    assert_contains(warning(run, "run.warmup")->fix, "`-w 8`");
+    assert_int_equal(run->findings.count, 2);
+}
+
+TEST(processes_are_judged_one_by_one)
+{
+    SCOPED(run) run = run_new(KIND_IMPORT);
+    struct benchmark *forks = add_timed(run, "forks", 3, 60, 1e6, shape_cold);
+    struct benchmark *brief = add_timed(run, "brief", 5, 5, 1e6, shape_flat);
+
+    for (size_t i = 0; i < 60; i++)
+        metric_add(forks->metrics[0], 1e6, 3, 0);
+    run_analyse(run);
+    assert_int_equal(forks->warmup.verdict, WARMUP_INADEQUATE);
+    assert_int_equal(forks->warmup.steady_from, 10);
+    assert_contains(warning(run, "run.warmup")->summary, "3 such processes, out of 4");
+    assert_int_equal(brief->warmup.verdict, WARMUP_UNKNOWN);
+}
+
+TEST(a_fast_benchmark_needs_a_thousand_declared_iterations)
+{
+    SCOPED(run) run = run_new(KIND_IMPORT);
+    struct benchmark *fast = add_timed(run, "fast", 1, 20, 50, shape_flat);
+
+    add_timed(run, "slow", 1, 20, 5000, shape_flat)->warmup.declared_iterations = 5;
+    fast->warmup.declared_iterations = 1000;
+    run_analyse(run);
+    assert_int_equal(findings_worst(&run->findings), FINDING_PASS);
+    fast->warmup.declared_iterations = 999;
+    run_analyse(run);
+    assert_string_equal(warning(run, "run.warmup")->benchmark, "fast");
+}
+
+TEST(drift_between_processes_and_two_modes_are_flagged)
+{
+    SCOPED(run) run = run_new(KIND_IMPORT);
+    struct metric *heating = add_timed(run, "heating", 8, 20, 1e6, shape_flat)->metrics[0];
+    struct metric *split = add_timed(run, "split", 60, 1, 1e6, shape_flat)->metrics[0];
+
+    for (size_t i = 0; i < heating->count; i++)
+        heating->samples[i].value *= 1 + 0.02 * heating->samples[i].process;
+    for (size_t i = 1; i < split->count; i += 3)
+        split->samples[i].value *= 1.5;
+    run_analyse(run);
+    assert_string_equal(warning(run, "run.drift")->benchmark, "heating");
+    assert_contains(warning(run, "run.two_modes")->summary, "33% near 1.5");
+}
+
+TEST(an_effect_of_the_predecessor_is_flagged)
+{
+    SCOPED(run) run = race(ORDER_INTERLEAVED, 60, 20000);
+    struct random random = {1};
+    size_t previous = 0;
+
+    for (uint32_t round = 0; round < 60; round++) {
+        size_t first = random_below(&random, 2);
+
+        for (uint32_t turn = 0; turn < 2; turn++) {
+            struct benchmark *now = run->benchmarks[first ^ turn];
+
+            *ARRAY_PUSH(now->executions, now->execution_count) =
+                (struct execution){.sequence = 2 * round + turn};
+            if (previous == 1 && now == run->benchmarks[0])
+                now->metrics[0]->samples[round].value *= 1.03;
+            previous = first ^ turn;
+        }
+    }
+    run_analyse(run);
+    assert_string_equal(warning(run, "run.carry_over")->benchmark, "old");
+    assert_contains(warning(run, "run.carry_over")->summary, "after a run of `new`");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_order_decides_the_evidence),
+        cmocka_unit_test(more_variants_widen_each_interval),
+        cmocka_unit_test(each_group_has_its_own_base),
+        cmocka_unit_test(a_failure_is_never_ranked),
+        cmocka_unit_test(only_the_primary_or_chosen_metric_gates),
+        cmocka_unit_test(too_little_warmup_says_how_much_is_needed),
+        cmocka_unit_test(processes_are_judged_one_by_one),
+        cmocka_unit_test(a_fast_benchmark_needs_a_thousand_declared_iterations),
+        cmocka_unit_test(drift_between_processes_and_two_modes_are_flagged),
+        cmocka_unit_test(an_effect_of_the_predecessor_is_flagged),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

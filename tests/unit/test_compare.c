@@ -1,0 +1,231 @@
+#include "auditor/history/analysis.h"
+#include "auditor/history/gate.h"
+#include "core/units.h"
+#include "db/timeline.h"
+#include "tests/unit/support/stored.h"
+
+/* Eight processes, within 0.7% of `level`. */
+static struct benchmark *add_benchmark(struct run *run, const char *name, double level)
+{
+    struct benchmark *benchmark = run_benchmark(run, name);
+    struct metric *metric = benchmark_metric(benchmark, METRIC_WALL, UNIT_NS, false);
+
+    for (uint32_t i = 0; i < 8; i++)
+        metric_add(metric, level * (1 + 0.001 * i), i, 0);
+    facts_set_text(benchmark->workload, FACT_PROGRAM_COMMAND, name);
+    return benchmark;
+}
+
+static struct run *timed(double level, const char *turbo)
+{
+    struct run *run = run_new(KIND_RUN);
+
+    add_benchmark(run, "parse", level);
+    run->project = xstrdup("p");
+    run->host = xstrdup("box");
+    if (turbo) {
+        facts_set_text(run->facts, FACT_CPU_TURBO, turbo);
+        facts_set_integer(run->facts, FACT_CPU_ONLINE_COUNT, 8);
+    }
+    run_fingerprint(run);
+    return run;
+}
+
+static struct run_comparison *compared(struct history *history, struct run *base,
+                                       struct run *candidate, const struct criteria *criteria)
+{
+    static const struct criteria standard = CRITERIA_DEFAULT;
+    struct run_comparison *comparison = NULL;
+    struct error err;
+
+    run_analyse(base);
+    run_analyse(candidate);
+    assert_ok(compare_runs(history, &(struct runs){&base, 1}, &(struct runs){&candidate, 1},
+                           criteria ? criteria : &standard, &comparison, &err));
+    assert_non_null(comparison);
+    return comparison;
+}
+
+static enum gate_outcome gated(struct run *base, struct run *candidate)
+{
+    SCOPED(run_comparison) comparison = compared(NULL, base, candidate, NULL);
+
+    return gate_comparison(comparison, TOLERANCE_DEFAULT).outcome;
+}
+
+TEST(differing_conditions_keep_their_numbers_and_stop_the_gate)
+{
+    SCOPED(run) base = timed(1000, "off");
+    SCOPED(run) candidate = timed(1300, "on");
+    SCOPED(run_comparison) plain = compared(NULL, base, candidate, NULL);
+
+    assert_int_equal(plain->comparable, TRISTATE_NO);
+    assert_string_equal(plain->environment.items[0].key, "cpu.turbo");
+    assert_int_equal(plain->comparisons.items[0].verdict, VERDICT_WORSE);
+    assert_int_equal(gate_comparison(plain, 0.1).outcome, GATE_UNDECIDED);
+    assert_contains(gate_comparison(plain, 0.1).reason, "`--allow cpu.turbo`");
+}
+
+TEST(a_difference_is_allowed_by_key_family_or_label)
+{
+    static const char *const words[] = {"cpu.turbo", "cpu", "turbo", "cpu.tur"};
+    SCOPED(run) base = timed(1000, "off");
+    SCOPED(run) candidate = timed(1300, "on");
+
+    for (size_t i = 0; i < ARRAY_LEN(words); i++) {
+        struct criteria criteria = CRITERIA_DEFAULT;
+
+        strlist_add(&criteria.allow, words[i]);
+        SCOPED(run_comparison) comparison = compared(NULL, base, candidate, &criteria);
+
+        assert_int_equal(gate_comparison(comparison, 0.1).outcome,
+                         i < 3 ? GATE_FAIL : GATE_UNDECIDED);
+        strlist_clear(&criteria.allow);
+    }
+}
+
+TEST(a_workload_difference_is_listed_apart_and_stops_nothing)
+{
+    SCOPED(run) base = timed(1000, "off");
+    SCOPED(run) candidate = timed(1001, "off");
+
+    facts_set_text(candidate->benchmarks[0]->workload, FACT_PROGRAM_COMMAND, "parse --fast");
+    SCOPED(run_comparison) comparison = compared(NULL, base, candidate, NULL);
+
+    assert_int_equal(comparison->comparable, TRISTATE_YES);
+    assert_int_equal(comparison->workload.count, 1);
+    assert_int_equal(gate_comparison(comparison, 0.1).outcome, GATE_PASS);
+    assert_int_equal(gate_comparison(comparison, 0.001).outcome, GATE_UNDECIDED);
+}
+
+TEST(a_missing_failed_or_interrupted_candidate_never_passes)
+{
+    SCOPED(run) base = timed(1000, NULL);
+    SCOPED(run) candidate = timed(700, "on");
+
+    assert_int_equal(gated(base, candidate), GATE_PASS);
+    candidate->status = RUN_INTERRUPTED;
+    assert_int_equal(gated(base, candidate), GATE_UNDECIDED);
+    candidate->status = RUN_COMPLETE;
+    candidate->benchmarks[0]->failed = 1;
+    assert_int_equal(gated(base, candidate), GATE_UNDECIDED);
+    candidate->benchmarks[0]->failed = 0;
+    add_benchmark(candidate, "new", 5);
+    assert_int_equal(gated(base, candidate), GATE_PASS);
+    add_benchmark(base, "dropped", 5);
+    assert_int_equal(gated(base, candidate), GATE_UNDECIDED);
+    assert_int_equal(gated(candidate, base), GATE_FAIL);
+}
+
+TEST(the_geometric_mean_respects_each_direction)
+{
+    SCOPED(run) base = timed(1000, NULL);
+    SCOPED(run) candidate = timed(2000, NULL);
+
+    add_benchmark(base, "serve", 800)->metrics[0]->higher_is_better = true;
+    add_benchmark(candidate, "serve", 100)->metrics[0]->higher_is_better = true;
+    SCOPED(run_comparison) comparison = compared(NULL, base, candidate, NULL);
+
+    assert_int_equal(comparison->comparisons.items[1].verdict, VERDICT_WORSE);
+    assert_close(comparison->geomean.ratio, 4, 1e-9);
+    assert_true(comparison->geomean.ci_low < 4 && comparison->geomean.ci_high > 4);
+    assert_int_equal(comparison->geomean.verdict, VERDICT_WORSE);
+}
+
+TEST(main_figures_match_across_tools_but_not_across_units)
+{
+    SCOPED(run) base = timed(1000, NULL);
+    SCOPED(run) candidate = timed(2000, NULL);
+    struct metric *metric = candidate->benchmarks[0]->metrics[0];
+
+    metric->name[0] = 'W';
+    assert_int_equal(gated(base, candidate), GATE_FAIL);
+    metric->unit[0] = 'm';
+    assert_int_equal(gated(base, candidate), GATE_UNDECIDED);
+}
+
+TEST(earlier_runs_like_the_base_become_the_evidence)
+{
+    static const double levels[] = {900, 1100, 1050};
+    SCOPED(scratch) scratch = scratch_new();
+    SCOPED(history) history = stored_open(scratch, "h.db", HISTORY_WRITE);
+    SCOPED(run) base = timed(1000, "off");
+    SCOPED(run) candidate = timed(964, "off");
+    struct error err;
+
+    run_analyse(candidate);
+    assert_ok(history_store(history, candidate, &err));
+    for (size_t i = 0; i < ARRAY_LEN(levels); i++) {
+        SCOPED(run_comparison) early = compared(history, base, candidate, NULL);
+        SCOPED(run) earlier = timed(levels[i], "off");
+
+        assert_int_equal(early->comparisons.items[0].evidence, EVIDENCE_PROCESSES);
+        run_analyse(earlier);
+        assert_ok(history_store(history, earlier, &err));
+    }
+    SCOPED(run_comparison) informed = compared(history, base, candidate, NULL);
+
+    assert_int_equal(informed->comparisons.items[0].evidence, EVIDENCE_RUNS);
+    assert_int_equal(informed->comparisons.items[0].verdict, VERDICT_INCONCLUSIVE);
+}
+
+TEST(the_timeline_dates_a_differing_fact)
+{
+    SCOPED(scratch) scratch = scratch_new();
+    SCOPED(history) history = stored_open(scratch, "h.db", HISTORY_WRITE);
+    SCOPED(run) base = timed(1000, "off");
+    SCOPED(run) candidate = timed(900, "on");
+    AUTO(events) struct events events = {0};
+    struct error err;
+
+    base->started_ns = 100;
+    candidate->started_ns = 200;
+    for (int64_t time_ns = 50; time_ns < 300; time_ns += 100)
+        *ARRAY_PUSH(events.items, events.count) = (struct event){
+            .time_ns = time_ns, .host = xstrdup("box"), .fact = xstrdup("cpu.turbo")};
+    assert_ok(
+        timeline_append(history, &(struct timeline_batch){.host = "box", .events = &events}, &err));
+    SCOPED(run_comparison) comparison = compared(history, base, candidate, NULL);
+
+    assert_int_equal(comparison->environment.items[0].changed_at_ns, 150);
+}
+
+static struct reproduction rerun(double level, double spike)
+{
+    SCOPED(run) base = timed(1000, "off");
+    SCOPED(run) candidate = timed(level, "off");
+
+    candidate->benchmarks[0]->metrics[0]->samples[3].value *= spike;
+    SCOPED(run_comparison)
+    comparison = compared(NULL, base, candidate, &(struct criteria){.threshold = 0.05});
+
+    return reproduction_judge(comparison);
+}
+
+TEST(a_rerun_is_answered_with_the_smallest_change_it_could_see)
+{
+    assert_int_equal(rerun(1030, 1).answer, REPRODUCTION_REPRODUCED);
+    assert_close(rerun(1030, 1).resolution, 0.05, 0);
+    assert_int_equal(rerun(1060, 1).answer, REPRODUCTION_NOT_REPRODUCED);
+    assert_int_equal(rerun(900, 1).answer, REPRODUCTION_NOT_REPRODUCED);
+    assert_int_equal(rerun(1000, 2).answer, REPRODUCTION_INCONCLUSIVE);
+    assert_close(rerun(1000, 2).resolution, 0.355, 0.01);
+    assert_contains(rerun(1030, 1).reason, "could have seen is 5%");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(differing_conditions_keep_their_numbers_and_stop_the_gate),
+        cmocka_unit_test(a_difference_is_allowed_by_key_family_or_label),
+        cmocka_unit_test(a_workload_difference_is_listed_apart_and_stops_nothing),
+        cmocka_unit_test(a_missing_failed_or_interrupted_candidate_never_passes),
+        cmocka_unit_test(the_geometric_mean_respects_each_direction),
+        cmocka_unit_test(main_figures_match_across_tools_but_not_across_units),
+        cmocka_unit_test(earlier_runs_like_the_base_become_the_evidence),
+        cmocka_unit_test(the_timeline_dates_a_differing_fact),
+        cmocka_unit_test(a_rerun_is_answered_with_the_smallest_change_it_could_see),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

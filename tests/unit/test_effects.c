@@ -1,0 +1,276 @@
+#include "auditor/stats/distributions.h"
+#include "auditor/stats/verdict.h"
+#include "core/run.h"
+#include "core/units.h"
+#include "tests/unit/support/simulated.h"
+#include "tests/unit/support/unit.h"
+
+static const struct question by_median = {{.quantile = 0.5}, ALPHA};
+static const double before[] = {12.1, 9.8, 11.4, 10.3, 15.9},
+                    after[] = {11.9, 13.4, 12.2, 14.8, 12.9};
+
+static struct effect apart(const struct metric *base, const struct metric *candidate,
+                           const struct question *question)
+{
+    return effect_of_runs(&(struct side){&base, 1}, &(struct side){&candidate, 1}, NULL, question);
+}
+
+static enum verdict verdict(struct effect effect)
+{
+    return verdict_of(&effect.ratio, THRESHOLD_DEFAULT, false);
+}
+
+static struct metric *constant(double value, size_t count, size_t per_process, const char *unit)
+{
+    struct metric *metric = metric_new("m", unit, false);
+
+    for (size_t i = 0; i < count; i++)
+        metric_add(metric, value, (uint32_t)(i / per_process), 0);
+    return metric;
+}
+
+TEST(verdicts_follow_the_interval_and_the_threshold)
+{
+    static const struct {
+        struct interval ratio;
+        bool higher_is_better;
+        enum verdict expected;
+    } cases[] = {
+        {{1.005, 1.002, 1.008}, false, VERDICT_SAME},
+        {{1.008, 1.002, 1.014}, false, VERDICT_INCONCLUSIVE},
+        {{1.02, 1.001, 1.04}, false, VERDICT_WORSE},
+        {{1.02, 1.001, 1.04}, true, VERDICT_BETTER},
+        {{0.9, 0.8, 0.99}, false, VERDICT_BETTER},
+        {{0.9, 0.8, 0.99}, true, VERDICT_WORSE},
+        {{1.5, 0.99, 2.2}, false, VERDICT_INCONCLUSIVE},
+        {{NAN, NAN, NAN}, false, VERDICT_INCONCLUSIVE},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++)
+        assert_int_equal(verdict_of(&cases[i].ratio, 0.01, cases[i].higher_is_better),
+                         cases[i].expected);
+}
+
+TEST(few_rounds_and_processes_get_scipys_t_intervals)
+{
+    SCOPED(metric) base = simulated_metric(before, 5, 1, 1);
+    SCOPED(metric) candidate = simulated_metric(after, 5, 1, 1);
+    struct effect paired = effect_of_rounds(base, candidate, &by_median);
+    struct effect unpaired = apart(base, candidate, &by_median);
+
+    assert_int_equal(paired.basis, BASIS_ROUNDS);
+    assert_close(paired.ratio.low, 0.8264899, 1e-7);
+    assert_close(paired.ratio.high, 1.48815236, 1e-7);
+    assert_int_equal(unpaired.basis, BASIS_PROCESSES);
+    assert_close(unpaired.ratio.center, 1.10902791, 1e-7);
+    assert_close(unpaired.ratio.low, 0.87953485, 1e-7);
+    assert_close(unpaired.ratio.high, 1.39840154, 1e-7);
+}
+
+TEST(rounds_pair_by_number_around_warmups_and_gaps)
+{
+    SCOPED(metric) base = metric_new(METRIC_WALL, UNIT_NS, false);
+    SCOPED(metric) candidate = metric_new(METRIC_WALL, UNIT_NS, false);
+
+    for (uint32_t round = 0; round < 20; round++) {
+        metric_add(base, pow(2, round), round, round < 3 ? SAMPLE_WARMUP : 0);
+        if (round != 9)
+            metric_add(candidate, 1.05 * pow(2, round), round, 0);
+    }
+    struct effect effect = effect_of_rounds(base, candidate, &by_median);
+
+    assert_int_equal(effect.base_count, 16);
+    assert_close(effect.ratio.low, 1.05, 1e-12);
+    assert_close(effect.ratio.high, 1.05, 1e-12);
+}
+
+TEST(intervals_cover_the_true_ratio)
+{
+    static const struct {
+        struct experiment experiment;
+        enum basis basis;
+    } cases[] = {
+        {{.count = 5}, BASIS_ROUNDS},
+        {{.count = 30}, BASIS_ROUNDS},
+        {{.count = 80}, BASIS_ROUNDS},
+        {{.count = 5, .base_runs = 1, .candidate_runs = 1}, BASIS_PROCESSES},
+        {{.count = 6, .base_runs = 4, .candidate_runs = 4, .run_spread = 0.1}, BASIS_RUNS},
+        {{.count = 6, .base_runs = 4, .candidate_runs = 1, .run_spread = 0.1}, BASIS_RUNS},
+        {{.count = 6, .base_runs = 1, .candidate_runs = 1, .precedents = 5, .run_spread = 0.1},
+         BASIS_PEERS},
+    };
+    struct random random = {1};
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct experiment experiment = cases[i].experiment;
+        unsigned covered = 0;
+
+        experiment.factor = 1.1;
+        experiment.question = by_median;
+        for (int trial = 0; trial < 500; trial++) {
+            struct effect effect =
+                (experiment.base_runs ? simulated_runs : simulated_rounds)(&random, &experiment);
+
+            assert_int_equal(effect.basis, cases[i].basis);
+            covered += effect.ratio.low <= 1.1 && 1.1 <= effect.ratio.high;
+        }
+        assert_in_range(covered, 462, 493);
+    }
+}
+
+TEST(many_iterations_of_one_process_prove_no_small_change)
+{
+    struct random random = {2};
+    AUTO_FREE double *values = simulated_series(&random, 1000, shape_flat);
+    SCOPED(metric) base = simulated_metric(values, 1000, 1000, 1);
+    SCOPED(metric) near = simulated_metric(values, 1000, 1000, 0.964);
+    SCOPED(metric) far = simulated_metric(values, 1000, 1000, 1.26);
+
+    assert_int_equal(apart(base, near, &by_median).basis, BASIS_FLOOR);
+    assert_int_equal(verdict(apart(base, near, &by_median)), VERDICT_INCONCLUSIVE);
+    assert_int_equal(verdict(apart(base, far, &by_median)), VERDICT_WORSE);
+    assert_int_equal(verdict(apart(far, base, &by_median)), VERDICT_BETTER);
+    assert_int_equal(verdict(apart(base, far, &(struct question){STATISTIC_MEDIAN, ALPHA / 10})),
+                     VERDICT_INCONCLUSIVE);
+}
+
+TEST(a_run_counts_for_five_processes_however_long_it_is)
+{
+    struct random random = {3};
+    double values[1000];
+
+    for (size_t i = 0; i < ARRAY_LEN(values); i++)
+        values[i] = exp(0.05 * simulated_normal(&random));
+    SCOPED(metric) base = simulated_metric(values, 1000, 1, 1);
+    struct effect effect = apart(base, base, &by_median);
+
+    assert_close(log(effect.ratio.high), 2.306 * 0.05 * sqrt(2.0 / 5), 0.005);
+}
+
+TEST(a_short_run_that_wanders_is_trusted_less)
+{
+    double climbing[20], mixed[20];
+
+    for (size_t i = 0; i < 20; i++) {
+        climbing[i] = 100 + (double)i;
+        mixed[i] = 100 + (double)(i * 7 % 20);
+    }
+    SCOPED(metric) wandering = simulated_metric(climbing, 20, 1, 1);
+    SCOPED(metric) level = simulated_metric(mixed, 20, 1, 1);
+
+    assert_true(log(apart(wandering, wandering, &by_median).ratio.high) >
+                1.5 * log(apart(level, level, &by_median).ratio.high));
+}
+
+TEST(a_step_among_earlier_runs_is_not_their_noise)
+{
+    const double earlier[] = {100, 101, 99, 100.5, 99.5, 100.2, 200, 202, 198, 201, 199, 200.4};
+    SCOPED(metric) base = constant(200, 1, 1, UNIT_NS);
+    SCOPED(metric) candidate = constant(220, 1, 1, UNIT_NS);
+    const struct metric *sides[] = {base, candidate};
+    struct effect effect = effect_of_runs(&(struct side){sides, 1}, &(struct side){sides + 1, 1},
+                                          &(struct precedents){earlier, 12}, &by_median);
+
+    assert_int_equal(effect.basis, BASIS_PEERS);
+    assert_int_equal(verdict(effect), VERDICT_WORSE);
+}
+
+TEST(zero_is_a_value_like_any_other)
+{
+    SCOPED(metric) none = constant(0, 12, 1, UNIT_COUNT);
+    SCOPED(metric) some = constant(3, 12, 1, UNIT_COUNT);
+    AUTO(comparisons) struct comparisons list = {0};
+    struct comparison *grown = comparisons_add(&list, "b", "b", "b", "m", UNIT_COUNT);
+    struct effect effect = effect_of_rounds(none, some, &by_median);
+
+    assert_int_equal(verdict(effect_of_rounds(none, none, &by_median)), VERDICT_SAME);
+    assert_int_equal(verdict(apart(none, none, &by_median)), VERDICT_SAME);
+    assert_int_equal(verdict(apart(none, some, &by_median)), VERDICT_WORSE);
+    assert_int_equal(verdict(apart(some, none, &by_median)), VERDICT_BETTER);
+    assert_close(apart(some, none, &by_median).ratio.center, 0, 0);
+    verdict_record(&effect, THRESHOLD_DEFAULT, grown);
+    assert_int_equal(grown->verdict, VERDICT_WORSE);
+    assert_true(isnan(grown->ratio) && isnan(grown->ci_high));
+    assert_contains(grown->reason, "from 0");
+}
+
+TEST(a_constant_count_is_exact_but_a_coarse_clock_is_not)
+{
+    SCOPED(metric) twenty = constant(20, 4, 4, UNIT_COUNT);
+    SCOPED(metric) one_more = constant(21, 4, 4, UNIT_COUNT);
+    SCOPED(metric) ticks = constant(20, 2, 1, UNIT_NS);
+    SCOPED(metric) a_tick_more = constant(21, 2, 1, UNIT_NS);
+
+    assert_int_equal(apart(twenty, one_more, &by_median).basis, BASIS_CONSTANT);
+    assert_int_equal(verdict(apart(twenty, one_more, &by_median)), VERDICT_WORSE);
+    assert_int_equal(verdict(apart(ticks, a_tick_more, &by_median)), VERDICT_INCONCLUSIVE);
+    assert_int_equal(verdict(effect_of_rounds(ticks, a_tick_more, &by_median)),
+                     VERDICT_INCONCLUSIVE);
+}
+
+TEST(a_percentile_sees_the_tail_that_the_median_misses)
+{
+    const struct question by_p99 = {{.quantile = 0.99}, ALPHA};
+    struct random random = {4};
+    double calm[1000], spiky[1000];
+
+    for (size_t i = 0; i < 1000; i++) {
+        calm[i] = exp(0.01 * simulated_normal(&random));
+        spiky[i] = exp(0.01 * simulated_normal(&random)) * (i % 25 ? 1 : 3);
+    }
+    for (size_t per_process = 1; per_process <= 1000; per_process *= 10) {
+        SCOPED(metric) base = simulated_metric(calm, 1000, per_process, 1);
+        SCOPED(metric) candidate = simulated_metric(spiky, 1000, per_process, 1);
+
+        assert_int_equal(verdict(effect_of_rounds(base, candidate, &by_p99)), VERDICT_WORSE);
+        assert_int_equal(verdict(apart(base, candidate, &by_p99)), VERDICT_WORSE);
+        assert_int_not_equal(verdict(effect_of_rounds(base, candidate, &by_median)), VERDICT_WORSE);
+    }
+    SCOPED(metric) few = simulated_metric(calm, 99, 1, 1);
+
+    assert_int_equal(effect_of_rounds(few, few, &by_p99).basis, BASIS_NONE);
+}
+
+TEST(an_inconclusive_verdict_says_what_would_settle_it)
+{
+    static const struct {
+        struct effect effect;
+        const char *advice;
+    } cases[] = {
+        {{BASIS_ROUNDS, 100, 100, 1, 1, {1.02, 0.98, 1.06}, 0}, "`-r 830`"},
+        {{BASIS_ROUNDS, 100, 100, 1, 1, {1.0099, 0.98, 1.0399}, 0}, "`--threshold 4`"},
+        {{BASIS_PROCESSES, 2, 3, 1, 1, {1.02, 0.9, 1.2}, 0}, "`-r 5`"},
+        {{BASIS_PROCESSES, 50, 50, 1, 1, {1.02, 0.9, 1.2}, 0}, "interleave"},
+        {{BASIS_RUNS, 3, 3, 1, 1, {1.05, 0.95, 1.15}, 0}, "runs a side would settle it"},
+        {{BASIS_FLOOR, 1, 1, 1, 1, {1, 0.8, 1.25}, 0.25}, "counts from 25%"},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        AUTO(comparisons) struct comparisons list = {0};
+        struct comparison *open = comparisons_add(&list, "b", "b", "b", "m", UNIT_NS);
+
+        verdict_record(&cases[i].effect, THRESHOLD_DEFAULT, open);
+        assert_int_equal(open->verdict, VERDICT_INCONCLUSIVE);
+        assert_contains(open->reason, cases[i].advice);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(verdicts_follow_the_interval_and_the_threshold),
+        cmocka_unit_test(few_rounds_and_processes_get_scipys_t_intervals),
+        cmocka_unit_test(rounds_pair_by_number_around_warmups_and_gaps),
+        cmocka_unit_test(intervals_cover_the_true_ratio),
+        cmocka_unit_test(many_iterations_of_one_process_prove_no_small_change),
+        cmocka_unit_test(a_run_counts_for_five_processes_however_long_it_is),
+        cmocka_unit_test(a_short_run_that_wanders_is_trusted_less),
+        cmocka_unit_test(a_step_among_earlier_runs_is_not_their_noise),
+        cmocka_unit_test(zero_is_a_value_like_any_other),
+        cmocka_unit_test(a_constant_count_is_exact_but_a_coarse_clock_is_not),
+        cmocka_unit_test(a_percentile_sees_the_tail_that_the_median_misses),
+        cmocka_unit_test(an_inconclusive_verdict_says_what_would_settle_it),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

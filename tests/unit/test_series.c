@@ -1,0 +1,221 @@
+#include "auditor/stats/changes.h"
+#include "auditor/stats/shape.h"
+#include "auditor/stats/warmup.h"
+#include "core/run.h"
+#include "tests/unit/support/simulated.h"
+#include "tests/unit/support/unit.h"
+
+static unsigned percent_judged(simulated_shape *shape, size_t count, enum warmup_verdict verdict)
+{
+    struct random random = {count};
+    unsigned hits = 0;
+
+    for (int trial = 0; trial < 100; trial++) {
+        AUTO_FREE double *values = simulated_series(&random, count, shape);
+
+        hits += warmup_judge(values, count, THRESHOLD_DEFAULT).verdict == verdict;
+    }
+    return hits;
+}
+
+/* Near 100, within 1%, times `factor` from `start` to `end`. */
+static double *planted(size_t count, size_t start, size_t end, double factor)
+{
+    struct random random = {5};
+    double *values = xcalloc(count, sizeof *values);
+
+    for (size_t i = 0; i < count; i++)
+        values[i] = (99 + 2 * random_unit(&random)) * (i >= start && i < end ? factor : 1);
+    return values;
+}
+
+TEST(planted_shapes_get_their_verdicts)
+{
+    assert_in_range(percent_judged(shape_flat, 30, WARMUP_ADEQUATE), 94, 100);
+    assert_in_range(percent_judged(shape_flat, 600, WARMUP_ADEQUATE), 95, 100);
+    assert_in_range(percent_judged(shape_warming, 100, WARMUP_INADEQUATE), 95, 100);
+    assert_in_range(percent_judged(shape_cold, 100, WARMUP_INADEQUATE), 95, 100);
+    assert_in_range(percent_judged(shape_drifting, 100, WARMUP_UNSTEADY), 95, 100);
+    assert_in_range(percent_judged(shape_late, 100, WARMUP_UNSTEADY), 95, 100);
+    assert_int_equal(percent_judged(shape_warming, 9, WARMUP_UNKNOWN), 100);
+}
+
+TEST(a_slow_start_is_placed_and_sized)
+{
+    for (size_t slow = 1; slow <= 10; slow += 3) {
+        AUTO_FREE double *values = planted(30, 0, slow, 2);
+        struct settling found = warmup_judge(values, 30, THRESHOLD_DEFAULT);
+
+        assert_int_equal(found.verdict, WARMUP_INADEQUATE);
+        assert_int_equal(found.steady_from, slow);
+        assert_close(found.excess, 1, 0.03);
+        assert_close(found.mean_bias, (double)slow / 30, 0.01);
+        assert_close(found.bias, 0, 0.01);
+    }
+}
+
+TEST(a_start_within_the_threshold_is_adequate_and_still_placed)
+{
+    AUTO_FREE double *values = planted(100, 0, 20, 1.04);
+    struct settling found = warmup_judge(values, 100, 0.1);
+
+    assert_int_equal(found.verdict, WARMUP_ADEQUATE);
+    assert_in_range(found.steady_from, 20, 25);
+    assert_int_equal(warmup_judge(values, 100, 0.01).verdict, WARMUP_INADEQUATE);
+}
+
+TEST(a_start_that_fills_most_of_the_series_is_unsteady)
+{
+    AUTO_FREE double *values = planted(10, 0, 6, 2);
+    struct settling found = warmup_judge(values, 10, THRESHOLD_DEFAULT);
+
+    assert_int_equal(found.verdict, WARMUP_UNSTEADY);
+    assert_int_equal(found.steady_from, -1);
+    assert_true(found.drift < -0.4);
+}
+
+TEST(constant_zero_and_negative_series_are_steady)
+{
+    for (int value = -1; value <= 1; value++) {
+        double values[40];
+
+        for (size_t i = 0; i < 40; i++)
+            values[i] = value;
+        struct settling found = warmup_judge(values, 40, THRESHOLD_DEFAULT);
+        AUTO(changes) struct changes steps = changes_find(values, 40, 0);
+
+        assert_int_equal(found.verdict, WARMUP_ADEQUATE);
+        assert_int_equal(found.steady_from, 0);
+        assert_int_equal(steps.count, 0);
+        assert_false(modes_find(values, 40, THRESHOLD_DEFAULT, &(struct modes){0}));
+    }
+}
+
+TEST(automatic_warmup_waits_for_the_new_level_and_spares_a_steady_series)
+{
+    AUTO_FREE double *slow_start = planted(40, 0, 8, 5);
+    AUTO_FREE double *steady = planted(40, 0, 0, 1);
+    size_t from = 99;
+
+    for (size_t count = 0; count < 18; count++)
+        assert_false(warmup_settled(slow_start, count, THRESHOLD_DEFAULT, &from));
+    assert_true(warmup_settled(slow_start, 20, THRESHOLD_DEFAULT, &from));
+    assert_int_equal(from, 8);
+    assert_true(warmup_settled(steady, 10, THRESHOLD_DEFAULT, &from));
+    assert_int_equal(from, 0);
+}
+
+TEST(two_modes_are_told_from_skew_and_from_a_coarse_clock)
+{
+    struct random random = {6};
+    double mixed[200], skewed[200], ticks[200];
+    struct modes modes;
+
+    for (size_t i = 0; i < 200; i++) {
+        mixed[i] = simulated_time(&random) * (i % 4 ? 1 : 1.3);
+        skewed[i] = 1 - log(random_unit(&random));
+        ticks[i] = round(4 + simulated_normal(&random));
+    }
+    assert_true(modes_find(mixed, 200, THRESHOLD_DEFAULT, &modes));
+    assert_close(modes.low, 1, 0.02);
+    assert_close(modes.high, 1.3, 0.03);
+    assert_close(modes.high_share, 0.26, 0.03);
+    assert_false(modes_find(skewed, 200, THRESHOLD_DEFAULT, &modes));
+    assert_false(modes_find(ticks, 200, THRESHOLD_DEFAULT, &modes));
+}
+
+TEST(carry_over_names_the_predecessor)
+{
+    struct random random = {7};
+    double values[90];
+    uint32_t after[90];
+    struct carry_over found;
+
+    for (size_t i = 0; i < 90; i++) {
+        after[i] = (uint32_t)random_below(&random, 3);
+        values[i] = simulated_time(&random);
+    }
+    assert_false(carry_over_find(values, after, 90, 3, THRESHOLD_DEFAULT, &found));
+    for (size_t i = 0; i < 90; i++)
+        values[i] *= after[i] == 2 ? 1.2 : 1;
+    assert_true(carry_over_find(values, after, 90, 3, THRESHOLD_DEFAULT, &found));
+    assert_int_equal(found.after, 2);
+    assert_close(found.change, 0.2, 0.03);
+    assert_false(carry_over_find(values, after, 90, 3, 0.3, &found));
+}
+
+TEST(a_step_is_found_where_it_is_even_near_an_end)
+{
+    for (size_t at = 4; at <= 56; at += 13) {
+        AUTO_FREE double *values = planted(60, at, 60, 1.1);
+        AUTO(changes) struct changes found = changes_find(values, 60, THRESHOLD_DEFAULT);
+        AUTO(changes) struct changes large = changes_find(values, 60, 0.2);
+
+        assert_int_equal(found.count, 1);
+        assert_int_equal(found.items[0].index, at);
+        assert_close(found.items[0].ratio, 1.1, 0.015);
+        assert_int_equal(large.count, 0);
+    }
+}
+
+TEST(a_repaired_regression_is_two_steps_and_outliers_are_none)
+{
+    AUTO_FREE double *repaired = planted(60, 30, 36, 1.3);
+    AUTO_FREE double *spiked = planted(60, 58, 60, 50);
+    AUTO(changes) struct changes two = changes_find(repaired, 60, THRESHOLD_DEFAULT);
+    AUTO(changes) struct changes none = changes_find(spiked, 60, THRESHOLD_DEFAULT);
+    AUTO(changes) struct changes empty = changes_find(spiked, 0, THRESHOLD_DEFAULT);
+
+    assert_int_equal(two.count, 2);
+    assert_int_equal(two.items[0].index, 30);
+    assert_int_equal(two.items[1].index, 36);
+    assert_int_equal(none.count, 0);
+    assert_int_equal(empty.count, 0);
+}
+
+TEST(every_step_of_a_long_history_is_found)
+{
+    AUTO_FREE double *values = planted(2000, 0, 0, 1);
+
+    for (size_t i = 0; i < 2000; i++)
+        values[i] *= i / 100 % 2 ? 1.1 : 1;
+    AUTO(changes) struct changes found = changes_find(values, 2000, THRESHOLD_DEFAULT);
+
+    assert_int_equal(found.count, 19);
+    for (size_t i = 0; i < found.count; i++)
+        assert_int_equal(found.items[i].index, 100 * (i + 1));
+}
+
+TEST(flat_histories_rarely_have_a_step)
+{
+    struct random random = {8};
+    unsigned alarms = 0;
+
+    for (int trial = 0; trial < 400; trial++) {
+        AUTO_FREE double *values = simulated_series(&random, 60, shape_flat);
+        AUTO(changes) struct changes found = changes_find(values, 60, THRESHOLD_DEFAULT);
+
+        alarms += found.count > 0;
+    }
+    assert_in_range(alarms, 0, 20);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(planted_shapes_get_their_verdicts),
+        cmocka_unit_test(a_slow_start_is_placed_and_sized),
+        cmocka_unit_test(a_start_within_the_threshold_is_adequate_and_still_placed),
+        cmocka_unit_test(a_start_that_fills_most_of_the_series_is_unsteady),
+        cmocka_unit_test(constant_zero_and_negative_series_are_steady),
+        cmocka_unit_test(automatic_warmup_waits_for_the_new_level_and_spares_a_steady_series),
+        cmocka_unit_test(two_modes_are_told_from_skew_and_from_a_coarse_clock),
+        cmocka_unit_test(carry_over_names_the_predecessor),
+        cmocka_unit_test(a_step_is_found_where_it_is_even_near_an_end),
+        cmocka_unit_test(a_repaired_regression_is_two_steps_and_outliers_are_none),
+        cmocka_unit_test(every_step_of_a_long_history_is_found),
+        cmocka_unit_test(flat_histories_rarely_have_a_step),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
