@@ -126,25 +126,41 @@ static double summary_value(const struct summary *summary, struct statistic stat
                                         : NAN;
 }
 
+/*
+ * Fingerprints miss a change to a script or its input. A run after the base that lands beside a
+ * far-off candidate has most likely measured the same change, which must not pass for noise.
+ */
+static bool repeats_candidate(const struct contest *contest, double value)
+{
+    double base = summary_value(&contest->base.metrics[0]->summary, contest->question.statistic);
+    double candidate =
+        summary_value(&contest->candidate.metrics[0]->summary, contest->question.statistic);
+    double gap = fabs(log(candidate / base));
+
+    return gap > log1p(FLOOR_CHANGE) && fabs(log(value / candidate)) < gap / 5;
+}
+
 /* Fills `values`, oldest first, from the runs like the base that are on neither side. */
 static size_t find_precedents(struct inquiry *inquiry, const struct contest *contest,
                               double values[static PEERS_MAX])
 {
     const struct run_comparison *comparison = inquiry->comparison;
     const struct benchmark *base = contest->matchup->base.items[0];
+    const struct run *run = first_with(&comparison->base, base->name);
     AUTO(peers) struct peers peers = {0};
     size_t count = 0;
 
     if (!inquiry->history || inquiry->rc < 0)
         return 0;
-    inquiry->rc = history_peers(inquiry->history, first_with(&comparison->base, base->name), base,
-                                contest->base.metrics[0], PEERS_MAX, &peers, inquiry->err);
+    inquiry->rc = history_peers(inquiry->history, run, base, contest->base.metrics[0], PEERS_MAX,
+                                &peers, inquiry->err);
     for (size_t i = peers.count; i-- > 0;) {
         const struct peer *peer = &peers.items[i];
         double value = summary_value(&peer->summary, contest->question.statistic);
 
         if (isfinite(value) && !holds_run(&comparison->base, peer->id) &&
-            !holds_run(&comparison->candidate, peer->id))
+            !holds_run(&comparison->candidate, peer->id) &&
+            !(peer->started_ns > run->started_ns && repeats_candidate(contest, value)))
             values[count++] = value;
     }
     return count;

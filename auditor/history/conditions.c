@@ -185,7 +185,9 @@ int conditions_compare(struct run_comparison *comparison, const struct matchups 
     mark_allowed(&comparison->workload, allow);
     caution_about_overlap(comparison, matchups, cautions);
     caution_about_runs(&comparison->base, "base", cautions);
-    caution_about_runs(&comparison->candidate, "candidate", cautions);
+    if (comparison->candidate.count > 1 ||
+        !text_equal(comparison->base.items[0]->id, comparison->candidate.items[0]->id))
+        caution_about_runs(&comparison->candidate, "candidate", cautions);
     caution_about_warmup(matchups, WARMUP_INADEQUATE, "had too little warmup", cautions);
     caution_about_warmup(matchups, WARMUP_UNSTEADY, "never settled", cautions);
     return date_changes(comparison, history, err);

@@ -10,6 +10,13 @@ double axis_place(enum axis axis, double value)
     return axis == AXIS_LOG ? log(value) : value;
 }
 
+double axis_value(enum axis axis, double place, double near)
+{
+    double value = axis == AXIS_LOG ? exp(place) : place;
+
+    return fabs(value - near) <= 1e-12 * fabs(near) ? near : value;
+}
+
 static double ratio_at(enum axis axis, double difference, double base)
 {
     if (axis == AXIS_LOG)

@@ -14,6 +14,9 @@ enum axis {
 
 double axis_place(enum axis axis, double value);
 
+/* The way back. A result that differs from `near` only by rounding is `near`. */
+double axis_value(enum axis axis, double place, double near);
+
 /* Turns a difference into a ratio. `base` is the base's value. */
 struct interval axis_ratio(enum axis axis, const struct interval *difference, double base);
 

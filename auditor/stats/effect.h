@@ -29,7 +29,7 @@ enum basis {
 struct effect {
     enum basis basis;
     size_t base_count, candidate_count; /* of the rounds, runs and so on that the basis names */
-    double base_value, candidate_value;
+    double base_value, candidate_value; /* what the ratio is of; medians where ranks decide */
     struct interval ratio; /* candidate / base: infinite from a base of 0; NaN without a basis */
     double floor;          /* under BASIS_FLOOR: the fraction that applied */
 };

@@ -217,5 +217,7 @@ struct effect effect_of_runs(const struct side *base, const struct side *candida
                                      : interval_student(&change, question->alpha);
 
     effect.ratio = axis_ratio(axis, &difference, from.by_process.center);
+    effect.base_value = axis_value(axis, from.by_process.center, from.value);
+    effect.candidate_value = axis_value(axis, to.by_process.center, to.value);
     return effect;
 }

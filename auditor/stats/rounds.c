@@ -49,6 +49,15 @@ static size_t pair_up(const struct processes *base, double *base_values,
     return rounds;
 }
 
+static double mean_level(enum axis axis, const double *values, size_t count, double near)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < count; i++)
+        sum += axis_place(axis, values[i]);
+    return axis_value(axis, sum / (double)count, near);
+}
+
 static bool judge_paired(const struct processes *base, const struct processes *candidate,
                          const struct question *question, struct effect *effect)
 {
@@ -59,6 +68,12 @@ static bool judge_paired(const struct processes *base, const struct processes *c
     if (rounds < 2)
         return false;
     effect->ratio = ratio_of_pairs(before, after, rounds, question->alpha);
+    if (rounds < RANKED_MIN) {
+        enum axis axis = axis_for(before, rounds, after, rounds);
+
+        effect->base_value = mean_level(axis, before, rounds, effect->base_value);
+        effect->candidate_value = mean_level(axis, after, rounds, effect->candidate_value);
+    }
     effect->basis = BASIS_ROUNDS;
     effect->base_count = effect->candidate_count = rounds;
     return rounds >= TIED_ROUNDS_MIN || effect->ratio.low < effect->ratio.high;

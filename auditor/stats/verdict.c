@@ -106,8 +106,8 @@ static void tell_remedy(const struct effect *effect, double threshold, struct st
         strbuf_add(out, "to settle it, build the variants side by side and share one `--setup`");
     else if (effect->basis == BASIS_FLOOR ||
              (effect->basis == BASIS_PROCESSES && count < RUN_PROCESSES_MAX))
-        strbuf_printf(out, "to settle it, measure %d processes a side (`-r %d`)", RUN_PROCESSES_MAX,
-                      RUN_PROCESSES_MAX);
+        strbuf_printf(out, "to settle it, measure %d processes a side (`-r %d`) or several runs",
+                      RUN_PROCESSES_MAX, RUN_PROCESSES_MAX);
     else if (effect->basis == BASIS_RUNS && needed)
         strbuf_printf(out, "about %zu runs a side would settle it, or interleaving both in one run",
                       needed);
@@ -130,6 +130,10 @@ void verdict_record(const struct effect *effect, double threshold, struct compar
     out->ratio = finite_or_nan(effect->ratio.center);
     out->ci_low = bounded ? effect->ratio.low : NAN;
     out->ci_high = bounded ? effect->ratio.high : NAN;
+    /* On the linear axis an interval can reach below what a count or a time can be. */
+    if (out->ci_low < 0 && out->ratio >= 0 && effect->base_value > 0 &&
+        effect->candidate_value >= 0)
+        out->ci_low = 0;
     out->verdict = verdict_of(&effect->ratio, threshold, out->higher_is_better);
     out->evidence = bases[effect->basis].evidence;
     tell_evidence(effect, &reason);

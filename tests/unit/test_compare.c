@@ -25,7 +25,7 @@ static struct run *timed(double level, const char *turbo)
     run->host = xstrdup("box");
     if (turbo) {
         facts_set_text(run->facts, FACT_CPU_TURBO, turbo);
-        facts_set_integer(run->facts, FACT_CPU_ONLINE_COUNT, 8);
+        facts_set_text(run->facts, FACT_CPU_MODEL, "Z80");
     }
     run_fingerprint(run);
     return run;
@@ -169,6 +169,27 @@ TEST(earlier_runs_like_the_base_become_the_evidence)
     assert_int_equal(informed->comparisons.items[0].verdict, VERDICT_INCONCLUSIVE);
 }
 
+TEST(repeats_of_a_regression_do_not_pass_for_noise)
+{
+    static const double levels[] = {1010, 990, 1005, 2010};
+    SCOPED(scratch) scratch = scratch_new();
+    SCOPED(history) history = stored_open(scratch, "h.db", HISTORY_WRITE);
+    SCOPED(run) base = timed(1000, "off");
+    SCOPED(run) candidate = timed(2000, "off");
+
+    base->started_ns = 1;
+    for (size_t i = 0; i < ARRAY_LEN(levels); i++) {
+        struct run *later = timed(levels[i], "off");
+
+        run_analyse(later);
+        free(stored_add(history, later));
+    }
+    SCOPED(run_comparison) comparison = compared(history, base, candidate, NULL);
+
+    assert_int_equal(comparison->comparisons.items[0].verdict, VERDICT_WORSE);
+    assert_contains(comparison->comparisons.items[0].reason, "3 other runs");
+}
+
 TEST(the_timeline_dates_a_differing_fact)
 {
     SCOPED(scratch) scratch = scratch_new();
@@ -223,6 +244,7 @@ int main(void)
         cmocka_unit_test(the_geometric_mean_respects_each_direction),
         cmocka_unit_test(main_figures_match_across_tools_but_not_across_units),
         cmocka_unit_test(earlier_runs_like_the_base_become_the_evidence),
+        cmocka_unit_test(repeats_of_a_regression_do_not_pass_for_noise),
         cmocka_unit_test(the_timeline_dates_a_differing_fact),
         cmocka_unit_test(a_rerun_is_answered_with_the_smallest_change_it_could_see),
     };

@@ -61,6 +61,8 @@ TEST(few_rounds_and_processes_get_scipys_t_intervals)
     assert_int_equal(paired.basis, BASIS_ROUNDS);
     assert_close(paired.ratio.low, 0.8264899, 1e-7);
     assert_close(paired.ratio.high, 1.48815236, 1e-7);
+    assert_close(paired.candidate_value / paired.base_value, paired.ratio.center, 1e-12);
+    assert_close(unpaired.candidate_value / unpaired.base_value, unpaired.ratio.center, 1e-12);
     assert_int_equal(unpaired.basis, BASIS_PROCESSES);
     assert_close(unpaired.ratio.center, 1.10902791, 1e-7);
     assert_close(unpaired.ratio.low, 0.87953485, 1e-7);
@@ -194,6 +196,20 @@ TEST(zero_is_a_value_like_any_other)
     assert_contains(grown->reason, "from 0");
 }
 
+TEST(a_fall_to_zero_has_no_negative_bound)
+{
+    SCOPED(metric) many = constant(2e6, 1, 1, UNIT_COUNT);
+    SCOPED(metric) none = constant(0, 1, 1, UNIT_COUNT);
+    AUTO(comparisons) struct comparisons list = {0};
+    struct comparison *fallen = comparisons_add(&list, "b", "b", "b", "m", UNIT_COUNT);
+    struct effect effect = effect_of_rounds(many, none, &by_median);
+
+    verdict_record(&effect, THRESHOLD_DEFAULT, fallen);
+    assert_int_equal(fallen->verdict, VERDICT_BETTER);
+    assert_close(fallen->ci_low, 0, 0);
+    assert_int_equal(verdict(effect_of_rounds(none, many, &by_median)), VERDICT_WORSE);
+}
+
 TEST(a_constant_count_is_exact_but_a_coarse_clock_is_not)
 {
     SCOPED(metric) twenty = constant(20, 4, 4, UNIT_COUNT);
@@ -237,7 +253,7 @@ TEST(an_inconclusive_verdict_says_what_would_settle_it)
         struct effect effect;
         const char *advice;
     } cases[] = {
-        {{BASIS_ROUNDS, 100, 100, 1, 1, {1.02, 0.98, 1.06}, 0}, "`-r 830`"},
+        {{BASIS_ROUNDS, 100, 100, 1, 1, {1.02, 0.98, 1.06}, 0}, "`-r 860`"},
         {{BASIS_ROUNDS, 100, 100, 1, 1, {1.0099, 0.98, 1.0399}, 0}, "`--threshold 4`"},
         {{BASIS_PROCESSES, 2, 3, 1, 1, {1.02, 0.9, 1.2}, 0}, "`-r 5`"},
         {{BASIS_PROCESSES, 50, 50, 1, 1, {1.02, 0.9, 1.2}, 0}, "interleave"},
@@ -266,6 +282,7 @@ int main(void)
         cmocka_unit_test(a_run_counts_for_five_processes_however_long_it_is),
         cmocka_unit_test(a_short_run_that_wanders_is_trusted_less),
         cmocka_unit_test(a_step_among_earlier_runs_is_not_their_noise),
+        cmocka_unit_test(a_fall_to_zero_has_no_negative_bound),
         cmocka_unit_test(zero_is_a_value_like_any_other),
         cmocka_unit_test(a_constant_count_is_exact_but_a_coarse_clock_is_not),
         cmocka_unit_test(a_percentile_sees_the_tail_that_the_median_misses),
