@@ -1,7 +1,9 @@
 #include "reports/audit_view.h"
 
 #include <inttypes.h>
+#include <string.h>
 
+#include "auditor/rules/machine/judge.h"
 #include "core/run.h"
 #include "core/strbuf.h"
 #include "core/text.h"
@@ -34,9 +36,15 @@ static void describe_machine(struct document *document, const struct facts *fact
         document_append(document, TONE_DIM, ", for a benchmark on %s", affinity);
 }
 
+static bool is_tune(const char *fix)
+{
+    return text_equal(fix, FIX_TUNE) || (text_starts(fix, FIX_TUNE_WITH) && text_ends(fix, "`"));
+}
+
 static bool share_fix(const struct finding *a, const struct finding *b)
 {
-    return a->status == b->status && a->fix && text_equal(a->fix, b->fix);
+    return a->status == b->status && a->fix && b->fix &&
+           (text_equal(a->fix, b->fix) || (is_tune(a->fix) && is_tune(b->fix)));
 }
 
 static bool share_reason(const struct finding *a, const struct finding *b)
@@ -59,27 +67,6 @@ static void gather(const struct findings *findings, size_t index, finding_relati
     }
 }
 
-/* A fix that serves several findings is given once, after the last of them. */
-static void list_flagged(struct document *document, const struct findings *findings,
-                         enum finding_status status)
-{
-    for (size_t i = 0; i < findings->count; i++) {
-        AUTO(findings) struct findings group = {0};
-
-        if (findings->items[i].status == status)
-            gather(findings, i, share_fix, &group);
-        for (size_t member = 0; member < group.count; member++) {
-            struct finding shown = group.items[member];
-            const bool last = member + 1 == group.count;
-            AUTO_FREE char *joint =
-                last && member ? xasprintf("%s (for these %zu)", shown.fix, group.count) : NULL;
-
-            shown.fix = joint ? joint : shown.fix;
-            document_finding(document, &shown, last ? DETAIL_FIX : DETAIL_SUMMARY);
-        }
-    }
-}
-
 /* A line of the list that stands for several findings. */
 static void add_digest(struct document *document, enum finding_status status, const char *text)
 {
@@ -88,24 +75,85 @@ static void add_digest(struct document *document, enum finding_status status, co
     document_finding(document, findings_add(&line, "", status, text, NULL, NULL), DETAIL_SUMMARY);
 }
 
+/* The fix of a whole group, in which `tune` may get several --with topics. */
+static char *joint_fix(const struct findings *group)
+{
+    AUTO(strbuf) struct strbuf topics = {0};
+
+    if (group->count == 1)
+        return xstrdup(group->items[0].fix);
+    for (size_t i = 0; i < group->count; i++) {
+        const char *topic = text_after(group->items[i].fix, FIX_TUNE_WITH);
+
+        if (topic) {
+            strbuf_separate(&topics, ",");
+            strbuf_add_bytes(&topics, topic, strcspn(topic, "`"));
+        }
+    }
+    if (topics.length)
+        return xasprintf(FIX_TUNE_WITH "%s` (for these %zu)", topics.data, group->count);
+    return xasprintf("%s (for these %zu)", group->items[0].fix, group->count);
+}
+
+/* A fix that serves several findings is given once, after the last of them. */
+static void list_flagged(struct document *document, const struct findings *findings,
+                         enum finding_status status, enum finding_detail detail)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        AUTO(findings) struct findings group = {0};
+
+        if (findings->items[i].status == status)
+            gather(findings, i, share_fix, &group);
+        if (!group.count)
+            continue;
+
+        AUTO_FREE char *fix = joint_fix(&group);
+        text_set(&group.items[group.count - 1].fix, fix);
+        for (size_t member = 0; member < group.count; member++)
+            document_finding(document, &group.items[member],
+                             member + 1 == group.count ? detail : DETAIL_SUMMARY);
+    }
+}
+
+static void add_ids(struct document *document, const struct findings *group, const char *lead)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    strbuf_printf(&text, "%s:", lead);
+    for (size_t i = 0; i < group->count; i++)
+        strbuf_printf(&text, "%s %s", i ? "," : "", group->items[i].id);
+    add_digest(document, group->items[0].status, text.data);
+}
+
 static void list_unknown(struct document *document, const struct findings *findings)
 {
     for (size_t i = 0; i < findings->count; i++) {
         AUTO(findings) struct findings group = {0};
-        AUTO(strbuf) struct strbuf text = {0};
 
         if (findings->items[i].status == FINDING_UNKNOWN)
             gather(findings, i, share_reason, &group);
-        if (!group.count)
-            continue;
-        strbuf_printf(&text, "%s:", group.items[0].summary);
-        for (size_t member = 0; member < group.count; member++)
-            strbuf_printf(&text, "%s %s", member ? "," : "", group.items[member].id);
-        add_digest(document, FINDING_UNKNOWN, text.data);
+        if (group.count)
+            add_ids(document, &group, group.items[0].summary);
     }
 }
 
-/* Whoever names a program wants to hear about it, whatever the answer. */
+static void list_choices(struct document *document, const struct findings *findings,
+                         enum audit_detail detail)
+{
+    AUTO(findings) struct findings folded = {0};
+
+    if (detail != AUDIT_FOLDED) {
+        list_flagged(document, findings, FINDING_INFO,
+                     detail == AUDIT_TERSE ? DETAIL_SUMMARY : DETAIL_FIX);
+        return;
+    }
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].status == FINDING_INFO)
+            findings_put(&folded, &findings->items[i]);
+    if (folded.count)
+        add_ids(document, &folded, "choices");
+}
+
 static void list_passed(struct document *document, const struct findings *findings, bool full)
 {
     size_t unlisted = 0;
@@ -115,14 +163,14 @@ static void list_passed(struct document *document, const struct findings *findin
 
         if (finding->status != FINDING_PASS)
             continue;
-        if (full || text_starts(finding->id, "program."))
+        if (full)
             document_finding(document, finding, DETAIL_SUMMARY);
         else
             unlisted++;
     }
     if (unlisted) {
-        AUTO_FREE char *text = xasprintf("%zu other rule%s; `--all` lists them, with the facts",
-                                         unlisted, text_plural(unlisted));
+        AUTO_FREE char *text = xasprintf("%zu other rule%s; `--all` shows everything", unlisted,
+                                         text_plural(unlisted));
 
         add_digest(document, FINDING_PASS, text);
     }
@@ -143,15 +191,40 @@ static void list_facts(struct document *document, const struct facts *facts)
     document_section_end(document);
 }
 
-void audit_view(struct document *document, const struct facts *facts,
-                const struct findings *findings, bool full)
+static void describe_program(struct document *document, const struct facts *facts,
+                             const struct findings *findings)
 {
+    const char *path = facts_text(facts, FACT_PROGRAM_PATH);
+    const char *hash = facts_text(facts, FACT_PROGRAM_SHA256);
+    double size;
+
+    document_heading(document, "%s", path ? path : "the program");
+    if (hash && facts_real(facts, FACT_PROGRAM_SIZE, &size))
+        document_append(document, TONE_DIM, " (%s, SHA-256 %.*s)",
+                        format_value(size, UNIT_BYTE).text, DIGEST_SHORT, hash);
+    for (size_t i = 0; i < findings->count; i++)
+        document_finding(document, &findings->items[i], DETAIL_FIX);
+    document_section_end(document);
+}
+
+void audit_view(struct document *document, const struct facts *facts,
+                const struct findings *findings, enum audit_detail detail)
+{
+    const bool full = detail == AUDIT_FULL;
+    AUTO(findings) struct findings machine = {0};
+    AUTO(findings) struct findings program = {0};
+
+    for (size_t i = 0; i < findings->count; i++)
+        findings_put(text_starts(findings->items[i].id, "program.") ? &program : &machine,
+                     &findings->items[i]);
     describe_machine(document, facts);
-    list_flagged(document, findings, FINDING_FAIL);
-    list_flagged(document, findings, FINDING_WARN);
-    list_flagged(document, findings, FINDING_INFO);
-    list_unknown(document, findings);
-    list_passed(document, findings, full);
+    list_flagged(document, &machine, FINDING_FAIL, DETAIL_FIX);
+    list_flagged(document, &machine, FINDING_WARN, DETAIL_FIX);
+    list_choices(document, &machine, detail);
+    list_unknown(document, &machine);
+    list_passed(document, &machine, full);
+    if (program.count)
+        describe_program(document, facts, &program);
     if (full)
         list_facts(document, facts);
 }

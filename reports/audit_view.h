@@ -5,12 +5,17 @@
 #include "core/fact_diff.h"
 #include "reports/document.h"
 
-/*
- * The machine, then its findings from the worst down, each with its fix, then the unknown ones by
- * their reason. What passes is only counted, unless `full`, which also adds every fact.
- */
+/* From the longest view to the shortest. Failures and warnings always keep their fixes. */
+enum audit_detail {
+    AUDIT_FULL,   /* also what passes, and every fact */
+    AUDIT_NORMAL, /* what passes is only counted */
+    AUDIT_TERSE,  /* choices come without their fixes */
+    AUDIT_FOLDED, /* choices are only named */
+};
+
+/* The machine, its findings from the worst down, the unknown ones by reason, then any program. */
 void audit_view(struct document *document, const struct facts *facts,
-                const struct findings *findings, bool full);
+                const struct findings *findings, enum audit_detail detail);
 
 /* Names the policy's file and the rules that it ignores, so that nothing is hidden unawares. */
 void audit_view_policy(struct document *document, const struct policy *policy);

@@ -3,6 +3,7 @@
 #include <ini.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/files.h"
@@ -203,8 +204,9 @@ char *policy_file_find(const char *folder)
     for (char *slash = place; slash;) {
         AUTO_FREE char *file = xasprintf("%s/" POLICY_FILE_NAME, place);
         AUTO_FREE char *repository = xasprintf("%s/.git", place);
+        struct stat status;
 
-        if (access(file, F_OK) == 0)
+        if (stat(file, &status) == 0 && S_ISREG(status.st_mode))
             return TAKE(file);
         slash = access(repository, F_OK) == 0 ? NULL : strrchr(place, '/');
         if (slash)

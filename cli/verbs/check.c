@@ -1,3 +1,5 @@
+#include <sys/ioctl.h>
+
 #include "auditor/history/select.h"
 #include "auditor/rules/audit.h"
 #include "auditor/rules/rule.h"
@@ -168,17 +170,46 @@ static void print_json(const struct check *check)
     output_json(result);
 }
 
-static void print_text(const struct invocation *call, const struct check *check, bool full)
+static struct document *view(const struct check *check, enum audit_detail detail)
 {
-    SCOPED(document) document = document_new();
+    struct document *document = document_new();
 
-    audit_view(document, check->facts, &check->findings, full);
+    audit_view(document, check->facts, &check->findings, detail);
     audit_view_policy(document, &check->policy);
     if (check->against)
         audit_view_changes(document, check->against->id, &check->environment, &check->workload);
     audit_view_verdict(document, &check->findings);
     measure_view(document, check->facts);
-    output_document(call, stdout, document);
+    return document;
+}
+
+/* With a row to spare for the prompt. Anything fits a pipe or a file. */
+static bool fits_screen(const struct invocation *call, const struct document *document)
+{
+    const struct text_style style = output_style(call, stdout);
+    AUTO(strbuf) struct strbuf text = {0};
+    struct winsize screen;
+    size_t lines = 0;
+
+    if (ioctl(fileno(stdout), TIOCGWINSZ, &screen) < 0 || !screen.ws_row)
+        return true;
+    render_text(document, &style, &text);
+    for (size_t i = 0; i < text.length; i++)
+        lines += text.data[i] == '\n';
+    return lines < screen.ws_row;
+}
+
+/* The worst comes first, and so must not scroll out of sight. */
+static void print_text(const struct invocation *call, const struct check *check, bool all)
+{
+    for (enum audit_detail detail = all ? AUDIT_FULL : AUDIT_NORMAL;; detail++) {
+        SCOPED(document) document = view(check, detail);
+
+        if (all || detail == AUDIT_FOLDED || fits_screen(call, document)) {
+            output_document(call, stdout, document);
+            return;
+        }
+    }
 }
 
 static int check_main(const struct invocation *call, const void *data, struct error *err)

@@ -53,9 +53,9 @@ const struct verb verb_explain = {
     .name = "explain",
     .summary = "say why a rule matters, and how to fix it",
     .usages = {"[OPTION]... [RULE]"},
-    .description = "Says why a rule matters and when it is flagged, what it reads, and how to fix "
-                   "it. A rule's id stands in brackets after each finding. Without RULE, lists the "
-                   "rules.",
+    .description =
+        "Says why a rule matters and when it is flagged, what it reads, and how to fix it. A "
+        "rule's id stands in brackets after each finding. Without RULE, lists the rules.",
     .examples = {{"benchvet explain cpu.turbo", "why turbo disturbs a benchmark"},
                  {"benchvet explain", "list every rule"}},
     .groups = {{"Output", rows, 0}},

@@ -54,14 +54,12 @@ const struct verb verb_snapshot = {
     .name = "snapshot",
     .summary = "save what the audit reads, to audit it elsewhere",
     .usages = {"[OPTION]... DIR"},
-    .description =
-        "Copies the parts of /sys and /proc that the audit reads into DIR, which must be new or "
-        "empty. `benchvet check --sysroot DIR` then gives the same findings and fingerprints on "
-        "any "
-        "machine, for any choice of CPUs.\n\n"
-        "Serial numbers, host names, boot arguments that do not bear on speed, and the names of "
-        "processes, devices and cgroups are left out. The files are plain text: read them before "
-        "you share them.",
+    .description = "Copies the parts of /sys and /proc that the audit reads into DIR, which must "
+                   "be new or empty. `benchvet check --sysroot DIR` then gives the same findings "
+                   "and fingerprints on any machine, for any choice of CPUs.\n\n"
+                   "Serial numbers, host names, boot arguments that do not bear on speed, and the "
+                   "names of processes, devices and cgroups are left out. The files are plain "
+                   "text: read them before you share them.",
     .examples = {{"benchvet snapshot lab-3", "save this machine's state"},
                  {"benchvet check --sysroot lab-3 --cpus 2", "audit it, here or elsewhere"}},
     .groups = {{"Source", rows, 0}},

@@ -7,7 +7,6 @@
 #include "probes/machine/probe.h"
 
 #define SYS_CGROUP "sys/fs/cgroup"
-#define NO_CGROUP "no control group is visible"
 
 static void add_ancestors(const char *mount, char *group, struct strlist *out)
 {
@@ -81,7 +80,7 @@ static void probe_quota(struct machine *machine)
     double tightest = 0;
 
     if (!version || !sysroot_exists(machine->root, "%s", folders.items[folders.count - 1])) {
-        probe_mark(machine, FACT_CGROUP_CPU_LIMIT, NO_CGROUP);
+        probe_mark(machine, FACT_CGROUP_CPU_LIMIT, NOT_IN_SYS);
         return;
     }
     for (size_t i = 0; i < folders.count; i++) {
@@ -124,8 +123,8 @@ static void probe_cpuset(struct machine *machine)
         facts_set_text(machine->facts, FACT_CGROUP_PARTITION, partition);
         return;
     }
-    probe_mark(machine, FACT_CGROUP_CPUS, NO_CGROUP);
-    probe_mark(machine, FACT_CGROUP_PARTITION, NO_CGROUP);
+    probe_mark(machine, FACT_CGROUP_CPUS, NOT_IN_SYS);
+    probe_mark(machine, FACT_CGROUP_PARTITION, NOT_IN_SYS);
 }
 
 void probe_cgroup(struct machine *machine)

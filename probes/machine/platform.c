@@ -53,7 +53,11 @@ static const char *hypervisor_name(const struct machine *machine)
         {"KVM", "kvm"},
         {"OpenStack", "kvm"},
         {"Google Compute Engine", "kvm"},
+        {"Alibaba Cloud ECS", "kvm"},
+        {"DigitalOcean Droplet", "kvm"},
+        {"Hetzner vServer", "kvm"},
         {"QEMU", "qemu"},
+        {"by qemu", "qemu"},
         {"dummy-virt", "qemu"},
         {0},
     };

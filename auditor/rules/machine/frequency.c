@@ -30,7 +30,7 @@ static enum finding_status governor_status(const struct facts *facts, const stru
 static enum finding_status judge_governor(const struct facts *facts, struct judgement *out)
 {
     static const char *const effects[] = {[FINDING_PASS] = "holds the clock steady",
-                                          [FINDING_WARN] = "lets the clock move with the load",
+                                          [FINDING_WARN] = "lets the clock move",
                                           [FINDING_FAIL] = "holds the clock at its lowest speed"};
     const char *driver = facts_text(facts, FACT_CPU_FREQ_DRIVER);
     AUTO(cpu_map) struct cpu_map governors = {0};
@@ -80,12 +80,12 @@ static enum finding_status judge_turbo(const struct facts *facts, struct judgeme
     if (knob)
         strbuf_printf(&out->summary, " (%s = %d)", knob,
                       (on != NULL) != text_ends(knob, "no_turbo"));
-    return on ? judge_say(out, FINDING_WARN, ", so speed follows temperature") : FINDING_PASS;
+    return on ? FINDING_WARN : FINDING_PASS;
 }
 
 static enum finding_status judge_range(const struct facts *facts, struct judgement *out)
 {
-    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+
     const struct cpuset fixed = fact_cpus(facts, FACT_CPU_FREQ_FIXED);
     const struct cpuset floored = fact_cpus(facts, FACT_CPU_FREQ_FLOORED);
     const struct cpuset limited = fact_cpus(facts, FACT_CPU_FREQ_CAPPED);
@@ -96,15 +96,16 @@ static enum finding_status judge_range(const struct facts *facts, struct judgeme
         !facts_integer(facts, FACT_CPU_FREQ_MAX, &max_hz))
         return judge_unknown(out, facts, FACT_CPU_FREQ_MAX);
     if (min_hz < max_hz)
-        strbuf_printf(&out->summary, "limits %.2f to %.2f GHz", min_hz / 1e9, max_hz / 1e9);
+        strbuf_printf(&out->summary, "the clock may range over %.2f-%.2f GHz", min_hz / 1e9,
+                      max_hz / 1e9);
     else
-        strbuf_printf(&out->summary, "fixed at %.2f GHz", max_hz / 1e9);
+        strbuf_printf(&out->summary, "the clock is fixed at %.2f GHz", max_hz / 1e9);
     if (cpuset_count(&floored))
-        return judge_say(out, FINDING_FAIL, ": the lowest speed of %s", format_cpus(&floored).text);
+        return judge_say(out, FINDING_FAIL, ", the lowest speed of %s", format_cpus(&floored).text);
     if (cpuset_count(&capped))
-        return judge_say(out, FINDING_WARN, ": below the rated speed of %s",
+        return judge_say(out, FINDING_WARN, ", below the rated speed of %s",
                          format_cpus(&capped).text);
-    return judge_say(out, FINDING_PASS, "%s", cpuset_equal(&fixed, &chosen) ? "" : ", with no cap");
+    return FINDING_PASS;
 }
 
 static enum finding_status judge_energy_preference(const struct facts *facts, struct judgement *out)
@@ -118,10 +119,10 @@ static enum finding_status judge_energy_preference(const struct facts *facts, st
 
         if (text_equal(group->value, "performance") || text_equal(group->value, "0"))
             continue;
-        strbuf_printf(&out->summary, "energy preference %s", group->value);
+        strbuf_printf(&out->summary, "the energy preference is %s", group->value);
         if (preferences.count > 1)
             strbuf_printf(&out->summary, " on %s", format_cpus(&group->cpus).text);
-        return judge_say(out, FINDING_WARN, " trades speed for power");
+        return FINDING_WARN;
     }
     return judge_say(out, FINDING_PASS, "the energy preference is performance");
 }

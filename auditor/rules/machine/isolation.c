@@ -12,16 +12,6 @@ static bool isolation_is_known(const struct facts *facts)
            facts_text(facts, FACT_BOOT_ISOLCPUS);
 }
 
-static struct cpuset tickless_cpus(const struct facts *facts)
-{
-    const char *flags = facts_text(facts, FACT_BOOT_ISOLCPUS_FLAGS);
-
-    if (facts_text(facts, FACT_CPU_NOHZ_FULL))
-        return fact_cpus(facts, FACT_CPU_NOHZ_FULL);
-    return fact_cpus(facts,
-                     flags && strstr(flags, "nohz") ? FACT_BOOT_ISOLCPUS : FACT_BOOT_NOHZ_FULL);
-}
-
 /* The benchmark's own cores if it is pinned, else the spare one; never CPU 0, the kernel's own. */
 static struct cpuset cpus_to_isolate(const struct facts *facts)
 {
@@ -50,7 +40,7 @@ static void advise_isolating(const struct facts *facts, struct judgement *out)
     }
     judge_fix(out, "boot with `isolcpus=%s nohz_full=%s`", list, list);
     if (cpuset_count(&outside))
-        judge_fix(out, ", run with `--cpus %d`", cpuset_last(&cpus));
+        judge_fix(out, ", then `--cpus %d`", cpuset_last(&cpus));
 }
 
 static enum finding_status judge_isolated_choice(const struct facts *facts, struct judgement *out)
@@ -89,12 +79,12 @@ static enum finding_status judge_isolation(const struct facts *facts, struct jud
         return judge_isolated_choice(facts, out);
     if (cpuset_count(&isolated)) {
         judge_fix(out, "run with `--cpus %d`", cpuset_last(&isolated));
-        return judge_say(out, FINDING_INFO, "isolated: %s; but the benchmark may use %s",
-                         format_cpus(&isolated).text, format_cpus(&shared).text);
+        return judge_say(out, FINDING_INFO, "the benchmark is not kept to isolated %s",
+                         format_cpus(&isolated).text);
     }
     advise_isolating(facts, out);
     if (cpuset_count(&tickless))
-        return judge_say(out, FINDING_INFO, "tickless: %s; but none is isolated from the scheduler",
+        return judge_say(out, FINDING_INFO, "no CPU is isolated; nohz_full covers %s",
                          format_cpus(&tickless).text);
     return judge_say(out, FINDING_INFO, "no CPU is isolated from other work");
 }
@@ -216,8 +206,8 @@ const struct rule rules_isolation[] = {
     {.id = "cgroup.cpuset",
      .title = "cpuset and partition",
      .why =
-         "The kernel silently cuts an affinity down to the cpuset, so the benchmark would not "
-         "run where it was asked to. A partition that the kernel calls invalid reserves nothing.",
+         "The kernel silently cuts an affinity down to the cpuset, so the benchmark would not run "
+         "where it was asked to. A partition that the kernel calls invalid reserves nothing.",
      .reads = "cpuset.cpus.effective and cpuset.cpus.partition of this process's cgroup and its "
               "ancestors; cpuset.effective_cpus under cgroup v1",
      .fix =
@@ -225,19 +215,17 @@ const struct rule rules_isolation[] = {
      .judge = judge_cpuset},
     {.id = "irq.affinity",
      .title = "device interrupts",
-     .why =
-         "Each interrupt stops the benchmark and pollutes its caches. Interrupts that have fired "
-         "1,000 times or more since boot count as active. The rule applies to a benchmark on "
-         "isolated CPUs, or on at most half of the machine.",
+     .why = "Each interrupt stops the benchmark and pollutes its caches. Interrupts that have "
+            "fired 1,000 times or more since boot count as active. The rule applies to a benchmark "
+            "on isolated CPUs, or on at most half of the machine.",
      .reads = "/proc/interrupts, and effective_affinity_list or smp_affinity_list in /proc/irq/*",
      .fix = "`sudo benchvet tune --cpus LIST`",
      .judge = judge_interrupts},
     {.id = "irq.balancer",
      .title = "irqbalance",
-     .why =
-         "irqbalance reassigns interrupts every few seconds, and undoes what was set by hand. It "
-         "spares isolated and tickless CPUs, unless IRQBALANCE_BANNED_CPULIST says otherwise. "
-         "The rule applies where irq.affinity does.",
+     .why = "irqbalance reassigns interrupts every few seconds, and undoes what was set by hand. "
+            "It spares isolated and tickless CPUs, unless IRQBALANCE_BANNED_CPULIST says "
+            "otherwise. The rule applies where irq.affinity does.",
      .reads = "the names of the processes in /proc",
      .fix = "`sudo systemctl stop irqbalance`",
      .judge = judge_irqbalance},

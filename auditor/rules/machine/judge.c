@@ -5,6 +5,12 @@
 
 #include "core/text.h"
 
+/* In characters: the longest CPU list in a sentence, and how much is shown of a longer one. */
+enum {
+    LIST_MAX = 24,
+    EXCERPT_MAX = 12,
+};
+
 enum finding_status judge_say(struct judgement *out, enum finding_status status, const char *format,
                               ...)
 {
@@ -46,7 +52,11 @@ void judge_fix_pin(struct judgement *out, const struct cpuset *cpus)
 {
     AUTO_FREE char *list = cpuset_format(cpus);
 
-    judge_fix(out, "run with `--cpus %s`", list);
+    if (strlen(list) <= LIST_MAX)
+        judge_fix(out, "run with `--cpus %s`", list);
+    else
+        judge_fix(out, "run with `--cpus %d`, or others of %s", cpuset_last(cpus),
+                  format_cpus(cpus).text);
 }
 
 bool fact_is(const struct facts *facts, enum fact_id id, const char *value)
@@ -60,14 +70,6 @@ struct cpuset fact_cpus(const struct facts *facts, enum fact_id id)
 
     facts_cpus(facts, id, &cpus);
     return cpus;
-}
-
-struct cpuset chosen_among(const struct facts *facts, enum fact_id id)
-{
-    const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY),
-                        among = fact_cpus(facts, id);
-
-    return cpuset_and(&chosen, &among);
 }
 
 bool chosen_values(const struct facts *facts, enum fact_id common, enum fact_id by_cpu,
@@ -96,12 +98,19 @@ struct cpuset isolated_cpus(const struct facts *facts)
     return cpuset_or(&booted, &partitioned);
 }
 
+struct cpuset tickless_cpus(const struct facts *facts)
+{
+    const char *flags = facts_text(facts, FACT_BOOT_ISOLCPUS_FLAGS);
+
+    if (facts_text(facts, FACT_CPU_NOHZ_FULL))
+        return fact_cpus(facts, FACT_CPU_NOHZ_FULL);
+    return fact_cpus(facts,
+                     flags && strstr(flags, "nohz") ? FACT_BOOT_ISOLCPUS : FACT_BOOT_NOHZ_FULL);
+}
+
 struct label format_cpus(const struct cpuset *cpus)
 {
-    enum {
-        LIST_MAX = 24,
-        EXCERPT_MAX = 12
-    };
+
     AUTO_FREE char *list = cpuset_format(cpus);
     const int count = cpuset_count(cpus);
     struct label label;

@@ -6,6 +6,7 @@
 #include "probes/machine/cpu_map.h"
 
 #define FIX_TUNE "`sudo benchvet tune`"
+#define FIX_TUNE_WITH "`sudo benchvet tune --with " /* then a topic and a backtick */
 
 extern const struct rule rules_frequency[];
 extern const struct rule rules_power[];
@@ -33,15 +34,15 @@ bool fact_is(const struct facts *facts, enum fact_id id, const char *value);
 /* Empty if unknown. */
 struct cpuset fact_cpus(const struct facts *facts, enum fact_id id);
 
-/* The part of a CPU fact that lies within the benchmark's CPUs. */
-struct cpuset chosen_among(const struct facts *facts, enum fact_id id);
-
 /* The values of a per-CPU fact on the benchmark's CPUs; false if none of them has one. */
 bool chosen_values(const struct facts *facts, enum fact_id common, enum fact_id by_cpu,
                    struct cpu_map *out);
 
 /* CPUs that the scheduler keeps other work off, by boot argument or by partition. */
 struct cpuset isolated_cpus(const struct facts *facts);
+
+/* CPUs that get no timer ticks while they run one task. */
+struct cpuset tickless_cpus(const struct facts *facts);
 
 /* "CPU 3", "CPUs 0-7", or for a list too long for a sentence "40 CPUs (0,2,4,…)". */
 struct label format_cpus(const struct cpuset *cpus);

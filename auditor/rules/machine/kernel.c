@@ -15,7 +15,7 @@ static void describe_bill(const struct mitigation_bill *bill, struct strbuf *out
         AUTO_FREE char *names = strlist_join(&bill->items[concerned[i]], ", ");
 
         if (*names)
-            strbuf_printf(out, "%s %s (%s)", out->length ? "," : "paid by",
+            strbuf_printf(out, "%s %s (%s)", out->length ? "," : "mitigations slow",
                           payer_names[concerned[i]], names);
     }
 }
@@ -32,19 +32,20 @@ static enum finding_status judge_mitigations(const struct facts *facts, struct j
         return judge_say(out, FINDING_UNKNOWN, "%s", missing ? missing->reason : "not observed");
     }
     describe_bill(&bill, &out->summary);
-    if (!out->summary.length && !bill.open && !bill.undecided)
+    const bool costly = out->summary.length;
+    if (!costly && !bill.open && !bill.undecided)
         return judge_say(out, FINDING_PASS, "this CPU needs no mitigation that slows a benchmark");
-    if (!out->summary.length)
-        strbuf_add(&out->summary, "none slows the benchmark");
+    if (!costly)
+        strbuf_add(&out->summary, "no mitigation slows the benchmark");
     if (bill.open)
-        strbuf_printf(&out->summary, "; %zu of %zu left open", bill.open, bill.known);
-    if (booted && *booted)
-        strbuf_printf(&out->summary, "; booted with %s", booted);
-    if (booted && has_word(booted, "mitigations=off"))
+        strbuf_printf(&out->summary, "; %zu flaw%s left open", bill.open, text_plural(bill.open));
+
+    if (has_word(booted, "mitigations=off")) {
+        strbuf_add(&out->summary, " (mitigations=off)");
         judge_fix(out, "to match a secured machine, boot without `mitigations=off`");
-    else if (text_starts(out->summary.data, "paid"))
-        judge_fix(out,
-                  "keep them: booting with `mitigations=off` lets any program read all memory");
+    } else if (costly) {
+        judge_fix(out, "keep them: `mitigations=off` can let any program read all memory");
+    }
     return FINDING_INFO;
 }
 
@@ -105,7 +106,7 @@ static enum finding_status judge_perf_access(const struct facts *facts, struct j
     if (level == 2)
         return judge_say(out, FINDING_PASS, " lets users count events outside the kernel");
     judge_fix(out, "`sudo sysctl kernel.perf_event_paranoid=2`");
-    return judge_say(out, FINDING_INFO, " keeps `--counters` for root");
+    return judge_say(out, FINDING_INFO, " denies users counters");
 }
 
 static enum finding_status judge_tuned(const struct facts *facts, struct judgement *out)
@@ -123,17 +124,16 @@ static enum finding_status judge_tuned(const struct facts *facts, struct judgeme
 const struct rule rules_kernel[] = {
     {.id = "cpu.mitigations",
      .title = "Spectre and other mitigations",
-     .why = "Most mitigations are paid for in the kernel (retpolines, return thunks, IBRS, PTI, "
-            "buffer clearing) or at context switches (IBPB, RSB filling), and add nothing to a "
-            "program's own calls. Forced STIBP, SSBD and microcode fixes slow all code. Results "
-            "from machines with different mitigations are not comparable, so each line is recorded "
-            "whole. A mitigation is never a failure; `benchvet check --measure` shows what calls "
-            "cost here.",
+     .why =
+         "Most mitigations are paid for in the kernel (retpolines, return thunks, IBRS, PTI, "
+         "buffer clearing) or at context switches (IBPB, RSB filling), and add nothing to a "
+         "program's own calls. Forced STIBP, SSBD and microcode fixes slow all code. Results from "
+         "machines with different mitigations are not comparable, so each line is recorded whole. "
+         "A mitigation is never a failure; `benchvet check --measure` shows what calls cost here.",
      .reads = "/sys/devices/system/cpu/vulnerabilities/*, the speculation lines of "
               "/proc/self/status, and /proc/cmdline",
-     .fix =
-         "keep what production has. Booting with `mitigations=off` removes the cost, and lets any "
-         "program read the memory of the kernel and of other users",
+     .fix = "keep what production has. Booting with `mitigations=off` removes the cost, and can "
+            "let any program read the memory of the kernel and of other users",
      .judge = judge_mitigations},
     {.id = "kernel.clocksource",
      .title = "clocksource",

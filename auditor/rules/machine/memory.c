@@ -15,7 +15,7 @@ static enum finding_status judge_thp(const struct facts *facts, struct judgement
         return judge_unknown(out, facts, FACT_MEMORY_THP);
     if (!fact_is(facts, FACT_MEMORY_THP, "always"))
         return judge_say(out, FINDING_PASS, "transparent huge pages: %s", mode);
-    judge_fix(out, "`sudo benchvet tune --with thp`");
+    judge_fix(out, FIX_TUNE_WITH "thp`");
     if (fact_is(facts, FACT_MEMORY_THP_DEFRAG, "always"))
         return judge_say(out, FINDING_WARN,
                          "page faults may stall to make huge pages (defrag: always)");
@@ -88,7 +88,7 @@ const struct rule rules_memory[] = {
             "thread merges more while it runs, so its speed depends on the machine's past. That is "
             "noted; it warns if page faults also wait for defragmentation.",
      .reads = "enabled and defrag in /sys/kernel/mm/transparent_hugepage",
-     .fix = "`sudo benchvet tune --with thp`",
+     .fix = FIX_TUNE_WITH "thp`",
      .judge = judge_thp},
     {.id = "memory.swap",
      .title = "swapping",

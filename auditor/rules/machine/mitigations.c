@@ -10,7 +10,7 @@ const char *const payer_names[] = {
     [PAYER_SWITCH] = "context switches",
     [PAYER_OPT_IN] = "tasks that opt in",
     [PAYER_GUEST] = "guests",
-    [PAYER_UNKNOWN] = "unknown payers",
+    [PAYER_UNKNOWN] = "code unknown to benchvet",
 };
 
 struct mechanism {

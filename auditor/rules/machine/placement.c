@@ -8,7 +8,7 @@ static enum finding_status judge_smt(const struct facts *facts, struct judgement
         return judge_unknown(out, facts, FACT_CPU_SMT);
     if (fact_is(facts, FACT_CPU_SMT, "off"))
         return judge_say(out, FINDING_PASS, "each core runs one thread");
-    judge_fix(out, "`sudo benchvet tune --with smt`");
+    judge_fix(out, FIX_TUNE_WITH "smt`");
     return judge_say(out, FINDING_INFO, "SMT is on, so threads share cores");
 }
 
@@ -41,7 +41,7 @@ static enum finding_status judge_core_types(const struct facts *facts, struct ju
                    ? judge_say(out, FINDING_PASS, "the benchmark stays on one CPU")
                    : judge_unknown(out, facts, FACT_CPU_CORE_TYPES);
     if (types.count == 1)
-        return judge_say(out, FINDING_PASS, "the benchmark's cores are all %s",
+        return judge_say(out, FINDING_PASS, "the benchmark's cores are of one type (%s)",
                          types.groups[0].value);
 
     const struct cpuset *fast = cpu_map_cpus(&types, CORE_PERFORMANCE);
@@ -85,7 +85,7 @@ const struct rule rules_placement[] = {
      .why = "The threads of one core share its execution units and caches, so a task on one slows "
             "the other. On a quiet machine that is rare, and SMT is only noted.",
      .reads = "topology/thread_siblings_list of each online CPU in /sys/devices/system/cpu",
-     .fix = "`sudo benchvet tune --with smt`",
+     .fix = FIX_TUNE_WITH "smt`",
      .judge = judge_smt},
     {.id = "cpu.sibling",
      .title = "a busy SMT sibling",
@@ -97,9 +97,8 @@ const struct rule rules_placement[] = {
      .judge = judge_sibling},
     {.id = "cpu.core_types",
      .title = "hybrid and big.LITTLE cores",
-     .why =
-         "Efficiency cores can take twice as long as performance cores. A benchmark that may run "
-         "on both has two speeds, and the scheduler chooses.",
+     .why = "Efficiency cores can take twice as long as performance cores. A benchmark that may "
+            "run on both has two speeds, and the scheduler chooses.",
      .reads = "/sys/devices/cpu_core/cpus and cpu_atom/cpus, else cpu_capacity or cpuinfo_max_freq "
               "of each CPU",
      .fix = "give `--cpus` cores of one type",

@@ -79,7 +79,7 @@ static enum finding_status judge_idle(const struct facts *facts, struct judgemen
 
     const bool deep = longest_ns > SHALLOW_IDLE_US * NS_PER_US;
     if (deep)
-        judge_fix(out, "`sudo benchvet tune --with idle`");
+        judge_fix(out, FIX_TUNE_WITH "idle`");
     return judge_say(out, deep ? FINDING_INFO : FINDING_PASS,
                      "an idle CPU takes up to %" PRId64 " µs to wake", longest_ns / NS_PER_US);
 }
@@ -119,7 +119,7 @@ const struct rule rules_power[] = {
             "benchmark that waits, for I/O or for another thread, and hardly to one that computes. "
             "States that take over 10 µs are noted.",
      .reads = "latency and disable in /sys/devices/system/cpu/cpu*/cpuidle/state*",
-     .fix = "`sudo benchvet tune --with idle`",
+     .fix = FIX_TUNE_WITH "idle`",
      .judge = judge_idle},
     {0},
 };

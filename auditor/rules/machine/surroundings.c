@@ -20,7 +20,7 @@ static enum finding_status judge_hypervisor(const struct facts *facts, struct ju
     strbuf_add(&out->summary, "a virtual machine");
     if (!text_equal(name, "other"))
         strbuf_printf(&out->summary, " (%s)", name);
-    return judge_say(out, FINDING_INFO, ": the host's clock and load are hidden");
+    return judge_say(out, FINDING_INFO, " hides its host");
 }
 
 static enum finding_status judge_steal(const struct facts *facts, struct judgement *out)
@@ -45,7 +45,7 @@ static enum finding_status judge_container(const struct facts *facts, struct jud
     if (text_equal(name, "none"))
         return judge_say(out, FINDING_PASS, "no sign of a container");
     judge_fix(out, "run `benchvet check` on the host too");
-    return judge_say(out, FINDING_INFO, "a container (%s): other processes are hidden", name);
+    return judge_say(out, FINDING_INFO, "a container (%s) hides other processes", name);
 }
 
 static enum finding_status judge_quota(const struct facts *facts, struct judgement *out)
@@ -117,9 +117,8 @@ const struct rule rules_surroundings[] = {
      .judge = judge_hypervisor},
     {.id = "system.steal",
      .title = "stolen time",
-     .why =
-         "While the host runs other guests, the benchmark stands still and the clock goes on. It "
-         "warns when that took 5% of the time in which this machine wanted a CPU.",
+     .why = "While the host runs other guests, the benchmark stands still and the clock goes on. "
+            "It warns when that took 5% of the time in which this machine wanted a CPU.",
      .reads = "the steal column of /proc/stat",
      .fix = "move to an instance with dedicated cores",
      .judge = judge_steal},
@@ -134,11 +133,10 @@ const struct rule rules_surroundings[] = {
     {.id = "cgroup.quota",
      .title = "CPU quota",
      .why =
-         "A cgroup that has used up its quota is stopped for the rest of the period, usually "
-         "100 ms. A quota below the number of the benchmark's CPUs warns; below one CPU it fails.",
-     .reads =
-         "cpu.max, or cpu.cfs_quota_us and cpu.cfs_period_us, of this process's cgroup and its "
-         "ancestors",
+         "A cgroup that has used up its quota is stopped for the rest of the period, usually 100 "
+         "ms. A quota below the number of the benchmark's CPUs warns; below one CPU it fails.",
+     .reads = "cpu.max, or cpu.cfs_quota_us and cpu.cfs_period_us, of this process's cgroup and "
+              "its ancestors",
      .fix =
          "lift it (Docker's `--cpus`, systemd's `CPUQuota=`, a pod's CPU limit), and pin instead",
      .judge = judge_quota},
@@ -152,9 +150,8 @@ const struct rule rules_surroundings[] = {
      .judge = judge_load},
     {.id = "system.pressure",
      .title = "CPU and I/O pressure",
-     .why =
-         "Tasks that wait for a CPU or a disk show that the benchmark would have to wait too. It "
-         "warns from 10% of the last ten seconds.",
+     .why = "Tasks that wait for a CPU or a disk show that the benchmark would have to wait too. "
+            "It warns from 10% of the last ten seconds.",
      .reads = "/proc/pressure/cpu and /proc/pressure/io",
      .fix = FIX_WAIT,
      .judge = judge_pressure},

@@ -1,0 +1,2 @@
+docs/rules.md: $(PROGRAM)
+	$(call say,GEN,$@) $(PROGRAM) explain --all --markdown > $@
