@@ -1,0 +1,19 @@
+.PHONY: bench bench-speed
+
+# The distribution's, which is the one that has its SciPy.
+BENCH_PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+
+$(BUILD)/tests/bench/floor: tests/bench/floor.c core/clock.h
+	@mkdir -p $(@D)
+	$(call say,LINK,$@) $(COMPILE_HELPER) -o $@ $<
+
+$(BUILD)/tests/bench/spin: tests/bench/spin.c
+	@mkdir -p $(@D)
+	$(call say,LINK,$@) $(COMPILE_HELPER) -static -o $@ $<
+
+bench-speed: all $(BUILD)/tests/bench/floor $(BUILD)/tests/bench/spin
+	@$(BENCH_PYTHON) tests/bench/speed.py $(BUILD) $(BENCH_FLAGS)
+
+# One after the other, whatever -j says, and on past a miss.
+bench: all ## measure the figures of docs/performance.md; wants an idle machine
+	@$(MAKE) --no-print-directory -k -j1 bench-speed bench-history
