@@ -45,8 +45,8 @@ int history_store_all(struct history *history, const struct runs *runs, struct e
  * on the samples and executions added since the previous call. Once this handle is closed, or the
  * process dies, without a history_store, the run reads as interrupted.
  *
- * Pass `revised` if earlier samples changed meanwhile (flagged as warmup, say), to write them
- * again. It never waits long for another writer; after any failure, the next call catches up.
+ * Pass `revised`, until a call succeeds, if earlier samples changed (were flagged as warmup, say).
+ * It never waits long for another writer; after a failure, the next call catches up.
  */
 int history_checkpoint(struct history *history, const struct run *run, bool revised,
                        struct error *err);

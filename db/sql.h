@@ -25,7 +25,6 @@ struct history {
     int64_t patience_ns; /* how long to wait for another writer */
     int64_t waiting_since_ns;
     int64_t began_ns; /* the open transaction */
-    bool revised;     /* the next checkpoint must write all samples again */
     int claims_fd;    /* see claims.h; -1 until needed */
     unsigned depth;   /* of sql_begin calls */
     int rc;           /* the first failure, with its words */

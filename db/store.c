@@ -151,7 +151,6 @@ int history_checkpoint(struct history *history, const struct run *run, bool revi
     so_far.status = RUN_RUNNING;
     so_far.analysed = false;
     so_far.comparisons = (struct comparisons){0};
-    history->revised |= revised;
 
     /* It has to outlive a kill, not a power cut; waiting for the disk would disturb the samples. */
     history->patience_ns = CHECKPOINT_PATIENCE_NS;
@@ -160,12 +159,11 @@ int history_checkpoint(struct history *history, const struct run *run, bool revi
     claim_take(history, run->id);
 
     int64_t key = run_key(history, run->id);
-    if (key && (history->revised || !only_grew(history, run, key)))
+    if (key && (revised || !only_grew(history, run, key)))
         run_delete(history, key);
     write_run(history, &so_far, key);
 
     int rc = sql_end(history, err);
-    history->revised &= rc < 0;
     history->patience_ns = patience_ns;
     sql_script(history, "PRAGMA synchronous = FULL");
     return rc;

@@ -4,6 +4,8 @@
 
 #define UTC(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " column " / 1000000000, 'unixepoch')"
 #define FLAG(bit) "ifnull(unicode(substr(s.flags, j.key + 1, 1)), 0) & " #bit " <> 0"
+#define WORKLOAD(key) \
+    "(SELECT value FROM stored_fact WHERE fact_set = b.facts AND name = '" key "')"
 
 /* The analysis of a run that is still going is missing, not zero. */
 #define ANALYSED(column) "CASE WHEN r.analysed THEN " column " END"
@@ -66,8 +68,8 @@ const struct view views[] = {
          {"failed", "b.failed", "how many executions or requests failed"},
          {"warmup", "b.warmup", "adequate, inadequate, unsteady or unknown"},
          {"steady_from", "b.steady_from", "the measured sample at which it settles, from 0"},
-         {"allocator", "(SELECT value FROM stored_fact"
-          " WHERE fact_set = b.facts AND name = 'program.allocator')", "the program's allocator"},
+         {"command", WORKLOAD("program.command"), "the command that was measured"},
+         {"allocator", WORKLOAD("program.allocator"), "the program's allocator"},
          {"variant", "b.variant", "under wrap with several commands, the one that produced it"},
          {"parameters", "(SELECT json_group_object(name, value) FROM stored_parameter"
           " WHERE run = r.key AND benchmark = b.position)", "its parameters, as a JSON object"},

@@ -149,8 +149,7 @@ int select_runs(struct history *history, const char *project, const char *select
             break;
     }
     for (size_t i = 0; i < runs.count; i++)
-        if (!holds(out, runs.items[i]->id))
-            runs_add(out, TAKE(runs.items[i]));
+        runs_add(out, TAKE(runs.items[i]));
     return 0;
 }
 

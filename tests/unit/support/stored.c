@@ -55,7 +55,8 @@ static void add_variant(struct run *run, const char *name, uint32_t variant)
         metric_add(wall, 1000.0 * (variant + 1) + (double)random_below(&random, 20), process,
                    flags);
         for (uint32_t i = 0; i < (process < 6 ? 3 : process % 4); i++)
-            metric_add(rate, random_unit(&random) * 1e-7, process, flags | SAMPLE_SCALED);
+            metric_add(rate, (double)random_below(&random, 800) / 8, process,
+                       flags | SAMPLE_SCALED);
         *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) =
             (struct execution){.sequence = 2 * process + variant, .block = process / 6};
     }
