@@ -7,6 +7,7 @@
 #include "auditor/run/record/output.h"
 #include "auditor/run/record/usage.h"
 #include "core/text.h"
+#include "probes/harness/harness.h"
 
 enum {
     PADDING_SPAN_BYTES = 4096 /* a page: every alignment of the stack is equally likely */
@@ -184,7 +185,9 @@ static enum step take_sample(struct runner *runner, struct subject *subject,
     struct streams_request request = experiment->streams;
     SCOPED(streams) streams = NULL;
     struct launch_result result = {0};
-    struct ended ended = {.turn = turn, .result = &result, .started_ns = clock_wall_ns()};
+    struct ended ended = {.turn = turn,
+                          .result = &result,
+                          .started_ns = experiment->kind == KIND_WRAP ? harness_start_ns() : 0};
 
     if (subject->variant->output)
         request.output = subject->variant->output;

@@ -90,7 +90,7 @@ static int check_gate(const struct experiment_options *options, const struct exp
         !options->baseline)
         return error_set(err, EINVAL,
                          "--gate needs something to compare: a second command, or --baseline");
-    return 0;
+    return gate_options_check(&options->gate, err);
 }
 
 int design_experiment(enum run_kind kind, const struct invocation *call,

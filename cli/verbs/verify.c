@@ -79,8 +79,10 @@ static int verify_main(const struct invocation *call, const void *given, struct 
     SCOPED(history) history = NULL;
     SCOPED(run) original = NULL;
     SCOPED(verb_call) replay = NULL;
-    int rc = session_open(call, HISTORY_WRITE, &history, err);
+    int rc = gate_options_check(&options->gate, err);
 
+    if (rc == 0)
+        rc = session_open(call, HISTORY_WRITE, &history, err);
     if (rc == 0)
         rc = select_run(history, project, call->operands.words.items[0], &original, err);
     if (rc == 0)

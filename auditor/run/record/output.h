@@ -8,7 +8,7 @@ struct ended {
     const struct turn *turn;
     const struct launch_result *result;
     int captured_fd;    /* its output */
-    int64_t started_ns; /* since 1970 */
+    int64_t started_ns; /* under `wrap`: from harness_start_ns */
     uint32_t flags;     /* for its samples */
 };
 
