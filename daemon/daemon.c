@@ -193,7 +193,7 @@ static int run_detached(const struct monitor_config *config, int starter)
     struct outcome outcome = {0};
 
     int rc = detach(starter, &outcome.err);
-    if (rc == 0)
+    if (rc >= 0)
         rc = begin(&daemon, &outcome.err);
     if (rc < 0) /* before the starter goes on, which may be to try again */
         daemon_clear(&daemon);
