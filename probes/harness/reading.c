@@ -68,17 +68,15 @@ void reading_refuse_line(struct reading *reading, const char *format, ...)
 
 bool reading_is_fresh(const struct reading *reading, const struct stat *file)
 {
-    struct timespec tick = {0};
+    const int64_t since_s = reading->request->since_ns / NS_PER_S;
+    const struct timespec *written = &file->st_mtim;
 
-    /* Files are dated by the kernel's latest tick, or on some file systems in whole seconds. */
-    clock_getres(CLOCK_REALTIME_COARSE, &tick);
-
-    const int64_t slack_ns = file->st_mtim.tv_nsec ? 2 * tick.tv_nsec : NS_PER_S;
-    const int64_t earliest_ns = reading->request->since_ns - slack_ns;
-    return !reading->request->since_ns || !S_ISREG(file->st_mode) ||
-           file->st_mtim.tv_sec > earliest_ns / NS_PER_S ||
-           (file->st_mtim.tv_sec == earliest_ns / NS_PER_S &&
-            file->st_mtim.tv_nsec >= earliest_ns % NS_PER_S);
+    if (!reading->request->since_ns || !S_ISREG(file->st_mode))
+        return true;
+    if (written->tv_sec != since_s)
+        return written->tv_sec > since_s;
+    /* Some file systems keep whole seconds only. */
+    return written->tv_nsec == 0 || written->tv_nsec >= reading->request->since_ns % NS_PER_S;
 }
 
 void reading_rewind(struct reading *reading, enum line_style style)

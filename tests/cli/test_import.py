@@ -21,7 +21,8 @@ def test_an_import_is_stored_with_its_labels_and_none_of_this_machines_facts(ben
                         "--time", "2020-01-02", "parse.txt")
     shown = benchvet.json("show", "last")
     assert shown["id"] == run["id"] and shown["facts"] == {}
-    assert (shown["tags"], shown["note"], shown["started"]) == ({"k": "v"}, "old", "2020-01-02T00:00:00Z")
+    assert (shown["tags"], shown["note"]) == ({"k": "v"}, "old")
+    assert shown["started"] == "2020-01-02T00:00:00Z"
     assert shown["benchmarks"][0]["name"] == "parse" and samples(shown) == [3, 1, 2]
 
 
@@ -71,7 +72,8 @@ def test_a_log_that_ends_early_is_marked(benchvet):
     log = benchvet.write("go.log", "goos: linux\nBenchmarkA-2\t10\t5 ns/op\nBenchmarkB-2\t")
     assert "ends early" in benchvet("import", log).stderr
     run = benchvet.json("show", "last")
-    assert run["status"] == "interrupted" and [b["name"] for b in run["benchmarks"]] == ["BenchmarkA-2"]
+    assert run["status"] == "interrupted"
+    assert [b["name"] for b in run["benchmarks"]] == ["BenchmarkA-2"]
 
 
 def test_too_few_declared_warmup_iterations_are_flagged(benchvet):

@@ -87,17 +87,18 @@ TEST(only_samples_of_this_execution_replace_the_console)
                                         "spun: time cycles ~ 4\nroot: time ns 50 40\n");
 }
 
-TEST(a_result_file_from_before_the_execution_is_refused)
+TEST(a_result_file_from_just_before_the_execution_is_refused)
 {
     SCOPED(scratch) scratch = scratch_new();
     AUTO_FREE char *path = scratch_path(scratch, "out.csv");
-    const struct harness_request request = {.since_ns = clock_wall_ns() - 60 * NS_PER_S};
     AUTO(runs) struct runs runs = {0};
 
     scratch_write(scratch, "out.csv", "name,value\na,1\n");
-    assert_int_equal(harness_read_path(path, &request, &runs, NULL), 0);
-    make_old(scratch, "out.csv");
+
+    const struct harness_request request = {.since_ns = harness_start_ns()};
     assert_int_equal(harness_read_path(path, &request, &runs, NULL), -ESTALE);
+    scratch_write(scratch, "out.csv", "name,value\na,2\n");
+    assert_int_equal(harness_read_path(path, &request, &runs, NULL), 0);
 }
 
 int main(void)
@@ -106,7 +107,7 @@ int main(void)
         cmocka_unit_test(only_the_latest_results_of_a_folder_are_read),
         cmocka_unit_test(a_cut_file_in_a_folder_is_named),
         cmocka_unit_test(only_samples_of_this_execution_replace_the_console),
-        cmocka_unit_test(a_result_file_from_before_the_execution_is_refused),
+        cmocka_unit_test(a_result_file_from_just_before_the_execution_is_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

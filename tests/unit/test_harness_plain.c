@@ -12,8 +12,8 @@ TEST(csv_as_people_save_it_reads_like_a_clean_file)
         "name;value;unit\ncaf\xe9;1,500;\xb5s\ncaf\xe9;1,100;ms\n",
         "Timings, May\n\n,,\nname\tvalue\t\n café \t1,5 us\t\n\t\t\ncafé\t1,1ms\t\n",
         "sep=;\n\"name\";\"value (µs)\"\n\"café\";\"1,5\"\n\"café\";\"1.100,0\"\n",
-        "benchmark,value_ms,remark\ncafé,1.5e-3,\"a, \"\"b\"\"\nc\"\n# "
-        "again\nbenchmark,value_ms,remark\ncafé,1.1\n",
+        "benchmark,value_ms,remark\ncafé,1.5e-3,\"a, \"\"b\"\"\nc\"\ncafé,1.1\n",
+        "name,value\ncafé,1500\n# again\nname,value\ncafé,1100000\n",
         "name,value\ncafé,\"1,500\"\ncafé,\"1,100,000\"\n",
         "name;value\ncafé;1\u00a0500\ncafé;1'100'000\n",
         "```\nname,value\ncafé,1500\ncafé,\"11,00,000.0\"\n```\n",
@@ -27,8 +27,7 @@ TEST(a_series_as_people_save_it_reads_like_a_clean_one)
 {
     static const char *const files[] = {
         "1500\n2250.5\n",
-        "\xef\xbb\xbf"
-        "1500\r\n\r\n 2250,5 ",
+        "\ufeff1500\r\n\r\n 2250,5 ",
         "value\n1.5us\n2.2505 µs\n",
         "3 runs of today\nlatency [us]\n\"1,5\";\n2,2505;\n",
         "# raw\n1.5e3\n2,250.5\n",
@@ -52,6 +51,14 @@ TEST(samples_keep_their_order_within_each_process)
 {
     assert_imports("name,value,process\na,3,x\nb,9,y\na,1,y\na,2,x\na,4,y\n",
                    "csv\na: time ns 3 2 | 1 4\nb: time ns 9\n");
+}
+
+TEST(the_marks_of_exported_samples_are_kept)
+{
+    assert_imports("run,benchmark,process,value,warmup,failed\nr1,a,0,9,1,0\nr1,a,0,1,0,0\nr2,a,0,"
+                   "2,0,0\nr2,b,0,3,0,1\n",
+                   "csv\na: time ns w9 1 | 2\nb failed=1: time ns 3\n");
+    assert_refuses("name,value,warmup\na,1,3\n", "line 2: the columns 'warmup' and 'failed'");
 }
 
 TEST(units_set_the_metric_and_its_direction)
@@ -141,6 +148,7 @@ int main(void)
         cmocka_unit_test(a_series_as_people_save_it_reads_like_a_clean_one),
         cmocka_unit_test(utf16_is_read),
         cmocka_unit_test(samples_keep_their_order_within_each_process),
+        cmocka_unit_test(the_marks_of_exported_samples_are_kept),
         cmocka_unit_test(units_set_the_metric_and_its_direction),
         cmocka_unit_test(options_say_what_the_file_does_not),
         cmocka_unit_test(each_instant_is_a_run_and_the_oldest_comes_first),

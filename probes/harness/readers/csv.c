@@ -1,9 +1,10 @@
-/* CSV with the columns name and value, and optionally unit, process, time, commit and metric. */
+/* CSV with the columns name and value, and optionally those others that csv_header.c names. */
 #include <inttypes.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/parse.h"
 #include "core/text.h"
@@ -121,6 +122,32 @@ static void note_commit(struct reading *reading, const char *commit)
     text_set(&reading->run->commit, commit);
 }
 
+static uint32_t flag_for(struct reading *reading, const struct table *table, enum column column,
+                         uint32_t flag)
+{
+    static const char *const words[][2] = {{"0", "1"}, {"false", "true"}, {"no", "yes"}, {"", "x"}};
+    const char *text = cell(table, column);
+
+    for (size_t i = 0; i < ARRAY_LEN(words); i++)
+        for (size_t set = 0; set < 2; set++)
+            if (strcasecmp(text, words[i][set]) == 0)
+                return set ? flag : 0;
+    reading_refuse_line(reading,
+                        "the columns 'warmup' and 'failed' mark a row with 0 or 1, not '%.80s'; "
+                        "rename the column to have it ignored",
+                        text);
+    return 0;
+}
+
+/* `report --samples` numbers the processes of each run from 0. */
+static uint32_t process_for(struct table *table)
+{
+    const char *process = cell(table, COLUMN_PROCESS), *run = cell(table, COLUMN_RUN);
+    AUTO_FREE char *both = *process && *run ? xasprintf("%s\n%s", run, process) : NULL;
+
+    return number_for(&table->processes, both ? both : process);
+}
+
 static void read_row(struct reading *reading, struct table *table)
 {
     const bool named = table->header.places[COLUMN_NAME] != COLUMN_MISSING;
@@ -135,7 +162,9 @@ static void read_row(struct reading *reading, struct table *table)
         reading_refuse_line(reading, "the name is missing; fill it in, or remove the line");
     choose_run(reading, table);
     note_commit(reading, cell(table, COLUMN_COMMIT));
-    reading->process = number_for(&table->processes, cell(table, COLUMN_PROCESS));
+    reading->process = process_for(table);
+    table->values.flags = flag_for(reading, table, COLUMN_WARMUP, SAMPLE_WARMUP) |
+                          flag_for(reading, table, COLUMN_FAILED, SAMPLE_FAILED);
     plain_add(reading, &table->values, name, cell(table, COLUMN_METRIC), cell(table, COLUMN_VALUE),
               cell(table, COLUMN_UNIT));
 }

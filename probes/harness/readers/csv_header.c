@@ -27,6 +27,9 @@ static const char *const column_names[COLUMN_COUNT][NAMES_MAX] = {
     [COLUMN_TIME] = {"time", "date", "timestamp", "datetime"},
     [COLUMN_COMMIT] = {"commit", "revision"},
     [COLUMN_METRIC] = {"metric"},
+    [COLUMN_RUN] = {"run"},
+    [COLUMN_WARMUP] = {"warmup"},
+    [COLUMN_FAILED] = {"failed"},
 };
 
 void csv_header_clear(struct csv_header *header)

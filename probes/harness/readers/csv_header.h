@@ -11,6 +11,9 @@ enum column {
     COLUMN_TIME,
     COLUMN_COMMIT,
     COLUMN_METRIC,
+    COLUMN_RUN,
+    COLUMN_WARMUP,
+    COLUMN_FAILED,
     COLUMN_COUNT,
 };
 

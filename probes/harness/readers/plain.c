@@ -151,6 +151,9 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
                             number < 0 ? "a negative time" : "too large");
 
     struct benchmark *benchmark = reading_benchmark(reading, name);
+    if (values->flags == SAMPLE_FAILED &&
+        (!*metric || !benchmark->metric_count || text_equal(metric, benchmark->metrics[0]->name)))
+        benchmark_fail(benchmark, 1, "the file marks it as failed");
     if (!*metric)
         metric = benchmark->metric_count ? benchmark->metrics[0]->name
                  : is_time               ? METRIC_TIME
@@ -160,6 +163,7 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
                 (struct figure){.metric = metric,
                                 .value = number,
                                 .unit = unit,
+                                .flags = values->flags,
                                 .direction = reading->request->higher_is_better
                                                  ? DIRECTION_HIGHER
                                                  : DIRECTION_BY_UNIT});

@@ -32,6 +32,7 @@ struct plain_values {
     enum decimal_mark mark;
     const char *unit;              /* from the heading; NULL if it has none */
     size_t bare_line, suffix_line; /* the first without any unit; the first that ends in one */
+    uint32_t flags;                /* of the next sample */
 };
 
 /* Adds `value`, which may end in its unit, or refuses it. `unit` and `metric` may be empty. */
