@@ -124,7 +124,7 @@ struct label format_duration(int64_t duration_ns)
     int64_t s = duration_ns / NS_PER_S;
 
     if (s < 1)
-        return label_printf("%.3g ms", (double)(duration_ns / NS_PER_US) / 1e3);
+        return label_printf("%.3g ms", floor((double)duration_ns / NS_PER_US) / 1e3);
     if (s < 60)
         return label_printf("%.2g s", (double)duration_ns / 1e9);
     if (s < 3600)

@@ -7,6 +7,7 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
+#include "daemon/client.h"
 #include "db/lookup.h"
 #include "reports/comparison_view.h"
 
@@ -61,6 +62,7 @@ static int compare_with_earlier(struct trial *trial, struct earlier *earlier, st
         runs_add(&earlier->runs, previous);
     if (rc < 0 || !earlier->runs.count)
         return rc;
+    daemon_sync(history_path(earlier->history));
     return compare_runs(earlier->history, &earlier->runs, &(struct runs){&trial->run, 1},
                         &trial->criteria, &earlier->comparison, err);
 }

@@ -4,6 +4,7 @@
 #include "cli/experiment/trial.h"
 #include "cli/output.h"
 #include "cli/session.h"
+#include "daemon/client.h"
 #include "reports/comparison_view.h"
 
 struct verify_options {
@@ -61,6 +62,7 @@ static int judge(struct history *history, struct run *original, struct trial *re
     SCOPED(run_comparison) comparison = NULL;
 
     criteria.by = criteria.by ? criteria.by : rerun->criteria.by;
+    daemon_sync(history_path(history));
     int rc = compare_runs(history, &(struct runs){&original, 1}, &(struct runs){&rerun->run, 1},
                           &criteria, &comparison, err);
     if (rc < 0)
@@ -87,7 +89,7 @@ static int verify_main(const struct invocation *call, const void *given, struct 
         rc = select_run(history, project, call->operands.words.items[0], &original, err);
     if (rc == 0)
         rc = replay_parse(original, options->trust, &replay, err);
-    if (rc < 0)
+    if (rc != 0)
         return rc;
 
     struct experiment_options *repeated = (struct experiment_options *)replay->options;

@@ -12,9 +12,9 @@
 
 static int64_t time_once(char *const *arguments)
 {
+    int status = 1;
     const int64_t start_ns = clock_monotonic_ns();
     const pid_t child = vfork();
-    int status = 1;
 
     if (child == 0) {
         execv(arguments[0], arguments);
