@@ -52,11 +52,10 @@ static struct strlist benchmark_names(const struct runs *runs)
 static void add_matchup(const struct run_comparison *comparison, const char *base,
                         const char *candidate, struct matchups *out)
 {
-    struct matchup *matchup = matchups_add(out, NULL);
+    struct matchup *matchup = matchups_add(out, candidate);
 
     matchup->base = gather(&comparison->base, base);
     matchup->candidate = gather(&comparison->candidate, candidate);
-    matchup->name = matchup->candidate.items[0]->name;
 }
 
 static void match_benchmarks(struct run_comparison *comparison, struct matchups *out)

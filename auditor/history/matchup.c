@@ -29,13 +29,14 @@ struct matchup *matchups_add(struct matchups *list, const char *name)
 {
     struct matchup *added = ARRAY_PUSH(list->items, list->count);
 
-    added->name = name;
+    added->name = xstrdup(name);
     return added;
 }
 
 void matchups_clear(struct matchups *list)
 {
     for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].name);
         free(list->items[i].base.items);
         free(list->items[i].candidate.items);
     }

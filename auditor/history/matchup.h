@@ -11,7 +11,7 @@ struct contender {
 };
 
 struct matchup {
-    const char *name;
+    char *name;
     struct contender base, candidate;
 };
 

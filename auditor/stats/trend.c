@@ -46,9 +46,9 @@ struct trend trend_of(const double *values, size_t count)
     if (!quarter)
         return (struct trend){0, 1};
     double step = values_median(values + count - quarter, quarter) - values_median(values, quarter);
+    double rise = step * (double)(count - 1) / (double)(count - quarter);
 
-    return (struct trend){step * (double)(count - 1) / (double)(count - quarter),
-                          trend_p(values, count)};
+    return (struct trend){rise, fabs(rise) < DRIFT_MIN / 5 ? 1 : trend_p(values, count)};
 }
 
 bool trend_drifts(const struct trend *trend)

@@ -14,7 +14,7 @@ struct trend {
     double p;    /* Spearman's test, allowing for neighbours that are alike */
 };
 
-/* Below four values there is no rise, and p is 1. */
+/* Below four values there is no rise. One far below DRIFT_MIN is not tested, and its p is 1. */
 struct trend trend_of(const double *values, size_t count);
 
 /* Whether it is beyond both chance and DRIFT_MIN. */

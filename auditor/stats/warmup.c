@@ -90,10 +90,12 @@ static size_t back_to_cliff(const double *values, size_t count, size_t cut, doub
  */
 static double late_step(const double *values, size_t count)
 {
-    if (count < 2 * (size_t)LATE_VALUES_MIN)
+    size_t fewest = count / 10 > LATE_VALUES_MIN ? count / 10 : LATE_VALUES_MIN;
+
+    if (count < 2 * fewest || fabs(values_median(values + count - fewest, fewest) -
+                                   values_median(values, fewest)) < DRIFT_MIN / 2)
         return 0;
     AUTO(ranks) struct ranks ranks = ranks_of(values, count);
-    size_t fewest = count / 10 > LATE_VALUES_MIN ? count / 10 : LATE_VALUES_MIN;
     struct stretch_test head = ranks_best_head(&ranks, fewest, count - fewest);
     double before = values_median(values, head.end);
     double after = values_median(values + head.end, count - head.end);

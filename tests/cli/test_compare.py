@@ -27,7 +27,8 @@ def near(level, count=8):
 def test_gate_gives_the_exit_status(benchvet, candidate, options, status):
     runs = store(benchvet, parse=near(1000)), store(benchvet, parse=candidate)
     outcome = {0: "pass", 1: "fail", 3: "undecided"}[status]
-    assert f"gate: {outcome}" in benchvet("compare", "--gate", *options, *runs, status=status).stdout
+    gated = benchvet("compare", "--gate", *options, *runs, status=status)
+    assert f"gate: {outcome}" in gated.stdout
     assert "gate" not in benchvet("compare", *options, *runs).stdout
 
 
