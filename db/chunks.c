@@ -67,7 +67,7 @@ static bool next_number(const char **at, size_t index, double *out)
 {
     char *end;
 
-    if (!*at || **at != (index ? ',' : '['))
+    if (**at != (index ? ',' : '['))
         return false;
     *out = strtod(*at + 1, &end);
     if (end == *at + 1 || !isfinite(*out))
@@ -78,7 +78,7 @@ static bool next_number(const char **at, size_t index, double *out)
 
 static bool is_end(const char *at)
 {
-    return at && at[0] == ']' && !at[1];
+    return at[0] == ']' && !at[1];
 }
 
 static bool unpack_samples(const struct rows *rows, struct metric *metric)
@@ -89,8 +89,8 @@ static bool unpack_samples(const struct rows *rows, struct metric *metric)
     const char *at = rows_text(rows, 4);
     double value;
 
-    if (rows_integer(rows, 0) != (int64_t)metric->count || process < 0 || process > UINT32_MAX ||
-        per_process < 1)
+    if (!at || rows_integer(rows, 0) != (int64_t)metric->count || process < 0 ||
+        process > UINT32_MAX || per_process < 1)
         return false;
     for (size_t i = 0; next_number(&at, i, &value); i++)
         metric_add(metric, value, (uint32_t)(process + (int64_t)i / per_process),

@@ -154,23 +154,38 @@ static void switch_to_copy(struct history *history, const struct schema *schema)
         history->rc = schema_migrate(history, schema, &history->failure);
 }
 
-static void open_for_reading(struct history *history, const struct schema *schema)
+/* Takes no locks and makes no files. Without a log, the file alone is the whole history. */
+static void reconnect_without_log(struct history *history)
 {
-    int64_t version = 0;
+    sql_disconnect(history);
+    history->rc = 0;
+    connect_file(history, "?immutable=1", SQLITE_OPEN_READONLY);
+}
 
-    if (history->exists) {
-        /* Only a connection that may write removes the log's files when it closes. */
-        connect_file(history, "", SQLITE_OPEN_READWRITE);
-        /*
-         * Any other would fail to make them, or leave some that the owner cannot write. But while
-         * there are none, nobody is writing, and the file alone is the whole history.
-         */
-        if (check_header(history, schema) && !is_writable(history->path) && log_size(history) < 0) {
-            sql_disconnect(history);
-            connect_file(history, "?immutable=1", SQLITE_OPEN_READONLY);
-        }
+/* Gives the version. */
+static int64_t connect_reader(struct history *history, const struct schema *schema)
+{
+    /* Only a connection that may write removes the log's files when it closes. */
+    connect_file(history, "", SQLITE_OPEN_READWRITE);
+
+    bool logs = check_header(history, schema);
+    /* Any other would fail to make them, or leave some that the owner cannot write. */
+    if (logs && !is_writable(history->path) && log_size(history) < 0)
+        reconnect_without_log(history);
+
+    int64_t version = read_version(history, schema);
+    /* A full disk has no room for them. */
+    if (logs && (history->rc == -ENOSPC || history->rc == -EIO) && log_size(history) <= 0) {
+        reconnect_without_log(history);
         version = read_version(history, schema);
     }
+    return version;
+}
+
+static void open_for_reading(struct history *history, const struct schema *schema)
+{
+    int64_t version = history->exists ? connect_reader(history, schema) : 0;
+
     history->exists = version > 0;
     if (history->rc == 0 && version < schema->version)
         switch_to_copy(history, schema);

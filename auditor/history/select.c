@@ -162,8 +162,8 @@ int select_run(struct history *history, const char *project, const char *selecto
     if (rc < 0)
         return rc;
     if (runs.count != 1)
-        return error_set(err, EINVAL, "'%s' stands for %zu runs; name one of them, such as %.*s",
-                         selector, runs.count, RUN_ID_SHORT, runs.items[0]->id);
+        return error_set(err, EINVAL, "'%s' stands for %zu runs; name one of them by its id",
+                         selector, runs.count);
     *out = TAKE(runs.items[0]);
     return 0;
 }

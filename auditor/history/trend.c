@@ -6,6 +6,7 @@
 #include "auditor/stats/changes.h"
 #include "core/strbuf.h"
 #include "core/text.h"
+#include "probes/harness/reading.h"
 
 enum {
     NEARBY_RUNS = 2, /* noise can move the place of a step by this much */
@@ -36,6 +37,14 @@ static void adopt_newest_metric(struct trend *trend)
     }
 }
 
+/* A plain import calls its durations "time", whichever clock they are from. */
+static bool fits(const struct trend *trend, const struct result_entry *result)
+{
+    return has_value(result) && text_equal(result->unit, trend->unit) &&
+           (text_equal(result->metric, trend->metric) || text_equal(result->metric, METRIC_TIME) ||
+            text_equal(trend->metric, METRIC_TIME));
+}
+
 int trend_load(struct history *history, const struct run_filter *filter, size_t limit,
                struct trend *out, struct error *err)
 {
@@ -58,10 +67,8 @@ int trend_load(struct history *history, const struct run_filter *filter, size_t 
     trend.values = xcalloc(count, sizeof *trend.values);
     for (size_t i = 0; i < count; i++) {
         const struct result_entry *result = entries[i].results;
-        bool fits = has_value(result) && text_equal(result->metric, trend.metric) &&
-                    text_equal(result->unit, trend.unit);
 
-        trend.values[i] = fits ? result->summary.median : NAN;
+        trend.values[i] = fits(&trend, result) ? result->summary.median : NAN;
     }
     *out = trend;
     return 0;

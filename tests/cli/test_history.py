@@ -83,6 +83,13 @@ def test_changes_are_found_and_explained(benchvet):
     assert benchvet.json("history", "parse", "--changes", "--threshold", 30)["changes"] == []
 
 
+def test_an_imported_series_continues_into_new_runs(benchvet):
+    nightly(benchvet, [100])
+    benchvet("run", "-w", 0, "-r", 2, "-n", "parse", "true")
+    old, new = benchvet.json("history", "parse")["runs"]
+    assert old["value"] == 100 and new["value"] > 0
+
+
 def test_a_trend_follows_any_metric_of_a_name_of_any_bytes(benchvet):
     name = b"caf\xe9\x1b[2J"
     benchvet("run", "-w", 0, "-r", 2, "-n", name, "--tag", "a=b", "true")

@@ -189,14 +189,23 @@ def test_sixteen_writers_create_and_share_one_history(benchvet):
         assert benchvet.json("show", run["id"])["benchmarks"] == run["benchmarks"]
 
 
-def test_a_result_that_finds_no_room_is_still_printed_and_exported(benchvet):
-    def leave_little_room():
+def room_for(size):
+    """For a child that can write no file beyond that size."""
+    def limit():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (40000, 40000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    return limit
 
+
+def test_a_history_on_a_full_disk_can_be_read(benchvet):
+    run = benchvet.json("import", benchvet.write("in.txt", "1\n2\n"))["id"]
+    assert benchvet.json("show", "last", preexec_fn=room_for(0))["id"] == run
+
+
+def test_a_result_that_finds_no_room_is_still_printed_and_exported(benchvet):
     earlier = benchvet.json("import", benchvet.write("in.txt", "1\n2\n"))["id"]
     result = benchvet("run", "--json", "-w", 0, "-r", 3, "--export-csv", "out.csv", "true",
-                      preexec_fn=leave_little_room, status=2)
+                      preexec_fn=room_for(40000), status=2)
     assert json.loads(result.stdout)["status"] == "complete" and "history.db" in result.stderr
     assert (benchvet.folder / "out.csv").read_text().startswith("command,")
     assert sql(benchvet.db, "PRAGMA integrity_check") == [("ok",)]
