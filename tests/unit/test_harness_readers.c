@@ -276,6 +276,12 @@ TEST(several_harnesses_in_one_log_are_all_read)
                    "criterion-text\nb: time ns ~ 2 | 4\nc: time ns ~ 3\na: time ns ~ 5\n");
 }
 
+TEST(an_imitation_of_libtest_may_use_tabs)
+{
+    assert_imports("test a...z\t... bench:\t1500 ns/iter (+/- 0)\n",
+                   "libtest\na...z: time ns ~ 1500\n");
+}
+
 TEST(each_execution_of_a_go_package_is_a_process)
 {
     assert_imports("BenchmarkA 1 5 ns/op\nBenchmarkA 1 6 ns/op\nPASS\nBenchmarkA 1 7 ns/op\n",
@@ -388,6 +394,7 @@ int main(void)
         cmocka_unit_test(damaged_input_is_read_or_refused_with_a_cause),
         cmocka_unit_test(the_date_and_the_machine_are_the_files_own),
         cmocka_unit_test(several_harnesses_in_one_log_are_all_read),
+        cmocka_unit_test(an_imitation_of_libtest_may_use_tabs),
         cmocka_unit_test(each_execution_of_a_go_package_is_a_process),
         cmocka_unit_test(a_panic_fails_the_benchmark_that_was_running),
         cmocka_unit_test(tabular_and_early_counters_are_read),

@@ -8,11 +8,11 @@
 #include "probes/harness/readers/cargo.h"
 #include "probes/harness/words.h"
 
-#define DOTS " ..."
+#define DOTS "..."
 
 static const char *find_result(const char *line, double *out_ns)
 {
-    const char *label = strstr(line, "bench: ");
+    const char *label = strstr(line, "bench:");
     const char *rest =
         label ? number_read(after_label(label, "bench:"), DECIMAL_POINT, out_ns) : NULL;
 
@@ -21,7 +21,7 @@ static const char *find_result(const char *line, double *out_ns)
 
 static bool marks_libtest(const char *line)
 {
-    return strstr(line, " ns/iter") && strstr(line, "bench: ");
+    return strstr(line, " ns/iter") && strstr(line, "bench:");
 }
 
 static void add_result(struct reading *reading, const char *name, double time_ns, const char *rest)
