@@ -224,6 +224,38 @@ TEST(an_effect_of_the_predecessor_is_flagged)
     assert_contains(warning(run, "run.carry_over")->summary, "after a run of `new`");
 }
 
+static void add_odd_samples(struct random *random, struct benchmark *benchmark)
+{
+    static const double pool[] = {1, 2, 0, 1.5, -1, 5e-324, 1e-300, 1.7e308, -1.7e308};
+    struct metric *metric = benchmark_metric(benchmark, METRIC_WALL, UNIT_COUNT, false);
+    size_t kinds = 1 + random_below(random, ARRAY_LEN(pool)), count = random_below(random, 60);
+    size_t per_process = random_below(random, 2) ? 1 : 1 + random_below(random, 30);
+
+    for (size_t i = 0; i < count; i++)
+        metric_add(metric, pool[random_below(random, kinds)], (uint32_t)(i / per_process),
+                   random_below(random, 9) ? 0 : SAMPLE_WARMUP);
+}
+
+TEST(any_finite_samples_give_an_ordered_interval_or_none)
+{
+    static const char *const measures[] = {NULL, "mean", "p90"};
+    struct random random = {2};
+
+    for (size_t trial = 0; trial < 600; trial++) {
+        SCOPED(run) run = run_new(KIND_RUN);
+
+        run->order = (enum run_order)(ORDER_INTERLEAVED + random_below(&random, 3));
+        add_odd_samples(&random, run_benchmark(run, "a"));
+        add_odd_samples(&random, run_benchmark(run, "b"));
+        run_analyse_by(run, &(struct criteria){.threshold = 0.01, .by = measures[trial % 3]});
+        const struct comparison *found = run->comparisons.items;
+
+        assert_non_null(found->reason);
+        assert_false(isinf(found->ratio) || isinf(found->ci_low) || isinf(found->ci_high));
+        assert_false(found->ci_low > found->ratio || found->ratio > found->ci_high);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +269,7 @@ int main(void)
         cmocka_unit_test(a_fast_benchmark_needs_a_thousand_declared_iterations),
         cmocka_unit_test(drift_between_processes_and_two_modes_are_flagged),
         cmocka_unit_test(an_effect_of_the_predecessor_is_flagged),
+        cmocka_unit_test(any_finite_samples_give_an_ordered_interval_or_none),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
