@@ -204,7 +204,7 @@ TEST(garbage_in_any_file_still_gives_findings_with_reasons_and_fixes)
         scratch_write(tree, file->key,
                       round % 2 ? file->value : garbage[random_below(&random, ARRAY_LEN(garbage))]);
 
-        SCOPED(facts) facts = tree_audit(tree, round % 3 ? "3" : NULL, &findings);
+        facts_free(tree_audit(tree, round % 3 ? "3" : NULL, &findings));
         for (size_t i = 0; i < findings.count; i++)
             assert_true(*findings.items[i].summary &&
                         (findings.items[i].status < FINDING_WARN || findings.items[i].fix));

@@ -18,7 +18,7 @@ static struct scratch *snapshot_of(const struct scratch *tree)
 static bool holds(const struct rule_case *expected, const struct scratch *tree, const char *where)
 {
     AUTO(findings) struct findings findings = {0};
-    SCOPED(facts) facts = tree_audit(tree, expected->cpus, &findings);
+    facts_free(tree_audit(tree, expected->cpus, &findings));
     const struct finding *found = findings_find(&findings, expected->rule);
     const char *fix = found && found->fix ? found->fix : "";
 
@@ -79,7 +79,7 @@ TEST(a_quiet_machine_has_only_choices)
 {
     AUTO(findings) struct findings findings = {0};
     SCOPED(scratch) tree = tree_quiet();
-    SCOPED(facts) facts = tree_audit(tree, "3", &findings);
+    facts_free(tree_audit(tree, "3", &findings));
 
     assert_int_equal(findings_worst(&findings), FINDING_INFO);
 }
