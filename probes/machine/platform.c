@@ -80,11 +80,15 @@ static void probe_hypervisor(struct machine *machine)
     AUTO_FREE char *declared = sysroot_text(machine->root, "sys/hypervisor/type");
     const char *name = declared && *declared ? declared : hypervisor_name(machine);
 
-    if (flags && !declared)
-        name = !has_word(flags, "hypervisor") ? "none" : name ? name : "other";
+    /* A cloud's bare metal has the product name of its guests. */
+    const bool bare = flags ? !name || text_equal(name, "kvm")
+                            : !name && facts_text(machine->facts, FACT_SYSTEM_MODEL);
+
+    if (has_word(flags, "hypervisor"))
+        name = name ? name : "other";
     else if (!name && text_equal(facts_text(machine->facts, FACT_CPU_ARCH), "s390x"))
         name = "pr/sm"; /* Linux on Z always runs in a partition at least */
-    else if (!name && facts_text(machine->facts, FACT_SYSTEM_MODEL))
+    else if (bare)
         name = "none";
     probe_set(machine, FACT_SYSTEM_HYPERVISOR, name, NOT_IN_SYS);
 }

@@ -162,5 +162,6 @@ def test_explain_gives_the_why_the_evidence_and_the_fix(benchvet):
 
 
 def test_the_reference_page_is_current(benchvet):
-    assert (ROOT / "docs/rules.md").read_text() == benchvet("explain", "--all", "--markdown").stdout, \
+    page = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
+    assert page == benchvet("explain", "--all", "--markdown").stdout, \
         "`make docs/rules.md` writes it again"

@@ -84,6 +84,16 @@ TEST(a_quiet_machine_has_only_choices)
     assert_int_equal(findings_worst(&findings), FINDING_INFO);
 }
 
+TEST(interrupts_belong_on_the_cpus_that_are_not_isolated)
+{
+    AUTO(findings) struct findings findings = {0};
+    SCOPED(scratch) tree = tree_quiet();
+
+    scratch_write(tree, CPU_DIR "isolated", "1,3");
+    facts_free(tree_audit(tree, NULL, &findings));
+    assert_null(findings_find(&findings, "irq.affinity"));
+}
+
 TEST(nothing_passes_on_a_machine_that_shows_nothing)
 {
     AUTO(findings) struct findings findings = {0};
@@ -103,6 +113,7 @@ int main(void)
         cmocka_unit_test(each_case_is_judged_rightly_and_so_is_its_snapshot),
         cmocka_unit_test(every_rule_is_described_and_has_its_cases),
         cmocka_unit_test(a_quiet_machine_has_only_choices),
+        cmocka_unit_test(interrupts_belong_on_the_cpus_that_are_not_isolated),
         cmocka_unit_test(nothing_passes_on_a_machine_that_shows_nothing),
     };
 

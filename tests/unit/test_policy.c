@@ -14,7 +14,7 @@ TEST(a_file_means_the_same_however_it_was_saved)
     static const char *const files[] = {
         "[benchvet]\ncpus = 2-3\nthreshold = 2.5%\nfail-on = warn\n[rules]\ncpu.turbo = fail\n",
         ("\xef\xbb\xbf; ours\r\ncpus=2,3\r\nthreshold: "
-         "2.5\r\nfail_on=warn\r\n\r\n[rules]\r\ncpu.turbo=fail"),
+         "2.5\r\nfail_on=\u00a0warn\r\n\r\n[rules]\r\ncpu.turbo=fail"),
         ("[ Benchvet ]\r  CPUs = \"2, 3\"\r\tThreshold = 2,5 % # why\r  fail-on = WARN ; why\r"
          "[RULES]\r  cpu.turbo = 'Fail'\r  cpu.turbo = fail\r"),
     };

@@ -40,7 +40,7 @@ static void advise_isolating(const struct facts *facts, struct judgement *out)
     }
     judge_fix(out, "boot with `isolcpus=%s nohz_full=%s`", list, list);
     if (cpuset_count(&outside))
-        judge_fix(out, ", then `--cpus %d`", cpuset_last(&cpus));
+        judge_fix(out, ", then `--cpus %d`", cpu_to_advise(&cpus));
 }
 
 static enum finding_status judge_isolated_choice(const struct facts *facts, struct judgement *out)
@@ -78,7 +78,7 @@ static enum finding_status judge_isolation(const struct facts *facts, struct jud
     if (!cpuset_count(&shared))
         return judge_isolated_choice(facts, out);
     if (cpuset_count(&isolated)) {
-        judge_fix(out, "run with `--cpus %d`", cpuset_last(&isolated));
+        judge_fix(out, "run with `--cpus %d`", cpu_to_advise(&isolated));
         return judge_say(out, FINDING_INFO, "the benchmark is not kept to isolated %s",
                          format_cpus(&isolated).text);
     }
@@ -101,7 +101,7 @@ static enum finding_status judge_balancing(const struct facts *facts, struct jud
         return judge_unknown(out, facts, FACT_CPU_ISOLATED);
     if (!cpuset_count(&isolated))
         return judge_say(out, FINDING_PASS, "the scheduler balances the benchmark's CPUs");
-    judge_fix(out, "run with `--cpus %d`, or pin each thread", cpuset_last(&isolated));
+    judge_fix(out, "run with `--cpus %d`, or pin each thread", cpu_to_advise(&isolated));
     return judge_say(out, FINDING_WARN, "no load balancing on isolated %s: threads may pile up",
                      format_cpus(&isolated).text);
 }
@@ -129,14 +129,16 @@ static enum finding_status judge_cpuset(const struct facts *facts, struct judgem
                      format_cpus(&allowed).text);
 }
 
-/* A benchmark that has most of the machine has nowhere to send the interrupts. */
+/* Interrupts have to go somewhere: to most of the machine, and to the CPUs left unisolated. */
 static bool has_cpus_of_its_own(const struct facts *facts)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE), isolated = isolated_cpus(facts);
     const struct cpuset shared = cpuset_minus(&chosen, &isolated);
+    const struct cpuset housekeeping = cpuset_minus(&online, &isolated);
 
-    return !cpuset_equal(&chosen, &online) && 2 * cpuset_count(&shared) <= cpuset_count(&online);
+    return !cpuset_equal(&chosen, &online) && !cpuset_equal(&chosen, &housekeeping) &&
+           2 * cpuset_count(&shared) <= cpuset_count(&online);
 }
 
 static enum finding_status judge_interrupts(const struct facts *facts, struct judgement *out)

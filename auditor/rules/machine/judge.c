@@ -48,6 +48,13 @@ void judge_fix(struct judgement *out, const char *format, ...)
     va_end(args);
 }
 
+int cpu_to_advise(const struct cpuset *cpus)
+{
+    const int after_zero = cpuset_next(cpus, 0);
+
+    return after_zero >= 0 ? after_zero : 0;
+}
+
 void judge_fix_pin(struct judgement *out, const struct cpuset *cpus)
 {
     AUTO_FREE char *list = cpuset_format(cpus);
@@ -55,7 +62,7 @@ void judge_fix_pin(struct judgement *out, const struct cpuset *cpus)
     if (strlen(list) <= LIST_MAX)
         judge_fix(out, "run with `--cpus %s`", list);
     else
-        judge_fix(out, "run with `--cpus %d`, or others of %s", cpuset_last(cpus),
+        judge_fix(out, "run with `--cpus %d`, or others of %s", cpu_to_advise(cpus),
                   format_cpus(cpus).text);
 }
 

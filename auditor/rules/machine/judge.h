@@ -26,6 +26,9 @@ enum finding_status judge_skip(struct judgement *out);
 
 PRINTF_LIKE(2, 3) void judge_fix(struct judgement *out, const char *format, ...);
 
+/* One of `cpus` to pin to: a low one, which stays online when SMT is turned off, but not CPU 0. */
+int cpu_to_advise(const struct cpuset *cpus);
+
 /* Advises pinning the benchmark to `cpus`. */
 void judge_fix_pin(struct judgement *out, const struct cpuset *cpus);
 

@@ -124,8 +124,8 @@ const struct rule_case rule_cases[] = {
 
     {"cpu.isolation", FINDING_PASS, .says = "without timer ticks", .cpus = "3",
      .edits = {CPU_DIR "isolated=1,3", CPU_DIR "nohz_full=1,3"}},
-    {"cpu.isolation", FINDING_INFO, .says = "`isolcpus=1,3 nohz_full=1,3`, then `--cpus 3`"},
-    {"cpu.isolation", FINDING_INFO, .says = "--cpus 3",
+    {"cpu.isolation", FINDING_INFO, .says = "`isolcpus=1,3 nohz_full=1,3`, then `--cpus 1`"},
+    {"cpu.isolation", FINDING_INFO, .says = "--cpus 1",
      .edits = {CPU_DIR "isolated=1,3", CPU_DIR "nohz_full=1,3"}},
     {"cpu.isolation", FINDING_INFO, .says = "ticks and RCU callbacks still", .cpus = "3",
      .edits = {CPU_DIR "isolated=1,3"}},
@@ -334,6 +334,10 @@ const struct rule_case rule_cases[] = {
                "sys/devices/system/clocksource/clocksource0/available_clocksource=kvm-clock"}},
     {"system.hypervisor", FINDING_INFO, .says = "(qemu)", .bare = true,
      .edits = {"sys/class/dmi/id/sys_vendor=QEMU", "sys/class/dmi/id/product_name=Standard PC"}},
+    {"system.hypervisor", FINDING_INFO, .says = "(qemu)",
+     .edits = {"sys/class/dmi/id/product_name=QEMU"}},
+    {"system.hypervisor", FINDING_PASS, .says = "no sign",
+     .edits = {"sys/class/dmi/id/product_name=Google Compute Engine"}},
     {"system.hypervisor", FINDING_UNKNOWN, .says = "/sys", .bare = true},
 
     {"system.steal", FINDING_PASS, .says = "taken 1%",
