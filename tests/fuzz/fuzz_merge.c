@@ -1,6 +1,7 @@
 /*
  * A merged history's contents. Random bytes would only test SQLite's own checks, so the input is a
  * list of edits to the cells of a sound history. What is then merged must load and be shown.
+ * It mostly waits for the disk, so run it with TMPDIR=/dev/shm.
  */
 #include <sqlite3.h>
 #include <stdlib.h>
@@ -24,8 +25,7 @@ enum {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static char folder[] = "/tmp/benchvet-fuzz-XXXXXX";
-static char *source_path, *target_path;
+static char *folder, *source_path, *target_path;
 static unsigned char *sound;
 static sqlite3_int64 sound_size;
 static struct strlist updates;
@@ -56,6 +56,7 @@ static void set_up(void)
     AUTO(strbuf) struct strbuf script = {0};
     sqlite3 *db = NULL;
 
+    folder = xasprintf("%s/benchvet-fuzz-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
     require(mkdtemp(folder) && file_read(FIXTURE, 1 << 20, &script, NULL) == 0);
     source_path = xasprintf("%s/source.db", folder);
     target_path = xasprintf("%s/target.db", folder);
