@@ -11,15 +11,25 @@ enum {
     OPTION_WIDTH = 30,
 };
 
+/* Up to the next space, or through the next bar of a list of choices that no line can hold. */
+static int piece_length(const char *text, int room)
+{
+    const int word = (int)strcspn(text, " \n");
+    const int choice = (int)strcspn(text, "|") + 1;
+
+    return word > room && choice < word ? choice : word;
+}
+
 /* Prints `text` from `column` on, breaking it at spaces and starting new lines at `indent`. */
 static void print_wrapped(const char *text, int column, int indent)
 {
-    for (bool first = true; *text; first = false) {
-        int length = (int)strcspn(text, " \n");
+    for (const char *start = text; *text;) {
+        const bool joined = text > start && text[-1] == '|';
+        const int length = piece_length(text, joined ? 0 : PAGE_WIDTH - indent);
 
-        if (!first && column + 1 + length > PAGE_WIDTH)
+        if (text > start && column + !joined + length > PAGE_WIDTH)
             column = printf("\n%*s", indent, "") - 1;
-        else if (column > indent)
+        else if (column > indent && !joined)
             column += printf(" ");
         column += printf("%.*s", length, text);
         for (text += length; *text == ' ' || *text == '\n'; text++)
@@ -40,7 +50,7 @@ void help_print_overview(void)
          "  benchvet check                          is this machine fit to measure?\n"
          "  benchvet run 'sleep 0.1' 'sleep 0.2'    race two commands\n"
          "  benchvet wrap -- cargo bench            keep a harness's own numbers\n\n"
-         "`benchvet VERB --help` has the options and examples; `benchvet --version` the versions.");
+         "`benchvet VERB --help` has options and examples, and `man benchvet` the rest.");
 }
 
 static void print_option(const struct option_row *row)

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,8 +8,8 @@
 
 #include "cli/help.h"
 #include "cli/message.h"
+#include "cli/version.h"
 #include "core/text.h"
-#include "core/version.h"
 
 static const struct verb *find_verb(const char *name)
 {
@@ -29,6 +30,18 @@ static const struct verb *find_verb(const char *name)
     return NULL;
 }
 
+/* A reader that has left is no error. The errno of an earlier write is gone, so the pipe is asked.
+ */
+static int finish_output(struct error *err)
+{
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    const char *cause = fflush(stdout) == 0 ? "the disk may be full" : strerror(errno);
+
+    if (!ferror(stdout) || (poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP)))
+        return 0;
+    return error_set(err, EIO, "cannot write the output: %s", cause);
+}
+
 static int perform(const struct verb *verb, const struct strlist *arguments)
 {
     const int trouble = verb->passes_status ? EXIT_WRAPPER_TROUBLE : EXIT_TROUBLE;
@@ -39,21 +52,20 @@ static int perform(const struct verb *verb, const struct strlist *arguments)
         message("%s\nsee `benchvet %s --help`", err.message, verb->name);
         return trouble;
     }
-    if (call->invocation.help) {
-        help_print_verb(verb);
-        return EXIT_DONE;
-    }
 
-    int status = verb->main(&call->invocation, call->options, &err);
-    if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
-        status = error_errno(&err, "cannot write the output");
+    int status = EXIT_DONE;
+    if (call->invocation.help)
+        help_print_verb(verb);
+    else
+        status = verb->main(&call->invocation, call->options, &err);
+    if (status >= 0 && finish_output(&err) < 0)
+        status = -EIO;
     if (status < 0)
         message("%s", err.message);
     return status < 0 ? trouble : status;
 }
 
-/* A closed stream's number would go to the next file opened, and get what was meant for the user.
- */
+/* A closed stream's number would go to the next file opened, which would get the user's output. */
 static void mend_inheritance(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -72,7 +84,7 @@ int main(int argc, char **argv)
     /* Only the character set: numbers are read and written with a point in every locale. */
     setlocale(LC_CTYPE, "");
     if (text_equal(name, "--version") || text_equal(name, "-V")) {
-        puts("benchvet " BENCHVET_VERSION);
+        version_print();
         return EXIT_DONE;
     }
     if (help && argc < 3) {

@@ -26,7 +26,7 @@ static bool find_function(void *library, void *pointer, const char *name)
 
 #define FIND(library, name) find_function((library), &pfm.name, "pfm_" #name)
 
-static int load(struct error *err)
+int pfm_load(struct error *err)
 {
     if (pfm.ready)
         return 0;
@@ -57,7 +57,7 @@ int pfm_encode(const char *name, struct perf_event_attr *out, struct error *err)
     /* Names ignore case, and a model's own event would win over the generic one of that name. */
     AUTO_FREE char *generic = xasprintf("perf::%s", name);
     struct perf_event_attr attr;
-    int rc = load(err);
+    int rc = pfm_load(err);
 
     if (rc < 0)
         return rc;
@@ -91,7 +91,7 @@ static void visit_event(const char *pmu, int index, pfm_visitor *visit, void *co
 
 int pfm_visit_native(pfm_visitor *visit, void *context, struct error *err)
 {
-    const int rc = load(err);
+    const int rc = pfm_load(err);
 
     if (rc < 0)
         return rc;

@@ -8,6 +8,9 @@
 
 #include "core/error.h"
 
+/* Whether the library is there and starts. The functions below call it themselves. */
+int pfm_load(struct error *err);
+
 /* Fills `out` to count in user space and the kernel, unless the name has ":u" or ":k". */
 int pfm_encode(const char *name, struct perf_event_attr *out, struct error *err);
 
