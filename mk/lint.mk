@@ -3,7 +3,7 @@
 TREE := $(wildcard $(LAYERS) examples tests scripts packaging)
 C_FILES := $(sort $(shell find $(TREE) -name '*.[ch]'))
 scripts_for = $(shell grep -rlE -m1 '^\#!.*($1)$$' $(TREE) .ci --exclude='*.[ch]' --exclude='*.md' --exclude='*.py')
-SHELL_SCRIPTS = $(call scripts_for,\b(ba)?sh)
+SHELL_SCRIPTS = $(call scripts_for,\b(ba)?sh) packaging/completion/benchvet.bash
 PYTHON_SCRIPTS = $(call scripts_for,python3) $(shell find $(TREE) -name '*.py')
 
 lint: lint-format lint-includes lint-scripts lint-manual lint-tidy ## check style, includes, scripts and manual
@@ -26,8 +26,8 @@ lint-scripts:
 	    mypy --cache-dir $(BUILD)/mypy --disallow-untyped-defs --ignore-missing-imports \
 	        --no-error-summary $$script || exit; done
 
-lint-manual:
-	$(call say,MANDOC,man) $(if $(wildcard man/*.[1-8]),mandoc -T lint man/*.[1-8],true)
+lint-manual: manual
+	$(call say,MANDOC,man) mandoc -T lint $(BUILD)/man/*
 
 lint-tidy: $(patsubst %,$(BUILD)/lint/%.tidy,$(filter %.c,$(C_FILES)))
 

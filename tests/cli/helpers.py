@@ -1,5 +1,9 @@
-"""Small things that the tests of run, wrap and verify share."""
+"""Small things that the tests share."""
+import re
+import shutil
 from pathlib import Path
+
+import pytest
 
 ONCE = ("-w", 0, "-r", 1)
 
@@ -27,3 +31,12 @@ def alive(pid):
         return Path(f"/proc/{int(pid)}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except OSError:
         return False
+
+
+def verbs(benchvet):
+    """Those of the overview, which leaves the hidden ones out."""
+    return re.findall(r"^  ([a-z]+)  ", benchvet("--help").stdout.split("Start with:")[0], re.M)
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
