@@ -1,0 +1,227 @@
+#include "tui/board.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "auditor/history/select.h"
+#include "auditor/rules/audit.h"
+#include "core/clock.h"
+#include "core/text.h"
+#include "db/baselines.h"
+
+#define TICK_NS NS_PER_S
+#define YIELDING_TICK_NS (10 * NS_PER_S)
+
+/* A file's time is coarse, and is set before the transaction that changed it can be read. */
+#define SETTLING_NS (2 * NS_PER_S)
+
+enum {
+    AUDIT_TICKS = 2,
+    AUDIT_REST = 100, /* times the CPU time that an audit took, for machines of many CPUs */
+};
+
+bool board_is_yielding(const struct board *board)
+{
+    return board->locked && !board->holder.shared;
+}
+
+static int64_t tick_span_ns(const struct board *board)
+{
+    return board_is_yielding(board) ? YIELDING_TICK_NS : TICK_NS;
+}
+
+static int audit(struct board *board, struct error *err)
+{
+    const struct tui_request *request = board->request;
+    const struct audit_request what = {.sysroot = request->sysroot, .cpus = request->policy->cpus};
+    const int64_t now_ns = clock_monotonic_ns(), used_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    SCOPED(facts) facts = facts_new();
+    AUTO(findings) struct findings findings = {0};
+    const int rc = audit_machine(&what, facts, &findings, err);
+    const int64_t rest_ns = (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - used_ns) * AUDIT_REST;
+    const int64_t usual_ns = AUDIT_TICKS * tick_span_ns(board);
+
+    board->audit_at_ns = now_ns + (rest_ns > usual_ns ? rest_ns : usual_ns);
+    if (rc < 0)
+        return rc;
+    policy_apply(request->policy, &findings);
+    findings_sort(&findings);
+    facts_free(board->facts);
+    board->facts = TAKE(facts);
+    findings_clear(&board->findings);
+    findings_extend(&board->findings, &findings);
+    return 0;
+}
+
+int board_start(struct board *board, const struct tui_request *request, struct error *err)
+{
+    *board = (struct board){.request = request, .revision = 1, .depth = 1};
+
+    const int rc = sysroot_open(request->sysroot, &board->root, err);
+    return rc < 0 ? rc : audit(board, err);
+}
+
+void board_clear(struct board *board)
+{
+    sysroot_free(board->root);
+    facts_free(board->facts);
+    findings_clear(&board->findings);
+    free(board->choice.id);
+    free(board->choice.project);
+    free(board->choice.benchmark);
+    for (int side = 0; side < SIDE_COUNT; side++)
+        free(board->marks[side]);
+    trend_clear(&board->trend);
+    free(board->trend_project);
+    strbuf_clear(&board->search);
+    strbuf_clear(&board->baseline);
+    free(board->notice);
+}
+
+/* When it was last written; 0 if it is missing or empty, as the log of a mere reader is. */
+static int64_t written_ns(const char *path)
+{
+    struct stat file;
+
+    if (stat(path, &file) < 0 || !file.st_size)
+        return 0;
+    return file.st_ctim.tv_sec * NS_PER_S + file.st_ctim.tv_nsec;
+}
+
+static bool history_has_moved(struct board *board)
+{
+    AUTO_FREE char *real = realpath(board->request->history, NULL);
+    AUTO_FREE char *log = real ? xasprintf("%s-wal", real) : NULL;
+    const int64_t since_ns = board->history_looked_ns - SETTLING_NS;
+    const bool existed = board->history_existed;
+
+    board->history_looked_ns = clock_wall_ns();
+    board->history_existed = real != NULL;
+    return real ? !existed || written_ns(real) > since_ns || written_ns(log) > since_ns : existed;
+}
+
+void board_tick(struct board *board)
+{
+    const bool was_locked = board->locked;
+    struct error err;
+
+    board->locked = lock_peek(&board->holder);
+    /* A run that is killed changes no file, but frees the lock. */
+    if (history_has_moved(board) || board->locked != was_locked)
+        board->revision++;
+    if ((clock_monotonic_ns() >= board->audit_at_ns || (was_locked && !board->locked)) &&
+        audit(board, &err) < 0)
+        board_notice(board, TONE_BAD, "the audit is out of date: %s", err.message);
+    board->tick_at_ns = clock_monotonic_ns() + tick_span_ns(board);
+}
+
+void board_hurry(struct board *board)
+{
+    board->tick_at_ns = board->audit_at_ns = 0;
+    board->revision++;
+}
+
+enum screen_id board_screen(const struct board *board)
+{
+    return board->trail[board->depth - 1];
+}
+
+void board_go(struct board *board, enum screen_id screen)
+{
+    size_t place = 0;
+
+    while ((int)screen >= TAB_COUNT && place < board->depth && board->trail[place] != screen)
+        place++;
+    board->trail[place] = screen;
+    board->depth = place + 1;
+}
+
+void board_notice(struct board *board, enum tone tone, const char *format, ...)
+{
+    struct strbuf text = {0};
+    va_list args;
+
+    va_start(args, format);
+    strbuf_vprintf(&text, format, args);
+    va_end(args);
+    free(board->notice);
+    board->notice = strbuf_take(&text);
+    board->notice_tone = tone;
+}
+
+int board_open_history(const struct board *board, struct history **out, struct error *err)
+{
+    const int rc = history_open(board->request->history, HISTORY_READ, out, err);
+
+    if (rc == 0)
+        select_settle_abandoned(*out);
+    return rc;
+}
+
+void board_choose(struct board *board, const struct run *run, const char *benchmark)
+{
+    text_set(&board->choice.id, run->id);
+    text_set(&board->choice.project, run->project);
+    text_set(&board->choice.benchmark, benchmark);
+}
+
+int board_trend(struct board *board, struct error *err)
+{
+    const struct policy *policy = board->request->policy;
+    const struct run_filter filter = {.project = board->choice.project,
+                                      .benchmark = board->choice.benchmark};
+    SCOPED(history) history = NULL;
+
+    if (!filter.benchmark)
+        return error_set(err, ENOENT, "this run has no benchmark to follow");
+    if (board->trend_revision == board->revision &&
+        text_equal(board->trend.benchmark, filter.benchmark) &&
+        text_equal(board->trend_project, filter.project))
+        return 0;
+    trend_clear(&board->trend);
+
+    int rc = board_open_history(board, &history, err);
+    if (rc == 0)
+        rc = trend_load(history, &filter, BOARD_TREND_RUNS, &board->trend, err);
+    if (rc == 0)
+        rc = trend_find_changes(history, &board->trend,
+                                policy->has_threshold ? policy->threshold : THRESHOLD_DEFAULT, err);
+    board->trend_revision = rc == 0 ? board->revision : 0;
+    text_set(&board->trend_project, filter.project);
+    return rc;
+}
+
+void board_mark(struct board *board)
+{
+    char **marks = board->marks;
+
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        if (text_equal(marks[side], board->choice.id)) {
+            text_set(&marks[side], NULL);
+            return;
+        }
+    }
+    text_set(&marks[marks[SIDE_BASE] ? SIDE_CANDIDATE : SIDE_BASE], board->choice.id);
+    if (marks[SIDE_CANDIDATE])
+        board_notice(board, TONE_PLAIN, "two runs are marked; 4 compares them");
+    else
+        board_notice(board, TONE_PLAIN, "marked as the base; now mark the candidate");
+}
+
+void board_name_baseline(struct board *board, const char *name)
+{
+    AUTO(strlist) struct strlist ids = {0};
+    SCOPED(history) history = NULL;
+    struct error err;
+    int rc = history_open(board->request->history, HISTORY_WRITE_BRIEFLY, &history, &err);
+
+    strlist_add(&ids, board->choice.id);
+    if (rc == 0)
+        rc = baseline_set(history, board->choice.project, name, &ids, &err);
+    if (rc < 0)
+        board_notice(board, TONE_BAD, "%s", err.message);
+    else
+        board_notice(board, TONE_GOOD, "the baseline %s is run %.*s", name, RUN_ID_SHORT,
+                     board->choice.id);
+    board->revision++;
+}

@@ -1,0 +1,104 @@
+/* What the screens share: the machine, the history, and what the user has chosen. */
+#pragma once
+
+#include "auditor/history/trend.h"
+#include "auditor/run/lock.h"
+#include "core/strbuf.h"
+#include "probes/machine/sysroot.h"
+#include "reports/document.h"
+#include "tui/tui.h"
+
+enum screen_id {
+    SCREEN_AUDIT,
+    SCREEN_LIVE,
+    SCREEN_HISTORY,
+    SCREEN_COMPARE,
+    SCREEN_EVENTS,
+    SCREEN_RUN,
+    SCREEN_TREND,
+    SCREEN_HELP,
+    SCREEN_COUNT,
+};
+
+enum {
+    TAB_COUNT = SCREEN_RUN, /* the others open over a tab */
+    BOARD_TREND_RUNS = 1000,
+};
+
+enum side {
+    SIDE_BASE,
+    SIDE_CANDIDATE,
+    SIDE_COUNT,
+};
+
+enum prompt {
+    PROMPT_NONE,
+    PROMPT_SEARCH,
+    PROMPT_BASELINE,
+};
+
+/* The run and benchmark that keys act on. */
+struct choice {
+    char *id, *project;
+    char *benchmark; /* NULL if the run has none */
+};
+
+struct board {
+    const struct tui_request *request;
+    struct sysroot *root;
+    struct facts *facts;
+    struct findings findings; /* worst first */
+    bool locked;
+    struct lock_holder holder;
+    int64_t tick_at_ns, audit_at_ns; /* when each is next due, on the monotonic clock */
+
+    unsigned revision;         /* of the history: it grows whenever that may have changed */
+    int64_t history_looked_ns; /* since 1970 */
+    bool history_existed;
+    struct choice choice;
+    char *marks[SIDE_COUNT]; /* ids; NULL where none is marked */
+    struct trend trend;      /* see board_trend */
+    char *trend_project;
+    unsigned trend_revision;
+
+    enum screen_id trail[SCREEN_COUNT]; /* a tab, and what was opened over it */
+    size_t depth;
+    enum prompt prompt;
+    struct strbuf search, baseline;
+    char *notice; /* in place of the key bar, until the next key; may be NULL */
+    enum tone notice_tone;
+};
+
+/* Audits the machine. Fails as that does. Clear the board either way. */
+int board_start(struct board *board, const struct tui_request *request, struct error *err);
+void board_clear(struct board *board);
+
+/* Whether a benchmark holds the lock, so that the dashboard should stay out of its way. */
+bool board_is_yielding(const struct board *board);
+
+/* Looks at the lock and the history, audits if that is due, and sets the time of the next tick. */
+void board_tick(struct board *board);
+
+/* Has the next tick come now, and read everything again. */
+void board_hurry(struct board *board);
+
+enum screen_id board_screen(const struct board *board);
+
+/* A tab replaces the trail; any other screen is added to it, or returned to. */
+void board_go(struct board *board, enum screen_id screen);
+
+PRINTF_LIKE(3, 4) void board_notice(struct board *board, enum tone tone, const char *format, ...);
+
+/* For one reading: a handle that stayed open would miss a history that is created or replaced. */
+int board_open_history(const struct board *board, struct history **out, struct error *err);
+
+void board_choose(struct board *board, const struct run *run, const char *benchmark);
+
+/* The latest BOARD_TREND_RUNS runs of the chosen benchmark, with its changes, in `board->trend`. */
+int board_trend(struct board *board, struct error *err);
+
+/* Marks the chosen run as the base, else as the candidate; or unmarks it. */
+void board_mark(struct board *board);
+
+/* Makes `name` a baseline of the chosen run, and says how that went. */
+void board_name_baseline(struct board *board, const char *name);

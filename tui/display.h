@@ -1,0 +1,23 @@
+/* The terminal, through ncurses. From display_open on, any signal that ends or stops the process
+ * first gives the terminal back as it was. */
+#pragma once
+
+#include "core/error.h"
+#include "tui/draw/lines.h"
+#include "tui/input.h"
+
+struct display;
+
+/* Fails without a terminal on stdin and stdout, or with one that cannot move its cursor. */
+int display_open(bool unicode, bool color, struct display **out, struct error *err);
+void display_free(struct display *display);
+DEFINE_SCOPED(display);
+
+/* Empty lines of the terminal's size. */
+struct lines display_lines(const struct display *display);
+
+/* `afresh` also repaints what seems unchanged, in case another program wrote over it. */
+void display_show(struct display *display, const struct lines *lines, bool afresh);
+
+/* The next input (see enum input), waiting at most so long. */
+int display_read(struct display *display, int64_t patience_ns);

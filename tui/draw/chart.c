@@ -1,0 +1,254 @@
+#include "tui/draw/chart.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/label.h"
+#include "reports/render/terminal.h"
+#include "reports/wording.h"
+
+enum {
+    EIGHTHS = 8,
+    BAR_WIDTH_MAX = 6,
+    INTERVAL_WIDTH_MAX = 81,
+    VERDICT_WIDTH = sizeof "  inconclusive" - 1,
+};
+
+/* Where a column has several marks, the first of these is shown. */
+static const struct mark_look {
+    unsigned mark;
+    enum tone tone;
+    const char *unicode, *ascii, *meaning;
+} mark_looks[] = {
+    {MARK_CHANGE, TONE_WARN, "▲", "^", "change"},
+    {MARK_FAILED, TONE_BAD, "x", "x", "failed"},
+    {MARK_WARMUP, TONE_DIM, "w", "w", "warmup"},
+    {MARK_DISTURBED, TONE_WARN, "!", "!", "disturbed"},
+    {MARK_UNSETTLED, TONE_WARN, "u", "u", "unsettled"},
+};
+
+struct bar {
+    double value; /* NaN for a gap */
+    unsigned marks;
+    bool cursor;
+};
+
+const char *chart_bar(double fraction, int row, int rows)
+{
+    static const char *const levels[EIGHTHS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+
+    if (isnan(fraction))
+        return levels[0];
+
+    const int eighths = 1 + (int)lround(fmin(fmax(fraction, 0), 1) * (rows * EIGHTHS - 1));
+    return levels[clamp(eighths - (rows - 1 - row) * EIGHTHS, 0, EIGHTHS)];
+}
+
+static int text_width(const struct lines *out, const char *text)
+{
+    AUTO_FREE char *shown = terminal_text(text, out->unicode);
+
+    return (int)terminal_width(shown);
+}
+
+/* The mean and the marks of the points that fall to one of `count` bars. */
+static struct bar bar_at(const struct plot *plot, int index, int count, size_t cursor)
+{
+    const size_t first = index * plot->count / count, end = (index + 1) * plot->count / count;
+    const size_t pointed = cursor < plot->total ? cursor * plot->count / plot->total : end;
+    struct bar bar = {.cursor = pointed >= first && pointed < end};
+    double known = 0;
+
+    for (size_t i = first; i < end; i++) {
+        bar.marks |= plot->points[i].marks;
+        if (!isnan(plot->points[i].value))
+            bar.value += (plot->points[i].value - bar.value) / ++known;
+    }
+    bar.value = known > 0 ? bar.value : NAN;
+    return bar;
+}
+
+static const struct mark_look *look_of(unsigned marks)
+{
+    for (size_t i = 0; i < ARRAY_LEN(mark_looks); i++)
+        if (marks & mark_looks[i].mark)
+            return &mark_looks[i];
+    return NULL;
+}
+
+/* Continues the line with a text at each end of `width`, and one in the middle if there is room. */
+static void add_scale(struct lines *out, int width, const char *low, const char *middle,
+                      const char *high)
+{
+    const int start = lines_column(out), end = start + width - text_width(out, high);
+    const int centre = start + (width - text_width(out, middle)) / 2;
+
+    lines_add(out, TONE_DIM, "%s ", low);
+    if (centre >= lines_column(out) && centre + text_width(out, middle) < end) {
+        lines_pad(out, centre);
+        lines_add(out, TONE_DIM, "%s", middle);
+    }
+    lines_pad(out, end);
+    lines_add(out, TONE_DIM, "%s", high);
+}
+
+/* The height of a column of a histogram: a bin that is wider than a cell is repeated. */
+static double bin_at(const struct plot *plot, int column, int width)
+{
+    const int bins = clamp((int)plot->count, 1, width);
+
+    return bar_at(plot, column * bins / width, bins, CHART_NO_CURSOR).value;
+}
+
+void chart_histogram(struct lines *out, const struct plot *plot, int rows)
+{
+    const int width = out->width;
+    const int median = clamp((int)(plot_place(plot, plot->reference) * width), 0, width - 1);
+    const char *stroke = lines_glyph(out, "─", "-"), *pointer = lines_glyph(out, "┴", "+");
+    const size_t beyond = plot->below + plot->above;
+    double tallest = 0;
+
+    for (int column = 0; column < width; column++)
+        tallest = fmax(tallest, bin_at(plot, column, width));
+    for (int row = 0; row < rows; row++) {
+        lines_start(out);
+        for (int column = 0; column < width; column++) {
+            const double count = bin_at(plot, column, width);
+
+            lines_add(out, TONE_ACCENT, "%s",
+                      chart_bar(count > 0 ? count / tallest : NAN, row, rows));
+        }
+    }
+    lines_start(out);
+    lines_repeat(out, TONE_DIM, stroke, median);
+    lines_add(out, TONE_STRONG, "%s", pointer);
+    lines_repeat(out, TONE_DIM, stroke, width - median - 1);
+    lines_start(out);
+    add_scale(out, width, format_value(plot->range.low, plot->unit).text,
+              beyond ? label_printf("%zu beyond", beyond).text
+                     : label_printf("%s median", pointer).text,
+              format_value(plot->range.high, plot->unit).text);
+}
+
+struct series {
+    const struct plot *plot;
+    size_t cursor;
+    int margin; /* for the figures of the value axis */
+    int bars, width;
+};
+
+/* The column after a bar. */
+static int bar_end(const struct series *series, int index)
+{
+    return series->margin + 1 + (index + 1) * series->width / series->bars;
+}
+
+static void add_series_row(struct lines *out, const struct series *series, int row, int rows,
+                           const char *figure)
+{
+    lines_start(out);
+    lines_pad(out, series->margin - text_width(out, figure));
+    lines_add(out, TONE_DIM, "%s%s", figure, lines_glyph(out, *figure ? "┤" : "│", "|"));
+    for (int i = 0; i < series->bars; i++) {
+        const struct bar bar = bar_at(series->plot, i, series->bars, series->cursor);
+        const struct mark_look *look = look_of(bar.marks);
+        const double height = isnan(bar.value) ? NAN : plot_place(series->plot, bar.value);
+        const enum tone tone = look ? look->tone : TONE_ACCENT;
+
+        lines_repeat(out, bar.cursor ? TONE_STRONG : tone, chart_bar(height, row, rows),
+                     bar_end(series, i) - lines_column(out));
+    }
+}
+
+/* The axis with its marks, and what those mean. */
+static void add_series_frame(struct lines *out, const struct series *series)
+{
+    const char *stroke = lines_glyph(out, "─", "-"), *pointer = lines_glyph(out, "●", "o");
+    unsigned shown = 0;
+
+    lines_start(out);
+    lines_pad(out, series->margin);
+    lines_add(out, TONE_DIM, "%s", lines_glyph(out, "└", "+"));
+    for (int i = 0; i < series->bars; i++) {
+        const struct bar bar = bar_at(series->plot, i, series->bars, series->cursor);
+        const struct mark_look *look = look_of(bar.marks);
+
+        if (look)
+            lines_add(out, look->tone, "%s", lines_glyph(out, look->unicode, look->ascii));
+        if (bar.cursor && lines_column(out) < bar_end(series, i))
+            lines_add(out, TONE_STRONG, "%s", pointer);
+        lines_repeat(out, TONE_DIM, stroke, bar_end(series, i) - lines_column(out));
+        shown |= look ? look->mark : 0;
+    }
+    lines_start(out);
+    lines_pad(out, series->margin + 1);
+    for (size_t i = 0; i < ARRAY_LEN(mark_looks); i++) {
+        const struct mark_look *look = &mark_looks[i];
+
+        if (shown & look->mark) {
+            lines_add(out, look->tone, "%s", lines_glyph(out, look->unicode, look->ascii));
+            lines_add(out, TONE_DIM, " %s  ", look->meaning);
+        }
+    }
+    if (series->cursor < series->plot->total) {
+        lines_add(out, TONE_STRONG, "%s", pointer);
+        lines_add(out, TONE_DIM, " this run");
+    }
+}
+
+void chart_series(struct lines *out, const struct plot *plot, int rows, size_t cursor)
+{
+    const struct label high = format_value(plot->range.high, plot->unit);
+    const struct label low = format_value(plot->range.low, plot->unit);
+    struct series series = {.plot = plot, .cursor = cursor};
+
+    series.margin = (int)fmax(text_width(out, high.text), text_width(out, low.text));
+
+    const int room = clamp(out->width - series.margin - 1, 1, out->width);
+    series.bars = clamp((int)plot->count, 1, room);
+    series.width = clamp(series.bars * BAR_WIDTH_MAX, 1, room);
+    for (int row = 0; row < rows; row++)
+        add_series_row(out, &series, row, rows,
+                       row == 0          ? high.text
+                       : row == rows - 1 ? low.text
+                                         : "");
+    add_series_frame(out, &series);
+}
+
+void chart_intervals(struct lines *out, const struct table *table, size_t column)
+{
+    const struct plot_range range = table_interval(table, column)->range;
+    int names = 0;
+
+    for (size_t row = 0; row < table_row_count(table); row++)
+        if (table_at(table, row, column)->plot)
+            names = (int)fmax(names, text_width(out, table_at(table, row, 0)->text));
+    names = clamp(names, 1, out->width / 3);
+
+    /* Odd, so that "no change" has a cell of its own. */
+    const int width = clamp(out->width - names - VERDICT_WIDTH - 3, 3, INTERVAL_WIDTH_MAX) | 1;
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        const struct cell *cell = table_at(table, row, column);
+
+        if (!cell->plot)
+            continue;
+
+        AUTO_FREE char *name = terminal_text(table_at(table, row, 0)->text, out->unicode);
+        AUTO_FREE char *short_name = terminal_shorten(name, (size_t)names, out->unicode);
+        AUTO_FREE char *drawn = plot_text(cell->plot, (size_t)width, out->unicode);
+        lines_start(out);
+        lines_add(out, TONE_NAME, "%s", short_name);
+        lines_pad(out, names + 2);
+        lines_add(out, cell->tone, "%s  %s", drawn,
+                  table_at(table, row, table->column_count - 1)->text);
+    }
+    lines_start(out);
+    lines_pad(out, names + 2);
+    lines_repeat(out, TONE_DIM, lines_glyph(out, "─", "-"), width / 2);
+    lines_add(out, TONE_DIM, "%s", lines_glyph(out, "┴", "+"));
+    lines_repeat(out, TONE_DIM, lines_glyph(out, "─", "-"), width / 2);
+    lines_start(out);
+    lines_pad(out, names + 2);
+    add_scale(out, width, wording_change(range.low).text, "no change",
+              wording_change(range.high).text);
+}

@@ -1,0 +1,147 @@
+#include "tui/draw/layout.h"
+
+#include <string.h>
+
+#include "core/text.h"
+#include "reports/render/terminal.h"
+#include "tui/draw/chart.h"
+
+enum {
+    CHART_ROWS_MIN = 3,
+    CHART_ROWS_MAX = 14,
+    CHART_GAP = 3,
+    PAIRED_WIDTH_MIN = 70, /* for a histogram and a series side by side */
+    FOLDED_WIDTH_MIN = 60, /* below this nearly every row of a table would be folded */
+};
+
+/* The renderer spells out the escapes in users' text, so any that is left is one of its tones. */
+static void add_rendered(struct lines *out, const char *text, const struct text_style *style)
+{
+    enum tone tone = TONE_PLAIN;
+
+    lines_start(out);
+    while (*text) {
+        size_t length = strcspn(text, "\033");
+
+        if (length) {
+            lines_add(out, tone, "%.*s", (int)length, text);
+            text += length;
+            continue;
+        }
+        tone = TONE_COUNT - 1;
+        while (tone != TONE_PLAIN && !text_starts(text, terminal_color(tone, style)))
+            tone--;
+        text += strcspn(text, "m");
+        text += *text != '\0';
+    }
+}
+
+void layout_text(struct lines *out, const struct document *document)
+{
+    const struct text_style style = {(size_t)out->width, out->unicode, .color = true};
+    AUTO(strbuf) struct strbuf text = {0};
+
+    render_text(document, &style, &text);
+    for (char *rest = text.data; rest && *rest;)
+        add_rendered(out, strsep(&rest, "\n"), &style);
+}
+
+static void add_gap(struct lines *out)
+{
+    if (out->count && lines_column(out))
+        lines_start(out);
+}
+
+static void add_text(struct lines *out, const struct document *document, size_t first, size_t end)
+{
+    AUTO(lines) struct lines text = lines_like(out, out->width, out->height);
+
+    if (first == end)
+        return;
+    layout_text(&text, &(struct document){document->blocks + first, end - first});
+    add_gap(out);
+    for (int i = 0; i < text.count; i++) {
+        if (out->width >= FOLDED_WIDTH_MIN) {
+            lines_fold(out, &text.items[i]);
+        } else {
+            lines_start(out);
+            lines_add_line(out, &text.items[i], out->width);
+        }
+    }
+}
+
+static void add_chart(struct lines *out, const struct block *block)
+{
+    const int rows = clamp(out->height / 3, CHART_ROWS_MIN, CHART_ROWS_MAX);
+
+    lines_start(out);
+    lines_add(out, TONE_DIM, "%s", block->spans->text);
+    if (block->plot->kind == PLOT_HISTOGRAM)
+        chart_histogram(out, block->plot, rows);
+    else
+        chart_series(out, block->plot, rows, CHART_NO_CURSOR);
+}
+
+/* Gives the number of blocks that it drew. */
+static size_t add_charts(struct lines *out, const struct block *blocks, size_t count)
+{
+    AUTO(lines) struct lines left = lines_like(out, out->width * 2 / 5, out->height);
+    AUTO(lines)
+    struct lines right = lines_like(out, out->width - left.width - CHART_GAP, out->height);
+
+    add_gap(out);
+    if (count < 2 || blocks[1].kind != BLOCK_PLOT || out->width < PAIRED_WIDTH_MIN) {
+        add_chart(out, blocks);
+        return 1;
+    }
+    add_chart(&left, &blocks[0]);
+    add_chart(&right, &blocks[1]);
+    lines_beside(out, &left, CHART_GAP, &right);
+    return 2;
+}
+
+static bool find_intervals(const struct block *block, size_t *out_column)
+{
+    for (size_t i = 0; block->table && i < block->table->column_count; i++) {
+        if (table_interval(block->table, i)) {
+            *out_column = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void move_intervals(struct lines *out, struct table *table, size_t column)
+{
+    add_gap(out);
+    chart_intervals(out, table, column);
+    for (size_t i = column; i < table->cell_count; i += table->column_count) {
+        plot_free(TAKE(table->cells[i].plot));
+        text_set(&table->cells[i].text, "");
+    }
+}
+
+void layout_blocks(struct lines *out, struct document *document, size_t first, size_t end)
+{
+    size_t column;
+
+    for (size_t i = first; i < end; i++) {
+        const struct block *block = &document->blocks[i];
+
+        if (block->kind == BLOCK_PLOT) {
+            add_text(out, document, first, i);
+            first = i + add_charts(out, block, end - i);
+            i = first - 1;
+        } else if (find_intervals(block, &column)) {
+            add_text(out, document, first, i);
+            move_intervals(out, block->table, column);
+            first = i;
+        }
+    }
+    add_text(out, document, first, end);
+}
+
+void layout_document(struct lines *out, struct document *document)
+{
+    layout_blocks(out, document, 0, document->count);
+}

@@ -1,0 +1,103 @@
+/* The two marked runs, as `compare` judges them. */
+#include "auditor/history/compare.h"
+#include "reports/comparison_view.h"
+#include "tui/draw/layout.h"
+#include "tui/screen.h"
+
+struct compare_state {
+    struct run_comparison *comparison; /* NULL if there is none */
+    struct error error;
+    bool full;
+    struct pager pager;
+};
+
+static bool both_are_marked(const struct board *board)
+{
+    return board->marks[SIDE_BASE] && board->marks[SIDE_CANDIDATE];
+}
+
+static void compare_open(void *raw, struct board *board)
+{
+    struct compare_state *state = raw;
+    const struct policy *policy = board->request->policy;
+    struct criteria criteria = CRITERIA_DEFAULT;
+    SCOPED(history) history = NULL;
+
+    run_comparison_free(TAKE(state->comparison));
+    pager_reset(&state->pager);
+    if (policy->has_threshold)
+        criteria.threshold = policy->threshold;
+    if (both_are_marked(board) && board_open_history(board, &history, &state->error) == 0)
+        compare_selected(history, board->request->project, board->marks[SIDE_BASE],
+                         board->marks[SIDE_CANDIDATE], &criteria, &state->comparison,
+                         &state->error);
+}
+
+static void compare_input(void *raw, struct board *board, int input)
+{
+    struct compare_state *state = raw;
+    char *base = board->marks[SIDE_BASE];
+
+    if (input == 's' && both_are_marked(board)) {
+        board->marks[SIDE_BASE] = board->marks[SIDE_CANDIDATE];
+        board->marks[SIDE_CANDIDATE] = base;
+        compare_open(state, board);
+    } else if (input == 'a') {
+        state->full = !state->full;
+        state->pager.current = false;
+    }
+    pager_input(&state->pager, input);
+}
+
+static void lay_out(struct lines *out, const struct compare_state *state, const struct board *board)
+{
+    const struct comparison_view_options options = {.full = state->full};
+    SCOPED(document) document = document_new();
+
+    if (state->comparison) {
+        comparison_view_verdict(document, state->comparison, &options);
+        comparison_view_numbers(document, state->comparison, &options);
+        comparison_view_differences(document, state->comparison, &options);
+    } else if (both_are_marked(board)) {
+        document_paragraph(document, TONE_BAD, "%s", state->error.message);
+    } else {
+        document_paragraph(document, TONE_PLAIN,
+                           "mark two runs with Space in the history (3): first the base, then the "
+                           "candidate");
+    }
+    layout_document(out, document);
+}
+
+static void compare_draw(void *raw, struct board *board, struct lines *out)
+{
+    struct compare_state *state = raw;
+    const char *base = board->marks[SIDE_BASE], *candidate = board->marks[SIDE_CANDIDATE];
+    AUTO_FREE char *title = xasprintf("%.*s → %.*s", RUN_ID_SHORT, base ? base : "?", RUN_ID_SHORT,
+                                      candidate ? candidate : "?");
+
+    lines_rule(out, base || candidate ? title : "no run is marked");
+    if (pager_begin(&state->pager, out))
+        lay_out(&state->pager.content, state, board);
+    pager_draw(&state->pager, out);
+}
+
+static void compare_clear(void *raw)
+{
+    struct compare_state *state = raw;
+
+    run_comparison_free(state->comparison);
+    pager_clear(&state->pager);
+}
+
+const struct screen screen_compare = {
+    .title = "Compare",
+    .keys = {{"j/k", "scroll", "scroll to the evidence and the facts that differ"},
+             {"s", "swap", "swap the base and the candidate"},
+             {"a", "all metrics", "also show the metrics that did not change"}},
+    .legend = "The dot is the estimate, and the line through it the 95% interval.",
+    .state_size = sizeof(struct compare_state),
+    .open = compare_open,
+    .input = compare_input,
+    .draw = compare_draw,
+    .clear = compare_clear,
+};

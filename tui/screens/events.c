@@ -1,0 +1,134 @@
+/* The daemon's timeline, the newest first. */
+#include <string.h>
+
+#include "daemon/client.h"
+#include "reports/events_view.h"
+#include "tui/draw/layout.h"
+#include "tui/screen.h"
+
+enum {
+    ROWS_SHOWN = 500
+};
+
+struct events_state {
+    bool running; /* the daemon */
+    bool samples;
+    unsigned revision;
+    struct pager pager;
+};
+
+static void events_tick(void *raw, struct board *board)
+{
+    struct events_state *state = raw;
+    const bool running = daemon_is_running(board->request->history);
+
+    state->pager.current &= running == state->running && state->revision == board->revision;
+    state->running = running;
+    state->revision = board->revision;
+}
+
+static void events_open(void *raw, struct board *board)
+{
+    struct events_state *state = raw;
+
+    daemon_sync(board->request->history);
+    state->pager.current = false;
+    events_tick(state, board);
+}
+
+static void events_input(void *raw, struct board *board, int input)
+{
+    struct events_state *state = raw;
+
+    (void)board;
+    if (input == 's') {
+        state->samples = !state->samples;
+        pager_reset(&state->pager);
+    }
+    pager_input(&state->pager, input);
+}
+
+static void reverse(void *items, size_t count, size_t size)
+{
+    AUTO_FREE char *copy = xcalloc(count, size);
+
+    for (size_t i = 0; i < count; i++)
+        memcpy(copy + i * size, (char *)items + (count - 1 - i) * size, size);
+    if (count)
+        memcpy(items, copy, count * size);
+}
+
+static int add_timeline(struct document *document, const struct board *board, bool of_samples,
+                        struct error *err)
+{
+    const struct timeline_filter filter = {.limit = ROWS_SHOWN};
+    AUTO(events) struct events events = {0};
+    AUTO(machine_samples) struct machine_samples samples = {0};
+    SCOPED(history) history = NULL;
+    int rc = board_open_history(board, &history, err);
+
+    if (rc == 0)
+        rc = of_samples ? timeline_samples(history, &filter, &samples, err)
+                        : timeline_events(history, &filter, &events, err);
+    if (rc < 0)
+        return rc;
+    reverse(events.items, events.count, sizeof *events.items);
+    reverse(samples.items, samples.count, sizeof *samples.items);
+    if (events.count)
+        events_view(document, &events);
+    else if (samples.count)
+        machine_samples_view(document, &samples);
+    else
+        document_paragraph(document, TONE_DIM, "no %s yet", of_samples ? "samples" : "events");
+    if (events.count + samples.count == ROWS_SHOWN)
+        document_paragraph(document, TONE_DIM, "the newest %d; `benchvet events` has the others",
+                           ROWS_SHOWN);
+    return 0;
+}
+
+static void lay_out(struct lines *out, const struct events_state *state, const struct board *board)
+{
+    SCOPED(document) document = document_new();
+    struct error err;
+
+    if (state->running) {
+        document_line(document, TONE_GOOD, "the daemon is running");
+    } else {
+        document_line(document, TONE_WARN, "no daemon is running");
+        document_append(document, TONE_PLAIN,
+                        "; `benchvet daemon start` records each change of a setting from then on, "
+                        "and needs no root");
+    }
+    if (add_timeline(document, board, state->samples, &err) < 0)
+        document_paragraph(document, TONE_BAD, "%s", err.message);
+    layout_document(out, document);
+}
+
+static void events_draw(void *raw, struct board *board, struct lines *out)
+{
+    struct events_state *state = raw;
+
+    lines_rule(out, state->samples ? "samples, newest first" : "events, newest first");
+    if (pager_begin(&state->pager, out))
+        lay_out(&state->pager.content, state, board);
+    pager_draw(&state->pager, out);
+}
+
+static void events_state_clear(void *raw)
+{
+    struct events_state *state = raw;
+
+    pager_clear(&state->pager);
+}
+
+const struct screen screen_events = {
+    .title = "Events",
+    .keys = {{"j/k", "scroll", "scroll back in time"},
+             {"s", "samples", "list the samples of load, clock and pressure, or the events"}},
+    .state_size = sizeof(struct events_state),
+    .open = events_open,
+    .tick = events_tick,
+    .input = events_input,
+    .draw = events_draw,
+    .clear = events_state_clear,
+};

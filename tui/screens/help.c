@@ -1,0 +1,69 @@
+/* Every key, those of the screen underneath first. */
+#include "tui/draw/layout.h"
+#include "tui/screen.h"
+
+static const struct screen everywhere = {
+    .title = "Everywhere",
+    .keys = {{"1 to 5", NULL, "go to a screen; Tab and Shift-Tab go to the next and the previous"},
+             {"arrows", NULL, "move; also h, j, k and l"},
+             {"PgUp PgDn", NULL, "move by a page; also Ctrl-B and Ctrl-F"},
+             {"Home End", NULL, "go to the top or the bottom; also g and G"},
+             {"Esc", NULL, "go back"},
+             {"r", NULL, "refresh now; also Ctrl-L"},
+             {"?", NULL, "this help; also F1"},
+             {"q", NULL, "quit"}},
+};
+
+static void help_open(void *pager, struct board *board)
+{
+    (void)board;
+    pager_reset(pager);
+}
+
+static void help_input(void *pager, struct board *board, int input)
+{
+    (void)board;
+    pager_input(pager, input);
+}
+
+static void add_screen(struct document *document, const struct screen *screen)
+{
+    document_heading(document, "%s", screen->title);
+    for (const struct key_hint *hint = screen->keys; hint->key; hint++)
+        document_field(document, hint->key, TONE_PLAIN, "%s", hint->help);
+    if (screen->legend)
+        document_line(document, TONE_DIM, "%s", screen->legend);
+}
+
+static void help_draw(void *raw, struct board *board, struct lines *out)
+{
+    struct pager *pager = raw;
+    const int underneath = board->trail[board->depth - 2];
+    SCOPED(document) document = document_new();
+
+    lines_rule(out, "keys");
+    if (pager_begin(pager, out)) {
+        add_screen(document, screens[underneath]);
+        add_screen(document, &everywhere);
+        for (int id = 0; id < SCREEN_HELP; id++)
+            if (id != underneath)
+                add_screen(document, screens[id]);
+        layout_document(&pager->content, document);
+    }
+    pager_draw(pager, out);
+}
+
+static void help_clear(void *pager)
+{
+    pager_clear(pager);
+}
+
+const struct screen screen_help = {
+    .title = "Help",
+    .keys = {{"j/k", "scroll", "scroll"}},
+    .state_size = sizeof(struct pager),
+    .open = help_open,
+    .input = help_input,
+    .draw = help_draw,
+    .clear = help_clear,
+};

@@ -1,0 +1,254 @@
+/* The machine now: its CPUs, the noise of the last minutes, and who makes it. */
+#include <math.h>
+#include <string.h>
+
+#include "core/clock.h"
+#include "core/label.h"
+#include "core/text.h"
+#include "tui/draw/chart.h"
+#include "tui/draw/cpus.h"
+#include "tui/screen.h"
+
+#define FIRST_SPAN_NS (250 * NS_PER_MS)
+#define SHARE_SHOWN_MIN 0.005
+
+enum {
+    READINGS_KEPT = 300,
+    GAUGE_ROWS_MAX = 3,
+    GAUGE_NAME_WIDTH = sizeof " memory pressure",
+    GAUGE_FIGURE_WIDTH = sizeof "100.0%",
+    BUSIEST_WIDTH = 24,
+    BESIDE_WIDTH_MIN = 60,
+    CPU_ROWS_MIN = 3,
+};
+
+#define READING(field) offsetof(struct live_reading, field)
+
+static const struct gauge {
+    const char *name;
+    size_t offset;      /* of a double in a reading */
+    bool celsius;       /* else a fraction */
+    double bottom, top; /* the sparkline's least range, so that a trifle looks like one */
+} gauges[] = {
+    {"load", READING(load), .top = 1},
+    {"temperature", READING(temperature_c), .celsius = true, .bottom = 20, .top = 100},
+    {"steal", READING(steal), .top = 0.05},
+    {"jitter", READING(jitter), .top = 0.05},
+    {"CPU pressure", READING(pressure[PRESSURE_CPU]), .top = 0.1},
+    {"memory pressure", READING(pressure[PRESSURE_MEMORY]), .top = 0.1},
+    {"I/O pressure", READING(pressure[PRESSURE_IO]), .top = 0.1},
+};
+
+enum {
+    GAUGE_COUNT = ARRAY_LEN(gauges)
+};
+
+enum folding {
+    FOLD_IF_NEEDED,
+    FOLD_ALWAYS,
+    FOLD_NEVER,
+};
+
+struct live_state {
+    struct live_sampler *sampler;
+    struct live_reading reading;
+    double past[GAUGE_COUNT][READINGS_KEPT]; /* the newest first */
+    int kept;
+    enum folding folding;
+    bool folded; /* as last drawn */
+    struct pager cpus;
+};
+
+static void live_open(void *raw, struct board *board)
+{
+    struct live_state *state = raw;
+
+    live_sampler_free(state->sampler);
+    state->sampler = live_sampler_new(board->root, LIVE_PROCESSES);
+    if (!state->reading.cpu_count) {
+        /* Only to list the CPUs: no time has passed for a load. */
+        SCOPED(live_sampler) lister = live_sampler_new(board->root, 0);
+
+        live_sample(lister, LIVE_FREQUENCY, &state->reading);
+    }
+    board->tick_at_ns = clock_monotonic_ns() + FIRST_SPAN_NS;
+}
+
+static void live_tick(void *raw, struct board *board)
+{
+    struct live_state *state = raw;
+    const unsigned spin = board_is_yielding(board) ? 0 : LIVE_JITTER;
+
+    live_sample(state->sampler, LIVE_FREQUENCY | LIVE_TEMPERATURE | LIVE_PROCESSES | spin,
+                &state->reading);
+    for (size_t i = 0; i < GAUGE_COUNT; i++) {
+        double *past = state->past[i];
+
+        memmove(past + 1, past, (READINGS_KEPT - 1) * sizeof *past);
+        memcpy(past, (const char *)&state->reading + gauges[i].offset, sizeof *past);
+    }
+    state->kept += state->kept < READINGS_KEPT;
+}
+
+static void live_input(void *raw, struct board *board, int input)
+{
+    struct live_state *state = raw;
+
+    (void)board;
+    if (input == 'f') {
+        state->folding = state->folded ? FOLD_NEVER : FOLD_ALWAYS;
+        state->folded = !state->folded;
+        pager_reset(&state->cpus);
+    }
+    pager_input(&state->cpus, input);
+}
+
+static void draw_lock(struct lines *out, const struct board *board)
+{
+    AUTO_FREE char *holder = board->locked ? lock_holder_describe(&board->holder) : NULL;
+    AUTO(lines) struct lines text = lines_like(out, out->width - (int)sizeof "lock ", 2);
+    AUTO(lines) struct lines key = lines_like(out, (int)sizeof "lock", 1);
+
+    lines_start(&key);
+    lines_add(&key, TONE_DIM, " lock");
+    if (holder)
+        screen_say(&text, TONE_WARN, "%s by %s", board->holder.shared ? "shared" : "held", holder);
+    else
+        screen_say(&text, TONE_GOOD, "free");
+    lines_beside(out, &key, 1, &text);
+}
+
+static void draw_cpus(struct lines *out, struct live_state *state, const struct facts *facts)
+{
+    AUTO(cpu_table) struct cpu_table table = {0};
+    struct lines *content = &state->cpus.content;
+    const size_t count = state->reading.cpu_count;
+
+    cpu_table_load(&table, facts);
+    lines_rule(out, label_printf("%zu CPU%s", count, text_plural(count)).text);
+    state->cpus.current = false;
+    pager_begin(&state->cpus, out);
+    cpus_list(content, &state->reading, &table);
+    state->folded = state->folding == FOLD_IF_NEEDED ? content->count > content->height
+                                                     : state->folding == FOLD_ALWAYS;
+    if (state->folded) {
+        lines_clear(content);
+        cpus_fold(content, &state->reading, &table);
+    }
+    pager_draw(&state->cpus, out);
+}
+
+static struct label gauge_figure(const struct gauge *gauge, double value)
+{
+    if (isnan(value))
+        return label_printf("n/a");
+    return gauge->celsius ? label_printf("%.0f C", value) : label_printf("%.1f%%", value * 100);
+}
+
+/* The newest reading is at the right. */
+static void draw_gauge(struct lines *out, const struct live_state *state, size_t index, int rows)
+{
+    const struct gauge *gauge = &gauges[index];
+    const double *past = state->past[index], now = state->kept ? past[0] : NAN;
+    const int left = GAUGE_NAME_WIDTH + GAUGE_FIGURE_WIDTH, room = out->width - left;
+    double peak = NAN;
+
+    for (int age = 0; age < state->kept && age < room; age++)
+        peak = fmax(peak, past[age]);
+    for (int row = isnan(peak) ? rows - 1 : 0; row < rows; row++) {
+        lines_start(out);
+        if (row == rows - 1) {
+            lines_add(out, TONE_DIM, " %-*s", GAUGE_NAME_WIDTH - 1, gauge->name);
+            lines_add(out, isnan(now) ? TONE_DIM : TONE_STRONG, "%*s", GAUGE_FIGURE_WIDTH - 1,
+                      gauge_figure(gauge, now).text);
+        }
+        lines_pad(out, left);
+        for (int age = room - 1; age >= 0 && !isnan(peak); age--) {
+            const double value = age < state->kept ? past[age] : NAN;
+            const double span = fmax(peak, gauge->top) - gauge->bottom;
+
+            if (isnan(value) && row == rows - 1)
+                lines_add(out, TONE_DIM, "%s", lines_glyph(out, "·", " "));
+            else
+                lines_add(out, TONE_ACCENT, "%s",
+                          chart_bar((value - gauge->bottom) / span, row, rows));
+        }
+    }
+}
+
+static void draw_gauges(struct lines *out, const struct live_state *state)
+{
+    const int rows = clamp((out->height - 1) / GAUGE_COUNT, 1, GAUGE_ROWS_MAX);
+
+    lines_rule(out, "noise");
+    for (size_t i = 0; i < GAUGE_COUNT; i++)
+        draw_gauge(out, state, i, rows);
+}
+
+static void draw_busiest(struct lines *out, const struct live_reading *reading)
+{
+    const struct process_usage *usage = &reading->processes;
+    const int before = out->count + 1;
+
+    lines_rule(out, "busiest processes");
+    for (size_t i = 0; i < usage->count && lines_left(out); i++) {
+        const double share = (double)usage->busiest[i].cpu_ns / (double)reading->span_ns;
+
+        if (share < SHARE_SHOWN_MIN)
+            break;
+        lines_start(out);
+        lines_add(out, TONE_STRONG, "%5.0f%%", share * 100);
+        lines_add(out, TONE_PLAIN, " %s", usage->busiest[i].name);
+    }
+    if (out->count == before) {
+        lines_start(out);
+        lines_add(out, TONE_DIM, "  %s", reading->has_processes ? "none" : "n/a");
+    }
+}
+
+static void live_draw(void *raw, struct board *board, struct lines *out)
+{
+    struct live_state *state = raw;
+
+    draw_lock(out, board);
+
+    const int spare = lines_left(out) - GAUGE_COUNT - 1;
+    AUTO(lines) struct lines cpus = lines_like(out, out->width, clamp(spare, CPU_ROWS_MIN, spare));
+    draw_cpus(&cpus, state, board->facts);
+    lines_extend(out, &cpus, 0, cpus.count);
+    if (out->width < BESIDE_WIDTH_MIN) {
+        draw_gauges(out, state);
+        draw_busiest(out, &state->reading);
+        return;
+    }
+
+    const int width = clamp(out->width / 5, BUSIEST_WIDTH, out->width);
+    AUTO(lines) struct lines left = lines_like(out, out->width - width - 1, lines_left(out));
+    AUTO(lines) struct lines right = lines_like(out, width, lines_left(out));
+    draw_gauges(&left, state);
+    draw_busiest(&right, &state->reading);
+    lines_beside(out, &left, 1, &right);
+}
+
+static void live_clear(void *raw)
+{
+    struct live_state *state = raw;
+
+    live_sampler_free(state->sampler);
+    live_reading_clear(&state->reading);
+    pager_clear(&state->cpus);
+}
+
+const struct screen screen_live = {
+    .title = "Live",
+    .keys = {{"f", "fold", "show each CPU as a row, or as one cell whose height is its load"},
+             {"j/k", "scroll", "scroll the CPUs"}},
+    .legend = "Cores are P (performance), M (medium), E (efficiency) or LP (low-power). Jitter is "
+              "the share of its time that a busy loop lost; it is not measured during a benchmark.",
+    .state_size = sizeof(struct live_state),
+    .open = live_open,
+    .tick = live_tick,
+    .input = live_input,
+    .draw = live_draw,
+    .clear = live_clear,
+};
