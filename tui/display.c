@@ -122,8 +122,9 @@ int display_open(bool unicode, bool color, struct display **out, struct error *e
     sigaddset(&resizing, SIGWINCH);
     sigprocmask(SIG_BLOCK, &resizing, &display->mask);
     catch_signals(); /* first: ncurses takes the signals that have no handler yet */
-    use_env(FALSE);  /* an exported COLUMNS would outlast every resize */
-    use_tioctl(TRUE);
+    /* ncurses would keep to these through every resize. */
+    unsetenv("LINES");
+    unsetenv("COLUMNS");
     display->screen = newterm(NULL, stdout, stdin);
     if (!display->screen || !tigetstr("cup"))
         return error_set(err, ENOTTY,

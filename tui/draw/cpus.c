@@ -23,7 +23,8 @@ enum {
 
 /* The widths of what follows a CPU's number; 0 for what this machine does not tell. */
 struct shape {
-    int meter, frequency, governor, core;
+    int meter, frequency, governor, isolated, core;
+    int spare; /* negative if it does not fit */
     bool brief;
 };
 
@@ -57,20 +58,24 @@ static int widest_value(const struct cpu_map *map, const char *title)
 }
 
 /* The meter gets what the rest leaves of `width`. */
-static struct shape shape_for(const struct live_reading *reading, const struct cpu_table *table,
-                              int width, bool brief)
+static struct shape shape_for(const struct cpu_scene *scene, int width, bool brief)
 {
     struct shape shape = {
-        .frequency = isnan(reading->frequency_khz) ? 0 : (int)sizeof "0.00",
-        .governor = table->governors.count ? widest_value(&table->governors, "governor") : 0,
+        .frequency = isnan(scene->reading->frequency_khz) ? 0 : (int)sizeof "0.00",
+        .governor =
+            scene->table.governors.count ? widest_value(&scene->table.governors, "governor") : 0,
+        .isolated = brief ? (int)sizeof "iso" : (int)sizeof "isolated",
         .brief = brief,
     };
 
-    if (table->core_types.count > 1)
-        shape.core = brief ? (int)sizeof "core" : widest_value(&table->core_types, "core");
-    shape.meter = width - NUMBER_WIDTH - (int)sizeof "100%" - shape.frequency - shape.governor -
-                  (int)(brief ? sizeof "iso" : sizeof "isolated") - shape.core;
-    shape.meter = clamp(shape.meter, 0, METER_WIDTH_MAX);
+    if (scene->table.core_types.count > 1)
+        shape.core = brief ? (int)sizeof "core" : widest_value(&scene->table.core_types, "core");
+    shape.spare = width - NUMBER_WIDTH - (int)sizeof "100%" - shape.frequency - shape.governor -
+                  shape.isolated - shape.core;
+    if (!scene->still) {
+        shape.meter = clamp(shape.spare, 0, METER_WIDTH_MAX);
+        shape.spare -= brief ? METER_WIDTH_MIN : 2 * METER_WIDTH_MIN;
+    }
     return shape;
 }
 
@@ -85,15 +90,15 @@ static void add_titles(struct lines *out, const struct shape *shape)
     lines_add(out, TONE_DIM, "CPU %*s load", shape->meter, "");
     add_field(out, shape->frequency, TONE_DIM, " GHz");
     add_field(out, shape->governor, TONE_DIM, "governor");
-    lines_add(out, TONE_DIM, "%s", shape->brief ? " iso" : " isolated");
+    add_field(out, shape->isolated, TONE_DIM, shape->brief ? "iso" : "isolated");
     add_field(out, shape->core, TONE_DIM, "core");
 }
 
 static void add_cpu(struct lines *out, const struct shape *shape, const struct live_cpu *cpu,
-                    const struct cpu_table *table)
+                    const struct cpu_scene *scene)
 {
     const int filled = isnan(cpu->load) ? 0 : (int)lround(cpu->load * shape->meter);
-    const bool isolated = cpuset_has(&table->isolated, cpu->cpu);
+    const bool isolated = cpuset_has(&scene->table.isolated, cpu->cpu);
 
     lines_add(out, TONE_ACCENT, "%*d ", NUMBER_WIDTH - 1, cpu->cpu);
     lines_repeat(out, load_tone(cpu->load), lines_glyph(out, "■", "|"), filled);
@@ -103,11 +108,13 @@ static void add_cpu(struct lines *out, const struct shape *shape, const struct l
               isnan(cpu->frequency_khz)
                   ? " n/a"
                   : label_printf("%.2f", cpu->frequency_khz / KHZ_PER_GHZ).text);
-    add_field(out, shape->governor, TONE_PLAIN, cpu_map_value(&table->governors, cpu->cpu));
-    add_field(out, shape->brief ? sizeof "iso" : sizeof "isolated",
-              isolated ? TONE_STRONG : TONE_DIM, isolated ? "yes" : "no");
+    add_field(out, shape->governor, TONE_PLAIN, cpu_map_value(&scene->table.governors, cpu->cpu));
+    add_field(out, shape->isolated, isolated ? TONE_STRONG : TONE_DIM,
+              isolated                 ? "yes"
+              : scene->isolation_known ? "no"
+                                       : "n/a");
     add_field(out, shape->core, TONE_PLAIN,
-              core_words(cpu_map_value(&table->core_types, cpu->cpu), shape->brief));
+              core_words(cpu_map_value(&scene->table.core_types, cpu->cpu), shape->brief));
 }
 
 static int column_width(const struct lines *out, int columns)
@@ -115,19 +122,19 @@ static int column_width(const struct lines *out, int columns)
     return (out->width + COLUMN_GAP) / columns - COLUMN_GAP;
 }
 
-void cpus_list(struct lines *out, const struct live_reading *reading, const struct cpu_table *table)
+void cpus_list(struct lines *out, const struct cpu_scene *scene)
 {
-    const int count = (int)reading->cpu_count;
+    const int count = (int)scene->reading->cpu_count;
     int columns = 1;
 
     while (columns < count && columns * (out->height - 1) < count &&
-           shape_for(reading, table, column_width(out, columns + 1), true).meter >= METER_WIDTH_MIN)
+           shape_for(scene, column_width(out, columns + 1), true).spare >= 0)
         columns++;
 
     const int width = column_width(out, columns), rows = (count + columns - 1) / columns;
-    struct shape shape = shape_for(reading, table, width, false);
-    if (shape.meter < 2 * METER_WIDTH_MIN)
-        shape = shape_for(reading, table, width, true);
+    struct shape shape = shape_for(scene, width, false);
+    if (shape.spare < 0)
+        shape = shape_for(scene, width, true);
     for (int row = -1; row < rows; row++) {
         lines_start(out);
         for (int column = 0; column * rows + clamp(row, 0, rows) < count; column++) {
@@ -135,56 +142,69 @@ void cpus_list(struct lines *out, const struct live_reading *reading, const stru
             if (row < 0)
                 add_titles(out, &shape);
             else
-                add_cpu(out, &shape, &reading->cpus[column * rows + row], table);
+                add_cpu(out, &shape, &scene->reading->cpus[column * rows + row], scene);
         }
     }
 }
 
-static void group_alike(const struct live_reading *reading, const struct cpu_table *table,
-                        struct cpu_map *out)
+static void group_alike(const struct cpu_scene *scene, struct cpu_map *out)
 {
-    for (size_t i = 0; i < reading->cpu_count; i++) {
-        const int cpu = reading->cpus[i].cpu;
-        const char *governor = cpu_map_value(&table->governors, cpu);
-        const char *core = core_words(cpu_map_value(&table->core_types, cpu), false);
-        AUTO_FREE char *words = xasprintf(
-            "%s%s%s%s%s", core, *core ? " cores, " : "", governor ? governor : "",
-            governor ? ", " : "", cpuset_has(&table->isolated, cpu) ? "isolated" : "not isolated");
+    for (size_t i = 0; i < scene->reading->cpu_count; i++) {
+        const int cpu = scene->reading->cpus[i].cpu;
+        const char *governor = cpu_map_value(&scene->table.governors, cpu);
+        const char *core = core_words(cpu_map_value(&scene->table.core_types, cpu), false);
+        AUTO_FREE char *words = xasprintf("%s%s%s%s%s", core, *core ? " cores, " : "",
+                                          governor ? governor : "", governor ? ", " : "",
+                                          cpuset_has(&scene->table.isolated, cpu) ? "isolated"
+                                          : scene->isolation_known                ? "not isolated"
+                                                                   : "isolation unknown");
 
         cpu_map_add_cpu(out, words, cpu);
     }
 }
 
-static void add_group_title(struct lines *out, const struct live_reading *reading,
+static void add_group_title(struct lines *out, const struct cpu_scene *scene,
                             const struct cpu_group *group)
 {
     double load = 0, slowest = NAN, fastest = NAN;
 
-    for (size_t i = 0; i < reading->cpu_count; i++) {
-        if (!cpuset_has(&group->cpus, reading->cpus[i].cpu))
+    for (size_t i = 0; i < scene->reading->cpu_count; i++) {
+        if (!cpuset_has(&group->cpus, scene->reading->cpus[i].cpu))
             continue;
-        load += reading->cpus[i].load;
-        slowest = fmin(slowest, reading->cpus[i].frequency_khz / KHZ_PER_GHZ);
-        fastest = fmax(fastest, reading->cpus[i].frequency_khz / KHZ_PER_GHZ);
+        load += scene->reading->cpus[i].load;
+        slowest = fmin(slowest, scene->reading->cpus[i].frequency_khz / KHZ_PER_GHZ);
+        fastest = fmax(fastest, scene->reading->cpus[i].frequency_khz / KHZ_PER_GHZ);
     }
     lines_start(out);
     lines_add(out, TONE_STRONG, "%s", format_cpus(&group->cpus).text);
     lines_add(out, TONE_PLAIN, "  %s", group->value);
     if (!isnan(load))
         lines_add(out, TONE_PLAIN, ", load %s", load_words(load / cpuset_count(&group->cpus)).text);
-    if (!isnan(slowest))
+    if (slowest < fastest)
         lines_add(out, TONE_PLAIN, ", %.2f to %.2f GHz", slowest, fastest);
+    else if (!isnan(slowest))
+        lines_add(out, TONE_PLAIN, ", %.2f GHz", slowest);
 }
 
-static void add_group_cells(struct lines *out, const struct live_reading *reading,
-                            const struct cpuset *cpus)
+static void add_cell(struct lines *out, const struct live_cpu *cpu, double fastest_khz)
+{
+    if (!isnan(cpu->load))
+        lines_add(out, load_tone(cpu->load), "%s", chart_bar(cpu->load, 0, 1));
+    else if (!isnan(cpu->frequency_khz / fastest_khz))
+        lines_add(out, TONE_ACCENT, "%s", chart_bar(cpu->frequency_khz / fastest_khz, 0, 1));
+    else
+        lines_add(out, TONE_DIM, "%s", lines_glyph(out, "·", "?"));
+}
+
+static void add_group_cells(struct lines *out, const struct cpu_scene *scene,
+                            const struct cpuset *cpus, double fastest_khz)
 {
     int per_row = CELLS_A_BLOCK, drawn = 0;
 
     while (NUMBER_WIDTH + 2 * (per_row + per_row / CELLS_A_BLOCK) <= out->width)
         per_row *= 2;
-    for (size_t i = 0; i < reading->cpu_count; i++) {
-        const struct live_cpu *cpu = &reading->cpus[i];
+    for (size_t i = 0; i < scene->reading->cpu_count; i++) {
+        const struct live_cpu *cpu = &scene->reading->cpus[i];
 
         if (!cpuset_has(cpus, cpu->cpu))
             continue;
@@ -193,20 +213,20 @@ static void add_group_cells(struct lines *out, const struct live_reading *readin
             lines_add(out, TONE_ACCENT, "%*d", NUMBER_WIDTH, cpu->cpu);
         }
         lines_repeat(out, TONE_PLAIN, " ", drawn++ % CELLS_A_BLOCK == 0);
-        if (isnan(cpu->load))
-            lines_add(out, TONE_DIM, "%s", lines_glyph(out, "·", "?"));
-        else
-            lines_add(out, load_tone(cpu->load), "%s", chart_bar(cpu->load, 0, 1));
+        add_cell(out, cpu, fastest_khz);
     }
 }
 
-void cpus_fold(struct lines *out, const struct live_reading *reading, const struct cpu_table *table)
+void cpus_fold(struct lines *out, const struct cpu_scene *scene)
 {
     AUTO(cpu_map) struct cpu_map groups = {0};
+    double fastest_khz = NAN;
 
-    group_alike(reading, table, &groups);
+    for (size_t i = 0; scene->still && i < scene->reading->cpu_count; i++)
+        fastest_khz = fmax(fastest_khz, scene->reading->cpus[i].frequency_khz);
+    group_alike(scene, &groups);
     for (size_t i = 0; i < groups.count; i++) {
-        add_group_title(out, reading, &groups.groups[i]);
-        add_group_cells(out, reading, &groups.groups[i].cpus);
+        add_group_title(out, scene, &groups.groups[i]);
+        add_group_cells(out, scene, &groups.groups[i].cpus, fastest_khz);
     }
 }

@@ -14,7 +14,7 @@
 
 enum {
     READINGS_KEPT = 300,
-    GAUGE_ROWS_MAX = 3,
+    GAUGE_ROWS_MAX = 5,
     GAUGE_NAME_WIDTH = sizeof " memory pressure",
     GAUGE_FIGURE_WIDTH = sizeof "100.0%",
     BUSIEST_WIDTH = 24,
@@ -118,23 +118,33 @@ static void draw_lock(struct lines *out, const struct board *board)
     lines_beside(out, &key, 1, &text);
 }
 
-static void draw_cpus(struct lines *out, struct live_state *state, const struct facts *facts)
+static void draw_cpus(struct lines *out, struct live_state *state, const struct board *board)
 {
-    AUTO(cpu_table) struct cpu_table table = {0};
+    struct cpu_scene scene = {
+        .reading = &state->reading,
+        .isolation_known = facts_text(board->facts, FACT_CPU_ISOLATED) != NULL,
+        .still = !sysroot_is_live(board->root) && isnan(state->reading.load),
+    };
+    const struct lines below = lines_like(out, out->width, out->height - 1);
     struct lines *content = &state->cpus.content;
     const size_t count = state->reading.cpu_count;
 
-    cpu_table_load(&table, facts);
-    lines_rule(out, label_printf("%zu CPU%s", count, text_plural(count)).text);
+    cpu_table_load(&scene.table, board->facts);
     state->cpus.current = false;
-    pager_begin(&state->cpus, out);
-    cpus_list(content, &state->reading, &table);
+    pager_begin(&state->cpus, &below);
+    cpus_list(content, &scene);
     state->folded = state->folding == FOLD_IF_NEEDED ? content->count > content->height
                                                      : state->folding == FOLD_ALWAYS;
     if (state->folded) {
         lines_clear(content);
-        cpus_fold(content, &state->reading, &table);
+        cpus_fold(content, &scene);
     }
+    cpu_table_clear(&scene.table);
+    lines_rule(out, label_printf("%zu CPU%s%s", count, text_plural(count),
+                                 !state->folded ? ""
+                                 : scene.still  ? ", a bar for each one's clock"
+                                                : ", a bar for each one's load")
+                        .text);
     pager_draw(&state->cpus, out);
 }
 
@@ -214,7 +224,7 @@ static void live_draw(void *raw, struct board *board, struct lines *out)
 
     const int spare = lines_left(out) - GAUGE_COUNT - 1;
     AUTO(lines) struct lines cpus = lines_like(out, out->width, clamp(spare, CPU_ROWS_MIN, spare));
-    draw_cpus(&cpus, state, board->facts);
+    draw_cpus(&cpus, state, board);
     lines_extend(out, &cpus, 0, cpus.count);
     if (out->width < BESIDE_WIDTH_MIN) {
         draw_gauges(out, state);
