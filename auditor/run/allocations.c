@@ -79,10 +79,16 @@ int allocations_begin(const struct strlist *argv, struct pairs *env, struct allo
     return 0;
 }
 
-static struct metric *add_count(struct benchmark *benchmark, const char *name, const char *unit,
-                                uint64_t value)
+void allocations_declare(struct benchmark *benchmark)
 {
-    struct metric *metric = benchmark_metric(benchmark, name, unit, false);
+    benchmark_metric(benchmark, METRIC_ALLOCATIONS, UNIT_COUNT, false);
+    benchmark_metric(benchmark, METRIC_ALLOCATED_BYTES, UNIT_BYTE, false);
+    benchmark_metric(benchmark, METRIC_PEAK_LIVE_BYTES, UNIT_BYTE, false);
+}
+
+static struct metric *add_count(struct benchmark *benchmark, const char *name, uint64_t value)
+{
+    struct metric *metric = benchmark_find_metric(benchmark, name);
 
     metric_add(metric, (double)value, 0, 0);
     return metric;
@@ -107,14 +113,14 @@ void allocations_finish(const struct allocations *allocations, struct benchmark 
         allocations_skip(benchmark, reason);
         return;
     }
-    text_set(&add_count(benchmark, METRIC_ALLOCATIONS, UNIT_COUNT, tally.allocations)->note,
-             allocations->note);
-    add_count(benchmark, METRIC_ALLOCATED_BYTES, UNIT_BYTE, tally.bytes);
+    allocations_declare(benchmark);
+    text_set(&add_count(benchmark, METRIC_ALLOCATIONS, tally.allocations)->note, allocations->note);
+    add_count(benchmark, METRIC_ALLOCATED_BYTES, tally.bytes);
     if (tally.peak_is_partial)
-        text_set(&benchmark_metric(benchmark, METRIC_PEAK_LIVE_BYTES, UNIT_BYTE, false)->note,
+        text_set(&benchmark_find_metric(benchmark, METRIC_PEAK_LIVE_BYTES)->note,
                  "not measurable: the program left no address space to remember sizes in");
     else
-        add_count(benchmark, METRIC_PEAK_LIVE_BYTES, UNIT_BYTE, tally.peak_live_bytes);
+        add_count(benchmark, METRIC_PEAK_LIVE_BYTES, tally.peak_live_bytes);
 }
 
 void allocations_skip(struct benchmark *benchmark, const char *reason)

@@ -17,6 +17,9 @@ struct allocations;
 int allocations_begin(const struct strlist *argv, struct pairs *env, struct allocations **out,
                       struct error *err);
 
+/* Adds the three metrics, still empty. */
+void allocations_declare(struct benchmark *benchmark);
+
 /* After a successful execution: adds the three metrics, with one sample each or with a note. */
 void allocations_finish(const struct allocations *allocations, struct benchmark *benchmark);
 

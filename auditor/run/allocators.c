@@ -82,24 +82,50 @@ static int refuse_name(const char *name, struct error *err)
         strbuf_printf(&names, ", %s", known->name);
     }
     if (suggestion.best)
-        return error_set(err, EINVAL, "no such allocator; did you mean %s?", suggestion.best);
-    return error_set(err, EINVAL, "no such allocator; use %s, %s%s, or a path such as ./lib%s.so",
-                     ALLOCATOR_GLIBC, ALLOCATOR_MUSL, strbuf_text(&names), name);
+        return error_set(err, EINVAL, "--allocator %s: no such allocator; did you mean %s?", name,
+                         suggestion.best);
+    return error_set(
+        err, EINVAL,
+        "--allocator %s: no such allocator; use %s, %s%s, or a path such as ./lib%s.so", name,
+        ALLOCATOR_GLIBC, ALLOCATOR_MUSL, strbuf_text(&names), name);
+}
+
+static bool names_libc(const char *name)
+{
+    return text_equal(name, ALLOCATOR_GLIBC) || text_equal(name, ALLOCATOR_MUSL);
+}
+
+static const struct known_allocator *find_known(const char *name)
+{
+    for (const struct known_allocator *known = known_allocators; known->name; known++)
+        if (text_equal(name, known->name))
+            return known;
+    return NULL;
+}
+
+int allocators_check_names(const struct strlist *names, struct error *err)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+
+        if (!names_libc(name) && !find_known(name) && !strchr(name, '/') && !strstr(name, ".so"))
+            return refuse_name(name, err);
+    }
+    return 0;
 }
 
 static int select_any(const char *name, const struct strlist *argv, struct pairs *env,
                       struct error *err)
 {
-    if (text_equal(name, ALLOCATOR_GLIBC) || text_equal(name, ALLOCATOR_MUSL))
+    const struct known_allocator *known = find_known(name);
+
+    if (names_libc(name))
         return select_libc(name, argv, env, err);
-    for (const struct known_allocator *known = known_allocators; known->name; known++)
-        if (text_equal(name, known->name))
-            return select_known(known, argv, env, err);
+    if (known)
+        return select_known(known, argv, env, err);
     if (strchr(name, '/'))
         return select_path(name, argv, env, err);
-    if (strstr(name, ".so"))
-        return unless_missing(preload_allocator(name, argv, env, err));
-    return refuse_name(name, err);
+    return unless_missing(preload_allocator(name, argv, env, err));
 }
 
 int allocators_select(const char *allocator, const struct strlist *argv, struct pairs *env,

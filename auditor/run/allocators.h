@@ -7,6 +7,9 @@
 #include "core/error.h"
 #include "core/strlist.h"
 
+/* Refuses a word that is neither an allocator's name nor a library's. It needs no program. */
+int allocators_check_names(const struct strlist *names, struct error *err);
+
 /*
  * Sets in `env` what makes the command use `allocator`: glibc, musl, jemalloc, mimalloc, tcmalloc
  * or a library's path. Refuses, with the cause, one that is missing or would not take effect.

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "auditor/run/allocators.h"
+#include "auditor/run/measures.h"
 #include "core/parse.h"
 #include "core/random.h"
 #include "core/text.h"
@@ -80,7 +82,9 @@ static int design_measures(const struct experiment_options *options, struct expe
                          "--metric reads the output itself; leave out --results and --format");
     for (size_t i = 0; rc == 0 && i < options->metrics.count; i++)
         rc = patterns_add(&experiment->patterns, options->metrics.items[i], err);
-    return rc < 0 ? rc : counters_new(&options->counters, &experiment->counters, err);
+    if (rc == 0)
+        rc = counters_new(&options->counters, &experiment->counters, err);
+    return rc < 0 ? rc : measures_check(experiment, options->gate.by, err);
 }
 
 static int check_gate(const struct experiment_options *options, const struct experiment *experiment,
@@ -119,6 +123,8 @@ int design_experiment(enum run_kind kind, const struct invocation *call,
 
     int rc =
         plan_make(&options->plan, &call->operands.words, &call->operands.program, &out->plan, err);
+    if (rc == 0)
+        rc = allocators_check_names(&options->plan.allocators, err);
     if (rc == 0)
         rc = audit_options_policy(&options->audit, &out->policy, err);
     if (rc == 0)

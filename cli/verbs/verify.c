@@ -1,5 +1,6 @@
 #include "auditor/history/remedy.h"
 #include "auditor/history/select.h"
+#include "auditor/run/measures.h"
 #include "cli/experiment/replay.h"
 #include "cli/experiment/trial.h"
 #include "cli/output.h"
@@ -101,6 +102,8 @@ static int verify_main(const struct invocation *call, const void *given, struct 
     pairs_set(&repeated->tags, "verifies", original->id);
     replay_enter_directory(original);
     rc = trial_design(&rerun, original->kind == KIND_WRAP ? KIND_WRAP : KIND_RUN, err);
+    if (rc == 0)
+        rc = measures_check(&rerun.experiment, options->gate.by, err);
     if (rc == 0)
         rc = trial_perform(&rerun, history, original->project, err);
     if (rc == 0 && rerun.ending.refused)

@@ -203,12 +203,12 @@ static const char *limit_of(const struct counter *counter, const struct count *c
     return counter->user_only ? "user space only" : NULL;
 }
 
-static const char *unit_of(const struct counter *counter)
+static struct metric *event_metric(const struct counter *counter, struct benchmark *benchmark)
 {
-    return counter_is(counter, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK) ||
-                   counter_is(counter, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK)
-               ? UNIT_NS
-               : UNIT_COUNT;
+    const bool is_time = counter_is(counter, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK) ||
+                         counter_is(counter, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+
+    return benchmark_metric(benchmark, counter->name, is_time ? UNIT_NS : UNIT_COUNT, false);
 }
 
 static void note_missing(const struct slot *slot, struct metric *metric)
@@ -228,7 +228,7 @@ static void record_count(const struct slot *slot, struct benchmark *benchmark, u
 {
     const struct counter *counter = &slot->counter;
     const struct stand_in *stand_in = find_stand_in(counter);
-    struct metric *metric = benchmark_metric(benchmark, counter->name, unit_of(counter), false);
+    struct metric *metric = event_metric(counter, benchmark);
     struct count count;
 
     /* "migrations" is both an event and a metric that every sample has. */
@@ -269,6 +269,29 @@ static const struct counter *find_counter(const struct counters *counters, uint6
     return NULL;
 }
 
+static struct metric *ratio_metric(const struct ratio *ratio, struct benchmark *benchmark)
+{
+    return benchmark_metric(benchmark, ratio->metric, UNIT_RATIO, ratio->higher_is_better);
+}
+
+/* Whether it was asked for: where it cannot be counted, the run goes on all the same. */
+static bool includes(const struct counters *counters, uint64_t config)
+{
+    for (size_t i = 0; i < counters->count; i++)
+        if (counter_is(&counters->slots[i].counter, PERF_TYPE_HARDWARE, config))
+            return true;
+    return false;
+}
+
+void counters_declare(const struct counters *counters, struct benchmark *benchmark)
+{
+    for (size_t i = 0; counters && i < counters->count; i++)
+        event_metric(&counters->slots[i].counter, benchmark);
+    for (size_t i = 0; counters && i < ARRAY_LEN(ratios); i++)
+        if (includes(counters, ratios[i].above) && includes(counters, ratios[i].below))
+            ratio_metric(&ratios[i], benchmark);
+}
+
 static void record_ratio(const struct counters *counters, const struct ratio *ratio,
                          struct benchmark *benchmark, uint32_t process)
 {
@@ -278,8 +301,8 @@ static void record_ratio(const struct counters *counters, const struct ratio *ra
     const struct sample *whole = below ? own_sample(benchmark, below->name, process) : NULL;
 
     if (part && whole && whole->value > 0)
-        metric_add(benchmark_metric(benchmark, ratio->metric, UNIT_RATIO, ratio->higher_is_better),
-                   part->value / whole->value, process, part->flags | whole->flags);
+        metric_add(ratio_metric(ratio, benchmark), part->value / whole->value, process,
+                   part->flags | whole->flags);
 }
 
 void counters_read(struct counters *counters, struct benchmark *benchmark, uint32_t process,

@@ -30,6 +30,9 @@ const char *counters_notice(const struct counters *counters);
 /* Records among a benchmark's workload facts whether time in the kernel is counted. */
 void counters_describe(const struct counters *counters, struct facts *workload);
 
+/* Adds the metrics that counters_read may fill, still empty. */
+void counters_declare(const struct counters *counters, struct benchmark *benchmark);
+
 /*
  * Opens fresh counters on `parent`, which must be waiting to start the command and start nothing
  * else. They count its children from their exec on, with all their threads and descendants.

@@ -127,6 +127,14 @@ def test_a_pattern_that_never_matches_is_an_error(benchvet):
     assert benchvet.json("history")["runs"] == []
 
 
+@pytest.mark.parametrize("options", [
+    ["--by", "user:p95"], ["--by", "mean"], ["--by", "ipc", "--counters", "default"],
+    ["--by", "peak_live_bytes", "--count-allocations"], ["--by", "n", "--metric", "n=([0-9])"],
+])
+def test_by_takes_whatever_will_be_measured(benchvet, options):
+    assert benchvet.json("run", *ONCE, *options, "echo 1", "echo 2")["comparisons"]
+
+
 def test_fail_on_starts_nothing(benchvet):
     audit = benchvet.json("check", status=(0, 1))
     if all(f["status"] in ("pass", "info") for f in audit["findings"]):
@@ -139,6 +147,9 @@ def test_fail_on_starts_nothing(benchvet):
     (["-r", 0], "--runs"), (["-r", 3, "-m", 2], "--min-runs"), (["-m", 5, "-M", 2], "above"),
     (["--gate"], "second command"), (["--warmpu", 1], "did you mean --warmup"),
     (["--timeout", "soon"], "500ms"), (["-i=x"], "exit statuses"), (["--baseline", "no"], "no"),
+    (["--by", "max_rs"], "max_rss"), (["--by", "allocations"], "--count-allocations"),
+    (["--by", "usr:p95"], "user"), (["--metric", "user=([0-9]+)"], "choose another"),
+    (["--allocator", "jemaloc", "--setup", "touch ran"], "did you mean jemalloc"),
 ])
 def test_mistakes_are_refused_before_anything_runs(benchvet, options, cause):
     assert cause in benchvet("run", *options, "touch ran", status=2).stderr

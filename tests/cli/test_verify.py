@@ -24,6 +24,11 @@ def test_it_repeats_the_run_in_its_folder_and_answers(benchvet):
     assert "not reproduced" in benchvet("verify", run, status=1).stdout
 
 
+def test_a_mistyped_metric_is_refused_before_the_rerun(benchvet):
+    assert "cost" in benchvet("verify", "--by", "cots", measure(benchvet), status=2).stderr
+    assert len(read(benchvet, "calls")) == 6
+
+
 def test_a_rerun_that_fails_is_inconclusive(benchvet):
     run = measure(benchvet)
     script(benchvet, "job", "exit 1")
