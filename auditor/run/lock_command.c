@@ -31,7 +31,6 @@ int lock_command_run(const struct strlist *argv, const struct pairs *environment
 
     for (size_t i = 0; i < environment->count; i++)
         setenv(environment->items[i].key, environment->items[i].value, 1);
-    signal(SIGCHLD, SIG_DFL); /* if we inherited SIG_IGN, there would be no status to wait for */
     sigemptyset(&awaited);
     for (size_t i = 0; i < ARRAY_LEN(awaited_signals); i++)
         sigaddset(&awaited, awaited_signals[i]);

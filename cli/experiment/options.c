@@ -105,15 +105,16 @@ const struct option_row run_budget_rows[] = {
     {0},
 };
 
+#define IGNORE_FAILURE_ROW                                                                        \
+    {                                                                                             \
+        .name = "ignore-failure", .letter = 'i', .value = "LIST", .optional = true,               \
+        .parse = option_exits, FIELD(accepted),                                                   \
+        .help = "accept any exit status, or those listed; never a crash, a timeout or a missing " \
+                "program",                                                                        \
+    }
+
 const struct option_row run_command_rows[] = {
-    {.name = "ignore-failure",
-     .letter = 'i',
-     .value = "LIST",
-     .optional = true,
-     .help =
-         "accept any exit status, or those listed; never a crash, a timeout or a missing program",
-     .parse = option_exits,
-     FIELD(accepted)},
+    IGNORE_FAILURE_ROW,
     {.name = "input",
      .value = "FILE",
      .help = "the commands' stdin: a file, or null (the default)",
@@ -147,14 +148,7 @@ const struct option_row wrap_harness_rows[] = {
      .help = "the harness's format, where its content does not tell",
      .parse = option_text,
      FIELD(format)},
-    {.name = "ignore-failure",
-     .letter = 'i',
-     .value = "LIST",
-     .optional = true,
-     .help =
-         "accept any exit status, or those listed; never a crash, a timeout or a missing program",
-     .parse = option_exits,
-     FIELD(accepted)},
+    IGNORE_FAILURE_ROW,
     {0},
 };
 

@@ -37,9 +37,9 @@ void context_clear(struct context *context)
 
 bool context_assign(struct context *context, const char *word)
 {
-    const size_t length = shell_name_length(word);
+    const size_t length = shell_assigned_length(word);
 
-    if (length == 0 || word[length] != '=')
+    if (length == 0)
         return false;
     AUTO_FREE char *name = xstrndup(word, length);
     pairs_set(&context->environment, name, word + length + 1);

@@ -10,11 +10,40 @@
 #define SEPARATORS ";&|()\n"
 #define DIGITS "0123456789"
 
-size_t shell_name_length(const char *text)
+static size_t name_length(const char *text)
 {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS;
 
     return isdigit((unsigned char)text[0]) ? 0 : strspn(text, letters);
+}
+
+size_t shell_assigned_length(const char *word)
+{
+    const size_t length = name_length(word);
+
+    return word[length] == '=' ? length : 0;
+}
+
+enum shell_quoting shell_seek(struct shell_cursor *cursor)
+{
+    for (; *cursor->at; cursor->at++) {
+        const char c = cursor->at[0], next = cursor->at[1];
+
+        if (c == cursor->quote) {
+            cursor->quote = '\0';
+        } else if (cursor->quote == '\'') {
+            return SHELL_LITERAL;
+        } else if (!cursor->quote && strchr("'\"", c)) {
+            cursor->quote = c;
+        } else if (c == '\\' && next && (!cursor->quote || strchr("$`\"\\\n", next))) {
+            cursor->at++;
+            if (next != '\n')
+                return SHELL_LITERAL;
+        } else {
+            break;
+        }
+    }
+    return cursor->quote ? SHELL_DOUBLE_QUOTED : SHELL_BARE;
 }
 
 /* Returns what follows the `close` that matches the character at `text`. */
@@ -42,7 +71,7 @@ static const char *read_expansion(const char *text, const struct pairs *environm
 {
     const bool braced = text[1] == '{';
     const char *name = text + 1 + braced;
-    const size_t length = shell_name_length(name);
+    const size_t length = name_length(name);
 
     if (length > 0 && (!braced || name[length] == '}')) {
         add_variable(word, environment, name, length);
@@ -54,7 +83,7 @@ static const char *read_expansion(const char *text, const struct pairs *environm
     return text + 1;
 }
 
-/* Reads one character, escape or expansion, outside single quotes. */
+/* Reads one character or expansion that is not literal. */
 static const char *read_piece(const char *text, bool quoted, const struct pairs *environment,
                               struct strbuf *word)
 {
@@ -66,9 +95,7 @@ static const char *read_piece(const char *text, bool quoted, const struct pairs 
         strbuf_add(word, SHELL_UNKNOWN);
         return *text == '`' ? skip_brackets(text, '`') : text + 1;
     }
-    if (*text == '\\' && text[1] && (!quoted || strchr("$`\"\\", text[1])))
-        strbuf_add_char(word, *++text);
-    else if (!quoted && starts_path && text_starts(text, "~/"))
+    if (!quoted && starts_path && text_starts(text, "~/"))
         add_variable(word, environment, "HOME", strlen("HOME"));
     else
         strbuf_add_char(word, *text);
@@ -77,21 +104,16 @@ static const char *read_piece(const char *text, bool quoted, const struct pairs 
 
 static const char *read_word(const char *text, const struct pairs *environment, struct strbuf *word)
 {
-    char quote = '\0';
+    for (struct shell_cursor cursor = {.at = text};;) {
+        const enum shell_quoting quoting = shell_seek(&cursor);
 
-    while (*text && (quote || !strchr(BLANKS SEPARATORS "<>", *text))) {
-        if (*text == quote) {
-            quote = '\0';
-            text++;
-        } else if (!quote && strchr("'\"", *text)) {
-            quote = *text++;
-        } else if (quote == '\'') {
-            strbuf_add_char(word, *text++);
-        } else {
-            text = read_piece(text, quote == '"', environment, word);
-        }
+        if (!*cursor.at || (quoting == SHELL_BARE && strchr(BLANKS SEPARATORS "<>", *cursor.at)))
+            return cursor.at;
+        if (quoting == SHELL_LITERAL)
+            strbuf_add_char(word, *cursor.at++);
+        else
+            cursor.at = read_piece(cursor.at, quoting == SHELL_DOUBLE_QUOTED, environment, word);
     }
-    return text;
 }
 
 /* Returns where the target starts if `text` is at a redirection such as "2>&", else NULL. */

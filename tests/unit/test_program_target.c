@@ -41,6 +41,7 @@ TEST(the_program_is_found_behind_what_starts_it)
 {
     static const char *const cases[][2] = {
         {"./app", "/app"},
+        {"./a\\\npp", "/app"},
         {"taskset -c 0,2 ./app -c 1", "/app"},
         {"nice -n 5 nice -n5 nice --adjustment=5 nice --adjustment 5 nice -5 tool", "/bin/tool"},
         {"timeout -s KILL -- 5 env -u A B=1 ./app", "/app"},

@@ -1,10 +1,10 @@
 #include "auditor/run/plan/command_words.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "core/strbuf.h"
 #include "core/text.h"
+#include "probes/program/shell.h"
 
 #define BLANKS " \t\r\n"
 
@@ -20,52 +20,26 @@ struct word {
     bool special;
 };
 
-bool word_is_assignment(const char *word)
+/* Whether a shell would do something about the unquoted character `at`, in the word at `start`. */
+static bool is_syntax(const char *start, const char *at)
 {
-    const char *end = word;
-
-    while (*end == '_' || (isascii(*end) && isalnum((unsigned char)*end)))
-        end++;
-    return end > word && !isdigit((unsigned char)*word) && *end == '=';
+    if (*at == '~')
+        return at == start || (shell_assigned_length(start) && strchr("=:", at[-1]));
+    return *at == '#' ? at == start : strchr("|&;<>()$`*?[", *at) != NULL;
 }
 
-/* `at` follows the opening quote. Returns what follows the closing one, or NULL. */
-static const char *read_quoted(const char *at, char quote, struct word *word)
-{
-    for (; *at && *at != quote; at++) {
-        if (quote == '"' && *at == '\\' && at[1] && strchr("\"\\$`\n", at[1])) {
-            if (*++at == '\n')
-                continue;
-        } else if (quote == '"' && strchr("$`", *at)) {
-            word->special = true;
-        }
-        strbuf_add_char(&word->text, *at);
-    }
-    return *at ? at + 1 : NULL;
-}
-
+/* Returns what follows the word, or NULL if a quote stays open. */
 static const char *read_word(const char *start, struct word *word)
 {
-    const char *at = start;
+    for (struct shell_cursor cursor = {.at = start};; cursor.at++) {
+        const enum shell_quoting quoting = shell_seek(&cursor);
 
-    while (at && *at && !strchr(BLANKS, *at)) {
-        const char c = *at++;
-
-        if (c == '\'' || c == '"') {
-            at = read_quoted(at, c, word);
-        } else if (c == '\\' && *at) {
-            if (*at++ != '\n')
-                strbuf_add_char(&word->text, at[-1]);
-        } else {
-            const bool first = at == start + 1;
-
-            if (strchr("|&;<>()$`*?[", c) || (c == '#' && first) ||
-                (c == '~' && (first || (word_is_assignment(start) && strchr("=:", at[-2])))))
-                word->special = true;
-            strbuf_add_char(&word->text, c);
-        }
+        if (!*cursor.at || (quoting == SHELL_BARE && strchr(BLANKS, *cursor.at)))
+            return cursor.quote ? NULL : cursor.at;
+        word->special |= (quoting == SHELL_BARE && is_syntax(start, cursor.at)) ||
+                         (quoting == SHELL_DOUBLE_QUOTED && strchr("$`", *cursor.at));
+        strbuf_add_char(&word->text, *cursor.at);
     }
-    return at;
 }
 
 /* Notes in `new_line` whether a line ended there; a line continued by a backslash does not. */
@@ -91,7 +65,7 @@ int command_words_split(const char *text, struct command_words *out, struct erro
         const bool leading = words.assignments == index;
         struct word word = {.special = new_line && index};
 
-        words.assignments += leading && word_is_assignment(at);
+        words.assignments += leading && shell_assigned_length(at);
         at = read_word(at, &word);
         strlist_add(&words.all, strbuf_text(&word.text));
         strbuf_clear(&word.text);

@@ -17,7 +17,4 @@ int command_words_split(const char *text, struct command_words *out, struct erro
 /* Whether a shell would do more with it than to run one program. */
 bool command_words_need_shell(const struct command_words *words);
 
-/* Whether `word` starts with NAME=. */
-bool word_is_assignment(const char *word);
-
 void command_words_clear(struct command_words *words);

@@ -8,6 +8,7 @@
 #include "core/benchmark.h"
 #include "core/strbuf.h"
 #include "core/text.h"
+#include "probes/program/shell.h"
 
 const char *const hook_names[] = {"setup", "prepare", "conclude", "cleanup"};
 
@@ -42,7 +43,7 @@ static char *join_program(const struct strlist *program, const struct pairs *val
     for (size_t i = 0; i < program->count; i++) {
         AUTO_FREE char *word = parameters_substitute(program->items[i], values);
 
-        leading = leading && word_is_assignment(word);
+        leading = leading && shell_assigned_length(word);
         const int bare = leading ? (int)strcspn(word, "=") + 1 : 0;
         AUTO_FREE char *quoted = text_shell_quote(word + bare);
         strbuf_printf(&text, "%s%.*s%s", i ? " " : "", bare, word, quoted);
@@ -55,7 +56,7 @@ static bool holds_command_strings(const struct strlist *program)
 {
     const char *first = program->items[0];
 
-    return strpbrk(first, " \t") && !word_is_assignment(first) && access(first, F_OK) != 0;
+    return strpbrk(first, " \t") && !shell_assigned_length(first) && access(first, F_OK) != 0;
 }
 
 static int read_parameters(const struct plan_request *request, struct parameters *out,
