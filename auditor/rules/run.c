@@ -25,6 +25,12 @@ const struct rule rules_run[] = {
          "threads than CPUs waits for itself.",
      .reads = "/proc/PID/schedstat of each sample",
      .fix = "stop the other work, or move to a free CPU with --cpus"},
+    {.id = "run.suspended",
+     .title = "a run that was suspended",
+     .why = "The clock goes on while a job is stopped, as by Ctrl-Z. The pause is in that "
+            "execution's time, which spoils the mean and the maximum, and the median of a few.",
+     .reads = "SIGCONT during an execution",
+     .fix = "measure again; Ctrl-C ends a run early and keeps its samples"},
     {.id = "run.stray_process",
      .title = "processes left running",
      .why = "The clock stops when the command exits. Work that it leaves behind is not timed, and "
@@ -109,6 +115,16 @@ void run_judge_strays(const char *benchmark, uint64_t leaky, uint64_t executions
                     "%" PRIu64 " of %" PRIu64
                     " executions left a process running (%s), which was ended",
                     leaky, executions, stray_name);
+}
+
+void run_judge_suspension(const char *benchmark, uint64_t suspended, uint64_t executions,
+                          struct findings *out)
+{
+    if (suspended)
+        rule_report(rules_run, "run.suspended", FINDING_WARN, benchmark, out,
+                    "%" PRIu64 " of %" PRIu64
+                    " executions had the job suspended, and the pause was timed too",
+                    suspended, executions);
 }
 
 void run_judge_exits(const struct benchmark *benchmark, struct findings *out)

@@ -15,6 +15,10 @@ void run_judge_shell_syntax(const char *command, bool through_shell, size_t vari
 void run_judge_strays(const char *benchmark, uint64_t leaky, uint64_t executions,
                       const char *stray_name, bool kept, struct findings *out);
 
+/* The job was stopped and continued during `suspended` of them. */
+void run_judge_suspension(const char *benchmark, uint64_t suspended, uint64_t executions,
+                          struct findings *out);
+
 /* Exit codes that --ignore-failure let pass. */
 void run_judge_exits(const struct benchmark *benchmark, struct findings *out);
 

@@ -1,6 +1,7 @@
 #include "auditor/run/conduct.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -66,6 +67,7 @@ static void judge_subject(const struct runner *runner, const struct subject *sub
     if (subject->leaky_executions)
         run_judge_strays(name, subject->leaky_executions, benchmark->execution_count,
                          subject->stray_name, experiment->keep_strays, findings);
+    run_judge_suspension(name, subject->suspended_executions, benchmark->execution_count, findings);
     run_judge_exits(benchmark, findings);
     if (!subject->harvested)
         run_judge_disturbance(benchmark, findings);
@@ -132,6 +134,8 @@ static int measure(const struct experiment *experiment, const struct observer *o
     const struct executor executor = runner_executor(runner);
     SCOPED(noise_watch) watch = noise_watch_start(&experiment->policy.cpus);
 
+    observer->progress(observer->context,
+                       &(struct progress){.remaining_ns = -1, .precision = INFINITY});
     schedule_follow(&experiment->schedule, &executor);
     run->duration_ns = clock_monotonic_ns() - runner->start_ns;
     noise_watch_finish(watch, runner->command_cpu_ns + runner->hooks.cpu_ns, run->facts);

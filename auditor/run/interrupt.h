@@ -3,7 +3,10 @@
 
 #include <stdbool.h>
 
-/* Starts noting them, unless they are ignored. A closed pipe becomes an error, and no death. */
+/*
+ * Starts noting them, unless they are ignored. A closed pipe or a file size limit becomes an error,
+ * and no death.
+ */
 void interrupt_catch(void);
 
 /* The first one that came, or 0. */
@@ -17,3 +20,9 @@ int interrupt_fd(void);
  * came from the terminal, which has sent it to the command too.
  */
 bool interrupt_take(int *out_forward);
+
+/* Takes all that have come, so that only a further one ends what is started next. */
+void interrupt_drain(void);
+
+/* Whether the job was continued after a stop, such as Ctrl-Z, since the last call. */
+bool interrupt_take_resumption(void);

@@ -29,11 +29,7 @@ static void clean_up(void *context, size_t first)
 {
     struct runner *runner = context;
     AUTO_FREE char *failure = NULL;
-    int forward;
 
-    /* Only a further interrupt may cut the cleanup short. */
-    while (interrupt_take(&forward))
-        continue;
     turns_hook(runner, &runner->subjects[first], HOOK_CLEANUP, NULL, &failure);
     if (failure && !findings_find(&runner->run->findings, "run.cleanup"))
         rule_report(rules_run, "run.cleanup", FINDING_WARN, runner->subjects[first].benchmark->name,

@@ -15,6 +15,7 @@ struct subject {
     bool harvested;             /* a harness's benchmarks stand for it */
     uint64_t leaky_executions;  /* those that left a process running */
     char stray_name[16];
+    uint64_t suspended_executions;
 };
 
 struct missing_program {

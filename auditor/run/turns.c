@@ -50,6 +50,9 @@ enum step turns_hook(struct runner *runner, const struct subject *subject, enum 
 
     if (!script)
         return STEP_DONE;
+    /* These undo what the others did, so only a further interrupt may cut them short. */
+    if (hook == HOOK_CONCLUDE || hook == HOOK_CLEANUP)
+        interrupt_drain();
     pairs_extend(&variables, &runner->experiment->variables);
     if (iteration)
         pairs_set(&variables, ITERATION_VARIABLE, iteration);
@@ -92,17 +95,20 @@ static int execute(struct runner *runner, const struct subject *subject,
     return rc;
 }
 
-static enum step count_allocations(struct runner *runner, struct subject *subject)
+static enum step count_allocations(struct runner *runner, struct subject *subject,
+                                   const struct turn *turn)
 {
     const struct streams_request quiet = {.input = runner->experiment->streams.input};
     AUTO(pairs) struct pairs variables = {0};
     AUTO(strlist) struct strlist environment = {0};
+    AUTO_FREE char *iteration = turn_iteration(turn);
     SCOPED(allocations) allocations = NULL;
     SCOPED(streams) streams = NULL;
     struct launch_result result = {0};
     struct error reason;
 
     pairs_extend(&variables, &subject->variables);
+    pairs_set(&variables, ITERATION_VARIABLE, iteration);
     if (allocations_begin(&subject->arguments, &variables, &allocations, &reason) < 0) {
         allocations_skip(subject->benchmark, reason.message);
         return STEP_DONE;
@@ -156,6 +162,15 @@ static double primary_value(const struct benchmark *benchmark, uint32_t process)
     return sum / (double)count;
 }
 
+static void tell_of_lost_output(const struct runner *runner, const struct streams *streams)
+{
+    if (!streams_lost(streams))
+        return;
+    AUTO_FREE char *notice = xasprintf("the command's output is read, but cannot be passed on: %s",
+                                       strerror(streams_lost(streams)));
+    runner->observer->notice(runner->observer->context, notice);
+}
+
 static enum step record(struct runner *runner, struct subject *subject, struct ended *ended,
                         const struct streams *streams)
 {
@@ -168,7 +183,9 @@ static enum step record(struct runner *runner, struct subject *subject, struct e
     }
     if (result->strays && !subject->leaky_executions++)
         memcpy(subject->stray_name, result->stray_name, sizeof subject->stray_name);
+    subject->suspended_executions += interrupt_take_resumption();
     ended->flags = usage_flags(ended->turn, result, failure != NULL);
+    tell_of_lost_output(runner, streams);
 
     const enum step step = record_output(runner, subject, ended);
     usage_record(subject->benchmark, ended->turn, result, ended->flags);
@@ -193,6 +210,7 @@ static enum step take_sample(struct runner *runner, struct subject *subject,
         request.output = subject->variant->output;
     subject_vary_environment(subject, turn, random_below(&runner->random, PADDING_SPAN_BYTES));
     counters_open(experiment->counters, launcher_pid(runner->launcher));
+    interrupt_take_resumption(); /* a pause between executions does no harm */
     const int rc = execute(runner, subject, &subject->environment, &request, &streams, &result);
 
     ended.captured_fd = rc == 0 ? streams_captured(streams) : -1;
@@ -201,6 +219,7 @@ static enum step take_sample(struct runner *runner, struct subject *subject,
 
     /* A command that was cut short has no time, but a harness may have finished some benchmarks. */
     counters_close(experiment->counters);
+    ended.flags = usage_flags(turn, &result, false);
     if (rc == 0 && !experiment->patterns.count)
         output_record(experiment, subject, &ended, runner->run, NULL);
     return STEP_STOP;
@@ -217,7 +236,7 @@ enum step turns_take(struct runner *runner, const struct turn *turn, double *out
     if (step == STEP_DONE)
         step = turns_admit(runner, subject);
     if (step == STEP_DONE) {
-        step = turn->purpose == PURPOSE_COUNT_ALLOCATIONS ? count_allocations(runner, subject)
+        step = turn->purpose == PURPOSE_COUNT_ALLOCATIONS ? count_allocations(runner, subject, turn)
                                                           : take_sample(runner, subject, turn);
         /* Also after a failure, as it may stop what --prepare started. */
         const enum step concluded = turns_hook(runner, subject, HOOK_CONCLUDE, turn, &hook_failure);

@@ -11,9 +11,12 @@
 #define REDRAW_INTERVAL_NS (200 * NS_PER_MS)
 #define ERASE_LINE "\r\033[K"
 
+/* A wrapped line could not be erased, and the terminal may be resized at any time. */
+#define WRAP_OFF "\033[?7l"
+#define WRAP_ON "\033[?7h"
+
 enum {
-    BAR_CELLS = 24,
-    FULL_WIDTH = 78, /* below it, only the bar and its percentage fit */
+    BAR_CELLS = 24
 };
 
 void progress_bar_clear(struct progress_bar *bar)
@@ -32,17 +35,17 @@ static void draw(void *context, const struct progress *progress)
 
     if (!bar->enabled || now_ns - bar->drawn_ns < REDRAW_INTERVAL_NS)
         return;
-    strbuf_add(&line, ERASE_LINE);
+    strbuf_add(&line, ERASE_LINE WRAP_OFF);
     strbuf_repeat(&line, bar->style.unicode ? "█" : "#", filled);
     strbuf_repeat(&line, bar->style.unicode ? "░" : ".", BAR_CELLS - filled);
     strbuf_printf(&line, " %3.0f%%", floor(100 * progress->fraction));
-    if (!bar->style.width || bar->style.width >= FULL_WIDTH) {
+    if (progress->remaining_ns >= 0)
         strbuf_printf(&line, "  %u run%s  ETA %s", progress->executions,
                       text_plural(progress->executions),
                       format_duration((progress->remaining_ns / NS_PER_S + 1) * NS_PER_S).text);
-        if (progress->precision < 1)
-            strbuf_printf(&line, "  within %s", format_percent(progress->precision).text);
-    }
+    if (progress->precision < 1)
+        strbuf_printf(&line, "  within %s", format_percent(progress->precision).text);
+    strbuf_add(&line, WRAP_ON);
     fputs(line.data, stderr);
     bar->visible = true;
     bar->drawn_ns = now_ns;

@@ -1,5 +1,6 @@
 """`run`: what is executed, and what is recorded of it."""
 import os
+import re
 import subprocess
 
 import pytest
@@ -154,3 +155,15 @@ def test_fail_on_starts_nothing(benchvet):
 def test_mistakes_are_refused_before_anything_runs(benchvet, options, cause):
     assert cause in benchvet("run", *options, "touch ran", status=2).stderr
     assert not (benchvet.folder / "ran").exists()
+
+
+def test_progress_shows_before_the_first_execution_ends_and_never_wraps(benchvet):
+    with open(benchvet.folder / "screen", "w") as screen:
+        benchvet("run", *ONCE, "--style", "full", "cp screen seen", stderr=screen)
+    assert re.search(r"\x1b\[\?7l.* 0%\x1b\[\?7h$", read(benchvet, "seen"))
+
+
+def test_counting_allocations_is_an_iteration_like_its_hooks(benchvet):
+    job = script(benchvet, "job", "echo run$HYPERFINE_ITERATION >>log")
+    benchvet("run", *ONCE, "--count-allocations", "-p", "echo p$HYPERFINE_ITERATION >>log", job)
+    assert read(benchvet, "log").split() == ["p0", "run0", "p1", "run1"]

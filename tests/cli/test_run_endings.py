@@ -1,5 +1,6 @@
 """`run`: commands that fail, hang or leave things behind, and signals to benchvet itself."""
 import os
+import resource
 import signal
 import subprocess
 
@@ -100,3 +101,46 @@ def test_commands_start_with_the_callers_signal_settings(benchvet):
     show = ["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]
     benchvet("run", *ONCE, "--output", "seen", "--", *show)
     assert read(benchvet, "seen") == subprocess.check_output(show, text=True)
+
+
+def test_a_suspended_execution_is_reported(benchvet):
+    job = script(benchvet, "job", "[ $HYPERFINE_ITERATION != 1 ] || { touch waiting; cat gate; }")
+    os.mkfifo(benchvet.folder / "gate")
+    process = benchvet.start("run", "-w", 0, "-r", 3, job, start_new_session=True)
+    wait_until((benchvet.folder / "waiting").exists, "the second execution")
+    os.killpg(process.pid, signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
+    os.killpg(process.pid, signal.SIGCONT)
+    benchvet.write("gate", "")
+    process.communicate(timeout=60)
+    assert finding(benchvet.json("show", "last"), "run.suspended")["summary"].startswith("1 of 3")
+
+
+def test_the_signal_that_ended_the_command_spares_conclude(benchvet):
+    # benchvet is held until the command has ended, so that it finds both at once.
+    job = script(benchvet, "job", "echo $$ $PPID >pids; exec sleep 600")
+    process = benchvet.start("run", *ONCE, "-C", "sleep 0.1; touch concluded", job)
+    command, launcher = wait_until(lambda: read(benchvet, "pids"), "the command").split()
+    process.send_signal(signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
+    os.kill(int(command), signal.SIGTERM)
+    wait_until(lambda: os.readlink(f"/proc/{launcher}/fd/2") == os.devnull, "the launcher's answer")
+    process.terminate()
+    process.send_signal(signal.SIGCONT)
+    assert process.wait(timeout=60) == 143 and (benchvet.folder / "concluded").exists()
+
+
+def test_cleanup_runs_after_a_hook_has_killed_its_launcher(benchvet):
+    benchvet("run", "-p", "kill -KILL $PPID", "-c", "touch cleaned", "true", status=2)
+    assert (benchvet.folder / "cleaned").exists()
+
+
+def test_a_result_that_cannot_be_stored_is_printed_and_exported(benchvet):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40000, 40000))
+
+    benchvet("run", *ONCE, "true")
+    result = benchvet("run", *ONCE, "--note", "n" * 100000, "--export-csv", "out.csv", "true",
+                      preexec_fn=limit, status=2)
+    assert "not stored" in result.stderr and "usage" in result.stdout
+    assert "true" in read(benchvet, "out.csv") and len(benchvet.json("history")["runs"]) == 1

@@ -1,8 +1,12 @@
 """`wrap`: passing a harness through, and keeping its numbers."""
+import fcntl
 import json
 import os
 import pty
+import select
 import signal
+import struct
+import termios
 
 import pytest
 from conftest import wait_until
@@ -114,3 +118,49 @@ def test_an_interrupt_keeps_the_finished_benchmarks(benchvet):
     process.communicate(timeout=60)
     run = benchvet.json("show", "last")
     assert (process.returncode, run["status"], len(run["benchmarks"])) == (143, "interrupted", 2)
+
+
+def test_an_interrupted_warmup_is_no_measurement(benchvet):
+    harness = script(benchvet, "harness", "HYPERFINE_ITERATION=0" + GO + "touch waiting; sleep 600")
+    process = benchvet.start("wrap", "-w", 1, harness)
+    wait_until((benchvet.folder / "waiting").exists, "the harness")
+    process.terminate()
+    process.communicate(timeout=60)
+    assert [b["metrics"][0]["n"] for b in benchvet.json("show", "last")["benchmarks"]] == [0, 0]
+
+
+def test_a_non_blocking_pipe_gets_all_the_output(benchvet):
+    source, sink = os.pipe()
+    os.set_blocking(sink, False)
+    benchvet.start("wrap", "head -c 1000000 /dev/zero", stdout=sink)
+    wait_until(lambda: not select.select([], [sink], [], 0)[1], "the pipe to fill")
+    os.close(sink)
+    with open(source, "rb") as output:
+        assert len(output.read()) == 1000000
+
+
+def test_a_stalled_reader_does_not_hold_up_a_signal(benchvet):
+    source, sink = os.pipe()
+    process = benchvet.start("wrap", "yes", stdout=sink)
+    wait_until(lambda: not select.select([], [sink], [], 0)[1], "the pipe to fill")
+    process.terminate()
+    assert process.wait(timeout=60) == 143
+    os.close(sink)
+    os.close(source)
+
+
+def test_output_that_cannot_be_passed_on_is_reported_and_read(benchvet):
+    with open("/dev/full", "w") as full:
+        result = benchvet("wrap", script(benchvet, "harness", GO), stdout=full)
+    assert "No space left" in result.stderr and "BenchmarkParse" in result.stderr
+
+
+def test_the_commands_terminal_follows_a_resize(benchvet):
+    job = script(benchvet, "job", 'touch waiting; until [ "$(stty size <&3)" = "30 99" ]; do '
+                                  'sleep 0.01; done 3>&1')
+    master, terminal = pty.openpty()
+    process = benchvet.start("wrap", job, stdout=terminal)
+    wait_until((benchvet.folder / "waiting").exists, "the command")
+    fcntl.ioctl(master, termios.TIOCSWINSZ, struct.pack("4H", 30, 99, 0, 0))
+    process.send_signal(signal.SIGWINCH)
+    assert process.wait(timeout=60) == 0

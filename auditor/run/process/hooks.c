@@ -28,8 +28,10 @@ int hooks_run(struct hooks *hooks, const char *script, const struct pairs *varia
                                          .environment = &environment,
                                          .keep_strays = true},
                          streams, &result, err);
-    if (rc < 0)
+    if (rc < 0) {
+        hooks_clear(hooks); /* its launcher may be gone, and --cleanup needs one */
         return rc;
+    }
     hooks->cpu_ns += process_cpu_ns(&result);
     *out_failure = process_failure(&result, streams, NULL);
     return 0;

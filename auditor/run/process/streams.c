@@ -4,13 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <termios.h>
 #include <unistd.h>
 
-#include "core/files.h"
+#include "auditor/run/process/relay.h"
 #include "core/text.h"
 
 enum {
@@ -22,16 +20,10 @@ enum {
     ERRORS_KEPT_BYTES = 1 << 20,
 };
 
-/* Carries what the command writes on to a screen or file, and into a copy. Each may be -1. */
-struct relay {
-    int source, echo, copy;
-};
-
 struct streams {
     int command[LAUNCH_STREAMS];
     struct relay relays[STREAMS_RELAYS];
     int errors; /* the file that stderr ends up in, or -1 */
-    int copy_errno;
     int owned[OWNED_MAX];
     size_t owned_count;
 };
@@ -60,40 +52,14 @@ static int open_temporary(void)
     return fd;
 }
 
-/* Passes bytes unchanged, as the real terminal will translate them. Returns 0 or -1. */
-static int open_terminal_like(int real, int ends[static 2])
-{
-    struct termios modes;
-    struct winsize size;
-    char name[64];
-    AUTO_CLOSE int master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
-
-    if (master < 0 || unlockpt(master) < 0 || ptsname_r(master, name, sizeof name) != 0 ||
-        (ends[1] = open(name, O_RDWR | O_NOCTTY | O_CLOEXEC)) < 0)
-        return -1;
-    if (tcgetattr(real, &modes) == 0) {
-        modes.c_oflag &= ~(tcflag_t)OPOST;
-        tcsetattr(ends[1], TCSANOW, &modes);
-    }
-    if (ioctl(real, TIOCGWINSZ, &size) == 0)
-        ioctl(master, TIOCSWINSZ, &size);
-    ends[0] = descriptor_take(&master);
-    return 0;
-}
-
 /* Returns the command's end, or -1. */
 static int open_relay(struct streams *streams, struct relay *relay, int echo, bool copy)
 {
-    int ends[2];
-
     if (copy && (relay->copy = own(streams, open_temporary())) < 0)
         return -1;
-    if (!(isatty(echo) && open_terminal_like(echo, ends) == 0) && pipe2(ends, O_CLOEXEC) < 0)
-        return -1;
-    relay->source = own(streams, ends[0]);
-    relay->echo = echo;
-    fcntl(relay->source, F_SETFL, O_NONBLOCK);
-    return own(streams, ends[1]);
+    const int end = own(streams, relay_open(relay, echo));
+    own(streams, relay->source);
+    return end;
 }
 
 static bool same_terminal(int a, int b)
@@ -145,7 +111,7 @@ int streams_open(const struct streams_request *request, struct streams **out, st
     const bool shown = text_equal(request->output, "inherit");
     SCOPED(streams) streams = xmalloc(sizeof *streams);
 
-    *streams = (struct streams){.relays = {{-1, -1, -1}, {-1, -1, -1}}, .errors = -1};
+    *streams = (struct streams){.relays = {RELAY_IDLE, RELAY_IDLE}, .errors = -1};
     streams->command[0] = open_named(streams, request->input, STDIN_FILENO, O_RDONLY);
     if (streams->command[0] < 0)
         return error_errno(err, "cannot read the --input %s", request->input);
@@ -184,33 +150,15 @@ void streams_watch(const struct streams *streams, struct pollfd out[static STREA
         out[i] = (struct pollfd){.fd = streams->relays[i].source, .events = POLLIN};
 }
 
-static void keep(struct streams *streams, int copy, const char *bytes, size_t length)
-{
-    if (copy >= 0 && !streams->copy_errno)
-        streams->copy_errno = -fd_write_all(copy, bytes, length);
-}
-
-/* A reader that has gone, as in `| head`, ends the echo only. Returns whether anything came. */
-static bool relay_chunk(struct streams *streams, struct relay *relay)
-{
-    char chunk[CHUNK_BYTES];
-    const ssize_t length = relay->source < 0 ? 0 : read(relay->source, chunk, sizeof chunk);
-
-    if (length <= 0)
-        return false;
-    if (relay->echo >= 0 && fd_write_all(relay->echo, chunk, (size_t)length) < 0)
-        relay->echo = -1;
-    keep(streams, relay->copy, chunk, (size_t)length);
-    return true;
-}
-
 void streams_pump(struct streams *streams)
 {
     const bool captured = streams_captured(streams) >= 0;
     struct stat errors;
 
-    for (size_t i = 0; i < STREAMS_RELAYS; i++)
-        relay_chunk(streams, &streams->relays[i]);
+    for (size_t i = 0; i < STREAMS_RELAYS; i++) {
+        relay_follow_size(&streams->relays[i]);
+        relay_pass(&streams->relays[i]);
+    }
     if (!captured && streams->errors >= 0 && fstat(streams->errors, &errors) == 0 &&
         errors.st_blocks > ERRORS_KEPT_BYTES / 512)
         fallocate(streams->errors, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
@@ -224,20 +172,26 @@ int streams_finish(struct streams *streams, struct error *err)
     ssize_t length;
 
     for (size_t i = 0; i < STREAMS_RELAYS; i++)
-        for (int left = DRAIN_CHUNKS; left && relay_chunk(streams, &relays[i]);)
+        for (int left = DRAIN_CHUNKS; left && relay_pass(&relays[i]);)
             left--;
     for (off_t at = 0;
          relays[1].copy >= 0 && (length = pread(relays[1].copy, chunk, sizeof chunk, at)) > 0;
          at += length) {
-        keep(streams, relays[0].copy, "\n", at == 0);
-        keep(streams, relays[0].copy, chunk, (size_t)length);
+        relay_keep(&relays[0], "\n", at == 0);
+        relay_keep(&relays[0], chunk, (size_t)length);
     }
-    if (streams->copy_errno)
+    const int code = relays[0].copy_errno ? relays[0].copy_errno : relays[1].copy_errno;
+    if (code)
         return error_set(
-            err, streams->copy_errno,
+            err, code,
             "cannot keep the command's output in %s: %s; set TMPDIR to a folder with room",
-            temporary_folder(), strerror(streams->copy_errno));
+            temporary_folder(), strerror(code));
     return 0;
+}
+
+int streams_lost(const struct streams *streams)
+{
+    return streams->relays[0].echo_errno;
 }
 
 int streams_captured(const struct streams *streams)

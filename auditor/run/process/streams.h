@@ -35,6 +35,9 @@ void streams_pump(struct streams *streams);
 /* After it has ended. Fails if the copy is not whole. */
 int streams_finish(struct streams *streams, struct error *err);
 
+/* The errno that kept a captured stdout from being passed on whole, or 0. */
+int streams_lost(const struct streams *streams);
+
 /* A regular file with the captured stdout, then stderr; -1 without `capture`. */
 int streams_captured(const struct streams *streams);
 

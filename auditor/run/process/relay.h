@@ -1,0 +1,27 @@
+/* Carries what a command writes on to a screen or file, and into a copy. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Each descriptor may be -1. The relay closes none. */
+struct relay {
+    int source, echo, copy;
+    bool through_terminal;
+    int echo_errno; /* why the echo ended; 0 if only its reader left, as in `| head` */
+    int copy_errno; /* why the copy is not whole */
+};
+
+#define RELAY_IDLE ((struct relay){.source = -1, .echo = -1, .copy = -1})
+
+/* Opens `source`, as a terminal if `echo` is one. Returns the command's end, or -1. */
+int relay_open(struct relay *relay, int echo);
+
+/* Carries one chunk, without waiting for it. Returns whether anything came. */
+bool relay_pass(struct relay *relay);
+
+/* Adds to the copy alone. */
+void relay_keep(struct relay *relay, const char *bytes, size_t length);
+
+/* Gives the command's terminal the size that the real one has now. */
+void relay_follow_size(const struct relay *relay);
