@@ -62,7 +62,7 @@ static void judge_subject(const struct runner *runner, const struct subject *sub
     const char *name = subject->harvested && experiment->plan.count == 1 ? NULL : benchmark->name;
 
     usage_note_limits(benchmark, launcher_memory_floor_bytes(runner->launcher));
-    if (subject->path)
+    if (subject->inspected)
         rules_apply(rules_program, benchmark->workload, name, findings);
     if (subject->leaky_executions)
         run_judge_strays(name, subject->leaky_executions, benchmark->execution_count,

@@ -108,6 +108,7 @@ int runner_new(const struct experiment *experiment, const struct observer *obser
     for (size_t i = 0; rc == 0 && i < plan->count; i++) {
         if (!plan->variants[i].hooks[HOOK_SETUP] && !plan->variants[i].hooks[HOOK_PREPARE])
             turns_admit(runner, &runner->subjects[i]);
+        subject_inspect(&runner->subjects[i], &runner->hashes);
         if (runner->trouble)
             rc = error_set(err, -runner->trouble, "%s", runner->error.message);
     }
@@ -125,5 +126,6 @@ void runner_free(struct runner *runner)
     free(runner->subjects);
     launcher_free(runner->launcher);
     hooks_clear(&runner->hooks);
+    pairs_clear(&runner->hashes);
     free(runner);
 }

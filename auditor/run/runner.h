@@ -15,6 +15,7 @@ struct runner {
     struct launcher *launcher;
     struct hooks hooks;
     struct random random;
+    struct pairs hashes; /* for program_observe */
     int64_t command_cpu_ns;
     int64_t start_ns, checkpoint_ns; /* monotonic */
     bool revised;                    /* samples were flagged since the last checkpoint */

@@ -59,9 +59,16 @@ int subject_admit(struct subject *subject, struct missing_program *out_missing, 
                    : allocators_check_preload(&subject->arguments, &subject->variables, err);
     if (rc < 0)
         return rc;
-    program_observe(&subject->arguments, &subject->variables, subject->benchmark->workload);
     make_environment(subject);
     return 0;
+}
+
+void subject_inspect(struct subject *subject, struct pairs *hashes)
+{
+    if (subject->path && !subject->inspected)
+        program_observe(&subject->arguments, &subject->variables, hashes,
+                        subject->benchmark->workload);
+    subject->inspected = subject->path != NULL;
 }
 
 char *turn_iteration(const struct turn *turn)

@@ -12,8 +12,9 @@ struct subject {
     struct pairs variables;     /* over our own environment */
     struct strlist environment; /* ends with the two entries that change with every execution */
     char *path;                 /* NULL until the program has been found */
-    bool harvested;             /* a harness's benchmarks stand for it */
-    uint64_t leaky_executions;  /* those that left a process running */
+    bool inspected;
+    bool harvested;            /* a harness's benchmarks stand for it */
+    uint64_t leaky_executions; /* those that left a process running */
     char stray_name[16];
     uint64_t suspended_executions;
 };
@@ -28,10 +29,13 @@ struct subject subject_make(const struct experiment *experiment, const struct va
                             struct run *run);
 
 /*
- * Finds the program and records what it is; call it once its hooks have built it. If there is none,
+ * Finds the program; call it once its hooks have built it. If there is none,
  * `path` stays NULL and `out_missing` says why. Fails if a preload would have no effect.
  */
 int subject_admit(struct subject *subject, struct missing_program *out_missing, struct error *err);
+
+/* Records what the program is, if it has been found; once. This reads it into the page cache. */
+void subject_inspect(struct subject *subject, struct pairs *hashes);
 
 /* The value of ITERATION_VARIABLE, for the caller to free. */
 char *turn_iteration(const struct turn *turn);

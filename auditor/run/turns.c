@@ -77,7 +77,7 @@ enum step turns_admit(struct runner *runner, struct subject *subject)
     return subject->benchmark->failed ? STEP_FAILED : STEP_DONE;
 }
 
-static int execute(struct runner *runner, const struct subject *subject,
+static int execute(struct runner *runner, struct subject *subject,
                    const struct strlist *environment, const struct streams_request *request,
                    struct streams **out_streams, struct launch_result *out)
 {
@@ -92,6 +92,8 @@ static int execute(struct runner *runner, const struct subject *subject,
         rc = process_run(runner->launcher, launch, *out_streams, out, &runner->error);
     if (rc == 0)
         runner->command_cpu_ns += process_cpu_ns(out);
+    /* Not between a hook and the command, where it would fill a cache that the hook has dropped. */
+    subject_inspect(subject, &runner->hashes);
     return rc;
 }
 

@@ -7,7 +7,7 @@
 enum step turns_hook(struct runner *runner, const struct subject *subject, enum hook hook,
                      const struct turn *turn, char **out_failure);
 
-/* Finds and inspects the program, unless that has been done. */
+/* Finds the program, unless that has been done. */
 enum step turns_admit(struct runner *runner, struct subject *subject);
 
 enum step turns_take(struct runner *runner, const struct turn *turn, double *out_value);

@@ -146,7 +146,7 @@ static void observe_program(const struct strlist *program, struct check *check)
 {
     SCOPED(facts) workload = facts_new();
 
-    program_observe(program, NULL, workload);
+    program_observe(program, NULL, NULL, workload);
     rules_apply(rules_program, workload, NULL, &check->findings);
     facts_extend(check->facts, workload);
     /* Of several benchmarks, none is known to be this program; RUN:BENCHMARK picks one. */

@@ -4,7 +4,6 @@
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/text.h"
@@ -74,6 +73,7 @@ int binary_open(const char *path, struct binary **out, struct error *err)
         !(binary->file.data = elf_rawfile(binary->elf, &binary->file.length)))
         return error_set(err, ENOEXEC, "%s is not an ELF file", path);
     elf_cntl(binary->elf, ELF_C_FDDONE);
+    binary->status = info;
     binary->machine = header.e_machine;
     binary->interpreter = read_interpreter(binary);
     binary->changes_user = (info.st_mode & S_ISUID && info.st_uid != getuid()) ||

@@ -1,6 +1,8 @@
 /* An ELF file, mapped for reading. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "core/error.h"
 
 struct symbol {
@@ -20,6 +22,7 @@ struct bytes {
 
 struct binary {
     struct bytes file;
+    struct stat status;
     unsigned machine;       /* EM_X86_64, ... */
     char *interpreter;      /* NULL if it is static, or a library */
     bool changes_user;      /* setuid or setgid to someone else */

@@ -1,6 +1,7 @@
 #include "probes/program/program.h"
 
 #include <limits.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "core/files.h"
@@ -10,7 +11,8 @@
 #include "probes/program/variables.h"
 
 enum {
-    SCRIPT_MAX_BYTES = 256 << 20
+    SCRIPT_MAX_BYTES = 256 << 20,
+    TIMESTAMP_GRAIN_S = 2, /* a file this fresh could change again and keep its date */
 };
 
 int program_find(const char *name, const struct pairs *env, char **out_path, struct error *err)
@@ -31,15 +33,31 @@ static void observe_script(const char *path, struct facts *out)
         facts_set_text(out, FACT_PROGRAM_SCRIPT_SHA256, digest_bytes(text.data, text.length).hex);
 }
 
+static void observe_hash(const struct binary *binary, struct pairs *hashes, struct facts *out)
+{
+    const struct stat *status = &binary->status;
+    const bool settled = time(NULL) - status->st_ctime > TIMESTAMP_GRAIN_S;
+    AUTO_FREE char *key = xasprintf("%ju %ju %jd", (uintmax_t)status->st_dev,
+                                    (uintmax_t)status->st_ino, (intmax_t)status->st_ctime);
+    const char *known = hashes ? pairs_get(hashes, key) : NULL;
+
+    if (known) {
+        facts_set_text(out, FACT_PROGRAM_SHA256, known);
+        return;
+    }
+    const struct digest digest = digest_bytes(binary->file.data, binary->file.length);
+    facts_set_text(out, FACT_PROGRAM_SHA256, digest.hex);
+    if (hashes && settled)
+        pairs_set(hashes, key, digest.hex);
+}
+
 static void observe_build(const struct target *target, const struct binary *binary,
                           struct facts *out)
 {
-    const struct digest digest = digest_bytes(binary->file.data, binary->file.length);
     AUTO_FREE char *debug_evidence = build_debug_evidence(target, binary);
     AUTO(strlist) struct strlist sanitizers = {0};
 
     facts_set_text(out, FACT_PROGRAM_PATH, target->path);
-    facts_set_text(out, FACT_PROGRAM_SHA256, digest.hex);
     facts_set_integer(out, FACT_PROGRAM_SIZE, (int64_t)binary->file.length);
     facts_set_bool(out, FACT_PROGRAM_STATIC, !binary->interpreter);
     build_sanitizers(binary, &sanitizers);
@@ -82,7 +100,8 @@ static void observe_allocator(const struct target *target, const struct binary *
         observe_malloc_conf(out);
 }
 
-void program_observe(const struct strlist *argv, const struct pairs *env, struct facts *out)
+void program_observe(const struct strlist *argv, const struct pairs *env, struct pairs *hashes,
+                     struct facts *out)
 {
     AUTO(target) struct target target = target_resolve(argv, env);
     SCOPED(binary) binary = NULL;
@@ -97,6 +116,7 @@ void program_observe(const struct strlist *argv, const struct pairs *env, struct
                    err.message);
         return;
     }
+    observe_hash(binary, hashes, out);
     observe_build(&target, binary, out);
     observe_allocator(&target, binary, out);
 }

@@ -14,5 +14,8 @@ int program_find(const char *name, const struct pairs *env, char **out_path, str
 /*
  * Adds the workload facts: the binary, its allocator with the evidence, how it was built, and the
  * variables that affect speed. The allocator of a missing program is unknown, with that reason.
+ * `hashes`, which may be NULL, remembers the binaries of earlier calls, so that each is hashed
+ * once.
  */
-void program_observe(const struct strlist *argv, const struct pairs *env, struct facts *out);
+void program_observe(const struct strlist *argv, const struct pairs *env, struct pairs *hashes,
+                     struct facts *out);

@@ -1,7 +1,11 @@
 """`run`: what is executed, and what is recorded of it."""
+import hashlib
+import json
 import os
 import re
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from helpers import ONCE, finding, metric, read, script
@@ -12,6 +16,16 @@ int main(int argc, char **argv) {
     size_t size = (size_t)atoi(argv[1]) << 20;
     volatile char *block = malloc(size + 1);
     for (size_t at = 0; at < size; at += 4096) block[at] = 1;
+}
+"""
+
+IS_CACHED = """
+#include <fcntl.h>
+#include <sys/mman.h>
+int main(int argc, char **argv) {
+    unsigned char cached = 1;
+    mincore(mmap(0, 1, PROT_READ, MAP_SHARED, open(argv[0], O_RDONLY), 31 << 20), 1, &cached);
+    return cached & 1;
 }
 """
 
@@ -167,3 +181,20 @@ def test_counting_allocations_is_an_iteration_like_its_hooks(benchvet):
     job = script(benchvet, "job", "echo run$HYPERFINE_ITERATION >>log")
     benchvet("run", *ONCE, "--count-allocations", "-p", "echo p$HYPERFINE_ITERATION >>log", job)
     assert read(benchvet, "log").split() == ["p0", "run0", "p1", "run1"]
+
+
+def test_a_cache_that_prepare_drops_is_still_cold_for_the_first_sample(benchvet):
+    program = benchvet.compile("cached", IS_CACHED)
+    os.truncate(program, 32 << 20)
+    drop = "sync cached; dd if=cached iflag=nocache count=0 2>/dev/null"
+    if subprocess.run(f"{drop}; ./cached", shell=True, cwd=benchvet.folder).returncode:
+        pytest.skip("this file system keeps its files in memory")
+    assert benchvet.json("run", *ONCE, "-p", drop, "./cached")["benchmarks"][0]["allocator"]
+
+
+def test_each_variant_gets_the_hash_of_its_own_binary(benchvet):
+    paths = [shutil.which(name) for name in ("true", "echo")] * 2
+    run = benchvet.json("run", *ONCE, "-L", "path", ",".join(paths), "-s", "cp {path} app", "./app")
+    direct = benchvet.json("run", *ONCE, *paths)
+    for benchmark, path in zip(run["benchmarks"] + direct["benchmarks"], paths * 2):
+        assert hashlib.sha256(Path(path).read_bytes()).hexdigest() in json.dumps(benchmark)
