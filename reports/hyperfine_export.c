@@ -183,6 +183,12 @@ static void add_figure(const struct markup *markup, int decimals, double value, 
         strbuf_printf(out, " ± %.*f", decimals, spread);
 }
 
+/* Two, as hyperfine has, but a command far faster than the baseline must not read as 0.00. */
+static int ratio_decimals(double ratio)
+{
+    return ratio > 0 && ratio < 0.1 ? 1 - (int)floor(log10(ratio)) : 2;
+}
+
 static void add_row(const struct markup *markup, const struct row *row, const struct summary *base,
                     double unit_ns, struct strbuf *out)
 {
@@ -195,7 +201,7 @@ static void add_row(const struct markup *markup, const struct row *row, const st
     add_figure(markup, decimals, wall->mean / unit_ns, wall->stddev / unit_ns, out);
     add_figure(markup, decimals, wall->min / unit_ns, NAN, out);
     add_figure(markup, decimals, wall->max / unit_ns, NAN, out);
-    add_figure(markup, 2, ratio,
+    add_figure(markup, ratio_decimals(ratio), ratio,
                wall == base ? NAN
                             : ratio * hypot(wall->stddev / wall->mean, base->stddev / base->mean),
                out);

@@ -40,6 +40,11 @@ def test_tables_are_relative_to_the_reference(benchvet):
     assert "| =sleep 0.01= |" in read(benchvet, "t.org")
 
 
+def test_a_small_ratio_keeps_two_digits(benchvet):
+    table = benchvet("run", *ONCE, "--export-markdown", "-", "sleep 0.2", "true").stdout
+    assert len(table.split("|")[-2].strip().replace(".", "").lstrip("0")) >= 2
+
+
 def test_a_typo_leaves_an_old_export_alone(benchvet):
     benchvet.write("old.json", "precious")
     benchvet("run", *ONCE, "--export-json", "old.json", "true", "./typo", status=4)

@@ -106,6 +106,15 @@ TEST(a_decimal_scan_reaches_its_end)
     assert_labels(&plan, "0.1|0.2|0.3");
 }
 
+TEST(a_scan_starts_with_the_number_as_it_was_written)
+{
+    const struct plan_request request = {.scans = LIST("t", "1", "2"), .scan_step = "0.5"};
+    AUTO(plan) struct plan plan = {0};
+
+    assert_int_equal(plan_make(&request, &LIST("{t}"), &none, &plan, NULL), 0);
+    assert_labels(&plan, "1|1.5|2.0");
+}
+
 TEST(labels_show_what_the_command_does_not)
 {
     const struct plan_request request = {.lists = LIST("v", "a,b"),
@@ -154,6 +163,7 @@ int main(void)
         cmocka_unit_test(quoted_words_come_back_as_they_were),
         cmocka_unit_test(parameters_multiply_in_hyperfines_order),
         cmocka_unit_test(a_decimal_scan_reaches_its_end),
+        cmocka_unit_test(a_scan_starts_with_the_number_as_it_was_written),
         cmocka_unit_test(labels_show_what_the_command_does_not),
         cmocka_unit_test(one_command_with_shell_syntax_sends_all_through_the_shell),
         cmocka_unit_test(mistakes_are_refused_with_their_cause),

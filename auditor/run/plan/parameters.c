@@ -90,8 +90,10 @@ int parameters_add_scan(struct parameters *parameters, const char *name, const c
     struct strlist *values = add(parameters, name, err);
     if (!values)
         return -EINVAL;
+    /* As in hyperfine, whose users name files by them, the first keeps its own decimals. */
     for (int64_t at = from; at <= to && values->count <= VARIANTS_MAX; at += by)
-        strlist_add_owned(values, xasprintf("%.*f", shown, (double)at / pow(10, decimals)));
+        strlist_add_owned(values, xasprintf("%.*f", at == from ? decimals_of(min) : shown,
+                                            (double)at / pow(10, decimals)));
     return 0;
 }
 
