@@ -138,7 +138,9 @@ static int measure(const struct experiment *experiment, const struct observer *o
                        &(struct progress){.remaining_ns = -1, .precision = INFINITY});
     schedule_follow(&experiment->schedule, &executor);
     run->duration_ns = clock_monotonic_ns() - runner->start_ns;
-    noise_watch_finish(watch, runner->command_cpu_ns + runner->hooks.cpu_ns, run->facts);
+    noise_watch_finish(
+        watch, runner->command_cpu_ns + runner->setup_hooks.cpu_ns + runner->turn_hooks.cpu_ns,
+        run->facts);
     rules_apply(rules_noise, run->facts, NULL, &run->findings);
     conclude(runner);
 

@@ -86,6 +86,9 @@ int runner_new(const struct experiment *experiment, const struct observer *obser
                struct history *history, struct run *run, struct runner **out, struct error *err)
 {
     const struct plan *plan = &experiment->plan;
+    const struct hooks hooks = {.shell = &plan->shell,
+                                .shown = text_equal(experiment->streams.output, "inherit"),
+                                .shown_fd = experiment->streams.shown_fd};
     SCOPED(runner) runner = xmalloc(sizeof *runner);
 
     *runner = (struct runner){
@@ -94,9 +97,8 @@ int runner_new(const struct experiment *experiment, const struct observer *obser
         .history = history,
         .run = run,
         .subjects = xcalloc(plan->count, sizeof(struct subject)),
-        .hooks = {.shell = &plan->shell,
-                  .shown = text_equal(experiment->streams.output, "inherit"),
-                  .shown_fd = experiment->streams.shown_fd},
+        .setup_hooks = hooks,
+        .turn_hooks = hooks,
         .random = {~experiment->schedule.seed}, /* apart from the sequence that orders the rounds */
         .start_ns = clock_monotonic_ns(),
         .checkpoint_ns = clock_monotonic_ns(),
@@ -125,7 +127,8 @@ void runner_free(struct runner *runner)
         subject_clear(&runner->subjects[i]);
     free(runner->subjects);
     launcher_free(runner->launcher);
-    hooks_clear(&runner->hooks);
+    hooks_clear(&runner->setup_hooks);
+    hooks_clear(&runner->turn_hooks);
     pairs_clear(&runner->hashes);
     free(runner);
 }

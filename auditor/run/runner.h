@@ -13,7 +13,8 @@ struct runner {
     struct run *run;
     struct subject *subjects; /* one a variant */
     struct launcher *launcher;
-    struct hooks hooks;
+    /* Apart, as an interrupted --prepare is ended with all that its launcher has started. */
+    struct hooks setup_hooks, turn_hooks;
     struct random random;
     struct pairs hashes; /* for program_observe */
     int64_t command_cpu_ns;

@@ -56,8 +56,8 @@ enum step turns_hook(struct runner *runner, const struct subject *subject, enum 
     pairs_extend(&variables, &runner->experiment->variables);
     if (iteration)
         pairs_set(&variables, ITERATION_VARIABLE, iteration);
-    const int rc = hooks_run(&runner->hooks, script, &variables, &failure,
-                             runner->trouble ? NULL : &runner->error);
+    const int rc = hooks_run(turn ? &runner->turn_hooks : &runner->setup_hooks, script, &variables,
+                             &failure, runner->trouble ? NULL : &runner->error);
     if (failure)
         *out_failure = xasprintf("its --%s %s", hook_names[hook], failure);
     return stop_if(runner, rc) == STEP_STOP ? STEP_STOP : failure ? STEP_FAILED : STEP_DONE;

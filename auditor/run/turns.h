@@ -3,7 +3,10 @@
 
 #include "auditor/run/runner.h"
 
-/* STEP_FAILED if the hook failed, with `out_failure` saying how. `turn` may be NULL. */
+/*
+ * STEP_FAILED if the hook failed, with `out_failure` saying how. `turn` is NULL for
+ * --setup and --cleanup.
+ */
 enum step turns_hook(struct runner *runner, const struct subject *subject, enum hook hook,
                      const struct turn *turn, char **out_failure);
 

@@ -131,7 +131,7 @@ def test_the_signal_that_ended_the_command_spares_conclude(benchvet):
 
 
 def test_cleanup_runs_after_a_hook_has_killed_its_launcher(benchvet):
-    benchvet("run", "-p", "kill -KILL $PPID", "-c", "touch cleaned", "true", status=2)
+    benchvet("run", "-s", "kill -KILL $PPID", "-c", "touch cleaned", "true", status=2)
     assert (benchvet.folder / "cleaned").exists()
 
 
@@ -144,3 +144,25 @@ def test_a_result_that_cannot_be_stored_is_printed_and_exported(benchvet):
                       preexec_fn=limit, status=2)
     assert "not stored" in result.stderr and "usage" in result.stdout
     assert "true" in read(benchvet, "out.csv") and len(benchvet.json("history")["runs"]) == 1
+
+
+START = "(sleep 600 & echo $! >server)"
+STOP = ("kill $(cat server); timeout 30 sh -c 'while kill -0 $(cat server); do sleep 0.01; done' "
+        "&& touch stopped")
+
+
+@pytest.mark.parametrize("arguments", [
+    ["-s", START, "-c", STOP, "true"], ["-s", START, "-p", STOP, "true"], [f"{START}; {STOP}"],
+    ["--keep-strays", "-C", STOP, START],
+])
+def test_whoever_stops_a_server_can_wait_for_it_to_be_gone(benchvet, arguments):
+    benchvet("run", *ONCE, *arguments)
+    assert (benchvet.folder / "stopped").exists()
+
+
+def test_an_interrupted_prepare_leaves_the_server_to_cleanup(benchvet):
+    process = benchvet.start("run", "-s", START, "-p", "touch waiting; sleep 600", "-c",
+                             "kill $(cat server) && touch stopped", "true")
+    wait_until((benchvet.folder / "waiting").exists, "--prepare")
+    process.terminate()
+    assert process.wait(timeout=60) == 143 and (benchvet.folder / "stopped").exists()

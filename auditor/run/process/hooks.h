@@ -1,6 +1,6 @@
 /*
- * Runs --setup, --prepare, --conclude and --cleanup. They have a launcher of their own, so that a
- * server from --setup is neither pinned, nor counted, nor taken for a command's stray.
+ * Runs hooks, through a launcher of their own, so that a server from one is neither pinned, nor
+ * counted, nor taken for a command's stray.
  */
 #pragma once
 

@@ -1,6 +1,7 @@
 #include "auditor/run/launcher/helper/execute.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -10,6 +11,7 @@
 #include "core/clock.h"
 
 #define PARENT_GONE_SIGNAL SIGUSR2
+#define ANY_CHILD (-1)
 #define TICK_US 10000
 #define COMMAND_GRACE_NS (2 * NS_PER_S)
 #define STRAY_GRACE_NS (100 * NS_PER_MS)
@@ -61,14 +63,14 @@ void execute_prepare(void)
     prctl(PR_SET_PDEATHSIG, PARENT_GONE_SIGNAL);
 }
 
-/* Reaps whatever has ended. Returns whether any descendant is left. */
-static bool reap(pid_t command, struct launch_result *result)
+/* Reaps `which`, or with ANY_CHILD all that have ended. Returns whether more of them are left. */
+static bool reap(pid_t which, pid_t command, struct launch_result *result)
 {
     struct rusage usage;
     int status;
     pid_t pid;
 
-    while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
+    while ((pid = wait4(which, &status, WNOHANG, &usage)) > 0) {
         if (pid == command) {
             result->wait_status = status;
             result->usage = usage;
@@ -87,7 +89,8 @@ static void end_tree(int signal, int64_t grace_ns, pid_t command, struct launch_
     char name[16];
 
     proc_signal_descendants(signal, name);
-    while (reap(command, result) && clock_monotonic_ns() < kill_at_ns + COMMAND_GRACE_NS) {
+    while (reap(ANY_CHILD, command, result) &&
+           clock_monotonic_ns() < kill_at_ns + COMMAND_GRACE_NS) {
         if (clock_monotonic_ns() >= kill_at_ns)
             proc_signal_descendants(SIGKILL, name);
         clock_sleep_ns(NS_PER_MS);
@@ -113,7 +116,10 @@ __attribute__((noinline)) static pid_t spawn(const char *path, char *const *argu
     return child;
 }
 
-/* Leaves the child a zombie, so that its scheduler figures can still be read. */
+/*
+ * Leaves the child a zombie, so that its scheduler figures can still be read. An orphan is reaped
+ * at once, as init would: the command may be waiting for it to be gone.
+ */
 static void await(const struct launch_request *request, pid_t child, int64_t start_ns,
                   struct launch_result *result)
 {
@@ -122,9 +128,13 @@ static void await(const struct launch_request *request, pid_t child, int64_t sta
     for (;;) {
         result->aborted = parent_gone || (uint32_t)abort_value >> LAUNCH_SIGNAL_BITS ==
                                              (request->serial & LAUNCH_SERIAL_MASK);
-        if (result->aborted || waitid(P_PID, child, &info, WEXITED | WNOWAIT) == 0 ||
-            errno != EINTR)
+        if (result->aborted)
             return;
+        const bool ended = waitid(P_ALL, 0, &info, WEXITED | WNOWAIT) == 0;
+        if (ended ? info.si_pid == child : errno != EINTR)
+            return;
+        if (ended)
+            reap(info.si_pid, child, result);
         result->timed_out =
             request->timeout_ns && clock_monotonic_ns() - start_ns >= request->timeout_ns;
         if (result->timed_out)
@@ -154,10 +164,29 @@ struct launch_result execute(const struct launch_request *request, const char *p
         return result;
     }
     proc_read_scheduling(child, &result);
-    if (reap(child, &result)) {
+    if (reap(ANY_CHILD, child, &result)) {
         result.strays = proc_signal_descendants(0, result.stray_name);
         if (!request->keep_strays)
             end_tree(SIGTERM, STRAY_GRACE_NS, child, &result);
     }
     return result;
+}
+
+int64_t execute_tend_strays(int socket)
+{
+    struct launch_result reaped = {0};
+    sigset_t child_ended, usual;
+
+    sigemptyset(&child_ended);
+    sigaddset(&child_ended, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child_ended, &usual);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO},
+              NULL);
+    while (reap(ANY_CHILD, 0, &reaped) &&
+           ppoll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, NULL, &usual) < 0 &&
+           errno == EINTR)
+        continue;
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    return reaped.orphan_cpu_ns;
 }

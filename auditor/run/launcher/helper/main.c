@@ -61,8 +61,11 @@ static char *list_strings(char *text, char **list, uint32_t count)
     return text;
 }
 
-static bool serve(int socket, int null_fd)
+/* `has_strays` says whether the last execution left a process running, and is brought up to date.
+ */
+static bool serve(int socket, int null_fd, bool *has_strays)
 {
+    const int64_t stray_cpu_ns = *has_strays ? execute_tend_strays(socket) : 0;
     struct launch_request request;
 
     if (!receive_request(socket, &request))
@@ -79,8 +82,10 @@ static bool serve(int socket, int null_fd)
 
         list_strings(list_strings(path, arguments, request.argument_count), variables,
                      request.variable_count);
-        const struct launch_result result = execute(&request, path, arguments, variables);
+        struct launch_result result = execute(&request, path, arguments, variables);
 
+        result.orphan_cpu_ns += stray_cpu_ns;
+        *has_strays = result.strays > 0;
         for (int fd = 0; fd < LAUNCH_STREAMS; fd++)
             dup2(null_fd, fd);
         served = TEMP_FAILURE_RETRY(send(socket, &result, sizeof result, MSG_NOSIGNAL)) > 0;
@@ -105,7 +110,7 @@ int main(int argc, char **argv)
     execute_prepare();
     if (send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL) < 0)
         return 2;
-    while (serve(socket, null_fd))
+    for (bool has_strays = false; serve(socket, null_fd, &has_strays);)
         continue;
     return 0;
 }
