@@ -1,14 +1,27 @@
 #include "cli/experiment/exports.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "cli/message.h"
+#include "cli/session.h"
 #include "core/files.h"
 #include "core/text.h"
 
 bool exports_use_stdout(const struct experiment_options *options)
 {
     return text_index("-", options->exports, EXPORT_FORMAT_COUNT) >= 0;
+}
+
+static int check_path(const struct invocation *call, const char *path, struct error *err)
+{
+    AUTO_FREE char *history = session_path(call);
+    struct stat exported, kept;
+
+    if (history && stat(path, &exported) == 0 && stat(history, &kept) == 0 &&
+        exported.st_dev == kept.st_dev && exported.st_ino == kept.st_ino)
+        return error_set(err, EINVAL, "%s is the history; export to another file", path);
+    return file_check_writable(path, err);
 }
 
 int exports_check(const struct trial *trial, struct error *err)
@@ -20,7 +33,7 @@ int exports_check(const struct trial *trial, struct error *err)
         return error_set(err, EINVAL, "--json fills stdout; export to a file instead of -");
     for (size_t i = 0; rc == 0 && i < EXPORT_FORMAT_COUNT; i++)
         if (paths[i])
-            rc = file_check_writable(paths[i], err);
+            rc = check_path(trial->call, paths[i], err);
     return rc;
 }
 

@@ -54,3 +54,9 @@ def test_a_typo_leaves_an_old_export_alone(benchvet):
 def test_an_unwritable_export_is_noticed_first(benchvet):
     result = benchvet("run", "--export-csv", "absent/out.csv", "touch ran", status=2)
     assert "absent" in result.stderr and not (benchvet.folder / "ran").exists()
+
+
+def test_an_export_never_replaces_the_history(benchvet):
+    benchvet("run", *ONCE, "true")
+    assert "history" in benchvet("run", "--export-json", benchvet.db.name, "true", status=2).stderr
+    assert len(benchvet.json("history")["runs"]) == 1

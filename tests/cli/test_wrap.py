@@ -71,6 +71,11 @@ def test_a_harness_that_fails_later_gets_no_verdict(benchvet):
     assert {c["verdict"] for c in run["comparisons"]} == {"inconclusive"}
 
 
+def test_a_harness_that_falls_silent_has_failed(benchvet):
+    harness = script(benchvet, "harness", "[ $HYPERFINE_ITERATION = 1 ] && exit" + GO)
+    assert "no benchmarks this time" in benchvet("wrap", "-r", 3, harness, status=125).stderr
+
+
 @pytest.mark.parametrize("args, status", [
     (["exit 7"], 7), (["./absent"], 127), (["./plain"], 126), (["kill -ABRT $$"], 134),
     (["--timeout", "50ms", "sleep 600"], 124), (["--runs", "x", "true"], 125),

@@ -25,7 +25,11 @@ static int read_harness(const struct experiment *experiment, const struct subjec
     int rc = harness_read_output(ended->captured_fd, &request, &reported, err);
     if (rc == 0)
         runs_add(out, reported);
-    return rc == HARNESS_UNRECOGNISED && !experiment->format ? 0 : rc;
+    if (rc != HARNESS_UNRECOGNISED || experiment->format)
+        return rc;
+    return subject->harvested
+               ? error_set(err, ENOMSG, "it reported no benchmarks this time, though it did before")
+               : 0;
 }
 
 int output_record(const struct experiment *experiment, struct subject *subject,
