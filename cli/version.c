@@ -1,6 +1,5 @@
 #include "cli/version.h"
 
-#include <curses.h>
 #include <jansson.h>
 #include <libsmartcols.h>
 #include <sqlite3.h>
@@ -14,6 +13,7 @@
 #include "core/memory.h"
 #include "core/version.h"
 #include "probes/counters/pfm.h"
+#include "tui/ncurses.h"
 
 static const char *cpuid_version(void)
 {
@@ -33,9 +33,10 @@ static const char *pfm_version(void)
 
 static const char *ncurses_version(void)
 {
-    const char *space = strchr(curses_version(), ' ');
+    const char *version = ncurses_load(NULL) == 0 ? ncurses.curses_version() : "missing";
+    const char *space = strchr(version, ' ');
 
-    return space ? space + 1 : curses_version();
+    return space ? space + 1 : version;
 }
 
 static const char *smartcols_version(void)

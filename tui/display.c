@@ -1,7 +1,5 @@
 #include "tui/display.h"
 
-#define NCURSES_WIDECHAR 1
-#include <curses.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/clock.h"
+#include "tui/ncurses.h"
 
 enum {
     ESCAPE_DELAY_MS = 50
@@ -21,8 +20,10 @@ static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP,
 
 struct display {
     SCREEN *screen;
+    WINDOW *window;
     bool unicode;
-    attr_t tones[TONE_COUNT];
+    attr_t attributes[TONE_COUNT];
+    short pairs[TONE_COUNT];
     sigset_t mask; /* as it was found */
 };
 
@@ -71,7 +72,7 @@ static void note_leaving_sequence(void)
     static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
 
     for (size_t i = 0; i < ARRAY_LEN(capabilities); i++) {
-        const char *sequence = tigetstr(capabilities[i]);
+        const char *sequence = ncurses.tigetstr(capabilities[i]);
         const size_t length = sequence ? strcspn(sequence, "$") : 0; /* "$<2>" asks for a delay */
 
         if (length && found.length + length <= sizeof found.sequence) {
@@ -96,13 +97,16 @@ static void choose_tones(struct display *display, bool color)
         [TONE_ACCENT] = {A_NORMAL, A_NORMAL, COLOR_CYAN},
     };
 
-    color = color && has_colors() && start_color() == OK;
+    color = color && ncurses.has_colors() && ncurses.start_color() == OK;
 
-    const short background = color && use_default_colors() == OK ? -1 : COLOR_BLACK;
+    const short background = color && ncurses.use_default_colors() == OK ? -1 : COLOR_BLACK;
     for (int tone = 0; tone < TONE_COUNT; tone++) {
-        display->tones[tone] = looks[tone].plain;
-        if (color && looks[tone].color && init_pair(tone, looks[tone].color, background) == OK)
-            display->tones[tone] = looks[tone].colored | COLOR_PAIR(tone);
+        display->attributes[tone] = looks[tone].plain;
+        if (color && looks[tone].color &&
+            ncurses.init_pair(tone, looks[tone].color, background) == OK) {
+            display->attributes[tone] = looks[tone].colored;
+            display->pairs[tone] = (short)tone;
+        }
     }
 }
 
@@ -116,6 +120,10 @@ int display_open(bool unicode, bool color, struct display **out, struct error *e
                          "the dashboard needs a terminal; `benchvet check`, `history` and `events` "
                          "print the same as text");
 
+    const int rc = ncurses_load(err);
+    if (rc < 0)
+        return rc;
+
     SCOPED(display) display = xcalloc(1, sizeof *display);
     /* A resize is let in only while waiting, so that none slips in just before the wait. */
     sigemptyset(&resizing);
@@ -125,18 +133,20 @@ int display_open(bool unicode, bool color, struct display **out, struct error *e
     /* ncurses would keep to these through every resize. */
     unsetenv("LINES");
     unsetenv("COLUMNS");
-    display->screen = newterm(NULL, stdout, stdin);
-    if (!display->screen || !tigetstr("cup"))
+    display->screen = ncurses.newterm(NULL, stdout, stdin);
+    if (display->screen && ncurses.tigetstr("cup"))
+        display->window = ncurses.newwin(0, 0, 0, 0);
+    if (!display->window)
         return error_set(err, ENOTTY,
                          "cannot draw on a terminal of the type '%s'; set TERM, to xterm for one",
                          name ? name : "");
     note_leaving_sequence();
-    cbreak();
-    noecho();
-    curs_set(0);
-    keypad(stdscr, TRUE);
-    nodelay(stdscr, TRUE);
-    set_escdelay(ESCAPE_DELAY_MS);
+    ncurses.cbreak();
+    ncurses.noecho();
+    ncurses.curs_set(0);
+    ncurses.keypad(display->window, TRUE);
+    ncurses.nodelay(display->window, TRUE);
+    ncurses.set_escdelay(ESCAPE_DELAY_MS);
     choose_tones(display, color);
     display->unicode = unicode;
     *out = TAKE(display);
@@ -148,8 +158,8 @@ void display_free(struct display *display)
     if (!display)
         return;
     if (display->screen) {
-        endwin();
-        delscreen(display->screen);
+        ncurses.endwin();
+        ncurses.delscreen(display->screen);
     }
     release_signals();
     sigprocmask(SIG_SETMASK, &display->mask, NULL);
@@ -158,25 +168,29 @@ void display_free(struct display *display)
 
 struct lines display_lines(const struct display *display)
 {
-    return lines_like(&(struct lines){.unicode = display->unicode}, COLS, LINES);
+    return lines_like(&(struct lines){.unicode = display->unicode},
+                      ncurses.getmaxx(display->window), ncurses.getmaxy(display->window));
 }
 
 void display_show(struct display *display, const struct lines *lines, bool afresh)
 {
-    erase();
-    clearok(stdscr, afresh);
-    for (int row = 0; row < lines->count && move(row, 0) == OK; row++) {
+    ncurses.werase(display->window);
+    ncurses.clearok(display->window, afresh);
+    for (int row = 0; row < lines->count && ncurses.wmove(display->window, row, 0) == OK; row++) {
         for (size_t i = 0; i < lines->items[row].count; i++) {
             const struct piece *piece = &lines->items[row].pieces[i];
 
-            attrset(display->tones[piece->tone] | (piece->inverse ? A_REVERSE : A_NORMAL));
-            addstr(piece->text);
+            ncurses.wattr_set(display->window,
+                              display->attributes[piece->tone] |
+                                  (piece->inverse ? A_REVERSE : A_NORMAL),
+                              display->pairs[piece->tone], NULL);
+            ncurses.waddstr(display->window, piece->text);
         }
     }
-    refresh();
+    ncurses.wrefresh(display->window);
 }
 
-static int read_waiting(void)
+static int read_waiting(const struct display *display)
 {
     static const struct {
         wint_t key;
@@ -190,7 +204,7 @@ static int read_waiting(void)
         {KEY_ENTER, INPUT_ENTER},   {KEY_F(1), INPUT_HELP},
     };
     wint_t key;
-    const int kind = get_wch(&key);
+    const int kind = ncurses.wget_wch(display->window, &key);
 
     if (kind == OK)
         return key == '\b' ? INPUT_BACKSPACE : (int)key;
@@ -205,12 +219,12 @@ int display_read(struct display *display, int64_t patience_ns)
     const int64_t wait_ns = patience_ns > 0 ? patience_ns : 0;
     const struct timespec patience = {wait_ns / NS_PER_S, wait_ns % NS_PER_S};
     struct pollfd keyboard = {.fd = STDIN_FILENO, .events = POLLIN};
-    int input = read_waiting();
+    int input = read_waiting(display);
 
     if (input != ERR)
         return input;
     if (ppoll(&keyboard, 1, &patience, &display->mask) > 0 && keyboard.revents & ~POLLIN)
         return INPUT_CLOSED;
-    input = read_waiting();
+    input = read_waiting(display);
     return input == ERR ? INPUT_NONE : input;
 }

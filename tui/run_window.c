@@ -7,7 +7,7 @@
 #include "tui/input.h"
 
 enum {
-    MARGIN_ROWS = 50 /* loaded above and below those in view */
+    MARGIN_ROWS = 40 /* with a page more, loaded above and below those in view */
 };
 
 static struct run_filter filter_for(const struct run_window *window, const struct board *board)
@@ -33,14 +33,15 @@ const struct run_entry *run_window_selected(const struct run_window *window)
 static void fetch(struct run_window *window, const struct board *board)
 {
     const struct run_filter filter = filter_for(window, board);
+    const int margin = window->scroll.rows + MARGIN_ROWS;
     SCOPED(history) history = NULL;
 
     run_list_clear(&window->list);
     window->revision = board->revision;
-    window->offset = clamp(window->scroll.top - MARGIN_ROWS, 0, INT_MAX);
+    window->offset = clamp(window->scroll.top - margin, 0, INT_MAX);
     window->failed = board_open_history(board, &history, &window->error) < 0 ||
                      history_list(history, &filter, (size_t)window->offset,
-                                  (size_t)window->scroll.rows + 2 * MARGIN_ROWS, &window->list,
+                                  (size_t)window->scroll.rows + 2 * (size_t)margin, &window->list,
                                   &window->error) < 0;
 }
 
@@ -56,9 +57,10 @@ static void fetch_again(struct run_window *window, const struct board *board)
             window->scroll.cursor = window->offset + (int)i;
 }
 
-static void fit(struct run_window *window, int rows)
+/* The rows that the cursor may go to: a step beyond those that are known has them loaded. */
+static int reach(const struct run_window *window)
 {
-    scroll_fit(&window->scroll, rows, window->list.more ? INT_MAX : run_window_count(window));
+    return window->list.more ? INT_MAX : run_window_count(window);
 }
 
 void run_window_load(struct run_window *window, const struct board *board, bool all_projects,
@@ -76,7 +78,7 @@ void run_window_load(struct run_window *window, const struct board *board, bool 
     scroll_fit(scroll, rows, INT_MAX);
     if (window->revision != board->revision)
         fetch_again(window, board);
-    fit(window, rows);
+    scroll_fit(scroll, rows, reach(window));
     if (scroll->top < window->offset ||
         (window->list.more && scroll->top + scroll->rows > run_window_count(window)))
         fetch(window, board);
@@ -84,7 +86,7 @@ void run_window_load(struct run_window *window, const struct board *board, bool 
         *scroll = (struct scroll){.rows = scroll->rows};
         fetch(window, board);
     }
-    fit(window, rows);
+    scroll_fit(scroll, rows, reach(window));
 }
 
 static int count_all(const struct run_window *window, const struct board *board)
@@ -101,10 +103,8 @@ static int count_all(const struct run_window *window, const struct board *board)
 
 void run_window_input(struct run_window *window, const struct board *board, int input)
 {
-    const int known = run_window_count(window);
-
     if (input != INPUT_END || !window->list.more) {
-        scroll_input(&window->scroll, input, known + window->list.more);
+        scroll_input(&window->scroll, input, reach(window));
         return;
     }
     scroll_input(&window->scroll, input, count_all(window, board));

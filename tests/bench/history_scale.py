@@ -5,13 +5,18 @@ The large history is one real run of two commands, copied with SQL. Each command
 histories in turn. Exits with 1 if a target is missed.
 """
 import argparse
+import fcntl
 import os
+import pty
 import random
+import select
 import sqlite3
 import statistics
+import struct
 import subprocess
 import sys
 import tempfile
+import termios
 import time
 from contextlib import closing
 from pathlib import Path
@@ -31,9 +36,30 @@ class Program:
     def __init__(self, path: Path, folder: Path) -> None:
         self.path, self.folder = path.resolve(), folder
 
+    def environment(self, db: Path) -> dict[str, str]:
+        return {**os.environ, "BENCHVET_DB": str(db), "BENCHVET_LOCK": str(self.folder / "lock")}
+
+    def dashboard(self, db: Path) -> float:
+        """Seconds until the dashboard has drawn its list of runs and the trend under it."""
+        ours, theirs = pty.openpty()
+        fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+        os.write(ours, b"3")
+        start, shown = time.perf_counter(), b""
+        with subprocess.Popen([self.path, "tui"], env={**self.environment(db), "TERM": "xterm"},
+                              cwd=self.folder, stdin=theirs, stdout=theirs) as process:
+            while b"this run" not in shown and select.select([ours], [], [], 60)[0]:
+                shown += os.read(ours, 65536)
+            seconds = time.perf_counter() - start
+            process.terminate()
+        os.close(ours)
+        os.close(theirs)
+        if b"this run" not in shown:
+            sys.exit("the dashboard did not show the history")
+        return seconds
+
     def cost(self, db: Path, *args: object) -> tuple[float, int]:
         """Seconds, and the peak memory in bytes."""
-        env = {**os.environ, "BENCHVET_DB": str(db), "BENCHVET_LOCK": str(self.folder / "lock")}
+        env = self.environment(db)
         start = time.perf_counter()
         process = subprocess.Popen([self.path, *map(str, args)], env=env, cwd=self.folder,
                                    stdout=subprocess.DEVNULL)
@@ -85,7 +111,9 @@ def many_runs(program: Program, runs: int, rounds: int) -> list[bool]:
         times = [[program.cost(db, *args)[0] for db in histories.values()] for _ in range(rounds)]
         small, large = (statistics.median(side) * 1000 for side in zip(*times))
         met.append(judge(" ".join(args), small, large, "ms", READING_TARGET))
-    return met
+    times = [[program.dashboard(db) for db in histories.values()] for _ in range(rounds)]
+    small, large = (statistics.median(side) * 1000 for side in zip(*times))
+    return [*met, judge("tui, up to its history", small, large, "ms", READING_TARGET)]
 
 
 def long_series(program: Program) -> list[bool]:

@@ -1,5 +1,7 @@
 #include "tui/draw/scroll.h"
 
+#include <limits.h>
+
 #include "tui/input.h"
 
 enum {
@@ -78,10 +80,11 @@ void pager_draw(struct pager *pager, struct lines *out)
 void pager_input(struct pager *pager, int input)
 {
     const struct lines *content = &pager->content;
+    /* Where content that is still due will end is not known; drawing finds out. */
+    const int last = pager->current ? content->count - content->height : INT_MAX / 2;
 
-    pager->top =
-        moved(pager->top, input == ' ' ? INPUT_PAGE_DOWN : input,
-              clamp(content->height - 1, 1, content->height), content->count - content->height);
+    pager->top = moved(pager->top, input == ' ' ? INPUT_PAGE_DOWN : input,
+                       clamp(content->height - 1, 1, content->height), last);
 }
 
 void pager_reset(struct pager *pager)
