@@ -15,7 +15,7 @@
 
 enum {
     METER_WIDTH_MIN = 4,
-    METER_WIDTH_MAX = 50,
+    METER_WIDTH_MAX = 60,
     NUMBER_WIDTH = 4,
     COLUMN_GAP = 2,
     CELLS_A_BLOCK = 8,

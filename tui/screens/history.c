@@ -1,5 +1,7 @@
 /* The stored runs, over the trend of one benchmark of the selected run. */
-#include "core/label.h"
+#include <string.h>
+
+#include "core/clock.h"
 #include "core/text.h"
 #include "reports/history_view.h"
 #include "tui/draw/chart.h"
@@ -12,6 +14,7 @@ enum {
     TREND_ROWS_MAX = 18,
     LIST_FRAME_ROWS = 2,
     COMMIT_SHOWN = 8,
+    YEAR_WIDTH_MIN = 100, /* below this the current year goes without saying */
 };
 
 struct history_state {
@@ -78,8 +81,18 @@ static const char *mark_of(const struct board *board, const struct run *run)
     return text_equal(board->marks[SIDE_CANDIDATE], run->id) ? "cand" : "";
 }
 
+static void add_started(struct table *table, int64_t time_ns, bool with_year)
+{
+    const struct label time = format_time_local(time_ns);
+    const int year = sizeof "2026-" - 1, minutes = sizeof "2026-03-01 13:00" - 1;
+    const bool this_year = !strncmp(time.text, format_time_local(clock_wall_ns()).text, year);
+    const int skipped = this_year && !with_year ? year : 0;
+
+    table_cell(table, TONE_PLAIN, "%.*s", minutes - skipped, time.text + skipped);
+}
+
 static void add_entry(struct table *table, const struct run_entry *entry, const struct board *board,
-                      bool with_project)
+                      bool with_project, bool with_year)
 {
     const struct run *run = entry->run;
     AUTO_FREE char *names = entry_benchmarks(entry), *remarks = entry_remarks(entry);
@@ -88,8 +101,7 @@ static void add_entry(struct table *table, const struct run_entry *entry, const 
 
     table_text(table, TONE_STRONG, mark_of(board, run));
     table_cell(table, TONE_ACCENT, "%.*s", RUN_ID_SHORT, run->id);
-    table_cell(table, TONE_PLAIN, "%.*s", (int)sizeof "2026-03-01 13:00" - 1,
-               format_time_local(run->started_ns).text);
+    add_started(table, run->started_ns, with_year);
     table_text(table, tone, hygiene);
     table_text(table, TONE_PLAIN, with_project ? run->project : NULL);
     table_text(table, TONE_PLAIN, names);
@@ -125,7 +137,8 @@ static void draw_list(struct lines *out, const struct run_window *window, const 
     table_column(table, "commit", COLUMN_OPTIONAL);
     table_column(table, "remarks", remarked ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
     for (size_t i = 0; i < window->list.count; i++)
-        add_entry(table, &window->list.items[i], board, window->all_projects);
+        add_entry(table, &window->list.items[i], board, window->all_projects,
+                  out->width >= YEAR_WIDTH_MIN);
     layout_text(&rows, document);
     lines_row(out, &rows.items[0], false);
     for (int row = scroll->top; row < scroll->top + scroll->rows; row++) {

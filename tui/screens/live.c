@@ -11,6 +11,7 @@
 
 #define FIRST_SPAN_NS (250 * NS_PER_MS)
 #define SHARE_SHOWN_MIN 0.005
+#define SPARKLINE_FILL 0.85 /* of its rows, so that it does not touch the one above */
 
 enum {
     READINGS_KEPT = 300,
@@ -181,7 +182,7 @@ static void draw_gauge(struct lines *out, const struct live_state *state, size_t
                 lines_add(out, TONE_DIM, "%s", lines_glyph(out, "·", " "));
             else
                 lines_add(out, TONE_ACCENT, "%s",
-                          chart_bar((value - gauge->bottom) / span, row, rows));
+                          chart_bar(SPARKLINE_FILL * (value - gauge->bottom) / span, row, rows));
         }
     }
 }
