@@ -1,7 +1,7 @@
 /* Rules on what else the machine did over a span: a run, or the second of `check --measure`. */
 #include <math.h>
 
-#include "auditor/rules/rule.h"
+#include "auditor/rules/machine/judge.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "probes/noise/watch.h"
@@ -59,22 +59,22 @@ static double watched_ns(const struct facts *facts)
 
 static int watched_cpus(const struct facts *facts)
 {
-    struct cpuset cpus = {0};
+    const struct cpuset cpus = fact_cpus(facts, FACT_NOISE_CPUS);
 
-    facts_cpus(facts, FACT_NOISE_CPUS, &cpus);
     return cpuset_count(&cpus);
 }
 
-/* Says "WHO took 12% of CPUs 0-3", and gives that share. */
-static double describe_share(const struct facts *facts, const char *who, double taken_ns,
-                             struct judgement *out)
+static struct label name_watched(const struct facts *facts)
 {
-    const int count = watched_cpus(facts);
-    const double share = fmin(1, taken_ns / (watched_ns(facts) * count));
+    const struct cpuset cpus = fact_cpus(facts, FACT_NOISE_CPUS);
 
-    strbuf_printf(&out->summary, "%s took %s of CPU%s %s", who, format_percent(share).text,
-                  text_plural((uint64_t)count), text_or_empty(facts, FACT_NOISE_CPUS));
-    return share;
+    return format_cpus(&cpus);
+}
+
+/* Of all the watched CPUs together. */
+static double share_of_cpus(const struct facts *facts, double taken_ns)
+{
+    return fmin(1, taken_ns / (watched_ns(facts) * watched_cpus(facts)));
 }
 
 static enum finding_status judge_processes(const struct facts *facts, struct judgement *out)
@@ -86,7 +86,12 @@ static enum finding_status judge_processes(const struct facts *facts, struct jud
     if (!need(facts, FACT_NOISE_OTHER_TIME, &taken_ns, out))
         return FINDING_UNKNOWN;
 
-    const double share = describe_share(facts, "other processes", taken_ns, out);
+    /* As in top, and as for each process: 100% is one CPU. */
+    const double share = share_of_cpus(facts, taken_ns);
+    strbuf_printf(&out->summary, "other processes took %.0f%% of ", 100 * share * count);
+    if (count > 1)
+        strbuf_printf(&out->summary, "the %d%% on ", 100 * count);
+    strbuf_add(&out->summary, name_watched(facts).text);
     if (*busiest)
         strbuf_printf(&out->summary, " (%s)", busiest);
     if (taken_ns < NOISE_ROUNDING_NS)
@@ -111,7 +116,9 @@ static enum finding_status judge_steal(const struct facts *facts, struct judgeme
         return FINDING_PASS;
     }
 
-    const double share = describe_share(facts, "the hypervisor", taken_ns, out);
+    const double share = share_of_cpus(facts, taken_ns);
+    strbuf_printf(&out->summary, "the hypervisor took %s of the time of %s",
+                  format_percent(share).text, name_watched(facts).text);
     if (taken_ns < NOISE_ROUNDING_NS || share < STEAL_WARN)
         return FINDING_PASS;
     return share >= STEAL_FAIL ? FINDING_FAIL : FINDING_WARN;
@@ -210,7 +217,13 @@ static enum finding_status judge_jitter(const struct facts *facts, struct judgem
         strbuf_printf(&out->summary, ", up to %s at once (CPU %s)",
                       format_value(gap_ns, UNIT_NS).text,
                       text_or_empty(facts, FACT_MEASURE_GAP_CPU));
-    return share >= JITTER_WARN ? FINDING_WARN : FINDING_PASS;
+    if (share < JITTER_WARN)
+        return FINDING_PASS;
+
+    const struct cpuset cpus = fact_cpus(facts, FACT_MEASURE_CPUS);
+    judge_fix(out, "`sudo benchvet tune --cpus %d`, then run with `--cpus %d`",
+              cpu_to_advise(&cpus), cpu_to_advise(&cpus));
+    return FINDING_WARN;
 }
 
 static enum finding_status judge_speed(const struct facts *facts, struct judgement *out)
@@ -221,7 +234,13 @@ static enum finding_status judge_speed(const struct facts *facts, struct judgeme
         return FINDING_UNKNOWN;
     strbuf_printf(&out->summary, "the speed of uninterrupted code varied by %s",
                   format_percent(spread).text);
-    return spread >= SPEED_WARN ? FINDING_WARN : FINDING_PASS;
+    if (spread < SPEED_WARN)
+        return FINDING_PASS;
+    if (facts_text(facts, FACT_CPU_FREQ_DRIVER))
+        judge_fix(out, FIX_TUNE);
+    else
+        judge_fix(out, "nothing here sets the clock: compare within one `benchvet run`");
+    return FINDING_WARN;
 }
 
 const struct rule rules_noise[] = {
@@ -231,8 +250,9 @@ const struct rule rules_noise[] = {
         .why = "Other work takes turns with the benchmark on its CPUs, and evicts its caches. It "
                "is flagged from 10% of the chosen CPUs or two whole CPUs, and fails when less than "
                "three quarters of one CPU were left.",
-        .reads = "/proc/stat and /proc/PID/stat, before and after; a process's share is of one "
-                 "CPU, and includes its children that ended meanwhile",
+        .reads = "/proc/stat and /proc/PID/stat, before and after; 100% is one CPU, and a "
+                 "process's share "
+                 "includes its children that ended meanwhile",
         .fix = "stop them, or wait for them with `benchvet check --wait 5m`",
         .judge = judge_processes,
     },
@@ -295,8 +315,9 @@ const struct rule rules_noise[] = {
     {
         .id = "noise.wait",
         .title = "waiting for a quiet machine",
-        .why = "`check --wait` returns after the first second in which no other noise rule is "
-               "flagged, and fails if there was none within its time.",
+        .why = "`check --wait` returns after the first second in which no other noise rule "
+               "warns or fails, and fails if there was none within its time. It does not wait for "
+               "an ignored rule.",
         .reads = "what the other noise rules read, once a second",
         .fix = "stop the other work, or give `--wait` more time",
     },

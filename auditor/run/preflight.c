@@ -18,14 +18,15 @@ void preflight_measure(const struct cpuset *cpus, struct facts *facts, struct fi
 }
 
 /* Sleeps for `span_ns`, and judges what the machine did meanwhile, worst first. */
-static void overhear(const struct cpuset *cpus, int64_t span_ns, struct findings *out)
+static void overhear(const struct policy *policy, int64_t span_ns, struct facts *facts,
+                     struct findings *out)
 {
-    SCOPED(noise_watch) watch = noise_watch_start(cpus);
-    SCOPED(facts) facts = facts_new();
+    SCOPED(noise_watch) watch = noise_watch_start(&policy->cpus);
 
     clock_sleep_ns(span_ns);
     noise_watch_finish(watch, 0, facts);
     rules_apply(rules_noise, facts, NULL, out);
+    policy_apply(policy, out);
     findings_sort(out);
 }
 
@@ -48,25 +49,25 @@ static void report_quiet(const struct findings *heard, int64_t waited_ns, struct
                     "the machine was quiet after %s", format_duration(waited_ns).text);
 }
 
-bool preflight_wait(const struct cpuset *cpus, int64_t timeout_ns, preflight_waiting *waiting,
-                    struct findings *findings)
+void preflight_wait(const struct policy *policy, int64_t timeout_ns, preflight_waiting *waiting,
+                    struct facts *facts, struct findings *findings)
 {
     const int64_t start_ns = clock_monotonic_ns();
 
     for (int64_t waited_ns = 0;; waiting = NULL) {
         AUTO(findings) struct findings heard = {0};
 
-        overhear(cpus, next_span_ns(timeout_ns - waited_ns), &heard);
+        overhear(policy, next_span_ns(timeout_ns - waited_ns), facts, &heard);
         waited_ns = clock_monotonic_ns() - start_ns;
         if (findings_worst(&heard) < FINDING_WARN) {
             report_quiet(&heard, waited_ns, findings);
-            return true;
+            return;
         }
         if (waited_ns >= timeout_ns) {
             rule_report(rules_noise, "noise.wait", FINDING_FAIL, NULL, findings,
                         "still not quiet after %s: %s", format_duration(waited_ns).text,
                         heard.items[0].summary);
-            return false;
+            return;
         }
         if (waiting)
             waiting(heard.items[0].summary);

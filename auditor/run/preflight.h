@@ -1,9 +1,10 @@
 /*
- * The parts of an audit that take time, and so need the live machine. In both, `cpus` are those
- * that the benchmark will use; NULL or empty means our own affinity.
+ * The parts of an audit that take time, and so need the live machine. Both look at the CPUs
+ * that the benchmark will use; none means our own affinity.
  */
 #pragma once
 
+#include "auditor/rules/policy.h"
 #include "core/facts.h"
 #include "core/findings.h"
 
@@ -14,8 +15,9 @@ void preflight_measure(const struct cpuset *cpus, struct facts *facts, struct fi
 typedef void preflight_waiting(const char *reason);
 
 /*
- * Returns as soon as a second passes in which no noise rule is flagged, or false after
- * `timeout_ns`. Adds the finding noise.wait, which then fails. `waiting` may be NULL.
+ * Returns as soon as a second passes in which no noise rule warns or fails under the policy, or
+ * after `timeout_ns`. Adds the finding noise.wait, which then fails, and the noise.* facts of the
+ * last second. `waiting` may be NULL.
  */
-bool preflight_wait(const struct cpuset *cpus, int64_t timeout_ns, preflight_waiting *waiting,
-                    struct findings *findings);
+void preflight_wait(const struct policy *policy, int64_t timeout_ns, preflight_waiting *waiting,
+                    struct facts *facts, struct findings *findings);

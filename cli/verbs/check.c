@@ -134,7 +134,8 @@ static int observe_machine(const struct check_options *options, struct check *ch
         error_prefix(err, "cpus in %s", check->policy.path);
     if (rc == 0 && options->wait_ns != NO_WAIT) {
         findings_clear(&check->findings);
-        preflight_wait(&request.cpus, options->wait_ns, tell_waiting, &check->findings);
+        preflight_wait(&check->policy, options->wait_ns, tell_waiting, check->facts,
+                       &check->findings);
         rc = audit_machine(&request, check->facts, &check->findings, err);
     }
     if (rc == 0 && options->measure)

@@ -1,27 +1,50 @@
 /* What the machine has been doing, from the averages that the kernel keeps: nothing here waits. */
+#include <sched.h>
 #include <string.h>
 
 #include "core/parse.h"
 #include "core/text.h"
 #include "probes/machine/probe.h"
 
-/* "0.52 0.58 0.59 2/1234 5678". The reader is among the runnable tasks. */
-static void probe_load(struct machine *machine)
+/* "0.52 0.58 0.59 2/1234 5678". The reader is among the runnable tasks, and is taken off. */
+static bool read_load(const struct sysroot *root, double *load, int64_t *others)
 {
-    AUTO_FREE char *text = sysroot_text(machine->root, "proc/loadavg");
+    AUTO_FREE char *text = sysroot_text(root, "proc/loadavg");
     AUTO(strlist) struct strlist words = {0};
     int64_t running;
-    double load;
 
     strlist_split(&words, text ? text : "", " /");
-    if (words.count > 3 && parse_double(words.items[0], &load) &&
-        parse_i64(words.items[3], &running)) {
-        facts_set_real(machine->facts, FACT_SYSTEM_LOAD, load);
-        facts_set_integer(machine->facts, FACT_SYSTEM_RUNNING, running > 0 ? running - 1 : 0);
-    } else {
+    if (words.count < 4 || !parse_double(words.items[0], load) ||
+        !parse_i64(words.items[3], &running))
+        return false;
+    *others = running > 0 ? running - 1 : 0;
+    return true;
+}
+
+/*
+ * Since Linux 6.12 a task that has gone to sleep, such as the shell that started us, is counted as
+ * runnable until the scheduler next picks it. Yielding lets it go, and whatever else is brief.
+ */
+static void probe_load(struct machine *machine)
+{
+    enum {
+        LOOKS_MAX = 3
+    };
+    int64_t others, again;
+    double load;
+
+    if (!read_load(machine->root, &load, &others)) {
         probe_mark(machine, FACT_SYSTEM_LOAD, NOT_IN_PROC);
         probe_mark(machine, FACT_SYSTEM_RUNNING, NOT_IN_PROC);
+        return;
     }
+    for (int look = 1; look < LOOKS_MAX && others && sysroot_is_live(machine->root); look++) {
+        sched_yield();
+        if (read_load(machine->root, &load, &again) && again < others)
+            others = again;
+    }
+    facts_set_real(machine->facts, FACT_SYSTEM_LOAD, load);
+    facts_set_integer(machine->facts, FACT_SYSTEM_RUNNING, others);
 }
 
 static void probe_pressure(struct machine *machine, enum fact_id id, const char *resource)

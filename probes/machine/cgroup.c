@@ -55,22 +55,28 @@ int cgroup_folders(const struct sysroot *root, const char *controller, struct st
     return unified ? 2 : 0;
 }
 
-/* In CPUs; 0 without a limit. */
-static double read_quota(const struct sysroot *root, const char *folder, int version)
+/* In CPUs, and 0 without a limit. False if there is a file that cannot be read or understood. */
+static bool read_quota(const struct sysroot *root, const char *folder, int version, double *out)
 {
-    int64_t quota_us = 0, period_us = 0;
+    AUTO_FREE char *text =
+        sysroot_text(root, "%s/%s", folder, version == 1 ? "cpu.cfs_quota_us" : "cpu.max");
+    char *period = text;
+    const char *quota = strsep(&period, " ");
+    int64_t quota_us, period_us = 0;
 
-    if (version == 1) {
-        if (sysroot_integer(root, &quota_us, "%s/cpu.cfs_quota_us", folder) && quota_us > 0)
-            sysroot_integer(root, &period_us, "%s/cpu.cfs_period_us", folder);
-    } else {
-        AUTO_FREE char *text = sysroot_text(root, "%s/cpu.max", folder);
-        char *period = text;
-
-        if (text && parse_i64(strsep(&period, " "), &quota_us) && period)
-            parse_i64(period, &period_us);
-    }
-    return quota_us > 0 && period_us > 0 ? (double)quota_us / (double)period_us : 0;
+    *out = 0;
+    if (!text)
+        return errno == ENOENT;
+    if (text_equal(quota, "max") || text_equal(quota, "-1"))
+        return true;
+    if (version == 1)
+        sysroot_integer(root, &period_us, "%s/cpu.cfs_period_us", folder);
+    else if (period)
+        parse_i64(period, &period_us);
+    if (!parse_i64(quota, &quota_us) || quota_us <= 0 || period_us <= 0)
+        return false;
+    *out = (double)quota_us / (double)period_us;
+    return true;
 }
 
 static void probe_quota(struct machine *machine)
@@ -78,21 +84,24 @@ static void probe_quota(struct machine *machine)
     AUTO(strlist) struct strlist folders = {0};
     const int version = cgroup_folders(machine->root, "cpu", &folders);
     double tightest = 0;
+    bool complete = true;
 
     if (!version || !sysroot_exists(machine->root, "%s", folders.items[folders.count - 1])) {
         probe_mark(machine, FACT_CGROUP_CPU_LIMIT, NOT_IN_SYS);
         return;
     }
     for (size_t i = 0; i < folders.count; i++) {
-        const double quota = read_quota(machine->root, folders.items[i], version);
+        double quota;
 
+        complete &= read_quota(machine->root, folders.items[i], version, &quota);
         if (quota > 0 && (!tightest || quota < tightest))
             tightest = quota;
     }
     if (tightest > 0)
         facts_set_real(machine->facts, FACT_CGROUP_CPU_LIMIT, tightest);
     else
-        facts_set_text(machine->facts, FACT_CGROUP_CPU_LIMIT, "none");
+        probe_set(machine, FACT_CGROUP_CPU_LIMIT, complete ? "none" : NULL,
+                  "a cgroup's CPU quota cannot be read");
 }
 
 /* A member belongs to the partition of its nearest ancestor that has one. */

@@ -1,4 +1,6 @@
 /* The frequency driver, its governors and limits, and turbo. */
+#include <string.h>
+
 #include "core/parse.h"
 #include "core/text.h"
 #include "probes/machine/cpu_map.h"
@@ -139,11 +141,22 @@ static int64_t rated_khz(const struct machine *machine, const struct cpufreq_pol
     return rated ? rated : top_is_true ? policy->top_khz : 0;
 }
 
+/* The one speed that the `userspace` governor holds; 0 under the others, which show no number. */
+static int64_t set_khz(const struct machine *machine, const struct cpufreq_policy *policy)
+{
+    const char *governors = facts_text(machine->facts, FACT_CPU_FREQ_GOVERNORS);
+
+    return governors && strstr(governors, "userspace")
+               ? read_khz(machine, policy, "scaling_setspeed")
+               : 0;
+}
+
 static void survey_limits(const struct machine *machine, const struct cpufreq_policy *policy,
                           const struct cpuset *cpus, struct limits *limits)
 {
-    const int64_t min = read_khz(machine, policy, "scaling_min_freq");
-    const int64_t max = read_khz(machine, policy, "scaling_max_freq");
+    const int64_t set = set_khz(machine, policy);
+    const int64_t min = set ? set : read_khz(machine, policy, "scaling_min_freq");
+    const int64_t max = set ? set : read_khz(machine, policy, "scaling_max_freq");
 
     if (!min || !max)
         return;

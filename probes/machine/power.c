@@ -16,11 +16,14 @@ static bool supply_says(const struct machine *machine, const char *supply, const
     return text_equal(value, expected);
 }
 
-/* Asking a battery can take the firmware tens of milliseconds, so the adapters are asked first. */
-static bool on_battery(const struct machine *machine, const struct strlist *supplies)
+/*
+ * NULL if there is a battery, and neither it nor an adapter tells. Asking a battery can take the
+ * firmware tens of milliseconds, so the adapters are asked first.
+ */
+static const char *power_source(const struct machine *machine, const struct strlist *supplies)
 {
     AUTO(strlist) struct strlist batteries = {0};
-    bool unplugged = false;
+    bool unplugged = false, told = true;
 
     for (size_t i = 0; i < supplies->count; i++) {
         const char *supply = supplies->items[i];
@@ -32,7 +35,7 @@ static bool on_battery(const struct machine *machine, const struct strlist *supp
                 strlist_add(&batteries, supply);
         } else if (sysroot_integer(machine->root, &online, SYS_SUPPLY "/%s/online", supply)) {
             if (online && !supply_says(machine, supply, "scope", "Device"))
-                return false;
+                return "mains";
             unplugged = true;
         }
     }
@@ -40,10 +43,11 @@ static bool on_battery(const struct machine *machine, const struct strlist *supp
         AUTO_FREE char *status =
             sysroot_text(machine->root, SYS_SUPPLY "/%s/status", batteries.items[i]);
 
-        if (status ? text_equal(status, "Discharging") : unplugged)
-            return true;
+        if (text_equal(status, "Discharging"))
+            return "battery";
+        told &= status && *status && !text_equal(status, "Unknown");
     }
-    return false;
+    return told ? "mains" : unplugged ? "battery" : NULL;
 }
 
 static void probe_source(struct machine *machine)
@@ -51,8 +55,7 @@ static void probe_source(struct machine *machine)
     AUTO(strlist) struct strlist supplies = {0};
 
     if (sysroot_list(machine->root, &supplies, SYS_SUPPLY))
-        facts_set_text(machine->facts, FACT_POWER_SOURCE,
-                       on_battery(machine, &supplies) ? "battery" : "mains");
+        probe_set(machine, FACT_POWER_SOURCE, power_source(machine, &supplies), NOT_IN_SYS);
     else
         probe_mark(machine, FACT_POWER_SOURCE, NOT_IN_SYS);
 }

@@ -134,10 +134,11 @@ static void add_task(struct snapshot *snapshot, const char *content)
 {
     struct task_stat task;
 
-    if (!task_stat_parse(content, &task) || !(task.runnable || task.is_irqbalance || task.id == 1))
+    if (!task_stat_parse(content, &task) ||
+        !(task.runnable || task_is_irqbalance(&task) || task.id == 1))
         return;
 
-    AUTO_FREE char *path = xasprintf("proc/%ld/stat", task.id);
+    AUTO_FREE char *path = xasprintf("proc/%d/stat", task.id);
     AUTO_FREE char *line = task_stat_format(&task);
     pairs_set(snapshot->files, path, line);
 }

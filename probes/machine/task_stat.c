@@ -1,48 +1,77 @@
 #include "probes/machine/task_stat.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/strbuf.h"
+#include "core/text.h"
 
-/* Counted from the state, which follows the name. */
-enum {
-    COLUMN_THREADS = 17,
-    COLUMN_CPU = 36,
+/* Thirty years of CPU time: a few of these still add up in nanoseconds. */
+#define TICKS_MAX INT64_C(100000000000)
+
+/* Numbered as in proc(5). */
+enum field {
+    FIELD_STATE = 3,
+    FIELD_PARENT = 4,
+    FIELD_USER = 14,
+    FIELD_SYSTEM = 15,
+    FIELD_CHILDREN_USER = 16,
+    FIELD_CHILDREN_SYSTEM = 17,
+    FIELD_THREADS = 20,
+    FIELD_STARTED = 22,
+    FIELD_CPU = 39,
 };
 
-/* The name may hold spaces and brackets, so it ends at the last bracket. */
-static const char *column(const char *line, int index)
+static int64_t number(const char *field, int64_t max)
 {
-    const char *at = strrchr(line, ')');
+    const int64_t value = strtoll(field, NULL, 10);
 
-    for (int i = 0; at && i <= index; i++)
-        at = strchr(at + 1, ' ');
-    return at ? at + 1 : NULL;
+    return value > 0 && value <= max ? value : 0;
 }
 
+/* The name may itself hold spaces and parentheses, so it ends at the last ")". */
 bool task_stat_parse(const char *line, struct task_stat *out)
 {
-    const char *state = column(line, 0), *threads = column(line, COLUMN_THREADS);
-    const char *cpu = column(line, COLUMN_CPU);
+    const char *open = strchr(line, '('), *close = strrchr(line, ')');
+    const char *fields[FIELD_CPU + 1], *at = close;
 
-    if (!state || !threads || !cpu)
+    if (!open || !close || close < open)
         return false;
-    *out = (struct task_stat){.id = strtol(line, NULL, 10),
-                              .threads = strtol(threads, NULL, 10),
-                              .cpu = strtol(cpu, NULL, 10),
-                              .runnable = *state == 'R',
-                              .is_irqbalance = strstr(line, " (irqbalance) ") != NULL};
+    for (int field = FIELD_STATE; field <= FIELD_CPU; field++) {
+        if (!(at = strchr(at, ' ')))
+            return false;
+        fields[field] = ++at;
+    }
+    *out = (struct task_stat){
+        .id = (int)number(line, INT_MAX),
+        .parent = (int)number(fields[FIELD_PARENT], INT_MAX),
+        .threads = (int)number(fields[FIELD_THREADS], INT_MAX),
+        .cpu = (int)number(fields[FIELD_CPU], INT_MAX),
+        .runnable = *fields[FIELD_STATE] == 'R',
+        .started_ticks = number(fields[FIELD_STARTED], TICKS_MAX),
+        .cpu_ticks =
+            number(fields[FIELD_USER], TICKS_MAX) + number(fields[FIELD_SYSTEM], TICKS_MAX),
+        .children_ticks = number(fields[FIELD_CHILDREN_USER], TICKS_MAX) +
+                          number(fields[FIELD_CHILDREN_SYSTEM], TICKS_MAX),
+    };
+    snprintf(out->name, sizeof out->name, "%.*s", (int)(close - open - 1), open + 1);
     return true;
+}
+
+bool task_is_irqbalance(const struct task_stat *task)
+{
+    return text_equal(task->name, "irqbalance");
 }
 
 char *task_stat_format(const struct task_stat *task)
 {
     struct strbuf line = {0};
 
-    strbuf_printf(&line, "%ld (%s) %c", task->id, task->is_irqbalance ? "irqbalance" : "task",
+    strbuf_printf(&line, "%d (%s) %c", task->id, task_is_irqbalance(task) ? task->name : "task",
                   task->runnable ? 'R' : 'S');
-    for (int i = 1; i <= COLUMN_CPU; i++)
-        strbuf_printf(&line, " %ld", i == COLUMN_CPU ? task->cpu : i == COLUMN_THREADS);
+    for (int field = FIELD_STATE + 1; field <= FIELD_CPU; field++)
+        strbuf_printf(&line, " %d", field == FIELD_CPU ? task->cpu : field == FIELD_THREADS);
     return strbuf_take(&line);
 }

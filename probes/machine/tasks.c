@@ -16,8 +16,8 @@ struct census {
 };
 
 /* Gives the number of threads of the task's process; 0 if it has gone. */
-static long count_task(const struct sysroot *root, const char *folder, const char *id,
-                       struct census *census)
+static int count_task(const struct sysroot *root, const char *folder, const char *id,
+                      struct census *census)
 {
     AUTO_FREE char *line = sysroot_text(root, "%s/%s/stat", folder, id);
     struct task_stat task;
@@ -25,9 +25,9 @@ static long count_task(const struct sysroot *root, const char *folder, const cha
     if (!line || !task_stat_parse(line, &task))
         return 0;
     census->saw_init |= task.id == 1;
-    census->saw_irqbalance |= task.is_irqbalance;
+    census->saw_irqbalance |= task_is_irqbalance(&task);
     if (task.runnable)
-        cpuset_add(&census->busy, (int)task.cpu);
+        cpuset_add(&census->busy, task.cpu);
     return task.threads;
 }
 

@@ -1,5 +1,6 @@
 #include "probes/machine/thermal.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/text.h"
@@ -68,23 +69,49 @@ bool thermal_cpu_celsius(const struct sysroot *root, double *out)
     return false;
 }
 
-bool thermal_throttle_count(const struct sysroot *root, const struct cpuset *cpus, int64_t *out)
+void throttle_counts_read(const struct sysroot *root, const struct cpuset *cpus,
+                          struct throttle_counts *out)
 {
     static const char *const counters[] = {"core_throttle_count", "package_throttle_count"};
-    int64_t most = -1, count;
+    bool any = false;
 
     CPUSET_FOREACH (cpu, cpus) {
-        for (size_t i = 0; i < ARRAY_LEN(counters); i++)
-            if (sysroot_integer(root, &count, SYS_CPU "/cpu%d/thermal_throttle/%s", cpu,
-                                counters[i]) &&
-                count > most)
-                most = count;
-        if (most < 0)
-            return false;
+        for (size_t i = 0; i < ARRAY_LEN(counters); i++) {
+            int64_t count = -1;
+
+            any |= sysroot_integer(root, &count, SYS_CPU "/cpu%d/thermal_throttle/%s", cpu,
+                                   counters[i]);
+            *ARRAY_PUSH(out->items, out->count) = count;
+        }
+        if (!any) /* what the first CPU lacks, all do */
+            return;
     }
-    if (most >= 0)
+}
+
+void throttle_counts_clear(struct throttle_counts *counts)
+{
+    free(counts->items);
+    *counts = (struct throttle_counts){0};
+}
+
+bool throttle_counts_growth(const struct throttle_counts *before,
+                            const struct throttle_counts *after, int64_t *out)
+{
+    int64_t most = 0;
+    bool any = false;
+
+    for (size_t i = 0; i < after->count && (!before || i < before->count); i++) {
+        const int64_t from = before ? before->items[i] : 0, to = after->items[i];
+
+        if (from < 0 || to < 0)
+            continue;
+        any = true;
+        if (to - from > most)
+            most = to - from;
+    }
+    if (any)
         *out = most;
-    return most >= 0;
+    return any;
 }
 
 /* Cooling devices of these types work by slowing the CPU down; a fan does not. */
@@ -120,6 +147,7 @@ static void probe_cooling(struct machine *machine)
 
 void probe_thermal(struct machine *machine)
 {
+    AUTO(throttle_counts) struct throttle_counts counts = {0};
     double celsius;
     int64_t throttles;
 
@@ -127,7 +155,8 @@ void probe_thermal(struct machine *machine)
         facts_set_real(machine->facts, FACT_THERMAL_TEMPERATURE, celsius);
     else
         probe_mark(machine, FACT_THERMAL_TEMPERATURE, NOT_IN_SYS);
-    if (thermal_throttle_count(machine->root, &machine->chosen, &throttles))
+    throttle_counts_read(machine->root, &machine->chosen, &counts);
+    if (throttle_counts_growth(NULL, &counts, &throttles))
         facts_set_integer(machine->facts, FACT_THERMAL_THROTTLES, throttles);
     else
         probe_mark(machine, FACT_THERMAL_THROTTLES, NOT_IN_SYS);

@@ -1,7 +1,5 @@
 #include "probes/noise/processes.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,49 +14,17 @@ enum {
     DESCRIBED_MAX = 4,
 };
 
-/* The fields of /proc/PID/stat, numbered as in proc(5). */
-enum field {
-    FIELD_STATE = 3,
-    FIELD_PARENT = 4,
-    FIELD_USER = 14,
-    FIELD_SYSTEM = 15,
-    FIELD_CHILDREN_USER = 16,
-    FIELD_CHILDREN_SYSTEM = 17,
-    FIELD_STARTED = 22,
-    FIELD_CPU = 39,
-};
-
-static int64_t field_value(const char *field, int64_t scale)
+static struct process_entry entry_of(const struct task_stat *task)
 {
-    int64_t value = 0;
+    struct process_entry entry = {.pid = task->id,
+                                  .parent = task->parent,
+                                  .cpu = task->cpu,
+                                  .started = task->started_ticks,
+                                  .cpu_ns = task->cpu_ticks * tally_tick_ns(),
+                                  .children_ns = task->children_ticks * tally_tick_ns()};
 
-    tally_number(field, scale, &value);
-    return value;
-}
-
-/* The name may itself hold spaces and parentheses, so it ends at the last ")". */
-static bool parse_stat(const char *text, struct process_entry *out)
-{
-    const char *open = strchr(text, '('), *close = strrchr(text, ')');
-    const char *fields[FIELD_CPU + 1], *at = close;
-    const int64_t tick_ns = tally_tick_ns();
-
-    if (!open || !close || close < open)
-        return false;
-    for (int field = FIELD_STATE; field <= FIELD_CPU; field++) {
-        if (!(at = strchr(at, ' ')))
-            return false;
-        fields[field] = ++at;
-    }
-    snprintf(out->name, sizeof out->name, "%.*s", (int)(close - open - 1), open + 1);
-    out->parent = (int)field_value(fields[FIELD_PARENT], 1);
-    out->cpu = (int)field_value(fields[FIELD_CPU], 1);
-    out->started = field_value(fields[FIELD_STARTED], 1);
-    out->cpu_ns =
-        field_value(fields[FIELD_USER], tick_ns) + field_value(fields[FIELD_SYSTEM], tick_ns);
-    out->children_ns = field_value(fields[FIELD_CHILDREN_USER], tick_ns) +
-                       field_value(fields[FIELD_CHILDREN_SYSTEM], tick_ns);
-    return true;
+    memcpy(entry.name, task->name, sizeof entry.name);
+    return entry;
 }
 
 static int by_pid(const void *a, const void *b)
@@ -77,12 +43,12 @@ void process_table_read(const struct sysroot *root, struct process_table *out)
     for (size_t i = 0; i < names.count; i++) {
         uint64_t pid;
 
-        if (!parse_u64(names.items[i], &pid) || pid == 0 || pid > INT_MAX)
+        if (!parse_u64(names.items[i], &pid))
             continue;
         AUTO_FREE char *text = sysroot_text(root, "proc/%s/stat", names.items[i]);
-        struct process_entry entry = {.pid = (int)pid};
-        if (text && parse_stat(text, &entry))
-            *ARRAY_PUSH(out->items, out->count) = entry;
+        struct task_stat task;
+        if (text && task_stat_parse(text, &task) && task.id)
+            *ARRAY_PUSH(out->items, out->count) = entry_of(&task);
     }
     if (out->count)
         qsort(out->items, out->count, sizeof *out->items, by_pid);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "probes/machine/sysroot.h"
+#include "probes/machine/task_stat.h"
 
 enum {
-    PROCESS_NAME_SIZE = 64, /* the kernel's workers have longer names than programs can */
     BUSIEST_MAX = 8,
 };
 
@@ -14,7 +14,7 @@ struct process_entry {
     int64_t started;     /* in ticks since boot; tells apart two holders of one pid */
     int64_t cpu_ns;      /* of all its threads */
     int64_t children_ns; /* of the descendants that it has waited for */
-    char name[PROCESS_NAME_SIZE];
+    char name[TASK_NAME_SIZE];
 };
 
 /* Sorted by pid. `{0}` is empty. */
@@ -30,7 +30,7 @@ void process_table_clear(struct process_table *table);
 
 /* The processes of one name, with their children that came and went in between. */
 struct busy_process {
-    char name[PROCESS_NAME_SIZE]; /* any bytes: make it printable before showing it */
+    char name[TASK_NAME_SIZE]; /* any bytes: make it printable before showing it */
     int64_t cpu_ns;
 };
 

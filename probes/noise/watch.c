@@ -17,7 +17,8 @@ struct noise_watch {
     struct cpuset siblings; /* on the same cores, but not among `cpus` */
     struct tally tally;
     struct process_table processes;
-    int64_t thermal_events, quota_ns, swapped_bytes;
+    struct throttle_counts throttles;
+    int64_t quota_ns, swapped_bytes;
 };
 
 static struct cpuset read_siblings(const struct sysroot *root, const struct cpuset *cpus,
@@ -72,8 +73,7 @@ struct noise_watch *noise_watch_read(const struct sysroot *root, const struct cp
     process_table_read(root, &watch->processes);
     watch->cpus = *cpus;
     watch->siblings = read_siblings(root, cpus, &watch->tally.online);
-    if (!thermal_throttle_count(root, cpus, &watch->thermal_events))
-        watch->thermal_events = TALLY_UNKNOWN;
+    throttle_counts_read(root, cpus, &watch->throttles);
     watch->quota_ns = read_quota_ns(root);
     watch->swapped_bytes = read_swapped_bytes(root);
     return watch;
@@ -85,6 +85,7 @@ void noise_watch_free(struct noise_watch *watch)
         return;
     tally_clear(&watch->tally);
     process_table_clear(&watch->processes);
+    throttle_counts_clear(&watch->throttles);
     free(watch);
 }
 
@@ -170,13 +171,15 @@ static void compare_pressure(const struct noise_watch *before, const struct nois
 void noise_watch_compare(const struct noise_watch *before, const struct noise_watch *after,
                          int64_t own_cpu_ns, struct facts *out)
 {
+    int64_t throttles = TALLY_UNKNOWN;
+
     facts_set_integer(out, FACT_NOISE_SPAN, after->time_ns - before->time_ns);
     facts_set_cpus(out, FACT_NOISE_CPUS, &before->cpus);
     facts_set_cpus(out, FACT_NOISE_SIBLINGS, &before->siblings);
     compare_cpu_times(before, after, own_cpu_ns, out);
     compare_pressure(before, after, out);
-    set_total(out, FACT_NOISE_THERMAL_EVENTS,
-              tally_growth(before->thermal_events, after->thermal_events),
+    throttle_counts_growth(&before->throttles, &after->throttles, &throttles);
+    set_total(out, FACT_NOISE_THERMAL_EVENTS, throttles,
               "this CPU does not count throttling events");
     set_total(out, FACT_NOISE_QUOTA_TIME, tally_growth(before->quota_ns, after->quota_ns),
               "no cgroup here accounts for a CPU quota");

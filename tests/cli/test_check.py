@@ -19,7 +19,7 @@ def machine(benchvet, driver="intel_pstate", governor="powersave", more=()):
     files = {f"{CPU}/online": "0-1", f"{CPU}/isolated": "", f"{CPU}/intel_pstate/no_turbo": "0",
              f"{CPU}/vulnerabilities/meltdown": "Mitigation: PTI",
              f"{CPU}/cpu0/topology/thread_siblings_list": "0-1",
-             f"{CPU}/cpu0/cpuidle/state0/latency": "200",
+             f"{CPU}/cpu0/cpuidle/state0/latency": "200", f"{CPU}/smt/control": "on",
              f"{CPU}/cpufreq/policy0/affected_cpus": "0 1",
              f"{CPU}/cpufreq/policy0/scaling_driver": driver,
              f"{CPU}/cpufreq/policy0/scaling_governor": governor,

@@ -37,6 +37,17 @@ def test_waiting_for_a_busy_cpu_fails_with_the_cause(benchvet, hogs):
     assert waited["status"] == "fail" and "hog" in waited["summary"]
 
 
+def test_waiting_ends_at_once_when_only_ignored_rules_are_flagged(benchvet, hogs):
+    rules = [rule["id"] for rule in benchvet.json("explain")["rules"]]
+    ignored = [rule for rule in rules if rule.startswith("noise.") and rule != "noise.wait"]
+    audit = benchvet.json("check", "--cpus", CPU, "--wait", "20s", "--ignore", ",".join(ignored),
+                          status=(0, 1))
+    assert finding(audit, "noise.wait")["status"] == "pass"
+    assert "hog" in audit["facts"]["noise.busiest"]
+    pressure = finding(audit, "system.pressure")
+    assert pressure["status"] == "unknown" or "last second" in pressure["summary"]
+
+
 def test_measuring_gives_its_figures_only_when_asked(benchvet):
     assert "measure.jitter" not in benchvet.json("check", status=(0, 1))["facts"]
     audit = benchvet.json("check", "--measure", "--cpus", CPU, status=(0, 1))

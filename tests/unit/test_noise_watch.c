@@ -106,7 +106,7 @@ TEST(the_benchmarks_own_time_and_other_cpus_are_not_noise)
     set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{100, 0}, {90, 0}, {5, 0}, {0, 0}});
     set_process(&machine, (struct process_entry){.pid = 9, .name = "far", .cpu = 2}, 5, 0);
     end(&machine, SPAN_TICKS, 188);
-    assert_finding(&machine, "noise.processes", "pass", "1% of CPUs 0-1");
+    assert_finding(&machine, "noise.processes", "pass", "2% of the 200% on CPUs 0-1");
     assert_finding(&machine, "noise.steal", "pass", "no CPU time");
     assert_finding(&machine, "noise.smt_sibling", "pass", "CPU 2");
     assert_string_equal(facts_text(machine.facts, FACT_NOISE_BUSIEST), "");
@@ -124,7 +124,8 @@ TEST(other_processes_are_named_and_graded)
     set_process(&machine, (struct process_entry){.pid = 8, .name = "a) \x1b(b"}, 60, 0);
     set_process(&machine, (struct process_entry){.pid = 9, .name = "cc1", .cpu = 1}, 40, 0);
     end(&machine, SPAN_TICKS, 50);
-    assert_finding(&machine, "noise.processes", "fail", "(cc1 90%, a) \\x1b(b 60%)");
+    assert_finding(&machine, "noise.processes", "fail",
+                   "150% of the 200% on CPUs 0-1 (cc1 90%, a) \\x1b(b 60%)");
 }
 
 TEST(a_process_that_has_moved_away_is_still_named)
@@ -254,6 +255,28 @@ TEST(throttling_and_swapping_count_only_within_the_span)
     assert_finding(&machine, "noise.memory_pressure", "warn", "10");
 }
 
+TEST(throttling_shows_behind_a_counter_that_was_higher_already)
+{
+    AUTO(machine) struct machine machine = machine_new();
+
+    scratch_write(machine.tree, SYS_CPU "/cpu0/thermal_throttle/core_throttle_count", "900");
+    scratch_write(machine.tree, SYS_CPU "/cpu1/thermal_throttle/core_throttle_count", "5");
+    begin(&machine);
+    scratch_write(machine.tree, SYS_CPU "/cpu1/thermal_throttle/core_throttle_count", "8");
+    end(&machine, SPAN_TICKS, 0);
+    assert_finding(&machine, "noise.thermal", "fail", "3 times");
+}
+
+TEST(the_fix_for_jitter_names_a_cpu)
+{
+    AUTO(machine) struct machine machine = machine_new();
+
+    facts_set_text(machine.facts, FACT_MEASURE_CPUS, "2-3");
+    facts_set_real(machine.facts, FACT_MEASURE_JITTER, 0.5);
+    rules_apply(rules_noise, machine.facts, NULL, &machine.findings);
+    assert_contains(findings_find(&machine.findings, "measure.jitter")->fix, "tune --cpus 2`");
+}
+
 TEST(a_version_1_quota_is_counted_in_nanoseconds)
 {
     AUTO(machine) struct machine machine = machine_new();
@@ -317,6 +340,8 @@ int main(void)
         cmocka_unit_test(steal_and_a_busy_sibling_are_flagged),
         cmocka_unit_test(a_few_ticks_are_rounding_and_a_short_span_is_unknown),
         cmocka_unit_test(throttling_and_swapping_count_only_within_the_span),
+        cmocka_unit_test(throttling_shows_behind_a_counter_that_was_higher_already),
+        cmocka_unit_test(the_fix_for_jitter_names_a_cpu),
         cmocka_unit_test(a_version_1_quota_is_counted_in_nanoseconds),
         cmocka_unit_test(what_the_kernel_does_not_count_is_never_a_pass),
         cmocka_unit_test(live_readings_cover_the_time_since_the_last),

@@ -11,27 +11,45 @@ static bool driver_is_active(const char *driver)
     return text_index(driver, active, ARRAY_LEN(active)) >= 0;
 }
 
-static enum finding_status governor_status(const struct facts *facts, const struct cpu_group *group)
+struct governor_effect {
+    enum finding_status status;
+    const char *words;
+};
+
+static bool all_within(const struct cpuset *cpus, const struct cpuset *others)
 {
+    const struct cpuset outside = cpuset_minus(cpus, others);
+
+    return !cpuset_count(&outside);
+}
+
+static struct governor_effect governor_effect(const struct facts *facts,
+                                              const struct cpu_group *group)
+{
+    static const struct governor_effect slowest = {FINDING_FAIL, "holds the lowest speed"};
     const char *driver = facts_text(facts, FACT_CPU_FREQ_DRIVER);
     const struct cpuset fixed = fact_cpus(facts, FACT_CPU_FREQ_FIXED);
-    const struct cpuset floored = fact_cpus(facts, FACT_CPU_FREQ_FLOORED);
-    const struct cpuset raised = cpuset_minus(&fixed, &floored);
-    const struct cpuset slow = cpuset_minus(&group->cpus, &raised);
+    const struct cpuset all_floored = fact_cpus(facts, FACT_CPU_FREQ_FLOORED);
+    const struct cpuset floored = cpuset_and(&all_floored, &group->cpus);
+    const bool pinned = all_within(&group->cpus, &fixed) && !cpuset_count(&floored);
 
-    if (text_equal(group->value, "performance") || text_equal(group->value, "userspace"))
-        return FINDING_PASS;
-    return text_equal(group->value, "powersave") && driver && !driver_is_active(driver) &&
-                   cpuset_count(&slow)
-               ? FINDING_FAIL
-               : FINDING_WARN;
+    if (text_equal(group->value, "performance"))
+        return (struct governor_effect){FINDING_PASS, "asks for full speed"};
+    if (text_equal(group->value, "userspace"))
+        return cpuset_count(&floored) ? slowest
+               : pinned ? (struct governor_effect){FINDING_PASS, "holds a chosen speed"}
+                        : (struct governor_effect){FINDING_UNKNOWN, "does not show its speed"};
+    if (pinned)
+        return (struct governor_effect){FINDING_WARN, "is held only by equal limits"};
+    if (text_equal(group->value, "powersave") && !driver)
+        return (struct governor_effect){FINDING_WARN, "may hold the lowest speed"};
+    if (text_equal(group->value, "powersave") && !driver_is_active(driver))
+        return slowest;
+    return (struct governor_effect){FINDING_WARN, "lets the clock move"};
 }
 
 static enum finding_status judge_governor(const struct facts *facts, struct judgement *out)
 {
-    static const char *const effects[] = {[FINDING_PASS] = "holds the clock steady",
-                                          [FINDING_WARN] = "lets the clock move",
-                                          [FINDING_FAIL] = "holds the clock at its lowest speed"};
     const char *driver = facts_text(facts, FACT_CPU_FREQ_DRIVER);
     AUTO(cpu_map) struct cpu_map governors = {0};
 
@@ -40,16 +58,19 @@ static enum finding_status judge_governor(const struct facts *facts, struct judg
 
     const struct cpu_group *worst = &governors.groups[0];
     for (size_t i = 1; i < governors.count; i++)
-        if (governor_status(facts, &governors.groups[i]) > governor_status(facts, worst))
+        if (governor_effect(facts, &governors.groups[i]).status >
+            governor_effect(facts, worst).status)
             worst = &governors.groups[i];
 
-    const enum finding_status status = governor_status(facts, worst);
-    strbuf_add(&out->summary, worst->value);
+    const struct governor_effect effect = governor_effect(facts, worst);
+    strbuf_printf(&out->summary, "governor %s", worst->value);
     if (driver)
         strbuf_printf(&out->summary, " (%s)", driver);
     if (governors.count > 1)
         strbuf_printf(&out->summary, " on %s", format_cpus(&worst->cpus).text);
-    return judge_say(out, status, " %s", effects[status]);
+    strbuf_printf(&out->summary, " %s", effect.words);
+    return effect.status == FINDING_PASS ? judge_pass_if_complete(out, facts, &governors)
+                                         : effect.status;
 }
 
 static enum finding_status judge_mixed_governors(const struct facts *facts, struct judgement *out)
@@ -58,8 +79,10 @@ static enum finding_status judge_mixed_governors(const struct facts *facts, stru
 
     if (!chosen_values(facts, FACT_CPU_FREQ_GOVERNORS, FACT_CPU_FREQ_GOVERNOR_BY_CPU, &governors))
         return judge_unknown(out, facts, FACT_CPU_FREQ_GOVERNORS);
-    if (governors.count == 1)
-        return judge_say(out, FINDING_PASS, "the benchmark's CPUs have one governor");
+    if (governors.count == 1) {
+        strbuf_add(&out->summary, "the benchmark's CPUs have one governor");
+        return judge_pass_if_complete(out, facts, &governors);
+    }
 
     AUTO_FREE char *mixture = format_cpu_map(&governors);
     return judge_say(out, FINDING_WARN, "the governors differ: %s", mixture);
@@ -80,12 +103,15 @@ static enum finding_status judge_turbo(const struct facts *facts, struct judgeme
     if (knob)
         strbuf_printf(&out->summary, " (%s = %d)", knob,
                       (on != NULL) != text_ends(knob, "no_turbo"));
-    return on ? FINDING_WARN : FINDING_PASS;
+    if (!on)
+        return judge_pass_if_complete(out, facts, &states);
+    if (knob && text_ends(knob, "cpb")) /* `tune` has no such knob */
+        judge_fix(out, "`echo 0 | sudo tee /sys/devices/system/cpu/%s`", knob);
+    return FINDING_WARN;
 }
 
 static enum finding_status judge_range(const struct facts *facts, struct judgement *out)
 {
-
     const struct cpuset fixed = fact_cpus(facts, FACT_CPU_FREQ_FIXED);
     const struct cpuset floored = fact_cpus(facts, FACT_CPU_FREQ_FLOORED);
     const struct cpuset limited = fact_cpus(facts, FACT_CPU_FREQ_CAPPED);
@@ -100,10 +126,14 @@ static enum finding_status judge_range(const struct facts *facts, struct judgeme
                       max_hz / 1e9);
     else
         strbuf_printf(&out->summary, "the clock is fixed at %.2f GHz", max_hz / 1e9);
-    if (cpuset_count(&floored))
-        return judge_say(out, FINDING_FAIL, ", the lowest speed of %s", format_cpus(&floored).text);
+    if (cpuset_count(&floored)) {
+        if (fact_is(facts, FACT_CPU_FREQ_GOVERNORS, "userspace"))
+            judge_fix(out, FIX_TUNE);
+        return judge_say(out, FINDING_FAIL, "; on %s it is held at the lowest speed",
+                         format_cpus(&floored).text);
+    }
     if (cpuset_count(&capped))
-        return judge_say(out, FINDING_WARN, ", below the rated speed of %s",
+        return judge_say(out, FINDING_WARN, "; on %s it is capped below the rated speed",
                          format_cpus(&capped).text);
     return FINDING_PASS;
 }
@@ -124,7 +154,8 @@ static enum finding_status judge_energy_preference(const struct facts *facts, st
             strbuf_printf(&out->summary, " on %s", format_cpus(&group->cpus).text);
         return FINDING_WARN;
     }
-    return judge_say(out, FINDING_PASS, "the energy preference is performance");
+    strbuf_add(&out->summary, "the energy preference is performance");
+    return judge_pass_if_complete(out, facts, &preferences);
 }
 
 const struct rule rules_frequency[] = {
@@ -133,8 +164,10 @@ const struct rule rules_frequency[] = {
      .why = "A governor that follows the load starts each run at a low clock and raises it on the "
             "way, so short runs and pauses change the result: that warns. `powersave` is such a "
             "governor under intel_pstate and amd-pstate-epp; under every other driver it holds the "
-            "lowest speed, which fails. `performance` and `userspace` pass.",
-     .reads = "scaling_governor and scaling_driver in /sys/devices/system/cpu/cpufreq/policy*, for "
+            "lowest speed, which fails. `performance` passes, and so does `userspace` unless it is "
+            "set to the lowest speed.",
+     .reads = "scaling_governor, scaling_driver and scaling_setspeed in "
+              "/sys/devices/system/cpu/cpufreq/policy*, for "
               "the benchmark's CPUs",
      .fix = FIX_TUNE,
      .judge = judge_governor},

@@ -27,18 +27,40 @@ static struct cpuset cpus_to_isolate(const struct facts *facts)
     return cpus;
 }
 
+/* The CPUs of an isolcpus= that has flags, but not the one that keeps the scheduler away. */
+static struct cpuset listed_without_domain(const struct facts *facts)
+{
+    const char *flags = facts_text(facts, FACT_BOOT_ISOLCPUS_FLAGS);
+
+    return flags && !strstr(flags, "domain") ? fact_cpus(facts, FACT_BOOT_ISOLCPUS)
+                                             : (struct cpuset){0};
+}
+
+/* Keeps the CPUs and flags that the machine was booted with, and adds only what is missing. */
 static void advise_isolating(const struct facts *facts, struct judgement *out)
 {
-    const struct cpuset cpus = cpus_to_isolate(facts);
+    const struct cpuset listed = listed_without_domain(facts), tickless = tickless_cpus(facts);
+    const struct cpuset cpus = cpuset_count(&listed)     ? listed
+                               : cpuset_count(&tickless) ? tickless
+                                                         : cpus_to_isolate(facts);
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     const struct cpuset outside = cpuset_minus(&chosen, &cpus);
+    AUTO(strlist) struct strlist flags = {0};
     AUTO_FREE char *list = cpuset_format(&cpus);
 
     if (!*list) {
         judge_fix(out, "use a machine with a CPU to spare");
         return;
     }
-    judge_fix(out, "boot with `isolcpus=%s nohz_full=%s`", list, list);
+    judge_fix(out, "boot with `isolcpus=");
+    if (cpuset_count(&listed) && facts_list(facts, FACT_BOOT_ISOLCPUS_FLAGS, &flags))
+        strlist_add(&flags, "domain");
+    for (size_t i = 0; i < flags.count; i++)
+        judge_fix(out, "%s,", flags.items[i]);
+    judge_fix(out, "%s", list);
+    if (!cpuset_count(&tickless) && !lacks_nohz_full(facts))
+        judge_fix(out, " nohz_full=%s", list);
+    judge_fix(out, "`");
     if (cpuset_count(&outside))
         judge_fix(out, ", then `--cpus %d`", cpu_to_advise(&cpus));
 }
@@ -50,12 +72,14 @@ static enum finding_status judge_isolated_choice(const struct facts *facts, stru
     const struct cpuset offloaded = fact_cpus(facts, FACT_BOOT_RCU_NOCBS);
     const struct cpuset ticking = cpuset_minus(&chosen, &tickless);
     const struct cpuset with_rcu = cpuset_minus(&ticking, &offloaded); /* nohz_full implies it */
-    AUTO_FREE char *list = cpuset_format(&isolated);
+    const struct cpuset wanted = cpuset_or(&isolated, &tickless);
+    AUTO_FREE char *list = cpuset_format(&wanted);
 
     strbuf_printf(&out->summary, "the benchmark has isolated %s", format_cpus(&chosen).text);
     if (!cpuset_count(&ticking))
         return judge_say(out, FINDING_PASS, ", without timer ticks or RCU callbacks");
-    judge_fix(out, "boot with `nohz_full=%s rcu_nocbs=%s`", list, list);
+    judge_fix(out, "boot %swith `nohz_full=%s`",
+              lacks_nohz_full(facts) ? "a kernel that has CONFIG_NO_HZ_FULL, " : "", list);
     return judge_say(out, FINDING_INFO, ", but timer ticks%s still arrive",
                      cpuset_count(&with_rcu) ? " and RCU callbacks" : "");
 }
@@ -66,6 +90,7 @@ static enum finding_status judge_isolation(const struct facts *facts, struct jud
     const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE), listed = isolated_cpus(facts);
     const struct cpuset isolated = cpuset_and(&listed, &online), tickless = tickless_cpus(facts);
     const struct cpuset shared = cpuset_minus(&chosen, &isolated);
+    const struct cpuset undone = listed_without_domain(facts);
     const char *invalid = facts_text(facts, FACT_BOOT_INVALID);
 
     if (invalid) {
@@ -83,6 +108,8 @@ static enum finding_status judge_isolation(const struct facts *facts, struct jud
                          format_cpus(&isolated).text);
     }
     advise_isolating(facts, out);
+    if (cpuset_count(&undone))
+        return judge_say(out, FINDING_INFO, "no CPU is isolated: isolcpus lacks the flag `domain`");
     if (cpuset_count(&tickless))
         return judge_say(out, FINDING_INFO, "no CPU is isolated; nohz_full covers %s",
                          format_cpus(&tickless).text);

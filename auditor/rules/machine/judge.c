@@ -88,6 +88,19 @@ bool chosen_values(const struct facts *facts, enum fact_id common, enum fact_id 
     return out->count;
 }
 
+enum finding_status judge_pass_if_complete(struct judgement *out, const struct facts *facts,
+                                           const struct cpu_map *values)
+{
+    struct cpuset unseen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
+
+    for (size_t i = 0; i < values->count; i++)
+        unseen = cpuset_minus(&unseen, &values->groups[i].cpus);
+    if (!cpuset_count(&unseen))
+        return FINDING_PASS;
+    strbuf_clear(&out->summary);
+    return judge_say(out, FINDING_UNKNOWN, "not shown for %s", format_cpus(&unseen).text);
+}
+
 struct cpuset isolated_cpus(const struct facts *facts)
 {
     const struct cpuset partitioned = fact_cpus(facts, FACT_CPU_PARTITIONED);
@@ -105,11 +118,17 @@ struct cpuset isolated_cpus(const struct facts *facts)
     return cpuset_or(&booted, &partitioned);
 }
 
+/* Every kernel that can stop the tick and has the file `isolated` has `nohz_full` beside it. */
+bool lacks_nohz_full(const struct facts *facts)
+{
+    return facts_text(facts, FACT_CPU_ISOLATED) && !facts_text(facts, FACT_CPU_NOHZ_FULL);
+}
+
 struct cpuset tickless_cpus(const struct facts *facts)
 {
     const char *flags = facts_text(facts, FACT_BOOT_ISOLCPUS_FLAGS);
 
-    if (facts_text(facts, FACT_CPU_NOHZ_FULL))
+    if (facts_text(facts, FACT_CPU_NOHZ_FULL) || lacks_nohz_full(facts))
         return fact_cpus(facts, FACT_CPU_NOHZ_FULL);
     return fact_cpus(facts,
                      flags && strstr(flags, "nohz") ? FACT_BOOT_ISOLCPUS : FACT_BOOT_NOHZ_FULL);
@@ -117,7 +136,6 @@ struct cpuset tickless_cpus(const struct facts *facts)
 
 struct label format_cpus(const struct cpuset *cpus)
 {
-
     AUTO_FREE char *list = cpuset_format(cpus);
     const int count = cpuset_count(cpus);
     struct label label;

@@ -41,8 +41,15 @@ struct cpuset fact_cpus(const struct facts *facts, enum fact_id id);
 bool chosen_values(const struct facts *facts, enum fact_id common, enum fact_id by_cpu,
                    struct cpu_map *out);
 
+/* The status for values that are all good: a pass, or unknown if a chosen CPU has none. */
+enum finding_status judge_pass_if_complete(struct judgement *out, const struct facts *facts,
+                                           const struct cpu_map *values);
+
 /* CPUs that the scheduler keeps other work off, by boot argument or by partition. */
 struct cpuset isolated_cpus(const struct facts *facts);
+
+/* Whether the kernel was built without nohz_full, and so ignores that argument. */
+bool lacks_nohz_full(const struct facts *facts);
 
 /* CPUs that get no timer ticks while they run one task. */
 struct cpuset tickless_cpus(const struct facts *facts);

@@ -8,14 +8,14 @@
 
 static void describe_bill(const struct mitigation_bill *bill, struct strbuf *out)
 {
-    static const enum payer concerned[] = {PAYER_PROGRAM, PAYER_KERNEL, PAYER_SWITCH,
-                                           PAYER_UNKNOWN};
+    static const enum payer concerned[] = {PAYER_PROGRAM, PAYER_INSTRUCTIONS, PAYER_KERNEL,
+                                           PAYER_SWITCH, PAYER_UNKNOWN};
 
     for (size_t i = 0; i < ARRAY_LEN(concerned); i++) {
         AUTO_FREE char *names = strlist_join(&bill->items[concerned[i]], ", ");
 
         if (*names)
-            strbuf_printf(out, "%s %s (%s)", out->length ? "," : "mitigations slow",
+            strbuf_printf(out, "%s %s (%s)", out->length ? "," : "security mitigations slow",
                           payer_names[concerned[i]], names);
     }
 }
@@ -36,9 +36,13 @@ static enum finding_status judge_mitigations(const struct facts *facts, struct j
     if (!costly && !bill.open && !bill.undecided)
         return judge_say(out, FINDING_PASS, "this CPU needs no mitigation that slows a benchmark");
     if (!costly)
-        strbuf_add(&out->summary, "no mitigation slows the benchmark");
+        strbuf_add(&out->summary, "no security mitigation is known to slow the benchmark");
     if (bill.open)
-        strbuf_printf(&out->summary, "; %zu flaw%s left open", bill.open, text_plural(bill.open));
+        strbuf_printf(&out->summary, "; %zu CPU flaw%s unmitigated", bill.open,
+                      bill.open == 1 ? " is" : "s are");
+    if (bill.undecided)
+        strbuf_printf(&out->summary, "; the state of %zu CPU flaw%s is unknown", bill.undecided,
+                      text_plural(bill.undecided));
 
     if (has_word(booted, "mitigations=off")) {
         strbuf_add(&out->summary, " (mitigations=off)");
@@ -91,7 +95,7 @@ static enum finding_status judge_watchdog(const struct facts *facts, struct judg
     if (fact_is(facts, FACT_KERNEL_NMI_WATCHDOG, "off"))
         return judge_say(out, FINDING_PASS, "the NMI watchdog is off");
     judge_fix(out, FIX_TUNE);
-    return judge_say(out, FINDING_INFO, "the NMI watchdog takes a counter");
+    return judge_say(out, FINDING_INFO, "the NMI watchdog occupies a hardware counter");
 }
 
 static enum finding_status judge_perf_access(const struct facts *facts, struct judgement *out)
@@ -100,13 +104,13 @@ static enum finding_status judge_perf_access(const struct facts *facts, struct j
 
     if (!facts_integer(facts, FACT_KERNEL_PERF_PARANOID, &level))
         return judge_unknown(out, facts, FACT_KERNEL_PERF_PARANOID);
-    strbuf_printf(&out->summary, "perf_event_paranoid %" PRId64, level);
-    if (level < 2)
-        return judge_say(out, FINDING_PASS, " lets users count events");
-    if (level == 2)
-        return judge_say(out, FINDING_PASS, " lets users count events outside the kernel");
+    if (level <= 2)
+        return judge_say(out, FINDING_PASS,
+                         "users may count events%s (perf_event_paranoid = %" PRId64 ")",
+                         level == 2 ? " outside the kernel" : "", level);
     judge_fix(out, "`sudo sysctl kernel.perf_event_paranoid=2`");
-    return judge_say(out, FINDING_INFO, " denies users counters");
+    return judge_say(out, FINDING_INFO, "`--counters` needs root (paranoid level %" PRId64 ")",
+                     level);
 }
 
 static enum finding_status judge_tuned(const struct facts *facts, struct judgement *out)
@@ -127,7 +131,8 @@ const struct rule rules_kernel[] = {
      .why =
          "Most mitigations are paid for in the kernel (retpolines, return thunks, IBRS, PTI, "
          "buffer clearing) or at context switches (IBPB, RSB filling), and add nothing to a "
-         "program's own calls. Forced STIBP, SSBD and microcode fixes slow all code. Results from "
+         "program's own calls. Forced STIBP and SSBD slow all code; microcode fixes slow some "
+         "instructions, such as gathers. Results from "
          "machines with different mitigations are not comparable, so each line is recorded whole. "
          "A mitigation is never a failure; `benchvet check --measure` shows what calls cost here.",
      .reads = "/sys/devices/system/cpu/vulnerabilities/*, the speculation lines of "

@@ -6,6 +6,7 @@
 
 const char *const payer_names[] = {
     [PAYER_PROGRAM] = "all code",
+    [PAYER_INSTRUCTIONS] = "some instructions",
     [PAYER_KERNEL] = "system calls",
     [PAYER_SWITCH] = "context switches",
     [PAYER_OPT_IN] = "tasks that opt in",
@@ -101,10 +102,9 @@ static void charge_line(struct mitigation_bill *bill, const char *vulnerability,
     for (size_t i = 0; i < clauses.count; i++) {
         if (charge_clause(bill, clauses.items[i]) || i > 0)
             continue;
-        /* Microcode slows the instructions concerned, such as gathers or RDRAND, wherever they run.
-         */
+        /* Microcode slows the instructions concerned, such as gathers or RDRAND. */
         if (strcasestr(clauses.items[i], "microcode"))
-            charge(bill, PAYER_PROGRAM, "microcode");
+            charge(bill, PAYER_INSTRUCTIONS, "microcode");
         else
             charge(bill, PAYER_UNKNOWN, vulnerability);
     }
@@ -120,6 +120,8 @@ void mitigation_bill_make(const struct facts *facts, struct mitigation_bill *out
 
         if (name && facts->items[i].value)
             charge_line(out, name, facts->items[i].value);
+        else if (name && facts->items[i].state == FACT_DENIED)
+            out->undecided++;
     }
     /* The benchmark inherits what this process opted in to. Here "disabled" means mitigated. */
     if (store_bypass && text_ends(store_bypass, "mitigated"))

@@ -4,12 +4,13 @@
 #include "core/facts.h"
 
 enum payer {
-    PAYER_PROGRAM, /* every program, in its own code */
-    PAYER_KERNEL,  /* system calls, faults and interrupts */
-    PAYER_SWITCH,  /* context switches */
-    PAYER_OPT_IN,  /* only programs that ask for it */
-    PAYER_GUEST,   /* only virtual machines that run here */
-    PAYER_UNKNOWN, /* a mitigation that is newer than this table */
+    PAYER_PROGRAM,      /* every program, in its own code */
+    PAYER_INSTRUCTIONS, /* only the few that a microcode fix concerns */
+    PAYER_KERNEL,       /* system calls, faults and interrupts */
+    PAYER_SWITCH,       /* context switches */
+    PAYER_OPT_IN,       /* only programs that ask for it */
+    PAYER_GUEST,        /* only virtual machines that run here */
+    PAYER_UNKNOWN,      /* a mitigation that is newer than this table */
     PAYER_COUNT,
 };
 

@@ -1,14 +1,21 @@
 /* Rules on which cores and nodes the benchmark may land on. */
 #include "auditor/rules/machine/judge.h"
+#include "core/text.h"
 #include "probes/machine/core_types.h"
 
 static enum finding_status judge_smt(const struct facts *facts, struct judgement *out)
 {
+    const char *control = facts_text(facts, FACT_CPU_SMT_CONTROL);
+
     if (!facts_text(facts, FACT_CPU_SMT))
         return judge_unknown(out, facts, FACT_CPU_SMT);
     if (fact_is(facts, FACT_CPU_SMT, "off"))
         return judge_say(out, FINDING_PASS, "each core runs one thread");
-    judge_fix(out, FIX_TUNE_WITH "smt`");
+    /* Without the kernel's switch, `tune` can do nothing. */
+    if (!control || text_starts(control, "not"))
+        judge_fix(out, "turn SMT off in the firmware's setup");
+    else
+        judge_fix(out, FIX_TUNE_WITH "smt`");
     return judge_say(out, FINDING_INFO, "SMT is on, so threads share cores");
 }
 

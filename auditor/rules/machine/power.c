@@ -46,11 +46,18 @@ static enum finding_status judge_throttling(const struct facts *facts, struct ju
                          cooling);
     if (!facts_integer(facts, FACT_THERMAL_THROTTLES, &events) && !cooling)
         return judge_unknown(out, facts, FACT_THERMAL_THROTTLES);
-    if (events > 0)
-        return judge_say(out, FINDING_WARN,
-                         "heat has throttled the CPU %" PRId64 " time%s since boot", events,
-                         text_plural(events));
-    return judge_say(out, FINDING_PASS, "no thermal throttling is on record");
+    if (events <= 0)
+        return judge_say(out, FINDING_PASS, "no thermal throttling is on record");
+    strbuf_printf(&out->summary, "heat has throttled the CPU %" PRId64 " time%s since boot", events,
+                  text_plural(events));
+    /* The count never goes down, so the warning has to end with its usual cause. */
+    if (fact_is(facts, FACT_CPU_TURBO, "off")) {
+        judge_fix(out, "none, unless a run reports noise.thermal with turbo off");
+        return FINDING_INFO;
+    }
+    if (fact_is(facts, FACT_CPU_TURBO, "on"))
+        judge_fix(out, FIX_TUNE);
+    return FINDING_WARN;
 }
 
 static enum finding_status judge_temperature(const struct facts *facts, struct judgement *out)
@@ -102,7 +109,8 @@ const struct rule rules_power[] = {
     {.id = "thermal.throttling",
      .title = "thermal throttling",
      .why = "A CPU that is being slowed down to cool it fails. One that has been throttled since "
-            "boot warns, because a long benchmark is likely to heat it as much again.",
+            "boot warns, because a long benchmark is likely to heat it as much again; once turbo "
+            "is off, that is only noted.",
      .reads = "/sys/class/thermal/cooling_device*, and the counters in "
               "/sys/devices/system/cpu/cpu*/thermal_throttle",
      .fix = "let the machine cool, and turn turbo off: " FIX_TUNE,

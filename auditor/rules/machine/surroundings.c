@@ -20,7 +20,7 @@ static enum finding_status judge_hypervisor(const struct facts *facts, struct ju
     strbuf_add(&out->summary, "a virtual machine");
     if (!text_equal(name, "other"))
         strbuf_printf(&out->summary, " (%s)", name);
-    return judge_say(out, FINDING_INFO, " hides its host");
+    return judge_say(out, FINDING_INFO, " hides its host's clock and load");
 }
 
 static enum finding_status judge_steal(const struct facts *facts, struct judgement *out)
@@ -84,23 +84,27 @@ static enum finding_status judge_load(const struct facts *facts, struct judgemen
         return judge_unknown(out, facts, FACT_CPU_ONLINE);
 
     const double busy = fmin(round(load), running);
-    const enum finding_status status = busy >= cpus && cpuset_count(&shared) ? FINDING_FAIL
-                                       : busy >= load_high * cpus            ? FINDING_WARN
-                                                                             : FINDING_PASS;
+    /* One task may be no more than the other end of our own pipe. */
+    const bool full = busy >= cpus && busy > 1;
+    const enum finding_status status = full && cpuset_count(&shared) ? FINDING_FAIL
+                                       : busy >= load_high * cpus    ? FINDING_WARN
+                                                                     : FINDING_PASS;
     return judge_say(out, status, "load %.2f on %d CPU%s, with %.0f other task%s runnable now",
                      load, cpus, text_plural(cpus), running, running == 1 ? "" : "s");
 }
 
+/* What `check --wait` has just measured comes before the kernel's average, which lags. */
 static enum finding_status judge_pressure(const struct facts *facts, struct judgement *out)
 {
+    const bool measured = facts_text(facts, FACT_NOISE_PRESSURE_CPU);
     double cpu, io = 0;
 
-    if (!facts_real(facts, FACT_PRESSURE_CPU, &cpu))
+    if (!facts_real(facts, measured ? FACT_NOISE_PRESSURE_CPU : FACT_PRESSURE_CPU, &cpu))
         return judge_unknown(out, facts, FACT_PRESSURE_CPU);
-    facts_real(facts, FACT_PRESSURE_IO, &io);
+    facts_real(facts, measured ? FACT_NOISE_PRESSURE_IO : FACT_PRESSURE_IO, &io);
     return judge_say(out, fmax(cpu, io) >= pressure_high ? FINDING_WARN : FINDING_PASS,
-                     "tasks waited for %s in %s of the last 10 s", io > cpu ? "I/O" : "a CPU",
-                     format_percent(fmax(cpu, io)).text);
+                     "tasks waited for %s in %s of the last %s", io > cpu ? "I/O" : "a CPU",
+                     format_percent(fmax(cpu, io)).text, measured ? "second" : "10 s");
 }
 
 #define FIX_WAIT "stop other work, or wait for it: `benchvet check --wait 60s`"
@@ -144,14 +148,16 @@ const struct rule rules_surroundings[] = {
      .title = "other work",
      .why = "Other tasks take CPU time, caches and memory bandwidth. It warns when they keep a "
             "quarter of the CPUs busy, and fails when they keep all busy, unless the benchmark's "
-            "are isolated. Work counts only if it shows both in the last minute and right now.",
+            "are isolated. Work counts only if it shows both in the last minute and right now, and "
+            "a single task never fails.",
      .reads = "/proc/loadavg",
      .fix = FIX_WAIT,
      .judge = judge_load},
     {.id = "system.pressure",
      .title = "CPU and I/O pressure",
-     .why = "Tasks that wait for a CPU or a disk show that the benchmark would have to wait too. "
-            "It warns from 10% of the last ten seconds.",
+     .why =
+         "Tasks that wait for a CPU or a disk show that the benchmark would have to wait too. "
+         "It warns from 10% of the last ten seconds or, after `check --wait`, of the last second.",
      .reads = "/proc/pressure/cpu and /proc/pressure/io",
      .fix = FIX_WAIT,
      .judge = judge_pressure},
