@@ -3,11 +3,7 @@
 #include "auditor/tune/plan_frequency.h"
 #include "auditor/tune/plan_isolation.h"
 #include "core/text.h"
-
-enum {
-    /* Polling and C1 wake within this, and keep the caches. */
-    SHALLOW_IDLE_US = 10
-};
+#include "probes/machine/cpus.h"
 
 /* The knobs that are one file with one good value. */
 static const struct {
@@ -54,9 +50,7 @@ static void plan_smt(struct planner *planner)
     CPUSET_FOREACH (cpu, &planner->online) {
         struct cpuset siblings;
 
-        if (sysroot_cpus(planner->root, &siblings, SYS_CPU "/cpu%d/topology/thread_siblings_list",
-                         cpu) &&
-            cpuset_has(&siblings, cpu) && cpuset_next(&siblings, -1) != cpu)
+        if (cpus_of_core(planner->root, cpu, &siblings) && cpuset_next(&siblings, -1) != cpu)
             cpuset_remove(&planner->staying, cpu);
     }
 
@@ -123,9 +117,7 @@ int plan_tuning(const struct sysroot *root, const struct tune_request *request,
 {
     struct planner planner = {.root = root, .request = request, .steps = steps};
 
-    if (!sysroot_cpus(root, &planner.online, SYS_CPU "/online"))
-        sysroot_numbered(root, "cpu", &planner.online, SYS_CPU);
-    if (cpuset_count(&planner.online) == 0)
+    if (!cpus_online(root, &planner.online))
         return error_set(err, ENOENT, "/" SYS_CPU " lists no CPUs; is /sys mounted?");
     planner.staying = planner.online;
     if (tune_request_wants(request, TUNE_SMT))

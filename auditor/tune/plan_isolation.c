@@ -158,7 +158,11 @@ void plan_boot_arguments(const struct planner *planner)
     }
     advise(planner, &cpus, "isolated", (const char *[]){"isolcpus=managed_irq,domain,", NULL},
            &arguments);
-    advise(planner, &cpus, "nohz_full", (const char *[]){"nohz_full=", "rcu_nocbs="}, &arguments);
+    /* A kernel that has only the first of these files was built without nohz_full. */
+    if (!sysroot_exists(planner->root, SYS_CPU "/isolated") ||
+        sysroot_exists(planner->root, SYS_CPU "/nohz_full"))
+        advise(planner, &cpus, "nohz_full", (const char *[]){"nohz_full=", "rcu_nocbs="},
+               &arguments);
     if (arguments.length > 0)
         planner->steps->boot_arguments = strbuf_take(&arguments);
 }

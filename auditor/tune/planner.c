@@ -1,5 +1,7 @@
 #include "auditor/tune/planner.h"
 
+#include "probes/machine/cpus.h"
+
 struct tune_step *planner_set(const struct planner *planner, enum knob knob, const char *path,
                               const char *to)
 {
@@ -29,8 +31,7 @@ struct cpuset planner_cores(const struct planner *planner, const struct cpuset *
     CPUSET_FOREACH (cpu, cpus) {
         struct cpuset siblings;
 
-        if (sysroot_cpus(planner->root, &siblings, SYS_CPU "/cpu%d/topology/thread_siblings_list",
-                         cpu))
+        if (cpus_of_core(planner->root, cpu, &siblings))
             cores = cpuset_or(&cores, &siblings);
     }
     return cpuset_and(&cores, &planner->staying);

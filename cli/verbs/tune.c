@@ -28,7 +28,7 @@ static const struct option_row rows[] = {
      FIELD(dry_run)},
     {.name = "sysroot",
      .value = "DIR",
-     .help = "with --dry-run: plan for the machine that `benchvet snapshot` saved",
+     .help = "with --dry-run: plan for a full copy of /sys and /proc",
      .parse = option_text,
      FIELD(sysroot)},
     {0},

@@ -1,7 +1,12 @@
-/* Which CPUs there are, and which share a core. */
+/* Which CPUs there are, which share a core, and how deeply they sleep. */
 #pragma once
 
 #include "probes/machine/sysroot.h"
+
+/* Polling and C1 wake within this, and keep the caches. Slower idle states count as deep. */
+enum {
+    SHALLOW_IDLE_US = 10
+};
 
 /* False if the machine does not say. */
 bool cpus_online(const struct sysroot *root, struct cpuset *out);

@@ -51,6 +51,18 @@ def test_isolated_cpus_lose_their_irqs_and_need_no_reboot(benchvet, machine):
     assert document["boot_arguments"] is None
 
 
+def test_a_kernel_without_nohz_full_is_not_told_to_use_it(benchvet, machine):
+    benchvet.write(f"machine/{CPU}/isolated", "\n")
+    assert benchvet.json("tune", *machine)["boot_arguments"] == "isolcpus=managed_irq,domain,3"
+
+
+def test_offline_cpus_are_left_out_where_no_list_names_them(benchvet, machine):
+    (benchvet.folder / f"machine/{CPU}/online").unlink()
+    for cpu in range(4):
+        benchvet.write(f"machine/{CPU}/cpu{cpu}/online", f"{int(cpu < 3)}\n")
+    assert "choose from 0-2" in benchvet("tune", *machine, "--cpus", "3", status=2).stderr
+
+
 def test_what_cannot_be_tuned_is_explained(benchvet, machine):
     benchvet.write("machine/proc/41/comm", "irqbalance\n")
     notes = "\n".join(benchvet.json("tune", *machine, "--cpus", "3", "--with", "smt")["notes"])

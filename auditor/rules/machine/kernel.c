@@ -109,8 +109,8 @@ static enum finding_status judge_perf_access(const struct facts *facts, struct j
                          "users may count events%s (perf_event_paranoid = %" PRId64 ")",
                          level == 2 ? " outside the kernel" : "", level);
     judge_fix(out, "`sudo sysctl kernel.perf_event_paranoid=2`");
-    return judge_say(out, FINDING_INFO, "`--counters` needs root (paranoid level %" PRId64 ")",
-                     level);
+    return judge_say(out, FINDING_INFO,
+                     "`--counters` needs root (perf_event_paranoid = %" PRId64 ")", level);
 }
 
 static enum finding_status judge_tuned(const struct facts *facts, struct judgement *out)

@@ -6,10 +6,10 @@
 #include "core/clock.h"
 #include "core/parse.h"
 #include "core/text.h"
+#include "probes/machine/cpus.h"
 
 enum {
-    HOT_CELSIUS = 85,     /* most CPUs throttle between 90 and 105 */
-    SHALLOW_IDLE_US = 10, /* what `tune --with idle` leaves enabled */
+    HOT_CELSIUS = 85, /* most CPUs throttle between 90 and 105 */
 };
 
 static enum finding_status judge_profile(const struct facts *facts, struct judgement *out)
