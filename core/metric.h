@@ -15,6 +15,9 @@
 #define METRIC_RUNQUEUE_WAIT "runqueue_wait"
 #define METRIC_MIGRATIONS "migrations"
 
+/* Calls of the allocator: from --count-allocations, or a harness's own count. */
+#define METRIC_ALLOCATIONS "allocations"
+
 /* Stored in histories: never renumber. */
 enum sample_flag {
     SAMPLE_WARMUP = 1 << 0,    /* kept, but in no estimate */

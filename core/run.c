@@ -8,6 +8,7 @@
 
 #include "core/clock.h"
 #include "core/random.h"
+#include "core/text.h"
 #include "core/version.h"
 
 const char *const run_kind_names[] = {"run", "wrap", "import"};
@@ -101,6 +102,11 @@ void run_remove_benchmark(struct run *run, size_t index)
             (--run->benchmark_count - index) * sizeof *run->benchmarks);
 }
 
+bool run_is_unfinished(const struct run *run)
+{
+    return run->status == RUN_INTERRUPTED || run->status == RUN_RUNNING;
+}
+
 void run_fingerprint(struct run *run)
 {
     run->hardware = facts_fingerprint(run->facts, CLASS_HARDWARE);
@@ -115,6 +121,14 @@ void run_fingerprint(struct run *run)
 void runs_add(struct runs *runs, struct run *run)
 {
     *ARRAY_PUSH(runs->items, runs->count) = run;
+}
+
+bool runs_hold(const struct runs *runs, const char *id)
+{
+    for (size_t i = 0; i < runs->count; i++)
+        if (text_equal(runs->items[i]->id, id))
+            return true;
+    return false;
 }
 
 void runs_clear(struct runs *runs)

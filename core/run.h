@@ -96,6 +96,9 @@ struct benchmark *run_add_benchmark(struct run *run, const char *name);
 
 void run_remove_benchmark(struct run *run, size_t index);
 
+/* Whether it was interrupted, or is still running. */
+bool run_is_unfinished(const struct run *run);
+
 /* Computes the three fingerprints from the facts. */
 void run_fingerprint(struct run *run);
 
@@ -106,4 +109,5 @@ struct runs {
 };
 
 void runs_add(struct runs *runs, struct run *run);
+bool runs_hold(const struct runs *runs, const char *id);
 void runs_clear(struct runs *runs);

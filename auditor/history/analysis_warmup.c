@@ -111,17 +111,24 @@ static struct finding *flag(struct run *run, const struct benchmark *benchmark,
                        survey->count);
 }
 
+static char *describe_start(const struct settling *found)
+{
+    if (!isfinite(found->excess + found->bias + found->mean_bias))
+        return xstrdup("differ from the rest, whose level is 0");
+    return xasprintf("read %s against the rest, which moves the median by %s and the mean by %s",
+                     format_change(1 + found->excess).text, format_change(1 + found->bias).text,
+                     format_change(1 + found->mean_bias).text);
+}
+
 static void flag_inadequate(struct run *run, struct benchmark *benchmark,
                             const struct survey *survey, const struct judged *worst)
 {
     const struct settling *found = &worst->settling;
     const char *noun = survey->iterations || run->kind == KIND_IMPORT ? "iteration" : "run";
     int64_t needed = (int64_t)worst->warmups + found->steady_from;
-    AUTO_FREE char *text = xasprintf(
-        "too little warmup: the first %" PRId64 " of %zu %ss read %s against the rest, which moves "
-        "the median by %s and the mean by %s",
-        found->steady_from, worst->length, noun, format_change(1 + found->excess).text,
-        format_change(1 + found->bias).text, format_change(1 + found->mean_bias).text);
+    AUTO_FREE char *start = describe_start(found);
+    AUTO_FREE char *text = xasprintf("too little warmup: the first %" PRId64 " of %zu %ss %s",
+                                     found->steady_from, worst->length, noun, start);
     AUTO_FREE char *fix =
         run->kind == KIND_RUN && !survey->iterations
             ? xasprintf("warm up with `-w %" PRId64 "`", needed)
@@ -174,9 +181,11 @@ void analysis_judge_warmup(struct run *run, struct benchmark *benchmark,
     struct warmup *warmup = &benchmark->warmup;
 
     warmup->verdict = commonest(&survey);
+    bool settles = warmup->verdict == WARMUP_ADEQUATE || warmup->verdict == WARMUP_INADEQUATE;
+
     warmup->needed = -1;
     warmup->bias = NAN;
-    warmup->steady_from = warmup->verdict == WARMUP_UNKNOWN ? -1 : median_steady_from(&survey);
+    warmup->steady_from = settles ? median_steady_from(&survey) : -1;
     const struct judged *worst = worst_with(&survey, warmup->verdict);
 
     if (worst && warmup->verdict == WARMUP_INADEQUATE)

@@ -23,7 +23,7 @@ static struct contender gather(const struct runs *runs, const char *name)
         const struct benchmark *benchmark = run_find_benchmark(runs->items[i], name);
 
         if (benchmark)
-            contender_add(&contender, benchmark);
+            contender_add(&contender, runs->items[i], benchmark);
     }
     return contender;
 }
@@ -105,14 +105,6 @@ struct inquiry {
     int rc; /* of the first failure to read the history */
 };
 
-static bool holds_run(const struct runs *runs, const char *id)
-{
-    for (size_t i = 0; i < runs->count; i++)
-        if (text_equal(runs->items[i]->id, id))
-            return true;
-    return false;
-}
-
 /* NaN for a statistic that summaries do not keep. */
 static double summary_value(const struct summary *summary, struct statistic statistic)
 {
@@ -157,8 +149,8 @@ static size_t find_precedents(struct inquiry *inquiry, const struct contest *con
         const struct peer *peer = &peers.items[i];
         double value = summary_value(&peer->summary, contest->question.statistic);
 
-        if (isfinite(value) && !holds_run(&comparison->base, peer->id) &&
-            !holds_run(&comparison->candidate, peer->id) &&
+        if (isfinite(value) && !runs_hold(&comparison->base, peer->id) &&
+            !runs_hold(&comparison->candidate, peer->id) &&
             !(peer->started_ns > run->started_ns && repeats_candidate(contest, value)))
             values[count++] = value;
     }
@@ -173,7 +165,7 @@ static struct effect judge_runs(const struct contest *contest, void *context)
     double values[PEERS_MAX];
 
     /* Two benchmarks that were picked from one run keep the evidence of its rounds. */
-    if (base->count == 1 && candidate->count == 1 && holds_run(candidate, base->items[0]->id) &&
+    if (base->count == 1 && candidate->count == 1 && runs_hold(candidate, base->items[0]->id) &&
         !text_equal(contest->matchup->base.items[0]->name, contest->matchup->name))
         return variants_effect(base->items[0], contest);
     const struct precedents precedents = {values, find_precedents(inquiry, contest, values)};

@@ -114,7 +114,7 @@ static void caution_about_runs(const struct runs *runs, const char *side, struct
     for (size_t i = 0; i < runs->count; i++) {
         const struct run *run = runs->items[i];
 
-        if (run->status == RUN_INTERRUPTED || run->status == RUN_RUNNING)
+        if (run_is_unfinished(run))
             strlist_add_owned(out, xasprintf("run %.*s of the %s is incomplete (%s)", RUN_ID_SHORT,
                                              run->id, side, run_status_names[run->status]));
         for (size_t j = 0; j < run->findings.count; j++)

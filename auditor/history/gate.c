@@ -63,7 +63,7 @@ static bool may_lose(const struct comparison *comparison, double tolerance)
 
 static bool is_off(const struct comparison *comparison, double threshold)
 {
-    return !(fabs(comparison->ratio - 1) <= threshold);
+    return !(fabs(comparison->ratio - 1) <= threshold) || isnan(comparison->ci_high);
 }
 
 static struct label and_more(size_t count)
@@ -83,15 +83,24 @@ static struct label change_of(const struct comparison *comparison)
 static const struct run *first_unfinished(const struct runs *runs)
 {
     for (size_t i = 0; i < runs->count; i++)
-        if (runs->items[i]->status == RUN_INTERRUPTED || runs->items[i]->status == RUN_RUNNING)
+        if (run_is_unfinished(runs->items[i]))
             return runs->items[i];
     return NULL;
+}
+
+/* Also for a benchmark that is new, and so in no comparison. */
+static bool has_failure(const struct run *run)
+{
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        if (run->benchmarks[i]->failed)
+            return true;
+    return run->status == RUN_FAILED;
 }
 
 static const struct run *first_failed(const struct runs *runs)
 {
     for (size_t i = 0; i < runs->count; i++)
-        if (runs->items[i]->status == RUN_FAILED)
+        if (has_failure(runs->items[i]))
             return runs->items[i];
     return NULL;
 }
@@ -113,11 +122,11 @@ static struct gate gate_numbers(const struct comparisons *list, const struct run
     if (missing->count)
         return decide(GATE_UNDECIDED, "the candidate lacks " NAME "%s", missing->items[0],
                       and_more(missing->count).text);
-    if (open.count && open.first->evidence == EVIDENCE_NONE)
+    if (open.count && isnan(open.first->ci_high))
         return decide(GATE_UNDECIDED, "no verdict on " NAME "%s: %s", open.first->candidate,
                       and_more(open.count).text, open.first->reason);
     if (failed)
-        return decide(GATE_UNDECIDED, "run %.*s failed", RUN_ID_SHORT, failed->id);
+        return decide(GATE_UNDECIDED, "something failed in run %.*s", RUN_ID_SHORT, failed->id);
     if (open.count)
         return decide(GATE_UNDECIDED, "a loss beyond %s cannot be ruled out for " NAME "%s",
                       format_percent(tolerance).text, open.first->candidate,
@@ -208,7 +217,7 @@ struct reproduction reproduction_judge(const struct run_comparison *comparison)
                         comparison->only_base.items[0], and_more(comparison->only_base.count).text);
     if (first_failed(&comparison->candidate) || !list->count)
         return conclude(REPRODUCTION_INCONCLUSIVE, resolution, "the rerun failed");
-    if (off.count && off.first->evidence == EVIDENCE_NONE)
+    if (off.count && isnan(off.first->ci_high))
         return conclude(REPRODUCTION_INCONCLUSIVE, resolution, "no verdict on " NAME "%s: %s",
                         off.first->candidate, and_more(off.count).text, off.first->reason);
     if (off.count)

@@ -20,8 +20,19 @@ static const char *const diagnostic_metrics[] = {
     METRIC_MIGRATIONS,
 };
 
-void contender_add(struct contender *contender, const struct benchmark *benchmark)
+static bool is_spoilt(const struct run *run)
 {
+    for (size_t i = 0; i < run->findings.count; i++)
+        if (run->findings.items[i].status == FINDING_FAIL &&
+            text_starts(run->findings.items[i].id, "noise."))
+            return true;
+    return false;
+}
+
+void contender_add(struct contender *contender, const struct run *run,
+                   const struct benchmark *benchmark)
+{
+    contender->spoilt |= is_spoilt(run);
     *ARRAY_PUSH(contender->items, contender->count) = benchmark;
 }
 
@@ -118,6 +129,8 @@ static const char *obstacle(const struct matchup *matchup, const struct contende
             return "has no samples of this metric";
         if (!text_equal(metric->unit, like->unit))
             return "is measured in another unit";
+        if (metric->higher_is_better != like->higher_is_better)
+            return "disagrees on whether higher is better";
     }
     return NULL;
 }
@@ -184,10 +197,11 @@ static struct comparison *judge_measure(const struct judging *judging,
     AUTO_FREE const struct metric **base = counterparts(matchup, &matchup->base, measure->metric);
     AUTO_FREE const struct metric **candidate =
         counterparts(matchup, &matchup->candidate, measure->metric);
-    const struct contest contest = {matchup,
-                                    {base, matchup->base.count},
-                                    {candidate, matchup->candidate.count},
-                                    {measure->statistic, ALPHA / (double)family}};
+    const struct contest contest = {
+        matchup,
+        {base, matchup->base.count, matchup->base.spoilt},
+        {candidate, matchup->candidate.count, matchup->candidate.spoilt},
+        {measure->statistic, ALPHA / (double)family}};
     struct effect effect = judging->judge(&contest, judging->context);
 
     verdict_record(&effect, judging->criteria->threshold, comparison);

@@ -8,6 +8,7 @@
 struct contender {
     const struct benchmark **items;
     size_t count; /* at least 1 */
+    bool spoilt;  /* one of the runs failed a noise.* rule */
 };
 
 struct matchup {
@@ -21,7 +22,8 @@ struct matchups {
     size_t count;
 };
 
-void contender_add(struct contender *contender, const struct benchmark *benchmark);
+void contender_add(struct contender *contender, const struct run *run,
+                   const struct benchmark *benchmark);
 
 /* Appends one whose contenders the caller fills. Valid until the next addition. */
 struct matchup *matchups_add(struct matchups *list, const char *name);

@@ -90,14 +90,6 @@ static char *benchmark_part(const struct run *run, const char *text)
     return name;
 }
 
-static bool holds(const struct runs *runs, const char *id)
-{
-    for (size_t i = 0; i < runs->count; i++)
-        if (text_equal(runs->items[i]->id, id))
-            return true;
-    return false;
-}
-
 static int add_word(struct history *history, const char *project, const char *word,
                     struct runs *runs, struct error *err)
 {
@@ -107,7 +99,8 @@ static int add_word(struct history *history, const char *project, const char *wo
     for (size_t i = 0; rc == 0 && i < ids.count; i++) {
         struct run *run = NULL;
 
-        if (!holds(runs, ids.items[i]) && (rc = select_id(history, ids.items[i], &run, err)) == 0)
+        if (!runs_hold(runs, ids.items[i]) &&
+            (rc = select_id(history, ids.items[i], &run, err)) == 0)
             runs_add(runs, run);
     }
     return rc;

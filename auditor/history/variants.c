@@ -20,23 +20,30 @@ static struct metric *by_block(const struct benchmark *benchmark, const struct m
     return blocks;
 }
 
+static struct effect effect_of_blocks(const struct contest *contest)
+{
+    SCOPED(metric) base = by_block(contest->matchup->base.items[0], contest->base.metrics[0]);
+    SCOPED(metric) candidate =
+        by_block(contest->matchup->candidate.items[0], contest->candidate.metrics[0]);
+    struct effect effect = effect_of_rounds(base, candidate, &contest->question);
+
+    if (effect.basis != BASIS_ROUNDS)
+        return EFFECT_UNKNOWN;
+    effect.basis = BASIS_BLOCKS;
+    return effect;
+}
+
 struct effect variants_effect(const struct run *run, const struct contest *contest)
 {
-    const struct metric *base = contest->base.metrics[0];
-    const struct metric *candidate = contest->candidate.metrics[0];
+    struct effect effect = EFFECT_UNKNOWN;
 
     if (run->order == ORDER_INTERLEAVED)
-        return effect_of_rounds(base, candidate, &contest->question);
-    if (run->order == ORDER_BLOCKS) {
-        SCOPED(metric) before = by_block(contest->matchup->base.items[0], base);
-        SCOPED(metric) after = by_block(contest->matchup->candidate.items[0], candidate);
-        struct effect effect = effect_of_rounds(before, after, &contest->question);
-
-        if (effect.basis == BASIS_ROUNDS) {
-            effect.basis = BASIS_BLOCKS;
-            return effect;
-        }
-    }
+        effect = effect_of_rounds(contest->base.metrics[0], contest->candidate.metrics[0],
+                                  &contest->question);
+    else if (run->order == ORDER_BLOCKS)
+        effect = effect_of_blocks(contest);
+    if (effect.basis != BASIS_NONE)
+        return effect;
     return effect_of_runs(&contest->base, &contest->candidate, NULL, &contest->question);
 }
 
@@ -88,8 +95,8 @@ void variants_compare(struct run *run, const struct criteria *criteria)
         struct matchup *matchup =
             matchups_add(&matchups, candidate->group ? candidate->group : candidate->name);
 
-        contender_add(&matchup->base, run->benchmarks[leaders[i]]);
-        contender_add(&matchup->candidate, candidate);
+        contender_add(&matchup->base, run, run->benchmarks[leaders[i]]);
+        contender_add(&matchup->candidate, run, candidate);
     }
     matchups_judge(&matchups, criteria, judge_variants, run, &run->comparisons);
 }

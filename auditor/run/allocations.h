@@ -4,7 +4,6 @@
 #include "core/benchmark.h"
 #include "core/error.h"
 
-#define METRIC_ALLOCATIONS "allocations"
 #define METRIC_ALLOCATED_BYTES "allocated_bytes"
 #define METRIC_PEAK_LIVE_BYTES "peak_live_bytes"
 

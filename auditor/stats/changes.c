@@ -5,11 +5,12 @@
 #include <string.h>
 
 #include "auditor/stats/describe.h"
-#include "auditor/stats/ranks.h"
+#include "auditor/stats/jumps.h"
+#include "auditor/stats/trend.h"
 
 enum {
-    LEVEL_RUNS_MIN = 3, /* fewer may be outliers */
     WINDOW_MIN = 16,
+    PASSES_MAX = 4,
 };
 
 /*
@@ -66,17 +67,17 @@ static void propose_within(const double *values, size_t count, double share, boo
 }
 
 /* Many steps hide each other, so search half-overlapping windows of every size as well. */
-static void propose(const double *values, size_t count, bool *proposed)
+static void propose(const double *values, size_t count, double share, bool *proposed)
 {
     double sizes = floor(log2((double)count / WINDOW_MIN));
 
-    propose_within(values, count, 1, proposed);
+    propose_within(values, count, share, proposed);
     for (size_t halves = 4; 2 * count / halves >= WINDOW_MIN; halves *= 2) {
         for (size_t i = 0; i + 1 < halves; i++) {
             size_t start = count * i / halves, end = count * (i + 2) / halves;
 
             propose_within(values + start, end - start,
-                           WINDOWS_SHARE / sizes / (double)(halves - 1), proposed + start);
+                           share * WINDOWS_SHARE / sizes / (double)(halves - 1), proposed + start);
         }
     }
 }
@@ -101,40 +102,62 @@ static size_t locate(const double *values, size_t start, size_t index, size_t en
     return index;
 }
 
-/* How sure the step at `index` is, between its neighbours: below 0 if it stands. */
-static double doubt(const double *values, size_t start, size_t index, size_t end, double threshold)
-{
-    if (index - start < LEVEL_RUNS_MIN || end - index < LEVEL_RUNS_MIN)
-        return INFINITY;
-    AUTO(ranks) struct ranks ranks = ranks_of(values + start, end - start);
-    size_t size = index - start;
-    double log_p = ranks_sum_log_p(&ranks, values_mean(ranks.items, size) * (double)size, size);
-    double step = relative_change(values_median(values + index, end - index),
-                                  values_median(values + start, size));
-    double found = log_p + log_places(end - start, log_p) - log(STEP_ALPHA);
+/* What a step must meet. */
+struct demand {
+    double threshold;
+    /*
+     * A machine has slow weeks, so runs that resemble their neighbours count for fewer. A step that
+     * is not found yet looks the same, so this is asked last.
+     */
+    bool despite_inertia;
+};
 
-    return fabs(step) > threshold ? found : fmax(found, 0);
+static double log_p_of_step(const double *values, size_t count, size_t index, struct demand demand)
+{
+    AUTO(ranks) struct ranks ranks = ranks_of(values, count);
+    double before = values_mean(ranks.items, index);
+    double after = values_mean(ranks.items + index, count - index);
+    double log_p = ranks_sum_log_p(&ranks, before * (double)index, index);
+
+    for (size_t i = 0; i < count; i++)
+        ranks.items[i] -= i < index ? before : after;
+    return demand.despite_inertia ? log_p / series_inertia(ranks.items, count) : log_p;
 }
 
 /* Where a level starts. The first is at 0, and one more marks the end. */
 struct border {
     size_t index;
-    double doubt;
+    bool jump;    /* its size has proved it */
+    double doubt; /* between its neighbours: below 0 if it stands */
 };
 
+static double doubt_of(const double *values, const struct border *border, struct demand demand)
+{
+    size_t start = border[-1].index, index = border->index, end = border[1].index;
+
+    if (index - start < LEVEL_RUNS_MIN || end - index < LEVEL_RUNS_MIN)
+        return INFINITY;
+    double log_p = log_p_of_step(values + start, end - start, index - start, demand);
+    double step = relative_change(values_median(values + index, end - index),
+                                  values_median(values + start, index - start));
+    double doubt = border->jump ? -1 : log_p + log_places(end - start, log_p) - log(STEP_ALPHA);
+
+    return fabs(step) > demand.threshold ? doubt : fmax(doubt, 0);
+}
+
 static void reconsider(const double *values, struct border *borders, size_t count, size_t i,
-                       double threshold)
+                       struct demand demand)
 {
     if (i > 0 && i + 1 < count)
-        borders[i].doubt =
-            doubt(values, borders[i - 1].index, borders[i].index, borders[i + 1].index, threshold);
+        borders[i].doubt = doubt_of(values, &borders[i], demand);
 }
 
 /* Drops the most doubtful border until all that are left stand. Returns how many those are. */
-static size_t prune(const double *values, struct border *borders, size_t count, double threshold)
+static size_t prune(const double *values, struct border *borders, size_t count,
+                    struct demand demand)
 {
     for (size_t i = 0; i < count; i++)
-        reconsider(values, borders, count, i, threshold);
+        reconsider(values, borders, count, i, demand);
     while (count > 2) {
         size_t worst = 1;
 
@@ -144,28 +167,55 @@ static size_t prune(const double *values, struct border *borders, size_t count, 
         if (borders[worst].doubt < 0)
             break;
         memmove(borders + worst, borders + worst + 1, (--count - worst) * sizeof *borders);
-        reconsider(values, borders, count, worst - 1, threshold);
-        reconsider(values, borders, count, worst, threshold);
+        reconsider(values, borders, count, worst - 1, demand);
+        reconsider(values, borders, count, worst, demand);
     }
     return count;
+}
+
+/* Adds the steps that stand within the `kept` borders' levels. Returns the new number of borders.
+ */
+static size_t refine(const double *values, const bool *jumps, struct border *borders, size_t kept,
+                     struct demand demand)
+{
+    size_t count = borders[kept - 1].index;
+    AUTO_FREE bool *proposed = xcalloc(count + 1, sizeof *proposed);
+
+    for (size_t i = 0; i + 1 < kept; i++) {
+        size_t start = borders[i].index, length = borders[i + 1].index - start;
+
+        proposed[start] = proposed[start + length] = true;
+        propose(values + start, length, (double)length / (double)count, proposed + start);
+    }
+    kept = 0;
+    for (size_t i = 0; i <= count; i++)
+        if (proposed[i])
+            borders[kept++] = (struct border){.index = i, .jump = jumps[i]};
+    kept = prune(values, borders, kept, demand);
+    for (size_t i = 1; i + 1 < kept; i++)
+        if (!borders[i].jump)
+            borders[i].index =
+                locate(values, borders[i - 1].index, borders[i].index, borders[i + 1].index);
+    return prune(values, borders, kept, demand);
 }
 
 struct changes changes_find(const double *values, size_t count, double threshold)
 {
     struct changes found = {0};
-    AUTO_FREE bool *proposed = xcalloc(count + 1, sizeof *proposed);
+    AUTO_FREE bool *jumps = xcalloc(count + 1, sizeof *jumps);
     AUTO_FREE struct border *borders = xcalloc(count + 1, sizeof *borders);
     size_t kept = 0;
 
-    propose(values, count, proposed);
+    jumps_mark(values, count, threshold, STRETCH_ALPHA, jumps);
     for (size_t i = 0; i <= count; i++)
-        if (proposed[i] || i == 0 || i == count)
+        if (jumps[i] || i == 0 || i == count)
             borders[kept++].index = i;
-    kept = prune(values, borders, kept, threshold);
-    for (size_t i = 1; i + 1 < kept; i++)
-        borders[i].index =
-            locate(values, borders[i - 1].index, borders[i].index, borders[i + 1].index);
-    kept = prune(values, borders, kept, threshold);
+    /* In a staircase one step stands out, and the others only within the levels that it leaves. */
+    for (size_t pass = 0, known = 0; pass < PASSES_MAX && kept > known; pass++) {
+        known = kept;
+        kept = refine(values, jumps, borders, kept, (struct demand){threshold, false});
+    }
+    kept = prune(values, borders, kept, (struct demand){threshold, true});
     for (size_t i = 1; i + 1 < kept; i++) {
         size_t start = borders[i - 1].index, index = borders[i].index, end = borders[i + 1].index;
         double before = values_median(values + start, index - start);

@@ -85,13 +85,32 @@ double values_variance(const double *values, size_t count)
     return count < 2 ? NAN : squares / (double)(count - 1);
 }
 
-double values_mad(const double *values, size_t count, double median)
+static double *distances_from(const double *values, size_t count, double center)
 {
-    AUTO_FREE double *distances = xreallocarray(NULL, count, sizeof *distances);
+    double *distances = xreallocarray(NULL, count, sizeof *distances);
 
     for (size_t i = 0; i < count; i++)
-        distances[i] = fabs(values[i] - median);
+        distances[i] = fabs(values[i] - center);
+    return distances;
+}
+
+double values_mad(const double *values, size_t count, double median)
+{
+    AUTO_FREE double *distances = distances_from(values, count, median);
+
     return values_median(distances, count);
+}
+
+/* With normal noise, 85% of the values lie within this many median deviations. */
+#define MOST_SHARE 0.85
+#define MOST_DEVIATIONS 2.134
+
+double values_scatter(const double *values, size_t count, double median)
+{
+    AUTO_FREE double *distances = distances_from(values, count, median);
+
+    return fmax(values_median(distances, count),
+                values_quantile(distances, count, MOST_SHARE) / MOST_DEVIATIONS);
 }
 
 bool values_positive(const double *values, size_t count)

@@ -25,6 +25,12 @@ double values_mad(const double *values, size_t count, double median); /* not res
 bool values_positive(const double *values, size_t count);
 
 /*
+ * The median deviation, raised where that overlooks a large minority: the next tick of a coarse
+ * clock, or a second mode. With normal noise the two agree.
+ */
+double values_scatter(const double *values, size_t count, double median);
+
+/*
  * A copy on which differences are relative changes: the logarithms, or where a value is not
  * positive, the values divided by their mean size.
  */

@@ -4,6 +4,7 @@
 
 enum {
     FRACTION_TERMS_MAX = 20000, /* it needs about the square root of its larger parameter */
+    NEWTON_STEPS_MAX = 50,
     EXACT_RANKS_MAX = 60,
     EXACT_SUM_MAX = EXACT_RANKS_MAX * (EXACT_RANKS_MAX + 1) / 2,
 };
@@ -58,21 +59,29 @@ double student_p(double t, double freedom)
     return incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5);
 }
 
+static double student_density(double t, double freedom)
+{
+    if (freedom > FREEDOM_LIKE_NORMAL)
+        return exp(-t * t / 2) / sqrt(2 * M_PI);
+    return exp(lgamma((freedom + 1) / 2) - lgamma(freedom / 2) -
+               (freedom + 1) / 2 * log1p(t * t / freedom)) /
+           sqrt(freedom * M_PI);
+}
+
+/* Newton's method. On logarithmic axes the tail is concave, so from above it never overshoots. */
 double student_critical(double alpha, double freedom)
 {
-    double low = 0, high = 1;
+    double t = 2, step = INFINITY;
 
-    while (student_p(high, freedom) > alpha)
-        high *= 2;
-    for (int step = 0; step < 44; step++) {
-        double middle = (low + high) / 2;
+    while (student_p(t, freedom) > alpha)
+        t *= 2;
+    for (int i = 0; i < NEWTON_STEPS_MAX && fabs(step) > 1e-8; i++) {
+        double p = student_p(t, freedom);
 
-        if (student_p(middle, freedom) > alpha)
-            low = middle;
-        else
-            high = middle;
+        step = log(p / alpha) * p / (2 * t * student_density(t, freedom));
+        t *= exp(step);
     }
-    return (low + high) / 2;
+    return t;
 }
 
 double normal_critical(double alpha)

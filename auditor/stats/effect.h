@@ -1,6 +1,8 @@
 /* How large a change is, how sure that is, and what the certainty rests on. */
 #pragma once
 
+#include <math.h>
+
 #include "auditor/stats/interval.h"
 #include "auditor/stats/processes.h"
 #include "core/comparison.h"
@@ -13,6 +15,9 @@ enum {
 /* With one process a side, only a ratio beyond 1 + this, or its inverse, is a change. */
 #define FLOOR_CHANGE 0.25
 
+#define EFFECT_UNKNOWN \
+    ((struct effect){.base_value = NAN, .candidate_value = NAN, .ratio = {NAN, NAN, NAN}})
+
 /* The finer kinds of `enum evidence`. */
 enum basis {
     BASIS_NONE, /* a side has too few samples for the statistic */
@@ -24,6 +29,7 @@ enum basis {
     BASIS_PROCESSES,
     BASIS_CONSTANT, /* a count that never varied */
     BASIS_FLOOR,
+    BASIS_SPOILT, /* only the floor was left, and noise spoilt a run: no interval */
 };
 
 struct effect {
@@ -43,6 +49,7 @@ struct question {
 struct side {
     const struct metric *const *metrics;
     size_t count;
+    bool spoilt; /* noise was seen to spoil one of the runs */
 };
 
 /* The statistic in other runs of the base's workload under its conditions, in order of time. */
@@ -51,7 +58,8 @@ struct precedents {
     size_t count;
 };
 
-/* Of two variants whose processes of equal number ran in one round. */
+/* Of two variants whose processes of equal number ran in one round. No basis if they are too few.
+ */
 struct effect effect_of_rounds(const struct metric *base, const struct metric *candidate,
                                const struct question *question);
 

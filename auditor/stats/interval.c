@@ -90,11 +90,22 @@ bool interval_signed_rank(const double *values, size_t count, double alpha, stru
     return true;
 }
 
+/* A coarse clock makes many pairs equal. Ranks then see no change, however the others lean. */
+static bool often_zero(const double *differences, size_t count)
+{
+    size_t zeros = 0;
+
+    for (size_t i = 0; i < count; i++)
+        zeros += differences[i] == 0;
+    return 4 * zeros >= count;
+}
+
 struct interval interval_paired(const double *differences, size_t count, double alpha)
 {
     struct interval ranked;
 
-    if (count >= RANKED_MIN && interval_signed_rank(differences, count, alpha, &ranked))
+    if (count >= RANKED_MIN && !often_zero(differences, count) &&
+        interval_signed_rank(differences, count, alpha, &ranked))
         return ranked;
     struct estimate mean = estimate_mean(differences, count);
 

@@ -139,6 +139,11 @@ static bool change_by_processes(const struct group *base, const struct group *ca
                                  candidate->processes >= CONSTANT_SAMPLES_MIN);
 }
 
+static bool counts_things(const struct metric *metric)
+{
+    return text_equal(metric->unit, UNIT_COUNT) || text_equal(metric->unit, UNIT_BYTE);
+}
+
 /* How many samples a side has if they are counts, and all equal; else 0. */
 static size_t constant_counts(const struct side *side, double value)
 {
@@ -147,7 +152,7 @@ static size_t constant_counts(const struct side *side, double value)
     for (size_t i = 0; i < side->count; i++) {
         const struct metric *metric = side->metrics[i];
 
-        if (!text_equal(metric->unit, UNIT_COUNT) && !text_equal(metric->unit, UNIT_BYTE))
+        if (!counts_things(metric))
             return 0;
         for (size_t j = 0; j < metric->count; j++) {
             if (!sample_is_measured(&metric->samples[j]))
@@ -160,11 +165,16 @@ static size_t constant_counts(const struct side *side, double value)
     return samples;
 }
 
-/* One count a side does not show that it is constant, but noise would hardly make the two equal. */
+/*
+ * One count a side does not show that it is constant. But noise would hardly make the two equal,
+ * and the machine has no say in how often a program allocates.
+ */
 static bool both_constant(const struct side *base, const struct side *candidate,
                           const struct effect *effect)
 {
-    size_t needed = effect->base_value == effect->candidate_value ? 1 : CONSTANT_SAMPLES_MIN;
+    bool exact = effect->base_value == effect->candidate_value ||
+                 text_equal(base->metrics[0]->name, METRIC_ALLOCATIONS);
+    size_t needed = exact ? 1 : CONSTANT_SAMPLES_MIN;
 
     return constant_counts(base, effect->base_value) >= needed &&
            constant_counts(candidate, effect->candidate_value) >= needed;
@@ -190,7 +200,7 @@ struct effect effect_of_runs(const struct side *base, const struct side *candida
 
     if (!side_suffices(base, question->statistic, &axis) ||
         !side_suffices(candidate, question->statistic, &axis))
-        return (struct effect){.base_value = NAN, .candidate_value = NAN, .ratio = {NAN, NAN, NAN}};
+        return EFFECT_UNKNOWN;
     struct group from = group_of(base, question->statistic, axis);
     struct group to = group_of(candidate, question->statistic, axis);
     struct effect effect = {.base_value = from.value,
@@ -217,6 +227,12 @@ struct effect effect_of_runs(const struct side *base, const struct side *candida
                                      : interval_student(&change, question->alpha);
 
     effect.ratio = axis_ratio(axis, &difference, from.by_process.center);
+    /* The floor is what a usual machine does to equal code. Of a disturbed one it says nothing. */
+    if (effect.basis == BASIS_FLOOR && (base->spoilt || candidate->spoilt) &&
+        !counts_things(base->metrics[0])) {
+        effect.basis = BASIS_SPOILT;
+        effect.ratio.low = effect.ratio.high = NAN;
+    }
     effect.base_value = axis_value(axis, from.by_process.center, from.value);
     effect.candidate_value = axis_value(axis, to.by_process.center, to.value);
     return effect;

@@ -115,5 +115,5 @@ struct effect effect_of_rounds(const struct metric *base, const struct metric *c
     if (!isnan(effect.base_value) && !isnan(effect.candidate_value) &&
         (pairs ? judge_paired : judge_unpaired)(&before, &after, question, &effect))
         return effect;
-    return effect_of_runs(&(struct side){&base, 1}, &(struct side){&candidate, 1}, NULL, question);
+    return EFFECT_UNKNOWN;
 }

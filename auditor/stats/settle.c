@@ -63,7 +63,8 @@ size_t settle_point(const double *values, size_t count)
 {
     size_t half = count / 2;
     double level = values_median(values + half, count - half);
-    double limit = fmax(CLIP_MIN, CLIP_DEVIATIONS * values_mad(values + half, count - half, level));
+    double limit =
+        fmax(CLIP_MIN, CLIP_DEVIATIONS * values_scatter(values + half, count - half, level));
     AUTO_FREE double *smooth = without_pauses(values, count);
     size_t by_level = least_error_cut(smooth, count, level, limit, 0);
     /* One pause more or less is chance. */

@@ -58,7 +58,10 @@ static bool valley_between(const double *values, size_t count, double low, doubl
     return 2 * valley < peak && binomial_cdf(valley, valley + peak, 0.5) < 2 * SHAPE_ALPHA;
 }
 
-/* A coarse clock gives steps of one size: a gap no wider than the others is no valley. */
+/*
+ * A coarse clock gives steps of one size: a gap no wider than the others is no valley. Nor is the
+ * only gap, if the values are several whole times it, as 10 and 11 ms are.
+ */
 static bool is_one_step(const double *sorted, size_t count, size_t split)
 {
     double gap = sorted[split] - sorted[split - 1];
@@ -73,7 +76,9 @@ static bool is_one_step(const double *sorted, size_t count, size_t split)
             return false;
         others++;
     }
-    return others > 0;
+    double ticks = fabs(sorted[split]) / gap;
+
+    return others > 0 || (ticks > 2.5 && fabs(ticks - round(ticks)) < 1e-6);
 }
 
 bool modes_find(const double *values, size_t count, double threshold, struct modes *out)

@@ -28,6 +28,7 @@ static const struct {
     [BASIS_PROCESSES] = {EVIDENCE_PROCESSES, "processes"},
     [BASIS_CONSTANT] = {EVIDENCE_PROCESSES, "processes"},
     [BASIS_FLOOR] = {EVIDENCE_FLOOR, "processes"},
+    [BASIS_SPOILT] = {EVIDENCE_FLOOR, "processes"},
 };
 
 enum verdict verdict_of(const struct interval *ratio, double threshold, bool higher_is_better)
@@ -54,6 +55,8 @@ static void tell_evidence(const struct effect *effect, struct strbuf *out)
     else if (effect->basis == BASIS_FLOOR)
         strbuf_printf(out, "too few processes to show their spread, so a change counts from %s",
                       format_percent(round(effect->floor * 100) / 100).text);
+    else if (effect->basis == BASIS_SPOILT)
+        strbuf_add(out, "too few processes to show their spread, and noise spoilt a run");
     else if (bases[effect->basis].evidence == EVIDENCE_ROUNDS)
         strbuf_printf(out, "%zu %s", effect->candidate_count, units);
     else if (effect->base_count == effect->candidate_count)
@@ -79,9 +82,11 @@ static size_t count_needed(const struct interval *ratio, size_t count, double th
     double n = fmax(2, (double)count);
     double spread = arm * sqrt(n) / student_critical(ALPHA, n - 1), most = n * EFFORT_MAX;
 
+    if (!isnormal(spread))
+        return 0;
     do
         n = ceil(n * 1.1);
-    while (n <= most && !(student_critical(ALPHA, n - 1) * spread / sqrt(n) < room));
+    while (n <= most && !(student_p(room * sqrt(n) / spread, n - 1) < ALPHA));
     return n <= most ? rounded_up(n) : 0;
 }
 
@@ -95,9 +100,11 @@ static void tell_remedy(const struct effect *effect, double threshold, struct st
 
     if (effect->basis == BASIS_NONE)
         strbuf_add(out, "a percentile needs samples beyond it, as p99 needs 100");
+    else if (effect->basis == BASIS_SPOILT)
+        strbuf_add(out, "to settle it, measure again when the machine is quiet");
     else if (rounds && needed)
         strbuf_printf(out, "about %zu would settle it (`-r %zu`)", needed, needed);
-    else if (rounds && isfinite(reach))
+    else if (rounds && reach <= FLOOR_CHANGE)
         strbuf_printf(out, "more will hardly settle it, but `--threshold %g` calls it the same",
                       ceil(reach * 1000) / 10);
     else if (rounds)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "auditor/stats/describe.h"
+#include "auditor/stats/distributions.h"
 #include "auditor/stats/settle.h"
 #include "auditor/stats/trend.h"
 
@@ -20,6 +21,7 @@ enum {
 struct steady {
     double level, deviation;
     double reach; /* how far from the level a value is out of the question */
+    double pause; /* how far from it one is no ordinary noise, although others may be as far */
     double inertia;
 };
 
@@ -34,6 +36,9 @@ static struct steady steady_of(const double *values, size_t count)
         steady.reach = fmax(steady.reach, fabs(values[i] - steady.level));
     /* The fewer the values, the likelier that the next one would have broken their record. */
     steady.reach *= 1 + fmin(1, 20 / (double)count);
+    steady.pause =
+        fmax(FAR_DEVIATIONS * steady.deviation,
+             fmin(steady.reach, FAR_DEVIATIONS * values_scatter(values, count, steady.level)));
     return steady;
 }
 
@@ -46,6 +51,43 @@ static bool lies_far_out(double value, const struct steady *steady, double thres
            distance > log1p(threshold);
 }
 
+/* The streaks of values that lie far from the steady level, on the side of the first. */
+struct streaks {
+    size_t first; /* the length of the one at the very start; may be 0 */
+    size_t longest_later, total;
+};
+
+static struct streaks streaks_of(const double *values, size_t count, const struct steady *steady,
+                                 double threshold)
+{
+    double direction = values[0] > steady->level ? 1 : -1;
+    double far = fmax(steady->pause, log1p(threshold));
+    struct streaks found = {0};
+
+    for (size_t i = 0, streak = 0; i < count; i++) {
+        streak = direction * (values[i] - steady->level) > far ? streak + 1 : 0;
+        found.total += streak > 0;
+        if (streak == i + 1)
+            found.first = streak;
+        else if (streak > found.longest_later)
+            found.longest_later = streak;
+    }
+    return found;
+}
+
+/*
+ * Pauses among the steady values put a start within their reach and below them in rank. It still
+ * stands out if it is clearly the longest streak, and chance would hardly put one there.
+ */
+static bool first_streak_stands_out(const struct streaks *streaks, size_t count)
+{
+    double chance = 1;
+
+    for (size_t i = 0; i < streaks->first; i++)
+        chance *= (double)(streaks->total - i) / (double)(count - i);
+    return streaks->first > streaks->longest_later + 1 && chance < SHAPE_ALPHA;
+}
+
 /*
  * Whether the values before `cut` differ from the later ones beyond both chance and the threshold.
  * The cut may overshoot, so test the head that stands out most, and its half, quarter and so on.
@@ -55,9 +97,12 @@ static bool start_differs(const double *values, size_t count, size_t cut, double
     if (!cut)
         return false;
     struct steady steady = steady_of(values + cut, count - cut);
+    struct streaks streaks = streaks_of(values, count, &steady, threshold);
     AUTO(ranks) struct ranks ranks = ranks_of(values, count);
     double needed = log(SHAPE_ALPHA / (1 + log2((double)cut)));
 
+    if (first_streak_stands_out(&streaks, count))
+        return true;
     for (size_t head = ranks_best_head(&ranks, 1, cut).end; head; head /= 2) {
         double level = values_median(values, head), distance = fabs(level - steady.level);
         double log_p = ranks_sum_log_p(&ranks, values_mean(ranks.items, head) * (double)head, head);
@@ -71,15 +116,30 @@ static bool start_differs(const double *values, size_t count, size_t cut, double
     return false;
 }
 
+static bool pauses_thin_out(const double *values, size_t count, size_t cut,
+                            const struct steady *steady)
+{
+    size_t all = 0, later = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        bool pause = fabs(values[i] - steady->level) > steady->pause;
+
+        all += pause;
+        later += pause && i >= cut;
+    }
+    return binomial_cdf(later, all, 1 - (double)cut / (double)count) < SHAPE_ALPHA;
+}
+
 /* After a cliff, a little wandering is not part of the slow start unless it is one by itself. */
 static size_t back_to_cliff(const double *values, size_t count, size_t cut, double threshold)
 {
     struct steady steady = steady_of(values + cut, count - cut);
-    size_t cliff = 0;
+    size_t cliff = streaks_of(values, cut, &steady, threshold).first;
 
-    while (cliff < cut && lies_far_out(values[cliff], &steady, threshold))
-        cliff++;
-    if (!cliff || start_differs(values + cliff, count - cliff, cut - cliff, threshold))
+    if (cliff == cut || !start_differs(values, count, cliff, threshold) ||
+        start_differs(values + cliff, count - cliff, cut - cliff, threshold) ||
+        (count >= LONG_SERIES &&
+         pauses_thin_out(values + cliff, count - cliff, cut - cliff, &steady)))
         return cut;
     return cliff;
 }
@@ -99,9 +159,11 @@ static double late_step(const double *values, size_t count)
     struct stretch_test head = ranks_best_head(&ranks, fewest, count - fewest);
     double before = values_median(values, head.end);
     double after = values_median(values + head.end, count - head.end);
-    double deviation = fmax(values_mad(values, head.end, before),
-                            values_mad(values + head.end, count - head.end, after));
-    double needed = fmax(log1p(DRIFT_MIN), FAR_DEVIATIONS * deviation);
+    AUTO_FREE double *residuals = xcalloc(count, sizeof *residuals);
+
+    for (size_t i = 0; i < count; i++)
+        residuals[i] = values[i] - (i < head.end ? before : after);
+    double needed = fmax(log1p(DRIFT_MIN), FAR_DEVIATIONS * values_scatter(residuals, count, 0));
 
     return head.log_p < log(2 * SHAPE_ALPHA) && fabs(after - before) > needed ? after - before : 0;
 }
@@ -151,8 +213,7 @@ struct settling warmup_judge(const double *values, size_t count, double threshol
         found.drift = expm1(rise);
         return found;
     }
-    if (count < LONG_SERIES)
-        cut = back_to_cliff(relative, count, cut, threshold);
+    cut = back_to_cliff(relative, count, cut, threshold);
     double median = values_median(values + cut, count - cut);
     double mean = values_mean(values + cut, count - cut);
 

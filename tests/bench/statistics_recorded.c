@@ -83,8 +83,8 @@ static void judge(struct tally *tally, enum design design, const double *base,
         SCOPED(metric) after = simulated_metric(candidate, count, per_process, factors[i]);
         const struct metric *sides[] = {before, after};
         struct effect effect =
-            effect_of_runs(&(struct side){sides, 1}, &(struct side){sides + 1, 1}, NULL,
-                           &(struct question){STATISTIC_MEDIAN, ALPHA});
+            effect_of_runs(&(struct side){sides, 1, false}, &(struct side){sides + 1, 1, false},
+                           NULL, &(struct question){STATISTIC_MEDIAN, ALPHA});
         enum verdict verdict = verdict_of(&effect.ratio, THRESHOLD_DEFAULT, false);
 
         tally->hits[design][i] += verdict == VERDICT_WORSE || (!i && verdict == VERDICT_BETTER);

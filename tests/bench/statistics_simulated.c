@@ -12,8 +12,7 @@
 #include "tests/unit/support/simulated.h"
 
 enum {
-    TRIALS = 2000,
-    HISTORY_RUNS = 60,
+    TRIALS = 2000
 };
 
 static double percent(size_t hits)
@@ -157,35 +156,55 @@ static void flag_table(void)
     flag_row("Carry-over of 5%", carry_over_trial, 1.05);
 }
 
-/* The runs from `start` to `end` are `factor` times the others. */
-static void change_row(const char *name, size_t start, size_t end, double factor)
+/* At each of `steps`, which a 0 ends, the level is multiplied by `factor`. */
+struct history_plan {
+    const char *name;
+    size_t runs, steps[6];
+    double factor;
+    bool returns; /* every second step undoes the one before */
+    bool wanders;
+};
+
+static bool finds_steps(struct random *random, const struct history_plan *plan)
 {
-    struct random random = {4};
-    size_t steps = factor == 1 ? 0 : end < HISTORY_RUNS ? 2 : 1, right = 0;
+    AUTO_FREE double *values = plan->wanders ? simulated_wandering(random, plan->runs)
+                                             : simulated_series(random, plan->runs, shape_flat);
+    size_t steps = 0;
 
-    for (int trial = 0; trial < TRIALS; trial++) {
-        AUTO_FREE double *values = simulated_series(&random, HISTORY_RUNS, shape_flat);
+    for (; plan->steps[steps]; steps++)
+        for (size_t i = plan->steps[steps]; i < plan->runs; i++)
+            values[i] *= plan->returns && steps % 2 ? 1 / plan->factor : plan->factor;
+    AUTO(changes) struct changes found = changes_find(values, plan->runs, THRESHOLD_DEFAULT);
+    bool placed = found.count == steps;
 
-        for (size_t i = start; i < end; i++)
-            values[i] *= factor;
-        AUTO(changes) struct changes found = changes_find(values, HISTORY_RUNS, THRESHOLD_DEFAULT);
-        bool placed = found.count == steps;
-
-        for (size_t i = 0; placed && i < steps; i++)
-            placed = labs((long)found.items[i].index - (long)(i ? end : start)) <= 2;
-        right += placed;
-    }
-    printf("| %s | %.0f%% |\n", name, percent(right));
+    for (size_t i = 0; placed && i < steps; i++)
+        placed = labs((long)found.items[i].index - (long)plan->steps[i]) <= 2;
+    return placed;
 }
 
 static void change_table(void)
 {
-    puts("\n| History of 60 runs | Right answer |\n|---|---|");
-    change_row("No step", 0, 0, 1);
-    change_row("+5% in the middle", 30, HISTORY_RUNS, 1.05);
-    change_row("+10% in the middle", 30, HISTORY_RUNS, 1.1);
-    change_row("+20% in the last 4 runs", 56, HISTORY_RUNS, 1.2);
-    change_row("+20% for 10 runs, then repaired", 25, 35, 1.2);
+    static const struct history_plan plans[] = {
+        {"No step", 60, .steps = {0}},
+        {"No step, and a correlation of 0.5 between neighbours", 60, .wanders = true},
+        {"+5% in the middle", 60, {30}, .factor = 1.05},
+        {"+10% in the middle", 60, {30}, .factor = 1.1},
+        {"+20% in the last 4 runs", 60, {56}, .factor = 1.2},
+        {"+20% for 10 runs, then repaired", 60, {25, 35}, 1.2, .returns = true},
+        {"+30% and back, every 10 runs", 60, {10, 20, 30, 40, 50}, 1.3, .returns = true},
+        {"+20%, twice", 30, {10, 20}, .factor = 1.2},
+        {"+50% in the middle", 8, {4}, .factor = 1.5},
+    };
+
+    puts("\n| History | Runs | Right answer |\n|---|---|---|");
+    for (size_t i = 0; i < ARRAY_LEN(plans); i++) {
+        struct random random = {4};
+        size_t right = 0;
+
+        for (int trial = 0; trial < TRIALS; trial++)
+            right += finds_steps(&random, &plans[i]);
+        printf("| %s | %zu | %.0f%% |\n", plans[i].name, plans[i].runs, percent(right));
+    }
 }
 
 int main(void)

@@ -256,6 +256,29 @@ TEST(any_finite_samples_give_an_ordered_interval_or_none)
     }
 }
 
+TEST(a_benchmark_that_mostly_never_settles_has_no_settling_point)
+{
+    SCOPED(run) run = run_new(KIND_IMPORT);
+    struct benchmark *benchmark = add_timed(run, "job", 2, 50, 1000, shape_drifting);
+
+    for (int i = 0; i < 50; i++)
+        metric_add(benchmark->metrics[0], 1000, 2, 0);
+    run_analyse(run);
+    assert_int_equal(benchmark->warmup.verdict, WARMUP_UNSTEADY);
+    assert_int_equal(benchmark->warmup.steady_from, -1);
+}
+
+TEST(a_start_above_a_level_of_zero_is_told_without_percentages)
+{
+    SCOPED(run) run = run_new(KIND_IMPORT);
+    struct metric *faults = benchmark_metric(run_benchmark(run, "job"), "n", UNIT_COUNT, false);
+
+    for (int i = 0; i < 50; i++)
+        metric_add(faults, i < 6 ? 40 : 0, 0, 0);
+    run_analyse(run);
+    assert_contains(warning(run, "run.warmup")->summary, "6 of 50 iterations differ from the rest");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +293,8 @@ int main(void)
         cmocka_unit_test(drift_between_processes_and_two_modes_are_flagged),
         cmocka_unit_test(an_effect_of_the_predecessor_is_flagged),
         cmocka_unit_test(any_finite_samples_give_an_ordered_interval_or_none),
+        cmocka_unit_test(a_benchmark_that_mostly_never_settles_has_no_settling_point),
+        cmocka_unit_test(a_start_above_a_level_of_zero_is_told_without_percentages),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -234,6 +234,46 @@ TEST(a_rerun_is_answered_with_the_smallest_change_it_could_see)
     assert_contains(rerun(1030, 1).reason, "could have seen is 5%");
 }
 
+TEST(sides_that_disagree_on_the_direction_get_no_verdict)
+{
+    SCOPED(run) base = timed(1000, NULL);
+    SCOPED(run) candidate = timed(2000, NULL);
+
+    candidate->benchmarks[0]->metrics[0]->higher_is_better = true;
+    assert_int_equal(gated(base, candidate), GATE_UNDECIDED);
+    assert_int_equal(gated(candidate, base), GATE_UNDECIDED);
+}
+
+TEST(a_new_benchmark_that_fails_stops_the_gate)
+{
+    SCOPED(run) base = timed(1000, NULL);
+    SCOPED(run) candidate = timed(1000, NULL);
+
+    add_benchmark(candidate, "new", 5)->failed = 1;
+    assert_int_equal(gated(base, candidate), GATE_UNDECIDED);
+}
+
+TEST(noise_that_spoilt_a_run_voids_only_the_floor)
+{
+    SCOPED(run) base = timed(2150, NULL);
+    SCOPED(run) candidate = timed(1000, NULL);
+
+    findings_add(&base->findings, "noise.processes", FINDING_FAIL, "busy", NULL, NULL);
+    assert_int_equal(gated(base, candidate), GATE_PASS);
+    base->benchmarks[0]->metrics[0]->count = 1;
+    SCOPED(run_comparison) comparison = compared(NULL, base, candidate, NULL);
+    const struct comparison *found = comparison->comparisons.items;
+
+    assert_int_equal(found->verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(found->evidence, EVIDENCE_FLOOR);
+    assert_close(found->ratio, 1 / 2.15, 0.01);
+    assert_contains(gate_comparison(comparison, 0.1).reason, "noise spoilt a run");
+    assert_int_equal(reproduction_judge(comparison).answer, REPRODUCTION_INCONCLUSIVE);
+    assert_int_equal(gated(candidate, base), GATE_UNDECIDED);
+    base->findings.items[0].status = FINDING_WARN;
+    assert_int_equal(gated(candidate, base), GATE_FAIL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +287,9 @@ int main(void)
         cmocka_unit_test(repeats_of_a_regression_do_not_pass_for_noise),
         cmocka_unit_test(the_timeline_dates_a_differing_fact),
         cmocka_unit_test(a_rerun_is_answered_with_the_smallest_change_it_could_see),
+        cmocka_unit_test(sides_that_disagree_on_the_direction_get_no_verdict),
+        cmocka_unit_test(a_new_benchmark_that_fails_stops_the_gate),
+        cmocka_unit_test(noise_that_spoilt_a_run_voids_only_the_floor),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/verdict.h"
 #include "core/run.h"
+#include "core/text.h"
 #include "core/units.h"
 #include "tests/unit/support/simulated.h"
 #include "tests/unit/support/unit.h"
@@ -12,7 +13,8 @@ static const double before[] = {12.1, 9.8, 11.4, 10.3, 15.9},
 static struct effect apart(const struct metric *base, const struct metric *candidate,
                            const struct question *question)
 {
-    return effect_of_runs(&(struct side){&base, 1}, &(struct side){&candidate, 1}, NULL, question);
+    return effect_of_runs(&(struct side){&base, 1, false}, &(struct side){&candidate, 1, false},
+                          NULL, question);
 }
 
 static enum verdict verdict(struct effect effect)
@@ -170,8 +172,9 @@ TEST(a_step_among_earlier_runs_is_not_their_noise)
     SCOPED(metric) base = constant(200, 1, 1, UNIT_NS);
     SCOPED(metric) candidate = constant(220, 1, 1, UNIT_NS);
     const struct metric *sides[] = {base, candidate};
-    struct effect effect = effect_of_runs(&(struct side){sides, 1}, &(struct side){sides + 1, 1},
-                                          &(struct precedents){earlier, 12}, &by_median);
+    struct effect effect =
+        effect_of_runs(&(struct side){sides, 1, false}, &(struct side){sides + 1, 1, false},
+                       &(struct precedents){earlier, 12}, &by_median);
 
     assert_int_equal(effect.basis, BASIS_PEERS);
     assert_int_equal(verdict(effect), VERDICT_WORSE);
@@ -202,12 +205,12 @@ TEST(a_fall_to_zero_has_no_negative_bound)
     SCOPED(metric) none = constant(0, 1, 1, UNIT_COUNT);
     AUTO(comparisons) struct comparisons list = {0};
     struct comparison *fallen = comparisons_add(&list, "b", "b", "b", "m", UNIT_COUNT);
-    struct effect effect = effect_of_rounds(many, none, &by_median);
+    struct effect effect = apart(many, none, &by_median);
 
     verdict_record(&effect, THRESHOLD_DEFAULT, fallen);
     assert_int_equal(fallen->verdict, VERDICT_BETTER);
     assert_close(fallen->ci_low, 0, 0);
-    assert_int_equal(verdict(effect_of_rounds(none, many, &by_median)), VERDICT_WORSE);
+    assert_int_equal(verdict(apart(none, many, &by_median)), VERDICT_WORSE);
 }
 
 TEST(a_constant_count_is_exact_but_a_coarse_clock_is_not)
@@ -220,8 +223,7 @@ TEST(a_constant_count_is_exact_but_a_coarse_clock_is_not)
     assert_int_equal(apart(twenty, one_more, &by_median).basis, BASIS_CONSTANT);
     assert_int_equal(verdict(apart(twenty, one_more, &by_median)), VERDICT_WORSE);
     assert_int_equal(verdict(apart(ticks, a_tick_more, &by_median)), VERDICT_INCONCLUSIVE);
-    assert_int_equal(verdict(effect_of_rounds(ticks, a_tick_more, &by_median)),
-                     VERDICT_INCONCLUSIVE);
+    assert_int_equal(effect_of_rounds(ticks, a_tick_more, &by_median).basis, BASIS_NONE);
 }
 
 TEST(a_percentile_sees_the_tail_that_the_median_misses)
@@ -237,8 +239,12 @@ TEST(a_percentile_sees_the_tail_that_the_median_misses)
     for (size_t per_process = 1; per_process <= 1000; per_process *= 10) {
         SCOPED(metric) base = simulated_metric(calm, 1000, per_process, 1);
         SCOPED(metric) candidate = simulated_metric(spiky, 1000, per_process, 1);
+        struct effect in_rounds = effect_of_rounds(base, candidate, &by_p99);
 
-        assert_int_equal(verdict(effect_of_rounds(base, candidate, &by_p99)), VERDICT_WORSE);
+        if (per_process == 1 || per_process == 100)
+            assert_int_equal(verdict(in_rounds), VERDICT_WORSE);
+        else
+            assert_int_equal(in_rounds.basis, BASIS_NONE);
         assert_int_equal(verdict(apart(base, candidate, &by_p99)), VERDICT_WORSE);
         assert_int_not_equal(verdict(effect_of_rounds(base, candidate, &by_median)), VERDICT_WORSE);
     }
@@ -255,6 +261,7 @@ TEST(an_inconclusive_verdict_says_what_would_settle_it)
     } cases[] = {
         {{BASIS_ROUNDS, 100, 100, 1, 1, {1.02, 0.98, 1.06}, 0}, "`-r 860`"},
         {{BASIS_ROUNDS, 100, 100, 1, 1, {1.0099, 0.98, 1.0399}, 0}, "`--threshold 4`"},
+        {{BASIS_ROUNDS, 2, 2, 1, 1, {1.01, 1e-60, 1e60}, 0}, "more rounds may"},
         {{BASIS_PROCESSES, 2, 3, 1, 1, {1.02, 0.9, 1.2}, 0}, "`-r 5`"},
         {{BASIS_PROCESSES, 50, 50, 1, 1, {1.02, 0.9, 1.2}, 0}, "interleave"},
         {{BASIS_RUNS, 3, 3, 1, 1, {1.05, 0.95, 1.15}, 0}, "runs a side would settle it"},
@@ -269,6 +276,29 @@ TEST(an_inconclusive_verdict_says_what_would_settle_it)
         assert_int_equal(open->verdict, VERDICT_INCONCLUSIVE);
         assert_contains(open->reason, cases[i].advice);
     }
+}
+
+TEST(a_change_of_less_than_a_tick_is_not_the_same)
+{
+    SCOPED(metric) base = constant(10, 100, 1, UNIT_NS);
+    SCOPED(metric) candidate = constant(10, 100, 1, UNIT_NS);
+
+    for (size_t i = 0; i < 100; i += 5)
+        candidate->samples[i].value = 11;
+    struct effect effect = effect_of_rounds(base, candidate, &by_median);
+
+    assert_int_equal(verdict(effect), VERDICT_WORSE);
+    assert_close(effect.ratio.center, 1.02, 0.001);
+}
+
+TEST(one_count_of_allocations_is_exact_and_one_of_cycles_is_not)
+{
+    SCOPED(metric) base = constant(100, 1, 1, UNIT_COUNT);
+    SCOPED(metric) candidate = constant(110, 1, 1, UNIT_COUNT);
+
+    assert_int_equal(apart(base, candidate, &by_median).basis, BASIS_FLOOR);
+    text_set(&base->name, METRIC_ALLOCATIONS);
+    assert_close(apart(base, candidate, &by_median).ratio.low, 1.1, 1e-12);
 }
 
 int main(void)
@@ -287,6 +317,8 @@ int main(void)
         cmocka_unit_test(a_constant_count_is_exact_but_a_coarse_clock_is_not),
         cmocka_unit_test(a_percentile_sees_the_tail_that_the_median_misses),
         cmocka_unit_test(an_inconclusive_verdict_says_what_would_settle_it),
+        cmocka_unit_test(a_change_of_less_than_a_tick_is_not_the_same),
+        cmocka_unit_test(one_count_of_allocations_is_exact_and_one_of_cycles_is_not),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

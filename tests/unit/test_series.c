@@ -200,6 +200,86 @@ TEST(flat_histories_rarely_have_a_step)
     assert_in_range(alarms, 0, 20);
 }
 
+TEST(pauses_neither_hide_a_slow_start_nor_move_its_end)
+{
+    AUTO_FREE double *brief = planted(20, 0, 4, 1.5);
+    AUTO_FREE double *lengthy = planted(1000, 0, 3, 3);
+    struct random random = {9};
+
+    brief[9] = brief[15] = 300;
+    assert_int_equal(warmup_judge(brief, 20, THRESHOLD_DEFAULT).verdict, WARMUP_INADEQUATE);
+    for (int trial = 0; trial < 10; trial++) {
+        for (size_t i = 4; i < 1000; i++)
+            lengthy[i] = (99 + 2 * random_unit(&random)) * (random_unit(&random) < 0.05 ? 4 : 1);
+        assert_int_equal(warmup_judge(lengthy, 1000, THRESHOLD_DEFAULT).steady_from, 3);
+    }
+}
+
+TEST(a_coarse_clock_is_neither_unsteady_nor_two_modes)
+{
+    struct random random = {10};
+    unsigned flat = 0, placed = 0;
+
+    for (int trial = 0; trial < 100; trial++) {
+        double ticks[200];
+
+        for (size_t i = 0; i < 200; i++)
+            ticks[i] = random_unit(&random) < 0.45 ? 11 : 10;
+        flat += warmup_judge(ticks, 200, THRESHOLD_DEFAULT).verdict == WARMUP_ADEQUATE;
+        assert_false(modes_find(ticks, 200, THRESHOLD_DEFAULT, &(struct modes){0}));
+        for (size_t i = 0; i < 80; i++)
+            ticks[i] += 3;
+        placed += warmup_judge(ticks, 200, THRESHOLD_DEFAULT).steady_from == 80;
+    }
+    assert_in_range(flat, 96, 100);
+    assert_in_range(placed, 90, 100);
+}
+
+TEST(close_steps_and_those_of_a_short_history_are_found)
+{
+    static const struct {
+        size_t levels, length;
+        bool returns;
+    } cases[] = {{2, 3, false}, {3, 5, false}, {3, 10, false}, {5, 8, true}, {6, 10, true}};
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        size_t length = cases[i].length, count = cases[i].levels * length;
+        AUTO_FREE double *values = planted(count, 0, 0, 1);
+
+        for (size_t j = 0; j < count; j++) {
+            size_t level = j / length;
+
+            values[j] *= pow(1.2, (double)(cases[i].returns ? level % 2 : level));
+        }
+        AUTO(changes) struct changes found = changes_find(values, count, THRESHOLD_DEFAULT);
+
+        assert_int_equal(found.count, cases[i].levels - 1);
+        for (size_t j = 0; j < found.count; j++)
+            assert_int_equal(found.items[j].index, length * (j + 1));
+    }
+}
+
+TEST(slow_weeks_and_two_modes_are_rarely_steps)
+{
+    struct random random = {11};
+    unsigned wandering = 0, bimodal = 0;
+
+    for (int trial = 0; trial < 200; trial++) {
+        AUTO_FREE double *alike = simulated_wandering(&random, 60);
+        AUTO_FREE double *mixed = planted(60, 0, 0, 1);
+
+        for (size_t i = 0; i < 60; i++)
+            mixed[i] *= random_unit(&random) < 0.4 ? 1.3 : 1;
+        AUTO(changes) struct changes in_alike = changes_find(alike, 60, THRESHOLD_DEFAULT);
+        AUTO(changes) struct changes in_mixed = changes_find(mixed, 60, THRESHOLD_DEFAULT);
+
+        wandering += in_alike.count > 0;
+        bimodal += in_mixed.count > 0;
+    }
+    assert_in_range(wandering, 0, 24);
+    assert_in_range(bimodal, 0, 16);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +295,10 @@ int main(void)
         cmocka_unit_test(a_repaired_regression_is_two_steps_and_outliers_are_none),
         cmocka_unit_test(every_step_of_a_long_history_is_found),
         cmocka_unit_test(flat_histories_rarely_have_a_step),
+        cmocka_unit_test(pauses_neither_hide_a_slow_start_nor_move_its_end),
+        cmocka_unit_test(a_coarse_clock_is_neither_unsteady_nor_two_modes),
+        cmocka_unit_test(close_steps_and_those_of_a_short_history_are_found),
+        cmocka_unit_test(slow_weeks_and_two_modes_are_rarely_steps),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

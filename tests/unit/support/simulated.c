@@ -60,6 +60,17 @@ double *simulated_series(struct random *random, size_t count, simulated_shape *s
     return values;
 }
 
+double *simulated_wandering(struct random *random, size_t count)
+{
+    double *values = xcalloc(count, sizeof *values), level = simulated_normal(random);
+
+    for (size_t i = 0; i < count; i++) {
+        level = 0.5 * level + sqrt(0.75) * simulated_normal(random);
+        values[i] = exp(0.03 * level);
+    }
+    return values;
+}
+
 struct metric *simulated_metric(const double *values, size_t count, size_t per_process,
                                 double factor)
 {
@@ -109,7 +120,8 @@ struct effect simulated_runs(struct random *random, const struct experiment *exp
         medians[i] = values_median(processes.values, processes.value_count);
     }
     struct effect effect = effect_of_runs(
-        &(struct side){readable, base_runs}, &(struct side){readable + base_runs, runs - base_runs},
+        &(struct side){readable, base_runs, false},
+        &(struct side){readable + base_runs, runs - base_runs, false},
         &(struct precedents){medians, experiment->precedents}, &experiment->question);
 
     for (size_t i = 0; i < runs; i++)
