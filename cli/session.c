@@ -1,6 +1,7 @@
 #include "cli/session.h"
 
 #include <pwd.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -44,12 +45,30 @@ char *session_project(const struct invocation *call)
     return xstrdup(git.name ? git.name : PROJECT_DEFAULT);
 }
 
+static void carry_on(__attribute__((unused)) int signal)
+{
+}
+
+/*
+ * A write beyond `ulimit -f` is to fail like one to a full disk, not kill us with the result. It is
+ * handled rather than ignored, as a benchmarked command would inherit the ignoring.
+ */
+static void survive_file_size_limit(void)
+{
+    struct sigaction before;
+
+    if (sigaction(SIGXFSZ, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = carry_on}, NULL);
+}
+
 int session_open(const struct invocation *call, enum history_mode mode, struct history **out,
                  struct error *err)
 {
     AUTO_FREE char *path = session_path(call);
-    int rc = history_open(path, mode, out, err);
 
+    survive_file_size_limit();
+
+    int rc = history_open(path, mode, out, err);
     if (rc == 0)
         select_settle_abandoned(*out);
     return rc;

@@ -15,6 +15,7 @@ enum history_mode {
     HISTORY_READ,          /* a missing file reads as empty, and is not created */
     HISTORY_WRITE,         /* creates the file and its folder; waits for other writers */
     HISTORY_WRITE_BRIEFLY, /* the same, but gives EBUSY after 0.2 s, for those who retry later */
+    HISTORY_AMEND, /* for changes to stored runs: writes, but a missing file is as for reading */
 };
 
 /*
@@ -27,6 +28,9 @@ void history_free(struct history *history);
 DEFINE_SCOPED(history);
 
 const char *history_path(const struct history *history);
+
+/* Whether `path` leads to the history's own file, by whatever name. */
+bool history_is_at(const struct history *history, const char *path);
 
 /* False if there was no history to read. Such a handle stays empty: open again to see new runs. */
 bool history_exists(const struct history *history);

@@ -24,30 +24,19 @@ static const struct record result_record = {
 #define STARTS(column) "substr(" column ", 1, length($)) = lower($)"
 #define HOLDS(column) "instr(lower(" column "), lower($))"
 
-static const char fingerprint_clause[] = " AND (" STARTS("r.hardware") " OR " STARTS(
-    "r.settings") " OR EXISTS (SELECT 1"
-                  " FROM stored_benchmark w WHERE w.run = r.key AND w.position = "
-                  "ifnull(b.position, w.position)"
-                  " AND " STARTS("w.workload") "))";
+/* clang-format off */
+static const char fingerprint_clause[] =
+    " AND (" STARTS("r.hardware") " OR " STARTS("r.settings")
+    " OR EXISTS (SELECT 1 FROM stored_benchmark w WHERE w.run = r.key"
+    " AND w.position = ifnull(b.position, w.position) AND " STARTS("w.workload") "))";
 
 static const char search_clause[] =
-    " AND (" STARTS("r.id") " OR " STARTS("r.git_commit") " OR " HOLDS("r.host") " OR " HOLDS(
-        "r.note") " OR EXISTS (SELECT 1 FROM stored_benchmark WHERE run "
-                  "= r.key AND " HOLDS("name") ")"
-                                               " OR EXISTS (SELECT 1 "
-                                               "FROM stored_tag WHERE "
-                                               "run = r.key AND " HOLDS(
-                                                   "name || '=' || "
-                                                   "value") ")"
-                                                            " OR EXISTS "
-                                                            "(SELECT 1 "
-                                                            "FROM "
-                                                            "stored_"
-                                                            "baseline "
-                                                            "WHERE "
-                                                            "run_id = "
-                                                            "r.id "
-                                                            "AND " HOLDS("name") "))";
+    " AND (" STARTS("r.id") " OR " STARTS("r.git_commit")
+    " OR " HOLDS("r.host") " OR " HOLDS("r.note")
+    " OR EXISTS (SELECT 1 FROM stored_benchmark WHERE run = r.key AND " HOLDS("name") ")"
+    " OR EXISTS (SELECT 1 FROM stored_tag WHERE run = r.key AND " HOLDS("name || '=' || value") ")"
+    " OR EXISTS (SELECT 1 FROM stored_baseline WHERE run_id = r.id AND " HOLDS("name") "))";
+/* clang-format on */
 
 /*
  * Selects each run's id and key, and the position of the benchmark if one is asked for. `b` is the
@@ -150,6 +139,14 @@ int history_list(struct history *history, const struct run_filter *filter, size_
     return deliver(history, &list, out, err);
 }
 
+static int latest_first(const void *a, const void *b)
+{
+    int64_t x = ((const struct run_entry *)a)->run->started_ns;
+    int64_t y = ((const struct run_entry *)b)->run->started_ns;
+
+    return (x < y) - (x > y);
+}
+
 int history_list_ids(struct history *history, const struct strlist *ids, size_t limit,
                      struct run_list *out, struct error *err)
 {
@@ -158,6 +155,8 @@ int history_list_ids(struct history *history, const struct strlist *ids, size_t 
     sql_begin(history, READING);
     for (size_t i = ids->count; i-- > 0 && list.count < limit;)
         read_entry(history, &(struct run_filter){0}, run_key(history, ids->items[i]), 0, &list);
+    if (list.count)
+        qsort(list.items, list.count, sizeof *list.items, latest_first);
     return deliver(history, &list, out, err);
 }
 

@@ -54,7 +54,7 @@ struct run_list {
 int history_list(struct history *history, const struct run_filter *filter, size_t offset,
                  size_t limit, struct run_list *out, struct error *err);
 
-/* Fills `out` with the runs of the last `limit` of these ids, the last first. */
+/* Fills `out` with the runs of the last `limit` of these ids. */
 int history_list_ids(struct history *history, const struct strlist *ids, size_t limit,
                      struct run_list *out, struct error *err);
 

@@ -189,7 +189,6 @@ static void open_for_reading(struct history *history, const struct schema *schem
     history->exists = version > 0;
     if (history->rc == 0 && version < schema->version)
         switch_to_copy(history, schema);
-    sql_script(history, "PRAGMA query_only = 1");
 }
 
 /* A log needs memory shared between all users of the file, which a network cannot give. */
@@ -284,10 +283,12 @@ int history_open_as(const struct schema *schema, const char *path, enum history_
         .claims_fd = -1,
     };
     look_at_path(history);
-    if (mode == HISTORY_READ)
+    if (mode == HISTORY_READ || (mode == HISTORY_AMEND && !history->exists))
         open_for_reading(history, schema);
     else
         open_for_writing(history, schema);
+    if (mode == HISTORY_READ)
+        sql_script(history, "PRAGMA query_only = 1");
     if (history->rc < 0) {
         /* Closing would copy the log into a file that is to stay as it is. */
         if (history->db && log_size(history) > 0)
@@ -316,6 +317,14 @@ void history_free(struct history *history)
 const char *history_path(const struct history *history)
 {
     return history->path;
+}
+
+bool history_is_at(const struct history *history, const char *path)
+{
+    struct stat ours, theirs;
+
+    return stat(history->path, &ours) == 0 && stat(path, &theirs) == 0 &&
+           ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
 }
 
 bool history_exists(const struct history *history)

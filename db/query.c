@@ -74,7 +74,7 @@ static int fail(struct history *history, struct error *err)
         return error_set(err, EPERM, READS_ONLY);
     if (meant)
         return error_set(err, EINVAL, "%s; did you mean '%s'?", words, meant);
-    if (table || column)
+    if (table || column || text_equal(words, "not authorized") /* pragma_table_info() */)
         return error_set(err, EINVAL, "%s; " SEE_VIEWS, words);
     if (code == SQLITE_ERROR || code == SQLITE_MISMATCH || code == SQLITE_TOOBIG)
         return error_set(err, EINVAL, "the query failed: %s", words);

@@ -5,8 +5,7 @@
 #include "db/sql.h"
 #include "db/views.h"
 
-/* A run's rows are clustered by its key, so loading one reads few pages in a history of any size.
- */
+/* A run's rows are clustered by its key, so loading one reads few pages at any size. */
 static const char *const version_1[] = {
     "CREATE TABLE stored_run (key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,"
     " project TEXT NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL, started_ns INTEGER NOT NULL,"
@@ -39,10 +38,10 @@ static const char *const version_1[] = {
 
     "CREATE TABLE stored_metric (run INTEGER, benchmark INTEGER, position INTEGER,"
     " name TEXT NOT NULL, unit TEXT NOT NULL, higher_is_better INTEGER NOT NULL,"
-    " summary_only INTEGER NOT NULL, sample_count INTEGER NOT NULL, n INTEGER NOT NULL, median "
-    "REAL,"
-    " median_low REAL, median_high REAL, mean REAL, stddev REAL, mad REAL, min REAL, max REAL,"
-    " p95 REAL, p99 REAL, note TEXT, PRIMARY KEY (run, benchmark, position)) WITHOUT ROWID",
+    " summary_only INTEGER NOT NULL, sample_count INTEGER NOT NULL, n INTEGER NOT NULL,"
+    " median REAL, median_low REAL, median_high REAL, mean REAL, stddev REAL, mad REAL,"
+    " min REAL, max REAL, p95 REAL, p99 REAL, note TEXT,"
+    " PRIMARY KEY (run, benchmark, position)) WITHOUT ROWID",
 
     /* See chunks.h. These rows are too large for WITHOUT ROWID. */
     "CREATE TABLE stored_samples (run INTEGER NOT NULL, benchmark INTEGER NOT NULL,"
@@ -61,9 +60,9 @@ static const char *const version_1[] = {
 
     /* See shared.h. */
     "CREATE TABLE stored_fact_set (key INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE)",
-    "CREATE TABLE stored_fact (fact_set INTEGER, name TEXT, class TEXT NOT NULL, type TEXT NOT "
-    "NULL,"
-    " state TEXT NOT NULL, value TEXT, reason TEXT, PRIMARY KEY (fact_set, name)) WITHOUT ROWID",
+    "CREATE TABLE stored_fact (fact_set INTEGER, name TEXT, class TEXT NOT NULL,"
+    " type TEXT NOT NULL, state TEXT NOT NULL, value TEXT, reason TEXT,"
+    " PRIMARY KEY (fact_set, name)) WITHOUT ROWID",
     "CREATE TABLE stored_finding (key INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE,"
     " rule TEXT NOT NULL, status TEXT NOT NULL, summary TEXT NOT NULL, why TEXT, fix TEXT,"
     " benchmark TEXT)",
@@ -86,6 +85,7 @@ static const char *const version_1[] = {
     NULL,
 };
 
+/* A release that only adds to the views appends an empty step. */
 static const char *const *const steps[] = {version_1};
 
 const struct schema schema_current = {.steps = steps, .version = ARRAY_LEN(steps)};

@@ -92,7 +92,7 @@ void sql_fail_last(struct history *history)
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
     case SQLITE_NOMEM:
-        sql_fail(history, EIO,
+        sql_fail(history, cause == EFBIG ? ENOSPC : EIO,
                  "cannot use the history %s: %s; check its permissions and its disk, or choose "
                  "another with --db",
                  path, cause ? strerror(cause) : words);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,13 +57,23 @@ static void add_run(struct move *move, struct run *run)
         strlist_add(&transfer->projects, run_project(run));
 }
 
+/* A copy of a history that was taken during a run has that run as interrupted: the end is news. */
+static bool target_has(const struct move *move, const char *id)
+{
+    static const char finished[] =
+        "SELECT status IN ('complete', 'failed') FROM stored_run WHERE id = ?";
+
+    return run_key(move->target, id) && (sql_run(move->target, finished, VALUES(sql_text(id))) ||
+                                         !sql_run(move->source, finished, VALUES(sql_text(id))));
+}
+
 /* Gives the run, for the caller to free, if it was added. */
 static struct run *copy_run(struct move *move, const char *id, bool imports_once)
 {
     SCOPED(run) run = NULL;
     AUTO_FREE char *twin = NULL;
 
-    if (run_key(move->target, id)) {
+    if (target_has(move, id)) {
         move->transfer->duplicates++;
         return NULL;
     }
@@ -154,7 +165,7 @@ static void inspect(struct move *move, const struct strlist *ids)
     for (size_t i = 0; i < ids->count && going_well(move); i++) {
         SCOPED(run) run = NULL;
 
-        if (!run_key(move->target, ids->items[i]))
+        if (!target_has(move, ids->items[i]))
             history_load(move->source, ids->items[i], &run, NULL);
     }
     baselines_list(move->source, NULL, &baselines, NULL);
@@ -200,15 +211,14 @@ int transfer_merge(struct history *history, const char *path, struct transfer *t
 static int check_destination(const struct history *history, const char *path, bool replace,
                              struct error *err)
 {
-    struct stat theirs, ours;
+    struct stat theirs;
 
     if (text_equal(path, "-") || (stat(path, &theirs) == 0 && !S_ISREG(theirs.st_mode)))
         return error_set(err, EINVAL,
                          "a history cannot be written to %s; name a file, such as runs.db", path);
     if (stat(path, &theirs) < 0)
         return file_check_writable(path, err);
-    if (stat(history->path, &ours) == 0 && ours.st_dev == theirs.st_dev &&
-        ours.st_ino == theirs.st_ino)
+    if (history_is_at(history, path))
         return error_set(err, EINVAL, "%s is the history itself; name another file", path);
     if (theirs.st_size > 0 && !replace)
         return error_set(
@@ -223,9 +233,30 @@ static int check_destination(const struct history *history, const char *path, bo
     return file_check_writable(path, err);
 }
 
+static int by_key(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+
+    return (x > y) - (x < y);
+}
+
+/* So that `last` is the same run on both sides. */
+static void order_as_stored(struct history *history, const struct strlist *ids, struct strlist *out)
+{
+    AUTO_FREE int64_t *keys = xcalloc(ids->count, sizeof *keys);
+
+    for (size_t i = 0; i < ids->count; i++)
+        keys[i] = run_key(history, ids->items[i]);
+    qsort(keys, ids->count, sizeof *keys, by_key);
+    for (size_t i = 0; i < ids->count; i++)
+        sql_strings(history, "SELECT id FROM stored_run WHERE key = ?",
+                    VALUES(sql_integer(keys[i])), out);
+}
+
 static int write_export(struct history *history, const struct strlist *ids, const char *path,
                         struct transfer *transfer, struct error *err)
 {
+    AUTO(strlist) struct strlist ordered = {0};
     SCOPED(history) target = NULL;
     int rc = history_open(path, HISTORY_WRITE, &target, err);
 
@@ -237,8 +268,9 @@ static int write_export(struct history *history, const struct strlist *ids, cons
     sql_script(target, "PRAGMA journal_mode = DELETE");
     sql_begin(history, READING);
     sql_begin(target, WRITING);
-    for (size_t i = 0; i < ids->count && going_well(&move); i++) {
-        SCOPED(run) run = copy_run(&move, ids->items[i], false);
+    order_as_stored(history, ids, &ordered);
+    for (size_t i = 0; i < ordered.count && going_well(&move); i++) {
+        SCOPED(run) run = copy_run(&move, ordered.items[i], false);
         struct timeline_filter span;
 
         if (run && timeline_span_of(run, &span))
@@ -259,6 +291,10 @@ int transfer_export(struct history *history, const struct strlist *ids, const ch
     if (rc < 0)
         return rc;
     rc = write_export(history, ids, draft, transfer, err);
+    /* The draft's name means nothing to the user, and neither does the advice for a history. */
+    if (rc < 0 && err && strstr(err->message, draft))
+        error_set(err, -rc, "cannot write %s: %s; check its disk, or name another file", path,
+                  strerror(-rc));
     if (rc == 0 && transfer->added == 0)
         rc = error_set(err, EBUSY, "nothing to export: the run is still being measured");
     if (rc == 0 && rename(draft, final) < 0)

@@ -4,6 +4,7 @@
 
 #include "core/units.h"
 #include "reports/csv.h"
+#include "reports/history_view.h"
 
 #define SUMMARY_COLUMNS "n,median,median_low,median_high,mean,stddev,min,max,p95,p99"
 
@@ -25,12 +26,11 @@ static void put_run(struct csv *csv, const struct run *run)
     csv_text(csv, run->commit);
 }
 
-static void put_summary(struct csv *csv, const struct summary *summary)
+static void put_summary(struct csv *csv, double count, const struct summary *summary)
 {
-    const double numbers[] = {(double)summary->n,   summary->median, summary->median_low,
-                              summary->median_high, summary->mean,   summary->stddev,
-                              summary->min,         summary->max,    summary->p95,
-                              summary->p99};
+    const double numbers[] = {
+        count,           summary->median, summary->median_low, summary->median_high, summary->mean,
+        summary->stddev, summary->min,    summary->max,        summary->p95,         summary->p99};
 
     put_numbers(csv, numbers, ARRAY_LEN(numbers));
 }
@@ -38,6 +38,7 @@ static void put_summary(struct csv *csv, const struct summary *summary)
 typedef void metric_writer(struct csv *csv, const struct run *run,
                            const struct benchmark *benchmark, const struct metric *metric);
 
+/* A benchmark that failed before it had a metric is passed with an empty one, not left out. */
 static void each_metric(const struct runs *runs, metric_writer *put, struct strbuf *out)
 {
     struct csv csv = {.out = out};
@@ -46,6 +47,8 @@ static void each_metric(const struct runs *runs, metric_writer *put, struct strb
         for (size_t b = 0; b < runs->items[r]->benchmark_count; b++) {
             const struct benchmark *benchmark = runs->items[r]->benchmarks[b];
 
+            if (!benchmark->metric_count)
+                put(&csv, runs->items[r], benchmark, &(struct metric){.summary = summary_empty()});
             for (size_t m = 0; m < benchmark->metric_count; m++)
                 put(&csv, runs->items[r], benchmark, benchmark->metrics[m]);
         }
@@ -60,8 +63,8 @@ static void put_summary_row(struct csv *csv, const struct run *run,
     csv_text(csv, metric->name);
     csv_text(csv, metric->unit);
     put_flag(csv, metric->higher_is_better);
-    put_flag(csv, metric == benchmark_primary(benchmark));
-    put_summary(csv, &metric->summary);
+    put_flag(csv, !benchmark->metric_count || metric == benchmark_primary(benchmark));
+    put_summary(csv, (double)metric->summary.n, &metric->summary);
     csv_number(csv, (double)benchmark->failed);
     csv_text(csv, warmup_verdict_names[benchmark->warmup.verdict]);
     csv_end_row(csv);
@@ -100,7 +103,7 @@ static void put_sample_rows(struct csv *csv, const struct run *run,
 void csv_samples(const struct runs *runs, struct strbuf *out)
 {
     strbuf_add(out,
-               "run,benchmark,metric,unit,index,process,value,warmup,failed,disturbed,scaled\n");
+               "run,benchmark,metric,unit,position,process,value,warmup,failed,disturbed,scaled\n");
     each_metric(runs, put_sample_rows, out);
 }
 
@@ -146,7 +149,7 @@ void csv_trend(const struct trend *trend, struct strbuf *out)
         csv_text(&csv, result->metric);
         csv_text(&csv, result->unit);
         put_flag(&csv, result->higher_is_better);
-        put_summary(&csv, &result->summary);
+        put_summary(&csv, entry_count(&trend->runs.items[i], result), &result->summary);
         csv_number(&csv, (double)result->failed);
         csv_text(&csv, warmup_verdict_names[result->warmup]);
         csv_number(&csv, changes ? trend->changes[next_change++].ratio : NAN);

@@ -1,7 +1,12 @@
 /* Lists of runs and trends as JSON. Keys that a whole run has too mean the same here. */
 #include "reports/history_view.h"
 
-static json_t *from_result(const struct result_entry *result)
+static json_t *from_direction(const char *metric, bool higher_is_better)
+{
+    return metric ? json_boolean(higher_is_better) : json_null();
+}
+
+static json_t *from_result(const struct run_entry *entry, const struct result_entry *result)
 {
     const struct summary *summary = &result->summary;
     json_t *object = json_object();
@@ -13,8 +18,8 @@ static json_t *from_result(const struct result_entry *result)
     json_put(object, "warmup", json_pack("{ss}", "verdict", warmup_verdict_names[result->warmup]));
     json_put_text(object, "metric", result->metric);
     json_put_text(object, "unit", result->unit);
-    json_put(object, "higher_is_better", json_boolean(result->higher_is_better));
-    json_put_number(object, "n", (double)summary->n);
+    json_put(object, "higher_is_better", from_direction(result->metric, result->higher_is_better));
+    json_put_number(object, "n", entry_count(entry, result));
     json_put_number(object, "median", summary->median);
     json_put(object, "median_ci", json_from_interval(summary->median_low, summary->median_high));
     return object;
@@ -44,7 +49,7 @@ static json_t *from_entry(const struct run_entry *entry)
     json_put_number(object, "warnings", (double)entry->warn_count);
     json_put_number(object, "benchmark_count", (double)entry->benchmark_count);
     for (size_t i = 0; i < entry->result_count; i++)
-        json_array_append_new(benchmarks, from_result(&entry->results[i]));
+        json_array_append_new(benchmarks, from_result(entry, &entry->results[i]));
     json_put(object, "benchmarks", benchmarks);
     return object;
 }
@@ -58,14 +63,14 @@ json_t *json_from_run_list(const struct run_list *list)
     return array;
 }
 
-json_t *json_from_trend(const struct trend *trend)
+json_t *json_from_trend(const struct trend *trend, bool changes)
 {
     json_t *document = json_document(), *runs = json_array();
 
     json_put_text(document, "benchmark", trend->benchmark);
     json_put_text(document, "metric", trend->metric);
     json_put_text(document, "unit", trend->unit);
-    json_put(document, "higher_is_better", json_boolean(trend->higher_is_better));
+    json_put(document, "higher_is_better", from_direction(trend->metric, trend->higher_is_better));
     for (size_t i = 0; i < trend->runs.count; i++) {
         json_t *run = from_entry(&trend->runs.items[i]);
 
@@ -74,6 +79,10 @@ json_t *json_from_trend(const struct trend *trend)
     }
     json_put(document, "runs", runs);
     json_put(document, "more", json_boolean(trend->runs.more));
+    if (changes) {
+        json_put(document, "changes", json_array());
+        json_add_changes(json_object_get(document, "changes"), trend);
+    }
     return document;
 }
 

@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "core/label.h"
 #include "core/strbuf.h"
 #include "core/text.h"
+#include "reports/metric_group.h"
 #include "reports/wording.h"
 
 enum {
@@ -60,22 +62,27 @@ char *entry_remarks(const struct run_entry *entry)
     return strbuf_take(&text);
 }
 
+double entry_count(const struct run_entry *entry, const struct result_entry *result)
+{
+    return entry->run->analysed && result->metric ? (double)result->summary.n : NAN;
+}
+
 const char *entry_state(const struct run_entry *entry, enum tone *out_tone)
 {
-    enum finding_status worst = entry->fail_count   ? FINDING_FAIL
-                                : entry->warn_count ? FINDING_WARN
-                                                    : FINDING_PASS;
+    const struct run *run = entry->run;
+    enum finding_status worst = entry->fail_count ? FINDING_FAIL : FINDING_WARN;
 
-    if (entry->run->status != RUN_COMPLETE) {
-        *out_tone = entry->run->status == RUN_RUNNING ? TONE_ACCENT : TONE_BAD;
-        return run_status_names[entry->run->status];
+    if (run->status != RUN_COMPLETE) {
+        *out_tone = run->status == RUN_RUNNING ? TONE_ACCENT : TONE_BAD;
+        return run_status_names[run->status];
     }
-    *out_tone = finding_tone(worst);
-    if (worst != FINDING_PASS || entry->run->kind != KIND_IMPORT)
+    if (entry->fail_count || entry->warn_count) {
+        *out_tone = finding_tone(worst);
         return finding_status_names[worst];
-    /* Nobody looked at the machine of an import, so no finding is not a pass. */
+    }
+    /* No warning is not a pass: rules may be unknown, and nobody audited an import's machine. */
     *out_tone = TONE_DIM;
-    return "imported";
+    return run->kind == KIND_IMPORT ? "imported" : run_status_names[run->status];
 }
 
 /* Whether the runs differ in project, and in host. */
@@ -130,10 +137,10 @@ static void add_closing_columns(struct table *table)
     table_column(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN);
 }
 
-static void close_row(struct table *table, const struct run_entry *entry)
+static void close_row(struct table *table, const struct run_entry *entry, bool with_remarks)
 {
     const struct run *run = entry->run;
-    AUTO_FREE char *remarks = entry_remarks(entry);
+    AUTO_FREE char *remarks = with_remarks ? entry_remarks(entry) : NULL;
     enum tone tone;
     const char *state = entry_state(entry, &tone);
 
@@ -165,7 +172,7 @@ static void add_entry(struct table *table, const struct run_entry *entry, struct
         add_result(table, entry->results);
     else
         skip_cells(table, 2);
-    close_row(table, entry);
+    close_row(table, entry, true);
     for (size_t i = 1; i < shown; i++) {
         skip_cells(table, OPENING_COLUMNS);
         add_result(table, &entry->results[i]);
@@ -199,10 +206,24 @@ static double value_before(const struct trend *trend, size_t index)
     return NAN;
 }
 
-static void add_trend_cells(struct table *table, const struct trend *trend, size_t index)
+static void add_interval(struct table *table, const struct result_entry *result)
 {
-    const struct result_entry *result = trend->runs.items[index].results;
-    double value = trend->values[index];
+    const struct summary *summary = &result->summary;
+    const struct scale scale = scale_for(summary->median, result->unit);
+
+    table_text(
+        table, TONE_PLAIN,
+        isfinite(summary->median_low) && !result->failed
+            ? wording_range(summary->median_low, summary->median_high, summary->median, &scale).text
+            : NULL);
+}
+
+static void add_trend_cells(struct table *table, const struct trend *trend, size_t index,
+                            bool interval)
+{
+    const struct run_entry *entry = &trend->runs.items[index];
+    const struct result_entry *result = entry->results;
+    double value = trend->values[index], count = entry_count(entry, result);
     double ratio = isnan(value) ? NAN : value / value_before(trend, index);
 
     table_text(table,
@@ -210,42 +231,54 @@ static void add_trend_cells(struct table *table, const struct trend *trend, size
                : isnan(value) ? TONE_DIM
                               : TONE_PLAIN,
                entry_median(result).text);
+    if (interval)
+        add_interval(table, result);
     /* Dim, and never red or green: one run against the next is no verdict. */
     table_text(table, TONE_DIM, isfinite(ratio) ? wording_change(ratio).text : NULL);
-    table_cell(table, TONE_DIM, "%zu", result->summary.n);
+    table_text(table, TONE_DIM, isnan(count) ? NULL : label_printf("%.0f", count).text);
 }
 
-static void add_trend_plot(struct document *document, const struct trend *trend)
+void history_view_plot(struct document *document, const struct trend *trend)
 {
-    struct plot *plot = plot_trend(trend->values, trend->runs.count, trend->unit);
-    AUTO_FREE char *caption = xasprintf(
-        "median %s of the %s%zu runs since %.10s", trend->metric, trend->runs.more ? "latest " : "",
-        trend->runs.count, format_time_local(trend->runs.items[0].run->started_ns).text);
+    if (!trend->metric || trend->runs.count < 2)
+        return;
 
+    struct plot *plot = plot_trend(trend->values, trend->runs.count, trend->unit);
+    AUTO_FREE char *caption = xasprintf("median %s of %s%zu runs", metric_words(trend->metric),
+                                        trend->runs.more ? "the latest " : "", trend->runs.count);
+    for (size_t i = 0; i < trend->runs.count; i++)
+        plot_trend_label(plot, i, format_time_local(trend->runs.items[i].run->started_ns).text);
     for (size_t i = 0; i < trend->change_count; i++)
         plot_trend_change(plot, trend->changes[i].index);
     document_plot(document, plot, caption);
 }
 
-void history_view_trend(struct document *document, const struct trend *trend, size_t rows)
+void history_view_values(struct document *document, const struct trend *trend, size_t rows,
+                         bool published)
 {
     size_t count = trend->runs.count, first = count > rows ? count - rows : 0;
-    const struct variety variety = variety_of(trend->runs.items + first, count - first);
-
-    document_verdict(document, TONE_NAME, "%s", trend->benchmark);
-    if (trend->metric && count > 1)
-        add_trend_plot(document, trend);
-
+    const struct variety variety =
+        published ? (struct variety){0} : variety_of(trend->runs.items + first, count - first);
     struct table *table = begin_table(document, variety);
+
     table_column(table, "median", COLUMN_RIGHT);
+    if (published)
+        table_column(table, "95% interval", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "change", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "n", COLUMN_RIGHT | COLUMN_OPTIONAL);
     add_closing_columns(table);
     for (size_t i = first; i < count; i++) {
         begin_row(table, trend->runs.items[i].run, variety);
-        add_trend_cells(table, trend, i);
-        close_row(table, &trend->runs.items[i]);
+        add_trend_cells(table, trend, i, published);
+        close_row(table, &trend->runs.items[i], !published);
     }
+}
+
+void history_view_trend(struct document *document, const struct trend *trend, size_t rows)
+{
+    document_verdict(document, TONE_NAME, "%s", trend->benchmark);
+    history_view_plot(document, trend);
+    history_view_values(document, trend, rows, false);
 }
 
 void history_view_changes(struct document *document, const struct trend *trend)
@@ -254,9 +287,11 @@ void history_view_changes(struct document *document, const struct trend *trend)
         const struct trend_change *change = &trend->changes[i];
         const struct run *run = trend->runs.items[change->index].run;
         AUTO_FREE char *cause = trend_change_cause(trend, change);
+        bool timed = metric_is_time(trend->metric);
 
         document_paragraph(document, TONE_NAME, "%s", trend->benchmark);
-        document_append(document, TONE_PLAIN, " is ");
+        document_append(document, TONE_PLAIN, "%s%s is ", timed ? "" : ": ",
+                        timed ? "" : metric_words(trend->metric));
         document_append(
             document, verdict_tone(change->verdict), "%s",
             wording_difference(change->ratio, trend->unit, trend->higher_is_better).text);

@@ -12,7 +12,10 @@ char *entry_benchmarks(const struct run_entry *entry);        /* "parse, lex, +3
 char *entry_remarks(const struct run_entry *entry);           /* its baselines, tags and note */
 struct label entry_median(const struct result_entry *result); /* "1.20 ms", "failed" */
 
-/* Its status unless that is complete; else the worst of its findings: "warn". */
+/* How many samples count; NaN while the run is unanalysed, or without the metric. */
+double entry_count(const struct run_entry *entry, const struct result_entry *result);
+
+/* "warn" or "fail" for a complete run with such a finding; else its status, or "imported". */
 const char *entry_state(const struct run_entry *entry, enum tone *out_tone);
 
 /* A table, oldest first. It names projects and hosts where there are several. */
@@ -20,6 +23,11 @@ void history_view_runs(struct document *document, const struct run_list *list);
 
 /* The sparkline of all its runs, and a table of the newest `rows`. */
 void history_view_trend(struct document *document, const struct trend *trend, size_t rows);
+
+/* Its two parts. A published table names no host and has no remarks, but has the intervals. */
+void history_view_plot(struct document *document, const struct trend *trend);
+void history_view_values(struct document *document, const struct trend *trend, size_t rows,
+                         bool published);
 
 /* Each step with its cause; nothing if there is none. */
 void history_view_changes(struct document *document, const struct trend *trend);
@@ -32,8 +40,8 @@ void history_view_baseline(struct table *table, const struct baseline *baseline,
 /* An array, oldest first. */
 json_t *json_from_run_list(const struct run_list *list);
 
-/* A whole document, without "changes". */
-json_t *json_from_trend(const struct trend *trend);
+/* A whole document; with the key "changes" if those were searched for. */
+json_t *json_from_trend(const struct trend *trend, bool changes);
 
 /* Appends the trend's changes to an array. */
 void json_add_changes(json_t *array, const struct trend *trend);

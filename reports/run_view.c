@@ -93,6 +93,14 @@ static void add_footer(struct document *document, const struct run *run,
     document_append(document, TONE_DIM, "; `benchvet show` has the details");
 }
 
+static bool a_benchmark_failed(const struct run *run)
+{
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        if (run->benchmarks[i]->failed)
+            return true;
+    return false;
+}
+
 void run_view(struct document *document, const struct run *run,
               const struct run_view_options *options)
 {
@@ -105,7 +113,9 @@ void run_view(struct document *document, const struct run *run,
         hygiene_incidents(document, run);
     add_comparisons(document, run, options);
     document_section_end(document);
-    hygiene_status(document, run);
+    /* The results have said so already. */
+    if (run->status != RUN_FAILED || !a_benchmark_failed(run))
+        hygiene_status(document, run);
     if (options->full)
         add_details(document, run, options);
     else

@@ -146,6 +146,36 @@ int select_runs(struct history *history, const char *project, const char *select
     return 0;
 }
 
+/* Of one run, a selector keeps either all benchmarks or one. */
+static bool repeats(const struct runs *runs, const struct run *run)
+{
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct run *other = runs->items[i];
+
+        if (text_equal(other->id, run->id) &&
+            (other->benchmark_count != 1 ||
+             (run->benchmark_count == 1 && run_find_benchmark(other, run->benchmarks[0]->name))))
+            return true;
+    }
+    return false;
+}
+
+int select_each(struct history *history, const char *project, const struct strlist *selectors,
+                struct runs *out, struct error *err)
+{
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < selectors->count; i++) {
+        AUTO(runs) struct runs runs = {0};
+
+        rc = select_runs(history, project, selectors->items[i], &runs, err);
+        for (size_t j = 0; j < runs.count; j++)
+            if (!repeats(out, runs.items[j]))
+                runs_add(out, TAKE(runs.items[j]));
+    }
+    return rc;
+}
+
 int select_run(struct history *history, const char *project, const char *selector, struct run **out,
                struct error *err)
 {
@@ -155,8 +185,9 @@ int select_run(struct history *history, const char *project, const char *selecto
     if (rc < 0)
         return rc;
     if (runs.count != 1)
-        return error_set(err, EINVAL, "'%s' stands for %zu runs; name one of them by its id",
-                         selector, runs.count);
+        return error_set(err, EINVAL,
+                         "'%s' stands for %zu runs; name one of them by its id, such as %.*s",
+                         selector, runs.count, RUN_ID_SHORT, runs.items[0]->id);
     *out = TAKE(runs.items[0]);
     return 0;
 }

@@ -14,6 +14,10 @@ int select_id(struct history *history, const char *id, struct run **out, struct 
 int select_runs(struct history *history, const char *project, const char *selector,
                 struct runs *out, struct error *err);
 
+/* The same for several selectors, leaving out what an earlier one has added. */
+int select_each(struct history *history, const char *project, const struct strlist *selectors,
+                struct runs *out, struct error *err);
+
 /* The same where exactly one run is wanted. */
 int select_run(struct history *history, const char *project, const char *selector, struct run **out,
                struct error *err);

@@ -74,6 +74,22 @@ int trend_load(struct history *history, const struct run_filter *filter, size_t 
     return 0;
 }
 
+int trend_load_named(struct history *history, const struct run_filter *filter, size_t limit,
+                     struct trend *out, struct error *err)
+{
+    AUTO(strlist) struct strlist names = {0};
+    struct run_filter exact = *filter;
+    int rc = trend_load(history, filter, limit, out, err);
+
+    if (rc == 0 && out->runs.count == 0)
+        rc = history_benchmark_names(history, filter->project, filter->benchmark, 2, &names, err);
+    if (rc < 0 || names.count != 1)
+        return rc;
+    trend_clear(out);
+    exact.benchmark = names.items[0];
+    return trend_load(history, &exact, limit, out, err);
+}
+
 static enum tristate differs(const struct fact_diff *diff)
 {
     return diff->count ? TRISTATE_YES : diff->shared ? TRISTATE_NO : TRISTATE_UNKNOWN;
@@ -187,8 +203,8 @@ static void add_machine(struct strbuf *text, const struct trend_change *change,
             strbuf_printf(text, " within %d runs of it", NEARBY_RUNS);
         add_differences(text, &change->environment);
     } else if (old->host && new->host && !text_equal(old->host, new->host)) {
-        strbuf_printf(text, "the host changed (%s → %s), with no known difference", old->host,
-                      new->host);
+        /* Unnamed, as these words go into reports. */
+        strbuf_add(text, "the host changed, with no known difference");
     } else {
         strbuf_add(text, change->machine_changed == TRISTATE_NO ? "the machine is the same"
                                                                 : "the machine is unknown");

@@ -31,6 +31,10 @@ struct trend {
 int trend_load(struct history *history, const struct run_filter *filter, size_t limit,
                struct trend *out, struct error *err);
 
+/* The same for a name as the user typed it: it may be a part that only one benchmark's has. */
+int trend_load_named(struct history *history, const struct run_filter *filter, size_t limit,
+                     struct trend *out, struct error *err);
+
 /* Finds the steps of more than `threshold` (a fraction), and what else changed at each. */
 int trend_find_changes(struct history *history, struct trend *trend, double threshold,
                        struct error *err);

@@ -43,10 +43,10 @@ static int view_all(struct document *document, struct history *history,
     int rc = 0;
 
     for (size_t i = 0; i < baselines->count && rc == 0; i++) {
-        AUTO(run_list) struct run_list newest = {0};
+        AUTO(run_list) struct run_list runs = {0};
 
-        rc = history_list_ids(history, &baselines->items[i].ids, 1, &newest, err);
-        history_view_baseline(table, &baselines->items[i], newest.items);
+        rc = history_list_ids(history, &baselines->items[i].ids, SIZE_MAX, &runs, err);
+        history_view_baseline(table, &baselines->items[i], runs.items);
     }
     return rc;
 }
@@ -137,7 +137,7 @@ static int baseline_main(const struct invocation *call, const void *raw, struct 
     if (options->remove && words->count != 1)
         return error_set(err, EINVAL, "--delete takes one name: benchvet baseline --delete NAME");
 
-    int rc = session_open(call, options->remove || words->count > 1 ? HISTORY_WRITE : HISTORY_READ,
+    int rc = session_open(call, options->remove || words->count > 1 ? HISTORY_AMEND : HISTORY_READ,
                           &history, err);
     if (rc < 0)
         return rc;

@@ -86,6 +86,9 @@ static void explain_nothing(const struct request *request)
                 history_path(request->history));
     else if (elsewhere)
         message("the project '%s' has no runs; --project chooses among %s", filter->project, some);
+    else if (!filter->benchmark && request->options->metric)
+        message("no run that matches has the metric '%s'; `benchvet show` lists a run's",
+                request->options->metric);
     else if (!filter->benchmark || strlist_contains(&names, filter->benchmark))
         message("no run matches these options");
     else if (names.count)
@@ -136,27 +139,12 @@ static int load_trend(const struct request *request, const char *benchmark, stru
     filter.benchmark = benchmark;
     filter.metric = options->metric;
 
-    int rc = trend_load(request->history, &filter,
-                        limit_or(options, options->changes ? SIZE_MAX : RUNS_DEFAULT), out, err);
+    size_t limit = limit_or(options, options->changes ? SIZE_MAX : RUNS_DEFAULT);
+    bool typed = request->filter.benchmark != NULL;
+    int rc = (typed ? trend_load_named : trend_load)(request->history, &filter, limit, out, err);
     if (rc == 0 && options->changes)
         rc = trend_find_changes(request->history, out, options->threshold, err);
     return rc;
-}
-
-/* The benchmark of that name; else the only one whose name holds it. */
-static int load_named_trend(const struct request *request, struct trend *out, struct error *err)
-{
-    const struct run_filter *filter = &request->filter;
-    AUTO(strlist) struct strlist names = {0};
-    int rc = load_trend(request, filter->benchmark, out, err);
-
-    if (rc == 0 && out->runs.count == 0)
-        rc = history_benchmark_names(request->history, filter->project, filter->benchmark, 2,
-                                     &names, err);
-    if (rc < 0 || names.count != 1)
-        return rc;
-    trend_clear(out);
-    return load_trend(request, names.items[0], out, err);
 }
 
 static bool has_metric(const struct trend *trend)
@@ -187,7 +175,7 @@ static int show_trend(const struct request *request, struct error *err)
 {
     const struct history_options *options = request->options;
     AUTO(trend) struct trend trend = {0};
-    int rc = load_named_trend(request, &trend, err);
+    int rc = load_trend(request, request->filter.benchmark, &trend, err);
 
     if (rc < 0)
         return rc;
@@ -198,17 +186,10 @@ static int show_trend(const struct request *request, struct error *err)
                          "'%s' has no metric '%s'; `benchvet show %.*s` lists its metrics",
                          trend.benchmark, options->metric, RUN_ID_SHORT,
                          trend.runs.items[trend.runs.count - 1].run->id);
-    if (request->call->json) {
-        json_t *json = json_from_trend(&trend);
-
-        if (options->changes) {
-            json_put(json, "changes", json_array());
-            json_add_changes(json_object_get(json, "changes"), &trend);
-        }
-        output_json(json);
-    } else if (trend.runs.count) {
+    if (request->call->json)
+        output_json(json_from_trend(&trend, options->changes));
+    else if (trend.runs.count)
         print_trend(request, &trend);
-    }
     return EXIT_DONE;
 }
 
@@ -277,16 +258,13 @@ const struct verb verb_history = {
     .summary = "list stored runs, or follow a benchmark over time",
     .usages = {"[OPTION]... [BENCHMARK]"},
     .description =
-        "Lists the project's runs, oldest first. A run's state is the worst of its findings, "
-        "unless "
-        "it was interrupted or failed; a + after its commit means uncommitted changes, and "
+        "Lists the project's runs, oldest first. A run's state is warn or fail if a finding is, "
+        "unless it was interrupted or failed; a + after its commit means uncommitted changes, and "
         "[brackets] hold its baselines.\n\n"
         "With BENCHMARK (its name, or a part that only one name has), shows that benchmark's "
-        "median "
-        "in each run, and a sparkline. --changes finds the runs at which it stepped to a new "
-        "level, "
-        "and says whether the commit, the machine or the program changed there. One outlier is no "
-        "step. Without BENCHMARK, --changes searches every benchmark.",
+        "median in each run, and a sparkline. --changes finds the runs at which it stepped to a "
+        "new level, and says whether the commit, the machine or the program changed there. One "
+        "outlier is no step. Without BENCHMARK, --changes searches every benchmark.",
     .examples = {{"benchvet history", "the latest runs"},
                  {"benchvet history parse --changes", "when parse became slower, and why"},
                  {"benchvet history parse --by max_rss --since 30d",

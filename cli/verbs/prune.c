@@ -65,7 +65,7 @@ static int prune_main(const struct invocation *call, const void *raw, struct err
         return error_set(err, EINVAL,
                          "say what to remove: runs by name, or an age such as --older-than 90d");
 
-    int rc = session_open(call, options->dry_run ? HISTORY_READ : HISTORY_WRITE, &history, err);
+    int rc = session_open(call, options->dry_run ? HISTORY_READ : HISTORY_AMEND, &history, err);
     if (rc == 0)
         rc = filter_options_choose(&choice, call, history, &ids, err);
     if (rc == 0 && by_age_alone && choice.all_projects && !options->dry_run)
@@ -81,9 +81,8 @@ const struct verb verb_prune = {
     .usages = {"[OPTION]... --older-than WHEN", "[OPTION]... RUN..."},
     .description =
         "Removes runs of the project for good: by their age, by name, or by the options that "
-        "choose "
-        "runs. It spares the runs that a baseline names, and those still being measured. When a "
-        "quarter of the file has become free, the file shrinks.\n\n"
+        "choose runs. It spares the runs that a baseline names, and those still being measured. "
+        "When a quarter of the file has become free, the file shrinks.\n\n"
         "With --older-than and --all-projects alone, the daemon's timeline of that age goes too.",
     .examples = {{"benchvet prune --older-than 90d --dry-run", "what a clean-up would remove"},
                  {"benchvet prune last", "remove a spoilt run"},

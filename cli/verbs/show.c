@@ -33,12 +33,11 @@ static int show(const struct invocation *call, const void *parsed, struct error 
     if (options->brief && options->facts)
         return error_set(err, EINVAL, "--brief leaves the facts out; give only one of the two");
 
-    AUTO_FREE char *path = session_path(call);
-    daemon_sync(path);
-
     int rc = session_open(call, HISTORY_READ, &history, err);
-    if (rc == 0)
-        rc = select_run(history, project, words->count ? words->items[0] : "last", &run, err);
+    if (rc < 0)
+        return rc;
+    daemon_sync(history_path(history));
+    rc = select_run(history, project, words->count ? words->items[0] : "last", &run, err);
     if (rc == 0)
         rc = timeline_events_during(history, run, &events, err);
     if (rc < 0)

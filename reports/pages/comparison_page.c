@@ -61,13 +61,13 @@ void page_comparison(struct document *document, const struct run_comparison *com
     document_title(document, "%s", options->title ? options->title : "Benchmark comparison");
     comparison_view_verdict(document, comparison, &view);
     comparison_view_numbers(document, comparison, &view);
+    comparison_view_differences(document, comparison, &view);
     if (options->plotted)
         add_distributions(document, comparison);
     parts_trends(document, options);
     origin_events(document, &options->context.events);
     parts_findings(document, candidate, "findings of the candidate", options->plotted);
     parts_findings(document, base, "findings of the base", false);
-    comparison_view_differences(document, comparison, &view);
     document_heading(document, "the candidate was measured on");
     origin_conditions(document, candidate);
     document_heading(document, "how to reproduce");

@@ -2,11 +2,10 @@
 
 #include <math.h>
 
-#include "core/label.h"
 #include "core/text.h"
+#include "reports/history_view.h"
 #include "reports/metric_group.h"
 #include "reports/sections/hygiene.h"
-#include "reports/wording.h"
 
 enum {
     BINS_MIN = 24,
@@ -69,44 +68,6 @@ void parts_plot_limit(struct document *document, size_t count)
                            PAGE_PLOTTED_MAX, count);
 }
 
-void parts_trend_plot(struct document *document, const struct trend *trend)
-{
-    struct plot *plot = plot_trend(trend->values, trend->runs.count, trend->unit);
-
-    for (size_t i = 0; i < trend->runs.count; i++)
-        plot_trend_label(plot, i, format_time_local(trend->runs.items[i].run->started_ns).text);
-    for (size_t i = 0; i < trend->change_count; i++)
-        plot_trend_change(plot, trend->changes[i].index);
-    document_plot(document, plot, label_printf("medians of %zu runs", trend->runs.count).text);
-}
-
-void parts_trend_changes(struct document *document, const struct trend *trend)
-{
-    if (!trend->change_count)
-        return;
-
-    struct table *table = document_table(document);
-    table_column(table, "from run", 0);
-    table_column(table, "started", 0);
-    table_column(table, "before → after", COLUMN_RIGHT);
-    table_column(table, "change", COLUMN_RIGHT);
-    table_column(table, "verdict", 0);
-    table_column(table, "what else changed", COLUMN_WRAP);
-    for (size_t i = 0; i < trend->change_count; i++) {
-        const struct trend_change *change = &trend->changes[i];
-        const struct run *run = trend->runs.items[change->index].run;
-        AUTO_FREE char *cause = trend_change_cause(trend, change);
-
-        table_cell(table, TONE_NAME, "%.*s", RUN_ID_SHORT, run->id);
-        table_text(table, TONE_PLAIN, format_time_local(run->started_ns).text);
-        table_cell(table, TONE_PLAIN, "%s → %s", format_value(change->before, trend->unit).text,
-                   format_value(change->after, trend->unit).text);
-        table_text(table, TONE_PLAIN, wording_change(change->ratio).text);
-        table_text(table, verdict_tone(change->verdict), verdict_names[change->verdict]);
-        table_text(table, TONE_PLAIN, cause);
-    }
-}
-
 void parts_trends(struct document *document, const struct page_options *options)
 {
     bool started = false;
@@ -120,8 +81,8 @@ void parts_trends(struct document *document, const struct page_options *options)
             document_heading(document, "history");
         started = true;
         document_subheading(document, "%s", trend->benchmark);
-        parts_trend_plot(document, trend);
-        parts_trend_changes(document, trend);
+        history_view_plot(document, trend);
+        history_view_changes(document, trend);
     }
 }
 

@@ -17,9 +17,6 @@ bool parts_shared_range(const struct benchmark *const *benchmarks, size_t count,
 /* Says so if there were more to plot than PAGE_PLOTTED_MAX. */
 void parts_plot_limit(struct document *document, size_t count);
 
-void parts_trend_plot(struct document *document, const struct trend *trend);
-void parts_trend_changes(struct document *document, const struct trend *trend);
-
 /* A section with the trends of `options`; nothing without any. */
 void parts_trends(struct document *document, const struct page_options *options);
 

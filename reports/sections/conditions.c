@@ -86,9 +86,11 @@ static void add_runs(struct document *document, const struct run *run)
     for (size_t i = 0; i < run->benchmark_count; i++) {
         const struct metric *primary = benchmark_primary(run->benchmarks[i]);
 
-        if (primary && (!fewest || primary->summary.n < fewest->summary.n))
+        if (!primary || !primary->summary.n)
+            continue;
+        if (!fewest || primary->summary.n < fewest->summary.n)
             fewest = primary;
-        if (primary && (!most || primary->summary.n > most->summary.n))
+        if (!most || primary->summary.n > most->summary.n)
             most = primary;
     }
     if (!fewest || !most)

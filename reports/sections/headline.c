@@ -78,12 +78,27 @@ static void add_count(struct document *document, const size_t counts[static VERD
     }
 }
 
+static void add_obstacle(struct document *document, const struct comparisons *comparisons,
+                         const char *obstacle)
+{
+    if (comparisons->count == 1)
+        add_sentence(document, comparisons->items, 0);
+    else
+        document_verdict(document, verdict_tone(VERDICT_INCONCLUSIVE), "no verdict");
+    document_append(document, TONE_PLAIN, "; %s", obstacle);
+}
+
 void verdicts_headline(struct document *document, const struct comparisons *comparisons,
                        const struct verdicts_options *options)
 {
     const struct comparison *largest[VERDICT_COUNT] = {0};
     size_t counts[VERDICT_COUNT] = {0}, total = 0;
+    const char *obstacle = verdicts_obstacle(comparisons);
 
+    if (obstacle) {
+        add_obstacle(document, comparisons, obstacle);
+        return;
+    }
     for (size_t i = 0; i < comparisons->count; i++) {
         const struct comparison *comparison = &comparisons->items[i];
         const struct comparison **record = &largest[comparison->verdict];

@@ -183,12 +183,18 @@ void hygiene_warmup(struct document *document, const struct run *run)
 {
     static const enum warmup_verdict order[] = {WARMUP_INADEQUATE, WARMUP_UNSTEADY, WARMUP_ADEQUATE,
                                                 WARMUP_UNKNOWN};
-    size_t counts[WARMUP_VERDICT_COUNT] = {0};
+    size_t counts[WARMUP_VERDICT_COUNT] = {0}, measured = 0;
     const char *separator = "";
 
-    for (size_t i = 0; i < run->benchmark_count; i++)
-        counts[run->benchmarks[i]->warmup.verdict]++;
-    if (run->benchmark_count)
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const struct metric *primary = benchmark_primary(run->benchmarks[i]);
+
+        if (primary && primary->summary.n) {
+            counts[run->benchmarks[i]->warmup.verdict]++;
+            measured++;
+        }
+    }
+    if (measured)
         document_field(document, "warmup", TONE_PLAIN, "%s", "");
     for (size_t i = 0; i < ARRAY_LEN(order); i++) {
         size_t count = counts[order[i]];
@@ -197,7 +203,7 @@ void hygiene_warmup(struct document *document, const struct run *run)
             continue;
         document_append(document, TONE_PLAIN, "%s", separator);
         document_append(document, warmup_tone(order[i]), "%s", warmup_verdict_names[order[i]]);
-        if (count < run->benchmark_count)
+        if (count < measured)
             document_append(document, TONE_PLAIN, " for %zu", count);
         if (order[i] == WARMUP_UNKNOWN)
             document_append(document, TONE_DIM, " (too few samples to judge)");

@@ -13,10 +13,26 @@ enum {
     REASONS_FULL = 10,
 };
 
+const char *verdicts_obstacle(const struct comparisons *comparisons)
+{
+    const char *reason = comparisons->count ? comparisons->items[0].reason : NULL;
+
+    for (size_t i = 0; i < comparisons->count; i++) {
+        const struct comparison *each = &comparisons->items[i];
+
+        if (each->verdict != VERDICT_INCONCLUSIVE || !text_equal(each->reason, reason) ||
+            isfinite(each->ratio) || isfinite(each->base_value) || isfinite(each->candidate_value))
+            return NULL;
+    }
+    return reason;
+}
+
 void verdicts_heading(struct document *document, const struct comparisons *comparisons)
 {
     const char *base = comparisons->count ? comparisons->items[0].base : NULL;
 
+    if (verdicts_obstacle(comparisons))
+        return;
     for (size_t i = 1; base && i < comparisons->count; i++)
         if (!text_equal(comparisons->items[i].base, base))
             base = NULL;
@@ -179,7 +195,7 @@ void verdicts_table(struct document *document, const struct comparisons *compari
     for (size_t i = 0; i < comparisons->count; i++)
         if (comparisons->items[i].primary)
             primaries[count++] = &comparisons->items[i];
-    if (!count)
+    if (!count || verdicts_obstacle(comparisons))
         return;
     if (options->best_first)
         qsort(primaries, count, sizeof *primaries, best_first);

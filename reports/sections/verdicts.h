@@ -13,6 +13,12 @@ struct verdicts_options {
     bool full; /* every secondary metric, not only those that changed; and more of the reasons */
 };
 
+/*
+ * The one reason, such as a failed base, why no comparison has any figure; else NULL. The headline
+ * then gives it, and there is neither a heading nor a table.
+ */
+const char *verdicts_obstacle(const struct comparisons *comparisons);
+
 /* A sentence for each of a few primary comparisons; for many, a count and the extremes. */
 void verdicts_headline(struct document *document, const struct comparisons *comparisons,
                        const struct verdicts_options *options);

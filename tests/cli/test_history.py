@@ -31,6 +31,10 @@ def test_reading_an_empty_history_explains_and_creates_nothing(benchvet):
     assert benchvet.json("baseline")["baselines"] == []
     assert benchvet.json("query", "SELECT count(*) AS n FROM samples")["rows"] == [{"n": 0}]
     assert benchvet.json("prune", "--dry-run", "--older-than", "1d")["removed"] == []
+    assert benchvet.json("prune", "--older-than", "1d")["removed"] == []
+    for words in (["prune", "last"], ["baseline", "main", "last"], ["baseline", "-d", "main"]):
+        assert " has no " in benchvet(*words, status=2).stderr
+    assert benchvet.json("history", "parse")["higher_is_better"] is None
     assert not benchvet.db.exists()
 
 
@@ -96,6 +100,7 @@ def test_a_trend_follows_any_metric_of_a_name_of_any_bytes(benchvet):
     trend = benchvet.json("history", name, "--by", "max_rss", "--tag", "a=b")
     assert trend["unit"] == "byte" and trend["runs"][0]["value"] > 4096
     assert "no metric 'nope'" in benchvet("history", name, "--by", "nope", status=2).stderr
+    assert "'nope'" in benchvet("history", "--changes", "--by", "nope").stderr
     for words in (["history"], ["history", name], ["query", "SELECT * FROM results"]):
         assert "\\x1b[2J" in benchvet(*words).stdout
 
@@ -110,6 +115,33 @@ def test_a_baseline_is_named_extended_listed_and_deleted(benchvet):
     benchvet("baseline", "--delete", "main")
     benchvet("baseline", "main", status=2)
     assert ids(benchvet) == runs
+
+
+def test_a_baseline_is_listed_by_date_whatever_order_it_was_named_in(benchvet):
+    runs = nightly(benchvet, [100, 101])
+    text = benchvet("baseline", "main", "last", "last~1").stdout
+    assert re.findall(r"^[0-9a-f]{10}", text, re.M) == [run[:10] for run in runs]
+    assert benchvet("baseline").stdout.split()[-1] == "00000001"
+    assert runs[1][:10] in benchvet("show", "main", status=2).stderr
+
+
+def test_a_run_without_warnings_is_not_called_a_pass(benchvet):
+    nightly(benchvet, [100])
+    assert benchvet.json("query", "SELECT seed FROM runs")["rows"] == [{"seed": None}]
+    with closing(sqlite3.connect(benchvet.db)) as db, db:
+        db.execute("UPDATE stored_run SET kind = 'run'")
+    assert " complete " in benchvet("history").stdout
+
+
+def test_a_step_in_another_metric_names_it_and_no_host(benchvet):
+    rows = "".join(f"job,{(100 if day < 15 else 200) + day % 3},byte,2020-01-{day:02}T12:00:00Z\n"
+                   for day in range(1, 31))
+    benchvet("import", benchvet.write("in.csv", "name,value,unit,time\n" + rows))
+    with closing(sqlite3.connect(benchvet.db)) as db, db:
+        db.execute("UPDATE stored_run SET host = 'private-' || key")
+    text = benchvet("report", "--history", "job").stdout
+    assert re.search(r"`job`: \w+ is .*higher", text) and "the host changed" in text
+    assert "private" not in text
 
 
 def test_prune_spares_baselines_and_other_projects(benchvet):
@@ -174,6 +206,8 @@ def test_query_only_reads(benchvet):
 def test_query_explains_mistakes_and_prints_no_half_document(benchvet):
     assert "'median'" in benchvet("query", "SELECT medain FROM results", status=2).stderr
     assert "'results'" in benchvet("query", "SELECT * FROM result", status=2).stderr
+    columns = "SELECT * FROM pragma_table_info('results')"
+    assert "--views" in benchvet("query", columns, status=2).stderr
     late = "SELECT json(column1) FROM (VALUES ('1'), ('{'))"
     assert benchvet("query", "--json", late, status=2).stdout == ""
 

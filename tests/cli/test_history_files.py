@@ -2,7 +2,6 @@
 import json
 import random
 import resource
-import signal
 import sqlite3
 from contextlib import closing
 
@@ -20,13 +19,17 @@ def sql(path, statement, *values):
         return db.execute(statement, values).fetchall()
 
 
+def restore(benchvet, name):
+    path = benchvet.folder / f"{name}.db"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript((FIXTURES / f"{name}.sql").read_text())
+    return path
+
+
 @pytest.fixture
 def version_1(benchvet):
     """A history as the first release wrote it. Never regenerate it: every release must read it."""
-    path = benchvet.folder / "version-1.db"
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript((FIXTURES / "version-1.sql").read_text())
-    return path
+    return restore(benchvet, "version-1")
 
 
 def assert_holds(actual, expected):
@@ -42,28 +45,26 @@ def assert_holds(actual, expected):
         assert actual == (pytest.approx(expected) if isinstance(expected, float) else expected)
 
 
-def test_version_1_is_read_whole(benchvet, version_1):
-    expected = json.loads((FIXTURES / "version-1.json").read_text())
+@pytest.mark.parametrize("name", sorted(path.stem for path in FIXTURES.glob("*.sql")))
+def test_every_format_is_read_whole(benchvet, name):
+    db = ("--db", restore(benchvet, name))
+    expected = json.loads((FIXTURES / f"{name}.json").read_text())
     for run in expected["runs"]:
-        assert_holds(benchvet.json("show", "--db", version_1, run["id"]), run)
-    for view, first in expected["views"].items():
-        order = ", ".join(first["row"])
-        rows = benchvet.json("query", "--db", version_1, f"SELECT * FROM {view} ORDER BY {order}")
-        assert len(rows["rows"]) == first["count"], view
-        assert_holds(rows["rows"][0], first["row"])
-    killed = benchvet.json("show", "--db", version_1, KILLED)
+        assert_holds(benchvet.json("show", *db, run["id"]), run)
+    for view in expected["views"]:
+        rows = benchvet.json("query", *db, view["query"])["rows"]
+        assert len(rows) == view["count"], view["query"]
+        assert_holds(rows[0], view["first"])
+    killed = benchvet.json("show", *db, KILLED)
     assert killed["status"] == "interrupted" and killed["benchmarks"][0]["metrics"][0]["n"] == 5
-    benchvet("import", "--db", version_1, benchvet.write("in.txt", "1\n2\n"))
 
 
-def test_the_schema_changes_only_with_its_version(benchvet, version_1):
-    benchvet("import", benchvet.write("in.txt", "1\n2\n"))
-    if sql(benchvet.db, "PRAGMA user_version") == [(1,)]:
-        schema = "SELECT name, sql FROM sqlite_master ORDER BY name"
-        assert sql(benchvet.db, schema) == sql(version_1, schema), "add a step to db/schema.c"
-    else:
-        benchvet("merge", "--db", version_1, benchvet.db)
-        assert sql(version_1, "PRAGMA user_version") == sql(benchvet.db, "PRAGMA user_version")
+def test_a_migrated_history_is_like_a_new_one(benchvet, version_1):
+    for path in (version_1, benchvet.db):
+        benchvet("import", "--db", path, benchvet.write("in.txt", "1\n2\n"))
+    for layout in ("PRAGMA user_version", "SELECT name, sql FROM sqlite_master ORDER BY name"):
+        assert sql(benchvet.db, layout) == sql(version_1, layout), \
+            "append a step to db/schema.c; for a change to the views alone, an empty one"
 
 
 def test_merge_is_whole_repeatable_and_leaves_its_source_alone(benchvet, version_1):
@@ -73,7 +74,8 @@ def test_merge_is_whole_repeatable_and_leaves_its_source_alone(benchvet, version
     assert (second["added"], second["duplicates"], second["baselines_kept"]) == (0, 3, [])
     assert version_1.read_bytes() == before
     for view in ("samples", "executions", "facts", "baselines", "events", "machine_samples"):
-        assert sql(benchvet.db, f"SELECT * FROM {view}") == sql(version_1, f"SELECT * FROM {view}")
+        rows = f"SELECT * FROM {view}"
+        assert benchvet.json("query", rows) == benchvet.json("query", "--db", version_1, rows)
     for run in (RICH, PLAIN, KILLED):
         theirs = benchvet.json("show", "--db", version_1, run)
         assert benchvet.json("show", run) == {**theirs, "foreign": True}
@@ -91,6 +93,15 @@ def test_merge_keeps_our_baseline_and_knows_an_import_by_its_content(benchvet):
     assert (outcome["added"], outcome["duplicates"], outcome["baselines_kept"]) == (0, 1, ["main"])
     assert sql(benchvet.db, "SELECT baseline, run FROM baselines ORDER BY 1") == [
         ("main", ours), ("new", twin)]
+
+
+def test_merge_finishes_a_run_that_an_earlier_copy_had_cut_short(benchvet, version_1):
+    early = benchvet.write("early.db", version_1.read_bytes())
+    sql(early, "UPDATE stored_run SET status = 'running' WHERE id = ?", PLAIN)
+    for source, added, status in ((early, 3, "interrupted"), (version_1, 1, "complete"),
+                                  (early, 0, "complete")):
+        assert benchvet.json("merge", source)["files"][0]["added"] == added
+        assert benchvet.json("show", PLAIN)["status"] == status
 
 
 def test_merge_goes_on_after_a_bad_file_and_can_choose_the_project(benchvet, version_1):
@@ -157,6 +168,11 @@ def test_export_holds_the_runs_with_their_baselines_and_timeline(benchvet, versi
     assert [path.name for path in benchvet.folder.glob("out.db*")] == ["out.db"]
 
 
+def test_the_last_run_of_an_export_is_the_one_that_was_stored_last(benchvet, version_1):
+    benchvet("export", "--db", version_1, PLAIN, RICH, "-o", "out.db")
+    assert benchvet.json("show", "--db", "out.db", "--project", "p")["id"] == PLAIN
+
+
 def test_export_writes_nothing_where_it_would_do_harm(benchvet, version_1):
     (benchvet.folder / "link.db").symlink_to(version_1)
     for target, cause in (("link.db", "itself"), ("no/out.db", "no/out.db"), (".", "name a file")):
@@ -168,7 +184,7 @@ def test_export_writes_nothing_where_it_would_do_harm(benchvet, version_1):
 def test_a_killed_run_is_interrupted_with_what_it_had(benchvet):
     process = benchvet.start("run", "-w", 0, "-r", 100000, "sleep 0.01")
     [run] = wait_until(lambda: benchvet.json("history")["runs"], "a checkpoint")
-    assert run["status"] == "running"
+    assert run["status"] == "running" and run["benchmarks"][0]["n"] is None
     assert benchvet.json("prune", "last")["spared_running"] == [run["id"]]
     assert benchvet.json("merge", "--db", "copy.db", benchvet.db)["files"][0]["running"] == 1
     process.kill()
@@ -192,7 +208,6 @@ def test_sixteen_writers_create_and_share_one_history(benchvet):
 def room_for(size):
     """For a child that can write no file beyond that size."""
     def limit():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
     return limit
 
@@ -210,3 +225,18 @@ def test_a_result_that_finds_no_room_is_still_printed_and_exported(benchvet):
     assert (benchvet.folder / "out.csv").read_text().startswith("command,")
     assert sql(benchvet.db, "PRAGMA integrity_check") == [("ok",)]
     assert sql(benchvet.db, "SELECT run FROM runs WHERE status = 'complete'") == [(earlier,)]
+
+
+@pytest.mark.parametrize("verb, name", [("export", "out.db"), ("report", "out.html")])
+def test_a_file_that_finds_no_room_is_named_and_leaves_nothing(benchvet, verb, name):
+    benchvet("import", benchvet.write("in.txt", "1\n2\n"))
+    (benchvet.folder / "to").mkdir()
+    result = benchvet(verb, "last", "-o", f"to/{name}", preexec_fn=room_for(1000), status=2)
+    assert f"cannot write to/{name}: " in result.stderr
+    assert not list((benchvet.folder / "to").iterdir())
+
+
+def test_a_benchmarked_command_still_dies_at_the_file_size_limit(benchvet):
+    run = benchvet.json("run", "-w", 0, "-r", 1, "truncate -s 20M big",
+                        preexec_fn=room_for(10**7), status=4)
+    assert "SIGXFSZ" in run["benchmarks"][0]["failure"]

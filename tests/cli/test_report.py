@@ -76,18 +76,49 @@ def test_a_comparison_in_each_format(benchvet):
     assert benchvet.json("report", "--compare", *sides) == benchvet.json("compare", *sides)
     page = benchvet("report", "--compare", "--format", "html", *sides).stdout
     assert page.count("<figure>") == 4 and page.index("slower") < page.index("<table>")
+    assert page.index("whether the conditions agree") < page.index("<figure>")
 
 
 def test_a_history_has_its_change(benchvet):
     store_history(benchvet)
     text = benchvet("report", "--history", "parse").stdout
     assert "1 change in 30 runs" in text and "since 2026-01-21" in text
+    assert text.count("the commit changed") == 1
     rows = table(benchvet("report", "--history", "parse", "--format", "csv").stdout)
     assert [row["commit"] for row in rows if row["change_ratio"]] == ["c0ffee21"]
     assert benchvet.json("report", "--history", "parse")["changes"][0]["index"] == 20
-    assert "no change was found in 5 runs" in benchvet("report", "--history", "parse",
-                                                       "--limit", 5).stdout
-    assert "medians of 29 runs" in benchvet("report", "--format", "html", "last~1").stdout
+    assert "no lasting change" in benchvet("report", "--history", "pars", "--limit", 5).stdout
+    assert "median time of 29 runs" in benchvet("report", "--format", "html", "last~1").stdout
+
+
+def test_a_run_that_is_named_twice_is_reported_once(benchvet):
+    store(benchvet, {"parse": 1000, "lex": 500})
+    for words in (["last", "last~0", "last:lex"], ["last:parse", "last:lex", "last:parse"]):
+        rows = table(benchvet("report", "--format", "csv", *words).stdout)
+        assert [row["benchmark"] for row in rows] == ["parse", "lex"]
+
+
+def test_json_is_printed_beside_the_file(benchvet):
+    run = store(benchvet, {"parse": 1000})
+    assert benchvet.json("report", "-o", "page.html")["runs"] == [run]
+    assert "<svg" in (benchvet.folder / "page.html").read_text()
+    assert "-o FILE" in benchvet("report", "--json", "--format", "csv", status=2).stderr
+
+
+def test_a_failed_base_is_said_once_and_counts_in_no_figure(benchvet):
+    text = benchvet("run", "-w", 0, "-r", 3, "false", "true", status=4).stdout
+    assert "true against false: no verdict; the base failed" in text
+    for repeat in ("inconclusive", "n/a", "the run failed", "unknown for"):
+        assert repeat not in text
+    assert "- **runs**: 3 runs" in benchvet("report").stdout
+
+
+def test_a_benchmark_without_a_metric_has_its_row_in_csv(benchvet):
+    log = "BenchmarkA-2 100 12.0 ns/op\n--- FAIL: BenchmarkB-2\nFAIL\n"
+    run = benchvet.json("import", benchvet.write("go.txt", log))
+    assert run["benchmarks"][1]["metrics"] == []
+    rows = table(benchvet("report", "--format", "csv").stdout)
+    assert [(row["failed"], row["median"]) for row in rows] == [("0", "12"), ("1", "")]
 
 
 def test_csv_is_exact_and_has_no_formulas(benchvet):
