@@ -3,6 +3,7 @@ import os
 import resource
 import signal
 import subprocess
+import time
 
 import pytest
 from conftest import wait_until
@@ -166,3 +167,15 @@ def test_an_interrupted_prepare_leaves_the_server_to_cleanup(benchvet):
     wait_until((benchvet.folder / "waiting").exists, "--prepare")
     process.terminate()
     assert process.wait(timeout=60) == 143 and (benchvet.folder / "stopped").exists()
+
+
+def test_a_signal_to_the_job_at_any_moment_ends_it_in_order(benchvet):
+    for delay_ms in range(0, 40, 2):
+        process = benchvet.start("run", "--no-store", "-r", 10**6, "-p", "true", "true", "-s",
+                                 f"touch up{delay_ms}", "-c", f"touch down{delay_ms}",
+                                 start_new_session=True)
+        time.sleep(delay_ms / 1000)
+        os.killpg(process.pid, signal.SIGTERM)
+        _, errors = process.communicate(timeout=60)
+        assert process.returncode in (143, -signal.SIGTERM) and "failed" not in errors, errors
+    assert all(up.with_name("down" + up.name[2:]).exists() for up in benchvet.folder.glob("up*"))

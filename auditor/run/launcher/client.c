@@ -24,12 +24,13 @@ static pid_t spawn(const char *path, int socket, bool aslr_off)
     AUTO_FREE char *number = xasprintf("%d", socket);
     char *const no_variables[] = {NULL}; /* a preload is meant for the command, not for this */
     const pid_t pid = fork();
-    sigset_t none;
+    sigset_t all;
 
     if (pid != 0)
         return pid;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    /* Until it has its handlers, a signal to the whole job would kill it. */
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
     fcntl(socket, F_SETFD, 0);
     execle(path, LAUNCHER_NAME, number, aslr_off ? LAUNCHER_NO_ASLR : "", NULL, no_variables);
     _exit(127);

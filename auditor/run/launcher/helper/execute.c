@@ -52,6 +52,7 @@ void execute_prepare(void)
     static const int outside[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     const struct sigaction handle = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
     struct sigaction before;
+    sigset_t none;
 
     for (size_t i = 0; i < sizeof own / sizeof *own; i++)
         sigaction(own[i], &handle, NULL);
@@ -61,6 +62,8 @@ void execute_prepare(void)
     signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, PARENT_GONE_SIGNAL);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
 /* Reaps `which`, or with ANY_CHILD all that have ended. Returns whether more of them are left. */
