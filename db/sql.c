@@ -92,9 +92,9 @@ void sql_fail_last(struct history *history)
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
     case SQLITE_NOMEM:
-        sql_fail(history, cause == EFBIG ? ENOSPC : EIO,
-                 "cannot use the history %s: %s; check its permissions and its disk, or choose "
-                 "another with --db",
+        sql_fail(history, EIO,
+                 "cannot use the history %s: %s; check its permissions and the room on its disk, "
+                 "or choose another with --db",
                  path, cause ? strerror(cause) : words);
         break;
     default: /* our own statements fail only on a file that is not what we wrote */

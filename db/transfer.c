@@ -293,8 +293,8 @@ int transfer_export(struct history *history, const struct strlist *ids, const ch
     rc = write_export(history, ids, draft, transfer, err);
     /* The draft's name means nothing to the user, and neither does the advice for a history. */
     if (rc < 0 && err && strstr(err->message, draft))
-        error_set(err, -rc, "cannot write %s: %s; check its disk, or name another file", path,
-                  strerror(-rc));
+        error_set(err, -rc, "cannot write %s: %s; check the room on its disk, or name another file",
+                  path, strerror(-rc));
     if (rc == 0 && transfer->added == 0)
         rc = error_set(err, EBUSY, "nothing to export: the run is still being measured");
     if (rc == 0 && rename(draft, final) < 0)

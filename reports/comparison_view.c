@@ -116,6 +116,18 @@ static void add_warning(struct document *document, const struct fact_diff *envir
     }
 }
 
+/* Whether the closing answer gives the very reason that would be the whole headline. */
+static bool answer_says_it(const struct run_comparison *comparison,
+                           const struct comparison_view_options *options)
+{
+    const char *obstacle = verdicts_obstacle(&comparison->comparisons);
+    const char *answer = options->gate           ? options->gate->reason
+                         : options->reproduction ? options->reproduction->reason
+                                                 : NULL;
+
+    return obstacle && answer && strstr(answer, obstacle);
+}
+
 void comparison_view_verdict(struct document *document, const struct run_comparison *comparison,
                              const struct comparison_view_options *options)
 {
@@ -123,7 +135,8 @@ void comparison_view_verdict(struct document *document, const struct run_compari
 
     if (!comparison->comparisons.count)
         document_verdict(document, TONE_WARN, "no verdict: the two sides share no benchmark");
-    verdicts_headline(document, &comparison->comparisons, &verdicts);
+    if (!answer_says_it(comparison, options))
+        verdicts_headline(document, &comparison->comparisons, &verdicts);
     add_geomean(document, &comparison->geomean);
     if (comparison->comparable == TRISTATE_NO)
         add_warning(document, &comparison->environment);

@@ -78,14 +78,31 @@ static void add_count(struct document *document, const size_t counts[static VERD
     }
 }
 
-static void add_obstacle(struct document *document, const struct comparisons *comparisons,
-                         const char *obstacle)
+bool verdict_is_blank(const struct comparison *comparison)
 {
-    if (comparisons->count == 1)
-        add_sentence(document, comparisons->items, 0);
-    else
-        document_verdict(document, verdict_tone(VERDICT_INCONCLUSIVE), "no verdict");
-    document_append(document, TONE_PLAIN, "; %s", obstacle);
+    return comparison->primary && comparison->verdict == VERDICT_INCONCLUSIVE &&
+           comparison->reason && !isfinite(comparison->ratio) &&
+           !isfinite(comparison->base_value) && !isfinite(comparison->candidate_value);
+}
+
+const char *verdicts_obstacle(const struct comparisons *comparisons)
+{
+    const char *reason = comparisons->count ? comparisons->items[0].reason : NULL;
+
+    for (size_t i = 0; i < comparisons->count; i++)
+        if (!verdict_is_blank(&comparisons->items[i]) ||
+            !text_equal(comparisons->items[i].reason, reason))
+            return NULL;
+    return reason;
+}
+
+bool verdicts_blanks_in_words(const struct comparisons *comparisons)
+{
+    size_t blanks = 0;
+
+    for (size_t i = 0; i < comparisons->count; i++)
+        blanks += verdict_is_blank(&comparisons->items[i]);
+    return blanks <= SENTENCES_MAX || verdicts_obstacle(comparisons);
 }
 
 void verdicts_headline(struct document *document, const struct comparisons *comparisons,
@@ -94,9 +111,11 @@ void verdicts_headline(struct document *document, const struct comparisons *comp
     const struct comparison *largest[VERDICT_COUNT] = {0};
     size_t counts[VERDICT_COUNT] = {0}, total = 0;
     const char *obstacle = verdicts_obstacle(comparisons);
+    bool in_words = verdicts_blanks_in_words(comparisons);
 
-    if (obstacle) {
-        add_obstacle(document, comparisons, obstacle);
+    if (obstacle && comparisons->count > 1) {
+        document_verdict(document, verdict_tone(VERDICT_INCONCLUSIVE), "no verdict");
+        document_append(document, TONE_PLAIN, "; %s", obstacle);
         return;
     }
     for (size_t i = 0; i < comparisons->count; i++) {
@@ -115,8 +134,11 @@ void verdicts_headline(struct document *document, const struct comparisons *comp
     for (size_t i = 0; i < comparisons->count; i++) {
         const struct comparison *comparison = &comparisons->items[i];
         bool extreme = is_change(comparison->verdict) && comparison == largest[comparison->verdict];
+        bool blank = in_words && verdict_is_blank(comparison);
 
-        if (comparison->primary && (total <= SENTENCES_MAX || extreme))
+        if (comparison->primary && (total <= SENTENCES_MAX || extreme || blank))
             add_sentence(document, comparison, options->threshold);
+        if (blank)
+            document_append(document, TONE_PLAIN, "; %s", comparison->reason);
     }
 }

@@ -13,25 +13,25 @@ enum {
     REASONS_FULL = 10,
 };
 
-const char *verdicts_obstacle(const struct comparisons *comparisons)
+/* The primary ones that get a row. */
+static size_t list_rows(const struct comparisons *comparisons, const struct comparison **out)
 {
-    const char *reason = comparisons->count ? comparisons->items[0].reason : NULL;
+    bool in_words = verdicts_blanks_in_words(comparisons);
+    size_t count = 0;
 
-    for (size_t i = 0; i < comparisons->count; i++) {
-        const struct comparison *each = &comparisons->items[i];
-
-        if (each->verdict != VERDICT_INCONCLUSIVE || !text_equal(each->reason, reason) ||
-            isfinite(each->ratio) || isfinite(each->base_value) || isfinite(each->candidate_value))
-            return NULL;
-    }
-    return reason;
+    for (size_t i = 0; i < comparisons->count; i++)
+        if (comparisons->items[i].primary &&
+            !(in_words && verdict_is_blank(&comparisons->items[i])))
+            out[count++] = &comparisons->items[i];
+    return count;
 }
 
 void verdicts_heading(struct document *document, const struct comparisons *comparisons)
 {
+    AUTO_FREE const struct comparison **rows = xcalloc(comparisons->count, sizeof *rows);
     const char *base = comparisons->count ? comparisons->items[0].base : NULL;
 
-    if (verdicts_obstacle(comparisons))
+    if (!list_rows(comparisons, rows))
         return;
     for (size_t i = 1; base && i < comparisons->count; i++)
         if (!text_equal(comparisons->items[i].base, base))
@@ -190,12 +190,9 @@ void verdicts_table(struct document *document, const struct comparisons *compari
                     const struct verdicts_options *options)
 {
     AUTO_FREE const struct comparison **primaries = xcalloc(comparisons->count, sizeof *primaries);
-    size_t count = 0;
+    size_t count = list_rows(comparisons, primaries);
 
-    for (size_t i = 0; i < comparisons->count; i++)
-        if (comparisons->items[i].primary)
-            primaries[count++] = &comparisons->items[i];
-    if (!count || verdicts_obstacle(comparisons))
+    if (!count)
         return;
     if (options->best_first)
         qsort(primaries, count, sizeof *primaries, best_first);

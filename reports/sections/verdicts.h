@@ -13,11 +13,14 @@ struct verdicts_options {
     bool full; /* every secondary metric, not only those that changed; and more of the reasons */
 };
 
-/*
- * The one reason, such as a failed base, why no comparison has any figure; else NULL. The headline
- * then gives it, and there is neither a heading nor a table.
- */
+/* Whether a primary comparison has no figure at all, as when a side failed. */
+bool verdict_is_blank(const struct comparison *comparison);
+
+/* The one reason, such as a failed base, why all are blank; else NULL. */
 const char *verdicts_obstacle(const struct comparisons *comparisons);
+
+/* Whether the headline tells of the blank ones, with their reasons, so that they need no rows. */
+bool verdicts_blanks_in_words(const struct comparisons *comparisons);
 
 /* A sentence for each of a few primary comparisons; for many, a count and the extremes. */
 void verdicts_headline(struct document *document, const struct comparisons *comparisons,

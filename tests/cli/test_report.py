@@ -2,6 +2,7 @@
 import csv
 import io
 import random
+import re
 
 import pytest
 
@@ -111,6 +112,14 @@ def test_a_failed_base_is_said_once_and_counts_in_no_figure(benchvet):
     for repeat in ("inconclusive", "n/a", "the run failed", "unknown for"):
         assert repeat not in text
     assert "- **runs**: 3 runs" in benchvet("report").stdout
+
+
+def test_a_failed_candidate_is_said_once_also_under_a_gate(benchvet):
+    text = benchvet("run", "-w", 0, "-r", 3, "true", "false", "true 2", status=4).stdout
+    assert "false against true: no verdict; the candidate failed" in text
+    assert text.count("never") == 1 and not re.search(r"^ *false +n/a", text, re.M)
+    gated = benchvet("compare", "--gate", "last:true", "last:false", status=3).stdout
+    assert gated.count("the candidate failed") == 1
 
 
 def test_a_benchmark_without_a_metric_has_its_row_in_csv(benchvet):
