@@ -1,5 +1,4 @@
 #include "cli/experiment/perform.h"
-#include "cli/verbs.h"
 
 static int run_main(const struct invocation *call, const void *options, struct error *err)
 {
