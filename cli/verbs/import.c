@@ -9,7 +9,7 @@
 #include "core/text.h"
 #include "db/lookup.h"
 #include "probes/harness/harness.h"
-#include "probes/harness/json.h"
+#include "probes/harness/names.h"
 
 struct import_options {
     struct harness_request request;
@@ -148,7 +148,7 @@ static int sort_out(struct history *history, struct runs *all, struct outcome *o
 
     for (size_t i = 0; i < all->count; i++) {
         const struct run *run = all->items[i];
-        const bool repeated = tally_add(seen, run->experiment.hex) > 1;
+        const bool repeated = names_count(seen, run->experiment.hex) > 1;
         AUTO_FREE char *stored_id = NULL;
 
         int rc = history ? history_previous(history, run, &stored_id, err) : 0;

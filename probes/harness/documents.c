@@ -181,8 +181,12 @@ void documents_feed(struct documents *documents, struct reading *reading, const 
 
 void documents_end(struct documents *documents, struct reading *reading)
 {
-    if (documents->depth)
-        give_up(documents, reading, "is cut off; let the harness finish, or copy the file again");
+    if (!documents->depth)
+        return;
+    /* It may be cut before its keys. What came before it can be a mere warmup. */
+    if (!identify(documents, reading) && strchr(strbuf_text(&documents->text), '"'))
+        documents->reader = documents->matched;
+    give_up(documents, reading, "is cut off; let the harness finish, or copy the file again");
 }
 
 void documents_clear(struct documents *documents)

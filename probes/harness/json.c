@@ -41,6 +41,8 @@ void members_to_pairs(json_t *object, struct pairs *out)
     json_object_foreach (object, key, value) {
         if (out->count >= LIMIT_PARAMETERS)
             break;
+        if (json_object_get(value, "value"))
+            value = json_object_get(value, "value");
         if (json_is_string(value))
             pairs_set(out, key, json_string_value(value));
         else if (json_is_number(value))
@@ -48,24 +50,4 @@ void members_to_pairs(json_t *object, struct pairs *out)
         else if (json_is_boolean(value))
             pairs_set(out, key, json_is_true(value) ? "true" : "false");
     }
-}
-
-size_t tally_get(const json_t *tally, const char *name)
-{
-    return (size_t)json_integer_value(json_object_get(tally, name));
-}
-
-size_t tally_add(json_t *tally, const char *name)
-{
-    const size_t count = tally_get(tally, name) + 1;
-
-    json_object_set_new_nocheck(tally, name, json_integer((json_int_t)count));
-    return count;
-}
-
-char *tally_distinct(json_t *tally, const char *name)
-{
-    const size_t count = tally_add(tally, name);
-
-    return count == 1 ? xstrdup(name) : xasprintf("%s #%zu", name, count);
 }

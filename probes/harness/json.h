@@ -17,12 +17,5 @@ const char *member_text_or(const json_t *object, const char *key, const char *ot
 /* A number as text; empty if it is none. */
 struct label member_label(const json_t *object, const char *key);
 
-/* Adds the members that are strings, numbers or booleans, as text. */
+/* Adds the members that are strings, numbers or booleans, also as {"value": X}, as text. */
 void members_to_pairs(json_t *object, struct pairs *out);
-
-/* A tally is an object that counts how often each name has come. Adding gives the new count. */
-size_t tally_add(json_t *tally, const char *name);
-size_t tally_get(const json_t *tally, const char *name);
-
-/* Counts `name`, and gives it as it is the first time, then as "NAME #2" and so on. */
-char *tally_distinct(json_t *tally, const char *name);

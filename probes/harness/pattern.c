@@ -1,5 +1,6 @@
 #include "probes/harness/pattern.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,8 +94,7 @@ void patterns_declare(const struct patterns *patterns, struct benchmark *benchma
         metric_of(patterns->items[i], benchmark);
 }
 
-/* The first number in `text`. A unit after it that is of the metric's kind overrides the metric's.
- */
+/* The first number in `text`. A unit after it overrides the metric's, if it is of that kind. */
 static bool read_value(const struct pattern *pattern, char *text, double *out)
 {
     const struct unit declared = unit_normal(pattern->unit);
@@ -102,7 +102,8 @@ static bool read_value(const struct pattern *pattern, char *text, double *out)
     double value;
 
     start -= start > text && start[-1] == '.';
-    start -= start > text && start[-1] == '-' && (start - 1 == text || start[-2] == ' ');
+    start -= start > text && start[-1] == '-' &&
+             (start - 1 == text || !isalnum((unsigned char)start[-2]));
 
     const char *suffix = number_read(start, DECIMAL_AUTO, &value);
     if (!suffix)

@@ -54,8 +54,9 @@ static const char *after_timestamp(const char *text, int64_t *stamp_ns)
         return NULL;
     at += *at == ' ';
 
-    /* GitLab goes on with the number and kind of the stream. */
-    if (after_shape(at, "99O ") || after_shape(at, "99E "))
+    /* GitLab goes on with the number and kind of the stream, and "+" if the line is continued. */
+    const char *kind = after_shape(at, "99");
+    if (kind && (*kind == 'O' || *kind == 'E') && (kind[1] == ' ' || kind[1] == '+'))
         at += strlen("01O ");
     return at;
 }
@@ -69,10 +70,10 @@ static const char *after_job_and_step(const char *text, int64_t *stamp_ns)
     return tab && after_shape(tab + 1, "9999-") ? after_timestamp(tab + 1, stamp_ns) : NULL;
 }
 
-/* sbt, Maven and Ant. */
+/* sbt and Maven. */
 static const char *after_level(const char *text)
 {
-    static const char *const levels[] = {"[info]", "[INFO]", "[java]"};
+    static const char *const levels[] = {"[info]", "[INFO]"};
 
     for (size_t i = 0; *text == '[' && i < ARRAY_LEN(levels); i++) {
         const char *rest = text_after(text, levels[i]);

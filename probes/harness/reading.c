@@ -239,6 +239,15 @@ void benchmark_warmed(struct benchmark *benchmark, double iterations)
         *declared = (int64_t)count_from(iterations);
 }
 
+const char *unit_metric(const char *unit)
+{
+    const struct unit stored = unit_normal(unit);
+
+    if (text_equal(stored.name, UNIT_NS))
+        return METRIC_TIME;
+    return stored.is_rate ? METRIC_THROUGHPUT : "value";
+}
+
 char *name_with_parameters(const char *name, const struct pairs *parameters)
 {
     struct strbuf full = {0};

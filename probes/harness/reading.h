@@ -97,6 +97,9 @@ void benchmark_fail(struct benchmark *benchmark, uint64_t count, const char *for
 /* Notes how many calls warmed up a process; of several processes, the fewest count. */
 void benchmark_warmed(struct benchmark *benchmark, double iterations);
 
+/* What to call a figure of which only the unit is known: a time, a throughput or a "value". */
+const char *unit_metric(const char *unit);
+
 /* "NAME/key=value/key=value", sorted by key. */
 char *name_with_parameters(const char *name, const struct pairs *parameters);
 

@@ -35,12 +35,15 @@ TEST(only_the_latest_results_of_a_folder_are_read)
                  "{\"full_id\": \"new/a/8\", \"throughput\": {\"Bytes\": 8}}", SAMPLE);
     write_result(scratch, "new/a/8/base", "{\"full_id\": \"new/a/8\"}",
                  "{\"iters\": [1], \"times\": [9]}");
-    write_result(scratch, "b/new", "{\"full_id\": \"b\"}", "[[2], [14]]");
+    write_result(scratch, "b/new",
+                 "{\"full_id\": \"b\", \"throughput\": "
+                 "{\"ElementsAndBytes\": {\"elements\": 7, \"bytes\": 9}}}",
+                 "[[2], [14]]");
     assert_int_equal(harness_read_path(scratch->path, &(struct harness_request){0}, &runs, NULL),
                      0);
     describe_run(&described, runs.items[0]);
     assert_string_equal(described.data,
-                        "criterion-dir\nb: time ns 7\n"
+                        "criterion-dir\nb: time ns 7; throughput items/s ^ 1000000000\n"
                         "new/a/8: time ns 50 40; throughput byte/s ^ 160000000 200000000\n");
 }
 

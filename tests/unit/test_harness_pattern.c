@@ -22,6 +22,7 @@ TEST(each_match_is_a_sample)
         {"heap:MiB=(?i)(?:HEAP|rss)=(?P<n>[\\d,]+)", "heap=1,024\n", "heap byte 1073741824"},
         {"n=^n=[0-9]+$", "n=4\nn=5 \nxn=6\n", "n count 4"},
         {"gain::higher=([\\d\\-.e]+)$", "gain -1.5e2\n", "gain count ^ -150"},
+        {"gain=gain=-?[0-9]+", "gain=-5\n", "gain count -5"},
         {"mean=mean (\\S+)", "mean 0,25\nmean n/a\n", "mean count 0.25"},
         {"n=([0-9]*)", "a 1 b 22\n", "n count 1 22"},
     };

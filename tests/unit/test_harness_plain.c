@@ -7,6 +7,7 @@ TEST(csv_as_people_save_it_reads_like_a_clean_file)
 {
     static const char *const files[] = {
         "name,value\ncafé,1500\ncafé,1100000\n",
+        "name,value,unit\ncafé,1.5,usecs\ncafé,1.1,millis\n",
         "\xef\xbb\xbfName,Value,Unit\r\ncafé,1.5,µs\r\ncafé,1.1,MS\r\n",
         "unit;VALUE;name\rus;1,5;café\rms;1,1;café",
         "name;value;unit\ncaf\xe9;1,500;\xb5s\ncaf\xe9;1,100;ms\n",
@@ -66,6 +67,8 @@ TEST(units_set_the_metric_and_its_direction)
     assert_imports("name,value,unit\na,2,KiB\nb,3,req/s\nc,4,ops/ms\nd,-5,points\n",
                    "csv\na: value byte 2048\nb: throughput req/s ^ 3\nc: throughput ops/s ^ "
                    "4000\nd: value points -5\n");
+    assert_imports("name,value,unit\na,1,\na,2,ns\nb,3,us\n",
+                   "csv\na: time ns 1 2\nb: time ns 3000\n");
     assert_imports("name,metric,value,unit\na,wall,2,ms\na,heap,3,MB\n",
                    "csv\na: wall ns 2000000; heap byte 3000000\n");
 }
@@ -122,6 +125,7 @@ TEST(what_is_ambiguous_is_refused_with_its_line)
         {"name,value\n", "line 1: no rows follow"},
         {"1\n2\nthree\n", "line 3: 'three' is not a number"},
         {"nan\n1\n2\n", "line 1: 'nan' is not a number"},
+        {"name,value,unit\na,1,ms\na,2", "line 3 has no unit, but line 2 has one"},
         {"1 ms\n2\n", "line 2 has no unit"},
         {"1 100\n2 105\n", "line 1: '1 100' is more than one number"},
         {"1,100\n2,105\n", "line 1: '1,100' is ambiguous"},

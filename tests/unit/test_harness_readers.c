@@ -209,6 +209,7 @@ TEST(a_log_that_ends_early_is_incomplete)
         {"pytest.txt", "test_b"},
         {"perf.txt", "0,005000"},
         {"hey.txt", "Latency"},
+        {"hey.txt", "[200]"},
         {"ab.txt", " 100%"},
     };
 

@@ -46,8 +46,11 @@ static void add_throughput(struct reading *reading, struct benchmark *benchmark,
     static const char *const kinds[][2] = {{"Bytes", UNIT_BYTE_RATE},
                                            {"BytesDecimal", UNIT_BYTE_RATE},
                                            {"Elements", UNIT_ITEM_RATE},
+                                           {"elements", UNIT_ITEM_RATE},
                                            {"Bits", "bit/s"}};
 
+    if (json_object_get(amounts, "ElementsAndBytes"))
+        amounts = json_object_get(amounts, "ElementsAndBytes");
     for (size_t i = 0; amounts && i < ARRAY_LEN(kinds); i++)
         reading_add(reading, benchmark,
                     (struct figure){.metric = METRIC_THROUGHPUT,

@@ -88,10 +88,37 @@ static void add_throughput(struct reading *reading, struct benchmark *benchmark,
     reading_summary(reading, benchmark, METRIC_THROUGHPUT, rate->value, unit);
 }
 
-/* "NAME: Warming up for 3.0000 s" */
-static void note_progress(struct criterion_log *log, const char *progress)
+#define WARMING ": Warming up for "
+
+/* The length of the name in "NAME: STAGE"; 0 if there is no stage. */
+static size_t name_before_stage(const char *progress)
 {
-    const char *warming = strstr(progress, ": Warming up for ");
+    static const char *const stages[] = {WARMING, ": Collecting ", ": Analyzing"};
+
+    for (size_t i = 0; i < ARRAY_LEN(stages); i++)
+        if (strstr(progress, stages[i]))
+            return (size_t)(strstr(progress, stages[i]) - progress);
+    return 0;
+}
+
+/*
+ * A log from a terminal may have the name of a result glued to the progress line, and a name may
+ * itself start with "Benchmarking". But CI can also put the next progress between name and result.
+ */
+static void note_name(struct criterion_log *log, const char *line, const char *progress)
+{
+    const size_t length = name_before_stage(progress);
+
+    if (log->running && text_equal(log->previous, log->running))
+        return;
+    free(log->previous);
+    log->previous = length ? xstrndup(progress, length) : xstrdup(skip_blanks(line));
+}
+
+/* "NAME: Warming up for 3.0000 s" */
+static void note_warmup(struct criterion_log *log, const char *progress)
+{
+    const char *warming = strstr(progress, WARMING);
     double duration;
 
     if (!warming)
@@ -99,7 +126,7 @@ static void note_progress(struct criterion_log *log, const char *progress)
     free(log->running);
     log->running = xstrndup(progress, (size_t)(warming - progress));
 
-    const char *unit = number_read(warming + strlen(": Warming up for "), DECIMAL_POINT, &duration);
+    const char *unit = number_read(warming + strlen(WARMING), DECIMAL_POINT, &duration);
     log->warmup_ns = unit ? duration * unit_normal(unit).factor : NAN;
 }
 
@@ -118,7 +145,8 @@ static void read_criterion(struct reading *reading)
             add_throughput(reading, log.latest, &estimate);
             log.latest = NULL;
         } else if (progress) {
-            note_progress(&log, progress);
+            note_name(&log, line, progress);
+            note_warmup(&log, progress);
             broke_off = reading->lines->cut || (log.warmup_ns > 0 && !strstr(progress, ": "));
             continue;
         } else if (log.running && after_label(line, "thread '") && strstr(line, " panicked at ")) {

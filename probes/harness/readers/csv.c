@@ -1,65 +1,30 @@
 /* CSV with the columns name and value, and optionally those others that csv_header.c names. */
 #include <inttypes.h>
-#include <search.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "core/parse.h"
 #include "core/text.h"
+#include "probes/harness/names.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/csv_header.h"
 #include "probes/harness/readers/csv_rows.h"
 #include "probes/harness/readers/plain.h"
 
-/* Numbers texts from 0, in the order in which they first come. */
-struct numbering {
-    void *tree;
-    uint32_t count;
-};
-
-struct numbered {
-    const char *text;
-    uint32_t number;
-    char copy[];
-};
-
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(((const struct numbered *)a)->text, ((const struct numbered *)b)->text);
-}
-
-static uint32_t number_for(struct numbering *numbering, const char *text)
-{
-    struct numbered *const *found =
-        tfind(&(struct numbered){.text = text}, &numbering->tree, compare_texts);
-
-    if (found)
-        return (*found)->number;
-
-    const size_t size = strlen(text) + 1;
-    struct numbered *entry = xmalloc(sizeof *entry + size);
-    entry->text = memcpy(entry->copy, text, size);
-    entry->number = numbering->count++;
-    if (!tsearch(entry, &numbering->tree, compare_texts))
-        abort();
-    return entry->number;
-}
-
 struct table {
     struct csv_header header;
     struct csv_rows rows;
     struct plain_values values;
-    struct numbering processes, times;
+    json_t *processes, *times; /* each numbered by names_index */
 };
 
 static void table_clear(struct table *table)
 {
     csv_header_clear(&table->header);
     csv_rows_clear(&table->rows);
-    tdestroy(table->processes.tree, free);
-    tdestroy(table->times.tree, free);
+    plain_values_clear(&table->values);
+    json_decref(table->processes);
+    json_decref(table->times);
 }
 
 static const char *cell(const struct table *table, enum column column)
@@ -90,18 +55,18 @@ static void choose_run(struct reading *reading, struct table *table)
     int64_t time_ns = 0;
     char key[24];
 
-    if (table->times.count && reading->dated != (*time != '\0'))
+    if (json_object_size(table->times) && reading->dated != (*time != '\0'))
         reading_refuse_line(reading, "some rows have a time and others none; give each row one");
     if (*time && !parse_time(time, &time_ns))
         reading_refuse_line(reading,
-                            "the time '%.80s' is not ISO 8601; write it as 2026-03-01 or "
-                            "2026-03-01T12:00:00Z",
+                            "the time '%.80s' is not ISO 8601 in the form 2026-03-01 or "
+                            "2026-03-01T12:00:00Z; write it that way",
                             time);
-    if (table->times.count && (!*time || time_ns == reading->run->started_ns))
+    if (json_object_size(table->times) && (!*time || time_ns == reading->run->started_ns))
         return;
     snprintf(key, sizeof key, "%" PRId64, time_ns);
 
-    const uint32_t index = number_for(&table->times, key);
+    const size_t index = names_index(table->times, key);
     if (index == reading->runs.count)
         reading_add_run(reading);
     reading->run = reading->runs.items[index];
@@ -145,7 +110,7 @@ static uint32_t process_for(struct table *table)
     const char *process = cell(table, COLUMN_PROCESS), *run = cell(table, COLUMN_RUN);
     AUTO_FREE char *both = *process && *run ? xasprintf("%s\n%s", run, process) : NULL;
 
-    return number_for(&table->processes, both ? both : process);
+    return (uint32_t)names_index(table->processes, both ? both : process);
 }
 
 static void read_row(struct reading *reading, struct table *table)
@@ -171,7 +136,9 @@ static void read_row(struct reading *reading, struct table *table)
 
 static void read_csv(struct reading *reading)
 {
-    AUTO(table) struct table table = {.header = csv_header_find(reading)};
+    AUTO(table)
+    struct table table = {
+        .header = csv_header_find(reading), .processes = json_object(), .times = json_object()};
     struct decimals decimals = {0};
 
     csv_rows_start(&table.rows, table.header.delimiter);

@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "probes/harness/json.h"
+#include "probes/harness/names.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/gbench.h"
 
@@ -59,7 +60,7 @@ static void add_untyped_row(struct reading *reading, const char *name, json_t *r
 
     if (text_ends(name, "_BigO") || text_ends(name, "_RMS"))
         return;
-    if (!*stem || !tally_get(names, spread))
+    if (!*stem || !names_get(names, spread))
         add_row(reading, name, row, false);
     else if (text_ends(name, "_median"))
         add_row(reading, stem, row, true);
@@ -83,7 +84,7 @@ static void read_gbench(struct reading *reading, json_t *document)
     read_context(reading, json_object_get(document, "context"));
     json_array_foreach (rows, i, row)
         if (!member_text(row, "run_name"))
-            tally_add(names, member_text_or(row, "name", ""));
+            names_count(names, member_text_or(row, "name", ""));
     json_array_foreach (rows, i, row) {
         const char *type = member_text(row, "run_type");
         const char *name = member_text_or(row, "run_name", member_text(row, "name"));

@@ -4,7 +4,7 @@
 
 #include "core/parse.h"
 #include "core/text.h"
-#include "probes/harness/json.h"
+#include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/gbench.h"
@@ -14,7 +14,7 @@
 
 struct gbench_log {
     struct words words;
-    json_t *aggregates; /* a tally of the rows whose names end like one */
+    json_t *aggregates; /* counts the rows whose names end like one */
     bool in_table;
     struct strlist columns; /* of --benchmark_counters_tabular */
     char *stem;             /* of the latest aggregate, if no other row has come since */
@@ -64,12 +64,15 @@ static bool marks_gbench(const char *line)
 static void add_counter(struct reading *reading, struct benchmark *benchmark, const char *name,
                         const char *text, bool summary)
 {
+    static const char *const endings[] = {"", "s", "/s", "B/s"};
     double value;
     const char *rest = parse_double_prefix(text, &value);
 
     if (!rest)
         return;
     rest = prefix_apply(rest, text_equal(name, "bytes_per_second") ? 1024 : 1000, &value);
+    if (text_index(rest, endings, ARRAY_LEN(endings)) < 0)
+        return; /* the row's label, such as "size=8MB" */
 
     struct figure counter = gbench_counter(name, value, text_ends(rest, "/s"));
     const struct metric *known = benchmark_find_metric(benchmark, counter.metric);
@@ -122,8 +125,8 @@ static bool has_aggregates(const struct gbench_log *log, const char *stem)
     AUTO_FREE char *median = xasprintf("%s_median", stem);
     AUTO_FREE char *stddev = xasprintf("%s_stddev", stem);
 
-    return tally_get(log->aggregates, mean) && tally_get(log->aggregates, median) &&
-           tally_get(log->aggregates, stddev);
+    return names_get(log->aggregates, mean) && names_get(log->aggregates, median) &&
+           names_get(log->aggregates, stddev);
 }
 
 /* Where the log ends among the aggregates, their count of repetitions still gives them away. */
@@ -166,7 +169,7 @@ static void tally_aggregates(struct reading *reading, struct gbench_log *log)
 
         AUTO_FREE char *name = words_before(&log->words, find_time(&log->words));
         if (gbench_aggregate_stem(name))
-            tally_add(log->aggregates, name);
+            names_count(log->aggregates, name);
     }
     reading_rewind(reading, LINES_LOG);
 }

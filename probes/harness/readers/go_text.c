@@ -28,7 +28,7 @@ static bool is_value(const struct words *words, size_t at)
     double value;
 
     return word_number(words, at, &value) || word_is(words, at, "NaN") ||
-           word_is(words, at, "+Inf");
+           word_is(words, at, "+Inf") || word_is(words, at, "-Inf");
 }
 
 /* The index of the first value, or 0. It is sought from the end, as other output may come first. */

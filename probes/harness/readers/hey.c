@@ -17,6 +17,7 @@ struct report {
     struct benchmark *benchmark;
     enum section section;
     uint64_t errors, bad_responses;
+    bool listed; /* every request is in one of the two lists, so a whole report has an entry */
 };
 
 static bool marks_hey(const char *line)
@@ -29,8 +30,14 @@ static void end_report(struct reading *reading, const struct report *report)
     if (!report->benchmark)
         return;
     load_failures(reading, report->benchmark, report->errors, report->bad_responses);
-    if (report->section == SECTION_SUMMARY)
+    if (!report->listed)
         reading->run->status = RUN_INTERRUPTED;
+}
+
+/* "99% in 0.0797 secs". Early releases list these after the statuses. */
+static bool is_percentile(const struct words *words)
+{
+    return word_is(words, 1, "in") && word_is(words, 3, "secs");
 }
 
 static void read_summary(struct reading *reading, struct benchmark *benchmark,
@@ -47,7 +54,7 @@ static void read_summary(struct reading *reading, struct benchmark *benchmark,
         load_latency(reading, benchmark, "mean", value, unit);
     else if (word_is(words, 0, "Slowest:"))
         load_latency(reading, benchmark, "max", value, unit);
-    else if (word_is(words, 1, "in"))
+    else if (is_percentile(words))
         load_percentile(reading, benchmark, word_at(words, 0), value, unit);
 }
 
@@ -57,6 +64,7 @@ static void read_list(struct report *report, const struct words *words)
     const char *first = word_at(words, 0);
     const uint64_t bracketed = *first == '[' && text_ends(first, "]") ? count_after(first, "[") : 0;
 
+    report->listed = report->listed || bracketed;
     if (!bracketed)
         report->section = words->count ? SECTION_OVER : report->section;
     else if (report->section == SECTION_ERRORS)
@@ -79,7 +87,8 @@ static void read_hey(struct reading *reading)
             report.section = SECTION_STATUSES;
         } else if (report.benchmark && after_label(line, "Error distribution:")) {
             report.section = SECTION_ERRORS;
-        } else if (report.section == SECTION_SUMMARY) {
+        } else if (report.section == SECTION_SUMMARY ||
+                   (report.benchmark && is_percentile(&words))) {
             read_summary(reading, report.benchmark, &words);
         } else if (report.section != SECTION_OVER) {
             read_list(&report, &words);

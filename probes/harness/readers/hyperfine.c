@@ -1,6 +1,7 @@
 /* hyperfine, --export-json: version 1 has an array for each quantity, version 2 an object a run. */
 #include "core/text.h"
 #include "probes/harness/json.h"
+#include "probes/harness/names.h"
 #include "probes/harness/reader.h"
 
 /* A failed run keeps its sample, as in hyperfine; the count bars the benchmark from any verdict. */
@@ -81,7 +82,7 @@ static void read_result(struct reading *reading, const json_t *result, bool repe
 
     AUTO_FREE char *name =
         name_with_parameters(given_name(result), repeats ? &parameters : &(struct pairs){0});
-    AUTO_FREE char *distinct = tally_distinct(names, name);
+    AUTO_FREE char *distinct = names_distinct(names, name);
     struct benchmark *benchmark = reading_benchmark(reading, distinct);
     pairs_extend(&benchmark->parameters, &parameters);
     json_array_foreach (measurements, i, run)
@@ -93,16 +94,20 @@ static void read_result(struct reading *reading, const json_t *result, bool repe
 static void read_hyperfine(struct reading *reading, json_t *document)
 {
     const json_t *results = json_object_get(document, "results"), *result;
+    const json_t *about = json_object_get(document, "metadata");
     json_auto_t *given = json_object();
     json_auto_t *names = json_object();
     size_t i;
 
+    reading_date(reading, member_text(about, "start_time"));
+    reading_fact(reading, FACT_CPU_ARCH,
+                 member_text(json_object_get(about, "platform"), "architecture"));
     json_array_foreach (results, i, result)
         if (given_name(result))
-            tally_add(given, given_name(result));
+            names_count(given, given_name(result));
     json_array_foreach (results, i, result)
         if (given_name(result))
-            read_result(reading, result, tally_get(given, given_name(result)) > 1, names);
+            read_result(reading, result, names_get(given, given_name(result)) > 1, names);
     if (reading->sample_count)
         reading->run->order = ORDER_SEQUENTIAL;
 }

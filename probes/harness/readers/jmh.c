@@ -72,3 +72,10 @@ bool jmh_is_score_unit(const char *word)
     return (text_ends(word, "/op") && text_equal(stored, UNIT_NS)) ||
            (text_equal(stored, UNIT_OPERATION_RATE));
 }
+
+bool jmh_is_bare_time(const char *word)
+{
+    double factor;
+
+    return unit_time_ns(word, &factor);
+}

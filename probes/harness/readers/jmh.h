@@ -26,6 +26,9 @@ bool jmh_is_about(const char *word);
 /* "ms/op", "ops/s". */
 bool jmh_is_score_unit(const char *word);
 
+/* "ms", which early releases print for a single shot. */
+bool jmh_is_bare_time(const char *word);
+
 /* The table that ends the log. It is read, up to an empty line, where it is all that there is. */
 bool jmh_is_table_header(const char *line);
 void jmh_read_table(struct reading *reading, const char *header);

@@ -2,6 +2,7 @@
 #include "core/random.h"
 #include "core/text.h"
 #include "probes/harness/json.h"
+#include "probes/harness/names.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/jmh.h"
 
@@ -106,7 +107,7 @@ static void read_jmh(struct reading *reading, json_t *document)
 
         AUTO_FREE char *name =
             jmh_name(member_text(entry, "benchmark"), member_text(entry, "mode"), &parameters);
-        AUTO_FREE char *distinct = tally_distinct(names, name);
+        AUTO_FREE char *distinct = names_distinct(names, name);
         struct benchmark *benchmark = reading_benchmark(reading, distinct);
         pairs_extend(&benchmark->parameters, &parameters);
         note_versions(benchmark, entry);

@@ -22,12 +22,12 @@ static void table_clear(struct table *table)
 
 bool jmh_is_table_header(const char *line)
 {
-    return after_label(line, "Benchmark ") && strstr(line, " Mode ") && strstr(line, " Score ") &&
-           strstr(line, " Units");
+    /* Early releases call the score a mean. */
+    return after_label(line, "Benchmark ") && strstr(line, " Mode ") && strstr(line, " Units") &&
+           (strstr(line, " Score ") || (strstr(line, " Samples ") && strstr(line, " Mean ")));
 }
 
-/* Between the mode and the unit: a count unless it is 1, the score, and "± ERROR" if there is one.
- */
+/* After the mode: a count unless it is 1, the score, and "± ERROR" if there is one. */
 static bool find_score(const struct words *row, size_t mode_at, double *out)
 {
     uint64_t count;
@@ -81,8 +81,9 @@ static void read_row(struct reading *reading, struct table *table)
     }
     if (!label) {
         text_set(&table->method, name);
-        table->benchmark =
-            scored && jmh_is_score_unit(unit) ? start_benchmark(reading, table) : NULL;
+        table->benchmark = scored && (jmh_is_score_unit(unit) || jmh_is_bare_time(unit))
+                               ? start_benchmark(reading, table)
+                               : NULL;
     }
     if (scored && table->benchmark) {
         struct figure figure =

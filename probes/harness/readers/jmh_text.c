@@ -1,5 +1,6 @@
 /* JMH, console: a header of "# Label: value" lines for each benchmark, then its forks. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -153,12 +154,17 @@ static void read_score(struct reading *reading, struct jmh_log *log, const char 
     words_split(&log->words, own);
 
     const char *unit = word_at(&log->words, log->words.count - 1);
-    if (!jmh_is_score_unit(unit))
+    const bool early_shot = !log->version && text_equal(log->mode, "ss") && log->words.count == 2;
+    if (!jmh_is_score_unit(unit) && !(early_shot && jmh_is_bare_time(unit)))
         return;
     log->awaits_score = false;
     log->scored = find_score(&log->words, &value);
-    if (!log->scored)
+    if (!log->scored) {
+        snprintf(reading->hint, sizeof reading->hint,
+                 "JMH's scores are too small for their unit, so it printed no numbers; "
+                 "run it with another `-tu`, or `-rf json`");
         return;
+    }
 
     struct figure figure = jmh_primary(value, unit);
     figure.flags = log->flags;

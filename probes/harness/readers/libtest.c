@@ -10,28 +10,33 @@
 
 #define DOTS "..."
 
-static const char *find_result(const char *line, double *out_ns)
+/* Gives what follows the number. Criterion's other measurements print "cycles/iter" and the like.
+ */
+static const char *find_result(const char *line, double *out)
 {
     const char *label = strstr(line, "bench:");
-    const char *rest =
-        label ? number_read(after_label(label, "bench:"), DECIMAL_POINT, out_ns) : NULL;
+    const char *rest = label ? number_read(after_label(label, "bench:"), DECIMAL_POINT, out) : NULL;
 
-    return rest ? text_after(rest, "ns/iter") : NULL;
+    return rest && (text_starts(rest, "ns/iter") || strstr(rest, " (+/-")) && *rest != '(' ? rest
+                                                                                           : NULL;
 }
 
 static bool marks_libtest(const char *line)
 {
-    return strstr(line, " ns/iter") && strstr(line, "bench:");
+    double value;
+
+    return find_result(line, &value);
 }
 
-static void add_result(struct reading *reading, const char *name, double time_ns, const char *rest)
+static void add_result(struct reading *reading, const char *name, double value, const char *rest)
 {
     struct benchmark *benchmark = reading_benchmark(reading, name);
+    AUTO_FREE char *unit = xstrndup(rest, strcspn(rest, " \t"));
     const char *equals = strstr(rest, "= ");
     double rate;
 
     reading->process++;
-    reading_summary(reading, benchmark, METRIC_TIME, time_ns, UNIT_NS);
+    reading_summary(reading, benchmark, unit_metric(unit), value, unit);
     if (equals && text_equal(number_read(equals + 2, DECIMAL_POINT, &rate), "MB/s"))
         reading_summary(reading, benchmark, METRIC_THROUGHPUT, rate, "MB/s");
 }
@@ -57,7 +62,7 @@ static void read_libtest(struct reading *reading)
     bool open = false;
 
     for (char *line; (line = reading_line(reading));) {
-        double time_ns;
+        double value;
 
         if (cargo_note_program(reading, line))
             continue;
@@ -66,11 +71,13 @@ static void read_libtest(struct reading *reading)
             open = true;
         if (after_label(line, "test result:"))
             open = false;
+        else if (reading->lines->cut && after_label(line, "test ") && !strstr(line, DOTS))
+            open = true;
 
         const char *outcome = skip_blanks(take_name(line, &name));
-        const char *rest = find_result(outcome, &time_ns);
+        const char *rest = find_result(outcome, &value);
         if (name && rest)
-            add_result(reading, name, time_ns, rest);
+            add_result(reading, name, value, rest);
         else if (name && text_equal(outcome, "FAILED"))
             benchmark_fail(reading_benchmark(reading, name), 1, "libtest reports it as failed");
         else if (!text_starts(outcome, "ignored") && !text_equal(outcome, "ok"))

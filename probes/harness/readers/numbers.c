@@ -94,6 +94,7 @@ static void read_numbers(struct reading *reading)
     if (!first)
         return;
 
+    AUTO(plain_values)
     struct plain_values values = {.mark = decimals_decide(&decimals, reading, 0), .unit = unit};
     reading_rewind(reading, LINES_DATA);
     for (const char *line; (line = next_value(reading, &recoded));) {

@@ -12,6 +12,7 @@
 #define ELAPSED "seconds time elapsed"
 
 struct perf_log {
+    struct lines *ahead; /* runs on to the end of each report */
     enum decimal_mark mark;
     struct benchmark *benchmark;
     size_t table_rows;
@@ -22,6 +23,7 @@ struct perf_log {
 
 static void perf_log_clear(struct perf_log *log)
 {
+    lines_free(log->ahead);
     words_clear(&log->words);
 }
 
@@ -31,16 +33,16 @@ static bool marks_perf(const char *line)
 }
 
 /* perf follows the locale, so a count of "1.234" is only clear beside the elapsed time. */
-static enum decimal_mark find_mark(struct reading *reading)
+static void find_mark(struct perf_log *log, size_t header_line)
 {
-    const char *line;
-
-    while ((line = reading_line(reading)) && !strstr(line, ELAPSED))
-        continue;
-
-    const enum decimal_mark mark = line && strchr(line, ',') ? DECIMAL_COMMA : DECIMAL_POINT;
-    reading_rewind(reading, LINES_LOG);
-    return mark;
+    if (log->ahead->number > header_line)
+        return; /* the report before had no end, so this one's was found for it */
+    for (const char *line; (line = lines_next(log->ahead));) {
+        if (log->ahead->number > header_line && strstr(line, ELAPSED)) {
+            log->mark = strchr(line, ',') ? DECIMAL_COMMA : DECIMAL_POINT;
+            return;
+        }
+    }
 }
 
 /* "COMMAND: Segmentation fault" */
@@ -66,12 +68,20 @@ static void start_report(struct reading *reading, struct perf_log *log, const ch
     benchmark_metric(log->benchmark, METRIC_WALL, UNIT_NS, false);
     if (log->signal)
         benchmark_fail(log->benchmark, 1, "killed by a signal: %s", strsignal(log->signal));
+    find_mark(log, reading->lines->number);
     log->table_rows = 0;
     log->open = true;
     reading->process++;
 }
 
-/* "[unit] EVENT  # comment  (83.43%)": the percentage is how long a multiplexed counter ran. */
+/* Units are such as "msec", "MiB" and "Joules"; the events before a cgroup are in lower case. */
+static bool is_unit(const char *word)
+{
+    return unit_normal(word).known || (*word >= 'A' && *word <= 'Z' && !strpbrk(word, "-_/:"));
+}
+
+/* "[unit] EVENT [cgroup]  # comment  (83.43%)": the percentage is how long a multiplexed counter
+ * ran. */
 static void add_counter(struct reading *reading, struct perf_log *log, double value, bool whole,
                         const char *rest)
 {
@@ -82,11 +92,14 @@ static void add_counter(struct reading *reading, struct perf_log *log, double va
     if (log->words.count < 1 || log->words.count > 2 || reading->lines->cut)
         return;
 
-    const char *event = word_at(&log->words, log->words.count - 1);
-    const char *unit = log->words.count == 2 ? word_at(&log->words, 0) : UNIT_COUNT;
+    const bool has_unit = log->words.count == 2 && is_unit(word_at(&log->words, 0));
+    const char *unit = has_unit ? word_at(&log->words, 0) : UNIT_COUNT;
+    AUTO_FREE char *event =
+        has_unit || log->words.count == 1
+            ? xstrdup(word_at(&log->words, log->words.count - 1))
+            : xasprintf("%s %s", word_at(&log->words, 0), word_at(&log->words, 1));
     /* Without a unit, old releases give these in milliseconds and new ones in nanoseconds. */
-    if (log->words.count == 1 &&
-        (text_starts(event, "task-clock") || text_starts(event, "cpu-clock")))
+    if (!has_unit && (text_starts(event, "task-clock") || text_starts(event, "cpu-clock")))
         unit = whole && !strstr(rest, "(msec)") ? UNIT_NS : "ms";
 
     const bool scaled = last && strchr(last, '%') && !strstr(last, "+-") && !strstr(last, "100");
@@ -136,7 +149,7 @@ static void read_date(struct reading *reading, const char *text)
 
 static void read_perf(struct reading *reading)
 {
-    AUTO(perf_log) struct perf_log log = {.mark = find_mark(reading)};
+    AUTO(perf_log) struct perf_log log = {.ahead = lines_new(reading->fd, LINES_LOG)};
 
     for (const char *line; (line = reading_line(reading));) {
         const char *value;

@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "probes/harness/input.h"
+#include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 
 static void note_first(size_t *line, const struct reading *reading)
@@ -101,6 +102,36 @@ static bool same_unit(const char *a, const char *b)
     return x.factor == y.factor && text_equal(x.name, y.name);
 }
 
+static void check_units(struct reading *reading, size_t bare_line, size_t unit_line)
+{
+    if (bare_line && unit_line)
+        reading_refuse(reading, EINVAL,
+                       "line %zu has no unit, but line %zu has one; add it, or give `--unit`",
+                       bare_line, unit_line);
+}
+
+/* An empty cell among "ms" is a gap or the end of a cut file, more likely than nanoseconds. */
+static void check_column(struct reading *reading, struct plain_values *values, const char *name,
+                         const char *metric, bool bare)
+{
+    json_t **lines = bare ? &values->bare_lines : &values->column_lines;
+    AUTO_FREE char *both = *metric ? xasprintf("%s\n%s", name, metric) : NULL;
+    const char *series = both ? both : name;
+
+    if (names_get(*lines, series))
+        return;
+    *lines = *lines ? *lines : json_object();
+    names_set(*lines, series, reading->lines->number);
+    check_units(reading, names_get(values->bare_lines, series),
+                names_get(values->column_lines, series));
+}
+
+void plain_values_clear(struct plain_values *values)
+{
+    json_decref(values->bare_lines);
+    json_decref(values->column_lines);
+}
+
 /* The value's own unit goes first, then its column's, its heading's and the option's. */
 static const char *choose_unit(struct reading *reading, struct plain_values *values,
                                const char *suffix, const char *column)
@@ -120,11 +151,7 @@ static const char *choose_unit(struct reading *reading, struct plain_values *val
         return *column ? column : general;
     if (!same_unit(suffix, UNIT_NS))
         note_first(*suffix ? &values->suffix_line : &values->bare_line, reading);
-    if (values->suffix_line && values->bare_line)
-        reading_refuse(reading, EINVAL,
-                       "line %zu has no unit, but line %zu has one; "
-                       "add it, or give `--unit`",
-                       values->bare_line, values->suffix_line);
+    check_units(reading, values->bare_line, values->suffix_line);
     return *suffix ? suffix : UNIT_NS;
 }
 
@@ -142,6 +169,10 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
             reading_refuse_line(reading, "the value is missing; fill it in, or remove the line");
         return;
     }
+
+    const bool bare = !*unit && !*suffix && !values->unit && !reading->request->unit;
+    if (bare || (*unit && !same_unit(unit, UNIT_NS)))
+        check_column(reading, values, name, metric, bare);
     unit = choose_unit(reading, values, suffix, unit);
 
     const struct unit stored = unit_normal(unit);
@@ -155,10 +186,7 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
         (!*metric || !benchmark->metric_count || text_equal(metric, benchmark->metrics[0]->name)))
         benchmark_fail(benchmark, 1, "the file marks it as failed");
     if (!*metric)
-        metric = benchmark->metric_count ? benchmark->metrics[0]->name
-                 : is_time               ? METRIC_TIME
-                 : stored.is_rate        ? METRIC_THROUGHPUT
-                                         : "value";
+        metric = benchmark->metric_count ? benchmark->metrics[0]->name : unit_metric(unit);
     reading_add(reading, benchmark,
                 (struct figure){.metric = metric,
                                 .value = number,

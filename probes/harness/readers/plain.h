@@ -1,6 +1,8 @@
 /* What the two kinds of plain data share: values as people write them. */
 #pragma once
 
+#include <jansson.h>
+
 #include "probes/harness/reading.h"
 
 /*
@@ -23,17 +25,19 @@ enum decimal_mark decimals_decide(const struct decimals *decimals, struct readin
 /* The next line of data, in UTF-8, or NULL. `recoded` holds it if need be. */
 char *plain_line(struct reading *reading, char **recoded);
 
-/* Cuts the unit off a heading such as "time (ms)", "time [ms]" or "time_ms"; NULL if it has none.
- */
+/* Cuts the unit off "time (ms)", "time [ms]" or "time_ms"; NULL if the heading has none. */
 const char *plain_heading_unit(char *heading);
 
 /* How the values of a file are read. */
 struct plain_values {
     enum decimal_mark mark;
-    const char *unit;              /* from the heading; NULL if it has none */
-    size_t bare_line, suffix_line; /* the first without any unit; the first that ends in one */
-    uint32_t flags;                /* of the next sample */
+    const char *unit;                  /* from the heading; NULL if it has none */
+    uint32_t flags;                    /* of the next sample */
+    size_t bare_line, suffix_line;     /* the first without any unit; the first that ends in one */
+    json_t *bare_lines, *column_lines; /* by series, the same for a unit in its column */
 };
+
+void plain_values_clear(struct plain_values *values);
 
 /* Adds `value`, which may end in its unit, or refuses it. `unit` and `metric` may be empty. */
 void plain_add(struct reading *reading, struct plain_values *values, const char *name,

@@ -9,7 +9,15 @@
 /* The metadata of a run, its benchmark and the file. */
 struct levels {
     const json_t *of[3];
+    bool early; /* before format 1.0, a warmup is the time of all its calls */
 };
+
+static const json_t *metadata_of(const json_t *object)
+{
+    const json_t *metadata = json_object_get(object, "metadata");
+
+    return metadata ? metadata : json_object_get(object, "common_metadata"); /* before format 6 */
+}
 
 static const json_t *meta(const struct levels *levels, const char *key)
 {
@@ -90,14 +98,17 @@ static void read_run(struct reading *reading, const json_t *run, const json_t *v
     struct benchmark *benchmark = reading_benchmark(reading, name ? name : "pyperf");
     struct figure figure = figure_for(meta_text(levels, "unit"));
     const json_t *item, *rss = meta(levels, "command_max_rss");
-    double loops = 0;
+    const double inner_loops = fmax(1, number_of(meta(levels, "inner_loops")));
+    double calls = 0;
     size_t i;
 
     reading->process++;
     figure.flags = SAMPLE_WARMUP;
     json_array_foreach (json_object_get(run, "warmups"), i, item) {
-        loops += number_of(json_array_get(item, 0));
-        figure.value = number_of(json_array_get(item, 1));
+        const double own_calls = number_of(json_array_get(item, 0)) * inner_loops;
+
+        calls += own_calls;
+        figure.value = number_of(json_array_get(item, 1)) / (levels->early ? own_calls : 1);
         reading_add(reading, benchmark, figure);
     }
     figure.flags = 0;
@@ -111,7 +122,7 @@ static void read_run(struct reading *reading, const json_t *run, const json_t *v
                                     .unit = UNIT_BYTE,
                                     .value = number_of(rss ? rss : meta(levels, "mem_max_rss"))});
     if (text_equal(figure.metric, METRIC_TIME))
-        benchmark_warmed(benchmark, loops * fmax(1, number_of(meta(levels, "inner_loops"))));
+        benchmark_warmed(benchmark, calls);
     benchmark_fact(benchmark, FACT_PROGRAM_HARNESS, "pyperf", meta_text(levels, "perf_version"));
     benchmark_fact(benchmark, FACT_PROGRAM_RUNTIME, meta_text(levels, "python_implementation"),
                    meta_text(levels, "python_version"));
@@ -124,9 +135,9 @@ static void read_pyperf(struct reading *reading, json_t *document)
 
     json_array_foreach (json_object_get(document, "benchmarks"), b, benchmark) {
         json_array_foreach (json_object_get(benchmark, "runs"), r, run) {
-            const struct levels levels = {{json_object_get(run, "metadata"),
-                                           json_object_get(benchmark, "metadata"),
-                                           json_object_get(document, "metadata")}};
+            const struct levels levels = {
+                {metadata_of(run), metadata_of(benchmark), metadata_of(document)},
+                json_is_number(json_object_get(document, "version"))};
             const json_t *values = json_object_get(run, "values");
 
             if (b == 0 && r == 0)

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "probes/harness/json.h"
+#include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/words.h"
@@ -13,7 +13,7 @@ struct table {
     struct words words;
     char *unit;
     size_t columns, wanted; /* the wanted one is counted from the right, from 1 */
-    json_t *names;          /* a tally: tests in different files may have one name */
+    json_t *names;          /* counted, as tests in different files may have one name */
 };
 
 static void table_clear(struct table *table)
@@ -80,7 +80,7 @@ static void read_row(struct reading *reading, struct table *table, const char *l
         return;
 
     AUTO_FREE char *name = words_before(&table->words, name_length(&table->words, at));
-    AUTO_FREE char *distinct = tally_distinct(table->names, name);
+    AUTO_FREE char *distinct = names_distinct(table->names, name);
     reading_summary(reading, reading_benchmark(reading, distinct), METRIC_TIME, value, table->unit);
 }
 
