@@ -138,7 +138,7 @@ int display_open(bool unicode, bool color, struct display **out, struct error *e
         display->window = ncurses.newwin(0, 0, 0, 0);
     if (!display->window)
         return error_set(err, ENOTTY,
-                         "cannot draw on a terminal of the type '%s'; set TERM, to xterm for one",
+                         "cannot draw on a terminal of the type '%s'; try `TERM=xterm`",
                          name ? name : "");
     note_leaving_sequence();
     ncurses.cbreak();

@@ -63,6 +63,13 @@ static int reach(const struct run_window *window)
     return window->list.more ? INT_MAX : run_window_count(window);
 }
 
+/* A search that matches nothing reads every run, and typing on cannot make it match. */
+static bool stays_empty(const struct run_window *window, bool all_projects, const char *search)
+{
+    return !window->list.count && all_projects == window->all_projects && search &&
+           window->search && text_starts(search, window->search);
+}
+
 void run_window_load(struct run_window *window, const struct board *board, bool all_projects,
                      int rows)
 {
@@ -70,10 +77,11 @@ void run_window_load(struct run_window *window, const struct board *board, bool 
     struct scroll *scroll = &window->scroll;
 
     if (all_projects != window->all_projects || !text_equal(search, window->search)) {
+        if (!stays_empty(window, all_projects, search))
+            window->revision = 0;
         window->all_projects = all_projects;
         text_set(&window->search, search);
         *scroll = (struct scroll){0};
-        window->revision = 0;
     }
     scroll_fit(scroll, rows, INT_MAX);
     if (window->revision != board->revision)

@@ -204,7 +204,9 @@ def test_the_history_pages_searches_and_marks_changes(tui, benchvet):
     tui.sees(r"parse is [\d.]+(%|×) slower", "the commit changed")
     tui.press("BSpace", "/", "aaaax")
     tui.sees("no run matches")
-    tui.press("BSpace", "Enter")
+    tui.press("y")
+    tui.sees("matching 'aaaaxy'", "no run matches")
+    tui.press("BSpace", "BSpace", "Enter")
     tui.sees("matching 'aaaa': run 1 of 100", "▸.*01:39")
     tui.press("Escape")
     tui.sees("▸.*03:19", without="matching")
@@ -244,6 +246,19 @@ def test_a_run_opens_and_becomes_a_baseline(tui, benchvet):
     tui.sees(r"▸.*\[q1\]")
     tui.quit()
     assert benchvet.json("show", "q1")["id"] == run["id"]
+
+
+def test_a_failed_benchmark_shows_how_and_gets_no_verdict(tui, benchvet):
+    for _ in range(2):
+        benchvet("run", *QUICK, "false", status=4)
+    tui.open()
+    tui.press("3", "m", "j", "m", "Enter")
+    tui.sees("exited with status 1")
+    tui.press("t")
+    tui.sees("failed", "no lasting change")
+    tui.press("4")
+    tui.sees("no verdict")
+    tui.quit()
 
 
 def test_two_marked_runs_are_compared(tui, benchvet):
@@ -373,7 +388,8 @@ def test_it_ends_with_its_terminal_even_if_hangups_are_ignored(tui):
 
 @pytest.mark.parametrize("options, env, cause", [
     ((), ("TERM=dumb",), "cannot draw on a terminal of the type 'dumb'"),
-    ((), ("TERM=unheard-of",), "cannot draw on a terminal of the type 'unheard-of'"),
+    # ncurses does not free what it allocated before it failed.
+    ((), ("TERM=unheard-of", "LSAN_OPTIONS=detect_leaks=0"), "of the type 'unheard-of'"),
     (("--cpus", "9"), (), "benchvet: .*9"),
 ])
 def test_what_it_cannot_show_is_refused(tui, options, env, cause):

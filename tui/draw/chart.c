@@ -173,8 +173,10 @@ static void add_series_frame(struct lines *out, const struct series *series)
         const struct bar bar = bar_at(series->plot, i, series->bars, series->cursor);
         const struct mark_look *look = look_of(bar.marks);
 
+        /* A change is a moment; the other marks hold for the whole bar. */
         if (look)
-            lines_add(out, look->tone, "%s", lines_glyph(out, look->unicode, look->ascii));
+            lines_repeat(out, look->tone, lines_glyph(out, look->unicode, look->ascii),
+                         look->mark == MARK_CHANGE ? 1 : bar_end(series, i) - lines_column(out));
         if (bar.cursor && lines_column(out) < bar_end(series, i))
             lines_add(out, TONE_STRONG, "%s", pointer);
         lines_repeat(out, TONE_DIM, stroke, bar_end(series, i) - lines_column(out));
