@@ -1,5 +1,6 @@
 #include "cli/version.h"
 
+#include <curses.h>
 #include <jansson.h>
 #include <libsmartcols.h>
 #include <sqlite3.h>
@@ -13,7 +14,6 @@
 #include "core/memory.h"
 #include "core/version.h"
 #include "probes/counters/pfm.h"
-#include "tui/ncurses.h"
 
 static const char *cpuid_version(void)
 {
@@ -33,10 +33,9 @@ static const char *pfm_version(void)
 
 static const char *ncurses_version(void)
 {
-    const char *version = ncurses_load(NULL) == 0 ? ncurses.curses_version() : "missing";
-    const char *space = strchr(version, ' ');
+    const char *space = strchr(curses_version(), ' ');
 
-    return space ? space + 1 : version;
+    return space ? space + 1 : curses_version();
 }
 
 static const char *smartcols_version(void)

@@ -1,5 +1,7 @@
 #include "tui/display.h"
 
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -8,7 +10,6 @@
 #include <unistd.h>
 
 #include "core/clock.h"
-#include "tui/ncurses.h"
 
 enum {
     ESCAPE_DELAY_MS = 50
@@ -72,7 +73,7 @@ static void note_leaving_sequence(void)
     static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
 
     for (size_t i = 0; i < ARRAY_LEN(capabilities); i++) {
-        const char *sequence = ncurses.tigetstr(capabilities[i]);
+        const char *sequence = tigetstr(capabilities[i]);
         const size_t length = sequence ? strcspn(sequence, "$") : 0; /* "$<2>" asks for a delay */
 
         if (length && found.length + length <= sizeof found.sequence) {
@@ -97,13 +98,12 @@ static void choose_tones(struct display *display, bool color)
         [TONE_ACCENT] = {A_NORMAL, A_NORMAL, COLOR_CYAN},
     };
 
-    color = color && ncurses.has_colors() && ncurses.start_color() == OK;
+    color = color && has_colors() && start_color() == OK;
 
-    const short background = color && ncurses.use_default_colors() == OK ? -1 : COLOR_BLACK;
+    const short background = color && use_default_colors() == OK ? -1 : COLOR_BLACK;
     for (int tone = 0; tone < TONE_COUNT; tone++) {
         display->attributes[tone] = looks[tone].plain;
-        if (color && looks[tone].color &&
-            ncurses.init_pair(tone, looks[tone].color, background) == OK) {
+        if (color && looks[tone].color && init_pair(tone, looks[tone].color, background) == OK) {
             display->attributes[tone] = looks[tone].colored;
             display->pairs[tone] = (short)tone;
         }
@@ -120,10 +120,6 @@ int display_open(bool unicode, bool color, struct display **out, struct error *e
                          "the dashboard needs a terminal; `benchvet check`, `history` and `events` "
                          "print the same as text");
 
-    const int rc = ncurses_load(err);
-    if (rc < 0)
-        return rc;
-
     SCOPED(display) display = xcalloc(1, sizeof *display);
     /* A resize is let in only while waiting, so that none slips in just before the wait. */
     sigemptyset(&resizing);
@@ -133,20 +129,20 @@ int display_open(bool unicode, bool color, struct display **out, struct error *e
     /* ncurses would keep to these through every resize. */
     unsetenv("LINES");
     unsetenv("COLUMNS");
-    display->screen = ncurses.newterm(NULL, stdout, stdin);
-    if (display->screen && ncurses.tigetstr("cup"))
-        display->window = ncurses.newwin(0, 0, 0, 0);
+    display->screen = newterm(NULL, stdout, stdin);
+    if (display->screen && tigetstr("cup"))
+        display->window = newwin(0, 0, 0, 0);
     if (!display->window)
         return error_set(err, ENOTTY,
                          "cannot draw on a terminal of the type '%s'; try `TERM=xterm`",
                          name ? name : "");
     note_leaving_sequence();
-    ncurses.cbreak();
-    ncurses.noecho();
-    ncurses.curs_set(0);
-    ncurses.keypad(display->window, TRUE);
-    ncurses.nodelay(display->window, TRUE);
-    ncurses.set_escdelay(ESCAPE_DELAY_MS);
+    cbreak();
+    noecho();
+    curs_set(0);
+    keypad(display->window, TRUE);
+    nodelay(display->window, TRUE);
+    set_escdelay(ESCAPE_DELAY_MS);
     choose_tones(display, color);
     display->unicode = unicode;
     *out = TAKE(display);
@@ -158,8 +154,8 @@ void display_free(struct display *display)
     if (!display)
         return;
     if (display->screen) {
-        ncurses.endwin();
-        ncurses.delscreen(display->screen);
+        endwin();
+        delscreen(display->screen);
     }
     release_signals();
     sigprocmask(SIG_SETMASK, &display->mask, NULL);
@@ -168,26 +164,25 @@ void display_free(struct display *display)
 
 struct lines display_lines(const struct display *display)
 {
-    return lines_like(&(struct lines){.unicode = display->unicode},
-                      ncurses.getmaxx(display->window), ncurses.getmaxy(display->window));
+    return lines_like(&(struct lines){.unicode = display->unicode}, getmaxx(display->window),
+                      getmaxy(display->window));
 }
 
 void display_show(struct display *display, const struct lines *lines, bool afresh)
 {
-    ncurses.werase(display->window);
-    ncurses.clearok(display->window, afresh);
-    for (int row = 0; row < lines->count && ncurses.wmove(display->window, row, 0) == OK; row++) {
+    werase(display->window);
+    clearok(display->window, afresh);
+    for (int row = 0; row < lines->count && wmove(display->window, row, 0) == OK; row++) {
         for (size_t i = 0; i < lines->items[row].count; i++) {
             const struct piece *piece = &lines->items[row].pieces[i];
 
-            ncurses.wattr_set(display->window,
-                              display->attributes[piece->tone] |
-                                  (piece->inverse ? A_REVERSE : A_NORMAL),
-                              display->pairs[piece->tone], NULL);
-            ncurses.waddstr(display->window, piece->text);
+            wattr_set(display->window,
+                      display->attributes[piece->tone] | (piece->inverse ? A_REVERSE : A_NORMAL),
+                      display->pairs[piece->tone], NULL);
+            waddstr(display->window, piece->text);
         }
     }
-    ncurses.wrefresh(display->window);
+    wrefresh(display->window);
 }
 
 static int read_waiting(const struct display *display)
@@ -204,7 +199,7 @@ static int read_waiting(const struct display *display)
         {KEY_ENTER, INPUT_ENTER},   {KEY_F(1), INPUT_HELP},
     };
     wint_t key;
-    const int kind = ncurses.wget_wch(display->window, &key);
+    const int kind = wget_wch(display->window, &key);
 
     if (kind == OK)
         return key == '\b' ? INPUT_BACKSPACE : (int)key;

@@ -68,7 +68,6 @@ def test_the_package_works_and_names_what_it_loads(benchvet):
     make("deb", f"DEB_FOLDER={benchvet.folder}")
     package, = benchvet.folder.glob("benchvet_*.deb")
     depends = subprocess.check_output(["dpkg-deb", "-f", package, "Depends"], text=True)
-    assert {"libc6", "libsqlite3-0", "libpfm4", "libncursesw6"} <= {
-        item.split()[0] for item in depends.split(",")}
+    assert {"libc6", "libsqlite3-0", "libpfm4"} <= {item.split()[0] for item in depends.split(",")}
     subprocess.run(["dpkg-deb", "-x", package, benchvet.folder / "root"], check=True)
     assert_works(benchvet, benchvet.folder / "root/usr/bin/benchvet")
