@@ -122,9 +122,10 @@ static struct table *begin_table(struct document *document, struct variety varie
     return table;
 }
 
-static void begin_row(struct table *table, const struct run *run, struct variety variety)
+static void begin_row(struct table *table, const struct run *run, enum tone tone,
+                      struct variety variety)
 {
-    table_cell(table, TONE_ACCENT, "%.*s", RUN_ID_SHORT, run->id);
+    table_cell(table, tone, "%.*s", RUN_ID_SHORT, run->id);
     add_started(table, run->started_ns);
     table_text(table, TONE_PLAIN, variety.projects ? run->project : NULL);
     table_text(table, TONE_PLAIN, variety.hosts ? run->host : NULL);
@@ -167,7 +168,7 @@ static void add_entry(struct table *table, const struct run_entry *entry, struct
 {
     size_t shown = entry->result_count > NAMES_SHOWN ? NAMES_SHOWN - 1 : entry->result_count;
 
-    begin_row(table, entry->run, variety);
+    begin_row(table, entry->run, TONE_ACCENT, variety);
     if (shown)
         add_result(table, entry->results);
     else
@@ -268,7 +269,8 @@ void history_view_values(struct document *document, const struct trend *trend, s
     table_column(table, "n", COLUMN_RIGHT | COLUMN_OPTIONAL);
     add_closing_columns(table);
     for (size_t i = first; i < count; i++) {
-        begin_row(table, trend->runs.items[i].run, variety);
+        /* On a page, the accent would look like a link. */
+        begin_row(table, trend->runs.items[i].run, published ? TONE_NAME : TONE_ACCENT, variety);
         add_trend_cells(table, trend, i, published);
         close_row(table, &trend->runs.items[i], !published);
     }

@@ -184,7 +184,9 @@ int select_run(struct history *history, const char *project, const char *selecto
 
     if (rc < 0)
         return rc;
-    if (runs.count != 1)
+    if (runs.count == 0)
+        return error_set(err, ENOENT, "'%s' names no run; `benchvet history` lists them", selector);
+    if (runs.count > 1)
         return error_set(err, EINVAL,
                          "'%s' stands for %zu runs; name one of them by its id, such as %.*s",
                          selector, runs.count, RUN_ID_SHORT, runs.items[0]->id);
