@@ -38,6 +38,7 @@ struct effect {
     double base_value, candidate_value; /* what the ratio is of; medians where ranks decide */
     struct interval ratio; /* candidate / base: infinite from a base of 0; NaN without a basis */
     double floor;          /* under BASIS_FLOOR: the fraction that applied */
+    bool averaged; /* the values are geometric means, and not what the runs' summaries show */
 };
 
 struct question {

@@ -235,5 +235,7 @@ struct effect effect_of_runs(const struct side *base, const struct side *candida
     }
     effect.base_value = axis_value(axis, from.by_process.center, from.value);
     effect.candidate_value = axis_value(axis, to.by_process.center, to.value);
+    effect.averaged =
+        axis == AXIS_LOG && (effect.base_value != from.value || effect.candidate_value != to.value);
     return effect;
 }

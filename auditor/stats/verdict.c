@@ -144,6 +144,8 @@ void verdict_record(const struct effect *effect, double threshold, struct compar
     out->verdict = verdict_of(&effect->ratio, threshold, out->higher_is_better);
     out->evidence = bases[effect->basis].evidence;
     tell_evidence(effect, &reason);
+    if (effect->averaged)
+        strbuf_add(&reason, " (the values are geometric means)");
     if (isinf(effect->ratio.center))
         strbuf_add(&reason, "; a change from 0 has no ratio");
     if (out->verdict == VERDICT_INCONCLUSIVE) {

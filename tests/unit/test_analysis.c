@@ -64,7 +64,8 @@ TEST(the_order_decides_the_evidence)
     run_analyse(unrelated);
     run_analyse(blocks);
     assert_string_equal(interleaved->comparisons.items[0].reason, "20 interleaved rounds");
-    assert_string_equal(sequential->comparisons.items[0].reason, "20 processes a side");
+    assert_string_equal(sequential->comparisons.items[0].reason,
+                        "20 processes a side (the values are geometric means)");
     assert_string_equal(blocks->comparisons.items[0].reason, "5 shuffled blocks");
     assert_int_equal(blocks->comparisons.items[0].verdict, VERDICT_WORSE);
     assert_int_equal(unrelated->comparisons.count, 0);
