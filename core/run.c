@@ -107,6 +107,14 @@ bool run_is_unfinished(const struct run *run)
     return run->status == RUN_INTERRUPTED || run->status == RUN_RUNNING;
 }
 
+bool run_has_failure(const struct run *run)
+{
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        if (run->benchmarks[i]->failed)
+            return true;
+    return run->status == RUN_FAILED;
+}
+
 void run_fingerprint(struct run *run)
 {
     run->hardware = facts_fingerprint(run->facts, CLASS_HARDWARE);

@@ -99,6 +99,9 @@ void run_remove_benchmark(struct run *run, size_t index);
 /* Whether it was interrupted, or is still running. */
 bool run_is_unfinished(const struct run *run);
 
+/* Whether it failed, or any of its benchmarks did. */
+bool run_has_failure(const struct run *run);
+
 /* Computes the three fingerprints from the facts. */
 void run_fingerprint(struct run *run);
 

@@ -144,7 +144,7 @@ static void caution_about_warmup(const struct matchups *matchups, enum warmup_ve
         bool candidate = has_warmup(&matchups->items[i].candidate, verdict);
 
         if ((base || candidate) && !count++)
-            first = matchups->items[i].name;
+            first = candidate ? matchups->items[i].name : matchups->items[i].base.items[0]->name;
         in_base |= base;
         in_candidate |= candidate;
     }

@@ -80,27 +80,10 @@ static struct label change_of(const struct comparison *comparison)
     return isnan(comparison->ratio) ? (struct label){"from 0"} : format_change(comparison->ratio);
 }
 
-static const struct run *first_unfinished(const struct runs *runs)
+static const struct run *first_run(const struct runs *runs, bool (*meets)(const struct run *))
 {
     for (size_t i = 0; i < runs->count; i++)
-        if (run_is_unfinished(runs->items[i]))
-            return runs->items[i];
-    return NULL;
-}
-
-/* Also for a benchmark that is new, and so in no comparison. */
-static bool has_failure(const struct run *run)
-{
-    for (size_t i = 0; i < run->benchmark_count; i++)
-        if (run->benchmarks[i]->failed)
-            return true;
-    return run->status == RUN_FAILED;
-}
-
-static const struct run *first_failed(const struct runs *runs)
-{
-    for (size_t i = 0; i < runs->count; i++)
-        if (has_failure(runs->items[i]))
+        if (meets(runs->items[i]))
             return runs->items[i];
     return NULL;
 }
@@ -111,7 +94,8 @@ static struct gate gate_numbers(const struct comparisons *list, const struct run
 {
     struct selection worse = select_primary(list, is_worse, 0);
     struct selection open = select_primary(list, may_lose, tolerance);
-    const struct run *unfinished = first_unfinished(candidate), *failed = first_failed(candidate);
+    const struct run *unfinished = first_run(candidate, run_is_unfinished);
+    const struct run *failed = first_run(candidate, run_has_failure);
 
     if (unfinished)
         return decide(GATE_UNDECIDED, "run %.*s is incomplete (%s)", RUN_ID_SHORT, unfinished->id,
@@ -205,7 +189,7 @@ struct reproduction reproduction_judge(const struct run_comparison *comparison)
     struct label threshold = format_percent(comparison->threshold);
     double resolution = resolution_of(list, comparison->threshold);
 
-    if (first_unfinished(&comparison->candidate))
+    if (first_run(&comparison->candidate, run_is_unfinished))
         return conclude(REPRODUCTION_INCONCLUSIVE, resolution, "the rerun is incomplete");
     if (different.count)
         return conclude(REPRODUCTION_NOT_REPRODUCED, resolution, NAME " is %s: " NAME " %s%s",
@@ -215,7 +199,7 @@ struct reproduction reproduction_judge(const struct run_comparison *comparison)
     if (comparison->only_base.count)
         return conclude(REPRODUCTION_INCONCLUSIVE, resolution, "the rerun lacks " NAME "%s",
                         comparison->only_base.items[0], and_more(comparison->only_base.count).text);
-    if (first_failed(&comparison->candidate) || !list->count)
+    if (first_run(&comparison->candidate, run_has_failure) || !list->count)
         return conclude(REPRODUCTION_INCONCLUSIVE, resolution, "the rerun failed");
     if (off.count && isnan(off.first->ci_high))
         return conclude(REPRODUCTION_INCONCLUSIVE, resolution, "no verdict on " NAME "%s: %s",

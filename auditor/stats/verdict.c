@@ -146,6 +146,8 @@ void verdict_record(const struct effect *effect, double threshold, struct compar
     tell_evidence(effect, &reason);
     if (effect->averaged)
         strbuf_add(&reason, " (the values are geometric means)");
+    if ((effect->candidate_value - effect->base_value) * (effect->ratio.center - 1) < 0)
+        strbuf_add(&reason, " (judged pair by pair; the medians lean the other way)");
     if (isinf(effect->ratio.center))
         strbuf_add(&reason, "; a change from 0 has no ratio");
     if (out->verdict == VERDICT_INCONCLUSIVE) {

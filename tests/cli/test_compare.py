@@ -58,6 +58,12 @@ def test_two_variants_of_one_run_keep_their_rounds(benchvet):
     assert (found["base"], found["candidate"], found["evidence"]) == ("a", "b", "rounds")
 
 
+def test_a_caution_names_the_side_that_it_is_about(benchvet):
+    base = store(benchvet, old=[5000] * 4 + [1000 + i % 3 for i in range(20)])
+    candidate = store(benchvet, new=near(1000))
+    assert "old had too little warmup in the base" in benchvet("compare", base, candidate).stdout
+
+
 def test_by_chooses_a_percentile(benchvet):
     base = store(benchvet, serve=[1000 + i % 7 for i in range(400)])
     candidate = store(benchvet, serve=[1000 + i % 7 if i % 20 else 5000 for i in range(400)])
