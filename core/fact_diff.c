@@ -86,14 +86,24 @@ char *fact_label(const char *key)
     return xasprintf("%s%s%s", spec->label, *member ? " " : "", member);
 }
 
-static const char *spoken(const char *value)
+enum {
+    SHA256_DIGITS = 64
+};
+
+char *fact_value_words(const char *value)
 {
-    return !value ? "not set" : *value ? value : "none";
+    if (!value || !*value)
+        return xstrdup(value ? "none" : "not set");
+
+    bool hash = strspn(value, "0123456789abcdef") == SHA256_DIGITS;
+    return hash ? xstrndup(value, DIGEST_SHORT) : xstrdup(value);
 }
 
 char *fact_change_describe(const struct fact_change *change)
 {
     AUTO_FREE char *label = fact_label(change->key);
+    AUTO_FREE char *base = fact_value_words(change->base);
+    AUTO_FREE char *candidate = fact_value_words(change->candidate);
 
-    return xasprintf("%s: %s → %s", label, spoken(change->base), spoken(change->candidate));
+    return xasprintf("%s: %s → %s", label, base, candidate);
 }

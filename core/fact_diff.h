@@ -34,5 +34,8 @@ void fact_diff_clear(struct fact_diff *diff);
 /* What people call a fact: "turbo", "mitigation spectre_v2". */
 char *fact_label(const char *key);
 
+/* A value for people: NULL is "not set", an empty one "none", and a hash is cut. */
+char *fact_value_words(const char *value);
+
 /* "turbo: off → on". */
 char *fact_change_describe(const struct fact_change *change);

@@ -12,7 +12,6 @@ enum {
     CAUTIONS_MAX = 5,
     DIFFERENCES_BRIEF = 5,
     DIFFERENCES_FULL = 40,
-    SHA256_DIGITS = 64,
 };
 
 static struct verdicts_options verdicts_for(const struct run_comparison *comparison,
@@ -25,7 +24,7 @@ static struct verdicts_options verdicts_for(const struct run_comparison *compari
                                      .full = options->full};
 }
 
-void gate_view(struct document *document, const struct gate *gate)
+static void add_gate(struct document *document, const struct gate *gate)
 {
     static const enum tone tones[GATE_OUTCOME_COUNT] = {
         [GATE_PASS] = TONE_GOOD, [GATE_FAIL] = TONE_BAD, [GATE_UNDECIDED] = TONE_WARN};
@@ -64,28 +63,17 @@ static void add_geomean(struct document *document, const struct geomean *geomean
                     verdict_names[geomean->verdict]);
 }
 
-/* A hash is cut, as everywhere else. */
-static void append_value(struct document *document, const char *value)
-{
-    bool hash = value && strspn(value, "0123456789abcdef") == SHA256_DIGITS;
-
-    if (!value || !*value)
-        document_append(document, TONE_PLAIN, "%s", value ? "none" : "not set");
-    else
-        document_append(document, TONE_PLAIN, "%.*s", hash ? DIGEST_SHORT : (int)strlen(value),
-                        value);
-}
-
 static void add_changes(struct document *document, const struct fact_diff *diff, size_t limit)
 {
     for (size_t i = 0; i < diff->count && i < limit; i++) {
         const struct fact_change *change = &diff->items[i];
         AUTO_FREE char *label = fact_label(change->key);
+        AUTO_FREE char *base = fact_value_words(change->base);
+        AUTO_FREE char *candidate = fact_value_words(change->candidate);
 
-        document_field(document, label, TONE_PLAIN, "%s", "");
-        append_value(document, change->base);
+        document_field(document, label, TONE_PLAIN, "%s", base);
         document_append(document, TONE_ACCENT, " → ");
-        append_value(document, change->candidate);
+        document_append(document, TONE_PLAIN, "%s", candidate);
         if (change->changed_at_ns)
             document_append(document, TONE_DIM, " (at %s)",
                             format_time_local(change->changed_at_ns).text);
@@ -143,7 +131,7 @@ void comparison_view_verdict(struct document *document, const struct run_compari
     if (options->reproduction)
         add_reproduction(document, options->reproduction);
     if (options->gate)
-        gate_view(document, options->gate);
+        add_gate(document, options->gate);
 }
 
 static void add_side(struct document *document, const char *side, const struct runs *runs)

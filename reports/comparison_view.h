@@ -9,9 +9,8 @@ struct comparison_view_options {
     const struct gate *gate;                 /* may be NULL */
     const struct reproduction *reproduction; /* may be NULL */
     bool brief;                              /* it follows the view of the candidate */
-    bool
-        markdown; /* for a pull request or a page: the verdict first, and what it was measured on */
-    bool full;    /* with the secondary metrics that did not change */
+    bool markdown;                           /* the verdict first, and what it was measured on */
+    bool full;                               /* with the secondary metrics that did not change */
     double time_unit_ns;
 };
 
@@ -25,9 +24,6 @@ void comparison_view_numbers(struct document *document, const struct run_compari
                              const struct comparison_view_options *options);
 void comparison_view_differences(struct document *document, const struct run_comparison *comparison,
                                  const struct comparison_view_options *options);
-
-/* The outcome and its reason. */
-void gate_view(struct document *document, const struct gate *gate);
 
 /* A field for each fact that differs. */
 void fact_diff_view(struct document *document, const struct fact_diff *diff);

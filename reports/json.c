@@ -99,7 +99,8 @@ void json_put_number(json_t *object, const char *key, double value)
     json_put(object, key, json_from_number(value));
 }
 
-json_t *json_from_fact(enum fact_type type, const char *value)
+/* A fact's canonical text as a value of its type; NULL is null. */
+static json_t *from_fact(enum fact_type type, const char *value)
 {
     AUTO(strlist) struct strlist words = {0};
     int64_t integer;
@@ -126,7 +127,7 @@ void json_put_facts(json_t *object, const struct facts *facts)
     for (size_t i = 0; i < facts->count; i++) {
         const struct fact *fact = &facts->items[i];
 
-        json_put(values, fact->key, json_from_fact(fact->type, fact->value));
+        json_put(values, fact->key, from_fact(fact->type, fact->value));
         if (!fact->value)
             json_put_text(unknown, fact->key, fact->reason);
     }
@@ -203,8 +204,8 @@ json_t *json_from_fact_diff(const struct fact_diff *diff)
         json_t *object = json_object();
 
         json_put_text(object, "fact", change->key);
-        json_put(object, "base", json_from_fact(change->type, change->base));
-        json_put(object, "candidate", json_from_fact(change->type, change->candidate));
+        json_put(object, "base", from_fact(change->type, change->base));
+        json_put(object, "candidate", from_fact(change->type, change->candidate));
         json_put_text(object, "class", fact_class_names[change->class]);
         json_put_text(object, "benchmark", change->benchmark);
         json_put(object, "changed_at",

@@ -35,9 +35,6 @@ json_t *json_from_tristate(enum tristate value);
 json_t *json_from_strlist(const struct strlist *list);
 json_t *json_from_pairs(const struct pairs *pairs);
 
-/* A fact's canonical text as a value of its type; NULL is null. */
-json_t *json_from_fact(enum fact_type type, const char *value);
-
 json_t *json_from_findings(const struct findings *findings);
 json_t *json_from_comparisons(const struct comparisons *comparisons);
 json_t *json_from_fact_diff(const struct fact_diff *diff);

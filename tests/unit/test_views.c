@@ -206,6 +206,16 @@ TEST(differences_are_worded_in_the_metrics_own_terms)
     assert_string_equal(wording_change(NAN).text, "n/a");
 }
 
+TEST(a_changed_binary_is_named_by_the_start_of_its_hashes)
+{
+    struct digest old = digest_bytes("a", 1), new = digest_bytes("b", 1);
+    char key[] = "binary";
+    AUTO_FREE char *words = fact_change_describe(
+        &(struct fact_change){.key = key, .base = old.hex, .candidate = new.hex});
+
+    assert_string_equal(words, "binary: ca978112ca1b → 3e23e8160039");
+}
+
 TEST(a_small_figure_is_never_rounded_to_zero)
 {
     const struct scale scale = scale_for(20e6, UNIT_NS);
@@ -255,6 +265,7 @@ int main(void)
         cmocka_unit_test(hundreds_of_benchmarks_take_a_line_each),
         cmocka_unit_test(a_comparison_warns_of_differing_facts_with_the_likeliest_cause_first),
         cmocka_unit_test(differences_are_worded_in_the_metrics_own_terms),
+        cmocka_unit_test(a_changed_binary_is_named_by_the_start_of_its_hashes),
         cmocka_unit_test(a_small_figure_is_never_rounded_to_zero),
         cmocka_unit_test(json_has_null_with_a_reason_for_what_is_unknown),
     };
