@@ -125,14 +125,24 @@ static void add_ids(struct document *document, const struct findings *group, con
     add_digest(document, group->items[0].status, text.data);
 }
 
-static void list_unknown(struct document *document, const struct findings *findings)
+static void add_count(struct document *document, const struct findings *group, const char *lead)
+{
+    AUTO_FREE char *text = xasprintf("%s: %zu rules", lead, group->count);
+
+    add_digest(document, group->items[0].status, text);
+}
+
+static void list_unknown(struct document *document, const struct findings *findings,
+                         enum audit_detail detail)
 {
     for (size_t i = 0; i < findings->count; i++) {
         AUTO(findings) struct findings group = {0};
 
         if (findings->items[i].status == FINDING_UNKNOWN)
             gather(findings, i, share_reason, &group);
-        if (group.count)
+        if (group.count > 1 && detail >= AUDIT_TERSE)
+            add_count(document, &group, group.items[0].summary);
+        else if (group.count)
             add_ids(document, &group, group.items[0].summary);
     }
 }
@@ -221,7 +231,7 @@ void audit_view(struct document *document, const struct facts *facts,
     list_flagged(document, &machine, FINDING_FAIL, DETAIL_FIX);
     list_flagged(document, &machine, FINDING_WARN, DETAIL_FIX);
     list_choices(document, &machine, detail);
-    list_unknown(document, &machine);
+    list_unknown(document, &machine, detail);
     list_passed(document, &machine, full);
     if (program.count)
         describe_program(document, facts, &program);

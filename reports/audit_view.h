@@ -9,7 +9,7 @@
 enum audit_detail {
     AUDIT_FULL,   /* also what passes, and every fact */
     AUDIT_NORMAL, /* what passes is only counted */
-    AUDIT_TERSE,  /* choices come without their fixes */
+    AUDIT_TERSE,  /* choices come without their fixes, and what is unknown is counted by reason */
     AUDIT_FOLDED, /* choices are only named */
 };
 

@@ -57,6 +57,7 @@ def test_it_fits_a_small_terminal(benchvet):
     os.close(ours)
     os.close(theirs)
     assert shown.count(b"\n") < 24 and b"sudo benchvet tune" in shown and b"cpu.smt" in shown
+    assert b"not shown in /proc: " in shown and b"memory.swap" not in shown
 
 
 @pytest.mark.parametrize("options, status", [
