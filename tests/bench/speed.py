@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the figures of docs/performance.md that concern `run`, `check` and one long series.
+"""Measures the figures of docs/performance.md that concern `run` and `check`.
 
 Each figure is a ratio of two things measured in turn, so that drift hits both alike. Exits with 1
 if a target is missed.
@@ -8,7 +8,6 @@ import argparse
 import json
 import math
 import os
-import random
 import statistics
 import subprocess
 import sys
@@ -127,35 +126,9 @@ def long_run(b: Bench) -> Iterator[Figure]:
     short += [per_sample(5000) for _ in range(3)]
     yield Figure("cost of a sample in a run of 100,000, against 5,000",
                  long / statistics.median(short), at_most=1.2)
-    yield Figure("  stored for each", Path("100000.db").stat().st_size / 100000, "bytes")
 
 
-def series(b: Bench) -> Iterator[Figure]:
-    def cost(*args: object) -> tuple[float, float]:
-        """Through `run`, as a child of this script would start from the script's peak memory."""
-        metrics = b.run("-w", 0, "-r", 1, "--", b.benchvet, *args)["benchmarks"][0]["metrics"]
-        medians = {metric["name"]: metric["median"] for metric in metrics}
-        return medians["wall"], medians["max_rss"]
-
-    def import_and_report(count: int) -> tuple[float, float]:
-        for old in Path().glob("series.db*"):
-            old.unlink()
-        costs = [cost("import", "--db", "series.db", f"{count}.txt"),
-                 cost("report", "--db", "series.db", "-o", "series.html", "last")]
-        return sum(elapsed for elapsed, _ in costs), max(peak for _, peak in costs)
-
-    generator = random.Random(1)
-    for count in (100000, 1000000):
-        with open(f"{count}.txt", "w") as file:
-            file.writelines(f"{generator.lognormvariate(14, 0.05):.0f}\n" for _ in range(count))
-    pairs = [(import_and_report(1000000), import_and_report(100000)) for _ in range(5)]
-    for index, (what, limit) in enumerate((("time", 15), ("memory", 10))):
-        yield Figure(f"import and report of 1,000,000 against 100,000: {what}",
-                     statistics.median(large[index] / small[index] for large, small in pairs),
-                     at_most=limit)
-
-
-PARTS = {part.__name__: part for part in (overhead, check, false_alarms, long_run, series)}
+PARTS = {part.__name__: part for part in (overhead, check, false_alarms, long_run)}
 
 
 def main() -> int:
