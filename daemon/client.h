@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "core/error.h"
-#include "reports/json.h"
+#include "reports/formats/json.h"
 
 /* A few system calls, and never waits. */
 bool daemon_is_running(const char *history);

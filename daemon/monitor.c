@@ -7,14 +7,14 @@
 #include <unistd.h>
 
 #include "auditor/rules/audit.h"
-#include "auditor/run/lock.h"
+#include "auditor/run/lock/lock.h"
 #include "core/clock.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "probes/machine/cpus.h"
 #include "probes/machine/machine.h"
-#include "reports/events_view.h"
-#include "reports/prometheus.h"
+#include "reports/formats/prometheus.h"
+#include "reports/views/events_view.h"
 
 #define REST_MIN_NS (20 * NS_PER_MS)
 #define FULL_READING (LIVE_FREQUENCY | LIVE_TEMPERATURE | LIVE_PROCESSES)

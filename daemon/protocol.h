@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/error.h"
-#include "reports/json.h"
+#include "reports/formats/json.h"
 
 enum request {
     REQUEST_STATUS, /* "status" */

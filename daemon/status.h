@@ -3,7 +3,7 @@
 
 #include "daemon/monitor.h"
 #include "reports/document.h"
-#include "reports/json.h"
+#include "reports/formats/json.h"
 
 json_t *status_json(const struct monitor *monitor, const char *socket_path);
 

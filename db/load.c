@@ -2,8 +2,8 @@
 #include "db/chunks.h"
 #include "db/claims.h"
 #include "db/distrust.h"
+#include "db/interned.h"
 #include "db/run_records.h"
-#include "db/shared.h"
 
 static void read_metrics(struct history *history, struct chunk_owner owner,
                          struct benchmark *benchmark)
@@ -54,7 +54,7 @@ static void read_benchmarks(struct history *history, int64_t key, struct run *ru
 
         struct benchmark *benchmark = run_benchmark(run, name);
         record_read(rows, &benchmark_record, benchmark);
-        shared_load_facts(history, rows_integer(rows, BENCHMARK_FACTS), benchmark->workload);
+        interned_load_facts(history, rows_integer(rows, BENCHMARK_FACTS), benchmark->workload);
         read_parameters(history, owner, &benchmark->parameters);
         read_metrics(history, owner, benchmark);
         chunks_load_executions(history, owner, benchmark);
@@ -92,8 +92,8 @@ static struct run *read_run(struct history *history, const char *id)
     }
 
     int64_t key = rows_integer(rows, RUN_KEY);
-    shared_load_facts(history, rows_integer(rows, RUN_STEADY_FACTS), run->facts);
-    shared_load_facts(history, rows_integer(rows, RUN_VOLATILE_FACTS), run->facts);
+    interned_load_facts(history, rows_integer(rows, RUN_STEADY_FACTS), run->facts);
+    interned_load_facts(history, rows_integer(rows, RUN_VOLATILE_FACTS), run->facts);
     sql_strings(history, "SELECT word FROM stored_argument WHERE run = ? ORDER BY position",
                 VALUES(sql_integer(key)), &run->arguments);
     read_findings(history, key, &run->findings);
@@ -125,9 +125,9 @@ int history_load_facts(struct history *history, const char *id, const char *benc
                   " LEFT JOIN stored_benchmark ON run = key AND name = ? WHERE id = ?",
                   VALUES(sql_text(benchmark), sql_text(id)));
     if (rows_next(rows)) {
-        shared_load_facts(history, rows_integer(rows, 0), machine);
-        shared_load_facts(history, rows_integer(rows, 1), machine);
-        shared_load_facts(history, rows_integer(rows, 2), workload);
+        interned_load_facts(history, rows_integer(rows, 0), machine);
+        interned_load_facts(history, rows_integer(rows, 1), machine);
+        interned_load_facts(history, rows_integer(rows, 2), workload);
     }
     return sql_end(history, err);
 }

@@ -1,8 +1,8 @@
 #include "db/prune.h"
 
 #include "db/claims.h"
+#include "db/interned.h"
 #include "db/run_records.h"
-#include "db/shared.h"
 
 enum {
     SHRINK_FROM_PERCENT = 25
@@ -48,7 +48,7 @@ int prune_runs(struct history *history, const struct strlist *ids, bool dry_run,
             sql_take_turns(history);
     }
     if (!dry_run)
-        shared_collect(history);
+        interned_collect(history);
 
     int rc = sql_end(history, err);
     if (rc == 0 && !dry_run)

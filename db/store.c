@@ -3,8 +3,8 @@
 #include "core/text.h"
 #include "db/chunks.h"
 #include "db/claims.h"
+#include "db/interned.h"
 #include "db/run_records.h"
-#include "db/shared.h"
 
 #define CHECKPOINT_PATIENCE_NS (50 * NS_PER_MS)
 
@@ -32,7 +32,7 @@ static void write_benchmark(struct history *history, const struct run *run,
 {
     const struct benchmark *benchmark = run->benchmarks[owner.benchmark];
     const struct pairs *parameters = &benchmark->parameters;
-    int64_t facts = shared_store_facts(history, benchmark->workload, FACTS_ALL, NULL);
+    int64_t facts = interned_store_facts(history, benchmark->workload, FACTS_ALL, NULL);
 
     record_write(history, &benchmark_record, benchmark,
                  VALUES(sql_integer(owner.run), position(owner.benchmark), sql_key(facts),
@@ -51,8 +51,8 @@ static void write_benchmark(struct history *history, const struct run *run,
 /* Gives the key: a new one, the highest, if `key` is 0. */
 static int64_t write_header(struct history *history, const struct run *run, int64_t key)
 {
-    int64_t steady = shared_store_facts(history, run->facts, FACTS_STEADY, NULL);
-    int64_t moving = shared_store_facts(history, run->facts, FACTS_VOLATILE, run->id);
+    int64_t steady = interned_store_facts(history, run->facts, FACTS_STEADY, NULL);
+    int64_t moving = interned_store_facts(history, run->facts, FACTS_VOLATILE, run->id);
 
     record_write(history, &run_record, run,
                  VALUES(sql_key(key), sql_text(run_project(run)), sql_key(steady), sql_key(moving),
@@ -77,7 +77,7 @@ static void write_run(struct history *history, const struct run *run, int64_t ke
     for (size_t i = 0; i < run->findings.count; i++)
         sql_run(history, "INSERT INTO stored_run_finding (run, position, finding) VALUES (?, ?, ?)",
                 VALUES(owner, position(i),
-                       sql_integer(shared_store_finding(history, &run->findings.items[i]))));
+                       sql_integer(interned_store_finding(history, &run->findings.items[i]))));
     for (size_t i = 0; i < run->comparisons.count; i++)
         record_write(history, &comparison_record, &run->comparisons.items[i],
                      VALUES(owner, position(i)));

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "db/interned.h"
 #include "db/record.h"
-#include "db/shared.h"
 
 const char *const event_kind_names[] = {"change", "start", "stop", "boot"};
 
@@ -80,7 +80,7 @@ int timeline_append(struct history *history, const struct timeline_batch *batch,
         record_write(history, &sample_record, &batch->samples->items[i], NULL);
     if (batch->seen) {
         AUTO_FREE char *owner = xasprintf("host:%s", batch->host);
-        int64_t facts = shared_store_facts(history, batch->seen, FACTS_ALL, owner);
+        int64_t facts = interned_store_facts(history, batch->seen, FACTS_ALL, owner);
 
         sql_run(history, "REPLACE INTO stored_host (host, boot_id, facts) VALUES (?, ?, ?)",
                 VALUES(sql_text(batch->host), sql_text(batch->boot_id), sql_key(facts)));
@@ -100,7 +100,7 @@ int timeline_last_seen(struct history *history, const char *host, struct facts *
                                   VALUES(sql_text(host)));
     if (rows_next(rows)) {
         boot_id = xstrdup(rows_text(rows, 0));
-        shared_load_facts(history, rows_integer(rows, 1), out);
+        interned_load_facts(history, rows_integer(rows, 1), out);
     }
 
     int rc = sql_end(history, err);

@@ -1,11 +1,11 @@
 #include "reports/report.h"
 
 #include "auditor/history/select.h"
-#include "reports/comparison_view.h"
-#include "reports/csv_tables.h"
-#include "reports/history_view.h"
+#include "reports/formats/csv_tables.h"
 #include "reports/pages/page.h"
 #include "reports/render.h"
+#include "reports/views/comparison_view.h"
+#include "reports/views/history_view.h"
 
 struct report {
     struct history *history;

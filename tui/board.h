@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/history/trend.h"
-#include "auditor/run/lock.h"
+#include "auditor/run/lock/lock.h"
 #include "core/strbuf.h"
 #include "probes/machine/sysroot.h"
 #include "reports/document.h"

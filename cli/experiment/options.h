@@ -2,10 +2,10 @@
 #pragma once
 
 #include "auditor/run/experiment.h"
-#include "cli/audit_options.h"
-#include "cli/gate_options.h"
-#include "cli/lock_options.h"
-#include "reports/hyperfine_export.h"
+#include "cli/options/audit_options.h"
+#include "cli/options/gate_options.h"
+#include "cli/options/lock_options.h"
+#include "reports/formats/hyperfine_export.h"
 
 /* The choices of each enum are in the order of its option's. */
 enum order_choice {

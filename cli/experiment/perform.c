@@ -9,7 +9,7 @@
 #include "cli/session.h"
 #include "daemon/client.h"
 #include "db/lookup.h"
-#include "reports/comparison_view.h"
+#include "reports/views/comparison_view.h"
 
 /* The stored runs that a new one is held against, and how that came out. */
 struct earlier {

@@ -3,7 +3,7 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "core/text.h"
-#include "reports/history_view.h"
+#include "reports/views/history_view.h"
 
 struct baseline_options {
     bool remove;

@@ -4,16 +4,16 @@
 #include "auditor/rules/audit.h"
 #include "auditor/rules/rule.h"
 #include "auditor/run/preflight.h"
-#include "cli/audit_options.h"
 #include "cli/message.h"
+#include "cli/options/audit_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "core/files.h"
 #include "probes/program/program.h"
-#include "reports/audit_view.h"
-#include "reports/comparison_view.h"
-#include "reports/measure_view.h"
-#include "reports/prometheus.h"
+#include "reports/formats/prometheus.h"
+#include "reports/views/audit_view.h"
+#include "reports/views/comparison_view.h"
+#include "reports/views/measure_view.h"
 
 enum {
     NO_WAIT = -1

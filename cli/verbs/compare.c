@@ -1,9 +1,9 @@
-#include "cli/audit_options.h"
-#include "cli/gate_options.h"
+#include "cli/options/audit_options.h"
+#include "cli/options/gate_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
-#include "reports/comparison_view.h"
+#include "reports/views/comparison_view.h"
 
 struct compare_options {
     struct gate_options judging;

@@ -1,9 +1,9 @@
 #include <unistd.h>
 
 #include "auditor/rules/policy_file.h"
-#include "auditor/run/lock.h"
-#include "cli/audit_options.h"
+#include "auditor/run/lock/lock.h"
 #include "cli/message.h"
+#include "cli/options/audit_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "core/clock.h"

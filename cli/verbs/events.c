@@ -1,10 +1,10 @@
 #include "cli/message.h"
-#include "cli/option_moment.h"
+#include "cli/options/option_moment.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "core/text.h"
 #include "daemon/client.h"
-#include "reports/events_view.h"
+#include "reports/views/events_view.h"
 
 struct events_options {
     bool samples;

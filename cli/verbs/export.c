@@ -1,8 +1,8 @@
 #include "auditor/history/analysis.h"
-#include "cli/filter_options.h"
+#include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "reports/transfer_view.h"
+#include "reports/views/transfer_view.h"
 
 struct export_options {
     struct filter_options choice;

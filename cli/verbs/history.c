@@ -1,9 +1,9 @@
-#include "cli/filter_options.h"
 #include "cli/message.h"
+#include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "core/text.h"
-#include "reports/history_view.h"
+#include "reports/views/history_view.h"
 
 enum {
     ROWS_DEFAULT = 20,

@@ -1,6 +1,6 @@
-#include "auditor/run/lock_command.h"
-#include "cli/lock_options.h"
+#include "auditor/run/lock/lock_command.h"
 #include "cli/message.h"
+#include "cli/options/lock_options.h"
 #include "cli/verb.h"
 
 struct options {

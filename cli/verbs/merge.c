@@ -2,7 +2,7 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "reports/transfer_view.h"
+#include "reports/views/transfer_view.h"
 
 /* Appends its outcome to `files`, and prints it unless JSON is wanted. */
 static bool merge_file(const struct invocation *call, struct history *history, const char *path,

@@ -1,8 +1,8 @@
-#include "cli/filter_options.h"
-#include "cli/option_moment.h"
+#include "cli/options/filter_options.h"
+#include "cli/options/option_moment.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "reports/transfer_view.h"
+#include "reports/views/transfer_view.h"
 
 enum {
     ROWS_SHOWN = 20

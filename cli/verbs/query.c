@@ -6,7 +6,7 @@
 #include "cli/session.h"
 #include "core/files.h"
 #include "core/text.h"
-#include "reports/query_view.h"
+#include "reports/views/query_view.h"
 
 enum {
     SQL_BYTES_MAX = 1 << 20,

@@ -1,7 +1,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/gate_options.h"
+#include "cli/options/gate_options.h"
 #include "cli/session.h"
 #include "core/files.h"
 #include "core/text.h"

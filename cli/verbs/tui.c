@@ -1,5 +1,5 @@
 #include "tui/tui.h"
-#include "cli/audit_options.h"
+#include "cli/options/audit_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
 

@@ -3,9 +3,9 @@
 
 #include "auditor/tune/plan.h"
 #include "auditor/tune/tuner.h"
+#include "cli/options/tune_options.h"
 #include "cli/output.h"
-#include "cli/tune_options.h"
-#include "reports/tune_view.h"
+#include "reports/views/tune_view.h"
 
 struct options {
     struct tune_request request;

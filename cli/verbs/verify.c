@@ -6,7 +6,7 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
-#include "reports/comparison_view.h"
+#include "reports/views/comparison_view.h"
 
 struct verify_options {
     bool trust;

@@ -4,7 +4,7 @@
 
 #include "core/text.h"
 #include "probes/harness/documents.h"
-#include "probes/harness/tidy.h"
+#include "probes/harness/normalise.h"
 
 enum {
     MARK_BYTES_MIN = 8 /* no shorter line marks a log, which makes `yes` cheap to pass over */
@@ -138,6 +138,6 @@ void choose_and_read(struct reading *reading, bool with_data)
     }
     if (!is_settled(reading) && !reader && !survey.documents.doubt && with_data)
         reader = read_data(reading, true);
-    if (reading->status == 0 && !(reader && reading_tidy(reading, reader->name)))
+    if (reading->status == 0 && !(reader && reading_normalise(reading, reader->name)))
         refuse_unrecognised(reading, &survey, reader);
 }

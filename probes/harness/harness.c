@@ -10,9 +10,9 @@
 #include "probes/harness/choose.h"
 #include "probes/harness/identity.h"
 #include "probes/harness/input.h"
+#include "probes/harness/normalise.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/criterion.h"
-#include "probes/harness/tidy.h"
 
 int64_t harness_start_ns(void)
 {
@@ -30,7 +30,7 @@ static void read_folder(struct reading *reading, const char *path)
         if (!(*row)->read_folder || !reader_allowed(*row, reading))
             continue;
         (*row)->read_folder(reading, path);
-        if (reading->status < 0 || reading_tidy(reading, (*row)->name))
+        if (reading->status < 0 || reading_normalise(reading, (*row)->name))
             return;
     }
     reading_refuse(

@@ -1,9 +1,10 @@
 /* The report on a comparison of runs. */
-#include "reports/pages/parts.h"
 
 #include "core/label.h"
-#include "reports/comparison_view.h"
+#include "reports/pages/page.h"
+#include "reports/sections/distribution.h"
 #include "reports/sections/origin.h"
+#include "reports/views/comparison_view.h"
 
 /* The benchmark in the latest of a side's runs that has samples of it; NULL if none has. */
 static const struct benchmark *find_series(const struct runs *runs, const char *name,
@@ -45,11 +46,11 @@ static void add_distributions(struct document *document, const struct run_compar
             document_heading(document, "distributions and samples");
         document_subheading(document, "%s", pair->candidate);
 
-        bool shared = parts_shared_range(sides, ARRAY_LEN(sides), &range);
+        bool shared = distribution_shared_range(sides, ARRAY_LEN(sides), &range);
         for (size_t side = 0; side < ARRAY_LEN(sides); side++)
-            parts_distribution(document, sides[side], shared ? &range : NULL, whose[side].text);
+            distribution_plots(document, sides[side], shared ? &range : NULL, whose[side].text);
     }
-    parts_plot_limit(document, count);
+    page_add_plot_limit(document, count);
 }
 
 void page_comparison(struct document *document, const struct run_comparison *comparison,
@@ -64,10 +65,10 @@ void page_comparison(struct document *document, const struct run_comparison *com
     comparison_view_differences(document, comparison, &view);
     if (options->plotted)
         add_distributions(document, comparison);
-    parts_trends(document, options);
+    page_add_trends(document, options);
     origin_events(document, &options->context.events);
-    parts_findings(document, candidate, "findings of the candidate", options->plotted);
-    parts_findings(document, base, "findings of the base", false);
+    page_add_findings(document, candidate, "findings of the candidate", options->plotted);
+    page_add_findings(document, base, "findings of the base", false);
     document_heading(document, "the candidate was measured on");
     origin_conditions(document, candidate);
     document_heading(document, "how to reproduce");

@@ -22,3 +22,13 @@ void page_comparison(struct document *document, const struct run_comparison *com
 /* `newest` is the last run of the trend, which must have one. */
 void page_trend(struct document *document, const struct trend *trend, const struct run *newest,
                 const struct page_options *options);
+
+/* Says so if there were more to plot than PAGE_PLOTTED_MAX. */
+void page_add_plot_limit(struct document *document, size_t count);
+
+/* A section with the trends of `options`; nothing without any. */
+void page_add_trends(struct document *document, const struct page_options *options);
+
+/* The run's findings, folded away unless `open`; nothing without any. */
+void page_add_findings(struct document *document, const struct run *run, const char *heading,
+                       bool open);

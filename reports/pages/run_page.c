@@ -1,7 +1,8 @@
 /* The report on one run. */
-#include "reports/pages/parts.h"
 
 #include "core/text.h"
+#include "reports/pages/page.h"
+#include "reports/sections/distribution.h"
 #include "reports/sections/hygiene.h"
 #include "reports/sections/origin.h"
 #include "reports/sections/results.h"
@@ -39,8 +40,8 @@ static void add_distributions(struct document *document, const struct run *run)
 {
     const struct benchmark *const *benchmarks = (const struct benchmark *const *)run->benchmarks;
     struct plot_range range;
-    bool shared =
-        run->comparisons.count && parts_shared_range(benchmarks, run->benchmark_count, &range);
+    bool shared = run->comparisons.count &&
+                  distribution_shared_range(benchmarks, run->benchmark_count, &range);
     size_t count = 0;
 
     for (size_t i = 0; i < run->benchmark_count; i++) {
@@ -51,9 +52,9 @@ static void add_distributions(struct document *document, const struct run *run)
         if (count == 1)
             document_heading(document, "distributions and samples");
         results_heading(document, run, benchmarks[i]);
-        parts_distribution(document, benchmarks[i], shared ? &range : NULL, "");
+        distribution_plots(document, benchmarks[i], shared ? &range : NULL, "");
     }
-    parts_plot_limit(document, count);
+    page_add_plot_limit(document, count);
 }
 
 static void add_opening(struct document *document, const struct run *run,
@@ -88,11 +89,11 @@ void page_run(struct document *document, const struct run *run, const struct pag
     results_pivot(document, run, 0);
     if (options->plotted)
         add_distributions(document, run);
-    parts_trends(document, options);
+    page_add_trends(document, options);
     results_secondary(document, run, SECONDARY_COLUMNS, &detail);
     results_notes(document, run, options->plotted);
     origin_events(document, &options->context.events);
-    parts_findings(document, run, "findings", options->plotted);
+    page_add_findings(document, run, "findings", options->plotted);
     document_heading(document, "measured on");
     origin_conditions(document, run);
     document_heading(document, "how to reproduce");

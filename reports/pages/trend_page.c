@@ -1,10 +1,10 @@
 /* The report on a benchmark's history. */
-#include "reports/pages/parts.h"
 
 #include "core/text.h"
-#include "reports/comparison_view.h"
-#include "reports/history_view.h"
+#include "reports/pages/page.h"
 #include "reports/sections/origin.h"
+#include "reports/views/comparison_view.h"
+#include "reports/views/history_view.h"
 #include "reports/wording.h"
 
 enum {
@@ -59,7 +59,7 @@ void page_trend(struct document *document, const struct trend *trend, const stru
         fact_diff_view(document, &change->workload);
     }
     add_runs(document, trend, options->plotted ? ROWS_PLOTTED : ROWS_BRIEF);
-    parts_findings(document, newest, "findings of the latest run", options->plotted);
+    page_add_findings(document, newest, "findings of the latest run", options->plotted);
     document_heading(document, "the latest run was measured on");
     origin_conditions(document, newest);
     document_heading(document, "how to reproduce");

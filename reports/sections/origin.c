@@ -5,7 +5,7 @@
 #include "core/strbuf.h"
 #include "core/text.h"
 #include "core/units.h"
-#include "reports/events_view.h"
+#include "reports/views/events_view.h"
 
 enum {
     EVENTS_MAX = 20

@@ -1,7 +1,7 @@
 /* The figures of a run's benchmarks. */
 #pragma once
 
-#include "reports/run_view.h"
+#include "reports/views/run_view.h"
 
 /* The benchmarks in the order in which to show them, in an array for the caller to free. */
 const struct benchmark **results_order(const struct run *run, enum run_view_sort sort);

@@ -12,10 +12,10 @@
 #include "auditor/history/select.h"
 #include "core/files.h"
 #include "db/transfer.h"
-#include "reports/history_view.h"
 #include "reports/pages/page.h"
 #include "reports/render.h"
-#include "reports/run_view.h"
+#include "reports/views/history_view.h"
+#include "reports/views/run_view.h"
 
 #define FIXTURE "tests/fixtures/history/version-1.sql"
 

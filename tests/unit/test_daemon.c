@@ -7,7 +7,7 @@
 #include "daemon/endpoint.h"
 #include "daemon/protocol.h"
 #include "daemon/status.h"
-#include "reports/prometheus.h"
+#include "reports/formats/prometheus.h"
 #include "tests/unit/support/unit.h"
 
 TEST(a_request_is_partial_until_its_newline)

@@ -1,7 +1,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "auditor/run/lock.h"
+#include "auditor/run/lock/lock.h"
 #include "core/clock.h"
 #include "tests/unit/support/unit.h"
 

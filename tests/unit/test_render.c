@@ -4,7 +4,7 @@
 
 #include "core/random.h"
 #include "core/text.h"
-#include "reports/csv.h"
+#include "reports/formats/csv.h"
 #include "reports/render.h"
 #include "reports/render/terminal.h"
 

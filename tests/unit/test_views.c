@@ -5,10 +5,10 @@
 
 #include "auditor/history/analysis.h"
 #include "core/text.h"
-#include "reports/comparison_view.h"
 #include "reports/render.h"
 #include "reports/render/terminal.h"
-#include "reports/run_view.h"
+#include "reports/views/comparison_view.h"
+#include "reports/views/run_view.h"
 #include "reports/wording.h"
 
 #define assert_lacks(text, part) assert_null(strstr((text), (part)))

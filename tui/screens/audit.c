@@ -4,7 +4,7 @@
 
 #include "auditor/rules/registry.h"
 #include "core/text.h"
-#include "reports/audit_view.h"
+#include "reports/views/audit_view.h"
 #include "tui/draw/layout.h"
 #include "tui/screen.h"
 

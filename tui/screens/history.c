@@ -3,7 +3,7 @@
 
 #include "core/clock.h"
 #include "core/text.h"
-#include "reports/history_view.h"
+#include "reports/views/history_view.h"
 #include "tui/draw/chart.h"
 #include "tui/draw/layout.h"
 #include "tui/run_window.h"

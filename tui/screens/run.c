@@ -1,7 +1,7 @@
 /* One run, a benchmark at a time. */
 #include "auditor/history/select.h"
 #include "core/text.h"
-#include "reports/pages/parts.h"
+#include "reports/sections/distribution.h"
 #include "reports/sections/hygiene.h"
 #include "reports/sections/origin.h"
 #include "reports/sections/results.h"
@@ -75,7 +75,7 @@ static void add_benchmark(struct document *document, const struct run *run,
 
     results_card(document, run, benchmark, &(struct run_view_options){0});
     if (primary && primary->count > 1)
-        parts_distribution(document, benchmark, NULL, "");
+        distribution_plots(document, benchmark, NULL, "");
     if (benchmark->metric_count > 1)
         results_metrics(document, benchmark, 0);
     document_section_end(document);

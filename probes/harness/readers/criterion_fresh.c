@@ -4,9 +4,9 @@
 
 #include "core/files.h"
 #include "core/text.h"
+#include "probes/harness/normalise.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/criterion.h"
-#include "probes/harness/tidy.h"
 
 static char *from(const char *directory, const char *path)
 {
@@ -78,7 +78,7 @@ static void take_from(struct reading *console, const char *path)
     AUTO(reading) struct reading folder = reading_start(-1, console->request, NULL);
 
     criterion_read_by_title(&folder, path);
-    if (folder.status < 0 || !reading_tidy(&folder, reader_criterion_dir.name))
+    if (folder.status < 0 || !reading_normalise(&folder, reader_criterion_dir.name))
         return;
     for (size_t i = 0; i < folder.run->benchmark_count; i++) {
         struct benchmark *raw = folder.run->benchmarks[i];

@@ -1,0 +1,90 @@
+#include "cli/options/filter_options.h"
+
+#include "auditor/history/select.h"
+#include "cli/options/option_moment.h"
+#include "cli/session.h"
+
+#define FIELD(name) .offset = offsetof(struct filter_options, name)
+
+/* An empty prefix would match every run: a variable that a script forgot to set must not. */
+static int option_filled(const struct option_row *row, const char *text, void *field,
+                         struct error *err)
+{
+    if (!*text)
+        return error_set(err, EINVAL, "--%s needs a %s, not an empty word", row->name, row->value);
+    return option_text(row, text, field, err);
+}
+
+const struct option_row filter_option_rows[] = {
+    {.name = "tag",
+     .value = "KEY=VALUE",
+     .help = "only runs with this tag; repeatable",
+     .parse = option_pair,
+     FIELD(tags)},
+    {.name = "commit",
+     .value = "HASH",
+     .help = "only runs of the commit that starts so",
+     .parse = option_filled,
+     FIELD(filter.commit)},
+    {.name = "host",
+     .value = "NAME",
+     .help = "only runs of this machine",
+     .parse = option_filled,
+     FIELD(filter.host)},
+    {.name = "fingerprint",
+     .value = "HASH",
+     .help = "only runs with a hardware, settings or workload fingerprint that starts so",
+     .parse = option_filled,
+     FIELD(filter.fingerprint)},
+    {.name = "search",
+     .value = "TEXT",
+     .help =
+         "only runs with this text in a benchmark's name, a tag, a baseline, the note or the host",
+     .parse = option_filled,
+     FIELD(filter.search)},
+    {.name = "since",
+     .value = "WHEN",
+     .help = "only runs from this date, or from so long ago: 2026-03-01, 7d",
+     .parse = option_moment,
+     FIELD(filter.since_ns)},
+    {.name = "until",
+     .value = "WHEN",
+     .help = "only runs up to this date, or up to so long ago",
+     .parse = option_moment_end,
+     FIELD(filter.until_ns)},
+    {.name = "all-projects",
+     .help = "runs of every project",
+     .parse = option_switch,
+     FIELD(all_projects)},
+    {0},
+};
+
+struct run_filter filter_options_apply(const struct filter_options *options, const char *project)
+{
+    struct run_filter filter = options->filter;
+
+    filter.project = options->all_projects ? NULL : project;
+    filter.tags = &options->tags;
+    return filter;
+}
+
+bool filter_options_given(const struct filter_options *options)
+{
+    const struct run_filter *filter = &options->filter;
+
+    return options->tags.count || filter->commit || filter->host || filter->fingerprint ||
+           filter->search || filter->since_ns || filter->until_ns;
+}
+
+int filter_options_choose(const struct filter_options *options, const struct invocation *call,
+                          struct history *history, struct strlist *out_ids, struct error *err)
+{
+    AUTO_FREE char *project = session_project(call);
+    const struct run_filter filter = filter_options_apply(options, project);
+
+    if (call->operands.words.count == 0)
+        return history_match(history, &filter, out_ids, err);
+    if (filter_options_given(options) || options->all_projects)
+        return error_set(err, EINVAL, "either name runs or choose them with options, not both");
+    return select_ids(history, project, &call->operands.words, out_ids, err);
+}

@@ -1,0 +1,20 @@
+/* --lock-timeout and --no-lock, for the verbs that take the machine's lock. */
+#pragma once
+
+#include "auditor/run/lock/lock.h"
+#include "cli/options/options.h"
+
+/* `{0}` is the default. */
+struct lock_options {
+    bool no_lock;
+    bool timeout_given;
+    int64_t timeout_ns;
+};
+
+/* Both options; and --lock-timeout alone. */
+extern const struct option_row lock_option_rows[];
+extern const struct option_row lock_timeout_rows[];
+
+/* Takes the lock, telling the user whom they wait for. Under --no-lock, `*out` becomes NULL. */
+int lock_options_take(const struct lock_options *options, bool shared, struct lock **out,
+                      struct error *err);

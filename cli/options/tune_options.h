@@ -1,0 +1,7 @@
+/* --cpus, --with and --without, which fill a `struct tune_request`. */
+#pragma once
+
+#include "auditor/tune/request.h"
+#include "cli/options/options.h"
+
+extern const struct option_row tune_option_rows[];

@@ -1,0 +1,110 @@
+#include "probes/harness/normalise.h"
+
+#include <stdlib.h>
+
+#include "core/text.h"
+
+static bool has_result(const struct benchmark *benchmark)
+{
+    const struct metric *primary = benchmark_primary(benchmark);
+
+    for (size_t i = 0; primary && i < primary->count; i++)
+        if (sample_is_measured(&primary->samples[i]))
+            return true;
+    return benchmark->failed > 0;
+}
+
+static int compare_processes(const void *a, const void *b)
+{
+    const uint32_t *x = a, *y = b;
+
+    return (*x > *y) - (*x < *y);
+}
+
+/* Sorted and distinct. */
+static uint32_t *list_processes(const struct benchmark *benchmark, size_t *out_count)
+{
+    uint32_t *processes = NULL;
+    size_t count = 0, distinct = 0;
+
+    for (size_t m = 0; m < benchmark->metric_count; m++) {
+        const struct metric *metric = benchmark->metrics[m];
+
+        for (size_t i = 0; i < metric->count; i++)
+            if (i == 0 || metric->samples[i].process != metric->samples[i - 1].process)
+                *ARRAY_PUSH(processes, count) = metric->samples[i].process;
+    }
+    if (processes)
+        qsort(processes, count, sizeof *processes, compare_processes);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || processes[i] != processes[i - 1])
+            processes[distinct++] = processes[i];
+    *out_count = distinct;
+    return processes;
+}
+
+/* A counting sort, which keeps the order within each process. */
+static void gather(struct metric *metric, size_t process_count)
+{
+    AUTO_FREE size_t *places = xcalloc(process_count + 1, sizeof *places);
+    AUTO_FREE struct sample *mixed = xreallocarray(NULL, metric->count, sizeof *mixed);
+
+    for (size_t i = 0; i < metric->count; i++) {
+        mixed[i] = metric->samples[i];
+        places[mixed[i].process + 1]++;
+    }
+    for (size_t process = 1; process < process_count; process++)
+        places[process] += places[process - 1];
+    for (size_t i = 0; i < metric->count; i++)
+        metric->samples[places[mixed[i].process]++] = mixed[i];
+}
+
+static void number_processes(struct benchmark *benchmark)
+{
+    size_t count;
+    AUTO_FREE uint32_t *processes = list_processes(benchmark, &count);
+
+    for (size_t m = 0; processes && m < benchmark->metric_count; m++) {
+        struct metric *metric = benchmark->metrics[m];
+        bool adjacent = true;
+
+        for (size_t i = 0; i < metric->count; i++) {
+            uint32_t *process = &metric->samples[i].process;
+            const uint32_t *found =
+                bsearch(process, processes, count, sizeof *processes, compare_processes);
+
+            *process = (uint32_t)(found - processes);
+            adjacent = adjacent && (i == 0 || metric->samples[i - 1].process <= *process);
+        }
+        if (!adjacent)
+            gather(metric, count);
+    }
+}
+
+static int compare_dates(const void *a, const void *b)
+{
+    const struct run *x = *(struct run *const *)a, *y = *(struct run *const *)b;
+
+    return (x->started_ns > y->started_ns) - (x->started_ns < y->started_ns);
+}
+
+bool reading_normalise(struct reading *reading, const char *format)
+{
+    bool any = false;
+
+    for (size_t r = 0; r < reading->runs.count; r++) {
+        struct run *run = reading->runs.items[r];
+
+        for (size_t i = run->benchmark_count; i-- > 0;) {
+            if (has_result(run->benchmarks[i]))
+                number_processes(run->benchmarks[i]);
+            else
+                run_remove_benchmark(run, i);
+        }
+        text_set(&run->format, format);
+        run_fingerprint(run);
+        any = any || run->benchmark_count > 0;
+    }
+    qsort(reading->runs.items, reading->runs.count, sizeof *reading->runs.items, compare_dates);
+    return any;
+}
