@@ -72,7 +72,7 @@ static void print_option(const struct option_row *row)
 
 void help_print_verb(const struct verb *verb)
 {
-    struct option_group groups[VERB_GROUPS_MAX + 4];
+    struct option_group groups[VERB_ALL_GROUPS_MAX];
 
     for (size_t i = 0; i < VERB_USAGES_MAX && verb->usages[i]; i++)
         printf("%s benchvet %s %s\n", i ? "      " : "Usage:", verb->name, verb->usages[i]);

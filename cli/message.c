@@ -9,11 +9,8 @@
 void message(const char *format, ...)
 {
     AUTO(strbuf) struct strbuf text = {0};
-    va_list args;
 
-    va_start(args, format);
-    strbuf_vprintf(&text, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&text, format);
 
     const char *lead = "benchvet: ";
     for (char *rest = text.data; rest; lead = "  ") {

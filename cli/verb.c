@@ -35,7 +35,7 @@ static const struct option_row common_rows[] = {
     {0},
 };
 
-void verb_groups(const struct verb *verb, struct option_group out[static VERB_GROUPS_MAX + 4])
+void verb_groups(const struct verb *verb, struct option_group out[static VERB_ALL_GROUPS_MAX])
 {
     const size_t shared = offsetof(struct verb_call, invocation);
     size_t count = 0;
@@ -72,7 +72,7 @@ int verb_call_parse(const struct verb *verb, const struct strlist *arguments,
 {
     SCOPED(verb_call) call = xcalloc(1, sizeof *call + verb->options_size);
     struct invocation *invocation = &call->invocation;
-    struct option_group groups[VERB_GROUPS_MAX + 4];
+    struct option_group groups[VERB_ALL_GROUPS_MAX];
 
     call->verb = verb;
     if (verb->defaults)
@@ -90,7 +90,7 @@ int verb_call_parse(const struct verb *verb, const struct strlist *arguments,
 
 void verb_call_free(struct verb_call *call)
 {
-    struct option_group groups[VERB_GROUPS_MAX + 4];
+    struct option_group groups[VERB_ALL_GROUPS_MAX];
 
     if (!call)
         return;

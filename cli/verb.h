@@ -43,6 +43,7 @@ enum {
     VERB_USAGES_MAX = 4,
     VERB_EXAMPLES_MAX = 6,
     VERB_GROUPS_MAX = 16,
+    VERB_ALL_GROUPS_MAX = VERB_GROUPS_MAX + 4, /* with the three shared ones, and the end */
 };
 
 struct verb {
@@ -76,7 +77,7 @@ struct verb_call {
 };
 
 /* The verb's groups, then those that all verbs share, then `{0}`. Offsets are into a verb_call. */
-void verb_groups(const struct verb *verb, struct option_group out[static VERB_GROUPS_MAX + 4]);
+void verb_groups(const struct verb *verb, struct option_group out[static VERB_ALL_GROUPS_MAX]);
 
 int verb_call_parse(const struct verb *verb, const struct strlist *arguments,
                     struct verb_call **out, struct error *err);

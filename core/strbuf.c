@@ -58,11 +58,7 @@ void strbuf_vprintf(struct strbuf *buf, const char *format, va_list args)
 
 void strbuf_printf(struct strbuf *buf, const char *format, ...)
 {
-    va_list args;
-
-    va_start(args, format);
-    strbuf_vprintf(buf, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(buf, format);
 }
 
 void strbuf_separate(struct strbuf *buf, const char *separator)

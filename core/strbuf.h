@@ -18,6 +18,15 @@ void strbuf_repeat(struct strbuf *buf, const char *text, size_t times);
 PRINTF_LIKE(2, 3) void strbuf_printf(struct strbuf *buf, const char *format, ...);
 PRINTF_LIKE(2, 0) void strbuf_vprintf(struct strbuf *buf, const char *format, va_list args);
 
+/* Within a printf-like function: adds what its `format` and the arguments after that give. */
+#define STRBUF_ADD_ARGUMENTS(buf, format)    \
+    do {                                     \
+        va_list args;                        \
+        va_start(args, format);              \
+        strbuf_vprintf((buf), format, args); \
+        va_end(args);                        \
+    } while (0)
+
 /* Adds `separator` unless the buffer is empty: call it before each item of a list. */
 void strbuf_separate(struct strbuf *buf, const char *separator);
 

@@ -1,6 +1,5 @@
 #include "daemon/monitor.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 #include "auditor/run/lock/lock.h"
 #include "core/clock.h"
 #include "core/files.h"
+#include "core/host.h"
 #include "core/text.h"
 #include "probes/machine/cpus.h"
 #include "probes/machine/machine.h"
@@ -261,10 +261,8 @@ static int try_outputs(struct monitor *monitor, struct error *err)
 static struct backlog *begin_backlog(const struct monitor *monitor)
 {
     AUTO_FREE char *boot_id = sysroot_text(monitor->root, "proc/sys/kernel/random/boot_id");
-    char host[HOST_NAME_MAX + 1] = "";
 
-    gethostname(host, sizeof host - 1);
-    return backlog_new(host, boot_id, monitor->facts, monitor->audited_ns);
+    return backlog_new(host_name().text, boot_id, monitor->facts, monitor->audited_ns);
 }
 
 int monitor_open(const struct monitor_config *config, struct monitor **out, struct error *err)

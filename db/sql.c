@@ -53,11 +53,8 @@ void sql_fail(struct history *history, int code, const char *format, ...)
 void sql_fail_damaged(struct history *history, const char *format, ...)
 {
     AUTO(strbuf) struct strbuf cause = {0};
-    va_list args;
 
-    va_start(args, format);
-    strbuf_vprintf(&cause, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&cause, format);
     sql_fail(history, EBADMSG,
              "the history %s is damaged: %.200s; use a copy of it, or move it away to start anew "
              "(`.recover` in `sqlite3` may rescue its runs)",

@@ -9,10 +9,7 @@
 #define FORMAT_INTO(text, format)                 \
     do {                                          \
         struct strbuf formatted = {0};            \
-        va_list args;                             \
-        va_start(args, format);                   \
-        strbuf_vprintf(&formatted, format, args); \
-        va_end(args);                             \
+        STRBUF_ADD_ARGUMENTS(&formatted, format); \
         (text) = strbuf_take(&formatted);         \
     } while (0)
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "auditor/stats/order.h"
 #include "core/text.h"
 #include "core/units.h"
 
@@ -44,13 +45,6 @@ static void range_include(struct plot_range *range, double value)
     range->high = fmax(range->high, value);
 }
 
-static int ascending(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-
-    return (x > y) - (x < y);
-}
-
 /* The extremes, each cut to `margin` times the spread of the middle 90% beyond that middle. */
 static struct plot_range range_without_outliers(const struct metric *metric, double margin)
 {
@@ -66,9 +60,9 @@ static struct plot_range range_without_outliers(const struct metric *metric, dou
     size_t probes = count < BULK_PROBES ? count : BULK_PROBES, tail = (probes + 10) / 20;
     for (size_t i = 0; i < probes; i++)
         values[i] = values[i * count / probes];
-    qsort(values, probes, sizeof *values, ascending);
 
-    double low = values[tail], high = values[probes - 1 - tail], reach = (high - low) * margin;
+    AUTO_FREE double *sorted = values_sorted(values, probes);
+    double low = sorted[tail], high = sorted[probes - 1 - tail], reach = (high - low) * margin;
     if (reach > 0)
         range = (struct plot_range){fmax(range.low, low - reach), fmin(range.high, high + reach)};
     return range;

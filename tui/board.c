@@ -139,11 +139,8 @@ void board_go(struct board *board, enum screen_id screen)
 void board_notice(struct board *board, enum tone tone, const char *format, ...)
 {
     struct strbuf text = {0};
-    va_list args;
 
-    va_start(args, format);
-    strbuf_vprintf(&text, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&text, format);
     free(board->notice);
     board->notice = strbuf_take(&text);
     board->notice_tone = tone;
@@ -184,8 +181,7 @@ int board_trend(struct board *board, struct error *err)
     if (rc == 0)
         rc = trend_load(history, &filter, BOARD_TREND_RUNS, &board->trend, err);
     if (rc == 0)
-        rc = trend_find_changes(history, &board->trend,
-                                policy->has_threshold ? policy->threshold : THRESHOLD_DEFAULT, err);
+        rc = trend_find_changes(history, &board->trend, policy_threshold(policy), err);
     board->trend_revision = rc == 0 ? board->revision : 0;
     text_set(&board->trend_project, filter.project);
     return rc;

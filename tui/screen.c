@@ -25,11 +25,8 @@ void screen_say(struct lines *out, enum tone tone, const char *format, ...)
 {
     SCOPED(document) document = document_new();
     AUTO(strbuf) struct strbuf text = {0};
-    va_list args;
 
-    va_start(args, format);
-    strbuf_vprintf(&text, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&text, format);
     document_paragraph(document, tone, "%s", strbuf_text(&text));
     layout_document(out, document);
 }

@@ -167,11 +167,8 @@ static struct reproduction conclude(enum reproduction_answer answer, double reso
 {
     struct reproduction result = {.answer = answer, .resolution = resolution};
     AUTO(strbuf) struct strbuf reason = {0};
-    va_list args;
 
-    va_start(args, format);
-    strbuf_vprintf(&reason, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&reason, format);
     if (isnan(resolution))
         strbuf_add(&reason, "; there is no telling how small a change it could have seen");
     else

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "auditor/rules/registry.h"
+#include "core/run.h"
 #include "core/text.h"
 
 static const char *const level_names[] = {[FINDING_PASS] = POLICY_IGNORE,
@@ -78,6 +79,11 @@ bool policy_fails(const struct policy *policy, const struct findings *findings)
                                                   [FAIL_ON_NEVER] = FINDING_STATUS_COUNT};
 
     return findings_worst(findings) >= mildest[policy->fail_on];
+}
+
+double policy_threshold(const struct policy *policy)
+{
+    return policy->has_threshold ? policy->threshold : THRESHOLD_DEFAULT;
 }
 
 void policy_clear(struct policy *policy)

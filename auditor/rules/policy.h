@@ -32,6 +32,9 @@ int policy_set_level(struct policy *policy, const char *rule, const char *level,
 
 int fail_level_parse(const char *text, enum fail_level *out, struct error *err);
 
+/* Its own, or else THRESHOLD_DEFAULT. */
+double policy_threshold(const struct policy *policy);
+
 /* Removes the findings of ignored rules, and gives flagged ones the level chosen for their rule. */
 void policy_apply(const struct policy *policy, struct findings *findings);
 

@@ -40,13 +40,10 @@ struct finding *rule_report(const struct rule *table, const char *id, enum findi
                             const char *benchmark, struct findings *out, const char *format, ...)
 {
     AUTO(judgement) struct judgement found = {0};
-    va_list args;
 
     while (table->id && !text_equal(table->id, id))
         table++;
     assert(table->id);
-    va_start(args, format);
-    strbuf_vprintf(&found.summary, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&found.summary, format);
     return add(table, status, &found, benchmark, out);
 }

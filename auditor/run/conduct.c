@@ -1,6 +1,5 @@
 #include "auditor/run/conduct.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include "auditor/run/record/usage.h"
 #include "auditor/run/runner.h"
 #include "auditor/tune/holder.h"
+#include "core/host.h"
 #include "core/text.h"
 #include "probes/noise/watch.h"
 #include "probes/program/git.h"
@@ -19,14 +19,12 @@
 static void record_origin(const struct experiment *experiment, struct run *run)
 {
     AUTO(git_state) struct git_state git = git_observe(".");
-    char host[HOST_NAME_MAX + 1] = "";
 
     git_observe_dirty(&git);
     text_set(&run->commit, git.commit);
     run->dirty = git.dirty;
     run->directory = getcwd(NULL, 0);
-    if (gethostname(host, sizeof host - 1) == 0)
-        text_set(&run->host, host);
+    text_set(&run->host, host_name().text);
     run->seed = experiment->schedule.seed;
     run->order = experiment->schedule.order;
     run->experiment = experiment_digest(experiment);

@@ -22,8 +22,7 @@ static int64_t given_or(int64_t given, int64_t otherwise)
 struct criteria design_criteria(const struct experiment_options *options,
                                 const struct policy *policy)
 {
-    return gate_options_criteria(&options->gate,
-                                 policy->has_threshold ? policy->threshold : THRESHOLD_DEFAULT);
+    return gate_options_criteria(&options->gate, policy_threshold(policy));
 }
 
 static int design_limits(enum run_kind kind, const struct sampling_options *given, size_t variants,

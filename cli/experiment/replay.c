@@ -1,12 +1,12 @@
 #include "cli/experiment/replay.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/message.h"
 #include "cli/verbs.h"
+#include "core/host.h"
 #include "core/strbuf.h"
 #include "core/text.h"
 
@@ -32,13 +32,10 @@ static void list_arguments(const struct run *run, struct strlist *out)
 /* NULL for one of our own. The host tells of a history that was copied, and opened with --db. */
 static const char *foreign_origin(const struct run *run)
 {
-    char host[HOST_NAME_MAX + 1] = "";
-
-    gethostname(host, sizeof host - 1);
-    return run->kind == KIND_IMPORT       ? "a file"
-           : run->foreign                 ? "another history"
-           : !text_equal(run->host, host) ? "another host"
-                                          : NULL;
+    return run->kind == KIND_IMPORT                   ? "a file"
+           : run->foreign                             ? "another history"
+           : !text_equal(run->host, host_name().text) ? "another host"
+                                                      : NULL;
 }
 
 static void add_word(struct strbuf *line, const char *word)

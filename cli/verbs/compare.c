@@ -33,8 +33,7 @@ static int read_criteria(const struct compare_options *options, struct criteria 
     if (rc == 0)
         rc = audit_options_policy(&options->audit, &policy, err);
     if (rc == 0)
-        *out = gate_options_criteria(&options->judging,
-                                     policy.has_threshold ? policy.threshold : THRESHOLD_DEFAULT);
+        *out = gate_options_criteria(&options->judging, policy_threshold(&policy));
     return rc;
 }
 

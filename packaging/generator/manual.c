@@ -76,7 +76,7 @@ static void add_option(struct strbuf *out, const struct option_row *row)
 
 static void add_options(struct strbuf *out, const struct verb *verb)
 {
-    struct option_group groups[VERB_GROUPS_MAX + 4];
+    struct option_group groups[VERB_ALL_GROUPS_MAX];
 
     strbuf_add(out, ".SH OPTIONS\n");
     verb_groups(verb, groups);

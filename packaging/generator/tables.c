@@ -11,7 +11,7 @@ void each_verb(struct strbuf *out, verb_writer *write)
 
 void each_option(struct strbuf *out, const struct verb *verb, option_writer *write)
 {
-    struct option_group groups[VERB_GROUPS_MAX + 4];
+    struct option_group groups[VERB_ALL_GROUPS_MAX];
 
     verb_groups(verb, groups);
     for (const struct option_group *group = groups; group->rows; group++)

@@ -220,14 +220,11 @@ void benchmark_fact(struct benchmark *benchmark, enum fact_id id, const char *na
 void benchmark_fail(struct benchmark *benchmark, uint64_t count, const char *format, ...)
 {
     struct strbuf cause = {0};
-    va_list args;
 
     benchmark->failed = count_from((double)benchmark->failed + (double)count);
     if (count == 0 || benchmark->failure)
         return;
-    va_start(args, format);
-    strbuf_vprintf(&cause, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&cause, format);
     benchmark->failure = strbuf_take(&cause);
 }
 

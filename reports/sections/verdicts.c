@@ -199,3 +199,13 @@ void verdicts_table(struct document *document, const struct comparisons *compari
     add_table(document, primaries, count, comparisons->items + comparisons->count, options);
     add_reasons(document, primaries, count, options->full ? REASONS_FULL : REASONS_BRIEF);
 }
+
+void verdicts_section(struct document *document, const struct comparisons *comparisons,
+                      const struct verdicts_options *options)
+{
+    if (!comparisons->count)
+        return;
+    verdicts_heading(document, comparisons);
+    verdicts_table(document, comparisons, options);
+    verdicts_headline(document, comparisons, options);
+}

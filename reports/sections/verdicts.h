@@ -32,3 +32,7 @@ void verdicts_table(struct document *document, const struct comparisons *compari
 
 /* For the variants of one run: a heading that names their base. */
 void verdicts_heading(struct document *document, const struct comparisons *comparisons);
+
+/* That heading, the table and the headline; nothing without comparisons. */
+void verdicts_section(struct document *document, const struct comparisons *comparisons,
+                      const struct verdicts_options *options);

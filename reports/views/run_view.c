@@ -47,11 +47,7 @@ static void add_comparisons(struct document *document, const struct run *run,
                                               .values = options->full,
                                               .full = options->full};
 
-    if (!run->comparisons.count)
-        return;
-    verdicts_heading(document, &run->comparisons);
-    verdicts_table(document, &run->comparisons, &verdicts);
-    verdicts_headline(document, &run->comparisons, &verdicts);
+    verdicts_section(document, &run->comparisons, &verdicts);
 }
 
 static void add_facts(struct document *document, const struct run *run)

@@ -66,11 +66,8 @@ static void add_piece(struct lines *lines, struct piece piece)
 void lines_add(struct lines *lines, enum tone tone, const char *format, ...)
 {
     AUTO(strbuf) struct strbuf text = {0};
-    va_list args;
 
-    va_start(args, format);
-    strbuf_vprintf(&text, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&text, format);
     add_piece(lines,
               (struct piece){tone, false, terminal_text(strbuf_text(&text), lines->unicode)});
 }

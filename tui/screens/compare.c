@@ -19,14 +19,12 @@ static bool both_are_marked(const struct board *board)
 static void compare_open(void *raw, struct board *board)
 {
     struct compare_state *state = raw;
-    const struct policy *policy = board->request->policy;
     struct criteria criteria = CRITERIA_DEFAULT;
     SCOPED(history) history = NULL;
 
     run_comparison_free(TAKE(state->comparison));
     pager_reset(&state->pager);
-    if (policy->has_threshold)
-        criteria.threshold = policy->threshold;
+    criteria.threshold = policy_threshold(board->request->policy);
     if (both_are_marked(board) && board_open_history(board, &history, &state->error) == 0)
         compare_selected(history, board->request->project, board->marks[SIDE_BASE],
                          board->marks[SIDE_CANDIDATE], &criteria, &state->comparison,

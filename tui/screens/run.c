@@ -81,17 +81,6 @@ static void add_benchmark(struct document *document, const struct run *run,
     document_section_end(document);
 }
 
-static void add_verdicts(struct document *document, const struct run *run)
-{
-    const struct verdicts_options options = {.threshold = run->threshold, .values = true};
-
-    if (!run->comparisons.count)
-        return;
-    verdicts_heading(document, &run->comparisons);
-    verdicts_table(document, &run->comparisons, &options);
-    verdicts_headline(document, &run->comparisons, &options);
-}
-
 static void add_facts(struct document *document, const char *whose, const struct facts *facts)
 {
     if (!facts->count)
@@ -109,7 +98,8 @@ static void lay_out(struct lines *out, const struct run_state *state)
     hygiene_status(document, run);
     if (benchmark)
         add_benchmark(document, run, benchmark);
-    add_verdicts(document, run);
+    verdicts_section(document, &run->comparisons,
+                     &(struct verdicts_options){.threshold = run->threshold, .values = true});
     origin_events(document, &state->events);
     if (run->findings.count) {
         document_heading(document, "findings");

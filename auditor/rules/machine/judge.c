@@ -14,11 +14,7 @@ enum {
 enum finding_status judge_say(struct judgement *out, enum finding_status status, const char *format,
                               ...)
 {
-    va_list args;
-
-    va_start(args, format);
-    strbuf_vprintf(&out->summary, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&out->summary, format);
     return status;
 }
 
@@ -41,11 +37,7 @@ enum finding_status judge_skip(struct judgement *out)
 
 void judge_fix(struct judgement *out, const char *format, ...)
 {
-    va_list args;
-
-    va_start(args, format);
-    strbuf_vprintf(&out->fix, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&out->fix, format);
 }
 
 int cpu_to_advise(const struct cpuset *cpus)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/files.h"
+#include "probes/machine/fields.h"
 
 struct launcher {
     pid_t pid;
@@ -127,13 +128,12 @@ int launcher_fd(const struct launcher *launcher)
 
 int64_t launcher_memory_floor_bytes(const struct launcher *launcher)
 {
-    static const char label[] = "VmHWM:";
     AUTO_FREE char *path = xasprintf("/proc/%d/status", (int)launcher->pid);
     AUTO(strbuf) struct strbuf status = {0};
+    int64_t peak_kib;
 
     file_read(path, 1 << 16, &status, NULL);
-    const char *line = strstr(strbuf_text(&status), label);
-    return line ? strtoll(line + strlen(label), NULL, 10) * 1024 : 0;
+    return field_integer(status.data, "VmHWM", &peak_kib) ? peak_kib * 1024 : 0;
 }
 
 static void add_strings(struct strbuf *text, const struct strlist *strings)

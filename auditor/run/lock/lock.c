@@ -17,6 +17,7 @@
 #include "core/parse.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "probes/machine/task_stat.h"
 
 /* The pids of the enclosing holders, for commands that are no longer their descendants. */
 #define HOLDERS_VARIABLE "BENCHVET_LOCK_HOLDERS"
@@ -54,13 +55,11 @@ static size_t process_read(pid_t pid, const char *name, char *out, size_t size)
 
 static pid_t process_parent(pid_t pid)
 {
-    char line[256];
+    char line[1024];
+    struct task_stat task;
 
     process_read(pid, "stat", line, sizeof line);
-
-    /* "PID (NAME) STATE PARENT ...", where NAME may hold anything. */
-    const char *name_end = strrchr(line, ')');
-    return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
+    return task_stat_parse(line, &task) ? task.parent : 0;
 }
 
 static void describe_process(pid_t pid, struct strbuf *text)

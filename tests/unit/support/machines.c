@@ -1,26 +1,17 @@
 #include "tests/unit/support/machines.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "auditor/rules/audit.h"
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 static void apply(const struct scratch *tree, const char *path, const char *content)
 {
-    AUTO_FREE char *doomed = content ? NULL : scratch_path(tree, path + 1);
     AUTO_FREE char *line = content ? xasprintf("%s\n", content) : NULL;
 
-    if (doomed)
-        assert_int_equal(nftw(doomed, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
-    else
+    if (line)
         scratch_write(tree, path, line);
+    else
+        assert_true(scratch_remove(tree, path + 1));
 }
 
 void tree_edit(const struct scratch *tree, const char *const *edits)

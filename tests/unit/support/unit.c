@@ -37,11 +37,18 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+bool scratch_remove(const struct scratch *scratch, const char *name)
+{
+    AUTO_FREE char *path = scratch_path(scratch, name);
+
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0;
+}
+
 void scratch_free(struct scratch *scratch)
 {
     if (!scratch)
         return;
-    nftw(scratch->path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    scratch_remove(scratch, "");
     free(scratch->path);
     free(scratch);
 }

@@ -50,3 +50,6 @@ char *scratch_path(const struct scratch *scratch, const char *name);
 /* Writes a file within it, making folders as needed; reads one back, or gives NULL. */
 void scratch_write(const struct scratch *scratch, const char *name, const char *text);
 char *scratch_read(const struct scratch *scratch, const char *name);
+
+/* Removes a file or a whole folder within it; false if that fails. */
+bool scratch_remove(const struct scratch *scratch, const char *name);
