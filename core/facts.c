@@ -194,14 +194,6 @@ const char *facts_text(const struct facts *facts, enum fact_id id)
     return fact ? fact->value : NULL;
 }
 
-const char *facts_member(const struct facts *facts, enum fact_id family, const char *name)
-{
-    AUTO_FREE char *key = xasprintf("%s%s", fact_catalogue[family].key, name);
-    const struct fact *fact = facts_find(facts, key);
-
-    return fact ? fact->value : NULL;
-}
-
 bool facts_integer(const struct facts *facts, enum fact_id id, int64_t *out)
 {
     const char *text = facts_text(facts, id);

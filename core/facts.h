@@ -102,7 +102,6 @@ const struct fact *facts_get(const struct facts *facts, enum fact_id id);
 
 /* These give NULL or false unless the fact is present. */
 const char *facts_text(const struct facts *facts, enum fact_id id);
-const char *facts_member(const struct facts *facts, enum fact_id family, const char *name);
 bool facts_integer(const struct facts *facts, enum fact_id id, int64_t *out);
 bool facts_real(const struct facts *facts, enum fact_id id, double *out);
 bool facts_bool(const struct facts *facts, enum fact_id id, bool *out);

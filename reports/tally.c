@@ -14,7 +14,6 @@ struct tally tally_samples(const struct metric *metric)
             tally.warmup++;
         } else {
             tally.measured++;
-            tally.disturbed += (sample->flags & SAMPLE_DISTURBED) != 0;
             tally.scaled += (sample->flags & SAMPLE_SCALED) != 0;
             tally.processes += !last || last->process != sample->process;
             last = sample;

@@ -5,7 +5,7 @@
 
 struct tally {
     size_t measured, warmup, failed;
-    size_t disturbed, scaled, processes; /* among the measured ones */
+    size_t scaled, processes; /* among the measured ones */
 };
 
 struct tally tally_samples(const struct metric *metric);

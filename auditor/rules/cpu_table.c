@@ -12,7 +12,6 @@ void cpu_table_load(struct cpu_table *table, const struct facts *facts)
     cpu_map_load(&table->core_types, facts, FACT_CPU_CORE_TYPES, FACT_CPU_CORE_TYPE_BY_CPU,
                  &online);
     table->isolated = isolated_cpus(facts);
-    table->tickless = tickless_cpus(facts);
 }
 
 void cpu_table_clear(struct cpu_table *table)

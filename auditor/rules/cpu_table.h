@@ -8,7 +8,6 @@ struct cpu_table {
     struct cpu_map governors;
     struct cpu_map core_types; /* the names in probes/machine/core_types.h */
     struct cpuset isolated;    /* by boot argument or by partition */
-    struct cpuset tickless;
 };
 
 void cpu_table_load(struct cpu_table *table, const struct facts *facts);

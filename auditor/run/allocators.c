@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "auditor/run/preload.h"
-#include "core/files.h"
+#include "core/strbuf.h"
 #include "core/text.h"
 
 #define REBUILD "to compare allocators, make a build with each"

@@ -6,7 +6,6 @@
 
 #include "core/files.h"
 #include "core/parse.h"
-#include "core/text.h"
 
 #define CPU_FOLDER SYS_CPU "/cpu[0-9]*/"
 #define POLICY_FOLDER SYS_CPU "/cpufreq/policy[0-9]*/"

@@ -6,7 +6,6 @@
 #include "auditor/run/measures.h"
 #include "core/parse.h"
 #include "core/random.h"
-#include "core/text.h"
 #include "probes/harness/harness.h"
 
 enum {

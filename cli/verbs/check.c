@@ -12,7 +12,6 @@
 #include "probes/program/program.h"
 #include "reports/formats/prometheus.h"
 #include "reports/views/audit_view.h"
-#include "reports/views/comparison_view.h"
 #include "reports/views/measure_view.h"
 
 enum {

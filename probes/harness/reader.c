@@ -29,7 +29,7 @@ const struct reader *const readers[] = {
 
 _Static_assert(ARRAY_LEN(readers) <= READERS_MAX, "raise READERS_MAX");
 
-const struct reader *reader_find(const char *name)
+static const struct reader *reader_find(const char *name)
 {
     for (const struct reader *const *reader = readers; *reader; reader++)
         if (text_equal((*reader)->name, name))

@@ -37,8 +37,5 @@ extern const struct reader reader_ab, reader_autocannon, reader_criterion_dir,
     reader_numbers, reader_perf_stat, reader_pyperf, reader_pytest_json, reader_pytest_text,
     reader_wrk;
 
-/* NULL if there is none. */
-const struct reader *reader_find(const char *name);
-
 /* Whether the request leaves the choice open, or names this reader. */
 bool reader_allowed(const struct reader *reader, const struct reading *reading);

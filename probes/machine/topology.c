@@ -1,7 +1,6 @@
 /* SMT: which CPUs share a core with the benchmark's. */
 #include <string.h>
 
-#include "core/text.h"
 #include "probes/machine/core_types.h"
 #include "probes/machine/cpu_map.h"
 #include "probes/machine/cpus.h"

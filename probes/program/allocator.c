@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/files.h"
 #include "core/text.h"
 #include "probes/program/build.h"
 #include "probes/program/loader.h"

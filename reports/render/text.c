@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "core/text.h"
 #include "reports/render/prose.h"
 #include "reports/render/terminal.h"
 

@@ -1,4 +1,3 @@
-#include "core/text.h"
 #include "core/units.h"
 #include "tests/unit/support/imported.h"
 #include "tests/unit/support/unit.h"

@@ -1,5 +1,4 @@
 #include "auditor/rules/rule.h"
-#include "core/text.h"
 #include "probes/noise/live.h"
 #include "probes/noise/watch.h"
 #include "tests/unit/support/unit.h"

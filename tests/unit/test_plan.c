@@ -2,7 +2,6 @@
 #include "auditor/run/plan/plan.h"
 #include "core/random.h"
 #include "core/strbuf.h"
-#include "core/text.h"
 #include "tests/unit/support/unit.h"
 
 #define LIST(...)                                             \

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include "core/random.h"
-#include "core/strbuf.h"
 #include "core/text.h"
 #include "probes/program/shell.h"
 #include "probes/program/target.h"
@@ -183,8 +182,12 @@ TEST(only_variables_that_affect_speed_are_kept)
     for (size_t i = 0; i < ARRAY_LEN(cases); i++)
         pairs_set(&environment, cases[i][0], cases[i][1]);
     variables_observe(&environment, facts);
-    for (size_t i = 0; i < ARRAY_LEN(cases); i++)
-        assert_true(text_equal(facts_member(facts, FACT_ENV, cases[i][0]), cases[i][2]));
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        AUTO_FREE char *key = xasprintf("%s%s", fact_catalogue[FACT_ENV].key, cases[i][0]);
+        const struct fact *fact = facts_find(facts, key);
+
+        assert_true(text_equal(fact ? fact->value : NULL, cases[i][2]));
+    }
     assert_int_equal(facts->count, 6);
 }
 
