@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/strbuf.h"
 #include "core/text.h"
 
 const char *const finding_status_names[] = {"pass", "info", "unknown", "warn", "fail"};
@@ -77,6 +78,21 @@ void findings_sort(struct findings *findings)
                 sorted[count++] = findings->items[i];
     if (count)
         memcpy(findings->items, sorted, count * sizeof *sorted);
+}
+
+char *findings_tally(const struct findings *findings)
+{
+    struct strbuf tally = {0};
+
+    for (int status = FINDING_STATUS_COUNT - 1; status >= 0; status--) {
+        const size_t count = findings_count(findings, (enum finding_status)status);
+
+        if (count) {
+            strbuf_separate(&tally, ", ");
+            strbuf_printf(&tally, "%zu %s", count, finding_status_names[status]);
+        }
+    }
+    return strbuf_take(&tally);
 }
 
 void findings_clear(struct findings *findings)

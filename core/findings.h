@@ -42,6 +42,9 @@ const struct finding *findings_find(const struct findings *findings, const char 
 
 size_t findings_count(const struct findings *findings, enum finding_status status);
 
+/* "1 fail, 3 warn, 20 pass", for the caller to free. */
+char *findings_tally(const struct findings *findings);
+
 /* FINDING_PASS if there are none. */
 enum finding_status findings_worst(const struct findings *findings);
 

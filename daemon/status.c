@@ -5,7 +5,6 @@
 
 #include "core/clock.h"
 #include "core/parse.h"
-#include "core/strbuf.h"
 #include "core/text.h"
 #include "core/units.h"
 
@@ -133,19 +132,12 @@ static void read_findings(const json_t *status, struct findings *out)
 static void view_audit(struct document *document, const json_t *status)
 {
     AUTO(findings) struct findings findings = {0};
-    AUTO(strbuf) struct strbuf counts = {0};
 
     read_findings(status, &findings);
-    for (int level = FINDING_STATUS_COUNT - 1; level >= 0; level--) {
-        const size_t count = findings_count(&findings, (enum finding_status)level);
 
-        if (count) {
-            strbuf_separate(&counts, ", ");
-            strbuf_printf(&counts, "%zu %s", count, finding_status_names[level]);
-        }
-    }
+    AUTO_FREE char *tally = findings_tally(&findings);
     document_field(document, "audited", TONE_PLAIN, "%s: %s", local_time_at(status, "audited").text,
-                   strbuf_text(&counts));
+                   tally);
     for (size_t i = 0; i < findings.count; i++)
         if (findings.items[i].status >= FINDING_WARN)
             document_finding(document, &findings.items[i], DETAIL_SUMMARY);

@@ -65,27 +65,13 @@ static void draw_summary(struct lines *out, const struct board *board)
     lines_extend(out, &text, 1, text.count);
 }
 
-static void draw_title(struct lines *out, const struct findings *findings)
-{
-    AUTO(strbuf) struct strbuf counts = {0};
-
-    for (int status = FINDING_STATUS_COUNT - 1; status >= 0; status--) {
-        const size_t count = findings_count(findings, status);
-
-        if (count) {
-            strbuf_separate(&counts, ", ");
-            strbuf_printf(&counts, "%zu %s", count, finding_status_names[status]);
-        }
-    }
-    lines_rule(out, strbuf_text(&counts));
-}
-
 static void draw_list(struct lines *out, struct scroll *scroll, const struct findings *findings)
 {
     AUTO(lines) struct lines rows = lines_like(out, out->width, out->height);
+    AUTO_FREE char *title = findings_tally(findings);
     int summary_column = 0;
 
-    draw_title(out, findings);
+    lines_rule(out, title);
     scroll_fit(scroll, lines_left(out), (int)findings->count);
     for (size_t i = 0; i < findings->count && out->width >= NAMED_WIDTH_MIN; i++)
         summary_column = clamp(STATUS_WIDTH + (int)strlen(findings->items[i].id) + 1,
