@@ -1,6 +1,8 @@
 """Black-box tests: each runs the built program in a folder, history and lock of its own."""
 import json
 import os
+import re
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -11,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("BENCHVET", ROOT / "build/benchvet"))
 SANITIZED = bool(os.environ.get("BENCHVET_SANITIZED"))
 SANITIZER_STATUS = 99
+ONCE = ("-w", 0, "-r", 1)
 
 
 def refuse_constant(name):
@@ -24,6 +27,17 @@ def wait_until(condition, what, seconds=60):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.01)
     return value
+
+
+def alive(pid):
+    try:
+        return Path(f"/proc/{int(pid)}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
 class Benchvet:
@@ -76,6 +90,19 @@ class Benchvet:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         path.chmod(mode)
         return path
+
+    def read(self, name):
+        """Empty if there is no such file."""
+        path = self.folder / name
+        return path.read_text() if path.exists() else ""
+
+    def script(self, name, body):
+        self.write(name, f"#!/bin/sh\n{body}\n", 0o755)
+        return f"./{name}"
+
+    def verbs(self):
+        """Those of the overview, which leaves the hidden ones out."""
+        return re.findall(r"^  ([a-z]+)  ", self("--help").stdout.split("Start with:")[0], re.M)
 
     def compile(self, name, source, *flags):
         """Builds a C program in the test's folder."""

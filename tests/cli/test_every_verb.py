@@ -10,8 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import PROGRAM, Benchvet, refuse_constant
-from helpers import needs, verbs
+from conftest import PROGRAM, Benchvet, needs, refuse_constant
 
 NOBODY = 65534
 QUICK = ("-w", "0", "-r", "2")
@@ -99,7 +98,7 @@ def visitor(request):
 
 
 def test_the_tour_leaves_no_verb_out(benchvet):
-    assert set(verbs(benchvet)) <= {words[0] for words, _ in tour("")}
+    assert set(benchvet.verbs()) <= {words[0] for words, _ in tour("")}
 
 
 def test_the_c_locale_gets_ascii(visitor):

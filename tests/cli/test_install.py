@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from conftest import PROGRAM, ROOT, SANITIZED
-from helpers import ONCE, metric, needs
+from conftest import ONCE, PROGRAM, ROOT, SANITIZED, needs
+from documents import metric
 
 BUILD = PROGRAM.parent
 

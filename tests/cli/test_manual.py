@@ -8,8 +8,7 @@ import subprocess
 
 import pytest
 
-from conftest import PROGRAM, ROOT
-from helpers import ONCE, needs, verbs
+from conftest import ONCE, PROGRAM, ROOT, needs
 
 BUILD = PROGRAM.parent
 
@@ -22,18 +21,18 @@ def page_text(name):
 
 def test_the_main_page_names_every_verb(benchvet):
     named = re.findall(r"^\.BR benchvet-(\w+) \(1\)", (ROOT / "man/benchvet.1").read_text(), re.M)
-    assert set(verbs(benchvet)) <= set(named)
+    assert set(benchvet.verbs()) <= set(named)
 
 
 def test_help_fits_80_columns(benchvet):
-    for verb in [[]] + [[verb] for verb in verbs(benchvet)]:
+    for verb in [[]] + [[verb] for verb in benchvet.verbs()]:
         for line in benchvet(*verb, "--help").stdout.split("\nExamples:")[0].splitlines():
             assert len(line) <= 80, line
 
 
 @needs("mandoc")
 def test_a_verbs_page_has_the_options_and_examples_of_its_help(benchvet):
-    for verb in verbs(benchvet):
+    for verb in benchvet.verbs():
         page = page_text(f"benchvet-{verb}.1")
         options, _, examples = benchvet(verb, "--help").stdout.partition("\nExamples:\n")
         for text in re.findall(r"--[a-z-]+", options) + re.findall(r"^  (\S.*)", examples, re.M):

@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from documents import finding
+
 CPU = min(os.sched_getaffinity(0))
 
 
@@ -19,10 +21,6 @@ def hogs(tmp_path):
     for process in processes:
         process.kill()
         process.wait()
-
-
-def finding(document, rule):
-    return next(f for f in document["findings"] if f["id"] == rule)
 
 
 def test_a_run_names_the_processes_that_shared_its_cpu(benchvet, hogs):

@@ -8,7 +8,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import ONCE, finding, metric, read, script
+from conftest import ONCE
+from documents import finding, metric
 
 TOUCH_MEMORY = """
 #include <stdlib.h>
@@ -44,25 +45,25 @@ def test_no_store_creates_no_history(benchvet):
 
 
 def test_hooks_surround_the_executions_and_see_the_iteration(benchvet):
-    job = script(benchvet, "job", "echo run$HYPERFINE_ITERATION >>log")
+    job = benchvet.script("job", "echo run$HYPERFINE_ITERATION >>log")
     benchvet("run", "-w", 1, "-r", 2, "-s", "echo setup >>log", "-c", "echo cleanup >>log",
              "-p", "echo p$HYPERFINE_ITERATION >>log", "-C", "echo c >>log", job)
-    assert read(benchvet, "log").split() == [
+    assert benchvet.read("log").split() == [
         "setup", "pwarmup-0", "runwarmup-0", "c", "p0", "run0", "c", "p1", "run1", "c", "cleanup"]
 
 
 def test_a_seed_repeats_the_order(benchvet):
-    mark = script(benchvet, "mark", "printf $1 >>order")
+    mark = benchvet.script("mark", "printf $1 >>order")
     for _ in range(2):
         benchvet("run", "-w", 0, "-r", 12, "--seed", 5, f"{mark} a", f"{mark} b")
-    order = read(benchvet, "order")
+    order = benchvet.read("order")
     assert order[:24] == order[24:] and {order[i:i + 2] for i in range(0, 24, 2)} == {"ab", "ba"}
 
 
 def test_setup_may_build_the_program_of_each_variant(benchvet):
     run = benchvet.json("run", "-w", 0, "-r", 6, "-L", "v", "a,b", "./job", "--setup",
                         "printf '#!/bin/sh\\necho {v} >>seen\\n' >job; chmod +x job")
-    assert sorted(read(benchvet, "seen").split()) == ["a"] * 6 + ["b"] * 6
+    assert sorted(benchvet.read("seen").split()) == ["a"] * 6 + ["b"] * 6
     assert "repeated" in finding(run, "run.blocks")["summary"]
 
 
@@ -74,9 +75,9 @@ def test_peak_memory_is_each_samples_own(benchvet):
 
 
 def test_the_environments_size_varies_and_leading_words_set_variables(benchvet):
-    job = script(benchvet, "job", 'echo "$GREETING ${#BENCHVET_PADDING}" >>log')
+    job = benchvet.script("job", 'echo "$GREETING ${#BENCHVET_PADDING}" >>log')
     run = benchvet.json("run", "-w", 0, "-r", 8, "--seed", 1, f"GREETING='a b' {job}")
-    lines = read(benchvet, "log").splitlines()
+    lines = benchvet.read("log").splitlines()
     assert len(set(lines)) > 4 and all(line.startswith("a b ") for line in lines)
     assert not finding(run, "run.shell")
 
@@ -85,8 +86,8 @@ def test_commands_are_pinned_and_hooks_are_not(benchvet):
     cpus = sorted(os.sched_getaffinity(0))
     show = "grep Cpus_allowed_list /proc/self/status"
     benchvet("run", *ONCE, "--cpus", cpus[-1], "-p", f"{show} >hook", f"{show} >command")
-    assert read(benchvet, "command").split()[1] == str(cpus[-1])
-    assert read(benchvet, "hook") == subprocess.check_output(show, shell=True, text=True)
+    assert benchvet.read("command").split()[1] == str(cpus[-1])
+    assert benchvet.read("hook") == subprocess.check_output(show, shell=True, text=True)
     assert "8000" in benchvet("run", "--cpus", 8000, "true", status=2).stderr
 
 
@@ -94,7 +95,7 @@ def test_aslr_off_fixes_the_layout(benchvet):
     if subprocess.run(["setarch", "-R", "true"], capture_output=True).returncode:
         pytest.skip("this container forbids turning ASLR off")
     benchvet("run", "-w", 0, "-r", 3, "--aslr", "off", "grep libc /proc/self/maps | head -1 >>log")
-    assert len(set(read(benchvet, "log").splitlines())) == 1
+    assert len(set(benchvet.read("log").splitlines())) == 1
 
 
 def test_shell_syntax_is_reported_either_way(benchvet):
@@ -106,7 +107,7 @@ def test_shell_syntax_is_reported_either_way(benchvet):
 
 def test_words_after_the_dashes_stay_text(benchvet):
     benchvet("run", *ONCE, "--output", "out", "--", "printf", "%s|", "a b", "$(touch x)", "*", "")
-    assert read(benchvet, "out") == "a b|$(touch x)|*||"
+    assert benchvet.read("out") == "a b|$(touch x)|*||"
 
 
 def test_quoted_commands_may_follow_the_dashes(benchvet):
@@ -116,7 +117,7 @@ def test_quoted_commands_may_follow_the_dashes(benchvet):
 def test_input_and_output(benchvet):
     benchvet.write("in", "text\n")
     benchvet("run", "-w", 0, "-r", 2, "--input", "in", "--output", "out", "cat")
-    assert read(benchvet, "out") == "text\n"
+    assert benchvet.read("out") == "text\n"
     benchvet("run", *ONCE, "--output", "pipe", "head -c 3000000 /dev/zero; test -p /dev/stdout")
     shown = benchvet("run", *ONCE, "--json", "--show-output", "-n", "x", "printf %s%s a-m arker")
     assert "a-marker" in shown.stderr and "a-marker" not in shown.stdout
@@ -124,7 +125,7 @@ def test_input_and_output(benchvet):
 
 
 def test_a_printed_number_decides_the_verdict_and_the_gate(benchvet):
-    job = script(benchvet, "job", "echo rate $(($1 + HYPERFINE_ITERATION)) >&2")
+    job = benchvet.script("job", "echo rate $(($1 + HYPERFINE_ITERATION)) >&2")
     options = ("-w", 0, "-r", 10, "--gate", "--metric", "rate:req/s:higher=rate ([0-9]+)")
     run = benchvet.json("run", *options, f"{job} 1000", f"{job} 2000")
     assert run["comparisons"][0]["verdict"] == "better"
@@ -132,7 +133,7 @@ def test_a_printed_number_decides_the_verdict_and_the_gate(benchvet):
 
 
 def test_automatic_warmup_discards_a_slow_start(benchvet):
-    job = script(benchvet, "job", "echo cost $((HYPERFINE_ITERATION < 6 ? 900 : 100))")
+    job = benchvet.script("job", "echo cost $((HYPERFINE_ITERATION < 6 ? 900 : 100))")
     run = benchvet.json("run", "-r", 20, "--max-time", "1h", "--metric", "cost=cost (\\d+)", job)
     assert metric(run["benchmarks"][0], "cost")["samples"] == [100] * 20
 
@@ -174,13 +175,13 @@ def test_mistakes_are_refused_before_anything_runs(benchvet, options, cause):
 def test_progress_shows_before_the_first_execution_ends_and_never_wraps(benchvet):
     with open(benchvet.folder / "screen", "w") as screen:
         benchvet("run", *ONCE, "--style", "full", "cp screen seen", stderr=screen)
-    assert re.search(r"\x1b\[\?7l.* 0%\x1b\[\?7h$", read(benchvet, "seen"))
+    assert re.search(r"\x1b\[\?7l.* 0%\x1b\[\?7h$", benchvet.read("seen"))
 
 
 def test_counting_allocations_is_an_iteration_like_its_hooks(benchvet):
-    job = script(benchvet, "job", "echo run$HYPERFINE_ITERATION >>log")
+    job = benchvet.script("job", "echo run$HYPERFINE_ITERATION >>log")
     benchvet("run", *ONCE, "--count-allocations", "-p", "echo p$HYPERFINE_ITERATION >>log", job)
-    assert read(benchvet, "log").split() == ["p0", "run0", "p1", "run1"]
+    assert benchvet.read("log").split() == ["p0", "run0", "p1", "run1"]
 
 
 def test_a_cache_that_prepare_drops_is_still_cold_for_the_first_sample(benchvet):

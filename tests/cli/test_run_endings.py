@@ -6,12 +6,12 @@ import subprocess
 import time
 
 import pytest
-from conftest import wait_until
-from helpers import ONCE, alive, finding, metric, read, script
+from conftest import ONCE, alive, wait_until
+from documents import finding, metric
 
 
 def test_a_failure_shows_its_stderr_and_spares_the_others(benchvet):
-    broken = script(benchvet, "broken", "seq 100000 >&2; echo the last words >&2; exit 3")
+    broken = benchvet.script("broken", "seq 100000 >&2; echo the last words >&2; exit 3")
     result = benchvet("run", "-w", 0, "-r", 3, broken, "true", status=4)
     assert "status 3" in result.stderr and "the last words" in result.stdout
     first, second = benchvet.json("show", "last")["benchmarks"]
@@ -23,7 +23,7 @@ def test_a_failure_shows_its_stderr_and_spares_the_others(benchvet):
     ("true && ./absent", "not found"), ("./plain", "#!"),
 ])
 def test_ignore_failure_accepts_no_crash_and_no_missing_program(benchvet, command, cause):
-    script(benchvet, "crash", "kill -SEGV $$")
+    benchvet.script("crash", "kill -SEGV $$")
     benchvet.write("plain", "true\n", 0o755)
     run = benchvet.json("run", "-i", "-w", 0, "-r", 3, "true", command, status=4)
     assert cause in run["benchmarks"][1]["failure"]
@@ -47,27 +47,27 @@ def test_a_failed_cleanup_spoils_no_sample(benchvet):
 
 
 def test_a_timeout_ends_a_child_in_another_session(benchvet):
-    job = script(benchvet, "job", "setsid sleep 600 & echo $! >pid; wait")
+    job = benchvet.script("job", "setsid sleep 600 & echo $! >pid; wait")
     run = benchvet.json("run", *ONCE, "--timeout", "0.5s", job, status=4)
     assert "timed out" in run["benchmarks"][0]["failure"]
-    assert not alive(read(benchvet, "pid") or 0)
+    assert not alive(benchvet.read("pid") or 0)
 
 
 def test_strays_are_ended_but_not_a_server_from_setup(benchvet):
-    job = script(benchvet, "job", "kill -0 $(cat server) || exit; sleep 600 & echo $! >>strays")
+    job = benchvet.script("job", "kill -0 $(cat server) || exit; sleep 600 & echo $! >>strays")
     run = benchvet.json("run", "-w", 0, "-r", 2, "-s", "sleep 600 & echo $! >server",
                         "-c", "kill $(cat server)", job)
     assert finding(run, "run.stray_process")["summary"].startswith("2 of 2")
-    assert not any(map(alive, read(benchvet, "strays").split())) and not finding(run, "run.cleanup")
+    assert not any(map(alive, benchvet.read("strays").split())) and not finding(run, "run.cleanup")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_reaches_the_command_and_loses_nothing(benchvet, number):
-    job = script(benchvet, "job", '[ $HYPERFINE_ITERATION -lt 3 ] || '
-                                  '{ echo $$ >pid; exec sleep 600; }')
+    job = benchvet.script("job", '[ $HYPERFINE_ITERATION -lt 3 ] || '
+                                 '{ echo $$ >pid; exec sleep 600; }')
     process = benchvet.start("run", "-w", 0, "-r", 9, "-c", "touch cleaned", job,
                              preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
-    pid = wait_until(lambda: read(benchvet, "pid"), "the fourth execution")
+    pid = wait_until(lambda: benchvet.read("pid"), "the fourth execution")
     process.send_signal(number)
     process.communicate(timeout=60)
     run = benchvet.json("show", "last")
@@ -77,10 +77,10 @@ def test_a_signal_reaches_the_command_and_loses_nothing(benchvet, number):
 
 
 def test_after_sigkill_the_checkpoint_stays_and_the_command_goes(benchvet):
-    job = script(benchvet, "job", '[ $HYPERFINE_ITERATION = 0 ] && exec sleep 1.05; '
-                                  'echo $$ >pid; exec sleep 600')
+    job = benchvet.script("job", '[ $HYPERFINE_ITERATION = 0 ] && exec sleep 1.05; '
+                                 'echo $$ >pid; exec sleep 600')
     process = benchvet.start("run", "-w", 0, "-r", 9, job)
-    pid = wait_until(lambda: read(benchvet, "pid"), "the second execution")
+    pid = wait_until(lambda: benchvet.read("pid"), "the second execution")
     process.kill()
     process.wait()
     wait_until(lambda: not alive(pid), "the command to end")
@@ -101,11 +101,11 @@ def test_it_copes_with_an_ignored_sigchld_and_closed_streams(benchvet):
 def test_commands_start_with_the_callers_signal_settings(benchvet):
     show = ["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]
     benchvet("run", *ONCE, "--output", "seen", "--", *show)
-    assert read(benchvet, "seen") == subprocess.check_output(show, text=True)
+    assert benchvet.read("seen") == subprocess.check_output(show, text=True)
 
 
 def test_a_suspended_execution_is_reported(benchvet):
-    job = script(benchvet, "job", "[ $HYPERFINE_ITERATION != 1 ] || { touch waiting; cat gate; }")
+    job = benchvet.script("job", "[ $HYPERFINE_ITERATION != 1 ] || { touch waiting; cat gate; }")
     os.mkfifo(benchvet.folder / "gate")
     process = benchvet.start("run", "-w", 0, "-r", 3, job, start_new_session=True)
     wait_until((benchvet.folder / "waiting").exists, "the second execution")
@@ -119,9 +119,9 @@ def test_a_suspended_execution_is_reported(benchvet):
 
 def test_the_signal_that_ended_the_command_spares_conclude(benchvet):
     # benchvet is held until the command has ended, so that it finds both at once.
-    job = script(benchvet, "job", "echo $$ $PPID >pids; exec sleep 600")
+    job = benchvet.script("job", "echo $$ $PPID >pids; exec sleep 600")
     process = benchvet.start("run", *ONCE, "-C", "sleep 0.1; touch concluded", job)
-    command, launcher = wait_until(lambda: read(benchvet, "pids"), "the command").split()
+    command, launcher = wait_until(lambda: benchvet.read("pids"), "the command").split()
     process.send_signal(signal.SIGSTOP)
     os.waitpid(process.pid, os.WUNTRACED)
     os.kill(int(command), signal.SIGTERM)
@@ -144,7 +144,7 @@ def test_a_result_that_cannot_be_stored_is_printed_and_exported(benchvet):
     result = benchvet("run", *ONCE, "--note", "n" * 100000, "--export-csv", "out.csv", "true",
                       preexec_fn=limit, status=2)
     assert "not stored" in result.stderr and "usage" in result.stdout
-    assert "true" in read(benchvet, "out.csv") and len(benchvet.json("history")["runs"]) == 1
+    assert "true" in benchvet.read("out.csv") and len(benchvet.json("history")["runs"]) == 1
 
 
 START = "(sleep 600 & echo $! >server)"

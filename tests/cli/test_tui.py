@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import PROGRAM, wait_until
-from helpers import alive, needs
+from conftest import PROGRAM, alive, needs, wait_until
 
 pytestmark = needs("tmux")
 

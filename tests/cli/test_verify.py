@@ -1,15 +1,13 @@
 """`verify`, on a command that prints its own cost, so that no test depends on a time."""
 import json
 
-from helpers import read, script
-
 JOB = "echo >>calls; echo cost $(($(cat cost) + HYPERFINE_ITERATION))"
 OPTIONS = ("-w", 0, "-r", 6, "--metric", "cost=cost ([0-9]+)")
 
 
 def measure(benchvet, *options, **settings):
     benchvet.write("cost", "1000")
-    return benchvet.json("run", *OPTIONS, *options, script(benchvet, "job", JOB), **settings)["id"]
+    return benchvet.json("run", *OPTIONS, *options, benchvet.script("job", JOB), **settings)["id"]
 
 
 def test_it_repeats_the_run_in_its_folder_and_answers(benchvet):
@@ -17,7 +15,7 @@ def test_it_repeats_the_run_in_its_folder_and_answers(benchvet):
     benchvet.write("out.json", "kept")
     same = benchvet.json("verify", run, cwd="/")
     assert same["reproduction"]["answer"] == "reproduced" and same["reproduction"]["resolution"]
-    assert len(read(benchvet, "calls")) == 12 and read(benchvet, "out.json") == "kept"
+    assert len(benchvet.read("calls")) == 12 and benchvet.read("out.json") == "kept"
     assert benchvet.json("show", "last")["tags"] == {"verifies": run}
 
     benchvet.write("cost", "2000")
@@ -26,18 +24,18 @@ def test_it_repeats_the_run_in_its_folder_and_answers(benchvet):
 
 def test_a_mistyped_metric_is_refused_before_the_rerun(benchvet):
     assert "cost" in benchvet("verify", "--by", "cots", measure(benchvet), status=2).stderr
-    assert len(read(benchvet, "calls")) == 6
+    assert len(benchvet.read("calls")) == 6
 
 
 def test_a_rerun_that_fails_is_inconclusive(benchvet):
     run = measure(benchvet)
-    script(benchvet, "job", "exit 1")
+    benchvet.script("job", "exit 1")
     assert "inconclusive" in benchvet("verify", run, status=3).stdout
 
 
 def test_it_says_how_to_bring_the_conditions_back(benchvet):
     run = measure(benchvet, env={"MALLOC_CONF": "a:b c"})
-    script(benchvet, "job", JOB + " # changed")
+    benchvet.script("job", JOB + " # changed")
     remedies = benchvet.json("verify", run, env={"GOGC": "50"})["remedies"]
     assert {"export MALLOC_CONF='a:b c'", "unset GOGC"} < set(remedies)
     assert any("program" in remedy for remedy in remedies)

@@ -9,8 +9,8 @@ import struct
 import termios
 
 import pytest
-from conftest import wait_until
-from helpers import alive, finding, read, script
+from conftest import alive, wait_until
+from documents import finding
 
 GO = """
 echo goos: linux
@@ -26,7 +26,7 @@ def names(run):
 
 
 def test_streams_pass_through_and_the_report_goes_to_stderr(benchvet):
-    job = script(benchvet, "job", "cat; echo to-stderr >&2")
+    job = benchvet.script("job", "cat; echo to-stderr >&2")
     result = benchvet("wrap", "--", job, input="from stdin\n")
     assert result.stdout == "from stdin\n" and result.stderr.startswith("to-stderr\n")
     assert "--metric" in result.stderr
@@ -34,7 +34,7 @@ def test_streams_pass_through_and_the_report_goes_to_stderr(benchvet):
 
 
 def test_the_harnesss_numbers_are_stored_by_process(benchvet):
-    result = benchvet("wrap", "--json", "-r", 2, script(benchvet, "harness", GO))
+    result = benchvet("wrap", "--json", "-r", 2, benchvet.script("harness", GO))
     run = json.loads(result.stdout)
     assert "BenchmarkParse" in result.stderr and len(run["benchmarks"]) == 2
     primary = run["benchmarks"][0]["metrics"][0]
@@ -45,7 +45,7 @@ def test_the_harnesss_numbers_are_stored_by_process(benchvet):
 
 
 def test_variants_are_compared_name_by_name_with_the_first(benchvet):
-    harness = script(benchvet, "harness", GO)
+    harness = benchvet.script("harness", GO)
     for seed in (1, 2, 3):
         run = benchvet.json("wrap", "--seed", seed, "-r", 6, "-n", "old", "-n", "new",
                             f"{harness} 100", f"{harness} 200")
@@ -54,7 +54,7 @@ def test_variants_are_compared_name_by_name_with_the_first(benchvet):
 
 
 def test_it_compares_with_the_previous_run_or_a_baseline(benchvet):
-    harness = script(benchvet, "harness", "set -- $(cat cost)" + GO)
+    harness = benchvet.script("harness", "set -- $(cat cost)" + GO)
     benchvet.write("cost", "1000")
     assert "against" not in benchvet.json("wrap", "-r", 4, "--gate", harness, status=3)
     benchvet("baseline", "main", "last")
@@ -66,13 +66,13 @@ def test_it_compares_with_the_previous_run_or_a_baseline(benchvet):
 
 
 def test_a_harness_that_fails_later_gets_no_verdict(benchvet):
-    harness = script(benchvet, "harness", '[ "$1$HYPERFINE_ITERATION" = 505 ] && exit 9' + GO)
+    harness = benchvet.script("harness", '[ "$1$HYPERFINE_ITERATION" = 505 ] && exit 9' + GO)
     run = benchvet.json("wrap", "-r", 6, f"{harness} 100", f"{harness} 50", status=9)
     assert {c["verdict"] for c in run["comparisons"]} == {"inconclusive"}
 
 
 def test_a_harness_that_falls_silent_has_failed(benchvet):
-    harness = script(benchvet, "harness", "[ $HYPERFINE_ITERATION = 1 ] && exit" + GO)
+    harness = benchvet.script("harness", "[ $HYPERFINE_ITERATION = 1 ] && exit" + GO)
     assert "no benchmarks this time" in benchvet("wrap", "-r", 3, harness, status=125).stderr
 
 
@@ -87,7 +87,7 @@ def test_exit_statuses_are_those_of_timeout(benchvet, args, status):
 
 
 def test_a_results_file_must_be_this_executions(benchvet):
-    harness = script(benchvet, "harness", GO)
+    harness = benchvet.script("harness", GO)
     assert len(benchvet.json("wrap", "--results", "out", f"{harness} >out")["benchmarks"]) == 2
     os.utime(benchvet.folder / "out", (0, 0))
     assert "out" in benchvet("wrap", "--results", "out", "true", status=125).stderr
@@ -95,7 +95,7 @@ def test_a_results_file_must_be_this_executions(benchvet):
 
 
 def test_a_terminal_is_passed_on_and_bytes_are_unchanged(benchvet):
-    job = script(benchvet, "job", "test -t 1 && printf 'a terminal\\n'")
+    job = benchvet.script("job", "test -t 1 && printf 'a terminal\\n'")
     master, terminal = pty.openpty()
     benchvet("wrap", job, stdout=terminal)
     assert os.read(master, 100) == b"a terminal\r\n"
@@ -104,19 +104,19 @@ def test_a_terminal_is_passed_on_and_bytes_are_unchanged(benchvet):
 
 def test_a_server_that_it_leaves_is_reported_and_kept(benchvet):
     run = benchvet.json("wrap", "sleep 600 & echo $! >pid")
-    assert alive(read(benchvet, "pid")) and finding(run, "run.stray_process")
-    os.kill(int(read(benchvet, "pid")), signal.SIGKILL)
+    assert alive(benchvet.read("pid")) and finding(run, "run.stray_process")
+    os.kill(int(benchvet.read("pid")), signal.SIGKILL)
 
 
 def test_a_reader_that_leaves_loses_no_result(benchvet):
-    process = benchvet.start("wrap", script(benchvet, "harness", "seq 200000" + GO))
+    process = benchvet.start("wrap", benchvet.script("harness", "seq 200000" + GO))
     process.stdout.close()
     assert process.wait(timeout=60) == 0
     assert len(benchvet.json("show", "last")["benchmarks"]) == 2
 
 
 def test_an_interrupt_keeps_the_finished_benchmarks(benchvet):
-    harness = script(benchvet, "harness", GO.replace("echo PASS", "touch waiting; exec sleep 600"))
+    harness = benchvet.script("harness", GO.replace("echo PASS", "touch waiting; exec sleep 600"))
     process = benchvet.start("wrap", harness)
     wait_until((benchvet.folder / "waiting").exists, "the harness")
     process.terminate()
@@ -126,7 +126,7 @@ def test_an_interrupt_keeps_the_finished_benchmarks(benchvet):
 
 
 def test_an_interrupted_warmup_is_no_measurement(benchvet):
-    harness = script(benchvet, "harness", "HYPERFINE_ITERATION=0" + GO + "touch waiting; sleep 600")
+    harness = benchvet.script("harness", "HYPERFINE_ITERATION=0" + GO + "touch waiting; sleep 600")
     process = benchvet.start("wrap", "-w", 1, harness)
     wait_until((benchvet.folder / "waiting").exists, "the harness")
     process.terminate()
@@ -156,13 +156,13 @@ def test_a_stalled_reader_does_not_hold_up_a_signal(benchvet):
 
 def test_output_that_cannot_be_passed_on_is_reported_and_read(benchvet):
     with open("/dev/full", "w") as full:
-        result = benchvet("wrap", script(benchvet, "harness", GO), stdout=full)
+        result = benchvet("wrap", benchvet.script("harness", GO), stdout=full)
     assert "No space left" in result.stderr and "BenchmarkParse" in result.stderr
 
 
 def test_the_commands_terminal_follows_a_resize(benchvet):
-    job = script(benchvet, "job", 'touch waiting; until [ "$(stty size <&3)" = "30 99" ]; do '
-                                  'sleep 0.01; done 3>&1')
+    job = benchvet.script("job", 'touch waiting; until [ "$(stty size <&3)" = "30 99" ]; do '
+                                 'sleep 0.01; done 3>&1')
     master, terminal = pty.openpty()
     process = benchvet.start("wrap", job, stdout=terminal)
     wait_until((benchvet.folder / "waiting").exists, "the command")
