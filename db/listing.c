@@ -31,7 +31,7 @@ static const char fingerprint_clause[] =
     " AND w.position = ifnull(b.position, w.position) AND " STARTS("w.workload") "))";
 
 static const char search_clause[] =
-    " AND (" STARTS("r.id") " OR " STARTS("r.git_commit")
+    " AND (" STARTS("r.id") " OR " STARTS("lower(r.git_commit)")
     " OR " HOLDS("r.host") " OR " HOLDS("r.note")
     " OR EXISTS (SELECT 1 FROM stored_benchmark WHERE run = r.key AND " HOLDS("name") ")"
     " OR EXISTS (SELECT 1 FROM stored_tag WHERE run = r.key AND " HOLDS("name || '=' || value") ")"

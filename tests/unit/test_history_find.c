@@ -142,6 +142,7 @@ TEST(lists_are_filtered_and_paged)
     assert_lists("bb0", .search = "%");
     assert_lists("aa2 aa1", .search = "drop table");
     assert_lists("aa2", .search = "ci=y");
+    assert_lists("aa2", .search = "FEDC");
     pairs_set(&tags, "branch", "main");
     assert_lists("aa2 aa1", .tags = &tags);
     pairs_set(&tags, "ci", "yes");
