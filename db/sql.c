@@ -11,6 +11,10 @@
 #define TURN_NS (300 * NS_PER_MS)
 #define PAUSE_NS (10 * NS_PER_MS)
 
+enum {
+    STEPS_BETWEEN_STOPS = 2000 /* of SQLite's virtual machine: about a hundred rows */
+};
+
 struct value sql_integer(int64_t integer)
 {
     return (struct value){.type = SQLITE_INTEGER, .integer = integer};
@@ -74,6 +78,9 @@ void sql_fail_last(struct history *history)
                  "another program keeps the history %s locked; try again when it has finished",
                  path);
         break;
+    case SQLITE_INTERRUPT:
+        sql_fail(history, EINTR, "reading the history %s was stopped", path);
+        break;
     case SQLITE_FULL:
         sql_fail(history, ENOSPC,
                  "no space is left for the history %s; free some, or choose another with --db",
@@ -97,6 +104,11 @@ void sql_fail_last(struct history *history)
     default: /* our own statements fail only on a file that is not what we wrote */
         sql_fail_damaged(history, "%s", words);
     }
+}
+
+void history_stop_when(struct history *history, int (*stop)(void *context), void *context)
+{
+    sqlite3_progress_handler(history->db, STEPS_BETWEEN_STOPS, stop, context);
 }
 
 void sql_begin(struct history *history, enum transaction kind)

@@ -209,6 +209,11 @@ static int read_waiting(const struct display *display)
     return kind == ERR ? ERR : INPUT_NONE;
 }
 
+bool display_has_input(void)
+{
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
+}
+
 int display_read(struct display *display, int64_t patience_ns)
 {
     const int64_t wait_ns = patience_ns > 0 ? patience_ns : 0;

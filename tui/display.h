@@ -19,5 +19,8 @@ struct lines display_lines(const struct display *display);
 /* `afresh` also repaints what seems unchanged, in case another program wrote over it. */
 void display_show(struct display *display, const struct lines *lines, bool afresh);
 
+/* Whether display_read would not have to wait. */
+bool display_has_input(void);
+
 /* The next input (see enum input), waiting at most so long. */
 int display_read(struct display *display, int64_t patience_ns);

@@ -3,8 +3,12 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "core/clock.h"
 #include "core/text.h"
+#include "tui/display.h"
 #include "tui/input.h"
+
+#define SEARCH_UNANNOUNCED_NS (50 * NS_PER_MS)
 
 enum {
     MARGIN_ROWS = 40 /* with a page more, loaded above and below those in view */
@@ -30,19 +34,35 @@ const struct run_entry *run_window_selected(const struct run_window *window)
     return &window->list.items[cursor - window->offset];
 }
 
-static void fetch(struct run_window *window, const struct board *board)
+static int is_overtaken(void *deadline_ns)
+{
+    return display_has_input() || clock_monotonic_ns() > *(const int64_t *)deadline_ns;
+}
+
+/* With a `deadline_ns`, it is put off at that time, or by a key. */
+static void fetch_until(struct run_window *window, const struct board *board, int64_t *deadline_ns)
 {
     const struct run_filter filter = filter_for(window, board);
     const int margin = window->scroll.rows + MARGIN_ROWS;
     SCOPED(history) history = NULL;
+    int rc = board_open_history(board, &history, &window->error);
 
     run_list_clear(&window->list);
-    window->revision = board->revision;
     window->offset = clamp(window->scroll.top - margin, 0, INT_MAX);
-    window->failed = board_open_history(board, &history, &window->error) < 0 ||
-                     history_list(history, &filter, (size_t)window->offset,
-                                  (size_t)window->scroll.rows + 2 * (size_t)margin, &window->list,
-                                  &window->error) < 0;
+    if (rc == 0 && deadline_ns)
+        history_stop_when(history, is_overtaken, deadline_ns);
+    if (rc == 0)
+        rc = history_list(history, &filter, (size_t)window->offset,
+                          (size_t)window->scroll.rows + 2 * (size_t)margin, &window->list,
+                          &window->error);
+    window->searching = rc == -EINTR;
+    window->failed = rc < 0 && !window->searching;
+    window->revision = window->searching ? 0 : board->revision;
+}
+
+static void fetch(struct run_window *window, const struct board *board)
+{
+    fetch_until(window, board, NULL);
 }
 
 /* New runs push the others down. A cursor on the newest stays there; any other keeps its run. */
@@ -70,19 +90,37 @@ static bool stays_empty(const struct run_window *window, bool all_projects, cons
            window->search && text_starts(search, window->search);
 }
 
+static void follow_search(struct run_window *window, const struct board *board, bool all_projects)
+{
+    const char *search = board->search.length ? board->search.data : NULL;
+
+    if (all_projects == window->all_projects && text_equal(search, window->search))
+        return;
+    if (!stays_empty(window, all_projects, search))
+        window->revision = 0;
+    window->all_projects = all_projects;
+    window->searching = false;
+    text_set(&window->search, search);
+    window->scroll = (struct scroll){.rows = window->scroll.rows};
+}
+
+bool run_window_search(struct run_window *window, const struct board *board, bool all_projects)
+{
+    follow_search(window, board, all_projects);
+
+    int64_t deadline_ns =
+        window->searching ? INT64_MAX : clock_monotonic_ns() + SEARCH_UNANNOUNCED_NS;
+    if (window->search && !window->revision)
+        fetch_until(window, board, &deadline_ns);
+    return !window->searching;
+}
+
 void run_window_load(struct run_window *window, const struct board *board, bool all_projects,
                      int rows)
 {
-    const char *search = board->search.length ? board->search.data : NULL;
     struct scroll *scroll = &window->scroll;
 
-    if (all_projects != window->all_projects || !text_equal(search, window->search)) {
-        if (!stays_empty(window, all_projects, search))
-            window->revision = 0;
-        window->all_projects = all_projects;
-        text_set(&window->search, search);
-        *scroll = (struct scroll){0};
-    }
+    follow_search(window, board, all_projects);
     scroll_fit(scroll, rows, INT_MAX);
     if (window->revision != board->revision)
         fetch_again(window, board);

@@ -8,7 +8,8 @@
 struct run_window {
     struct scroll scroll;
     struct run_list list;
-    int offset; /* the row of its first entry */
+    int offset;     /* the row of its first entry */
+    bool searching; /* the list is empty because the search was put off */
     bool failed;
     struct error error;
     /* What it was loaded for: */
@@ -17,7 +18,13 @@ struct run_window {
     char *search;
 };
 
-/* Loads what is needed to show `rows` rows that match the board's search. */
+/*
+ * Takes up the board's search, and makes it unless a key is pressed meanwhile. A slow one is first
+ * put off once, so that the screen can say so. False while it is put off: call again soon.
+ */
+bool run_window_search(struct run_window *window, const struct board *board, bool all_projects);
+
+/* Loads what is needed to show `rows` rows that match the board's search, however long it takes. */
 void run_window_load(struct run_window *window, const struct board *board, bool all_projects,
                      int rows);
 

@@ -209,6 +209,8 @@ def test_the_history_pages_searches_and_marks_changes(tui, benchvet):
     tui.sees("matching 'aaaa': run 1 of 100", "▸.*01:39")
     tui.press("Escape")
     tui.sees("▸.*03:19", without="matching")
+    tui.press("/", "aaaa", "Enter", "j", "Space")  # typed ahead, they act on the matches
+    tui.sees("▸base .*01:38")
     tui.quit()
 
 

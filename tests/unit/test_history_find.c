@@ -256,12 +256,38 @@ TEST(what_was_last_seen_is_replaced_not_piled_up)
     assert_string_equal(rows, "1\n");
 }
 
+static int stop_if(void *wanted)
+{
+    return *(const bool *)wanted;
+}
+
+TEST(a_long_search_can_be_stopped_and_made_again)
+{
+    SCOPED(scratch) scratch = scratch_new();
+    SCOPED(history) history = stored_open(scratch, "h.db", HISTORY_WRITE);
+    AUTO(runs) struct runs runs = {0};
+    AUTO(run_list) struct run_list list = {0};
+    const struct run_filter filter = {.search = "needle"};
+    struct error err;
+    bool stop = true;
+
+    for (int i = 1; i <= 200; i++)
+        runs_add(&runs, stored_plain_run(i == 1 ? "needle" : "hay", 5, i));
+    assert_ok(history_store_all(history, &runs, &err));
+    history_stop_when(history, stop_if, &stop);
+    assert_int_equal(history_list(history, &filter, 0, 10, &list, &err), -EINTR);
+    stop = false;
+    assert_ok(history_list(history, &filter, 0, 10, &list, &err));
+    assert_int_equal(list.count, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(selectors_name_runs_and_benchmarks),
         cmocka_unit_test(a_baseline_cannot_pass_for_something_else),
         cmocka_unit_test(lists_are_filtered_and_paged),
+        cmocka_unit_test(a_long_search_can_be_stopped_and_made_again),
         cmocka_unit_test(a_step_is_laid_to_the_commit_or_the_machine),
         cmocka_unit_test(the_timeline_is_filtered_and_trimmed_by_host),
         cmocka_unit_test(what_was_last_seen_is_replaced_not_piled_up),

@@ -55,11 +55,22 @@ static const struct run_entry *choose(struct history_state *state, struct board 
     return entry;
 }
 
+static void input_on_list(struct history_state *state, struct board *board, int input)
+{
+    const int step = (input == INPUT_RIGHT) - (input == INPUT_LEFT);
+    const struct run_entry *entry = choose(state, board, state->window.scroll.rows, step);
+
+    if (entry && input == INPUT_ENTER)
+        board_go(board, SCREEN_RUN);
+    else if (entry)
+        screen_input_on_run(board, input == ' ' ? 'm' : input);
+    run_window_input(&state->window, board, input);
+}
+
+/* The keys that change what is listed do not wait for a search to end. */
 static void history_input(void *raw, struct board *board, int input)
 {
     struct history_state *state = raw;
-    const int step = (input == INPUT_RIGHT) - (input == INPUT_LEFT);
-    const struct run_entry *entry = choose(state, board, state->window.scroll.rows, step);
 
     if (input == '/')
         board->prompt = PROMPT_SEARCH;
@@ -67,11 +78,8 @@ static void history_input(void *raw, struct board *board, int input)
         strbuf_clear(&board->search);
     else if (input == 'p')
         state->other_scope = !state->other_scope;
-    else if (entry && input == INPUT_ENTER)
-        board_go(board, SCREEN_RUN);
-    else if (entry)
-        screen_input_on_run(board, input == ' ' ? 'm' : input);
-    run_window_input(&state->window, board, input);
+    else
+        input_on_list(state, board, input);
 }
 
 static const char *mark_of(const struct board *board, const struct run *run)
@@ -172,6 +180,8 @@ static void draw_nothing(struct lines *out, const struct run_window *window)
 
     if (window->failed)
         screen_say(&text, TONE_BAD, "%s", window->error.message);
+    else if (window->searching)
+        screen_say(&text, TONE_DIM, "searching; Esc ends the search");
     else if (window->search)
         screen_say(&text, TONE_PLAIN, "no run matches; Esc ends the search");
     else
@@ -214,9 +224,12 @@ static void history_draw(void *raw, struct board *board, struct lines *out)
     struct history_state *state = raw;
     const int share = clamp(out->height * 2 / 5, 0, TREND_ROWS_MAX);
     const int trend_rows = share < TREND_ROWS_MIN ? 0 : share;
-    const struct run_entry *entry =
-        choose(state, board, out->height - trend_rows - LIST_FRAME_ROWS, 0);
+    const struct run_entry *entry = NULL;
 
+    if (run_window_search(&state->window, board, all_projects(state, board)))
+        entry = choose(state, board, out->height - trend_rows - LIST_FRAME_ROWS, 0);
+    else
+        board->tick_at_ns = clock_monotonic_ns();
     draw_title(out, &state->window, board);
     if (!entry) {
         draw_nothing(out, &state->window);
