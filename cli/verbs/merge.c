@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "auditor/history/analysis.h"
 #include "cli/message.h"
 #include "cli/output.h"
@@ -31,6 +33,14 @@ static bool merge_file(const struct invocation *call, struct history *history, c
     return merged;
 }
 
+static bool any_exists(const struct strlist *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (access(paths->items[i], F_OK) == 0)
+            return true;
+    return false;
+}
+
 static int merge_main(const struct invocation *call, __attribute__((unused)) const void *options,
                       struct error *err)
 {
@@ -38,7 +48,7 @@ static int merge_main(const struct invocation *call, __attribute__((unused)) con
     SCOPED(history) history = NULL;
     json_auto_t *json = json_document();
     bool all = true;
-    int rc = session_open(call, HISTORY_WRITE, &history, err);
+    int rc = session_open(call, any_exists(paths) ? HISTORY_WRITE : HISTORY_AMEND, &history, err);
 
     if (rc < 0)
         return rc;

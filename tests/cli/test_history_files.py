@@ -240,3 +240,8 @@ def test_a_benchmarked_command_still_dies_at_the_file_size_limit(benchvet):
     run = benchvet.json("run", "-w", 0, "-r", 1, "truncate -s 20M big",
                         preexec_fn=room_for(10**7), status=4)
     assert "SIGXFSZ" in run["benchmarks"][0]["failure"]
+
+
+def test_merging_a_missing_file_creates_no_history(benchvet):
+    assert "absent.db" in benchvet("merge", "absent.db", status=2).stderr
+    assert not benchvet.db.exists()
