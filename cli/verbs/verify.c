@@ -47,6 +47,10 @@ static void print(const struct trial *rerun, const struct run_comparison *compar
         document_heading(document, "to bring the earlier conditions back");
         document_code(document, lines);
     }
+    if (rerun->stored && rerun->run->status == RUN_COMPLETE) {
+        document_section_end(document);
+        run_view_stored(document, rerun->run);
+    }
     output_document(rerun->call, stdout, document);
 }
 

@@ -78,15 +78,19 @@ static void add_details(struct document *document, const struct run *run,
         add_facts(document, run);
 }
 
+void run_view_stored(struct document *document, const struct run *run)
+{
+    document_field(document, "stored", TONE_PLAIN, "%.*s", RUN_ID_SHORT, run->id);
+    document_append(document, TONE_DIM, "; `benchvet show` has the details");
+}
+
 static void add_footer(struct document *document, const struct run *run,
                        const struct run_view_options *options)
 {
     hygiene_warmup(document, run);
     hygiene_machine(document, run);
-    if (!options->stored)
-        return;
-    document_field(document, "stored", TONE_PLAIN, "%.*s", RUN_ID_SHORT, run->id);
-    document_append(document, TONE_DIM, "; `benchvet show` has the details");
+    if (options->stored)
+        run_view_stored(document, run);
 }
 
 static bool a_benchmark_failed(const struct run *run)

@@ -24,3 +24,6 @@ struct run_view_options {
 /* `run` must have been analysed. */
 void run_view(struct document *document, const struct run *run,
               const struct run_view_options *options);
+
+/* The line with the id to find it by. */
+void run_view_stored(struct document *document, const struct run *run);

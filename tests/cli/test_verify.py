@@ -19,7 +19,10 @@ def test_it_repeats_the_run_in_its_folder_and_answers(benchvet):
     assert benchvet.json("show", "last")["tags"] == {"verifies": run}
 
     benchvet.write("cost", "2000")
-    assert "not reproduced" in benchvet("verify", run, status=1).stdout
+    said = benchvet("verify", run, status=1).stdout
+    assert "not reproduced" in said
+    assert ["stored", benchvet.json("show", "last")["id"][:10] + ";"] == \
+        said.splitlines()[-1].split()[:2]
 
 
 def test_a_mistyped_metric_is_refused_before_the_rerun(benchvet):
