@@ -105,7 +105,11 @@ static void add_row(struct table *table, const struct comparison *comparison, do
         add_values(table, comparison, options->time_unit_ns);
     else
         table_text(table, TONE_PLAIN, NULL);
-    table_text(table, TONE_PLAIN, wording_change(comparison->ratio).text);
+    /* A change from 0 has no ratio, so only its values tell its size. */
+    if (!options->values && comparison->base_value == 0 && comparison->candidate_value > 0)
+        add_values(table, comparison, options->time_unit_ns);
+    else
+        table_text(table, TONE_PLAIN, wording_change(comparison->ratio).text);
     table_text(table, TONE_PLAIN, wording_interval(comparison->ci_low, comparison->ci_high).text);
     table_plot(table, tone,
                comparison->primary ? plot_interval(comparison, options->threshold, reach) : NULL);

@@ -118,6 +118,17 @@ TEST(counters_are_rates_and_what_was_not_counted_is_no_zero)
     assert_contains(more, "cycles: no access");
 }
 
+TEST(a_change_from_nothing_shows_its_values)
+{
+    SCOPED(run) run = race();
+
+    add_single(run->benchmarks[0], METRIC_ALLOCATIONS, UNIT_COUNT, 0);
+    add_single(run->benchmarks[1], METRIC_ALLOCATIONS, UNIT_COUNT, 1000);
+
+    AUTO_FREE char *text = view(run, &brief);
+    assert_contains(text, "0 → 1000");
+}
+
 TEST(allocators_are_pivoted_against_commands)
 {
     static const char *const names[] = {"a [glibc]", "a [jemalloc]", "b [glibc]", "b [jemalloc]"};
@@ -260,6 +271,7 @@ int main(void)
         cmocka_unit_test(the_unit_and_the_order_can_be_forced),
         cmocka_unit_test(a_failure_is_shown_and_never_ranked),
         cmocka_unit_test(counters_are_rates_and_what_was_not_counted_is_no_zero),
+        cmocka_unit_test(a_change_from_nothing_shows_its_values),
         cmocka_unit_test(allocators_are_pivoted_against_commands),
         cmocka_unit_test(standing_warnings_take_one_line_and_incidents_are_spelt_out),
         cmocka_unit_test(hundreds_of_benchmarks_take_a_line_each),
