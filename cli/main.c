@@ -30,8 +30,7 @@ static const struct verb *find_verb(const char *name)
     return NULL;
 }
 
-/* A reader that has left is no error. The errno of an earlier write is gone, so the pipe is asked.
- */
+/* A reader that has left is no error. An earlier write's errno is gone, so the pipe is asked. */
 static int finish_output(struct error *err)
 {
     struct pollfd output = {.fd = STDOUT_FILENO};

@@ -133,8 +133,7 @@ void backlog_add_stop(struct backlog *backlog, int64_t time_ns)
     add_event(backlog, EVENT_STOP, time_ns);
 }
 
-/* What happened since the last daemon is dated when it was seen: just before and after the start.
- */
+/* A change since the last daemon is dated when it was seen: just before and after the start. */
 static int add_missed(struct backlog *backlog, struct history *history, struct error *err)
 {
     SCOPED(facts) stored = facts_new();

@@ -1,5 +1,4 @@
-/* Moving runs between histories. Whatever is moved is marked foreign, so that it is not executed.
- */
+/* Moving runs between histories. What is moved is marked foreign, so that it is not executed. */
 #pragma once
 
 #include "db/history.h"

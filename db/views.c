@@ -193,7 +193,8 @@ const struct view views[] = {
              " JOIN stored_finding f ON f.key = l.finding",
      .columns = (const struct view_column[]){
          RUN,
-         {"benchmark", "f.benchmark", "the benchmark's name; NULL for the machine or the whole run"},
+         {"benchmark", "f.benchmark",
+          "the benchmark's name; NULL for the machine or the whole run"},
          {"rule", "f.rule", "the rule's id, such as cpu.governor"},
          {"status", "f.status", "pass, info, unknown, warn or fail"},
          {"summary", "f.summary", "what was found"},

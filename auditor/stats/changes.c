@@ -173,8 +173,7 @@ static size_t prune(const double *values, struct border *borders, size_t count,
     return count;
 }
 
-/* Adds the steps that stand within the `kept` borders' levels. Returns the new number of borders.
- */
+/* Adds the steps that stand within the `kept` borders' levels. Gives the new count of borders. */
 static size_t refine(const double *values, const bool *jumps, struct border *borders, size_t kept,
                      struct demand demand)
 {

@@ -59,8 +59,7 @@ struct precedents {
     size_t count;
 };
 
-/* Of two variants whose processes of equal number ran in one round. No basis if they are too few.
- */
+/* Of two variants whose processes of equal number ran in one round. No basis if too few. */
 struct effect effect_of_rounds(const struct metric *base, const struct metric *candidate,
                                const struct question *question);
 

@@ -31,6 +31,5 @@ struct interval interval_student(const struct estimate *estimate, double alpha);
  */
 bool interval_signed_rank(const double *values, size_t count, double alpha, struct interval *out);
 
-/* For at least two paired differences: by ranks if there are enough, and few are 0; else Student's.
- */
+/* For at least two paired differences: by ranks if enough, and few are 0; else Student's. */
 struct interval interval_paired(const double *differences, size_t count, double alpha);

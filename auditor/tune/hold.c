@@ -15,8 +15,7 @@ static int shield(void)
 {
     sigset_t signals;
 
-    /* Ctrl-C, a hangup, a closed pipe or a kill of the whole job must not end us before we restore.
-     */
+    /* Ctrl-C, a hangup, a closed pipe or a kill of the whole job must not prevent the restore. */
     sigfillset(&signals);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     setsid();

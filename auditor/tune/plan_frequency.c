@@ -159,8 +159,7 @@ static bool plan_limits(const struct planner *planner, const char *policy)
         return false;
     policy_set(planner, policy, KNOB_MIN_FREQ, base);
 
-    /* While turbo is off, "no limit" reads as the base frequency, which would come back as a cap.
-     */
+    /* With turbo off, "no limit" reads as the base frequency, which would come back as a cap. */
     struct tune_step *highest = policy_set(planner, policy, KNOB_MAX_FREQ, base);
     if (highest && !policy_is_capped(planner->root, policy))
         pairs_set(&highest->saves, highest->path, VALUE_UNLIMITED);

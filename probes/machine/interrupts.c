@@ -5,8 +5,7 @@
 #include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
 
-/* Every CPU has queues of its own that cannot be moved, and are all but silent until it does I/O.
- */
+/* Every CPU has its own queues that cannot be moved, and are all but silent until it does I/O. */
 enum {
     ACTIVE_COUNT = 1000
 };

@@ -18,8 +18,7 @@ struct sensor_kind {
     const char *names[8]; /* parts of the names of those that measure the CPU */
 };
 
-/* The first kind that answers is used. The ACPI zone comes last: it is slow, and may be the case.
- */
+/* The first kind that answers is used. The ACPI zone is last: it is slow, and may be the case. */
 static const struct sensor_kind sensor_kinds[] = {
     {SYS_THERMAL,
      "thermal_zone",

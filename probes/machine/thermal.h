@@ -17,7 +17,6 @@ void throttle_counts_read(const struct sysroot *root, const struct cpuset *cpus,
                           struct throttle_counts *out);
 void throttle_counts_clear(struct throttle_counts *counts);
 
-/* The most that any one counter has grown, since boot if `before` is NULL; false if none is kept.
- */
+/* The most that a counter has grown, since boot if `before` is NULL; false if none is kept. */
 bool throttle_counts_growth(const struct throttle_counts *before,
                             const struct throttle_counts *after, int64_t *out);

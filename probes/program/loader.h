@@ -16,7 +16,6 @@ struct libraries {
     char *preload_failure; /* names an entry of LD_PRELOAD that does not load, and why; or NULL */
 };
 
-/* Runs no code of the program or its libraries. `binary` is the target's, and has an interpreter.
- */
+/* Runs no code of the program or its libraries. `binary` is the target's, with an interpreter. */
 struct libraries libraries_list(const struct target *target, const struct binary *binary);
 void libraries_clear(struct libraries *libraries);

@@ -25,8 +25,7 @@ void results_failures(struct document *document, const struct run *run);
 void results_metrics(struct document *document, const struct benchmark *benchmark,
                      double time_unit_ns);
 
-/* A field for each distinct note on how samples are limited; with `all`, also why there are none.
- */
+/* A field per distinct note on how samples are limited; with `all`, also why there are none. */
 void results_notes(struct document *document, const struct run *run, bool all);
 
 /* The medians of secondary metrics under a heading, `columns` to a table; nothing without any. */

@@ -113,8 +113,7 @@ static char *describe_current_holder(int fd)
     return lock_holder_describe(&holder);
 }
 
-/* Ancestry finds a holder across `sudo` and `env -i`; the variable, across a container or a fork.
- */
+/* Ancestry finds a holder across `sudo` and `env -i`; the variable, across a container or fork. */
 static bool held_by_encloser(int fd)
 {
     AUTO(strlist) struct strlist listed = {0};

@@ -10,8 +10,7 @@
 
 #define DOTS "..."
 
-/* Gives what follows the number. Criterion's other measurements print "cycles/iter" and the like.
- */
+/* Gives what follows the number. Criterion's other measures print "cycles/iter" and the like. */
 static const char *find_result(const char *line, double *out)
 {
     const char *label = strstr(line, "bench:");

@@ -54,8 +54,7 @@ static struct counters *counters_for(const char *list)
     return counters;
 }
 
-/* Like the launcher, a process that waits while its counters are opened and then starts the loop.
- */
+/* Like the launcher, a process that waits while its counters are opened, then starts the loop. */
 static void sample(struct counters *counters, struct benchmark *benchmark, uint32_t process,
                    const char *rounds, const char *mode)
 {

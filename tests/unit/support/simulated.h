@@ -21,8 +21,7 @@ simulated_shape shape_late;     /* the last 30% are 20% higher */
 /* simulated_time times the shape, for the caller to free. */
 double *simulated_series(struct random *random, size_t count, simulated_shape *shape);
 
-/* Near 1, with a spread of 3% and a correlation of 0.5 between neighbours; for the caller to free.
- */
+/* Near 1, with a spread of 3% and a correlation of 0.5 between neighbours; the caller frees it. */
 double *simulated_wandering(struct random *random, size_t count);
 
 /* A time in which each `per_process` consecutive values, times `factor`, are one process. */
