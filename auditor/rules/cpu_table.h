@@ -6,7 +6,7 @@
 /* Look a CPU up with cpu_map_value, which gives NULL where nothing is known. `{0}` is empty. */
 struct cpu_table {
     struct cpu_map governors;
-    struct cpu_map core_types; /* the names in probes/machine/core_types.h */
+    struct cpu_map core_types; /* the names in probes/machine/topics/core_types.h */
     struct cpuset isolated;    /* by boot argument or by partition */
 };
 

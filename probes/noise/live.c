@@ -5,7 +5,7 @@
 
 #include "core/clock.h"
 #include "probes/machine/cpus.h"
-#include "probes/machine/thermal.h"
+#include "probes/machine/topics/thermal.h"
 #include "probes/noise/spin.h"
 
 #define JITTER_SPIN_NS (5 * NS_PER_MS)

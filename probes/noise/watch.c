@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "probes/machine/cgroup.h"
 #include "probes/machine/cpus.h"
-#include "probes/machine/thermal.h"
+#include "probes/machine/topics/cgroup.h"
+#include "probes/machine/topics/thermal.h"
 #include "probes/noise/processes.h"
 #include "probes/noise/tally.h"
 

@@ -6,7 +6,7 @@
 #include "auditor/rules/machine/judge.h"
 #include "core/label.h"
 #include "core/text.h"
-#include "probes/machine/core_types.h"
+#include "probes/machine/topics/core_types.h"
 #include "tui/draw/chart.h"
 
 #define KHZ_PER_GHZ 1e6

@@ -1,11 +1,11 @@
 /* SMT: which CPUs share a core with the benchmark's. */
 #include <string.h>
 
-#include "probes/machine/core_types.h"
 #include "probes/machine/cpu_map.h"
 #include "probes/machine/cpus.h"
 #include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
+#include "probes/machine/topics/core_types.h"
 
 struct core_survey {
     bool any;

@@ -1,4 +1,4 @@
-#include "probes/machine/core_types.h"
+#include "probes/machine/topics/core_types.h"
 
 #include <string.h>
 

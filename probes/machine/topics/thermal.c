@@ -1,4 +1,4 @@
-#include "probes/machine/thermal.h"
+#include "probes/machine/topics/thermal.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "probes/machine/cgroup.h"
+#include "probes/machine/topics/cgroup.h"
 
 #include <string.h>
 
