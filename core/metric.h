@@ -20,10 +20,11 @@
 
 /* Stored in histories: never renumber. */
 enum sample_flag {
-    SAMPLE_WARMUP = 1 << 0,    /* kept, but in no estimate */
-    SAMPLE_FAILED = 1 << 1,    /* likewise: its execution crashed, timed out or failed */
-    SAMPLE_DISTURBED = 1 << 2, /* waited for a CPU; still counts */
-    SAMPLE_SCALED = 1 << 3,    /* a multiplexed counter, extrapolated to the whole execution */
+    SAMPLE_WARMUP = 1 << 0,      /* kept, but in no estimate */
+    SAMPLE_FAILED = 1 << 1,      /* likewise: its execution crashed, timed out or failed */
+    SAMPLE_DISTURBED = 1 << 2,   /* waited for a CPU; still counts */
+    SAMPLE_SCALED = 1 << 3,      /* a multiplexed counter, extrapolated to the whole execution */
+    SAMPLE_UPPER_BOUND = 1 << 4, /* the least that can be read: the truth may be lower */
 };
 
 struct sample {

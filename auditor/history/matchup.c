@@ -179,6 +179,31 @@ static struct comparison *add_comparison(const struct judging *judging,
     return added;
 }
 
+static bool is_upper_bound(const struct side *side)
+{
+    size_t bounds = 0, samples = 0;
+
+    for (size_t i = 0; i < side->count; i++) {
+        samples += side->metrics[i]->count;
+        for (size_t j = 0; j < side->metrics[i]->count; j++)
+            bounds += (side->metrics[i]->samples[j].flags & SAMPLE_UPPER_BOUND) != 0;
+    }
+    return 2 * bounds > samples;
+}
+
+/* If the larger value is only an upper bound, the truth may lie on either side of the other. */
+static void doubt_upper_bounds(const struct contest *contest, struct comparison *comparison)
+{
+    const bool base_larger = comparison->base_value >= comparison->candidate_value;
+
+    if (!is_upper_bound(base_larger ? &contest->base : &contest->candidate))
+        return;
+    comparison->verdict = VERDICT_INCONCLUSIVE;
+    comparison->evidence = EVIDENCE_NONE;
+    comparison->ratio = comparison->ci_low = comparison->ci_high = NAN;
+    text_set(&comparison->reason, "both are too small to be read exactly");
+}
+
 static struct comparison *judge_measure(const struct judging *judging,
                                         const struct matchup *matchup,
                                         const struct measure *measure, size_t family)
@@ -205,6 +230,7 @@ static struct comparison *judge_measure(const struct judging *judging,
     struct effect effect = judging->judge(&contest, judging->context);
 
     verdict_record(&effect, judging->criteria->threshold, comparison);
+    doubt_upper_bounds(&contest, comparison);
     return comparison;
 }
 

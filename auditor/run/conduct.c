@@ -51,7 +51,8 @@ static void judge_shell(const struct plan *plan, struct findings *findings)
     }
 }
 
-static void judge_subject(const struct runner *runner, const struct subject *subject)
+static void judge_subject(const struct runner *runner, const struct subject *subject,
+                          int64_t memory_floor_bytes)
 {
     const struct experiment *experiment = runner->experiment;
     struct benchmark *benchmark = subject->benchmark;
@@ -59,7 +60,7 @@ static void judge_subject(const struct runner *runner, const struct subject *sub
     /* A harness's benchmarks take the place of this one. */
     const char *name = subject->harvested && experiment->plan.count == 1 ? NULL : benchmark->name;
 
-    usage_note_limits(benchmark, launcher_memory_floor_bytes(runner->launcher));
+    usage_note_limits(benchmark, memory_floor_bytes);
     if (subject->inspected)
         rules_apply(rules_program, benchmark->workload, name, findings);
     if (subject->leaky_executions)
@@ -100,6 +101,7 @@ static void conclude(const struct runner *runner)
 {
     const struct experiment *experiment = runner->experiment;
     struct run *run = runner->run;
+    const int64_t memory_floor_bytes = launcher_memory_floor_bytes(runner->launcher);
     SCOPED(facts) afterwards = facts_new();
 
     if (audit(experiment, afterwards, NULL, NULL) == 0)
@@ -111,7 +113,7 @@ static void conclude(const struct runner *runner)
                     "each of up to %d shuffled blocks a variant",
                     BLOCKS_MAX);
     for (size_t i = 0; i < experiment->plan.count; i++) {
-        judge_subject(runner, &runner->subjects[i]);
+        judge_subject(runner, &runner->subjects[i], memory_floor_bytes);
         if (runner->subjects[i].benchmark->failed || runner->trouble)
             run->status = RUN_FAILED;
     }

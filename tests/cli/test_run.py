@@ -74,6 +74,15 @@ def test_peak_memory_is_each_samples_own(benchvet):
     assert large >= 64 and small < 4
 
 
+def test_peaks_at_the_launchers_floor_get_no_verdict(benchvet):
+    tiny = benchvet.compile("tiny", "int main(void) { return 0; }", "-static")
+    for _ in range(2):
+        run = benchvet.json("run", "-w", 0, "-r", 6, tiny)
+        assert "upper bound" in metric(run["benchmarks"][0], "max_rss")["note"]
+    pair = benchvet.json("compare", "--by", "max_rss", "last~1", "last")["comparisons"][0]
+    assert (pair["verdict"], pair["ratio"]) == ("inconclusive", None)
+
+
 def test_the_environments_size_varies_and_leading_words_set_variables(benchvet):
     job = benchvet.script("job", 'echo "$GREETING ${#BENCHVET_PADDING}" >>log')
     run = benchvet.json("run", "-w", 0, "-r", 8, "--seed", 1, f"GREETING='a b' {job}")

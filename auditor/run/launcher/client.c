@@ -126,16 +126,6 @@ int launcher_fd(const struct launcher *launcher)
     return launcher->socket;
 }
 
-int64_t launcher_memory_floor_bytes(const struct launcher *launcher)
-{
-    AUTO_FREE char *path = xasprintf("/proc/%d/status", (int)launcher->pid);
-    AUTO(strbuf) struct strbuf status = {0};
-    int64_t peak_kib;
-
-    file_read(path, 1 << 16, &status, NULL);
-    return field_integer(status.data, "VmHWM", &peak_kib) ? peak_kib * 1024 : 0;
-}
-
 static void add_strings(struct strbuf *text, const struct strlist *strings)
 {
     for (size_t i = 0; i < strings->count; i++)
@@ -189,4 +179,20 @@ void launcher_abort(struct launcher *launcher, int signal)
     const union sigval value = {.sival_int = launch_abort_value(launcher->serial, signal)};
 
     sigqueue(launcher->pid, LAUNCHER_ABORT_SIGNAL, value);
+}
+
+/* A child whose exec fails has had no memory but the launcher's. */
+int64_t launcher_memory_floor_bytes(struct launcher *launcher)
+{
+    const struct strlist none = {0};
+    const struct launch nothing = {.path = "",
+                                   .arguments = &none,
+                                   .environment = &none,
+                                   .streams = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
+                                   .keep_strays = true};
+    struct launch_result result = {0};
+
+    if (launcher_send(launcher, &nothing, NULL) == 0)
+        launcher_receive(launcher, &result, NULL);
+    return result.usage.ru_maxrss * INT64_C(1024);
 }

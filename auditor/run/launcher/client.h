@@ -28,7 +28,7 @@ DEFINE_SCOPED(launcher);
 pid_t launcher_pid(const struct launcher *launcher);
 
 /* The least peak memory that a command can be seen to have; 0 if unknown. */
-int64_t launcher_memory_floor_bytes(const struct launcher *launcher);
+int64_t launcher_memory_floor_bytes(struct launcher *launcher);
 
 /* Starts a command. The descriptor becomes readable when it has ended. */
 int launcher_send(struct launcher *launcher, const struct launch *launch, struct error *err);

@@ -10,6 +10,9 @@
 #define DISTURBED_WAIT_NS (200 * NS_PER_US)
 #define DISTURBED_SHARE 0.05
 
+/* The kernel counts resident memory in batches of 32 pages. */
+#define MEMORY_GRAIN_BYTES (128 * 1024)
+
 enum usage_metric {
     WALL,
     USER,
@@ -108,11 +111,15 @@ void usage_note_limits(struct benchmark *benchmark, int64_t memory_floor_bytes)
     struct metric *memory = metric_of(benchmark, MAX_RSS);
     size_t at_floor = 0;
 
-    for (size_t i = 0; i < memory->count; i++)
-        at_floor += memory->samples[i].value <= (double)memory_floor_bytes;
+    for (size_t i = 0; i < memory->count; i++) {
+        if (memory->samples[i].value <= (double)(memory_floor_bytes + MEMORY_GRAIN_BYTES)) {
+            memory->samples[i].flags |= SAMPLE_UPPER_BOUND;
+            at_floor++;
+        }
+    }
     if (at_floor > memory->count / 2)
         memory->note =
-            xasprintf("an upper bound: no peak reads lower than the launcher's own, up to %s",
+            xasprintf("an upper bound: no peak reads lower than the launcher's own, about %s",
                       format_value((double)memory_floor_bytes, UNIT_BYTE).text);
     for (enum usage_metric which = RUNQUEUE_WAIT; which <= MIGRATIONS; which++)
         if (!metric_of(benchmark, which)->count && memory->count && !benchmark->failed)
