@@ -127,6 +127,7 @@ void runner_free(struct runner *runner)
         subject_clear(&runner->subjects[i]);
     free(runner->subjects);
     launcher_free(runner->launcher);
+    streams_free(runner->spare_streams);
     hooks_clear(&runner->setup_hooks);
     hooks_clear(&runner->turn_hooks);
     pairs_clear(&runner->hashes);

@@ -13,6 +13,8 @@ struct runner {
     struct run *run;
     struct subject *subjects; /* one a variant */
     struct launcher *launcher;
+    struct streams
+        *spare_streams; /* opening them anew would be a good part of a short sample's cost */
     /* Apart, as an interrupted --prepare is ended with all that its launcher has started. */
     struct hooks setup_hooks, turn_hooks;
     struct random random;

@@ -77,19 +77,20 @@ enum step turns_admit(struct runner *runner, struct subject *subject)
     return subject->benchmark->failed ? STEP_FAILED : STEP_DONE;
 }
 
+/* Opens `*streams` unless they are open. */
 static int execute(struct runner *runner, struct subject *subject,
                    const struct strlist *environment, const struct streams_request *request,
-                   struct streams **out_streams, struct launch_result *out)
+                   struct streams **streams, struct launch_result *out)
 {
     const struct launch launch = {.path = subject->path,
                                   .arguments = &subject->arguments,
                                   .environment = environment,
                                   .timeout_ns = runner->experiment->timeout_ns,
                                   .keep_strays = runner->experiment->keep_strays};
-    int rc = streams_open(request, out_streams, &runner->error);
+    int rc = *streams ? 0 : streams_open(request, streams, &runner->error);
 
     if (rc == 0)
-        rc = process_run(runner->launcher, launch, *out_streams, out, &runner->error);
+        rc = process_run(runner->launcher, launch, *streams, out, &runner->error);
     if (rc == 0)
         runner->command_cpu_ns += process_cpu_ns(out);
     /* Not between a hook and the command, where it would fill a cache that the hook has dropped. */
@@ -210,14 +211,21 @@ static enum step take_sample(struct runner *runner, struct subject *subject,
 
     if (subject->variant->output)
         request.output = subject->variant->output;
+    if (streams_request_is_quiet(&request))
+        streams = TAKE(runner->spare_streams);
     subject_vary_environment(subject, turn, random_below(&runner->random, PADDING_SPAN_BYTES));
     counters_open(experiment->counters, launcher_pid(runner->launcher));
     interrupt_take_resumption(); /* a pause between executions does no harm */
     const int rc = execute(runner, subject, &subject->environment, &request, &streams, &result);
 
     ended.captured_fd = rc == 0 ? streams_captured(streams) : -1;
-    if (stop_if(runner, rc) == STEP_DONE)
-        return record(runner, subject, &ended, streams);
+    if (stop_if(runner, rc) == STEP_DONE) {
+        const enum step step = record(runner, subject, &ended, streams);
+
+        if (streams_request_is_quiet(&request) && !result.strays && streams_untouched(streams))
+            runner->spare_streams = TAKE(streams);
+        return step;
+    }
 
     /* A command that was cut short has no time, but a harness may have finished some benchmarks. */
     counters_close(experiment->counters);

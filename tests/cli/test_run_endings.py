@@ -18,6 +18,12 @@ def test_a_failure_shows_its_stderr_and_spares_the_others(benchvet):
     assert first["failed"] and metric(second, "wall")["n"] == 3
 
 
+def test_a_failure_shows_no_earlier_executions_stderr(benchvet):
+    job = benchvet.script("job", "case $HYPERFINE_ITERATION in 1) echo old >&2;; 3) exit 1;; esac")
+    run = benchvet.json("run", "-w", 0, "-r", 4, job, status=4)
+    assert run["benchmarks"][0]["failure"] == "exited with status 1"
+
+
 @pytest.mark.parametrize("command, cause", [
     ("./crash", "SIGSEGV"), ("./crash; exit $?", "SIGSEGV"), ("./absent", "absent"),
     ("true && ./absent", "not found"), ("./plain", "#!"),

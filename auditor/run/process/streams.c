@@ -189,6 +189,16 @@ int streams_finish(struct streams *streams, struct error *err)
     return 0;
 }
 
+bool streams_request_is_quiet(const struct streams_request *request)
+{
+    return !request->input && !request->output && !request->capture;
+}
+
+bool streams_untouched(const struct streams *streams)
+{
+    return lseek(streams->errors, 0, SEEK_END) == 0;
+}
+
 int streams_lost(const struct streams *streams)
 {
     return streams->relays[0].echo_errno;

@@ -35,6 +35,12 @@ void streams_pump(struct streams *streams);
 /* After it has ended. Fails if the copy is not whole. */
 int streams_finish(struct streams *streams, struct error *err);
 
+/* Whether the request is the default: nothing read, shown or captured. */
+bool streams_request_is_quiet(const struct streams_request *request);
+
+/* Of quiet streams: whether stderr stayed empty, so that they can serve another execution. */
+bool streams_untouched(const struct streams *streams);
+
 /* The errno that kept a captured stdout from being passed on whole, or 0. */
 int streams_lost(const struct streams *streams);
 

@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,8 @@ static bool receive_request(int socket, struct launch_request *request)
                              .msg_control = control,
                              .msg_controllen = sizeof control};
 
+    /* Asleep in recvmsg, it would also be woken each time that benchvet reads a result. */
+    TEMP_FAILURE_RETRY(poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, -1));
     if (TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_WAITALL)) != (ssize_t)sizeof *request)
         return false;
     const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
@@ -61,8 +64,7 @@ static char *list_strings(char *text, char **list, uint32_t count)
     return text;
 }
 
-/* `has_strays` says whether the last execution left a process running, and is brought up to date.
- */
+/* `has_strays`: whether the last execution left a process running; it is brought up to date. */
 static bool serve(int socket, int null_fd, bool *has_strays)
 {
     const int64_t stray_cpu_ns = *has_strays ? execute_tend_strays(socket) : 0;
