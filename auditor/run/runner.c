@@ -36,6 +36,11 @@ static void clean_up(void *context, size_t first)
                     &runner->run->findings, "%.*s", (int)strcspn(failure, "\n"), failure);
 }
 
+static void foresee(void *context, const struct turn *turns, size_t count)
+{
+    turns_run_ahead(context, turns, count);
+}
+
 static enum step execute(void *context, const struct turn *turn, double *out_value)
 {
     return turns_take(context, turn, out_value);
@@ -76,6 +81,7 @@ struct executor runner_executor(struct runner *runner)
     return (struct executor){.context = runner,
                              .set_up = set_up,
                              .clean_up = clean_up,
+                             .foresee = foresee,
                              .execute = execute,
                              .discard = discard,
                              .pause = pause_between,

@@ -77,22 +77,57 @@ enum step turns_admit(struct runner *runner, struct subject *subject)
     return subject->benchmark->failed ? STEP_FAILED : STEP_DONE;
 }
 
-/* Opens `*streams` unless they are open. */
+static int run_added(struct runner *runner, struct streams *streams)
+{
+    const struct launch launch = {.timeout_ns = runner->experiment->timeout_ns,
+                                  .keep_strays = runner->experiment->keep_strays};
+
+    interrupt_take_resumption(); /* a pause between executions does no harm */
+    return process_run(runner->launcher, launch, streams, &runner->error);
+}
+
+static void vary_environment(struct runner *runner, struct subject *subject,
+                             const struct turn *turn)
+{
+    subject_vary_environment(subject, turn, random_below(&runner->random, PADDING_SPAN_BYTES));
+}
+
+void turns_run_ahead(struct runner *runner, const struct turn *turns, size_t count)
+{
+    size_t added = 0;
+
+    if (!runner->spare_streams || runner->experiment->counters || interrupt_signal())
+        return;
+    for (; added < count; added++) {
+        struct subject *subject = &runner->subjects[turns[added].variant];
+        const struct variant *variant = subject->variant;
+
+        if (variant->output || variant->hooks[HOOK_PREPARE] || variant->hooks[HOOK_CONCLUDE])
+            break;
+        vary_environment(runner, subject, &turns[added]);
+        if (!launcher_add(runner->launcher, subject->path, &subject->arguments,
+                          &subject->environment))
+            break;
+    }
+    if (added)
+        stop_if(runner, run_added(runner, runner->spare_streams));
+}
+
+/* Opens `*streams` unless they are open. A result from turns_run_ahead stands for the execution. */
 static int execute(struct runner *runner, struct subject *subject,
                    const struct strlist *environment, const struct streams_request *request,
                    struct streams **streams, struct launch_result *out)
 {
-    const struct launch launch = {.path = subject->path,
-                                  .arguments = &subject->arguments,
-                                  .environment = environment,
-                                  .timeout_ns = runner->experiment->timeout_ns,
-                                  .keep_strays = runner->experiment->keep_strays};
     int rc = *streams ? 0 : streams_open(request, streams, &runner->error);
 
-    if (rc == 0)
-        rc = process_run(runner->launcher, launch, *streams, out, &runner->error);
-    if (rc == 0)
+    if (rc == 0 && !launcher_results_left(runner->launcher)) {
+        launcher_add(runner->launcher, subject->path, &subject->arguments, environment);
+        rc = run_added(runner, *streams);
+    }
+    if (rc == 0) {
+        *out = launcher_take_result(runner->launcher);
         runner->command_cpu_ns += process_cpu_ns(out);
+    }
     /* Not between a hook and the command, where it would fill a cache that the hook has dropped. */
     subject_inspect(subject, &runner->hashes);
     return rc;
@@ -213,16 +248,19 @@ static enum step take_sample(struct runner *runner, struct subject *subject,
         request.output = subject->variant->output;
     if (streams_request_is_quiet(&request))
         streams = TAKE(runner->spare_streams);
-    subject_vary_environment(subject, turn, random_below(&runner->random, PADDING_SPAN_BYTES));
+    if (!launcher_results_left(runner->launcher))
+        vary_environment(runner, subject, turn);
     counters_open(experiment->counters, launcher_pid(runner->launcher));
-    interrupt_take_resumption(); /* a pause between executions does no harm */
     const int rc = execute(runner, subject, &subject->environment, &request, &streams, &result);
 
     ended.captured_fd = rc == 0 ? streams_captured(streams) : -1;
-    if (stop_if(runner, rc) == STEP_DONE) {
+    /* One that another followed had ended before any interrupt came. */
+    const bool followed = rc == 0 && launcher_results_left(runner->launcher);
+    if (followed || stop_if(runner, rc) == STEP_DONE) {
         const enum step step = record(runner, subject, &ended, streams);
 
-        if (streams_request_is_quiet(&request) && !result.strays && streams_untouched(streams))
+        if (followed ||
+            (streams_request_is_quiet(&request) && !result.strays && streams_untouched(streams)))
             runner->spare_streams = TAKE(streams);
         return step;
     }
@@ -239,8 +277,10 @@ enum step turns_take(struct runner *runner, const struct turn *turn, double *out
 {
     struct subject *subject = &runner->subjects[turn->variant];
     AUTO_FREE char *hook_failure = NULL;
-    enum step step = subject->benchmark->failed ? STEP_FAILED : stop_if(runner, 0);
+    enum step step = launcher_results_left(runner->launcher) ? STEP_DONE : stop_if(runner, 0);
 
+    if (subject->benchmark->failed)
+        return STEP_FAILED;
     if (step == STEP_DONE)
         step = turns_hook(runner, subject, HOOK_PREPARE, turn, &hook_failure);
     if (step == STEP_DONE)

@@ -13,6 +13,9 @@ enum step turns_hook(struct runner *runner, const struct subject *subject, enum 
 /* Finds the program, unless that has been done. */
 enum step turns_admit(struct runner *runner, struct subject *subject);
 
+/* Executes as many of them as need nothing done in between; turns_take then records those. */
+void turns_run_ahead(struct runner *runner, const struct turn *turns, size_t count);
+
 enum step turns_take(struct runner *runner, const struct turn *turn, double *out_value);
 
 /* Takes the subject out of the experiment. */

@@ -62,7 +62,8 @@ def output(*command: object) -> str:
 
 def seconds(*command: object) -> float:
     start = time.perf_counter()
-    status = subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL).returncode
+    status = subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL,
+                            stderr=subprocess.DEVNULL).returncode
     elapsed = time.perf_counter() - start
     if status not in (0, 1):  # 1 is an audit's verdict
         sys.exit(f"{command} exited with {status}")

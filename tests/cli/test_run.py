@@ -52,6 +52,17 @@ def test_hooks_surround_the_executions_and_see_the_iteration(benchvet):
         "setup", "pwarmup-0", "runwarmup-0", "c", "p0", "run0", "c", "p1", "run1", "c", "cleanup"]
 
 
+def test_short_commands_run_exactly_as_often_as_recorded_whatever_they_do(benchvet):
+    job = benchvet.script("job", """echo $1$HYPERFINE_ITERATION >>log
+        case $1$HYPERFINE_ITERATION in a7) echo noise >&2;; a19) exit 3;; b30) exit 4;; esac""")
+    run = benchvet.json("run", "-w", 0, "-r", 50, "-i=3", f"{job} a", f"{job} b", status=4)
+    log = benchvet.read("log").split()
+    assert [line for line in log if line[0] == "a"] == [f"a{i}" for i in range(50)]
+    assert [line for line in log if line[0] == "b"] == [f"b{i}" for i in range(31)]
+    assert [metric(b, "wall")["n"] for b in run["benchmarks"]] == [50, 30]
+    assert run["benchmarks"][1]["failure"] == "exited with status 4"
+
+
 def test_a_seed_repeats_the_order(benchvet):
     mark = benchvet.script("mark", "printf $1 >>order")
     for _ in range(2):

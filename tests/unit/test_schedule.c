@@ -1,5 +1,6 @@
 /* The experiment loop, on a scripted executor with a clock of its own. */
 #include "auditor/run/loop/schedule.h"
+#include "auditor/run/loop/stretch.h"
 #include "core/random.h"
 #include "core/strbuf.h"
 #include "tests/unit/support/unit.h"
@@ -18,6 +19,8 @@ struct script {
     struct strbuf log; /* "(" setup, ")" cleanup, a measured, A warmup, + allocations */
     uint32_t measured[VARIANTS], discarded[VARIANTS];
     double last_fraction;
+    struct turn foreseen[BURST_TURNS_MAX];
+    size_t foreseen_count, foreseen_taken, bursts;
 };
 
 static void script_clear(struct script *script)
@@ -38,6 +41,17 @@ static void clean_up(void *context, size_t first)
     strbuf_add(&((struct script *)context)->log, ")");
 }
 
+static void foresee(void *context, const struct turn *turns, size_t count)
+{
+    struct script *script = context;
+
+    assert_int_equal(script->foreseen_taken, script->foreseen_count);
+    memcpy(script->foreseen, turns, count * sizeof *turns);
+    script->foreseen_count = count;
+    script->foreseen_taken = 0;
+    script->bursts++;
+}
+
 static enum step execute(void *context, const struct turn *turn, double *out_value)
 {
     struct script *script = context;
@@ -45,6 +59,12 @@ static enum step execute(void *context, const struct turn *turn, double *out_val
 
     if (turn->sequence + 1 == script->stop_at)
         return STEP_STOP;
+    if (script->foreseen_taken < script->foreseen_count) {
+        const struct turn *foreseen = &script->foreseen[script->foreseen_taken++];
+
+        assert_int_equal(foreseen->variant, turn->variant);
+        assert_int_equal(foreseen->iteration, turn->iteration);
+    }
     strbuf_add_char(&script->log,
                     turn->purpose == PURPOSE_COUNT_ALLOCATIONS
                         ? '+'
@@ -96,8 +116,8 @@ static const char *follow(struct schedule schedule, struct script *script)
 {
     script->variants = schedule.variants;
     script->time_ns = script->time_ns ? script->time_ns : 10 * NS_PER_MS;
-    schedule_follow(&schedule, &(struct executor){script, set_up, clean_up, execute, discard,
-                                                  note_progress, now_ns});
+    schedule_follow(&schedule, &(struct executor){script, set_up, clean_up, foresee, execute,
+                                                  discard, note_progress, now_ns});
     return script->log.data;
 }
 
@@ -129,6 +149,16 @@ TEST(each_round_holds_every_variant_once_in_a_seeded_order)
     assert_string_equal(follow(schedule, &again), log);
     schedule.seed = 1;
     assert_string_not_equal(follow(schedule, &other), log);
+}
+
+TEST(short_rounds_come_in_bursts_as_foretold_and_in_the_same_order)
+{
+    AUTO(script) struct script quick = {.time_ns = NS_PER_MS / 2};
+    AUTO(script) struct script slow = {0};
+
+    assert_string_equal(follow(fixed(3, 1, 23), &quick), follow(fixed(3, 1, 23), &slow));
+    assert_true(quick.bursts == 5 && slow.bursts == 0);
+    assert_int_equal(quick.foreseen_taken, quick.foreseen_count);
 }
 
 TEST(a_fixed_warmup_is_never_overridden)
@@ -230,6 +260,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_round_holds_every_variant_once_in_a_seeded_order),
+        cmocka_unit_test(short_rounds_come_in_bursts_as_foretold_and_in_the_same_order),
         cmocka_unit_test(a_fixed_warmup_is_never_overridden),
         cmocka_unit_test(automatic_warmup_discards_whole_rounds_up_to_the_latest_variant),
         cmocka_unit_test(a_steady_series_loses_only_its_first_round),

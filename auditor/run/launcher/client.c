@@ -11,11 +11,17 @@
 #include "core/files.h"
 #include "probes/machine/fields.h"
 
+/* Well within a socket's buffer, so that no write is still waiting when the commands run. */
+#define REQUEST_BYTES_MAX (128 * 1024)
+
 struct launcher {
     pid_t pid;
     int socket;
     uint32_t serial;
-    struct strbuf text; /* kept between requests for its capacity */
+    struct strbuf text; /* the commands of the next request */
+    uint32_t commands;
+    struct launch_answer answer;
+    uint32_t taken;
 };
 
 /* Not posix_spawn: glibc's leaves two of its own signals ignored, and commands would inherit that.
@@ -132,21 +138,35 @@ static void add_strings(struct strbuf *text, const struct strlist *strings)
         strbuf_add_bytes(text, strings->items[i], strlen(strings->items[i]) + 1);
 }
 
+bool launcher_add(struct launcher *launcher, const char *path, const struct strlist *arguments,
+                  const struct strlist *environment)
+{
+    struct strbuf *text = &launcher->text;
+    struct launch_command command = {(uint32_t)arguments->count, (uint32_t)environment->count, 0};
+    const size_t start = text->length;
+
+    strbuf_add_bytes(text, &command, sizeof command);
+    strbuf_add_bytes(text, path, strlen(path) + 1);
+    add_strings(text, arguments);
+    add_strings(text, environment);
+    if (launcher->commands == LAUNCH_COMMANDS_MAX || (start && text->length > REQUEST_BYTES_MAX)) {
+        strbuf_truncate(text, start);
+        return false;
+    }
+    command.text_bytes = (uint32_t)(text->length - start - sizeof command);
+    memcpy(text->data + start, &command, sizeof command);
+    launcher->commands++;
+    return true;
+}
+
 int launcher_send(struct launcher *launcher, const struct launch *launch, struct error *err)
 {
     struct strbuf *text = &launcher->text;
 
-    strbuf_truncate(text, 0);
-    strbuf_add_bytes(text, launch->path, strlen(launch->path) + 1);
-    add_strings(text, launch->arguments);
-    add_strings(text, launch->environment);
-
     launcher->serial = launcher->serial % LAUNCH_SERIAL_MASK + 1;
     struct launch_request request = {.timeout_ns = launch->timeout_ns,
                                      .serial = launcher->serial,
-                                     .argument_count = (uint32_t)launch->arguments->count,
-                                     .variable_count = (uint32_t)launch->environment->count,
-                                     .text_bytes = (uint32_t)text->length,
+                                     .commands = launcher->commands,
                                      .keep_strays = launch->keep_strays};
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof launch->streams)] = {0};
     struct iovec parts[] = {{&request, sizeof request}, {text->data, text->length}};
@@ -163,15 +183,28 @@ int launcher_send(struct launcher *launcher, const struct launch *launch, struct
 
     ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(launcher->socket, &message, MSG_NOSIGNAL));
     size_t done = (size_t)sent - sizeof request;
-    if (sent < (ssize_t)sizeof request ||
-        fd_write_all(launcher->socket, text->data + done, text->length - done) < 0)
-        return error_errno(err, "cannot reach %s", LAUNCHER_NAME);
-    return 0;
+    const bool whole = sent >= (ssize_t)sizeof request &&
+                       fd_write_all(launcher->socket, text->data + done, text->length - done) == 0;
+
+    strbuf_truncate(text, 0);
+    launcher->commands = 0;
+    return whole ? 0 : error_errno(err, "cannot reach %s", LAUNCHER_NAME);
 }
 
-int launcher_receive(struct launcher *launcher, struct launch_result *out, struct error *err)
+int launcher_receive(struct launcher *launcher, struct error *err)
 {
-    return receive(launcher, out, sizeof *out, err);
+    launcher->taken = launcher->answer.count = 0;
+    return receive(launcher, &launcher->answer, sizeof launcher->answer, err);
+}
+
+size_t launcher_results_left(const struct launcher *launcher)
+{
+    return launcher->answer.count - launcher->taken;
+}
+
+struct launch_result launcher_take_result(struct launcher *launcher)
+{
+    return launcher->answer.results[launcher->taken++];
 }
 
 void launcher_abort(struct launcher *launcher, int signal)
@@ -185,14 +218,11 @@ void launcher_abort(struct launcher *launcher, int signal)
 int64_t launcher_memory_floor_bytes(struct launcher *launcher)
 {
     const struct strlist none = {0};
-    const struct launch nothing = {.path = "",
-                                   .arguments = &none,
-                                   .environment = &none,
-                                   .streams = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
-                                   .keep_strays = true};
-    struct launch_result result = {0};
+    const struct launch launch = {.streams = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
+                                  .keep_strays = true};
 
-    if (launcher_send(launcher, &nothing, NULL) == 0)
-        launcher_receive(launcher, &result, NULL);
-    return result.usage.ru_maxrss * INT64_C(1024);
+    launcher_add(launcher, "", &none, &none);
+    if (launcher_send(launcher, &launch, NULL) < 0 || launcher_receive(launcher, NULL) < 0)
+        return 0;
+    return launcher_take_result(launcher).usage.ru_maxrss * INT64_C(1024);
 }

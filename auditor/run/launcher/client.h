@@ -1,4 +1,4 @@
-/* benchvet's end of a launcher: a small process that starts and times one command at a time. */
+/* benchvet's end of a launcher: a small process that starts and times commands. */
 #pragma once
 
 #include <sys/types.h>
@@ -10,10 +10,8 @@
 
 struct launcher;
 
+/* What holds for all the commands of a request. */
 struct launch {
-    const char *path;
-    const struct strlist *arguments;
-    const struct strlist *environment; /* NAME=value */
     int streams[LAUNCH_STREAMS];
     int64_t timeout_ns; /* 0: none */
     bool keep_strays;
@@ -30,10 +28,18 @@ pid_t launcher_pid(const struct launcher *launcher);
 /* The least peak memory that a command can be seen to have; 0 if unknown. */
 int64_t launcher_memory_floor_bytes(struct launcher *launcher);
 
-/* Starts a command. The descriptor becomes readable when it has ended. */
+/* Adds a command to the next request. False if that is full; the first always fits. */
+bool launcher_add(struct launcher *launcher, const char *path, const struct strlist *arguments,
+                  const struct strlist *environment);
+
+/* Starts the commands that were added. The descriptor becomes readable when they have ended. */
 int launcher_send(struct launcher *launcher, const struct launch *launch, struct error *err);
 int launcher_fd(const struct launcher *launcher);
-int launcher_receive(struct launcher *launcher, struct launch_result *out, struct error *err);
+int launcher_receive(struct launcher *launcher, struct error *err);
+
+/* The results received, in order: at least one, and the last may come before the last command. */
+size_t launcher_results_left(const struct launcher *launcher);
+struct launch_result launcher_take_result(struct launcher *launcher);
 
 /* Has the running command's tree sent `signal` (0: none), and killed if it stays. */
 void launcher_abort(struct launcher *launcher, int signal);

@@ -18,6 +18,7 @@
 enum {
     LAUNCHER_PROTOCOL = 1,
     LAUNCH_STREAMS = 3, /* stdin, stdout, stderr */
+    LAUNCH_COMMANDS_MAX = 16,
     LAUNCH_SERIAL_MASK = 0xffffff,
     LAUNCH_SIGNAL_BITS = 7,
 };
@@ -28,16 +29,22 @@ struct launch_greeting {
 };
 
 /*
- * Comes with the three streams as SCM_RIGHTS, and is followed by `text_bytes` of strings, each
- * ending in NUL: the path, the arguments, the environment.
+ * Comes with the three streams as SCM_RIGHTS, and is followed by its commands. They are executed in
+ * order, until one does anything but end quickly and quietly with status 0. Then a `launch_answer`
+ * goes back.
  */
 struct launch_request {
-    int64_t timeout_ns; /* 0: none */
-    uint32_t serial;    /* from 1, so that a late abort cannot hit the next execution */
+    int64_t timeout_ns; /* of each command; 0: none */
+    uint32_t serial;    /* from 1, so that a late abort cannot hit the next request */
+    uint32_t commands;  /* 1 to LAUNCH_COMMANDS_MAX */
+    bool keep_strays;
+};
+
+/* Followed by strings, each ending in NUL: the path, the arguments, the environment. */
+struct launch_command {
     uint32_t argument_count;
     uint32_t variable_count;
     uint32_t text_bytes;
-    bool keep_strays;
 };
 
 struct launch_result {
@@ -59,3 +66,8 @@ static inline int launch_abort_value(uint32_t serial, int signal)
 {
     return (int)((serial & LAUNCH_SERIAL_MASK) << LAUNCH_SIGNAL_BITS) | signal;
 }
+
+struct launch_answer {
+    uint32_t count;
+    struct launch_result results[LAUNCH_COMMANDS_MAX];
+};

@@ -40,6 +40,12 @@ struct executor {
     enum step (*set_up)(void *context, size_t first, size_t count);
     void (*clean_up)(void *context, size_t first);
 
+    /*
+     * These turns come next, unless one fails or stops, so they may all be executed now and their
+     * results kept. Of each, only `variant`, `purpose` and `iteration` are set.
+     */
+    void (*foresee)(void *context, const struct turn *turns, size_t count);
+
     /* `out_value` is the primary metric of that execution. */
     enum step (*execute)(void *context, const struct turn *turn, double *out_value);
 

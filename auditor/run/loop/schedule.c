@@ -36,13 +36,13 @@ static int64_t now_ns(const struct loop *loop)
     return loop->executor->now_ns(loop->executor->context);
 }
 
-static size_t *shuffled(struct loop *loop, size_t count)
+static size_t *shuffled(struct random *random, size_t count)
 {
     size_t *order = xreallocarray(NULL, count, sizeof *order);
 
     for (size_t i = 0; i < count; i++)
         order[i] = i;
-    random_shuffle(&loop->random, order, count);
+    random_shuffle(random, order, count);
     return order;
 }
 
@@ -96,7 +96,7 @@ static void take_turn(struct loop *loop, struct sitting *sitting, size_t member,
 /* Returns whether another round could follow. */
 static bool play_round(struct loop *loop, struct sitting *sitting, enum purpose purpose)
 {
-    AUTO_FREE size_t *order = shuffled(loop, sitting->count);
+    AUTO_FREE size_t *order = shuffled(&loop->random, sitting->count);
     bool any_left = false;
 
     for (size_t i = 0; i < sitting->count; i++) {
@@ -106,16 +106,51 @@ static bool play_round(struct loop *loop, struct sitting *sitting, enum purpose 
     return any_left && !loop->stopped;
 }
 
+/* Draws from a copy of the generator, so these are the orders that the rounds will have. */
+static void foretell(const struct loop *loop, const struct sitting *sitting, size_t rounds)
+{
+    struct random random = loop->random;
+    struct turn turns[BURST_TURNS_MAX];
+    size_t count = 0;
+
+    for (uint32_t round = 0; round < rounds; round++) {
+        AUTO_FREE size_t *order = shuffled(&random, sitting->count);
+
+        for (size_t i = 0; i < sitting->count; i++) {
+            const size_t variant = sitting->first + order[i];
+
+            if (!loop->tallies[variant].failed)
+                turns[count++] =
+                    (struct turn){.variant = variant,
+                                  .purpose = PURPOSE_MEASURE,
+                                  .iteration = loop->tallies[variant].measured + round};
+        }
+    }
+    loop->executor->foresee(loop->executor->context, turns, count);
+}
+
+/* Returns whether another could follow. */
+static bool play_burst(struct loop *loop, struct sitting *sitting, int64_t start_ns)
+{
+    size_t rounds = stretch_burst(&sitting->stretch);
+
+    if (rounds > 1)
+        foretell(loop, sitting, rounds);
+    for (; rounds && play_round(loop, sitting, PURPOSE_MEASURE); rounds--)
+        stretch_end_round(&sitting->stretch, now_ns(loop) - start_ns);
+    return rounds == 0;
+}
+
 static void measure(struct loop *loop, struct sitting *sitting)
 {
     struct stretch *stretch = &sitting->stretch;
     const struct tally *tallies = loop->tallies + sitting->first;
     const int64_t start_ns = now_ns(loop);
 
-    for (bool enough = false; !enough && play_round(loop, sitting, PURPOSE_MEASURE);) {
+    for (bool enough = false; !enough && play_burst(loop, sitting, start_ns);) {
         const size_t before = stretch->discarded;
 
-        enough = stretch_end_round(stretch, now_ns(loop) - start_ns);
+        enough = stretch_is_enough(stretch);
         for (size_t i = 0; i < sitting->count && stretch->discarded > before; i++) {
             const uint32_t first = tallies[i].warmups + tallies[i].measured - stretch->rounds;
 
@@ -162,7 +197,7 @@ static void sit_apart(struct loop *loop, int64_t blocks)
 
     loop->stretches = schedule->variants * blocks;
     for (int64_t block = 0; block < blocks; block++) {
-        AUTO_FREE size_t *order = shuffled(loop, schedule->variants);
+        AUTO_FREE size_t *order = shuffled(&loop->random, schedule->variants);
         struct limits limits = schedule->limits;
 
         limits.min_runs = share(limits.min_runs, block, blocks);

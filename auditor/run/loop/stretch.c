@@ -12,6 +12,9 @@
 /* A tight interval from a few milliseconds says nothing of the drift over the next second. */
 #define LEAST_SHARE 0.2 /* of the budget */
 
+/* Waking benchvet after each execution would cost a very short command a sixth of its samples. */
+#define BURST_NS (20 * NS_PER_MS)
+
 /* Reviews thin out by this factor, so that a sample costs the same however long the run is. */
 #define REVIEW_SPACING 1.2
 
@@ -116,12 +119,27 @@ static bool limit_reached(const struct stretch *stretch, int64_t elapsed_ns)
            (measured >= stretch->limits.min_runs && elapsed_ns >= stretch->limits.budget_ns);
 }
 
+void stretch_end_round(struct stretch *stretch, int64_t elapsed_ns)
+{
+    *ARRAY_PUSH(stretch->round_ends_ns, stretch->rounds) = elapsed_ns;
+}
+
+size_t stretch_burst(const struct stretch *stretch)
+{
+    if (!stretch->rounds)
+        return 1;
+    const double round_ns = (double)stretch->round_ends_ns[stretch->rounds - 1] / stretch->rounds;
+    const double room = (double)stretch->limits.max_runs - (stretch->rounds - stretch->discarded);
+
+    return (size_t)fmax(1, fmin(room, fmin(BURST_NS / fmax(round_ns, 1),
+                                           (double)BURST_TURNS_MAX / stretch->lane_count)));
+}
+
 /* It stops on time or on width, and never on significance, which would make false alarms. */
-bool stretch_end_round(struct stretch *stretch, int64_t elapsed_ns)
+bool stretch_is_enough(struct stretch *stretch)
 {
     const struct limits *limits = &stretch->limits;
-
-    *ARRAY_PUSH(stretch->round_ends_ns, stretch->rounds) = elapsed_ns;
+    const int64_t elapsed_ns = stretch->round_ends_ns[stretch->rounds - 1];
     const bool review_due = stretch->rounds >= stretch->next_review &&
                             (int64_t)(stretch->rounds - stretch->discarded) >= limits->min_runs &&
                             elapsed_ns >= LEAST_SHARE * limits->budget_ns;

@@ -3,6 +3,10 @@
 
 #include "auditor/run/loop/schedule.h"
 
+enum {
+    BURST_TURNS_MAX = 16
+};
+
 /* The measured values of one variant, a value a round. */
 struct lane {
     double *values;
@@ -23,8 +27,14 @@ struct stretch {
 struct stretch stretch_make(const struct limits *limits, size_t lane_count);
 void stretch_clear(struct stretch *stretch);
 
-/* Ends a round, whose values are in the lanes. Returns whether to stop; may raise `discarded`. */
-bool stretch_end_round(struct stretch *stretch, int64_t elapsed_ns);
+/* Ends a round, whose values are in the lanes. */
+void stretch_end_round(struct stretch *stretch, int64_t elapsed_ns);
+
+/* Whether to stop after that round. It may raise `discarded`. */
+bool stretch_is_enough(struct stretch *stretch);
+
+/* How many rounds to play before asking again: 1, or several very short ones. */
+size_t stretch_burst(const struct stretch *stretch);
 
 /* How many rounds there will be in all, at the pace of `round_ns`. */
 double stretch_expected_rounds(const struct stretch *stretch, double round_ns);

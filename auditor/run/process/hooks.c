@@ -11,7 +11,6 @@ int hooks_run(struct hooks *hooks, const char *script, const struct pairs *varia
     AUTO(strlist) struct strlist environment = {0};
     SCOPED(streams) streams = NULL;
     AUTO_FREE char *path = NULL;
-    struct launch_result result;
     int rc = program_find(hooks->shell->items[0], NULL, &path, err);
 
     strlist_extend(&arguments, hooks->shell);
@@ -21,17 +20,16 @@ int hooks_run(struct hooks *hooks, const char *script, const struct pairs *varia
         rc = launcher_start(NULL, false, &hooks->launcher, err);
     if (rc == 0)
         rc = streams_open(&request, &streams, err);
-    if (rc == 0)
-        rc = process_run(hooks->launcher,
-                         (struct launch){.path = path,
-                                         .arguments = &arguments,
-                                         .environment = &environment,
-                                         .keep_strays = true},
-                         streams, &result, err);
+    if (rc == 0) {
+        launcher_add(hooks->launcher, path, &arguments, &environment);
+        rc = process_run(hooks->launcher, (struct launch){.keep_strays = true}, streams, err);
+    }
     if (rc < 0) {
         hooks_clear(hooks); /* its launcher may be gone, and --cleanup needs one */
         return rc;
     }
+    const struct launch_result result = launcher_take_result(hooks->launcher);
+
     hooks->cpu_ns += process_cpu_ns(&result);
     *out_failure = process_failure(&result, streams, NULL);
     return 0;

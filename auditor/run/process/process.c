@@ -40,7 +40,7 @@ void process_environment(const struct pairs *variables, struct strlist *out)
 }
 
 int process_run(struct launcher *launcher, struct launch launch, struct streams *streams,
-                struct launch_result *out, struct error *err)
+                struct error *err)
 {
     struct pollfd watched[2 + STREAMS_RELAYS] = {{.fd = launcher_fd(launcher), .events = POLLIN},
                                                  {.fd = interrupt_fd(), .events = POLLIN}};
@@ -51,7 +51,7 @@ int process_run(struct launcher *launcher, struct launch launch, struct streams 
     int rc = launcher_send(launcher, &launch, err);
     while (rc == 0) {
         if (poll(watched, ARRAY_LEN(watched), PUMP_INTERVAL_MS) < 0 && errno != EINTR)
-            return error_errno(err, "cannot wait for %s", launch.path);
+            return error_errno(err, "cannot wait for the command");
         if (watched[0].revents)
             break;
         if (watched[1].revents && interrupt_take(&forward))
@@ -59,7 +59,7 @@ int process_run(struct launcher *launcher, struct launch launch, struct streams 
         streams_pump(streams);
     }
     if (rc == 0)
-        rc = launcher_receive(launcher, out, err);
+        rc = launcher_receive(launcher, err);
     return rc < 0 ? rc : streams_finish(streams, err);
 }
 

@@ -22,9 +22,12 @@ struct accepted_exits {
 /* Our environment with `variables` laid over it, as NAME=value. */
 void process_environment(const struct pairs *variables, struct strlist *out);
 
-/* Runs it on `streams`, and sleeps unless they need relaying. An interrupt is passed on to it. */
+/*
+ * Runs the commands that were added to the launcher, on `streams`, and sleeps unless those need
+ * relaying. An interrupt is passed on. The results are then to be taken from the launcher.
+ */
 int process_run(struct launcher *launcher, struct launch launch, struct streams *streams,
-                struct launch_result *out, struct error *err);
+                struct error *err);
 
 /*
  * How it failed, such as "exited with status 1", with the end of its stderr on further lines; NULL

@@ -13,6 +13,9 @@
 #include <unistd.h>
 
 #include "auditor/run/launcher/helper/execute.h"
+#include "core/clock.h"
+
+#define QUICK_NS (20 * NS_PER_MS)
 
 /* Makes the descriptors that come with the request this process's standard streams. */
 static bool receive_request(int socket, struct launch_request *request)
@@ -40,8 +43,10 @@ static bool receive_request(int socket, struct launch_request *request)
     return true;
 }
 
-static bool receive_text(int socket, char *text, size_t bytes)
+static bool receive_bytes(int socket, void *destination, size_t bytes)
 {
+    char *text = destination;
+
     while (bytes) {
         ssize_t got = TEMP_FAILURE_RETRY(read(socket, text, bytes));
 
@@ -64,36 +69,61 @@ static char *list_strings(char *text, char **list, uint32_t count)
     return text;
 }
 
+/* Reads the next command, and executes it unless `out` is NULL. */
+static bool take_command(int socket, const struct launch_request *request,
+                         struct launch_result *out)
+{
+    struct launch_command command;
+
+    if (!receive_bytes(socket, &command, sizeof command))
+        return false;
+
+    const size_t pointers = (size_t)command.argument_count + command.variable_count + 2;
+    char **arguments = malloc(pointers * sizeof *arguments + command.text_bytes);
+    const bool received =
+        arguments && receive_bytes(socket, arguments + pointers, command.text_bytes);
+
+    if (received && out) {
+        char **variables = arguments + command.argument_count + 1;
+        char *path = (char *)(arguments + pointers);
+
+        list_strings(list_strings(path, arguments, command.argument_count), variables,
+                     command.variable_count);
+        *out = execute(request, path, arguments, variables);
+    }
+    free(arguments);
+    return received;
+}
+
+/* Anything else is for benchvet to see before another command runs. */
+static bool was_uneventful(const struct launch_result *result)
+{
+    return result->wait_status == 0 && !result->exec_errno && !result->timed_out &&
+           !result->aborted && !result->strays && result->wall_ns < QUICK_NS &&
+           lseek(STDERR_FILENO, 0, SEEK_END) == 0;
+}
+
 /* `has_strays`: whether the last execution left a process running; it is brought up to date. */
 static bool serve(int socket, int null_fd, bool *has_strays)
 {
     const int64_t stray_cpu_ns = *has_strays ? execute_tend_strays(socket) : 0;
+    struct launch_answer answer = {0};
     struct launch_request request;
 
     if (!receive_request(socket, &request))
         return false;
+    for (uint32_t i = 0; i < request.commands && i < LAUNCH_COMMANDS_MAX; i++) {
+        const bool due = i == 0 || (answer.count == i && was_uneventful(&answer.results[i - 1]));
 
-    const size_t pointers = (size_t)request.argument_count + request.variable_count + 2;
-    char **arguments = malloc(pointers * sizeof *arguments + request.text_bytes);
-    bool served =
-        arguments && receive_text(socket, (char *)(arguments + pointers), request.text_bytes);
-
-    if (served) {
-        char **variables = arguments + request.argument_count + 1;
-        char *path = (char *)(arguments + pointers);
-
-        list_strings(list_strings(path, arguments, request.argument_count), variables,
-                     request.variable_count);
-        struct launch_result result = execute(&request, path, arguments, variables);
-
-        result.orphan_cpu_ns += stray_cpu_ns;
-        *has_strays = result.strays > 0;
-        for (int fd = 0; fd < LAUNCH_STREAMS; fd++)
-            dup2(null_fd, fd);
-        served = TEMP_FAILURE_RETRY(send(socket, &result, sizeof result, MSG_NOSIGNAL)) > 0;
+        if (!take_command(socket, &request, due ? &answer.results[i] : NULL))
+            return false;
+        answer.count += due;
+        *has_strays = due ? answer.results[i].strays > 0 : *has_strays;
     }
-    free(arguments);
-    return served;
+    answer.results[0].orphan_cpu_ns += stray_cpu_ns;
+    for (int fd = 0; fd < LAUNCH_STREAMS; fd++)
+        dup2(null_fd, fd);
+    return TEMP_FAILURE_RETRY(send(socket, &answer, sizeof answer, MSG_NOSIGNAL)) > 0;
 }
 
 int main(int argc, char **argv)
