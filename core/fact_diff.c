@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "core/units.h"
 
 static unsigned impact(const char *key)
 {
@@ -90,10 +91,15 @@ enum {
     SHA256_DIGITS = 64
 };
 
-char *fact_value_words(const char *value)
+char *fact_value_words(const char *key, const char *value)
 {
+    const struct fact_spec *spec = fact_spec_find(key);
+
     if (!value || !*value)
         return xstrdup(value ? "none" : "not set");
+    if (spec && spec->unit)
+        return xasprintf("%s %s%s", value, spec->unit,
+                         text_equal(spec->unit, UNIT_BYTE) ? "s" : "");
 
     bool hash = strspn(value, "0123456789abcdef") == SHA256_DIGITS;
     return hash ? xstrndup(value, DIGEST_SHORT) : xstrdup(value);
@@ -102,8 +108,8 @@ char *fact_value_words(const char *value)
 char *fact_change_describe(const struct fact_change *change)
 {
     AUTO_FREE char *label = fact_label(change->key);
-    AUTO_FREE char *base = fact_value_words(change->base);
-    AUTO_FREE char *candidate = fact_value_words(change->candidate);
+    AUTO_FREE char *base = fact_value_words(change->key, change->base);
+    AUTO_FREE char *candidate = fact_value_words(change->key, change->candidate);
 
     return xasprintf("%s: %s → %s", label, base, candidate);
 }

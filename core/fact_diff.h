@@ -35,7 +35,7 @@ void fact_diff_clear(struct fact_diff *diff);
 char *fact_label(const char *key);
 
 /* A value for people: NULL is "not set", an empty one "none", and a hash is cut. */
-char *fact_value_words(const char *value);
+char *fact_value_words(const char *key, const char *value);
 
 /* "turbo: off → on". */
 char *fact_change_describe(const struct fact_change *change);

@@ -57,9 +57,9 @@ static int view_one(struct document *document, struct history *history,
     AUTO(run_list) struct run_list runs = {0};
     int rc = history_list_ids(history, &baseline->ids, SIZE_MAX, &runs, err);
 
-    document_paragraph(document, TONE_PLAIN, "the baseline ");
+    document_paragraph(document, TONE_PLAIN, "baseline ");
     document_append(document, TONE_NAME, "%s", baseline->name);
-    document_append(document, TONE_PLAIN, " is %zu run%s", runs.count, text_plural(runs.count));
+    document_append(document, TONE_PLAIN, ": %zu run%s", runs.count, text_plural(runs.count));
     history_view_runs(document, &runs);
     return rc;
 }

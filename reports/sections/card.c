@@ -130,6 +130,8 @@ static void add_range(struct document *document, const struct metric *metric,
     const struct summary *summary = &metric->summary;
     size_t bins = (size_t)fmin(4 + 2 * sqrt((double)summary->n), HISTOGRAM_BINS_MAX);
 
+    if (summary->min == summary->max)
+        return;
     document_field(document, "range", TONE_PLAIN, "%s  ",
                    leading(summary->min, summary, scale).text);
     add_drawing(document,

@@ -68,8 +68,8 @@ static void add_changes(struct document *document, const struct fact_diff *diff,
     for (size_t i = 0; i < diff->count && i < limit; i++) {
         const struct fact_change *change = &diff->items[i];
         AUTO_FREE char *label = fact_label(change->key);
-        AUTO_FREE char *base = fact_value_words(change->base);
-        AUTO_FREE char *candidate = fact_value_words(change->candidate);
+        AUTO_FREE char *base = fact_value_words(change->key, change->base);
+        AUTO_FREE char *candidate = fact_value_words(change->key, change->candidate);
 
         document_field(document, label, TONE_PLAIN, "%s", base);
         document_append(document, TONE_ACCENT, " → ");

@@ -40,6 +40,13 @@ TEST(a_setting_that_changes_is_a_finding_and_a_new_fact_is_none)
     assert_contains(findings.items[0].summary, "turbo: off → on");
 }
 
+TEST(a_differing_size_has_its_unit)
+{
+    AUTO_FREE char *words = fact_value_words("program.size", "16384");
+
+    assert_string_equal(words, "16384 bytes");
+}
+
 static void assert_remedy(struct run *then, struct run *now, const char *expected)
 {
     struct run_comparison comparison = {.base = {&then, 1}, .candidate = {&now, 1}};
@@ -89,6 +96,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fingerprint_takes_only_present_facts_of_its_class),
         cmocka_unit_test(a_setting_that_changes_is_a_finding_and_a_new_fact_is_none),
+        cmocka_unit_test(a_differing_size_has_its_unit),
         cmocka_unit_test(the_remedy_for_turbo_has_the_drivers_polarity),
         cmocka_unit_test(a_stored_value_stays_one_word_in_a_remedy),
         cmocka_unit_test(disturbed_samples_are_counted_among_the_measured),
