@@ -113,7 +113,7 @@ def false_alarms(b: Bench) -> Iterator[Figure]:
                        second["mean"] / first["mean"]))
     for name, results, limit in (("benchvet", ours, 5), ("hyperfine, Welch test", theirs, None)):
         yield Figure(f"false alarms in {b.trials} trials: {name}",
-                     100 * statistics.mean(alarm for alarm, _ in results), "%", at_most=limit)
+                     100 * sum(alarm for alarm, _ in results) / b.trials, "%", at_most=limit)
         yield Figure("  standard deviation of the estimated ratio",
                      100 * statistics.stdev(math.log(estimate) for _, estimate in results), "%")
 
@@ -138,7 +138,7 @@ def main() -> int:
     parser.add_argument("--only", action="append", choices=PARTS, help="repeatable")
     parser.add_argument("--hyperfine", default="hyperfine")
     parser.add_argument("--sysroot", type=Path, help="a snapshot of a large machine")
-    parser.add_argument("--trials", type=int, default=60, help="for the false alarms")
+    parser.add_argument("--trials", type=int, default=200, help="for the false alarms")
     options = parser.parse_args()
     build = options.build.resolve()
     bench = Bench(build / "benchvet", build / "tests/bench/floor", build / "tests/bench/spin",
