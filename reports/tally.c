@@ -15,9 +15,17 @@ struct tally tally_samples(const struct metric *metric)
         } else {
             tally.measured++;
             tally.scaled += (sample->flags & SAMPLE_SCALED) != 0;
+            tally.bounded += (sample->flags & SAMPLE_UPPER_BOUND) != 0;
             tally.processes += !last || last->process != sample->process;
             last = sample;
         }
     }
     return tally;
+}
+
+const char *tally_remark(const struct metric *metric)
+{
+    const struct tally tally = tally_samples(metric);
+
+    return tally.scaled ? " (scaled)" : 2 * tally.bounded > tally.measured ? " (at most)" : "";
 }

@@ -5,7 +5,10 @@
 
 struct tally {
     size_t measured, warmup, failed;
-    size_t scaled, processes; /* among the measured ones */
+    size_t scaled, bounded, processes; /* among the measured ones */
 };
 
 struct tally tally_samples(const struct metric *metric);
+
+/* What follows a figure that is not exact: " (scaled)", " (at most)"; else "". */
+const char *tally_remark(const struct metric *metric);

@@ -189,7 +189,7 @@ static void add_group(struct document *document, const struct benchmark *benchma
                         wording_value(metric->name, median, metric->unit,
                                       borrows ? primary->summary.median : time_unit_ns)
                             .text,
-                        tally_samples(metric).scaled ? " (scaled)" : "");
+                        tally_remark(metric));
     }
 }
 

@@ -136,8 +136,7 @@ void results_metrics(struct document *document, const struct benchmark *benchmar
 
         if (!metric->summary.n)
             continue;
-        table_cell(table, TONE_PLAIN, "%s%s", metric->name,
-                   tally_samples(metric).scaled ? " (scaled)" : "");
+        table_cell(table, TONE_PLAIN, "%s%s", metric->name, tally_remark(metric));
         add_summary_cells(table, metric, false, time_unit_ns);
     }
 }
@@ -236,7 +235,7 @@ static void add_medians(struct document *document, const struct run *run, char *
                            wording_value(metric->name, metric->summary.median, metric->unit,
                                          options->time_unit_ns)
                                .text,
-                           tally_samples(metric).scaled ? " (scaled)" : "");
+                           tally_remark(metric));
         }
     }
 }

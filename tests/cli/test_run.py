@@ -90,6 +90,7 @@ def test_peaks_at_the_launchers_floor_get_no_verdict(benchvet):
     for _ in range(2):
         run = benchvet.json("run", "-w", 0, "-r", 6, tiny)
         assert "upper bound" in metric(run["benchmarks"][0], "max_rss")["note"]
+    assert "iB (at most)" in benchvet("run", "-w", 0, "-r", 2, "--no-store", tiny).stdout
     pair = benchvet.json("compare", "--by", "max_rss", "last~1", "last")["comparisons"][0]
     assert (pair["verdict"], pair["ratio"]) == ("inconclusive", None)
 
