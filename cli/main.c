@@ -9,7 +9,7 @@
 #include "cli/help.h"
 #include "cli/message.h"
 #include "cli/version.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 static const struct verb *find_verb(const char *name)
 {

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 
 void message(const char *format, ...)
 {

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "cli/verb.h"
-#include "reports/formats/json.h"
-#include "reports/render.h"
-#include "reports/views/run_view.h"
+#include "reports/documents/result/run_view.h"
+#include "reports/export/json.h"
+#include "reports/render/render.h"
 
 /* What suits `stream`: by the terminal, the locale, COLUMNS, NO_COLOR and --color. */
 struct text_style output_style(const struct invocation *call, FILE *stream);

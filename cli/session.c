@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "auditor/history/select.h"
+#include "auditor/analysis/select.h"
 #include "probes/program/git.h"
 
 static const char *variable(const char *name)

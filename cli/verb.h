@@ -1,7 +1,7 @@
 /* A verb: one row of the table in verbs.c, defined in its own file under cli/verbs/. */
 #pragma once
 
-#include "cli/options/options.h"
+#include "core/base/options.h"
 
 enum exit_status {
     EXIT_DONE = 0,

@@ -11,8 +11,8 @@
 #include <libcpuid.h>
 #endif
 
-#include "core/memory.h"
-#include "core/version.h"
+#include "core/base/memory.h"
+#include "core/base/version.h"
 #include "probes/counters/pfm.h"
 
 static const char *cpuid_version(void)

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/fact_diff.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
+#include "core/model/fact_diff.h"
 
 #define EVENTS_KEPT_NS (NS_PER_S * 3600 * 24 * 365)
 

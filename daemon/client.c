@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "core/clock.h"
-#include "core/files.h"
+#include "core/base/clock.h"
+#include "core/base/files.h"
 #include "daemon/endpoint.h"
 #include "daemon/instance.h"
 #include "daemon/protocol.h"

@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
-#include "core/error.h"
-#include "reports/formats/json.h"
+#include "core/base/error.h"
+#include "reports/export/json.h"
 
 /* A few system calls, and never waits. */
 bool daemon_is_running(const char *history);

@@ -8,9 +8,9 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "core/clock.h"
-#include "core/files.h"
-#include "core/parse.h"
+#include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/parse.h"
 #include "daemon/instance.h"
 #include "daemon/server.h"
 #include "daemon/status.h"

@@ -1,7 +1,7 @@
 /* The daemon's Unix socket, in a folder that only its user may enter. */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 /*
  * Listens, without blocking, in $XDG_RUNTIME_DIR/benchvet or else /tmp/benchvet-UID. The caller

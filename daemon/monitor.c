@@ -5,16 +5,16 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "auditor/experiment/lock/lock.h"
 #include "auditor/rules/audit.h"
-#include "auditor/run/lock/lock.h"
-#include "core/clock.h"
-#include "core/files.h"
-#include "core/host.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/host.h"
+#include "core/base/text.h"
 #include "probes/machine/cpus.h"
 #include "probes/machine/machine.h"
-#include "reports/formats/prometheus.h"
-#include "reports/views/events_view.h"
+#include "reports/documents/machine/events_view.h"
+#include "reports/export/prometheus.h"
 
 #define REST_MIN_NS (20 * NS_PER_MS)
 #define FULL_READING (LIVE_FREQUENCY | LIVE_TEMPERATURE | LIVE_PROCESSES)

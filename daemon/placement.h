@@ -1,7 +1,7 @@
 /* Keeps the daemon off the CPUs that benchmarks use, wherever that leaves it one. */
 #pragma once
 
-#include "core/facts.h"
+#include "core/model/facts.h"
 
 struct placement {
     struct cpuset home;     /* where it was allowed to run when it started */

@@ -1,8 +1,8 @@
 /* What goes over the socket: one line to the daemon, one JSON document back, and it hangs up. */
 #pragma once
 
-#include "core/error.h"
-#include "reports/formats/json.h"
+#include "core/base/error.h"
+#include "reports/export/json.h"
 
 enum request {
     REQUEST_STATUS, /* "status" */

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "daemon/endpoint.h"
 
 #define PATIENCE_NS (5 * NS_PER_S) /* for the whole exchange, so that dribbling does not help */

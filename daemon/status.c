@@ -3,10 +3,10 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "core/clock.h"
-#include "core/parse.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/clock.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 
 static double resident_bytes(void)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "daemon/monitor.h"
-#include "reports/document.h"
-#include "reports/formats/json.h"
+#include "reports/documents/document.h"
+#include "reports/export/json.h"
 
 json_t *status_json(const struct monitor *monitor, const char *socket_path);
 

@@ -6,7 +6,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* A "*" stands for each entry of a folder. */
 static const char *const patterns[] = {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 #include "db/run_records.h"
 
 /* Why `name` would be mistaken for something else where a RUN is expected; NULL if it would not. */

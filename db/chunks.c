@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/units.h"
+#include "core/base/units.h"
 
 enum {
     CHUNK_MAX = 1024,

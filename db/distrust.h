@@ -1,7 +1,7 @@
 /* A stored run may come from anyone, so what it says about itself is held against its samples. */
 #pragma once
 
-#include "core/run.h"
+#include "core/model/run.h"
 
 /*
  * Resets a threshold or a duration that cannot be. Drops an analysis that does not fit the samples

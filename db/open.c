@@ -6,8 +6,8 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
-#include "core/clock.h"
-#include "core/files.h"
+#include "core/base/clock.h"
+#include "core/base/files.h"
 #include "db/schema.h"
 #include "db/sql.h"
 

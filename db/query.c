@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "db/sql.h"
 #include "db/views.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 
 #define TURN_NS (300 * NS_PER_MS)
 #define PAUSE_NS (10 * NS_PER_MS)

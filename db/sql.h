@@ -8,7 +8,7 @@
 
 #include <sqlite3.h>
 
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 #include "db/history.h"
 
 /* A prepared statement, kept by its history for the next use of the same text. */

@@ -1,6 +1,6 @@
 /* Writing runs. */
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 #include "db/chunks.h"
 #include "db/claims.h"
 #include "db/interned.h"

@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/files.h"
-#include "core/random.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/random.h"
+#include "core/base/text.h"
 #include "db/baselines.h"
 #include "db/lookup.h"
 #include "db/run_records.h"

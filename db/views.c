@@ -1,6 +1,6 @@
 #include "db/views.h"
 
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 
 #define UTC(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " column " / 1000000000, 'unixepoch')"
 #define FLAG(bit) "ifnull(unicode(substr(s.flags, j.key + 1, 1)), 0) & " #bit " <> 0"

@@ -5,7 +5,7 @@ comma := ,
 ALLOCATIONS_LIBRARY := $(BUILD)/libbenchvet-allocations.so
 HELPERS += $(ALLOCATIONS_LIBRARY)
 
-$(ALLOCATIONS_LIBRARY): $(wildcard auditor/run/allocations/helper/*.[ch]) auditor/run/allocations/tally.h
+$(ALLOCATIONS_LIBRARY): $(wildcard auditor/experiment/allocations/helper/*.[ch]) auditor/experiment/allocations/tally.h
 	@mkdir -p $(@D)
 	$(call say,LINK,$@) $(COMPILE_HELPER) -shared -fPIC -fvisibility=hidden -fno-builtin -fexceptions \
 	    -fno-lto $(filter-out -Wl$(comma)-Bsymbolic%,$(LDFLAGS)) -o $@ $(filter %.c,$^) -ldl

@@ -3,7 +3,7 @@
 # The distribution's, which is the one that has its SciPy.
 BENCH_PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 
-$(BUILD)/tests/bench/floor: tests/bench/floor.c core/clock.h
+$(BUILD)/tests/bench/floor: tests/bench/floor.c core/base/clock.h
 	@mkdir -p $(@D)
 	$(call say,LINK,$@) $(COMPILE_HELPER) -o $@ $<
 

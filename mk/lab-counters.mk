@@ -9,7 +9,7 @@ COMPILE_ARM = $(CROSS_CC) $(LANGUAGE) $(WARNINGS) -O1 -isystem $(LAB_ARM_CACHE)/
 
 # The guest has no libmd: --gc-sections drops the fingerprints, which alone would need it.
 LAB_COUNTERS_SOURCES := tests/lab/counters/guest.c $(wildcard probes/counters/*.c) \
-    $(filter-out core/digest.c,$(wildcard core/*.c))
+    $(filter-out core/base/digest.c,$(wildcard core/*/*.c))
 
 # The first boot fetches the guest's kernel, and with it libpfm4's headers.
 $(LAB_ARM_CACHE)/kernel: | $(filter deps,$(MAKECMDGOALS))
@@ -19,7 +19,7 @@ $(LAB_COUNTERS)/loop: tests/lab/counters/loop.c | $(LAB_ARM_CACHE)/kernel
 	@mkdir -p $(@D)
 	$(call say,CROSS,$@) $(COMPILE_ARM) -static -o $@ $<
 
-$(LAB_COUNTERS)/guest: $(LAB_COUNTERS_SOURCES) $(wildcard core/*.h core/catalogue/* probes/counters/*.h) \
+$(LAB_COUNTERS)/guest: $(LAB_COUNTERS_SOURCES) $(wildcard core/*/*.h core/model/catalogue/* probes/counters/*.h) \
                        | $(LAB_ARM_CACHE)/kernel
 	@mkdir -p $(@D)
 	$(call say,CROSS,$@) $(COMPILE_ARM) -ffunction-sections -Wl,--gc-sections -o $@ \

@@ -1,8 +1,8 @@
-LAUNCHER_SOURCES := $(wildcard auditor/run/launcher/helper/*.c)
+LAUNCHER_SOURCES := $(wildcard auditor/experiment/launcher/helper/*.c)
 HELPERS += $(BUILD)/benchvet-launcher
 
 # Bound at start-up, so that no symbol is looked up inside the first timed span.
-$(BUILD)/benchvet-launcher: $(LAUNCHER_SOURCES) $(wildcard auditor/run/launcher/helper/*.h) \
-                            auditor/run/launcher/protocol.h core/clock.h | libraries
+$(BUILD)/benchvet-launcher: $(LAUNCHER_SOURCES) $(wildcard auditor/experiment/launcher/helper/*.h) \
+                            auditor/experiment/launcher/protocol.h core/base/clock.h | libraries
 	@mkdir -p $(@D)
 	$(call say,LINK,$@) $(COMPILE_HELPER) $(LDFLAGS) -Wl,-z,now -o $@ $(LAUNCHER_SOURCES)

@@ -1,11 +1,11 @@
 #include "reports/report.h"
 
-#include "auditor/history/select.h"
-#include "reports/formats/csv_tables.h"
-#include "reports/pages/page.h"
-#include "reports/render.h"
-#include "reports/views/comparison_view.h"
-#include "reports/views/history_view.h"
+#include "auditor/analysis/select.h"
+#include "reports/documents/history/history_view.h"
+#include "reports/documents/result/comparison_view.h"
+#include "reports/documents/result/page.h"
+#include "reports/export/csv_tables.h"
+#include "reports/render/render.h"
 
 struct report {
     struct history *history;

@@ -1,8 +1,8 @@
 /* A report on what a history holds, in any format. */
 #pragma once
 
-#include "auditor/history/criteria.h"
-#include "core/strbuf.h"
+#include "auditor/analysis/criteria.h"
+#include "core/base/strbuf.h"
 #include "db/history.h"
 
 enum report_format {

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "auditor/history/select.h"
+#include "auditor/analysis/select.h"
 #include "auditor/rules/audit.h"
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 #include "db/baselines.h"
 
 #define TICK_NS NS_PER_S

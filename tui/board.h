@@ -1,11 +1,11 @@
 /* What the screens share: the machine, the history, and what the user has chosen. */
 #pragma once
 
-#include "auditor/history/trend.h"
-#include "auditor/run/lock/lock.h"
-#include "core/strbuf.h"
+#include "auditor/analysis/trend.h"
+#include "auditor/experiment/lock/lock.h"
+#include "core/base/strbuf.h"
 #include "probes/machine/sysroot.h"
-#include "reports/document.h"
+#include "reports/documents/document.h"
 #include "tui/tui.h"
 
 enum screen_id {

@@ -9,7 +9,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 
 enum {
     ESCAPE_DELAY_MS = 50

@@ -2,7 +2,7 @@
  * first gives the terminal back as it was. */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "tui/draw/lines.h"
 #include "tui/input.h"
 

@@ -4,7 +4,7 @@
 
 #include "auditor/rules/machine/judge.h"
 #include "auditor/rules/machine/mitigations.h"
-#include "core/label.h"
+#include "core/base/label.h"
 #include "reports/render/terminal.h"
 #include "tui/screen.h"
 

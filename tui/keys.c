@@ -4,7 +4,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "tui/input.h"
 
 enum {

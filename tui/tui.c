@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "tui/display.h"
 #include "tui/frame.h"
 #include "tui/keys.h"

@@ -1,9 +1,9 @@
 /* The audit: observes a machine, and judges it by the machine rules. */
 #pragma once
 
-#include "core/error.h"
-#include "core/facts.h"
-#include "core/findings.h"
+#include "core/base/error.h"
+#include "core/model/facts.h"
+#include "core/model/findings.h"
 
 struct audit_request {
     const char *sysroot; /* NULL: the live machine */

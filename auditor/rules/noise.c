@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "auditor/rules/machine/judge.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "probes/noise/watch.h"
 
 /* Shares of the span. */

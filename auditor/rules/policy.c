@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "auditor/rules/registry.h"
-#include "core/run.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/model/run.h"
 
 static const char *const level_names[] = {[FINDING_PASS] = POLICY_IGNORE,
                                           [FINDING_INFO] = "info",

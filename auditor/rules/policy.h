@@ -1,10 +1,10 @@
 /* A team's policy: how much each rule counts, and defaults for comparisons. Never commands. */
 #pragma once
 
-#include "core/cpuset.h"
-#include "core/error.h"
-#include "core/findings.h"
-#include "core/strlist.h"
+#include "core/base/cpuset.h"
+#include "core/base/error.h"
+#include "core/base/strlist.h"
+#include "core/model/findings.h"
 
 #define POLICY_IGNORE "ignore"
 

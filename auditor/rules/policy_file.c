@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/files.h"
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 
 enum {
     POLICY_LIMIT_BYTES = 1 << 20

@@ -1,6 +1,6 @@
 #include "auditor/rules/rule.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/program/variables.h"
 
 static void add_tuning(const struct facts *facts, const char *allocator, struct strbuf *summary)

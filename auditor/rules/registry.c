@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "auditor/rules/machine/judge.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 const struct rule_topic rule_topics[] = {
     {.title = "Frequency", .rules = rules_frequency, .machine = true},

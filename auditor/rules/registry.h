@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/rules/rule.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 struct rule_topic {
     const char *title; /* "Frequency and power" */

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 static struct finding *add(const struct rule *rule, enum finding_status status,
                            const struct judgement *found, const char *benchmark,

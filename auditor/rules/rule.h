@@ -1,9 +1,9 @@
 /* A rule: one kind of finding. `explain` and the reference pages are made from these rows. */
 #pragma once
 
-#include "core/facts.h"
-#include "core/findings.h"
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
+#include "core/model/facts.h"
+#include "core/model/findings.h"
 
 /* What a judge found. Without a `fix` of its own, a flagged finding gets the rule's. */
 struct judgement {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "core/fact_diff.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/model/fact_diff.h"
 
 /* Up to here the median is all but untouched, and a comparison by ranks is too. */
 #define DISTURBED_SHARE_WARN 0.2

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/rules/rule.h"
-#include "core/benchmark.h"
+#include "core/model/benchmark.h"
 
 void run_judge_settings(const struct facts *before, const struct facts *after,
                         struct findings *out);

@@ -1,7 +1,7 @@
 /* Steps in a history of one value a run. */
 #pragma once
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 struct change {
     size_t index;         /* of the first value at the new level */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/stats/order.h"
-#include "core/metric.h"
+#include "core/model/metric.h"
 
 /* `fraction` is 0 to 1. Interpolates between neighbours, as NumPy does by default. */
 double sorted_quantile(const double *sorted, size_t count, double fraction);

@@ -5,7 +5,7 @@
 
 #include "auditor/stats/interval.h"
 #include "auditor/stats/processes.h"
-#include "core/comparison.h"
+#include "core/model/comparison.h"
 
 enum {
     RUN_PROCESSES_MAX = 5, /* the independent processes that one run counts for */

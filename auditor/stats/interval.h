@@ -1,7 +1,7 @@
 /* Estimates of a location, with two-sided intervals that miss it with the probability `alpha`. */
 #pragma once
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 enum {
     RANKED_MIN = 10 /* below this, ranks can decide little */

@@ -1,7 +1,7 @@
 /* Steps so far beyond the noise that their size is evidence: ranks would throw that away. */
 #pragma once
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 enum {
     LEVEL_RUNS_MIN = 3 /* fewer may be outliers */

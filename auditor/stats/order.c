@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/memory.h"
-#include "core/random.h"
+#include "core/base/memory.h"
+#include "core/base/random.h"
 
 enum {
     RADIX_MIN = 256, /* below this, qsort is faster; at a million it is several times slower */

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "auditor/stats/describe.h"
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 
 struct processes processes_of(const struct metric *metric)
 {

@@ -1,7 +1,7 @@
 /* A metric seen as its processes: iterations of one process are not independent evidence. */
 #pragma once
 
-#include "core/metric.h"
+#include "core/model/metric.h"
 
 struct process {
     uint32_t number;

@@ -1,7 +1,7 @@
 /* Rank tests: they assume no distribution, and no outlier weighs more than its place. */
 #pragma once
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 struct ranks {
     double *items; /* 1 to count, in the order of the values; ties share their mean rank */

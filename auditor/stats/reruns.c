@@ -7,8 +7,8 @@
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/effect.h"
 #include "auditor/stats/reading.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 
 enum {
     SPREAD_RUNS_MIN = 3, /* for one side's spread to stand for both */

@@ -1,7 +1,7 @@
 /* Signs that one median does not describe a series. */
 #pragma once
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 struct modes {
     double low, high;  /* the median of each */

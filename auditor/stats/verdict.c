@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "auditor/stats/distributions.h"
-#include "core/strbuf.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 
 enum {
     /* An estimate that needs more than this many times the work is too near the threshold. */

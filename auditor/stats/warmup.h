@@ -1,7 +1,7 @@
 /* Where a series settles, and whether what came before matters. Values are in run order. */
 #pragma once
 
-#include "core/benchmark.h"
+#include "core/model/benchmark.h"
 
 enum {
     WARMUP_JUDGED_MIN = 10 /* a shorter series gets no verdict */

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/clock.h"
-#include "core/files.h"
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 
 struct applier {
     const struct tune_target *target;

@@ -8,7 +8,7 @@
 
 #include "auditor/tune/summary.h"
 #include "auditor/tune/tuner.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* Gives a descriptor that becomes readable at SIGTERM. */
 static int shield(void)

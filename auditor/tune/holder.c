@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "auditor/tune/hold.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 struct holder {
     pid_t pid; /* 0 once it has ended */

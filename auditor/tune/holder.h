@@ -5,7 +5,7 @@
 #pragma once
 
 #include "auditor/tune/request.h"
-#include "core/strlist.h"
+#include "core/base/strlist.h"
 
 struct holder;
 

@@ -9,10 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/clock.h"
-#include "core/files.h"
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 
 #define FOLDER_NAME "benchvet"
 #define FILE_NAME "tune.journal"

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/files.h"
-#include "core/parse.h"
+#include "core/base/files.h"
+#include "core/base/parse.h"
 
 #define CPU_FOLDER SYS_CPU "/cpu[0-9]*/"
 #define POLICY_FOLDER SYS_CPU "/cpufreq/policy[0-9]*/"

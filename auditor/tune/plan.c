@@ -2,7 +2,7 @@
 
 #include "auditor/tune/plan_frequency.h"
 #include "auditor/tune/plan_isolation.h"
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/machine/cpus.h"
 
 /* The knobs that are one file with one good value. */

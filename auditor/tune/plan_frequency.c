@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #define CPUFREQ SYS_CPU "/cpufreq"
 

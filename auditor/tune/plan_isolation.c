@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 
 static void list_irqs(const struct sysroot *root, struct strlist *paths)
 {

@@ -1,8 +1,8 @@
 #include "auditor/tune/request.h"
 
-#include "core/strbuf.h"
-#include "core/strlist.h"
-#include "core/text.h"
+#include "core/base/strbuf.h"
+#include "core/base/strlist.h"
+#include "core/base/text.h"
 
 const char *const tune_topic_names[TUNE_TOPIC_COUNT] = {
     [TUNE_TURBO] = "turbo", [TUNE_GOVERNOR] = "governor",

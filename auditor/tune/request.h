@@ -1,8 +1,8 @@
 /* What to tune. It holds no path and no value: only CPUs, and choices from a fixed list. */
 #pragma once
 
-#include "core/cpuset.h"
-#include "core/error.h"
+#include "core/base/cpuset.h"
+#include "core/base/error.h"
 
 enum tune_topic {
     TUNE_TURBO,

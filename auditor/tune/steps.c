@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 const char *const step_outcome_names[STEP_OUTCOME_COUNT] = {
     [STEP_PLANNED] = "planned",   [STEP_DONE] = "done",       [STEP_ALREADY] = "already",

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 static const char *const outcome_words[STEP_OUTCOME_COUNT] = {
     [STEP_PLANNED] = "would change", [STEP_DONE] = "done",

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "auditor/tune/plan.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 struct tuner {
     struct tune_target target;

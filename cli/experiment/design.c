@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "auditor/run/allocators.h"
-#include "auditor/run/measures.h"
-#include "core/parse.h"
-#include "core/random.h"
+#include "auditor/experiment/allocators.h"
+#include "auditor/experiment/measures.h"
+#include "core/base/parse.h"
+#include "core/base/random.h"
 #include "probes/harness/harness.h"
 
 enum {

@@ -5,8 +5,8 @@
 
 #include "cli/message.h"
 #include "cli/session.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 bool exports_use_stdout(const struct experiment_options *options)
 {

@@ -1,8 +1,8 @@
 #include "cli/experiment/options.h"
 
-#include "core/parse.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "probes/harness/harness.h"
 
 #define FIELD(name) .offset = offsetof(struct experiment_options, name)

@@ -1,11 +1,11 @@
 /* The options of `run` and `wrap`. Most are shared; each table says whose it is. */
 #pragma once
 
-#include "auditor/run/experiment.h"
+#include "auditor/experiment/experiment.h"
 #include "cli/options/audit_options.h"
 #include "cli/options/gate_options.h"
 #include "cli/options/lock_options.h"
-#include "reports/formats/hyperfine_export.h"
+#include "reports/export/hyperfine_export.h"
 
 /* The choices of each enum are in the order of its option's. */
 enum order_choice {

@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-#include "auditor/history/select.h"
+#include "auditor/analysis/select.h"
 #include "cli/experiment/exports.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
 #include "db/lookup.h"
-#include "reports/views/comparison_view.h"
+#include "reports/documents/result/comparison_view.h"
 
 /* The stored runs that a new one is held against, and how that came out. */
 struct earlier {

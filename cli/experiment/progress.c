@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "cli/message.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 
 /* Each drawing wakes the terminal's program, which then competes with the next sample. */
 #define REDRAW_INTERVAL_NS (200 * NS_PER_MS)

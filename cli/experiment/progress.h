@@ -1,8 +1,8 @@
 /* The progress bar on stderr, and the messages that come while it is there. */
 #pragma once
 
-#include "auditor/run/experiment.h"
-#include "reports/render.h"
+#include "auditor/experiment/experiment.h"
+#include "reports/render/render.h"
 
 /* Fill in the first two. */
 struct progress_bar {

@@ -6,9 +6,9 @@
 
 #include "cli/message.h"
 #include "cli/verbs.h"
-#include "core/host.h"
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/host.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 
 /* Of the imported formats, only hyperfine's tells what was executed. */
 static void list_arguments(const struct run *run, struct strlist *out)

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "auditor/history/analysis.h"
-#include "auditor/run/conduct.h"
-#include "auditor/run/interrupt.h"
+#include "auditor/analysis/analysis.h"
+#include "auditor/experiment/conduct.h"
+#include "auditor/experiment/interrupt.h"
 #include "cli/experiment/design.h"
 #include "cli/experiment/progress.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 int trial_design(struct trial *trial, enum run_kind kind, struct error *err)
 {

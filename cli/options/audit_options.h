@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/rules/policy.h"
-#include "cli/options/options.h"
+#include "core/base/options.h"
 
 struct audit_options {
     struct cpuset cpus;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "auditor/history/conditions.h"
+#include "auditor/analysis/conditions.h"
 #include "cli/message.h"
 
 static int option_optional_percent(const struct option_row *row, const char *text, void *field,

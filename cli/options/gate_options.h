@@ -1,7 +1,7 @@
 /* The options that say how to judge a comparison, shared by the verbs that make one. */
 #pragma once
 
-#include "auditor/history/gate.h"
+#include "auditor/analysis/gate.h"
 #include "cli/verb.h"
 
 /* All zero is the default. */

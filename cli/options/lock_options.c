@@ -1,7 +1,7 @@
 #include "cli/options/lock_options.h"
 
 #include "cli/message.h"
-#include "core/clock.h"
+#include "core/base/clock.h"
 
 #define DEFAULT_TIMEOUT_NS (600 * NS_PER_S)
 

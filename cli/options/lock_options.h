@@ -1,8 +1,8 @@
 /* --lock-timeout and --no-lock, for the verbs that take the machine's lock. */
 #pragma once
 
-#include "auditor/run/lock/lock.h"
-#include "cli/options/options.h"
+#include "auditor/experiment/lock/lock.h"
+#include "core/base/options.h"
 
 /* `{0}` is the default. */
 struct lock_options {

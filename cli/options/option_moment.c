@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/parse.h"
+#include "core/base/clock.h"
+#include "core/base/parse.h"
 
 #define DATE_LENGTH (sizeof "2026-03-01" - 1)
 

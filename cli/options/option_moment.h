@@ -1,7 +1,7 @@
 /* Options that name a moment, into an int64_t of nanoseconds since 1970 that is never 0. */
 #pragma once
 
-#include "cli/options/options.h"
+#include "core/base/options.h"
 
 /* A date, perhaps with a time, local unless it has a zone; or an age with its unit: "2h", "30d". */
 option_parser option_moment;

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "auditor/tune/request.h"
-#include "cli/options/options.h"
+#include "core/base/options.h"
 
 extern const struct option_row tune_option_rows[];

@@ -1,9 +1,9 @@
-#include "auditor/history/select.h"
+#include "auditor/analysis/select.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "core/text.h"
-#include "reports/views/history_view.h"
+#include "core/base/text.h"
+#include "reports/documents/history/history_view.h"
 
 struct baseline_options {
     bool remove;

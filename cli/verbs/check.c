@@ -1,18 +1,18 @@
 #include <sys/ioctl.h>
 
-#include "auditor/history/select.h"
+#include "auditor/analysis/select.h"
+#include "auditor/experiment/preflight.h"
 #include "auditor/rules/audit.h"
 #include "auditor/rules/rule.h"
-#include "auditor/run/preflight.h"
 #include "cli/message.h"
 #include "cli/options/audit_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "core/files.h"
+#include "core/base/files.h"
 #include "probes/program/program.h"
-#include "reports/formats/prometheus.h"
-#include "reports/views/audit_view.h"
-#include "reports/views/measure_view.h"
+#include "reports/documents/machine/audit_view.h"
+#include "reports/documents/machine/measure_view.h"
+#include "reports/export/prometheus.h"
 
 enum {
     NO_WAIT = -1

@@ -3,7 +3,7 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
-#include "reports/views/comparison_view.h"
+#include "reports/documents/result/comparison_view.h"
 
 struct compare_options {
     struct gate_options judging;

@@ -1,6 +1,6 @@
 #include "cli/output.h"
 #include "cli/verb.h"
-#include "reports/views/counters_view.h"
+#include "reports/documents/machine/counters_view.h"
 
 struct counters_options {
     bool native;

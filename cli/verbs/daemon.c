@@ -1,13 +1,13 @@
 #include <unistd.h>
 
+#include "auditor/experiment/lock/lock.h"
 #include "auditor/rules/policy_file.h"
-#include "auditor/run/lock/lock.h"
 #include "cli/message.h"
 #include "cli/options/audit_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 #include "daemon/client.h"
 #include "daemon/daemon.h"
 #include "daemon/status.h"

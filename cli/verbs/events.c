@@ -2,9 +2,9 @@
 #include "cli/options/option_moment.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "core/text.h"
+#include "core/base/text.h"
 #include "daemon/client.h"
-#include "reports/views/events_view.h"
+#include "reports/documents/machine/events_view.h"
 
 struct events_options {
     bool samples;

@@ -1,6 +1,6 @@
 #include "auditor/rules/registry.h"
 #include "cli/output.h"
-#include "reports/views/rules_view.h"
+#include "reports/documents/machine/rules_view.h"
 
 struct explain_options {
     bool all;

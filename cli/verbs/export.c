@@ -1,8 +1,8 @@
-#include "auditor/history/analysis.h"
+#include "auditor/analysis/analysis.h"
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "reports/views/transfer_view.h"
+#include "reports/documents/history/transfer_view.h"
 
 struct export_options {
     struct filter_options choice;

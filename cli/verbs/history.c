@@ -2,8 +2,8 @@
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "core/text.h"
-#include "reports/views/history_view.h"
+#include "core/base/text.h"
+#include "reports/documents/history/history_view.h"
 
 enum {
     ROWS_DEFAULT = 20,

@@ -1,12 +1,12 @@
 #include <stdlib.h>
 
-#include "auditor/history/analysis.h"
-#include "auditor/history/select.h"
+#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/select.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 #include "db/lookup.h"
 #include "probes/harness/harness.h"
 #include "probes/harness/names.h"

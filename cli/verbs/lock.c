@@ -1,4 +1,4 @@
-#include "auditor/run/lock/lock_command.h"
+#include "auditor/experiment/lock/lock_command.h"
 #include "cli/message.h"
 #include "cli/options/lock_options.h"
 #include "cli/verb.h"

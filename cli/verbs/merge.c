@@ -1,10 +1,10 @@
 #include <unistd.h>
 
-#include "auditor/history/analysis.h"
+#include "auditor/analysis/analysis.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "reports/views/transfer_view.h"
+#include "reports/documents/history/transfer_view.h"
 
 /* Appends its outcome to `files`, and prints it unless JSON is wanted. */
 static bool merge_file(const struct invocation *call, struct history *history, const char *path,

@@ -2,7 +2,7 @@
 #include "cli/options/option_moment.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "reports/views/transfer_view.h"
+#include "reports/documents/history/transfer_view.h"
 
 enum {
     ROWS_SHOWN = 20

@@ -4,9 +4,9 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "core/files.h"
-#include "core/text.h"
-#include "reports/views/query_view.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "reports/documents/history/query_view.h"
 
 enum {
     SQL_BYTES_MAX = 1 << 20,

@@ -3,8 +3,8 @@
 
 #include "cli/options/gate_options.h"
 #include "cli/session.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "daemon/client.h"
 #include "reports/report.h"
 

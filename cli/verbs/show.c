@@ -1,4 +1,4 @@
-#include "auditor/history/select.h"
+#include "auditor/analysis/select.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"

@@ -1,7 +1,7 @@
 #include "probes/machine/snapshot.h"
 #include "cli/output.h"
-#include "core/text.h"
-#include "reports/formats/snapshot_folder.h"
+#include "core/base/text.h"
+#include "reports/export/snapshot_folder.h"
 
 struct snapshot_options {
     const char *sysroot;

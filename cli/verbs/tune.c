@@ -5,7 +5,7 @@
 #include "auditor/tune/tuner.h"
 #include "cli/options/tune_options.h"
 #include "cli/output.h"
-#include "reports/views/tune_view.h"
+#include "reports/documents/machine/tune_view.h"
 
 struct options {
     struct tune_request request;

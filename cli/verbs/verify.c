@@ -1,12 +1,12 @@
-#include "auditor/history/remedy.h"
-#include "auditor/history/select.h"
-#include "auditor/run/measures.h"
+#include "auditor/analysis/remedy.h"
+#include "auditor/analysis/select.h"
+#include "auditor/experiment/measures.h"
 #include "cli/experiment/replay.h"
 #include "cli/experiment/trial.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
-#include "reports/views/comparison_view.h"
+#include "reports/documents/result/comparison_view.h"
 
 struct verify_options {
     bool trust;

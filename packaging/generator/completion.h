@@ -1,8 +1,8 @@
 /* The tables of each shell's completion. They follow its functions, from packaging/completion/. */
 #pragma once
 
-#include "core/run.h"
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
+#include "core/model/run.h"
 
 /* The names to offer for a RUN. A format, which takes RUN_ID_SHORT. */
 #define RUNS_SQL                                                                                  \

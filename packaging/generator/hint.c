@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "auditor/rules/registry.h"
-#include "core/text.h"
+#include "core/base/text.h"
 #include "db/views.h"
 
 static void list_rules(struct strlist *out)

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "cli/verb.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "packaging/generator/completion.h"
 #include "packaging/generator/manual.h"
 

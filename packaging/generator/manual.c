@@ -4,8 +4,8 @@
 
 #include "auditor/rules/registry.h"
 #include "cli/verb.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "db/views.h"
 #include "packaging/generator/roff.h"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/strlist.h"
-#include "core/text.h"
+#include "core/base/strlist.h"
+#include "core/base/text.h"
 
 enum {
     LINE_WIDTH = 78, /* of the source; mandoc objects to more than 80 */

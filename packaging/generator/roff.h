@@ -1,7 +1,7 @@
 /* The tables' prose as man(7) source. */
 #pragma once
 
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 
 /* Text to be typed as it stands, within a line. */
 void roff_literal(struct strbuf *out, const char *text);

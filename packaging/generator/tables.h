@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/verb.h"
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 
 typedef void verb_writer(struct strbuf *out, const struct verb *verb);
 typedef void option_writer(struct strbuf *out, const struct verb *verb,

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "packaging/generator/completion.h"
 #include "packaging/generator/hint.h"
 #include "packaging/generator/tables.h"

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "core/strbuf.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "probes/counters/counter.h"
 #include "probes/counters/generic.h"
 

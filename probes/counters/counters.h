@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
-#include "core/benchmark.h"
-#include "core/error.h"
+#include "core/base/error.h"
+#include "core/model/benchmark.h"
 
 /* Derived from the events that they need, where those are counted. */
 #define METRIC_IPC "ipc"

@@ -3,9 +3,9 @@
 #include <dirent.h>
 #include <unistd.h>
 
-#include "core/files.h"
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 

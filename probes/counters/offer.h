@@ -1,7 +1,7 @@
 /* The events that this machine offers. */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 struct offered_event {
     char *name;

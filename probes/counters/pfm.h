@@ -6,7 +6,7 @@
 
 #include <perfmon/pfmlib_perf_event.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* Whether the library is there and starts. The functions below call it themselves. */
 int pfm_load(struct error *err);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/input.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/words.h"

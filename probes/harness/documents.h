@@ -1,7 +1,7 @@
 /* Finds the JSON documents among the lines of a log, and hands each to its reader. */
 #pragma once
 
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 #include "probes/harness/reader.h"
 
 /* `{0}` is ready. */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 
 enum {
     GROUPS_MAX = 32

@@ -3,7 +3,7 @@
 
 #include <regex.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* `{0}` is empty. */
 struct expression {

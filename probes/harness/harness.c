@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/clock.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "probes/harness/choose.h"
 #include "probes/harness/identity.h"
 #include "probes/harness/input.h"

@@ -8,8 +8,8 @@
  */
 #pragma once
 
-#include "core/error.h"
-#include "core/run.h"
+#include "core/base/error.h"
+#include "core/model/run.h"
 
 enum {
     HARNESS_UNRECOGNISED = -ENOMSG /* the result when no reader knows the input */

@@ -3,7 +3,7 @@
 #include <sha2.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/input.h"
 #include "probes/harness/reader.h"
 

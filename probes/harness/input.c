@@ -9,9 +9,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "core/files.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "probes/harness/limits.h"
 
 enum {

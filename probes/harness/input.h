@@ -1,8 +1,8 @@
 /* Turns whatever is imported into a regular file of unpacked text, which can be read many times. */
 #pragma once
 
-#include "core/digest.h"
-#include "core/error.h"
+#include "core/base/digest.h"
+#include "core/base/error.h"
 
 /* Takes `fd`, a file or a pipe; gzipped or not; in UTF-8 or UTF-16. On success, replaces it. */
 int input_prepare(int *fd, struct error *err);

@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
-#include "core/strlist.h"
-#include "core/units.h"
+#include "core/base/strlist.h"
+#include "core/base/units.h"
 
 /* NaN unless it is a number. */
 double number_of(const json_t *value);

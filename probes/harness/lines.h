@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 /* All styles drop byte order marks, terminal escapes and line ends. */
 enum line_style {

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "probes/harness/expression.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/lines.h"

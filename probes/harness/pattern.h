@@ -1,8 +1,8 @@
 /* --metric 'NAME[:UNIT[:higher]]=REGEX': any number that a program prints, as a metric. */
 #pragma once
 
-#include "core/benchmark.h"
-#include "core/error.h"
+#include "core/base/error.h"
+#include "core/model/benchmark.h"
 
 enum {
     PATTERN_UNMATCHED = -ENOMSG

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 
 #define DIGITS "0123456789"
 

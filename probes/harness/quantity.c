@@ -5,9 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/parse.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 
 struct scaled_name {
     const char *name;

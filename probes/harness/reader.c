@@ -1,7 +1,7 @@
 #include "probes/harness/reader.h"
 
-#include "core/strlist.h"
-#include "core/text.h"
+#include "core/base/strlist.h"
+#include "core/base/text.h"
 
 const struct reader *const readers[] = {
     &reader_criterion_text,

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/parse.h"
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/parse.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"
 

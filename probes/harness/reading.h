@@ -8,7 +8,7 @@
 
 #include <sys/stat.h>
 
-#include "core/units.h"
+#include "core/base/units.h"
 #include "probes/harness/harness.h"
 #include "probes/harness/lines.h"
 

@@ -1,7 +1,7 @@
 /* A line cut at white space. */
 #pragma once
 
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 
 enum {
     WORDS_MAX = 600 /* a name and a value for each of LIMIT_METRICS, and more; the rest is lost */

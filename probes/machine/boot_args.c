@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 
 #define SPACES " \t\n\v\f\r"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -1,8 +1,8 @@
 /* The kernel's command line, read as the kernel reads it. */
 #pragma once
 
-#include "core/cpuset.h"
-#include "core/strlist.h"
+#include "core/base/cpuset.h"
+#include "core/base/strlist.h"
 
 struct boot_arg {
     char *name;  /* with "_" for "-", which the kernel treats alike */

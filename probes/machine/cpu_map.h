@@ -1,7 +1,7 @@
 /* A value for each CPU, collapsed into a CPU list for each value. `{0}` is empty. */
 #pragma once
 
-#include "core/facts.h"
+#include "core/model/facts.h"
 
 struct cpu_group {
     char *value;

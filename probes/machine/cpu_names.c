@@ -7,8 +7,8 @@
 #include <libcpuid.h>
 #endif
 
-#include "core/strlist.h"
-#include "core/text.h"
+#include "core/base/strlist.h"
+#include "core/base/text.h"
 #include "probes/machine/fields.h"
 
 #define X86_SIGNATURE "family %lld model %lld stepping %lld"

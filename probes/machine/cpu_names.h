@@ -1,7 +1,7 @@
 /* What a CPU is called. */
 #pragma once
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 /* A field that is not known is NULL. `{0}` is empty. */
 struct cpu_names {

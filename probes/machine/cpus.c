@@ -1,6 +1,6 @@
 #include "probes/machine/cpus.h"
 
-#include "core/parse.h"
+#include "core/base/parse.h"
 #include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
 

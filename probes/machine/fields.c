@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 
 const char *line_next(const char *line)
 {

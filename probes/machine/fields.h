@@ -1,7 +1,7 @@
 /* The lines of /proc's text files, such as "MemTotal:  16 kB". A NULL text has none. */
 #pragma once
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 /* The start of the line after the one that `line` is in; NULL after the last. */
 const char *line_next(const char *line);

@@ -1,7 +1,7 @@
-/* Observes a machine: every fact of core/catalogue/machine.def. */
+/* Observes a machine: every fact of core/model/catalogue/machine.def. */
 #pragma once
 
-#include "core/facts.h"
+#include "core/model/facts.h"
 #include "probes/machine/sysroot.h"
 
 struct machine_request {

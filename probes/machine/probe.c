@@ -1,6 +1,6 @@
 #include "probes/machine/probe.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 void probe_mark(struct machine *machine, enum fact_id id, const char *absent)
 {

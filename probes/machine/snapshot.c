@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "probes/machine/boot_args.h"
 #include "probes/machine/cpus.h"
 #include "probes/machine/fields.h"

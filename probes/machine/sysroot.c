@@ -11,9 +11,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/parse.h"
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 
 enum {
     FILE_LIMIT_BYTES = 64 << 20, /* /proc/interrupts of the largest machines is well below */

@@ -7,9 +7,9 @@
  */
 #pragma once
 
-#include "core/cpuset.h"
-#include "core/error.h"
-#include "core/strlist.h"
+#include "core/base/cpuset.h"
+#include "core/base/error.h"
+#include "core/base/strlist.h"
 
 #define SYS_CPU "sys/devices/system/cpu"
 

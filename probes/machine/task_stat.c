@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 
 /* Thirty years of CPU time: a few of these still add up in nanoseconds. */
 #define TICKS_MAX INT64_C(100000000000)

@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 
 #define MEASURING_NS (30 * NS_PER_MS)
 #define BATCH_MIN_NS (100 * NS_PER_US) /* long beside reading the clock, short beside a tick */

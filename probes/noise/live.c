@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "probes/machine/cpus.h"
 #include "probes/machine/topics/thermal.h"
 #include "probes/noise/spin.h"

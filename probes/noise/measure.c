@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "probes/noise/calls.h"
 #include "probes/noise/spin.h"
 

@@ -1,7 +1,7 @@
 /* Measures the live machine by running on it. */
 #pragma once
 
-#include "core/facts.h"
+#include "core/model/facts.h"
 
 /*
  * Sets the measure.* facts, in about a second. It visits `cpus` (NULL or empty: our own affinity)

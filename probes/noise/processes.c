@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/parse.h"
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 #include "probes/noise/tally.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 
 enum {
     PIECE_STEPS = 10000, /* about 10 µs: short enough to fit between two interruptions */

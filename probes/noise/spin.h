@@ -1,7 +1,7 @@
 /* Jitter and clock speed, from timing one small piece of arithmetic again and again. */
 #pragma once
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 /* What the timings of one CPU show. Fractions are NaN where there were too few timings. */
 struct spin_result {

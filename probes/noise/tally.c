@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 #include "probes/machine/fields.h"
 
 /* The columns of /proc/stat. Guests' time follows, but is already part of user and nice. */

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "core/clock.h"
-#include "core/facts.h"
+#include "core/base/clock.h"
+#include "core/model/facts.h"
 #include "probes/machine/sysroot.h"
 
 /* The kernel counts CPU time in ticks of 10 ms, so over less than this, CPU times are unknown. */

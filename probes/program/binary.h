@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 struct symbol {
     const char *name;

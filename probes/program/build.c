@@ -3,8 +3,8 @@
 #include <elf.h>
 #include <string.h>
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "probes/program/runtime.h"
 
 /* Those that replace malloc. Some runtimes contain later ones, so the first match counts. */

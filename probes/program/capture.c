@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 enum {
     OUTPUT_MAX_BYTES = 64 << 20

@@ -1,7 +1,7 @@
 /* Asking another program a question. */
 #pragma once
 
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 
 struct capture_request {
     const char *const *argv; /* the program is searched in our own PATH */

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/program/shell.h"
 
 #define PATH_DEFAULT "/bin:/usr/bin"

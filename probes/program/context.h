@@ -1,8 +1,8 @@
 /* The environment and the folder in which a program will start. */
 #pragma once
 
-#include "core/error.h"
-#include "core/strlist.h"
+#include "core/base/error.h"
+#include "core/base/strlist.h"
 
 struct context {
     struct pairs environment; /* a variable that was unset has the value NULL */

@@ -1,7 +1,7 @@
 /* The git repository around a folder. */
 #pragma once
 
-#include "core/run.h"
+#include "core/model/run.h"
 
 /* Text that is not known is NULL: outside a repository, all of it. */
 struct git_state {

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "core/error.h"
-#include "core/facts.h"
+#include "core/base/error.h"
+#include "core/model/facts.h"
 
 /* Searches PATH as exec does. ENOENT if there is none; EACCES if it cannot be executed. */
 int program_find(const char *name, const struct pairs *env, char **out_path, struct error *err);

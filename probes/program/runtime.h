@@ -1,7 +1,7 @@
 /* Languages that bring their own way of allocating. */
 #pragma once
 
-#include "core/run.h"
+#include "core/model/run.h"
 #include "probes/program/binary.h"
 
 bool runtime_is_go(const struct binary *binary);

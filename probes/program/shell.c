@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 
 #define BLANKS " \t"
 #define SEPARATORS ";&|()\n"

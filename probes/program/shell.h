@@ -1,7 +1,7 @@
 /* Just enough of the shell's grammar to see which programs a command line starts. */
 #pragma once
 
-#include "core/strlist.h"
+#include "core/base/strlist.h"
 
 /* Stands within a word for what only running the shell would tell: "$(...)", "$1", "*". */
 #define SHELL_UNKNOWN "\001"

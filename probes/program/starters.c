@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 static const struct starter starters[] = {
     {"env", STARTER_ENV, .valued = " -u -C -S -a --unset --chdir --split-string --argv0 "},

@@ -1,7 +1,7 @@
 /* Programs whose job is to start another. */
 #pragma once
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 enum starter_kind {
     STARTER_WRAPPER,  /* executes the rest of its command line: taskset */

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 #include "probes/program/allocator.h"
 #include "probes/program/shell.h"
 

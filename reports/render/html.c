@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "core/text.h"
-#include "core/version.h"
-#include "reports/render.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
 #include "reports/render/prose.h"
+#include "reports/render/render.h"
 
 enum {
     STACKED_COLUMNS_MIN = 4 /* in a narrow window, the rows of such a table become cards */

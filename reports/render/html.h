@@ -1,8 +1,8 @@
 /* What the files of the HTML renderer share. */
 #pragma once
 
-#include "core/strbuf.h"
-#include "reports/plot.h"
+#include "core/base/strbuf.h"
+#include "reports/documents/plot.h"
 
 /* Appends any bytes as text that is inert both in an element and in a quoted attribute. */
 void html_text(struct strbuf *out, const char *text);

@@ -1,10 +1,10 @@
 /* A document as Markdown. */
-#include "reports/render.h"
+#include "reports/render/render.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "reports/render/prose.h"
 
 enum {

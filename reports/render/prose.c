@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 void prose_split(struct strbuf *out, const char *text, prose_writer *plain, prose_writer *code)
 {

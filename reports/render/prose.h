@@ -1,8 +1,8 @@
 /* What the renderers share in reading a block's text. */
 #pragma once
 
-#include "core/strbuf.h"
-#include "reports/document.h"
+#include "core/base/strbuf.h"
+#include "reports/documents/document.h"
 
 /* Appends one piece of printable text in a renderer's own syntax. */
 typedef void prose_writer(struct strbuf *out, const char *text);

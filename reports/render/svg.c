@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "core/label.h"
+#include "core/base/label.h"
 
 enum {
     SPAN = 1000,

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 enum {
     RAGGED_BYTES_MAX = 16 /* a line may end this much early, to break after a comma */

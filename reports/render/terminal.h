@@ -1,7 +1,7 @@
 /* Text as a terminal shows it. Widths are columns, under the locale's character set. */
 #pragma once
 
-#include "reports/render.h"
+#include "reports/render/render.h"
 
 /* One printable line. Without `unicode`, symbols are spelt in ASCII and the rest as \u00e9. */
 char *terminal_text(const char *text, bool unicode);

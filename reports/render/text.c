@@ -1,5 +1,5 @@
 /* A document on a terminal. */
-#include "reports/render.h"
+#include "reports/render/render.h"
 
 #include <string.h>
 

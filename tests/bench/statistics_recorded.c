@@ -17,7 +17,7 @@
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/verdict.h"
 #include "auditor/stats/warmup.h"
-#include "core/run.h"
+#include "core/model/run.h"
 #include "tests/unit/support/simulated.h"
 
 enum {

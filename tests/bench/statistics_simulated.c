@@ -8,7 +8,7 @@
 #include "auditor/stats/shape.h"
 #include "auditor/stats/verdict.h"
 #include "auditor/stats/warmup.h"
-#include "core/run.h"
+#include "core/model/run.h"
 #include "tests/unit/support/simulated.h"
 
 enum {

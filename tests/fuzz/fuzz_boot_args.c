@@ -1,7 +1,7 @@
 /* What is kept of any kernel command line must read back the same. */
 #include <stdlib.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/machine/boot_args.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

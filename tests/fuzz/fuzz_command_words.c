@@ -1,8 +1,8 @@
 /* Any text splits or is refused, and its words survive being quoted and split again. */
 #include <stdlib.h>
 
-#include "auditor/run/plan/command_words.h"
-#include "core/text.h"
+#include "auditor/experiment/plan/command_words.h"
+#include "core/base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

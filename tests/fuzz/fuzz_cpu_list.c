@@ -1,7 +1,7 @@
 /* A CPU list or mask that is accepted must stay within its bound, and survive formatting. */
 #include <stdlib.h>
 
-#include "core/cpuset.h"
+#include "core/base/cpuset.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -8,14 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "auditor/history/analysis.h"
-#include "auditor/history/select.h"
-#include "core/files.h"
+#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/select.h"
+#include "core/base/files.h"
 #include "db/transfer.h"
-#include "reports/pages/page.h"
-#include "reports/render.h"
-#include "reports/views/history_view.h"
-#include "reports/views/run_view.h"
+#include "reports/documents/history/history_view.h"
+#include "reports/documents/result/page.h"
+#include "reports/documents/result/run_view.h"
+#include "reports/render/render.h"
 
 #define FIXTURE "tests/fixtures/history/version-1.sql"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "auditor/rules/policy_file.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

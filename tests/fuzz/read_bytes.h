@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "probes/harness/harness.h"
 
 static inline void check_metric(const struct metric *metric)

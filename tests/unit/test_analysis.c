@@ -1,6 +1,6 @@
-#include "auditor/history/analysis.h"
-#include "auditor/history/gate.h"
-#include "core/units.h"
+#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/gate.h"
+#include "core/base/units.h"
 #include "tests/unit/support/simulated.h"
 #include "tests/unit/support/unit.h"
 

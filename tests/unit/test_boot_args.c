@@ -1,5 +1,5 @@
-#include "core/random.h"
-#include "core/strbuf.h"
+#include "core/base/random.h"
+#include "core/base/strbuf.h"
 #include "probes/machine/boot_args.h"
 #include "tests/unit/support/unit.h"
 

@@ -1,6 +1,6 @@
-#include "auditor/history/analysis.h"
-#include "auditor/history/gate.h"
-#include "core/units.h"
+#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/gate.h"
+#include "core/base/units.h"
 #include "db/timeline.h"
 #include "tests/unit/support/stored.h"
 

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/counters/counters.h"
 #include "probes/counters/kernel.h"
 

@@ -1,5 +1,5 @@
-#include "core/cpuset.h"
-#include "core/random.h"
+#include "core/base/cpuset.h"
+#include "core/base/random.h"
 #include "tests/unit/support/unit.h"
 
 static void assert_reads_as(const char *text, int last_cpu, const char *expected)

@@ -1,13 +1,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/random.h"
-#include "core/strbuf.h"
+#include "core/base/random.h"
+#include "core/base/strbuf.h"
 #include "daemon/backlog.h"
 #include "daemon/endpoint.h"
 #include "daemon/protocol.h"
 #include "daemon/status.h"
-#include "reports/formats/prometheus.h"
+#include "reports/export/prometheus.h"
 #include "tests/unit/support/unit.h"
 
 TEST(a_request_is_partial_until_its_newline)

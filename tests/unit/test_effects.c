@@ -1,8 +1,8 @@
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/verdict.h"
-#include "core/run.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/model/run.h"
 #include "tests/unit/support/simulated.h"
 #include "tests/unit/support/unit.h"
 

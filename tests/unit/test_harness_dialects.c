@@ -1,5 +1,5 @@
 /* What other releases, modes and surroundings of the harnesses print. */
-#include "core/units.h"
+#include "core/base/units.h"
 #include "tests/unit/support/imported.h"
 #include "tests/unit/support/unit.h"
 

@@ -1,7 +1,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "tests/unit/support/imported.h"
 #include "tests/unit/support/unit.h"
 

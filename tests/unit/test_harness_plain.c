@@ -1,4 +1,4 @@
-#include "core/units.h"
+#include "core/base/units.h"
 #include "tests/unit/support/imported.h"
 #include "tests/unit/support/unit.h"
 

@@ -9,10 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "auditor/history/analysis.h"
-#include "auditor/history/select.h"
-#include "core/files.h"
-#include "core/random.h"
+#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/select.h"
+#include "core/base/files.h"
+#include "core/base/random.h"
 #include "db/prune.h"
 #include "db/sql.h"
 #include "db/transfer.h"

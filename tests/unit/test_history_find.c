@@ -1,9 +1,9 @@
 /* Selectors, lists, trends and the timeline. */
 
-#include "auditor/history/select.h"
-#include "auditor/history/trend.h"
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "auditor/analysis/select.h"
+#include "auditor/analysis/trend.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 #include "db/baselines.h"
 #include "db/timeline.h"
 #include "tests/unit/support/stored.h"

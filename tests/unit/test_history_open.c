@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "db/listing.h"
 #include "db/schema.h"
 #include "tests/unit/support/stored.h"

@@ -1,6 +1,6 @@
-#include "auditor/history/select.h"
-#include "core/random.h"
-#include "core/units.h"
+#include "auditor/analysis/select.h"
+#include "core/base/random.h"
+#include "core/base/units.h"
 #include "db/lookup.h"
 #include "tests/unit/support/stored.h"
 

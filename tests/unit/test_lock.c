@@ -1,8 +1,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "auditor/run/lock/lock.h"
-#include "core/clock.h"
+#include "auditor/experiment/lock/lock.h"
+#include "core/base/clock.h"
 #include "tests/unit/support/unit.h"
 
 /* Whether another process sees us as the holder. */

@@ -3,7 +3,7 @@
 
 #include "auditor/rules/audit.h"
 #include "auditor/rules/cpu_table.h"
-#include "core/random.h"
+#include "core/base/random.h"
 #include "probes/machine/cpu_names.h"
 #include "probes/machine/snapshot.h"
 #include "tests/unit/support/machines.h"

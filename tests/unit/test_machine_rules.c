@@ -1,7 +1,7 @@
 #include "auditor/rules/registry.h"
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/machine/snapshot.h"
-#include "reports/formats/snapshot_folder.h"
+#include "reports/export/snapshot_folder.h"
 #include "tests/unit/support/rule_cases.h"
 
 static struct scratch *snapshot_of(const struct scratch *tree)

@@ -1,7 +1,7 @@
-#include "auditor/run/plan/parameters.h"
-#include "auditor/run/plan/plan.h"
-#include "core/random.h"
-#include "core/strbuf.h"
+#include "auditor/experiment/plan/parameters.h"
+#include "auditor/experiment/plan/plan.h"
+#include "core/base/random.h"
+#include "core/base/strbuf.h"
 #include "tests/unit/support/unit.h"
 
 #define LIST(...)                                             \

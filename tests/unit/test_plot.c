@@ -2,8 +2,8 @@
 
 #include <float.h>
 
-#include "core/random.h"
-#include "core/units.h"
+#include "core/base/random.h"
+#include "core/base/units.h"
 #include "reports/render/html.h"
 
 static struct metric *metric_of(const double *values, size_t count)

@@ -1,7 +1,7 @@
 #include "auditor/rules/policy_file.h"
-#include "core/random.h"
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/random.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 #include "tests/unit/support/unit.h"
 
 static int parse(const char *text, struct policy *out, struct error *err)

@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "core/random.h"
-#include "core/text.h"
+#include "core/base/random.h"
+#include "core/base/text.h"
 #include "probes/program/shell.h"
 #include "probes/program/target.h"
 #include "probes/program/variables.h"

@@ -2,10 +2,10 @@
 
 #include <locale.h>
 
-#include "core/random.h"
-#include "core/text.h"
-#include "reports/formats/csv.h"
-#include "reports/render.h"
+#include "core/base/random.h"
+#include "core/base/text.h"
+#include "reports/export/csv.h"
+#include "reports/render/render.h"
 #include "reports/render/terminal.h"
 
 static const struct text_style pipe_style = {.unicode = true};

@@ -1,8 +1,8 @@
 /* The experiment loop, on a scripted executor with a clock of its own. */
-#include "auditor/run/loop/schedule.h"
-#include "auditor/run/loop/stretch.h"
-#include "core/random.h"
-#include "core/strbuf.h"
+#include "auditor/experiment/loop/schedule.h"
+#include "auditor/experiment/loop/stretch.h"
+#include "core/base/random.h"
+#include "core/base/strbuf.h"
 #include "tests/unit/support/unit.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "auditor/stats/changes.h"
 #include "auditor/stats/shape.h"
 #include "auditor/stats/warmup.h"
-#include "core/run.h"
+#include "core/model/run.h"
 #include "tests/unit/support/simulated.h"
 #include "tests/unit/support/unit.h"
 

@@ -1,5 +1,5 @@
 #include "auditor/rules/rule.h"
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "probes/noise/spin.h"
 #include "tests/unit/support/unit.h"
 

@@ -1,9 +1,9 @@
 /* The small parsers and formatters of core/. */
-#include "core/clock.h"
-#include "core/parse.h"
-#include "core/random.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "core/base/clock.h"
+#include "core/base/parse.h"
+#include "core/base/random.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "tests/unit/support/unit.h"
 
 static void assert_becomes(char *made, const char *expected)

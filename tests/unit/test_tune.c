@@ -6,8 +6,8 @@
 
 #include "auditor/tune/hold.h"
 #include "auditor/tune/tuner.h"
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 #include "tests/unit/support/fake_kernel.h"
 
 #define NO_TURBO SYS_CPU "/intel_pstate/no_turbo"

@@ -3,13 +3,13 @@
 
 #include <locale.h>
 
-#include "auditor/history/analysis.h"
-#include "core/text.h"
-#include "reports/render.h"
+#include "auditor/analysis/analysis.h"
+#include "core/base/text.h"
+#include "reports/documents/result/comparison_view.h"
+#include "reports/documents/result/run_view.h"
+#include "reports/documents/wording.h"
+#include "reports/render/render.h"
 #include "reports/render/terminal.h"
-#include "reports/views/comparison_view.h"
-#include "reports/views/run_view.h"
-#include "reports/wording.h"
 
 #define assert_lacks(text, part) assert_null(strstr((text), (part)))
 

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/label.h"
+#include "core/base/label.h"
+#include "reports/documents/wording.h"
 #include "reports/render/terminal.h"
-#include "reports/wording.h"
 
 enum {
     EIGHTHS = 8,

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "auditor/rules/machine/judge.h"
-#include "core/label.h"
-#include "core/text.h"
+#include "core/base/label.h"
+#include "core/base/text.h"
 #include "probes/machine/topics/core_types.h"
 #include "tui/draw/chart.h"
 

@@ -1,7 +1,7 @@
 /* Lines of toned text: what screens draw on, and what the display shows. Sizes are in cells. */
 #pragma once
 
-#include "reports/document.h"
+#include "reports/documents/document.h"
 
 struct piece {
     enum tone tone;

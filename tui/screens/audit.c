@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "auditor/rules/registry.h"
-#include "core/text.h"
-#include "reports/views/audit_view.h"
+#include "core/base/text.h"
+#include "reports/documents/machine/audit_view.h"
 #include "tui/draw/layout.h"
 #include "tui/screen.h"
 

@@ -1,6 +1,6 @@
 /* The two marked runs, as `compare` judges them. */
-#include "auditor/history/compare.h"
-#include "reports/views/comparison_view.h"
+#include "auditor/analysis/compare.h"
+#include "reports/documents/result/comparison_view.h"
 #include "tui/draw/layout.h"
 #include "tui/screen.h"
 

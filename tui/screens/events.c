@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "daemon/client.h"
-#include "reports/views/events_view.h"
+#include "reports/documents/machine/events_view.h"
 #include "tui/draw/layout.h"
 #include "tui/screen.h"
 

@@ -1,9 +1,9 @@
 /* The stored runs, over the trend of one benchmark of the selected run. */
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/text.h"
-#include "reports/views/history_view.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
+#include "reports/documents/history/history_view.h"
 #include "tui/draw/chart.h"
 #include "tui/draw/layout.h"
 #include "tui/run_window.h"

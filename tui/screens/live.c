@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/clock.h"
-#include "core/label.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/label.h"
+#include "core/base/text.h"
 #include "tui/draw/chart.h"
 #include "tui/draw/cpus.h"
 #include "tui/screen.h"

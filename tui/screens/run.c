@@ -1,11 +1,11 @@
 /* One run, a benchmark at a time. */
-#include "auditor/history/select.h"
-#include "core/text.h"
-#include "reports/sections/distribution.h"
-#include "reports/sections/hygiene.h"
-#include "reports/sections/origin.h"
-#include "reports/sections/results.h"
-#include "reports/sections/verdicts.h"
+#include "auditor/analysis/select.h"
+#include "core/base/text.h"
+#include "reports/documents/result/distribution.h"
+#include "reports/documents/result/hygiene.h"
+#include "reports/documents/result/origin.h"
+#include "reports/documents/result/results.h"
+#include "reports/documents/result/verdicts.h"
 #include "tui/draw/layout.h"
 #include "tui/screen.h"
 

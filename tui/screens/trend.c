@@ -1,6 +1,6 @@
 /* One benchmark over its history, with the cause of each change. */
-#include "core/text.h"
-#include "reports/views/history_view.h"
+#include "core/base/text.h"
+#include "reports/documents/history/history_view.h"
 #include "tui/draw/layout.h"
 #include "tui/screen.h"
 

@@ -1,6 +1,6 @@
 /* Rules on the CPU's clock. */
 #include "auditor/rules/machine/judge.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* These choose the frequency themselves, and their "powersave" reaches full speed under load. */
 static bool driver_is_active(const char *driver)

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "auditor/rules/machine/judge.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 static bool isolation_is_known(const struct facts *facts)
 {

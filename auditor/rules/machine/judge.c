@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* In characters: the longest CPU list in a sentence, and how much is shown of a longer one. */
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/rules/rule.h"
-#include "core/units.h"
+#include "core/base/units.h"
 #include "probes/machine/cpu_map.h"
 
 #define FIX_TUNE "`sudo benchvet tune`"

@@ -3,7 +3,7 @@
 
 #include "auditor/rules/machine/judge.h"
 #include "auditor/rules/machine/mitigations.h"
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/machine/fields.h"
 
 static void describe_bill(const struct mitigation_bill *bill, struct strbuf *out)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 const char *const payer_names[] = {
     [PAYER_PROGRAM] = "all code",

@@ -1,7 +1,7 @@
 /* Who pays for the mitigations of a machine. */
 #pragma once
 
-#include "core/facts.h"
+#include "core/model/facts.h"
 
 enum payer {
     PAYER_PROGRAM,      /* every program, in its own code */

@@ -1,6 +1,6 @@
 /* Rules on which cores and nodes the benchmark may land on. */
 #include "auditor/rules/machine/judge.h"
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/machine/topics/core_types.h"
 
 static enum finding_status judge_smt(const struct facts *facts, struct judgement *out)

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "auditor/rules/machine/judge.h"
-#include "core/clock.h"
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 #include "probes/machine/cpus.h"
 
 enum {

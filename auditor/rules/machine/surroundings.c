@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "auditor/rules/machine/judge.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 static const double steal_high = 0.05;    /* of the CPU time wanted since boot */
 static const double load_high = 0.25;     /* of the CPUs */

@@ -1,7 +1,7 @@
 /* ApacheBench: "Label: value" lines, then tables of times in milliseconds. */
 #include <stdlib.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/load.h"
 #include "probes/harness/words.h"

@@ -1,7 +1,7 @@
 /* autocannon, --json. With --warmup it prints two documents, and the last is the result. */
 #include <math.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/json.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"

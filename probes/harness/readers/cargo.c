@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/words.h"
 
 /* "Running benches/x.rs (target/release/deps/x-0af5)", or in older releases the path alone. */

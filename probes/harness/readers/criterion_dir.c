@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "probes/harness/json.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"

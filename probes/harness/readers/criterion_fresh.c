@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "probes/harness/normalise.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/criterion.h"

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 #include "probes/harness/names.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/csv_header.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/input.h"
 #include "probes/harness/readers/csv_rows.h"
 #include "probes/harness/readers/plain.h"

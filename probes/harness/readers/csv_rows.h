@@ -3,7 +3,7 @@
 
 #include <csv.h>
 
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 #include "probes/harness/reading.h"
 
 struct csv_rows {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/quantity.h"
 
 struct figure gbench_counter(const char *name, double value, bool is_rate)

@@ -1,7 +1,7 @@
 /* Google Benchmark, JSON: a row for each repetition, then rows of aggregates. */
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/json.h"
 #include "probes/harness/names.h"
 #include "probes/harness/reader.h"

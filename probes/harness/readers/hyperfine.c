@@ -1,5 +1,5 @@
 /* hyperfine, --export-json: version 1 has an array for each quantity, version 2 an object a run. */
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/json.h"
 #include "probes/harness/names.h"
 #include "probes/harness/reader.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/quantity.h"
 
 #define DOT "\u00b7"

@@ -1,6 +1,6 @@
 /* JMH, JSON: an array of benchmarks, each with its iterations by fork. */
-#include "core/random.h"
-#include "core/text.h"
+#include "core/base/random.h"
+#include "core/base/text.h"
 #include "probes/harness/json.h"
 #include "probes/harness/names.h"
 #include "probes/harness/reader.h"

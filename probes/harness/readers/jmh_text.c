@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/jmh.h"

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 #include "probes/harness/quantity.h"
 
 struct benchmark *load_begin(struct reading *reading, const char *name)

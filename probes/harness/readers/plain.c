@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/input.h"
 #include "probes/harness/names.h"
 #include "probes/harness/quantity.h"

@@ -1,5 +1,5 @@
 /* pytest-benchmark, JSON: --benchmark-json has every round, a saved run only their statistics. */
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/json.h"
 #include "probes/harness/reader.h"
 

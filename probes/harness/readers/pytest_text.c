@@ -1,7 +1,7 @@
 /* pytest-benchmark, console: a table for each group, under "Name (time in us)  Min  Max ...". */
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"

@@ -1,8 +1,8 @@
 /* wrk and wrk2: a report from "Running 10s test @ URL" to "Transfer/sec". */
 #include <string.h>
 
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/load.h"

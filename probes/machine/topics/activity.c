@@ -2,8 +2,8 @@
 #include <sched.h>
 #include <string.h>
 
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 #include "probes/machine/probe.h"
 
 /* "0.52 0.58 0.59 2/1234 5678". The reader is among the runnable tasks, and is taken off. */

@@ -1,5 +1,5 @@
 /* The boot arguments that bear on speed. The others may name hosts and disks, and are not kept. */
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 #include "probes/machine/boot_args.h"
 #include "probes/machine/probe.h"
 

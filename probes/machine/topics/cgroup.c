@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 #include "probes/machine/probe.h"
 
 #define SYS_CGROUP "sys/fs/cgroup"

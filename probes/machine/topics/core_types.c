@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/machine/cpu_map.h"
 #include "probes/machine/probe.h"
 

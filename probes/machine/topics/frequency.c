@@ -1,8 +1,8 @@
 /* The frequency driver, its governors and limits, and turbo. */
 #include <string.h>
 
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 #include "probes/machine/cpu_map.h"
 #include "probes/machine/probe.h"
 

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "core/strbuf.h"
-#include "core/text.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
 #include "probes/machine/cpu_names.h"
 #include "probes/machine/fields.h"
 #include "probes/machine/probe.h"

@@ -1,7 +1,7 @@
 /* The kernel: its release, debugging aids, clock and watchdog. */
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/machine/boot_args.h"
 #include "probes/machine/probe.h"
 

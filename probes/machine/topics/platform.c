@@ -1,7 +1,7 @@
 /* What the kernel runs on and in: the machine's model, a hypervisor, a container. */
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
 

@@ -1,8 +1,8 @@
 /* The power source, the firmware's profile, and idle states. */
 #include <inttypes.h>
 
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 #include "probes/machine/cpu_map.h"
 #include "probes/machine/probe.h"
 

@@ -1,8 +1,8 @@
 /* One look at the other processes: who runs on a sibling thread, and whether irqbalance does. */
 #include <unistd.h>
 
-#include "core/parse.h"
-#include "core/text.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
 #include "probes/machine/probe.h"
 #include "probes/machine/task_stat.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/machine/probe.h"
 
 #define SYS_THERMAL "sys/class/thermal"

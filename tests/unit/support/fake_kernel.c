@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <signal.h>
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 #define ONDEMAND_THRESHOLD SYS_CPU "/cpufreq/ondemand/up_threshold"
 #define MANAGED_IRQ "proc/irq/40/smp_affinity_list"

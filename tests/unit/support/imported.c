@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "tests/unit/support/unit.h"
 
 int memory_file(const char *bytes, size_t length)

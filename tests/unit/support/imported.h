@@ -1,7 +1,7 @@
 /* Reads text as `import` does, and spells out the result so that a test can state all of it. */
 #pragma once
 
-#include "core/strbuf.h"
+#include "core/base/strbuf.h"
 #include "probes/harness/harness.h"
 
 /* A descriptor of a file in memory with these bytes. */

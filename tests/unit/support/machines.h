@@ -1,8 +1,8 @@
 /* Small /sys and /proc trees for the audit's tests. */
 #pragma once
 
-#include "core/facts.h"
-#include "core/findings.h"
+#include "core/model/facts.h"
+#include "core/model/findings.h"
 #include "probes/machine/sysroot.h"
 #include "tests/unit/support/unit.h"
 

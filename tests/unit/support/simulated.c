@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "auditor/stats/describe.h"
-#include "core/units.h"
+#include "core/base/units.h"
 
 enum {
     RUNS_MAX = 16

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/stats/effect.h"
-#include "core/random.h"
+#include "core/base/random.h"
 
 double simulated_normal(struct random *random);
 

@@ -2,10 +2,10 @@
 
 #include <sqlite3.h>
 
-#include "auditor/history/analysis.h"
-#include "core/random.h"
-#include "core/strbuf.h"
-#include "core/units.h"
+#include "auditor/analysis/analysis.h"
+#include "core/base/random.h"
+#include "core/base/strbuf.h"
+#include "core/base/units.h"
 
 struct history *stored_open(const struct scratch *scratch, const char *name, enum history_mode mode)
 {

@@ -3,7 +3,7 @@
 #include <ftw.h>
 #include <stdio.h>
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 void unit_assert_close(double actual, double expected, double tolerance, const char *file, int line)
 {

@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "core/memory.h"
+#include "core/base/memory.h"
 
 /* Starts the definition of a test, for cmocka_unit_test(name). */
 #define TEST(name) static void name(__attribute__((unused)) void **state)

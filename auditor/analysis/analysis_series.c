@@ -1,0 +1,158 @@
+#include "auditor/analysis/analysis_series.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "auditor/analysis/analysis_warmup.h"
+#include "auditor/rules/rule.h"
+#include "auditor/stats/describe.h"
+#include "auditor/stats/shape.h"
+#include "auditor/stats/trend.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+
+static bool is_series_rule(const char *id)
+{
+    for (const struct rule *rule = rules_series; rule->id; rule++)
+        if (text_equal(rule->id, id))
+            return true;
+    return false;
+}
+
+static void forget_findings(struct run *run)
+{
+    struct findings kept = {0};
+
+    for (size_t i = 0; i < run->findings.count; i++)
+        if (!is_series_rule(run->findings.items[i].id))
+            findings_put(&kept, &run->findings.items[i]);
+    findings_clear(&run->findings);
+    run->findings = kept;
+}
+
+/* A slow start is a second cluster too, but has a finding of its own. */
+static void judge_modes(struct run *run, const struct benchmark *benchmark,
+                        const struct processes *processes)
+{
+    const char *unit = benchmark_primary(benchmark)->unit;
+    const struct warmup *warmup = &benchmark->warmup;
+    size_t skipped = warmup->verdict == WARMUP_INADEQUATE ? (size_t)warmup->steady_from : 0;
+    AUTO_FREE double *steady = xcalloc(processes->value_count, sizeof *steady);
+    bool iterates = processes_iterate(processes);
+    size_t count = 0;
+    struct modes modes;
+
+    if (warmup->verdict == WARMUP_UNSTEADY)
+        return;
+    for (size_t i = 0; i < processes->count; i++)
+        for (size_t j = 0; j < processes->items[i].count; j++)
+            if ((iterates ? j : i) >= skipped)
+                steady[count++] = processes->items[i].values[j];
+    if (modes_find(steady, count, run->threshold, &modes))
+        rule_report(rules_series, "run.two_modes", FINDING_WARN, benchmark->name, &run->findings,
+                    "two modes: %.0f%% of the samples lie near %s, and %.0f%% near %s",
+                    100 - round(100 * modes.high_share), format_value(modes.low, unit).text,
+                    round(100 * modes.high_share), format_value(modes.high, unit).text);
+}
+
+/* Where no process iterates, the warmup verdict has looked at this very series. */
+static void judge_drift(struct run *run, const struct benchmark *benchmark,
+                        const struct processes *processes)
+{
+    if (!processes_iterate(processes))
+        return;
+    AUTO_FREE double *medians = processes_reduce(processes, STATISTIC_MEDIAN);
+    AUTO_FREE double *relative = values_relative(medians, processes->count);
+    struct trend trend = trend_of(relative, processes->count);
+
+    if (trend_drifts(&trend))
+        rule_report(rules_series, "run.drift", FINDING_WARN, benchmark->name, &run->findings,
+                    "the level drifts by %s from the first of %zu processes to the last",
+                    format_change(exp(trend.rise)).text, processes->count);
+}
+
+/* Which benchmark each execution of an interleaved run was for. */
+struct turns {
+    uint32_t *owners; /* by sequence; UINT32_MAX for none */
+    size_t count;
+};
+
+static void turns_clear(struct turns *turns)
+{
+    free(turns->owners);
+}
+
+/* Empty where an execution yields several benchmarks, as a harness's does. */
+static struct turns turns_of(const struct run *run)
+{
+    struct turns turns = {0};
+
+    if (run->order != ORDER_INTERLEAVED || run->benchmark_count < 2)
+        return turns;
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        turns.count += run->benchmarks[i]->execution_count;
+    turns.owners = xcalloc(turns.count, sizeof *turns.owners);
+    for (size_t i = 0; i < turns.count; i++)
+        turns.owners[i] = UINT32_MAX;
+    for (uint32_t i = 0; i < run->benchmark_count; i++) {
+        for (size_t j = 0; j < run->benchmarks[i]->execution_count; j++) {
+            uint32_t sequence = run->benchmarks[i]->executions[j].sequence;
+
+            if (sequence < turns.count && turns.owners[sequence] != UINT32_MAX)
+                turns.count = 0;
+            else if (sequence < turns.count)
+                turns.owners[sequence] = i;
+        }
+    }
+    return turns;
+}
+
+static uint32_t predecessor(const struct turns *turns, const struct benchmark *benchmark,
+                            uint32_t process)
+{
+    uint32_t sequence =
+        process < benchmark->execution_count ? benchmark->executions[process].sequence : 0;
+
+    return sequence && sequence <= turns->count ? turns->owners[sequence - 1] : UINT32_MAX;
+}
+
+static void judge_carry_over(struct run *run, const struct benchmark *benchmark,
+                             const struct processes *processes, const struct turns *turns)
+{
+    if (!turns->count)
+        return;
+    AUTO_FREE double *medians = processes_reduce(processes, STATISTIC_MEDIAN);
+    AUTO_FREE uint32_t *after = xcalloc(processes->count, sizeof *after);
+    size_t count = 0;
+    struct carry_over found;
+
+    for (size_t i = 0; i < processes->count; i++) {
+        after[count] = predecessor(turns, benchmark, processes->items[i].number);
+        if (after[count] != UINT32_MAX)
+            medians[count++] = medians[i];
+    }
+    if (carry_over_find(medians, after, count, run->benchmark_count, run->threshold, &found))
+        rule_report(rules_series, "run.carry_over", FINDING_WARN, benchmark->name, &run->findings,
+                    "the order matters: it reads %s just after a run of `%s`",
+                    format_change(1 + found.change).text, run->benchmarks[found.after]->name);
+}
+
+void analysis_judge_series(struct run *run)
+{
+    AUTO(turns) struct turns turns = turns_of(run);
+
+    forget_findings(run);
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        struct benchmark *benchmark = run->benchmarks[i];
+
+        if (!benchmark->metric_count)
+            continue;
+        AUTO(processes) struct processes processes = processes_of(benchmark_primary(benchmark));
+
+        analysis_judge_warmup(run, benchmark, &processes);
+        judge_modes(run, benchmark, &processes);
+        judge_drift(run, benchmark, &processes);
+        judge_carry_over(run, benchmark, &processes, &turns);
+    }
+    analysis_conclude_warmup(run);
+}

@@ -1,0 +1,12 @@
+/* The warmup verdict of one benchmark. */
+#pragma once
+
+#include "auditor/stats/processes.h"
+#include "core/model/run.h"
+
+/* Sets benchmark->warmup from the processes of its primary metric, and flags what is wrong. */
+void analysis_judge_warmup(struct run *run, struct benchmark *benchmark,
+                           const struct processes *processes);
+
+/* Where nothing was flagged, adds one finding for the whole run that says so. */
+void analysis_conclude_warmup(struct run *run);

@@ -1,0 +1,148 @@
+/*
+ * The launcher: it starts and times commands for benchvet. It is a program of its own, with only
+ * libc, because a child's peak memory starts from that of its parent.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/personality.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "auditor/experiment/launcher/helper/execute.h"
+#include "core/base/clock.h"
+
+#define QUICK_NS (20 * NS_PER_MS)
+
+/* Makes the descriptors that come with the request this process's standard streams. */
+static bool receive_request(int socket, struct launch_request *request)
+{
+    int streams[LAUNCH_STREAMS];
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof streams)];
+    struct iovec body = {request, sizeof *request};
+    struct msghdr message = {.msg_iov = &body,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+
+    /* Asleep in recvmsg, it would also be woken each time that benchvet reads a result. */
+    TEMP_FAILURE_RETRY(poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, -1));
+    if (TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_WAITALL)) != (ssize_t)sizeof *request)
+        return false;
+    const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    if (!rights || rights->cmsg_len != CMSG_LEN(sizeof streams))
+        return false;
+    memcpy(streams, CMSG_DATA(rights), sizeof streams);
+    for (int fd = 0; fd < LAUNCH_STREAMS; fd++) {
+        dup2(streams[fd], fd);
+        close(streams[fd]);
+    }
+    return true;
+}
+
+static bool receive_bytes(int socket, void *destination, size_t bytes)
+{
+    char *text = destination;
+
+    while (bytes) {
+        ssize_t got = TEMP_FAILURE_RETRY(read(socket, text, bytes));
+
+        if (got <= 0)
+            return false;
+        text += got;
+        bytes -= (size_t)got;
+    }
+    return true;
+}
+
+/* Points `list` at the `count` strings that follow the one at `text`. Returns the last of them. */
+static char *list_strings(char *text, char **list, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        text += strlen(text) + 1;
+        list[i] = text;
+    }
+    list[count] = NULL;
+    return text;
+}
+
+/* Reads the next command, and executes it unless `out` is NULL. */
+static bool take_command(int socket, const struct launch_request *request,
+                         struct launch_result *out)
+{
+    struct launch_command command;
+
+    if (!receive_bytes(socket, &command, sizeof command))
+        return false;
+
+    const size_t pointers = (size_t)command.argument_count + command.variable_count + 2;
+    char **arguments = malloc(pointers * sizeof *arguments + command.text_bytes);
+    const bool received =
+        arguments && receive_bytes(socket, arguments + pointers, command.text_bytes);
+
+    if (received && out) {
+        char **variables = arguments + command.argument_count + 1;
+        char *path = (char *)(arguments + pointers);
+
+        list_strings(list_strings(path, arguments, command.argument_count), variables,
+                     command.variable_count);
+        *out = execute(request, path, arguments, variables);
+    }
+    free(arguments);
+    return received;
+}
+
+/* Anything else is for benchvet to see before another command runs. */
+static bool was_uneventful(const struct launch_result *result)
+{
+    return result->wait_status == 0 && !result->exec_errno && !result->timed_out &&
+           !result->aborted && !result->strays && result->wall_ns < QUICK_NS &&
+           lseek(STDERR_FILENO, 0, SEEK_END) == 0;
+}
+
+/* `has_strays`: whether the last execution left a process running; it is brought up to date. */
+static bool serve(int socket, int null_fd, bool *has_strays)
+{
+    const int64_t stray_cpu_ns = *has_strays ? execute_tend_strays(socket) : 0;
+    struct launch_answer answer = {0};
+    struct launch_request request;
+
+    if (!receive_request(socket, &request))
+        return false;
+    for (uint32_t i = 0; i < request.commands && i < LAUNCH_COMMANDS_MAX; i++) {
+        const bool due = i == 0 || (answer.count == i && was_uneventful(&answer.results[i - 1]));
+
+        if (!take_command(socket, &request, due ? &answer.results[i] : NULL))
+            return false;
+        answer.count += due;
+        *has_strays = due ? answer.results[i].strays > 0 : *has_strays;
+    }
+    answer.results[0].orphan_cpu_ns += stray_cpu_ns;
+    for (int fd = 0; fd < LAUNCH_STREAMS; fd++)
+        dup2(null_fd, fd);
+    return TEMP_FAILURE_RETRY(send(socket, &answer, sizeof answer, MSG_NOSIGNAL)) > 0;
+}
+
+int main(int argc, char **argv)
+{
+    struct launch_greeting greeting = {.protocol = LAUNCHER_PROTOCOL};
+    const int socket = argc > 1 ? (int)strtol(argv[1], NULL, 10) : -1;
+    const int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+    if (socket < LAUNCH_STREAMS || fcntl(socket, F_SETFD, FD_CLOEXEC) < 0 || null_fd < 0) {
+        fputs(LAUNCHER_NAME " is started by benchvet, and is of no use by itself\n", stderr);
+        return 2;
+    }
+    if (argc > 2 && strcmp(argv[2], LAUNCHER_NO_ASLR) == 0 &&
+        personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE) < 0)
+        greeting.aslr_errno = errno;
+    execute_prepare();
+    if (send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL) < 0)
+        return 2;
+    for (bool has_strays = false; serve(socket, null_fd, &has_strays);)
+        continue;
+    return 0;
+}

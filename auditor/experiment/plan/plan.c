@@ -1,0 +1,311 @@
+#include "auditor/experiment/plan/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "auditor/experiment/plan/parameters.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "core/model/benchmark.h"
+#include "probes/program/shell.h"
+
+const char *const hook_names[] = {"setup", "prepare", "conclude", "cleanup"};
+
+/* The commands before their parameters are filled in. The reference is not among them. */
+struct templates {
+    const struct plan_request *request;
+    struct strlist commands;
+    const struct strlist *program; /* the words of the last of `commands`, or NULL */
+    struct parameters parameters;
+    size_t count; /* of commands times combinations */
+};
+
+/* Which of them a variant is. The reference has `is_reference`, and 0 for the rest. */
+struct place {
+    bool is_reference;
+    size_t command;
+    size_t index; /* among the `count` */
+};
+
+static void templates_clear(struct templates *templates)
+{
+    strlist_clear(&templates->commands);
+    parameters_clear(&templates->parameters);
+}
+
+/* Quotes the words so that splitting gives them back. A leading NAME= has to stay bare. */
+static char *join_program(const struct strlist *program, const struct pairs *values)
+{
+    struct strbuf text = {0};
+    bool leading = true;
+
+    for (size_t i = 0; i < program->count; i++) {
+        AUTO_FREE char *word = parameters_substitute(program->items[i], values);
+
+        leading = leading && shell_assigned_length(word);
+        const int bare = leading ? (int)strcspn(word, "=") + 1 : 0;
+        AUTO_FREE char *quoted = text_shell_quote(word + bare);
+        strbuf_printf(&text, "%s%.*s%s", i ? " " : "", bare, word, quoted);
+    }
+    return strbuf_take(&text);
+}
+
+/* hyperfine's users write `-- 'a 1' 'b 2'` for two commands. */
+static bool holds_command_strings(const struct strlist *program)
+{
+    const char *first = program->items[0];
+
+    return strpbrk(first, " \t") && !shell_assigned_length(first) && access(first, F_OK) != 0;
+}
+
+static int read_parameters(const struct plan_request *request, struct parameters *out,
+                           struct error *err)
+{
+    char *const *scans = request->scans.items, *const *lists = request->lists.items;
+    int rc = 0;
+
+    if (request->scan_step && !request->scans.count)
+        return error_set(err, EINVAL, "--parameter-step-size needs --parameter-scan");
+    for (size_t i = 0; rc == 0 && i < request->scans.count; i += 3)
+        rc =
+            parameters_add_scan(out, scans[i], scans[i + 1], scans[i + 2], request->scan_step, err);
+    for (size_t i = 0; rc == 0 && i < request->lists.count; i += 2)
+        rc = parameters_add_list(out, lists[i], lists[i + 1], err);
+    return rc;
+}
+
+static int read_templates(const struct strlist *commands, const struct strlist *program,
+                          struct templates *templates, struct error *err)
+{
+    const struct plan_request *request = templates->request;
+
+    strlist_extend(&templates->commands, commands);
+    if (program->count && holds_command_strings(program)) {
+        strlist_extend(&templates->commands, program);
+    } else if (program->count) {
+        strlist_add_owned(&templates->commands, strlist_join(program, " "));
+        templates->program = program;
+    }
+    if (!templates->commands.count)
+        return error_set(err, EINVAL, "there is no command; give one in quotes, or after --");
+
+    int rc = read_parameters(request, &templates->parameters, err);
+    if (rc < 0)
+        return rc;
+    templates->count = templates->commands.count * parameters_combinations(&templates->parameters);
+    if (templates->count * (request->allocators.count + !request->allocators.count) > VARIANTS_MAX)
+        return error_set(err, E2BIG, "that makes more than %d variants; take fewer values",
+                         VARIANTS_MAX);
+    if (request->names.count > templates->commands.count &&
+        request->names.count != templates->count)
+        return error_set(err, EINVAL,
+                         "there are %zu names for %zu command%s; give one -n a command",
+                         request->names.count, templates->commands.count,
+                         text_plural(templates->commands.count));
+    if (request->reference_name && !request->reference)
+        return error_set(err, EINVAL, "--reference-name needs --reference");
+    return 0;
+}
+
+/* The item of a per-command option that is meant for `place`. The reference takes the first. */
+static int pick(const struct templates *templates, const struct strlist *list, const char *option,
+                struct place place, const struct pairs *values, char **out, struct error *err)
+{
+    const size_t skipped = templates->request->reference ? 1 : 0;
+    size_t index = 0;
+
+    if (list->count == skipped + templates->count)
+        index = skipped + place.index;
+    else if (list->count == skipped + templates->commands.count)
+        index = skipped + place.command;
+    else if (list->count > 1)
+        return error_set(err, EINVAL,
+                         "--%s is given %zu times; give it once, or %zu times: once a command",
+                         option, list->count, skipped + templates->commands.count);
+    if (list->count)
+        *out = parameters_substitute(list->items[place.is_reference ? 0 : index], values);
+    return 0;
+}
+
+static const char *given_name(const struct templates *templates, struct place place)
+{
+    const struct strlist *names = &templates->request->names;
+    const size_t index = names->count == templates->count ? place.index : place.command;
+
+    if (place.is_reference)
+        return templates->request->reference_name;
+    return index < names->count ? names->items[index] : NULL;
+}
+
+static char *make_label(const struct variant *variant, const char *name_template)
+{
+    AUTO(strbuf) struct strbuf hidden = {0};
+    struct strbuf label = {0};
+
+    for (size_t i = 0; i < variant->parameters.count; i++) {
+        const struct pair *parameter = &variant->parameters.items[i];
+        AUTO_FREE char *mention = xasprintf("{%s}", parameter->key);
+
+        if (name_template && !strstr(name_template, mention)) {
+            strbuf_separate(&hidden, ", ");
+            strbuf_printf(&hidden, "%s = %s", parameter->key, parameter->value);
+        }
+    }
+    strbuf_add(&label, variant->name);
+    if (hidden.length)
+        strbuf_printf(&label, " (%s)", hidden.data);
+    if (variant->allocator)
+        strbuf_printf(&label, " [%s]", variant->allocator);
+    return strbuf_take(&label);
+}
+
+static int add_variant(const struct templates *templates, struct place place, const char *allocator,
+                       struct plan *plan, struct error *err)
+{
+    const struct plan_request *request = templates->request;
+    const char *text =
+        place.is_reference ? request->reference : templates->commands.items[place.command];
+    const bool in_words =
+        !place.is_reference && templates->program && place.command == templates->commands.count - 1;
+    const char *name = given_name(templates, place);
+    struct variant *variant = ARRAY_PUSH(plan->variants, plan->count);
+    struct pairs *values = &variant->parameters;
+
+    if (!place.is_reference)
+        parameters_combination(&templates->parameters, place.index / templates->commands.count,
+                               values);
+    variant->command =
+        in_words ? join_program(templates->program, values) : parameters_substitute(text, values);
+    variant->name = name ? parameters_substitute(name, values) : xstrdup(variant->command);
+    variant->allocator = xstrdup(allocator);
+    /* Names given one a variant tell the variants apart already. */
+    variant->label = make_label(variant, !name                                      ? text
+                                         : request->names.count == templates->count ? NULL
+                                                                                    : name);
+
+    int rc = command_words_split(variant->command, &variant->words, err);
+    for (int hook = 0; rc == 0 && hook < HOOK_COUNT; hook++)
+        rc = pick(templates, &request->hooks[hook], hook_names[hook], place, values,
+                  &variant->hooks[hook], err);
+    if (rc == 0)
+        rc = pick(templates, &request->outputs, "output", place, values, &variant->output, err);
+    if (allocator)
+        pairs_set(values, PARAMETER_ALLOCATOR, allocator);
+    return rc;
+}
+
+static int add_variants(const struct templates *templates, struct place place, struct plan *plan,
+                        struct error *err)
+{
+    const struct strlist *allocators = &templates->request->allocators;
+    int rc = allocators->count ? 0 : add_variant(templates, place, NULL, plan, err);
+
+    for (size_t i = 0; rc == 0 && i < allocators->count; i++)
+        rc = add_variant(templates, place, allocators->items[i], plan, err);
+    return rc;
+}
+
+/* If one variant needs a shell, all get it, so that its start-up costs each the same. */
+static int choose_shell(const struct plan_request *request, struct plan *plan, struct error *err)
+{
+    const bool refused = request->no_shell || text_equal(request->shell, "none");
+    const bool named = request->shell && !refused && !text_equal(request->shell, "default");
+    AUTO(command_words) struct command_words shell = {0};
+
+    if (request->no_shell && request->shell && !text_equal(request->shell, "none"))
+        return error_set(err, EINVAL, "-N and --shell contradict each other; leave one out");
+    int rc = command_words_split(named ? request->shell : SHELL_DEFAULT, &shell, err);
+    if (rc < 0)
+        return rc;
+    strlist_extend(&plan->shell, &shell.all);
+    strlist_add(&plan->shell, "-c");
+    plan->through_shell = plan->shell_chosen = request->shell && !refused;
+    for (size_t i = 0; i < plan->count && !refused; i++)
+        plan->through_shell |= command_words_need_shell(&plan->variants[i].words);
+
+    for (size_t i = 0; i < plan->count && !plan->through_shell; i++)
+        if (plan->variants[i].words.assignments == plan->variants[i].words.all.count)
+            return error_set(err, EINVAL, "the command `%s` names no program",
+                             plan->variants[i].command);
+    return 0;
+}
+
+int plan_make(const struct plan_request *request, const struct strlist *commands,
+              const struct strlist *program, struct plan *out, struct error *err)
+{
+    AUTO(templates) struct templates templates = {.request = request};
+    struct plan plan = {0};
+    int rc = read_templates(commands, program, &templates, err);
+
+    if (rc == 0 && request->reference)
+        rc = add_variants(&templates, (struct place){.is_reference = true}, &plan, err);
+    for (size_t i = 0; rc == 0 && i < templates.count; i++)
+        rc = add_variants(&templates,
+                          (struct place){.command = i % templates.commands.count, .index = i},
+                          &plan, err);
+    if (rc == 0)
+        rc = choose_shell(request, &plan, err);
+    if (rc == 0)
+        *out = plan;
+    else
+        plan_clear(&plan);
+    return rc;
+}
+
+bool plan_shares_setup(const struct plan *plan)
+{
+    for (size_t i = 1; i < plan->count; i++)
+        if (!text_equal(plan->variants[i].hooks[HOOK_SETUP], plan->variants[0].hooks[HOOK_SETUP]) ||
+            !text_equal(plan->variants[i].hooks[HOOK_CLEANUP],
+                        plan->variants[0].hooks[HOOK_CLEANUP]))
+            return false;
+    return true;
+}
+
+void variant_program(const struct variant *variant, bool through_shell,
+                     struct strlist *out_arguments, struct pairs *out_variables)
+{
+    const struct command_words *words = &variant->words;
+
+    for (size_t i = 0; i < (through_shell ? words->plain : words->all.count); i++) {
+        const char *word = words->all.items[i];
+        AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
+
+        if (i < words->assignments)
+            pairs_set(out_variables, name, word + strlen(name) + 1);
+        else
+            strlist_add(out_arguments, word);
+    }
+}
+
+void plan_invocation(const struct plan *plan, const struct variant *variant,
+                     struct strlist *out_arguments, struct pairs *out_variables)
+{
+    if (plan->through_shell) {
+        strlist_extend(out_arguments, &plan->shell);
+        strlist_add(out_arguments, variant->command);
+    } else {
+        variant_program(variant, false, out_arguments, out_variables);
+    }
+}
+
+void plan_clear(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        struct variant *variant = &plan->variants[i];
+
+        free(variant->name);
+        free(variant->label);
+        free(variant->command);
+        free(variant->allocator);
+        free(variant->output);
+        command_words_clear(&variant->words);
+        pairs_clear(&variant->parameters);
+        for (int hook = 0; hook < HOOK_COUNT; hook++)
+            free(variant->hooks[hook]);
+    }
+    free(plan->variants);
+    strlist_clear(&plan->shell);
+    *plan = (struct plan){0};
+}

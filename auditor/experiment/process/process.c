@@ -1,0 +1,130 @@
+#include "auditor/experiment/process/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "auditor/experiment/interrupt.h"
+#include "core/base/clock.h"
+#include "core/base/units.h"
+
+enum {
+    PUMP_INTERVAL_MS = 500
+};
+
+static const struct {
+    int number;
+    const char *name;
+    bool is_crash;
+} signals[] = {
+    {SIGHUP, "SIGHUP", false},  {SIGINT, "SIGINT", false},   {SIGQUIT, "SIGQUIT", false},
+    {SIGILL, "SIGILL", true},   {SIGTRAP, "SIGTRAP", true},  {SIGABRT, "SIGABRT", true},
+    {SIGBUS, "SIGBUS", true},   {SIGFPE, "SIGFPE", true},    {SIGKILL, "SIGKILL", true},
+    {SIGSEGV, "SIGSEGV", true}, {SIGPIPE, "SIGPIPE", false}, {SIGALRM, "SIGALRM", false},
+    {SIGTERM, "SIGTERM", true}, {SIGXCPU, "SIGXCPU", true},  {SIGXFSZ, "SIGXFSZ", true},
+    {SIGSYS, "SIGSYS", true},   {SIGUSR1, "SIGUSR1", false}, {SIGUSR2, "SIGUSR2", false},
+};
+
+void process_environment(const struct pairs *variables, struct strlist *out)
+{
+    for (char **entry = environ; *entry; entry++) {
+        AUTO_FREE char *name = xstrndup(*entry, strcspn(*entry, "="));
+
+        if (!pairs_get(variables, name))
+            strlist_add(out, *entry);
+    }
+    for (size_t i = 0; i < variables->count; i++)
+        strlist_add_owned(out,
+                          xasprintf("%s=%s", variables->items[i].key, variables->items[i].value));
+}
+
+int process_run(struct launcher *launcher, struct launch launch, struct streams *streams,
+                struct error *err)
+{
+    struct pollfd watched[2 + STREAMS_RELAYS] = {{.fd = launcher_fd(launcher), .events = POLLIN},
+                                                 {.fd = interrupt_fd(), .events = POLLIN}};
+    int forward;
+
+    streams_for_command(streams, launch.streams);
+    streams_watch(streams, watched + 2);
+    int rc = launcher_send(launcher, &launch, err);
+    while (rc == 0) {
+        if (poll(watched, ARRAY_LEN(watched), PUMP_INTERVAL_MS) < 0 && errno != EINTR)
+            return error_errno(err, "cannot wait for the command");
+        if (watched[0].revents)
+            break;
+        if (watched[1].revents && interrupt_take(&forward))
+            launcher_abort(launcher, forward);
+        streams_pump(streams);
+    }
+    if (rc == 0)
+        rc = launcher_receive(launcher, err);
+    return rc < 0 ? rc : streams_finish(streams, err);
+}
+
+/* NULL if it has no name here, or if `crashes_only` and it is none. */
+static const char *signal_name(int number, bool crashes_only)
+{
+    for (size_t i = 0; i < ARRAY_LEN(signals); i++)
+        if (signals[i].number == number && (signals[i].is_crash || !crashes_only))
+            return signals[i].name;
+    return NULL;
+}
+
+static char *describe_exit(int code, const struct accepted_exits *accepted)
+{
+    const char *crash = signal_name(code - STATUS_SIGNAL_BASE, true);
+
+    if (code == 0 || (accepted && accepted->listed[code]))
+        return NULL;
+    if (crash)
+        return xasprintf("exited with status %d, a shell's report of %s", code, crash);
+    if (code == STATUS_NOT_FOUND || code == STATUS_NOT_EXECUTABLE)
+        return xasprintf("exited with status %d, a shell's report of a program that %s", code,
+                         code == STATUS_NOT_FOUND ? "was not found" : "cannot be executed");
+    return accepted && accepted->any ? NULL : xasprintf("exited with status %d", code);
+}
+
+static char *describe_end(const struct launch_result *result, const struct accepted_exits *accepted)
+{
+    const int signal = WTERMSIG(result->wait_status);
+
+    if (result->exec_errno)
+        return xasprintf("could not be started: %s%s", strerror(result->exec_errno),
+                         result->exec_errno == ENOEXEC  ? "; a script needs a #! line"
+                         : result->exec_errno == ENOENT ? "; is its interpreter installed?"
+                                                        : "");
+    if (result->timed_out)
+        return xasprintf("timed out after %s", format_duration(result->wall_ns).text);
+    if (WIFEXITED(result->wait_status))
+        return describe_exit(WEXITSTATUS(result->wait_status), accepted);
+    if (signal_name(signal, false))
+        return xasprintf("was killed by %s (%s)", signal_name(signal, false), strsignal(signal));
+    return xasprintf("was killed by signal %d", signal);
+}
+
+char *process_failure(const struct launch_result *result, const struct streams *streams,
+                      const struct accepted_exits *accepted)
+{
+    AUTO_FREE char *end = describe_end(result, accepted);
+    AUTO_FREE char *tail = end ? streams_error_tail(streams) : NULL;
+
+    return end && *tail ? xasprintf("%s\n%s", end, tail) : TAKE(end);
+}
+
+int process_status(const struct launch_result *result)
+{
+    if (result->exec_errno)
+        return result->exec_errno == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+    if (result->timed_out)
+        return STATUS_TIMED_OUT;
+    return WIFEXITED(result->wait_status) ? WEXITSTATUS(result->wait_status)
+                                          : STATUS_SIGNAL_BASE + WTERMSIG(result->wait_status);
+}
+
+int64_t process_cpu_ns(const struct launch_result *result)
+{
+    return clock_timeval_ns(result->usage.ru_utime) + clock_timeval_ns(result->usage.ru_stime) +
+           result->orphan_cpu_ns;
+}

@@ -1,0 +1,43 @@
+/* One execution of a command or a hook, from its start to what can be said of its end. */
+#pragma once
+
+#include "auditor/experiment/launcher/client.h"
+#include "auditor/experiment/process/streams.h"
+
+/* Exit statuses as shells and `timeout` give them. */
+enum {
+    STATUS_TIMED_OUT = 124,
+    STATUS_NOT_EXECUTABLE = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_SIGNAL_BASE = 128,
+    STATUS_COUNT = 256,
+};
+
+/* The exit codes beside 0 that are no failure. `{0}` is none. */
+struct accepted_exits {
+    bool any; /* but not those by which a shell reports a crash or a missing program */
+    bool listed[STATUS_COUNT];
+};
+
+/* Our environment with `variables` laid over it, as NAME=value. */
+void process_environment(const struct pairs *variables, struct strlist *out);
+
+/*
+ * Runs the commands that were added to the launcher, on `streams`, and sleeps unless those need
+ * relaying. An interrupt is passed on. The results are then to be taken from the launcher.
+ */
+int process_run(struct launcher *launcher, struct launch launch, struct streams *streams,
+                struct error *err);
+
+/*
+ * How it failed, such as "exited with status 1", with the end of its stderr on further lines; NULL
+ * if it did not. `accepted` may be NULL.
+ */
+char *process_failure(const struct launch_result *result, const struct streams *streams,
+                      const struct accepted_exits *accepted);
+
+/* The exit status that a shell would give for it. */
+int process_status(const struct launch_result *result);
+
+/* User and system time, that of its orphans included. */
+int64_t process_cpu_ns(const struct launch_result *result);

@@ -1,0 +1,227 @@
+#include "auditor/experiment/process/streams.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "auditor/experiment/process/relay.h"
+#include "core/base/text.h"
+
+enum {
+    OWNED_MAX = 12,
+    CHUNK_BYTES = 1 << 16,
+    DRAIN_CHUNKS = 512, /* more than any pipe holds, yet an end to a stray that keeps writing */
+    TAIL_BYTES = 1024,
+    TAIL_LINES = 6,
+    ERRORS_KEPT_BYTES = 1 << 20,
+};
+
+struct streams {
+    int command[LAUNCH_STREAMS];
+    struct relay relays[STREAMS_RELAYS];
+    int errors; /* the file that stderr ends up in, or -1 */
+    int owned[OWNED_MAX];
+    size_t owned_count;
+};
+
+static int own(struct streams *streams, int fd)
+{
+    if (fd >= 0)
+        streams->owned[streams->owned_count++] = fd;
+    return fd;
+}
+
+static const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+
+    return folder && *folder ? folder : "/tmp";
+}
+
+static int open_temporary(void)
+{
+    AUTO_FREE char *path = xasprintf("%s/benchvet-output-XXXXXX", temporary_folder());
+    const int fd = mkostemp(path, O_CLOEXEC | O_APPEND);
+
+    if (fd >= 0)
+        unlink(path);
+    return fd;
+}
+
+/* Returns the command's end, or -1. */
+static int open_relay(struct streams *streams, struct relay *relay, int echo, bool copy)
+{
+    if (copy && (relay->copy = own(streams, open_temporary())) < 0)
+        return -1;
+    const int end = own(streams, relay_open(relay, echo));
+    own(streams, relay->source);
+    return end;
+}
+
+static bool same_terminal(int a, int b)
+{
+    struct stat first, second;
+
+    return isatty(a) && fstat(a, &first) == 0 && fstat(b, &second) == 0 &&
+           first.st_rdev == second.st_rdev;
+}
+
+/* On one terminal both outputs share a relay, which keeps their order. */
+static void route_captured(struct streams *streams, int destination, bool shown)
+{
+    const bool shared = shown && same_terminal(destination, STDERR_FILENO);
+    struct relay *relays = streams->relays;
+
+    streams->command[1] = open_relay(streams, &relays[0], destination, true);
+    streams->command[2] = shared
+                              ? streams->command[1]
+                              : open_relay(streams, &relays[1], shown ? STDERR_FILENO : -1, true);
+    streams->errors = relays[shared ? 0 : 1].copy;
+}
+
+/* stderr goes to a file and not a pipe, so that writing to it wakes nobody. */
+static void route_direct(struct streams *streams, const struct streams_request *request,
+                         int destination, bool shown)
+{
+    streams->command[1] = text_equal(request->output, "pipe")
+                              ? open_relay(streams, &streams->relays[0], -1, false)
+                              : destination;
+    if (!shown && request->lasting)
+        streams->errors = own(streams, open_temporary());
+    if (!shown && streams->errors < 0)
+        streams->errors = own(streams, memfd_create("stderr", MFD_CLOEXEC));
+    streams->command[2] = shown ? STDERR_FILENO : streams->errors;
+}
+
+static int open_named(struct streams *streams, const char *name, int inherited, int flags)
+{
+    const bool null = !name || text_equal(name, "null") || (flags && text_equal(name, "pipe"));
+
+    if (text_equal(name, "inherit"))
+        return inherited;
+    return own(streams, open(null ? "/dev/null" : name, flags | O_CLOEXEC | O_NOCTTY, 0666));
+}
+
+int streams_open(const struct streams_request *request, struct streams **out, struct error *err)
+{
+    const bool shown = text_equal(request->output, "inherit");
+    SCOPED(streams) streams = xmalloc(sizeof *streams);
+
+    *streams = (struct streams){.relays = {RELAY_IDLE, RELAY_IDLE}, .errors = -1};
+    streams->command[0] = open_named(streams, request->input, STDIN_FILENO, O_RDONLY);
+    if (streams->command[0] < 0)
+        return error_errno(err, "cannot read the --input %s", request->input);
+    const int destination =
+        open_named(streams, request->output, request->shown_fd, O_WRONLY | O_CREAT | O_TRUNC);
+    if (destination < 0)
+        return error_errno(err, "cannot write the --output %s", request->output);
+
+    if (request->capture)
+        route_captured(streams, destination, shown);
+    else
+        route_direct(streams, request, destination, shown);
+    if (streams->command[1] < 0 || streams->command[2] < 0)
+        return error_errno(err,
+                           "cannot keep the command's output in %s (TMPDIR chooses the folder)",
+                           temporary_folder());
+    *out = TAKE(streams);
+    return 0;
+}
+
+void streams_free(struct streams *streams)
+{
+    for (size_t i = 0; streams && i < streams->owned_count; i++)
+        close(streams->owned[i]);
+    free(streams);
+}
+
+void streams_for_command(const struct streams *streams, int out[static LAUNCH_STREAMS])
+{
+    memcpy(out, streams->command, sizeof streams->command);
+}
+
+void streams_watch(const struct streams *streams, struct pollfd out[static STREAMS_RELAYS])
+{
+    for (size_t i = 0; i < STREAMS_RELAYS; i++)
+        out[i] = (struct pollfd){.fd = streams->relays[i].source, .events = POLLIN};
+}
+
+void streams_pump(struct streams *streams)
+{
+    const bool captured = streams_captured(streams) >= 0;
+    struct stat errors;
+
+    for (size_t i = 0; i < STREAMS_RELAYS; i++) {
+        relay_follow_size(&streams->relays[i]);
+        relay_pass(&streams->relays[i]);
+    }
+    if (!captured && streams->errors >= 0 && fstat(streams->errors, &errors) == 0 &&
+        errors.st_blocks > ERRORS_KEPT_BYTES / 512)
+        fallocate(streams->errors, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+                  errors.st_size - TAIL_BYTES);
+}
+
+int streams_finish(struct streams *streams, struct error *err)
+{
+    struct relay *relays = streams->relays;
+    char chunk[CHUNK_BYTES];
+    ssize_t length;
+
+    for (size_t i = 0; i < STREAMS_RELAYS; i++)
+        for (int left = DRAIN_CHUNKS; left && relay_pass(&relays[i]);)
+            left--;
+    for (off_t at = 0;
+         relays[1].copy >= 0 && (length = pread(relays[1].copy, chunk, sizeof chunk, at)) > 0;
+         at += length) {
+        relay_keep(&relays[0], "\n", at == 0);
+        relay_keep(&relays[0], chunk, (size_t)length);
+    }
+    const int code = relays[0].copy_errno ? relays[0].copy_errno : relays[1].copy_errno;
+    if (code)
+        return error_set(
+            err, code,
+            "cannot keep the command's output in %s: %s; set TMPDIR to a folder with room",
+            temporary_folder(), strerror(code));
+    return 0;
+}
+
+bool streams_request_is_quiet(const struct streams_request *request)
+{
+    return !request->input && !request->output && !request->capture;
+}
+
+bool streams_untouched(const struct streams *streams)
+{
+    return lseek(streams->errors, 0, SEEK_END) == 0;
+}
+
+int streams_lost(const struct streams *streams)
+{
+    return streams->relays[0].echo_errno;
+}
+
+int streams_captured(const struct streams *streams)
+{
+    return streams->relays[0].copy;
+}
+
+char *streams_error_tail(const struct streams *streams)
+{
+    char tail[TAIL_BYTES + 1] = "";
+    struct stat status;
+
+    if (streams->errors >= 0 && fstat(streams->errors, &status) == 0) {
+        const off_t from = status.st_size > TAIL_BYTES ? status.st_size - TAIL_BYTES : 0;
+
+        for (ssize_t at = pread(streams->errors, tail, TAIL_BYTES, from); at-- > 0;)
+            tail[at] = tail[at] ? tail[at] : ' ';
+    }
+    const char *text = text_trim(tail), *start = text + strlen(text);
+    for (int lines = 1; start > text && (start[-1] != '\n' || lines++ < TAIL_LINES);)
+        start--;
+    return xstrdup(start);
+}

@@ -1,0 +1,176 @@
+#include "core/base/files.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/random.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+
+int fd_read_all(int fd, size_t limit_bytes, struct strbuf *out)
+{
+    char chunk[16384];
+
+    for (size_t total = 0;;) {
+        ssize_t got = read(fd, chunk, sizeof chunk);
+
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0)
+            return got < 0 ? -errno : 0;
+        total += (size_t)got;
+        if (total > limit_bytes)
+            return -EFBIG;
+        strbuf_add_bytes(out, chunk, (size_t)got);
+    }
+}
+
+int file_read(const char *path, size_t limit_bytes, struct strbuf *out, struct error *err)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int rc = fd < 0 ? -errno : fd_read_all(fd, limit_bytes, out);
+
+    if (rc == -EFBIG)
+        return error_set(err, EFBIG, "%s is larger than the limit of %s", path,
+                         format_value((double)limit_bytes, UNIT_BYTE).text);
+    return rc < 0 ? error_set(err, -rc, "cannot read %s: %s", path, strerror(-rc)) : 0;
+}
+
+int fd_write_all(int fd, const void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t wrote = write(fd, (const char *)bytes + done, length - done);
+
+        if (wrote < 0 && errno != EINTR)
+            return -errno;
+        done += wrote > 0 ? (size_t)wrote : 0;
+    }
+    return 0;
+}
+
+static char *link_target(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+
+    return resolved ? resolved : xstrdup(path);
+}
+
+/* Renaming over /dev/stdout's target would take the file away from under the shell. */
+static bool is_stream(const char *path)
+{
+    struct stat status;
+
+    return text_starts(path, "/dev/std") || text_starts(path, "/dev/fd/") ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+int file_check_writable(const char *path, struct error *err)
+{
+    AUTO_FREE char *target = link_target(path);
+    AUTO_FREE char *folder = path_folder(target);
+    struct stat status;
+
+    if (text_equal(path, "-"))
+        return 0;
+    if (!*path_name(path) || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
+        return error_set(err, EISDIR, "cannot write '%s': give the name of a file", path);
+    if (access(path, W_OK) < 0 && errno != ENOENT)
+        return error_errno(err, "cannot write %s", path);
+    if (!is_stream(path) && access(folder, W_OK | X_OK) < 0)
+        return error_errno(err, "cannot write %s in the folder %s", path, folder);
+    return 0;
+}
+
+static int write_stream(const char *path, const void *bytes, size_t length)
+{
+    fflush(stdout);
+    if (text_equal(path, "-"))
+        return fd_write_all(STDOUT_FILENO, bytes, length);
+
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    return fd < 0 ? -errno : fd_write_all(fd, bytes, length);
+}
+
+static int write_and_rename(const char *path, const void *bytes, size_t length)
+{
+    AUTO_FREE char *target = link_target(path);
+    AUTO_FREE char *folder = path_folder(target);
+    AUTO_FREE char *draft = xasprintf("%s/.benchvet-%016" PRIx64, folder, random_entropy());
+    AUTO_CLOSE int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    struct stat old;
+
+    if (fd < 0)
+        return -errno;
+    if (stat(target, &old) == 0)
+        fchmod(fd, old.st_mode & 0777);
+    int rc = fd_write_all(fd, bytes, length);
+    if (rc == 0 && (fsync(fd) < 0 || rename(draft, target) < 0))
+        rc = -errno;
+    if (rc < 0)
+        unlink(draft);
+    return rc;
+}
+
+int file_replace(const char *path, const void *bytes, size_t length, struct error *err)
+{
+    int rc = text_equal(path, "-") || is_stream(path) ? write_stream(path, bytes, length)
+                                                      : write_and_rename(path, bytes, length);
+
+    return rc < 0 ? error_set(err, -rc, "cannot write %s: %s", path, strerror(-rc)) : 0;
+}
+
+int folder_make(const char *path, mode_t mode, struct error *err)
+{
+    for (size_t end = 0; path[end];) {
+        end += strspn(path + end, "/");
+        end += strcspn(path + end, "/");
+
+        AUTO_FREE char *part = xstrndup(path, end);
+        if (access(part, F_OK) < 0 && mkdir(part, mode) < 0 && errno != EEXIST)
+            return error_errno(err, "cannot create the folder %s", part);
+    }
+    return 0;
+}
+
+char *path_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    if (!slash)
+        return xstrdup(".");
+    return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+int helper_find(const char *name, char **out_path, struct error *err)
+{
+    /* The last place serves the test programs, which are built one folder down. */
+    static const char *const places[] = {".", "../libexec/benchvet", ".."};
+    AUTO_FREE char *program = link_target("/proc/self/exe");
+    AUTO_FREE char *folder = path_folder(program);
+
+    for (size_t i = 0; i < ARRAY_LEN(places); i++) {
+        AUTO_FREE char *candidate = xasprintf("%s/%s/%s", folder, places[i], name);
+        char *found = realpath(candidate, NULL);
+
+        if (found) {
+            *out_path = found;
+            return 0;
+        }
+    }
+    return error_set(err, ENOENT,
+                     "%s is neither in %s nor in %s/../libexec/benchvet; "
+                     "install benchvet with `make install`, or run it from its build folder",
+                     name, folder, folder);
+}

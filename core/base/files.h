@@ -1,0 +1,35 @@
+/* Whole-file operations. Every error names the path. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "core/base/error.h"
+#include "core/base/strbuf.h"
+
+/* Appends the file to `out`; EFBIG if it holds more than `limit_bytes`. */
+int file_read(const char *path, size_t limit_bytes, struct strbuf *out, struct error *err);
+
+/* The same from a descriptor, to its end. Returns 0 or a negative errno. */
+int fd_read_all(int fd, size_t limit_bytes, struct strbuf *out);
+
+/* Returns 0 or a negative errno. */
+int fd_write_all(int fd, const void *bytes, size_t length);
+
+/* Whether file_replace could be expected to work. Changes nothing: call it before long work. */
+int file_check_writable(const char *path, struct error *err);
+
+/*
+ * Writes beside `path`, then renames, so that a failure leaves the old content. Follows a link,
+ * and keeps the old permissions. "-" is stdout; a device or a pipe is written in place.
+ */
+int file_replace(const char *path, const void *bytes, size_t length, struct error *err);
+
+/* Creates the folder and its missing parents. */
+int folder_make(const char *path, mode_t mode, struct error *err);
+
+/* The folder part of `path` ("." if it has none), and the rest (which points into `path`). */
+char *path_folder(const char *path);
+const char *path_name(const char *path);
+
+/* Finds a file that ships with benchvet: beside the program, or in ../libexec/benchvet. */
+int helper_find(const char *name, char **out_path, struct error *err);

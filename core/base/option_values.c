@@ -1,0 +1,121 @@
+/* The parsers that option tables name. */
+#include "core/base/options.h"
+
+#include <string.h>
+
+#include "core/base/cpuset.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
+
+enum {
+    COUNT_MAX = 1000000000
+};
+
+static int refuse(const struct option_row *row, const char *wanted, const char *text,
+                  struct error *err)
+{
+    return error_set(err, EINVAL, "--%s takes %s, not '%s'", row->name, wanted, text);
+}
+
+int option_switch(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    (void)row, (void)text, (void)err;
+    *(bool *)field = true;
+    return 0;
+}
+
+int option_text(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    if (text && !*text)
+        return error_set(err, EINVAL, "--%s needs %s, not an empty word", row->name, row->value);
+    *(const char **)field = text ? text : "";
+    return 0;
+}
+
+int option_list(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    (void)row, (void)err;
+    strlist_add(field, text);
+    return 0;
+}
+
+int option_words(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    struct strlist *words = field;
+    size_t before = words->count;
+
+    strlist_split(words, text, ",");
+    return words->count > before ? 0 : refuse(row, "names between commas", text, err);
+}
+
+int option_pair(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    size_t length = strcspn(text, "=");
+    AUTO_FREE char *key = xstrndup(text, length);
+
+    if (!length || !text[length])
+        return refuse(row, row->value, text, err);
+    pairs_set(field, key, text + length + 1);
+    return 0;
+}
+
+static int whole_number(const struct option_row *row, const char *text, int64_t least,
+                        int64_t *field, struct error *err)
+{
+    int64_t value;
+
+    if (!parse_i64(text, &value) || value < least || value > COUNT_MAX)
+        return error_set(err, EINVAL, "--%s takes a whole number from %d to %d, not '%s'",
+                         row->name, (int)least, COUNT_MAX, text);
+    *field = value;
+    return 0;
+}
+
+int option_count(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    return whole_number(row, text, 0, field, err);
+}
+
+int option_positive(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    return whole_number(row, text, 1, field, err);
+}
+
+int option_duration(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    return parse_duration(text, field) ? 0
+                                       : refuse(row, "a time such as 500ms, 30s or 2m", text, err);
+}
+
+int option_percent(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    double percent;
+    const char *rest = parse_double_prefix(text, &percent);
+
+    if (!rest || (*rest && !text_equal(rest, "%")) || percent < 0 || percent > 1000)
+        return refuse(row, "a percentage such as 5 or 0.5%", text, err);
+    *(double *)field = percent / 100;
+    return 0;
+}
+
+int option_choice(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    AUTO(strlist) struct strlist choices = {0};
+
+    strlist_split(&choices, row->choices, "|");
+    int index = text_index(text, (const char *const *)choices.items, choices.count);
+    if (index < 0) {
+        AUTO_FREE char *listed = strlist_join(&choices, ", ");
+
+        return error_set(err, EINVAL, "--%s takes one of %s; not '%s'", row->name, listed, text);
+    }
+    memcpy(field, &index, sizeof index);
+    return 0;
+}
+
+int option_cpus(const struct option_row *row, const char *text, void *field, struct error *err)
+{
+    if (!cpuset_parse(text, -1, field) || !cpuset_count(field))
+        return refuse(row, "a CPU list such as 3 or 2,4-7", text, err);
+    return 0;
+}

@@ -1,0 +1,58 @@
+/* Command-line options as tables. Parsing, --help, the man pages and the completions read them. */
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/strlist.h"
+
+struct option_row;
+
+/* Stores `text` (NULL for a switch) in `field`. `text` lives as long as the options do. */
+typedef int option_parser(const struct option_row *row, const char *text, void *field,
+                          struct error *err);
+
+/* A table ends with `{0}`. */
+struct option_row {
+    const char *name;    /* without the dashes */
+    char letter;         /* 0 if it has no short form */
+    const char *value;   /* "N", "FILE", "DIR"; NULL for a switch; "VAR LIST" takes two words */
+    bool optional;       /* the value may be left out, and is given as --name=VALUE */
+    const char *choices; /* "auto|always|never": for option_choice, and for completions */
+    const char *help;    /* starts in lower case, and has no full stop */
+    option_parser *parse;
+    size_t offset; /* of its field, within the struct that the table fills */
+};
+
+/* The parsers, by the type of their field. */
+option_parser option_switch;   /* bool */
+option_parser option_text;     /* const char * */
+option_parser option_list;     /* struct strlist: repeatable */
+option_parser option_words;    /* struct strlist: repeatable, and split at commas */
+option_parser option_pair;     /* struct pairs: repeatable KEY=VALUE */
+option_parser option_count;    /* int64_t, from 0 */
+option_parser option_positive; /* int64_t, from 1 */
+option_parser option_duration; /* int64_t nanoseconds */
+option_parser option_percent;  /* double: "5" and "5%" give 0.05 */
+option_parser option_choice;   /* an enum: the place of the value in `choices` */
+option_parser option_cpus;     /* struct cpuset, not empty */
+
+/* A table, and where its struct lies within a verb's options. A list of them ends with `{0}`. */
+struct option_group {
+    const char *title; /* its heading in the help */
+    const struct option_row *rows;
+    size_t offset;
+};
+
+/* What a command line holds beside its options. */
+struct operands {
+    struct strlist words;   /* those before `--` */
+    struct strlist program; /* those after it */
+};
+
+/* Fills `options` from `arguments`, which must outlive it. Options and operands may mix. */
+int options_parse(const struct option_group *groups, const struct strlist *arguments, void *options,
+                  struct operands *out, struct error *err);
+
+/* Frees the lists that parsing made, also after a failure. */
+void options_release(const struct option_group *groups, void *options);
+
+void operands_clear(struct operands *operands);

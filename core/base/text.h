@@ -1,0 +1,42 @@
+/* Small string operations. A returned `char *` belongs to the caller, except from text_trim. */
+#pragma once
+
+#include "core/base/memory.h"
+
+/* NULL equals only NULL. */
+bool text_equal(const char *a, const char *b);
+
+/* What follows `prefix` in `text`, or NULL if it does not start so. */
+const char *text_after(const char *text, const char *prefix);
+
+bool text_starts(const char *text, const char *prefix);
+bool text_ends(const char *text, const char *suffix);
+
+/* Cuts white space off both ends, in place; the result points into `text`. */
+char *text_trim(char *text);
+
+/* Frees `*field` and stores a copy of `text`, which may be NULL. */
+void text_set(char **field, const char *text);
+
+/* "s", unless `count` is 1. */
+const char *text_plural(uint64_t count);
+
+/* A copy in which each byte that is not UTF-8 has become U+FFFD. */
+char *text_utf8(const char *text);
+
+/* One line of UTF-8 that is safe on a terminal: controls and stray bytes are spelt as \x1b. */
+char *text_printable(const char *text);
+
+/* `word` as a POSIX shell reads it back; quoted only if it must be. */
+char *text_shell_quote(const char *word);
+
+/* The index of `text` among `names` (an enum's names, say), or -1. NULL entries never match. */
+int text_index(const char *text, const char *const *names, size_t count);
+
+/* Finds what a mistyped word meant: offer every candidate, then read `best` (NULL: none close). */
+struct suggestion {
+    const char *typed;
+    const char *best;
+    size_t distance;
+};
+void suggestion_offer(struct suggestion *suggestion, const char *candidate);

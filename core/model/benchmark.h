@@ -1,0 +1,64 @@
+/* A benchmark: one named thing that a run measured. */
+#pragma once
+
+#include "core/model/facts.h"
+#include "core/model/metric.h"
+
+/* The parameter that --allocator varies. */
+#define PARAMETER_ALLOCATOR "allocator"
+
+enum warmup_verdict {
+    WARMUP_UNKNOWN,
+    WARMUP_ADEQUATE,
+    WARMUP_INADEQUATE,
+    WARMUP_UNSTEADY,
+    WARMUP_VERDICT_COUNT,
+};
+
+extern const char *const warmup_verdict_names[WARMUP_VERDICT_COUNT];
+
+/* Counts that are not known are -1. */
+struct warmup {
+    enum warmup_verdict verdict;
+    int64_t steady_from; /* where it settles: an index into the primary metric's measured samples */
+    int64_t needed;      /* the warmup runs or iterations that would have been enough */
+    double bias;         /* how far off the estimate is for lack of them, as a fraction; or NaN */
+    int64_t declared_iterations; /* calls that the harness says it made to warm up, per process */
+};
+
+/* How one process went, where benchvet started it. */
+struct execution {
+    uint32_t sequence; /* its place among the executions of all variants */
+    uint32_t block;    /* which repetition of --setup it ran in */
+    int32_t exit_code; /* -1 if it did not exit by itself */
+    int32_t signal;    /* the one that ended it, or 0 */
+};
+
+struct benchmark {
+    char *name;    /* unique within its run */
+    char *group;   /* it is compared with the first of the same group. NULL is a group too */
+    char *variant; /* under `wrap` with several commands: the one that produced it; else NULL */
+    struct pairs parameters;
+    struct facts *workload; /* never NULL */
+    struct digest workload_fingerprint;
+    uint64_t failed; /* runs or requests; any means that it gets no verdict */
+    char *failure;   /* how it failed, with the end of its stderr on further lines; may be NULL */
+    char *doubt;     /* why it gets no verdict although nothing failed; may be NULL */
+    struct warmup warmup;
+    struct metric **metrics; /* the first is the primary one */
+    size_t metric_count;
+    struct execution *executions; /* indexed by `sample.process`; none for an import */
+    size_t execution_count;
+};
+
+struct benchmark *benchmark_new(const char *name);
+void benchmark_free(struct benchmark *benchmark);
+DEFINE_SCOPED(benchmark);
+
+/* NULL if there is none. */
+struct metric *benchmark_primary(const struct benchmark *benchmark);
+struct metric *benchmark_find_metric(const struct benchmark *benchmark, const char *name);
+
+/* The metric of that name, added at the end if it is new. Its address never changes. */
+struct metric *benchmark_metric(struct benchmark *benchmark, const char *name, const char *unit,
+                                bool higher_is_better);

@@ -1,0 +1,42 @@
+#include "core/model/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *const verdict_names[] = {"inconclusive", "same", "better", "worse"};
+const char *const evidence_names[] = {NULL, "rounds", "runs", "processes", "floor"};
+
+struct comparison *comparisons_add(struct comparisons *list, const char *benchmark,
+                                   const char *base, const char *candidate, const char *metric,
+                                   const char *unit)
+{
+    struct comparison *added = ARRAY_PUSH(list->items, list->count);
+
+    *added = (struct comparison){.benchmark = xstrdup(benchmark),
+                                 .base = xstrdup(base),
+                                 .candidate = xstrdup(candidate),
+                                 .metric = xstrdup(metric),
+                                 .unit = xstrdup(unit),
+                                 .base_value = NAN,
+                                 .candidate_value = NAN,
+                                 .ratio = NAN,
+                                 .ci_low = NAN,
+                                 .ci_high = NAN};
+    return added;
+}
+
+void comparisons_clear(struct comparisons *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        struct comparison *comparison = &list->items[i];
+
+        free(comparison->benchmark);
+        free(comparison->base);
+        free(comparison->candidate);
+        free(comparison->metric);
+        free(comparison->unit);
+        free(comparison->reason);
+    }
+    free(list->items);
+    *list = (struct comparisons){0};
+}

@@ -1,0 +1,148 @@
+#include "core/model/run.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/base/random.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+
+const char *const run_kind_names[] = {"run", "wrap", "import"};
+const char *const run_status_names[] = {"complete", "interrupted", "failed", "running"};
+const char *const run_order_names[] = {"none", "interleaved", "blocks", "sequential"};
+
+struct run *run_new(enum run_kind kind)
+{
+    struct run *run = xmalloc(sizeof *run);
+
+    *run = (struct run){.kind = kind,
+                        .version = xstrdup(BENCHVET_VERSION),
+                        .started_ns = clock_wall_ns(),
+                        .duration_ns = -1,
+                        .threshold = THRESHOLD_DEFAULT,
+                        .facts = facts_new()};
+    snprintf(run->id, sizeof run->id, "%016" PRIx64 "%08" PRIx32, random_entropy(),
+             (uint32_t)random_entropy());
+    return run;
+}
+
+static void free_indexed(void *benchmark)
+{
+    benchmark_free(benchmark);
+}
+
+void run_free(struct run *run)
+{
+    if (!run)
+        return;
+    tdestroy(run->by_name, free_indexed);
+    free(run->benchmarks);
+    comparisons_clear(&run->comparisons);
+    findings_clear(&run->findings);
+    facts_free(run->facts);
+    strlist_clear(&run->arguments);
+    pairs_clear(&run->tags);
+    free(run->project);
+    free(run->version);
+    free(run->host);
+    free(run->directory);
+    free(run->commit);
+    free(run->note);
+    free(run->format);
+    free(run->source);
+    free(run);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct benchmark *)a)->name, ((const struct benchmark *)b)->name);
+}
+
+struct benchmark *run_find_benchmark(const struct run *run, const char *name)
+{
+    const struct benchmark wanted = {.name = (char *)name};
+    struct benchmark *const *found = tfind(&wanted, &run->by_name, compare_names);
+
+    return found ? *found : NULL;
+}
+
+struct benchmark *run_benchmark(struct run *run, const char *name)
+{
+    struct benchmark *benchmark = run_find_benchmark(run, name);
+
+    if (!benchmark) {
+        benchmark = benchmark_new(name);
+        *ARRAY_PUSH(run->benchmarks, run->benchmark_count) = benchmark;
+        if (!tsearch(benchmark, &run->by_name, compare_names))
+            abort();
+    }
+    return benchmark;
+}
+
+struct benchmark *run_add_benchmark(struct run *run, const char *name)
+{
+    AUTO_FREE char *unique = xstrdup(name);
+
+    for (unsigned number = 2; run_find_benchmark(run, unique); number++) {
+        free(unique);
+        unique = xasprintf("%s #%u", name, number);
+    }
+    return run_benchmark(run, unique);
+}
+
+void run_remove_benchmark(struct run *run, size_t index)
+{
+    tdelete(run->benchmarks[index], &run->by_name, compare_names);
+    benchmark_free(run->benchmarks[index]);
+    memmove(run->benchmarks + index, run->benchmarks + index + 1,
+            (--run->benchmark_count - index) * sizeof *run->benchmarks);
+}
+
+bool run_is_unfinished(const struct run *run)
+{
+    return run->status == RUN_INTERRUPTED || run->status == RUN_RUNNING;
+}
+
+bool run_has_failure(const struct run *run)
+{
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        if (run->benchmarks[i]->failed)
+            return true;
+    return run->status == RUN_FAILED;
+}
+
+void run_fingerprint(struct run *run)
+{
+    run->hardware = facts_fingerprint(run->facts, CLASS_HARDWARE);
+    run->settings = facts_fingerprint(run->facts, CLASS_SETTINGS);
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        struct benchmark *benchmark = run->benchmarks[i];
+
+        benchmark->workload_fingerprint = facts_fingerprint(benchmark->workload, CLASS_WORKLOAD);
+    }
+}
+
+void runs_add(struct runs *runs, struct run *run)
+{
+    *ARRAY_PUSH(runs->items, runs->count) = run;
+}
+
+bool runs_hold(const struct runs *runs, const char *id)
+{
+    for (size_t i = 0; i < runs->count; i++)
+        if (text_equal(runs->items[i]->id, id))
+            return true;
+    return false;
+}
+
+void runs_clear(struct runs *runs)
+{
+    for (size_t i = 0; i < runs->count; i++)
+        run_free(runs->items[i]);
+    free(runs->items);
+    *runs = (struct runs){0};
+}

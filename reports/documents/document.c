@@ -1,0 +1,248 @@
+#include "reports/documents/document.h"
+
+#include <stdlib.h>
+
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+
+/* The text that the variable arguments of the calling function give. */
+#define FORMAT_INTO(text, format)                 \
+    do {                                          \
+        struct strbuf formatted = {0};            \
+        STRBUF_ADD_ARGUMENTS(&formatted, format); \
+        (text) = strbuf_take(&formatted);         \
+    } while (0)
+
+struct document *document_new(void)
+{
+    return xcalloc(1, sizeof(struct document));
+}
+
+static void table_free(struct table *table)
+{
+    if (!table)
+        return;
+    for (size_t i = 0; i < table->column_count; i++)
+        free(table->columns[i].title);
+    for (size_t i = 0; i < table->cell_count; i++) {
+        free(table->cells[i].text);
+        plot_free(table->cells[i].plot);
+    }
+    free(table->columns);
+    free(table->cells);
+    free(table);
+}
+
+void document_free(struct document *document)
+{
+    if (!document)
+        return;
+    for (size_t i = 0; i < document->count; i++) {
+        struct block *block = &document->blocks[i];
+
+        for (size_t j = 0; j < block->span_count; j++)
+            free(block->spans[j].text);
+        free(block->spans);
+        free(block->key);
+        findings_clear(&block->finding);
+        table_free(block->table);
+        plot_free(block->plot);
+    }
+    free(document->blocks);
+    free(document);
+}
+
+static struct block *add_block(struct document *document, enum block_kind kind)
+{
+    struct block *block = ARRAY_PUSH(document->blocks, document->count);
+
+    block->kind = kind;
+    return block;
+}
+
+static struct span *add_span(struct block *block, enum tone tone)
+{
+    struct span *span = ARRAY_PUSH(block->spans, block->span_count);
+
+    span->tone = tone;
+    return span;
+}
+
+void document_title(struct document *document, const char *format, ...)
+{
+    FORMAT_INTO(add_span(add_block(document, BLOCK_TITLE), TONE_PLAIN)->text, format);
+}
+
+void document_heading(struct document *document, const char *format, ...)
+{
+    FORMAT_INTO(add_span(add_block(document, BLOCK_HEADING), TONE_PLAIN)->text, format);
+}
+
+void document_subheading(struct document *document, const char *format, ...)
+{
+    FORMAT_INTO(add_span(add_block(document, BLOCK_SUBHEADING), TONE_PLAIN)->text, format);
+}
+
+void document_section_end(struct document *document)
+{
+    add_block(document, BLOCK_SECTION_END);
+}
+
+void document_paragraph(struct document *document, enum tone tone, const char *format, ...)
+{
+    FORMAT_INTO(add_span(add_block(document, BLOCK_PARAGRAPH), tone)->text, format);
+}
+
+void document_verdict(struct document *document, enum tone tone, const char *format, ...)
+{
+    FORMAT_INTO(add_span(add_block(document, BLOCK_VERDICT), tone)->text, format);
+}
+
+void document_line(struct document *document, enum tone tone, const char *format, ...)
+{
+    FORMAT_INTO(add_span(add_block(document, BLOCK_LINE), tone)->text, format);
+}
+
+void document_field(struct document *document, const char *key, enum tone tone, const char *format,
+                    ...)
+{
+    struct block *block = add_block(document, BLOCK_FIELD);
+
+    block->key = xstrdup(key);
+    FORMAT_INTO(add_span(block, tone)->text, format);
+}
+
+void document_append(struct document *document, enum tone tone, const char *format, ...)
+{
+    struct block *last =
+        document->count ? &document->blocks[document->count - 1] : add_block(document, BLOCK_LINE);
+
+    FORMAT_INTO(add_span(last, tone)->text, format);
+}
+
+void document_finding(struct document *document, const struct finding *finding,
+                      enum finding_detail detail)
+{
+    struct finding shown = *finding;
+
+    if (detail < DETAIL_WHY_AND_FIX)
+        shown.why = NULL;
+    if (detail < DETAIL_FIX)
+        shown.fix = NULL;
+    findings_put(&add_block(document, BLOCK_FINDING)->finding, &shown);
+}
+
+void document_code(struct document *document, const char *text)
+{
+    add_span(add_block(document, BLOCK_CODE), TONE_PLAIN)->text = xstrdup(text);
+}
+
+void document_plot(struct document *document, struct plot *plot, const char *caption)
+{
+    if (!plot)
+        return;
+
+    struct block *block = add_block(document, BLOCK_PLOT);
+    block->plot = plot;
+    add_span(block, TONE_PLAIN)->text = xstrdup(caption ? caption : "");
+}
+
+void document_fold(struct document *document, const char *format, ...)
+{
+    FORMAT_INTO(add_span(add_block(document, BLOCK_FOLD), TONE_PLAIN)->text, format);
+}
+
+void document_fold_end(struct document *document)
+{
+    add_block(document, BLOCK_FOLD_END);
+}
+
+struct table *document_table(struct document *document)
+{
+    return add_block(document, BLOCK_TABLE)->table = xcalloc(1, sizeof(struct table));
+}
+
+void table_column(struct table *table, const char *title, unsigned flags)
+{
+    *ARRAY_PUSH(table->columns, table->column_count) = (struct column){xstrdup(title), flags};
+}
+
+static struct cell *add_cell(struct table *table, enum tone tone)
+{
+    struct cell *cell = ARRAY_PUSH(table->cells, table->cell_count);
+
+    cell->tone = tone;
+    return cell;
+}
+
+void table_cell(struct table *table, enum tone tone, const char *format, ...)
+{
+    FORMAT_INTO(add_cell(table, tone)->text, format);
+}
+
+void table_text(struct table *table, enum tone tone, const char *text)
+{
+    add_cell(table, tone)->text = xstrdup(text ? text : "");
+}
+
+void table_plot(struct table *table, enum tone tone, struct plot *plot)
+{
+    if (plot)
+        add_cell(table, tone)->plot = plot;
+    else
+        table_text(table, tone, NULL);
+}
+
+size_t table_row_count(const struct table *table)
+{
+    return table->column_count ? (table->cell_count + table->column_count - 1) / table->column_count
+                               : 0;
+}
+
+const struct cell *table_at(const struct table *table, size_t row, size_t column)
+{
+    static char nothing[] = "";
+    static const struct cell empty = {.text = nothing};
+    size_t index = row * table->column_count + column;
+
+    return index < table->cell_count ? &table->cells[index] : &empty;
+}
+
+bool table_has_header(const struct table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (*table->columns[i].title)
+            return true;
+    return false;
+}
+
+bool table_shows_column(const struct table *table, size_t column)
+{
+    if (!(table->columns[column].flags & COLUMN_OPTIONAL))
+        return true;
+    for (size_t row = 0; row < table_row_count(table); row++)
+        if (!text_equal(table_at(table, row, column)->text, ""))
+            return true;
+    return false;
+}
+
+const struct plot *table_interval(const struct table *table, size_t column)
+{
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        const struct plot *plot = table_at(table, row, column)->plot;
+
+        if (plot && plot->kind == PLOT_INTERVAL)
+            return plot;
+    }
+    return NULL;
+}
+
+enum tone finding_tone(enum finding_status status)
+{
+    static const enum tone tones[FINDING_STATUS_COUNT] = {
+        [FINDING_PASS] = TONE_GOOD, [FINDING_INFO] = TONE_ACCENT, [FINDING_UNKNOWN] = TONE_DIM,
+        [FINDING_WARN] = TONE_WARN, [FINDING_FAIL] = TONE_BAD,
+    };
+
+    return tones[status];
+}

@@ -1,0 +1,337 @@
+#include "reports/documents/history/history_view.h"
+
+#include <math.h>
+
+#include "core/base/label.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "reports/documents/metric_group.h"
+#include "reports/documents/wording.h"
+
+enum {
+    NAMES_SHOWN = 3,
+    IDS_SHOWN = 3,
+    COMMIT_SHOWN = 8,
+    OPENING_COLUMNS = 4, /* those of begin_table */
+    CLOSING_COLUMNS = 3,
+};
+
+char *entry_benchmarks(const struct run_entry *entry)
+{
+    size_t shown = entry->result_count < NAMES_SHOWN ? entry->result_count : NAMES_SHOWN;
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < shown; i++) {
+        strbuf_separate(&text, ", ");
+        strbuf_add(&text, entry->results[i].benchmark);
+    }
+    if (entry->benchmark_count > shown)
+        strbuf_printf(&text, ", +%zu more", entry->benchmark_count - shown);
+    return strbuf_take(&text);
+}
+
+struct label entry_median(const struct result_entry *result)
+{
+    if (result->failed)
+        return (struct label){"failed"};
+    if (!result->unit)
+        return (struct label){"n/a"};
+    return wording_value(result->metric, result->summary.median, result->unit, 0);
+}
+
+static void add_remark(struct strbuf *text, const char *before, const char *words,
+                       const char *after)
+{
+    strbuf_separate(text, " ");
+    strbuf_printf(text, "%s%s%s", before, words, after);
+}
+
+char *entry_remarks(const struct run_entry *entry)
+{
+    const struct run *run = entry->run;
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < entry->baselines.count; i++)
+        add_remark(&text, "[", entry->baselines.items[i], "]");
+    if (run->foreign)
+        add_remark(&text, "(", "merged", ")");
+    for (size_t i = 0; i < run->tags.count; i++)
+        add_remark(&text, run->tags.items[i].key, "=", run->tags.items[i].value);
+    if (run->note)
+        add_remark(&text, "", run->note, "");
+    return strbuf_take(&text);
+}
+
+double entry_count(const struct run_entry *entry, const struct result_entry *result)
+{
+    return entry->run->analysed && result->metric ? (double)result->summary.n : NAN;
+}
+
+const char *entry_state(const struct run_entry *entry, enum tone *out_tone)
+{
+    const struct run *run = entry->run;
+    enum finding_status worst = entry->fail_count ? FINDING_FAIL : FINDING_WARN;
+
+    if (run->status != RUN_COMPLETE) {
+        *out_tone = run->status == RUN_RUNNING ? TONE_ACCENT : TONE_BAD;
+        return run_status_names[run->status];
+    }
+    if (entry->fail_count || entry->warn_count) {
+        *out_tone = finding_tone(worst);
+        return finding_status_names[worst];
+    }
+    /* No warning is not a pass: rules may be unknown, and nobody audited an import's machine. */
+    *out_tone = TONE_DIM;
+    return run->kind == KIND_IMPORT ? "imported" : run_status_names[run->status];
+}
+
+/* Whether the runs differ in project, and in host. */
+struct variety {
+    bool projects, hosts;
+};
+
+static struct variety variety_of(const struct run_entry *entries, size_t count)
+{
+    struct variety variety = {0};
+    const char *host = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct run *run = entries[i].run;
+
+        host = host ? host : run->host;
+        variety.projects |= !text_equal(run->project, entries[0].run->project);
+        variety.hosts |= run->host && !text_equal(run->host, host);
+    }
+    return variety;
+}
+
+static void add_started(struct table *table, int64_t time_ns)
+{
+    table_cell(table, TONE_PLAIN, "%.*s", (int)sizeof "2026-03-01 13:00" - 1,
+               format_time_local(time_ns).text);
+}
+
+static struct table *begin_table(struct document *document, struct variety variety)
+{
+    struct table *table = document_table(document);
+
+    table_column(table, "run", 0);
+    table_column(table, "started", 0);
+    table_column(table, "project", variety.projects ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
+    table_column(table, "host", variety.hosts ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
+    return table;
+}
+
+static void begin_row(struct table *table, const struct run *run, enum tone tone,
+                      struct variety variety)
+{
+    table_cell(table, tone, "%.*s", RUN_ID_SHORT, run->id);
+    add_started(table, run->started_ns);
+    table_text(table, TONE_PLAIN, variety.projects ? run->project : NULL);
+    table_text(table, TONE_PLAIN, variety.hosts ? run->host : NULL);
+}
+
+static void add_closing_columns(struct table *table)
+{
+    table_column(table, "state", 0);
+    table_column(table, "commit", COLUMN_OPTIONAL);
+    table_column(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN);
+}
+
+static void close_row(struct table *table, const struct run_entry *entry, bool with_remarks)
+{
+    const struct run *run = entry->run;
+    AUTO_FREE char *remarks = with_remarks ? entry_remarks(entry) : NULL;
+    enum tone tone;
+    const char *state = entry_state(entry, &tone);
+
+    table_text(table, tone, state);
+    table_cell(table, TONE_PLAIN, "%.*s%s", COMMIT_SHOWN, run->commit ? run->commit : "",
+               run->commit && run->dirty == TRISTATE_YES ? "+" : "");
+    table_text(table, TONE_PLAIN, remarks);
+}
+
+static void skip_cells(struct table *table, size_t count)
+{
+    while (count--)
+        table_text(table, TONE_PLAIN, NULL);
+}
+
+static void add_result(struct table *table, const struct result_entry *result)
+{
+    table_text(table, TONE_PLAIN, result->benchmark);
+    table_text(table, result->failed ? TONE_BAD : TONE_PLAIN, entry_median(result).text);
+}
+
+/* A row for each of its first benchmarks; only the first row speaks of the run. */
+static void add_entry(struct table *table, const struct run_entry *entry, struct variety variety)
+{
+    size_t shown = entry->result_count > NAMES_SHOWN ? NAMES_SHOWN - 1 : entry->result_count;
+
+    begin_row(table, entry->run, TONE_ACCENT, variety);
+    if (shown)
+        add_result(table, entry->results);
+    else
+        skip_cells(table, 2);
+    close_row(table, entry, true);
+    for (size_t i = 1; i < shown; i++) {
+        skip_cells(table, OPENING_COLUMNS);
+        add_result(table, &entry->results[i]);
+        skip_cells(table, CLOSING_COLUMNS);
+    }
+    if (entry->benchmark_count > shown) {
+        skip_cells(table, OPENING_COLUMNS);
+        table_cell(table, TONE_DIM, "+%zu more", entry->benchmark_count - shown);
+        skip_cells(table, 1 + CLOSING_COLUMNS);
+    }
+}
+
+void history_view_runs(struct document *document, const struct run_list *list)
+{
+    const struct variety variety = variety_of(list->items, list->count);
+    struct table *table = begin_table(document, variety);
+
+    table_column(table, "benchmark", COLUMN_SHORTEN);
+    table_column(table, "median", COLUMN_RIGHT);
+    add_closing_columns(table);
+    for (size_t i = list->count; i-- > 0;)
+        add_entry(table, &list->items[i], variety);
+}
+
+/* The value of the nearest earlier run that has one; else NaN. */
+static double value_before(const struct trend *trend, size_t index)
+{
+    while (index-- > 0)
+        if (!isnan(trend->values[index]))
+            return trend->values[index];
+    return NAN;
+}
+
+static void add_interval(struct table *table, const struct result_entry *result)
+{
+    const struct summary *summary = &result->summary;
+    const struct scale scale = scale_for(summary->median, result->unit);
+
+    table_text(
+        table, TONE_PLAIN,
+        isfinite(summary->median_low) && !result->failed
+            ? wording_range(summary->median_low, summary->median_high, summary->median, &scale).text
+            : NULL);
+}
+
+static void add_trend_cells(struct table *table, const struct trend *trend, size_t index,
+                            bool interval)
+{
+    const struct run_entry *entry = &trend->runs.items[index];
+    const struct result_entry *result = entry->results;
+    double value = trend->values[index], count = entry_count(entry, result);
+    double ratio = isnan(value) ? NAN : value / value_before(trend, index);
+
+    table_text(table,
+               result->failed ? TONE_BAD
+               : isnan(value) ? TONE_DIM
+                              : TONE_PLAIN,
+               entry_median(result).text);
+    if (interval)
+        add_interval(table, result);
+    /* Dim, and never red or green: one run against the next is no verdict. */
+    table_text(table, TONE_DIM, isfinite(ratio) ? wording_change(ratio).text : NULL);
+    table_text(table, TONE_DIM, isnan(count) ? NULL : label_printf("%.0f", count).text);
+}
+
+void history_view_plot(struct document *document, const struct trend *trend)
+{
+    if (!trend->metric || trend->runs.count < 2)
+        return;
+
+    struct plot *plot = plot_trend(trend->values, trend->runs.count, trend->unit);
+    AUTO_FREE char *caption = xasprintf("median %s of %s%zu runs", metric_words(trend->metric),
+                                        trend->runs.more ? "the latest " : "", trend->runs.count);
+    for (size_t i = 0; i < trend->runs.count; i++)
+        plot_trend_label(plot, i, format_time_local(trend->runs.items[i].run->started_ns).text);
+    for (size_t i = 0; i < trend->change_count; i++)
+        plot_trend_change(plot, trend->changes[i].index);
+    document_plot(document, plot, caption);
+}
+
+void history_view_values(struct document *document, const struct trend *trend, size_t rows,
+                         bool published)
+{
+    size_t count = trend->runs.count, first = count > rows ? count - rows : 0;
+    const struct variety variety =
+        published ? (struct variety){0} : variety_of(trend->runs.items + first, count - first);
+    struct table *table = begin_table(document, variety);
+
+    table_column(table, "median", COLUMN_RIGHT);
+    if (published)
+        table_column(table, "95% interval", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_column(table, "change", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_column(table, "n", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    add_closing_columns(table);
+    for (size_t i = first; i < count; i++) {
+        /* On a page, the accent would look like a link. */
+        begin_row(table, trend->runs.items[i].run, published ? TONE_NAME : TONE_ACCENT, variety);
+        add_trend_cells(table, trend, i, published);
+        close_row(table, &trend->runs.items[i], !published);
+    }
+}
+
+void history_view_trend(struct document *document, const struct trend *trend, size_t rows)
+{
+    document_verdict(document, TONE_NAME, "%s", trend->benchmark);
+    history_view_plot(document, trend);
+    history_view_values(document, trend, rows, false);
+}
+
+void history_view_changes(struct document *document, const struct trend *trend)
+{
+    for (size_t i = 0; i < trend->change_count; i++) {
+        const struct trend_change *change = &trend->changes[i];
+        const struct run *run = trend->runs.items[change->index].run;
+        AUTO_FREE char *cause = trend_change_cause(trend, change);
+        bool timed = metric_is_time(trend->metric);
+
+        document_paragraph(document, TONE_NAME, "%s", trend->benchmark);
+        document_append(document, TONE_PLAIN, "%s%s is ", timed ? "" : ": ",
+                        timed ? "" : metric_words(trend->metric));
+        document_append(
+            document, verdict_tone(change->verdict), "%s",
+            wording_difference(change->ratio, trend->unit, trend->higher_is_better).text);
+        document_append(document, TONE_PLAIN, " from run %.*s (%.10s) on: %s → %s", RUN_ID_SHORT,
+                        run->id, format_time_local(run->started_ns).text,
+                        wording_value(trend->metric, change->before, trend->unit, 0).text,
+                        wording_value(trend->metric, change->after, trend->unit, 0).text);
+        document_line(document, change->machine_changed == TRISTATE_YES ? TONE_WARN : TONE_PLAIN,
+                      "%s", cause);
+    }
+}
+
+struct table *history_view_baselines(struct document *document)
+{
+    struct table *table = document_table(document);
+
+    table_column(table, "baseline", 0);
+    table_column(table, "named", 0);
+    table_column(table, "runs", COLUMN_WRAP);
+    table_column(table, "benchmarks", COLUMN_SHORTEN | COLUMN_OPTIONAL);
+    table_column(table, "commit", COLUMN_OPTIONAL);
+    return table;
+}
+
+void history_view_baseline(struct table *table, const struct baseline *baseline,
+                           const struct run_entry *newest)
+{
+    AUTO(strbuf) struct strbuf ids = {0};
+    AUTO_FREE char *names = newest ? entry_benchmarks(newest) : NULL;
+    const char *commit = newest ? newest->run->commit : NULL;
+
+    for (size_t i = 0; i < baseline->ids.count && i < IDS_SHOWN; i++)
+        strbuf_printf(&ids, "%s%.*s", i ? ", " : "", RUN_ID_SHORT, baseline->ids.items[i]);
+    if (baseline->ids.count > IDS_SHOWN)
+        strbuf_printf(&ids, ", +%zu more", baseline->ids.count - IDS_SHOWN);
+    table_text(table, TONE_STRONG, baseline->name);
+    add_started(table, baseline->named_ns);
+    table_text(table, TONE_ACCENT, strbuf_text(&ids));
+    table_text(table, TONE_PLAIN, names);
+    table_cell(table, TONE_PLAIN, "%.*s", COMMIT_SHOWN, commit ? commit : "");
+}

@@ -1,0 +1,49 @@
+/* Lists of runs, and a benchmark's trend, as documents and as JSON. */
+#pragma once
+
+#include "auditor/analysis/trend.h"
+#include "core/base/units.h"
+#include "db/baselines.h"
+#include "reports/documents/document.h"
+#include "reports/export/json.h"
+
+/* The words of a list's cells. */
+char *entry_benchmarks(const struct run_entry *entry);        /* "parse, lex, +3 more" */
+char *entry_remarks(const struct run_entry *entry);           /* its baselines, tags and note */
+struct label entry_median(const struct result_entry *result); /* "1.20 ms", "failed" */
+
+/* How many samples count; NaN while the run is unanalysed, or without the metric. */
+double entry_count(const struct run_entry *entry, const struct result_entry *result);
+
+/* "warn" or "fail" for a complete run with such a finding; else its status, or "imported". */
+const char *entry_state(const struct run_entry *entry, enum tone *out_tone);
+
+/* A table, oldest first. It names projects and hosts where there are several. */
+void history_view_runs(struct document *document, const struct run_list *list);
+
+/* The sparkline of all its runs, and a table of the newest `rows`. */
+void history_view_trend(struct document *document, const struct trend *trend, size_t rows);
+
+/* Its two parts. A published table names no host and has no remarks, but has the intervals. */
+void history_view_plot(struct document *document, const struct trend *trend);
+void history_view_values(struct document *document, const struct trend *trend, size_t rows,
+                         bool published);
+
+/* Each step with its cause; nothing if there is none. */
+void history_view_changes(struct document *document, const struct trend *trend);
+
+/* Adds a row to a table of baselines, given the newest of its runs (NULL if that is missing). */
+struct table *history_view_baselines(struct document *document);
+void history_view_baseline(struct table *table, const struct baseline *baseline,
+                           const struct run_entry *newest);
+
+/* An array, oldest first. */
+json_t *json_from_run_list(const struct run_list *list);
+
+/* A whole document; with the key "changes" if those were searched for. */
+json_t *json_from_trend(const struct trend *trend, bool changes);
+
+/* Appends the trend's changes to an array. */
+void json_add_changes(json_t *array, const struct trend *trend);
+
+json_t *json_from_baseline(const struct baseline *baseline);

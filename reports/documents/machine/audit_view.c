@@ -1,0 +1,310 @@
+#include "reports/documents/machine/audit_view.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "auditor/rules/machine/judge.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/model/run.h"
+#include "reports/documents/result/comparison_view.h"
+
+static void describe_machine(struct document *document, const struct facts *facts)
+{
+    const char *model = facts_text(facts, FACT_CPU_MODEL);
+    const char *affinity = facts_text(facts, FACT_PROCESS_AFFINITY);
+    const struct digest hardware = facts_fingerprint(facts, CLASS_HARDWARE);
+    const struct digest settings = facts_fingerprint(facts, CLASS_SETTINGS);
+    int64_t cpus, memory;
+
+    document_line(document, TONE_STRONG, "%s", model ? model : "an unnamed processor");
+    if (facts_integer(facts, FACT_CPU_ONLINE_COUNT, &cpus))
+        document_append(document, TONE_PLAIN, ", %" PRId64 " CPU%s", cpus, text_plural(cpus));
+    if (facts_integer(facts, FACT_MEMORY_SIZE, &memory)) {
+        const struct scale scale = scale_for((double)memory, UNIT_BYTE);
+
+        document_append(document, TONE_PLAIN, ", %g %s", (double)memory / scale.divisor,
+                        scale.suffix.text);
+    }
+    if (facts_text(facts, FACT_KERNEL_RELEASE))
+        document_append(document, TONE_PLAIN, ", Linux %s", facts_text(facts, FACT_KERNEL_RELEASE));
+    document_line(document, TONE_DIM, "hardware %.*s, settings %.*s", DIGEST_SHORT,
+                  *hardware.hex ? hardware.hex : "unknown", DIGEST_SHORT,
+                  *settings.hex ? settings.hex : "unknown");
+    if (affinity && !text_equal(affinity, facts_text(facts, FACT_CPU_ONLINE)))
+        document_append(document, TONE_DIM, ", for a benchmark on %s", affinity);
+}
+
+static bool is_tune(const char *fix)
+{
+    return text_equal(fix, FIX_TUNE) || (text_starts(fix, FIX_TUNE_WITH) && text_ends(fix, "`"));
+}
+
+static bool share_fix(const struct finding *a, const struct finding *b)
+{
+    return a->status == b->status && a->fix && b->fix &&
+           (text_equal(a->fix, b->fix) || (is_tune(a->fix) && is_tune(b->fix)));
+}
+
+static bool share_reason(const struct finding *a, const struct finding *b)
+{
+    return a->status == b->status && text_equal(a->summary, b->summary);
+}
+
+typedef bool finding_relation(const struct finding *a, const struct finding *b);
+
+/* The finding at `index` and those related to it; nothing if an earlier one has gathered it. */
+static void gather(const struct findings *findings, size_t index, finding_relation *related,
+                   struct findings *group)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        if (i != index && !related(&findings->items[i], &findings->items[index]))
+            continue;
+        if (i < index)
+            return;
+        findings_put(group, &findings->items[i]);
+    }
+}
+
+/* A line of the list that stands for several findings. */
+static void add_digest(struct document *document, enum finding_status status, const char *text)
+{
+    AUTO(findings) struct findings line = {0};
+
+    document_finding(document, findings_add(&line, "", status, text, NULL, NULL), DETAIL_SUMMARY);
+}
+
+/* The fix of a whole group, in which `tune` may get several --with topics. */
+static char *joint_fix(const struct findings *group)
+{
+    AUTO(strbuf) struct strbuf topics = {0};
+
+    if (group->count == 1)
+        return xstrdup(group->items[0].fix);
+    for (size_t i = 0; i < group->count; i++) {
+        const char *topic = text_after(group->items[i].fix, FIX_TUNE_WITH);
+
+        if (topic) {
+            strbuf_separate(&topics, ",");
+            strbuf_add_bytes(&topics, topic, strcspn(topic, "`"));
+        }
+    }
+    if (topics.length)
+        return xasprintf(FIX_TUNE_WITH "%s` (for these %zu)", topics.data, group->count);
+    return xasprintf("%s (for these %zu)", group->items[0].fix, group->count);
+}
+
+/* A fix that serves several findings is given once, after the last of them. */
+static void list_flagged(struct document *document, const struct findings *findings,
+                         enum finding_status status, enum finding_detail detail)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        AUTO(findings) struct findings group = {0};
+
+        if (findings->items[i].status == status)
+            gather(findings, i, share_fix, &group);
+        if (!group.count)
+            continue;
+
+        AUTO_FREE char *fix = joint_fix(&group);
+        text_set(&group.items[group.count - 1].fix, fix);
+        for (size_t member = 0; member < group.count; member++)
+            document_finding(document, &group.items[member],
+                             member + 1 == group.count ? detail : DETAIL_SUMMARY);
+    }
+}
+
+static void add_ids(struct document *document, const struct findings *group, const char *lead)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    strbuf_printf(&text, "%s:", lead);
+    for (size_t i = 0; i < group->count; i++)
+        strbuf_printf(&text, "%s %s", i ? "," : "", group->items[i].id);
+    add_digest(document, group->items[0].status, text.data);
+}
+
+static void add_count(struct document *document, const struct findings *group, const char *lead)
+{
+    AUTO_FREE char *text = xasprintf("%s: %zu rules", lead, group->count);
+
+    add_digest(document, group->items[0].status, text);
+}
+
+static void list_unknown(struct document *document, const struct findings *findings,
+                         enum audit_detail detail)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        AUTO(findings) struct findings group = {0};
+
+        if (findings->items[i].status == FINDING_UNKNOWN)
+            gather(findings, i, share_reason, &group);
+        if (group.count > 1 && detail >= AUDIT_TERSE)
+            add_count(document, &group, group.items[0].summary);
+        else if (group.count)
+            add_ids(document, &group, group.items[0].summary);
+    }
+}
+
+static void list_choices(struct document *document, const struct findings *findings,
+                         enum audit_detail detail)
+{
+    AUTO(findings) struct findings folded = {0};
+
+    if (detail != AUDIT_FOLDED) {
+        list_flagged(document, findings, FINDING_INFO,
+                     detail == AUDIT_TERSE ? DETAIL_SUMMARY : DETAIL_FIX);
+        return;
+    }
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].status == FINDING_INFO)
+            findings_put(&folded, &findings->items[i]);
+    if (folded.count)
+        add_ids(document, &folded, "choices");
+}
+
+static void list_passed(struct document *document, const struct findings *findings, bool full)
+{
+    size_t unlisted = 0;
+
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+
+        if (finding->status != FINDING_PASS)
+            continue;
+        if (full)
+            document_finding(document, finding, DETAIL_SUMMARY);
+        else
+            unlisted++;
+    }
+    if (unlisted) {
+        AUTO_FREE char *text = xasprintf("%zu other rule%s; `--all` shows everything", unlisted,
+                                         text_plural(unlisted));
+
+        add_digest(document, FINDING_PASS, text);
+    }
+}
+
+static void list_facts(struct document *document, const struct facts *facts)
+{
+    document_heading(document, "Facts");
+    for (size_t i = 0; i < facts->count; i++) {
+        const struct fact *fact = &facts->items[i];
+
+        if (fact->value)
+            document_field(document, fact->key, TONE_PLAIN, "%s",
+                           *fact->value ? fact->value : "none");
+        else
+            document_field(document, fact->key, TONE_DIM, "unknown: %s", fact->reason);
+    }
+    document_section_end(document);
+}
+
+static void describe_program(struct document *document, const struct facts *facts,
+                             const struct findings *findings)
+{
+    const char *path = facts_text(facts, FACT_PROGRAM_PATH);
+    const char *hash = facts_text(facts, FACT_PROGRAM_SHA256);
+    double size;
+
+    document_heading(document, "%s", path ? path : "the program");
+    if (hash && facts_real(facts, FACT_PROGRAM_SIZE, &size))
+        document_append(document, TONE_DIM, " (%s, SHA-256 %.*s)",
+                        format_value(size, UNIT_BYTE).text, DIGEST_SHORT, hash);
+    for (size_t i = 0; i < findings->count; i++)
+        document_finding(document, &findings->items[i], DETAIL_FIX);
+    document_section_end(document);
+}
+
+void audit_view(struct document *document, const struct facts *facts,
+                const struct findings *findings, enum audit_detail detail)
+{
+    const bool full = detail == AUDIT_FULL;
+    AUTO(findings) struct findings machine = {0};
+    AUTO(findings) struct findings program = {0};
+
+    for (size_t i = 0; i < findings->count; i++)
+        findings_put(text_starts(findings->items[i].id, "program.") ? &program : &machine,
+                     &findings->items[i]);
+    describe_machine(document, facts);
+    list_flagged(document, &machine, FINDING_FAIL, DETAIL_FIX);
+    list_flagged(document, &machine, FINDING_WARN, DETAIL_FIX);
+    list_choices(document, &machine, detail);
+    list_unknown(document, &machine, detail);
+    list_passed(document, &machine, full);
+    if (program.count)
+        describe_program(document, facts, &program);
+    if (full)
+        list_facts(document, facts);
+}
+
+void audit_view_policy(struct document *document, const struct policy *policy)
+{
+    AUTO(strbuf) struct strbuf ignored = {0};
+
+    for (size_t i = 0; i < policy->levels.count; i++) {
+        if (!text_equal(policy->levels.items[i].value, POLICY_IGNORE))
+            continue;
+        strbuf_separate(&ignored, ", ");
+        strbuf_add(&ignored, policy->levels.items[i].key);
+    }
+    if (ignored.length)
+        document_line(document, TONE_DIM, "ignored: %s", ignored.data);
+    if (policy->path)
+        document_line(document, TONE_DIM, "policy: %s", policy->path);
+}
+
+void audit_view_changes(struct document *document, const char *run_id,
+                        const struct fact_diff *environment, const struct fact_diff *workload)
+{
+    if (environment->count || workload->count) {
+        document_heading(document, "Changed since run %.*s", RUN_ID_SHORT, run_id);
+        fact_diff_view(document, environment);
+        fact_diff_view(document, workload);
+        document_section_end(document);
+    } else if (environment->shared) {
+        document_paragraph(document, TONE_GOOD, "nothing has changed since run %.*s (%zu facts)",
+                           RUN_ID_SHORT, run_id, environment->shared + workload->shared);
+    } else {
+        document_paragraph(document, TONE_WARN,
+                           "run %.*s holds no facts about its machine to compare", RUN_ID_SHORT,
+                           run_id);
+    }
+}
+
+/* Without these, a clean audit would be faint praise. */
+static bool clock_is_unknown(const struct findings *findings)
+{
+    const struct finding *governor = findings_find(findings, "cpu.governor");
+    const struct finding *turbo = findings_find(findings, "cpu.turbo");
+
+    return (governor && governor->status == FINDING_UNKNOWN) ||
+           (turbo && turbo->status == FINDING_UNKNOWN);
+}
+
+void audit_view_verdict(struct document *document, const struct findings *findings)
+{
+    const size_t failures = findings_count(findings, FINDING_FAIL);
+    const size_t warnings = findings_count(findings, FINDING_WARN);
+    const size_t unknown = findings_count(findings, FINDING_UNKNOWN);
+
+    if (failures)
+        document_verdict(document, TONE_BAD,
+                         "do not benchmark here yet: %zu failure%s would spoil the results",
+                         failures, text_plural(failures));
+    else if (warnings)
+        document_verdict(document, TONE_WARN,
+                         "benchmark here with care: %zu warning%s may hide small differences",
+                         warnings, text_plural(warnings));
+    else if (clock_is_unknown(findings))
+        document_verdict(
+            document, TONE_WARN,
+            "benchmark here with care: no fault is visible, but the clock may move unseen");
+    else if (unknown)
+        document_verdict(document, TONE_GOOD,
+                         "ready to benchmark, though %zu rule%s could not be checked", unknown,
+                         text_plural(unknown));
+    else
+        document_verdict(document, TONE_GOOD, "ready to benchmark");
+}

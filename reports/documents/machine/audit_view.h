@@ -1,0 +1,28 @@
+/* An audit, as `check` prints it. */
+#pragma once
+
+#include "auditor/rules/policy.h"
+#include "core/model/fact_diff.h"
+#include "reports/documents/document.h"
+
+/* From the longest view to the shortest. Failures and warnings always keep their fixes. */
+enum audit_detail {
+    AUDIT_FULL,   /* also what passes, and every fact */
+    AUDIT_NORMAL, /* what passes is only counted */
+    AUDIT_TERSE,  /* choices come without their fixes, and what is unknown is counted by reason */
+    AUDIT_FOLDED, /* choices are only named */
+};
+
+/* The machine, its findings from the worst down, the unknown ones by reason, then any program. */
+void audit_view(struct document *document, const struct facts *facts,
+                const struct findings *findings, enum audit_detail detail);
+
+/* Names the policy's file and the rules that it ignores, so that nothing is hidden unawares. */
+void audit_view_policy(struct document *document, const struct policy *policy);
+
+/* What differs from a stored run. */
+void audit_view_changes(struct document *document, const char *run_id,
+                        const struct fact_diff *environment, const struct fact_diff *workload);
+
+/* The closing line: whether to benchmark here. */
+void audit_view_verdict(struct document *document, const struct findings *findings);

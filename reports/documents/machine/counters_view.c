@@ -1,0 +1,117 @@
+#include "reports/documents/machine/counters_view.h"
+
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+
+enum {
+    NAMES_SHOWN_MAX = 8
+};
+
+static void add_countable(struct document *document, const struct offer *offer, bool native)
+{
+    struct table *table = NULL;
+
+    for (size_t i = 0; i < offer->count; i++) {
+        const struct offered_event *event = &offer->items[i];
+
+        if (event->obstacle || (event->pmu != NULL) != native)
+            continue;
+        if (!table) {
+            document_heading(document, "%s events", native ? "native" : "generic");
+            table = document_table(document);
+            table_column(table, "", 0);
+            table_column(table, "", COLUMN_OPTIONAL);
+            table_column(table, "", COLUMN_WRAP);
+        }
+        table_text(table, TONE_STRONG, event->name);
+        table_text(table, TONE_ACCENT, event->is_default ? "default" : NULL);
+        table_text(table, TONE_PLAIN, event->description);
+    }
+}
+
+static void add_obstacle(struct document *document, const struct offer *offer, const char *obstacle)
+{
+    AUTO(strbuf) struct strbuf names = {0};
+    size_t count = 0;
+
+    for (size_t i = 0; i < offer->count; i++) {
+        if (!text_equal(offer->items[i].obstacle, obstacle) || ++count > NAMES_SHOWN_MAX)
+            continue;
+        strbuf_separate(&names, ", ");
+        strbuf_add(&names, offer->items[i].name);
+    }
+    if (count > NAMES_SHOWN_MAX)
+        strbuf_printf(&names, " and %zu more", count - NAMES_SHOWN_MAX);
+    document_paragraph(document, TONE_WARN, "cannot count %s: ", names.data);
+    document_append(document, TONE_PLAIN, "%s", obstacle);
+}
+
+static void add_limits(struct document *document, const struct offer *offer)
+{
+    AUTO(strlist) struct strlist told = {0};
+    bool user_only = false;
+
+    for (size_t i = 0; i < offer->count; i++) {
+        const char *obstacle = offer->items[i].obstacle;
+
+        user_only |= offer->items[i].user_only;
+        if (obstacle && !strlist_contains(&told, obstacle)) {
+            strlist_add(&told, obstacle);
+            add_obstacle(document, offer, obstacle);
+        }
+    }
+    if (user_only)
+        document_paragraph(document, TONE_PLAIN,
+                           "only user space is counted; to include the kernel, use "
+                           "`sudo sysctl kernel.perf_event_paranoid=1`");
+}
+
+static void add_native_hint(struct document *document, const struct offer *offer)
+{
+    if (offer->native_count == 0)
+        document_paragraph(document, TONE_DIM,
+                           "libpfm4 knows no native events of this CPU; give them as raw codes, "
+                           "such as `r00c0`");
+    else if (offer->count == 0 || !offer->items[offer->count - 1].pmu)
+        document_paragraph(
+            document, TONE_DIM,
+            "this CPU has %zu native events; `benchvet counters --native` lists them",
+            offer->native_count);
+}
+
+struct document *counters_view(const struct offer *offer, const char *word)
+{
+    struct document *document = document_new();
+
+    if (word && offer->count == 0)
+        document_paragraph(document, TONE_PLAIN, "no event matches '%s'", word);
+    add_countable(document, offer, false);
+    add_countable(document, offer, true);
+    add_limits(document, offer);
+    if (offer->has_hardware)
+        add_native_hint(document, offer);
+    return document;
+}
+
+json_t *counters_json(const struct offer *offer)
+{
+    json_t *document = json_document();
+    json_t *events = json_array();
+
+    for (size_t i = 0; i < offer->count; i++) {
+        const struct offered_event *event = &offer->items[i];
+        json_t *item = json_object();
+
+        json_put_text(item, "name", event->name);
+        json_put_text(item, "description", event->description);
+        json_put_text(item, "pmu", event->pmu);
+        json_put(item, "default", json_boolean(event->is_default));
+        json_put(item, "available", json_boolean(!event->obstacle));
+        json_put(item, "user_only", json_boolean(event->user_only));
+        json_put_text(item, "reason", event->obstacle);
+        json_array_append_new(events, item);
+    }
+    json_put(document, "events", events);
+    json_put_number(document, "native_count", (double)offer->native_count);
+    return document;
+}

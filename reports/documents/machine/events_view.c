@@ -1,0 +1,116 @@
+#include "reports/documents/machine/events_view.h"
+
+#include <math.h>
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+
+char *event_describe(const struct event *event)
+{
+    static const char *const happenings[EVENT_KIND_COUNT] = {
+        [EVENT_CHANGE] = "a setting changed",
+        [EVENT_START] = "the daemon started",
+        [EVENT_STOP] = "the daemon stopped",
+        [EVENT_BOOT] = "the machine had been restarted",
+    };
+    const struct fact_change change = {
+        .key = event->fact, .base = event->before, .candidate = event->after};
+
+    return event->fact ? fact_change_describe(&change) : xstrdup(happenings[event->kind]);
+}
+
+static struct table *begin_table(struct document *document)
+{
+    struct table *table = document_table(document);
+
+    table_column(table, "time", 0);
+    table_column(table, "host", COLUMN_OPTIONAL);
+    return table;
+}
+
+static void begin_row(struct table *table, int64_t time_ns, const char *host)
+{
+    table_text(table, TONE_DIM, format_time_local(time_ns).text);
+    table_text(table, TONE_PLAIN, host);
+}
+
+void events_view(struct document *document, const struct events *events)
+{
+    struct table *table = begin_table(document);
+    bool several_hosts = false;
+
+    for (size_t i = 1; i < events->count; i++)
+        several_hosts |= !text_equal(events->items[i].host, events->items[0].host);
+    table_column(table, "event", COLUMN_WRAP);
+    table_column(table, "fact", COLUMN_OPTIONAL);
+    for (size_t i = 0; i < events->count; i++) {
+        const struct event *event = &events->items[i];
+        AUTO_FREE char *text = event_describe(event);
+
+        begin_row(table, event->time_ns, several_hosts ? event->host : NULL);
+        table_text(table, event->kind == EVENT_CHANGE ? TONE_PLAIN : TONE_DIM, text);
+        table_text(table, TONE_DIM, event->fact);
+    }
+}
+
+/* A figure that is unknown leaves its cell empty, and with it the column of a missing sensor. */
+static void add_figure(struct table *table, double value, int decimals, const char *unit)
+{
+    if (isnan(value))
+        table_text(table, TONE_PLAIN, NULL);
+    else
+        table_cell(table, TONE_PLAIN, "%.*f%s", decimals, value, unit);
+}
+
+void machine_samples_view(struct document *document, const struct machine_samples *samples)
+{
+    static const char *const figures[] = {"load",    "clock",   "temp",  "steal",
+                                          "psi cpu", "psi mem", "psi io"};
+    struct table *table = begin_table(document);
+    bool several_hosts = false, any_busiest = false;
+
+    for (size_t i = 0; i < samples->count; i++) {
+        several_hosts |= !text_equal(samples->items[i].host, samples->items[0].host);
+        any_busiest |= samples->items[i].busiest && *samples->items[i].busiest;
+    }
+    for (size_t i = 0; i < ARRAY_LEN(figures); i++)
+        table_column(table, figures[i], COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_column(table, "busiest", any_busiest ? COLUMN_WRAP : COLUMN_OPTIONAL);
+    for (size_t i = 0; i < samples->count; i++) {
+        const struct machine_sample *sample = &samples->items[i];
+
+        begin_row(table, sample->time_ns, several_hosts ? sample->host : NULL);
+        add_figure(table, sample->load * 100, 0, "%");
+        add_figure(table, sample->frequency_khz / 1e6, 2, " GHz");
+        add_figure(table, sample->temperature_c, 0, " C");
+        add_figure(table, sample->steal * 100, 1, "%");
+        add_figure(table, sample->pressure_cpu * 100, 1, "%");
+        add_figure(table, sample->pressure_memory * 100, 1, "%");
+        add_figure(table, sample->pressure_io * 100, 1, "%");
+        table_text(table, TONE_PLAIN, sample->busiest);
+    }
+}
+
+json_t *json_from_machine_samples(const struct machine_samples *samples)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < samples->count; i++) {
+        const struct machine_sample *sample = &samples->items[i];
+        json_t *entry = json_object();
+
+        json_put(entry, "time", json_from_time(sample->time_ns));
+        json_put_text(entry, "host", sample->host);
+        json_put(entry, "span", json_integer(sample->span_ns));
+        json_put_number(entry, "load", sample->load);
+        json_put_number(entry, "frequency_khz", sample->frequency_khz);
+        json_put_number(entry, "temperature_c", sample->temperature_c);
+        json_put_number(entry, "steal", sample->steal);
+        json_put_number(entry, "pressure_cpu", sample->pressure_cpu);
+        json_put_number(entry, "pressure_memory", sample->pressure_memory);
+        json_put_number(entry, "pressure_io", sample->pressure_io);
+        json_put_text(entry, "busiest", sample->busiest);
+        json_array_append_new(array, entry);
+    }
+    return array;
+}

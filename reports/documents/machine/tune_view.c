@@ -1,0 +1,109 @@
+#include "reports/documents/machine/tune_view.h"
+
+#include "auditor/tune/summary.h"
+#include "core/base/text.h"
+
+static const enum tone outcome_tones[STEP_OUTCOME_COUNT] = {
+    [STEP_PLANNED] = TONE_ACCENT, [STEP_DONE] = TONE_GOOD,   [STEP_ALREADY] = TONE_DIM,
+    [STEP_ADJUSTED] = TONE_WARN,  [STEP_REFUSED] = TONE_BAD, [STEP_MANAGED] = TONE_DIM,
+    [STEP_GONE] = TONE_DIM,
+};
+
+static void add_table(struct document *document, const struct tune_steps *steps)
+{
+    AUTO(tune_summary) struct tune_summary summary = tune_summarise(steps);
+    struct table *table = document_table(document);
+
+    table_column(table, "setting", 0);
+    table_column(table, "where", COLUMN_SHORTEN);
+    table_column(table, "change", COLUMN_WRAP);
+    table_column(table, "result", COLUMN_WRAP);
+    for (size_t i = 0; i < summary.count; i++) {
+        const struct tune_line *line = &summary.lines[i];
+        AUTO_FREE char *outcome = tune_line_outcome(line);
+
+        table_text(table, TONE_PLAIN, knobs[line->first->knob].label);
+        table_text(table, TONE_PLAIN, *line->where ? line->where : "machine");
+        if (text_equal(line->from, line->to))
+            table_text(table, TONE_PLAIN, line->to);
+        else
+            table_cell(table, TONE_PLAIN, "%s → %s", line->from, line->to);
+        table_text(table, outcome_tones[line->first->outcome], outcome);
+    }
+}
+
+static void add_closing_line(struct document *document, const struct tune_report *report)
+{
+    const struct tune_steps *steps = report->steps;
+    const size_t planned = tune_steps_count(steps, STEP_PLANNED);
+    const size_t adjusted = tune_steps_count(steps, STEP_ADJUSTED);
+    const size_t changed = tune_steps_count(steps, STEP_DONE) + adjusted;
+    const size_t refused = tune_steps_count(steps, STEP_REFUSED);
+    const enum tone tone = refused + adjusted > 0 ? TONE_WARN : TONE_GOOD;
+
+    if (report->restoring && steps->count == 0) {
+        document_verdict(document, TONE_PLAIN, "nothing to restore: this machine is not tuned");
+    } else if (report->dry_run && planned > 0) {
+        document_verdict(document, TONE_PLAIN,
+                         "%zu setting%s would change; to go ahead, run this with `sudo` and "
+                         "without `--dry-run`",
+                         planned, text_plural(planned));
+    } else if (report->restoring && !report->dry_run) {
+        document_verdict(document, tone, "restored %zu setting%s", changed, text_plural(changed));
+    } else if (changed > 0) {
+        document_verdict(document, tone,
+                         "changed %zu setting%s; `sudo benchvet tune --restore` undoes that",
+                         changed, text_plural(changed));
+    } else {
+        document_verdict(document, tone, "nothing %sto change", refused ? "else " : "");
+    }
+}
+
+void tune_view(struct document *document, const struct tune_report *report)
+{
+    const struct tune_steps *steps = report->steps;
+
+    if (steps->count > 0)
+        add_table(document, steps);
+    for (size_t i = 0; i < steps->notes.count; i++)
+        (i == 0 ? document_paragraph : document_line)(document, TONE_PLAIN, "note: %s",
+                                                      steps->notes.items[i]);
+    if (steps->boot_arguments) {
+        document_paragraph(document, TONE_PLAIN,
+                           "to keep the scheduler and the timer tick off a core too, reboot with:");
+        document_code(document, steps->boot_arguments);
+    }
+    if (!report->failed)
+        add_closing_line(document, report);
+}
+
+static json_t *json_from_step(const struct tune_step *step)
+{
+    AUTO_FREE char *path = xasprintf("/%s", step->path);
+    AUTO_FREE char *cpus = cpuset_format(&step->cpus);
+    json_t *object = json_object();
+
+    json_put_text(object, "knob", knobs[step->knob].id);
+    json_put_text(object, "path", path);
+    json_put_text(object, "cpus", *cpus ? cpus : NULL);
+    json_put_text(object, "from", step->from);
+    json_put_text(object, "to", step->to);
+    json_put_text(object, "outcome", step_outcome_names[step->outcome]);
+    json_put_text(object, "reason", step->reason);
+    return object;
+}
+
+json_t *json_from_tune_report(const struct tune_report *report)
+{
+    json_t *document = json_document();
+    json_t *settings = json_array();
+
+    for (size_t i = 0; i < report->steps->count; i++)
+        json_array_append_new(settings, json_from_step(&report->steps->items[i]));
+    json_put_text(document, "action", report->restoring ? "restore" : "tune");
+    json_put(document, "dry_run", json_boolean(report->dry_run));
+    json_put(document, "settings", settings);
+    json_put(document, "notes", json_from_strlist(&report->steps->notes));
+    json_put_text(document, "boot_arguments", report->steps->boot_arguments);
+    return document;
+}

@@ -1,0 +1,136 @@
+/* The "measured on" block. */
+#include "reports/documents/result/origin.h"
+
+#include <string.h>
+
+#include "core/base/text.h"
+#include "reports/documents/result/hygiene.h"
+#include "reports/documents/wording.h"
+
+static void add_fact(struct document *document, const char *key, const struct facts *facts,
+                     enum fact_id id)
+{
+    const struct fact *fact = facts_get(facts, id);
+
+    if (fact && fact->value)
+        document_field(document, key, TONE_PLAIN, "%s", *fact->value ? fact->value : "none");
+    else if (fact && fact->reason)
+        document_field(document, key, TONE_DIM, "unknown (%s)", fact->reason);
+    else
+        document_field(document, key, TONE_DIM, "not recorded");
+}
+
+/* Continues a field with a fact, if that is known and not empty. */
+static void append_fact(struct document *document, const char *before, const struct facts *facts,
+                        enum fact_id id, const char *after)
+{
+    const char *value = facts_text(facts, id);
+
+    if (value && *value)
+        document_append(document, TONE_PLAIN, "%s%s%s", before, value, after);
+}
+
+static void add_mitigations(struct document *document, const struct facts *facts)
+{
+    AUTO(strlist) struct strlist on = {0}, off = {0}, unknown = {0};
+    const struct {
+        const char *words;
+        const struct strlist *names;
+    } parts[] = {{"on for", &on}, {"vulnerable to", &off}, {"unknown for", &unknown}};
+    size_t known = 0, said = 0;
+
+    for (size_t i = 0; i < facts->count; i++) {
+        const struct fact *fact = &facts->items[i];
+        const char *name = text_after(fact->key, fact_catalogue[FACT_MITIGATION].key);
+
+        known += name && fact->value;
+        if (!name || !*name || (fact->value && text_starts(fact->value, "Not affected")))
+            continue;
+        if (fact->value && strstr(fact->value, "Mitigation"))
+            strlist_add(&on, name);
+        else
+            strlist_add(fact->value && strcasestr(fact->value, "vulnerable") ? &off : &unknown,
+                        name);
+    }
+    document_field(document, "mitigations", TONE_DIM, "%s", known ? "" : "not recorded");
+    for (size_t i = 0; known && i < ARRAY_LEN(parts); i++) {
+        AUTO_FREE char *names = strlist_join(parts[i].names, ", ");
+
+        if (parts[i].names->count)
+            document_append(document, TONE_PLAIN, "%s%s %s", said++ ? "; " : "", parts[i].words,
+                            names);
+    }
+    if (known && !said)
+        document_append(document, TONE_PLAIN, "none needed");
+}
+
+static void add_allocators(struct document *document, const struct run *run)
+{
+    AUTO(strlist) struct strlist names = {0};
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const char *name = facts_text(run->benchmarks[i]->workload, FACT_PROGRAM_ALLOCATOR);
+
+        if (!strlist_contains(&names, name ? name : "unknown"))
+            strlist_add(&names, name ? name : "unknown");
+    }
+
+    AUTO_FREE char *list = strlist_join(&names, ", ");
+    document_field(document, "allocator", TONE_PLAIN, "%s", names.count ? list : "unknown");
+}
+
+static void add_runs(struct document *document, const struct run *run)
+{
+    const struct metric *fewest = NULL, *most = NULL;
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const struct metric *primary = benchmark_primary(run->benchmarks[i]);
+
+        if (!primary || !primary->summary.n)
+            continue;
+        if (!fewest || primary->summary.n < fewest->summary.n)
+            fewest = primary;
+        if (!most || primary->summary.n > most->summary.n)
+            most = primary;
+    }
+    if (!fewest || !most)
+        return;
+    document_field(document, "runs", TONE_PLAIN, "%s", "");
+    if (fewest->summary.n < most->summary.n)
+        document_append(document, TONE_PLAIN, "%zu to ", fewest->summary.n);
+    document_append(document, TONE_PLAIN, "%s%s", wording_samples(run, most).text,
+                    run->benchmark_count > 1 ? " each" : "");
+    if (run->benchmark_count > 1 && run->order != ORDER_NONE)
+        document_append(document, TONE_PLAIN, ", %s%s", run->order == ORDER_BLOCKS ? "in " : "",
+                        run_order_names[run->order]);
+}
+
+static void add_machine(struct document *document, const struct facts *facts)
+{
+    add_fact(document, "CPU", facts, FACT_CPU_MODEL);
+    append_fact(document, ", ", facts, FACT_CPU_ONLINE_COUNT, " online");
+    append_fact(document, ", SMT ", facts, FACT_CPU_SMT, "");
+    add_fact(document, "kernel", facts, FACT_KERNEL_RELEASE);
+    append_fact(document, ", ", facts, FACT_CPU_ARCH, "");
+    add_fact(document, "governor", facts, FACT_CPU_FREQ_GOVERNORS);
+    append_fact(document, " (", facts, FACT_CPU_FREQ_DRIVER, ")");
+    add_fact(document, "turbo", facts, FACT_CPU_TURBO);
+    add_fact(document, "isolation", facts, FACT_CPU_ISOLATED);
+    append_fact(document, "; tickless ", facts, FACT_CPU_NOHZ_FULL, "");
+    append_fact(document, "; ran on CPUs ", facts, FACT_PROCESS_AFFINITY, "");
+    add_mitigations(document, facts);
+}
+
+void origin_conditions(struct document *document, const struct run *run)
+{
+    if (run->facts->count)
+        add_machine(document, run->facts);
+    else
+        document_field(document, "machine", TONE_DIM, "not recorded");
+    add_allocators(document, run);
+    hygiene_warmup(document, run);
+    add_runs(document, run);
+    if (*run->hardware.hex && *run->settings.hex)
+        document_field(document, "fingerprint", TONE_PLAIN, "hardware %.*s, settings %.*s",
+                       DIGEST_SHORT, run->hardware.hex, DIGEST_SHORT, run->settings.hex);
+}

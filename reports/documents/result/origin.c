@@ -1,0 +1,128 @@
+#include "reports/documents/result/origin.h"
+
+#include <inttypes.h>
+
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "reports/documents/machine/events_view.h"
+
+enum {
+    EVENTS_MAX = 20
+};
+
+static const char *dirty_words(const struct run *run)
+{
+    return run->dirty == TRISTATE_YES ? " with uncommitted changes" : "";
+}
+
+char *origin_summary(const struct run *run)
+{
+    struct strbuf text = {0};
+
+    strbuf_printf(&text, "%.*s, %s", RUN_ID_SHORT, run->id,
+                  format_time_local(run->started_ns).text);
+    if (run->commit)
+        strbuf_printf(&text, ", commit %.*s%s", DIGEST_SHORT, run->commit,
+                      run->dirty == TRISTATE_YES ? " (dirty)" : "");
+    return strbuf_take(&text);
+}
+
+static void add_known(struct document *document, const char *key, const char *value)
+{
+    if (value)
+        document_field(document, key, TONE_PLAIN, "%s", value);
+}
+
+void origin_fields(struct document *document, const struct run *run, bool local)
+{
+    AUTO(strbuf) struct strbuf tags = {0};
+
+    document_field(document, "started", TONE_PLAIN, "%s", format_time_local(run->started_ns).text);
+    if (run->duration_ns >= 0)
+        document_append(document, TONE_PLAIN, ", took %s", format_duration(run->duration_ns).text);
+    add_known(document, "project", run->project);
+    if (run->commit)
+        document_field(document, "commit", TONE_PLAIN, "%.*s%s", DIGEST_SHORT, run->commit,
+                       dirty_words(run));
+    add_known(document, "host", local ? run->host : NULL);
+    add_known(document, "directory", local ? run->directory : NULL);
+    add_known(document, "file", local ? run->source : NULL);
+    add_known(document, "format", run->format);
+    if (run->order != ORDER_NONE && run->benchmark_count > 1)
+        document_field(document, "order", TONE_PLAIN, "%s", run_order_names[run->order]);
+    if (run->order != ORDER_NONE && run->benchmark_count > 1 && run->kind != KIND_IMPORT)
+        document_append(document, TONE_DIM, ", seed %" PRIu64, run->seed);
+    for (size_t i = 0; i < run->tags.count; i++) {
+        strbuf_separate(&tags, ", ");
+        strbuf_printf(&tags, "%s=%s", run->tags.items[i].key, run->tags.items[i].value);
+    }
+    add_known(document, "tags", tags.data);
+    add_known(document, "note", run->note);
+    add_known(document, "origin", run->foreign ? "merged from another history" : NULL);
+}
+
+void origin_facts(struct document *document, const struct facts *facts)
+{
+    struct table *table = document_table(document);
+
+    table_column(table, "fact", 0);
+    table_column(table, "value", COLUMN_WRAP);
+    for (size_t i = 0; i < facts->count; i++) {
+        const struct fact *fact = &facts->items[i];
+        const struct fact_spec *spec = fact_spec_find(fact->key);
+        const char *unit = spec ? spec->unit : NULL;
+
+        table_text(table, TONE_PLAIN, fact->key);
+        if (!fact->value)
+            table_cell(table, TONE_DIM, "unknown: %s", fact->reason ? fact->reason : "not read");
+        else
+            table_cell(table, TONE_PLAIN, "%s%s%s", *fact->value ? fact->value : "none",
+                       unit ? " " : "", unit ? unit : "");
+    }
+}
+
+void origin_events(struct document *document, const struct events *events)
+{
+    if (!events || !events->count)
+        return;
+    document_heading(document, "during the run");
+    for (size_t i = 0; i < events->count && i < EVENTS_MAX; i++) {
+        const struct event *event = &events->items[i];
+        AUTO_FREE char *words = event_describe(event);
+
+        document_field(document, format_time_local(event->time_ns).text,
+                       event->kind == EVENT_CHANGE ? TONE_WARN : TONE_PLAIN, "%s", words);
+    }
+    if (events->count > EVENTS_MAX)
+        document_line(document, TONE_DIM, "and %zu more: see `benchvet events`",
+                      events->count - EVENTS_MAX);
+}
+
+void origin_reproduce(struct document *document, const struct run *run)
+{
+    AUTO(strbuf) struct strbuf script = {0};
+
+    if (run->kind == KIND_IMPORT) {
+        document_line(document, TONE_DIM,
+                      "these figures were imported, so how they were measured "
+                      "is not recorded");
+        return;
+    }
+    if (run->commit) {
+        AUTO_FREE char *commit = text_shell_quote(run->commit);
+
+        strbuf_printf(&script, "git checkout %s%s\n", commit,
+                      run->dirty == TRISTATE_YES ? "  # it had uncommitted changes" : "");
+    }
+    strbuf_printf(&script, "benchvet %s", run_kind_names[run->kind]);
+    for (size_t i = 0; i < run->arguments.count; i++) {
+        AUTO_FREE char *word = text_shell_quote(run->arguments.items[i]);
+
+        strbuf_printf(&script, " %s", word);
+    }
+    document_code(document, script.data);
+    document_line(document, TONE_DIM,
+                  "where this run is stored, `benchvet verify %.*s` measures it again and compares",
+                  RUN_ID_SHORT, run->id);
+}

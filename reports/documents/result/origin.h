@@ -1,0 +1,25 @@
+/* Where, when and on what a run was measured. */
+#pragma once
+
+#include "core/model/fact_diff.h"
+#include "core/model/run.h"
+#include "db/timeline.h"
+#include "reports/documents/document.h"
+
+/* "1a2b3c4d5e, 2026-03-01 13:00:00, commit 9f8e7d6c5b4a". */
+char *origin_summary(const struct run *run);
+
+/* Fields: its date, commit, tags and note. Only `local` adds the host, directory and file. */
+void origin_fields(struct document *document, const struct run *run, bool local);
+
+/* The "measured on" fields, to quote beside a result. What was not recorded says so. */
+void origin_conditions(struct document *document, const struct run *run);
+
+/* Every fact, an unknown one with its reason. */
+void origin_facts(struct document *document, const struct facts *facts);
+
+/* What the daemon saw while it ran, under a heading; nothing if it saw nothing. */
+void origin_events(struct document *document, const struct events *events);
+
+/* The commands that would measure it again. */
+void origin_reproduce(struct document *document, const struct run *run);

@@ -1,0 +1,123 @@
+#include "reports/documents/result/run_view.h"
+
+#include "reports/documents/result/hygiene.h"
+#include "reports/documents/result/origin.h"
+#include "reports/documents/result/results.h"
+#include "reports/documents/result/verdicts.h"
+
+/* With more benchmarks than this, each gets a row and not a card. A harness has shown its own. */
+enum {
+    COMMAND_CARDS_MAX = 6,
+    HARNESS_CARDS_MAX = 3,
+};
+
+enum {
+    SECONDARY_COLUMNS = 4 /* as many as fit beside a name in 80 columns */
+};
+
+static void add_results(struct document *document, const struct run *run,
+                        const struct run_view_options *options)
+{
+    AUTO_FREE const struct benchmark **order = results_order(run, options->sort);
+    bool cards =
+        run->benchmark_count <= (run->kind == KIND_RUN ? COMMAND_CARDS_MAX : HARNESS_CARDS_MAX);
+
+    if (!run->benchmark_count) {
+        document_paragraph(document, TONE_DIM, "nothing was measured");
+    } else if (cards) {
+        for (size_t i = 0; i < run->benchmark_count; i++)
+            results_card(document, run, order[i], options);
+    } else {
+        results_table(document, run, options);
+        results_failures(document, run);
+        if (options->full || run->kind == KIND_RUN)
+            results_secondary(document, run, SECONDARY_COLUMNS, options);
+    }
+    results_pivot(document, run, options->time_unit_ns);
+    document_section_end(document);
+    results_notes(document, run, options->full || (!cards && run->kind == KIND_RUN));
+}
+
+static void add_comparisons(struct document *document, const struct run *run,
+                            const struct run_view_options *options)
+{
+    const struct verdicts_options verdicts = {.threshold = run->threshold,
+                                              .time_unit_ns = options->time_unit_ns,
+                                              .best_first = options->sort == RUN_VIEW_BEST_FIRST,
+                                              .values = options->full,
+                                              .full = options->full};
+
+    verdicts_section(document, &run->comparisons, &verdicts);
+}
+
+static void add_facts(struct document *document, const struct run *run)
+{
+    if (run->facts->count) {
+        document_heading(document, "facts of the machine");
+        origin_facts(document, run->facts);
+    }
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        if (run->benchmarks[i]->workload->count) {
+            document_heading(document, "facts of %s", run->benchmarks[i]->name);
+            origin_facts(document, run->benchmarks[i]->workload);
+        }
+    }
+}
+
+static void add_details(struct document *document, const struct run *run,
+                        const struct run_view_options *options)
+{
+    origin_events(document, options->events);
+    if (run->findings.count) {
+        document_heading(document, "findings");
+        hygiene_findings(document, run, DETAIL_FIX, true);
+    }
+    document_heading(document, "measured on");
+    origin_conditions(document, run);
+    if (options->facts)
+        add_facts(document, run);
+}
+
+void run_view_stored(struct document *document, const struct run *run)
+{
+    document_field(document, "stored", TONE_PLAIN, "%.*s", RUN_ID_SHORT, run->id);
+    document_append(document, TONE_DIM, "; `benchvet show` has the details");
+}
+
+static void add_footer(struct document *document, const struct run *run,
+                       const struct run_view_options *options)
+{
+    hygiene_warmup(document, run);
+    hygiene_machine(document, run);
+    if (options->stored)
+        run_view_stored(document, run);
+}
+
+static bool a_benchmark_failed(const struct run *run)
+{
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        if (run->benchmarks[i]->failed)
+            return true;
+    return false;
+}
+
+void run_view(struct document *document, const struct run *run,
+              const struct run_view_options *options)
+{
+    if (options->full) {
+        document_title(document, "%s %s", run_kind_names[run->kind], run->id);
+        origin_fields(document, run, true);
+    }
+    add_results(document, run, options);
+    if (!options->full)
+        hygiene_incidents(document, run);
+    add_comparisons(document, run, options);
+    document_section_end(document);
+    /* The results have said so already. */
+    if (run->status != RUN_FAILED || !a_benchmark_failed(run))
+        hygiene_status(document, run);
+    if (options->full)
+        add_details(document, run, options);
+    else
+        add_footer(document, run, options);
+}

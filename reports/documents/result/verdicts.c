@@ -1,0 +1,215 @@
+/* Verdicts as a table. */
+#include "reports/documents/result/verdicts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/base/text.h"
+#include "reports/documents/metric_group.h"
+#include "reports/documents/wording.h"
+
+enum {
+    REASONS_BRIEF = 3,
+    REASONS_FULL = 10,
+};
+
+/* The primary ones that get a row. */
+static size_t list_rows(const struct comparisons *comparisons, const struct comparison **out)
+{
+    bool in_words = verdicts_blanks_in_words(comparisons);
+    size_t count = 0;
+
+    for (size_t i = 0; i < comparisons->count; i++)
+        if (comparisons->items[i].primary &&
+            !(in_words && verdict_is_blank(&comparisons->items[i])))
+            out[count++] = &comparisons->items[i];
+    return count;
+}
+
+void verdicts_heading(struct document *document, const struct comparisons *comparisons)
+{
+    AUTO_FREE const struct comparison **rows = xcalloc(comparisons->count, sizeof *rows);
+    const char *base = comparisons->count ? comparisons->items[0].base : NULL;
+
+    if (!list_rows(comparisons, rows))
+        return;
+    for (size_t i = 1; base && i < comparisons->count; i++)
+        if (!text_equal(comparisons->items[i].base, base))
+            base = NULL;
+    document_heading(document, "compared with ");
+    document_append(document, base ? TONE_NAME : TONE_PLAIN, "%s",
+                    base ? base : "the first variant of each");
+}
+
+/* CPU time follows the wall time, and bytes follow allocations: in brief, once is enough. */
+static bool is_shown(const struct comparison *comparison, const struct verdicts_options *options)
+{
+    bool changed = comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE;
+    enum metric_group group = metric_group(comparison->metric);
+    bool echo = (group == GROUP_USAGE && text_equal(comparison->unit, UNIT_NS)) ||
+                (group == GROUP_HEAP && text_equal(comparison->unit, UNIT_BYTE));
+
+    return comparison->primary || options->full || (changed && !echo);
+}
+
+static double loss(const struct comparison *comparison)
+{
+    if (!isfinite(comparison->ratio))
+        return INFINITY;
+    return comparison->higher_is_better ? -comparison->ratio : comparison->ratio;
+}
+
+static int best_first(const void *a, const void *b)
+{
+    double x = loss(*(const struct comparison *const *)a);
+    double y = loss(*(const struct comparison *const *)b);
+
+    return (x > y) - (x < y);
+}
+
+static void add_name(struct table *table, const struct comparison *comparison, bool with_base)
+{
+    if (!comparison->primary)
+        table_cell(table, TONE_DIM, "↳ %s", metric_words(comparison->metric));
+    else if (with_base && !text_equal(comparison->base, comparison->candidate))
+        table_cell(table, TONE_NAME, "%s → %s", comparison->base, comparison->candidate);
+    else
+        table_text(table, TONE_NAME, comparison->candidate);
+}
+
+static void add_values(struct table *table, const struct comparison *comparison,
+                       double time_unit_ns)
+{
+    double base = comparison->base_value, candidate = comparison->candidate_value;
+    struct scale scale = wording_scale(base, comparison->unit, time_unit_ns);
+    bool alike = candidate > base / 10 && candidate < base * 10 &&
+                 metric_group(comparison->metric) != GROUP_RATES;
+
+    if (alike)
+        table_cell(table, TONE_PLAIN, "%s → %s", wording_figure(base, base, &scale).text,
+                   wording_quantity(candidate, base, &scale).text);
+    else
+        table_cell(
+            table, TONE_PLAIN, "%s → %s",
+            wording_value(comparison->metric, base, comparison->unit, time_unit_ns).text,
+            wording_value(comparison->metric, candidate, comparison->unit, time_unit_ns).text);
+}
+
+static void add_row(struct table *table, const struct comparison *comparison, double reach,
+                    const struct verdicts_options *options)
+{
+    const enum tone tone = verdict_tone(comparison->verdict);
+
+    add_name(table, comparison, options->across_runs);
+    if (options->values)
+        add_values(table, comparison, options->time_unit_ns);
+    else
+        table_text(table, TONE_PLAIN, NULL);
+    /* A change from 0 has no ratio, so only its values tell its size. */
+    if (!options->values && comparison->base_value == 0 && comparison->candidate_value > 0)
+        add_values(table, comparison, options->time_unit_ns);
+    else
+        table_text(table, TONE_PLAIN, wording_change(comparison->ratio).text);
+    table_text(table, TONE_PLAIN, wording_interval(comparison->ci_low, comparison->ci_high).text);
+    table_plot(table, tone,
+               comparison->primary ? plot_interval(comparison, options->threshold, reach) : NULL);
+    table_text(table, tone, verdict_names[comparison->verdict]);
+}
+
+/* Says one reason for all that share it. */
+static void add_reason(struct document *document, const struct comparison *const *primaries,
+                       size_t count, const struct comparison *first)
+{
+    size_t sharing = 0;
+
+    for (size_t i = 0; i < count; i++)
+        sharing += text_equal(primaries[i]->reason, first->reason);
+    document_field(document, "evidence", TONE_NAME, "%s", sharing < count ? first->candidate : "");
+    if (sharing > 1 && sharing < count)
+        document_append(document, TONE_PLAIN, " and %zu more", sharing - 1);
+    document_append(document, TONE_PLAIN, "%s%s", sharing < count ? ": " : "", first->reason);
+}
+
+/* The inconclusive ones come first, as they say what would settle the matter. */
+static void add_reasons(struct document *document, const struct comparison *const *primaries,
+                        size_t count, size_t limit)
+{
+    AUTO(strlist) struct strlist said = {0};
+
+    for (size_t i = 0; i < 2 * count; i++) {
+        const struct comparison *comparison = primaries[i % count];
+
+        if ((comparison->verdict == VERDICT_INCONCLUSIVE) != (i < count) || !comparison->reason ||
+            strlist_contains(&said, comparison->reason))
+            continue;
+        if (said.count == limit) {
+            document_line(document, TONE_DIM, "`--json` gives the reasons for the others");
+            return;
+        }
+        strlist_add(&said, comparison->reason);
+        add_reason(document, primaries, count, comparison);
+    }
+}
+
+/* Names the metric where it is one for all, and not simply the time. */
+static char *first_title(const struct comparison *const *primaries, size_t count)
+{
+    const char *metric = primaries[0]->metric;
+
+    for (size_t i = 1; metric && i < count; i++)
+        if (!text_equal(primaries[i]->metric, metric))
+            metric = NULL;
+    if (!metric || metric_is_time(metric))
+        return xstrdup("benchmark");
+    return xasprintf("benchmark (%s)", metric_words(metric));
+}
+
+static void add_table(struct document *document, const struct comparison *const *primaries,
+                      size_t count, const struct comparison *end,
+                      const struct verdicts_options *options)
+{
+    AUTO_FREE char *title = first_title(primaries, count);
+    struct table *table = document_table(document);
+    double reach = 1;
+
+    for (size_t i = 0; i < count; i++)
+        reach = plot_interval_reach(reach, primaries[i], options->threshold);
+    table_column(table, title, COLUMN_SHORTEN);
+    table_column(table, "base → candidate", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_column(table, "change", COLUMN_RIGHT);
+    table_column(table, "95% interval", COLUMN_RIGHT);
+    table_column(table, "", COLUMN_OPTIONAL);
+    table_column(table, "verdict", 0);
+    for (size_t i = 0; i < count; i++) {
+        const struct comparison *row = primaries[i];
+
+        do {
+            if (is_shown(row, options))
+                add_row(table, row, reach, options);
+        } while (++row < end && !row->primary);
+    }
+}
+
+void verdicts_table(struct document *document, const struct comparisons *comparisons,
+                    const struct verdicts_options *options)
+{
+    AUTO_FREE const struct comparison **primaries = xcalloc(comparisons->count, sizeof *primaries);
+    size_t count = list_rows(comparisons, primaries);
+
+    if (!count)
+        return;
+    if (options->best_first)
+        qsort(primaries, count, sizeof *primaries, best_first);
+    add_table(document, primaries, count, comparisons->items + comparisons->count, options);
+    add_reasons(document, primaries, count, options->full ? REASONS_FULL : REASONS_BRIEF);
+}
+
+void verdicts_section(struct document *document, const struct comparisons *comparisons,
+                      const struct verdicts_options *options)
+{
+    if (!comparisons->count)
+        return;
+    verdicts_heading(document, comparisons);
+    verdicts_table(document, comparisons, options);
+    verdicts_headline(document, comparisons, options);
+}

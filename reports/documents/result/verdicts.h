@@ -1,0 +1,38 @@
+/* Comparisons, in words and as a table. */
+#pragma once
+
+#include "core/model/comparison.h"
+#include "reports/documents/document.h"
+
+struct verdicts_options {
+    double threshold;
+    double time_unit_ns;
+    bool across_runs; /* the sides are two runs, not two variants within one */
+    bool values;      /* with the figures of both sides */
+    bool best_first;
+    bool full; /* every secondary metric, not only those that changed; and more of the reasons */
+};
+
+/* Whether a primary comparison has no figure at all, as when a side failed. */
+bool verdict_is_blank(const struct comparison *comparison);
+
+/* The one reason, such as a failed base, why all are blank; else NULL. */
+const char *verdicts_obstacle(const struct comparisons *comparisons);
+
+/* Whether the headline tells of the blank ones, with their reasons, so that they need no rows. */
+bool verdicts_blanks_in_words(const struct comparisons *comparisons);
+
+/* A sentence for each of a few primary comparisons; for many, a count and the extremes. */
+void verdicts_headline(struct document *document, const struct comparisons *comparisons,
+                       const struct verdicts_options *options);
+
+/* The changes with their intervals, then what those rest on. */
+void verdicts_table(struct document *document, const struct comparisons *comparisons,
+                    const struct verdicts_options *options);
+
+/* For the variants of one run: a heading that names their base. */
+void verdicts_heading(struct document *document, const struct comparisons *comparisons);
+
+/* That heading, the table and the headline; nothing without comparisons. */
+void verdicts_section(struct document *document, const struct comparisons *comparisons,
+                      const struct verdicts_options *options);

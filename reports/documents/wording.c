@@ -1,0 +1,128 @@
+#include "reports/documents/wording.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/label.h"
+#include "core/base/text.h"
+#include "probes/counters/counters.h"
+#include "reports/documents/tally.h"
+
+/* From here on a factor reads better than a percentage: in a table, and in a sentence. */
+#define TABLE_FACTOR_MIN 10.0
+#define SENTENCE_FACTOR_MIN 1.1
+
+struct scale wording_scale(double typical, const char *unit, double time_unit_ns)
+{
+    return scale_for(time_unit_ns > 0 && text_equal(unit, UNIT_NS) ? time_unit_ns : typical, unit);
+}
+
+struct label wording_figure(double value, double typical, const struct scale *scale)
+{
+    struct label model = format_number(typical / scale->divisor);
+    const char *point = strchr(model.text, '.');
+    double scaled = value / scale->divisor;
+    int decimals = point ? (int)strlen(point + 1) : 0;
+
+    if (!isfinite(value) || fabs(scaled) >= 1e15 || strchr(model.text, 'e'))
+        return format_number(scaled);
+    if (scale->divisor == 1 && value == floor(value) && typical == floor(typical))
+        return label_printf("%.0f", value);
+    /* What is not zero must not look like it. */
+    if (fabs(scaled) < pow(10, -decimals))
+        return label_printf("%.2g", scaled);
+    return label_printf("%.*f", decimals, scaled);
+}
+
+struct label wording_quantity(double value, double typical, const struct scale *scale)
+{
+    struct label figure = wording_figure(value, typical, scale);
+
+    if (!isfinite(value) || !*scale->suffix.text)
+        return figure;
+    return label_printf("%s %s", figure.text, scale->suffix.text);
+}
+
+struct label wording_range(double low, double high, double typical, const struct scale *scale)
+{
+    if (!isfinite(low) || !isfinite(high))
+        return label_printf("n/a");
+    return label_printf("%s to %s", wording_figure(low, typical, scale).text,
+                        wording_quantity(high, typical, scale).text);
+}
+
+struct label wording_value(const char *metric, double value, const char *unit, double time_unit_ns)
+{
+    struct scale scale = wording_scale(value, unit, time_unit_ns);
+
+    if (text_equal(metric, METRIC_CACHE_MISS_RATIO) || text_equal(metric, METRIC_MISPREDICT_RATE))
+        return format_percent(value);
+    return format_scaled(value, &scale);
+}
+
+static struct label factor(double ratio)
+{
+    return label_printf(ratio >= 99.95 && ratio < 1e9 ? "%.0f×" : "%#.3g×", ratio);
+}
+
+struct label wording_change(double ratio)
+{
+    if (isfinite(ratio) && (ratio >= TABLE_FACTOR_MIN || (ratio > 0 && ratio < 0.001)))
+        return factor(ratio);
+    return format_change(ratio);
+}
+
+struct label wording_interval(double low, double high)
+{
+    if (!isfinite(low) || !isfinite(high))
+        return label_printf("n/a");
+    return label_printf("%s to %s", wording_change(low).text, wording_change(high).text);
+}
+
+struct label wording_difference(double ratio, const char *unit, bool higher_is_better)
+{
+    bool timed = text_equal(unit, UNIT_NS) && !higher_is_better;
+    const char *more = timed ? "slower" : "higher", *less = timed ? "faster" : "lower";
+    double times = fmax(ratio, 1 / ratio);
+
+    if (!isfinite(ratio))
+        return label_printf("different");
+    return label_printf("%s %s",
+                        ratio > 0 && times >= SENTENCE_FACTOR_MIN
+                            ? factor(times).text
+                            : format_percent(fabs(ratio - 1)).text,
+                        ratio > 1 ? more : less);
+}
+
+struct label wording_samples(const struct run *run, const struct metric *metric)
+{
+    struct tally tally = tally_samples(metric);
+    const char *plural = text_plural(tally.measured);
+
+    if (metric->summary_only)
+        return label_printf("%zu figure%s from the harness", tally.measured, plural);
+    if (tally.processes == tally.measured && run->kind != KIND_IMPORT)
+        return label_printf("%zu run%s", tally.measured, plural);
+    if (tally.processes < 2 || tally.processes == tally.measured)
+        return label_printf("%zu sample%s", tally.measured, plural);
+    return label_printf("%zu samples from %zu processes", tally.measured, tally.processes);
+}
+
+enum tone verdict_tone(enum verdict verdict)
+{
+    static const enum tone tones[VERDICT_COUNT] = {
+        [VERDICT_INCONCLUSIVE] = TONE_WARN,
+        [VERDICT_SAME] = TONE_ACCENT,
+        [VERDICT_BETTER] = TONE_GOOD,
+        [VERDICT_WORSE] = TONE_BAD,
+    };
+
+    return tones[verdict];
+}
+
+enum tone warmup_tone(enum warmup_verdict verdict)
+{
+    if (verdict == WARMUP_UNKNOWN)
+        return TONE_DIM;
+    return verdict == WARMUP_ADEQUATE ? TONE_GOOD : TONE_WARN;
+}

@@ -1,0 +1,125 @@
+/* Lists of runs and trends as JSON. Keys that a whole run has too mean the same here. */
+#include "reports/documents/history/history_view.h"
+
+static json_t *from_direction(const char *metric, bool higher_is_better)
+{
+    return metric ? json_boolean(higher_is_better) : json_null();
+}
+
+static json_t *from_result(const struct run_entry *entry, const struct result_entry *result)
+{
+    const struct summary *summary = &result->summary;
+    json_t *object = json_object();
+
+    json_put_text(object, "name", result->benchmark);
+    json_put_number(object, "failed", (double)result->failed);
+    json_put(object, "fingerprint",
+             json_pack("{so}", "workload", json_from_digest(&result->workload)));
+    json_put(object, "warmup", json_pack("{ss}", "verdict", warmup_verdict_names[result->warmup]));
+    json_put_text(object, "metric", result->metric);
+    json_put_text(object, "unit", result->unit);
+    json_put(object, "higher_is_better", from_direction(result->metric, result->higher_is_better));
+    json_put_number(object, "n", entry_count(entry, result));
+    json_put_number(object, "median", summary->median);
+    json_put(object, "median_ci", json_from_interval(summary->median_low, summary->median_high));
+    return object;
+}
+
+static json_t *from_entry(const struct run_entry *entry)
+{
+    const struct run *run = entry->run;
+    json_t *object = json_object(), *benchmarks = json_array();
+
+    json_put_text(object, "id", run->id);
+    json_put_text(object, "kind", run_kind_names[run->kind]);
+    json_put_text(object, "status", run_status_names[run->status]);
+    json_put_text(object, "project", run->project);
+    json_put(object, "started", json_from_time(run->started_ns));
+    json_put_text(object, "host", run->host);
+    json_put_text(object, "commit", run->commit);
+    json_put(object, "dirty", json_from_tristate(run->dirty));
+    json_put_text(object, "note", run->note);
+    json_put(object, "tags", json_from_pairs(&run->tags));
+    json_put(object, "baselines", json_from_strlist(&entry->baselines));
+    json_put(object, "foreign", json_boolean(run->foreign));
+    json_put(object, "fingerprint",
+             json_pack("{soso}", "hardware", json_from_digest(&run->hardware), "settings",
+                       json_from_digest(&run->settings)));
+    json_put_number(object, "fails", (double)entry->fail_count);
+    json_put_number(object, "warnings", (double)entry->warn_count);
+    json_put_number(object, "benchmark_count", (double)entry->benchmark_count);
+    for (size_t i = 0; i < entry->result_count; i++)
+        json_array_append_new(benchmarks, from_result(entry, &entry->results[i]));
+    json_put(object, "benchmarks", benchmarks);
+    return object;
+}
+
+json_t *json_from_run_list(const struct run_list *list)
+{
+    json_t *array = json_array();
+
+    for (size_t i = list->count; i-- > 0;)
+        json_array_append_new(array, from_entry(&list->items[i]));
+    return array;
+}
+
+json_t *json_from_trend(const struct trend *trend, bool changes)
+{
+    json_t *document = json_document(), *runs = json_array();
+
+    json_put_text(document, "benchmark", trend->benchmark);
+    json_put_text(document, "metric", trend->metric);
+    json_put_text(document, "unit", trend->unit);
+    json_put(document, "higher_is_better", from_direction(trend->metric, trend->higher_is_better));
+    for (size_t i = 0; i < trend->runs.count; i++) {
+        json_t *run = from_entry(&trend->runs.items[i]);
+
+        json_put_number(run, "value", trend->values[i]);
+        json_array_append_new(runs, run);
+    }
+    json_put(document, "runs", runs);
+    json_put(document, "more", json_boolean(trend->runs.more));
+    if (changes) {
+        json_put(document, "changes", json_array());
+        json_add_changes(json_object_get(document, "changes"), trend);
+    }
+    return document;
+}
+
+void json_add_changes(json_t *array, const struct trend *trend)
+{
+    for (size_t i = 0; i < trend->change_count; i++) {
+        const struct trend_change *change = &trend->changes[i];
+        const struct run *run = trend->runs.items[change->index].run;
+        AUTO_FREE char *cause = trend_change_cause(trend, change);
+        json_t *object = json_object();
+
+        json_put_text(object, "benchmark", trend->benchmark);
+        json_put_number(object, "index", (double)change->index);
+        json_put_text(object, "run", run->id);
+        json_put_text(object, "previous_run", trend->runs.items[change->previous].run->id);
+        json_put(object, "started", json_from_time(run->started_ns));
+        json_put_number(object, "before", change->before);
+        json_put_number(object, "after", change->after);
+        json_put_number(object, "ratio", change->ratio);
+        json_put_text(object, "verdict", verdict_names[change->verdict]);
+        json_put(object, "commit_changed", json_from_tristate(change->commit_changed));
+        json_put(object, "machine_changed", json_from_tristate(change->machine_changed));
+        json_put(object, "workload_changed", json_from_tristate(change->workload_changed));
+        json_put(object, "environment_diff", json_from_fact_diff(&change->environment));
+        json_put(object, "workload_diff", json_from_fact_diff(&change->workload));
+        json_put_text(object, "cause", cause);
+        json_array_append_new(array, object);
+    }
+}
+
+json_t *json_from_baseline(const struct baseline *baseline)
+{
+    json_t *object = json_object();
+
+    json_put_text(object, "name", baseline->name);
+    json_put_text(object, "project", baseline->project);
+    json_put(object, "named", json_from_time(baseline->named_ns));
+    json_put(object, "runs", json_from_strlist(&baseline->ids));
+    return object;
+}

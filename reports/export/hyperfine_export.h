@@ -1,0 +1,27 @@
+/* A run of whole commands in the files that hyperfine writes, for the scripts that read those. */
+#pragma once
+
+#include "auditor/experiment/plan/plan.h"
+#include "core/base/strbuf.h"
+#include "core/model/run.h"
+
+enum export_format {
+    EXPORT_JSON,
+    EXPORT_CSV,
+    EXPORT_MARKDOWN,
+    EXPORT_ASCIIDOC,
+    EXPORT_ORGMODE,
+    EXPORT_FORMAT_COUNT,
+};
+
+struct export_options {
+    double time_unit_ns; /* of the tables; 0 chooses */
+    bool fastest_first;  /* the tables' rows; they stay relative to the first variant */
+};
+
+/* `run` is analysed, and has a benchmark for each variant. Those that failed are left out. */
+void hyperfine_export(enum export_format format, const struct run *run, const struct plan *plan,
+                      const struct export_options *options, struct strbuf *out);
+
+/* How many benchmarks an export would hold. */
+size_t hyperfine_export_count(const struct run *run);

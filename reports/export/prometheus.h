@@ -1,0 +1,13 @@
+/* An audit in Prometheus' text format, for node_exporter's textfile collector. */
+#pragma once
+
+#include "core/base/error.h"
+#include "core/model/facts.h"
+#include "core/model/findings.h"
+
+/* `time_ns` is when the audit was made, since 1970. */
+char *prometheus_text(const struct facts *facts, const struct findings *findings, int64_t time_ns);
+
+/* The same for an audit made now. The file is replaced atomically. */
+int prometheus_write(const char *path, const struct facts *facts, const struct findings *findings,
+                     struct error *err);

@@ -1,0 +1,20 @@
+/* The renderers: each appends a whole document to `out`. */
+#pragma once
+
+#include "core/base/strbuf.h"
+#include "reports/documents/document.h"
+
+struct text_style {
+    size_t width; /* in columns; 0 for a pipe or a file, where nothing is wrapped or shortened */
+    bool unicode; /* else only ASCII is written */
+    bool color;
+};
+
+void render_text(const struct document *document, const struct text_style *style,
+                 struct strbuf *out);
+
+/* As GitHub and GitLab read it. It is UTF-8 in every locale. */
+void render_markdown(const struct document *document, struct strbuf *out);
+
+/* One page that loads nothing and runs no script. */
+void render_html(const struct document *document, struct strbuf *out);
