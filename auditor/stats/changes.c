@@ -15,10 +15,10 @@ enum {
 
 /*
  * Bounds on the chance of a false step in a whole history, for each kind of search: one step in all
- * of it, a stretch that departs and returns, and either within a window.
+ * of it, a segment that departs and returns, and either within a window.
  */
 #define STEP_ALPHA 0.04
-#define STRETCH_ALPHA 0.01
+#define SEGMENT_ALPHA 0.01
 #define WINDOWS_SHARE 0.125
 
 /*
@@ -34,14 +34,14 @@ static double log_places(size_t count, double log_p)
 }
 
 /* A regression and its repair cancel in a search for one step, so look for the pair. */
-static struct stretch_test best_stretch(const struct ranks *ranks)
+static struct segment_test best_segment(const struct ranks *ranks)
 {
-    struct stretch_test best = {0};
+    struct segment_test best = {0};
     double tests = 1;
 
     for (size_t length = LEVEL_RUNS_MIN; length + 2 * (size_t)LEVEL_RUNS_MIN <= ranks->count;
          length += 1 + length / 3) {
-        struct stretch_test found = ranks_best_inner(ranks, length, LEVEL_RUNS_MIN);
+        struct segment_test found = ranks_best_inner(ranks, length, LEVEL_RUNS_MIN);
 
         tests += (double)(ranks->count - length - 2 * (size_t)LEVEL_RUNS_MIN + 1);
         if (found.log_p < best.log_p)
@@ -51,18 +51,18 @@ static struct stretch_test best_stretch(const struct ranks *ranks)
     return best;
 }
 
-/* Marks the likeliest step in a window by a rank CUSUM, and the likeliest stretch. */
+/* Marks the likeliest step in a window by a rank CUSUM, and the likeliest segment. */
 static void propose_within(const double *values, size_t count, double share, bool *proposed)
 {
     if (count < 2 * (size_t)LEVEL_RUNS_MIN)
         return;
     AUTO(ranks) struct ranks ranks = ranks_of(values, count);
-    struct stretch_test head = ranks_best_head(&ranks, LEVEL_RUNS_MIN, count - LEVEL_RUNS_MIN);
-    struct stretch_test inner = best_stretch(&ranks);
+    struct segment_test head = ranks_best_head(&ranks, LEVEL_RUNS_MIN, count - LEVEL_RUNS_MIN);
+    struct segment_test inner = best_segment(&ranks);
 
     if (head.log_p + log_places(count, head.log_p) < log(share * STEP_ALPHA))
         proposed[head.end] = true;
-    if (inner.log_p < log(share * STRETCH_ALPHA))
+    if (inner.log_p < log(share * SEGMENT_ALPHA))
         proposed[inner.start] = proposed[inner.end] = true;
 }
 
@@ -205,7 +205,7 @@ struct changes changes_find(const double *values, size_t count, double threshold
     AUTO_FREE struct border *borders = xcalloc(count + 1, sizeof *borders);
     size_t kept = 0;
 
-    jumps_mark(values, count, threshold, STRETCH_ALPHA, jumps);
+    jumps_mark(values, count, threshold, SEGMENT_ALPHA, jumps);
     for (size_t i = 0; i <= count; i++)
         if (jumps[i] || i == 0 || i == count)
             borders[kept++].index = i;

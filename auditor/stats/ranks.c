@@ -74,9 +74,9 @@ double ranks_sum_log_p(const struct ranks *ranks, double sum, size_t size)
     return fmin(normal, log_p_bound(ranks, sum, size));
 }
 
-struct stretch_test ranks_best_head(const struct ranks *ranks, size_t shortest, size_t longest)
+struct segment_test ranks_best_head(const struct ranks *ranks, size_t shortest, size_t longest)
 {
-    struct stretch_test best = {0, shortest, 0};
+    struct segment_test best = {0, shortest, 0};
     double sum = 0;
 
     for (size_t end = 1; end <= longest; end++) {
@@ -86,12 +86,12 @@ struct stretch_test ranks_best_head(const struct ranks *ranks, size_t shortest, 
         double log_p = ranks_sum_log_p(ranks, sum, end);
 
         if (log_p < best.log_p)
-            best = (struct stretch_test){0, end, log_p};
+            best = (struct segment_test){0, end, log_p};
     }
     return best;
 }
 
-struct stretch_test ranks_best_inner(const struct ranks *ranks, size_t length, size_t margin)
+struct segment_test ranks_best_inner(const struct ranks *ranks, size_t length, size_t margin)
 {
     double expected = (double)length * (double)(ranks->count + 1) / 2;
     double sum = 0, farthest = expected;
@@ -104,5 +104,5 @@ struct stretch_test ranks_best_inner(const struct ranks *ranks, size_t length, s
             best = i + 1 - length;
         }
     }
-    return (struct stretch_test){best, best + length, ranks_sum_log_p(ranks, farthest, length)};
+    return (struct segment_test){best, best + length, ranks_sum_log_p(ranks, farthest, length)};
 }

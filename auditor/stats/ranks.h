@@ -18,14 +18,14 @@ double ranks_sum_z(const struct ranks *ranks, double sum, size_t size);
 /* The logarithm of its two-sided p-value (Mann-Whitney), also for a small, extreme group. */
 double ranks_sum_log_p(const struct ranks *ranks, double sum, size_t size);
 
-/* A stretch of consecutive values, tested against all the others. */
-struct stretch_test {
+/* A segment of consecutive values, tested against all the others. */
+struct segment_test {
     size_t start, end;
     double log_p; /* not corrected for the search; 0 if none stands out at all */
 };
 
-/* Of the leading stretches with a length in that range, the one that stands out most. */
-struct stretch_test ranks_best_head(const struct ranks *ranks, size_t shortest, size_t longest);
+/* Of the leading segments with a length in that range, the one that stands out most. */
+struct segment_test ranks_best_head(const struct ranks *ranks, size_t shortest, size_t longest);
 
-/* The same among stretches of one length that keep `margin` values on each side. */
-struct stretch_test ranks_best_inner(const struct ranks *ranks, size_t length, size_t margin);
+/* The same among segments of one length that keep `margin` values on each side. */
+struct segment_test ranks_best_inner(const struct ranks *ranks, size_t length, size_t margin);

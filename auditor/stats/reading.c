@@ -6,22 +6,22 @@
 #include "auditor/stats/effect.h"
 
 enum {
-    STRETCHES = 5,
-    SHORT_RUN_MAX = 10 * STRETCHES,
+    SEGMENTS = 5,
+    SHORT_RUN_MAX = 10 * SEGMENTS,
 };
 
-/* How much more the means of consecutive stretches vary than independent values would make them. */
+/* How much more the means of consecutive segments vary than independent values would make them. */
 static double wander_variance(const double *values, size_t count)
 {
-    double means[STRETCHES];
+    double means[SEGMENTS];
 
-    for (size_t i = 0; i < STRETCHES; i++) {
-        size_t start = count * i / STRETCHES, end = count * (i + 1) / STRETCHES;
+    for (size_t i = 0; i < SEGMENTS; i++) {
+        size_t start = count * i / SEGMENTS, end = count * (i + 1) / SEGMENTS;
 
         means[i] = values_mean(values + start, end - start);
     }
-    return values_variance(means, STRETCHES) -
-           values_variance(values, count) * STRETCHES / (double)count;
+    return values_variance(means, SEGMENTS) -
+           values_variance(values, count) * SEGMENTS / (double)count;
 }
 
 /*
@@ -33,12 +33,13 @@ static struct estimate estimate_of_processes(const double *values, size_t count)
     double independent = fmin((double)count, RUN_PROCESSES_MAX);
     double variance = values_variance(values, count) / independent;
 
-    if (count >= 2 * (size_t)STRETCHES && count < SHORT_RUN_MAX)
+    if (count >= 2 * (size_t)SEGMENTS && count < SHORT_RUN_MAX)
         variance = fmax(variance, wander_variance(values, count));
     return (struct estimate){values_mean(values, count), variance, independent - 1};
 }
 
-struct reading reading_of(const struct metric *metric, struct statistic statistic, enum axis axis)
+struct reading reading_of(const struct metric *metric, struct statistic statistic,
+                          enum transform transform)
 {
     AUTO(processes) struct processes processes = processes_of(metric);
     struct reading reading = {
@@ -52,7 +53,7 @@ struct reading reading_of(const struct metric *metric, struct statistic statisti
     if (!levels)
         levels = processes_reduce(&processes, STATISTIC_MEDIAN);
     for (size_t i = 0; i < processes.count; i++)
-        levels[i] = axis_place(axis, levels[i]);
+        levels[i] = transform_apply(transform, levels[i]);
     if (processes.count > 1) {
         reading.estimate = estimate_of_processes(levels, processes.count);
         reading.sampling_variance = estimate_mean(levels, processes.count).variance;
@@ -60,7 +61,7 @@ struct reading reading_of(const struct metric *metric, struct statistic statisti
     if (pooled) {
         /* Only all samples together have the statistic: its own error adds to that of the level. */
         struct estimate whole =
-            axis_estimate(axis, statistic, processes.values, processes.value_count);
+            transform_estimate(transform, statistic, processes.values, processes.value_count);
 
         reading.sampling_variance = whole.variance;
         if (processes.count > 1) {

@@ -1,7 +1,7 @@
 /* What one run says about a statistic, and how little that may hold for another run. */
 #pragma once
 
-#include "auditor/stats/axis.h"
+#include "auditor/stats/transform.h"
 
 struct reading {
     size_t processes;
@@ -12,4 +12,5 @@ struct reading {
 };
 
 /* The metric must have enough measured samples for the statistic. */
-struct reading reading_of(const struct metric *metric, struct statistic statistic, enum axis axis);
+struct reading reading_of(const struct metric *metric, struct statistic statistic,
+                          enum transform transform);

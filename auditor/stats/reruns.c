@@ -24,7 +24,8 @@ struct group {
     double run_variance;      /* between the runs; NaN for one */
 };
 
-static bool side_suffices(const struct side *side, struct statistic statistic, enum axis *axis)
+static bool side_suffices(const struct side *side, struct statistic statistic,
+                          enum transform *transform)
 {
     for (size_t i = 0; i < side->count; i++) {
         size_t count;
@@ -33,12 +34,13 @@ static bool side_suffices(const struct side *side, struct statistic statistic, e
         if (!count || (!statistic.mean && !quantile_is_reached(statistic.quantile, count)))
             return false;
         if (!values_positive(values, count))
-            *axis = AXIS_LINEAR;
+            *transform = TRANSFORM_NONE;
     }
     return side->count > 0;
 }
 
-static struct group group_of(const struct side *side, struct statistic statistic, enum axis axis)
+static struct group group_of(const struct side *side, struct statistic statistic,
+                             enum transform transform)
 {
     AUTO_FREE double *centers = xcalloc(side->count, sizeof *centers);
     AUTO_FREE double *values = xcalloc(side->count, sizeof *values);
@@ -46,7 +48,7 @@ static struct group group_of(const struct side *side, struct statistic statistic
     double runs = (double)side->count;
 
     for (size_t i = 0; i < side->count; i++) {
-        struct reading reading = reading_of(side->metrics[i], statistic, axis);
+        struct reading reading = reading_of(side->metrics[i], statistic, transform);
 
         centers[i] = reading.estimate.center;
         values[i] = reading.value;
@@ -100,14 +102,14 @@ static bool change_by_runs(const struct group *base, const struct group *candida
 }
 
 /* Equal fingerprints can hide a real change, as in a script's input: lasting steps are no noise. */
-static struct estimate spread_of_peers(const struct precedents *peers, enum axis axis)
+static struct estimate spread_of_peers(const struct precedents *peers, enum transform transform)
 {
     AUTO(changes) struct changes steps = changes_find(peers->values, peers->count, 0);
     AUTO_FREE double *places = xcalloc(peers->count, sizeof *places);
     double squares = 0, freedom = (double)(peers->count - steps.count - 1);
 
     for (size_t i = 0; i < peers->count; i++)
-        places[i] = axis_place(axis, peers->values[i]);
+        places[i] = transform_apply(transform, peers->values[i]);
     for (size_t i = 0, start = 0; i <= steps.count; i++) {
         size_t end = i < steps.count ? steps.items[i].index : peers->count;
 
@@ -118,12 +120,13 @@ static struct estimate spread_of_peers(const struct precedents *peers, enum axis
 }
 
 static bool change_by_peers(const struct group *base, const struct group *candidate,
-                            const struct precedents *peers, enum axis axis, struct estimate *out)
+                            const struct precedents *peers, enum transform transform,
+                            struct estimate *out)
 {
     if (!peers || peers->count < PEERS_MIN ||
-        (axis == AXIS_LOG && !values_positive(peers->values, peers->count)))
+        (transform == TRANSFORM_LOG && !values_positive(peers->values, peers->count)))
         return false;
-    struct estimate spread = spread_of_peers(peers, axis);
+    struct estimate spread = spread_of_peers(peers, transform);
 
     *out = change_by_one_spread(base, candidate, spread.variance, spread.freedom);
     return true;
@@ -181,12 +184,12 @@ static bool both_constant(const struct side *base, const struct side *candidate,
 }
 
 /* The floor stands in for a 95% interval, and widens like one for several comparisons. */
-static struct interval above_floor(const struct estimate *change, enum axis axis, double alpha,
-                                   struct effect *effect)
+static struct interval above_floor(const struct estimate *change, enum transform transform,
+                                   double alpha, struct effect *effect)
 {
     double reach = log1p(FLOOR_CHANGE) * normal_critical(alpha) / normal_critical(ALPHA);
     double size = effect->base_value != 0 ? effect->base_value : effect->candidate_value;
-    double half = fmax(axis == AXIS_LOG ? reach : expm1(reach) * fabs(size),
+    double half = fmax(transform == TRANSFORM_LOG ? reach : expm1(reach) * fabs(size),
                        normal_critical(alpha) * sqrt(change->variance));
 
     effect->floor = expm1(reach);
@@ -196,13 +199,13 @@ static struct interval above_floor(const struct estimate *change, enum axis axis
 struct effect effect_of_runs(const struct side *base, const struct side *candidate,
                              const struct precedents *peers, const struct question *question)
 {
-    enum axis axis = AXIS_LOG;
+    enum transform transform = TRANSFORM_LOG;
 
-    if (!side_suffices(base, question->statistic, &axis) ||
-        !side_suffices(candidate, question->statistic, &axis))
+    if (!side_suffices(base, question->statistic, &transform) ||
+        !side_suffices(candidate, question->statistic, &transform))
         return EFFECT_UNKNOWN;
-    struct group from = group_of(base, question->statistic, axis);
-    struct group to = group_of(candidate, question->statistic, axis);
+    struct group from = group_of(base, question->statistic, transform);
+    struct group to = group_of(candidate, question->statistic, transform);
     struct effect effect = {.base_value = from.value,
                             .candidate_value = to.value,
                             .base_count = from.processes,
@@ -213,7 +216,7 @@ struct effect effect_of_runs(const struct side *base, const struct side *candida
         effect.basis = BASIS_RUNS;
         effect.base_count = from.runs;
         effect.candidate_count = to.runs;
-    } else if (change_by_peers(&from, &to, peers, axis, &change)) {
+    } else if (change_by_peers(&from, &to, peers, transform, &change)) {
         effect.basis = BASIS_PEERS;
         effect.base_count = peers->count;
     } else if (change_by_processes(&from, &to, &change)) {
@@ -223,19 +226,19 @@ struct effect effect_of_runs(const struct side *base, const struct side *candida
         change = estimate_difference(&from.by_process, &to.by_process);
     }
     struct interval difference = effect.basis == BASIS_FLOOR
-                                     ? above_floor(&change, axis, question->alpha, &effect)
+                                     ? above_floor(&change, transform, question->alpha, &effect)
                                      : interval_student(&change, question->alpha);
 
-    effect.ratio = axis_ratio(axis, &difference, from.by_process.center);
+    effect.ratio = transform_ratio(transform, &difference, from.by_process.center);
     /* The floor is what a usual machine does to equal code. Of a disturbed one it says nothing. */
     if (effect.basis == BASIS_FLOOR && (base->spoilt || candidate->spoilt) &&
         !counts_things(base->metrics[0])) {
         effect.basis = BASIS_SPOILT;
         effect.ratio.low = effect.ratio.high = NAN;
     }
-    effect.base_value = axis_value(axis, from.by_process.center, from.value);
-    effect.candidate_value = axis_value(axis, to.by_process.center, to.value);
-    effect.averaged =
-        axis == AXIS_LOG && (effect.base_value != from.value || effect.candidate_value != to.value);
+    effect.base_value = transform_undo(transform, from.by_process.center, from.value);
+    effect.candidate_value = transform_undo(transform, to.by_process.center, to.value);
+    effect.averaged = transform == TRANSFORM_LOG &&
+                      (effect.base_value != from.value || effect.candidate_value != to.value);
     return effect;
 }

@@ -1,33 +1,35 @@
 /* The effect between variants that took turns: whatever drifts hits both sides of a round alike. */
 #include <math.h>
 
-#include "auditor/stats/axis.h"
 #include "auditor/stats/describe.h"
 #include "auditor/stats/effect.h"
+#include "auditor/stats/transform.h"
 
 enum {
     TIED_ROUNDS_MIN = 3 /* two equal differences are too often the work of a coarse clock */
 };
 
-static enum axis axis_for(const double *base, size_t base_count, const double *candidate,
-                          size_t candidate_count)
+static enum transform transform_for(const double *base, size_t base_count, const double *candidate,
+                                    size_t candidate_count)
 {
     return values_positive(base, base_count) && values_positive(candidate, candidate_count)
-               ? AXIS_LOG
-               : AXIS_LINEAR;
+               ? TRANSFORM_LOG
+               : TRANSFORM_NONE;
 }
 
 struct interval ratio_of_pairs(const double *base, const double *candidate, size_t count,
                                double alpha)
 {
-    enum axis axis = axis_for(base, count, candidate, count);
+    enum transform transform = transform_for(base, count, candidate, count);
     AUTO_FREE double *differences = xcalloc(count, sizeof *differences);
 
     for (size_t i = 0; i < count; i++)
-        differences[i] = axis_place(axis, candidate[i]) - axis_place(axis, base[i]);
+        differences[i] =
+            transform_apply(transform, candidate[i]) - transform_apply(transform, base[i]);
     struct interval difference = interval_paired(differences, count, alpha);
 
-    return axis_ratio(axis, &difference, axis == AXIS_LOG ? 1 : values_mean(base, count));
+    return transform_ratio(transform, &difference,
+                           transform == TRANSFORM_LOG ? 1 : values_mean(base, count));
 }
 
 /* Moves the values of the rounds that both sides completed to the front, and counts them. */
@@ -49,13 +51,13 @@ static size_t pair_up(const struct processes *base, double *base_values,
     return rounds;
 }
 
-static double mean_level(enum axis axis, const double *values, size_t count, double near)
+static double mean_level(enum transform transform, const double *values, size_t count, double near)
 {
     double sum = 0;
 
     for (size_t i = 0; i < count; i++)
-        sum += axis_place(axis, values[i]);
-    return axis_value(axis, sum / (double)count, near);
+        sum += transform_apply(transform, values[i]);
+    return transform_undo(transform, sum / (double)count, near);
 }
 
 static bool judge_paired(const struct processes *base, const struct processes *candidate,
@@ -69,10 +71,10 @@ static bool judge_paired(const struct processes *base, const struct processes *c
         return false;
     effect->ratio = ratio_of_pairs(before, after, rounds, question->alpha);
     if (rounds < RANKED_MIN) {
-        enum axis axis = axis_for(before, rounds, after, rounds);
+        enum transform transform = transform_for(before, rounds, after, rounds);
 
-        effect->base_value = mean_level(axis, before, rounds, effect->base_value);
-        effect->candidate_value = mean_level(axis, after, rounds, effect->candidate_value);
+        effect->base_value = mean_level(transform, before, rounds, effect->base_value);
+        effect->candidate_value = mean_level(transform, after, rounds, effect->candidate_value);
     }
     effect->basis = BASIS_ROUNDS;
     effect->base_count = effect->candidate_count = rounds;
@@ -85,16 +87,16 @@ static bool judge_unpaired(const struct processes *base, const struct processes 
 {
     if (base->value_count < TIED_ROUNDS_MIN || candidate->value_count < TIED_ROUNDS_MIN)
         return false;
-    enum axis axis =
-        axis_for(base->values, base->value_count, candidate->values, candidate->value_count);
+    enum transform transform =
+        transform_for(base->values, base->value_count, candidate->values, candidate->value_count);
     struct estimate from =
-        axis_estimate(axis, question->statistic, base->values, base->value_count);
-    struct estimate to =
-        axis_estimate(axis, question->statistic, candidate->values, candidate->value_count);
+        transform_estimate(transform, question->statistic, base->values, base->value_count);
+    struct estimate to = transform_estimate(transform, question->statistic, candidate->values,
+                                            candidate->value_count);
     struct estimate change = estimate_difference(&from, &to);
     struct interval difference = interval_student(&change, question->alpha);
 
-    effect->ratio = axis_ratio(axis, &difference, effect->base_value);
+    effect->ratio = transform_ratio(transform, &difference, effect->base_value);
     effect->basis = BASIS_SAMPLES;
     effect->base_count = base->value_count;
     effect->candidate_count = candidate->value_count;

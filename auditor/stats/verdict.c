@@ -137,7 +137,7 @@ void verdict_record(const struct effect *effect, double threshold, struct compar
     out->ratio = finite_or_nan(effect->ratio.center);
     out->ci_low = bounded ? effect->ratio.low : NAN;
     out->ci_high = bounded ? effect->ratio.high : NAN;
-    /* On the linear axis an interval can reach below what a count or a time can be. */
+    /* Without logarithms an interval can reach below what a count or a time can be. */
     if (out->ci_low < 0 && out->ratio >= 0 && effect->base_value > 0 &&
         effect->candidate_value >= 0)
         out->ci_low = 0;

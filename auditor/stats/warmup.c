@@ -156,7 +156,7 @@ static double late_step(const double *values, size_t count)
                                    values_median(values, fewest)) < DRIFT_MIN / 2)
         return 0;
     AUTO(ranks) struct ranks ranks = ranks_of(values, count);
-    struct stretch_test head = ranks_best_head(&ranks, fewest, count - fewest);
+    struct segment_test head = ranks_best_head(&ranks, fewest, count - fewest);
     double before = values_median(values, head.end);
     double after = values_median(values + head.end, count - head.end);
     AUTO_FREE double *residuals = xcalloc(count, sizeof *residuals);

@@ -7,22 +7,23 @@
 #include "auditor/stats/interval.h"
 #include "auditor/stats/processes.h"
 
-enum axis {
-    AXIS_LOG,
-    AXIS_LINEAR,
+enum transform {
+    TRANSFORM_LOG,
+    TRANSFORM_NONE,
 };
 
-double axis_place(enum axis axis, double value);
+double transform_apply(enum transform transform, double value);
 
 /* The way back. A result that differs from `near` only by rounding is `near`. */
-double axis_value(enum axis axis, double place, double near);
+double transform_undo(enum transform transform, double place, double near);
 
 /* Turns a difference into a ratio. `base` is the base's value. */
-struct interval axis_ratio(enum axis axis, const struct interval *difference, double base);
+struct interval transform_ratio(enum transform transform, const struct interval *difference,
+                                double base);
 
 /*
  * The statistic of independent samples, with its sampling error. There must be enough of them for
  * the statistic. One sample gives a variance of 0.
  */
-struct estimate axis_estimate(enum axis axis, struct statistic statistic, const double *values,
-                              size_t count);
+struct estimate transform_estimate(enum transform transform, struct statistic statistic,
+                                   const double *values, size_t count);
