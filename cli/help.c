@@ -65,8 +65,11 @@ static void print_option(const struct option_row *row)
         column = printf("\n") - 1;
     printf("%*s", OPTION_WIDTH - column, "");
     strbuf_add(&help, row->help);
-    if (row->choices)
-        strbuf_printf(&help, " [%s]", row->choices);
+    AUTO(strlist) struct strlist choices = {0};
+    option_choices(row, &choices);
+    for (size_t i = 0; i < choices.count; i++)
+        strbuf_printf(&help, "%s%s%s", i ? "|" : " [", choices.items[i],
+                      i + 1 < choices.count ? "" : "]");
     print_wrapped(help.data, OPTION_WIDTH, OPTION_WIDTH);
 }
 

@@ -144,7 +144,7 @@ const struct option_row wrap_harness_rows[] = {
      FIELD(results)},
     {.name = "format",
      .value = "NAME",
-     .choices = HARNESS_FORMATS,
+     .list_choices = harness_list_formats,
      .help = "the harness's format, where its content does not tell",
      .parse = option_text,
      FIELD(format)},

@@ -33,7 +33,7 @@ static int option_time(const struct option_row *row, const char *text, void *fie
 static const struct option_row import_rows[] = {
     {.name = "format",
      .value = "NAME",
-     .choices = HARNESS_FORMATS,
+     .list_choices = harness_list_formats,
      .help = "read this format, instead of choosing by the content",
      .parse = option_text,
      .offset = FIELD(request.format)},

@@ -98,11 +98,19 @@ int option_percent(const struct option_row *row, const char *text, void *field, 
     return 0;
 }
 
+void option_choices(const struct option_row *row, struct strlist *out)
+{
+    if (row->list_choices)
+        row->list_choices(out);
+    else if (row->choices)
+        strlist_split(out, row->choices, "|");
+}
+
 int option_choice(const struct option_row *row, const char *text, void *field, struct error *err)
 {
     AUTO(strlist) struct strlist choices = {0};
 
-    strlist_split(&choices, row->choices, "|");
+    option_choices(row, &choices);
     int index = text_index(text, (const char *const *)choices.items, choices.count);
     if (index < 0) {
         AUTO_FREE char *listed = strlist_join(&choices, ", ");

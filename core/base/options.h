@@ -17,10 +17,14 @@ struct option_row {
     const char *value;   /* "N", "FILE", "DIR"; NULL for a switch; "VAR LIST" takes two words */
     bool optional;       /* the value may be left out, and is given as --name=VALUE */
     const char *choices; /* "auto|always|never": for option_choice, and for completions */
-    const char *help;    /* starts in lower case, and has no full stop */
+    void (*list_choices)(struct strlist *out); /* instead, where another table has them */
+    const char *help;                          /* starts in lower case, and has no full stop */
     option_parser *parse;
     size_t offset; /* of its field, within the struct that the table fills */
 };
+
+/* Adds the values that the option takes, if it takes only some. */
+void option_choices(const struct option_row *row, struct strlist *out);
 
 /* The parsers, by the type of their field. */
 option_parser option_switch;   /* bool */

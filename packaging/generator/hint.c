@@ -62,9 +62,9 @@ struct hint hint_for_option(const struct option_row *row)
 {
     AUTO(strlist) struct strlist words = {0};
 
-    if (!row->choices)
+    option_choices(row, &words);
+    if (!words.count)
         return hint_for_placeholder(row->value);
-    strlist_split(&words, row->choices, "|");
     return hint_of_words(&words);
 }
 

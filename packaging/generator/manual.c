@@ -68,7 +68,7 @@ static void add_option(struct strbuf *out, const struct option_row *row)
     strbuf_add(out, "\n");
 
     strbuf_add(&help, row->help);
-    strlist_split(&choices, row->choices ? row->choices : "", "|");
+    option_choices(row, &choices);
     for (size_t i = 0; i < choices.count; i++)
         strbuf_printf(&help, "%s `%s`", i ? "," : "; one of", choices.items[i]);
     roff_prose(out, help.data);

@@ -43,11 +43,8 @@ struct harness_request {
  */
 int64_t harness_start_ns(void);
 
-/* Every name that `format` takes, as an option's `choices`. */
-#define HARNESS_FORMATS                                                                          \
-    "criterion-text|criterion-dir|libtest|pytest-benchmark|pytest-text|gbench-json|gbench-text|" \
-    "go-text|go-json|jmh-json|jmh-text|pyperf|hyperfine|perf-stat|wrk|hey|ab|autocannon|"        \
-    "csv|numbers"
+/* Adds every name that `format` takes. */
+void harness_list_formats(struct strlist *out);
 
 /* Fails, naming the formats that there are, unless `format` is one of them or NULL. */
 int harness_check_format(const char *format, struct error *err);

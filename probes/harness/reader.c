@@ -3,29 +3,8 @@
 #include "core/base/strlist.h"
 #include "core/base/text.h"
 
-const struct reader *const readers[] = {
-    &reader_criterion_text,
-    &reader_criterion_dir,
-    &reader_libtest,
-    &reader_pytest_json, /* before other JSON, as users add keys of their own to it */
-    &reader_pytest_text,
-    &reader_gbench_json,
-    &reader_gbench_text,
-    &reader_go_text,
-    &reader_go_json,
-    &reader_jmh_json,
-    &reader_jmh_text,
-    &reader_pyperf,
-    &reader_hyperfine,
-    &reader_perf_stat,
-    &reader_wrk,
-    &reader_hey,
-    &reader_ab,
-    &reader_autocannon,
-    &reader_csv,
-    &reader_numbers,
-    NULL,
-};
+#define ADDRESS(name) &reader_##name,
+const struct reader *const readers[] = {READERS(ADDRESS) NULL};
 
 _Static_assert(ARRAY_LEN(readers) <= READERS_MAX, "raise READERS_MAX");
 
@@ -42,6 +21,12 @@ bool reader_allowed(const struct reader *reader, const struct reading *reading)
     return !reading->request->format || text_equal(reading->request->format, reader->name);
 }
 
+void harness_list_formats(struct strlist *out)
+{
+    for (const struct reader *const *reader = readers; *reader; reader++)
+        strlist_add(out, (*reader)->name);
+}
+
 int harness_check_format(const char *format, struct error *err)
 {
     AUTO(strlist) struct strlist names = {0};
@@ -49,10 +34,9 @@ int harness_check_format(const char *format, struct error *err)
 
     if (!format || reader_find(format))
         return 0;
-    for (const struct reader *const *reader = readers; *reader; reader++) {
-        strlist_add(&names, (*reader)->name);
-        suggestion_offer(&suggestion, (*reader)->name);
-    }
+    harness_list_formats(&names);
+    for (size_t i = 0; i < names.count; i++)
+        suggestion_offer(&suggestion, names.items[i]);
 
     AUTO_FREE char *all = strlist_join(&names, ", ");
     if (suggestion.best)

@@ -7,7 +7,7 @@
 
 /* It has the members of one of the four kinds. */
 struct reader {
-    const char *name; /* published, so it never changes; also in HARNESS_FORMATS */
+    const char *name; /* published, so it never changes */
 
     /* A console log. `read_log` gets all its lines if any one of them `marks` it. */
     bool (*marks)(const char *line);
@@ -24,18 +24,41 @@ struct reader {
     void (*read_folder)(struct reading *reading, const char *path);
 };
 
+/*
+ * Every `reader_NAME`, in the order in which they are tried. pytest's JSON comes before the others,
+ * as users add keys of their own to it.
+ */
+#define READERS(ROW)    \
+    ROW(criterion_text) \
+    ROW(criterion_dir)  \
+    ROW(libtest)        \
+    ROW(pytest_json)    \
+    ROW(pytest_text)    \
+    ROW(gbench_json)    \
+    ROW(gbench_text)    \
+    ROW(go_text)        \
+    ROW(go_json)        \
+    ROW(jmh_json)       \
+    ROW(jmh_text)       \
+    ROW(pyperf)         \
+    ROW(hyperfine)      \
+    ROW(perf_stat)      \
+    ROW(wrk)            \
+    ROW(hey)            \
+    ROW(ab)             \
+    ROW(autocannon)     \
+    ROW(csv)            \
+    ROW(numbers)
+
 enum {
-    READERS_MAX = 32
+    READERS_MAX = 64
 };
 
 /* Ends with NULL. */
 extern const struct reader *const readers[];
 
-extern const struct reader reader_ab, reader_autocannon, reader_criterion_dir,
-    reader_criterion_text, reader_csv, reader_gbench_json, reader_gbench_text, reader_go_json,
-    reader_go_text, reader_hey, reader_hyperfine, reader_jmh_json, reader_jmh_text, reader_libtest,
-    reader_numbers, reader_perf_stat, reader_pyperf, reader_pytest_json, reader_pytest_text,
-    reader_wrk;
+#define DECLARE_READER(name) extern const struct reader reader_##name;
+READERS(DECLARE_READER)
 
 /* Whether the request leaves the choice open, or names this reader. */
 bool reader_allowed(const struct reader *reader, const struct reading *reading);
