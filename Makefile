@@ -6,7 +6,8 @@ JOBS ?= $(shell nproc)
 
 # In the order in which they may include each other; scripts/check-includes enforces it.
 LAYERS := core/base core/model probes db auditor/stats auditor/rules auditor/analysis auditor/tune \
-          auditor/revisions auditor/experiment auditor/campaign reports daemon tui cli
+          auditor/revisions auditor/experiment auditor/campaign reports/documents reports/render \
+          reports/export daemon tui cli
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
             -Wold-style-definition -Wformat=2 -Wundef -Wwrite-strings -Wvla -Wpointer-arith \

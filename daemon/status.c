@@ -14,9 +14,9 @@ static double resident_bytes(void)
     AUTO_FREE char *statm =
         sysroot_open(NULL, &root, NULL) == 0 ? sysroot_text(root, "proc/self/statm") : NULL;
     int64_t size, resident;
-    const char *rest = statm ? tally_number(statm, 1, &size) : NULL;
+    const char *rest = statm ? totals_number(statm, 1, &size) : NULL;
 
-    return rest && tally_number(rest, sysconf(_SC_PAGESIZE), &resident) ? (double)resident : NAN;
+    return rest && totals_number(rest, sysconf(_SC_PAGESIZE), &resident) ? (double)resident : NAN;
 }
 
 static void put_process(json_t *status, const struct monitor *monitor)
@@ -135,9 +135,9 @@ static void view_audit(struct document *document, const json_t *status)
 
     read_findings(status, &findings);
 
-    AUTO_FREE char *tally = findings_tally(&findings);
+    AUTO_FREE char *totals = findings_tally(&findings);
     document_field(document, "audited", TONE_PLAIN, "%s: %s", local_time_at(status, "audited").text,
-                   tally);
+                   totals);
     for (size_t i = 0; i < findings.count; i++)
         if (findings.items[i].status >= FINDING_WARN)
             document_finding(document, &findings.items[i], DETAIL_SUMMARY);

@@ -24,7 +24,7 @@ static int counters_main(const struct invocation *call, const void *data, struct
     if (rc < 0)
         return rc;
     if (call->json) {
-        output_json(counters_json(&offer));
+        output_json(json_from_offer(&offer));
         return EXIT_DONE;
     }
     SCOPED(document) document = counters_view(&offer, word);

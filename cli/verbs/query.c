@@ -6,7 +6,8 @@
 #include "cli/session.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "reports/documents/history/query_view.h"
+#include "reports/documents/history/history_view.h"
+#include "reports/export/csv_tables.h"
 
 enum {
     SQL_BYTES_MAX = 1 << 20,
@@ -29,11 +30,52 @@ static const struct option_row rows[] = {
     {0},
 };
 
+/* Adds a table of up to `limit` rows. Gives 1 if there are more, 0, or a negative errno. */
+static int add_table(struct document *document, struct query *query, size_t limit,
+                     struct error *err)
+{
+    const struct strlist *columns = query_columns(query);
+    struct table *table = document_table(document);
+    AUTO_FREE bool *has_text = xcalloc(columns->count, sizeof *has_text);
+    int rc;
+
+    /* Nothing is shortened or left out to fit the terminal: the user chose these columns. */
+    for (size_t i = 0; i < columns->count; i++)
+        table_column(table, columns->items[i], 0);
+    for (size_t count = 0; (rc = query_next(query, err)) > 0 && count < limit; count++)
+        for (size_t i = 0; i < columns->count; i++) {
+            const struct query_value value = query_value(query, i);
+
+            has_text[i] |= value.type == QUERY_TEXT;
+            table_text(table, TONE_PLAIN, value.text);
+        }
+    for (size_t i = 0; i < columns->count; i++)
+        table->columns[i].flags |= has_text[i] ? 0 : COLUMN_RIGHT;
+    return rc;
+}
+
+/* As text: a tree of a million rows would take a gigabyte. */
+static int add_json(struct strbuf *out, struct query *query, struct error *err)
+{
+    size_t count = 0;
+    int rc;
+
+    strbuf_printf(out, "{\n  \"schema\": %d,\n  \"columns\": ", JSON_SCHEMA);
+    json_add_line(out, json_from_strlist(query_columns(query)));
+    strbuf_add(out, ",\n  \"rows\": [");
+    while ((rc = query_next(query, err)) > 0) {
+        strbuf_add(out, count++ ? ",\n    " : "\n    ");
+        json_add_line(out, json_from_query_row(query));
+    }
+    strbuf_add(out, count ? "\n  ]\n}\n" : "]\n}\n");
+    return rc;
+}
+
 static int print_views(const struct invocation *call, const char *name, struct error *err)
 {
     SCOPED(document) document = document_new();
 
-    if (!query_view_reference(document, name))
+    if (!history_view_reference(document, name))
         return error_set(err, EINVAL, "there is no view '%s'; `benchvet query --views` lists them",
                          name);
     if (call->json)
@@ -46,7 +88,7 @@ static int print_views(const struct invocation *call, const char *name, struct e
 static int print_table(const struct invocation *call, struct query *query, struct error *err)
 {
     SCOPED(document) document = document_new();
-    int rc = query_view_table(document, query, TABLE_ROWS_MAX, err);
+    int rc = add_table(document, query, TABLE_ROWS_MAX, err);
 
     if (rc < 0)
         return rc;
@@ -62,10 +104,10 @@ static int print_csv(struct query *query, struct error *err)
     struct csv csv = {.out = &line};
     int rc;
 
-    query_view_csv_header(&csv, query);
+    csv_query_header(&csv, query);
     while ((rc = query_next(query, err)) > 0 && fputs(strbuf_text(&line), stdout) != EOF) {
         strbuf_truncate(&line, 0);
-        query_view_csv_row(&csv, query);
+        csv_query_row(&csv, query);
     }
     if (rc < 0)
         return rc;
@@ -76,7 +118,7 @@ static int print_csv(struct query *query, struct error *err)
 static int print_json(struct query *query, struct error *err)
 {
     AUTO(strbuf) struct strbuf text = {0};
-    int rc = query_view_json(&text, query, err);
+    int rc = add_json(&text, query, err);
 
     if (rc == 0)
         fputs(text.data, stdout);

@@ -1,15 +1,28 @@
 #include <string.h>
 #include <strings.h>
 
+#include "auditor/analysis/select.h"
 #include "cli/options/gate_options.h"
 #include "cli/session.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "daemon/client.h"
-#include "reports/report.h"
+#include "reports/documents/history/history_view.h"
+#include "reports/documents/result/page.h"
+#include "reports/export/csv_tables.h"
+#include "reports/export/json.h"
+#include "reports/render/render.h"
 
 enum {
     HISTORY_RUNS_DEFAULT = 1000
+};
+
+enum report_format {
+    REPORT_AUTO, /* not chosen yet */
+    REPORT_MARKDOWN,
+    REPORT_HTML,
+    REPORT_CSV,
+    REPORT_JSON,
 };
 
 struct report_options {
@@ -127,15 +140,137 @@ static int check_target(const char *path, const struct history *history, struct 
     return file_check_writable(path, err);
 }
 
-/* To stdout if `path` is NULL. */
-static int deliver(struct history *history, const struct report_request *request,
-                   enum report_format format, const char *path, struct error *err)
+struct report {
+    const struct report_options *options;
+    const struct strlist *words;
+    const char *project;
+    struct criteria criteria;
+    size_t limit;
+    struct history *history;
+    enum report_format format;
+    struct document *document; /* for Markdown and HTML; else NULL */
+    struct strbuf *out;
+};
+
+static void add_json(const struct report *report, json_t *document)
 {
-    AUTO(strbuf) struct strbuf text = {0};
-    int rc = report_make(history, request, format, &text, err);
+    json_render(document, report->out);
+    json_decref(document);
+}
+
+static struct page_options page_options_for(const struct report *report)
+{
+    return (struct page_options){.title = report->options->title,
+                                 .plotted = report->format == REPORT_HTML};
+}
+
+static void page_options_clear(struct page_options *options)
+{
+    run_context_clear(&options->context);
+}
+
+static json_t *json_from_runs(const struct runs *runs)
+{
+    json_t *document = json_document(), *list = json_array();
+
+    for (size_t i = 0; i < runs->count; i++)
+        json_array_append_new(list, json_from_run(runs->items[i], true));
+    json_put(document, "runs", list);
+    return document;
+}
+
+static int report_runs(const struct report *report, struct error *err)
+{
+    AUTO(runs) struct runs runs = {0};
+    int rc = report->words->count
+                 ? select_each(report->history, report->project, report->words, &runs, err)
+                 : select_runs(report->history, report->project, "last", &runs, err);
 
     if (rc < 0)
         return rc;
+    if (report->format == REPORT_JSON)
+        add_json(report, json_from_runs(&runs));
+    else if (report->format == REPORT_CSV)
+        (report->options->samples ? csv_samples : csv_summaries)(&runs, report->out);
+    for (size_t i = 0; report->document && rc == 0 && i < runs.count; i++) {
+        AUTO(page_options) struct page_options page = page_options_for(report);
+
+        rc = run_context_load(report->history, runs.items[i], &page.context, err);
+        if (rc == 0)
+            page_run(report->document, runs.items[i], &page);
+    }
+    return rc;
+}
+
+static int report_comparison(const struct report *report, struct error *err)
+{
+    AUTO(page_options) struct page_options page = page_options_for(report);
+    SCOPED(run_comparison) comparison = NULL;
+    int rc = compare_selected(report->history, report->project, report->words->items[0],
+                              report->words->items[1], &report->criteria, &comparison, err);
+
+    if (rc == 0 && report->document)
+        rc = run_context_load(report->history, comparison->candidate.items[0], &page.context, err);
+    if (rc < 0)
+        return rc;
+    if (report->document)
+        page_comparison(report->document, comparison, &page);
+    else if (report->format == REPORT_JSON)
+        add_json(report, json_from_run_comparison(comparison));
+    else
+        csv_comparisons(&comparison->comparisons, report->out);
+    return 0;
+}
+
+static int report_history(const struct report *report, struct error *err)
+{
+    const struct run_filter filter = {.project = report->project,
+                                      .benchmark = report->words->items[0]};
+    const struct page_options page = page_options_for(report);
+    AUTO(trend) struct trend trend = {0};
+    SCOPED(run) newest = NULL;
+    int rc = trend_load_named(report->history, &filter, report->limit, &trend, err);
+
+    if (rc == 0 && !trend.runs.count)
+        return error_set(
+            err, ENOENT,
+            "the project '%s' has no benchmark '%s'; `benchvet history` lists its runs",
+            report->project, filter.benchmark);
+    if (rc == 0)
+        rc = trend_find_changes(report->history, &trend, report->criteria.threshold, err);
+    if (rc == 0 && report->document)
+        rc = select_id(report->history, trend.runs.items[trend.runs.count - 1].run->id, &newest,
+                       err);
+    if (rc < 0)
+        return rc;
+    if (report->document)
+        page_trend(report->document, &trend, newest, &page);
+    else if (report->format == REPORT_JSON)
+        add_json(report, json_from_trend(&trend, true));
+    else
+        csv_trend(&trend, report->out);
+    return 0;
+}
+
+/* To stdout if `path` is NULL. */
+static int deliver(struct report report, enum report_format format, const char *path,
+                   struct error *err)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+    SCOPED(document) document =
+        format == REPORT_HTML || format == REPORT_MARKDOWN ? document_new() : NULL;
+
+    report.format = format;
+    report.document = document;
+    report.out = &text;
+
+    int rc = report.options->compare   ? report_comparison(&report, err)
+             : report.options->history ? report_history(&report, err)
+                                       : report_runs(&report, err);
+    if (rc < 0)
+        return rc;
+    if (document)
+        (format == REPORT_HTML ? render_html : render_markdown)(document, &text);
     if (path)
         return file_replace(path, strbuf_text(&text), text.length, err);
     fwrite(strbuf_text(&text), 1, text.length, stdout);
@@ -147,32 +282,29 @@ static int report_main(const struct invocation *call, const void *parsed, struct
     const struct report_options *options = parsed;
     const char *path = goes_to_file(options) ? options->output : NULL;
     AUTO_FREE char *project = session_project(call);
-    const struct report_request request = {
-        .subject = options->compare   ? REPORT_ON_COMPARISON
-                   : options->history ? REPORT_ON_HISTORY
-                                      : REPORT_ON_RUNS,
+    struct report report = {
+        .options = options,
         .project = project,
         .words = &call->operands.words,
-        .title = options->title,
         .criteria = gate_options_criteria(&options->criteria, THRESHOLD_DEFAULT),
         .limit = options->limit ? (size_t)options->limit : HISTORY_RUNS_DEFAULT,
-        .samples = options->samples,
     };
     SCOPED(history) history = NULL;
     enum report_format format;
     int rc = choose_format(call, options, &format, err);
 
     if (rc == 0)
-        rc = check_usage(options, request.words->count, format, err);
+        rc = check_usage(options, report.words->count, format, err);
     if (rc == 0)
         rc = session_open(call, HISTORY_READ, &history, err);
     if (rc == 0 && path)
         rc = check_target(path, history, err);
     if (rc < 0)
         return rc;
+    report.history = history;
     daemon_sync(history_path(history));
-    rc = deliver(history, &request, format, path, err);
-    return rc == 0 && path && call->json ? deliver(history, &request, REPORT_JSON, NULL, err) : rc;
+    rc = deliver(report, format, path, err);
+    return rc == 0 && path && call->json ? deliver(report, REPORT_JSON, NULL, err) : rc;
 }
 
 const struct verb verb_report = {

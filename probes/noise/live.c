@@ -14,7 +14,7 @@
 struct live_sampler {
     const struct sysroot *root;
     int64_t time_ns;
-    struct tally tally;
+    struct kernel_totals totals;
     struct process_table processes; /* empty if they were not read */
 };
 
@@ -24,7 +24,7 @@ struct live_sampler *live_sampler_new(const struct sysroot *root, unsigned parts
 
     sampler->root = root;
     sampler->time_ns = clock_monotonic_ns();
-    tally_read(root, &sampler->tally);
+    totals_read(root, &sampler->totals);
     if (parts & LIVE_PROCESSES)
         process_table_read(root, &sampler->processes);
     return sampler;
@@ -34,7 +34,7 @@ void live_sampler_free(struct live_sampler *sampler)
 {
     if (!sampler)
         return;
-    tally_clear(&sampler->tally);
+    kernel_totals_clear(&sampler->totals);
     process_table_clear(&sampler->processes);
     free(sampler);
 }
@@ -48,12 +48,12 @@ void live_reading_clear(struct live_reading *reading)
 static void read_loads(const struct live_sampler *before, const struct live_sampler *after,
                        struct live_reading *out)
 {
-    struct cpuset online = after->tally.online;
+    struct cpuset online = after->totals.online;
 
     if (!cpuset_count(&online)) /* a capture may lack /proc/stat */
         cpus_online(after->root, &online);
     CPUSET_FOREACH (cpu, &online) {
-        const struct cpu_time time = tally_cpu(&before->tally, &after->tally, cpu);
+        const struct cpu_time time = totals_cpu(&before->totals, &after->totals, cpu);
 
         *ARRAY_PUSH(out->cpus, out->cpu_count) = (struct live_cpu){
             .cpu = cpu,
@@ -63,13 +63,13 @@ static void read_loads(const struct live_sampler *before, const struct live_samp
         };
     }
 
-    const struct cpu_time all = tally_cpus(&before->tally, &after->tally, &online);
+    const struct cpu_time all = totals_cpus(&before->totals, &after->totals, &online);
     out->load = cpu_time_load(&all);
     out->steal = cpu_time_steal(&all);
     for (enum pressure_kind kind = 0; kind < PRESSURE_KIND_COUNT; kind++)
         out->pressure[kind] =
             sysroot_is_live(after->root) || all.total_ns
-                ? tally_pressure(&before->tally, &after->tally, kind, out->span_ns)
+                ? totals_pressure(&before->totals, &after->totals, kind, out->span_ns)
                 : NAN;
 }
 

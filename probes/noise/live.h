@@ -2,7 +2,7 @@
 #pragma once
 
 #include "probes/noise/processes.h"
-#include "probes/noise/tally.h"
+#include "probes/noise/totals.h"
 
 /* The dearer parts of a reading, to be or-ed together. Load, steal and pressure are always read. */
 enum live_part {

@@ -7,7 +7,7 @@
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "probes/noise/tally.h"
+#include "probes/noise/totals.h"
 
 enum {
     ANCESTORS_MAX = 256, /* the table is not read in one instant, so parents can form a loop */
@@ -20,8 +20,8 @@ static struct process_entry entry_of(const struct task_stat *task)
                                   .parent = task->parent,
                                   .cpu = task->cpu,
                                   .started = task->started_ticks,
-                                  .cpu_ns = task->cpu_ticks * tally_tick_ns(),
-                                  .children_ns = task->children_ticks * tally_tick_ns()};
+                                  .cpu_ns = task->cpu_ticks * totals_tick_ns(),
+                                  .children_ns = task->children_ticks * totals_tick_ns()};
 
     memcpy(entry.name, task->name, sizeof entry.name);
     return entry;
@@ -169,7 +169,7 @@ struct process_usage process_usage_between(const struct process_table *before,
 
     for (size_t i = 0; i < after->count; i++) {
         const struct process_entry *now = &after->items[i], *old = twin(before, now);
-        const int64_t itself_ns = tally_growth(old ? old->cpu_ns : 0, now->cpu_ns);
+        const int64_t itself_ns = totals_growth(old ? old->cpu_ns : 0, now->cpu_ns);
         const int64_t used_ns = itself_ns + (children_ns[i] > 0 ? children_ns[i] : 0);
 
         if (!used_ns || (cpus && !cpuset_has(cpus, now->cpu)))

@@ -8,14 +8,14 @@
 #include "probes/machine/topics/cgroup.h"
 #include "probes/machine/topics/thermal.h"
 #include "probes/noise/processes.h"
-#include "probes/noise/tally.h"
+#include "probes/noise/totals.h"
 
-/* The totals are TALLY_UNKNOWN where the kernel does not keep them. */
+/* The totals are TOTAL_UNKNOWN where the kernel does not keep them. */
 struct noise_watch {
     int64_t time_ns;
     struct cpuset cpus;
     struct cpuset siblings; /* on the same cores, but not among `cpus` */
-    struct tally tally;
+    struct kernel_totals totals;
     struct process_table processes;
     struct throttle_counts throttles;
     int64_t quota_ns, swapped_bytes;
@@ -39,26 +39,26 @@ static int64_t read_swapped_bytes(const struct sysroot *root)
 {
     AUTO_FREE char *text = sysroot_text(root, "proc/vmstat");
     const int64_t page = sysconf(_SC_PAGESIZE);
-    const int64_t in = tally_line(text, "pswpin", page), out = tally_line(text, "pswpout", page);
+    const int64_t in = totals_line(text, "pswpin", page), out = totals_line(text, "pswpout", page);
 
-    return in == TALLY_UNKNOWN || out == TALLY_UNKNOWN ? TALLY_UNKNOWN : in + out;
+    return in == TOTAL_UNKNOWN || out == TOTAL_UNKNOWN ? TOTAL_UNKNOWN : in + out;
 }
 
 /* A group counts only the stops that its own quota caused, so its ancestors' are added. */
 static int64_t read_quota_ns(const struct sysroot *root)
 {
     AUTO(strlist) struct strlist folders = {0};
-    int64_t total_ns = TALLY_UNKNOWN;
+    int64_t total_ns = TOTAL_UNKNOWN;
 
     cgroup_folders(root, "cpu", &folders);
     for (size_t i = 0; i < folders.count; i++) {
         AUTO_FREE char *text = sysroot_text(root, "%s/cpu.stat", folders.items[i]);
-        int64_t ns = tally_line(text, "throttled_usec", NS_PER_US);
+        int64_t ns = totals_line(text, "throttled_usec", NS_PER_US);
 
-        if (ns == TALLY_UNKNOWN)
-            ns = tally_line(text, "throttled_time", 1); /* version 1 */
-        if (ns != TALLY_UNKNOWN)
-            total_ns = total_ns == TALLY_UNKNOWN ? ns : total_ns + ns;
+        if (ns == TOTAL_UNKNOWN)
+            ns = totals_line(text, "throttled_time", 1); /* version 1 */
+        if (ns != TOTAL_UNKNOWN)
+            total_ns = total_ns == TOTAL_UNKNOWN ? ns : total_ns + ns;
     }
     return total_ns;
 }
@@ -69,10 +69,10 @@ struct noise_watch *noise_watch_read(const struct sysroot *root, const struct cp
     struct noise_watch *watch = xcalloc(1, sizeof *watch);
 
     watch->time_ns = time_ns;
-    tally_read(root, &watch->tally);
+    totals_read(root, &watch->totals);
     process_table_read(root, &watch->processes);
     watch->cpus = *cpus;
-    watch->siblings = read_siblings(root, cpus, &watch->tally.online);
+    watch->siblings = read_siblings(root, cpus, &watch->totals.online);
     throttle_counts_read(root, cpus, &watch->throttles);
     watch->quota_ns = read_quota_ns(root);
     watch->swapped_bytes = read_swapped_bytes(root);
@@ -83,7 +83,7 @@ void noise_watch_free(struct noise_watch *watch)
 {
     if (!watch)
         return;
-    tally_clear(&watch->tally);
+    kernel_totals_clear(&watch->totals);
     process_table_clear(&watch->processes);
     throttle_counts_clear(&watch->throttles);
     free(watch);
@@ -91,7 +91,7 @@ void noise_watch_free(struct noise_watch *watch)
 
 static void set_total(struct facts *out, enum fact_id id, int64_t value, const char *why_unknown)
 {
-    if (value == TALLY_UNKNOWN)
+    if (value == TOTAL_UNKNOWN)
         facts_mark(out, id, FACT_ABSENT, why_unknown);
     else
         facts_set_integer(out, id, value);
@@ -120,7 +120,7 @@ static void compare_siblings(const struct noise_watch *before, const struct nois
     double highest = -1;
 
     CPUSET_FOREACH (cpu, &before->siblings) {
-        const struct cpu_time time = tally_cpu(&before->tally, &after->tally, cpu);
+        const struct cpu_time time = totals_cpu(&before->totals, &after->totals, cpu);
 
         if (cpu_time_load(&time) > highest) {
             highest = cpu_time_load(&time);
@@ -136,7 +136,7 @@ static void compare_cpu_times(const struct noise_watch *before, const struct noi
     static const enum fact_id ids[] = {FACT_NOISE_OTHER_TIME, FACT_NOISE_BUSIEST,
                                        FACT_NOISE_STEAL_TIME, FACT_NOISE_SIBLING_CPU,
                                        FACT_NOISE_SIBLING_LOAD};
-    const struct cpu_time time = tally_cpus(&before->tally, &after->tally, &before->cpus);
+    const struct cpu_time time = totals_cpus(&before->totals, &after->totals, &before->cpus);
     const char *obstacle = after->time_ns - before->time_ns < NOISE_SPAN_MIN_NS
                                ? "over too soon for the kernel's CPU accounting to tell"
                            : !time.total_ns ? "/proc/stat does not count the time of these CPUs"
@@ -158,8 +158,8 @@ static void compare_pressure(const struct noise_watch *before, const struct nois
         FACT_NOISE_PRESSURE_CPU, FACT_NOISE_PRESSURE_MEMORY, FACT_NOISE_PRESSURE_IO};
 
     for (enum pressure_kind kind = 0; kind < PRESSURE_KIND_COUNT; kind++) {
-        const double share =
-            tally_pressure(&before->tally, &after->tally, kind, after->time_ns - before->time_ns);
+        const double share = totals_pressure(&before->totals, &after->totals, kind,
+                                             after->time_ns - before->time_ns);
 
         if (isnan(share))
             facts_mark(out, ids[kind], FACT_ABSENT, "this kernel does not report pressure");
@@ -171,7 +171,7 @@ static void compare_pressure(const struct noise_watch *before, const struct nois
 void noise_watch_compare(const struct noise_watch *before, const struct noise_watch *after,
                          int64_t own_cpu_ns, struct facts *out)
 {
-    int64_t throttles = TALLY_UNKNOWN;
+    int64_t throttles = TOTAL_UNKNOWN;
 
     facts_set_integer(out, FACT_NOISE_SPAN, after->time_ns - before->time_ns);
     facts_set_cpus(out, FACT_NOISE_CPUS, &before->cpus);
@@ -181,9 +181,9 @@ void noise_watch_compare(const struct noise_watch *before, const struct noise_wa
     throttle_counts_growth(&before->throttles, &after->throttles, &throttles);
     set_total(out, FACT_NOISE_THERMAL_EVENTS, throttles,
               "this CPU does not count throttling events");
-    set_total(out, FACT_NOISE_QUOTA_TIME, tally_growth(before->quota_ns, after->quota_ns),
+    set_total(out, FACT_NOISE_QUOTA_TIME, totals_growth(before->quota_ns, after->quota_ns),
               "no cgroup here accounts for a CPU quota");
-    set_total(out, FACT_NOISE_SWAPPED, tally_growth(before->swapped_bytes, after->swapped_bytes),
+    set_total(out, FACT_NOISE_SWAPPED, totals_growth(before->swapped_bytes, after->swapped_bytes),
               "/proc/vmstat does not count swapping");
 }
 

@@ -6,7 +6,7 @@
 #include "core/base/label.h"
 #include "core/base/text.h"
 #include "probes/counters/counters.h"
-#include "reports/documents/tally.h"
+#include "reports/documents/sample_counts.h"
 
 /* From here on a factor reads better than a percentage: in a table, and in a sentence. */
 #define TABLE_FACTOR_MIN 10.0
@@ -96,16 +96,16 @@ struct label wording_difference(double ratio, const char *unit, bool higher_is_b
 
 struct label wording_samples(const struct run *run, const struct metric *metric)
 {
-    struct tally tally = tally_samples(metric);
-    const char *plural = text_plural(tally.measured);
+    struct sample_counts counts = sample_counts_of(metric);
+    const char *plural = text_plural(counts.measured);
 
     if (metric->summary_only)
-        return label_printf("%zu figure%s from the harness", tally.measured, plural);
-    if (tally.processes == tally.measured && run->kind != KIND_IMPORT)
-        return label_printf("%zu run%s", tally.measured, plural);
-    if (tally.processes < 2 || tally.processes == tally.measured)
-        return label_printf("%zu sample%s", tally.measured, plural);
-    return label_printf("%zu samples from %zu processes", tally.measured, tally.processes);
+        return label_printf("%zu figure%s from the harness", counts.measured, plural);
+    if (counts.processes == counts.measured && run->kind != KIND_IMPORT)
+        return label_printf("%zu run%s", counts.measured, plural);
+    if (counts.processes < 2 || counts.processes == counts.measured)
+        return label_printf("%zu sample%s", counts.measured, plural);
+    return label_printf("%zu samples from %zu processes", counts.measured, counts.processes);
 }
 
 enum tone verdict_tone(enum verdict verdict)

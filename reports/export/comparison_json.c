@@ -1,6 +1,8 @@
-#include "reports/documents/result/comparison_view.h"
+#include "reports/export/json.h"
 
 #include <math.h>
+
+#include "auditor/analysis/gate.h"
 
 static json_t *from_ids(const struct runs *runs)
 {

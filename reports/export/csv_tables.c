@@ -4,7 +4,6 @@
 
 #include "core/base/units.h"
 #include "reports/documents/history/history_view.h"
-#include "reports/export/csv.h"
 
 #define SUMMARY_COLUMNS "n,median,median_low,median_high,mean,stddev,min,max,p95,p99"
 
@@ -155,4 +154,24 @@ void csv_trend(const struct trend *trend, struct strbuf *out)
         csv_number(&csv, changes ? trend->changes[next_change++].ratio : NAN);
         csv_end_row(&csv);
     }
+}
+
+void csv_query_header(struct csv *csv, const struct query *query)
+{
+    for (size_t i = 0; i < query_columns(query)->count; i++)
+        csv_text(csv, query_columns(query)->items[i]);
+    csv_end_row(csv);
+}
+
+void csv_query_row(struct csv *csv, struct query *query)
+{
+    for (size_t i = 0; i < query_columns(query)->count; i++) {
+        const struct query_value value = query_value(query, i);
+
+        if (value.type == QUERY_REAL)
+            csv_number(csv, isfinite(value.real) ? value.real : NAN);
+        else
+            csv_text(csv, value.text);
+    }
+    csv_end_row(csv);
 }

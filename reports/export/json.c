@@ -26,6 +26,12 @@ void json_render(const json_t *document, struct strbuf *out)
     strbuf_add_char(out, '\n');
 }
 
+void json_add_line(struct strbuf *out, json_t *value)
+{
+    json_dump_callback(value, append, out, JSON_ENSURE_ASCII);
+    json_decref(value);
+}
+
 json_t *json_from_text(const char *text)
 {
     AUTO_FREE char *valid = text ? text_utf8(text) : NULL;

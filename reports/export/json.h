@@ -8,6 +8,19 @@
 #include "core/model/run.h"
 #include "db/timeline.h"
 
+struct baseline;
+struct gate;
+struct offer;
+struct pruning;
+struct query;
+struct reproduction;
+struct rule;
+struct run_comparison;
+struct run_list;
+struct transfer;
+struct trend;
+struct tune_report;
+
 enum {
     JSON_SCHEMA = 1
 };
@@ -17,6 +30,9 @@ json_t *json_document(void);
 
 /* Appends it, and a newline. As ASCII, so that no name can act on a terminal. */
 void json_render(const json_t *document, struct strbuf *out);
+
+/* Appends it on one line, and takes the reference. */
+void json_add_line(struct strbuf *out, json_t *value);
 
 /* Any bytes become valid UTF-8; NULL is null. */
 json_t *json_from_text(const char *text);
@@ -39,9 +55,20 @@ json_t *json_from_findings(const struct findings *findings);
 json_t *json_from_comparisons(const struct comparisons *comparisons);
 json_t *json_from_fact_diff(const struct fact_diff *diff);
 json_t *json_from_events(const struct events *events);
+json_t *json_from_machine_samples(const struct machine_samples *samples);
+json_t *json_from_baseline(const struct baseline *baseline);
+json_t *json_from_run_list(const struct run_list *list); /* oldest first */
+json_t *json_from_query_row(struct query *query);
+void json_add_changes(json_t *array, const struct trend *trend);
 
-/* A whole document. Without `samples`, the metrics have only their summaries. */
+/* Whole documents. Without `samples`, the metrics have only their summaries. */
 json_t *json_from_run(const struct run *run, bool samples);
+json_t *json_from_run_comparison(const struct run_comparison *comparison);
+json_t *json_from_trend(const struct trend *trend, bool changes);
+json_t *json_from_pruning(const struct pruning *pruning, bool dry_run);
+json_t *json_from_views(const char *name); /* NULL: all */
+json_t *json_from_tune_report(const struct tune_report *report);
+json_t *json_from_offer(const struct offer *offer);
 
 /* These take the reference to `value`. The key may be any bytes. */
 void json_put(json_t *object, const char *key, json_t *value);
@@ -53,3 +80,9 @@ void json_put_machine(json_t *object, const struct facts *facts);
 
 /* Adds only "facts" and "unknown". */
 void json_put_facts(json_t *object, const struct facts *facts);
+
+/* These add "gate"; "reproduction"; "rules" (for NULL, all); "file" and the counts. */
+void json_put_gate(json_t *object, const struct gate *gate);
+void json_put_reproduction(json_t *object, const struct reproduction *reproduction);
+void json_put_rules(json_t *object, const struct rule *only);
+void json_put_transfer(json_t *object, const struct transfer *transfer, const char *path);

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "reports/documents/tally.h"
+#include "reports/documents/sample_counts.h"
 
 /* The model's -1 is "not known". */
 static void put_count(json_t *object, const char *key, int64_t count)
@@ -72,7 +72,7 @@ static json_t *from_metric(const struct metric *metric, bool samples)
     json_put_text(object, "unit", metric->unit);
     json_put(object, "higher_is_better", json_boolean(metric->higher_is_better));
     json_put(object, "summary_only", json_boolean(metric->summary_only));
-    json_put(object, "scaled", json_boolean(tally_samples(metric).scaled > 0));
+    json_put(object, "scaled", json_boolean(sample_counts_of(metric).scaled > 0));
     json_put_text(object, "note", metric->note);
     put_summary(object, &metric->summary);
     if (samples)

@@ -1,12 +1,12 @@
 /* A document as one HTML page. */
-#include "reports/render/html.h"
+#include "reports/render/render.h"
 
 #include <string.h>
 
 #include "core/base/text.h"
 #include "core/base/version.h"
 #include "reports/render/prose.h"
-#include "reports/render/render.h"
+#include "reports/render/svg.h"
 
 enum {
     STACKED_COLUMNS_MIN = 4 /* in a narrow window, the rows of such a table become cards */
@@ -17,28 +17,10 @@ static const char *const tone_classes[TONE_COUNT] = {
     [TONE_WARN] = "warn", [TONE_BAD] = "bad",       [TONE_ACCENT] = "accent", [TONE_NAME] = "name",
 };
 
-void html_text(struct strbuf *out, const char *text)
-{
-    AUTO_FREE char *printable = text_printable(text);
-
-    for (const char *at = printable; *at; at++) {
-        const char *entity = *at == '<'   ? "&lt;"
-                             : *at == '>' ? "&gt;"
-                             : *at == '&' ? "&amp;"
-                             : *at == '"' ? "&quot;"
-                                          : NULL;
-
-        if (entity)
-            strbuf_add(out, entity);
-        else
-            strbuf_add_char(out, *at);
-    }
-}
-
 static void put_element(struct strbuf *out, const char *tag, const char *text)
 {
     strbuf_printf(out, "<%s>", tag);
-    html_text(out, text);
+    markup_text(out, text);
     strbuf_printf(out, "</%s>", tag);
 }
 
@@ -52,9 +34,9 @@ static void put_span(struct strbuf *out, enum tone tone, const char *text, bool 
     if (tone != TONE_PLAIN)
         strbuf_printf(out, "<span class=\"%s\">", tone_classes[tone]);
     if (prose && tone != TONE_NAME)
-        prose_split(out, text, html_text, put_code);
+        prose_split(out, text, markup_text, put_code);
     else
-        html_text(out, text);
+        markup_text(out, text);
     strbuf_add(out, tone != TONE_PLAIN ? "</span>" : "");
 }
 
@@ -77,12 +59,12 @@ static void put_cell(struct strbuf *out, const struct column *column, const stru
 {
     strbuf_printf(out, "<td class=\"%s %s\" data-label=\"", column_class(column),
                   tone_classes[cell->tone]);
-    html_text(out, column->title);
+    markup_text(out, column->title);
     strbuf_add(out, "\">");
     if (cell->plot)
         svg_inline(out, cell->plot);
     else
-        html_text(out, cell->text);
+        markup_text(out, cell->text);
     strbuf_add(out, "</td>");
 }
 
@@ -100,7 +82,7 @@ static void put_table(struct strbuf *out, const struct block *block)
         if (!shown[i] || !header)
             continue;
         strbuf_printf(out, "<th scope=\"col\" class=\"%s\">", column_class(&table->columns[i]));
-        html_text(out, table->columns[i].title);
+        markup_text(out, table->columns[i].title);
         if (table_interval(table, i))
             svg_interval_axis(out, table_interval(table, i));
         strbuf_add(out, "</th>");
@@ -126,7 +108,7 @@ static void put_finding(struct strbuf *out, const struct block *block)
                   finding_status_names[finding->status]);
     put_span(out, TONE_PLAIN, summary, true);
     strbuf_add(out, " <span class=\"rule\">");
-    html_text(out, finding->id);
+    markup_text(out, finding->id);
     strbuf_add(out, "</span></p>");
     if (finding->why) {
         strbuf_add(out, "<p>");
@@ -155,7 +137,7 @@ static void put_lines(struct strbuf *out, const struct block *block)
     AUTO_FREE char *copy = xstrdup(block->spans->text);
 
     for (char *rest = copy; rest && *rest;) {
-        html_text(out, strsep(&rest, "\n"));
+        markup_text(out, strsep(&rest, "\n"));
         strbuf_add_char(out, '\n');
     }
 }
@@ -196,7 +178,7 @@ static void put_head(struct strbuf *out, const struct document *document)
                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
     put_element(out, "title", titled ? document->blocks->spans->text : "benchvet");
     strbuf_add(out, "\n<style>\n");
-    html_style(out);
+    render_style(out);
     strbuf_add(out, "</style>\n</head>\n");
 }
 

@@ -1,5 +1,7 @@
 #include "reports/render/prose.h"
 
+#include "core/base/text.h"
+
 #include <string.h>
 
 #include "core/base/text.h"
@@ -45,4 +47,22 @@ size_t prose_group_end(const struct document *document, size_t first)
     while (end < document->count && document->blocks[end].kind == document->blocks[first].kind)
         end++;
     return end;
+}
+
+void markup_text(struct strbuf *out, const char *text)
+{
+    AUTO_FREE char *printable = text_printable(text);
+
+    for (const char *at = printable; *at; at++) {
+        const char *entity = *at == '<'   ? "&lt;"
+                             : *at == '>' ? "&gt;"
+                             : *at == '&' ? "&amp;"
+                             : *at == '"' ? "&quot;"
+                                          : NULL;
+
+        if (entity)
+            strbuf_add(out, entity);
+        else
+            strbuf_add_char(out, *at);
+    }
 }

@@ -18,3 +18,6 @@ char *prose_finding_summary(const struct finding *finding);
 
 /* The end of the blocks of one kind that start at `first`. */
 size_t prose_group_end(const struct document *document, size_t first);
+
+/* Appends any bytes as HTML or SVG text, inert in an element and in a quoted attribute. */
+void markup_text(struct strbuf *out, const char *text);

@@ -18,3 +18,6 @@ void render_markdown(const struct document *document, struct strbuf *out);
 
 /* One page that loads nothing and runs no script. */
 void render_html(const struct document *document, struct strbuf *out);
+
+/* The style sheet of pages and their plots. */
+void render_style(struct strbuf *out);

@@ -2,11 +2,12 @@
  * Plots as SVG. Axes and text are placed in percent of the width; the data is drawn in an inner
  * image, SPAN units wide, that stretches with it.
  */
-#include "reports/render/html.h"
+#include "reports/render/svg.h"
 
 #include <math.h>
 
 #include "core/base/label.h"
+#include "reports/render/prose.h"
 
 enum {
     SPAN = 1000,
@@ -91,7 +92,7 @@ static void put_axis_label(const struct canvas *canvas, double place, const char
 {
     strbuf_printf(canvas->out, "<text x=\"%.2f%%\" y=\"%d\" text-anchor=\"%s\">", place * 100,
                   canvas->height + AXIS_HEIGHT - 4, anchor);
-    html_text(canvas->out, text);
+    markup_text(canvas->out, text);
     strbuf_add(canvas->out, "</text>");
 }
 
@@ -204,9 +205,9 @@ static void draw_tooltips(const struct canvas *canvas)
         strbuf_printf(canvas->out,
                       "<rect class=\"target\" x=\"%.1f\" width=\"%.1f\" height=\"%d\"><title>",
                       x_of(canvas, i), x_of(canvas, 1), canvas->height);
-        html_text(canvas->out, point->label);
+        markup_text(canvas->out, point->label);
         strbuf_add(canvas->out, ": ");
-        html_text(canvas->out, format_value(point->value, canvas->plot->unit).text);
+        markup_text(canvas->out, format_value(point->value, canvas->plot->unit).text);
         strbuf_add(canvas->out, "</title></rect>");
     }
 }
@@ -270,7 +271,7 @@ static void put_key(struct strbuf *out, const char *class, const char *shape, co
                   "<span><svg width=\"12\" height=\"10\" aria-hidden=\"true\">"
                   "<path class=\"%s\" d=\"%s\"/></svg>",
                   class, shape);
-    html_text(out, words);
+    markup_text(out, words);
     strbuf_add(out, "</span>");
 }
 
@@ -311,15 +312,15 @@ void svg_chart(struct strbuf *out, const struct plot *plot, const char *caption)
     AUTO_FREE char *description = plot_caption(plot, caption);
 
     strbuf_add(out, "\n<figure><figcaption><b>");
-    html_text(out, caption);
-    html_text(out, *scale.suffix.text ? label_printf(" (%s)", scale.suffix.text).text : "");
+    markup_text(out, caption);
+    markup_text(out, *scale.suffix.text ? label_printf(" (%s)", scale.suffix.text).text : "");
     strbuf_add(out, "</b>");
     put_legend(out, plot);
     strbuf_printf(out,
                   "</figcaption><div class=\"chart%s\">"
                   "<svg width=\"100%%\" height=\"%d\" role=\"img\" aria-label=\"",
                   plot->kind == PLOT_HISTOGRAM ? "" : " scaled", canvas.height + AXIS_HEIGHT);
-    html_text(out, description);
+    markup_text(out, description);
     strbuf_add(out, "\">");
     if (plot->kind == PLOT_HISTOGRAM)
         draw_histogram(&canvas);

@@ -3,7 +3,7 @@
 #include "probes/noise/watch.h"
 #include "tests/unit/support/unit.h"
 
-#define TICK_NS tally_tick_ns()
+#define TICK_NS totals_tick_ns()
 #define SPAN_TICKS 100
 
 /* Four CPUs on two cores, of which the benchmark has CPUs 0 and 1. */

@@ -4,7 +4,7 @@
 
 #include "core/base/random.h"
 #include "core/base/units.h"
-#include "reports/render/html.h"
+#include "reports/render/svg.h"
 
 static struct metric *metric_of(const double *values, size_t count)
 {

@@ -8,6 +8,7 @@
 #include "reports/documents/result/comparison_view.h"
 #include "reports/documents/result/run_view.h"
 #include "reports/documents/wording.h"
+#include "reports/export/json.h"
 #include "reports/render/render.h"
 #include "reports/render/terminal.h"
 

@@ -5,6 +5,7 @@
 #include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "db/views.h"
 #include "reports/documents/metric_group.h"
 #include "reports/documents/wording.h"
 
@@ -334,4 +335,19 @@ void history_view_baseline(struct table *table, const struct baseline *baseline,
     table_text(table, TONE_ACCENT, strbuf_text(&ids));
     table_text(table, TONE_PLAIN, names);
     table_cell(table, TONE_PLAIN, "%.*s", COMMIT_SHOWN, commit ? commit : "");
+}
+
+bool history_view_reference(struct document *document, const char *name)
+{
+    bool found = false;
+
+    for (const struct view *view = views; view->name; view++) {
+        if (name && !text_equal(name, view->name))
+            continue;
+        found = true;
+        document_heading(document, "%s: a row is %s", view->name, view->row);
+        for (const struct view_column *column = view->columns; column->name; column++)
+            document_field(document, column->name, TONE_PLAIN, "%s", column->meaning);
+    }
+    return found;
 }

@@ -1,11 +1,10 @@
-/* Lists of runs, and a benchmark's trend, as documents and as JSON. */
+/* Lists of runs, and a benchmark's trend. */
 #pragma once
 
 #include "auditor/analysis/trend.h"
 #include "core/base/units.h"
 #include "db/baselines.h"
 #include "reports/documents/document.h"
-#include "reports/export/json.h"
 
 /* The words of a list's cells. */
 char *entry_benchmarks(const struct run_entry *entry);        /* "parse, lex, +3 more" */
@@ -37,13 +36,5 @@ struct table *history_view_baselines(struct document *document);
 void history_view_baseline(struct table *table, const struct baseline *baseline,
                            const struct run_entry *newest);
 
-/* An array, oldest first. */
-json_t *json_from_run_list(const struct run_list *list);
-
-/* A whole document; with the key "changes" if those were searched for. */
-json_t *json_from_trend(const struct trend *trend, bool changes);
-
-/* Appends the trend's changes to an array. */
-void json_add_changes(json_t *array, const struct trend *trend);
-
-json_t *json_from_baseline(const struct baseline *baseline);
+/* Every SQL view with its columns; or only the one of that name. False if there is none. */
+bool history_view_reference(struct document *document, const char *name);

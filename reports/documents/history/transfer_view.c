@@ -46,17 +46,6 @@ void transfer_view_merge(struct document *document, const struct transfer *trans
     }
 }
 
-void json_put_transfer(json_t *object, const struct transfer *transfer, const char *path)
-{
-    json_put_text(object, "file", path);
-    json_put_number(object, "added", (double)transfer->added);
-    json_put_number(object, "duplicates", (double)transfer->duplicates);
-    json_put_number(object, "running", (double)transfer->running);
-    json_put_number(object, "baselines_added", (double)transfer->baselines_added);
-    json_put(object, "baselines_kept", json_from_strlist(&transfer->baselines_kept));
-    json_put(object, "projects", json_from_strlist(&transfer->projects));
-}
-
 void pruning_view(struct document *document, const struct pruning *pruning,
                   const struct run_list *newest)
 {
@@ -77,15 +66,4 @@ void pruning_view(struct document *document, const struct pruning *pruning,
     if (running)
         document_line(document, TONE_PLAIN, "%s %zu run%s still being measured", spare, running,
                       text_plural(running));
-}
-
-json_t *json_from_pruning(const struct pruning *pruning, bool dry_run)
-{
-    json_t *document = json_document();
-
-    json_put(document, "dry_run", json_boolean(dry_run));
-    json_put(document, "removed", json_from_strlist(&pruning->removed));
-    json_put(document, "spared_baselines", json_from_strlist(&pruning->baselines));
-    json_put(document, "spared_running", json_from_strlist(&pruning->running));
-    return document;
 }

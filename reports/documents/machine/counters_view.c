@@ -92,26 +92,3 @@ struct document *counters_view(const struct offer *offer, const char *word)
         add_native_hint(document, offer);
     return document;
 }
-
-json_t *counters_json(const struct offer *offer)
-{
-    json_t *document = json_document();
-    json_t *events = json_array();
-
-    for (size_t i = 0; i < offer->count; i++) {
-        const struct offered_event *event = &offer->items[i];
-        json_t *item = json_object();
-
-        json_put_text(item, "name", event->name);
-        json_put_text(item, "description", event->description);
-        json_put_text(item, "pmu", event->pmu);
-        json_put(item, "default", json_boolean(event->is_default));
-        json_put(item, "available", json_boolean(!event->obstacle));
-        json_put(item, "user_only", json_boolean(event->user_only));
-        json_put_text(item, "reason", event->obstacle);
-        json_array_append_new(events, item);
-    }
-    json_put(document, "events", events);
-    json_put_number(document, "native_count", (double)offer->native_count);
-    return document;
-}

@@ -3,9 +3,6 @@
 
 #include "probes/counters/offer.h"
 #include "reports/documents/document.h"
-#include "reports/export/json.h"
 
 /* `word` is what was searched for, or NULL. */
 struct document *counters_view(const struct offer *offer, const char *word);
-
-json_t *counters_json(const struct offer *offer);

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/model/fact_diff.h"
 
 char *event_describe(const struct event *event)
 {
@@ -89,28 +90,4 @@ void machine_samples_view(struct document *document, const struct machine_sample
         add_figure(table, sample->pressure_io * 100, 1, "%");
         table_text(table, TONE_PLAIN, sample->busiest);
     }
-}
-
-json_t *json_from_machine_samples(const struct machine_samples *samples)
-{
-    json_t *array = json_array();
-
-    for (size_t i = 0; i < samples->count; i++) {
-        const struct machine_sample *sample = &samples->items[i];
-        json_t *entry = json_object();
-
-        json_put(entry, "time", json_from_time(sample->time_ns));
-        json_put_text(entry, "host", sample->host);
-        json_put(entry, "span", json_integer(sample->span_ns));
-        json_put_number(entry, "load", sample->load);
-        json_put_number(entry, "frequency_khz", sample->frequency_khz);
-        json_put_number(entry, "temperature_c", sample->temperature_c);
-        json_put_number(entry, "steal", sample->steal);
-        json_put_number(entry, "pressure_cpu", sample->pressure_cpu);
-        json_put_number(entry, "pressure_memory", sample->pressure_memory);
-        json_put_number(entry, "pressure_io", sample->pressure_io);
-        json_put_text(entry, "busiest", sample->busiest);
-        json_array_append_new(array, entry);
-    }
-    return array;
 }

@@ -41,27 +41,3 @@ void rules_view_reference(struct document *document)
             rule_view(document, rule);
     }
 }
-
-static json_t *json_from_rule(const struct rule *rule, const char *topic)
-{
-    json_t *object = json_object();
-
-    json_put_text(object, "id", rule->id);
-    json_put_text(object, "topic", topic);
-    json_put_text(object, "title", rule->title);
-    json_put_text(object, "why", rule->why);
-    json_put_text(object, "evidence", rule->reads);
-    json_put_text(object, "fix", rule->fix);
-    return object;
-}
-
-void json_put_rules(json_t *object, const struct rule *only)
-{
-    json_t *rules = json_array();
-
-    for (const struct rule_topic *topic = rule_topics; topic->title; topic++)
-        for (const struct rule *rule = topic->rules; rule->id; rule++)
-            if (!only || rule == only)
-                json_array_append_new(rules, json_from_rule(rule, topic->title));
-    json_put(object, "rules", rules);
-}

@@ -3,7 +3,6 @@
 
 #include "auditor/rules/rule.h"
 #include "reports/documents/document.h"
-#include "reports/export/json.h"
 
 /* Every rule's id and title, by topic. */
 void rules_view_list(struct document *document);
@@ -13,6 +12,3 @@ void rule_view(struct document *document, const struct rule *rule);
 
 /* Every rule in full: the reference page. */
 void rules_view_reference(struct document *document);
-
-/* Adds "rules": this one, or for NULL all. */
-void json_put_rules(json_t *object, const struct rule *only);

@@ -76,34 +76,3 @@ void tune_view(struct document *document, const struct tune_report *report)
     if (!report->failed)
         add_closing_line(document, report);
 }
-
-static json_t *json_from_step(const struct tune_step *step)
-{
-    AUTO_FREE char *path = xasprintf("/%s", step->path);
-    AUTO_FREE char *cpus = cpuset_format(&step->cpus);
-    json_t *object = json_object();
-
-    json_put_text(object, "knob", knobs[step->knob].id);
-    json_put_text(object, "path", path);
-    json_put_text(object, "cpus", *cpus ? cpus : NULL);
-    json_put_text(object, "from", step->from);
-    json_put_text(object, "to", step->to);
-    json_put_text(object, "outcome", step_outcome_names[step->outcome]);
-    json_put_text(object, "reason", step->reason);
-    return object;
-}
-
-json_t *json_from_tune_report(const struct tune_report *report)
-{
-    json_t *document = json_document();
-    json_t *settings = json_array();
-
-    for (size_t i = 0; i < report->steps->count; i++)
-        json_array_append_new(settings, json_from_step(&report->steps->items[i]));
-    json_put_text(document, "action", report->restoring ? "restore" : "tune");
-    json_put(document, "dry_run", json_boolean(report->dry_run));
-    json_put(document, "settings", settings);
-    json_put(document, "notes", json_from_strlist(&report->steps->notes));
-    json_put_text(document, "boot_arguments", report->steps->boot_arguments);
-    return document;
-}

@@ -3,7 +3,6 @@
 
 #include "auditor/tune/steps.h"
 #include "reports/documents/document.h"
-#include "reports/export/json.h"
 
 struct tune_report {
     const struct tune_steps *steps;
@@ -13,6 +12,3 @@ struct tune_report {
 };
 
 void tune_view(struct document *document, const struct tune_report *report);
-
-/* A whole document, with a row for each file. */
-json_t *json_from_tune_report(const struct tune_report *report);

@@ -9,7 +9,7 @@
 #include "core/base/label.h"
 #include "core/base/text.h"
 #include "reports/documents/metric_group.h"
-#include "reports/documents/tally.h"
+#include "reports/documents/sample_counts.h"
 #include "reports/documents/wording.h"
 
 enum {
@@ -51,7 +51,7 @@ void results_heading(struct document *document, const struct run *run,
 {
     const struct metric *primary = benchmark_primary(benchmark);
     const char *allocator = facts_text(benchmark->workload, FACT_PROGRAM_ALLOCATOR);
-    size_t warmup = primary ? tally_samples(primary).warmup : 0;
+    size_t warmup = primary ? sample_counts_of(primary).warmup : 0;
 
     document_subheading(document, "%s", benchmark->name);
     if (!primary || !primary->summary.n)
@@ -189,7 +189,7 @@ static void add_group(struct document *document, const struct benchmark *benchma
                         wording_value(metric->name, median, metric->unit,
                                       borrows ? primary->summary.median : time_unit_ns)
                             .text,
-                        tally_remark(metric));
+                        sample_counts_remark(metric));
     }
 }
 

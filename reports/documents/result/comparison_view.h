@@ -3,7 +3,6 @@
 
 #include "auditor/analysis/gate.h"
 #include "reports/documents/document.h"
-#include "reports/export/json.h"
 
 struct comparison_view_options {
     const struct gate *gate;                 /* may be NULL */
@@ -27,10 +26,3 @@ void comparison_view_differences(struct document *document, const struct run_com
 
 /* A field for each fact that differs. */
 void fact_diff_view(struct document *document, const struct fact_diff *diff);
-
-/* A whole document. */
-json_t *json_from_run_comparison(const struct run_comparison *comparison);
-
-/* These add the key "gate", and "reproduction". */
-void json_put_gate(json_t *object, const struct gate *gate);
-void json_put_reproduction(json_t *object, const struct reproduction *reproduction);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "auditor/analysis/compare.h"
+#include "auditor/analysis/context.h"
 #include "reports/documents/document.h"
-#include "reports/documents/result/context.h"
 
 enum {
     PAGE_PLOTTED_MAX = 40, /* benchmarks; the rest are only in the tables */
@@ -12,7 +12,7 @@ enum {
 struct page_options {
     const char *title; /* NULL chooses one */
     bool plotted;      /* for HTML: with plots, and in more detail than suits a pull request */
-    struct page_context context; /* of the run, or of the candidate */
+    struct run_context context; /* of the run, or of the candidate */
 };
 
 void page_run(struct document *document, const struct run *run, const struct page_options *options);

@@ -7,7 +7,7 @@
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/metric_group.h"
-#include "reports/documents/tally.h"
+#include "reports/documents/sample_counts.h"
 #include "reports/documents/wording.h"
 
 enum {
@@ -136,7 +136,7 @@ void results_metrics(struct document *document, const struct benchmark *benchmar
 
         if (!metric->summary.n)
             continue;
-        table_cell(table, TONE_PLAIN, "%s%s", metric->name, tally_remark(metric));
+        table_cell(table, TONE_PLAIN, "%s%s", metric->name, sample_counts_remark(metric));
         add_summary_cells(table, metric, false, time_unit_ns);
     }
 }
@@ -235,7 +235,7 @@ static void add_medians(struct document *document, const struct run *run, char *
                            wording_value(metric->name, metric->summary.median, metric->unit,
                                          options->time_unit_ns)
                                .text,
-                           tally_remark(metric));
+                           sample_counts_remark(metric));
         }
     }
 }

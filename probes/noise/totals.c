@@ -1,4 +1,4 @@
-#include "probes/noise/tally.h"
+#include "probes/noise/totals.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -23,12 +23,12 @@ enum column {
     COLUMN_COUNT
 };
 
-int64_t tally_tick_ns(void)
+int64_t totals_tick_ns(void)
 {
     return NS_PER_S / sysconf(_SC_CLK_TCK);
 }
 
-const char *tally_number(const char *text, int64_t scale, int64_t *out)
+const char *totals_number(const char *text, int64_t scale, int64_t *out)
 {
     const int64_t limit = INT64_MAX / COLUMN_COUNT; /* so that a line's sum cannot overflow */
     char *end;
@@ -43,44 +43,44 @@ const char *tally_number(const char *text, int64_t scale, int64_t *out)
     return end;
 }
 
-int64_t tally_line(const char *text, const char *name, int64_t scale)
+int64_t totals_line(const char *text, const char *name, int64_t scale)
 {
     for (const char *line = text; line; line = line_next(line)) {
         const char *rest = text_after(line, name);
         int64_t value;
 
-        if (rest && *rest == ' ' && tally_number(rest, scale, &value))
+        if (rest && *rest == ' ' && totals_number(rest, scale, &value))
             return value;
     }
-    return TALLY_UNKNOWN;
+    return TOTAL_UNKNOWN;
 }
 
-int64_t tally_growth(int64_t before, int64_t after)
+int64_t totals_growth(int64_t before, int64_t after)
 {
-    if (before == TALLY_UNKNOWN || after == TALLY_UNKNOWN)
-        return TALLY_UNKNOWN;
+    if (before == TOTAL_UNKNOWN || after == TOTAL_UNKNOWN)
+        return TOTAL_UNKNOWN;
     return after > before ? after - before : 0;
 }
 
 /* `text` follows the "cpu" of a line. The line that sums all CPUs has no number there. */
-static void add_cpu(struct tally *tally, const char *text)
+static void add_cpu(struct kernel_totals *totals, const char *text)
 {
     int64_t cpu, ns[COLUMN_COUNT];
 
-    if (*text == ' ' || !(text = tally_number(text, 1, &cpu)) || cpu >= CPUSET_MAX)
+    if (*text == ' ' || !(text = totals_number(text, 1, &cpu)) || cpu >= CPUSET_MAX)
         return;
     for (int column = 0; column < COLUMN_COUNT; column++)
-        if (!(text = tally_number(text, tally_tick_ns(), &ns[column])))
+        if (!(text = totals_number(text, totals_tick_ns(), &ns[column])))
             return;
-    while (tally->cpu_count <= (size_t)cpu)
-        (void)ARRAY_PUSH(tally->cpus, tally->cpu_count);
+    while (totals->cpu_count <= (size_t)cpu)
+        (void)ARRAY_PUSH(totals->cpus, totals->cpu_count);
 
-    struct cpu_time *time = &tally->cpus[cpu];
+    struct cpu_time *time = &totals->cpus[cpu];
     time->task_ns = ns[USER] + ns[NICE] + ns[SYSTEM];
     time->interrupt_ns = ns[IRQ] + ns[SOFTIRQ];
     time->steal_ns = ns[STEAL];
     time->total_ns = time->task_ns + time->interrupt_ns + time->steal_ns + ns[IDLE] + ns[IOWAIT];
-    cpuset_add(&tally->online, (int)cpu);
+    cpuset_add(&totals->online, (int)cpu);
 }
 
 /* The first line is "some avg10=0.00 avg60=0.00 avg300=0.00 total=MICROSECONDS". */
@@ -90,10 +90,10 @@ static int64_t read_pressure_ns(const struct sysroot *root, const char *resource
     const char *total = text ? strstr(text, "total=") : NULL;
     int64_t ns;
 
-    return total && tally_number(total + strlen("total="), NS_PER_US, &ns) ? ns : TALLY_UNKNOWN;
+    return total && totals_number(total + strlen("total="), NS_PER_US, &ns) ? ns : TOTAL_UNKNOWN;
 }
 
-void tally_read(const struct sysroot *root, struct tally *out)
+void totals_read(const struct sysroot *root, struct kernel_totals *out)
 {
     static const char *const resources[PRESSURE_KIND_COUNT] = {"cpu", "memory", "io"};
     AUTO_FREE char *stat = sysroot_text(root, "proc/stat");
@@ -104,31 +104,32 @@ void tally_read(const struct sysroot *root, struct tally *out)
         out->pressure_ns[kind] = read_pressure_ns(root, resources[kind]);
 }
 
-void tally_clear(struct tally *tally)
+void kernel_totals_clear(struct kernel_totals *totals)
 {
-    free(tally->cpus);
-    *tally = (struct tally){0};
+    free(totals->cpus);
+    *totals = (struct kernel_totals){0};
 }
 
-struct cpu_time tally_cpu(const struct tally *before, const struct tally *after, int cpu)
+struct cpu_time totals_cpu(const struct kernel_totals *before, const struct kernel_totals *after,
+                           int cpu)
 {
     if (!cpuset_has(&before->online, cpu) || !cpuset_has(&after->online, cpu))
         return (struct cpu_time){0};
 
     const struct cpu_time *from = &before->cpus[cpu], *to = &after->cpus[cpu];
-    return (struct cpu_time){.task_ns = tally_growth(from->task_ns, to->task_ns),
-                             .interrupt_ns = tally_growth(from->interrupt_ns, to->interrupt_ns),
-                             .steal_ns = tally_growth(from->steal_ns, to->steal_ns),
-                             .total_ns = tally_growth(from->total_ns, to->total_ns)};
+    return (struct cpu_time){.task_ns = totals_growth(from->task_ns, to->task_ns),
+                             .interrupt_ns = totals_growth(from->interrupt_ns, to->interrupt_ns),
+                             .steal_ns = totals_growth(from->steal_ns, to->steal_ns),
+                             .total_ns = totals_growth(from->total_ns, to->total_ns)};
 }
 
-struct cpu_time tally_cpus(const struct tally *before, const struct tally *after,
-                           const struct cpuset *cpus)
+struct cpu_time totals_cpus(const struct kernel_totals *before, const struct kernel_totals *after,
+                            const struct cpuset *cpus)
 {
     struct cpu_time sum = {0};
 
     CPUSET_FOREACH (cpu, cpus) {
-        const struct cpu_time time = tally_cpu(before, after, cpu);
+        const struct cpu_time time = totals_cpu(before, after, cpu);
 
         sum.task_ns += time.task_ns;
         sum.interrupt_ns += time.interrupt_ns;
@@ -153,8 +154,8 @@ double cpu_time_steal(const struct cpu_time *time)
     return fraction(time->steal_ns, time->total_ns);
 }
 
-double tally_pressure(const struct tally *before, const struct tally *after,
-                      enum pressure_kind kind, int64_t span_ns)
+double totals_pressure(const struct kernel_totals *before, const struct kernel_totals *after,
+                       enum pressure_kind kind, int64_t span_ns)
 {
-    return fraction(tally_growth(before->pressure_ns[kind], after->pressure_ns[kind]), span_ns);
+    return fraction(totals_growth(before->pressure_ns[kind], after->pressure_ns[kind]), span_ns);
 }

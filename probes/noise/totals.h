@@ -4,7 +4,7 @@
 #include "probes/machine/sysroot.h"
 
 enum {
-    TALLY_UNKNOWN = -1
+    TOTAL_UNKNOWN = -1
 };
 
 enum pressure_kind {
@@ -23,38 +23,39 @@ struct cpu_time {
 };
 
 /* `{0}` is empty. */
-struct tally {
+struct kernel_totals {
     struct cpuset online;  /* empty if /proc/stat cannot be read */
     struct cpu_time *cpus; /* indexed by CPU number */
     size_t cpu_count;
-    int64_t pressure_ns[PRESSURE_KIND_COUNT]; /* in which some task stalled; or TALLY_UNKNOWN */
+    int64_t pressure_ns[PRESSURE_KIND_COUNT]; /* in which some task stalled; or TOTAL_UNKNOWN */
 };
 
 /* `out` must be empty. */
-void tally_read(const struct sysroot *root, struct tally *out);
-void tally_clear(struct tally *tally);
+void totals_read(const struct sysroot *root, struct kernel_totals *out);
+void kernel_totals_clear(struct kernel_totals *totals);
 
 /* What one CPU did between two readings. All zero unless it was online in both. */
-struct cpu_time tally_cpu(const struct tally *before, const struct tally *after, int cpu);
+struct cpu_time totals_cpu(const struct kernel_totals *before, const struct kernel_totals *after,
+                           int cpu);
 
 /* The same, summed over `cpus`. */
-struct cpu_time tally_cpus(const struct tally *before, const struct tally *after,
-                           const struct cpuset *cpus);
+struct cpu_time totals_cpus(const struct kernel_totals *before, const struct kernel_totals *after,
+                            const struct cpuset *cpus);
 
 /* Fractions from 0 to 1; NaN if no time was counted. */
 double cpu_time_load(const struct cpu_time *time);
 double cpu_time_steal(const struct cpu_time *time);
-double tally_pressure(const struct tally *before, const struct tally *after,
-                      enum pressure_kind kind, int64_t span_ns);
+double totals_pressure(const struct kernel_totals *before, const struct kernel_totals *after,
+                       enum pressure_kind kind, int64_t span_ns);
 
-/* How much a total grew; TALLY_UNKNOWN if either end is. A total that was reset grew by 0. */
-int64_t tally_growth(int64_t before, int64_t after);
+/* How much a total grew; TOTAL_UNKNOWN if either end is. A total that was reset grew by 0. */
+int64_t totals_growth(int64_t before, int64_t after);
 
-/* `scale` times the number on the line "NAME NUMBER" of `text` (may be NULL); or TALLY_UNKNOWN. */
-int64_t tally_line(const char *text, const char *name, int64_t scale);
+/* `scale` times the number on the line "NAME NUMBER" of `text` (may be NULL); or TOTAL_UNKNOWN. */
+int64_t totals_line(const char *text, const char *name, int64_t scale);
 
 /* The count at the start of `text`, times `scale`, and where it ends; NULL if there is none. */
-const char *tally_number(const char *text, int64_t scale, int64_t *out);
+const char *totals_number(const char *text, int64_t scale, int64_t *out);
 
 /* The unit of the times in /proc. */
-int64_t tally_tick_ns(void);
+int64_t totals_tick_ns(void);

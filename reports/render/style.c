@@ -1,5 +1,5 @@
 /* The style sheet of the HTML page. */
-#include "reports/render/html.h"
+#include "reports/render/render.h"
 
 /* Line by line, as C promises no string literal of this length. */
 static const char *const lines[] = {
@@ -87,7 +87,7 @@ static const char *const lines[] = {
     "font-size:11px;font-weight:400}}",
 };
 
-void html_style(struct strbuf *out)
+void render_style(struct strbuf *out)
 {
     for (size_t i = 0; i < ARRAY_LEN(lines); i++)
         strbuf_printf(out, "%s\n", lines[i]);

@@ -9,14 +9,14 @@ enum {
 };
 
 /* `{0}` is empty. */
-struct page_context {
+struct run_context {
     /* Of its first benchmarks, up to this run, with their changes. */
     struct trend trends[CONTEXT_TRENDS_MAX];
     size_t trend_count;
     struct events events; /* while it ran */
 };
 
-int page_context_load(struct history *history, const struct run *run, struct page_context *out,
-                      struct error *err);
+int run_context_load(struct history *history, const struct run *run, struct run_context *out,
+                     struct error *err);
 
-void page_context_clear(struct page_context *context);
+void run_context_clear(struct run_context *context);

@@ -1,11 +1,11 @@
-#include "reports/documents/result/context.h"
+#include "auditor/analysis/context.h"
 
 enum {
     TREND_RUNS_MAX = 200
 };
 
-int page_context_load(struct history *history, const struct run *run, struct page_context *out,
-                      struct error *err)
+int run_context_load(struct history *history, const struct run *run, struct run_context *out,
+                     struct error *err)
 {
     int rc = timeline_events_during(history, run, &out->events, err);
 
@@ -22,7 +22,7 @@ int page_context_load(struct history *history, const struct run *run, struct pag
     return rc;
 }
 
-void page_context_clear(struct page_context *context)
+void run_context_clear(struct run_context *context)
 {
     for (size_t i = 0; i < context->trend_count; i++)
         trend_clear(&context->trends[i]);

@@ -3,12 +3,12 @@
 
 #include "core/model/metric.h"
 
-struct tally {
+struct sample_counts {
     size_t measured, warmup, failed;
     size_t scaled, bounded, processes; /* among the measured ones */
 };
 
-struct tally tally_samples(const struct metric *metric);
+struct sample_counts sample_counts_of(const struct metric *metric);
 
 /* What follows a figure that is not exact: " (scaled)", " (at most)"; else "". */
-const char *tally_remark(const struct metric *metric);
+const char *sample_counts_remark(const struct metric *metric);
