@@ -12,6 +12,7 @@
 #include "probes/harness/limits.h"
 #include "probes/harness/lines.h"
 #include "probes/harness/quantity.h"
+#include "probes/harness/resolution.h"
 
 #define EXAMPLE "as in --metric 'rate:req/s:higher=served ([0-9.]+)'"
 
@@ -95,7 +96,7 @@ void patterns_declare(const struct patterns *patterns, struct benchmark *benchma
 }
 
 /* The first number in `text`. A unit after it overrides the metric's, if it is of that kind. */
-static bool read_value(const struct pattern *pattern, char *text, double *out)
+static bool add_value(const struct pattern *pattern, char *text, struct metric *metric, struct sample sample)
 {
     const struct unit declared = unit_normal(pattern->unit);
     const char *start = text + strcspn(text, "0123456789");
@@ -110,8 +111,15 @@ static bool read_value(const struct pattern *pattern, char *text, double *out)
         return false;
 
     const struct unit own = unit_normal(text_trim(text + (suffix - text)));
-    *out = unit_convert(text_equal(own.name, declared.name) ? &own : &declared, value);
-    return isfinite(*out);
+    const struct unit *unit = text_equal(own.name, declared.name) ? &own : &declared;
+    const double step = resolution_in(start, strlen(start), value);
+    if (!isfinite(unit_convert(unit, value)))
+        return false;
+    metric_add(metric, unit_convert(unit, value), sample.process, sample.flags);
+    /* A number with decimals is no count, though its unit was not given. */
+    if (sample_is_measured(&sample) && (unit_is_continuous(unit) || step < 1))
+        resolution_note(metric, unit, step);
+    return true;
 }
 
 /* What one pattern found in one execution. */
@@ -128,12 +136,10 @@ static void scan_line(const struct pattern *pattern, const char *line, struct me
     while (metric->count < LIMIT_SAMPLES && expression_next(&pattern->compiled, line, &match)) {
         AUTO_FREE char *text = xstrndup(line + match.start, match.length);
 
-        if (read_value(pattern, text, &sample.value)) {
-            metric_add(metric, sample.value, sample.process, sample.flags);
+        if (add_value(pattern, text, metric, sample))
             found->numbers++;
-        } else {
+        else
             snprintf(found->other.text, sizeof found->other.text, "%s", text);
-        }
     }
 }
 

@@ -98,6 +98,11 @@ struct unit unit_normal(const char *text)
     return (struct unit){text, 1, is_rate_name(text), is_rate_name(text)};
 }
 
+bool unit_is_continuous(const struct unit *unit)
+{
+    return unit->is_rate || text_equal(unit->name, UNIT_NS);
+}
+
 double unit_convert(const struct unit *unit, double value)
 {
     if (unit->factor == 1)

@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"
+#include "probes/harness/resolution.h"
 
 /* Far beyond any real count, and far enough from the end of int64_t to be added up. */
 #define COUNT_MAX 1e15
@@ -83,6 +84,7 @@ void reading_rewind(struct reading *reading, enum line_style style)
 {
     lines_free(reading->lines);
     reading->lines = lines_new(reading->fd, style);
+    reading->line = NULL;
 }
 
 char *reading_line(struct reading *reading)
@@ -91,14 +93,19 @@ char *reading_line(struct reading *reading)
 
     for (char *line; reading->status == 0 && (line = lines_next(lines));) {
         if (lines->starts && lines->ends) {
-            for (size_t end = strlen(line); end && (line[end - 1] == ' ' || line[end - 1] == '\t');)
+            size_t end = strlen(line);
+
+            while (end && (line[end - 1] == ' ' || line[end - 1] == '\t'))
                 line[--end] = '\0';
+            reading->line = lines->style == LINES_DATA ? NULL : line;
+            reading->line_length = end;
             return line;
         }
         if (lines->style == LINES_DATA)
             reading_refuse_line(reading, "it is longer than the limit of %d bytes",
                                 LIMIT_LINE_BYTES);
     }
+    reading->line = NULL;
     if (lines->failure)
         reading_refuse(reading, lines->failure, "cannot read it: %s", strerror(lines->failure));
     return NULL;
@@ -164,6 +171,9 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
                             "give each kind of figure a name of its own",
                             benchmark->name, figure.unit, metric->unit);
     metric->summary_only = figure.summary && (metric->summary_only || metric->count == 0);
+    if (reading->line && unit_is_continuous(&unit) && !(figure.flags & SAMPLE_WARMUP))
+        resolution_note(metric, &unit,
+                        resolution_in(reading->line, reading->line_length, figure.value));
     for (uint64_t i = 0; i < count; i++)
         metric_add(metric, value, reading->process, figure.flags);
     reading->sample_count += count;

@@ -22,6 +22,8 @@ struct reading {
     const char *default_name; /* for plain data that has none */
     int fd;                   /* -1 for a folder */
     struct lines *lines;
+    const char *line; /* the current one of a log, which shows how its figures were rounded */
+    size_t line_length;
     struct runs runs;
     struct run *run;  /* the one of `runs` that is being filled */
     uint32_t process; /* change it when the output of another process begins */
@@ -71,7 +73,10 @@ char *reading_line(struct reading *reading);
 /* The benchmark of that name, added if it is new. Namesakes in two programs are kept apart. */
 struct benchmark *reading_benchmark(struct reading *reading, const char *name);
 
-/* Adds a sample of the current process. A benchmark's first figure makes its primary metric. */
+/*
+ * Adds a sample of the current process. A benchmark's first figure makes its primary metric. A time
+ * or rate that stands in the current line of a log sets the metric's resolution.
+ */
 void reading_add(struct reading *reading, struct benchmark *benchmark, struct figure figure);
 void reading_add_copies(struct reading *reading, struct benchmark *benchmark, struct figure figure,
                         uint64_t count);

@@ -130,6 +130,37 @@ TEST(a_users_keys_do_not_change_the_format)
                    "pytest-benchmark\na: time ns ~ 1\n");
 }
 
+TEST(a_printed_time_or_rate_has_the_resolution_of_its_last_digit)
+{
+    static const struct {
+        const char *text, *metric;
+        double resolution;
+    } cases[] = {
+        {"BM_a/0 0.000 ms 0.000 ms 900\n", "time", 1000},
+        {"BM_a 99.5 ns 9 ns 9\nBM_a 101 ns 9 ns 9\n", "time", 1},
+        {"BM_a 1.2500e+10 ns 9 ns 9\n", "time", 1e6},
+        {"BM_a 5 ns 4 ns 9 bytes_per_second=1.50k/s\n", "bytes_per_second", 10.24},
+        {"BM_a 5 ns 4 ns 9 hits=1.5k\n", "hits", 0},
+        {"BenchmarkA/25-2 25 25.00 ns/op 16 B/op\n", "time", 0.01},
+        {"BenchmarkA-2 25 25.00 ns/op 16 B/op\n", "allocated_bytes", 0},
+        {"test a ... bench: 1,234.50 ns/iter (+/- 9)\n", "time", 0.01},
+        {"a time: [1.0 us 1.5000 us 2.0 us]\n", "time", 0.1},
+        {"a time: [1 us 2 us 3 us]\nthrpt: [1 Melem/s 42.500 Melem/s 50 Melem/s]\n", "throughput", 1000},
+        {"Benchmark Mode Cnt Score Error Units\na.b thrpt 3 2,500 ± 0,1 ops/ms\n", "throughput", 1},
+        {"Running 1s test @ u\nLatency 1.50ms 1ms 2ms 9%\nRequests/sec: 9.00\n", "latency_mean", 1e4},
+        {"{\"results\": [{\"command\": \"a\", \"times\": [0.5]}]}", "wall", 0},
+        {"name,value,unit\na,0.5,ms\n", "time", 0},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        AUTO(runs) struct runs runs = {0};
+
+        assert_int_equal(import_bytes(cases[i].text, strlen(cases[i].text), NULL, &runs, NULL), 0);
+        assert_close(benchmark_find_metric(runs.items[0]->benchmarks[0], cases[i].metric)->resolution,
+                     cases[i].resolution, 1e-9);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +179,7 @@ int main(void)
         cmocka_unit_test(early_pyperf_has_other_keys_and_raw_warmups),
         cmocka_unit_test(a_later_document_cut_before_its_keys_is_refused),
         cmocka_unit_test(a_users_keys_do_not_change_the_format),
+        cmocka_unit_test(a_printed_time_or_rate_has_the_resolution_of_its_last_digit),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

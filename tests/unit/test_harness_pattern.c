@@ -79,12 +79,34 @@ TEST(the_first_pattern_is_primary_even_if_only_a_later_one_matches)
     assert_int_equal(benchmark->metrics[1]->samples[0].flags, SAMPLE_WARMUP);
 }
 
+TEST(a_match_has_the_resolution_of_its_last_digit_unless_it_is_a_count)
+{
+    static const struct {
+        const char *pattern, *output;
+        double resolution;
+    } cases[] = {
+        {"t:ms=took (.*)", "took 0.000\n", 1000},
+        {"t:ms=took (.*)", "took 1.25 us\ntook 1,5 s\n", 1e8},
+        {"r:req/s:higher=served (.*)", "served 1464\n", 1},
+        {"t=took (.*)", "took 0.00\n", 0.01},
+        {"n=made (.*)", "made 12\n", 0},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        SCOPED(benchmark) benchmark = benchmark_new("a");
+
+        assert_int_equal(scan(cases[i].pattern, cases[i].output, benchmark, NULL), 0);
+        assert_close(benchmark->metrics[0]->resolution, cases[i].resolution, 1e-9);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_match_is_a_sample),
         cmocka_unit_test(a_useless_pattern_is_an_error_with_its_cause),
         cmocka_unit_test(the_first_pattern_is_primary_even_if_only_a_later_one_matches),
+        cmocka_unit_test(a_match_has_the_resolution_of_its_last_digit_unless_it_is_a_count),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
