@@ -53,6 +53,13 @@ int harness_check_format(const char *format, struct error *err);
 bool harness_is_plain(const char *format);
 
 /*
+ * A regular expression with which the harness of `format` selects the benchmarks `names`, spelt as
+ * its reader stored them, and perhaps a few more. It is "." for no names or very many, and NULL if
+ * the harness takes no such expression. The caller frees it, and quotes it for a shell.
+ */
+char *harness_filter(const char *format, const struct strlist *names);
+
+/*
  * Reads a file, a Criterion folder, or stdin as "-". Adds one run, or for a CSV file with times
  * several, oldest first; each has `source` and `experiment` set. Errors name the path. With
  * `since_ns`, a file from before that time is refused with -ESTALE.

@@ -96,7 +96,8 @@ void patterns_declare(const struct patterns *patterns, struct benchmark *benchma
 }
 
 /* The first number in `text`. A unit after it overrides the metric's, if it is of that kind. */
-static bool add_value(const struct pattern *pattern, char *text, struct metric *metric, struct sample sample)
+static bool add_value(const struct pattern *pattern, char *text, struct metric *metric,
+                      struct sample sample)
 {
     const struct unit declared = unit_normal(pattern->unit);
     const char *start = text + strcspn(text, "0123456789");

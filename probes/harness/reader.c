@@ -8,7 +8,7 @@ const struct reader *const readers[] = {READERS(ADDRESS) NULL};
 
 _Static_assert(ARRAY_LEN(readers) <= READERS_MAX, "raise READERS_MAX");
 
-static const struct reader *reader_find(const char *name)
+const struct reader *reader_find(const char *name)
 {
     for (const struct reader *const *reader = readers; *reader; reader++)
         if (text_equal((*reader)->name, name))

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "probes/harness/filter.h"
 #include "probes/harness/reading.h"
 
 /* It has the members of one of the four kinds. */
@@ -22,6 +23,9 @@ struct reader {
     bool last_resort; /* tried after the logs and documents, instead of before */
 
     void (*read_folder)(struct reading *reading, const char *path);
+
+    /* Of any kind: the dialect of its harness, if that selects benchmarks by an expression. */
+    void (*filter)(struct strbuf *out, const char *name);
 };
 
 /*
@@ -59,6 +63,9 @@ extern const struct reader *const readers[];
 
 #define DECLARE_READER(name) extern const struct reader reader_##name;
 READERS(DECLARE_READER)
+
+/* NULL if there is none of that name. */
+const struct reader *reader_find(const char *name);
 
 /* Whether the request leaves the choice open, or names this reader. */
 bool reader_allowed(const struct reader *reader, const struct reading *reading);

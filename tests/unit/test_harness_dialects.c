@@ -145,9 +145,11 @@ TEST(a_printed_time_or_rate_has_the_resolution_of_its_last_digit)
         {"BenchmarkA-2 25 25.00 ns/op 16 B/op\n", "allocated_bytes", 0},
         {"test a ... bench: 1,234.50 ns/iter (+/- 9)\n", "time", 0.01},
         {"a time: [1.0 us 1.5000 us 2.0 us]\n", "time", 0.1},
-        {"a time: [1 us 2 us 3 us]\nthrpt: [1 Melem/s 42.500 Melem/s 50 Melem/s]\n", "throughput", 1000},
+        {"a time: [1 us 2 us 3 us]\nthrpt: [1 Melem/s 42.500 Melem/s 50 Melem/s]\n", "throughput",
+         1000},
         {"Benchmark Mode Cnt Score Error Units\na.b thrpt 3 2,500 ± 0,1 ops/ms\n", "throughput", 1},
-        {"Running 1s test @ u\nLatency 1.50ms 1ms 2ms 9%\nRequests/sec: 9.00\n", "latency_mean", 1e4},
+        {"Running 1s test @ u\nLatency 1.50ms 1ms 2ms 9%\nRequests/sec: 9.00\n", "latency_mean",
+         1e4},
         {"{\"results\": [{\"command\": \"a\", \"times\": [0.5]}]}", "wall", 0},
         {"name,value,unit\na,0.5,ms\n", "time", 0},
     };
@@ -156,8 +158,9 @@ TEST(a_printed_time_or_rate_has_the_resolution_of_its_last_digit)
         AUTO(runs) struct runs runs = {0};
 
         assert_int_equal(import_bytes(cases[i].text, strlen(cases[i].text), NULL, &runs, NULL), 0);
-        assert_close(benchmark_find_metric(runs.items[0]->benchmarks[0], cases[i].metric)->resolution,
-                     cases[i].resolution, 1e-9);
+        assert_close(
+            benchmark_find_metric(runs.items[0]->benchmarks[0], cases[i].metric)->resolution,
+            cases[i].resolution, 1e-9);
     }
 }
 

@@ -132,4 +132,5 @@ void criterion_read_by_title(struct reading *reading, const char *path)
 const struct reader reader_criterion_dir = {
     .name = "criterion-dir",
     .read_folder = read_folder,
+    .filter = filter_criterion,
 };

@@ -104,4 +104,5 @@ const struct reader reader_gbench_json = {
     .name = "gbench-json",
     .keys = {"\"benchmarks\"", "\"real_time\""},
     .read_json = read_gbench,
+    .filter = filter_gbench,
 };

@@ -112,4 +112,5 @@ const struct reader reader_go_json = {
     .name = "go-json",
     .marks = marks_go_json,
     .read_log = read_go_json,
+    .filter = filter_go,
 };

@@ -236,4 +236,5 @@ const struct reader reader_go_text = {
     .name = "go-text",
     .marks = marks_go,
     .read_log = read_go,
+    .filter = filter_go,
 };

@@ -124,4 +124,5 @@ const struct reader reader_jmh_json = {
     .name = "jmh-json",
     .keys = {"\"benchmark\"", "\"primaryMetric\""},
     .read_json = read_jmh,
+    .filter = filter_jmh,
 };

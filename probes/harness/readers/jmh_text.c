@@ -234,4 +234,5 @@ const struct reader reader_jmh_text = {
     .name = "jmh-text",
     .marks = marks_jmh,
     .read_log = read_jmh,
+    .filter = filter_jmh,
 };
