@@ -39,20 +39,22 @@ static const char search_clause[] =
 /* clang-format on */
 
 /*
- * Selects each run's id and key, and the position of the benchmark if one is asked for. `b` is the
+ * Selects each run's id and key, the position of the benchmark if one is asked for, and the commit.
+ * `b` is the
  * table whose index gives the order: the benchmarks of that name, or else the runs themselves.
  */
 static void select_matches(struct clauses *query, const struct run_filter *filter)
 {
     if (filter->benchmark)
         clauses_add(query,
-                    "SELECT r.id, b.run, b.position FROM stored_benchmark b"
+                    "SELECT r.id, b.run, b.position, r.git_commit FROM stored_benchmark b"
                     " CROSS JOIN stored_run r ON r.key = b.run WHERE b.name = $",
                     sql_text(filter->benchmark));
     else
         strbuf_add(
             &query->text,
-            "SELECT r.id, b.run, b.position FROM (SELECT key AS run, NULL AS position, project,"
+            "SELECT r.id, b.run, b.position, r.git_commit FROM (SELECT key AS run, NULL AS "
+            "position, project,"
             " started_ns FROM stored_run) b CROSS JOIN stored_run r ON r.key = b.run WHERE 1");
     clauses_add_given(query, " AND b.project = $", sql_text(filter->project));
     clauses_add_given(query, " AND b.started_ns >= $", sql_key(filter->since_ns));
@@ -87,9 +89,16 @@ static void read_results(struct history *history, const struct run_filter *filte
         sql_fail_damaged(history, "an index lists a benchmark that is missing");
 }
 
-static void read_entry(struct history *history, const struct run_filter *filter, int64_t key,
-                       int64_t position, struct run_list *list)
+struct match {
+    int64_t key, position;
+    int64_t place;  /* in filter->along */
+    size_t arrival; /* in the order of dates */
+};
+
+static void read_entry(struct history *history, const struct run_filter *filter,
+                       const struct match *match, struct run_list *list)
 {
+    const int64_t key = match->key;
     SCOPED(rows) rows =
         record_query(history, &run_record, "WHERE key = ?", VALUES(sql_integer(key)));
     struct run *run = rows_next(rows) ? run_read_header(rows) : NULL;
@@ -99,6 +108,7 @@ static void read_entry(struct history *history, const struct run_filter *filter,
 
     struct run_entry *entry = ARRAY_PUSH(list->items, list->count);
     entry->run = run;
+    entry->place = filter->along ? match->place : run->started_ns;
     entry->fail_count = (size_t)rows_integer(rows, RUN_FAIL_COUNT);
     entry->warn_count = (size_t)rows_integer(rows, RUN_WARN_COUNT);
     entry->benchmark_count =
@@ -106,7 +116,7 @@ static void read_entry(struct history *history, const struct run_filter *filter,
                         VALUES(sql_integer(key)));
     sql_strings(history, "SELECT name FROM stored_baseline WHERE run_id = ? ORDER BY name",
                 VALUES(sql_text(run->id)), &entry->baselines);
-    read_results(history, filter, key, position, entry);
+    read_results(history, filter, key, match->position, entry);
 }
 
 /* Ends the transaction, and hands the list over if all went well. */
@@ -122,20 +132,45 @@ static int deliver(struct history *history, struct run_list *list, struct run_li
     return rc;
 }
 
+static int latest_commit_first(const void *left, const void *right)
+{
+    const struct match *a = left, *b = right;
+
+    if (a->place != b->place)
+        return a->place < b->place ? 1 : -1;
+    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
 int history_list(struct history *history, const struct run_filter *filter, size_t offset,
                  size_t limit, struct run_list *out, struct error *err)
 {
     AUTO(clauses) struct clauses query = {0};
+    AUTO_FREE struct match *matches = NULL;
     struct run_list list = {0};
+    size_t count = 0;
 
+    /* By date, the index gives the order and a page is enough. By commit, every match is sorted. */
     select_matches(&query, filter);
     clauses_add(&query, " ORDER BY b.started_ns DESC, b.run DESC LIMIT -1 OFFSET $",
-                sql_integer((int64_t)offset));
+                sql_integer(filter->along ? 0 : (int64_t)offset));
     sql_begin(history, READING);
 
     SCOPED(rows) rows = sql_query(history, query.text.data, query.values);
-    while (rows_next(rows) && !(list.more = list.count == limit))
-        read_entry(history, filter, rows_integer(rows, 1), rows_integer(rows, 2), &list);
+    while ((filter->along || count <= limit) && rows_next(rows)) {
+        const struct match match = {
+            rows_integer(rows, 1), rows_integer(rows, 2),
+            filter->along ? lineage_place(filter->along, rows_text(rows, 3)) : 0, count};
+
+        if (match.place < 0)
+            list.astray++;
+        else
+            *ARRAY_PUSH(matches, count) = match;
+    }
+    if (filter->along && count)
+        qsort(matches, count, sizeof *matches, latest_commit_first);
+    for (size_t i = filter->along ? offset : 0; i < count && !(list.more = list.count == limit);
+         i++)
+        read_entry(history, filter, &matches[i], &list);
     return deliver(history, &list, out, err);
 }
 
@@ -154,7 +189,8 @@ int history_list_ids(struct history *history, const struct strlist *ids, size_t 
 
     sql_begin(history, READING);
     for (size_t i = ids->count; i-- > 0 && list.count < limit;)
-        read_entry(history, &(struct run_filter){0}, run_key(history, ids->items[i]), 0, &list);
+        read_entry(history, &(struct run_filter){0},
+                   &(struct match){.key = run_key(history, ids->items[i])}, &list);
     if (list.count)
         qsort(list.items, list.count, sizeof *list.items, latest_first);
     return deliver(history, &list, out, err);

@@ -1,6 +1,7 @@
 /* Lists of stored runs, without their samples. A page costs the same in a history of any size. */
 #pragma once
 
+#include "core/model/lineage.h"
 #include "db/history.h"
 
 enum {
@@ -17,7 +18,8 @@ struct run_filter {
     const char *host;
     const char *fingerprint; /* a prefix of any of the three */
     const char *search; /* part of a benchmark's name, note, tag, baseline, commit, host or id */
-    int64_t since_ns, until_ns; /* of its start; both inclusive. 0 is no limit */
+    int64_t since_ns, until_ns;  /* of its start; both inclusive. 0 is no limit */
+    const struct lineage *along; /* for history_list: only runs of these commits, in their order */
 };
 
 /* One metric of one benchmark. */
@@ -35,6 +37,7 @@ struct result_entry {
 struct run_entry {
     /* Without facts, findings, arguments, benchmarks or comparisons; with its tags. */
     struct run *run;
+    int64_t place; /* what lists are ordered by: its commit's place in `along`, or its start */
     struct strlist baselines;      /* those that name it */
     size_t fail_count, warn_count; /* of its findings */
     size_t benchmark_count;
@@ -45,9 +48,10 @@ struct run_entry {
 
 /* `{0}` is empty. */
 struct run_list {
-    struct run_entry *items; /* the latest started first */
+    struct run_entry *items; /* the latest first */
     size_t count;
-    bool more; /* older runs match too */
+    bool more;     /* older runs match too */
+    size_t astray; /* runs that match, but whose commit is unknown or not in `along` */
 };
 
 /* Fills `out` with up to `limit` runs (SIZE_MAX: all), after skipping the newest `offset`. */

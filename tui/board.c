@@ -187,19 +187,22 @@ int board_trend(struct board *board, struct error *err)
     return rc;
 }
 
-void board_mark(struct board *board)
+void board_mark(struct board *board, const char *benchmark)
 {
+    AUTO_FREE char *mark =
+        xasprintf("%s%s%s", board->choice.id, benchmark ? ":" : "", benchmark ? benchmark : "");
     char **marks = board->marks;
 
     for (int side = 0; side < SIDE_COUNT; side++) {
-        if (text_equal(marks[side], board->choice.id)) {
+        if (text_equal(marks[side], mark)) {
             text_set(&marks[side], NULL);
             return;
         }
     }
-    text_set(&marks[marks[SIDE_BASE] ? SIDE_CANDIDATE : SIDE_BASE], board->choice.id);
+    text_set(&marks[marks[SIDE_BASE] ? SIDE_CANDIDATE : SIDE_BASE], mark);
     if (marks[SIDE_CANDIDATE])
-        board_notice(board, TONE_PLAIN, "two runs are marked; 4 compares them");
+        board_notice(board, TONE_PLAIN, "two %s are marked; 4 compares them",
+                     benchmark ? "benchmarks" : "runs");
     else
         board_notice(board, TONE_PLAIN, "marked as the base; now mark the candidate");
 }

@@ -56,7 +56,7 @@ struct board {
     int64_t history_looked_ns; /* since 1970 */
     bool history_existed;
     struct choice choice;
-    char *marks[SIDE_COUNT]; /* ids; NULL where none is marked */
+    char *marks[SIDE_COUNT]; /* ID or ID:BENCHMARK; NULL where none is marked */
     struct trend trend;      /* see board_trend */
     char *trend_project;
     unsigned trend_revision;
@@ -97,8 +97,8 @@ void board_choose(struct board *board, const struct run *run, const char *benchm
 /* The latest BOARD_TREND_RUNS runs of the chosen benchmark, with its changes, in `board->trend`. */
 int board_trend(struct board *board, struct error *err);
 
-/* Marks the chosen run as the base, else as the candidate; or unmarks it. */
-void board_mark(struct board *board);
+/* Marks the chosen run, or one benchmark of it, as the base, else the candidate; or unmarks it. */
+void board_mark(struct board *board, const char *benchmark);
 
 /* Makes `name` a baseline of the chosen run, and says how that went. */
 void board_name_baseline(struct board *board, const char *name);

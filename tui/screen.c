@@ -11,8 +11,8 @@ const struct screen *const screens[SCREEN_COUNT] = {
 
 void screen_input_on_run(struct board *board, int input)
 {
-    if (input == 'm') {
-        board_mark(board);
+    if (input == 'm' || input == 'c') {
+        board_mark(board, input == 'c' ? board->choice.benchmark : NULL);
     } else if (input == 't') {
         board_go(board, SCREEN_TREND);
     } else if (input == 'b') {

@@ -6,7 +6,7 @@
 #include "tui/input.h"
 
 enum {
-    SCREEN_KEYS_MAX = 9
+    SCREEN_KEYS_MAX = 10
 };
 
 struct key_hint {

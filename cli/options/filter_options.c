@@ -3,6 +3,7 @@
 #include "auditor/analysis/select.h"
 #include "cli/options/option_moment.h"
 #include "cli/session.h"
+#include "probes/program/git_history.h"
 
 #define FIELD(name) .offset = offsetof(struct filter_options, name)
 
@@ -59,6 +60,15 @@ const struct option_row filter_option_rows[] = {
     {0},
 };
 
+const struct option_row along_option_rows[] = {
+    {.name = "along",
+     .value = "REVISION",
+     .help = "only runs on this revision's first-parent history, in the order of their commits",
+     .parse = option_filled,
+     FIELD(along)},
+    {0},
+};
+
 struct run_filter filter_options_apply(const struct filter_options *options, const char *project)
 {
     struct run_filter filter = options->filter;
@@ -66,6 +76,13 @@ struct run_filter filter_options_apply(const struct filter_options *options, con
     filter.project = options->all_projects ? NULL : project;
     filter.tags = &options->tags;
     return filter;
+}
+
+int filter_options_follow(const struct filter_options *options, struct lineage *lineage,
+                          struct run_filter *filter, struct error *err)
+{
+    filter->along = options->along ? lineage : NULL;
+    return options->along ? git_lineage(options->along, lineage, err) : 0;
 }
 
 bool filter_options_given(const struct filter_options *options)

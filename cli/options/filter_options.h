@@ -1,4 +1,4 @@
-/* The options that choose among stored runs, shared by `history`, `export` and `prune`. */
+/* The options that choose among stored runs, shared by the verbs of the history. */
 #pragma once
 
 #include "cli/verb.h"
@@ -8,12 +8,18 @@ struct filter_options {
     struct run_filter filter; /* without its project and tags */
     struct pairs tags;
     bool all_projects;
+    const char *along;
 };
 
 extern const struct option_row filter_option_rows[];
+extern const struct option_row along_option_rows[]; /* for the verbs that show runs in order */
 
 /* The filter borrows from both arguments. */
 struct run_filter filter_options_apply(const struct filter_options *options, const char *project);
+
+/* Under --along, asks git for `lineage`, and has the filter follow it. */
+int filter_options_follow(const struct filter_options *options, struct lineage *lineage,
+                          struct run_filter *filter, struct error *err);
 
 /* Whether anything but the project narrows the choice. */
 bool filter_options_given(const struct filter_options *options);

@@ -69,7 +69,7 @@ static char *name_some(const struct strlist *names)
 }
 
 /* Says why there are no runs, and where there are some. */
-static void explain_nothing(const struct request *request)
+static void explain_nothing(const struct request *request, size_t astray)
 {
     const struct run_filter *filter = &request->filter;
     AUTO(strlist) struct strlist projects = {0}, names = {0};
@@ -86,6 +86,10 @@ static void explain_nothing(const struct request *request)
                 history_path(request->history));
     else if (elsewhere)
         message("the project '%s' has no runs; --project chooses among %s", filter->project, some);
+    else if (astray)
+        message("no run that matches is of a commit on '%s'; in a shallow clone, `git fetch "
+                "--unshallow` gets the older commits",
+                request->options->choice.along);
     else if (!filter->benchmark && request->options->metric)
         message("no run that matches has the metric '%s'; `benchvet show` lists a run's",
                 request->options->metric);
@@ -114,17 +118,19 @@ static int list_runs(const struct request *request, struct error *err)
     if (rc < 0)
         return rc;
     if (list.count == 0)
-        explain_nothing(request);
+        explain_nothing(request, list.astray);
     if (call->json) {
         json_t *json = json_document();
 
         json_put(json, "runs", json_from_run_list(&list));
         json_put(json, "more", json_boolean(list.more));
+        json_put_number(json, "astray", (double)list.astray);
         output_json(json);
     } else if (list.count) {
         history_view_runs(document, &list);
         if (list.more)
             add_more_hint(document, list.count);
+        history_view_astray(document, &list);
         output_document(call, stdout, document);
     }
     return EXIT_DONE;
@@ -164,6 +170,7 @@ static void print_trend(const struct request *request, const struct trend *trend
     history_view_trend(document, trend, shown);
     if (count > shown || trend->runs.more)
         add_more_hint(document, shown);
+    history_view_astray(document, &trend->runs);
     history_view_changes(document, trend);
     if (options->changes && !trend->change_count)
         document_paragraph(document, TONE_PLAIN, "no lasting change was found in %zu run%s", count,
@@ -180,7 +187,7 @@ static int show_trend(const struct request *request, struct error *err)
     if (rc < 0)
         return rc;
     if (trend.runs.count == 0)
-        explain_nothing(request);
+        explain_nothing(request, trend.runs.astray);
     else if (options->metric && !has_metric(&trend))
         return error_set(err, EINVAL,
                          "'%s' has no metric '%s'; `benchvet show %.*s` lists its metrics",
@@ -198,7 +205,7 @@ static int show_all_changes(const struct request *request, struct error *err)
     AUTO(strlist) struct strlist names = {0};
     SCOPED(document) document = document_new();
     json_auto_t *changes = json_array();
-    size_t searched = 0, changed = 0;
+    size_t searched = 0, changed = 0, astray = 0;
     int rc = history_benchmark_names(request->history, request->filter.project, "", SIZE_MAX,
                                      &names, err);
 
@@ -207,6 +214,7 @@ static int show_all_changes(const struct request *request, struct error *err)
 
         rc = load_trend(request, names.items[i], &trend, err);
         searched += trend.metric != NULL;
+        astray += trend.runs.astray;
         changed += trend.change_count > 0;
         history_view_changes(document, &trend);
         json_add_changes(changes, &trend);
@@ -214,7 +222,7 @@ static int show_all_changes(const struct request *request, struct error *err)
     if (rc < 0)
         return rc;
     if (searched == 0)
-        explain_nothing(request);
+        explain_nothing(request, astray);
     else
         document_paragraph(document, TONE_PLAIN, "%zu of %zu benchmark%s changed", changed,
                            searched, text_plural(searched));
@@ -234,6 +242,7 @@ static int history_main(const struct invocation *call, const void *raw, struct e
     const struct history_options *options = raw;
     const struct strlist *words = &call->operands.words;
     AUTO_FREE char *project = session_project(call);
+    AUTO(lineage) struct lineage lineage = {0};
     SCOPED(history) history = NULL;
 
     if (options->metric && !words->count && !options->changes)
@@ -248,6 +257,9 @@ static int history_main(const struct invocation *call, const void *raw, struct e
     struct request request = {call, options, history,
                               filter_options_apply(&options->choice, project)};
     request.filter.benchmark = words->count ? words->items[0] : NULL;
+    rc = filter_options_follow(&options->choice, &lineage, &request.filter, err);
+    if (rc < 0)
+        return rc;
     if (words->count)
         return show_trend(&request, err);
     return options->changes ? show_all_changes(&request, err) : list_runs(&request, err);
@@ -258,21 +270,23 @@ const struct verb verb_history = {
     .summary = "list stored runs, or follow a benchmark over time",
     .usages = {"[OPTION]... [BENCHMARK]"},
     .description =
-        "Lists the project's runs, oldest first. A run's state is warn or fail if a finding is, "
-        "unless it was interrupted or failed; a + after its commit means uncommitted changes, and "
+        "Lists the project's runs, oldest first. The state of a run that completed counts its "
+        "audit's problems (findings of the level fail), or else its warnings. A + after its commit "
+        "means uncommitted changes, and "
         "[brackets] hold its baselines.\n\n"
         "With BENCHMARK (its name, or a part that only one name has), shows that benchmark's "
         "median in each run, and a sparkline. --changes finds the runs at which it stepped to a "
         "new level, and says whether the commit, the machine or the program changed there. One "
         "outlier is no step. Without BENCHMARK, --changes searches every benchmark.",
-    .examples = {{"benchvet history", "the latest runs"},
-                 {"benchvet history parse --changes", "when parse became slower, and why"},
-                 {"benchvet history parse --by max_rss --since 30d",
-                  "its memory over the last month"},
-                 {"benchvet history --tag branch=main --host bench-1",
-                  "one branch on one machine"}},
+    .examples =
+        {{"benchvet history", "the latest runs"},
+         {"benchvet history parse --changes", "when parse became slower, and why"},
+         {"benchvet history parse --changes --along main", "the same in the order of commits"},
+         {"benchvet history parse --by max_rss --since 30d", "its memory over the last month"},
+         {"benchvet history --tag branch=main --host bench-1", "one branch on one machine"}},
     .groups = {{.title = "Options", .rows = rows},
-               {.title = "Choosing runs", .rows = filter_option_rows, FIELD(choice)}},
+               {.title = "Choosing runs", .rows = filter_option_rows, FIELD(choice)},
+               {.title = "Choosing runs", .rows = along_option_rows, FIELD(choice)}},
     .options_size = sizeof(struct history_options),
     .defaults = &(const struct history_options){.limit = -1, .threshold = THRESHOLD_DEFAULT},
     .prints_json = true,

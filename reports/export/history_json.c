@@ -86,6 +86,7 @@ json_t *json_from_trend(const struct trend *trend, bool changes)
     }
     json_put(document, "runs", runs);
     json_put(document, "more", json_boolean(trend->runs.more));
+    json_put_number(document, "astray", (double)trend->runs.astray);
     if (changes) {
         json_put(document, "changes", json_array());
         json_add_changes(json_object_get(document, "changes"), trend);

@@ -133,6 +133,14 @@ def test_a_run_without_warnings_is_not_called_a_pass(benchvet):
     assert " complete " in benchvet("history").stdout
 
 
+def test_a_failed_audit_does_not_look_like_a_failed_run(benchvet):
+    nightly(benchvet, [100])
+    with closing(sqlite3.connect(benchvet.db)) as db, db:
+        db.execute("UPDATE stored_run SET fail_count = 1, warn_count = 2")
+    text = benchvet("history", "--color", "always").stdout
+    assert "1 problem" in text and "fail" not in text and "\x1b[31m" not in text
+
+
 def test_a_step_in_another_metric_names_it_and_no_host(benchvet):
     rows = "".join(f"job,{(100 if day < 15 else 200) + day % 3},byte,2020-01-{day:02}T12:00:00Z\n"
                    for day in range(1, 31))

@@ -276,6 +276,18 @@ def test_two_marked_runs_are_compared(tui, benchvet):
     tui.quit()
 
 
+def test_two_benchmarks_of_one_run_are_compared(tui, benchvet):
+    import_steps(benchvet, runs=1)
+    tui.open()
+    tui.press("3", "Enter", "c", "l", "c")
+    tui.sees("two benchmarks are marked")
+    tui.press("4")
+    tui.sees(r":parse → \w+:lex", "better")
+    tui.press("3")
+    tui.sees("^▸both")
+    tui.quit()
+
+
 def test_a_comparison_lists_the_facts_that_differ(tui, benchvet):
     for arenas in "23":
         benchvet("run", *QUICK, "true", env={"MALLOC_ARENA_MAX": arenas})

@@ -1,4 +1,4 @@
-/* The two marked runs, as `compare` judges them. */
+/* The two marked runs or benchmarks, as `compare` judges them. */
 #include "auditor/analysis/compare.h"
 #include "reports/documents/result/comparison_view.h"
 #include "tui/draw/layout.h"
@@ -59,21 +59,29 @@ static void lay_out(struct lines *out, const struct compare_state *state, const 
     } else if (both_are_marked(board)) {
         document_paragraph(document, TONE_BAD, "%s", state->error.message);
     } else {
-        document_paragraph(document, TONE_PLAIN,
-                           "mark two runs with Space in the history (3): first the base, then the "
-                           "candidate");
+        document_paragraph(
+            document, TONE_PLAIN,
+            "mark two runs with Space in the history (3): first the base, then the "
+            "candidate. To compare two benchmarks of one run, open it and mark each with c");
     }
     layout_document(out, document);
+}
+
+/* With its id shortened. */
+static char *mark_title(const char *mark)
+{
+    return mark ? xasprintf("%.*s%s", RUN_ID_SHORT, mark, mark + RUN_ID_LENGTH) : xstrdup("?");
 }
 
 static void compare_draw(void *raw, struct board *board, struct lines *out)
 {
     struct compare_state *state = raw;
-    const char *base = board->marks[SIDE_BASE], *candidate = board->marks[SIDE_CANDIDATE];
-    AUTO_FREE char *title = xasprintf("%.*s → %.*s", RUN_ID_SHORT, base ? base : "?", RUN_ID_SHORT,
-                                      candidate ? candidate : "?");
+    AUTO_FREE char *base = mark_title(board->marks[SIDE_BASE]);
+    AUTO_FREE char *candidate = mark_title(board->marks[SIDE_CANDIDATE]);
+    AUTO_FREE char *title = xasprintf("%s → %s", base, candidate);
 
-    lines_rule(out, base || candidate ? title : "no run is marked");
+    lines_rule(out, board->marks[SIDE_BASE] || board->marks[SIDE_CANDIDATE] ? title
+                                                                            : "no run is marked");
     if (pager_begin(&state->pager, out))
         lay_out(&state->pager.content, state, board);
     pager_draw(&state->pager, out);

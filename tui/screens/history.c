@@ -84,9 +84,13 @@ static void history_input(void *raw, struct board *board, int input)
 
 static const char *mark_of(const struct board *board, const struct run *run)
 {
-    if (text_equal(board->marks[SIDE_BASE], run->id))
-        return "base";
-    return text_equal(board->marks[SIDE_CANDIDATE], run->id) ? "cand" : "";
+    static const char *const words[] = {"", "base", "cand", "both"};
+    size_t sides = 0;
+
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (board->marks[side] && text_starts(board->marks[side], run->id))
+            sides |= 1U << side;
+    return words[sides];
 }
 
 static void add_started(struct table *table, int64_t time_ns, bool with_year)
@@ -105,12 +109,12 @@ static void add_entry(struct table *table, const struct run_entry *entry, const 
     const struct run *run = entry->run;
     AUTO_FREE char *names = entry_benchmarks(entry), *remarks = entry_remarks(entry);
     enum tone tone;
-    const char *hygiene = entry_state(entry, &tone);
+    const struct label state = entry_state(entry, &tone);
 
     table_text(table, TONE_STRONG, mark_of(board, run));
     table_cell(table, TONE_ACCENT, "%.*s", RUN_ID_SHORT, run->id);
     add_started(table, run->started_ns, with_year);
-    table_text(table, tone, hygiene);
+    table_text(table, tone, state.text);
     table_text(table, TONE_PLAIN, with_project ? run->project : NULL);
     table_text(table, TONE_PLAIN, names);
     table_text(table, TONE_PLAIN,
@@ -138,7 +142,7 @@ static void draw_list(struct lines *out, const struct run_window *window, const 
     table_column(table, "mark", board->marks[SIDE_BASE] ? 0 : COLUMN_OPTIONAL);
     table_column(table, "run", 0);
     table_column(table, "started", COLUMN_OPTIONAL);
-    table_column(table, "hygiene", 0);
+    table_column(table, "state", 0);
     table_column(table, "project", window->all_projects ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
     table_column(table, "benchmarks", COLUMN_SHORTEN);
     table_column(table, "median", COLUMN_RIGHT | COLUMN_OPTIONAL);
@@ -253,12 +257,14 @@ const struct screen screen_history = {
     .keys = {{"Enter", "open", "open the run"},
              {"/", "search", "search names, notes, tags, baselines, commits, hosts and ids"},
              {"Space", "mark", "mark the base, then the candidate, for Compare; also m"},
+             {"c", NULL, "mark only the chosen benchmark: two of one run can be compared"},
              {"b", "baseline", "name the run as a baseline"},
              {"t", "trend", "open the benchmark's trend, with the cause of each change"},
              {"h/l", "benchmark", "choose the benchmark for the median and the trend"},
              {"p", "projects", "list all projects, or only this one"},
              {"Esc", NULL, "end the search"}},
-    .legend = "A run's hygiene is the worst of its findings, unless it did not complete.",
+    .legend =
+        "The state of a run that completed counts its audit's problems, or else its warnings.",
     .state_size = sizeof(struct history_state),
     .input = history_input,
     .draw = history_draw,

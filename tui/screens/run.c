@@ -154,6 +154,7 @@ const struct screen screen_run = {
     .title = "A run",
     .keys = {{"h/l", "benchmark", "show the previous or the next benchmark"},
              {"j/k", "scroll", "scroll to the counters, verdicts, findings and facts"},
+             {"c", "compare", "mark this benchmark, then another, for Compare"},
              {"b", "baseline", "name the run as a baseline"},
              {"t", "trend", "open the benchmark's trend"},
              {"m", "mark", "mark the run for Compare"}},

@@ -68,22 +68,33 @@ double entry_count(const struct run_entry *entry, const struct result_entry *res
     return entry->run->analysed && result->metric ? (double)result->summary.n : NAN;
 }
 
-const char *entry_state(const struct run_entry *entry, enum tone *out_tone)
+struct label entry_state(const struct run_entry *entry, enum tone *out_tone)
 {
     const struct run *run = entry->run;
-    enum finding_status worst = entry->fail_count ? FINDING_FAIL : FINDING_WARN;
+    const size_t findings = entry->fail_count ? entry->fail_count : entry->warn_count;
 
     if (run->status != RUN_COMPLETE) {
         *out_tone = run->status == RUN_RUNNING ? TONE_ACCENT : TONE_BAD;
-        return run_status_names[run->status];
+        return label_printf("%s", run_status_names[run->status]);
     }
-    if (entry->fail_count || entry->warn_count) {
-        *out_tone = finding_tone(worst);
-        return finding_status_names[worst];
+    /* Red and the word "fail" are kept for runs that did not complete. */
+    if (findings) {
+        *out_tone = TONE_WARN;
+        return label_printf("%zu %s%s", findings, entry->fail_count ? "problem" : "warning",
+                            text_plural(findings));
     }
     /* No warning is not a pass: rules may be unknown, and nobody audited an import's machine. */
     *out_tone = TONE_DIM;
-    return run->kind == KIND_IMPORT ? "imported" : run_status_names[run->status];
+    return label_printf("%s",
+                        run->kind == KIND_IMPORT ? "imported" : run_status_names[run->status]);
+}
+
+void history_view_astray(struct document *document, const struct run_list *list)
+{
+    if (list->astray)
+        document_paragraph(document, TONE_DIM,
+                           "left out %zu run%s whose commit is unknown or not on this line",
+                           list->astray, text_plural(list->astray));
 }
 
 /* Whether the runs differ in project, and in host. */
@@ -144,9 +155,9 @@ static void close_row(struct table *table, const struct run_entry *entry, bool w
     const struct run *run = entry->run;
     AUTO_FREE char *remarks = with_remarks ? entry_remarks(entry) : NULL;
     enum tone tone;
-    const char *state = entry_state(entry, &tone);
+    const struct label state = entry_state(entry, &tone);
 
-    table_text(table, tone, state);
+    table_text(table, tone, state.text);
     table_cell(table, TONE_PLAIN, "%.*s%s", COMMIT_SHOWN, run->commit ? run->commit : "",
                run->commit && run->dirty == TRISTATE_YES ? "+" : "");
     table_text(table, TONE_PLAIN, remarks);
@@ -240,6 +251,14 @@ static void add_trend_cells(struct table *table, const struct trend *trend, size
     table_text(table, TONE_DIM, isnan(count) ? NULL : label_printf("%.0f", count).text);
 }
 
+struct label trend_moment(const struct trend *trend, size_t index)
+{
+    const struct run *run = trend->runs.items[index].run;
+
+    return trend->by_commit ? label_printf("commit %.*s", COMMIT_SHOWN, run->commit)
+                            : format_time_local(run->started_ns);
+}
+
 void history_view_plot(struct document *document, const struct trend *trend)
 {
     if (!trend->metric || trend->runs.count < 2)
@@ -249,7 +268,7 @@ void history_view_plot(struct document *document, const struct trend *trend)
     AUTO_FREE char *caption = xasprintf("median %s of %s%zu runs", metric_words(trend->metric),
                                         trend->runs.more ? "the latest " : "", trend->runs.count);
     for (size_t i = 0; i < trend->runs.count; i++)
-        plot_trend_label(plot, i, format_time_local(trend->runs.items[i].run->started_ns).text);
+        plot_trend_label(plot, i, trend_moment(trend, i).text);
     for (size_t i = 0; i < trend->change_count; i++)
         plot_trend_change(plot, trend->changes[i].index);
     document_plot(document, plot, caption);

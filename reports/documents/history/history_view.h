@@ -14,11 +14,18 @@ struct label entry_median(const struct result_entry *result); /* "1.20 ms", "fai
 /* How many samples count; NaN while the run is unanalysed, or without the metric. */
 double entry_count(const struct run_entry *entry, const struct result_entry *result);
 
-/* "warn" or "fail" for a complete run with such a finding; else its status, or "imported". */
-const char *entry_state(const struct run_entry *entry, enum tone *out_tone);
+/* "1 problem" or "3 warnings" for a complete run with such findings; else its status, or
+ * "imported". */
+struct label entry_state(const struct run_entry *entry, enum tone *out_tone);
+
+/* Says how many runs were left out for their commits; nothing if none was. */
+void history_view_astray(struct document *document, const struct run_list *list);
 
 /* A table, oldest first. It names projects and hosts where there are several. */
 void history_view_runs(struct document *document, const struct run_list *list);
+
+/* Where a run stands in the trend's order: "2026-03-01 13:00:00", or "commit 1a2b3c4d". */
+struct label trend_moment(const struct trend *trend, size_t index);
 
 /* The sparkline of all its runs, and a table of the newest `rows`. */
 void history_view_trend(struct document *document, const struct trend *trend, size_t rows);

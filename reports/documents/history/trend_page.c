@@ -25,7 +25,7 @@ static void add_verdict(struct document *document, const struct trend *trend)
     document_append(document, TONE_PLAIN, ": %zu change%s in %zu runs", trend->change_count,
                     text_plural(trend->change_count), trend->runs.count);
     document_verdict(document, TONE_PLAIN, "since %s it is ",
-                     format_time_local(trend->runs.items[last->index].run->started_ns).text);
+                     trend_moment(trend, last->index).text);
     document_append(document, verdict_tone(last->verdict), "%s",
                     wording_difference(last->ratio, trend->unit, trend->higher_is_better).text);
 }
@@ -45,6 +45,7 @@ void page_trend(struct document *document, const struct trend *trend, const stru
     document_title(document, "%s", options->title ? options->title : "Benchmark history");
     add_verdict(document, trend);
     history_view_plot(document, trend);
+    history_view_astray(document, &trend->runs);
     if (trend->change_count)
         document_heading(document, "changes");
     history_view_changes(document, trend);

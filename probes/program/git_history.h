@@ -1,0 +1,14 @@
+/* What git knows about the past of the repository around the working directory. */
+#pragma once
+
+#include "core/base/error.h"
+#include "core/model/lineage.h"
+
+/* The first-parent history of a revision, or of a range such as v1..main. */
+int git_lineage(const char *revision, struct lineage *out, struct error *err);
+
+/*
+ * Where the web shows a commit of the remote `origin`: "https://HOST/PATH/commit/{commit}", without
+ * any user name or password. NULL if there is no such remote, or it is a folder.
+ */
+char *git_commit_url(void);
