@@ -18,5 +18,5 @@ bench-daemon: all ## measure the daemon's CPU time and memory, over five minutes
 	@tests/bench/daemon_cost.py $(PROGRAM)
 
 # One after the other, whatever -j says, and on past a miss.
-bench: all ## measure the figures of docs/performance.md; wants an idle machine
+bench: all ## measure the figures of docs/architecture.md; wants an idle machine
 	@$(MAKE) --no-print-directory -k -j1 bench-speed bench-history

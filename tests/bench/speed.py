@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the figures of docs/performance.md that concern `run` and `check`.
+"""Measures the figures of docs/architecture.md that concern `run` and `check`.
 
 Each figure is a ratio of two things measured in turn, so that drift hits both alike. Exits with 1
 if a target is missed.

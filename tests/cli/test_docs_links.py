@@ -35,3 +35,11 @@ def test_links_resolve(page):
 def test_every_page_is_linked_from_another():
     linked = {file for page in PAGES for file, _ in links(page) if file != page}
     assert set(PAGES[1:]) <= linked
+
+
+def test_the_sources_name_only_pages_that_exist():
+    named = {(name, path) for path in ROOT.glob("[!.]*/**/*.*")
+             if path.suffix in (".c", ".h", ".py", ".mk", ".md", ".1")
+             for name in re.findall(r"\bdocs/[\w-]+\.md", path.read_text(errors="replace"))}
+    assert named
+    assert not [(name, path) for name, path in named if not (ROOT / name).exists()]

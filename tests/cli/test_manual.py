@@ -47,8 +47,12 @@ def test_every_rule_and_view_is_in_its_page(benchvet):
         assert f"{rule['id']}: {rule['title']}" in rules
     benchvet("run", *ONCE, "true")
     views = benchvet("query", "--csv", "SELECT name FROM sqlite_master WHERE type = 'view'")
-    assert set(re.findall(r"^   (\w+)$", page_text("benchvet-views.5"), re.M)) == \
-        set(views.stdout.split()[1:])
+    page = page_text("benchvet-views.5")
+    assert set(re.findall(r"^   (\w+)$", page, re.M)) == set(views.stdout.split()[1:])
+    for view in benchvet.json("query", "--views")["views"]:
+        section = re.search(rf"^   {view['name']}\n((?:    .*\n|\n)*)", page, re.M)[1]
+        for column in view["columns"]:
+            assert re.search(rf"^ +{column['name']}\s+\S", section, re.M), (view["name"], column)
 
 
 # What is typed before Tab, and the line after it.

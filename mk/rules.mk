@@ -1,2 +1,0 @@
-docs/rules.md: $(PROGRAM)
-	$(call say,GEN,$@) $(PROGRAM) explain --all --markdown > $@
