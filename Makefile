@@ -3,6 +3,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 JOBS ?= $(shell nproc)
+# In a cross build, the command that runs the target's programs.
+EMULATOR ?=
 
 # In the order in which they may include each other; scripts/check-includes enforces it.
 LAYERS := core/base core/model probes db auditor/stats auditor/rules auditor/analysis auditor/tune \

@@ -13,9 +13,9 @@ $(GENERATOR): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard packaging/generator/*.c
 # The one written page comes last, and stands for the folder. The others take its date.
 $(BUILD)/man/benchvet.1: man/benchvet.1 $(GENERATOR)
 	@rm -rf $(@D) && mkdir -p $(@D)
-	$(call say,GEN,$(@D)) $(GENERATOR) man $(@D) "$$(awk '$$1 == ".TH" { print $$4 }' $<)"
+	$(call say,GEN,$(@D)) $(EMULATOR) $(GENERATOR) man $(@D) "$$(awk '$$1 == ".TH" { print $$4 }' $<)"
 	@cp $< $@
 
 $(COMPLETIONS): $(BUILD)/completion/benchvet.%: packaging/completion/benchvet.% $(GENERATOR)
 	@mkdir -p $(@D)
-	$(call say,GEN,$@) { cat $< && $(GENERATOR) $*; } >$@
+	$(call say,GEN,$@) { cat $< && $(EMULATOR) $(GENERATOR) $*; } >$@

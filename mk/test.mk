@@ -15,7 +15,7 @@ $(UNIT_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/tests/unit/support.a $(L
 test: test-unit test-cli ## run the unit tests and the black-box tests
 
 test-unit: $(UNIT_PROGRAMS)
-	@scripts/run-unit-tests $^
+	@EMULATOR='$(EMULATOR)' scripts/run-unit-tests $^
 
 test-cli: all
 	BENCHVET=$(abspath $(PROGRAM)) $(PYTEST) -q -rs tests/cli $(PYTEST_FLAGS)
