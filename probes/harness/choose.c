@@ -73,6 +73,14 @@ static const struct reader *read_logs(const struct survey *survey, struct readin
     return fullest;
 }
 
+static const struct reader *read_general_json(struct reading *reading)
+{
+    AUTO(survey) struct survey again = {.documents.last_resort = true};
+
+    survey_input(&again, reading);
+    return again.documents.matched;
+}
+
 static bool is_settled(const struct reading *reading)
 {
     return reading->status < 0 || reading->benchmark_count > 0;
@@ -136,6 +144,8 @@ void choose_and_read(struct reading *reading, bool with_data)
 
         reader = log ? log : reader;
     }
+    if (!is_settled(reading) && !reader && survey.documents.passed_over)
+        reader = read_general_json(reading);
     if (!is_settled(reading) && !reader && !survey.documents.doubt && with_data)
         reader = read_data(reading, true);
     if (reading->status == 0 && !(reader && reading_normalise(reading, reader->name)))

@@ -4,6 +4,7 @@
  */
 #include "probes/harness/documents.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,7 +14,8 @@
 #include "probes/harness/words.h"
 
 enum {
-    KEYS_WITHIN_BYTES = 1 << 20
+    KEYS_WITHIN_BYTES = 1 << 20,
+    LAST_RESORT_BYTES = 16 << 20, /* a larger one is parsed only if its format is asked for */
 };
 
 static const struct reader *identify(struct documents *documents, const struct reading *reading)
@@ -21,7 +23,8 @@ static const struct reader *identify(struct documents *documents, const struct r
     const char *text = strbuf_text(&documents->text);
 
     for (const struct reader *const *row = readers; *row && !documents->reader; row++)
-        if ((*row)->read_json && reader_allowed(*row, reading) && strstr(text, (*row)->keys[0]) &&
+        if ((*row)->read_json && (*row)->last_resort == documents->last_resort &&
+            reader_allowed(*row, reading) && strstr(text, (*row)->keys[0]) &&
             strstr(text, (*row)->keys[1]))
             documents->reader = *row;
     return documents->reader;
@@ -32,14 +35,22 @@ static void forget(struct documents *documents)
     strbuf_truncate(&documents->text, 0);
     *documents = (struct documents){.matched = documents->matched,
                                     .doubt = documents->doubt,
+                                    .last_resort = documents->last_resort,
+                                    .passed_over = documents->passed_over,
                                     .text = documents->text,
                                     .follows_text = true};
+}
+
+/* The keys of a last resort are common, so they make no document a harness's. */
+static bool is_certain(const struct documents *documents, const struct reading *reading)
+{
+    return !documents->last_resort || documents->matched || reading->request->format;
 }
 
 /* A flaw is an error in a harness's document. Anything else that looks like JSON is chatter. */
 static void give_up(struct documents *documents, struct reading *reading, const char *flaw)
 {
-    if (identify(documents, reading))
+    if (identify(documents, reading) && is_certain(documents, reading))
         reading_refuse_line(reading, "this %s JSON %s", documents->reader->name, flaw);
     else if (!documents->follows_text)
         documents->doubt = flaw;
@@ -48,6 +59,7 @@ static void give_up(struct documents *documents, struct reading *reading, const 
 
 static void pass_over(struct documents *documents, struct reading *reading)
 {
+    documents->passed_over = true;
     give_up(documents, reading, "is not that of a harness that benchvet reads");
 }
 
@@ -67,9 +79,14 @@ static void hand_over(struct documents *documents, struct reading *reading)
     strbuf_clear(&documents->text);
     if (document) {
         reading->process++;
-        documents->matched = documents->reader;
         documents->reader->read_json(reading, document);
         json_decref(document);
+        if (!documents->last_resort || reading->benchmark_count)
+            documents->matched = documents->reader;
+    } else if (!is_certain(documents, reading)) {
+        if (!documents->follows_text)
+            snprintf(reading->hint, sizeof reading->hint, "line %d: this JSON is damaged: %.80s",
+                     flaw.line, flaw.text);
     } else {
         reading_refuse(reading, EINVAL, "line %zu: this %s JSON is damaged: %s",
                        documents->first_line + (size_t)(flaw.line > 0 ? flaw.line - 1 : 0),
@@ -175,6 +192,8 @@ void documents_feed(struct documents *documents, struct reading *reading, const 
         scan(documents, reading, "\n", false);
     if (documents->text.length > KEYS_WITHIN_BYTES && !identify(documents, reading))
         pass_over(documents, reading);
+    if (documents->text.length > LAST_RESORT_BYTES && !is_certain(documents, reading))
+        give_up(documents, reading, "is too large to be recognised; give --format");
     if (documents->text.length > LIMIT_FILE_BYTES)
         give_up(documents, reading, "is larger than the limit of 1 GiB");
 }

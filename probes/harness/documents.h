@@ -8,6 +8,8 @@
 struct documents {
     const struct reader *matched; /* the latest that was handed one */
     const char *doubt;            /* why a document that starts the input was not; or NULL */
+    bool last_resort;             /* set it to ask those readers instead of the others */
+    bool passed_over;             /* a document found no reader */
 
     /* The open document. */
     struct strbuf text;

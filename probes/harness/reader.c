@@ -49,5 +49,5 @@ bool harness_is_plain(const char *format)
 {
     const struct reader *reader = reader_find(format);
 
-    return reader && reader->read_data;
+    return reader && (reader->read_data || reader->last_resort);
 }

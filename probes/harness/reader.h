@@ -20,7 +20,10 @@ struct reader {
 
     /* Plain data. It adds nothing if the input is not of its kind. */
     void (*read_data)(struct reading *reading);
-    bool last_resort; /* tried after the logs and documents, instead of before */
+
+    /* Of JSON or plain data that any program might print: it is tried when all others have failed.
+     */
+    bool last_resort;
 
     void (*read_folder)(struct reading *reading, const char *path);
 
@@ -32,26 +35,34 @@ struct reader {
  * Every `reader_NAME`, in the order in which they are tried. pytest's JSON comes before the others,
  * as users add keys of their own to it.
  */
-#define READERS(ROW)    \
-    ROW(criterion_text) \
-    ROW(criterion_dir)  \
-    ROW(libtest)        \
-    ROW(pytest_json)    \
-    ROW(pytest_text)    \
-    ROW(gbench_json)    \
-    ROW(gbench_text)    \
-    ROW(go_text)        \
-    ROW(go_json)        \
-    ROW(jmh_json)       \
-    ROW(jmh_text)       \
-    ROW(pyperf)         \
-    ROW(hyperfine)      \
-    ROW(perf_stat)      \
-    ROW(wrk)            \
-    ROW(hey)            \
-    ROW(ab)             \
-    ROW(autocannon)     \
-    ROW(csv)            \
+#define READERS(ROW)     \
+    ROW(criterion_text)  \
+    ROW(criterion_dir)   \
+    ROW(libtest)         \
+    ROW(pytest_json)     \
+    ROW(pytest_text)     \
+    ROW(gbench_json)     \
+    ROW(gbench_text)     \
+    ROW(go_text)         \
+    ROW(go_json)         \
+    ROW(jmh_json)        \
+    ROW(jmh_text)        \
+    ROW(pyperf)          \
+    ROW(hyperfine)       \
+    ROW(perf_stat)       \
+    ROW(wrk)             \
+    ROW(hey)             \
+    ROW(ab)              \
+    ROW(autocannon)      \
+    ROW(catch2)          \
+    ROW(benchmarkdotnet) \
+    ROW(vitest)          \
+    ROW(benchmarkjs)     \
+    ROW(gbench_csv)      \
+    ROW(jmh_csv)         \
+    ROW(named_values)    \
+    ROW(bencher)         \
+    ROW(csv)             \
     ROW(numbers)
 
 enum {

@@ -89,6 +89,47 @@ static const struct fixture {
     {"autocannon.jsonl", "autocannon\n"
                          "http://localhost/ failed=3: throughput req/s ^ ~ w100 | 250.5; errors "
                          "count ~ w9 | 3; latency_p99 ns ~ | 3000000\n"},
+    {"catch2.txt",
+     "catch2-text\n"
+     "a test case whose name is so long that it has to be wrapped once/small/add: time ns ~ 95.5\n"
+     "a test case whose name is so long that it has to be wrapped once/small/a long name that ends "
+     "in 1 2: time ns ~ 1250\n"
+     "a test case whose name is so long that it has to be wrapped once/small/loud: time ns ~ "
+     "150000000000\n"
+     "a test case whose name is so long that it has to be wrapped once/small/bad failed=1\n"
+     "sizes/sort: time ns ~ 3000000\n"
+     "sizes/sort #2: time ns ~ 4000000\n"},
+    {"benchmarkjs.txt", "benchmarkjs\n"
+                        "grid 3 x 4: throughput ops/s ^ ~ 1250000\n"
+                        "native: throughput ops/s ^ ~ 12.5\n"
+                        "native #2: throughput ops/s ^ ~ 800\n"},
+    {"vitest.json", "vitest-json\n"
+                    "a.bench.js > sort > small: time ns ~ 500000\n"
+                    "a.bench.js > sort > small #2: time ns ~ 2000\n"
+                    "a.bench.js > sort > tiny: time ns ~ 30\n"
+                    "a.bench.js > sort > bad failed=1\n"},
+    {"benchmarkdotnet.json",
+     "benchmarkdotnet-json\n"
+     "Demo.Hash.Md5(N: 4): .NET 8.0: time ns 30 10 | 20; allocated_bytes byte ~ | 80\n"
+     "Demo.Hash.Md5(N: 4): Mono failed=1\n"
+     "Demo.Hash.Sha/N=4: time ns ~ 55.5\n"},
+    {"named-values.json", "named-values\n"
+                          "start: time ns ~ 1500000; value byte ~ 2048\n"
+                          "start #2: time ns ~ 250000000\n"
+                          "serve: throughput req/s ^ ~ 900\n"
+                          "lost failed=1\n"},
+    {"bencher.json", "bencher-json\n"
+                     "parse: latency ns ~ 88.5; file-size byte ~ 4096\n"
+                     "serve: throughput ops/s ^ ~ 900\n"
+                     "walk: misses count ~ 3; steps count ~ 7\n"},
+    {"gbench.csv", "gbench-csv\n"
+                   "find<int, long>/8: time ns 12500 14500; cpu_time ns 11000 13000; "
+                   "bytes_per_second byte/s ^ 2048 1536; hits count 3 4\n"
+                   "open failed=1\n"
+                   "sort: time ns ~ 2000000; cpu_time ns ~ 1900000\n"},
+    {"jmh.csv", "jmh-csv\n"
+                "org.example.Cache.get:avgt/size=1.0: time ns ~ 45; gc.alloc.rate.norm byte ~ 16\n"
+                "org.example.Cache.put:thrpt: throughput ops/s ^ ~ 1500.5\n"},
     {0},
 };
 
@@ -211,6 +252,9 @@ TEST(a_log_that_ends_early_is_incomplete)
         {"hey.txt", "Latency"},
         {"hey.txt", "[200]"},
         {"ab.txt", " 100%"},
+        {"catch2.txt", "4 ms"},
+        {"gbench.csv", ",us,1536"},
+        {"jmh.csv", "/s"},
     };
 
     for (size_t i = 0; i < ARRAY_LEN(cuts); i++) {
@@ -370,6 +414,21 @@ TEST(a_commands_output_is_not_taken_for_plain_data)
     }
 }
 
+TEST(catch2_without_its_analysis_gives_the_mean)
+{
+    assert_imports("benchmark name         samples    iterations          mean\n"
+                   "add                          5           415    97.25 ns\n",
+                   "catch2-text incomplete\nadd: time ns ~ 97.25\n");
+}
+
+TEST(general_json_displaces_no_harness_and_needs_its_whole_shape)
+{
+    assert_imports("{\"a\": {\"b\": {\"value\": 1}}}\nBenchmarkA 1 5 ns/op\nPASS\n",
+                   "go-text\nBenchmarkA: time ns 5\n");
+    assert_refuses("{\"a\": {\"b\": {\"value\": 1}}, \"count\": 1}", "not that of a harness");
+    assert_refuses("[{\"name\": \"a\", \"unit\": \"s\", \"value\": 1},]", "this JSON is damaged");
+}
+
 TEST(a_misspelt_format_gets_a_suggestion)
 {
     struct error err;
@@ -398,6 +457,8 @@ int main(void)
         cmocka_unit_test(json_in_a_windows_code_page_is_read),
         cmocka_unit_test(json_may_be_one_very_long_line),
         cmocka_unit_test(a_commands_output_is_not_taken_for_plain_data),
+        cmocka_unit_test(catch2_without_its_analysis_gives_the_mean),
+        cmocka_unit_test(general_json_displaces_no_harness_and_needs_its_whole_shape),
         cmocka_unit_test(a_misspelt_format_gets_a_suggestion),
     };
 

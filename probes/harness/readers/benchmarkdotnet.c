@@ -1,0 +1,91 @@
+/* BenchmarkDotNet, `--exporters json` or `fulljson`. Times are in ns. */
+#include <string.h>
+
+#include "core/base/text.h"
+#include "probes/harness/json.h"
+#include "probes/harness/names.h"
+#include "probes/harness/reader.h"
+
+static char *full_name(const json_t *entry)
+{
+    const char *space = member_text_or(entry, "Namespace", "");
+    const char *parameters = member_text_or(entry, "Parameters", "");
+
+    if (member_text(entry, "FullName"))
+        return xstrdup(member_text(entry, "FullName"));
+    return xasprintf("%s%s%s.%s%s%s", space, *space ? "." : "", member_text_or(entry, "Type", ""),
+                     member_text_or(entry, "Method", ""), *parameters ? "/" : "", parameters);
+}
+
+/* A method has an entry for each job, which only "TYPE.METHOD: JOB [PARAMETERS]" names. */
+static struct benchmark *start(struct reading *reading, const json_t *entry, const json_t *counts,
+                               json_t *names)
+{
+    AUTO_FREE char *name = full_name(entry);
+    const char *job = strstr(member_text_or(entry, "DisplayInfo", ""), ": ");
+    const char *end = job ? strstr(job + 2, " [") : NULL;
+    AUTO_FREE char *with_job = job && names_get(counts, name) > 1
+                                   ? xasprintf("%s%.*s", name, end ? (int)(end - job) : -1, job)
+                                   : NULL;
+    AUTO_FREE char *distinct = names_distinct(names, with_job ? with_job : name);
+
+    return reading_benchmark(reading, distinct);
+}
+
+/* The values are those of the measurements in the stage "Result", which know their process. */
+static void add_times(struct reading *reading, struct benchmark *benchmark, const json_t *entry)
+{
+    const json_t *statistics = json_object_get(entry, "Statistics"), *value, *stage;
+    const json_t *stages = json_object_get(entry, "Measurements");
+    const uint32_t first = reading->process;
+    size_t i, next = 0;
+
+    json_array_foreach (json_object_get(statistics, "OriginalValues"), i, value) {
+        do
+            stage = json_array_get(stages, next++);
+        while (stage && !text_equal(member_text(stage, "IterationStage"), "Result"));
+        reading->process = first + (uint32_t)count_from(member_number(stage, "LaunchIndex"));
+        reading_add(
+            reading, benchmark,
+            (struct figure){.metric = METRIC_TIME, .value = number_of(value), .unit = "ns"});
+    }
+    if (!benchmark->metric_count)
+        reading_summary(reading, benchmark, METRIC_TIME, member_number(statistics, "Median"), "ns");
+    if (!benchmark->metric_count)
+        benchmark_fail(benchmark, 1, "BenchmarkDotNet has no statistics for it");
+    else
+        reading_summary(
+            reading, benchmark, "allocated_bytes",
+            member_number(json_object_get(entry, "Memory"), "BytesAllocatedPerOperation"),
+            UNIT_BYTE);
+}
+
+static void read_benchmarkdotnet(struct reading *reading, json_t *document)
+{
+    const json_t *host = json_object_get(document, "HostEnvironmentInfo"), *entry;
+    const json_t *entries = json_object_get(document, "Benchmarks");
+    json_auto_t *counts = json_object();
+    json_auto_t *names = json_object();
+    size_t i;
+
+    reading_fact(reading, FACT_CPU_MODEL, member_text(host, "ProcessorName"));
+    reading_fact(reading, FACT_CPU_ONLINE_COUNT, member_label(host, "LogicalCoreCount").text);
+    json_array_foreach (entries, i, entry) {
+        AUTO_FREE char *name = full_name(entry);
+
+        names_count(counts, name);
+    }
+    json_array_foreach (entries, i, entry) {
+        struct benchmark *benchmark = start(reading, entry, counts, names);
+
+        add_times(reading, benchmark, entry);
+        benchmark_fact(benchmark, FACT_PROGRAM_HARNESS, "BenchmarkDotNet",
+                       member_text(host, "BenchmarkDotNetVersion"));
+    }
+}
+
+const struct reader reader_benchmarkdotnet = {
+    .name = "benchmarkdotnet-json",
+    .keys = {"\"HostEnvironmentInfo\"", "\"Benchmarks\""},
+    .read_json = read_benchmarkdotnet,
+};

@@ -1,0 +1,57 @@
+/* Benchmark.js: "NAME x 1,234 ops/sec ±0.56% (78 runs sampled)". */
+#include <string.h>
+
+#include "core/base/text.h"
+#include "probes/harness/names.h"
+#include "probes/harness/quantity.h"
+#include "probes/harness/reader.h"
+#include "probes/harness/words.h"
+
+#define TIMES " x "
+
+/* Gives where the name ends. It may hold an " x " of its own. */
+static const char *find_result(const char *line, double *out)
+{
+    const char *found = NULL;
+
+    for (const char *at = line; (at = strstr(at, TIMES)); at++) {
+        double rate;
+        const char *unit = number_read(skip_blanks(at + strlen(TIMES)), DECIMAL_POINT, &rate);
+
+        if (unit && text_starts(unit, "ops/sec")) {
+            found = at;
+            *out = rate;
+        }
+    }
+    return found;
+}
+
+static bool marks_benchmarkjs(const char *line)
+{
+    return strstr(line, " sampled)") && strstr(line, " ops/sec");
+}
+
+static void read_benchmarkjs(struct reading *reading)
+{
+    /* Suites print no heading, and often time the same contenders, so namesakes stay apart. */
+    json_auto_t *names = json_object();
+
+    for (const char *line; (line = reading_line(reading));) {
+        double rate;
+        const char *end = find_result(line, &rate);
+
+        if (!end)
+            continue;
+
+        AUTO_FREE char *name = xstrndup(line, (size_t)(end - line));
+        AUTO_FREE char *distinct = names_distinct(names, text_trim(name));
+        reading_summary(reading, reading_benchmark(reading, distinct), METRIC_THROUGHPUT, rate,
+                        UNIT_OPERATION_RATE);
+    }
+}
+
+const struct reader reader_benchmarkjs = {
+    .name = "benchmarkjs",
+    .marks = marks_benchmarkjs,
+    .read_log = read_benchmarkjs,
+};

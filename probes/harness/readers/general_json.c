@@ -1,0 +1,104 @@
+/*
+ * Two forms that any program can write: github-action-benchmark's [{name, unit, value}], and
+ * Bencher's {NAME: {MEASURE: {value}}}. Their keys are common, so only the whole shape tells them.
+ */
+#include <math.h>
+#include <strings.h>
+
+#include "core/base/parse.h"
+#include "core/base/text.h"
+#include "probes/harness/json.h"
+#include "probes/harness/names.h"
+#include "probes/harness/quantity.h"
+#include "probes/harness/reader.h"
+
+/* Shell scripts often put the number in quotes. */
+static void add(struct reading *reading, const char *name, const char *metric, const json_t *entry,
+                const char *unit)
+{
+    struct figure figure = {
+        .metric = metric,
+        .value = member_number(entry, "value"),
+        .unit = *unit || !reading->request->unit ? unit : reading->request->unit,
+        .direction = reading->request->higher_is_better ? DIRECTION_HIGHER : DIRECTION_BY_UNIT,
+        .summary = true};
+
+    if (isnan(figure.value) && !parse_double(member_text_or(entry, "value", ""), &figure.value))
+        benchmark_fail(reading_benchmark(reading, name), 1, "its value is not a number");
+    reading_add(reading, reading_benchmark(reading, name), figure);
+}
+
+static void read_named_values(struct reading *reading, json_t *document)
+{
+    json_auto_t *series = json_object();
+    const json_t *entry;
+    size_t i;
+
+    json_array_foreach (document, i, entry)
+        if (!member_text(entry, "name") || !member_text(entry, "unit"))
+            return;
+    json_array_foreach (document, i, entry) {
+        const char *name = member_text(entry, "name"), *unit = member_text(entry, "unit");
+        /* One name with a time and a size is one benchmark; with two times, it is two. */
+        AUTO_FREE char *both = xasprintf("%s\n%s", name, unit_metric(unit));
+        const size_t nth = names_count(series, both);
+        AUTO_FREE char *distinct = nth > 1 ? xasprintf("%s #%zu", name, nth) : xstrdup(name);
+
+        add(reading, distinct, unit_metric(unit), entry, unit);
+    }
+}
+
+/* Bencher's built-in measures. The file has no unit for any other. */
+static const char *measure_unit(const char *measure)
+{
+    static const char *const units[][2] = {{"latency", UNIT_NS},
+                                           {"throughput", UNIT_OPERATION_RATE},
+                                           {"build-time", "s"},
+                                           {"file-size", UNIT_BYTE}};
+
+    for (size_t i = 0; i < ARRAY_LEN(units); i++)
+        if (strcasecmp(measure, units[i][0]) == 0)
+            return units[i][1];
+    return "";
+}
+
+static void read_bencher(struct reading *reading, json_t *document)
+{
+    const char *name, *measure;
+    json_t *entry, *figure;
+
+    json_object_foreach (document, name, entry) {
+        if (!json_is_object(entry))
+            return;
+        json_object_foreach (entry, measure, figure)
+            if (!json_object_get(figure, "value"))
+                return;
+    }
+    json_object_foreach (document, name, entry) {
+        /* The primary metric must not depend on the order of the keys, which writers shuffle. */
+        AUTO(strlist) struct strlist measures = {0};
+
+        json_object_foreach (entry, measure, figure)
+            strlist_add(&measures, measure);
+        strlist_sort_unique(&measures);
+        if ((figure = json_object_get(entry, "latency")))
+            add(reading, name, "latency", figure, UNIT_NS);
+        for (size_t i = 0; i < measures.count; i++)
+            if (!text_equal(measure = measures.items[i], "latency"))
+                add(reading, name, measure, json_object_get(entry, measure), measure_unit(measure));
+    }
+}
+
+const struct reader reader_named_values = {
+    .name = "named-values",
+    .keys = {"\"name\"", "\"unit\""},
+    .read_json = read_named_values,
+    .last_resort = true,
+};
+
+const struct reader reader_bencher = {
+    .name = "bencher-json",
+    .keys = {"{", "\"value\""},
+    .read_json = read_bencher,
+    .last_resort = true,
+};
