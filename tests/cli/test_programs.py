@@ -280,7 +280,10 @@ def test_counters_cover_each_sample_and_no_hook(benchvet):
     found = metrics(run["benchmarks"][0])
     assert found["page-faults"]["n"] == 5
     assert 1000 < found["page-faults"]["min"] <= found["page-faults"]["max"] < 1500
-    assert found["instructions"]["n"] == 5 or "not counted" in found["instructions"]["note"]
+    listed, = (event for event in benchvet.json("counters")["events"]
+               if event["name"] == "instructions")
+    assert found["instructions"]["n"] == (5 if listed["available"] else 0)
+    assert listed["available"] or listed["reason"] in found["instructions"]["note"]
 
 
 def test_every_listed_event_has_a_valid_name(benchvet):

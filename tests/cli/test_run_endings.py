@@ -56,7 +56,7 @@ def test_a_timeout_ends_a_child_in_another_session(benchvet):
     job = benchvet.script("job", "setsid sleep 600 & echo $! >pid; wait")
     run = benchvet.json("run", *ONCE, "--timeout", "0.5s", job, status=4)
     assert "timed out" in run["benchmarks"][0]["failure"]
-    assert not alive(benchvet.read("pid") or 0)
+    assert not alive(int(benchvet.read("pid")))
 
 
 def test_strays_are_ended_but_not_a_server_from_setup(benchvet):
