@@ -24,7 +24,7 @@ PACKAGE_LIBS = $(call once,PACKAGE_LIBS,$(shell $(PKG_CONFIG) --libs $(PACKAGES)
 
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
 DEFINES = $(if $(CPUID),-DHAVE_LIBCPUID) $(PACKAGE_CFLAGS)
-LIBS = -Wl,--as-needed $(PACKAGE_LIBS) -lcsv -lm $(LDLIBS)
+LIBS = -Wl,--as-needed $(PACKAGE_LIBS) -lcsv -lm -ldl $(LDLIBS)
 COMPILE = $(CC) $(LANGUAGE) $(DEFINES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE)
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 # Helpers live beside or inside the measured program: libc only, and never sanitized.
@@ -52,6 +52,7 @@ all: $(PROGRAM) $(HELPERS) $(EXAMPLES) ## build the program, its helpers and the
 libraries: | $(filter deps,$(MAKECMDGOALS))
 	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) || \
 	    { echo 'A library is missing: `make deps` installs what the build needs.' >&2; exit 1; }
+	@scripts/check-versions '$(PKG_CONFIG)' $(CC) $(CPPFLAGS)
 
 $(BUILD)/obj/%.o: %.c | libraries
 	@mkdir -p $(@D)

@@ -3,13 +3,15 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#ifdef SYS_openat2 /* the headers of Linux 5.6 */
+#include <linux/openat2.h>
+#endif
 
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"
@@ -78,6 +80,7 @@ void sysroot_record(struct sysroot *root, struct pairs *record)
 
 static int open_within(const struct sysroot *root, const struct path *path, int flags)
 {
+#ifdef SYS_openat2
     if (!root->live) {
         const struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
                                      .mode = flags & O_CREAT ? 0644 : 0,
@@ -88,6 +91,7 @@ static int open_within(const struct sysroot *root, const struct path *path, int 
         if (fd >= 0 || (errno != ENOSYS && errno != EPERM && errno != EAGAIN))
             return fd;
     }
+#endif
     return openat(root->fd, path->text, flags | O_CLOEXEC, 0644);
 }
 

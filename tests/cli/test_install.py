@@ -1,6 +1,7 @@
-"""`make install`, `make uninstall` and `make deb`, on what is already built."""
+"""What the build needs; `make install`, `uninstall` and `deb`, on what is already built."""
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -35,6 +36,34 @@ def test_the_version_names_the_libraries(benchvet):
     rows = dict(line.split()[:2] for line in benchvet("--version").stdout.splitlines())
     assert {"libcpuid", "libpfm4", "ncursesw", "jansson"} <= set(rows)
     assert rows["SQLite"] == benchvet("query", "--csv", "SELECT sqlite_version()").stdout.split()[1]
+
+
+@pytest.mark.parametrize("minor, accepted", [(28, False), (29, True)])
+def test_the_build_checks_the_version_of_glibc(benchvet, minor, accepted):
+    benchvet.write("old/features.h", f"#define __GLIBC_PREREQ(major, minor) (minor <= {minor})\n")
+    result = make("libraries", f"CPPFLAGS=-I{benchvet.folder}/old", check=False)
+    assert (result.returncode == 0) == accepted
+    assert ("glibc 2.29" in result.stderr) != accepted
+
+
+@pytest.mark.parametrize("version, accepted", [("3.26.0", False), ("3.31.1", True)])
+def test_the_build_checks_the_version_of_sqlite(benchvet, version, accepted):
+    benchvet.write("old/sqlite3.pc", f"Name: SQLite\nDescription: old\nVersion: {version}\n")
+    result = make("libraries", f"PKG_CONFIG=env PKG_CONFIG_PATH={benchvet.folder}/old pkg-config",
+                  check=False)
+    assert (result.returncode == 0) == accepted
+    assert (f"SQLite 3.31 or newer, not {version}" in result.stderr) != accepted
+
+
+def test_pacman_is_not_asked_for_a_package_of_the_aur(benchvet):
+    benchvet.write("bin/pacman", '#!/bin/sh\n[ "$1" = -S ] && echo "$@" >asked\n', 0o755)
+    benchvet.write("bin/id", "#!/bin/sh\necho 0\n", 0o755)
+    for tool in ("awk", "dirname", "uname"):
+        (benchvet.folder / "bin" / tool).symlink_to(shutil.which(tool))
+    result = subprocess.run([ROOT / "scripts/install-packages", "build"], cwd=benchvet.folder,
+                            env={"PATH": benchvet.folder / "bin"}, capture_output=True, text=True)
+    assert "jansson" in benchvet.read("asked") and "libcsv" not in benchvet.read("asked")
+    assert result.returncode == 1 and "AUR" in result.stderr and "libcsv" in result.stderr
 
 
 def test_a_staged_install_works_and_is_removed_whole(benchvet):

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "auditor/experiment/allocations/helper/ledger.h"
@@ -70,7 +71,7 @@ bool malloc_would_succeed(size_t size)
 
 EXPORTED void *malloc(size_t size)
 {
-    if (probing && gettid() == getpid()) {
+    if (probing && syscall(SYS_gettid) == getpid()) {
         reached = true;
         return NULL;
     }
