@@ -2,16 +2,12 @@
 
 #include "auditor/analysis/analysis_series.h"
 #include "auditor/analysis/variants.h"
-#include "auditor/stats/describe.h"
+#include "auditor/stats/summary.h"
 
 static void summarise(struct benchmark *benchmark)
 {
-    for (size_t i = 0; i < benchmark->metric_count; i++) {
-        size_t count;
-        AUTO_FREE double *values = metric_measured(benchmark->metrics[i], &count);
-
-        benchmark->metrics[i]->summary = values_summary(values, count);
-    }
+    for (size_t i = 0; i < benchmark->metric_count; i++)
+        benchmark->metrics[i]->summary = summary_of(benchmark->metrics[i]);
 }
 
 void run_analyse_by(struct run *run, const struct criteria *criteria)
