@@ -132,6 +132,18 @@ int history_previous(struct history *history, const struct run *run, char **out_
     return rc;
 }
 
+int history_failed_rules(struct history *history, const char *id, struct strlist *out,
+                         struct error *err)
+{
+    sql_begin(history, READING);
+    sql_strings(history,
+                "SELECT DISTINCT f.rule FROM stored_run r"
+                " CROSS JOIN stored_run_finding ON run = r.key"
+                " CROSS JOIN stored_finding f ON f.key = finding WHERE r.id = ? AND f.status = ?",
+                VALUES(sql_text(id), sql_text(finding_status_names[FINDING_FAIL])), out);
+    return sql_end(history, err);
+}
+
 static const struct record peer_record = {
     .table = "stored_benchmark b CROSS JOIN stored_run r ON r.key = b.run"
              " CROSS JOIN stored_metric m ON m.run = b.run AND m.benchmark = b.position",

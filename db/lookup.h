@@ -18,6 +18,10 @@ int history_resolve(struct history *history, const char *project, const char *wo
 int history_previous(struct history *history, const struct run *run, char **out_id,
                      struct error *err);
 
+/* Adds the ids of the rules that a run failed, without loading it. */
+int history_failed_rules(struct history *history, const char *id, struct strlist *out,
+                         struct error *err);
+
 struct peer {
     char id[RUN_ID_LENGTH + 1];
     int64_t started_ns;

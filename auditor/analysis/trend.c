@@ -80,6 +80,7 @@ int trend_load_named(struct history *history, const struct run_filter *filter, s
 void trend_clear(struct trend *trend)
 {
     for (size_t i = 0; i < trend->change_count; i++) {
+        free(trend->changes[i].same_binary);
         fact_diff_clear(&trend->changes[i].environment);
         fact_diff_clear(&trend->changes[i].workload);
     }

@@ -1,13 +1,17 @@
 /* The steps of a trend, and what else changed at each. */
 #include <math.h>
+#include <string.h>
 
+#include "auditor/analysis/disturbance.h"
 #include "auditor/analysis/trend.h"
 #include "auditor/stats/changes.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "db/lookup.h"
 
 enum {
     NEARBY_RUNS = 2, /* noise can move the place of a step by this much */
+    AUDITED_RUNS = 3, /* on each side of a step; no level has fewer */
     COMMIT_SHORT = 8,
     FACTS_NAMED = 3,
 };
@@ -42,6 +46,54 @@ static int diff_runs(struct history *history, const struct trend *trend, size_t 
     return rc;
 }
 
+/* Names the binary if it and its script are known to be the same from one run to the other. */
+static int find_same_binary(struct history *history, const struct trend *trend, size_t from,
+                            size_t to, char **out_name, struct error *err)
+{
+    SCOPED(facts) first = facts_new();
+
+    for (size_t i = from; i <= to; i++) {
+        SCOPED(facts) machine = facts_new();
+        SCOPED(facts) other = facts_new();
+        struct facts *workload = i == from ? first : other;
+        int rc = history_load_facts(history, run_at(trend, i)->id, trend->benchmark, machine,
+                                    workload, err);
+        const char *hash = facts_text(workload, FACT_PROGRAM_SHA256);
+
+        if (rc < 0 || !hash || !text_equal(hash, facts_text(first, FACT_PROGRAM_SHA256)) ||
+            !text_equal(facts_text(workload, FACT_PROGRAM_SCRIPT_SHA256),
+                        facts_text(first, FACT_PROGRAM_SCRIPT_SHA256)))
+            return rc;
+    }
+    const char *path = facts_text(first, FACT_PROGRAM_PATH);
+
+    *out_name = xstrdup(path ? basename(path) : "");
+    return 0;
+}
+
+/* Counts those of the runs with a value, from `start` on by `step`, whose audit failed on load. */
+static int count_loaded(struct history *history, const struct trend *trend, size_t start,
+                        ptrdiff_t step, size_t *out_count, struct error *err)
+{
+    for (size_t i = start, seen = 0; i < trend->runs.count && seen < AUDITED_RUNS;
+         i += (size_t)step) {
+        AUTO(strlist) struct strlist rules = {0};
+        bool loaded = false;
+
+        if (isnan(trend->values[i]))
+            continue;
+        seen++;
+        int rc = history_failed_rules(history, run_at(trend, i)->id, &rules, err);
+
+        if (rc < 0)
+            return rc;
+        for (size_t j = 0; j < rules.count; j++)
+            loaded |= rule_tells_of_load(rules.items[j]);
+        *out_count += loaded;
+    }
+    return 0;
+}
+
 static int explain(struct history *history, const struct trend *trend, struct trend_change *change,
                    struct error *err)
 {
@@ -57,6 +109,15 @@ static int explain(struct history *history, const struct trend *trend, struct tr
         rc = diff_runs(history, trend, from, to, &change->environment, NULL, err);
         change->machine_nearby = change->environment.count > 0;
     }
+    if (rc == 0)
+        rc = find_same_binary(history, trend, from, to, &change->same_binary, err);
+    if (rc == 0)
+        rc = count_loaded(history, trend, change->previous, -1, &change->loaded_before, err);
+    if (rc == 0)
+        rc = count_loaded(history, trend, change->index, 1, &change->loaded_after, err);
+    change->load_explains =
+        2 * (change->verdict == VERDICT_WORSE ? change->loaded_after : change->loaded_before) >
+        AUDITED_RUNS;
     if (old && new)
         change->commit_changed = text_equal(old, new) ? TRISTATE_NO : TRISTATE_YES;
     change->machine_changed = differs(&change->environment);
@@ -132,9 +193,11 @@ static void add_machine(struct strbuf *text, const struct trend_change *change,
     } else if (old->host && new->host && !text_equal(old->host, new->host)) {
         /* Unnamed, as these words go into reports. */
         strbuf_add(text, "the host changed, with no known difference");
+    } else if (change->machine_changed == TRISTATE_NO) {
+        strbuf_add(text, change->load_explains ? "the machine's settings are the same"
+                                               : "the machine is the same");
     } else {
-        strbuf_add(text, change->machine_changed == TRISTATE_NO ? "the machine is the same"
-                                                                : "the machine is unknown");
+        strbuf_add(text, "the machine is unknown");
     }
 }
 
@@ -143,7 +206,15 @@ char *trend_change_cause(const struct trend *trend, const struct trend_change *c
     const struct run *old = run_at(trend, change->previous), *new = run_at(trend, change->index);
     struct strbuf text = {0};
 
+    if (change->load_explains)
+        strbuf_printf(&text,
+                      "the audit failed on load in %zu of the %d runs before and %zu of the %d after; ",
+                      change->loaded_before, AUDITED_RUNS, change->loaded_after, AUDITED_RUNS);
     add_commit(&text, change, old, new);
+    /* By name, as it may be only an interpreter. */
+    if (change->same_binary && change->commit_changed == TRISTATE_YES)
+        strbuf_printf(&text, ", but the binary %s%sis identical", change->same_binary,
+                      *change->same_binary ? " " : "");
     strbuf_add(&text, "; ");
     add_machine(&text, change, old, new);
     if (change->workload_changed == TRISTATE_YES) {

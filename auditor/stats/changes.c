@@ -7,6 +7,7 @@
 #include "auditor/stats/describe.h"
 #include "auditor/stats/jumps.h"
 #include "auditor/stats/trend.h"
+#include "auditor/stats/wander.h"
 
 enum {
     WINDOW_MIN = 16,
@@ -173,6 +174,17 @@ static size_t prune(const double *values, struct border *borders, size_t count,
     return count;
 }
 
+/* Moves each border to its likeliest place between its neighbours, and prunes again. */
+static size_t relocate(const double *values, struct border *borders, size_t count,
+                       struct demand demand)
+{
+    for (size_t i = 1; i + 1 < count; i++)
+        if (!borders[i].jump)
+            borders[i].index =
+                locate(values, borders[i - 1].index, borders[i].index, borders[i + 1].index);
+    return prune(values, borders, count, demand);
+}
+
 /* Adds the steps that stand within the `kept` borders' levels. Gives the new count of borders. */
 static size_t refine(const double *values, const bool *jumps, struct border *borders, size_t kept,
                      struct demand demand)
@@ -190,12 +202,30 @@ static size_t refine(const double *values, const bool *jumps, struct border *bor
     for (size_t i = 0; i <= count; i++)
         if (proposed[i])
             borders[kept++] = (struct border){.index = i, .jump = jumps[i]};
-    kept = prune(values, borders, kept, demand);
-    for (size_t i = 1; i + 1 < kept; i++)
-        if (!borders[i].jump)
-            borders[i].index =
-                locate(values, borders[i - 1].index, borders[i].index, borders[i + 1].index);
-    return prune(values, borders, kept, demand);
+    return relocate(values, borders, prune(values, borders, kept, demand), demand);
+}
+
+/* Judges the steps a few at a time, which keeps the cost linear. Gives the new count of borders. */
+static size_t drop_wandering(const double *values, struct border *borders, size_t count)
+{
+    size_t kept = 1;
+
+    for (size_t next = 1; next + 1 < count;) {
+        size_t start = borders[next - 1].index, places[WANDER_STEPS_MAX], steps = 0;
+        size_t batches = (count - 2 - next) / WANDER_STEPS_MAX + 1;
+        bool stands[WANDER_STEPS_MAX];
+
+        for (; steps < (count - 1 - next) / batches; steps++)
+            places[steps] = borders[next + steps].index - start;
+        wander_judge_steps(values + start, borders[next + steps].index - start, places, steps,
+                           stands);
+        for (size_t i = 0; i < steps; i++, next++)
+            if (stands[i])
+                borders[kept++] = borders[next];
+    }
+    if (count > 1)
+        borders[kept++] = borders[count - 1];
+    return kept;
 }
 
 struct changes changes_find(const double *values, size_t count, double threshold)
@@ -215,6 +245,8 @@ struct changes changes_find(const double *values, size_t count, double threshold
         kept = refine(values, jumps, borders, kept, (struct demand){threshold, false});
     }
     kept = prune(values, borders, kept, (struct demand){threshold, true});
+    kept = relocate(values, borders, drop_wandering(values, borders, kept),
+                    (struct demand){threshold, false});
     for (size_t i = 1; i + 1 < kept; i++) {
         size_t start = borders[i - 1].index, index = borders[i].index, end = borders[i + 1].index;
         double before = values_median(values + start, index - start);

@@ -17,7 +17,8 @@ struct changes {
 
 /*
  * Finds each lasting step of more than `threshold` (a fraction) in finite `values`, oldest first.
- * A single outlier is no step. The same values always give the same answer.
+ * A single outlier is no step, nor is a level that wanders. The same values always give the same
+ * answer.
  */
 struct changes changes_find(const double *values, size_t count, double threshold);
 

@@ -114,6 +114,8 @@ void json_add_changes(json_t *array, const struct trend *trend)
         json_put(object, "commit_changed", json_from_tristate(change->commit_changed));
         json_put(object, "machine_changed", json_from_tristate(change->machine_changed));
         json_put(object, "workload_changed", json_from_tristate(change->workload_changed));
+        json_put(object, "binary_identical", json_boolean(change->same_binary != NULL));
+        json_put(object, "under_load", json_boolean(change->load_explains));
         json_put(object, "environment_diff", json_from_fact_diff(&change->environment));
         json_put(object, "workload_diff", json_from_fact_diff(&change->workload));
         json_put_text(object, "cause", cause);

@@ -152,7 +152,7 @@ TEST(lists_are_filtered_and_paged)
 }
 
 /* 30 runs that step from 100 to 120 at the 15th; the third failed. Gives the step's cause. */
-static char *cause_of_step(int new_commit_at, int turbo_at)
+static char *cause_of_step(int new_commit_at, int turbo_at, int rebuilt_at, int loaded_at)
 {
     SCOPED(scratch) scratch = scratch_new();
     SCOPED(history) history = stored_open(scratch, "h.db", HISTORY_WRITE);
@@ -166,6 +166,12 @@ static char *cause_of_step(int new_commit_at, int turbo_at)
         run->commit = xstrdup(i < new_commit_at ? "1111" : "2222");
         run->benchmarks[0]->failed = i == 2;
         facts_set_text(run->facts, FACT_CPU_TURBO, i < turbo_at ? "on" : "off");
+        facts_set_text(run->benchmarks[0]->workload, FACT_PROGRAM_PATH, "/bin/app");
+        if (rebuilt_at)
+            facts_set_text(run->benchmarks[0]->workload, FACT_PROGRAM_SHA256,
+                           i < rebuilt_at ? "aa" : "bb");
+        findings_add(&run->findings, "system.load", i < loaded_at ? FINDING_WARN : FINDING_FAIL,
+                     "busy", NULL, NULL);
         runs_add(&runs, run);
     }
     assert_ok(history_store_all(history, &runs, &err));
@@ -182,9 +188,9 @@ static char *cause_of_step(int new_commit_at, int turbo_at)
 
 TEST(a_step_is_laid_to_the_commit_or_the_machine)
 {
-    AUTO_FREE char *commit = cause_of_step(15, 25);
-    AUTO_FREE char *machine = cause_of_step(5, 15);
-    AUTO_FREE char *nearby = cause_of_step(15, 16);
+    AUTO_FREE char *commit = cause_of_step(15, 25, 0, 30);
+    AUTO_FREE char *machine = cause_of_step(5, 15, 0, 30);
+    AUTO_FREE char *nearby = cause_of_step(15, 16, 0, 30);
 
     assert_string_equal(commit, "the commit changed (1111 → 2222); the machine is the same");
     assert_string_equal(machine, "the commit is the same; the machine changed (turbo: on → off)");
@@ -281,6 +287,17 @@ TEST(a_long_search_can_be_stopped_and_made_again)
     assert_int_equal(list.count, 1);
 }
 
+TEST(a_step_under_load_with_the_same_binary_is_not_laid_to_the_commit)
+{
+    AUTO_FREE char *loaded = cause_of_step(15, 25, 25, 15);
+    AUTO_FREE char *rebuilt_nearby = cause_of_step(15, 25, 16, 17);
+
+    assert_string_equal(loaded, "the audit failed on load in 0 of the 3 runs before and 3 of the 3 "
+                                "after; the commit changed (1111 → 2222), but the binary app is "
+                                "identical; the machine's settings are the same");
+    assert_string_equal(rebuilt_nearby, "the commit changed (1111 → 2222); the machine is the same");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +308,7 @@ int main(void)
         cmocka_unit_test(a_step_is_laid_to_the_commit_or_the_machine),
         cmocka_unit_test(the_timeline_is_filtered_and_trimmed_by_host),
         cmocka_unit_test(what_was_last_seen_is_replaced_not_piled_up),
+        cmocka_unit_test(a_step_under_load_with_the_same_binary_is_not_laid_to_the_commit),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -71,6 +71,17 @@ double *simulated_wandering(struct random *random, size_t count)
     return values;
 }
 
+double *simulated_slow_weeks(struct random *random, size_t count)
+{
+    double *values = xcalloc(count, sizeof *values), level = simulated_normal(random);
+
+    for (size_t i = 0; i < count; i++) {
+        level = 0.9 * level + sqrt(1 - 0.81) * simulated_normal(random);
+        values[i] = exp(0.021 * (level + simulated_normal(random)));
+    }
+    return values;
+}
+
 struct metric *simulated_metric(const double *values, size_t count, size_t per_process,
                                 double factor)
 {

@@ -24,6 +24,9 @@ double *simulated_series(struct random *random, size_t count, simulated_shape *s
 /* Near 1, with a spread of 3% and a correlation of 0.5 between neighbours; the caller frees it. */
 double *simulated_wandering(struct random *random, size_t count);
 
+/* The same spread: half of it is white noise, and half has a correlation of 0.9. */
+double *simulated_slow_weeks(struct random *random, size_t count);
+
 /* A time in which each `per_process` consecutive values, times `factor`, are one process. */
 struct metric *simulated_metric(const double *values, size_t count, size_t per_process,
                                 double factor);
