@@ -30,19 +30,17 @@ static void forget_findings(struct run *run)
     run->findings = kept;
 }
 
-/* A slow start is a second cluster too, but has a finding of its own. */
+/* A start that differs is a second cluster too, but has a finding of its own. */
 static void judge_modes(struct run *run, const struct benchmark *benchmark,
-                        const struct processes *processes)
+                        const struct processes *processes, size_t skipped)
 {
     const char *unit = benchmark_primary(benchmark)->unit;
-    const struct warmup *warmup = &benchmark->warmup;
-    size_t skipped = warmup->verdict == WARMUP_INADEQUATE ? (size_t)warmup->steady_from : 0;
     AUTO_FREE double *steady = xcalloc(processes->value_count, sizeof *steady);
     bool iterates = processes_iterate(processes);
     size_t count = 0;
     struct modes modes;
 
-    if (warmup->verdict == WARMUP_UNSTEADY)
+    if (benchmark->warmup.verdict == WARMUP_UNSTEADY)
         return;
     for (size_t i = 0; i < processes->count; i++)
         for (size_t j = 0; j < processes->items[i].count; j++)
@@ -53,6 +51,23 @@ static void judge_modes(struct run *run, const struct benchmark *benchmark,
                     "two modes: %.0f%% of the samples lie near %s, and %.0f%% near %s",
                     100 - round(100 * modes.high_share), format_value(modes.low, unit).text,
                     round(100 * modes.high_share), format_value(modes.high, unit).text);
+}
+
+static void judge_fast_samples(struct run *run, const struct benchmark *benchmark,
+                               const struct processes *processes)
+{
+    const struct metric *metric = benchmark_primary(benchmark);
+    const bool is_speed = metric->higher_is_better ? text_ends(metric->unit, "/s")
+                                                   : text_equal(metric->unit, UNIT_NS);
+    struct short_cuts found;
+
+    if (is_speed && short_cuts_find(processes->values, processes->value_count,
+                                    metric->higher_is_better, metric->resolution, &found))
+        rule_report(rules_series, "run.fast_samples", FINDING_WARN, benchmark->name, &run->findings,
+                    "%zu of %zu samples may have skipped the work: %s against the usual %s",
+                    found.count, processes->value_count,
+                    format_value(found.level, metric->unit).text,
+                    format_value(found.usual, metric->unit).text);
 }
 
 /* Where no process iterates, the warmup verdict has looked at this very series. */
@@ -140,6 +155,7 @@ static void judge_carry_over(struct run *run, const struct benchmark *benchmark,
 void analysis_judge_series(struct run *run)
 {
     AUTO(turns) struct turns turns = turns_of(run);
+    AUTO(round_series) struct round_series rounds = round_series_of(run);
 
     forget_findings(run);
     for (size_t i = 0; i < run->benchmark_count; i++) {
@@ -149,8 +165,10 @@ void analysis_judge_series(struct run *run)
             continue;
         AUTO(processes) struct processes processes = processes_of(benchmark_primary(benchmark));
 
-        analysis_judge_warmup(run, benchmark, &processes);
-        judge_modes(run, benchmark, &processes);
+        size_t start = analysis_judge_warmup(run, benchmark, &processes, &rounds);
+
+        judge_modes(run, benchmark, &processes, start);
+        judge_fast_samples(run, benchmark, &processes);
         judge_drift(run, benchmark, &processes);
         judge_carry_over(run, benchmark, &processes, &turns);
     }

@@ -14,7 +14,15 @@
 #define RULE "run.warmup"
 
 enum {
-    FAST_ITERATIONS_MIN = 1000 /* JIT compilers and branch predictors need about so many calls */
+    FAST_ITERATIONS_MIN = 1000, /* JIT compilers and branch predictors need about so many calls */
+    COLD_ROUNDS_MAX = 3,        /* so many slow rounds are cold caches, even in all variants */
+};
+
+/* What best explains that a series changes level. */
+enum cause {
+    CAUSE_WARMUP, /* also where it does not change */
+    CAUSE_DECLINE,
+    CAUSE_MACHINE,
 };
 
 /* The verdicts on a benchmark's series: one for each process, or one if no process iterates. */
@@ -22,6 +30,7 @@ struct survey {
     struct judged {
         struct settling settling;
         size_t length, warmups;
+        enum cause cause;
     } * items;
     size_t count;
     size_t by_verdict[WARMUP_VERDICT_COUNT];
@@ -33,29 +42,48 @@ static void survey_clear(struct survey *survey)
     free(survey->items);
 }
 
-static void survey_add(struct survey *survey, const struct process *series, double threshold)
+/* `rounds` is NULL for the iterations of a process. */
+static void survey_add(struct survey *survey, const struct benchmark *benchmark,
+                       const struct process *series, const struct round_series *rounds,
+                       double threshold)
 {
-    struct settling settling = warmup_judge(series->values, series->count, threshold);
+    struct judged *added = ARRAY_PUSH(survey->items, survey->count);
+    struct settling *settling = &added->settling;
 
-    *ARRAY_PUSH(survey->items, survey->count) =
-        (struct judged){settling, series->count, series->warmups};
-    survey->by_verdict[settling.verdict]++;
+    *added = (struct judged){warmup_judge(series->values, series->count, threshold), series->count,
+                             series->warmups, CAUSE_WARMUP};
+    if (settling->verdict == WARMUP_INADEQUATE || settling->verdict == WARMUP_UNSTEADY) {
+        bool steps = settling->verdict == WARMUP_INADEQUATE;
+        size_t cut = steps ? (size_t)settling->steady_from
+                           : warmup_likeliest_step(series->values, series->count);
+        bool rises = steps ? settling->excess < 0 : settling->drift > 0;
+
+        if (rounds && series->count == rounds->rounds && series->warmups + cut > COLD_ROUNDS_MAX &&
+            round_series_share(rounds, benchmark, cut))
+            added->cause = CAUSE_MACHINE;
+        else if (rises != benchmark_primary(benchmark)->higher_is_better)
+            added->cause = CAUSE_DECLINE;
+        if (steps && added->cause != CAUSE_WARMUP)
+            settling->verdict = WARMUP_ADEQUATE;
+    }
+    survey->by_verdict[settling->verdict]++;
 }
 
-static struct survey survey_of(const struct metric *metric, const struct processes *processes,
-                               double threshold)
+static struct survey survey_of(const struct benchmark *benchmark, const struct processes *processes,
+                               const struct round_series *rounds, double threshold)
 {
+    const struct metric *metric = benchmark_primary(benchmark);
     struct survey survey = {.iterations = processes_iterate(processes)};
     struct process whole = {.values = processes->values, .count = processes->value_count};
 
     if (survey.iterations) {
         for (size_t i = 0; i < processes->count; i++)
-            survey_add(&survey, &processes->items[i], threshold);
+            survey_add(&survey, benchmark, &processes->items[i], NULL, threshold);
         return survey;
     }
     for (size_t i = 0; i < metric->count; i++)
         whole.warmups += (metric->samples[i].flags & SAMPLE_WARMUP) != 0;
-    survey_add(&survey, &whole, threshold);
+    survey_add(&survey, benchmark, &whole, rounds, threshold);
     return survey;
 }
 
@@ -140,15 +168,54 @@ static void flag_inadequate(struct run *run, struct benchmark *benchmark,
     text_set(&flag(run, benchmark, survey, text)->fix, fix);
 }
 
+static const char *const remedies[] = {
+    [CAUSE_WARMUP] = "warm up for longer, or look for other load with `benchvet check --measure`",
+    [CAUSE_DECLINE] = "reset what piles up between samples, or look for heat and other load with "
+                      "`benchvet check --measure`",
+    [CAUSE_MACHINE] = "the ratios hold, as the rounds cancel it; for steady values, look for other "
+                      "load with `benchvet check --measure`",
+};
+
+static const char *sharing(const struct judged *judged)
+{
+    return judged->cause == CAUSE_MACHINE ? ", as in the other variants" : "";
+}
+
 static void flag_unsteady(struct run *run, const struct benchmark *benchmark,
                           const struct survey *survey, const struct judged *worst)
 {
-    AUTO_FREE char *text = xasprintf("never settled: the level drifts by %s over %zu samples",
-                                     format_change(1 + worst->settling.drift).text, worst->length);
+    AUTO_FREE char *text =
+        xasprintf("never settled: the level drifts by %s over %zu samples%s",
+                  format_change(1 + worst->settling.drift).text, worst->length, sharing(worst));
 
-    text_set(&flag(run, benchmark, survey, text)->fix,
-             "warm up for longer, reset what piles up between samples, or look for other load with "
-             "`benchvet check --measure`");
+    text_set(&flag(run, benchmark, survey, text)->fix, remedies[worst->cause]);
+}
+
+/* Where most series have a start that differs, and is no warmup. Gives whether they do. */
+static bool flag_shift(struct run *run, const struct benchmark *benchmark,
+                       const struct survey *survey)
+{
+    const struct judged *shifted = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < survey->count; i++) {
+        if (survey->items[i].settling.verdict == WARMUP_ADEQUATE &&
+            survey->items[i].cause != CAUSE_WARMUP) {
+            shifted = &survey->items[i];
+            count++;
+        }
+    }
+    if (!shifted || 2 * count < survey->count)
+        return false;
+    AUTO_FREE char *start = describe_start(&shifted->settling);
+    struct finding *finding =
+        rule_report(rules_series, "run.drift",
+                    shifted->cause == CAUSE_MACHINE ? FINDING_INFO : FINDING_WARN, benchmark->name,
+                    &run->findings, "the level shifts%s: the first %" PRId64 " of %zu samples %s",
+                    sharing(shifted), shifted->settling.steady_from, shifted->length, start);
+
+    text_set(&finding->fix, remedies[shifted->cause]);
+    return true;
 }
 
 static double iteration_ns(const struct metric *metric)
@@ -173,11 +240,11 @@ static void flag_few_iterations(struct run *run, const struct benchmark *benchma
     text_set(&finding->fix, "have the harness warm up for at least 1,000 iterations");
 }
 
-void analysis_judge_warmup(struct run *run, struct benchmark *benchmark,
-                           const struct processes *processes)
+size_t analysis_judge_warmup(struct run *run, struct benchmark *benchmark,
+                             const struct processes *processes, const struct round_series *rounds)
 {
     AUTO(survey)
-    struct survey survey = survey_of(benchmark_primary(benchmark), processes, run->threshold);
+    struct survey survey = survey_of(benchmark, processes, rounds, run->threshold);
     struct warmup *warmup = &benchmark->warmup;
 
     warmup->verdict = commonest(&survey);
@@ -193,6 +260,11 @@ void analysis_judge_warmup(struct run *run, struct benchmark *benchmark,
     else if (worst && warmup->verdict == WARMUP_UNSTEADY)
         flag_unsteady(run, benchmark, &survey, worst);
     flag_few_iterations(run, benchmark);
+    bool start_differs =
+        warmup->verdict == WARMUP_INADEQUATE ||
+        (warmup->verdict == WARMUP_ADEQUATE && flag_shift(run, benchmark, &survey));
+
+    return start_differs ? (size_t)warmup->steady_from : 0;
 }
 
 void analysis_conclude_warmup(struct run *run)

@@ -13,7 +13,7 @@ struct trend_change {
     enum verdict verdict; /* better or worse */
     enum tristate commit_changed, machine_changed, workload_changed;
     bool machine_nearby; /* it changed not exactly there, but within the step's uncertainty */
-    char *same_binary; /* its name, or "", if it is identical all around the step; else NULL */
+    char *same_binary;   /* its name, or "", if it is identical all around the step; else NULL */
     size_t loaded_before, loaded_after; /* of the three nearest runs: the audit failed on load */
     bool load_explains;                 /* it did so in most of those at the worse level */
     struct fact_diff environment, workload;

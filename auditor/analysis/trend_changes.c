@@ -10,7 +10,7 @@
 #include "db/lookup.h"
 
 enum {
-    NEARBY_RUNS = 2, /* noise can move the place of a step by this much */
+    NEARBY_RUNS = 2,  /* noise can move the place of a step by this much */
     AUDITED_RUNS = 3, /* on each side of a step; no level has fewer */
     COMMIT_SHORT = 8,
     FACTS_NAMED = 3,
@@ -207,9 +207,10 @@ char *trend_change_cause(const struct trend *trend, const struct trend_change *c
     struct strbuf text = {0};
 
     if (change->load_explains)
-        strbuf_printf(&text,
-                      "the audit failed on load in %zu of the %d runs before and %zu of the %d after; ",
-                      change->loaded_before, AUDITED_RUNS, change->loaded_after, AUDITED_RUNS);
+        strbuf_printf(
+            &text,
+            "the audit failed on load in %zu of the %d runs before and %zu of the %d after; ",
+            change->loaded_before, AUDITED_RUNS, change->loaded_after, AUDITED_RUNS);
     add_commit(&text, change, old, new);
     /* By name, as it may be only an interpreter. */
     if (change->same_binary && change->commit_changed == TRISTATE_YES)

@@ -6,7 +6,7 @@ const struct rule rules_series[] = {
         .title = "warmup",
         .why = "Cold caches, compilation and a rising clock make the first runs differ from the "
                "rest, and a level that keeps moving has no true value. It is flagged when measured "
-               "samples from before the series settled differ from the later ones beyond chance "
+               "samples from before the series settled are worse than the later ones beyond chance "
                "and the threshold, when the series drifts by 5% or more, and when a harness warmed "
                "up a benchmark of under a microsecond with fewer than 1,000 iterations.",
         .reads = "the samples of the primary metric in order, for each process; the harness's "
@@ -24,12 +24,24 @@ const struct rule rules_series[] = {
         .fix = "pin the benchmark with `--cpus`, and reset its state with `--prepare`",
     },
     {
+        .id = "run.fast_samples",
+        .title = "samples that may have skipped the work",
+        .why = "Noise only slows a program. A sample that is many times faster than the rest has "
+               "more likely found its result in a cache, or failed early without saying so. It is "
+               "flagged when up to half of the samples are over four times as fast as all others.",
+        .reads = "the samples of the primary metric, if it is a time or a rate",
+        .fix = "check what those runs print with `--show-output`, and reset their state with "
+               "`--prepare`",
+    },
+    {
         .id = "run.drift",
-        .title = "drift between processes",
+        .title = "drift of the level",
         .why = "Each process may be steady while one after the other gets slower or faster, as the "
                "machine heats up or state piles up on disk. The result then depends on how many "
-               "there were. It is flagged when their medians move one way by 5% or more.",
-        .reads = "the median of each process, in order",
+               "there were. It is flagged when their medians move one way by 5% or more, and "
+               "when a series changes level in a way that warmup does not explain: for the worse, "
+               "or in all variants at once.",
+        .reads = "the samples of the primary metric, and the median of each process, in order",
         .fix = "run `benchvet check --measure`, and reset the benchmark's state between processes",
     },
     {

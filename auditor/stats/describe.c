@@ -46,7 +46,9 @@ bool sorted_quantile_bounds(const double *sorted, size_t count, double fraction,
 
 bool quantile_is_reached(double fraction, size_t count)
 {
-    return fraction == 0.5 ? count > 0 : (double)count * fmin(fraction, 1 - fraction) > 1 - 1e-9;
+    if (fraction == 0.5 || fraction == 0)
+        return count > 0;
+    return (double)count * fmin(fraction, 1 - fraction) > 1 - 1e-9;
 }
 
 double values_quantile(const double *values, size_t count, double fraction)

@@ -14,7 +14,7 @@ double sorted_quantile(const double *sorted, size_t count, double fraction);
 bool sorted_quantile_bounds(const double *sorted, size_t count, double fraction, double alpha,
                             double *out_low, double *out_high);
 
-/* Whether at least one value is expected beyond that quantile: p99 needs 100. */
+/* Whether a value is expected beyond that quantile: p99 needs 100; the median and minimum one. */
 bool quantile_is_reached(double fraction, size_t count);
 
 double values_quantile(const double *values, size_t count, double fraction);

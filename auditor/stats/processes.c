@@ -47,6 +47,8 @@ bool statistic_parse(const char *text, struct statistic *out)
         *out = STATISTIC_MEDIAN;
     else if (text_equal(text, "mean"))
         *out = (struct statistic){.mean = true};
+    else if (text_equal(text, "min"))
+        *out = STATISTIC_MIN;
     else if (*text == 'p' && parse_double(text + 1, &percent) && percent > 0 && percent < 100)
         *out = (struct statistic){.quantile = percent / 100};
     else
@@ -57,6 +59,11 @@ bool statistic_parse(const char *text, struct statistic *out)
 bool statistic_is_median(struct statistic statistic)
 {
     return !statistic.mean && statistic.quantile == 0.5;
+}
+
+bool statistic_is_min(struct statistic statistic)
+{
+    return !statistic.mean && statistic.quantile == 0;
 }
 
 double statistic_of(struct statistic statistic, const double *values, size_t count)

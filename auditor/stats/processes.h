@@ -26,15 +26,17 @@ bool processes_iterate(const struct processes *processes);
 /* What stands for a set of samples. */
 struct statistic {
     bool mean;
-    double quantile; /* unless `mean`: a fraction */
+    double quantile; /* unless `mean`: a fraction; 0 is the minimum */
 };
 
 #define STATISTIC_MEDIAN ((struct statistic){.quantile = 0.5})
+#define STATISTIC_MIN ((struct statistic){.quantile = 0})
 
-/* "median", "mean", "p99", "p99.9". */
+/* "median", "mean", "min", "p99", "p99.9". */
 bool statistic_parse(const char *text, struct statistic *out);
 
 bool statistic_is_median(struct statistic statistic);
+bool statistic_is_min(struct statistic statistic);
 
 /* NaN if there are too few values for it. */
 double statistic_of(struct statistic statistic, const double *values, size_t count);

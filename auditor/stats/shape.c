@@ -7,10 +7,14 @@
 #include "auditor/stats/trend.h"
 
 enum {
-    MODE_VALUES_MIN = 5
+    MODE_VALUES_MIN = 5,
+    SHORT_CUT_VALUES_MIN = 4, /* so that the others are at least two */
 };
 
 #define MODES_APART_MIN 0.05
+
+/* Between neighbours in size. Noise seldom opens such a gap, and only slows. */
+#define SHORT_CUT_GAP 4.0
 
 /* The split of sorted values that explains most of their variance (Otsu), outliers drawn in. */
 static size_t best_split(const double *sorted, size_t count)
@@ -101,6 +105,38 @@ bool modes_find(const double *values, size_t count, double threshold, struct mod
     *out = (struct modes){sorted_quantile(sorted, split, 0.5),
                           sorted_quantile(sorted + split, rest, 0.5), (double)rest / (double)count};
     return true;
+}
+
+/* A clock too coarse for the work reads 0 or a few whole ticks. */
+static bool are_ticks(const double *sorted, size_t count, size_t split)
+{
+    for (size_t i = split; i < count; i++)
+        if (fabs(remainder(sorted[i] / sorted[split], 1)) > 1e-6)
+            return false;
+    return sorted[split - 1] == 0;
+}
+
+bool short_cuts_find(const double *values, size_t count, bool higher_is_better, double resolution,
+                     struct short_cuts *out)
+{
+    if (count < SHORT_CUT_VALUES_MIN)
+        return false;
+    AUTO_FREE double *sorted = values_sorted(values, count);
+
+    for (size_t fast = count / 2; fast > 0 && sorted[0] >= 0; fast--) {
+        size_t split = higher_is_better ? count - fast : fast;
+
+        if (sorted[split] <= SHORT_CUT_GAP * (sorted[split - 1] + resolution) ||
+            are_ticks(sorted, count, split))
+            continue;
+        double low = sorted_quantile(sorted, split, 0.5);
+        double high = sorted_quantile(sorted + split, count - split, 0.5);
+
+        *out =
+            (struct short_cuts){fast, higher_is_better ? high : low, higher_is_better ? low : high};
+        return true;
+    }
+    return false;
 }
 
 static double change_after(const double *values, const uint32_t *after, size_t count,

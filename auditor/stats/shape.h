@@ -11,6 +11,18 @@ struct modes {
 /* Whether the values form two clusters, each of at least a tenth, with a clear gap between. */
 bool modes_find(const double *values, size_t count, double threshold, struct modes *out);
 
+struct short_cuts {
+    size_t count;
+    double level, usual; /* their median, and that of the others */
+};
+
+/*
+ * Whether up to half of the times, or rates, lie apart from the others and are many times faster.
+ * `resolution` is the step of their clock, or 0.
+ */
+bool short_cuts_find(const double *values, size_t count, bool higher_is_better, double resolution,
+                     struct short_cuts *out);
+
 struct carry_over {
     uint32_t after; /* the predecessor that matters most */
     double change;  /* of the median after it, against the median after the others, as a fraction */

@@ -58,11 +58,28 @@ static struct estimate estimate_of_quantile(enum transform transform, double fra
     return (struct estimate){center, error * error, (double)count - 1};
 }
 
+/*
+ * Of two sides that are alike, one has the six lowest values at most 1 time in 32 (Rosenbaum's
+ * test), whatever their distribution. So the way from the lowest to the sixth bounds the error.
+ */
+static struct estimate estimate_of_min(enum transform transform, const double *values, size_t count)
+{
+    AUTO_FREE double *sorted = values_sorted(values, count);
+    size_t lowest = (size_t)fmin(ceil(log2(2 / ALPHA)), (double)count);
+    double center = transform_apply(transform, sorted[0]);
+    double error =
+        (transform_apply(transform, sorted[lowest - 1]) - center) / normal_critical(ALPHA);
+
+    return (struct estimate){center, error * error, (double)count - 1};
+}
+
 struct estimate transform_estimate(enum transform transform, struct statistic statistic,
                                    const double *values, size_t count)
 {
     if (count == 1)
         return (struct estimate){transform_apply(transform, *values), 0, INFINITY};
+    if (statistic_is_min(statistic))
+        return estimate_of_min(transform, values, count);
     return statistic.mean ? estimate_of_mean(transform, values, count)
                           : estimate_of_quantile(transform, statistic.quantile, values, count);
 }

@@ -227,26 +227,37 @@ struct settling warmup_judge(const double *values, size_t count, double threshol
 }
 
 /* The first values at a new level look like outliers: wait and see whether they stay. */
-static bool end_differs(const double *values, size_t count, double threshold)
+static size_t differing_end(const double *values, size_t count, double threshold)
 {
     AUTO_FREE double *relative = values_relative(values, count);
     AUTO_FREE double *reversed = xcalloc(count, sizeof *reversed);
 
     for (size_t i = 0; i < count; i++)
         reversed[i] = relative[count - 1 - i];
-    return start_differs(reversed, count, settle_point(reversed, count), threshold);
+    size_t length = settle_point(reversed, count);
+
+    return start_differs(reversed, count, length, threshold) ? length : 0;
 }
 
-bool warmup_settled(const double *values, size_t count, double threshold, size_t *out_from)
+size_t warmup_likeliest_step(const double *values, size_t count)
+{
+    AUTO(ranks) struct ranks ranks = ranks_of(values, count);
+
+    return ranks_best_head(&ranks, 1, count - 1).end;
+}
+
+bool warmup_settled(const double *values, size_t count, double threshold, size_t *out_cut)
 {
     struct settling found = warmup_judge(values, count, threshold);
     size_t from = found.verdict == WARMUP_INADEQUATE ? (size_t)found.steady_from : 0;
 
-    if (found.verdict == WARMUP_UNKNOWN || found.verdict == WARMUP_UNSTEADY)
+    *out_cut = found.verdict == WARMUP_UNSTEADY ? warmup_likeliest_step(values, count) : from;
+    if (found.verdict == WARMUP_UNKNOWN || found.verdict == WARMUP_UNSTEADY ||
+        count - from < WARMUP_JUDGED_MIN || 2 * from >= count - 1)
         return false;
-    if (count - from < WARMUP_JUDGED_MIN || 2 * from >= count - 1 ||
-        end_differs(values + from, count - from, threshold))
-        return false;
-    *out_from = from;
-    return true;
+    size_t end = differing_end(values + from, count - from, threshold);
+
+    if (end)
+        *out_cut = count - end;
+    return !end;
 }

@@ -19,8 +19,11 @@ struct settling {
 /* A start that is off by less than `threshold`, a fraction, is adequate. Takes O(n log n). */
 struct settling warmup_judge(const double *values, size_t count, double threshold);
 
+/* Where the level of at least two values most likely changes, by their ranks. */
+size_t warmup_likeliest_step(const double *values, size_t count);
+
 /*
  * For automatic warmup: whether the series has been level for long enough to start measuring.
- * If so, `*out_from` is how many leading values to discard: 0 for one that was steady all along.
+ * `*out_cut` is where its level changed, or 0 if it was steady all along.
  */
-bool warmup_settled(const double *values, size_t count, double threshold, size_t *out_from);
+bool warmup_settled(const double *values, size_t count, double threshold, size_t *out_cut);

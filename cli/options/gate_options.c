@@ -23,7 +23,7 @@ const struct option_row criteria_option_rows[] = {
     {.name = "by",
      .value = "METRIC",
      .help = "judge by another metric (max_rss, user, a counter), by a statistic of the first "
-             "(mean, p99), or by both (user:p95)",
+             "(mean, min, p99), or by both (user:p95)",
      .parse = option_text,
      .offset = offsetof(struct gate_options, by)},
     {0},

@@ -1,4 +1,4 @@
-/* Prints the error rates of the statistics on made-up data, as the tables of docs/statistics.md. */
+/* Prints the error rates of the statistics on made-up data: every table, or the one named. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 #include "auditor/stats/shape.h"
 #include "auditor/stats/verdict.h"
 #include "auditor/stats/warmup.h"
+#include "core/base/text.h"
 #include "core/model/run.h"
 #include "tests/unit/support/simulated.h"
 
@@ -20,14 +21,14 @@ static double percent(size_t hits)
     return 100.0 * (double)hits / TRIALS;
 }
 
-static void verdict_row(const char *name, struct experiment experiment)
+static void statistic_row(const char *name, struct statistic statistic,
+                          struct experiment experiment)
 {
     static const double factors[] = {1, 1.03, 1.1, 1.5};
     struct random random = {1};
 
     experiment.question.alpha = ALPHA;
-    if (experiment.question.statistic.quantile == 0)
-        experiment.question.statistic = STATISTIC_MEDIAN;
+    experiment.question.statistic = statistic;
     printf("| %s |", name);
     for (size_t i = 0; i < ARRAY_LEN(factors); i++) {
         size_t hits = 0;
@@ -43,6 +44,11 @@ static void verdict_row(const char *name, struct experiment experiment)
         printf(" %.*f%% |", i ? 0 : 1, percent(hits));
     }
     putchar('\n');
+}
+
+static void verdict_row(const char *name, struct experiment experiment)
+{
+    statistic_row(name, STATISTIC_MEDIAN, experiment);
 }
 
 static struct experiment runs(size_t base, size_t candidate, size_t processes, double spread)
@@ -61,10 +67,12 @@ static void verdict_table(void)
     verdict_row("10 rounds", (struct experiment){.count = 10});
     verdict_row("30 rounds", (struct experiment){.count = 30});
     verdict_row("100 rounds", (struct experiment){.count = 100});
-    verdict_row("1,000 rounds, by p95",
-                (struct experiment){.count = 1000, .question.statistic.quantile = 0.95});
-    verdict_row("200 rounds, by p99",
-                (struct experiment){.count = 200, .question.statistic.quantile = 0.99});
+    statistic_row("1,000 rounds, by p95", (struct statistic){.quantile = 0.95},
+                  (struct experiment){.count = 1000});
+    statistic_row("200 rounds, by p99", (struct statistic){.quantile = 0.99},
+                  (struct experiment){.count = 200});
+    statistic_row("30 rounds, by min", STATISTIC_MIN, (struct experiment){.count = 30});
+    statistic_row("5 runs a side, by min", STATISTIC_MIN, runs(5, 5, 30, 0.03));
     verdict_row("5 runs a side", runs(5, 5, 30, 0.03));
     verdict_row("3 runs a side", runs(3, 3, 30, 0.03));
     verdict_row("5 runs against 1", runs(5, 1, 30, 0.03));
@@ -162,13 +170,13 @@ struct history_plan {
     size_t runs, steps[6];
     double factor;
     bool returns; /* every second step undoes the one before */
-    bool wanders;
+    double *(*noise)(struct random *random, size_t count); /* NULL: independent runs */
 };
 
 static bool finds_steps(struct random *random, const struct history_plan *plan)
 {
-    AUTO_FREE double *values = plan->wanders ? simulated_wandering(random, plan->runs)
-                                             : simulated_series(random, plan->runs, shape_flat);
+    AUTO_FREE double *values = plan->noise ? plan->noise(random, plan->runs)
+                                           : simulated_series(random, plan->runs, shape_flat);
     size_t steps = 0;
 
     for (; plan->steps[steps]; steps++)
@@ -186,7 +194,9 @@ static void change_table(void)
 {
     static const struct history_plan plans[] = {
         {"No step", 60, .steps = {0}},
-        {"No step, and a correlation of 0.5 between neighbours", 60, .wanders = true},
+        {"No step, and a correlation of 0.5 between neighbours", 60, .noise = simulated_wandering},
+        {"No step, and a level that wanders", 200, .noise = simulated_slow_weeks},
+        {"+20% in a level that wanders", 200, {120}, 1.2, .noise = simulated_slow_weeks},
         {"+5% in the middle", 60, {30}, .factor = 1.05},
         {"+10% in the middle", 60, {30}, .factor = 1.1},
         {"+20% in the last 4 runs", 60, {56}, .factor = 1.2},
@@ -207,11 +217,18 @@ static void change_table(void)
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    verdict_table();
-    warmup_table();
-    flag_table();
-    change_table();
+    static const struct {
+        const char *name;
+        void (*print)(void);
+    } tables[] = {{"verdicts", verdict_table},
+                  {"warmup", warmup_table},
+                  {"flags", flag_table},
+                  {"changes", change_table}};
+
+    for (size_t i = 0; i < ARRAY_LEN(tables); i++)
+        if (argc < 2 || text_equal(argv[1], tables[i].name))
+            tables[i].print();
     return 0;
 }

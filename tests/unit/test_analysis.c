@@ -280,6 +280,69 @@ TEST(a_start_above_a_level_of_zero_is_told_without_percentages)
     assert_contains(warning(run, "run.warmup")->summary, "6 of 50 iterations differ from the rest");
 }
 
+TEST(the_interval_of_a_median_counts_processes)
+{
+    static const double levels[] = {100, 120, 121, 122, 160, 121.5};
+    SCOPED(run) run = run_new(KIND_IMPORT);
+    struct metric *metric = benchmark_metric(run_benchmark(run, "job"), "t", UNIT_NS, false);
+
+    for (uint32_t process = 0; process < ARRAY_LEN(levels); process++) {
+        for (int i = -25; i <= 25; i++)
+            metric_add(metric, levels[process] + i / 100.0, process, 0);
+        run_analyse(run);
+        if (process == 4) {
+            assert_close(metric->summary.median_low, 100.0, 0.1);
+            assert_close(metric->summary.median_high, 151.7, 0.1);
+        }
+    }
+    assert_close(metric->summary.median_low, 100, 0);
+    assert_close(metric->summary.median_high, 160, 0);
+}
+
+static double shape_fast_start(size_t i, size_t count)
+{
+    return 1 / shape_cold(i, count);
+}
+
+TEST(a_faster_start_is_a_shift_and_no_lack_of_warmup)
+{
+    SCOPED(run) run = run_new(KIND_RUN);
+    struct benchmark *job = add_timed(run, "job", 48, 1, 1e6, shape_fast_start);
+
+    run_analyse(run);
+    assert_int_equal(job->warmup.verdict, WARMUP_ADEQUATE);
+    assert_contains(warning(run, "run.drift")->summary, "the first 8 of 48 samples read -1");
+    assert_int_equal(findings_count(&run->findings, FINDING_WARN), 1);
+    job->metrics[0]->higher_is_better = true;
+    run_analyse(run);
+    assert_int_equal(job->warmup.verdict, WARMUP_INADEQUATE);
+}
+
+TEST(a_shift_of_all_variants_is_no_lack_of_warmup)
+{
+    SCOPED(run) run = run_new(KIND_RUN);
+    struct benchmark *old = add_timed(run, "old", 60, 1, 1e6, shape_cold);
+
+    run->order = ORDER_INTERLEAVED;
+    add_timed(run, "new", 60, 1, 2e6, shape_cold);
+    run_analyse(run);
+    assert_int_equal(old->warmup.verdict, WARMUP_ADEQUATE);
+    assert_int_equal(findings_count(&run->findings, FINDING_WARN), 0);
+    assert_contains(findings_find(&run->findings, "run.drift")->summary, "the other variants");
+    add_timed(run, "steady", 60, 1, 3e6, shape_flat);
+    run_analyse(run);
+    assert_int_equal(old->warmup.verdict, WARMUP_INADEQUATE);
+}
+
+TEST(one_sample_in_ten_that_skipped_the_work_is_flagged)
+{
+    SCOPED(run) run = run_new(KIND_RUN);
+
+    add_timed(run, "job", 10, 1, 750e6, shape_flat)->metrics[0]->samples[6].value = 11e6;
+    run_analyse(run);
+    assert_contains(warning(run, "run.fast_samples")->summary, "1 of 10 samples");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -296,6 +359,10 @@ int main(void)
         cmocka_unit_test(any_finite_samples_give_an_ordered_interval_or_none),
         cmocka_unit_test(a_benchmark_that_mostly_never_settles_has_no_settling_point),
         cmocka_unit_test(a_start_above_a_level_of_zero_is_told_without_percentages),
+        cmocka_unit_test(the_interval_of_a_median_counts_processes),
+        cmocka_unit_test(a_faster_start_is_a_shift_and_no_lack_of_warmup),
+        cmocka_unit_test(a_shift_of_all_variants_is_no_lack_of_warmup),
+        cmocka_unit_test(one_sample_in_ten_that_skipped_the_work_is_flagged),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -302,6 +302,36 @@ TEST(one_count_of_allocations_is_exact_and_one_of_cycles_is_not)
     assert_close(apart(base, candidate, &by_median).ratio.low, 1.1, 1e-12);
 }
 
+TEST(the_minimum_gets_an_interval_that_covers_the_true_ratio)
+{
+    static const struct experiment designs[] = {
+        {.count = 4},
+        {.count = 30},
+        {.count = 300},
+        {.count = 30, .base_runs = 1, .candidate_runs = 1},
+        {.count = 10, .base_runs = 4, .candidate_runs = 4, .run_spread = 0.03},
+    };
+    struct random random = {5};
+
+    for (size_t i = 0; i < ARRAY_LEN(designs); i++) {
+        struct experiment experiment = designs[i];
+        unsigned covered = 0, found = 0;
+
+        experiment.factor = 1.5;
+        experiment.question = by_median;
+        assert_true(statistic_parse("min", &experiment.question.statistic));
+        for (int trial = 0; trial < 200; trial++) {
+            struct effect effect =
+                (experiment.base_runs ? simulated_runs : simulated_rounds)(&random, &experiment);
+
+            covered += effect.ratio.low <= 1.5 && 1.5 <= effect.ratio.high;
+            found += verdict(effect) == VERDICT_WORSE;
+        }
+        assert_in_range(covered, 190, 200);
+        assert_in_range(found, 160, 200);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -320,6 +350,7 @@ int main(void)
         cmocka_unit_test(an_inconclusive_verdict_says_what_would_settle_it),
         cmocka_unit_test(a_change_of_less_than_a_tick_is_not_the_same),
         cmocka_unit_test(one_count_of_allocations_is_exact_and_one_of_cycles_is_not),
+        cmocka_unit_test(the_minimum_gets_an_interval_that_covers_the_true_ratio),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

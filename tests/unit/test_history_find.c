@@ -295,7 +295,8 @@ TEST(a_step_under_load_with_the_same_binary_is_not_laid_to_the_commit)
     assert_string_equal(loaded, "the audit failed on load in 0 of the 3 runs before and 3 of the 3 "
                                 "after; the commit changed (1111 → 2222), but the binary app is "
                                 "identical; the machine's settings are the same");
-    assert_string_equal(rebuilt_nearby, "the commit changed (1111 → 2222); the machine is the same");
+    assert_string_equal(rebuilt_nearby,
+                        "the commit changed (1111 → 2222); the machine is the same");
 }
 
 int main(void)

@@ -1,4 +1,5 @@
 #include "auditor/stats/changes.h"
+#include "auditor/stats/lockstep.h"
 #include "auditor/stats/shape.h"
 #include "auditor/stats/warmup.h"
 #include "core/model/run.h"
@@ -280,6 +281,99 @@ TEST(slow_weeks_and_two_modes_are_rarely_steps)
     assert_in_range(bimodal, 0, 16);
 }
 
+TEST(a_wandering_level_has_no_steps_and_hides_no_real_one)
+{
+    struct random random = {12};
+    unsigned alarms = 0, right = 0, creeps = 0;
+
+    for (int trial = 0; trial < 100; trial++) {
+        AUTO_FREE double *values = simulated_slow_weeks(&random, 200);
+        AUTO_FREE double *creeping = simulated_series(&random, 60, shape_drifting);
+        AUTO(changes) struct changes none = changes_find(values, 200, THRESHOLD_DEFAULT);
+        AUTO(changes) struct changes some = changes_find(creeping, 60, THRESHOLD_DEFAULT);
+
+        for (size_t i = 120; i < 200; i++)
+            values[i] *= 1.2;
+        AUTO(changes) struct changes one = changes_find(values, 200, THRESHOLD_DEFAULT);
+
+        alarms += none.count > 0;
+        creeps += some.count > 0;
+        right += one.count == 1 && one.items[0].index >= 118 && one.items[0].index <= 122;
+    }
+    assert_in_range(alarms, 0, 12);
+    assert_in_range(right, 80, 100);
+    assert_in_range(creeps, 85, 100);
+}
+
+TEST(samples_many_times_faster_are_told_from_pauses_and_ticks)
+{
+    static const struct {
+        double values[10];
+        bool higher_is_better;
+        double resolution;
+        size_t fast;
+    } cases[] = {
+        {{750, 751, 752, 11, 754, 755, 756, 750, 751, 753}, false, 0, 1},
+        {{750, 12, 752, 11, 754, 0, 756, 10, 751, 13}, false, 0, 5},
+        {{75, 76, 77, 1100, 74, 75, 76, 1000, 75, 73}, true, 0, 2},
+        {{75, 76, 77, 1100, 74, 75, 76, 1000, 75, 73}, false, 0, 0},
+        {{1, 2, 4, 8, 16, 32, 64, 128, 256, 512}, false, 0, 0},
+        {{0, 10, 10, 0, 10, 20, 10, 0, 10, 10}, false, 0, 0},
+        {{1, 5, 5, 1, 6, 5, 5, 5, 6, 5}, false, 1, 0},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct short_cuts found = {0};
+
+        short_cuts_find(cases[i].values, 10, cases[i].higher_is_better, cases[i].resolution,
+                        &found);
+        assert_int_equal(found.count, cases[i].fast);
+    }
+}
+
+/* For two variants of 60 rounds whose first `length` are `first` and `second` times as long. */
+static size_t warmup_of_pair(size_t length, double first, double second, bool higher_is_better)
+{
+    AUTO_FREE double *one = planted(60, 0, length, first);
+    AUTO_FREE double *other = planted(60, 0, length, second);
+    const struct series pair[] = {{one, higher_is_better}, {other, higher_is_better}};
+    bool settled = false;
+    size_t rounds = lockstep_warmup(&(struct lockstep){pair, 2, 60}, THRESHOLD_DEFAULT, &settled);
+
+    assert_true(settled);
+    return rounds;
+}
+
+TEST(automatic_warmup_discards_neither_a_faster_start_nor_a_later_shift_of_all)
+{
+    assert_int_equal(warmup_of_pair(20, 1.3, 1, false), 20);
+    assert_int_equal(warmup_of_pair(6, 1.3, 1.3, false), 6);
+    assert_int_equal(warmup_of_pair(20, 1.3, 1.2, false), 0);
+    assert_int_equal(warmup_of_pair(45, 1.3, 1.2, false), 0);
+    assert_int_equal(warmup_of_pair(6, 0.7, 1, false), 0);
+    assert_int_equal(warmup_of_pair(45, 0.7, 1, false), 0);
+    assert_int_equal(warmup_of_pair(6, 0.7, 1, true), 6);
+}
+
+TEST(automatic_warmup_does_not_grow_with_the_variants)
+{
+    struct random random = {13};
+    struct series variants[300];
+    double values[300][12];
+    bool settled = false;
+
+    for (size_t i = 0; i < 300; i++) {
+        for (size_t j = 0; j < 12; j++)
+            values[i][j] = simulated_time(&random);
+        variants[i] = (struct series){values[i], false};
+    }
+    assert_int_equal(lockstep_warmup(&(struct lockstep){variants, 300, 12}, 0.01, &settled), 0);
+    assert_true(settled);
+    for (size_t i = 0; i < 100; i++)
+        values[i][0] = values[i][1] = 5;
+    assert_int_equal(lockstep_warmup(&(struct lockstep){variants, 300, 12}, 0.01, &settled), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,6 +393,10 @@ int main(void)
         cmocka_unit_test(a_coarse_clock_is_neither_unsteady_nor_two_modes),
         cmocka_unit_test(close_steps_and_those_of_a_short_history_are_found),
         cmocka_unit_test(slow_weeks_and_two_modes_are_rarely_steps),
+        cmocka_unit_test(a_wandering_level_has_no_steps_and_hides_no_real_one),
+        cmocka_unit_test(samples_many_times_faster_are_told_from_pauses_and_ticks),
+        cmocka_unit_test(automatic_warmup_discards_neither_a_faster_start_nor_a_later_shift_of_all),
+        cmocka_unit_test(automatic_warmup_does_not_grow_with_the_variants),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
