@@ -1,39 +1,19 @@
 #include "cli/session.h"
 
-#include <pwd.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "auditor/analysis/select.h"
+#include "core/base/files.h"
 #include "probes/program/git.h"
-
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-
-    return value && *value ? value : NULL;
-}
-
-static const char *home_folder(void)
-{
-    const char *home = variable("HOME");
-    const struct passwd *user = home ? NULL : getpwuid(getuid());
-
-    return home ? home : user ? user->pw_dir : ".";
-}
 
 char *session_path(const struct invocation *call)
 {
-    const char *named = call->db ? call->db : variable("BENCHVET_DB");
-    const char *data = variable("XDG_DATA_HOME");
+    const char *named = getenv("BENCHVET_DB");
 
-    if (named)
-        return xstrdup(named);
-    /* The XDG specification says to ignore a relative path. */
-    if (data && data[0] == '/')
-        return xasprintf("%s/benchvet/history.db", data);
-    return xasprintf("%s/.local/share/benchvet/history.db", home_folder());
+    if (call->db || (named && *named))
+        return xstrdup(call->db ? call->db : named);
+    return path_xdg("XDG_DATA_HOME", ".local/share", "benchvet/history.db");
 }
 
 char *session_project(const struct invocation *call)

@@ -52,8 +52,8 @@ struct searcher {
 struct difference difference_of(const struct interval *ratio, size_t rounds)
 {
     const double errors = 2 * student_critical(ALPHA, fmax(1, (double)rounds - 1));
-    const double width = ratio->low > 0 ? log(ratio->high / ratio->low)
-                                        : (ratio->high - ratio->low) / ratio->center;
+    const double width =
+        ratio->low > 0 ? log(ratio->high / ratio->low) : (ratio->high - ratio->low) / ratio->center;
 
     return (struct difference){log(ratio->center), width / errors};
 }
@@ -130,9 +130,10 @@ static size_t next_rounds(const struct searcher *searcher, const struct question
 {
     const struct search_limits *limits = searcher->limits;
     const double done = (double)question->rounds, least = (double)limits->first_rounds;
-    const double forecast = question->expected > 0 ? searcher->round_variance *
-                                                         pow(FORECAST_ERRORS / question->expected, 2)
-                                                   : 0;
+    const double forecast =
+        question->expected > 0
+            ? searcher->round_variance * pow(FORECAST_ERRORS / question->expected, 2)
+            : 0;
     const double in_time = (double)(limits->max_time_ns - spent_ns) / fmax(1, searcher->round_ns);
     const double allowed = fmin((double)question->max_rounds - done,
                                 fmax(in_time, (double)limits->assured_rounds - done));
@@ -145,8 +146,8 @@ static size_t next_rounds(const struct searcher *searcher, const struct question
 static int hold_race(struct searcher *searcher, struct race *race)
 {
     enum commit_state *states = searcher->search->states;
-    const int rc = searcher->racer->race(searcher->racer->context, searcher->search, race,
-                                         searcher->err);
+    const int rc =
+        searcher->racer->race(searcher->racer->context, searcher->search, race, searcher->err);
 
     if (rc < 0)
         return rc;
@@ -175,7 +176,8 @@ static struct race plan_race(const enum commit_state *states, const struct quest
     return race;
 }
 
-/* One of the question's commits that must run alone, to see whether it times out as its rivals do. */
+/* One of the question's commits that must run alone, to see whether it times out as its rivals do.
+ */
 static bool find_untried(const enum commit_state *states, const struct question *question,
                          size_t *out)
 {
@@ -195,8 +197,10 @@ static void update_costs(struct searcher *searcher, struct question *question,
         const bool late = states[question->others[i]] == COMMIT_TIMES_OUT;
 
         if (late || base_late) {
-            question->costs[i] =
-                (struct estimate){late == base_late ? 0 : late ? INFINITY : -INFINITY, 0, 1};
+            question->costs[i] = (struct estimate){late == base_late ? 0
+                                                   : late            ? INFINITY
+                                                                     : -INFINITY,
+                                                   0, 1};
         } else {
             question->costs[i] = pool_estimate(&pools[i]);
             if (isfinite(question->costs[i].variance))
@@ -309,7 +313,8 @@ static int narrow(struct searcher *searcher, struct change *change)
         }
         search->from = change->from = half ? middle : change->from;
         search->to = change->to = half ? change->to : middle;
-        /* An estimate that was chosen for being large overstates, so the expectation never grows. */
+        /* An estimate that was chosen for being large overstates, so the expectation never grows.
+         */
         change->cost.center = fmin(split.expected, fabs(split.costs[half].center));
     }
     change->kind = change->to - change->from == 1 ? CHANGE_CULPRIT : CHANGE_HIDDEN;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -151,6 +152,26 @@ const char *path_name(const char *path)
     const char *slash = strrchr(path, '/');
 
     return slash ? slash + 1 : path;
+}
+
+static const char *home_folder(void)
+{
+    const char *home = getenv("HOME");
+
+    if (home && *home)
+        return home;
+    const struct passwd *user = getpwuid(getuid());
+    return user ? user->pw_dir : ".";
+}
+
+char *path_xdg(const char *variable, const char *usual, const char *name)
+{
+    const char *folder = getenv(variable);
+
+    /* The XDG specification says to ignore a relative path. */
+    if (folder && folder[0] == '/')
+        return xasprintf("%s/%s", folder, name);
+    return xasprintf("%s/%s/%s", home_folder(), usual, name);
 }
 
 int helper_find(const char *name, char **out_path, struct error *err)

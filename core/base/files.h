@@ -31,5 +31,8 @@ int folder_make(const char *path, mode_t mode, struct error *err);
 char *path_folder(const char *path);
 const char *path_name(const char *path);
 
+/* `name` in the folder that an XDG `variable` gives, or else in `usual` under the home folder. */
+char *path_xdg(const char *variable, const char *usual, const char *name);
+
 /* Finds a file that ships with benchvet: beside the program, or in ../libexec/benchvet. */
 int helper_find(const char *name, char **out_path, struct error *err);

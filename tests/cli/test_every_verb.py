@@ -45,6 +45,7 @@ def tour(name):
         (("export", "--all", "-o", f"{name}.export"), 0),
         (("prune", "last"), 0),
         (("merge", f"{name}.export"), 0),
+        (("cache",), 0),
         (("daemon", "stop"), 0),
         (("events",), 0),
         (("tui",), 2),

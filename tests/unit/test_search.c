@@ -18,8 +18,8 @@ enum {
 
 struct world {
     double costs[COMMITS];
-    double spread;        /* of one execution */
-    size_t mishap_race;   /* counted from 1: its base meets `mishap`, once */
+    double spread;      /* of one execution */
+    size_t mishap_race; /* counted from 1: its base meets `mishap`, once */
     enum race_ending mishap;
     size_t misread_commit; /* against it as the base, the two results are swapped */
     struct random random;
@@ -54,7 +54,8 @@ static double *measure(struct world *world, size_t commit, size_t rounds, double
     double *values = xcalloc(rounds, sizeof *values);
 
     for (size_t i = 0; i < rounds; i++) {
-        values[i] = speed * world->costs[commit] * exp(world->spread * simulated_normal(&world->random));
+        values[i] =
+            speed * world->costs[commit] * exp(world->spread * simulated_normal(&world->random));
         if (world->spread > 0 && random_below(&world->random, 50) == 0)
             values[i] *= 2;
     }
@@ -98,7 +99,8 @@ static struct search search_within(struct world *world, const struct search_limi
 {
     struct search search;
 
-    assert_int_equal(search_run(COMMITS, limits, &(struct racer){world, scripted}, &search, NULL), 0);
+    assert_int_equal(search_run(COMMITS, limits, &(struct racer){world, scripted}, &search, NULL),
+                     0);
     return search;
 }
 
@@ -152,7 +154,8 @@ TEST(a_step_as_large_as_the_noise_is_found_and_its_interval_holds)
         assert_int_equal(search.change_count, 1);
         assert_int_equal(search.changes[0].to, at);
         right++;
-        covered += search.changes[0].cost.low < log(1.05) && log(1.05) < search.changes[0].cost.high;
+        covered +=
+            search.changes[0].cost.low < log(1.05) && log(1.05) < search.changes[0].cost.high;
     }
     assert_in_range(right, 97, TRIALS);
     assert_in_range(covered, 90, TRIALS);

@@ -1,0 +1,11 @@
+/*
+ * A checkout is a small repository of its own that borrows the user's objects. So a build can ask
+ * git for its version, and unlike a worktree it leaves no trace in the user's repository.
+ */
+#pragma once
+
+#include "auditor/revisions/revision.h"
+
+/* Checks the revision out into `folder`, with its submodules. */
+int checkout_make(const struct repository *repository, const struct revision *revision,
+                  const char *folder, struct error *err);
