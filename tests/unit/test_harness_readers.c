@@ -68,7 +68,7 @@ static const struct fixture {
                        "pack/kind=zip/level=9 failed=2: wall ns 4000000 | 5000000\n"
                        "true: wall ns 1000000\n"
                        "true #2: wall ns 1100000\n"
-                       "new: wall ns 500000000; max_rss byte 8192; instructions count 77\n"},
+                       "new: wall ns 500000000; instructions count 77; max_rss byte 8192\n"},
     {"perf.txt", "perf-stat\n"
                  "sh -c 'sort big': wall ns 1250000000 | 1500000000; task-clock ns ~ 1250500000; "
                  "page-faults count ~ 1234; cpu_core/cycles/ count ~ s4000000000\n"
@@ -429,6 +429,14 @@ TEST(general_json_displaces_no_harness_and_needs_its_whole_shape)
     assert_refuses("[{\"name\": \"a\", \"unit\": \"s\", \"value\": 1},]", "this JSON is damaged");
 }
 
+TEST(hyperfine_2_names_the_primary_metric_and_may_hold_only_summaries)
+{
+    assert_imports("{\"primary_metric\": \"instructions\", \"results\": [{\"command\": \"a\", "
+                   "\"summary\": {\"time_wall_clock\": {\"unit\": \"second\", \"median\": 2}, "
+                   "\"instructions\": {\"median\": 7}}}]}",
+                   "hyperfine\na: instructions count ~ 7; wall ns ~ 2000000000\n");
+}
+
 TEST(a_misspelt_format_gets_a_suggestion)
 {
     struct error err;
@@ -459,6 +467,7 @@ int main(void)
         cmocka_unit_test(a_commands_output_is_not_taken_for_plain_data),
         cmocka_unit_test(catch2_without_its_analysis_gives_the_mean),
         cmocka_unit_test(general_json_displaces_no_harness_and_needs_its_whole_shape),
+        cmocka_unit_test(hyperfine_2_names_the_primary_metric_and_may_hold_only_summaries),
         cmocka_unit_test(a_misspelt_format_gets_a_suggestion),
     };
 

@@ -45,25 +45,36 @@ static void read_arrays(struct reading *reading, struct benchmark *benchmark, co
         text_set(&memory->note, "hyperfine 1 reports the peak of all commands up to this one");
 }
 
-static void read_measurement(struct reading *reading, struct benchmark *benchmark, json_t *run)
+/* `field` is "value" in a measurement, and "median" in a summary. */
+static void add_quantity(struct reading *reading, struct benchmark *benchmark, const json_t *all,
+                         const char *key, const char *field)
 {
     static const char *const keys[] = {"time_wall_clock", "time_user", "time_system",
                                        "memory_peak_resident"};
     static const char *const metrics[] = {METRIC_WALL, METRIC_USER, METRIC_SYSTEM, METRIC_MAX_RSS};
+    const json_t *quantity = json_object_get(all, key);
+    const int known = text_index(key, keys, ARRAY_LEN(keys));
+    const char *base_unit = text_starts(key, "time_") ? "s" : text_starts(key, "memory_") ? UNIT_BYTE : "";
+
+    reading_add(reading, benchmark,
+                (struct figure){.metric = known < 0 ? key : metrics[known],
+                                .value = member_number(quantity, field),
+                                .unit = member_text_or(quantity, "unit", base_unit),
+                                .summary = !text_equal(field, "value")});
+}
+
+static void read_quantities(struct reading *reading, struct benchmark *benchmark, json_t *all,
+                            const char *primary, const char *field)
+{
     const json_t *quantity;
     const char *key;
 
     reading->process++;
-    for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
-        quantity = json_object_get(run, keys[i]);
-        add(reading, benchmark, metrics[i], member_number(quantity, "value"),
-            member_text_or(quantity, "unit", ""));
-    }
-    json_object_foreach (run, key, quantity)
-        if (text_index(key, keys, ARRAY_LEN(keys)) < 0)
-            add(reading, benchmark, key, member_number(quantity, "value"),
-                member_text_or(quantity, "unit", ""));
-    note_exit(benchmark, json_object_get(run, "exit_code"));
+    add_quantity(reading, benchmark, all, primary, field);
+    json_object_foreach (all, key, quantity)
+        if (benchmark->metric_count && !text_equal(key, primary))
+            add_quantity(reading, benchmark, all, key, field);
+    note_exit(benchmark, json_object_get(all, "exit_code"));
 }
 
 static const char *given_name(const json_t *result)
@@ -71,11 +82,11 @@ static const char *given_name(const json_t *result)
     return member_text_or(result, "name", member_text(result, "command"));
 }
 
-static void read_result(struct reading *reading, const json_t *result, bool repeats, json_t *names)
+static void read_result(struct reading *reading, const json_t *result, const char *primary, bool repeats, json_t *names)
 {
     AUTO(pairs) struct pairs parameters = {0};
     const json_t *measurements = json_object_get(result, "measurements");
-    json_t *run;
+    json_t *summary = json_object_get(result, "summary"), *run;
     size_t i;
 
     members_to_pairs(json_object_get(result, "parameters"), &parameters);
@@ -86,8 +97,10 @@ static void read_result(struct reading *reading, const json_t *result, bool repe
     struct benchmark *benchmark = reading_benchmark(reading, distinct);
     pairs_extend(&benchmark->parameters, &parameters);
     json_array_foreach (measurements, i, run)
-        read_measurement(reading, benchmark, run);
-    if (!measurements)
+        read_quantities(reading, benchmark, run, primary, "value");
+    if (!json_array_size(measurements) && summary)
+        read_quantities(reading, benchmark, summary, primary, "median");
+    else if (!measurements)
         read_arrays(reading, benchmark, result);
 }
 
@@ -95,6 +108,7 @@ static void read_hyperfine(struct reading *reading, json_t *document)
 {
     const json_t *results = json_object_get(document, "results"), *result;
     const json_t *about = json_object_get(document, "metadata");
+    const char *primary = member_text_or(document, "primary_metric", "time_wall_clock");
     json_auto_t *given = json_object();
     json_auto_t *names = json_object();
     size_t i;
@@ -107,7 +121,7 @@ static void read_hyperfine(struct reading *reading, json_t *document)
             names_count(given, given_name(result));
     json_array_foreach (results, i, result)
         if (given_name(result))
-            read_result(reading, result, names_get(given, given_name(result)) > 1, names);
+            read_result(reading, result, primary, names_get(given, given_name(result)) > 1, names);
     if (reading->sample_count)
         reading->run->order = ORDER_SEQUENTIAL;
 }
