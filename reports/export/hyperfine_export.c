@@ -1,5 +1,6 @@
 #include "reports/export/hyperfine_export.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,9 +129,7 @@ static void write_json(const struct rows *rows, struct strbuf *out)
     for (size_t i = 0; i < rows->count; i++)
         json_array_append_new(results, result_json(&rows->items[i]));
     json_put(document, "results", results);
-
-    AUTO_FREE char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    strbuf_printf(out, "%s\n", text);
+    json_render_rounded(document, DBL_DIG, out);
     json_decref(document);
 }
 

@@ -1,6 +1,8 @@
 #include "reports/export/json.h"
 
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
@@ -14,16 +16,28 @@ json_t *json_document(void)
     return json_pack("{si}", "schema", JSON_SCHEMA);
 }
 
+/* Of the control characters, Jansson leaves only DEL as it is. */
 static int append(const char *bytes, size_t length, void *out)
 {
+    for (const char *del; (del = memchr(bytes, '\x7f', length)); bytes = del + 1) {
+        strbuf_add_bytes(out, bytes, (size_t)(del - bytes));
+        strbuf_add(out, "\\u007F");
+        length -= (size_t)(del + 1 - bytes);
+    }
     strbuf_add_bytes(out, bytes, length);
     return 0;
 }
 
+void json_render_rounded(const json_t *document, unsigned digits, struct strbuf *out)
+{
+    json_dump_callback(document, append, out,
+                       JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(digits));
+    strbuf_add_char(out, '\n');
+}
+
 void json_render(const json_t *document, struct strbuf *out)
 {
-    json_dump_callback(document, append, out, JSON_INDENT(2) | JSON_ENSURE_ASCII);
-    strbuf_add_char(out, '\n');
+    json_render_rounded(document, DBL_DECIMAL_DIG, out);
 }
 
 void json_add_line(struct strbuf *out, json_t *value)

@@ -30,6 +30,7 @@ json_t *json_document(void);
 
 /* Appends it, and a newline. As ASCII, so that no name can act on a terminal. */
 void json_render(const json_t *document, struct strbuf *out);
+void json_render_rounded(const json_t *document, unsigned digits, struct strbuf *out);
 
 /* Appends it on one line, and takes the reference. */
 void json_add_line(struct strbuf *out, json_t *value);

@@ -30,10 +30,16 @@ static void add_label(struct strbuf *labels, const char *name, const char *value
 
     strbuf_separate(labels, ",");
     strbuf_printf(labels, "%s=\"", name);
-    for (const char *c = valid; *c; c++) {
-        if (*c == '"' || *c == '\\' || *c == '\n')
-            strbuf_add_char(labels, '\\');
-        strbuf_add_char(labels, *c == '\n' ? 'n' : *c);
+    /* The format has an escape for a line end, but none for the other control characters. */
+    for (char *rest = valid; rest;) {
+        AUTO_FREE char *line = text_printable(strsep(&rest, "\n"));
+
+        for (const char *c = line; *c; c++) {
+            if (*c == '"' || *c == '\\')
+                strbuf_add_char(labels, '\\');
+            strbuf_add_char(labels, *c);
+        }
+        strbuf_add(labels, rest ? "\\n" : "");
     }
     strbuf_add_char(labels, '"');
 }

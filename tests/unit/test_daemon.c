@@ -125,12 +125,12 @@ TEST(prometheus_labels_are_escaped_and_no_series_repeats)
     SCOPED(facts) facts = facts_new();
     AUTO(findings) struct findings findings = {0};
 
-    facts_set_text(facts, FACT_CPU_MODEL, "a\"b\\c\nd\xff");
+    facts_set_text(facts, FACT_CPU_MODEL, "a\"b\\c\nd\xff\033\r");
     findings_add(&findings, "x.y", FINDING_WARN, "", NULL, NULL);
     findings_add(&findings, "x.y", FINDING_WARN, "", NULL, NULL);
 
     AUTO_FREE char *text = prometheus_text(facts, &findings, INT64_C(7500000000));
-    assert_contains(text, "cpu=\"a\\\"b\\\\c\\nd\xef\xbf\xbd\",kernel=\"unknown\"");
+    assert_contains(text, "cpu=\"a\\\"b\\\\c\\nd\xef\xbf\xbd\\\\x1b\\\\x0d\",kernel=\"unknown\"");
     assert_contains(text, "benchvet_findings{status=\"warn\"} 2\n");
     assert_contains(text, "gauge\nbenchvet_rule_status{rule=\"x.y\",status=\"warn\"} 1\n# HELP");
     assert_contains(text, "benchvet_audit_timestamp_seconds 7\n");

@@ -54,7 +54,9 @@ static void add_quantity(struct reading *reading, struct benchmark *benchmark, c
     static const char *const metrics[] = {METRIC_WALL, METRIC_USER, METRIC_SYSTEM, METRIC_MAX_RSS};
     const json_t *quantity = json_object_get(all, key);
     const int known = text_index(key, keys, ARRAY_LEN(keys));
-    const char *base_unit = text_starts(key, "time_") ? "s" : text_starts(key, "memory_") ? UNIT_BYTE : "";
+    const char *base_unit = text_starts(key, "time_")     ? "s"
+                            : text_starts(key, "memory_") ? UNIT_BYTE
+                                                          : "";
 
     reading_add(reading, benchmark,
                 (struct figure){.metric = known < 0 ? key : metrics[known],
@@ -82,7 +84,8 @@ static const char *given_name(const json_t *result)
     return member_text_or(result, "name", member_text(result, "command"));
 }
 
-static void read_result(struct reading *reading, const json_t *result, const char *primary, bool repeats, json_t *names)
+static void read_result(struct reading *reading, const json_t *result, const char *primary,
+                        bool repeats, json_t *names)
 {
     AUTO(pairs) struct pairs parameters = {0};
     const json_t *measurements = json_object_get(result, "measurements");
