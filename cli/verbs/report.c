@@ -2,8 +2,10 @@
 #include <strings.h>
 
 #include "auditor/analysis/select.h"
+#include "cli/options/filter_options.h"
 #include "cli/options/gate_options.h"
 #include "cli/session.h"
+#include "cli/site.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "daemon/client.h"
@@ -32,6 +34,8 @@ struct report_options {
     bool compare, history, samples;
     int64_t limit;
     struct gate_options criteria;
+    struct filter_options choice;
+    struct site_options site;
 };
 
 static const struct option_row report_rows[] = {
@@ -57,7 +61,7 @@ static const struct option_row report_rows[] = {
      .offset = offsetof(struct report_options, history)},
     {.name = "limit",
      .value = "N",
-     .help = "with --history, the latest N runs (default 1000)",
+     .help = "the latest N runs of a benchmark (default: 1000 with --history, all with --site)",
      .parse = option_positive,
      .offset = offsetof(struct report_options, limit)},
     {.name = "samples",
@@ -115,21 +119,32 @@ static int check_usage(const struct report_options *options, size_t words,
                        enum report_format format, struct error *err)
 {
     const struct gate_options *criteria = &options->criteria;
+    const struct filter_options *choice = &options->choice;
+    const bool site = options->site.folder, trends = site || options->history;
 
-    if (options->compare + options->history + options->samples > 1)
-        return error_set(err, EINVAL, "give only one of --compare, --history and --samples");
+    if (options->compare + options->history + options->samples + site > 1)
+        return error_set(err, EINVAL,
+                         "give only one of --compare, --history, --samples and --site");
+    if (site && (words || options->output || options->format != REPORT_AUTO))
+        return error_set(err, EINVAL,
+                         "--site writes HTML for all benchmarks; it takes no RUN, -o or --format");
+    if (!site && (options->site.commit_url || options->site.name_hosts))
+        return error_set(err, EINVAL, "--commit-url and --name-hosts go with --site");
     if (options->compare && words != 2)
         return error_set(err, EINVAL, "--compare takes two runs, as in `--compare last~1 last`");
     if (options->history && words != 1)
         return error_set(err, EINVAL, "--history takes the name of one benchmark");
     if (options->samples && format != REPORT_CSV)
         return error_set(err, EINVAL, "--samples gives CSV; write it to a file that ends in .csv");
-    if (options->limit && !options->history)
-        return error_set(err, EINVAL, "--limit goes with --history");
-    if (!options->compare && (criteria->by || criteria->allow.count))
-        return error_set(err, EINVAL, "--by and --allow go with --compare");
-    if (!options->compare && !options->history && criteria->threshold.given)
-        return error_set(err, EINVAL, "--threshold goes with --compare or --history");
+    if (!trends &&
+        (options->limit || choice->along || choice->all_projects || filter_options_given(choice)))
+        return error_set(err, EINVAL,
+                         "--limit and the options that choose runs go with --history or --site");
+    if (!options->compare && criteria->allow.count)
+        return error_set(err, EINVAL, "--allow goes with --compare");
+    if (!options->compare && !trends && (criteria->by || criteria->threshold.given))
+        return error_set(err, EINVAL,
+                         "--by and --threshold go with --compare, --history or --site");
     return gate_options_check(criteria, err);
 }
 
@@ -145,6 +160,7 @@ struct report {
     const struct strlist *words;
     const char *project;
     struct criteria criteria;
+    struct run_filter filter;
     size_t limit;
     struct history *history;
     enum report_format format;
@@ -224,18 +240,20 @@ static int report_comparison(const struct report *report, struct error *err)
 
 static int report_history(const struct report *report, struct error *err)
 {
-    const struct run_filter filter = {.project = report->project,
-                                      .benchmark = report->words->items[0]};
+    const struct run_filter *filter = &report->filter;
     const struct page_options page = page_options_for(report);
     AUTO(trend) struct trend trend = {0};
     SCOPED(run) newest = NULL;
-    int rc = trend_load_named(report->history, &filter, report->limit, &trend, err);
+    int rc = trend_load_named(report->history, filter, report->limit, &trend, err);
 
     if (rc == 0 && !trend.runs.count)
         return error_set(
             err, ENOENT,
-            "the project '%s' has no benchmark '%s'; `benchvet history` lists its runs",
-            report->project, filter.benchmark);
+            "there is no benchmark '%s' in the runs that match; `benchvet history` lists them",
+            filter->benchmark);
+    if (rc == 0 && filter->metric && !trend.metric)
+        return error_set(err, EINVAL, "'%s' has no metric '%s'; `benchvet show` lists a run's",
+                         trend.benchmark, filter->metric);
     if (rc == 0)
         rc = trend_find_changes(report->history, &trend, report->criteria.threshold, err);
     if (rc == 0 && report->document)
@@ -287,8 +305,12 @@ static int report_main(const struct invocation *call, const void *parsed, struct
         .project = project,
         .words = &call->operands.words,
         .criteria = gate_options_criteria(&options->criteria, THRESHOLD_DEFAULT),
-        .limit = options->limit ? (size_t)options->limit : HISTORY_RUNS_DEFAULT,
+        .filter = filter_options_apply(&options->choice, project),
+        .limit = options->limit     ? (size_t)options->limit
+                 : options->history ? HISTORY_RUNS_DEFAULT
+                                    : SIZE_MAX,
     };
+    AUTO(lineage) struct lineage lineage = {0};
     SCOPED(history) history = NULL;
     enum report_format format;
     int rc = choose_format(call, options, &format, err);
@@ -296,12 +318,21 @@ static int report_main(const struct invocation *call, const void *parsed, struct
     if (rc == 0)
         rc = check_usage(options, report.words->count, format, err);
     if (rc == 0)
+        rc = filter_options_follow(&options->choice, &lineage, &report.filter, err);
+    if (rc == 0)
         rc = session_open(call, HISTORY_READ, &history, err);
     if (rc == 0 && path)
         rc = check_target(path, history, err);
     if (rc < 0)
         return rc;
     report.history = history;
+    report.filter.benchmark = options->history ? report.words->items[0] : NULL;
+    report.filter.metric = options->criteria.by;
+    if (options->site.folder)
+        return site_write(call, history,
+                          &(struct site_request){&options->site, options->title, report.filter,
+                                                 report.limit, report.criteria.threshold},
+                          err);
     daemon_sync(history_path(history));
     rc = deliver(report, format, path, err);
     return rc == 0 && path && call->json ? deliver(report, REPORT_JSON, NULL, err) : rc;
@@ -311,7 +342,7 @@ const struct verb verb_report = {
     .name = "report",
     .summary = "write a report as HTML, Markdown or CSV",
     .usages = {"[OPTION]... [RUN]...", "[OPTION]... --compare BASE CANDIDATE",
-               "[OPTION]... --history BENCHMARK"},
+               "[OPTION]... --history BENCHMARK", "[OPTION]... --site DIR"},
     .description =
         "Reports on runs (by default the latest), on a comparison, or on one benchmark's history. "
         "HTML is one file with its plots inside, which loads nothing and runs no script. Markdown "
@@ -322,8 +353,14 @@ const struct verb verb_report = {
     .examples = {{"benchvet report -o report.html", "the latest run, with plots"},
                  {"benchvet report --compare main last", "Markdown for a pull request"},
                  {"benchvet report --history parse -o parse.html", "a trend, with its changes"},
+                 {"benchvet report --site public --along main", "every trend, as pages to publish"},
                  {"benchvet report --samples -o samples.csv last~1 last", "two runs' raw samples"}},
     .groups = {{"Options", report_rows, 0},
+               {"A site", site_option_rows, offsetof(struct report_options, site)},
+               {"Choosing runs, with --history or --site", filter_option_rows,
+                offsetof(struct report_options, choice)},
+               {"Choosing runs, with --history or --site", along_option_rows,
+                offsetof(struct report_options, choice)},
                {"Comparing", criteria_option_rows, offsetof(struct report_options, criteria)},
                {"Comparing", allow_option_rows, offsetof(struct report_options, criteria)}},
     .options_size = sizeof(struct report_options),

@@ -26,6 +26,7 @@ static void table_free(struct table *table)
         free(table->columns[i].title);
     for (size_t i = 0; i < table->cell_count; i++) {
         free(table->cells[i].text);
+        free(table->cells[i].link);
         plot_free(table->cells[i].plot);
     }
     free(table->columns);
@@ -40,8 +41,10 @@ void document_free(struct document *document)
     for (size_t i = 0; i < document->count; i++) {
         struct block *block = &document->blocks[i];
 
-        for (size_t j = 0; j < block->span_count; j++)
+        for (size_t j = 0; j < block->span_count; j++) {
             free(block->spans[j].text);
+            free(block->spans[j].link);
+        }
         free(block->spans);
         free(block->key);
         findings_clear(&block->finding);
@@ -118,6 +121,18 @@ void document_append(struct document *document, enum tone tone, const char *form
         document->count ? &document->blocks[document->count - 1] : add_block(document, BLOCK_LINE);
 
     FORMAT_INTO(add_span(last, tone)->text, format);
+}
+
+void document_link(struct document *document, const char *url)
+{
+    struct block *last = &document->blocks[document->count - 1];
+
+    text_set(&last->spans[last->span_count - 1].link, url);
+}
+
+void table_link(struct table *table, const char *url)
+{
+    text_set(&table->cells[table->cell_count - 1].link, url);
 }
 
 void document_finding(struct document *document, const struct finding *finding,

@@ -27,6 +27,7 @@ enum tone {
 struct span {
     enum tone tone;
     char *text;
+    char *link; /* may be NULL */
 };
 
 enum column_flag {
@@ -46,6 +47,7 @@ struct cell {
     enum tone tone;
     char *text;        /* NULL if it holds a plot */
     struct plot *plot; /* drawn one line high */
+    char *link;        /* may be NULL */
 };
 
 struct table {
@@ -125,6 +127,10 @@ void document_field(struct document *document, const char *key, enum tone tone, 
 /* Continues the text of the last block, in another tone. */
 PRINTF_LIKE(3, 4)
 void document_append(struct document *document, enum tone tone, const char *format, ...);
+
+/* Make a link of the text or the cell that was added last. Only HTML shows it. */
+void document_link(struct document *document, const char *url);
+void table_link(struct table *table, const char *url);
 
 /* Neighbouring findings form one aligned list. */
 void document_finding(struct document *document, const struct finding *finding,

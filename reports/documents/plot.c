@@ -10,7 +10,10 @@
 enum {
     BULK_PROBES = 2048,    /* enough values to find the 5th and 95th percentiles for a picture */
     BULK_SAMPLES_MIN = 10, /* among fewer, nothing counts as an outlier */
+    SPARKLINE_POINTS = 48,
 };
+
+#define SPARKLINE_REACH 0.1
 
 /* This far beyond its estimate an interval runs off the plot, so as not to flatten the others. */
 #define INTERVAL_REACH_MAX 2.0
@@ -36,6 +39,8 @@ void plot_free(struct plot *plot)
         free(plot->points[i].label);
     free(plot->points);
     free(plot->unit);
+    free(plot->name);
+    plot_free(plot->next);
     free(plot);
 }
 
@@ -190,15 +195,49 @@ struct plot *plot_samples(const struct metric *metric, const struct warmup *warm
     return plot;
 }
 
-struct plot *plot_trend(const double *values, size_t count, const char *unit)
+static struct plot *trend_of(const double *values, size_t count, const char *unit, size_t points)
 {
-    SCOPED(plot) plot = count ? series_new(PLOT_TREND, unit, count, PLOT_POINTS_MAX) : NULL;
+    SCOPED(plot) plot = count ? series_new(PLOT_TREND, unit, count, points) : NULL;
     size_t merged = 0;
 
     for (size_t i = 0; i < count; i++)
         if (isfinite(values[i]))
             series_add(plot, i, values[i], &merged);
     return merged ? TAKE(plot) : NULL;
+}
+
+struct plot *plot_trend(const double *values, size_t count, const char *unit)
+{
+    return trend_of(values, count, unit, PLOT_POINTS_MAX);
+}
+
+struct plot *plot_sparkline(const double *values, size_t count, const char *unit)
+{
+    struct plot *plot = trend_of(values, count, unit, SPARKLINE_POINTS);
+
+    if (plot) {
+        const double middle = plot->range.low / 2 + plot->range.high / 2;
+
+        range_include(&plot->range, middle * (1 - SPARKLINE_REACH));
+        range_include(&plot->range, middle * (1 + SPARKLINE_REACH));
+    }
+    return plot;
+}
+
+struct plot *plot_trend_overlay(struct plot *plot, struct plot *line, const char *name)
+{
+    struct plot **end = &plot;
+
+    if (!line)
+        return plot;
+    line->name = xstrdup(name);
+    for (; *end; end = &(*end)->next) {
+        range_include(&line->range, (*end)->range.low);
+        range_include(&line->range, (*end)->range.high);
+        (*end)->range = line->range;
+    }
+    *end = line;
+    return plot;
 }
 
 void plot_trend_label(struct plot *plot, size_t index, const char *label)

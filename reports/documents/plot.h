@@ -46,6 +46,8 @@ struct plot {
     size_t below, above;     /* the values beyond the range */
     struct plot_point *points;
     size_t count;
+    char *name;        /* of a trend among others; else NULL */
+    struct plot *next; /* the trend that is drawn over this one; may be NULL */
 };
 
 void plot_free(struct plot *plot);
@@ -63,6 +65,15 @@ struct plot *plot_samples(const struct metric *metric, const struct warmup *warm
 
 /* One value a run, oldest first; NaN is a gap. In a table it is a sparkline. */
 struct plot *plot_trend(const double *values, size_t count, const char *unit);
+
+/* The same for a list of many: few points, and a scale on which slight noise looks slight. */
+struct plot *plot_sparkline(const double *values, size_t count, const char *unit);
+
+/*
+ * Takes `line`, a trend of as many values, and draws it over `plot` on a scale for all. A line with
+ * a `name` runs on through its gaps. Each argument may be NULL. Gives the whole.
+ */
+struct plot *plot_trend_overlay(struct plot *plot, struct plot *line, const char *name);
 
 /* Names the value at `index`, and marks it as the first of a new level. `plot` may be NULL. */
 void plot_trend_label(struct plot *plot, size_t index, const char *label);

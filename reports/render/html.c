@@ -40,11 +40,23 @@ static void put_span(struct strbuf *out, enum tone tone, const char *text, bool 
     strbuf_add(out, tone != TONE_PLAIN ? "</span>" : "");
 }
 
+static void open_link(struct strbuf *out, const char *url)
+{
+    if (!url)
+        return;
+    strbuf_add(out, "<a href=\"");
+    markup_text(out, url);
+    strbuf_add(out, "\">");
+}
+
 static void put_spans(struct strbuf *out, const char *tag, const struct block *block, bool prose)
 {
     strbuf_printf(out, "<%s>", tag);
-    for (size_t i = 0; i < block->span_count; i++)
+    for (size_t i = 0; i < block->span_count; i++) {
+        open_link(out, block->spans[i].link);
         put_span(out, block->spans[i].tone, block->spans[i].text, prose);
+        strbuf_add(out, block->spans[i].link ? "</a>" : "");
+    }
     strbuf_printf(out, "</%s>", tag);
 }
 
@@ -61,11 +73,12 @@ static void put_cell(struct strbuf *out, const struct column *column, const stru
                   tone_classes[cell->tone]);
     markup_text(out, column->title);
     strbuf_add(out, "\">");
+    open_link(out, cell->link);
     if (cell->plot)
         svg_inline(out, cell->plot);
     else
         markup_text(out, cell->text);
-    strbuf_add(out, "</td>");
+    strbuf_add(out, cell->link ? "</a></td>" : "</td>");
 }
 
 static void put_table(struct strbuf *out, const struct block *block)
@@ -198,6 +211,6 @@ void render_html(const struct document *document, struct strbuf *out)
         }
         strbuf_printf(out, "%s\n", markup->close ? markup->close : "");
     }
-    strbuf_add(out, "</main>\n<footer>made by benchvet " BENCHVET_VERSION "</footer>\n"
+    strbuf_add(out, "</main>\n" HTML_SIGNATURE BENCHVET_VERSION "</footer>\n"
                     "</body>\n</html>\n");
 }

@@ -21,3 +21,6 @@ void render_html(const struct document *document, struct strbuf *out);
 
 /* The style sheet of pages and their plots. */
 void render_style(struct strbuf *out);
+
+/* Every page holds it. */
+#define HTML_SIGNATURE "<footer>made by benchvet "

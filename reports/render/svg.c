@@ -20,6 +20,7 @@ enum {
     INLINE_WIDTH = 96,
     INTERVAL_WIDTH = 200,
     FEW_POINTS = 60,
+    LINE_COLORS = 8,
 };
 
 struct canvas {
@@ -73,7 +74,9 @@ static double x_of(const struct canvas *canvas, double index)
 
 static double y_of(const struct canvas *canvas, double value)
 {
-    return MARGIN + (1 - plot_place(canvas->plot, value)) * (canvas->height - 2 * MARGIN);
+    const double margin = fmin(MARGIN, canvas->height / 10.0);
+
+    return margin + (1 - plot_place(canvas->plot, value)) * (canvas->height - 2 * margin);
 }
 
 static void put_horizontal(struct strbuf *out, const char *class, double y)
@@ -186,12 +189,14 @@ static void draw_values(const struct canvas *canvas, const char *class, bool joi
     const struct plot_point *points = canvas->plot->points;
 
     strbuf_printf(canvas->out, "<path class=\"%s\" d=\"", class);
-    for (size_t i = 0; i < canvas->plot->count; i++)
-        if (!isnan(points[i].value))
-            strbuf_printf(canvas->out, "%c%.1f %.1f%s",
-                          joined && i && !isnan(points[i - 1].value) ? 'L' : 'M',
-                          x_of(canvas, i + 0.5), y_of(canvas, points[i].value),
-                          joined ? "" : "h.01");
+    for (size_t i = 0, drawn = 0; i < canvas->plot->count; i++) {
+        if (isnan(points[i].value))
+            continue;
+
+        bool follows = drawn++ && (canvas->plot->name || !isnan(points[i - 1].value));
+        strbuf_printf(canvas->out, "%c%.1f %.1f%s", joined && follows ? 'L' : 'M',
+                      x_of(canvas, i + 0.5), y_of(canvas, points[i].value), joined ? "" : "h.01");
+    }
     strbuf_add(canvas->out, "\"/>");
 }
 
@@ -206,6 +211,10 @@ static void draw_tooltips(const struct canvas *canvas)
                       "<rect class=\"target\" x=\"%.1f\" width=\"%.1f\" height=\"%d\"><title>",
                       x_of(canvas, i), x_of(canvas, 1), canvas->height);
         markup_text(canvas->out, point->label);
+        if (canvas->plot->name) {
+            strbuf_add(canvas->out, ", ");
+            markup_text(canvas->out, canvas->plot->name);
+        }
         strbuf_add(canvas->out, ": ");
         markup_text(canvas->out, format_value(point->value, canvas->plot->unit).text);
         strbuf_add(canvas->out, "</title></rect>");
@@ -219,8 +228,12 @@ static void draw_series_axes(const struct canvas *canvas)
     const struct ticks values = ticks_within(plot->range.low, plot->range.high, 0);
     const struct ticks numbers = ticks_within(1, (double)plot->total, 1);
     const struct scale counts = scale_for((double)plot->total, UNIT_COUNT);
-    const char *first = plot->points[0].label, *last = plot->points[plot->count - 1].label;
+    const char *first = NULL, *last = NULL;
 
+    for (const struct plot *line = plot; line; line = line->next) {
+        first = first ? first : line->points[0].label;
+        last = last ? last : line->points[line->count - 1].label;
+    }
     for (int i = 0; i < values.count; i++) {
         double y = y_of(canvas, tick_value(&values, i));
 
@@ -241,13 +254,11 @@ static void draw_series_axes(const struct canvas *canvas)
                 .text);
 }
 
-static void draw_series(const struct canvas *canvas)
+static void draw_line(const struct canvas *canvas)
 {
     const struct plot *plot = canvas->plot;
     bool merged = plot->total > plot->count;
 
-    draw_series_axes(canvas);
-    open_data(canvas);
     draw_shade(canvas, MARK_WARMUP, "warmup");
     draw_shade(canvas, MARK_UNSETTLED, "unsettled");
     if (merged)
@@ -260,6 +271,20 @@ static void draw_series(const struct canvas *canvas)
     draw_strokes(canvas, MARK_FAILED, "failed", 0.5, 0, canvas->height);
     draw_strokes(canvas, MARK_CHANGE, "change", 0, 0, canvas->height);
     draw_tooltips(canvas);
+}
+
+static void draw_series(const struct canvas *canvas)
+{
+    const struct plot *plot = canvas->plot;
+    size_t index = 0;
+
+    draw_series_axes(canvas);
+    open_data(canvas);
+    for (const struct plot *line = plot; line; line = line->next) {
+        strbuf_printf(canvas->out, "<g class=\"line%zu\">", index++ % LINE_COLORS);
+        draw_line(&(struct canvas){canvas->out, line, canvas->height});
+        strbuf_add(canvas->out, "</g>");
+    }
     strbuf_add(canvas->out, "</svg>");
     if (isfinite(plot->reference))
         put_horizontal(canvas->out, "median", y_of(canvas, plot->reference));
@@ -289,9 +314,15 @@ static void put_legend(struct strbuf *out, const struct plot *plot)
         {MARK_CHANGE, "change", stroke, "change"},
     };
     unsigned marks = 0;
+    size_t index = 0;
 
-    for (size_t i = 0; i < plot->count; i++)
-        marks |= plot->points[i].marks;
+    for (const struct plot *line = plot; line; line = line->next, index++) {
+        for (size_t i = 0; i < line->count; i++)
+            marks |= line->points[i].marks;
+        if (line->name)
+            put_key(out, label_printf("bars line%zu", index % LINE_COLORS).text, "M0 3h12v4H0z",
+                    line->name);
+    }
     if (plot->kind == PLOT_HISTOGRAM && isfinite(plot->reference))
         put_key(out, "median", stroke,
                 label_printf("median %s", format_value(plot->reference, plot->unit).text).text);

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Measures the history at scale: reading among 1,000 and among 100,000 runs, and a long series.
+"""Measures the history at scale: reading among 1,000 and among 100,000 runs, a long series,
+and a site.
 
 The large history is one real run of two commands, copied with SQL. Each command is timed on both
 histories in turn. Exits with 1 if a target is missed.
@@ -24,6 +25,8 @@ from pathlib import Path
 READING_TARGET = 2.0
 SERIES_TIME_TARGET = 15.0
 SERIES_MEMORY_TARGET = 10.0
+SITE_TARGET = 15.0
+SITE_BENCHMARKS = 200
 READINGS = (["show", "last"], ["history"], ["history", "first"], ["compare", "last~1", "last"])
 
 # What a copy gets in place of the original's value; `copy` counts the copies from 2.
@@ -132,6 +135,27 @@ def long_series(program: Program) -> list[bool]:
             judge("peak memory", costs[0][1], costs[1][1], "MB", SERIES_MEMORY_TARGET)]
 
 
+def site(program: Program) -> list[bool]:
+    rng = random.Random(1)
+    seconds = []
+    for count in (1000, 10_000):
+        table, db = program.folder / "site.csv", program.folder / f"site-{count}.db"
+        steps = [rng.randrange(2 * count) for _ in range(SITE_BENCHMARKS)]
+        for first in range(0, count, 1000):
+            with table.open("w") as file:
+                file.write("name,value,time,commit\n")
+                for run in range(first, first + 1000):
+                    when = time.strftime("%FT%TZ", time.gmtime(1.6e9 + run * 3600))
+                    file.writelines(
+                        f"b{name},{rng.lognormvariate(14 + 0.1 * (run > step), 0.02):.0f},"
+                        f"{when},{run:040x}\n" for name, step in enumerate(steps))
+            program.cost(db, "import", table)
+        seconds.append(program.cost(db, "report", "--site", f"site-{count}")[0])
+        db.unlink()
+    print(f"a site of {SITE_BENCHMARKS} benchmarks, of 1,000 against 10,000 runs:")
+    return [judge("report --site", seconds[0], seconds[1], "s", SITE_TARGET)]
+
+
 def long_run(program: Program, executions: int) -> None:
     sizes = []
     for count in (2, executions):
@@ -158,6 +182,7 @@ def main() -> int:
         met = long_series(program)
         long_run(program, 10_000)
         met += many_runs(program, options.runs, options.rounds)
+        met += site(program)
     return 0 if all(met) else 1
 
 

@@ -20,7 +20,7 @@ def make_commits(benchvet, count):
 
 def import_days(benchvet, rows, *options, start=0):
     """A run a day from (name, value, commit)."""
-    text = "".join(f"{name},{value + day % 3},{date(2020, 1, 1) + timedelta(day)}T12:00:00Z,{commit}\n"
+    text = "".join(f"{name},{value + day % 3},{date(2020, 1, 1) + timedelta(day)},{commit}\n"
                    for day, (name, value, commit) in enumerate(rows, start))
     benchvet("import", *options, benchvet.write("in.csv", "name,value,time,commit\n" + text))
 

@@ -13,7 +13,6 @@ enum {
     TREND_ROWS_MIN = 6, /* with less room it is left to its own screen */
     TREND_ROWS_MAX = 18,
     LIST_FRAME_ROWS = 2,
-    COMMIT_SHOWN = 8,
     YEAR_WIDTH_MIN = 100, /* below this the current year goes without saying */
 };
 
@@ -120,8 +119,7 @@ static void add_entry(struct table *table, const struct run_entry *entry, const 
     table_text(table, TONE_PLAIN,
                entry->result_count ? entry_median(&entry->results[chosen_result(entry, board)]).text
                                    : NULL);
-    table_cell(table, TONE_DIM, "%.*s%s", COMMIT_SHOWN, run->commit ? run->commit : "",
-               run->commit && run->dirty == TRISTATE_YES ? "+" : "");
+    history_view_commit(table, run->commit, run->dirty == TRISTATE_YES, NULL);
     table_text(table, TONE_PLAIN, remarks);
 }
 

@@ -1,6 +1,7 @@
 #include "reports/documents/history/history_view.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/base/label.h"
 #include "core/base/strbuf.h"
@@ -150,7 +151,23 @@ static void add_closing_columns(struct table *table)
     table_column(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN);
 }
 
-static void close_row(struct table *table, const struct run_entry *entry, bool with_remarks)
+void history_view_commit(struct table *table, const char *commit, bool dirty, const char *url)
+{
+    const char *gap = url ? strstr(url, COMMIT_PLACEHOLDER) : NULL;
+
+    table_cell(table, TONE_PLAIN, "%.*s%s", COMMIT_SHOWN, commit ? commit : "",
+               commit && dirty ? "+" : "");
+    /* An import's "commit" may be any text. */
+    if (gap && commit && *commit && !commit[strspn(commit, "0123456789abcdefABCDEF")]) {
+        AUTO_FREE char *link =
+            xasprintf("%.*s%s%s", (int)(gap - url), url, commit, gap + strlen(COMMIT_PLACEHOLDER));
+
+        table_link(table, link);
+    }
+}
+
+static void close_row(struct table *table, const struct run_entry *entry, bool with_remarks,
+                      const char *commit_url)
 {
     const struct run *run = entry->run;
     AUTO_FREE char *remarks = with_remarks ? entry_remarks(entry) : NULL;
@@ -158,8 +175,7 @@ static void close_row(struct table *table, const struct run_entry *entry, bool w
     const struct label state = entry_state(entry, &tone);
 
     table_text(table, tone, state.text);
-    table_cell(table, TONE_PLAIN, "%.*s%s", COMMIT_SHOWN, run->commit ? run->commit : "",
-               run->commit && run->dirty == TRISTATE_YES ? "+" : "");
+    history_view_commit(table, run->commit, run->dirty == TRISTATE_YES, commit_url);
     table_text(table, TONE_PLAIN, remarks);
 }
 
@@ -185,7 +201,7 @@ static void add_entry(struct table *table, const struct run_entry *entry, struct
         add_result(table, entry->results);
     else
         skip_cells(table, 2);
-    close_row(table, entry, true);
+    close_row(table, entry, true, NULL);
     for (size_t i = 1; i < shown; i++) {
         skip_cells(table, OPENING_COLUMNS);
         add_result(table, &entry->results[i]);
@@ -274,8 +290,8 @@ void history_view_plot(struct document *document, const struct trend *trend)
     document_plot(document, plot, caption);
 }
 
-void history_view_values(struct document *document, const struct trend *trend, size_t rows,
-                         bool published)
+static void add_values(struct document *document, const struct trend *trend, size_t rows,
+                       bool published, const char *commit_url)
 {
     size_t count = trend->runs.count, first = count > rows ? count - rows : 0;
     const struct variety variety =
@@ -292,7 +308,7 @@ void history_view_values(struct document *document, const struct trend *trend, s
         /* On a page, the accent would look like a link. */
         begin_row(table, trend->runs.items[i].run, published ? TONE_NAME : TONE_ACCENT, variety);
         add_trend_cells(table, trend, i, published);
-        close_row(table, &trend->runs.items[i], !published);
+        close_row(table, &trend->runs.items[i], !published, commit_url);
     }
 }
 
@@ -300,7 +316,13 @@ void history_view_trend(struct document *document, const struct trend *trend, si
 {
     document_verdict(document, TONE_NAME, "%s", trend->benchmark);
     history_view_plot(document, trend);
-    history_view_values(document, trend, rows, false);
+    add_values(document, trend, rows, false, NULL);
+}
+
+void history_view_published(struct document *document, const struct trend *trend, size_t rows,
+                            const char *commit_url)
+{
+    add_values(document, trend, rows, true, commit_url);
 }
 
 void history_view_changes(struct document *document, const struct trend *trend)
@@ -353,7 +375,7 @@ void history_view_baseline(struct table *table, const struct baseline *baseline,
     add_started(table, baseline->named_ns);
     table_text(table, TONE_ACCENT, strbuf_text(&ids));
     table_text(table, TONE_PLAIN, names);
-    table_cell(table, TONE_PLAIN, "%.*s", COMMIT_SHOWN, commit ? commit : "");
+    history_view_commit(table, commit, false, NULL);
 }
 
 bool history_view_reference(struct document *document, const char *name)

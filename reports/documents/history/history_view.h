@@ -6,6 +6,8 @@
 #include "db/baselines.h"
 #include "reports/documents/document.h"
 
+#define COMMIT_PLACEHOLDER "{commit}"
+
 /* The words of a list's cells. */
 char *entry_benchmarks(const struct run_entry *entry);        /* "parse, lex, +3 more" */
 char *entry_remarks(const struct run_entry *entry);           /* its baselines, tags and note */
@@ -30,10 +32,14 @@ struct label trend_moment(const struct trend *trend, size_t index);
 /* The sparkline of all its runs, and a table of the newest `rows`. */
 void history_view_trend(struct document *document, const struct trend *trend, size_t rows);
 
-/* Its two parts. A published table names no host and has no remarks, but has the intervals. */
 void history_view_plot(struct document *document, const struct trend *trend);
-void history_view_values(struct document *document, const struct trend *trend, size_t rows,
-                         bool published);
+
+/* The same table without hosts and remarks, but with the intervals. `commit_url` as below. */
+void history_view_published(struct document *document, const struct trend *trend, size_t rows,
+                            const char *commit_url);
+
+/* A cell with a commit, which may be NULL; a link, if there is a `url` with {commit} in it. */
+void history_view_commit(struct table *table, const char *commit, bool dirty, const char *url);
 
 /* Each step with its cause; nothing if there is none. */
 void history_view_changes(struct document *document, const struct trend *trend);

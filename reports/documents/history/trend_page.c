@@ -35,7 +35,7 @@ static void add_runs(struct document *document, const struct trend *trend, size_
     size_t count = trend->runs.count < limit ? trend->runs.count : limit;
 
     document_fold(document, "the latest %zu run%s", count, text_plural(count));
-    history_view_values(document, trend, count, true);
+    history_view_published(document, trend, count, NULL);
     document_fold_end(document);
 }
 

@@ -1,0 +1,260 @@
+/* The site's index. */
+#include "reports/documents/history/site.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/label.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "reports/documents/result/origin.h"
+#include "reports/documents/wording.h"
+
+enum {
+    STEPS_SHOWN = 10,
+    STEM_MAX = 60,
+    FILE_DIGITS = 16,
+};
+
+char *site_machine_name(const struct site *site, size_t machine)
+{
+    const struct machines *machines = &site->machines;
+    const char *host = site->name_hosts ? machines->items[machine].host : NULL;
+    size_t namesakes = 0;
+
+    for (size_t i = 0; host && i < machines->count; i++)
+        namesakes += text_equal(machines->items[i].host, host);
+    return !host           ? xasprintf("machine %zu", machine + 1)
+           : namesakes > 1 ? xasprintf("%s (machine %zu)", host, machine + 1)
+                           : xstrdup(host);
+}
+
+/* It depends on the name alone, so links last; and differs where file systems ignore case. */
+static char *file_for(const char *name)
+{
+    struct strbuf file = {0};
+
+    for (const unsigned char *at = (const unsigned char *)name; *at && file.length < STEM_MAX; at++)
+        if (isascii(*at) && isalnum(*at))
+            strbuf_add_char(&file, (char)tolower(*at));
+        else if (file.length && file.data[file.length - 1] != '-')
+            strbuf_add_char(&file, '-');
+    strbuf_add(&file, !file.length ? "benchmark-" : file.data[file.length - 1] == '-' ? "" : "-");
+    strbuf_printf(&file, "%.*s.html", FILE_DIGITS, digest_bytes(name, strlen(name)).hex);
+    return strbuf_take(&file);
+}
+
+bool site_owns_file(const char *file)
+{
+    const char *dash = strrchr(file, '-');
+
+    return dash && strspn(dash + 1, "0123456789abcdef") == FILE_DIGITS &&
+           text_equal(dash + 1 + FILE_DIGITS, ".html");
+}
+
+static void add_steps(struct site *site, const struct machine_trend *part)
+{
+    const struct trend *trend = &part->trend;
+
+    for (size_t i = 0; i < trend->change_count; i++) {
+        const struct trend_change *change = &trend->changes[i];
+        const struct run_entry *entry = &trend->runs.items[change->index];
+
+        *ARRAY_PUSH(site->steps, site->step_count) = (struct site_step){
+            .benchmark = site->benchmark_count,
+            .machine = part->machine,
+            .place = entry->place,
+            .difference = wording_difference(change->ratio, trend->unit, trend->higher_is_better),
+            .date = label_printf("%.10s", format_time_local(entry->run->started_ns).text),
+            .tone = verdict_tone(change->verdict),
+            .commit = xstrdup(entry->run->commit),
+            .cause = trend_change_cause(trend, change)};
+    }
+}
+
+const char *site_add(struct site *site, const char *name, const struct machine_trends *trends)
+{
+    const struct trend *trend = &trends->items[trends->newest].trend;
+    const struct result_entry *last = trend->runs.items[trend->runs.count - 1].results;
+    char *file = file_for(name);
+
+    for (size_t i = 0; i < trends->count; i++)
+        add_steps(site, &trends->items[i]);
+    *ARRAY_PUSH(site->benchmarks, site->benchmark_count) = (struct site_benchmark){
+        .name = xstrdup(name),
+        .file = file,
+        .sparkline = plot_sparkline(trend->values, trend->runs.count, trend->unit),
+        .median = entry_median(last),
+        .failed = last->failed > 0,
+        .run_count = trends->run_count};
+    return file;
+}
+
+static int latest_first(const void *left, const void *right)
+{
+    const struct site_step *a = left, *b = right;
+
+    if (a->place != b->place)
+        return a->place < b->place ? 1 : -1;
+    if (a->benchmark != b->benchmark)
+        return a->benchmark < b->benchmark ? -1 : 1;
+    return (a->machine > b->machine) - (a->machine < b->machine);
+}
+
+static void add_name(struct table *table, const struct site_benchmark *benchmark)
+{
+    AUTO_FREE char *link = xasprintf(SITE_FOLDER "/%s", benchmark->file);
+
+    table_text(table, TONE_NAME, benchmark->name);
+    table_link(table, link);
+}
+
+static void add_step_columns(struct table *table, const char *change)
+{
+    table_column(table, change, COLUMN_OPTIONAL);
+    table_column(table, "measured", COLUMN_OPTIONAL);
+    table_column(table, "commit", COLUMN_OPTIONAL);
+    table_column(table, "on", COLUMN_OPTIONAL);
+}
+
+/* `step` may be NULL. */
+static void add_step_cells(struct table *table, const struct site *site,
+                           const struct site_step *step)
+{
+    AUTO_FREE char *machine =
+        step && site->machines.count > 1 ? site_machine_name(site, step->machine) : NULL;
+
+    table_text(table, step ? step->tone : TONE_PLAIN, step ? step->difference.text : NULL);
+    table_text(table, TONE_PLAIN, step ? step->date.text : NULL);
+    history_view_commit(table, step ? step->commit : NULL, false, site->commit_url);
+    table_text(table, TONE_PLAIN, machine);
+}
+
+static void add_recent_steps(struct document *document, const struct site *site)
+{
+    const size_t shown = site->step_count < STEPS_SHOWN ? site->step_count : STEPS_SHOWN;
+
+    document_heading(document, "recent changes");
+
+    struct table *table = document_table(document);
+    table_column(table, "benchmark", COLUMN_WRAP);
+    add_step_columns(table, "change");
+    table_column(table, "cause", COLUMN_WRAP);
+    for (size_t i = 0; i < shown; i++) {
+        add_name(table, &site->benchmarks[site->steps[i].benchmark]);
+        add_step_cells(table, site, &site->steps[i]);
+        table_text(table, TONE_DIM, site->steps[i].cause);
+    }
+    if (site->step_count > shown)
+        document_line(document, TONE_DIM,
+                      "the latest %zu of %zu; each benchmark's page has all of its own", shown,
+                      site->step_count);
+}
+
+static void add_benchmark(struct table *table, const struct site *site,
+                          struct site_benchmark *benchmark, const struct site_step *step)
+{
+    add_name(table, benchmark);
+    table_plot(table, TONE_PLAIN, TAKE(benchmark->sparkline));
+    table_text(table, benchmark->failed ? TONE_BAD : TONE_PLAIN, benchmark->median.text);
+    table_cell(table, TONE_DIM, "%zu", benchmark->run_count);
+    add_step_cells(table, site, step);
+}
+
+/* Those that changed, by their last step; then the others. */
+static void add_benchmarks(struct document *document, struct site *site)
+{
+    AUTO_FREE bool *listed = xcalloc(site->benchmark_count, sizeof *listed);
+
+    document_heading(document, "all benchmarks");
+
+    struct table *table = document_table(document);
+    table_column(table, "benchmark", COLUMN_WRAP);
+    table_column(table, "trend", 0);
+    table_column(table, "latest", COLUMN_RIGHT);
+    table_column(table, "runs", COLUMN_RIGHT);
+    add_step_columns(table, "last change");
+    for (size_t i = 0; i < site->step_count; i++) {
+        const struct site_step *step = &site->steps[i];
+
+        if (!listed[step->benchmark])
+            add_benchmark(table, site, &site->benchmarks[step->benchmark], step);
+        listed[step->benchmark] = true;
+    }
+    for (size_t i = 0; i < site->benchmark_count; i++)
+        if (!listed[i])
+            add_benchmark(table, site, &site->benchmarks[i], NULL);
+    if (site->machines.count > 1)
+        document_line(document, TONE_DIM,
+                      "the trend and the latest value are those of the machine with the last run");
+}
+
+static void add_verdict(struct document *document, const struct site *site)
+{
+    AUTO_FREE bool *seen = xcalloc(site->benchmark_count, sizeof *seen);
+    size_t changed = 0, worse = 0;
+
+    for (size_t i = 0; i < site->step_count; i++) {
+        const struct site_step *step = &site->steps[i];
+
+        changed += !seen[step->benchmark];
+        worse += !seen[step->benchmark] && step->tone == TONE_BAD;
+        seen[step->benchmark] = true;
+    }
+    if (!changed) {
+        document_verdict(document, TONE_PLAIN, "no lasting change was found in %zu benchmark%s",
+                         site->benchmark_count, text_plural(site->benchmark_count));
+        return;
+    }
+    document_verdict(document, TONE_PLAIN, "%zu of %zu benchmark%s changed; the last change was ",
+                     changed, site->benchmark_count, text_plural(site->benchmark_count));
+    if (worse)
+        document_append(document, TONE_BAD, "for the worse in %zu", worse);
+    if (worse && changed > worse)
+        document_append(document, TONE_PLAIN, " and ");
+    if (changed > worse)
+        document_append(document, TONE_GOOD, "for the better in %zu", changed - worse);
+}
+
+void site_index(struct document *document, struct site *site)
+{
+    if (site->step_count)
+        qsort(site->steps, site->step_count, sizeof *site->steps, latest_first);
+    document_title(document, "%s", site->title);
+    add_verdict(document, site);
+    if (site->step_count)
+        add_recent_steps(document, site);
+    add_benchmarks(document, site);
+    document_heading(document, "measured on");
+}
+
+void site_machine(struct document *document, const struct site *site, size_t machine,
+                  const struct run *newest)
+{
+    AUTO_FREE char *name = site_machine_name(site, machine);
+    const char *model = facts_text(newest->facts, FACT_CPU_MODEL);
+    const size_t runs = site->machines.items[machine].run_count;
+
+    document_fold(document, "%s: %s, %zu run%s up to %.10s", name,
+                  model ? model : "unknown hardware", runs, text_plural(runs),
+                  format_time_local(newest->started_ns).text);
+    origin_conditions(document, newest);
+    document_fold_end(document);
+}
+
+void site_clear(struct site *site)
+{
+    for (size_t i = 0; i < site->benchmark_count; i++) {
+        free(site->benchmarks[i].name);
+        free(site->benchmarks[i].file);
+        plot_free(site->benchmarks[i].sparkline);
+    }
+    for (size_t i = 0; i < site->step_count; i++) {
+        free(site->steps[i].commit);
+        free(site->steps[i].cause);
+    }
+    free(site->benchmarks);
+    free(site->steps);
+    machines_clear(&site->machines);
+}
