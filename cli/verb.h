@@ -42,7 +42,7 @@ struct verb_example {
 enum {
     VERB_USAGES_MAX = 4,
     VERB_EXAMPLES_MAX = 6,
-    VERB_GROUPS_MAX = 16,
+    VERB_GROUPS_MAX = 24,
     VERB_ALL_GROUPS_MAX = VERB_GROUPS_MAX + 4, /* with the three shared ones, and the end */
 };
 

@@ -8,7 +8,7 @@
 enum {
     CHUNK_MAX = 1024,
     FLAGS_MASK = 0x7f, /* a byte a sample, which the views read as one ASCII character */
-    EXECUTION_FIELDS = 4,
+    EXECUTION_FIELDS = 5,
 };
 
 #define OWNER(owner) sql_integer((owner).run), sql_integer((int64_t)(owner).benchmark)
@@ -111,11 +111,12 @@ void chunks_load_samples(struct history *history, struct chunk_owner owner, stru
             sql_fail_damaged(history, "the samples of '%s' are unreadable", metric->name);
 }
 
-/* "[sequence,block,exit code,signal]", without the zeros at its end. */
-static void pack_execution(struct strbuf *text, const struct execution *execution)
+/* "[sequence,block,exit code,signal,round - process]", without the zeros at its end. */
+static void pack_execution(struct strbuf *text, const struct execution *execution, size_t process)
 {
     const long long fields[EXECUTION_FIELDS] = {execution->sequence, execution->block,
-                                                execution->exit_code, execution->signal};
+                                                execution->exit_code, execution->signal,
+                                                (long long)execution->round - (long long)process};
     size_t count = EXECUTION_FIELDS;
 
     while (count > 1 && fields[count - 1] == 0)
@@ -140,7 +141,7 @@ void chunks_store_executions(struct history *history, struct chunk_owner owner,
         strbuf_truncate(&text, 0);
         for (; next < benchmark->execution_count && next - first < CHUNK_MAX; next++) {
             strbuf_add_char(&text, next > first ? ',' : '[');
-            pack_execution(&text, &benchmark->executions[next]);
+            pack_execution(&text, &benchmark->executions[next], next);
         }
         strbuf_add_char(&text, ']');
         sql_run(history,
@@ -159,11 +160,14 @@ static bool unpack_execution(const char **at, struct benchmark *benchmark)
         if (fields[i] < (i < 2 ? 0.0 : INT32_MIN) ||
             fields[i] > (i < 2 ? (double)UINT32_MAX : INT32_MAX))
             return false;
-    if (**at != ']')
+
+    const double round = fields[4] + (double)benchmark->execution_count;
+    if (**at != ']' || round < 0 || round > (double)UINT32_MAX)
         return false;
     ++*at;
-    *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) = (struct execution){
-        (uint32_t)fields[0], (uint32_t)fields[1], (int32_t)fields[2], (int32_t)fields[3]};
+    *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) =
+        (struct execution){(uint32_t)fields[0], (uint32_t)fields[1], (int32_t)fields[2],
+                           (int32_t)fields[3], (uint32_t)round};
     return true;
 }
 

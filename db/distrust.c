@@ -62,6 +62,12 @@ void run_distrust(struct run *run)
 
     if (isnan(run->threshold) || run->threshold < 0)
         run->threshold = THRESHOLD_DEFAULT;
+    if (!(run->tolerance >= 0))
+        run->tolerance = fmax(TOLERANCE_DEFAULT, run->threshold);
+    if (!(run->error_share > 0 && run->error_share <= 1))
+        run->error_share = 1;
+    if (!run->gate.reason)
+        run->gate.outcome = GATE_NONE;
     if (__builtin_add_overflow(run->started_ns, run->duration_ns, &ended_ns))
         run->duration_ns = -1;
     if (run->analysed && !analysis_fits(run)) {

@@ -126,6 +126,7 @@ void interned_collect(struct history *history)
         " SELECT ifnull(steady_facts, 0) FROM stored_run"
         " UNION SELECT ifnull(volatile_facts, 0) FROM stored_run"
         " UNION SELECT ifnull(facts, 0) FROM stored_benchmark"
+        " UNION SELECT ifnull(facts, 0) FROM stored_variant"
         " UNION SELECT ifnull(facts, 0) FROM stored_host);"
         "DELETE FROM stored_fact WHERE fact_set NOT IN (SELECT key FROM stored_fact_set)");
 }

@@ -1,4 +1,5 @@
 /* Reading runs. Nothing that the file holds is trusted to be well-formed. */
+#include "core/base/text.h"
 #include "db/chunks.h"
 #include "db/claims.h"
 #include "db/distrust.h"
@@ -27,14 +28,48 @@ static void read_metrics(struct history *history, struct chunk_owner owner,
     }
 }
 
-static void read_parameters(struct history *history, struct chunk_owner owner, struct pairs *out)
+/* `query` takes the run and the owner's position. */
+static void read_parameters(struct history *history, const char *query, int64_t run, size_t owner,
+                            struct pairs *out)
 {
-    SCOPED(rows) rows = sql_query(
-        history, "SELECT name, value FROM stored_parameter WHERE run = ? AND benchmark = ?",
-        VALUES(sql_integer(owner.run), sql_integer((int64_t)owner.benchmark)));
+    SCOPED(rows) rows =
+        sql_query(history, query, VALUES(sql_integer(run), sql_integer((int64_t)owner)));
 
     while (rows_next(rows))
         rows_add_pair(rows, out);
+}
+
+static void read_variants(struct history *history, int64_t key, struct run *run)
+{
+    SCOPED(rows) rows = record_query(history, &variant_record, "WHERE run = ? ORDER BY position",
+                                     VALUES(sql_integer(key)));
+
+    while (rows_next(rows)) {
+        struct variant *variant = run_add_variant(run, "");
+
+        if (!record_read(rows, &variant_record, variant))
+            return;
+        if (rows_integer(rows, VARIANT_POSITION) != (int64_t)variant->position)
+            sql_fail_damaged(history, "the variants of run %.*s are not whole", RUN_ID_SHORT,
+                             run->id);
+        interned_load_facts(history, rows_integer(rows, VARIANT_FACTS), variant->facts);
+        read_parameters(history,
+                        "SELECT name, value FROM stored_variant_parameter"
+                        " WHERE run = ? AND variant = ?",
+                        key, variant->position, &variant->parameters);
+    }
+}
+
+/* Benchmarks mostly follow the variants' order, so the search starts at the benchmark's place. */
+static const struct variant *find_variant(const struct run *run, const char *name, size_t place)
+{
+    for (size_t i = 0; i < run->variant_count; i++) {
+        const struct variant *variant = run->variants[(place + i) % run->variant_count];
+
+        if (text_equal(variant->name, name))
+            return variant;
+    }
+    return NULL;
 }
 
 static void read_benchmarks(struct history *history, int64_t key, struct run *run)
@@ -44,8 +79,10 @@ static void read_benchmarks(struct history *history, int64_t key, struct run *ru
 
     for (struct chunk_owner owner = {.run = key}; rows_next(rows); owner.benchmark++) {
         const char *name = rows_text(rows, BENCHMARK_NAME);
+        const char *variant_name = rows_text(rows, BENCHMARK_VARIANT);
+        const struct variant *variant = find_variant(run, variant_name, owner.benchmark);
 
-        if (!name || run_find_benchmark(run, name) ||
+        if (!name || (variant_name && !variant) || run_find_benchmark(run, name) ||
             rows_integer(rows, BENCHMARK_POSITION) != (int64_t)owner.benchmark) {
             sql_fail_damaged(history, "the benchmarks of run %.*s are not whole", RUN_ID_SHORT,
                              run->id);
@@ -55,7 +92,10 @@ static void read_benchmarks(struct history *history, int64_t key, struct run *ru
         struct benchmark *benchmark = run_benchmark(run, name);
         record_read(rows, &benchmark_record, benchmark);
         interned_load_facts(history, rows_integer(rows, BENCHMARK_FACTS), benchmark->workload);
-        read_parameters(history, owner, &benchmark->parameters);
+        benchmark->variant = variant;
+        read_parameters(history,
+                        "SELECT name, value FROM stored_parameter WHERE run = ? AND benchmark = ?",
+                        key, owner.benchmark, &benchmark->parameters);
         read_metrics(history, owner, benchmark);
         chunks_load_executions(history, owner, benchmark);
     }
@@ -94,8 +134,11 @@ static struct run *read_run(struct history *history, const char *id)
     int64_t key = rows_integer(rows, RUN_KEY);
     interned_load_facts(history, rows_integer(rows, RUN_STEADY_FACTS), run->facts);
     interned_load_facts(history, rows_integer(rows, RUN_VOLATILE_FACTS), run->facts);
-    sql_strings(history, "SELECT word FROM stored_argument WHERE run = ? ORDER BY position",
-                VALUES(sql_integer(key)), &run->arguments);
+    for (const struct run_list_field *list = run_lists; list->name; list++)
+        sql_strings(
+            history, "SELECT word FROM stored_word WHERE run = ? AND list = ? ORDER BY position",
+            VALUES(sql_integer(key), sql_text(list->name)), (void *)((char *)run + list->offset));
+    read_variants(history, key, run);
     read_findings(history, key, &run->findings);
     read_comparisons(history, key, &run->comparisons);
     read_benchmarks(history, key, run);

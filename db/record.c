@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 
 enum {
-    COLUMNS_MAX = 40
+    COLUMNS_MAX = 64
 };
 
 static struct value field_value(const struct field *field, const void *object)

@@ -24,6 +24,18 @@ const struct record run_record = {
             FIELD_OF(run, note, "note", TEXT),
             FIELD_OF(run, seed, "seed", UNSIGNED),
             FIELD_OF(run, threshold, "threshold", REAL),
+            FIELD_OF(run, tolerance, "tolerance", REAL),
+            FIELD_OF(run, error_share, "error_share", REAL),
+            FIELD_OF(run, by, "judged_by", TEXT),
+            FIELD_OF(run, across, "across", TEXT),
+            ENUM_OF(run, gate.outcome, "gate", gate_outcome_names),
+            FIELD_OF(run, gate.reason, "gate_reason", TEXT),
+            FIELD_OF(run, geomean.count, "geomean_count", SIZE),
+            FIELD_OF(run, geomean.ratio, "geomean", REAL),
+            FIELD_OF(run, geomean.ci_low, "geomean_low", REAL),
+            FIELD_OF(run, geomean.ci_high, "geomean_high", REAL),
+            FIELD_OF(run, geomean.higher_is_better, "geomean_higher_is_better", BOOL),
+            ENUM_OF(run, geomean.verdict, "geomean_verdict", verdict_names),
             FIELD_OF(run, experiment, "experiment", DIGEST),
             FIELD_OF(run, format, "format", TEXT),
             FIELD_OF(run, source, "source", TEXT),
@@ -35,14 +47,37 @@ const struct record run_record = {
         },
 };
 
+const struct run_list_field run_lists[] = {
+    {"arguments", offsetof(struct run, arguments)},
+    {"spec", offsetof(struct run, spec)},
+    {"limits", offsetof(struct run, limits)},
+    {0},
+};
+
+const struct record variant_record = {
+    .table = "stored_variant",
+    .keys = "run, position, facts",
+    .fields =
+        (const struct field[]){
+            FIELD_OF(variant, name, "name", NAME),
+            FIELD_OF(variant, command, "command", TEXT),
+            FIELD_OF(variant, command_name, "command_name", NAME),
+            FIELD_OF(variant, base, "is_base", BOOL),
+            FIELD_OF(variant, directory, "directory", TEXT),
+            FIELD_OF(variant, commit, "git_commit", TEXT),
+            FIELD_OF(variant, dirty, "git_dirty", TRISTATE),
+            {0},
+        },
+};
+
 const struct record benchmark_record = {
     .table = "stored_benchmark",
-    .keys = "run, position, facts, project, started_ns, conditions",
+    .keys = "run, position, facts, project, started_ns, conditions, variant",
     .fields =
         (const struct field[]){
             FIELD_OF(benchmark, name, "name", NAME),
-            FIELD_OF(benchmark, group, "group_name", TEXT),
-            FIELD_OF(benchmark, variant, "variant", TEXT),
+            FIELD_OF(benchmark, own_name, "own_name", TEXT),
+            FIELD_OF(benchmark, doubt, "doubt", TEXT),
             FIELD_OF(benchmark, workload_fingerprint, "workload", DIGEST),
             FIELD_OF(benchmark, failed, "failed", UNSIGNED),
             FIELD_OF(benchmark, failure, "failure", TEXT),
@@ -64,6 +99,7 @@ const struct record metric_record = {
             FIELD_OF(metric, unit, "unit", NAME),
             FIELD_OF(metric, higher_is_better, "higher_is_better", BOOL),
             FIELD_OF(metric, summary_only, "summary_only", BOOL),
+            FIELD_OF(metric, resolution, "resolution", REAL),
             FIELD_OF(metric, note, "note", TEXT),
             SUMMARY_OF(metric),
             {0},
@@ -87,6 +123,11 @@ const struct record comparison_record = {
             FIELD_OF(comparison, ratio, "ratio", REAL),
             FIELD_OF(comparison, ci_low, "ci_low", REAL),
             FIELD_OF(comparison, ci_high, "ci_high", REAL),
+            FIELD_OF(comparison, confidence, "confidence", REAL),
+            FIELD_OF(comparison, loss_bound, "loss_bound", REAL),
+            FIELD_OF(comparison, ignored, "ignored", BOOL),
+            FIELD_OF(comparison, threshold, "threshold", REAL),
+            FIELD_OF(comparison, tolerance, "tolerance", REAL),
             ENUM_OF(comparison, verdict, "verdict", verdict_names),
             ENUM_OF(comparison, evidence, "evidence", evidence_names),
             FIELD_OF(comparison, reason, "reason", TEXT),
@@ -162,7 +203,9 @@ void run_delete(struct history *history, int64_t key)
         "DELETE FROM stored_benchmark WHERE run = ?",
         "DELETE FROM stored_comparison WHERE run = ?",
         "DELETE FROM stored_run_finding WHERE run = ?",
-        "DELETE FROM stored_argument WHERE run = ?",
+        "DELETE FROM stored_variant_parameter WHERE run = ?",
+        "DELETE FROM stored_variant WHERE run = ?",
+        "DELETE FROM stored_word WHERE run = ?",
         "DELETE FROM stored_tag WHERE run = ?",
         "DELETE FROM stored_run WHERE key = ?",
     };

@@ -15,7 +15,12 @@ enum {
 enum {
     BENCHMARK_POSITION = 1,
     BENCHMARK_FACTS,
-    BENCHMARK_NAME = 6,
+    BENCHMARK_VARIANT = 6,
+    BENCHMARK_NAME,
+};
+enum {
+    VARIANT_POSITION = 1,
+    VARIANT_FACTS,
 };
 enum {
     METRIC_BENCHMARK = 1,
@@ -23,8 +28,14 @@ enum {
     METRIC_SAMPLE_COUNT,
 };
 
-extern const struct record run_record, benchmark_record, metric_record, comparison_record,
-    finding_record;
+extern const struct record run_record, variant_record, benchmark_record, metric_record,
+    comparison_record, finding_record;
+
+/* The lists of words that a run has, ending with `{0}`. */
+extern const struct run_list_field {
+    const char *name;
+    size_t offset; /* of its `struct strlist` */
+} run_lists[];
 
 const char *run_project(const struct run *run);
 

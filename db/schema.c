@@ -85,8 +85,88 @@ static const char *const version_1[] = {
     NULL,
 };
 
+#define COMMAND_FACT \
+    "(SELECT value FROM stored_fact WHERE fact_set = b.facts AND name = 'program.command')"
+
+static const char *const version_2[] = {
+    "CREATE TABLE stored_variant (run INTEGER, position INTEGER, name TEXT NOT NULL, command TEXT,"
+    " command_name TEXT NOT NULL, is_base INTEGER NOT NULL, directory TEXT, git_commit TEXT,"
+    " git_dirty INTEGER, facts INTEGER, PRIMARY KEY (run, position)) WITHOUT ROWID",
+    "CREATE TABLE stored_variant_parameter (run INTEGER, variant INTEGER, name TEXT,"
+    " value TEXT NOT NULL, PRIMARY KEY (run, variant, name)) WITHOUT ROWID",
+    /* A run's lists of words: see run_lists. */
+    "CREATE TABLE stored_word (run INTEGER, list TEXT, position INTEGER, word TEXT NOT NULL,"
+    " PRIMARY KEY (run, list, position)) WITHOUT ROWID",
+    "ALTER TABLE stored_run ADD COLUMN tolerance REAL",
+    "ALTER TABLE stored_run ADD COLUMN error_share REAL",
+    "ALTER TABLE stored_run ADD COLUMN judged_by TEXT",
+    "ALTER TABLE stored_run ADD COLUMN across TEXT",
+    "ALTER TABLE stored_run ADD COLUMN gate TEXT",
+    "ALTER TABLE stored_run ADD COLUMN gate_reason TEXT",
+    "ALTER TABLE stored_run ADD COLUMN geomean_count INTEGER",
+    "ALTER TABLE stored_run ADD COLUMN geomean REAL",
+    "ALTER TABLE stored_run ADD COLUMN geomean_low REAL",
+    "ALTER TABLE stored_run ADD COLUMN geomean_high REAL",
+    "ALTER TABLE stored_run ADD COLUMN geomean_higher_is_better INTEGER",
+    "ALTER TABLE stored_run ADD COLUMN geomean_verdict TEXT NOT NULL DEFAULT 'inconclusive'",
+    "ALTER TABLE stored_benchmark RENAME COLUMN group_name TO own_name",
+    "ALTER TABLE stored_benchmark ADD COLUMN doubt TEXT",
+    "ALTER TABLE stored_metric ADD COLUMN resolution REAL DEFAULT 0",
+    "ALTER TABLE stored_comparison ADD COLUMN ignored INTEGER",
+    "ALTER TABLE stored_comparison ADD COLUMN threshold REAL",
+    "ALTER TABLE stored_comparison ADD COLUMN tolerance REAL",
+    "ALTER TABLE stored_comparison ADD COLUMN confidence REAL",
+    "ALTER TABLE stored_comparison ADD COLUMN loss_bound REAL",
+
+    "INSERT INTO stored_word SELECT run, 'arguments', position, word FROM stored_argument",
+    "DROP TABLE stored_argument",
+
+    /* Format 1 shared 5% among the primary comparisons, and for the others among all. */
+    "UPDATE stored_comparison SET"
+    " threshold = (SELECT threshold FROM stored_run WHERE key = stored_comparison.run),"
+    " confidence = 1 - 0.05 / (SELECT count(*) FROM stored_comparison c"
+    " WHERE c.run = stored_comparison.run AND c.is_primary >= stored_comparison.is_primary)",
+
+    /* `variant` named it only for a harness under several commands; now it always does. */
+    "UPDATE stored_benchmark AS b SET own_name = name, variant = ifnull(" COMMAND_FACT ", name)"
+    " WHERE run IN (SELECT key FROM stored_run WHERE kind = 'wrap' AND variant_order = 'none'"
+    " AND format IS NOT NULL)",
+    "UPDATE stored_benchmark AS b SET own_name = NULL"
+    " WHERE run IN (SELECT key FROM stored_run WHERE kind = 'wrap' AND variant_order = 'none')"
+    " AND EXISTS (SELECT 1 FROM stored_metric m WHERE m.run = b.run AND m.benchmark = b.position"
+    " AND m.name = 'involuntary_switches')",
+    "UPDATE stored_benchmark SET variant = name WHERE variant IS NULL AND own_name IS NULL"
+    " AND run IN (SELECT key FROM stored_run WHERE kind <> 'import' OR variant_order <> 'none')",
+    "CREATE TEMP TABLE found_variant AS SELECT run, variant, min(position) AS benchmark,"
+    " row_number() OVER (PARTITION BY run ORDER BY max(name IS (SELECT base"
+    " FROM stored_comparison c WHERE c.run = b.run AND c.position = 0)) DESC,"
+    " min(position)) - 1 AS place"
+    " FROM stored_benchmark b WHERE variant IS NOT NULL GROUP BY run, variant",
+    "INSERT INTO stored_variant (run, position, name, command, command_name, is_base, facts)"
+    " SELECT b.run, place, b.variant, " COMMAND_FACT ", b.variant, place = 0, facts"
+    " FROM found_variant v JOIN stored_benchmark b ON b.run = v.run AND b.position = v.benchmark",
+    /* Among a harness's parameters, only the allocator is known to be the variant's. */
+    "INSERT INTO stored_variant_parameter SELECT p.run, place, p.name, value FROM found_variant v"
+    " JOIN stored_benchmark b ON b.run = v.run AND b.position = v.benchmark"
+    " JOIN stored_parameter p ON p.run = v.run AND p.benchmark = v.benchmark"
+    " WHERE own_name IS NULL OR p.name = 'allocator'",
+    "DROP TABLE found_variant",
+
+    /* A harness's process number was taken for its round, which a missing result put off by one. */
+    "UPDATE stored_executions AS e SET items = (SELECT json_group_array(json_array("
+    "json_extract(j.value, '$[0]'), ifnull(json_extract(j.value, '$[1]'), 0),"
+    " ifnull(json_extract(j.value, '$[2]'), 0), ifnull(json_extract(j.value, '$[3]'), 0),"
+    " json_extract(j.value, '$[0]') / (SELECT count(*) FROM stored_variant WHERE run = e.run)"
+    " - e.first - j.key)) FROM json_each(e.items) j)"
+    " WHERE run IN (SELECT key FROM stored_run WHERE kind = 'wrap'"
+    " AND variant_order = 'interleaved') AND json_valid(items) AND EXISTS (SELECT 1"
+    " FROM stored_benchmark b WHERE b.run = e.run AND b.position = e.benchmark"
+    " AND own_name IS NOT NULL)",
+    NULL,
+};
+
 /* A release that only adds to the views appends an empty step. */
-static const char *const *const steps[] = {version_1};
+static const char *const *const steps[] = {version_1, version_2};
 
 const struct schema schema_current = {.steps = steps, .version = ARRAY_LEN(steps)};
 

@@ -27,22 +27,50 @@ static void write_metric(struct history *history, struct chunk_owner owner,
     chunks_store_samples(history, owner, metric, (size_t)stored);
 }
 
+/* `statement` takes the run, the owner's position, a name and a value. */
+static void write_parameters(struct history *history, const char *statement, int64_t run,
+                             size_t owner, const struct pairs *parameters)
+{
+    for (size_t i = 0; i < parameters->count; i++)
+        sql_run(history, statement,
+                VALUES(sql_integer(run), position(owner), sql_text(parameters->items[i].key),
+                       sql_text(parameters->items[i].value)));
+}
+
+static void write_variant(struct history *history, int64_t run, const struct variant *variant)
+{
+    int64_t facts = interned_store_facts(history, variant->facts, FACTS_ALL, NULL);
+
+    record_write(history, &variant_record, variant,
+                 VALUES(sql_integer(run), position(variant->position), sql_key(facts)));
+    write_parameters(history, "REPLACE INTO stored_variant_parameter VALUES (?, ?, ?, ?)", run,
+                     variant->position, &variant->parameters);
+}
+
+static void write_lists(struct history *history, const struct run *run, struct value owner)
+{
+    for (const struct run_list_field *list = run_lists; list->name; list++) {
+        const struct strlist *words = (const void *)((const char *)run + list->offset);
+
+        for (size_t i = 0; i < words->count; i++)
+            sql_run(history, "REPLACE INTO stored_word VALUES (?, ?, ?, ?)",
+                    VALUES(owner, sql_text(list->name), position(i), sql_text(words->items[i])));
+    }
+}
+
 static void write_benchmark(struct history *history, const struct run *run,
                             struct chunk_owner owner)
 {
     const struct benchmark *benchmark = run->benchmarks[owner.benchmark];
-    const struct pairs *parameters = &benchmark->parameters;
     int64_t facts = interned_store_facts(history, benchmark->workload, FACTS_ALL, NULL);
 
     record_write(history, &benchmark_record, benchmark,
                  VALUES(sql_integer(owner.run), position(owner.benchmark), sql_key(facts),
                         sql_text(run_project(run)), sql_integer(run->started_ns),
-                        sql_key(run_conditions(run, benchmark))));
-    for (size_t i = 0; i < parameters->count; i++)
-        sql_run(history,
-                "REPLACE INTO stored_parameter (run, benchmark, name, value) VALUES (?, ?, ?, ?)",
-                VALUES(sql_integer(owner.run), position(owner.benchmark),
-                       sql_text(parameters->items[i].key), sql_text(parameters->items[i].value)));
+                        sql_key(run_conditions(run, benchmark)),
+                        sql_text(benchmark->variant ? benchmark->variant->name : NULL)));
+    write_parameters(history, "REPLACE INTO stored_parameter VALUES (?, ?, ?, ?)", owner.run,
+                     owner.benchmark, &benchmark->parameters);
     for (owner.metric = 0; owner.metric < benchmark->metric_count; owner.metric++)
         write_metric(history, owner, benchmark->metrics[owner.metric]);
     chunks_store_executions(history, owner, benchmark);
@@ -70,9 +98,9 @@ static void write_run(struct history *history, const struct run *run, int64_t ke
         sql_run(
             history, "REPLACE INTO stored_tag (run, name, value) VALUES (?, ?, ?)",
             VALUES(owner, sql_text(run->tags.items[i].key), sql_text(run->tags.items[i].value)));
-    for (size_t i = 0; i < run->arguments.count; i++)
-        sql_run(history, "REPLACE INTO stored_argument (run, position, word) VALUES (?, ?, ?)",
-                VALUES(owner, position(i), sql_text(run->arguments.items[i])));
+    write_lists(history, run, owner);
+    for (size_t i = 0; i < run->variant_count; i++)
+        write_variant(history, owner.integer, run->variants[i]);
     sql_run(history, "DELETE FROM stored_run_finding WHERE run = ?", VALUES(owner));
     for (size_t i = 0; i < run->findings.count; i++)
         sql_run(history, "INSERT INTO stored_run_finding (run, position, finding) VALUES (?, ?, ?)",

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 #include "auditor/analysis/conditions.h"
+#include "auditor/analysis/geomean.h"
+#include "auditor/analysis/judge.h"
+#include "auditor/analysis/measure.h"
 #include "auditor/analysis/select.h"
-#include "auditor/analysis/variants.h"
-#include "auditor/stats/verdict.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "db/lookup.h"
@@ -14,69 +15,6 @@
 enum {
     PEERS_MAX = 30 /* enough to know the spread, and recent enough to still hold */
 };
-
-static struct contender gather(const struct runs *runs, const char *name)
-{
-    struct contender contender = {0};
-
-    for (size_t i = 0; i < runs->count; i++) {
-        const struct benchmark *benchmark = run_find_benchmark(runs->items[i], name);
-
-        if (benchmark)
-            contender_add(&contender, runs->items[i], benchmark);
-    }
-    return contender;
-}
-
-/* The first run that has a benchmark of that name, or NULL. */
-static const struct run *first_with(const struct runs *runs, const char *name)
-{
-    for (size_t i = 0; i < runs->count; i++)
-        if (run_find_benchmark(runs->items[i], name))
-            return runs->items[i];
-    return NULL;
-}
-
-/* Each once, in the order of their first appearance. */
-static struct strlist benchmark_names(const struct runs *runs)
-{
-    struct strlist names = {0};
-
-    for (size_t i = 0; i < runs->count; i++)
-        for (size_t j = 0; j < runs->items[i]->benchmark_count; j++)
-            if (first_with(runs, runs->items[i]->benchmarks[j]->name) == runs->items[i])
-                strlist_add(&names, runs->items[i]->benchmarks[j]->name);
-    return names;
-}
-
-static void add_matchup(const struct run_comparison *comparison, const char *base,
-                        const char *candidate, struct matchups *out)
-{
-    struct matchup *matchup = matchups_add(out, candidate);
-
-    matchup->base = gather(&comparison->base, base);
-    matchup->candidate = gather(&comparison->candidate, candidate);
-}
-
-static void match_benchmarks(struct run_comparison *comparison, struct matchups *out)
-{
-    AUTO(strlist) struct strlist base = benchmark_names(&comparison->base);
-    AUTO(strlist) struct strlist candidate = benchmark_names(&comparison->candidate);
-
-    if (base.count == 1 && candidate.count == 1) {
-        add_matchup(comparison, base.items[0], candidate.items[0], out);
-        return;
-    }
-    for (size_t i = 0; i < base.count; i++) {
-        if (first_with(&comparison->candidate, base.items[i]))
-            add_matchup(comparison, base.items[i], base.items[i], out);
-        else
-            strlist_add(&comparison->only_base, base.items[i]);
-    }
-    for (size_t i = 0; i < candidate.count; i++)
-        if (!first_with(&comparison->base, candidate.items[i]))
-            strlist_add(&comparison->only_candidate, candidate.items[i]);
-}
 
 static int check_measure(const struct matchups *matchups, const char *by, struct error *err)
 {
@@ -137,7 +75,7 @@ static size_t find_precedents(struct inquiry *inquiry, const struct contest *con
 {
     const struct run_comparison *comparison = inquiry->comparison;
     const struct benchmark *base = contest->matchup->base.items[0];
-    const struct run *run = first_with(&comparison->base, base->name);
+    const struct run *run = contest->matchup->base.run;
     AUTO(peers) struct peers peers = {0};
     size_t count = 0;
 
@@ -160,60 +98,10 @@ static size_t find_precedents(struct inquiry *inquiry, const struct contest *con
 static struct effect judge_runs(const struct contest *contest, void *context)
 {
     struct inquiry *inquiry = context;
-    const struct runs *base = &inquiry->comparison->base;
-    const struct runs *candidate = &inquiry->comparison->candidate;
     double values[PEERS_MAX];
-
-    /* Two benchmarks that were picked from one run keep the evidence of its rounds. */
-    if (base->count == 1 && candidate->count == 1 && runs_hold(candidate, base->items[0]->id) &&
-        !text_equal(contest->matchup->base.items[0]->name, contest->matchup->name))
-        return variants_effect(base->items[0], contest);
     const struct precedents precedents = {values, find_precedents(inquiry, contest, values)};
 
     return effect_of_runs(&contest->base, &contest->candidate, &precedents, &contest->question);
-}
-
-static bool is_in_geomean(const struct comparison *comparison)
-{
-    return comparison->primary && comparison->ratio > 0;
-}
-
-/*
- * The benchmarks of one run share its drift, so their errors do not average out. But the intervals
- * hold together, by Bonferroni, and so the means of their ends enclose the mean however they
- * depend.
- */
-static struct geomean geomean_of(const struct comparisons *list, double threshold)
-{
-    struct geomean mean = {.ratio = NAN, .ci_low = NAN, .ci_high = NAN, .higher_is_better = true};
-    struct interval sum = {0};
-
-    for (size_t i = 0; i < list->count; i++) {
-        if (is_in_geomean(&list->items[i])) {
-            mean.count++;
-            mean.higher_is_better &= list->items[i].higher_is_better;
-        }
-    }
-    if (mean.count < 2)
-        return mean;
-    for (size_t i = 0; i < list->count; i++) {
-        const struct comparison *one = &list->items[i];
-        bool inverted = one->higher_is_better != mean.higher_is_better;
-
-        if (!is_in_geomean(one))
-            continue;
-        sum.center += inverted ? -log(one->ratio) : log(one->ratio);
-        sum.low += inverted ? -log(one->ci_high) : log(one->ci_low);
-        sum.high += inverted ? -log(one->ci_low) : log(one->ci_high);
-    }
-    mean.ratio = exp(sum.center / (double)mean.count);
-    if (isfinite(sum.low + sum.high)) {
-        mean.ci_low = exp(sum.low / (double)mean.count);
-        mean.ci_high = exp(sum.high / (double)mean.count);
-    }
-    mean.verdict = verdict_of(&(struct interval){mean.ratio, mean.ci_low, mean.ci_high}, threshold,
-                              mean.higher_is_better);
-    return mean;
 }
 
 static struct runs borrow(const struct runs *runs)
@@ -225,32 +113,86 @@ static struct runs borrow(const struct runs *runs)
     return copy;
 }
 
+static struct run_comparison *comparison_new(const struct runs *base, const struct runs *candidate,
+                                             double threshold)
+{
+    struct run_comparison *comparison = xmalloc(sizeof *comparison);
+
+    *comparison = (struct run_comparison){
+        .base = borrow(base), .candidate = borrow(candidate), .threshold = threshold};
+    return comparison;
+}
+
+static void judge(const struct matchups *matchups, struct inquiry *inquiry,
+                  struct run_comparison *comparison)
+{
+    matchups_judge(matchups, inquiry ? judge_runs : NULL, inquiry, &comparison->comparisons);
+    comparison->geomean = geomean_of(matchups, &comparison->comparisons, comparison->threshold);
+    strlist_extend(&comparison->only_base, &matchups->only_base);
+    strlist_extend(&comparison->only_candidate, &matchups->only_candidate);
+    strlist_extend(&comparison->missing, &matchups->missing);
+}
+
 int compare_runs(struct history *history, const struct runs *base, const struct runs *candidate,
                  const struct criteria *criteria, struct run_comparison **out, struct error *err)
 {
-    SCOPED(run_comparison) comparison = xcalloc(1, sizeof *comparison);
+    SCOPED(run_comparison) comparison = comparison_new(base, candidate, criteria->threshold);
     AUTO(matchups) struct matchups matchups = {0};
-    struct inquiry inquiry = {history, comparison, err, 0};
+    struct inquiry inquiry = {.history = history, .comparison = comparison, .err = err};
 
     if (!base->count || !candidate->count)
         return error_set(err, EINVAL, "a comparison needs a run on each side");
-    comparison->base = borrow(base);
-    comparison->candidate = borrow(candidate);
-    comparison->threshold = criteria->threshold;
-    match_benchmarks(comparison, &matchups);
-    int rc = check_measure(&matchups, criteria->by, err);
+    match_runs(base, candidate, criteria, &matchups);
 
+    int rc = check_measure(&matchups, criteria->by, err);
     if (rc < 0)
         return rc;
-    matchups_judge(&matchups, criteria, judge_runs, &inquiry, &comparison->comparisons);
-    if (inquiry.rc < 0)
-        return inquiry.rc;
-    comparison->geomean = geomean_of(&comparison->comparisons, criteria->threshold);
-    rc = conditions_compare(comparison, &matchups, &criteria->allow, history, err);
-    if (rc < 0)
-        return rc;
-    *out = TAKE(comparison);
-    return 0;
+    judge(&matchups, &inquiry, comparison);
+    rc = inquiry.rc < 0 ? inquiry.rc
+                        : conditions_compare(comparison, &matchups, &criteria->allow, history, err);
+    if (rc == 0)
+        *out = TAKE(comparison);
+    return rc;
+}
+
+static struct matchups match_each(const struct runs *runs, const struct gate_options *given)
+{
+    struct matchups matchups = {0};
+
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct criteria criteria = criteria_of_run(runs->items[i], given);
+
+        match_variants(runs->items[i], &criteria, &matchups);
+    }
+    return matchups;
+}
+
+struct run_comparison *compare_variants(const struct runs *runs, const struct gate_options *given)
+{
+    struct run_comparison *comparison = comparison_new(
+        runs, runs, runs->count ? criteria_of_run(runs->items[0], given).threshold : 0);
+    AUTO(matchups) struct matchups matchups = match_each(runs, given);
+
+    comparison->of_variants = true;
+    comparison->comparable = TRISTATE_YES;
+    judge(&matchups, NULL, comparison);
+    return comparison;
+}
+
+int compare_variants_check(const struct runs *runs, const struct gate_options *given,
+                           struct error *err)
+{
+    AUTO(matchups) struct matchups matchups = match_each(runs, given);
+    int rc = check_measure(&matchups, given->by, err);
+
+    for (size_t i = 0; rc == 0 && i < runs->count; i++)
+        rc = match_check_axis(runs->items[i], given->across, err);
+    return rc;
+}
+
+const struct comparisons *run_comparison_judged(const struct run_comparison *comparison)
+{
+    return comparison->ratios.count ? &comparison->ratios : &comparison->comparisons;
 }
 
 int compare_selected(struct history *history, const char *project, const char *base,
@@ -281,6 +223,8 @@ void run_comparison_free(struct run_comparison *comparison)
     runs_clear(&comparison->base);
     runs_clear(&comparison->candidate);
     comparisons_clear(&comparison->comparisons);
+    comparisons_clear(&comparison->ratios);
+    strlist_clear(&comparison->missing);
     strlist_clear(&comparison->only_base);
     strlist_clear(&comparison->only_candidate);
     fact_diff_clear(&comparison->environment);

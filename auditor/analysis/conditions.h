@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/analysis/compare.h"
-#include "auditor/analysis/matchup.h"
+#include "auditor/analysis/match.h"
 
 /* Fills in comparable, environment, workload and cautions. `history` may be NULL. */
 int conditions_compare(struct run_comparison *comparison, const struct matchups *matchups,

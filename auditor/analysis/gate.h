@@ -1,45 +1,30 @@
-/* Comparisons boiled down to one answer: for --gate, and for `verify`. */
+/* The gate: comparisons boiled down to one answer, for variants and for separate runs alike. */
 #pragma once
 
 #include "auditor/analysis/compare.h"
+#include "core/base/units.h"
 
-enum gate_outcome {
-    GATE_PASS,
-    GATE_FAIL,      /* a candidate is worse */
-    GATE_UNDECIDED, /* the conditions or the evidence allow no verdict */
-    GATE_OUTCOME_COUNT,
+/* Conditions that differ leave it undecided, whatever the numbers say. Clear the result. */
+struct gate gate_judge(const struct run_comparison *comparison);
+
+/* Whether a gate judges it. */
+bool comparison_is_gated(const struct comparison *comparison);
+
+/* Whether it keeps a gate from passing: it is worse, or a loss beyond its tolerance may be there.
+ */
+bool comparison_holds_gate(const struct comparison *comparison);
+
+/* The gated comparisons that meet a condition, for a sentence that names the first. */
+struct selection {
+    const struct comparison *first;
+    size_t count;
 };
+struct selection comparisons_select(const struct comparisons *list,
+                                    bool (*meets)(const struct comparison *));
 
-extern const char *const gate_outcome_names[GATE_OUTCOME_COUNT];
+/* Keeps a long name from crowding out the rest of a reason. */
+#define REASON_NAME "%.120s"
 
-struct gate {
-    enum gate_outcome outcome;
-    char reason[512]; /* one line; it holds names as the user gave them */
-};
-
-/* Conditions that differ leave it undecided, whatever the numbers say. */
-struct gate gate_comparison(const struct run_comparison *comparison, double tolerance);
-
-/* On the variants within one analysed run. Undecided if it has none. */
-struct gate gate_run(const struct run *run, double tolerance);
-
-#define REPRODUCTION_THRESHOLD_DEFAULT 0.05
-
-enum reproduction_answer {
-    REPRODUCTION_INCONCLUSIVE,
-    REPRODUCTION_REPRODUCED,
-    REPRODUCTION_NOT_REPRODUCED,
-    REPRODUCTION_ANSWER_COUNT,
-};
-
-extern const char *const reproduction_answer_names[REPRODUCTION_ANSWER_COUNT];
-
-struct reproduction {
-    enum reproduction_answer answer;
-    /* The smallest change that would have been called one in every benchmark; NaN if none would. */
-    double resolution;
-    char reason[512]; /* one line, which ends with the resolution in words */
-};
-
-/* Whether the candidate, a rerun, reproduces the base within comparison->threshold. */
-struct reproduction reproduction_judge(const struct run_comparison *comparison);
+/* " (and 2 more)" for 3; and "+4.2%". */
+struct label reason_more(size_t count);
+struct label reason_change(const struct comparison *comparison);

@@ -1,10 +1,7 @@
-/* Comparing the variants within one run, as far as the order in which they ran allows. */
+/* The part of a run's analysis that compares its variants. */
 #pragma once
 
-#include "auditor/analysis/matchup.h"
+#include "core/model/run.h"
 
-/* Adds to run->comparisons: each benchmark against the first of its group. */
-void variants_compare(struct run *run, const struct criteria *criteria);
-
-/* Of a contest between two of the run's benchmarks. */
-struct effect variants_effect(const struct run *run, const struct contest *contest);
+/* Replaces its comparisons and their geometric mean, and adds findings on what kept a verdict. */
+void variants_judge(struct run *run);

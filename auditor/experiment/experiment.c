@@ -1,28 +1,161 @@
 #include "auditor/experiment/experiment.h"
 
-#include <string.h>
+#include <stdlib.h>
+#include <unistd.h>
 
+#include "auditor/analysis/match.h"
+#include "auditor/experiment/allocators.h"
+#include "auditor/experiment/collectors/collector.h"
+#include "core/base/parse.h"
 #include "core/base/strbuf.h"
 
-struct digest experiment_digest(const struct experiment *experiment)
+enum {
+    MIN_RUNS_WITH_MAX_TIME = 2,
+    RUNS_MAX = 1000000000,
+    WARMUPS_ALLOWED_MIN = 20, /* under --runs N: this, or twice N */
+};
+
+static int64_t given_or(int64_t given, int64_t otherwise)
 {
-    AUTO(strbuf) struct strbuf text = {0};
-
-    for (size_t i = 0; i < experiment->plan.count; i++) {
-        const struct variant *variant = &experiment->plan.variants[i];
-
-        strbuf_add_bytes(&text, variant->label, strlen(variant->label) + 1);
-        strbuf_add_bytes(&text, variant->command, strlen(variant->command) + 1);
-    }
-    return digest_bytes(strbuf_text(&text), text.length);
+    return given >= 0 ? given : otherwise;
 }
 
-void experiment_clear(struct experiment *experiment)
+static int check_sampling(const struct sampling *given, struct error *err)
 {
+    if (given->runs >= 0 && (given->min_runs >= 0 || given->max_runs >= 0))
+        return error_set(err, EINVAL,
+                         "--runs fixes the number; leave out --min-runs and --max-runs");
+    if (given->max_runs >= 0 && given->min_runs > given->max_runs)
+        return error_set(err, EINVAL, "--min-runs is above --max-runs");
+    if (given->timeout_ns == 0)
+        return error_set(err, EINVAL, "--timeout takes a time above 0; leave it out for none");
+    return 0;
+}
+
+/* A harness warms itself up and may take minutes, so it is repeated only as far as is asked. */
+static struct limits design_limits(const struct spec *spec, size_t variants)
+{
+    const struct sampling *given = &spec->sampling;
+    const bool wraps = spec->kind == KIND_WRAP;
+    const bool bounded = given->max_time_ns >= 0 || given->min_runs >= 0 || given->max_runs >= 0;
+    const int64_t runs = given_or(given->runs, wraps && !bounded ? 1 : -1);
+    const int64_t max_runs = given_or(runs, given_or(given->max_runs, RUNS_MAX));
+    const int64_t usual_min = given->max_time_ns >= 0 ? MIN_RUNS_WITH_MAX_TIME : MIN_RUNS_DEFAULT;
+    const int64_t usual_budget_ns =
+        wraps && given->max_runs >= 0 ? INT64_MAX : BUDGET_PER_VARIANT_NS * (int64_t)variants;
+
+    return (struct limits){
+        .warmups = given_or(given->warmups, wraps || runs == 1 ? 0 : WARMUPS_AUTOMATIC),
+        .max_warmups = 2 * max_runs > WARMUPS_ALLOWED_MIN ? 2 * max_runs : WARMUPS_ALLOWED_MIN,
+        .min_runs =
+            given_or(runs, given_or(given->min_runs, usual_min < max_runs ? usual_min : max_runs)),
+        .max_runs = max_runs,
+        .budget_ns = given_or(given->max_time_ns, usual_budget_ns),
+        .precision = given->precision >= 0 ? given->precision
+                     : wraps               ? PRECISION_NONE
+                                           : PRECISION_DEFAULT,
+    };
+}
+
+static int design_schedule(struct experiment *experiment, struct error *err)
+{
+    const struct spec *spec = experiment->spec;
+    const struct sampling *given = &spec->sampling;
+    struct schedule *schedule = &experiment->schedule;
+    struct limits *limits = &schedule->limits;
+
+    schedule->variants = experiment->plan.count;
+    schedule->order = schedule->variants == 1                   ? ORDER_NONE
+                      : given->order == ORDER_CHOICE_SEQUENTIAL ? ORDER_SEQUENTIAL
+                      : plan_shares_setup(&experiment->plan)    ? ORDER_INTERLEAVED
+                                                                : ORDER_BLOCKS;
+    schedule->seed = (uint32_t)random_entropy(); /* short enough to type, and exact in JSON */
+    if (given->seed && !parse_u64(given->seed, &schedule->seed))
+        return error_set(err, EINVAL, "--seed takes a whole number, not '%s'", given->seed);
+    *limits = design_limits(spec, schedule->variants);
+    limits->threshold = experiment->run->threshold;
+    limits->looks = spec->gate.gate && !spec->baseline && schedule->order == ORDER_INTERLEAVED &&
+                    limits->min_runs < limits->max_runs && limits->max_runs > LOOK_FIRST_ROUNDS;
+    experiment->run->error_share = limits->looks ? LOOK_LAST_SHARE : 1;
+    experiment->run->seed = schedule->seed;
+    experiment->run->order = schedule->order;
+    return check_sampling(given, err);
+}
+
+static int design_verdict(struct experiment *experiment, struct error *err)
+{
+    const struct spec *spec = experiment->spec;
+    struct criteria criteria =
+        gate_options_criteria(&spec->gate, policy_threshold(&experiment->policy));
+
+    criteria_store(&criteria, experiment->run);
+    if (spec->gate.gate && spec->kind == KIND_RUN && experiment->plan.count == 1 && !spec->baseline)
+        return error_set(err, EINVAL,
+                         "--gate needs something to compare: a second command, or --baseline");
+
+    const int rc = match_check_axis(experiment->run, spec->gate.across, err);
+    return rc < 0 ? rc : gate_options_check(&spec->gate, err);
+}
+
+static int design(struct experiment *experiment, struct error *err)
+{
+    const struct spec *spec = experiment->spec;
+
+    if (spec->show_output && spec->plan.outputs.count)
+        return error_set(err, EINVAL,
+                         "--show-output and --output contradict each other; leave one out");
+
+    int rc = plan_make(&spec->plan, &spec->commands, experiment->run, &experiment->plan, err);
+    if (rc == 0)
+        rc = allocators_check_names(&spec->plan.allocators, err);
+    if (rc == 0)
+        rc = audit_options_policy(&spec->audit, &experiment->policy, err);
+    if (rc == 0)
+        rc = design_verdict(experiment, err);
+    if (rc == 0)
+        rc = design_schedule(experiment, err);
+    return rc < 0 ? rc : collectors_open(experiment, err);
+}
+
+int experiment_new(const struct spec *spec, struct run *run, struct experiment **out,
+                   struct error *err)
+{
+    const bool wraps = spec->kind == KIND_WRAP;
+    SCOPED(experiment) experiment = xmalloc(sizeof *experiment);
+
+    *experiment = (struct experiment){
+        .spec = spec,
+        .run = run,
+        .streams = {.input = wraps ? "inherit" : spec->input,
+                    .output = wraps || spec->show_output ? "inherit" : NULL,
+                    .shown_fd = spec->stdout_taken ? STDERR_FILENO : STDOUT_FILENO,
+                    .capture = wraps || spec->metrics.count},
+    };
+
+    const int rc = design(experiment, err);
+    if (rc == 0)
+        *out = TAKE(experiment);
+    return rc;
+}
+
+void experiment_free(struct experiment *experiment)
+{
+    if (!experiment)
+        return;
+    collectors_close(experiment);
     plan_clear(&experiment->plan);
     policy_clear(&experiment->policy);
     pairs_clear(&experiment->variables);
-    patterns_clear(&experiment->patterns);
-    counters_free(experiment->counters);
-    *experiment = (struct experiment){0};
+    pairs_clear(&experiment->hashes);
+    strlist_clear(&experiment->cleared);
+    strlist_clear(&experiment->asked);
+    free(experiment);
+}
+
+void experiment_notice(const struct experiment *experiment, const char *format, ...)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    experiment->observer->notice(experiment->observer->context, strbuf_text(&text));
 }

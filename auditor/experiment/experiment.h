@@ -1,47 +1,46 @@
-/* An experiment, as `run` and `wrap` describe it. */
+/* An experiment: a spec while it is carried out. For the files of this folder. */
 #pragma once
 
 #include "auditor/experiment/loop/schedule.h"
-#include "auditor/experiment/plan/plan.h"
-#include "auditor/experiment/process/process.h"
-#include "auditor/rules/policy.h"
-#include "probes/counters/counters.h"
-#include "probes/harness/pattern.h"
+#include "auditor/experiment/perform.h"
+#include "auditor/experiment/process/hooks.h"
+#include "core/base/random.h"
 
 struct experiment {
-    enum run_kind kind; /* KIND_WRAP keeps the numbers that a harness prints */
+    /* What follows from the spec. */
+    const struct spec *spec;
+    struct run *run;
     struct plan plan;
     struct schedule schedule;
-    struct policy policy; /* also holds the CPUs to run on */
-    bool aslr_off;
-    bool tune;
-    bool keep_strays;
-    int64_t timeout_ns; /* of one execution; 0: none */
-    struct accepted_exits accepted;
+    struct policy policy;           /* also holds the CPUs to run on */
     struct streams_request streams; /* a variant's own --output replaces its `output` */
-    struct pairs variables;         /* for commands and hooks alike */
-    struct patterns patterns;
-    struct counters *counters; /* may be NULL */
-    const char *results;       /* the file that the harness writes; NULL: read its output */
-    const char *format;        /* of those results; NULL: by their content */
+    struct collection *collections; /* the collectors in use */
+    size_t collection_count;
+
+    /* While it measures. */
+    const struct observer *observer;
+    struct history *history; /* for checkpoints; may be NULL */
+    struct outcome *outcome; /* its `trouble` stops the experiment */
+    struct pairs variables;  /* for commands and hooks alike */
+    struct launcher *launcher;
+    /* Apart, as an interrupted --prepare is ended with all that its launcher has started. */
+    struct hooks setup_hooks, round_hooks;
+    struct random random;
+    struct pairs hashes;    /* for program_observe */
+    struct strlist cleared; /* the candidates for which a look has ruled out a loss */
+    struct strlist asked;   /* the own names that {filter} selects; none while it selects all */
+    uint32_t executions;    /* timed ones, so far */
+    int64_t command_cpu_ns;
+    int64_t start_ns, checkpoint_ns; /* monotonic */
+    bool measured;                   /* something that is worth keeping */
+    bool revised;                    /* samples were flagged since the last checkpoint */
 };
 
-/* Told what happens, only ever between executions. */
-struct observer {
-    void *context;
-    void (*progress)(void *context, const struct progress *progress);
-    void (*notice)(void *context, const char *text);
-};
+/* Adds the variants and the criteria to `run`, which must outlive it. It starts nothing. */
+int experiment_new(const struct spec *spec, struct run *run, struct experiment **out,
+                   struct error *err);
+void experiment_free(struct experiment *experiment);
+DEFINE_SCOPED(experiment);
 
-/* How an experiment ended, beyond what its run records. */
-struct ending {
-    int command_status;   /* a shell's status for the first command that failed; else 0 */
-    bool program_missing; /* most likely a typo */
-    bool refused;         /* the audit reached --fail-on, and nothing was started */
-    bool worth_keeping;   /* false if it was refused, or broke down before it measured anything */
-};
-
-/* Equal for experiments on the same commands, however often they are run. */
-struct digest experiment_digest(const struct experiment *experiment);
-
-void experiment_clear(struct experiment *experiment);
+PRINTF_LIKE(2, 3)
+void experiment_notice(const struct experiment *experiment, const char *format, ...);

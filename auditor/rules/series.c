@@ -54,5 +54,22 @@ const struct rule rules_series[] = {
         .reads = "the samples of the primary metric, and the order of the executions",
         .fix = "give each run the same start with `--prepare`",
     },
+    {
+        .id = "run.unmatched",
+        .title = "benchmarks that a variant lacks",
+        .why = "A benchmark that was removed, renamed or skipped cannot be compared, and may hide "
+               "any loss. It leaves a gate undecided. One that only the candidate has is no loss.",
+        .reads = "the names of each variant's benchmarks",
+        .fix = "run the same benchmarks in every variant, or exempt one with `--limit NAME=ignore`",
+    },
+    {
+        .id = "run.unequal_exits",
+        .title = "variants that end differently",
+        .why = "A command that gives up early looks fast. Variants whose executions end with "
+               "different exit statuses did different work, and get no verdict.",
+        .reads = "the exit status of each execution",
+        .fix = "see what they do with --show-output; if the statuses are meant to differ, end the "
+               "commands with `|| true`",
+    },
     {0},
 };

@@ -38,6 +38,7 @@ struct effect {
     double base_value, candidate_value; /* what the ratio is of; medians where ranks decide */
     struct interval ratio; /* candidate / base: infinite from a base of 0; NaN without a basis */
     double floor;          /* under BASIS_FLOOR: the fraction that applied */
+    bool coarse;           /* the rounding of printed values is most of the interval */
     bool averaged; /* the values are geometric means, and not what the runs' summaries show */
 };
 
@@ -66,6 +67,9 @@ struct effect effect_of_rounds(const struct metric *base, const struct metric *c
 /* Of sides that were measured at different times, on the best evidence. `peers` may be NULL. */
 struct effect effect_of_runs(const struct side *base, const struct side *candidate,
                              const struct precedents *peers, const struct question *question);
+
+/* Widens the interval for values that were printed in these steps; 0 for an exact side. */
+void effect_allow_for_rounding(struct effect *effect, double base_step, double candidate_step);
 
 /* Of values of which those with equal indices belong together; count >= 2. */
 struct interval ratio_of_pairs(const double *base, const double *candidate, size_t count,

@@ -4,30 +4,29 @@
 
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
-#include "auditor/stats/effect.h"
+#include "auditor/stats/interval.h"
 
-static double half_width(double center, double low, double high)
+double precision_of(double center, double low, double high)
 {
     double half = low == high ? 0 : (high - low) / 2 / fabs(center);
 
     return isnan(half) ? INFINITY : half;
 }
 
-double precision_of_median(const double *values, size_t count)
+double precision_of_statistic(struct statistic statistic, const double *values, size_t count)
 {
     AUTO_FREE double *sorted = values_sorted(values, count);
-    double low, high;
+    struct interval bounds;
 
-    if (!sorted_quantile_bounds(sorted, count, 0.5, ALPHA, &low, &high))
+    if (statistic.mean && count > 2) {
+        const struct estimate mean = estimate_mean(values, count);
+
+        bounds = interval_student(&mean, ALPHA);
+    } else if (!statistic.mean && sorted_quantile_bounds(sorted, count, statistic.quantile, ALPHA,
+                                                         &bounds.low, &bounds.high)) {
+        bounds.center = sorted_quantile(sorted, count, statistic.quantile);
+    } else {
         return INFINITY;
-    return half_width(sorted_quantile(sorted, count, 0.5), low, high);
-}
-
-double precision_of_ratio(const double *base, const double *candidate, size_t rounds, size_t pairs)
-{
-    if (rounds < 3)
-        return INFINITY;
-    struct interval ratio = ratio_of_pairs(base, candidate, rounds, ALPHA / fmax(1, (double)pairs));
-
-    return half_width(ratio.center, ratio.low, ratio.high);
+    }
+    return precision_of(bounds.center, bounds.low, bounds.high);
 }

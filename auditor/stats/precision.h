@@ -1,12 +1,9 @@
-/*
- * How tight an estimate is so far: half the width of its 95% interval, as a fraction of it, or
- * INFINITY while there are too few values. Each call takes O(n log n).
- */
+/* How tight an estimate is: half the width of its interval, as a fraction of it; or INFINITY. */
 #pragma once
 
-#include <stddef.h>
+#include "auditor/stats/processes.h"
 
-double precision_of_median(const double *values, size_t count);
+double precision_of(double center, double low, double high);
 
-/* Of candidate / base, where equal indices are one round. `pairs` counts the run's comparisons. */
-double precision_of_ratio(const double *base, const double *candidate, size_t rounds, size_t pairs);
+/* By its 95% interval, for independent values. */
+double precision_of_statistic(struct statistic statistic, const double *values, size_t count);

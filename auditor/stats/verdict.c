@@ -100,6 +100,9 @@ static void tell_remedy(const struct effect *effect, double threshold, struct st
 
     if (effect->basis == BASIS_NONE)
         strbuf_add(out, "a percentile needs samples beyond it, as p99 needs 100");
+    else if (effect->coarse)
+        strbuf_add(out, "the figures are printed with too few digits; choose a finer unit in the "
+                        "harness, or read its JSON with `--results`");
     else if (effect->basis == BASIS_SPOILT)
         strbuf_add(out, "to settle it, measure again when the machine is quiet");
     else if (rounds && needed)
@@ -135,6 +138,9 @@ void verdict_record(const struct effect *effect, double threshold, struct compar
     out->base_value = effect->base_value;
     out->candidate_value = effect->candidate_value;
     out->ratio = finite_or_nan(effect->ratio.center);
+    /* The ratio of pairs is not that of the medians, and the values must tell the same story. */
+    if (out->base_value > 0 && fabs(out->candidate_value / out->base_value / out->ratio - 1) > 1e-9)
+        out->candidate_value = out->base_value * out->ratio;
     out->ci_low = bounded ? effect->ratio.low : NAN;
     out->ci_high = bounded ? effect->ratio.high : NAN;
     /* Without logarithms an interval can reach below what a count or a time can be. */
@@ -147,7 +153,7 @@ void verdict_record(const struct effect *effect, double threshold, struct compar
     if (effect->averaged)
         strbuf_add(&reason, " (the values are geometric means)");
     if ((effect->candidate_value - effect->base_value) * (effect->ratio.center - 1) < 0)
-        strbuf_add(&reason, " (judged pair by pair; the medians lean the other way)");
+        strbuf_add(&reason, " (judged round by round; the medians alone lean the other way)");
     if (isinf(effect->ratio.center))
         strbuf_add(&reason, "; a change from 0 has no ratio");
     if (out->verdict == VERDICT_INCONCLUSIVE) {

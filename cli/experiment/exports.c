@@ -24,39 +24,40 @@ static int check_path(const struct invocation *call, const char *path, struct er
     return file_check_writable(path, err);
 }
 
-int exports_check(const struct trial *trial, struct error *err)
+int exports_check(const struct invocation *call, const struct experiment_options *options,
+                  struct error *err)
 {
-    const char *const *paths = trial->options->exports;
+    const char *const *paths = options->exports;
     int rc = 0;
 
-    if (trial->call->json && exports_use_stdout(trial->options))
+    if (call->json && exports_use_stdout(options))
         return error_set(err, EINVAL, "--json fills stdout; export to a file instead of -");
     for (size_t i = 0; rc == 0 && i < EXPORT_FORMAT_COUNT; i++)
         if (paths[i])
-            rc = check_path(trial->call, paths[i], err);
+            rc = check_path(call, paths[i], err);
     return rc;
 }
 
-int exports_write(const struct trial *trial, struct error *err)
+int exports_write(const struct experiment_options *options, const struct outcome *outcome,
+                  struct error *err)
 {
-    const struct export_options options = {.time_unit_ns = trial->options->time_unit_ns,
-                                           .fastest_first = trial->options->sort == SORT_MEAN_TIME};
+    const struct export_options how = {.time_unit_ns = options->time_unit_ns,
+                                       .fastest_first = options->sort == SORT_MEAN_TIME};
     int rc = 0;
 
     fflush(stdout);
     for (enum export_format format = 0; format < EXPORT_FORMAT_COUNT; format++) {
-        const char *path = trial->options->exports[format];
+        const char *path = options->exports[format];
         AUTO(strbuf) struct strbuf text = {0};
 
         if (!path)
             continue;
-        if (trial->ending.program_missing || !hyperfine_export_count(trial->run)) {
+        if (outcome->program_missing || !hyperfine_export_count(outcome->run)) {
             message("%s is not written, as %s", path,
-                    trial->ending.program_missing ? "a program is missing"
-                                                  : "nothing was measured");
+                    outcome->program_missing ? "a program is missing" : "nothing was measured");
             continue;
         }
-        hyperfine_export(format, trial->run, &trial->experiment.plan, &options, &text);
+        hyperfine_export(format, outcome->run, &outcome->given_names, &how, &text);
         const int written = file_replace(path, text.data, text.length, err);
         rc = written < 0 ? written : rc;
     }

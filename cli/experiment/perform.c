@@ -1,124 +1,107 @@
 #include "cli/experiment/perform.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "auditor/analysis/select.h"
+#include "auditor/experiment/interrupt.h"
 #include "cli/experiment/exports.h"
+#include "cli/experiment/progress.h"
+#include "cli/gate.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
+#include "core/base/text.h"
 #include "daemon/client.h"
-#include "db/lookup.h"
 #include "reports/documents/result/comparison_view.h"
+#include "reports/documents/result/run_view.h"
 
-/* The stored runs that a new one is held against, and how that came out. */
-struct earlier {
-    struct history *history;
-    char *project;
-    struct runs runs;
-    struct run_comparison *comparison; /* NULL if there are none */
-};
-
-static void earlier_clear(struct earlier *earlier)
+struct spec perform_spec(const struct spec *given, enum run_kind kind,
+                         const struct invocation *call, const char *project)
 {
-    run_comparison_free(earlier->comparison);
-    runs_clear(&earlier->runs);
-    history_free(earlier->history);
-    free(earlier->project);
+    struct spec spec = *given;
+
+    spec.kind = kind;
+    spec.commands = call->operands;
+    spec.arguments = call->arguments;
+    spec.project = project;
+    spec.stdout_taken = call->json;
+    return spec;
 }
 
-/* Before measuring, so that an unusable history or a mistyped baseline costs no time. */
-static int open_earlier(const struct trial *trial, struct earlier *earlier, struct error *err)
+static bool wants_progress(const struct spec *spec, enum style_choice style)
 {
-    const struct experiment_options *options = trial->options;
-    const bool reads =
-        options->baseline || (trial->experiment.kind == KIND_WRAP && options->gate.gate);
-    int rc = 0;
-
-    earlier->project = session_project(trial->call);
-    if (!options->no_store || reads)
-        rc = session_open(trial->call, options->no_store ? HISTORY_READ : HISTORY_WRITE,
-                          &earlier->history, err);
-    if (rc == 0 && options->baseline)
-        rc =
-            select_runs(earlier->history, earlier->project, options->baseline, &earlier->runs, err);
-    return rc;
+    if (spec->kind == KIND_WRAP || spec->show_output ||
+        strlist_contains(&spec->plan.outputs, "inherit"))
+        return false;
+    return style == STYLE_FULL || style == STYLE_NOCOLOR ||
+           (style == STYLE_AUTO && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"));
 }
 
-/* Several variants are compared with each other, which is better evidence than any earlier run. */
-static int compare_with_earlier(struct trial *trial, struct earlier *earlier, struct error *err)
+int perform_with_progress(const struct spec *spec, const struct invocation *call,
+                          enum style_choice style, struct history *history, struct outcome *out,
+                          struct error *err)
 {
-    const bool wants_previous = trial->experiment.kind == KIND_WRAP && earlier->history &&
-                                trial->experiment.plan.count == 1 && !earlier->runs.count;
-    AUTO_FREE char *id = NULL;
-    struct run *previous = NULL;
-    int rc = 0;
+    AUTO(progress_bar)
+    struct progress_bar bar = {.enabled = wants_progress(spec, style),
+                               .style = output_style(call, stderr)};
+    const struct observer observer = progress_observer(&bar);
 
-    if (trial->run->status != RUN_COMPLETE)
-        return 0;
-    if (wants_previous)
-        rc = history_previous(earlier->history, trial->run, &id, err);
-    if (id && (rc = select_id(earlier->history, id, &previous, err)) == 0)
-        runs_add(&earlier->runs, previous);
-    if (rc < 0 || !earlier->runs.count)
-        return rc;
-    daemon_sync(history_path(earlier->history));
-    return compare_runs(earlier->history, &earlier->runs, &(struct runs){&trial->run, 1},
-                        &trial->criteria, &earlier->comparison, err);
+    /* So that a comparison with an earlier run can say when a fact changed. */
+    if (history && (spec->baseline || spec->kind == KIND_WRAP))
+        daemon_sync(history_path(history));
+    return experiment_perform(spec, &observer, history, out, err);
 }
 
-static struct gate judge_gate(const struct trial *trial, const struct earlier *earlier)
+int perform_status(const struct outcome *outcome, bool passes_status, struct error *err)
 {
-    if (earlier->comparison)
-        return gate_comparison(earlier->comparison, trial->criteria.tolerance);
-    if (trial->experiment.plan.count == 1 && trial->run->status == RUN_COMPLETE)
-        return (struct gate){GATE_UNDECIDED,
-                             "there is no earlier run of this command to compare with"};
-    return gate_run(trial->run, trial->criteria.tolerance);
+    if (outcome->trouble && !interrupt_signal())
+        return error_set(err, -outcome->trouble, "%s", outcome->error.message);
+    if (outcome->trouble)
+        message("%s", outcome->error.message);
+    if (interrupt_signal())
+        return EXIT_SIGNAL_BASE + interrupt_signal();
+    if (outcome->refusals.count) {
+        message("nothing was started, as the audit reached --fail-on");
+        return EXIT_NEGATIVE;
+    }
+    if (outcome->run->status != RUN_FAILED)
+        return EXIT_DONE;
+    if (!passes_status)
+        return EXIT_COMMAND_FAILED;
+    return outcome->command_status ? outcome->command_status : EXIT_WRAPPER_TROUBLE;
 }
 
-static void print_json(const struct trial *trial, const struct earlier *earlier,
-                       const struct gate *gate)
+static void print_json(const struct outcome *outcome)
 {
-    json_t *document = json_from_run(trial->run, true);
+    json_t *document = json_from_run(outcome->run, true);
 
-    if (earlier->comparison)
-        json_put(document, "against", json_from_run_comparison(earlier->comparison));
-    if (trial->options->gate.gate)
-        json_put_gate(document, gate);
+    if (outcome->against)
+        json_put(document, "against", json_from_run_comparison(outcome->against));
     output_json(document);
 }
 
-static void view_refusal(struct document *document, const struct run *run,
-                         const struct policy *policy)
+static void print_text(const struct invocation *call, const struct experiment_options *options,
+                       const struct outcome *outcome)
 {
-    for (size_t i = 0; i < run->findings.count; i++)
-        if (policy_fails(policy, &(struct findings){&run->findings.items[i], 1}))
-            document_finding(document, &run->findings.items[i], DETAIL_FIX);
-}
-
-static void print_text(const struct trial *trial, const struct earlier *earlier)
-{
-    const struct experiment_options *options = trial->options;
-    const bool wraps = trial->experiment.kind == KIND_WRAP;
+    const bool wraps = outcome->run->kind == KIND_WRAP;
     const struct run_view_options view = {
-        .stored = trial->stored,
+        .stored = outcome->stored,
         .time_unit_ns = options->time_unit_ns,
         .sort = options->sort == SORT_MEAN_TIME ? RUN_VIEW_BEST_FIRST : RUN_VIEW_AS_GIVEN};
-    struct invocation styled = *trial->call;
+    struct invocation styled = *call;
     SCOPED(document) document = document_new();
 
     if (styled.color == COLOR_CHOICE_AUTO && options->style != STYLE_AUTO)
         styled.color = options->style == STYLE_FULL || options->style == STYLE_COLOR
                            ? COLOR_CHOICE_ALWAYS
                            : COLOR_CHOICE_NEVER;
-    if (trial->ending.refused)
-        view_refusal(document, trial->run, &trial->experiment.policy);
-    else
-        run_view(document, trial->run, &view);
-    if (earlier->comparison)
+    for (size_t i = 0; i < outcome->refusals.count; i++)
+        document_finding(document, &outcome->refusals.items[i], DETAIL_FIX);
+    if (!outcome->refusals.count)
+        run_view(document, outcome->run, &view);
+    if (outcome->against)
         comparison_view(
-            document, earlier->comparison,
+            document, outcome->against,
             &(struct comparison_view_options){.brief = true, .time_unit_ns = view.time_unit_ns});
     if (wraps)
         fputc('\n', stderr);
@@ -128,32 +111,31 @@ static void print_text(const struct trial *trial, const struct earlier *earlier)
 int perform_experiment(enum run_kind kind, const struct invocation *call,
                        const struct experiment_options *options, struct error *err)
 {
-    AUTO(trial) struct trial trial = {.call = call, .options = options};
-    AUTO(earlier) struct earlier earlier = {0};
-    int rc = trial_design(&trial, kind, err);
+    AUTO_FREE char *project = session_project(call);
+    const struct spec spec = perform_spec(&options->spec, kind, call, project);
+    SCOPED(history) history = NULL;
+    AUTO(outcome) struct outcome outcome = {0};
+    int rc = spec_check(&spec, err);
 
     if (rc == 0)
-        rc = exports_check(&trial, err);
+        rc = exports_check(call, options, err);
+    if (rc == 0 && (!spec.no_store || spec.baseline || (kind == KIND_WRAP && spec.gate.gate)))
+        rc = session_open(call, spec.no_store ? HISTORY_READ : HISTORY_WRITE, &history, err);
     if (rc == 0)
-        rc = open_earlier(&trial, &earlier, err);
-    if (rc == 0)
-        rc = trial_perform(&trial, earlier.history, earlier.project, err);
-    if (rc < 0)
+        rc = perform_with_progress(&spec, call, options->style, history, &outcome, err);
+    if (rc != 0)
         return rc;
 
     /* From here on, whatever goes wrong, the result is shown and exported. */
-    if (!trial.trouble)
-        trial.trouble = compare_with_earlier(&trial, &earlier, &trial.error);
-    const struct gate gate = judge_gate(&trial, &earlier);
     if (call->json)
-        print_json(&trial, &earlier, &gate);
+        print_json(&outcome);
     else if (options->style != STYLE_NONE)
-        print_text(&trial, &earlier);
-    if (kind == KIND_RUN && (rc = exports_write(&trial, err)) < 0) {
-        if (trial.trouble)
-            message("%s", trial.error.message);
+        print_text(call, options, &outcome);
+    if (kind == KIND_RUN && (rc = exports_write(options, &outcome, err)) < 0) {
+        if (outcome.trouble)
+            message("%s", outcome.error.message);
         return rc;
     }
-    rc = trial_status(&trial, kind == KIND_WRAP, err);
-    return rc == EXIT_DONE && options->gate.gate ? (int)gate_announce(&gate) : rc;
+    rc = perform_status(&outcome, kind == KIND_WRAP, err);
+    return rc == EXIT_DONE && spec.gate.gate ? (int)gate_announce(&outcome.run->gate) : rc;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cli/message.h"
+#include "core/base/clock.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 

@@ -1,7 +1,7 @@
 /* The progress bar on stderr, and the messages that come while it is there. */
 #pragma once
 
-#include "auditor/experiment/experiment.h"
+#include "auditor/experiment/perform.h"
 #include "reports/render/render.h"
 
 /* Fill in the first two. */

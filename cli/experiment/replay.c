@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/experiment/perform.h"
 #include "cli/message.h"
 #include "cli/verbs.h"
 #include "core/base/host.h"
@@ -14,7 +15,7 @@
 static void list_arguments(const struct run *run, struct strlist *out)
 {
     if (run->kind != KIND_IMPORT)
-        strlist_extend(out, &run->arguments);
+        strlist_extend(out, run->spec.count ? &run->spec : &run->arguments);
     if (run->kind != KIND_IMPORT || !text_equal(run->format, "hyperfine"))
         return;
     strlist_add(out, "--shell=default");
@@ -78,15 +79,22 @@ int replay_parse(const struct run *run, bool trusted, struct verb_call **out, st
         return refuse_untrusted(run, verb, &arguments, err);
 
     int rc = verb_call_parse(verb, &arguments, out, err);
-    if (rc < 0) {
+    if (rc < 0)
         error_prefix(err, "cannot repeat %.*s with this benchvet", RUN_ID_SHORT, run->id);
-        return rc;
-    }
-    struct experiment_options *options = (struct experiment_options *)(*out)->options;
-    options->baseline = options->note = NULL;
-    options->gate.gate = false;
-    options->style = STYLE_AUTO;
-    return 0;
+    return rc;
+}
+
+struct spec replay_spec(const struct run *run, const struct verb_call *parsed)
+{
+    const struct experiment_options *options = (const void *)parsed->options;
+    struct spec spec = perform_spec(&options->spec, run->kind == KIND_WRAP ? KIND_WRAP : KIND_RUN,
+                                    &parsed->invocation, run->project);
+
+    spec.baseline = spec.note = NULL;
+    spec.no_store = false;
+    /* A gate with nothing but an earlier run to judge is what `verify` itself does. */
+    spec.gate.gate &= run->variant_count > 1;
+    return spec;
 }
 
 void replay_enter_directory(const struct run *run)

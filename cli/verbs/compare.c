@@ -1,5 +1,6 @@
-#include "cli/options/audit_options.h"
-#include "cli/options/gate_options.h"
+#include "auditor/analysis/select.h"
+#include "auditor/rules/audit_options.h"
+#include "cli/gate.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
@@ -57,12 +58,32 @@ static void print_comparison(const struct invocation *call, const struct run_com
         output_document(call, stdout, document);
 }
 
+/* The runs' own criteria hold, except for those that the options give. */
+static int compare_within(struct history *history, const char *project, const char *selector,
+                          const struct gate_options *given, struct runs *runs,
+                          struct run_comparison **out, struct error *err)
+{
+    int rc = select_runs(history, project, selector, runs, err);
+
+    for (size_t i = 0; rc == 0 && i < runs->count; i++)
+        if (runs->items[i]->variant_count < 2)
+            rc = error_set(err, EINVAL,
+                           "run %.*s has no variants to compare; name a base and a candidate",
+                           RUN_ID_SHORT, runs->items[i]->id);
+    if (rc == 0)
+        rc = compare_variants_check(runs, given, err);
+    if (rc == 0)
+        *out = compare_variants(runs, given);
+    return rc;
+}
+
 static int compare_main(const struct invocation *call, const void *data, struct error *err)
 {
     const struct compare_options *options = data;
     char *const *sides = call->operands.words.items;
     AUTO_FREE char *project = session_project(call);
     SCOPED(history) history = NULL;
+    AUTO(runs) struct runs runs = {0};
     SCOPED(run_comparison) comparison = NULL;
     struct criteria criteria;
 
@@ -75,10 +96,15 @@ static int compare_main(const struct invocation *call, const void *data, struct 
     if (rc != 0)
         return rc;
     daemon_sync(history_path(history));
-    rc = compare_selected(history, project, sides[0], sides[1], &criteria, &comparison, err);
-    if (rc < 0)
+    if (!sides[1])
+        rc = compare_within(history, project, sides[0], &options->judging, &runs, &comparison, err);
+    else if (criteria.across)
+        rc = error_set(err, EINVAL, "--across compares the variants within runs; name one side");
+    else
+        rc = compare_selected(history, project, sides[0], sides[1], &criteria, &comparison, err);
+    if (rc != 0)
         return rc;
-    const struct gate gate = gate_comparison(comparison, criteria.tolerance);
+    AUTO(gate) struct gate gate = gate_judge(comparison);
     const struct comparison_view_options view = {.gate = options->judging.gate ? &gate : NULL,
                                                  .markdown = options->markdown};
 
@@ -92,15 +118,16 @@ static int compare_main(const struct invocation *call, const void *data, struct 
 const struct verb verb_compare = {
     .name = "compare",
     .summary = "compare stored runs, and say what else changed",
-    .usages = {"[OPTION]... BASE CANDIDATE"},
+    .usages = {"[OPTION]... BASE CANDIDATE", "[OPTION]... RUN[,RUN]..."},
     .description =
-        "Gives for each benchmark the change from BASE to CANDIDATE, its 95% interval, a verdict "
+        "Gives for each benchmark the change from BASE to CANDIDATE, its interval, a verdict "
         "(better, worse, same or inconclusive) and the evidence that it rests on. Beside the "
         "numbers it lists the facts of the machine and of the workload that differ.\n"
         "\n"
         "A side is a run (an id, a unique prefix, `last`, `last~N`), a baseline, or several joined "
         "by commas; RUN:BENCHMARK picks one benchmark. Benchmarks match by name, unless each side "
-        "has only one.\n"
+        "has only one. With one side, the variants within those runs are judged again, as one "
+        "suite, and by their own criteria except for those that are given.\n"
         "\n"
         "Runs made at different times share none of their drift, so more samples in one run add "
         "little. To see a small change, compare several runs a side, or interleave both versions "
@@ -130,7 +157,7 @@ const struct verb verb_compare = {
     .options_size = sizeof(struct compare_options),
     .prints_json = true,
     .uses_history = true,
-    .operands_min = 2,
+    .operands_min = 1,
     .operands_max = 2,
     .main = compare_main,
 };

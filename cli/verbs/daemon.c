@@ -1,9 +1,9 @@
 #include <unistd.h>
 
 #include "auditor/experiment/lock/lock.h"
+#include "auditor/rules/audit_options.h"
 #include "auditor/rules/policy_file.h"
 #include "cli/message.h"
-#include "cli/options/audit_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "core/base/clock.h"

@@ -1,6 +1,6 @@
 #include "auditor/experiment/lock/lock_command.h"
+#include "auditor/experiment/lock/lock_options.h"
 #include "cli/message.h"
-#include "cli/options/lock_options.h"
 #include "cli/verb.h"
 
 struct options {
@@ -16,6 +16,12 @@ static const struct option_row rows[] = {
     {0},
 };
 
+static void tell(void *context, const char *text)
+{
+    (void)context;
+    message("%s", text);
+}
+
 static int lock_main(const struct invocation *call, const void *parsed, struct error *err)
 {
     const struct options *options = parsed;
@@ -26,7 +32,7 @@ static int lock_main(const struct invocation *call, const void *parsed, struct e
     if (operands->words.count > 0 || operands->program.count == 0)
         return error_set(err, EINVAL, "the program goes after `--`, as in `benchvet lock -- make`");
 
-    int rc = lock_options_take(&options->lock, options->shared, &lock, err);
+    int rc = lock_options_take(&options->lock, options->shared, tell, NULL, &lock, err);
     if (rc < 0)
         return rc;
     lock_environment(lock, &environment);

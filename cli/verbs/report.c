@@ -2,8 +2,8 @@
 #include <strings.h>
 
 #include "auditor/analysis/select.h"
+#include "cli/gate.h"
 #include "cli/options/filter_options.h"
-#include "cli/options/gate_options.h"
 #include "cli/session.h"
 #include "cli/site.h"
 #include "core/base/files.h"

@@ -1,15 +1,15 @@
 #include "auditor/analysis/remedy.h"
+#include "auditor/analysis/reproduction.h"
 #include "auditor/analysis/select.h"
-#include "auditor/experiment/measures.h"
+#include "cli/experiment/perform.h"
 #include "cli/experiment/replay.h"
-#include "cli/experiment/trial.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
 #include "reports/documents/result/comparison_view.h"
 
 struct verify_options {
-    bool trust;
+    bool trust, absolute;
     struct gate_options gate;
     struct lock_options lock;
 };
@@ -19,17 +19,21 @@ static const struct option_row verify_rows[] = {
      .help = "execute the commands of a run from another history, host or file",
      .parse = option_switch,
      .offset = offsetof(struct verify_options, trust)},
+    {.name = "absolute",
+     .help = "with several variants, judge each one's own figures instead of their ratios",
+     .parse = option_switch,
+     .offset = offsetof(struct verify_options, absolute)},
     {0},
 };
 
-static void print(const struct trial *rerun, const struct run_comparison *comparison,
-                  const struct reproduction *reproduction)
+static void print(const struct invocation *call, const struct outcome *rerun,
+                  const struct run_comparison *comparison, const struct reproduction *reproduction)
 {
     AUTO(strlist) struct strlist remedies = {0};
     SCOPED(document) document = document_new();
 
     remedies_list(comparison, &remedies);
-    if (rerun->call->json) {
+    if (call->json) {
         json_t *json = json_from_run_comparison(comparison);
 
         json_put_reproduction(json, reproduction);
@@ -51,11 +55,11 @@ static void print(const struct trial *rerun, const struct run_comparison *compar
         document_section_end(document);
         run_view_stored(document, rerun->run);
     }
-    output_document(rerun->call, stdout, document);
+    output_document(call, stdout, document);
 }
 
-static int judge(struct history *history, struct run *original, struct trial *rerun,
-                 const struct verify_options *options, struct error *err)
+static int judge(const struct invocation *call, struct history *history, struct run *original,
+                 struct outcome *rerun, const struct verify_options *options, struct error *err)
 {
     static const enum exit_status statuses[REPRODUCTION_ANSWER_COUNT] = {
         [REPRODUCTION_INCONCLUSIVE] = EXIT_NO_VERDICT,
@@ -66,16 +70,20 @@ static int judge(struct history *history, struct run *original, struct trial *re
         gate_options_criteria(&options->gate, REPRODUCTION_THRESHOLD_DEFAULT);
     SCOPED(run_comparison) comparison = NULL;
 
-    criteria.by = criteria.by ? criteria.by : rerun->criteria.by;
+    criteria.by = rerun->run->by;
+    criteria.limits = rerun->run->limits;
     daemon_sync(history_path(history));
     int rc = compare_runs(history, &(struct runs){&original, 1}, &(struct runs){&rerun->run, 1},
                           &criteria, &comparison, err);
     if (rc < 0)
         return rc;
 
+    if (!options->absolute)
+        reproduction_compare_ratios(comparison, criteria.by);
+
     const struct reproduction reproduction = reproduction_judge(comparison);
-    print(rerun, comparison, &reproduction);
-    rc = trial_status(rerun, false, err);
+    print(call, rerun, comparison, &reproduction);
+    rc = perform_status(rerun, false, err);
     return rc == EXIT_DONE || rc == EXIT_COMMAND_FAILED ? (int)statuses[reproduction.answer] : rc;
 }
 
@@ -97,23 +105,22 @@ static int verify_main(const struct invocation *call, const void *given, struct 
     if (rc != 0)
         return rc;
 
-    struct experiment_options *repeated = (struct experiment_options *)replay->options;
-    AUTO(trial) struct trial rerun = {.call = &replay->invocation, .options = repeated};
+    struct spec spec = replay_spec(original, replay);
+    AUTO(pairs) struct pairs tags = {0};
+    AUTO(outcome) struct outcome rerun = {0};
 
-    replay->invocation.json = call->json;
-    replay->invocation.color = call->color;
-    repeated->lock = options->lock;
-    pairs_set(&repeated->tags, "verifies", original->id);
+    pairs_extend(&tags, &original->tags);
+    pairs_set(&tags, "verifies", original->id);
+    spec.tags = tags;
+    spec.lock = options->lock;
+    spec.stdout_taken = call->json;
+    spec.gate.by = options->gate.by ? options->gate.by : spec.gate.by;
     replay_enter_directory(original);
-    rc = trial_design(&rerun, original->kind == KIND_WRAP ? KIND_WRAP : KIND_RUN, err);
-    if (rc == 0)
-        rc = measures_check(&rerun.experiment, options->gate.by, err);
-    if (rc == 0)
-        rc = trial_perform(&rerun, history, original->project, err);
-    if (rc == 0 && rerun.ending.refused)
+    rc = perform_with_progress(&spec, call, STYLE_AUTO, history, &rerun, err);
+    if (rc == 0 && rerun.refusals.count)
         return error_set(err, EAGAIN,
                          "the audit reaches that run's --fail-on; `benchvet check` says why");
-    return rc < 0 ? rc : judge(history, original, &rerun, options, err);
+    return rc < 0 ? rc : judge(call, history, original, &rerun, options, err);
 }
 
 const struct verb verb_verify = {
@@ -122,9 +129,9 @@ const struct verb verb_verify = {
     .usages = {"[OPTION]... RUN"},
     .description =
         "Repeats the experiment with its own options and in its own folder, stores the new run, "
-        "and "
-        "compares the two. It lists what differs in the machine and the program since then, with "
-        "the commands that would bring it back, and the smallest change that it could have "
+        "and compares the two. Of a run with several variants it judges the conclusion: the ratio "
+        "of each to its base. It lists what differs in the machine and the program since then, "
+        "with the commands that would bring it back, and the smallest change that it could have "
         "seen.\n\n"
         "It exits with 0 if the result reproduces within the threshold, here 5% by default; with 1 "
         "if it is now better or worse; and with 3 if that cannot be told.",

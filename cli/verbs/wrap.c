@@ -15,7 +15,8 @@ const struct verb verb_wrap = {
         "stderr what disturbed the run, and how it compares with the previous run of the same "
         "command. A command of no known harness is stored by its wall time.\n\n"
         "Iterations of one process share its luck, so a verdict needs several processes: --runs "
-        "repeats the command, and several commands take turns.\n\n"
+        "or --max-time repeats the command, and several commands take turns. Under --gate, "
+        "{filter} in a command selects the benchmarks that are still undecided.\n\n"
         "A failing command's exit status is passed on. benchvet's own are 124 for --timeout, 125 "
         "for its own trouble, 126 and 127 for a command that cannot be started, and under --gate 1 "
         "for worse and 3 for no verdict.",
@@ -32,9 +33,7 @@ const struct verb verb_wrap = {
             {"benchvet wrap --metric 'rate:req/s:higher=served ([0-9.]+)' -- ./load-test",
              "keep a number of your own"},
         },
-    .groups = {{"Sampling", count_rows, 0},
-               {"The harness", wrap_harness_rows, 0},
-               EXPERIMENT_SHARED_GROUPS},
+    .groups = {SPEC_WRAP_GROUPS, SPEC_OCCASION_GROUPS, {"Display", display_rows, 0}},
     .options_size = sizeof(struct experiment_options),
     .defaults = &experiment_defaults,
     .prints_json = true,

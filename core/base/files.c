@@ -195,3 +195,19 @@ int helper_find(const char *name, char **out_path, struct error *err)
                      "install benchvet with `make install`, or run it from its build folder",
                      name, folder, folder);
 }
+
+struct visit visit_of(const char *directory)
+{
+    struct visit visit = {directory ? open(".", O_PATH | O_CLOEXEC) : -1};
+
+    if (directory && visit.home_fd >= 0 && chdir(directory) < 0)
+        descriptor_drop(&visit.home_fd);
+    return visit;
+}
+
+void visit_clear(struct visit *visit)
+{
+    if (visit->home_fd >= 0 && fchdir(visit->home_fd) < 0)
+        abort();
+    descriptor_drop(&visit->home_fd);
+}

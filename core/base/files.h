@@ -36,3 +36,12 @@ char *path_xdg(const char *variable, const char *usual, const char *name);
 
 /* Finds a file that ships with benchvet: beside the program, or in ../libexec/benchvet. */
 int helper_find(const char *name, char **out_path, struct error *err);
+
+/* A stay in another working directory, which ends with its scope. */
+struct visit {
+    int home_fd;
+};
+
+/* Stays here if `directory` is NULL or cannot be entered. */
+struct visit visit_of(const char *directory);
+void visit_clear(struct visit *visit);

@@ -106,6 +106,15 @@ void option_choices(const struct option_row *row, struct strlist *out)
         strlist_split(out, row->choices, "|");
 }
 
+int option_optional_percent(const struct option_row *row, const char *text, void *field,
+                            struct error *err)
+{
+    struct optional_fraction *fraction = field;
+
+    fraction->given = true;
+    return option_percent(row, text, &fraction->value, err);
+}
+
 int option_choice(const struct option_row *row, const char *text, void *field, struct error *err)
 {
     AUTO(strlist) struct strlist choices = {0};

@@ -10,6 +10,9 @@ struct option_row;
 typedef int option_parser(const struct option_row *row, const char *text, void *field,
                           struct error *err);
 
+/* The reverse: adds the values that give `field` again, or "" for a switch that is on. */
+typedef void option_unparser(const struct option_row *row, const void *field, struct strlist *out);
+
 /* A table ends with `{0}`. */
 struct option_row {
     const char *name;    /* without the dashes */
@@ -20,24 +23,31 @@ struct option_row {
     void (*list_choices)(struct strlist *out); /* instead, where another table has them */
     const char *help;                          /* starts in lower case, and has no full stop */
     option_parser *parse;
-    size_t offset; /* of its field, within the struct that the table fills */
+    option_unparser *write; /* for options_write, where `parse` is none of those below */
+    size_t offset;          /* of its field, within the struct that the table fills */
 };
 
 /* Adds the values that the option takes, if it takes only some. */
 void option_choices(const struct option_row *row, struct strlist *out);
 
+struct optional_fraction {
+    bool given;
+    double value;
+};
+
 /* The parsers, by the type of their field. */
-option_parser option_switch;   /* bool */
-option_parser option_text;     /* const char * */
-option_parser option_list;     /* struct strlist: repeatable */
-option_parser option_words;    /* struct strlist: repeatable, and split at commas */
-option_parser option_pair;     /* struct pairs: repeatable KEY=VALUE */
-option_parser option_count;    /* int64_t, from 0 */
-option_parser option_positive; /* int64_t, from 1 */
-option_parser option_duration; /* int64_t nanoseconds */
-option_parser option_percent;  /* double: "5" and "5%" give 0.05 */
-option_parser option_choice;   /* an enum: the place of the value in `choices` */
-option_parser option_cpus;     /* struct cpuset, not empty */
+option_parser option_switch;           /* bool */
+option_parser option_text;             /* const char * */
+option_parser option_list;             /* struct strlist: repeatable */
+option_parser option_words;            /* struct strlist: repeatable, and split at commas */
+option_parser option_pair;             /* struct pairs: repeatable KEY=VALUE */
+option_parser option_count;            /* int64_t, from 0 */
+option_parser option_positive;         /* int64_t, from 1 */
+option_parser option_duration;         /* int64_t nanoseconds */
+option_parser option_percent;          /* double: "5" and "5%" give 0.05 */
+option_parser option_optional_percent; /* struct optional_fraction */
+option_parser option_choice;           /* an enum: the place of the value in `choices` */
+option_parser option_cpus;             /* struct cpuset, not empty */
 
 /* A table, and where its struct lies within a verb's options. A list of them ends with `{0}`. */
 struct option_group {
@@ -55,6 +65,10 @@ struct operands {
 /* Fills `options` from `arguments`, which must outlive it. Options and operands may mix. */
 int options_parse(const struct option_group *groups, const struct strlist *arguments, void *options,
                   struct operands *out, struct error *err);
+
+/* Adds the words that turn `defaults` into `options`, each option by its long name. */
+void options_write(const struct option_group *groups, const void *options, const void *defaults,
+                   struct strlist *out);
 
 /* Frees the lists that parsing made, also after a failure. */
 void options_release(const struct option_group *groups, void *options);

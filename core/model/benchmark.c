@@ -30,8 +30,7 @@ void benchmark_free(struct benchmark *benchmark)
     facts_free(benchmark->workload);
     pairs_clear(&benchmark->parameters);
     free(benchmark->name);
-    free(benchmark->group);
-    free(benchmark->variant);
+    free(benchmark->own_name);
     free(benchmark->failure);
     free(benchmark->doubt);
     free(benchmark);
@@ -60,4 +59,25 @@ struct metric *benchmark_metric(struct benchmark *benchmark, const char *name, c
         *ARRAY_PUSH(benchmark->metrics, benchmark->metric_count) = metric;
     }
     return metric;
+}
+
+uint32_t benchmark_round(const struct benchmark *benchmark, uint32_t process)
+{
+    return process < benchmark->execution_count ? benchmark->executions[process].round : process;
+}
+
+void benchmark_flag_rounds(struct benchmark *benchmark, uint32_t first, uint32_t end,
+                           enum sample_flag flag)
+{
+    for (size_t i = 0; i < benchmark->metric_count; i++) {
+        struct metric *metric = benchmark->metrics[i];
+
+        for (size_t at = metric->count; at-- > 0;) {
+            const uint32_t round = benchmark_round(benchmark, metric->samples[at].process);
+
+            if (round < first)
+                break;
+            metric->samples[at].flags |= round < end ? flag : 0;
+        }
+    }
 }

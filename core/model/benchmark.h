@@ -1,11 +1,8 @@
 /* A benchmark: one named thing that a run measured. */
 #pragma once
 
-#include "core/model/facts.h"
 #include "core/model/metric.h"
-
-/* The parameter that --allocator varies. */
-#define PARAMETER_ALLOCATOR "allocator"
+#include "core/model/variant.h"
 
 enum warmup_verdict {
     WARMUP_UNKNOWN,
@@ -32,18 +29,19 @@ struct execution {
     uint32_t block;    /* which repetition of --setup it ran in */
     int32_t exit_code; /* -1 if it did not exit by itself */
     int32_t signal;    /* the one that ended it, or 0 */
+    uint32_t round;    /* from 0, warmup included */
 };
 
 struct benchmark {
-    char *name;    /* unique within its run */
-    char *group;   /* it is compared with the first of the same group. NULL is a group too */
-    char *variant; /* under `wrap` with several commands: the one that produced it; else NULL */
+    char *name;     /* unique within its run: "OWN_NAME [VARIANT]" where there are several */
+    char *own_name; /* as its harness gave it; NULL if it is the command itself, or imported */
+    const struct variant *variant; /* the run's; NULL if what was executed is not known */
     struct pairs parameters;
     struct facts *workload; /* never NULL */
     struct digest workload_fingerprint;
     uint64_t failed; /* runs or requests; any means that it gets no verdict */
     char *failure;   /* how it failed, with the end of its stderr on further lines; may be NULL */
-    char *doubt;     /* why it gets no verdict although nothing failed; may be NULL */
+    char *doubt;     /* why it gets no verdict although nothing failed, to follow "it"; or NULL */
     struct warmup warmup;
     struct metric **metrics; /* the first is the primary one */
     size_t metric_count;
@@ -62,3 +60,10 @@ struct metric *benchmark_find_metric(const struct benchmark *benchmark, const ch
 /* The metric of that name, added at the end if it is new. Its address never changes. */
 struct metric *benchmark_metric(struct benchmark *benchmark, const char *name, const char *unit,
                                 bool higher_is_better);
+
+/* The round that one of its processes ran in. */
+uint32_t benchmark_round(const struct benchmark *benchmark, uint32_t process);
+
+/* Adds a flag to the samples of the rounds from `first` to before `end`. */
+void benchmark_flag_rounds(struct benchmark *benchmark, uint32_t first, uint32_t end,
+                           enum sample_flag flag);

@@ -5,6 +5,7 @@
 
 const char *const verdict_names[] = {"inconclusive", "same", "better", "worse"};
 const char *const evidence_names[] = {NULL, "rounds", "runs", "processes", "floor"};
+const char *const gate_outcome_names[] = {NULL, "pass", "fail", "undecided"};
 
 struct comparison *comparisons_add(struct comparisons *list, const char *benchmark,
                                    const char *base, const char *candidate, const char *metric,
@@ -21,7 +22,9 @@ struct comparison *comparisons_add(struct comparisons *list, const char *benchma
                                  .candidate_value = NAN,
                                  .ratio = NAN,
                                  .ci_low = NAN,
-                                 .ci_high = NAN};
+                                 .ci_high = NAN,
+                                 .confidence = NAN,
+                                 .loss_bound = NAN};
     return added;
 }
 
@@ -39,4 +42,10 @@ void comparisons_clear(struct comparisons *list)
     }
     free(list->items);
     *list = (struct comparisons){0};
+}
+
+void gate_clear(struct gate *gate)
+{
+    free(gate->reason);
+    *gate = (struct gate){0};
 }

@@ -1,4 +1,4 @@
-/* Comparisons: the verdict on one metric of two benchmarks. */
+/* Comparisons: the verdict on one metric of two benchmarks, and what several come to. */
 #pragma once
 
 #include "core/base/memory.h"
@@ -26,15 +26,19 @@ extern const char *const evidence_names[EVIDENCE_COUNT]; /* NULL for EVIDENCE_NO
 
 /* Numbers without evidence are NaN. */
 struct comparison {
-    char *benchmark; /* what is compared; within a run, the group's name or else the candidate's */
+    char *benchmark; /* what is compared; within a run, without the variant where that can go */
     char *base;      /* the names of the two benchmarks */
     char *candidate;
     char *metric;
     char *unit;
     bool higher_is_better;
-    bool primary; /* the metric that the verdict on this pair, and --gate, rest on */
+    bool primary;                /* the metric that the verdict on this pair, and --gate, rest on */
+    bool ignored;                /* by --gate, which otherwise judges every primary one */
+    double threshold, tolerance; /* as they apply to this benchmark */
     double base_value, candidate_value;
     double ratio, ci_low, ci_high; /* candidate / base */
+    double confidence; /* of that interval: above 0.95 where several must hold together */
+    double loss_bound; /* a loss beyond this fraction is ruled out, by a one-sided bound */
     enum verdict verdict;
     enum evidence evidence;
     char *reason; /* the evidence in words and, if inconclusive, what would settle it */
@@ -52,3 +56,34 @@ struct comparison *comparisons_add(struct comparisons *list, const char *benchma
                                    const char *unit);
 
 void comparisons_clear(struct comparisons *list);
+
+/* The change of a whole suite: the geometric mean of its primary ratios. */
+struct geomean {
+    size_t count; /* the benchmarks in it; below 2 there is no mean, and the rest is void */
+    /*
+     * Candidate / base. If `higher_is_better` is false, the ratios of the metrics where higher is
+     * better went in inverted, so that above 1 is worse for all.
+     */
+    double ratio;
+    double ci_low, ci_high; /* a 95% interval; NaN if a benchmark has none */
+    bool higher_is_better;
+    enum verdict verdict;
+};
+
+enum gate_outcome {
+    GATE_NONE, /* there was no --gate */
+    GATE_PASS,
+    GATE_FAIL,      /* a candidate is worse */
+    GATE_UNDECIDED, /* the conditions or the evidence allow no verdict */
+    GATE_OUTCOME_COUNT,
+};
+
+extern const char *const gate_outcome_names[GATE_OUTCOME_COUNT]; /* NULL for GATE_NONE */
+
+/* Comparisons boiled down to one answer. `{0}` is none. */
+struct gate {
+    enum gate_outcome outcome;
+    char *reason; /* one line; it holds names as the user gave them */
+};
+
+void gate_clear(struct gate *gate);

@@ -41,6 +41,15 @@ bool sample_is_measured(const struct sample *sample)
     return !(sample->flags & (SAMPLE_WARMUP | SAMPLE_FAILED));
 }
 
+size_t metric_measured_count(const struct metric *metric)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < metric->count; i++)
+        count += sample_is_measured(&metric->samples[i]);
+    return count;
+}
+
 double *metric_measured(const struct metric *metric, size_t *out_count)
 {
     double *values = xreallocarray(NULL, metric->count, sizeof *values);

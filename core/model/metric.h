@@ -7,6 +7,7 @@
 #define METRIC_WALL "wall"
 #define METRIC_USER "user"
 #define METRIC_SYSTEM "system"
+#define METRIC_CPU "cpu" /* their sum */
 #define METRIC_MAX_RSS "max_rss"
 #define METRIC_VOLUNTARY_SWITCHES "voluntary_switches"
 #define METRIC_INVOLUNTARY_SWITCHES "involuntary_switches"
@@ -17,6 +18,8 @@
 
 /* Calls of the allocator: from --count-allocations, or a harness's own count. */
 #define METRIC_ALLOCATIONS "allocations"
+#define METRIC_ALLOCATED_BYTES "allocated_bytes"
+#define METRIC_PEAK_LIVE_BYTES "peak_live_bytes"
 
 /* Stored in histories: never renumber. */
 enum sample_flag {
@@ -31,7 +34,7 @@ struct sample {
     double value; /* finite */
     /*
      * The process that it came from, counted from 0 within the benchmark, warmups included. The
-     * samples of a process are adjacent. In an interleaved run, equal numbers are one round.
+     * samples of a process are adjacent. benchmark_round gives its round.
      */
     uint32_t process;
     uint32_t flags;
@@ -70,6 +73,8 @@ void metric_add(struct metric *metric, double value, uint32_t process, uint32_t 
 
 /* Whether it counts: neither warmup nor failed. */
 bool sample_is_measured(const struct sample *sample);
+
+size_t metric_measured_count(const struct metric *metric);
 
 /* The values of the measured samples, in order, in an array for the caller to free. */
 double *metric_measured(const struct metric *metric, size_t *out_count);

@@ -24,6 +24,8 @@ struct run *run_new(enum run_kind kind)
                         .started_ns = clock_wall_ns(),
                         .duration_ns = -1,
                         .threshold = THRESHOLD_DEFAULT,
+                        .tolerance = TOLERANCE_DEFAULT,
+                        .error_share = 1,
                         .facts = facts_new()};
     snprintf(run->id, sizeof run->id, "%016" PRIx64 "%08" PRIx32, random_entropy(),
              (uint32_t)random_entropy());
@@ -41,6 +43,14 @@ void run_free(struct run *run)
         return;
     tdestroy(run->by_name, free_indexed);
     free(run->benchmarks);
+    for (size_t i = 0; i < run->variant_count; i++)
+        variant_free(run->variants[i]);
+    free(run->variants);
+    gate_clear(&run->gate);
+    strlist_clear(&run->spec);
+    strlist_clear(&run->limits);
+    free(run->by);
+    free(run->across);
     comparisons_clear(&run->comparisons);
     findings_clear(&run->findings);
     facts_free(run->facts);
@@ -55,6 +65,32 @@ void run_free(struct run *run)
     free(run->format);
     free(run->source);
     free(run);
+}
+
+struct variant *run_add_variant(struct run *run, const char *name)
+{
+    struct variant *variant = xmalloc(sizeof *variant);
+
+    *variant = (struct variant){.position = run->variant_count,
+                                .name = xstrdup(name),
+                                .command_name = xstrdup(name),
+                                .base = !run->variant_count,
+                                .facts = facts_new()};
+    return *ARRAY_PUSH(run->variants, run->variant_count) = variant;
+}
+
+struct variant *run_add_variant_of(struct run *run, struct benchmark *benchmark)
+{
+    struct variant *variant = run_add_variant(run, benchmark->name);
+
+    pairs_extend(&variant->parameters, &benchmark->parameters);
+    benchmark->variant = variant;
+    return variant;
+}
+
+bool run_shares_benchmark(const struct run *run, const struct benchmark *benchmark)
+{
+    return benchmark->own_name && run->order != ORDER_NONE;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -137,6 +173,14 @@ bool runs_hold(const struct runs *runs, const char *id)
         if (text_equal(runs->items[i]->id, id))
             return true;
     return false;
+}
+
+const struct run *runs_find(const struct runs *runs, bool (*meets)(const struct run *))
+{
+    for (size_t i = 0; i < runs->count; i++)
+        if (meets(runs->items[i]))
+            return runs->items[i];
+    return NULL;
 }
 
 void runs_clear(struct runs *runs)

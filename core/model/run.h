@@ -30,17 +30,11 @@ enum run_status {
 
 /* How its variants took turns, which decides how they may be compared. */
 enum run_order {
-    ORDER_NONE, /* its benchmarks are not variants of each other */
+    ORDER_NONE, /* it has one variant at most */
     ORDER_INTERLEAVED,
     ORDER_BLOCKS, /* shuffled blocks, each inside its own --setup */
     ORDER_SEQUENTIAL,
     RUN_ORDER_COUNT,
-};
-
-enum tristate {
-    TRISTATE_UNKNOWN,
-    TRISTATE_NO,
-    TRISTATE_YES,
 };
 
 extern const char *const run_kind_names[RUN_KIND_COUNT];
@@ -64,26 +58,45 @@ struct run {
     char *note;
     struct pairs tags;
     uint64_t seed;
-    double threshold;         /* the fraction that its comparisons were judged with */
-    struct strlist arguments; /* what followed the verb, byte for byte: `verify` replays it */
+    struct strlist arguments; /* what followed the verb, byte for byte */
+    struct strlist spec;      /* its spec, written as options; empty if format 1 stored it */
     struct digest experiment; /* equal for runs of the same commands; of an import, its content */
     char *format;             /* of the harness's output: "go-text" */
     char *source;             /* the file that was imported */
     bool foreign;             /* merged from another history, so its commands are not trusted */
     bool analysed;            /* summaries, warmup verdicts and comparisons are filled in */
-    struct facts *facts;      /* of the machine; never NULL */
+
+    /* What it was judged by: see `struct criteria`. */
+    double threshold, tolerance, error_share;
+    char *by, *across;
+    struct strlist limits;
+
+    struct facts *facts; /* of the machine; never NULL */
     struct digest hardware, settings;
     struct findings findings;
+    struct variant **variants;
+    size_t variant_count;
     struct benchmark **benchmarks;
     size_t benchmark_count;
-    struct comparisons comparisons; /* each variant against the first */
-    void *by_name;                  /* the index behind run_find_benchmark */
+    struct comparisons comparisons; /* each variant against its base */
+    struct geomean geomean;
+    struct gate gate;
+    void *by_name; /* the index behind run_find_benchmark */
 };
 
 /* Complete and empty, with a fresh id, started now. */
 struct run *run_new(enum run_kind kind);
 void run_free(struct run *run);
 DEFINE_SCOPED(run);
+
+/* Adds one, with the name also as its value on the command axis. The first becomes the base. */
+struct variant *run_add_variant(struct run *run, const char *name);
+
+/* Makes a variant of a benchmark that measures a whole command. */
+struct variant *run_add_variant_of(struct run *run, struct benchmark *benchmark);
+
+/* Whether the benchmark came from a harness that several variants executed. */
+bool run_shares_benchmark(const struct run *run, const struct benchmark *benchmark);
 
 /* NULL if there is none. */
 struct benchmark *run_find_benchmark(const struct run *run, const char *name);
@@ -113,4 +126,6 @@ struct runs {
 
 void runs_add(struct runs *runs, struct run *run);
 bool runs_hold(const struct runs *runs, const char *id);
+/* The first that meets the condition, or NULL. */
+const struct run *runs_find(const struct runs *runs, bool (*meets)(const struct run *));
 void runs_clear(struct runs *runs);

@@ -1,7 +1,7 @@
 #include "reports/documents/metric_group.h"
 
-#include "auditor/experiment/allocations.h"
 #include "core/base/text.h"
+#include "core/model/metric.h"
 #include "probes/counters/counters.h"
 
 static const struct known_metric {
@@ -12,6 +12,7 @@ static const struct known_metric {
     {METRIC_WALL, GROUP_USAGE, NULL},
     {METRIC_USER, GROUP_USAGE, NULL},
     {METRIC_SYSTEM, GROUP_USAGE, NULL},
+    {METRIC_CPU, GROUP_USAGE, "CPU time"},
     {METRIC_MAX_RSS, GROUP_USAGE, "peak memory"},
     {METRIC_VOLUNTARY_SWITCHES, GROUP_KERNEL, NULL},
     {METRIC_INVOLUNTARY_SWITCHES, GROUP_KERNEL, NULL},

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "auditor/analysis/gate.h"
+#include "auditor/analysis/reproduction.h"
 
 static json_t *from_ids(const struct runs *runs)
 {
@@ -13,9 +13,9 @@ static json_t *from_ids(const struct runs *runs)
     return array;
 }
 
-static json_t *from_geomean(const struct geomean *geomean)
+json_t *json_from_geomean(const struct geomean *geomean)
 {
-    if (!isfinite(geomean->ratio))
+    if (geomean->count < 2 || !isfinite(geomean->ratio))
         return json_null();
 
     json_t *object = json_object();
@@ -35,7 +35,9 @@ json_t *json_from_run_comparison(const struct run_comparison *comparison)
     json_put(object, "candidate_runs", from_ids(&comparison->candidate));
     json_put_number(object, "threshold", comparison->threshold);
     json_put(object, "comparisons", json_from_comparisons(&comparison->comparisons));
-    json_put(object, "geomean", from_geomean(&comparison->geomean));
+    if (comparison->ratios.count)
+        json_put(object, "ratios", json_from_comparisons(&comparison->ratios));
+    json_put(object, "geomean", json_from_geomean(&comparison->geomean));
     json_put(object, "only_base", json_from_strlist(&comparison->only_base));
     json_put(object, "only_candidate", json_from_strlist(&comparison->only_candidate));
     json_put(object, "comparable", json_from_tristate(comparison->comparable));

@@ -236,19 +236,17 @@ static void write_table(const struct markup *markup, struct rows *rows,
     strbuf_add(out, markup->closing);
 }
 
-void hyperfine_export(enum export_format format, const struct run *run, const struct plan *plan,
+void hyperfine_export(enum export_format format, const struct run *run, const struct strlist *names,
                       const struct export_options *options, struct strbuf *out)
 {
     AUTO(rows) struct rows rows = {0};
 
     for (size_t i = 0; i < run->benchmark_count; i++) {
         const struct benchmark *benchmark = run->benchmarks[i];
-        const struct variant *variant = &plan->variants[i];
 
         if (is_exported(benchmark))
             *ARRAY_PUSH(rows.items, rows.count) =
-                (struct row){variant->allocator ? variant->label : variant->name, benchmark,
-                             summary_of(benchmark, METRIC_WALL)};
+                (struct row){names->items[i], benchmark, summary_of(benchmark, METRIC_WALL)};
     }
     if (!rows.count)
         return;

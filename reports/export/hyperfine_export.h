@@ -1,7 +1,6 @@
 /* A run of whole commands in the files that hyperfine writes, for the scripts that read those. */
 #pragma once
 
-#include "auditor/experiment/plan/plan.h"
 #include "core/base/strbuf.h"
 #include "core/model/run.h"
 
@@ -19,8 +18,8 @@ struct export_options {
     bool fastest_first;  /* the tables' rows; they stay relative to the first variant */
 };
 
-/* `run` is analysed, and has a benchmark for each variant. Those that failed are left out. */
-void hyperfine_export(enum export_format format, const struct run *run, const struct plan *plan,
+/* `run` is analysed, and has a benchmark for each of `names`. Those that failed are left out. */
+void hyperfine_export(enum export_format format, const struct run *run, const struct strlist *names,
                       const struct export_options *options, struct strbuf *out);
 
 /* How many benchmarks an export would hold. */

@@ -200,6 +200,10 @@ static json_t *from_comparison(const struct comparison *comparison)
     json_put_number(object, "candidate_value", comparison->candidate_value);
     json_put_number(object, "ratio", comparison->ratio);
     json_put(object, "ci", json_from_interval(comparison->ci_low, comparison->ci_high));
+    json_put_number(object, "confidence", comparison->confidence);
+    json_put_number(object, "loss_bound", comparison->loss_bound);
+    json_put_number(object, "threshold", comparison->threshold);
+    json_put(object, "ignored", json_boolean(comparison->ignored));
     json_put_text(object, "verdict", verdict_names[comparison->verdict]);
     json_put_text(object, "evidence", evidence_names[comparison->evidence]);
     json_put_text(object, "reason", comparison->reason);

@@ -54,6 +54,7 @@ json_t *json_from_pairs(const struct pairs *pairs);
 
 json_t *json_from_findings(const struct findings *findings);
 json_t *json_from_comparisons(const struct comparisons *comparisons);
+json_t *json_from_geomean(const struct geomean *geomean); /* null if there is none */
 json_t *json_from_fact_diff(const struct fact_diff *diff);
 json_t *json_from_events(const struct events *events);
 json_t *json_from_machine_samples(const struct machine_samples *samples);

@@ -74,6 +74,7 @@ static json_t *from_metric(const struct metric *metric, bool samples)
     json_put(object, "summary_only", json_boolean(metric->summary_only));
     json_put(object, "scaled", json_boolean(sample_counts_of(metric).scaled > 0));
     json_put_text(object, "note", metric->note);
+    json_put_number(object, "resolution", metric->resolution);
     put_summary(object, &metric->summary);
     if (samples)
         put_samples(object, metric);
@@ -92,13 +93,43 @@ static json_t *from_warmup(const struct warmup *warmup)
     return object;
 }
 
-static json_t *from_benchmark(const struct benchmark *benchmark, bool samples)
+static json_t *from_variants(const struct run *run)
 {
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < run->variant_count; i++) {
+        const struct variant *variant = run->variants[i];
+        json_t *object = json_object();
+
+        json_put_text(object, "name", variant->name);
+        json_put_text(object, "command", variant->command);
+        json_put_text(object, "command_name", variant->command_name);
+        json_put(object, "base", json_boolean(variant->base));
+        json_put_text(object, "directory",
+                      variant->directory ? variant->directory : run->directory);
+        json_put_text(object, "commit", variant->commit ? variant->commit : run->commit);
+        json_put(object, "dirty",
+                 json_from_tristate(variant->commit ? variant->dirty : run->dirty));
+        json_put(object, "parameters", json_from_pairs(&variant->parameters));
+        json_put_facts(object, variant->facts);
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static json_t *from_benchmark(const struct run *run, const struct benchmark *benchmark,
+                              bool samples)
+{
+    const bool shared = run_shares_benchmark(run, benchmark);
+    const char *variant = benchmark->variant ? benchmark->variant->name : NULL;
     json_t *object = json_object(), *metrics = json_array();
 
     json_put_text(object, "name", benchmark->name);
-    json_put_text(object, "group", benchmark->group);
-    json_put_text(object, "variant", benchmark->variant);
+    json_put_text(object, "group", shared ? benchmark->own_name : NULL);
+    json_put_text(object, "variant", shared ? variant : NULL);
+    json_put_text(object, "own_name", benchmark->own_name ? benchmark->own_name : benchmark->name);
+    json_put_text(object, "variant_name", variant);
+    json_put_text(object, "doubt", benchmark->doubt);
     json_put(object, "parameters", json_from_pairs(&benchmark->parameters));
     json_put_number(object, "failed", (double)benchmark->failed);
     json_put_text(object, "failure", benchmark->failure);
@@ -129,6 +160,7 @@ static void put_origin(json_t *object, const struct run *run)
     json_put_text(object, "note", run->note);
     json_put(object, "tags", json_from_pairs(&run->tags));
     json_put(object, "arguments", json_from_strlist(&run->arguments));
+    json_put(object, "spec", json_from_strlist(&run->spec));
     json_put_text(object, "seed", seed);
     json_put_text(object, "format", run->format);
     json_put_text(object, "source", run->source);
@@ -151,8 +183,12 @@ json_t *json_from_run(const struct run *run, bool samples)
     json_put_facts(object, run->facts);
     json_put(object, "findings", json_from_findings(&run->findings));
     for (size_t i = 0; i < run->benchmark_count; i++)
-        json_array_append_new(benchmarks, from_benchmark(run->benchmarks[i], samples));
+        json_array_append_new(benchmarks, from_benchmark(run, run->benchmarks[i], samples));
+    json_put(object, "variants", from_variants(run));
     json_put(object, "benchmarks", benchmarks);
     json_put(object, "comparisons", json_from_comparisons(&run->comparisons));
+    json_put(object, "geomean", json_from_geomean(&run->geomean));
+    if (run->gate.outcome != GATE_NONE)
+        json_put_gate(object, &run->gate);
     return object;
 }

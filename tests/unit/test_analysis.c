@@ -1,5 +1,6 @@
 #include "auditor/analysis/analysis.h"
 #include "auditor/analysis/gate.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "tests/unit/support/simulated.h"
 #include "tests/unit/support/unit.h"
@@ -34,9 +35,24 @@ static struct run *race(enum run_order order, size_t rounds, double candidate_le
     struct run *run = run_new(KIND_RUN);
 
     run->order = order;
-    add_timed(run, "old", rounds, 1, 10000, shape_flat);
-    add_timed(run, "new", rounds, 1, candidate_level, shape_flat);
+    run_add_variant_of(run, add_timed(run, "old", rounds, 1, 10000, shape_flat));
+    run_add_variant_of(run, add_timed(run, "new", rounds, 1, candidate_level, shape_flat));
     return run;
+}
+
+/* Leaves the answer in the run. */
+static struct gate gate_run(struct run *run)
+{
+    SCOPED(run_comparison) comparison = compare_variants(&(struct runs){&run, 1}, NULL);
+
+    gate_clear(&run->gate);
+    return run->gate = gate_judge(comparison);
+}
+
+static void analyse_by(struct run *run, const char *by)
+{
+    text_set(&run->by, by);
+    run_analyse(run);
 }
 
 static const struct finding *warning(const struct run *run, const char *id)
@@ -52,7 +68,7 @@ TEST(the_order_decides_the_evidence)
 {
     SCOPED(run) interleaved = race(ORDER_INTERLEAVED, 20, 11000);
     SCOPED(run) sequential = race(ORDER_SEQUENTIAL, 20, 11000);
-    SCOPED(run) unrelated = race(ORDER_NONE, 20, 11000);
+    SCOPED(run) unrelated = run_new(KIND_IMPORT);
     SCOPED(run) blocks = race(ORDER_BLOCKS, 20, 11000);
 
     for (size_t i = 0; i < 2; i++)
@@ -61,6 +77,8 @@ TEST(the_order_decides_the_evidence)
                 (struct execution){.block = j / 4};
     run_analyse(interleaved);
     run_analyse(sequential);
+    add_timed(unrelated, "parse", 20, 1, 10000, shape_flat);
+    add_timed(unrelated, "emit", 20, 1, 11000, shape_flat);
     run_analyse(unrelated);
     run_analyse(blocks);
     assert_string_equal(interleaved->comparisons.items[0].reason, "20 interleaved rounds");
@@ -69,8 +87,8 @@ TEST(the_order_decides_the_evidence)
     assert_string_equal(blocks->comparisons.items[0].reason, "5 shuffled blocks");
     assert_int_equal(blocks->comparisons.items[0].verdict, VERDICT_WORSE);
     assert_int_equal(unrelated->comparisons.count, 0);
-    assert_int_equal(gate_run(unrelated, 0.1).outcome, GATE_UNDECIDED);
-    assert_int_equal(gate_run(interleaved, 0.1).outcome, GATE_FAIL);
+    assert_int_equal(gate_run(unrelated).outcome, GATE_UNDECIDED);
+    assert_int_equal(gate_run(interleaved).outcome, GATE_FAIL);
 }
 
 TEST(more_variants_widen_each_interval)
@@ -80,20 +98,26 @@ TEST(more_variants_widen_each_interval)
     run_analyse(run);
     double alone = run->comparisons.items[0].ci_high;
 
-    add_timed(run, "third", 8, 1, 12000, shape_flat);
+    run_add_variant_of(run, add_timed(run, "third", 8, 1, 12000, shape_flat));
     run_analyse(run);
     assert_int_equal(run->comparisons.count, 2);
     assert_true(run->comparisons.items[0].ci_high > alone);
 }
 
-TEST(each_group_has_its_own_base)
+TEST(a_harness_s_benchmarks_match_by_their_own_names)
 {
     SCOPED(run) run = run_new(KIND_WRAP);
     const char *names[] = {"parse 1", "emit 1", "parse 2", "emit 2"};
 
     run->order = ORDER_INTERLEAVED;
-    for (size_t i = 0; i < 4; i++)
-        add_timed(run, names[i], 5, 3, 5000, shape_flat)->group = xstrdup(i % 2 ? "emit" : "parse");
+    run_add_variant(run, "1");
+    run_add_variant(run, "2");
+    for (size_t i = 0; i < 4; i++) {
+        struct benchmark *benchmark = add_timed(run, names[i], 5, 3, 5000, shape_flat);
+
+        benchmark->own_name = xstrdup(i % 2 ? "emit" : "parse");
+        benchmark->variant = run->variants[i / 2];
+    }
     run_analyse(run);
     assert_int_equal(run->comparisons.count, 2);
     assert_string_equal(run->comparisons.items[0].benchmark, "parse");
@@ -107,13 +131,14 @@ TEST(a_failure_is_never_ranked)
 
     run->benchmarks[1]->failed = 1;
     run_benchmark(run, "never started")->failed = 1;
+    run_add_variant_of(run, run->benchmarks[2]);
     run_analyse(run);
     assert_int_equal(run->comparisons.count, 2);
     for (size_t i = 0; i < 2; i++) {
         assert_int_equal(run->comparisons.items[i].verdict, VERDICT_INCONCLUSIVE);
         assert_true(isnan(run->comparisons.items[i].ratio));
     }
-    assert_int_equal(gate_run(run, 0.1).outcome, GATE_UNDECIDED);
+    assert_int_equal(gate_run(run).outcome, GATE_UNDECIDED);
 }
 
 TEST(only_the_primary_or_chosen_metric_gates)
@@ -131,12 +156,12 @@ TEST(only_the_primary_or_chosen_metric_gates)
     assert_int_equal(run->comparisons.items[0].verdict, VERDICT_SAME);
     assert_string_equal(run->comparisons.items[1].metric, METRIC_MAX_RSS);
     assert_int_equal(run->comparisons.items[1].verdict, VERDICT_WORSE);
-    assert_int_equal(gate_run(run, 0.1).outcome, GATE_PASS);
-    run_analyse_by(run, &(struct criteria){.threshold = 0.01, .by = "max_rss:mean"});
+    assert_int_equal(gate_run(run).outcome, GATE_PASS);
+    analyse_by(run, "max_rss:mean");
     assert_int_equal(run->comparisons.count, 1);
-    assert_contains(gate_run(run, 0.1).reason, "max_rss:mean +100%");
-    run_analyse_by(run, &(struct criteria){.threshold = 0.01, .by = "joules"});
-    assert_int_equal(gate_run(run, 0.1).outcome, GATE_UNDECIDED);
+    assert_contains(gate_run(run).reason, "max_rss:mean +100%");
+    analyse_by(run, "joules");
+    assert_int_equal(gate_run(run).outcome, GATE_UNDECIDED);
 }
 
 TEST(too_little_warmup_says_how_much_is_needed)
@@ -214,7 +239,7 @@ TEST(an_effect_of_the_predecessor_is_flagged)
             struct benchmark *now = run->benchmarks[first ^ turn];
 
             *ARRAY_PUSH(now->executions, now->execution_count) =
-                (struct execution){.sequence = 2 * round + turn};
+                (struct execution){.sequence = 2 * round + turn, .round = round};
             if (previous == 1 && now == run->benchmarks[0])
                 now->metrics[0]->samples[round].value *= 1.03;
             previous = first ^ turn;
@@ -248,7 +273,9 @@ TEST(any_finite_samples_give_an_ordered_interval_or_none)
         run->order = (enum run_order)(ORDER_INTERLEAVED + random_below(&random, 3));
         add_odd_samples(&random, run_benchmark(run, "a"));
         add_odd_samples(&random, run_benchmark(run, "b"));
-        run_analyse_by(run, &(struct criteria){.threshold = 0.01, .by = measures[trial % 3]});
+        run_add_variant_of(run, run->benchmarks[0]);
+        run_add_variant_of(run, run->benchmarks[1]);
+        analyse_by(run, measures[trial % 3]);
         const struct comparison *found = run->comparisons.items;
 
         assert_non_null(found->reason);
@@ -348,7 +375,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_order_decides_the_evidence),
         cmocka_unit_test(more_variants_widen_each_interval),
-        cmocka_unit_test(each_group_has_its_own_base),
+        cmocka_unit_test(a_harness_s_benchmarks_match_by_their_own_names),
         cmocka_unit_test(a_failure_is_never_ranked),
         cmocka_unit_test(only_the_primary_or_chosen_metric_gates),
         cmocka_unit_test(too_little_warmup_says_how_much_is_needed),

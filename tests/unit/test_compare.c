@@ -1,5 +1,6 @@
 #include "auditor/analysis/analysis.h"
 #include "auditor/analysis/gate.h"
+#include "auditor/analysis/reproduction.h"
 #include "core/base/units.h"
 #include "db/timeline.h"
 #include "tests/unit/support/stored.h"
@@ -46,11 +47,25 @@ static struct run_comparison *compared(struct history *history, struct run *base
     return comparison;
 }
 
+static enum gate_outcome outcome_of(const struct run_comparison *comparison)
+{
+    AUTO(gate) struct gate gate = gate_judge(comparison);
+
+    return gate.outcome;
+}
+
+static void assert_gate_says(const struct run_comparison *comparison, const char *words)
+{
+    AUTO(gate) struct gate gate = gate_judge(comparison);
+
+    assert_contains(gate.reason, words);
+}
+
 static enum gate_outcome gated(struct run *base, struct run *candidate)
 {
     SCOPED(run_comparison) comparison = compared(NULL, base, candidate, NULL);
 
-    return gate_comparison(comparison, TOLERANCE_DEFAULT).outcome;
+    return outcome_of(comparison);
 }
 
 TEST(differing_conditions_keep_their_numbers_and_stop_the_gate)
@@ -62,8 +77,8 @@ TEST(differing_conditions_keep_their_numbers_and_stop_the_gate)
     assert_int_equal(plain->comparable, TRISTATE_NO);
     assert_string_equal(plain->environment.items[0].key, "cpu.turbo");
     assert_int_equal(plain->comparisons.items[0].verdict, VERDICT_WORSE);
-    assert_int_equal(gate_comparison(plain, 0.1).outcome, GATE_UNDECIDED);
-    assert_contains(gate_comparison(plain, 0.1).reason, "`--allow cpu.turbo`");
+    assert_int_equal(outcome_of(plain), GATE_UNDECIDED);
+    assert_gate_says(plain, "`--allow cpu.turbo`");
 }
 
 TEST(a_difference_is_allowed_by_key_family_or_label)
@@ -78,8 +93,7 @@ TEST(a_difference_is_allowed_by_key_family_or_label)
         strlist_add(&criteria.allow, words[i]);
         SCOPED(run_comparison) comparison = compared(NULL, base, candidate, &criteria);
 
-        assert_int_equal(gate_comparison(comparison, 0.1).outcome,
-                         i < 3 ? GATE_FAIL : GATE_UNDECIDED);
+        assert_int_equal(outcome_of(comparison), i < 3 ? GATE_FAIL : GATE_UNDECIDED);
         strlist_clear(&criteria.allow);
     }
 }
@@ -94,8 +108,9 @@ TEST(a_workload_difference_is_listed_apart_and_stops_nothing)
 
     assert_int_equal(comparison->comparable, TRISTATE_YES);
     assert_int_equal(comparison->workload.count, 1);
-    assert_int_equal(gate_comparison(comparison, 0.1).outcome, GATE_PASS);
-    assert_int_equal(gate_comparison(comparison, 0.001).outcome, GATE_UNDECIDED);
+    assert_int_equal(outcome_of(comparison), GATE_PASS);
+    comparison->comparisons.items[0].tolerance = 0.001;
+    assert_int_equal(outcome_of(comparison), GATE_UNDECIDED);
 }
 
 TEST(a_missing_failed_or_interrupted_candidate_never_passes)
@@ -267,7 +282,7 @@ TEST(noise_that_spoilt_a_run_voids_only_the_floor)
     assert_int_equal(found->verdict, VERDICT_INCONCLUSIVE);
     assert_int_equal(found->evidence, EVIDENCE_FLOOR);
     assert_close(found->ratio, 1 / 2.15, 0.01);
-    assert_contains(gate_comparison(comparison, 0.1).reason, "noise spoilt a run");
+    assert_gate_says(comparison, "noise spoilt a run");
     assert_int_equal(reproduction_judge(comparison).answer, REPRODUCTION_INCONCLUSIVE);
     assert_int_equal(gated(candidate, base), GATE_UNDECIDED);
     base->findings.items[0].status = FINDING_WARN;

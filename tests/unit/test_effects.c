@@ -259,14 +259,16 @@ TEST(an_inconclusive_verdict_says_what_would_settle_it)
         struct effect effect;
         const char *advice;
     } cases[] = {
-        {{BASIS_ROUNDS, 100, 100, 1, 1, {1.02, 0.98, 1.06}, 0, false}, "`-r 860`"},
-        {{BASIS_ROUNDS, 100, 100, 1, 1, {1.0099, 0.98, 1.0399}, 0, false}, "`--threshold 4`"},
-        {{BASIS_ROUNDS, 2, 2, 1, 1, {1.01, 1e-60, 1e60}, 0, false}, "more rounds may"},
-        {{BASIS_ROUNDS, 13, 13, 31, 29, {1.09, 0.9, 1.8}, 0, false}, "lean the other way"},
-        {{BASIS_PROCESSES, 2, 3, 1, 1, {1.02, 0.9, 1.2}, 0, false}, "`-r 5`"},
-        {{BASIS_PROCESSES, 50, 50, 1, 1, {1.02, 0.9, 1.2}, 0, false}, "interleave"},
-        {{BASIS_RUNS, 3, 3, 1, 1, {1.05, 0.95, 1.15}, 0, false}, "runs a side would settle it"},
-        {{BASIS_FLOOR, 1, 1, 1, 1, {1, 0.8, 1.25}, 0.25, false}, "counts from 25%"},
+        {{BASIS_ROUNDS, 100, 100, 1, 1, {1.02, 0.98, 1.06}, 0, false, false}, "`-r 860`"},
+        {{BASIS_ROUNDS, 100, 100, 1, 1, {1.0099, 0.98, 1.0399}, 0, false, false},
+         "`--threshold 4`"},
+        {{BASIS_ROUNDS, 2, 2, 1, 1, {1.01, 1e-60, 1e60}, 0, false, false}, "more rounds may"},
+        {{BASIS_ROUNDS, 13, 13, 31, 29, {1.09, 0.9, 1.8}, 0, false, false}, "lean the other way"},
+        {{BASIS_PROCESSES, 2, 3, 1, 1, {1.02, 0.9, 1.2}, 0, false, false}, "`-r 5`"},
+        {{BASIS_PROCESSES, 50, 50, 1, 1, {1.02, 0.9, 1.2}, 0, false, false}, "interleave"},
+        {{BASIS_RUNS, 3, 3, 1, 1, {1.05, 0.95, 1.15}, 0, false, false},
+         "runs a side would settle it"},
+        {{BASIS_FLOOR, 1, 1, 1, 1, {1, 0.8, 1.25}, 0.25, false, false}, "counts from 25%"},
     };
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {

@@ -58,9 +58,8 @@ TEST(what_too_few_samples_cannot_tell_is_unknown)
     assert_true(isnan(values_summary(five, 1).stddev));
     assert_true(isnan(values_summary(five, 0).median));
     assert_true(quantile_is_reached(0.99, 100) && !quantile_is_reached(0.99, 99));
-    assert_true(isinf(precision_of_median(five, 5)));
-    assert_true(isinf(precision_of_ratio(five, twelve, 2, 1)));
-    assert_close(precision_of_median(twelve, 12), 1.1 / 10.75, 1e-12);
+    assert_true(isinf(precision_of_statistic(STATISTIC_MEDIAN, five, 5)));
+    assert_close(precision_of_statistic(STATISTIC_MEDIAN, twelve, 12), 1.1 / 10.75, 1e-12);
 }
 
 TEST(percentile_bounds_are_the_binomial_order_statistics)

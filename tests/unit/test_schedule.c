@@ -1,12 +1,14 @@
 /* The experiment loop, on a scripted executor with a clock of its own. */
 #include "auditor/experiment/loop/schedule.h"
-#include "auditor/experiment/loop/stretch.h"
+#include "auditor/stats/precision.h"
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
 #include "tests/unit/support/unit.h"
 
 enum {
-    VARIANTS = 3
+    VARIANTS = 3,
+    ROUNDS_MAX = 1000,
+    LOOKS_MAX = 8,
 };
 
 struct script {
@@ -16,11 +18,16 @@ struct script {
     size_t variants;
     struct random random;
     int64_t now_ns;
-    struct strbuf log; /* "(" setup, ")" cleanup, a measured, A warmup, + allocations */
+    struct strbuf log; /* "(" setup, ")" cleanup, a measured, A warmup, + untimed */
     uint32_t measured[VARIANTS], discarded[VARIANTS];
     double last_fraction;
-    struct turn foreseen[BURST_TURNS_MAX];
-    size_t foreseen_count, foreseen_taken, bursts;
+    double values[VARIANTS][ROUNDS_MAX];
+    uint32_t rounds[VARIANTS], executions;
+    bool untimed;
+    size_t decided_at; /* the look, from 1, that decides the gate; 0: none */
+    size_t looks;
+    uint32_t look_rounds[LOOKS_MAX];
+    double spent; /* of the error rate */
 };
 
 static void script_clear(struct script *script)
@@ -41,39 +48,57 @@ static void clean_up(void *context, size_t first)
     strbuf_add(&((struct script *)context)->log, ")");
 }
 
-static void foresee(void *context, const struct turn *turns, size_t count)
+static enum step execute(void *context, size_t variant, const struct round *round)
 {
     struct script *script = context;
+    const bool slow = variant == script->variants - 1 && round->number < script->slow_runs;
+    const double value =
+        script->time_ns * (slow ? 2 : 1) * (1 + script->noise * random_unit(&script->random));
 
-    assert_int_equal(script->foreseen_taken, script->foreseen_count);
-    memcpy(script->foreseen, turns, count * sizeof *turns);
-    script->foreseen_count = count;
-    script->foreseen_taken = 0;
-    script->bursts++;
+    if (++script->executions == script->stop_at)
+        return STEP_STOP;
+    assert_true(round->number == script->rounds[variant]++ && round->number < ROUNDS_MAX);
+    strbuf_add_char(&script->log, (char)((round->warmup ? 'A' : 'a') + variant));
+    script->values[variant][round->number] = value;
+    script->now_ns += (int64_t)value;
+    script->measured[variant] += !round->warmup;
+    return variant == 1 && round->number + 1 == script->fail_at ? STEP_FAILED : STEP_DONE;
 }
 
-static enum step execute(void *context, const struct turn *turn, double *out_value)
+static enum step collect_untimed(void *context, size_t first, size_t count, uint32_t iteration)
 {
     struct script *script = context;
-    const bool slow = turn->variant == script->variants - 1 && turn->process < script->slow_runs;
 
-    if (turn->sequence + 1 == script->stop_at)
-        return STEP_STOP;
-    if (script->foreseen_taken < script->foreseen_count) {
-        const struct turn *foreseen = &script->foreseen[script->foreseen_taken++];
+    (void)first, (void)iteration;
+    strbuf_repeat(&script->log, "+", script->untimed ? count : 0);
+    return STEP_DONE;
+}
 
-        assert_int_equal(foreseen->variant, turn->variant);
-        assert_int_equal(foreseen->iteration, turn->iteration);
-    }
-    strbuf_add_char(&script->log,
-                    turn->purpose == PURPOSE_COUNT_ALLOCATIONS
-                        ? '+'
-                        : (char)((turn->purpose == PURPOSE_WARMUP ? 'A' : 'a') + turn->variant));
-    *out_value =
-        script->time_ns * (slow ? 2 : 1) * (1 + script->noise * random_unit(&script->random));
-    script->now_ns += (int64_t)*out_value;
-    script->measured[turn->variant] += turn->purpose == PURPOSE_MEASURE;
-    return turn->variant == 1 && turn->process + 1 == script->fail_at ? STEP_FAILED : STEP_DONE;
+static size_t series(void *context, size_t variant, uint32_t first_round, double *out)
+{
+    const struct script *script = context;
+    const size_t count = script->rounds[variant] - first_round;
+
+    memcpy(out, script->values[variant] + first_round, count * sizeof *out);
+    return count;
+}
+
+static double precision(void *context, size_t first, size_t count, uint32_t first_round)
+{
+    const struct script *script = context;
+
+    (void)count;
+    return precision_of_statistic(STATISTIC_MEDIAN, script->values[first] + first_round,
+                                  script->rounds[first] - first_round);
+}
+
+static bool look(void *context, double error_share)
+{
+    struct script *script = context;
+
+    script->spent += error_share;
+    script->look_rounds[script->looks++] = script->measured[0];
+    return script->looks == script->decided_at;
 }
 
 static void discard(void *context, size_t variant, uint32_t first, uint32_t end)
@@ -101,7 +126,7 @@ static struct schedule fixed(size_t variants, int64_t warmups, int64_t runs)
     return (struct schedule){
         .variants = variants,
         .order = ORDER_INTERLEAVED,
-        .limits = {warmups, runs, runs, 10 * NS_PER_S, PRECISION_DEFAULT, 0.01}};
+        .limits = {warmups, INT32_MAX, runs, runs, 10 * NS_PER_S, PRECISION_DEFAULT, 0.01, false}};
 }
 
 static struct schedule open_ended(size_t variants, int64_t warmups)
@@ -116,8 +141,9 @@ static const char *follow(struct schedule schedule, struct script *script)
 {
     script->variants = schedule.variants;
     script->time_ns = script->time_ns ? script->time_ns : 10 * NS_PER_MS;
-    schedule_follow(&schedule, &(struct executor){script, set_up, clean_up, foresee, execute,
-                                                  discard, note_progress, now_ns});
+    schedule_follow(&schedule,
+                    &(struct executor){script, set_up, clean_up, execute, collect_untimed, series,
+                                       precision, look, discard, note_progress, now_ns});
     return script->log.data;
 }
 
@@ -151,14 +177,30 @@ TEST(each_round_holds_every_variant_once_in_a_seeded_order)
     assert_string_not_equal(follow(schedule, &other), log);
 }
 
-TEST(short_rounds_come_in_bursts_as_foretold_and_in_the_same_order)
+TEST(a_gate_looks_at_doubling_rounds_within_its_error_rate)
 {
-    AUTO(script) struct script quick = {.time_ns = NS_PER_MS / 2};
-    AUTO(script) struct script slow = {0};
+    AUTO(script) struct script open = {.noise = 1};
+    AUTO(script) struct script decided = {.noise = 1, .decided_at = 2};
+    struct schedule schedule = open_ended(2, 0);
 
-    assert_string_equal(follow(fixed(3, 1, 23), &quick), follow(fixed(3, 1, 23), &slow));
-    assert_true(quick.bursts == 5 && slow.bursts == 0);
-    assert_int_equal(quick.foreseen_taken, quick.foreseen_count);
+    schedule.limits.looks = true;
+    follow(schedule, &open);
+    assert_int_equal(open.looks, 6);
+    for (size_t i = 0; i < open.looks; i++)
+        assert_int_equal(open.look_rounds[i], 10 << i);
+    assert_true(open.spent + LOOK_LAST_SHARE < 1);
+    follow(schedule, &decided);
+    assert_int_equal(decided.measured[0], 20);
+}
+
+TEST(automatic_warmup_keeps_to_its_bound)
+{
+    AUTO(script) struct script script = {.slow_runs = 28, .noise = 0.01};
+    struct schedule schedule = fixed(1, WARMUPS_AUTOMATIC, 90);
+
+    schedule.limits.max_warmups = 20;
+    follow(schedule, &script);
+    assert_int_equal(script.discarded[0], 20);
 }
 
 TEST(a_fixed_warmup_is_never_overridden)
@@ -166,7 +208,7 @@ TEST(a_fixed_warmup_is_never_overridden)
     AUTO(script) struct script script = {.slow_runs = 8, .noise = 0.01};
     struct schedule schedule = fixed(1, 2, 20);
 
-    schedule.count_allocations = true;
+    script.untimed = true;
     assert_string_equal(follow(schedule, &script), "(AAaaaaaaaaaaaaaaaaaaaa+)");
     assert_int_equal(script.discarded[0], 0);
 }
@@ -260,7 +302,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_round_holds_every_variant_once_in_a_seeded_order),
-        cmocka_unit_test(short_rounds_come_in_bursts_as_foretold_and_in_the_same_order),
+        cmocka_unit_test(a_gate_looks_at_doubling_rounds_within_its_error_rate),
+        cmocka_unit_test(automatic_warmup_keeps_to_its_bound),
         cmocka_unit_test(a_fixed_warmup_is_never_overridden),
         cmocka_unit_test(automatic_warmup_discards_whole_rounds_up_to_the_latest_variant),
         cmocka_unit_test(a_steady_series_loses_only_its_first_round),

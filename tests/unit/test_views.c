@@ -38,8 +38,8 @@ static struct run *race(void)
     struct run *run = run_new(KIND_RUN);
 
     run->order = ORDER_INTERLEAVED;
-    add_timed(run, "slow", 20e6);
-    add_timed(run, "fast", 10e6);
+    run_add_variant_of(run, add_timed(run, "slow", 20e6));
+    run_add_variant_of(run, add_timed(run, "fast", 10e6));
     return run;
 }
 
@@ -136,7 +136,7 @@ TEST(allocators_are_pivoted_against_commands)
     SCOPED(run) run = run_new(KIND_RUN);
 
     for (size_t i = 0; i < ARRAY_LEN(names); i++)
-        pairs_set(&add_timed(run, names[i], i % 2 ? 1e6 : 2e6)->parameters, PARAMETER_ALLOCATOR,
+        pairs_set(&add_timed(run, names[i], i % 2 ? 1e6 : 2e6)->parameters, AXIS_ALLOCATOR,
                   i % 2 ? "jemalloc" : "glibc");
     run->benchmarks[3]->failed = 1;
 

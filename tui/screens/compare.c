@@ -100,7 +100,7 @@ const struct screen screen_compare = {
     .keys = {{"j/k", "scroll", "scroll to the evidence and the facts that differ"},
              {"s", "swap", "swap the base and the candidate"},
              {"a", "all metrics", "also show the metrics that did not change"}},
-    .legend = "The dot is the estimate, and the line through it the 95% interval.",
+    .legend = "The dot is the estimate, and the line through it the interval.",
     .state_size = sizeof(struct compare_state),
     .open = compare_open,
     .input = compare_input,

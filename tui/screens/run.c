@@ -98,8 +98,7 @@ static void lay_out(struct lines *out, const struct run_state *state)
     hygiene_status(document, run);
     if (benchmark)
         add_benchmark(document, run, benchmark);
-    verdicts_section(document, &run->comparisons,
-                     &(struct verdicts_options){.threshold = run->threshold, .values = true});
+    verdicts_section(document, &run->comparisons, &(struct verdicts_options){.values = true});
     origin_events(document, &state->events);
     if (run->findings.count) {
         document_heading(document, "findings");

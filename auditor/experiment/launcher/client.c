@@ -1,228 +1,230 @@
 #include "auditor/experiment/launcher/client.h"
 
-#include <fcntl.h>
-#include <sched.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base/files.h"
-#include "probes/machine/fields.h"
+#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/launcher/connection.h"
+#include "core/base/clock.h"
 
-/* Well within a socket's buffer, so that no write is still waiting when the commands run. */
-#define REQUEST_BYTES_MAX (128 * 1024)
+#define HELD_NS (20 * NS_PER_MS)
 
-struct launcher {
-    pid_t pid;
-    int socket;
-    uint32_t serial;
-    struct strbuf text; /* the commands of the next request */
-    uint32_t commands;
-    struct launch_answer answer;
-    uint32_t taken;
+enum {
+    PUMP_INTERVAL_MS = 500,
+    /* Well within a socket's buffer, so that no write is still waiting when the commands run. */
+    HELD_BYTES_MAX = 128 * 1024,
 };
 
-/* Not posix_spawn: glibc's leaves two of its own signals ignored, and commands would inherit that.
- */
-static pid_t spawn(const char *path, int socket, bool aslr_off)
-{
-    AUTO_FREE char *number = xasprintf("%d", socket);
-    char *const no_variables[] = {NULL}; /* a preload is meant for the command, not for this */
-    const pid_t pid = fork();
-    sigset_t all;
+struct held {
+    struct strbuf command; /* as the protocol has it */
+    struct launch_listener listener;
+};
 
-    if (pid != 0)
-        return pid;
-    /* Until it has its handlers, a signal to the whole job would kill it. */
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, NULL);
-    fcntl(socket, F_SETFD, 0);
-    execle(path, LAUNCHER_NAME, number, aslr_off ? LAUNCHER_NO_ASLR : "", NULL, no_variables);
-    _exit(127);
-}
+struct launcher {
+    struct connection connection;
+    struct streams *streams; /* of the latest execution */
+    bool
+        reusable; /* they are quiet and untouched; opening others would be much of a short sample */
 
-static int receive(const struct launcher *launcher, void *message, size_t bytes, struct error *err)
-{
-    if (TEMP_FAILURE_RETRY(recv(launcher->socket, message, bytes, MSG_WAITALL)) == (ssize_t)bytes)
-        return 0;
-    return error_set(err, EPIPE, "%s has gone; did the command kill its parent?", LAUNCHER_NAME);
-}
-
-static int pin(const struct launcher *launcher, const struct cpuset *cpus, struct error *err)
-{
-    struct cpuset granted = {0};
-
-    if (sched_setaffinity(launcher->pid, sizeof *cpus, (const cpu_set_t *)cpus) == 0)
-        sched_getaffinity(launcher->pid, sizeof granted, (cpu_set_t *)&granted);
-
-    const struct cpuset refused = cpuset_minus(cpus, &granted);
-    AUTO_FREE char *listed = cpuset_format(&refused);
-    if (*listed)
-        return error_set(
-            err, EINVAL,
-            "CPU %s is offline or outside this process's cpuset; choose others with --cpus",
-            listed);
-    return 0;
-}
-
-static int await_greeting(const struct launcher *launcher, const char *path, struct error *err)
-{
-    struct launch_greeting greeting;
-
-    if (receive(launcher, &greeting, sizeof greeting, err) < 0 ||
-        greeting.protocol != LAUNCHER_PROTOCOL)
-        return error_set(err, EPROTO,
-                         "%s does not start, or belongs to another benchvet; install it again",
-                         path);
-    if (greeting.aslr_errno)
-        return error_set(
-            err, greeting.aslr_errno,
-            "cannot turn ASLR off: %s; a container's seccomp profile may forbid it, so "
-            "lift that or leave out --aslr off",
-            strerror(greeting.aslr_errno));
-    return 0;
-}
+    struct held held[LAUNCH_COMMANDS_MAX];
+    size_t held_count, held_bytes;
+    int64_t held_ns;
+    struct launch_request request; /* what the held ones have in common */
+};
 
 int launcher_start(const struct cpuset *cpus, bool aslr_off, struct launcher **out,
                    struct error *err)
 {
-    AUTO_FREE char *path = NULL;
-    int ends[2];
-    int rc = helper_find(LAUNCHER_NAME, &path, err);
-
-    if (rc < 0)
-        return rc;
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-        return error_errno(err, "cannot make a socket for %s", path);
-
     SCOPED(launcher) launcher = xcalloc(1, sizeof *launcher);
-    launcher->socket = ends[0];
-    launcher->pid = spawn(path, ends[1], aslr_off);
-    rc = launcher->pid < 0 ? error_errno(err, "cannot start %s", path) : 0;
-    close(ends[1]);
-    if (rc == 0)
-        rc = await_greeting(launcher, path, err);
-    if (rc == 0 && cpus && cpuset_count(cpus))
-        rc = pin(launcher, cpus, err);
+    const int rc = connection_open(&launcher->connection, cpus, aslr_off, err);
+
     if (rc == 0)
         *out = TAKE(launcher);
     return rc;
+}
+
+/* Forgets the first `count` of the held commands, and any that is no longer wanted. */
+static void drop_held(struct launcher *launcher, size_t count)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < launcher->held_count; i++) {
+        struct held *held = &launcher->held[i];
+
+        if (i >= count && held->listener.is_wanted(held->listener.context)) {
+            launcher->held[kept++] = *held;
+        } else {
+            strbuf_clear(&held->command);
+            free(held->listener.context);
+        }
+    }
+    launcher->held_count = kept;
 }
 
 void launcher_free(struct launcher *launcher)
 {
     if (!launcher)
         return;
-    close(launcher->socket);
-    if (launcher->pid > 0)
-        TEMP_FAILURE_RETRY(waitpid(launcher->pid, NULL, 0));
-    strbuf_clear(&launcher->text);
+    drop_held(launcher, SIZE_MAX);
+    connection_close(&launcher->connection);
+    streams_free(launcher->streams);
     free(launcher);
 }
 
 pid_t launcher_pid(const struct launcher *launcher)
 {
-    return launcher->pid;
+    return launcher->connection.pid;
 }
 
-int launcher_fd(const struct launcher *launcher)
+static struct launch_request request_for(const struct launch *launch)
 {
-    return launcher->socket;
+    return (struct launch_request){
+        .timeout_ns = launch->timeout_ns, .commands = 1, .keep_strays = launch->keep_strays};
 }
 
-static void add_strings(struct strbuf *text, const struct strlist *strings)
+static struct strbuf pack(const struct launch *launch)
 {
-    for (size_t i = 0; i < strings->count; i++)
-        strbuf_add_bytes(text, strings->items[i], strlen(strings->items[i]) + 1);
+    return connection_pack(launch->path, launch->directory, launch->arguments, launch->environment);
 }
 
-bool launcher_add(struct launcher *launcher, const char *path, const struct strlist *arguments,
-                  const struct strlist *environment)
+static int send_request(struct launcher *launcher, const struct streams_request *streams,
+                        struct launch_request request, const struct strbuf *commands,
+                        struct error *err)
 {
-    struct strbuf *text = &launcher->text;
-    struct launch_command command = {(uint32_t)arguments->count, (uint32_t)environment->count, 0};
-    const size_t start = text->length;
+    const bool quiet = streams_request_is_quiet(streams);
+    int fds[LAUNCH_STREAMS], rc = 0;
 
-    strbuf_add_bytes(text, &command, sizeof command);
-    strbuf_add_bytes(text, path, strlen(path) + 1);
-    add_strings(text, arguments);
-    add_strings(text, environment);
-    if (launcher->commands == LAUNCH_COMMANDS_MAX || (start && text->length > REQUEST_BYTES_MAX)) {
-        strbuf_truncate(text, start);
-        return false;
+    if (!quiet || !launcher->reusable) {
+        streams_free(TAKE(launcher->streams));
+        rc = streams_open(streams, &launcher->streams, err);
     }
-    command.text_bytes = (uint32_t)(text->length - start - sizeof command);
-    memcpy(text->data + start, &command, sizeof command);
-    launcher->commands++;
-    return true;
+    launcher->reusable = quiet && rc == 0;
+    if (rc < 0)
+        return rc;
+    streams_for_command(launcher->streams, fds);
+    interrupt_take_resumption(); /* a pause between executions does no harm */
+    return connection_send(&launcher->connection, request, fds, commands, err);
 }
 
-int launcher_send(struct launcher *launcher, const struct launch *launch, struct error *err)
+static int await_answer(struct launcher *launcher, struct launch_answer *out, struct error *err)
 {
-    struct strbuf *text = &launcher->text;
+    struct pollfd watched[2 + STREAMS_RELAYS] = {
+        {.fd = launcher->connection.socket, .events = POLLIN},
+        {.fd = interrupt_fd(), .events = POLLIN}};
+    int forward;
 
-    launcher->serial = launcher->serial % LAUNCH_SERIAL_MASK + 1;
-    struct launch_request request = {.timeout_ns = launch->timeout_ns,
-                                     .serial = launcher->serial,
-                                     .commands = launcher->commands,
-                                     .keep_strays = launch->keep_strays};
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof launch->streams)] = {0};
-    struct iovec parts[] = {{&request, sizeof request}, {text->data, text->length}};
-    struct msghdr message = {.msg_iov = parts,
-                             .msg_iovlen = ARRAY_LEN(parts),
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-    struct cmsghdr *rights = (struct cmsghdr *)control;
+    streams_watch(launcher->streams, watched + 2);
+    for (;;) {
+        if (poll(watched, ARRAY_LEN(watched), PUMP_INTERVAL_MS) < 0 && errno != EINTR)
+            return error_errno(err, "cannot wait for the command");
+        if (watched[0].revents)
+            break;
+        if (watched[1].revents && interrupt_take(&forward))
+            connection_abort(&launcher->connection, forward);
+        streams_pump(launcher->streams);
+    }
 
-    *rights = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof launch->streams),
-                               .cmsg_level = SOL_SOCKET,
-                               .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(rights), launch->streams, sizeof launch->streams);
-
-    ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(launcher->socket, &message, MSG_NOSIGNAL));
-    size_t done = (size_t)sent - sizeof request;
-    const bool whole = sent >= (ssize_t)sizeof request &&
-                       fd_write_all(launcher->socket, text->data + done, text->length - done) == 0;
-
-    strbuf_truncate(text, 0);
-    launcher->commands = 0;
-    return whole ? 0 : error_errno(err, "cannot reach %s", LAUNCHER_NAME);
+    const int rc = connection_receive(&launcher->connection, out, err);
+    if (rc < 0)
+        return rc;
+    launcher->reusable = launcher->reusable && !out->results[out->count - 1].strays &&
+                         streams_untouched(launcher->streams);
+    return streams_finish(launcher->streams, err);
 }
 
-int launcher_receive(struct launcher *launcher, struct error *err)
+/* Anything eventful ends an answer, so one that another followed had ended before any interrupt. */
+static struct launched launched_of(const struct launcher *launcher,
+                                   const struct launch_answer *answer, size_t index)
 {
-    launcher->taken = launcher->answer.count = 0;
-    return receive(launcher, &launcher->answer, sizeof launcher->answer, err);
+    return (struct launched){answer->results[index], launcher->streams,
+                             index + 1 == answer->count && interrupt_signal()};
 }
 
-size_t launcher_results_left(const struct launcher *launcher)
+/* Has the launcher execute the held commands, as far as it will in one go. */
+static int execute_held(struct launcher *launcher, const struct streams_request *streams,
+                        struct error *err)
 {
-    return launcher->answer.count - launcher->taken;
+    AUTO(strbuf) struct strbuf commands = {0};
+    struct launch_answer answer = {0};
+
+    for (size_t i = 0; i < launcher->held_count; i++)
+        strbuf_add_bytes(&commands, launcher->held[i].command.data,
+                         launcher->held[i].command.length);
+    launcher->request.commands = (uint32_t)launcher->held_count;
+
+    int rc = send_request(launcher, streams, launcher->request, &commands, err);
+    if (rc == 0)
+        rc = await_answer(launcher, &answer, err);
+    for (size_t i = 0; rc == 0 && i < answer.count; i++) {
+        const struct launched launched = launched_of(launcher, &answer, i);
+
+        launcher->held[i].listener.ended(launcher->held[i].listener.context, &launched);
+    }
+    drop_held(launcher, rc < 0 ? SIZE_MAX : answer.count);
+    return rc;
 }
 
-struct launch_result launcher_take_result(struct launcher *launcher)
+int launcher_settle(struct launcher *launcher, struct error *err)
 {
-    return launcher->answer.results[launcher->taken++];
+    int rc = 0;
+
+    launcher->held_bytes = 0;
+    launcher->held_ns = 0;
+    drop_held(launcher, 0);
+    while (rc == 0 && launcher->held_count)
+        rc = execute_held(launcher, &(struct streams_request){0}, err);
+    return rc;
 }
 
-void launcher_abort(struct launcher *launcher, int signal)
+int launcher_submit(struct launcher *launcher, const struct launch *launch,
+                    struct launch_listener listener, struct error *err)
 {
-    const union sigval value = {.sival_int = launch_abort_value(launcher->serial, signal)};
+    const struct held held = {pack(launch), listener};
+    const bool may_wait = launch->expected_ns > 0 && launch->expected_ns < HELD_NS / 2 &&
+                          streams_request_is_quiet(&launch->streams);
+    const bool joins = may_wait && launcher->held_count < LAUNCH_COMMANDS_MAX &&
+                       launcher->held_ns + launch->expected_ns <= HELD_NS &&
+                       launcher->held_bytes + held.command.length <= HELD_BYTES_MAX;
+    const int rc = joins ? 0 : launcher_settle(launcher, err);
 
-    sigqueue(launcher->pid, LAUNCHER_ABORT_SIGNAL, value);
+    launcher->held[launcher->held_count++] = held;
+    launcher->request = request_for(launch);
+    if (rc < 0 || !joins)
+        drop_held(launcher, rc < 0 ? SIZE_MAX : 0);
+    if (!may_wait)
+        return launcher->held_count ? execute_held(launcher, &launch->streams, err) : rc;
+    launcher->held_bytes += held.command.length;
+    launcher->held_ns += launch->expected_ns;
+    return rc;
+}
+
+int launcher_execute(struct launcher *launcher, const struct launch *launch, struct launched *out,
+                     struct error *err)
+{
+    AUTO(strbuf) struct strbuf command = pack(launch);
+    struct launch_answer answer = {0};
+    int rc = launcher_settle(launcher, err);
+
+    if (rc == 0)
+        rc = send_request(launcher, &launch->streams, request_for(launch), &command, err);
+    if (rc == 0)
+        rc = await_answer(launcher, &answer, err);
+    if (rc == 0)
+        *out = launched_of(launcher, &answer, 0);
+    return rc;
 }
 
 /* A child whose exec fails has had no memory but the launcher's. */
 int64_t launcher_memory_floor_bytes(struct launcher *launcher)
 {
     const struct strlist none = {0};
-    const struct launch launch = {.streams = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
-                                  .keep_strays = true};
+    const struct launch launch = {
+        .path = "", .arguments = &none, .environment = &none, .keep_strays = true};
+    struct launched launched;
 
-    launcher_add(launcher, "", &none, &none);
-    if (launcher_send(launcher, &launch, NULL) < 0 || launcher_receive(launcher, NULL) < 0)
+    if (launcher_execute(launcher, &launch, &launched, NULL) != 0)
         return 0;
-    return launcher_take_result(launcher).usage.ru_maxrss * INT64_C(1024);
+    return launched.result.usage.ru_maxrss * INT64_C(1024);
 }

@@ -3,18 +3,35 @@
 
 #include <sys/types.h>
 
-#include "auditor/experiment/launcher/protocol.h"
+#include "auditor/experiment/process/streams.h"
 #include "core/base/cpuset.h"
-#include "core/base/error.h"
 #include "core/base/strlist.h"
 
 struct launcher;
 
-/* What holds for all the commands of a request. */
+/* One execution. Nothing of it need outlive the call that it is given to. */
 struct launch {
-    int streams[LAUNCH_STREAMS];
+    const char *path;
+    const char *directory; /* NULL: ours */
+    const struct strlist *arguments, *environment;
+    struct streams_request streams;
     int64_t timeout_ns; /* 0: none */
     bool keep_strays;
+    /* How long it took last time. 0: not known, or it has to be over when the call returns. */
+    int64_t expected_ns;
+};
+
+/* How it went. `streams` are the launcher's, and last until its next execution. */
+struct launched {
+    struct launch_result result;
+    const struct streams *streams;
+    bool cut_short; /* by an interrupt, so that it has no time */
+};
+
+struct launch_listener {
+    void *context; /* from malloc; the launcher frees it */
+    bool (*is_wanted)(const void *context);
+    void (*ended)(void *context, const struct launched *launched);
 };
 
 /* Its commands inherit the affinity and the lack of ASLR. `cpus` may be NULL or empty. */
@@ -28,18 +45,15 @@ pid_t launcher_pid(const struct launcher *launcher);
 /* The least peak memory that a command can be seen to have; 0 if unknown. */
 int64_t launcher_memory_floor_bytes(struct launcher *launcher);
 
-/* Adds a command to the next request. False if that is full; the first always fits. */
-bool launcher_add(struct launcher *launcher, const char *path, const struct strlist *arguments,
-                  const struct strlist *environment);
+/* Sleeps until it has ended, unless its streams need relaying. An interrupt is passed on. */
+int launcher_execute(struct launcher *launcher, const struct launch *launch, struct launched *out,
+                     struct error *err);
 
-/* Starts the commands that were added. The descriptor becomes readable when they have ended. */
-int launcher_send(struct launcher *launcher, const struct launch *launch, struct error *err);
-int launcher_fd(const struct launcher *launcher);
-int launcher_receive(struct launcher *launcher, struct error *err);
-
-/* The results received, in order: at least one, and the last may come before the last command. */
-size_t launcher_results_left(const struct launcher *launcher);
-struct launch_result launcher_take_result(struct launcher *launcher);
-
-/* Has the running command's tree sent `signal` (0: none), and killed if it stays. */
-void launcher_abort(struct launcher *launcher, int signal);
+/*
+ * The same, with the result going to the listener. Waking benchvet after each execution would cost
+ * a very short command a sixth of its samples, so such ones may be held back and executed in a row,
+ * in the order of their submission, during a later call. launcher_settle leaves none.
+ */
+int launcher_submit(struct launcher *launcher, const struct launch *launch,
+                    struct launch_listener listener, struct error *err);
+int launcher_settle(struct launcher *launcher, struct error *err);

@@ -16,7 +16,7 @@
 #define LAUNCHER_ABORT_SIGNAL SIGUSR1
 
 enum {
-    LAUNCHER_PROTOCOL = 1,
+    LAUNCHER_PROTOCOL = 2,
     LAUNCH_STREAMS = 3, /* stdin, stdout, stderr */
     LAUNCH_COMMANDS_MAX = 16,
     LAUNCH_SERIAL_MASK = 0xffffff,
@@ -40,7 +40,7 @@ struct launch_request {
     bool keep_strays;
 };
 
-/* Followed by strings, each ending in NUL: the path, the arguments, the environment. */
+/* Followed by strings, each ending in NUL: directory or "", path, arguments, environment. */
 struct launch_command {
     uint32_t argument_count;
     uint32_t variable_count;

@@ -175,7 +175,7 @@ static void tell_of_wait(int fd, const struct lock_request *request)
     AUTO_FREE char *holder = describe_current_holder(fd);
     AUTO_FREE char *text = xasprintf("waiting up to %s for the lock, held by %s",
                                      format_duration(request->timeout_ns).text, holder);
-    request->notify(text);
+    request->notify(request->context, text);
 }
 
 /*
@@ -244,7 +244,7 @@ int lock_take(const struct lock_request *request, struct lock **out, struct erro
             continue;
         }
         if (file->note && request->notify)
-            request->notify(file->note);
+            request->notify(request->context, file->note);
         rc = acquire(file, request, deadline_ns, err);
         if (rc < 0)
             return rc;

@@ -26,10 +26,14 @@ bool lock_peek(struct lock_holder *out);
 /* "`benchvet run ./a` (pid 41, user ann) since 2026-03-01 13:00:00", safe for a terminal. */
 char *lock_holder_describe(const struct lock_holder *holder);
 
+/* Told about a wait or an unusable path. */
+typedef void lock_listener(void *context, const char *text);
+
 struct lock_request {
     bool shared;
-    int64_t timeout_ns;               /* 0: fail rather than wait */
-    void (*notify)(const char *text); /* told about a wait or an unusable path; may be NULL */
+    int64_t timeout_ns;    /* 0: fail rather than wait */
+    lock_listener *notify; /* may be NULL */
+    void *context;
 };
 
 struct lock;

@@ -1,23 +1,16 @@
 /* All that the experiment loop does to the world, so that a test can script it. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum purpose {
-    PURPOSE_WARMUP,
-    PURPOSE_MEASURE, /* automatic warmup may discard it later */
-    PURPOSE_COUNT_ALLOCATIONS,
-};
-
-/* One execution of one variant. */
-struct turn {
-    size_t variant;
-    enum purpose purpose;
-    uint32_t process;   /* how many timed executions of this variant came before */
-    uint32_t iteration; /* how many of them had the same purpose */
-    uint32_t sequence;  /* how many timed executions of any variant came before */
+/* A round executes each variant once. */
+struct round {
+    uint32_t number;    /* how many rounds these variants have had before */
+    uint32_t iteration; /* how many of those were, like this one, warmup or not */
     uint32_t block;
+    bool warmup; /* automatic warmup may discard others later */
 };
 
 enum step {
@@ -33,27 +26,26 @@ struct progress {
     double precision; /* of the widest interval, as a fraction; INFINITY until known */
 };
 
+/* `first` and `count` name the neighbouring variants that share a --setup. */
 struct executor {
     void *context;
-
-    /* The variants from `first` on, `count` of them, share these hooks and fail together. */
+    /* They fail together. */
     enum step (*set_up)(void *context, size_t first, size_t count);
     void (*clean_up)(void *context, size_t first);
+    enum step (*execute)(void *context, size_t variant, const struct round *round);
+    /* The extra rounds of the collectors that need them, from that iteration on. */
+    enum step (*collect_untimed)(void *context, size_t first, size_t count, uint32_t iteration);
 
-    /*
-     * These turns come next, unless one fails or stops, so they may all be executed now and their
-     * results kept. Of each, only `variant`, `purpose` and `iteration` are set.
-     */
-    void (*foresee)(void *context, const struct turn *turns, size_t count);
-
-    /* `out_value` is the primary metric of that execution. */
-    enum step (*execute)(void *context, const struct turn *turn, double *out_value);
-
-    /* Turns the variant's measured executions from `first` to before `end` into warmup. */
-    void (*discard)(void *context, size_t variant, uint32_t first, uint32_t end);
+    /* Fills `out` with a value a round, discarded ones too, and counts them; 0 if it failed. */
+    size_t (*series)(void *context, size_t variant, uint32_t first_round, double *out);
+    /* Half the width of the widest interval, as a fraction. */
+    double (*precision)(void *context, size_t first, size_t count, uint32_t first_round);
+    /* Whether the gate is decided, at that share of its error rate. */
+    bool (*look)(void *context, double error_share);
+    /* Turns the variant's rounds from `first_round` to before `end_round` into warmup. */
+    void (*discard)(void *context, size_t variant, uint32_t first_round, uint32_t end_round);
 
     /* Between executions: the only time to draw or to store. */
     void (*pause)(void *context, const struct progress *progress);
-
     int64_t (*now_ns)(void *context);
 };

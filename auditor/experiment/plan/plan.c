@@ -10,14 +10,14 @@
 #include "core/model/benchmark.h"
 #include "probes/program/shell.h"
 
-const char *const hook_names[] = {"setup", "prepare", "conclude", "cleanup"};
-
 /* The commands before their parameters are filled in. The reference is not among them. */
 struct templates {
     const struct plan_request *request;
     struct strlist commands;
     const struct strlist *program; /* the words of the last of `commands`, or NULL */
     struct parameters parameters;
+    struct parameters axes; /* the others: each variant has a value on each, and no text holds it */
+    struct run *run;
     size_t count; /* of commands times combinations */
 };
 
@@ -32,6 +32,7 @@ static void templates_clear(struct templates *templates)
 {
     strlist_clear(&templates->commands);
     parameters_clear(&templates->parameters);
+    parameters_clear(&templates->axes);
 }
 
 /* Quotes the words so that splitting gives them back. A leading NAME= has to stay bare. */
@@ -75,6 +76,16 @@ static int read_parameters(const struct plan_request *request, struct parameters
     return rc;
 }
 
+static void add_axis(struct parameters *axes, const char *name, const struct strlist *values)
+{
+    if (!values->count)
+        return;
+
+    struct parameter *axis = ARRAY_PUSH(axes->items, axes->count);
+    axis->name = xstrdup(name);
+    strlist_extend(&axis->values, values);
+}
+
 static int read_templates(const struct strlist *commands, const struct strlist *program,
                           struct templates *templates, struct error *err)
 {
@@ -93,8 +104,9 @@ static int read_templates(const struct strlist *commands, const struct strlist *
     int rc = read_parameters(request, &templates->parameters, err);
     if (rc < 0)
         return rc;
+    add_axis(&templates->axes, AXIS_ALLOCATOR, &request->allocators);
     templates->count = templates->commands.count * parameters_combinations(&templates->parameters);
-    if (templates->count * (request->allocators.count + !request->allocators.count) > VARIANTS_MAX)
+    if (templates->count * parameters_combinations(&templates->axes) > VARIANTS_MAX)
         return error_set(err, E2BIG, "that makes more than %d variants; take fewer values",
                          VARIANTS_MAX);
     if (request->names.count > templates->commands.count &&
@@ -138,13 +150,15 @@ static const char *given_name(const struct templates *templates, struct place pl
     return index < names->count ? names->items[index] : NULL;
 }
 
-static char *make_label(const struct variant *variant, const char *name_template)
+/* Its given name, with the parameters that this does not show, and its value on the other axes. */
+static char *make_name(const char *given, const char *name_template, const struct pairs *parameters,
+                       const struct pairs *axes)
 {
     AUTO(strbuf) struct strbuf hidden = {0};
-    struct strbuf label = {0};
+    struct strbuf name = {0};
 
-    for (size_t i = 0; i < variant->parameters.count; i++) {
-        const struct pair *parameter = &variant->parameters.items[i];
+    for (size_t i = 0; i < parameters->count; i++) {
+        const struct pair *parameter = &parameters->items[i];
         AUTO_FREE char *mention = xasprintf("{%s}", parameter->key);
 
         if (name_template && !strstr(name_template, mention)) {
@@ -152,16 +166,38 @@ static char *make_label(const struct variant *variant, const char *name_template
             strbuf_printf(&hidden, "%s = %s", parameter->key, parameter->value);
         }
     }
-    strbuf_add(&label, variant->name);
+    strbuf_add(&name, given);
     if (hidden.length)
-        strbuf_printf(&label, " (%s)", hidden.data);
-    if (variant->allocator)
-        strbuf_printf(&label, " [%s]", variant->allocator);
-    return strbuf_take(&label);
+        strbuf_printf(&name, " (%s)", hidden.data);
+    for (size_t i = 0; i < axes->count; i++)
+        strbuf_printf(&name, " [%s]", axes->items[i].value);
+    return strbuf_take(&name);
 }
 
-static int add_variant(const struct templates *templates, struct place place, const char *allocator,
-                       struct plan *plan, struct error *err)
+static const char *template_name(const struct templates *templates, size_t command)
+{
+    const struct strlist *names = &templates->request->names;
+
+    return command < names->count && names->count <= templates->commands.count
+               ? names->items[command]
+               : templates->commands.items[command];
+}
+
+/* The value on the command axis. Two commands are never the same value. */
+static char *make_command_name(const struct templates *templates, struct place place)
+{
+    const struct plan_request *request = templates->request;
+    const char *reference = request->reference_name ? request->reference_name : request->reference;
+    const char *name = place.is_reference ? reference : template_name(templates, place.command);
+    size_t number = 1 + (!place.is_reference && text_equal(name, reference));
+
+    for (size_t i = 0; i < place.command; i++)
+        number += text_equal(template_name(templates, i), name);
+    return number > 1 ? xasprintf("%s #%zu", name, number) : xstrdup(name);
+}
+
+static int add_variant(const struct templates *templates, struct place place,
+                       const struct pairs *axes, struct plan *plan, struct error *err)
 {
     const struct plan_request *request = templates->request;
     const char *text =
@@ -169,7 +205,10 @@ static int add_variant(const struct templates *templates, struct place place, co
     const bool in_words =
         !place.is_reference && templates->program && place.command == templates->commands.count - 1;
     const char *name = given_name(templates, place);
-    struct variant *variant = ARRAY_PUSH(plan->variants, plan->count);
+    /* Names given one a variant tell the variants apart already. */
+    const char *shown = !name ? text : request->names.count == templates->count ? NULL : name;
+    struct command *command = ARRAY_PUSH(plan->commands, plan->count);
+    struct variant *variant = command->variant = run_add_variant(templates->run, "");
     struct pairs *values = &variant->parameters;
 
     if (!place.is_reference)
@@ -177,33 +216,52 @@ static int add_variant(const struct templates *templates, struct place place, co
                                values);
     variant->command =
         in_words ? join_program(templates->program, values) : parameters_substitute(text, values);
-    variant->name = name ? parameters_substitute(name, values) : xstrdup(variant->command);
-    variant->allocator = xstrdup(allocator);
-    /* Names given one a variant tell the variants apart already. */
-    variant->label = make_label(variant, !name                                      ? text
-                                         : request->names.count == templates->count ? NULL
-                                                                                    : name);
+    command->given_name = name ? parameters_substitute(name, values) : xstrdup(variant->command);
+    command->allocator = xstrdup(pairs_get(axes, AXIS_ALLOCATOR));
 
-    int rc = command_words_split(variant->command, &variant->words, err);
+    AUTO_FREE char *full_name = make_name(command->given_name, shown, values, axes);
+    AUTO_FREE char *command_name = make_command_name(templates, place);
+    text_set(&variant->name, full_name);
+    text_set(&variant->command_name, command_name);
+    if (axes->count)
+        text_set(&command->given_name, full_name);
+
+    int rc = command_words_split(variant->command, &command->words, err);
     for (int hook = 0; rc == 0 && hook < HOOK_COUNT; hook++)
         rc = pick(templates, &request->hooks[hook], hook_names[hook], place, values,
-                  &variant->hooks[hook], err);
+                  &command->hooks[hook], err);
     if (rc == 0)
-        rc = pick(templates, &request->outputs, "output", place, values, &variant->output, err);
-    if (allocator)
-        pairs_set(values, PARAMETER_ALLOCATOR, allocator);
+        rc = pick(templates, &request->outputs, "output", place, values, &command->output, err);
+    pairs_extend(values, axes);
     return rc;
 }
 
 static int add_variants(const struct templates *templates, struct place place, struct plan *plan,
                         struct error *err)
 {
-    const struct strlist *allocators = &templates->request->allocators;
-    int rc = allocators->count ? 0 : add_variant(templates, place, NULL, plan, err);
+    int rc = 0;
 
-    for (size_t i = 0; rc == 0 && i < allocators->count; i++)
-        rc = add_variant(templates, place, allocators->items[i], plan, err);
+    for (size_t i = 0; rc == 0 && i < parameters_combinations(&templates->axes); i++) {
+        AUTO(pairs) struct pairs axes = {0};
+
+        parameters_combination(&templates->axes, i, &axes);
+        rc = add_variant(templates, place, &axes, plan, err);
+    }
     return rc;
+}
+
+/* Equal for experiments on the same commands, however often they are run. */
+static struct digest digest_variants(const struct run *run)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    for (size_t i = 0; i < run->variant_count; i++) {
+        const struct variant *variant = run->variants[i];
+
+        strbuf_add_bytes(&text, variant->name, strlen(variant->name) + 1);
+        strbuf_add_bytes(&text, variant->command, strlen(variant->command) + 1);
+    }
+    return digest_bytes(strbuf_text(&text), text.length);
 }
 
 /* If one variant needs a shell, all get it, so that its start-up costs each the same. */
@@ -222,21 +280,21 @@ static int choose_shell(const struct plan_request *request, struct plan *plan, s
     strlist_add(&plan->shell, "-c");
     plan->through_shell = plan->shell_chosen = request->shell && !refused;
     for (size_t i = 0; i < plan->count && !refused; i++)
-        plan->through_shell |= command_words_need_shell(&plan->variants[i].words);
+        plan->through_shell |= command_words_need_shell(&plan->commands[i].words);
 
     for (size_t i = 0; i < plan->count && !plan->through_shell; i++)
-        if (plan->variants[i].words.assignments == plan->variants[i].words.all.count)
+        if (plan->commands[i].words.assignments == plan->commands[i].words.all.count)
             return error_set(err, EINVAL, "the command `%s` names no program",
-                             plan->variants[i].command);
+                             plan->commands[i].variant->command);
     return 0;
 }
 
-int plan_make(const struct plan_request *request, const struct strlist *commands,
-              const struct strlist *program, struct plan *out, struct error *err)
+int plan_make(const struct plan_request *request, const struct operands *commands, struct run *run,
+              struct plan *out, struct error *err)
 {
-    AUTO(templates) struct templates templates = {.request = request};
+    AUTO(templates) struct templates templates = {.request = request, .run = run};
     struct plan plan = {0};
-    int rc = read_templates(commands, program, &templates, err);
+    int rc = read_templates(&commands->words, &commands->program, &templates, err);
 
     if (rc == 0 && request->reference)
         rc = add_variants(&templates, (struct place){.is_reference = true}, &plan, err);
@@ -246,6 +304,7 @@ int plan_make(const struct plan_request *request, const struct strlist *commands
                           &plan, err);
     if (rc == 0)
         rc = choose_shell(request, &plan, err);
+    run->experiment = digest_variants(run);
     if (rc == 0)
         *out = plan;
     else
@@ -256,56 +315,18 @@ int plan_make(const struct plan_request *request, const struct strlist *commands
 bool plan_shares_setup(const struct plan *plan)
 {
     for (size_t i = 1; i < plan->count; i++)
-        if (!text_equal(plan->variants[i].hooks[HOOK_SETUP], plan->variants[0].hooks[HOOK_SETUP]) ||
-            !text_equal(plan->variants[i].hooks[HOOK_CLEANUP],
-                        plan->variants[0].hooks[HOOK_CLEANUP]))
+        if (!text_equal(plan->commands[i].hooks[HOOK_SETUP], plan->commands[0].hooks[HOOK_SETUP]) ||
+            !text_equal(plan->commands[i].hooks[HOOK_CLEANUP],
+                        plan->commands[0].hooks[HOOK_CLEANUP]))
             return false;
     return true;
 }
 
-void variant_program(const struct variant *variant, bool through_shell,
-                     struct strlist *out_arguments, struct pairs *out_variables)
-{
-    const struct command_words *words = &variant->words;
-
-    for (size_t i = 0; i < (through_shell ? words->plain : words->all.count); i++) {
-        const char *word = words->all.items[i];
-        AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
-
-        if (i < words->assignments)
-            pairs_set(out_variables, name, word + strlen(name) + 1);
-        else
-            strlist_add(out_arguments, word);
-    }
-}
-
-void plan_invocation(const struct plan *plan, const struct variant *variant,
-                     struct strlist *out_arguments, struct pairs *out_variables)
-{
-    if (plan->through_shell) {
-        strlist_extend(out_arguments, &plan->shell);
-        strlist_add(out_arguments, variant->command);
-    } else {
-        variant_program(variant, false, out_arguments, out_variables);
-    }
-}
-
 void plan_clear(struct plan *plan)
 {
-    for (size_t i = 0; i < plan->count; i++) {
-        struct variant *variant = &plan->variants[i];
-
-        free(variant->name);
-        free(variant->label);
-        free(variant->command);
-        free(variant->allocator);
-        free(variant->output);
-        command_words_clear(&variant->words);
-        pairs_clear(&variant->parameters);
-        for (int hook = 0; hook < HOOK_COUNT; hook++)
-            free(variant->hooks[hook]);
-    }
-    free(plan->variants);
+    for (size_t i = 0; i < plan->count; i++)
+        command_clear(&plan->commands[i]);
+    free(plan->commands);
     strlist_clear(&plan->shell);
     *plan = (struct plan){0};
 }

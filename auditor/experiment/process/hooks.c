@@ -2,14 +2,12 @@
 
 #include "probes/program/program.h"
 
-int hooks_run(struct hooks *hooks, const char *script, const struct pairs *variables,
-              char **out_failure, struct error *err)
+int hooks_run(struct hooks *hooks, const char *script, const char *directory,
+              const struct pairs *variables, char **out_failure, struct error *err)
 {
-    const struct streams_request request = {
-        .output = hooks->shown ? "inherit" : NULL, .shown_fd = hooks->shown_fd, .lasting = true};
     AUTO(strlist) struct strlist arguments = {0};
     AUTO(strlist) struct strlist environment = {0};
-    SCOPED(streams) streams = NULL;
+    struct launched launched = {0};
     AUTO_FREE char *path = NULL;
     int rc = program_find(hooks->shell->items[0], NULL, &path, err);
 
@@ -18,20 +16,23 @@ int hooks_run(struct hooks *hooks, const char *script, const struct pairs *varia
     process_environment(variables, &environment);
     if (rc == 0 && !hooks->launcher)
         rc = launcher_start(NULL, false, &hooks->launcher, err);
+
+    const struct launch launch = {.path = path,
+                                  .directory = directory,
+                                  .arguments = &arguments,
+                                  .environment = &environment,
+                                  .streams = {.output = hooks->shown ? "inherit" : NULL,
+                                              .shown_fd = hooks->shown_fd,
+                                              .lasting = true},
+                                  .keep_strays = true};
     if (rc == 0)
-        rc = streams_open(&request, &streams, err);
-    if (rc == 0) {
-        launcher_add(hooks->launcher, path, &arguments, &environment);
-        rc = process_run(hooks->launcher, (struct launch){.keep_strays = true}, streams, err);
-    }
+        rc = launcher_execute(hooks->launcher, &launch, &launched, err);
     if (rc < 0) {
         hooks_clear(hooks); /* its launcher may be gone, and --cleanup needs one */
         return rc;
     }
-    const struct launch_result result = launcher_take_result(hooks->launcher);
-
-    hooks->cpu_ns += process_cpu_ns(&result);
-    *out_failure = process_failure(&result, streams, NULL);
+    hooks->cpu_ns += process_cpu_ns(&launched.result);
+    *out_failure = process_failure(&launched.result, launched.streams, NULL);
     return 0;
 }
 

@@ -19,7 +19,7 @@ struct hooks {
  * `out_failure` gets how the hook failed, with the end of its stderr, or stays NULL. The call
  * itself fails only if the hook could not be tried.
  */
-int hooks_run(struct hooks *hooks, const char *script, const struct pairs *variables,
-              char **out_failure, struct error *err);
+int hooks_run(struct hooks *hooks, const char *script, const char *directory,
+              const struct pairs *variables, char **out_failure, struct error *err);
 
 void hooks_clear(struct hooks *hooks);

@@ -1,17 +1,17 @@
 #include "auditor/experiment/process/process.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "auditor/experiment/interrupt.h"
 #include "core/base/clock.h"
 #include "core/base/units.h"
 
-enum {
-    PUMP_INTERVAL_MS = 500
-};
+/* Every new process waits a little for a CPU to wake up; a disturbed one waits beyond both. */
+#define DISTURBED_WAIT_NS (200 * NS_PER_US)
+#define DISTURBED_SHARE 0.05
 
 static const struct {
     int number;
@@ -37,30 +37,6 @@ void process_environment(const struct pairs *variables, struct strlist *out)
     for (size_t i = 0; i < variables->count; i++)
         strlist_add_owned(out,
                           xasprintf("%s=%s", variables->items[i].key, variables->items[i].value));
-}
-
-int process_run(struct launcher *launcher, struct launch launch, struct streams *streams,
-                struct error *err)
-{
-    struct pollfd watched[2 + STREAMS_RELAYS] = {{.fd = launcher_fd(launcher), .events = POLLIN},
-                                                 {.fd = interrupt_fd(), .events = POLLIN}};
-    int forward;
-
-    streams_for_command(streams, launch.streams);
-    streams_watch(streams, watched + 2);
-    int rc = launcher_send(launcher, &launch, err);
-    while (rc == 0) {
-        if (poll(watched, ARRAY_LEN(watched), PUMP_INTERVAL_MS) < 0 && errno != EINTR)
-            return error_errno(err, "cannot wait for the command");
-        if (watched[0].revents)
-            break;
-        if (watched[1].revents && interrupt_take(&forward))
-            launcher_abort(launcher, forward);
-        streams_pump(streams);
-    }
-    if (rc == 0)
-        rc = launcher_receive(launcher, err);
-    return rc < 0 ? rc : streams_finish(streams, err);
 }
 
 /* NULL if it has no name here, or if `crashes_only` and it is none. */
@@ -127,4 +103,18 @@ int64_t process_cpu_ns(const struct launch_result *result)
 {
     return clock_timeval_ns(result->usage.ru_utime) + clock_timeval_ns(result->usage.ru_stime) +
            result->orphan_cpu_ns;
+}
+
+struct execution process_execution(const struct launch_result *result)
+{
+    const int status = result->wait_status;
+    const bool exited = WIFEXITED(status) && !result->timed_out && !result->exec_errno;
+
+    return (struct execution){.exit_code = exited ? WEXITSTATUS(status) : -1,
+                              .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+}
+
+bool process_was_disturbed(const struct launch_result *result)
+{
+    return result->runqueue_wait_ns > fmax(DISTURBED_WAIT_NS, DISTURBED_SHARE * result->wall_ns);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/experiment/launcher/client.h"
-#include "auditor/experiment/process/streams.h"
+#include "core/model/benchmark.h"
 
 /* Exit statuses as shells and `timeout` give them. */
 enum {
@@ -23,13 +23,6 @@ struct accepted_exits {
 void process_environment(const struct pairs *variables, struct strlist *out);
 
 /*
- * Runs the commands that were added to the launcher, on `streams`, and sleeps unless those need
- * relaying. An interrupt is passed on. The results are then to be taken from the launcher.
- */
-int process_run(struct launcher *launcher, struct launch launch, struct streams *streams,
-                struct error *err);
-
-/*
  * How it failed, such as "exited with status 1", with the end of its stderr on further lines; NULL
  * if it did not. `accepted` may be NULL.
  */
@@ -41,3 +34,9 @@ int process_status(const struct launch_result *result);
 
 /* User and system time, that of its orphans included. */
 int64_t process_cpu_ns(const struct launch_result *result);
+
+/* Its exit code and signal; the rest is 0. */
+struct execution process_execution(const struct launch_result *result);
+
+/* Whether it waited for a CPU longer than every new process does. */
+bool process_was_disturbed(const struct launch_result *result);

@@ -191,7 +191,7 @@ int streams_finish(struct streams *streams, struct error *err)
 
 bool streams_request_is_quiet(const struct streams_request *request)
 {
-    return !request->input && !request->output && !request->capture;
+    return !request->input && !request->output && !request->capture && !request->lasting;
 }
 
 bool streams_untouched(const struct streams *streams)

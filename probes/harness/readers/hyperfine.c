@@ -125,8 +125,11 @@ static void read_hyperfine(struct reading *reading, json_t *document)
     json_array_foreach (results, i, result)
         if (given_name(result))
             read_result(reading, result, primary, names_get(given, given_name(result)) > 1, names);
-    if (reading->sample_count)
-        reading->run->order = ORDER_SEQUENTIAL;
+    if (!reading->sample_count)
+        return;
+    reading->run->order = ORDER_SEQUENTIAL;
+    for (i = 0; i < reading->run->benchmark_count; i++)
+        run_add_variant_of(reading->run, reading->run->benchmarks[i]);
 }
 
 const struct reader reader_hyperfine = {

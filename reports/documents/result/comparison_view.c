@@ -17,20 +17,10 @@ enum {
 static struct verdicts_options verdicts_for(const struct run_comparison *comparison,
                                             const struct comparison_view_options *options)
 {
-    return (struct verdicts_options){.threshold = comparison->threshold,
-                                     .time_unit_ns = options->time_unit_ns,
-                                     .across_runs = true,
+    return (struct verdicts_options){.time_unit_ns = options->time_unit_ns,
+                                     .across_runs = !comparison->of_variants,
                                      .values = true,
                                      .full = options->full};
-}
-
-static void add_gate(struct document *document, const struct gate *gate)
-{
-    static const enum tone tones[GATE_OUTCOME_COUNT] = {
-        [GATE_PASS] = TONE_GOOD, [GATE_FAIL] = TONE_BAD, [GATE_UNDECIDED] = TONE_WARN};
-
-    document_verdict(document, tones[gate->outcome], "gate: %s", gate_outcome_names[gate->outcome]);
-    document_append(document, TONE_PLAIN, "; %s", gate->reason);
 }
 
 static void add_reproduction(struct document *document, const struct reproduction *reproduction)
@@ -47,20 +37,6 @@ static void add_reproduction(struct document *document, const struct reproductio
     document_verdict(document, answers[reproduction->answer].tone, "%s",
                      answers[reproduction->answer].words);
     document_append(document, TONE_PLAIN, ": %s", reproduction->reason);
-}
-
-static void add_geomean(struct document *document, const struct geomean *geomean)
-{
-    if (!isfinite(geomean->ratio))
-        return;
-    document_verdict(document, TONE_PLAIN, "geometric mean of %zu: %s", geomean->count,
-                     wording_change(geomean->ratio).text);
-    if (isfinite(geomean->ci_low))
-        document_append(document, TONE_PLAIN, " (%s)",
-                        wording_interval(geomean->ci_low, geomean->ci_high).text);
-    document_append(document, TONE_PLAIN, ", ");
-    document_append(document, verdict_tone(geomean->verdict), "%s",
-                    verdict_names[geomean->verdict]);
 }
 
 static void add_changes(struct document *document, const struct fact_diff *diff, size_t limit)
@@ -108,7 +84,7 @@ static void add_warning(struct document *document, const struct fact_diff *envir
 static bool answer_says_it(const struct run_comparison *comparison,
                            const struct comparison_view_options *options)
 {
-    const char *obstacle = verdicts_obstacle(&comparison->comparisons);
+    const char *obstacle = verdicts_obstacle(run_comparison_judged(comparison));
     const char *answer = options->gate           ? options->gate->reason
                          : options->reproduction ? options->reproduction->reason
                                                  : NULL;
@@ -119,19 +95,18 @@ static bool answer_says_it(const struct run_comparison *comparison,
 void comparison_view_verdict(struct document *document, const struct run_comparison *comparison,
                              const struct comparison_view_options *options)
 {
-    const struct verdicts_options verdicts = verdicts_for(comparison, options);
-
     if (!comparison->comparisons.count)
         document_verdict(document, TONE_WARN, "no verdict: the two sides share no benchmark");
     if (!answer_says_it(comparison, options))
-        verdicts_headline(document, &comparison->comparisons, &verdicts);
-    add_geomean(document, &comparison->geomean);
+        verdicts_headline(document, run_comparison_judged(comparison));
+    if (!comparison->ratios.count)
+        verdicts_geomean(document, &comparison->geomean);
     if (comparison->comparable == TRISTATE_NO)
         add_warning(document, &comparison->environment);
     if (options->reproduction)
         add_reproduction(document, options->reproduction);
     if (options->gate)
-        add_gate(document, options->gate);
+        verdicts_gate(document, options->gate);
 }
 
 static void add_side(struct document *document, const char *side, const struct runs *runs)
@@ -175,12 +150,15 @@ void comparison_view_numbers(struct document *document, const struct run_compari
             document_heading(document, "compared with %zu earlier runs", comparison->base.count);
         else
             document_heading(document, "compared with run %s", summary);
+    } else if (comparison->of_variants) {
+        add_side(document, "variants of", &comparison->base);
+        verdicts_heading(document, &comparison->comparisons);
     } else {
         add_side(document, "base", &comparison->base);
         add_side(document, "candidate", &comparison->candidate);
     }
     if (comparison->comparisons.count)
-        verdicts_table(document, &comparison->comparisons, &verdicts);
+        verdicts_table(document, run_comparison_judged(comparison), &verdicts);
     add_names(document, "only in the base", &comparison->only_base);
     add_names(document, "only in the candidate", &comparison->only_candidate);
     for (size_t i = 0; i < cautions->count && i < CAUTIONS_MAX; i++)
@@ -208,7 +186,7 @@ void comparison_view_differences(struct document *document, const struct run_com
     if (comparison->comparable == TRISTATE_UNKNOWN)
         document_paragraph(document, TONE_DIM,
                            "whether the conditions agree is unknown: a side has no facts");
-    else if (!comparison->environment.count)
+    else if (!comparison->environment.count && !comparison->of_variants)
         document_paragraph(document, TONE_DIM, "hardware and settings agree");
 }
 

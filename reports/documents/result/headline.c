@@ -16,8 +16,7 @@ static bool is_change(enum verdict verdict)
     return verdict == VERDICT_BETTER || verdict == VERDICT_WORSE;
 }
 
-static void add_predicate(struct document *document, const struct comparison *comparison,
-                          double threshold)
+static void add_predicate(struct document *document, const struct comparison *comparison)
 {
     const enum tone tone = verdict_tone(comparison->verdict);
 
@@ -27,15 +26,15 @@ static void add_predicate(struct document *document, const struct comparison *co
             wording_difference(comparison->ratio, comparison->unit, comparison->higher_is_better)
                 .text);
     else if (comparison->verdict == VERDICT_SAME)
-        document_append(document, tone, "the same, within %s", format_percent(threshold).text);
+        document_append(document, tone, "the same, within %s",
+                        format_percent(comparison->threshold).text);
     else
         document_append(document, tone, "%s",
                         isfinite(comparison->ratio) ? "no clear difference" : "no verdict");
 }
 
 /* "b is 2.44× faster than a"; "b against a: no clear difference"; "parse is 4.2% slower". */
-static void add_sentence(struct document *document, const struct comparison *comparison,
-                         double threshold)
+static void add_sentence(struct document *document, const struct comparison *comparison)
 {
     bool two_names = !text_equal(comparison->base, comparison->candidate);
     bool plain_time = text_equal(comparison->unit, UNIT_NS) && !comparison->higher_is_better;
@@ -49,7 +48,7 @@ static void add_sentence(struct document *document, const struct comparison *com
     document_append(document, TONE_PLAIN, "%s", speaks ? " is " : ": ");
     if (is_change(comparison->verdict) && !speaks)
         document_append(document, TONE_PLAIN, "%s is ", metric_words(comparison->metric));
-    add_predicate(document, comparison, threshold);
+    add_predicate(document, comparison);
     if (two_names && speaks) {
         document_append(document, TONE_PLAIN, " than ");
         document_append(document, TONE_NAME, "%s", comparison->base);
@@ -105,8 +104,7 @@ bool verdicts_blanks_in_words(const struct comparisons *comparisons)
     return blanks <= SENTENCES_MAX || verdicts_obstacle(comparisons);
 }
 
-void verdicts_headline(struct document *document, const struct comparisons *comparisons,
-                       const struct verdicts_options *options)
+void verdicts_headline(struct document *document, const struct comparisons *comparisons)
 {
     const struct comparison *largest[VERDICT_COUNT] = {0};
     size_t counts[VERDICT_COUNT] = {0}, total = 0;
@@ -137,8 +135,33 @@ void verdicts_headline(struct document *document, const struct comparisons *comp
         bool blank = in_words && verdict_is_blank(comparison);
 
         if (comparison->primary && (total <= SENTENCES_MAX || extreme || blank))
-            add_sentence(document, comparison, options->threshold);
+            add_sentence(document, comparison);
         if (blank)
             document_append(document, TONE_PLAIN, "; %s", comparison->reason);
     }
+}
+
+void verdicts_geomean(struct document *document, const struct geomean *geomean)
+{
+    if (geomean->count < 2 || !isfinite(geomean->ratio))
+        return;
+    document_verdict(document, TONE_PLAIN, "geometric mean of %zu: %s", geomean->count,
+                     wording_change(geomean->ratio).text);
+    if (isfinite(geomean->ci_low))
+        document_append(document, TONE_PLAIN, " (%s)",
+                        wording_interval(geomean->ci_low, geomean->ci_high).text);
+    document_append(document, TONE_PLAIN, ", ");
+    document_append(document, verdict_tone(geomean->verdict), "%s",
+                    verdict_names[geomean->verdict]);
+}
+
+void verdicts_gate(struct document *document, const struct gate *gate)
+{
+    static const enum tone tones[GATE_OUTCOME_COUNT] = {
+        [GATE_PASS] = TONE_GOOD, [GATE_FAIL] = TONE_BAD, [GATE_UNDECIDED] = TONE_WARN};
+
+    if (gate->outcome == GATE_NONE)
+        return;
+    document_verdict(document, tones[gate->outcome], "gate: %s", gate_outcome_names[gate->outcome]);
+    document_append(document, TONE_PLAIN, "; %s", gate->reason);
 }

@@ -27,7 +27,7 @@ static char *row_name(const struct benchmark *benchmark, const char *allocator)
     const char *name = benchmark->name, *found = strstr(name, mark);
 
     if (!found)
-        return xstrdup(benchmark->group ? benchmark->group : name);
+        return xstrdup(benchmark->own_name ? benchmark->own_name : name);
     return xasprintf("%.*s%s", (int)(found - name), name, found + strlen(mark));
 }
 
@@ -46,7 +46,7 @@ static void pivot_fill(struct pivot *pivot, const struct run *run)
 {
     for (size_t i = 0; i < run->benchmark_count; i++) {
         const struct benchmark *benchmark = run->benchmarks[i];
-        const char *allocator = pairs_get(&benchmark->parameters, PARAMETER_ALLOCATOR);
+        const char *allocator = pairs_get(&benchmark->parameters, AXIS_ALLOCATOR);
 
         if (!allocator)
             continue;

@@ -60,14 +60,14 @@ static void add_distributions(struct document *document, const struct run *run)
 static void add_opening(struct document *document, const struct run *run,
                         const struct page_options *options)
 {
-    const struct verdicts_options verdicts = {.threshold = run->threshold, .values = true};
+    const struct verdicts_options verdicts = {.values = true};
     AUTO_FREE char *summary = origin_summary(run);
 
     document_title(document, "%s", options->title ? options->title : "Benchmark report");
     document_line(document, TONE_DIM, "run %s%s%s", summary, run->note ? " · " : "",
                   run->note ? run->note : "");
     if (run->comparisons.count)
-        verdicts_headline(document, &run->comparisons, &verdicts);
+        verdicts_headline(document, &run->comparisons);
     else
         add_figure(document, run);
     hygiene_status(document, run);

@@ -41,13 +41,15 @@ static void add_results(struct document *document, const struct run *run,
 static void add_comparisons(struct document *document, const struct run *run,
                             const struct run_view_options *options)
 {
-    const struct verdicts_options verdicts = {.threshold = run->threshold,
-                                              .time_unit_ns = options->time_unit_ns,
+    const struct verdicts_options verdicts = {.time_unit_ns = options->time_unit_ns,
                                               .best_first = options->sort == RUN_VIEW_BEST_FIRST,
                                               .values = options->full,
                                               .full = options->full};
 
     verdicts_section(document, &run->comparisons, &verdicts);
+    verdicts_geomean(document, &run->geomean);
+    if (options->full)
+        verdicts_gate(document, &run->gate);
 }
 
 static void add_facts(struct document *document, const struct run *run)

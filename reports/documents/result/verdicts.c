@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/base/label.h"
 #include "core/base/text.h"
 #include "reports/documents/metric_group.h"
 #include "reports/documents/wording.h"
@@ -38,7 +39,7 @@ void verdicts_heading(struct document *document, const struct comparisons *compa
             base = NULL;
     document_heading(document, "compared with ");
     document_append(document, base ? TONE_NAME : TONE_PLAIN, "%s",
-                    base ? base : "the first variant of each");
+                    base ? base : "the base of each");
 }
 
 /* CPU time follows the wall time, and bytes follow allocations: in brief, once is enough. */
@@ -112,8 +113,10 @@ static void add_row(struct table *table, const struct comparison *comparison, do
         table_text(table, TONE_PLAIN, wording_change(comparison->ratio).text);
     table_text(table, TONE_PLAIN, wording_interval(comparison->ci_low, comparison->ci_high).text);
     table_plot(table, tone,
-               comparison->primary ? plot_interval(comparison, options->threshold, reach) : NULL);
-    table_text(table, tone, verdict_names[comparison->verdict]);
+               comparison->primary ? plot_interval(comparison, comparison->threshold, reach)
+                                   : NULL);
+    table_cell(table, tone, "%s%s", verdict_names[comparison->verdict],
+               comparison->ignored && comparison->primary ? " (not gated)" : "");
 }
 
 /* Says one reason for all that share it. */
@@ -164,6 +167,20 @@ static char *first_title(const struct comparison *const *primaries, size_t count
     return xasprintf("benchmark (%s)", metric_words(metric));
 }
 
+/* The least level among the rows, rounded down; a secondary metric's is higher still. */
+static struct label interval_title(const struct comparison *const *primaries, size_t count)
+{
+    double missing = 0;
+
+    for (size_t i = 0; i < count; i++)
+        missing = fmax(missing, 100 * (1 - primaries[i]->confidence));
+    if (!(missing > 0))
+        return (struct label){"interval"};
+
+    const double step = fmin(0.1, pow(10, floor(log10(missing) + 1e-9)));
+    return label_printf("%.8g%% interval", 100 - ceil(missing / step - 1e-6) * step);
+}
+
 static void add_table(struct document *document, const struct comparison *const *primaries,
                       size_t count, const struct comparison *end,
                       const struct verdicts_options *options)
@@ -173,11 +190,11 @@ static void add_table(struct document *document, const struct comparison *const 
     double reach = 1;
 
     for (size_t i = 0; i < count; i++)
-        reach = plot_interval_reach(reach, primaries[i], options->threshold);
+        reach = plot_interval_reach(reach, primaries[i], primaries[i]->threshold);
     table_column(table, title, COLUMN_SHORTEN);
     table_column(table, "base → candidate", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "change", COLUMN_RIGHT);
-    table_column(table, "95% interval", COLUMN_RIGHT);
+    table_column(table, interval_title(primaries, count).text, COLUMN_RIGHT);
     table_column(table, "", COLUMN_OPTIONAL);
     table_column(table, "verdict", 0);
     for (size_t i = 0; i < count; i++) {
@@ -211,5 +228,5 @@ void verdicts_section(struct document *document, const struct comparisons *compa
         return;
     verdicts_heading(document, comparisons);
     verdicts_table(document, comparisons, options);
-    verdicts_headline(document, comparisons, options);
+    verdicts_headline(document, comparisons);
 }

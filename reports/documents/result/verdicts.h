@@ -5,7 +5,6 @@
 #include "reports/documents/document.h"
 
 struct verdicts_options {
-    double threshold;
     double time_unit_ns;
     bool across_runs; /* the sides are two runs, not two variants within one */
     bool values;      /* with the figures of both sides */
@@ -23,8 +22,11 @@ const char *verdicts_obstacle(const struct comparisons *comparisons);
 bool verdicts_blanks_in_words(const struct comparisons *comparisons);
 
 /* A sentence for each of a few primary comparisons; for many, a count and the extremes. */
-void verdicts_headline(struct document *document, const struct comparisons *comparisons,
-                       const struct verdicts_options *options);
+void verdicts_headline(struct document *document, const struct comparisons *comparisons);
+
+/* A line each; nothing if there is none. */
+void verdicts_geomean(struct document *document, const struct geomean *geomean);
+void verdicts_gate(struct document *document, const struct gate *gate);
 
 /* The changes with their intervals, then what those rest on. */
 void verdicts_table(struct document *document, const struct comparisons *comparisons,

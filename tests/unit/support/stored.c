@@ -43,8 +43,18 @@ static void add_variant(struct run *run, const char *name, uint32_t variant)
     struct metric *rate = benchmark_metric(benchmark, "rate", "req/s", true);
     struct random random = {variant};
 
-    benchmark->group = xstrdup("group");
-    benchmark->variant = xasprintf("variant %u", variant);
+    AUTO_FREE char *variant_name = xasprintf("variant %u", variant);
+    struct variant *owner = run_add_variant(run, variant_name);
+
+    owner->command = xstrdup(name);
+    owner->directory = xstrdup("/cache/tree");
+    owner->commit = xstrdup("89abcdef0123456789abcdef0123456789abcdef");
+    owner->dirty = TRISTATE_NO;
+    pairs_set(&owner->parameters, AXIS_REVISION, variant ? "." : "main");
+    facts_set_text(owner->facts, FACT_PROGRAM_COMMAND, name);
+    rate->resolution = 0.125;
+    benchmark->own_name = xstrdup("group");
+    benchmark->variant = owner;
     benchmark->warmup.declared_iterations = 1000;
     pairs_set(&benchmark->parameters, "size", variant ? "large" : "small");
     facts_set_text(benchmark->workload, FACT_PROGRAM_COMMAND, name);
@@ -58,7 +68,9 @@ static void add_variant(struct run *run, const char *name, uint32_t variant)
             metric_add(rate, (double)random_below(&random, 800) / 8, process,
                        flags | SAMPLE_SCALED);
         *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) =
-            (struct execution){.sequence = 2 * process + variant, .block = process / 6};
+            (struct execution){.sequence = 2 * process + variant,
+                               .block = process / 6,
+                               .round = process + process / 9};
     }
     benchmark_metric(benchmark, "cycles", UNIT_COUNT, false)->note = xstrdup("no counters here");
 }
@@ -68,6 +80,7 @@ static void add_crash(struct run *run)
     struct benchmark *benchmark = run_benchmark(run, "crash");
     struct metric *wall = benchmark_metric(benchmark, METRIC_WALL, UNIT_NS, false);
 
+    run_add_variant_of(run, benchmark);
     benchmark->failed = 1;
     benchmark->failure = xstrdup("SIGSEGV\nits last words");
     wall->summary_only = true;
@@ -111,7 +124,12 @@ struct run *stored_rich_run(void)
     add_variant(run, "sort -t, -k1:2", 0);
     add_variant(run, "na\xefve", 1);
     add_crash(run);
-    run_benchmark(run, "no metrics")->group = xstrdup("alone");
+    run_benchmark(run, "no metrics")->doubt = xstrdup("has nothing to show");
+    run->tolerance = 0.2;
+    run->error_share = 0.5;
+    run->gate = (struct gate){GATE_FAIL, xstrdup("it is worse")};
+    strlist_add(&run->spec, "--gate");
+    strlist_add(&run->limits, "flaky*=ignore");
     run_fingerprint(run);
     run_analyse(run);
     return run;
@@ -175,7 +193,8 @@ static void describe_facts(struct strbuf *out, const struct facts *facts, const 
 
 static void describe_benchmark(struct strbuf *out, const struct benchmark *b)
 {
-    TEXTS(b->name, b->group, b->variant, b->failure, b->workload_fingerprint.hex);
+    TEXTS(b->name, b->own_name, b->variant ? b->variant->name : NULL, b->doubt, b->failure,
+          b->workload_fingerprint.hex);
     NUMBERS(b->failed, b->warmup.verdict, b->warmup.steady_from, b->warmup.needed, b->warmup.bias,
             b->warmup.declared_iterations);
     describe_facts(out, b->workload, &b->parameters);
@@ -184,14 +203,14 @@ static void describe_benchmark(struct strbuf *out, const struct benchmark *b)
         const struct summary *s = &m->summary;
 
         TEXTS(m->name, m->unit, m->note);
-        NUMBERS(m->higher_is_better, m->summary_only, s->n, s->median, s->median_low,
+        NUMBERS(m->resolution, m->higher_is_better, m->summary_only, s->n, s->median, s->median_low,
                 s->median_high, s->mean, s->stddev, s->mad, s->min, s->max, s->p95, s->p99);
         for (size_t j = 0; j < m->count; j++)
             NUMBERS(m->samples[j].value, m->samples[j].process, m->samples[j].flags);
     }
     for (size_t i = 0; i < b->execution_count; i++)
         NUMBERS(b->executions[i].sequence, b->executions[i].block, b->executions[i].exit_code,
-                b->executions[i].signal);
+                b->executions[i].signal, b->executions[i].round);
 }
 
 /* Spelt out apart from the history's own tables of fields, so that one they miss shows. */
@@ -201,6 +220,18 @@ static void describe_run(struct strbuf *out, const struct run *r)
           r->source, r->experiment.hex, r->hardware.hex, r->settings.hex);
     NUMBERS(r->kind, r->status, r->order, r->dirty, r->threshold, r->foreign, r->analysed);
     add_texts(out, (const char *const *)r->arguments.items, r->arguments.count);
+    add_texts(out, (const char *const *)r->spec.items, r->spec.count);
+    add_texts(out, (const char *const *)r->limits.items, r->limits.count);
+    TEXTS(r->by, r->across, r->gate.reason);
+    NUMBERS(r->tolerance, r->error_share, r->gate.outcome, r->geomean.count, r->geomean.ratio,
+            r->geomean.ci_low, r->geomean.ci_high, r->geomean.higher_is_better, r->geomean.verdict);
+    for (size_t i = 0; i < r->variant_count; i++) {
+        const struct variant *v = r->variants[i];
+
+        TEXTS(v->name, v->command, v->command_name, v->directory, v->commit);
+        NUMBERS(v->position, v->base, v->dirty);
+        describe_facts(out, v->facts, &v->parameters);
+    }
     describe_facts(out, r->facts, &r->tags);
     for (size_t i = 0; i < r->findings.count; i++) {
         const struct finding *f = &r->findings.items[i];
@@ -212,7 +243,8 @@ static void describe_run(struct strbuf *out, const struct run *r)
 
         TEXTS(c->benchmark, c->base, c->candidate, c->metric, c->unit, c->reason);
         NUMBERS(c->higher_is_better, c->primary, c->base_value, c->candidate_value, c->ratio,
-                c->ci_low, c->ci_high, c->verdict, c->evidence);
+                c->ci_low, c->ci_high, c->verdict, c->evidence, c->confidence, c->loss_bound,
+                c->ignored, c->threshold, c->tolerance);
     }
     for (size_t i = 0; i < r->benchmark_count; i++)
         describe_benchmark(out, r->benchmarks[i]);

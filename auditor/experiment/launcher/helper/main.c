@@ -69,6 +69,18 @@ static char *list_strings(char *text, char **list, uint32_t count)
     return text;
 }
 
+/* "" is the directory that the launcher started in. */
+static bool enter(const char *directory)
+{
+    static int home_fd = -1;
+
+    if (!*directory)
+        return home_fd < 0 || fchdir(home_fd) == 0;
+    if (home_fd < 0)
+        home_fd = open(".", O_PATH | O_CLOEXEC);
+    return chdir(directory) == 0;
+}
+
 /* Reads the next command, and executes it unless `out` is NULL. */
 static bool take_command(int socket, const struct launch_request *request,
                          struct launch_result *out)
@@ -85,11 +97,13 @@ static bool take_command(int socket, const struct launch_request *request,
 
     if (received && out) {
         char **variables = arguments + command.argument_count + 1;
-        char *path = (char *)(arguments + pointers);
+        char *directory = (char *)(arguments + pointers);
+        char *path = directory + strlen(directory) + 1;
 
         list_strings(list_strings(path, arguments, command.argument_count), variables,
                      command.variable_count);
-        *out = execute(request, path, arguments, variables);
+        *out = enter(directory) ? execute(request, path, arguments, variables)
+                                : (struct launch_result){.exec_errno = errno};
     }
     free(arguments);
     return received;

@@ -1,0 +1,68 @@
+/* Collectors: each gets metrics from a timed execution, or from an extra untimed one. */
+#pragma once
+
+#include "auditor/experiment/experiment.h"
+
+/* A timed execution that has just ended. */
+struct ended {
+    struct command *command;
+    const struct launch_result *result;
+    int captured_fd; /* its output, if that is captured */
+    struct execution execution;
+    uint32_t process; /* its number in the command's benchmark */
+    uint32_t flags;   /* for its samples */
+};
+
+/* One row of the table in collectors.c. Only `wanted` must be set. */
+struct collector {
+    bool (*wanted)(const struct spec *spec);
+    /* Checks its options, and starts nothing. It may leave something in `*out_state`. */
+    int (*open)(struct experiment *experiment, void **out_state, struct error *err);
+    void (*close)(void *state);
+    /* Adds the metrics that it may fill, still empty, so that --by can be checked beforehand. */
+    void (*declare)(void *state, struct benchmark *benchmark);
+    /* Once, under the lock, when the commands have their benchmarks and none has run. */
+    int (*begin)(void *state, struct experiment *experiment, struct error *err);
+
+    /* Just before a timed execution. */
+    void (*prepare)(void *state, struct experiment *experiment, struct command *command);
+    /* After it. An error fails the variant; at its first execution, the experiment. */
+    int (*collect)(void *state, struct experiment *experiment, const struct ended *ended,
+                   struct error *err);
+    /* Instead, if an interrupt cut it short. */
+    void (*abandon)(void *state, struct experiment *experiment, const struct ended *ended);
+
+    /*
+     * After the timed rounds, inside their --setup, and between --prepare and --conclude: one
+     * variant's part in an extra round, through execute_untimed. Its rounds are numbered from 0. It
+     * gives STEP_DONE or STEP_STOP.
+     */
+    enum step (*untimed)(void *state, struct experiment *experiment, struct command *command,
+                         const struct round *round);
+    bool (*wants_round)(void *state, const struct experiment *experiment, uint32_t number);
+
+    /* After all rounds and before the analysis, in the reverse order of the table. */
+    void (*conclude)(void *state, struct experiment *experiment);
+
+    bool of_process; /* its metrics keep a harness's process in the run, beside its benchmarks */
+};
+
+extern const struct collector collector_harness, collector_patterns, collector_usage,
+    collector_counters, collector_allocations;
+
+/* A collector in use. */
+struct collection {
+    const struct collector *collector;
+    void *state;
+};
+
+/* Opens those that the spec wants. Refuses a --by that none of them will measure. */
+int collectors_open(struct experiment *experiment, struct error *err);
+void collectors_close(struct experiment *experiment);
+
+/* These call each open collector. collectors_prepare returns whether any had something to do. */
+int collectors_begin(struct experiment *experiment, struct error *err);
+bool collectors_prepare(struct experiment *experiment, struct command *command);
+int collectors_collect(struct experiment *experiment, const struct ended *ended, struct error *err);
+void collectors_abandon(struct experiment *experiment, const struct ended *ended);
+void collectors_conclude(struct experiment *experiment);

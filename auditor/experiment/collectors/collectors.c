@@ -1,0 +1,153 @@
+#include "auditor/experiment/collectors/collector.h"
+
+#include <stdlib.h>
+
+#include "auditor/analysis/measure.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+
+/*
+ * The first metric of a command is its primary one, so --metric comes before the wall time. The
+ * counters fall back on the usage. The harness concludes last, as it may remove a benchmark.
+ */
+static const struct collector *const collectors[] = {
+    &collector_harness,  &collector_patterns,    &collector_usage,
+    &collector_counters, &collector_allocations,
+};
+
+static int refuse_by(const struct benchmark *expected, const char *by, struct error *err)
+{
+    AUTO(strbuf) struct strbuf names = {0};
+
+    for (size_t i = 0; i < expected->metric_count; i++) {
+        strbuf_separate(&names, ", ");
+        strbuf_add(&names, expected->metrics[i]->name);
+    }
+    return error_set(err, EINVAL,
+                     "--by %s: this run measures only %s; --counters, --count-allocations and "
+                     "--metric add more",
+                     by, names.data);
+}
+
+/* `cpu` is younger than --metric, and gives way to one of that name. */
+static int check_names(const struct benchmark *printed, const struct benchmark *measured,
+                       struct error *err)
+{
+    for (size_t i = 0; i < printed->metric_count; i++) {
+        const char *name = printed->metrics[i]->name;
+
+        if (benchmark_find_metric(measured, name) && !text_equal(name, METRIC_CPU))
+            return error_set(err, EINVAL,
+                             "--metric %s: benchvet measures one of that name itself; choose "
+                             "another",
+                             name);
+    }
+    return 0;
+}
+
+static int check_metrics(const struct experiment *experiment, struct error *err)
+{
+    const struct spec *spec = experiment->spec;
+    SCOPED(benchmark) all = benchmark_new("");
+    SCOPED(benchmark) printed = benchmark_new("");
+    SCOPED(benchmark) measured = benchmark_new("");
+
+    for (size_t i = 0; i < experiment->collection_count; i++) {
+        const struct collection *one = &experiment->collections[i];
+
+        if (!one->collector->declare)
+            continue;
+        one->collector->declare(one->state, all);
+        one->collector->declare(one->state,
+                                one->collector == &collector_patterns ? printed : measured);
+    }
+    /* A harness's metrics are not known beforehand. */
+    if (spec->kind == KIND_RUN && !benchmark_offers(all, spec->gate.by))
+        return refuse_by(all, spec->gate.by, err);
+    return check_names(printed, measured, err);
+}
+
+int collectors_open(struct experiment *experiment, struct error *err)
+{
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < ARRAY_LEN(collectors); i++) {
+        if (!collectors[i]->wanted(experiment->spec))
+            continue;
+
+        struct collection *added =
+            ARRAY_PUSH(experiment->collections, experiment->collection_count);
+        added->collector = collectors[i];
+        rc = collectors[i]->open ? collectors[i]->open(experiment, &added->state, err) : 0;
+    }
+    return rc < 0 ? rc : check_metrics(experiment, err);
+}
+
+void collectors_close(struct experiment *experiment)
+{
+    for (size_t i = 0; i < experiment->collection_count; i++)
+        if (experiment->collections[i].collector->close)
+            experiment->collections[i].collector->close(experiment->collections[i].state);
+    free(experiment->collections);
+}
+
+int collectors_begin(struct experiment *experiment, struct error *err)
+{
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < experiment->collection_count; i++) {
+        const struct collection *one = &experiment->collections[i];
+
+        rc = one->collector->begin ? one->collector->begin(one->state, experiment, err) : 0;
+    }
+    return rc;
+}
+
+bool collectors_prepare(struct experiment *experiment, struct command *command)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < experiment->collection_count; i++) {
+        const struct collection *one = &experiment->collections[i];
+
+        if (one->collector->prepare)
+            one->collector->prepare(one->state, experiment, command);
+        any |= one->collector->prepare != NULL;
+    }
+    return any;
+}
+
+int collectors_collect(struct experiment *experiment, const struct ended *ended, struct error *err)
+{
+    int first = 0;
+
+    for (size_t i = 0; i < experiment->collection_count; i++) {
+        const struct collection *one = &experiment->collections[i];
+        const int rc = one->collector->collect ? one->collector->collect(one->state, experiment,
+                                                                         ended, first ? NULL : err)
+                                               : 0;
+
+        first = first ? first : rc;
+    }
+    return first;
+}
+
+void collectors_abandon(struct experiment *experiment, const struct ended *ended)
+{
+    for (size_t i = 0; i < experiment->collection_count; i++) {
+        const struct collection *one = &experiment->collections[i];
+
+        if (one->collector->abandon)
+            one->collector->abandon(one->state, experiment, ended);
+    }
+}
+
+void collectors_conclude(struct experiment *experiment)
+{
+    for (size_t i = experiment->collection_count; i-- > 0;) {
+        const struct collection *one = &experiment->collections[i];
+
+        if (one->collector->conclude)
+            one->collector->conclude(one->state, experiment);
+    }
+}

@@ -1,0 +1,68 @@
+/* --counters: performance counters, opened afresh on the launcher for each execution. */
+#include "probes/counters/counters.h"
+#include "auditor/experiment/collectors/collector.h"
+
+static bool wanted(const struct spec *spec)
+{
+    return spec->counters.count > 1 ||
+           (spec->counters.count && !strlist_contains(&spec->counters, "none"));
+}
+
+static int open_counters(struct experiment *experiment, void **out_state, struct error *err)
+{
+    struct counters *counters = NULL;
+    const int rc = counters_new(&experiment->spec->counters, &counters, err);
+
+    *out_state = counters;
+    return rc;
+}
+
+static void close_counters(void *state)
+{
+    counters_free(state);
+}
+
+static void declare(void *state, struct benchmark *benchmark)
+{
+    counters_declare(state, benchmark);
+}
+
+static int begin(void *state, struct experiment *experiment, struct error *err)
+{
+    (void)err;
+    if (counters_notice(state))
+        experiment_notice(experiment, "%s", counters_notice(state));
+    for (size_t i = 0; i < experiment->plan.count; i++)
+        counters_describe(state, experiment->plan.commands[i].benchmark->workload);
+    return 0;
+}
+
+static void prepare(void *state, struct experiment *experiment, struct command *command)
+{
+    (void)command;
+    counters_open(state, launcher_pid(experiment->launcher));
+}
+
+static int collect(void *state, struct experiment *experiment, const struct ended *ended,
+                   struct error *err)
+{
+    (void)experiment, (void)err;
+    counters_read(state, ended->command->benchmark, ended->process, ended->flags);
+    return 0;
+}
+
+static void abandon(void *state, struct experiment *experiment, const struct ended *ended)
+{
+    (void)experiment, (void)ended;
+    counters_close(state);
+}
+
+const struct collector collector_counters = {.wanted = wanted,
+                                             .open = open_counters,
+                                             .close = close_counters,
+                                             .declare = declare,
+                                             .begin = begin,
+                                             .prepare = prepare,
+                                             .collect = collect,
+                                             .abandon = abandon,
+                                             .of_process = true};

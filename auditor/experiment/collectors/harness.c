@@ -1,0 +1,141 @@
+/* `wrap`: the benchmarks that a harness printed, or wrote to --results. */
+#include <stdlib.h>
+
+#include "auditor/experiment/collectors/collector.h"
+#include "auditor/experiment/collectors/harvest.h"
+#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/plan/parameters.h"
+#include "auditor/rules/rule.h"
+#include "core/base/text.h"
+#include "probes/harness/harness.h"
+
+struct harness {
+    int64_t started_ns; /* of the latest execution, from harness_start_ns */
+};
+
+static bool wanted(const struct spec *spec)
+{
+    return spec->kind == KIND_WRAP;
+}
+
+static int open_harness(struct experiment *experiment, void **out_state, struct error *err)
+{
+    *out_state = xcalloc(1, sizeof(struct harness));
+    return harness_check_format(experiment->spec->format, err);
+}
+
+static void prepare(void *state, struct experiment *experiment, struct command *command)
+{
+    (void)experiment, (void)command;
+    ((struct harness *)state)->started_ns = harness_start_ns();
+}
+
+static char *results_path(const struct spec *spec, const struct variant *variant)
+{
+    AUTO_FREE char *path = parameters_substitute(spec->results, &variant->parameters);
+
+    return path && variant->directory && *path != '/' ? xasprintf("%s/%s", variant->directory, path)
+                                                      : TAKE(path);
+}
+
+/* Output that no reader knows is no error, unless --results or --format promised otherwise. */
+static int read_harness(const struct harness *harness, const struct experiment *experiment,
+                        const struct ended *ended, struct runs *out, struct error *err)
+{
+    const struct spec *spec = experiment->spec;
+    const struct command *command = ended->command;
+    AUTO(strlist) struct strlist words = {0};
+    AUTO(pairs) struct pairs variables = {0};
+    AUTO_FREE char *path = results_path(spec, command->variant);
+    struct run *reported = NULL;
+
+    command_program(&command->words, experiment->plan.through_shell, &words, &variables);
+
+    const struct harness_request request = {
+        .format = spec->format,
+        .since_ns = harness->started_ns,
+        .directory = command->variant->directory,
+        .target_folder = pairs_get(&variables, "CARGO_TARGET_DIR"),
+    };
+    if (path)
+        return harness_read_path(path, &request, out, err);
+
+    const int rc = harness_read_output(ended->captured_fd, &request, &reported, err);
+    if (rc == 0)
+        runs_add(out, reported);
+    if (rc != HARNESS_UNRECOGNISED || spec->format)
+        return rc;
+    return command->harvested
+               ? error_set(err, ENOMSG, "it reported no benchmarks this time, though it did before")
+               : 0;
+}
+
+/* What a harness finished before it failed is kept, though it gets no verdict. */
+static int collect(void *state, struct experiment *experiment, const struct ended *ended,
+                   struct error *err)
+{
+    struct command *command = ended->command;
+    AUTO(runs) struct runs reported = {0};
+    const int rc = read_harness(state, experiment, ended, &reported, err);
+
+    for (size_t i = 0; i < reported.count; i++) {
+        harvest_add(experiment->run, reported.items[i], ended);
+        command->harvested = true;
+        if (reported.items[i]->status == RUN_INTERRUPTED)
+            experiment->run->status = RUN_INTERRUPTED;
+    }
+    if (command->filtered && !interrupt_signal())
+        harvest_expect(experiment->run, &experiment->asked, ended);
+    /* The user reads this output with --metric, perhaps because no reader can. */
+    return experiment->spec->metrics.count ? 0 : rc;
+}
+
+/* A command that was cut short has no time, but a harness may have finished some benchmarks. */
+static void abandon(void *state, struct experiment *experiment, const struct ended *ended)
+{
+    collect(state, experiment, ended, NULL);
+}
+
+static void report_unrecognised(const struct experiment *experiment, const struct command *command)
+{
+    if (!experiment->spec->metrics.count && !command->benchmark->failed &&
+        command->benchmark->execution_count)
+        rule_report(rules_run, "run.unrecognised", FINDING_INFO, command->benchmark->name,
+                    &experiment->run->findings,
+                    "no known harness printed this, so only its wall time is kept; `--metric "
+                    "'NAME=REGEX'` takes any number that it prints");
+}
+
+static void conclude(void *state, struct experiment *experiment)
+{
+    struct run *run = experiment->run;
+    bool keeps_process = false;
+
+    (void)state;
+    for (size_t i = 0; i < experiment->collection_count; i++)
+        keeps_process |= experiment->collections[i].collector->of_process;
+    for (size_t i = 0; i < experiment->plan.count; i++)
+        if (!experiment->plan.commands[i].harvested)
+            report_unrecognised(experiment, &experiment->plan.commands[i]);
+    /* The commands' benchmarks are the run's first, in the same order. */
+    for (size_t i = experiment->plan.count; i-- > 0;) {
+        struct command *command = &experiment->plan.commands[i];
+
+        if (!command->harvested)
+            continue;
+        harvest_share_failures(run, command->benchmark);
+        if (!keeps_process && !command->benchmark->failed) {
+            run_remove_benchmark(run, i);
+            command->benchmark = NULL;
+        }
+    }
+    harvest_sort(run, run->variant_count == 1 || experiment->spec->metrics.count);
+}
+
+const struct collector collector_harness = {.wanted = wanted,
+                                            .open = open_harness,
+                                            .close = free,
+                                            .prepare = prepare,
+                                            .collect = collect,
+                                            .abandon = abandon,
+                                            .conclude = conclude};

@@ -1,0 +1,156 @@
+#include "auditor/experiment/collectors/harvest.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/base/text.h"
+
+static char *full_name(const struct run *run, const char *own_name, const struct variant *variant)
+{
+    return run->variant_count > 1 || text_equal(own_name, variant->name)
+               ? xasprintf("%s [%s]", own_name, variant->name)
+               : xstrdup(own_name);
+}
+
+static struct benchmark *destination(struct run *run, const struct benchmark *reported,
+                                     const struct benchmark *command)
+{
+    AUTO_FREE char *name = full_name(run, reported->name, command->variant);
+    struct benchmark *benchmark = run_find_benchmark(run, name);
+
+    if (benchmark)
+        return benchmark;
+    benchmark = run_benchmark(run, name);
+    benchmark->own_name = xstrdup(reported->name);
+    benchmark->variant = command->variant;
+    benchmark->warmup.declared_iterations = reported->warmup.declared_iterations;
+    pairs_extend(&benchmark->parameters, &reported->parameters);
+    pairs_extend(&benchmark->parameters, &command->parameters);
+    facts_extend(benchmark->workload, reported->workload);
+    for (size_t i = 0; i < command->workload->count; i++) {
+        const struct fact *fact = &command->workload->items[i];
+
+        /* The harness knows its runtime better than a look at `cargo` or `java` does. */
+        if (!facts_find(reported->workload, fact->key) ||
+            text_equal(fact->key, fact_catalogue[FACT_PROGRAM_COMMAND].key))
+            facts_put(benchmark->workload, fact);
+    }
+    return benchmark;
+}
+
+/* Returns how many processes the samples came from. */
+static uint32_t add_metric(struct benchmark *benchmark, const struct metric *reported,
+                           uint32_t flags)
+{
+    struct metric *metric =
+        benchmark_metric(benchmark, reported->name, reported->unit, reported->higher_is_better);
+    uint32_t processes = 0;
+
+    metric->summary_only |= reported->summary_only;
+    metric->resolution = fmax(metric->resolution, reported->resolution);
+    if (!metric->note)
+        metric->note = xstrdup(reported->note);
+    for (size_t i = 0; i < reported->count; i++) {
+        const struct sample *sample = &reported->samples[i];
+
+        metric_add(metric, sample->value, (uint32_t)benchmark->execution_count + sample->process,
+                   sample->flags | flags);
+        processes = sample->process >= processes ? sample->process + 1 : processes;
+    }
+    return processes;
+}
+
+static void add_benchmark(struct run *run, const struct benchmark *reported,
+                          const struct ended *ended)
+{
+    struct benchmark *benchmark = destination(run, reported, ended->command->benchmark);
+    uint32_t processes = 1;
+
+    for (size_t i = 0; i < reported->metric_count; i++) {
+        const uint32_t seen =
+            add_metric(benchmark, reported->metrics[i], ended->flags & SAMPLE_WARMUP);
+
+        processes = seen > processes ? seen : processes;
+    }
+    while (processes--)
+        *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) = ended->execution;
+    benchmark->failed += reported->failed;
+    if (!benchmark->failure)
+        benchmark->failure = xstrdup(reported->failure);
+    if (!benchmark->doubt)
+        benchmark->doubt = xstrdup(reported->doubt);
+}
+
+void harvest_add(struct run *run, const struct run *reported, const struct ended *ended)
+{
+    if (!run->format) {
+        run->format = xstrdup(reported->format);
+        findings_extend(&run->findings, &reported->findings);
+    }
+    for (size_t i = 0; i < reported->benchmark_count; i++)
+        add_benchmark(run, reported->benchmarks[i], ended);
+}
+
+void harvest_expect(struct run *run, const struct strlist *names, const struct ended *ended)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        AUTO_FREE char *name = full_name(run, names->items[i], ended->command->variant);
+        struct benchmark *benchmark = run_find_benchmark(run, name);
+
+        if (benchmark && benchmark->executions[benchmark->execution_count - 1].sequence !=
+                             ended->execution.sequence)
+            text_set(&benchmark->doubt, "was asked for through {filter}, and is missing");
+    }
+}
+
+void harvest_share_failures(struct run *run, struct benchmark *command)
+{
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        struct benchmark *benchmark = run->benchmarks[i];
+
+        if (benchmark == command || benchmark->variant != command->variant)
+            continue;
+        if (benchmark->failed) {
+            text_set(&command->doubt, "reported failures, and a failure is never ranked");
+        } else if (command->failed) {
+            benchmark->failed = command->failed;
+            text_set(&benchmark->failure, "the command that reported it failed");
+        }
+    }
+}
+
+struct ranked {
+    struct benchmark *benchmark;
+    size_t name, variant;
+};
+
+static int compare_ranks(const void *a, const void *b)
+{
+    const struct ranked *x = a, *y = b;
+
+    if (x->name != y->name)
+        return x->name < y->name ? -1 : 1;
+    return (x->variant > y->variant) - (x->variant < y->variant);
+}
+
+void harvest_sort(struct run *run, bool commands_first)
+{
+    AUTO_FREE struct ranked *ranks = xcalloc(run->benchmark_count, sizeof *ranks);
+    AUTO(pairs) struct pairs first_seen = {0};
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        struct benchmark *benchmark = run->benchmarks[i];
+        AUTO_FREE char *place = xasprintf("%zu", i + 1);
+
+        ranks[i] =
+            (struct ranked){benchmark, commands_first ? 0 : SIZE_MAX, benchmark->variant->position};
+        if (!benchmark->own_name)
+            continue;
+        if (!pairs_get(&first_seen, benchmark->own_name))
+            pairs_set(&first_seen, benchmark->own_name, place);
+        ranks[i].name = strtoul(pairs_get(&first_seen, benchmark->own_name), NULL, 10);
+    }
+    qsort(ranks, run->benchmark_count, sizeof *ranks, compare_ranks);
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        run->benchmarks[i] = ranks[i].benchmark;
+}

@@ -1,0 +1,59 @@
+/* --metric: the numbers that a command prints. */
+#include <stdlib.h>
+
+#include "auditor/experiment/collectors/collector.h"
+#include "probes/harness/pattern.h"
+
+static bool wanted(const struct spec *spec)
+{
+    return spec->metrics.count > 0;
+}
+
+static int open_patterns(struct experiment *experiment, void **out_state, struct error *err)
+{
+    const struct spec *spec = experiment->spec;
+    int rc = 0;
+
+    *out_state = xcalloc(1, sizeof(struct patterns));
+    if (spec->results || spec->format)
+        return error_set(err, EINVAL,
+                         "--metric reads the output itself; leave out --results and --format");
+    for (size_t i = 0; rc == 0 && i < spec->metrics.count; i++)
+        rc = patterns_add(*out_state, spec->metrics.items[i], err);
+    return rc;
+}
+
+static void close_patterns(void *state)
+{
+    patterns_clear(state);
+    free(state);
+}
+
+static void declare(void *state, struct benchmark *benchmark)
+{
+    patterns_declare(state, benchmark);
+}
+
+static int begin(void *state, struct experiment *experiment, struct error *err)
+{
+    (void)err;
+    for (size_t i = 0; i < experiment->plan.count; i++)
+        declare(state, experiment->plan.commands[i].benchmark);
+    return 0;
+}
+
+static int collect(void *state, struct experiment *experiment, const struct ended *ended,
+                   struct error *err)
+{
+    (void)experiment;
+    return patterns_scan(state, ended->captured_fd, ended->command->benchmark, ended->process,
+                         ended->flags, err);
+}
+
+const struct collector collector_patterns = {.wanted = wanted,
+                                             .open = open_patterns,
+                                             .close = close_patterns,
+                                             .declare = declare,
+                                             .begin = begin,
+                                             .collect = collect,
+                                             .of_process = true};

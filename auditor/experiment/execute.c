@@ -1,0 +1,274 @@
+#include "auditor/experiment/execute.h"
+
+#include <string.h>
+
+#include "auditor/experiment/interrupt.h"
+#include "core/base/text.h"
+#include "probes/program/program.h"
+
+enum {
+    PADDING_SPAN_BYTES = 4096 /* a page: every alignment of the stack is equally likely */
+};
+
+/* A timed execution, from its submission to its end. */
+struct ticket {
+    struct experiment *experiment;
+    struct command *command;
+    struct round round;
+};
+
+/* `rc` came from a call that was given the outcome's error. */
+static enum step stop_if(struct experiment *experiment, int rc)
+{
+    if (rc < 0)
+        experiment->outcome->trouble = rc;
+    return experiment->outcome->trouble || interrupt_signal() ? STEP_STOP : STEP_DONE;
+}
+
+static enum step step_of(struct experiment *experiment, const struct command *command, int rc)
+{
+    return stop_if(experiment, rc) == STEP_STOP ? STEP_STOP
+           : command->benchmark->failed         ? STEP_FAILED
+                                                : STEP_DONE;
+}
+
+/* Where to put an error: the first trouble is the one that is told. */
+static struct error *error_of(const struct experiment *experiment)
+{
+    return experiment->outcome->trouble ? NULL : &experiment->outcome->error;
+}
+
+void execute_fail(struct experiment *experiment, struct command *command, const char *failure)
+{
+    struct benchmark *benchmark = command->benchmark;
+
+    if (benchmark->failed)
+        return;
+    benchmark->failed = 1;
+    text_set(&benchmark->failure, failure);
+    experiment_notice(experiment, "`%s` failed: %.*s", benchmark->name, (int)strcspn(failure, "\n"),
+                      failure);
+}
+
+static void note_status(struct outcome *outcome, int status)
+{
+    if (!outcome->command_status)
+        outcome->command_status = status;
+    outcome->program_missing |= status == STATUS_NOT_FOUND;
+}
+
+enum step execute_settle(struct experiment *experiment)
+{
+    return stop_if(experiment, launcher_settle(experiment->launcher, error_of(experiment)));
+}
+
+enum step execute_hook(struct experiment *experiment, const struct command *command, enum hook hook,
+                       const struct round *round, char **out_failure)
+{
+    AUTO(pairs) struct pairs variables = {0};
+    AUTO_FREE char *failure = NULL;
+
+    if (!command->hooks[hook])
+        return STEP_DONE;
+    execute_settle(experiment);
+    /* These undo what the others did, so only a further interrupt may cut them short. */
+    if (hook == HOOK_CONCLUDE || hook == HOOK_CLEANUP)
+        interrupt_drain();
+    pairs_extend(&variables, &experiment->variables);
+    if (round)
+        pairs_set(&variables, ITERATION_VARIABLE, round_iteration(round).text);
+
+    const int rc =
+        hooks_run(round ? &experiment->round_hooks : &experiment->setup_hooks, command->hooks[hook],
+                  command->variant->directory, &variables, &failure, error_of(experiment));
+    if (failure)
+        *out_failure = xasprintf("its --%s %s", hook_names[hook], failure);
+    return stop_if(experiment, rc) == STEP_STOP ? STEP_STOP : failure ? STEP_FAILED : STEP_DONE;
+}
+
+enum step execute_admit(struct experiment *experiment, struct command *command)
+{
+    struct missing_program missing = {0};
+    const int rc = command->path || command->benchmark->failed
+                       ? 0
+                       : command_admit(command, &missing, error_of(experiment));
+
+    if (missing.code) {
+        note_status(experiment->outcome,
+                    missing.code == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE);
+        execute_fail(experiment, command, missing.reason.message);
+    }
+    return step_of(experiment, command, rc);
+}
+
+static struct launch launch_of(const struct experiment *experiment, const struct command *command)
+{
+    const int64_t timeout_ns = experiment->spec->sampling.timeout_ns;
+    struct launch launch = {.path = command->path,
+                            .directory = command->variant->directory,
+                            .arguments = &command->arguments,
+                            .environment = &command->environment,
+                            .streams = experiment->streams,
+                            .timeout_ns = timeout_ns > 0 ? timeout_ns : 0,
+                            .keep_strays = command->keep_strays};
+
+    if (command->output)
+        launch.streams.output = command->output;
+    return launch;
+}
+
+/* Output that cannot be read at the first try is a mistake in the request; later, a failure. */
+static void fail_to_collect(struct experiment *experiment, const struct ended *ended, int rc,
+                            const char *problem)
+{
+    struct benchmark *benchmark = ended->command->benchmark;
+
+    benchmark_flag_rounds(benchmark, ended->execution.round, ended->execution.round + 1,
+                          SAMPLE_FAILED);
+    if (ended->process > 0) {
+        execute_fail(experiment, ended->command, problem);
+        return;
+    }
+    benchmark->failed = 1;
+    text_set(&benchmark->failure, problem);
+    stop_if(experiment, error_set(error_of(experiment), -rc, "`%s`: %s", benchmark->name, problem));
+}
+
+static void note_incidents(struct experiment *experiment, struct command *command,
+                           const struct launched *launched, const char *failure)
+{
+    const struct launch_result *result = &launched->result;
+
+    if (failure) {
+        note_status(experiment->outcome, process_status(result));
+        execute_fail(experiment, command, failure);
+    }
+    if (result->strays && !command->leaky_executions++)
+        memcpy(command->stray_name, result->stray_name, sizeof command->stray_name);
+    command->suspended_executions += interrupt_take_resumption();
+    if (streams_lost(launched->streams))
+        experiment_notice(experiment, "the command's output is read, but cannot be passed on: %s",
+                          strerror(streams_lost(launched->streams)));
+}
+
+static void record(void *context, const struct launched *launched)
+{
+    const struct ticket *ticket = context;
+    struct experiment *experiment = ticket->experiment;
+    struct command *command = ticket->command;
+    struct benchmark *benchmark = command->benchmark;
+    const struct launch_result *result = &launched->result;
+    AUTO_FREE char *failure = launched->cut_short ? NULL
+                                                  : process_failure(result, launched->streams,
+                                                                    &experiment->spec->accepted);
+    struct ended ended = {
+        .command = command,
+        .result = result,
+        .captured_fd = streams_captured(launched->streams),
+        .execution = process_execution(result),
+        .process = (uint32_t)benchmark->execution_count,
+        .flags = (ticket->round.warmup ? SAMPLE_WARMUP : 0) | (failure ? SAMPLE_FAILED : 0) |
+                 (process_was_disturbed(result) ? SAMPLE_DISTURBED : 0),
+    };
+    struct error problem;
+
+    ended.execution.sequence = experiment->executions++;
+    ended.execution.block = ticket->round.block;
+    ended.execution.round = ticket->round.number;
+    experiment->command_cpu_ns += process_cpu_ns(result);
+    command->latest_wall_ns = result->wall_ns;
+    /* Not between a hook and the command, where it would fill a cache that the hook has dropped. */
+    command_inspect(command, &experiment->hashes);
+    if (launched->cut_short) {
+        collectors_abandon(experiment, &ended);
+        return;
+    }
+    note_incidents(experiment, command, launched, failure);
+    *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) = ended.execution;
+
+    const int rc = collectors_collect(experiment, &ended, &problem);
+    if (rc < 0 && !benchmark->failed)
+        fail_to_collect(experiment, &ended, rc, problem.message);
+    experiment->measured |= !benchmark->failed;
+}
+
+static bool is_still_wanted(const void *context)
+{
+    const struct ticket *ticket = context;
+
+    return step_of(ticket->experiment, ticket->command, 0) == STEP_DONE;
+}
+
+static enum step submit(struct experiment *experiment, struct command *command,
+                        const struct round *round)
+{
+    struct launch launch = launch_of(experiment, command);
+    struct ticket *ticket = xmalloc(sizeof *ticket);
+
+    *ticket = (struct ticket){experiment, command, *round};
+    command_vary_environment(command, round, random_below(&experiment->random, PADDING_SPAN_BYTES));
+    if (!collectors_prepare(experiment, command) && !command->hooks[HOOK_PREPARE])
+        launch.expected_ns = command->latest_wall_ns;
+    return step_of(experiment, command,
+                   launcher_submit(experiment->launcher, &launch,
+                                   (struct launch_listener){ticket, is_still_wanted, record},
+                                   error_of(experiment)));
+}
+
+enum step execute_for(struct experiment *experiment, struct command *command,
+                      const struct round *round, const struct collection *collection)
+{
+    AUTO_FREE char *hook_failure = NULL;
+    enum step step = step_of(experiment, command, 0);
+
+    if (step == STEP_DONE)
+        step = execute_hook(experiment, command, HOOK_PREPARE, round, &hook_failure);
+    if (step == STEP_DONE)
+        step = execute_admit(experiment, command);
+    if (step == STEP_DONE) {
+        step = collection
+                   ? collection->collector->untimed(collection->state, experiment, command, round)
+                   : submit(experiment, command, round);
+        /* Also after a failure, as it may stop what --prepare started. */
+        const enum step concluded =
+            execute_hook(experiment, command, HOOK_CONCLUDE, round, &hook_failure);
+        step = step == STEP_DONE ? concluded : step;
+    }
+    if (step == STEP_FAILED && hook_failure)
+        execute_fail(experiment, command, hook_failure);
+    return step;
+}
+
+enum step execute_timed(struct experiment *experiment, struct command *command,
+                        const struct round *round)
+{
+    return execute_for(experiment, command, round, NULL);
+}
+
+enum step execute_untimed(struct experiment *experiment, struct command *command,
+                          const struct strlist *prefix, const struct pairs *variables,
+                          char **out_failure)
+{
+    AUTO(strlist) struct strlist arguments = {0};
+    AUTO(strlist) struct strlist environment = {0};
+    AUTO_FREE char *tool = NULL;
+    struct launch launch = launch_of(experiment, command);
+    struct launched launched;
+    int rc = prefix ? program_find(prefix->items[0], NULL, &tool, error_of(experiment)) : 0;
+
+    if (prefix)
+        strlist_extend(&arguments, prefix);
+    strlist_extend(&arguments, &command->arguments);
+    process_environment(variables, &environment);
+    launch.path = tool ? tool : launch.path;
+    launch.arguments = &arguments;
+    launch.environment = &environment;
+    launch.streams = (struct streams_request){.input = experiment->streams.input};
+    if (rc == 0)
+        rc = launcher_execute(experiment->launcher, &launch, &launched, error_of(experiment));
+    if (stop_if(experiment, rc) == STEP_STOP || rc != 0)
+        return STEP_STOP;
+    experiment->command_cpu_ns += process_cpu_ns(&launched.result);
+    *out_failure = process_failure(&launched.result, launched.streams, &experiment->spec->accepted);
+    return *out_failure ? STEP_FAILED : STEP_DONE;
+}

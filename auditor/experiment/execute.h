@@ -1,0 +1,35 @@
+/* One variant's part in one round: the hooks, the execution, and what is recorded of it. */
+#pragma once
+
+#include "auditor/experiment/collectors/collector.h"
+
+/*
+ * STEP_FAILED if the hook failed, with `out_failure` saying how. `round` is NULL for --setup and
+ * --cleanup.
+ */
+enum step execute_hook(struct experiment *experiment, const struct command *command, enum hook hook,
+                       const struct round *round, char **out_failure);
+
+/* Finds the program, unless that has been done. */
+enum step execute_admit(struct experiment *experiment, struct command *command);
+
+/* A very short one may be recorded only later: call execute_settle before reading samples. */
+enum step execute_timed(struct experiment *experiment, struct command *command,
+                        const struct round *round);
+enum step execute_settle(struct experiment *experiment);
+
+/* Lets a collector make its untimed execution, between the hooks. */
+enum step execute_for(struct experiment *experiment, struct command *command,
+                      const struct round *round, const struct collection *collection);
+
+/*
+ * For such a collector: executes the command behind the words of `prefix` (a tool; may be NULL),
+ * with `variables` in place of the command's own. Its output is hidden. STEP_FAILED does not take
+ * the variant out: `out_failure` then says how it ended, with its stderr on further lines.
+ */
+enum step execute_untimed(struct experiment *experiment, struct command *command,
+                          const struct strlist *prefix, const struct pairs *variables,
+                          char **out_failure);
+
+/* Takes the variant out of the experiment. */
+void execute_fail(struct experiment *experiment, struct command *command, const char *failure);

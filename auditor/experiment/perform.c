@@ -1,0 +1,212 @@
+#include "auditor/experiment/perform.h"
+
+#include <unistd.h>
+
+#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/gate.h"
+#include "auditor/analysis/select.h"
+#include "auditor/experiment/conclude.h"
+#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/rounds.h"
+#include "auditor/rules/audit.h"
+#include "auditor/rules/run.h"
+#include "auditor/tune/holder.h"
+#include "core/base/host.h"
+#include "core/base/text.h"
+#include "db/lookup.h"
+#include "probes/noise/watch.h"
+#include "probes/program/git.h"
+
+int spec_check(const struct spec *spec, struct error *err)
+{
+    SCOPED(run) run = run_new(spec->kind);
+    SCOPED(experiment) experiment = NULL;
+
+    return experiment_new(spec, run, &experiment, err);
+}
+
+static void record_origin(const struct spec *spec, struct run *run)
+{
+    AUTO(git_state) struct git_state git = git_observe(".");
+
+    git_observe_dirty(&git);
+    text_set(&run->commit, git.commit);
+    run->dirty = git.dirty;
+    run->directory = getcwd(NULL, 0);
+    text_set(&run->host, host_name().text);
+    text_set(&run->project, spec->project);
+    text_set(&run->note, spec->note);
+    pairs_extend(&run->tags, &spec->tags);
+    strlist_extend(&run->arguments, &spec->arguments);
+    spec_write(spec, &run->spec);
+    run->started_ns = clock_wall_ns();
+}
+
+static int audit(const struct experiment *experiment, struct facts *facts,
+                 struct findings *findings, struct error *err)
+{
+    const struct audit_request request = {.cpus = experiment->policy.cpus,
+                                          .aslr_off = experiment->spec->aslr == ASLR_CHOICE_OFF};
+
+    return audit_machine(&request, facts, findings, err);
+}
+
+/* Returns whether the audit keeps it from starting. */
+static bool refuse(const struct experiment *experiment)
+{
+    struct findings *findings = &experiment->run->findings;
+
+    policy_apply(&experiment->policy, findings);
+    for (size_t i = 0; i < findings->count; i++)
+        if (policy_fails(&experiment->policy, &(struct findings){&findings->items[i], 1}))
+            findings_put(&experiment->outcome->refusals, &findings->items[i]);
+    if (experiment->outcome->refusals.count)
+        experiment->run->status = RUN_FAILED;
+    return experiment->outcome->refusals.count > 0;
+}
+
+static int measure(struct experiment *experiment, struct error *err)
+{
+    struct run *run = experiment->run;
+    SCOPED(facts) afterwards = facts_new();
+    const int rc = rounds_begin(experiment, err);
+
+    if (rc == 0) {
+        SCOPED(noise_watch) watch = noise_watch_start(&experiment->policy.cpus);
+
+        noise_watch_finish(watch, rounds_play(experiment), run->facts);
+        rules_apply(rules_noise, run->facts, NULL, &run->findings);
+        if (audit(experiment, afterwards, NULL, NULL) == 0)
+            run_judge_settings(run->facts, afterwards, &run->findings);
+        experiment_conclude(experiment);
+    }
+    rounds_end(experiment);
+    return rc;
+}
+
+static int tune(const struct experiment *experiment, struct holder **out, struct error *err)
+{
+    AUTO(strlist) struct strlist notes = {0};
+    int rc =
+        holder_start(&(struct tune_request){.cpus = experiment->policy.cpus}, out, &notes, err);
+
+    for (size_t i = 0; i < notes.count; i++)
+        experiment_notice(experiment, "%s", notes.items[i]);
+    return rc;
+}
+
+/* Everything that needs the machine to itself. */
+static int occupy_machine(struct experiment *experiment, struct error *err)
+{
+    const struct observer *observer = experiment->observer;
+    struct run *run = experiment->run;
+    SCOPED(lock) lock = NULL;
+    SCOPED(holder) holder = NULL;
+    struct error unrestored;
+    int rc = lock_options_take(&experiment->spec->lock, false, observer->notice, observer->context,
+                               &lock, err);
+
+    if (rc < 0)
+        return rc;
+    lock_announce_cpus(lock, &experiment->policy.cpus);
+    lock_environment(lock, &experiment->variables);
+    interrupt_catch();
+    rc = experiment->spec->tune ? tune(experiment, &holder, err) : 0;
+    if (rc == 0)
+        rc = audit(experiment, run->facts, &run->findings, err);
+    if (rc < 0)
+        return rc;
+    record_origin(experiment->spec, run);
+    run_fingerprint(run);
+    if (!refuse(experiment))
+        rc = measure(experiment, err);
+    if (holder_stop(holder, &unrestored) < 0)
+        experiment_notice(experiment, "%s", unrestored.message);
+    return rc;
+}
+
+/* Several variants are compared with each other, which is better evidence than any earlier run. */
+static int compare_with_earlier(const struct spec *spec, struct history *history,
+                                struct outcome *out)
+{
+    struct criteria criteria = criteria_of_run(out->run, &spec->gate);
+    AUTO_FREE char *id = NULL;
+    struct run *previous = NULL;
+    int rc = 0;
+
+    if (spec->kind == KIND_WRAP && history && out->run->variant_count == 1 && !out->earlier.count)
+        rc = history_previous(history, out->run, &id, &out->error);
+    if (id && (rc = select_id(history, id, &previous, &out->error)) == 0)
+        runs_add(&out->earlier, previous);
+    if (rc < 0 || !out->earlier.count)
+        return rc;
+    return compare_runs(history, &out->earlier, &(struct runs){&out->run, 1}, &criteria,
+                        &out->against, &out->error);
+}
+
+static struct gate judge_gate(struct outcome *outcome)
+{
+    if (outcome->against)
+        return gate_judge(outcome->against);
+    if (outcome->run->variant_count == 1 && outcome->run->status == RUN_COMPLETE)
+        return (struct gate){GATE_UNDECIDED,
+                             xstrdup("there is no earlier run of this command to compare with")};
+
+    SCOPED(run_comparison) variants = compare_variants(&(struct runs){&outcome->run, 1}, NULL);
+    return gate_judge(variants);
+}
+
+static void store(const struct experiment *experiment, struct outcome *out)
+{
+    struct error problem;
+    const int rc = history_store(experiment->history, out->run, &problem);
+
+    out->stored = rc == 0;
+    if (rc < 0 && out->trouble)
+        experiment_notice(experiment, "%s", problem.message);
+    else if (rc < 0)
+        out->trouble = error_set(&out->error, -rc, "the result is not stored: %s", problem.message);
+}
+
+int experiment_perform(const struct spec *spec, const struct observer *observer,
+                       struct history *history, struct outcome *out, struct error *err)
+{
+    SCOPED(experiment) experiment = NULL;
+    struct run *run = out->run = run_new(spec->kind);
+    int rc = experiment_new(spec, run, &experiment, err);
+
+    /* Before measuring, so that a mistyped baseline costs no time. */
+    if (rc == 0 && spec->baseline)
+        rc = select_runs(history, spec->project, spec->baseline, &out->earlier, err);
+    if (rc != 0)
+        return rc;
+    experiment->observer = observer;
+    experiment->history = spec->no_store ? NULL : history;
+    experiment->outcome = out;
+    for (size_t i = 0; i < experiment->plan.count; i++)
+        strlist_add(&out->given_names, experiment->plan.commands[i].given_name);
+    if ((rc = occupy_machine(experiment, err)) < 0)
+        return rc;
+    if (out->trouble && !experiment->measured)
+        return error_set(err, -out->trouble, "%s", out->error.message);
+
+    run_analyse(run);
+    policy_apply(&experiment->policy, &run->findings);
+    if (!out->trouble && run->status == RUN_COMPLETE)
+        out->trouble = compare_with_earlier(spec, history, out);
+    if (spec->gate.gate)
+        run->gate = judge_gate(out);
+    if (experiment->history && !out->refusals.count)
+        store(experiment, out);
+    return 0;
+}
+
+void outcome_clear(struct outcome *outcome)
+{
+    run_comparison_free(outcome->against);
+    runs_clear(&outcome->earlier);
+    run_free(outcome->run);
+    findings_clear(&outcome->refusals);
+    strlist_clear(&outcome->given_names);
+    *outcome = (struct outcome){0};
+}

@@ -1,0 +1,168 @@
+#include "auditor/experiment/plan/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "auditor/experiment/allocators.h"
+#include "auditor/experiment/plan/plan.h"
+#include "auditor/experiment/process/process.h"
+#include "core/base/files.h"
+#include "core/base/label.h"
+#include "core/base/text.h"
+#include "probes/program/program.h"
+#include "probes/program/shell.h"
+
+#define PADDING_VARIABLE "BENCHVET_PADDING"
+#define FILTER_MARK "{filter}"
+
+const char *const hook_names[] = {"setup", "prepare", "conclude", "cleanup"};
+
+void command_program(const struct command_words *words, bool through_shell,
+                     struct strlist *out_arguments, struct pairs *out_variables)
+{
+    for (size_t i = 0; i < (through_shell ? words->plain : words->all.count); i++) {
+        const char *word = words->all.items[i];
+        AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
+
+        if (i < words->assignments)
+            pairs_set(out_variables, name, word + strlen(name) + 1);
+        else
+            strlist_add(out_arguments, word);
+    }
+}
+
+/* The two are dropped if inherited, from a benchvet that runs this one, and then put last. */
+static void make_environment(struct command *command)
+{
+    AUTO(strlist) struct strlist inherited = {0};
+
+    strlist_clear(&command->environment);
+    process_environment(&command->variables, &inherited);
+    for (size_t i = 0; i < inherited.count; i++)
+        if (!text_starts(inherited.items[i], ITERATION_VARIABLE "=") &&
+            !text_starts(inherited.items[i], PADDING_VARIABLE "="))
+            strlist_add(&command->environment, inherited.items[i]);
+    strlist_add(&command->environment, ITERATION_VARIABLE "=");
+    strlist_add(&command->environment, PADDING_VARIABLE "=");
+}
+
+static void set_arguments(struct command *command, const struct plan *plan, const char *text)
+{
+    AUTO(command_words) struct command_words words = {0};
+
+    strlist_clear(&command->arguments);
+    if (plan->through_shell) {
+        strlist_extend(&command->arguments, &plan->shell);
+        strlist_add(&command->arguments, text);
+    } else if (command_words_split(text, &words, NULL) == 0) {
+        command_program(&words, false, &command->arguments, &command->variables);
+    }
+}
+
+/* A quotation that is open around the mark is closed for it, so that the filter is never parsed. */
+static char *with_filter(const char *text, const char *filter)
+{
+    AUTO_FREE char *word = text_shell_quote(filter);
+    struct strbuf filled = {0};
+    struct shell_cursor cursor = {.at = text};
+
+    for (shell_seek(&cursor); *cursor.at; cursor.at++, shell_seek(&cursor)) {
+        const char quote[] = {cursor.quote, '\0'};
+
+        if (!text_starts(cursor.at, FILTER_MARK))
+            continue;
+        strbuf_printf(&filled, "%.*s%s%s%s", (int)(cursor.at - text), text, quote, word, quote);
+        text = cursor.at + strlen(FILTER_MARK);
+    }
+    strbuf_add(&filled, text);
+    return strbuf_take(&filled);
+}
+
+void command_filter(struct command *command, const struct plan *plan, const char *filter)
+{
+    if (!command->filtered)
+        return;
+
+    AUTO_FREE char *text = with_filter(command->variant->command, filter);
+    set_arguments(command, plan, text);
+    if (command->path)
+        make_environment(command);
+}
+
+void command_begin(struct command *command, const struct plan *plan, const struct pairs *variables,
+                   struct run *run)
+{
+    struct variant *variant = command->variant;
+    struct benchmark *benchmark = command->benchmark = run_add_benchmark(run, variant->name);
+    AUTO_FREE char *shell =
+        strlist_join(&(struct strlist){plan->shell.items, plan->shell.count - 1}, " ");
+
+    text_set(&variant->name, benchmark->name);
+    facts_set_text(variant->facts, FACT_PROGRAM_COMMAND, variant->command);
+    facts_set_text(variant->facts, FACT_PROGRAM_SHELL, plan->through_shell ? shell : "none");
+    benchmark->variant = variant;
+    pairs_extend(&benchmark->parameters, &variant->parameters);
+    facts_extend(benchmark->workload, variant->facts);
+    pairs_extend(&command->variables, variables);
+    set_arguments(command, plan, variant->command);
+    command->filtered = run->kind == KIND_WRAP && strstr(variant->command, FILTER_MARK);
+    command_filter(command, plan, ".");
+}
+
+int command_admit(struct command *command, struct missing_program *out_missing, struct error *err)
+{
+    AUTO(visit) struct visit visit = visit_of(command->variant->directory);
+    int rc = program_find(command->arguments.items[0], &command->variables, &command->path,
+                          &out_missing->reason);
+
+    out_missing->code = -rc;
+    if (rc < 0)
+        return 0;
+    rc = command->allocator
+             ? allocators_select(command->allocator, &command->arguments, &command->variables, err)
+             : allocators_check_preload(&command->arguments, &command->variables, err);
+    if (rc == 0)
+        make_environment(command);
+    return rc;
+}
+
+void command_inspect(struct command *command, struct pairs *hashes)
+{
+    if (!command->path || command->inspected)
+        return;
+
+    AUTO(visit) struct visit visit = visit_of(command->variant->directory);
+    program_observe(&command->arguments, &command->variables, hashes, command->variant->facts);
+    facts_extend(command->benchmark->workload, command->variant->facts);
+    command->inspected = true;
+}
+
+struct label round_iteration(const struct round *round)
+{
+    return label_printf("%s%u", round->warmup ? "warmup-" : "", round->iteration);
+}
+
+void command_vary_environment(struct command *command, const struct round *round,
+                              size_t padding_bytes)
+{
+    char **last_two = command->environment.items + command->environment.count - 2;
+
+    free(last_two[0]);
+    free(last_two[1]);
+    last_two[0] = xasprintf(ITERATION_VARIABLE "=%s", round_iteration(round).text);
+    last_two[1] = xasprintf(PADDING_VARIABLE "=%.*d", (int)padding_bytes, 0);
+}
+
+void command_clear(struct command *command)
+{
+    free(command->given_name);
+    command_words_clear(&command->words);
+    free(command->allocator);
+    for (int hook = 0; hook < HOOK_COUNT; hook++)
+        free(command->hooks[hook]);
+    free(command->output);
+    strlist_clear(&command->arguments);
+    pairs_clear(&command->variables);
+    strlist_clear(&command->environment);
+    free(command->path);
+}

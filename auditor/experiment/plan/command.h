@@ -1,0 +1,80 @@
+/* A command: how one variant is executed, and what that has shown so far. */
+#pragma once
+
+#include "auditor/experiment/loop/executor.h"
+#include "auditor/experiment/plan/command_words.h"
+#include "core/base/units.h"
+#include "core/model/run.h"
+
+#define ITERATION_VARIABLE "HYPERFINE_ITERATION"
+
+enum hook {
+    HOOK_SETUP,
+    HOOK_PREPARE,
+    HOOK_CONCLUDE,
+    HOOK_CLEANUP,
+    HOOK_COUNT,
+};
+
+extern const char *const hook_names[HOOK_COUNT]; /* as their options are named */
+
+struct plan;
+
+struct command {
+    /* From the plan. */
+    struct variant *variant; /* the run's */
+    char *given_name;        /* by -n, else the command; not always unique */
+    struct command_words words;
+    char *allocator;         /* as --allocator named it; NULL for the program's own */
+    char *hooks[HOOK_COUNT]; /* NULL where there is none */
+    char *output;            /* as --output gave it, or NULL */
+
+    /* From command_begin on. */
+    struct benchmark *benchmark; /* the run's, of the command as a whole */
+    struct strlist arguments;
+    struct pairs variables;     /* over our own environment */
+    struct strlist environment; /* ends with the two entries that change with every execution */
+    char *path;                 /* NULL until the program has been found */
+    bool keep_strays;
+    bool inspected;
+    bool filtered;             /* it takes {filter} */
+    bool harvested;            /* it reported benchmarks of its own */
+    int64_t latest_wall_ns;    /* 0 before the first execution */
+    uint64_t leaky_executions; /* those that left a process running */
+    char stray_name[16];
+    uint64_t suspended_executions;
+};
+
+struct missing_program {
+    int code; /* ENOENT or EACCES; 0 if it is not missing */
+    struct error reason;
+};
+
+/* Adds its benchmark to the run, and works out what to execute. */
+void command_begin(struct command *command, const struct plan *plan, const struct pairs *variables,
+                   struct run *run);
+
+/* The first program that it names, whether or not a shell starts it, and the variables before. */
+void command_program(const struct command_words *words, bool through_shell,
+                     struct strlist *out_arguments, struct pairs *out_variables);
+
+/* From now on, {filter} in the command is this, as one word. */
+void command_filter(struct command *command, const struct plan *plan, const char *filter);
+
+/*
+ * Finds the program; call it once its hooks have built it. If there is none, `path` stays NULL and
+ * `out_missing` says why. Fails if a preload would have no effect.
+ */
+int command_admit(struct command *command, struct missing_program *out_missing, struct error *err);
+
+/* Records what the program is, if it has been found; once. This reads it into the page cache. */
+void command_inspect(struct command *command, struct pairs *hashes);
+
+/* The value of ITERATION_VARIABLE. */
+struct label round_iteration(const struct round *round);
+
+/* Sets the iteration, and grows the environment by `padding_bytes`. */
+void command_vary_environment(struct command *command, const struct round *round,
+                              size_t padding_bytes);
+
+void command_clear(struct command *command);

@@ -1,0 +1,169 @@
+#include "auditor/experiment/rounds.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "auditor/experiment/collectors/collector.h"
+#include "auditor/experiment/execute.h"
+#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/review.h"
+#include "auditor/rules/rule.h"
+#include "core/base/text.h"
+
+#define CHECKPOINT_INTERVAL_NS NS_PER_S
+
+static enum step set_up(void *context, size_t first, size_t count)
+{
+    struct experiment *experiment = context;
+    struct command *commands = experiment->plan.commands + first;
+    AUTO_FREE char *failure = NULL;
+    const enum step step = interrupt_signal()
+                               ? STEP_STOP
+                               : execute_hook(experiment, commands, HOOK_SETUP, NULL, &failure);
+
+    for (size_t i = 0; i < count && step == STEP_FAILED; i++)
+        execute_fail(experiment, &commands[i], failure);
+    return step;
+}
+
+/* The samples were taken before it, so its failure spoils none of them. */
+static void clean_up(void *context, size_t first)
+{
+    struct experiment *experiment = context;
+    const struct command *command = &experiment->plan.commands[first];
+    struct findings *findings = &experiment->run->findings;
+    AUTO_FREE char *failure = NULL;
+
+    execute_settle(experiment);
+    execute_hook(experiment, command, HOOK_CLEANUP, NULL, &failure);
+    if (failure && !findings_find(findings, "run.cleanup"))
+        rule_report(rules_run, "run.cleanup", FINDING_WARN, command->benchmark->name, findings,
+                    "%.*s", (int)strcspn(failure, "\n"), failure);
+}
+
+static enum step execute(void *context, size_t variant, const struct round *round)
+{
+    struct experiment *experiment = context;
+
+    return execute_timed(experiment, &experiment->plan.commands[variant], round);
+}
+
+static enum step collect_untimed(void *context, size_t first, size_t count, uint32_t iteration)
+{
+    struct experiment *experiment = context;
+    AUTO_FREE size_t *order = xcalloc(count, sizeof *order);
+    enum step step = execute_settle(experiment);
+
+    for (size_t i = 0; i < count; i++)
+        order[i] = first + i;
+    for (size_t c = 0; c < experiment->collection_count; c++) {
+        const struct collection *collection = &experiment->collections[c];
+        const struct collector *collector = collection->collector;
+
+        for (struct round round = {.iteration = iteration};
+             step != STEP_STOP && collector->untimed &&
+             collector->wants_round(collection->state, experiment, round.number);
+             round.iteration++, round.number++) {
+            random_shuffle(&experiment->random, order, count);
+            for (size_t i = 0; i < count && step != STEP_STOP; i++)
+                step = execute_for(experiment, &experiment->plan.commands[order[i]], &round,
+                                   collection);
+        }
+    }
+    return step;
+}
+
+static void discard(void *context, size_t variant, uint32_t first_round, uint32_t end_round)
+{
+    struct experiment *experiment = context;
+
+    benchmark_flag_rounds(experiment->plan.commands[variant].benchmark, first_round, end_round,
+                          SAMPLE_WARMUP);
+    experiment->revised = true;
+}
+
+/* A checkpoint that fails is left for the next one to make good; the final store reports. */
+static void pause_between(void *context, const struct progress *progress)
+{
+    struct experiment *experiment = context;
+    const int64_t now_ns = clock_monotonic_ns();
+
+    if (experiment->history && progress->fraction < 1 && experiment->measured &&
+        now_ns - experiment->checkpoint_ns >= CHECKPOINT_INTERVAL_NS) {
+        experiment->run->duration_ns = now_ns - experiment->start_ns;
+        if (history_checkpoint(experiment->history, experiment->run, experiment->revised, NULL) ==
+            0)
+            experiment->revised = false;
+        experiment->checkpoint_ns = clock_monotonic_ns();
+    }
+    experiment->observer->progress(experiment->observer->context, progress);
+}
+
+static int64_t read_clock(void *context)
+{
+    (void)context;
+    return clock_monotonic_ns();
+}
+
+int rounds_begin(struct experiment *experiment, struct error *err)
+{
+    const struct spec *spec = experiment->spec;
+    const struct plan *plan = &experiment->plan;
+    const struct outcome *outcome = experiment->outcome;
+
+    experiment->setup_hooks = experiment->round_hooks =
+        (struct hooks){.shell = &plan->shell,
+                       .shown = text_equal(experiment->streams.output, "inherit"),
+                       .shown_fd = experiment->streams.shown_fd};
+    /* Apart from the sequence that orders the rounds. */
+    experiment->random = (struct random){~experiment->schedule.seed};
+    experiment->start_ns = experiment->checkpoint_ns = clock_monotonic_ns();
+    for (size_t i = 0; i < plan->count; i++) {
+        command_begin(&plan->commands[i], plan, &experiment->variables, experiment->run);
+        plan->commands[i].keep_strays = spec->kind == KIND_WRAP || spec->keep_strays;
+    }
+
+    int rc = launcher_start(&experiment->policy.cpus, spec->aslr == ASLR_CHOICE_OFF,
+                            &experiment->launcher, err);
+    if (rc == 0)
+        rc = collectors_begin(experiment, err);
+    for (size_t i = 0; rc == 0 && i < plan->count; i++) {
+        struct command *command = &plan->commands[i];
+
+        if (!command->hooks[HOOK_SETUP] && !command->hooks[HOOK_PREPARE])
+            execute_admit(experiment, command);
+        command_inspect(command, &experiment->hashes);
+        if (outcome->trouble)
+            rc = error_set(err, -outcome->trouble, "%s", outcome->error.message);
+    }
+    return rc;
+}
+
+int64_t rounds_play(struct experiment *experiment)
+{
+    const struct executor executor = {.context = experiment,
+                                      .set_up = set_up,
+                                      .clean_up = clean_up,
+                                      .execute = execute,
+                                      .collect_untimed = collect_untimed,
+                                      .series = review_series,
+                                      .precision = review_precision,
+                                      .look = review_gate,
+                                      .discard = discard,
+                                      .pause = pause_between,
+                                      .now_ns = read_clock};
+
+    experiment->observer->progress(experiment->observer->context,
+                                   &(struct progress){.remaining_ns = -1, .precision = INFINITY});
+    schedule_follow(&experiment->schedule, &executor);
+    experiment->run->duration_ns = clock_monotonic_ns() - experiment->start_ns;
+    return experiment->command_cpu_ns + experiment->setup_hooks.cpu_ns +
+           experiment->round_hooks.cpu_ns;
+}
+
+void rounds_end(struct experiment *experiment)
+{
+    launcher_free(TAKE(experiment->launcher));
+    hooks_clear(&experiment->setup_hooks);
+    hooks_clear(&experiment->round_hooks);
+}
