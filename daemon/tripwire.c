@@ -17,6 +17,7 @@ static const char *const patterns[] = {
     SYS_CPU "/cpufreq/*/energy_performance_preference",
     SYS_CPU "/cpufreq/*/boost",
     SYS_CPU "/intel_pstate/no_turbo",
+    SYS_CPU "/intel_pstate/max_perf_pct",
     SYS_CPU "/intel_pstate/status",
     SYS_CPU "/amd_pstate/status",
     "sys/class/power_supply/*/online",

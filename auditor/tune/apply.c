@@ -10,6 +10,9 @@
 #include "core/base/parse.h"
 #include "core/base/text.h"
 
+/* The kernel's own default. The hardware's maximum is lower while turbo is off, and would stay. */
+#define NO_LIMIT_KHZ "2147483647"
+
 struct applier {
     const struct tune_target *target;
     struct journal *journal; /* NULL when restoring */
@@ -85,7 +88,8 @@ static int perform(const struct applier *applier, struct tune_step *step, struct
     int rc = applier->journal ? journal_append(applier->journal, &step->saves, err) : 0;
     if (rc < 0)
         return rc;
-    rc = applier->target->write(applier->target, step->path, step->to);
+    rc = applier->target->write(applier->target, step->path,
+                                step->unlimited ? NO_LIMIT_KHZ : step->to);
     if (rc == 0) {
         step->outcome = STEP_ADJUSTED; /* until it reads back */
         return 0;
@@ -138,7 +142,7 @@ static void read_back(struct applier *applier, struct tune_step *step)
 /* Only now, with turbo as it will stay, is the hardware's maximum known. */
 static void resolve_unlimited(const struct sysroot *root, struct tune_step *step)
 {
-    if (!text_equal(step->to, VALUE_UNLIMITED))
+    if (!step->unlimited)
         return;
 
     AUTO_FREE char *policy = path_folder(step->path);
@@ -152,7 +156,7 @@ static bool raises_maximum(const struct sysroot *root, struct tune_step *step)
     AUTO_FREE char *now = knob_read(root, step->knob, step->path);
 
     resolve_unlimited(root, step);
-    return is_higher(step->to, now);
+    return step->unlimited || is_higher(step->to, now);
 }
 
 static int perform_all(const struct applier *applier, enum knob knob, bool only_rising,

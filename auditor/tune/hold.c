@@ -57,6 +57,8 @@ static void report_steps(int fd, const struct tune_steps *steps)
         dprintf(fd, HOLD_NOTE "tuned for this run: %s\n", list);
     else
         dprintf(fd, HOLD_NOTE "nothing was left to tune; `benchvet tune --dry-run` says why\n");
+    for (size_t i = 0; i < steps->cautions.count; i++)
+        dprintf(fd, HOLD_NOTE "%s\n", steps->cautions.items[i]);
     dprintf(fd, HOLD_TUNED "\n");
 }
 

@@ -42,7 +42,11 @@ const struct knob_row knobs[KNOB_COUNT] = {
     [KNOB_EPP] = {.id = "epp",
                   .label = "energy preference",
                   .place = KNOB_IN_POLICY,
-                  .patterns = {"energy_performance_preference"}},
+                  .patterns = {"energy_performance_preference"},
+                  .type = KNOB_REMARKED},
+    [KNOB_MAX_PERF] = {.id = "max_perf_pct",
+                       .label = "percent of full speed allowed",
+                       .patterns = {SYS_CPU "/intel_pstate/max_perf_pct"}},
     [KNOB_MIN_FREQ] = {.id = "min_freq",
                        .label = "lowest frequency",
                        .place = KNOB_IN_POLICY,
@@ -113,6 +117,15 @@ bool knob_find(const char *path, enum knob *out)
     return false;
 }
 
+char *knob_writable(enum knob knob, const char *text)
+{
+    const char *chosen = strchr(text, '[');
+
+    if (knobs[knob].type == KNOB_CHOICE && chosen)
+        return xstrndup(chosen + 1, strcspn(chosen + 1, "]"));
+    return xstrndup(text, strcspn(text, knobs[knob].type == KNOB_REMARKED ? "(" : ""));
+}
+
 char *knob_read(const struct sysroot *root, enum knob knob, const char *path)
 {
     AUTO_FREE char *text = sysroot_text(root, "%s", path);
@@ -120,11 +133,9 @@ char *knob_read(const struct sysroot *root, enum knob knob, const char *path)
     if (!text)
         return NULL;
 
-    const char *chosen = strchr(text, '[');
-    if (knobs[knob].type == KNOB_CHOICE && chosen)
-        return xstrndup(chosen + 1, strcspn(chosen + 1, "]\n"));
-    if (*text && !strchr(text, '\n'))
-        return TAKE(text);
+    AUTO_FREE char *value = knob_writable(knob, text);
+    if (*value && !strchr(value, '\n'))
+        return TAKE(value);
     errno = EINVAL;
     return NULL;
 }
@@ -149,9 +160,11 @@ char *knob_describe(enum knob knob, const char *value)
     const enum knob_type type = knobs[knob].type;
     int64_t number;
 
-    if (type == KNOB_TEXT || type == KNOB_CHOICE || !parse_i64(value, &number))
+    if (!parse_i64(value, &number))
         return xstrdup(value);
     if (type == KNOB_LIMIT_KHZ)
         return xasprintf("%.4g GHz", (double)number / 1e6);
-    return xstrdup((number == 0) == (type == KNOB_ZERO_IS_ON) ? "on" : "off");
+    if (type == KNOB_ZERO_IS_OFF || type == KNOB_ZERO_IS_ON)
+        return xstrdup((number == 0) == (type == KNOB_ZERO_IS_ON) ? "on" : "off");
+    return xstrdup(value);
 }

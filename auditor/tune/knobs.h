@@ -13,6 +13,7 @@ enum knob {
     KNOB_GOVERNOR_TUNABLE,
     KNOB_SETSPEED,
     KNOB_EPP,
+    KNOB_MAX_PERF,
     KNOB_MIN_FREQ, /* but a maximum that rises goes before it */
     KNOB_MAX_FREQ,
     KNOB_IDLE_STATE,
@@ -33,7 +34,8 @@ enum knob_place {
 
 enum knob_type {
     KNOB_TEXT,
-    KNOB_CHOICE, /* reads as "always [madvise] never" */
+    KNOB_CHOICE,   /* reads as "always [madvise] never" */
+    KNOB_REMARKED, /* may read as "dynamic(profile:balanced)", and takes only "dynamic" */
     KNOB_ZERO_IS_OFF,
     KNOB_ZERO_IS_ON,
     KNOB_LIMIT_KHZ, /* a write is a request, applied later; a read gives the effective limit */
@@ -56,7 +58,10 @@ extern const struct knob_row knobs[KNOB_COUNT];
 /* Which knob a path (relative to the root) is. False for any other file. */
 bool knob_find(const char *path, enum knob *out);
 
-/* The value in the form in which it is written, or NULL with errno. */
+/* What the kernel shows as `text`, in the form in which it is written. */
+char *knob_writable(enum knob knob, const char *text);
+
+/* The present value in that form, or NULL with errno. */
 char *knob_read(const struct sysroot *root, enum knob knob, const char *path);
 
 /* The CPUs that this file governs; none for a setting of the whole machine. */

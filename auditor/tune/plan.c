@@ -4,6 +4,7 @@
 #include "auditor/tune/plan_isolation.h"
 #include "core/base/text.h"
 #include "probes/machine/cpus.h"
+#include "probes/machine/machine.h"
 
 /* The knobs that are one file with one good value. */
 static const struct {
@@ -115,7 +116,8 @@ static void choose_cpus(struct planner *planner)
 int plan_tuning(const struct sysroot *root, const struct tune_request *request,
                 struct tune_steps *steps, struct error *err)
 {
-    struct planner planner = {.root = root, .request = request, .steps = steps};
+    SCOPED(facts) facts = facts_new();
+    struct planner planner = {.root = root, .facts = facts, .request = request, .steps = steps};
 
     if (!cpus_online(root, &planner.online))
         return error_set(err, ENOENT, "/" SYS_CPU " lists no CPUs; is /sys mounted?");
@@ -123,7 +125,10 @@ int plan_tuning(const struct sysroot *root, const struct tune_request *request,
     if (tune_request_wants(request, TUNE_SMT))
         plan_smt(&planner);
 
-    int rc = check_chosen(&planner, &planner.online, "this machine does not have online", err);
+    const struct machine_request observed = {.cpus = planner.online, .exhaustive = true};
+    int rc = machine_observe(root, &observed, facts, err);
+    if (rc == 0)
+        rc = check_chosen(&planner, &planner.online, "this machine does not have online", err);
     if (rc == 0)
         rc = check_chosen(&planner, &planner.staying, "turning SMT off takes offline", err);
     if (rc < 0)
@@ -151,8 +156,9 @@ void plan_restoring(const struct sysroot *root, const struct journal *journal, s
 {
     for (size_t i = from; i < journal->count; i++) {
         const struct journal_entry *entry = &journal->entries[i];
+        AUTO_FREE char *value = knob_writable(entry->knob, entry->value);
 
         if (journal_find(journal, from, entry->path) == entry)
-            tune_steps_add(steps, root, entry->knob, entry->path, entry->value);
+            tune_steps_add(steps, root, entry->knob, entry->path, value);
     }
 }

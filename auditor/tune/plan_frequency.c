@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "auditor/rules/machine/judge.h"
 #include "core/base/text.h"
+#include "probes/machine/daemons.h"
 
 #define CPUFREQ SYS_CPU "/cpufreq"
 
@@ -50,29 +52,60 @@ static void list_policies(const struct sysroot *root, const struct cpuset *cpus,
     }
 }
 
-static bool policy_is_capped(const struct sysroot *root, const char *policy)
+/* 0 if the driver does not tell. */
+static int64_t base_khz(const struct sysroot *root, const char *policy)
 {
+    AUTO_FREE char *driver = sysroot_text(root, "%s/scaling_driver", policy);
+    AUTO_FREE char *governor = policy_path(policy, KNOB_GOVERNOR);
+    const struct cpuset cpus = knob_cpus(root, KNOB_GOVERNOR, governor);
+    int64_t value;
+
+    if (sysroot_integer(root, &value, "%s/base_frequency", policy))
+        return value;
+    /* Only these drivers go by the firmware's nominal MHz; on hybrid Intel it is another figure. */
+    if (driver && (text_starts(driver, "amd-pstate") || text_equal(driver, "cppc_cpufreq")) &&
+        sysroot_integer(root, &value, SYS_CPU "/cpu%d/acpi_cppc/nominal_freq",
+                        cpuset_next(&cpus, -1)) &&
+        value > 0 && value < INT32_MAX)
+        return value * 1000;
+    return 0;
+}
+
+/* While turbo is off, no limit reads as about the base frequency, whatever the top is said to be.
+ */
+static bool policy_is_capped(const struct planner *planner, const char *policy)
+{
+    const int64_t base =
+        fact_is(planner->facts, FACT_CPU_TURBO, "off") ? base_khz(planner->root, policy) : 0;
     int64_t limit_khz, hardware_khz;
 
-    return sysroot_integer(root, &limit_khz, "%s/scaling_max_freq", policy) &&
-           (!sysroot_integer(root, &hardware_khz, "%s/cpuinfo_max_freq", policy) ||
-            limit_khz < hardware_khz);
+    if (!sysroot_integer(planner->root, &limit_khz, "%s/scaling_max_freq", policy) ||
+        (base > 0 && limit_khz >= base))
+        return false;
+    return !sysroot_integer(planner->root, &hardware_khz, "%s/cpuinfo_max_freq", policy) ||
+           limit_khz < hardware_khz;
 }
 
 /* The global switch overwrites each policy's own, and under most drivers its maximum too. */
 static void protect_from_boost(const struct planner *planner, struct tune_step *step)
 {
+    const char *driver = facts_text(planner->facts, FACT_CPU_FREQ_DRIVER);
+    /*
+     * Linux 6.6 to 6.9 shows 0 in every policy of a driver that boosts from the start, and writing
+     * that back would turn turbo off. amd-pstate did not boost from the start then.
+     */
+    const bool believed = facts_text(planner->facts, FACT_CPU_TURBO_BY_CPU) ||
+                          (driver && text_starts(driver, "amd-pstate"));
     AUTO(strlist) struct strlist policies = {0};
 
     list_policies(planner->root, &planner->online, &policies);
     for (size_t i = 0; i < policies.count; i++) {
         const char *policy = policies.items[i];
-        AUTO_FREE char *driver = sysroot_text(planner->root, "%s/scaling_driver", policy);
         int64_t boost;
 
-        if (sysroot_integer(planner->root, &boost, "%s/boost", policy) && boost == 0)
+        if (believed && sysroot_integer(planner->root, &boost, "%s/boost", policy) && boost == 0)
             policy_protect(planner, step, policy, KNOB_POLICY_BOOST);
-        if (!text_equal(driver, "acpi-cpufreq") && policy_is_capped(planner->root, policy))
+        if (!text_equal(driver, "acpi-cpufreq") && policy_is_capped(planner, policy))
             policy_protect(planner, step, policy, KNOB_MAX_FREQ);
     }
 }
@@ -92,7 +125,7 @@ static void plan_turbo(const struct planner *planner, const struct strlist *poli
     for (size_t i = 0; i < policies->count; i++) {
         struct tune_step *step = policy_set(planner, policies->items[i], KNOB_POLICY_BOOST, "0");
 
-        if (step && policy_is_capped(planner->root, policies->items[i]))
+        if (step && policy_is_capped(planner, policies->items[i]))
             policy_protect(planner, step, policies->items[i], KNOB_MAX_FREQ);
         found |= step != NULL;
     }
@@ -131,25 +164,6 @@ static void plan_governor(const struct planner *planner, const char *policy)
     protect_tunables(planner, step, CPUFREQ);
 }
 
-/* 0 if the driver does not tell. */
-static int64_t base_khz(const struct sysroot *root, const char *policy)
-{
-    AUTO_FREE char *driver = sysroot_text(root, "%s/scaling_driver", policy);
-    AUTO_FREE char *governor = policy_path(policy, KNOB_GOVERNOR);
-    const struct cpuset cpus = knob_cpus(root, KNOB_GOVERNOR, governor);
-    int64_t value;
-
-    if (sysroot_integer(root, &value, "%s/base_frequency", policy))
-        return value;
-    /* Only these drivers go by the firmware's nominal MHz; on hybrid Intel it is another figure. */
-    if (driver && (text_starts(driver, "amd-pstate") || text_equal(driver, "cppc_cpufreq")) &&
-        sysroot_integer(root, &value, SYS_CPU "/cpu%d/acpi_cppc/nominal_freq",
-                        cpuset_next(&cpus, -1)) &&
-        value > 0 && value < INT32_MAX)
-        return value * 1000;
-    return 0;
-}
-
 static bool plan_limits(const struct planner *planner, const char *policy)
 {
     const int64_t khz = base_khz(planner->root, policy);
@@ -161,9 +175,18 @@ static bool plan_limits(const struct planner *planner, const char *policy)
 
     /* With turbo off, "no limit" reads as the base frequency, which would come back as a cap. */
     struct tune_step *highest = policy_set(planner, policy, KNOB_MAX_FREQ, base);
-    if (highest && !policy_is_capped(planner->root, policy))
+    if (highest && !policy_is_capped(planner, policy))
         pairs_set(&highest->saves, highest->path, VALUE_UNLIMITED);
     return true;
+}
+
+static void warn_of_power_managers(const struct planner *planner)
+{
+    for (const struct power_manager *row = power_managers; row->name; row++) {
+        if (power_manager_is_active(planner->facts, row))
+            tune_steps_caution(planner->steps, "%s is active and may change %s back; `%s` stops it",
+                               row->name, row->changes, row->stop);
+    }
 }
 
 void plan_frequency(const struct planner *planner)
@@ -183,6 +206,9 @@ void plan_frequency(const struct planner *planner)
         if (tune_request_wants(request, TUNE_FREQUENCY))
             base_unknown |= !plan_limits(planner, policies.items[i]);
     }
+    if (tune_request_wants(request, TUNE_FREQUENCY) && perf_is_capped(planner->facts))
+        planner_set(planner, KNOB_MAX_PERF, knobs[KNOB_MAX_PERF].patterns[0], "100");
+    warn_of_power_managers(planner);
     if (policies.count == 0)
         strlist_add(&planner->steps->notes, "no cpufreq driver was found, so the clock is up to "
                                             "the firmware or the hypervisor");

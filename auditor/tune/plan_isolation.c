@@ -1,8 +1,8 @@
 #include "auditor/tune/plan_isolation.h"
 
 #include <ctype.h>
-#include <string.h>
 
+#include "auditor/rules/machine/judge.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 
@@ -24,34 +24,14 @@ static bool overlap(const struct cpuset *a, const struct cpuset *b)
     return cpuset_count(&both) > 0;
 }
 
-static bool irqbalance_runs(const struct sysroot *root)
-{
-    AUTO(strlist) struct strlist names = {0};
-
-    sysroot_list(root, &names, "proc");
-    for (size_t i = 0; i < names.count; i++) {
-        AUTO_FREE char *name = isdigit((unsigned char)names.items[i][0])
-                                   ? sysroot_text(root, "proc/%s/comm", names.items[i])
-                                   : NULL;
-
-        if (text_equal(name, "irqbalance"))
-            return true;
-    }
-    return false;
-}
-
 static void warn_of_irqbalance(const struct planner *planner)
 {
-    struct cpuset isolated = {0}, tickless = {0};
+    const struct cpuset exposed = irqbalance_reach(planner->facts, &planner->reserved);
 
-    sysroot_cpus(planner->root, &isolated, SYS_CPU "/isolated");
-    sysroot_cpus(planner->root, &tickless, SYS_CPU "/nohz_full");
-
-    const struct cpuset spared = cpuset_or(&isolated, &tickless);
-    const struct cpuset exposed = cpuset_minus(&planner->reserved, &spared);
-    if (cpuset_count(&exposed) > 0 && irqbalance_runs(planner->root))
-        strlist_add(&planner->steps->notes, "irqbalance is running and will move IRQs back; "
-                                            "`sudo systemctl stop irqbalance` stops it");
+    if (cpuset_count(&exposed) > 0)
+        tune_steps_caution(planner->steps,
+                           "irqbalance is running and will move IRQs back; " FIX_IRQBALANCE
+                           " stops it");
 }
 
 void plan_irqs(const struct planner *planner)
@@ -116,28 +96,13 @@ static void advise(const struct planner *planner, const struct cpuset *cpus, con
     }
 }
 
-/* The last of the fastest CPUs outside the first core; none if the owner has already chosen. */
-static struct cpuset suggest_cpu(const struct planner *planner)
+/* None if the owner has already chosen. */
+static struct cpuset suggest_core(const struct planner *planner)
 {
-    AUTO_FREE char *booted_with = sysroot_text(planner->root, "proc/cmdline");
-    const struct cpuset first_core = planner_cores(planner, &(struct cpuset){{1}});
-    const struct cpuset candidates = cpuset_minus(&planner->staying, &first_core);
-    struct cpuset best = {0};
-    int64_t best_khz = 0;
+    const struct cpuset booted = fact_cpus(planner->facts, FACT_BOOT_ISOLCPUS);
 
-    if (booted_with && strstr(booted_with, "isolcpus="))
-        return best;
-    CPUSET_FOREACH (cpu, &candidates) {
-        int64_t khz = 0;
-
-        sysroot_integer(planner->root, &khz, SYS_CPU "/cpu%d/cpufreq/cpuinfo_max_freq", cpu);
-        if (khz >= best_khz) {
-            best_khz = khz;
-            best = (struct cpuset){0};
-            cpuset_add(&best, cpu);
-        }
-    }
-    return best;
+    return cpuset_count(&booted) > 0 ? (struct cpuset){0}
+                                     : fact_cpus(planner->facts, FACT_CPU_SPARE_CORE);
 }
 
 void plan_boot_arguments(const struct planner *planner)
@@ -146,7 +111,7 @@ void plan_boot_arguments(const struct planner *planner)
     AUTO(strbuf) struct strbuf arguments = {0};
 
     if (cpuset_count(&cpus) == 0)
-        cpus = suggest_cpu(planner);
+        cpus = suggest_core(planner);
     cpus = planner_cores(planner, &cpus);
 
     /* The boot CPU keeps the time, so its tick cannot stop. */
@@ -158,9 +123,7 @@ void plan_boot_arguments(const struct planner *planner)
     }
     advise(planner, &cpus, "isolated", (const char *[]){"isolcpus=managed_irq,domain,", NULL},
            &arguments);
-    /* A kernel that has only the first of these files was built without nohz_full. */
-    if (!sysroot_exists(planner->root, SYS_CPU "/isolated") ||
-        sysroot_exists(planner->root, SYS_CPU "/nohz_full"))
+    if (!lacks_nohz_full(planner->facts))
         advise(planner, &cpus, "nohz_full", (const char *[]){"nohz_full=", "rcu_nocbs="},
                &arguments);
     if (arguments.length > 0)

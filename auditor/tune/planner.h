@@ -3,9 +3,11 @@
 
 #include "auditor/tune/request.h"
 #include "auditor/tune/steps.h"
+#include "core/model/facts.h"
 
 struct planner {
     const struct sysroot *root;
+    const struct facts *facts; /* the audit's, so that `check` and `tune` agree */
     const struct tune_request *request;
     struct tune_steps *steps;
     struct cpuset online;   /* now */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/base/strbuf.h"
 #include "core/base/text.h"
 
 const char *const step_outcome_names[STEP_OUTCOME_COUNT] = {
@@ -20,8 +21,18 @@ struct tune_step *tune_steps_add(struct tune_steps *steps, const struct sysroot 
     step->cpus = knob_cpus(root, knob, path);
     step->from = knob_read(root, knob, path);
     step->to = xstrdup(to);
+    step->unlimited = text_equal(to, VALUE_UNLIMITED);
     step->outcome = text_equal(step->from, to) ? STEP_ALREADY : STEP_PLANNED;
     return step;
+}
+
+void tune_steps_caution(struct tune_steps *steps, const char *format, ...)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    strlist_add(&steps->notes, strbuf_text(&text));
+    strlist_add(&steps->cautions, strbuf_text(&text));
 }
 
 size_t tune_steps_count(const struct tune_steps *steps, enum step_outcome outcome)
@@ -47,5 +58,6 @@ void tune_steps_clear(struct tune_steps *steps)
     free(steps->items);
     free(steps->boot_arguments);
     strlist_clear(&steps->notes);
+    strlist_clear(&steps->cautions);
     *steps = (struct tune_steps){0};
 }

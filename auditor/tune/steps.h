@@ -3,7 +3,7 @@
 
 #include "auditor/tune/knobs.h"
 
-/* Stands for the highest frequency that the hardware allows at the time of the write. */
+/* Stands for a highest frequency that nobody has limited. */
 #define VALUE_UNLIMITED "unlimited"
 
 enum step_outcome {
@@ -25,6 +25,7 @@ struct tune_step {
     struct cpuset cpus;
     char *from; /* as read before any write; NULL if it could not be */
     char *to;
+    bool unlimited;     /* `to` is only how no limit is expected to read */
     struct pairs saves; /* what to journal first: this file's value, and those it overwrites */
     enum step_outcome outcome;
     char *reason; /* for an outcome that needs one */
@@ -34,13 +35,17 @@ struct tune_step {
 struct tune_steps {
     struct tune_step *items;
     size_t count;
-    struct strlist notes; /* what else the user should know */
-    char *boot_arguments; /* what only a reboot can bring; NULL if nothing */
+    struct strlist notes;    /* what else the user should know */
+    struct strlist cautions; /* those of the notes that a run under `--tune` prints too */
+    char *boot_arguments;    /* what only a reboot can bring; NULL if nothing */
 };
 
 /* Reads the present value. The result is valid until the next addition. */
 struct tune_step *tune_steps_add(struct tune_steps *steps, const struct sysroot *root,
                                  enum knob knob, const char *path, const char *to);
+
+/* Notes something that can spoil the tuning. */
+PRINTF_LIKE(2, 3) void tune_steps_caution(struct tune_steps *steps, const char *format, ...);
 
 size_t tune_steps_count(const struct tune_steps *steps, enum step_outcome outcome);
 void tune_steps_clear(struct tune_steps *steps);

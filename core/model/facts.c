@@ -245,7 +245,7 @@ struct digest facts_fingerprint(const struct facts *facts, enum fact_class class
         if (fact->class != class || !fact->value)
             continue;
         const struct fact_spec *spec = fact_spec_find(fact->key);
-        if (spec && spec->unhashed)
+        if (spec && (spec->unhashed || text_equal(fact->value, spec->usual)))
             continue;
         strbuf_printf(&recipe, "%s=%zu:%s\n", fact->key, strlen(fact->value), fact->value);
         any = true;

@@ -52,7 +52,8 @@ struct fact_spec {
     const char *unit;  /* NULL if none */
     const char *label; /* for people: "turbo" */
     unsigned impact;   /* 0 to 100: how likely a difference in it is to explain one in speed */
-    bool unhashed;     /* left out of the fingerprint, because not every user can read it */
+    bool unhashed;     /* left out of the fingerprint: it differs between users or logins */
+    const char *usual; /* a value that is left out, so that a new fact keeps old fingerprints */
 };
 
 extern const struct fact_spec fact_catalogue[FACT_ID_COUNT];

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "probes/machine/boot_args.h"
 #include "probes/machine/cpus.h"
+#include "probes/machine/daemons.h"
 #include "probes/machine/fields.h"
 #include "probes/machine/machine.h"
 #include "probes/machine/task_stat.h"
@@ -84,7 +85,8 @@ static void add_anonymous_group(const char *path, size_t length, struct strbuf *
     for (size_t at = 0; at < length;) {
         AUTO_FREE char *name = xstrndup(path + at, strcspn(path + at, "/"));
         const bool mount =
-            strstr(name, "cpu") && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz,_")];
+            text_equal(name, "memory") ||
+            (strstr(name, "cpu") && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz,_")]);
 
         strbuf_add(out, !*name || mount || text_equal(name, "..") ? name : "group");
         at += strlen(name);
@@ -135,7 +137,7 @@ static void add_task(struct snapshot *snapshot, const char *content)
     struct task_stat task;
 
     if (!task_stat_parse(content, &task) ||
-        !(task.runnable || task_is_irqbalance(&task) || task.id == 1))
+        !(task.runnable || daemon_is_watched(task.name) || task.id == 1))
         return;
 
     AUTO_FREE char *path = xasprintf("proc/%d/stat", task.id);
@@ -175,7 +177,8 @@ static void add_file(struct snapshot *snapshot, const char *path, const char *co
         add_task(snapshot, content);
         return;
     }
-    if (fnmatch("proc/[0-9]*/task/", path, 0) == 0)
+    if (fnmatch("proc/[0-9]*/task/", path, 0) == 0 ||
+        (fnmatch("proc/[0-9]*/comm", path, 0) == 0 && !daemon_is_watched(content)))
         return;
     for (size_t i = 0; i < ARRAY_LEN(filters) && !filtered; i++)
         if (fnmatch(filters[i].pattern, path, 0) == 0)

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "core/base/strbuf.h"
-#include "core/base/text.h"
+#include "probes/machine/daemons.h"
 
 /* Thirty years of CPU time: a few of these still add up in nanoseconds. */
 #define TICKS_MAX INT64_C(100000000000)
@@ -60,17 +60,12 @@ bool task_stat_parse(const char *line, struct task_stat *out)
     return true;
 }
 
-bool task_is_irqbalance(const struct task_stat *task)
-{
-    return text_equal(task->name, "irqbalance");
-}
-
 char *task_stat_format(const struct task_stat *task)
 {
     struct strbuf line = {0};
 
-    strbuf_printf(&line, "%d (%s) %c", task->id, task_is_irqbalance(task) ? task->name : "task",
-                  task->runnable ? 'R' : 'S');
+    strbuf_printf(&line, "%d (%s) %c", task->id,
+                  daemon_is_watched(task->name) ? task->name : "task", task->runnable ? 'R' : 'S');
     for (int field = FIELD_STATE + 1; field <= FIELD_CPU; field++)
         strbuf_printf(&line, " %d", field == FIELD_CPU ? task->cpu : field == FIELD_THREADS);
     return strbuf_take(&line);

@@ -22,7 +22,5 @@ struct task_stat {
 
 bool task_stat_parse(const char *line, struct task_stat *out);
 
-bool task_is_irqbalance(const struct task_stat *task);
-
 /* A line with what the audit needs, as a process of one thread, and nothing else. */
 char *task_stat_format(const struct task_stat *task);

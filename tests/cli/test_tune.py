@@ -65,8 +65,18 @@ def test_offline_cpus_are_left_out_where_no_list_names_them(benchvet, machine):
 
 def test_what_cannot_be_tuned_is_explained(benchvet, machine):
     benchvet.write("machine/proc/41/comm", "irqbalance\n")
+    benchvet.write("machine/proc/42/comm", "thermald\n")
     notes = "\n".join(benchvet.json("tune", *machine, "--cpus", "3", "--with", "smt")["notes"])
     assert "irqbalance is running" in notes and "no switch for 'smt'" in notes
+    assert "systemctl stop thermald" in notes
+
+
+def test_check_and_tune_advise_the_same_core(benchvet, machine):
+    benchvet.write("machine/proc/cmdline", "quiet\n")
+    benchvet.write("machine/sys/devices/cpu_core/cpus", "0-1\n")
+    benchvet.write("machine/sys/devices/cpu_atom/cpus", "2-3\n")
+    assert "nohz_full=1 " in benchvet.json("tune", *machine)["boot_arguments"]
+    assert "nohz_full=1`" in benchvet("check", "--json", *machine[1:]).stdout
 
 
 def test_a_dry_restore_shows_the_journal(benchvet, machine):

@@ -35,6 +35,9 @@ TEST(a_reboot_and_a_busy_day_leave_the_fingerprints_alone)
          "proc/cmdline=root=UUID=1234 resume_offset=77", "proc/loadavg=9.0 9.0 9.0 9/900 1",
          "proc/self/cgroup=0::/system.slice/cron.service", (POLICIES "scaling_max_freq=1900000"),
          "sys/class/thermal/thermal_zone0/temp=95000", "boot/config-6.1.0-test=CONFIG_KCSAN=y");
+    /* Nor do the usual values of facts that the first release did not know. */
+    EDIT(tree, (CPU_DIR "intel_pstate/max_perf_pct=100"), "sys/kernel/sched_ext/state=disabled",
+         "sys/fs/cgroup/memory.max=1000000000");
     assert_string_equal(fingerprint(tree, CLASS_HARDWARE).hex, hardware.hex);
     assert_string_equal(fingerprint(tree, CLASS_SETTINGS).hex, settings.hex);
     assert_fact(tree, FACT_MEMORY_SIZE, "17179869184");
@@ -49,6 +52,8 @@ TEST(a_knob_changes_the_settings_and_not_the_hardware)
         (CPU_DIR "online=0-1"),
         "proc/self/status=Cpus_allowed_list:\t1",
         "proc/cmdline=nopti",
+        (CPU_DIR "intel_pstate/max_perf_pct=50"),
+        "sys/kernel/sched_ext/state=enabled",
         "sys/fs/cgroup/cpu.max=50000 100000",
     };
     SCOPED(scratch) tree = tree_quiet();

@@ -11,6 +11,7 @@
 #include "tests/unit/support/fake_kernel.h"
 
 #define NO_TURBO SYS_CPU "/intel_pstate/no_turbo"
+#define MAX_PERF SYS_CPU "/intel_pstate/max_perf_pct"
 #define WATCHDOG "proc/sys/kernel/nmi_watchdog"
 #define assert_holds(kernel, path, value) assert_true(fake_kernel_holds(kernel, path, value))
 
@@ -73,6 +74,7 @@ static struct fake_kernel *customised(enum fake_driver driver)
 
     fake_kernel_set(kernel, POLICY(2) "/scaling_max_freq", "1500000");
     if (driver == FAKE_INTEL_PSTATE) {
+        fake_kernel_set(kernel, MAX_PERF, "80");
         fake_kernel_set(kernel, POLICY(0) "/scaling_min_freq", "3000000");
         fake_kernel_set(kernel, POLICY(1) "/scaling_max_freq", "3500000");
         fake_kernel_set(kernel, POLICY(2) "/energy_performance_preference", "77");
@@ -93,6 +95,7 @@ TEST(tuning_steadies_the_clock_and_leaves_the_optional_knobs)
 
     tune(kernel, &usual);
     assert_holds(kernel, NO_TURBO, "1");
+    assert_holds(kernel, MAX_PERF, "100");
     assert_holds(kernel, POLICY(2) "/scaling_governor", "performance");
     assert_holds(kernel, POLICY(2) "/energy_performance_preference", "performance");
     assert_holds(kernel, POLICY(2) "/scaling_min_freq", "2000000");
@@ -220,6 +223,63 @@ TEST(a_thermal_cap_is_reported_and_not_made_permanent)
     tune(kernel, NULL);
     fake_kernel_set(kernel, POLICY(1) "/thermal_cap", "4000000");
     assert_holds(kernel, POLICY(1) "/scaling_max_freq", "4000000");
+}
+
+TEST(turbo_comes_back_where_the_policies_wrongly_showed_it_off)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_ACPI_CPUFREQ);
+
+    tune(kernel, &usual);
+    assert_holds(kernel, POLICY(1) "/boosting", "0");
+    tune(kernel, NULL);
+    assert_holds(kernel, POLICY(1) "/boosting", "1");
+}
+
+TEST(turbo_stays_off_where_the_owner_turned_it_off_in_every_policy)
+{
+    static const char *const paths[] = {POLICY(0) "/boost", POLICY(1) "/boost", POLICY(2) "/boost",
+                                        POLICY(3) "/boost"};
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_AMD_PSTATE);
+
+    for (size_t i = 0; i < ARRAY_LEN(paths); i++)
+        fake_kernel_set(kernel, paths[i], "0");
+    tune(kernel, &usual);
+    tune(kernel, NULL);
+    assert_holds(kernel, POLICY(1) "/boosting", "0");
+}
+
+/* Some kernels lower cpuinfo_max_freq while turbo is off, and some do not. */
+TEST(no_cap_is_left_by_tuning_while_turbo_is_off)
+{
+    static const char *const tops_khz[] = {"2000000", "4000000"};
+
+    for (size_t i = 0; i < ARRAY_LEN(tops_khz); i++) {
+        SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+
+        fake_kernel_set(kernel, POLICY(1) "/base_frequency", "1900000");
+        fake_kernel_set(kernel, NO_TURBO, "1");
+        scratch_write(kernel->tree, POLICY(1) "/cpuinfo_max_freq", tops_khz[i]);
+        tune(kernel, &usual);
+        assert_holds(kernel, POLICY(1) "/scaling_max_freq", "1900000");
+        tune(kernel, NULL);
+        fake_kernel_set(kernel, NO_TURBO, "0");
+        assert_holds(kernel, POLICY(1) "/scaling_max_freq", "4000000");
+    }
+}
+
+TEST(a_dynamic_preference_comes_back)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_AMD_EPP);
+    AUTO_FREE char *before = fake_kernel_state(kernel);
+
+    tune(kernel, &usual);
+    assert_holds(kernel, POLICY(1) "/energy_performance_preference", "performance");
+    assert_restores(kernel, before);
+    /* As the first release journalled it. */
+    fake_kernel_set(kernel, POLICY(1) "/energy_performance_preference", "power");
+    scratch_write(kernel->tree, JOURNAL_PATH,
+                  POLICY(1) "/energy_performance_preference dynamic(profile:balanced)\n");
+    assert_restores(kernel, before);
 }
 
 static int write_late(const struct tune_target *target, const char *path, const char *value)
@@ -382,6 +442,10 @@ int main(void)
         cmocka_unit_test(a_kill_at_any_write_loses_nothing),
         cmocka_unit_test(restoring_leaves_what_tuning_did_not_write),
         cmocka_unit_test(a_thermal_cap_is_reported_and_not_made_permanent),
+        cmocka_unit_test(turbo_comes_back_where_the_policies_wrongly_showed_it_off),
+        cmocka_unit_test(turbo_stays_off_where_the_owner_turned_it_off_in_every_policy),
+        cmocka_unit_test(no_cap_is_left_by_tuning_while_turbo_is_off),
+        cmocka_unit_test(a_dynamic_preference_comes_back),
         cmocka_unit_test(limits_are_given_time_to_take_effect),
         cmocka_unit_test(what_does_not_come_back_is_kept_for_another_try),
         cmocka_unit_test(tuning_fails_if_all_is_refused),

@@ -118,6 +118,12 @@ static enum finding_status judge_range(const struct facts *facts, struct judgeme
     const struct cpuset capped = cpuset_minus(&limited, &fixed);
     int64_t min_hz, max_hz;
 
+    if (perf_is_capped(facts) && !cpuset_count(&floored)) {
+        judge_fix(out, FIX_TUNE ", and stop what set it (thermald, TLP)");
+        return judge_say(out, FINDING_WARN,
+                         "the clock is capped at %s%% (intel_pstate/max_perf_pct)",
+                         facts_text(facts, FACT_CPU_FREQ_MAX_PERF));
+    }
     if (!facts_integer(facts, FACT_CPU_FREQ_MIN, &min_hz) ||
         !facts_integer(facts, FACT_CPU_FREQ_MAX, &max_hz))
         return judge_unknown(out, facts, FACT_CPU_FREQ_MAX);
@@ -192,7 +198,8 @@ const struct rule rules_frequency[] = {
             "which may lift it at any time: that warns. A limit at the lowest speed fails. A clock "
             "that is fixed by equal limits passes.",
      .reads = "scaling_min_freq and scaling_max_freq in /sys/devices/system/cpu/cpufreq/policy*, "
-              "against base_frequency, scaling_available_frequencies or cpuinfo_max_freq",
+              "against base_frequency, scaling_available_frequencies or cpuinfo_max_freq; and "
+              "intel_pstate/max_perf_pct",
      .fix = "stop what set the limit (thermald, TLP), or lift it: `sudo cpupower frequency-set "
             "--max 10GHz`",
      .judge = judge_range},

@@ -195,9 +195,7 @@ static enum finding_status judge_interrupts(const struct facts *facts, struct ju
 static enum finding_status judge_irqbalance(const struct facts *facts, struct judgement *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
-    const struct cpuset isolated = isolated_cpus(facts), tickless = tickless_cpus(facts);
-    const struct cpuset spared = cpuset_or(&isolated, &tickless);
-    const struct cpuset exposed = cpuset_minus(&chosen, &spared);
+    const struct cpuset exposed = irqbalance_reach(facts, &chosen);
     bool running;
 
     if (!has_cpus_of_its_own(facts))
@@ -256,7 +254,7 @@ const struct rule rules_isolation[] = {
             "It spares isolated and tickless CPUs, unless IRQBALANCE_BANNED_CPULIST says "
             "otherwise. The rule applies where irq.affinity does.",
      .reads = "the names of the processes in /proc",
-     .fix = "`sudo systemctl stop irqbalance`",
+     .fix = FIX_IRQBALANCE,
      .judge = judge_irqbalance},
     {0},
 };

@@ -126,6 +126,22 @@ struct cpuset tickless_cpus(const struct facts *facts)
                      flags && strstr(flags, "nohz") ? FACT_BOOT_ISOLCPUS : FACT_BOOT_NOHZ_FULL);
 }
 
+struct cpuset irqbalance_reach(const struct facts *facts, const struct cpuset *cpus)
+{
+    const struct cpuset isolated = isolated_cpus(facts), tickless = tickless_cpus(facts);
+    const struct cpuset spared = cpuset_or(&isolated, &tickless);
+
+    return fact_is(facts, FACT_SYSTEM_IRQBALANCE, "true") ? cpuset_minus(cpus, &spared)
+                                                          : (struct cpuset){0};
+}
+
+bool perf_is_capped(const struct facts *facts)
+{
+    int64_t percent;
+
+    return facts_integer(facts, FACT_CPU_FREQ_MAX_PERF, &percent) && percent < 100;
+}
+
 struct label format_cpus(const struct cpuset *cpus)
 {
     AUTO_FREE char *list = cpuset_format(cpus);

@@ -7,6 +7,7 @@
 
 #define FIX_TUNE "`sudo benchvet tune`"
 #define FIX_TUNE_WITH "`sudo benchvet tune --with " /* then a topic and a backtick */
+#define FIX_IRQBALANCE "`sudo systemctl stop irqbalance`"
 
 extern const struct rule rules_frequency[];
 extern const struct rule rules_power[];
@@ -53,6 +54,12 @@ bool lacks_nohz_full(const struct facts *facts);
 
 /* CPUs that get no timer ticks while they run one task. */
 struct cpuset tickless_cpus(const struct facts *facts);
+
+/* Those of `cpus` that irqbalance may move interrupts to: none, unless it is known to run. */
+struct cpuset irqbalance_reach(const struct facts *facts, const struct cpuset *cpus);
+
+/* Whether intel_pstate's own limit, which scaling_max_freq need not show, holds the clock down. */
+bool perf_is_capped(const struct facts *facts);
 
 /* "CPU 3", "CPUs 0-7", or for a list too long for a sentence "40 CPUs (0,2,4,…)". */
 struct label format_cpus(const struct cpuset *cpus);

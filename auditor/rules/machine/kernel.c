@@ -53,6 +53,20 @@ static enum finding_status judge_mitigations(const struct facts *facts, struct j
     return FINDING_INFO;
 }
 
+static enum finding_status judge_scheduler(const struct facts *facts, struct judgement *out)
+{
+    const char *scheduler = facts_text(facts, FACT_KERNEL_SCHEDULER);
+
+    /* Most kernels have no other. */
+    if (!scheduler)
+        return facts_text(facts, FACT_KERNEL_RELEASE)
+                   ? judge_skip(out)
+                   : judge_unknown(out, facts, FACT_KERNEL_SCHEDULER);
+    if (fact_is(facts, FACT_KERNEL_SCHEDULER, fact_catalogue[FACT_KERNEL_SCHEDULER].usual))
+        return judge_say(out, FINDING_PASS, "the kernel's own scheduler runs");
+    return judge_say(out, FINDING_INFO, "the BPF scheduler %s places the tasks", scheduler);
+}
+
 static enum finding_status judge_clocksource(const struct facts *facts, struct judgement *out)
 {
     static const char *const slow[] = {"hpet", "acpi_pm", "pit", "xen"};
@@ -140,6 +154,14 @@ const struct rule rules_kernel[] = {
      .fix = "keep what production has. Booting with `mitigations=off` removes the cost, and can "
             "let any program read the memory of the kernel and of other users",
      .judge = judge_mitigations},
+    {.id = "kernel.scheduler",
+     .title = "sched_ext scheduler",
+     .why = "A scheduler loaded through sched_ext has its own rules on where and when a task runs, "
+            "and may steer the clock. Results under it need not hold under the kernel's own, so it "
+            "is noted.",
+     .reads = "state and root/ops in /sys/kernel/sched_ext",
+     .fix = "keep what production has, or stop the scx program that loaded it",
+     .judge = judge_scheduler},
     {.id = "kernel.clocksource",
      .title = "clocksource",
      .why = "Reading hpet, acpi_pm, pit or xen takes up to microseconds instead of some 20 ns, "

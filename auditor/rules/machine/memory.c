@@ -7,6 +7,9 @@ static const double stall_noticeable = 0.01, stall_severe = 0.10;
 /* Of the installed memory: near this, the kernel reclaims and the page cache is gone. */
 static const double available_low = 0.05;
 
+/* Of a cgroup's limit, which is often small. */
+static const double room_low = 0.10;
+
 static enum finding_status judge_thp(const struct facts *facts, struct judgement *out)
 {
     const char *mode = facts_text(facts, FACT_MEMORY_THP);
@@ -71,6 +74,23 @@ static enum finding_status judge_pressure(const struct facts *facts, struct judg
                      low ? "only " : "", format_value(available, UNIT_BYTE).text);
 }
 
+static enum finding_status judge_limit(const struct facts *facts, struct judgement *out)
+{
+    double limit, room;
+
+    if (!facts_text(facts, FACT_CGROUP_MEMORY_LIMIT))
+        return judge_unknown(out, facts, FACT_CGROUP_MEMORY_LIMIT);
+    if (!facts_real(facts, FACT_CGROUP_MEMORY_LIMIT, &limit))
+        return judge_say(out, FINDING_PASS, "no cgroup limits the memory");
+    if (!facts_real(facts, FACT_CGROUP_MEMORY_ROOM, &room))
+        return judge_unknown(out, facts, FACT_CGROUP_MEMORY_ROOM);
+
+    const bool low = room <= room_low * limit;
+    return judge_say(out, low ? FINDING_WARN : FINDING_PASS,
+                     "%s%s is left under a cgroup's memory limit of %s", low ? "only " : "",
+                     format_value(room, UNIT_BYTE).text, format_value(limit, UNIT_BYTE).text);
+}
+
 static enum finding_status judge_aslr(const struct facts *facts, struct judgement *out)
 {
     if (!facts_text(facts, FACT_PROCESS_ASLR))
@@ -105,6 +125,15 @@ const struct rule rules_memory[] = {
      .reads = "/proc/pressure/memory and /proc/meminfo",
      .fix = "close what uses the memory: `ps -eo rss,comm --sort=-rss | head`",
      .judge = judge_pressure},
+    {.id = "cgroup.memory",
+     .title = "memory limit",
+     .why = "At its limit a cgroup loses its cached files and waits for each allocation, however "
+            "much memory the machine has free. It warns when a tenth of the limit or less is left, "
+            "counting cached files as room.",
+     .reads = "memory.max, memory.high, memory.current and memory.stat of this process's cgroup "
+              "and its ancestors, or their equivalents under cgroup v1",
+     .fix = "raise it (Docker's `--memory`, systemd's `MemoryMax=`, a pod's memory limit)",
+     .judge = judge_limit},
     {.id = "memory.aslr",
      .title = "address space randomisation",
      .why = "Where code and data lie can change speed by several percent. With ASLR each run draws "

@@ -24,12 +24,16 @@ struct mechanism {
 static const struct mechanism mechanisms[] = {
     {"Bypass disabled via prctl", "SSBD", PAYER_OPT_IN},
     {"Bypass disabled", "SSBD", PAYER_PROGRAM},
+    {"AVX disabled", "no AVX", PAYER_PROGRAM},
     {"disabled", NULL, 0},
     {"Not affected", NULL, 0},
     {"vulnerable", NULL, 0},
     {"unknown", NULL, 0},
     {"not BHB", NULL, 0},
     {"no microcode", NULL, 0},
+    {"no safe RET", NULL, 0},
+    {"barriers only", NULL, 0}, /* compiled in, so there even with mitigations=off */
+    {"no swapgs", NULL, 0},
     {"unsupported", NULL, 0},
     {"SMT", NULL, 0},
     {"PTE Inversion", NULL, 0},
@@ -40,6 +44,8 @@ static const struct mechanism mechanisms[] = {
     {"VMEXIT", "VM exit flushes", PAYER_GUEST},
     {"exit to userspace", "VM exit flushes", PAYER_GUEST},
     {"PBRSB", "VM exit flushes", PAYER_GUEST},
+    {"Clear CPU buffers: VM", "VM entry flushes", PAYER_GUEST},
+    {"Reduced Speculation", "reduced speculation", PAYER_GUEST},
     {"Split huge pages", "split huge pages", PAYER_GUEST},
     {"STIBP: conditional", "STIBP", PAYER_OPT_IN},
     {"STIBP", "STIBP", PAYER_PROGRAM},
@@ -86,21 +92,29 @@ static bool charge_clause(struct mitigation_bill *bill, const char *clause)
     return false;
 }
 
-/* "Vulnerable" and "Not affected" also occur within mitigated lines: only the start decides. */
+/*
+ * "Vulnerable" and "Not affected" also occur within mitigated lines: only the start decides. A flaw
+ * can be open and still be paid for: "Vulnerable: Safe RET, no microcode".
+ */
 static void charge_line(struct mitigation_bill *bill, const char *vulnerability, const char *line)
 {
     const char *state = text_starts(line, "KVM: ") ? text_after(line, "KVM: ") : line;
     const char *measures = text_after(state, "Mitigation:");
+    const bool open = text_starts(state, "Vulnerable") ||
+                      text_starts(state, "Processor vulnerable") ||
+                      text_starts(state, "Mitigation: Vulnerable");
     AUTO(strlist) struct strlist clauses = {0};
 
     bill->known++;
-    if (text_starts(state, "Vulnerable") || text_starts(state, "Processor vulnerable"))
+    if (open)
         bill->open++;
     else if (!measures && !text_starts(state, "Not affected"))
         bill->undecided++;
+    if (!measures)
+        measures = text_after(state, "Vulnerable:");
     strlist_split(&clauses, measures ? measures : "", ";,");
     for (size_t i = 0; i < clauses.count; i++) {
-        if (charge_clause(bill, clauses.items[i]) || i > 0)
+        if (charge_clause(bill, clauses.items[i]) || i > 0 || open)
             continue;
         /* Microcode slows the instructions concerned, such as gathers or RDRAND. */
         if (strcasestr(clauses.items[i], "microcode"))

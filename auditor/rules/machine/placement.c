@@ -106,7 +106,8 @@ const struct rule rules_placement[] = {
      .title = "hybrid and big.LITTLE cores",
      .why = "Efficiency cores can take twice as long as performance cores. A benchmark that may "
             "run on both has two speeds, and the scheduler chooses.",
-     .reads = "/sys/devices/cpu_core/cpus and cpu_atom/cpus, else cpu_capacity or cpuinfo_max_freq "
+     .reads = "/sys/devices/cpu_core/cpus and cpu_atom/cpus, else cpu_capacity, "
+              "amd_pstate_max_freq or cpuinfo_max_freq "
               "of each CPU",
      .fix = "give `--cpus` cores of one type",
      .judge = judge_core_types},

@@ -7,9 +7,11 @@
 #include "core/base/parse.h"
 #include "core/base/text.h"
 #include "probes/machine/cpus.h"
+#include "probes/machine/daemons.h"
 
 enum {
-    HOT_CELSIUS = 85, /* most CPUs throttle between 90 and 105 */
+    HOT_CELSIUS = 85,
+    THROTTLING_CELSIUS = 90, /* most CPUs start between this and 105 */
 };
 
 static enum finding_status judge_profile(const struct facts *facts, struct judgement *out)
@@ -33,7 +35,48 @@ static enum finding_status judge_battery(const struct facts *facts, struct judge
         return judge_unknown(out, facts, FACT_POWER_SOURCE);
     if (fact_is(facts, FACT_POWER_SOURCE, "battery"))
         return judge_say(out, FINDING_WARN, "the machine runs on its battery");
+    if (fact_is(facts, FACT_POWER_DRAINING, "true")) {
+        judge_fix(out, "use a stronger charger");
+        return judge_say(out, FINDING_WARN,
+                         "the battery drains although the machine is plugged in");
+    }
     return judge_say(out, FINDING_PASS, "no battery is being drained");
+}
+
+static enum finding_status judge_managers(const struct facts *facts, struct judgement *out)
+{
+    const bool tuned =
+        fact_is(facts, FACT_SYSTEM_TUNED, "held") || fact_is(facts, FACT_SYSTEM_TUNED, "left");
+    enum finding_status status = FINDING_INFO;
+
+    if (!facts_text(facts, FACT_POWER_MANAGERS))
+        return judge_unknown(out, facts, FACT_POWER_MANAGERS);
+    for (const struct power_manager *row = power_managers; row->name; row++) {
+        if (!power_manager_is_active(facts, row))
+            continue;
+        strbuf_separate(&out->summary, "; ");
+        strbuf_printf(&out->summary, "%s may change %s", row->name, row->changes);
+        strbuf_separate(&out->fix, " and ");
+        judge_fix(out, "`%s`", row->stop);
+        /* A folder stays when its manager is stopped, so a warning could not be ended. */
+        if (tuned && !row->folder)
+            status = FINDING_WARN;
+    }
+    if (!out->summary.length)
+        return judge_say(out, FINDING_PASS, "no known power manager is active");
+    return status;
+}
+
+/* Only Intel counts. Others throttle in firmware, where an idle cooling device proves nothing. */
+static enum finding_status judge_uncounted(const struct facts *facts, struct judgement *out)
+{
+    double celsius;
+
+    if (!facts_real(facts, FACT_THERMAL_TEMPERATURE, &celsius) || celsius < THROTTLING_CELSIUS)
+        return judge_unknown(out, facts, FACT_THERMAL_THROTTLES);
+    return judge_say(out, FINDING_WARN,
+                     "at %.0f degrees Celsius the CPU may be throttling, and it keeps no record",
+                     celsius);
 }
 
 static enum finding_status judge_throttling(const struct facts *facts, struct judgement *out)
@@ -44,8 +87,8 @@ static enum finding_status judge_throttling(const struct facts *facts, struct ju
     if (cooling && *cooling)
         return judge_say(out, FINDING_FAIL, "the CPU is being slowed down to cool it (%s)",
                          cooling);
-    if (!facts_integer(facts, FACT_THERMAL_THROTTLES, &events) && !cooling)
-        return judge_unknown(out, facts, FACT_THERMAL_THROTTLES);
+    if (!facts_integer(facts, FACT_THERMAL_THROTTLES, &events))
+        return judge_uncounted(facts, out);
     if (events <= 0)
         return judge_say(out, FINDING_PASS, "no thermal throttling is on record");
     strbuf_printf(&out->summary, "heat has throttled the CPU %" PRId64 " time%s since boot", events,
@@ -102,15 +145,24 @@ const struct rule rules_power[] = {
     {.id = "power.battery",
      .title = "battery power",
      .why = "On battery the firmware lowers the power limits, and lowers them again as the charge "
-            "runs down.",
-     .reads = "type, scope, online and status in /sys/class/power_supply/*",
+            "runs down. A charger that is too weak for the load has the same effect.",
+     .reads = "type, scope, online, status, power_now and current_now in /sys/class/power_supply/*",
      .fix = "plug the machine in",
      .judge = judge_battery},
+    {.id = "power.managers",
+     .title = "power managers",
+     .why = "thermald, TLP, power-profiles-daemon and auto-cpufreq rewrite the clock's settings "
+            "when the heat, the load or the power source changes. That is noted. On a tuned "
+            "machine all but TLP warn; it acts only when the power source changes.",
+     .reads = "the names of the processes in /proc, and /run/tlp",
+     .fix = "stop it while you measure",
+     .judge = judge_managers},
     {.id = "thermal.throttling",
      .title = "thermal throttling",
      .why = "A CPU that is being slowed down to cool it fails. One that has been throttled since "
             "boot warns, because a long benchmark is likely to heat it as much again; once turbo "
-            "is off, that is only noted.",
+            "is off, that is only noted. Only Intel CPUs keep that count: others never pass, and "
+            "warn from 90 degrees Celsius.",
      .reads = "/sys/class/thermal/cooling_device*, and the counters in "
               "/sys/devices/system/cpu/cpu*/thermal_throttle",
      .fix = "let the machine cool, and turn turbo off: " FIX_TUNE,

@@ -1,9 +1,11 @@
 #include "probes/machine/topics/cgroup.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
+#include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
 
 #define SYS_CGROUP "sys/fs/cgroup"
@@ -136,9 +138,87 @@ static void probe_cpuset(struct machine *machine)
     probe_mark(machine, FACT_CGROUP_PARTITION, NOT_IN_SYS);
 }
 
+struct memory_files {
+    const char *limits[2], *usage;
+    const char *cache[2]; /* lines of memory.stat: pages that the kernel can drop */
+};
+
+/* By cgroup version. */
+static const struct memory_files memory_files[] = {
+    [1] = {{"memory.limit_in_bytes"},
+           "memory.usage_in_bytes",
+           {"total_active_file ", "total_inactive_file "}},
+    [2] = {{"memory.max", "memory.high"}, "memory.current", {"active_file ", "inactive_file "}},
+};
+
+/* Version 2 writes no limit as "max", and version 1 as the largest multiple of a page. */
+static const int64_t no_memory_limit = INT64_C(1) << 62;
+
+static int64_t memory_limit(const struct sysroot *root, const char *folder,
+                            const struct memory_files *files)
+{
+    int64_t lowest = no_memory_limit, bytes;
+
+    for (size_t i = 0; i < ARRAY_LEN(files->limits) && files->limits[i]; i++) {
+        if (sysroot_integer(root, &bytes, "%s/%s", folder, files->limits[i]) && bytes >= 0 &&
+            bytes < lowest)
+            lowest = bytes;
+    }
+    return lowest;
+}
+
+static bool memory_in_use(const struct sysroot *root, const char *folder,
+                          const struct memory_files *files, int64_t *out)
+{
+    AUTO_FREE char *stat = sysroot_text(root, "%s/memory.stat", folder);
+
+    if (!sysroot_integer(root, out, "%s/%s", folder, files->usage) || *out < 0)
+        return false;
+    for (const char *line = stat; line; line = line_next(line)) {
+        for (size_t i = 0; i < ARRAY_LEN(files->cache); i++) {
+            const char *number = text_after(line, files->cache[i]);
+            const int64_t bytes = number ? strtoll(number, NULL, 10) : 0;
+
+            if (bytes > 0)
+                *out -= bytes < *out ? bytes : *out;
+        }
+    }
+    return true;
+}
+
+/* The lowest limit and the least room may be those of different ancestors. */
+static void probe_memory_limit(struct machine *machine)
+{
+    AUTO(strlist) struct strlist folders = {0};
+    const int version = cgroup_folders(machine->root, "memory", &folders);
+    int64_t lowest = no_memory_limit, room = no_memory_limit, used;
+
+    if (!version || !sysroot_exists(machine->root, "%s", folders.items[folders.count - 1])) {
+        probe_mark(machine, FACT_CGROUP_MEMORY_LIMIT, NOT_IN_SYS);
+        return;
+    }
+    for (size_t i = 0; i < folders.count; i++) {
+        const int64_t limit = memory_limit(machine->root, folders.items[i], &memory_files[version]);
+
+        if (limit < lowest)
+            lowest = limit;
+        if (limit < no_memory_limit &&
+            memory_in_use(machine->root, folders.items[i], &memory_files[version], &used) &&
+            limit - used < room)
+            room = limit > used ? limit - used : 0;
+    }
+    if (lowest == no_memory_limit)
+        facts_set_text(machine->facts, FACT_CGROUP_MEMORY_LIMIT, "none");
+    else
+        facts_set_integer(machine->facts, FACT_CGROUP_MEMORY_LIMIT, lowest);
+    if (room < no_memory_limit)
+        facts_set_integer(machine->facts, FACT_CGROUP_MEMORY_ROOM, room);
+}
+
 void probe_cgroup(struct machine *machine)
 {
     probe_quota(machine);
     probe_cpuset(machine);
+    probe_memory_limit(machine);
     probe_cpu_list(machine, FACT_CPU_PARTITIONED, SYS_CGROUP "/cpuset.cpus.isolated");
 }

@@ -74,10 +74,18 @@ static bool types_from_frequency(const struct machine *machine, struct cpu_map *
 {
     AUTO_FREE int64_t *top_khz = xcalloc(cpuset_last(&machine->online) + 1, sizeof *top_khz);
     const bool x86 = text_equal(facts_text(machine->facts, FACT_CPU_ARCH), "x86_64");
+    const char *driver = facts_text(machine->facts, FACT_CPU_FREQ_DRIVER);
 
-    for (size_t i = 0; i < machine->policies.count; i++)
-        CPUSET_FOREACH (cpu, &machine->policies.items[i].cpus)
-            top_khz[cpu] = machine->policies.items[i].top_khz;
+    for (size_t i = 0; i < machine->policies.count; i++) {
+        const struct cpufreq_policy *policy = &machine->policies.items[i];
+        int64_t khz = policy->top_khz;
+
+        /* With boost off, amd-pstate shows the same nominal top for every type of core. */
+        if (driver && text_starts(driver, "amd"))
+            sysroot_integer(machine->root, &khz, "%s/amd_pstate_max_freq", policy->folder);
+        CPUSET_FOREACH (cpu, &policy->cpus)
+            top_khz[cpu] = khz;
+    }
     return types_from_speeds(machine, top_khz, x86 ? slower_share_x86_frequency : slower_share,
                              types);
 }

@@ -206,4 +206,5 @@ void probe_frequency(struct machine *machine)
                     FACT_CPU_FREQ_EPP_BY_CPU);
     probe_turbo(machine);
     probe_limits(machine);
+    probe_integer(machine, FACT_CPU_FREQ_MAX_PERF, SYS_CPU "/intel_pstate/max_perf_pct");
 }

@@ -89,11 +89,27 @@ static void probe_clock(struct machine *machine)
     }
 }
 
+static void probe_scheduler(struct machine *machine)
+{
+    AUTO_FREE char *state = sysroot_text(machine->root, "sys/kernel/sched_ext/state");
+
+    if (!state) {
+        probe_mark(machine, FACT_KERNEL_SCHEDULER, NOT_IN_SYS);
+    } else if (text_equal(state, "disabled")) {
+        facts_set_text(machine->facts, FACT_KERNEL_SCHEDULER, "built-in");
+    } else {
+        AUTO_FREE char *name = sysroot_text(machine->root, "sys/kernel/sched_ext/root/ops");
+
+        facts_set_text(machine->facts, FACT_KERNEL_SCHEDULER, name && *name ? name : "sched_ext");
+    }
+}
+
 void probe_kernel(struct machine *machine)
 {
     probe_release(machine);
     probe_debugging(machine);
     probe_clock(machine);
+    probe_scheduler(machine);
     probe_switch(machine, FACT_KERNEL_NMI_WATCHDOG, "proc/sys/kernel/nmi_watchdog");
     probe_integer(machine, FACT_KERNEL_PERF_PARANOID, "proc/sys/kernel/perf_event_paranoid");
 }

@@ -50,14 +50,33 @@ static const char *power_source(const struct machine *machine, const struct strl
     return told ? "mains" : unplugged ? "battery" : NULL;
 }
 
+/* Some firmware calls a full battery discharging, at a rate of 0. */
+static bool drains(const struct machine *machine, const char *supply)
+{
+    return supply_says(machine, supply, "status", "Discharging") &&
+           supply_says(machine, supply, "type", "Battery") &&
+           !supply_says(machine, supply, "scope", "Device") &&
+           !supply_says(machine, supply, "power_now", "0") &&
+           !supply_says(machine, supply, "current_now", "0");
+}
+
 static void probe_source(struct machine *machine)
 {
     AUTO(strlist) struct strlist supplies = {0};
+    bool draining = false;
 
-    if (sysroot_list(machine->root, &supplies, SYS_SUPPLY))
-        probe_set(machine, FACT_POWER_SOURCE, power_source(machine, &supplies), NOT_IN_SYS);
-    else
+    if (!sysroot_list(machine->root, &supplies, SYS_SUPPLY)) {
         probe_mark(machine, FACT_POWER_SOURCE, NOT_IN_SYS);
+        return;
+    }
+
+    const char *source = power_source(machine, &supplies);
+    probe_set(machine, FACT_POWER_SOURCE, source, NOT_IN_SYS);
+    if (!text_equal(source, "mains") || machine->request->settings_only)
+        return;
+    for (size_t i = 0; i < supplies.count; i++)
+        draining |= drains(machine, supplies.items[i]);
+    facts_set_bool(machine->facts, FACT_POWER_DRAINING, draining);
 }
 
 /* States are numbered from the shallowest. With all of them disabled, the CPU polls. */

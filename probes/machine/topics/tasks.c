@@ -1,8 +1,9 @@
-/* One look at the other processes: who runs on a sibling thread, and whether irqbalance does. */
+/* One look at the other processes: who runs on a sibling thread, and which daemons do. */
 #include <unistd.h>
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
+#include "probes/machine/daemons.h"
 #include "probes/machine/probe.h"
 #include "probes/machine/task_stat.h"
 
@@ -11,9 +12,14 @@
 struct census {
     bool wants_threads;
     bool saw_init;
-    bool saw_irqbalance;
+    struct strlist daemons;
     struct cpuset busy;
 };
+
+static void census_clear(struct census *census)
+{
+    strlist_clear(&census->daemons);
+}
 
 /* Gives the number of threads of the task's process; 0 if it has gone. */
 static int count_task(const struct sysroot *root, const char *folder, const char *id,
@@ -21,11 +27,16 @@ static int count_task(const struct sysroot *root, const char *folder, const char
 {
     AUTO_FREE char *line = sysroot_text(root, "%s/%s/stat", folder, id);
     struct task_stat task;
+    const bool whole = line && task_stat_parse(line, &task);
+    /* A capture may hold only the names. */
+    AUTO_FREE char *name =
+        whole ? xstrdup(task.name) : sysroot_text(root, "%s/%s/comm", folder, id);
 
-    if (!line || !task_stat_parse(line, &task))
+    if (name && daemon_is_watched(name))
+        strlist_add(&census->daemons, name);
+    if (!whole)
         return 0;
     census->saw_init |= task.id == 1;
-    census->saw_irqbalance |= task_is_irqbalance(&task);
     if (task.runnable)
         cpuset_add(&census->busy, task.cpu);
     return task.threads;
@@ -56,14 +67,32 @@ static void take_census(const struct sysroot *root, struct census *census)
     }
 }
 
+static void record_power_managers(struct machine *machine, const struct census *census,
+                                  bool complete)
+{
+    AUTO(strlist) struct strlist active = {0};
+
+    for (const struct power_manager *row = power_managers; row->name; row++) {
+        if (strlist_contains(&census->daemons, row->process) ||
+            (row->folder && sysroot_exists(machine->root, "%s", row->folder)))
+            strlist_add(&active, row->name);
+    }
+    if (complete || active.count)
+        facts_set_list(machine->facts, FACT_POWER_MANAGERS, &active);
+    else
+        facts_mark(machine->facts, FACT_POWER_MANAGERS, FACT_ABSENT, OUT_OF_SIGHT);
+}
+
 void probe_tasks(struct machine *machine)
 {
     const char *container = facts_text(machine->facts, FACT_SYSTEM_CONTAINER);
+    AUTO(census) struct census census = {0};
     struct cpuset siblings = {0};
-    struct census census = {0};
     int64_t running = 1;
 
-    if (!probe_wants_neighbours(machine))
+    if (!machine->policies.count)
+        facts_mark(machine->facts, FACT_POWER_MANAGERS, FACT_ABSENT, NO_FREQUENCY_DRIVER);
+    if (!machine->policies.count && !probe_wants_neighbours(machine))
         return;
     facts_cpus(machine->facts, FACT_PROCESS_SIBLINGS, &siblings);
     facts_integer(machine->facts, FACT_SYSTEM_RUNNING, &running);
@@ -72,13 +101,19 @@ void probe_tasks(struct machine *machine)
 
     /* Finding something counts anywhere; finding nothing, only where every process is seen. */
     const bool complete = census.saw_init && (!container || text_equal(container, "none"));
+    if (machine->policies.count)
+        record_power_managers(machine, &census, complete);
+    if (!probe_wants_neighbours(machine))
+        return;
+
     const struct cpuset busy = cpuset_and(&census.busy, &siblings);
+    const bool irqbalance = strlist_contains(&census.daemons, IRQBALANCE);
     if (complete || !running || cpuset_count(&busy))
         facts_set_cpus(machine->facts, FACT_PROCESS_BUSY_SIBLINGS, &busy);
     else
         facts_mark(machine->facts, FACT_PROCESS_BUSY_SIBLINGS, FACT_ABSENT, OUT_OF_SIGHT);
-    if (complete || census.saw_irqbalance)
-        facts_set_bool(machine->facts, FACT_SYSTEM_IRQBALANCE, census.saw_irqbalance);
+    if (complete || irqbalance)
+        facts_set_bool(machine->facts, FACT_SYSTEM_IRQBALANCE, irqbalance);
     else
         facts_mark(machine->facts, FACT_SYSTEM_IRQBALANCE, FACT_ABSENT, OUT_OF_SIGHT);
 }

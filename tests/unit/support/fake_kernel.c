@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 
 #define ONDEMAND_THRESHOLD SYS_CPU "/cpufreq/ondemand/up_threshold"
+#define DYNAMIC_PREFERENCE "dynamic(profile:balanced)"
 #define MANAGED_IRQ "proc/irq/40/smp_affinity_list"
 
 enum {
@@ -76,9 +77,9 @@ static bool governed_by(const struct fake_kernel *kernel, int policy, const char
     return fake_kernel_holds(kernel, path, governor);
 }
 
-static bool is_intel(const struct fake_kernel *kernel)
+static bool has_preference(const struct fake_kernel *kernel)
 {
-    return sysroot_exists(kernel->root, SYS_CPU "/intel_pstate");
+    return sysroot_exists(kernel->root, POLICY(0) "/energy_performance_preference");
 }
 
 static int64_t lower(int64_t a, int64_t b)
@@ -89,7 +90,7 @@ static int64_t lower(int64_t a, int64_t b)
 static void update_limits(const struct fake_kernel *kernel, int policy)
 {
     const bool turbo = fake_kernel_holds(kernel, SYS_CPU "/intel_pstate/no_turbo", "0") ||
-                       number(kernel, policy, "boost");
+                       number(kernel, policy, "boosting");
     const int64_t hardware = turbo ? TURBO_KHZ : BASE_KHZ;
     const int64_t highest = lower(lower(number(kernel, policy, "requested_max"), hardware),
                                   number(kernel, policy, "thermal_cap"));
@@ -104,7 +105,7 @@ static void set_governor(const struct fake_kernel *kernel, int policy, const cha
 {
     if (governed_by(kernel, policy, "ondemand"))
         scratch_write(kernel->tree, ONDEMAND_THRESHOLD, "80");
-    if (is_intel(kernel) && text_equal(governor, "performance"))
+    if (has_preference(kernel) && text_equal(governor, "performance"))
         put(kernel, policy, "energy_performance_preference", "performance");
     put(kernel, policy, "scaling_setspeed",
         text_equal(governor, "userspace") ? "4000000" : "<unsupported>");
@@ -118,14 +119,19 @@ static int write_policy(const struct fake_kernel *kernel, int policy, const char
 
     if (policy % 2 && fake_kernel_holds(kernel, SYS_CPU "/smt/control", "off"))
         return -EBUSY;
+    if (strchr(value, '('))
+        return -EINVAL;
     if (text_equal(name, "energy_performance_preference"))
         return governed_by(kernel, policy, "performance") && !text_equal(value, "performance")
                    ? -EBUSY
                    : 0;
     if (text_equal(name, "scaling_setspeed"))
         return governed_by(kernel, policy, "userspace") ? 0 : -EINVAL;
-    if (text_equal(name, "boost"))
-        return fake_kernel_holds(kernel, SYS_CPU "/cpufreq/boost", "1") ? 0 : -EINVAL;
+    if (text_equal(name, "boost")) {
+        if (!fake_kernel_holds(kernel, SYS_CPU "/cpufreq/boost", "1"))
+            return -EINVAL;
+        put(kernel, policy, "boosting", value);
+    }
     if (text_equal(name, "scaling_governor"))
         set_governor(kernel, policy, value);
     if (text_equal(name, "scaling_min_freq")) {
@@ -136,7 +142,7 @@ static int write_policy(const struct fake_kernel *kernel, int policy, const char
     if (text_equal(name, "scaling_max_freq")) {
         if (khz < number(kernel, policy, "requested_min"))
             return -EINVAL;
-        put(kernel, policy, "requested_max", value);
+        put_number(kernel, policy, "requested_max", lower(khz, TURBO_KHZ));
     }
     return 0;
 }
@@ -152,12 +158,13 @@ static int write_setting(const struct fake_kernel *kernel, const char *path, con
     }
     if (strstr(path, "hugepage"))
         value = text_equal(value, "never") ? "always madvise [never]" : "always [madvise] never";
-    scratch_write(kernel->tree, path, value);
+    scratch_write(kernel->tree, path, text_equal(value, "dynamic") ? DYNAMIC_PREFERENCE : value);
     if (text_equal(path, SYS_CPU "/smt/control"))
         scratch_write(kernel->tree, SYS_CPU "/online", text_equal(value, "on") ? "0-3" : "0,2");
     for (int i = 0; i < CPUS; i++) {
         if (text_equal(path, SYS_CPU "/cpufreq/boost")) {
             put(kernel, i, "boost", value);
+            put(kernel, i, "boosting", value);
             put_number(kernel, i, "requested_max", *value == '1' ? TURBO_KHZ : BASE_KHZ);
         }
         if (policy ? i == *policy - '0' : strstr(path, "boost") || strstr(path, "turbo"))
@@ -204,6 +211,7 @@ static void add_cpu(const struct fake_kernel *kernel, enum fake_driver driver, i
     put(kernel, cpu, "scaling_setspeed", "<unsupported>");
     if (driver == FAKE_INTEL_PSTATE) {
         scratch_write(kernel->tree, SYS_CPU "/intel_pstate/no_turbo", "0");
+        scratch_write(kernel->tree, SYS_CPU "/intel_pstate/max_perf_pct", "100");
         put(kernel, cpu, "scaling_driver", "intel_pstate");
         put(kernel, cpu, "scaling_governor", "powersave");
         put(kernel, cpu, "energy_performance_preference", "balance_power");
@@ -214,6 +222,16 @@ static void add_cpu(const struct fake_kernel *kernel, enum fake_driver driver, i
         put(kernel, cpu, "scaling_driver", "amd-pstate");
         put(kernel, cpu, "scaling_governor", "schedutil");
         put(kernel, cpu, "boost", "1");
+        put(kernel, cpu, "boosting", "1");
+    }
+    if (driver == FAKE_AMD_EPP) {
+        put(kernel, cpu, "scaling_driver", "amd-pstate-epp");
+        put(kernel, cpu, "scaling_governor", "powersave");
+        put(kernel, cpu, "energy_performance_preference", DYNAMIC_PREFERENCE);
+    }
+    if (driver == FAKE_ACPI_CPUFREQ) {
+        put(kernel, cpu, "scaling_driver", "acpi-cpufreq");
+        put(kernel, cpu, "boost", "0");
     }
     update_limits(kernel, cpu);
 }

@@ -12,6 +12,8 @@
 enum fake_driver {
     FAKE_INTEL_PSTATE, /* active: no_turbo, a forced EPP, a base frequency */
     FAKE_AMD_PSTATE,   /* passive: global and per-policy boost, generic governors */
+    FAKE_AMD_EPP,      /* active, with a preference that reads as "dynamic(profile:X)" */
+    FAKE_ACPI_CPUFREQ, /* as in Linux 6.6 to 6.9: each policy shows boost as 0 while it boosts */
 };
 
 struct fake_kernel {
