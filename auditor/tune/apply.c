@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
@@ -30,9 +31,21 @@ static int write_file(const struct tune_target *target, const char *path, const 
     return fd < 0 ? -errno : fd_write_all(fd, line, strlen(line));
 }
 
+static int set_folder(const struct tune_target *target, const char *path, bool present)
+{
+    AUTO_FREE char *above = path_folder(path);
+    AUTO_CLOSE int fd = sysroot_descriptor(target->root, O_PATH | O_DIRECTORY, "%s", above);
+
+    if (fd < 0 || (present ? mkdirat(fd, path_name(path), 0755)
+                           : unlinkat(fd, path_name(path), AT_REMOVEDIR)) < 0)
+        return -errno;
+    /* Whatever the umask, an ordinary user's audit must be able to look. */
+    return present && fchmodat(fd, path_name(path), 0755, 0) < 0 ? -errno : 0;
+}
+
 struct tune_target tune_target_for(const struct sysroot *root)
 {
-    return (struct tune_target){.root = root, .write = write_file, .patience_ns = 3 * NS_PER_S};
+    return (struct tune_target){.root = root, .write = write_file, .set_folder = set_folder, .patience_ns = 3 * NS_PER_S};
 }
 
 static bool is_higher(const char *a, const char *b)
@@ -182,9 +195,11 @@ static int apply(struct applier *applier, struct error *err)
     int rc = 0;
 
     /* What was right when planned may not be by its turn. */
-    for (size_t i = 0; i < steps->count; i++)
-        steps->items[i].outcome = STEP_PLANNED;
-    for (enum knob knob = 0; knob < KNOB_COUNT && rc == 0; knob++) {
+    for (size_t i = 0; i < steps->count; i++) {
+        if (steps->items[i].knob < KNOB_CPUSETS)
+            steps->items[i].outcome = STEP_PLANNED;
+    }
+    for (enum knob knob = 0; knob < KNOB_CPUSETS && rc == 0; knob++) {
         /* Old kernels refuse a minimum above the maximum, even for a moment. */
         if (knob == KNOB_MIN_FREQ)
             rc = perform_all(applier, KNOB_MAX_FREQ, true, err);

@@ -4,11 +4,12 @@
 #include "auditor/tune/journal.h"
 #include "auditor/tune/steps.h"
 
-/* The machine to change. Tests put a model of the kernel behind `write`. */
+/* The machine to change. Tests put a model of the kernel behind the functions. */
 struct tune_target {
     const struct sysroot *root;
-    /* Returns 0 or a negative errno. */
+    /* Both return 0 or a negative errno. */
     int (*write)(const struct tune_target *target, const char *path, const char *value);
+    int (*set_folder)(const struct tune_target *target, const char *path, bool present);
     void *context;
     int64_t patience_ns; /* for a limit to take effect, and for another tuner to finish */
 };

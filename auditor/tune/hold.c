@@ -6,12 +6,13 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "auditor/tune/caller.h"
 #include "auditor/tune/summary.h"
 #include "auditor/tune/tuner.h"
 #include "core/base/text.h"
 
 /* Gives a descriptor that becomes readable at SIGTERM. */
-static int shield(void)
+static int block_signals(void)
 {
     sigset_t signals;
 
@@ -62,12 +63,12 @@ static void report_steps(int fd, const struct tune_steps *steps)
     dprintf(fd, HOLD_TUNED "\n");
 }
 
-static int hold(struct tuner *tuner, const struct tune_request *request, int lifeline_fd,
+static int hold(struct tuner *tuner, const struct tune_request *request, pid_t caller, int lifeline_fd,
                 int signal_fd, int report_fd, struct error *err)
 {
     AUTO(tune_steps) struct tune_steps made = {0};
     AUTO(tune_steps) struct tune_steps undone = {0};
-    const int rc = tuner_hold(tuner, request, &made, err);
+    const int rc = tuner_hold(tuner, request, caller, &made, err);
 
     if (rc == 0) {
         report_steps(report_fd, &made);
@@ -81,12 +82,15 @@ static int hold(struct tuner *tuner, const struct tune_request *request, int lif
 int hold_serve(const struct tune_target *target, const struct tune_request *request,
                int lifeline_fd, int report_fd, struct error *err)
 {
-    AUTO_CLOSE int signal_fd = shield();
+    AUTO_CLOSE int signal_fd = block_signals();
     SCOPED(tuner) tuner = NULL;
+    pid_t caller = 0;
     int rc = tuner_open(target, &tuner, err);
 
+    if (rc == 0 && request->shield)
+        rc = caller_find(target->root, &caller, err);
     if (rc == 0)
-        rc = hold(tuner, request, lifeline_fd, signal_fd, report_fd, err);
+        rc = hold(tuner, request, caller, lifeline_fd, signal_fd, report_fd, err);
     if (rc == 0) {
         dprintf(report_fd, HOLD_RESTORED "\n");
         return 0;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "auditor/tune/hold.h"
+#include "auditor/tune/plan.h"
 #include "core/base/text.h"
 
 struct holder {
@@ -39,6 +40,8 @@ static int build_command(const struct tune_request *request, struct strlist *arg
     add_option(argv, "cpus", cpuset_format(&request->cpus));
     add_option(argv, "with", tune_topics_format(request->with));
     add_option(argv, "without", tune_topics_format(request->without));
+    if (request->shield)
+        strlist_add(argv, "--shield");
     return 0;
 }
 
@@ -97,6 +100,16 @@ static int await(const struct holder *holder, const char *awaited, struct strlis
     }
 }
 
+/* So that nobody is asked for a password in vain. */
+static int rehearse(const struct tune_request *request, struct error *err)
+{
+    AUTO(tune_steps) struct tune_steps steps = {0};
+    SCOPED(sysroot) root = NULL;
+    const int rc = sysroot_open(NULL, &root, err);
+
+    return rc < 0 ? rc : plan_tuning(root, request, &steps, err);
+}
+
 int holder_start(const struct tune_request *request, struct holder **out, struct strlist *notes,
                  struct error *err)
 {
@@ -105,7 +118,9 @@ int holder_start(const struct tune_request *request, struct holder **out, struct
 
     holder->lifeline_fd = -1;
 
-    int rc = build_command(request, &argv, err);
+    int rc = rehearse(request, err);
+    if (rc == 0)
+        rc = build_command(request, &argv, err);
     if (rc == 0)
         rc = spawn(holder, &argv, err);
     if (rc == 0)

@@ -6,6 +6,8 @@
 
 #include "core/base/files.h"
 #include "core/base/parse.h"
+#include "probes/machine/fields.h"
+#include "probes/machine/topics/cgroup.h"
 
 #define CPU_FOLDER SYS_CPU "/cpu[0-9]*/"
 #define POLICY_FOLDER SYS_CPU "/cpufreq/policy[0-9]*/"
@@ -65,6 +67,9 @@ const struct knob_row knobs[KNOB_COUNT] = {
     [KNOB_IRQ] = {.id = "irq",
                   .label = "IRQ affinity",
                   .patterns = {"proc/irq/[0-9]*/smp_affinity_list"}},
+    [KNOB_WORKQUEUES] = {.id = "workqueues",
+                         .label = "workqueues",
+                         .patterns = {"sys/devices/virtual/workqueue/cpumask"}},
     [KNOB_WATCHDOG] = {.id = "nmi_watchdog",
                        .label = "NMI watchdog",
                        .patterns = {"proc/sys/kernel/nmi_watchdog"},
@@ -82,6 +87,14 @@ const struct knob_row knobs[KNOB_COUNT] = {
                          .place = KNOB_IN_CPU,
                          .patterns = {"online"},
                          .type = KNOB_ZERO_IS_OFF},
+    [KNOB_CPUSETS] = {.id = "cpusets",
+                      .label = "cpusets",
+                      .patterns = {SYS_CGROUP "/cgroup.subtree_control"},
+                      .type = KNOB_CONTROLLERS},
+    [KNOB_SHIELD] = {.id = "shield",
+                     .label = "shield",
+                     .patterns = {SYS_SHIELD "/cpuset.cpus"},
+                     .type = KNOB_PARTITION},
 };
 
 /* What may stand before a pattern, by place; each list ends with NULL. */
@@ -132,6 +145,8 @@ char *knob_read(const struct sysroot *root, enum knob knob, const char *path)
 
     if (!text)
         return NULL;
+    if (knobs[knob].type == KNOB_CONTROLLERS)
+        return xstrdup(has_word(text, "cpuset") ? "+cpuset" : "-cpuset");
 
     AUTO_FREE char *value = knob_writable(knob, text);
     if (*value && !strchr(value, '\n'))
@@ -160,6 +175,8 @@ char *knob_describe(enum knob knob, const char *value)
     const enum knob_type type = knobs[knob].type;
     int64_t number;
 
+    if (type == KNOB_PARTITION && *value == '/')
+        return xstrdup("off");
     if (!parse_i64(value, &number))
         return xstrdup(value);
     if (type == KNOB_LIMIT_KHZ)

@@ -18,10 +18,14 @@ enum knob {
     KNOB_MAX_FREQ,
     KNOB_IDLE_STATE,
     KNOB_IRQ,
+    KNOB_WORKQUEUES,
     KNOB_WATCHDOG,
     KNOB_THP,
     KNOB_ASLR,
     KNOB_CPU_ONLINE,
+    /* These two are written by shield.c: after all others, and restored before them. */
+    KNOB_CPUSETS,
+    KNOB_SHIELD,
     KNOB_COUNT,
 };
 
@@ -39,6 +43,8 @@ enum knob_type {
     KNOB_ZERO_IS_OFF,
     KNOB_ZERO_IS_ON,
     KNOB_LIMIT_KHZ, /* a write is a request, applied later; a read gives the effective limit */
+    KNOB_CONTROLLERS, /* reads as "cpu cpuset io", and takes "+cpuset" or "-cpuset" */
+    KNOB_PARTITION,   /* a cgroup: its CPUs; or, for none, the cgroup that its tasks go back to */
 };
 
 enum {

@@ -2,6 +2,7 @@
 
 #include "auditor/tune/plan_frequency.h"
 #include "auditor/tune/plan_isolation.h"
+#include "auditor/tune/shield.h"
 #include "core/base/text.h"
 #include "probes/machine/cpus.h"
 #include "probes/machine/machine.h"
@@ -131,6 +132,8 @@ int plan_tuning(const struct sysroot *root, const struct tune_request *request,
         rc = check_chosen(&planner, &planner.online, "this machine does not have online", err);
     if (rc == 0)
         rc = check_chosen(&planner, &planner.staying, "turning SMT off takes offline", err);
+    if (rc == 0 && request->shield)
+        rc = shield_check(root, &request->cpus, &planner.staying, err);
     if (rc < 0)
         return rc;
 
@@ -140,6 +143,8 @@ int plan_tuning(const struct sysroot *root, const struct tune_request *request,
         plan_idle_states(&planner);
     if (tune_request_wants(request, TUNE_IRQ))
         plan_irqs(&planner);
+    if (request->shield)
+        plan_around_shield(&planner);
     for (size_t i = 0; i < ARRAY_LEN(switches); i++) {
         const enum knob knob = switches[i].knob;
 

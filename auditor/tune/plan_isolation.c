@@ -1,6 +1,7 @@
 #include "auditor/tune/plan_isolation.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "auditor/rules/machine/judge.h"
 #include "core/base/strbuf.h"
@@ -64,6 +65,44 @@ void plan_irqs(const struct planner *planner)
         planner_set(planner, KNOB_IRQ, paths.items[i], to);
     }
     warn_of_irqbalance(planner);
+}
+
+/* Rewrites a hexadecimal mask in place, so that it keeps the width in which it reads back. */
+static void fill_mask(char *mask, const struct cpuset *cpus)
+{
+    int cpu = 0;
+
+    for (size_t at = strlen(mask); at-- > 0;) {
+        unsigned digit = 0;
+
+        if (mask[at] == ',')
+            continue;
+        for (unsigned bit = 0; bit < 4; bit++)
+            digit |= (unsigned)cpuset_has(cpus, cpu++) << bit;
+        mask[at] = "0123456789abcdef"[digit];
+    }
+}
+
+void plan_around_shield(const struct planner *planner)
+{
+    const char *path = knobs[KNOB_WORKQUEUES].patterns[0];
+    const struct cpuset housekeeping = planner_housekeeping(planner, &planner->reserved);
+    const struct cpuset siblings = cpuset_minus(&planner->tuned, &planner->reserved);
+    AUTO_FREE char *mask = knob_read(planner->root, KNOB_WORKQUEUES, path);
+    AUTO_FREE char *cores = cpuset_format(&planner->tuned);
+    struct cpuset allowed;
+
+    if (mask && cpuset_parse_mask(mask, &allowed)) {
+        const struct cpuset left = cpuset_and(&allowed, &housekeeping);
+
+        fill_mask(mask, cpuset_count(&left) > 0 ? &left : &housekeeping);
+        planner_set(planner, KNOB_WORKQUEUES, path, mask);
+    }
+    if (cpuset_count(&siblings) > 0)
+        tune_steps_caution(planner->steps,
+                           "the shield leaves out SMT sibling %s, where other tasks share the "
+                           "benchmark's core; `--cpus %s` takes whole cores",
+                           format_cpus(&siblings).text, cores);
 }
 
 void plan_protect_irqs(const struct planner *planner, struct tune_step *step)

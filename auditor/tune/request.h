@@ -26,6 +26,7 @@ struct tune_request {
     struct cpuset cpus;
     unsigned with;    /* topics to add, a bit each */
     unsigned without; /* topics to leave alone */
+    bool shield;      /* keep other tasks off `cpus`; only for the length of a run */
 };
 
 bool tune_request_wants(const struct tune_request *request, enum tune_topic topic);

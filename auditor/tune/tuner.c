@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "auditor/tune/plan.h"
+#include "auditor/tune/shield.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 
@@ -48,6 +49,7 @@ static int restore_from(struct tuner *tuner, size_t from, struct tune_steps *ste
     AUTO(pairs) struct pairs kept = {0};
 
     plan_restoring(tuner->target.root, journal, from, steps);
+    shield_lower(&tuner->target, steps);
     apply_restoring(&tuner->target, steps);
     for (size_t i = 0; i < steps->count; i++) {
         const struct tune_step *step = &steps->items[i];
@@ -158,8 +160,12 @@ int tuner_tune(struct tuner *tuner, const struct tune_request *request, struct t
     return tune(tuner, request, false, steps, err);
 }
 
-int tuner_hold(struct tuner *tuner, const struct tune_request *request, struct tune_steps *steps,
-               struct error *err)
+int tuner_hold(struct tuner *tuner, const struct tune_request *request, pid_t caller,
+               struct tune_steps *steps, struct error *err)
 {
-    return tune(tuner, request, true, steps, err);
+    const int rc = tune(tuner, request, true, steps, err);
+
+    if (rc < 0 || !request->shield)
+        return rc;
+    return shield_raise(&tuner->target, tuner->journal, &request->cpus, caller, steps, err);
 }

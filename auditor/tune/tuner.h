@@ -1,6 +1,8 @@
 /* Tuning that always comes back: plans, journals and writes, with other tuners kept out. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "auditor/tune/apply.h"
 #include "auditor/tune/request.h"
 
@@ -19,7 +21,10 @@ int tuner_tune(struct tuner *tuner, const struct tune_request *request, struct t
                struct error *err);
 int tuner_restore(struct tuner *tuner, struct tune_steps *steps, struct error *err);
 
-/* The same for one run: releasing goes back to how holding found the machine, tuned or not. */
-int tuner_hold(struct tuner *tuner, const struct tune_request *request, struct tune_steps *steps,
-               struct error *err);
+/*
+ * The same for one run: releasing goes back to how holding found the machine, tuned or not. If the
+ * request has a shield, the process `caller` is moved into it.
+ */
+int tuner_hold(struct tuner *tuner, const struct tune_request *request, pid_t caller,
+               struct tune_steps *steps, struct error *err);
 int tuner_release(struct tuner *tuner, struct tune_steps *steps, struct error *err);

@@ -12,6 +12,7 @@
 #include "probes/machine/fields.h"
 #include "probes/machine/machine.h"
 #include "probes/machine/task_stat.h"
+#include "probes/machine/topics/cgroup.h"
 
 #define DIGITS "0123456789"
 
@@ -85,7 +86,7 @@ static void add_anonymous_group(const char *path, size_t length, struct strbuf *
     for (size_t at = 0; at < length;) {
         AUTO_FREE char *name = xstrndup(path + at, strcspn(path + at, "/"));
         const bool mount =
-            text_equal(name, "memory") ||
+            text_equal(name, "memory") || text_equal(name, SHIELD_NAME) ||
             (strstr(name, "cpu") && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz,_")]);
 
         strbuf_add(out, !*name || mount || text_equal(name, "..") ? name : "group");

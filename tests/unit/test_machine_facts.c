@@ -37,7 +37,7 @@ TEST(a_reboot_and_a_busy_day_leave_the_fingerprints_alone)
          "sys/class/thermal/thermal_zone0/temp=95000", "boot/config-6.1.0-test=CONFIG_KCSAN=y");
     /* Nor do the usual values of facts that the first release did not know. */
     EDIT(tree, (CPU_DIR "intel_pstate/max_perf_pct=100"), "sys/kernel/sched_ext/state=disabled",
-         "sys/fs/cgroup/memory.max=1000000000");
+         "sys/fs/cgroup/memory.max=1000000000", "sys/fs/cgroup/cgroup.controllers=cpuset");
     assert_string_equal(fingerprint(tree, CLASS_HARDWARE).hex, hardware.hex);
     assert_string_equal(fingerprint(tree, CLASS_SETTINGS).hex, settings.hex);
     assert_fact(tree, FACT_MEMORY_SIZE, "17179869184");

@@ -22,7 +22,9 @@ static const struct tune_request everything = {
     .with = 1U << TUNE_SMT | 1U << TUNE_THP | 1U << TUNE_ASLR | 1U << TUNE_IDLE,
 };
 
-/* Tunes; without a request, restores. */
+static const struct tune_request shielded = {.cpus = {{1U << 2}}, .shield = true};
+
+/* Tunes; without a request, restores. A shield is left up, as by a holder that was killed. */
 static int attempt(struct fake_kernel *kernel, const struct tune_request *request,
                    struct tune_steps *steps, struct error *err)
 {
@@ -31,6 +33,8 @@ static int attempt(struct fake_kernel *kernel, const struct tune_request *reques
 
     if (rc < 0)
         return rc;
+    if (request && request->shield)
+        return tuner_hold(tuner, request, 77, steps, err);
     return request ? tuner_tune(tuner, request, steps, err) : tuner_restore(tuner, steps, err);
 }
 
@@ -195,6 +199,49 @@ TEST(a_kill_at_any_write_loses_nothing)
 {
     interrupt_every_write(FAKE_INTEL_PSTATE, &everything);
     interrupt_every_write(FAKE_AMD_PSTATE, &usual);
+    interrupt_every_write(FAKE_INTEL_PSTATE, &shielded);
+}
+
+TEST(a_shield_takes_the_cpus_and_its_caller_and_gives_both_back)
+{
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+    AUTO_FREE char *before = fake_kernel_state(kernel);
+    AUTO(tune_steps) struct tune_steps steps = {0};
+
+    assert_int_equal(attempt(kernel, &shielded, &steps, NULL), 0);
+    assert_holds(kernel, SYS_SHIELD "/cpuset.cpus", "2");
+    assert_holds(kernel, SYS_SHIELD "/cpuset.cpus.partition", "root");
+    assert_holds(kernel, SYS_SHIELD "/cgroup.procs", "77");
+    assert_holds(kernel, "sys/devices/virtual/workqueue/cpumask", "00000000,00000003");
+    assert_int_equal(steps.cautions.count, 1);
+    assert_contains(steps.cautions.items[0], "sibling CPU 3");
+    assert_restores(kernel, before);
+
+    tune(kernel, &shielded);
+    scratch_remove(kernel->tree, SYS_CGROUP "/login");
+    tune(kernel, NULL);
+    assert_holds(kernel, SYS_CGROUP "/cgroup.procs", "77");
+}
+
+TEST(a_shield_that_cannot_stand_is_refused_with_the_cause)
+{
+    static const char *const obstacles[][3] = {
+        {SYS_CGROUP "/login/cpuset.cpus", "0-3", "not exclusive"},
+        {SYS_CGROUP "/cgroup.controllers", "memory", "no cpuset controller"},
+        {SYS_CGROUP "/cgroup.type", "domain", "container"},
+        {"proc/self/cgroup", "3:cpuset:/\n0::/", "cgroup v1"},
+    };
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+
+    assert_fails(kernel, &(struct tune_request){.shield = true}, "needs --cpus");
+    assert_fails(kernel, &(struct tune_request){.cpus = {{0xf}}, .shield = true}, "every CPU");
+    for (size_t i = 0; i < ARRAY_LEN(obstacles); i++) {
+        scratch_write(kernel->tree, obstacles[i][0], obstacles[i][1]);
+
+        AUTO_FREE char *before = fake_kernel_state(kernel);
+        assert_fails(kernel, &shielded, obstacles[i][2]);
+        assert_restores(kernel, before);
+    }
 }
 
 TEST(restoring_leaves_what_tuning_did_not_write)
@@ -440,6 +487,8 @@ int main(void)
         cmocka_unit_test(optional_knobs_are_set_on_request),
         cmocka_unit_test(any_two_tunings_come_back),
         cmocka_unit_test(a_kill_at_any_write_loses_nothing),
+        cmocka_unit_test(a_shield_takes_the_cpus_and_its_caller_and_gives_both_back),
+        cmocka_unit_test(a_shield_that_cannot_stand_is_refused_with_the_cause),
         cmocka_unit_test(restoring_leaves_what_tuning_did_not_write),
         cmocka_unit_test(a_thermal_cap_is_reported_and_not_made_permanent),
         cmocka_unit_test(turbo_comes_back_where_the_policies_wrongly_showed_it_off),

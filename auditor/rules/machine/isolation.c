@@ -52,6 +52,9 @@ static void advise_isolating(const struct facts *facts, struct judgement *out)
         judge_fix(out, "use a machine with a CPU to spare");
         return;
     }
+    /* The fact is known only where a shield can be made. */
+    if (facts_text(facts, FACT_CPU_SHIELDED) && !facts_text(facts, FACT_BOOT_INVALID))
+        judge_fix(out, "run with `--tune --shield --cpus %s`, or ", list);
     judge_fix(out, "boot with `isolcpus=");
     if (cpuset_count(&listed) && facts_list(facts, FACT_BOOT_ISOLCPUS_FLAGS, &flags))
         strlist_add(&flags, "domain");
@@ -91,6 +94,8 @@ static enum finding_status judge_isolation(const struct facts *facts, struct jud
     const struct cpuset isolated = cpuset_and(&listed, &online), tickless = tickless_cpus(facts);
     const struct cpuset shared = cpuset_minus(&chosen, &isolated);
     const struct cpuset undone = listed_without_domain(facts);
+    const struct cpuset shielded = fact_cpus(facts, FACT_CPU_SHIELDED);
+    const struct cpuset unshielded = cpuset_minus(&chosen, &shielded);
     const char *invalid = facts_text(facts, FACT_BOOT_INVALID);
 
     if (invalid) {
@@ -98,6 +103,9 @@ static enum finding_status judge_isolation(const struct facts *facts, struct jud
         return judge_say(out, FINDING_WARN,
                          "the kernel ignores %s: not a list of this machine's CPUs", invalid);
     }
+    if (cpuset_count(&chosen) && !cpuset_count(&unshielded))
+        return judge_say(out, FINDING_PASS, "a shield keeps other tasks off %s",
+                         format_cpus(&shielded).text);
     if (!isolation_is_known(facts) || !cpuset_count(&chosen))
         return judge_unknown(out, facts, FACT_CPU_ISOLATED);
     if (!cpuset_count(&shared))
@@ -160,7 +168,7 @@ static enum finding_status judge_cpuset(const struct facts *facts, struct judgem
 static bool has_cpus_of_its_own(const struct facts *facts)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
-    const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE), isolated = isolated_cpus(facts);
+    const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE), isolated = reserved_cpus(facts);
     const struct cpuset shared = cpuset_minus(&chosen, &isolated);
     const struct cpuset housekeeping = cpuset_minus(&online, &isolated);
 
@@ -217,10 +225,10 @@ const struct rule rules_isolation[] = {
          "On an isolated CPU the scheduler puts no other task; with nohz_full, which implies "
          "rcu_nocbs, timer ticks and RCU callbacks stay away too. That narrows the spread, but is "
          "not how programs usually run, so doing without is only noted. `isolcpus=managed_irq` "
-         "alone isolates nothing from the scheduler. A CPU list that the kernel ignores warns.",
-     .reads = "isolated and nohz_full in /sys/devices/system/cpu, isolated cpuset partitions, and "
+         "alone isolates nothing from the scheduler. A CPU list that the kernel ignores warns. A shield needs no reboot and passes, though timer ticks still arrive.",
+     .reads = "isolated and nohz_full in /sys/devices/system/cpu, isolated cpuset partitions, the shield, and "
               "isolcpus, nohz_full and rcu_nocbs in /proc/cmdline, against the benchmark's CPUs",
-     .fix = "boot with `isolcpus=LIST nohz_full=LIST` for all threads of a core, and run with "
+     .fix = "run with `--tune --shield --cpus LIST`; or boot with `isolcpus=LIST nohz_full=LIST` for all threads of a core, and run with "
             "`--cpus` on one of them",
      .judge = judge_isolation},
     {.id = "cpu.load_balancing",

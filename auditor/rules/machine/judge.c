@@ -110,6 +110,14 @@ struct cpuset isolated_cpus(const struct facts *facts)
     return cpuset_or(&booted, &partitioned);
 }
 
+struct cpuset reserved_cpus(const struct facts *facts)
+{
+    const struct cpuset isolated = isolated_cpus(facts);
+    const struct cpuset shielded = fact_cpus(facts, FACT_CPU_SHIELDED);
+
+    return cpuset_or(&isolated, &shielded);
+}
+
 /* Every kernel that can stop the tick and has the file `isolated` has `nohz_full` beside it. */
 bool lacks_nohz_full(const struct facts *facts)
 {

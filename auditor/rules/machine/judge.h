@@ -49,6 +49,9 @@ enum finding_status judge_pass_if_complete(struct judgement *out, const struct f
 /* CPUs that the scheduler keeps other work off, by boot argument or by partition. */
 struct cpuset isolated_cpus(const struct facts *facts);
 
+/* Those and the shield's, among which the scheduler still balances. */
+struct cpuset reserved_cpus(const struct facts *facts);
+
 /* Whether the kernel was built without nohz_full, and so ignores that argument. */
 bool lacks_nohz_full(const struct facts *facts);
 

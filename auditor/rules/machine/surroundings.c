@@ -70,7 +70,7 @@ static enum finding_status judge_quota(const struct facts *facts, struct judgeme
 static enum finding_status judge_load(const struct facts *facts, struct judgement *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY),
-                        isolated = isolated_cpus(facts);
+                        isolated = reserved_cpus(facts);
     const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE);
     const struct cpuset shared = cpuset_minus(&chosen, &isolated);
     const struct cpuset general = cpuset_minus(&online, &isolated);

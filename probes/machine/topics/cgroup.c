@@ -8,8 +8,6 @@
 #include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
 
-#define SYS_CGROUP "sys/fs/cgroup"
-
 static void add_ancestors(const char *mount, char *group, struct strlist *out)
 {
     /* From inside another cgroup namespace, the path leads out of what is mounted. */
@@ -138,6 +136,38 @@ static void probe_cpuset(struct machine *machine)
     probe_mark(machine, FACT_CGROUP_PARTITION, NOT_IN_SYS);
 }
 
+const char *cgroup_shield_obstacle(const struct sysroot *root)
+{
+    AUTO_FREE char *controllers = sysroot_text(root, SYS_CGROUP "/cgroup.controllers");
+    AUTO(strlist) struct strlist folders = {0};
+
+    if (cgroup_folders(root, "cpuset", &folders) == 1)
+        return "the cpuset controller is under cgroup v1, which has no partitions; boot with "
+               "`systemd.unified_cgroup_hierarchy=1`";
+    if (!controllers)
+        return "cgroup v2 is not mounted at /" SYS_CGROUP "; mount it there";
+    /* Every group has this file but the true root. */
+    if (sysroot_exists(root, SYS_CGROUP "/cgroup.type"))
+        return "this container sees only its own part of the cgroups; run on the host";
+    if (!has_word(controllers, "cpuset"))
+        return "this kernel offers no cpuset controller; boot one that has CONFIG_CPUSETS";
+    return NULL;
+}
+
+static void probe_shield(struct machine *machine)
+{
+    AUTO_FREE char *kind = sysroot_text(machine->root, SYS_SHIELD "/cpuset.cpus.partition");
+    const char *obstacle = cgroup_shield_obstacle(machine->root);
+    struct cpuset cpus = {0};
+
+    if (text_equal(kind, "root") || text_equal(kind, "isolated"))
+        sysroot_cpus(machine->root, &cpus, SYS_SHIELD "/cpuset.cpus.effective");
+    if (obstacle && !cpuset_count(&cpus))
+        facts_mark(machine->facts, FACT_CPU_SHIELDED, FACT_ABSENT, obstacle);
+    else
+        facts_set_cpus(machine->facts, FACT_CPU_SHIELDED, &cpus);
+}
+
 struct memory_files {
     const char *limits[2], *usage;
     const char *cache[2]; /* lines of memory.stat: pages that the kernel can drop */
@@ -219,6 +249,7 @@ void probe_cgroup(struct machine *machine)
 {
     probe_quota(machine);
     probe_cpuset(machine);
+    probe_shield(machine);
     probe_memory_limit(machine);
     probe_cpu_list(machine, FACT_CPU_PARTITIONED, SYS_CGROUP "/cpuset.cpus.isolated");
 }

@@ -31,6 +31,12 @@ static const char *const common_files[][2] = {
     {"proc/irq/10/smp_affinity_list", "3"},
     {"proc/irq/11/smp_affinity_list", "0"},
     {MANAGED_IRQ, "2"},
+    {"sys/devices/virtual/workqueue/cpumask", "00000000,0000000f"},
+    {SYS_CGROUP "/cgroup.controllers", "cpuset cpu memory"},
+    {SYS_CGROUP "/cgroup.subtree_control", "memory"},
+    {SYS_CGROUP "/cgroup.procs", ""},
+    {SYS_CGROUP "/login/cgroup.procs", "77"},
+    {"proc/77/cgroup", "0::/login"},
     {"run/other", ""},
 };
 
@@ -173,6 +179,33 @@ static int write_setting(const struct fake_kernel *kernel, const char *path, con
     return 0;
 }
 
+static int move_process(const struct fake_kernel *kernel, const char *path, const char *pid)
+{
+    static const char *const groups[] = {SYS_CGROUP "/cgroup.procs", SYS_SHIELD "/cgroup.procs",
+                                         SYS_CGROUP "/login/cgroup.procs"};
+
+    for (size_t i = 0; i < ARRAY_LEN(groups); i++) {
+        if (fake_kernel_holds(kernel, groups[i], pid))
+            scratch_write(kernel->tree, groups[i], "");
+    }
+    scratch_write(kernel->tree, path, pid);
+    return 0;
+}
+
+static int write_cgroup(const struct fake_kernel *kernel, const char *path, const char *value)
+{
+    if (!sysroot_exists(kernel->root, "%s", path))
+        return -ENOENT;
+    if (text_ends(path, "cgroup.procs"))
+        return move_process(kernel, path, value);
+    if (text_ends(path, "subtree_control"))
+        value = *value == '+' ? "cpuset memory" : "memory";
+    if (text_equal(value, "root") && sysroot_exists(kernel->root, SYS_CGROUP "/login/cpuset.cpus"))
+        value = "root invalid (Cpu list in cpuset.cpus not exclusive)";
+    scratch_write(kernel->tree, path, value);
+    return 0;
+}
+
 static void pass_moment(struct fake_kernel *kernel)
 {
     if (kernel->moments_left > 0 && --kernel->moments_left == 0)
@@ -188,9 +221,29 @@ static int write_hook(const struct tune_target *target, const char *path, const 
     if (text_equal(path, kernel->refused_path))
         rc = -EPERM;
     if (rc == 0)
-        rc = write_setting(kernel, path, value);
+        rc = (text_starts(path, SYS_CGROUP) ? write_cgroup : write_setting)(kernel, path, value);
     pass_moment(kernel);
     return rc;
+}
+
+static int folder_hook(const struct tune_target *target, const char *path, bool present)
+{
+    struct fake_kernel *kernel = target->context;
+
+    pass_moment(kernel);
+    if (sysroot_exists(kernel->root, "%s", path) == present)
+        return present ? -EEXIST : -ENOENT;
+    if (!present)
+        return fake_kernel_holds(kernel, SYS_SHIELD "/cgroup.procs", "") &&
+                       scratch_remove(kernel->tree, path)
+                   ? 0
+                   : -EBUSY;
+    scratch_write(kernel->tree, SYS_SHIELD "/cgroup.procs", "");
+    if (fake_kernel_holds(kernel, SYS_CGROUP "/cgroup.subtree_control", "cpuset memory")) {
+        scratch_write(kernel->tree, SYS_SHIELD "/cpuset.cpus", "");
+        scratch_write(kernel->tree, SYS_SHIELD "/cpuset.cpus.partition", "member");
+    }
+    return 0;
 }
 
 void fake_kernel_set(struct fake_kernel *kernel, const char *path, const char *value)
@@ -246,7 +299,7 @@ struct fake_kernel *fake_kernel_new(enum fake_driver driver)
     assert_int_equal(sysroot_open(kernel->tree->path, &kernel->root, NULL), 0);
     for (int cpu = 0; cpu < CPUS; cpu++)
         add_cpu(kernel, driver, cpu);
-    kernel->target = (struct tune_target){kernel->root, write_hook, kernel, 0};
+    kernel->target = (struct tune_target){kernel->root, write_hook, folder_hook, kernel, 0};
     return kernel;
 }
 

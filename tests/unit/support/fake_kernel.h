@@ -1,10 +1,12 @@
 /*
  * A fixture tree that answers writes as a kernel does, quirks included. All of its state is in
- * files, so it outlives a process that is killed. It has two cores, with CPUs 0-1 and 2-3.
+ * files, so it outlives a process that is killed. It has two cores, with CPUs 0-1 and 2-3, and
+ * one process, 77, in the cgroup /login.
  */
 #pragma once
 
 #include "auditor/tune/apply.h"
+#include "probes/machine/topics/cgroup.h"
 #include "tests/unit/support/unit.h"
 
 #define POLICY(number) SYS_CPU "/cpufreq/policy" #number
