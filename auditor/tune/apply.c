@@ -45,7 +45,8 @@ static int set_folder(const struct tune_target *target, const char *path, bool p
 
 struct tune_target tune_target_for(const struct sysroot *root)
 {
-    return (struct tune_target){.root = root, .write = write_file, .set_folder = set_folder, .patience_ns = 3 * NS_PER_S};
+    return (struct tune_target){
+        .root = root, .write = write_file, .set_folder = set_folder, .patience_ns = 3 * NS_PER_S};
 }
 
 static bool is_higher(const char *a, const char *b)

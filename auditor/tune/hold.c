@@ -25,15 +25,42 @@ static int block_signals(void)
     return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
-static void wait_for_end(int lifeline_fd, int signal_fd)
+/* Cuts a line that is too long. False once the lifeline has ended or SIGTERM has come. */
+static bool await_line(int lifeline_fd, int signal_fd, char *line, size_t size)
 {
     struct pollfd watched[] = {{.fd = lifeline_fd, .events = POLLIN},
                                {.fd = signal_fd, .events = POLLIN}};
-    char discarded[256];
+    size_t length = 0;
 
     while (poll(watched, ARRAY_LEN(watched), -1) > 0 && !watched[1].revents &&
-           read(lifeline_fd, discarded, sizeof discarded) > 0)
-        continue;
+           read(lifeline_fd, &line[length], 1) == 1) {
+        if (line[length] == '\n') {
+            line[length] = '\0';
+            return true;
+        }
+        length += length + 1 < size;
+    }
+    return false;
+}
+
+static int serve_switches(struct tuner *tuner, const struct tune_request *request, int lifeline_fd,
+                          int signal_fd, int report_fd, struct error *err)
+{
+    char line[256];
+    int rc = 0;
+
+    while (rc == 0 && await_line(lifeline_fd, signal_fd, line, sizeof line)) {
+        struct tune_request switches;
+
+        if (!text_starts(line, HOLD_SWITCH))
+            continue;
+        rc = tune_switches_parse(text_after(line, HOLD_SWITCH), request, &switches, err);
+        if (rc == 0)
+            rc = tuner_switch(tuner, &switches, err);
+        if (rc == 0)
+            dprintf(report_fd, HOLD_TUNED "\n");
+    }
+    return rc;
 }
 
 static void report_steps(int fd, const struct tune_steps *steps)
@@ -63,16 +90,16 @@ static void report_steps(int fd, const struct tune_steps *steps)
     dprintf(fd, HOLD_TUNED "\n");
 }
 
-static int hold(struct tuner *tuner, const struct tune_request *request, pid_t caller, int lifeline_fd,
-                int signal_fd, int report_fd, struct error *err)
+static int hold(struct tuner *tuner, const struct tune_request *request, pid_t caller,
+                int lifeline_fd, int signal_fd, int report_fd, struct error *err)
 {
     AUTO(tune_steps) struct tune_steps made = {0};
     AUTO(tune_steps) struct tune_steps undone = {0};
-    const int rc = tuner_hold(tuner, request, caller, &made, err);
+    int rc = tuner_hold(tuner, request, caller, &made, err);
 
     if (rc == 0) {
         report_steps(report_fd, &made);
-        wait_for_end(lifeline_fd, signal_fd);
+        rc = serve_switches(tuner, request, lifeline_fd, signal_fd, report_fd, err);
     }
 
     const int release_rc = tuner_release(tuner, &undone, err);

@@ -4,6 +4,8 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,6 +42,7 @@ static int build_command(const struct tune_request *request, struct strlist *arg
     add_option(argv, "cpus", cpuset_format(&request->cpus));
     add_option(argv, "with", tune_topics_format(request->with));
     add_option(argv, "without", tune_topics_format(request->without));
+    add_option(argv, "vary", tune_topics_format(request->vary));
     if (request->shield)
         strlist_add(argv, "--shield");
     return 0;
@@ -49,7 +52,9 @@ static int build_command(const struct tune_request *request, struct strlist *arg
 static int spawn(struct holder *holder, const struct strlist *argv, struct error *err)
 {
     int lifeline[2] = {-1, -1}, reports[2] = {-1, -1};
-    const bool piped = pipe2(lifeline, O_CLOEXEC) == 0 && pipe2(reports, O_CLOEXEC) == 0;
+    /* Unlike a pipe, a socket can be written to without the risk of SIGPIPE. */
+    const bool piped = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) == 0 &&
+                       pipe2(reports, O_CLOEXEC) == 0;
     AUTO_CLOSE int its_input = lifeline[0];
     AUTO_CLOSE int its_output = reports[1];
     posix_spawn_file_actions_t actions;
@@ -134,13 +139,10 @@ int holder_start(const struct tune_request *request, struct holder **out, struct
     return rc;
 }
 
-int holder_stop(struct holder *holder, struct error *err)
+/* `rc` is the holder's last answer. */
+static int reap(struct holder *holder, int rc, struct error *err)
 {
-    if (!holder || !holder->pid)
-        return 0;
     descriptor_drop(&holder->lifeline_fd);
-
-    const int rc = await(holder, HOLD_RESTORED, NULL, err);
     while (waitpid(holder->pid, NULL, 0) < 0 && errno == EINTR)
         continue;
     holder->pid = 0;
@@ -149,6 +151,24 @@ int holder_stop(struct holder *holder, struct error *err)
                          "the process that held the tuning was killed, so the machine may still "
                          "be tuned; `sudo benchvet tune --restore` brings it back");
     return rc;
+}
+
+int holder_switch(struct holder *holder, const char *switches, struct error *err)
+{
+    AUTO_FREE char *line = xasprintf(HOLD_SWITCH "%s\n", switches);
+    const int rc = send(holder->lifeline_fd, line, strlen(line), MSG_NOSIGNAL) < 0
+                       ? -EPIPE
+                       : await(holder, HOLD_TUNED, NULL, err);
+
+    return rc < 0 ? reap(holder, rc, err) : 0;
+}
+
+int holder_stop(struct holder *holder, struct error *err)
+{
+    if (!holder || !holder->pid)
+        return 0;
+    descriptor_drop(&holder->lifeline_fd);
+    return reap(holder, await(holder, HOLD_RESTORED, NULL, err), err);
 }
 
 void holder_free(struct holder *holder)

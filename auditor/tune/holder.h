@@ -17,6 +17,12 @@ struct holder;
 int holder_start(const struct tune_request *request, struct holder **out, struct strlist *notes,
                  struct error *err);
 
+/*
+ * Makes the switches in "turbo=on governor=powersave", of topics that the request varies, in place
+ * of the last ones. After a failure the machine is restored, and the holder has ended.
+ */
+int holder_switch(struct holder *holder, const char *switches, struct error *err);
+
 /* Returns once the machine is restored; fails if a setting did not come back. Accepts NULL. */
 int holder_stop(struct holder *holder, struct error *err);
 

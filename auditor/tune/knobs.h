@@ -42,7 +42,7 @@ enum knob_type {
     KNOB_REMARKED, /* may read as "dynamic(profile:balanced)", and takes only "dynamic" */
     KNOB_ZERO_IS_OFF,
     KNOB_ZERO_IS_ON,
-    KNOB_LIMIT_KHZ, /* a write is a request, applied later; a read gives the effective limit */
+    KNOB_LIMIT_KHZ,   /* a write is a request, applied later; a read gives the effective limit */
     KNOB_CONTROLLERS, /* reads as "cpu cpuset io", and takes "+cpuset" or "-cpuset" */
     KNOB_PARTITION,   /* a cgroup: its CPUs; or, for none, the cgroup that its tasks go back to */
 };

@@ -123,7 +123,8 @@ int plan_tuning(const struct sysroot *root, const struct tune_request *request,
     if (!cpus_online(root, &planner.online))
         return error_set(err, ENOENT, "/" SYS_CPU " lists no CPUs; is /sys mounted?");
     planner.staying = planner.online;
-    if (tune_request_wants(request, TUNE_SMT))
+    /* A run that switches SMT must start with it on, so "on" is to leave it alone. */
+    if (tune_request_wants(request, TUNE_SMT) && !text_equal(request->values[TUNE_SMT], "on"))
         plan_smt(&planner);
 
     const struct machine_request observed = {.cpus = planner.online, .exhaustive = true};

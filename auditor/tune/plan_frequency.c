@@ -112,10 +112,14 @@ static void protect_from_boost(const struct planner *planner, struct tune_step *
 
 static void plan_turbo(const struct planner *planner, const struct strlist *policies)
 {
-    if (planner_set(planner, KNOB_NO_TURBO, knobs[KNOB_NO_TURBO].patterns[0], "1"))
+    const bool on = text_equal(planner->request->values[TUNE_TURBO], "on");
+    const char *boost = on ? "1" : "0";
+
+    if (planner_set(planner, KNOB_NO_TURBO, knobs[KNOB_NO_TURBO].patterns[0], on ? "0" : "1"))
         return;
 
-    struct tune_step *global = planner_set(planner, KNOB_BOOST, knobs[KNOB_BOOST].patterns[0], "0");
+    struct tune_step *global =
+        planner_set(planner, KNOB_BOOST, knobs[KNOB_BOOST].patterns[0], boost);
     if (global) {
         protect_from_boost(planner, global);
         return;
@@ -123,7 +127,7 @@ static void plan_turbo(const struct planner *planner, const struct strlist *poli
 
     bool found = false;
     for (size_t i = 0; i < policies->count; i++) {
-        struct tune_step *step = policy_set(planner, policies->items[i], KNOB_POLICY_BOOST, "0");
+        struct tune_step *step = policy_set(planner, policies->items[i], KNOB_POLICY_BOOST, boost);
 
         if (step && policy_is_capped(planner, policies->items[i]))
             policy_protect(planner, step, policies->items[i], KNOB_MAX_FREQ);
@@ -152,7 +156,9 @@ static void protect_tunables(const struct planner *planner, struct tune_step *st
 
 static void plan_governor(const struct planner *planner, const char *policy)
 {
-    struct tune_step *step = policy_set(planner, policy, KNOB_GOVERNOR, "performance");
+    const char *asked = planner->request->values[TUNE_GOVERNOR];
+    struct tune_step *step =
+        policy_set(planner, policy, KNOB_GOVERNOR, asked ? asked : "performance");
 
     if (!step)
         return;

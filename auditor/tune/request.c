@@ -1,5 +1,7 @@
 #include "auditor/tune/request.h"
 
+#include <string.h>
+
 #include "core/base/strbuf.h"
 #include "core/base/strlist.h"
 #include "core/base/text.h"
@@ -12,6 +14,13 @@ const char *const tune_topic_names[TUNE_TOPIC_COUNT] = {
     [TUNE_ASLR] = "aslr",   [TUNE_SMT] = "smt",
 };
 
+static const char *const on_or_off[] = {"on", "off", NULL};
+static const char *const governors[] = {"performance", "powersave",    "schedutil",
+                                        "ondemand",    "conservative", NULL};
+
+const char *const *const tune_topic_values[TUNE_TOPIC_COUNT] = {
+    [TUNE_TURBO] = on_or_off, [TUNE_GOVERNOR] = governors, [TUNE_SMT] = on_or_off};
+
 static bool has(unsigned topics, enum tune_topic topic)
 {
     return topics & 1U << topic;
@@ -19,13 +28,15 @@ static bool has(unsigned topics, enum tune_topic topic)
 
 bool tune_request_wants(const struct tune_request *request, enum tune_topic topic)
 {
-    if (has(request->without, topic))
+    if (has(request->without | request->vary, topic))
         return false;
     if (has(request->with, topic))
         return true;
-    /* Holding the base frequency would take away the turbo that was asked to stay. */
+    /* Either would override a governor, and the base frequency would take turbo away. */
+    if ((topic == TUNE_FREQUENCY || topic == TUNE_EPP) && has(request->vary, TUNE_GOVERNOR))
+        return false;
     if (topic == TUNE_FREQUENCY)
-        return !has(request->without, TUNE_TURBO);
+        return !has(request->without | request->vary, TUNE_TURBO);
     return topic < TUNE_IDLE;
 }
 
@@ -59,4 +70,34 @@ char *tune_topics_format(unsigned topics)
         }
     }
     return xstrdup(strbuf_text(&text));
+}
+
+static const char *known_value(enum tune_topic topic, const char *text)
+{
+    for (const char *const *value = tune_topic_values[topic]; value && *value; value++) {
+        if (text_equal(*value, text))
+            return *value;
+    }
+    return NULL;
+}
+
+int tune_switches_parse(const char *text, const struct tune_request *held, struct tune_request *out,
+                        struct error *err)
+{
+    struct tune_request request = {.cpus = held->cpus, .without = ~0U};
+    AUTO(strlist) struct strlist words = {0};
+
+    strlist_split(&words, text, " ");
+    for (size_t i = 0; i < words.count; i++) {
+        char *value = words.items[i];
+        const int topic = text_index(strsep(&value, "="), tune_topic_names, TUNE_TOPIC_COUNT);
+
+        if (topic < 0 || !has(held->vary, topic) ||
+            !(request.values[topic] = known_value(topic, value)))
+            return error_set(err, EINVAL, "this run may not make the switch '%s'", text);
+        request.with |= 1U << topic;
+    }
+    request.without &= ~request.with;
+    *out = request;
+    return 0;
 }

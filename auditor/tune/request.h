@@ -1,4 +1,4 @@
-/* What to tune. It holds no path and no value: only CPUs, and choices from a fixed list. */
+/* What to tune. It holds no path and no free text: only CPUs, and choices from fixed lists. */
 #pragma once
 
 #include "core/base/cpuset.h"
@@ -21,12 +21,17 @@ enum tune_topic {
 
 extern const char *const tune_topic_names[TUNE_TOPIC_COUNT];
 
+/* What a topic can be switched to during a run, ending with NULL; or NULL if it cannot be. */
+extern const char *const *const tune_topic_values[TUNE_TOPIC_COUNT];
+
 /* `{0}` is the default: the usual topics, on all CPUs. */
 struct tune_request {
     struct cpuset cpus;
     unsigned with;    /* topics to add, a bit each */
     unsigned without; /* topics to leave alone */
     bool shield;      /* keep other tasks off `cpus`; only for the length of a run */
+    unsigned vary;    /* topics to leave alone at first, because the run will switch them */
+    const char *values[TUNE_TOPIC_COUNT]; /* from tune_topic_values; NULL: the steadiest */
 };
 
 bool tune_request_wants(const struct tune_request *request, enum tune_topic topic);
@@ -34,3 +39,10 @@ bool tune_request_wants(const struct tune_request *request, enum tune_topic topi
 /* Adds the topics in "smt,idle" to a set of bits; and back. */
 int tune_topics_parse(const char *text, unsigned *topics, struct error *err);
 char *tune_topics_format(unsigned topics);
+
+/*
+ * The request that makes the switches in "turbo=on governor=powersave", and nothing else, on the
+ * CPUs of `held`. Only topics that `held` varies are accepted.
+ */
+int tune_switches_parse(const char *text, const struct tune_request *held, struct tune_request *out,
+                        struct error *err);

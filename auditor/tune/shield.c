@@ -77,7 +77,9 @@ static int make_partition(const struct tune_target *target, const struct cpuset 
     return error_set(err, EBUSY,
                      "--shield: the kernel refuses the partition: %s; choose CPUs that no "
                      "/" SYS_CGROUP "/*/cpuset.cpus names",
-                     rc < 0 ? strerror(-rc) : state ? state : "it cannot be read back");
+                     rc < 0  ? strerror(-rc)
+                     : state ? state
+                             : "it cannot be read back");
 }
 
 int shield_raise(const struct tune_target *target, struct journal *journal,

@@ -11,6 +11,7 @@
 struct tuner {
     struct tune_target target;
     struct journal *journal;
+    size_t switched_from; /* while holding: the first entry that a switch has journalled */
 };
 
 int tuner_open(const struct tune_target *target, struct tuner **out, struct error *err)
@@ -21,7 +22,7 @@ int tuner_open(const struct tune_target *target, struct tuner **out, struct erro
     if (rc < 0)
         return rc;
     *out = xmalloc(sizeof **out);
-    **out = (struct tuner){*target, journal};
+    **out = (struct tuner){.target = *target, .journal = journal};
     return 0;
 }
 
@@ -62,8 +63,6 @@ static int restore_from(struct tuner *tuner, size_t from, struct tune_steps *ste
             pairs_set(&kept, entry->path, entry->value);
     }
     journal_cut(journal, from);
-    journal->holder_pid = 0;
-    journal->held_from = 0;
 
     int rc = journal_append(journal, &kept, err);
     if (rc == 0)
@@ -79,16 +78,24 @@ static int restore_from(struct tuner *tuner, size_t from, struct tune_steps *ste
     return rc;
 }
 
+/* What does not come back is then kept as `tune` would have left it. */
+static int end_from(struct tuner *tuner, size_t from, struct tune_steps *steps, struct error *err)
+{
+    tuner->journal->holder_pid = 0;
+    tuner->journal->held_from = 0;
+    return restore_from(tuner, from, steps, err);
+}
+
 int tuner_restore(struct tuner *tuner, struct tune_steps *steps, struct error *err)
 {
-    return restore_from(tuner, 0, steps, err);
+    return end_from(tuner, 0, steps, err);
 }
 
 int tuner_release(struct tuner *tuner, struct tune_steps *steps, struct error *err)
 {
     const struct journal *journal = tuner->journal;
 
-    return journal->holder_pid ? restore_from(tuner, journal->held_from, steps, err) : 0;
+    return journal->holder_pid ? end_from(tuner, journal->held_from, steps, err) : 0;
 }
 
 /* A living holder would have kept us out, so held entries are those of one that was killed. */
@@ -163,9 +170,31 @@ int tuner_tune(struct tuner *tuner, const struct tune_request *request, struct t
 int tuner_hold(struct tuner *tuner, const struct tune_request *request, pid_t caller,
                struct tune_steps *steps, struct error *err)
 {
-    const int rc = tune(tuner, request, true, steps, err);
+    int rc = tune(tuner, request, true, steps, err);
 
-    if (rc < 0 || !request->shield)
-        return rc;
-    return shield_raise(&tuner->target, tuner->journal, &request->cpus, caller, steps, err);
+    if (rc == 0 && request->shield)
+        rc = shield_raise(&tuner->target, tuner->journal, &request->cpus, caller, steps, err);
+    tuner->switched_from = tuner->journal->count;
+    return rc;
+}
+
+int tuner_switch(struct tuner *tuner, const struct tune_request *switches, struct error *err)
+{
+    AUTO(tune_steps) struct tune_steps undone = {0};
+    AUTO(tune_steps) struct tune_steps made = {0};
+    int rc = restore_from(tuner, tuner->switched_from, &undone, err);
+
+    if (rc == 0)
+        rc = plan_tuning(tuner->target.root, switches, &made, err);
+    if (rc == 0)
+        rc = apply_tuning(&tuner->target, tuner->journal, &made, err);
+    for (size_t i = 0; rc == 0 && i < made.count; i++) {
+        const struct tune_step *step = &made.items[i];
+        AUTO_FREE char *value = knob_describe(step->knob, step->to);
+
+        if (step->reason)
+            rc = error_set(err, EINVAL, "cannot switch %s to %s: %s", knobs[step->knob].label,
+                           value, step->reason);
+    }
+    return rc;
 }

@@ -28,3 +28,7 @@ int tuner_restore(struct tuner *tuner, struct tune_steps *steps, struct error *e
 int tuner_hold(struct tuner *tuner, const struct tune_request *request, pid_t caller,
                struct tune_steps *steps, struct error *err);
 int tuner_release(struct tuner *tuner, struct tune_steps *steps, struct error *err);
+
+/* While holding: undoes the last switch, and makes this one. Fails unless all of it takes effect.
+ */
+int tuner_switch(struct tuner *tuner, const struct tune_request *switches, struct error *err);

@@ -30,3 +30,16 @@ const struct option_row tune_option_rows[] = {
      FIELD(without)},
     {0},
 };
+
+const struct option_row hold_option_rows[] = {
+    {.name = "shield",
+     .help = "keep other tasks off --cpus, and move the benchvet that started this onto them",
+     .parse = option_switch,
+     FIELD(shield)},
+    {.name = "vary",
+     .value = "LIST",
+     .help = "switch these when standard input says so: turbo, governor, smt",
+     .parse = option_topics,
+     FIELD(vary)},
+    {0},
+};

@@ -5,3 +5,4 @@
 #include "core/base/options.h"
 
 extern const struct option_row tune_option_rows[];
+extern const struct option_row hold_option_rows[]; /* what only one run can ask for */

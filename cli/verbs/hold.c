@@ -5,14 +5,6 @@
 #include "cli/options/tune_options.h"
 #include "cli/verb.h"
 
-static const struct option_row rows[] = {
-    {.name = "shield",
-     .help = "keep other tasks off --cpus, and move the benchvet that started this onto them",
-     .parse = option_switch,
-     .offset = offsetof(struct tune_request, shield)},
-    {0},
-};
-
 static int hold_main(const struct invocation *call, const void *request, struct error *err)
 {
     SCOPED(sysroot) root = NULL;
@@ -35,7 +27,7 @@ const struct verb verb_hold = {
     .summary = "keep the machine tuned until standard input ends",
     .usages = {"[OPTION]..."},
     .description = "The part of `run --tune` and `wrap --tune` that runs as root.",
-    .groups = {{"What to tune", tune_option_rows, 0}, {"For one run", rows, 0}},
+    .groups = {{"What to tune", tune_option_rows, 0}, {"For one run", hold_option_rows, 0}},
     .options_size = sizeof(struct tune_request),
     .hidden = true,
     .main = hold_main,

@@ -404,6 +404,63 @@ TEST(a_journal_names_only_knobs_and_is_the_tuners_own)
     assert_fails(kernel, &usual, "others can write");
 }
 
+static int make_switches(struct tuner *tuner, const struct tune_request *held, const char *text,
+                         struct error *err)
+{
+    struct tune_request switches;
+    const int rc = tune_switches_parse(text, held, &switches, err);
+
+    return rc < 0 ? rc : tuner_switch(tuner, &switches, err);
+}
+
+TEST(each_switch_replaces_the_last_and_all_come_back)
+{
+    const struct tune_request held = {.vary =
+                                          1U << TUNE_TURBO | 1U << TUNE_GOVERNOR | 1U << TUNE_SMT};
+
+    for (enum fake_driver driver = 0; driver <= FAKE_AMD_PSTATE; driver++) {
+        SCOPED(fake_kernel) kernel = customised(driver);
+        AUTO_FREE char *before = fake_kernel_state(kernel);
+        AUTO(tune_steps) struct tune_steps steps = {0};
+        struct tuner *tuner = NULL;
+
+        assert_int_equal(tuner_open(&kernel->target, &tuner, NULL), 0);
+        assert_int_equal(tuner_hold(tuner, &held, 0, &steps, NULL), 0);
+        assert_int_equal(
+            make_switches(tuner, &held, "turbo=off governor=performance smt=off", NULL), 0);
+        assert_holds(kernel, POLICY(0) "/scaling_max_freq", "2000000");
+        assert_holds(kernel, POLICY(0) "/scaling_governor", "performance");
+        assert_holds(kernel, SYS_CPU "/online", "0,2");
+        assert_int_equal(make_switches(tuner, &held, "turbo=on governor=powersave smt=on", NULL),
+                         0);
+        assert_holds(kernel, POLICY(0) "/cpuinfo_max_freq", "4000000");
+        assert_holds(kernel, POLICY(3) "/scaling_min_freq", "800000");
+        assert_holds(kernel, POLICY(3) "/scaling_governor", "powersave");
+        assert_holds(kernel, SYS_CPU "/online", "0-3");
+        assert_holds(kernel, WATCHDOG, "0");
+        tuner_free(tuner);
+        assert_restores(kernel, before);
+    }
+}
+
+TEST(a_switch_must_be_listed_and_take_effect)
+{
+    const struct tune_request held = {.vary = 1U << TUNE_TURBO};
+    SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
+    AUTO(tune_steps) struct tune_steps steps = {0};
+    SCOPED(tuner) tuner = NULL;
+    struct error err;
+
+    assert_int_equal(tuner_open(&kernel->target, &tuner, NULL), 0);
+    assert_int_equal(tuner_hold(tuner, &held, 0, &steps, NULL), 0);
+    assert_int_equal(make_switches(tuner, &held, "smt=off", NULL), -EINVAL);
+    assert_int_equal(make_switches(tuner, &held, "turbo=7", NULL), -EINVAL);
+    assert_int_equal(make_switches(tuner, &held, "turbo", NULL), -EINVAL);
+    kernel->refused_path = NO_TURBO;
+    assert_int_equal(make_switches(tuner, &held, "turbo=off", &err), -EINVAL);
+    assert_contains(err.message, "cannot switch turbo to off");
+}
+
 struct held {
     pid_t pid;
     int lifeline_fd;
@@ -500,6 +557,8 @@ int main(void)
         cmocka_unit_test(tuning_fails_if_all_is_refused),
         cmocka_unit_test(half_a_journal_line_is_ignored),
         cmocka_unit_test(a_journal_names_only_knobs_and_is_the_tuners_own),
+        cmocka_unit_test(each_switch_replaces_the_last_and_all_come_back),
+        cmocka_unit_test(a_switch_must_be_listed_and_take_effect),
         cmocka_unit_test(a_hold_ends_with_the_machine_as_it_was_found),
         cmocka_unit_test(a_killed_hold_is_undone_by_restoring_or_by_the_next_hold),
     };

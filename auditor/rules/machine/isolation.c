@@ -225,10 +225,13 @@ const struct rule rules_isolation[] = {
          "On an isolated CPU the scheduler puts no other task; with nohz_full, which implies "
          "rcu_nocbs, timer ticks and RCU callbacks stay away too. That narrows the spread, but is "
          "not how programs usually run, so doing without is only noted. `isolcpus=managed_irq` "
-         "alone isolates nothing from the scheduler. A CPU list that the kernel ignores warns. A shield needs no reboot and passes, though timer ticks still arrive.",
-     .reads = "isolated and nohz_full in /sys/devices/system/cpu, isolated cpuset partitions, the shield, and "
+         "alone isolates nothing from the scheduler. A CPU list that the kernel ignores warns. A "
+         "shield needs no reboot and passes, though timer ticks still arrive.",
+     .reads = "isolated and nohz_full in /sys/devices/system/cpu, isolated cpuset partitions, the "
+              "shield, and "
               "isolcpus, nohz_full and rcu_nocbs in /proc/cmdline, against the benchmark's CPUs",
-     .fix = "run with `--tune --shield --cpus LIST`; or boot with `isolcpus=LIST nohz_full=LIST` for all threads of a core, and run with "
+     .fix = "run with `--tune --shield --cpus LIST`; or boot with `isolcpus=LIST nohz_full=LIST` "
+            "for all threads of a core, and run with "
             "`--cpus` on one of them",
      .judge = judge_isolation},
     {.id = "cpu.load_balancing",
