@@ -3,18 +3,19 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
 
 /*
  * Not the history itself: closing any descriptor of that would drop the locks that SQLite holds.
- * SQLite has resolved links in the name, so every path to the history leads to the same file.
+ * Links in the name are resolved, so every path to the history leads to the same file.
  */
 static char *claims_path(const struct history *history)
 {
-    const char *resolved = sqlite3_db_filename(history->db, "main");
+    AUTO_FREE char *resolved = realpath(history->path, NULL);
 
-    return xasprintf("%s-running", resolved && *resolved ? resolved : history->path);
+    return xasprintf("%s-running", resolved ? resolved : history->path);
 }
 
 static struct flock byte_for(const char *id, short type)
@@ -31,7 +32,13 @@ void claim_take(struct history *history, const char *id)
 {
     AUTO_FREE char *path = claims_path(history);
     struct flock byte = byte_for(id, F_RDLCK);
+    struct stat held;
 
+    if (history->rc < 0)
+        return;
+    /* The file may have been deleted along with the history. */
+    if (fstat(history->claims_fd, &held) == 0 && held.st_nlink == 0)
+        descriptor_drop(&history->claims_fd);
     if (history->claims_fd < 0)
         history->claims_fd = open(path, OPEN_FLAGS | O_CREAT, 0644);
     if (history->claims_fd < 0 || fcntl(history->claims_fd, F_OFD_SETLK, &byte) < 0)

@@ -13,8 +13,8 @@ struct history;
 
 enum history_mode {
     HISTORY_READ,          /* a missing file reads as empty, and is not created */
-    HISTORY_WRITE,         /* creates the file and its folder; waits for other writers */
-    HISTORY_WRITE_BRIEFLY, /* the same, but gives EBUSY after 0.2 s, for those who retry later */
+    HISTORY_WRITE,         /* each write goes to the file then at the path, or creates it; waits */
+    HISTORY_WRITE_BRIEFLY, /* for one write, by those who retry later: gives EBUSY after 0.2 s */
     HISTORY_AMEND, /* for changes to stored runs: writes, but a missing file is as for reading */
 };
 

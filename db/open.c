@@ -1,4 +1,10 @@
-/* Opening a history: telling it from other files before SQLite may write to one. */
+/*
+ * Opening a history: telling it from other files before SQLite may write to one.
+ *
+ * SQLite finds the write-ahead log by its name alone, and applies it to any file that is put at the
+ * history's path. So a writer that lives long rests between writes: it has no connection, and no
+ * log lies about. Each write opens whatever is at the path then.
+ */
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -194,10 +200,21 @@ static void open_for_reading(struct history *history, const struct schema *schem
 /* A log needs memory shared between all users of the file, which a network cannot give. */
 static bool is_remote(const char *path)
 {
-    static const uint32_t remote[] = {
-        NFS_SUPER_MAGIC, SMB_SUPER_MAGIC, 0xff534d42 /* CIFS */, 0xfe534d42 /* SMB2 */,
-        V9FS_MAGIC,      AFS_SUPER_MAGIC, 0x00c36400 /* Ceph */, 0x0bd00bd0 /* Lustre */,
-        0x65735546 /* FUSE */};
+    static const uint32_t remote[] = {NFS_SUPER_MAGIC,
+                                      SMB_SUPER_MAGIC,
+                                      0xff534d42 /* CIFS */,
+                                      0xfe534d42 /* SMB2 */,
+                                      V9FS_MAGIC,
+                                      AFS_SUPER_MAGIC,
+                                      0x00c36400 /* Ceph */,
+                                      0x0bd00bd0 /* Lustre */,
+                                      0x65735546 /* FUSE */,
+                                      0x47504653 /* GPFS */,
+                                      0x19830326 /* BeeGFS */,
+                                      0x01161970 /* GFS2 */,
+                                      OCFS2_SUPER_MAGIC,
+                                      0xaad7aaea /* PanFS */,
+                                      0x20030528 /* OrangeFS */};
     struct statfs status;
 
     if (statfs(path, &status) < 0)
@@ -216,8 +233,9 @@ static void prefer_log(struct history *history)
 {
     if (history->rc == 0)
         sqlite3_exec(history->db,
-                     is_remote(history->path) ? "PRAGMA journal_mode = DELETE"
-                                              : "PRAGMA journal_mode = WAL",
+                     history->single_file || is_remote(history->path)
+                         ? "PRAGMA journal_mode = DELETE"
+                         : "PRAGMA journal_mode = WAL",
                      NULL, NULL, NULL);
 }
 
@@ -272,6 +290,27 @@ static void look_at_path(struct history *history)
                  history->path, strerror(errno));
 }
 
+/* Closing would copy the log into a file that is to stay as it is. */
+static void spare_refused_file(struct history *history)
+{
+    if (history->rc < 0 && history->db && log_size(history) > 0)
+        sqlite3_db_config(history->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
+void sql_wake(struct history *history)
+{
+    if (history->db || !history->rests)
+        return;
+    history->rests = false; /* while it migrates */
+    look_at_path(history);
+    open_for_writing(history, history->schema);
+    history->rests = true;
+    spare_refused_file(history);
+    /* Callers go on after a failure, and some of SQLite's functions take no NULL. */
+    if (!history->db)
+        sqlite3_open(":memory:", &history->db);
+}
+
 int history_open_as(const struct schema *schema, const char *path, enum history_mode mode,
                     struct history **out, struct error *err)
 {
@@ -279,6 +318,7 @@ int history_open_as(const struct schema *schema, const char *path, enum history_
 
     *history = (struct history){
         .path = xstrdup(path),
+        .schema = schema,
         .patience_ns = mode == HISTORY_WRITE_BRIEFLY ? BRIEF_PATIENCE_NS : PATIENCE_NS,
         .claims_fd = -1,
     };
@@ -289,12 +329,12 @@ int history_open_as(const struct schema *schema, const char *path, enum history_
         open_for_writing(history, schema);
     if (mode == HISTORY_READ)
         sql_script(history, "PRAGMA query_only = 1");
-    if (history->rc < 0) {
-        /* Closing would copy the log into a file that is to stay as it is. */
-        if (history->db && log_size(history) > 0)
-            sqlite3_db_config(history->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    spare_refused_file(history);
+    if (history->rc < 0)
         return error_set(err, -history->rc, "%s", history->failure.message);
-    }
+    history->rests = mode == HISTORY_WRITE;
+    if (history->rests)
+        sql_disconnect(history);
     *out = TAKE(history);
     return 0;
 }

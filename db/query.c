@@ -136,6 +136,7 @@ int query_open(struct history *history, const char *sql, const char *project, st
     SCOPED(query) query = xcalloc(1, sizeof *query);
 
     query->history = history;
+    sql_wake(history);
     /* Their first use declares a table, which the authorizer would take for a write. */
     sqlite3_exec(history->db, "SELECT 1 FROM json_each('[]'), json_tree('[]')", NULL, NULL, NULL);
     hand_over(history->db, true);

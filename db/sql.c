@@ -108,16 +108,30 @@ void sql_fail_last(struct history *history)
 
 void history_stop_when(struct history *history, int (*stop)(void *context), void *context)
 {
+    sql_wake(history);
     sqlite3_progress_handler(history->db, STEPS_BETWEEN_STOPS, stop, context);
+}
+
+/* The rows stay, without their statements: a caller may still hold some, to free them. */
+static void rest(struct history *history)
+{
+    for (size_t i = 0; i < history->prepared_count; i++)
+        sqlite3_finalize(TAKE(history->prepared[i]->statement));
+    sqlite3_close(TAKE(history->db));
 }
 
 void sql_begin(struct history *history, enum transaction kind)
 {
-    /* A reader that turns into a writer fails at once instead of waiting, so take the lock now. */
-    if (history->depth++ == 0) {
+    if (history->depth == 0) {
+        if (kind == WRITING && history->rests)
+            rest(history);
+        sql_wake(history);
+        history->writing = kind == WRITING;
+        /* A reader that turns into a writer fails at once instead of waiting, so lock now. */
         sql_run(history, kind == WRITING ? "BEGIN IMMEDIATE" : "BEGIN", NULL);
         history->began_ns = clock_monotonic_ns();
     }
+    history->depth++;
 }
 
 void sql_take_turns(struct history *history)
@@ -126,8 +140,27 @@ void sql_take_turns(struct history *history)
         return;
     sql_run(history, "COMMIT", NULL);
     clock_sleep_ns(PAUSE_NS);
-    history->depth--;
-    sql_begin(history, WRITING);
+    sql_run(history, "BEGIN IMMEDIATE", NULL);
+    history->began_ns = clock_monotonic_ns();
+}
+
+/*
+ * Empties the log into the file that it belongs to, unless others are using it. Closing would not
+ * do so if the file has been moved, or while another program has it open.
+ */
+static void empty_log(struct history *history)
+{
+    const int64_t patience_ns = history->patience_ns;
+    int moved = 0;
+
+    history->patience_ns = 0;
+    sqlite3_wal_checkpoint_v2(history->db, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    history->patience_ns = patience_ns;
+    sqlite3_file_control(history->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved)
+        sql_fail(history, ESTALE,
+                 "the history %s was deleted or replaced while it was being written; try again",
+                 history->path);
 }
 
 int sql_end(struct history *history, struct error *err)
@@ -136,6 +169,8 @@ int sql_end(struct history *history, struct error *err)
 
     if (outermost)
         sql_run(history, "COMMIT", NULL);
+    if (outermost && history->writing && history->rc == 0)
+        empty_log(history);
 
     int rc = history->rc;
     if (rc < 0 && err)
@@ -144,6 +179,8 @@ int sql_end(struct history *history, struct error *err)
         sqlite3_exec(history->db, "ROLLBACK", NULL, NULL, NULL);
         history->rc = 0;
     }
+    if (outermost && history->rests && (history->writing || rc < 0))
+        rest(history);
     return rc;
 }
 
@@ -151,6 +188,7 @@ static struct rows *prepare(struct history *history, const char *text)
 {
     struct rows *rows = NULL;
 
+    sql_wake(history);
     for (size_t i = 0; i < history->prepared_count && !rows; i++)
         if (text_equal(history->prepared[i]->text, text))
             rows = history->prepared[i];
@@ -247,20 +285,20 @@ void sql_strings(struct history *history, const char *text, const struct value *
 
 void sql_script(struct history *history, const char *text)
 {
+    sql_wake(history);
     if (history->rc == 0 && sqlite3_exec(history->db, text, NULL, NULL, NULL) != SQLITE_OK)
         sql_fail_last(history);
 }
 
 void sql_disconnect(struct history *history)
 {
+    rest(history);
     for (size_t i = 0; i < history->prepared_count; i++) {
-        sqlite3_finalize(history->prepared[i]->statement);
         free(history->prepared[i]->text);
         free(history->prepared[i]);
     }
     free(TAKE(history->prepared));
     history->prepared_count = 0;
-    sqlite3_close(TAKE(history->db));
 }
 
 void clauses_add(struct clauses *clauses, const char *text, struct value value)

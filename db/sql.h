@@ -11,6 +11,8 @@
 #include "core/base/strbuf.h"
 #include "db/history.h"
 
+struct schema;
+
 /* A prepared statement, kept by its history for the next use of the same text. */
 struct rows {
     struct history *history;
@@ -19,14 +21,18 @@ struct rows {
 };
 
 struct history {
-    sqlite3 *db;
+    sqlite3 *db; /* NULL while it rests */
     char *path;
+    const struct schema *schema;
     bool exists;
+    bool rests;          /* it lets go of the file after each write; see open.c */
+    bool single_file;    /* it is to have no write-ahead log */
     int64_t patience_ns; /* how long to wait for another writer */
     int64_t waiting_since_ns;
     int64_t began_ns; /* the open transaction */
     int claims_fd;    /* see claims.h; -1 until needed */
     unsigned depth;   /* of sql_begin calls */
+    bool writing;     /* the open transaction */
     int rc;           /* the first failure, with its words */
     struct error failure;
     struct rows **prepared;
@@ -55,7 +61,10 @@ enum transaction {
     WRITING,
 };
 
-/* They nest: only the outermost pair begins, and commits or rolls back. */
+/*
+ * They nest: only the outermost pair begins, and commits or rolls back. No rows may be read across
+ * it. ESTALE means that the file was deleted or replaced meanwhile, so the write must be repeated.
+ */
 void sql_begin(struct history *history, enum transaction kind);
 int sql_end(struct history *history, struct error *err);
 
@@ -85,6 +94,9 @@ void sql_strings(struct history *history, const char *text, const struct value *
 
 /* Several statements without parameters. */
 void sql_script(struct history *history, const char *text);
+
+/* Connects a handle that rests to whatever file is at its path now. A failure is kept. */
+void sql_wake(struct history *history);
 
 /* Closes the connection, with its statements. */
 void sql_disconnect(struct history *history);

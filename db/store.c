@@ -113,23 +113,37 @@ static void write_run(struct history *history, const struct run *run, int64_t ke
         write_benchmark(history, run, (struct chunk_owner){.run = owner.integer, .benchmark = i});
 }
 
-int history_store(struct history *history, const struct run *run, struct error *err)
+static int store_once(struct history *history, const struct run *const *runs, size_t count,
+                      struct error *err)
 {
     sql_begin(history, WRITING);
+    for (size_t i = 0; i < count && history->rc == 0; i++) {
+        int64_t key = run_key(history, runs[i]->id);
 
-    int64_t key = run_key(history, run->id);
-    if (key)
-        run_delete(history, key);
-    write_run(history, run, 0);
+        if (key)
+            run_delete(history, key);
+        write_run(history, runs[i], 0);
+    }
     return sql_end(history, err);
+}
+
+/* If the file is replaced during the write, the new one gets the runs. */
+static int store(struct history *history, const struct run *const *runs, size_t count,
+                 struct error *err)
+{
+    const int rc = store_once(history, runs, count, err);
+
+    return rc == -ESTALE ? store_once(history, runs, count, err) : rc;
+}
+
+int history_store(struct history *history, const struct run *run, struct error *err)
+{
+    return store(history, &run, 1, err);
 }
 
 int history_store_all(struct history *history, const struct runs *runs, struct error *err)
 {
-    sql_begin(history, WRITING);
-    for (size_t i = 0; i < runs->count && history->rc == 0; i++)
-        history_store(history, runs->items[i], NULL);
-    return sql_end(history, err);
+    return store(history, (const struct run *const *)runs->items, runs->count, err);
 }
 
 int history_settle(struct history *history, const struct run *run, struct error *err)
@@ -180,9 +194,7 @@ int history_checkpoint(struct history *history, const struct run *run, bool revi
     so_far.analysed = false;
     so_far.comparisons = (struct comparisons){0};
 
-    /* It has to outlive a kill, not a power cut; waiting for the disk would disturb the samples. */
     history->patience_ns = CHECKPOINT_PATIENCE_NS;
-    sql_script(history, "PRAGMA synchronous = NORMAL");
     sql_begin(history, WRITING);
     claim_take(history, run->id);
 
@@ -193,6 +205,5 @@ int history_checkpoint(struct history *history, const struct run *run, bool revi
 
     int rc = sql_end(history, err);
     history->patience_ns = patience_ns;
-    sql_script(history, "PRAGMA synchronous = FULL");
     return rc;
 }

@@ -265,7 +265,7 @@ static int write_export(struct history *history, const struct strlist *ids, cons
 
     struct move move = {.source = history, .target = target, .transfer = transfer};
     /* Without a log it is one file, which can be read from a folder that cannot be written. */
-    sql_script(target, "PRAGMA journal_mode = DELETE");
+    target->single_file = true;
     sql_begin(history, READING);
     sql_begin(target, WRITING);
     order_as_stored(history, ids, &ordered);
