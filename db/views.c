@@ -99,7 +99,7 @@ const struct view views[] = {
          {"directory", "r.directory", "the working directory"},
          {"arguments", "(SELECT json_group_array(word) FROM (SELECT word FROM stored_word"
           " WHERE run = r.key AND list = 'arguments' ORDER BY position))", "what followed the verb, as a JSON array"},
-         {"variant_order", "r.variant_order", "interleaved, blocks, sequential or none"},
+         {"variant_order", "r.variant_order", "interleaved, together, blocks, sequential or none"},
          {"seed", "CASE WHEN r.kind <> 'import' THEN printf('%u', r.seed) END",
           "the seed of its random order, as text"},
          {"threshold", "r.threshold", "the fraction that its variants were judged with"},

@@ -6,6 +6,7 @@
 
 #include "auditor/analysis/measure.h"
 #include "auditor/analysis/paired.h"
+#include "auditor/analysis/together.h"
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/verdict.h"
 #include "core/base/text.h"
@@ -16,6 +17,7 @@ static const char *const diagnostic_metrics[] = {
     METRIC_USER,
     METRIC_SYSTEM,
     METRIC_CPU,
+    METRIC_CPU_TOGETHER,
     METRIC_VOLUNTARY_SWITCHES,
     METRIC_INVOLUNTARY_SWITCHES,
     METRIC_MINOR_FAULTS,
@@ -237,6 +239,37 @@ static void judge_measure(const struct judging *judging, const struct matchup *m
     doubt_upper_bounds(&contest, comparison);
 }
 
+static void add_to_reason(struct comparison *comparison, const char *before, const char *after)
+{
+    AUTO_FREE char *reason = xasprintf("%s%s%s", before, comparison->reason, after);
+
+    text_set(&comparison->reason, reason);
+}
+
+/* Returns whether it went by the rounds together, and not by `measure`. */
+static bool judge_primary(const struct judging *judging, const struct matchup *matchup,
+                          const struct measure *measure, size_t family)
+{
+    const enum run_order order =
+        matchup_is_within_run(matchup) ? matchup->base.run->order : ORDER_NONE;
+    const bool shared = order == ORDER_TOGETHER && together_answers(matchup->criteria.by);
+    AUTO_FREE char *obstacle = shared ? together_obstacle(matchup, true) : NULL;
+    const struct measure together = measure_named(matchup->base.items[0], METRIC_CPU_TOGETHER);
+
+    judge_measure(judging, matchup, shared && !obstacle ? &together : measure, true, family);
+
+    struct comparison *comparison = &judging->out->items[judging->out->count - 1];
+    if (obstacle && !isnan(comparison->base_value)) {
+        AUTO_FREE char *why = xasprintf("the ordinary rounds decide, as %s: ", obstacle);
+
+        add_to_reason(comparison, why, "");
+    } else if (order == ORDER_INTERLEAVED && comparison->verdict == VERDICT_INCONCLUSIVE &&
+               !isnan(comparison->ci_high) && together_would_suit(matchup)) {
+        add_to_reason(comparison, "", "; if they can run at once, `--order together` is quicker");
+    }
+    return shared && !obstacle;
+}
+
 void matchups_judge(const struct matchups *list, contest_judge *judge, void *context,
                     struct comparisons *out)
 {
@@ -251,9 +284,9 @@ void matchups_judge(const struct matchups *list, contest_judge *judge, void *con
         const struct matchup *matchup = &list->items[i];
         const struct benchmark *base = matchup->base.items[0];
         struct measure measure = measure_named(base, matchup->criteria.by);
+        const bool together = judge_primary(&judging, matchup, &measure, list->count);
 
-        judge_measure(&judging, matchup, &measure, true, list->count);
-        for (size_t j = 1; j < base->metric_count && !matchup->criteria.by; j++) {
+        for (size_t j = together ? 0 : 1; j < base->metric_count && !matchup->criteria.by; j++) {
             measure.metric = base->metrics[j];
             if (is_of_interest(matchup, j))
                 judge_measure(&judging, matchup, &measure, false, everything);

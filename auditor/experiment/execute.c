@@ -15,6 +15,8 @@ struct ticket {
     struct experiment *experiment;
     struct command *command;
     struct round round;
+    bool together;
+    bool second; /* of two that ran together */
 };
 
 /* `rc` came from a call that was given the outcome's error. */
@@ -167,12 +169,14 @@ static void record(void *context, const struct launched *launched)
         .captured_fd = streams_captured(launched->streams),
         .execution = process_execution(result),
         .process = (uint32_t)benchmark->execution_count,
+        .together = ticket->together,
         .flags = (ticket->round.warmup ? SAMPLE_WARMUP : 0) | (failure ? SAMPLE_FAILED : 0) |
-                 (process_was_disturbed(result) ? SAMPLE_DISTURBED : 0),
+                 (!ticket->together && process_was_disturbed(result) ? SAMPLE_DISTURBED : 0),
     };
     struct error problem;
 
-    ended.execution.sequence = experiment->executions++;
+    ended.execution.sequence =
+        ticket->second ? experiment->executions - 1 : experiment->executions++;
     ended.execution.block = ticket->round.block;
     ended.execution.round = ticket->round.number;
     experiment->command_cpu_ns += process_cpu_ns(result);
@@ -205,9 +209,9 @@ static enum step submit(struct experiment *experiment, struct command *command,
     struct launch launch = launch_of(experiment, command);
     struct ticket *ticket = xmalloc(sizeof *ticket);
 
-    *ticket = (struct ticket){experiment, command, *round};
+    *ticket = (struct ticket){.experiment = experiment, .command = command, .round = *round};
     command_vary_environment(command, round, random_below(&experiment->random, PADDING_SPAN_BYTES));
-    if (!collectors_prepare(experiment, command) && !command->hooks[HOOK_PREPARE])
+    if (!collectors_prepare(experiment, command, false) && !command->hooks[HOOK_PREPARE])
         launch.expected_ns = command->latest_wall_ns;
     return step_of(experiment, command,
                    launcher_submit(experiment->launcher, &launch,
@@ -215,27 +219,91 @@ static enum step submit(struct experiment *experiment, struct command *command,
                                    error_of(experiment)));
 }
 
-enum step execute_for(struct experiment *experiment, struct command *command,
-                      const struct round *round, const struct collection *collection)
+static enum step round_hook(struct experiment *experiment, struct command *command, enum hook hook,
+                            const struct round *round)
 {
-    AUTO_FREE char *hook_failure = NULL;
+    AUTO_FREE char *failure = NULL;
+    const enum step step = execute_hook(experiment, command, hook, round, &failure);
+
+    if (step == STEP_FAILED)
+        execute_fail(experiment, command, failure);
+    return step;
+}
+
+/* If this gives STEP_DONE, close_round must follow. */
+static enum step open_round(struct experiment *experiment, struct command *command,
+                            const struct round *round)
+{
     enum step step = step_of(experiment, command, 0);
 
     if (step == STEP_DONE)
-        step = execute_hook(experiment, command, HOOK_PREPARE, round, &hook_failure);
-    if (step == STEP_DONE)
-        step = execute_admit(experiment, command);
-    if (step == STEP_DONE) {
-        step = collection
-                   ? collection->collector->untimed(collection->state, experiment, command, round)
-                   : submit(experiment, command, round);
-        /* Also after a failure, as it may stop what --prepare started. */
-        const enum step concluded =
-            execute_hook(experiment, command, HOOK_CONCLUDE, round, &hook_failure);
-        step = step == STEP_DONE ? concluded : step;
+        step = round_hook(experiment, command, HOOK_PREPARE, round);
+    return step == STEP_DONE ? execute_admit(experiment, command) : step;
+}
+
+/* Also after a failure, as it may stop what --prepare started. */
+static enum step close_round(struct experiment *experiment, struct command *command,
+                             const struct round *round, enum step step)
+{
+    const enum step concluded = round_hook(experiment, command, HOOK_CONCLUDE, round);
+
+    return step == STEP_DONE ? concluded : step;
+}
+
+enum step execute_for(struct experiment *experiment, struct command *command,
+                      const struct round *round, const struct collection *collection)
+{
+    enum step step = open_round(experiment, command, round);
+
+    if (step != STEP_DONE)
+        return step;
+    step = collection
+               ? collection->collector->untimed(collection->state, experiment, command, round)
+               : submit(experiment, command, round);
+    return close_round(experiment, command, round, step);
+}
+
+static enum step launch_together(struct experiment *experiment,
+                                 struct launcher *const launchers[static 2],
+                                 struct command *const commands[static 2],
+                                 const struct round *round)
+{
+    struct launch launches[2];
+    struct launched launched[2];
+
+    for (size_t i = 0; i < 2; i++) {
+        command_vary_environment(commands[i], round,
+                                 random_below(&experiment->random, PADDING_SPAN_BYTES));
+        collectors_prepare(experiment, commands[i], true);
+        launches[i] = launch_of(experiment, commands[i]);
+        /* Each has half a CPU; and two harnesses on one terminal could not be read. */
+        launches[i].timeout_ns *= launches[i].timeout_ns < INT64_MAX / 2 ? 2 : 1;
+        if (experiment->spec->kind == KIND_WRAP)
+            launches[i].streams = (struct streams_request){.capture = true};
     }
-    if (step == STEP_FAILED && hook_failure)
-        execute_fail(experiment, command, hook_failure);
+
+    const int rc = launchers_execute_together(launchers, launches, launched, error_of(experiment));
+    for (size_t i = 0; rc == 0 && i < 2; i++)
+        record(&(struct ticket){experiment, commands[i], *round, true, i == 1}, &launched[i]);
+    if (commands[0]->benchmark->failed || commands[1]->benchmark->failed)
+        experiment_notice(experiment, "under --order together the commands run at the same time, "
+                                      "so they must not share a file or a port");
+    return step_of(experiment, commands[0], rc);
+}
+
+enum step execute_together(struct experiment *experiment,
+                           struct launcher *const launchers[static 2],
+                           struct command *const commands[static 2], const struct round *round)
+{
+    enum step step = STEP_DONE;
+    size_t opened = 0;
+
+    while (opened < 2 && (step = open_round(experiment, commands[opened], round)) == STEP_DONE)
+        opened++;
+    if (opened == 2)
+        step = launch_together(experiment, launchers, commands, round);
+    while (opened-- > 0)
+        step = close_round(experiment, commands[opened], round, step);
     return step;
 }
 

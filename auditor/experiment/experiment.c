@@ -6,6 +6,7 @@
 #include "auditor/analysis/match.h"
 #include "auditor/experiment/allocators.h"
 #include "auditor/experiment/collectors/collector.h"
+#include "auditor/experiment/together.h"
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"
 
@@ -67,19 +68,26 @@ static int design_schedule(struct experiment *experiment, struct error *err)
     schedule->variants = experiment->plan.count;
     schedule->order = schedule->variants == 1                   ? ORDER_NONE
                       : given->order == ORDER_CHOICE_SEQUENTIAL ? ORDER_SEQUENTIAL
+                      : given->order == ORDER_CHOICE_TOGETHER   ? ORDER_TOGETHER
                       : plan_shares_setup(&experiment->plan)    ? ORDER_INTERLEAVED
                                                                 : ORDER_BLOCKS;
     schedule->seed = (uint32_t)random_entropy(); /* short enough to type, and exact in JSON */
     if (given->seed && !parse_u64(given->seed, &schedule->seed))
         return error_set(err, EINVAL, "--seed takes a whole number, not '%s'", given->seed);
     *limits = design_limits(spec, schedule->variants);
+    /* What both go through at once cancels, and few rounds are ordinary enough to show a start. */
+    if (schedule->order == ORDER_TOGETHER && limits->warmups == WARMUPS_AUTOMATIC)
+        limits->warmups = 1;
     limits->threshold = experiment->run->threshold;
-    limits->looks = spec->gate.gate && !spec->baseline && schedule->order == ORDER_INTERLEAVED &&
+    limits->looks = spec->gate.gate && !spec->baseline &&
+                    (schedule->order == ORDER_INTERLEAVED || schedule->order == ORDER_TOGETHER) &&
                     limits->min_runs < limits->max_runs && limits->max_runs > LOOK_FIRST_ROUNDS;
     experiment->run->error_share = limits->looks ? LOOK_LAST_SHARE : 1;
     experiment->run->seed = schedule->seed;
     experiment->run->order = schedule->order;
-    return check_sampling(given, err);
+
+    const int rc = check_sampling(given, err);
+    return rc == 0 && schedule->order == ORDER_TOGETHER ? together_check(experiment, err) : rc;
 }
 
 static int design_verdict(struct experiment *experiment, struct error *err)
@@ -148,6 +156,7 @@ void experiment_free(struct experiment *experiment)
     pairs_clear(&experiment->variables);
     pairs_clear(&experiment->hashes);
     strlist_clear(&experiment->cleared);
+    strlist_clear(&experiment->wanted);
     strlist_clear(&experiment->asked);
     free(experiment);
 }

@@ -23,11 +23,13 @@ struct experiment {
     struct outcome *outcome; /* its `trouble` stops the experiment */
     struct pairs variables;  /* for commands and hooks alike */
     struct launcher *launcher;
+    struct together *together; /* NULL until variants first share a CPU */
     /* Apart, as an interrupted --prepare is ended with all that its launcher has started. */
     struct hooks setup_hooks, round_hooks;
     struct random random;
     struct pairs hashes;    /* for program_observe */
     struct strlist cleared; /* the candidates for which a look has ruled out a loss */
+    struct strlist wanted;  /* the own names that the gate needs more rounds of; none means all */
     struct strlist asked;   /* the own names that {filter} selects; none while it selects all */
     uint32_t executions;    /* timed ones, so far */
     int64_t command_cpu_ns;

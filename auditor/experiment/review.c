@@ -84,27 +84,33 @@ static bool loss_is_certain(const struct comparison *comparison)
                                         : comparison->ci_low > 1 + comparison->threshold;
 }
 
-/* Gives {filter} the benchmarks of those comparisons, unless one is of a whole command. */
-static void ask_for(struct experiment *experiment, const struct strlist *candidates)
+void review_ask(struct experiment *experiment, const struct strlist *own_names)
 {
-    AUTO(strlist) struct strlist names = {0};
+    AUTO_FREE char *filter = harness_filter(experiment->run->format, own_names);
 
-    for (size_t i = 0; i < candidates->count; i++) {
-        const char *name = run_find_benchmark(experiment->run, candidates->items[i])->own_name;
-
-        if (!name)
-            return;
-        strlist_add(&names, name);
-    }
-    strlist_sort_unique(&names);
-
-    AUTO_FREE char *filter = harness_filter(experiment->run->format, &names);
     if (!filter)
         return;
     strlist_clear(&experiment->asked);
-    strlist_extend(&experiment->asked, &names);
+    strlist_extend(&experiment->asked, own_names);
     for (size_t i = 0; i < experiment->plan.count; i++)
         command_filter(&experiment->plan.commands[i], &experiment->plan, filter);
+}
+
+/* A whole command needs all of its benchmarks. */
+static void want(struct experiment *experiment, const struct strlist *candidates)
+{
+    strlist_clear(&experiment->wanted);
+    for (size_t i = 0; i < candidates->count; i++) {
+        const char *name = run_find_benchmark(experiment->run, candidates->items[i])->own_name;
+
+        if (!name) {
+            strlist_clear(&experiment->wanted);
+            break;
+        }
+        strlist_add(&experiment->wanted, name);
+    }
+    strlist_sort_unique(&experiment->wanted);
+    review_ask(experiment, &experiment->wanted);
 }
 
 bool review_gate(void *context, double error_share)
@@ -138,6 +144,6 @@ bool review_gate(void *context, double error_share)
         strlist_add(comparison_holds_gate(one) ? &urgent : &open, one->candidate);
     }
     if (awaited)
-        ask_for(experiment, urgent.count ? &urgent : &open);
+        want(experiment, urgent.count ? &urgent : &open);
     return !awaited;
 }

@@ -7,6 +7,7 @@
 #include "auditor/experiment/execute.h"
 #include "auditor/experiment/interrupt.h"
 #include "auditor/experiment/review.h"
+#include "auditor/experiment/together.h"
 #include "auditor/rules/rule.h"
 #include "core/base/text.h"
 
@@ -145,6 +146,7 @@ int64_t rounds_play(struct experiment *experiment)
                                       .set_up = set_up,
                                       .clean_up = clean_up,
                                       .execute = execute,
+                                      .share = together_round,
                                       .collect_untimed = collect_untimed,
                                       .series = review_series,
                                       .precision = review_precision,
@@ -164,6 +166,7 @@ int64_t rounds_play(struct experiment *experiment)
 void rounds_end(struct experiment *experiment)
 {
     launcher_free(TAKE(experiment->launcher));
+    together_free(TAKE(experiment->together));
     hooks_clear(&experiment->setup_hooks);
     hooks_clear(&experiment->round_hooks);
 }

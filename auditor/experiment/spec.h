@@ -11,6 +11,7 @@
 enum order_choice {
     ORDER_CHOICE_INTERLEAVED,
     ORDER_CHOICE_SEQUENTIAL,
+    ORDER_CHOICE_TOGETHER,
 };
 
 enum aslr_choice {

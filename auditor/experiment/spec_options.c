@@ -76,8 +76,10 @@ const struct option_row sampling_rows[] = {
      FIELD(sampling.timeout_ns)},
     {.name = "order",
      .value = "ORDER",
-     .choices = "interleaved|sequential",
-     .help = "how variants take turns; one after the other, they are judged as separate runs",
+     .choices = "interleaved|sequential|together",
+     .help =
+         "how variants take turns; `together` runs each beside its base on one CPU, which settles "
+         "far smaller changes in CPU-bound commands; `sequential` judges them as separate runs",
      .parse = option_choice,
      FIELD(sampling.order)},
     {.name = "seed",

@@ -23,6 +23,7 @@ enum basis {
     BASIS_NONE, /* a side has too few samples for the statistic */
     BASIS_ROUNDS,
     BASIS_BLOCKS,
+    BASIS_TOGETHER,
     BASIS_SAMPLES, /* the samples of interleaved rounds, unpaired: for a mean or a percentile */
     BASIS_RUNS,
     BASIS_PEERS, /* other runs like the base */

@@ -22,6 +22,7 @@ static const struct {
     [BASIS_NONE] = {EVIDENCE_NONE, NULL},
     [BASIS_ROUNDS] = {EVIDENCE_ROUNDS, "interleaved rounds"},
     [BASIS_BLOCKS] = {EVIDENCE_ROUNDS, "shuffled blocks"},
+    [BASIS_TOGETHER] = {EVIDENCE_ROUNDS, "rounds together on one CPU, by CPU time"},
     [BASIS_SAMPLES] = {EVIDENCE_ROUNDS, "interleaved samples"},
     [BASIS_RUNS] = {EVIDENCE_RUNS, "runs"},
     [BASIS_PEERS] = {EVIDENCE_RUNS, "runs"},
@@ -96,7 +97,8 @@ static void tell_remedy(const struct effect *effect, double threshold, struct st
         effect->base_count < effect->candidate_count ? effect->base_count : effect->candidate_count;
     size_t needed = count_needed(&effect->ratio, count, threshold);
     double reach = fmax(effect->ratio.high - 1, 1 - effect->ratio.low);
-    bool rounds = effect->basis == BASIS_ROUNDS || effect->basis == BASIS_SAMPLES;
+    bool rounds = effect->basis == BASIS_ROUNDS || effect->basis == BASIS_SAMPLES ||
+                  effect->basis == BASIS_TOGETHER;
 
     if (effect->basis == BASIS_NONE)
         strbuf_add(out, "a percentile needs samples beyond it, as p99 needs 100");
@@ -105,6 +107,8 @@ static void tell_remedy(const struct effect *effect, double threshold, struct st
                         "harness, or read its JSON with `--results`");
     else if (effect->basis == BASIS_SPOILT)
         strbuf_add(out, "to settle it, measure again when the machine is quiet");
+    else if (effect->basis == BASIS_TOGETHER && needed)
+        strbuf_printf(out, "about %zu would settle it (`--max-time`)", needed);
     else if (rounds && needed)
         strbuf_printf(out, "about %zu would settle it (`-r %zu`)", needed, needed);
     else if (rounds && reach <= FLOOR_CHANGE)

@@ -25,7 +25,7 @@ struct warmup {
 
 /* How one process went, where benchvet started it. */
 struct execution {
-    uint32_t sequence; /* its place among the executions of all variants */
+    uint32_t sequence; /* its place among those of all variants; equal for simultaneous ones */
     uint32_t block;    /* which repetition of --setup it ran in */
     int32_t exit_code; /* -1 if it did not exit by itself */
     int32_t signal;    /* the one that ended it, or 0 */

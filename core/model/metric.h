@@ -16,6 +16,11 @@
 #define METRIC_RUNQUEUE_WAIT "runqueue_wait"
 #define METRIC_MIGRATIONS "migrations"
 
+/* Under --order together: CPU time while sharing one CPU with another variant. */
+#define METRIC_CPU_TOGETHER "cpu_together"
+/* What a harness reports of one operation. */
+#define METRIC_TIME "time"
+#define METRIC_CPU_TIME "cpu_time"
 /* Calls of the allocator: from --count-allocations, or a harness's own count. */
 #define METRIC_ALLOCATIONS "allocations"
 #define METRIC_ALLOCATED_BYTES "allocated_bytes"

@@ -13,7 +13,7 @@
 
 const char *const run_kind_names[] = {"run", "wrap", "import"};
 const char *const run_status_names[] = {"complete", "interrupted", "failed", "running"};
-const char *const run_order_names[] = {"none", "interleaved", "blocks", "sequential"};
+const char *const run_order_names[] = {"none", "interleaved", "blocks", "sequential", "together"};
 
 struct run *run_new(enum run_kind kind)
 {

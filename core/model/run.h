@@ -34,6 +34,7 @@ enum run_order {
     ORDER_INTERLEAVED,
     ORDER_BLOCKS, /* shuffled blocks, each inside its own --setup */
     ORDER_SEQUENTIAL,
+    ORDER_TOGETHER, /* interleaved, and in most rounds at the same time on one CPU */
     RUN_ORDER_COUNT,
 };
 

@@ -13,7 +13,6 @@
 #include "probes/harness/lines.h"
 
 /* Metrics that several harnesses have. */
-#define METRIC_TIME "time" /* of one operation */
 #define METRIC_THROUGHPUT "throughput"
 #define METRIC_ERRORS "errors"
 

@@ -142,8 +142,8 @@ static const char *follow(struct schedule schedule, struct script *script)
     script->variants = schedule.variants;
     script->time_ns = script->time_ns ? script->time_ns : 10 * NS_PER_MS;
     schedule_follow(&schedule,
-                    &(struct executor){script, set_up, clean_up, execute, collect_untimed, series,
-                                       precision, look, discard, note_progress, now_ns});
+                    &(struct executor){script, set_up, clean_up, execute, NULL, collect_untimed,
+                                       series, precision, look, discard, note_progress, now_ns});
     return script->log.data;
 }
 

@@ -10,6 +10,7 @@ struct ended {
     int captured_fd; /* its output, if that is captured */
     struct execution execution;
     uint32_t process; /* its number in the command's benchmark */
+    bool together;    /* it shared a CPU with another variant, so only its CPU time counts */
     uint32_t flags;   /* for its samples */
 };
 
@@ -44,6 +45,7 @@ struct collector {
     /* After all rounds and before the analysis, in the reverse order of the table. */
     void (*conclude)(void *state, struct experiment *experiment);
 
+    bool takes_together; /* the others are not told of executions that share a CPU */
     bool of_process; /* its metrics keep a harness's process in the run, beside its benchmarks */
 };
 
@@ -62,7 +64,7 @@ void collectors_close(struct experiment *experiment);
 
 /* These call each open collector. collectors_prepare returns whether any had something to do. */
 int collectors_begin(struct experiment *experiment, struct error *err);
-bool collectors_prepare(struct experiment *experiment, struct command *command);
+bool collectors_prepare(struct experiment *experiment, struct command *command, bool together);
 int collectors_collect(struct experiment *experiment, const struct ended *ended, struct error *err);
 void collectors_abandon(struct experiment *experiment, const struct ended *ended);
 void collectors_conclude(struct experiment *experiment);

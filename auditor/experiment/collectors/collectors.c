@@ -103,14 +103,19 @@ int collectors_begin(struct experiment *experiment, struct error *err)
     return rc;
 }
 
-bool collectors_prepare(struct experiment *experiment, struct command *command)
+static bool takes(const struct collection *collection, bool together)
+{
+    return !together || collection->collector->takes_together;
+}
+
+bool collectors_prepare(struct experiment *experiment, struct command *command, bool together)
 {
     bool any = false;
 
     for (size_t i = 0; i < experiment->collection_count; i++) {
         const struct collection *one = &experiment->collections[i];
 
-        if (one->collector->prepare)
+        if (one->collector->prepare && takes(one, together))
             one->collector->prepare(one->state, experiment, command);
         any |= one->collector->prepare != NULL;
     }
@@ -123,9 +128,10 @@ int collectors_collect(struct experiment *experiment, const struct ended *ended,
 
     for (size_t i = 0; i < experiment->collection_count; i++) {
         const struct collection *one = &experiment->collections[i];
-        const int rc = one->collector->collect ? one->collector->collect(one->state, experiment,
-                                                                         ended, first ? NULL : err)
-                                               : 0;
+        const int rc =
+            one->collector->collect && takes(one, ended->together)
+                ? one->collector->collect(one->state, experiment, ended, first ? NULL : err)
+                : 0;
 
         first = first ? first : rc;
     }
@@ -137,7 +143,7 @@ void collectors_abandon(struct experiment *experiment, const struct ended *ended
     for (size_t i = 0; i < experiment->collection_count; i++) {
         const struct collection *one = &experiment->collections[i];
 
-        if (one->collector->abandon)
+        if (one->collector->abandon && !ended->together)
             one->collector->abandon(one->state, experiment, ended);
     }
 }

@@ -138,4 +138,5 @@ const struct collector collector_harness = {.wanted = wanted,
                                             .prepare = prepare,
                                             .collect = collect,
                                             .abandon = abandon,
-                                            .conclude = conclude};
+                                            .conclude = conclude,
+                                            .takes_together = true};

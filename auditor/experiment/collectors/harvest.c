@@ -40,10 +40,10 @@ static struct benchmark *destination(struct run *run, const struct benchmark *re
 
 /* Returns how many processes the samples came from. */
 static uint32_t add_metric(struct benchmark *benchmark, const struct metric *reported,
-                           uint32_t flags)
+                           const char *name, uint32_t flags)
 {
     struct metric *metric =
-        benchmark_metric(benchmark, reported->name, reported->unit, reported->higher_is_better);
+        benchmark_metric(benchmark, name, reported->unit, reported->higher_is_better);
     uint32_t processes = 0;
 
     metric->summary_only |= reported->summary_only;
@@ -67,9 +67,14 @@ static void add_benchmark(struct run *run, const struct benchmark *reported,
     uint32_t processes = 1;
 
     for (size_t i = 0; i < reported->metric_count; i++) {
-        const uint32_t seen =
-            add_metric(benchmark, reported->metrics[i], ended->flags & SAMPLE_WARMUP);
+        const struct metric *metric = reported->metrics[i];
 
+        if (ended->together && !text_equal(metric->name, METRIC_CPU_TIME))
+            continue;
+
+        const uint32_t seen =
+            add_metric(benchmark, metric, ended->together ? METRIC_CPU_TOGETHER : metric->name,
+                       ended->flags & SAMPLE_WARMUP);
         processes = seen > processes ? seen : processes;
     }
     while (processes--)

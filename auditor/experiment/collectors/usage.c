@@ -96,6 +96,11 @@ static int collect(void *state, struct experiment *experiment, const struct ende
     };
 
     (void)experiment, (void)err;
+    if (ended->together) {
+        metric_add(benchmark_metric(ended->command->benchmark, METRIC_CPU_TOGETHER, UNIT_NS, false),
+                   (double)values[CPU], ended->process, ended->flags);
+        return 0;
+    }
     for (enum usage_metric which = 0; which < ((struct usage *)state)->end; which++)
         if (values[which] >= 0)
             metric_add(metric_of(ended->command->benchmark, which), (double)values[which],
@@ -140,4 +145,5 @@ const struct collector collector_usage = {.wanted = wanted,
                                           .declare = declare,
                                           .begin = begin,
                                           .collect = collect,
-                                          .conclude = conclude};
+                                          .conclude = conclude,
+                                          .takes_together = true};

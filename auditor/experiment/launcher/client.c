@@ -13,6 +13,7 @@
 
 enum {
     PUMP_INTERVAL_MS = 500,
+    AWAITED_MAX = 2,
     /* Well within a socket's buffer, so that no write is still waiting when the commands run. */
     HELD_BYTES_MAX = 128 * 1024,
 };
@@ -108,25 +109,40 @@ static int send_request(struct launcher *launcher, const struct streams_request 
     return connection_send(&launcher->connection, request, fds, commands, err);
 }
 
-static int await_answer(struct launcher *launcher, struct launch_answer *out, struct error *err)
+/* Returns when all have answered. */
+static int wait_for(struct launcher *const *launchers, size_t count, struct error *err)
 {
-    struct pollfd watched[2 + STREAMS_RELAYS] = {
-        {.fd = launcher->connection.socket, .events = POLLIN},
+    struct pollfd watched[1 + AWAITED_MAX * (1 + STREAMS_RELAYS)] = {
         {.fd = interrupt_fd(), .events = POLLIN}};
+    struct pollfd *answers = watched + 1;
     int forward;
 
-    streams_watch(launcher->streams, watched + 2);
-    for (;;) {
-        if (poll(watched, ARRAY_LEN(watched), PUMP_INTERVAL_MS) < 0 && errno != EINTR)
-            return error_errno(err, "cannot wait for the command");
-        if (watched[0].revents)
-            break;
-        if (watched[1].revents && interrupt_take(&forward))
-            connection_abort(&launcher->connection, forward);
-        streams_pump(launcher->streams);
+    for (size_t i = 0; i < count; i++) {
+        answers[i] = (struct pollfd){.fd = launchers[i]->connection.socket, .events = POLLIN};
+        streams_watch(launchers[i]->streams, answers + count + i * STREAMS_RELAYS);
     }
+    for (size_t left = count; left;) {
+        if (poll(watched, 1 + count * (1 + STREAMS_RELAYS), PUMP_INTERVAL_MS) < 0 && errno != EINTR)
+            return error_errno(err, "cannot wait for the command");
+        for (size_t i = 0; i < count; i++) {
+            left -= answers[i].revents != 0;
+            answers[i] = answers[i].revents ? (struct pollfd){.fd = -1} : answers[i];
+        }
 
+        const bool aborts = left && watched[0].revents && interrupt_take(&forward);
+        for (size_t i = 0; left && i < count; i++) {
+            if (aborts)
+                connection_abort(&launchers[i]->connection, forward);
+            streams_pump(launchers[i]->streams);
+        }
+    }
+    return 0;
+}
+
+static int take_answer(struct launcher *launcher, struct launch_answer *out, struct error *err)
+{
     const int rc = connection_receive(&launcher->connection, out, err);
+
     if (rc < 0)
         return rc;
     launcher->reusable = launcher->reusable && !out->results[out->count - 1].strays &&
@@ -156,7 +172,9 @@ static int execute_held(struct launcher *launcher, const struct streams_request 
 
     int rc = send_request(launcher, streams, launcher->request, &commands, err);
     if (rc == 0)
-        rc = await_answer(launcher, &answer, err);
+        rc = wait_for(&launcher, 1, err);
+    if (rc == 0)
+        rc = take_answer(launcher, &answer, err);
     for (size_t i = 0; rc == 0 && i < answer.count; i++) {
         const struct launched launched = launched_of(launcher, &answer, i);
 
@@ -200,20 +218,39 @@ int launcher_submit(struct launcher *launcher, const struct launch *launch,
     return rc;
 }
 
+static int execute_all(struct launcher *const *launchers, const struct launch *launches,
+                       size_t count, struct launched *out, struct error *err)
+{
+    struct launch_answer answer = {0};
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        AUTO(strbuf) struct strbuf command = pack(&launches[i]);
+
+        rc = launcher_settle(launchers[i], err);
+        if (rc == 0)
+            rc = send_request(launchers[i], &launches[i].streams, request_for(&launches[i]),
+                              &command, err);
+    }
+    if (rc == 0)
+        rc = wait_for(launchers, count, err);
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        if ((rc = take_answer(launchers[i], &answer, err)) == 0)
+            out[i] = launched_of(launchers[i], &answer, 0);
+    return rc;
+}
+
 int launcher_execute(struct launcher *launcher, const struct launch *launch, struct launched *out,
                      struct error *err)
 {
-    AUTO(strbuf) struct strbuf command = pack(launch);
-    struct launch_answer answer = {0};
-    int rc = launcher_settle(launcher, err);
+    return execute_all(&launcher, launch, 1, out, err);
+}
 
-    if (rc == 0)
-        rc = send_request(launcher, &launch->streams, request_for(launch), &command, err);
-    if (rc == 0)
-        rc = await_answer(launcher, &answer, err);
-    if (rc == 0)
-        *out = launched_of(launcher, &answer, 0);
-    return rc;
+int launchers_execute_together(struct launcher *const launchers[static 2],
+                               const struct launch launches[static 2],
+                               struct launched out[static 2], struct error *err)
+{
+    return execute_all(launchers, launches, 2, out, err);
 }
 
 /* A child whose exec fails has had no memory but the launcher's. */

@@ -49,10 +49,16 @@ int64_t launcher_memory_floor_bytes(struct launcher *launcher);
 int launcher_execute(struct launcher *launcher, const struct launch *launch, struct launched *out,
                      struct error *err);
 
+/* The same for two launchers at once. The first is sent its command first. */
+int launchers_execute_together(struct launcher *const launchers[static 2],
+                               const struct launch launches[static 2],
+                               struct launched out[static 2], struct error *err);
+
 /*
- * The same, with the result going to the listener. Waking benchvet after each execution would cost
- * a very short command a sixth of its samples, so such ones may be held back and executed in a row,
- * in the order of their submission, during a later call. launcher_settle leaves none.
+ * Like launcher_execute, with the result going to the listener. Waking benchvet after each
+ * execution would cost a very short command a sixth of its samples, so such ones may be held back
+ * and executed in a row, in the order of their submission, during a later call. launcher_settle
+ * leaves none.
  */
 int launcher_submit(struct launcher *launcher, const struct launch *launch,
                     struct launch_listener listener, struct error *err);

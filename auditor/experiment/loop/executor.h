@@ -33,6 +33,8 @@ struct executor {
     enum step (*set_up)(void *context, size_t first, size_t count);
     void (*clean_up)(void *context, size_t first);
     enum step (*execute)(void *context, size_t variant, const struct round *round);
+    /* Under ORDER_TOGETHER, the start of a round; `out_in_turn` says whether `execute` follows. */
+    enum step (*share)(void *context, const struct round *round, bool *out_in_turn);
     /* The extra rounds of the collectors that need them, from that iteration on. */
     enum step (*collect_untimed)(void *context, size_t first, size_t count, uint32_t iteration);
 

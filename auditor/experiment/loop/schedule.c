@@ -63,8 +63,11 @@ static bool play_round(struct loop *loop, const struct block *block, bool warmup
                                 .iteration = warmup ? before.warmups : before.measured,
                                 .block = block->number,
                                 .warmup = warmup};
-    bool any_left = false;
+    bool any_left = false, in_turn = true;
 
+    if (loop->schedule->order == ORDER_TOGETHER && !warmup && !loop->stopped)
+        loop->stopped =
+            loop->executor->share(loop->executor->context, &round, &in_turn) == STEP_STOP;
     for (size_t i = 0; i < block->count && !loop->stopped; i++) {
         const size_t variant = block->first + order[i];
         struct account *account = &loop->accounts[variant];
@@ -74,7 +77,8 @@ static bool play_round(struct loop *loop, const struct block *block, bool warmup
         if (account->failed)
             continue;
 
-        const enum step step = loop->executor->execute(loop->executor->context, variant, &round);
+        const enum step step =
+            in_turn ? loop->executor->execute(loop->executor->context, variant, &round) : STEP_DONE;
         loop->executions++;
         loop->stopped = step == STEP_STOP;
         account->failed = step == STEP_FAILED;
@@ -105,7 +109,9 @@ static void play_block(struct loop *loop, size_t first, size_t count, uint32_t n
     for (int64_t left = limits->warmups; left > 0 && play_round(loop, &block, true);)
         left--;
 
-    const int64_t start_ns = now_ns(loop);
+    /* Together, a warmup stands in for the automatic one, which comes out of the budget too. */
+    const int64_t start_ns =
+        loop->schedule->order == ORDER_TOGETHER ? loop->block_start_ns : now_ns(loop);
     block.first_round = loop->accounts[first].warmups + loop->accounts[first].measured;
     while (play_round(loop, &block, false) &&
            !block_is_enough(&block, now_ns(loop) - start_ns, executor))

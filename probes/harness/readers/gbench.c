@@ -17,7 +17,7 @@ struct figure gbench_counter(const char *name, double value, bool is_rate)
         figure.unit = UNIT_BYTE;
     else if (is_rate || text_ends(name, "_per_second") || text_ends(name, "/s"))
         figure.unit = "/s";
-    if (text_equal(name, METRIC_TIME) || text_equal(name, "cpu_time"))
+    if (text_equal(name, METRIC_TIME) || text_equal(name, METRIC_CPU_TIME))
         figure.metric = text_equal(name, METRIC_TIME) ? "counter.time" : "counter.cpu_time";
     return figure;
 }

@@ -45,7 +45,7 @@ static void add_row(struct reading *reading, const char *name, json_t *row, bool
     reading_add(reading, benchmark, time);
     if (!benchmark->metric_count)
         return;
-    time.metric = "cpu_time";
+    time.metric = METRIC_CPU_TIME;
     time.value = member_number(row, "cpu_time");
     reading_add(reading, benchmark, time);
     add_counters(reading, benchmark, row, summary);

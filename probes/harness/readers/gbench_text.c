@@ -104,7 +104,7 @@ static void add_counters(struct reading *reading, struct benchmark *benchmark,
 static void add_row(struct reading *reading, const struct gbench_log *log, const char *name,
                     size_t at, bool summary)
 {
-    static const char *const metrics[] = {METRIC_TIME, "cpu_time"};
+    static const char *const metrics[] = {METRIC_TIME, METRIC_CPU_TIME};
     struct benchmark *benchmark = reading_benchmark(reading, name);
 
     if (summary && gbench_is_measured(reading, benchmark))
