@@ -76,6 +76,7 @@ enum step execute_hook(struct experiment *experiment, const struct command *comm
     /* These undo what the others did, so only a further interrupt may cut them short. */
     if (hook == HOOK_CONCLUDE || hook == HOOK_CLEANUP)
         interrupt_drain();
+    pairs_extend(&variables, &command->given_variables);
     pairs_extend(&variables, &experiment->variables);
     if (round)
         pairs_set(&variables, ITERATION_VARIABLE, round_iteration(round).text);

@@ -6,6 +6,7 @@
 #include "auditor/analysis/gate.h"
 #include "auditor/analysis/select.h"
 #include "auditor/experiment/conclude.h"
+#include "auditor/experiment/habits.h"
 #include "auditor/experiment/interrupt.h"
 #include "auditor/experiment/rounds.h"
 #include "auditor/rules/audit.h"
@@ -183,6 +184,7 @@ int experiment_perform(const struct spec *spec, const struct observer *observer,
     experiment->observer = observer;
     experiment->history = spec->no_store ? NULL : history;
     experiment->outcome = out;
+    habits_warn(experiment);
     for (size_t i = 0; i < experiment->plan.count; i++)
         strlist_add(&out->given_names, experiment->plan.commands[i].given_name);
     if ((rc = occupy_machine(experiment, err)) < 0)

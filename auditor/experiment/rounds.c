@@ -37,9 +37,14 @@ static void clean_up(void *context, size_t first)
 
     execute_settle(experiment);
     execute_hook(experiment, command, HOOK_CLEANUP, NULL, &failure);
-    if (failure && !findings_find(findings, "run.cleanup"))
+    if (!failure)
+        return;
+
+    const int length = (int)strcspn(failure, "\n");
+    experiment_notice(experiment, "`%s`: %.*s", command->benchmark->name, length, failure);
+    if (!findings_find(findings, "run.cleanup"))
         rule_report(rules_run, "run.cleanup", FINDING_WARN, command->benchmark->name, findings,
-                    "%.*s", (int)strcspn(failure, "\n"), failure);
+                    "%.*s", length, failure);
 }
 
 static enum step execute(void *context, size_t variant, const struct round *round)

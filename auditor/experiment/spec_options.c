@@ -187,6 +187,12 @@ const struct option_row variant_rows[] = {
      .help = "a variant for each of glibc, jemalloc, mimalloc, tcmalloc or a library's path",
      .parse = option_words,
      FIELD(plan.allocators)},
+    {.name = "env",
+     .value = "NAME=VALUE",
+     .help = "set variables, parted by spaces, for the commands and their hooks; once, or once a "
+             "command",
+     .parse = option_list,
+     FIELD(plan.environments)},
     {.name = "shell",
      .letter = 'S',
      .value = "SHELL",

@@ -26,11 +26,11 @@ def test_a_failure_shows_no_earlier_executions_stderr(benchvet):
 
 @pytest.mark.parametrize("command, cause", [
     ("./crash", "SIGSEGV"), ("./crash; exit $?", "SIGSEGV"), ("./absent", "absent"),
-    ("true && ./absent", "not found"), ("./plain", "#!"),
+    ("true && ./absent", "not found"), ("./plain", "built for this CPU"),
 ])
 def test_ignore_failure_accepts_no_crash_and_no_missing_program(benchvet, command, cause):
     benchvet.script("crash", "kill -SEGV $$")
-    benchvet.write("plain", "true\n", 0o755)
+    benchvet.write("plain", "\0true\n", 0o755)
     run = benchvet.json("run", "-i", "-w", 0, "-r", 3, "true", command, status=4)
     assert cause in run["benchmarks"][1]["failure"]
     assert run["comparisons"][0]["ratio"] is None
@@ -50,6 +50,14 @@ def test_a_failed_setup_fails_the_variant_and_is_cleaned_up(benchvet):
 
 def test_a_failed_cleanup_spoils_no_sample(benchvet):
     assert finding(benchvet.json("run", *ONCE, "-c", "false", "true"), "run.cleanup")
+
+
+def test_a_command_that_stops_itself_fails_unless_it_is_continued(benchvet):
+    stuck = benchvet.script("stuck", "echo $$ >pid; kill -STOP $$")
+    woken = benchvet.script("woken", "while kill -CONT $$; do sleep 0.01; done & kill -STOP $$")
+    run = benchvet.json("run", *ONCE, stuck, woken, status=4)
+    assert [one["failed"] for one in run["benchmarks"]] == [1, 0]
+    assert "was stopped" in run["benchmarks"][0]["failure"] and not alive(benchvet.read("pid"))
 
 
 def test_a_timeout_ends_a_child_in_another_session(benchvet):

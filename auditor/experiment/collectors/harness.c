@@ -49,6 +49,7 @@ static int read_harness(const struct harness *harness, const struct experiment *
     AUTO_FREE char *path = results_path(spec, command->variant);
     struct run *reported = NULL;
 
+    pairs_extend(&variables, &command->given_variables);
     command_program(&command->words, experiment->plan.through_shell, &words, &variables);
 
     const struct harness_request request = {

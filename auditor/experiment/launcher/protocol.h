@@ -16,7 +16,7 @@
 #define LAUNCHER_ABORT_SIGNAL SIGUSR1
 
 enum {
-    LAUNCHER_PROTOCOL = 2,
+    LAUNCHER_PROTOCOL = 3,
     LAUNCH_STREAMS = 3, /* stdin, stdout, stderr */
     LAUNCH_COMMANDS_MAX = 16,
     LAUNCH_SERIAL_MASK = 0xffffff,
@@ -57,6 +57,7 @@ struct launch_result {
     int32_t exec_errno; /* why it did not start, or 0 */
     bool timed_out;
     bool aborted;
+    bool stopped;    /* it stayed stopped, and was killed for that */
     uint32_t strays; /* descendants that outlived it */
     char stray_name[16];
 };

@@ -1,7 +1,9 @@
 #include "auditor/experiment/plan/command.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "auditor/experiment/allocators.h"
 #include "auditor/experiment/plan/plan.h"
@@ -13,6 +15,7 @@
 #include "probes/program/shell.h"
 
 #define PADDING_VARIABLE "BENCHVET_PADDING"
+#define SCRIPT_SHELL "/bin/sh" /* as in execvp */
 #define FILTER_MARK "{filter}"
 
 const char *const hook_names[] = {"setup", "prepare", "conclude", "cleanup"};
@@ -46,6 +49,28 @@ static void make_environment(struct command *command)
     strlist_add(&command->environment, PADDING_VARIABLE "=");
 }
 
+/* The kernel executes no text that lacks #!. An ELF file has a NUL among its first bytes. */
+static bool is_bare_script(const char *path)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    char start[80] = "";
+    const ssize_t length = fd < 0 ? -1 : read(fd, start, sizeof start - 1);
+
+    return length == (ssize_t)strlen(start) && !text_starts(start, "#!");
+}
+
+static void pass_script_to_shell(struct command *command)
+{
+    struct strlist arguments = {0};
+
+    strlist_add(&arguments, SCRIPT_SHELL);
+    strlist_add(&arguments, command->script);
+    for (size_t i = 1; i < command->arguments.count; i++)
+        strlist_add(&arguments, command->arguments.items[i]);
+    strlist_clear(&command->arguments);
+    command->arguments = arguments;
+}
+
 static void set_arguments(struct command *command, const struct plan *plan, const char *text)
 {
     AUTO(command_words) struct command_words words = {0};
@@ -57,6 +82,8 @@ static void set_arguments(struct command *command, const struct plan *plan, cons
     } else if (command_words_split(text, &words, NULL) == 0) {
         command_program(&words, false, &command->arguments, &command->variables);
     }
+    if (command->script)
+        pass_script_to_shell(command);
 }
 
 /* A quotation that is open around the mark is closed for it, so that the filter is never parsed. */
@@ -103,6 +130,7 @@ void command_begin(struct command *command, const struct plan *plan, const struc
     benchmark->variant = variant;
     pairs_extend(&benchmark->parameters, &variant->parameters);
     facts_extend(benchmark->workload, variant->facts);
+    pairs_extend(&command->variables, &command->given_variables);
     pairs_extend(&command->variables, variables);
     set_arguments(command, plan, variant->command);
     command->filtered = run->kind == KIND_WRAP && strstr(variant->command, FILTER_MARK);
@@ -118,6 +146,11 @@ int command_admit(struct command *command, struct missing_program *out_missing, 
     out_missing->code = -rc;
     if (rc < 0)
         return 0;
+    if (is_bare_script(command->path)) {
+        command->script = command->path;
+        command->path = xstrdup(SCRIPT_SHELL);
+        pass_script_to_shell(command);
+    }
     rc = command->allocator
              ? allocators_select(command->allocator, &command->arguments, &command->variables, err)
              : allocators_check_preload(&command->arguments, &command->variables, err);
@@ -161,8 +194,10 @@ void command_clear(struct command *command)
     for (int hook = 0; hook < HOOK_COUNT; hook++)
         free(command->hooks[hook]);
     free(command->output);
+    pairs_clear(&command->given_variables);
     strlist_clear(&command->arguments);
     pairs_clear(&command->variables);
     strlist_clear(&command->environment);
     free(command->path);
+    free(command->script);
 }

@@ -25,9 +25,10 @@ struct command {
     struct variant *variant; /* the run's */
     char *given_name;        /* by -n, else the command; not always unique */
     struct command_words words;
-    char *allocator;         /* as --allocator named it; NULL for the program's own */
-    char *hooks[HOOK_COUNT]; /* NULL where there is none */
-    char *output;            /* as --output gave it, or NULL */
+    char *allocator;              /* as --allocator named it; NULL for the program's own */
+    char *hooks[HOOK_COUNT];      /* NULL where there is none */
+    char *output;                 /* as --output gave it, or NULL */
+    struct pairs given_variables; /* by --env; its hooks get them too */
 
     /* From command_begin on. */
     struct benchmark *benchmark; /* the run's, of the command as a whole */
@@ -35,6 +36,7 @@ struct command {
     struct pairs variables;     /* over our own environment */
     struct strlist environment; /* ends with the two entries that change with every execution */
     char *path;                 /* NULL until the program has been found */
+    char *script; /* what the shell at `path` reads, if the program is text without #! */
     bool keep_strays;
     bool inspected;
     bool filtered;             /* it takes {filter} */

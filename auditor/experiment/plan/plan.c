@@ -140,6 +140,53 @@ static int pick(const struct templates *templates, const struct strlist *list, c
     return 0;
 }
 
+/* Parameters are filled in after the splitting, so that a value may hold anything. */
+static int add_assignments(const char *text, const struct pairs *values, struct pairs *out,
+                           struct error *err)
+{
+    AUTO(command_words) struct command_words words = {0};
+    const int rc = command_words_split(text, &words, err);
+
+    for (size_t i = 0; rc == 0 && i < words.all.count; i++) {
+        AUTO_FREE char *word = parameters_substitute(words.all.items[i], values);
+        char *equals = strchr(word, '=');
+
+        if (!equals || equals == word)
+            return error_set(
+                err, EINVAL,
+                "--env takes NAME=VALUE, not '%s'; a value with spaces needs quotes of its own",
+                word);
+        *equals = '\0';
+        pairs_set(out, word, equals + 1);
+    }
+    return rc;
+}
+
+/* As hyperfine has it, once or once a command; a lone command takes any number that do not clash.
+ */
+static int pick_variables(const struct templates *templates, struct place place,
+                          const struct pairs *values, struct pairs *out, struct error *err)
+{
+    const struct strlist *given = &templates->request->environments;
+    bool adds_up = templates->commands.count == 1 && !templates->request->reference;
+    AUTO_FREE char *text = NULL;
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && adds_up && i < given->count; i++) {
+        AUTO(pairs) struct pairs own = {0};
+        const size_t before = out->count;
+
+        rc = add_assignments(given->items[i], values, &own, err);
+        pairs_extend(out, &own);
+        adds_up = own.count && out->count == before + own.count;
+    }
+    if (rc < 0 || adds_up)
+        return rc;
+    pairs_clear(out);
+    rc = pick(templates, given, "env", place, &(struct pairs){0}, &text, err);
+    return text ? add_assignments(text, values, out, err) : rc;
+}
+
 static const char *given_name(const struct templates *templates, struct place place)
 {
     const struct strlist *names = &templates->request->names;
@@ -232,6 +279,8 @@ static int add_variant(const struct templates *templates, struct place place,
                   &command->hooks[hook], err);
     if (rc == 0)
         rc = pick(templates, &request->outputs, "output", place, values, &command->output, err);
+    if (rc == 0)
+        rc = pick_variables(templates, place, values, &command->given_variables, err);
     pairs_extend(values, axes);
     return rc;
 }
@@ -312,8 +361,22 @@ int plan_make(const struct plan_request *request, const struct operands *command
     return rc;
 }
 
+static bool same_variables(const struct pairs *a, const struct pairs *b)
+{
+    for (size_t i = 0; i < a->count; i++)
+        if (!text_equal(a->items[i].value, pairs_get(b, a->items[i].key)))
+            return false;
+    return a->count == b->count;
+}
+
 bool plan_shares_setup(const struct plan *plan)
 {
+    const struct command *first = plan->commands;
+
+    for (size_t i = 1; i < plan->count && (first->hooks[HOOK_SETUP] || first->hooks[HOOK_CLEANUP]);
+         i++)
+        if (!same_variables(&plan->commands[i].given_variables, &first->given_variables))
+            return false;
     for (size_t i = 1; i < plan->count; i++)
         if (!text_equal(plan->commands[i].hooks[HOOK_SETUP], plan->commands[0].hooks[HOOK_SETUP]) ||
             !text_equal(plan->commands[i].hooks[HOOK_CLEANUP],

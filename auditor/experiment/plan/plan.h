@@ -13,7 +13,8 @@ struct plan_request {
     const char *reference_name;
     struct strlist hooks[HOOK_COUNT];
     struct strlist outputs;
-    struct strlist scans; /* NAME, MIN, MAX, repeated */
+    struct strlist environments; /* each is assignments, as a shell would split them */
+    struct strlist scans;        /* NAME, MIN, MAX, repeated */
     const char *scan_step;
     struct strlist lists; /* NAME, LIST, repeated */
     struct strlist allocators;

@@ -68,11 +68,13 @@ static char *describe_end(const struct launch_result *result, const struct accep
 
     if (result->exec_errno)
         return xasprintf("could not be started: %s%s", strerror(result->exec_errno),
-                         result->exec_errno == ENOEXEC  ? "; a script needs a #! line"
+                         result->exec_errno == ENOEXEC  ? "; is it built for this CPU?"
                          : result->exec_errno == ENOENT ? "; is its interpreter installed?"
                                                         : "");
     if (result->timed_out)
         return xasprintf("timed out after %s", format_duration(result->wall_ns).text);
+    if (result->stopped)
+        return xstrdup("was stopped by a signal, perhaps its own, and nothing continued it");
     if (WIFEXITED(result->wait_status))
         return describe_exit(WEXITSTATUS(result->wait_status), accepted);
     if (signal_name(signal, false))

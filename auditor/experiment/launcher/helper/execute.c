@@ -14,6 +14,7 @@
 #define ANY_CHILD (-1)
 #define TICK_US 10000
 #define COMMAND_GRACE_NS (2 * NS_PER_S)
+#define STOP_GRACE_MS 2000
 #define STRAY_GRACE_NS (100 * NS_PER_MS)
 
 static volatile sig_atomic_t abort_value;
@@ -120,6 +121,22 @@ __attribute__((noinline)) static pid_t spawn(const char *path, char *const *argu
 }
 
 /*
+ * Another process may be about to continue it. Ctrl-Z stops the launcher along with it, so the
+ * grace is counted in naps and not by the clock.
+ */
+static bool stays_stopped(pid_t child)
+{
+    for (int naps = 0; naps < STOP_GRACE_MS; naps++) {
+        siginfo_t info = {0};
+
+        if (waitid(P_PID, (id_t)child, &info, WSTOPPED | WNOHANG | WNOWAIT) < 0 || !info.si_pid)
+            return false;
+        clock_sleep_ns(NS_PER_MS);
+    }
+    return true;
+}
+
+/*
  * Leaves the child a zombie, so that its scheduler figures can still be read. An orphan is reaped
  * at once, as init would: the command may be waiting for it to be gone.
  */
@@ -133,11 +150,18 @@ static void await(const struct launch_request *request, pid_t child, int64_t sta
                                              (request->serial & LAUNCH_SERIAL_MASK);
         if (result->aborted)
             return;
-        const bool ended = waitid(P_ALL, 0, &info, WEXITED | WNOWAIT) == 0;
-        if (ended ? info.si_pid == child : errno != EINTR)
-            return;
-        if (ended)
+        if (waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOWAIT) < 0) {
+            if (errno != EINTR)
+                return;
+        } else if (info.si_pid == child) {
+            result->stopped = info.si_code == CLD_STOPPED && stays_stopped(child);
+            if (result->stopped || info.si_code != CLD_STOPPED)
+                return;
+        } else if (info.si_code == CLD_STOPPED || info.si_code == CLD_TRAPPED) {
+            waitid(P_PID, (id_t)info.si_pid, &info, WSTOPPED | WNOHANG);
+        } else {
             reap(info.si_pid, child, result);
+        }
         result->timed_out =
             request->timeout_ns && clock_monotonic_ns() - start_ns >= request->timeout_ns;
         if (result->timed_out)
@@ -159,6 +183,10 @@ struct launch_result execute(const struct launch_request *request, const char *p
     result.wall_ns = clock_monotonic_ns() - start_ns;
 
     set_timer(0);
+    if (result.stopped) {
+        end_tree(SIGKILL, 0, child, &result);
+        return result;
+    }
     if (result.aborted || result.timed_out) {
         const int forwarded = abort_value & ((1 << LAUNCH_SIGNAL_BITS) - 1);
 
