@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "auditor/analysis/select.h"
+#include "auditor/revisions/past.h"
 #include "cli/output.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "probes/program/git.h"
-#include "probes/program/git_history.h"
 #include "reports/documents/history/site.h"
 
 enum {
@@ -174,6 +174,10 @@ static int fail_empty(const struct writer *writer, struct error *err)
 {
     const char *metric = writer->request->filter.metric;
 
+    if (writer->astray && !writer->request->filter.along)
+        return error_set(err, ENOENT,
+                         "only other revisions than the one checked out were measured, so nothing "
+                         "was written; `--along HEAD` puts those in order");
     if (writer->astray)
         return error_set(err, ENOENT,
                          "no run that matches is of a commit on that line, so nothing was written; "

@@ -38,28 +38,63 @@ static const char search_clause[] =
     " OR EXISTS (SELECT 1 FROM stored_baseline WHERE run_id = r.id AND " HOLDS("name") "))";
 /* clang-format on */
 
+#define BENCHMARK_ROW(by_trend) \
+    "SELECT x.run, x.position, x.project, x.started_ns, x.variant, " by_trend " AS by_trend FROM "
+#define FORMERLY(column)                                                                   \
+    "stored_rename n CROSS JOIN stored_benchmark x ON x.project = n.project AND x." column \
+    " = n.former WHERE n.name = $"
+
+/* clang-format off */
+static const char runs_table[] =
+    "SELECT key AS run, NULL AS position, project, started_ns, NULL AS variant, 0 AS by_trend"
+    " FROM stored_run";
+
+static const char named_table[] = BENCHMARK_ROW("0") "stored_benchmark x WHERE x.name = $";
+
+static const char joined_tables[] =
+    " UNION ALL " BENCHMARK_ROW("1") "stored_benchmark x WHERE x.trend_name = $"
+    " UNION ALL " BENCHMARK_ROW("0") FORMERLY("name")
+    " UNION ALL " BENCHMARK_ROW("1") FORMERLY("trend_name");
+/* clang-format on */
+
+#define COMMIT "ifnull(v.git_commit, r.git_commit)"
+
+enum {
+    MATCH_KEY = 1,  /* after the run's id */
+    MATCH_POSITION, /* of the benchmark, if one is asked for */
+    MATCH_COMMIT,
+    MATCH_VARIANT, /* its position, if it has a commit of its own */
+    MATCH_UNDATED, /* one of several revisions, and not the one that was checked out */
+};
+
 /*
- * Selects each run's id and key, the position of the benchmark if one is asked for, and the commit.
- * `b` is the
- * table whose index gives the order: the benchmarks of that name, or else the runs themselves.
+ * `b` is the table whose index gives the order: the benchmarks of that name, or else the runs
+ * themselves. A trend that spans several names has to be sorted instead.
  */
-static void select_matches(struct clauses *query, const struct run_filter *filter)
+static void select_matches(struct history *history, struct clauses *query,
+                           const struct run_filter *filter)
 {
+    const struct value name = sql_text(filter->benchmark);
+
+    strbuf_add(&query->text, "SELECT r.id, b.run, b.position, " COMMIT ", ifnull(v.position, -1),"
+                             " b.by_trend AND v.git_commit IS NOT r.git_commit FROM (");
     if (filter->benchmark)
-        clauses_add(query,
-                    "SELECT r.id, b.run, b.position, r.git_commit FROM stored_benchmark b"
-                    " CROSS JOIN stored_run r ON r.key = b.run WHERE b.name = $",
-                    sql_text(filter->benchmark));
+        clauses_add(query, named_table, name);
     else
-        strbuf_add(
-            &query->text,
-            "SELECT r.id, b.run, b.position, r.git_commit FROM (SELECT key AS run, NULL AS "
-            "position, project,"
-            " started_ns FROM stored_run) b CROSS JOIN stored_run r ON r.key = b.run WHERE 1");
+        strbuf_add(&query->text, runs_table);
+    if (filter->benchmark && sql_run(history,
+                                     "SELECT 1 FROM stored_rename WHERE name = ?1 UNION ALL"
+                                     " SELECT 1 FROM stored_benchmark WHERE trend_name = ?1",
+                                     VALUES(name)))
+        clauses_add(query, joined_tables, name);
+    strbuf_add(&query->text,
+               ") b CROSS JOIN stored_run r ON r.key = b.run LEFT JOIN stored_variant v"
+               " ON b.variant IS NOT NULL AND v.run = b.run AND v.name = b.variant AND "
+               "v.git_commit IS NOT NULL WHERE 1");
     clauses_add_given(query, " AND b.project = $", sql_text(filter->project));
     clauses_add_given(query, " AND b.started_ns >= $", sql_key(filter->since_ns));
     clauses_add_given(query, " AND b.started_ns <= $", sql_key(filter->until_ns));
-    clauses_add_given(query, " AND " STARTS("lower(r.git_commit)"), sql_text(filter->commit));
+    clauses_add_given(query, " AND " STARTS("lower(" COMMIT ")"), sql_text(filter->commit));
     clauses_add_given(query, " AND r.host = $", sql_text(filter->host));
     clauses_add_given(query, fingerprint_clause, sql_text(filter->fingerprint));
     clauses_add_given(query, search_clause, sql_text(filter->search));
@@ -91,9 +126,28 @@ static void read_results(struct history *history, const struct run_filter *filte
 
 struct match {
     int64_t key, position;
-    int64_t place;  /* in filter->along */
-    size_t arrival; /* in the order of dates */
+    int64_t variant; /* the position of one with its own commit; else -1 */
+    int64_t place;   /* in filter->along */
+    size_t arrival;  /* in the order of dates */
 };
+
+static const struct record variant_commit_record = {
+    .table = "stored_variant",
+    .fields = (const struct field[]){FIELD_OF(run, commit, "git_commit", TEXT),
+                                     FIELD_OF(run, dirty, "git_dirty", TRISTATE),
+                                     {0}},
+};
+
+static void adopt_variant_commit(struct history *history, const struct match *match,
+                                 struct run *run)
+{
+    SCOPED(rows) rows =
+        record_query(history, &variant_commit_record, "WHERE run = ? AND position = ?",
+                     VALUES(sql_integer(match->key), sql_integer(match->variant)));
+
+    if (rows_next(rows))
+        record_read(rows, &variant_commit_record, run);
+}
 
 static void read_entry(struct history *history, const struct run_filter *filter,
                        const struct match *match, struct run_list *list)
@@ -108,6 +162,8 @@ static void read_entry(struct history *history, const struct run_filter *filter,
 
     struct run_entry *entry = ARRAY_PUSH(list->items, list->count);
     entry->run = run;
+    if (match->variant >= 0)
+        adopt_variant_commit(history, match, run);
     entry->place = filter->along ? match->place : run->started_ns;
     entry->fail_count = (size_t)rows_integer(rows, RUN_FAIL_COUNT);
     entry->warn_count = (size_t)rows_integer(rows, RUN_WARN_COUNT);
@@ -146,22 +202,26 @@ int history_list(struct history *history, const struct run_filter *filter, size_
 {
     AUTO(clauses) struct clauses query = {0};
     AUTO_FREE struct match *matches = NULL;
-    struct run_list list = {0};
+    struct run_list list = {.by_commit = filter->along != NULL};
     size_t count = 0;
 
     /* By date, the index gives the order and a page is enough. By commit, every match is sorted. */
-    select_matches(&query, filter);
+    sql_begin(history, READING);
+    select_matches(history, &query, filter);
     clauses_add(&query, " ORDER BY b.started_ns DESC, b.run DESC LIMIT -1 OFFSET $",
                 sql_integer(filter->along ? 0 : (int64_t)offset));
-    sql_begin(history, READING);
 
     SCOPED(rows) rows = sql_query(history, query.text.data, query.values);
     while ((filter->along || count <= limit) && rows_next(rows)) {
         const struct match match = {
-            rows_integer(rows, 1), rows_integer(rows, 2),
-            filter->along ? lineage_place(filter->along, rows_text(rows, 3)) : 0, count};
+            .key = rows_integer(rows, MATCH_KEY),
+            .position = rows_integer(rows, MATCH_POSITION),
+            .variant = rows_integer(rows, MATCH_VARIANT),
+            .place =
+                filter->along ? lineage_place(filter->along, rows_text(rows, MATCH_COMMIT)) : 0,
+            .arrival = count};
 
-        if (match.place < 0)
+        if (filter->along ? match.place < 0 : rows_integer(rows, MATCH_UNDATED) != 0)
             list.astray++;
         else
             *ARRAY_PUSH(matches, count) = match;
@@ -190,7 +250,7 @@ int history_list_ids(struct history *history, const struct strlist *ids, size_t 
     sql_begin(history, READING);
     for (size_t i = ids->count; i-- > 0 && list.count < limit;)
         read_entry(history, &(struct run_filter){0},
-                   &(struct match){.key = run_key(history, ids->items[i])}, &list);
+                   &(struct match){.key = run_key(history, ids->items[i]), .variant = -1}, &list);
     if (list.count)
         qsort(list.items, list.count, sizeof *list.items, latest_first);
     return deliver(history, &list, out, err);
@@ -201,9 +261,9 @@ int history_match(struct history *history, const struct run_filter *filter, stru
 {
     AUTO(clauses) struct clauses query = {0};
 
-    select_matches(&query, filter);
-    strbuf_add(&query.text, " ORDER BY b.started_ns, b.run");
     sql_begin(history, READING);
+    select_matches(history, &query, filter);
+    strbuf_add(&query.text, " ORDER BY b.started_ns, b.run");
     sql_strings(history, query.text.data, query.values, out_ids);
     return sql_end(history, err);
 }
@@ -227,10 +287,16 @@ int history_benchmark_names(struct history *history, const char *project, const 
                             size_t limit, struct strlist *out, struct error *err)
 {
     sql_begin(history, READING);
-    sql_strings(history,
-                "SELECT DISTINCT name FROM stored_benchmark WHERE ifnull(project = ?, 1)"
-                " AND instr(lower(name), lower(?)) ORDER BY name LIMIT ?",
-                VALUES(sql_text(project), sql_text(part), sql_integer((int64_t)limit)), out);
+    sql_strings(
+        history,
+        "SELECT DISTINCT ifnull(n.name, t.name) AS trend FROM"
+        " (SELECT DISTINCT name, project FROM stored_benchmark WHERE ifnull(project = ?1, 1)"
+        " EXCEPT SELECT name, project FROM stored_benchmark WHERE trend_name IS NOT NULL"
+        " UNION SELECT trend_name, project FROM stored_benchmark WHERE trend_name IS NOT NULL AND "
+        "ifnull(project = ?1, 1)) t"
+        " LEFT JOIN stored_rename n ON n.project = t.project AND n.former = t.name"
+        " WHERE instr(lower(trend), lower(?2)) ORDER BY trend LIMIT ?3",
+        VALUES(sql_text(project), sql_text(part), sql_integer((int64_t)limit)), out);
     return sql_end(history, err);
 }
 

@@ -11,7 +11,7 @@ enum {
 /* `{0}` lets everything through. */
 struct run_filter {
     const char *project;
-    const char *benchmark;    /* its exact name */
+    const char *benchmark;    /* its trend: by its exact name, former names and trend name */
     const char *metric;       /* with `benchmark`: this one instead of the primary one */
     const struct pairs *tags; /* all of them */
     const char *commit;       /* a prefix */
@@ -35,7 +35,8 @@ struct result_entry {
 };
 
 struct run_entry {
-    /* Without facts, findings, arguments, benchmarks or comparisons; with its tags. */
+    /* Without facts, findings, arguments, benchmarks or comparisons; with its tags. Under
+     * filter->benchmark, its commit is that of the benchmark's variant. */
     struct run *run;
     int64_t place; /* what lists are ordered by: its commit's place in `along`, or its start */
     struct strlist baselines;      /* those that name it */
@@ -50,8 +51,13 @@ struct run_entry {
 struct run_list {
     struct run_entry *items; /* the latest first */
     size_t count;
-    bool more;     /* older runs match too */
-    size_t astray; /* runs that match, but whose commit is unknown or not in `along` */
+    bool more; /* older runs match too */
+    /*
+     * Matches without a place in the order. Along commits: theirs is unknown or off the line. By
+     * date: revisions other than the one checked out, whose date says nothing of their code's age.
+     */
+    size_t astray;
+    bool by_commit;
 };
 
 /* Fills `out` with up to `limit` runs (SIZE_MAX: all), after skipping the newest `offset`. */
@@ -68,7 +74,7 @@ int history_match(struct history *history, const struct run_filter *filter, stru
 
 void run_list_clear(struct run_list *list);
 
-/* Adds up to `limit` names of benchmarks that contain `part`, sorted. `project` may be NULL. */
+/* Adds up to `limit` names of trends that contain `part`, sorted. `project` may be NULL. */
 int history_benchmark_names(struct history *history, const char *project, const char *part,
                             size_t limit, struct strlist *out, struct error *err);
 

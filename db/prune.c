@@ -22,8 +22,13 @@ static void prune_run(struct history *history, const char *id, bool dry_run, str
         strlist_add(&out->running, id);
     } else {
         strlist_add(&out->removed, id);
-        if (!dry_run)
-            run_delete(history, key);
+        if (dry_run)
+            return;
+        sql_run(history,
+                "REPLACE INTO stored_pruned (id, project, content) SELECT id, project,"
+                " CASE kind WHEN 'import' THEN experiment END FROM stored_run WHERE key = ?",
+                VALUES(sql_integer(key)));
+        run_delete(history, key);
     }
 }
 

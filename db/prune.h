@@ -11,9 +11,10 @@ struct pruning {
 };
 
 /*
- * Removes the runs of these ids; under `dry_run` it only sorts them, and needs no more than a
- * history to read. Other writers get their turns meanwhile, so a kill leaves some runs removed, and
- * the others whole. If much of the file is free afterwards, it shrinks.
+ * Removes the runs of these ids, and remembers them for `merge`; under `dry_run` it only sorts
+ * them, and needs no more than a history to read. Other writers get their turns meanwhile, so a
+ * kill leaves some runs removed, and the others whole. If much of the file is free afterwards, it
+ * shrinks.
  */
 int prune_runs(struct history *history, const struct strlist *ids, bool dry_run,
                struct pruning *out, struct error *err);

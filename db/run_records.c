@@ -72,7 +72,7 @@ const struct record variant_record = {
 
 const struct record benchmark_record = {
     .table = "stored_benchmark",
-    .keys = "run, position, facts, project, started_ns, conditions, variant",
+    .keys = "run, position, facts, project, started_ns, conditions, variant, trend_name",
     .fields =
         (const struct field[]){
             FIELD_OF(benchmark, name, "name", NAME),

@@ -162,6 +162,19 @@ static const char *const version_2[] = {
     " AND variant_order = 'interleaved') AND json_valid(items) AND EXISTS (SELECT 1"
     " FROM stored_benchmark b WHERE b.run = e.run AND b.position = e.benchmark"
     " AND own_name IS NOT NULL)",
+
+    /* See benchmark_trend_name. NULL where that is its name. */
+    "ALTER TABLE stored_benchmark ADD COLUMN trend_name TEXT",
+    "CREATE INDEX benchmark_by_trend ON stored_benchmark (trend_name, project, name)"
+    " WHERE trend_name IS NOT NULL",
+    /* See renames.h. */
+    "CREATE TABLE stored_rename (project TEXT, former TEXT, name TEXT NOT NULL,"
+    " PRIMARY KEY (project, former)) WITHOUT ROWID",
+    /* The runs that `merge` must not bring back. `content` is an import's, which has other ids
+       elsewhere. */
+    "CREATE TABLE stored_pruned (id TEXT PRIMARY KEY, project TEXT NOT NULL, content TEXT) WITHOUT "
+    "ROWID",
+    "CREATE INDEX pruned_by_content ON stored_pruned (content) WHERE content IS NOT NULL",
     NULL,
 };
 

@@ -63,12 +63,14 @@ static void write_benchmark(struct history *history, const struct run *run,
 {
     const struct benchmark *benchmark = run->benchmarks[owner.benchmark];
     int64_t facts = interned_store_facts(history, benchmark->workload, FACTS_ALL, NULL);
+    AUTO_FREE char *trend_name = benchmark_trend_name(run, benchmark);
 
     record_write(history, &benchmark_record, benchmark,
                  VALUES(sql_integer(owner.run), position(owner.benchmark), sql_key(facts),
                         sql_text(run_project(run)), sql_integer(run->started_ns),
                         sql_key(run_conditions(run, benchmark)),
-                        sql_text(benchmark->variant ? benchmark->variant->name : NULL)));
+                        sql_text(benchmark->variant ? benchmark->variant->name : NULL),
+                        sql_text(trend_name)));
     write_parameters(history, "REPLACE INTO stored_parameter VALUES (?, ?, ?, ?)", owner.run,
                      owner.benchmark, &benchmark->parameters);
     for (owner.metric = 0; owner.metric < benchmark->metric_count; owner.metric++)

@@ -12,6 +12,7 @@
 #include "core/base/text.h"
 #include "db/baselines.h"
 #include "db/lookup.h"
+#include "db/renames.h"
 #include "db/run_records.h"
 #include "db/timeline.h"
 
@@ -67,6 +68,22 @@ static bool target_has(const struct move *move, const char *id)
                                          !sql_run(move->source, finished, VALUES(sql_text(id))));
 }
 
+static const char *target_project(const struct move *move, const char *theirs)
+{
+    return move->transfer->project ? move->transfer->project : theirs;
+}
+
+#define PRUNED_AS "FROM stored_pruned WHERE id = ? OR (content = ? AND project = ?)"
+
+/* Under `revive` the target forgets that instead. */
+static bool target_pruned(const struct move *move, const struct run *run)
+{
+    return sql_run(
+        move->target, move->transfer->revive ? "DELETE " PRUNED_AS : "SELECT 1 " PRUNED_AS,
+        VALUES(sql_text(run->id), sql_text(run->kind == KIND_IMPORT ? run->experiment.hex : NULL),
+               sql_text(run_project(run))));
+}
+
 /* Gives the run, for the caller to free, if it was added. */
 static struct run *copy_run(struct move *move, const char *id, bool imports_once)
 {
@@ -88,6 +105,10 @@ static struct run *copy_run(struct move *move, const char *id, bool imports_once
         move->transfer->duplicates++;
         return NULL;
     }
+    if (target_pruned(move, run)) {
+        move->transfer->pruned++;
+        return NULL;
+    }
     if (run->status == RUN_RUNNING) {
         move->transfer->running++;
         return NULL;
@@ -107,7 +128,7 @@ static bool same_ids(const struct strlist *a, const struct strlist *b)
 /* Only if the target has all of its runs: with fewer, the name would mean something else. */
 static void copy_baseline(struct move *move, const struct baseline *theirs)
 {
-    const char *project = move->transfer->project ? move->transfer->project : theirs->project;
+    const char *project = target_project(move, theirs->project);
     AUTO(strlist) struct strlist ids = {0}, ours = {0};
 
     for (size_t i = 0; i < theirs->ids.count; i++) {
@@ -138,6 +159,38 @@ static void copy_baselines(struct move *move)
     baselines_list(move->source, NULL, &baselines, NULL);
     for (size_t i = 0; i < baselines.count && going_well(move); i++)
         copy_baseline(move, &baselines.items[i]);
+}
+
+static void copy_renames(struct move *move, const char *project)
+{
+    AUTO(pairs) struct pairs renames = {0};
+
+    renames_list(move->source, project, &renames, NULL);
+    for (size_t i = 0; i < renames.count; i++)
+        rename_adopt(move->target, target_project(move, project), renames.items[i].key,
+                     renames.items[i].value);
+}
+
+/* A run that the target still has stays: pruning one history removes nothing from another. */
+static void copy_pruned(struct move *move, const char *project)
+{
+    SCOPED(rows) rows =
+        sql_query(move->source, "SELECT id, content FROM stored_pruned WHERE project = ?",
+                  VALUES(sql_text(project)));
+
+    while (rows_next(rows) && going_well(move))
+        sql_run(move->target,
+                "INSERT OR IGNORE INTO stored_pruned (id, project, content) SELECT ?1, ?2, ?3"
+                " WHERE NOT EXISTS (SELECT 1 FROM stored_run WHERE id = ?1)",
+                VALUES(sql_text(rows_text(rows, 0)), sql_text(target_project(move, project)),
+                       sql_text(rows_text(rows, 1))));
+}
+
+static int64_t finished_count(struct history *history, const char *project)
+{
+    return sql_run(history,
+                   "SELECT count(*) FROM stored_run WHERE project = ? AND status <> 'running'",
+                   VALUES(sql_text(project)));
 }
 
 /* A failure of either side rolls the target back. */
@@ -177,7 +230,7 @@ int transfer_merge(struct history *history, const char *path, struct transfer *t
                    struct error *err)
 {
     SCOPED(history) source = NULL;
-    AUTO(strlist) struct strlist ids = {0}, hosts = {0};
+    AUTO(strlist) struct strlist ids = {0}, hosts = {0}, projects = {0};
     int rc = access(path, R_OK) < 0 ? error_errno(err, "cannot read %s", path)
                                     : history_open(path, HISTORY_READ, &source, err);
 
@@ -198,6 +251,12 @@ int transfer_merge(struct history *history, const char *path, struct transfer *t
         sql_take_turns(history);
     }
     copy_baselines(&move);
+    sql_strings(source, "SELECT project FROM stored_rename UNION SELECT project FROM stored_pruned",
+                NULL, &projects);
+    for (size_t i = 0; i < projects.count; i++) {
+        copy_renames(&move, projects.items[i]);
+        copy_pruned(&move, projects.items[i]);
+    }
     sql_strings(source,
                 "SELECT host FROM stored_event UNION SELECT host FROM stored_machine_sample", NULL,
                 &hosts);
@@ -277,6 +336,13 @@ static int write_export(struct history *history, const struct strlist *ids, cons
             copy_timeline(&move, &span);
     }
     copy_baselines(&move);
+    for (size_t i = 0; i < transfer->projects.count; i++) {
+        const char *project = transfer->projects.items[i];
+
+        copy_renames(&move, project);
+        if (finished_count(target, project) >= finished_count(history, project))
+            copy_pruned(&move, project);
+    }
     return finish(&move, err);
 }
 

@@ -77,8 +77,8 @@ static void take_part(struct trend *whole, const size_t *owners, size_t machine,
                             .metric = xstrdup(whole->metric),
                             .unit = xstrdup(whole->unit),
                             .higher_is_better = whole->higher_is_better,
-                            .by_commit = whole->by_commit,
-                            .runs = {.items = xcalloc(count, sizeof *trend->runs.items)},
+                            .runs = {.by_commit = whole->runs.by_commit,
+                                     .items = xcalloc(count, sizeof *trend->runs.items)},
                             .values = xcalloc(count, sizeof *trend->values)};
     for (size_t i = 0; i < whole->runs.count; i++) {
         if (owners[i] != machine)

@@ -35,7 +35,7 @@ static bool fits(const struct trend *trend, const struct result_entry *result)
 int trend_load(struct history *history, const struct run_filter *filter, size_t limit,
                struct trend *out, struct error *err)
 {
-    struct trend trend = {.by_commit = filter->along != NULL};
+    struct trend trend = {0};
     int rc = history_list(history, filter, 0, limit, &trend.runs, err);
 
     if (rc < 0)

@@ -24,7 +24,6 @@ struct trend {
     char *benchmark;
     char *metric, *unit; /* those of the newest run that has a value; NULL if none has */
     bool higher_is_better;
-    bool by_commit;       /* its order; else by date */
     struct run_list runs; /* here the OLDEST first; each has one result */
     double *values; /* a run: its median; NaN if it failed, is running, or has another metric */
     struct trend_change *changes; /* oldest first */

@@ -34,12 +34,14 @@ static int diff_runs(struct history *history, const struct trend *trend, size_t 
     SCOPED(facts) old_workload = facts_new();
     SCOPED(facts) new_machine = facts_new();
     SCOPED(facts) new_workload = facts_new();
-    int rc = history_load_facts(history, run_at(trend, from)->id, trend->benchmark, old_machine,
+    int rc = history_load_facts(history, run_at(trend, from)->id,
+                                trend->runs.items[from].results->benchmark, old_machine,
                                 old_workload, err);
 
     if (rc == 0)
-        rc = history_load_facts(history, run_at(trend, to)->id, trend->benchmark, new_machine,
-                                new_workload, err);
+        rc = history_load_facts(history, run_at(trend, to)->id,
+                                trend->runs.items[to].results->benchmark, new_machine, new_workload,
+                                err);
     fact_diff_add(environment, old_machine, new_machine, NULL);
     if (workload)
         fact_diff_add(workload, old_workload, new_workload, trend->benchmark);
@@ -56,8 +58,9 @@ static int find_same_binary(struct history *history, const struct trend *trend, 
         SCOPED(facts) machine = facts_new();
         SCOPED(facts) other = facts_new();
         struct facts *workload = i == from ? first : other;
-        int rc = history_load_facts(history, run_at(trend, i)->id, trend->benchmark, machine,
-                                    workload, err);
+        int rc =
+            history_load_facts(history, run_at(trend, i)->id,
+                               trend->runs.items[i].results->benchmark, machine, workload, err);
         const char *hash = facts_text(workload, FACT_PROGRAM_SHA256);
 
         if (rc < 0 || !hash || !text_equal(hash, facts_text(first, FACT_PROGRAM_SHA256)) ||

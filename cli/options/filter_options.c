@@ -1,9 +1,9 @@
 #include "cli/options/filter_options.h"
 
 #include "auditor/analysis/select.h"
+#include "auditor/revisions/past.h"
 #include "cli/options/option_moment.h"
 #include "cli/session.h"
-#include "probes/program/git_history.h"
 
 #define FIELD(name) .offset = offsetof(struct filter_options, name)
 

@@ -6,13 +6,27 @@
 #include "cli/session.h"
 #include "reports/documents/history/transfer_view.h"
 
+struct merge_options {
+    bool revive;
+};
+
+static const struct option_row rows[] = {
+    {.name = "revive",
+     .help = "also add the runs that were pruned",
+     .parse = option_switch,
+     .offset = offsetof(struct merge_options, revive)},
+    {0},
+};
+
 /* Appends its outcome to `files`, and prints it unless JSON is wanted. */
-static bool merge_file(const struct invocation *call, struct history *history, const char *path,
-                       json_t *files)
+static bool merge_file(const struct invocation *call, const struct merge_options *options,
+                       struct history *history, const char *path, json_t *files)
 {
     AUTO_FREE char *project = session_project(call);
     AUTO(transfer)
-    struct transfer transfer = {.analyse = run_analyse, .project = call->project ? project : NULL};
+    struct transfer transfer = {.analyse = run_analyse,
+                                .project = call->project ? project : NULL,
+                                .revive = options->revive};
     SCOPED(document) document = document_new();
     json_t *file = json_object();
     struct error err;
@@ -41,8 +55,7 @@ static bool any_exists(const struct strlist *paths)
     return false;
 }
 
-static int merge_main(const struct invocation *call, __attribute__((unused)) const void *options,
-                      struct error *err)
+static int merge_main(const struct invocation *call, const void *options, struct error *err)
 {
     const struct strlist *paths = &call->operands.words;
     SCOPED(history) history = NULL;
@@ -54,7 +67,7 @@ static int merge_main(const struct invocation *call, __attribute__((unused)) con
         return rc;
     json_put(json, "files", json_array());
     for (size_t i = 0; i < paths->count; i++)
-        all &= merge_file(call, history, paths->items[i], json_object_get(json, "files"));
+        all &= merge_file(call, options, history, paths->items[i], json_object_get(json, "files"));
     if (call->json)
         output_json(TAKE(json));
     return all ? EXIT_DONE : EXIT_TROUBLE;
@@ -65,8 +78,10 @@ const struct verb verb_merge = {
     .summary = "add the runs of other histories to this one",
     .usages = {"[OPTION]... FILE..."},
     .description =
-        "Adds the runs, baselines and timeline of each FILE, which is a history or an export. What "
-        "is already here is skipped, so merging again is harmless. A baseline whose name is taken "
+        "Adds the runs, baselines, renames and timeline of each FILE, which is a history or an "
+        "export. What "
+        "is already here or was pruned is skipped, so merging again is harmless. A baseline whose "
+        "name is taken "
         "keeps its runs here. Runs stay in their own project, unless --project names one for "
         "all.\n\n"
         "Each file is checked before any of it is added. One that is damaged is reported, the "
@@ -74,6 +89,8 @@ const struct verb verb_merge = {
         "merged run only with --trust.",
     .examples = {{"benchvet merge bench-1.db bench-2.db", "collect two machines' runs"},
                  {"benchvet merge --project parser ci.db", "file them under another project"}},
+    .groups = {{.title = "Options", .rows = rows}},
+    .options_size = sizeof(struct merge_options),
     .prints_json = true,
     .uses_history = true,
     .operands_min = 1,

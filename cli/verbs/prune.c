@@ -82,7 +82,8 @@ const struct verb verb_prune = {
     .description =
         "Removes runs of the project for good: by their age, by name, or by the options that "
         "choose runs. It spares the runs that a baseline names, and those still being measured. "
-        "When a quarter of the file has become free, the file shrinks.\n\n"
+        "When a quarter of the file has become free, the file shrinks. Their ids are kept, so that "
+        "`merge` does not bring them back.\n\n"
         "With --older-than and --all-projects alone, the daemon's timeline of that age goes too.",
     .examples = {{"benchvet prune --older-than 90d --dry-run", "what a clean-up would remove"},
                  {"benchvet prune last", "remove a spoilt run"},

@@ -138,6 +138,38 @@ void run_remove_benchmark(struct run *run, size_t index)
             (--run->benchmark_count - index) * sizeof *run->benchmarks);
 }
 
+static char *name_without_revision(const struct variant *variant)
+{
+    const char *revision = variant_value(variant, AXIS_REVISION);
+    AUTO_FREE char *label = xasprintf(" [%s]", revision ? revision : "");
+    const char *last = NULL;
+
+    for (const char *at = variant->name; revision && (at = strstr(at, label)); at++)
+        last = at;
+    return last ? xasprintf("%.*s%s", (int)(last - variant->name), variant->name,
+                            last + strlen(label))
+                : xstrdup(variant->name);
+}
+
+char *benchmark_trend_name(const struct run *run, const struct benchmark *benchmark)
+{
+    if (!benchmark->variant || !benchmark->variant->commit)
+        return NULL;
+
+    AUTO_FREE char *name = name_without_revision(benchmark->variant);
+    bool alone = true;
+    for (size_t i = 0; benchmark->own_name && alone && i < run->variant_count; i++) {
+        AUTO_FREE char *other = name_without_revision(run->variants[i]);
+
+        alone = text_equal(other, name);
+    }
+
+    AUTO_FREE char *whole = !benchmark->own_name ? xstrdup(name)
+                            : alone              ? xstrdup(benchmark->own_name)
+                                                 : xasprintf("%s [%s]", benchmark->own_name, name);
+    return text_equal(whole, benchmark->name) ? NULL : TAKE(whole);
+}
+
 bool run_is_unfinished(const struct run *run)
 {
     return run->status == RUN_INTERRUPTED || run->status == RUN_RUNNING;

@@ -110,6 +110,12 @@ struct benchmark *run_add_benchmark(struct run *run, const char *name);
 
 void run_remove_benchmark(struct run *run, size_t index);
 
+/*
+ * For a benchmark of one revision among several: the name that it would have had if that revision
+ * had been measured alone, and whose trend it therefore belongs to. NULL for any other.
+ */
+char *benchmark_trend_name(const struct run *run, const struct benchmark *benchmark);
+
 /* Whether it was interrupted, or is still running. */
 bool run_is_unfinished(const struct run *run);
 

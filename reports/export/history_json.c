@@ -140,6 +140,7 @@ void json_put_transfer(json_t *object, const struct transfer *transfer, const ch
     json_put_number(object, "added", (double)transfer->added);
     json_put_number(object, "duplicates", (double)transfer->duplicates);
     json_put_number(object, "running", (double)transfer->running);
+    json_put_number(object, "pruned", (double)transfer->pruned);
     json_put_number(object, "baselines_added", (double)transfer->baselines_added);
     json_put(object, "baselines_kept", json_from_strlist(&transfer->baselines_kept));
     json_put(object, "projects", json_from_strlist(&transfer->projects));

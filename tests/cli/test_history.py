@@ -174,14 +174,15 @@ def test_prune_removes_nothing_on_a_doubtful_request(benchvet, words):
     assert ids(benchvet) == runs
 
 
-def test_pruning_everything_leaves_no_row_and_shrinks_the_file(benchvet):
+def test_pruning_everything_leaves_only_ids_and_shrinks_the_file(benchvet):
     benchvet("run", "-w", 0, "-r", 2, "-L", "n", "1,2", "--tag", "a=b", "true {n}")
     benchvet("import", benchvet.write("in.txt", "".join(f"{10**9 + i}\n" for i in range(20000))))
     size = benchvet.db.stat().st_size
     benchvet("prune", "last", "last~1")
     with closing(sqlite3.connect(benchvet.db)) as db:
         for name, in db.execute("SELECT name FROM sqlite_master WHERE type <> 'index'").fetchall():
-            assert db.execute(f"SELECT count(*) FROM {name}").fetchone() == (0,), name
+            left = 2 if name == "stored_pruned" else 0
+            assert db.execute(f"SELECT count(*) FROM {name}").fetchone() == (left,), name
     assert benchvet.db.stat().st_size < size / 2
 
 

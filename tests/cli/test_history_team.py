@@ -52,3 +52,74 @@ def test_a_line_without_runs_or_commits_is_explained(benchvet):
     assert "shallow" in benchvet("history", "job", "--along", "HEAD").stderr
     for revision in ("nowhere", "--all"):
         assert "no commits" in benchvet("history", f"--along={revision}", status=2).stderr
+
+
+def values(benchvet, *words):
+    return [run["value"] // 100 for run in benchvet.json("history", *words)["runs"]]
+
+
+def test_a_renamed_benchmark_continues_its_trend(benchvet):
+    import_days(benchvet, [("a", 1000, "")] * 5 + [("b", 1000, "")] * 5 + [("c", 1500, "")] * 10)
+    assert steps(benchvet) == []
+    benchvet("rename", "a", "b")
+    assert benchvet.json("rename", "b", "c")["renames"] == {"a": "c", "b": "c"}
+    assert steps(benchvet) == steps(benchvet, "c") == [(10, "worse")]
+    assert values(benchvet, "c", "-n", 11) == [10] + [15] * 10
+    assert benchvet.json("report", "--site", "site")["benchmark_count"] == 1
+    assert benchvet.json("rename", "c", "a")["renames"] == {"b": "a", "c": "a"}
+    assert benchvet.json("rename", "--delete", "c")["renames"] == {"b": "a"}
+    assert values(benchvet, "a") == [10] * 10
+
+
+def test_a_rename_needs_two_names_that_never_met(benchvet):
+    benchvet("import", benchvet.write("in.csv", "name,value\na,1\nb,2\n"))
+    for words, cause in ((["a", "b"], "has both"), (["a", "c"], "benchmark 'c'"), (["a"], "give"),
+                         (["a", "a"], "the same"), (["-d", "a"], "no former name")):
+        assert cause in benchvet("rename", *words, status=2).stderr
+    assert benchvet.json("rename")["renames"] == {}
+
+
+def test_renames_travel_and_those_here_win(benchvet):
+    import_days(benchvet, [("a", 1000, ""), ("b", 1000, "")])
+    benchvet("rename", "a", "b")
+    benchvet("export", "--all", "-o", "out.db")
+    there = ("--db", "there.db", "--project", "other")
+    benchvet("merge", *there, "out.db")
+    assert len(values(benchvet, "b", *there)) == 2
+    benchvet("rename", "b", "a")
+    benchvet("merge", "out.db")
+    assert benchvet.json("rename")["renames"] == {"b": "a"}
+
+
+def merged(benchvet, *words):
+    [file] = benchvet.json("merge", *words)["files"]
+    return file["added"], file["pruned"]
+
+
+def test_a_pruned_run_does_not_return(benchvet):
+    for _ in range(3):
+        benchvet("run", "-w", 0, "-r", 1, "true")
+    benchvet("export", "--all-projects", "-o", "old.db")
+    benchvet("prune", "--dry-run", "last~1")
+    benchvet("prune", "last")
+    assert "left out 1 pruned run" in benchvet("merge", "old.db").stdout
+
+    benchvet("export", "--all", "-o", "whole.db")
+    benchvet("export", "last", "-o", "part.db")
+    assert merged(benchvet, "--db", "new.db", "whole.db") == (2, 0)
+    assert merged(benchvet, "--db", "new.db", "old.db") == (0, 1)
+    assert merged(benchvet, "--db", "part.db", "old.db") == (2, 0)
+    assert merged(benchvet, "--db", "old.db", "whole.db") == (0, 0)
+    assert len(benchvet.json("history", "--db", "old.db")["runs"]) == 3
+
+    assert merged(benchvet, "--revive", "old.db") == (1, 0)
+    benchvet("export", "--all", "--force", "-o", "whole.db")
+    assert merged(benchvet, "--db", "fresh.db", "whole.db") == (3, 0)
+
+
+def test_a_pruned_import_does_not_return_under_another_id(benchvet):
+    data = benchvet.write("in.txt", "1\n2\n")
+    benchvet("import", data)
+    benchvet("import", "--db", "theirs.db", data)
+    benchvet("prune", "last")
+    assert merged(benchvet, "theirs.db") == (0, 1)

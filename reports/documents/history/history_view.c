@@ -93,9 +93,11 @@ struct label entry_state(const struct run_entry *entry, enum tone *out_tone)
 void history_view_astray(struct document *document, const struct run_list *list)
 {
     if (list->astray)
-        document_paragraph(document, TONE_DIM,
-                           "left out %zu run%s whose commit is unknown or not on this line",
-                           list->astray, text_plural(list->astray));
+        document_paragraph(
+            document, TONE_DIM, "left out %zu run%s %s", list->astray, text_plural(list->astray),
+            list->by_commit
+                ? "whose commit is unknown or not on this line"
+                : "of other revisions than the one checked out; `--along` places those");
 }
 
 /* Whether the runs differ in project, and in host. */
@@ -271,8 +273,8 @@ struct label trend_moment(const struct trend *trend, size_t index)
 {
     const struct run *run = trend->runs.items[index].run;
 
-    return trend->by_commit ? label_printf("commit %.*s", COMMIT_SHOWN, run->commit)
-                            : format_time_local(run->started_ns);
+    return trend->runs.by_commit ? label_printf("commit %.*s", COMMIT_SHOWN, run->commit)
+                                 : format_time_local(run->started_ns);
 }
 
 void history_view_plot(struct document *document, const struct trend *trend)

@@ -37,7 +37,7 @@ static void add_plot(struct document *document, const struct site *site,
     const struct trend *any = &trends->items->trend;
     AUTO_FREE char *caption =
         xasprintf("median %s of %zu run%s, by %s", metric_words(any->metric), trends->run_count,
-                  text_plural(trends->run_count), any->by_commit ? "commit" : "date");
+                  text_plural(trends->run_count), any->runs.by_commit ? "commit" : "date");
     struct plot *plot = NULL;
 
     for (size_t i = 0; i < trends->count; i++) {
@@ -128,7 +128,9 @@ void site_page(struct document *document, const struct site *site, const char *n
         add_verdict(document, &trends->items[i].trend, machine);
     }
     add_plot(document, site, trends);
-    history_view_astray(document, &(struct run_list){.astray = trends->astray});
+    history_view_astray(document,
+                        &(struct run_list){.astray = trends->astray,
+                                           .by_commit = trends->items->trend.runs.by_commit});
     for (size_t i = 0; i < trends->count; i++) {
         AUTO_FREE char *machine = site_machine_name(site, trends->items[i].machine);
 

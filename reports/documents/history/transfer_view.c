@@ -31,6 +31,10 @@ void transfer_view_merge(struct document *document, const struct transfer *trans
                          const char *path, const char *project)
 {
     add_counts(document, "merged", transfer, "from", path);
+    if (transfer->pruned)
+        document_line(document, TONE_PLAIN, "left out %zu pruned run%s; `--revive` adds %s",
+                      transfer->pruned, text_plural(transfer->pruned),
+                      transfer->pruned == 1 ? "it" : "them");
     for (size_t i = 0; i < transfer->baselines_kept.count; i++) {
         document_line(document, TONE_WARN, "kept this history's baseline ");
         document_append(document, TONE_NAME, "%s", transfer->baselines_kept.items[i]);

@@ -1,44 +1,38 @@
-#include "probes/program/git_history.h"
+#include "auditor/revisions/past.h"
 
 #include <string.h>
-#include <unistd.h>
 
+#include "auditor/revisions/git.h"
 #include "core/base/text.h"
-#include "probes/program/capture.h"
 
 int git_lineage(const char *revision, struct lineage *out, struct error *err)
 {
-    const char *const argv[] = {"git", "rev-list", "--first-parent", "--end-of-options", revision,
-                                "--",  NULL};
     AUTO(strbuf) struct strbuf output = {0};
     AUTO(strlist) struct strlist commits = {0};
-    int status =
-        capture_output(&(struct capture_request){.argv = argv, .environment = environ}, &output);
+    struct error cause = {0};
 
-    if (status < 0)
-        return error_set(err, ENOENT, "the order of commits needs git; install it");
-    strlist_split(&commits, strbuf_text(&output), "\n");
-    if (status != 0 || !commits.count)
+    if (git_run(GIT_IN("."),
+                GIT_WORDS("rev-list", "--first-parent", "--end-of-options", revision, "--"),
+                &output, &cause) == 0)
+        strlist_split(&commits, strbuf_text(&output), "\n");
+    if (!commits.count)
         return error_set(err, EINVAL,
-                         "git finds no commits for '%s' here; run this in the repository, and name "
-                         "a branch, a tag or HEAD",
-                         revision);
+                         "there are no commits for '%s' here; run this in the repository, and name "
+                         "a branch, a tag or HEAD%s%s",
+                         revision, *cause.message ? ": " : "", cause.message);
     *out = lineage_from(&commits);
     return 0;
 }
 
 char *git_commit_url(void)
 {
-    const char *const argv[] = {"git", "config", "--get", "remote.origin.url", NULL};
-    AUTO(strbuf) struct strbuf output = {0};
+    AUTO_FREE char *remote = NULL;
 
-    if (capture_output(&(struct capture_request){.argv = argv, .environment = environ}, &output) !=
-            0 ||
-        !output.data)
+    if (git_line(GIT_IN("."), GIT_WORDS("config", "--get", "remote.origin.url"), &remote, NULL) < 0)
         return NULL;
 
     /* SCHEME://[USER@]HOST[:PORT]/PATH, or [USER@]HOST:PATH. */
-    char *remote = text_trim(output.data), *host = strstr(remote, "://");
+    char *host = strstr(remote, "://");
     const bool web = text_starts(remote, "https://") || text_starts(remote, "http://");
     char *path = host ? strchr(host + strlen("://"), '/') : strpbrk(remote, ":/");
     if (!path || (!host && *path == '/'))

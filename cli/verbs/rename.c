@@ -1,0 +1,84 @@
+#include "cli/message.h"
+#include "cli/output.h"
+#include "cli/session.h"
+#include "db/renames.h"
+
+struct rename_options {
+    bool remove;
+};
+
+static const struct option_row rows[] = {
+    {.name = "delete",
+     .letter = 'd',
+     .help = "give OLD a trend of its own again",
+     .parse = option_switch,
+     .offset = offsetof(struct rename_options, remove)},
+    {0},
+};
+
+static void print(const struct invocation *call, const char *project, const struct pairs *renames)
+{
+    SCOPED(document) document = document_new();
+
+    if (call->json) {
+        json_t *json = json_document();
+
+        json_put(json, "renames", json_from_pairs(renames));
+        output_json(json);
+        return;
+    }
+    if (!renames->count) {
+        message("the project '%s' has no renamed benchmarks", project);
+        return;
+    }
+
+    struct table *table = document_table(document);
+    table_column(table, "old name", COLUMN_WRAP);
+    table_column(table, "continues as", COLUMN_WRAP);
+    for (size_t i = 0; i < renames->count; i++) {
+        table_text(table, TONE_PLAIN, renames->items[i].key);
+        table_text(table, TONE_STRONG, renames->items[i].value);
+    }
+    output_document(call, stdout, document);
+}
+
+static int rename_main(const struct invocation *call, const void *raw, struct error *err)
+{
+    const struct rename_options *options = raw;
+    const struct strlist *words = &call->operands.words;
+    AUTO_FREE char *project = session_project(call);
+    AUTO(pairs) struct pairs renames = {0};
+    SCOPED(history) history = NULL;
+
+    if (options->remove != (words->count == 1))
+        return error_set(err, EINVAL, "give the old and the new name, or --delete and the old one");
+
+    int rc = session_open(call, words->count ? HISTORY_AMEND : HISTORY_READ, &history, err);
+    if (rc == 0 && options->remove)
+        rc = rename_remove(history, project, words->items[0], err);
+    else if (rc == 0 && words->count)
+        rc = rename_set(history, project, words->items[0], words->items[1], err);
+    if (rc == 0)
+        rc = renames_list(history, project, &renames, err);
+    if (rc == 0)
+        print(call, project, &renames);
+    return rc;
+}
+
+const struct verb verb_rename = {
+    .name = "rename",
+    .summary = "join a renamed benchmark to its past",
+    .usages = {"[OLD NEW]", "--delete OLD"},
+    .description =
+        "Makes the runs of the benchmark OLD part of the trend of NEW, in `history`, reports, the "
+        "site and the dashboard. The runs themselves do not change, so `compare` and `query` still "
+        "see two names. Both names must have a run, and no run may have both.\n\n"
+        "It ends by listing the project's renames. `export` and `merge` carry them.",
+    .examples = {{"benchvet rename parse json/parse", "one trend across the change of name"}},
+    .groups = {{.title = "Options", .rows = rows}},
+    .options_size = sizeof(struct rename_options),
+    .prints_json = true,
+    .uses_history = true,
+    .operands_max = 2,
+    .main = rename_main,
+};

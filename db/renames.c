@@ -1,0 +1,112 @@
+#include "db/renames.h"
+
+#include "core/base/text.h"
+#include "db/sql.h"
+
+#define RUNS_OF(name)                                                      \
+    "SELECT run FROM stored_benchmark WHERE project = ?1 AND name = " name \
+    " UNION ALL SELECT run FROM stored_benchmark WHERE project = ?1 AND trend_name = " name
+
+static char *current_name(struct history *history, const char *project, const char *name)
+{
+    AUTO(strlist) struct strlist found = {0};
+
+    sql_strings(history, "SELECT name FROM stored_rename WHERE project = ? AND former = ?",
+                VALUES(sql_text(project), sql_text(name)), &found);
+    return xstrdup(found.count ? found.items[0] : name);
+}
+
+static void forget(struct history *history, const char *project, const char *former)
+{
+    sql_run(history, "DELETE FROM stored_rename WHERE project = ? AND former = ?",
+            VALUES(sql_text(project), sql_text(former)));
+}
+
+/* `name` must be a current one. */
+static void join(struct history *history, const char *project, const char *former, const char *name)
+{
+    const struct value *values = VALUES(sql_text(project), sql_text(former), sql_text(name));
+
+    sql_run(history, "REPLACE INTO stored_rename (project, former, name) VALUES (?, ?, ?)", values);
+    sql_run(history, "UPDATE stored_rename SET name = ?3 WHERE project = ?1 AND name = ?2", values);
+}
+
+static void check_known(struct history *history, const char *project, const char *name)
+{
+    if (!sql_run(history, RUNS_OF("?2"), VALUES(sql_text(project), sql_text(name))))
+        sql_fail(history, ENOENT,
+                 "no run of the project '%s' has a benchmark '%s'; give its whole name, as "
+                 "`benchvet show` does",
+                 project, name);
+}
+
+static void check_apart(struct history *history, const char *project, const char *former,
+                        const char *name)
+{
+    AUTO(strlist) struct strlist shared = {0};
+
+    sql_strings(history,
+                "SELECT id FROM stored_run WHERE key IN (" RUNS_OF("?2") ") AND key IN (" RUNS_OF(
+                    "?3") ") LIMIT 1",
+                VALUES(sql_text(project), sql_text(former), sql_text(name)), &shared);
+    if (shared.count)
+        sql_fail(history, EINVAL,
+                 "run %.*s has both '%s' and '%s', so they are two benchmarks; if they are one, "
+                 "prune that run",
+                 RUN_ID_SHORT, shared.items[0], former, name);
+}
+
+int rename_set(struct history *history, const char *project, const char *former, const char *name,
+               struct error *err)
+{
+    if (text_equal(former, name))
+        return error_set(err, EINVAL, "the old and the new name are the same");
+    sql_begin(history, WRITING);
+    check_known(history, project, former);
+    check_known(history, project, name);
+
+    AUTO_FREE char *current = current_name(history, project, name);
+    if (text_equal(current, former)) { /* it gets an earlier name back */
+        forget(history, project, name);
+        text_set(&current, name);
+    }
+    check_apart(history, project, former, current);
+    join(history, project, former, current);
+    return sql_end(history, err);
+}
+
+int rename_remove(struct history *history, const char *project, const char *former,
+                  struct error *err)
+{
+    sql_begin(history, WRITING);
+
+    AUTO_FREE char *current = current_name(history, project, former);
+    if (text_equal(current, former))
+        sql_fail(history, ENOENT,
+                 "'%s' is no former name in the project '%s'; `benchvet rename` lists them", former,
+                 project);
+    forget(history, project, former);
+    return sql_end(history, err);
+}
+
+int renames_list(struct history *history, const char *project, struct pairs *out, struct error *err)
+{
+    sql_begin(history, READING);
+
+    SCOPED(rows) rows =
+        sql_query(history, "SELECT former, name FROM stored_rename WHERE project = ?",
+                  VALUES(sql_text(project)));
+    while (rows_next(rows))
+        rows_add_pair(rows, out);
+    return sql_end(history, err);
+}
+
+void rename_adopt(struct history *history, const char *project, const char *former,
+                  const char *name)
+{
+    AUTO_FREE char *ours = current_name(history, project, former);
+    AUTO_FREE char *current = current_name(history, project, name);
+
+    if (text_equal(ours, former) && !text_equal(current, former))
+        join(history, project, former, current);
+}

@@ -1,0 +1,22 @@
+/*
+ * Renames: which former names belong to a benchmark's trend. The runs keep the names that they were
+ * stored with. Every former name points straight at the current one.
+ */
+#pragma once
+
+#include "db/history.h"
+
+/* Refuses a name that no run has, and two names that one run has side by side. */
+int rename_set(struct history *history, const char *project, const char *former, const char *name,
+               struct error *err);
+
+int rename_remove(struct history *history, const char *project, const char *former,
+                  struct error *err);
+
+/* Adds each former name, with the current one as its value. */
+int renames_list(struct history *history, const char *project, struct pairs *out,
+                 struct error *err);
+
+/* Within a transaction: adds another history's rename, unless this one says otherwise. */
+void rename_adopt(struct history *history, const char *project, const char *former,
+                  const char *name);
