@@ -2,6 +2,7 @@
 
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/same_program.h"
 #include "auditor/rules/run.h"
 
 static void judge_shell(const struct plan *plan, struct findings *findings)
@@ -40,9 +41,11 @@ void experiment_conclude(struct experiment *experiment)
     struct run *run = experiment->run;
 
     judge_shell(&experiment->plan, &run->findings);
+    same_program_judge(&experiment->plan, &run->findings);
     if (run->order == ORDER_BLOCKS)
         rule_report(rules_run, "run.blocks", FINDING_INFO, NULL, &run->findings,
-                    "the variants differ in --setup or --cleanup, so those were repeated around "
+                    "the variants differ in --setup or --cleanup, or in where those run, so those "
+                    "were repeated around "
                     "each of up to %d shuffled blocks a variant",
                     BLOCKS_MAX);
     for (size_t i = 0; i < experiment->plan.count; i++) {

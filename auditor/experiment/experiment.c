@@ -96,6 +96,8 @@ static int design_verdict(struct experiment *experiment, struct error *err)
     struct criteria criteria =
         gate_options_criteria(&spec->gate, policy_threshold(&experiment->policy));
 
+    if (!criteria.across && experiment->builds->names.count > 1)
+        criteria.across = AXIS_REVISION;
     criteria_store(&criteria, experiment->run);
     if (spec->gate.gate && spec->kind == KIND_RUN && experiment->plan.count == 1 && !spec->baseline)
         return error_set(err, EINVAL,
@@ -103,6 +105,21 @@ static int design_verdict(struct experiment *experiment, struct error *err)
 
     const int rc = match_check_axis(experiment->run, spec->gate.across, err);
     return rc < 0 ? rc : gate_options_check(&spec->gate, err);
+}
+
+static int design_plan(struct experiment *experiment, struct error *err)
+{
+    const struct spec *spec = experiment->spec;
+    struct plan_request request = spec->plan;
+    int rc = builds_open(spec, &experiment->builds, err);
+
+    if (rc != 0)
+        return rc;
+    request.revisions = experiment->builds->names;
+    if (spec->kind != KIND_WRAP)
+        experiment->streams.input = experiment->builds->input;
+    rc = plan_make(&request, &spec->commands, experiment->run, &experiment->plan, err);
+    return rc < 0 ? rc : builds_place(experiment->builds, spec, &experiment->plan, err);
 }
 
 static int design(struct experiment *experiment, struct error *err)
@@ -113,7 +130,7 @@ static int design(struct experiment *experiment, struct error *err)
         return error_set(err, EINVAL,
                          "--show-output and --output contradict each other; leave one out");
 
-    int rc = plan_make(&spec->plan, &spec->commands, experiment->run, &experiment->plan, err);
+    int rc = design_plan(experiment, err);
     if (rc == 0)
         rc = allocators_check_names(&spec->plan.allocators, err);
     if (rc == 0)
@@ -134,7 +151,7 @@ int experiment_new(const struct spec *spec, struct run *run, struct experiment *
     *experiment = (struct experiment){
         .spec = spec,
         .run = run,
-        .streams = {.input = wraps ? "inherit" : spec->input,
+        .streams = {.input = wraps ? "inherit" : NULL,
                     .output = wraps || spec->show_output ? "inherit" : NULL,
                     .shown_fd = spec->stdout_taken ? STDERR_FILENO : STDOUT_FILENO,
                     .capture = wraps || spec->metrics.count},
@@ -152,6 +169,7 @@ void experiment_free(struct experiment *experiment)
         return;
     collectors_close(experiment);
     plan_clear(&experiment->plan);
+    builds_free(experiment->builds);
     policy_clear(&experiment->policy);
     pairs_clear(&experiment->variables);
     pairs_clear(&experiment->hashes);

@@ -1,6 +1,7 @@
 /* An experiment: a spec while it is carried out. For the files of this folder. */
 #pragma once
 
+#include "auditor/experiment/builds.h"
 #include "auditor/experiment/loop/schedule.h"
 #include "auditor/experiment/perform.h"
 #include "auditor/experiment/process/hooks.h"
@@ -10,6 +11,7 @@ struct experiment {
     /* What follows from the spec. */
     const struct spec *spec;
     struct run *run;
+    struct builds *builds;
     struct plan plan;
     struct schedule schedule;
     struct policy policy;           /* also holds the CPUs to run on */

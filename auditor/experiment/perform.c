@@ -1,5 +1,6 @@
 #include "auditor/experiment/perform.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "auditor/analysis/analysis.h"
@@ -26,20 +27,33 @@ int spec_check(const struct spec *spec, struct error *err)
     return experiment_new(spec, run, &experiment, err);
 }
 
-static void record_origin(const struct spec *spec, struct run *run)
+/* With revisions, the run is of the last one: the others are what that is held against. */
+static void record_commit(struct run *run)
 {
+    const struct variant *last = run->variants[run->variant_count - 1];
     AUTO(git_state) struct git_state git = git_observe(".");
 
-    git_observe_dirty(&git);
-    text_set(&run->commit, git.commit);
-    run->dirty = git.dirty;
+    if (!last->commit)
+        git_observe_dirty(&git);
+    text_set(&run->commit, last->commit ? last->commit : git.commit);
+    run->dirty = last->commit ? last->dirty : git.dirty;
+}
+
+static void record_origin(const struct experiment *experiment)
+{
+    const struct spec *spec = experiment->spec;
+    struct spec pinned = *spec;
+    struct run *run = experiment->run;
+
+    record_commit(run);
+    pinned.plan.revisions = experiment->builds->pinned;
     run->directory = getcwd(NULL, 0);
     text_set(&run->host, host_name().text);
     text_set(&run->project, spec->project);
     text_set(&run->note, spec->note);
     pairs_extend(&run->tags, &spec->tags);
     strlist_extend(&run->arguments, &spec->arguments);
-    spec_write(spec, &run->spec);
+    spec_write(&pinned, &run->spec);
     run->started_ns = clock_wall_ns();
 }
 
@@ -117,7 +131,7 @@ static int occupy_machine(struct experiment *experiment, struct error *err)
         rc = audit(experiment, run->facts, &run->findings, err);
     if (rc < 0)
         return rc;
-    record_origin(experiment->spec, run);
+    record_origin(experiment);
     run_fingerprint(run);
     if (!refuse(experiment))
         rc = measure(experiment, err);
@@ -179,6 +193,9 @@ int experiment_perform(const struct spec *spec, const struct observer *observer,
     /* Before measuring, so that a mistyped baseline costs no time. */
     if (rc == 0 && spec->baseline)
         rc = select_runs(history, spec->project, spec->baseline, &out->earlier, err);
+    if (rc == 0)
+        rc = builds_make(experiment->builds, spec, &experiment->plan, observer,
+                         &out->broken_revision, err);
     if (rc != 0)
         return rc;
     experiment->observer = observer;
@@ -208,6 +225,7 @@ void outcome_clear(struct outcome *outcome)
     run_comparison_free(outcome->against);
     runs_clear(&outcome->earlier);
     run_free(outcome->run);
+    free(outcome->broken_revision);
     findings_clear(&outcome->refusals);
     strlist_clear(&outcome->given_names);
     *outcome = (struct outcome){0};

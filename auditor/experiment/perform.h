@@ -11,6 +11,9 @@ struct observer {
     void *context;
     void (*progress)(void *context, const struct progress *progress);
     void (*notice)(void *context, const char *text);
+    /* As a build begins, with no `line`; then often, with the last line of its output. May be NULL.
+     */
+    void (*building)(void *context, const char *label, int64_t elapsed_ns, const char *line);
 };
 
 /* `{0}` is empty. */
@@ -23,6 +26,7 @@ struct outcome {
     struct findings refusals;   /* those that reached --fail-on, so that nothing was started */
     struct strlist given_names; /* of the variants, as hyperfine's files have them */
     int command_status;         /* a shell's status for the first command that failed; else 0 */
+    char *broken_revision;      /* after BUILD_FAILED: its name, if there are revisions */
     bool program_missing;       /* most likely a typo */
     int trouble; /* a negative errno that came too late to stop the result being shown, or 0 */
     struct error error;

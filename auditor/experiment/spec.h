@@ -37,6 +37,8 @@ struct spec {
     struct audit_options audit;
     struct gate_options gate;
     const char *baseline;
+    const char *build;
+    const char *directory;
 
     struct accepted_exits accepted;
     const char *input;
@@ -58,6 +60,7 @@ struct spec {
     struct pairs tags;
     const char *note;
     bool no_store;
+    bool built;        /* without --revisions: an earlier experiment has run this --build already */
     bool stdout_taken; /* the commands' output is shown on stderr instead */
 };
 
@@ -75,13 +78,15 @@ struct spec {
     }
 
 /* Each fills a `struct spec`. */
-extern const struct option_row sampling_rows[], variant_rows[], hook_rows[], condition_rows[];
+extern const struct option_row sampling_rows[], variant_rows[], revision_rows[], hook_rows[],
+    condition_rows[];
 extern const struct option_row measure_rows[], baseline_rows[], keeping_rows[];
 extern const struct option_row run_sampling_rows[], run_command_rows[], wrap_harness_rows[];
 
 /* The option groups of a `struct spec` that lies at the start of what they fill. */
 #define SPEC_SHARED_GROUPS                                                                         \
-    {"Variants", variant_rows, 0}, {"Hooks, which always go through the shell", hook_rows, 0},     \
+    {"Variants", variant_rows, 0}, {"Revisions", revision_rows, 0},                                \
+        {"Hooks, which always go through the shell", hook_rows, 0},                                \
         {"What to measure", measure_rows, 0}, {"Conditions", condition_rows, 0},                   \
         {"Conditions", audit_option_rows, offsetof(struct spec, audit)},                           \
         {"Verdict", criteria_option_rows, offsetof(struct spec, gate)},                            \

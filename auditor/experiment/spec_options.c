@@ -208,6 +208,29 @@ const struct option_row variant_rows[] = {
     {0},
 };
 
+const struct option_row revision_rows[] = {
+    {.name = "revisions",
+     .value = "LIST",
+     .help = "a variant for each git revision, as in main,. where . is the working tree with its "
+             "edits; A...B is their merge base and B, and NAME=REVISION names one",
+     .parse = option_words,
+     FIELD(plan.revisions)},
+    {.name = "build",
+     .value = "COMMAND",
+     .help =
+         "run this first, at the top of each revision's checkout, and cache the result; without "
+         "--revisions, at the top of this one",
+     .parse = option_text,
+     FIELD(build)},
+    {.name = "directory",
+     .value = "DIR",
+     .help = "where commands and hooks run (default: this folder, in each checkout); in these, "
+             "{tree} is the checkout's top, and {here} this folder itself",
+     .parse = option_text,
+     FIELD(directory)},
+    {0},
+};
+
 const struct option_row hook_rows[] = {
     {.name = "setup",
      .letter = 's',

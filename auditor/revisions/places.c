@@ -4,47 +4,37 @@
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "probes/program/shell.h"
 
-/* `quote` is the one that is open, or 0. */
-static void add_quoted(struct strbuf *out, const char *path, char quote)
+static const char *path_at(const struct places *places, const char *at)
 {
-    AUTO_FREE char *word = text_shell_quote(path);
-
-    if (quote && !text_equal(word, path))
-        strbuf_printf(out, "%c%s%c", quote, word, quote);
-    else
-        strbuf_add(out, word);
+    return text_starts(at, "{tree}")   ? places->tree
+           : text_starts(at, "{here}") ? places->here
+                                       : NULL;
 }
 
 char *places_fill(const struct places *places, const char *text, bool shell)
 {
-    AUTO(strbuf) struct strbuf out = {0};
-    char quote = 0;
+    struct strbuf filled = {0};
 
     if (!text)
         return NULL;
-    for (const char *at = text; *at;) {
-        const bool is_variable = shell && at > text && at[-1] == '$';
-        const char *path = is_variable                 ? NULL
-                           : text_starts(at, "{tree}") ? places->tree
-                           : text_starts(at, "{here}") ? places->here
-                                                       : NULL;
-
-        if (path) {
-            if (shell)
-                add_quoted(&out, path, quote);
-            else
-                strbuf_add(&out, path);
-            at = strchr(at, '}') + 1;
+    for (struct shell_cursor cursor = {.at = text}; *cursor.at; cursor.at++) {
+        if (shell)
+            shell_seek(&cursor);
+        if (!*cursor.at)
+            break;
+        const bool is_variable = shell && cursor.at > text && cursor.at[-1] == '$';
+        const char *path = is_variable ? NULL : path_at(places, cursor.at);
+        if (!path)
             continue;
-        }
-        if (shell && *at == '\\' && quote != '\'' && at[1])
-            strbuf_add_char(&out, *at++);
-        else if (*at == quote)
-            quote = 0;
-        else if (!quote && (*at == '\'' || *at == '"'))
-            quote = *at;
-        strbuf_add_char(&out, *at++);
+
+        /* A quotation that is open is closed around a path that needs its own. */
+        AUTO_FREE char *word = shell ? text_shell_quote(path) : xstrdup(path);
+        const char quote[] = {text_equal(word, path) ? '\0' : cursor.quote, '\0'};
+        strbuf_printf(&filled, "%.*s%s%s%s", (int)(cursor.at - text), text, quote, word, quote);
+        text = strchr(cursor.at, '}') + 1;
     }
-    return strbuf_take(&out);
+    strbuf_add(&filled, text);
+    return strbuf_take(&filled);
 }

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+/* A mark whose path is NULL is left as it is. */
 struct places {
     const char *tree; /* the top of the checkout */
     const char *here; /* the folder that benchvet was started in */

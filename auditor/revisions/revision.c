@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/strbuf.h"
 #include "core/base/text.h"
 
 /* Stands before the id of saved edits, which the repository does not know. */
@@ -39,13 +38,14 @@ static int resolve(const struct repository *repository, const char *text, struct
 /* Takes what `revision` holds. A revision may race itself, under a second name. */
 static void append(struct revisions *revisions, const char *name, struct revision *revision)
 {
+    const int length = text_equal(name, revision->commit) ? COMMIT_SHORT : (int)strlen(name);
     size_t uses = 1;
 
-    revision->name = xstrdup(name);
+    revision->name = xstrndup(name, (size_t)length);
     for (size_t i = 0; i < revisions->count; i++) {
         if (text_equal(revisions->items[i].name, revision->name)) {
             free(revision->name);
-            revision->name = xasprintf("%s #%zu", name, ++uses);
+            revision->name = xasprintf("%.*s #%zu", length, name, ++uses);
         }
     }
     *ARRAY_PUSH(revisions->items, revisions->count) = *revision;
@@ -91,7 +91,7 @@ int revisions_add(struct revisions *revisions, const struct repository *reposito
         append(revisions, name, &revision);
         return 0;
     }
-    if (equals && equals > text) {
+    if (equals && equals > text && (!dots || equals < dots)) {
         name[equals - text] = '\0';
         text = equals + 1;
     } else if (dots) {
@@ -116,17 +116,8 @@ const char *revision_id(const struct revision *revision)
     return revision->edits ? revision->edits->commit : revision->commit;
 }
 
-char *revisions_pinned(const struct revisions *revisions)
+char *revision_pinned(const struct revision *revision)
 {
-    AUTO(strbuf) struct strbuf list = {0};
-
-    for (size_t i = 0; i < revisions->count; i++) {
-        const struct revision *revision = &revisions->items[i];
-
-        strbuf_separate(&list, ",");
-        if (!text_equal(revision->name, revision->commit))
-            strbuf_printf(&list, "%s=", revision->name);
-        strbuf_printf(&list, "%s%s", revision->edits ? EDITS_MARK : "", revision_id(revision));
-    }
-    return strbuf_take(&list);
+    return xasprintf("%s=%s%s", revision->name, revision->edits ? EDITS_MARK : "",
+                     revision_id(revision));
 }

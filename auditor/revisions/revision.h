@@ -29,5 +29,5 @@ void revisions_clear(struct revisions *revisions);
 /* What identifies its content: the commit, or the one that holds its edits. */
 const char *revision_id(const struct revision *revision);
 
-/* A list, with commas, that revisions_add resolves to the same after branches have moved on. */
-char *revisions_pinned(const struct revisions *revisions);
+/* What revisions_add resolves to the same, also after branches have moved on. */
+char *revision_pinned(const struct revision *revision);

@@ -58,7 +58,15 @@ const struct rule rules_run[] = {
      .why = "Variants with different --setup or --cleanup cannot take turns sample by sample. They "
             "run in shuffled blocks instead, and a block counts as one observation.",
      .reads = "--setup and --cleanup of each variant",
-     .fix = "build each variant to a path of its own, so that they can be interleaved"},
+     .fix =
+         "build each variant to a path of its own, or in --build, so that they can be interleaved"},
+    {.id = "run.same_program",
+     .title = "revisions with the same program",
+     .why = "If two revisions build the same program, a difference between them comes from its "
+            "libraries, its input or noise. Debug information and build ids are left out of the "
+            "comparison, as they hold the checkout's path.",
+     .reads = "the program or script in each checkout that the command executes",
+     .fix = "if they should differ, check that --build builds what the command runs"},
     {.id = "run.cleanup",
      .title = "a failed cleanup",
      .why = "What --setup made or started may still be there, and affect what is measured next.",

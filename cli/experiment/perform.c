@@ -1,8 +1,5 @@
 #include "cli/experiment/perform.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "auditor/experiment/interrupt.h"
 #include "cli/experiment/exports.h"
 #include "cli/experiment/progress.h"
@@ -28,22 +25,12 @@ struct spec perform_spec(const struct spec *given, enum run_kind kind,
     return spec;
 }
 
-static bool wants_progress(const struct spec *spec, enum style_choice style)
-{
-    if (spec->kind == KIND_WRAP || spec->show_output ||
-        strlist_contains(&spec->plan.outputs, "inherit"))
-        return false;
-    return style == STYLE_FULL || style == STYLE_NOCOLOR ||
-           (style == STYLE_AUTO && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"));
-}
-
 int perform_with_progress(const struct spec *spec, const struct invocation *call,
                           enum style_choice style, struct history *history, struct outcome *out,
                           struct error *err)
 {
     AUTO(progress_bar)
-    struct progress_bar bar = {.enabled = wants_progress(spec, style),
-                               .style = output_style(call, stderr)};
+    struct progress_bar bar = progress_bar_for(spec, call, style);
     const struct observer observer = progress_observer(&bar);
 
     /* So that a comparison with an earlier run can say when a fact changed. */

@@ -2,8 +2,11 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/output.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -20,6 +23,20 @@ enum {
     BAR_CELLS = 24
 };
 
+struct progress_bar progress_bar_for(const struct spec *spec, const struct invocation *call,
+                                     enum style_choice style)
+{
+    const bool redraws =
+        style == STYLE_FULL || style == STYLE_NOCOLOR ||
+        (style == STYLE_AUTO && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"));
+    const bool commands_print = spec->kind == KIND_WRAP || spec->show_output ||
+                                strlist_contains(&spec->plan.outputs, "inherit");
+
+    return (struct progress_bar){.enabled = redraws && !commands_print,
+                                 .shows_builds = redraws,
+                                 .style = output_style(call, stderr)};
+}
+
 void progress_bar_clear(struct progress_bar *bar)
 {
     if (bar->visible)
@@ -34,6 +51,8 @@ static void draw(void *context, const struct progress *progress)
     const size_t filled = (size_t)(progress->fraction * BAR_CELLS);
     AUTO(strbuf) struct strbuf line = {0};
 
+    if (!bar->enabled)
+        progress_bar_clear(bar); /* of a build's line */
     if (!bar->enabled || now_ns - bar->drawn_ns < REDRAW_INTERVAL_NS)
         return;
     strbuf_add(&line, ERASE_LINE WRAP_OFF);
@@ -58,7 +77,26 @@ static void tell(void *context, const char *text)
     message("%s", text);
 }
 
+static void show_build(void *context, const char *label, int64_t elapsed_ns, const char *line)
+{
+    struct progress_bar *bar = context;
+    const int64_t now_ns = clock_monotonic_ns();
+
+    if (!line) {
+        tell(bar, label);
+    } else if (bar->shows_builds && elapsed_ns >= NS_PER_S &&
+               now_ns - bar->drawn_ns >= REDRAW_INTERVAL_NS) {
+        AUTO_FREE char *printable = text_printable(line);
+
+        fprintf(stderr, ERASE_LINE WRAP_OFF "%s  %s" WRAP_ON,
+                format_duration(elapsed_ns / NS_PER_S * NS_PER_S).text, printable);
+        bar->visible = true;
+        bar->drawn_ns = now_ns;
+    }
+}
+
 struct observer progress_observer(struct progress_bar *bar)
 {
-    return (struct observer){.context = bar, .progress = draw, .notice = tell};
+    return (struct observer){
+        .context = bar, .progress = draw, .notice = tell, .building = show_build};
 }

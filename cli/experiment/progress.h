@@ -2,16 +2,20 @@
 #pragma once
 
 #include "auditor/experiment/perform.h"
+#include "cli/experiment/options.h"
 #include "reports/render/render.h"
 
-/* Fill in the first two. */
 struct progress_bar {
     bool enabled;
+    bool shows_builds; /* their last line of output; also where the commands' output rules a bar out
+                        */
     struct text_style style;
     bool visible;
     int64_t drawn_ns;
 };
 
+struct progress_bar progress_bar_for(const struct spec *spec, const struct invocation *call,
+                                     enum style_choice style);
 struct observer progress_observer(struct progress_bar *bar);
 
 /* Takes it off the screen. */

@@ -22,6 +22,8 @@ const struct verb verb_run = {
         {
             {"benchvet run 'gzip -k -f data' 'zstd -q -f data'",
              "which is faster, and by how much?"},
+            {"benchvet run --revisions main,. --build make 'build/app {here}/big.json'",
+             "did my edits help?"},
             {"benchvet run -L jobs 1,2,4 -p 'make clean' 'make -j{jobs}'",
              "a variant for each value, with a clean tree before each sample"},
             {"benchvet run --gate --threshold 2 ./old ./new",

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/base/files.h"
 #include "core/base/text.h"
 
 static char *read_interpreter(const struct binary *binary)
@@ -163,6 +164,53 @@ struct bytes binary_section(const struct binary *binary, const char *name)
             return (struct bytes){data->d_buf, data->d_size, header.sh_addr};
     }
     return (struct bytes){0};
+}
+
+static bool bytes_equal(struct bytes one, struct bytes other)
+{
+    return one.length == other.length && memcmp(one.data, other.data, one.length) == 0;
+}
+
+static Elf_Scn *next_loaded(const struct binary *binary, Elf_Scn *section, GElf_Shdr *header)
+{
+    while ((section = elf_nextscn(binary->elf, section)))
+        if (gelf_getshdr(section, header) && header->sh_flags & SHF_ALLOC &&
+            header->sh_type != SHT_NOTE)
+            break;
+    return section;
+}
+
+static bool sections_alike(const struct binary *one, const struct binary *other)
+{
+    GElf_Shdr left_header, right_header;
+    Elf_Scn *left = next_loaded(one, NULL, &left_header);
+    Elf_Scn *right = next_loaded(other, NULL, &right_header);
+
+    for (; left && right; left = next_loaded(one, left, &left_header),
+                          right = next_loaded(other, right, &right_header)) {
+        const Elf_Data *a = elf_rawdata(left, NULL), *b = elf_rawdata(right, NULL);
+
+        if (!a || !b || left_header.sh_addr != right_header.sh_addr || a->d_size != b->d_size ||
+            (a->d_buf && b->d_buf && memcmp(a->d_buf, b->d_buf, a->d_size) != 0))
+            return false;
+    }
+    /* Without debug information, what else differs may be a payload that a packer has appended. */
+    return !left && !right && binary_section(one, ".debug_info").data;
+}
+
+bool binary_files_alike(const char *one, const char *other)
+{
+    AUTO(strbuf) struct strbuf left_bytes = {0}, right_bytes = {0};
+    SCOPED(binary) left = NULL;
+    SCOPED(binary) right = NULL;
+
+    if (binary_open(one, &left, NULL) == 0 && binary_open(other, &right, NULL) == 0)
+        return bytes_equal(left->file, right->file) || sections_alike(left, right);
+    return file_read(one, SCRIPT_READ_MAX_BYTES, &left_bytes, NULL) == 0 &&
+           file_read(other, SCRIPT_READ_MAX_BYTES, &right_bytes, NULL) == 0 &&
+           bytes_equal(
+               (struct bytes){.data = strbuf_text(&left_bytes), .length = left_bytes.length},
+               (struct bytes){.data = strbuf_text(&right_bytes), .length = right_bytes.length});
 }
 
 bool bytes_contain(struct bytes within, const char *text)

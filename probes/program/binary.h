@@ -5,6 +5,10 @@
 
 #include "core/base/error.h"
 
+enum {
+    SCRIPT_READ_MAX_BYTES = 256 << 20,
+};
+
 struct symbol {
     const char *name;
     bool defined;
@@ -47,6 +51,9 @@ const struct symbol *binary_symbol_holding(const struct binary *binary, const ch
 
 /* Decompressed if need be. `data` is NULL if there is no such section. */
 struct bytes binary_section(const struct binary *binary, const char *name);
+
+/* Whether two files are equal; ELF files in what is loaded of them, apart from their notes. */
+bool binary_files_alike(const char *one, const char *other);
 
 bool bytes_contain(struct bytes within, const char *text);
 

@@ -11,7 +11,6 @@
 #include "probes/program/variables.h"
 
 enum {
-    SCRIPT_MAX_BYTES = 256 << 20,
     TIMESTAMP_GRAIN_S = 2, /* a file this fresh could change again and keep its date */
 };
 
@@ -27,7 +26,7 @@ static void observe_script(const char *path, struct facts *out)
     AUTO(strbuf) struct strbuf text = {0};
     struct error err;
 
-    if (file_read(path, SCRIPT_MAX_BYTES, &text, &err) < 0)
+    if (file_read(path, SCRIPT_READ_MAX_BYTES, &text, &err) < 0)
         facts_mark(out, FACT_PROGRAM_SCRIPT_SHA256, FACT_ABSENT, err.message);
     else
         facts_set_text(out, FACT_PROGRAM_SCRIPT_SHA256, digest_bytes(text.data, text.length).hex);

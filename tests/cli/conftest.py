@@ -119,3 +119,45 @@ def benchvet(tmp_path):
     for process in program.started:
         process.kill()
         process.wait()
+
+
+class Project:
+    """A git repository, and benchvet started in it."""
+
+    def __init__(self, benchvet, name="project"):
+        self.benchvet = benchvet
+        self.folder = benchvet.folder / name
+        self.folder.mkdir(exist_ok=True)
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *words):
+        return subprocess.check_output(
+            ["git", "-c", "user.name=test", "-c", "user.email=test", "-c",
+             "protocol.file.allow=always", *map(str, words)],
+            cwd=self.folder, env=self.benchvet.env, text=True).strip()
+
+    def write(self, files):
+        for name, content in files.items():
+            self.benchvet.write(self.folder / name, str(content), 0o755)
+
+    def commit(self, files, subject="A change"):
+        """Gives its id."""
+        self.write(files)
+        self.git("add", "--all")
+        self.git("commit", "-q", "--allow-empty", "-m", subject)
+        return self.git("rev-parse", "HEAD")
+
+    def snapshot(self):
+        """Every file, git's own included."""
+        return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
+
+    def __call__(self, *args, **options):
+        return self.benchvet(*args, **{"cwd": self.folder, **options})
+
+    def json(self, *args, **options):
+        return self.benchvet.json(*args, **{"cwd": self.folder, **options})
+
+
+@pytest.fixture
+def project(benchvet):
+    return Project(benchvet)

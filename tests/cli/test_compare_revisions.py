@@ -12,30 +12,19 @@ BY_COST = ("--metric", "cost=([0-9]+) ns", "-w", "0", "-r", "6")
 
 
 @pytest.fixture
-def compare(benchvet):
+def compare(project):
     """Runs the script in a repository whose commits cost 100, then 150."""
-    repository, scratch = benchvet.folder / "project", benchvet.folder / "scratch"
-    scratch.mkdir()
-    repository.mkdir()
-    env = {**benchvet.env, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}", "TMPDIR": str(scratch)}
-
-    def git(*words):
-        return subprocess.check_output(["git", "-c", "user.name=test", "-c", "user.email=test",
-                                        *words], cwd=repository, env=env, text=True)
+    for cost in (100, 150):
+        project.commit({"source": f"#!/bin/sh\necho BenchmarkParse 1000 {cost} ns/op\n"})
+    env = {**project.benchvet.env, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
 
     def run(*words):
-        result = subprocess.run([ROOT / "examples/compare-revisions", *words], cwd=repository,
+        before = project.snapshot()
+        result = subprocess.run([ROOT / "examples/compare-revisions", *words], cwd=project.folder,
                                 env=env, capture_output=True, text=True)
-        assert not list(scratch.iterdir())
-        assert len(git("worktree", "list").splitlines()) == 1
-        assert git("status", "--porcelain") == ""
+        assert project.snapshot() == before
         return result
 
-    git("init", "-q")
-    for cost in (100, 150):
-        benchvet.write("project/source", f"#!/bin/sh\necho BenchmarkParse 1000 {cost} ns/op\n")
-        git("add", "source")
-        git("commit", "-q", "-m", f"Cost {cost}")
     return run
 
 
@@ -43,12 +32,19 @@ def test_a_worse_revision_fails_the_gate(compare):
     result = compare("HEAD^", "HEAD", BUILD, "{tree}/app", *BY_COST, "--json")
     verdict = json.loads(result.stdout)["comparisons"][0]
     assert result.returncode == 1
-    assert (verdict["base"], verdict["candidate"]) == ("base", "candidate")
+    assert (verdict["base"], verdict["candidate"]) == ("{tree}/app [base]",
+                                                       "{tree}/app [candidate]")
     assert verdict["ratio"] == pytest.approx(1.5)
 
 
 def test_a_better_revision_passes(compare):
     assert compare("HEAD", "HEAD^", BUILD, "{tree}/app", *BY_COST).returncode == 0
+
+
+def test_the_benchmark_runs_in_the_current_folder(compare, project):
+    where = f"{{tree}}/app; pwd -P >{project.benchvet.folder}/where"
+    assert compare("HEAD", "HEAD^", BUILD, where, *BY_COST).returncode == 0
+    assert project.benchvet.read("where") == f"{project.folder}\n"
 
 
 def test_a_harness_is_wrapped(compare):
@@ -59,6 +55,7 @@ def test_a_harness_is_wrapped(compare):
 
 @pytest.mark.parametrize("words, cause", [
     (("HEAD^", "HEAD", "false", "{tree}/app"), "the build of"),
+    (("--wrap", "HEAD^", "HEAD", "false", "{tree}/app"), "the build of"),
     (("nowhere", "HEAD", BUILD, "{tree}/app"), "no revision 'nowhere'"),
     (("HEAD^", "HEAD", BUILD, "./app"), "no {tree}"),
     (("HEAD^", "HEAD"), "Usage:"),

@@ -30,9 +30,11 @@ static void prepare(void *state, struct experiment *experiment, struct command *
     ((struct harness *)state)->started_ns = harness_start_ns();
 }
 
-static char *results_path(const struct spec *spec, const struct variant *variant)
+static char *results_path(const struct spec *spec, const struct command *command)
 {
-    AUTO_FREE char *path = parameters_substitute(spec->results, &variant->parameters);
+    const struct variant *variant = command->variant;
+    AUTO_FREE char *written = parameters_substitute(spec->results, &variant->parameters);
+    AUTO_FREE char *path = places_fill(&command->places, written, false);
 
     return path && variant->directory && *path != '/' ? xasprintf("%s/%s", variant->directory, path)
                                                       : TAKE(path);
@@ -46,7 +48,7 @@ static int read_harness(const struct harness *harness, const struct experiment *
     const struct command *command = ended->command;
     AUTO(strlist) struct strlist words = {0};
     AUTO(pairs) struct pairs variables = {0};
-    AUTO_FREE char *path = results_path(spec, command->variant);
+    AUTO_FREE char *path = results_path(spec, command);
     struct run *reported = NULL;
 
     pairs_extend(&variables, &command->given_variables);

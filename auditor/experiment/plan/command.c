@@ -71,8 +71,9 @@ static void pass_script_to_shell(struct command *command)
     command->arguments = arguments;
 }
 
-static void set_arguments(struct command *command, const struct plan *plan, const char *text)
+static void set_arguments(struct command *command, const struct plan *plan, const char *written)
 {
+    AUTO_FREE char *text = places_fill(&command->places, written, true);
     AUTO(command_words) struct command_words words = {0};
 
     strlist_clear(&command->arguments);
@@ -132,6 +133,8 @@ void command_begin(struct command *command, const struct plan *plan, const struc
     facts_extend(benchmark->workload, variant->facts);
     pairs_extend(&command->variables, &command->given_variables);
     pairs_extend(&command->variables, variables);
+    if (variant->directory)
+        pairs_set(&command->variables, "PWD", variant->directory);
     set_arguments(command, plan, variant->command);
     command->filtered = run->kind == KIND_WRAP && strstr(variant->command, FILTER_MARK);
     command_filter(command, plan, ".");

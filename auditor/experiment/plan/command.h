@@ -3,6 +3,7 @@
 
 #include "auditor/experiment/loop/executor.h"
 #include "auditor/experiment/plan/command_words.h"
+#include "auditor/revisions/places.h"
 #include "core/base/units.h"
 #include "core/model/run.h"
 
@@ -25,6 +26,7 @@ struct command {
     struct variant *variant; /* the run's */
     char *given_name;        /* by -n, else the command; not always unique */
     struct command_words words;
+    struct places places;         /* borrowed */
     char *allocator;              /* as --allocator named it; NULL for the program's own */
     char *hooks[HOOK_COUNT];      /* NULL where there is none */
     char *output;                 /* as --output gave it, or NULL */

@@ -104,6 +104,12 @@ static int read_templates(const struct strlist *commands, const struct strlist *
     int rc = read_parameters(request, &templates->parameters, err);
     if (rc < 0)
         return rc;
+    for (size_t i = 0; request->revisions.count && i < templates->parameters.count; i++)
+        if (text_equal(templates->parameters.items[i].name, AXIS_REVISION))
+            return error_set(err, EINVAL,
+                             "--revisions makes the axis `" AXIS_REVISION
+                             "`; rename the parameter");
+    add_axis(&templates->axes, AXIS_REVISION, &request->revisions);
     add_axis(&templates->axes, AXIS_ALLOCATOR, &request->allocators);
     templates->count = templates->commands.count * parameters_combinations(&templates->parameters);
     if (templates->count * parameters_combinations(&templates->axes) > VARIANTS_MAX)
@@ -381,6 +387,11 @@ bool plan_shares_setup(const struct plan *plan)
         if (!text_equal(plan->commands[i].hooks[HOOK_SETUP], plan->commands[0].hooks[HOOK_SETUP]) ||
             !text_equal(plan->commands[i].hooks[HOOK_CLEANUP],
                         plan->commands[0].hooks[HOOK_CLEANUP]))
+            return false;
+    /* What a hook starts in one directory, such as a server, must not serve another's commands. */
+    for (size_t i = 1; i < plan->count; i++)
+        if ((plan->commands[i].hooks[HOOK_SETUP] || plan->commands[i].hooks[HOOK_CLEANUP]) &&
+            !text_equal(plan->commands[i].variant->directory, plan->commands[0].variant->directory))
             return false;
     return true;
 }
