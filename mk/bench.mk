@@ -1,4 +1,4 @@
-.PHONY: bench bench-daemon bench-speed
+.PHONY: bench bench-daemon bench-speed bench-suites
 
 # The distribution's, which is the one that has its SciPy.
 BENCH_PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
@@ -13,6 +13,9 @@ $(BUILD)/tests/bench/spin: tests/bench/spin.c
 
 bench-speed: all $(BUILD)/tests/bench/floor $(BUILD)/tests/bench/spin
 	@$(BENCH_PYTHON) tests/bench/speed.py $(BUILD) $(BENCH_FLAGS)
+
+bench-suites: all ## gate real Google Benchmark and Go suites 40 times; up to 80 minutes
+	@tests/bench/suite_gate.py $(PROGRAM) $(BENCH_FLAGS)
 
 bench-daemon: all ## measure the daemon's CPU time and memory, over five minutes
 	@tests/bench/daemon_cost.py $(PROGRAM)

@@ -138,10 +138,13 @@ char *together_obstacle(const struct matchup *matchup, bool to_judge)
     const struct effect together = effect_on(matchup, base.together, candidate.together);
     const struct effect in_turn = effect_on(matchup, base.time, candidate.time);
     const struct effect alone = effect_on(matchup, base.cpu, candidate.cpu);
-    if (together.basis == BASIS_NONE || together.base_count < TOGETHER_ROUNDS_MIN ||
-        in_turn.basis == BASIS_NONE || in_turn.base_count < ORDINARY_ROUNDS_MIN)
-        return to_judge ? xstrdup("there were too few rounds of both kinds") : NULL;
-    if (fabs(log(alone.ratio.center / together.ratio.center)) > RISE_GAP_MAX)
+    const double rise_gap = alone.basis == BASIS_NONE ? base.rise / candidate.rise
+                                                      : alone.ratio.center / together.ratio.center;
+    if (together.base_count < TOGETHER_ROUNDS_MIN ||
+        metric_measured_count(base.time) < ORDINARY_ROUNDS_MIN ||
+        metric_measured_count(candidate.time) < ORDINARY_ROUNDS_MIN)
+        return to_judge ? xstrdup("too few were together") : NULL;
+    if (fabs(log(rise_gap)) > RISE_GAP_MAX)
         return xstrdup("sharing a CPU slows one more than the other");
     if (together.ratio.center < in_turn.ratio.low || together.ratio.center > in_turn.ratio.high)
         return xasprintf("they contradict the %s that was measured together",

@@ -8,16 +8,21 @@ import argparse
 import json
 import math
 import os
+import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable, Iterator, Optional
 
 from scipy.stats import ttest_ind
+
+HEADLINE_TRIALS = 10
+LOOP_STEPS = 100000000
 
 
 @dataclass
@@ -129,7 +134,47 @@ def long_run(b: Bench) -> Iterator[Figure]:
                  long / statistics.median(short), at_most=1.2)
 
 
-PARTS = {part.__name__: part for part in (overhead, check, false_alarms, long_run)}
+def workloads(b: Bench) -> dict[str, str]:
+    """Each takes roughly a tenth of a second."""
+    rng = random.Random(1)
+    words = ["".join(rng.choices("abcdefghijklmnop", k=rng.randrange(2, 9))) for _ in range(5000)]
+    Path("text").write_text(" ".join(rng.choices(words, k=400000)))
+    return {"a loop": f"{b.spin} {LOOP_STEPS}", "gzip": "gzip -c text",
+            "Python": f"{sys.executable} -c 'sum(i * i for i in range(3000000))'"}
+
+
+def five_seconds(b: Bench) -> Iterator[Figure]:
+    """Races each command against itself for 5 s, by each method in turn.
+
+    A change is found if it would have lifted the interval above 1. hyperfine has no interval that
+    holds, so it gets what an ideal test of its estimates would need: 2.8 times their spread.
+    """
+    def ours(command: str, order: str) -> tuple[float, float]:
+        pair = b.run("--order", order, "--max-time", "5s", "--precision", 0, command,
+                     command)["comparisons"][0]
+        return math.log(pair["ratio"]), -math.log(pair["ci"][0])
+
+    for name, command in workloads(b).items():
+        runs = round(2.5 / b.rival("-w", 1, "-r", 5, command)[0]["mean"]) - 1
+        results: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        for _ in range(HEADLINE_TRIALS):
+            for order in ("together", "interleaved"):
+                results[order].append(ours(command, order))
+            first, second = b.rival("-w", 1, "-r", runs, command, command)
+            results["hyperfine"].append((math.log(second["mean"] / first["mean"]), math.nan))
+        spreads = {method: math.sqrt(statistics.mean(error ** 2 for error, _ in trials))
+                   for method, trials in results.items()}
+        for method, trials in results.items():
+            needed = sorted(lift for _, lift in trials)[HEADLINE_TRIALS * 8 // 10 - 1]
+            yield Figure(f"{name}, {method}: spread of the estimate", 100 * spreads[method], "%")
+            yield Figure("  smallest change found 8 times in 10",
+                         100 * (2.8 * spreads[method] if math.isnan(needed) else needed), "%")
+        yield Figure(f"{name}: hyperfine's spread, against together",
+                     spreads["hyperfine"] / spreads["together"], at_least=10)
+
+
+PARTS = {part.__name__: part for part in (five_seconds, overhead, check, false_alarms,
+                                          long_run)}
 
 
 def main() -> int:

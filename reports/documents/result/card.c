@@ -171,7 +171,8 @@ static void add_group(struct document *document, const struct benchmark *benchma
         const struct metric *metric = benchmark->metrics[i];
         double median = metric->summary.median;
 
-        if (metric_group(metric->name) != group)
+        /* The CPU time is only the sum of the two before it. */
+        if (metric_group(metric->name) != group || text_equal(metric->name, METRIC_CPU))
             continue;
         /* Why counters are missing was said once, before the run; this differs by program. */
         if (!metric->summary.n && metric->note && group == GROUP_HEAP) {

@@ -1,0 +1,111 @@
+/* The guards of --order together, on made-up samples. */
+#include <string.h>
+
+#include "auditor/analysis/analysis.h"
+#include "core/base/random.h"
+#include "core/base/units.h"
+#include "tests/unit/support/unit.h"
+
+/* A variant, as multiples of 100 ms. */
+struct behaviour {
+    double cpu, wall, together;
+};
+
+#define BUSY ((struct behaviour){1, 1, 1.05})
+
+/* Every fifth round is ordinary. The machine's speed varies by `noise` from one moment to the next.
+ */
+static struct run *race(const struct behaviour *variants, size_t count, double noise)
+{
+    struct run *run = run_new(KIND_RUN);
+    struct random random = {1};
+    uint32_t sequence = 0;
+
+    run->order = ORDER_TOGETHER;
+    for (size_t i = 0; i < count; i++)
+        run_add_variant_of(run, run_add_benchmark(run, "job"));
+    for (uint32_t round = 0; round < 25; round++) {
+        for (size_t i = round % 5 ? 1 : 0; i < count; i++, sequence++) {
+            const double speed = 1e8 * (1 + noise * random_unit(&random));
+
+            for (size_t side = 0; side < (round % 5 ? 2 : 1); side++) {
+                struct benchmark *benchmark = run->benchmarks[side ? 0 : i];
+                const struct behaviour *behaviour = &variants[side ? 0 : i];
+                const uint32_t process = (uint32_t)benchmark->execution_count;
+
+                *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) =
+                    (struct execution){.sequence = sequence, .round = round};
+                if (round % 5) {
+                    metric_add(benchmark_metric(benchmark, METRIC_CPU_TOGETHER, UNIT_NS, false),
+                               speed * behaviour->together, process, 0);
+                    continue;
+                }
+                metric_add(benchmark_metric(benchmark, METRIC_WALL, UNIT_NS, false),
+                           speed * behaviour->wall, process, 0);
+                metric_add(benchmark_metric(benchmark, METRIC_CPU, UNIT_NS, false),
+                           speed * behaviour->cpu, process, 0);
+            }
+        }
+    }
+    run_analyse(run);
+    return run;
+}
+
+TEST(each_candidate_is_paired_with_the_base_that_ran_beside_it)
+{
+    SCOPED(run) run = race((struct behaviour[]){BUSY, {1.02, 1.02, 1.071}, BUSY}, 3, 0.1);
+    const struct comparison *slower = run->comparisons.items;
+
+    assert_string_equal(slower->metric, METRIC_CPU_TOGETHER);
+    assert_close(slower->ci_low, 1.02, 1e-9);
+    assert_int_equal(slower->verdict, VERDICT_WORSE);
+    assert_string_equal(slower[1].metric, METRIC_WALL);
+    assert_int_equal(slower[2].verdict, VERDICT_SAME);
+}
+
+TEST(the_ordinary_rounds_decide_where_cpu_time_could_hide_a_loss)
+{
+    const struct {
+        struct behaviour variants[2];
+        double noise;
+        const char *cause;
+    } cases[] = {
+        {{BUSY, {1, 2, 1.05}}, 0.1, "the candidate waits for 50%"},
+        {{BUSY, {1, 1.02, 1.05}}, 0.1, "the candidate spends more of its time off the CPU"},
+        {{{1, 0.5, 1.05}, BUSY}, 0.1, "the base uses more than one CPU"},
+        {{{1, 0.97, 1.05}, BUSY}, 0.1, "the candidate spends more"},
+        {{{1, 1, 3}, {1, 1, 3}}, 0.1, "3.0 times slower"},
+        {{{1, 1, 1.4}, {1.35, 1.35, 1.4}}, 0.1, "slows one more than the other"},
+        {{{1, 1, 1.1}, {1.05, 1.05, 1.1}}, 0.005, "contradict"},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        SCOPED(run) run = race(cases[i].variants, 2, cases[i].noise);
+
+        assert_string_equal(run->comparisons.items->metric, METRIC_WALL);
+        assert_contains(run->comparisons.items->reason, cases[i].cause);
+        assert_int_not_equal(run->comparisons.items->verdict, VERDICT_SAME);
+    }
+}
+
+TEST(an_inconclusive_race_suggests_it_only_for_busy_commands)
+{
+    for (int wall = 1; wall <= 2; wall++) {
+        SCOPED(run) run = race((struct behaviour[]){{1, wall, 1}, {1, wall, 1}}, 2, 0.5);
+
+        run->order = ORDER_INTERLEAVED;
+        run_analyse(run);
+        assert_int_equal(strstr(run->comparisons.items->reason, "together") != NULL, wall == 1);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_candidate_is_paired_with_the_base_that_ran_beside_it),
+        cmocka_unit_test(the_ordinary_rounds_decide_where_cpu_time_could_hide_a_loss),
+        cmocka_unit_test(an_inconclusive_race_suggests_it_only_for_busy_commands),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
