@@ -42,12 +42,28 @@ const struct option_row display_rows[] = {
     {0},
 };
 
+const struct option_row run_display_rows[] = {
+    {.name = "metrics",
+     .value = "LIST",
+     .help = "count and show these of hyperfine 2, such as "
+             "time_cpu:ms,memory_peak_resident:MiB,instructions, or `default`, `time` or `all`; "
+             "the first decides the verdict",
+     .parse = option_metrics,
+     FIELD(shown)},
+    {0},
+};
+
 const struct option_row run_export_rows[] = {
     {.name = "export-json",
      .value = "FILE",
-     .help = "write hyperfine's JSON; here and below, - is stdout",
+     .help = "write the JSON of hyperfine 1; here and below, - is stdout",
      .parse = option_text,
      FIELD(exports[EXPORT_JSON])},
+    {.name = "export-json-v2",
+     .value = "FILE",
+     .help = "write the JSON of hyperfine 2 (schema 2), which has each metric of each run",
+     .parse = option_text,
+     FIELD(exports[EXPORT_JSON_2])},
     {.name = "export-csv",
      .value = "FILE",
      .help = "write hyperfine's CSV",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "auditor/experiment/spec.h"
+#include "cli/experiment/metrics_option.h"
 #include "cli/verb.h"
 #include "reports/export/hyperfine_export.h"
 
@@ -26,10 +27,11 @@ struct experiment_options {
     enum style_choice style;
     enum sort_choice sort;
     double time_unit_ns;
+    struct chosen_metrics shown;
     const char *exports[EXPORT_FORMAT_COUNT];
 };
 
 extern const struct experiment_options experiment_defaults;
 
 /* Each fills a `struct experiment_options`. */
-extern const struct option_row display_rows[], run_export_rows[];
+extern const struct option_row display_rows[], run_display_rows[], run_export_rows[];

@@ -74,6 +74,8 @@ static void print_text(const struct invocation *call, const struct experiment_op
     const struct run_view_options view = {
         .stored = outcome->stored,
         .time_unit_ns = options->time_unit_ns,
+        .shown = options->shown.items,
+        .shown_count = options->shown.count,
         .sort = options->sort == SORT_MEAN_TIME ? RUN_VIEW_BEST_FIRST : RUN_VIEW_AS_GIVEN};
     struct invocation styled = *call;
     SCOPED(document) document = document_new();
@@ -99,11 +101,14 @@ int perform_experiment(enum run_kind kind, const struct invocation *call,
                        const struct experiment_options *options, struct error *err)
 {
     AUTO_FREE char *project = session_project(call);
-    const struct spec spec = perform_spec(&options->spec, kind, call, project);
+    AUTO(strlist) struct strlist counters = {0};
+    struct spec spec = perform_spec(&options->spec, kind, call, project);
     SCOPED(history) history = NULL;
     AUTO(outcome) struct outcome outcome = {0};
-    int rc = spec_check(&spec, err);
 
+    chosen_metrics_apply(&options->shown, &spec, &counters);
+
+    int rc = spec_check(&spec, err);
     if (rc == 0)
         rc = exports_check(call, options, err);
     if (rc == 0 && (!spec.no_store || spec.baseline || (kind == KIND_WRAP && spec.gate.gate)))

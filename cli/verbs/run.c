@@ -36,6 +36,7 @@ const struct verb verb_run = {
     .groups = {SPEC_RUN_GROUPS,
                SPEC_OCCASION_GROUPS,
                {"Display", display_rows, 0},
+               {"Display", run_display_rows, 0},
                {"Export", run_export_rows, 0}},
     .options_size = sizeof(struct experiment_options),
     .defaults = &experiment_defaults,

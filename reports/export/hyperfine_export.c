@@ -8,6 +8,7 @@
 #include "core/base/clock.h"
 #include "core/base/text.h"
 #include "reports/export/csv.h"
+#include "reports/export/hyperfine_json2.h"
 #include "reports/export/json.h"
 
 struct row {
@@ -122,12 +123,16 @@ static json_t *result_json(const struct row *row)
     return result;
 }
 
-static void write_json(const struct rows *rows, struct strbuf *out)
+static void write_json(const struct run *run, bool schema_2, const struct rows *rows,
+                       struct strbuf *out)
 {
-    json_t *document = json_object(), *results = json_array();
+    json_t *document = schema_2 ? hyperfine_json2_document(run) : json_object(),
+           *results = json_array();
 
-    for (size_t i = 0; i < rows->count; i++)
-        json_array_append_new(results, result_json(&rows->items[i]));
+    for (const struct row *row = rows->items; row < rows->items + rows->count; row++)
+        json_array_append_new(results, schema_2
+                                           ? hyperfine_json2_result(row->benchmark, row->command)
+                                           : result_json(row));
     json_put(document, "results", results);
     json_render_rounded(document, DBL_DIG, out);
     json_decref(document);
@@ -250,8 +255,8 @@ void hyperfine_export(enum export_format format, const struct run *run, const st
     }
     if (!rows.count)
         return;
-    if (format == EXPORT_JSON)
-        write_json(&rows, out);
+    if (format == EXPORT_JSON || format == EXPORT_JSON_2)
+        write_json(run, format == EXPORT_JSON_2, &rows, out);
     else if (format == EXPORT_CSV)
         write_csv(&rows, out);
     else

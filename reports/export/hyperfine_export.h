@@ -6,6 +6,7 @@
 
 enum export_format {
     EXPORT_JSON,
+    EXPORT_JSON_2,
     EXPORT_CSV,
     EXPORT_MARKDOWN,
     EXPORT_ASCIIDOC,

@@ -1,4 +1,7 @@
 """Command lines that come from hyperfine."""
+import json
+import re
+
 import pytest
 from conftest import ONCE
 
@@ -50,3 +53,36 @@ def test_a_script_without_its_first_line_goes_to_the_shell(benchvet):
 def test_a_failed_cleanup_is_told_whatever_the_style(benchvet):
     result = benchvet("run", *ONCE, "--style", "none", "-c", "exit 3", "true")
     assert "--cleanup exited with status 3" in result.stderr
+
+
+def test_metrics_are_shown_in_their_units_and_the_first_decides(benchvet):
+    out = benchvet("run", "-w", 0, "-r", 3, "--metrics", "memory_peak_resident:kB,time_cpu:ns",
+                   "true", "echo").stdout
+    assert re.search(r"metrics of echo.* kB .* ns ", out, re.S)
+    deciding = [one for one in benchvet.json("show", "last")["comparisons"] if one["primary"]]
+    assert [one["metric"] for one in deciding] == ["max_rss"]
+    run = benchvet.json("run", *ONCE, "--metrics", "all", "true")
+    assert "cache-misses" in [metric["name"] for metric in run["benchmarks"][0]["metrics"]]
+
+
+@pytest.mark.parametrize("text, cause", [
+    ("time_cpu:MiB", "no unit"), ("wall", "time_wall_clock"), ("time_cpu,time_cpu", "twice")])
+def test_wrong_metrics_are_refused(benchvet, text, cause):
+    assert cause in benchvet("run", "--metrics", text, "true", status=2).stderr
+
+
+def test_schema_2_holds_each_measured_run_and_is_read_back(benchvet):
+    run = benchvet.json("run", "-w", 2, "-r", 3, "-L", "n", "7", "-n", "a\x7f\x9b", "-i",
+                        "--export-json-v2", "2.json", "--export-json", "1.json", "true {n}")
+    document = json.loads(benchvet.read("2.json"))
+    result, = document["results"]
+    wall = run["benchmarks"][0]["metrics"][0]
+    assert (document["schema_version"], document["primary_metric"]) == (2, "time_wall_clock")
+    assert (result["command"], result["name"]) == ("true 7", "a\x7f\x9b")
+    assert result["parameters"] == {"n": {"value": "7"}}
+    assert [one["time_wall_clock"] for one in result["measurements"]] == [
+        {"value": pytest.approx(ns / 1e9), "unit": "second"} for ns in wall["samples"]]
+    assert result["summary"]["memory_peak_resident"]["count"] == 3
+    again = benchvet.json("import", "2.json")["benchmarks"][0]["metrics"][0]
+    assert again["median"] == pytest.approx(wall["median"])
+    assert (benchvet.read("1.json") + benchvet.read("2.json")).replace("\n", "").isprintable()

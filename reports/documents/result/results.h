@@ -28,6 +28,10 @@ void results_metrics(struct document *document, const struct benchmark *benchmar
 /* A field per distinct note on how samples are limited; with `all`, also why there are none. */
 void results_notes(struct document *document, const struct run *run, bool all);
 
+/* For each benchmark, a table of the metrics that the options name; nothing without any. */
+void results_shown(struct document *document, const struct run *run,
+                   const struct run_view_options *options);
+
 /* The medians of secondary metrics under a heading, `columns` to a table; nothing without any. */
 void results_secondary(struct document *document, const struct run *run, size_t columns,
                        const struct run_view_options *options);

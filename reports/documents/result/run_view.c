@@ -34,6 +34,7 @@ static void add_results(struct document *document, const struct run *run,
             results_secondary(document, run, SECONDARY_COLUMNS, options);
     }
     results_pivot(document, run, options->time_unit_ns);
+    results_shown(document, run, options);
     document_section_end(document);
     results_notes(document, run, options->full || (!cards && run->kind == KIND_RUN));
 }
