@@ -174,11 +174,7 @@ static int fail_empty(const struct writer *writer, struct error *err)
 {
     const char *metric = writer->request->filter.metric;
 
-    if (writer->astray && !writer->request->filter.along)
-        return error_set(err, ENOENT,
-                         "only other revisions than the one checked out were measured, so nothing "
-                         "was written; `--along HEAD` puts those in order");
-    if (writer->astray)
+    if (writer->astray && writer->request->filter.along)
         return error_set(err, ENOENT,
                          "no run that matches is of a commit on that line, so nothing was written; "
                          "in a shallow clone, `git fetch --unshallow` gets the older commits");

@@ -64,7 +64,7 @@ enum {
     MATCH_POSITION, /* of the benchmark, if one is asked for */
     MATCH_COMMIT,
     MATCH_VARIANT, /* its position, if it has a commit of its own */
-    MATCH_UNDATED, /* one of several revisions, and not the one that was checked out */
+    MATCH_UNDATED, /* one of several revisions, and not the one that the run is of */
 };
 
 /*

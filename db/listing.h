@@ -54,7 +54,7 @@ struct run_list {
     bool more; /* older runs match too */
     /*
      * Matches without a place in the order. Along commits: theirs is unknown or off the line. By
-     * date: revisions other than the one checked out, whose date says nothing of their code's age.
+     * date: the revisions of a run but its last, whose date says nothing of their code's age.
      */
     size_t astray;
     bool by_commit;

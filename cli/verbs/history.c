@@ -86,10 +86,7 @@ static void explain_nothing(const struct request *request, size_t astray)
                 history_path(request->history));
     else if (elsewhere)
         message("the project '%s' has no runs; --project chooses among %s", filter->project, some);
-    else if (astray && !filter->along)
-        message("it was only measured at other revisions than the one checked out; `--along HEAD` "
-                "puts those in order");
-    else if (astray)
+    else if (astray && filter->along)
         message("no run that matches is of a commit on '%s'; in a shallow clone, `git fetch "
                 "--unshallow` gets the older commits",
                 request->options->choice.along);

@@ -2,6 +2,8 @@
 import subprocess
 from datetime import date, timedelta
 
+import pytest
+
 from conftest import needs
 
 
@@ -123,3 +125,28 @@ def test_a_pruned_import_does_not_return_under_another_id(benchvet):
     benchvet("import", "--db", "theirs.db", data)
     benchvet("prune", "last")
     assert merged(benchvet, "theirs.db") == (0, 1)
+
+
+@needs("git")
+@pytest.mark.parametrize("words, name", [
+    (["run", "-w", 0, "-r", 2, "-n", "job", "true"], "job"),
+    (["wrap", "-r", 2, "echo BenchmarkJob 10 5 ns/op"], "BenchmarkJob"),
+])
+def test_each_revision_is_a_point_at_its_own_commit(benchvet, words, name):
+    commits = make_commits(benchvet, 3)
+    benchvet(words[0], "--revisions", "HEAD~1,HEAD~2,HEAD", *words[1:])
+
+    def followed(*options):
+        return [run["commit"] for run in benchvet.json("history", name, *options)["runs"]]
+
+    assert followed("--along", "HEAD") == commits
+    assert followed("--along", "HEAD", "--commit", commits[0]) == commits[:1]
+    assert followed() == commits[2:]
+    assert "left out 2 revisions" in benchvet("history", name).stdout
+    benchvet(*words)
+    assert followed() == commits[2:] * 2
+    site = benchvet.json("report", "--site", "site", "--along", "HEAD",
+                         "--commit-url", "https://example.org/{commit}")
+    [page] = (benchvet.folder / "site/benchmarks").iterdir()
+    assert site["benchmark_count"] == 1
+    assert all(f"example.org/{commit}" in page.read_text() for commit in commits)

@@ -93,11 +93,11 @@ struct label entry_state(const struct run_entry *entry, enum tone *out_tone)
 void history_view_astray(struct document *document, const struct run_list *list)
 {
     if (list->astray)
-        document_paragraph(
-            document, TONE_DIM, "left out %zu run%s %s", list->astray, text_plural(list->astray),
-            list->by_commit
-                ? "whose commit is unknown or not on this line"
-                : "of other revisions than the one checked out; `--along` places those");
+        document_paragraph(document, TONE_DIM, "left out %zu %s%s %s", list->astray,
+                           list->by_commit ? "run" : "revision", text_plural(list->astray),
+                           list->by_commit
+                               ? "whose commit is unknown or not on this line"
+                               : "that a run was compared with; `--along` puts all in order");
 }
 
 /* Whether the runs differ in project, and in host. */
