@@ -177,3 +177,45 @@ void peers_clear(struct peers *peers)
     free(peers->items);
     *peers = (struct peers){0};
 }
+
+/* The limits keep the cost the same in a history of any size. */
+static const struct record level_record = {
+    .table = "(SELECT * FROM (SELECT key, id, started_ns, hardware, settings, status, kind"
+             " FROM stored_run ORDER BY key DESC LIMIT 2000) WHERE hardware = ?1 AND settings = ?2"
+             " AND status = 'complete' AND kind <> 'import' ORDER BY key DESC LIMIT 100) r"
+             " CROSS JOIN stored_benchmark b ON b.run = r.key AND b.position < 50"
+             " CROSS JOIN stored_metric m"
+             " ON m.run = b.run AND m.benchmark = b.position AND m.position = 0",
+    .fields =
+        (const struct field[]){
+            FIELD_OF(level, id, "r.id", ID),
+            FIELD_OF(level, started_ns, "r.started_ns", INTEGER),
+            FIELD_OF(level, conditions, "b.conditions", INTEGER),
+            FIELD_OF(level, median, "m.median", REAL),
+            {0},
+        },
+};
+
+int history_levels(struct history *history, const struct run *run, bool waiting, struct levels *out,
+                   struct error *err)
+{
+    sql_begin(history, READING);
+
+    SCOPED(rows) rows = record_query(
+        history, &level_record,
+        "WHERE b.conditions IS NOT NULL AND b.failed = 0 AND m.median > 0"
+        " AND (m.unit = 'ns' OR m.unit LIKE '%/s') AND ?3 = ifnull(m.name = 'wall' AND m.mean >"
+        " (SELECT 2 * sum(mean) FROM stored_metric"
+        " WHERE run = m.run AND benchmark = m.benchmark AND name IN ('user', 'system')), 0)"
+        " ORDER BY b.conditions, r.started_ns",
+        VALUES(sql_text(run->hardware.hex), sql_text(run->settings.hex), sql_integer(waiting)));
+    while (rows_next(rows))
+        record_read(rows, &level_record, ARRAY_PUSH(out->items, out->count));
+    return sql_end(history, err);
+}
+
+void levels_clear(struct levels *levels)
+{
+    free(levels->items);
+    *levels = (struct levels){0};
+}

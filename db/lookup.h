@@ -43,3 +43,26 @@ int history_peers(struct history *history, const struct run *run, const struct b
                   const struct metric *metric, size_t limit, struct peers *out, struct error *err);
 
 void peers_clear(struct peers *peers);
+
+/* The median time or rate of one benchmark in one run. */
+struct level {
+    char id[RUN_ID_LENGTH + 1];
+    int64_t started_ns;
+    int64_t conditions; /* equal for one benchmark under the same three fingerprints */
+    double median;
+};
+
+/* `{0}` is empty. */
+struct levels {
+    struct level *items; /* by conditions, then the oldest first */
+    size_t count;
+};
+
+/*
+ * Adds the primary metrics of recent runs, of any project, that benchvet made with this run's
+ * hardware and settings: the wall times that were mostly spent waiting, or else all the others.
+ */
+int history_levels(struct history *history, const struct run *run, bool waiting, struct levels *out,
+                   struct error *err);
+
+void levels_clear(struct levels *levels);

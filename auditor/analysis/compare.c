@@ -1,20 +1,15 @@
 #include "auditor/analysis/compare.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "auditor/analysis/conditions.h"
 #include "auditor/analysis/geomean.h"
 #include "auditor/analysis/judge.h"
 #include "auditor/analysis/measure.h"
+#include "auditor/analysis/precedents.h"
 #include "auditor/analysis/select.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "db/lookup.h"
-
-enum {
-    PEERS_MAX = 30 /* enough to know the spread, and recent enough to still hold */
-};
 
 static int check_measure(const struct matchups *matchups, const char *by, struct error *err)
 {
@@ -30,78 +25,11 @@ static int check_measure(const struct matchups *matchups, const char *by, struct
 
     for (size_t i = 0; i < first->metric_count; i++)
         strbuf_printf(&offered, "%s, ", first->metrics[i]->name);
-    return error_set(err, EINVAL,
-                     "no benchmark has the metric '%s'; --by takes %smean, a percentile such as "
-                     "p99, or METRIC:p99",
-                     by, strbuf_text(&offered));
-}
-
-struct inquiry {
-    struct history *history;
-    const struct run_comparison *comparison;
-    struct error *err;
-    int rc; /* of the first failure to read the history */
-};
-
-/* NaN for a statistic that summaries do not keep. */
-static double summary_value(const struct summary *summary, struct statistic statistic)
-{
-    if (statistic.mean)
-        return summary->mean;
-    if (statistic_is_median(statistic))
-        return summary->median;
-    return statistic.quantile == 0.95   ? summary->p95
-           : statistic.quantile == 0.99 ? summary->p99
-                                        : NAN;
-}
-
-/*
- * Fingerprints miss a change to a script or its input. A run after the base that lands beside a
- * far-off candidate has most likely measured the same change, which must not pass for noise.
- */
-static bool repeats_candidate(const struct contest *contest, double value)
-{
-    double base = summary_value(&contest->base.metrics[0]->summary, contest->question.statistic);
-    double candidate =
-        summary_value(&contest->candidate.metrics[0]->summary, contest->question.statistic);
-    double gap = fabs(log(candidate / base));
-
-    return gap > log1p(FLOOR_CHANGE) && fabs(log(value / candidate)) < gap / 5;
-}
-
-/* Fills `values`, oldest first, from the runs like the base that are on neither side. */
-static size_t find_precedents(struct inquiry *inquiry, const struct contest *contest,
-                              double values[static PEERS_MAX])
-{
-    const struct run_comparison *comparison = inquiry->comparison;
-    const struct benchmark *base = contest->matchup->base.items[0];
-    const struct run *run = contest->matchup->base.run;
-    AUTO(peers) struct peers peers = {0};
-    size_t count = 0;
-
-    if (!inquiry->history || inquiry->rc < 0)
-        return 0;
-    inquiry->rc = history_peers(inquiry->history, run, base, contest->base.metrics[0], PEERS_MAX,
-                                &peers, inquiry->err);
-    for (size_t i = peers.count; i-- > 0;) {
-        const struct peer *peer = &peers.items[i];
-        double value = summary_value(&peer->summary, contest->question.statistic);
-
-        if (isfinite(value) && !runs_hold(&comparison->base, peer->id) &&
-            !runs_hold(&comparison->candidate, peer->id) &&
-            !(peer->started_ns > run->started_ns && repeats_candidate(contest, value)))
-            values[count++] = value;
-    }
-    return count;
-}
-
-static struct effect judge_runs(const struct contest *contest, void *context)
-{
-    struct inquiry *inquiry = context;
-    double values[PEERS_MAX];
-    const struct precedents precedents = {values, find_precedents(inquiry, contest, values)};
-
-    return effect_of_runs(&contest->base, &contest->candidate, &precedents, &contest->question);
+    return error_set(
+        err, EINVAL,
+        "no benchmark has the metric '%s'; --by takes %smean, min, a percentile such as "
+        "p99, or METRIC:p99",
+        by, strbuf_text(&offered));
 }
 
 static struct runs borrow(const struct runs *runs)
@@ -126,7 +54,7 @@ static struct run_comparison *comparison_new(const struct runs *base, const stru
 static void judge(const struct matchups *matchups, struct inquiry *inquiry,
                   struct run_comparison *comparison)
 {
-    matchups_judge(matchups, inquiry ? judge_runs : NULL, inquiry, &comparison->comparisons);
+    matchups_judge(matchups, inquiry ? precedents_judge : NULL, inquiry, &comparison->comparisons);
     comparison->geomean = geomean_of(matchups, &comparison->comparisons, comparison->threshold);
     strlist_extend(&comparison->only_base, &matchups->only_base);
     strlist_extend(&comparison->only_candidate, &matchups->only_candidate);
@@ -138,7 +66,7 @@ int compare_runs(struct history *history, const struct runs *base, const struct 
 {
     SCOPED(run_comparison) comparison = comparison_new(base, candidate, criteria->threshold);
     AUTO(matchups) struct matchups matchups = {0};
-    struct inquiry inquiry = {.history = history, .comparison = comparison, .err = err};
+    struct inquiry inquiry = {.history = history, .base = base, .candidate = candidate, .err = err};
 
     if (!base->count || !candidate->count)
         return error_set(err, EINVAL, "a comparison needs a run on each side");

@@ -14,7 +14,7 @@ struct criteria {
     double error_share;
     /*
      * NULL for the primary metric; else a metric ("max_rss"), a statistic of the primary one
-     * ("p99", "mean", "median"), or both ("user:p95").
+     * ("p99", "mean", "min"), or both ("user:p95").
      */
     const char *by;
     const char *across;    /* the axis to compare variants along; NULL: each with the base */

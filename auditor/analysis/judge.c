@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "auditor/analysis/disturbance.h"
 #include "auditor/analysis/measure.h"
 #include "auditor/analysis/paired.h"
 #include "auditor/analysis/together.h"
@@ -106,6 +107,15 @@ static const struct metric **counterparts(const struct matchup *matchup,
     for (size_t i = 0; i < contender->count; i++)
         metrics[i] = counterpart(contender->items[i], matchup->base.items[0], like);
     return metrics;
+}
+
+static struct side side_of(const struct contender *contender, const struct metric *const *metrics)
+{
+    struct side side = {.metrics = metrics, .count = contender->count, .unrest = contender->unrest};
+
+    for (size_t i = 0; i < side.count; i++)
+        side.delay += metric_delay(contender->items[i], metrics[i]) / (double)side.count;
+    return side;
 }
 
 struct judging {
@@ -223,13 +233,10 @@ static void judge_measure(const struct judging *judging, const struct matchup *m
     AUTO_FREE const struct metric **base = counterparts(matchup, &matchup->base, measure->metric);
     AUTO_FREE const struct metric **candidate =
         counterparts(matchup, &matchup->candidate, measure->metric);
-    const struct contest contest = {
-        matchup,
-        {.metrics = base, .count = matchup->base.count, .spoilt = matchup->base.spoilt},
-        {.metrics = candidate,
-         .count = matchup->candidate.count,
-         .spoilt = matchup->candidate.spoilt},
-        {measure->statistic, alpha / (double)family}};
+    const struct contest contest = {matchup,
+                                    side_of(&matchup->base, base),
+                                    side_of(&matchup->candidate, candidate),
+                                    {measure->statistic, alpha / (double)family}};
     const struct effect effect = effect_of(judging, &contest);
 
     verdict_record(&effect, comparison->threshold, comparison);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "auditor/analysis/disturbance.h"
 #include "auditor/analysis/measure.h"
 #include "core/base/text.h"
 
@@ -32,17 +33,8 @@ static struct listed *roster_find(const struct roster *roster, const char *key)
     return found ? *found : NULL;
 }
 
-static bool is_spoilt(const struct run *run)
-{
-    for (size_t i = 0; i < run->findings.count; i++)
-        if (run->findings.items[i].status == FINDING_FAIL &&
-            text_starts(run->findings.items[i].id, "noise."))
-            return true;
-    return false;
-}
-
 static void roster_add(struct roster *roster, const char *key, const struct run *run,
-                       size_t position, bool spoilt)
+                       size_t position, enum unrest unrest)
 {
     struct listed *entry = roster_find(roster, key);
 
@@ -52,7 +44,8 @@ static void roster_add(struct roster *roster, const char *key, const struct run 
         if (!tsearch(entry, &roster->by_key, compare_keys))
             abort();
     }
-    entry->contender.spoilt |= spoilt;
+    if (unrest > entry->contender.unrest)
+        entry->contender.unrest = unrest;
     *ARRAY_PUSH(entry->contender.items, entry->contender.count) = run->benchmarks[position];
 }
 
@@ -164,10 +157,10 @@ static struct roster roster_of_runs(const struct runs *runs)
 
     for (size_t i = 0; i < runs->count; i++) {
         const struct run *run = runs->items[i];
-        const bool spoilt = is_spoilt(run);
+        const enum unrest unrest = run_unrest(run);
 
         for (size_t j = 0; j < run->benchmark_count; j++)
-            roster_add(&roster, run->benchmarks[j]->name, run, j, spoilt);
+            roster_add(&roster, run->benchmarks[j]->name, run, j, unrest);
     }
     return roster;
 }
@@ -215,7 +208,7 @@ void match_variants(const struct run *run, const struct criteria *criteria, stru
 {
     AUTO_FREE struct roster *rosters = xcalloc(run->variant_count, sizeof *rosters);
     AUTO_FREE size_t *bases = find_bases(run, criteria->across);
-    const bool spoilt = is_spoilt(run);
+    const enum unrest unrest = run_unrest(run);
     const bool holds_command = criteria->across && !text_equal(criteria->across, AXIS_COMMAND);
     const size_t first = out->count;
 
@@ -224,7 +217,7 @@ void match_variants(const struct run *run, const struct criteria *criteria, stru
 
         if (benchmark->variant)
             roster_add(&rosters[benchmark->variant->position],
-                       benchmark->own_name ? benchmark->own_name : "", run, i, spoilt);
+                       benchmark->own_name ? benchmark->own_name : "", run, i, unrest);
     }
     for (size_t i = 0; i < run->variant_count; i++) {
         AUTO_FREE char *command =

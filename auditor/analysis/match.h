@@ -2,6 +2,7 @@
 #pragma once
 
 #include "auditor/analysis/criteria.h"
+#include "auditor/stats/effect.h"
 
 /* One benchmark, as each run of a side has it. Borrows them. */
 struct contender {
@@ -9,7 +10,7 @@ struct contender {
     size_t count;          /* at least 1 */
     const struct run *run; /* of the first */
     size_t position;       /* of the first, in that run */
-    bool spoilt;           /* one of the runs failed a noise.* rule */
+    enum unrest unrest;    /* the worst of the runs */
 };
 
 struct matchup {

@@ -18,7 +18,8 @@ static const char *measured_by(const struct experiment *experiment,
     return metric && metric->count ? experiment->run->by : NULL;
 }
 
-size_t review_series(void *context, size_t variant, uint32_t first_round, double *out)
+size_t review_series(void *context, size_t variant, uint32_t first_round, double *out,
+                     bool *out_higher_is_better)
 {
     struct experiment *experiment = context;
     const struct benchmark *benchmark = experiment->plan.commands[variant].benchmark;
@@ -37,6 +38,7 @@ size_t review_series(void *context, size_t variant, uint32_t first_round, double
         if (benchmark_round(benchmark, process) >= first_round)
             out[count++] = sum / (double)(end - at);
     }
+    *out_higher_is_better = metric->higher_is_better;
     return count;
 }
 
@@ -44,7 +46,7 @@ static double precision_alone(struct experiment *experiment, size_t variant, uin
 {
     const struct benchmark *benchmark = experiment->plan.commands[variant].benchmark;
     AUTO_FREE double *values = xcalloc(benchmark->execution_count, sizeof *values);
-    const size_t count = review_series(experiment, variant, first_round, values);
+    const size_t count = review_series(experiment, variant, first_round, values, &(bool){false});
     const struct measure measure = measure_named(benchmark, measured_by(experiment, benchmark));
 
     return precision_of_statistic(measure.statistic, values, count);

@@ -4,7 +4,8 @@
 #include "auditor/experiment/experiment.h"
 
 /* As in `struct executor`. */
-size_t review_series(void *context, size_t variant, uint32_t first_round, double *out);
+size_t review_series(void *context, size_t variant, uint32_t first_round, double *out,
+                     bool *out_higher_is_better);
 double review_precision(void *context, size_t first, size_t count, uint32_t first_round);
 bool review_gate(void *context, double error_share);
 

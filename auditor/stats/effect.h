@@ -12,7 +12,10 @@ enum {
     PEERS_MIN = 3,
 };
 
-/* With one process a side, only a ratio beyond 1 + this, or its inverse, is a change. */
+/*
+ * With one process a side, or on a restless machine whose drift is not known, only a ratio beyond
+ * 1 + this, or its inverse, is a change.
+ */
 #define FLOOR_CHANGE 0.25
 
 #define EFFECT_UNKNOWN \
@@ -38,9 +41,12 @@ struct effect {
     size_t base_count, candidate_count; /* of the rounds, runs and so on that the basis names */
     double base_value, candidate_value; /* what the ratio is of; medians where ranks decide */
     struct interval ratio; /* candidate / base: infinite from a base of 0; NaN without a basis */
-    double floor;          /* under BASIS_FLOOR: the fraction that applied */
+    double floor;          /* the fraction that applied; 0 for none */
+    double drift;          /* the machine's, as a fraction, if it was added; else 0 */
+    bool drifts;           /* drift was added or assumed, so more processes would settle nothing */
     bool coarse;           /* the rounding of printed values is most of the interval */
-    bool averaged; /* the values are geometric means, and not what the runs' summaries show */
+    size_t count_needed; /* a side, if only a second mode stands in the way of a verdict; else 0 */
+    bool averaged;       /* the values are geometric means, and not what the runs' summaries show */
 };
 
 struct question {
@@ -48,17 +54,28 @@ struct question {
     double alpha; /* ALPHA, divided by the number of comparisons that are read together */
 };
 
+/* What is known against a machine, from harmless to worst. */
+enum unrest {
+    UNREST_NONE,     /* also where nothing is known of it */
+    UNREST_LIKELY,   /* it is virtual, or had other work */
+    UNREST_SPOILING, /* noise was seen to spoil a run */
+};
+
 /* One metric, as each run of a side measured it. */
 struct side {
     const struct metric *const *metrics;
     size_t count;
-    bool spoilt; /* noise was seen to spoil one of the runs */
+    enum unrest unrest; /* the worst of its runs */
+    double delay;       /* how much waiting for a CPU added to the metric, in logarithms */
 };
 
-/* The statistic in other runs of the base's workload under its conditions, in order of time. */
+/* What the history adds. Runs are "bunched" if they span too little time to have seen the drift. */
 struct precedents {
+    /* The statistic in other runs of the base's workload under its conditions, in order of time. */
     const double *values;
     size_t count;
+    bool bunched, sides_bunched;
+    struct estimate drift; /* of the machine, in logarithms; not known if its freedom is 0 */
 };
 
 /* Of two variants whose processes of equal number ran in one round. No basis if too few. */

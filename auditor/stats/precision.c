@@ -4,7 +4,7 @@
 
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
-#include "auditor/stats/interval.h"
+#include "auditor/stats/transform.h"
 
 double precision_of(double center, double low, double high)
 {
@@ -18,10 +18,11 @@ double precision_of_statistic(struct statistic statistic, const double *values, 
     AUTO_FREE double *sorted = values_sorted(values, count);
     struct interval bounds;
 
-    if (statistic.mean && count > 2) {
-        const struct estimate mean = estimate_mean(values, count);
+    if ((statistic.mean || statistic_is_min(statistic)) && count > 2) {
+        const struct estimate estimate =
+            transform_estimate(TRANSFORM_NONE, statistic, values, count);
 
-        bounds = interval_student(&mean, ALPHA);
+        bounds = interval_student(&estimate, ALPHA);
     } else if (!statistic.mean && sorted_quantile_bounds(sorted, count, statistic.quantile, ALPHA,
                                                          &bounds.low, &bounds.high)) {
         bounds.center = sorted_quantile(sorted, count, statistic.quantile);

@@ -6,6 +6,7 @@
 #include "auditor/stats/describe.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"
+#include "core/base/units.h"
 
 struct processes processes_of(const struct metric *metric)
 {
@@ -37,6 +38,11 @@ void processes_clear(struct processes *processes)
 bool processes_iterate(const struct processes *processes)
 {
     return processes->count && processes->value_count >= 2 * processes->count;
+}
+
+bool metric_counts_things(const struct metric *metric)
+{
+    return text_equal(metric->unit, UNIT_COUNT) || text_equal(metric->unit, UNIT_BYTE);
 }
 
 bool statistic_parse(const char *text, struct statistic *out)

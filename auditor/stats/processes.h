@@ -23,6 +23,9 @@ void processes_clear(struct processes *processes);
 /* Whether the processes have several samples each, on the whole. */
 bool processes_iterate(const struct processes *processes);
 
+/* Whether it is a count or a size, which the speed of the machine does not move. */
+bool metric_counts_things(const struct metric *metric);
+
 /* What stands for a set of samples. */
 struct statistic {
     bool mean;

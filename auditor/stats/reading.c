@@ -50,6 +50,9 @@ struct reading reading_of(const struct metric *metric, struct statistic statisti
     AUTO_FREE double *levels = by_process ? processes_reduce(&processes, statistic) : NULL;
     bool pooled = !levels || processes.count == 1;
 
+    if (transform == TRANSFORM_LOG && processes.count == 1)
+        reading.range = log(values_quantile(processes.values, processes.value_count, 1) /
+                            values_quantile(processes.values, processes.value_count, 0));
     if (!levels)
         levels = processes_reduce(&processes, STATISTIC_MEDIAN);
     for (size_t i = 0; i < processes.count; i++)

@@ -2,11 +2,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "auditor/stats/changes.h"
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
+#include "auditor/stats/drift.h"
 #include "auditor/stats/effect.h"
 #include "auditor/stats/reading.h"
+#include "auditor/stats/second_mode.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 
@@ -15,6 +16,9 @@ enum {
     CONSTANT_SAMPLES_MIN = 3,
 };
 
+/* A count whose error, in logarithms, is below this does not follow the machine's speed. */
+#define STEADY_COUNT_ERROR 0.005
+
 /* The readings of one side's runs, taken together. */
 struct group {
     size_t runs, processes;
@@ -22,6 +26,7 @@ struct group {
     struct estimate by_process;
     double sampling_variance; /* of the centre */
     double run_variance;      /* between the runs; NaN for one */
+    double range;             /* the widest of its readings' */
 };
 
 static bool side_suffices(const struct side *side, struct statistic statistic,
@@ -52,6 +57,7 @@ static struct group group_of(const struct side *side, struct statistic statistic
 
         centers[i] = reading.estimate.center;
         values[i] = reading.value;
+        group.range = fmax(group.range, reading.range);
         group.processes += reading.processes;
         group.by_process.variance += reading.estimate.variance / (runs * runs);
         group.by_process.freedom = fmin(group.by_process.freedom, reading.estimate.freedom);
@@ -101,32 +107,14 @@ static bool change_by_runs(const struct group *base, const struct group *candida
     return true;
 }
 
-/* Equal fingerprints can hide a real change, as in a script's input: lasting steps are no noise. */
-static struct estimate spread_of_peers(const struct precedents *peers, enum transform transform)
-{
-    AUTO(changes) struct changes steps = changes_find(peers->values, peers->count, 0);
-    AUTO_FREE double *places = xcalloc(peers->count, sizeof *places);
-    double squares = 0, freedom = (double)(peers->count - steps.count - 1);
-
-    for (size_t i = 0; i < peers->count; i++)
-        places[i] = transform_apply(transform, peers->values[i]);
-    for (size_t i = 0, start = 0; i <= steps.count; i++) {
-        size_t end = i < steps.count ? steps.items[i].index : peers->count;
-
-        squares += values_variance(places + start, end - start) * (double)(end - start - 1);
-        start = end;
-    }
-    return (struct estimate){.variance = squares / freedom, .freedom = freedom};
-}
-
 static bool change_by_peers(const struct group *base, const struct group *candidate,
                             const struct precedents *peers, enum transform transform,
                             struct estimate *out)
 {
-    if (!peers || peers->count < PEERS_MIN ||
+    if (peers->count < PEERS_MIN ||
         (transform == TRANSFORM_LOG && !values_positive(peers->values, peers->count)))
         return false;
-    struct estimate spread = spread_of_peers(peers, transform);
+    struct estimate spread = drift_of_benchmark(peers->values, peers->count, transform);
 
     *out = change_by_one_spread(base, candidate, spread.variance, spread.freedom);
     return true;
@@ -142,11 +130,6 @@ static bool change_by_processes(const struct group *base, const struct group *ca
                                  candidate->processes >= CONSTANT_SAMPLES_MIN);
 }
 
-static bool counts_things(const struct metric *metric)
-{
-    return text_equal(metric->unit, UNIT_COUNT) || text_equal(metric->unit, UNIT_BYTE);
-}
-
 /* How many samples a side has if they are counts, and all equal; else 0. */
 static size_t constant_counts(const struct side *side, double value)
 {
@@ -155,7 +138,7 @@ static size_t constant_counts(const struct side *side, double value)
     for (size_t i = 0; i < side->count; i++) {
         const struct metric *metric = side->metrics[i];
 
-        if (!counts_things(metric))
+        if (!metric_counts_things(metric))
             return 0;
         for (size_t j = 0; j < metric->count; j++) {
             if (!sample_is_measured(&metric->samples[j]))
@@ -189,18 +172,67 @@ static struct interval above_floor(const struct estimate *change, enum transform
 {
     double reach = log1p(FLOOR_CHANGE) * normal_critical(alpha) / normal_critical(ALPHA);
     double size = effect->base_value != 0 ? effect->base_value : effect->candidate_value;
-    double half = fmax(transform == TRANSFORM_LOG ? reach : expm1(reach) * fabs(size),
-                       normal_critical(alpha) * sqrt(change->variance));
+    double least = transform == TRANSFORM_LOG ? reach : expm1(reach) * fabs(size);
+    double error = sqrt(change->variance);
+    /* For lone processes it covers their noise too; else only the drift. */
+    double half = effect->basis == BASIS_FLOOR
+                      ? fmax(least, normal_critical(alpha) * error)
+                      : hypot(least, student_critical(alpha, change->freedom) * error);
 
     effect->floor = expm1(reach);
     return (struct interval){change->center, change->center - half, change->center + half};
 }
 
+/* Whether the machine's drift moves the metric, and the evidence has not seen that. */
+static bool misses_drift(const struct metric *metric, enum basis basis, enum transform transform,
+                         const struct estimate *change, const struct precedents *peers)
+{
+    if (basis == BASIS_CONSTANT || (basis == BASIS_RUNS && !peers->sides_bunched) ||
+        (basis == BASIS_PEERS && !peers->bunched) || text_equal(metric->unit, UNIT_BYTE))
+        return false;
+    if (text_equal(metric->unit, UNIT_COUNT))
+        return transform == TRANSFORM_LOG && sqrt(change->variance) > STEADY_COUNT_ERROR;
+    return text_equal(metric->unit, UNIT_NS) || change->variance > 0 || basis == BASIS_FLOOR;
+}
+
+/* Adds the drift that the history shows or, on a restless machine, assumes the floor for it. */
+static struct interval interval_with_drift(struct estimate change, const struct estimate *drift,
+                                           enum unrest unrest, enum transform transform,
+                                           double alpha, struct effect *effect)
+{
+    const bool learnt = drift->freedom > 0 && transform == TRANSFORM_LOG;
+    /* The history says nothing of a run that noise spoilt. */
+    const bool assumed = unrest >= (learnt ? UNREST_SPOILING : UNREST_LIKELY);
+
+    if (learnt) {
+        change = estimate_difference(&(struct estimate){0, 2 * drift->variance, drift->freedom},
+                                     &change);
+        effect->drift = expm1(sqrt(drift->variance));
+    }
+    effect->drifts = learnt || assumed;
+    return effect->basis == BASIS_FLOOR || assumed ? above_floor(&change, transform, alpha, effect)
+                                                   : interval_student(&change, alpha);
+}
+
+static void allow_for_modes(struct effect *effect, const struct group *base,
+                            const struct group *candidate, double alpha)
+{
+    const struct modes_seen seen = {
+        effect->base_count + (effect->basis == BASIS_PEERS ? base->runs : 0),
+        effect->candidate_count,
+        effect->basis == BASIS_FLOOR ? fmax(base->range, candidate->range) : 0};
+
+    second_mode_allow(effect, &seen, alpha);
+}
+
 struct effect effect_of_runs(const struct side *base, const struct side *candidate,
                              const struct precedents *peers, const struct question *question)
 {
+    static const struct precedents none = {0};
+    const enum unrest unrest = base->unrest > candidate->unrest ? base->unrest : candidate->unrest;
     enum transform transform = TRANSFORM_LOG;
 
+    peers = peers ? peers : &none;
     if (!side_suffices(base, question->statistic, &transform) ||
         !side_suffices(candidate, question->statistic, &transform))
         return EFFECT_UNKNOWN;
@@ -219,23 +251,32 @@ struct effect effect_of_runs(const struct side *base, const struct side *candida
     } else if (change_by_peers(&from, &to, peers, transform, &change)) {
         effect.basis = BASIS_PEERS;
         effect.base_count = peers->count;
+        effect.candidate_count = to.runs;
     } else if (change_by_processes(&from, &to, &change)) {
         effect.basis = BASIS_PROCESSES;
     } else {
         effect.basis = both_constant(base, candidate, &effect) ? BASIS_CONSTANT : BASIS_FLOOR;
         change = estimate_difference(&from.by_process, &to.by_process);
     }
-    struct interval difference = effect.basis == BASIS_FLOOR
-                                     ? above_floor(&change, transform, question->alpha, &effect)
-                                     : interval_student(&change, question->alpha);
+    const bool unseen = misses_drift(base->metrics[0], effect.basis, transform, &change, peers);
+    struct interval difference =
+        interval_with_drift(change, unseen ? &peers->drift : &none.drift,
+                            unseen ? unrest : UNREST_NONE, transform, question->alpha, &effect);
 
+    /* Other work can double a time, far beyond any floor, but the kernel has counted that. */
+    if (effect.drifts && transform == TRANSFORM_LOG) {
+        difference.low -= fmax(0, candidate->delay - base->delay);
+        difference.high += fmax(0, base->delay - candidate->delay);
+    }
     effect.ratio = transform_ratio(transform, &difference, from.by_process.center);
     /* The floor is what a usual machine does to equal code. Of a disturbed one it says nothing. */
-    if (effect.basis == BASIS_FLOOR && (base->spoilt || candidate->spoilt) &&
-        !counts_things(base->metrics[0])) {
+    if (effect.basis == BASIS_FLOOR && unrest == UNREST_SPOILING &&
+        !metric_counts_things(base->metrics[0])) {
         effect.basis = BASIS_SPOILT;
         effect.ratio.low = effect.ratio.high = NAN;
     }
+    if (!metric_counts_things(base->metrics[0]))
+        allow_for_modes(&effect, &from, &to, question->alpha);
     effect.base_value = transform_undo(transform, from.by_process.center, from.value);
     effect.candidate_value = transform_undo(transform, to.by_process.center, to.value);
     effect.averaged = transform == TRANSFORM_LOG &&

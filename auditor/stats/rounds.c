@@ -3,6 +3,7 @@
 
 #include "auditor/stats/describe.h"
 #include "auditor/stats/effect.h"
+#include "auditor/stats/second_mode.h"
 #include "auditor/stats/transform.h"
 
 enum {
@@ -114,8 +115,11 @@ struct effect effect_of_rounds(const struct metric *base, const struct metric *c
     };
     bool pairs = statistic_is_median(question->statistic) || processes_iterate(&before);
 
-    if (!isnan(effect.base_value) && !isnan(effect.candidate_value) &&
-        (pairs ? judge_paired : judge_unpaired)(&before, &after, question, &effect))
-        return effect;
-    return EFFECT_UNKNOWN;
+    if (isnan(effect.base_value) || isnan(effect.candidate_value) ||
+        !(pairs ? judge_paired : judge_unpaired)(&before, &after, question, &effect))
+        return EFFECT_UNKNOWN;
+    if (!metric_counts_things(base))
+        second_mode_allow(&effect, &(struct modes_seen){before.count, after.count, 0},
+                          question->alpha);
+    return effect;
 }

@@ -66,6 +66,18 @@ static void tell_evidence(const struct effect *effect, struct strbuf *out)
         strbuf_printf(out, "%zu and %zu %s", effect->base_count, effect->candidate_count, units);
 }
 
+static void tell_drift(const struct effect *effect, struct strbuf *out)
+{
+    if (!effect->drifts || bases[effect->basis].evidence == EVIDENCE_FLOOR)
+        return;
+    if (effect->floor > 0)
+        strbuf_printf(out, ", and a machine of unknown drift, so a change counts from %s",
+                      format_percent(round(effect->floor * 100) / 100).text);
+    else
+        strbuf_printf(out, ", and the drift of %s in the machine's history",
+                      format_percent(effect->drift).text);
+}
+
 /* Two significant digits: it is only a forecast. */
 static size_t rounded_up(double count)
 {
@@ -107,6 +119,17 @@ static void tell_remedy(const struct effect *effect, double threshold, struct st
                         "harness, or read its JSON with `--results`");
     else if (effect->basis == BASIS_SPOILT)
         strbuf_add(out, "to settle it, measure again when the machine is quiet");
+    else if (effect->drifts)
+        strbuf_add(out,
+                   "to settle it, interleave both in one run, or alternate several runs a side");
+    else if (effect->count_needed)
+        strbuf_printf(out,
+                      "among so many comparisons a second mode could explain it; to settle it, "
+                      "measure %zu %s a side",
+                      effect->count_needed,
+                      bases[effect->basis].evidence == EVIDENCE_RUNS ? "runs"
+                      : effect->basis == BASIS_BLOCKS                ? "blocks"
+                                                                     : "processes");
     else if (effect->basis == BASIS_TOGETHER && needed)
         strbuf_printf(out, "about %zu would settle it (`--max-time`)", needed);
     else if (rounds && needed)
@@ -156,6 +179,7 @@ void verdict_record(const struct effect *effect, double threshold, struct compar
     tell_evidence(effect, &reason);
     if (effect->averaged)
         strbuf_add(&reason, " (the values are geometric means)");
+    tell_drift(effect, &reason);
     if ((effect->candidate_value - effect->base_value) * (effect->ratio.center - 1) < 0)
         strbuf_add(&reason, " (judged round by round; the medians alone lean the other way)");
     if (isinf(effect->ratio.center))

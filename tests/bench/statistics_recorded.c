@@ -25,6 +25,9 @@ enum {
     HISTORY_RUNS = 60,
     RUN_ITERATIONS = 5,
     SHORT_RUN = 20,
+    BRIEF_RUN = 5,
+    SUITE_DESIGNS_MAX = 16,
+    SHUFFLES = 40,
     AGREEMENT_ITERATIONS = 100,
     LINE_BYTES_MAX = 1 << 24,
 };
@@ -37,6 +40,8 @@ enum design {
     ONE_FORK,
     RERUNS,
     SHORT_RERUNS,
+    BRIEF_RERUNS,
+    VIRTUAL_RERUNS,
     HISTORIES,
     DESIGN_COUNT,
 };
@@ -47,11 +52,14 @@ static const char *const design_names[DESIGN_COUNT] = {
     "1 fork a side",
     "Reruns of 100 processes",
     "Reruns cut to 20 processes",
+    "Reruns cut to 5 processes",
+    "The same, known to be virtual",
     "A step in a history of 60 runs",
 };
 
 struct tally {
     size_t cases[DESIGN_COUNT], hits[DESIGN_COUNT][ARRAY_LEN(factors)];
+    size_t dealt, suite_alarms[SUITE_DESIGNS_MAX], suite_doublings[SUITE_DESIGNS_MAX];
     size_t labelled, agreed;
     struct random random;
 };
@@ -77,14 +85,15 @@ static void judge(struct tally *tally, enum design design, const double *base,
                   const double *candidate, size_t count, size_t per_process)
 {
     SCOPED(metric) before = simulated_metric(base, count, per_process, 1);
+    const enum unrest unrest = design == VIRTUAL_RERUNS ? UNREST_LIKELY : UNREST_NONE;
 
     tally->cases[design]++;
     for (size_t i = 0; i < ARRAY_LEN(factors); i++) {
         SCOPED(metric) after = simulated_metric(candidate, count, per_process, factors[i]);
         const struct metric *sides[] = {before, after};
-        struct effect effect =
-            effect_of_runs(&(struct side){sides, 1, false}, &(struct side){sides + 1, 1, false},
-                           NULL, &(struct question){STATISTIC_MEDIAN, ALPHA});
+        struct effect effect = effect_of_runs(&(struct side){sides, 1, unrest, 0},
+                                              &(struct side){sides + 1, 1, unrest, 0}, NULL,
+                                              &(struct question){STATISTIC_MEDIAN, ALPHA});
         enum verdict verdict = verdict_of(&effect.ratio, THRESHOLD_DEFAULT, false);
 
         tally->hits[design][i] += verdict == VERDICT_WORSE || (!i && verdict == VERDICT_BETTER);
@@ -116,6 +125,30 @@ static void judge_history(struct tally *tally, const double *forks, size_t itera
     }
 }
 
+/* As one benchmark of a suite, with its forks in a random order. */
+static void judge_in_suites(struct tally *tally, double *forks, size_t each, struct random *random)
+{
+    for (size_t fork = FORKS; fork > 1; fork--) {
+        double *last = forks + (fork - 1) * each,
+               *drawn = forks + random_below(random, fork) * each;
+
+        for (size_t i = 0; i < each; i++) {
+            double value = last[i];
+
+            last[i] = drawn[i];
+            drawn[i] = value;
+        }
+    }
+    tally->dealt++;
+    for (size_t i = 0; suite_designs[i].name; i++) {
+        enum verdict verdict = simulated_suite_verdict(&suite_designs[i], forks, each, 1);
+
+        tally->suite_alarms[i] += verdict == VERDICT_WORSE || verdict == VERDICT_BETTER;
+        tally->suite_doublings[i] +=
+            simulated_suite_verdict(&suite_designs[i], forks, each, 2) == VERDICT_WORSE;
+    }
+}
+
 static void judge_forks(struct tally *tally, const json_t *forks)
 {
     AUTO(numbers) struct numbers all = {0};
@@ -130,6 +163,10 @@ static void judge_forks(struct tally *tally, const json_t *forks)
     judge(tally, TWO_FORKS, all.items, all.items + 2 * each, 2 * each, each);
     judge(tally, ONE_FORK, all.items, all.items + each, each, each);
     judge_history(tally, all.items, each);
+    struct random random = {tally->dealt};
+
+    for (int i = 0; i < SHUFFLES; i++)
+        judge_in_suites(tally, all.items, each, &random);
 }
 
 static void judge_reruns(struct tally *tally, const json_t *row)
@@ -144,6 +181,9 @@ static void judge_reruns(struct tally *tally, const json_t *row)
     judge(tally, RERUNS, first.items, second.items, first.count, 1);
     for (size_t start = 0; start + SHORT_RUN <= first.count; start += SHORT_RUN)
         judge(tally, SHORT_RERUNS, first.items + start, second.items + start, SHORT_RUN, 1);
+    for (size_t start = 0; start + BRIEF_RUN <= first.count; start += BRIEF_RUN)
+        for (enum design design = BRIEF_RERUNS; design <= VIRTUAL_RERUNS; design++)
+            judge(tally, design, first.items + start, second.items + start, BRIEF_RUN, 1);
 }
 
 static void judge_settling(struct tally *tally, const json_t *row)
@@ -193,6 +233,13 @@ static void print_tally(const struct tally *tally)
                    100.0 * (double)tally->hits[design][i] / (double)tally->cases[design]);
         putchar('\n');
     }
+    if (tally->dealt)
+        puts("\n| 50 benchmarks | False alarms | A doubling found |\n|---|---|---|");
+    for (size_t i = 0; tally->dealt && suite_designs[i].name; i++)
+        printf("| %s | %.1f%% | %.0f%% |\n", suite_designs[i].name,
+               100 - 100 * pow(1 - (double)tally->suite_alarms[i] / (double)tally->dealt,
+                               SUITE_BENCHMARKS),
+               100 * (double)tally->suite_doublings[i] / (double)tally->dealt);
     if (tally->labelled)
         printf("\nsettling point within %d iterations of the median label: %.0f%% of %zu\n",
                AGREEMENT_ITERATIONS, 100.0 * (double)tally->agreed / (double)tally->labelled,

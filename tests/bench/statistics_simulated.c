@@ -57,6 +57,15 @@ static struct experiment runs(size_t base, size_t candidate, size_t processes, d
         .count = processes, .base_runs = base, .candidate_runs = candidate, .run_spread = spread};
 }
 
+static struct experiment short_runs(enum unrest unrest, size_t other_benchmarks)
+{
+    struct experiment experiment = runs(1, 1, 5, 0.04);
+
+    experiment.unrest = unrest;
+    experiment.other_benchmarks = other_benchmarks;
+    return experiment;
+}
+
 static void verdict_table(void)
 {
     struct experiment with_precedents = runs(1, 1, 30, 0.03);
@@ -79,7 +88,30 @@ static void verdict_table(void)
     verdict_row("1 run a side, 10 others like the base", with_precedents);
     verdict_row("1 run a side", runs(1, 1, 30, 0.03));
     verdict_row("1 run a side of 5 processes, no offset", runs(1, 1, 5, 0));
+    verdict_row("5 processes a side, 4% drift, nothing known", short_runs(UNREST_NONE, 0));
+    verdict_row("The same on a virtual machine", short_runs(UNREST_LIKELY, 0));
+    verdict_row("The same with 4 other benchmarks in its history", short_runs(UNREST_LIKELY, 4));
     verdict_row("1 process a side", runs(1, 1, 1, 0.03));
+}
+
+static void suite_table(void)
+{
+    static const struct {
+        double share, factor;
+    } columns[] = {{0, 1}, {0.1, 1}, {0.5, 1}, {0, 1.2}, {0, 3}};
+
+    puts("\n| 50 benchmarks | False alarms | A tenth in a second mode | Half | +20% found | "
+         "3 times found |\n|---|---|---|---|---|---|");
+    for (const struct suite_design *design = suite_designs; design->name; design++) {
+        struct random random = {5};
+
+        printf("| %s |", design->name);
+        for (size_t i = 0; i < ARRAY_LEN(columns); i++)
+            printf(" %.1f%% |",
+                   4 * percent(simulated_suites_flagged(&random, design, columns[i].share,
+                                                        columns[i].factor, TRIALS / 4)));
+        putchar('\n');
+    }
 }
 
 static void warmup_row(const char *name, simulated_shape *shape, enum warmup_verdict right)
@@ -223,6 +255,7 @@ int main(int argc, char **argv)
         const char *name;
         void (*print)(void);
     } tables[] = {{"verdicts", verdict_table},
+                  {"suites", suite_table},
                   {"warmup", warmup_table},
                   {"flags", flag_table},
                   {"changes", change_table}};

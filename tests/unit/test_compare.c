@@ -1,6 +1,7 @@
 #include "auditor/analysis/analysis.h"
 #include "auditor/analysis/gate.h"
 #include "auditor/analysis/reproduction.h"
+#include "core/base/clock.h"
 #include "core/base/units.h"
 #include "db/timeline.h"
 #include "tests/unit/support/stored.h"
@@ -289,6 +290,89 @@ TEST(noise_that_spoilt_a_run_voids_only_the_floor)
     assert_int_equal(gated(candidate, base), GATE_FAIL);
 }
 
+static struct run *on_guest(const char *name, double level, int64_t started_s)
+{
+    struct run *run = run_new(KIND_RUN);
+
+    add_benchmark(run, name, level);
+    run->project = xstrdup("p");
+    run->started_ns = started_s * NS_PER_S;
+    facts_set_text(run->facts, FACT_CPU_TURBO, "off");
+    facts_set_text(run->facts, FACT_SYSTEM_HYPERVISOR, "kvm");
+    run_fingerprint(run);
+    run_analyse(run);
+    return run;
+}
+
+/* The reason for the verdict on 15% an hour later, after six runs of a benchmark. */
+static char *reason_after(const char *name, int64_t spacing_s, bool sleeps, enum verdict expected)
+{
+    SCOPED(scratch) scratch = scratch_new();
+    SCOPED(history) history = stored_open(scratch, "h.db", HISTORY_WRITE);
+    SCOPED(run) base = on_guest("parse", 1000, 10000);
+    SCOPED(run) candidate = on_guest("parse", 1150, 13600);
+
+    for (int i = 0; i < 6; i++) {
+        struct run *earlier = on_guest(name, i % 2 ? 1010 : 990, 1 + i * spacing_s);
+
+        metric_add(benchmark_metric(earlier->benchmarks[0], METRIC_USER, UNIT_NS, false),
+                   sleeps ? 10 : 950, 0, 0);
+        run_analyse(earlier);
+        free(stored_add(history, earlier));
+    }
+    SCOPED(run_comparison) comparison = compared(history, base, candidate, NULL);
+
+    assert_int_equal(comparison->comparisons.items[0].verdict, expected);
+    return xstrdup(comparison->comparisons.items[0].reason);
+}
+
+TEST(a_guest_is_held_to_the_floor_until_its_history_shows_its_drift)
+{
+    AUTO_FREE char *learnt = reason_after("other", 600, false, VERDICT_WORSE);
+    AUTO_FREE char *peers = reason_after("parse", 600, false, VERDICT_WORSE);
+    AUTO_FREE char *asleep = reason_after("other", 600, true, VERDICT_INCONCLUSIVE);
+    AUTO_FREE char *bunched = reason_after("other", 1, false, VERDICT_INCONCLUSIVE);
+    AUTO_FREE char *bunched_peers = reason_after("parse", 1, false, VERDICT_INCONCLUSIVE);
+
+    assert_contains(learnt, "the drift of 1.1% in the machine's history");
+    assert_null(strstr(peers, "drift"));
+    assert_contains(asleep, "unknown drift");
+    assert_contains(bunched, "counts from 25%");
+    assert_contains(bunched_peers, "interleave");
+}
+
+TEST(runs_made_in_turns_have_seen_the_drift)
+{
+    static const struct criteria standard = CRITERIA_DEFAULT;
+
+    for (int in_turns = 0; in_turns <= 1; in_turns++) {
+        AUTO(runs) struct runs base = {0}, candidate = {0};
+        SCOPED(run_comparison) comparison = NULL;
+        struct error err;
+
+        for (int i = 0; i < 3; i++) {
+            runs_add(&base, on_guest("parse", 1000 + i, in_turns ? 2 * i : i));
+            runs_add(&candidate, on_guest("parse", 1100 + i, in_turns ? 2 * i + 1 : 3 + i));
+        }
+        assert_ok(compare_runs(NULL, &base, &candidate, &standard, &comparison, &err));
+        assert_non_null(comparison);
+        assert_int_equal(comparison->comparisons.items[0].verdict,
+                         in_turns ? VERDICT_WORSE : VERDICT_INCONCLUSIVE);
+    }
+}
+
+TEST(waiting_for_a_cpu_is_no_regression)
+{
+    SCOPED(run) base = on_guest("parse", 1000, 1);
+    SCOPED(run) candidate = on_guest("parse", 2000, 2);
+
+    assert_int_equal(gated(base, candidate), GATE_FAIL);
+    metric_add(benchmark_metric(candidate->benchmarks[0], METRIC_RUNQUEUE_WAIT, UNIT_NS, false),
+               950, 0, 0);
+    assert_int_equal(gated(base, candidate), GATE_UNDECIDED);
+    assert_int_equal(gated(candidate, base), GATE_UNDECIDED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -305,6 +389,9 @@ int main(void)
         cmocka_unit_test(sides_that_disagree_on_the_direction_get_no_verdict),
         cmocka_unit_test(a_new_benchmark_that_fails_stops_the_gate),
         cmocka_unit_test(noise_that_spoilt_a_run_voids_only_the_floor),
+        cmocka_unit_test(a_guest_is_held_to_the_floor_until_its_history_shows_its_drift),
+        cmocka_unit_test(runs_made_in_turns_have_seen_the_drift),
+        cmocka_unit_test(waiting_for_a_cpu_is_no_regression),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,8 +13,8 @@ static const double before[] = {12.1, 9.8, 11.4, 10.3, 15.9},
 static struct effect apart(const struct metric *base, const struct metric *candidate,
                            const struct question *question)
 {
-    return effect_of_runs(&(struct side){&base, 1, false}, &(struct side){&candidate, 1, false},
-                          NULL, question);
+    return effect_of_runs(&(struct side){&base, 1, UNREST_NONE, 0},
+                          &(struct side){&candidate, 1, UNREST_NONE, 0}, NULL, question);
 }
 
 static enum verdict verdict(struct effect effect)
@@ -172,9 +172,9 @@ TEST(a_step_among_earlier_runs_is_not_their_noise)
     SCOPED(metric) base = constant(200, 1, 1, UNIT_NS);
     SCOPED(metric) candidate = constant(220, 1, 1, UNIT_NS);
     const struct metric *sides[] = {base, candidate};
-    struct effect effect =
-        effect_of_runs(&(struct side){sides, 1, false}, &(struct side){sides + 1, 1, false},
-                       &(struct precedents){earlier, 12}, &by_median);
+    struct effect effect = effect_of_runs(
+        &(struct side){sides, 1, UNREST_NONE, 0}, &(struct side){sides + 1, 1, UNREST_NONE, 0},
+        &(struct precedents){.values = earlier, .count = 12}, &by_median);
 
     assert_int_equal(effect.basis, BASIS_PEERS);
     assert_int_equal(verdict(effect), VERDICT_WORSE);
@@ -259,16 +259,16 @@ TEST(an_inconclusive_verdict_says_what_would_settle_it)
         struct effect effect;
         const char *advice;
     } cases[] = {
-        {{BASIS_ROUNDS, 100, 100, 1, 1, {1.02, 0.98, 1.06}, 0, false, false}, "`-r 860`"},
-        {{BASIS_ROUNDS, 100, 100, 1, 1, {1.0099, 0.98, 1.0399}, 0, false, false},
-         "`--threshold 4`"},
-        {{BASIS_ROUNDS, 2, 2, 1, 1, {1.01, 1e-60, 1e60}, 0, false, false}, "more rounds may"},
-        {{BASIS_ROUNDS, 13, 13, 31, 29, {1.09, 0.9, 1.8}, 0, false, false}, "lean the other way"},
-        {{BASIS_PROCESSES, 2, 3, 1, 1, {1.02, 0.9, 1.2}, 0, false, false}, "`-r 5`"},
-        {{BASIS_PROCESSES, 50, 50, 1, 1, {1.02, 0.9, 1.2}, 0, false, false}, "interleave"},
-        {{BASIS_RUNS, 3, 3, 1, 1, {1.05, 0.95, 1.15}, 0, false, false},
-         "runs a side would settle it"},
-        {{BASIS_FLOOR, 1, 1, 1, 1, {1, 0.8, 1.25}, 0.25, false, false}, "counts from 25%"},
+        {{BASIS_ROUNDS, 100, 100, 1, 1, .ratio = {1.02, 0.98, 1.06}}, "`-r 860`"},
+        {{BASIS_ROUNDS, 100, 100, 1, 1, .ratio = {1.0099, 0.98, 1.0399}}, "`--threshold 4`"},
+        {{BASIS_ROUNDS, 2, 2, 1, 1, .ratio = {1.01, 1e-60, 1e60}}, "more rounds may"},
+        {{BASIS_ROUNDS, 13, 13, 31, 29, .ratio = {1.09, 0.9, 1.8}}, "lean the other way"},
+        {{BASIS_PROCESSES, 2, 3, 1, 1, .ratio = {1.02, 0.9, 1.2}}, "`-r 5`"},
+        {{BASIS_PROCESSES, 50, 50, 1, 1, .ratio = {1.02, 0.9, 1.2}}, "interleave"},
+        {{BASIS_RUNS, 3, 3, 1, 1, .ratio = {1.05, 0.95, 1.15}}, "runs a side would settle it"},
+        {{BASIS_FLOOR, 1, 1, 1, 1, .ratio = {1, 0.8, 1.25}, .floor = 0.25}, "counts from 25%"},
+        {{BASIS_FLOOR, 1, 1, 1, 1, {1, 0.8, 1.25}, .floor = 0.25, .drifts = true}, "interleave"},
+        {{BASIS_ROUNDS, 3, 3, 1, 1, {1.3, 1, 1.35}, .count_needed = 5}, "measure 5 processes"},
     };
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
@@ -334,6 +334,74 @@ TEST(the_minimum_gets_an_interval_that_covers_the_true_ratio)
     }
 }
 
+TEST(a_second_mode_raises_few_false_alarms_in_a_suite)
+{
+    struct random random = {6};
+
+    for (const struct suite_design *design = suite_designs; design->name; design++) {
+        assert_in_range(simulated_suites_flagged(&random, design, 0.1, 1, 60), 0, 5);
+        assert_in_range(simulated_suites_flagged(&random, design, 0.5, 1, 60), 0,
+                        design->processes < 5 ? 3 : 10);
+        assert_int_equal(simulated_suites_flagged(&random, design, 0, 3, 20), 20);
+    }
+}
+
+TEST(a_lone_process_that_spans_the_change_does_not_prove_it_in_a_suite)
+{
+    static const double steady[] = {10, 11, 10, 400, 410, 400},
+                        spanning[] = {10, 500, 10, 400, 410, 400};
+
+    assert_int_equal(simulated_suite_verdict(suite_designs, steady, 3, 1), VERDICT_WORSE);
+    assert_int_equal(simulated_suite_verdict(suite_designs, spanning, 3, 1), VERDICT_INCONCLUSIVE);
+}
+
+static unsigned alarms_in_400(enum unrest unrest, size_t other_benchmarks, double factor)
+{
+    const struct experiment experiment = {.count = 5,
+                                          .factor = factor,
+                                          .base_runs = 1,
+                                          .candidate_runs = 1,
+                                          .run_spread = 0.04,
+                                          .unrest = unrest,
+                                          .other_benchmarks = other_benchmarks,
+                                          .question = by_median};
+    struct random random = {7};
+    unsigned alarms = 0;
+
+    for (int trial = 0; trial < 400; trial++) {
+        enum verdict found = verdict(simulated_runs(&random, &experiment));
+
+        alarms += found == VERDICT_WORSE || found == VERDICT_BETTER;
+    }
+    return alarms;
+}
+
+TEST(drift_that_five_processes_miss_is_assumed_or_learnt)
+{
+    assert_in_range(alarms_in_400(UNREST_NONE, 0, 1), 100, 400);
+    assert_in_range(alarms_in_400(UNREST_LIKELY, 0, 1), 0, 20);
+    assert_in_range(alarms_in_400(UNREST_LIKELY, 4, 1), 0, 20);
+    assert_in_range(alarms_in_400(UNREST_LIKELY, 0, 1.2), 0, 100);
+    assert_in_range(alarms_in_400(UNREST_LIKELY, 4, 1.2), 200, 400);
+    assert_in_range(alarms_in_400(UNREST_SPOILING, 4, 1.2), 0, 100);
+}
+
+TEST(steady_counts_and_sizes_stay_exact_on_a_restless_machine)
+{
+    static const char *const units[] = {UNIT_COUNT, UNIT_BYTE, "points", UNIT_NS};
+
+    for (size_t i = 0; i < ARRAY_LEN(units); i++) {
+        SCOPED(metric) base = constant(100, 5, 1, units[i]);
+        SCOPED(metric) candidate = constant(102, 5, 1, units[i]);
+        const struct metric *sides[] = {base, candidate};
+        struct effect effect =
+            effect_of_runs(&(struct side){sides, 1, UNREST_SPOILING, 0},
+                           &(struct side){sides + 1, 1, UNREST_LIKELY, 0}, NULL, &by_median);
+
+        assert_int_equal(verdict(effect), i < 3 ? VERDICT_WORSE : VERDICT_INCONCLUSIVE);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -353,6 +421,10 @@ int main(void)
         cmocka_unit_test(a_change_of_less_than_a_tick_is_not_the_same),
         cmocka_unit_test(one_count_of_allocations_is_exact_and_one_of_cycles_is_not),
         cmocka_unit_test(the_minimum_gets_an_interval_that_covers_the_true_ratio),
+        cmocka_unit_test(a_second_mode_raises_few_false_alarms_in_a_suite),
+        cmocka_unit_test(a_lone_process_that_spans_the_change_does_not_prove_it_in_a_suite),
+        cmocka_unit_test(drift_that_five_processes_miss_is_assumed_or_learnt),
+        cmocka_unit_test(steady_counts_and_sizes_stay_exact_on_a_restless_machine),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

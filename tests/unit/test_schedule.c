@@ -23,7 +23,7 @@ struct script {
     double last_fraction;
     double values[VARIANTS][ROUNDS_MAX];
     uint32_t rounds[VARIANTS], executions;
-    bool untimed;
+    bool untimed, higher_is_better;
     size_t decided_at; /* the look, from 1, that decides the gate; 0: none */
     size_t looks;
     uint32_t look_rounds[LOOKS_MAX];
@@ -74,12 +74,14 @@ static enum step collect_untimed(void *context, size_t first, size_t count, uint
     return STEP_DONE;
 }
 
-static size_t series(void *context, size_t variant, uint32_t first_round, double *out)
+static size_t series(void *context, size_t variant, uint32_t first_round, double *out,
+                     bool *out_higher_is_better)
 {
     const struct script *script = context;
     const size_t count = script->rounds[variant] - first_round;
 
     memcpy(out, script->values[variant] + first_round, count * sizeof *out);
+    *out_higher_is_better = script->higher_is_better;
     return count;
 }
 
@@ -298,6 +300,14 @@ TEST(blocks_share_the_runs_out_exactly)
     assert_int_equal(occurrences(follow(schedule, &two), '('), 4);
 }
 
+TEST(a_better_start_is_no_warmup)
+{
+    AUTO(script) struct script script = {.slow_runs = 8, .noise = 0.01, .higher_is_better = true};
+
+    follow(fixed(2, WARMUPS_AUTOMATIC, 30), &script);
+    assert_int_equal(script.discarded[1], 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -313,6 +323,7 @@ int main(void)
         cmocka_unit_test(a_failed_variant_drops_out_and_the_others_go_on),
         cmocka_unit_test(cleanup_follows_a_stop),
         cmocka_unit_test(blocks_share_the_runs_out_exactly),
+        cmocka_unit_test(a_better_start_is_no_warmup),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,7 +39,8 @@ struct executor {
     enum step (*collect_untimed)(void *context, size_t first, size_t count, uint32_t iteration);
 
     /* Fills `out` with a value a round, discarded ones too, and counts them; 0 if it failed. */
-    size_t (*series)(void *context, size_t variant, uint32_t first_round, double *out);
+    size_t (*series)(void *context, size_t variant, uint32_t first_round, double *out,
+                     bool *out_higher_is_better);
     /* Half the width of the widest interval, as a fraction. */
     double (*precision)(void *context, size_t first, size_t count, uint32_t first_round);
     /* Whether the gate is decided, at that share of its error rate. */

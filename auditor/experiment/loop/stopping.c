@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "auditor/stats/warmup.h"
+#include "auditor/stats/lockstep.h"
 
 #define SLOW_COMMAND_NS (5 * NS_PER_S) /* gets one warmup run at most */
 #define WARMUP_SHARE (1.0 / 3)         /* of the budget */
@@ -29,21 +29,25 @@ static size_t warmup_wanted(const struct block *block, const struct executor *ex
                             bool *out_settled)
 {
     const size_t a_quarter_more = block->discarded + (block->rounds - block->discarded + 3) / 4;
-    AUTO_FREE double *values = xcalloc(block->rounds, sizeof *values);
-    size_t wanted = 1;
+    AUTO_FREE double *values = xcalloc(block->count * block->rounds, sizeof *values);
+    AUTO_FREE struct series *series = xcalloc(block->count, sizeof *series);
+    struct lockstep all = {.items = series};
 
-    for (size_t i = block->first; i < block->first + block->count; i++) {
-        const size_t count = executor->series(executor->context, i, block->first_round, values);
-        size_t from = 0;
+    for (size_t i = 0; i < block->count; i++) {
+        struct series next = {.values = values + i * block->rounds};
+        const size_t count =
+            executor->series(executor->context, block->first + i, block->first_round,
+                             values + i * block->rounds, &next.higher_is_better);
 
-        if (count >= WARMUP_JUDGED_MIN &&
-            !warmup_settled(values, count, block->limits.threshold, &from)) {
-            from = a_quarter_more;
-            *out_settled = false;
-        }
-        wanted = from > wanted ? from : wanted;
+        if (count > all.rounds)
+            all = (struct lockstep){.items = series, .rounds = count};
+        if (count == all.rounds)
+            series[all.count++] = next;
     }
-    return wanted;
+    const size_t wanted = lockstep_warmup(&all, block->limits.threshold, out_settled);
+    const size_t least = *out_settled ? 1 : a_quarter_more;
+
+    return wanted > least ? wanted : least;
 }
 
 /* The runs that must be made anyway stretch the budget, and with it the share of warmup. */

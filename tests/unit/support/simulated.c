@@ -3,7 +3,11 @@
 #include <math.h>
 
 #include "auditor/stats/describe.h"
+#include "auditor/stats/distributions.h"
+#include "auditor/stats/drift.h"
+#include "auditor/stats/verdict.h"
 #include "core/base/units.h"
+#include "core/model/run.h"
 
 enum {
     RUNS_MAX = 16
@@ -115,6 +119,28 @@ static struct metric *one_run(struct random *random, const struct experiment *ex
     return simulated_metric(values, experiment->count, 1, factor * offset);
 }
 
+static double median_of_a_run(struct random *random, const struct experiment *experiment)
+{
+    SCOPED(metric) metric = one_run(random, experiment, 1);
+    AUTO(processes) struct processes processes = processes_of(metric);
+
+    return values_median(processes.values, processes.value_count);
+}
+
+static struct estimate learnt_drift(struct random *random, const struct experiment *experiment)
+{
+    struct estimate drifts[RUNS_MAX];
+    double medians[3];
+
+    for (size_t i = 0; i < experiment->other_benchmarks; i++) {
+        for (size_t j = 0; j < ARRAY_LEN(medians); j++)
+            medians[j] = median_of_a_run(random, experiment);
+        drifts[i] = drift_of_benchmark(medians, ARRAY_LEN(medians), TRANSFORM_LOG);
+    }
+    return drift_of_machine(drifts, experiment->other_benchmarks,
+                            experiment->other_benchmarks * ARRAY_LEN(medians));
+}
+
 struct effect simulated_runs(struct random *random, const struct experiment *experiment)
 {
     size_t base_runs = experiment->base_runs, runs = base_runs + experiment->candidate_runs;
@@ -124,18 +150,76 @@ struct effect simulated_runs(struct random *random, const struct experiment *exp
 
     for (size_t i = 0; i < runs; i++)
         metrics[i] = one_run(random, experiment, i < base_runs ? 1 : experiment->factor);
-    for (size_t i = 0; i < experiment->precedents; i++) {
-        SCOPED(metric) earlier = one_run(random, experiment, 1);
-        AUTO(processes) struct processes processes = processes_of(earlier);
-
-        medians[i] = values_median(processes.values, processes.value_count);
-    }
+    for (size_t i = 0; i < experiment->precedents; i++)
+        medians[i] = median_of_a_run(random, experiment);
     struct effect effect = effect_of_runs(
-        &(struct side){readable, base_runs, false},
-        &(struct side){readable + base_runs, runs - base_runs, false},
-        &(struct precedents){medians, experiment->precedents}, &experiment->question);
+        &(struct side){readable, base_runs, experiment->unrest, 0},
+        &(struct side){readable + base_runs, runs - base_runs, experiment->unrest, 0},
+        &(struct precedents){.values = medians,
+                             .count = experiment->precedents,
+                             .drift = learnt_drift(random, experiment)},
+        &experiment->question);
 
     for (size_t i = 0; i < runs; i++)
         metric_free(metrics[i]);
     return effect;
+}
+
+const struct suite_design suite_designs[] = {
+    {"1 process a side", 1, 1, 1, 0, false},
+    {"1 process a side, 3 others like the base", 1, 1, 1, 3, false},
+    {"1 process a side, 8 others like the base", 1, 1, 1, 8, false},
+    {"3 runs against 1", 3, 1, 1, 0, false},
+    {"5 processes a side", 1, 1, 5, 0, false},
+    {"3 rounds", 1, 1, 3, 0, true},
+    {"5 rounds", 1, 1, 5, 0, true},
+    {0},
+};
+
+enum verdict simulated_suite_verdict(const struct suite_design *design, const double *values,
+                                     size_t each, double factor)
+{
+    const struct question question = {STATISTIC_MEDIAN, ALPHA / SUITE_BENCHMARKS};
+    const size_t runs = design->base_runs + design->candidate_runs, size = design->processes * each;
+    struct metric *metrics[RUNS_MAX] = {0};
+    const struct metric *const *readable = (const struct metric *const *)metrics;
+    double medians[RUNS_MAX];
+
+    for (size_t i = 0; i < runs; i++)
+        metrics[i] =
+            simulated_metric(values + i * size, size, each, i < design->base_runs ? 1 : factor);
+    for (size_t i = 0; i < design->precedents; i++)
+        medians[i] = values_median(values + (runs + i) * size, size);
+    const struct side base = {.metrics = readable, .count = design->base_runs};
+    const struct side candidate = {.metrics = readable + base.count, .count = runs - base.count};
+    const struct precedents precedents = {.values = medians, .count = design->precedents};
+    const struct effect effect = design->interleaved
+                                     ? effect_of_rounds(metrics[0], metrics[1], &question)
+                                     : effect_of_runs(&base, &candidate, &precedents, &question);
+
+    for (size_t i = 0; i < runs; i++)
+        metric_free(metrics[i]);
+    return verdict_of(&effect.ratio, THRESHOLD_DEFAULT, false);
+}
+
+size_t simulated_suites_flagged(struct random *random, const struct suite_design *design,
+                                double share, double factor, size_t suites)
+{
+    size_t flagged = 0;
+
+    for (size_t suite = 0; suite < suites; suite++) {
+        enum verdict verdict = VERDICT_SAME;
+
+        for (size_t i = 0;
+             i < SUITE_BENCHMARKS && verdict != VERDICT_BETTER && verdict != VERDICT_WORSE; i++) {
+            double values[10];
+
+            for (size_t j = 0; j < ARRAY_LEN(values); j++)
+                values[j] =
+                    exp(0.01 * simulated_normal(random)) * (random_unit(random) < share ? 1.3 : 1);
+            verdict = simulated_suite_verdict(design, values, 1, i ? 1 : factor);
+        }
+        flagged += verdict == VERDICT_BETTER || verdict == VERDICT_WORSE;
+    }
+    return flagged;
 }

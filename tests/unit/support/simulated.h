@@ -37,6 +37,8 @@ struct experiment {
     double factor;
     size_t base_runs, candidate_runs, precedents;
     double run_spread; /* of the offset that all processes of a run share */
+    enum unrest unrest;
+    size_t other_benchmarks; /* in the history, with three runs each, to learn the drift from */
     struct question question;
 };
 
@@ -44,3 +46,28 @@ struct experiment {
 struct effect simulated_rounds(struct random *random, const struct experiment *experiment);
 
 struct effect simulated_runs(struct random *random, const struct experiment *experiment);
+
+enum {
+    SUITE_BENCHMARKS = 50
+};
+
+/* How the processes of one benchmark of a suite are dealt to the evidence. */
+struct suite_design {
+    const char *name;
+    size_t base_runs, candidate_runs, processes, precedents;
+    bool interleaved;
+};
+
+/* Ends with `{0}`. None takes more than ten processes. */
+extern const struct suite_design suite_designs[];
+
+/* The verdict on one of SUITE_BENCHMARKS, whose processes have `each` of the values in turn. */
+enum verdict simulated_suite_verdict(const struct suite_design *design, const double *values,
+                                     size_t each, double factor);
+
+/*
+ * In how many of `suites` a benchmark is `worse` or `better`. The first benchmark of each takes
+ * `factor` times as long. Noise is 1%, and each process is 30% slower with the chance `share`.
+ */
+size_t simulated_suites_flagged(struct random *random, const struct suite_design *design,
+                                double share, double factor, size_t suites);
