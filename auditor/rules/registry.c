@@ -16,6 +16,7 @@ const struct rule_topic rule_topics[] = {
     {.title = "Measured noise", .rules = rules_noise},
     {.title = "The program", .rules = rules_program},
     {.title = "The commands' behaviour", .rules = rules_run},
+    {.title = "Results of other tools", .rules = rules_input},
     {.title = "The samples", .rules = rules_series},
     {0},
 };

@@ -27,6 +27,7 @@ struct rule {
 extern const struct rule rules_program[]; /* on a benchmark's workload facts */
 extern const struct rule rules_noise[];   /* on what else the machine did meanwhile */
 extern const struct rule rules_series[];  /* on the shape of the samples */
+extern const struct rule rules_input[];   /* on other tools' results, as they were read */
 extern const struct rule rules_run[];     /* on how the commands behaved */
 
 /* Adds a finding for each rule of the table that has a judge. `benchmark` may be NULL. */

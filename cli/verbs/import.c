@@ -37,6 +37,11 @@ static const struct option_row import_rows[] = {
      .help = "read this format, instead of choosing by the content",
      .parse = option_text,
      .offset = FIELD(request.format)},
+    {.name = "encoding",
+     .value = "NAME",
+     .help = "the text's encoding, if not UTF-8 or UTF-16: windows-1251",
+     .parse = option_text,
+     .offset = FIELD(request.encoding)},
     {.name = "commit",
      .value = "HASH",
      .help = "the commit that was measured",
@@ -71,6 +76,11 @@ static const struct option_row plain_rows[] = {
      .help = "name the benchmark, where the file does not (default: after the file)",
      .parse = option_text,
      .offset = FIELD(request.name)},
+    {.name = "column",
+     .value = "HEADING",
+     .help = "the column of values, where several hold numbers and none is 'value'",
+     .parse = option_text,
+     .offset = FIELD(request.column)},
     {.name = "unit",
      .value = "UNIT",
      .help = "the unit of values that have none: ms, MiB, req/s (default: ns)",
@@ -101,11 +111,11 @@ static int read_paths(const struct strlist *paths, const struct import_options *
 
         if (rc < 0)
             return rc;
-        if ((request->name || request->unit || request->higher_is_better) &&
+        if ((request->name || request->column || request->unit || request->higher_is_better) &&
             !harness_is_plain(out->items[out->count - 1]->format))
             return error_set(err, EINVAL,
                              "%s is %s, which has its own names and units; leave out --name, "
-                             "--unit and --higher-is-better",
+                             "--column, --unit and --higher-is-better",
                              paths->items[i], out->items[out->count - 1]->format);
     }
     if (out->count > 1 && options->time_ns)

@@ -4,7 +4,9 @@
 
 #include "core/base/text.h"
 #include "probes/harness/documents.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/normalise.h"
+#include "probes/harness/unsupported.h"
 
 enum {
     MARK_BYTES_MIN = 8 /* no shorter line marks a log, which makes `yes` cheap to pass over */
@@ -45,6 +47,12 @@ static void survey_input(struct survey *survey, struct reading *reading)
     documents_end(&survey->documents, reading);
 }
 
+/* Beside its JSON, a harness's console only says the same less exactly. */
+static bool repeats_document(const struct reader *log, const struct reader *document)
+{
+    return document && strncmp(log->name, document->name, strcspn(document->name, "-")) == 0;
+}
+
 /* `cargo bench` and scripts run several harnesses, so every log in the input is read. */
 static const struct reader *read_logs(const struct survey *survey, struct reading *reading)
 {
@@ -56,12 +64,15 @@ static const struct reader *read_logs(const struct survey *survey, struct readin
         const enum run_status status = reading->run->status;
 
         if (!readers[i]->read_log || !reader_allowed(readers[i], reading) ||
-            !(survey->marked[i] || reading->request->format))
+            !(survey->marked[i] || reading->request->format) ||
+            repeats_document(readers[i], survey->documents.matched))
             continue;
         reading_rewind(reading, LINES_LOG);
         text_set(&reading->program, NULL);
         reading->process++;
         readers[i]->read_log(reading);
+        if (reading->crashed)
+            reading->run->status = RUN_INTERRUPTED;
         /* A reader that found nothing was misled by a line, and knows nothing of the end. */
         if (reading->benchmark_count == before)
             reading->run->status = status;
@@ -86,10 +97,10 @@ static bool is_settled(const struct reading *reading)
     return reading->status < 0 || reading->benchmark_count > 0;
 }
 
-static const struct reader *read_data(struct reading *reading, bool last_resort)
+static const struct reader *read_data(struct reading *reading)
 {
     for (const struct reader *const *row = readers; *row; row++) {
-        if (!(*row)->read_data || (*row)->last_resort != last_resort ||
+        if (!(*row)->read_data || ((*row)->last_resort && !reading->last_resort) ||
             !reader_allowed(*row, reading))
             continue;
         (*row)->read_data(reading);
@@ -104,6 +115,7 @@ static void refuse_unrecognised(struct reading *reading, const struct survey *su
 {
     const int code = -HARNESS_UNRECOGNISED;
 
+    doubt_refuse_unread(reading, code);
     if (!survey->has_text)
         reading_refuse(reading, code, "it is empty");
     else if (reading->hint[0])
@@ -122,32 +134,43 @@ static void refuse_unrecognised(struct reading *reading, const struct survey *su
     else
         reading_refuse(reading, code,
                        "its format is not recognised: it is no harness's output, "
-                       "one number a line, or CSV with the columns name and value; "
+                       "one number a line, or CSV with a header; "
                        "`benchvet import --help` lists the formats");
 }
 
-void choose_and_read(struct reading *reading, bool with_data)
+/* Any command may print a table, so one that cannot be read is no error. */
+static const struct reader *read_printed_table(struct reading *reading)
 {
-    AUTO(survey) struct survey survey = {0};
-    const struct reader *reader = NULL;
+    AUTO(reading) struct reading attempt = reading_start(reading->fd, reading->request, NULL);
 
-    with_data = with_data || reading->request->format;
-    if (with_data)
-        reader = read_data(reading, false);
+    attempt.default_name = reading->default_name;
+    attempt.is_output = true;
+    reader_csv.read_data(&attempt);
+    if (attempt.status < 0 || attempt.benchmark_count == 0)
+        return NULL;
+    reader_csv.read_data(reading);
+    return &reader_csv;
+}
+
+void choose_and_read(struct reading *reading)
+{
+    const struct harness_request *request = reading->request;
+    const bool with_data = !reading->is_output || request->format || request->column;
+    const struct reader *reader = with_data ? read_data(reading) : NULL;
+    AUTO(survey) struct survey survey = {0};
+
     if (!is_settled(reading)) {
         survey_input(&survey, reading);
-        reader = survey.documents.matched;
-    }
-    /* Beside its JSON, a harness's console only says the same less exactly. */
-    if (!is_settled(reading)) {
-        const struct reader *log = read_logs(&survey, reading);
 
-        reader = log ? log : reader;
+        const struct reader *log = read_logs(&survey, reading);
+        reader = survey.documents.matched ? survey.documents.matched : log;
     }
     if (!is_settled(reading) && !reader && survey.documents.passed_over)
         reader = read_general_json(reading);
-    if (!is_settled(reading) && !reader && !survey.documents.doubt && with_data)
-        reader = read_data(reading, true);
+    if (!is_settled(reading) && !unsupported_hint(reading) && !reader && !survey.documents.doubt) {
+        reading->last_resort = with_data;
+        reader = with_data ? read_data(reading) : read_printed_table(reading);
+    }
     if (reading->status == 0 && !(reader && reading_normalise(reading, reader->name)))
         refuse_unrecognised(reading, &survey, reader);
 }

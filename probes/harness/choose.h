@@ -3,8 +3,5 @@
 
 #include "probes/harness/reading.h"
 
-/*
- * Leaves the runs in `reading`, tidied and with their format set, or refuses. Plain data is tried
- * if `with_data`, or if the request names such a format.
- */
-void choose_and_read(struct reading *reading, bool with_data);
+/* Leaves the runs in `reading`, tidied and with their format set, or refuses. */
+void choose_and_read(struct reading *reading);

@@ -13,6 +13,8 @@
 #include "probes/harness/limits.h"
 #include "probes/harness/words.h"
 
+#define FOREIGN "is not that of a harness that benchvet reads, or holds no results"
+
 enum {
     KEYS_WITHIN_BYTES = 1 << 20,
     LAST_RESORT_BYTES = 16 << 20, /* a larger one is parsed only if its format is asked for */
@@ -60,7 +62,7 @@ static void give_up(struct documents *documents, struct reading *reading, const 
 static void pass_over(struct documents *documents, struct reading *reading)
 {
     documents->passed_over = true;
-    give_up(documents, reading, "is not that of a harness that benchvet reads");
+    give_up(documents, reading, FOREIGN);
 }
 
 static void hand_over(struct documents *documents, struct reading *reading)
@@ -74,15 +76,23 @@ static void hand_over(struct documents *documents, struct reading *reading)
 
     /* A JVM on Windows writes its own code page. */
     AUTO_FREE char *recoded = input_recode(documents->text.data);
+    reading->recoded = reading->recoded || recoded;
     json_t *document = json_loads(recoded ? recoded : documents->text.data,
                                   JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &flaw);
     strbuf_clear(&documents->text);
     if (document) {
+        const size_t before = reading->benchmark_count + reading->sample_count;
+
         reading->process++;
         documents->reader->read_json(reading, document);
         json_decref(document);
-        if (!documents->last_resort || reading->benchmark_count)
+        /* Other programs use such keys too. */
+        if (reading->benchmark_count + reading->sample_count > before) {
             documents->matched = documents->reader;
+        } else {
+            documents->reader = NULL;
+            pass_over(documents, reading);
+        }
     } else if (!is_certain(documents, reading)) {
         if (!documents->follows_text)
             snprintf(reading->hint, sizeof reading->hint, "line %d: this JSON is damaged: %.80s",

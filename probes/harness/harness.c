@@ -8,6 +8,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "probes/harness/choose.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/identity.h"
 #include "probes/harness/input.h"
 #include "probes/harness/normalise.h"
@@ -33,6 +34,7 @@ static void read_folder(struct reading *reading, const char *path)
         if (reading->status < 0 || reading_normalise(reading, (*row)->name))
             return;
     }
+    doubt_refuse_unread(reading, EINVAL);
     reading_refuse(
         reading, -HARNESS_UNRECOGNISED,
         "this folder holds no results%s; give a file, or a folder such as target/criterion",
@@ -64,9 +66,9 @@ static void read_opened(struct reading *reading, int *fd, const char *path)
     } else if (!reading_is_fresh(reading, &status)) {
         reading_refuse(reading, ESTALE,
                        "it is older than this execution of the command, so not its result");
-    } else if ((reading->status = input_prepare(fd, reading->err)) == 0) {
+    } else if ((reading->status = input_prepare(fd, reading->request->encoding, reading->err)) == 0) {
         reading->fd = *fd;
-        choose_and_read(reading, true);
+        choose_and_read(reading);
     }
 }
 
@@ -109,7 +111,15 @@ int harness_read_output(int fd, const struct harness_request *request, struct ru
     if (rc < 0)
         return rc;
     reading.default_name = request->name ? request->name : "output";
-    choose_and_read(&reading, false);
+    reading.is_output = true;
+
+    AUTO_CLOSE int converted = request->encoding ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
+    if (request->encoding) {
+        reading.status = input_convert(&converted, request->encoding, err);
+        reading.fd = converted;
+    }
+    if (reading.status == 0)
+        choose_and_read(&reading);
     if (reading.status < 0) {
         error_prefix(err, "the command's output");
         return reading.status;

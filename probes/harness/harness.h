@@ -4,7 +4,8 @@
  * A run that comes out is of KIND_IMPORT and not analysed. It holds `format`, the benchmarks with
  * their samples (processes counted from 0), and only what the input itself says of its date, host,
  * commit and machine. Its status is RUN_INTERRUPTED if a log ends early. A benchmark that failed
- * may have no metric at all.
+ * may have no metric at all. What could not be taken at face value is among the run's findings,
+ * and in a benchmark's `doubt`.
  */
 #pragma once
 
@@ -24,6 +25,7 @@ enum decimal_mark {
 /* `{0}` reads anything, by its content. */
 struct harness_request {
     const char *format; /* a reader's name, or NULL */
+    const char *encoding; /* as iconv names it; NULL for UTF-8, or UTF-16 with its mark */
 
     /* For what a harness has just written. */
     int64_t since_ns;          /* harness_start_ns() at its start; older files are not its own */
@@ -32,6 +34,7 @@ struct harness_request {
 
     /* For plain data that does not say. */
     const char *name; /* NULL: after the file */
+    const char *column; /* the heading of a table's values; NULL: "value", or its only numbers */
     const char *unit; /* NULL: nanoseconds */
     enum decimal_mark decimal;
     bool higher_is_better;
@@ -69,8 +72,8 @@ int harness_read_path(const char *path, const struct harness_request *request, s
 
 /*
  * Reads what one execution printed, from the start of the regular file `fd`, which may be of any
- * size; its offset is left alone. It should hold stderr too, where perf stat reports. Plain data
- * is read only if `format` asks for it. With `since_ns`, the raw samples that Criterion wrote to
+ * size; its offset is left alone. It should hold stderr too, where perf stat reports. Of plain data,
+ * only CSV with names and values is read unless `format` asks for more. With `since_ns`, the raw samples that Criterion wrote to
  * its folder since then take the place of its console's summaries.
  */
 int harness_read_output(int fd, const struct harness_request *request, struct run **out,

@@ -58,6 +58,8 @@ static void identify_by_bytes(struct reading *reading)
     hash_text(&hash, request->unit);
     hash_number(&hash, request->decimal);
     hash_number(&hash, request->higher_is_better);
+    if (request->column)
+        hash_text(&hash, request->column);
     SHA256End(&hash, reading->run->experiment.hex);
 }
 

@@ -61,7 +61,7 @@ static int unpack(int *fd, struct error *err)
     return rc;
 }
 
-/* Gives NULL if the bytes are not in that encoding. A character cut off at the end is dropped. */
+/* Gives NULL if the bytes are not in that encoding, and sets errno. A cut last character is dropped. */
 static char *to_utf8(const char *encoding, const char *bytes, size_t length, size_t *out_length)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
@@ -76,25 +76,28 @@ static char *to_utf8(const char *encoding, const char *bytes, size_t length, siz
     iconv_close(converter);
     *out = '\0';
     *out_length = (size_t)(out - text);
+    errno = EILSEQ;
     return valid ? TAKE(text) : NULL;
 }
 
-/* PowerShell's `>` and Excel's "Unicode text" write it. */
-static int recode_utf16(int *fd, struct error *err)
+int input_convert(int *fd, const char *encoding, struct error *err)
 {
     AUTO(strbuf) struct strbuf bytes = {0};
     AUTO_CLOSE int copy = memfd_create("benchvet-import", MFD_CLOEXEC);
+    const off_t offset = lseek(*fd, 0, SEEK_CUR);
     size_t length;
 
     int rc = lseek(*fd, 0, SEEK_SET) < 0 ? -errno : fd_read_all(*fd, LIMIT_UNPACKED_BYTES, &bytes);
     if (rc == -EFBIG)
-        return too_large(err, "UTF-16; save it as UTF-8", LIMIT_UNPACKED_BYTES);
-    if (rc < 0)
+        return too_large(err, "text that is not UTF-8; save it as that", LIMIT_UNPACKED_BYTES);
+    if (rc < 0 || lseek(*fd, offset, SEEK_SET) < 0)
         return error_errno(err, "cannot read it");
 
-    AUTO_FREE char *text = to_utf8("UTF-16", bytes.data, bytes.length, &length);
+    AUTO_FREE char *text = to_utf8(encoding, strbuf_text(&bytes), bytes.length, &length);
+    if (!text && errno == EINVAL)
+        return error_set(err, EINVAL, "there is no encoding '%s'; `iconv -l` lists them", encoding);
     if (!text)
-        return error_set(err, EINVAL, "it starts as UTF-16 but is not; save it as UTF-8");
+        return error_set(err, EINVAL, "it is not in %s; name its encoding with --encoding, or save it as UTF-8", encoding);
     if (copy < 0 || fd_write_all(copy, text, length) < 0)
         return error_errno(err, "cannot hold it in memory");
     close(*fd);
@@ -109,7 +112,7 @@ static bool starts_with(int fd, const char *magic)
     return pread(fd, start, sizeof start - 1, 0) > 0 && text_starts(start, magic);
 }
 
-int input_prepare(int *fd, struct error *err)
+int input_prepare(int *fd, const char *encoding, struct error *err)
 {
     struct stat status;
     int rc = 0;
@@ -120,11 +123,12 @@ int input_prepare(int *fd, struct error *err)
         return too_large(err, "a file; split it", LIMIT_FILE_BYTES);
     if (!S_ISREG(status.st_mode) || starts_with(*fd, "\x1f\x8b"))
         rc = unpack(fd, err);
-    if (rc == 0 && (starts_with(*fd, "\xff\xfe") || starts_with(*fd, "\xfe\xff")))
-        rc = recode_utf16(fd, err);
     if (rc == 0 && (starts_with(*fd, "\xd0\xcf\x11\xe0") || starts_with(*fd, "PK\3\4")))
         rc = error_set(err, EINVAL, "it is a workbook or an archive; save it as CSV, or unpack it");
-    return rc;
+    /* PowerShell's `>` and Excel's "Unicode text" write UTF-16. */
+    if (!encoding && (starts_with(*fd, "\xff\xfe") || starts_with(*fd, "\xfe\xff")))
+        encoding = "UTF-16";
+    return rc == 0 && encoding ? input_convert(fd, encoding, err) : rc;
 }
 
 int input_digest(int fd, struct digest *out, struct error *err)

@@ -41,20 +41,31 @@ static void refill(struct lines *lines)
     lines->offset += got;
 }
 
+/* Whether ESC [ K or ESC [ 2 K follows a carriage return, as in a progress line. */
+static bool is_erased(const char *at, const char *end)
+{
+    return end - at >= 4 && at[0] == '\033' && at[1] == '[' && (at[2] == 'K' || at[3] == 'K');
+}
+
 static char *find_line_end(struct lines *lines)
 {
     char *at = lines->buffer + lines->next, *end = lines->buffer + lines->filled;
 
-    if (lines->style != LINES_DATA)
+    if (lines->style == LINES_CONSOLE)
         return memchr(at, '\n', (size_t)(end - at));
     if (lines->after_return && at < end) {
-        lines->after_return = false;
-        lines->next += *at == '\n';
+        /* A terminal doubles the return of a Windows line end. */
+        at += end - at > 1 && at[0] == '\r' && at[1] == '\n';
         at += *at == '\n';
+        lines->after_return = false;
+        lines->next = (size_t)(at - lines->buffer);
     }
-    while (at < end && *at != '\n' && *at != '\r')
-        at++;
-    return at < end ? at : NULL;
+
+    char *feed = memchr(at, '\n', (size_t)(end - at));
+    for (; (at = memchr(at, '\r', (size_t)((feed ? feed : end) - at))); at++)
+        if (!is_erased(at + 1, end))
+            return at;
+    return feed;
 }
 
 /* `at` follows an ESC. The forms are those of ECMA-48. */
@@ -105,6 +116,29 @@ static char *skip_mark(char *text)
                : text;
 }
 
+/* `ctest -V` puts "7: " before each line of a test. On a line by itself, that is part of a name. */
+static char *skip_test_number(struct lines *lines, char *text)
+{
+    const size_t length = strspn(text, "0123456789") + 1;
+    const struct label previous = lines->test_number;
+    const size_t left = lines->filled - lines->next;
+
+    lines->test_number.text[0] = '\0';
+    if (length < 2 || length > 8 || text[length - 1] != ':' || (text[length] && text[length] != ' '))
+        return text;
+    *(char *)mempcpy(lines->test_number.text, text, length) = '\0';
+
+    const bool repeated = text_equal(previous.text, lines->test_number.text) ||
+        memmem(lines->buffer + lines->next, left > length ? length + 1 : left, text, length);
+    return repeated ? text + length + (text[length] == ' ') : text;
+}
+
+static void drop_end_blanks(char *text)
+{
+    for (size_t end = strlen(text); end && (text[end - 1] == ' ' || text[end - 1] == '\t');)
+        text[--end] = '\0';
+}
+
 char *lines_next(struct lines *lines)
 {
     char *end;
@@ -123,11 +157,13 @@ char *lines_next(struct lines *lines)
     lines->after_return = end && *end == '\r';
     lines->next = end ? (size_t)(end + 1 - lines->buffer) : lines->filled;
     clean(lines, text, end ? end : lines->buffer + lines->filled);
+    if (lines->ends && lines->style != LINES_CONSOLE)
+        drop_end_blanks(text);
     if (!lines->starts)
         return text;
 
     text = skip_mark(text);
     if (lines->style == LINES_LOG)
-        text = skip_mark(text + prefix_length(text, &lines->stamp_ns));
+        text = skip_test_number(lines, skip_mark(text + prefix_length(text, &lines->stamp_ns)));
     return text;
 }

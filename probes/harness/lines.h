@@ -4,12 +4,13 @@
 #include <sys/types.h>
 
 #include "core/base/memory.h"
+#include "core/base/units.h"
 
 /* All styles drop byte order marks, terminal escapes and line ends. */
 enum line_style {
-    LINES_DATA,    /* a lone carriage return ends a line */
-    LINES_CONSOLE, /* it starts the line over, as on a terminal */
-    LINES_LOG,     /* and the prefixes that CI systems and build tools add are dropped too */
+    LINES_CONSOLE, /* a lone carriage return starts the line over, as on a terminal */
+    LINES_DATA,    /* it ends the line unless that is erased; blanks at the end are dropped */
+    LINES_LOG,     /* and so are the prefixes that CI systems and build tools add */
 };
 
 struct lines {
@@ -24,6 +25,7 @@ struct lines {
     enum line_style style;
     off_t offset;
     bool exhausted, after_return;
+    struct label test_number; /* "7:", as ctest put it before the previous line */
     size_t next, filled;
     char buffer[];
 };

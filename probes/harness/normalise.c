@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 
 static bool has_result(const struct benchmark *benchmark)
 {
@@ -88,6 +89,16 @@ static int compare_dates(const void *a, const void *b)
     return (x->started_ns > y->started_ns) - (x->started_ns < y->started_ns);
 }
 
+static void drop(struct reading *reading, struct run *run, size_t index)
+{
+    AUTO_FREE char *what = xasprintf("'%.200s', which has no number", run->benchmarks[index]->name);
+
+    /* The end of a log that is cut off is reported as that. */
+    if (run->status != RUN_INTERRUPTED)
+        doubt_unread(reading, what, "run that benchmark again");
+    run_remove_benchmark(run, index);
+}
+
 bool reading_normalise(struct reading *reading, const char *format)
 {
     bool any = false;
@@ -99,12 +110,14 @@ bool reading_normalise(struct reading *reading, const char *format)
             if (has_result(run->benchmarks[i]))
                 number_processes(run->benchmarks[i]);
             else
-                run_remove_benchmark(run, i);
+                drop(reading, run, i);
         }
         text_set(&run->format, format);
         run_fingerprint(run);
         any = any || run->benchmark_count > 0;
     }
     qsort(reading->runs.items, reading->runs.count, sizeof *reading->runs.items, compare_dates);
+    if (any)
+        doubts_report(reading);
     return any;
 }

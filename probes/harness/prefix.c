@@ -84,11 +84,28 @@ static const char *after_level(const char *text)
     return text;
 }
 
+/* "#12 0.345 " of `docker build`, and "bench-1  | " of `docker compose`. */
+static const char *after_container(const char *text)
+{
+    const char *at = text + strspn(text, "abcdefghijklmnopqrstuvwxyz_-" DIGITS);
+
+    if (after_shape(text, "#9")) {
+        at = after_shape(text + 1 + strspn(text + 1, DIGITS), " 9");
+        at = at ? after_shape(at + strspn(at, DIGITS), ".9") : NULL;
+        at = at ? at + strspn(at, DIGITS) : NULL;
+    } else if (at - text > 2 && (after_shape(at - 2, "-9 ") || after_shape(at - 2, "_9 "))) {
+        at = after_shape(at + strspn(at, " "), "|");
+    } else {
+        return text;
+    }
+    return at && (!*at || *at == ' ') ? at + (*at == ' ') : text;
+}
+
 size_t prefix_length(const char *line, int64_t *stamp_ns)
 {
     const char *rest = after_timestamp(line, stamp_ns);
 
     if (!rest)
         rest = after_job_and_step(line, stamp_ns);
-    return (size_t)(after_level(rest ? rest : line) - line);
+    return (size_t)(after_level(after_container(rest ? rest : line)) - line);
 }

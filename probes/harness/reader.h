@@ -21,7 +21,9 @@ struct reader {
     /* Plain data. It adds nothing if the input is not of its kind. */
     void (*read_data)(struct reading *reading);
 
-    /* Of JSON or plain data that any program might print: it is tried when all others have failed.
+    /*
+     * Of JSON or plain data that any program might print: it is tried when all others have failed.
+     * Other readers of plain data get a second turn then, with `reading->last_resort` set.
      */
     bool last_resort;
 

@@ -8,6 +8,7 @@
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/resolution.h"
@@ -28,6 +29,7 @@ void reading_clear(struct reading *reading)
     lines_free(reading->lines);
     runs_clear(&reading->runs);
     free(reading->program);
+    json_decref(reading->settings);
 }
 
 void reading_add_run(struct reading *reading)
@@ -85,6 +87,22 @@ void reading_rewind(struct reading *reading, enum line_style style)
     lines_free(reading->lines);
     reading->lines = lines_new(reading->fd, style);
     reading->line = NULL;
+    reading->crashed = false;
+}
+
+/* As Go, Rust, C++, cargo and the shells put it. */
+static bool tells_of_crash(const char *line)
+{
+    static const char *const starts[] = {"panic: ", "fatal error: ", "terminate called ", "Aborted", "Killed"};
+    static const char *const parts[] = {" panicked at ", "Segmentation fault", "(core dumped)", " (signal: "};
+
+    for (size_t i = 0; i < ARRAY_LEN(starts); i++)
+        if (*line == *starts[i] && text_starts(line, starts[i]))
+            return true;
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
+        if (strstr(line, parts[i]))
+            return true;
+    return false;
 }
 
 char *reading_line(struct reading *reading)
@@ -93,12 +111,9 @@ char *reading_line(struct reading *reading)
 
     for (char *line; reading->status == 0 && (line = lines_next(lines));) {
         if (lines->starts && lines->ends) {
-            size_t end = strlen(line);
-
-            while (end && (line[end - 1] == ' ' || line[end - 1] == '\t'))
-                line[--end] = '\0';
             reading->line = lines->style == LINES_DATA ? NULL : line;
-            reading->line_length = end;
+            reading->line_length = strlen(line);
+            reading->crashed = reading->crashed || (reading->line && tells_of_crash(line));
             return line;
         }
         if (lines->style == LINES_DATA)
@@ -146,6 +161,19 @@ struct benchmark *reading_benchmark(struct reading *reading, const char *name)
     return find_or_add(reading, qualified);
 }
 
+struct benchmark *reading_benchmark_under(struct reading *reading, const char *name, const char *setting)
+{
+    if (!reading->settings)
+        reading->settings = json_object();
+    if (setting && !json_object_get(reading->settings, name))
+        json_object_set_new_nocheck(reading->settings, name, json_string_nocheck(setting));
+    if (!setting || text_equal(setting, json_string_value(json_object_get(reading->settings, name))))
+        return reading_benchmark(reading, name);
+
+    AUTO_FREE char *qualified = xasprintf("%s (%s)", name, *setting ? setting : "as at first");
+    return reading_benchmark(reading, qualified);
+}
+
 void reading_add_copies(struct reading *reading, struct benchmark *benchmark, struct figure figure,
                         uint64_t count)
 {
@@ -155,6 +183,12 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
     if (count > LIMIT_SAMPLES - reading->sample_count)
         reading_refuse(reading, EFBIG, "it holds more than the limit of %d samples; split it",
                        LIMIT_SAMPLES);
+    if (!isfinite(value) && !figure.flags && benchmark->metric_count &&
+        text_equal(figure.metric, benchmark->metrics[0]->name)) {
+        AUTO_FREE char *what = xasprintf("a sample of '%.200s' that is no number", benchmark->name);
+
+        doubt_unread(reading, what, NULL);
+    }
     if (!isfinite(value) || count == 0 || reading->status < 0)
         return;
 
@@ -177,6 +211,10 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
     for (uint64_t i = 0; i < count; i++)
         metric_add(metric, value, reading->process, figure.flags);
     reading->sample_count += count;
+    reading->crashed = false;
+    /* A wall time may be that of one short execution, which is no average. */
+    if (figure.summary && metric == benchmark_primary(benchmark) && !text_equal(metric->name, METRIC_WALL))
+        doubt_if_apart(reading, benchmark, true);
 }
 
 void reading_add(struct reading *reading, struct benchmark *benchmark, struct figure figure)

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <jansson.h>
 #include <sys/stat.h>
 
 #include "core/base/units.h"
@@ -15,6 +16,13 @@
 /* Metrics that several harnesses have. */
 #define METRIC_THROUGHPUT "throughput"
 #define METRIC_ERRORS "errors"
+
+/* What looked like results and was not stored. */
+struct unread {
+    size_t count;
+    char first[400];
+    const char *remedy;
+};
 
 struct reading {
     const struct harness_request *request;
@@ -28,8 +36,14 @@ struct reading {
     uint32_t process; /* change it when the output of another process begins */
     char *program;    /* the executable whose output this is, where the log says; or NULL */
     bool dated;       /* the input gave a date */
+    bool is_output;   /* it is all that a command printed, and not a file of results */
+    bool last_resort; /* no harness's reader knew it */
+    bool recoded;     /* some of it was taken for Windows-1252 */
+    bool crashed;     /* the log tells of a crash, and of no result since */
+    json_t *settings; /* by name, the first that a benchmark was measured under */
+    struct unread unread;
     size_t sample_count, benchmark_count;
-    char hint[128]; /* what a reader missed, to tell if no other knows the input either */
+    char hint[256]; /* what a reader missed, to tell if no other knows the input either */
     int status;     /* 0, or the refusal */
     struct error *err;
 };
@@ -71,6 +85,9 @@ char *reading_line(struct reading *reading);
 
 /* The benchmark of that name, added if it is new. Namesakes in two programs are kept apart. */
 struct benchmark *reading_benchmark(struct reading *reading, const char *name);
+
+/* The same; under another `setting` than at first, if that is not NULL, it is "NAME (SETTING)". */
+struct benchmark *reading_benchmark_under(struct reading *reading, const char *name, const char *setting);
 
 /*
  * Adds a sample of the current process. A benchmark's first figure makes its primary metric. A time

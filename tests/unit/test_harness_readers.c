@@ -177,6 +177,11 @@ TEST(what_surrounds_the_results_makes_no_difference)
         {"", "[2025-05-04 08:00:00] ", "\n", ""},
         {"", "08:00:00 [info] ", "\n", ""},
         {"", "bench\tRun it\t2025-05-04T08:00:00Z ", "\n", ""},
+        {"", "7: ", "\n", ""},
+        {"", "#12 0.345 ", "\n", ""},
+        {"", "bench-1  | ", "\n", ""},
+        {"", "", "\r", ""},
+        {"", "", " \t\r\r\n", ""},
         {chatter, "", "\n", chatter},
     };
 
@@ -336,10 +341,10 @@ TEST(each_execution_of_a_go_package_is_a_process)
 TEST(a_panic_fails_the_benchmark_that_was_running)
 {
     assert_imports("BenchmarkA-2 \t1\t5 ns/op\nBenchmarkB-2 \tpanic: nil map\nFAIL\tx\t0.1s\n",
-                   "go-text\nBenchmarkA-2: time ns 5\nBenchmarkB-2 failed=1\n");
+                   "go-text incomplete\nBenchmarkA-2: time ns 5\nBenchmarkB-2 failed=1\n");
     assert_imports("a time: [1 ns 2 ns 3 ns]\nBenchmarking b: Warming up for 3 s\n"
                    "thread 'main' panicked at b.rs:4:5:\n",
-                   "criterion-text\na: time ns ~ 2\nb failed=1\n");
+                   "criterion-text incomplete\na: time ns ~ 2\nb failed=1\n");
 }
 
 TEST(tabular_and_early_counters_are_read)
@@ -402,7 +407,7 @@ TEST(json_may_be_one_very_long_line)
 
 TEST(a_commands_output_is_not_taken_for_plain_data)
 {
-    static const char *const outputs[] = {"42\n", "name,value\na,1\n",
+    static const char *const outputs[] = {"42\n", "name,value\na,one\n", "a,b\n1,2\n",
                                           "{\"results\": [], \"command\": 1}\n", ""};
 
     for (size_t i = 0; i < ARRAY_LEN(outputs); i++) {

@@ -30,7 +30,7 @@ static void start_report(struct reading *reading, struct report *report, const c
 {
     AUTO_FREE char *name = xasprintf("%s:%s%s", report->host, report->port, path);
 
-    report->benchmark = load_begin(reading, name);
+    report->benchmark = load_begin(reading, name, NULL);
     report->errors = report->bad_responses = 0;
     report->in_percentiles = false;
     report->open = true;
@@ -43,7 +43,11 @@ static void read_figure(struct reading *reading, struct report *report, const ch
     double value;
 
     words_split(&report->words, line);
-    if (after_label(line, "(Connect:")) {
+    if (after_label(line, "Concurrency Level:") && !reading->lines->cut) {
+        AUTO_FREE char *load = xasprintf("%s connections", word_at(words, 2));
+
+        report->benchmark = load_begin(reading, report->benchmark->name, load);
+    } else if (after_label(line, "(Connect:")) {
         /* "Length" only counts bodies that differ in size from the first. */
         report->errors = count_after(line, "Connect:") + count_after(line, "Receive:") +
                          count_after(line, "Exceptions:");

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
@@ -40,6 +41,8 @@ static void read_benchmarkjs(struct reading *reading)
         double rate;
         const char *end = find_result(line, &rate);
 
+        if (!end && marks_benchmarkjs(line))
+            doubt_unread(reading, NULL, NULL);
         if (!end)
             continue;
 

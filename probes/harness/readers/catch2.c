@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/names.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/words.h"
@@ -26,6 +27,7 @@ struct wrapped {
 };
 
 struct catch2_log {
+    bool deviations_due;
     struct words words;
     json_t *names;
     struct wrapped block; /* the lines since the latest rule */
@@ -155,6 +157,10 @@ static void read_row(struct reading *reading, struct catch2_log *log, const char
         time_unit(words, means_at + 4)) {
         AUTO_FREE char *rest = words_before(words, means_at);
 
+        /* The row of deviations has the same form as that of the means before it. */
+        if (!log->measuring && !log->deviations_due)
+            doubt_unread(reading, NULL, NULL);
+        log->deviations_due = log->measuring;
         if (!log->measuring)
             return;
         if (continues(&log->name, rest, log->name_width) || *line != ' ')

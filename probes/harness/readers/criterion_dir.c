@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/files.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"
@@ -23,21 +24,14 @@ static bool is_fresh_file(const struct reading *reading, const char *folder, con
            reading_is_fresh(reading, &status);
 }
 
-static json_t *load(struct reading *reading, const char *folder, const char *name)
+static json_t *load(const char *folder, const char *name)
 {
     AUTO_FREE char *path = xasprintf("%s/%s", folder, name);
     AUTO(strbuf) struct strbuf text = {0};
-    json_error_t flaw;
 
-    if (reading->status < 0 ||
-        (reading->status = file_read(path, FILE_BYTES_MAX, &text, reading->err)) < 0)
+    if (file_read(path, FILE_BYTES_MAX, &text, NULL) < 0)
         return NULL;
-
-    json_t *document = json_loadb(strbuf_text(&text), text.length, JSON_DECODE_INT_AS_REAL, &flaw);
-    if (!document)
-        reading_refuse(reading, EINVAL, "%s is cut off or damaged (%s); run that benchmark again",
-                       path, flaw.text);
-    return document;
+    return json_loadb(strbuf_text(&text), text.length, JSON_DECODE_INT_AS_REAL, NULL);
 }
 
 static void add_throughput(struct reading *reading, struct benchmark *benchmark,
@@ -58,13 +52,13 @@ static void add_throughput(struct reading *reading, struct benchmark *benchmark,
                                     .unit = kinds[i][1]});
 }
 
-static bool read_result(struct reading *reading, const char *folder, const char *name_key)
+static bool read_result(struct reading *reading, const char *folder, const char *name_key, json_t *names)
 {
     if (!is_fresh_file(reading, folder, "sample.json"))
         return false;
 
-    json_auto_t *about = load(reading, folder, "benchmark.json");
-    json_auto_t *sample = load(reading, folder, "sample.json");
+    json_auto_t *about = load(folder, "benchmark.json");
+    json_auto_t *sample = load(folder, "sample.json");
     const char *name = member_text_or(about, name_key, member_text(about, "full_id"));
     /* In early releases it is a pair of arrays. */
     const bool pair = json_is_array(sample);
@@ -72,14 +66,14 @@ static bool read_result(struct reading *reading, const char *folder, const char 
     const json_t *times = pair ? json_array_get(sample, 1) : json_object_get(sample, "times");
 
     if (!name || !json_is_array(times) || json_array_size(times) != json_array_size(iterations)) {
-        reading_refuse(reading, EINVAL,
-                       "%s lacks a name, or a time for each count of iterations; "
-                       "run that benchmark again",
-                       folder);
+        AUTO_FREE char *what = xasprintf("%s/%s.json, which is cut off, damaged, too large or missing", folder,
+                                         name ? "sample" : "benchmark");
+
+        doubt_unread(reading, what, "run that benchmark again, or delete its folder");
         return true;
     }
 
-    struct benchmark *benchmark = reading_benchmark(reading, name);
+    struct benchmark *benchmark = doubt_namesake(reading, names, name);
     reading->process++;
     for (size_t i = 0; i < json_array_size(times); i++) {
         double time_ns =
@@ -99,12 +93,12 @@ static int is_wanted(const struct dirent *entry)
            (entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN);
 }
 
-static void walk(struct reading *reading, const char *folder, const char *name_key, int depth)
+static void walk(struct reading *reading, const char *folder, const char *name_key, json_t *names, int depth)
 {
     AUTO_FREE struct dirent **entries = NULL;
     AUTO_FREE char *latest = xasprintf("%s/new", folder);
 
-    read_result(reading, latest, name_key);
+    read_result(reading, latest, name_key, names);
 
     const int count =
         depth < LIMIT_FOLDER_DEPTH ? scandir(folder, &entries, is_wanted, versionsort) : 0;
@@ -112,7 +106,7 @@ static void walk(struct reading *reading, const char *folder, const char *name_k
         AUTO_FREE char *inner = xasprintf("%s/%s", folder, entries[i]->d_name);
 
         if (reading->status == 0)
-            walk(reading, inner, name_key, depth + 1);
+            walk(reading, inner, name_key, names, depth + 1);
         free(entries[i]);
     }
 }
@@ -120,13 +114,17 @@ static void walk(struct reading *reading, const char *folder, const char *name_k
 /* The folder of one saved baseline, such as x/main, can be named directly. */
 static void read_folder(struct reading *reading, const char *path)
 {
-    if (!read_result(reading, path, "full_id"))
-        walk(reading, path, "full_id", 0);
+    json_auto_t *names = json_object();
+
+    if (!read_result(reading, path, "full_id", names))
+        walk(reading, path, "full_id", names, 0);
 }
 
 void criterion_read_by_title(struct reading *reading, const char *path)
 {
-    walk(reading, path, "title", 0);
+    json_auto_t *names = json_object();
+
+    walk(reading, path, "title", names, 0);
 }
 
 const struct reader reader_criterion_dir = {

@@ -84,7 +84,7 @@ static void take_from(struct reading *console, const char *path)
         struct benchmark *raw = folder.run->benchmarks[i];
         struct benchmark *shown = run_find_benchmark(console->run, raw->name);
 
-        if (is_timed_summary(shown)) {
+        if (is_timed_summary(shown) && !raw->doubt) {
             swap_metrics(shown, raw);
             text_set(&console->run->format, reader_criterion_dir.name);
         }

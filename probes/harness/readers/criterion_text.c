@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/cargo.h"
@@ -14,12 +15,14 @@ struct criterion_log {
     char *running;  /* announced, and not yet reported */
     double warmup_ns;
     struct benchmark *latest;
+    json_t *cut_names; /* of this executable */
 };
 
 static void criterion_log_clear(struct criterion_log *log)
 {
     free(log->previous);
     free(log->running);
+    json_decref(log->cut_names);
 }
 
 struct estimate {
@@ -65,15 +68,43 @@ static void add_time(struct reading *reading, struct criterion_log *log, const c
     const char *name = *skip_blanks(before) ? text_trim(before) : log->previous;
     const struct unit unit = unit_normal(time->unit);
 
-    if (!name)
+    log->latest = NULL;
+    if (!name) {
+        doubt_unread(reading, NULL, "put the line with its name back above it");
         return;
+    }
     reading->process++;
-    log->latest = reading_benchmark(reading, name);
+    log->latest = text_ends(name, "...") ? doubt_namesake(reading, log->cut_names, name) : reading_benchmark(reading, name);
     reading_summary(reading, log->latest, METRIC_TIME, time->value, time->unit);
     if (text_equal(name, log->running) && text_equal(unit.name, UNIT_NS))
         benchmark_warmed(log->latest, log->warmup_ns / unit_convert(&unit, time->value));
     if (text_equal(name, log->running))
         text_set(&log->running, NULL);
+    text_set(&log->previous, NULL);
+}
+
+/* Criterion's own remarks, which are no names. */
+static bool is_remark(const char *line)
+{
+    static const char *const starts[] = {"change:", "thrpt:", "time:", "Performance has ", "No change in performance",
+        "Change within noise", "Warning: Unable to complete", "Gnuplot not found"};
+
+    for (size_t i = 0; i < ARRAY_LEN(starts); i++)
+        if (after_label(line, starts[i]))
+            return true;
+    return strstr(line, " outliers among ") || strstr(line, "%) high ") || strstr(line, "%) low ");
+}
+
+/* Any other line may be the name of the next result. */
+static void note_other(struct reading *reading, struct criterion_log *log, char *line)
+{
+    const char *label = strstr(line, "time: ");
+
+    if (label && *skip_blanks(label + strlen("time:")) == '[' && strstr(label, "s ") && !strchr(label, '%') &&
+        !reading->lines->cut)
+        doubt_unread(reading, NULL, NULL);
+    else if (!is_remark(line))
+        text_set(&log->previous, text_trim(line));
 }
 
 static void add_throughput(struct reading *reading, struct benchmark *benchmark,
@@ -132,7 +163,7 @@ static void note_warmup(struct criterion_log *log, const char *progress)
 
 static void read_criterion(struct reading *reading)
 {
-    AUTO(criterion_log) struct criterion_log log = {0};
+    AUTO(criterion_log) struct criterion_log log = {.cut_names = json_object()};
     struct estimate estimate;
     bool broke_off = false;
 
@@ -151,8 +182,11 @@ static void read_criterion(struct reading *reading)
             continue;
         } else if (log.running && after_label(line, "thread '") && strstr(line, " panicked at ")) {
             benchmark_fail(reading_benchmark(reading, log.running), 1, "%s", text_trim(line));
-        } else if (*line && !cargo_note_program(reading, line)) {
-            text_set(&log.previous, text_trim(line));
+        } else if (cargo_note_program(reading, line)) {
+            json_object_clear(log.cut_names);
+            text_set(&log.previous, NULL);
+        } else if (*line) {
+            note_other(reading, &log, line);
             broke_off = broke_off || (reading->lines->cut && strstr(line, "time:"));
             continue;
         }

@@ -1,4 +1,4 @@
-/* CSV with the columns name and value, and optionally those others that csv_header.c names. */
+/* CSV with a column of values, and optionally those others that csv_header.c names. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
@@ -39,11 +39,12 @@ static void rewind_to_rows(struct reading *reading, const struct table *table)
         continue;
 }
 
-/* Files that were joined repeat their header. */
+/* Files that were joined repeat their header. A command may print other lines, too. */
 static bool next_row(struct reading *reading, struct table *table)
 {
     while (csv_rows_next(&table->rows, reading))
-        if (!text_equal(cell(table, COLUMN_VALUE), table->header.value_heading))
+        if (!text_equal(cell(table, COLUMN_VALUE), table->header.value_heading) &&
+            !(reading->is_output && table->rows.seen == 1))
             return true;
     return false;
 }

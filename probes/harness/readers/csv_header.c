@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "probes/harness/input.h"
+#include "probes/harness/quantity.h"
 #include "probes/harness/readers/csv_rows.h"
 #include "probes/harness/readers/plain.h"
 
@@ -15,6 +16,7 @@
 enum {
     HEADINGS_MAX = 1000,
     HEADER_WITHIN_LINES = 50,
+    HEADER_WITHIN_OUTPUT_LINES = 1000, /* after a build, say */
     NAMES_MAX = 4,
 };
 
@@ -43,89 +45,184 @@ static bool heads(const char *field, enum column column, const char *name)
 {
     AUTO_FREE char *heading = xstrdup(field);
 
-    if (column == COLUMN_VALUE)
+    if (column == COLUMN_VALUE && strcasecmp(field, name) != 0)
         plain_heading_unit(heading);
     return strcasecmp(text_trim(heading), name) == 0;
 }
 
-/* Sets `twice` if two headings claim it. */
-static size_t place_of(const struct csv_rows *row, enum column column, const char **twice)
+/* Sets `twice` if two headings claim it. `taken` is the place of the values. */
+static size_t place_of(const struct csv_rows *row, enum column column, const char *const *names, size_t taken, const char **twice)
 {
     size_t place = COLUMN_MISSING;
 
-    for (size_t n = 0; n < NAMES_MAX && column_names[column][n] && place == COLUMN_MISSING; n++) {
+    for (size_t n = 0; n < NAMES_MAX && names[n] && place == COLUMN_MISSING; n++) {
         for (size_t i = 0; i < row->count; i++) {
-            if (!heads(csv_field(row, i), column, column_names[column][n]))
+            if (i == taken || !heads(csv_field(row, i), column, names[n]))
                 continue;
             if (place != COLUMN_MISSING)
-                *twice = column_names[column][n];
+                *twice = names[n];
             place = i;
         }
     }
     return place;
 }
 
-/* Without names the rows are one benchmark, which is safe only if no other column may hold them. */
-static bool is_usable(struct reading *reading, const struct csv_header *header, size_t known)
-{
-    const bool named = header->places[COLUMN_NAME] != COLUMN_MISSING;
-    const bool valued = header->places[COLUMN_VALUE] != COLUMN_MISSING;
+/* A line that may be the header, and the one below it. */
+struct candidate {
+    struct csv_rows row, below;
+    struct csv_header header;
+};
 
-    if (valued && (named || reading->request->name || (known > 1 && known == header->field_count)))
-        return true;
-    if (named != valued && header->field_count > 1 && header->delimiter != '|' && !*reading->hint)
-        snprintf(reading->hint, sizeof reading->hint, "line %zu: the header has no column %s",
-                 header->line,
-                 named ? "'value'; give that name to the column of measurements"
-                       : "'name'; add one, or give `--name` if all rows are one benchmark");
+static void candidate_clear(struct candidate *candidate)
+{
+    csv_rows_clear(&candidate->row);
+    csv_rows_clear(&candidate->below);
+}
+
+/* Whether the column says something else than which benchmark a row is of, or what was measured. */
+static bool is_bookkeeping(const char *heading)
+{
+    static const char *const counters[] = {"", "#", "i", "id", "no", "index", "iter", "iteration",
+        "round", "trial", "sample", "rep", "repetition", "attempt", "seq", "row"};
+
+    for (size_t i = 0; i < ARRAY_LEN(counters); i++)
+        if (strcasecmp(heading, counters[i]) == 0)
+            return true;
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        for (size_t n = 0; n < NAMES_MAX && column_names[column][n]; n++)
+            if (strcasecmp(heading, column_names[column][n]) == 0)
+                return true;
     return false;
 }
 
-static bool try_header(struct reading *reading, const char *line, char delimiter,
-                       struct csv_header *out)
+/* Without a column "value", the values are the only numbers that are no bookkeeping. */
+static size_t infer_values(struct reading *reading, const struct candidate *candidate, bool spaced)
 {
-    AUTO(csv_rows) struct csv_rows row;
-    struct csv_header header = {.line = reading->lines->number, .delimiter = delimiter};
-    const char *twice = NULL;
-    size_t known = 0;
+    const struct csv_rows *row = &candidate->row;
+    AUTO(strlist) struct strlist headings = {0};
+    size_t place = COLUMN_MISSING;
 
-    csv_rows_start(&row, delimiter);
-    csv_rows_take(&row, line);
-    header.field_count = row.count;
-    if (row.count > HEADINGS_MAX)
-        return false;
-    for (enum column column = 0; column < COLUMN_COUNT; column++) {
-        header.places[column] = place_of(&row, column, &twice);
-        known += header.places[column] != COLUMN_MISSING;
+    /* "Latency, ms" heads a list with decimal commas. */
+    if (row->count < 2 || row->count != candidate->below.count ||
+        (candidate->header.delimiter == ',' && row->count == 2 && !is_bookkeeping(csv_field(row, 0)) &&
+         ((spaced && unit_normal(csv_field(row, 1)).known) || reading->request->decimal == DECIMAL_COMMA)))
+        return COLUMN_MISSING;
+    for (size_t i = 0; i < row->count; i++) {
+        const char *heading = csv_field(row, i);
+
+        if (plain_is_value(heading))
+            return COLUMN_MISSING;
+        if (plain_is_value(csv_field(&candidate->below, i)) &&
+            (!is_bookkeeping(heading) || strcasecmp(heading, "time") == 0)) {
+            strlist_add(&headings, heading);
+            place = i;
+        }
     }
-    if (!is_usable(reading, &header, known))
+
+    AUTO_FREE char *all = strlist_join(&headings, "', '");
+    if (headings.count > 1)
+        reading_refuse(reading, EINVAL, "line %zu: several columns hold numbers ('%.300s'); name the one with "
+                       "the values with `--column`", candidate->header.line, all);
+    return headings.count == 1 ? place : COLUMN_MISSING;
+}
+
+/* Without names the rows are one benchmark, which is safe only if no other column may hold them. */
+static bool may_hide_names(const struct reading *reading, const struct candidate *candidate)
+{
+    for (size_t i = 0; i < candidate->row.count; i++)
+        if (i != candidate->header.places[COLUMN_VALUE] && !is_bookkeeping(csv_field(&candidate->row, i)) &&
+            !(reading->request->column && plain_is_value(csv_field(&candidate->below, i))))
+            return true;
+    return false;
+}
+
+static bool is_usable(struct reading *reading, const struct candidate *candidate)
+{
+    const struct csv_header *header = &candidate->header;
+    const bool named = header->places[COLUMN_NAME] != COLUMN_MISSING;
+    const bool valued = header->places[COLUMN_VALUE] != COLUMN_MISSING;
+
+    if (valued && (named || reading->request->name ||
+                   (header->field_count > 1 && !may_hide_names(reading, candidate))))
+        return true;
+    if (named != valued && header->field_count > 1 && header->delimiter != '|' && !*reading->hint &&
+        (valued || !reading->request->column))
+        snprintf(reading->hint, sizeof reading->hint, "line %zu: the header has no column %s",
+                 header->line,
+                 named ? "'value'; name the column of measurements with `--column`"
+                       : "'name'; add one, or give `--name` if all rows are one benchmark");
+    /* As a list of numbers, it would be read with decimal commas. */
+    if (valued && header->field_count > 1 && reading->last_resort && *reading->hint)
+        reading_refuse(reading, EINVAL, "%s", reading->hint);
+    return false;
+}
+
+static bool try_header(struct reading *reading, const char *line, const char *below, struct csv_header *out)
+{
+    const char *const chosen[NAMES_MAX] = {reading->request->column};
+    AUTO(candidate) struct candidate candidate = {.header = *out};
+    struct csv_header *header = &candidate.header;
+    const char *twice = NULL;
+
+    csv_rows_start(&candidate.row, header->delimiter);
+    csv_rows_start(&candidate.below, header->delimiter);
+    csv_rows_take(&candidate.row, line);
+    csv_rows_take(&candidate.below, below);
+    header->field_count = candidate.row.count;
+    if (candidate.row.count > HEADINGS_MAX)
+        return false;
+
+    size_t values = place_of(&candidate.row, COLUMN_VALUE, *chosen ? chosen : column_names[COLUMN_VALUE], COLUMN_MISSING, &twice);
+    if (values == COLUMN_MISSING && !*chosen && reading->last_resort)
+        values = infer_values(reading, &candidate, strstr(line, ", "));
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        header->places[column] = column == COLUMN_VALUE ? values : place_of(&candidate.row, column, column_names[column], values, &twice);
+    if (!is_usable(reading, &candidate))
         return false;
     if (twice)
-        reading_refuse_line(reading, "there are two columns '%s'; rename one", twice);
-
-    AUTO_FREE char *heading = xstrdup(csv_field(&row, header.places[COLUMN_VALUE]));
-    header.value_heading = xstrdup(heading);
-    header.unit = xstrdup(plain_heading_unit(heading));
-    *out = header;
+        reading_refuse(reading, EINVAL, "line %zu: there are two columns '%s'; rename one", header->line, twice);
+    header->value_heading = xstrdup(csv_field(&candidate.row, values));
+    header->unit = plain_unit_of(header->value_heading);
+    *out = *header;
     return true;
+}
+
+/* A copy in UTF-8, or NULL at the end. */
+static char *next_filled_line(struct reading *reading, bool *recoded)
+{
+    for (const char *line; (line = lines_next(reading->lines));) {
+        if (!line[strspn(line, DELIMITERS " ")])
+            continue;
+
+        char *copy = input_recode(line);
+        *recoded = *recoded || copy;
+        return copy ? copy : xstrdup(line);
+    }
+    return NULL;
 }
 
 struct csv_header csv_header_find(struct reading *reading)
 {
-    struct csv_header header = {0};
-    size_t tried = 0;
+    const size_t within = reading->is_output ? HEADER_WITHIN_OUTPUT_LINES : HEADER_WITHIN_LINES;
+    bool recoded = false;
 
     reading_rewind(reading, LINES_DATA);
-    for (const char *line; tried < HEADER_WITHIN_LINES && (line = lines_next(reading->lines));) {
-        if (!line[strspn(line, DELIMITERS " ")])
-            continue;
 
-        AUTO_FREE char *recoded = input_recode(line);
-        tried++;
-        for (const char *delimiter = DELIMITERS; *delimiter; delimiter++)
-            if (strchr(line, *delimiter) &&
-                try_header(reading, recoded ? recoded : line, *delimiter, &header))
+    AUTO_FREE char *below = next_filled_line(reading, &recoded);
+    for (size_t tried = 0; below && tried < within && reading->status == 0; tried++) {
+        AUTO_FREE char *line = TAKE(below);
+        struct csv_header header = {.line = reading->lines->number};
+
+        below = next_filled_line(reading, &recoded);
+        for (const char *delimiter = DELIMITERS; (header.delimiter = *delimiter); delimiter++) {
+            if (strchr(line, *delimiter) && try_header(reading, line, below ? below : "", &header)) {
+                reading->recoded = reading->recoded || recoded;
                 return header;
+            }
+        }
     }
-    return header;
+    if (reading->request->column && !*reading->hint)
+        snprintf(reading->hint, sizeof reading->hint, "it is no table with a column '%.80s'; "
+                 "give `--column` one of its headings, or leave that out", reading->request->column);
+    return (struct csv_header){0};
 }

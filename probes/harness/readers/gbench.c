@@ -15,7 +15,7 @@ struct figure gbench_counter(const char *name, double value, bool is_rate)
         figure.unit = UNIT_ITEM_RATE;
     else if (text_equal(name, "max_bytes_used") || text_equal(name, "total_allocated_bytes"))
         figure.unit = UNIT_BYTE;
-    else if (is_rate || text_ends(name, "_per_second") || text_ends(name, "/s"))
+    else if (is_rate || unit_normal(name).is_rate || text_ends(name, "/s"))
         figure.unit = "/s";
     if (text_equal(name, METRIC_TIME) || text_equal(name, METRIC_CPU_TIME))
         figure.metric = text_equal(name, METRIC_TIME) ? "counter.time" : "counter.cpu_time";
@@ -37,4 +37,14 @@ bool gbench_is_measured(const struct reading *reading, const struct benchmark *b
     const struct metric *time = benchmark_primary(benchmark);
 
     return time && time->count && time->samples[time->count - 1].process == reading->process;
+}
+
+size_t gbench_repetitions(const struct reading *reading, const struct benchmark *benchmark)
+{
+    const struct metric *time = benchmark_primary(benchmark);
+    size_t count = 0;
+
+    while (time && count < time->count && time->samples[time->count - 1 - count].process == reading->process)
+        count++;
+    return count;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
 #include "probes/harness/names.h"
 #include "probes/harness/reader.h"
@@ -40,9 +41,13 @@ static void add_row(struct reading *reading, const char *name, json_t *row, bool
                        member_text_or(row, "error_message", "an error occurred"));
         return;
     }
-    if (summary && gbench_is_measured(reading, benchmark))
+    if (summary && gbench_is_measured(reading, benchmark)) {
+        doubt_if_contradicted(reading, benchmark, gbench_repetitions(reading, benchmark),
+                              (struct claim){member_number(row, "repetitions"), time.value, time.unit});
         return;
+    }
     reading_add(reading, benchmark, time);
+    doubt_if_apart(reading, benchmark, false);
     if (!benchmark->metric_count)
         return;
     time.metric = METRIC_CPU_TIME;
@@ -66,6 +71,39 @@ static void add_untyped_row(struct reading *reading, const char *name, json_t *r
         add_row(reading, stem, row, true);
 }
 
+static const char *name_of(const json_t *row)
+{
+    return member_text_or(row, "run_name", member_text_or(row, "name", ""));
+}
+
+/* Sorts as the benchmarks were registered, which the rows do not under random interleaving. */
+static char *identity_of(const json_t *row)
+{
+    return xasprintf("%020.0f%020.0f%s", member_number(row, "family_index"),
+                     member_number(row, "per_family_instance_index"), name_of(row));
+}
+
+/* The place of each identity among those of its name, from 1. */
+static json_t *number_namesakes(const json_t *rows)
+{
+    AUTO(strlist) struct strlist identities = {0};
+    json_auto_t *names = json_object();
+    json_auto_t *names_by_identity = json_object();
+    json_t *places = json_object();
+    const json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row) {
+        strlist_add_owned(&identities, identity_of(row));
+        json_object_set_new(names_by_identity, identities.items[i], json_string(name_of(row)));
+    }
+    strlist_sort_unique(&identities);
+    for (i = 0; i < identities.count; i++)
+        names_set(places, identities.items[i],
+                  names_count(names, member_text_or(names_by_identity, identities.items[i], "")));
+    return places;
+}
+
 static void read_context(struct reading *reading, const json_t *context)
 {
     reading_date(reading, member_text(context, "date"));
@@ -78,6 +116,7 @@ static void read_gbench(struct reading *reading, json_t *document)
 {
     const json_t *rows = json_object_get(document, "benchmarks");
     json_auto_t *names = json_object();
+    json_auto_t *places = number_namesakes(rows);
     json_t *row;
     size_t i;
 
@@ -87,11 +126,15 @@ static void read_gbench(struct reading *reading, json_t *document)
             names_count(names, member_text_or(row, "name", ""));
     json_array_foreach (rows, i, row) {
         const char *type = member_text(row, "run_type");
-        const char *name = member_text_or(row, "run_name", member_text(row, "name"));
+        AUTO_FREE char *identity = identity_of(row);
+        const size_t place = names_get(places, identity);
+        AUTO_FREE char *name = place > 1 ? xasprintf("%s #%zu", name_of(row), place) : xstrdup(name_of(row));
 
-        if (!name || json_is_true(json_object_get(row, "skipped")))
+        if (json_is_true(json_object_get(row, "skipped")))
             continue;
-        if (!type || !member_text(row, "run_name"))
+        if (!*name_of(row))
+            doubt_unread(reading, "an entry without a name", NULL);
+        else if (!type || !member_text(row, "run_name"))
             add_untyped_row(reading, name, row, names);
         else if (text_equal(type, "iteration"))
             add_row(reading, name, row, false);

@@ -1,9 +1,11 @@
 /* Google Benchmark, console: "NAME  TIME unit  CPU unit  ITERATIONS  counter=value...". */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
@@ -19,6 +21,13 @@ struct gbench_log {
     struct strlist columns; /* of --benchmark_counters_tabular */
     char *stem;             /* of the latest aggregate, if no other row has come since */
     uint64_t repetitions;   /* which that has in place of its iterations */
+    size_t unit_column;     /* where the first unit of a row starts, going by the header */
+    char *executable;       /* what the previous line named, if the preamble goes on */
+
+    /* A benchmark's rows are adjacent and end with its aggregates: a name that returns is another's. */
+    json_t *names;
+    char *name;
+    struct benchmark *benchmark;
 };
 
 static void gbench_log_clear(struct gbench_log *log)
@@ -27,6 +36,9 @@ static void gbench_log_clear(struct gbench_log *log)
     json_decref(log->aggregates);
     strlist_clear(&log->columns);
     free(log->stem);
+    free(log->executable);
+    json_decref(log->names);
+    free(log->name);
 }
 
 static bool is_time(const struct words *words, size_t at)
@@ -58,7 +70,34 @@ static bool is_header(const char *line)
 /* Rows quoted without their header are known by the usual prefix. */
 static bool marks_gbench(const char *line)
 {
-    return is_header(line) || (after_label(line, "BM_") && strstr(line, "s "));
+    AUTO(words) struct words words = {0};
+
+    if (!after_label(line, "BM_"))
+        return is_header(line);
+    words_split(&words, line);
+    return find_time(&words) > 0;
+}
+
+/* The text before the word `at`, without what the benchmark printed in front of its row. */
+static char *row_name(const struct gbench_log *log, size_t at)
+{
+    const struct words *words = &log->words;
+    AUTO_FREE char *text = words_before(words, at);
+    const char *usual = strstr(text, "BM_");
+
+    if (usual && usual > text && strchr(". \t", usual[-1]) && text + strcspn(text, "</") > usual)
+        return xstrdup(usual);
+
+    /* Such output moves the row right of the header. Columns are 16 apart, and a time takes 10. */
+    if (log->unit_column && at && at + 3 < words->count && strlen(word_at(words, at)) <= 10 &&
+        words->starts[at + 3] - words->starts[at + 1] == 16 &&
+        words->starts[at + 1] > log->unit_column + words->starts[0]) {
+        const size_t excess = words->starts[at + 1] - log->unit_column - words->starts[0];
+
+        if (excess < strlen(text) && (text + excess == usual || strchr(". \t", text[excess - 1])))
+            return xstrdup(text + excess);
+    }
+    return TAKE(text);
 }
 
 static void add_counter(struct reading *reading, struct benchmark *benchmark, const char *name,
@@ -101,14 +140,24 @@ static void add_counters(struct reading *reading, struct benchmark *benchmark,
     }
 }
 
-static void add_row(struct reading *reading, const struct gbench_log *log, const char *name,
+static void add_row(struct reading *reading, struct gbench_log *log, const char *name,
                     size_t at, bool summary)
 {
     static const char *const metrics[] = {METRIC_TIME, METRIC_CPU_TIME};
-    struct benchmark *benchmark = reading_benchmark(reading, name);
 
-    if (summary && gbench_is_measured(reading, benchmark))
+    if (!text_equal(name, log->name))
+        log->benchmark = log->in_table ? doubt_namesake(reading, log->names, name) : reading_benchmark(reading, name);
+    text_set(&log->name, summary ? NULL : name);
+
+    struct benchmark *benchmark = log->benchmark;
+    if (summary && gbench_is_measured(reading, benchmark) && !benchmark->metrics[0]->summary_only) {
+        struct claim claim = {.count = NAN, .unit = word_at(&log->words, at + 1)};
+
+        word_number(&log->words, at, &claim.median);
+        if (log->in_table)
+            doubt_if_contradicted(reading, benchmark, gbench_repetitions(reading, benchmark), claim);
         return;
+    }
     for (size_t i = 0; i < ARRAY_LEN(metrics); i++, at += 2) {
         struct figure time = {
             .metric = metrics[i], .unit = word_at(&log->words, at + 1), .summary = summary};
@@ -117,6 +166,7 @@ static void add_row(struct reading *reading, const struct gbench_log *log, const
         reading_add(reading, benchmark, time);
     }
     add_counters(reading, benchmark, log, at + 1, summary);
+    doubt_if_apart(reading, benchmark, false);
 }
 
 static bool has_aggregates(const struct gbench_log *log, const char *stem)
@@ -140,7 +190,7 @@ static bool counts_repetitions(const struct reading *reading, const char *stem, 
 
 static void read_row(struct reading *reading, struct gbench_log *log, size_t at)
 {
-    AUTO_FREE char *name = words_before(&log->words, at);
+    AUTO_FREE char *name = row_name(log, at);
     AUTO_FREE char *stem = xstrndup(name, gbench_aggregate_stem(name));
     const char *ending = log->stem ? text_after(name, log->stem) : NULL;
     uint64_t iterations = 0;
@@ -160,6 +210,30 @@ static void read_row(struct reading *reading, struct gbench_log *log, size_t at)
     add_row(reading, log, name, at, false);
 }
 
+static void start_process(struct reading *reading, struct gbench_log *log)
+{
+    reading->process++;
+    json_object_clear(log->names);
+    text_set(&log->name, NULL);
+}
+
+/* One execution repeats its header only where the counters change. */
+static void read_header(struct reading *reading, struct gbench_log *log)
+{
+    AUTO_FREE char *before = strlist_join(&log->columns, " ");
+    const uint32_t *starts = log->words.starts;
+
+    log->in_table = true;
+    log->unit_column = starts[2] - starts[1] == 17 && starts[3] - starts[2] == 6 ? starts[1] + 2 : 0;
+    strlist_clear(&log->columns);
+    for (size_t at = 4; at < log->words.count && !word_is(&log->words, at, "UserCounters..."); at++)
+        strlist_add(&log->columns, word_at(&log->words, at));
+
+    AUTO_FREE char *now = strlist_join(&log->columns, " ");
+    if (text_equal(before, now))
+        start_process(reading, log);
+}
+
 static void tally_aggregates(struct reading *reading, struct gbench_log *log)
 {
     for (const char *line; (line = reading_line(reading));) {
@@ -167,30 +241,24 @@ static void tally_aggregates(struct reading *reading, struct gbench_log *log)
             continue;
         words_split(&log->words, line);
 
-        AUTO_FREE char *name = words_before(&log->words, find_time(&log->words));
+        AUTO_FREE char *name = row_name(log, find_time(&log->words));
         if (gbench_aggregate_stem(name))
             names_count(log->aggregates, name);
     }
     reading_rewind(reading, LINES_LOG);
 }
 
-static void read_header(struct gbench_log *log)
+static void read_preamble(struct reading *reading, struct gbench_log *log, const char *line)
 {
-    log->in_table = true;
-    strlist_clear(&log->columns);
-    for (size_t at = 4; at < log->words.count && !word_is(&log->words, at, "UserCounters..."); at++)
-        strlist_add(&log->columns, word_at(&log->words, at));
-}
-
-static void read_preamble(struct reading *reading, const struct gbench_log *log, const char *line)
-{
-    if (word_is(&log->words, 0, "Running") && log->words.count == 2)
-        text_set(&reading->program, word_at(&log->words, 1));
     if (after_label(line, "Run on (")) {
-        reading->process++;
+        start_process(reading, log);
+        if (log->executable)
+            text_set(&reading->program, log->executable);
         reading_fact(reading, FACT_CPU_ONLINE_COUNT,
                      format_exact((double)count_after(line, "(")).text);
     }
+    if (*line)
+        text_set(&log->executable, word_is(&log->words, 0, "Running") && log->words.count == 2 ? word_at(&log->words, 1) : NULL);
 }
 
 /* Those of the table that give no figure. */
@@ -199,16 +267,28 @@ static bool is_other_row(const char *line)
     return strstr(line, " % ") || strstr(line, "_BigO ") || strstr(line, " SKIPPED: ");
 }
 
+/* It has a unit of time where each of the two columns would. */
+static bool resembles_row(const struct words *words)
+{
+    double factor;
+
+    for (size_t at = 1; at + 2 < words->count; at++)
+        if (unit_time_ns(word_at(words, at), &factor) && word_is(words, at + 2, word_at(words, at)))
+            return !strstr(words->line, "_stddev ") && !strstr(words->line, "_cv ");
+    return false;
+}
+
 static void read_gbench(struct reading *reading)
 {
-    AUTO(gbench_log) struct gbench_log log = {.aggregates = json_object()};
+    AUTO(gbench_log) struct gbench_log log = {.aggregates = json_object(), .names = json_object()};
     bool after_row = false;
 
     tally_aggregates(reading, &log);
     for (char *line; (line = reading_line(reading));) {
         words_split(&log.words, line);
 
-        const size_t at = log.in_table || after_label(line, "BM_") ? find_time(&log.words) : 0;
+        const bool may_be_row = log.in_table || strstr(line, "BM_");
+        const size_t at = may_be_row ? find_time(&log.words) : 0;
         char *error = strstr(line, ERROR_LABEL);
         if (at) {
             read_row(reading, &log, at);
@@ -217,9 +297,11 @@ static void read_gbench(struct reading *reading)
             benchmark_fail(reading_benchmark(reading, text_trim(line)), 1, "%s",
                            error + strlen(ERROR_LABEL));
         } else if (is_header(line)) {
-            read_header(&log);
+            read_header(reading, &log);
         } else if (after_row && reading->lines->cut && *line && !is_other_row(line)) {
             reading->run->status = RUN_INTERRUPTED;
+        } else if (find_time(&log.words) || (may_be_row && !strchr(line, '[') && resembles_row(&log.words))) {
+            doubt_unread(reading, NULL, NULL);
         } else {
             read_preamble(reading, &log, line);
         }

@@ -80,8 +80,11 @@ static void read_event(struct reading *reading, struct packages *packages, const
     reading_date(reading, member_text(event, "Time"));
     if (text_equal(action, "output"))
         add_output(reading, packages->items[index], member_text_or(event, "Output", ""));
-    else if (!member_text(event, "Test") && text_index(action, endings, ARRAY_LEN(endings)) >= 0)
+    else if (!member_text(event, "Test") && text_index(action, endings, ARRAY_LEN(endings)) >= 0) {
+        packages->items[index]->log.open = false;
+        go_log_end(&packages->items[index]->log, reading);
         close_package(packages, index);
+    }
 }
 
 static bool marks_go_json(const char *line)

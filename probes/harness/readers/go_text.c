@@ -3,11 +3,19 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
+#include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/go.h"
 
 #define PREFIX "Benchmark"
+
+/* What speaks for a word being a benchmark's name. They add up to its certainty. */
+enum {
+    SIGN_TAB = 1,
+    SIGN_PROCESSORS = 2,
+};
 
 /* What the benchmark printed without a line end may come before its name. */
 static const char *find_name(const char *word)
@@ -44,12 +52,23 @@ static size_t find_values(const struct words *words)
     return first;
 }
 
+static int certainty_of(const struct words *words, const char *name)
+{
+    const char *dash = strrchr(name, '-');
+    const char *after = words->line + (name - words->copy.data) + strlen(name);
+    const bool tab = after[strspn(after, " ")] == '\t';
+
+    return (tab ? SIGN_TAB : 0) + (dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")] ? SIGN_PROCESSORS : 0);
+}
+
 static bool names_benchmark(const char *text)
 {
-    AUTO_FREE char *word = xstrndup(text, strcspn(text, " \t"));
+    AUTO(words) struct words words = {0};
 
-    return find_name(word) && !text_equal(word, PREFIX) &&
-           (strstr(text, "/op") || strstr(text, " MB/s"));
+    words_split(&words, text);
+    return find_name(word_at(&words, 0)) && !word_is(&words, 0, PREFIX) &&
+           (strstr(text, "/op") || strstr(text, " MB/s") || find_values(&words) == 2 ||
+            certainty_of(&words, word_at(&words, 0)) == SIGN_TAB + SIGN_PROCESSORS);
 }
 
 static bool marks_go(const char *line)
@@ -57,7 +76,7 @@ static bool marks_go(const char *line)
     const char *text = skip_blanks(line), *name = strstr(text, PREFIX);
 
     return *text != '{' && *text != '"' &&
-           (after_label(text, "goarch: ") || after_label(text, "--- FAIL: " PREFIX) ||
+           (after_label(text, "goos: ") || after_label(text, "goarch: ") || after_label(text, "--- FAIL: " PREFIX) ||
             (name && names_benchmark(name)));
 }
 
@@ -65,8 +84,17 @@ static struct benchmark *benchmark_for(struct reading *reading, const struct go_
                                        const char *name)
 {
     AUTO_FREE char *full = log->package ? xasprintf("%s:%s", log->package, name) : xstrdup(name);
+    AUTO(strbuf) struct strbuf setting = {0};
 
-    return reading_benchmark(reading, full);
+    for (size_t i = 0; i < log->changed.count; i++) {
+        const struct pair *line = &log->changed.items[i];
+
+        if (text_equal(line->value, pairs_get(&log->initial, line->key)))
+            continue;
+        strbuf_separate(&setting, ", ");
+        strbuf_printf(&setting, "%s: %s", line->key, line->value);
+    }
+    return reading_benchmark_under(reading, full, strbuf_text(&setting));
 }
 
 static const char *metric_for(const char *unit)
@@ -81,9 +109,17 @@ static const char *metric_for(const char *unit)
     return unit;
 }
 
-static void add_result(struct reading *reading, struct go_log *log, size_t first)
+static void forget(struct go_log *log)
 {
-    struct benchmark *benchmark = benchmark_for(reading, log, log->announced);
+    text_set(&log->announced, NULL);
+    text_set(&log->crash, NULL);
+    log->certainty = 0;
+    log->traced = false;
+}
+
+static void add_result(struct reading *reading, struct go_log *log, const char *name, size_t first)
+{
+    struct benchmark *benchmark = benchmark_for(reading, log, name);
 
     /* The time goes first, wherever it stands, and so becomes the primary metric. */
     for (int pass = 0; pass < 2; pass++) {
@@ -96,40 +132,77 @@ static void add_result(struct reading *reading, struct go_log *log, size_t first
                 reading_add(reading, benchmark, figure);
         }
     }
-    text_set(&log->announced, NULL);
+    doubt_if_apart(reading, benchmark, false);
+    log->running = true;
+    log->ended = false;
+    forget(log);
 }
 
-static void add_failure(struct reading *reading, struct go_log *log, const char *name,
-                        const char *cause)
+/* No result can come any more for what was announced. */
+static void settle(struct reading *reading, struct go_log *log)
 {
-    benchmark_fail(benchmark_for(reading, log, name), 1, "%s", cause);
-    text_set(&log->announced, NULL);
+    const bool awaited = log->certainty & SIGN_TAB;
+
+    if (log->crash && (log->traced || (awaited && log->ended))) {
+        if (log->announced)
+            benchmark_fail(benchmark_for(reading, log, log->announced), 1, "%s", log->crash);
+        reading->run->status = RUN_INTERRUPTED;
+    } else if (awaited) {
+        doubt_unread(reading, log->announced, NULL);
+    }
+    forget(log);
+    if (log->ended) {
+        reading->process++;
+        log->open = log->ended = log->running = false;
+    }
+}
+
+/* A key starts in lower case and is one word. Once a package runs, such a line is its own output. */
+static void read_configuration(const struct reading *reading, struct go_log *log)
+{
+    const char *first = word_at(&log->words, 0), *colon = strchr(first, ':');
+
+    if (*first < 'a' || *first > 'z' || !colon || colon[1] || word_is(&log->words, 0, "pkg:") ||
+        word_is(&log->words, 0, "go:") || (log->open && log->running && !log->ended) ||
+        log->initial.count + log->changed.count >= LIMIT_PARAMETERS)
+        return;
+
+    AUTO_FREE char *key = xstrndup(first, (size_t)(colon - first));
+    pairs_set(reading->sample_count ? &log->changed : &log->initial, key, after_label(log->words.line, first));
 }
 
 static bool read_header(struct reading *reading, struct go_log *log, const char *line)
 {
-    const char *value;
+    const char *package = after_label(line, "pkg: "), *value;
 
-    if (after_label(line, "goos: ")) {
+    if (after_label(line, "goos: ") || package) {
+        settle(reading, log);
         reading->process++;
-    } else if ((value = after_label(line, "pkg: "))) {
-        text_set(&log->package, value);
-        reading->process++;
+        log->running = false;
+        if (package)
+            text_set(&log->package, package);
     } else if ((value = after_label(line, "goarch: "))) {
+        settle(reading, log);
         reading_fact(reading, FACT_CPU_ARCH, value);
-    } else if (log->open && (value = after_label(line, "cpu: "))) {
+    } else if (log->open && !log->running && (value = after_label(line, "cpu: "))) {
         reading_fact(reading, FACT_CPU_MODEL, value);
     } else {
         return false;
     }
     log->open = true;
+    read_configuration(reading, log);
     return true;
 }
 
+/* "PASS", "FAIL", "ok  PACKAGE  1.2s" or "FAIL  PACKAGE  [build failed]". */
 static bool is_ending(const struct words *words)
 {
-    return (word_is(words, 0, "PASS") && words->count == 1) || word_is(words, 0, "FAIL") ||
-           (word_is(words, 0, "ok") && text_ends(word_at(words, 2), "s"));
+    const char *took = word_at(words, 2);
+
+    if (words->count == 1)
+        return word_is(words, 0, "PASS") || word_is(words, 0, "FAIL");
+    return (word_is(words, 0, "ok") || word_is(words, 0, "FAIL")) &&
+           (*took == '[' || (*took >= '0' && *took <= '9' && text_ends(took, "s")));
 }
 
 static bool is_log_line(const struct words *words)
@@ -158,68 +231,120 @@ static void drop_cut_end(struct words *words)
         words->count--;
 }
 
-static void read_result(struct reading *reading, struct go_log *log, size_t indent)
+/* Whether Go wrote the figures from `first` on, and not the benchmark. It writes "%8d\t%10f unit". */
+static bool is_result(const struct go_log *log, bool named, size_t first)
+{
+    const struct words *words = &log->words;
+    const size_t count_end = words->starts[first - 1] + strlen(word_at(words, first - 1));
+    const bool alone = first == (named ? 2 : 1), per_operation = strstr(words->line, "/op");
+
+    if (words->line[count_end] == '\t')
+        return per_operation || (named && alone) || count_end >= 8;
+    if (per_operation)
+        return alone || !(log->certainty & SIGN_TAB);
+    return named && alone && !strchr(words->line, '\t');
+}
+
+static void announce(struct reading *reading, struct go_log *log, const char *name)
+{
+    const int certainty = certainty_of(&log->words, name);
+
+    if (certainty < log->certainty && !log->ended)
+        return;
+    if (certainty > log->certainty && !log->ended)
+        forget(log);
+    settle(reading, log);
+    log->announced = xstrdup(name);
+    log->certainty = certainty;
+}
+
+static void read_result(struct reading *reading, struct go_log *log, const char *name)
 {
     struct words *words = &log->words;
-    const char *name = !log->started || indent <= log->indent ? name_in(words) : NULL;
 
-    if (name)
-        text_set(&log->announced, name);
     if (reading->lines->cut)
         drop_cut_end(words);
 
     const size_t first = find_values(words);
-    if (log->announced && first && ((name && first == 2) || strstr(words->line, "/op")))
-        add_result(reading, log, first);
+    if (first && (name || log->announced) && is_result(log, name, first)) {
+        add_result(reading, log, name && first == 2 ? name : log->announced, first);
+    } else if ((name || first) && strstr(words->line, " ns/op") && !reading->lines->cut) {
+        doubt_unread(reading, NULL, NULL);
+        log->certainty &= name ? ~SIGN_TAB : ~0; /* so that it is counted once */
+    } else if (!name && !(log->certainty && !log->ended)) {
+        read_configuration(reading, log);
+    }
 }
 
-static void read_body(struct reading *reading, struct go_log *log, const char *line, size_t indent)
+static void read_ending(struct reading *reading, struct go_log *log)
 {
-    const char *failed = strstr(line, "--- FAIL: " PREFIX), *panic = strstr(line, "panic: ");
+    const bool failed = word_is(&log->words, 0, "FAIL");
 
-    words_split(&log->words, failed ? failed : line);
-    if (is_log_line(&log->words) || (failed && reading->lines->cut))
-        return;
-    if (panic && name_in(&log->words))
-        text_set(&log->announced, name_in(&log->words));
-    if (failed) {
-        add_failure(reading, log, word_at(&log->words, 2), "go test reports it as failed");
-    } else if (panic && log->announced) {
-        add_failure(reading, log, log->announced, panic);
-    } else if (strstr(line, "--- SKIP: ") || strstr(line, "--- BENCH: ")) {
-        text_set(&log->announced, NULL);
+    if (failed && !log->crash && log->certainty & SIGN_TAB)
+        log->crash = xstrdup("its process ended before its result");
+    reading->crashed = reading->crashed && failed;
+    log->ended = true;
+}
+
+static void read_body(struct reading *reading, struct go_log *log, const char *line)
+{
+    const char *failed = strstr(line, "--- FAIL: " PREFIX), *name = name_in(&log->words);
+    const char *crash = strstr(line, "panic: ");
+
+    crash = crash ? crash : strstr(line, "fatal error: ");
+    if (failed && !reading->lines->cut) {
+        words_split(&log->words, failed);
+        forget(log);
+        settle(reading, log);
+        benchmark_fail(benchmark_for(reading, log, word_at(&log->words, 2)), 1, "go test reports it as failed");
+    } else if (failed || strstr(line, "--- SKIP: ") || strstr(line, "--- BENCH: ")) {
+        forget(log);
     } else if (is_ending(&log->words)) {
-        reading->process += log->open || word_is(&log->words, 0, "PASS");
-        log->open = false;
-        text_set(&log->announced, NULL);
+        read_ending(reading, log);
     } else {
-        read_result(reading, log, indent);
+        if (name)
+            announce(reading, log, name);
+        if (crash && !log->crash)
+            log->crash = xstrdup(crash);
+        log->traced = log->traced || (log->crash && after_label(line, "goroutine "));
+        if (!crash || strstr(line, "/op"))
+            read_result(reading, log, name);
     }
 }
 
 void go_log_line(struct go_log *log, struct reading *reading, const char *line)
 {
-    const size_t indent = (size_t)(skip_blanks(line) - line), samples = reading->sample_count;
+    const size_t indent = (size_t)(skip_blanks(line) - line);
 
-    if (!read_header(reading, log, line))
-        read_body(reading, log, line, indent);
-    if (!log->started && (log->open || reading->sample_count > samples)) {
+    words_split(&log->words, line);
+    log->quoting = is_log_line(&log->words) ||
+                   (log->quoting && indent > log->indent && !(log->announced && find_values(&log->words) == 1) &&
+                    !after_label(line, "--- "));
+    if (!log->quoting && !read_header(reading, log, line))
+        read_body(reading, log, line);
+    if (!log->started && (log->open || log->running)) {
         log->started = true;
         log->indent = indent;
     }
 }
 
-void go_log_end(const struct go_log *log, struct reading *reading)
+void go_log_end(struct go_log *log, struct reading *reading)
 {
-    if (log->open || (log->announced && reading->lines->cut))
+    log->traced = log->traced || (log->announced && !log->ended);
+    if (!log->ended && (log->open || (log->announced && reading->lines->cut))) {
         reading->run->status = RUN_INTERRUPTED;
+        log->certainty = 0;
+    }
+    settle(reading, log);
 }
 
 void go_log_clear(struct go_log *log)
 {
+    forget(log);
     free(log->package);
-    free(log->announced);
     words_clear(&log->words);
+    pairs_clear(&log->initial);
+    pairs_clear(&log->changed);
 }
 
 static void read_go(struct reading *reading)

@@ -82,7 +82,7 @@ static void read_hey(struct reading *reading)
         words_split(&words, line);
         if (word_is(&words, 0, "Total:") && word_is(&words, 2, "secs")) {
             end_report(reading, &report);
-            report = (struct report){.benchmark = load_begin(reading, "hey")};
+            report = (struct report){.benchmark = load_begin(reading, "hey", NULL)};
         } else if (report.benchmark && after_label(line, "Status code distribution:")) {
             report.section = SECTION_STATUSES;
         } else if (report.benchmark && after_label(line, "Error distribution:")) {

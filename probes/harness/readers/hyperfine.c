@@ -1,5 +1,6 @@
 /* hyperfine, --export-json: version 1 has an array for each quantity, version 2 an object a run. */
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
 #include "probes/harness/names.h"
 #include "probes/harness/reader.h"
@@ -33,6 +34,8 @@ static void read_arrays(struct reading *reading, struct benchmark *benchmark, co
             number_of(json_array_get(json_object_get(result, "memory_usage_byte"), i)), UNIT_BYTE);
         note_exit(benchmark, json_array_get(json_object_get(result, "exit_codes"), i));
     }
+    doubt_if_contradicted(reading, benchmark, json_array_size(times),
+        (struct claim){(double)json_array_size(json_object_get(result, "exit_codes")), member_number(result, "median"), "s"});
     if (!times)
         reading_summary(reading, benchmark, METRIC_WALL, member_number(result, "median"), "s");
     if (!benchmark->metric_count)

@@ -3,6 +3,8 @@
 
 #include "probes/harness/reading.h"
 
+#define JMH_TOO_SMALL "the score is too small for its unit: run JMH with another `-tu`, or `-rf json`"
+
 /* "METHOD:MODE/key=value", where `method` is the full name of the benchmark. */
 char *jmh_name(const char *method, const char *mode, const struct pairs *parameters);
 
@@ -29,6 +31,6 @@ bool jmh_is_score_unit(const char *word);
 /* "ms", which early releases print for a single shot. */
 bool jmh_is_bare_time(const char *word);
 
-/* The table that ends the log. It is read, up to an empty line, where it is all that there is. */
+/* The table that ends the log. Where it is all that there is, it is read up to the next log. */
 bool jmh_is_table_header(const char *line);
 void jmh_read_table(struct reading *reading, const char *header);

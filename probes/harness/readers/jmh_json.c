@@ -1,6 +1,9 @@
 /* JMH, JSON: an array of benchmarks, each with its iterations by fork. */
+#include <math.h>
+
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
 #include "probes/harness/names.h"
 #include "probes/harness/reader.h"
@@ -71,11 +74,15 @@ static void add_metrics(struct reading *reading, struct benchmark *benchmark, co
     json_t *metric = json_object_get(entry, "primaryMetric");
     const json_t *raw = json_object_get(metric, "rawData");
     const char *label;
+    const size_t before = reading->sample_count;
     const size_t forks = add_metric(
         reading, benchmark,
         jmh_primary(member_number(metric, "score"), member_text_or(metric, "scoreUnit", "")),
         json_array_size(raw) ? raw : json_object_get(metric, "rawDataHistogram"));
 
+    if (json_array_size(raw))
+        doubt_if_contradicted(reading, benchmark, reading->sample_count - before,
+            (struct claim){NAN, member_number(json_object_get(metric, "scorePercentiles"), "50.0"), member_text_or(metric, "scoreUnit", "")});
     json_object_foreach (json_object_get(entry, "secondaryMetrics"), label, metric)
         if (benchmark->metric_count)
             add_metric(reading, benchmark,
@@ -101,8 +108,10 @@ static void read_jmh(struct reading *reading, json_t *document)
     json_array_foreach (document, i, entry) {
         AUTO(pairs) struct pairs parameters = {0};
 
-        if (!member_text(entry, "benchmark") || !member_text(entry, "mode"))
+        if (!member_text(entry, "benchmark") || !member_text(entry, "mode")) {
+            doubt_unread(reading, "an entry without a name or mode", NULL);
             continue;
+        }
         members_to_pairs(json_object_get(entry, "params"), &parameters);
 
         AUTO_FREE char *name =

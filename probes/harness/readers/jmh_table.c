@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/readers/jmh.h"
 #include "probes/harness/words.h"
 
@@ -77,6 +78,8 @@ static void read_row(struct reading *reading, struct table *table)
             reading_refuse_line(reading,
                                 "the columns of this row are ambiguous, as a parameter "
                                 "holds spaces; import the whole log, or the file from `-rf json`");
+        else if (jmh_is_score_unit(unit) && strchr(name, '.'))
+            doubt_unread(reading, NULL, NULL);
         return;
     }
     if (!label) {
@@ -84,6 +87,8 @@ static void read_row(struct reading *reading, struct table *table)
         table->benchmark = scored && (jmh_is_score_unit(unit) || jmh_is_bare_time(unit))
                                ? start_benchmark(reading, table)
                                : NULL;
+        if (!table->benchmark && !reading->lines->cut)
+            doubt_unread(reading, NULL, scored ? NULL : JMH_TOO_SMALL);
     }
     if (scored && table->benchmark) {
         struct figure figure =
@@ -94,15 +99,23 @@ static void read_row(struct reading *reading, struct table *table)
     }
 }
 
+static void read_header(struct table *table)
+{
+    strlist_clear(&table->parameters);
+    for (const char *word; *(word = word_at(&table->row, 1 + table->parameters.count)) == '(';)
+        strlist_add_owned(&table->parameters, xstrndup(word + 1, strcspn(word + 1, ")")));
+}
+
 void jmh_read_table(struct reading *reading, const char *header)
 {
     AUTO(table) struct table table = {0};
 
-    words_split(&table.row, header);
-    for (const char *word; *(word = word_at(&table.row, 1 + table.parameters.count)) == '(';)
-        strlist_add_owned(&table.parameters, xstrndup(word + 1, strcspn(word + 1, ")")));
-    for (const char *line; (line = reading_line(reading)) && *line;) {
+    for (const char *line = header; line && !after_label(line, "# JMH ") && !after_label(line, "# VM ") && !after_label(line, "# Warmup: ");
+         line = reading_line(reading)) {
         words_split(&table.row, line);
-        read_row(reading, &table);
+        if (jmh_is_table_header(line))
+            read_header(&table);
+        else if (table.row.count > 2)
+            read_row(reading, &table);
     }
 }

@@ -1,17 +1,17 @@
 /* JMH, console: a header of "# Label: value" lines for each benchmark, then its forks. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/jmh.h"
 #include "probes/harness/words.h"
 
 struct jmh_log {
-    char *method, *version, *jdk, *warmup;
+    char *method, *version, *jdk, *warmup, *threads;
     const char *mode;
     struct pairs parameters;
     struct benchmark *benchmark; /* NULL until the header is over */
@@ -28,6 +28,7 @@ static void jmh_log_clear(struct jmh_log *log)
     free(log->version);
     free(log->jdk);
     free(log->warmup);
+    free(log->threads);
     pairs_clear(&log->parameters);
     words_clear(&log->words);
 }
@@ -86,6 +87,9 @@ static bool read_header(struct reading *reading, struct jmh_log *log, const char
         read_parameters(&log->parameters, value);
     } else if ((value = after_label(line, "# Warmup: "))) {
         text_set(&log->warmup, value);
+    } else if ((value = after_label(line, "# Threads: "))) {
+        free(log->threads);
+        log->threads = xstrndup(value, strcspn(value, ",("));
     } else if ((value = after_label(line, "# JMH version: "))) {
         text_set(&log->version, value);
     } else if ((value = after_label(line, "# VM version: JDK "))) {
@@ -105,8 +109,9 @@ static struct benchmark *current(struct reading *reading, struct jmh_log *log)
 {
     if (!log->benchmark) {
         AUTO_FREE char *name = jmh_name(log->method, log->mode, &log->parameters);
+        AUTO_FREE char *setting = xasprintf("%s%s%s", log->threads ? text_trim(log->threads) : "", log->threads && log->jdk ? ", JDK " : "", log->jdk ? log->jdk : "");
 
-        log->benchmark = reading_benchmark(reading, name);
+        log->benchmark = reading_benchmark_under(reading, name, setting);
         pairs_extend(&log->benchmark->parameters, &log->parameters);
         benchmark_fact(log->benchmark, FACT_PROGRAM_HARNESS, "JMH", log->version);
         benchmark_fact(log->benchmark, FACT_PROGRAM_RUNTIME, "JDK", log->jdk);
@@ -160,9 +165,8 @@ static void read_score(struct reading *reading, struct jmh_log *log, const char 
     log->awaits_score = false;
     log->scored = find_score(&log->words, &value);
     if (!log->scored) {
-        snprintf(reading->hint, sizeof reading->hint,
-                 "JMH's scores are too small for their unit, so it printed no numbers; "
-                 "run it with another `-tu`, or `-rf json`");
+        if (!log->flags)
+            doubt_unread(reading, NULL, JMH_TOO_SMALL);
         return;
     }
 
@@ -219,12 +223,17 @@ static void read_jmh(struct reading *reading)
     AUTO(jmh_log) struct jmh_log log = {0};
 
     for (const char *line; (line = reading_line(reading));) {
+        /* The table that closes a log only repeats it. */
         if (jmh_is_table_header(line) && !log.method)
             jmh_read_table(reading, line);
         else if (jmh_is_table_header(line) || after_label(line, "# Run complete"))
             log.open = false;
-        else if (!read_header(reading, &log, line) && log.open && log.mode)
+        else if (read_header(reading, &log, line))
+            continue;
+        else if (log.open && log.mode)
             read_fork_line(reading, &log, line);
+        else if (after_label(line, "Iteration ") && jmh_is_score_unit(strrchr(line, ' ') + 1))
+            doubt_unread(reading, NULL, "import the whole log, which names each benchmark");
     }
     if (log.open)
         reading->run->status = RUN_INTERRUPTED;

@@ -6,9 +6,9 @@
 #include "core/base/text.h"
 #include "probes/harness/quantity.h"
 
-struct benchmark *load_begin(struct reading *reading, const char *name)
+struct benchmark *load_begin(struct reading *reading, const char *name, const char *load)
 {
-    struct benchmark *benchmark = reading_benchmark(reading, name);
+    struct benchmark *benchmark = reading_benchmark_under(reading, name, load);
 
     reading->process++;
     benchmark_metric(benchmark, METRIC_THROUGHPUT, UNIT_REQUEST_RATE, true);

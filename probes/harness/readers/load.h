@@ -5,7 +5,8 @@
 
 #define METRIC_TRANSFER "transfer"
 
-struct benchmark *load_begin(struct reading *reading, const char *name);
+/* `load` is "10 connections" or the like; NULL until the report says. Call it again then. */
+struct benchmark *load_begin(struct reading *reading, const char *name, const char *load);
 
 /* Reads the number that `text` starts with. False if the input ends in it, and so may be cut. */
 bool load_rate(struct reading *reading, struct benchmark *benchmark, const char *text);

@@ -1,8 +1,11 @@
 /* One number a line, below a short heading at most. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/plain.h"
@@ -10,6 +13,13 @@
 enum {
     HEADING_LINES_MAX = 3
 };
+
+/* "#DIV/0!", "#NAME?" or "#N/A", in any language, which is no comment. */
+static bool is_spreadsheet_error(const char *text)
+{
+    return !strchr(text, ' ') && !strpbrk(text, "abcdefghijklmnopqrstuvwxyz") &&
+           (strpbrk(text, "!?/") || text_equal(text, "#NV"));
+}
 
 /* Without what a spreadsheet puts around a lone column. NULL at the end. */
 static char *next_value(struct reading *reading, char **recoded)
@@ -20,18 +30,10 @@ static char *next_value(struct reading *reading, char **recoded)
         while (end && strchr(",;\" \t", line[end - 1]))
             line[--end] = '\0';
         line += strspn(line, "\" \t");
-        if (*line && *line != '#' && !text_starts(line, "```"))
+        if (*line && (*line != '#' || is_spreadsheet_error(line)) && !text_starts(line, "```"))
             return line;
     }
     return NULL;
-}
-
-static bool is_value(const char *text)
-{
-    double number;
-    const char *rest = number_read(text, DECIMAL_AUTO, &number);
-
-    return rest && (!*rest || unit_normal(rest).known);
 }
 
 /* What is meant as a value but is none must be refused, not passed over as a heading. */
@@ -40,8 +42,27 @@ static bool is_heading(const char *text)
     static const char *const missing[] = {"nan", "NaN", "inf", "-inf", "NA", "N/A", "null"};
     double number;
 
-    return !is_value(text) && text_index(text, missing, ARRAY_LEN(missing)) < 0 &&
+    return !plain_is_value(text) && *text != '#' && text_index(text, missing, ARRAY_LEN(missing)) < 0 &&
            !(number_read(text, DECIMAL_AUTO, &number) && !strchr(text, ' '));
+}
+
+/* "l2.5", "< 1", "12 mss", "-" or "timeout": in place of a heading, it may be a value gone wrong. */
+static bool may_be_value(const char *text)
+{
+    static const char *const words[] = {"err", "fail", "timeout", "timed out", "none", "nil", "nan", "n/a", "inf"};
+    const char *space = strchr(text, ' ');
+    size_t digits = 0, letters = 0;
+
+    for (size_t i = 0; i < ARRAY_LEN(words); i++)
+        if (strncasecmp(text, words[i], strlen(words[i])) == 0 && strlen(text) <= strlen(words[i]) + 4)
+            return true;
+    for (const char *at = text; *at; at++) {
+        digits += isdigit((unsigned char)*at) != 0;
+        letters += (*at >= 'a' && *at <= 'z') || (*at >= 'A' && *at <= 'Z');
+    }
+    if (isdigit((unsigned char)text[strspn(text, "<>~=- ")]))
+        return space == strrchr(text, ' ') || !letters;
+    return !space && *text != 'p' && (digits ? digits >= letters : !letters && !text[1]);
 }
 
 /* Gives the line of the first value, or 0 if the input is something else. */
@@ -53,8 +74,7 @@ static size_t survey(struct reading *reading, struct decimals *decimals, char **
     reading_rewind(reading, LINES_DATA);
     for (char *line; (line = next_value(reading, &recoded));) {
         if (!first && is_heading(line)) {
-            AUTO_FREE char *heading = xasprintf(" %s", line);
-            const char *own = plain_heading_unit(heading);
+            AUTO_FREE char *own = may_be_value(line) ? NULL : plain_unit_of(line);
 
             if (++headings > HEADING_LINES_MAX)
                 return 0;
@@ -63,7 +83,7 @@ static size_t survey(struct reading *reading, struct decimals *decimals, char **
             continue;
         }
         first = first ? first : reading->lines->number;
-        *(is_value(line) ? &values : &others) += 1;
+        *(plain_is_value(line) ? &values : &others) += 1;
         decimals_observe(decimals, reading, line);
         if (others > values + HEADING_LINES_MAX)
             return 0;
@@ -84,6 +104,22 @@ static void check_single(struct reading *reading, const char *line)
                             line);
 }
 
+/* Whether the lines so far start with "0," or "1," and count up from there. */
+struct counter {
+    bool counts;
+    long long rows, start;
+};
+
+static void count_row(struct counter *counter, const char *line)
+{
+    char *end;
+    const long long number = strtoll(line, &end, 10);
+
+    counter->start = counter->rows ? counter->start : number != 0;
+    counter->counts = counter->counts && *end == ',' && number == counter->start + counter->rows;
+    counter->rows++;
+}
+
 static void read_numbers(struct reading *reading)
 {
     AUTO_FREE char *recoded = NULL;
@@ -91,18 +127,28 @@ static void read_numbers(struct reading *reading)
     struct decimals decimals = {0};
     const size_t first = survey(reading, &decimals, &unit);
 
-    if (!first)
+    if (!first || reading->request->column)
         return;
 
     AUTO(plain_values)
     struct plain_values values = {.mark = decimals_decide(&decimals, reading, 0), .unit = unit};
+    struct counter counter = {.counts = true};
     reading_rewind(reading, LINES_DATA);
     for (const char *line; (line = next_value(reading, &recoded));) {
-        if (reading->lines->number < first)
+        if (reading->lines->number < first) {
+            AUTO_FREE char *what = xasprintf("line %zu, '%.80s'", reading->lines->number, line);
+
+            if (may_be_value(line))
+                doubt_unread(reading, what, "correct it, or put # before it if it is a heading");
             continue;
+        }
+        count_row(&counter, line);
         check_single(reading, line);
         plain_add(reading, &values, reading->default_name, "", line, "");
     }
+    if (counter.counts && counter.rows > 2 && reading->request->decimal == DECIMAL_AUTO)
+        reading_refuse(reading, EINVAL, "its lines look like a row's number, a comma and a value; put a header "
+                       "above them, or give `--decimal comma` if each is one number");
 }
 
 const struct reader reader_numbers = {

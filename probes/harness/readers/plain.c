@@ -66,7 +66,24 @@ char *plain_line(struct reading *reading, char **recoded)
 
     free(*recoded);
     *recoded = line ? input_recode(line) : NULL;
+    reading->recoded = reading->recoded || *recoded;
     return *recoded ? *recoded : line;
+}
+
+bool plain_is_value(const char *text)
+{
+    double number;
+    const char *rest = number_read(text, DECIMAL_AUTO, &number);
+
+    return rest && (!*rest || unit_normal(rest).known);
+}
+
+char *plain_unit_of(const char *heading)
+{
+    AUTO_FREE char *spaced = xasprintf(" %s", heading);
+
+    /* "rows_per_sec" is not in seconds. */
+    return xstrdup(!strpbrk(heading, "([/") && strcasestr(heading, "per") && unit_normal(heading).is_rate ? heading : plain_heading_unit(spaced));
 }
 
 const char *plain_heading_unit(char *heading)

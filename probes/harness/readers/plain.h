@@ -28,6 +28,12 @@ char *plain_line(struct reading *reading, char **recoded);
 /* Cuts the unit off "time (ms)", "time [ms]" or "time_ms"; NULL if the heading has none. */
 const char *plain_heading_unit(char *heading);
 
+/* A copy of the unit that a heading has or is; or NULL. */
+char *plain_unit_of(const char *heading);
+
+/* Whether it is a number, with a known unit at most. */
+bool plain_is_value(const char *text);
+
 /* How the values of a file are read. */
 struct plain_values {
     enum decimal_mark mark;

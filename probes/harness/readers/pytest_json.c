@@ -1,5 +1,6 @@
 /* pytest-benchmark, JSON: --benchmark-json has every round, a saved run only their statistics. */
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
 #include "probes/harness/reader.h"
 
@@ -25,10 +26,22 @@ static void read_commit(struct run *run, const json_t *commit)
     run->dirty = json_is_true(json_object_get(commit, "dirty")) ? TRISTATE_YES : TRISTATE_NO;
 }
 
+/*
+ * `pedantic` has warmup rounds of its own, and the file shows neither them nor the mode. But it
+ * ignores the options, which otherwise give at least `min_rounds` that last for about `max_time`.
+ */
+static bool may_be_pedantic(const json_t *options, const json_t *stats)
+{
+    const double rounds = member_number(stats, "rounds");
+
+    return rounds < member_number(options, "min_rounds") ||
+           rounds * member_number(stats, "iterations") * member_number(stats, "mean") < member_number(options, "max_time") / 20;
+}
+
 static void read_entry(struct reading *reading, struct benchmark *benchmark, const json_t *entry)
 {
     const json_t *stats = json_object_get(entry, "stats"), *rounds = json_object_get(stats, "data");
-    const json_t *warmup = json_object_get(json_object_get(entry, "options"), "warmup");
+    const json_t *options = json_object_get(entry, "options"), *warmup = json_object_get(options, "warmup");
     const json_t *round;
     size_t i;
 
@@ -38,12 +51,15 @@ static void read_entry(struct reading *reading, struct benchmark *benchmark, con
     if (!json_array_size(rounds))
         reading_summary(reading, benchmark, METRIC_TIME, member_number(stats, "median"), "s");
     members_to_pairs(json_object_get(entry, "params"), &benchmark->parameters);
-    benchmark_warmed(benchmark, json_is_false(warmup) ? 0 : number_of(warmup));
+    doubt_if_contradicted(reading, benchmark, json_array_size(rounds), (struct claim){member_number(stats, "rounds"), member_number(stats, "median"), "s"});
+    if (!may_be_pedantic(options, stats))
+        benchmark_warmed(benchmark, json_is_false(warmup) ? 0 : number_of(warmup));
 }
 
 static void read_pytest(struct reading *reading, json_t *document)
 {
     const json_t *machine = json_object_get(document, "machine_info"), *entry;
+    json_auto_t *names = json_object();
     size_t i;
 
     read_machine(reading, machine);
@@ -52,10 +68,12 @@ static void read_pytest(struct reading *reading, json_t *document)
     json_array_foreach (json_object_get(document, "benchmarks"), i, entry) {
         const char *name = member_text_or(entry, "fullname", member_text(entry, "name"));
 
-        if (!name)
+        if (!name) {
+            doubt_unread(reading, "an entry without a name", NULL);
             continue;
+        }
 
-        struct benchmark *benchmark = reading_benchmark(reading, name);
+        struct benchmark *benchmark = doubt_namesake(reading, names, name);
         read_entry(reading, benchmark, entry);
         benchmark_fact(benchmark, FACT_PROGRAM_HARNESS, "pytest-benchmark",
                        member_text(document, "version"));

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
@@ -14,6 +15,7 @@ struct table {
     char *unit;
     size_t columns, wanted; /* the wanted one is counted from the right, from 1 */
     json_t *names;          /* counted, as tests in different files may have one name */
+    json_t *here;           /* those of this group, which is sorted by speed */
 };
 
 static void table_clear(struct table *table)
@@ -21,6 +23,7 @@ static void table_clear(struct table *table)
     words_clear(&table->words);
     text_set(&table->unit, NULL);
     json_decref(table->names);
+    json_decref(table->here);
 }
 
 static bool marks_pytest(const char *line)
@@ -41,6 +44,7 @@ static void read_header(struct table *table, const char *rest)
     size_t best = ARRAY_LEN(preferred);
 
     text_set(&table->unit, unit);
+    json_object_clear(table->here);
     words_split(&table->words, rest);
     table->columns = table->wanted = 0;
     for (size_t at = table->words.count; at-- > 1;) {
@@ -75,18 +79,24 @@ static void read_row(struct reading *reading, struct table *table, const char *l
     for (at = table->words.count; at > 0 && column < table->columns;)
         if (!is_aside(&table->words, --at) && ++column == table->wanted)
             cell = word_at(&table->words, at);
-    if (!at || !name_length(&table->words, at) ||
-        !text_equal(number_read(cell, DECIMAL_POINT, &value), ""))
+    if (!*line || (at && !name_length(&table->words, at)))
         return;
+    if (!at || !text_equal(number_read(cell, DECIMAL_POINT, &value), "")) {
+        doubt_unread(reading, NULL, "run pytest with `--benchmark-json FILE`");
+        return;
+    }
 
     AUTO_FREE char *name = words_before(&table->words, name_length(&table->words, at));
-    AUTO_FREE char *distinct = names_distinct(table->names, name);
-    reading_summary(reading, reading_benchmark(reading, distinct), METRIC_TIME, value, table->unit);
+    const bool sorted_by_speed = names_count(table->here, name) > 1;
+    AUTO_FREE char *distinct = sorted_by_speed ? NULL : names_distinct(table->names, name);
+
+    reading_summary(reading, distinct ? reading_benchmark(reading, distinct) : doubt_namesake(reading, table->names, name),
+                    METRIC_TIME, value, table->unit);
 }
 
 static void read_pytest(struct reading *reading)
 {
-    AUTO(table) struct table table = {.names = json_object()};
+    AUTO(table) struct table table = {.names = json_object(), .here = json_object()};
     int rules_left = 0; /* one follows the header, and one the rows */
 
     for (const char *line; (line = reading_line(reading));) {
