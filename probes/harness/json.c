@@ -2,11 +2,16 @@
 
 #include <math.h>
 
+#include "core/base/parse.h"
 #include "probes/harness/limits.h"
 
 double number_of(const json_t *value)
 {
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    double number = json_is_number(value) ? json_number_value(value) : NAN;
+
+    if (json_is_string(value))
+        parse_double(json_string_value(value), &number);
+    return number;
 }
 
 double member_number(const json_t *object, const char *key)

@@ -6,7 +6,7 @@
 #include "core/base/strlist.h"
 #include "core/base/units.h"
 
-/* NaN unless it is a number. */
+/* NaN unless it is a number, which may be in quotes. */
 double number_of(const json_t *value);
 double member_number(const json_t *object, const char *key);
 

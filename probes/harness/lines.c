@@ -95,6 +95,9 @@ static void clean(struct lines *lines, char *text, const char *end)
         if (c == '\033') {
             at = skip_escape(at, end);
             out = returned && at[-1] == 'K' ? text : out; /* erases the line */
+        } else if (c == '\xc2' && at < end && *at == '\xa0' && lines->style == LINES_LOG) {
+            *out++ = ' '; /* a no-break space, in a log that was copied from a web page */
+            at++;
         } else if (c == '\r') {
             returned = true;
         } else {

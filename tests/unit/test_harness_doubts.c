@@ -77,7 +77,7 @@ TEST(what_looks_like_a_result_and_is_not_stored_is_a_finding)
         {GBENCH "a 5 ns 4 ns 9\nb 5,5 ns 4,5 ns 9\n", "gbench-text\na: time ns 5; cpu_time ns 4\n!unread"},
         {"Benchmark Mode Cnt Score Error Units\na.b avgt 3 ≈ 10⁻⁴ ms/op\n\na.c avgt 3 2.5 ± 0.1 ms/op\n", "jmh-text\na.c:avgt: time ns ~ 2500000\n!unread"},
         {"{\"results\": [{\"command\": \"a\", \"times\": [1]}, {\"command\": \"b\"}]}", "hyperfine\na: wall ns 1000000000\n!unread"},
-        {"{\"results\": [{\"command\": \"a\", \"times\": [1, \"2\"]}]}", "hyperfine\na: wall ns 1000000000\n!unread"},
+        {"{\"results\": [{\"command\": \"a\", \"times\": [\"1\", \"n/a\"]}]}", "hyperfine\na: wall ns 1000000000\n!unread"},
         {"l2.5\n13\n14\n", "numbers\nseries: time ns 13 14\n!unread"},
         {"timeout\n13\n14\n", "numbers\nseries: time ns 13 14\n!unread"},
         {"p99\n---\n13\n14\n", "numbers\nseries: time ns 13 14\n"});
@@ -135,6 +135,7 @@ TEST(figures_mean_what_their_harness_means)
          "\"stats\": {\"rounds\": 50, \"iterations\": 10, \"mean\": 1e-7, \"median\": 1e-7}}]}", "pytest-benchmark\na: time ns ~ 100\n"},
         {"name,value,unit\na,1,Mbps\nb,1,GFLOPS\nc,1,rows per second\n",
          "csv\na: throughput Mbps ^ 1\nb: throughput GFLOPS ^ 1\nc: throughput rows per second ^ 1\n"},
+        {"test\u00a0a\u00a0...\u00a0bench:\u00a05\u00a0ns/iter\n", "libtest\na: time ns ~ 5\n"},
         {"BenchmarkA-2 \t       2\t 30.00 Mbps\n", "go-text\nBenchmarkA-2: Mbps Mbps ^ 30\n"},
         {"{\"results\": [{\"command\": \"a\", \"times\": [1]}]}\nBenchmarkB 1 5 ns/op\n", "hyperfine\na: wall ns 1000000000\nBenchmarkB: time ns 5\n"},
         {"1: parse time: [1 ns 2 ns 3 ns]\n2: parse time: [1 ns 2 ns 3 ns]\n", "criterion-text\n1: parse: time ns ~ 2\n2: parse: time ns ~ 2\n"});

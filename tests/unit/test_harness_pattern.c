@@ -20,6 +20,7 @@ TEST(each_match_is_a_sample)
         {"took:ms=took (\\d+\\.\\d+)", "\033[1mtook\033[0m 1.5\r\n", "took ns 1500000"},
         {"took:ms=took ([\\d.]+ ?\\w+)", "took 2us\ntook 3 s\n", "took ns 2000 3000000000"},
         {"heap:MiB=(?i)(?:HEAP|rss)=(?P<n>[\\d,]+)", "heap=1,024\n", "heap byte 1073741824"},
+        {"link:Mbps=link (.*)", "link 90\n", "link Mbps ^ 90"},
         {"n=^n=[0-9]+$", "n=4\nn=5 \nxn=6\n", "n count 4"},
         {"gain::higher=([\\d\\-.e]+)$", "gain -1.5e2\n", "gain count ^ -150"},
         {"gain=gain=-?[0-9]+", "gain=-5\n", "gain count -5"},

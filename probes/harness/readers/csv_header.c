@@ -95,29 +95,54 @@ static bool is_bookkeeping(const char *heading)
     return false;
 }
 
+/* A number, or what stands in for one that is missing. */
+static bool may_be_number(const char *cell)
+{
+    static const char *const missing[] = {"", "-", "nan", "inf", "infinity", "na", "n/a", "null", "none"};
+
+    for (size_t i = 0; i < ARRAY_LEN(missing); i++)
+        if (strcasecmp(cell, missing[i]) == 0)
+            return true;
+    return strspn(cell, "#<>~0123456789") || plain_is_value(cell);
+}
+
+/* Taken for the default of nanoseconds, more of it would be worse. */
+static bool needs_unit(const char *heading)
+{
+    static const char *const words[] = {"throughput", "rate", "speed", "bandwidth", "score"};
+
+    for (size_t i = 0; i < ARRAY_LEN(words); i++)
+        if (strcasestr(heading, words[i]))
+            return true;
+    return false;
+}
+
 /* Without a column "value", the values are the only numbers that are no bookkeeping. */
 static size_t infer_values(struct reading *reading, const struct candidate *candidate, bool spaced)
 {
     const struct csv_rows *row = &candidate->row;
     AUTO(strlist) struct strlist headings = {0};
-    size_t place = COLUMN_MISSING;
+    size_t place = COLUMN_MISSING, numbers = 0;
 
     /* "Latency, ms" heads a list with decimal commas. */
-    if (row->count < 2 || row->count != candidate->below.count ||
+    if (row->count < 2 || row->count < candidate->below.count || row->count > candidate->below.seen ||
         (candidate->header.delimiter == ',' && row->count == 2 && !is_bookkeeping(csv_field(row, 0)) &&
          ((spaced && unit_normal(csv_field(row, 1)).known) || reading->request->decimal == DECIMAL_COMMA)))
         return COLUMN_MISSING;
     for (size_t i = 0; i < row->count; i++) {
-        const char *heading = csv_field(row, i);
+        const char *heading = csv_field(row, i), *cell = csv_field(&candidate->below, i);
+        AUTO_FREE char *unit = plain_unit_of(heading);
 
         if (plain_is_value(heading))
             return COLUMN_MISSING;
-        if (plain_is_value(csv_field(&candidate->below, i)) &&
-            (!is_bookkeeping(heading) || strcasecmp(heading, "time") == 0)) {
+        numbers += plain_is_value(cell);
+        if (is_bookkeeping(heading) ? strcasecmp(heading, "time") == 0 && plain_is_value(cell) : unit || may_be_number(cell)) {
             strlist_add(&headings, heading);
             place = i;
         }
     }
+    if (!numbers)
+        return COLUMN_MISSING;
 
     AUTO_FREE char *all = strlist_join(&headings, "', '");
     if (headings.count > 1)
@@ -183,6 +208,9 @@ static bool try_header(struct reading *reading, const char *line, const char *be
         reading_refuse(reading, EINVAL, "line %zu: there are two columns '%s'; rename one", header->line, twice);
     header->value_heading = xstrdup(csv_field(&candidate.row, values));
     header->unit = plain_unit_of(header->value_heading);
+    if (needs_unit(header->value_heading) && !header->unit && !reading->request->unit && header->places[COLUMN_UNIT] == COLUMN_MISSING &&
+        !strpbrk(csv_field(&candidate.below, values), "/sS"))
+        reading_refuse(reading, EINVAL, "line %zu: '%.80s' has no unit; give `--unit`, such as req/s", header->line, header->value_heading);
     *out = *header;
     return true;
 }

@@ -1,8 +1,10 @@
 /* Google Benchmark, CSV. Its columns are the keys of the JSON, whose reader gets each table. */
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/result_table.h"
@@ -100,6 +102,9 @@ static void read_gbench_csv(struct reading *reading)
         if (row && !failed(&table) && !json_object_get(row, "real_time"))
             reading_refuse_line(reading,
                                 "its real_time is not a number; correct or remove the row");
+        if (kind == TABLE_ROW && !row && !strstr(line, "_BigO") && !strstr(line, "_RMS") && *result_table_cell(&table, "time_unit") &&
+            !isnan(result_table_number(&table, result_table_cell(&table, "real_time"))))
+            doubt_unread(reading, NULL, NULL);
         if (kind == TABLE_HEADER) {
             hand_over(reading, rows);
         } else if (program && !strchr(program, ' ')) {

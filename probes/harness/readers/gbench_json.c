@@ -14,7 +14,7 @@ static void add_counters(struct reading *reading, struct benchmark *benchmark, j
     static const char *const own[] = {"family_index", "per_family_instance_index",
                                       "repetitions",  "repetition_index",
                                       "threads",      "iterations",
-                                      "real_time",    "cpu_time"};
+                                      "real_time",    "cpu_time", "label", "name", "run_name"};
     const char *key;
     json_t *value;
 
@@ -140,6 +140,8 @@ static void read_gbench(struct reading *reading, json_t *document)
             add_row(reading, name, row, false);
         else if (text_equal(member_text(row, "aggregate_name"), "median"))
             add_row(reading, name, row, true);
+        else if (!text_equal(type, "aggregate"))
+            doubt_unread(reading, name, NULL);
     }
 }
 

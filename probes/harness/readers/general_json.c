@@ -5,14 +5,12 @@
 #include <math.h>
 #include <strings.h>
 
-#include "core/base/parse.h"
 #include "core/base/text.h"
 #include "probes/harness/json.h"
 #include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 
-/* Shell scripts often put the number in quotes. */
 static void add(struct reading *reading, const char *name, const char *metric, const json_t *entry,
                 const char *unit)
 {
@@ -23,7 +21,7 @@ static void add(struct reading *reading, const char *name, const char *metric, c
         .direction = reading->request->higher_is_better ? DIRECTION_HIGHER : DIRECTION_BY_UNIT,
         .summary = true};
 
-    if (isnan(figure.value) && !parse_double(member_text_or(entry, "value", ""), &figure.value))
+    if (isnan(figure.value))
         benchmark_fail(reading_benchmark(reading, name), 1, "its value is not a number");
     reading_add(reading, reading_benchmark(reading, name), figure);
 }

@@ -147,7 +147,7 @@ static void settle(struct reading *reading, struct go_log *log)
         if (log->announced)
             benchmark_fail(benchmark_for(reading, log, log->announced), 1, "%s", log->crash);
         reading->run->status = RUN_INTERRUPTED;
-    } else if (awaited) {
+    } else if (awaited && (log->open || log->running)) {
         doubt_unread(reading, log->announced, NULL);
     }
     forget(log);

@@ -88,7 +88,7 @@ static struct figure figure_for(const char *unit)
         return (struct figure){.metric = "memory", .unit = UNIT_BYTE};
     if (text_equal(unit, "integer"))
         return (struct figure){.metric = "value", .unit = UNIT_COUNT};
-    return (struct figure){.metric = METRIC_TIME, .unit = "s"};
+    return (struct figure){.metric = unit_metric(unit ? unit : "s"), .unit = unit ? unit : "s"};
 }
 
 static void read_run(struct reading *reading, const json_t *run, const json_t *values,
