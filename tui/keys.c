@@ -45,7 +45,7 @@ static void edit(struct strbuf *answer, int input)
     if (input == INPUT_BACKSPACE && answer->length) {
         size_t length = answer->length - 1;
 
-        while (length && (answer->data[length] & 0xc0) == 0x80)
+        for (uint32_t code; length && !text_character(answer->data + length, &code);)
             length--;
         strbuf_truncate(answer, length);
     } else if (input == INPUT_ESCAPE || input == INPUT_CONTROL('u')) {

@@ -1,5 +1,7 @@
 #include "core/base/text.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,26 +58,24 @@ const char *text_plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-/* The length of the UTF-8 sequence at `text`, or 0 if it is not a valid one. */
-static size_t decode(const char *text, uint32_t *code)
+size_t text_character(const char *text, uint32_t *code)
 {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    /* Unlike mbrtowc, iconv reads UTF-8 whatever the locale. */
+    static _Thread_local iconv_t converter;
+    wchar_t wide = 0;
+    char *in = (char *)text, *out = (char *)&wide;
+    size_t left = strnlen(text, 4), room = sizeof wide;
 
-    *code = bytes[0];
-    if (bytes[0] < 0x80)
+    *code = (unsigned char)*text;
+    if (*code < 0x80)
         return 1;
-    if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
-        return 0;
-    *code &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (bytes[i] & 0x3fU);
-    }
-    bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
+
+    const int kept = errno;
+    converter = converter ? converter : iconv_open("WCHAR_T", "UTF-8");
+    iconv(converter, &in, &left, &out, &room);
+    errno = kept;
+    *code = (uint32_t)wide;
+    return *code <= 0x10ffff ? (size_t)(in - text) : 0;
 }
 
 char *text_utf8(const char *text)
@@ -84,7 +84,7 @@ char *text_utf8(const char *text)
     uint32_t code;
 
     while (*text) {
-        size_t length = decode(text, &code);
+        size_t length = text_character(text, &code);
 
         if (length)
             strbuf_add_bytes(&valid, text, length);
@@ -107,7 +107,7 @@ char *text_printable(const char *text)
     uint32_t code;
 
     while (*text) {
-        size_t length = decode(text, &code);
+        size_t length = text_character(text, &code);
 
         if (!length)
             strbuf_printf(&safe, "\\x%02x", (unsigned char)*text);

@@ -18,18 +18,6 @@ static const struct {
     {"█", "#"}, {"│", "|"}, {"⋯", "~"},   {"↳", " -"},
 };
 
-/* The length of the first character of valid UTF-8. */
-static size_t decode(const char *text, uint32_t *code)
-{
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t length = bytes[0] < 0x80 ? 1 : bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-
-    *code = length == 1 ? bytes[0] : bytes[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++)
-        *code = *code << 6 | (bytes[i] & 0x3fU);
-    return length;
-}
-
 static void add_ascii(struct strbuf *out, const char *character, uint32_t code)
 {
     if (code < 0x80) {
@@ -54,7 +42,7 @@ char *terminal_text(const char *text, bool unicode)
     if (unicode)
         return TAKE(printable);
     for (const char *at = printable; *at;) {
-        size_t length = decode(at, &code);
+        size_t length = text_character(at, &code);
 
         add_ascii(&ascii, at, code);
         at += length;
@@ -66,10 +54,10 @@ char *terminal_text(const char *text, bool unicode)
 static size_t advance(const char **at)
 {
     uint32_t code;
+    const size_t length = text_character(*at, &code);
+    const int width = length ? wcwidth((wchar_t)code) : 1;
 
-    *at += decode(*at, &code);
-
-    int width = wcwidth((wchar_t)code);
+    *at += length ? length : 1;
     return width < 0 ? 1 : (size_t)width;
 }
 

@@ -77,6 +77,25 @@ TEST(users_text_is_made_inert)
     assert_becomes(text_shell_quote("plain-1.0"), "plain-1.0");
 }
 
+TEST(utf8_is_walked_in_any_locale)
+{
+    static const char *const invalid[] = {"\x80",
+                                          "\xc3",
+                                          "\xe2\x82",
+                                          "\xe0\x80\x80",
+                                          "\xed\xa0\x80",
+                                          "\xf4\x90\x80\x80",
+                                          "\xf8\x88\x80\x80\x80"};
+    uint32_t code;
+
+    for (size_t i = 0; i < ARRAY_LEN(invalid); i++)
+        assert_int_equal(text_character(invalid[i], &code), 0);
+    assert_true(text_character("éé", &code) == 2 && code == 0xe9);
+    assert_true(text_character("é\xff", &code) == 2 && code == 0xe9);
+    assert_true(text_character("€a", &code) == 3 && code == 0x20ac);
+    assert_true(text_character("\U0010ffff", &code) == 4 && code == 0x10ffff);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -86,6 +105,7 @@ int main(void)
         cmocka_unit_test(values_get_a_fitting_unit),
         cmocka_unit_test(exact_numbers_read_back),
         cmocka_unit_test(users_text_is_made_inert),
+        cmocka_unit_test(utf8_is_walked_in_any_locale),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

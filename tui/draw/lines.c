@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/strbuf.h"
+#include "core/base/text.h"
 #include "reports/render/terminal.h"
 
 enum {
@@ -102,10 +103,12 @@ static void add_cells(struct lines *lines, const struct line *line, int from, in
         struct strbuf kept = {0};
 
         for (const char *at = piece.text; *at && column <= to;) {
-            char character[sizeof "\U0010ffff"] = {*at++};
+            char character[sizeof "\U0010ffff"] = "";
+            uint32_t code;
+            const size_t length = text_character(at, &code); /* valid, by terminal_text */
 
-            for (size_t length = 1; (*at & 0xc0) == 0x80; length++)
-                character[length] = *at++;
+            memcpy(character, at, length);
+            at += length;
             column += (int)terminal_width(character);
             if (column > from && column <= to)
                 strbuf_add(&kept, character);
