@@ -52,6 +52,8 @@ struct spec {
     bool count_allocations;
     const char *results;
     const char *format;
+    const char *encoding;
+    const char *column;
 
     /* These concern one occasion, and are not part of the spec that is stored with the run. */
     struct lock_options lock;

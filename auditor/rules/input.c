@@ -9,9 +9,10 @@ const struct rule rules_input[] = {
      .fix = "correct the line that is named, or have the harness write its results to a file"},
     {.id = "input.namesakes",
      .title = "benchmarks of one name",
-     .why = "Pooled or swapped benchmarks give a wrong verdict, so these get none. It is flagged when "
-            "only their order tells namesakes apart, and when two successive averages under one "
-            "name differ by five times or more.",
+     .why =
+         "Pooled or swapped benchmarks give a wrong verdict, so these get none. It is flagged when "
+         "only their order tells namesakes apart, and when two successive averages under one "
+         "name differ by five times or more.",
      .reads = "the names and results in the harness's output",
      .fix = "give each benchmark a name of its own"},
     {.id = "input.contradiction",

@@ -115,7 +115,7 @@ static void refuse_unrecognised(struct reading *reading, const struct survey *su
 {
     const int code = -HARNESS_UNRECOGNISED;
 
-    doubt_refuse_unread(reading, code);
+    doubt_refuse_unread(reading, -HARNESS_UNREADABLE);
     if (!survey->has_text)
         reading_refuse(reading, code, "it is empty");
     else if (reading->hint[0])
@@ -167,7 +167,9 @@ void choose_and_read(struct reading *reading)
     }
     if (!is_settled(reading) && !reader && survey.documents.passed_over)
         reader = read_general_json(reading);
-    if (!is_settled(reading) && !unsupported_hint(reading) && !reader && !survey.documents.doubt) {
+    if (!is_settled(reading))
+        unsupported_refuse(reading);
+    if (!is_settled(reading) && !reader && !survey.documents.doubt) {
         reading->last_resort = with_data;
         reader = with_data ? read_data(reading) : read_printed_table(reading);
     }

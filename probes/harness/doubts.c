@@ -43,9 +43,10 @@ void doubt_unread(struct reading *reading, const char *what, const char *remedy)
     if (what)
         snprintf(unread->first, sizeof unread->first, "%s", what);
     else
-        snprintf(unread->first, sizeof unread->first, "line %zu, '%s'", reading->lines->number, line);
-    unread->remedy = remedy ? remedy
-                            : "correct or remove it, or have the harness write its results to a file";
+        snprintf(unread->first, sizeof unread->first, "line %zu, '%s'", reading->lines->number,
+                 line);
+    unread->remedy =
+        remedy ? remedy : "correct or remove it, or have the harness write its results to a file";
 }
 
 void doubt_refuse_unread(struct reading *reading, int code)
@@ -57,8 +58,8 @@ void doubt_refuse_unread(struct reading *reading, int code)
 
 /* The first doubt is kept. */
 PRINTF_LIKE(5, 6)
-static void bar(struct reading *reading, struct benchmark *benchmark, const char *id, const char *fix,
-                const char *format, ...)
+static void bar(struct reading *reading, struct benchmark *benchmark, const char *id,
+                const char *fix, const char *format, ...)
 {
     struct strbuf cause = {0};
 
@@ -66,8 +67,8 @@ static void bar(struct reading *reading, struct benchmark *benchmark, const char
         return;
     STRBUF_ADD_ARGUMENTS(&cause, format);
     benchmark->doubt = strbuf_take(&cause);
-    findings_add(&reading->run->findings, id, FINDING_WARN, benchmark->doubt, NULL, fix)->benchmark =
-        xstrdup(benchmark->name);
+    findings_add(&reading->run->findings, id, FINDING_WARN, benchmark->doubt, NULL, fix)
+        ->benchmark = xstrdup(benchmark->name);
 }
 
 struct benchmark *doubt_namesake(struct reading *reading, json_t *names, const char *name)
@@ -81,7 +82,7 @@ struct benchmark *doubt_namesake(struct reading *reading, json_t *names, const c
     struct benchmark *both[] = {first, reading_benchmark(reading, distinct)};
     for (size_t i = 0; i < ARRAY_LEN(both); i++)
         bar(reading, both[i], NAMESAKES, RENAME,
-            "several benchmarks have this name, and nothing says which is which");
+            "shares its name with another benchmark, and nothing says which is which");
     return both[1];
 }
 
@@ -98,8 +99,9 @@ void doubt_if_apart(struct reading *reading, struct benchmark *benchmark, bool a
         (across_processes || last->process == before->process) && low > 0 &&
         high >= APART_RATIO * low)
         bar(reading, benchmark, NAMESAKES, RENAME,
-            "its results of %s and %s may be those of different benchmarks",
-            format_value(before->value, metric->unit).text, format_value(last->value, metric->unit).text);
+            "has results of %s and %s, which may be those of different benchmarks",
+            format_value(before->value, metric->unit).text,
+            format_value(last->value, metric->unit).text);
 }
 
 void doubt_if_contradicted(struct reading *reading, struct benchmark *benchmark, size_t added,
@@ -118,9 +120,11 @@ void doubt_if_contradicted(struct reading *reading, struct benchmark *benchmark,
         above += metric->samples[i].value > median + MEDIAN_SLACK * fabs(median);
     }
     if (claim.count > 0 && claim.count != (double)added)
-        bar(reading, benchmark, id, fix, "the file counts %.0f samples, but holds %zu", claim.count, added);
+        bar(reading, benchmark, id, fix, "should have %.0f samples by its file, but has %zu",
+            claim.count, added);
     else if (2 * below > added || 2 * above > added)
-        bar(reading, benchmark, id, fix, "the file gives a median of %s, but most of its samples are %s",
+        bar(reading, benchmark, id, fix,
+            "has a median of %s by its file, but most of its samples are %s",
             format_value(median, metric->unit).text, below > above ? "lower" : "higher");
 }
 

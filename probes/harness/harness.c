@@ -66,7 +66,8 @@ static void read_opened(struct reading *reading, int *fd, const char *path)
     } else if (!reading_is_fresh(reading, &status)) {
         reading_refuse(reading, ESTALE,
                        "it is older than this execution of the command, so not its result");
-    } else if ((reading->status = input_prepare(fd, reading->request->encoding, reading->err)) == 0) {
+    } else if ((reading->status = input_prepare(fd, reading->request->encoding, reading->err)) ==
+               0) {
         reading->fd = *fd;
         choose_and_read(reading);
     }

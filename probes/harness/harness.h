@@ -13,7 +13,8 @@
 #include "core/model/run.h"
 
 enum {
-    HARNESS_UNRECOGNISED = -ENOMSG /* the result when no reader knows the input */
+    HARNESS_UNRECOGNISED = -ENOMSG, /* the result when no reader knows the input */
+    HARNESS_UNREADABLE = -EBADMSG, /* it is a known harness's, and the error says how to get more */
 };
 
 enum decimal_mark {
@@ -24,7 +25,7 @@ enum decimal_mark {
 
 /* `{0}` reads anything, by its content. */
 struct harness_request {
-    const char *format; /* a reader's name, or NULL */
+    const char *format;   /* a reader's name, or NULL */
     const char *encoding; /* as iconv names it; NULL for UTF-8, or UTF-16 with its mark */
 
     /* For what a harness has just written. */
@@ -33,9 +34,9 @@ struct harness_request {
     const char *target_folder; /* $CARGO_TARGET_DIR, where its command sets that; else NULL */
 
     /* For plain data that does not say. */
-    const char *name; /* NULL: after the file */
+    const char *name;   /* NULL: after the file */
     const char *column; /* the heading of a table's values; NULL: "value", or its only numbers */
-    const char *unit; /* NULL: nanoseconds */
+    const char *unit;   /* NULL: nanoseconds */
     enum decimal_mark decimal;
     bool higher_is_better;
 };
@@ -72,9 +73,10 @@ int harness_read_path(const char *path, const struct harness_request *request, s
 
 /*
  * Reads what one execution printed, from the start of the regular file `fd`, which may be of any
- * size; its offset is left alone. It should hold stderr too, where perf stat reports. Of plain data,
- * only CSV with names and values is read unless `format` asks for more. With `since_ns`, the raw samples that Criterion wrote to
- * its folder since then take the place of its console's summaries.
+ * size; its offset is left alone. It should hold stderr too, where perf stat reports. Of plain
+ * data, only CSV with names and values is read unless `format` asks for more. With `since_ns`, the
+ * raw samples that Criterion wrote to its folder since then take the place of its console's
+ * summaries.
  */
 int harness_read_output(int fd, const struct harness_request *request, struct run **out,
                         struct error *err);

@@ -61,7 +61,8 @@ static int unpack(int *fd, struct error *err)
     return rc;
 }
 
-/* Gives NULL if the bytes are not in that encoding, and sets errno. A cut last character is dropped. */
+/* Gives NULL if the bytes are not in that encoding, and sets errno. A cut last character is
+ * dropped. */
 static char *to_utf8(const char *encoding, const char *bytes, size_t length, size_t *out_length)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
@@ -97,7 +98,9 @@ int input_convert(int *fd, const char *encoding, struct error *err)
     if (!text && errno == EINVAL)
         return error_set(err, EINVAL, "there is no encoding '%s'; `iconv -l` lists them", encoding);
     if (!text)
-        return error_set(err, EINVAL, "it is not in %s; name its encoding with --encoding, or save it as UTF-8", encoding);
+        return error_set(err, EINVAL,
+                         "it is not in %s; name its encoding with --encoding, or save it as UTF-8",
+                         encoding);
     if (copy < 0 || fd_write_all(copy, text, length) < 0)
         return error_errno(err, "cannot hold it in memory");
     close(*fd);

@@ -4,7 +4,8 @@
 #include "core/base/digest.h"
 #include "core/base/error.h"
 
-/* Takes `fd`, a file or a pipe; gzipped or not; in `encoding`, else UTF-8 or UTF-16. On success, replaces it. */
+/* Takes `fd`, a file or a pipe; gzipped or not; in `encoding`, else UTF-8 or UTF-16. On success,
+ * replaces it. */
 int input_prepare(int *fd, const char *encoding, struct error *err);
 
 /* Replaces the regular file `fd`, whose offset is left alone, with a copy in UTF-8. */

@@ -127,11 +127,13 @@ static char *skip_test_number(struct lines *lines, char *text)
     const size_t left = lines->filled - lines->next;
 
     lines->test_number.text[0] = '\0';
-    if (length < 2 || length > 8 || text[length - 1] != ':' || (text[length] && text[length] != ' '))
+    if (length < 2 || length > 8 || text[length - 1] != ':' ||
+        (text[length] && text[length] != ' '))
         return text;
     *(char *)mempcpy(lines->test_number.text, text, length) = '\0';
 
-    const bool repeated = text_equal(previous.text, lines->test_number.text) ||
+    const bool repeated =
+        text_equal(previous.text, lines->test_number.text) ||
         memmem(lines->buffer + lines->next, left > length ? length + 1 : left, text, length);
     return repeated ? text + length + (text[length] == ' ') : text;
 }

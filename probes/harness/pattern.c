@@ -47,7 +47,8 @@ static int read_head(struct pattern *pattern, char *head, struct error *err)
         return error_set(err, EINVAL, "the direction is 'higher' or 'lower', not '%s'", direction);
     pattern->name = xstrdup(name);
     pattern->unit = xstrdup(unit ? unit : "");
-    pattern->higher_is_better = direction ? text_equal(direction, "higher") : unit_normal(pattern->unit).is_rate;
+    pattern->higher_is_better =
+        direction ? text_equal(direction, "higher") : unit_normal(pattern->unit).is_rate;
     return 0;
 }
 

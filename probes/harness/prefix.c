@@ -1,5 +1,6 @@
 #include "probes/harness/prefix.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "core/base/parse.h"
@@ -87,8 +88,10 @@ static const char *after_level(const char *text)
 /* "#12 0.345 " of `docker build`, and "bench-1  | " of `docker compose`. */
 static const char *after_container(const char *text)
 {
-    const char *at = text + strspn(text, "abcdefghijklmnopqrstuvwxyz_-" DIGITS);
+    const char *at = text;
 
+    while (isalnum((unsigned char)*at) || *at == '_' || *at == '-')
+        at++;
     if (after_shape(text, "#9")) {
         at = after_shape(text + 1 + strspn(text + 1, DIGITS), " 9");
         at = at ? after_shape(at + strspn(at, DIGITS), ".9") : NULL;

@@ -62,16 +62,18 @@ static bool is_count(const char *text)
 /* "qps", "Mbps", "GFLOPS", "kHz", "rows per second" */
 static bool is_rate_name(const char *text)
 {
-    static const char *const names[] = {"rps", "qps", "tps", "fps", "iops", "bps", "pps", "ips", "wps", "eps",
-                                        "flops", "hz", "rpm", "qpm", "tpm"};
-    const char *unprefixed = text + (*text && strchr("kKmMgGtT", *text) ? 1 + (text[1] == 'i' && text[2] != 'p') : 0);
+    static const char *const names[] = {"rps", "qps", "tps",   "fps", "iops", "bps", "pps", "ips",
+                                        "wps", "eps", "flops", "hz",  "rpm",  "qpm", "tpm"};
+    const char *unprefixed =
+        text + (*text && strchr("kKmMgGtT", *text) ? 1 + (text[1] == 'i' && text[2] != 'p') : 0);
     double per_ns;
 
     for (size_t i = 0; i < ARRAY_LEN(names); i++)
         if (strcasecmp(text, names[i]) == 0 || strcasecmp(unprefixed, names[i]) == 0)
             return true;
     for (const char *per = text; (per = strcasestr(per, "per")); per++)
-        if (per > text && strchr(" _-", per[-1]) && per[3] && strchr(" _-", per[3]) && time_ns(per + 4, &per_ns))
+        if (per > text && strchr(" _-", per[-1]) && per[3] && strchr(" _-", per[3]) &&
+            time_ns(per + 4, &per_ns))
             return true;
     return false;
 }

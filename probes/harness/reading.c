@@ -93,8 +93,10 @@ void reading_rewind(struct reading *reading, enum line_style style)
 /* As Go, Rust, C++, cargo and the shells put it. */
 static bool tells_of_crash(const char *line)
 {
-    static const char *const starts[] = {"panic: ", "fatal error: ", "terminate called ", "Aborted", "Killed"};
-    static const char *const parts[] = {" panicked at ", "Segmentation fault", "(core dumped)", " (signal: "};
+    static const char *const starts[] = {"panic: ", "fatal error: ", "terminate called ", "Aborted",
+                                         "Killed"};
+    static const char *const parts[] = {" panicked at ", "Segmentation fault", "(core dumped)",
+                                        " (signal: "};
 
     for (size_t i = 0; i < ARRAY_LEN(starts); i++)
         if (*line == *starts[i] && text_starts(line, starts[i]))
@@ -161,13 +163,15 @@ struct benchmark *reading_benchmark(struct reading *reading, const char *name)
     return find_or_add(reading, qualified);
 }
 
-struct benchmark *reading_benchmark_under(struct reading *reading, const char *name, const char *setting)
+struct benchmark *reading_benchmark_under(struct reading *reading, const char *name,
+                                          const char *setting)
 {
     if (!reading->settings)
         reading->settings = json_object();
     if (setting && !json_object_get(reading->settings, name))
         json_object_set_new_nocheck(reading->settings, name, json_string_nocheck(setting));
-    if (!setting || text_equal(setting, json_string_value(json_object_get(reading->settings, name))))
+    if (!setting ||
+        text_equal(setting, json_string_value(json_object_get(reading->settings, name))))
         return reading_benchmark(reading, name);
 
     AUTO_FREE char *qualified = xasprintf("%s (%s)", name, *setting ? setting : "as at first");
@@ -213,7 +217,8 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
     reading->sample_count += count;
     reading->crashed = false;
     /* A wall time may be that of one short execution, which is no average. */
-    if (figure.summary && metric == benchmark_primary(benchmark) && !text_equal(metric->name, METRIC_WALL))
+    if (figure.summary && metric == benchmark_primary(benchmark) &&
+        !text_equal(metric->name, METRIC_WALL))
         doubt_if_apart(reading, benchmark, true);
 }
 

@@ -87,7 +87,8 @@ char *reading_line(struct reading *reading);
 struct benchmark *reading_benchmark(struct reading *reading, const char *name);
 
 /* The same; under another `setting` than at first, if that is not NULL, it is "NAME (SETTING)". */
-struct benchmark *reading_benchmark_under(struct reading *reading, const char *name, const char *setting);
+struct benchmark *reading_benchmark_under(struct reading *reading, const char *name,
+                                          const char *setting);
 
 /*
  * Adds a sample of the current process. A benchmark's first figure makes its primary metric. A time

@@ -3,5 +3,5 @@
 
 #include "probes/harness/reading.h"
 
-/* If the input is one of them, sets the reading's hint to the remedy and returns true. */
-bool unsupported_hint(struct reading *reading);
+/* If the input is one of them, refuses it with the remedy. */
+void unsupported_refuse(struct reading *reading);

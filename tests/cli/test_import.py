@@ -94,3 +94,30 @@ def test_no_store_leaves_no_history(benchvet):
 ])
 def test_options_that_do_not_fit_are_refused(benchvet, options, cause):
     assert cause in benchvet("import", *options, FIXTURES / "go.txt", status=2).stderr
+
+
+def test_a_column_and_an_encoding_can_be_named(benchvet):
+    table = benchvet.write("t.csv", "name;мин;макс\nвход;3;9\n".encode("cp1251"))
+    options = "--encoding", "windows-1251", "--column", "макс"
+    assert "--column" in benchvet("import", table, status=2).stderr
+    for run in (benchvet.json("import", *options, table),
+                benchvet.json("wrap", *options, f"cat {table}")):
+        assert run["benchmarks"][0]["name"] == "вход" and samples(run) == [9]
+
+
+def test_under_wrap_the_doubts_of_any_round_are_reported_once(benchvet):
+    benchvet.write("harness", """echo 'BenchmarkA 9 10 ns/op'
+        test -e seen && echo 'BenchmarkA 9 640 ns/op' && echo 'BenchmarkB 9 1,5 ns/op'
+        touch seen""")
+    run = benchvet.json("wrap", "-w", "0", "-r", "3", "-n", "x", "sh harness",
+                        "-n", "y", "echo BenchmarkA 9 10 ns/op")
+    found = {(f["id"], f["benchmark"] or "") for f in run["findings"] if f["id"][:6] == "input."}
+    assert found == {("input.unread", ""), ("input.namesakes", "BenchmarkA [x]")}
+    assert sum(f["id"] == "input.unread" for f in run["findings"]) == 1
+    assert run["comparisons"][0]["verdict"] == "inconclusive"
+
+
+def test_under_wrap_an_unread_console_names_the_flag(benchvet):
+    benchvet.write("console", "sort: Mean +- std dev: 1.2 ms +- 0.1 ms\n")
+    run = benchvet.json("wrap", "cat console")
+    assert any("-o FILE.json" in f["summary"] for f in run["findings"])

@@ -4,14 +4,16 @@
 
 #define GO(lines) "goos: linux\npkg: p\n" lines "PASS\nok  \tp\t0.1s\n"
 #define GBENCH "Benchmark           Time             CPU   Iterations\n"
-#define GBENCH_ROW(family, ns) \
-    "{\"run_name\": \"a\", \"run_type\": \"iteration\", \"family_index\": " #family ", \"real_time\": " #ns "}"
+#define GBENCH_ROW(family, ns)                                                      \
+    "{\"run_name\": \"a\", \"run_type\": \"iteration\", \"family_index\": " #family \
+    ", \"real_time\": " #ns "}"
 #define WRK(connections, rate) \
     "Running 1s test @ u\n  2 threads and " #connections " connections\nRequests/sec: " #rate "\n"
 
 struct example {
     const char *text;
-    const char *expected; /* as describe_run gives it, then "?NAME" for a doubt and "!ID" for a finding */
+    const char
+        *expected; /* as describe_run gives it, then "?NAME" for a doubt and "!ID" for a finding */
 };
 
 static void assert_example(const struct example *example, const struct harness_request *request)
@@ -43,13 +45,26 @@ static void assert_example(const struct example *example, const struct harness_r
 
 TEST(a_go_benchmark_may_print_anything)
 {
-    static const char *const outputs[] = {"200 250 rows", "3 4 B/op and 5 6 B/op", "...", "FAIL", "PASS", "FAIL over to replica",
-        "ok  done 3s", "panic: recovered", "BenchmarkHelper starting", "Benchmark\tdata", "seed: 7", "10%\r20%"};
+    static const char *const outputs[] = {
+        "200 250 rows",
+        "3 4 B/op and 5 6 B/op",
+        "...",
+        "FAIL",
+        "PASS",
+        "FAIL over to replica",
+        "ok  done 3s",
+        "panic: recovered",
+        "BenchmarkHelper starting",
+        "Benchmark\tdata",
+        "seed: 7",
+        "10%\r20%",
+        "panic: recovered\nok  done 3s\nBenchmarkHelper starting"};
 
     for (size_t i = 0; i < ARRAY_LEN(outputs); i++) {
         const char *own = outputs[i];
         AUTO_FREE char *text = xasprintf("%s\n" GO("BenchmarkA-2 \t%s\n%s\n     200\t  340 ns/op\n"
-                                            "BenchmarkA-2 \t%s\n     200\t  350 ns/op\n"), own, own, own, own);
+                                                   "BenchmarkA-2 \t%s\n     200\t  350 ns/op\n"),
+                                         own, own, own, own);
 
         assert_example(&(struct example){text, "go-text\np:BenchmarkA-2: time ns 340 350\n"}, NULL);
     }
@@ -59,25 +74,38 @@ TEST(so_may_one_of_libtest_or_google_benchmark)
 {
     ASSERT_EXAMPLES(
         {"...test a ... ..bench: 300 ns/iter (+/- 9)\n", "libtest\na: time ns ~ 300\n"},
-        {"test a ... ok\nFAILED\nbench: go bench: 300 ns/iter (+/- 9)\n", "libtest\na: time ns ~ 300\n"},
+        {"test a ... ok\nFAILED\nbench: go bench: 300 ns/iter (+/- 9)\n",
+         "libtest\na: time ns ~ 300\n"},
         {"test a ... FAILED\nbench: 300 ns/iter (+/- 9)\n", "libtest\na: time ns ~ 300\n"},
-        {"test a ... \ntest data ... loaded\nbench: 300 ns/iter (+/- 9)\n", "libtest\na: time ns ~ 300\n"},
-        {GBENCH "Running setup\n1 2 BM_a 5 ns 4 ns 9\n", "gbench-text\nBM_a: time ns 5; cpu_time ns 4\n"},
-        {GBENCH "...copy              120 ns          119 ns       500000\n", "gbench-text\ncopy: time ns 120; cpu_time ns 119\n"});
+        {"test a ... \ntest data ... loaded\nbench: 300 ns/iter (+/- 9)\n",
+         "libtest\na: time ns ~ 300\n"},
+        {GBENCH "Running setup\n1 2 BM_a 5 ns 4 ns 9\n",
+         "gbench-text\nBM_a: time ns 5; cpu_time ns 4\n"},
+        {GBENCH "...copy              120 ns          119 ns       500000\n",
+         "gbench-text\ncopy: time ns 120; cpu_time ns 119\n"});
 }
 
 TEST(what_looks_like_a_result_and_is_not_stored_is_a_finding)
 {
     ASSERT_EXAMPLES(
-        {"a time: [1 ns 2 ns 3 ns]\n  change: [-1% 0% 1%]\n  time: [6 ns 7 ns 8 ns]\n", "criterion-text\na: time ns ~ 2\n!unread"},
-        {"a time: [1 ns 2 ns 3 ns]\nb time: [6 ns 7 ns\n8 ns]\n", "criterion-text\na: time ns ~ 2\n!unread"},
-        {"test a ... bench: 5 ns/iter (+/- 1)\nbench: 6 ns/iter (+/- 1)\n", "libtest\na: time ns ~ 5\n!unread"},
+        {"a time: [1 ns 2 ns 3 ns]\n  change: [-1% 0% 1%]\n  time: [6 ns 7 ns 8 ns]\n",
+         "criterion-text\na: time ns ~ 2\n!unread"},
+        {"a time: [1 ns 2 ns 3 ns]\nb time: [6 ns 7 ns\n8 ns]\n",
+         "criterion-text\na: time ns ~ 2\n!unread"},
+        {"test a ... bench: 5 ns/iter (+/- 1)\nbench: 6 ns/iter (+/- 1)\n",
+         "libtest\na: time ns ~ 5\n!unread"},
         {"BenchmarkA 1 5 ns/op\n 1 6 ns/op\n", "go-text\nBenchmarkA: time ns 5\n!unread"},
-        {"BenchmarkA 1 5 ns/op\nBenchmarkB 1 6,5 ns/op\n", "go-text\nBenchmarkA: time ns 5\n!unread"},
-        {GBENCH "a 5 ns 4 ns 9\nb 5,5 ns 4,5 ns 9\n", "gbench-text\na: time ns 5; cpu_time ns 4\n!unread"},
-        {"Benchmark Mode Cnt Score Error Units\na.b avgt 3 ≈ 10⁻⁴ ms/op\n\na.c avgt 3 2.5 ± 0.1 ms/op\n", "jmh-text\na.c:avgt: time ns ~ 2500000\n!unread"},
-        {"{\"results\": [{\"command\": \"a\", \"times\": [1]}, {\"command\": \"b\"}]}", "hyperfine\na: wall ns 1000000000\n!unread"},
-        {"{\"results\": [{\"command\": \"a\", \"times\": [\"1\", \"n/a\"]}]}", "hyperfine\na: wall ns 1000000000\n!unread"},
+        {"BenchmarkA 1 5 ns/op\nBenchmarkB 1 6,5 ns/op\n",
+         "go-text\nBenchmarkA: time ns 5\n!unread"},
+        {GBENCH "a 5 ns 4 ns 9\nb 5,5 ns 4,5 ns 9\n",
+         "gbench-text\na: time ns 5; cpu_time ns 4\n!unread"},
+        {"Benchmark Mode Cnt Score Error Units\na.b avgt 3 ≈ 10⁻⁴ ms/op\n\na.c avgt 3 2.5 ± 0.1 "
+         "ms/op\n",
+         "jmh-text\na.c:avgt: time ns ~ 2500000\n!unread"},
+        {"{\"results\": [{\"command\": \"a\", \"times\": [1]}, {\"command\": \"b\"}]}",
+         "hyperfine\na: wall ns 1000000000\n!unread"},
+        {"{\"results\": [{\"command\": \"a\", \"times\": [\"1\", \"n/a\"]}]}",
+         "hyperfine\na: wall ns 1000000000\n!unread"},
         {"l2.5\n13\n14\n", "numbers\nseries: time ns 13 14\n!unread"},
         {"timeout\n13\n14\n", "numbers\nseries: time ns 13 14\n!unread"},
         {"p99\n---\n13\n14\n", "numbers\nseries: time ns 13 14\n"});
@@ -85,79 +113,107 @@ TEST(what_looks_like_a_result_and_is_not_stored_is_a_finding)
 
 TEST(namesakes_are_kept_apart_by_what_identifies_them)
 {
-    ASSERT_EXAMPLES(
-        {"{\"benchmarks\": [" GBENCH_ROW(10, 640) "," GBENCH_ROW(9, 10) "]}", "gbench-json\na #2: time ns 640\na: time ns 10\n"},
-        {"note: old\nBenchmarkA 1 12 ns/op\nnote: new\nBenchmarkA 1 8 ns/op\nnote: old\nBenchmarkA 1 13 ns/op\n",
-         "go-text\nBenchmarkA: time ns 12 13\nBenchmarkA (note: new): time ns 8\n"},
-        {GO("cpu: X\nBenchmarkA 1 5 ns/op\n") GO("cpu: X\nBenchmarkA 1 6 ns/op\n") GO("cpu: Y\nBenchmarkA 1 7 ns/op\n"),
-         "go-text\np:BenchmarkA: time ns 5 | 6\np:BenchmarkA (cpu: Y): time ns 7\n"},
-        {GBENCH "a 5 ns 4 ns 9\n" GBENCH "a 6 ns 4 ns 9\n", "gbench-text\na: time ns 5 | 6; cpu_time ns 4 | 4\n"},
-        {WRK(8, 50) WRK(64, 70),
-         "wrk\nu: throughput req/s ^ ~ 50; errors count ~ 0\nu (2 threads and 64 connections): throughput req/s ^ ~ 70; errors count ~ 0\n"});
+    ASSERT_EXAMPLES({"{\"benchmarks\": [" GBENCH_ROW(10, 640) "," GBENCH_ROW(9, 10) "]}",
+                     "gbench-json\na #2: time ns 640\na: time ns 10\n"},
+                    {"note: old\nBenchmarkA 1 12 ns/op\nnote: new\nBenchmarkA 1 8 ns/op\nnote: "
+                     "old\nBenchmarkA 1 13 ns/op\n",
+                     "go-text\nBenchmarkA: time ns 12 13\nBenchmarkA (note: new): time ns 8\n"},
+                    {GO("cpu: X\nBenchmarkA 1 5 ns/op\n") GO("cpu: X\nBenchmarkA 1 6 ns/op\n")
+                         GO("cpu: Y\nBenchmarkA 1 7 ns/op\n"),
+                     "go-text\np:BenchmarkA: time ns 5 | 6\np:BenchmarkA (cpu: Y): time ns 7\n"},
+                    {GBENCH "a 5 ns 4 ns 9\n" GBENCH "a 6 ns 4 ns 9\n",
+                     "gbench-text\na: time ns 5 | 6; cpu_time ns 4 | 4\n"},
+                    {"{\"benchmarks\": [" GBENCH_ROW(0, 640) "," GBENCH_ROW(0, 10) "]}",
+                     "gbench-json\na: time ns 640 10\n"},
+                    {WRK(8, 50) WRK(64, 70),
+                     "wrk\nu: throughput req/s ^ ~ 50; errors count ~ 0\nu (2 threads and 64 "
+                     "connections): throughput req/s ^ ~ 70; errors count ~ 0\n"});
 }
 
 TEST(other_namesakes_get_no_verdict)
 {
-    ASSERT_EXAMPLES(
-        {"long... time: [1 ns 2 ns 3 ns]\nlong... time: [2 ns 3 ns 4 ns]\n",
-         "criterion-text\nlong...: time ns ~ 2\nlong... #2: time ns ~ 3\n?long...?long... #2!namesakes!namesakes"},
-        {"Name (time in ns) Median\n---\nt 2.0\nt 3.0\n---\n", "pytest-text\nt: time ns ~ 2\nt #2: time ns ~ 3\n?t?t #2!namesakes!namesakes"},
-        {"BenchmarkA 9 10 ns/op\nBenchmarkA 9 640 ns/op\n", "go-text\nBenchmarkA: time ns 10 640\n?BenchmarkA!namesakes"},
-        {GBENCH "a 640 ns 4 ns 9\na 10 ns 4 ns 9\n", "gbench-text\na: time ns 640 10; cpu_time ns 4 4\n?a!namesakes"},
-        {"test a ... bench: 5 ns/iter (+/- 1)\ntest a ... bench: 90 ns/iter (+/- 1)\n", "libtest\na: time ns ~ 5 | 90\n?a!namesakes"});
+    ASSERT_EXAMPLES({"long... time: [1 ns 2 ns 3 ns]\nlong... time: [2 ns 3 ns 4 ns]\n",
+                     "criterion-text\nlong...: time ns ~ 2\nlong... #2: time ns ~ "
+                     "3\n?long...?long... #2!namesakes!namesakes"},
+                    {"Name (time in ns) Median\n---\nt 2.0\nt 3.0\n---\n",
+                     "pytest-text\nt: time ns ~ 2\nt #2: time ns ~ 3\n?t?t #2!namesakes!namesakes"},
+                    {"BenchmarkA 9 10 ns/op\nBenchmarkA 9 640 ns/op\n",
+                     "go-text\nBenchmarkA: time ns 10 640\n?BenchmarkA!namesakes"},
+                    {GBENCH "a 640 ns 4 ns 9\na 10 ns 4 ns 9\n",
+                     "gbench-text\na: time ns 640 10; cpu_time ns 4 4\n?a!namesakes"},
+                    {"test a ... bench: 5 ns/iter (+/- 1)\ntest a ... bench: 90 ns/iter (+/- 1)\n",
+                     "libtest\na: time ns ~ 5 | 90\n?a!namesakes"});
 }
 
 TEST(samples_that_contradict_their_file_get_no_verdict)
 {
     ASSERT_EXAMPLES(
-        {"{\"results\": [{\"command\": \"a\", \"median\": 5e-9, \"times\": [1e-9, 2e-9, 9e-9]}]}", "hyperfine\na: wall ns 1 | 2 | 9\n?a!contradiction"},
-        {"{\"results\": [{\"command\": \"a\", \"median\": 5e-9, \"times\": [1e-9, 9e-9]}]}", "hyperfine\na: wall ns 1 | 9\n"},
-        {"{\"machine_info\": {}, \"benchmarks\": [{\"name\": \"a\", \"stats\": {\"rounds\": 9, \"data\": [1e-9]}}]}",
+        {"{\"results\": [{\"command\": \"a\", \"median\": 5e-9, \"times\": [1e-9, 2e-9, 9e-9]}]}",
+         "hyperfine\na: wall ns 1 | 2 | 9\n?a!contradiction"},
+        {"{\"results\": [{\"command\": \"a\", \"median\": 5e-9, \"times\": [1e-9, 9e-9]}]}",
+         "hyperfine\na: wall ns 1 | 9\n"},
+        {"{\"machine_info\": {}, \"benchmarks\": [{\"name\": \"a\", \"stats\": {\"rounds\": 9, "
+         "\"data\": [1e-9]}}]}",
          "pytest-benchmark\na: time ns 1\n?a!contradiction"});
 }
 
 TEST(a_log_that_ends_in_a_crash_is_incomplete)
 {
-    ASSERT_EXAMPLES(
-        {"a time: [1 ns 2 ns 3 ns]\nthread 'main' panicked at a.rs:2:5:\n", "criterion-text incomplete\na: time ns ~ 2\n"},
-        {"thread 'x' panicked at a.rs:2:5:\na time: [1 ns 2 ns 3 ns]\n", "criterion-text\na: time ns ~ 2\n"},
-        {GBENCH "a 5 ns 4 ns 9\nSegmentation fault\n", "gbench-text incomplete\na: time ns 5; cpu_time ns 4\n"},
-        {"pkg: o\npanic: nil map\n\ngoroutine 1 [running]:\nFAIL\to\t0.1s\n" GO("BenchmarkA 1 5 ns/op\n"), "go-text incomplete\np:BenchmarkA: time ns 5\n"},
-        {"pkg: p\nBenchmarkA-2 \texit status 1\nFAIL\tp\t0.1s\n", "go-text incomplete\np:BenchmarkA-2 failed=1\n"});
+    ASSERT_EXAMPLES({"a time: [1 ns 2 ns 3 ns]\nthread 'main' panicked at a.rs:2:5:\n",
+                     "criterion-text incomplete\na: time ns ~ 2\n"},
+                    {"thread 'x' panicked at a.rs:2:5:\na time: [1 ns 2 ns 3 ns]\n",
+                     "criterion-text\na: time ns ~ 2\n"},
+                    {GBENCH "a 5 ns 4 ns 9\nSegmentation fault\n",
+                     "gbench-text incomplete\na: time ns 5; cpu_time ns 4\n"},
+                    {"pkg: o\npanic: nil map\n\ngoroutine 1 [running]:\nFAIL\to\t0.1s\n" GO(
+                         "BenchmarkA 1 5 ns/op\n"),
+                     "go-text incomplete\np:BenchmarkA: time ns 5\n"},
+                    {"pkg: p\nBenchmarkA-2 \texit status 1\nFAIL\tp\t0.1s\n",
+                     "go-text incomplete\np:BenchmarkA-2 failed=1\n"});
 }
 
 TEST(figures_mean_what_their_harness_means)
 {
     ASSERT_EXAMPLES(
-        {"{\"url\": \"u\", \"pipelining\": 1, \"sampleInt\": 250, \"non2xx\": 0, \"mismatches\": 3, \"requests\": {\"average\": 5}}",
+        {"{\"url\": \"u\", \"pipelining\": 1, \"sampleInt\": 250, \"non2xx\": 0, \"mismatches\": "
+         "3, \"requests\": {\"average\": 5}}",
          "autocannon\nu failed=3: throughput req/s ^ ~ 20; errors count ~ 0\n"},
-        {"{\"machine_info\": {}, \"benchmarks\": [{\"name\": \"a\", \"options\": {\"warmup\": false, \"max_time\": 1}, "
-         "\"stats\": {\"rounds\": 50, \"iterations\": 10, \"mean\": 1e-7, \"median\": 1e-7}}]}", "pytest-benchmark\na: time ns ~ 100\n"},
+        {"{\"machine_info\": {}, \"benchmarks\": [{\"name\": \"a\", \"options\": {\"warmup\": "
+         "false, \"max_time\": 1}, "
+         "\"stats\": {\"rounds\": 50, \"iterations\": 10, \"mean\": 1e-7, \"median\": 1e-7}}]}",
+         "pytest-benchmark\na: time ns ~ 100\n"},
         {"name,value,unit\na,1,Mbps\nb,1,GFLOPS\nc,1,rows per second\n",
-         "csv\na: throughput Mbps ^ 1\nb: throughput GFLOPS ^ 1\nc: throughput rows per second ^ 1\n"},
+         "csv\na: throughput Mbps ^ 1\nb: throughput GFLOPS ^ 1\nc: throughput rows per second ^ "
+         "1\n"},
         {"test\u00a0a\u00a0...\u00a0bench:\u00a05\u00a0ns/iter\n", "libtest\na: time ns ~ 5\n"},
         {"BenchmarkA-2 \t       2\t 30.00 Mbps\n", "go-text\nBenchmarkA-2: Mbps Mbps ^ 30\n"},
-        {"{\"results\": [{\"command\": \"a\", \"times\": [1]}]}\nBenchmarkB 1 5 ns/op\n", "hyperfine\na: wall ns 1000000000\nBenchmarkB: time ns 5\n"},
-        {"1: parse time: [1 ns 2 ns 3 ns]\n2: parse time: [1 ns 2 ns 3 ns]\n", "criterion-text\n1: parse: time ns ~ 2\n2: parse: time ns ~ 2\n"});
+        {"{\"results\": [{\"command\": \"a\", \"times\": [1]}]}\nBenchmarkB 1 5 ns/op\n",
+         "hyperfine\na: wall ns 1000000000\nBenchmarkB: time ns 5\n"},
+        {"1: parse time: [1 ns 2 ns 3 ns]\n2: parse time: [1 ns 2 ns 3 ns]\n",
+         "criterion-text\n1: parse: time ns ~ 2\n2: parse: time ns ~ 2\n"});
 }
 
 TEST(a_table_is_read_by_its_one_column_of_values)
 {
-    ASSERT_EXAMPLES({"iteration,latency_ms\n1,12\n2,13\n", "csv\nseries: time ns 12000000 13000000\n"},
-                    {",ops_per_sec\n0,12\n", "csv\nseries: throughput ops_per_sec ^ 12\n"},
-                    {"Name;Time\na;1,5\n", "csv\na: time ns 1.5\n"},
-                    {"Latency, us\n1,5\n1,25\n", "numbers\nseries: time ns 1500 1250\n"});
-    assert_example(&(struct example){"size,Took (us)\n8,12\n", "csv\nseries: time ns 12000\n"}, &(struct harness_request){.column = "took"});
+    ASSERT_EXAMPLES(
+        {"iteration,latency_ms\n1,12\n2,13\n", "csv\nseries: time ns 12000000 13000000\n"},
+        {",ops_per_sec\n0,12\n", "csv\nseries: throughput ops_per_sec ^ 12\n"},
+        {"Name;Time\na;1,5\n", "csv\na: time ns 1.5\n"},
+        {"Latency, us\n1,5\n1,25\n", "numbers\nseries: time ns 1500 1250\n"});
+    assert_example(&(struct example){"size,Took (us)\n8,12\n", "csv\nseries: time ns 12000\n"},
+                   &(struct harness_request){.column = "took"});
 }
 
 TEST(an_encoding_is_named_or_assumed_with_a_warning)
 {
     static const char text[] = "name,value\n\xff\xe4,1\n";
-    AUTO_FREE char *unknown = describe_import(text, &(struct harness_request){.encoding = "klingon"});
+    AUTO_FREE char *unknown =
+        describe_import(text, &(struct harness_request){.encoding = "klingon"});
     AUTO_FREE char *wrong = describe_import(text, &(struct harness_request){.encoding = "utf-8"});
 
     assert_example(&(struct example){text, "csv\nÿä: time ns 1\n!encoding"}, NULL);
-    assert_example(&(struct example){text, "csv\nяд: time ns 1\n"}, &(struct harness_request){.encoding = "windows-1251"});
+    assert_example(&(struct example){text, "csv\nяд: time ns 1\n"},
+                   &(struct harness_request){.encoding = "windows-1251"});
     assert_contains(unknown, "there is no encoding 'klingon'");
     assert_contains(wrong, "it is not in utf-8");
 }
@@ -168,13 +224,15 @@ TEST(a_table_among_a_commands_output_is_read)
     AUTO_CLOSE int fd = memory_file(text, strlen(text));
     SCOPED(run) run = NULL;
 
-    assert_int_equal(harness_read_output(fd, &(struct harness_request){.encoding = "cp1251"}, &run, NULL), 0);
+    assert_int_equal(
+        harness_read_output(fd, &(struct harness_request){.encoding = "cp1251"}, &run, NULL), 0);
     assert_string_equal(run->benchmarks[0]->name, "яд");
 }
 
 TEST(a_refusal_names_the_right_harness_and_its_flag)
 {
-    assert_refuses("Benchmark 1: a\n  Time (mean ± σ): 1.0 ms ± 0.1 ms [User: 1 ms]\n", "`--export-json FILE`");
+    assert_refuses("Benchmark 1: a\n  Time (mean ± σ): 1.0 ms ± 0.1 ms [User: 1 ms]\n",
+                   "`--export-json FILE`");
     assert_refuses("command,mean,stddev,median\na,1,2,3\n", "`--export-json FILE`");
     assert_refuses("goarch: amd64\n │ sec/op │\nA-2 5.0n ± 1%\n", "benchstat's table");
     assert_refuses("{\"benchmarks\": [{\"runs\": 3}]}", "this JSON is not that of a harness");

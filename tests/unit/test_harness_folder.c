@@ -60,9 +60,11 @@ TEST(a_cut_file_in_a_folder_is_named)
                      -EINVAL);
     assert_contains(err.message, "a/new/sample.json, which is cut off");
     write_result(scratch, "b/new", "{\"full_id\": \"b\"}", SAMPLE);
-    assert_int_equal(harness_read_path(scratch->path, &(struct harness_request){0}, &runs, &err), 0);
+    assert_int_equal(harness_read_path(scratch->path, &(struct harness_request){0}, &runs, &err),
+                     0);
     assert_int_equal(runs.items[0]->benchmark_count, 1);
-    assert_contains(findings_find(&runs.items[0]->findings, "input.unread")->summary, "a/new/sample.json");
+    assert_contains(findings_find(&runs.items[0]->findings, "input.unread")->summary,
+                    "a/new/sample.json");
 }
 
 TEST(only_samples_of_this_execution_replace_the_console)

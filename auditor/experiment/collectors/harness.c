@@ -11,6 +11,8 @@
 
 struct harness {
     int64_t started_ns; /* of the latest execution, from harness_start_ns */
+    struct error
+        unreadable; /* why a known harness's output gave nothing; empty if that did not happen */
 };
 
 static bool wanted(const struct spec *spec)
@@ -40,8 +42,8 @@ static char *results_path(const struct spec *spec, const struct command *command
                                                       : TAKE(path);
 }
 
-/* Output that no reader knows is no error, unless --results or --format promised otherwise. */
-static int read_harness(const struct harness *harness, const struct experiment *experiment,
+/* Output that no reader knows is no error, unless an option promised otherwise. */
+static int read_harness(struct harness *harness, const struct experiment *experiment,
                         const struct ended *ended, struct runs *out, struct error *err)
 {
     const struct spec *spec = experiment->spec;
@@ -56,6 +58,8 @@ static int read_harness(const struct harness *harness, const struct experiment *
 
     const struct harness_request request = {
         .format = spec->format,
+        .encoding = spec->encoding,
+        .column = spec->column,
         .since_ns = harness->started_ns,
         .directory = command->variant->directory,
         .target_folder = pairs_get(&variables, "CARGO_TARGET_DIR"),
@@ -66,7 +70,9 @@ static int read_harness(const struct harness *harness, const struct experiment *
     const int rc = harness_read_output(ended->captured_fd, &request, &reported, err);
     if (rc == 0)
         runs_add(out, reported);
-    if (rc != HARNESS_UNRECOGNISED || spec->format)
+    if (rc == HARNESS_UNREADABLE && err)
+        harness->unreadable = *err;
+    if ((rc != HARNESS_UNRECOGNISED && rc != HARNESS_UNREADABLE) || spec->format || spec->column)
         return rc;
     return command->harvested
                ? error_set(err, ENOMSG, "it reported no benchmarks this time, though it did before")
@@ -99,10 +105,17 @@ static void abandon(void *state, struct experiment *experiment, const struct end
     collect(state, experiment, ended, NULL);
 }
 
-static void report_unrecognised(const struct experiment *experiment, const struct command *command)
+static void report_unrecognised(const struct harness *harness, const struct experiment *experiment,
+                                const struct command *command)
 {
-    if (!experiment->spec->metrics.count && !command->benchmark->failed &&
-        command->benchmark->execution_count)
+    if (experiment->spec->metrics.count || command->benchmark->failed ||
+        !command->benchmark->execution_count)
+        return;
+    if (*harness->unreadable.message)
+        rule_report(rules_run, "run.unrecognised", FINDING_WARN, command->benchmark->name,
+                    &experiment->run->findings, "only its wall time is kept; %s",
+                    harness->unreadable.message);
+    else
         rule_report(rules_run, "run.unrecognised", FINDING_INFO, command->benchmark->name,
                     &experiment->run->findings,
                     "no known harness printed this, so only its wall time is kept; `--metric "
@@ -114,12 +127,11 @@ static void conclude(void *state, struct experiment *experiment)
     struct run *run = experiment->run;
     bool keeps_process = false;
 
-    (void)state;
     for (size_t i = 0; i < experiment->collection_count; i++)
         keeps_process |= experiment->collections[i].collector->of_process;
     for (size_t i = 0; i < experiment->plan.count; i++)
         if (!experiment->plan.commands[i].harvested)
-            report_unrecognised(experiment, &experiment->plan.commands[i]);
+            report_unrecognised(state, experiment, &experiment->plan.commands[i]);
     /* The commands' benchmarks are the run's first, in the same order. */
     for (size_t i = experiment->plan.count; i-- > 0;) {
         struct command *command = &experiment->plan.commands[i];

@@ -86,12 +86,26 @@ static void add_benchmark(struct run *run, const struct benchmark *reported,
         benchmark->doubt = xstrdup(reported->doubt);
 }
 
+/* Any round may be the first to show it, and each later one may repeat it. */
+static void add_finding(struct run *run, struct finding finding, const struct benchmark *command)
+{
+    AUTO_FREE char *name =
+        finding.benchmark ? full_name(run, finding.benchmark, command->variant) : NULL;
+
+    finding.benchmark = name;
+    for (size_t i = 0; i < run->findings.count; i++)
+        if (text_equal(run->findings.items[i].id, finding.id) &&
+            text_equal(run->findings.items[i].benchmark, name))
+            return;
+    findings_put(&run->findings, &finding);
+}
+
 void harvest_add(struct run *run, const struct run *reported, const struct ended *ended)
 {
-    if (!run->format) {
+    if (!run->format)
         run->format = xstrdup(reported->format);
-        findings_extend(&run->findings, &reported->findings);
-    }
+    for (size_t i = 0; i < reported->findings.count; i++)
+        add_finding(run, reported->findings.items[i], ended->command->benchmark);
     for (size_t i = 0; i < reported->benchmark_count; i++)
         add_benchmark(run, reported->benchmarks[i], ended);
 }

@@ -28,7 +28,8 @@ static void read_autocannon(struct reading *reading, json_t *document)
     /* Its averages are over intervals of `sampleInt` milliseconds. */
     const double interval_ms = member_number(document, "sampleInt");
     const double per_second = interval_ms > 0 ? 1000 / interval_ms : 1;
-    const double rate = per_second * member_number(json_object_get(document, "requests"), "average");
+    const double rate =
+        per_second * member_number(json_object_get(document, "requests"), "average");
     AUTO_FREE char *load = xasprintf("%s connections", member_label(document, "connections").text);
     const json_t *latency = json_object_get(document, "latency");
 
@@ -52,7 +53,8 @@ static void read_autocannon(struct reading *reading, json_t *document)
                     UNIT_BYTE_RATE);
     load_failures(reading, benchmark, count_from(member_number(document, "errors")),
                   count_from(member_number(document, "non2xx")));
-    benchmark_fail(benchmark, count_from(member_number(document, "mismatches")), "responses did not have the expected body");
+    benchmark_fail(benchmark, count_from(member_number(document, "mismatches")),
+                   "responses did not have the expected body");
 }
 
 const struct reader reader_autocannon = {

@@ -52,7 +52,8 @@ static void add_throughput(struct reading *reading, struct benchmark *benchmark,
                                     .unit = kinds[i][1]});
 }
 
-static bool read_result(struct reading *reading, const char *folder, const char *name_key, json_t *names)
+static bool read_result(struct reading *reading, const char *folder, const char *name_key,
+                        json_t *names)
 {
     if (!is_fresh_file(reading, folder, "sample.json"))
         return false;
@@ -66,8 +67,9 @@ static bool read_result(struct reading *reading, const char *folder, const char 
     const json_t *times = pair ? json_array_get(sample, 1) : json_object_get(sample, "times");
 
     if (!name || !json_is_array(times) || json_array_size(times) != json_array_size(iterations)) {
-        AUTO_FREE char *what = xasprintf("%s/%s.json, which is cut off, damaged, too large or missing", folder,
-                                         name ? "sample" : "benchmark");
+        AUTO_FREE char *what =
+            xasprintf("%s/%s.json, which is cut off, damaged, too large or missing", folder,
+                      name ? "sample" : "benchmark");
 
         doubt_unread(reading, what, "run that benchmark again, or delete its folder");
         return true;
@@ -93,7 +95,8 @@ static int is_wanted(const struct dirent *entry)
            (entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN);
 }
 
-static void walk(struct reading *reading, const char *folder, const char *name_key, json_t *names, int depth)
+static void walk(struct reading *reading, const char *folder, const char *name_key, json_t *names,
+                 int depth)
 {
     AUTO_FREE struct dirent **entries = NULL;
     AUTO_FREE char *latest = xasprintf("%s/new", folder);

@@ -74,7 +74,8 @@ static void add_time(struct reading *reading, struct criterion_log *log, const c
         return;
     }
     reading->process++;
-    log->latest = text_ends(name, "...") ? doubt_namesake(reading, log->cut_names, name) : reading_benchmark(reading, name);
+    log->latest = text_ends(name, "...") ? doubt_namesake(reading, log->cut_names, name)
+                                         : reading_benchmark(reading, name);
     reading_summary(reading, log->latest, METRIC_TIME, time->value, time->unit);
     if (text_equal(name, log->running) && text_equal(unit.name, UNIT_NS))
         benchmark_warmed(log->latest, log->warmup_ns / unit_convert(&unit, time->value));
@@ -86,8 +87,14 @@ static void add_time(struct reading *reading, struct criterion_log *log, const c
 /* Criterion's own remarks, which are no names. */
 static bool is_remark(const char *line)
 {
-    static const char *const starts[] = {"change:", "thrpt:", "time:", "Performance has ", "No change in performance",
-        "Change within noise", "Warning: Unable to complete", "Gnuplot not found"};
+    static const char *const starts[] = {"change:",
+                                         "thrpt:",
+                                         "time:",
+                                         "Performance has ",
+                                         "No change in performance",
+                                         "Change within noise",
+                                         "Warning: Unable to complete",
+                                         "Gnuplot not found"};
 
     for (size_t i = 0; i < ARRAY_LEN(starts); i++)
         if (after_label(line, starts[i]))
@@ -100,8 +107,8 @@ static void note_other(struct reading *reading, struct criterion_log *log, char 
 {
     const char *label = strstr(line, "time: ");
 
-    if (label && *skip_blanks(label + strlen("time:")) == '[' && strstr(label, "s ") && !strchr(label, '%') &&
-        !reading->lines->cut)
+    if (label && *skip_blanks(label + strlen("time:")) == '[' && strstr(label, "s ") &&
+        !strchr(label, '%') && !reading->lines->cut)
         doubt_unread(reading, NULL, NULL);
     else if (!is_remark(line))
         text_set(&log->previous, text_trim(line));

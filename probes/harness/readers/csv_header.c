@@ -51,7 +51,8 @@ static bool heads(const char *field, enum column column, const char *name)
 }
 
 /* Sets `twice` if two headings claim it. `taken` is the place of the values. */
-static size_t place_of(const struct csv_rows *row, enum column column, const char *const *names, size_t taken, const char **twice)
+static size_t place_of(const struct csv_rows *row, enum column column, const char *const *names,
+                       size_t taken, const char **twice)
 {
     size_t place = COLUMN_MISSING;
 
@@ -82,8 +83,9 @@ static void candidate_clear(struct candidate *candidate)
 /* Whether the column says something else than which benchmark a row is of, or what was measured. */
 static bool is_bookkeeping(const char *heading)
 {
-    static const char *const counters[] = {"", "#", "i", "id", "no", "index", "iter", "iteration",
-        "round", "trial", "sample", "rep", "repetition", "attempt", "seq", "row"};
+    static const char *const counters[] = {
+        "",      "#",     "i",      "id",  "no",         "index",   "iter", "iteration",
+        "round", "trial", "sample", "rep", "repetition", "attempt", "seq",  "row"};
 
     for (size_t i = 0; i < ARRAY_LEN(counters); i++)
         if (strcasecmp(heading, counters[i]) == 0)
@@ -98,7 +100,8 @@ static bool is_bookkeeping(const char *heading)
 /* A number, or what stands in for one that is missing. */
 static bool may_be_number(const char *cell)
 {
-    static const char *const missing[] = {"", "-", "nan", "inf", "infinity", "na", "n/a", "null", "none"};
+    static const char *const missing[] = {"",   "-",   "nan",  "inf", "infinity",
+                                          "na", "n/a", "null", "none"};
 
     for (size_t i = 0; i < ARRAY_LEN(missing); i++)
         if (strcasecmp(cell, missing[i]) == 0)
@@ -125,9 +128,12 @@ static size_t infer_values(struct reading *reading, const struct candidate *cand
     size_t place = COLUMN_MISSING, numbers = 0;
 
     /* "Latency, ms" heads a list with decimal commas. */
-    if (row->count < 2 || row->count < candidate->below.count || row->count > candidate->below.seen ||
-        (candidate->header.delimiter == ',' && row->count == 2 && !is_bookkeeping(csv_field(row, 0)) &&
-         ((spaced && unit_normal(csv_field(row, 1)).known) || reading->request->decimal == DECIMAL_COMMA)))
+    if (row->count < 2 || row->count < candidate->below.count ||
+        row->count > candidate->below.seen ||
+        (candidate->header.delimiter == ',' && row->count == 2 &&
+         !is_bookkeeping(csv_field(row, 0)) &&
+         ((spaced && unit_normal(csv_field(row, 1)).known) ||
+          reading->request->decimal == DECIMAL_COMMA)))
         return COLUMN_MISSING;
     for (size_t i = 0; i < row->count; i++) {
         const char *heading = csv_field(row, i), *cell = csv_field(&candidate->below, i);
@@ -136,7 +142,8 @@ static size_t infer_values(struct reading *reading, const struct candidate *cand
         if (plain_is_value(heading))
             return COLUMN_MISSING;
         numbers += plain_is_value(cell);
-        if (is_bookkeeping(heading) ? strcasecmp(heading, "time") == 0 && plain_is_value(cell) : unit || may_be_number(cell)) {
+        if (is_bookkeeping(heading) ? strcasecmp(heading, "time") == 0 && plain_is_value(cell)
+                                    : unit || may_be_number(cell)) {
             strlist_add(&headings, heading);
             place = i;
         }
@@ -146,8 +153,10 @@ static size_t infer_values(struct reading *reading, const struct candidate *cand
 
     AUTO_FREE char *all = strlist_join(&headings, "', '");
     if (headings.count > 1)
-        reading_refuse(reading, EINVAL, "line %zu: several columns hold numbers ('%.300s'); name the one with "
-                       "the values with `--column`", candidate->header.line, all);
+        reading_refuse(reading, EINVAL,
+                       "line %zu: several columns hold numbers ('%.300s'); name the one with "
+                       "the values with `--column`",
+                       candidate->header.line, all);
     return headings.count == 1 ? place : COLUMN_MISSING;
 }
 
@@ -155,7 +164,8 @@ static size_t infer_values(struct reading *reading, const struct candidate *cand
 static bool may_hide_names(const struct reading *reading, const struct candidate *candidate)
 {
     for (size_t i = 0; i < candidate->row.count; i++)
-        if (i != candidate->header.places[COLUMN_VALUE] && !is_bookkeeping(csv_field(&candidate->row, i)) &&
+        if (i != candidate->header.places[COLUMN_VALUE] &&
+            !is_bookkeeping(csv_field(&candidate->row, i)) &&
             !(reading->request->column && plain_is_value(csv_field(&candidate->below, i))))
             return true;
     return false;
@@ -182,7 +192,8 @@ static bool is_usable(struct reading *reading, const struct candidate *candidate
     return false;
 }
 
-static bool try_header(struct reading *reading, const char *line, const char *below, struct csv_header *out)
+static bool try_header(struct reading *reading, const char *line, const char *below,
+                       struct csv_header *out)
 {
     const char *const chosen[NAMES_MAX] = {reading->request->column};
     AUTO(candidate) struct candidate candidate = {.header = *out};
@@ -197,20 +208,28 @@ static bool try_header(struct reading *reading, const char *line, const char *be
     if (candidate.row.count > HEADINGS_MAX)
         return false;
 
-    size_t values = place_of(&candidate.row, COLUMN_VALUE, *chosen ? chosen : column_names[COLUMN_VALUE], COLUMN_MISSING, &twice);
+    size_t values = place_of(&candidate.row, COLUMN_VALUE,
+                             *chosen ? chosen : column_names[COLUMN_VALUE], COLUMN_MISSING, &twice);
     if (values == COLUMN_MISSING && !*chosen && reading->last_resort)
         values = infer_values(reading, &candidate, strstr(line, ", "));
     for (enum column column = 0; column < COLUMN_COUNT; column++)
-        header->places[column] = column == COLUMN_VALUE ? values : place_of(&candidate.row, column, column_names[column], values, &twice);
+        header->places[column] =
+            column == COLUMN_VALUE
+                ? values
+                : place_of(&candidate.row, column, column_names[column], values, &twice);
     if (!is_usable(reading, &candidate))
         return false;
     if (twice)
-        reading_refuse(reading, EINVAL, "line %zu: there are two columns '%s'; rename one", header->line, twice);
+        reading_refuse(reading, EINVAL, "line %zu: there are two columns '%s'; rename one",
+                       header->line, twice);
     header->value_heading = xstrdup(csv_field(&candidate.row, values));
     header->unit = plain_unit_of(header->value_heading);
-    if (needs_unit(header->value_heading) && !header->unit && !reading->request->unit && header->places[COLUMN_UNIT] == COLUMN_MISSING &&
+    if (needs_unit(header->value_heading) && !header->unit && !reading->request->unit &&
+        header->places[COLUMN_UNIT] == COLUMN_MISSING &&
         !strpbrk(csv_field(&candidate.below, values), "/sS"))
-        reading_refuse(reading, EINVAL, "line %zu: '%.80s' has no unit; give `--unit`, such as req/s", header->line, header->value_heading);
+        reading_refuse(reading, EINVAL,
+                       "line %zu: '%.80s' has no unit; give `--unit`, such as req/s", header->line,
+                       header->value_heading);
     *out = *header;
     return true;
 }
@@ -243,14 +262,17 @@ struct csv_header csv_header_find(struct reading *reading)
 
         below = next_filled_line(reading, &recoded);
         for (const char *delimiter = DELIMITERS; (header.delimiter = *delimiter); delimiter++) {
-            if (strchr(line, *delimiter) && try_header(reading, line, below ? below : "", &header)) {
+            if (strchr(line, *delimiter) &&
+                try_header(reading, line, below ? below : "", &header)) {
                 reading->recoded = reading->recoded || recoded;
                 return header;
             }
         }
     }
     if (reading->request->column && !*reading->hint)
-        snprintf(reading->hint, sizeof reading->hint, "it is no table with a column '%.80s'; "
-                 "give `--column` one of its headings, or leave that out", reading->request->column);
+        snprintf(reading->hint, sizeof reading->hint,
+                 "it is no table with a column '%.80s'; "
+                 "give `--column` one of its headings, or leave that out",
+                 reading->request->column);
     return (struct csv_header){0};
 }

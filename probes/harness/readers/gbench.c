@@ -44,7 +44,8 @@ size_t gbench_repetitions(const struct reading *reading, const struct benchmark 
     const struct metric *time = benchmark_primary(benchmark);
     size_t count = 0;
 
-    while (time && count < time->count && time->samples[time->count - 1 - count].process == reading->process)
+    while (time && count < time->count &&
+           time->samples[time->count - 1 - count].process == reading->process)
         count++;
     return count;
 }

@@ -14,7 +14,9 @@ static void add_counters(struct reading *reading, struct benchmark *benchmark, j
     static const char *const own[] = {"family_index", "per_family_instance_index",
                                       "repetitions",  "repetition_index",
                                       "threads",      "iterations",
-                                      "real_time",    "cpu_time", "label", "name", "run_name"};
+                                      "real_time",    "cpu_time",
+                                      "label",        "name",
+                                      "run_name"};
     const char *key;
     json_t *value;
 
@@ -42,12 +44,14 @@ static void add_row(struct reading *reading, const char *name, json_t *row, bool
         return;
     }
     if (summary && gbench_is_measured(reading, benchmark)) {
-        doubt_if_contradicted(reading, benchmark, gbench_repetitions(reading, benchmark),
-                              (struct claim){member_number(row, "repetitions"), time.value, time.unit});
+        doubt_if_contradicted(
+            reading, benchmark, gbench_repetitions(reading, benchmark),
+            (struct claim){member_number(row, "repetitions"), time.value, time.unit});
         return;
     }
     reading_add(reading, benchmark, time);
-    doubt_if_apart(reading, benchmark, false);
+    if (!json_object_get(row, "family_index") && !(member_number(row, "repetition_index") > 0))
+        doubt_if_apart(reading, benchmark, false);
     if (!benchmark->metric_count)
         return;
     time.metric = METRIC_CPU_TIME;
@@ -128,7 +132,8 @@ static void read_gbench(struct reading *reading, json_t *document)
         const char *type = member_text(row, "run_type");
         AUTO_FREE char *identity = identity_of(row);
         const size_t place = names_get(places, identity);
-        AUTO_FREE char *name = place > 1 ? xasprintf("%s #%zu", name_of(row), place) : xstrdup(name_of(row));
+        AUTO_FREE char *name =
+            place > 1 ? xasprintf("%s #%zu", name_of(row), place) : xstrdup(name_of(row));
 
         if (json_is_true(json_object_get(row, "skipped")))
             continue;

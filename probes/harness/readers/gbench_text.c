@@ -24,7 +24,8 @@ struct gbench_log {
     size_t unit_column;     /* where the first unit of a row starts, going by the header */
     char *executable;       /* what the previous line named, if the preamble goes on */
 
-    /* A benchmark's rows are adjacent and end with its aggregates: a name that returns is another's. */
+    /* A benchmark's rows are adjacent and end with its aggregates: a name that returns is
+     * another's. */
     json_t *names;
     char *name;
     struct benchmark *benchmark;
@@ -140,13 +141,14 @@ static void add_counters(struct reading *reading, struct benchmark *benchmark,
     }
 }
 
-static void add_row(struct reading *reading, struct gbench_log *log, const char *name,
-                    size_t at, bool summary)
+static void add_row(struct reading *reading, struct gbench_log *log, const char *name, size_t at,
+                    bool summary)
 {
     static const char *const metrics[] = {METRIC_TIME, METRIC_CPU_TIME};
 
     if (!text_equal(name, log->name))
-        log->benchmark = log->in_table ? doubt_namesake(reading, log->names, name) : reading_benchmark(reading, name);
+        log->benchmark = log->in_table ? doubt_namesake(reading, log->names, name)
+                                       : reading_benchmark(reading, name);
     text_set(&log->name, summary ? NULL : name);
 
     struct benchmark *benchmark = log->benchmark;
@@ -155,7 +157,8 @@ static void add_row(struct reading *reading, struct gbench_log *log, const char 
 
         word_number(&log->words, at, &claim.median);
         if (log->in_table)
-            doubt_if_contradicted(reading, benchmark, gbench_repetitions(reading, benchmark), claim);
+            doubt_if_contradicted(reading, benchmark, gbench_repetitions(reading, benchmark),
+                                  claim);
         return;
     }
     for (size_t i = 0; i < ARRAY_LEN(metrics); i++, at += 2) {
@@ -166,7 +169,6 @@ static void add_row(struct reading *reading, struct gbench_log *log, const char 
         reading_add(reading, benchmark, time);
     }
     add_counters(reading, benchmark, log, at + 1, summary);
-    doubt_if_apart(reading, benchmark, false);
 }
 
 static bool has_aggregates(const struct gbench_log *log, const char *stem)
@@ -208,6 +210,9 @@ static void read_row(struct reading *reading, struct gbench_log *log, size_t at)
         return;
     text_set(&log->stem, NULL);
     add_row(reading, log, name, at, false);
+    /* Aggregates show that the rows are repetitions, however far apart. */
+    if (!has_aggregates(log, name))
+        doubt_if_apart(reading, log->benchmark, false);
 }
 
 static void start_process(struct reading *reading, struct gbench_log *log)
@@ -224,7 +229,8 @@ static void read_header(struct reading *reading, struct gbench_log *log)
     const uint32_t *starts = log->words.starts;
 
     log->in_table = true;
-    log->unit_column = starts[2] - starts[1] == 17 && starts[3] - starts[2] == 6 ? starts[1] + 2 : 0;
+    log->unit_column =
+        starts[2] - starts[1] == 17 && starts[3] - starts[2] == 6 ? starts[1] + 2 : 0;
     strlist_clear(&log->columns);
     for (size_t at = 4; at < log->words.count && !word_is(&log->words, at, "UserCounters..."); at++)
         strlist_add(&log->columns, word_at(&log->words, at));
@@ -258,7 +264,9 @@ static void read_preamble(struct reading *reading, struct gbench_log *log, const
                      format_exact((double)count_after(line, "(")).text);
     }
     if (*line)
-        text_set(&log->executable, word_is(&log->words, 0, "Running") && log->words.count == 2 ? word_at(&log->words, 1) : NULL);
+        text_set(&log->executable, word_is(&log->words, 0, "Running") && log->words.count == 2
+                                       ? word_at(&log->words, 1)
+                                       : NULL);
 }
 
 /* Those of the table that give no figure. */
@@ -300,7 +308,8 @@ static void read_gbench(struct reading *reading)
             read_header(reading, &log);
         } else if (after_row && reading->lines->cut && *line && !is_other_row(line)) {
             reading->run->status = RUN_INTERRUPTED;
-        } else if (find_time(&log.words) || (may_be_row && !strchr(line, '[') && resembles_row(&log.words))) {
+        } else if (find_time(&log.words) ||
+                   (may_be_row && !strchr(line, '[') && resembles_row(&log.words))) {
             doubt_unread(reading, NULL, NULL);
         } else {
             read_preamble(reading, &log, line);

@@ -58,7 +58,8 @@ static int certainty_of(const struct words *words, const char *name)
     const char *after = words->line + (name - words->copy.data) + strlen(name);
     const bool tab = after[strspn(after, " ")] == '\t';
 
-    return (tab ? SIGN_TAB : 0) + (dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")] ? SIGN_PROCESSORS : 0);
+    return (tab ? SIGN_TAB : 0) +
+           (dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")] ? SIGN_PROCESSORS : 0);
 }
 
 static bool names_benchmark(const char *text)
@@ -76,8 +77,8 @@ static bool marks_go(const char *line)
     const char *text = skip_blanks(line), *name = strstr(text, PREFIX);
 
     return *text != '{' && *text != '"' &&
-           (after_label(text, "goos: ") || after_label(text, "goarch: ") || after_label(text, "--- FAIL: " PREFIX) ||
-            (name && names_benchmark(name)));
+           (after_label(text, "goos: ") || after_label(text, "goarch: ") ||
+            after_label(text, "--- FAIL: " PREFIX) || (name && names_benchmark(name)));
 }
 
 static struct benchmark *benchmark_for(struct reading *reading, const struct go_log *log,
@@ -157,7 +158,8 @@ static void settle(struct reading *reading, struct go_log *log)
     }
 }
 
-/* A key starts in lower case and is one word. Once a package runs, such a line is its own output. */
+/* A key starts in lower case and is one word. Once a package runs, such a line is its own output.
+ */
 static void read_configuration(const struct reading *reading, struct go_log *log)
 {
     const char *first = word_at(&log->words, 0), *colon = strchr(first, ':');
@@ -168,7 +170,8 @@ static void read_configuration(const struct reading *reading, struct go_log *log
         return;
 
     AUTO_FREE char *key = xstrndup(first, (size_t)(colon - first));
-    pairs_set(reading->sample_count ? &log->changed : &log->initial, key, after_label(log->words.line, first));
+    pairs_set(reading->sample_count ? &log->changed : &log->initial, key,
+              after_label(log->words.line, first));
 }
 
 static bool read_header(struct reading *reading, struct go_log *log, const char *line)
@@ -231,7 +234,8 @@ static void drop_cut_end(struct words *words)
         words->count--;
 }
 
-/* Whether Go wrote the figures from `first` on, and not the benchmark. It writes "%8d\t%10f unit". */
+/* Whether Go wrote the figures from `first` on, and not the benchmark. It writes "%8d\t%10f unit".
+ */
 static bool is_result(const struct go_log *log, bool named, size_t first)
 {
     const struct words *words = &log->words;
@@ -249,7 +253,7 @@ static void announce(struct reading *reading, struct go_log *log, const char *na
 {
     const int certainty = certainty_of(&log->words, name);
 
-    if (certainty < log->certainty && !log->ended)
+    if (certainty < log->certainty)
         return;
     if (certainty > log->certainty && !log->ended)
         forget(log);
@@ -296,7 +300,8 @@ static void read_body(struct reading *reading, struct go_log *log, const char *l
         words_split(&log->words, failed);
         forget(log);
         settle(reading, log);
-        benchmark_fail(benchmark_for(reading, log, word_at(&log->words, 2)), 1, "go test reports it as failed");
+        benchmark_fail(benchmark_for(reading, log, word_at(&log->words, 2)), 1,
+                       "go test reports it as failed");
     } else if (failed || strstr(line, "--- SKIP: ") || strstr(line, "--- BENCH: ")) {
         forget(log);
     } else if (is_ending(&log->words)) {
@@ -317,9 +322,10 @@ void go_log_line(struct go_log *log, struct reading *reading, const char *line)
     const size_t indent = (size_t)(skip_blanks(line) - line);
 
     words_split(&log->words, line);
-    log->quoting = is_log_line(&log->words) ||
-                   (log->quoting && indent > log->indent && !(log->announced && find_values(&log->words) == 1) &&
-                    !after_label(line, "--- "));
+    log->quoting =
+        is_log_line(&log->words) ||
+        (log->quoting && indent > log->indent &&
+         !(log->announced && find_values(&log->words) == 1) && !after_label(line, "--- "));
     if (!log->quoting && !read_header(reading, log, line))
         read_body(reading, log, line);
     if (!log->started && (log->open || log->running)) {

@@ -34,8 +34,10 @@ static void read_arrays(struct reading *reading, struct benchmark *benchmark, co
             number_of(json_array_get(json_object_get(result, "memory_usage_byte"), i)), UNIT_BYTE);
         note_exit(benchmark, json_array_get(json_object_get(result, "exit_codes"), i));
     }
-    doubt_if_contradicted(reading, benchmark, json_array_size(times),
-        (struct claim){(double)json_array_size(json_object_get(result, "exit_codes")), member_number(result, "median"), "s"});
+    doubt_if_contradicted(
+        reading, benchmark, json_array_size(times),
+        (struct claim){(double)json_array_size(json_object_get(result, "exit_codes")),
+                       member_number(result, "median"), "s"});
     if (!times)
         reading_summary(reading, benchmark, METRIC_WALL, member_number(result, "median"), "s");
     if (!benchmark->metric_count)

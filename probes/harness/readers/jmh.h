@@ -3,7 +3,8 @@
 
 #include "probes/harness/reading.h"
 
-#define JMH_TOO_SMALL "the score is too small for its unit: run JMH with another `-tu`, or `-rf json`"
+#define JMH_TOO_SMALL \
+    "the score is too small for its unit: run JMH with another `-tu`, or `-rf json`"
 
 /* "METHOD:MODE/key=value", where `method` is the full name of the benchmark. */
 char *jmh_name(const char *method, const char *mode, const struct pairs *parameters);

@@ -81,8 +81,10 @@ static void add_metrics(struct reading *reading, struct benchmark *benchmark, co
         json_array_size(raw) ? raw : json_object_get(metric, "rawDataHistogram"));
 
     if (json_array_size(raw))
-        doubt_if_contradicted(reading, benchmark, reading->sample_count - before,
-            (struct claim){NAN, member_number(json_object_get(metric, "scorePercentiles"), "50.0"), member_text_or(metric, "scoreUnit", "")});
+        doubt_if_contradicted(
+            reading, benchmark, reading->sample_count - before,
+            (struct claim){NAN, member_number(json_object_get(metric, "scorePercentiles"), "50.0"),
+                           member_text_or(metric, "scoreUnit", "")});
     json_object_foreach (json_object_get(entry, "secondaryMetrics"), label, metric)
         if (benchmark->metric_count)
             add_metric(reading, benchmark,

@@ -110,7 +110,8 @@ void jmh_read_table(struct reading *reading, const char *header)
 {
     AUTO(table) struct table table = {0};
 
-    for (const char *line = header; line && !after_label(line, "# JMH ") && !after_label(line, "# VM ") && !after_label(line, "# Warmup: ");
+    for (const char *line = header; line && !after_label(line, "# JMH ") &&
+                                    !after_label(line, "# VM ") && !after_label(line, "# Warmup: ");
          line = reading_line(reading)) {
         words_split(&table.row, line);
         if (jmh_is_table_header(line))

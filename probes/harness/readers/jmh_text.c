@@ -109,7 +109,9 @@ static struct benchmark *current(struct reading *reading, struct jmh_log *log)
 {
     if (!log->benchmark) {
         AUTO_FREE char *name = jmh_name(log->method, log->mode, &log->parameters);
-        AUTO_FREE char *setting = xasprintf("%s%s%s", log->threads ? text_trim(log->threads) : "", log->threads && log->jdk ? ", JDK " : "", log->jdk ? log->jdk : "");
+        AUTO_FREE char *setting =
+            xasprintf("%s%s%s", log->threads ? text_trim(log->threads) : "",
+                      log->threads && log->jdk ? ", JDK " : "", log->jdk ? log->jdk : "");
 
         log->benchmark = reading_benchmark_under(reading, name, setting);
         pairs_extend(&log->benchmark->parameters, &log->parameters);

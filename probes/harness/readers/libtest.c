@@ -45,7 +45,8 @@ static void add_result(struct reading *reading, const char *name, double value, 
         reading_summary(reading, benchmark, METRIC_THROUGHPUT, rate, "MB/s");
 }
 
-/* The benchmark that was named last. Its own output can come before its result, and say anything. */
+/* The benchmark that was named last. Its own output can come before its result, and say anything.
+ */
 struct awaited {
     char *name;
     bool answered, failed; /* a line gave another outcome than a result */
@@ -60,7 +61,8 @@ static void awaited_clear(struct awaited *awaited)
 static void settle(struct reading *reading, struct awaited *awaited)
 {
     if (awaited->failed)
-        benchmark_fail(reading_benchmark(reading, awaited->name), 1, "libtest reports it as failed");
+        benchmark_fail(reading_benchmark(reading, awaited->name), 1,
+                       "libtest reports it as failed");
     else if (awaited->name && !awaited->answered)
         doubt_unread(reading, awaited->name, NULL);
     awaited_clear(awaited);
@@ -77,7 +79,8 @@ static const char *take_name(struct reading *reading, struct awaited *awaited, c
         return line;
     /* After other output, only a result or one word shows that this is no sentence. */
     const char *name = skip_blanks(start + strlen("test "));
-    if (!with_result && start != skip_blanks(line) && skip_blanks(name + strcspn(name, " \t")) != dots)
+    if (!with_result && start != skip_blanks(line) &&
+        skip_blanks(name + strcspn(name, " \t")) != dots)
         return line;
 
     AUTO_FREE char *padded = xstrndup(name, (size_t)(dots - name));
@@ -100,7 +103,8 @@ static void read_outcome(struct reading *reading, struct awaited *awaited, const
         awaited->answered = true;
     } else if (awaited->name && !awaited->answered) {
         awaited->failed = text_ends(outcome, "FAILED");
-        awaited->answered = awaited->failed || text_starts(outcome, "ignored") || text_equal(outcome, "ok");
+        awaited->answered =
+            awaited->failed || text_starts(outcome, "ignored") || text_equal(outcome, "ok");
     }
 }
 
@@ -110,7 +114,8 @@ static void read_libtest(struct reading *reading)
     bool open = false;
 
     for (const char *line; (line = reading_line(reading));) {
-        const bool opens = after_label(line, "running ") && (text_ends(line, " tests") || text_ends(line, " test"));
+        const bool opens = after_label(line, "running ") &&
+                           (text_ends(line, " tests") || text_ends(line, " test"));
 
         if (opens || after_label(line, "test result:")) {
             settle(reading, &awaited);

@@ -42,19 +42,23 @@ static bool is_heading(const char *text)
     static const char *const missing[] = {"nan", "NaN", "inf", "-inf", "NA", "N/A", "null"};
     double number;
 
-    return !plain_is_value(text) && *text != '#' && text_index(text, missing, ARRAY_LEN(missing)) < 0 &&
+    return !plain_is_value(text) && *text != '#' &&
+           text_index(text, missing, ARRAY_LEN(missing)) < 0 &&
            !(number_read(text, DECIMAL_AUTO, &number) && !strchr(text, ' '));
 }
 
-/* "l2.5", "< 1", "12 mss", "-" or "timeout": in place of a heading, it may be a value gone wrong. */
+/* "l2.5", "< 1", "12 mss", "-" or "timeout": in place of a heading, it may be a value gone wrong.
+ */
 static bool may_be_value(const char *text)
 {
-    static const char *const words[] = {"err", "fail", "timeout", "timed out", "none", "nil", "nan", "n/a", "inf"};
+    static const char *const words[] = {"err", "fail", "timeout", "timed out", "none",
+                                        "nil", "nan",  "n/a",     "inf"};
     const char *space = strchr(text, ' ');
     size_t digits = 0, letters = 0;
 
     for (size_t i = 0; i < ARRAY_LEN(words); i++)
-        if (strncasecmp(text, words[i], strlen(words[i])) == 0 && strlen(text) <= strlen(words[i]) + 4)
+        if (strncasecmp(text, words[i], strlen(words[i])) == 0 &&
+            strlen(text) <= strlen(words[i]) + 4)
             return true;
     for (const char *at = text; *at; at++) {
         digits += isdigit((unsigned char)*at) != 0;
@@ -147,7 +151,8 @@ static void read_numbers(struct reading *reading)
         plain_add(reading, &values, reading->default_name, "", line, "");
     }
     if (counter.counts && counter.rows > 2 && reading->request->decimal == DECIMAL_AUTO)
-        reading_refuse(reading, EINVAL, "its lines look like a row's number, a comma and a value; put a header "
+        reading_refuse(reading, EINVAL,
+                       "its lines look like a row's number, a comma and a value; put a header "
                        "above them, or give `--decimal comma` if each is one number");
 }
 

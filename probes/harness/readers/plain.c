@@ -83,7 +83,10 @@ char *plain_unit_of(const char *heading)
     AUTO_FREE char *spaced = xasprintf(" %s", heading);
 
     /* "rows_per_sec" is not in seconds. */
-    return xstrdup(!strpbrk(heading, "([/") && strcasestr(heading, "per") && unit_normal(heading).is_rate ? heading : plain_heading_unit(spaced));
+    return xstrdup(!strpbrk(heading, "([/") && strcasestr(heading, "per") &&
+                           unit_normal(heading).is_rate
+                       ? heading
+                       : plain_heading_unit(spaced));
 }
 
 const char *plain_heading_unit(char *heading)

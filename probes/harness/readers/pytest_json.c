@@ -35,13 +35,15 @@ static bool may_be_pedantic(const json_t *options, const json_t *stats)
     const double rounds = member_number(stats, "rounds");
 
     return rounds < member_number(options, "min_rounds") ||
-           rounds * member_number(stats, "iterations") * member_number(stats, "mean") < member_number(options, "max_time") / 20;
+           rounds * member_number(stats, "iterations") * member_number(stats, "mean") <
+               member_number(options, "max_time") / 20;
 }
 
 static void read_entry(struct reading *reading, struct benchmark *benchmark, const json_t *entry)
 {
     const json_t *stats = json_object_get(entry, "stats"), *rounds = json_object_get(stats, "data");
-    const json_t *options = json_object_get(entry, "options"), *warmup = json_object_get(options, "warmup");
+    const json_t *options = json_object_get(entry, "options"),
+                 *warmup = json_object_get(options, "warmup");
     const json_t *round;
     size_t i;
 
@@ -51,7 +53,9 @@ static void read_entry(struct reading *reading, struct benchmark *benchmark, con
     if (!json_array_size(rounds))
         reading_summary(reading, benchmark, METRIC_TIME, member_number(stats, "median"), "s");
     members_to_pairs(json_object_get(entry, "params"), &benchmark->parameters);
-    doubt_if_contradicted(reading, benchmark, json_array_size(rounds), (struct claim){member_number(stats, "rounds"), member_number(stats, "median"), "s"});
+    doubt_if_contradicted(
+        reading, benchmark, json_array_size(rounds),
+        (struct claim){member_number(stats, "rounds"), member_number(stats, "median"), "s"});
     if (!may_be_pedantic(options, stats))
         benchmark_warmed(benchmark, json_is_false(warmup) ? 0 : number_of(warmup));
 }

@@ -90,7 +90,9 @@ static void read_row(struct reading *reading, struct table *table, const char *l
     const bool sorted_by_speed = names_count(table->here, name) > 1;
     AUTO_FREE char *distinct = sorted_by_speed ? NULL : names_distinct(table->names, name);
 
-    reading_summary(reading, distinct ? reading_benchmark(reading, distinct) : doubt_namesake(reading, table->names, name),
+    reading_summary(reading,
+                    distinct ? reading_benchmark(reading, distinct)
+                             : doubt_namesake(reading, table->names, name),
                     METRIC_TIME, value, table->unit);
 }
 

@@ -88,9 +88,10 @@ static void read_wrk(struct reading *reading)
         const char *url = find_url(line), *transfer = after_label(line, "Transfer/sec:");
 
         if (url || (!report.open && after_label(line, "Thread Stats ")))
-            report =
-                (struct report){.benchmark = load_begin(reading, url ? url : "wrk", NULL), .open = true};
-        else if (report.benchmark && report.open && strstr(line, " threads and ") && text_ends(line, " connections"))
+            report = (struct report){.benchmark = load_begin(reading, url ? url : "wrk", NULL),
+                                     .open = true};
+        else if (report.benchmark && report.open && strstr(line, " threads and ") &&
+                 text_ends(line, " connections"))
             report.benchmark = load_begin(reading, report.benchmark->name, skip_blanks(line));
         else if (report.benchmark && transfer)
             add_transfer(reading, report.benchmark, transfer);
