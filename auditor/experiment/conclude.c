@@ -1,6 +1,7 @@
 #include "auditor/experiment/conclude.h"
 
 #include "auditor/experiment/collectors/collector.h"
+#include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/interrupt.h"
 #include "auditor/experiment/same_program.h"
 #include "auditor/rules/run.h"
@@ -42,7 +43,11 @@ void experiment_conclude(struct experiment *experiment)
 
     judge_shell(&experiment->plan, &run->findings);
     same_program_judge(&experiment->plan, &run->findings);
-    if (run->order == ORDER_BLOCKS)
+    if (run->order == ORDER_BLOCKS && vary_topics(experiment))
+        rule_report(rules_run, "run.blocks", FINDING_INFO, NULL, &run->findings,
+                    "the machine was switched before each of up to %d shuffled blocks a variant",
+                    BLOCKS_MAX);
+    else if (run->order == ORDER_BLOCKS)
         rule_report(rules_run, "run.blocks", FINDING_INFO, NULL, &run->findings,
                     "the variants differ in --setup or --cleanup, or in where those run, so those "
                     "were repeated around "

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "auditor/experiment/conditions/conditions.h"
+#include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/interrupt.h"
 #include "core/base/text.h"
 #include "probes/program/program.h"
@@ -64,6 +66,11 @@ enum step execute_settle(struct experiment *experiment)
     return stop_if(experiment, launcher_settle(experiment->launcher, error_of(experiment)));
 }
 
+enum step execute_switch(struct experiment *experiment, const struct command *command)
+{
+    return stop_if(experiment, vary_switch(experiment, command, error_of(experiment)));
+}
+
 enum step execute_hook(struct experiment *experiment, const struct command *command, enum hook hook,
                        const struct round *round, char **out_failure)
 {
@@ -113,7 +120,8 @@ static struct launch launch_of(const struct experiment *experiment, const struct
                             .environment = &command->environment,
                             .streams = experiment->streams,
                             .timeout_ns = timeout_ns > 0 ? timeout_ns : 0,
-                            .keep_strays = command->keep_strays};
+                            .keep_strays = command->keep_strays,
+                            .conditions = conditions_of_launch(&command->conditions)};
 
     if (command->output)
         launch.streams.output = command->output;

@@ -10,6 +10,9 @@
 enum step execute_hook(struct experiment *experiment, const struct command *command, enum hook hook,
                        const struct round *round, char **out_failure);
 
+/* Brings the machine into the conditions of that command's block; with NULL, back out of any. */
+enum step execute_switch(struct experiment *experiment, const struct command *command);
+
 /* Finds the program, unless that has been done. */
 enum step execute_admit(struct experiment *experiment, struct command *command);
 

@@ -6,6 +6,7 @@
 #include "auditor/analysis/match.h"
 #include "auditor/experiment/allocators.h"
 #include "auditor/experiment/collectors/collector.h"
+#include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/together.h"
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"
@@ -69,8 +70,9 @@ static int design_schedule(struct experiment *experiment, struct error *err)
     schedule->order = schedule->variants == 1                   ? ORDER_NONE
                       : given->order == ORDER_CHOICE_SEQUENTIAL ? ORDER_SEQUENTIAL
                       : given->order == ORDER_CHOICE_TOGETHER   ? ORDER_TOGETHER
-                      : plan_shares_setup(&experiment->plan)    ? ORDER_INTERLEAVED
-                                                                : ORDER_BLOCKS;
+                      : plan_shares_setup(&experiment->plan) && !vary_topics(experiment)
+                          ? ORDER_INTERLEAVED
+                          : ORDER_BLOCKS;
     schedule->seed = (uint32_t)random_entropy(); /* short enough to type, and exact in JSON */
     if (given->seed && !parse_u64(given->seed, &schedule->seed))
         return error_set(err, EINVAL, "--seed takes a whole number, not '%s'", given->seed);
@@ -133,6 +135,8 @@ static int design(struct experiment *experiment, struct error *err)
     int rc = design_plan(experiment, err);
     if (rc == 0)
         rc = allocators_check_names(&spec->plan.allocators, err);
+    if (rc == 0)
+        rc = vary_check(experiment, err);
     if (rc == 0)
         rc = audit_options_policy(&spec->audit, &experiment->policy, err);
     if (rc == 0)

@@ -24,6 +24,7 @@ struct experiment {
     struct history *history; /* for checkpoints; may be NULL */
     struct outcome *outcome; /* its `trouble` stops the experiment */
     struct pairs variables;  /* for commands and hooks alike */
+    struct holder *holder;   /* NULL without --tune */
     struct launcher *launcher;
     struct together *together; /* NULL until variants first share a CPU */
     /* Apart, as an interrupted --prepare is ended with all that its launcher has started. */

@@ -7,6 +7,7 @@
 #include "auditor/analysis/gate.h"
 #include "auditor/analysis/select.h"
 #include "auditor/experiment/conclude.h"
+#include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/habits.h"
 #include "auditor/experiment/interrupt.h"
 #include "auditor/experiment/rounds.h"
@@ -99,12 +100,15 @@ static int measure(struct experiment *experiment, struct error *err)
     return rc;
 }
 
-static int tune(const struct experiment *experiment, struct holder **out, struct error *err)
+static int tune(struct experiment *experiment, struct holder **out, struct error *err)
 {
     AUTO(strlist) struct strlist notes = {0};
-    int rc =
-        holder_start(&(struct tune_request){.cpus = experiment->policy.cpus}, out, &notes, err);
+    const struct tune_request request = {.cpus = experiment->policy.cpus,
+                                         .shield = experiment->spec->shield,
+                                         .vary = vary_topics(experiment)};
+    const int rc = holder_start(&request, out, &notes, err);
 
+    experiment->holder = *out;
     for (size_t i = 0; i < notes.count; i++)
         experiment_notice(experiment, "%s", notes.items[i]);
     return rc;

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "auditor/experiment/collectors/collector.h"
+#include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/execute.h"
-#include "auditor/experiment/interrupt.h"
 #include "auditor/experiment/review.h"
 #include "auditor/experiment/together.h"
 #include "auditor/rules/rule.h"
@@ -18,7 +18,7 @@ static enum step set_up(void *context, size_t first, size_t count)
     struct experiment *experiment = context;
     struct command *commands = experiment->plan.commands + first;
     AUTO_FREE char *failure = NULL;
-    const enum step step = interrupt_signal()
+    const enum step step = execute_switch(experiment, commands) == STEP_STOP
                                ? STEP_STOP
                                : execute_hook(experiment, commands, HOOK_SETUP, NULL, &failure);
 
@@ -132,6 +132,8 @@ int rounds_begin(struct experiment *experiment, struct error *err)
     int rc = launcher_start(&experiment->policy.cpus, spec->aslr == ASLR_CHOICE_OFF,
                             &experiment->launcher, err);
     if (rc == 0)
+        rc = vary_confirm(experiment, err);
+    if (rc == 0)
         rc = collectors_begin(experiment, err);
     for (size_t i = 0; rc == 0 && i < plan->count; i++) {
         struct command *command = &plan->commands[i];
@@ -163,6 +165,7 @@ int64_t rounds_play(struct experiment *experiment)
     experiment->observer->progress(experiment->observer->context,
                                    &(struct progress){.remaining_ns = -1, .precision = INFINITY});
     schedule_follow(&experiment->schedule, &executor);
+    execute_switch(experiment, NULL);
     experiment->run->duration_ns = clock_monotonic_ns() - experiment->start_ns;
     return experiment->command_cpu_ns + experiment->setup_hooks.cpu_ns +
            experiment->round_hooks.cpu_ns;

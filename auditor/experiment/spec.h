@@ -45,7 +45,7 @@ struct spec {
     bool show_output;
     bool keep_strays;
     enum aslr_choice aslr;
-    bool tune;
+    bool tune, shield;
 
     struct strlist metrics;
     struct strlist counters;

@@ -300,6 +300,17 @@ const struct option_row condition_rows[] = {
      .help = "tune the machine for this run only, through sudo",
      .parse = option_switch,
      FIELD(tune)},
+    {.name = "shield",
+     .help = "with --tune and --cpus: keep all other tasks off those CPUs",
+     .parse = option_switch,
+     FIELD(shield)},
+    {.name = "vary",
+     .value = "NAME=A,B",
+     .help =
+         "a variant for each value of a condition: cpus (each a CPU or a range); aslr, thp, ssbd, "
+         "stibp (on, off); and with --tune turbo, smt, governor; repeatable, for every combination",
+     .parse = option_list,
+     FIELD(plan.conditions)},
     {0},
 };
 

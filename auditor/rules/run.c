@@ -55,7 +55,8 @@ const struct rule rules_run[] = {
      .fix = "check what the command does, with --show-output"},
     {.id = "run.blocks",
      .title = "repeated setup",
-     .why = "Variants with different --setup or --cleanup cannot take turns sample by sample. They "
+     .why = "Variants with different --setup or --cleanup, or that vary a setting of the whole "
+            "machine, cannot take turns sample by sample. They "
             "run in shuffled blocks instead, and a block counts as one observation.",
      .reads = "--setup and --cleanup of each variant",
      .fix =

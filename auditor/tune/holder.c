@@ -156,6 +156,10 @@ static int reap(struct holder *holder, int rc, struct error *err)
 int holder_switch(struct holder *holder, const char *switches, struct error *err)
 {
     AUTO_FREE char *line = xasprintf(HOLD_SWITCH "%s\n", switches);
+
+    if (!holder->pid)
+        return error_set(err, EPIPE, "the machine is no longer tuned");
+
     const int rc = send(holder->lifeline_fd, line, strlen(line), MSG_NOSIGNAL) < 0
                        ? -EPIPE
                        : await(holder, HOLD_TUNED, NULL, err);

@@ -31,6 +31,7 @@ static const struct {
 static void machine_clear(struct machine *machine)
 {
     free(machine->cpuinfo);
+    free(machine->process);
     free(machine->status);
     cpufreq_policies_clear(&machine->policies);
 }
@@ -79,9 +80,10 @@ int machine_observe(const struct sysroot *root, const struct machine_request *re
         .request = request,
         .facts = seen,
         .cpuinfo = sysroot_paragraph(root, "proc/cpuinfo"),
-        .status = sysroot_text(root, "proc/self/status"),
+        .process = request->pid ? xasprintf("proc/%d", request->pid) : xstrdup("proc/self"),
     };
 
+    machine.status = sysroot_text(root, "%s/status", machine.process);
     probe_cpus(&machine);
     int rc = choose_cpus(&machine, err);
     if (rc < 0)

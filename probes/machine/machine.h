@@ -6,6 +6,7 @@
 
 struct machine_request {
     struct cpuset cpus; /* the benchmark's; empty: wherever this process may run */
+    int pid;            /* whose affinity, ASLR and opt-ins to read; 0: our own */
     bool aslr_off;      /* the benchmark will be started without address randomisation */
     bool exhaustive;    /* also read what only another choice of CPUs would need */
     bool settings_only; /* leave out heat, load, other tasks and interrupts, which cost the most */

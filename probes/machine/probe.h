@@ -15,7 +15,8 @@ struct machine {
     const struct machine_request *request;
     struct facts *facts;
     char *cpuinfo; /* its first paragraph; NULL if missing */
-    char *status;  /* /proc/self/status; NULL if missing */
+    char *process; /* the folder of the process that stands for the benchmark: "proc/self" */
+    char *status;  /* its file of that name; NULL if missing */
     struct cpuset online;
     struct cpuset chosen; /* the benchmark's CPUs */
     struct cpufreq_policies policies;

@@ -37,7 +37,8 @@ static void keep_cpuinfo(const char *line, struct strbuf *kept)
 
 static void keep_status(const char *line, struct strbuf *kept)
 {
-    if (text_starts(line, "Speculation") || text_starts(line, "Cpus_allowed_list"))
+    if (text_starts(line, "Speculation") || text_starts(line, "Cpus_allowed_list") ||
+        text_starts(line, "THP_enabled"))
         strbuf_add(kept, line);
 }
 

@@ -87,7 +87,8 @@ static struct launch_request request_for(const struct launch *launch)
 
 static struct strbuf pack(const struct launch *launch)
 {
-    return connection_pack(launch->path, launch->directory, launch->arguments, launch->environment);
+    return connection_pack(launch->path, launch->directory, launch->arguments, launch->environment,
+                           &launch->conditions);
 }
 
 static int send_request(struct launcher *launcher, const struct streams_request *streams,
@@ -264,4 +265,19 @@ int64_t launcher_memory_floor_bytes(struct launcher *launcher)
     if (launcher_execute(launcher, &launch, &launched, NULL) != 0)
         return 0;
     return launched.result.usage.ru_maxrss * INT64_C(1024);
+}
+
+int launcher_adopt(struct launcher *launcher, const struct launch_conditions *conditions,
+                   bool *out_refused, struct error *err)
+{
+    const struct strlist none = {0};
+    const struct launch launch = {
+        .path = "", .arguments = &none, .environment = &none, .conditions = *conditions};
+    struct launched launched;
+    const int rc = launcher_execute(launcher, &launch, &launched, err);
+
+    /* If it gets as far as the command, that is not found. */
+    if (rc == 0)
+        *out_refused = launched.result.exec_errno != ENOENT;
+    return rc;
 }

@@ -17,6 +17,7 @@ struct launch {
     struct streams_request streams;
     int64_t timeout_ns; /* 0: none */
     bool keep_strays;
+    struct launch_conditions conditions;
     /* How long it took last time. 0: not known, or it has to be over when the call returns. */
     int64_t expected_ns;
 };
@@ -44,6 +45,10 @@ pid_t launcher_pid(const struct launcher *launcher);
 
 /* The least peak memory that a command can be seen to have; 0 if unknown. */
 int64_t launcher_memory_floor_bytes(struct launcher *launcher);
+
+/* Has the launcher take the conditions on. The kernel may refuse one. */
+int launcher_adopt(struct launcher *launcher, const struct launch_conditions *conditions,
+                   bool *out_refused, struct error *err);
 
 /* Sleeps until it has ended, unless its streams need relaying. An interrupt is passed on. */
 int launcher_execute(struct launcher *launcher, const struct launch *launch, struct launched *out,

@@ -106,10 +106,12 @@ static void add_string(struct strbuf *text, const char *string)
 }
 
 struct strbuf connection_pack(const char *path, const char *directory,
-                              const struct strlist *arguments, const struct strlist *environment)
+                              const struct strlist *arguments, const struct strlist *environment,
+                              const struct launch_conditions *conditions)
 {
     struct launch_command command = {.argument_count = (uint32_t)arguments->count,
-                                     .variable_count = (uint32_t)environment->count};
+                                     .variable_count = (uint32_t)environment->count,
+                                     .conditions = *conditions};
     struct strbuf text = {0};
 
     strbuf_add_bytes(&text, &command, sizeof command);

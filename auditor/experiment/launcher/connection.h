@@ -22,7 +22,8 @@ void connection_close(struct connection *connection);
 
 /* One command of a request. `directory` may be NULL. */
 struct strbuf connection_pack(const char *path, const char *directory,
-                              const struct strlist *arguments, const struct strlist *environment);
+                              const struct strlist *arguments, const struct strlist *environment,
+                              const struct launch_conditions *conditions);
 
 /* Starts the commands. The socket becomes readable when they have ended. */
 int connection_send(struct connection *connection, struct launch_request request,

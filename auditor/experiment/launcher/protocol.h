@@ -40,11 +40,27 @@ struct launch_request {
     bool keep_strays;
 };
 
+enum launch_switch {
+    LAUNCH_ASLR,
+    LAUNCH_THP,
+    LAUNCH_SSBD,
+    LAUNCH_STIBP,
+    LAUNCH_SWITCH_COUNT,
+};
+
+/* The launcher takes these on before the timed span, and the command inherits them. */
+struct launch_conditions {
+    uint32_t first_cpu, cpu_count; /* a count of 0 leaves the affinity */
+    bool set[LAUNCH_SWITCH_COUNT]; /* the others are left */
+    bool on[LAUNCH_SWITCH_COUNT];
+};
+
 /* Followed by strings, each ending in NUL: directory or "", path, arguments, environment. */
 struct launch_command {
     uint32_t argument_count;
     uint32_t variable_count;
     uint32_t text_bytes;
+    struct launch_conditions conditions;
 };
 
 struct launch_result {

@@ -194,6 +194,7 @@ void command_clear(struct command *command)
     free(command->given_name);
     command_words_clear(&command->words);
     free(command->allocator);
+    pairs_clear(&command->conditions);
     for (int hook = 0; hook < HOOK_COUNT; hook++)
         free(command->hooks[hook]);
     free(command->output);

@@ -31,6 +31,7 @@ struct command {
     char *hooks[HOOK_COUNT];      /* NULL where there is none */
     char *output;                 /* as --output gave it, or NULL */
     struct pairs given_variables; /* by --env; its hooks get them too */
+    struct pairs conditions;      /* its value of each that --vary names */
 
     /* From command_begin on. */
     struct benchmark *benchmark; /* the run's, of the command as a whole */

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "auditor/experiment/conditions/conditions.h"
 #include "auditor/experiment/plan/parameters.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
@@ -86,6 +87,25 @@ static void add_axis(struct parameters *axes, const char *name, const struct str
     strlist_extend(&axis->values, values);
 }
 
+static int read_conditions(struct templates *templates, struct error *err)
+{
+    const struct strlist *requests = &templates->request->conditions;
+
+    for (size_t i = 0; i < requests->count; i++) {
+        const int rc = conditions_add_axis(&templates->axes, requests->items[i], err);
+
+        if (rc < 0)
+            return rc;
+
+        const char *name = templates->axes.items[templates->axes.count - 1].name;
+        for (size_t k = 0; k < templates->parameters.count; k++)
+            if (text_equal(templates->parameters.items[k].name, name))
+                return error_set(err, EINVAL, "%s is a condition of --vary; rename the parameter",
+                                 name);
+    }
+    return 0;
+}
+
 static int read_templates(const struct strlist *commands, const struct strlist *program,
                           struct templates *templates, struct error *err)
 {
@@ -102,6 +122,8 @@ static int read_templates(const struct strlist *commands, const struct strlist *
         return error_set(err, EINVAL, "there is no command; give one in quotes, or after --");
 
     int rc = read_parameters(request, &templates->parameters, err);
+    if (rc == 0)
+        rc = read_conditions(templates, err);
     if (rc < 0)
         return rc;
     for (size_t i = 0; request->revisions.count && i < templates->parameters.count; i++)
@@ -223,7 +245,10 @@ static char *make_name(const char *given, const char *name_template, const struc
     if (hidden.length)
         strbuf_printf(&name, " (%s)", hidden.data);
     for (size_t i = 0; i < axes->count; i++)
-        strbuf_printf(&name, " [%s]", axes->items[i].value);
+        if (condition_find(axes->items[i].key))
+            strbuf_printf(&name, " [%s=%s]", axes->items[i].key, axes->items[i].value);
+        else
+            strbuf_printf(&name, " [%s]", axes->items[i].value);
     return strbuf_take(&name);
 }
 
@@ -271,6 +296,9 @@ static int add_variant(const struct templates *templates, struct place place,
         in_words ? join_program(templates->program, values) : parameters_substitute(text, values);
     command->given_name = name ? parameters_substitute(name, values) : xstrdup(variant->command);
     command->allocator = xstrdup(pairs_get(axes, AXIS_ALLOCATOR));
+    for (size_t i = 0; i < axes->count; i++)
+        if (condition_find(axes->items[i].key))
+            pairs_set(&command->conditions, axes->items[i].key, axes->items[i].value);
 
     AUTO_FREE char *full_name = make_name(command->given_name, shown, values, axes);
     AUTO_FREE char *command_name = make_command_name(templates, place);

@@ -18,7 +18,8 @@ struct plan_request {
     const char *scan_step;
     struct strlist lists; /* NAME, LIST, repeated */
     struct strlist allocators;
-    struct strlist revisions; /* to plan_make, only names: see builds.h */
+    struct strlist revisions;  /* to plan_make, only names: see builds.h */
+    struct strlist conditions; /* NAME=LIST */
     const char *shell; /* a command, "default" or "none"; NULL: where the commands need one */
     bool no_shell;
 };

@@ -72,7 +72,7 @@ static void probe_bracketed(struct machine *machine, enum fact_id id, const char
 
 static void probe_aslr(struct machine *machine)
 {
-    AUTO_FREE char *inherited = sysroot_text(machine->root, "proc/self/personality");
+    AUTO_FREE char *inherited = sysroot_text(machine->root, "%s/personality", machine->process);
 
     if (machine->request->aslr_off ||
         (inherited && strtoul(inherited, NULL, 16) & ADDR_NO_RANDOMIZE))
@@ -81,10 +81,23 @@ static void probe_aslr(struct machine *machine)
         probe_switch(machine, FACT_PROCESS_ASLR, "proc/sys/kernel/randomize_va_space");
 }
 
+/* A kernel without huge pages shows 0 too, which is no choice of the process's. */
+static void probe_own_thp(struct machine *machine)
+{
+    int64_t enabled;
+
+    if (facts_text(machine->facts, FACT_MEMORY_THP) &&
+        field_integer(machine->status, "THP_enabled", &enabled))
+        facts_set_text(machine->facts, FACT_PROCESS_THP, enabled ? "on" : "off");
+    else
+        facts_mark(machine->facts, FACT_PROCESS_THP, FACT_ABSENT, NOT_IN_PROC);
+}
+
 void probe_memory(struct machine *machine)
 {
     probe_meminfo(machine);
     probe_bracketed(machine, FACT_MEMORY_THP, "enabled");
     probe_bracketed(machine, FACT_MEMORY_THP_DEFRAG, "defrag");
+    probe_own_thp(machine);
     probe_aslr(machine);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "reports/documents/result/origin.h"
+#include "reports/documents/result/vary_advice.h"
 #include "reports/documents/result/verdicts.h"
 #include "reports/documents/wording.h"
 
@@ -178,6 +179,7 @@ void comparison_view_differences(struct document *document, const struct run_com
         if (comparison->environment.count > 1)
             document_append(document, TONE_DIM, "  (most likely cause first)");
         add_changes(document, &comparison->environment, limit);
+        vary_advice(document, &comparison->environment, comparison->candidate.items[0]);
     }
     if (comparison->workload.count) {
         document_heading(document, "the workload differs");

@@ -12,6 +12,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "auditor/experiment/launcher/helper/conditions.h"
 #include "auditor/experiment/launcher/helper/execute.h"
 #include "core/base/clock.h"
 
@@ -102,8 +103,9 @@ static bool take_command(int socket, const struct launch_request *request,
 
         list_strings(list_strings(path, arguments, command.argument_count), variables,
                      command.variable_count);
-        *out = enter(directory) ? execute(request, path, arguments, variables)
-                                : (struct launch_result){.exec_errno = errno};
+        *out = enter(directory) && conditions_adopt(&command.conditions)
+                   ? execute(request, path, arguments, variables)
+                   : (struct launch_result){.exec_errno = errno};
     }
     free(arguments);
     return received;
