@@ -4,6 +4,7 @@
 #include "db/claims.h"
 #include "db/distrust.h"
 #include "db/interned.h"
+#include "db/profiles.h"
 #include "db/run_records.h"
 
 static void read_metrics(struct history *history, struct chunk_owner owner,
@@ -141,6 +142,7 @@ static struct run *read_run(struct history *history, const char *id)
     read_variants(history, key, run);
     read_findings(history, key, &run->findings);
     read_comparisons(history, key, &run->comparisons);
+    profiles_load(history, key, &run->profiles);
     read_benchmarks(history, key, run);
     run_distrust(run);
     return run;

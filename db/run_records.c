@@ -202,6 +202,8 @@ void run_delete(struct history *history, int64_t key)
         "DELETE FROM stored_parameter WHERE run = ?",
         "DELETE FROM stored_benchmark WHERE run = ?",
         "DELETE FROM stored_comparison WHERE run = ?",
+        "DELETE FROM stored_profile WHERE run = ?",
+        "DELETE FROM stored_function WHERE run = ?",
         "DELETE FROM stored_run_finding WHERE run = ?",
         "DELETE FROM stored_variant_parameter WHERE run = ?",
         "DELETE FROM stored_variant WHERE run = ?",

@@ -94,6 +94,13 @@ static const char *const version_2[] = {
     " git_dirty INTEGER, facts INTEGER, PRIMARY KEY (run, position)) WITHOUT ROWID",
     "CREATE TABLE stored_variant_parameter (run INTEGER, variant INTEGER, name TEXT,"
     " value TEXT NOT NULL, PRIMARY KEY (run, variant, name)) WITHOUT ROWID",
+    "CREATE TABLE stored_profile (run INTEGER, position INTEGER, base TEXT NOT NULL,"
+    " candidate TEXT NOT NULL, tool TEXT NOT NULL, rounds INTEGER NOT NULL, metric TEXT,"
+    " change REAL, unexplained REAL, note TEXT, PRIMARY KEY (run, position)) WITHOUT ROWID",
+    "CREATE TABLE stored_function (run INTEGER, profile INTEGER, position INTEGER,"
+    " name TEXT NOT NULL, file TEXT NOT NULL, unnamed INTEGER NOT NULL, base_share REAL,"
+    " candidate_share REAL, change REAL, ci_low REAL, ci_high REAL, verdict TEXT NOT NULL,"
+    " PRIMARY KEY (run, profile, position)) WITHOUT ROWID",
     /* A run's lists of words: see run_lists. */
     "CREATE TABLE stored_word (run INTEGER, list TEXT, position INTEGER, word TEXT NOT NULL,"
     " PRIMARY KEY (run, list, position)) WITHOUT ROWID",

@@ -4,6 +4,7 @@
 #include "db/chunks.h"
 #include "db/claims.h"
 #include "db/interned.h"
+#include "db/profiles.h"
 #include "db/run_records.h"
 
 #define CHECKPOINT_PATIENCE_NS (50 * NS_PER_MS)
@@ -108,6 +109,7 @@ static void write_run(struct history *history, const struct run *run, int64_t ke
         sql_run(history, "INSERT INTO stored_run_finding (run, position, finding) VALUES (?, ?, ?)",
                 VALUES(owner, position(i),
                        sql_integer(interned_store_finding(history, &run->findings.items[i]))));
+    profiles_store(history, owner.integer, &run->profiles);
     for (size_t i = 0; i < run->comparisons.count; i++)
         record_write(history, &comparison_record, &run->comparisons.items[i],
                      VALUES(owner, position(i)));

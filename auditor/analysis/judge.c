@@ -8,6 +8,7 @@
 #include "auditor/analysis/measure.h"
 #include "auditor/analysis/paired.h"
 #include "auditor/analysis/together.h"
+#include "auditor/analysis/witness.h"
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/verdict.h"
 #include "core/base/text.h"
@@ -291,12 +292,17 @@ void matchups_judge(const struct matchups *list, contest_judge *judge, void *con
         const struct matchup *matchup = &list->items[i];
         const struct benchmark *base = matchup->base.items[0];
         struct measure measure = measure_named(base, matchup->criteria.by);
+        const size_t first = out->count;
         const bool together = judge_primary(&judging, matchup, &measure, list->count);
 
-        for (size_t j = together ? 0 : 1; j < base->metric_count && !matchup->criteria.by; j++) {
-            measure.metric = base->metrics[j];
-            if (is_of_interest(matchup, j))
-                judge_measure(&judging, matchup, &measure, false, everything);
+        for (size_t j = together ? 0 : 1; j < base->metric_count; j++) {
+            const struct measure other = {base->metrics[j], STATISTIC_MEDIAN, NULL};
+            const bool witness =
+                other.metric != measure.metric && text_equal(other.metric->unit, UNIT_SIMULATED);
+
+            if ((!matchup->criteria.by || witness) && is_of_interest(matchup, j))
+                judge_measure(&judging, matchup, &other, false, everything);
         }
+        witness_instructions(out, first);
     }
 }

@@ -9,6 +9,7 @@
 #include "probes/program/program.h"
 
 enum {
+    TOOL_SLOWDOWN_MAX = 100,  /* what --timeout allows for Valgrind */
     PADDING_SPAN_BYTES = 4096 /* a page: every alignment of the stack is equally likely */
 };
 
@@ -338,6 +339,8 @@ enum step execute_untimed(struct experiment *experiment, struct command *command
     strlist_extend(&arguments, &command->arguments);
     process_environment(variables, &environment);
     launch.path = tool ? tool : launch.path;
+    if (prefix && __builtin_mul_overflow(launch.timeout_ns, TOOL_SLOWDOWN_MAX, &launch.timeout_ns))
+        launch.timeout_ns = 0;
     launch.arguments = &arguments;
     launch.environment = &environment;
     launch.streams = (struct streams_request){.input = experiment->streams.input};

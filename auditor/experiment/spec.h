@@ -50,6 +50,8 @@ struct spec {
     struct strlist metrics;
     struct strlist counters;
     bool count_allocations;
+    bool count_instructions;
+    bool profile;
     const char *results;
     const char *format;
     const char *encoding;

@@ -286,6 +286,16 @@ const struct option_row measure_rows[] = {
      .help = "count heap allocations, in one more execution that is not timed",
      .parse = option_switch,
      FIELD(count_allocations)},
+    {.name = "count-instructions",
+     .help = "count instructions under Valgrind, in a few more executions that are not timed; "
+             "--by instructions implies it, unless --counters supplies them",
+     .parse = option_switch,
+     FIELD(count_instructions)},
+    {.name = "profile",
+     .help = "find the functions that account for each variant's difference from the base, in "
+             "more rounds under perf or Valgrind",
+     .parse = option_switch,
+     FIELD(profile)},
     {0},
 };
 

@@ -7,6 +7,7 @@
 #define UNIT_NS "ns"
 #define UNIT_BYTE "byte"
 #define UNIT_COUNT "count"
+#define UNIT_SIMULATED "simulated" /* a count by Valgrind, which no hardware count matches */
 #define UNIT_RATIO "ratio"
 
 /* `.text` of a returned label lives to the end of the statement; keep the struct to keep it. */

@@ -11,6 +11,11 @@ enum verdict {
     VERDICT_COUNT,
 };
 
+static inline bool verdict_is_change(enum verdict verdict)
+{
+    return verdict == VERDICT_BETTER || verdict == VERDICT_WORSE;
+}
+
 /* What the interval rests on. */
 enum evidence {
     EVIDENCE_NONE,

@@ -26,6 +26,9 @@
 #define METRIC_ALLOCATED_BYTES "allocated_bytes"
 #define METRIC_PEAK_LIVE_BYTES "peak_live_bytes"
 
+/* From --counters, or with the unit UNIT_SIMULATED from --count-instructions. */
+#define METRIC_INSTRUCTIONS "instructions"
+
 /* Stored in histories: never renumber. */
 enum sample_flag {
     SAMPLE_WARMUP = 1 << 0,      /* kept, but in no estimate */

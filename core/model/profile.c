@@ -2,10 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/model/metric.h"
 
 const char *const profile_tool_names[] = {"perf", "valgrind"};
 
@@ -21,13 +21,8 @@ struct profile *profiles_add(struct profiles *list, const char *base, const char
 
 bool profile_explains(const struct comparison *comparison)
 {
-    const char *unit = comparison->unit ? comparison->unit : "";
-
-    if (!(comparison->ratio > 0))
-        return false;
-    if (comparison->higher_is_better)
-        return strchr(unit, '/') != NULL;
-    return text_equal(unit, UNIT_NS) || text_equal(comparison->metric, METRIC_INSTRUCTIONS);
+    return comparison->ratio > 0 && (text_equal(comparison->unit, UNIT_NS) ||
+                                     text_equal(comparison->metric, METRIC_INSTRUCTIONS));
 }
 
 void profile_note(struct profile *profile, const char *text)

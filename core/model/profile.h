@@ -3,8 +3,6 @@
 
 #include "core/model/comparison.h"
 
-#define METRIC_INSTRUCTIONS "instructions"
-
 /* Stands for all that the kernel did on the command's behalf. */
 #define FUNCTION_KERNEL "[kernel]"
 
@@ -48,7 +46,7 @@ struct profiles {
 /* Appends one without functions, whose numbers are NaN. Valid until the next addition. */
 struct profile *profiles_add(struct profiles *list, const char *base, const char *candidate);
 
-/* Whether functions can account for it: it is of a time, a rate or instructions, with a ratio. */
+/* Whether functions can account for it: it is of a time or instructions, with a ratio. */
 bool profile_explains(const struct comparison *comparison);
 
 /* Adds a clause to its note. */

@@ -52,6 +52,7 @@ void run_free(struct run *run)
     free(run->by);
     free(run->across);
     comparisons_clear(&run->comparisons);
+    profiles_clear(&run->profiles);
     findings_clear(&run->findings);
     facts_free(run->facts);
     strlist_clear(&run->arguments);

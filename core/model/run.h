@@ -4,6 +4,7 @@
 #include "core/model/benchmark.h"
 #include "core/model/comparison.h"
 #include "core/model/findings.h"
+#include "core/model/profile.h"
 
 #define THRESHOLD_DEFAULT 0.01
 #define TOLERANCE_DEFAULT 0.10
@@ -80,6 +81,7 @@ struct run {
     struct benchmark **benchmarks;
     size_t benchmark_count;
     struct comparisons comparisons; /* each variant against its base */
+    struct profiles profiles;       /* under --profile */
     struct geomean geomean;
     struct gate gate;
     void *by_name; /* the index behind run_find_benchmark */

@@ -11,7 +11,7 @@
 
 enum {
     /* Not round, so that it falls out of step with the kernel's tick and the program's timers. */
-    PERIOD_MIN_NS = 199999,
+    PERIOD_MIN_NS = 99991,
     SAMPLES_WANTED = 10000, /* of one execution; more only make a larger file */
 };
 
@@ -34,7 +34,7 @@ static int ask_perf(const char *const *argv, bool with_stderr, struct strbuf *ou
 
 static void perf_prefix(const struct recording *recording, struct strlist *words)
 {
-    const int64_t period_ns = recording->cpu_ns / SAMPLES_WANTED;
+    const int64_t period_ns = recording->wall_ns / SAMPLES_WANTED;
 
     /* Watching for BPF programs costs a second, and the cache would copy binaries to ~/.debug. */
     strlist_split(words,
@@ -117,7 +117,14 @@ static int perf_read(const char *folder, struct costs *out, struct error *err)
 {
     AUTO_FREE char *input = xasprintf("--input=" DATA_FILE, folder);
     const char *const argv[] = {
-        "perf", "report", input, "--stdio", "--fields=sample,dso,sym", "--field-separator=\t",
+        "perf",
+        "report",
+        input,
+        "--stdio",
+        "--fields=sample,dso,sym",
+        "--field-separator=\t",
+        "--kallsyms=/dev/null", /* reading them would take most of the time */
+
         NULL};
     AUTO(strbuf) struct strbuf report = {0};
 
@@ -129,6 +136,7 @@ static int perf_read(const char *folder, struct costs *out, struct error *err)
 
 const struct profiler profiler_perf = {
     .tool = PROFILE_PERF,
+    .name = "perf",
     .check = perf_check,
     .prefix = perf_prefix,
     .read = perf_read,

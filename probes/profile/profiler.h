@@ -9,11 +9,12 @@
 /* One execution under a profiler. */
 struct recording {
     const char *folder; /* absolute, and empty before it */
-    int64_t cpu_ns;     /* about how long the command computes; 0 if unknown */
+    int64_t wall_ns;    /* about how long the command takes; 0 if unknown */
 };
 
 struct profiler {
     enum profile_tool tool;
+    const char *name; /* in a sentence */
 
     /* Whether it works here; if not, why, and the remedy. `folder` is for a trial. */
     int (*check)(const char *folder, struct error *err);
@@ -21,10 +22,10 @@ struct profiler {
     /* Adds the words that go before the command. The first is a program to search for. */
     void (*prefix)(const struct recording *recording, struct strlist *words);
 
-    /* Adjusts the command's whole environment, a list of NAME=value. May be NULL. */
-    void (*pin)(struct strlist *environment);
+    /* Adds variables to lay over `environment`, a list of NAME=value. May be NULL. */
+    void (*pin)(const struct strlist *environment, struct pairs *variables);
 
-    /* After the execution: adds merged costs to the empty `out`, which may stay so. */
+    /* After the execution: adds merged costs to `out`. ENOTSUP: the profiler was at fault. */
     int (*read)(const char *folder, struct costs *out, struct error *err);
 };
 

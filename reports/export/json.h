@@ -80,6 +80,9 @@ void json_put_number(json_t *object, const char *key, double value);
 /* Adds "fingerprint" (hardware and settings, from the facts), "facts" and "unknown". */
 void json_put_machine(json_t *object, const struct facts *facts);
 
+/* Adds "profile", the functions of them all, and "profile_summaries". */
+void json_put_profiles(json_t *object, const struct profiles *profiles);
+
 /* Adds only "facts" and "unknown". */
 void json_put_facts(json_t *object, const struct facts *facts);
 

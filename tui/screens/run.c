@@ -4,6 +4,7 @@
 #include "reports/documents/result/distribution.h"
 #include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
+#include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/results.h"
 #include "reports/documents/result/verdicts.h"
 #include "tui/draw/layout.h"
@@ -99,6 +100,7 @@ static void lay_out(struct lines *out, const struct run_state *state)
     if (benchmark)
         add_benchmark(document, run, benchmark);
     verdicts_section(document, &run->comparisons, &(struct verdicts_options){.values = true});
+    profile_sections(document, run, false);
     origin_events(document, &state->events);
     if (run->findings.count) {
         document_heading(document, "findings");

@@ -50,7 +50,7 @@ struct collector {
 };
 
 extern const struct collector collector_harness, collector_patterns, collector_usage,
-    collector_counters, collector_allocations;
+    collector_counters, collector_allocations, collector_profile, collector_instructions;
 
 /* A collector in use. */
 struct collection {

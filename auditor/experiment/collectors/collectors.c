@@ -9,10 +9,11 @@
 /*
  * The first metric of a command is its primary one, so --metric comes before the wall time. The
  * counters fall back on the usage. The harness concludes last, as it may remove a benchmark.
+ * The profile concludes after the instructions, which it may have to explain.
  */
 static const struct collector *const collectors[] = {
-    &collector_harness,  &collector_patterns,    &collector_usage,
-    &collector_counters, &collector_allocations,
+    &collector_harness,     &collector_patterns, &collector_usage,        &collector_counters,
+    &collector_allocations, &collector_profile,  &collector_instructions,
 };
 
 static int refuse_by(const struct benchmark *expected, const char *by, struct error *err)
@@ -24,8 +25,8 @@ static int refuse_by(const struct benchmark *expected, const char *by, struct er
         strbuf_add(&names, expected->metrics[i]->name);
     }
     return error_set(err, EINVAL,
-                     "--by %s: this run measures only %s; --counters, --count-allocations and "
-                     "--metric add more",
+                     "--by %s: this run measures only %s; --counters, --count-allocations, "
+                     "--count-instructions and --metric add more",
                      by, names.data);
 }
 

@@ -11,16 +11,11 @@ enum {
     SENTENCES_MAX = 3
 };
 
-static bool is_change(enum verdict verdict)
-{
-    return verdict == VERDICT_BETTER || verdict == VERDICT_WORSE;
-}
-
 static void add_predicate(struct document *document, const struct comparison *comparison)
 {
     const enum tone tone = verdict_tone(comparison->verdict);
 
-    if (is_change(comparison->verdict))
+    if (verdict_is_change(comparison->verdict))
         document_append(
             document, tone, "%s",
             wording_difference(comparison->ratio, comparison->unit, comparison->higher_is_better)
@@ -38,7 +33,7 @@ static void add_sentence(struct document *document, const struct comparison *com
 {
     bool two_names = !text_equal(comparison->base, comparison->candidate);
     bool plain_time = text_equal(comparison->unit, UNIT_NS) && !comparison->higher_is_better;
-    bool speaks = is_change(comparison->verdict) && plain_time;
+    bool speaks = verdict_is_change(comparison->verdict) && plain_time;
 
     document_verdict(document, TONE_NAME, "%s", comparison->candidate);
     if (two_names && !speaks) {
@@ -46,14 +41,14 @@ static void add_sentence(struct document *document, const struct comparison *com
         document_append(document, TONE_NAME, "%s", comparison->base);
     }
     document_append(document, TONE_PLAIN, "%s", speaks ? " is " : ": ");
-    if (is_change(comparison->verdict) && !speaks)
+    if (verdict_is_change(comparison->verdict) && !speaks)
         document_append(document, TONE_PLAIN, "%s is ", metric_words(comparison->metric));
     add_predicate(document, comparison);
     if (two_names && speaks) {
         document_append(document, TONE_PLAIN, " than ");
         document_append(document, TONE_NAME, "%s", comparison->base);
     }
-    if (is_change(comparison->verdict) && !speaks)
+    if (verdict_is_change(comparison->verdict) && !speaks)
         document_append(document, TONE_PLAIN, ", which is %s", verdict_names[comparison->verdict]);
     else if (speaks && !metric_is_time(comparison->metric))
         document_append(document, TONE_PLAIN, " by %s", metric_words(comparison->metric));
@@ -131,7 +126,8 @@ void verdicts_headline(struct document *document, const struct comparisons *comp
         add_count(document, counts, total);
     for (size_t i = 0; i < comparisons->count; i++) {
         const struct comparison *comparison = &comparisons->items[i];
-        bool extreme = is_change(comparison->verdict) && comparison == largest[comparison->verdict];
+        bool extreme =
+            verdict_is_change(comparison->verdict) && comparison == largest[comparison->verdict];
         bool blank = in_words && verdict_is_blank(comparison);
 
         if (comparison->primary && (total <= SENTENCES_MAX || extreme || blank))

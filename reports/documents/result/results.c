@@ -160,7 +160,8 @@ static bool qualifies_figure(const struct metric *metric)
 {
     enum metric_group group = metric_group(metric->name);
 
-    return metric->summary.n && group != GROUP_USAGE && group != GROUP_KERNEL;
+    return (metric->summary.n || text_equal(metric->unit, UNIT_SIMULATED)) &&
+           group != GROUP_USAGE && group != GROUP_KERNEL;
 }
 
 void results_notes(struct document *document, const struct run *run, bool all)

@@ -5,6 +5,7 @@
 #include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/page.h"
+#include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/results.h"
 #include "reports/documents/result/verdicts.h"
 #include "reports/documents/wording.h"
@@ -83,6 +84,7 @@ void page_run(struct document *document, const struct run *run, const struct pag
     const struct run_view_options detail = {.full = options->plotted};
 
     add_opening(document, run, options);
+    profile_sections(document, run, options->plotted);
     document_heading(document, "results");
     results_table(document, run, &detail);
     results_failures(document, run);

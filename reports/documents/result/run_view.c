@@ -2,6 +2,7 @@
 
 #include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
+#include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/results.h"
 #include "reports/documents/result/verdicts.h"
 
@@ -115,6 +116,8 @@ void run_view(struct document *document, const struct run *run,
     if (!options->full)
         hygiene_incidents(document, run);
     add_comparisons(document, run, options);
+    profile_suggest(document, run);
+    profile_sections(document, run, options->full);
     document_section_end(document);
     /* The results have said so already. */
     if (run->status != RUN_FAILED || !a_benchmark_failed(run))

@@ -1,0 +1,268 @@
+/* --profile: untimed rounds under perf or Valgrind, which show the functions behind a change. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "auditor/analysis/profiling.h"
+#include "auditor/experiment/collectors/profiled.h"
+#include "core/base/text.h"
+#include "probes/harness/harness.h"
+
+enum {
+    SAMPLED_ROUNDS_MIN = 5,
+    SAMPLED_ROUNDS_MAX = 30,
+    SAMPLES_FEW = 8000, /* below this, the default budget is stretched */
+    STRETCH = 3,
+    SAMPLES_ENOUGH = 20000, /* a share of a tenth is then known to 0.4 points */
+    FILTERED_MAX = 3,       /* of a harness's benchmarks, each of which needs rounds of its own */
+};
+
+struct profiling {
+    const struct profiler *profiler;
+    char *substitution; /* why that is not perf, although time is compared; or NULL */
+    bool chosen, announced;
+    /* Of a harness: the own names of the benchmarks to profile, which take the rounds in turn. */
+    struct strlist names;
+    bool filters;
+    const char *obstacle;      /* why a harness gets no profile; or NULL */
+    struct profiled *profiled; /* FILTERED_MAX for each variant */
+    size_t variants;
+    bool again; /* a variant of the latest rounds wants more */
+};
+
+static bool wanted(const struct spec *spec)
+{
+    return spec->profile;
+}
+
+static int open_profiling(struct experiment *experiment, void **out_state, struct error *err)
+{
+    struct profiling *profiling = *out_state = xcalloc(1, sizeof *profiling);
+    struct error no_perf, no_valgrind;
+
+    profiling->variants = experiment->plan.count;
+    profiling->profiled = xcalloc(profiling->variants * FILTERED_MAX, sizeof(struct profiled));
+    if (profiling->variants < 2)
+        return error_set(err, EINVAL,
+                         "--profile explains a difference within one run: give a second command, "
+                         "or --revisions");
+
+    const bool counts = instructions_decide(experiment->spec);
+    const bool can_count = profiled_check(&profiler_valgrind, &no_valgrind) == 0;
+    const bool samples = !counts && profiled_check(&profiler_perf, &no_perf) == 0;
+
+    profiling->profiler = samples ? &profiler_perf : &profiler_valgrind;
+    if (!samples && !can_count)
+        return error_set(err, ENOENT, "--profile: %s%s%s", counts ? "" : no_perf.message,
+                         counts ? "" : ", and ", no_valgrind.message);
+    if (!samples && !counts)
+        profiling->substitution = xasprintf("they stand in for time, as %s", no_perf.message);
+    return 0;
+}
+
+static void close_profiling(void *state)
+{
+    struct profiling *profiling = state;
+
+    for (size_t i = 0; i < profiling->variants * FILTERED_MAX; i++)
+        profiled_clear(&profiling->profiled[i]);
+    free(profiling->profiled);
+    free(profiling->substitution);
+    strlist_clear(&profiling->names);
+    free(profiling);
+}
+
+/* Losses come first, then gains, then the undecided; the largest of each first. */
+static int most_telling_first(const void *left, const void *right)
+{
+    const struct comparison *a = *(const struct comparison *const *)left;
+    const struct comparison *b = *(const struct comparison *const *)right;
+    const double x = fabs(log(a->ratio)), y = fabs(log(b->ratio));
+
+    if (a->verdict != b->verdict &&
+        (verdict_is_change(a->verdict) || verdict_is_change(b->verdict)))
+        return a->verdict > b->verdict ? -1 : 1;
+    return (x < y) - (x > y);
+}
+
+/* Those that changed; if none did, the one that seems to have changed most. */
+static void choose_changed(struct run *run, struct strlist *names)
+{
+    SCOPED(run_comparison) all = compare_variants(&(struct runs){&run, 1}, NULL);
+    AUTO_FREE const struct comparison **order = xcalloc(all->comparisons.count, sizeof *order);
+    size_t count = 0;
+
+    for (size_t i = 0; i < all->comparisons.count; i++)
+        if (all->comparisons.items[i].primary && all->comparisons.items[i].ratio > 0)
+            order[count++] = &all->comparisons.items[i];
+    qsort(order, count, sizeof *order, most_telling_first);
+    for (size_t i = 0; i < count && names->count < FILTERED_MAX; i++) {
+        const char *name = run_find_benchmark(run, order[i]->candidate)->own_name;
+
+        if (name && !strlist_contains(names, name) &&
+            (!names->count || verdict_is_change(order[i]->verdict)))
+            strlist_add(names, name);
+    }
+}
+
+/* A harness gives each benchmark about the same time, so their shares of a process say nothing. */
+static void choose(struct profiling *profiling, const struct experiment *experiment)
+{
+    struct run *run = experiment->run;
+    AUTO(strlist) struct strlist reported = {0};
+
+    profiling->chosen = true;
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        if (run->benchmarks[i]->own_name)
+            strlist_add(&reported, run->benchmarks[i]->own_name);
+    strlist_sort_unique(&reported);
+    if (reported.count < 2) {
+        strlist_extend(&profiling->names, &reported);
+        return;
+    }
+    AUTO_FREE char *filter = harness_filter(run->format, &reported);
+
+    profiling->filters = filter != NULL;
+    for (size_t i = 0; i < experiment->plan.count; i++)
+        profiling->filters &= experiment->plan.commands[i].filtered;
+    if (profiling->filters)
+        choose_changed(run, &profiling->names);
+    if (!profiling->names.count)
+        profiling->obstacle = filter && !profiling->filters
+                                  ? "one process runs several benchmarks; put {filter} in the "
+                                    "commands, or have them select one benchmark"
+                                  : "one process runs several benchmarks; have the commands "
+                                    "select one";
+}
+
+static size_t turns_of(const struct profiling *profiling)
+{
+    return profiling->names.count ? profiling->names.count : 1;
+}
+
+/* What --count-instructions counts anyway; or NULL. */
+static const struct profiled *borrowed(const struct profiling *profiling,
+                                       const struct experiment *experiment, size_t variant)
+{
+    return profiling->profiler == &profiler_valgrind ? instructions_counted(experiment, variant)
+                                                     : NULL;
+}
+
+static bool wants_round(void *state, const struct experiment *experiment, uint32_t number)
+{
+    struct profiling *profiling = state;
+    const bool again = profiling->again;
+
+    if (!profiling->chosen)
+        choose(profiling, experiment);
+    if (profiling->obstacle || borrowed(profiling, experiment, 0))
+        return false;
+    if (number % turns_of(profiling))
+        return true;
+    profiling->again = false;
+    return !number || again;
+}
+
+static bool wants_samples(const struct profiled *profiled, const struct experiment *experiment)
+{
+    const size_t count = profiled->rounds.count;
+    const double samples = recordings_total(&profiled->rounds);
+    const int64_t given_ns = experiment->spec->sampling.max_time_ns;
+    const int64_t budget_ns = given_ns >= 0
+                                  ? given_ns / (int64_t)experiment->plan.count
+                                  : BUDGET_PER_VARIANT_NS * (samples < SAMPLES_FEW ? STRETCH : 1);
+
+    return !profiled->problem && (count < SAMPLED_ROUNDS_MIN ||
+                                  (count < SAMPLED_ROUNDS_MAX && profiled->spent_ns < budget_ns &&
+                                   samples < SAMPLES_ENOUGH));
+}
+
+static enum step record(void *state, struct experiment *experiment, struct command *command,
+                        const struct round *round)
+{
+    struct profiling *profiling = state;
+    const size_t variant = command->variant->position, turn = round->number % turns_of(profiling);
+    struct profiled *profiled = &profiling->profiled[variant * FILTERED_MAX + turn];
+
+    if (!profiling->announced)
+        experiment_notice(experiment, "profiling with %s", profiling->profiler->name);
+    profiling->announced = true;
+    if (profiling->filters) {
+        AUTO_FREE char *filter = harness_filter(
+            experiment->run->format, &(struct strlist){profiling->names.items + turn, 1});
+
+        command_filter(command, &experiment->plan, filter);
+    }
+
+    const enum step step =
+        profiled_execute(profiled, profiling->profiler, experiment, command, round);
+    profiling->again |= profiling->profiler == &profiler_perf || command->harvested
+                            ? wants_samples(profiled, experiment)
+                            : profiled_wants_count(profiled, experiment->run->threshold);
+    return step;
+}
+
+/* NULL if it has none that can be used, which the profile is told. */
+static const struct recordings *rounds_of(const struct profiling *profiling,
+                                          const struct experiment *experiment, const char *name,
+                                          size_t turn, struct profile *profile)
+{
+    const size_t variant = run_find_benchmark(experiment->run, name)->variant->position;
+    const struct profiled *profiled = borrowed(profiling, experiment, variant);
+
+    if (!profiled)
+        profiled = &profiling->profiled[variant * FILTERED_MAX + turn];
+    if (!profiled->problem && profiled->rounds.count >= 2)
+        return &profiled->rounds;
+
+    AUTO_FREE char *note = xasprintf(
+        "%s: %s", name, profiled->problem ? profiled->problem : "it failed, or was interrupted");
+    profile_note(profile, note);
+    return NULL;
+}
+
+static void add_profile(const struct profiling *profiling, const struct experiment *experiment,
+                        const struct comparison *pair, size_t turn)
+{
+    struct profile *profile = profiles_add(&experiment->run->profiles, pair->base, pair->candidate);
+    const struct recordings *base = rounds_of(profiling, experiment, pair->base, turn, profile);
+    const struct recordings *candidate =
+        base ? rounds_of(profiling, experiment, pair->candidate, turn, profile) : NULL;
+
+    profile->tool = profiling->profiler->tool;
+    if (candidate)
+        profile_compute(experiment->run, base, candidate, profile);
+    if (profile->function_count && profiling->substitution)
+        profile_note(profile, profiling->substitution);
+}
+
+static void conclude(void *state, struct experiment *experiment)
+{
+    const struct profiling *profiling = state;
+    struct run *run = experiment->run;
+
+    if (profiling->obstacle) {
+        profile_note(profiles_add(&run->profiles, run->variants[0]->name, run->variants[1]->name),
+                     profiling->obstacle);
+        return;
+    }
+    SCOPED(run_comparison) all = compare_variants(&(struct runs){&run, 1}, NULL);
+
+    for (size_t turn = 0; profiling->chosen && turn < turns_of(profiling); turn++) {
+        const char *name = profiling->names.count ? profiling->names.items[turn] : NULL;
+
+        for (size_t i = 0; i < all->comparisons.count; i++) {
+            const struct comparison *pair = &all->comparisons.items[i];
+
+            if (pair->primary && text_equal(run_find_benchmark(run, pair->base)->own_name, name) &&
+                text_equal(run_find_benchmark(run, pair->candidate)->own_name, name))
+                add_profile(profiling, experiment, pair, turn);
+        }
+    }
+}
+
+const struct collector collector_profile = {.wanted = wanted,
+                                            .open = open_profiling,
+                                            .close = close_profiling,
+                                            .untimed = record,
+                                            .wants_round = wants_round,
+                                            .conclude = conclude};

@@ -1,0 +1,113 @@
+#include "auditor/experiment/collectors/profiled.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "auditor/stats/describe.h"
+#include "core/base/temporary.h"
+
+enum {
+    COUNTS_MIN = 3, /* the fewest equal rounds that give a verdict */
+    COUNTS_MAX = 10,
+};
+
+#define COUNTING_BUDGET_NS (30 * NS_PER_S) /* a variant, for the rounds beyond the least */
+#define STEADY_PART 0.1                    /* of the threshold */
+
+int profiled_check(const struct profiler *profiler, struct error *err)
+{
+    AUTO(temporary) struct temporary folder = {0};
+    const int rc = temporary_make(&folder, err);
+
+    return rc < 0 ? rc : profiler->check(folder.path, err);
+}
+
+static struct pairs variables_for(const struct profiler *profiler, const struct command *command,
+                                  const struct round *round)
+{
+    AUTO(strlist) struct strlist environment = {0};
+    struct pairs variables = {0};
+
+    pairs_extend(&variables, &command->variables);
+    pairs_set(&variables, ITERATION_VARIABLE, round_iteration(round).text);
+    process_environment(&variables, &environment);
+    if (profiler->pin)
+        profiler->pin(&environment, &variables);
+    return variables;
+}
+
+static int64_t children_cpu_ns(void)
+{
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return clock_timeval_ns(usage.ru_utime) + clock_timeval_ns(usage.ru_stime);
+}
+
+/* The profiler's own account of a failure names the cause better than the exit status does. */
+static char *read_round(const struct profiler *profiler, const char *folder, const char *failure,
+                        struct costs *out)
+{
+    struct error problem;
+    const int rc = profiler->read(folder, out, &problem);
+
+    if (failure && rc != -ENOTSUP)
+        return xasprintf("under %s it %.*s", profiler->name, (int)strcspn(failure, "\n"), failure);
+    return rc < 0 ? xstrdup(problem.message) : NULL;
+}
+
+enum step profiled_execute(struct profiled *profiled, const struct profiler *profiler,
+                           struct experiment *experiment, struct command *command,
+                           const struct round *round)
+{
+    const int64_t start_ns = clock_monotonic_ns();
+    AUTO(temporary) struct temporary folder = {0};
+    AUTO(pairs) struct pairs variables = variables_for(profiler, command, round);
+    AUTO(strlist) struct strlist prefix = {0};
+    AUTO_FREE char *failure = NULL;
+    struct error problem;
+
+    if (!profiled->problem && temporary_make(&folder, &problem) < 0)
+        profiled->problem = xstrdup(problem.message);
+    if (profiled->problem)
+        return STEP_DONE;
+    profiler->prefix(&(struct recording){folder.path, command->latest_wall_ns}, &prefix);
+    if (execute_untimed(experiment, command, &prefix, &variables, &failure) == STEP_STOP)
+        return STEP_STOP;
+
+    /* The program that reads the recording is ours too, and no noise. */
+    experiment->command_cpu_ns -= children_cpu_ns();
+    profiled->problem = read_round(profiler, folder.path, failure,
+                                   ARRAY_PUSH(profiled->rounds.items, profiled->rounds.count));
+    experiment->command_cpu_ns += children_cpu_ns();
+    profiled->spent_ns += clock_monotonic_ns() - start_ns;
+    return STEP_DONE;
+}
+
+double profiled_spread(const struct profiled *profiled)
+{
+    double least = INFINITY, most = 0;
+
+    for (size_t i = 0; i < profiled->rounds.count; i++) {
+        least = fmin(least, profiled->rounds.items[i].total);
+        most = fmax(most, profiled->rounds.items[i].total);
+    }
+    return relative_change(most, least);
+}
+
+bool profiled_wants_count(const struct profiled *profiled, double threshold)
+{
+    const size_t count = profiled->rounds.count;
+
+    return !profiled->problem &&
+           (count < COUNTS_MIN || (count < COUNTS_MAX && profiled->spent_ns < COUNTING_BUDGET_NS &&
+                                   profiled_spread(profiled) > STEADY_PART * threshold));
+}
+
+void profiled_clear(struct profiled *profiled)
+{
+    recordings_clear(&profiled->rounds);
+    free(profiled->problem);
+}

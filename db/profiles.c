@@ -1,0 +1,76 @@
+#include "db/profiles.h"
+
+#include "db/record.h"
+
+static const struct record profile_record = {
+    .table = "stored_profile",
+    .keys = "run, position",
+    .fields =
+        (const struct field[]){
+            FIELD_OF(profile, base, "base", NAME),
+            FIELD_OF(profile, candidate, "candidate", NAME),
+            ENUM_OF(profile, tool, "tool", profile_tool_names),
+            FIELD_OF(profile, rounds, "rounds", SIZE),
+            FIELD_OF(profile, metric, "metric", TEXT),
+            FIELD_OF(profile, change, "change", REAL),
+            FIELD_OF(profile, unexplained, "unexplained", REAL),
+            FIELD_OF(profile, note, "note", TEXT),
+            {0},
+        },
+};
+
+static const struct record function_record = {
+    .table = "stored_function",
+    .keys = "run, profile, position",
+    .fields =
+        (const struct field[]){
+            FIELD_OF(function_change, function, "name", NAME),
+            FIELD_OF(function_change, file, "file", NAME),
+            FIELD_OF(function_change, unnamed, "unnamed", BOOL),
+            FIELD_OF(function_change, base_share, "base_share", REAL),
+            FIELD_OF(function_change, candidate_share, "candidate_share", REAL),
+            FIELD_OF(function_change, change, "change", REAL),
+            FIELD_OF(function_change, ci_low, "ci_low", REAL),
+            FIELD_OF(function_change, ci_high, "ci_high", REAL),
+            ENUM_OF(function_change, verdict, "verdict", verdict_names),
+            {0},
+        },
+};
+
+void profiles_store(struct history *history, int64_t key, const struct profiles *profiles)
+{
+    for (size_t i = 0; i < profiles->count; i++) {
+        const struct profile *profile = &profiles->items[i];
+        const struct value run = sql_integer(key), position = sql_integer((int64_t)i);
+
+        record_write(history, &profile_record, profile, VALUES(run, position));
+        for (size_t j = 0; j < profile->function_count; j++)
+            record_write(history, &function_record, &profile->functions[j],
+                         VALUES(run, position, sql_integer((int64_t)j)));
+    }
+}
+
+static void load_functions(struct history *history, int64_t key, int64_t position,
+                           struct profile *profile)
+{
+    SCOPED(rows) rows =
+        record_query(history, &function_record, "WHERE run = ? AND profile = ? ORDER BY position",
+                     VALUES(sql_integer(key), sql_integer(position)));
+
+    while (rows_next(rows))
+        record_read(rows, &function_record,
+                    ARRAY_PUSH(profile->functions, profile->function_count));
+}
+
+void profiles_load(struct history *history, int64_t key, struct profiles *out)
+{
+    SCOPED(rows) rows = record_query(history, &profile_record, "WHERE run = ? ORDER BY position",
+                                     VALUES(sql_integer(key)));
+
+    while (rows_next(rows)) {
+        struct profile *profile = ARRAY_PUSH(out->items, out->count);
+
+        if (record_read(rows, &profile_record, profile))
+            load_functions(history, key, rows_integer(rows, 1), profile);
+    }
+}

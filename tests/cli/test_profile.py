@@ -1,0 +1,191 @@
+"""--count-instructions and --profile, with the real Valgrind and perf."""
+import os
+import shutil
+import subprocess
+import tempfile
+
+import pytest
+
+from conftest import ONCE, needs
+
+# Two functions with equal steps: `lex` makes 10 units of them, and `parse` as many as it is told.
+PARTS = r"""
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#define PART(name, shift) __attribute__((noinline)) unsigned long name(long steps) { \
+    unsigned long x = 1; \
+    while (steps--) x = (x ^ x >> shift) * 0x9e3779b97f4a7c15ul; \
+    return x; }
+PART(lex, 7) PART(parse, 9)
+volatile unsigned long sink;
+int main(int argc, char **argv) {
+    sink = lex(10 * 300000);
+    if (argc > 2 && fork() == 0) _exit(0);
+    if (argc > 2) wait(NULL);
+    sink = parse(atof(argv[1]) * 300000);
+    if (argc > 2) execl("/bin/true", "true", NULL);
+}
+"""
+NAMES = ("-n", "a", "-n", "b")
+QUICK = ("--profile", "--max-time", "1ms")
+BY = ("--by", "instructions")
+
+
+def perf_records():
+    with tempfile.TemporaryDirectory() as folder:
+        return shutil.which("perf") and subprocess.run(
+            ["perf", "record", "-q", "-N", "--no-bpf-event", "-e", "cpu-clock", "-o", f"{folder}/d",
+             "true"], capture_output=True).returncode == 0
+
+
+needs_perf = pytest.mark.skipif(not perf_records(), reason="perf is missing, or may not record")
+needs_valgrind = needs("valgrind")
+
+
+def instructions(run, index=0):
+    return next(m for m in run["benchmarks"][index]["metrics"] if m["name"] == "instructions")
+
+
+def only_tools(benchvet, *names):
+    """An environment whose PATH has nothing else."""
+    for name in names:
+        benchvet.script(f"tools/{name}", f'exec {shutil.which(name)} "$@"')
+    return {"PATH": str(benchvet.folder / "tools")}
+
+
+@needs_valgrind
+def test_instructions_settle_half_a_percent_in_few_rounds(benchvet):
+    benchvet.compile("parts", PARTS)
+    run = benchvet.json("run", *BY, "--threshold", 0.1, "--gate", "./parts 10", "./parts 10.1",
+                        status=1)
+    verdict = run["comparisons"][0]
+    assert verdict["verdict"] == "worse" and verdict["ratio"] == pytest.approx(1.005, abs=2e-4)
+    assert run["benchmarks"][0]["metrics"][0]["n"] == 3
+    assert instructions(run)["unit"] == "simulated" and instructions(run)["note"] is None
+
+
+@needs_valgrind
+def test_fork_doubles_no_count_and_exec_loses_none(benchvet):
+    benchvet.compile("parts", PARTS)
+    run = benchvet.json("run", *BY, *ONCE, "./parts 10", "./parts 10 fork")
+    assert 1 < run["comparisons"][0]["ratio"] < 1.02
+
+
+@needs_valgrind
+def test_counts_hold_across_environments_and_never_meet_other_counts(benchvet):
+    benchvet.compile("parts", PARTS)
+    first = benchvet.json("run", *BY, "-n", "x", "./parts 0")
+    second = benchvet.json("run", *BY, "-n", "x", "./parts 0",
+                           env={f"SOME_VARIABLE_{i}": "value" for i in range(40)})
+    assert abs(instructions(first)["median"] - instructions(second)["median"]) < 3000
+    printed = benchvet.json("run", *BY, "-r", 3, "-n", "x", "--metric", r"instructions=(\d+)",
+                            "echo 80000000")
+    assert instructions(printed)["samples"] == [80000000] * 3
+
+    def compared(other):
+        return benchvet.json("compare", *BY, first["id"], other["id"])["comparisons"][0]
+
+    assert compared(second)["verdict"] == "same"
+    assert compared(printed)["verdict"] == "inconclusive" and "unit" in compared(printed)["reason"]
+
+
+@needs_valgrind
+def test_a_slower_time_with_the_same_instructions_is_told(benchvet):
+    out = benchvet("run", "-r", 3, "--count-instructions", "--metric", r"took:ms=(\d+)",
+                   "echo 10", "echo 20").stdout
+    assert "slower, with the same instructions" in " ".join(out.split())
+    assert "`--profile`" in out
+
+
+@needs_valgrind
+def test_a_count_that_cannot_be_had_says_why_and_passes_no_gate(benchvet):
+    fussy = benchvet.script("fussy", 'case $LD_PRELOAD in *vgpreload*) exit 7;; esac')
+    result = benchvet("run", *BY, "--gate", "true", fussy, status=3)
+    assert "under Valgrind it exited with status 7" in " ".join(result.stdout.split())
+
+
+@needs_valgrind
+def test_an_unsteady_count_is_repeated_and_noted(benchvet):
+    job = benchvet.script("job", "[ $HYPERFINE_ITERATION = 1 ] || set -- /usr/bin/*")
+    counted = instructions(benchvet.json("run", *BY, *ONCE, job))
+    assert counted["n"] >= 3 and counted["note"].startswith("not steady")
+
+
+def test_missing_tools_get_a_remedy(benchvet):
+    bare = only_tools(benchvet)
+    assert "`valgrind`" in benchvet("run", *BY, "/bin/true", env=bare, status=2).stderr
+    refusal = benchvet("run", "--profile", "/bin/true", "/bin/true", env=bare, status=2).stderr
+    assert "`linux-perf`" in refusal and "`valgrind`" in refusal
+    run = benchvet.json("run", *ONCE, "--count-instructions", "/bin/true", env=bare)
+    assert instructions(run)["n"] == 0 and "not installed" in instructions(run)["note"]
+    assert "second command" in benchvet("run", "--profile", "true", status=2).stderr
+
+
+@needs_valgrind
+def test_a_profile_is_stored_shown_merged_and_pruned(benchvet):
+    benchvet.compile("parts", PARTS)
+    scratch = benchvet.folder / "100% temporary"
+    scratch.mkdir()
+    run = benchvet.json("run", *BY, "--profile", *NAMES, "./parts 10", "./parts 12",
+                        env={"TMPDIR": str(scratch)})
+    top = run["profile"][0]
+    assert (top["function"], top["file"], top["verdict"]) == ("parse", "parts", "worse")
+    assert top["change"] == pytest.approx(0.1, abs=0.004) and top["ci"][0] < top["change"]
+    assert run["profile_summaries"][0]["unexplained"] == pytest.approx(0, abs=1e-4)
+    assert not os.listdir(scratch)
+
+    assert "functions of b against a" in benchvet("show").stdout
+    for name in ("page.html", "page.md"):
+        benchvet("report", "-o", name)
+        assert "parse" in benchvet.read(name)
+    benchvet("merge", "--db", "other.db", benchvet.db)
+    assert benchvet.json("show", "--db", "other.db")["profile"] == run["profile"]
+    assert "parse" in benchvet("query", "SELECT function FROM profiles WHERE change > 0.05").stdout
+    benchvet("prune", run["id"])
+    assert "parse" not in benchvet("query", "SELECT name FROM stored_function").stdout
+
+
+@needs_valgrind
+def test_valgrind_stands_in_for_perf_and_a_stripped_program_counts_by_file(benchvet):
+    benchvet.compile("old", PARTS, "-s")
+    benchvet.compile("new", PARTS, "-s")
+    run = benchvet.json("run", "-r", 3, "--profile", "./old 10", "./new 12",
+                        env=only_tools(benchvet, "valgrind"))
+    assert (run["profile"][0]["function"], run["profile"][0]["verdict"]) == ("[new]", "worse")
+    assert "perf is not installed" in run["profile_summaries"][0]["note"]
+    assert "no symbols" in benchvet("show").stdout
+
+
+@needs_perf
+def test_perf_finds_the_function_in_a_child(benchvet):
+    benchvet.compile("parts", PARTS)
+    job = benchvet.script("job", "./parts $1; :")
+    run = benchvet.json("run", "-w", 0, "-r", 3, *QUICK, "--by", "cpu", f"{job} 0", f"{job} 150")
+    top = run["profile"][0]
+    assert (top["function"], top["base_share"]) == ("parse", 0) and top["change"] > 1
+    assert run["profile_summaries"][0]["tool"] == "perf"
+
+
+# Prints as Go does. A filter that selects the idle benchmark alone is a failure.
+HARNESS = """
+case BenchmarkRead in *$(echo "$2" | tr -d '^$.')*)
+    ./parts $1; echo "BenchmarkRead 1 $((10 + $1))00 ns/op";; esac
+case BenchmarkIdle in *$(echo "$2" | tr -d '^$.')*)
+    [ "$2" = . ] || exit 9; echo "BenchmarkIdle 1 500 ns/op";; esac
+"""
+
+
+@needs_perf
+def test_a_harness_is_profiled_one_benchmark_at_a_time_and_scaled_by_its_ratio(benchvet):
+    benchvet.compile("parts", PARTS)
+    harness = benchvet.script("harness", HARNESS)
+    run = benchvet.json("wrap", "-r", 3, *QUICK, *NAMES, f"{harness} 10 {{filter}}",
+                        f"{harness} 90 {{filter}}")
+    assert [(s["candidate"], s["change"]) for s in run["profile_summaries"]] == [
+        ("BenchmarkRead [b]", pytest.approx(4))]
+    assert run["profile"][0]["function"] == "parse"
+    assert sum(row["change"] for row in run["profile"]) == pytest.approx(4, abs=0.1)
+
+    run = benchvet.json("wrap", "--profile", f"{harness} 0 .", f"{harness} 1 .")
+    assert not run["profile"] and "{filter}" in run["profile_summaries"][0]["note"]
