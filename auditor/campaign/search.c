@@ -49,9 +49,9 @@ struct searcher {
     size_t glance_rounds;
 };
 
-struct difference difference_of(const struct interval *ratio, size_t rounds)
+struct difference difference_of(const struct interval *ratio, double alpha, size_t rounds)
 {
-    const double errors = 2 * student_critical(ALPHA, fmax(1, (double)rounds - 1));
+    const double errors = 2 * student_critical(alpha, fmax(1, (double)rounds - 1));
     const double width =
         ratio->low > 0 ? log(ratio->high / ratio->low) : (ratio->high - ratio->low) / ratio->center;
 
@@ -143,24 +143,31 @@ static size_t next_rounds(const struct searcher *searcher, const struct question
     return (size_t)fmax(least, fmin(question->rounds ? done : forecast, allowed));
 }
 
+static size_t commit_at_fault(const struct race *race)
+{
+    return race->at_fault ? race->others[race->at_fault - 1] : race->base;
+}
+
 static int hold_race(struct searcher *searcher, struct race *race)
 {
+    const struct racer *racer = searcher->racer;
     enum commit_state *states = searcher->search->states;
-    const int rc =
-        searcher->racer->race(searcher->racer->context, searcher->search, race, searcher->err);
+    const int rc = racer->race(racer->context, race, searcher->err);
 
     if (rc < 0)
         return rc;
-    if (race->ending == RACE_TIMED_OUT)
-        states[race->at_fault] = COMMIT_TIMES_OUT;
-    if (race->ending == RACE_BROKEN && states[race->at_fault] == COMMIT_UNTRIED)
-        states[race->at_fault] = COMMIT_BROKEN;
-    if (race->ending != RACE_MEASURED)
-        return 0;
-    states[race->base] = COMMIT_RUNS;
-    for (size_t i = 0; i < race->other_count; i++)
-        states[race->others[i]] = COMMIT_RUNS;
-    searcher->round_ns = (double)race->elapsed_ns / (double)race->rounds;
+    if (race->ending == RACE_MEASURED) {
+        states[race->base] = COMMIT_RUNS;
+        for (size_t i = 0; i < race->other_count; i++)
+            states[race->others[i]] = COMMIT_RUNS;
+        searcher->round_ns = (double)race->elapsed_ns / (double)race->rounds;
+    } else if (race->ending == RACE_TIMED_OUT) {
+        states[commit_at_fault(race)] = COMMIT_TIMES_OUT;
+    } else if (states[commit_at_fault(race)] == COMMIT_UNTRIED) {
+        states[commit_at_fault(race)] = COMMIT_BROKEN;
+    }
+    if (racer->raced)
+        racer->raced(racer->context);
     return 0;
 }
 
@@ -230,7 +237,8 @@ static int ask(struct searcher *searcher, struct question *question)
             race = (struct race){.base = untried, .rounds = searcher->limits->first_rounds};
 
         const int rc = hold_race(searcher, &race);
-        if (rc < 0 || (race.ending == RACE_BROKEN && states[race.at_fault] == COMMIT_BROKEN))
+        if (rc < 0 ||
+            (race.ending == RACE_BROKEN && states[commit_at_fault(&race)] == COMMIT_BROKEN))
             return rc;
         setbacks += race.ending == RACE_BROKEN;
         if (race.ending != RACE_MEASURED || !race.other_count)
@@ -254,10 +262,14 @@ static struct question pair_question(size_t from, size_t to, double expected, si
                              .is_settled = pair_is_settled};
 }
 
-static struct change change_of(enum change_kind kind, const struct question *pair)
+static struct change change_of(enum change_kind kind, const struct question *pair, double threshold)
 {
-    return (struct change){kind, pair->base, pair->others[0],
-                           interval_student(&pair->costs[0], ALPHA), pair->rounds};
+    return (struct change){kind,
+                           pair->base,
+                           pair->others[0],
+                           interval_student(&pair->costs[0], ALPHA),
+                           differs(&pair->costs[0], threshold, ALPHA_LOOK),
+                           pair->rounds};
 }
 
 /*
@@ -362,7 +374,7 @@ static int search_stretch(struct searcher *searcher, size_t from, size_t to);
 static int explain(struct searcher *searcher, const struct question *pair)
 {
     const double threshold = searcher->limits->threshold;
-    struct change change = change_of(CHANGE_NOISY, pair);
+    struct change change = change_of(CHANGE_NOISY, pair, threshold);
     struct question proof;
     int rc = narrow(searcher, &change);
 
@@ -373,7 +385,8 @@ static int explain(struct searcher *searcher, const struct question *pair)
     const bool confirmed = differs(&proof.costs[0], threshold, ALPHA_LOOK);
     /* After a wrong step the proof rules out what was sought, and the search goes on elsewhere. */
     if (confirmed || reach(&proof.costs[0], ALPHA_LOOK) > proof.expected)
-        record(searcher->search, change_of(confirmed ? change.kind : CHANGE_NOISY, &proof));
+        record(searcher->search,
+               change_of(confirmed ? change.kind : CHANGE_NOISY, &proof, threshold));
     if (confirmed && proof.rounds > searcher->glance_rounds)
         searcher->glance_rounds = proof.rounds;
     rc = search_stretch(searcher, pair->base, change.from);
@@ -411,8 +424,8 @@ static int search_range(struct searcher *searcher)
         return rc;
     if (search->states[0] == COMMIT_BROKEN || search->states[search->to] == COMMIT_BROKEN)
         return SEARCH_BROKEN;
-    search->ends = change_of(CHANGE_NOISY, &ends);
-    if (!differs(&ends.costs[0], threshold, ALPHA_LOOK)) {
+    search->ends = change_of(CHANGE_NOISY, &ends, threshold);
+    if (!search->ends.certain) {
         const bool both_late = search->states[0] == COMMIT_TIMES_OUT;
 
         if (!both_late && is_same(&ends.costs[0], threshold))

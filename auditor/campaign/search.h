@@ -18,8 +18,9 @@ struct difference {
     double error;  /* its standard error */
 };
 
-/* From a ratio with its 95% interval. What is not known stays NaN, and then proves nothing. */
-struct difference difference_of(const struct interval *ratio, size_t rounds);
+/* From a ratio whose interval misses with the probability `alpha`. What is not known stays NaN, and
+ * then proves nothing. */
+struct difference difference_of(const struct interval *ratio, double alpha, size_t rounds);
 
 enum race_ending {
     RACE_MEASURED,
@@ -34,7 +35,7 @@ struct race {
 
     /* The racer's answer. */
     enum race_ending ending;
-    size_t at_fault;
+    size_t at_fault; /* 0 is the base, 1 the first of the others */
     struct difference against_base[RACE_OTHERS_MAX];
     int64_t elapsed_ns; /* without the builds */
 };
@@ -58,6 +59,7 @@ struct change {
     enum change_kind kind;
     size_t from, to;
     struct interval cost; /* 95% */
+    bool certain;         /* that there is a change at all */
     size_t rounds;
 };
 
@@ -82,7 +84,8 @@ struct search {
 
 struct racer {
     void *context;
-    int (*race)(void *context, const struct search *search, struct race *race, struct error *err);
+    int (*race)(void *context, struct race *race, struct error *err);
+    void (*raced)(void *context); /* when the states show that race; may be NULL */
 };
 
 /* What each question may cost, such as on which side of a commit the change lies. */

@@ -150,13 +150,14 @@ int experiment_new(const struct spec *spec, struct run *run, struct experiment *
                    struct error *err)
 {
     const bool wraps = spec->kind == KIND_WRAP;
+    const bool relays = wraps && !spec->hides_harness;
     SCOPED(experiment) experiment = xmalloc(sizeof *experiment);
 
     *experiment = (struct experiment){
         .spec = spec,
         .run = run,
-        .streams = {.input = wraps ? "inherit" : NULL,
-                    .output = wraps || spec->show_output ? "inherit" : NULL,
+        .streams = {.input = relays ? "inherit" : NULL,
+                    .output = relays || spec->show_output ? "inherit" : NULL,
                     .shown_fd = spec->stdout_taken ? STDERR_FILENO : STDOUT_FILENO,
                     .capture = wraps || spec->metrics.count},
     };

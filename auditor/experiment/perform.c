@@ -20,12 +20,21 @@
 #include "probes/noise/watch.h"
 #include "probes/program/git.h"
 
-int spec_check(const struct spec *spec, struct error *err)
+int spec_count_variants(const struct spec *spec, size_t *out, struct error *err)
 {
     SCOPED(run) run = run_new(spec->kind);
     SCOPED(experiment) experiment = NULL;
+    const int rc = experiment_new(spec, run, &experiment, err);
 
-    return experiment_new(spec, run, &experiment, err);
+    *out = run->variant_count;
+    return rc;
+}
+
+int spec_check(const struct spec *spec, struct error *err)
+{
+    size_t variants;
+
+    return spec_count_variants(spec, &variants, err);
 }
 
 /* With revisions, the run is of the last one: the others are what that is held against. */

@@ -35,6 +35,9 @@ struct outcome {
 /* Refuses options that contradict each other or cannot work. It starts nothing. */
 int spec_check(const struct spec *spec, struct error *err);
 
+/* The same, and gives the number of its variants. */
+int spec_count_variants(const struct spec *spec, size_t *out, struct error *err);
+
 /*
  * Locks the machine, tunes and audits it, measures, analyses, judges and stores. `history` may be
  * NULL under --no-store without --baseline. It fails only if there is nothing to show; clear `out`

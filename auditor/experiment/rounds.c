@@ -126,6 +126,8 @@ int rounds_begin(struct experiment *experiment, struct error *err)
     experiment->start_ns = experiment->checkpoint_ns = clock_monotonic_ns();
     for (size_t i = 0; i < plan->count; i++) {
         command_begin(&plan->commands[i], plan, &experiment->variables, experiment->run);
+        if (spec->filter)
+            command_filter(&plan->commands[i], plan, spec->filter);
         plan->commands[i].keep_strays = spec->kind == KIND_WRAP || spec->keep_strays;
     }
 

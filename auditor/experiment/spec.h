@@ -64,8 +64,10 @@ struct spec {
     struct pairs tags;
     const char *note;
     bool no_store;
-    bool built;        /* without --revisions: an earlier experiment has run this --build already */
-    bool stdout_taken; /* the commands' output is shown on stderr instead */
+    bool built; /* without --revisions: an earlier experiment has run this --build already */
+    bool hides_harness; /* under KIND_WRAP: it gets no input, and its output is only read */
+    const char *filter; /* what {filter} is at first, if not "." */
+    bool stdout_taken;  /* the commands' output is shown on stderr instead */
 };
 
 #define SPEC_DEFAULTS          \
@@ -82,14 +84,15 @@ struct spec {
     }
 
 /* Each fills a `struct spec`. */
-extern const struct option_row sampling_rows[], variant_rows[], revision_rows[], hook_rows[],
-    condition_rows[];
+extern const struct option_row sampling_rows[], variant_rows[], revision_rows[], build_rows[],
+    hook_rows[], condition_rows[];
 extern const struct option_row measure_rows[], baseline_rows[], keeping_rows[];
-extern const struct option_row run_sampling_rows[], run_command_rows[], wrap_harness_rows[];
+extern const struct option_row run_sampling_rows[], failure_rows[], run_command_rows[],
+    wrap_harness_rows[];
 
 /* The option groups of a `struct spec` that lies at the start of what they fill. */
 #define SPEC_SHARED_GROUPS                                                                         \
-    {"Variants", variant_rows, 0}, {"Revisions", revision_rows, 0},                                \
+    {"Variants", variant_rows, 0}, {"Revisions", revision_rows, 0}, {"Revisions", build_rows, 0},  \
         {"Hooks, which always go through the shell", hook_rows, 0},                                \
         {"What to measure", measure_rows, 0}, {"Conditions", condition_rows, 0},                   \
         {"Conditions", audit_option_rows, offsetof(struct spec, audit)},                           \
@@ -98,11 +101,13 @@ extern const struct option_row run_sampling_rows[], run_command_rows[], wrap_har
     {                                                                                              \
         "Verdict", allow_option_rows, offsetof(struct spec, gate)                                  \
     }
-#define SPEC_RUN_GROUPS                                                 \
-    {"Sampling", sampling_rows, 0}, {"Sampling", run_sampling_rows, 0}, \
-        {"The commands", run_command_rows, 0}, SPEC_SHARED_GROUPS
-#define SPEC_WRAP_GROUPS \
-    {"Sampling", sampling_rows, 0}, {"The harness", wrap_harness_rows, 0}, SPEC_SHARED_GROUPS
+#define SPEC_RUN_GROUPS                                                           \
+    {"Sampling", sampling_rows, 0}, {"Sampling", run_sampling_rows, 0},           \
+        {"The commands", failure_rows, 0}, {"The commands", run_command_rows, 0}, \
+        SPEC_SHARED_GROUPS
+#define SPEC_WRAP_GROUPS                                                   \
+    {"Sampling", sampling_rows, 0}, {"The harness", wrap_harness_rows, 0}, \
+        {"The harness", failure_rows, 0}, SPEC_SHARED_GROUPS
 #define SPEC_OCCASION_GROUPS                                     \
     {"This run", lock_option_rows, offsetof(struct spec, lock)}, \
     {                                                            \

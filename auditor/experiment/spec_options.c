@@ -99,16 +99,20 @@ const struct option_row run_sampling_rows[] = {
     {0},
 };
 
-#define IGNORE_FAILURE_ROW                                                                        \
-    {                                                                                             \
-        .name = "ignore-failure", .letter = 'i', .value = "LIST", .optional = true,               \
-        .parse = option_exits, .write = write_exits, FIELD(accepted),                             \
-        .help = "accept any exit status, or those listed; never a crash, a timeout or a missing " \
-                "program",                                                                        \
-    }
+const struct option_row failure_rows[] = {
+    {.name = "ignore-failure",
+     .letter = 'i',
+     .value = "LIST",
+     .optional = true,
+     .help = "accept any exit status, or those listed; never a crash, a timeout or a missing "
+             "program",
+     .parse = option_exits,
+     .write = write_exits,
+     FIELD(accepted)},
+    {0},
+};
 
 const struct option_row run_command_rows[] = {
-    IGNORE_FAILURE_ROW,
     {.name = "input",
      .value = "FILE",
      .help = "the commands' stdin: a file, or null (the default)",
@@ -152,7 +156,6 @@ const struct option_row wrap_harness_rows[] = {
      .help = "the results are a table, with the values in this column",
      .parse = option_text,
      FIELD(column)},
-    IGNORE_FAILURE_ROW,
     {0},
 };
 
@@ -225,6 +228,10 @@ const struct option_row revision_rows[] = {
              "edits; A...B is their merge base and B, and NAME=REVISION names one",
      .parse = option_words,
      FIELD(plan.revisions)},
+    {0},
+};
+
+const struct option_row build_rows[] = {
     {.name = "build",
      .value = "COMMAND",
      .help =

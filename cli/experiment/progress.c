@@ -82,13 +82,14 @@ static void show_build(void *context, const char *label, int64_t elapsed_ns, con
     struct progress_bar *bar = context;
     const int64_t now_ns = clock_monotonic_ns();
 
-    if (!line) {
+    if (!line && !bar->builds_in_passing) {
         tell(bar, label);
-    } else if (bar->shows_builds && elapsed_ns >= NS_PER_S &&
+    } else if (line && bar->shows_builds && elapsed_ns >= NS_PER_S &&
                now_ns - bar->drawn_ns >= REDRAW_INTERVAL_NS) {
+        AUTO_FREE char *shown_label = text_printable(label);
         AUTO_FREE char *printable = text_printable(line);
 
-        fprintf(stderr, ERASE_LINE WRAP_OFF "%s  %s" WRAP_ON,
+        fprintf(stderr, ERASE_LINE WRAP_OFF "%s, %s  %s" WRAP_ON, shown_label,
                 format_duration(elapsed_ns / NS_PER_S * NS_PER_S).text, printable);
         bar->visible = true;
         bar->drawn_ns = now_ns;

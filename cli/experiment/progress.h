@@ -9,6 +9,7 @@ struct progress_bar {
     bool enabled;
     bool shows_builds; /* their last line of output; also where the commands' output rules a bar out
                         */
+    bool builds_in_passing; /* a build leaves no line of its own */
     struct text_style style;
     bool visible;
     int64_t drawn_ns;

@@ -46,6 +46,7 @@ def tour(name):
         (("export", "--all", "-o", f"{name}.export"), 0),
         (("prune", "last"), 0),
         (("merge", "--revive", f"{name}.export"), 0),
+        (("bisect", "HEAD^", "HEAD", "true"), 2),
         (("cache",), 0),
         (("daemon", "stop"), 0),
         (("events",), 0),

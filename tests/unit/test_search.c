@@ -62,8 +62,7 @@ static double *measure(struct world *world, size_t commit, size_t rounds, double
     return values;
 }
 
-static int scripted(void *context, __attribute__((unused)) const struct search *search,
-                    struct race *race, __attribute__((unused)) struct error *err)
+static int scripted(void *context, struct race *race, __attribute__((unused)) struct error *err)
 {
     struct world *world = context;
     const double speed = 1 + random_unit(&world->random);
@@ -74,7 +73,7 @@ static int scripted(void *context, __attribute__((unused)) const struct search *
 
         world->builds += !world->built[commit];
         world->built[commit] = true;
-        race->at_fault = commit;
+        race->at_fault = i;
         race->ending = isnan(world->costs[commit])          ? RACE_BROKEN
                        : isinf(world->costs[commit])        ? RACE_TIMED_OUT
                        : world->races == world->mishap_race ? world->mishap
@@ -88,7 +87,7 @@ static int scripted(void *context, __attribute__((unused)) const struct search *
         const struct interval ratio = ratio_of_pairs(base, other, race->rounds, ALPHA);
 
         race->against_base[i ^ (race->other_count == 2 && race->base == world->misread_commit)] =
-            difference_of(&ratio, race->rounds);
+            difference_of(&ratio, ALPHA, race->rounds);
     }
     race->elapsed_ns = (int64_t)race->rounds * NS_PER_MS;
     world->rounds += race->rounds;
@@ -99,8 +98,8 @@ static struct search search_within(struct world *world, const struct search_limi
 {
     struct search search;
 
-    assert_int_equal(search_run(COMMITS, limits, &(struct racer){world, scripted}, &search, NULL),
-                     0);
+    assert_int_equal(
+        search_run(COMMITS, limits, &(struct racer){world, scripted, NULL}, &search, NULL), 0);
     return search;
 }
 
@@ -219,8 +218,9 @@ TEST(a_broken_end_stops_the_search)
     AUTO(search) struct search search = {0};
 
     set_from(&world, COMMITS - 1, BROKEN);
-    assert_int_equal(search_run(COMMITS, &usual, &(struct racer){&world, scripted}, &search, NULL),
-                     SEARCH_BROKEN);
+    assert_int_equal(
+        search_run(COMMITS, &usual, &(struct racer){&world, scripted, NULL}, &search, NULL),
+        SEARCH_BROKEN);
 }
 
 TEST(a_timeout_is_slow_and_hides_no_earlier_change)

@@ -1,0 +1,201 @@
+#include "auditor/campaign/bisect_step.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "auditor/experiment/interrupt.h"
+#include "auditor/revisions/build_command.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "probes/harness/harness.h"
+
+enum {
+    NAMES_SHOWN = 8
+};
+
+void bisect_step_clear(struct bisect_step *step)
+{
+    strlist_clear(&step->commits);
+    free(step->reason);
+}
+
+void tracked_clear(struct tracked *tracked)
+{
+    free(tracked->benchmark);
+    free(tracked->metric);
+    free(tracked->unit);
+    free(tracked->filter);
+}
+
+static void blame(struct bisect_step *step, size_t place, const char *reason)
+{
+    step->race.ending = text_starts(reason, FAILURE_TIMED_OUT) ? RACE_TIMED_OUT : RACE_BROKEN;
+    step->race.at_fault = place;
+    step->reason = xstrdup(reason);
+}
+
+static void blame_build(struct bisect_step *step, const char *revision, const char *reason)
+{
+    for (size_t i = 0; i < step->commits.count && !step->reason; i++)
+        if (text_starts(step->commits.items[i], revision))
+            blame(step, i, reason);
+    step->unbuilt = true;
+}
+
+/* If the ends fail too, it is not the middle's fault. Of a pair, the older one is named. */
+static size_t blame_order(const struct bisect_step *step, const struct benchmark *benchmark)
+{
+    const size_t place = benchmark->variant->position;
+    const bool is_middle = place == 0 && step->race.other_count == RACE_OTHERS_MAX;
+
+    /* The command's own failure says more than that of a benchmark which it reported. */
+    return 2 * (is_middle ? step->commits.count : place) + (benchmark->own_name != NULL);
+}
+
+/* A harness's other benchmarks may fail, as long as the command and the tracked one do not. */
+static bool blame_failure(struct bisect_step *step, const struct run *run, const char *tracked)
+{
+    const struct benchmark *first = NULL;
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const struct benchmark *benchmark = run->benchmarks[i];
+
+        if (!benchmark->failed ||
+            (benchmark->own_name && !text_equal(benchmark->own_name, tracked)))
+            continue;
+        if (!first || blame_order(step, benchmark) < blame_order(step, first))
+            first = benchmark;
+    }
+    if (first)
+        blame(step, first->variant->position,
+              first->failure ? first->failure : "reported failures");
+    return first;
+}
+
+/* The names of what a gate would judge: those that hold `part`, or just the one that is it. */
+static void list_benchmarks(const struct run *run, const char *part, struct strlist *out)
+{
+    for (size_t i = 0; i < run->comparisons.count; i++) {
+        const struct comparison *one = &run->comparisons.items[i];
+
+        if (one->primary && text_equal(one->benchmark, part)) {
+            strlist_clear(out);
+            strlist_add(out, part);
+            return;
+        }
+        if (one->primary && !one->ignored && strstr(one->benchmark, part) &&
+            !strlist_contains(out, one->benchmark))
+            strlist_add(out, one->benchmark);
+    }
+}
+
+static int choose_benchmark(const struct stepper *stepper, const struct run *run, struct error *err)
+{
+    AUTO(strlist) struct strlist names = {0};
+
+    list_benchmarks(run, stepper->benchmark ? stepper->benchmark : "", &names);
+    if (names.count == 1) {
+        stepper->tracked->benchmark = xstrdup(names.items[0]);
+        if (run->format)
+            stepper->tracked->filter = harness_filter(run->format, &names);
+        return 0;
+    }
+    const bool ambiguous = names.count > 1;
+    if (!ambiguous)
+        list_benchmarks(run, "", &names);
+    if (!names.count)
+        return error_set(err, EINVAL, "the two ends have no benchmark in common");
+
+    AUTO_FREE char *some = strlist_join(
+        &(struct strlist){names.items, names.count < NAMES_SHOWN ? names.count : NAMES_SHOWN},
+        ", ");
+    return error_set(err, EINVAL, "%s; give --benchmark one of: %s%s",
+                     ambiguous ? "there are several benchmarks"
+                               : "no benchmark of both ends has that name",
+                     some, names.count > NAMES_SHOWN ? ", ..." : "");
+}
+
+/* The verdict on the tracked benchmark for the commit at `place`, or NULL. */
+static const struct comparison *find_comparison(const struct run *run, const char *name,
+                                                size_t place)
+{
+    for (size_t i = 0; i < run->comparisons.count; i++) {
+        const struct comparison *one = &run->comparisons.items[i];
+
+        if (one->primary && text_equal(one->benchmark, name) &&
+            run_find_benchmark(run, one->candidate)->variant->position == place)
+            return one;
+    }
+    return NULL;
+}
+
+static struct difference cost_of(const struct comparison *one, size_t rounds)
+{
+    struct difference difference = difference_of(
+        &(struct interval){one->ratio, one->ci_low, one->ci_high}, 1 - one->confidence, rounds);
+
+    if (!(one->ratio > 0) && (one->verdict == VERDICT_WORSE || one->verdict == VERDICT_BETTER))
+        return (struct difference){one->verdict == VERDICT_WORSE ? INFINITY : -INFINITY, 0};
+    difference.center *= one->higher_is_better ? -1 : 1;
+    return difference;
+}
+
+static void read_costs(struct tracked *tracked, const struct run *run, struct bisect_step *step)
+{
+    for (size_t i = 1; i < step->commits.count; i++) {
+        const struct comparison *one = find_comparison(run, tracked->benchmark, i);
+
+        /* Without a confidence it was not judged at all, and more rounds would change nothing. */
+        if (!one || !(one->confidence > 0)) {
+            blame(step, 0, one ? one->reason : "does not report the benchmark");
+            return;
+        }
+        step->race.against_base[i - 1] = cost_of(one, step->race.rounds);
+        text_set(&tracked->metric, one->metric);
+        text_set(&tracked->unit, one->unit);
+        tracked->higher_is_better = one->higher_is_better;
+    }
+}
+
+static struct spec spec_of(const struct stepper *stepper, const struct bisect_step *step)
+{
+    struct spec spec = *stepper->spec;
+
+    spec.plan.revisions = step->commits;
+    spec.sampling.runs = (int64_t)step->race.rounds;
+    spec.sampling.min_runs = spec.sampling.max_runs = spec.sampling.max_time_ns = -1;
+    spec.filter = stepper->tracked->filter;
+    return spec;
+}
+
+int bisect_step_perform(const struct stepper *stepper, struct bisect_step *step, struct error *err)
+{
+    const struct spec spec = spec_of(stepper, step);
+    struct tracked *tracked = stepper->tracked;
+    AUTO(outcome) struct outcome outcome = {0};
+    int rc = experiment_perform(&spec, stepper->observer, stepper->history, &outcome, err);
+
+    if (interrupt_signal())
+        return error_set(err, EINTR, "interrupted");
+    if (rc == BUILD_FAILED && outcome.broken_revision) {
+        blame_build(step, outcome.broken_revision, err->message);
+        return 0;
+    }
+    if (outcome.refusals.count)
+        return error_set(err, EAGAIN, "the audit reached --fail-on: %s",
+                         outcome.refusals.items[0].summary);
+    if (outcome.stored)
+        memcpy(step->run_id, outcome.run->id, sizeof step->run_id);
+    step->race.elapsed_ns = outcome.run->duration_ns;
+    if (blame_failure(step, outcome.run, tracked->benchmark))
+        return 0;
+    if (rc == 0 && outcome.trouble)
+        rc = error_set(err, -outcome.trouble, "%s", outcome.error.message);
+    if (rc < 0 || step->commits.count == 1)
+        return rc;
+    if (!tracked->benchmark && (rc = choose_benchmark(stepper, outcome.run, err)) < 0)
+        return rc;
+    read_costs(tracked, outcome.run, step);
+    return 0;
+}

@@ -1,0 +1,40 @@
+/* A step of a bisection: one race of the search, carried out as an experiment. */
+#pragma once
+
+#include "auditor/campaign/search.h"
+#include "auditor/experiment/perform.h"
+
+struct bisect_step {
+    struct strlist commits; /* the base first */
+    struct race race;
+    char run_id[RUN_ID_LENGTH + 1]; /* empty if nothing was stored */
+    char *reason;                   /* why that commit is broken; may be NULL */
+    bool unbuilt;                   /* it is, since its build failed */
+    bool resumed;                   /* an interrupted search had made it */
+};
+
+void bisect_step_clear(struct bisect_step *step);
+
+/* What is followed through the range. All NULL until a step has measured it. */
+struct tracked {
+    char *benchmark, *metric, *unit;
+    bool higher_is_better;
+    char *filter; /* selects it in its harness; may be NULL */
+};
+
+void tracked_clear(struct tracked *tracked);
+
+/* What all steps share. */
+struct stepper {
+    const struct spec *spec;
+    const char *benchmark; /* of a harness, as the user named it; may be NULL */
+    const struct observer *observer;
+    struct history *history;
+    struct tracked *tracked;
+};
+
+/*
+ * Fills in a step that has its commits and rounds. If they cannot be compared and none of them is
+ * plainly at fault, the base is taken to be broken.
+ */
+int bisect_step_perform(const struct stepper *stepper, struct bisect_step *step, struct error *err);

@@ -1,0 +1,325 @@
+#include "auditor/campaign/bisection.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "auditor/campaign/bisect_notes.h"
+#include "auditor/rules/policy.h"
+#include "core/base/clock.h"
+#include "core/base/host.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+
+#define QUESTION_TIME_NS (120 * NS_PER_S)
+
+enum {
+    FIRST_ROUNDS = 10,
+    FIRST_HARNESS_ROUNDS = 5, /* each is a mean of many iterations, and may take minutes */
+    ASSURED_RACES = 3,
+    MAX_ROUNDS = 1280,
+};
+
+struct bisector {
+    const struct bisect_request *request;
+    struct bisection *bisection;
+    struct repository repository;
+    struct search_limits limits;
+    struct stepper stepper;
+    struct bisect_notes *notes;
+};
+
+static void bisector_clear(struct bisector *bisector)
+{
+    bisect_notes_free(bisector->notes);
+    repository_clear(&bisector->repository);
+}
+
+static int design_limits(const struct spec *spec, struct search_limits *out, struct error *err)
+{
+    const struct sampling *given = &spec->sampling;
+    const int64_t usual = spec->kind == KIND_WRAP ? FIRST_HARNESS_ROUNDS : FIRST_ROUNDS;
+    const int64_t least = given->runs >= 0 ? given->runs : given->min_runs;
+    const int64_t most = given->runs >= 0       ? given->runs
+                         : given->max_runs >= 0 ? given->max_runs
+                         : least > MAX_ROUNDS   ? least
+                                                : MAX_ROUNDS;
+    const int64_t first = least >= 0 ? least : usual < most ? usual : most;
+    AUTO(policy) struct policy policy = {0};
+    const int rc = audit_options_policy(&spec->audit, &policy, err);
+
+    if (rc < 0)
+        return rc;
+    if (first < 2)
+        return error_set(err, EINVAL, "one round shows no spread, so a step needs at least 2");
+    *out = (struct search_limits){
+        .threshold = gate_options_criteria(&spec->gate, policy_threshold(&policy)).threshold,
+        .first_rounds = (size_t)first,
+        .max_rounds = (size_t)most,
+        .assured_rounds = given->max_time_ns >= 0 ? 0 : ASSURED_RACES * (size_t)first,
+        .max_time_ns = given->max_time_ns >= 0 ? given->max_time_ns
+                       : given->max_runs >= 0  ? INT64_MAX
+                                               : QUESTION_TIME_NS,
+    };
+    return 0;
+}
+
+/* A middle takes its cost from the end that it is nearer to; the ends take theirs from the first.
+ */
+static void note_costs(double *costs, const struct race *race)
+{
+    const struct difference *against = race->against_base;
+
+    if (race->ending != RACE_MEASURED || !race->other_count)
+        return;
+    const size_t nearer =
+        race->other_count > 1 && fabs(against[1].center) < fabs(against[0].center);
+
+    if (race->other_count > 1 || isnan(costs[race->base]))
+        costs[race->base] = costs[race->others[nearer]] - against[nearer].center;
+    if (isnan(costs[race->base]))
+        costs[race->base] = 0;
+    if (race->other_count == 1)
+        costs[race->others[0]] = costs[race->base] + against[0].center;
+}
+
+static int take_step(void *context, struct race *race, struct error *err)
+{
+    struct bisector *bisector = context;
+    struct bisection *bisection = bisector->bisection;
+    struct bisect_range *range = bisection->ranges[bisection->range_count - 1];
+    AUTO(bisect_step) struct bisect_step step = {.race = *race};
+
+    strlist_add(&step.commits, range->commits.items[race->base].id);
+    for (size_t i = 0; i < race->other_count; i++)
+        strlist_add(&step.commits, range->commits.items[race->others[i]].id);
+
+    /* The first race is always held, to learn what is measured. */
+    if (!bisection->tracked.metric || !bisect_notes_recall(bisector->notes, &step)) {
+        const int rc = bisect_step_perform(&bisector->stepper, &step, err);
+
+        if (rc < 0)
+            return rc;
+        bisect_notes_add(bisector->notes, &step);
+    }
+    *race = step.race;
+    note_costs(range->costs, race);
+    *ARRAY_PUSH(bisection->steps, bisection->step_count) = step;
+    step = (struct bisect_step){0};
+    return 0;
+}
+
+static void show_step(void *context)
+{
+    const struct bisector *bisector = context;
+    const struct bisect_request *request = bisector->request;
+
+    request->stepped(request->observer->context, bisector->bisection);
+}
+
+double bisection_ratio(const struct bisection *bisection, double cost)
+{
+    return isfinite(cost) ? exp(bisection->tracked.higher_is_better ? -cost : cost) : NAN;
+}
+
+static struct suspects suspects_of(const struct bisector *bisector,
+                                   const struct bisect_range *range, const struct change *change)
+{
+    const struct bisection *bisection = bisector->bisection;
+    const enum commit_state *states = range->search.states;
+    const double one = bisection_ratio(bisection, change->cost.low);
+    const double other = bisection_ratio(bisection, change->cost.high);
+
+    return (struct suspects){
+        .kind = change->kind,
+        .range = range,
+        .from = change->from,
+        .to = change->to,
+        .ratio = {change->rounds ? bisection_ratio(bisection, change->cost.center) : NAN,
+                  change->rounds ? fmin(one, other) : NAN, change->rounds ? fmax(one, other) : NAN},
+        .verdict = !change->certain          ? VERDICT_INCONCLUSIVE
+                   : change->cost.center > 0 ? VERDICT_WORSE
+                                             : VERDICT_BETTER,
+        .timed_out =
+            states[change->from] == COMMIT_TIMES_OUT || states[change->to] == COMMIT_TIMES_OUT,
+        .rounds = change->rounds,
+    };
+}
+
+const char *bisect_range_side(const struct bisect_range *range, size_t place)
+{
+    const struct strlist *parents = &range->commits.items[place].parents;
+
+    /* Of an octopus, no one branch stands for the merge. */
+    if (parents->count != 2)
+        return NULL;
+    return parents->items[text_equal(parents->items[0], range->commits.items[place - 1].id)];
+}
+
+static int search_between(struct bisector *bisector, const char *from, const char *to,
+                          const struct commit *merge, struct error *err);
+
+/* The merge stays the culprit unless the branch that it brought in shows a change by itself. */
+static int add_change(struct bisector *bisector, const struct bisect_range *range,
+                      const struct change *change, struct error *err)
+{
+    struct bisection *bisection = bisector->bisection;
+    const struct commit *commits = range->commits.items;
+    const char *side = bisect_range_side(range, change->to);
+    const size_t before = bisection->found_count;
+    AUTO_FREE char *fork = NULL;
+
+    if (change->kind == CHANGE_CULPRIT && bisector->request->into_merges && side &&
+        repository_merge_base(&bisector->repository, commits[change->from].id, side, &fork, NULL) ==
+            0 &&
+        !text_equal(fork, side)) {
+        const int rc = search_between(bisector, fork, side, &commits[change->to], err);
+
+        if (rc < 0 && rc != SEARCH_BROKEN)
+            return rc;
+    }
+    if (bisection->found_count == before)
+        *ARRAY_PUSH(bisection->found, bisection->found_count) =
+            suspects_of(bisector, range, change);
+    return 0;
+}
+
+static int search_between(struct bisector *bisector, const char *from, const char *to,
+                          const struct commit *merge, struct error *err)
+{
+    struct bisection *bisection = bisector->bisection;
+    struct bisect_range *range = xcalloc(1, sizeof *range);
+    int rc = repository_path(&bisector->repository, from, to, &range->commits, err);
+
+    *ARRAY_PUSH(bisection->ranges, bisection->range_count) = range;
+    if (rc < 0)
+        return rc;
+    range->merge = merge;
+    range->costs = xcalloc(range->commits.count, sizeof *range->costs);
+    for (size_t i = 0; i < range->commits.count; i++)
+        range->costs[i] = NAN;
+    rc = search_run(range->commits.count, &bisector->limits,
+                    &(struct racer){bisector, take_step, show_step}, &range->search, err);
+    for (size_t i = 0; rc == 0 && i < range->search.change_count; i++)
+        rc = add_change(bisector, range, &range->search.changes[i], err);
+    bisection->unseen = fmax(bisection->unseen, expm1(range->search.unseen_cost));
+    return rc;
+}
+
+static char *notes_key(const struct bisect_request *request, const char *good, const char *bad)
+{
+    AUTO(strlist) struct strlist words = {0};
+    AUTO_FREE char *here = getcwd(NULL, 0);
+
+    strlist_add_owned(&words, xasprintf("bisect %s %s %s %s", good, bad, host_name().text,
+                                        run_kind_names[request->spec->kind]));
+    strlist_add(&words, here ? here : "");
+    strlist_add(&words, request->benchmark ? request->benchmark : "");
+    spec_write(request->spec, &words);
+    return strlist_join(&words, "\n");
+}
+
+static int check_spec(const struct spec *spec, struct error *err)
+{
+    size_t variants = 0;
+    const int rc = spec_count_variants(spec, &variants, err);
+
+    if (rc == 0 && variants != 1)
+        return error_set(err, EINVAL,
+                         "a bisection follows one command, and these options make %zu variants",
+                         variants);
+    return rc;
+}
+
+static int explain_broken(const struct bisection *bisection, struct error *err)
+{
+    const struct bisect_step *step = &bisection->steps[bisection->step_count - 1];
+
+    if (step->unbuilt)
+        return error_set(err, -SEARCH_BROKEN, "%s", step->reason);
+    return error_set(err, -SEARCH_BROKEN, "the search needs %.*s, but cannot measure it: %s",
+                     COMMIT_SHORT, step->commits.items[step->race.at_fault], step->reason);
+}
+
+static void conclude(const struct bisector *bisector)
+{
+    struct bisection *bisection = bisector->bisection;
+    const struct bisect_range *range = bisection->ranges[0];
+
+    bisection->ends = suspects_of(bisector, range, &range->search.ends);
+    bisection->outcome = range->search.outcome;
+    if (bisection->outcome == SEARCH_SAME)
+        bisection->ends.verdict = VERDICT_SAME;
+    if (bisection->outcome == SEARCH_UNSURE)
+        *ARRAY_PUSH(bisection->found, bisection->found_count) = bisection->ends;
+    else if (bisection_culprit_count(bisection) < bisection->found_count)
+        bisection->outcome = SEARCH_NARROWED;
+}
+
+int bisection_run(const struct bisect_request *request, struct history *history,
+                  struct bisection *out, struct error *err)
+{
+    struct spec spec = *request->spec;
+    AUTO(pairs) struct pairs tags = {0};
+    AUTO_FREE char *good = NULL;
+    AUTO_FREE char *bad = NULL;
+    AUTO(bisector)
+    struct bisector bisector = {
+        .request = request,
+        .bisection = out,
+        .stepper = {&spec, request->benchmark, request->observer, history, &out->tracked}};
+    int rc = check_spec(&spec, err);
+
+    if (rc == 0)
+        rc = design_limits(&spec, &bisector.limits, err);
+    if (rc == 0)
+        rc = repository_open(".", &bisector.repository, err);
+    if (rc == 0)
+        rc = repository_commit(&bisector.repository, request->good, &good, err);
+    if (rc == 0)
+        rc = repository_commit(&bisector.repository, request->bad, &bad, err);
+    if (rc != 0)
+        return rc;
+    if (text_equal(good, bad))
+        return error_set(err, EINVAL, "'%s' and '%s' are the same commit", request->good,
+                         request->bad);
+
+    AUTO_FREE char *key = notes_key(request, good, bad);
+    AUTO_FREE char *name = xasprintf("%.*s..%.*s", COMMIT_SHORT, good, COMMIT_SHORT, bad);
+    pairs_extend(&tags, &spec.tags);
+    pairs_set(&tags, BISECT_TAG, name);
+    spec.tags = tags;
+    bisector.notes = bisect_notes_open(key, request->afresh);
+    rc = search_between(&bisector, good, bad, NULL, err);
+    if (rc == 0 || out->step_count <= 1)
+        bisect_notes_discard(bisector.notes);
+    if (rc == 0)
+        conclude(&bisector);
+    return rc == SEARCH_BROKEN ? explain_broken(out, err) : rc;
+}
+
+size_t bisection_culprit_count(const struct bisection *bisection)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < bisection->found_count; i++)
+        count += bisection->found[i].kind == CHANGE_CULPRIT;
+    return count;
+}
+
+void bisection_clear(struct bisection *bisection)
+{
+    for (size_t i = 0; i < bisection->range_count; i++) {
+        commits_clear(&bisection->ranges[i]->commits);
+        search_clear(&bisection->ranges[i]->search);
+        free(bisection->ranges[i]->costs);
+        free(bisection->ranges[i]);
+    }
+    for (size_t i = 0; i < bisection->step_count; i++)
+        bisect_step_clear(&bisection->steps[i]);
+    free(bisection->ranges);
+    free(bisection->steps);
+    free(bisection->found);
+    tracked_clear(&bisection->tracked);
+    *bisection = (struct bisection){0};
+}

@@ -1,0 +1,71 @@
+/* A bisection: from two revisions that differ to the commits that made the difference. */
+#pragma once
+
+#include "auditor/campaign/bisect_step.h"
+#include "auditor/revisions/repository.h"
+
+/* The tag of its runs, whose value names the range. */
+#define BISECT_TAG "bisect"
+
+/* A line of commits, with what the search has seen of each. */
+struct bisect_range {
+    struct commits commits;
+    const struct commit
+        *merge;    /* the one that brought them in; NULL for the range that was given */
+    double *costs; /* for the picture: logarithms, against any one; NaN if unknown */
+    struct search search;
+};
+
+/* A change, and the commits that may have made it: one, if it is a culprit. */
+struct suspects {
+    enum change_kind kind;
+    const struct bisect_range *range;
+    size_t from, to;       /* the last commit before it, and the first that is known to have it */
+    struct interval ratio; /* of the metric; NaN with a timeout, or a change from or to 0 */
+    enum verdict verdict;
+    bool timed_out; /* one of the two */
+    size_t rounds;
+};
+
+/* `{0}` is empty. */
+struct bisection {
+    enum search_outcome outcome;
+    struct tracked tracked;
+    struct suspects ends;
+    struct suspects *found; /* oldest first */
+    size_t found_count;
+    double unseen; /* the largest further change that was not ruled out, as a fraction */
+    struct bisect_range **ranges;
+    size_t range_count;
+    struct bisect_step *steps;
+    size_t step_count;
+};
+
+struct bisect_request {
+    const struct spec *spec; /* its sampling bounds each question, not the whole */
+    const char *good, *bad;
+    const char *benchmark; /* of a harness; may be NULL */
+    bool into_merges;
+    bool afresh;
+
+    const struct observer *observer;
+    /* Called with the observer's context after each step, which is then the last, in the last
+     * range. */
+    void (*stepped)(void *context, const struct bisection *bisection);
+};
+
+/*
+ * `history` may be NULL under --no-store. Clear `out` also after a failure. SEARCH_BROKEN is for an
+ * end that does not build or run; the last step then tells which.
+ */
+int bisection_run(const struct bisect_request *request, struct history *history,
+                  struct bisection *out, struct error *err);
+void bisection_clear(struct bisection *bisection);
+
+size_t bisection_culprit_count(const struct bisection *bisection);
+
+/* The parent through which a merge at that place brought other commits in; NULL if it is none. */
+const char *bisect_range_side(const struct bisect_range *range, size_t place);
+
+/* The ratio of the tracked metric that a cost stands for. */
+double bisection_ratio(const struct bisection *bisection, double cost);

@@ -1,0 +1,291 @@
+#include "reports/documents/result/bisect_view.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/label.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "reports/documents/metric_group.h"
+#include "reports/documents/wording.h"
+
+/* Less than this is not drawn at full height, or noise would look like a step. */
+#define SPAN_MIN 0.04
+
+enum {
+    STEP_CELLS = 32,
+    ANSWER_CELLS = 52,
+    HEIGHTS = 8,
+    STEP_COMMIT_SHOWN = 7,
+    CANDIDATES_SHOWN = 10,
+};
+
+static const struct glyphs {
+    const char *untried, *broken, *heights[HEIGHTS];
+} ascii = {".", "x", {"_", "_", "-", "-", "=", "=", "#", "#"}},
+  blocks = {"·", "×", {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}};
+
+static size_t cell_count(const struct bisect_range *range, size_t most)
+{
+    return range->commits.count < most ? range->commits.count : most;
+}
+
+static size_t cell_of(const struct bisect_range *range, size_t cells, size_t place)
+{
+    return place * cells / range->commits.count;
+}
+
+static size_t height_of(const struct bisect_range *range, size_t place)
+{
+    double low = INFINITY, high = -INFINITY;
+
+    for (size_t i = 0; i < range->commits.count; i++) {
+        if (isfinite(range->costs[i])) {
+            low = fmin(low, range->costs[i]);
+            high = fmax(high, range->costs[i]);
+        }
+    }
+    const double share = (range->costs[place] - low) / fmax(high - low, SPAN_MIN);
+    return (size_t)lround(fmin(fmax(share, 0), 1) * (HEIGHTS - 1));
+}
+
+/* Of the commits from `from` to `to`; the other cells stay blank. Higher is worse. */
+static void draw_range(const struct bisect_range *range, size_t cells, size_t from, size_t to,
+                       bool unicode, struct strbuf *out)
+{
+    const struct glyphs *glyphs = unicode ? &blocks : &ascii;
+    AUTO_FREE const char **drawn = xcalloc(cells, sizeof *drawn);
+
+    for (size_t i = from; i <= to; i++) {
+        const char **cell = &drawn[cell_of(range, cells, i)];
+        const enum commit_state state = range->search.states[i];
+
+        if (state == COMMIT_TIMES_OUT)
+            *cell = "!";
+        else if (state == COMMIT_RUNS)
+            *cell = glyphs->heights[height_of(range, i)];
+        else if (!*cell || *cell == glyphs->untried)
+            *cell = state == COMMIT_BROKEN ? glyphs->broken : glyphs->untried;
+    }
+    for (size_t i = 0; i < cells; i++)
+        strbuf_add(out, drawn[i] ? drawn[i] : " ");
+}
+
+static struct label change_of(const struct bisection *bisection, double cost)
+{
+    const double ratio = bisection_ratio(bisection, cost);
+
+    return isnan(ratio) ? label_printf("%s", isnan(cost) ? "n/a"
+                                             : cost > 0  ? "worse"
+                                                         : "better")
+                        : label_printf("%+.1f%%", 100 * (ratio - 1));
+}
+
+static void tell_step(const struct bisection *bisection, const struct bisect_step *step,
+                      struct strbuf *out)
+{
+    const struct race *race = &step->race;
+    char *const *commits = step->commits.items;
+
+    if (race->ending != RACE_MEASURED) {
+        strbuf_printf(out, "%.*s %s", STEP_COMMIT_SHOWN, commits[race->at_fault],
+                      race->ending == RACE_TIMED_OUT ? "times out"
+                      : step->unbuilt                ? "does not build"
+                                                     : "cannot be measured");
+        return;
+    }
+    if (race->other_count == 0)
+        strbuf_printf(out, "%.*s ends in time", STEP_COMMIT_SHOWN, commits[0]);
+    else if (race->other_count == 2)
+        strbuf_printf(out, "%s up to %.*s, %s after",
+                      change_of(bisection, -race->against_base[0].center).text, STEP_COMMIT_SHOWN,
+                      commits[0], change_of(bisection, race->against_base[1].center).text);
+    else
+        strbuf_printf(out, "%s from %.*s to %.*s",
+                      change_of(bisection, race->against_base[0].center).text, STEP_COMMIT_SHOWN,
+                      commits[0], STEP_COMMIT_SHOWN, commits[1]);
+    strbuf_printf(out, step->resumed ? " (resumed)" : " (%zu rounds)", race->rounds);
+}
+
+char *bisect_view_step(const struct bisection *bisection, bool unicode)
+{
+    const struct bisect_range *range = bisection->ranges[bisection->range_count - 1];
+    struct strbuf line = {0};
+
+    draw_range(range, cell_count(range, STEP_CELLS), range->search.from, range->search.to, unicode,
+               &line);
+    strbuf_add(&line, "  ");
+    tell_step(bisection, &bisection->steps[bisection->step_count - 1], &line);
+    return strbuf_take(&line);
+}
+
+static void add_picture(struct document *document, const struct bisection *bisection,
+                        const struct bisect_range *range, bool unicode)
+{
+    const struct commits *commits = &range->commits;
+    const size_t cells = cell_count(range, ANSWER_CELLS);
+    AUTO(strbuf) struct strbuf text = {0}, marks = {0};
+
+    strbuf_printf(&text, "%.*s ", COMMIT_SHORT, commits->items[0].id);
+    draw_range(range, cells, 0, commits->count - 1, unicode, &text);
+    strbuf_printf(&text, " %.*s", COMMIT_SHORT, commits->items[commits->count - 1].id);
+    for (size_t i = 0; i < range->search.change_count; i++) {
+        const struct change *change = &range->search.changes[i];
+
+        for (size_t place = change->from + 1; place <= change->to; place++) {
+            const size_t column = COMMIT_SHORT + 1 + cell_of(range, cells, place);
+
+            if (marks.length <= column)
+                strbuf_repeat(&marks, " ", column + 1 - marks.length);
+            marks.data[column] = change->kind == CHANGE_CULPRIT ? '^' : '?';
+        }
+    }
+    if (marks.length)
+        strbuf_printf(&text, "\n%s", marks.data);
+    if (range->merge)
+        document_paragraph(document, TONE_PLAIN, "the branch that %.*s merged:", COMMIT_SHORT,
+                           range->merge->id);
+    else if (bisection->tracked.benchmark)
+        document_paragraph(document, TONE_NAME, "%s", bisection->tracked.benchmark);
+    if (!range->merge && bisection->tracked.benchmark)
+        document_append(document, TONE_PLAIN, ": %s over %zu commits",
+                        metric_words(bisection->tracked.metric), commits->count);
+    document_code(document, text.data);
+}
+
+/* Continues the last block with "5.1% slower (+4.2% to +6.0%)". */
+static void append_change(struct document *document, const struct bisection *bisection,
+                          const struct suspects *suspects)
+{
+    const struct tracked *tracked = &bisection->tracked;
+    const struct interval *ratio = &suspects->ratio;
+    const enum tone tone = verdict_tone(suspects->verdict);
+    const bool worse = suspects->verdict == VERDICT_WORSE;
+
+    if (suspects->timed_out)
+        document_append(document, tone, "%s",
+                        worse ? "too slow for --timeout" : "fast enough for --timeout");
+    else if (isnan(ratio->center) || isnan(ratio->low))
+        document_append(document, tone, "%s", verdict_names[suspects->verdict]);
+    else
+        document_append(
+            document, tone, "%s",
+            wording_difference(ratio->center, tracked->unit, tracked->higher_is_better).text);
+    if (!suspects->timed_out && !isnan(ratio->low))
+        document_append(document, TONE_PLAIN, " (%s)",
+                        wording_interval(ratio->low, ratio->high).text);
+}
+
+static void add_commit(struct document *document, const struct commit *commit, const char *remark)
+{
+    const struct label id = label_printf("%.*s", COMMIT_SHORT, commit->id);
+
+    document_field(document, id.text, TONE_NAME, "%s", commit->subject);
+    document_append(document, TONE_DIM, "%s", remark);
+}
+
+static void add_culprit(struct document *document, const struct bisection *bisection,
+                        const struct suspects *suspects)
+{
+    const struct commit *commit = &suspects->range->commits.items[suspects->to];
+    bool descended = false;
+
+    document_verdict(document, TONE_STRONG, "%.*s made it ", COMMIT_SHORT, commit->id);
+    append_change(document, bisection, suspects);
+    document_line(document, TONE_NAME, "%s", commit->subject);
+    document_line(document, TONE_DIM, "confirmed against its parent");
+    if (!suspects->timed_out)
+        document_append(document, TONE_DIM, " in %zu fresh rounds", suspects->rounds);
+    for (size_t i = 0; i < bisection->range_count; i++)
+        descended |= bisection->ranges[i]->merge == commit;
+    if (descended)
+        document_line(document, TONE_PLAIN, "its branch did not show the change before the merge");
+    else if (bisect_range_side(suspects->range, suspects->to))
+        document_line(document, TONE_PLAIN, "it is a merge; `--into-merges` searches its branch");
+}
+
+static void add_candidates(struct document *document, const struct bisection *bisection,
+                           const struct suspects *suspects)
+{
+    static const char *const remedies[] = {
+        [CHANGE_HIDDEN] =
+            "to tell them apart, give a `--build` and a command that work on all of them",
+        [CHANGE_GRADUAL] =
+            "neither half of them passes the threshold; a lower `--threshold` goes on",
+        [CHANGE_NOISY] = "noise hides the rest; a longer `--max-time`, `--order together` or a "
+                         "quieter machine may settle it",
+    };
+    const struct bisect_range *range = suspects->range;
+    const size_t count = suspects->to - suspects->from;
+
+    document_verdict(document, TONE_STRONG, count > 1 ? "one or more of %zu commits" : "%zu commit",
+                     count);
+    document_append(document, TONE_STRONG, " %s it ",
+                    suspects->verdict == VERDICT_INCONCLUSIVE ? "may have made" : "made");
+    append_change(document, bisection, suspects);
+    for (size_t i = suspects->from + 1; i <= suspects->to; i++) {
+        if (i <= suspects->from + CANDIDATES_SHOWN - 1 || i == suspects->to)
+            add_commit(document, &range->commits.items[i],
+                       range->search.states[i] == COMMIT_BROKEN ? " (broken)" : "");
+        else if (i == suspects->to - 1)
+            document_field(document, "…", TONE_DIM, "%zu more", count - CANDIDATES_SHOWN);
+    }
+    document_line(document, TONE_PLAIN, "%s", remedies[suspects->kind]);
+}
+
+static void add_ends(struct document *document, const struct bisection *bisection)
+{
+    const struct suspects *ends = &bisection->ends;
+    const bool same = bisection->outcome == SEARCH_SAME;
+
+    if (ends->timed_out) {
+        document_verdict(document, TONE_WARN, "both ends time out; give a longer `--timeout`");
+        return;
+    }
+    document_verdict(document, same ? TONE_STRONG : TONE_WARN, "%s",
+                     same ? "the two ends are the same"
+                          : "too noisy to tell whether the ends differ");
+    document_append(document, TONE_PLAIN, ": %s after %zu rounds",
+                    wording_interval(ends->ratio.low, ends->ratio.high).text, ends->rounds);
+    if (!same)
+        document_line(
+            document, TONE_PLAIN,
+            "a longer `--max-time`, `--order together` or a quieter machine may settle it");
+}
+
+static void add_effort(struct document *document, const struct bisection *bisection)
+{
+    AUTO(strlist) struct strlist tried = {0};
+    size_t rounds = 0;
+
+    for (size_t i = 0; i < bisection->step_count; i++) {
+        const struct bisect_step *step = &bisection->steps[i];
+
+        strlist_extend(&tried, &step->commits);
+        rounds += step->race.ending == RACE_MEASURED ? step->race.rounds : 0;
+    }
+    strlist_sort_unique(&tried);
+    document_paragraph(document, TONE_DIM, "tried %zu commits, in %zu step%s of %zu rounds in all",
+                       tried.count, bisection->step_count, text_plural(bisection->step_count),
+                       rounds);
+    if (bisection->unseen > 0 && isfinite(bisection->unseen))
+        document_line(document, TONE_DIM, "each stretch of other commits changed it by at most %s",
+                      format_percent(ceil(bisection->unseen * 1000) / 1000).text);
+}
+
+void bisect_view(struct document *document, const struct bisection *bisection, bool unicode)
+{
+    for (size_t i = 0; i < bisection->range_count; i++)
+        add_picture(document, bisection, bisection->ranges[i], unicode);
+    if (bisection->outcome == SEARCH_SAME || bisection->outcome == SEARCH_UNSURE) {
+        add_ends(document, bisection);
+        return;
+    }
+    for (size_t i = 0; i < bisection->found_count; i++) {
+        const struct suspects *suspects = &bisection->found[i];
+
+        (suspects->kind == CHANGE_CULPRIT ? add_culprit : add_candidates)(document, bisection,
+                                                                          suspects);
+    }
+    add_effort(document, bisection);
+}

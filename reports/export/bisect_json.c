@@ -1,0 +1,87 @@
+#include "reports/export/bisect_json.h"
+
+static const char *const outcome_names[] = {[SEARCH_FOUND] = "found",
+                                            [SEARCH_SAME] = "same",
+                                            [SEARCH_NARROWED] = "narrowed",
+                                            [SEARCH_UNSURE] = "unsure"};
+static const char *const obstacle_names[] = {
+    [CHANGE_HIDDEN] = "broken", [CHANGE_GRADUAL] = "gradual", [CHANGE_NOISY] = "noise"};
+static const char *const ending_names[] = {
+    [RACE_MEASURED] = "measured", [RACE_BROKEN] = "broken", [RACE_TIMED_OUT] = "timed_out"};
+
+static json_t *from_suspects(const struct suspects *suspects, const char *from_key,
+                             const char *to_key)
+{
+    const struct bisect_range *range = suspects->range;
+    json_t *object = json_object();
+
+    json_put_text(object, to_key, range->commits.items[suspects->to].id);
+    json_put_text(object, from_key, range->commits.items[suspects->from].id);
+    json_put_number(object, "ratio", suspects->ratio.center);
+    json_put(object, "ci", json_from_interval(suspects->ratio.low, suspects->ratio.high));
+    json_put_text(object, "verdict", verdict_names[suspects->verdict]);
+    json_put(object, "timed_out", json_boolean(suspects->timed_out));
+    json_put_number(object, "rounds", (double)suspects->rounds);
+    json_put_text(object, "merge", range->merge ? range->merge->id : NULL);
+    return object;
+}
+
+static void put_found(json_t *document, const struct bisection *bisection)
+{
+    json_t *culprits = json_array(), *candidates = json_array(), *ranges = json_array();
+
+    for (size_t i = 0; i < bisection->found_count; i++) {
+        const struct suspects *suspects = &bisection->found[i];
+        const struct commit *commits = suspects->range->commits.items;
+        const bool named = suspects->kind == CHANGE_CULPRIT;
+        json_t *object =
+            from_suspects(suspects, named ? "parent" : "from", named ? "commit" : "to");
+
+        if (named)
+            json_put_text(object, "subject", commits[suspects->to].subject);
+        else
+            json_put_text(object, "obstacle", obstacle_names[suspects->kind]);
+        json_array_append_new(named ? culprits : ranges, object);
+        for (size_t place = suspects->from + 1; !named && place <= suspects->to; place++)
+            json_array_append_new(candidates, json_from_text(commits[place].id));
+    }
+    json_put(document, "culprits", culprits);
+    json_put(document, "candidates", candidates);
+    json_put(document, "ranges", ranges);
+}
+
+static json_t *from_step(const struct bisection *bisection, const struct bisect_step *step)
+{
+    const struct race *race = &step->race;
+    const bool measured = race->ending == RACE_MEASURED;
+    json_t *object = json_object(), *ratios = json_array();
+
+    for (size_t i = 0; measured && i < race->other_count; i++)
+        json_array_append_new(
+            ratios, json_from_number(bisection_ratio(bisection, race->against_base[i].center)));
+    json_put_text(object, "run", *step->run_id ? step->run_id : NULL);
+    json_put(object, "commits", json_from_strlist(&step->commits));
+    json_put_text(object, "ending", ending_names[race->ending]);
+    json_put_number(object, "rounds", measured ? (double)race->rounds : 0);
+    json_put(object, "ratios", ratios);
+    json_put_text(object, "at_fault", measured ? NULL : step->commits.items[race->at_fault]);
+    json_put_text(object, "reason", step->reason);
+    json_put(object, "resumed", json_boolean(step->resumed));
+    return object;
+}
+
+json_t *json_from_bisection(const struct bisection *bisection)
+{
+    json_t *document = json_document(), *steps = json_array();
+
+    json_put_text(document, "outcome", outcome_names[bisection->outcome]);
+    json_put_text(document, "benchmark", bisection->tracked.benchmark);
+    json_put_text(document, "metric", bisection->tracked.metric);
+    json_put(document, "ends", from_suspects(&bisection->ends, "from", "to"));
+    put_found(document, bisection);
+    json_put_number(document, "unseen", bisection->unseen);
+    for (size_t i = 0; i < bisection->step_count; i++)
+        json_array_append_new(steps, from_step(bisection, &bisection->steps[i]));
+    json_put(document, "steps", steps);
+    return document;
+}

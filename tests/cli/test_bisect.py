@@ -1,0 +1,141 @@
+"""`bisect`, on a program that prints its cost, so that speed plays no part."""
+import signal
+
+import pytest
+
+from conftest import wait_until
+
+BUILD = ("--build", "git rev-parse HEAD >>~/builds && ! grep -q unbuildable cost && cp cost built")
+BY_COST = ("--metric", "cost=([0-9.]+)", "-w", 0, "-m", 3)
+
+
+def history(project, costs):
+    return [project.commit({"cost": f"{cost}.00\n"}, f"Change {i}") for i, cost in enumerate(costs)]
+
+
+def bisect(project, commits, *words, command="cat built", **options):
+    return project.json("bisect", *BUILD, *BY_COST, *words, commits[0], commits[-1], command,
+                        **options)
+
+
+def culprits(result):
+    return [(one["subject"], one["ratio"] and round(one["ratio"], 2)) for one in result["culprits"]]
+
+
+def test_each_change_is_named_and_each_step_is_stored(project, benchvet):
+    commits = history(project, [100] * 3 + [150] * 6 + [120] * 3)
+    before = project.snapshot()
+    result = bisect(project, commits)
+    assert culprits(result) == [("Change 3", 1.5), ("Change 9", 0.8)]
+    assert [one["verdict"] for one in result["culprits"]] == ["worse", "better"]
+    assert (result["culprits"][0]["commit"], result["candidates"]) == (commits[3], [])
+    stored = {run["id"] for run in project.json("history")["runs"]}
+    assert {step["run"] for step in result["steps"]} == stored
+    built = benchvet.read("builds").split()
+    assert len(built) == len(set(built)) < len(commits)
+    assert project.snapshot() == before
+
+
+def test_the_answer_has_a_picture_and_the_subject(project):
+    commits = history(project, [100] * 5 + [150] * 3)
+    result = project("bisect", *BUILD, *BY_COST, commits[0], "main", "cat built",
+                     env={"LC_ALL": "C"})
+    assert f"{commits[0][:10]} _..__#.# {commits[-1][:10]}" in result.stdout
+    assert f"{commits[5][:10]} made it 1.50x" in result.stdout and "Change 5" in result.stdout
+    assert "_......#  +50.0%" in result.stderr
+
+
+def test_equal_ends_blame_nobody(project):
+    result = bisect(project, history(project, [100, 200, 100]), status=1)
+    assert (result["outcome"], result["culprits"], result["candidates"]) == ("same", [], [])
+
+
+def test_a_higher_rate_is_better(project):
+    commits = history(project, [100, 100, 125])
+    result = project.json("bisect", *BUILD, "--metric", "rate:req/s:higher=([0-9.]+)", commits[0],
+                          commits[-1], "--", "cat", "built")
+    assert (culprits(result), result["culprits"][0]["verdict"]) == ([("Change 2", 1.25)], "better")
+
+
+def test_commits_that_do_not_build_or_run_leave_a_range(project):
+    commits = history(project, [100, 100, "unbuildable", "crash", "silent", 120, 120])
+    command = "! grep -q crash built && sed /silent/d built"
+    result = bisect(project, commits, command=command, status=3)
+    assert (result["culprits"], result["candidates"]) == ([], commits[2:6])
+    text = project("bisect", *BUILD, *BY_COST, commits[0], commits[-1], command, status=3).stdout
+    assert text.count("(broken)") == 3 and "--build" in text
+
+
+@pytest.mark.parametrize("end, status, cause",
+                         [("unbuildable", 2, "the build of"), ("crash", 4, "status 1")])
+def test_a_broken_end_is_no_answer(project, end, status, cause):
+    commits = history(project, [100, 100, end])
+    error = project("bisect", *BUILD, *BY_COST, commits[0], commits[-1], "grep -v crash built",
+                    status=status).stderr
+    assert cause in error and commits[-1][:10] in error
+
+
+def test_a_timeout_is_slow(project):
+    commits = history(project, [100, 100, "hang"])
+    command = "grep -v hang built || sleep 600"
+    result = bisect(project, commits, "--timeout", "1.5s", command=command)
+    assert [(one["commit"], one["timed_out"]) for one in result["culprits"]] == [(commits[2], True)]
+
+
+def test_one_benchmark_of_a_harness_is_followed(project, benchvet):
+    lines = "BenchmarkParse 1000 {}.00 ns/op\nBenchmarkEmit 1000 {}.00 ns/op\n"
+    commits = [project.commit({"out": lines.format(*costs)}, f"Change {i}") for i, costs in
+               enumerate([(100, 100), (200, 100), (200, 100), (200, 130), (200, 130)])]
+    words = (commits[0], commits[-1], "echo {filter} >~/filter; cat out")
+    assert "Parse, " in project("bisect", "--wrap", *words, status=2).stderr
+    assert culprits(project.json("bisect", "--benchmark", "Emit", *words)) == [("Change 3", 1.3)]
+    assert "Emit" in benchvet.read("filter")
+
+
+def test_a_merge_is_named_or_searched(project):
+    good = project.commit({"cost": "100.00"})
+    project.git("switch", "-qc", "topic")
+    branch = history(project, [100, 140, 140])
+    project.git("switch", "-q", "main")
+    project.commit({"other": 1})
+    project.git("merge", "-q", "--no-ff", "-m", "Merge", "topic")
+    merge = project.git("rev-parse", "HEAD")
+    ends = (good, project.commit({"other": 2}))
+    assert culprits(bisect(project, ends)) == [("Merge", 1.4)]
+    inner = bisect(project, ends, "--into-merges")["culprits"]
+    assert [(one["commit"], one["merge"]) for one in inner] == [(branch[1], merge)]
+    assert culprits(bisect(project, (branch[0], ends[1]))) == [("Change 1", 1.4)]
+
+
+def test_an_interrupted_search_resumes(project, benchvet):
+    commits = history(project, [100] * 11 + [150] * 5)
+    command = (f"cat built; [ -e ~/paused ] || ! grep -q {commits[10]} ~/builds || "
+               "{ touch ~/paused; sleep 600; }")
+    process = benchvet.start("bisect", *BUILD, *BY_COST, commits[0], commits[-1], command,
+                             cwd=project.folder)
+    wait_until((benchvet.folder / "paused").exists, "the last middle")
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130 and "resumes" in process.stderr.read()
+    built = benchvet.read("builds")
+
+    result = bisect(project, commits, command=command)
+    assert culprits(result) == [("Change 11", 1.5)] and benchvet.read("builds") == built
+    assert sum(step["resumed"] for step in result["steps"]) == 3
+    assert not any(step["resumed"] for step in bisect(project, commits, command=command)["steps"])
+
+
+@pytest.mark.parametrize("words, cause", [
+    (("main", "main~1", "true"), "older revision first"),
+    (("main", "main", "true"), "the same commit"),
+    (("topic", "main", "true"), "merge base"),
+    (("nowhere", "main", "true"), "no revision"),
+    (("main~1", "main"), "no command"),
+    (("main~1", "main", "true", "false"), "one command"),
+    (("-r", 1, "main~1", "main", "true"), "at least 2"),
+])
+def test_mistakes_are_refused_before_any_build(project, benchvet, words, cause):
+    history(project, [100, 100])
+    project.git("switch", "-qc", "topic", "main~1")
+    project.commit({"cost": 1})
+    assert cause in project("bisect", *BUILD, *words, status=2).stderr
+    assert not benchvet.read("builds")
