@@ -13,9 +13,6 @@ enum {
 
 #define MODES_APART_MIN 0.05
 
-/* Between neighbours in size. Noise seldom opens such a gap, and only slows. */
-#define SHORT_CUT_GAP 4.0
-
 /* The split of sorted values that explains most of their variance (Otsu), outliers drawn in. */
 static size_t best_split(const double *sorted, size_t count)
 {

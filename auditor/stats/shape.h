@@ -11,6 +11,9 @@ struct modes {
 /* Whether the values form two clusters, each of at least a tenth, with a clear gap between. */
 bool modes_find(const double *values, size_t count, double threshold, struct modes *out);
 
+/* Between neighbours in size. Noise seldom opens such a gap, and only slows. */
+#define SHORT_CUT_GAP 4.0
+
 struct short_cuts {
     size_t count;
     double level, usual; /* their median, and that of the others */

@@ -368,6 +368,11 @@ TEST(one_sample_in_ten_that_skipped_the_work_is_flagged)
     add_timed(run, "job", 10, 1, 750e6, shape_flat)->metrics[0]->samples[6].value = 11e6;
     run_analyse(run);
     assert_contains(warning(run, "run.fast_samples")->summary, "1 of 10 samples");
+    add_samples(benchmark_metric(run->benchmarks[0], METRIC_RUNQUEUE_WAIT, UNIT_NS, false), 10, 1,
+                660e6, shape_flat);
+    run->benchmarks[0]->metrics[0]->samples[6].value = 90e6;
+    run_analyse(run);
+    assert_null(findings_find(&run->findings, "run.fast_samples"));
 }
 
 int main(void)
