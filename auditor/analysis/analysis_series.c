@@ -63,9 +63,10 @@ static void judge_fast_samples(struct run *run, const struct benchmark *benchmar
     struct short_cuts found;
 
     /* On a busy machine, the fast ones may be just those that did not wait for a CPU. */
-    if (is_speed && short_cuts_find(processes->values, processes->value_count,
-                                    metric->higher_is_better, metric->resolution, &found) &&
- fabs(log(found.usual / found.level)) - metric_delay(benchmark, metric) > log(SHORT_CUT_GAP))
+    if (is_speed &&
+        short_cuts_find(processes->values, processes->value_count, metric->higher_is_better,
+                        metric->resolution, &found) &&
+        fabs(log(found.usual / found.level)) - metric_delay(benchmark, metric) > log(SHORT_CUT_GAP))
         rule_report(rules_series, "run.fast_samples", FINDING_WARN, benchmark->name, &run->findings,
                     "%zu of %zu samples may have skipped the work: %s against the usual %s",
                     found.count, processes->value_count,

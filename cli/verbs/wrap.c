@@ -29,7 +29,7 @@ const struct verb verb_wrap = {
             {"benchvet wrap --results out.json -- pytest --benchmark-json out.json",
              "read the file that the harness writes"},
             {"benchvet wrap -r 5 --baseline main --gate -- go test -bench .",
-             "fail a CI job if a benchmark is worse than in the baseline"},
+             "on a steady machine, fail if a benchmark is worse than in the baseline"},
             {"benchvet wrap --metric 'rate:req/s:higher=served ([0-9.]+)' -- ./load-test",
              "keep a number of your own"},
         },
