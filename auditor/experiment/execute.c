@@ -201,7 +201,11 @@ static void record(void *context, const struct launched *launched)
     *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) = ended.execution;
 
     const int rc = collectors_collect(experiment, &ended, &problem);
-    if (rc < 0 && !benchmark->failed)
+    /* What was read of its output before an interrupt is only a part, but the command is sound. */
+    if (rc < 0 && interrupt_is_overdue())
+        benchmark_flag_rounds(benchmark, ended.execution.round, ended.execution.round + 1,
+                              SAMPLE_FAILED);
+    else if (rc < 0 && !benchmark->failed)
         fail_to_collect(experiment, &ended, rc, problem.message);
     experiment->measured |= !benchmark->failed;
 }

@@ -5,7 +5,10 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/base/memory.h"
+
+#define PATIENCE_NS (500 * NS_PER_MS)
 
 static volatile sig_atomic_t first_signal;
 static volatile sig_atomic_t resumed;
@@ -58,6 +61,15 @@ void interrupt_catch(void)
 int interrupt_signal(void)
 {
     return first_signal;
+}
+
+bool interrupt_is_overdue(void)
+{
+    static int64_t noticed_ns;
+
+    if (first_signal && !noticed_ns)
+        noticed_ns = clock_monotonic_ns();
+    return first_signal && clock_monotonic_ns() - noticed_ns > PATIENCE_NS;
 }
 
 int interrupt_fd(void)

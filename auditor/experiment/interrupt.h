@@ -12,6 +12,12 @@ void interrupt_catch(void);
 /* The first one that came, or 0. */
 int interrupt_signal(void);
 
+/*
+ * For long work that is worth finishing if it can be soon: whether one has come, and half a second
+ * has passed since this first found so.
+ */
+bool interrupt_is_overdue(void);
+
 /* Readable while one has come that interrupt_take has not yet given out; -1 before catching. */
 int interrupt_fd(void);
 

@@ -1,10 +1,12 @@
 #include "probes/harness/choose.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "core/base/text.h"
 #include "probes/harness/documents.h"
 #include "probes/harness/doubts.h"
+#include "probes/harness/limits.h"
 #include "probes/harness/normalise.h"
 #include "probes/harness/unsupported.h"
 
@@ -152,13 +154,41 @@ static const struct reader *read_printed_table(struct reading *reading)
     return &reader_csv;
 }
 
+/* Reading them would take half a minute to come to the same end. */
+static void refuse_too_many_lines(struct reading *reading)
+{
+    char block[1 << 16];
+    struct stat file;
+    size_t count = 0;
+    bool has_digit = false;
+    ssize_t got;
+
+    if (fstat(reading->fd, &file) < 0 || file.st_size / 2 < LIMIT_SAMPLES)
+        return;
+    for (off_t at = 0; count <= LIMIT_SAMPLES && (got = pread(reading->fd, block, sizeof block, at)) > 0; at += got) {
+        for (const char *c = block; c < block + got; c++) {
+            const bool is_digit = *c >= '0' && *c <= '9';
+
+            count += is_digit && !has_digit;
+            has_digit = is_digit || (has_digit && *c != '\n' && *c != '\r');
+        }
+    }
+    if (count > LIMIT_SAMPLES)
+        reading_refuse(reading, EFBIG, "it has more lines with numbers than the limit of %d samples; split it",
+                       LIMIT_SAMPLES);
+}
+
 void choose_and_read(struct reading *reading)
 {
     const struct harness_request *request = reading->request;
     const bool with_data = !reading->is_output || request->format || request->column;
-    const struct reader *reader = with_data ? read_data(reading) : NULL;
+    const struct reader *reader = NULL;
     AUTO(survey) struct survey survey = {0};
 
+    if (with_data)
+        refuse_too_many_lines(reading);
+    if (with_data && !is_settled(reading))
+        reader = read_data(reading);
     if (!is_settled(reading)) {
         survey_input(&survey, reading);
 

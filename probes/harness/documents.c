@@ -65,6 +65,24 @@ static void pass_over(struct documents *documents, struct reading *reading)
     give_up(documents, reading, FOREIGN);
 }
 
+struct source {
+    const char *text;
+    size_t given;
+    stop_test *stop;
+    bool stopped;
+};
+
+static size_t give_piece(void *buffer, size_t size, void *context)
+{
+    struct source *source = context;
+    const size_t length = strnlen(source->text + source->given, size);
+
+    source->stopped = source->given > LIMIT_UNSTOPPED_BYTES && source->stop && source->stop();
+    memcpy(buffer, source->text + source->given, length);
+    source->given += length;
+    return source->stopped ? (size_t)-1 : length;
+}
+
 static void hand_over(struct documents *documents, struct reading *reading)
 {
     json_error_t flaw;
@@ -77,7 +95,8 @@ static void hand_over(struct documents *documents, struct reading *reading)
     /* A JVM on Windows writes its own code page. */
     AUTO_FREE char *recoded = input_recode(documents->text.data);
     reading->recoded = reading->recoded || recoded;
-    json_t *document = json_loads(recoded ? recoded : documents->text.data,
+    struct source source = {.text = recoded ? recoded : documents->text.data, .stop = reading->request->stop};
+    json_t *document = json_load_callback(give_piece, &source,
                                   JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &flaw);
     strbuf_clear(&documents->text);
     if (document) {
@@ -93,6 +112,8 @@ static void hand_over(struct documents *documents, struct reading *reading)
             documents->reader = NULL;
             pass_over(documents, reading);
         }
+    } else if (source.stopped) {
+        reading_refuse(reading, EINTR, "reading it was interrupted");
     } else if (!is_certain(documents, reading)) {
         if (!documents->follows_text)
             snprintf(reading->hint, sizeof reading->hint, "line %d: this JSON is damaged: %.80s",

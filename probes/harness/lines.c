@@ -11,11 +11,11 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-struct lines *lines_new(int fd, enum line_style style)
+struct lines *lines_new(int fd, enum line_style style, stop_test *stop)
 {
     struct lines *lines = xmalloc(sizeof *lines + LIMIT_LINE_BYTES + 1);
 
-    *lines = (struct lines){.fd = fd, .style = style, .ends = true};
+    *lines = (struct lines){.fd = fd, .stop = stop, .style = style, .ends = true};
     return lines;
 }
 
@@ -29,6 +29,11 @@ static void refill(struct lines *lines)
     lines->filled -= lines->next;
     memmove(lines->buffer, lines->buffer + lines->next, lines->filled);
     lines->next = 0;
+    if (lines->offset > LIMIT_UNSTOPPED_BYTES && lines->stop && lines->stop()) {
+        lines->failure = EINTR;
+        lines->exhausted = true;
+        return;
+    }
 
     ssize_t got = TEMP_FAILURE_RETRY(pread(lines->fd, lines->buffer + lines->filled,
                                            LIMIT_LINE_BYTES - lines->filled, lines->offset));

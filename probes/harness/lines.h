@@ -13,6 +13,9 @@ enum line_style {
     LINES_LOG,     /* and so are the prefixes that CI systems and build tools add */
 };
 
+/* Asked now and then while a large input is read. True ends the reading with EINTR. */
+typedef bool stop_test(void);
+
 struct lines {
     size_t number;    /* of the current line, from 1 */
     bool starts;      /* false for the later pieces of a line longer than LIMIT_LINE_BYTES */
@@ -22,6 +25,7 @@ struct lines {
     int failure;      /* the errno that ended the reading, or 0 */
 
     int fd;
+    stop_test *stop;
     enum line_style style;
     off_t offset;
     bool exhausted, after_return;
@@ -30,8 +34,8 @@ struct lines {
     char buffer[];
 };
 
-/* Reads the regular file `fd` from its start, and leaves its offset alone. */
-struct lines *lines_new(int fd, enum line_style style);
+/* Reads the regular file `fd` from its start, and leaves its offset alone. `stop` may be NULL. */
+struct lines *lines_new(int fd, enum line_style style, stop_test *stop);
 void lines_free(struct lines *lines);
 DEFINE_SCOPED(lines);
 

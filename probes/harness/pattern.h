@@ -3,6 +3,7 @@
 
 #include "core/base/error.h"
 #include "core/model/benchmark.h"
+#include "probes/harness/lines.h"
 
 enum {
     PATTERN_UNMATCHED = -ENOMSG
@@ -10,6 +11,7 @@ enum {
 
 /* `{0}` is empty. */
 struct patterns {
+    stop_test *stop; /* may be NULL */
     struct pattern **items;
     size_t count;
 };

@@ -85,7 +85,7 @@ bool reading_is_fresh(const struct reading *reading, const struct stat *file)
 void reading_rewind(struct reading *reading, enum line_style style)
 {
     lines_free(reading->lines);
-    reading->lines = lines_new(reading->fd, style);
+    reading->lines = lines_new(reading->fd, style, reading->request->stop);
     reading->line = NULL;
     reading->crashed = false;
 }

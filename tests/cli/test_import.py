@@ -121,3 +121,9 @@ def test_under_wrap_an_unread_console_names_the_flag(benchvet):
     benchvet.write("console", "sort: Mean +- std dev: 1.2 ms +- 0.1 ms\n")
     run = benchvet.json("wrap", "cat console")
     assert any("-o FILE.json" in f["summary"] for f in run["findings"])
+
+
+def test_too_many_samples_are_refused_before_any_is_read(benchvet):
+    path = benchvet.write("many.txt", b"1\n" * 50_000_001)
+    assert "more lines with numbers than the limit" in benchvet("import", path, status=2).stderr
+    path.unlink()

@@ -442,6 +442,30 @@ TEST(hyperfine_2_names_the_primary_metric_and_may_hold_only_summaries)
                    "hyperfine\na: instructions count ~ 7; wall ns ~ 2000000000\n");
 }
 
+static unsigned asks_before_stop;
+
+static bool stop_at_last(void)
+{
+    return asks_before_stop == 0 || --asks_before_stop == 0;
+}
+
+TEST(a_stop_ends_the_reading_of_a_large_input_but_not_of_a_small_one)
+{
+    const struct harness_request request = {.stop = stop_at_last};
+    AUTO(strbuf) struct strbuf text = {0};
+    AUTO(runs) struct runs runs = {0};
+
+    strbuf_add(&text, "{\"results\": [{\"command\": \"a\", \"times\": [");
+    strbuf_repeat(&text, "0.125,\n", 200000);
+    strbuf_add(&text, "1]}]}");
+    /* While its lines are read, and then while they are parsed. */
+    for (unsigned asks = 1; asks < 200; asks += 100) {
+        asks_before_stop = asks;
+        assert_int_equal(import_bytes(text.data, text.length, &request, &runs, NULL), -EINTR);
+    }
+    assert_int_equal(import_bytes("5\n", 2, &request, &runs, NULL), 0);
+}
+
 TEST(a_misspelt_format_gets_a_suggestion)
 {
     struct error err;
@@ -473,6 +497,7 @@ int main(void)
         cmocka_unit_test(catch2_without_its_analysis_gives_the_mean),
         cmocka_unit_test(general_json_displaces_no_harness_and_needs_its_whole_shape),
         cmocka_unit_test(hyperfine_2_names_the_primary_metric_and_may_hold_only_summaries),
+        cmocka_unit_test(a_stop_ends_the_reading_of_a_large_input_but_not_of_a_small_one),
         cmocka_unit_test(a_misspelt_format_gets_a_suggestion),
     };
 

@@ -63,6 +63,7 @@ static int read_harness(struct harness *harness, const struct experiment *experi
         .since_ns = harness->started_ns,
         .directory = command->variant->directory,
         .target_folder = pairs_get(&variables, "CARGO_TARGET_DIR"),
+        .stop = interrupt_is_overdue,
     };
     if (path)
         return harness_read_path(path, &request, out, err);
@@ -87,6 +88,9 @@ static int collect(void *state, struct experiment *experiment, const struct ende
     AUTO(runs) struct runs reported = {0};
     const int rc = read_harness(state, experiment, ended, &reported, err);
 
+    if (rc < 0 && interrupt_is_overdue())
+        experiment_notice(experiment, "`%s`: its latest output was still being read, and is not kept",
+                          command->benchmark->name);
     for (size_t i = 0; i < reported.count; i++) {
         harvest_add(experiment->run, reported.items[i], ended);
         command->harvested = true;
@@ -130,7 +134,7 @@ static void conclude(void *state, struct experiment *experiment)
     for (size_t i = 0; i < experiment->collection_count; i++)
         keeps_process |= experiment->collections[i].collector->of_process;
     for (size_t i = 0; i < experiment->plan.count; i++)
-        if (!experiment->plan.commands[i].harvested)
+        if (!experiment->plan.commands[i].harvested && !interrupt_signal())
             report_unrecognised(state, experiment, &experiment->plan.commands[i]);
     /* The commands' benchmarks are the run's first, in the same order. */
     for (size_t i = experiment->plan.count; i-- > 0;) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "auditor/experiment/collectors/collector.h"
+#include "auditor/experiment/interrupt.h"
 #include "probes/harness/pattern.h"
 
 static bool wanted(const struct spec *spec)
@@ -12,9 +13,10 @@ static bool wanted(const struct spec *spec)
 static int open_patterns(struct experiment *experiment, void **out_state, struct error *err)
 {
     const struct spec *spec = experiment->spec;
+    struct patterns *patterns = *out_state = xcalloc(1, sizeof *patterns);
     int rc = 0;
 
-    *out_state = xcalloc(1, sizeof(struct patterns));
+    patterns->stop = interrupt_is_overdue;
     if (spec->results || spec->format)
         return error_set(err, EINVAL,
                          "--metric reads the output itself; leave out --results and --format");
