@@ -237,7 +237,7 @@ void monitor_sync(struct monitor *monitor)
 
 static bool may_pass(int rc)
 {
-    return rc == -EBUSY || rc == -ENOSPC || rc == -EDQUOT;
+    return rc == -EBUSY || rc == -ESTALE || rc == -ENOSPC || rc == -EDQUOT;
 }
 
 /* Tries the history and the Prometheus file while there is still someone to tell. */
@@ -295,7 +295,7 @@ int monitor_finish(struct monitor *monitor, struct error *err)
     if (tripwire_tripped(monitor->tripwire) || monitor->unsettled)
         note_settings(monitor);
     backlog_add_stop(monitor->backlog, clock_wall_ns());
-    for (int attempt = 0; rc == -EBUSY && attempt < FINISH_ATTEMPTS; attempt++)
+    for (int attempt = 0; (rc == -EBUSY || rc == -ESTALE) && attempt < FINISH_ATTEMPTS; attempt++)
         rc = store(monitor, err);
     return rc;
 }

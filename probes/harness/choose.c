@@ -165,7 +165,9 @@ static void refuse_too_many_lines(struct reading *reading)
 
     if (fstat(reading->fd, &file) < 0 || file.st_size / 2 < LIMIT_SAMPLES)
         return;
-    for (off_t at = 0; count <= LIMIT_SAMPLES && (got = pread(reading->fd, block, sizeof block, at)) > 0; at += got) {
+    for (off_t at = 0;
+         count <= LIMIT_SAMPLES && (got = pread(reading->fd, block, sizeof block, at)) > 0;
+         at += got) {
         for (const char *c = block; c < block + got; c++) {
             const bool is_digit = *c >= '0' && *c <= '9';
 
@@ -174,7 +176,8 @@ static void refuse_too_many_lines(struct reading *reading)
         }
     }
     if (count > LIMIT_SAMPLES)
-        reading_refuse(reading, EFBIG, "it has more lines with numbers than the limit of %d samples; split it",
+        reading_refuse(reading, EFBIG,
+                       "it has more lines with numbers than the limit of %d samples; split it",
                        LIMIT_SAMPLES);
 }
 

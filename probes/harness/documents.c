@@ -95,9 +95,10 @@ static void hand_over(struct documents *documents, struct reading *reading)
     /* A JVM on Windows writes its own code page. */
     AUTO_FREE char *recoded = input_recode(documents->text.data);
     reading->recoded = reading->recoded || recoded;
-    struct source source = {.text = recoded ? recoded : documents->text.data, .stop = reading->request->stop};
-    json_t *document = json_load_callback(give_piece, &source,
-                                  JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &flaw);
+    struct source source = {.text = recoded ? recoded : documents->text.data,
+                            .stop = reading->request->stop};
+    json_t *document =
+        json_load_callback(give_piece, &source, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &flaw);
     strbuf_clear(&documents->text);
     if (document) {
         const size_t before = reading->benchmark_count + reading->sample_count;

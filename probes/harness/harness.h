@@ -33,7 +33,7 @@ struct harness_request {
     int64_t since_ns;          /* harness_start_ns() at its start; older files are not its own */
     const char *directory;     /* where it ran; NULL for here */
     const char *target_folder; /* $CARGO_TARGET_DIR, where its command sets that; else NULL */
-    stop_test *stop; /* may be NULL */
+    stop_test *stop;           /* may be NULL */
 
     /* For plain data that does not say. */
     const char *name;   /* NULL: after the file */

@@ -5,7 +5,7 @@ enum {
     LIMIT_FILE_BYTES = 1 << 30,       /* of a file that is imported, or one JSON document */
     LIMIT_UNPACKED_BYTES = 256 << 20, /* of what is held in memory: a pipe, gzip, UTF-16 */
     LIMIT_LINE_BYTES = 64 << 10,      /* also of a name. JSON may have longer lines */
-    LIMIT_UNSTOPPED_BYTES = 1 << 20, /* an interrupt never keeps this much from being read */
+    LIMIT_UNSTOPPED_BYTES = 1 << 20,  /* an interrupt never keeps this much from being read */
     LIMIT_JSON_DEPTH = 64,
     LIMIT_JSON_VALUES = 30000000,
     LIMIT_JSON_CONTAINERS = 5000000, /* arrays and objects, which cost the most memory */

@@ -165,8 +165,8 @@ static int check_found(const struct pattern *pattern, const struct metric *metri
                      pattern->name, pattern->expression);
 }
 
-static int scan_with(const struct pattern *pattern, int fd, stop_test *stop, struct benchmark *benchmark,
-                     struct sample sample, struct error *err)
+static int scan_with(const struct pattern *pattern, int fd, stop_test *stop,
+                     struct benchmark *benchmark, struct sample sample, struct error *err)
 {
     SCOPED(lines) lines = lines_new(fd, LINES_CONSOLE, stop);
     struct metric *metric = metric_of(pattern, benchmark);
@@ -191,7 +191,8 @@ int patterns_scan(const struct patterns *patterns, int fd, struct benchmark *ben
     int first = 0;
 
     for (size_t i = 0; i < patterns->count; i++) {
-        int rc = scan_with(patterns->items[i], fd, patterns->stop, benchmark, sample, first < 0 ? NULL : err);
+        int rc = scan_with(patterns->items[i], fd, patterns->stop, benchmark, sample,
+                           first < 0 ? NULL : err);
 
         first = first < 0 ? first : rc;
     }

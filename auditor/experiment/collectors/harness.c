@@ -89,7 +89,8 @@ static int collect(void *state, struct experiment *experiment, const struct ende
     const int rc = read_harness(state, experiment, ended, &reported, err);
 
     if (rc < 0 && interrupt_is_overdue())
-        experiment_notice(experiment, "`%s`: its latest output was still being read, and is not kept",
+        experiment_notice(experiment,
+                          "`%s`: its latest output was still being read, and is not kept",
                           command->benchmark->name);
     for (size_t i = 0; i < reported.count; i++) {
         harvest_add(experiment->run, reported.items[i], ended);

@@ -149,7 +149,8 @@ static void read_date(struct reading *reading, const char *text)
 
 static void read_perf(struct reading *reading)
 {
-    AUTO(perf_log) struct perf_log log = {.ahead = lines_new(reading->fd, LINES_LOG, reading->request->stop)};
+    AUTO(perf_log)
+    struct perf_log log = {.ahead = lines_new(reading->fd, LINES_LOG, reading->request->stop)};
 
     for (const char *line; (line = reading_line(reading));) {
         const char *value;
