@@ -12,7 +12,8 @@ const struct rule rules_input[] = {
      .why =
          "Pooled or swapped benchmarks give a wrong verdict, so these get none. It is flagged when "
          "only their order tells namesakes apart, and when two successive averages under one "
-         "name differ by five times or more.",
+         "name differ by five times or more. Names in a table that differ only in letter case get "
+         "the warning alone.",
      .reads = "the names and results in the harness's output",
      .fix = "give each benchmark a name of its own"},
     {.id = "input.contradiction",

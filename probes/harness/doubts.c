@@ -1,5 +1,6 @@
 #include "probes/harness/doubts.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -126,6 +127,31 @@ void doubt_if_contradicted(struct reading *reading, struct benchmark *benchmark,
         bar(reading, benchmark, id, fix,
             "has a median of %s by its file, but most of its samples are %s",
             format_value(median, metric->unit).text, below > above ? "lower" : "higher");
+}
+
+void doubt_spellings(struct run *run)
+{
+    json_auto_t *first = json_object();
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const char *name = run->benchmarks[i]->name;
+        AUTO_FREE char *folded = xstrndup(name, strlen(name) - text_ends(name, "."));
+
+        for (char *at = folded; *at; at++)
+            *at = isascii(*at) ? (char)tolower(*at) : *at;
+
+        const size_t earlier = names_get(first, folded);
+        if (earlier) {
+            AUTO_FREE char *summary =
+                xasprintf("'%.200s' and '%.200s' are stored as two benchmarks",
+                          run->benchmarks[earlier - 1]->name, name);
+
+            findings_add(&run->findings, NAMESAKES, FINDING_WARN, summary, NULL,
+                         "if they are one, spell them alike");
+            return;
+        }
+        names_set(first, folded, i + 1);
+    }
 }
 
 static bool has_stray_bytes(const struct run *run)

@@ -31,5 +31,8 @@ struct claim {
 void doubt_if_contradicted(struct reading *reading, struct benchmark *benchmark, size_t added,
                            struct claim claim);
 
+/* For names that people type: warns if two differ only in letter case or a final full stop. */
+void doubt_spellings(struct run *run);
+
 /* Adds the findings that concern the whole input to each of its runs. */
 void doubts_report(struct reading *reading);

@@ -113,21 +113,23 @@ TEST(what_looks_like_a_result_and_is_not_stored_is_a_finding)
 
 TEST(namesakes_are_kept_apart_by_what_identifies_them)
 {
-    ASSERT_EXAMPLES({"{\"benchmarks\": [" GBENCH_ROW(10, 640) "," GBENCH_ROW(9, 10) "]}",
-                     "gbench-json\na #2: time ns 640\na: time ns 10\n"},
-                    {"note: old\nBenchmarkA 1 12 ns/op\nnote: new\nBenchmarkA 1 8 ns/op\nnote: "
-                     "old\nBenchmarkA 1 13 ns/op\n",
-                     "go-text\nBenchmarkA: time ns 12 13\nBenchmarkA (note: new): time ns 8\n"},
-                    {GO("cpu: X\nBenchmarkA 1 5 ns/op\n") GO("cpu: X\nBenchmarkA 1 6 ns/op\n")
-                         GO("cpu: Y\nBenchmarkA 1 7 ns/op\n"),
-                     "go-text\np:BenchmarkA: time ns 5 | 6\np:BenchmarkA (cpu: Y): time ns 7\n"},
-                    {GBENCH "a 5 ns 4 ns 9\n" GBENCH "a 6 ns 4 ns 9\n",
-                     "gbench-text\na: time ns 5 | 6; cpu_time ns 4 | 4\n"},
-                    {"{\"benchmarks\": [" GBENCH_ROW(0, 640) "," GBENCH_ROW(0, 10) "]}",
-                     "gbench-json\na: time ns 640 10\n"},
-                    {WRK(8, 50) WRK(64, 70),
-                     "wrk\nu: throughput req/s ^ ~ 50; errors count ~ 0\nu (2 threads and 64 "
-                     "connections): throughput req/s ^ ~ 70; errors count ~ 0\n"});
+    ASSERT_EXAMPLES(
+        {"{\"benchmarks\": [" GBENCH_ROW(10, 640) "," GBENCH_ROW(9, 10) "]}",
+         "gbench-json\na #2: time ns 640\na: time ns 10\n"},
+        {"note: old\nBenchmarkA 1 12 ns/op\nnote: new\nBenchmarkA 1 8 ns/op\nnote: "
+         "old\nBenchmarkA 1 13 ns/op\n",
+         "go-text\nBenchmarkA: time ns 12 13\nBenchmarkA (note: new): time ns 8\n"},
+        {GO("cpu: X\nBenchmarkA 1 5 ns/op\n") GO("cpu: X\nBenchmarkA 1 6 ns/op\n")
+             GO("cpu: Y\nBenchmarkA 1 7 ns/op\n"),
+         "go-text\np:BenchmarkA: time ns 5 | 6\np:BenchmarkA (cpu: Y): time ns 7\n"},
+        {GBENCH "a 5 ns 4 ns 9\n" GBENCH "a 6 ns 4 ns 9\n",
+         "gbench-text\na: time ns 5 | 6; cpu_time ns 4 | 4\n"},
+        {"{\"benchmarks\": [" GBENCH_ROW(0, 640) "," GBENCH_ROW(0, 10) "]}",
+         "gbench-json\na: time ns 640 10\n"},
+        {"name,value\nParse,1\nparse,2\n", "csv\nParse: time ns 1\nparse: time ns 2\n!namesakes"},
+        {WRK(8, 50) WRK(64, 70),
+         "wrk\nu: throughput req/s ^ ~ 50; errors count ~ 0\nu (2 threads and 64 "
+         "connections): throughput req/s ^ ~ 70; errors count ~ 0\n"});
 }
 
 TEST(other_namesakes_get_no_verdict)
@@ -186,6 +188,10 @@ TEST(figures_mean_what_their_harness_means)
          "csv\na: throughput Mbps ^ 1\nb: throughput GFLOPS ^ 1\nc: throughput rows per second ^ "
          "1\n"},
         {"test\u00a0a\u00a0...\u00a0bench:\u00a05\u00a0ns/iter\n", "libtest\na: time ns ~ 5\n"},
+        {"{\"results\": [{\"command\": \"a\", \"times\": [1], \"exit_codes\": [\"3\"]}]}",
+         "hyperfine\na failed=1: wall ns 1000000000\n"},
+        {"hits,time_unit,cpu_time,real_time,name\n3,ns,4,5,a\n",
+         "gbench-csv\na: time ns 5; cpu_time ns 4; hits count 3\n"},
         {"BenchmarkA-2 \t       2\t 30.00 Mbps\n", "go-text\nBenchmarkA-2: Mbps Mbps ^ 30\n"},
         {"{\"results\": [{\"command\": \"a\", \"times\": [1]}]}\nBenchmarkB 1 5 ns/op\n",
          "hyperfine\na: wall ns 1000000000\nBenchmarkB: time ns 5\n"},

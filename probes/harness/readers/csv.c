@@ -5,6 +5,7 @@
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/names.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/csv_header.h"
@@ -151,6 +152,8 @@ static void read_csv(struct reading *reading)
     table.values.unit = table.header.unit;
     for (rewind_to_rows(reading, &table); next_row(reading, &table);)
         read_row(reading, &table);
+    for (size_t i = 0; i < reading->runs.count; i++)
+        doubt_spellings(reading->runs.items[i]);
     if (reading->benchmark_count == 0)
         reading_refuse(reading, EINVAL, "line %zu: no rows follow the header", table.header.line);
 }

@@ -41,12 +41,24 @@ static void put_text(json_t *row, const char *key, const char *text)
     json_object_set_new(row, key, json_string(valid));
 }
 
+static bool is_counter(const char *heading)
+{
+    static const char *const fixed[] = {
+        "",         "name",           "iterations",       "real_time",
+        "cpu_time", "time_unit",      "bytes_per_second", "items_per_second",
+        "label",    "error_occurred", "error_message"};
+
+    for (size_t i = 0; i < ARRAY_LEN(fixed); i++)
+        if (strcasecmp(heading, fixed[i]) == 0)
+            return false;
+    return true;
+}
+
 static json_t *row_json(const struct result_table *table)
 {
     static const char *const own[] = {"real_time", "cpu_time", "iterations", "bytes_per_second",
                                       "items_per_second"};
     json_t *row = json_object();
-    bool is_counter = false;
 
     put_text(row, "name", result_table_cell(table, "name"));
     put_text(row, "time_unit", result_table_cell(table, "time_unit"));
@@ -56,12 +68,10 @@ static json_t *row_json(const struct result_table *table)
     for (size_t i = 0; i < ARRAY_LEN(own); i++)
         json_object_set_new(
             row, own[i], json_real(result_table_number(table, result_table_cell(table, own[i]))));
-    for (size_t i = 0; i < table->headings.count; i++) {
-        if (is_counter)
+    for (size_t i = 0; i < table->headings.count; i++)
+        if (is_counter(table->headings.items[i]))
             json_object_set_new(row, table->headings.items[i],
                                 json_real(result_table_number(table, csv_field(&table->row, i))));
-        is_counter = is_counter || strcasecmp(table->headings.items[i], "error_message") == 0;
-    }
     return row;
 }
 

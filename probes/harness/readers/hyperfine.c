@@ -10,8 +10,8 @@ static void note_exit(struct benchmark *benchmark, const json_t *code)
 {
     if (json_is_null(code))
         benchmark_fail(benchmark, 1, "killed by a signal");
-    else if (json_is_number(code) && json_number_value(code) != 0)
-        benchmark_fail(benchmark, 1, "exit status %.0f", json_number_value(code));
+    else if (code && number_of(code) != 0)
+        benchmark_fail(benchmark, 1, "exit status %.0f", number_of(code));
 }
 
 static void add(struct reading *reading, struct benchmark *benchmark, const char *metric,
