@@ -126,6 +126,16 @@ def test_starts_answers_and_stops(benchvet, daemon):
     assert [e["kind"] for e in daemon.events()] == ["start", "stop"]
 
 
+def test_a_backup_that_takes_the_historys_place_gets_the_later_events(benchvet, daemon):
+    kept = benchvet.json("import", "--db", "backup.db", benchvet.write("in.txt", "5\n"))["id"]
+    daemon.run()
+    (benchvet.folder / "backup.db").replace(benchvet.db)
+    daemon.set(GOVERNOR, "powersave")
+    assert daemon.changes() == [FLIP]
+    daemon.stop()
+    assert benchvet.json("show", "last")["id"] == kept
+
+
 def test_one_daemon_a_history_whatever_its_name_or_the_session(benchvet, daemon):
     pid = daemon.run()["pid"]
     (benchvet.folder / "alias.db").symlink_to(benchvet.db)
