@@ -127,3 +127,11 @@ def test_too_many_samples_are_refused_before_any_is_read(benchvet):
     path = benchvet.write("many.txt", b"1\n" * 50_000_001)
     assert "more lines with numbers than the limit" in benchvet("import", path, status=2).stderr
     path.unlink()
+
+
+def test_a_broken_row_of_a_harnesss_csv_is_reported(benchvet):
+    table = benchvet.write("jmh.csv", '"Benchmark","Mode","Samples","Score","Unit"\n'
+                                      '"a.b","avgt",3\n"a.c","avgt",3,1.5,"ms/op"\n')
+    run = benchvet.json("import", table)
+    assert [one["name"] for one in run["benchmarks"]] == ["a.c:avgt"]
+    assert "input.unread" in [finding["id"] for finding in run["findings"]]

@@ -1,5 +1,4 @@
 /* Google Benchmark, CSV. Its columns are the keys of the JSON, whose reader gets each table. */
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -114,7 +113,7 @@ static void read_gbench_csv(struct reading *reading)
             reading_refuse_line(reading,
                                 "its real_time is not a number; correct or remove the row");
         if (kind == TABLE_ROW && !row && !strstr(line, "_BigO") && !strstr(line, "_RMS") &&
-            isalpha((unsigned char)*result_table_cell(&table, "time_unit")) &&
+            !strchr("0123456789", *result_table_cell(&table, "time_unit")) &&
             !isnan(result_table_number(&table, result_table_cell(&table, "real_time"))))
             doubt_unread(reading, NULL, NULL);
         if (kind == TABLE_HEADER) {

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "core/base/text.h"
+#include "probes/harness/doubts.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/readers/plain.h"
@@ -90,11 +91,14 @@ enum table_line result_table_take(struct result_table *table, struct reading *re
         reading->run->status = RUN_INTERRUPTED;
         return TABLE_OTHER;
     }
+    if (!is_row && *line == '"' && table->row.count > 1)
+        doubt_unread(reading, NULL, NULL);
     return is_row ? TABLE_ROW : TABLE_OTHER;
 }
 
 void result_table_start(struct result_table *table, struct reading *reading)
 {
+    const struct unread unread = reading->unread; /* this pass is not to count any */
     struct decimals decimals = {0};
 
     for (const char *line; (line = reading_line(reading));) {
@@ -111,6 +115,7 @@ void result_table_start(struct result_table *table, struct reading *reading)
     if (table->headings.count)
         table->mark = decimals_decide(&decimals, reading, (char)csv_get_delim(&table->row.parser));
     result_table_clear(table);
+    reading->unread = unread;
     reading_rewind(reading, LINES_LOG);
 }
 
