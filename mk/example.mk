@@ -1,8 +1,8 @@
 .PHONY: demo
 
-EXAMPLES += $(BUILD)/routing
+EXAMPLES += $(BUILD)/routing $(BUILD)/sorts
 
-$(BUILD)/routing: examples/routing.c | libraries
+$(BUILD)/routing $(BUILD)/sorts: $(BUILD)/%: examples/%.c | libraries
 	@mkdir -p $(@D)
 	$(call say,LINK,$@) $(COMPILE_HELPER) -O2 $(LDFLAGS) -o $@ $<
 

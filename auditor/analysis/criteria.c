@@ -41,8 +41,9 @@ const struct option_row gate_option_rows[] = {
      .offset = offsetof(struct gate_options, limits)},
     {.name = "across",
      .value = "AXIS",
-     .help = "compare along this axis, holding the others: command, allocator, revision, or the "
-             "name of a parameter or condition (default: each variant with the first)",
+     .help =
+         "compare along this axis, holding the others: command, benchmark, allocator, "
+         "revision, or the name of a parameter or condition (default: each variant with the first)",
      .parse = option_text,
      .offset = offsetof(struct gate_options, across)},
     {0},
@@ -153,4 +154,10 @@ bool criteria_narrow(struct criteria *criteria, const char *name)
         break;
     }
     return true;
+}
+
+void criteria_share(struct criteria *criteria, size_t comparisons)
+{
+    criteria->error_share =
+        (criteria->error_share > 0 ? criteria->error_share : 1) / fmax((double)comparisons, 1);
 }

@@ -54,3 +54,6 @@ void criteria_store(const struct criteria *criteria, struct run *run);
 
 /* Applies the limit of the benchmark with that name, if any. False if it is to be ignored. */
 bool criteria_narrow(struct criteria *criteria, const char *name);
+
+/* Leaves it the part of its error rate that one of so many comparisons has. */
+void criteria_share(struct criteria *criteria, size_t comparisons);

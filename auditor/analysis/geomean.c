@@ -113,8 +113,10 @@ static const char *candidate_of(const struct matchup *matchup)
 {
     const struct variant *variant = matchup->candidate.items[0]->variant;
 
-    if (!variant || !matchup_is_within_run(matchup))
+    if (!matchup_is_within_run(matchup))
         return NULL;
+    if (matchup_is_within_variant(matchup))
+        return matchup->name;
     return matchup->criteria.across ? variant_value(variant, matchup->criteria.across)
                                     : variant->name;
 }

@@ -219,6 +219,18 @@ static char *explain_obstacle(const struct matchup *matchup, const struct metric
                : NULL;
 }
 
+/* The usual remedy is to interleave the sides, which those of one harness cannot be. */
+static void advise_repeating(const struct matchup *matchup, struct comparison *comparison)
+{
+    if (!matchup_is_within_variant(matchup) || comparison->evidence != EVIDENCE_FLOOR)
+        return;
+
+    AUTO_FREE char *reason =
+        xasprintf("%.*s; for a narrower interval, repeat the harness (`wrap -r %d`)",
+                  (int)strcspn(comparison->reason, ";"), comparison->reason, RUN_PROCESSES_MAX);
+    text_set(&comparison->reason, reason);
+}
+
 static void judge_measure(const struct judging *judging, const struct matchup *matchup,
                           const struct measure *measure, bool primary, size_t family)
 {
@@ -241,6 +253,7 @@ static void judge_measure(const struct judging *judging, const struct matchup *m
     const struct effect effect = effect_of(judging, &contest);
 
     verdict_record(&effect, comparison->threshold, comparison);
+    advise_repeating(matchup, comparison);
     comparison->confidence = 1 - contest.question.alpha;
     if (primary)
         comparison->loss_bound = loss_bound(judging, contest, alpha);
@@ -305,4 +318,14 @@ void matchups_judge(const struct matchups *list, contest_judge *judge, void *con
         }
         witness_instructions(out, first);
     }
+}
+
+void judge_pair(const struct run *run, size_t base, size_t candidate,
+                const struct criteria *criteria, struct comparisons *out)
+{
+    AUTO(matchups) struct matchups pair = {0};
+    const struct measure measure = measure_named(run->benchmarks[base], criteria->by);
+
+    match_pair(run, base, candidate, criteria, &pair);
+    judge_primary(&(struct judging){.out = out}, pair.items, &measure, 1);
 }

@@ -23,5 +23,9 @@ typedef struct effect contest_judge(const struct contest *contest, void *context
 void matchups_judge(const struct matchups *list, contest_judge *judge, void *context,
                     struct comparisons *out);
 
+/* Appends the primary comparison of two benchmarks of a run, given by their positions. */
+void judge_pair(const struct run *run, size_t base, size_t candidate,
+                const struct criteria *criteria, struct comparisons *out);
+
 /* Whether the sides' executions ended with different exit statuses, and so did different work. */
 bool matchup_ends_differently(const struct matchup *matchup);

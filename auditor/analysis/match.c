@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "auditor/analysis/disturbance.h"
+#include "auditor/analysis/grid.h"
 #include "auditor/analysis/measure.h"
+#include "auditor/analysis/templates.h"
 #include "core/base/text.h"
 
 struct listed {
@@ -81,6 +83,12 @@ bool matchup_is_within_run(const struct matchup *matchup)
     return matchup->base.count == 1 && matchup->candidate.count == 1 &&
            text_equal(matchup->base.run->id, matchup->candidate.run->id) &&
            !text_equal(matchup->base.items[0]->name, matchup->candidate.items[0]->name);
+}
+
+bool matchup_is_within_variant(const struct matchup *matchup)
+{
+    return matchup_is_within_run(matchup) &&
+           matchup->base.items[0]->variant == matchup->candidate.items[0]->variant;
 }
 
 /*
@@ -181,17 +189,24 @@ void match_runs(const struct runs *base, const struct runs *candidate,
 static size_t *find_bases(const struct run *run, const char *across)
 {
     size_t *bases = xcalloc(run->variant_count, sizeof *bases), marked = 0;
-    AUTO(pairs) struct pairs firsts = {0};
+    AUTO_FREE size_t *firsts = xcalloc(run->variant_count, sizeof *firsts);
+    AUTO(strlist) struct strlist commands = across ? templates_of(run) : (struct strlist){0};
+    AUTO(strset) struct strset points = {0};
 
     for (size_t i = 0; i < run->variant_count; i++)
         marked = run->variants[i]->base ? i : marked;
     for (size_t i = 0; i < run->variant_count; i++) {
-        AUTO_FREE char *point = across ? variant_name_apart(run->variants[i], across) : NULL;
-        AUTO_FREE char *place = xasprintf("%zu", i);
+        struct variant written = *run->variants[i];
+        const size_t known = points.list.count;
 
-        if (point && !pairs_get(&firsts, point))
-            pairs_set(&firsts, point, place);
-        bases[i] = point ? strtoul(pairs_get(&firsts, point), NULL, 10) : marked;
+        bases[i] = marked;
+        if (!across)
+            continue;
+        written.command_name = commands.items[i];
+
+        AUTO_FREE char *point = variant_name_apart(&written, across);
+        const size_t number = strset_add(&points, point);
+        bases[i] = firsts[number] = number == known ? i : firsts[number];
     }
     return bases;
 }
@@ -204,8 +219,47 @@ static int in_run_order(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
+void match_pair(const struct run *run, size_t base, size_t candidate,
+                const struct criteria *criteria, struct matchups *out)
+{
+    const struct benchmark *sides[] = {run->benchmarks[base], run->benchmarks[candidate]};
+    const enum unrest unrest = run_unrest(run);
+
+    add_matchup(&(struct listed){.contender = {&sides[0], 1, run, base, unrest}},
+                &(struct listed){.contender = {&sides[1], 1, run, candidate, unrest}},
+                sides[1]->own_name, true, criteria, out);
+}
+
+static bool is_variants_axis(const struct run *run, const char *axis)
+{
+    for (size_t i = 0; i < run->variant_count; i++)
+        if (variant_value(run->variants[i], axis))
+            return true;
+    return false;
+}
+
+static void match_names(const struct run *run, const struct criteria *criteria,
+                        struct matchups *out)
+{
+    AUTO(grid) struct grid grid = grid_of(run);
+    const struct axis *axis = grid_axis(&grid, criteria->across);
+
+    if (!axis)
+        return;
+
+    AUTO(grid_lines) struct grid_lines lines = grid_lines_along(&grid, axis);
+    for (const struct grid_line *line = lines.items; line < lines.items + lines.count; line++)
+        for (size_t i = 1; i < line->count; i++)
+            match_pair(run, line->positions[0], line->positions[i], criteria, out);
+}
+
 void match_variants(const struct run *run, const struct criteria *criteria, struct matchups *out)
 {
+    if (criteria->across && !is_variants_axis(run, criteria->across)) {
+        match_names(run, criteria, out);
+        return;
+    }
+
     AUTO_FREE struct roster *rosters = xcalloc(run->variant_count, sizeof *rosters);
     AUTO_FREE size_t *bases = find_bases(run, criteria->across);
     const enum unrest unrest = run_unrest(run);
@@ -255,7 +309,15 @@ int match_check_axis(const struct run *run, const char *axis, struct error *err)
         for (size_t i = 0; i < parameters->count; i++)
             note_if_varies(run, parameters->items[i].key, &axes);
     }
-    if (strlist_contains(&axes, axis))
+
+    AUTO(grid) struct grid grid = grid_of(run);
+    for (size_t i = 0; i < grid.count; i++)
+        if (!axis_is_of_variants(&grid.axes[i]) && grid_axis(&grid, grid.axes[i].name))
+            strlist_add(&axes, grid.axes[i].name);
+    /* A harness has yet to name its benchmarks. */
+    if (run->kind == KIND_WRAP && !run->analysed)
+        strlist_add(&axes, AXIS_BENCHMARK);
+    if (strlist_contains(&axes, axis) || grid_axis(&grid, axis))
         return 0;
 
     AUTO_FREE char *listed = strlist_join(&axes, ", ");

@@ -32,16 +32,26 @@ struct matchups {
 void match_runs(const struct runs *base, const struct runs *candidate,
                 const struct criteria *criteria, struct matchups *out);
 
-/* Adds each variant's benchmarks against those of its base, by their own names. */
+/* Adds two benchmarks of a run, given by their positions. */
+void match_pair(const struct run *run, size_t base, size_t candidate,
+                const struct criteria *criteria, struct matchups *out);
+
+/*
+ * Adds each variant's benchmarks against those of its base, by their own names. Across an axis that
+ * lies in the names, it adds each benchmark against the first of its group.
+ */
 void match_variants(const struct run *run, const struct criteria *criteria, struct matchups *out);
 
 /* Whether both sides are from one run, so that its rounds are the evidence. */
 bool matchup_is_within_run(const struct matchup *matchup);
 
+/* Whether both sides are also from one command or one imported file. */
+bool matchup_is_within_variant(const struct matchup *matchup);
+
 /* Whether it measures the whole process of a harness, which picks how much work it does. */
 bool contender_is_harness(const struct contender *contender);
 
-/* Refuses an axis on which the run's variants do not differ, and names those that they do. */
+/* Refuses an axis on which the run's benchmarks do not differ, and names those that they do. */
 int match_check_axis(const struct run *run, const char *axis, struct error *err);
 
 void matchups_clear(struct matchups *list);

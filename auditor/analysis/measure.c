@@ -1,5 +1,6 @@
 #include "auditor/analysis/measure.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/base/text.h"
@@ -41,4 +42,18 @@ struct measure measure_named(const struct benchmark *benchmark, const char *by)
 bool benchmark_offers(const struct benchmark *benchmark, const char *by)
 {
     return measure_named(benchmark, by).metric != NULL;
+}
+
+struct interval measure_level(const struct benchmark *benchmark, const struct measure *measure)
+{
+    const struct summary *summary = measure->metric ? &measure->metric->summary : NULL;
+    size_t count;
+
+    if (!summary || !summary->n || benchmark->failed || benchmark->doubt)
+        return (struct interval){NAN, NAN, NAN};
+    if (statistic_is_median(measure->statistic))
+        return (struct interval){summary->median, summary->median_low, summary->median_high};
+
+    AUTO_FREE double *values = metric_measured(measure->metric, &count);
+    return (struct interval){statistic_of(measure->statistic, values, count), NAN, NAN};
 }

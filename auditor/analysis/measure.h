@@ -1,6 +1,7 @@
 /* A measure: the metric and statistic that --by names. */
 #pragma once
 
+#include "auditor/stats/interval.h"
 #include "auditor/stats/processes.h"
 #include "core/model/benchmark.h"
 
@@ -14,3 +15,9 @@ struct measure {
 struct measure measure_named(const struct benchmark *benchmark, const char *by);
 
 bool benchmark_offers(const struct benchmark *benchmark, const char *by);
+
+/*
+ * Its value in an analysed benchmark; NaN if there is none, or if the benchmark gets no verdict.
+ * Only a median has an interval.
+ */
+struct interval measure_level(const struct benchmark *benchmark, const struct measure *measure);

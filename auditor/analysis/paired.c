@@ -38,7 +38,9 @@ struct effect paired_effect(const struct contest *contest)
     const struct matchup *matchup = contest->matchup;
     const struct run *run = matchup->base.run;
 
-    if (run->order == ORDER_NONE || run->order == ORDER_SEQUENTIAL)
+    /* A harness measures all of its benchmarks in each round, whatever order the variants took. */
+    if ((run->order == ORDER_NONE || run->order == ORDER_SEQUENTIAL) &&
+        !(run->kind == KIND_WRAP && matchup_is_within_variant(matchup)))
         return EFFECT_UNKNOWN;
 
     const bool together = text_equal(contest->base.metrics[0]->name, METRIC_CPU_TOGETHER);

@@ -162,7 +162,8 @@ static int compare_with_earlier(const struct spec *spec, struct history *history
     struct run *previous = NULL;
     int rc = 0;
 
-    if (spec->kind == KIND_WRAP && history && out->run->variant_count == 1 && !out->earlier.count)
+    if (spec->kind == KIND_WRAP && history && out->run->variant_count == 1 && !out->run->across &&
+        !out->earlier.count)
         rc = history_previous(history, out->run, &id, &out->error);
     if (id && (rc = select_id(history, id, &previous, &out->error)) == 0)
         runs_add(&out->earlier, previous);
@@ -176,7 +177,8 @@ static struct gate judge_gate(struct outcome *outcome)
 {
     if (outcome->against)
         return gate_judge(outcome->against);
-    if (outcome->run->variant_count == 1 && outcome->run->status == RUN_COMPLETE)
+    if (outcome->run->variant_count == 1 && !outcome->run->across &&
+        outcome->run->status == RUN_COMPLETE)
         return (struct gate){GATE_UNDECIDED,
                              xstrdup("there is no earlier run of this command to compare with")};
 

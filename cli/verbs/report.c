@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "auditor/analysis/select.h"
+#include "auditor/analysis/variants.h"
 #include "cli/gate.h"
 #include "cli/options/filter_options.h"
 #include "cli/session.h"
@@ -11,6 +12,7 @@
 #include "daemon/client.h"
 #include "reports/documents/history/history_view.h"
 #include "reports/documents/result/page.h"
+#include "reports/documents/result/picture.h"
 #include "reports/export/csv_tables.h"
 #include "reports/export/json.h"
 #include "reports/render/render.h"
@@ -25,12 +27,13 @@ enum report_format {
     REPORT_HTML,
     REPORT_CSV,
     REPORT_JSON,
+    REPORT_SVG,
 };
 
 struct report_options {
     const char *output;
     enum report_format format;
-    const char *title;
+    const char *title, *across;
     bool compare, history, samples;
     int64_t limit;
     struct gate_options criteria;
@@ -42,12 +45,12 @@ static const struct option_row report_rows[] = {
     {.name = "output",
      .letter = 'o',
      .value = "FILE",
-     .help = "write to FILE, in the format of its ending: .html, .md, .csv or .json",
+     .help = "write to FILE, in the format of its ending: .html, .md, .csv, .json or .svg",
      .parse = option_text,
      .offset = offsetof(struct report_options, output)},
     {.name = "format",
      .value = "FORMAT",
-     .choices = "auto|markdown|html|csv|json",
+     .choices = "auto|markdown|html|csv|json|svg",
      .help = "the format, whatever the ending; without -o it is markdown",
      .parse = option_choice,
      .offset = offsetof(struct report_options, format)},
@@ -68,6 +71,11 @@ static const struct option_row report_rows[] = {
      .help = "CSV with a row for each raw sample, in place of summaries",
      .parse = option_switch,
      .offset = offsetof(struct report_options, samples)},
+    {.name = "across",
+     .value = "AXIS",
+     .help = "rank and compare a run's benchmarks along this axis, as with `run --across`",
+     .parse = option_text,
+     .offset = offsetof(struct report_options, across)},
     {.name = "title",
      .value = "TEXT",
      .help = "the report's heading",
@@ -81,8 +89,10 @@ static int format_of_file(const char *path, enum report_format *out, struct erro
     static const struct {
         const char *ending;
         enum report_format format;
-    } endings[] = {{".html", REPORT_HTML},         {".htm", REPORT_HTML}, {".md", REPORT_MARKDOWN},
-                   {".markdown", REPORT_MARKDOWN}, {".csv", REPORT_CSV},  {".json", REPORT_JSON}};
+    } endings[] = {{".html", REPORT_HTML},   {".htm", REPORT_HTML},
+                   {".md", REPORT_MARKDOWN}, {".markdown", REPORT_MARKDOWN},
+                   {".csv", REPORT_CSV},     {".json", REPORT_JSON},
+                   {".svg", REPORT_SVG}};
     const char *ending = strrchr(path, '.');
 
     for (size_t i = 0; ending && i < ARRAY_LEN(endings); i++) {
@@ -92,8 +102,8 @@ static int format_of_file(const char *path, enum report_format *out, struct erro
         }
     }
     return error_set(err, EINVAL,
-                     "the ending of '%s' names no format; use .html, .md, .csv or .json, or give "
-                     "--format",
+                     "the ending of '%s' names no format; use .html, .md, .csv, .json or .svg, "
+                     "or give --format",
                      path);
 }
 
@@ -136,6 +146,12 @@ static int check_usage(const struct report_options *options, size_t words,
         return error_set(err, EINVAL, "--history takes the name of one benchmark");
     if (options->samples && format != REPORT_CSV)
         return error_set(err, EINVAL, "--samples gives CSV; write it to a file that ends in .csv");
+    if (options->across && (options->compare || trends))
+        return error_set(err, EINVAL,
+                         "--across looks within a run; leave out --compare, --history and --site");
+    if (format == REPORT_SVG && (options->compare || options->history))
+        return error_set(err, EINVAL,
+                         "SVG is the plot of one run; with --compare or --history, write HTML");
     if (!trends &&
         (options->limit || choice->along || choice->all_projects || filter_options_given(choice)))
         return error_set(err, EINVAL,
@@ -195,6 +211,20 @@ static json_t *json_from_runs(const struct runs *runs)
     return document;
 }
 
+static int report_picture(const struct report *report, const struct runs *runs, struct error *err)
+{
+    SCOPED(document) document = document_new();
+
+    if (runs->count > 1)
+        return error_set(err, EINVAL, "SVG is the plot of one run, and %zu were chosen; name one",
+                         runs->count);
+    if (!picture_page(document, runs->items[0], report->options->title))
+        return error_set(err, ENODATA, "run %.*s has no figure to plot; `benchvet show` says why",
+                         RUN_ID_SHORT, runs->items[0]->id);
+    render_picture(document, report->out);
+    return 0;
+}
+
 static int report_runs(const struct report *report, struct error *err)
 {
     AUTO(runs) struct runs runs = {0};
@@ -202,8 +232,12 @@ static int report_runs(const struct report *report, struct error *err)
                  ? select_each(report->history, report->project, report->words, &runs, err)
                  : select_runs(report->history, report->project, "last", &runs, err);
 
+    for (size_t i = 0; rc == 0 && i < runs.count; i++)
+        rc = variants_look_across(runs.items[i], report->options->across, err);
     if (rc < 0)
         return rc;
+    if (report->format == REPORT_SVG)
+        return report_picture(report, &runs, err);
     if (report->format == REPORT_JSON)
         add_json(report, json_from_runs(&runs));
     else if (report->format == REPORT_CSV)
@@ -340,15 +374,16 @@ static int report_main(const struct invocation *call, const void *parsed, struct
 
 const struct verb verb_report = {
     .name = "report",
-    .summary = "write a report as HTML, Markdown or CSV",
+    .summary = "write a report as HTML, Markdown, CSV or SVG",
     .usages = {"[OPTION]... [RUN]...", "[OPTION]... --compare BASE CANDIDATE",
                "[OPTION]... --history BENCHMARK", "[OPTION]... --site DIR"},
     .description =
         "Reports on runs (by default the latest), on a comparison, or on one benchmark's history. "
         "HTML is one file with its plots inside, which loads nothing and runs no script. Markdown "
         "suits a pull request, and has a \"measured on\" block to quote. CSV has the summaries, or "
-        "with --samples every raw sample.\n\n"
-        "HTML, Markdown and CSV name neither the host nor the directory of a run. They do show its "
+        "with --samples every raw sample. SVG is a run's main plot, with its conditions.\n\n"
+        "HTML, Markdown, CSV and SVG name neither the host nor the directory of a run. They do "
+        "show its "
         "commands.",
     .examples = {{"benchvet report -o report.html", "the latest run, with plots"},
                  {"benchvet report --compare main last", "Markdown for a pull request"},

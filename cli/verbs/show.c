@@ -1,4 +1,5 @@
 #include "auditor/analysis/select.h"
+#include "auditor/analysis/variants.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
@@ -7,6 +8,7 @@
 struct show_options {
     bool brief;
     bool facts;
+    const char *across;
 };
 
 static const struct option_row show_rows[] = {
@@ -18,6 +20,11 @@ static const struct option_row show_rows[] = {
      .help = "add every recorded fact of the machine and the programs",
      .parse = option_switch,
      .offset = offsetof(struct show_options, facts)},
+    {.name = "across",
+     .value = "AXIS",
+     .help = "rank and compare a run's benchmarks along this axis, as with `run --across`",
+     .parse = option_text,
+     .offset = offsetof(struct show_options, across)},
     {0},
 };
 
@@ -38,6 +45,8 @@ static int show(const struct invocation *call, const void *parsed, struct error 
         return rc;
     daemon_sync(history_path(history));
     rc = select_run(history, project, words->count ? words->items[0] : "last", &run, err);
+    if (rc == 0)
+        rc = variants_look_across(run, options->across, err);
     if (rc == 0)
         rc = timeline_events_during(history, run, &events, err);
     if (rc < 0)

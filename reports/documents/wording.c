@@ -65,18 +65,41 @@ static struct label factor(double ratio)
     return label_printf(ratio >= 99.95 && ratio < 1e9 ? "%.0f×" : "%#.3g×", ratio);
 }
 
+struct label wording_ratio(double ratio)
+{
+    if (!isfinite(ratio))
+        return label_printf("n/a");
+    return ratio >= 1 && ratio < SENTENCE_FACTOR_MIN ? label_printf("%.3f×", ratio) : factor(ratio);
+}
+
+struct label wording_ratios(double low, double high)
+{
+    if (!isfinite(low) || !isfinite(high))
+        return label_printf("n/a");
+    return label_printf("%s to %s", wording_ratio(low).text, wording_ratio(high).text);
+}
+
+static bool needs_factor(double ratio)
+{
+    return isfinite(ratio) && (ratio >= TABLE_FACTOR_MIN || (ratio > 0 && ratio < 0.001));
+}
+
 struct label wording_change(double ratio)
 {
-    if (isfinite(ratio) && (ratio >= TABLE_FACTOR_MIN || (ratio > 0 && ratio < 0.001)))
-        return factor(ratio);
-    return format_change(ratio);
+    return needs_factor(ratio) ? factor(ratio) : format_change(ratio);
+}
+
+struct label wording_change_within(double ratio, double low, double high)
+{
+    return ratio > 0 && (needs_factor(low) || needs_factor(high)) ? wording_ratio(ratio)
+                                                                  : wording_change(ratio);
 }
 
 struct label wording_interval(double low, double high)
 {
-    if (!isfinite(low) || !isfinite(high))
-        return label_printf("n/a");
-    return label_printf("%s to %s", wording_change(low).text, wording_change(high).text);
+    if (!isfinite(low) || !isfinite(high) || needs_factor(low) || needs_factor(high))
+        return wording_ratios(low, high);
+    return label_printf("%s to %s", format_change(low).text, format_change(high).text);
 }
 
 struct label wording_difference(double ratio, const char *unit, bool higher_is_better)

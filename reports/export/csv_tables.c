@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "auditor/analysis/grid.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "reports/documents/history/history_view.h"
 
@@ -34,28 +36,80 @@ static void put_summary(struct csv *csv, double count, const struct summary *sum
     put_numbers(csv, numbers, ARRAY_LEN(numbers));
 }
 
+/* `parameters` is the end of each row: its last fields, and the newline. */
 typedef void metric_writer(struct csv *csv, const struct run *run,
-                           const struct benchmark *benchmark, const struct metric *metric);
+                           const struct benchmark *benchmark, const struct metric *metric,
+                           const char *parameters);
+
+static bool is_parameter(const struct axis *axis)
+{
+    return axis->kind == AXIS_OF_ARGUMENTS || axis->kind == AXIS_OF_PARAMETERS;
+}
+
+/* With its parameters go the other axes that vary, so that the columns tell its rows apart. */
+static void name_axes(const struct grid *grid, struct strset *names)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < grid->count; i++)
+        any |= is_parameter(&grid->axes[i]);
+    for (size_t i = 0; any && i < grid->count; i++)
+        if (is_parameter(&grid->axes[i]) || grid->axes[i].varies)
+            strset_add(names, grid->axes[i].name);
+}
+
+/* Without a grid, the titles. */
+static char *parameter_fields(const struct strlist *names, const struct grid *grid, size_t position)
+{
+    struct strbuf fields = {0};
+    struct csv csv = {.out = &fields, .within_row = true};
+
+    for (size_t i = 0; i < names->count; i++) {
+        AUTO_FREE char *title = grid ? NULL : xasprintf("parameter_%s", names->items[i]);
+        const char *text = title;
+
+        for (size_t j = 0; grid && j < grid->count; j++)
+            if (text_equal(grid->axes[j].name, names->items[i]))
+                text = axis_value(&grid->axes[j], position);
+        csv_text(&csv, text);
+    }
+    csv_end_row(&csv);
+    return strbuf_take(&fields);
+}
 
 /* A benchmark that failed before it had a metric is passed with an empty one, not left out. */
-static void each_metric(const struct runs *runs, metric_writer *put, struct strbuf *out)
+static void each_metric(const struct runs *runs, const char *header, metric_writer *put,
+                        struct strbuf *out)
 {
-    struct csv csv = {.out = out};
+    AUTO_FREE struct grid *grids = xcalloc(runs->count, sizeof *grids);
+    AUTO(strset) struct strset names = {0};
 
+    for (size_t r = 0; r < runs->count; r++) {
+        grids[r] = grid_of(runs->items[r]);
+        name_axes(&grids[r], &names);
+    }
+
+    AUTO_FREE char *titles = parameter_fields(&names.list, NULL, 0);
+    strbuf_printf(out, "%s%s", header, titles);
     for (size_t r = 0; r < runs->count; r++) {
         for (size_t b = 0; b < runs->items[r]->benchmark_count; b++) {
             const struct benchmark *benchmark = runs->items[r]->benchmarks[b];
+            AUTO_FREE char *parameters = parameter_fields(&names.list, &grids[r], b);
 
             if (!benchmark->metric_count)
-                put(&csv, runs->items[r], benchmark, &(struct metric){.summary = summary_empty()});
+                put(&(struct csv){.out = out}, runs->items[r], benchmark,
+                    &(struct metric){.summary = summary_empty()}, parameters);
             for (size_t m = 0; m < benchmark->metric_count; m++)
-                put(&csv, runs->items[r], benchmark, benchmark->metrics[m]);
+                put(&(struct csv){.out = out}, runs->items[r], benchmark, benchmark->metrics[m],
+                    parameters);
         }
+        grid_clear(&grids[r]);
     }
 }
 
 static void put_summary_row(struct csv *csv, const struct run *run,
-                            const struct benchmark *benchmark, const struct metric *metric)
+                            const struct benchmark *benchmark, const struct metric *metric,
+                            const char *parameters)
 {
     put_run(csv, run);
     csv_text(csv, benchmark->name);
@@ -66,19 +120,20 @@ static void put_summary_row(struct csv *csv, const struct run *run,
     put_summary(csv, (double)metric->summary.n, &metric->summary);
     csv_number(csv, (double)benchmark->failed);
     csv_text(csv, warmup_verdict_names[benchmark->warmup.verdict]);
-    csv_end_row(csv);
+    strbuf_add(csv->out, parameters);
 }
 
 void csv_summaries(const struct runs *runs, struct strbuf *out)
 {
-    strbuf_add(out,
-               "run,started,commit,benchmark,metric,unit,higher_is_better,primary," SUMMARY_COLUMNS
-               ",failed,warmup\n");
-    each_metric(runs, put_summary_row, out);
+    each_metric(runs,
+                "run,started,commit,benchmark,metric,unit,higher_is_better,primary," SUMMARY_COLUMNS
+                ",failed,warmup",
+                put_summary_row, out);
 }
 
 static void put_sample_rows(struct csv *csv, const struct run *run,
-                            const struct benchmark *benchmark, const struct metric *metric)
+                            const struct benchmark *benchmark, const struct metric *metric,
+                            const char *parameters)
 {
     static const unsigned flags[] = {SAMPLE_WARMUP, SAMPLE_FAILED, SAMPLE_DISTURBED, SAMPLE_SCALED};
     AUTO(strbuf) struct strbuf names = {0};
@@ -95,15 +150,16 @@ static void put_sample_rows(struct csv *csv, const struct run *run,
         csv_number(csv, sample->value);
         for (size_t f = 0; f < ARRAY_LEN(flags); f++)
             strbuf_add(csv->out, sample->flags & flags[f] ? ",1" : ",0");
-        csv_end_row(csv);
+        strbuf_add(csv->out, parameters);
+        csv->within_row = false;
     }
 }
 
 void csv_samples(const struct runs *runs, struct strbuf *out)
 {
-    strbuf_add(out,
-               "run,benchmark,metric,unit,position,process,value,warmup,failed,disturbed,scaled\n");
-    each_metric(runs, put_sample_rows, out);
+    each_metric(runs,
+                "run,benchmark,metric,unit,position,process,value,warmup,failed,disturbed,scaled",
+                put_sample_rows, out);
 }
 
 void csv_comparisons(const struct comparisons *comparisons, struct strbuf *out)

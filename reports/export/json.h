@@ -86,6 +86,9 @@ void json_put_profiles(json_t *object, const struct profiles *profiles);
 /* Adds only "facts" and "unknown". */
 void json_put_facts(json_t *object, const struct facts *facts);
 
+/* Adds "rankings", "scaling" and "crossings". */
+void json_put_answer(json_t *object, const struct run *run);
+
 /* These add "gate"; "reproduction"; "rules" (for NULL, all); "file" and the counts. */
 void json_put_gate(json_t *object, const struct gate *gate);
 void json_put_reproduction(json_t *object, const struct reproduction *reproduction);

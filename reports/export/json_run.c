@@ -189,6 +189,7 @@ json_t *json_from_run(const struct run *run, bool samples)
     json_put(object, "comparisons", json_from_comparisons(&run->comparisons));
     json_put_profiles(object, &run->profiles);
     json_put(object, "geomean", json_from_geomean(&run->geomean));
+    json_put_answer(object, run);
     if (run->gate.outcome != GATE_NONE)
         json_put_gate(object, &run->gate);
     return object;

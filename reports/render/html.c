@@ -7,6 +7,7 @@
 #include "core/base/version.h"
 #include "reports/render/prose.h"
 #include "reports/render/svg.h"
+#include "reports/render/svg_figure.h"
 
 enum {
     STACKED_COLUMNS_MIN = 4 /* in a narrow window, the rows of such a table become cards */
@@ -160,6 +161,17 @@ static void put_plot(struct strbuf *out, const struct block *block)
     svg_chart(out, block->plot, block->spans->text);
 }
 
+static void put_chart(struct strbuf *out, const struct block *block)
+{
+    AUTO(strbuf) struct strbuf shapes = {0};
+    const int height = svg_figure_draw(&shapes, block->chart, 0);
+
+    strbuf_add(out, "\n<figure class=\"main\">");
+    put_spans(out, "figcaption", block, false);
+    svg_figure_wrap(out, strbuf_text(&shapes), height, block->spans->text, false);
+    strbuf_add(out, "</figure>");
+}
+
 /* `open` and `close` go around neighbouring blocks of a kind; each is one `tag`, or is `put`. */
 static const struct markup {
     const char *open, *close, *tag;
@@ -177,6 +189,7 @@ static const struct markup {
     [BLOCK_CODE] = {"<pre>", "</pre>", .put = put_lines},
     [BLOCK_TABLE] = {.put = put_table},
     [BLOCK_PLOT] = {"<div class=\"plots\">", "</div>", .put = put_plot},
+    [BLOCK_CHART] = {.put = put_chart},
     [BLOCK_FOLD] = {.open = "<details>", .tag = "summary"},
     [BLOCK_FOLD_END] = {.close = "</details>"},
 };

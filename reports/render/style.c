@@ -52,6 +52,7 @@ static const char *const lines[] = {
     "gap:12px}",
     "figure{margin:0;padding:10px 24px 8px 14px;border:1px solid var(--line);border-radius:8px;",
     "break-inside:avoid}",
+    "figure.main{margin:12px 0;overflow-x:auto}",
     "figcaption{display:flex;flex-wrap:wrap;gap:0 14px;margin-bottom:8px;font-size:12px;",
     "color:var(--dim)}",
     "figcaption b{flex:1 0 auto;max-width:100%;color:var(--ink);font-weight:400}",

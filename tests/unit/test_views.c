@@ -130,20 +130,27 @@ TEST(a_change_from_nothing_shows_its_values)
     assert_contains(text, "0 → 1000");
 }
 
-TEST(allocators_are_pivoted_against_commands)
+TEST(allocators_are_ranked_for_each_benchmark)
 {
     static const char *const names[] = {"a [glibc]", "a [jemalloc]", "b [glibc]", "b [jemalloc]"};
     SCOPED(run) run = run_new(KIND_RUN);
 
-    for (size_t i = 0; i < ARRAY_LEN(names); i++)
-        pairs_set(&add_timed(run, names[i], i % 2 ? 1e6 : 2e6)->parameters, AXIS_ALLOCATOR,
-                  i % 2 ? "jemalloc" : "glibc");
+    run->order = ORDER_INTERLEAVED;
+    text_set(&run->across, AXIS_ALLOCATOR);
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        struct variant *variant =
+            run_add_variant_of(run, add_timed(run, names[i], i % 2 ? 1e6 : 2e6));
+
+        text_set(&variant->command_name, i < 2 ? "a" : "b");
+        pairs_set(&variant->parameters, AXIS_ALLOCATOR, i % 2 ? "jemalloc" : "glibc");
+    }
     run->benchmarks[3]->failed = 1;
 
     AUTO_FREE char *text = view(run, &brief);
-    assert_contains(text, "  benchmark     glibc        jemalloc\n"
-                          "  a          2.010 ms  1.005 ms 0.50×\n"
-                          "  b          2.010 ms          failed\n");
+    assert_contains(text, "  a        1  jemalloc   1.005 ms                           best\n"
+                          "           2  glibc      2.010 ms    2.00×  2.00× to 2.00×  worse\n"
+                          "  b        1  glibc      2.010 ms                           unopposed\n"
+                          "              jemalloc                                      failed\n");
 }
 
 TEST(standing_warnings_take_one_line_and_incidents_are_spelt_out)
@@ -273,7 +280,7 @@ int main(void)
         cmocka_unit_test(a_failure_is_shown_and_never_ranked),
         cmocka_unit_test(counters_are_rates_and_what_was_not_counted_is_no_zero),
         cmocka_unit_test(a_change_from_nothing_shows_its_values),
-        cmocka_unit_test(allocators_are_pivoted_against_commands),
+        cmocka_unit_test(allocators_are_ranked_for_each_benchmark),
         cmocka_unit_test(standing_warnings_take_one_line_and_incidents_are_spelt_out),
         cmocka_unit_test(hundreds_of_benchmarks_take_a_line_each),
         cmocka_unit_test(a_comparison_warns_of_differing_facts_with_the_likeliest_cause_first),

@@ -1,17 +1,18 @@
 /* One run, a benchmark at a time. */
 #include "auditor/analysis/select.h"
 #include "core/base/text.h"
+#include "reports/documents/result/answer_view.h"
 #include "reports/documents/result/distribution.h"
 #include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/results.h"
-#include "reports/documents/result/verdicts.h"
 #include "tui/draw/layout.h"
 #include "tui/screen.h"
 
 struct run_state {
-    struct run *run; /* NULL if it could not be loaded */
+    struct run *run;      /* NULL if it could not be loaded */
+    struct naming naming; /* of `run` */
     struct error error;
     struct events events;
     unsigned revision;
@@ -23,6 +24,7 @@ static void load(struct run_state *state, const struct board *board)
 {
     SCOPED(history) history = NULL;
 
+    naming_clear(&state->naming);
     run_free(TAKE(state->run));
     events_clear(&state->events);
     state->revision = board->revision;
@@ -33,6 +35,8 @@ static void load(struct run_state *state, const struct board *board)
         return;
     if (timeline_events_during(history, state->run, &state->events, &state->error) < 0)
         run_free(TAKE(state->run));
+    if (state->run)
+        state->naming = naming_of(state->run);
     for (size_t i = 0; state->run && i < state->run->benchmark_count; i++)
         if (text_equal(state->run->benchmarks[i]->name, board->choice.benchmark))
             state->index = i;
@@ -97,9 +101,14 @@ static void lay_out(struct lines *out, const struct run_state *state)
     SCOPED(document) document = document_new();
 
     hygiene_status(document, run);
+    answer_headline(document, &state->naming);
     if (benchmark)
         add_benchmark(document, run, benchmark);
-    verdicts_section(document, &run->comparisons, &(struct verdicts_options){.values = true});
+    if (answer_leads(&state->naming))
+        answer_tables(document, &state->naming, true, 0);
+    answer_comparisons(document, &state->naming, (struct verdicts_options){.values = true});
+    if (!answer_leads(&state->naming))
+        answer_extras(document, &state->naming, true, 0);
     profile_sections(document, run, false);
     origin_events(document, &state->events);
     if (run->findings.count) {
@@ -146,6 +155,7 @@ static void run_clear(void *raw)
 {
     struct run_state *state = raw;
 
+    naming_clear(&state->naming);
     run_free(state->run);
     events_clear(&state->events);
     pager_clear(&state->pager);

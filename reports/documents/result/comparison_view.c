@@ -153,7 +153,7 @@ void comparison_view_numbers(struct document *document, const struct run_compari
             document_heading(document, "compared with run %s", summary);
     } else if (comparison->of_variants) {
         add_side(document, "variants of", &comparison->base);
-        verdicts_heading(document, &comparison->comparisons);
+        verdicts_heading(document, &comparison->comparisons, NULL);
     } else {
         add_side(document, "base", &comparison->base);
         add_side(document, "candidate", &comparison->candidate);

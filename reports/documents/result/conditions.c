@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/result/hygiene.h"
 #include "reports/documents/wording.h"
@@ -133,4 +134,52 @@ void origin_conditions(struct document *document, const struct run *run)
     if (*run->hardware.hex && *run->settings.hex)
         document_field(document, "fingerprint", TONE_PLAIN, "hardware %.*s, settings %.*s",
                        DIGEST_SHORT, run->hardware.hex, DIGEST_SHORT, run->settings.hex);
+}
+
+/* Continues the line with a fact, if that is known and not empty. */
+static void caption_fact(struct strbuf *line, const char *before, const struct facts *facts,
+                         enum fact_id id, const char *after)
+{
+    const char *value = facts_text(facts, id);
+
+    if (!value || !*value || text_equal(value, "none"))
+        return;
+    strbuf_separate(line, " · ");
+    strbuf_printf(line, "%s%s%s", before, value, after);
+}
+
+void origin_caption(struct document *document, const struct run *run)
+{
+    static const struct {
+        enum fact_id id;
+        const char *before, *after;
+    } parts[] = {
+        {FACT_CPU_MODEL, "", ""},
+        {FACT_CPU_ONLINE_COUNT, "", " CPUs"},
+        {FACT_SYSTEM_HYPERVISOR, "virtual machine (", ")"},
+        {FACT_KERNEL_RELEASE, "Linux ", ""},
+        {FACT_CPU_FREQ_GOVERNORS, "governor ", ""},
+        {FACT_CPU_TURBO, "turbo ", ""},
+        {FACT_CPU_SMT, "SMT ", ""},
+        {FACT_CPU_ISOLATED, "isolated CPUs ", ""},
+    };
+    AUTO(strbuf) struct strbuf machine = {0};
+    SCOPED(document) fields = document_new();
+    AUTO_FREE char *summary = origin_summary(run);
+
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
+        caption_fact(&machine, parts[i].before, run->facts, parts[i].id, parts[i].after);
+    document_line(document, TONE_DIM, "%s",
+                  machine.length ? machine.data : "the machine was not recorded");
+    add_runs(fields, run);
+    add_allocators(fields, run);
+    document_line(document, TONE_DIM, "benchvet run %s", summary);
+    for (const struct block *field = fields->blocks; field < fields->blocks + fields->count;
+         field++) {
+        document_append(document, TONE_DIM, " · %s",
+                        text_equal(field->key, "allocator") ? "allocator " : "");
+        for (size_t i = 0; i < field->span_count; i++)
+            document_append(document, TONE_DIM, "%s", field->spans[i].text);
+    }
+    hygiene_caveat(document, run, false);
 }

@@ -211,7 +211,7 @@ void hygiene_warmup(struct document *document, const struct run *run)
     }
 }
 
-void hygiene_caveat(struct document *document, const struct run *run)
+void hygiene_caveat(struct document *document, const struct run *run, bool listed)
 {
     AUTO(strlist) struct strlist ids = {0};
 
@@ -225,7 +225,7 @@ void hygiene_caveat(struct document *document, const struct run *run)
     AUTO_FREE char *list = strlist_join(&ids, ", ");
     document_paragraph(document, spoilt ? TONE_BAD : TONE_WARN, "%s",
                        spoilt ? "measured under conditions that spoil results" : "with warnings");
-    document_append(document, TONE_PLAIN, ": %s; see the findings", list);
+    document_append(document, TONE_PLAIN, ": %s%s", list, listed ? "; see the findings" : "");
 }
 
 void hygiene_status(struct document *document, const struct run *run)

@@ -18,8 +18,8 @@ void hygiene_findings(struct document *document, const struct run *run, enum fin
 void hygiene_machine(struct document *document, const struct run *run);
 void hygiene_warmup(struct document *document, const struct run *run);
 
-/* A paragraph if it has warnings or failures, for beside a verdict. */
-void hygiene_caveat(struct document *document, const struct run *run);
+/* A paragraph if it has warnings or failures, for beside a verdict. `listed`: findings follow. */
+void hygiene_caveat(struct document *document, const struct run *run, bool listed);
 
 /* A paragraph if the run is not complete. */
 void hygiene_status(struct document *document, const struct run *run);

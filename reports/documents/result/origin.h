@@ -15,6 +15,9 @@ void origin_fields(struct document *document, const struct run *run, bool local)
 /* The "measured on" fields, to quote beside a result. What was not recorded says so. */
 void origin_conditions(struct document *document, const struct run *run);
 
+/* The same in a few lines, under a picture. What was not recorded is left out. */
+void origin_caption(struct document *document, const struct run *run);
+
 /* Every fact, an unknown one with its reason. */
 void origin_facts(struct document *document, const struct facts *facts);
 

@@ -7,6 +7,7 @@
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/metric_group.h"
+#include "reports/documents/result/rankings_view.h"
 #include "reports/documents/sample_counts.h"
 #include "reports/documents/wording.h"
 
@@ -46,11 +47,11 @@ const struct benchmark **results_order(const struct run *run, enum run_view_sort
     return order;
 }
 
-static void add_summary_columns(struct table *table, bool tails)
+static void add_summary_columns(struct table *table, bool tails, const char *count_title)
 {
     table_column(table, "median", COLUMN_RIGHT);
     table_column(table, "95% interval", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "n", COLUMN_RIGHT);
+    table_column(table, count_title, COLUMN_RIGHT);
     table_column(table, "spread", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "min", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "max", COLUMN_RIGHT | COLUMN_OPTIONAL);
@@ -100,28 +101,56 @@ static void add_remark(struct table *table, const struct benchmark *benchmark)
         table_text(table, TONE_PLAIN, NULL);
 }
 
-void results_table(struct document *document, const struct run *run,
-                   const struct run_view_options *options)
+static void add_table(struct document *document, const struct benchmark *const *order, size_t count,
+                      const struct run_view_options *options)
 {
-    AUTO_FREE const struct benchmark **order = results_order(run, options->sort);
     struct table *table = document_table(document);
     bool remarks = false;
 
-    for (size_t i = 0; i < run->benchmark_count; i++)
+    for (size_t i = 0; i < count; i++)
         remarks |= order[i]->failed || warmup_tone(order[i]->warmup.verdict) == TONE_WARN;
-    table_column(table, "benchmark", COLUMN_SHORTEN);
-    add_summary_columns(table, options->full);
+    naming_columns(table, options->naming, "benchmark");
+    /* "n" is a common name for a parameter too. */
+    add_summary_columns(table, options->full,
+                        options->naming && options->naming->in_columns ? "samples" : "n");
     table_column(table, "distribution", COLUMN_OPTIONAL);
     table_column(table, "", remarks ? 0 : COLUMN_OPTIONAL);
-    for (size_t i = 0; i < run->benchmark_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct metric *primary = benchmark_primary(order[i]);
         bool drawn = primary && primary->summary.n >= CELL_SAMPLES_MIN;
 
-        table_text(table, TONE_NAME, order[i]->name);
+        naming_cells(table, options->naming, order[i]->name);
         add_summary_cells(table, primary, options->full, options->time_unit_ns);
         table_plot(table, TONE_ACCENT, drawn ? plot_histogram(primary, CELL_BINS, NULL) : NULL);
         add_remark(table, order[i]);
     }
+}
+
+void results_table(struct document *document, const struct run *run,
+                   const struct run_view_options *options)
+{
+    AUTO_FREE const struct benchmark **order = results_order(run, options->sort);
+
+    add_table(document, order, run->benchmark_count, options);
+}
+
+void results_unranked(struct document *document, const struct run *run,
+                      const struct run_view_options *options)
+{
+    const struct ranking_span span = ranking_span_at(&options->naming->answer.rankings, 0);
+    AUTO_FREE const struct benchmark **rest = results_order(run, RUN_VIEW_AS_GIVEN);
+    size_t count = 0;
+
+    for (size_t i = 0; i < span.count; i++)
+        for (size_t j = 0; j < span.items[i].count; j++)
+            rest[span.items[i].order[j].position] = NULL;
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        if (rest[i] && grid_holds(&options->naming->answer.grid, i))
+            rest[count++] = rest[i];
+    if (!count)
+        return;
+    document_heading(document, "not ranked");
+    add_table(document, rest, count, options);
 }
 
 void results_metrics(struct document *document, const struct benchmark *benchmark,
@@ -130,7 +159,7 @@ void results_metrics(struct document *document, const struct benchmark *benchmar
     struct table *table = document_table(document);
 
     table_column(table, "metric", COLUMN_SHORTEN);
-    add_summary_columns(table, false);
+    add_summary_columns(table, false, "n");
     for (size_t i = 0; i < benchmark->metric_count; i++) {
         const struct metric *metric = benchmark->metrics[i];
 
@@ -219,13 +248,13 @@ static void add_medians(struct document *document, const struct run *run, char *
     AUTO_FREE const struct benchmark **order = results_order(run, options->sort);
     struct table *table = document_table(document);
 
-    table_column(table, "benchmark", COLUMN_SHORTEN);
+    naming_columns(table, options->naming, "benchmark");
     for (size_t i = 0; i < count; i++)
         table_column(table, metric_words(names[i]), COLUMN_RIGHT);
     for (size_t b = 0; b < run->benchmark_count; b++) {
         if (!has_any(order[b], names, count))
             continue;
-        table_text(table, TONE_NAME, order[b]->name);
+        naming_cells(table, options->naming, order[b]->name);
         for (size_t i = 0; i < count; i++) {
             const struct metric *metric = benchmark_find_metric(order[b], names[i]);
 

@@ -14,6 +14,10 @@ void results_card(struct document *document, const struct run *run,
 void results_table(struct document *document, const struct run *run,
                    const struct run_view_options *options);
 
+/* The same under a heading, for those that are in no ranking across the first axis; if any. */
+void results_unranked(struct document *document, const struct run *run,
+                      const struct run_view_options *options);
+
 /* A subheading: its name, and how many samples it has. */
 void results_heading(struct document *document, const struct run *run,
                      const struct benchmark *benchmark);
@@ -35,6 +39,3 @@ void results_shown(struct document *document, const struct run *run,
 /* The medians of secondary metrics under a heading, `columns` to a table; nothing without any. */
 void results_secondary(struct document *document, const struct run *run, size_t columns,
                        const struct run_view_options *options);
-
-/* Commands against allocators, under a heading; nothing unless the allocator was varied. */
-void results_pivot(struct document *document, const struct run *run, double time_unit_ns);

@@ -1,10 +1,12 @@
 /* The report on one run. */
 
 #include "core/base/text.h"
+#include "reports/documents/result/answer_view.h"
 #include "reports/documents/result/distribution.h"
 #include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/page.h"
+#include "reports/documents/result/picture.h"
 #include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/results.h"
 #include "reports/documents/result/verdicts.h"
@@ -58,37 +60,41 @@ static void add_distributions(struct document *document, const struct run *run)
     page_add_plot_limit(document, count);
 }
 
-static void add_opening(struct document *document, const struct run *run,
+static void add_opening(struct document *document, const struct naming *naming,
                         const struct page_options *options)
 {
-    const struct verdicts_options verdicts = {.values = true};
+    const struct run *run = naming->answer.grid.run;
+    const bool led = answer_leads(naming);
     AUTO_FREE char *summary = origin_summary(run);
 
     document_title(document, "%s", options->title ? options->title : "Benchmark report");
     document_line(document, TONE_DIM, "run %s%s%s", summary, run->note ? " · " : "",
                   run->note ? run->note : "");
-    if (run->comparisons.count)
-        verdicts_headline(document, &run->comparisons);
-    else
+    if (!answer_headline(document, naming))
         add_figure(document, run);
     hygiene_status(document, run);
-    hygiene_caveat(document, run);
-    if (run->comparisons.count) {
-        verdicts_heading(document, &run->comparisons);
-        verdicts_table(document, &run->comparisons, &verdicts);
-    }
+    hygiene_caveat(document, run, true);
+    if (led && options->plotted && !picture_scaling(document, naming))
+        picture_bars(document, naming);
+    if (led)
+        answer_tables(document, naming, true, 0);
+    answer_comparisons(document, naming, (struct verdicts_options){.values = true});
+    if (!led)
+        answer_extras(document, naming, true, 0);
+    if (!led && options->plotted)
+        picture_scaling(document, naming);
 }
 
 void page_run(struct document *document, const struct run *run, const struct page_options *options)
 {
-    const struct run_view_options detail = {.full = options->plotted};
+    AUTO(naming) struct naming naming = naming_of(run);
+    const struct run_view_options detail = {.full = options->plotted, .naming = &naming};
 
-    add_opening(document, run, options);
+    add_opening(document, &naming, options);
     profile_sections(document, run, options->plotted);
     document_heading(document, "results");
     results_table(document, run, &detail);
     results_failures(document, run);
-    results_pivot(document, run, 0);
     if (options->plotted)
         add_distributions(document, run);
     page_add_trends(document, options);

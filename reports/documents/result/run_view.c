@@ -1,5 +1,6 @@
 #include "reports/documents/result/run_view.h"
 
+#include "reports/documents/result/answer_view.h"
 #include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/profile_view.h"
@@ -20,8 +21,9 @@ static void add_results(struct document *document, const struct run *run,
                         const struct run_view_options *options)
 {
     AUTO_FREE const struct benchmark **order = results_order(run, options->sort);
-    bool cards =
+    const bool few =
         run->benchmark_count <= (run->kind == KIND_RUN ? COMMAND_CARDS_MAX : HARNESS_CARDS_MAX);
+    const bool led = answer_leads(options->naming), cards = few && !led;
 
     if (!run->benchmark_count) {
         document_paragraph(document, TONE_DIM, "nothing was measured");
@@ -29,12 +31,15 @@ static void add_results(struct document *document, const struct run *run,
         for (size_t i = 0; i < run->benchmark_count; i++)
             results_card(document, run, order[i], options);
     } else {
-        results_table(document, run, options);
+        const bool ranked = led && !options->full && options->naming->answer.rankings.count;
+
+        if (led && !ranked)
+            document_heading(document, "results");
+        (ranked ? results_unranked : results_table)(document, run, options);
         results_failures(document, run);
-        if (options->full || run->kind == KIND_RUN)
+        if (options->full || few || run->kind == KIND_RUN)
             results_secondary(document, run, SECONDARY_COLUMNS, options);
     }
-    results_pivot(document, run, options->time_unit_ns);
     results_shown(document, run, options);
     document_section_end(document);
     results_notes(document, run, options->full || (!cards && run->kind == KIND_RUN));
@@ -48,8 +53,12 @@ static void add_comparisons(struct document *document, const struct run *run,
                                               .values = options->full,
                                               .full = options->full};
 
-    verdicts_section(document, &run->comparisons, &verdicts);
-    verdicts_geomean(document, &run->geomean);
+    answer_comparisons(document, options->naming, verdicts);
+    if (!answer_leads(options->naming)) {
+        answer_headline(document, options->naming);
+        verdicts_geomean(document, &run->geomean);
+        answer_extras(document, options->naming, options->full, options->time_unit_ns);
+    }
     if (options->full)
         verdicts_gate(document, &run->gate);
 }
@@ -106,11 +115,19 @@ static bool a_benchmark_failed(const struct run *run)
 }
 
 void run_view(struct document *document, const struct run *run,
-              const struct run_view_options *options)
+              const struct run_view_options *given)
 {
+    AUTO(naming) struct naming naming = naming_of(run);
+    struct run_view_options named = *given, *options = &named;
+
+    named.naming = &naming;
     if (options->full) {
         document_title(document, "%s %s", run_kind_names[run->kind], run->id);
         origin_fields(document, run, true);
+    }
+    if (answer_leads(&naming)) {
+        answer_headline(document, &naming);
+        answer_tables(document, &naming, options->full, options->time_unit_ns);
     }
     add_results(document, run, options);
     if (!options->full)

@@ -6,6 +6,7 @@
 #include "reports/documents/document.h"
 
 struct events;
+struct naming;
 
 enum run_view_sort {
     RUN_VIEW_AS_GIVEN,
@@ -27,11 +28,12 @@ struct run_view_options {
     const struct events *events;      /* what the daemon saw meanwhile; may be NULL */
     const struct shown_metric *shown; /* asked for by name: they get a table of their own */
     size_t shown_count;
+    const struct naming *naming; /* for short names in tables; the views set it */
 };
 
 /* `run` must have been analysed. */
 void run_view(struct document *document, const struct run *run,
-              const struct run_view_options *options);
+              const struct run_view_options *given);
 
 /* The line with the id to find it by. */
 void run_view_stored(struct document *document, const struct run *run);

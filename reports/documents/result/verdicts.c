@@ -7,6 +7,7 @@
 #include "core/base/label.h"
 #include "core/base/text.h"
 #include "reports/documents/metric_group.h"
+#include "reports/documents/result/naming.h"
 #include "reports/documents/wording.h"
 
 enum {
@@ -27,16 +28,22 @@ static size_t list_rows(const struct comparisons *comparisons, const struct comp
     return count;
 }
 
-void verdicts_heading(struct document *document, const struct comparisons *comparisons)
+static const char *only_base(const struct comparisons *comparisons)
+{
+    for (size_t i = 1; i < comparisons->count; i++)
+        if (!text_equal(comparisons->items[i].base, comparisons->items[0].base))
+            return NULL;
+    return comparisons->items[0].base;
+}
+
+void verdicts_heading(struct document *document, const struct comparisons *comparisons,
+                      const char *base)
 {
     AUTO_FREE const struct comparison **rows = xcalloc(comparisons->count, sizeof *rows);
-    const char *base = comparisons->count ? comparisons->items[0].base : NULL;
 
     if (!list_rows(comparisons, rows))
         return;
-    for (size_t i = 1; base && i < comparisons->count; i++)
-        if (!text_equal(comparisons->items[i].base, base))
-            base = NULL;
+    base = base ? base : only_base(comparisons);
     document_heading(document, "compared with ");
     document_append(document, base ? TONE_NAME : TONE_PLAIN, "%s",
                     base ? base : "the base of each");
@@ -68,14 +75,16 @@ static int best_first(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static void add_name(struct table *table, const struct comparison *comparison, bool with_base)
+static void add_name(struct table *table, const struct comparison *comparison,
+                     const struct verdicts_options *options)
 {
     if (!comparison->primary)
-        table_cell(table, TONE_DIM, "↳ %s", metric_words(comparison->metric));
-    else if (with_base && !text_equal(comparison->base, comparison->candidate))
+        naming_continue(table, options->naming,
+                        label_printf("↳ %s", metric_words(comparison->metric)).text);
+    else if (options->across_runs && !text_equal(comparison->base, comparison->candidate))
         table_cell(table, TONE_NAME, "%s → %s", comparison->base, comparison->candidate);
     else
-        table_text(table, TONE_NAME, comparison->candidate);
+        naming_cells(table, options->naming, comparison->candidate);
 }
 
 static void add_values(struct table *table, const struct comparison *comparison,
@@ -101,7 +110,7 @@ static void add_row(struct table *table, const struct comparison *comparison, do
 {
     const enum tone tone = verdict_tone(comparison->verdict);
 
-    add_name(table, comparison, options->across_runs);
+    add_name(table, comparison, options);
     if (options->values)
         add_values(table, comparison, options->time_unit_ns);
     else
@@ -110,7 +119,9 @@ static void add_row(struct table *table, const struct comparison *comparison, do
     if (!options->values && comparison->base_value == 0 && comparison->candidate_value > 0)
         add_values(table, comparison, options->time_unit_ns);
     else
-        table_text(table, TONE_PLAIN, wording_change(comparison->ratio).text);
+        table_text(
+            table, TONE_PLAIN,
+            wording_change_within(comparison->ratio, comparison->ci_low, comparison->ci_high).text);
     table_text(table, TONE_PLAIN, wording_interval(comparison->ci_low, comparison->ci_high).text);
     table_plot(table, tone,
                comparison->primary ? plot_interval(comparison, comparison->threshold, reach)
@@ -121,13 +132,14 @@ static void add_row(struct table *table, const struct comparison *comparison, do
 
 /* Says one reason for all that share it. */
 static void add_reason(struct document *document, const struct comparison *const *primaries,
-                       size_t count, const struct comparison *first)
+                       size_t count, const struct comparison *first, const struct naming *naming)
 {
+    AUTO_FREE char *name = naming_whole(naming, first->candidate);
     size_t sharing = 0;
 
     for (size_t i = 0; i < count; i++)
         sharing += text_equal(primaries[i]->reason, first->reason);
-    document_field(document, "evidence", TONE_NAME, "%s", sharing < count ? first->candidate : "");
+    document_field(document, "evidence", TONE_NAME, "%s", sharing < count ? name : "");
     if (sharing > 1 && sharing < count)
         document_append(document, TONE_PLAIN, " and %zu more", sharing - 1);
     document_append(document, TONE_PLAIN, "%s%s", sharing < count ? ": " : "", first->reason);
@@ -135,7 +147,7 @@ static void add_reason(struct document *document, const struct comparison *const
 
 /* The inconclusive ones come first, as they say what would settle the matter. */
 static void add_reasons(struct document *document, const struct comparison *const *primaries,
-                        size_t count, size_t limit)
+                        size_t count, size_t limit, const struct naming *naming)
 {
     AUTO(strlist) struct strlist said = {0};
 
@@ -150,7 +162,7 @@ static void add_reasons(struct document *document, const struct comparison *cons
             return;
         }
         strlist_add(&said, comparison->reason);
-        add_reason(document, primaries, count, comparison);
+        add_reason(document, primaries, count, comparison, naming);
     }
 }
 
@@ -191,7 +203,7 @@ static void add_table(struct document *document, const struct comparison *const 
 
     for (size_t i = 0; i < count; i++)
         reach = plot_interval_reach(reach, primaries[i], primaries[i]->threshold);
-    table_column(table, title, COLUMN_SHORTEN);
+    naming_columns(table, options->naming, title);
     table_column(table, "base → candidate", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "change", COLUMN_RIGHT);
     table_column(table, interval_title(primaries, count).text, COLUMN_RIGHT);
@@ -218,15 +230,6 @@ void verdicts_table(struct document *document, const struct comparisons *compari
     if (options->best_first)
         qsort(primaries, count, sizeof *primaries, best_first);
     add_table(document, primaries, count, comparisons->items + comparisons->count, options);
-    add_reasons(document, primaries, count, options->full ? REASONS_FULL : REASONS_BRIEF);
-}
-
-void verdicts_section(struct document *document, const struct comparisons *comparisons,
-                      const struct verdicts_options *options)
-{
-    if (!comparisons->count)
-        return;
-    verdicts_heading(document, comparisons);
-    verdicts_table(document, comparisons, options);
-    verdicts_headline(document, comparisons);
+    add_reasons(document, primaries, count, options->full ? REASONS_FULL : REASONS_BRIEF,
+                options->naming);
 }

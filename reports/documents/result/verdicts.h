@@ -4,7 +4,10 @@
 #include "core/model/comparison.h"
 #include "reports/documents/document.h"
 
+struct naming;
+
 struct verdicts_options {
+    const struct naming *naming; /* of the run that holds both sides; may be NULL */
     double time_unit_ns;
     bool across_runs; /* the sides are two runs, not two variants within one */
     bool values;      /* with the figures of both sides */
@@ -32,9 +35,6 @@ void verdicts_gate(struct document *document, const struct gate *gate);
 void verdicts_table(struct document *document, const struct comparisons *comparisons,
                     const struct verdicts_options *options);
 
-/* For the variants of one run: a heading that names their base. */
-void verdicts_heading(struct document *document, const struct comparisons *comparisons);
-
-/* That heading, the table and the headline; nothing without comparisons. */
-void verdicts_section(struct document *document, const struct comparisons *comparisons,
-                      const struct verdicts_options *options);
+/* For the variants of one run: a heading that names their base, as `base` unless that is NULL. */
+void verdicts_heading(struct document *document, const struct comparisons *comparisons,
+                      const char *base);

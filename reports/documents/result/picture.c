@@ -1,0 +1,193 @@
+#include "reports/documents/result/picture.h"
+
+#include <math.h>
+
+#include "auditor/analysis/measure.h"
+#include "core/base/label.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "reports/documents/metric_group.h"
+#include "reports/documents/result/answer_view.h"
+#include "reports/documents/result/hygiene.h"
+#include "reports/documents/result/origin.h"
+#include "reports/documents/result/rankings_view.h"
+#include "reports/documents/result/scaling_view.h"
+#include "reports/documents/wording.h"
+
+enum {
+    LINES_MAX = 40,
+    BARS_MAX = 60,
+    CROSSINGS_MAX = 3,
+};
+
+/* Takes the chart. `position` is that of a benchmark in it. */
+static void add_chart(struct document *document, struct chart *chart, const struct run *run,
+                      size_t position, size_t left_out)
+{
+    const struct measure measure = measure_named(run->benchmarks[position], run->by);
+    const char *name = measure.metric->name;
+    AUTO(strbuf) struct strbuf caption = {0};
+    bool bounded = false;
+
+    for (size_t i = 0; i < chart->count; i++)
+        for (size_t j = 0; j < chart->series[i].count; j++)
+            bounded |= isfinite(chart->series[i].points[j].level.low);
+    strbuf_printf(&caption, "%s %s, %s; %s is better",
+                  measure.statistic_name ? measure.statistic_name : "median",
+                  text_equal(name, METRIC_WALL) ? "wall time" : metric_words(name),
+                  bounded ? "with 95% intervals" : "without intervals",
+                  measure.metric->higher_is_better ? "higher" : "lower");
+    if (chart->kind == CHART_LINES)
+        strbuf_add(&caption, "; both axes are logarithmic");
+    if (left_out)
+        strbuf_printf(&caption, "; %zu more not drawn", left_out);
+    document_chart(document, chart, caption.data);
+}
+
+static bool is_like(const struct metric *metric, const struct metric *first)
+{
+    return text_equal(metric->unit, first->unit) &&
+           metric->higher_is_better == first->higher_is_better;
+}
+
+bool picture_scaling(struct document *document, const struct naming *naming)
+{
+    const struct scalings *all = &naming->answer.scalings;
+
+    if (!all->count)
+        return false;
+
+    const struct scaling *first = all->items;
+    AUTO_FREE bool *drawn = xcalloc(all->count, sizeof *drawn);
+    struct chart *chart = chart_new(CHART_LINES, first->metric->unit, first->parameter->name);
+    for (const struct scaling *one = first; one < first + all->count; one++) {
+        if (chart->count == LINES_MAX || one->parameter != first->parameter ||
+            !is_like(one->metric, first->metric))
+            continue;
+
+        AUTO_FREE char *name = scaling_name(naming, one);
+        struct chart_series *series =
+            chart_add_series(chart, name, scaling_power(one, one->exponent.center).text);
+        for (const struct scaling_point *at = one->points; at < one->points + one->count; at++)
+            chart_add_point(series, at->level, axis_value(one->parameter, at->position), NULL)->x =
+                at->size;
+        drawn[one - first] = true;
+    }
+    for (size_t i = 0; all->crossing_count <= CROSSINGS_MAX && i < all->crossing_count; i++) {
+        const struct crossing *one = &all->crossings[i];
+
+        if (drawn[one->better_below - first] && drawn[one->better_above - first])
+            chart_add_point(&chart->crossings, (struct interval){one->value, NAN, NAN},
+                            scaling_crossing_size(one).text, NULL)
+                ->x = one->size;
+    }
+    add_chart(document, chart, naming->answer.grid.run, first->points[0].position,
+              all->count - chart->count);
+    return true;
+}
+
+/* The bars so far. */
+struct bars {
+    const struct naming *naming;
+    struct chart *chart;
+    const struct metric *metric; /* of the first */
+    size_t first, count, left_out;
+};
+
+static struct interval level_at(const struct run *run, size_t position, const struct metric **out)
+{
+    const struct measure measure = measure_named(run->benchmarks[position], run->by);
+
+    *out = measure.metric;
+    return measure_level(run->benchmarks[position], &measure);
+}
+
+/* Whether a benchmark with a figure fits beside those before it. The first sets the unit. */
+static bool admits(struct bars *bars, size_t position)
+{
+    const struct metric *metric;
+
+    if (isnan(level_at(bars->naming->answer.grid.run, position, &metric).center))
+        return false;
+    if (!bars->chart) {
+        bars->chart = chart_new(CHART_BARS, metric->unit, NULL);
+        bars->metric = metric;
+        bars->first = position;
+    }
+    return bars->count < BARS_MAX && is_like(metric, bars->metric);
+}
+
+static void add_ranking(struct bars *bars, const struct ranking *ranking)
+{
+    const struct run *run = bars->naming->answer.grid.run;
+    AUTO_FREE char *point = naming_point(bars->naming, ranking->order->position, ranking->across);
+    size_t drawn = 0;
+
+    if (admits(bars, ranking->order->position) &&
+        (!bars->count || bars->count + ranking->count <= BARS_MAX)) {
+        struct chart_series *series = chart_add_series(bars->chart, point, NULL);
+
+        for (; drawn < ranking->count && drawn < BARS_MAX; drawn++) {
+            const struct standing *one = &ranking->order[drawn];
+            const struct metric *metric;
+            const struct interval level = level_at(run, one->position, &metric);
+
+            chart_add_point(series, one->place ? level : (struct interval){NAN, NAN, NAN},
+                            naming_label(bars->naming, ranking->across, one->position),
+                            one->place > 1 ? wording_ratio(one->comparison->ratio).text
+                                           : standing_words(run, ranking, one))
+                ->color = ranking->across->places[one->position] - 1;
+        }
+    }
+    bars->count += drawn;
+    bars->left_out += ranking->count - drawn;
+}
+
+static void add_unranked(struct bars *bars)
+{
+    const struct grid *grid = &bars->naming->answer.grid;
+
+    for (size_t i = 0; i < grid->run->benchmark_count; i++) {
+        const struct metric *metric;
+
+        if (!grid_holds(grid, i))
+            continue;
+        if (!admits(bars, i)) {
+            bars->left_out++;
+            continue;
+        }
+
+        AUTO_FREE char *name = naming_whole(bars->naming, grid->run->benchmarks[i]->name);
+        if (!bars->count++)
+            chart_add_series(bars->chart, "", NULL);
+        chart_add_point(bars->chart->series, level_at(grid->run, i, &metric), name, NULL);
+    }
+}
+
+bool picture_bars(struct document *document, const struct naming *naming)
+{
+    const struct ranking_span span = ranking_span_at(&naming->answer.rankings, 0);
+    struct bars bars = {.naming = naming};
+
+    for (size_t i = 0; i < span.count; i++)
+        add_ranking(&bars, &span.items[i]);
+    if (!span.count)
+        add_unranked(&bars);
+    if (bars.chart)
+        add_chart(document, bars.chart, naming->answer.grid.run, bars.first, bars.left_out);
+    return bars.chart != NULL;
+}
+
+bool picture_page(struct document *document, const struct run *run, const char *title)
+{
+    AUTO(naming) struct naming naming = naming_of(run);
+
+    if (title)
+        document_title(document, "%s", title);
+    answer_headline(document, &naming);
+    if (!picture_scaling(document, &naming) && !picture_bars(document, &naming))
+        return false;
+    hygiene_status(document, run);
+    origin_caption(document, run);
+    return true;
+}
