@@ -47,7 +47,8 @@ static const char *stibp_obstacle(const struct facts *facts)
 
     return line && line->value && strstr(line->value, "STIBP: conditional")
                ? NULL
-               : "the kernel does not offer STIBP by process, as without SMT or with enhanced IBRS";
+               : "the kernel does not offer STIBP by process: it is always on, or not used, as "
+                 "without SMT or with enhanced IBRS";
 }
 
 static const char *clock_obstacle(const struct facts *facts)
