@@ -64,7 +64,7 @@ enum {
     MATCH_POSITION, /* of the benchmark, if one is asked for */
     MATCH_COMMIT,
     MATCH_VARIANT, /* its position, if it has a commit of its own */
-    MATCH_UNDATED, /* one of several revisions, and not the one that the run is of */
+    MATCH_UNDATED, /* a revision that the run is not of, or one that a bisection dug up */
 };
 
 /*
@@ -76,8 +76,10 @@ static void select_matches(struct history *history, struct clauses *query,
 {
     const struct value name = sql_text(filter->benchmark);
 
-    strbuf_add(&query->text, "SELECT r.id, b.run, b.position, " COMMIT ", ifnull(v.position, -1),"
-                             " b.by_trend AND v.git_commit IS NOT r.git_commit FROM (");
+    strbuf_add(&query->text,
+               "SELECT r.id, b.run, b.position, " COMMIT ", ifnull(v.position, -1),"
+               " b.by_trend AND (v.git_commit IS NOT r.git_commit OR EXISTS"
+               " (SELECT 1 FROM stored_tag WHERE run = r.key AND name = '" TAG_BISECT "')) FROM (");
     if (filter->benchmark)
         clauses_add(query, named_table, name);
     else

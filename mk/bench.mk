@@ -1,4 +1,4 @@
-.PHONY: bench bench-daemon bench-speed bench-suites
+.PHONY: bench bench-bisect bench-daemon bench-speed bench-suites
 
 # The distribution's, which is the one that has its SciPy.
 BENCH_PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
@@ -11,6 +11,14 @@ $(BUILD)/tests/bench/spin: tests/bench/spin.c
 	@mkdir -p $(@D)
 	$(call say,LINK,$@) $(COMPILE_HELPER) -static -o $@ $<
 
+$(BUILD)/tests/bench/printed_time: $(BUILD)/obj/tests/bench/printed_time.o \
+                                   $(BUILD)/obj/tests/unit/support/simulated.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(call say,LINK,$@) $(LINK) -o $@ $^ $(LIBS)
+
+bench-bisect: all $(BUILD)/tests/bench/printed_time ## measure how often `bisect` is right, beside git's
+	@tests/bench/bisection.py $(BUILD)
+
 bench-speed: all $(BUILD)/tests/bench/floor $(BUILD)/tests/bench/spin
 	@$(BENCH_PYTHON) tests/bench/speed.py $(BUILD) $(BENCH_FLAGS)
 
@@ -22,4 +30,4 @@ bench-daemon: all ## measure the daemon's CPU time and memory, over five minutes
 
 # One after the other, whatever -j says, and on past a miss.
 bench: all ## measure the figures of docs/architecture.md; wants an idle machine
-	@$(MAKE) --no-print-directory -k -j1 bench-speed bench-history
+	@$(MAKE) --no-print-directory -k -j1 bench-speed bench-history bench-bisect

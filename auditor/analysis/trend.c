@@ -81,6 +81,7 @@ void trend_clear(struct trend *trend)
 {
     for (size_t i = 0; i < trend->change_count; i++) {
         free(trend->changes[i].same_binary);
+        free(trend->changes[i].bisect);
         fact_diff_clear(&trend->changes[i].environment);
         fact_diff_clear(&trend->changes[i].workload);
     }

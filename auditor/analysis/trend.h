@@ -17,6 +17,7 @@ struct trend_change {
     size_t loaded_before, loaded_after; /* of the three nearest runs: the audit failed on load */
     bool load_explains;                 /* it did so in most of those at the worse level */
     struct fact_diff environment, workload;
+    char *bisect; /* the command line that finds its commit; NULL unless that was asked for */
 };
 
 /* `{0}` is empty. */

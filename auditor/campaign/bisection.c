@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "auditor/campaign/bisect_lines.h"
 #include "auditor/campaign/bisect_notes.h"
 #include "auditor/rules/policy.h"
 #include "core/base/clock.h"
@@ -64,25 +65,6 @@ static int design_limits(const struct spec *spec, struct search_limits *out, str
     return 0;
 }
 
-/* A middle takes its cost from the end that it is nearer to; the ends take theirs from the first.
- */
-static void note_costs(double *costs, const struct race *race)
-{
-    const struct difference *against = race->against_base;
-
-    if (race->ending != RACE_MEASURED || !race->other_count)
-        return;
-    const size_t nearer =
-        race->other_count > 1 && fabs(against[1].center) < fabs(against[0].center);
-
-    if (race->other_count > 1 || isnan(costs[race->base]))
-        costs[race->base] = costs[race->others[nearer]] - against[nearer].center;
-    if (isnan(costs[race->base]))
-        costs[race->base] = 0;
-    if (race->other_count == 1)
-        costs[race->others[0]] = costs[race->base] + against[0].center;
-}
-
 static int take_step(void *context, struct race *race, struct error *err)
 {
     struct bisector *bisector = context;
@@ -103,7 +85,7 @@ static int take_step(void *context, struct race *race, struct error *err)
         bisect_notes_add(bisector->notes, &step);
     }
     *race = step.race;
-    note_costs(range->costs, race);
+    *ARRAY_PUSH(range->races, range->race_count) = *race;
     *ARRAY_PUSH(bisection->steps, bisection->step_count) = step;
     step = (struct bisect_step){0};
     return 0;
@@ -195,9 +177,6 @@ static int search_between(struct bisector *bisector, const char *from, const cha
     if (rc < 0)
         return rc;
     range->merge = merge;
-    range->costs = xcalloc(range->commits.count, sizeof *range->costs);
-    for (size_t i = 0; i < range->commits.count; i++)
-        range->costs[i] = NAN;
     rc = search_run(range->commits.count, &bisector->limits,
                     &(struct racer){bisector, take_step, show_step}, &range->search, err);
     for (size_t i = 0; rc == 0 && i < range->search.change_count; i++)
@@ -224,6 +203,10 @@ static int check_spec(const struct spec *spec, struct error *err)
     size_t variants = 0;
     const int rc = spec_count_variants(spec, &variants, err);
 
+    if (rc == 0 && spec->profile)
+        return error_set(
+            err, EINVAL,
+            "leave out --profile; the answer ends with a line that profiles the culprit");
     if (rc == 0 && variants != 1)
         return error_set(err, EINVAL,
                          "a bisection follows one command, and these options make %zu variants",
@@ -241,6 +224,11 @@ static int explain_broken(const struct bisection *bisection, struct error *err)
                      COMMIT_SHORT, step->commits.items[step->race.at_fault], step->reason);
 }
 
+static bool is_profiled(const struct tracked *tracked)
+{
+    return text_equal(tracked->unit, UNIT_NS) || text_equal(tracked->metric, METRIC_INSTRUCTIONS);
+}
+
 static void conclude(const struct bisector *bisector)
 {
     struct bisection *bisection = bisector->bisection;
@@ -248,6 +236,14 @@ static void conclude(const struct bisector *bisector)
 
     bisection->ends = suspects_of(bisector, range, &range->search.ends);
     bisection->outcome = range->search.outcome;
+    for (size_t i = 0; i < bisection->found_count; i++) {
+        struct suspects *found = &bisection->found[i];
+        const struct commit *commits = found->range->commits.items;
+
+        if (found->kind == CHANGE_CULPRIT && !found->timed_out && is_profiled(&bisection->tracked))
+            found->profile_line = bisect_line_to_profile(
+                bisector->request->spec, commits[found->from].id, commits[found->to].id);
+    }
     if (bisection->outcome == SEARCH_SAME)
         bisection->ends.verdict = VERDICT_SAME;
     if (bisection->outcome == SEARCH_UNSURE)
@@ -287,7 +283,7 @@ int bisection_run(const struct bisect_request *request, struct history *history,
     AUTO_FREE char *key = notes_key(request, good, bad);
     AUTO_FREE char *name = xasprintf("%.*s..%.*s", COMMIT_SHORT, good, COMMIT_SHORT, bad);
     pairs_extend(&tags, &spec.tags);
-    pairs_set(&tags, BISECT_TAG, name);
+    pairs_set(&tags, TAG_BISECT, name);
     spec.tags = tags;
     bisector.notes = bisect_notes_open(key, request->afresh);
     rc = search_between(&bisector, good, bad, NULL, err);
@@ -312,11 +308,13 @@ void bisection_clear(struct bisection *bisection)
     for (size_t i = 0; i < bisection->range_count; i++) {
         commits_clear(&bisection->ranges[i]->commits);
         search_clear(&bisection->ranges[i]->search);
-        free(bisection->ranges[i]->costs);
+        free(bisection->ranges[i]->races);
         free(bisection->ranges[i]);
     }
     for (size_t i = 0; i < bisection->step_count; i++)
         bisect_step_clear(&bisection->steps[i]);
+    for (size_t i = 0; i < bisection->found_count; i++)
+        free(bisection->found[i].profile_line);
     free(bisection->ranges);
     free(bisection->steps);
     free(bisection->found);

@@ -4,15 +4,13 @@
 #include "auditor/campaign/bisect_step.h"
 #include "auditor/revisions/repository.h"
 
-/* The tag of its runs, whose value names the range. */
-#define BISECT_TAG "bisect"
-
 /* A line of commits, with what the search has seen of each. */
 struct bisect_range {
     struct commits commits;
     const struct commit
-        *merge;    /* the one that brought them in; NULL for the range that was given */
-    double *costs; /* for the picture: logarithms, against any one; NaN if unknown */
+        *merge; /* the one that brought them in; NULL for the range that was given */
+    struct race *races;
+    size_t race_count;
     struct search search;
 };
 
@@ -25,6 +23,7 @@ struct suspects {
     enum verdict verdict;
     bool timed_out; /* one of the two */
     size_t rounds;
+    char *profile_line; /* of a culprit: the command line that names its functions; or NULL */
 };
 
 /* `{0}` is empty. */

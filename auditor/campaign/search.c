@@ -16,11 +16,14 @@
 #define ALPHA_STEP 0.02
 /* A question starts with the rounds that would put the expected change this many errors from 0. */
 #define FORECAST_ERRORS 3.0
+/* A stretch without a known change gets as many rounds as a culprit took, or this much of the time.
+ */
+#define GLANCE_SHARE 0.02
 
 enum {
     SETBACKS_MAX = 3,    /* failures of commits that ran before, in one question */
     TIMEOUT_REPEATS = 3, /* one timeout may be the machine's doing */
-    GLANCE_ROUNDS = 40,  /* the least that a stretch without a known change gets */
+    GLANCE_ROUNDS = 40,  /* the least that such a stretch gets */
 };
 
 /* The races of one pair, pooled by their rounds. */
@@ -396,8 +399,11 @@ static int explain(struct searcher *searcher, const struct question *pair)
 static int search_stretch(struct searcher *searcher, size_t from, size_t to)
 {
     struct search *search = searcher->search;
-    const size_t most = searcher->limits->max_rounds, glance = searcher->glance_rounds;
-    struct question pair = pair_question(from, to, 0, glance < most ? glance : most);
+    const struct search_limits *limits = searcher->limits;
+    const double cheap = GLANCE_SHARE * (double)limits->max_time_ns / fmax(1, searcher->round_ns);
+    const double most =
+        fmin(fmax((double)searcher->glance_rounds, cheap), (double)limits->max_rounds);
+    struct question pair = pair_question(from, to, 2 * limits->threshold, (size_t)most);
 
     if (from == to)
         return 0;

@@ -10,6 +10,7 @@
 
 #define PATIENCE_NS (500 * NS_PER_MS)
 
+static const int ending[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t first_signal;
 static volatile sig_atomic_t resumed;
 static int pending[2] = {-1, -1};
@@ -41,9 +42,16 @@ static void handle(const int *signals, size_t count, const struct sigaction *act
             sigaction(signals[i], action, NULL);
 }
 
+void interrupt_end_waits(bool on)
+{
+    if (pending[0] >= 0)
+        handle(ending, ARRAY_LEN(ending),
+               &(struct sigaction){.sa_sigaction = note_end,
+                                   .sa_flags = SA_SIGINFO | (on ? 0 : SA_RESTART)});
+}
+
 void interrupt_catch(void)
 {
-    static const int ending[] = {SIGINT, SIGTERM, SIGHUP};
     /*
      * PIPE and XFSZ are handled and not ignored, because commands would inherit the ignoring.
      * WINCH only has to end a poll.
@@ -52,8 +60,7 @@ void interrupt_catch(void)
 
     if (pending[0] >= 0 || pipe2(pending, O_CLOEXEC | O_NONBLOCK) < 0)
         return;
-    handle(ending, ARRAY_LEN(ending),
-           &(struct sigaction){.sa_sigaction = note_end, .sa_flags = SA_SIGINFO | SA_RESTART});
+    interrupt_end_waits(false);
     handle(others, ARRAY_LEN(others),
            &(struct sigaction){.sa_handler = note_other, .sa_flags = SA_RESTART});
 }

@@ -9,6 +9,9 @@
  */
 void interrupt_catch(void);
 
+/* While `on`, one that is noted also ends a blocking call, with EINTR. */
+void interrupt_end_waits(bool on);
+
 /* The first one that came, or 0. */
 int interrupt_signal(void);
 

@@ -1,3 +1,4 @@
+#include "auditor/campaign/bisect_lines.h"
 #include "cli/message.h"
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
@@ -150,7 +151,7 @@ static int load_trend(const struct request *request, const char *benchmark, stru
     int rc = (typed ? trend_load_named : trend_load)(request->history, &filter, limit, out, err);
     if (rc == 0 && options->changes)
         rc = trend_find_changes(request->history, out, options->threshold, err);
-    return rc;
+    return rc < 0 ? rc : bisect_lines_for_trend(request->history, out, options->metric, err);
 }
 
 static bool has_metric(const struct trend *trend)

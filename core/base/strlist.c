@@ -77,6 +77,15 @@ char *strlist_join(const struct strlist *list, const char *separator)
     return strbuf_take(&joined);
 }
 
+char *strlist_shell_line(const struct strlist *words)
+{
+    AUTO(strlist) struct strlist quoted = {0};
+
+    for (size_t i = 0; i < words->count; i++)
+        strlist_add_owned(&quoted, text_shell_quote(words->items[i]));
+    return strlist_join(&quoted, " ");
+}
+
 void strlist_clear(struct strlist *list)
 {
     for (size_t i = 0; i < list->count; i++)

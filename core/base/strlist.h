@@ -21,6 +21,10 @@ bool strlist_contains(const struct strlist *list, const char *text);
 void strlist_sort_unique(struct strlist *list);
 
 char *strlist_join(const struct strlist *list, const char *separator);
+
+/* The words as a POSIX shell reads them back. */
+char *strlist_shell_line(const struct strlist *words);
+
 void strlist_clear(struct strlist *list);
 
 struct pair {

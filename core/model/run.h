@@ -6,6 +6,9 @@
 #include "core/model/findings.h"
 #include "core/model/profile.h"
 
+/* The steps of a bisection have this tag, whose value names the range. */
+#define TAG_BISECT "bisect"
+
 #define THRESHOLD_DEFAULT 0.01
 #define TOLERANCE_DEFAULT 0.10
 

@@ -119,6 +119,7 @@ void json_add_changes(json_t *array, const struct trend *trend)
         json_put(object, "environment_diff", json_from_fact_diff(&change->environment));
         json_put(object, "workload_diff", json_from_fact_diff(&change->workload));
         json_put_text(object, "cause", cause);
+        json_put_text(object, "bisect", change->bisect);
         json_array_append_new(array, object);
     }
 }

@@ -1,4 +1,5 @@
 """`bisect`, on a program that prints its cost, so that speed plays no part."""
+import shlex
 import signal
 
 import pytest
@@ -31,6 +32,7 @@ def test_each_change_is_named_and_each_step_is_stored(project, benchvet):
     assert (result["culprits"][0]["commit"], result["candidates"]) == (commits[3], [])
     stored = {run["id"] for run in project.json("history")["runs"]}
     assert {step["run"] for step in result["steps"]} == stored
+    assert project.json("history", "cat built")["runs"] == []
     built = benchvet.read("builds").split()
     assert len(built) == len(set(built)) < len(commits)
     assert project.snapshot() == before
@@ -139,3 +141,14 @@ def test_mistakes_are_refused_before_any_build(project, benchvet, words, cause):
     project.commit({"cost": 1})
     assert cause in project("bisect", *BUILD, *words, status=2).stderr
     assert not benchvet.read("builds")
+
+
+def test_a_step_in_the_history_comes_with_a_line_that_finds_its_commit(project):
+    commits = history(project, [100, 100, 150, 150])
+    for commit in [commits[0]] * 6 + [commits[-1]] * 6:
+        project("run", "--revisions", commit, *BUILD, *BY_COST[:4], "-r", 2, "-L", "file", "built",
+                "-p", "true", "-p", "cp {file} 'a copy'", "-n", "other", "-n", "it", "echo 1",
+                "cat a\\ copy")
+    changes = project.json("history", "--changes")["changes"]
+    assert len(changes) == 1 and changes[0]["bisect"] in project("history", "--changes").stdout
+    assert culprits(project.json(*shlex.split(changes[0]["bisect"])[1:])) == [("Change 2", 1.5)]

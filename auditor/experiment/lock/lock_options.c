@@ -1,5 +1,6 @@
 #include "auditor/experiment/lock/lock_options.h"
 
+#include "auditor/experiment/interrupt.h"
 #include "core/base/clock.h"
 
 #define DEFAULT_TIMEOUT_NS (600 * NS_PER_S)
@@ -40,8 +41,12 @@ int lock_options_take(const struct lock_options *options, bool shared, lock_list
         .context = context,
     };
 
-    if (!options->no_lock)
-        return lock_take(&request, out, err);
     *out = NULL;
-    return 0;
+    if (options->no_lock)
+        return 0;
+    /* After a campaign's first experiment, Ctrl-C no longer kills us. */
+    interrupt_end_waits(true);
+    const int rc = lock_take(&request, out, err);
+    interrupt_end_waits(false);
+    return rc;
 }

@@ -347,6 +347,12 @@ void history_view_changes(struct document *document, const struct trend *trend)
                         wording_value(trend->metric, change->after, trend->unit, 0).text);
         document_line(document, change->machine_changed == TRISTATE_YES ? TONE_WARN : TONE_PLAIN,
                       "%s", cause);
+        if (change->bisect) {
+            document_line(
+                document, TONE_DIM, "to find the commit%s:",
+                strstr(change->bisect, "--build") ? "" : " (add `--build` if it must be built)");
+            document_code(document, change->bisect);
+        }
     }
 }
 

@@ -7,69 +7,15 @@
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/metric_group.h"
+#include "reports/documents/result/bisect_picture.h"
 #include "reports/documents/wording.h"
-
-/* Less than this is not drawn at full height, or noise would look like a step. */
-#define SPAN_MIN 0.04
 
 enum {
     STEP_CELLS = 32,
     ANSWER_CELLS = 52,
-    HEIGHTS = 8,
     STEP_COMMIT_SHOWN = 7,
     CANDIDATES_SHOWN = 10,
 };
-
-static const struct glyphs {
-    const char *untried, *broken, *heights[HEIGHTS];
-} ascii = {".", "x", {"_", "_", "-", "-", "=", "=", "#", "#"}},
-  blocks = {"·", "×", {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}};
-
-static size_t cell_count(const struct bisect_range *range, size_t most)
-{
-    return range->commits.count < most ? range->commits.count : most;
-}
-
-static size_t cell_of(const struct bisect_range *range, size_t cells, size_t place)
-{
-    return place * cells / range->commits.count;
-}
-
-static size_t height_of(const struct bisect_range *range, size_t place)
-{
-    double low = INFINITY, high = -INFINITY;
-
-    for (size_t i = 0; i < range->commits.count; i++) {
-        if (isfinite(range->costs[i])) {
-            low = fmin(low, range->costs[i]);
-            high = fmax(high, range->costs[i]);
-        }
-    }
-    const double share = (range->costs[place] - low) / fmax(high - low, SPAN_MIN);
-    return (size_t)lround(fmin(fmax(share, 0), 1) * (HEIGHTS - 1));
-}
-
-/* Of the commits from `from` to `to`; the other cells stay blank. Higher is worse. */
-static void draw_range(const struct bisect_range *range, size_t cells, size_t from, size_t to,
-                       bool unicode, struct strbuf *out)
-{
-    const struct glyphs *glyphs = unicode ? &blocks : &ascii;
-    AUTO_FREE const char **drawn = xcalloc(cells, sizeof *drawn);
-
-    for (size_t i = from; i <= to; i++) {
-        const char **cell = &drawn[cell_of(range, cells, i)];
-        const enum commit_state state = range->search.states[i];
-
-        if (state == COMMIT_TIMES_OUT)
-            *cell = "!";
-        else if (state == COMMIT_RUNS)
-            *cell = glyphs->heights[height_of(range, i)];
-        else if (!*cell || *cell == glyphs->untried)
-            *cell = state == COMMIT_BROKEN ? glyphs->broken : glyphs->untried;
-    }
-    for (size_t i = 0; i < cells; i++)
-        strbuf_add(out, drawn[i] ? drawn[i] : " ");
-}
 
 static struct label change_of(const struct bisection *bisection, double cost)
 {
@@ -112,8 +58,7 @@ char *bisect_view_step(const struct bisection *bisection, bool unicode)
     const struct bisect_range *range = bisection->ranges[bisection->range_count - 1];
     struct strbuf line = {0};
 
-    draw_range(range, cell_count(range, STEP_CELLS), range->search.from, range->search.to, unicode,
-               &line);
+    bisect_picture_draw(range, STEP_CELLS, range->search.from, range->search.to, unicode, &line);
     strbuf_add(&line, "  ");
     tell_step(bisection, &bisection->steps[bisection->step_count - 1], &line);
     return strbuf_take(&line);
@@ -123,17 +68,17 @@ static void add_picture(struct document *document, const struct bisection *bisec
                         const struct bisect_range *range, bool unicode)
 {
     const struct commits *commits = &range->commits;
-    const size_t cells = cell_count(range, ANSWER_CELLS);
     AUTO(strbuf) struct strbuf text = {0}, marks = {0};
 
     strbuf_printf(&text, "%.*s ", COMMIT_SHORT, commits->items[0].id);
-    draw_range(range, cells, 0, commits->count - 1, unicode, &text);
+    bisect_picture_draw(range, ANSWER_CELLS, 0, commits->count - 1, unicode, &text);
     strbuf_printf(&text, " %.*s", COMMIT_SHORT, commits->items[commits->count - 1].id);
     for (size_t i = 0; i < range->search.change_count; i++) {
         const struct change *change = &range->search.changes[i];
 
         for (size_t place = change->from + 1; place <= change->to; place++) {
-            const size_t column = COMMIT_SHORT + 1 + cell_of(range, cells, place);
+            const size_t column =
+                COMMIT_SHORT + 1 + bisect_picture_cell(range, ANSWER_CELLS, place);
 
             if (marks.length <= column)
                 strbuf_repeat(&marks, " ", column + 1 - marks.length);
@@ -202,6 +147,10 @@ static void add_culprit(struct document *document, const struct bisection *bisec
         document_line(document, TONE_PLAIN, "its branch did not show the change before the merge");
     else if (bisect_range_side(suspects->range, suspects->to))
         document_line(document, TONE_PLAIN, "it is a merge; `--into-merges` searches its branch");
+    if (suspects->profile_line) {
+        document_line(document, TONE_DIM, "to see which functions changed:");
+        document_code(document, suspects->profile_line);
+    }
 }
 
 static void add_candidates(struct document *document, const struct bisection *bisection,

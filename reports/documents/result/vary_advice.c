@@ -50,11 +50,8 @@ static void add_line(struct document *document, const struct run *run,
     list_words(run, condition, &words);
     strbuf_printf(&line, "benchvet %s%s --vary %s=%s,%s", run->kind == KIND_WRAP ? "wrap" : "run",
                   tune ? " --tune" : "", condition->name, base, candidate);
-    for (size_t i = 0; i < words.count; i++) {
-        AUTO_FREE char *quoted = text_shell_quote(words.items[i]);
-
-        strbuf_printf(&line, " %s", quoted);
-    }
+    AUTO_FREE char *rest = strlist_shell_line(&words);
+    strbuf_printf(&line, " %s", rest);
     document_paragraph(document, TONE_DIM, "to test that, vary %s:", condition->name);
     document_code(document, strbuf_text(&line));
 }
