@@ -76,3 +76,12 @@ def test_compare_prints_a_line_that_tests_the_difference(benchvet):
 def test_what_cannot_be_varied_is_refused_before_anything_runs(benchvet, options, complaint):
     assert complaint in benchvet("run", *options, "touch ran", status=2).stderr
     assert not (benchvet.folder / "ran").exists()
+
+
+@two_cpus
+def test_the_winner_may_depend_on_a_condition(benchvet):
+    commands = [f"grep -q Cpus_allowed_list:.{cpu}$ /proc/self/status && echo 1 || echo 2"
+                for cpu in CPUS[:2]]
+    result = benchvet("run", "-r", 10, "--vary", f"cpus={CPUS[0]},{CPUS[1]}",
+                      "--metric", r"cost=(\d)", *commands)
+    assert "the winner changes with cpus" in result.stdout
