@@ -40,7 +40,8 @@ def test_without_a_filter_a_suite_takes_turns(benchvet):
 
 def test_both_run_at_once_and_an_interrupt_ends_both(benchvet):
     harness = benchvet.script("bench", HARNESS.replace("show BM_idle", "#") +
-                              "\n[ $HYPERFINE_ITERATION = 0 ] && exit\n{ echo $$ >>pids; exec sleep 600; }")
+                              "\n[ $HYPERFINE_ITERATION = 0 ] && exit"
+                              "\necho $$ >>pids; exec sleep 600")
     process = benchvet.start("wrap", "--order", "together", "-r", 5, harness + " 10000 .",
                              harness + " 10200 .")
     wait_until(lambda: len(benchvet.read("pids").split()) == 2, "both to have started")
