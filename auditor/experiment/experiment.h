@@ -36,9 +36,9 @@ struct experiment {
     struct strlist asked;   /* the own names that {filter} selects; none while it selects all */
     uint32_t executions;    /* timed ones, so far */
     int64_t command_cpu_ns;
-    int64_t start_ns, checkpoint_ns; /* monotonic */
-    bool measured;                   /* something that is worth keeping */
-    bool revised;                    /* samples were flagged since the last checkpoint */
+    int64_t start_ns, checkpoint_due_ns; /* monotonic */
+    bool measured;                       /* something that is worth keeping */
+    bool revised;                        /* samples were flagged since the last checkpoint */
 };
 
 /* Adds the variants and the criteria to `run`, which must outlive it. It starts nothing. */

@@ -12,6 +12,8 @@
 #include "core/base/text.h"
 
 #define CHECKPOINT_INTERVAL_NS NS_PER_S
+/* A checkpoint waits for the disk, and may take no more than this share of the time. */
+#define CHECKPOINT_SHARE 0.02
 
 static enum step set_up(void *context, size_t first, size_t count)
 {
@@ -95,12 +97,15 @@ static void pause_between(void *context, const struct progress *progress)
     const int64_t now_ns = clock_monotonic_ns();
 
     if (experiment->history && progress->fraction < 1 && experiment->measured &&
-        now_ns - experiment->checkpoint_ns >= CHECKPOINT_INTERVAL_NS) {
+        now_ns >= experiment->checkpoint_due_ns) {
         experiment->run->duration_ns = now_ns - experiment->start_ns;
         if (history_checkpoint(experiment->history, experiment->run, experiment->revised, NULL) ==
             0)
             experiment->revised = false;
-        experiment->checkpoint_ns = clock_monotonic_ns();
+
+        const double cost_ns = (double)(clock_monotonic_ns() - now_ns);
+        experiment->checkpoint_due_ns =
+            now_ns + (int64_t)fmax(CHECKPOINT_INTERVAL_NS, cost_ns / CHECKPOINT_SHARE);
     }
     experiment->observer->progress(experiment->observer->context, progress);
 }
@@ -123,7 +128,8 @@ int rounds_begin(struct experiment *experiment, struct error *err)
                        .shown_fd = experiment->streams.shown_fd};
     /* Apart from the sequence that orders the rounds. */
     experiment->random = (struct random){~experiment->schedule.seed};
-    experiment->start_ns = experiment->checkpoint_ns = clock_monotonic_ns();
+    experiment->start_ns = clock_monotonic_ns();
+    experiment->checkpoint_due_ns = experiment->start_ns + CHECKPOINT_INTERVAL_NS;
     for (size_t i = 0; i < plan->count; i++) {
         command_begin(&plan->commands[i], plan, &experiment->variables, experiment->run);
         if (spec->filter)
