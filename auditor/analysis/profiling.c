@@ -17,6 +17,7 @@
 struct measured {
     struct interval ratio; /* NaN without a verdict */
     double threshold;
+    bool together; /* it is of CPU time in rounds together */
 };
 
 static struct measured measure(struct run *run, const struct profile *profile, const char *metric)
@@ -28,9 +29,9 @@ static struct measured measure(struct run *run, const struct profile *profile, c
         const struct comparison *one = &all->comparisons.items[i];
 
         if (one->primary && text_equal(one->candidate, profile->candidate))
-            return (struct measured){{one->ratio, one->ci_low, one->ci_high}, one->threshold};
+            return (struct measured){{one->ratio, one->ci_low, one->ci_high}, one->threshold, text_equal(one->metric, METRIC_CPU_TOGETHER)};
     }
-    return (struct measured){{NAN, NAN, NAN}, run->threshold};
+    return (struct measured){{NAN, NAN, NAN}, run->threshold, false};
 }
 
 static bool has_samples(const struct benchmark *benchmark, const char *name)
@@ -60,25 +61,29 @@ static const char *cpu_metric(const struct benchmark *benchmark)
 }
 
 /* A number that a command prints covers an unknown part of it, so its wall time stands in. */
-static const char *metric_to_explain(const struct run *run, const struct benchmark *benchmark)
+static const char *metric_to_explain(struct run *run, const struct profile *profile)
 {
+    const struct benchmark *benchmark = run_find_benchmark(run, profile->base);
     const struct metric *primary = benchmark_primary(benchmark);
 
     if ((text_equal(run->by, cpu_metric(benchmark)) || text_equal(run->by, METRIC_INSTRUCTIONS)) &&
         has_samples(benchmark, run->by))
         return run->by;
+    if (measure(run, profile, NULL).together && cpu_metric(benchmark))
+        return cpu_metric(benchmark);
     if (!benchmark->own_name)
         return METRIC_WALL;
     return primary && text_equal(primary->unit, UNIT_NS) ? primary->name : NULL;
 }
 
 /* Waiting for a CPU grows with the CPU time, so it counts as the functions' too. */
-static double busy_part(const struct benchmark *benchmark, const char *metric)
+static double busy_part(const struct run *run, const struct benchmark *benchmark, const char *metric)
 {
-    const double busy =
-        mean_of(benchmark, cpu_metric(benchmark)) + mean_of(benchmark, METRIC_RUNQUEUE_WAIT);
+    const struct benchmark *process = run_find_benchmark(run, benchmark->variant->name);
+    const double cpu_ns = process ? mean_of(process, METRIC_CPU) : 0;
+    const double stretch = cpu_ns > 0 ? 1 + mean_of(process, METRIC_RUNQUEUE_WAIT) / cpu_ns : 1;
 
-    return fmin(1, busy / mean_of(benchmark, metric));
+    return fmin(1, stretch * mean_of(benchmark, cpu_metric(benchmark)) / mean_of(benchmark, metric));
 }
 
 static struct interval ratio_of_totals(const struct recordings *base,
@@ -144,7 +149,7 @@ void profile_compute(struct run *run, const struct recordings *base,
 {
     const struct benchmark *old = run_find_benchmark(run, profile->base);
     const struct benchmark *new = run_find_benchmark(run, profile->candidate);
-    const char *metric = metric_to_explain(run, old);
+    const char *metric = metric_to_explain(run, profile);
 
     if (!metric) {
         profile_note(profile, "the harness reports no time to scale the functions' shares by");
@@ -159,7 +164,7 @@ void profile_compute(struct run *run, const struct recordings *base,
         whole.ratio = ratio_of_totals(base, candidate, profile->rounds);
     } else if (cpu_metric(old) && cpu_metric(new)) {
         whole.ratio = measure(run, profile, cpu_metric(old)).ratio;
-        whole.weight = busy_part(old, metric);
+        whole.weight = busy_part(run, old, metric);
     }
     if (!(measured.ratio.center > 0 && whole.ratio.center > 0)) {
         profile_note(profile, "the timed rounds gave no ratio to scale the functions' shares by");

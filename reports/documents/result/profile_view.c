@@ -1,6 +1,7 @@
 #include "reports/documents/result/profile_view.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "reports/documents/metric_group.h"
 #include "reports/documents/wording.h"
@@ -8,6 +9,7 @@
 enum {
     BRIEF_ROWS_MIN = 3,
     BRIEF_ROWS_MAX = 8,
+    NAME_UNCUT_MAX = 22, /* a terminal may shorten a longer name in the table */
 };
 
 /* A function that is less of both sides is not worth a row of its own. */
@@ -45,7 +47,7 @@ static struct label change_words(double change)
 }
 
 static void add_row(struct table *table, const struct function_change *row, double threshold,
-                    double reach)
+                    double reach, bool full)
 {
     const struct comparison whole = as_comparison(row);
     const enum tone tone = verdict_tone(row->verdict);
@@ -61,7 +63,7 @@ static void add_row(struct table *table, const struct function_change *row, doub
         table_text(table, TONE_PLAIN, "n/a");
     table_plot(table, tone, plot_interval(&whole, threshold, reach));
     table_text(table, tone, verdict_names[row->verdict]);
-    table_text(table, TONE_DIM, row->function[0] == '[' ? NULL : row->file);
+    table_text(table, TONE_DIM, row->function[0] != '[' && (full || strstr(row->file, ".so")) ? row->file : NULL);
 }
 
 static void add_table(struct document *document, const struct profile *profile, double threshold,
@@ -85,7 +87,7 @@ static void add_table(struct document *document, const struct profile *profile, 
     }
     for (size_t i = 0; i < profile->function_count; i++)
         if (is_shown(profile, i, full))
-            add_row(table, &profile->functions[i], threshold, reach);
+            add_row(table, &profile->functions[i], threshold, reach, full);
 }
 
 static void add_balance(struct document *document, const struct profile *profile, double threshold,
@@ -150,6 +152,8 @@ static void add_section(struct document *document, const struct profile *profile
         return;
     }
     add_table(document, profile, threshold, full);
+    if (verdict_is_change(profile->functions[0].verdict) && strlen(profile->functions[0].function) > NAME_UNCUT_MAX)
+        document_field(document, "largest", TONE_NAME, "%s", profile->functions[0].function);
     add_balance(document, profile, threshold, full);
     add_cancelling(document, profile);
     add_stripped(document, profile);
