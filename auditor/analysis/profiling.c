@@ -56,7 +56,7 @@ static double mean_of(const struct benchmark *benchmark, const char *name)
 static const char *cpu_metric(const struct benchmark *benchmark)
 {
     return mean_of(benchmark, METRIC_CPU) > 0   ? METRIC_CPU
-           : mean_of(benchmark, "cpu_time") > 0 ? "cpu_time"
+           : mean_of(benchmark, METRIC_CPU_TIME) > 0 ? METRIC_CPU_TIME
                                                 : NULL;
 }
 

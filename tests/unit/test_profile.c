@@ -4,8 +4,10 @@
 #include "auditor/analysis/attribution.h"
 #include "auditor/stats/shares.h"
 #include "core/base/random.h"
+#include "core/base/text.h"
 #include "probes/profile/function_name.h"
 #include "probes/profile/profiler.h"
+#include "reports/documents/result/profile_view.h"
 
 TEST(names_lose_what_differs_between_builds)
 {
@@ -244,6 +246,25 @@ TEST(two_stripped_builds_are_one_row)
     assert_close(profile->functions[0].change, 0.2, 1e-9);
 }
 
+TEST(a_long_name_is_shown_without_its_templates_arguments)
+{
+    AUTO(recordings) struct recordings base = exact("old", "a", 4e8);
+    AUTO(recordings) struct recordings candidate =
+        exact("std::map<std::basic_string<char, std::char_traits<char> >, int>::find", "a", 6e8);
+    SCOPED(run) run = run_new(KIND_RUN);
+    SCOPED(document) document = document_new();
+    struct profile *profile = profiles_add(&run->profiles, "a", "b");
+    bool tells_of_moving = false;
+
+    profile->metric = xstrdup("wall");
+    attribute_change(&base, &candidate, &(struct whole){{1.2, 1.2, 1.2}, 1, 0.01}, profile);
+    profile_sections(document, run, false);
+    assert_string_equal(table_at(document->blocks[1].table, 0, 0)->text, "std::map<…>::find");
+    for (size_t i = 0; i < document->count; i++)
+        tells_of_moving |= text_equal(document->blocks[i].key, "moved");
+    assert_true(tells_of_moving);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +278,7 @@ int main(void)
         cmocka_unit_test(the_slower_function_is_found_and_the_others_are_rarely_blamed),
         cmocka_unit_test(new_and_vanished_functions_count_in_full_and_waiting_stays_unexplained),
         cmocka_unit_test(two_stripped_builds_are_one_row),
+        cmocka_unit_test(a_long_name_is_shown_without_its_templates_arguments),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

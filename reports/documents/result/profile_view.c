@@ -3,12 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/strbuf.h"
 #include "reports/documents/metric_group.h"
 #include "reports/documents/wording.h"
 
 enum {
     BRIEF_ROWS_MIN = 3,
-    BRIEF_ROWS_MAX = 8,
+    BRIEF_ROWS_MAX = 8, /* and in full, the most that did not change */
+    NAME_WHOLE_MAX = 60,
     NAME_UNCUT_MAX = 22, /* a terminal may shorten a longer name in the table */
 };
 
@@ -24,7 +26,7 @@ static bool is_shown(const struct profile *profile, size_t index, bool full)
 
     if (verdict_is_change(row->verdict))
         return full || index < BRIEF_ROWS_MAX;
-    return (full || index < BRIEF_ROWS_MIN) &&
+    return index < (full ? BRIEF_ROWS_MAX : BRIEF_ROWS_MIN) &&
            fmax(row->base_share, row->candidate_share) >= SHARE_SHOWN_MIN;
 }
 
@@ -46,13 +48,37 @@ static struct label change_words(double change)
     return format_change(1 + round(change * 1000) / 1000);
 }
 
+/* A long name without its template's arguments. Rust's leading `<T as Trait>` is not one. */
+static char *readable_name(const char *name)
+{
+    struct strbuf kept = {0};
+    size_t depth = 0;
+
+    if (strlen(name) <= NAME_WHOLE_MAX)
+        return xstrdup(name);
+    for (const char *c = name; *c; c++) {
+        if (*c == '<' && c > name) {
+            strbuf_add(&kept, depth++ ? "" : "<…>");
+        } else if (!depth) {
+            strbuf_add_char(&kept, *c);
+        } else if (*c == '>' && c[-1] != '-') {
+            depth--;
+        }
+    }
+    if (!depth)
+        return strbuf_take(&kept);
+    strbuf_clear(&kept);
+    return xstrdup(name);
+}
+
 static void add_row(struct table *table, const struct function_change *row, double threshold,
                     double reach, bool full)
 {
     const struct comparison whole = as_comparison(row);
     const enum tone tone = verdict_tone(row->verdict);
+    AUTO_FREE char *name = readable_name(row->function);
 
-    table_text(table, TONE_NAME, row->function);
+    table_text(table, TONE_NAME, name);
     table_cell(table, TONE_PLAIN, "%s → %s", share_words(row->base_share).text,
                share_words(row->candidate_share).text);
     table_text(table, TONE_PLAIN, change_words(row->change).text);
@@ -88,6 +114,14 @@ static void add_table(struct document *document, const struct profile *profile, 
     for (size_t i = 0; i < profile->function_count; i++)
         if (is_shown(profile, i, full))
             add_row(table, &profile->functions[i], threshold, reach, full);
+}
+
+static void add_largest(struct document *document, const struct function_change *row)
+{
+    AUTO_FREE char *name = readable_name(row->function);
+
+    if (verdict_is_change(row->verdict) && strlen(name) > NAME_UNCUT_MAX)
+        document_field(document, "largest", TONE_NAME, "%s", name);
 }
 
 static void add_balance(struct document *document, const struct profile *profile, double threshold,
@@ -152,8 +186,7 @@ static void add_section(struct document *document, const struct profile *profile
         return;
     }
     add_table(document, profile, threshold, full);
-    if (verdict_is_change(profile->functions[0].verdict) && strlen(profile->functions[0].function) > NAME_UNCUT_MAX)
-        document_field(document, "largest", TONE_NAME, "%s", profile->functions[0].function);
+    add_largest(document, &profile->functions[0]);
     add_balance(document, profile, threshold, full);
     add_cancelling(document, profile);
     add_stripped(document, profile);
