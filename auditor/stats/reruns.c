@@ -190,7 +190,7 @@ static bool misses_drift(const struct metric *metric, enum basis basis, enum tra
     if (basis == BASIS_CONSTANT || (basis == BASIS_RUNS && !peers->sides_bunched) ||
         (basis == BASIS_PEERS && !peers->bunched) || text_equal(metric->unit, UNIT_BYTE))
         return false;
-    if (text_equal(metric->unit, UNIT_COUNT))
+    if (metric_counts_things(metric))
         return transform == TRANSFORM_LOG && sqrt(change->variance) > STEADY_COUNT_ERROR;
     return text_equal(metric->unit, UNIT_NS) || change->variance > 0 || basis == BASIS_FLOOR;
 }

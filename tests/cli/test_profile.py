@@ -74,7 +74,9 @@ def test_fork_doubles_no_count_and_exec_loses_none(benchvet):
 
 @needs_valgrind
 def test_counts_hold_across_environments_and_never_meet_other_counts(benchvet):
-    benchvet.compile("parts", PARTS)
+    # A few instructions differ from round to round, which is no drift of the machine's.
+    steps = '3000000 + atoi(getenv("HYPERFINE_ITERATION"))'
+    benchvet.compile("parts", PARTS.replace("10 * 300000", steps))
     first = benchvet.json("run", *BY, "-n", "x", "./parts 0")
     second = benchvet.json("run", *BY, "-n", "x", "./parts 0",
                            env={f"SOME_VARIABLE_{i}": "value" for i in range(40)})
@@ -136,6 +138,7 @@ def test_a_profile_is_stored_shown_merged_and_pruned(benchvet):
     assert not os.listdir(scratch)
 
     assert "functions of b against a" in benchvet("show").stdout
+    assert "| `parse` |" in benchvet("compare", "--markdown", "last").stdout
     for name in ("page.html", "page.md"):
         benchvet("report", "-o", name)
         assert "parse" in benchvet.read(name)

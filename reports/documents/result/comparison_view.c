@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "reports/documents/result/origin.h"
+#include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/vary_advice.h"
 #include "reports/documents/result/verdicts.h"
 #include "reports/documents/wording.h"
@@ -198,6 +199,8 @@ void comparison_view(struct document *document, const struct run_comparison *com
     if (options->markdown)
         comparison_view_verdict(document, comparison, options);
     comparison_view_numbers(document, comparison, options);
+    for (size_t i = 0; comparison->of_variants && i < comparison->candidate.count; i++)
+        profile_sections(document, comparison->candidate.items[i], false);
     comparison_view_differences(document, comparison, options);
     if (!options->markdown) {
         comparison_view_verdict(document, comparison, options);
