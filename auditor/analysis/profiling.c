@@ -29,7 +29,9 @@ static struct measured measure(struct run *run, const struct profile *profile, c
         const struct comparison *one = &all->comparisons.items[i];
 
         if (one->primary && text_equal(one->candidate, profile->candidate))
-            return (struct measured){{one->ratio, one->ci_low, one->ci_high}, one->threshold, text_equal(one->metric, METRIC_CPU_TOGETHER)};
+            return (struct measured){{one->ratio, one->ci_low, one->ci_high},
+                                     one->threshold,
+                                     text_equal(one->metric, METRIC_CPU_TOGETHER)};
     }
     return (struct measured){{NAN, NAN, NAN}, run->threshold, false};
 }
@@ -55,9 +57,9 @@ static double mean_of(const struct benchmark *benchmark, const char *name)
 /* As benchvet or Google Benchmark names it; NULL if there is none. */
 static const char *cpu_metric(const struct benchmark *benchmark)
 {
-    return mean_of(benchmark, METRIC_CPU) > 0   ? METRIC_CPU
+    return mean_of(benchmark, METRIC_CPU) > 0        ? METRIC_CPU
            : mean_of(benchmark, METRIC_CPU_TIME) > 0 ? METRIC_CPU_TIME
-                                                : NULL;
+                                                     : NULL;
 }
 
 /* A number that a command prints covers an unknown part of it, so its wall time stands in. */
@@ -77,13 +79,15 @@ static const char *metric_to_explain(struct run *run, const struct profile *prof
 }
 
 /* Waiting for a CPU grows with the CPU time, so it counts as the functions' too. */
-static double busy_part(const struct run *run, const struct benchmark *benchmark, const char *metric)
+static double busy_part(const struct run *run, const struct benchmark *benchmark,
+                        const char *metric)
 {
     const struct benchmark *process = run_find_benchmark(run, benchmark->variant->name);
     const double cpu_ns = process ? mean_of(process, METRIC_CPU) : 0;
     const double stretch = cpu_ns > 0 ? 1 + mean_of(process, METRIC_RUNQUEUE_WAIT) / cpu_ns : 1;
 
-    return fmin(1, stretch * mean_of(benchmark, cpu_metric(benchmark)) / mean_of(benchmark, metric));
+    return fmin(1,
+                stretch * mean_of(benchmark, cpu_metric(benchmark)) / mean_of(benchmark, metric));
 }
 
 static struct interval ratio_of_totals(const struct recordings *base,

@@ -42,7 +42,8 @@ bool processes_iterate(const struct processes *processes)
 
 bool metric_counts_things(const struct metric *metric)
 {
-    return text_equal(metric->unit, UNIT_COUNT) || text_equal(metric->unit, UNIT_BYTE) || text_equal(metric->unit, UNIT_SIMULATED);
+    return text_equal(metric->unit, UNIT_COUNT) || text_equal(metric->unit, UNIT_BYTE) ||
+           text_equal(metric->unit, UNIT_SIMULATED);
 }
 
 bool statistic_parse(const char *text, struct statistic *out)

@@ -19,13 +19,21 @@ const struct hyperfine_metric hyperfine_metrics[HYPERFINE_METRIC_COUNT] = {
     {"branch_misses", "branch-misses", UNIT_COUNT},
 };
 
+/* The file has no word for a simulated count, which would be read back as the hardware's. */
+static const struct metric *find_metric(const struct benchmark *benchmark,
+                                        const struct hyperfine_metric *wanted)
+{
+    const struct metric *metric = benchmark_find_metric(benchmark, wanted->own);
+
+    return metric && !text_equal(metric->unit, UNIT_SIMULATED) ? metric : NULL;
+}
+
 json_t *hyperfine_json2_document(const struct run *run)
 {
     const char *primary = hyperfine_metrics[0].name;
 
     for (size_t i = 0; i < HYPERFINE_METRIC_COUNT; i++) {
-        const struct metric *metric =
-            benchmark_find_metric(run->benchmarks[0], hyperfine_metrics[i].own);
+        const struct metric *metric = find_metric(run->benchmarks[0], &hyperfine_metrics[i]);
 
         if (metric && metric->summary.n && text_equal(run->by, metric->name))
             primary = hyperfine_metrics[i].name;
@@ -100,7 +108,7 @@ json_t *hyperfine_json2_result(const struct benchmark *benchmark, const char *na
     for (i = 0; i < benchmark->execution_count; i++)
         json_array_append_new(by_process, json_object());
     for (i = 0; i < HYPERFINE_METRIC_COUNT; i++) {
-        const struct metric *metric = benchmark_find_metric(benchmark, hyperfine_metrics[i].own);
+        const struct metric *metric = find_metric(benchmark, &hyperfine_metrics[i]);
 
         if (!metric || !metric->summary.n)
             continue;

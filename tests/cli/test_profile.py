@@ -58,11 +58,13 @@ def only_tools(benchvet, *names):
 def test_instructions_settle_half_a_percent_in_few_rounds(benchvet):
     benchvet.compile("parts", PARTS)
     run = benchvet.json("run", *BY, "--threshold", 0.1, "--gate", "./parts 10", "./parts 10.1",
-                        status=1)
+                        "--export-json-v2", "hyperfine.json", status=1)
     verdict = run["comparisons"][0]
     assert verdict["verdict"] == "worse" and verdict["ratio"] == pytest.approx(1.005, abs=2e-4)
     assert run["benchmarks"][0]["metrics"][0]["n"] == 3
     assert instructions(run)["unit"] == "simulated" and instructions(run)["note"] is None
+    exported = benchvet.read("hyperfine.json")
+    assert "time_wall_clock" in exported and "instructions" not in exported
 
 
 @needs_valgrind

@@ -249,7 +249,8 @@ TEST(two_stripped_builds_are_one_row)
 TEST(a_long_name_is_shown_without_its_templates_arguments)
 {
     AUTO(recordings) struct recordings base = exact("old", "a", 4e8);
-    AUTO(recordings) struct recordings candidate =
+    AUTO(recordings)
+    struct recordings candidate =
         exact("std::map<std::basic_string<char, std::char_traits<char> >, int>::find", "a", 6e8);
     SCOPED(run) run = run_new(KIND_RUN);
     SCOPED(document) document = document_new();

@@ -89,7 +89,8 @@ static void add_row(struct table *table, const struct function_change *row, doub
         table_text(table, TONE_PLAIN, "n/a");
     table_plot(table, tone, plot_interval(&whole, threshold, reach));
     table_text(table, tone, verdict_names[row->verdict]);
-    table_text(table, TONE_DIM, row->function[0] != '[' && (full || strstr(row->file, ".so")) ? row->file : NULL);
+    table_text(table, TONE_DIM,
+               row->function[0] != '[' && (full || strstr(row->file, ".so")) ? row->file : NULL);
 }
 
 static void add_table(struct document *document, const struct profile *profile, double threshold,
