@@ -55,6 +55,13 @@ def only_tools(benchvet, *names):
 
 
 @needs_valgrind
+def test_a_fork_that_valgrind_cannot_see_gets_a_reason_and_no_count(benchvet):
+    benchvet.compile("parts", PARTS, "-static", "-s")
+    counted = instructions(benchvet.json("run", *ONCE, "--count-instructions", "./parts 1 fork"))
+    assert counted["n"] == 0 and "do not strip" in counted["note"]
+
+
+@needs_valgrind
 def test_instructions_settle_half_a_percent_in_few_rounds(benchvet):
     benchvet.compile("parts", PARTS)
     run = benchvet.json("run", *BY, "--threshold", 0.1, "--gate", "./parts 10", "./parts 10.1",
