@@ -76,8 +76,12 @@ static ssize_t read_tail(int fd, int timeout_ms, struct strbuf *tail)
 static char *last_lines(const struct strbuf *tail, size_t most, const char *separator)
 {
     AUTO(strlist) struct strlist lines = {0};
+    AUTO_FREE char *text = xstrdup(strbuf_text(tail));
 
-    strlist_split(&lines, strbuf_text(tail), "\n");
+    /* Untrimmed, so that a compiler's caret stays under its place. */
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+        if (*line)
+            strlist_add(&lines, line);
     /* Of a full tail, the first line has lost its start. */
     const size_t whole = lines.count - (tail->length == TAIL_BYTES && lines.count > 1);
     const size_t shown = whole < most ? whole : most;

@@ -73,7 +73,13 @@ static void draw(void *context, const struct progress *progress)
 
 static void tell(void *context, const char *text)
 {
-    progress_bar_clear(context);
+    struct progress_bar *bar = context;
+
+    if (bar->told && strlist_contains(bar->told, text))
+        return;
+    if (bar->told)
+        strlist_add(bar->told, text);
+    progress_bar_clear(bar);
     message("%s", text);
 }
 

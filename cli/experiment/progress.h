@@ -10,6 +10,7 @@ struct progress_bar {
     bool shows_builds; /* their last line of output; also where the commands' output rules a bar out
                         */
     bool builds_in_passing; /* a build leaves no line of its own */
+    struct strlist *told;   /* if not NULL, it collects the notices, and none is repeated */
     struct text_style style;
     bool visible;
     int64_t drawn_ns;

@@ -71,6 +71,7 @@ static int print(const struct invocation *call, const struct bisection *bisectio
 static int bisect(const struct invocation *call, const struct bisect_options *options,
                   const struct spec *spec, struct history *history, struct error *err)
 {
+    AUTO(strlist) struct strlist told = {0};
     AUTO(progress_bar) struct progress_bar bar = progress_bar_for(spec, call, STYLE_AUTO);
     AUTO(bisection) struct bisection bisection = {0};
     const struct observer observer = progress_observer(&bar);
@@ -83,6 +84,7 @@ static int bisect(const struct invocation *call, const struct bisect_options *op
                                            .observer = &observer,
                                            .stepped = show_step};
 
+    bar.told = &told;
     bar.builds_in_passing = bar.shows_builds;
 
     const int rc = bisection_run(&request, history, &bisection, err);

@@ -43,7 +43,7 @@ def test_the_answer_has_a_picture_and_the_subject(project):
     result = project("bisect", *BUILD, *BY_COST, commits[0], "main", "cat built",
                      env={"LC_ALL": "C"})
     assert f"{commits[0][:10]} _..__#.# {commits[-1][:10]}" in result.stdout
-    assert f"{commits[5][:10]} made it 1.50x" in result.stdout and "Change 5" in result.stdout
+    assert f"{commits[5][:10]} made cost 1.50x" in result.stdout and "Change 5" in result.stdout
     assert "_......#  +50.0%" in result.stderr
 
 

@@ -98,6 +98,16 @@ static void add_picture(struct document *document, const struct bisection *bisec
     document_code(document, text.data);
 }
 
+/* What a commit made slower or higher. */
+static const char *what_changed(const struct bisection *bisection, const struct suspects *suspects)
+{
+    const struct tracked *tracked = &bisection->tracked;
+
+    return suspects->timed_out || text_equal(tracked->unit, UNIT_NS)
+               ? "it"
+               : metric_words(tracked->metric);
+}
+
 /* Continues the last block with "5.1% slower (+4.2% to +6.0%)". */
 static void append_change(struct document *document, const struct bisection *bisection,
                           const struct suspects *suspects)
@@ -135,7 +145,8 @@ static void add_culprit(struct document *document, const struct bisection *bisec
     const struct commit *commit = &suspects->range->commits.items[suspects->to];
     bool descended = false;
 
-    document_verdict(document, TONE_STRONG, "%.*s made it ", COMMIT_SHORT, commit->id);
+    document_verdict(document, TONE_STRONG, "%.*s made %s ", COMMIT_SHORT, commit->id,
+                     what_changed(bisection, suspects));
     append_change(document, bisection, suspects);
     document_line(document, TONE_NAME, "%s", commit->subject);
     document_line(document, TONE_DIM, "confirmed against its parent");
@@ -169,8 +180,9 @@ static void add_candidates(struct document *document, const struct bisection *bi
 
     document_verdict(document, TONE_STRONG, count > 1 ? "one or more of %zu commits" : "%zu commit",
                      count);
-    document_append(document, TONE_STRONG, " %s it ",
-                    suspects->verdict == VERDICT_INCONCLUSIVE ? "may have made" : "made");
+    document_append(document, TONE_STRONG, " %s %s ",
+                    suspects->verdict == VERDICT_INCONCLUSIVE ? "may have made" : "made",
+                    what_changed(bisection, suspects));
     append_change(document, bisection, suspects);
     for (size_t i = suspects->from + 1; i <= suspects->to; i++) {
         if (i <= suspects->from + CANDIDATES_SHOWN - 1 || i == suspects->to)
