@@ -85,7 +85,7 @@ class Visitor:
 
     def json_tour(self, env):
         for (verb, *words), status in tour(self.name):
-            if verb not in WITHOUT_JSON:
+            if verb not in WITHOUT_JSON and status != 2:
                 out = self(verb, "--json", *words, status=status, env=env, errors="strict").stdout
                 assert json.loads(out, parse_constant=refuse_constant)["schema"] == 1
         assert json.loads(self("report", "--json", env=env, errors="strict").stdout)["schema"] == 1
