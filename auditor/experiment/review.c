@@ -99,11 +99,11 @@ void review_ask(struct experiment *experiment, const struct strlist *own_names)
 }
 
 /* A whole command needs all of its benchmarks. */
-static void want(struct experiment *experiment, const struct strlist *candidates)
+static void want(struct experiment *experiment, const struct strlist *benchmarks)
 {
     strlist_clear(&experiment->wanted);
-    for (size_t i = 0; i < candidates->count; i++) {
-        const char *name = run_find_benchmark(experiment->run, candidates->items[i])->own_name;
+    for (size_t i = 0; i < benchmarks->count; i++) {
+        const char *name = run_find_benchmark(experiment->run, benchmarks->items[i])->own_name;
 
         if (!name) {
             strlist_clear(&experiment->wanted);
@@ -115,13 +115,44 @@ static void want(struct experiment *experiment, const struct strlist *candidates
     review_ask(experiment, &experiment->wanted);
 }
 
+/* A harness's benchmarks learn of its failure only when the run ends. */
+static bool has_failed(const struct experiment *experiment, const char *name)
+{
+    const struct variant *variant = run_find_benchmark(experiment->run, name)->variant;
+
+    return experiment->plan.commands[variant->position].benchmark->failed;
+}
+
+/* More rounds do nothing for a failure, or for what an untimed execution will measure. */
+static bool rounds_could_settle(const struct experiment *experiment, const struct comparison *one)
+{
+    return comparison_is_gated(one) && one->confidence > 0 && !has_failed(experiment, one->base) &&
+           !has_failed(experiment, one->candidate);
+}
+
+/* What an earlier look cleared is open again if later rounds would keep the gate from passing. */
+static void reopen(struct experiment *experiment)
+{
+    SCOPED(run_comparison) at_end = compare_variants(&(struct runs){&experiment->run, 1}, NULL);
+    struct strlist kept = {0};
+
+    for (size_t i = 0; i < at_end->comparisons.count; i++) {
+        const struct comparison *one = &at_end->comparisons.items[i];
+
+        if (comparison_is_gated(one) && !comparison_holds_gate(one) &&
+            strlist_contains(&experiment->cleared, one->candidate))
+            strlist_add(&kept, one->candidate);
+    }
+    strlist_clear(&experiment->cleared);
+    experiment->cleared = kept;
+}
+
 bool review_gate(void *context, double error_share)
 {
     struct experiment *experiment = context;
     struct run *run = experiment->run;
     AUTO(strlist) struct strlist open = {0};
     AUTO(strlist) struct strlist urgent = {0};
-    bool awaited = false;
 
     execute_settle(experiment);
     run->error_share = error_share;
@@ -130,22 +161,25 @@ bool review_gate(void *context, double error_share)
 
     if (comparisons_select(&comparison->comparisons, loss_is_certain).count)
         return true;
+    if (experiment->cleared.count)
+        reopen(experiment);
     for (size_t i = 0; i < comparison->comparisons.count; i++) {
         const struct comparison *one = &comparison->comparisons.items[i];
 
-        if (!comparison_is_gated(one) || strlist_contains(&experiment->cleared, one->candidate))
-            continue;
-        /* More rounds do nothing for a failure, or for what an untimed execution will measure. */
-        if (isnan(one->base_value))
+        if (!rounds_could_settle(experiment, one) ||
+            strlist_contains(&experiment->cleared, one->candidate))
             continue;
         if (one->loss_bound <= fmin(one->threshold, one->tolerance)) {
             strlist_add(&experiment->cleared, one->candidate);
             continue;
         }
-        awaited = true;
-        strlist_add(comparison_holds_gate(one) ? &urgent : &open, one->candidate);
+
+        struct strlist *awaited = comparison_holds_gate(one) ? &urgent : &open;
+        strlist_add(awaited, one->base);
+        strlist_add(awaited, one->candidate);
     }
-    if (awaited)
-        want(experiment, urgent.count ? &urgent : &open);
-    return !awaited;
+    if (!urgent.count && !open.count)
+        return true;
+    want(experiment, urgent.count ? &urgent : &open);
+    return false;
 }

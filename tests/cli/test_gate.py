@@ -220,3 +220,35 @@ def test_a_harnesss_run_of_format_1_gets_its_variants_and_rounds(benchvet):
     assert [b["own_name"] for b in run["benchmarks"][:2]] == ["group", "group"]
     benchvet("run", "-r", 1, "true")
     assert benchvet.json("show", "1" * 24) == run
+
+
+def test_a_look_waits_for_the_samples_that_a_percentile_needs(benchvet):
+    job = took(benchvet, "job", "10000")
+    run = benchvet.json("run", "--gate", "--by", "p95", "-w", 0, "-M", 80, "--max-time", "1h",
+                        *TOOK, job, job + " again")
+    assert run["benchmarks"][0]["metrics"][0]["n"] > 10
+
+
+def test_a_look_reopens_what_later_rounds_put_in_doubt(benchvet):
+    old = go(benchvet, "old", "result A 10000", "result B 10000")
+    new = go(benchvet, "new", "result A $((i >= 10 && i < 17 ? 14000 : 10000 + i % 3))",
+             "result B $((i == 1 || i == 2 ? 14000 + i : 10000 - i % 7))")
+    benchvet("wrap", "--gate", "--threshold", 10, "-M", 160, old, new)
+
+
+def test_a_look_stops_when_a_harness_has_crashed(benchvet):
+    noisy = "result A $((10000 + 3000 * (i % 5 - 2)))"
+    old = go(benchvet, "old", "result A 10000")
+    new = go(benchvet, "new", noisy, "[ $i -lt 4 ] || { echo PASS; exit 7; }")
+    benchvet("wrap", "--gate", "-M", 100, old, new, status=7)
+    assert len(benchvet.read("ran").split()) == 10 + 5
+
+
+def test_a_filter_keeps_the_base_of_an_undecided_benchmark(benchvet):
+    harness = benchvet.script("bench", """show() {
+        echo "$1" | grep -qE "$3" && echo "$1   $2 ns   $2 ns   1000"; }
+        cat head; show BM_a/old 10000 "$1"
+        show BM_a/new $((10000 + 1500 * (HYPERFINE_ITERATION % 5 - 2))) "$1"; true""")
+    benchvet.write("head", GBENCH)
+    benchvet("wrap", "--gate", "--threshold", 10, "--across", "benchmark", "-M", 200,
+             harness + " {filter}", harness + " {filter} again")
