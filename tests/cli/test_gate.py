@@ -252,3 +252,19 @@ def test_a_filter_keeps_the_base_of_an_undecided_benchmark(benchvet):
     benchvet.write("head", GBENCH)
     benchvet("wrap", "--gate", "--threshold", 10, "--across", "benchmark", "-M", 200,
              harness + " {filter}", harness + " {filter} again")
+
+
+@pytest.mark.parametrize("word", ["", " {filter}"])
+def test_a_benchmark_that_most_rounds_lack_gets_no_verdict(benchvet, word):
+    old = go(benchvet, "old", "result A 10000", "result B 10000")
+    new = go(benchvet, "new", "result A 10000", "[ $i -ge 4 ] || result B 10000")
+    run = benchvet.json("wrap", "--gate", "-r", 12, old + word, new + word, status=3)
+    assert "the candidate was reported in only 4 of 12 rounds" in run["gate"]["reason"]
+
+
+def test_rounds_in_different_units_are_not_pooled(benchvet):
+    harness = benchvet.script("bench", """[ $HYPERFINE_ITERATION -lt $1 ] && unit=kg || unit=t
+        echo '[{"name": "load", "unit": "'$unit'", "value": 5}]' >out.json""")
+    run = benchvet.json("wrap", "--gate", "-r", 8, "--results", "out.json", harness + " 9",
+                        harness + " 4", status=3)
+    assert "the candidate changed its unit" in run["gate"]["reason"]

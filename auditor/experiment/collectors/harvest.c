@@ -46,6 +46,11 @@ static uint32_t add_metric(struct benchmark *benchmark, const struct metric *rep
         benchmark_metric(benchmark, name, reported->unit, reported->higher_is_better);
     uint32_t processes = 0;
 
+    if (!text_equal(metric->unit, reported->unit) ||
+        metric->higher_is_better != reported->higher_is_better) {
+        text_set(&benchmark->doubt, "changed its unit from one round to another");
+        return 0;
+    }
     metric->summary_only |= reported->summary_only;
     metric->resolution = fmax(metric->resolution, reported->resolution);
     if (!metric->note)
@@ -119,6 +124,29 @@ void harvest_expect(struct run *run, const struct strlist *names, const struct e
         if (benchmark && benchmark->executions[benchmark->execution_count - 1].sequence !=
                              ended->execution.sequence)
             text_set(&benchmark->doubt, "was asked for through {filter}, and is missing");
+    }
+}
+
+static uint32_t rounds_of(const struct benchmark *benchmark)
+{
+    uint32_t rounds = 0;
+
+    for (size_t i = 0; i < benchmark->execution_count; i++)
+        rounds += !i || benchmark->executions[i].round != benchmark->executions[i - 1].round;
+    return rounds;
+}
+
+void harvest_doubt_rare(struct run *run, const struct benchmark *command, uint32_t rounds_max)
+{
+    const uint32_t played = rounds_of(command), expected = played < rounds_max ? played : rounds_max;
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        struct benchmark *benchmark = run->benchmarks[i];
+
+        if (benchmark->variant == command->variant && !benchmark->doubt &&
+            2 * rounds_of(benchmark) < expected)
+            benchmark->doubt = xasprintf("was reported in only %u of %u rounds",
+                                         rounds_of(benchmark), played);
     }
 }
 
