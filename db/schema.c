@@ -88,6 +88,14 @@ static const char *const version_1[] = {
 #define COMMAND_FACT \
     "(SELECT value FROM stored_fact WHERE fact_set = b.facts AND name = 'program.command')"
 
+/* The value that a run's arguments last gave a long option, before any "--". */
+#define GIVEN(option) \
+    "(SELECT CASE word WHEN '" option "' THEN (SELECT word FROM stored_argument" \
+    " WHERE run = a.run AND position = a.position + 1) ELSE substr(word, instr(word, '=') + 1) END" \
+    " FROM stored_argument a WHERE run = key AND word || '=' GLOB '" option "=*' AND NOT EXISTS" \
+    " (SELECT 1 FROM stored_argument WHERE run = a.run AND position < a.position AND word = '--')" \
+    " ORDER BY position DESC)"
+
 static const char *const version_2[] = {
     "CREATE TABLE stored_variant (run INTEGER, position INTEGER, name TEXT NOT NULL, command TEXT,"
     " command_name TEXT NOT NULL, is_base INTEGER NOT NULL, directory TEXT, git_commit TEXT,"
@@ -125,6 +133,8 @@ static const char *const version_2[] = {
     "ALTER TABLE stored_comparison ADD COLUMN confidence REAL",
     "ALTER TABLE stored_comparison ADD COLUMN loss_bound REAL",
 
+    "UPDATE stored_run SET judged_by = " GIVEN("--by") " WHERE kind <> 'import'",
+    "UPDATE stored_run SET tolerance = " GIVEN("--tolerance") " / 100.0 WHERE kind <> 'import'",
     "INSERT INTO stored_word SELECT run, 'arguments', position, word FROM stored_argument",
     "DROP TABLE stored_argument",
 

@@ -268,3 +268,18 @@ def test_rounds_in_different_units_are_not_pooled(benchvet):
     run = benchvet.json("wrap", "--gate", "-r", 8, "--results", "out.json", harness + " 9",
                         harness + " 4", status=3)
     assert "the candidate changed its unit" in run["gate"]["reason"]
+
+
+@pytest.mark.parametrize("words, by, tolerance", [
+    (["--by", "user", "--tolerance=2.5%"], "user", 0.025),
+    (["--by=cpu", "--by=p99", "--tolerance", "3"], "p99", 0.03),
+    (["--bypass", "--", "tool", "--by", "name"], None, None)])
+def test_a_run_of_format_1_keeps_what_it_was_judged_by(benchvet, words, by, tolerance):
+    old = Path(__file__).parents[1] / "fixtures/history/version-1.sql"
+    with closing(sqlite3.connect(benchvet.db)) as db, db:
+        db.executescript(old.read_text())
+        db.executemany("INSERT INTO stored_argument VALUES (1, ?, ?)", enumerate(words, 100))
+    benchvet("run", "-r", 1, "true")
+    with closing(sqlite3.connect(benchvet.db)) as db:
+        kept = db.execute("SELECT judged_by, tolerance FROM stored_run WHERE key = 1").fetchone()
+    assert kept == (by, tolerance)
