@@ -95,11 +95,13 @@ int gate_options_check(const struct gate_options *options, struct error *err)
 
 static struct criteria overridden(struct criteria criteria, const struct gate_options *given)
 {
+    const bool follows = criteria.tolerance == fmax(TOLERANCE_DEFAULT, criteria.threshold);
+
     if (given->threshold.given)
         criteria.threshold = given->threshold.value;
     if (given->tolerance.given)
         criteria.tolerance = given->tolerance.value;
-    else if (given->threshold.given)
+    else if (follows)
         criteria.tolerance = fmax(TOLERANCE_DEFAULT, criteria.threshold);
     criteria.by = given->by ? given->by : criteria.by;
     criteria.across = given->across ? given->across : criteria.across;

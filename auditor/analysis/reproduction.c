@@ -142,6 +142,8 @@ struct reproduction reproduction_judge(const struct run_comparison *comparison)
                         comparison->missing.items[0], reason_more(comparison->missing.count).text);
     if (runs_find(&comparison->candidate, run_has_failure) || !list->count)
         return conclude(REPRODUCTION_INCONCLUSIVE, resolution, "the rerun failed");
+    if (!comparisons_select(list, comparison_is_gated).count)
+        return conclude(REPRODUCTION_INCONCLUSIVE, resolution, "--limit leaves nothing to judge");
     if (off.first && isnan(off.first->ci_high))
         return conclude(REPRODUCTION_INCONCLUSIVE, resolution, "no verdict on " NAME "%s: %s",
                         off.first->candidate, reason_more(off.count).text, off.first->reason);

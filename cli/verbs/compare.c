@@ -66,7 +66,7 @@ static int compare_within(struct history *history, const char *project, const ch
     int rc = select_runs(history, project, selector, runs, err);
 
     for (size_t i = 0; rc == 0 && i < runs->count; i++)
-        if (runs->items[i]->variant_count < 2)
+        if (runs->items[i]->variant_count < 2 && !runs->items[i]->across && !given->across)
             rc = error_set(err, EINVAL,
                            "run %.*s has no variants to compare; name a base and a candidate",
                            RUN_ID_SHORT, runs->items[i]->id);

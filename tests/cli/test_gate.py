@@ -283,3 +283,24 @@ def test_a_run_of_format_1_keeps_what_it_was_judged_by(benchvet, words, by, tole
     with closing(sqlite3.connect(benchvet.db)) as db:
         kept = db.execute("SELECT judged_by, tolerance FROM stored_run WHERE key = 1").fetchone()
     assert kept == (by, tolerance)
+
+
+def test_a_new_threshold_keeps_a_runs_own_tolerance(benchvet):
+    benchvet("run", "--gate", "-r", 6, "--tolerance", 0.2, *TOOK, took(benchvet, "a", "10000"),
+             took(benchvet, "b", "10050"), status=3)
+    benchvet("compare", "--gate", "--threshold", 0.9, "last", status=3)
+    benchvet("compare", "--gate", "--tolerance", 1, "last")
+
+
+def test_one_harnesss_benchmarks_are_judged_again(benchvet):
+    harness = go(benchvet, "bench", "result A/old 10000", "result A/new 20000")
+    benchvet("wrap", "--gate", "-r", 6, "--across", "benchmark", harness, status=1)
+    benchvet("compare", "--gate", "last", status=1)
+    benchvet("wrap", "-r", 6, harness)
+    benchvet("compare", "--gate", "last", status=2)
+    benchvet("compare", "--gate", "--across", "benchmark", "last", status=1)
+
+
+def test_nothing_is_reproduced_if_nothing_is_judged(benchvet):
+    benchvet("run", "-r", 3, "--limit", "*=ignore", *TOOK, took(benchvet, "job", "10000"))
+    assert "nothing to judge" in benchvet("verify", "last", status=3).stdout
