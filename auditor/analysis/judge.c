@@ -189,8 +189,12 @@ static struct effect effect_of(const struct judging *judging, const struct conte
         effect = judging->judge && !within_run ? judging->judge(contest, judging->context)
                                                : effect_of_runs(&contest->base, &contest->candidate,
                                                                 NULL, &contest->question);
-    effect_allow_for_rounding(&effect, resolution_of(&contest->base),
-                              resolution_of(&contest->candidate));
+    /* Nothing takes no time, so two times of 0 were rounded, even if it is not known how far. */
+    const bool rounded_away = text_equal(contest->base.metrics[0]->unit, UNIT_NS) &&
+                              effect.base_value == 0 && effect.candidate_value == 0;
+
+    effect_allow_for_rounding(&effect, fmax(resolution_of(&contest->base), rounded_away),
+                              fmax(resolution_of(&contest->candidate), rounded_away));
     return effect;
 }
 

@@ -304,3 +304,11 @@ def test_one_harnesss_benchmarks_are_judged_again(benchvet):
 def test_nothing_is_reproduced_if_nothing_is_judged(benchvet):
     benchvet("run", "-r", 3, "--limit", "*=ignore", *TOOK, took(benchvet, "job", "10000"))
     assert "nothing to judge" in benchvet("verify", "last", status=3).stdout
+
+
+def test_two_times_of_0_are_no_evidence_where_their_digits_are_not_known(benchvet):
+    benchvet.write("zero", GBENCH + "BM_hash         0.000 ms        0.000 ms      1000\n")
+    benchvet("wrap", "-r", 6, "cat zero", "cat ./zero")
+    with closing(sqlite3.connect(benchvet.db)) as db, db:
+        db.execute("UPDATE stored_metric SET resolution = 0")  # as in format 1
+    assert "too few digits" in benchvet("compare", "--gate", "last", status=3).stdout
