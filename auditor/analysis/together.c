@@ -87,6 +87,8 @@ static char *side_obstacle(const char *side, const struct usage *usage)
 {
     if (!usage->time || !usage->cpu)
         return xasprintf("the %s reports no CPU time", side);
+    if (usage->time->count != usage->cpu->count)
+        return xasprintf("the %s reports its CPU time only now and then", side);
     if (usage->least_busy > BUSY_HIGH)
         return xasprintf("the %s waits for %.0f%% of its time", side,
                          100 * (1 - 1 / usage->least_busy));

@@ -62,3 +62,11 @@ def test_waiting_is_judged_by_the_ordinary_rounds(benchvet):
     (["-s", "true", "-s", ":"], "one --setup")])
 def test_what_it_cannot_serve_is_refused(benchvet, options, cause):
     assert cause in benchvet("run", "--order", "together", *options, "a", "b", status=2).stderr
+
+
+def test_a_harness_never_shares_the_cpu_with_itself(benchvet):
+    harness = benchvet.script("bench", HARNESS.replace("BM_busy", "BM_a/old").replace(
+        "BM_idle $((10 * $1)) 10000", "BM_a/new $1 $1"))
+    benchvet("wrap", "--order", "together", "--across", "benchmark", "-r", 6,
+             harness + " 10000 {filter}", harness + " 10200 {filter}")
+    assert len(benchvet.read("seen").splitlines()) == 2 * 6
