@@ -89,10 +89,11 @@ static const char *const version_1[] = {
     "(SELECT value FROM stored_fact WHERE fact_set = b.facts AND name = 'program.command')"
 
 /* The value that a run's arguments last gave a long option, before any "--". */
-#define GIVEN(option) \
-    "(SELECT CASE word WHEN '" option "' THEN (SELECT word FROM stored_argument" \
-    " WHERE run = a.run AND position = a.position + 1) ELSE substr(word, instr(word, '=') + 1) END" \
-    " FROM stored_argument a WHERE run = key AND word || '=' GLOB '" option "=*' AND NOT EXISTS" \
+#define GIVEN(option)                                                                              \
+    "(SELECT CASE word WHEN '" option "' THEN (SELECT word FROM stored_argument"                   \
+    " WHERE run = a.run AND position = a.position + 1) ELSE substr(word, instr(word, '=') + 1) "   \
+    "END"                                                                                          \
+    " FROM stored_argument a WHERE run = key AND word || '=' GLOB '" option "=*' AND NOT EXISTS"   \
     " (SELECT 1 FROM stored_argument WHERE run = a.run AND position < a.position AND word = '--')" \
     " ORDER BY position DESC)"
 

@@ -91,7 +91,7 @@ static void review_pairs(struct experiment *experiment, struct together *togethe
         const struct benchmark *candidate = matchup->candidate.items[0];
 
         if (contender_is_harness(&matchup->base) || matchup_is_within_variant(matchup) ||
- base->failed || candidate->failed)
+            base->failed || candidate->failed)
             continue;
 
         struct pair_plan *pair = ARRAY_PUSH(together->pairs, together->pair_count);

@@ -138,15 +138,16 @@ static uint32_t rounds_of(const struct benchmark *benchmark)
 
 void harvest_doubt_rare(struct run *run, const struct benchmark *command, uint32_t rounds_max)
 {
-    const uint32_t played = rounds_of(command), expected = played < rounds_max ? played : rounds_max;
+    const uint32_t played = rounds_of(command),
+                   expected = played < rounds_max ? played : rounds_max;
 
     for (size_t i = 0; i < run->benchmark_count; i++) {
         struct benchmark *benchmark = run->benchmarks[i];
 
         if (benchmark->variant == command->variant && !benchmark->doubt &&
             2 * rounds_of(benchmark) < expected)
-            benchmark->doubt = xasprintf("was reported in only %u of %u rounds",
-                                         rounds_of(benchmark), played);
+            benchmark->doubt =
+                xasprintf("was reported in only %u of %u rounds", rounds_of(benchmark), played);
     }
 }
 
