@@ -239,8 +239,8 @@ def test_a_look_reopens_what_later_rounds_put_in_doubt(benchvet):
 def test_a_look_stops_when_a_harness_has_crashed(benchvet):
     noisy = "result A $((10000 + 3000 * (i % 5 - 2)))"
     old = go(benchvet, "old", "result A 10000")
-    new = go(benchvet, "new", noisy, "[ $i -lt 4 ] || { echo PASS; exit 7; }")
-    benchvet("wrap", "--gate", "-M", 100, old, new, status=7)
+    new = go(benchvet, "new", noisy, "[ $i -lt 4 ] || { echo PASS; kill -9 $$; }")
+    benchvet("wrap", "--gate", "-M", 100, old, new, status=137)
     assert len(benchvet.read("ran").split()) == 10 + 5
 
 
