@@ -91,54 +91,55 @@ static void judge_drift(struct run *run, const struct benchmark *benchmark,
 }
 
 /* Which benchmark each execution of an interleaved run was for. */
-struct turns {
+struct succession {
     uint32_t *owners; /* by sequence; UINT32_MAX for none */
     size_t count;
 };
 
-static void turns_clear(struct turns *turns)
+static void succession_clear(struct succession *succession)
 {
-    free(turns->owners);
+    free(succession->owners);
 }
 
 /* Empty where an execution yields several benchmarks, as a harness's does. */
-static struct turns turns_of(const struct run *run)
+static struct succession succession_of(const struct run *run)
 {
-    struct turns turns = {0};
+    struct succession succession = {0};
 
     if (run->order != ORDER_INTERLEAVED || run->benchmark_count < 2)
-        return turns;
+        return succession;
     for (size_t i = 0; i < run->benchmark_count; i++)
-        turns.count += run->benchmarks[i]->execution_count;
-    turns.owners = xcalloc(turns.count, sizeof *turns.owners);
-    for (size_t i = 0; i < turns.count; i++)
-        turns.owners[i] = UINT32_MAX;
+        succession.count += run->benchmarks[i]->execution_count;
+    succession.owners = xcalloc(succession.count, sizeof *succession.owners);
+    for (size_t i = 0; i < succession.count; i++)
+        succession.owners[i] = UINT32_MAX;
     for (uint32_t i = 0; i < run->benchmark_count; i++) {
         for (size_t j = 0; j < run->benchmarks[i]->execution_count; j++) {
             uint32_t sequence = run->benchmarks[i]->executions[j].sequence;
 
-            if (sequence < turns.count && turns.owners[sequence] != UINT32_MAX)
-                turns.count = 0;
-            else if (sequence < turns.count)
-                turns.owners[sequence] = i;
+            if (sequence < succession.count && succession.owners[sequence] != UINT32_MAX)
+                succession.count = 0;
+            else if (sequence < succession.count)
+                succession.owners[sequence] = i;
         }
     }
-    return turns;
+    return succession;
 }
 
-static uint32_t predecessor(const struct turns *turns, const struct benchmark *benchmark,
+static uint32_t predecessor(const struct succession *succession, const struct benchmark *benchmark,
                             uint32_t process)
 {
     uint32_t sequence =
         process < benchmark->execution_count ? benchmark->executions[process].sequence : 0;
 
-    return sequence && sequence <= turns->count ? turns->owners[sequence - 1] : UINT32_MAX;
+    return sequence && sequence <= succession->count ? succession->owners[sequence - 1]
+                                                     : UINT32_MAX;
 }
 
 static void judge_carry_over(struct run *run, const struct benchmark *benchmark,
-                             const struct processes *processes, const struct turns *turns)
+                             const struct processes *processes, const struct succession *succession)
 {
-    if (!turns->count)
+    if (!succession->count)
         return;
     AUTO_FREE double *medians = processes_reduce(processes, STATISTIC_MEDIAN);
     AUTO_FREE uint32_t *after = xcalloc(processes->count, sizeof *after);
@@ -146,7 +147,7 @@ static void judge_carry_over(struct run *run, const struct benchmark *benchmark,
     struct carry_over found;
 
     for (size_t i = 0; i < processes->count; i++) {
-        after[count] = predecessor(turns, benchmark, processes->items[i].number);
+        after[count] = predecessor(succession, benchmark, processes->items[i].number);
         if (after[count] != UINT32_MAX)
             medians[count++] = medians[i];
     }
@@ -158,7 +159,7 @@ static void judge_carry_over(struct run *run, const struct benchmark *benchmark,
 
 void analysis_judge_series(struct run *run)
 {
-    AUTO(turns) struct turns turns = turns_of(run);
+    AUTO(succession) struct succession succession = succession_of(run);
     AUTO(round_series) struct round_series rounds = round_series_of(run);
 
     forget_findings(run);
@@ -174,7 +175,7 @@ void analysis_judge_series(struct run *run)
         judge_modes(run, benchmark, &processes, start);
         judge_fast_samples(run, benchmark, &processes);
         judge_drift(run, benchmark, &processes);
-        judge_carry_over(run, benchmark, &processes, &turns);
+        judge_carry_over(run, benchmark, &processes, &succession);
     }
     analysis_conclude_warmup(run);
 }
