@@ -233,7 +233,7 @@ static int by_kind(const void *a, const void *b)
 
 struct grid grid_of(const struct run *run)
 {
-    struct grid grid = {.run = run};
+    struct grid grid = {.run = run, .unrest = run_unrest(run)};
 
     place_variants(&grid);
     place_names(&grid);

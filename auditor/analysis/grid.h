@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "auditor/analysis/disturbance.h"
 #include "core/base/strset.h"
 #include "core/model/run.h"
 
@@ -26,6 +27,7 @@ struct axis {
 
 struct grid {
     const struct run *run; /* borrowed */
+    enum unrest unrest;    /* the run's, found once for all pairs */
     struct axis *axes;     /* by kind */
     size_t count;
 };

@@ -324,12 +324,12 @@ void matchups_judge(const struct matchups *list, contest_judge *judge, void *con
     }
 }
 
-void judge_pair(const struct run *run, size_t base, size_t candidate,
+void judge_pair(const struct grid *grid, size_t base, size_t candidate,
                 const struct criteria *criteria, struct comparisons *out)
 {
     AUTO(matchups) struct matchups pair = {0};
-    const struct measure measure = measure_named(run->benchmarks[base], criteria->by);
+    const struct measure measure = measure_named(grid->run->benchmarks[base], criteria->by);
 
-    match_pair(run, base, candidate, criteria, &pair);
+    match_pair(grid, base, candidate, criteria, &pair);
     judge_primary(&(struct judging){.out = out}, pair.items, &measure, 1);
 }

@@ -24,7 +24,7 @@ void matchups_judge(const struct matchups *list, contest_judge *judge, void *con
                     struct comparisons *out);
 
 /* Appends the primary comparison of two benchmarks of a run, given by their positions. */
-void judge_pair(const struct run *run, size_t base, size_t candidate,
+void judge_pair(const struct grid *grid, size_t base, size_t candidate,
                 const struct criteria *criteria, struct comparisons *out);
 
 /* Whether the sides' executions ended with different exit statuses, and so did different work. */

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "auditor/analysis/disturbance.h"
-#include "auditor/analysis/grid.h"
 #include "auditor/analysis/measure.h"
 #include "auditor/analysis/templates.h"
 #include "core/base/text.h"
@@ -219,14 +218,14 @@ static int in_run_order(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void match_pair(const struct run *run, size_t base, size_t candidate,
+void match_pair(const struct grid *grid, size_t base, size_t candidate,
                 const struct criteria *criteria, struct matchups *out)
 {
+    const struct run *run = grid->run;
     const struct benchmark *sides[] = {run->benchmarks[base], run->benchmarks[candidate]};
-    const enum unrest unrest = run_unrest(run);
 
-    add_matchup(&(struct listed){.contender = {&sides[0], 1, run, base, unrest}},
-                &(struct listed){.contender = {&sides[1], 1, run, candidate, unrest}},
+    add_matchup(&(struct listed){.contender = {&sides[0], 1, run, base, grid->unrest}},
+                &(struct listed){.contender = {&sides[1], 1, run, candidate, grid->unrest}},
                 sides[1]->own_name, true, criteria, out);
 }
 
@@ -250,7 +249,7 @@ static void match_names(const struct run *run, const struct criteria *criteria,
     AUTO(grid_lines) struct grid_lines lines = grid_lines_along(&grid, axis);
     for (const struct grid_line *line = lines.items; line < lines.items + lines.count; line++)
         for (size_t i = 1; i < line->count; i++)
-            match_pair(run, line->positions[0], line->positions[i], criteria, out);
+            match_pair(&grid, line->positions[0], line->positions[i], criteria, out);
 }
 
 void match_variants(const struct run *run, const struct criteria *criteria, struct matchups *out)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "auditor/analysis/criteria.h"
+#include "auditor/analysis/grid.h"
 #include "auditor/stats/effect.h"
 
 /* One benchmark, as each run of a side has it. Borrows them. */
@@ -33,7 +34,7 @@ void match_runs(const struct runs *base, const struct runs *candidate,
                 const struct criteria *criteria, struct matchups *out);
 
 /* Adds two benchmarks of a run, given by their positions. */
-void match_pair(const struct run *run, size_t base, size_t candidate,
+void match_pair(const struct grid *grid, size_t base, size_t candidate,
                 const struct criteria *criteria, struct matchups *out);
 
 /*

@@ -32,12 +32,12 @@ static double cost_of(const struct benchmark *benchmark, const char *by)
 }
 
 /* Judges all against the first, and sorts them by that. True if one of them came out ahead. */
-static bool judge_against_first(const struct run *run, const struct criteria *criteria,
+static bool judge_against_first(const struct grid *grid, const struct criteria *criteria,
                                 struct entrant *entrants, size_t count, struct comparisons *out)
 {
     comparisons_clear(out);
     for (size_t i = 1; i < count; i++)
-        judge_pair(run, entrants[0].position, entrants[i].position, criteria, out);
+        judge_pair(grid, entrants[0].position, entrants[i].position, criteria, out);
     entrants[0] = (struct entrant){entrants[0].position, 0, NULL};
     for (size_t i = 1; i < count; i++) {
         const struct comparison *one = entrants[i].comparison = &out->items[i - 1];
@@ -52,18 +52,18 @@ static bool judge_against_first(const struct run *run, const struct criteria *cr
 }
 
 /* It shares the place of the first of a tie, unless it is shown to be worse than that one. */
-static bool falls_behind(const struct run *run, const struct criteria *criteria,
+static bool falls_behind(const struct grid *grid, const struct criteria *criteria,
                          const struct entrant *head, const struct entrant *entrant)
 {
     AUTO(comparisons) struct comparisons duel = {0};
 
     if (!head->comparison)
         return entrant->comparison->verdict == VERDICT_WORSE;
-    judge_pair(run, head->position, entrant->position, criteria, &duel);
+    judge_pair(grid, head->position, entrant->position, criteria, &duel);
     return duel.items[0].verdict == VERDICT_WORSE;
 }
 
-static void add_ranking(const struct run *run, const struct axis *axis,
+static void add_ranking(const struct grid *grid, const struct axis *axis,
                         const struct grid_line *line, const struct criteria *criteria,
                         struct rankings *out)
 {
@@ -71,7 +71,8 @@ static void add_ranking(const struct run *run, const struct axis *axis,
 
     for (size_t i = 0; i < line->count; i++)
         entrants[i] = (struct entrant){
-            line->positions[i], cost_of(run->benchmarks[line->positions[i]], criteria->by), NULL};
+            line->positions[i], cost_of(grid->run->benchmarks[line->positions[i]], criteria->by),
+            NULL};
     qsort(entrants, line->count, sizeof *entrants, by_cost);
     if (isnan(entrants[0].cost))
         return;
@@ -80,36 +81,46 @@ static void add_ranking(const struct run *run, const struct axis *axis,
     *ranking = (struct ranking){axis, xcalloc(line->count, sizeof *ranking->order), line->count,
                                 (struct comparisons){0}};
     /* Round by round, another can be ahead of the one with the best median. */
-    if (judge_against_first(run, criteria, entrants, line->count, &ranking->comparisons)) {
+    if (judge_against_first(grid, criteria, entrants, line->count, &ranking->comparisons)) {
         const struct entrant ahead = entrants[1];
 
         entrants[1] = entrants[0];
         entrants[0] = ahead;
-        judge_against_first(run, criteria, entrants, line->count, &ranking->comparisons);
+        judge_against_first(grid, criteria, entrants, line->count, &ranking->comparisons);
     }
     for (size_t i = 0, head = 0; i < line->count; i++) {
         const bool ranked = !isnan(entrants[i].cost);
 
-        if (i && ranked && falls_behind(run, criteria, &entrants[head], &entrants[i]))
+        if (i && ranked && falls_behind(grid, criteria, &entrants[head], &entrants[i]))
             head = i;
         ranking->order[i] =
             (struct standing){entrants[i].position, ranked ? head + 1 : 0, entrants[i].comparison};
     }
 }
 
-/* The best is picked after the fact, so the error rate is shared among all pairs that could meet.
- */
+/* Each of a harness's groups is a question of its own. Across variants, there is only one. */
+static size_t question_of(const struct grid *grid, const struct axis *axis,
+                          const struct grid_line *line)
+{
+    return axis_is_of_variants(axis) || axis == grid->axes
+               ? 0
+               : grid->axes[0].places[line->positions[0]];
+}
+
+/* The best is picked after the fact, so a question's error rate is shared among all its pairs. */
 static void rank_across(const struct grid *grid, const struct axis *axis, struct rankings *out)
 {
     AUTO(grid_lines) struct grid_lines lines = grid_lines_along(grid, axis);
-    struct criteria criteria = criteria_of_run(grid->run, NULL);
-    size_t pairs = 0;
+    AUTO_FREE size_t *pairs = xcalloc(grid->axes[0].values.list.count + 1, sizeof *pairs);
 
-    for (size_t i = 0; i < lines.count; i++)
-        pairs += lines.items[i].count * (lines.items[i].count - 1) / 2;
-    criteria_share(&criteria, pairs);
-    for (size_t i = 0; i < lines.count; i++)
-        add_ranking(grid->run, axis, &lines.items[i], &criteria, out);
+    for (const struct grid_line *line = lines.items; line < lines.items + lines.count; line++)
+        pairs[question_of(grid, axis, line)] += line->count * (line->count - 1) / 2;
+    for (const struct grid_line *line = lines.items; line < lines.items + lines.count; line++) {
+        struct criteria criteria = criteria_of_run(grid->run, NULL);
+
+        criteria_share(&criteria, pairs[question_of(grid, axis, line)]);
+        add_ranking(grid, axis, line, &criteria, out);
+    }
 }
 
 struct rankings rankings_of(const struct grid *grid)

@@ -130,7 +130,7 @@ static bool locate(const struct meeting *low, const struct meeting *high, struct
     return false;
 }
 
-static void add_crossings(const struct run *run, const struct scaling *first,
+static void add_crossings(const struct grid *grid, const struct scaling *first,
                           const struct scaling *second, struct criteria criteria,
                           struct scalings *out)
 {
@@ -144,7 +144,7 @@ static void add_crossings(const struct run *run, const struct scaling *first,
         cross |= changes_sign(&meetings[i]);
     criteria_share(&criteria, count);
     for (size_t i = 0; cross && i < count; i++) {
-        judge_pair(run, meetings[i].first->position, meetings[i].second->position, &criteria,
+        judge_pair(grid, meetings[i].first->position, meetings[i].second->position, &criteria,
                    &duels);
 
         const enum verdict verdict = duels.items[i].verdict;
@@ -182,7 +182,7 @@ static void find_crossings(const struct grid *grid, const struct axis *rivals, s
 
         for (size_t i = 0; field->count <= RIVALS_MAX && i < field->count; i++)
             for (size_t j = i + 1; j < field->count; j++)
-                add_crossings(grid->run, &out->items[field->positions[i]],
+                add_crossings(grid, &out->items[field->positions[i]],
                               &out->items[field->positions[j]], criteria, out);
     }
 }

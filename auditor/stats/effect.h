@@ -5,6 +5,7 @@
 
 #include "auditor/stats/interval.h"
 #include "auditor/stats/processes.h"
+#include "auditor/stats/unrest.h"
 #include "core/model/comparison.h"
 
 enum {
@@ -52,13 +53,6 @@ struct effect {
 struct question {
     struct statistic statistic;
     double alpha; /* ALPHA, divided by the number of comparisons that are read together */
-};
-
-/* What is known against a machine, from harmless to worst. */
-enum unrest {
-    UNREST_NONE,     /* also where nothing is known of it */
-    UNREST_LIKELY,   /* it is virtual, or had other work */
-    UNREST_SPOILING, /* noise was seen to spoil a run */
 };
 
 /* One metric, as each run of a side measured it. */

@@ -20,7 +20,7 @@ enum {
     LEADER = 26,
     TICKS_MAX = 8,
     DOTS_MAX = 24,
-    SHARED_SCALE_MAX = 12, /* times the longest bar of one section may be that of another */
+    SHARED_SCALE_MAX = 25, /* times the longest bar of one section may be that of another */
 };
 
 #define COLUMN_WIDTH 7.3 /* of the monospaced names */
@@ -83,7 +83,7 @@ static void open_text(struct strbuf *out, const char *class, double x, double y,
 static void close_text(struct strbuf *out, const char *remark)
 {
     if (remark) {
-        strbuf_add(out, " <tspan class=\"soft\">");
+        strbuf_add(out, " <tspan class=\"soft\" dx=\"4\">");
         markup_text(out, remark);
         strbuf_add(out, "</tspan>");
     }

@@ -134,7 +134,8 @@ def test_lines_that_only_noise_makes_cross_have_no_crossing(benchvet):
     run = imported(benchvet, {f"s/{name}/{n}": n * (1.01 if (n == 100) == (name == "a") else 1)
                               for name in "ab" for n in SIZES})
     assert len(run["scaling"]) == 2 and run["crossings"] == []
-    assert benchvet("show", "--brief").stdout.startswith("s: no clear winner for any n")
+    assert benchvet("show", "--brief").stdout.startswith(
+        "s: no clear winner by benchmark, for any value of n")
 
 
 def test_the_axis_that_changes_the_winner_is_named(benchvet):

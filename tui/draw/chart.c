@@ -217,14 +217,33 @@ void chart_series(struct lines *out, const struct plot *plot, int rows, size_t c
     add_series_frame(out, &series);
 }
 
+/* A row's first cell, and the names that follow it. */
+static char *row_name(const struct table *table, size_t row, bool unicode)
+{
+    AUTO(strbuf) struct strbuf name = {0};
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct cell *cell = table_at(table, row, i);
+
+        if (i && (cell->tone != TONE_NAME || !cell->text))
+            break;
+        strbuf_separate(&name, " ");
+        strbuf_add(&name, cell->text);
+    }
+    return terminal_text(strbuf_text(&name), unicode);
+}
+
 void chart_intervals(struct lines *out, const struct table *table, size_t column)
 {
     const struct plot_range range = table_interval(table, column)->range;
     int names = 0;
 
-    for (size_t row = 0; row < table_row_count(table); row++)
-        if (table_at(table, row, column)->plot)
-            names = (int)fmax(names, text_width(out, table_at(table, row, 0)->text));
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        AUTO_FREE char *name =
+            table_at(table, row, column)->plot ? row_name(table, row, out->unicode) : NULL;
+
+        names = (int)fmax(names, name ? (double)terminal_width(name) : 0);
+    }
     names = clamp(names, 1, out->width / 3);
 
     /* Odd, so that "no change" has a cell of its own. */
@@ -235,7 +254,7 @@ void chart_intervals(struct lines *out, const struct table *table, size_t column
         if (!cell->plot)
             continue;
 
-        AUTO_FREE char *name = terminal_text(table_at(table, row, 0)->text, out->unicode);
+        AUTO_FREE char *name = row_name(table, row, out->unicode);
         AUTO_FREE char *short_name = terminal_shorten(name, (size_t)names, out->unicode);
         AUTO_FREE char *drawn = plot_text(cell->plot, (size_t)width, out->unicode);
         lines_start(out);

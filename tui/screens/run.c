@@ -121,6 +121,8 @@ static void lay_out(struct lines *out, const struct run_state *state)
     if (benchmark)
         add_facts(document, benchmark->name, benchmark->workload);
     add_facts(document, "the machine", run->facts);
+    if (answer_leads(&state->naming))
+        naming_shorten(document, 0, &state->naming);
     layout_document(out, document);
 }
 

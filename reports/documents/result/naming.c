@@ -135,24 +135,33 @@ const char *naming_axis(const struct axis *axis)
     return axis->kind == AXIS_OF_WORDS ? AXIS_BENCHMARK : axis->name;
 }
 
+bool naming_needs_key(const struct axis *axis)
+{
+    return axis->kind == AXIS_OF_ARGUMENTS ||
+           (axis->kind == AXIS_OF_PARAMETERS && !text_equal(axis->name, AXIS_ALLOCATOR) &&
+            !text_equal(axis->name, AXIS_REVISION));
+}
+
 char *naming_point(const struct naming *naming, size_t position, const struct axis *left_out)
 {
     const struct grid *grid = &naming->answer.grid;
-    struct strbuf text = {0};
+    AUTO(strbuf) struct strbuf name = {0}, rest = {0};
 
     for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++) {
-        const bool speaks =
-            axis->kind != AXIS_OF_ARGUMENTS &&
-            (axis->kind != AXIS_OF_PARAMETERS || text_equal(axis->name, AXIS_ALLOCATOR) ||
-             text_equal(axis->name, AXIS_REVISION));
+        const bool keyed = naming_needs_key(axis);
 
         if (axis == left_out || !axis->varies || !axis->places[position])
             continue;
-        strbuf_separate(&text, axis->kind == AXIS_OF_WORDS ? "/" : ", ");
-        strbuf_printf(&text, "%s%s%s", speaks ? "" : axis->name, speaks ? "" : " = ",
+
+        const bool names =
+            axis->kind <= AXIS_OF_WORDS || (axis->kind == AXIS_OF_COMMANDS && !name.length);
+        struct strbuf *text = names ? &name : &rest;
+        strbuf_separate(text, names ? "/" : ", ");
+        strbuf_printf(text, "%s%s%s", keyed ? axis->name : "", keyed ? " = " : "",
                       naming_label(naming, axis, position));
     }
-    return strbuf_take(&text);
+    return name.length && rest.length ? xasprintf("%s (%s)", name.data, rest.data)
+                                      : strbuf_take(name.length ? &name : &rest);
 }
 
 char *naming_whole(const struct naming *naming, const char *name)
@@ -212,4 +221,25 @@ void naming_continue(struct table *table, const struct naming *naming, const cha
         table_text(table, TONE_DIM, text);
     for (size_t i = 1; i < columns; i++)
         table_text(table, TONE_DIM, NULL);
+}
+
+static void shorten(const struct naming *naming, char **name)
+{
+    char *shorter = naming_whole(naming, *name);
+
+    free(*name);
+    *name = shorter;
+}
+
+void naming_shorten(struct document *document, size_t first, const struct naming *naming)
+{
+    for (size_t i = first; i < document->count; i++) {
+        struct block *block = &document->blocks[i];
+        struct finding *finding = block->finding.items;
+
+        if (block->kind == BLOCK_SUBHEADING)
+            shorten(naming, &block->spans->text);
+        if (finding && finding->benchmark && !text_starts(finding->summary, finding->benchmark))
+            shorten(naming, &finding->benchmark);
+    }
 }

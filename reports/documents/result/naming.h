@@ -24,7 +24,10 @@ const char *naming_label(const struct naming *naming, const struct axis *axis, s
 /* What people call an axis. */
 const char *naming_axis(const struct axis *axis);
 
-/* "sort/stable, n = 1000, jemalloc": its values on the axes that vary, but for `left_out`. */
+/* Whether its values say nothing without its name, as "on" and "1000" do. */
+bool naming_needs_key(const struct axis *axis);
+
+/* "sort/stable (jemalloc, n = 1000)": its values on the axes that vary, but for `left_out`. */
 char *naming_point(const struct naming *naming, size_t position, const struct axis *left_out);
 
 /* A short name in place of a stored one, in one piece. `naming` may be NULL. */
@@ -36,3 +39,6 @@ void naming_cells(struct table *table, const struct naming *naming, const char *
 
 /* The same cells for a row that continues the one above. */
 void naming_continue(struct table *table, const struct naming *naming, const char *text);
+
+/* Shortens the stored names that stand alone, as in a finding, in the blocks from `first` on. */
+void naming_shorten(struct document *document, size_t first, const struct naming *naming);

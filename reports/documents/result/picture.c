@@ -50,6 +50,24 @@ static bool is_like(const struct metric *metric, const struct metric *first)
            metric->higher_is_better == first->higher_is_better;
 }
 
+/* The first series of the parameter that has the most points. */
+static const struct scaling *main_series(const struct scalings *all)
+{
+    const struct scaling *first = all->items, *chosen = first;
+    size_t points = 0, most = 0;
+
+    for (const struct scaling *one = first; one < all->items + all->count; one++) {
+        if (one->parameter != first->parameter) {
+            first = one;
+            points = 0;
+        }
+        points += one->count - 1;
+        chosen = points > most ? first : chosen;
+        most = points > most ? points : most;
+    }
+    return chosen;
+}
+
 bool picture_scaling(struct document *document, const struct naming *naming)
 {
     const struct scalings *all = &naming->answer.scalings;
@@ -57,10 +75,10 @@ bool picture_scaling(struct document *document, const struct naming *naming)
     if (!all->count)
         return false;
 
-    const struct scaling *first = all->items;
+    const struct scaling *first = main_series(all);
     AUTO_FREE bool *drawn = xcalloc(all->count, sizeof *drawn);
     struct chart *chart = chart_new(CHART_LINES, first->metric->unit, first->parameter->name);
-    for (const struct scaling *one = first; one < first + all->count; one++) {
+    for (const struct scaling *one = first; one < all->items + all->count; one++) {
         if (chart->count == LINES_MAX || one->parameter != first->parameter ||
             !is_like(one->metric, first->metric))
             continue;
@@ -71,12 +89,12 @@ bool picture_scaling(struct document *document, const struct naming *naming)
         for (const struct scaling_point *at = one->points; at < one->points + one->count; at++)
             chart_add_point(series, at->level, axis_value(one->parameter, at->position), NULL)->x =
                 at->size;
-        drawn[one - first] = true;
+        drawn[one - all->items] = true;
     }
     for (size_t i = 0; all->crossing_count <= CROSSINGS_MAX && i < all->crossing_count; i++) {
         const struct crossing *one = &all->crossings[i];
 
-        if (drawn[one->better_below - first] && drawn[one->better_above - first])
+        if (drawn[one->better_below - all->items] && drawn[one->better_above - all->items])
             chart_add_point(&chart->crossings, (struct interval){one->value, NAN, NAN},
                             scaling_crossing_size(one).text, NULL)
                 ->x = one->size;
@@ -92,6 +110,7 @@ struct bars {
     struct chart *chart;
     const struct metric *metric; /* of the first */
     size_t first, count, left_out;
+    bool colored; /* a rival has its colour in every ranking */
 };
 
 static struct interval level_at(const struct run *run, size_t position, const struct metric **out)
@@ -136,7 +155,7 @@ static void add_ranking(struct bars *bars, const struct ranking *ranking)
                             naming_label(bars->naming, ranking->across, one->position),
                             one->place > 1 ? wording_ratio(one->comparison->ratio).text
                                            : standing_words(run, ranking, one))
-                ->color = ranking->across->places[one->position] - 1;
+                ->color = bars->colored ? ranking->across->places[one->position] - 1 : 0;
         }
     }
     bars->count += drawn;
@@ -167,7 +186,7 @@ static void add_unranked(struct bars *bars)
 bool picture_bars(struct document *document, const struct naming *naming)
 {
     const struct ranking_span span = ranking_span_at(&naming->answer.rankings, 0);
-    struct bars bars = {.naming = naming};
+    struct bars bars = {.naming = naming, .colored = span.count > 1};
 
     for (size_t i = 0; i < span.count; i++)
         add_ranking(&bars, &span.items[i]);

@@ -118,7 +118,7 @@ static void append_superlative(struct document *document, const struct ranking *
 
 static struct label lead_over(const struct comparison *rival)
 {
-    if (!(rival->ratio > 0))
+    if (!(rival->ratio > 0 && rival->base_value > 0))
         return (struct label){"better"};
     return wording_difference(1 / rival->ratio, rival->unit, rival->higher_is_better);
 }
@@ -185,8 +185,10 @@ static const struct axis *name_axes(const struct tally *tally, bool deciding, st
         if (!ranking_span_varies(tally->span, axis) || (deciding && !decides(tally, axis)))
             continue;
         found = count++ ? NULL : axis;
-        if (!strlist_contains(out, naming_axis(axis)))
-            strlist_add(out, naming_axis(axis));
+
+        const char *name = axis->kind == AXIS_OF_GROUPS ? AXIS_BENCHMARK : naming_axis(axis);
+        if (!strlist_contains(out, name))
+            strlist_add(out, name);
     }
     return found;
 }
@@ -203,22 +205,26 @@ static void tell_steady(struct document *document, const struct tally *tally)
                                               fabs(log(closest->order[1].comparison->ratio))))
             closest = ranking;
     }
-    name_axes(tally, false, &axes);
+
+    const struct axis *only = name_axes(tally, false, &axes);
     if (closest) {
         document_append(document, TONE_NAME, "%s", label_at(tally, closest, 0));
         append_superlative(document, closest);
     } else {
         document_append(document, TONE_WARN, "no clear winner");
+        document_append(document, TONE_PLAIN, " by %s", naming_axis(tally->span.items->across));
     }
     if (closest && tally->open) {
         document_append(document, TONE_PLAIN, " in %zu of %zu rankings",
                         tally->span.count - tally->open, tally->span.count);
         return;
     }
-    document_append(document, TONE_PLAIN, " for %s ", closest ? "every" : "any");
+    document_append(document, TONE_PLAIN, closest ? " for every " : ", for any ");
+    if (only && naming_needs_key(only))
+        document_append(document, TONE_PLAIN, "value of ");
     append_list(document, &axes, TONE_PLAIN);
-    if (closest)
-        document_append(document, TONE_PLAIN, ": at least %s than the next",
+    if (closest && closest->order[1].comparison->base_value > 0)
+        document_append(document, TONE_PLAIN, ": %s than the next where they are closest",
                         lead_over(closest->order[1].comparison).text);
 }
 

@@ -89,6 +89,7 @@ void page_run(struct document *document, const struct run *run, const struct pag
 {
     AUTO(naming) struct naming naming = naming_of(run);
     const struct run_view_options detail = {.full = options->plotted, .naming = &naming};
+    const size_t first = document->count;
 
     add_opening(document, &naming, options);
     profile_sections(document, run, options->plotted);
@@ -106,4 +107,6 @@ void page_run(struct document *document, const struct run *run, const struct pag
     origin_conditions(document, run);
     document_heading(document, "how to reproduce");
     origin_reproduce(document, run);
+    if (answer_leads(&naming))
+        naming_shorten(document, first, &naming);
 }

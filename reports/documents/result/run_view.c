@@ -58,6 +58,8 @@ static void add_comparisons(struct document *document, const struct run *run,
         answer_headline(document, options->naming);
         verdicts_geomean(document, &run->geomean);
         answer_extras(document, options->naming, options->full, options->time_unit_ns);
+    } else if (run->across) {
+        verdicts_geomean(document, &run->geomean);
     }
     if (options->full)
         verdicts_gate(document, &run->gate);
@@ -119,6 +121,7 @@ void run_view(struct document *document, const struct run *run,
 {
     AUTO(naming) struct naming naming = naming_of(run);
     struct run_view_options named = *given, *options = &named;
+    const size_t first = document->count;
 
     named.naming = &naming;
     if (options->full) {
@@ -133,7 +136,8 @@ void run_view(struct document *document, const struct run *run,
     if (!options->full)
         hygiene_incidents(document, run);
     add_comparisons(document, run, options);
-    profile_suggest(document, run);
+    if (!answer_leads(options->naming))
+        profile_suggest(document, run);
     profile_sections(document, run, options->full);
     document_section_end(document);
     /* The results have said so already. */
@@ -143,4 +147,6 @@ void run_view(struct document *document, const struct run *run,
         add_details(document, run, options);
     else
         add_footer(document, run, options);
+    if (answer_leads(&naming))
+        naming_shorten(document, first, &naming);
 }

@@ -10,6 +10,9 @@ enum {
     NAMED_MAX = 3 /* series, or crossings */
 };
 
+/* A sentence gives an exponent alone only if its interval is no wider than this on each side. */
+#define ARM_UNSAID_MAX 0.25
+
 char *scaling_name(const struct naming *naming, const struct scaling *scaling)
 {
     const size_t position = scaling->points[0].position;
@@ -46,15 +49,20 @@ static void append_name(struct document *document, const struct naming *naming,
 static void append_power(struct document *document, const struct naming *naming,
                          const struct scaling *scaling)
 {
+    const double arm = scaling->exponent.high - scaling->exponent.center;
+
     document_append(document, TONE_STRONG, "%s",
                     scaling_power(scaling, scaling->exponent.center).text);
+    if (isnan(scaling->last_exponent) && arm > ARM_UNSAID_MAX)
+        document_append(document, TONE_PLAIN, " (±%.1f)", arm);
     document_append(document, TONE_PLAIN, " for ");
     append_name(document, naming, scaling);
     if (!isnan(scaling->last_exponent))
         document_append(
-            document, TONE_PLAIN, " (%s from %s on)",
+            document, TONE_PLAIN, " (%s from %s to %s)",
             scaling_power(scaling, scaling->last_exponent).text,
-            axis_value(scaling->parameter, scaling->points[scaling->count - 2].position));
+            axis_value(scaling->parameter, scaling->points[scaling->count - 2].position),
+            axis_value(scaling->parameter, scaling->points[scaling->count - 1].position));
 }
 
 static void tell_exponents(struct document *document, const struct naming *naming,
