@@ -132,7 +132,8 @@ def statuses_of(words):
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_the_commands_of_a_page_run_in_order(benchvet, page):
     shutil.copytree(ROOT / "examples", benchvet.folder / "examples")
-    benchvet.write("build/routing", (BUILD / "routing").read_bytes(), 0o755)
+    for example in ("routing", "sorts"):
+        benchvet.write(f"build/{example}", (BUILD / example).read_bytes(), 0o755)
     commands = commands_of(page)
     assert len(commands) >= 3
     for command in commands:

@@ -303,6 +303,9 @@ static void tell_changes(struct document *document, const struct tally *tally)
 static void tell(struct document *document, const struct naming *naming, struct ranking_span span,
                  const char *group)
 {
+    if (!span.count || !span.items)
+        return;
+
     AUTO(tally) struct tally tally = tally_of(naming, span);
 
     document_verdict(document, group ? TONE_NAME : TONE_PLAIN, "%s", group ? group : "");
