@@ -195,6 +195,7 @@ static const struct axis *name_axes(const struct tally *tally, bool deciding, st
 
 static void tell_steady(struct document *document, const struct tally *tally)
 {
+    const char *across = naming_axis(tally->span.items->across);
     const struct ranking *closest = NULL;
     AUTO(strlist) struct strlist axes = {0};
 
@@ -212,7 +213,7 @@ static void tell_steady(struct document *document, const struct tally *tally)
         append_superlative(document, closest);
     } else {
         document_append(document, TONE_WARN, "no clear winner");
-        document_append(document, TONE_PLAIN, " by %s", naming_axis(tally->span.items->across));
+        document_append(document, TONE_PLAIN, " by %s", across);
     }
     if (closest && tally->open) {
         document_append(document, TONE_PLAIN, " in %zu of %zu rankings",
@@ -303,9 +304,6 @@ static void tell_changes(struct document *document, const struct tally *tally)
 static void tell(struct document *document, const struct naming *naming, struct ranking_span span,
                  const char *group)
 {
-    if (!span.count || !span.items)
-        return;
-
     AUTO(tally) struct tally tally = tally_of(naming, span);
 
     document_verdict(document, group ? TONE_NAME : TONE_PLAIN, "%s", group ? group : "");
