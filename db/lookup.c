@@ -73,6 +73,26 @@ static void fail_unknown(struct history *history, const char *project, const cha
                  word);
 }
 
+/* A shard may have been run again, so each section has its latest run. */
+static void resolve_suite(struct history *history, const char *project, struct strlist *ids)
+{
+    sql_strings(history,
+                "SELECT id FROM (SELECT key, id, section, max(started_ns)"
+                " FROM stored_run INDEXED BY run_by_suite WHERE project = ?1"
+                " AND suite = (SELECT suite FROM stored_run WHERE project = ?1"
+                " AND suite IS NOT NULL ORDER BY key DESC LIMIT 1) GROUP BY section)"
+                " ORDER BY (SELECT position FROM stored_word"
+                " WHERE run = key AND list = 'sections' AND word = section)",
+                VALUES(sql_text(project)), ids);
+    if (ids->count)
+        return;
+    if (!sql_run(history, "SELECT key FROM stored_run WHERE project = ? LIMIT 1",
+                 VALUES(sql_text(project))))
+        fail_empty(history, project);
+    sql_fail(history, ENOENT, "the project '%s' has no suite; `benchvet suite` stores one",
+             project);
+}
+
 static void resolve_name(struct history *history, const char *project, const char *word,
                          struct strlist *ids)
 {
@@ -80,6 +100,8 @@ static void resolve_name(struct history *history, const char *project, const cha
         history,
         "SELECT run_id FROM stored_baseline WHERE project = ? AND name = ? ORDER BY position",
         VALUES(sql_text(project), sql_text(word)), ids);
+    if (!ids->count && text_equal(word, SELECTOR_SUITE))
+        resolve_suite(history, project, ids);
     if (ids->count)
         return;
     if (*word)

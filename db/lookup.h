@@ -3,8 +3,11 @@
 
 #include "db/history.h"
 
+/* All runs of the latest suite, in the order of its sections; unless a baseline has this name. */
+#define SELECTOR_SUITE "suite"
+
 /*
- * Adds the ids that one word stands for: `last`, `last~N`, a baseline (which may be several runs),
+ * Adds the ids that one word stands for: `last`, `last~N`, a baseline or `suite` (several runs),
  * an id or a unique prefix of one. Ids are found in any project. ENOENT if it names nothing.
  */
 int history_resolve(struct history *history, const char *project, const char *word,

@@ -36,6 +36,9 @@ const struct record run_record = {
             FIELD_OF(run, geomean.ci_high, "geomean_high", REAL),
             FIELD_OF(run, geomean.higher_is_better, "geomean_higher_is_better", BOOL),
             ENUM_OF(run, geomean.verdict, "geomean_verdict", verdict_names),
+            FIELD_OF(run, suite.id, "suite", DIGEST),
+            FIELD_OF(run, suite.section, "section", TEXT),
+            ENUM_OF(run, suite.base, "section_base", section_base_names),
             FIELD_OF(run, experiment, "experiment", DIGEST),
             FIELD_OF(run, format, "format", TEXT),
             FIELD_OF(run, source, "source", TEXT),
@@ -51,6 +54,8 @@ const struct run_list_field run_lists[] = {
     {"arguments", offsetof(struct run, arguments)},
     {"spec", offsetof(struct run, spec)},
     {"limits", offsetof(struct run, limits)},
+    {"sections", offsetof(struct run, suite.sections)},
+    {"suite", offsetof(struct run, suite.words)},
     {0},
 };
 

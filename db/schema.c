@@ -193,6 +193,11 @@ static const char *const version_2[] = {
     "CREATE TABLE stored_pruned (id TEXT PRIMARY KEY, project TEXT NOT NULL, content TEXT) WITHOUT "
     "ROWID",
     "CREATE INDEX pruned_by_content ON stored_pruned (content) WHERE content IS NOT NULL",
+    /* See membership.h. */
+    "ALTER TABLE stored_run ADD COLUMN suite TEXT",
+    "ALTER TABLE stored_run ADD COLUMN section TEXT",
+    "ALTER TABLE stored_run ADD COLUMN section_base TEXT NOT NULL DEFAULT 'variant'",
+    "CREATE INDEX run_by_suite ON stored_run (suite) WHERE suite IS NOT NULL",
     NULL,
 };
 

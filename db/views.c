@@ -109,6 +109,8 @@ const struct view views[] = {
          {"version", "r.version", "the version of benchvet that made it"},
          {"gate", "r.gate", "pass, fail or undecided, if it ran under --gate"},
          {"gate_reason", "r.gate_reason", "why"},
+         {"suite", "r.suite", "equal for the sections of one suite, also across its shards"},
+         {"section", "r.section", "its name in that suite"},
          {0}}},
     {.name = "variants",
      .row = "a variant of a run",

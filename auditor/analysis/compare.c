@@ -51,10 +51,27 @@ static struct run_comparison *comparison_new(const struct runs *base, const stru
     return comparison;
 }
 
+/* A section has its own part of the error rate, so its verdicts do not depend on the others. */
+static size_t family_end(const struct matchups *matchups, size_t first)
+{
+    const struct matchup *items = matchups->items;
+    const struct run *section = items[first].criteria.sections ? items[first].base.run : NULL;
+    size_t end = first + 1;
+
+    while (end < matchups->count &&
+           (items[end].criteria.sections ? items[end].base.run : NULL) == section)
+        end++;
+    return end;
+}
+
 static void judge(const struct matchups *matchups, struct inquiry *inquiry,
                   struct run_comparison *comparison)
 {
-    matchups_judge(matchups, inquiry ? precedents_judge : NULL, inquiry, &comparison->comparisons);
+    for (size_t first = 0, end; first < matchups->count; first = end) {
+        end = inquiry ? matchups->count : family_end(matchups, first);
+        matchups_judge(&(struct matchups){.items = matchups->items + first, .count = end - first},
+                       inquiry ? precedents_judge : NULL, inquiry, &comparison->comparisons);
+    }
     comparison->geomean = geomean_of(matchups, &comparison->comparisons, comparison->threshold);
     strlist_extend(&comparison->only_base, &matchups->only_base);
     strlist_extend(&comparison->only_candidate, &matchups->only_candidate);
@@ -88,9 +105,13 @@ static struct matchups match_each(const struct runs *runs, const struct gate_opt
     struct matchups matchups = {0};
 
     for (size_t i = 0; i < runs->count; i++) {
-        const struct criteria criteria = criteria_of_run(runs->items[i], given);
+        const struct run *run = runs->items[i];
+        const struct criteria criteria = criteria_of_run(run, given);
 
-        match_variants(runs->items[i], &criteria, &matchups);
+        if (run->suite.base == SECTION_BASE_VARIANT)
+            match_variants(run, &criteria, &matchups);
+        else if (run->suite.base == SECTION_BASE_NONE)
+            strlist_add(&matchups.only_candidate, run->suite.section);
     }
     return matchups;
 }

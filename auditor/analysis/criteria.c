@@ -122,6 +122,7 @@ struct criteria criteria_of_run(const struct run *run, const struct gate_options
     const struct criteria own = {.threshold = run->threshold,
                                  .tolerance = run->tolerance,
                                  .error_share = run->error_share,
+                                 .sections = run->suite.sections.count,
                                  .by = run->by,
                                  .across = run->across,
                                  .limits = run->limits};

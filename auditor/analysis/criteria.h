@@ -12,6 +12,7 @@ struct criteria {
     double tolerance; /* the loss, as a fraction, that a gate must be able to rule out */
     /* The part of the error rate that other looks at the same samples have left; 0 is all of it. */
     double error_share;
+    size_t sections; /* of the suite that shares the rate of false changes equally; 0 if none */
     /*
      * NULL for the primary metric; else a metric ("max_rss"), a statistic of the primary one
      * ("p99", "mean", "min"), or both ("user:p95").

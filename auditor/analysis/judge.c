@@ -240,6 +240,7 @@ static void judge_measure(const struct judging *judging, const struct matchup *m
 {
     const double share = matchup->criteria.error_share;
     const double alpha = ALPHA * (share > 0 ? share : 1);
+    const size_t sections = matchup->criteria.sections ? matchup->criteria.sections : 1;
     struct comparison *comparison = add_comparison(judging, matchup, measure);
 
     comparison->primary = primary;
@@ -253,7 +254,7 @@ static void judge_measure(const struct judging *judging, const struct matchup *m
     const struct contest contest = {matchup,
                                     side_of(&matchup->base, base),
                                     side_of(&matchup->candidate, candidate),
-                                    {measure->statistic, alpha / (double)family}};
+                                    {measure->statistic, alpha / (double)(family * sections)}};
     const struct effect effect = effect_of(judging, &contest);
 
     verdict_record(&effect, comparison->threshold, comparison);

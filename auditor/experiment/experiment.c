@@ -102,8 +102,9 @@ static int design_verdict(struct experiment *experiment, struct error *err)
         criteria.across = AXIS_REVISION;
     criteria_store(&criteria, experiment->run);
     if (spec->gate.gate && spec->kind == KIND_RUN && experiment->plan.count == 1 && !spec->baseline)
-        return error_set(err, EINVAL,
-                         "--gate needs something to compare: a second command, or --baseline");
+        return error_set(
+            err, EINVAL,
+            "--gate needs something to compare: a second command, --revisions or --baseline");
 
     const int rc = match_check_axis(experiment->run, spec->gate.across, err);
     return rc < 0 ? rc : gate_options_check(&spec->gate, err);

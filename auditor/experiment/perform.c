@@ -153,6 +153,11 @@ static int occupy_machine(struct experiment *experiment, struct error *err)
     return rc;
 }
 
+static bool has_no_rival(const struct run *run)
+{
+    return run->variant_count == 1 && !run->across;
+}
+
 /* Several variants are compared with each other, which is better evidence than any earlier run. */
 static int compare_with_earlier(const struct spec *spec, struct history *history,
                                 struct outcome *out)
@@ -162,8 +167,7 @@ static int compare_with_earlier(const struct spec *spec, struct history *history
     struct run *previous = NULL;
     int rc = 0;
 
-    if (spec->kind == KIND_WRAP && history && out->run->variant_count == 1 && !out->run->across &&
-        !out->earlier.count)
+    if (spec->kind == KIND_WRAP && history && has_no_rival(out->run) && !spec->baseline)
         rc = history_previous(history, out->run, &id, &out->error);
     if (id && (rc = select_id(history, id, &previous, &out->error)) == 0)
         runs_add(&out->earlier, previous);
@@ -173,17 +177,50 @@ static int compare_with_earlier(const struct spec *spec, struct history *history
                         &out->against, &out->error);
 }
 
+/* A section with nothing to gate is no obstacle to its suite. */
+static struct gate judge_comparison(const struct run *run, const struct run_comparison *comparison)
+{
+    const struct comparisons *list = &comparison->comparisons;
+    bool exempt = run_is_section(run) && run->status == RUN_COMPLETE && !run_has_failure(run) &&
+                  list->count && !comparison->missing.count;
+
+    for (size_t i = 0; i < list->count; i++)
+        exempt &= !comparison_is_gated(&list->items[i]);
+    return exempt ? (struct gate){GATE_PASS, xstrdup("its limits exempt all of its benchmarks")}
+                  : gate_judge(comparison);
+}
+
 static struct gate judge_gate(struct outcome *outcome)
 {
+    const struct run *run = outcome->run;
+
     if (outcome->against)
-        return gate_judge(outcome->against);
-    if (outcome->run->variant_count == 1 && !outcome->run->across &&
-        outcome->run->status == RUN_COMPLETE)
+        return judge_comparison(run, outcome->against);
+    if ((has_no_rival(run) || run->suite.base == SECTION_BASE_EARLIER) &&
+        run->status == RUN_COMPLETE)
         return (struct gate){GATE_UNDECIDED,
                              xstrdup("there is no earlier run of this command to compare with")};
 
     SCOPED(run_comparison) variants = compare_variants(&(struct runs){&outcome->run, 1}, NULL);
-    return gate_judge(variants);
+    return judge_comparison(run, variants);
+}
+
+/* A baseline holds the runs of all sections, and this one is compared with its own. */
+static void join_suite(const struct spec *spec, struct outcome *out)
+{
+    struct membership *suite = &out->run->suite;
+    size_t kept = 0;
+
+    membership_copy(spec->suite, suite);
+    if (suite->base == SECTION_BASE_VARIANT && (spec->baseline || has_no_rival(out->run)))
+        suite->base = SECTION_BASE_EARLIER;
+    for (size_t i = 0; i < out->earlier.count; i++) {
+        if (text_equal(out->earlier.items[i]->suite.section, suite->section))
+            out->earlier.items[kept++] = out->earlier.items[i];
+        else
+            run_free(out->earlier.items[i]);
+    }
+    out->earlier.count = kept;
 }
 
 static void store(const struct experiment *experiment, struct outcome *out)
@@ -213,6 +250,8 @@ int experiment_perform(const struct spec *spec, const struct observer *observer,
                          &out->broken_revision, err);
     if (rc != 0)
         return rc;
+    if (spec->suite)
+        join_suite(spec, out);
     experiment->observer = observer;
     experiment->history = spec->no_store ? NULL : history;
     experiment->outcome = out;

@@ -63,6 +63,7 @@ struct spec {
     struct strlist arguments; /* the command line, for the record */
     struct pairs tags;
     const char *note;
+    const struct membership *suite; /* NULL unless it is a section of one */
     bool no_store;
     bool built; /* without --revisions: an earlier experiment has run this --build already */
     bool hides_harness; /* under KIND_WRAP: it gets no input, and its output is only read */

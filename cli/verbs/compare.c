@@ -1,9 +1,11 @@
 #include "auditor/analysis/select.h"
+#include "auditor/analysis/suite_gate.h"
 #include "auditor/rules/audit_options.h"
 #include "cli/gate.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
+#include "reports/documents/result/comment.h"
 #include "reports/documents/result/comparison_view.h"
 
 struct compare_options {
@@ -38,7 +40,27 @@ static int read_criteria(const struct compare_options *options, struct criteria 
     return rc;
 }
 
+static void add_comment(struct document *document, const struct run_comparison *comparison,
+                        const struct gate *gate, const struct gate_options *given)
+{
+    static const struct option_group groups[] = {
+        {"", criteria_option_rows, 0}, {"", gate_option_rows, 0}, {0}};
+    const struct run *first = comparison->candidate.items[0];
+    AUTO(strlist) struct strlist missing = {0}, overrides = {0};
+
+    if (comparison->of_variants) {
+        suite_missing(&comparison->candidate, NULL, &missing);
+        options_write(groups, given,
+                      &(struct gate_options){.gate = first->gate.outcome != GATE_NONE}, &overrides);
+    }
+    comment_view(document, &(struct comment){.comparison = comparison,
+                                             .gate = *gate,
+                                             .missing = missing,
+                                             .overrides = overrides});
+}
+
 static void print_comparison(const struct invocation *call, const struct run_comparison *comparison,
+                             const struct gate_options *given,
                              const struct comparison_view_options *view)
 {
     if (call->json) {
@@ -51,7 +73,10 @@ static void print_comparison(const struct invocation *call, const struct run_com
     }
     SCOPED(document) document = document_new();
 
-    comparison_view(document, comparison, view);
+    if (view->markdown && view->gate)
+        add_comment(document, comparison, view->gate, given);
+    else
+        comparison_view(document, comparison, view);
     if (view->markdown)
         output_markdown(stdout, document);
     else
@@ -66,7 +91,8 @@ static int compare_within(struct history *history, const char *project, const ch
     int rc = select_runs(history, project, selector, runs, err);
 
     for (size_t i = 0; rc == 0 && i < runs->count; i++)
-        if (runs->items[i]->variant_count < 2 && !runs->items[i]->across && !given->across)
+        if (!run_is_section(runs->items[i]) && runs->items[i]->variant_count < 2 &&
+            !runs->items[i]->across && !given->across)
             rc = error_set(err, EINVAL,
                            "run %.*s has no variants to compare; name a base and a candidate",
                            RUN_ID_SHORT, runs->items[i]->id);
@@ -104,11 +130,11 @@ static int compare_main(const struct invocation *call, const void *data, struct 
         rc = compare_selected(history, project, sides[0], sides[1], &criteria, &comparison, err);
     if (rc != 0)
         return rc;
-    AUTO(gate) struct gate gate = gate_judge(comparison);
+    AUTO(gate) struct gate gate = suite_gate(comparison, NULL);
     const struct comparison_view_options view = {.gate = options->judging.gate ? &gate : NULL,
                                                  .markdown = options->markdown};
 
-    print_comparison(call, comparison, &view);
+    print_comparison(call, comparison, &options->judging, &view);
     if (!view.gate)
         return EXIT_DONE;
     /* Such output goes to a file, and a failed job's log should still say why. */
@@ -127,7 +153,8 @@ const struct verb verb_compare = {
         "A side is a run (an id, a unique prefix, `last`, `last~N`), a baseline, or several joined "
         "by commas; RUN:BENCHMARK picks one benchmark. Benchmarks match by name, unless each side "
         "has only one. With one side, the variants within those runs are judged again, as one "
-        "suite, and by their own criteria except for those that are given.\n"
+        "suite, and by their own criteria except for those that are given. `suite` names all runs "
+        "of the latest one.\n"
         "\n"
         "Runs made at different times share none of their drift, so more samples in one run add "
         "little. To see a small change, compare several runs a side, or interleave both versions "

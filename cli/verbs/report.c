@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "auditor/analysis/select.h"
+#include "auditor/analysis/suite_gate.h"
 #include "auditor/analysis/variants.h"
 #include "cli/gate.h"
 #include "cli/options/filter_options.h"
@@ -10,7 +11,9 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "daemon/client.h"
+#include "db/lookup.h"
 #include "reports/documents/history/history_view.h"
+#include "reports/documents/result/comment.h"
 #include "reports/documents/result/page.h"
 #include "reports/documents/result/picture.h"
 #include "reports/export/csv_tables.h"
@@ -225,12 +228,92 @@ static int report_picture(const struct report *report, const struct runs *runs, 
     return 0;
 }
 
+/* The latest run; if that is a section, its whole suite. */
+static int select_latest(const struct report *report, struct runs *out, struct error *err)
+{
+    AUTO(runs) struct runs suite = {0};
+    int rc = select_runs(report->history, report->project, "last", out, err);
+
+    if (rc < 0 || !run_is_section(out->items[0]))
+        return rc;
+    rc = select_runs(report->history, report->project, SELECTOR_SUITE, &suite, err);
+    if (rc == 0 && runs_hold(&suite, out->items[0]->id)) {
+        const struct runs alone = *out;
+
+        *out = suite;
+        suite = alone;
+    }
+    return rc;
+}
+
+static bool is_gated(const struct run *run)
+{
+    return run->gate.outcome != GATE_NONE;
+}
+
+/* Whether its gate judged its own variants, which are then what a comment shows. */
+static bool is_gated_race(const struct run *run)
+{
+    return is_gated(run) && run->variant_count > 1 && !strlist_contains(&run->spec, "--baseline");
+}
+
+/* Of a suite's sections, or of one gated run. */
+static void report_outcome(const struct report *report, const struct runs *runs)
+{
+    const bool of_suite = runs_find(runs, run_is_section);
+    SCOPED(run_comparison) comparison = compare_variants(runs, NULL);
+    AUTO(gate) struct gate gate = {0};
+    AUTO(strlist) struct strlist missing = {0};
+
+    if (of_suite && runs_find(runs, is_gated))
+        gate = suite_gate(comparison, NULL);
+    suite_missing(runs, NULL, &missing);
+    if (!report->document) {
+        add_json(report, json_from_suite(comparison, &gate, &missing));
+        return;
+    }
+    if (report->options->title || report->format == REPORT_HTML)
+        document_title(report->document, "%s",
+                       report->options->title ? report->options->title : "Benchmark suite");
+    comment_view(report->document, &(struct comment){.comparison = comparison,
+                                                     .gate = of_suite ? gate : runs->items[0]->gate,
+                                                     .missing = missing});
+}
+
+static int report_pages(const struct report *report, const struct runs *runs, struct error *err)
+{
+    const bool brief = report->format == REPORT_MARKDOWN && !report->options->across;
+    AUTO_FREE struct run **sections = xcalloc(runs->count, sizeof *sections);
+    size_t count = 0;
+    int rc = 0;
+
+    for (size_t i = 0; i < runs->count; i++)
+        if (run_is_section(runs->items[i]))
+            sections[count++] = runs->items[i];
+    if (count)
+        report_outcome(report, &(struct runs){sections, count});
+    for (size_t i = 0; rc == 0 && i < runs->count; i++) {
+        AUTO(page_options) struct page_options page = page_options_for(report);
+        const struct run *run = runs->items[i];
+
+        if (run_is_section(run))
+            page.title = run->suite.section;
+        if (brief && run_is_section(run))
+            continue;
+        if (brief && is_gated_race(run))
+            report_outcome(report, &(struct runs){&runs->items[i], 1});
+        else if ((rc = run_context_load(report->history, run, &page.context, err)) == 0)
+            page_run(report->document, run, &page);
+    }
+    return rc;
+}
+
 static int report_runs(const struct report *report, struct error *err)
 {
     AUTO(runs) struct runs runs = {0};
     int rc = report->words->count
                  ? select_each(report->history, report->project, report->words, &runs, err)
-                 : select_runs(report->history, report->project, "last", &runs, err);
+                 : select_latest(report, &runs, err);
 
     for (size_t i = 0; rc == 0 && i < runs.count; i++)
         rc = variants_look_across(runs.items[i], report->options->across, err);
@@ -238,18 +321,15 @@ static int report_runs(const struct report *report, struct error *err)
         return rc;
     if (report->format == REPORT_SVG)
         return report_picture(report, &runs, err);
-    if (report->format == REPORT_JSON)
+    if (report->document)
+        return report_pages(report, &runs, err);
+    if (report->format == REPORT_JSON && runs_find(&runs, run_is_section))
+        report_outcome(report, &runs);
+    else if (report->format == REPORT_JSON)
         add_json(report, json_from_runs(&runs));
-    else if (report->format == REPORT_CSV)
+    else
         (report->options->samples ? csv_samples : csv_summaries)(&runs, report->out);
-    for (size_t i = 0; report->document && rc == 0 && i < runs.count; i++) {
-        AUTO(page_options) struct page_options page = page_options_for(report);
-
-        rc = run_context_load(report->history, runs.items[i], &page.context, err);
-        if (rc == 0)
-            page_run(report->document, runs.items[i], &page);
-    }
-    return rc;
+    return 0;
 }
 
 static int report_comparison(const struct report *report, struct error *err)
@@ -378,7 +458,8 @@ const struct verb verb_report = {
     .usages = {"[OPTION]... [RUN]...", "[OPTION]... --compare BASE CANDIDATE",
                "[OPTION]... --history BENCHMARK", "[OPTION]... --site DIR"},
     .description =
-        "Reports on runs (by default the latest), on a comparison, or on one benchmark's history. "
+        "Reports on runs (by default the latest, with the rest of its suite), on a comparison, or "
+        "on one benchmark's history. "
         "HTML is one file with its plots inside, which loads nothing and runs no script. Markdown "
         "suits a pull request, and has a \"measured on\" block to quote. CSV has the summaries, or "
         "with --samples every raw sample. SVG is a run's main plot, with its conditions.\n\n"

@@ -14,20 +14,32 @@ struct parser {
     size_t next;
     char *options;
     struct error *err;
+    option_visitor *visit; /* takes the values instead of `options` */
+    void *context;
 };
 
 struct match {
     const struct option_row *row;
-    void *field;
+    size_t offset;
 };
 
-static struct match find(const struct parser *parser, const char *name, char letter)
+static struct match find(const struct option_group *groups, const char *name, char letter)
 {
-    for (const struct option_group *group = parser->groups; group->rows; group++)
+    for (const struct option_group *group = groups; group->rows; group++)
         for (const struct option_row *row = group->rows; row->name; row++)
             if (name ? text_equal(row->name, name) : row->letter == letter)
-                return (struct match){row, parser->options + group->offset + row->offset};
+                return (struct match){row, group->offset + row->offset};
     return (struct match){0};
+}
+
+const struct option_row *options_find(const struct option_group *groups, const char *name,
+                                      size_t *out_offset)
+{
+    const struct match match = find(groups, name, 0);
+
+    if (out_offset)
+        *out_offset = match.offset;
+    return match.row;
 }
 
 static int refuse_unknown(const struct parser *parser, const char *name)
@@ -43,6 +55,14 @@ static int refuse_unknown(const struct parser *parser, const char *name)
     return error_set(parser->err, EINVAL, "there is no option --%s", name);
 }
 
+static int take(const struct parser *parser, struct match match, const char *text, bool first)
+{
+    if (!parser->visit)
+        return match.row->parse(match.row, text, parser->options + match.offset, parser->err);
+    parser->visit(parser->context, match.row, text, first);
+    return 0;
+}
+
 /* `attached` is the value that came in the option's own word, if any. */
 static int apply(struct parser *parser, struct match match, const char *attached)
 {
@@ -51,13 +71,13 @@ static int apply(struct parser *parser, struct match match, const char *attached
     if (!row->value && attached)
         return error_set(parser->err, EINVAL, "--%s takes no value", row->name);
     if (!row->value || row->optional)
-        return row->parse(row, attached, match.field, parser->err);
+        return take(parser, match, attached, true);
 
     for (const char *wanted = row->value; wanted; wanted = strchr(wanted + 1, ' ')) {
         if (!attached && parser->next == parser->arguments->count)
             return error_set(parser->err, EINVAL, "--%s needs %s", row->name, row->value);
         const char *text = attached ? attached : parser->arguments->items[parser->next++];
-        int rc = row->parse(row, text, match.field, parser->err);
+        int rc = take(parser, match, text, wanted == row->value);
 
         if (rc < 0)
             return rc;
@@ -70,7 +90,7 @@ static int parse_long(struct parser *parser, const char *word)
 {
     size_t length = strcspn(word, "=");
     AUTO_FREE char *name = xstrndup(word, length);
-    struct match match = find(parser, name, 0);
+    struct match match = find(parser->groups, name, 0);
 
     if (!match.row)
         return refuse_unknown(parser, name);
@@ -80,7 +100,7 @@ static int parse_long(struct parser *parser, const char *word)
 static int parse_letters(struct parser *parser, const char *letters)
 {
     for (; *letters; letters++) {
-        struct match match = find(parser, NULL, *letters);
+        struct match match = find(parser->groups, NULL, *letters);
         const char *rest = letters + 1;
 
         if (!match.row)
@@ -99,10 +119,9 @@ static int parse_letters(struct parser *parser, const char *letters)
     return 0;
 }
 
-int options_parse(const struct option_group *groups, const struct strlist *arguments, void *options,
-                  struct operands *out, struct error *err)
+static int parse_all(struct parser parser, struct operands *out)
 {
-    struct parser parser = {groups, arguments, 0, options, err};
+    const struct strlist *arguments = parser.arguments;
     int rc = 0;
 
     while (rc == 0 && parser.next < arguments->count) {
@@ -119,6 +138,25 @@ int options_parse(const struct option_group *groups, const struct strlist *argum
             strlist_add(&out->words, word);
     }
     return rc;
+}
+
+int options_parse(const struct option_group *groups, const struct strlist *arguments, void *options,
+                  struct operands *out, struct error *err)
+{
+    return parse_all(
+        (struct parser){.groups = groups, .arguments = arguments, .options = options, .err = err},
+        out);
+}
+
+void options_visit(const struct option_group *groups, const struct strlist *arguments,
+                   option_visitor *visit, void *context)
+{
+    AUTO(operands) struct operands operands = {0};
+
+    parse_all(
+        (struct parser){
+            .groups = groups, .arguments = arguments, .visit = visit, .context = context},
+        &operands);
 }
 
 void options_release(const struct option_group *groups, void *options)

@@ -66,6 +66,18 @@ struct operands {
 int options_parse(const struct option_group *groups, const struct strlist *arguments, void *options,
                   struct operands *out, struct error *err);
 
+/* Told of each value of an option; NULL if it has none. `first` starts a use of the option. */
+typedef void option_visitor(void *context, const struct option_row *row, const char *value,
+                            bool first);
+
+/* Goes through the options in `arguments`, which options_parse has accepted, and fills nothing. */
+void options_visit(const struct option_group *groups, const struct strlist *arguments,
+                   option_visitor *visit, void *context);
+
+/* NULL if there is none. `out_offset`, which may be NULL, is of its field within the options. */
+const struct option_row *options_find(const struct option_group *groups, const char *name,
+                                      size_t *out_offset);
+
 /* Adds the words that turn `defaults` into `options`, each option by its long name. */
 void options_write(const struct option_group *groups, const void *options, const void *defaults,
                    struct strlist *out);

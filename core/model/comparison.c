@@ -28,6 +28,14 @@ struct comparison *comparisons_add(struct comparisons *list, const char *benchma
     return added;
 }
 
+void comparisons_move(struct comparisons *list, struct comparisons *from)
+{
+    for (size_t i = 0; i < from->count; i++)
+        *ARRAY_PUSH(list->items, list->count) = from->items[i];
+    free(from->items);
+    *from = (struct comparisons){0};
+}
+
 void comparisons_clear(struct comparisons *list)
 {
     for (size_t i = 0; i < list->count; i++) {

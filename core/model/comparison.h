@@ -60,6 +60,9 @@ struct comparison *comparisons_add(struct comparisons *list, const char *benchma
                                    const char *base, const char *candidate, const char *metric,
                                    const char *unit);
 
+/* Appends all of `from`, and leaves that empty. */
+void comparisons_move(struct comparisons *list, struct comparisons *from);
+
 void comparisons_clear(struct comparisons *list);
 
 /* The change of a whole suite: the geometric mean of its primary ratios. */

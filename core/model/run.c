@@ -49,6 +49,7 @@ void run_free(struct run *run)
     gate_clear(&run->gate);
     strlist_clear(&run->spec);
     strlist_clear(&run->limits);
+    membership_clear(&run->suite);
     free(run->by);
     free(run->across);
     comparisons_clear(&run->comparisons);
@@ -169,6 +170,11 @@ char *benchmark_trend_name(const struct run *run, const struct benchmark *benchm
                             : alone              ? xstrdup(benchmark->own_name)
                                                  : xasprintf("%s [%s]", benchmark->own_name, name);
     return text_equal(whole, benchmark->name) ? NULL : TAKE(whole);
+}
+
+bool run_is_section(const struct run *run)
+{
+    return run->suite.section != NULL;
 }
 
 bool run_is_unfinished(const struct run *run)

@@ -4,6 +4,7 @@
 #include "core/model/benchmark.h"
 #include "core/model/comparison.h"
 #include "core/model/findings.h"
+#include "core/model/membership.h"
 #include "core/model/profile.h"
 
 /* The steps of a bisection have this tag, whose value names the range. */
@@ -75,6 +76,7 @@ struct run {
     double threshold, tolerance, error_share;
     char *by, *across;
     struct strlist limits;
+    struct membership suite;
 
     struct facts *facts; /* of the machine; never NULL */
     struct digest hardware, settings;
@@ -120,6 +122,9 @@ void run_remove_benchmark(struct run *run, size_t index);
  * had been measured alone, and whose trend it therefore belongs to. NULL for any other.
  */
 char *benchmark_trend_name(const struct run *run, const struct benchmark *benchmark);
+
+/* Whether `benchvet suite` made it. */
+bool run_is_section(const struct run *run);
 
 /* Whether it was interrupted, or is still running. */
 bool run_is_unfinished(const struct run *run);

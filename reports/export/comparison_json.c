@@ -47,6 +47,24 @@ json_t *json_from_run_comparison(const struct run_comparison *comparison)
     return object;
 }
 
+json_t *json_from_suite(const struct run_comparison *comparison, const struct gate *gate,
+                        const struct strlist *missing)
+{
+    json_t *object = json_document(), *runs = json_array();
+
+    for (size_t i = 0; i < comparison->candidate.count; i++)
+        json_array_append_new(runs, json_from_run(comparison->candidate.items[i], true));
+    json_put(object, "runs", runs);
+    json_put(object, "comparisons", json_from_comparisons(&comparison->comparisons));
+    json_put(object, "geomean", json_from_geomean(&comparison->geomean));
+    json_put(object, "only_base", json_from_strlist(&comparison->only_base));
+    json_put(object, "only_candidate", json_from_strlist(&comparison->only_candidate));
+    json_put(object, "missing", json_from_strlist(missing));
+    if (gate->outcome != GATE_NONE)
+        json_put_gate(object, gate);
+    return object;
+}
+
 void json_put_gate(json_t *object, const struct gate *gate)
 {
     json_t *value = json_object();

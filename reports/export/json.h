@@ -66,6 +66,9 @@ void json_add_changes(json_t *array, const struct trend *trend);
 /* Whole documents. Without `samples`, the metrics have only their summaries. */
 json_t *json_from_run(const struct run *run, bool samples);
 json_t *json_from_run_comparison(const struct run_comparison *comparison);
+/* The runs of a suite with what they come to. `missing` are the sections without a run. */
+json_t *json_from_suite(const struct run_comparison *comparison, const struct gate *gate,
+                        const struct strlist *missing);
 json_t *json_from_trend(const struct trend *trend, bool changes);
 json_t *json_from_pruning(const struct pruning *pruning, bool dry_run);
 json_t *json_from_views(const char *name); /* NULL: all */

@@ -161,6 +161,8 @@ static void put_origin(json_t *object, const struct run *run)
     json_put(object, "tags", json_from_pairs(&run->tags));
     json_put(object, "arguments", json_from_strlist(&run->arguments));
     json_put(object, "spec", json_from_strlist(&run->spec));
+    json_put(object, "suite", json_from_digest(&run->suite.id));
+    json_put_text(object, "section", run->suite.section);
     json_put_text(object, "seed", seed);
     json_put_text(object, "format", run->format);
     json_put_text(object, "source", run->source);

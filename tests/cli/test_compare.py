@@ -74,7 +74,7 @@ def test_by_chooses_a_percentile(benchvet):
 def test_markdown_has_the_verdict_before_the_table(benchvet):
     runs = store(benchvet, parse=near(1000)), store(benchvet, parse=near(2000))
     result = benchvet("compare", "--markdown", "--gate", *runs, status=1)
-    assert result.stdout.index("slower") < result.stdout.index("\n|")
+    assert result.stdout.index("is worse") < result.stdout.index("\n|")
     assert "gate: fail" in result.stderr
 
 

@@ -48,6 +48,7 @@ def tour(name):
         (("merge", "--revive", f"{name}.export"), 0),
         (("bisect", "HEAD^", "HEAD", "true"), 2),
         (("cache",), 0),
+        (("suite", "--file", f"{name}.ini", "--no-store", *QUICK), 0),
         (("daemon", "stop"), 0),
         (("events",), 0),
         (("tui",), 2),
@@ -67,6 +68,7 @@ class Visitor:
             shutil.copy(path, top)
         self.benchvet.write(name, "#!/bin/sh\n", 0o755)
         self.benchvet.write(f"{name}.csv", "name,value\nparse,1.25\nparse,1.75\n")
+        self.benchvet.write(f"{name}.ini", os.fsencode(f"[run {name}]\ncommand = ./{name}\n"))
         self.user = dict(user=NOBODY, group=NOBODY, extra_groups=[]) if os.getuid() == 0 else {}
         if self.user:
             for path in (top, *top.rglob("*")):

@@ -42,6 +42,7 @@ void origin_fields(struct document *document, const struct run *run, bool local)
     if (run->duration_ns >= 0)
         document_append(document, TONE_PLAIN, ", took %s", format_duration(run->duration_ns).text);
     add_known(document, "project", run->project);
+    add_known(document, "section", run->suite.section);
     if (run->commit)
         document_field(document, "commit", TONE_PLAIN, "%.*s%s", DIGEST_SHORT, run->commit,
                        dirty_words(run));
@@ -101,6 +102,7 @@ void origin_events(struct document *document, const struct events *events)
 
 void origin_reproduce(struct document *document, const struct run *run)
 {
+    const struct strlist *words = run_is_section(run) ? &run->spec : &run->arguments;
     AUTO(strbuf) struct strbuf script = {0};
 
     if (run->kind == KIND_IMPORT) {
@@ -116,8 +118,8 @@ void origin_reproduce(struct document *document, const struct run *run)
                       run->dirty == TRISTATE_YES ? "  # it had uncommitted changes" : "");
     }
     strbuf_printf(&script, "benchvet %s", run_kind_names[run->kind]);
-    for (size_t i = 0; i < run->arguments.count; i++) {
-        AUTO_FREE char *word = text_shell_quote(run->arguments.items[i]);
+    for (size_t i = 0; i < words->count; i++) {
+        AUTO_FREE char *word = text_shell_quote(words->items[i]);
 
         strbuf_printf(&script, " %s", word);
     }

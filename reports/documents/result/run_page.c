@@ -70,6 +70,8 @@ static void add_opening(struct document *document, const struct naming *naming,
     document_title(document, "%s", options->title ? options->title : "Benchmark report");
     document_line(document, TONE_DIM, "run %s%s%s", summary, run->note ? " · " : "",
                   run->note ? run->note : "");
+    if (!run_is_section(run))
+        verdicts_gate(document, &run->gate);
     if (!answer_headline(document, naming))
         add_figure(document, run);
     hygiene_status(document, run);

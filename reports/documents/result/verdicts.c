@@ -230,6 +230,7 @@ void verdicts_table(struct document *document, const struct comparisons *compari
     if (options->best_first)
         qsort(primaries, count, sizeof *primaries, best_first);
     add_table(document, primaries, count, comparisons->items + comparisons->count, options);
-    add_reasons(document, primaries, count, options->full ? REASONS_FULL : REASONS_BRIEF,
-                options->naming);
+    if (!options->bare)
+        add_reasons(document, primaries, count, options->full ? REASONS_FULL : REASONS_BRIEF,
+                    options->naming);
 }

@@ -12,6 +12,7 @@ struct verdicts_options {
     bool across_runs; /* the sides are two runs, not two variants within one */
     bool values;      /* with the figures of both sides */
     bool best_first;
+    bool bare; /* without what the rows rest on */
     bool full; /* every secondary metric, not only those that changed; and more of the reasons */
 };
 

@@ -1,0 +1,316 @@
+/* From the file and the command line to the specs of a suite. */
+#include "auditor/campaign/suite.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/random.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "probes/program/git.h"
+
+static bool is_among(const char *name, const char *one, const char *other)
+{
+    return text_equal(name, one) || text_equal(name, other);
+}
+
+/* Whether `later` takes the place of the option. A fixed number of runs and its bounds are one. */
+static bool replaces(const struct settings *later, const char *name)
+{
+    const struct setting *same = settings_find(later, name);
+
+    if (is_among(name, "limit", "tag"))
+        return same && same->off;
+    if (text_equal(name, "runs"))
+        return same || settings_find(later, "min-runs") || settings_find(later, "max-runs");
+    return same || (is_among(name, "min-runs", "max-runs") && settings_find(later, "runs"));
+}
+
+/* A section's own name stands for all of its benchmarks, whatever their names. */
+static void add_limits(const struct suite_file *file, const struct section *section,
+                       struct strlist *out)
+{
+    for (size_t i = 0; i < file->limits.count; i++) {
+        const char *limit = file->limits.items[i], *value = strrchr(limit, '=');
+
+        strlist_add_owned(out, text_after(limit, section->name) == value ? xasprintf("*%s", value)
+                                                                         : xstrdup(limit));
+    }
+}
+
+static void name_commands(const struct section *section, struct spec *spec)
+{
+    const struct strlist *commands = &spec->commands.words;
+
+    if (spec->plan.names.count)
+        return;
+    for (size_t i = 0; i < commands->count; i++)
+        strlist_add_owned(&spec->plan.names,
+                          commands->count == 1
+                              ? xstrdup(section->name)
+                              : xasprintf("%s: %s", section->name, commands->items[i]));
+}
+
+static int fill_spec(const struct suite *suite, const struct section *section,
+                     const struct suite_request *request, struct spec *spec, struct error *err)
+{
+    const struct settings *layers[] = {&suite->file.defaults, &section->settings, &request->given};
+    int rc = 0;
+
+    for (size_t i = 0; i < ARRAY_LEN(layers); i++) {
+        if (layers[i] == &section->settings)
+            add_limits(&suite->file, section, &spec->gate.limits);
+        for (size_t j = 0; rc == 0 && j < layers[i]->count; j++) {
+            bool replaced = false;
+
+            for (size_t later = i + 1; later < ARRAY_LEN(layers); later++)
+                replaced |= replaces(layers[later], layers[i]->items[j].name);
+            if (!replaced)
+                rc = setting_apply(&layers[i]->items[j], spec, err);
+        }
+    }
+    name_commands(section, spec);
+    /* The file's baseline is for the days without a race. */
+    if (spec->plan.revisions.count && !settings_find(&request->given, "baseline") &&
+        settings_find(&request->given, "revisions"))
+        spec->baseline = NULL;
+    spec->project = request->project;
+    spec->arguments = request->arguments;
+    spec->hides_harness = !spec->show_output && !settings_find(&request->given, "show-output");
+    spec->stdout_taken = true;
+    return rc;
+}
+
+const struct builds *suite_revisions(const struct suite *suite, const struct spec *spec)
+{
+    for (size_t i = 0; spec->plan.revisions.count && i < suite->resolved_count; i++) {
+        AUTO_FREE char *pinned = strlist_join(&suite->resolved[i]->pinned, ",");
+        AUTO_FREE char *own = strlist_join(&spec->plan.revisions, ",");
+
+        if (text_equal(pinned, own))
+            return suite->resolved[i];
+    }
+    return NULL;
+}
+
+/* Once, so that a commit or an edit during the suite does not give its sections different code. */
+static int pin_revisions(struct suite *suite, struct spec *spec, struct error *err)
+{
+    AUTO_FREE char *asked = strlist_join(&spec->plan.revisions, ",");
+    int index = text_index(asked, (const char *const *)suite->asked.items, suite->asked.count);
+
+    if (!spec->plan.revisions.count)
+        return 0;
+    if (index < 0) {
+        struct builds *builds = NULL;
+        const int rc = builds_open(spec, &builds, err);
+
+        if (rc != 0)
+            return rc;
+        index = (int)suite->resolved_count;
+        *ARRAY_PUSH(suite->resolved, suite->resolved_count) = builds;
+        strlist_add(&suite->asked, asked);
+    }
+    strlist_clear(&spec->plan.revisions);
+    strlist_extend(&spec->plan.revisions, &suite->resolved[index]->pinned);
+    return 0;
+}
+
+static int make_spec(struct suite *suite, size_t index, const struct suite_request *request,
+                     struct error *err)
+{
+    const struct section *section = &suite->file.sections[index];
+    struct spec *spec = &suite->specs[index];
+    int rc = fill_spec(suite, section, request, spec, err);
+
+    /* The file is not to blame for the command line's revisions. */
+    if (rc == 0 && (rc = pin_revisions(suite, spec, err)) < 0 &&
+        settings_find(&request->given, "revisions"))
+        return rc;
+    spec->gate.gate &= strlist_contains(&suite->whole.sections, section->name);
+    /* The file's profile is for the days with a race. */
+    if (rc == 0 && spec->profile && !settings_find(&request->given, "profile")) {
+        struct spec plain = *spec;
+        size_t variants = 0;
+
+        plain.profile = false;
+        spec->profile = spec_count_variants(&plain, &variants, NULL) < 0 || variants > 1;
+    }
+    if (rc == 0)
+        rc = spec_check(spec, err);
+    if (rc < 0)
+        error_prefix(err, "%s:%d: [%s %s]", suite->path, section->line,
+                     run_kind_names[section->kind], section->name);
+    return rc;
+}
+
+static int refuse_name(const struct suite *suite, const char *name, struct error *err)
+{
+    struct suggestion suggestion = {.typed = name};
+    AUTO(strbuf) struct strbuf listed = {0};
+
+    for (size_t i = 0; i < suite->file.count; i++) {
+        suggestion_offer(&suggestion, suite->file.sections[i].name);
+        strbuf_separate(&listed, ", ");
+        strbuf_add(&listed, suite->file.sections[i].name);
+    }
+    if (suggestion.best)
+        return error_set(err, ENOENT, "%s has no section '%s'; did you mean '%s'?", suite->path,
+                         name, suggestion.best);
+    return error_set(err, ENOENT, "%s has no section '%s'; it has %s", suite->path, name,
+                     strbuf_text(&listed));
+}
+
+static int deal(struct suite *suite, const struct suite_request *request, struct error *err)
+{
+    const struct shard *shard = &request->shard;
+    struct strlist *chosen = &suite->whole.sections;
+
+    for (size_t i = 0; i < request->names.count; i++)
+        if (!suite_file_section(&suite->file, request->names.items[i]))
+            return refuse_name(suite, request->names.items[i], err);
+    for (size_t i = 0; i < suite->file.count; i++) {
+        const char *name = suite->file.sections[i].name;
+
+        if (request->names.count && !strlist_contains(&request->names, name))
+            continue;
+        if (!shard->count || (int64_t)chosen->count % shard->count == shard->number - 1)
+            strlist_add(&suite->dealt, name);
+        strlist_add(chosen, name);
+    }
+    return 0;
+}
+
+static void add_words(struct strbuf *text, const struct strlist *words)
+{
+    strbuf_printf(text, "%zu:", words->count);
+    for (size_t i = 0; i < words->count; i++)
+        strbuf_add_bytes(text, words->items[i], strlen(words->items[i]) + 1);
+}
+
+static void add_settings(struct strbuf *text, const struct settings *settings)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        strbuf_printf(text, "%s%c", settings->items[i].name, settings->items[i].off ? '-' : '+');
+        add_words(text, &settings->items[i].values);
+    }
+}
+
+/*
+ * Shards never meet, so they derive it from what they measure. The command line may still suit the
+ * CPUs and the time to each machine.
+ */
+static struct digest identify(const struct suite *suite, bool sharded)
+{
+    static const struct spec defaults = SPEC_DEFAULTS;
+    AUTO(strbuf) struct strbuf text = {0};
+    bool in_place = false;
+
+    if (!sharded)
+        strbuf_printf(&text, "%" PRIu64 " %" PRIu64, random_entropy(), random_entropy());
+    add_words(&text, &suite->whole.sections);
+    add_settings(&text, &suite->file.defaults);
+    for (size_t i = 0; i < suite->file.count; i++) {
+        AUTO(strlist) struct strlist words = {0};
+        struct spec measured = suite->specs[i];
+
+        measured.sampling = defaults.sampling;
+        measured.audit = defaults.audit;
+        measured.tune = measured.shield = measured.show_output = false;
+        spec_write(&measured, &words);
+        add_words(&text, &words);
+        add_settings(&text, &suite->file.sections[i].settings);
+        in_place |= !measured.plan.revisions.count;
+    }
+
+    AUTO(git_state) struct git_state git = git_observe(".");
+    strbuf_add(&text, in_place && git.commit ? git.commit : "");
+    return digest_bytes(strbuf_text(&text), text.length);
+}
+
+/* By their commits, since the names mean others later and elsewhere. */
+static char *lasting_revisions(const struct revisions *revisions)
+{
+    struct strbuf list = {0};
+
+    for (size_t i = 0; i < revisions->count; i++) {
+        const struct revision *revision = &revisions->items[i];
+
+        strbuf_separate(&list, ",");
+        strbuf_add(&list, revision->edits ? REVISION_WORKING_TREE : revision->commit);
+    }
+    return strbuf_take(&list);
+}
+
+static void write_setting(const struct setting *setting, struct strlist *out)
+{
+    const struct option_row *row = options_find(section_groups(KIND_RUN), setting->name, NULL);
+    const bool attached = row && row->optional && setting->values.count;
+
+    strlist_add_owned(out, xasprintf("--%s%s%s", setting->name, attached ? "=" : "",
+                                     attached ? setting->values.items[0] : ""));
+    if (!attached)
+        strlist_extend(out, &setting->values);
+}
+
+static void write_words(const struct suite *suite, const struct suite_request *request,
+                        struct strlist *out)
+{
+    if (request->path) {
+        strlist_add(out, "--file");
+        strlist_add(out, request->path);
+    }
+    if (suite->resolved_count == 1 && (settings_find(&request->given, "revisions"))) {
+        strlist_add(out, "--revisions");
+        strlist_add_owned(out, lasting_revisions(&suite->resolved[0]->revisions));
+    }
+    for (size_t i = 0; i < request->given.count; i++) {
+        const struct setting *setting = &request->given.items[i];
+
+        if (!text_equal(setting->name, "revisions") && !is_among(setting->name, "tag", "note"))
+            write_setting(setting, out);
+    }
+    strlist_extend(out, &request->names);
+}
+
+int suite_open(const struct suite_request *request, struct suite **out, struct error *err)
+{
+    SCOPED(suite) suite = xcalloc(1, sizeof *suite);
+
+    suite->path = request->path ? request->path : SUITE_FILE_NAME;
+
+    int rc = suite_file_read(suite->path, &suite->file, err);
+    suite->specs = xcalloc(suite->file.count, sizeof *suite->specs);
+    for (size_t i = 0; i < suite->file.count; i++) {
+        suite->specs[i] = (struct spec)SPEC_DEFAULTS;
+        suite->specs[i].kind = suite->file.sections[i].kind;
+    }
+    if (rc == 0)
+        rc = deal(suite, request, err);
+    for (size_t i = 0; rc == 0 && i < suite->file.count; i++)
+        rc = make_spec(suite, i, request, err);
+    if (rc != 0)
+        return rc;
+    suite->whole.id = identify(suite, request->shard.count > 0);
+    write_words(suite, request, &suite->whole.words);
+    *out = TAKE(suite);
+    return 0;
+}
+
+void suite_free(struct suite *suite)
+{
+    if (!suite)
+        return;
+    for (size_t i = 0; i < suite->file.count; i++)
+        section_spec_clear(&suite->specs[i]);
+    for (size_t i = 0; i < suite->resolved_count; i++)
+        builds_free(suite->resolved[i]);
+    free(suite->specs);
+    free(suite->resolved);
+    suite_file_clear(&suite->file);
+    membership_clear(&suite->whole);
+    strlist_clear(&suite->dealt);
+    strlist_clear(&suite->asked);
+    free(suite);
+}

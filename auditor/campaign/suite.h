@@ -1,0 +1,56 @@
+/* A suite: the sections of benchmarks.ini as specs, performed one after another under one gate. */
+#pragma once
+
+#include "auditor/campaign/suite_file.h"
+#include "auditor/experiment/builds.h"
+
+/* `{0}` is the whole suite. */
+struct shard {
+    int64_t number, count; /* the number is from 1 */
+};
+
+/* The suite borrows all of it. */
+struct suite_request {
+    const char *path;      /* NULL for SUITE_FILE_NAME */
+    struct settings given; /* the command line's, which override the file */
+    struct strlist names;  /* of the sections to run; none is all */
+    struct shard shard;
+    const char *project;
+    struct strlist arguments;
+};
+
+struct suite {
+    const char *path;
+    struct suite_file file;
+    struct spec *specs;      /* one for each section of the file */
+    struct membership whole; /* but for `section` and `base` */
+    struct strlist dealt;    /* the sections that are run here */
+    /* The revisions as they were at the start, held in the cache: by the words that named them. */
+    struct strlist asked;
+    struct builds **resolved;
+    size_t resolved_count;
+};
+
+/* Reads the file and checks all of it. It starts nothing. */
+int suite_open(const struct suite_request *request, struct suite **out, struct error *err);
+void suite_free(struct suite *suite);
+DEFINE_SCOPED(suite);
+
+/* The revisions of one of its specs; NULL if that has none. */
+const struct builds *suite_revisions(const struct suite *suite, const struct spec *spec);
+
+/* `{0}` is empty. */
+struct suite_outcome {
+    struct runs runs;
+    struct run_comparison *comparison; /* of all sections, with their variants or earlier runs */
+    struct gate gate;                  /* under --gate */
+    struct strlist missing;            /* the sections that were dealt, and have no run */
+    struct strlist troubles;           /* benchvet's own, a failed build included: one line each */
+    struct findings refusals;          /* those that reached --fail-on, which ends the suite */
+    bool stored;
+};
+
+/* A section's trouble is told to the observer, and the others are still measured. */
+void suite_perform(const struct suite *suite, const struct observer *observer,
+                   struct history *history, struct suite_outcome *out);
+void suite_outcome_clear(struct suite_outcome *outcome);

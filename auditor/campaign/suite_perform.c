@@ -1,0 +1,224 @@
+/* From the specs of a suite to its runs and its gate. */
+#include "auditor/campaign/suite.h"
+
+#include <string.h>
+
+#include "auditor/analysis/suite_gate.h"
+#include "auditor/experiment/interrupt.h"
+#include "auditor/revisions/git.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+struct performance {
+    const struct suite *suite;
+    const struct observer *observer;
+    struct history *history;
+    struct suite_outcome *out;
+    struct comparisons with_earlier;
+    const char *built;     /* the build that ran last in the checkout itself */
+    struct strlist broken; /* see build_key */
+    bool over;
+};
+
+static void performance_clear(struct performance *performance)
+{
+    comparisons_clear(&performance->with_earlier);
+    strlist_clear(&performance->broken);
+}
+
+PRINTF_LIKE(2, 3) static void tell(const struct performance *performance, const char *format, ...)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    performance->observer->notice(performance->observer->context, strbuf_text(&text));
+}
+
+static void note_trouble(const struct performance *performance, const char *section,
+                         const char *cause)
+{
+    tell(performance, "%s: %s", section, cause);
+    strlist_add_owned(&performance->out->troubles, xasprintf("%s: %s", section, cause));
+}
+
+/* Whether the base revision has the suite's file, and that lacks the section. */
+static bool is_new(const struct suite *suite, const struct spec *spec, const char *name)
+{
+    const struct builds *builds = suite_revisions(suite, spec);
+    AUTO(strbuf) struct strbuf text = {0};
+    AUTO(suite_file) struct suite_file theirs = {0};
+
+    if (!builds || builds->revisions.count < 2)
+        return false;
+
+    AUTO_FREE char *folder = path_folder(suite->path);
+    AUTO_FREE char *object =
+        xasprintf("%s:./%s", builds->revisions.items[0].commit, path_name(suite->path));
+    return git_run(GIT_IN(folder), GIT_WORDS("cat-file", "blob", object), &text, NULL) == 0 &&
+           suite_file_parse(strbuf_text(&text), text.length, object, &theirs, NULL) == 0 &&
+           !suite_file_section(&theirs, name);
+}
+
+/* Executes it once in the base revision, and keeps nothing. */
+static bool base_can_run(const struct performance *performance, const struct spec *spec)
+{
+    static const struct spec defaults = SPEC_DEFAULTS;
+    struct spec trial = *spec;
+    AUTO(outcome) struct outcome outcome = {0};
+
+    trial.plan.revisions.count = 1;
+    trial.sampling = defaults.sampling;
+    trial.sampling.runs = 1;
+    trial.sampling.timeout_ns = spec->sampling.timeout_ns;
+    trial.gate = defaults.gate;
+    trial.baseline = NULL;
+    trial.profile = trial.count_instructions = trial.count_allocations = false;
+    trial.no_store = true;
+
+    const int rc = experiment_perform(&trial, performance->observer, NULL, &outcome, NULL);
+    return rc == 0 ? !run_has_failure(outcome.run) || outcome.refusals.count
+                   : rc != BUILD_FAILED && !outcome.trouble;
+}
+
+/* A change that adds a benchmark must be able to pass, so that one is measured without a base. */
+static void leave_base_out(struct spec *spec, struct membership *membership)
+{
+    spec->plan.revisions =
+        (struct strlist){spec->plan.revisions.items + 1, spec->plan.revisions.count - 1};
+    spec->sampling.order = ORDER_CHOICE_INTERLEAVED;
+    spec->gate.gate = spec->profile = false;
+    spec->gate.across = NULL;
+    membership->base = SECTION_BASE_NONE;
+}
+
+/* Equal for the sections that fail to build for the same reason. */
+static char *build_key(const struct spec *spec)
+{
+    AUTO_FREE char *revisions = strlist_join(&spec->plan.revisions, ",");
+
+    return xasprintf("%s\n%s\n%s", revisions, spec->build ? spec->build : "",
+                     spec->directory ? spec->directory : "");
+}
+
+static void keep(struct performance *performance, const char *name, struct outcome *outcome)
+{
+    struct suite_outcome *out = performance->out;
+
+    for (size_t i = 0; i < outcome->refusals.count; i++)
+        findings_put(&out->refusals, &outcome->refusals.items[i]);
+    if ((performance->over = out->refusals.count > 0))
+        return;
+    if (outcome->trouble)
+        note_trouble(performance, name, outcome->error.message);
+    if (outcome->against)
+        comparisons_move(&performance->with_earlier, &outcome->against->comparisons);
+    out->stored |= outcome->stored;
+    runs_add(&out->runs, TAKE(outcome->run));
+}
+
+static void perform_section(struct performance *performance, const struct section *section)
+{
+    const struct suite *suite = performance->suite;
+    struct spec spec = suite->specs[section - suite->file.sections];
+    struct membership membership = suite->whole;
+    AUTO(outcome) struct outcome outcome = {0};
+    struct error err;
+
+    AUTO_FREE char *key = build_key(&spec);
+    if (strlist_contains(&performance->broken, key)) {
+        tell(performance, "%s: left out, as its build has failed", section->name);
+        return;
+    }
+    if (is_new(suite, &spec, section->name) && !base_can_run(performance, &spec)) {
+        tell(performance, "%s: new, and the base cannot run it; measuring it alone", section->name);
+        leave_base_out(&spec, &membership);
+    }
+    if (interrupt_signal())
+        return;
+    membership.section = section->name;
+    spec.suite = &membership;
+    spec.built = text_equal(spec.build, performance->built);
+
+    const int rc =
+        experiment_perform(&spec, performance->observer, performance->history, &outcome, &err);
+    if (spec.build && !spec.plan.revisions.count)
+        performance->built = rc == 0 ? spec.build : NULL;
+    if (rc == BUILD_FAILED)
+        strlist_add(&performance->broken, key);
+    if (rc == 0)
+        keep(performance, section->name, &outcome);
+    else if (!interrupt_signal())
+        note_trouble(performance, section->name, err.message);
+    /* Each further section would wait as long for the lock. */
+    performance->over |= rc == -ETIMEDOUT;
+}
+
+static bool limit_applies(const char *limit, const struct suite_outcome *outcome)
+{
+    const struct comparisons *comparisons = &outcome->comparison->comparisons;
+    AUTO_FREE char *name = xstrndup(limit, (size_t)(strrchr(limit, '=') - limit));
+    AUTO_FREE char *ignoring = xasprintf("%s=" LIMIT_IGNORE, name);
+    struct criteria criteria = {.limits = {&ignoring, 1}};
+
+    for (size_t i = 0; i < outcome->runs.count; i++)
+        if (text_equal(outcome->runs.items[i]->suite.section, name))
+            return true;
+    for (size_t i = 0; i < comparisons->count; i++)
+        if (!criteria_narrow(&criteria, comparisons->items[i].benchmark))
+            return true;
+    return false;
+}
+
+/* Only a harness knows its benchmarks' names, so a mistyped one shows no earlier than this. */
+static void tell_of_idle_limits(const struct performance *performance)
+{
+    const struct suite_file *file = &performance->suite->file;
+    const struct suite_outcome *out = performance->out;
+
+    if (out->gate.outcome == GATE_NONE || out->runs.count < file->count)
+        return;
+    for (size_t i = 0; i < file->limits.count; i++)
+        if (!limit_applies(file->limits.items[i], out))
+            tell(performance, "the limit `%s` matches no benchmark", file->limits.items[i]);
+}
+
+static bool is_gated(const struct suite *suite)
+{
+    for (size_t i = 0; i < suite->file.count; i++)
+        if (suite->specs[i].gate.gate)
+            return true;
+    return false;
+}
+
+void suite_perform(const struct suite *suite, const struct observer *observer,
+                   struct history *history, struct suite_outcome *out)
+{
+    const struct strlist *dealt = &suite->dealt;
+    const bool is_part = dealt->count < suite->whole.sections.count;
+    AUTO(performance)
+    struct performance performance = {
+        .suite = suite, .observer = observer, .history = history, .out = out};
+
+    interrupt_catch();
+    for (size_t i = 0; i < dealt->count && !performance.over && !interrupt_signal(); i++) {
+        tell(&performance, "section %zu of %zu: %s", i + 1, dealt->count, dealt->items[i]);
+        perform_section(&performance, suite_file_section(&suite->file, dealt->items[i]));
+    }
+    out->comparison = compare_variants(&out->runs, NULL);
+    suite_missing(&out->runs, dealt, &out->missing);
+    if (is_gated(suite))
+        out->gate = suite_gate(out->comparison, is_part || !out->runs.count ? dealt : NULL);
+    comparisons_move(&out->comparison->comparisons, &performance.with_earlier);
+    tell_of_idle_limits(&performance);
+}
+
+void suite_outcome_clear(struct suite_outcome *outcome)
+{
+    run_comparison_free(outcome->comparison);
+    runs_clear(&outcome->runs);
+    gate_clear(&outcome->gate);
+    strlist_clear(&outcome->missing);
+    strlist_clear(&outcome->troubles);
+    findings_clear(&outcome->refusals);
+    *outcome = (struct suite_outcome){0};
+}

@@ -1,0 +1,218 @@
+#include <string.h>
+
+#include "auditor/campaign/suite.h"
+#include "auditor/experiment/interrupt.h"
+#include "cli/experiment/progress.h"
+#include "cli/gate.h"
+#include "cli/message.h"
+#include "cli/output.h"
+#include "cli/session.h"
+#include "cli/verbs.h"
+#include "core/base/parse.h"
+#include "core/base/text.h"
+#include "reports/documents/result/comment.h"
+
+struct suite_options {
+    struct experiment_options run; /* first, as its option groups have it */
+    const char *file;
+    struct shard shard;
+    bool markdown;
+};
+
+static const struct suite_options suite_defaults = {.run.spec = SPEC_DEFAULTS};
+
+static int option_shard(const struct option_row *row, const char *text, void *field,
+                        struct error *err)
+{
+    struct shard *shard = field;
+    const size_t length = strcspn(text, "/");
+    AUTO_FREE char *number = xstrndup(text, length);
+
+    if (!text[length] || !parse_i64(number, &shard->number) ||
+        !parse_i64(text + length + 1, &shard->count) || shard->number < 1 ||
+        shard->number > shard->count)
+        return error_set(err, EINVAL, "--%s takes I/N with I from 1 to N, such as 1/4; not '%s'",
+                         row->name, text);
+    return 0;
+}
+
+static const struct option_row suite_rows[] = {
+    {.name = "file",
+     .value = "FILE",
+     .help = "read this instead of " SUITE_FILE_NAME,
+     .parse = option_text,
+     .offset = offsetof(struct suite_options, file)},
+    {.name = "shard",
+     .value = "I/N",
+     .help = "deal the sections in turn to N machines, and run those of the Ith, from 1",
+     .parse = option_shard,
+     .offset = offsetof(struct suite_options, shard)},
+    {.name = "markdown",
+     .help = "print a comment for a pull request",
+     .parse = option_switch,
+     .offset = offsetof(struct suite_options, markdown)},
+    {0},
+};
+
+/* Which options were given matters, also where one has its default value. */
+static void note_option(void *context, const struct option_row *row, const char *value, bool first)
+{
+    struct settings *given = context;
+
+    if (!options_find(section_groups(KIND_RUN), row->name, NULL))
+        return;
+    if (first)
+        *ARRAY_PUSH(given->items, given->count) = (struct setting){.name = row->name};
+    if (value)
+        strlist_add(&given->items[given->count - 1].values, value);
+}
+
+static void print_outcome(const struct invocation *call, const struct suite_options *options,
+                          const struct suite_outcome *outcome)
+{
+    const struct comment comment = {.comparison = outcome->comparison,
+                                    .gate = outcome->gate,
+                                    .missing = outcome->missing,
+                                    .troubles = outcome->troubles,
+                                    .time_unit_ns = options->run.time_unit_ns};
+    SCOPED(document) document = document_new();
+
+    if (call->json) {
+        json_t *object = json_from_suite(outcome->comparison, &outcome->gate, &outcome->missing);
+
+        json_put(object, "troubles", json_from_strlist(&outcome->troubles));
+        output_json(object);
+        return;
+    }
+    if (options->markdown) {
+        comment_view(document, &comment);
+        output_markdown(stdout, document);
+        return;
+    }
+    for (size_t i = 0; i < outcome->refusals.count; i++)
+        document_finding(document, &outcome->refusals.items[i], DETAIL_FIX);
+    comment_view_terminal(document, &comment);
+    if (outcome->stored)
+        document_paragraph(document, TONE_DIM,
+                           "stored; `benchvet report -o suite.html` has the details");
+    if (options->run.style != STYLE_NONE)
+        output_document(call, stdout, document);
+}
+
+static bool has_failed(const struct run *run)
+{
+    return run->status == RUN_FAILED;
+}
+
+static enum exit_status status_of(const struct suite_outcome *outcome, bool gate_is_shown)
+{
+    const bool gated = outcome->gate.outcome != GATE_NONE;
+    const enum exit_status verdict = !gated          ? EXIT_DONE
+                                     : gate_is_shown ? gate_status(&outcome->gate)
+                                                     : gate_announce(&outcome->gate);
+
+    if (interrupt_signal())
+        return EXIT_SIGNAL_BASE + interrupt_signal();
+    if (outcome->refusals.count) {
+        message("the suite was stopped, as the audit reached --fail-on");
+        return EXIT_NEGATIVE;
+    }
+    if (outcome->troubles.count)
+        return EXIT_TROUBLE;
+    return runs_find(&outcome->runs, has_failed) ? EXIT_COMMAND_FAILED : verdict;
+}
+
+static int open_history(const struct invocation *call, const struct suite *suite,
+                        struct history **out, struct error *err)
+{
+    const bool stores = !suite->specs[0].no_store;
+    bool reads = false;
+
+    for (size_t i = 0; i < suite->file.count; i++)
+        reads |= suite->specs[i].baseline || suite->specs[i].kind == KIND_WRAP;
+    return stores || reads ? session_open(call, stores ? HISTORY_WRITE : HISTORY_READ, out, err)
+                           : 0;
+}
+
+static void perform(const struct invocation *call, const struct suite_options *options,
+                    const struct suite *suite, struct history *history, struct suite_outcome *out)
+{
+    AUTO(progress_bar)
+    struct progress_bar bar = progress_bar_for(&options->run.spec, call, options->run.style);
+    const struct observer observer = progress_observer(&bar);
+
+    if (!suite->dealt.count)
+        message("this shard has no section, as the suite has only %zu",
+                suite->whole.sections.count);
+    suite_perform(suite, &observer, history, out);
+}
+
+static int suite_main(const struct invocation *call, const void *parsed, struct error *err)
+{
+    const struct suite_options *options = parsed;
+    struct option_group groups[VERB_ALL_GROUPS_MAX];
+    AUTO_FREE char *project = session_project(call);
+    AUTO(settings) struct settings given = {0};
+    SCOPED(suite) suite = NULL;
+    SCOPED(history) history = NULL;
+    AUTO(suite_outcome) struct suite_outcome outcome = {0};
+
+    if (call->json && options->markdown)
+        return error_set(err, EINVAL, "--json and --markdown both want stdout; choose one");
+    verb_groups(&verb_suite, groups);
+    options_visit(groups, &call->arguments, note_option, &given);
+
+    int rc = suite_open(&(struct suite_request){.path = options->file,
+                                                .given = given,
+                                                .names = call->operands.words,
+                                                .shard = options->shard,
+                                                .project = project,
+                                                .arguments = call->arguments},
+                        &suite, err);
+    if (rc == 0)
+        rc = open_history(call, suite, &history, err);
+    if (rc != 0)
+        return rc;
+    perform(call, options, suite, history, &outcome);
+    print_outcome(call, options, &outcome);
+    return (int)status_of(&outcome,
+                          !call->json && !options->markdown && options->run.style != STYLE_NONE);
+}
+
+const struct verb verb_suite = {
+    .name = "suite",
+    .summary = "run the benchmarks of " SUITE_FILE_NAME ", under one gate",
+    .usages = {"[OPTION]... [SECTION]..."},
+    .description =
+        "Runs each section of " SUITE_FILE_NAME ", or those that are named, and stores a run for "
+        "each. With --revisions it races those; without, it measures the checkout as it is.\n\n"
+        "A section is [run NAME] or [wrap NAME], with a line `command = COMMAND`. Its other keys "
+        "are the long options of that verb, as in `max-time = 30s` or `profile = yes`. [suite] "
+        "holds defaults, and the command line overrides both. [limits] gives benchmarks another "
+        "threshold, as in `BM_disk/* = 10%`, or exempts them with `BM_flaky = ignore`. The whole "
+        "file is checked before anything runs.\n\n"
+        "The exit statuses are those of `run`. One gate covers all sections, at one error rate. "
+        "A shard's covers its own: after `merge`, `benchvet compare --gate suite` judges the "
+        "whole, and exits with 3 if a section is missing.",
+    .examples =
+        {
+            {"benchvet suite --revisions main,.", "did my edits help or harm?"},
+            {"benchvet suite --revisions origin/main...HEAD --gate --markdown",
+             "gate a pull request, and write its comment"},
+            {"benchvet suite --revisions main,. --profile parse",
+             "one section, with the functions that changed"},
+            {"benchvet suite --revisions main,HEAD --gate --shard 2/4 --db shard-2.db",
+             "one job of four"},
+            {"benchvet suite --tag nightly=yes", "add today's figures to the history"},
+        },
+    .groups = {{"The suite", suite_rows, 0},
+               SPEC_RUN_GROUPS,
+               SPEC_OCCASION_GROUPS,
+               {"Display", display_rows, 0}},
+    .options_size = sizeof(struct suite_options),
+    .defaults = &suite_defaults,
+    .prints_json = true,
+    .uses_history = true,
+    .operands_max = SIZE_MAX,
+    .main = suite_main,
+};
