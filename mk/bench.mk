@@ -1,4 +1,4 @@
-.PHONY: bench bench-bisect bench-daemon bench-speed bench-suites
+.PHONY: bench bench-change bench-bisect bench-daemon bench-speed bench-suites
 
 # The distribution's, which is the one that has its SciPy.
 BENCH_PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
@@ -24,6 +24,11 @@ bench-speed: all $(BUILD)/tests/bench/floor $(BUILD)/tests/bench/spin
 
 bench-suites: all ## gate real Google Benchmark and Go suites 40 times; up to 80 minutes
 	@tests/bench/suite_gate.py $(PROGRAM) $(BENCH_FLAGS)
+
+# The revisions are built as benchmarks.ini says, whatever was given to this make.
+BASE ?= main
+bench-change: all ## race the working tree against BASE (default main), by benchmarks.ini
+	@MAKEFLAGS= BUILD=build $(PROGRAM) suite --revisions '$(BASE),.' --gate $(BENCH_FLAGS)
 
 bench-daemon: all ## measure the daemon's CPU time and memory, over five minutes
 	@tests/bench/daemon_cost.py $(PROGRAM)

@@ -208,6 +208,12 @@ void suite_perform(const struct suite *suite, const struct observer *observer,
     suite_missing(&out->runs, dealt, &out->missing);
     if (is_gated(suite))
         out->gate = suite_gate(out->comparison, is_part || !out->runs.count ? dealt : NULL);
+    if (is_part && dealt->count && out->gate.outcome == GATE_PASS) {
+        AUTO_FREE char *reason = TAKE(out->gate.reason);
+
+        out->gate.reason = xasprintf("%s; this shard has %zu of the %zu sections", reason,
+                                     dealt->count, suite->whole.sections.count);
+    }
     comparisons_move(&out->comparison->comparisons, &performance.with_earlier);
     tell_of_idle_limits(&performance);
 }

@@ -92,7 +92,7 @@ static void print_outcome(const struct invocation *call, const struct suite_opti
     for (size_t i = 0; i < outcome->refusals.count; i++)
         document_finding(document, &outcome->refusals.items[i], DETAIL_FIX);
     comment_view_terminal(document, &comment);
-    if (outcome->stored)
+    if (outcome->stored && !options->shard.count)
         document_paragraph(document, TONE_DIM,
                            "stored; `benchvet report -o suite.html` has the details");
     if (options->run.style != STYLE_NONE)

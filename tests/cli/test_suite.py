@@ -92,6 +92,7 @@ def test_merged_shards_are_judged_as_one_and_a_missing_one_is_undecided(project)
     shards = [project.json("suite", *RACE, "--shard", f"{i}/4", "--db", f"../{i}.db", "-r", 6 + i)
               for i in (1, 2, 3, 4)]
     assert [list(verdicts(shard)) for shard in shards] == [["parse"], ["emit"], ["link"], []]
+    assert "1 of the 3 sections" in shards[0]["gate"]["reason"]
     project("merge", "../3.db", "../1.db", "../4.db")
     assert "emit" in project.json("compare", "--gate", "suite", status=3)["gate"]["reason"]
     assert "gate: undecided" in project("report").stdout
