@@ -65,6 +65,7 @@ static bool base_can_run(const struct performance *performance, const struct spe
     static const struct spec defaults = SPEC_DEFAULTS;
     struct spec trial = *spec;
     AUTO(outcome) struct outcome outcome = {0};
+    struct error err;
 
     trial.plan.revisions.count = 1;
     trial.sampling = defaults.sampling;
@@ -75,7 +76,7 @@ static bool base_can_run(const struct performance *performance, const struct spe
     trial.profile = trial.count_instructions = trial.count_allocations = false;
     trial.no_store = true;
 
-    const int rc = experiment_perform(&trial, performance->observer, NULL, &outcome, NULL);
+    const int rc = experiment_perform(&trial, performance->observer, NULL, &outcome, &err);
     return rc == 0 ? !run_has_failure(outcome.run) || outcome.refusals.count
                    : rc != BUILD_FAILED && !outcome.trouble;
 }

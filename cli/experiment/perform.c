@@ -58,6 +58,17 @@ int perform_status(const struct outcome *outcome, bool passes_status, struct err
     return outcome->command_status ? outcome->command_status : EXIT_WRAPPER_TROUBLE;
 }
 
+void perform_show(const struct invocation *call, enum style_choice style, FILE *stream,
+                  const struct document *document)
+{
+    struct invocation styled = *call;
+
+    if (styled.color == COLOR_CHOICE_AUTO && style != STYLE_AUTO)
+        styled.color =
+            style == STYLE_FULL || style == STYLE_COLOR ? COLOR_CHOICE_ALWAYS : COLOR_CHOICE_NEVER;
+    output_document(&styled, stream, document);
+}
+
 static void print_json(const struct outcome *outcome)
 {
     json_t *document = json_from_run(outcome->run, true);
@@ -77,13 +88,8 @@ static void print_text(const struct invocation *call, const struct experiment_op
         .shown = options->shown.items,
         .shown_count = options->shown.count,
         .sort = options->sort == SORT_MEAN_TIME ? RUN_VIEW_BEST_FIRST : RUN_VIEW_AS_GIVEN};
-    struct invocation styled = *call;
     SCOPED(document) document = document_new();
 
-    if (styled.color == COLOR_CHOICE_AUTO && options->style != STYLE_AUTO)
-        styled.color = options->style == STYLE_FULL || options->style == STYLE_COLOR
-                           ? COLOR_CHOICE_ALWAYS
-                           : COLOR_CHOICE_NEVER;
     for (size_t i = 0; i < outcome->refusals.count; i++)
         document_finding(document, &outcome->refusals.items[i], DETAIL_FIX);
     if (!outcome->refusals.count)
@@ -94,7 +100,8 @@ static void print_text(const struct invocation *call, const struct experiment_op
             &(struct comparison_view_options){.brief = true, .time_unit_ns = view.time_unit_ns});
     if (wraps)
         fputc('\n', stderr);
-    output_document(&styled, wraps || exports_use_stdout(options) ? stderr : stdout, document);
+    perform_show(call, options->style, wraps || exports_use_stdout(options) ? stderr : stdout,
+                 document);
 }
 
 int perform_experiment(enum run_kind kind, const struct invocation *call,

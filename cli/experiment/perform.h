@@ -1,8 +1,11 @@
 /* What the verbs that perform an experiment share: from their options to their exit status. */
 #pragma once
 
+#include <stdio.h>
+
 #include "auditor/experiment/perform.h"
 #include "cli/experiment/options.h"
+#include "reports/documents/document.h"
 
 /* All of `run` and `wrap`. */
 int perform_experiment(enum run_kind kind, const struct invocation *call,
@@ -16,6 +19,10 @@ struct spec perform_spec(const struct spec *given, enum run_kind kind,
 int perform_with_progress(const struct spec *spec, const struct invocation *call,
                           enum style_choice style, struct history *history, struct outcome *out,
                           struct error *err);
+
+/* output_document, in the colours of --style unless --color was given. */
+void perform_show(const struct invocation *call, enum style_choice style, FILE *stream,
+                  const struct document *document);
 
 /*
  * What a verb returns after showing the result: the status for an interrupt, a refusal or a failed

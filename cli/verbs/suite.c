@@ -2,6 +2,7 @@
 
 #include "auditor/campaign/suite.h"
 #include "auditor/experiment/interrupt.h"
+#include "cli/experiment/perform.h"
 #include "cli/experiment/progress.h"
 #include "cli/gate.h"
 #include "cli/message.h"
@@ -74,6 +75,7 @@ static void print_outcome(const struct invocation *call, const struct suite_opti
                                     .gate = outcome->gate,
                                     .missing = outcome->missing,
                                     .troubles = outcome->troubles,
+                                    .best_first = options->run.sort == SORT_MEAN_TIME,
                                     .time_unit_ns = options->run.time_unit_ns};
     SCOPED(document) document = document_new();
 
@@ -96,7 +98,7 @@ static void print_outcome(const struct invocation *call, const struct suite_opti
         document_paragraph(document, TONE_DIM,
                            "stored; `benchvet report -o suite.html` has the details");
     if (options->run.style != STYLE_NONE)
-        output_document(call, stdout, document);
+        perform_show(call, options->run.style, stdout, document);
 }
 
 static bool has_failed(const struct run *run)

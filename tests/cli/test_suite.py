@@ -53,6 +53,8 @@ def test_sections_keep_their_own_criteria_and_limits_apply_by_name(project):
     change(project, ini, parse=105, emit=300, link=110)
     result = project("suite", *RACE)
     assert "worse (not gated)" in result.stdout and "`lnik=1` matches no" in result.stderr
+    shown = project("suite", *RACE, "--sort", "mean-time", "--style", "color").stdout
+    assert shown.index("link") < shown.index("emit") and "\x1b[" in shown
     project("compare", "--gate", "suite")
     assert "link" in project.json("suite", *RACE, "--threshold", 2, status=1)["gate"]["reason"]
     project("suite", *RACE, "--shard", "2/3")
@@ -118,17 +120,18 @@ def test_shards_of_different_suites_are_not_mixed(project, other):
 
 
 def test_a_new_section_is_measured_alone_only_if_the_base_cannot_run_it(project):
-    more = "[run fresh]\ncommand = cat fresh\n[run again]\ncommand = cat emit\n"
+    more = ("[run fresh]\ncommand = cat fresh\n[run again]\ncommand = cat emit\n"
+            "[run target]\nbuild = cp fresh built\ncommand = cat built\n")
     change(project, **{"benchmarks.ini": THREE + more, "fresh": 7})
     suite = project.json("suite", *RACE)
-    assert suite["only_candidate"] == ["fresh"] and verdicts(suite)["again"] == "same"
+    assert suite["only_candidate"] == ["fresh", "target"] and verdicts(suite)["again"] == "same"
     assert "fresh" in unfolded(project("compare", "--gate", "--markdown", "suite").stdout)
     project.commit({"fresh": 7})
     project("suite", "--revisions", "HEAD~2,HEAD", "--gate", "fresh", status=3)
     project.git("rm", "-q", "fresh")
     project.commit({})
-    project("suite", "--revisions", "HEAD~3,HEAD", "--gate", status=4)
-    project("suite", "--revisions", "HEAD,HEAD~1", "--gate", status=4)
+    project("suite", "--revisions", "HEAD~3,HEAD", "--gate", "fresh", "emit", status=4)
+    project("suite", "--revisions", "HEAD,HEAD~1", "--gate", "fresh", "emit", status=4)
 
 
 def test_a_harness_is_gated_by_its_benchmarks(project):

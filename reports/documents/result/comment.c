@@ -443,8 +443,9 @@ void comment_view(struct document *document, const struct comment *comment)
 void comment_view_terminal(struct document *document, const struct comment *comment)
 {
     const struct runs *runs = runs_of(comment);
-    const struct verdicts_options options = table_options(comment, false);
+    struct verdicts_options options = table_options(comment, false);
 
+    options.best_first = comment->best_first;
     add_each(document, runs, run_has_failure, results_failures);
     document_section_end(document);
     add_figures(document, comment, SIZE_MAX);

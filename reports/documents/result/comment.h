@@ -12,6 +12,7 @@ struct comment {
     struct strlist troubles;  /* what kept them from running, with any output on further lines */
     struct strlist overrides; /* options that it was judged by, beyond the runs' own */
     double time_unit_ns;
+    bool best_first; /* on a terminal */
 };
 
 /*
