@@ -106,6 +106,12 @@ static int design_verdict(struct experiment *experiment, struct error *err)
             err, EINVAL,
             "--gate needs something to compare: a second command, --revisions or --baseline");
 
+    if (spec->plan.reference && spec->gate.across &&
+        spec->plan.lists.count + spec->plan.scans.count)
+        return error_set(err, EINVAL,
+                         "--reference has no value of the parameters, so --across would leave it "
+                         "unjudged; make it the first command");
+
     const int rc = match_check_axis(experiment->run, spec->gate.across, err);
     return rc < 0 ? rc : gate_options_check(&spec->gate, err);
 }

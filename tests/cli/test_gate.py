@@ -312,3 +312,9 @@ def test_two_times_of_0_are_no_evidence_where_their_digits_are_not_known(benchve
     with closing(sqlite3.connect(benchvet.db)) as db, db:
         db.execute("UPDATE stored_metric SET resolution = 0")  # as in format 1
     assert "too few digits" in benchvet("compare", "--gate", "last", status=3).stdout
+
+
+def test_a_reference_is_never_left_unjudged_along_an_axis(benchvet):
+    refused = benchvet("run", "--reference", "true", "--across", "command", "-L", "n", "1,2",
+                       "echo {n}", status=2)
+    assert "make it the first command" in refused.stderr
