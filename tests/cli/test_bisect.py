@@ -109,7 +109,8 @@ def test_a_merge_is_named_or_searched(project):
     assert culprits(bisect(project, (branch[0], ends[1]))) == [("Change 1", 1.4)]
 
 
-def test_an_interrupted_search_resumes(project, benchvet):
+@pytest.mark.parametrize("words, reused", [((), 3), (("--afresh",), 0)])
+def test_an_interrupted_search_resumes(project, benchvet, words, reused):
     commits = history(project, [100] * 11 + [150] * 5)
     command = (f"cat built; [ -e ~/paused ] || ! grep -q {commits[10]} ~/builds || "
                "{ touch ~/paused; sleep 600; }")
@@ -120,9 +121,9 @@ def test_an_interrupted_search_resumes(project, benchvet):
     assert process.wait() == 130 and "resumes" in process.stderr.read()
     built = benchvet.read("builds")
 
-    result = bisect(project, commits, command=command)
+    result = bisect(project, commits, *words, command=command)
     assert culprits(result) == [("Change 11", 1.5)] and benchvet.read("builds") == built
-    assert sum(step["resumed"] for step in result["steps"]) == 3
+    assert sum(step["resumed"] for step in result["steps"]) == reused
     assert not any(step["resumed"] for step in bisect(project, commits, command=command)["steps"])
 
 

@@ -36,6 +36,8 @@ def test_revisions_race_are_built_once_and_can_be_verified(project, benchvet):
     project("verify", run["id"])
     assert [variant["commit"] for variant in project.json("show", "last")["variants"]] == commits
     assert benchvet.read("builds") == "\n\n"
+    report = project("report", run["id"]).stdout
+    assert f"main={commits[1]}" in report and "git checkout" not in report
 
 
 def test_the_working_tree_is_copied_with_its_edits_and_nothing_is_changed(project):

@@ -102,7 +102,10 @@ void origin_events(struct document *document, const struct events *events)
 
 void origin_reproduce(struct document *document, const struct run *run)
 {
-    const struct strlist *words = run_is_section(run) ? &run->spec : &run->arguments;
+    /* The spec names the commits, where the arguments may name branches. */
+    const bool of_revisions = run->variant_count && run->variants[0]->commit;
+    AUTO_FREE char *words =
+        strlist_shell_line(run_is_section(run) || of_revisions ? &run->spec : &run->arguments);
     AUTO(strbuf) struct strbuf script = {0};
 
     if (run->kind == KIND_IMPORT) {
@@ -111,18 +114,13 @@ void origin_reproduce(struct document *document, const struct run *run)
                       "is not recorded");
         return;
     }
-    if (run->commit) {
+    if (run->commit && !of_revisions) {
         AUTO_FREE char *commit = text_shell_quote(run->commit);
 
         strbuf_printf(&script, "git checkout %s%s\n", commit,
                       run->dirty == TRISTATE_YES ? "  # it had uncommitted changes" : "");
     }
-    strbuf_printf(&script, "benchvet %s", run_kind_names[run->kind]);
-    for (size_t i = 0; i < words->count; i++) {
-        AUTO_FREE char *word = text_shell_quote(words->items[i]);
-
-        strbuf_printf(&script, " %s", word);
-    }
+    strbuf_printf(&script, "benchvet %s %s", run_kind_names[run->kind], words);
     document_code(document, script.data);
     document_line(document, TONE_DIM,
                   "where this run is stored, `benchvet verify %.*s` measures it again and compares",
