@@ -5,6 +5,7 @@
 
 #include "auditor/analysis/judge.h"
 #include "auditor/analysis/measure.h"
+#include "core/base/text.h"
 
 struct entrant {
     size_t position;
@@ -133,7 +134,8 @@ struct rankings rankings_of(const struct grid *grid)
     if (grid->run->across)
         return rankings;
     for (size_t i = 0; i < grid->count; i++)
-        if (grid->axes[i].kind == AXIS_OF_COMMANDS)
+        if (grid->axes[i].kind == AXIS_OF_COMMANDS ||
+            (axis_is_of_variants(&grid->axes[i]) && text_equal(grid->axes[i].name, AXIS_SERVER)))
             rank_across(grid, &grid->axes[i], &rankings);
     for (size_t i = 0; i < grid->count; i++) {
         const struct axis *axis = &grid->axes[i];

@@ -97,12 +97,14 @@ enum step execute_hook(struct experiment *experiment, const struct command *comm
     return stop_if(experiment, rc) == STEP_STOP ? STEP_STOP : failure ? STEP_FAILED : STEP_DONE;
 }
 
-enum step execute_admit(struct experiment *experiment, struct command *command)
+/* `program` is the command itself, or its server. */
+static enum step admit(struct experiment *experiment, struct command *command,
+                       struct command *program)
 {
     struct missing_program missing = {0};
-    const int rc = command->path || command->benchmark->failed
+    const int rc = program->path || command->benchmark->failed
                        ? 0
-                       : command_admit(command, &missing, error_of(experiment));
+                       : command_admit(program, &missing, error_of(experiment));
 
     if (missing.code) {
         note_status(experiment->outcome,
@@ -110,6 +112,14 @@ enum step execute_admit(struct experiment *experiment, struct command *command)
         execute_fail(experiment, command, missing.reason.message);
     }
     return step_of(experiment, command, rc);
+}
+
+enum step execute_admit(struct experiment *experiment, struct command *command)
+{
+    const enum step step = admit(experiment, command, command);
+
+    return step == STEP_DONE && command->server ? admit(experiment, command, command->server)
+                                                : step;
 }
 
 static struct launch launch_of(const struct experiment *experiment, const struct command *command)
@@ -124,6 +134,9 @@ static struct launch launch_of(const struct experiment *experiment, const struct
                             .keep_strays = command->keep_strays,
                             .conditions = conditions_of_launch(&command->conditions)};
 
+    /* The conditions are then the server's. */
+    if (command->server)
+        launch.conditions = (struct launch_conditions){0};
     if (command->output)
         launch.streams.output = command->output;
     return launch;
@@ -271,9 +284,13 @@ enum step execute_for(struct experiment *experiment, struct command *command,
 
     if (step != STEP_DONE)
         return step;
-    step = collection
-               ? collection->collector->untimed(collection->state, experiment, command, round)
-               : submit(experiment, command, round);
+    step =
+        step_of(experiment, command, collectors_enter(experiment, command, error_of(experiment)));
+    if (step == STEP_DONE)
+        step = collection
+                   ? collection->collector->untimed(collection->state, experiment, command, round)
+                   : submit(experiment, command, round);
+    collectors_leave(experiment);
     return close_round(experiment, command, round, step);
 }
 

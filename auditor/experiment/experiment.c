@@ -6,6 +6,7 @@
 #include "auditor/analysis/match.h"
 #include "auditor/experiment/allocators.h"
 #include "auditor/experiment/collectors/collector.h"
+#include "auditor/experiment/collectors/server.h"
 #include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/together.h"
 #include "core/base/parse.h"
@@ -47,7 +48,10 @@ static struct limits design_limits(const struct spec *spec, size_t variants)
         wraps && given->max_runs >= 0 ? INT64_MAX : BUDGET_PER_VARIANT_NS * (int64_t)variants;
 
     return (struct limits){
-        .warmups = given_or(given->warmups, wraps || runs == 1 ? 0 : WARMUPS_AUTOMATIC),
+        /* A server is started anew for each execution, and is warmed there. */
+        .warmups = spec->plan.servers.count
+                       ? 0
+                       : given_or(given->warmups, wraps || runs == 1 ? 0 : WARMUPS_AUTOMATIC),
         .max_warmups = 2 * max_runs > WARMUPS_ALLOWED_MIN ? 2 * max_runs : WARMUPS_ALLOWED_MIN,
         .min_runs =
             given_or(runs, given_or(given->min_runs, usual_min < max_runs ? usual_min : max_runs)),
@@ -139,7 +143,9 @@ static int design(struct experiment *experiment, struct error *err)
         return error_set(err, EINVAL,
                          "--show-output and --output contradict each other; leave one out");
 
-    int rc = design_plan(experiment, err);
+    int rc = server_check_options(spec, err);
+    if (rc == 0)
+        rc = design_plan(experiment, err);
     if (rc == 0)
         rc = allocators_check_names(&spec->plan.allocators, err);
     if (rc == 0)

@@ -27,8 +27,8 @@ static char *own_program(const struct command *command)
 static void judge_program(const struct command *base, const struct command *candidate,
                           struct findings *out)
 {
-    AUTO_FREE char *before = own_program(base);
-    AUTO_FREE char *after = before ? own_program(candidate) : NULL;
+    AUTO_FREE char *before = own_program(command_measured(base));
+    AUTO_FREE char *after = before ? own_program(command_measured(candidate)) : NULL;
     const char *first = variant_value(base->variant, AXIS_REVISION);
     const char *second = variant_value(candidate->variant, AXIS_REVISION);
 
@@ -54,7 +54,8 @@ void same_program_judge(const struct plan *plan, struct findings *out)
             AUTO_FREE char *other = variant_name_apart(plan->commands[j].variant, AXIS_REVISION);
 
             found = text_equal(point, other);
-            if (found && plan->commands[j].path && candidate->path)
+            if (found && command_measured(&plan->commands[j])->path &&
+                command_measured(candidate)->path)
                 judge_program(&plan->commands[j], candidate, out);
         }
     }

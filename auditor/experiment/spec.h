@@ -56,6 +56,8 @@ struct spec {
     const char *format;
     const char *encoding;
     const char *column;
+    int64_t port; /* of the servers; 0 unless given */
+    struct cpuset server_cpus;
 
     /* These concern one occasion, and are not part of the spec that is stored with the run. */
     struct lock_options lock;
@@ -89,7 +91,7 @@ extern const struct option_row sampling_rows[], variant_rows[], revision_rows[],
     hook_rows[], condition_rows[];
 extern const struct option_row measure_rows[], baseline_rows[], keeping_rows[];
 extern const struct option_row run_sampling_rows[], failure_rows[], run_command_rows[],
-    wrap_harness_rows[];
+    wrap_harness_rows[], server_rows[];
 
 /* The option groups of a `struct spec` that lies at the start of what they fill. */
 #define SPEC_SHARED_GROUPS                                                                         \
@@ -106,9 +108,10 @@ extern const struct option_row run_sampling_rows[], failure_rows[], run_command_
     {"Sampling", sampling_rows, 0}, {"Sampling", run_sampling_rows, 0},           \
         {"The commands", failure_rows, 0}, {"The commands", run_command_rows, 0}, \
         SPEC_SHARED_GROUPS
-#define SPEC_WRAP_GROUPS                                                   \
-    {"Sampling", sampling_rows, 0}, {"The harness", wrap_harness_rows, 0}, \
-        {"The harness", failure_rows, 0}, SPEC_SHARED_GROUPS
+#define SPEC_WRAP_GROUPS                                                           \
+    {"Sampling", sampling_rows, 0}, {"The harness", wrap_harness_rows, 0},         \
+        {"The harness", failure_rows, 0}, {"A server under load", server_rows, 0}, \
+        SPEC_SHARED_GROUPS
 #define SPEC_OCCASION_GROUPS                                     \
     {"This run", lock_option_rows, offsetof(struct spec, lock)}, \
     {                                                            \

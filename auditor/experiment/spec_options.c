@@ -65,7 +65,8 @@ const struct option_row sampling_rows[] = {
     {.name = "warmup",
      .letter = 'w',
      .value = "N",
-     .help = "execute each variant N times first, after each --setup; `run` otherwise finds the "
+     .help = "execute each variant N times first, after each --setup or start of a --server; `run` "
+             "otherwise finds the "
              "number itself",
      .parse = option_count,
      FIELD(sampling.warmups)},
@@ -156,6 +157,26 @@ const struct option_row wrap_harness_rows[] = {
      .help = "the results are a table, with the values in this column",
      .parse = option_text,
      FIELD(column)},
+    {0},
+};
+
+const struct option_row server_rows[] = {
+    {.name = "server",
+     .value = "COMMAND",
+     .help = "start this for each execution, and measure its memory and CPU time; once, or once a "
+             "command; several with one command are a variant each",
+     .parse = option_list,
+     FIELD(plan.servers)},
+    {.name = "port",
+     .value = "N",
+     .help = "the TCP port that it must listen on, within --timeout or else 30s",
+     .parse = option_positive,
+     FIELD(port)},
+    {.name = "server-cpus",
+     .value = "LIST",
+     .help = "run the server on these CPUs, and the command on the others",
+     .parse = option_cpus,
+     FIELD(server_cpus)},
     {0},
 };
 

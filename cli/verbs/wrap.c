@@ -30,6 +30,9 @@ const struct verb verb_wrap = {
              "read the file that the harness writes"},
             {"benchvet wrap -r 5 --baseline main --gate -- go test -bench .",
              "on a steady machine, fail if a benchmark is worse than in the baseline"},
+            {"benchvet wrap -r 5 --server 'node app.js' --server ./app --port 8080 -- wrk "
+             "--latency http://127.0.0.1:8080",
+             "two servers under one load, with their memory and CPU time"},
             {"benchvet wrap --metric 'rate:req/s:higher=served ([0-9.]+)' -- ./load-test",
              "keep a number of your own"},
         },

@@ -16,6 +16,10 @@
 #define METRIC_RUNQUEUE_WAIT "runqueue_wait"
 #define METRIC_MIGRATIONS "migrations"
 
+/* Under --server: of the server, with all its processes. */
+#define METRIC_SERVER_MAX_RSS "server_max_rss"
+#define METRIC_SERVER_CPU "server_cpu"
+
 /* Under --order together: CPU time while sharing one CPU with another variant. */
 #define METRIC_CPU_TOGETHER "cpu_together"
 /* What a harness reports of one operation. */

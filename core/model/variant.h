@@ -8,6 +8,7 @@
 #define AXIS_BENCHMARK "benchmark"
 #define AXIS_ALLOCATOR "allocator"
 #define AXIS_REVISION "revision"
+#define AXIS_SERVER "server"
 
 enum tristate {
     TRISTATE_UNKNOWN,

@@ -76,10 +76,11 @@ static const struct process_entry *twin(const struct process_table *table,
     return found && found->started == entry->started ? found : NULL;
 }
 
-static bool is_ours(const struct process_table *table, const struct process_entry *entry)
+bool process_is_within(const struct process_table *table, const struct process_entry *entry,
+                       int top)
 {
     for (int depth = 0; entry && depth < ANCESTORS_MAX; depth++) {
-        if (entry->pid == table->self)
+        if (entry->pid == top)
             return true;
         entry = find(table, entry->parent);
     }
@@ -174,7 +175,7 @@ struct process_usage process_usage_between(const struct process_table *before,
 
         if (!used_ns || (cpus && !cpuset_has(cpus, now->cpu)))
             continue;
-        if (is_ours(after, now)) {
+        if (process_is_within(after, now, after->self)) {
             usage.own_ns += itself_ns;
             continue;
         }

@@ -28,6 +28,10 @@ struct process_table {
 void process_table_read(const struct sysroot *root, struct process_table *out);
 void process_table_clear(struct process_table *table);
 
+/* Whether it is the process `top`, or descends from that. */
+bool process_is_within(const struct process_table *table, const struct process_entry *entry,
+                       int top);
+
 /* The processes of one name, with their children that came and went in between. */
 struct busy_process {
     char name[TASK_NAME_SIZE]; /* any bytes: make it printable before showing it */

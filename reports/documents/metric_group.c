@@ -15,6 +15,8 @@ static const struct known_metric {
     {METRIC_CPU, GROUP_USAGE, "CPU time"},
     {METRIC_CPU_TOGETHER, GROUP_USAGE, "CPU time together"},
     {METRIC_MAX_RSS, GROUP_USAGE, "peak memory"},
+    {METRIC_SERVER_MAX_RSS, GROUP_USAGE, "server's peak memory"},
+    {METRIC_SERVER_CPU, GROUP_USAGE, "server's CPU time"},
     {METRIC_VOLUNTARY_SWITCHES, GROUP_KERNEL, NULL},
     {METRIC_INVOLUNTARY_SWITCHES, GROUP_KERNEL, NULL},
     {METRIC_MINOR_FAULTS, GROUP_KERNEL, NULL},

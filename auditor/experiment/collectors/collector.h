@@ -25,6 +25,12 @@ struct collector {
     /* Once, under the lock, when the commands have their benchmarks and none has run. */
     int (*begin)(void *state, struct experiment *experiment, struct error *err);
 
+    /* After --prepare. It may fail the variant; an error ends the experiment. */
+    int (*enter)(void *state, struct experiment *experiment, struct command *command,
+                 struct error *err);
+    /* Before --conclude, however that and the execution went. */
+    void (*leave)(void *state, struct experiment *experiment);
+
     /* Just before a timed execution. */
     void (*prepare)(void *state, struct experiment *experiment, struct command *command);
     /* After it. An error fails the variant; at its first execution, the experiment. */
@@ -50,7 +56,8 @@ struct collector {
 };
 
 extern const struct collector collector_harness, collector_patterns, collector_usage,
-    collector_counters, collector_allocations, collector_profile, collector_instructions;
+    collector_counters, collector_allocations, collector_profile, collector_instructions,
+    collector_server;
 
 /* A collector in use. */
 struct collection {
@@ -64,6 +71,8 @@ void collectors_close(struct experiment *experiment);
 
 /* These call each open collector. collectors_prepare returns whether any had something to do. */
 int collectors_begin(struct experiment *experiment, struct error *err);
+int collectors_enter(struct experiment *experiment, struct command *command, struct error *err);
+void collectors_leave(struct experiment *experiment);
 bool collectors_prepare(struct experiment *experiment, struct command *command, bool together);
 int collectors_collect(struct experiment *experiment, const struct ended *ended, struct error *err);
 void collectors_abandon(struct experiment *experiment, const struct ended *ended);

@@ -9,11 +9,12 @@
 /*
  * The first metric of a command is its primary one, so --metric comes before the wall time. The
  * counters fall back on the usage. The harness concludes last, as it may remove a benchmark.
- * The profile concludes after the instructions, which it may have to explain.
+ * The profile concludes after the instructions, which it may have to explain. The server adds to
+ * the harness's benchmarks.
  */
 static const struct collector *const collectors[] = {
     &collector_harness,     &collector_patterns, &collector_usage,        &collector_counters,
-    &collector_allocations, &collector_profile,  &collector_instructions,
+    &collector_allocations, &collector_profile,  &collector_instructions, &collector_server,
 };
 
 static int refuse_by(const struct benchmark *expected, const char *by, struct error *err)
@@ -102,6 +103,27 @@ int collectors_begin(struct experiment *experiment, struct error *err)
         rc = one->collector->begin ? one->collector->begin(one->state, experiment, err) : 0;
     }
     return rc;
+}
+
+int collectors_enter(struct experiment *experiment, struct command *command, struct error *err)
+{
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < experiment->collection_count; i++) {
+        const struct collection *one = &experiment->collections[i];
+
+        rc =
+            one->collector->enter ? one->collector->enter(one->state, experiment, command, err) : 0;
+    }
+    return rc;
+}
+
+void collectors_leave(struct experiment *experiment)
+{
+    for (size_t i = 0; i < experiment->collection_count; i++)
+        if (experiment->collections[i].collector->leave)
+            experiment->collections[i].collector->leave(experiment->collections[i].state,
+                                                        experiment);
 }
 
 static bool takes(const struct collection *collection, bool together)

@@ -219,20 +219,42 @@ int launcher_submit(struct launcher *launcher, const struct launch *launch,
     return rc;
 }
 
+int launcher_begin(struct launcher *launcher, const struct launch *launch, struct error *err)
+{
+    AUTO(strbuf) struct strbuf command = pack(launch);
+    const int rc = launcher_settle(launcher, err);
+
+    return rc < 0 ? rc
+                  : send_request(launcher, &launch->streams, request_for(launch), &command, err);
+}
+
+bool launcher_has_ended(const struct launcher *launcher, int wait_ms)
+{
+    return poll(&(struct pollfd){.fd = launcher->connection.socket, .events = POLLIN}, 1, wait_ms) >
+           0;
+}
+
+int launcher_finish(struct launcher *launcher, struct launched *out, struct error *err)
+{
+    struct launch_answer answer = {0};
+
+    if (!launcher_has_ended(launcher, 0))
+        connection_abort(&launcher->connection, SIGTERM);
+
+    const int rc = take_answer(launcher, &answer, err);
+    if (rc == 0)
+        *out = launched_of(launcher, &answer, 0);
+    return rc;
+}
+
 static int execute_all(struct launcher *const *launchers, const struct launch *launches,
                        size_t count, struct launched *out, struct error *err)
 {
     struct launch_answer answer = {0};
     int rc = 0;
 
-    for (size_t i = 0; rc == 0 && i < count; i++) {
-        AUTO(strbuf) struct strbuf command = pack(&launches[i]);
-
-        rc = launcher_settle(launchers[i], err);
-        if (rc == 0)
-            rc = send_request(launchers[i], &launches[i].streams, request_for(&launches[i]),
-                              &command, err);
-    }
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        rc = launcher_begin(launchers[i], &launches[i], err);
     if (rc == 0)
         rc = wait_for(launchers, count, err);
     for (size_t i = 0; rc == 0 && i < count; i++)

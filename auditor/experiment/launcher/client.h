@@ -54,7 +54,15 @@ int launcher_adopt(struct launcher *launcher, const struct launch_conditions *co
 int launcher_execute(struct launcher *launcher, const struct launch *launch, struct launched *out,
                      struct error *err);
 
-/* The same for two launchers at once. The first is sent its command first. */
+/*
+ * An execution in the background, whose streams need no relaying. launcher_finish must follow: it
+ * ends what still runs, with TERM and then KILL.
+ */
+int launcher_begin(struct launcher *launcher, const struct launch *launch, struct error *err);
+bool launcher_has_ended(const struct launcher *launcher, int wait_ms);
+int launcher_finish(struct launcher *launcher, struct launched *out, struct error *err);
+
+/* The same as launcher_execute for two launchers at once. The first is sent its command first. */
 int launchers_execute_together(struct launcher *const launchers[static 2],
                                const struct launch launches[static 2],
                                struct launched out[static 2], struct error *err);

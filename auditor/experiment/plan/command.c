@@ -117,6 +117,22 @@ void command_filter(struct command *command, const struct plan *plan, const char
         make_environment(command);
 }
 
+static void begin_server(const struct command *command, const struct plan *plan)
+{
+    struct command *server = command->server;
+    struct plan own = *plan;
+
+    own.through_shell = plan->servers_through_shell;
+    server->places = command->places;
+    pairs_extend(&server->variables, &command->variables);
+    set_arguments(server, &own, command->server_text);
+}
+
+const struct command *command_measured(const struct command *command)
+{
+    return command->server ? command->server : command;
+}
+
 void command_begin(struct command *command, const struct plan *plan, const struct pairs *variables,
                    struct run *run)
 {
@@ -128,6 +144,8 @@ void command_begin(struct command *command, const struct plan *plan, const struc
     text_set(&variant->name, benchmark->name);
     facts_set_text(variant->facts, FACT_PROGRAM_COMMAND, variant->command);
     facts_set_text(variant->facts, FACT_PROGRAM_SHELL, plan->through_shell ? shell : "none");
+    if (command->server)
+        facts_set_text(variant->facts, FACT_PROGRAM_SERVER, command->server_text);
     benchmark->variant = variant;
     pairs_extend(&benchmark->parameters, &variant->parameters);
     facts_extend(benchmark->workload, variant->facts);
@@ -135,6 +153,8 @@ void command_begin(struct command *command, const struct plan *plan, const struc
     pairs_extend(&command->variables, variables);
     if (variant->directory)
         pairs_set(&command->variables, "PWD", variant->directory);
+    if (command->server)
+        begin_server(command, plan);
     set_arguments(command, plan, variant->command);
     command->filtered = run->kind == KIND_WRAP && strstr(variant->command, FILTER_MARK);
     command_filter(command, plan, ".");
@@ -164,11 +184,13 @@ int command_admit(struct command *command, struct missing_program *out_missing, 
 
 void command_inspect(struct command *command, struct pairs *hashes)
 {
-    if (!command->path || command->inspected)
+    const struct command *measured = command_measured(command);
+
+    if (!measured->path || command->inspected)
         return;
 
     AUTO(visit) struct visit visit = visit_of(command->variant->directory);
-    program_observe(&command->arguments, &command->variables, hashes, command->variant->facts);
+    program_observe(&measured->arguments, &measured->variables, hashes, command->variant->facts);
     facts_extend(command->benchmark->workload, command->variant->facts);
     command->inspected = true;
 }
@@ -191,6 +213,10 @@ void command_vary_environment(struct command *command, const struct round *round
 
 void command_clear(struct command *command)
 {
+    if (command->server)
+        command_clear(command->server);
+    free(command->server);
+    free(command->server_text);
     free(command->given_name);
     command_words_clear(&command->words);
     free(command->allocator);

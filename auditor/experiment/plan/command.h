@@ -32,6 +32,8 @@ struct command {
     char *output;                 /* as --output gave it, or NULL */
     struct pairs given_variables; /* by --env; its hooks get them too */
     struct pairs conditions;      /* its value of each that --vary names */
+    char *server_text;            /* by --server, or NULL */
+    struct command *server; /* how that is executed; it takes the allocator, and has no benchmark */
 
     /* From command_begin on. */
     struct benchmark *benchmark; /* the run's, of the command as a whole */
@@ -62,6 +64,9 @@ void command_begin(struct command *command, const struct plan *plan, const struc
 /* The first program that it names, whether or not a shell starts it, and the variables before. */
 void command_program(const struct command_words *words, bool through_shell,
                      struct strlist *out_arguments, struct pairs *out_variables);
+
+/* The one whose program is measured: its server, or else itself. */
+const struct command *command_measured(const struct command *command);
 
 /* From now on, {filter} in the command is this, as one word. */
 void command_filter(struct command *command, const struct plan *plan, const char *filter);

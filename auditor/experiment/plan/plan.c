@@ -18,6 +18,7 @@ struct templates {
     const struct strlist *program; /* the words of the last of `commands`, or NULL */
     struct parameters parameters;
     struct parameters axes; /* the others: each variant has a value on each, and no text holds it */
+    bool by_server;         /* the one command is listed once a server, and named after that */
     struct run *run;
     size_t count; /* of commands times combinations */
 };
@@ -106,6 +107,22 @@ static int read_conditions(struct templates *templates, struct error *err)
     return 0;
 }
 
+static int read_servers(struct templates *templates, struct error *err)
+{
+    const struct strlist *servers = &templates->request->servers;
+
+    templates->by_server =
+        servers->count && templates->commands.count == 1 && !templates->request->reference;
+    while (templates->by_server && templates->commands.count < servers->count)
+        strlist_add(&templates->commands, templates->commands.items[0]);
+    for (size_t i = 0;
+         templates->by_server && servers->count > 1 && i < templates->parameters.count; i++)
+        if (text_equal(templates->parameters.items[i].name, AXIS_SERVER))
+            return error_set(err, EINVAL,
+                             "--server makes the axis `" AXIS_SERVER "`; rename the parameter");
+    return 0;
+}
+
 static int read_templates(const struct strlist *commands, const struct strlist *program,
                           struct templates *templates, struct error *err)
 {
@@ -124,6 +141,8 @@ static int read_templates(const struct strlist *commands, const struct strlist *
     int rc = read_parameters(request, &templates->parameters, err);
     if (rc == 0)
         rc = read_conditions(templates, err);
+    if (rc == 0)
+        rc = read_servers(templates, err);
     if (rc < 0)
         return rc;
     for (size_t i = 0; request->revisions.count && i < templates->parameters.count; i++)
@@ -252,13 +271,20 @@ static char *make_name(const char *given, const char *name_template, const struc
     return strbuf_take(&name);
 }
 
+/* What names a command that has no -n. */
+static const char *template_text(const struct templates *templates, size_t command)
+{
+    return (templates->by_server ? &templates->request->servers : &templates->commands)
+        ->items[command];
+}
+
 static const char *template_name(const struct templates *templates, size_t command)
 {
     const struct strlist *names = &templates->request->names;
 
     return command < names->count && names->count <= templates->commands.count
                ? names->items[command]
-               : templates->commands.items[command];
+               : template_text(templates, command);
 }
 
 /* The value on the command axis. Two commands are never the same value. */
@@ -274,15 +300,34 @@ static char *make_command_name(const struct templates *templates, struct place p
     return number > 1 ? xasprintf("%s #%zu", name, number) : xstrdup(name);
 }
 
+static int add_server(const struct templates *templates, struct place place,
+                      struct command *command, struct error *err)
+{
+    struct variant *variant = command->variant;
+    struct command *server = command->server = xcalloc(1, sizeof *server);
+    const int rc = pick(templates, &templates->request->servers, "server", place,
+                        &variant->parameters, &command->server_text, err);
+
+    server->variant = variant;
+    server->allocator = TAKE(command->allocator);
+    if (templates->by_server && templates->commands.count > 1) {
+        pairs_set(&variant->parameters, AXIS_SERVER, variant->command_name);
+        text_set(&variant->command_name, templates->commands.items[0]);
+    }
+    return rc < 0 ? rc : command_words_split(command->server_text, &server->words, err);
+}
+
 static int add_variant(const struct templates *templates, struct place place,
                        const struct pairs *axes, struct plan *plan, struct error *err)
 {
     const struct plan_request *request = templates->request;
     const char *text =
         place.is_reference ? request->reference : templates->commands.items[place.command];
-    const bool in_words =
-        !place.is_reference && templates->program && place.command == templates->commands.count - 1;
-    const char *name = given_name(templates, place);
+    const bool in_words = !place.is_reference && templates->program &&
+                          (templates->by_server || place.command == templates->commands.count - 1);
+    const char *given = given_name(templates, place);
+    const char *name =
+        !given && templates->by_server ? template_text(templates, place.command) : given;
     /* Names given one a variant tell the variants apart already. */
     const char *shown = !name ? text : request->names.count == templates->count ? NULL : name;
     struct command *command = ARRAY_PUSH(plan->commands, plan->count);
@@ -315,6 +360,8 @@ static int add_variant(const struct templates *templates, struct place place,
         rc = pick(templates, &request->outputs, "output", place, values, &command->output, err);
     if (rc == 0)
         rc = pick_variables(templates, place, values, &command->given_variables, err);
+    if (rc == 0 && request->servers.count)
+        rc = add_server(templates, place, command, err);
     pairs_extend(values, axes);
     return rc;
 }
@@ -334,15 +381,18 @@ static int add_variants(const struct templates *templates, struct place place, s
 }
 
 /* Equal for experiments on the same commands, however often they are run. */
-static struct digest digest_variants(const struct run *run)
+static struct digest digest_variants(const struct plan *plan)
 {
     AUTO(strbuf) struct strbuf text = {0};
 
-    for (size_t i = 0; i < run->variant_count; i++) {
-        const struct variant *variant = run->variants[i];
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct variant *variant = plan->commands[i].variant;
+        const char *server = plan->commands[i].server_text;
 
         strbuf_add_bytes(&text, variant->name, strlen(variant->name) + 1);
         strbuf_add_bytes(&text, variant->command, strlen(variant->command) + 1);
+        if (server)
+            strbuf_add_bytes(&text, server, strlen(server) + 1);
     }
     return digest_bytes(strbuf_text(&text), text.length);
 }
@@ -369,6 +419,16 @@ static int choose_shell(const struct plan_request *request, struct plan *plan, s
         if (plan->commands[i].words.assignments == plan->commands[i].words.all.count)
             return error_set(err, EINVAL, "the command `%s` names no program",
                              plan->commands[i].variant->command);
+
+    plan->servers_through_shell = plan->shell_chosen;
+    for (size_t i = 0; i < plan->count && request->servers.count; i++) {
+        const struct command_words *words = &plan->commands[i].server->words;
+
+        if (words->assignments == words->all.count)
+            return error_set(err, EINVAL, "the server `%s` names no program",
+                             plan->commands[i].server_text);
+        plan->servers_through_shell |= !refused && command_words_need_shell(words);
+    }
     return 0;
 }
 
@@ -387,7 +447,7 @@ int plan_make(const struct plan_request *request, const struct operands *command
                           &plan, err);
     if (rc == 0)
         rc = choose_shell(request, &plan, err);
-    run->experiment = digest_variants(run);
+    run->experiment = digest_variants(&plan);
     if (rc == 0)
         *out = plan;
     else

@@ -13,6 +13,7 @@ struct plan_request {
     const char *reference_name;
     struct strlist hooks[HOOK_COUNT];
     struct strlist outputs;
+    struct strlist servers;      /* several with one command are an axis */
     struct strlist environments; /* each is assignments, as a shell would split them */
     struct strlist scans;        /* NAME, MIN, MAX, repeated */
     const char *scan_step;
@@ -30,7 +31,8 @@ struct plan {
     size_t count;
     struct strlist shell; /* the words before the script, as in "sh -c": for the hooks, always */
     bool through_shell;   /* and for the commands */
-    bool shell_chosen;    /* by the user, and not because a command needs it */
+    bool servers_through_shell;
+    bool shell_chosen; /* by the user, and not because a command needs it */
 };
 
 /*

@@ -95,6 +95,8 @@ static void route_direct(struct streams *streams, const struct streams_request *
     if (!shown && streams->errors < 0)
         streams->errors = own(streams, memfd_create("stderr", MFD_CLOEXEC));
     streams->command[2] = shown ? STDERR_FILENO : streams->errors;
+    if (request->merged)
+        streams->command[1] = streams->command[2];
 }
 
 static int open_named(struct streams *streams, const char *name, int inherited, int flags)

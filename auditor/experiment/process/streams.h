@@ -15,6 +15,7 @@ struct streams_request {
     const char *output; /* NULL or "null", "pipe", "inherit" (stderr too), or a file */
     int shown_fd;       /* where "inherit" leads stdout */
     bool capture;       /* keep a copy of both outputs */
+    bool merged;        /* with `lasting`: stdout goes where stderr does */
     bool lasting;       /* what it starts may go on writing for long, so not into memory */
 };
 

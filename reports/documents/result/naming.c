@@ -139,7 +139,7 @@ bool naming_needs_key(const struct axis *axis)
 {
     return axis->kind == AXIS_OF_ARGUMENTS ||
            (axis->kind == AXIS_OF_PARAMETERS && !text_equal(axis->name, AXIS_ALLOCATOR) &&
-            !text_equal(axis->name, AXIS_REVISION));
+            !text_equal(axis->name, AXIS_REVISION) && !text_equal(axis->name, AXIS_SERVER));
 }
 
 char *naming_point(const struct naming *naming, size_t position, const struct axis *left_out)

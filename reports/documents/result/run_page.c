@@ -9,6 +9,7 @@
 #include "reports/documents/result/picture.h"
 #include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/results.h"
+#include "reports/documents/result/servers_view.h"
 #include "reports/documents/result/verdicts.h"
 #include "reports/documents/wording.h"
 
@@ -78,6 +79,7 @@ static void add_opening(struct document *document, const struct naming *naming,
     hygiene_caveat(document, run, true);
     if (led && options->plotted && !picture_scaling(document, naming))
         picture_bars(document, naming);
+    servers_table(document, naming, 0);
     if (led)
         answer_tables(document, naming, true, 0);
     answer_comparisons(document, naming, (struct verdicts_options){.values = true});

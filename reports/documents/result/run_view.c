@@ -5,6 +5,7 @@
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/results.h"
+#include "reports/documents/result/servers_view.h"
 #include "reports/documents/result/verdicts.h"
 
 /* With more benchmarks than this, each gets a row and not a card. A harness has shown its own. */
@@ -27,6 +28,8 @@ static void add_results(struct document *document, const struct run *run,
 
     if (!run->benchmark_count) {
         document_paragraph(document, TONE_DIM, "nothing was measured");
+    } else if (servers_table(document, options->naming, options->time_unit_ns) && !options->full) {
+        results_failures(document, run);
     } else if (cards) {
         for (size_t i = 0; i < run->benchmark_count; i++)
             results_card(document, run, order[i], options);

@@ -1,0 +1,106 @@
+#include "probes/server/tree.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/label.h"
+#include "probes/noise/processes.h"
+
+static bool is_below(const struct process_table *table, const struct process_entry *entry, int top)
+{
+    return entry->pid != top && process_is_within(table, entry, top);
+}
+
+/* The table counts in ticks of 10 ms, and a process's clock in nanoseconds. */
+static int64_t own_cpu_ns(const struct process_entry *entry)
+{
+    struct timespec used;
+    clockid_t clock;
+
+    if (clock_getcpuclockid(entry->pid, &clock) != 0 || clock_gettime(clock, &used) < 0)
+        return entry->cpu_ns;
+    return used.tv_sec * NS_PER_S + used.tv_nsec;
+}
+
+int64_t tree_cpu_ns(const struct sysroot *root, int top)
+{
+    AUTO(process_table) struct process_table table = {0};
+    int64_t cpu_ns = 0;
+
+    process_table_read(root, &table);
+    for (size_t i = 0; i < table.count; i++) {
+        const struct process_entry *entry = &table.items[i];
+
+        if (process_is_within(&table, entry, top))
+            cpu_ns += entry->children_ns + (entry->pid == top ? 0 : own_cpu_ns(entry));
+    }
+    return cpu_ns;
+}
+
+/* From a line "KEY: 12 kB". `text` may be NULL. */
+static int64_t bytes_of(const char *text, const char *key, int64_t otherwise)
+{
+    const struct label start = label_printf("\n%s:", key);
+    const char *line = text ? strstr(text, start.text) : NULL;
+
+    return line ? strtoll(line + strlen(start.text), NULL, 10) * 1024 : otherwise;
+}
+
+/*
+ * Forked workers share their parent's heap, so each has only its proportional part of that. Parts
+ * of mapped files would depend on what else runs; the workers map the same ones, so the largest
+ * total stands for all.
+ */
+int64_t tree_peak_bytes(const struct sysroot *root, int top)
+{
+    AUTO(process_table) struct process_table table = {0};
+    int64_t own_bytes = 0, file_bytes = 0;
+
+    process_table_read(root, &table);
+    for (size_t i = 0; i < table.count; i++) {
+        if (!is_below(&table, &table.items[i], top))
+            continue;
+
+        AUTO_FREE char *status = sysroot_text(root, "proc/%d/status", table.items[i].pid);
+        AUTO_FREE char *parts = sysroot_text(root, "proc/%d/smaps_rollup", table.items[i].pid);
+        const int64_t mapped_bytes = bytes_of(status, "RssFile", 0);
+
+        own_bytes += bytes_of(status, "VmHWM", 0) - bytes_of(status, "VmRSS", 0) +
+                     bytes_of(parts, "Pss_Anon", bytes_of(status, "RssAnon", 0)) +
+                     bytes_of(parts, "Pss_Shmem", bytes_of(status, "RssShmem", 0));
+        file_bytes = mapped_bytes > file_bytes ? mapped_bytes : file_bytes;
+    }
+    return own_bytes + file_bytes;
+}
+
+static void list_open_files(const struct sysroot *root, int pid, struct strlist *out)
+{
+    AUTO(strlist) struct strlist numbers = {0};
+    AUTO_CLOSE int folder = sysroot_descriptor(root, O_RDONLY | O_DIRECTORY, "proc/%d/fd", pid);
+
+    sysroot_list(root, &numbers, "proc/%d/fd", pid);
+    for (size_t i = 0; folder >= 0 && i < numbers.count; i++) {
+        char name[64] = "";
+
+        if (readlinkat(folder, numbers.items[i], name, sizeof name - 1) > 0)
+            strlist_add(out, name);
+    }
+}
+
+bool tree_holds(const struct sysroot *root, int top, const struct strlist *files)
+{
+    AUTO(process_table) struct process_table table = {0};
+    AUTO(strlist) struct strlist held = {0};
+
+    process_table_read(root, &table);
+    for (size_t i = 0; i < table.count; i++)
+        if (is_below(&table, &table.items[i], top))
+            list_open_files(root, table.items[i].pid, &held);
+    for (size_t i = 0; i < files->count; i++)
+        if (!strlist_contains(&held, files->items[i]))
+            return false;
+    return true;
+}
