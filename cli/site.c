@@ -1,6 +1,5 @@
 #include "cli/site.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -155,18 +154,18 @@ static int write_index(const struct writer *writer, const char *path, struct err
 static int remove_old_pages(const struct writer *writer, struct error *err)
 {
     AUTO(strlist) struct strlist current = {0};
-    DIR *folder = opendir(writer->pages);
-    int rc = 0;
+    AUTO(strlist) struct strlist found = {0};
+    int rc = folder_list(writer->pages, &found, err);
 
-    if (!folder)
-        return error_errno(err, "cannot read %s", writer->pages);
     for (size_t i = 0; i < writer->site->benchmark_count; i++)
         strlist_add(&current, writer->site->benchmarks[i].file);
-    for (const struct dirent *entry; rc == 0 && (entry = readdir(folder));)
-        if (site_owns_file(entry->d_name) && !strlist_contains(&current, entry->d_name) &&
-            unlinkat(dirfd(folder), entry->d_name, 0) < 0)
-            rc = error_errno(err, "cannot remove the old page %s/%s", writer->pages, entry->d_name);
-    closedir(folder);
+    for (size_t i = 0; rc == 0 && i < found.count; i++) {
+        AUTO_FREE char *path = path_from(writer->pages, found.items[i]);
+
+        if (site_owns_file(found.items[i]) && !strlist_contains(&current, found.items[i]) &&
+            unlink(path) < 0)
+            rc = error_errno(err, "cannot remove the old page %s", path);
+    }
     return rc;
 }
 

@@ -6,6 +6,7 @@
 
 #include "auditor/experiment/interrupt.h"
 #include "auditor/experiment/plan/parameters.h"
+#include "core/base/files.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/program/git.h"
@@ -90,7 +91,7 @@ static void place_variant(const struct builds *builds, const struct spec *spec,
         AUTO_FREE char *start =
             variant->directory ? TAKE(variant->directory) : xstrdup(builds->here);
 
-        variant->directory = path[0] == '/' ? TAKE(path) : xasprintf("%s/%s", start, path);
+        variant->directory = path_from(start, path);
     }
 }
 

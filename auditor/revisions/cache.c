@@ -1,10 +1,7 @@
 #include "auditor/revisions/cache.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -26,7 +23,6 @@
 enum {
     NAME_DIGITS = 15, /* so that twice the number is a file offset */
     RECORD_MAX_BYTES = 1 << 20,
-    BLOCK_BYTES = 512,
 };
 
 /*
@@ -41,9 +37,9 @@ enum lock_byte {
 char *cache_folder(void)
 {
     AUTO_FREE char *folder = path_xdg("XDG_CACHE_HOME", ".cache", "benchvet/builds");
-    AUTO_FREE char *here = folder[0] == '/' ? NULL : get_current_dir_name();
+    AUTO_FREE char *here = get_current_dir_name();
 
-    return here ? xasprintf("%s/%s", here, folder) : TAKE(folder);
+    return path_from(here, folder);
 }
 
 int cache_limit(uint64_t *out_bytes, struct error *err)
@@ -138,42 +134,14 @@ void cache_unclaim(const struct cache_entry *entry)
     set_lock(entry, BYTE_CLAIMED, F_OFD_SETLK, F_UNLCK);
 }
 
-static FTS *walk(char *folder)
-{
-    return fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
-}
-
-static uint64_t folder_bytes(char *folder)
-{
-    FTS *tree = walk(folder);
-    uint64_t bytes = 0;
-
-    for (const FTSENT *file; tree && (file = fts_read(tree));)
-        if (file->fts_info != FTS_DP && file->fts_info != FTS_NS)
-            bytes += (uint64_t)file->fts_statp->st_blocks * BLOCK_BYTES;
-    if (tree)
-        fts_close(tree);
-    return bytes;
-}
-
 static int entry_remove(const struct cache_entry *entry, struct error *err)
 {
     AUTO_FREE char *record = record_path(entry->folder);
-    int rc = 0;
 
     /* First, so that a removal that is cut short leaves nothing that looks complete. */
     if (unlink(record) < 0 && errno != ENOENT)
         return error_errno(err, "cannot remove %s", record);
-    FTS *tree = walk(entry->folder);
-    for (const FTSENT *file; tree && (file = fts_read(tree));) {
-        if (file->fts_info == FTS_D)
-            chmod(file->fts_path, 0700); /* Go and Bazel make folders read-only */
-        else if (remove(file->fts_path) < 0 && errno != ENOENT && rc == 0)
-            rc = error_errno(err, "cannot remove %s", file->fts_path);
-    }
-    if (tree)
-        fts_close(tree);
-    return rc;
+    return folder_remove(entry->folder, err);
 }
 
 int cache_empty(const struct cache_entry *entry, struct error *err)
@@ -193,7 +161,7 @@ int cache_complete(const struct cache_entry *entry, const char *commit, const ch
 {
     AUTO_FREE char *record = record_path(entry->folder);
     AUTO_FREE char *text =
-        xasprintf("%" PRIu64 "\n%s\n%s", folder_bytes(entry->folder), commit, content);
+        xasprintf("%" PRIu64 "\n%s\n%s", folder_disk_bytes(entry->folder), commit, content);
     uint64_t limit_bytes;
     const int rc = file_replace(record, text, strlen(text), err);
 
@@ -231,19 +199,19 @@ static int by_recent_use(const void *left, const void *right)
 void cache_list(struct cache_items *out)
 {
     AUTO_FREE char *folder = cache_folder();
-    DIR *listing = opendir(folder);
+    AUTO(strlist) struct strlist names = {0};
 
-    if (!listing)
-        return;
-    for (const struct dirent *file; (file = readdir(listing));) {
-        if (strspn(file->d_name, "0123456789abcdef") != NAME_DIGITS || file->d_name[NAME_DIGITS])
+    folder_list(folder, &names, NULL);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+
+        if (strspn(name, "0123456789abcdef") != NAME_DIGITS || name[NAME_DIGITS])
             continue;
         struct cache_item *item = ARRAY_PUSH(out->items, out->count);
 
-        item->folder = xasprintf("%s/%s", folder, file->d_name);
+        item->folder = xasprintf("%s/%s", folder, name);
         read_record(item);
     }
-    closedir(listing);
     if (out->count)
         qsort(out->items, out->count, sizeof *out->items, by_recent_use);
 }

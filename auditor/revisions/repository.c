@@ -5,18 +5,13 @@
 #include <unistd.h>
 
 #include "auditor/revisions/git.h"
+#include "core/base/files.h"
 #include "core/base/text.h"
 
 #define SHALLOW_REMEDY                                                                       \
     "this clone is shallow: run `git fetch --unshallow`, or clone with `fetch-depth: 0` in " \
-    "GitHub "                                                                                \
-    "Actions and `GIT_DEPTH: 0` in GitLab CI"
+    "GitHub Actions and `GIT_DEPTH: 0` in GitLab CI"
 #define COMMIT_FORMAT "--format=%H %P%n%s"
-
-static char *absolute(const char *folder, const char *path)
-{
-    return path[0] == '/' ? xstrdup(path) : xasprintf("%s/%s", folder, path);
-}
 
 int repository_open(const char *folder, struct repository *out, struct error *err)
 {
@@ -51,8 +46,8 @@ int repository_open(const char *folder, struct repository *out, struct error *er
     *out = (struct repository){
         .top = xstrdup(answers[TOP]),
         .prefix = xstrdup(answers[PREFIX]),
-        .common = absolute(real, answers[COMMON]),
-        .index = absolute(real, answers[INDEX]),
+        .common = path_from(real, answers[COMMON]),
+        .index = path_from(real, answers[INDEX]),
         .shallow = text_equal(answers[SHALLOW], "true"),
     };
     return 0;

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "core/base/clock.h"
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "daemon/client.h"
 #include "daemon/daemon.h"
@@ -69,7 +70,7 @@ static char *absolute(const char *path)
 {
     AUTO_FREE char *here = getcwd(NULL, 0);
 
-    return !path || *path == '/' || !here ? xstrdup(path) : xasprintf("%s/%s", here, path);
+    return path_from(here, path);
 }
 
 static void log_line(const char *line)

@@ -1,6 +1,8 @@
 #include "core/base/files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -136,6 +138,58 @@ int folder_make(const char *path, mode_t mode, struct error *err)
             return error_errno(err, "cannot create the folder %s", part);
     }
     return 0;
+}
+
+int folder_list(const char *path, struct strlist *out, struct error *err)
+{
+    DIR *folder = opendir(path);
+
+    if (!folder)
+        return error_errno(err, "cannot read %s", path);
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            strlist_add(out, entry->d_name);
+    closedir(folder);
+    return 0;
+}
+
+static FTS *walk(const char *path)
+{
+    return fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+}
+
+int folder_remove(const char *path, struct error *err)
+{
+    FTS *tree = walk(path);
+    int rc = 0;
+
+    for (const FTSENT *file; tree && (file = fts_read(tree));) {
+        if (file->fts_info == FTS_D)
+            chmod(file->fts_path, 0700); /* Go and Bazel make folders read-only */
+        else if (remove(file->fts_path) < 0 && errno != ENOENT && rc == 0)
+            rc = error_errno(err, "cannot remove %s", file->fts_path);
+    }
+    if (tree)
+        fts_close(tree);
+    return rc;
+}
+
+uint64_t folder_disk_bytes(const char *path)
+{
+    FTS *tree = walk(path);
+    uint64_t bytes = 0;
+
+    for (const FTSENT *file; tree && (file = fts_read(tree));)
+        if (file->fts_info != FTS_DP && file->fts_info != FTS_NS)
+            bytes += (uint64_t)file->fts_statp->st_blocks * S_BLKSIZE;
+    if (tree)
+        fts_close(tree);
+    return bytes;
+}
+
+char *path_from(const char *folder, const char *path)
+{
+    return !folder || !path || *path == '/' ? xstrdup(path) : xasprintf("%s/%s", folder, path);
 }
 
 char *path_folder(const char *path)

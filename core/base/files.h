@@ -1,10 +1,12 @@
-/* Whole-file operations. Every error names the path. */
+/* Whole files and folders, and their paths. Every error names the path. */
 #pragma once
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "core/base/error.h"
 #include "core/base/strbuf.h"
+#include "core/base/strlist.h"
 
 /* Appends the file to `out`; EFBIG if it holds more than `limit_bytes`. */
 int file_read(const char *path, size_t limit_bytes, struct strbuf *out, struct error *err);
@@ -26,6 +28,16 @@ int file_replace(const char *path, const void *bytes, size_t length, struct erro
 
 /* Creates the folder and its missing parents. */
 int folder_make(const char *path, mode_t mode, struct error *err);
+
+/* Adds the names in a folder, in no order, and without "." and "..". */
+int folder_list(const char *path, struct strlist *out, struct error *err);
+
+/* These two follow no link and enter no other file system. A missing folder is no error. */
+int folder_remove(const char *path, struct error *err);
+uint64_t folder_disk_bytes(const char *path);
+
+/* `path` as seen from `folder`. A copy of it, if it is absolute or either is NULL. */
+char *path_from(const char *folder, const char *path);
 
 /* The folder part of `path` ("." if it has none), and the rest (which points into `path`). */
 char *path_folder(const char *path);

@@ -1,12 +1,8 @@
 #include "core/base/temporary.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    OPEN_FOLDERS_MAX = 8
-};
+#include "core/base/files.h"
 
 int temporary_make(struct temporary *out, struct error *err)
 {
@@ -21,16 +17,9 @@ int temporary_make(struct temporary *out, struct error *err)
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
 void temporary_clear(struct temporary *temporary)
 {
     if (temporary->path)
-        nftw(temporary->path, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS);
+        folder_remove(temporary->path, NULL);
     free(TAKE(temporary->path));
 }

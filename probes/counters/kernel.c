@@ -1,6 +1,5 @@
 #include "probes/counters/kernel.h"
 
-#include <dirent.h>
 #include <unistd.h>
 
 #include "core/base/files.h"
@@ -41,21 +40,19 @@ static bool read_number(const char *folder, const char *name, int64_t *out)
 static size_t find_core_pmus(const struct perf_kernel *kernel, uint32_t out[static CORE_PMUS_MAX])
 {
     AUTO_FREE char *devices = xasprintf("%s" PMU_FOLDER, kernel->sysroot);
-    DIR *listing = opendir(devices);
+    AUTO(strlist) struct strlist names = {0};
     size_t count = 0;
 
-    if (!listing)
-        return 0;
-    for (const struct dirent *entry; count < CORE_PMUS_MAX && (entry = readdir(listing));) {
-        AUTO_FREE char *pmu = xasprintf("%s/%s", devices, entry->d_name);
+    folder_list(devices, &names, NULL);
+    for (size_t i = 0; i < names.count && count < CORE_PMUS_MAX; i++) {
+        AUTO_FREE char *pmu = xasprintf("%s/%s", devices, names.items[i]);
         AUTO_FREE char *cpus = xasprintf("%s/cpus", pmu);
         int64_t type;
 
-        if ((text_equal(entry->d_name, "cpu") || access(cpus, F_OK) == 0) &&
+        if ((text_equal(names.items[i], "cpu") || access(cpus, F_OK) == 0) &&
             read_number(pmu, "type", &type))
             out[count++] = (uint32_t)type;
     }
-    closedir(listing);
     return count;
 }
 

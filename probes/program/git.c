@@ -31,7 +31,7 @@ static char *read_text(const char *folder, const char *name)
 
 static char *resolve(const char *folder, const char *path)
 {
-    AUTO_FREE char *joined = xasprintf("%s/%s", path[0] == '/' ? "" : folder, path);
+    AUTO_FREE char *joined = path_from(folder, path);
 
     return realpath(joined, NULL);
 }

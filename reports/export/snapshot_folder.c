@@ -1,6 +1,5 @@
 #include "reports/export/snapshot_folder.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,16 +10,12 @@
 /* Files left from another machine would pass for this one's. */
 static int require_empty(const char *path, struct error *err)
 {
-    DIR *folder = opendir(path);
-    bool empty = true;
+    AUTO(strlist) struct strlist names = {0};
+    const int rc = folder_list(path, &names, NULL);
 
-    if (!folder)
-        return errno == ENOENT && *path ? 0
-                                        : error_errno(err, "cannot use '%s' as the folder", path);
-    for (const struct dirent *entry; empty && (entry = readdir(folder));)
-        empty = text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..");
-    closedir(folder);
-    return empty ? 0 : error_set(err, EEXIST, "%s is not empty; give a new folder", path);
+    if (rc < 0 && (rc != -ENOENT || !*path))
+        return error_set(err, -rc, "cannot use '%s' as the folder: %s", path, strerror(-rc));
+    return names.count ? error_set(err, EEXIST, "%s is not empty; give a new folder", path) : 0;
 }
 
 static int write_file(const char *path, const char *content, struct error *err)

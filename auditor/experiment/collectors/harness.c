@@ -6,6 +6,7 @@
 #include "auditor/experiment/interrupt.h"
 #include "auditor/experiment/plan/parameters.h"
 #include "auditor/rules/rule.h"
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "probes/harness/harness.h"
 
@@ -38,8 +39,7 @@ static char *results_path(const struct spec *spec, const struct command *command
     AUTO_FREE char *written = parameters_substitute(spec->results, &variant->parameters);
     AUTO_FREE char *path = places_fill(&command->places, written, false);
 
-    return path && variant->directory && *path != '/' ? xasprintf("%s/%s", variant->directory, path)
-                                                      : TAKE(path);
+    return path_from(variant->directory, path);
 }
 
 /* Output that no reader knows is no error, unless an option promised otherwise. */

@@ -8,19 +8,14 @@
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/criterion.h"
 
-static char *from(const char *directory, const char *path)
-{
-    return *path == '/' ? xstrdup(path) : xasprintf("%s/%s", directory, path);
-}
-
 static void offer(struct strlist *folders, const char *directory, const char *path,
                   const char *inner)
 {
     if (!path || !*path)
         return;
 
-    AUTO_FREE char *outer = from(directory, path);
-    AUTO_FREE char *whole = from(outer, inner);
+    AUTO_FREE char *outer = path_from(directory, path);
+    AUTO_FREE char *whole = path_from(outer, inner);
     AUTO_FREE char *real = realpath(whole, NULL);
     if (real && !strlist_contains(folders, real))
         strlist_add(folders, real);
