@@ -10,7 +10,6 @@ enum exit_status {
     EXIT_NO_VERDICT = 3,
     EXIT_COMMAND_FAILED = 4,
     /* For verbs that pass a command's own status on. */
-    EXIT_TIMED_OUT = 124,
     EXIT_WRAPPER_TROUBLE = 125,
     EXIT_NOT_EXECUTABLE = 126,
     EXIT_NOT_FOUND = 127,

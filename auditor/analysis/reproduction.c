@@ -15,7 +15,7 @@ const char *const reproduction_answer_names[] = {"inconclusive", "reproduced", "
 
 static bool is_different(const struct comparison *comparison)
 {
-    return comparison->verdict == VERDICT_WORSE || comparison->verdict == VERDICT_BETTER;
+    return verdict_is_change(comparison->verdict);
 }
 
 static bool is_off(const struct comparison *comparison)

@@ -65,9 +65,7 @@ static void write_variant(const struct spec *spec, struct command *command, cons
     AUTO(strlist) struct strlist conditions = {0};
     struct spec alone = *spec;
 
-    for (size_t i = 0; i < command->conditions.count; i++)
-        strlist_add_owned(&conditions, xasprintf("%s=%s", command->conditions.items[i].key,
-                                                 command->conditions.items[i].value));
+    pairs_list(&command->conditions, &conditions);
     alone.commands = (struct operands){0};
     alone.plan = (struct plan_request){.outputs = list_of(&command->output),
                                        .environments = list_of(&environment),

@@ -135,7 +135,7 @@ static struct difference cost_of(const struct comparison *one, size_t rounds)
     struct difference difference = difference_of(
         &(struct interval){one->ratio, one->ci_low, one->ci_high}, 1 - one->confidence, rounds);
 
-    if (!(one->ratio > 0) && (one->verdict == VERDICT_WORSE || one->verdict == VERDICT_BETTER))
+    if (!(one->ratio > 0) && verdict_is_change(one->verdict))
         return (struct difference){one->verdict == VERDICT_WORSE ? INFINITY : -INFINITY, 0};
     difference.center *= one->higher_is_better ? -1 : 1;
     return difference;

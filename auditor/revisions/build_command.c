@@ -36,9 +36,8 @@ static int start(const char *command, const char *folder, const struct pairs *va
     /* Of two settings of a variable, a shell takes the last. */
     git_environment(&environment);
     strlist_add_owned(&environment, xasprintf("PWD=%s", folder));
-    for (size_t i = 0; variables && i < variables->count; i++)
-        strlist_add_owned(&environment,
-                          xasprintf("%s=%s", variables->items[i].key, variables->items[i].value));
+    if (variables)
+        pairs_list(variables, &environment);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
     posix_spawn_file_actions_init(&actions);

@@ -47,9 +47,8 @@ static int capture(const struct git_place *place, const char *const *words, bool
 
     /* Of two settings of a variable, the first counts. */
     strlist_add(&environment, "GIT_OPTIONAL_LOCKS=0");
-    for (size_t i = 0; place->variables && i < place->variables->count; i++)
-        strlist_add_owned(&environment, xasprintf("%s=%s", place->variables->items[i].key,
-                                                  place->variables->items[i].value));
+    if (place->variables)
+        pairs_list(place->variables, &environment);
     git_environment(&environment);
     return capture_output(&(struct capture_request){.argv = (const char *const *)argv.items,
                                                     .environment = environment.items,

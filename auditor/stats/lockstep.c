@@ -14,7 +14,8 @@ enum {
 /* A busy machine slows some programs more than others. */
 #define SHARED_PART_MIN (1.0 / 3)
 
-double series_gain(const struct series *series, size_t count, size_t cut)
+/* How much better the values are from `cut` on than before it, on a relative scale. */
+static double series_gain(const struct series *series, size_t count, size_t cut)
 {
     AUTO_FREE double *relative = values_relative(series->values, count);
     double fall = values_median(relative, cut) - values_median(relative + cut, count - cut);

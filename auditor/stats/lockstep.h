@@ -17,9 +17,6 @@ struct lockstep {
     size_t count, rounds;
 };
 
-/* How much better the values are from `cut` on than before it, on a relative scale. */
-double series_gain(const struct series *series, size_t count, size_t cut);
-
 /* Whether most other series change level at `cut` the way that series `own` does. */
 bool lockstep_shares(const struct lockstep *all, size_t own, size_t cut);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <time.h>
 
@@ -31,6 +32,12 @@ static inline int64_t clock_wall_ns(void)
 static inline int64_t clock_timeval_ns(struct timeval time)
 {
     return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
+}
+
+/* User and system time together. */
+static inline int64_t clock_cpu_ns(const struct rusage *usage)
+{
+    return clock_timeval_ns(usage->ru_utime) + clock_timeval_ns(usage->ru_stime);
 }
 
 /* A handled signal ends it early. */

@@ -22,12 +22,6 @@ static void write_choice(const struct option_row *row, const void *field, struct
     strlist_add(out, choices.items[index]);
 }
 
-static void write_pairs(const struct pairs *pairs, struct strlist *out)
-{
-    for (size_t i = 0; i < pairs->count; i++)
-        strlist_add_owned(out, xasprintf("%s=%s", pairs->items[i].key, pairs->items[i].value));
-}
-
 static void write_values(const struct option_row *row, const void *field, struct strlist *out)
 {
     option_parser *const parse = row->parse;
@@ -45,7 +39,7 @@ static void write_values(const struct option_row *row, const void *field, struct
     } else if (parse == option_words) {
         strlist_add_owned(out, strlist_join(field, ","));
     } else if (parse == option_pair) {
-        write_pairs(field, out);
+        pairs_list(field, out);
     } else if (parse == option_count || parse == option_positive) {
         strlist_add_owned(out, xasprintf("%lld", (long long)*(const int64_t *)field));
     } else if (parse == option_duration) {

@@ -123,6 +123,12 @@ const char *pairs_get(const struct pairs *pairs, const char *key)
     return NULL;
 }
 
+void pairs_list(const struct pairs *pairs, struct strlist *out)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        strlist_add_owned(out, xasprintf("%s=%s", pairs->items[i].key, pairs->items[i].value));
+}
+
 void pairs_clear(struct pairs *pairs)
 {
     for (size_t i = 0; i < pairs->count; i++) {

@@ -41,4 +41,5 @@ struct pairs {
 void pairs_set(struct pairs *pairs, const char *key, const char *value);
 void pairs_extend(struct pairs *pairs, const struct pairs *more);
 const char *pairs_get(const struct pairs *pairs, const char *key); /* NULL if missing */
+void pairs_list(const struct pairs *pairs, struct strlist *out);   /* adds each as KEY=VALUE */
 void pairs_clear(struct pairs *pairs);

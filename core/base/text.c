@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
@@ -42,6 +43,14 @@ char *text_trim(char *text)
     text += strspn(text, WHITE_SPACE);
     for (size_t end = strlen(text); end && strchr(WHITE_SPACE, text[end - 1]); end--)
         text[end - 1] = '\0';
+    return text;
+}
+
+char *text_lower(char *text)
+{
+    for (char *at = text; *at; at++)
+        if (isascii(*at))
+            *at = (char)tolower(*at);
     return text;
 }
 

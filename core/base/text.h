@@ -1,4 +1,5 @@
-/* Small string operations. A returned `char *` belongs to the caller, except from text_trim. */
+/* Small string operations. A returned `char *` belongs to the caller, unless it is changed in
+ * place. */
 #pragma once
 
 #include "core/base/memory.h"
@@ -14,6 +15,9 @@ bool text_ends(const char *text, const char *suffix);
 
 /* Cuts white space off both ends, in place; the result points into `text`. */
 char *text_trim(char *text);
+
+/* Turns its ASCII letters into lower case, in place, and gives `text`. */
+char *text_lower(char *text);
 
 /* Frees `*field` and stores a copy of `text`, which may be NULL. */
 void text_set(char **field, const char *text);

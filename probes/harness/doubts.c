@@ -135,12 +135,9 @@ void doubt_spellings(struct run *run)
 
     for (size_t i = 0; i < run->benchmark_count; i++) {
         const char *name = run->benchmarks[i]->name;
-        AUTO_FREE char *folded = xstrndup(name, strlen(name) - text_ends(name, "."));
-
-        for (char *at = folded; *at; at++)
-            *at = isascii(*at) ? (char)tolower(*at) : *at;
-
+        AUTO_FREE char *folded = text_lower(xstrndup(name, strlen(name) - text_ends(name, ".")));
         const size_t earlier = names_get(first, folded);
+
         if (earlier) {
             AUTO_FREE char *summary =
                 xasprintf("'%.200s' and '%.200s' are stored as two benchmarks",

@@ -43,7 +43,7 @@ static int64_t children_cpu_ns(void)
     struct rusage usage = {0};
 
     getrusage(RUSAGE_CHILDREN, &usage);
-    return clock_timeval_ns(usage.ru_utime) + clock_timeval_ns(usage.ru_stime);
+    return clock_cpu_ns(&usage);
 }
 
 /* The profiler's own account of a failure names the cause better than the exit status does. */

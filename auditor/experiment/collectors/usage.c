@@ -92,7 +92,7 @@ static int collect(void *state, struct experiment *experiment, const struct ende
         [MAJOR_FAULTS] = result->usage.ru_majflt,
         [RUNQUEUE_WAIT] = result->runqueue_wait_ns,
         [MIGRATIONS] = result->migrations,
-        [CPU] = clock_timeval_ns(result->usage.ru_utime) + clock_timeval_ns(result->usage.ru_stime),
+        [CPU] = clock_cpu_ns(&result->usage),
     };
 
     (void)experiment, (void)err;

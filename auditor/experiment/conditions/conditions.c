@@ -193,12 +193,9 @@ int conditions_add_axis(struct parameters *axes, const char *request, struct err
 {
     AUTO_FREE char *copy = xstrdup(request);
     AUTO(strlist) struct strlist words = {0};
-    char *list = copy, *name = text_trim(strsep(&list, "="));
-
-    for (char *at = name; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-
+    char *list = copy, *name = text_lower(text_trim(strsep(&list, "=")));
     const struct condition *condition = condition_find(name);
+
     if (!condition)
         return refuse_name(name, err);
     for (size_t i = 0; i < axes->count; i++) {

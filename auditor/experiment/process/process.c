@@ -34,9 +34,7 @@ void process_environment(const struct pairs *variables, struct strlist *out)
         if (!pairs_get(variables, name))
             strlist_add(out, *entry);
     }
-    for (size_t i = 0; i < variables->count; i++)
-        strlist_add_owned(out,
-                          xasprintf("%s=%s", variables->items[i].key, variables->items[i].value));
+    pairs_list(variables, out);
 }
 
 /* NULL if it has no name here, or if `crashes_only` and it is none. */
@@ -103,8 +101,7 @@ int process_status(const struct launch_result *result)
 
 int64_t process_cpu_ns(const struct launch_result *result)
 {
-    return clock_timeval_ns(result->usage.ru_utime) + clock_timeval_ns(result->usage.ru_stime) +
-           result->orphan_cpu_ns;
+    return clock_cpu_ns(&result->usage) + result->orphan_cpu_ns;
 }
 
 struct execution process_execution(const struct launch_result *result)

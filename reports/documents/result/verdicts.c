@@ -52,12 +52,12 @@ void verdicts_heading(struct document *document, const struct comparisons *compa
 /* CPU time follows the wall time, and bytes follow allocations: in brief, once is enough. */
 static bool is_shown(const struct comparison *comparison, const struct verdicts_options *options)
 {
-    bool changed = comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE;
     enum metric_group group = metric_group(comparison->metric);
     bool echo = (group == GROUP_USAGE && text_equal(comparison->unit, UNIT_NS)) ||
                 (group == GROUP_HEAP && text_equal(comparison->unit, UNIT_BYTE));
 
-    return comparison->primary || options->full || (changed && !echo);
+    return comparison->primary || options->full ||
+           (verdict_is_change(comparison->verdict) && !echo);
 }
 
 static double loss(const struct comparison *comparison)

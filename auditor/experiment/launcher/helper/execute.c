@@ -79,8 +79,7 @@ static bool reap(pid_t which, pid_t command, struct launch_result *result)
             result->wait_status = status;
             result->usage = usage;
         } else {
-            result->orphan_cpu_ns +=
-                clock_timeval_ns(usage.ru_utime) + clock_timeval_ns(usage.ru_stime);
+            result->orphan_cpu_ns += clock_cpu_ns(&usage);
         }
     }
     return pid == 0;
