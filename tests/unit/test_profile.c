@@ -118,6 +118,7 @@ TEST(a_count_that_would_be_short_is_refused)
         struct error err;
 
         scratch_write(scratch, "counts.7", DUMP "totals: 160\n");
+        scratch_write(scratch, "counts.7.1", DUMP "totals: 160\n");
         scratch_write(scratch, cases[i][0], cases[i][1]);
         assert_true(profiler_valgrind.read(scratch->path, &costs, &err) < 0);
         assert_contains(err.message, cases[i][2]);
