@@ -82,7 +82,7 @@ static void judge_drift(struct run *run, const struct benchmark *benchmark,
         return;
     AUTO_FREE double *medians = processes_reduce(processes, STATISTIC_MEDIAN);
     AUTO_FREE double *relative = values_relative(medians, processes->count);
-    struct trend trend = trend_of(relative, processes->count);
+    struct series_trend trend = trend_of(relative, processes->count);
 
     if (trend_drifts(&trend))
         rule_report(rules_series, "run.drift", FINDING_WARN, benchmark->name, &run->findings,

@@ -15,8 +15,8 @@ static size_t machine_of(struct machines *machines, const struct run *run)
             text_equal(machines->items[i].host, host))
             return i;
 
-    struct machine *machine = ARRAY_PUSH(machines->items, machines->count);
-    *machine = (struct machine){.hardware = run->hardware, .host = xstrdup(host)};
+    struct machine_entry *machine = ARRAY_PUSH(machines->items, machines->count);
+    *machine = (struct machine_entry){.hardware = run->hardware, .host = xstrdup(host)};
     memcpy(machine->newest, run->id, sizeof run->id);
     return machines->count - 1;
 }

@@ -8,7 +8,7 @@ enum {
     MACHINE_HOSTS_MAX = 8
 };
 
-struct machine {
+struct machine_entry {
     struct digest hardware; /* empty if unknown, as of most imports */
     char *host;             /* NULL if unknown, or if the hosts are pooled */
     size_t run_count;
@@ -17,7 +17,7 @@ struct machine {
 
 /* `{0}` is empty. */
 struct machines {
-    struct machine *items; /* in the order of their first runs */
+    struct machine_entry *items; /* in the order of their first runs */
     size_t count;
     /* Beyond MACHINE_HOSTS_MAX, hosts are taken for a CI service's, and only hardware counts. */
     bool pooled;

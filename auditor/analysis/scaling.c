@@ -7,7 +7,7 @@
 #include "auditor/analysis/measure.h"
 #include "auditor/analysis/name_parts.h"
 #include "auditor/stats/distributions.h"
-#include "auditor/stats/reading.h"
+#include "auditor/stats/run_estimate.h"
 #include "auditor/stats/slope.h"
 #include "core/base/text.h"
 
@@ -39,7 +39,7 @@ static void fit(const struct run *run, struct scaling *scaling)
         const struct measure measure = measure_named(run->benchmarks[point->position], run->by);
 
         if (measure.metric->summary.min > 0)
-            levels[i] = reading_of(measure.metric, measure.statistic, TRANSFORM_LOG).estimate;
+            levels[i] = run_estimate_of(measure.metric, measure.statistic, TRANSFORM_LOG).estimate;
         sizes[i] = log(point->size);
         levels[i].center = log(point->level.center);
     }

@@ -144,7 +144,7 @@ int trend_find_changes(struct history *history, struct trend *trend, double thre
 
     AUTO(changes) struct changes steps = changes_find(values, count, threshold);
     for (size_t i = 0; i < steps.count && rc == 0; i++) {
-        const struct change *step = &steps.items[i];
+        const struct change_point *step = &steps.items[i];
         struct trend_change *change = ARRAY_PUSH(trend->changes, trend->change_count);
         bool better = (step->after > step->before) == trend->higher_is_better;
 

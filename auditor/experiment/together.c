@@ -6,11 +6,9 @@
 
 #include "auditor/analysis/together.h"
 #include "auditor/experiment/execute.h"
+#include "auditor/experiment/loop/stopping.h"
 #include "auditor/experiment/review.h"
 #include "core/base/text.h"
-
-/* Reviews thin out by this factor, so that a round costs the same however long the run is. */
-#define REVIEW_SPACING 1.2
 
 enum {
     ORDINARY_EVERY = 5,

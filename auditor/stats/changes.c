@@ -253,7 +253,7 @@ struct changes changes_find(const double *values, size_t count, double threshold
         double after = values_median(values + index, end - index);
 
         *ARRAY_PUSH(found.items, found.count) =
-            (struct change){index, before, after, before != 0 ? after / before : NAN};
+            (struct change_point){index, before, after, before != 0 ? after / before : NAN};
     }
     return found;
 }

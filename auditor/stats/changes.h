@@ -3,7 +3,7 @@
 
 #include "core/base/memory.h"
 
-struct change {
+struct change_point {
     size_t index;         /* of the first value at the new level */
     double before, after; /* the medians back to the previous change, and on to the next */
     double ratio;         /* after / before; NaN if before is 0 */
@@ -11,7 +11,7 @@ struct change {
 
 /* `{0}` is empty. */
 struct changes {
-    struct change *items; /* oldest first */
+    struct change_point *items; /* oldest first */
     size_t count;
 };
 

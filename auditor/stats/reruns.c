@@ -6,7 +6,7 @@
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/drift.h"
 #include "auditor/stats/effect.h"
-#include "auditor/stats/reading.h"
+#include "auditor/stats/run_estimate.h"
 #include "auditor/stats/second_mode.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -53,15 +53,15 @@ static struct group group_of(const struct side *side, struct statistic statistic
     double runs = (double)side->count;
 
     for (size_t i = 0; i < side->count; i++) {
-        struct reading reading = reading_of(side->metrics[i], statistic, transform);
+        struct run_estimate run = run_estimate_of(side->metrics[i], statistic, transform);
 
-        centers[i] = reading.estimate.center;
-        values[i] = reading.value;
-        group.range = fmax(group.range, reading.range);
-        group.processes += reading.processes;
-        group.by_process.variance += reading.estimate.variance / (runs * runs);
-        group.by_process.freedom = fmin(group.by_process.freedom, reading.estimate.freedom);
-        group.sampling_variance += reading.sampling_variance / (runs * runs);
+        centers[i] = run.estimate.center;
+        values[i] = run.value;
+        group.range = fmax(group.range, run.range);
+        group.processes += run.processes;
+        group.by_process.variance += run.estimate.variance / (runs * runs);
+        group.by_process.freedom = fmin(group.by_process.freedom, run.estimate.freedom);
+        group.sampling_variance += run.sampling_variance / (runs * runs);
     }
     group.value = values_median(values, side->count);
     group.by_process.center = values_mean(centers, side->count);

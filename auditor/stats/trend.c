@@ -39,19 +39,19 @@ static double trend_p(const double *values, size_t count)
     return student_p(sqrt(freedom * explained / (1 - explained)), freedom);
 }
 
-struct trend trend_of(const double *values, size_t count)
+struct series_trend trend_of(const double *values, size_t count)
 {
     size_t quarter = count / 4;
 
     if (!quarter)
-        return (struct trend){0, 1};
+        return (struct series_trend){0, 1};
     double step = values_median(values + count - quarter, quarter) - values_median(values, quarter);
     double rise = step * (double)(count - 1) / (double)(count - quarter);
 
-    return (struct trend){rise, fabs(rise) < DRIFT_MIN / 5 ? 1 : trend_p(values, count)};
+    return (struct series_trend){rise, fabs(rise) < DRIFT_MIN / 5 ? 1 : trend_p(values, count)};
 }
 
-bool trend_drifts(const struct trend *trend)
+bool trend_drifts(const struct series_trend *trend)
 {
     return trend->p < SHAPE_ALPHA && fabs(trend->rise) >= log1p(DRIFT_MIN);
 }

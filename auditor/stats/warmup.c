@@ -172,7 +172,7 @@ static double late_step(const double *values, size_t count)
 static size_t past_decay(const double *values, size_t count, size_t cut)
 {
     for (size_t later = cut; later && later <= count / 2; later += 1 + later / 2) {
-        struct trend rest = trend_of(values + later, count - later);
+        struct series_trend rest = trend_of(values + later, count - later);
         double fall = values_median(values + later, count - later) - values_median(values, cut);
 
         if (!trend_drifts(&rest))
@@ -189,8 +189,8 @@ static size_t past_decay(const double *values, size_t count, size_t cut)
  */
 static double lasting_rise(const double *values, size_t count, size_t cut)
 {
-    struct trend rest = trend_of(values + cut, count - cut);
-    struct trend whole = cut ? trend_of(values, count) : rest;
+    struct series_trend rest = trend_of(values + cut, count - cut);
+    struct series_trend whole = cut ? trend_of(values, count) : rest;
     double share = (double)(count - cut) / (double)count;
 
     if (trend_drifts(&whole) && rest.rise / whole.rise > share / 2 && rest.p < KEEPS_PACE_ALPHA)

@@ -181,11 +181,11 @@ int counter_open(struct counter *counter, pid_t parent, struct error *err)
 
 bool counter_read(const struct counter *counter, struct count *out)
 {
-    struct reading total = {0};
+    struct perf_count total = {0};
 
     /* Each kind of core runs for its part of the time: sum first, as scaling each would inflate. */
     for (size_t i = 0; i < counter->part_count; i++) {
-        struct reading part;
+        struct perf_count part;
 
         if (counter->parts[i].fd < 0 || !counter->kernel->read(counter->parts[i].fd, &part))
             return false;

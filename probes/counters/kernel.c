@@ -20,7 +20,7 @@ static int live_open(const struct perf_event_attr *attr, pid_t pid)
     return fd < 0 ? -errno : fd;
 }
 
-static bool live_read(int fd, struct reading *out)
+static bool live_read(int fd, struct perf_count *out)
 {
     return read(fd, out, sizeof(*out)) == sizeof(*out);
 }

@@ -9,14 +9,14 @@ enum {
     CORE_PMUS_MAX = 4
 };
 
-struct reading {
+struct perf_count {
     uint64_t value, enabled_ns, running_ns;
 };
 
 struct perf_kernel {
     /* A descriptor, or a negative errno. */
     int (*open)(const struct perf_event_attr *attr, pid_t pid);
-    bool (*read)(int fd, struct reading *out);
+    bool (*read)(int fd, struct perf_count *out);
     const char *sysroot; /* put before /sys and /proc */
 };
 

@@ -14,7 +14,7 @@ enum {
 /* The kernel that the test scripts. */
 static struct fake {
     int (*refuse)(const struct perf_event_attr *attr); /* an errno, or 0 */
-    struct reading (*count)(const struct perf_event_attr *attr);
+    struct perf_count (*count)(const struct perf_event_attr *attr);
     struct perf_event_attr opened[DESCRIPTORS_MAX];
     int opens_on_parent, last_fd;
     struct perf_kernel kernel;
@@ -34,20 +34,20 @@ static int fake_open(const struct perf_event_attr *attr, pid_t pid)
     return fd;
 }
 
-static bool fake_read(int fd, struct reading *out)
+static bool fake_read(int fd, struct perf_count *out)
 {
     *out = fake.count(&fake.opened[fd]);
     return true;
 }
 
-static struct reading by_event(const struct perf_event_attr *attr)
+static struct perf_count by_event(const struct perf_event_attr *attr)
 {
     static const uint64_t values[] = {
         [PERF_COUNT_HW_CPU_CYCLES] = 1000,         [PERF_COUNT_HW_INSTRUCTIONS] = 2500,
         [PERF_COUNT_HW_CACHE_REFERENCES] = 200,    [PERF_COUNT_HW_CACHE_MISSES] = 50,
         [PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = 400, [PERF_COUNT_HW_BRANCH_MISSES] = 4};
 
-    return (struct reading){values[attr->config], 100, 100};
+    return (struct perf_count){values[attr->config], 100, 100};
 }
 
 static int set_up(__attribute__((unused)) void **state)
@@ -161,10 +161,10 @@ TEST(each_sample_has_fresh_inherited_counters)
     assert_int_equal(metric_of("cycles", 2)->samples[0].flags, SAMPLE_WARMUP);
 }
 
-static struct reading a_quarter_of_the_time(__attribute__((unused))
-                                            const struct perf_event_attr *attr)
+static struct perf_count a_quarter_of_the_time(__attribute__((unused))
+                                               const struct perf_event_attr *attr)
 {
-    return (struct reading){300, 100, 25};
+    return (struct perf_count){300, 100, 25};
 }
 
 TEST(a_multiplexed_count_is_scaled_and_marked)
@@ -176,9 +176,9 @@ TEST(a_multiplexed_count_is_scaled_and_marked)
     assert_int_equal(metric_of(METRIC_IPC, 1)->samples[0].flags, SAMPLE_SCALED);
 }
 
-static struct reading never(__attribute__((unused)) const struct perf_event_attr *attr)
+static struct perf_count never(__attribute__((unused)) const struct perf_event_attr *attr)
 {
-    return (struct reading){0, 100, 0};
+    return (struct perf_count){0, 100, 0};
 }
 
 TEST(an_event_that_never_ran_is_not_zero)
@@ -191,10 +191,10 @@ TEST(an_event_that_never_ran_is_not_zero)
     assert_contains(metric_of("cycles", 1)->note, "not counted in some samples");
 }
 
-static struct reading mostly_on_atom(const struct perf_event_attr *attr)
+static struct perf_count mostly_on_atom(const struct perf_event_attr *attr)
 {
-    return attr->config >> 32 == TYPE_ATOM ? (struct reading){600, 100, 75}
-                                           : (struct reading){500, 100, 25};
+    return attr->config >> 32 == TYPE_ATOM ? (struct perf_count){600, 100, 75}
+                                           : (struct perf_count){500, 100, 25};
 }
 
 TEST(hybrid_counts_are_summed_and_not_scaled)

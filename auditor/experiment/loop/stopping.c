@@ -11,9 +11,6 @@
 /* A tight interval from a few milliseconds says nothing of the drift over the next second. */
 #define LEAST_SHARE 0.2 /* of the budget */
 
-/* Reviews thin out by this factor, so that a sample costs the same however long the run is. */
-#define REVIEW_SPACING 1.2
-
 void block_clear(struct block *block)
 {
     free(block->round_ends_ns);

@@ -4,6 +4,9 @@
 #include "auditor/experiment/loop/executor.h"
 #include "core/base/clock.h"
 
+/* Reviews thin out by this factor, so that a round costs the same however long the run is. */
+#define REVIEW_SPACING 1.2
+
 #define WARMUPS_AUTOMATIC (-1)
 #define BUDGET_PER_VARIANT_NS (5 * NS_PER_S)
 #define PRECISION_DEFAULT 0.005

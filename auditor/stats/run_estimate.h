@@ -3,7 +3,7 @@
 
 #include "auditor/stats/transform.h"
 
-struct reading {
+struct run_estimate {
     size_t processes;
     double value; /* the statistic of all its samples */
     /* Centred on the processes, with the error that one run is trusted to, given two of them. */
@@ -13,5 +13,5 @@ struct reading {
 };
 
 /* The metric must have enough measured samples for the statistic. */
-struct reading reading_of(const struct metric *metric, struct statistic statistic,
-                          enum transform transform);
+struct run_estimate run_estimate_of(const struct metric *metric, struct statistic statistic,
+                                    enum transform transform);

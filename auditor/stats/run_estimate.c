@@ -1,4 +1,4 @@
-#include "auditor/stats/reading.h"
+#include "auditor/stats/run_estimate.h"
 
 #include <math.h>
 
@@ -38,11 +38,11 @@ static struct estimate estimate_of_processes(const double *values, size_t count)
     return (struct estimate){values_mean(values, count), variance, independent - 1};
 }
 
-struct reading reading_of(const struct metric *metric, struct statistic statistic,
-                          enum transform transform)
+struct run_estimate run_estimate_of(const struct metric *metric, struct statistic statistic,
+                                    enum transform transform)
 {
     AUTO(processes) struct processes processes = processes_of(metric);
-    struct reading reading = {
+    struct run_estimate run = {
         .processes = processes.count,
         .value = statistic_of(statistic, processes.values, processes.value_count),
     };
@@ -51,27 +51,27 @@ struct reading reading_of(const struct metric *metric, struct statistic statisti
     bool pooled = !levels || processes.count == 1;
 
     if (transform == TRANSFORM_LOG && processes.count == 1)
-        reading.range = log(values_quantile(processes.values, processes.value_count, 1) /
-                            values_quantile(processes.values, processes.value_count, 0));
+        run.range = log(values_quantile(processes.values, processes.value_count, 1) /
+                        values_quantile(processes.values, processes.value_count, 0));
     if (!levels)
         levels = processes_reduce(&processes, STATISTIC_MEDIAN);
     for (size_t i = 0; i < processes.count; i++)
         levels[i] = transform_apply(transform, levels[i]);
     if (processes.count > 1) {
-        reading.estimate = estimate_of_processes(levels, processes.count);
-        reading.sampling_variance = estimate_mean(levels, processes.count).variance;
+        run.estimate = estimate_of_processes(levels, processes.count);
+        run.sampling_variance = estimate_mean(levels, processes.count).variance;
     }
     if (pooled) {
         /* Only all samples together have the statistic: its own error adds to that of the level. */
         struct estimate whole =
             transform_estimate(transform, statistic, processes.values, processes.value_count);
 
-        reading.sampling_variance = whole.variance;
+        run.sampling_variance = whole.variance;
         if (processes.count > 1) {
-            reading.estimate.center = 0;
-            whole = estimate_difference(&reading.estimate, &whole);
+            run.estimate.center = 0;
+            whole = estimate_difference(&run.estimate, &whole);
         }
-        reading.estimate = whole;
+        run.estimate = whole;
     }
-    return reading;
+    return run;
 }
