@@ -9,7 +9,6 @@
 #include "auditor/analysis/precedents.h"
 #include "auditor/analysis/select.h"
 #include "core/base/strbuf.h"
-#include "core/base/text.h"
 
 static int check_measure(const struct matchups *matchups, const char *by, struct error *err)
 {

@@ -4,7 +4,6 @@
 
 #include "core/base/label.h"
 #include "core/base/strbuf.h"
-#include "core/base/text.h"
 
 #define NAME REASON_NAME
 

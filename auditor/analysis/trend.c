@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
-#include "probes/harness/reading.h"
 
 static bool has_value(const struct result_entry *result)
 {

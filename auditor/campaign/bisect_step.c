@@ -6,7 +6,6 @@
 
 #include "auditor/experiment/interrupt.h"
 #include "auditor/revisions/build_command.h"
-#include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/harness/harness.h"
 

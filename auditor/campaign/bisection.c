@@ -9,7 +9,6 @@
 #include "auditor/rules/policy.h"
 #include "core/base/clock.h"
 #include "core/base/host.h"
-#include "core/base/strbuf.h"
 #include "core/base/text.h"
 
 #define QUESTION_TIME_NS (120 * NS_PER_S)

@@ -6,7 +6,6 @@
 #include "auditor/analysis/measure.h"
 #include "auditor/experiment/execute.h"
 #include "auditor/stats/precision.h"
-#include "core/base/text.h"
 #include "probes/harness/harness.h"
 
 /* What --by names if the rounds measure that, and not an untimed execution afterwards. */

@@ -8,7 +8,6 @@
 #include "auditor/experiment/execute.h"
 #include "auditor/experiment/loop/stopping.h"
 #include "auditor/experiment/review.h"
-#include "core/base/text.h"
 
 enum {
     ORDINARY_EVERY = 5,

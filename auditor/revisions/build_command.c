@@ -9,7 +9,6 @@
 
 #include "auditor/revisions/git.h"
 #include "core/base/clock.h"
-#include "core/base/text.h"
 
 /*
  * The build is a session of its own, with a guard that ends it all when our end of its standard

@@ -11,7 +11,6 @@
 #include "core/base/digest.h"
 #include "core/base/files.h"
 #include "core/base/parse.h"
-#include "core/base/text.h"
 
 #define LIMIT_VARIABLE "BENCHVET_CACHE_GIB"
 #define LIMIT_DEFAULT_GIB 10

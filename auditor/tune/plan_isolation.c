@@ -5,7 +5,6 @@
 
 #include "auditor/rules/machine/judge.h"
 #include "core/base/strbuf.h"
-#include "core/base/text.h"
 
 static void list_irqs(const struct sysroot *root, struct strlist *paths)
 {

@@ -7,7 +7,6 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "core/base/text.h"
 #include "daemon/client.h"
 #include "reports/documents/result/comparison_view.h"
 #include "reports/documents/result/run_view.h"

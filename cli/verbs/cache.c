@@ -1,7 +1,6 @@
 #include "auditor/revisions/cache.h"
 #include "auditor/revisions/repository.h"
 #include "cli/output.h"
-#include "core/base/text.h"
 #include "core/base/units.h"
 
 struct cache_options {

@@ -1,7 +1,6 @@
 #include "packaging/generator/roff.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/strlist.h"

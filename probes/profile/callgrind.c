@@ -1,5 +1,4 @@
 /* Callgrind's file of one dump, written with --compress-strings=no and the one event Ir. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/files.h"

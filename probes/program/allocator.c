@@ -1,7 +1,6 @@
 #include "probes/program/allocator.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/text.h"
 #include "probes/program/build.h"

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "core/base/text.h"
 #include "core/base/version.h"
 #include "reports/render/prose.h"
 #include "reports/render/svg.h"

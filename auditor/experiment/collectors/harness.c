@@ -7,7 +7,6 @@
 #include "auditor/experiment/plan/parameters.h"
 #include "auditor/rules/rule.h"
 #include "core/base/files.h"
-#include "core/base/text.h"
 #include "probes/harness/harness.h"
 
 struct harness {

@@ -8,7 +8,6 @@
 #include "auditor/experiment/plan/parameters.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "core/model/benchmark.h"
 #include "probes/program/shell.h"
 
 /* The commands before their parameters are filled in. The reference is not among them. */

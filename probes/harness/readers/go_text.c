@@ -5,7 +5,6 @@
 #include "core/base/text.h"
 #include "probes/harness/doubts.h"
 #include "probes/harness/limits.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/go.h"
 

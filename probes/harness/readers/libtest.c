@@ -1,5 +1,4 @@
 /* Rust's libtest and its imitators: "test NAME ... bench:  1,234 ns/iter (+/- 56) = 78 MB/s". */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 

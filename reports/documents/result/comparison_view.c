@@ -1,13 +1,11 @@
 #include "reports/documents/result/comparison_view.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/vary_advice.h"
 #include "reports/documents/result/verdicts.h"
-#include "reports/documents/wording.h"
 
 enum {
     NAMES_MAX = 8,

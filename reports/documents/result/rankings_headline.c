@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/metric_group.h"
 #include "reports/documents/wording.h"
