@@ -75,7 +75,7 @@ static const char *target_project(const struct move *move, const char *theirs)
 
 #define PRUNED_AS "FROM stored_pruned WHERE id = ? OR (content = ? AND project = ?)"
 
-/* Under `revive` the target forgets that instead. */
+/* Whether the target has pruned the run. With `revive`, that record is deleted instead. */
 static bool target_pruned(const struct move *move, const struct run *run)
 {
     return sql_run(

@@ -91,7 +91,7 @@ static struct arms arms_of_rounds(const struct term *terms, size_t count)
     return (struct arms){sum.center - sum.low, sum.high - sum.center};
 }
 
-/* Runs that were measured apart err apart, so their arms add in quadrature. */
+/* Separate runs have independent errors, so their arms add in quadrature. */
 static struct arms arms_of(const struct term *terms, size_t count)
 {
     struct arms arms = {0};

@@ -189,7 +189,8 @@ static struct effect effect_of(const struct judging *judging, const struct conte
         effect = judging->judge && !within_run ? judging->judge(contest, judging->context)
                                                : effect_of_runs(&contest->base, &contest->candidate,
                                                                 NULL, &contest->question);
-    /* Nothing takes no time, so two times of 0 were rounded, even if it is not known how far. */
+    /* Any work takes some time, so two times of 0 were rounded, even if their resolution is
+     * unknown. */
     const bool rounded_away = text_equal(contest->base.metrics[0]->unit, UNIT_NS) &&
                               effect.base_value == 0 && effect.candidate_value == 0;
 

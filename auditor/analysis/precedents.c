@@ -136,7 +136,7 @@ static struct estimate drift_of_levels(const struct inquiry *inquiry, const stru
     return drift_of_machine(drifts, benchmarks, runs.count);
 }
 
-/* As history_levels tells them apart. */
+/* By the same test as history_levels. */
 static bool mostly_waits(const struct benchmark *benchmark)
 {
     const struct metric *primary = benchmark_primary(benchmark);

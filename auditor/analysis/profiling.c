@@ -10,7 +10,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
-/* Nearer to all of it, the few samples outside the kernel say nothing of its size. */
+/* Above this share, too few samples lie outside the kernel to scale the kernel's part by. */
 #define KERNEL_SHARE_MAX 0.99
 
 /* The timed rounds' verdict on the profile's pair. */

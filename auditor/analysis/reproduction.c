@@ -23,7 +23,7 @@ static bool is_off(const struct comparison *comparison)
     return !(fabs(comparison->ratio - 1) <= comparison->threshold) || isnan(comparison->ci_high);
 }
 
-/* The two runs err apart. A winner that has changed is a difference, however small. */
+/* The two runs' errors are independent. A new winner is a difference, however small. */
 static void judge_ratio(const struct comparison *then, const struct comparison *now,
                         struct comparison *out)
 {
@@ -88,7 +88,7 @@ void reproduction_compare_ratios(struct run_comparison *comparison, const char *
     }
 }
 
-/* A change is called one once it exceeds both the threshold and the arm of its interval. */
+/* The least change that shows: one beyond both the threshold and the arm of the interval. */
 static double resolution_of(const struct comparisons *list)
 {
     double widest = NAN;

@@ -307,7 +307,7 @@ static enum step launch_together(struct experiment *experiment,
                                  random_below(&experiment->random, PADDING_SPAN_BYTES));
         collectors_prepare(experiment, commands[i], true);
         launches[i] = launch_of(experiment, commands[i]);
-        /* Each has half a CPU; and two harnesses on one terminal could not be read. */
+        /* Each has half a CPU, so twice the timeout. Two harnesses would mix their output. */
         launches[i].timeout_ns *= launches[i].timeout_ns < INT64_MAX / 2 ? 2 : 1;
         if (experiment->spec->kind == KIND_WRAP)
             launches[i].streams = (struct streams_request){.capture = true};

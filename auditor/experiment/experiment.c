@@ -81,7 +81,7 @@ static int design_schedule(struct experiment *experiment, struct error *err)
     if (given->seed && !parse_u64(given->seed, &schedule->seed))
         return error_set(err, EINVAL, "--seed takes a whole number, not '%s'", given->seed);
     *limits = design_limits(spec, schedule->variants);
-    /* What both go through at once cancels, and few rounds are ordinary enough to show a start. */
+    /* One warmup is enough: a slow start hits both variants alike, and cancels in their ratio. */
     if (schedule->order == ORDER_TOGETHER && limits->warmups == WARMUPS_AUTOMATIC)
         limits->warmups = 1;
     limits->threshold = experiment->run->threshold;

@@ -126,7 +126,7 @@ int rounds_begin(struct experiment *experiment, struct error *err)
         (struct hooks){.shell = &plan->shell,
                        .shown = text_equal(experiment->streams.output, "inherit"),
                        .shown_fd = experiment->streams.shown_fd};
-    /* Apart from the sequence that orders the rounds. */
+    /* Seeded differently from the sequence that orders the rounds. */
     experiment->random = (struct random){~experiment->schedule.seed};
     experiment->start_ns = clock_monotonic_ns();
     experiment->checkpoint_due_ns = experiment->start_ns + CHECKPOINT_INTERVAL_NS;

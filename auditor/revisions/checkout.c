@@ -116,7 +116,7 @@ int checkout_make(const struct repository *repository, const struct revision *re
 {
     int rc = check_out(repository, revision_id(revision), revision->edits, folder, err);
 
-    /* To the build, edits are still edits. */
+    /* HEAD goes back to the parent, so that the build sees the edits as uncommitted. */
     if (rc == 0 && revision->edits)
         rc = git_run(GIT_IN(folder), GIT_WORDS("update-ref", "HEAD", revision->commit), NULL, err);
     if (rc < 0)

@@ -154,7 +154,7 @@ static const struct reader *read_printed_table(struct reading *reading)
     return &reader_csv;
 }
 
-/* Reading them would take half a minute to come to the same end. */
+/* Counts the lines first, since parsing up to the limit would take half a minute. */
 static void refuse_too_many_lines(struct reading *reading)
 {
     char block[1 << 16];

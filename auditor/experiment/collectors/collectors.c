@@ -31,7 +31,8 @@ static int refuse_by(const struct benchmark *expected, const char *by, struct er
                      by, names.data);
 }
 
-/* `cpu` is younger than --metric, and gives way to one of that name. */
+/* A --metric may be called `cpu`, as released command lines do; it then replaces the built-in one.
+ */
 static int check_names(const struct benchmark *printed, const struct benchmark *measured,
                        struct error *err)
 {

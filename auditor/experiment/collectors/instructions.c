@@ -8,7 +8,7 @@
 /* Its name where hardware or the command supplies `instructions`. */
 #define METRIC_SIMULATED "simulated_instructions"
 
-/* Less is the stack's alignment or a pid's digits, and not worth a word. */
+/* A smaller spread comes from the stack's alignment or a pid's digits, and gets no note. */
 #define SPREAD_TOLD_FROM 0.0005
 
 enum {
@@ -166,7 +166,7 @@ static bool was_tried(const struct profiled *counted)
     return counted->problem || counted->rounds.count;
 }
 
-/* Only now, so that a later block's warmup does not take these rounds for its own. */
+/* The samples are added last, or a later block would mark them as its warmup. */
 static void conclude(void *state, struct experiment *experiment)
 {
     const struct counting *counting = state;

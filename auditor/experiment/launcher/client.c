@@ -150,7 +150,7 @@ static int take_answer(struct launcher *launcher, struct launch_answer *out, str
     return streams_finish(launcher->streams, err);
 }
 
-/* Anything eventful ends an answer, so one that another followed had ended before any interrupt. */
+/* The launcher ends its answer at an interrupt, so only the last result can be cut short. */
 static struct launched launched_of(const struct launcher *launcher,
                                    const struct launch_answer *answer, size_t index)
 {
@@ -297,7 +297,7 @@ int launcher_adopt(struct launcher *launcher, const struct launch_conditions *co
     struct launched launched;
     const int rc = launcher_execute(launcher, &launch, &launched, err);
 
-    /* If it gets as far as the command, that is not found. */
+    /* The command does not exist, so ENOENT means that all steps before it worked. */
     if (rc == 0)
         *out_refused = launched.result.exec_errno != ENOENT;
     return rc;

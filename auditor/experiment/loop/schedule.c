@@ -109,7 +109,7 @@ static void play_block(struct loop *loop, size_t first, size_t count, uint32_t n
     for (int64_t left = limits->warmups; left > 0 && play_round(loop, &block, true);)
         left--;
 
-    /* Together, a warmup stands in for the automatic one, which comes out of the budget too. */
+    /* With --order together the one warmup counts against the budget, as an automatic one does. */
     const int64_t start_ns =
         loop->schedule->order == ORDER_TOGETHER ? loop->block_start_ns : now_ns(loop);
     block.first_round = loop->accounts[first].warmups + loop->accounts[first].measured;

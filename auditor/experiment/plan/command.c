@@ -34,7 +34,7 @@ void command_program(const struct command_words *words, bool through_shell,
     }
 }
 
-/* The two are dropped if inherited, from a benchvet that runs this one, and then put last. */
+/* benchvet's own two variables come last, and replace those of a benchvet that runs this one. */
 static void make_environment(struct command *command)
 {
     AUTO(strlist) struct strlist inherited = {0};

@@ -57,7 +57,7 @@ static enum finding_status judge_scheduler(const struct facts *facts, struct jud
 {
     const char *scheduler = facts_text(facts, FACT_KERNEL_SCHEDULER);
 
-    /* Most kernels have no other. */
+    /* Most kernels have only the built-in scheduler. */
     if (!scheduler)
         return facts_text(facts, FACT_KERNEL_RELEASE)
                    ? judge_skip(out)

@@ -58,7 +58,7 @@ static enum finding_status judge_managers(const struct facts *facts, struct judg
         strbuf_printf(&out->summary, "%s may change %s", row->name, row->changes);
         strbuf_separate(&out->fix, " and ");
         judge_fix(out, "`%s`", row->stop);
-        /* A folder stays when its manager is stopped, so a warning could not be ended. */
+        /* No warning from a folder alone: it stays when its manager is stopped. */
         if (tuned && !row->folder)
             status = FINDING_WARN;
     }

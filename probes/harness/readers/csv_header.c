@@ -109,7 +109,7 @@ static bool may_be_number(const char *cell)
     return strspn(cell, "#<>~0123456789") || plain_is_value(cell);
 }
 
-/* Taken for the default of nanoseconds, more of it would be worse. */
+/* Without a unit such a column would count as nanoseconds, of which less is better. */
 static bool needs_unit(const char *heading)
 {
     static const char *const words[] = {"throughput", "rate", "speed", "bandwidth", "score"};
