@@ -5,7 +5,7 @@
 #include "auditor/analysis/grid.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "reports/documents/history/history_view.h"
+#include "reports/documents/history/entry_words.h"
 
 #define SUMMARY_COLUMNS "n,median,median_low,median_high,mean,stddev,min,max,p95,p99"
 

@@ -6,7 +6,9 @@
 #include "db/query.h"
 #include "db/transfer.h"
 #include "db/views.h"
-#include "reports/documents/history/history_view.h"
+#include "reports/documents/history/entry_words.h"
+#include "auditor/analysis/trend.h"
+#include "db/baselines.h"
 
 static json_t *from_direction(const char *metric, bool higher_is_better)
 {

@@ -3,6 +3,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
+#include "reports/documents/history/entry_words.h"
 #include "reports/documents/history/history_view.h"
 #include "tui/draw/chart.h"
 #include "tui/draw/layout.h"

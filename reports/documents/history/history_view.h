@@ -8,18 +8,6 @@
 
 #define COMMIT_PLACEHOLDER "{commit}"
 
-/* The words of a list's cells. */
-char *entry_benchmarks(const struct run_entry *entry);        /* "parse, lex, +3 more" */
-char *entry_remarks(const struct run_entry *entry);           /* its baselines, tags and note */
-struct label entry_median(const struct result_entry *result); /* "1.20 ms", "failed" */
-
-/* How many samples count; NaN while the run is unanalysed, or without the metric. */
-double entry_count(const struct run_entry *entry, const struct result_entry *result);
-
-/* "1 problem" or "3 warnings" for a complete run with such findings; else its status, or
- * "imported". */
-struct label entry_state(const struct run_entry *entry, enum tone *out_tone);
-
 /* Says how many runs were left out for their commits; nothing if none was. */
 void history_view_astray(struct document *document, const struct run_list *list);
 

@@ -8,6 +8,7 @@
 #include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "reports/documents/history/entry_words.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/wording.h"
 

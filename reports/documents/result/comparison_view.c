@@ -6,6 +6,7 @@
 #include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/vary_advice.h"
 #include "reports/documents/result/verdicts.h"
+#include "core/base/units.h"
 
 enum {
     NAMES_MAX = 8,
