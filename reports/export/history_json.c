@@ -1,14 +1,14 @@
 /* Lists of runs and trends as JSON. Keys that a whole run has too mean the same here. */
 #include "reports/export/json.h"
 
+#include "auditor/analysis/trend.h"
 #include "core/base/text.h"
+#include "db/baselines.h"
 #include "db/prune.h"
 #include "db/query.h"
 #include "db/transfer.h"
 #include "db/views.h"
 #include "reports/documents/history/entry_words.h"
-#include "auditor/analysis/trend.h"
-#include "db/baselines.h"
 
 static json_t *from_direction(const char *metric, bool higher_is_better)
 {

@@ -15,6 +15,7 @@
 #include "reports/documents/history/history_view.h"
 #include "reports/documents/result/page.h"
 #include "reports/documents/result/run_view.h"
+#include "reports/export/json.h"
 #include "reports/render/render.h"
 
 #define FIXTURE "tests/fixtures/history/version-1.sql"

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "core/base/units.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/profile_view.h"
 #include "reports/documents/result/vary_advice.h"
 #include "reports/documents/result/verdicts.h"
-#include "core/base/units.h"
 
 enum {
     NAMES_MAX = 8,
