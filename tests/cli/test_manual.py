@@ -124,16 +124,30 @@ def commands_of(page):
 
 def statuses_of(words):
     """A verdict depends on the machine, so any is accepted; trouble never is."""
-    if words[0] == "verify" or "--gate" in words:
+    if words[0] in ("verify", "bisect") or "--gate" in words:
         return (0, 1, 3)
     return {"check": (0, 1), "tui": (2,)}.get(words[0], (0,))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
-def test_the_commands_of_a_page_run_in_order(benchvet, page):
-    shutil.copytree(ROOT / "examples", benchvet.folder / "examples")
+def make_the_tutorials_clone(project):
+    """The examples, and the commits that the tutorial's own loop makes."""
+    shutil.copytree(ROOT / "examples", project.folder / "examples")
+    project.commit({".gitignore": "build\n", "Makefile":
+                    "build/routing:\n\tmkdir -p build && cc -O2 -o $@ examples/routing.c\n"})
     for example in ("routing", "sorts"):
-        benchvet.write(f"build/{example}", (BUILD / example).read_bytes(), 0o755)
+        project.benchvet.write(project.folder / "build" / example, (BUILD / example).read_bytes(),
+                               0o755)
+    project.git("config", "user.name", "test")
+    project.git("config", "user.email", "test")
+    loop, = re.findall(r"^```sh\n(for .*?)^```", (ROOT / "docs/tutorial.md").read_text(),
+                       re.M | re.S)
+    subprocess.run(["sh", "-ec", loop], cwd=project.folder, env=project.benchvet.env, check=True)
+    assert "volatile int" in project.git("diff", "HEAD~12", "HEAD~11")
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_the_commands_of_a_page_run_in_order(project, page):
+    make_the_tutorials_clone(project)
     commands = commands_of(page)
     assert len(commands) >= 3
     for command in commands:
@@ -142,6 +156,8 @@ def test_the_commands_of_a_page_run_in_order(benchvet, page):
         tunes = "--tune" in words or (words[0] == "tune" and "--dry-run" not in words)
         assert not tunes, f"this would tune the machine: {command}"
         assert words[:2] != ["daemon", "start"], f"this would outlive the test: {command}"
-        if words[0] == "run":
+        if "--profile" in words and not shutil.which("valgrind"):
+            words.remove("--profile")
+        if words[0] in ("run", "bisect"):
             words[1:1] = ["--max-time", "0.1s"]
-        benchvet(*words, status=statuses_of(words))
+        project(*words, status=statuses_of(words))
