@@ -61,7 +61,8 @@ def test_it_compares_with_the_previous_run_or_a_baseline(benchvet):
     benchvet.write("cost", "2000")
     slower = benchvet.json("wrap", "-r", 4, "--gate", harness, status=1)
     assert slower["against"]["comparisons"][0]["verdict"] == "worse"
-    benchvet("wrap", "-r", 4, "--gate", "--tolerance", 40, harness)  # beyond the floor of a virtual machine
+    # The tolerance is beyond the floor of a virtual machine.
+    benchvet("wrap", "-r", 4, "--gate", "--tolerance", 40, harness)
     benchvet("wrap", "-r", 4, "--gate", "--baseline", "main", harness, status=1)
 
 
