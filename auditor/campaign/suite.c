@@ -71,7 +71,7 @@ static int fill_spec(const struct suite *suite, const struct section *section,
         }
     }
     name_commands(section, spec);
-    /* The file's baseline is for the days without a race. */
+    /* --revisions on the command line overrides the file's baseline. */
     if (spec->plan.revisions.count && !settings_find(&request->given, "baseline") &&
         settings_find(&request->given, "revisions"))
         spec->baseline = NULL;
@@ -129,7 +129,7 @@ static int make_spec(struct suite *suite, size_t index, const struct suite_reque
         settings_find(&request->given, "revisions"))
         return rc;
     spec->gate.gate &= strlist_contains(&suite->whole.sections, section->name);
-    /* The file's profile is for the days with a race. */
+    /* The file's `profile` applies only where there are variants to compare. */
     if (rc == 0 && spec->profile && !settings_find(&request->given, "profile")) {
         struct spec plain = *spec;
         size_t variants = 0;
@@ -198,8 +198,8 @@ static void add_settings(struct strbuf *text, const struct settings *settings)
 }
 
 /*
- * Shards never meet, so they derive it from what they measure. The command line may still suit the
- * CPUs and the time to each machine.
+ * The suite's id. Shards cannot agree on one, so each derives it from what is measured. Options on
+ * the command line may still fit the CPUs and the time to each machine.
  */
 static struct digest identify(const struct suite *suite, bool sharded)
 {

@@ -13,8 +13,6 @@
 #include "core/base/text.h"
 
 #define BLANKS " \t"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
     SUITE_LIMIT_BYTES = 1 << 20,
@@ -34,53 +32,6 @@ struct parser {
     int line;
     struct error *err;
 };
-
-const struct option_group *section_groups(enum run_kind kind)
-{
-    static const struct option_group run[] = {SPEC_RUN_GROUPS, SPEC_OCCASION_GROUPS, {0}};
-    static const struct option_group wrap[] = {SPEC_WRAP_GROUPS, SPEC_OCCASION_GROUPS, {0}};
-
-    return kind == KIND_WRAP ? wrap : run;
-}
-
-int setting_apply(const struct setting *setting, struct spec *spec, struct error *err)
-{
-    size_t offset = 0;
-    const struct option_row *row = options_find(section_groups(spec->kind), setting->name, &offset);
-    int rc = 0;
-
-    if (text_equal(setting->name, SUITE_KEY_COMMAND))
-        strlist_extend(&spec->commands.words, &setting->values);
-    if (!row || setting->off)
-        return 0;
-    if (!setting->values.count)
-        return row->parse(row, NULL, (char *)spec + offset, err);
-    for (size_t i = 0; rc == 0 && i < setting->values.count; i++)
-        rc = row->parse(row, setting->values.items[i], (char *)spec + offset, err);
-    return rc;
-}
-
-void section_spec_clear(struct spec *spec)
-{
-    options_release(section_groups(spec->kind), spec);
-    operands_clear(&spec->commands);
-}
-
-const struct setting *settings_find(const struct settings *settings, const char *name)
-{
-    for (size_t i = 0; i < settings->count; i++)
-        if (text_equal(settings->items[i].name, name))
-            return &settings->items[i];
-    return NULL;
-}
-
-void settings_clear(struct settings *settings)
-{
-    for (size_t i = 0; i < settings->count; i++)
-        strlist_clear(&settings->items[i].values);
-    free(settings->items);
-    *settings = (struct settings){0};
-}
 
 const struct section *suite_file_section(const struct suite_file *file, const char *name)
 {
@@ -102,7 +53,7 @@ void suite_file_clear(struct suite_file *file)
     *file = (struct suite_file){0};
 }
 
-/* These four change the text in place, and give a pointer into it. */
+/* These three change the text in place, and give a pointer into it. */
 static char *without_comment(char *text)
 {
     for (char *at = text; *at; at++) {
@@ -123,14 +74,6 @@ static char *without_quotes(char *text)
         return text;
     *closing = '\0';
     return text + 1;
-}
-
-static char *in_lower_case(char *text)
-{
-    for (char *at = text; *at; at++)
-        if (isascii(*at))
-            *at = (char)tolower(*at);
-    return text;
 }
 
 /* "2,5 %" becomes "2.5%". Nobody means thousands of percent. */
@@ -170,7 +113,7 @@ static int read_header(struct parser *parser, char *inside)
 {
     static const char *const words[] = {"run", "wrap", "suite", "limits"};
     const size_t length = strcspn(inside, BLANKS ":");
-    AUTO_FREE char *word = in_lower_case(xstrndup(inside, length));
+    AUTO_FREE char *word = text_lower(xstrndup(inside, length));
     const char *name = without_quotes(inside + length + strspn(inside + length, BLANKS ":"));
     struct suggestion suggestion = {.typed = word};
 
@@ -196,7 +139,7 @@ static int read_limit(struct parser *parser, char *line)
 
     for (char *mark = line; (mark = strchr(mark, '=')); mark++) {
         AUTO_FREE char *rest = xstrdup(mark + 1);
-        const char *value = as_percentage(in_lower_case(without_quotes(without_comment(rest))));
+        const char *value = as_percentage(text_lower(without_quotes(without_comment(rest))));
 
         if (strchr(value, '='))
             continue;
@@ -284,7 +227,7 @@ static int read_values(const struct option_row *row, char *value, struct setting
         value = without_quotes(text_trim(value));
     }
     strlist_add(&out->values, text_equal(row->value, "PERCENT") ? as_percentage(value)
-                              : row->choices                    ? in_lower_case(value)
+                              : row->choices                    ? text_lower(value)
                                                                 : value);
     return 0;
 }
@@ -335,7 +278,7 @@ static int read_setting(struct parser *parser, char *line)
         parser->place == PLACE_SECTION ? &file->sections[file->count - 1] : NULL;
     struct settings *settings = section ? &section->settings : &file->defaults;
     const size_t length = strcspn(line, BLANKS "=:");
-    AUTO_FREE char *key = in_lower_case(xstrndup(line, length));
+    AUTO_FREE char *key = text_lower(xstrndup(line, length));
     char *mark = line + length + strspn(line + length, BLANKS);
     const bool alone = !*mark || strchr(";#", *mark);
     enum run_kind kind = section ? section->kind : KIND_RUN;
@@ -419,17 +362,6 @@ static char *take_line(char **rest, int *lines)
     return strbuf_take(&line);
 }
 
-/* Text pasted from a web page has no-break spaces, which look like any other. */
-static char *with_plain_spaces(const char *text)
-{
-    struct strbuf plain = {0};
-
-    for (const char *at; (at = strstr(text, NO_BREAK_SPACE)); text = at + strlen(NO_BREAK_SPACE))
-        strbuf_printf(&plain, "%.*s ", (int)(at - text), text);
-    strbuf_add(&plain, text);
-    return strbuf_take(&plain);
-}
-
 /* What only the whole file shows. */
 static int check_section(struct parser *parser, const struct section *section)
 {
@@ -454,15 +386,12 @@ int suite_file_parse(const char *text, size_t length, const char *name, struct s
                      struct error *err)
 {
     struct parser parser = {.file = out, .err = err};
-    int lines = 0, rc = 0;
+    AUTO_FREE char *copy = NULL;
+    int lines = 0, rc = text_as_typed(text, length, name, &copy, err);
+    char *rest = copy;
 
-    if (memchr(text, '\0', length))
-        return error_set(err, EINVAL, "%s:1: this is UTF-16 or not text; save the file as UTF-8",
-                         name);
-
-    AUTO_FREE char *ended = xstrndup(text, length);
-    AUTO_FREE char *copy = with_plain_spaces(ended);
-    char *rest = copy + (text_starts(copy, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    if (rc < 0)
+        return rc;
     while (rc == 0 && *rest) {
         parser.line = lines + 1;
 

@@ -155,31 +155,16 @@ static void parser_clear(struct parser *parser)
     pairs_clear(&parser->seen);
 }
 
-/* Text pasted from a web page has no-break spaces, which look like any other. */
-static char *with_plain_spaces(const char *text, size_t length)
-{
-    char *copy = xstrndup(text, length);
-
-    for (char *at = copy; (at = strstr(at, "\xc2\xa0"));)
-        at[0] = at[1] = ' ';
-    return copy;
-}
-
 int policy_parse(const char *text, size_t length, const char *name, struct policy *out,
                  struct error *err)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    AUTO_FREE char *copy = NULL;
+    const int rc = text_as_typed(text, length, name, &copy, err);
 
-    if (memchr(text, '\0', length))
-        return error_set(err, EINVAL, "%s:1: this is UTF-16 or not text; save the file as UTF-8",
-                         name);
+    if (rc < 0)
+        return rc;
 
-    AUTO_FREE char *copy = with_plain_spaces(text, length);
-    AUTO(parser)
-    struct parser parser = {
-        .next = copy + (text_starts(copy, byte_order_mark) ? strlen(byte_order_mark) : 0),
-        .end = copy + length,
-    };
+    AUTO(parser) struct parser parser = {.next = copy, .end = copy + strlen(copy)};
     const int bad_line = ini_parse_stream(next_line, &parser, on_entry, &parser);
 
     if (bad_line && bad_line != parser.failed_line)

@@ -110,6 +110,24 @@ static bool disturbs_layout(uint32_t code)
     return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
+int text_as_typed(const char *bytes, size_t length, const char *name, char **out, struct error *err)
+{
+    static const char no_break[] = "\xc2\xa0";
+    struct strbuf plain = {0};
+
+    if (memchr(bytes, '\0', length))
+        return error_set(err, EINVAL, "%s:1: this is UTF-16 or not text; save the file as UTF-8",
+                         name);
+
+    AUTO_FREE char *copy = xstrndup(bytes, length);
+    const char *text = copy + (text_starts(copy, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    for (const char *at; (at = strstr(text, no_break)); text = at + strlen(no_break))
+        strbuf_printf(&plain, "%.*s ", (int)(at - text), text);
+    strbuf_add(&plain, text);
+    *out = strbuf_take(&plain);
+    return 0;
+}
+
 char *text_printable(const char *text)
 {
     struct strbuf safe = {0};

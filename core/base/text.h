@@ -2,7 +2,10 @@
  * place. */
 #pragma once
 
+#include "core/base/error.h"
 #include "core/base/memory.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
@@ -31,6 +34,13 @@ size_t text_character(const char *text, uint32_t *code);
 
 /* A copy in which each byte that is not UTF-8 has become U+FFFD. */
 char *text_utf8(const char *text);
+
+/*
+ * The bytes of the hand-written file `name`, without a byte order mark, and with plain spaces for
+ * the no-break ones of text pasted from a web page. Refuses UTF-16.
+ */
+int text_as_typed(const char *bytes, size_t length, const char *name, char **out,
+                  struct error *err);
 
 /* One line of UTF-8 that is safe on a terminal: controls and stray bytes are spelt as \x1b. */
 char *text_printable(const char *text);

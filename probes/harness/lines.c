@@ -9,8 +9,6 @@
 #include "probes/harness/limits.h"
 #include "probes/harness/prefix.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 struct lines *lines_new(int fd, enum line_style style, stop_test *stop)
 {
     struct lines *lines = xmalloc(sizeof *lines + LIMIT_LINE_BYTES + 1);
