@@ -116,6 +116,20 @@ void document_field(struct document *document, const char *key, enum tone tone, 
     FORMAT_INTO(add_span(block, tone)->text, format);
 }
 
+void document_names(struct document *document, const char *key, const struct strlist *names,
+                    size_t most)
+{
+    if (!names->count)
+        return;
+    document_field(document, key, TONE_NAME, "%s", names->items[0]);
+    for (size_t i = 1; i < names->count && i < most; i++) {
+        document_append(document, TONE_PLAIN, ", ");
+        document_append(document, TONE_NAME, "%s", names->items[i]);
+    }
+    if (names->count > most)
+        document_append(document, TONE_PLAIN, " and %zu more", names->count - most);
+}
+
 void document_append(struct document *document, enum tone tone, const char *format, ...)
 {
     struct block *last =

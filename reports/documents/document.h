@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "core/base/strlist.h"
 #include "core/model/findings.h"
 #include "reports/documents/chart.h"
 #include "reports/documents/plot.h"
@@ -126,6 +127,10 @@ void document_line(struct document *document, enum tone tone, const char *format
 PRINTF_LIKE(4, 5)
 void document_field(struct document *document, const char *key, enum tone tone, const char *format,
                     ...);
+
+/* A field of up to `most` names, then "and 3 more"; nothing if there is no name. */
+void document_names(struct document *document, const char *key, const struct strlist *names,
+                    size_t most);
 
 /* Continues the text of the last block, in another tone. */
 PRINTF_LIKE(3, 4)

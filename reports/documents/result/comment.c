@@ -114,19 +114,6 @@ static void add_count(struct document *document, const struct comment *comment,
         document_append(document, TONE_PLAIN, "; the first %zu follow", shown);
 }
 
-static void add_names(struct document *document, const char *key, const struct strlist *names)
-{
-    if (!names->count)
-        return;
-    document_field(document, key, TONE_PLAIN, "%s", "");
-    for (size_t i = 0; i < names->count && i < NAMES_MAX; i++) {
-        document_append(document, TONE_PLAIN, "%s", i ? ", " : "");
-        document_append(document, TONE_NAME, "%s", names->items[i]);
-    }
-    if (names->count > NAMES_MAX)
-        document_append(document, TONE_PLAIN, " and %zu more", names->count - NAMES_MAX);
-}
-
 static void add_first_line(struct document *document, const char *text, size_t count)
 {
     document_append(document, TONE_PLAIN, "%.*s%s", (int)strcspn(text, "\n"), text,
@@ -143,7 +130,7 @@ static void note_trouble(struct document *document, const struct comment *commen
 
 static void note_not_run(struct document *document, const struct comment *comment)
 {
-    add_names(document, "not run", &comment->missing);
+    document_names(document, "not run", &comment->missing, NAMES_MAX);
 }
 
 static void note_failure(struct document *document, const struct comment *comment)
@@ -204,12 +191,12 @@ static void note_cause(struct document *document, const struct comment *comment)
 
 static void note_gone(struct document *document, const struct comment *comment)
 {
-    add_names(document, "only in the base", &comment->comparison->only_base);
+    document_names(document, "only in the base", &comment->comparison->only_base, NAMES_MAX);
 }
 
 static void note_new(struct document *document, const struct comment *comment)
 {
-    add_names(document, "new, so not gated", &comment->comparison->only_candidate);
+    document_names(document, "new, so not gated", &comment->comparison->only_candidate, NAMES_MAX);
 }
 
 static void note_spoilt(struct document *document, const struct comment *comment)
@@ -222,7 +209,7 @@ static void note_spoilt(struct document *document, const struct comment *comment
             if (runs->items[i]->findings.items[j].status == FINDING_FAIL)
                 strlist_add(&rules, runs->items[i]->findings.items[j].id);
     strlist_sort_unique(&rules);
-    add_names(document, "the audit failed", &rules);
+    document_names(document, "the audit failed", &rules, NAMES_MAX);
 }
 
 /* Each adds one field, or none. The first `limit` that have something to say are shown. */

@@ -125,19 +125,6 @@ static void add_side(struct document *document, const char *side, const struct r
     document_append(document, TONE_PLAIN, "%s", runs->count > NAMES_MAX ? ", …" : "");
 }
 
-static void add_names(struct document *document, const char *key, const struct strlist *names)
-{
-    if (!names->count)
-        return;
-    document_field(document, key, TONE_NAME, "%s", names->items[0]);
-    for (size_t i = 1; i < names->count && i < NAMES_MAX; i++) {
-        document_append(document, TONE_PLAIN, ", ");
-        document_append(document, TONE_NAME, "%s", names->items[i]);
-    }
-    if (names->count > NAMES_MAX)
-        document_append(document, TONE_PLAIN, " and %zu more", names->count - NAMES_MAX);
-}
-
 void comparison_view_numbers(struct document *document, const struct run_comparison *comparison,
                              const struct comparison_view_options *options)
 {
@@ -160,8 +147,8 @@ void comparison_view_numbers(struct document *document, const struct run_compari
     }
     if (comparison->comparisons.count)
         verdicts_table(document, run_comparison_judged(comparison), &verdicts);
-    add_names(document, "only in the base", &comparison->only_base);
-    add_names(document, "only in the candidate", &comparison->only_candidate);
+    document_names(document, "only in the base", &comparison->only_base, NAMES_MAX);
+    document_names(document, "only in the candidate", &comparison->only_candidate, NAMES_MAX);
     for (size_t i = 0; i < cautions->count && i < CAUTIONS_MAX; i++)
         document_field(document, "caution", TONE_WARN, "%s", cautions->items[i]);
     if (cautions->count > CAUTIONS_MAX)
