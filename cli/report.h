@@ -1,0 +1,44 @@
+/* `report`: loading what was asked for, and writing it in one format. */
+#pragma once
+
+#include "auditor/analysis/criteria.h"
+#include "cli/options/filter_options.h"
+#include "cli/site.h"
+#include "reports/documents/document.h"
+
+enum report_format {
+    REPORT_AUTO, /* not chosen yet */
+    REPORT_MARKDOWN,
+    REPORT_HTML,
+    REPORT_CSV,
+    REPORT_JSON,
+    REPORT_SVG,
+};
+
+struct report_options {
+    const char *output;
+    enum report_format format;
+    const char *title, *across;
+    bool compare, history, samples;
+    int64_t limit;
+    struct gate_options criteria;
+    struct filter_options choice;
+    struct site_options site;
+};
+
+struct report {
+    const struct report_options *options;
+    const struct strlist *words;
+    const char *project;
+    struct criteria criteria;
+    struct run_filter filter;
+    size_t limit;
+    struct history *history;
+    enum report_format format;
+    struct document *document; /* for Markdown and HTML; else NULL */
+    struct strbuf *out;
+};
+
+/* Sets the last three fields of `report` itself. To stdout if `path` is NULL. */
+int report_write(struct report report, enum report_format format, const char *path,
+                 struct error *err);
