@@ -1,7 +1,7 @@
 /* A gate's answer as an exit status. */
 #pragma once
 
-#include "auditor/analysis/gate.h"
+#include "auditor/analysis/comparison/gate.h"
 #include "cli/verb.h"
 
 enum exit_status gate_status(const struct gate *gate);

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "auditor/analysis/select.h"
-#include "auditor/analysis/suite_gate.h"
-#include "auditor/analysis/variants.h"
+#include "auditor/analysis/comparison/suite_gate.h"
+#include "auditor/analysis/history/select.h"
+#include "auditor/analysis/run/variants.h"
 #include "core/base/files.h"
 #include "db/lookup.h"
 #include "reports/documents/result/comment.h"

@@ -1,7 +1,7 @@
 /* `report`: loading what was asked for, and writing it in one format. */
 #pragma once
 
-#include "auditor/analysis/criteria.h"
+#include "auditor/analysis/comparison/criteria.h"
 #include "cli/options/filter_options.h"
 #include "cli/site.h"
 #include "reports/documents/document.h"

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
 #include "core/base/files.h"
 #include "probes/program/git.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
 #include "auditor/revisions/past.h"
 #include "cli/output.h"
 #include "core/base/files.h"

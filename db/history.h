@@ -58,7 +58,8 @@ int history_store_all(struct history *history, const struct runs *runs, struct e
 int history_checkpoint(struct history *history, const struct run *run, bool revised,
                        struct error *err);
 
-/* By its whole id; ENOENT if there is none. See auditor/analysis/select.h for analysed runs. */
+/* By its whole id; ENOENT if there is none. See auditor/analysis/history/select.h for analysed
+ * runs. */
 int history_load(struct history *history, const char *id, struct run **out, struct error *err);
 
 /* Adds the ids of the runs that are stored as running although their process has ended. */

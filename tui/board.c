@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
 #include "auditor/rules/audit.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"

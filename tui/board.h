@@ -1,7 +1,7 @@
 /* What the screens share: the machine, the history, and what the user has chosen. */
 #pragma once
 
-#include "auditor/analysis/trend.h"
+#include "auditor/analysis/history/trend.h"
 #include "auditor/experiment/lock/lock.h"
 #include "core/base/strbuf.h"
 #include "probes/machine/sysroot.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
 #include "auditor/experiment/plan/parameters.h"
 #include "auditor/revisions/repository.h"
 #include "core/base/strbuf.h"

@@ -1,7 +1,7 @@
 /* The command lines that lead to a bisection, and on from one, ready for a shell. */
 #pragma once
 
-#include "auditor/analysis/trend.h"
+#include "auditor/analysis/history/trend.h"
 #include "auditor/experiment/spec.h"
 
 /* Gives each change of the trend at which the commit changed its `bisect`. `by` may be NULL. */

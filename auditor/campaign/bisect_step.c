@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "auditor/revisions/build_command.h"
 #include "core/base/text.h"
 #include "probes/harness/harness.h"

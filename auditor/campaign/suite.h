@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/campaign/suite_file.h"
-#include "auditor/experiment/builds.h"
+#include "auditor/experiment/setup/builds.h"
 
 /* `{0}` is the whole suite. */
 struct shard {

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "auditor/analysis/suite_gate.h"
-#include "auditor/experiment/interrupt.h"
+#include "auditor/analysis/comparison/suite_gate.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "auditor/revisions/git.h"
 #include "core/base/files.h"
 #include "core/base/text.h"

@@ -2,8 +2,8 @@
 
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/conditions/vary.h"
-#include "auditor/experiment/interrupt.h"
-#include "auditor/experiment/same_program.h"
+#include "auditor/experiment/process/interrupt.h"
+#include "auditor/experiment/setup/same_program.h"
 #include "auditor/rules/run.h"
 
 static void judge_shell(const struct plan *plan, struct findings *findings)

@@ -4,7 +4,7 @@
 
 #include "auditor/experiment/conditions/conditions.h"
 #include "auditor/experiment/conditions/vary.h"
-#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "core/base/text.h"
 #include "probes/program/program.h"
 

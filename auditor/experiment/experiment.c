@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "auditor/analysis/match.h"
-#include "auditor/experiment/allocators.h"
+#include "auditor/analysis/comparison/match.h"
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/collectors/server.h"
 #include "auditor/experiment/conditions/vary.h"
+#include "auditor/experiment/setup/allocators.h"
 #include "auditor/experiment/together.h"
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"

@@ -1,10 +1,10 @@
 /* An experiment: a spec while it is carried out. For the files of this folder. */
 #pragma once
 
-#include "auditor/experiment/builds.h"
 #include "auditor/experiment/loop/schedule.h"
 #include "auditor/experiment/perform.h"
 #include "auditor/experiment/process/hooks.h"
+#include "auditor/experiment/setup/builds.h"
 #include "core/base/random.h"
 
 struct experiment {

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "auditor/analysis/analysis.h"
-#include "auditor/analysis/gate.h"
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/comparison/gate.h"
+#include "auditor/analysis/history/select.h"
+#include "auditor/analysis/run/analysis.h"
 #include "auditor/experiment/conclude.h"
 #include "auditor/experiment/conditions/vary.h"
-#include "auditor/experiment/habits.h"
-#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "auditor/experiment/rounds.h"
+#include "auditor/experiment/setup/habits.h"
 #include "auditor/rules/audit.h"
 #include "auditor/rules/run.h"
 #include "auditor/tune/holder.h"

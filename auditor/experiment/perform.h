@@ -1,7 +1,7 @@
 /* From a spec to a stored run. */
 #pragma once
 
-#include "auditor/analysis/compare.h"
+#include "auditor/analysis/comparison/compare.h"
 #include "auditor/experiment/loop/executor.h"
 #include "auditor/experiment/spec.h"
 #include "db/history.h"

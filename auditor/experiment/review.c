@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "auditor/analysis/gate.h"
-#include "auditor/analysis/measure.h"
+#include "auditor/analysis/comparison/gate.h"
+#include "auditor/analysis/comparison/measure.h"
 #include "auditor/experiment/execute.h"
 #include "auditor/stats/precision.h"
 #include "probes/harness/harness.h"

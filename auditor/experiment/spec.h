@@ -1,7 +1,7 @@
 /* A spec: an experiment as data. Options, a suite's section, `verify` and `bisect` all make one. */
 #pragma once
 
-#include "auditor/analysis/criteria.h"
+#include "auditor/analysis/comparison/criteria.h"
 #include "auditor/experiment/lock/lock_options.h"
 #include "auditor/experiment/plan/plan.h"
 #include "auditor/experiment/process/process.h"

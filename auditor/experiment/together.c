@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "auditor/analysis/together.h"
+#include "auditor/analysis/comparison/together.h"
 #include "auditor/experiment/execute.h"
 #include "auditor/experiment/loop/stopping.h"
 #include "auditor/experiment/review.h"

@@ -1,6 +1,6 @@
 #include "cli/experiment/perform.h"
 
-#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "cli/experiment/exports.h"
 #include "cli/experiment/progress.h"
 #include "cli/gate.h"

@@ -1,6 +1,6 @@
 #include "cli/options/filter_options.h"
 
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
 #include "auditor/revisions/past.h"
 #include "cli/options/option_moment.h"
 #include "cli/session.h"

@@ -1,4 +1,4 @@
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"

@@ -1,7 +1,7 @@
 #include <sys/ioctl.h>
 
-#include "auditor/analysis/select.h"
-#include "auditor/experiment/preflight.h"
+#include "auditor/analysis/history/select.h"
+#include "auditor/experiment/setup/preflight.h"
 #include "auditor/rules/audit.h"
 #include "auditor/rules/audit_options.h"
 #include "auditor/rules/rule.h"

@@ -1,5 +1,5 @@
-#include "auditor/analysis/select.h"
-#include "auditor/analysis/suite_gate.h"
+#include "auditor/analysis/comparison/suite_gate.h"
+#include "auditor/analysis/history/select.h"
 #include "auditor/rules/audit_options.h"
 #include "cli/gate.h"
 #include "cli/output.h"

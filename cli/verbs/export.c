@@ -1,4 +1,4 @@
-#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/run/analysis.h"
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "cli/session.h"

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "auditor/analysis/analysis.h"
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
+#include "auditor/analysis/run/analysis.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"

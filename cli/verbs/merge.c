@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/run/analysis.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"

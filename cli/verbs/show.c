@@ -1,5 +1,5 @@
-#include "auditor/analysis/select.h"
-#include "auditor/analysis/variants.h"
+#include "auditor/analysis/history/select.h"
+#include "auditor/analysis/run/variants.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "auditor/campaign/suite.h"
-#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "cli/experiment/perform.h"
 #include "cli/experiment/progress.h"
 #include "cli/gate.h"

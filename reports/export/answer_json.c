@@ -1,7 +1,7 @@
 /* A run's rankings and scaling as JSON. */
 #include "reports/export/json.h"
 
-#include "auditor/analysis/answer.h"
+#include "auditor/analysis/ranking/answer.h"
 #include "core/base/strbuf.h"
 
 /* A benchmark's values on the other axes that vary. */

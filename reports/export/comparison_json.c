@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "auditor/analysis/reproduction.h"
+#include "auditor/analysis/comparison/reproduction.h"
 
 static json_t *from_ids(const struct runs *runs)
 {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "auditor/analysis/grid.h"
+#include "auditor/analysis/ranking/grid.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "reports/documents/history/entry_words.h"

@@ -1,7 +1,7 @@
 /* The model as CSV, described in docs/reports.md. Each appends a header and its rows. */
 #pragma once
 
-#include "auditor/analysis/trend.h"
+#include "auditor/analysis/history/trend.h"
 #include "db/query.h"
 #include "reports/export/csv.h"
 

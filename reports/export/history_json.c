@@ -1,7 +1,7 @@
 /* Lists of runs and trends as JSON. Keys that a whole run has too mean the same here. */
 #include "reports/export/json.h"
 
-#include "auditor/analysis/trend.h"
+#include "auditor/analysis/history/trend.h"
 #include "core/base/text.h"
 #include "db/baselines.h"
 #include "db/prune.h"

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "auditor/analysis/analysis.h"
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
+#include "auditor/analysis/run/analysis.h"
 #include "core/base/files.h"
 #include "db/transfer.h"
 #include "reports/documents/history/history_view.h"

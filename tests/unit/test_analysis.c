@@ -1,5 +1,5 @@
-#include "auditor/analysis/analysis.h"
-#include "auditor/analysis/gate.h"
+#include "auditor/analysis/comparison/gate.h"
+#include "auditor/analysis/run/analysis.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "tests/unit/support/simulated.h"

@@ -1,5 +1,5 @@
 /* Fingerprints, differences, and the way back from a difference. */
-#include "auditor/analysis/remedy.h"
+#include "auditor/analysis/comparison/remedy.h"
 #include "auditor/rules/run.h"
 #include "tests/unit/support/unit.h"
 

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "auditor/analysis/analysis.h"
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
+#include "auditor/analysis/run/analysis.h"
 #include "core/base/files.h"
 #include "core/base/random.h"
 #include "db/prune.h"

@@ -1,7 +1,7 @@
 /* Selectors, lists, trends and the timeline. */
 
-#include "auditor/analysis/select.h"
-#include "auditor/analysis/trend.h"
+#include "auditor/analysis/history/select.h"
+#include "auditor/analysis/history/trend.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "db/baselines.h"

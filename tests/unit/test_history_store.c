@@ -1,4 +1,4 @@
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
 #include "core/base/random.h"
 #include "core/base/units.h"
 #include "db/lookup.h"

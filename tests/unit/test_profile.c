@@ -1,7 +1,7 @@
 /* Reading profilers' output, and attributing a change to functions. */
 #include "tests/unit/support/unit.h"
 
-#include "auditor/analysis/attribution.h"
+#include "auditor/analysis/profile/attribution.h"
 #include "auditor/stats/shares.h"
 #include "core/base/random.h"
 #include "core/base/text.h"

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "auditor/analysis/analysis.h"
-#include "auditor/analysis/answer.h"
+#include "auditor/analysis/ranking/answer.h"
+#include "auditor/analysis/run/analysis.h"
 #include "auditor/stats/slope.h"
 #include "core/base/label.h"
 #include "core/base/text.h"

@@ -1,7 +1,7 @@
 /* The guards of --order together, on made-up samples. */
 #include <string.h>
 
-#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/run/analysis.h"
 #include "core/base/random.h"
 #include "core/base/units.h"
 #include "tests/unit/support/unit.h"

@@ -3,7 +3,7 @@
 
 #include <locale.h>
 
-#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/run/analysis.h"
 #include "core/base/text.h"
 #include "reports/documents/result/comparison_view.h"
 #include "reports/documents/result/run_view.h"

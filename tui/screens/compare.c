@@ -1,5 +1,5 @@
 /* The two marked runs or benchmarks, as `compare` judges them. */
-#include "auditor/analysis/compare.h"
+#include "auditor/analysis/comparison/compare.h"
 #include "reports/documents/result/comparison_view.h"
 #include "tui/draw/layout.h"
 #include "tui/screen.h"

@@ -1,5 +1,5 @@
 /* One run, a benchmark at a time. */
-#include "auditor/analysis/select.h"
+#include "auditor/analysis/history/select.h"
 #include "core/base/text.h"
 #include "reports/documents/result/answer_view.h"
 #include "reports/documents/result/distribution.h"

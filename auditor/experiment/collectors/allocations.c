@@ -8,7 +8,7 @@
 
 #include "auditor/experiment/allocations/tally.h"
 #include "auditor/experiment/execute.h"
-#include "auditor/experiment/preload.h"
+#include "auditor/experiment/setup/preload.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/base/units.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "auditor/analysis/measure.h"
+#include "auditor/analysis/comparison/measure.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 

@@ -3,8 +3,8 @@
 
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/collectors/harvest.h"
-#include "auditor/experiment/interrupt.h"
 #include "auditor/experiment/plan/parameters.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "auditor/rules/rule.h"
 #include "core/base/files.h"
 #include "probes/harness/harness.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "auditor/experiment/collectors/collector.h"
-#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "probes/harness/pattern.h"
 
 static bool wanted(const struct spec *spec)

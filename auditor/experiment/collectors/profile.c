@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "auditor/analysis/profiling.h"
+#include "auditor/analysis/profile/profiling.h"
 #include "auditor/experiment/collectors/profiled.h"
 #include "core/base/text.h"
 #include "probes/harness/harness.h"

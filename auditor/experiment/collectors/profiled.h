@@ -1,7 +1,7 @@
 /* Untimed executions under a profiler, for the collectors of instructions and of profiles. */
 #pragma once
 
-#include "auditor/analysis/attribution.h"
+#include "auditor/analysis/profile/attribution.h"
 #include "auditor/experiment/execute.h"
 #include "probes/profile/profiler.h"
 

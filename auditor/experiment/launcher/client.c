@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "auditor/experiment/interrupt.h"
 #include "auditor/experiment/launcher/connection.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "core/base/clock.h"
 
 #define HELD_NS (20 * NS_PER_MS)

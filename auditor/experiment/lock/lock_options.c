@@ -1,6 +1,6 @@
 #include "auditor/experiment/lock/lock_options.h"
 
-#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "core/base/clock.h"
 
 #define DEFAULT_TIMEOUT_NS (600 * NS_PER_S)

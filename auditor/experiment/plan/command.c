@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "auditor/experiment/allocators.h"
 #include "auditor/experiment/plan/plan.h"
 #include "auditor/experiment/process/process.h"
+#include "auditor/experiment/setup/allocators.h"
 #include "core/base/files.h"
 #include "core/base/label.h"
 #include "core/base/text.h"

@@ -9,7 +9,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "auditor/experiment/interrupt.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "core/base/files.h"
 
 enum {

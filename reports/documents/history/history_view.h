@@ -1,7 +1,7 @@
 /* Lists of runs, and a benchmark's trend. */
 #pragma once
 
-#include "auditor/analysis/trend.h"
+#include "auditor/analysis/history/trend.h"
 #include "core/base/units.h"
 #include "db/baselines.h"
 #include "reports/documents/document.h"

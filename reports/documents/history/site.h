@@ -1,7 +1,7 @@
 /* A history as linked pages: an index, and a page for each benchmark. */
 #pragma once
 
-#include "auditor/analysis/machines.h"
+#include "auditor/analysis/history/machines.h"
 #include "reports/documents/history/history_view.h"
 
 #define SITE_INDEX "index.html"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "auditor/analysis/gate.h"
+#include "auditor/analysis/comparison/gate.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/result/comparison_view.h"

@@ -1,7 +1,7 @@
 /* The outcome of a suite or a gated run: as a pull request's comment, and on a terminal. */
 #pragma once
 
-#include "auditor/analysis/compare.h"
+#include "auditor/analysis/comparison/compare.h"
 #include "reports/documents/document.h"
 
 /* It borrows everything. Only `comparison` is needed. */

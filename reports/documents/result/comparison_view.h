@@ -1,7 +1,7 @@
 /* A comparison of runs, as `compare`, `verify` and `wrap` print it. */
 #pragma once
 
-#include "auditor/analysis/reproduction.h"
+#include "auditor/analysis/comparison/reproduction.h"
 #include "reports/documents/document.h"
 
 struct comparison_view_options {

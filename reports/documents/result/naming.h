@@ -1,7 +1,7 @@
 /* Short names for a run's benchmarks: their values on the axes, in place of the stored name. */
 #pragma once
 
-#include "auditor/analysis/answer.h"
+#include "auditor/analysis/ranking/answer.h"
 #include "reports/documents/document.h"
 
 struct naming {

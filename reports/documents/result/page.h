@@ -1,8 +1,8 @@
 /* Reports: documents to hand to someone else. They name no host and no directory. */
 #pragma once
 
-#include "auditor/analysis/compare.h"
-#include "auditor/analysis/context.h"
+#include "auditor/analysis/comparison/compare.h"
+#include "auditor/analysis/history/context.h"
 #include "reports/documents/document.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "auditor/analysis/measure.h"
+#include "auditor/analysis/comparison/measure.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/metric_group.h"

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "auditor/analysis/measure.h"
+#include "auditor/analysis/comparison/measure.h"
 #include "core/base/label.h"
 #include "core/base/text.h"
 #include "reports/documents/metric_group.h"

@@ -2,7 +2,7 @@
 
 #include <sqlite3.h>
 
-#include "auditor/analysis/analysis.h"
+#include "auditor/analysis/run/analysis.h"
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
 #include "core/base/units.h"

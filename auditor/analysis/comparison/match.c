@@ -1,0 +1,339 @@
+#include "auditor/analysis/comparison/match.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "auditor/analysis/comparison/measure.h"
+#include "auditor/analysis/ranking/templates.h"
+#include "auditor/analysis/run/disturbance.h"
+#include "core/base/text.h"
+
+struct listed {
+    const char *key;
+    struct contender contender;
+};
+
+/* The benchmarks of one side, in order and by the name that they match on. `{0}` is empty. */
+struct roster {
+    struct listed **items;
+    size_t count;
+    void *by_key;
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(((const struct listed *)a)->key, ((const struct listed *)b)->key);
+}
+
+static struct listed *roster_find(const struct roster *roster, const char *key)
+{
+    struct listed *const *found =
+        tfind(&(struct listed){.key = key}, &roster->by_key, compare_keys);
+
+    return found ? *found : NULL;
+}
+
+static void roster_add(struct roster *roster, const char *key, const struct run *run,
+                       size_t position, enum unrest unrest)
+{
+    struct listed *entry = roster_find(roster, key);
+
+    if (!entry) {
+        entry = *ARRAY_PUSH(roster->items, roster->count) = xmalloc(sizeof *entry);
+        *entry = (struct listed){key, {.run = run, .position = position}};
+        if (!tsearch(entry, &roster->by_key, compare_keys))
+            abort();
+    }
+    if (unrest > entry->contender.unrest)
+        entry->contender.unrest = unrest;
+    *ARRAY_PUSH(entry->contender.items, entry->contender.count) = run->benchmarks[position];
+}
+
+static void entry_free(void *entry)
+{
+    free(((struct listed *)entry)->contender.items);
+    free(entry);
+}
+
+static void roster_clear(struct roster *roster)
+{
+    tdestroy(roster->by_key, entry_free);
+    free(roster->items);
+}
+
+static struct contender copy_of(const struct listed *entry)
+{
+    struct contender copy = entry->contender;
+
+    copy.items = xcalloc(copy.count, sizeof *copy.items);
+    memcpy(copy.items, entry->contender.items, copy.count * sizeof *copy.items);
+    return copy;
+}
+
+bool contender_is_harness(const struct contender *contender)
+{
+    return contender->run->kind == KIND_WRAP && contender->run->format &&
+           !contender->items[0]->own_name;
+}
+
+bool matchup_is_within_run(const struct matchup *matchup)
+{
+    return matchup->base.count == 1 && matchup->candidate.count == 1 &&
+           text_equal(matchup->base.run->id, matchup->candidate.run->id) &&
+           !text_equal(matchup->base.items[0]->name, matchup->candidate.items[0]->name);
+}
+
+bool matchup_is_within_variant(const struct matchup *matchup)
+{
+    return matchup_is_within_run(matchup) &&
+           matchup->base.items[0]->variant == matchup->candidate.items[0]->variant;
+}
+
+/*
+ * A harness is measured twice: by its own benchmarks, and as a process. Its benchmarks are what a
+ * gate judges, unless --metric was given or only the process has what --by asks for.
+ */
+static bool process_leads(const struct roster *roster, const char *by)
+{
+    const struct benchmark *process = NULL;
+    bool reported = false;
+
+    for (size_t i = 0; i < roster->count; i++) {
+        const struct contender *contender = &roster->items[i]->contender;
+
+        if (contender_is_harness(contender))
+            process = contender->items[0];
+        else
+            reported |= benchmark_offers(contender->items[0], by);
+    }
+    return process && benchmark_offers(process, by) &&
+           (!reported || !text_equal(benchmark_primary(process)->name, METRIC_WALL));
+}
+
+static bool leads(const struct contender *contender, bool process)
+{
+    return process ? !contender->items[0]->own_name : !contender_is_harness(contender);
+}
+
+/* `name` may be NULL for the candidate's. */
+static void add_matchup(const struct listed *base, const struct listed *candidate, const char *name,
+                        bool judged, const struct criteria *criteria, struct matchups *out)
+{
+    if (!judged && !benchmark_offers(base->contender.items[0], criteria->by))
+        return;
+
+    struct matchup *added = ARRAY_PUSH(out->items, out->count);
+    *added = (struct matchup){.name = xstrdup(name ? name : candidate->contender.items[0]->name),
+                              .base = copy_of(base),
+                              .candidate = copy_of(candidate),
+                              .criteria = *criteria};
+    added->ignored = !criteria_narrow(&added->criteria, added->name) || !judged;
+}
+
+/* The command itself has the key "". `command` names it, or is NULL. */
+static void match_rosters(const struct roster *base, const struct roster *candidate,
+                          const char *command, const struct criteria *criteria,
+                          struct matchups *out)
+{
+    const bool process = process_leads(base, criteria->by);
+
+    for (size_t i = 0; i < base->count; i++) {
+        const struct listed *entry = base->items[i], *rival = roster_find(candidate, entry->key);
+        const char *name = *entry->key ? entry->key : command;
+
+        if (rival) {
+            add_matchup(entry, rival, name, leads(&entry->contender, process), criteria, out);
+            continue;
+        }
+
+        struct criteria own = *criteria;
+        name = name ? name : entry->contender.items[0]->name;
+        strlist_add(&out->only_base, entry->contender.items[0]->name);
+        if (criteria_narrow(&own, name) && (process || !contender_is_harness(&entry->contender)))
+            strlist_add(&out->missing, name);
+    }
+    for (size_t i = 0; i < candidate->count; i++)
+        if (!roster_find(base, candidate->items[i]->key))
+            strlist_add(&out->only_candidate, candidate->items[i]->contender.items[0]->name);
+}
+
+static struct roster roster_of_runs(const struct runs *runs)
+{
+    struct roster roster = {0};
+
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct run *run = runs->items[i];
+        const enum unrest unrest = run_unrest(run);
+
+        for (size_t j = 0; j < run->benchmark_count; j++)
+            roster_add(&roster, run->benchmarks[j]->name, run, j, unrest);
+    }
+    return roster;
+}
+
+void match_runs(const struct runs *base, const struct runs *candidate,
+                const struct criteria *criteria, struct matchups *out)
+{
+    AUTO(roster) struct roster before = roster_of_runs(base);
+    AUTO(roster) struct roster after = roster_of_runs(candidate);
+
+    if (before.count == 1 && after.count == 1)
+        add_matchup(before.items[0], after.items[0], NULL, true, criteria, out);
+    else
+        match_rosters(&before, &after, NULL, criteria, out);
+}
+
+/* For each variant, the position of its base: its own, if it is one. */
+static size_t *find_bases(const struct run *run, const char *across)
+{
+    size_t *bases = xcalloc(run->variant_count, sizeof *bases), marked = 0;
+    AUTO_FREE size_t *firsts = xcalloc(run->variant_count, sizeof *firsts);
+    AUTO(strlist) struct strlist commands = across ? templates_of(run) : (struct strlist){0};
+    AUTO(strset) struct strset points = {0};
+
+    for (size_t i = 0; i < run->variant_count; i++)
+        marked = run->variants[i]->base ? i : marked;
+    for (size_t i = 0; i < run->variant_count; i++) {
+        struct variant written = *run->variants[i];
+        const size_t known = points.list.count;
+
+        bases[i] = marked;
+        if (!across)
+            continue;
+        written.command_name = commands.items[i];
+
+        AUTO_FREE char *point = variant_name_apart(&written, across);
+        const size_t number = strset_add(&points, point);
+        bases[i] = firsts[number] = number == known ? i : firsts[number];
+    }
+    return bases;
+}
+
+static int in_run_order(const void *a, const void *b)
+{
+    const size_t x = ((const struct matchup *)a)->candidate.position;
+    const size_t y = ((const struct matchup *)b)->candidate.position;
+
+    return (x > y) - (x < y);
+}
+
+void match_pair(const struct grid *grid, size_t base, size_t candidate,
+                const struct criteria *criteria, struct matchups *out)
+{
+    const struct run *run = grid->run;
+    const struct benchmark *sides[] = {run->benchmarks[base], run->benchmarks[candidate]};
+
+    add_matchup(&(struct listed){.contender = {&sides[0], 1, run, base, grid->unrest}},
+                &(struct listed){.contender = {&sides[1], 1, run, candidate, grid->unrest}},
+                sides[1]->own_name, true, criteria, out);
+}
+
+static bool is_variants_axis(const struct run *run, const char *axis)
+{
+    for (size_t i = 0; i < run->variant_count; i++)
+        if (variant_value(run->variants[i], axis))
+            return true;
+    return false;
+}
+
+static void match_names(const struct run *run, const struct criteria *criteria,
+                        struct matchups *out)
+{
+    AUTO(grid) struct grid grid = grid_of(run);
+    const struct axis *axis = grid_axis(&grid, criteria->across);
+
+    if (!axis)
+        return;
+
+    AUTO(grid_lines) struct grid_lines lines = grid_lines_along(&grid, axis);
+    for (const struct grid_line *line = lines.items; line < lines.items + lines.count; line++)
+        for (size_t i = 1; i < line->count; i++)
+            match_pair(&grid, line->positions[0], line->positions[i], criteria, out);
+}
+
+void match_variants(const struct run *run, const struct criteria *criteria, struct matchups *out)
+{
+    if (criteria->across && !is_variants_axis(run, criteria->across)) {
+        match_names(run, criteria, out);
+        return;
+    }
+
+    AUTO_FREE struct roster *rosters = xcalloc(run->variant_count, sizeof *rosters);
+    AUTO_FREE size_t *bases = find_bases(run, criteria->across);
+    const enum unrest unrest = run_unrest(run);
+    const bool holds_command = criteria->across && !text_equal(criteria->across, AXIS_COMMAND);
+    const size_t first = out->count;
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const struct benchmark *benchmark = run->benchmarks[i];
+
+        if (benchmark->variant)
+            roster_add(&rosters[benchmark->variant->position],
+                       benchmark->own_name ? benchmark->own_name : "", run, i, unrest);
+    }
+    for (size_t i = 0; i < run->variant_count; i++) {
+        AUTO_FREE char *command =
+            holds_command ? variant_name_apart(run->variants[i], criteria->across) : NULL;
+
+        if (bases[i] != i)
+            match_rosters(&rosters[bases[i]], &rosters[i], command, criteria, out);
+    }
+    for (size_t i = 0; i < run->variant_count; i++)
+        roster_clear(&rosters[i]);
+    if (out->count > first)
+        qsort(out->items + first, out->count - first, sizeof *out->items, in_run_order);
+}
+
+static void note_if_varies(const struct run *run, const char *axis, struct strlist *axes)
+{
+    const char *last = variant_value(run->variants[run->variant_count - 1], axis);
+
+    for (size_t i = 0; i < run->variant_count && !strlist_contains(axes, axis); i++)
+        if (variant_value(run->variants[i], axis) &&
+            !text_equal(variant_value(run->variants[i], axis), last))
+            strlist_add(axes, axis);
+}
+
+int match_check_axis(const struct run *run, const char *axis, struct error *err)
+{
+    AUTO(strlist) struct strlist axes = {0};
+
+    if (!axis)
+        return 0;
+    if (run->variant_count) {
+        const struct pairs *parameters = &run->variants[run->variant_count - 1]->parameters;
+
+        note_if_varies(run, AXIS_COMMAND, &axes);
+        for (size_t i = 0; i < parameters->count; i++)
+            note_if_varies(run, parameters->items[i].key, &axes);
+    }
+
+    AUTO(grid) struct grid grid = grid_of(run);
+    for (size_t i = 0; i < grid.count; i++)
+        if (!axis_is_of_variants(&grid.axes[i]) && grid_axis(&grid, grid.axes[i].name))
+            strlist_add(&axes, grid.axes[i].name);
+    /* A harness has yet to name its benchmarks. */
+    if (run->kind == KIND_WRAP && !run->analysed)
+        strlist_add(&axes, AXIS_BENCHMARK);
+    if (strlist_contains(&axes, axis) || grid_axis(&grid, axis))
+        return 0;
+
+    AUTO_FREE char *listed = strlist_join(&axes, ", ");
+    return error_set(err, EINVAL, "--across %s: the variants do not differ in that; %s%s", axis,
+                     axes.count ? "they differ in " : "there is only one", listed);
+}
+
+void matchups_clear(struct matchups *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].name);
+        free(list->items[i].base.items);
+        free(list->items[i].candidate.items);
+    }
+    free(list->items);
+    strlist_clear(&list->only_base);
+    strlist_clear(&list->only_candidate);
+    strlist_clear(&list->missing);
+    *list = (struct matchups){0};
+}

@@ -1,0 +1,326 @@
+#include "auditor/analysis/ranking/grid.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "auditor/analysis/ranking/name_parts.h"
+#include "auditor/analysis/ranking/templates.h"
+#include "core/base/label.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+
+enum {
+    AXES_MAX = 64 /* beyond this, a name's parameter stays in the name of its group */
+};
+
+#define AXIS_GROUP "group"
+#define AXIS_NUMBER "n"
+
+/* Their values may look like numbers, but are no quantities. */
+static const char *const labelled_axes[] = {AXIS_ALLOCATOR, AXIS_REVISION, "cpus"};
+
+bool grid_holds(const struct grid *grid, size_t position)
+{
+    const struct run *run = grid->run;
+    const struct benchmark *benchmark = run->benchmarks[position];
+    const struct metric *primary = benchmark_primary(benchmark);
+
+    return run->kind != KIND_WRAP || !run->format || benchmark->own_name ||
+           (primary && !text_equal(primary->name, METRIC_WALL));
+}
+
+const char *axis_value(const struct axis *axis, size_t position)
+{
+    return axis->places[position] ? axis->values.list.items[axis->places[position] - 1] : NULL;
+}
+
+bool axis_is_of_variants(const struct axis *axis)
+{
+    return axis->kind >= AXIS_OF_COMMANDS;
+}
+
+static struct axis *axis_named(const struct grid *grid, const char *name)
+{
+    for (size_t i = 0; i < grid->count; i++)
+        if (text_equal(grid->axes[i].name, name))
+            return &grid->axes[i];
+    return NULL;
+}
+
+/* A name that is taken gets a number: the second bare number of "a/8/64" is on the axis "n2". */
+static bool place(struct grid *grid, size_t position, enum axis_kind kind, const char *key,
+                  const char *value)
+{
+    AUTO_FREE char *name = xstrdup(key);
+    struct axis *axis;
+
+    for (unsigned number = 2;
+         (axis = axis_named(grid, name)) && (axis->kind != kind || axis->places[position]);
+         number++) {
+        free(name);
+        name = xasprintf("%s%u", key, number);
+    }
+    if (!axis && grid->count >= AXES_MAX && kind != AXIS_OF_GROUPS)
+        return false;
+    if (!axis) {
+        axis = ARRAY_PUSH(grid->axes, grid->count);
+        axis->name = TAKE(name);
+        axis->kind = kind;
+        axis->places = xcalloc(grid->run->benchmark_count, sizeof *axis->places);
+    }
+    axis->places[position] = 1 + strset_add(&axis->values, value);
+    return true;
+}
+
+static void place_variants(struct grid *grid)
+{
+    const struct run *run = grid->run;
+    AUTO(strlist) struct strlist commands = templates_of(run);
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const struct variant *variant = run->benchmarks[i]->variant;
+
+        if (!variant)
+            continue;
+        place(grid, i, AXIS_OF_COMMANDS, AXIS_COMMAND, commands.items[variant->position]);
+        for (size_t j = 0; j < variant->parameters.count; j++)
+            place(grid, i, AXIS_OF_PARAMETERS, variant->parameters.items[j].key,
+                  variant->parameters.items[j].value);
+    }
+}
+
+/* NULL for a command. */
+static const char *harness_name(const struct benchmark *benchmark)
+{
+    return benchmark->variant ? benchmark->own_name : benchmark->name;
+}
+
+/* Where a name's closing "-8" starts, or NULL. */
+static const char *dash_number(const char *name)
+{
+    const char *dash = name ? strrchr(name, '-') : NULL;
+
+    return dash && isdigit((unsigned char)dash[1]) && !dash[1 + strspn(dash + 1, "0123456789")]
+               ? dash
+               : NULL;
+}
+
+/* Go ends each name with GOMAXPROCS, unless that is 1: then "-8" is the author's own. */
+static bool names_end_in_procs(const struct run *run)
+{
+    AUTO(strset) struct strset bare = {0};
+
+    if (!run->format || !text_starts(run->format, "go-"))
+        return false;
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        if (harness_name(run->benchmarks[i]) && !dash_number(harness_name(run->benchmarks[i])))
+            strset_add(&bare, harness_name(run->benchmarks[i]));
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const char *name = harness_name(run->benchmarks[i]), *dash = dash_number(name);
+        AUTO_FREE char *stem = dash ? xstrndup(name, (size_t)(dash - name)) : NULL;
+
+        if (stem && strset_find(&bare, stem, NULL))
+            return true;
+    }
+    return !bare.list.count;
+}
+
+static struct name_parts parts_of(const struct benchmark *benchmark, bool procs)
+{
+    const char *name = harness_name(benchmark), *dash = procs ? dash_number(name) : NULL;
+
+    if (!name)
+        return (struct name_parts){0};
+
+    AUTO_FREE char *stem = xstrndup(name, dash ? (size_t)(dash - name) : strlen(name));
+    struct name_parts parts = name_parts_of(stem, benchmark);
+    if (procs)
+        name_parts_add(&parts, "procs", dash ? dash + 1 : "1");
+    return parts;
+}
+
+/* Names with one first part, and parts of the same kinds. */
+struct family {
+    const struct name_parts *first;
+    uint64_t differing; /* a bit for each word that is not the same in all */
+};
+
+static char *family_key(const struct name_parts *parts)
+{
+    struct strbuf key = {0};
+
+    strbuf_add(&key, parts->items[0].value);
+    for (size_t i = 1; i < parts->count; i++)
+        strbuf_printf(&key, "/%s%s", parts->items[i].key ? "=" : "",
+                      parts->items[i].key ? parts->items[i].key : "");
+    return strbuf_take(&key);
+}
+
+static void place_name(struct grid *grid, size_t position, const struct name_parts *parts,
+                       const struct family *family, const char *group_axis)
+{
+    AUTO(strbuf) struct strbuf group = {0};
+
+    strbuf_add(&group, parts->items[0].value);
+    for (size_t i = 1; i < parts->count; i++) {
+        const char *key = parts->items[i].key, *value = parts->items[i].value;
+        const bool placed =
+            key ? place(grid, position, AXIS_OF_ARGUMENTS, *key ? key : AXIS_NUMBER, value)
+                : family->differing >> i & 1 &&
+                      place(grid, position, AXIS_OF_WORDS, AXIS_BENCHMARK, value);
+
+        if (!placed)
+            strbuf_printf(&group, "/%s%s%s", key ? key : "", key && *key ? "=" : "", value);
+    }
+    place(grid, position, AXIS_OF_GROUPS, group_axis, strbuf_text(&group));
+}
+
+static void place_names(struct grid *grid)
+{
+    const size_t count = grid->run->benchmark_count;
+    const bool procs = names_end_in_procs(grid->run);
+    AUTO_FREE struct name_parts *names = xcalloc(count, sizeof *names);
+    AUTO_FREE struct family *families = xcalloc(count, sizeof *families);
+    AUTO_FREE struct family **family_of = xcalloc(count, sizeof *family_of);
+    AUTO(strset) struct strset keys = {0};
+    bool grouped = false;
+
+    for (size_t i = 0; i < count; i++) {
+        names[i] = parts_of(grid->run->benchmarks[i], procs);
+        if (!names[i].count)
+            continue;
+
+        AUTO_FREE char *key = family_key(&names[i]);
+        struct family *family = family_of[i] = &families[strset_add(&keys, key)];
+        family->first = family->first ? family->first : &names[i];
+        for (size_t j = 1; j < names[i].count && j < family->first->count; j++)
+            if (!names[i].items[j].key &&
+                !text_equal(names[i].items[j].value, family->first->items[j].value))
+                family->differing |= UINT64_C(1) << j;
+        grouped |= family->differing != 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (names[i].count && family_of[i])
+            place_name(grid, i, &names[i], family_of[i], grouped ? AXIS_GROUP : AXIS_BENCHMARK);
+        name_parts_clear(&names[i]);
+    }
+}
+
+static void characterise(const struct grid *grid, struct axis *axis)
+{
+    size_t first = SIZE_MAX;
+    double number;
+
+    axis->numeric = (axis->kind == AXIS_OF_ARGUMENTS || axis->kind == AXIS_OF_PARAMETERS) &&
+                    text_index(axis->name, labelled_axes, ARRAY_LEN(labelled_axes)) < 0;
+    for (size_t i = 0; i < axis->values.list.count && axis->numeric; i++)
+        axis->numeric = parameter_number(axis->values.list.items[i], &number);
+    for (size_t i = 0; i < grid->run->benchmark_count && !axis->varies; i++) {
+        if (!grid_holds(grid, i))
+            continue;
+        first = first == SIZE_MAX ? axis->places[i] : first;
+        axis->varies = axis->places[i] != first;
+    }
+}
+
+static int by_kind(const void *a, const void *b)
+{
+    const struct axis *x = a, *y = b;
+
+    return x->kind != y->kind ? (int)x->kind - (int)y->kind : strverscmp(x->name, y->name);
+}
+
+struct grid grid_of(const struct run *run)
+{
+    struct grid grid = {.run = run, .unrest = run_unrest(run)};
+
+    place_variants(&grid);
+    place_names(&grid);
+    for (size_t i = 0; i < grid.count; i++)
+        characterise(&grid, &grid.axes[i]);
+    if (grid.count)
+        qsort(grid.axes, grid.count, sizeof *grid.axes, by_kind);
+    return grid;
+}
+
+void grid_clear(struct grid *grid)
+{
+    for (size_t i = 0; i < grid->count; i++) {
+        free(grid->axes[i].name);
+        free(grid->axes[i].places);
+        strset_clear(&grid->axes[i].values);
+    }
+    free(grid->axes);
+    *grid = (struct grid){0};
+}
+
+const struct axis *grid_axis(const struct grid *grid, const char *name)
+{
+    const bool any_word = text_equal(name, AXIS_BENCHMARK);
+
+    for (size_t i = 0; i < grid->count; i++) {
+        const struct axis *axis = &grid->axes[i];
+
+        if (!text_equal(axis->name, name) && !(any_word && axis->kind == AXIS_OF_WORDS))
+            continue;
+
+        AUTO(grid_lines) struct grid_lines lines = grid_lines_along(grid, axis);
+        if (lines.count)
+            return axis;
+    }
+    return NULL;
+}
+
+char *grid_point(const struct grid *grid, size_t position, const struct axis *free_axis,
+                 const struct axis *other_free_axis)
+{
+    struct strbuf point = {0};
+
+    for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++)
+        if (axis->varies && axis->places[position] && axis != free_axis && axis != other_free_axis)
+            strbuf_printf(&point, "%td:%zu ", axis - grid->axes, axis->places[position]);
+    return strbuf_take(&point);
+}
+
+void grid_lines_add(struct grid_lines *lines, size_t number, size_t position)
+{
+    struct grid_line *line =
+        number < lines->count ? &lines->items[number] : ARRAY_PUSH(lines->items, lines->count);
+
+    *ARRAY_PUSH(line->positions, line->count) = position;
+}
+
+struct grid_lines grid_lines_along(const struct grid *grid, const struct axis *axis)
+{
+    AUTO(strset) struct strset points = {0}, taken = {0};
+    struct grid_lines lines = {0};
+    size_t kept = 0;
+
+    for (size_t i = 0; axis->varies && i < grid->run->benchmark_count; i++) {
+        if (!grid_holds(grid, i) || !axis->places[i])
+            continue;
+
+        AUTO_FREE char *point = grid_point(grid, i, axis, NULL);
+        const size_t number = strset_add(&points, point), before = taken.list.count;
+        /* Of two at the very same point, as from `-L n 1,1`, the first stands for it. */
+        if (strset_add(&taken, label_printf("%zu %zu", number, axis->places[i]).text) == before)
+            grid_lines_add(&lines, number, i);
+    }
+    for (size_t i = 0; i < lines.count; i++) {
+        if (lines.items[i].count > 1)
+            lines.items[kept++] = lines.items[i];
+        else
+            free(lines.items[i].positions);
+    }
+    lines.count = kept;
+    return lines;
+}
+
+void grid_lines_clear(struct grid_lines *lines)
+{
+    for (size_t i = 0; i < lines->count; i++)
+        free(lines->items[i].positions);
+    free(lines->items);
+    *lines = (struct grid_lines){0};
+}

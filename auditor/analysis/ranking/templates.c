@@ -1,0 +1,110 @@
+#include "auditor/analysis/ranking/templates.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/strbuf.h"
+#include "core/base/strset.h"
+#include "core/base/text.h"
+
+/* Whether two neighbouring characters belong to one number or one word. */
+static bool run_together(char a, char b)
+{
+    return (isdigit((unsigned char)a) && isdigit((unsigned char)b)) ||
+           (isalpha((unsigned char)a) && isalpha((unsigned char)b));
+}
+
+static const struct pair *parameter_at(const struct pairs *parameters, const char *text, size_t at)
+{
+    for (size_t i = 0; i < parameters->count; i++) {
+        const char *value = parameters->items[i].value, *after = text_after(text + at, value);
+
+        if (*value && after && !run_together(after[-1], *after) &&
+            !(at && run_together(text[at - 1], *value)))
+            return &parameters->items[i];
+    }
+    return NULL;
+}
+
+/* "sort 100 [glibc]" becomes "sort {n}", and "quick (n = 100)" becomes "quick". */
+static char *template_of(const struct variant *variant)
+{
+    static const char *const tails[][2] = {{" [{", "}]"}, {" (", "})"}, {"/", "}"}};
+    const char *name = variant->command_name;
+    struct strbuf text = {0};
+
+    for (size_t at = 0; name[at];) {
+        const struct pair *parameter = parameter_at(&variant->parameters, name, at);
+
+        if (parameter)
+            strbuf_printf(&text, "{%s}", parameter->key);
+        else
+            strbuf_add_char(&text, name[at]);
+        at += parameter ? strlen(parameter->value) : 1;
+    }
+    for (size_t i = 0; i < ARRAY_LEN(tails); i++) {
+        const char *key = variant->parameters.items[0].key;
+        AUTO_FREE char *start = xasprintf("%s%s%s", tails[i][0], i ? key : AXIS_ALLOCATOR,
+                                          i == 1 ? " = "
+                                          : i    ? "="
+                                                 : "");
+        const char *found = strstr(strbuf_text(&text), start);
+
+        if (found && found > text.data && text_ends(found, tails[i][1]))
+            strbuf_truncate(&text, (size_t)(found - text.data));
+    }
+    return strbuf_take(&text);
+}
+
+/*
+ * Gives each variant its turn among those with the same parameters, and returns how many take turns
+ * at each point. It is 0 if the commands are known already, or if the points are not alike.
+ */
+static size_t number_commands(const struct run *run, size_t *turns)
+{
+    AUTO(strset) struct strset names = {0}, points = {0};
+    AUTO_FREE size_t *counts = xcalloc(run->variant_count, sizeof *counts);
+
+    for (size_t i = 0; i < run->variant_count; i++) {
+        if (strset_add(&names, run->variants[i]->command_name) < i)
+            return 0;
+        if (!run->variants[i]->parameters.count)
+            continue;
+
+        AUTO_FREE char *point = variant_name_apart(run->variants[i], AXIS_COMMAND);
+        turns[i] = counts[strset_add(&points, point)]++;
+    }
+    for (size_t i = 1; i < points.list.count; i++)
+        if (counts[i] != counts[0])
+            return 0;
+    return points.list.count > 1 ? counts[0] : 0;
+}
+
+struct strlist templates_of(const struct run *run)
+{
+    AUTO_FREE size_t *turns = xcalloc(run->variant_count, sizeof *turns);
+    const size_t commands = number_commands(run, turns);
+    AUTO_FREE size_t *lasts = xcalloc(commands, sizeof *lasts);
+    AUTO(strset) struct strset found = {0};
+    struct strlist templates = {0};
+
+    /* The last value of a scan is the least likely to stand in the command for another reason. */
+    for (size_t i = 0; commands && i < run->variant_count; i++)
+        if (run->variants[i]->parameters.count)
+            lasts[turns[i]] = i;
+    for (size_t i = 0; i < commands; i++) {
+        AUTO_FREE char *template = template_of(run->variants[lasts[i]]);
+
+        for (size_t number = 2; found.list.count == i; number++) {
+            AUTO_FREE char *numbered = xasprintf("%s #%zu", template, number);
+
+            strset_add(&found, strset_find(&found, template, NULL) ? numbered : template);
+        }
+    }
+    for (size_t i = 0; i < run->variant_count; i++)
+        strlist_add(&templates, commands && run->variants[i]->parameters.count
+                                    ? found.list.items[turns[i]]
+                                    : run->variants[i]->command_name);
+    return templates;
+}

@@ -1,0 +1,238 @@
+#include "auditor/experiment/setup/builds.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "auditor/experiment/plan/parameters.h"
+#include "auditor/experiment/process/interrupt.h"
+#include "core/base/files.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "probes/program/git.h"
+
+static int open_revisions(const struct spec *spec, struct builds *builds, struct error *err)
+{
+    const struct strlist *given = &spec->plan.revisions;
+    struct revisions *revisions = &builds->revisions;
+    int rc = repository_open(builds->here, &builds->repository, err);
+
+    for (size_t i = 0; rc == 0 && i < given->count; i++)
+        rc = revisions_add(revisions, &builds->repository, given->items[i], err);
+    builds->items = xcalloc(revisions->count, sizeof *builds->items);
+    for (size_t i = 0; rc == 0 && i < revisions->count; i++) {
+        strlist_add(&builds->names, revisions->items[i].name);
+        strlist_add_owned(&builds->pinned, revision_pinned(&revisions->items[i]));
+        rc = build_hold(&revisions->items[i], spec->build, builds->here, &builds->items[i], err);
+    }
+    return rc;
+}
+
+int builds_open(const struct spec *spec, struct builds **out, struct error *err)
+{
+    SCOPED(builds) builds = xcalloc(1, sizeof *builds);
+    AUTO(git_state) struct git_state git = git_observe(".");
+    AUTO_FREE char *here = getcwd(NULL, 0);
+
+    builds->here = xstrdup(here ? here : ".");
+    builds->top = xstrdup(git.root ? git.root : builds->here);
+    builds->input = places_fill(&(struct places){.here = builds->here}, spec->input, false);
+
+    const int rc = spec->plan.revisions.count ? open_revisions(spec, builds, err) : 0;
+    if (rc == 0)
+        *out = TAKE(builds);
+    return rc;
+}
+
+void builds_free(struct builds *builds)
+{
+    if (!builds)
+        return;
+    for (size_t i = 0; i < builds->revisions.count; i++)
+        build_free(builds->items[i]);
+    free(builds->items);
+    revisions_clear(&builds->revisions);
+    repository_clear(&builds->repository);
+    strlist_clear(&builds->names);
+    strlist_clear(&builds->pinned);
+    free(builds->here);
+    free(builds->top);
+    free(builds->input);
+    free(builds);
+}
+
+/* Its place among the revisions; -1 without --revisions. */
+static int revision_of(const struct builds *builds, const struct variant *variant)
+{
+    return text_index(variant_value(variant, AXIS_REVISION),
+                      (const char *const *)builds->names.items, builds->names.count);
+}
+
+static void place_variant(const struct builds *builds, const struct spec *spec,
+                          struct command *command)
+{
+    struct variant *variant = command->variant;
+    const int index = revision_of(builds, variant);
+    AUTO_FREE char *given = parameters_substitute(spec->directory, &variant->parameters);
+
+    command->places = (struct places){builds->top, builds->here};
+    if (index >= 0) {
+        const struct revision *revision = &builds->revisions.items[index];
+        const char *prefix = builds->repository.prefix;
+
+        command->places.tree = builds->items[index]->tree;
+        variant->commit = xstrdup(revision->commit);
+        variant->dirty = revision->edits ? TRISTATE_YES : TRISTATE_NO;
+        variant->directory = xasprintf("%s/%s", command->places.tree, prefix);
+        variant->directory[strlen(variant->directory) - 1] = '\0';
+    }
+    if (given) {
+        AUTO_FREE char *path = places_fill(&command->places, given, false);
+        AUTO_FREE char *start =
+            variant->directory ? TAKE(variant->directory) : xstrdup(builds->here);
+
+        variant->directory = path_from(start, path);
+    }
+}
+
+static void fill(const struct places *places, char **text, bool shell)
+{
+    AUTO_FREE char *written = *text;
+
+    *text = places_fill(places, written, shell);
+}
+
+int builds_place(const struct builds *builds, const struct spec *spec, struct plan *plan,
+                 struct error *err)
+{
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < plan->count; i++) {
+        struct command *command = &plan->commands[i];
+
+        place_variant(builds, spec, command);
+        for (int hook = 0; hook < HOOK_COUNT; hook++)
+            fill(&command->places, &command->hooks[hook], true);
+        fill(&command->places, &command->output, false);
+        for (size_t j = 0; j < command->given_variables.count; j++)
+            fill(&command->places, &command->given_variables.items[j].value, false);
+
+        AUTO_FREE char *text = places_fill(&command->places, command->variant->command, true);
+        command_words_clear(&command->words);
+        rc = command_words_split(text, &command->words, err);
+    }
+    return rc;
+}
+
+/* The builds of one experiment, while they are made. */
+struct builder {
+    const struct spec *spec;
+    const struct observer *observer;
+    struct lock *lock;
+    struct pairs variables;
+    char *label; /* of the present build */
+};
+
+static void builder_clear(struct builder *builder)
+{
+    lock_free(builder->lock);
+    pairs_clear(&builder->variables);
+    free(builder->label);
+}
+
+static bool proceed(void *context, int64_t elapsed_ns, const char *line)
+{
+    const struct builder *builder = context;
+    const struct observer *observer = builder->observer;
+
+    if (observer->building)
+        observer->building(observer->context, builder->label, elapsed_ns, line);
+    return !interrupt_signal();
+}
+
+/* Takes the lock at the first build, so that nobody waits for it while all is cached. */
+static int begin_build(struct builder *builder, const char *label, struct build_watch *out,
+                       struct error *err)
+{
+    const struct observer *observer = builder->observer;
+    const int rc = builder->lock ? 0
+                                 : lock_options_take(&builder->spec->lock, true, observer->notice,
+                                                     observer->context, &builder->lock, err);
+
+    if (rc < 0)
+        return rc;
+    lock_environment(builder->lock, &builder->variables);
+    text_set(&builder->label, label);
+    if (observer->building)
+        observer->building(observer->context, label, 0, NULL);
+    *out = (struct build_watch){builder, proceed, &builder->variables};
+    return 0;
+}
+
+static int make_revision(const struct builds *builds, size_t index, struct builder *builder,
+                         struct error *err)
+{
+    const struct revision *revision = &builds->revisions.items[index];
+    const struct build *build = builds->items[index];
+    AUTO(strbuf) struct strbuf label = {0};
+    struct build_watch watch;
+
+    if (build_is_ready(build))
+        return 0;
+    strbuf_printf(&label, "%s %s", build->command ? "building" : "checking out",
+                  text_equal(revision->name, REVISION_WORKING_TREE) ? "the working tree"
+                                                                    : revision->name);
+    if (!revision->edits && !text_starts(revision->commit, revision->name))
+        strbuf_printf(&label, " (%.*s)", COMMIT_SHORT, revision->commit);
+
+    const int rc = begin_build(builder, label.data, &watch, err);
+    return rc < 0 ? rc : build_make(build, &builds->repository, revision, &watch, err);
+}
+
+static int make_in_place(const struct builds *builds, struct builder *builder, struct error *err)
+{
+    AUTO_FREE char *command =
+        places_fill(&(struct places){builds->top, builds->here}, builder->spec->build, true);
+    struct build_watch watch;
+    int rc = begin_build(builder, "building", &watch, err);
+
+    if (rc == 0 && (rc = build_command_run(command, builds->top, &watch, err)) < 0)
+        error_prefix(err, "the build failed");
+    return rc;
+}
+
+static int check_directory(const struct variant *variant, struct error *err)
+{
+    AUTO_FREE char *inside = variant->directory ? xasprintf("%s/.", variant->directory) : NULL;
+
+    if (!inside || access(inside, X_OK) == 0)
+        return 0;
+    return error_set(err, -BUILD_FAILED, "`%s` cannot run in %s: %s%s", variant->name,
+                     variant->directory, strerror(errno),
+                     variant->commit
+                         ? "; start from a folder that every revision has, or give --directory"
+                         : "");
+}
+
+int builds_make(const struct builds *builds, const struct spec *spec, const struct plan *plan,
+                const struct observer *observer, char **out_broken, struct error *err)
+{
+    AUTO(builder) struct builder builder = {.spec = spec, .observer = observer};
+    const char *name = NULL;
+    int rc = spec->build && !builds->revisions.count && !spec->built
+                 ? make_in_place(builds, &builder, err)
+                 : 0;
+
+    /* The last is the newest work, and the likeliest to fail. */
+    for (size_t i = builds->revisions.count; rc == 0 && i-- > 0;) {
+        name = builds->names.items[i];
+        rc = make_revision(builds, i, &builder, err);
+    }
+    for (size_t i = 0; rc == 0 && i < plan->count; i++) {
+        name = variant_value(plan->commands[i].variant, AXIS_REVISION);
+        rc = check_directory(plan->commands[i].variant, err);
+    }
+    if (rc == BUILD_FAILED)
+        *out_broken = xstrdup(name);
+    return rc;
+}
