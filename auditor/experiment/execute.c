@@ -107,9 +107,15 @@ static enum step admit(struct experiment *experiment, struct command *command,
                        : command_admit(program, &missing, error_of(experiment));
 
     if (missing.code) {
+        const bool unbuilt =
+            missing.code == ENOENT && command->variant->commit && !experiment->spec->build;
+        AUTO_FREE char *failure =
+            xasprintf("%s%s", missing.reason.message,
+                      unbuilt ? "; a revision's checkout is not built without --build" : "");
+
         note_status(experiment->outcome,
                     missing.code == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE);
-        execute_fail(experiment, command, missing.reason.message);
+        execute_fail(experiment, command, failure);
     }
     return step_of(experiment, command, rc);
 }

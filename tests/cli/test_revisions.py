@@ -160,6 +160,14 @@ def test_a_failed_build_shows_its_end_and_is_not_kept(project, verb, status):
     project(*words)
 
 
+def test_a_program_that_nothing_built_points_to_the_build_option(project):
+    project.commit({})
+    for words, hinted in ((("--revisions", "HEAD"), True), ((), False),
+                          (("--revisions", "HEAD", "--build", "true"), False)):
+        error = project("run", *words, *ONCE, "build/app", status=4).stderr
+        assert "does not exist" in error and ("without --build" in error) == hinted
+
+
 @pytest.mark.parametrize("revisions, cause", [
     ("HEAD,nowhere", "no revision 'nowhere'"), ("HEAD,--all", "no revision '--all'"),
     ("HEAD^{tree}", "no revision"), ("topic", "did you mean 'origin/topic'")])
