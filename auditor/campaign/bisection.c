@@ -200,12 +200,13 @@ static char *notes_key(const struct bisect_request *request, const char *good, c
 static int check_spec(const struct spec *spec, struct error *err)
 {
     size_t variants = 0;
-    const int rc = spec_count_variants(spec, &variants, err);
 
-    if (rc == 0 && spec->profile)
+    if (spec->profile)
         return error_set(
             err, EINVAL,
             "leave out --profile; the answer ends with a line that profiles the culprit");
+
+    const int rc = spec_count_variants(spec, &variants, err);
     if (rc == 0 && variants != 1)
         return error_set(err, EINVAL,
                          "a bisection follows one command, and these options make %zu variants",

@@ -134,6 +134,7 @@ def test_an_interrupted_search_resumes(project, benchvet, words, reused):
     (("nowhere", "main", "true"), "no revision"),
     (("main~1", "main"), "no command"),
     (("main~1", "main", "true", "false"), "one command"),
+    (("--profile", "main~1", "main", "true"), "leave out --profile"),
     (("-r", 1, "main~1", "main", "true"), "at least 2"),
 ])
 def test_mistakes_are_refused_before_any_build(project, benchvet, words, cause):
