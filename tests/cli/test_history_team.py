@@ -142,7 +142,7 @@ def test_each_revision_is_a_point_at_its_own_commit(benchvet, words, name):
     assert followed("--along", "HEAD") == commits
     assert followed("--along", "HEAD", "--commit", commits[0]) == commits[:1]
     assert followed() == commits[2:]
-    assert "left out 2 revisions" in benchvet("history", name).stdout
+    assert "left out 2 revisions measured only for" in benchvet("history", name).stdout
     benchvet(*words)
     assert followed() == commits[2:] * 2
     site = benchvet.json("report", "--site", "site", "--along", "HEAD",

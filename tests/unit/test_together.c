@@ -76,7 +76,7 @@ TEST(the_ordinary_rounds_decide_where_cpu_time_could_hide_a_loss)
         {{{1, 0.97, 1.05}, BUSY}, 0.1, "the candidate spends more"},
         {{{1, 1, 3}, {1, 1, 3}}, 0.1, "3.0 times slower"},
         {{{1, 1, 1.4}, {1.35, 1.35, 1.4}}, 0.1, "slows one more than the other"},
-        {{{1, 1, 1.1}, {1.05, 1.05, 1.1}}, 0.005, "contradict"},
+        {{{1, 1, 1.1}, {1.05, 1.05, 1.1}}, 0.005, "times in turn contradict"},
     };
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {

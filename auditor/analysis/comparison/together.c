@@ -149,7 +149,7 @@ char *together_obstacle(const struct matchup *matchup, bool to_judge)
     if (fabs(log(rise_gap)) > RISE_GAP_MAX)
         return xstrdup("sharing a CPU slows one more than the other");
     if (together.ratio.center < in_turn.ratio.low || together.ratio.center > in_turn.ratio.high)
-        return xasprintf("they contradict the %s that was measured together",
+        return xasprintf("the times in turn contradict the %s that was measured together",
                          format_change(together.ratio.center).text);
     return NULL;
 }

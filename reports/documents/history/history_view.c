@@ -21,11 +21,12 @@ enum {
 void history_view_astray(struct document *document, const struct run_list *list)
 {
     if (list->astray)
-        document_paragraph(document, TONE_DIM, "left out %zu %s%s %s", list->astray,
-                           list->by_commit ? "run" : "revision", text_plural(list->astray),
-                           list->by_commit
-                               ? "whose commit is unknown or not on this line"
-                               : "that a run was compared with; `--along` puts all in order");
+        document_paragraph(
+            document, TONE_DIM, "left out %zu %s%s %s", list->astray,
+            list->by_commit ? "run" : "revision", text_plural(list->astray),
+            list->by_commit
+                ? "whose commit is unknown or not on this line"
+                : "measured only for a comparison or a bisection; `--along` puts all in order");
 }
 
 /* Whether the runs differ in project, and in host. */
