@@ -57,3 +57,5 @@ struct visit {
 /* Stays here if `directory` is NULL or cannot be entered. */
 struct visit visit_of(const char *directory);
 void visit_clear(struct visit *visit);
+#define VISIT(directory) \
+    __attribute__((unused)) AUTO(visit) struct visit visit = visit_of(directory)

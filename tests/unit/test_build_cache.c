@@ -53,7 +53,7 @@ static void assert_listed(const char *keys)
 
 TEST(the_least_recently_used_go_first)
 {
-    SCOPED(scratch) home = cache_in_scratch();
+    __attribute__((unused)) SCOPED(scratch) home = cache_in_scratch();
     AUTO(cache_items) struct cache_items list = {0};
 
     put("a", 1);
@@ -69,7 +69,7 @@ TEST(the_least_recently_used_go_first)
 
 TEST(what_is_held_stays_and_what_was_abandoned_goes)
 {
-    SCOPED(scratch) home = cache_in_scratch();
+    __attribute__((unused)) SCOPED(scratch) home = cache_in_scratch();
     SCOPED(cache_entry) held = hold("a");
     struct cache_entry *abandoned = hold("b");
 
@@ -84,7 +84,7 @@ TEST(what_is_held_stays_and_what_was_abandoned_goes)
 
 TEST(only_one_holder_at_a_time_may_fill_an_entry)
 {
-    SCOPED(scratch) home = cache_in_scratch();
+    __attribute__((unused)) SCOPED(scratch) home = cache_in_scratch();
     SCOPED(cache_entry) first = hold("a");
     SCOPED(cache_entry) second = hold("a");
     SCOPED(cache_entry) other = hold("a longer key");

@@ -71,7 +71,7 @@ static char *describe_others(const struct strlist *argv, const struct pairs *env
 static int begin_counting(struct allocations *allocations, const struct command *command,
                           struct pairs *env, struct error *err)
 {
-    AUTO(visit) struct visit visit = visit_of(command->variant->directory);
+    VISIT(command->variant->directory);
     const struct strlist *argv = &command->arguments;
 
     allocations->tally_fd = memfd_create("benchvet-tally", MFD_CLOEXEC);

@@ -162,7 +162,7 @@ void command_begin(struct command *command, const struct plan *plan, const struc
 
 int command_admit(struct command *command, struct missing_program *out_missing, struct error *err)
 {
-    AUTO(visit) struct visit visit = visit_of(command->variant->directory);
+    VISIT(command->variant->directory);
     int rc = program_find(command->arguments.items[0], &command->variables, &command->path,
                           &out_missing->reason);
 
@@ -189,7 +189,7 @@ void command_inspect(struct command *command, struct pairs *hashes)
     if (!measured->path || command->inspected)
         return;
 
-    AUTO(visit) struct visit visit = visit_of(command->variant->directory);
+    VISIT(command->variant->directory);
     program_observe(&measured->arguments, &measured->variables, hashes, command->variant->facts);
     facts_extend(command->benchmark->workload, command->variant->facts);
     command->inspected = true;

@@ -10,7 +10,7 @@
 /* The file in its checkout that a command executes, a binary or else a script; NULL if none. */
 static char *own_program(const struct command *command)
 {
-    AUTO(visit) struct visit visit = visit_of(command->variant->directory);
+    VISIT(command->variant->directory);
     AUTO(target) struct target target = target_resolve(&command->arguments, &command->variables);
     AUTO_FREE char *tree = realpath(command->places.tree, NULL);
     const char *const files[] = {target.path, target.script};
