@@ -26,7 +26,7 @@ struct group {
     struct estimate by_process;
     double sampling_variance; /* of the centre */
     double run_variance;      /* between the runs; NaN for one */
-    double range;             /* the widest of its readings' */
+    double range;             /* the widest of its runs' */
 };
 
 static bool side_suffices(const struct side *side, struct statistic statistic,

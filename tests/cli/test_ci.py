@@ -97,8 +97,10 @@ def test_the_action_gates_a_shallow_checkout_and_keeps_the_report(checkout):
 
 
 def test_the_action_passes_on_doubt_and_mistakes(checkout):
-    assert step(checkout, arguments="-r 1 --by wall")[0] == 3
-    assert step(checkout, arguments="-r 1 --by wall", allow_undecided="true")[0] == 0
+    # One printed figure a side shows a loss of 50%, and cannot rule out one of 60%.
+    doubt = "-r 1 --limit 'par*=60'"
+    assert step(checkout, arguments=doubt)[0] == 3
+    assert step(checkout, arguments=doubt, allow_undecided="true")[0] == 0
     status, summary, _ = step(checkout, arguments="nonesuch", allow_undecided="true")
     assert status == 2 and "see the log" in summary
     assert step(checkout, base="nonesuch")[0] == 2
