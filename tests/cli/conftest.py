@@ -3,6 +3,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -14,6 +15,9 @@ PROGRAM = Path(os.environ.get("BENCHVET", ROOT / "build/benchvet"))
 SANITIZED = bool(os.environ.get("BENCHVET_SANITIZED"))
 SANITIZER_STATUS = 99
 ONCE = ("-w", 0, "-r", 1)
+
+# After a script's `&` it is ignored, and every program that a test interrupts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def refuse_constant(name):
