@@ -51,6 +51,7 @@ struct collector {
     /* After all rounds and before the analysis, in the reverse order of the table. */
     void (*conclude)(void *state, struct experiment *experiment);
 
+    bool declares_first; /* its metrics are in every command, even in one that never ran */
     bool takes_together; /* the others are not told of executions that share a CPU */
     bool of_process; /* its metrics keep a harness's process in the run, beside its benchmarks */
 };

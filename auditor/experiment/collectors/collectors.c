@@ -101,6 +101,8 @@ int collectors_begin(struct experiment *experiment, struct error *err)
     for (size_t i = 0; rc == 0 && i < experiment->collection_count; i++) {
         const struct collection *one = &experiment->collections[i];
 
+        for (size_t j = 0; one->collector->declares_first && j < experiment->plan.count; j++)
+            one->collector->declare(one->state, experiment->plan.commands[j].benchmark);
         rc = one->collector->begin ? one->collector->begin(one->state, experiment, err) : 0;
     }
     return rc;

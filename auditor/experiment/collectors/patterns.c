@@ -36,14 +36,6 @@ static void declare(void *state, struct benchmark *benchmark)
     patterns_declare(state, benchmark);
 }
 
-static int begin(void *state, struct experiment *experiment, struct error *err)
-{
-    (void)err;
-    for (size_t i = 0; i < experiment->plan.count; i++)
-        declare(state, experiment->plan.commands[i].benchmark);
-    return 0;
-}
-
 static int collect(void *state, struct experiment *experiment, const struct ended *ended,
                    struct error *err)
 {
@@ -56,6 +48,6 @@ const struct collector collector_patterns = {.wanted = wanted,
                                              .open = open_patterns,
                                              .close = close_patterns,
                                              .declare = declare,
-                                             .begin = begin,
+                                             .declares_first = true,
                                              .collect = collect,
                                              .of_process = true};

@@ -68,15 +68,6 @@ static void declare(void *state, struct benchmark *benchmark)
         metric_of(benchmark, which);
 }
 
-/* So that even a command that never ran has its wall time. */
-static int begin(void *state, struct experiment *experiment, struct error *err)
-{
-    (void)err;
-    for (size_t i = 0; i < experiment->plan.count; i++)
-        declare(state, experiment->plan.commands[i].benchmark);
-    return 0;
-}
-
 static int collect(void *state, struct experiment *experiment, const struct ended *ended,
                    struct error *err)
 {
@@ -143,7 +134,7 @@ const struct collector collector_usage = {.wanted = wanted,
                                           .open = open_usage,
                                           .close = free,
                                           .declare = declare,
-                                          .begin = begin,
+                                          .declares_first = true,
                                           .collect = collect,
                                           .conclude = conclude,
                                           .takes_together = true};
