@@ -3,8 +3,8 @@
  * (reports/render/render.h).
  *
  * Pass any bytes, unescaped: each renderer makes them inert. Write µ ± × → … · freely, as the text
- * renderer spells them in ASCII where it must. In paragraphs, lines, verdicts and findings, words
- * between `backticks` are shown as code.
+ * renderer spells them in ASCII where it must. Words between `backticks` are code: in Markdown
+ * everywhere, and in HTML in paragraphs, lines, verdicts and findings. See also TONE_NAME.
  */
 #pragma once
 

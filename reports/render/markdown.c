@@ -91,37 +91,35 @@ static void put_plain(struct strbuf *out, const char *text)
     }
 }
 
-static void put_text(struct strbuf *out, enum tone tone, const char *text, bool prose)
+static void put_text(struct strbuf *out, enum tone tone, const char *text)
 {
-    AUTO_FREE char *printable = text_printable(text);
+    AUTO_FREE char *name = tone == TONE_NAME ? text_printable(text) : NULL;
 
-    if (tone == TONE_NAME)
-        put_code(out, printable);
-    else if (prose)
-        prose_split(out, text, put_plain, put_code);
+    if (name)
+        put_code(out, name);
     else
-        put_plain(out, printable);
+        prose_split(out, text, put_plain, put_code);
 }
 
-static void put_span(struct strbuf *out, enum tone tone, const char *text, bool prose)
+static void put_span(struct strbuf *out, enum tone tone, const char *text)
 {
     AUTO_FREE char *copy = xstrdup(text);
     const char *core = text_trim(copy);
 
     if (!*core || (tone != TONE_STRONG && tone != TONE_BAD)) {
-        put_text(out, tone, text, prose);
+        put_text(out, tone, text);
         return;
     }
     put_plain(out, *text == ' ' ? " " : "");
     strbuf_add(out, "**");
-    put_text(out, tone, core, prose);
+    put_text(out, tone, core);
     strbuf_add(out, text_ends(text, " ") ? "** " : "**");
 }
 
-static void put_spans(struct strbuf *out, const struct block *block, bool prose)
+static void put_spans(struct strbuf *out, const struct block *block)
 {
     for (size_t i = 0; i < block->span_count; i++)
-        put_span(out, block->spans[i].tone, block->spans[i].text, prose);
+        put_span(out, block->spans[i].tone, block->spans[i].text);
 }
 
 static void put_cell(struct strbuf *out, const struct cell *cell)
@@ -133,7 +131,7 @@ static void put_cell(struct strbuf *out, const struct cell *cell)
 
         put_code(&text, drawn);
     } else {
-        put_span(&text, cell->tone, cell->text, false);
+        put_span(&text, cell->tone, cell->text);
     }
     strbuf_add_char(out, ' ');
     for (const char *at = strbuf_text(&text); *at; at++) {
@@ -173,16 +171,16 @@ static void put_finding(struct strbuf *out, const struct finding *finding)
     AUTO_FREE char *summary = prose_finding_summary(finding);
 
     strbuf_printf(out, "- **%s** ", finding_status_names[finding->status]);
-    put_text(out, TONE_NAME, finding->id, false);
+    put_text(out, TONE_NAME, finding->id);
     strbuf_add(out, *finding->id ? ": " : "");
-    put_text(out, TONE_PLAIN, summary, true);
+    put_text(out, TONE_PLAIN, summary);
     if (finding->why) {
         strbuf_add(out, "\n  - why: ");
-        put_text(out, TONE_PLAIN, finding->why, true);
+        put_text(out, TONE_PLAIN, finding->why);
     }
     if (finding->fix) {
         strbuf_add(out, "\n  - fix: ");
-        put_text(out, prose_is_command(finding->fix) ? TONE_NAME : TONE_PLAIN, finding->fix, true);
+        put_text(out, prose_is_command(finding->fix) ? TONE_NAME : TONE_PLAIN, finding->fix);
     }
 }
 
@@ -221,13 +219,13 @@ static void put_block(struct strbuf *out, const struct block *block)
 
     if (leads[block->kind]) {
         strbuf_add(out, leads[block->kind]);
-        put_spans(out, block, false);
+        put_spans(out, block);
         strbuf_add(out, block->kind == BLOCK_FOLD ? "\n\n</summary>" : "");
     } else if (block->kind == BLOCK_FIELD) {
         strbuf_add(out, "- **");
-        put_text(out, TONE_PLAIN, block->key, false);
+        put_text(out, TONE_PLAIN, block->key);
         strbuf_add(out, "**: ");
-        put_spans(out, block, false);
+        put_spans(out, block);
     } else if (block->kind == BLOCK_FINDING) {
         put_finding(out, block->finding.items);
     } else if (block->kind == BLOCK_TABLE) {
@@ -239,7 +237,7 @@ static void put_block(struct strbuf *out, const struct block *block)
     } else {
         AUTO(strbuf) struct strbuf line = {0};
 
-        put_spans(&line, block, true);
+        put_spans(&line, block);
         strbuf_printf(out, "%s%s", block->kind == BLOCK_VERDICT ? "> " : "", strbuf_text(&line));
     }
 }

@@ -207,6 +207,19 @@ TEST(markdown_has_no_markup_from_its_text)
     }
 }
 
+TEST(markdown_keeps_code_as_code_in_every_place)
+{
+    SCOPED(document) document = everywhere("use `a_* <b> [c]|` *now*");
+    AUTO_FREE char *text = as(render_markdown, document);
+
+    assert_null(strstr(text, "\\`"));
+    assert_contains(text, "### use `a_* <b> [c]|` \\*now\\*\n");
+    assert_contains(text, "**: use `a_* <b> [c]|` \\*now\\*\n");
+    assert_contains(text, "  - fix: use `a_* <b> [c]|` \\*now\\*\n");
+    assert_contains(text,
+                    "| `` use `a_* <b> [c]\\|` *now* `` | use `a_* <b> [c]\\|` \\*now\\* |\n");
+}
+
 TEST(markdown_cells_and_fences_cannot_be_left)
 {
     SCOPED(document) document = document_new();
@@ -249,6 +262,7 @@ int main(void)
         cmocka_unit_test(shortening_counts_columns_and_not_bytes),
         cmocka_unit_test(html_has_no_markup_from_its_text),
         cmocka_unit_test(markdown_has_no_markup_from_its_text),
+        cmocka_unit_test(markdown_keeps_code_as_code_in_every_place),
         cmocka_unit_test(markdown_cells_and_fences_cannot_be_left),
         cmocka_unit_test(csv_has_no_formulas_and_keeps_numbers),
     };
