@@ -143,14 +143,14 @@ static void add_keys(struct lines *out, const struct board *board)
 static void add_prompt(struct lines *out, const char *question, const struct strbuf *answer,
                        const char *action)
 {
-    AUTO_FREE char *typed = terminal_text(strbuf_text(answer), out->unicode);
+    AUTO(strlist) struct strlist typed = {0};
 
     lines_start(out);
     lines_add(out, TONE_ACCENT, " %s: ", question);
-
-    const int room = clamp(out->width - lines_column(out) - 1, 1, out->width);
-    AUTO_FREE char *shown = terminal_shorten(typed, (size_t)room, out->unicode);
-    lines_add(out, TONE_STRONG, "%s", shown);
+    strlist_add_owned(&typed, terminal_text(strbuf_text(answer), out->unicode));
+    terminal_shorten(&typed, (size_t)clamp(out->width - lines_column(out) - 1, 1, out->width),
+                     out->unicode);
+    lines_add(out, TONE_STRONG, "%s", typed.items[0]);
     lines_add_button(out, " ");
     lines_pad(out, out->width - (int)(strlen(action) + sizeof " Enter  Esc cancel"));
     add_key(out, "Enter", action, 0);

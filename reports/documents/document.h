@@ -36,7 +36,7 @@ enum column_flag {
     COLUMN_RIGHT = 1 << 0,
     /* Where a table is wider than the terminal: */
     COLUMN_OPTIONAL = 1 << 1, /* left out, the rightmost first */
-    COLUMN_SHORTEN = 1 << 2,  /* loses the middle of its longest cells */
+    COLUMN_SHORTEN = 1 << 2,  /* its longest cells lose what does not tell them apart */
     COLUMN_WRAP = 1 << 3,     /* continues on further lines */
 };
 

@@ -1,14 +1,7 @@
 /* The renderers: each appends a whole document to `out`. */
 #pragma once
 
-#include "core/base/strbuf.h"
-#include "reports/documents/document.h"
-
-struct text_style {
-    size_t width; /* in columns; 0 for a pipe or a file, where nothing is wrapped or shortened */
-    bool unicode; /* else only ASCII is written */
-    bool color;
-};
+#include "reports/render/terminal.h"
 
 void render_text(const struct document *document, const struct text_style *style,
                  struct strbuf *out);

@@ -99,9 +99,11 @@ void svg_figure_text(struct strbuf *out, const char *class, double x, double y, 
 
 static char *short_name(const char *name, size_t columns)
 {
-    AUTO_FREE char *printable = text_printable(name);
+    AUTO(strlist) struct strlist names = {0};
 
-    return terminal_shorten(printable, columns, true);
+    strlist_add_owned(&names, text_printable(name));
+    terminal_shorten(&names, columns, true);
+    return xstrdup(names.items[0]);
 }
 
 static double name_width(const char *name)

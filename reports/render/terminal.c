@@ -1,12 +1,16 @@
 #include "reports/render/terminal.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <wchar.h>
 
+#include "core/base/strset.h"
 #include "core/base/text.h"
 
 enum {
-    RAGGED_BYTES_MAX = 16 /* a line may end this much early, to break after a comma */
+    RAGGED_BYTES_MAX = 16, /* a line may end this much early, to break after a comma */
+    WORD_REACH = 8,        /* the bytes of a word that are kept on each side of where names part */
+    CONTEXT_REACH = 3,     /* and those around that word, if there is room */
 };
 
 static const struct {
@@ -80,18 +84,135 @@ static const char *fitting(const char *text, size_t width)
     return text;
 }
 
-char *terminal_shorten(const char *text, size_t width, bool unicode)
+/* The beginnings after which some of the names go different ways. */
+static void find_stems(const struct strlist *names, struct strset *out)
 {
-    const char *ellipsis = unicode ? "…" : "...", *tail = text;
-    size_t left = terminal_width(text), mark = terminal_width(ellipsis);
+    AUTO(strlist) struct strlist sorted = {0};
 
-    if (left <= width || width <= mark)
-        return xstrdup(text);
+    strlist_extend(&sorted, names);
+    strlist_sort_unique(&sorted);
+    for (size_t i = 1; i < sorted.count; i++) {
+        char *stem = sorted.items[i - 1];
+        size_t length = 0;
+        uint32_t code;
 
-    size_t head = (width - mark) * 2 / 5;
-    while (left > width - mark - head)
-        left -= advance(&tail);
-    return xasprintf("%.*s%s%s", (int)(fitting(text, head) - text), text, ellipsis, tail);
+        if (!*stem)
+            continue;
+        while (stem[length] == sorted.items[i][length])
+            length++;
+        while (length && !text_character(sorted.items[i] + length, &code))
+            length--;
+        stem[length] = '\0';
+        strset_add(out, stem);
+    }
+}
+
+/* A capital starts a word, and "size=10" is one. */
+static bool continues_word(const char *at)
+{
+    const unsigned char before = (unsigned char)at[-1], own = (unsigned char)*at;
+
+    return (isalnum(before) || before == '=' || before >= 0x80) &&
+           (islower(own) || isdigit(own) || own == '=' || own >= 0x80);
+}
+
+/* Puts the word at `fork` before all else, from there outwards; `step` is 1 or -1. */
+static void rank_word(const char *name, long length, long fork, long step, long *ranks)
+{
+    long rank = -WORD_REACH;
+
+    for (long at = fork; at >= 0 && at < length && rank <= 3L * CONTEXT_REACH; at += step) {
+        const long joint = step > 0 ? at + 1 : at;
+
+        ranks[at] = rank < ranks[at] ? rank : ranks[at];
+        if (rank < 0 && joint && continues_word(name + joint))
+            rank++;
+        else
+            rank = (rank < 0 ? 0 : rank) + 3;
+    }
+}
+
+/*
+ * For the first byte of each character, when its turn to be kept comes. The ends grow by one column
+ * a rank, two in five of them at the beginning: names often differ only at their end.
+ */
+static long *rank_characters(const char *name, const struct strset *stems)
+{
+    const long length = (long)strlen(name), width = (long)terminal_width(name);
+    long *ranks = xcalloc((size_t)length, sizeof *ranks), column = 0;
+    AUTO_FREE char *stem = xstrdup(name);
+
+    for (const char *at = name; *at;) {
+        long *rank = &ranks[at - name];
+        const long by_end = 5 * (width - column - 1) / 3 + 1;
+
+        column += (long)advance(&at);
+        *rank = (5 * column + 1) / 2 < by_end ? (5 * column + 1) / 2 : by_end;
+    }
+    for (long fork = length; fork >= 0; fork--) {
+        stem[fork] = '\0';
+        if (strset_find(stems, stem, NULL)) {
+            rank_word(name, length, fork, 1, ranks);
+            /* "10" parts from "100" just after its word. */
+            rank_word(name, length, fork - !isalnum((unsigned char)name[fork]), -1, ranks);
+        }
+    }
+    return ranks;
+}
+
+static char *keep_up_to(const char *name, const long *ranks, long limit, const char *ellipsis)
+{
+    struct strbuf out = {0};
+
+    for (const char *at = name; *at;) {
+        const char *start = at;
+        const bool kept = ranks[at - name] <= limit;
+        size_t width = 0;
+
+        while (*at && (ranks[at - name] <= limit) == kept)
+            width += advance(&at);
+        if (kept || width <= terminal_width(ellipsis))
+            strbuf_add_bytes(&out, start, (size_t)(at - start));
+        else
+            strbuf_add(&out, ellipsis);
+    }
+    return strbuf_take(&out);
+}
+
+/* NULL if not even the places where it parts from the others fit. */
+static char *shortened(const char *name, const struct strset *stems, size_t width, bool unicode)
+{
+    AUTO_FREE long *ranks = rank_characters(name, stems);
+
+    for (long limit = (long)width; limit >= -WORD_REACH; limit--) {
+        AUTO_FREE char *text = keep_up_to(name, ranks, limit, unicode ? "…" : "...");
+
+        if (terminal_width(text) <= width)
+            return TAKE(text);
+    }
+    return NULL;
+}
+
+void terminal_shorten(struct strlist *names, size_t width, bool unicode)
+{
+    AUTO(strset) struct strset stems = {0}, distinct = {0}, taken = {0};
+    AUTO(strlist) struct strlist shown = {0};
+
+    for (size_t i = 0; i < names->count; i++) {
+        strset_add(&distinct, names->items[i]);
+        strset_add(&taken, names->items[i]);
+    }
+    find_stems(&distinct.list, &stems);
+    for (size_t i = 0; i < distinct.list.count; i++) {
+        const char *name = distinct.list.items[i];
+        AUTO_FREE char *cut =
+            terminal_width(name) > width ? shortened(name, &stems, width, unicode) : NULL;
+
+        strlist_add(&shown, cut && !strset_find(&taken, cut, NULL) ? cut : name);
+        strset_add(&taken, shown.items[i]);
+    }
+    for (size_t i = 0; i < names->count; i++)
+        text_set(&names->items[i], shown.items[strset_add(&distinct, names->items[i])]);
 }
 
 size_t terminal_break(const char *text, size_t width, bool split_words)

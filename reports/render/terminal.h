@@ -1,7 +1,14 @@
 /* Text as a terminal shows it. Widths are columns, under the locale's character set. */
 #pragma once
 
-#include "reports/render/render.h"
+#include "core/base/strbuf.h"
+#include "reports/documents/document.h"
+
+struct text_style {
+    size_t width; /* in columns; 0 for a pipe or a file, where nothing is wrapped or shortened */
+    bool unicode; /* else only ASCII is written */
+    bool color;
+};
 
 /* One printable line. Without `unicode`, symbols are spelt in ASCII and the rest as \u00e9. */
 char *terminal_text(const char *text, bool unicode);
@@ -9,8 +16,12 @@ char *terminal_text(const char *text, bool unicode);
 /* These take what terminal_text gave. */
 size_t terminal_width(const char *text);
 
-/* At most `width` columns, with an ellipsis in the middle: names often differ only at their end. */
-char *terminal_shorten(const char *text, size_t width, bool unicode);
+/*
+ * Cuts names that are read together down to `width`, with an ellipsis for what goes. Each keeps the
+ * places where it parts from the others, and then its two ends. Different names stay different: one
+ * that cannot do so within the width stays whole.
+ */
+void terminal_shorten(struct strlist *names, size_t width, bool unicode);
 
 /*
  * How many bytes of `text` belong on a line of `width` (0: all). It breaks at a space, outside

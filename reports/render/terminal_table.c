@@ -15,65 +15,81 @@ enum {
     NARROWEST_WIDTH = 12,
 };
 
-struct layout {
-    const struct table *table;
-    const struct text_style *style;
-    size_t *widths;
-    bool *shown;
+/* A column that is shown. */
+struct lane {
+    size_t column;
+    unsigned flags;
+    struct strlist texts; /* its title, then its cells */
+    size_t width;
+    const char *rest; /* of the cell that is being laid out */
 };
 
-static char *cell_text(const struct cell *cell, const struct text_style *style)
+struct lanes {
+    struct lane *items;
+    size_t count;
+};
+
+static void lanes_clear(struct lanes *lanes)
 {
-    if (!cell->plot)
-        return terminal_text(cell->text, style->unicode);
-    return plot_text(cell->plot, cell->plot->kind == PLOT_INTERVAL ? INTERVAL_WIDTH : PLOT_WIDTH,
-                     style->unicode);
+    for (size_t i = 0; i < lanes->count; i++)
+        strlist_clear(&lanes->items[i].texts);
+    free(lanes->items);
 }
 
-static size_t natural_width(const struct layout *layout, size_t column)
+static void add_text(struct lane *lane, const char *text, bool unicode)
 {
-    AUTO_FREE char *title =
-        terminal_text(layout->table->columns[column].title, layout->style->unicode);
-    size_t widest = terminal_width(title);
+    char *shown = terminal_text(text, unicode);
 
-    for (size_t row = 0; row < table_row_count(layout->table); row++) {
-        AUTO_FREE char *text = cell_text(table_at(layout->table, row, column), layout->style);
-        size_t width = terminal_width(text);
+    strlist_add_owned(&lane->texts, shown);
+    lane->width = terminal_width(shown) > lane->width ? terminal_width(shown) : lane->width;
+}
 
-        widest = width > widest ? width : widest;
+static struct lane lane_of(const struct table *table, size_t column, bool unicode)
+{
+    struct lane lane = {.column = column, .flags = table->columns[column].flags};
+
+    add_text(&lane, table->columns[column].title, unicode);
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        const struct cell *cell = table_at(table, row, column);
+        const size_t width =
+            cell->plot && cell->plot->kind == PLOT_INTERVAL ? INTERVAL_WIDTH : PLOT_WIDTH;
+        AUTO_FREE char *drawn = cell->plot ? plot_text(cell->plot, width, unicode) : NULL;
+
+        add_text(&lane, drawn ? drawn : cell->text, unicode);
     }
-    return widest;
-}
-
-static size_t capped_width(const struct layout *layout, size_t column, size_t cap)
-{
-    bool yields = layout->table->columns[column].flags & (COLUMN_SHORTEN | COLUMN_WRAP);
-
-    return yields && layout->widths[column] > cap ? cap : layout->widths[column];
+    return lane;
 }
 
 /* Whether the table fits once the columns that can yield are at most `cap` wide. */
-static bool fits(const struct layout *layout, size_t cap, size_t room)
+static bool fits(const struct lanes *lanes, size_t cap, size_t room)
 {
     size_t total = 0;
 
-    for (size_t i = 0; i < layout->table->column_count; i++)
-        total += layout->shown[i] ? capped_width(layout, i, cap) + GAP : 0;
+    for (const struct lane *at = lanes->items; at < lanes->items + lanes->count; at++)
+        total +=
+            GAP + (at->flags & (COLUMN_SHORTEN | COLUMN_WRAP) && at->width > cap ? cap : at->width);
     return total <= room + GAP;
 }
 
-static void fit(struct layout *layout, size_t room)
+/* Gives the width at which cells wrap. */
+static size_t fit(struct lanes *lanes, size_t room, bool unicode)
 {
-    const struct table *table = layout->table;
-    size_t cap = room;
+    size_t cap = room > NARROWEST_WIDTH ? room : NARROWEST_WIDTH;
 
-    for (size_t i = table->column_count; i-- && !fits(layout, COMFORTABLE_WIDTH, room);)
-        if (table->columns[i].flags & COLUMN_OPTIONAL)
-            layout->shown[i] = false;
-    while (cap > NARROWEST_WIDTH && !fits(layout, cap, room))
+    for (size_t i = lanes->count; i-- && !fits(lanes, COMFORTABLE_WIDTH, room);) {
+        struct lane *lane = &lanes->items[i];
+
+        if (lane->flags & COLUMN_OPTIONAL) {
+            strlist_clear(&lane->texts);
+            memmove(lane, lane + 1, (--lanes->count - i) * sizeof *lane);
+        }
+    }
+    while (cap > NARROWEST_WIDTH && !fits(lanes, cap, room))
         cap--;
-    for (size_t i = 0; i < table->column_count; i++)
-        layout->widths[i] = capped_width(layout, i, cap > NARROWEST_WIDTH ? cap : NARROWEST_WIDTH);
+    for (struct lane *at = lanes->items; at < lanes->items + lanes->count; at++)
+        if (at->flags & COLUMN_SHORTEN && at->width > cap)
+            terminal_shorten(&at->texts, cap, unicode);
+    return cap;
 }
 
 /* libsmartcols fails only without memory, which ends the program everywhere else too. */
@@ -84,80 +100,52 @@ static void *made(void *object)
     return object;
 }
 
-static void set_cell(struct libscols_cell *cell, char *text, const char *color)
+/* Row 0 is the header: as a row, it yields like one. */
+static void add_row(struct libscols_table *out, const struct table *table, struct lanes *lanes,
+                    size_t row, size_t cap, const struct text_style *style)
 {
-    if (color && *text)
-        scols_cell_set_color(cell, color);
-    scols_cell_refer_data(cell, text);
-}
-
-/* Takes the next line's worth off `*rest`. */
-static char *next_piece(const struct layout *layout, size_t column, const char **rest)
-{
-    const char *text = *rest;
-    size_t width = layout->widths[column];
-
-    if (!(layout->table->columns[column].flags & COLUMN_WRAP)) {
-        *rest = "";
-        return terminal_shorten(text, width, layout->style->unicode);
-    }
-
-    size_t length = terminal_break(text, width, true);
-    *rest = text + length + strspn(text + length, " ");
-    return xstrndup(text, length);
-}
-
-static void add_row(struct libscols_table *out, const struct layout *layout,
-                    const struct cell *cells)
-{
-    size_t count = layout->table->column_count;
-    AUTO(strlist) struct strlist texts = {0};
-    AUTO_FREE const char **rests = xcalloc(count, sizeof *rests);
-
-    for (size_t i = 0; i < count; i++) {
-        strlist_add_owned(&texts, cell_text(&cells[i], layout->style));
-        rests[i] = texts.items[i];
-    }
-    for (bool more = true; more;) {
+    for (bool first = true, more = true; more; first = false) {
         struct libscols_line *line = made(scols_table_new_line(out, NULL));
 
         more = false;
-        for (size_t i = 0, place = 0; i < count; i++) {
-            if (!layout->shown[i])
-                continue;
-            set_cell(scols_line_get_cell(line, place++), next_piece(layout, i, &rests[i]),
-                     terminal_color(cells[i].tone, layout->style));
-            more |= *rests[i] != '\0';
+        for (size_t i = 0; i < lanes->count; i++) {
+            struct lane *lane = &lanes->items[i];
+            const char *text = first ? lane->texts.items[row] : lane->rest;
+            const size_t length = terminal_break(text, lane->flags & COLUMN_WRAP ? cap : 0, true);
+            const enum tone tone = row ? table_at(table, row - 1, lane->column)->tone : TONE_DIM;
+            struct libscols_cell *cell = scols_line_get_cell(line, i);
+
+            if (length && terminal_color(tone, style))
+                scols_cell_set_color(cell, terminal_color(tone, style));
+            scols_cell_refer_data(cell, xstrndup(text, length));
+            lane->rest = text + length + strspn(text + length, " ");
+            more |= *lane->rest != '\0';
         }
     }
 }
 
-static char *lay_out(const struct layout *layout)
+static char *lay_out(const struct table *table, const struct text_style *style, size_t indent)
 {
-    const struct table *table = layout->table;
     struct libscols_table *out = made(scols_new_table());
-    AUTO_FREE struct cell *cells = xcalloc(table->column_count, sizeof *cells);
+    AUTO(lanes) struct lanes lanes = {0};
+    size_t cap = 0;
     char *text = NULL;
 
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table_shows_column(table, i))
+            *ARRAY_PUSH(lanes.items, lanes.count) = lane_of(table, i, style->unicode);
+    if (style->width)
+        cap = fit(&lanes, style->width > indent ? style->width - indent : 1, style->unicode);
     scols_table_set_termforce(out, SCOLS_TERMFORCE_NEVER);
     scols_table_set_column_separator(out, SEPARATOR);
     scols_table_enable_noencoding(out, true);
-    scols_table_enable_noheadings(out, true); /* the header is a row, so that it yields like one */
-    scols_table_enable_colors(out, layout->style->color);
-    for (size_t i = 0; i < table->column_count; i++) {
-        int flags = table->columns[i].flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0;
-
-        if (layout->shown[i])
-            made(scols_table_new_column(out, "", 0, flags));
-        cells[i] = (struct cell){.tone = TONE_DIM, .text = table->columns[i].title};
-    }
-    if (table_has_header(table))
-        add_row(out, layout, cells);
-    for (size_t row = 0; row < table_row_count(table); row++) {
-        for (size_t i = 0; i < table->column_count; i++)
-            cells[i] = *table_at(table, row, i);
-        add_row(out, layout, cells);
-    }
+    scols_table_enable_noheadings(out, true);
+    scols_table_enable_colors(out, style->color);
+    for (size_t i = 0; i < lanes.count; i++)
+        made(scols_table_new_column(out, "", 0,
+                                    lanes.items[i].flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0));
+    for (size_t row = !table_has_header(table); row <= table_row_count(table); row++)
+        add_row(out, table, &lanes, row, cap, style);
     scols_print_table_to_string(out, &text);
     scols_unref_table(out);
     return text;
@@ -166,18 +154,8 @@ static char *lay_out(const struct layout *layout)
 void terminal_table(const struct table *table, const struct text_style *style, size_t indent,
                     struct strbuf *out)
 {
-    AUTO_FREE size_t *widths = xcalloc(table->column_count, sizeof *widths);
-    AUTO_FREE bool *shown = xcalloc(table->column_count, sizeof *shown);
-    struct layout layout = {table, style, widths, shown};
+    AUTO_FREE char *text = lay_out(table, style, indent);
 
-    for (size_t i = 0; i < table->column_count; i++) {
-        widths[i] = natural_width(&layout, i);
-        shown[i] = table_shows_column(table, i);
-    }
-    if (style->width)
-        fit(&layout, style->width > indent ? style->width - indent : 1);
-
-    AUTO_FREE char *text = lay_out(&layout);
     for (char *rest = text; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
         size_t length = strlen(line);

@@ -6,7 +6,6 @@
 #include "core/base/text.h"
 #include "reports/export/csv.h"
 #include "reports/render/render.h"
-#include "reports/render/terminal.h"
 
 static const struct text_style pipe_style = {.unicode = true};
 
@@ -168,11 +167,68 @@ TEST(any_bytes_at_any_width_stay_printable)
     }
 }
 
+/* The names are separated by semicolons. */
+static void assert_shortened(const char *given, size_t width, const char *expected)
+{
+    AUTO(strlist) struct strlist names = {0};
+
+    strlist_split(&names, given, ";");
+    terminal_shorten(&names, width, true);
+
+    AUTO_FREE char *text = strlist_join(&names, ";");
+    assert_string_equal(text, expected);
+}
+
 TEST(shortening_counts_columns_and_not_bytes)
 {
-    AUTO_FREE char *text = terminal_shorten("日本語日本語日本語", 10, true);
+    assert_shortened("日本語日本語日本語", 10, "日…日本語");
+}
 
-    assert_string_equal(text, "日…日本語");
+TEST(a_name_keeps_the_part_that_tells_it_apart)
+{
+    assert_shortened("github.com/x/y/pkg.BenchmarkParse/size=10-2;"
+                     "github.com/x/y/pkg.BenchmarkParse/size=100-2",
+                     14, "gi…e/size=10-2;gi…/size=100-2");
+    assert_shortened("./compress --input corpus.tar --level=1 --output /tmp/out.bin --quiet;"
+                     "./compress --input corpus.tar --level=9 --output /tmp/out.bin --quiet",
+                     26, "./co… --level=1 --…--quiet;./co… --level=9 --…--quiet");
+    assert_shortened("the tool, with --mode=a and then a while later n=1 to end with;"
+                     "the tool, with --mode=a and then a while later n=2 to end with;"
+                     "the tool, with --mode=b and then a while later n=1 to end with",
+                     24, "th…-mode=a … n=1 …ith;th…-mode=a … n=2 …ith;the … --mode=b an…d with");
+    assert_shortened("xxxxxxxxxxxxxxxxxxxx;xxxxxxxxxxxxxxxxxxxxx", 8,
+                     "…xxxxxxx;xxxxxxxxxxxxxxxxxxxxx");
+}
+
+TEST(the_rows_of_a_narrow_table_are_equal_only_if_their_names_are)
+{
+    static const char *const pieces[] = {"a", "aaaaaaaaa", "/size=1", "0", "日本", "日曜", "…"};
+    struct random random = {11};
+
+    for (int round = 0; round < 200; round++) {
+        SCOPED(document) document = document_new();
+        struct table *table = document_table(document);
+        AUTO(strlist) struct strlist rows = {0};
+
+        table_column(table, "", COLUMN_SHORTEN);
+        for (int row = 0; row < 12; row++) {
+            AUTO(strbuf) struct strbuf name = {0};
+
+            for (uint64_t left = 1 + random_below(&random, 4); left; left--)
+                strbuf_printf(&name, "%s-the-same-",
+                              pieces[random_below(&random, ARRAY_LEN(pieces))]);
+            table_text(table, TONE_PLAIN, name.data);
+        }
+
+        AUTO_FREE char *text = as_text(
+            document, (struct text_style){12 + random_below(&random, 20), round % 2, false});
+        strlist_split(&rows, text, "\n");
+        assert_int_equal(rows.count, table->cell_count);
+        for (size_t i = 0; i < rows.count; i++)
+            for (size_t j = 0; j < i; j++)
+                assert_int_equal(text_equal(rows.items[i], rows.items[j]),
+                                 text_equal(table->cells[i].text, table->cells[j].text));
+    }
 }
 
 TEST(html_has_no_markup_from_its_text)
@@ -260,6 +316,8 @@ int main(void)
         cmocka_unit_test(colour_changes_nothing_but_colour),
         cmocka_unit_test(any_bytes_at_any_width_stay_printable),
         cmocka_unit_test(shortening_counts_columns_and_not_bytes),
+        cmocka_unit_test(a_name_keeps_the_part_that_tells_it_apart),
+        cmocka_unit_test(the_rows_of_a_narrow_table_are_equal_only_if_their_names_are),
         cmocka_unit_test(html_has_no_markup_from_its_text),
         cmocka_unit_test(markdown_has_no_markup_from_its_text),
         cmocka_unit_test(markdown_keeps_code_as_code_in_every_place),

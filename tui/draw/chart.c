@@ -236,15 +236,17 @@ static char *row_name(const struct table *table, size_t row, bool unicode)
 void chart_intervals(struct lines *out, const struct table *table, size_t column)
 {
     const struct plot_range range = table_interval(table, column)->range;
+    AUTO(strlist) struct strlist labels = {0};
     int names = 0;
 
     for (size_t row = 0; row < table_row_count(table); row++) {
-        AUTO_FREE char *name =
-            table_at(table, row, column)->plot ? row_name(table, row, out->unicode) : NULL;
-
-        names = (int)fmax(names, name ? (double)terminal_width(name) : 0);
+        strlist_add_owned(&labels, table_at(table, row, column)->plot
+                                       ? row_name(table, row, out->unicode)
+                                       : xstrdup(""));
+        names = (int)fmax(names, (double)terminal_width(labels.items[row]));
     }
     names = clamp(names, 1, out->width / 3);
+    terminal_shorten(&labels, (size_t)names, out->unicode);
 
     /* Odd, so that "no change" has a cell of its own. */
     const int width = clamp(out->width - names - VERDICT_WIDTH - 3, 3, INTERVAL_WIDTH_MAX) | 1;
@@ -254,11 +256,9 @@ void chart_intervals(struct lines *out, const struct table *table, size_t column
         if (!cell->plot)
             continue;
 
-        AUTO_FREE char *name = row_name(table, row, out->unicode);
-        AUTO_FREE char *short_name = terminal_shorten(name, (size_t)names, out->unicode);
         AUTO_FREE char *drawn = plot_text(cell->plot, (size_t)width, out->unicode);
         lines_start(out);
-        lines_add(out, TONE_NAME, "%s", short_name);
+        lines_add(out, TONE_NAME, "%s", labels.items[row]);
         lines_pad(out, names + 2);
         lines_add(out, cell->tone, "%s  %s", drawn,
                   table_at(table, row, table->column_count - 1)->text);

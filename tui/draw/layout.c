@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "reports/render/terminal.h"
+#include "reports/render/render.h"
 #include "tui/draw/chart.h"
 
 enum {
