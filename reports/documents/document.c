@@ -50,7 +50,6 @@ void document_free(struct document *document)
         findings_clear(&block->finding);
         table_free(block->table);
         plot_free(block->plot);
-        chart_free(block->chart);
     }
     free(document->blocks);
     free(document);
@@ -175,14 +174,6 @@ void document_plot(struct document *document, struct plot *plot, const char *cap
     struct block *block = add_block(document, BLOCK_PLOT);
     block->plot = plot;
     add_span(block, TONE_PLAIN)->text = xstrdup(caption ? caption : "");
-}
-
-void document_chart(struct document *document, struct chart *chart, const char *caption)
-{
-    struct block *block = add_block(document, BLOCK_CHART);
-
-    block->chart = chart;
-    add_span(block, TONE_PLAIN)->text = xstrdup(caption);
 }
 
 void document_fold(struct document *document, const char *format, ...)

@@ -10,7 +10,6 @@
 
 #include "core/base/strlist.h"
 #include "core/model/findings.h"
-#include "reports/documents/chart.h"
 #include "reports/documents/plot.h"
 
 /* A tone only underlines what the words say: it is lost without colour. */
@@ -71,7 +70,6 @@ enum block_kind {
     BLOCK_CODE,
     BLOCK_TABLE,
     BLOCK_PLOT,
-    BLOCK_CHART,
     BLOCK_SECTION_END,
     BLOCK_FOLD,
     BLOCK_FOLD_END,
@@ -93,7 +91,6 @@ struct block {
     struct findings finding; /* one, without the parts that are not shown */
     struct table *table;
     struct plot *plot;
-    struct chart *chart;
 };
 
 struct document {
@@ -149,9 +146,6 @@ void document_code(struct document *document, const char *text);
 
 /* Takes the plot, and ignores NULL. Neighbouring plots stand side by side on a wide page. */
 void document_plot(struct document *document, struct plot *plot, const char *caption);
-
-/* Takes the chart. Text and Markdown show only its caption. */
-void document_chart(struct document *document, struct chart *chart, const char *caption);
 
 /* What lies between these two is folded away in Markdown and HTML. Folds do not nest. */
 PRINTF_LIKE(2, 3) void document_fold(struct document *document, const char *format, ...);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "auditor/stats/order.h"
-#include "core/base/text.h"
 #include "core/base/units.h"
 
 enum {
@@ -18,17 +17,27 @@ enum {
 /* This far beyond its estimate an interval runs off the plot, so as not to flatten the others. */
 #define INTERVAL_REACH_MAX 2.0
 
-static struct plot *plot_new(enum plot_kind kind, const char *unit, size_t count)
+struct plot *plot_new(enum plot_kind kind, const char *unit, size_t total)
 {
-    struct plot *plot = xcalloc(1, sizeof *plot);
+    struct plot *plot = xmalloc(sizeof *plot);
 
     *plot = (struct plot){.kind = kind,
                           .unit = xstrdup(unit),
-                          .range = {NAN, NAN},
+                          .range = {NAN, NAN, kind == PLOT_INTERVAL || kind == PLOT_SCALING},
                           .reference = NAN,
-                          .points = xcalloc(count, sizeof *plot->points),
-                          .count = count};
+                          .total = total};
     return plot;
+}
+
+static void series_clear(struct plot_series *series)
+{
+    for (size_t i = 0; i < series->count; i++) {
+        free(series->points[i].label);
+        free(series->points[i].remark);
+    }
+    free(series->points);
+    free(series->name);
+    free(series->remark);
 }
 
 void plot_free(struct plot *plot)
@@ -36,15 +45,58 @@ void plot_free(struct plot *plot)
     if (!plot)
         return;
     for (size_t i = 0; i < plot->count; i++)
-        free(plot->points[i].label);
-    free(plot->points);
+        series_clear(&plot->series[i]);
+    series_clear(&plot->crossings);
+    free(plot->series);
     free(plot->unit);
-    free(plot->name);
-    plot_free(plot->next);
+    free(plot->parameter);
     free(plot);
 }
 
-static void range_include(struct plot_range *range, double value)
+struct plot_series *plot_add_series(struct plot *plot, const char *name, const char *remark)
+{
+    struct plot_series *series = ARRAY_PUSH(plot->series, plot->count);
+
+    *series = (struct plot_series){.name = xstrdup(name), .remark = xstrdup(remark)};
+    return series;
+}
+
+struct plot_point *plot_add_point(struct plot_series *series, struct interval level,
+                                  const char *label, const char *remark)
+{
+    struct plot_point *point = ARRAY_PUSH(series->points, series->count);
+
+    *point =
+        (struct plot_point){.level = level, .label = xstrdup(label), .remark = xstrdup(remark)};
+    return point;
+}
+
+void plot_add_line(struct plot *plot, const char *name, size_t points)
+{
+    struct plot_series *line = plot_add_series(plot, name, NULL);
+
+    while (line->count < points && line->count < plot->total)
+        plot_add_point(line, (struct interval){NAN, NAN, NAN}, NULL, NULL);
+}
+
+struct plot_point *plot_put(struct plot *plot, size_t index, double value)
+{
+    const struct plot_series *line = &plot->series[plot->count - 1];
+    struct plot_point *point = &line->points[index * line->count / plot->total];
+    const double mean = point->merged ? point->level.center : 0;
+
+    if (isfinite(value)) {
+        const double count = (double)++point->merged;
+
+        point->level =
+            (struct interval){mean + (value / count - mean / count), fmin(point->level.low, value),
+                              fmax(point->level.high, value)};
+        plot_range_include(&plot->range, value);
+    }
+    return point;
+}
+
+void plot_range_include(struct plot_range *range, double value)
 {
     range->low = fmin(range->low, value);
     range->high = fmax(range->high, value);
@@ -55,10 +107,10 @@ static struct plot_range range_without_outliers(const struct metric *metric, dou
 {
     size_t count;
     AUTO_FREE double *values = metric_measured(metric, &count);
-    struct plot_range range = {NAN, NAN};
+    struct plot_range range = {.low = NAN, .high = NAN};
 
     for (size_t i = 0; i < count; i++)
-        range_include(&range, values[i]);
+        plot_range_include(&range, values[i]);
     if (count < BULK_SAMPLES_MIN)
         return range;
 
@@ -69,7 +121,8 @@ static struct plot_range range_without_outliers(const struct metric *metric, dou
     AUTO_FREE double *sorted = values_sorted(values, probes);
     double low = sorted[tail], high = sorted[probes - 1 - tail], reach = (high - low) * margin;
     if (reach > 0)
-        range = (struct plot_range){fmax(range.low, low - reach), fmin(range.high, high + reach)};
+        range = (struct plot_range){.low = fmax(range.low, low - reach),
+                                    .high = fmin(range.high, high + reach)};
     return range;
 }
 
@@ -78,12 +131,13 @@ struct plot_range plot_bulk(const struct metric *metric)
     return range_without_outliers(metric, 0.5);
 }
 
-double plot_place(const struct plot *plot, double value)
+double plot_place(const struct plot_range *range, double value)
 {
-    double low = plot->range.low, high = plot->range.high;
+    const double low = range->low, high = range->high;
     /* Halved, as the difference of two finite numbers can overflow. */
-    double place = plot->kind == PLOT_INTERVAL ? log(fmax(value, 0) / low) / log(high / low)
-                                               : (value / 2 - low / 2) / (high / 2 - low / 2);
+    const double place = range->logarithmic
+                             ? (log(fmax(value, 0)) - log(low)) / (log(high) - log(low))
+                             : (value / 2 - low / 2) / (high / 2 - low / 2);
 
     return isnan(place) ? 0.5 : fmin(fmax(place, 0), 1);
 }
@@ -96,7 +150,10 @@ struct plot *plot_histogram(const struct metric *metric, size_t bins,
     if (!bins || !(shown.high > shown.low))
         return NULL;
 
-    SCOPED(plot) plot = plot_new(PLOT_HISTOGRAM, metric->unit, bins);
+    SCOPED(plot) plot = plot_new(PLOT_HISTOGRAM, metric->unit, 0);
+    struct plot_series *counts = plot_add_series(plot, NULL, NULL);
+    while (counts->count < bins)
+        plot_add_point(counts, (struct interval){0}, NULL, NULL);
     plot->range = shown;
     plot->reference = metric->summary.median;
     for (size_t i = 0; i < metric->count; i++) {
@@ -110,36 +167,9 @@ struct plot *plot_histogram(const struct metric *metric, size_t bins,
         else if (value > shown.high)
             plot->above++;
         else
-            plot->points[(size_t)fmin(plot_place(plot, value) * bins, bins - 1)].value++;
+            counts->points[(size_t)fmin(plot_place(&shown, value) * bins, bins - 1)].level.center++;
     }
     return plot->total ? TAKE(plot) : NULL;
-}
-
-static struct plot *series_new(enum plot_kind kind, const char *unit, size_t total, size_t points)
-{
-    struct plot *plot = plot_new(kind, unit, total < points ? total : points);
-
-    plot->total = total;
-    for (size_t i = 0; i < plot->count; i++)
-        plot->points[i] = (struct plot_point){.low = NAN, .value = NAN, .high = NAN};
-    return plot;
-}
-
-static struct plot_point *series_point(struct plot *plot, size_t index)
-{
-    return &plot->points[index * plot->count / plot->total];
-}
-
-/* Values arrive in order; `merged` counts those already in the current point. */
-static void series_add(struct plot *plot, size_t index, double value, size_t *merged)
-{
-    struct plot_point *point = series_point(plot, index);
-
-    *merged = isnan(point->value) ? 1 : *merged + 1;
-    point->value = *merged == 1 ? value : point->value + (value / *merged - point->value / *merged);
-    point->low = fmin(point->low, value);
-    point->high = fmax(point->high, value);
-    range_include(&plot->range, value);
 }
 
 static unsigned sample_marks(const struct sample *sample)
@@ -162,22 +192,21 @@ struct plot *plot_samples(const struct metric *metric, const struct warmup *warm
     if (metric->count < 2 || !points)
         return NULL;
 
-    struct plot *plot = series_new(PLOT_SAMPLES, metric->unit, metric->count, points);
+    struct plot *plot = plot_new(PLOT_SAMPLES, metric->unit, metric->count);
     int64_t unsettled = warmup && warmup->verdict == WARMUP_INADEQUATE ? warmup->steady_from : 0;
     bool each_process_settles = has_iterations(metric);
     int64_t position = 0;
-    size_t merged = 0;
 
+    plot_add_line(plot, NULL, points);
     for (size_t i = 0; i < metric->count; i++) {
         const struct sample *sample = &metric->samples[i];
-        struct plot_point *point = series_point(plot, i);
+        struct plot_point *point = plot_put(plot, i, sample->value);
 
         if (each_process_settles && i && sample->process != sample[-1].process)
             position = 0;
         if (sample_is_measured(sample) && position++ < unsettled)
             point->marks |= MARK_UNSETTLED;
         point->marks |= sample_marks(sample);
-        series_add(plot, i, sample->value, &merged);
     }
 
     /* One stall must not press everything else into a line; a slow start must still show. */
@@ -195,61 +224,18 @@ struct plot *plot_samples(const struct metric *metric, const struct warmup *warm
     return plot;
 }
 
-static struct plot *trend_of(const double *values, size_t count, const char *unit, size_t points)
-{
-    SCOPED(plot) plot = count ? series_new(PLOT_TREND, unit, count, points) : NULL;
-    size_t merged = 0;
-
-    for (size_t i = 0; i < count; i++)
-        if (isfinite(values[i]))
-            series_add(plot, i, values[i], &merged);
-    return merged ? TAKE(plot) : NULL;
-}
-
-struct plot *plot_trend(const double *values, size_t count, const char *unit)
-{
-    return trend_of(values, count, unit, PLOT_POINTS_MAX);
-}
-
 struct plot *plot_sparkline(const double *values, size_t count, const char *unit)
 {
-    struct plot *plot = trend_of(values, count, unit, SPARKLINE_POINTS);
+    SCOPED(plot) plot = plot_new(PLOT_TREND, unit, count);
 
-    if (plot) {
-        const double middle = plot->range.low / 2 + plot->range.high / 2;
+    plot_add_line(plot, NULL, SPARKLINE_POINTS);
+    for (size_t i = 0; i < count; i++)
+        plot_put(plot, i, values[i]);
 
-        range_include(&plot->range, middle * (1 - SPARKLINE_REACH));
-        range_include(&plot->range, middle * (1 + SPARKLINE_REACH));
-    }
-    return plot;
-}
-
-struct plot *plot_trend_overlay(struct plot *plot, struct plot *line, const char *name)
-{
-    struct plot **end = &plot;
-
-    if (!line)
-        return plot;
-    line->name = xstrdup(name);
-    for (; *end; end = &(*end)->next) {
-        range_include(&line->range, (*end)->range.low);
-        range_include(&line->range, (*end)->range.high);
-        (*end)->range = line->range;
-    }
-    *end = line;
-    return plot;
-}
-
-void plot_trend_label(struct plot *plot, size_t index, const char *label)
-{
-    if (plot && index < plot->total)
-        text_set(&series_point(plot, index)->label, label);
-}
-
-void plot_trend_change(struct plot *plot, size_t index)
-{
-    if (plot && index < plot->total)
-        series_point(plot, index)->marks |= MARK_CHANGE;
+    const double middle = plot->range.low / 2 + plot->range.high / 2;
+    plot_range_include(&plot->range, middle * (1 - SPARKLINE_REACH));
+    plot_range_include(&plot->range, middle * (1 + SPARKLINE_REACH));
+    return isnan(middle) ? NULL : TAKE(plot);
 }
 
 /* How far a ratio is from 1, as a ratio above 1; 1 if it is no ratio. */
@@ -258,25 +244,24 @@ static double distance(double ratio)
     return ratio > 0 && isfinite(ratio) ? fmax(ratio, 1 / ratio) : 1;
 }
 
-double plot_interval_reach(double reach, const struct comparison *comparison, double threshold)
+double plot_interval_reach(double reach, struct interval ratio, double threshold)
 {
-    double ends = fmax(distance(comparison->ci_low), distance(comparison->ci_high));
-    double estimate = distance(comparison->ratio);
+    double ends = fmax(distance(ratio.low), distance(ratio.high));
+    double estimate = distance(ratio.center);
     double needed = fmax(estimate, fmin(ends, estimate * INTERVAL_REACH_MAX));
 
     return fmax(reach, fmax(pow(needed, 1.1), 1 + fmax(2 * threshold, 0.01)));
 }
 
-struct plot *plot_interval(const struct comparison *comparison, double threshold, double reach)
+struct plot *plot_interval(struct interval ratio, double threshold, double reach)
 {
-    if (!(comparison->ratio > 0) || !isfinite(comparison->ratio) || !(reach > 1))
+    if (!(ratio.center > 0) || !isfinite(ratio.center) || !(reach > 1))
         return NULL;
 
     struct plot *plot = plot_new(PLOT_INTERVAL, UNIT_RATIO, 1);
-    plot->range = (struct plot_range){1 / reach, reach};
+    plot_range_include(&plot->range, 1 / reach);
+    plot_range_include(&plot->range, reach);
     plot->reference = threshold;
-    plot->total = 1;
-    plot->points[0] = (struct plot_point){
-        .low = comparison->ci_low, .value = comparison->ratio, .high = comparison->ci_high};
+    plot_add_point(plot_add_series(plot, NULL, NULL), ratio, NULL, NULL);
     return plot;
 }

@@ -11,39 +11,33 @@ enum {
     OUTLIERS_WIDTH = 2, /* a break, and one bar for all that lies beyond it */
 };
 
-struct glyphs {
-    const char *levels[LEVELS];
-    const char *gap, *change, *estimate, *whisker, *zero, *crossing;
-};
-
-static const struct glyphs unicode_glyphs = {
-    {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}, "⋯", "│", "●", "─", "│", "┼"};
-static const struct glyphs ascii_glyphs = {
-    {"_", ".", ",", ":", "=", "o", "O", "#"}, "~", "|", "o", "-", "|", "+"};
-
-static const char *level(const struct glyphs *glyphs, double height)
+const char *plot_block(int eighths)
 {
-    return glyphs->levels[(size_t)fmin(height * LEVELS, LEVELS - 1)];
+    static const char *const blocks[LEVELS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+
+    return blocks[eighths];
 }
 
-/* What `column` of `columns` shows: the sum of its points, how many they are, and their marks. */
-struct slice {
-    double sum;
-    size_t count;
-    unsigned marks;
-};
-
-static struct slice slice_at(const struct plot *plot, size_t column, size_t columns)
+static const char *level(double height)
 {
-    struct slice slice = {0};
+    return plot_block(1 + (int)fmin(height * LEVELS, LEVELS - 1));
+}
 
-    for (size_t i = column * plot->count / columns; i < (column + 1) * plot->count / columns; i++) {
-        slice.marks |= plot->points[i].marks;
-        if (!isnan(plot->points[i].value)) {
-            slice.sum += plot->points[i].value;
-            slice.count++;
+struct plot_slice plot_slice(const struct plot *plot, size_t column, size_t columns)
+{
+    const struct plot_series *series = plot->series;
+    struct plot_slice slice = {0};
+    double known = 0;
+
+    for (size_t i = column * series->count / columns; i < (column + 1) * series->count / columns;
+         i++) {
+        slice.marks |= series->points[i].marks;
+        if (!isnan(series->points[i].level.center)) {
+            slice.sum += series->points[i].level.center;
+            known++;
         }
     }
+    slice.mean = known > 0 ? slice.sum / known : NAN;
     return slice;
 }
 
@@ -51,79 +45,74 @@ static size_t columns_within(const struct plot *plot, size_t width, size_t reser
 {
     size_t room = width > reserved ? width - reserved : 1;
 
-    return plot->count < room ? plot->count : room;
+    return plot->series->count < room ? plot->series->count : room;
 }
 
-static void draw_histogram(struct strbuf *out, const struct plot *plot, size_t width,
-                           const struct glyphs *glyphs)
+static void draw_histogram(struct strbuf *out, const struct plot *plot, size_t width)
 {
     size_t columns = columns_within(plot, width, OUTLIERS_WIDTH * (!!plot->below + !!plot->above));
     double tallest = 1;
 
     for (size_t i = 0; i < columns; i++)
-        tallest = fmax(tallest, slice_at(plot, i, columns).sum);
+        tallest = fmax(tallest, plot_slice(plot, i, columns).sum);
     if (plot->below)
-        strbuf_printf(out, "%s%s", level(glyphs, plot->below / tallest), glyphs->gap);
+        strbuf_printf(out, "%s⋯", level(plot->below / tallest));
     for (size_t i = 0; i < columns; i++) {
-        double count = slice_at(plot, i, columns).sum;
+        double count = plot_slice(plot, i, columns).sum;
 
-        strbuf_add(out, count > 0 ? level(glyphs, count / tallest) : " ");
+        strbuf_add(out, count > 0 ? level(count / tallest) : " ");
     }
     if (plot->above)
-        strbuf_printf(out, "%s%s", glyphs->gap, level(glyphs, plot->above / tallest));
+        strbuf_printf(out, "⋯%s", level(plot->above / tallest));
 }
 
-static void draw_series(struct strbuf *out, const struct plot *plot, size_t width,
-                        const struct glyphs *glyphs)
+static void draw_series(struct strbuf *out, const struct plot *plot, size_t width)
 {
     size_t changes = 0;
 
-    for (size_t i = 0; i < plot->count; i++)
-        changes += (plot->points[i].marks & MARK_CHANGE) != 0;
+    for (size_t i = 0; i < plot->series->count; i++)
+        changes += (plot->series->points[i].marks & MARK_CHANGE) != 0;
 
     bool divided = changes <= width / 4;
     size_t columns = columns_within(plot, width, divided ? changes : 0);
     for (size_t i = 0; i < columns; i++) {
-        struct slice slice = slice_at(plot, i, columns);
+        struct plot_slice slice = plot_slice(plot, i, columns);
 
         if (divided && slice.marks & MARK_CHANGE)
-            strbuf_add(out, glyphs->change);
-        strbuf_add(out,
-                   slice.count ? level(glyphs, plot_place(plot, slice.sum / slice.count)) : " ");
+            strbuf_add(out, "│");
+        strbuf_add(out, isnan(slice.mean) ? " " : level(plot_place(&plot->range, slice.mean)));
     }
 }
 
-static void draw_interval(struct strbuf *out, const struct plot *plot, size_t width,
-                          const struct glyphs *glyphs)
+static void draw_interval(struct strbuf *out, const struct plot *plot, size_t width)
 {
-    const struct plot_point *point = &plot->points[0];
+    const struct interval *ratio = &plot->series->points->level;
     long last = ((long)width - 1) / 2 * 2, zero = last / 2;
-    long estimate = lround(plot_place(plot, point->value) * last);
-    long from = isnan(point->low) ? estimate : lround(plot_place(plot, point->low) * last);
-    long to = isnan(point->high) ? estimate : lround(plot_place(plot, point->high) * last);
-    bool crosses = point->low <= 1 && point->high >= 1;
+    long estimate = lround(plot_place(&plot->range, ratio->center) * last);
+    long from = isnan(ratio->low) ? estimate : lround(plot_place(&plot->range, ratio->low) * last);
+    long to = isnan(ratio->high) ? estimate : lround(plot_place(&plot->range, ratio->high) * last);
+    bool crosses = ratio->low <= 1 && ratio->high >= 1;
 
     for (long i = 0; i <= last; i++) {
         if (i == estimate)
-            strbuf_add(out, glyphs->estimate);
+            strbuf_add(out, "●");
         else if (i == zero)
-            strbuf_add(out, crosses ? glyphs->crossing : glyphs->zero);
+            strbuf_add(out, crosses ? "┼" : "│");
         else
-            strbuf_add(out, i >= from && i <= to ? glyphs->whisker : " ");
+            strbuf_add(out, i >= from && i <= to ? "─" : " ");
     }
 }
 
-char *plot_text(const struct plot *plot, size_t width, bool unicode)
+char *plot_text(const struct plot *plot, size_t width)
 {
-    const struct glyphs *glyphs = unicode ? &unicode_glyphs : &ascii_glyphs;
     struct strbuf out = {0};
 
     if (plot->kind == PLOT_HISTOGRAM)
-        draw_histogram(&out, plot, width, glyphs);
+        draw_histogram(&out, plot, width);
     else if (plot->kind == PLOT_INTERVAL)
-        draw_interval(&out, plot, width, glyphs);
+        draw_interval(&out, plot, width);
     else
-        draw_series(&out, plot, width, glyphs);
+        draw_series(&out, plot, width);
     return strbuf_take(&out);
 }
 

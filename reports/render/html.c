@@ -3,13 +3,19 @@
 
 #include <string.h>
 
+#include "core/base/label.h"
 #include "core/base/version.h"
 #include "reports/render/prose.h"
+#include "reports/render/style.h"
 #include "reports/render/svg.h"
-#include "reports/render/svg_figure.h"
+
+#define INLINE_WIDTH "96"
+#define INTERVAL_WIDTH "200"
 
 enum {
-    STACKED_COLUMNS_MIN = 4 /* in a narrow window, the rows of such a table become cards */
+    AXIS_HEIGHT = 23,
+    AXIS_BASELINE = 16,
+    STACKED_COLUMNS_MIN = 4, /* in a narrow window, the rows of such a table become cards */
 };
 
 static const char *const tone_classes[TONE_COUNT] = {
@@ -74,11 +80,28 @@ static void put_cell(struct strbuf *out, const struct column *column, const stru
     markup_text(out, column->title);
     strbuf_add(out, "\">");
     open_link(out, cell->link);
-    if (cell->plot)
-        svg_inline(out, cell->plot);
-    else
+    if (cell->plot) {
+        AUTO(canvas) struct canvas canvas = {0};
+
+        svg_draw_inline(&canvas, cell->plot);
+        canvas_put(&canvas, cell->plot->kind == PLOT_INTERVAL ? INTERVAL_WIDTH : INLINE_WIDTH, NULL,
+                   out);
+    } else {
         markup_text(out, cell->text);
+    }
     strbuf_add(out, cell->link ? "</a></td>" : "</td>");
+}
+
+/* The scale that heads a column of intervals. */
+static void put_interval_axis(struct strbuf *out, const struct plot *plot)
+{
+    AUTO(canvas) struct canvas canvas = {.height = AXIS_HEIGHT};
+
+    canvas_text(&canvas, "", 0, AXIS_BASELINE, format_change(plot->range.low).text, NULL);
+    canvas_text(&canvas, "middle", CANVAS_WIDTH / 2.0, AXIS_BASELINE, "no change", NULL);
+    canvas_text(&canvas, "end", CANVAS_WIDTH, AXIS_BASELINE, format_change(plot->range.high).text,
+                NULL);
+    canvas_put(&canvas, INTERVAL_WIDTH, NULL, out);
 }
 
 static void put_table(struct strbuf *out, const struct block *block)
@@ -97,7 +120,7 @@ static void put_table(struct strbuf *out, const struct block *block)
         strbuf_printf(out, "<th scope=\"col\" class=\"%s\">", column_class(&table->columns[i]));
         markup_text(out, table->columns[i].title);
         if (table_interval(table, i))
-            svg_interval_axis(out, table_interval(table, i));
+            put_interval_axis(out, table_interval(table, i));
         strbuf_add(out, "</th>");
     }
     strbuf_add(out, header ? "</tr></thead><tbody>" : "<tbody>");
@@ -157,18 +180,27 @@ static void put_lines(struct strbuf *out, const struct block *block)
 
 static void put_plot(struct strbuf *out, const struct block *block)
 {
-    svg_chart(out, block->plot, block->spans->text);
-}
+    const struct plot *plot = block->plot;
+    const char *caption = block->spans->text;
+    const bool stretches = svg_stretches(plot);
+    AUTO_FREE char *description = stretches ? plot_caption(plot, caption) : xstrdup(caption);
+    AUTO(canvas) struct canvas canvas = {0};
 
-static void put_chart(struct strbuf *out, const struct block *block)
-{
-    AUTO(strbuf) struct strbuf shapes = {0};
-    const int height = svg_figure_draw(&shapes, block->chart, 0);
-
-    strbuf_add(out, "\n<figure class=\"main\">");
-    put_spans(out, "figcaption", block, false);
-    svg_figure_wrap(out, strbuf_text(&shapes), height, block->spans->text, false);
-    strbuf_add(out, "</figure>");
+    strbuf_printf(out, "\n<figure class=\"%s\"><figcaption><b>",
+                  !stretches                     ? "main"
+                  : plot->kind == PLOT_HISTOGRAM ? ""
+                                                 : "scaled");
+    markup_text(out, caption);
+    if (stretches && *svg_scale(plot).suffix.text)
+        markup_text(out, label_printf(" (%s)", svg_scale(plot).suffix.text).text);
+    strbuf_add(out, "</b>");
+    if (stretches)
+        svg_legend(out, plot);
+    strbuf_add(out, "</figcaption><div>");
+    svg_draw(&canvas, plot);
+    canvas_put(&canvas, stretches ? "100%" : label_printf("%d", CANVAS_WIDTH).text, description,
+               out);
+    strbuf_add(out, "</div></figure>");
 }
 
 /* `open` and `close` go around neighbouring blocks of a kind; each is one `tag`, or is `put`. */
@@ -188,7 +220,6 @@ static const struct markup {
     [BLOCK_CODE] = {"<pre>", "</pre>", .put = put_lines},
     [BLOCK_TABLE] = {.put = put_table},
     [BLOCK_PLOT] = {"<div class=\"plots\">", "</div>", .put = put_plot},
-    [BLOCK_CHART] = {.put = put_chart},
     [BLOCK_FOLD] = {.open = "<details>", .tag = "summary"},
     [BLOCK_FOLD_END] = {.close = "</details>"},
 };
@@ -203,7 +234,7 @@ static void put_head(struct strbuf *out, const struct document *document)
                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
     put_element(out, "title", titled ? document->blocks->spans->text : "benchvet");
     strbuf_add(out, "\n<style>\n");
-    render_style(out);
+    style_page(out);
     strbuf_add(out, "</style>\n</head>\n");
 }
 

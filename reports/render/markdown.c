@@ -127,7 +127,7 @@ static void put_cell(struct strbuf *out, const struct cell *cell)
     AUTO(strbuf) struct strbuf text = {0};
 
     if (cell->plot) {
-        AUTO_FREE char *drawn = plot_text(cell->plot, CELL_PLOT_WIDTH, true);
+        AUTO_FREE char *drawn = plot_text(cell->plot, CELL_PLOT_WIDTH);
 
         put_code(&text, drawn);
     } else {
@@ -202,7 +202,7 @@ static void put_fenced(struct strbuf *out, const char *text)
 static void put_plot(struct strbuf *out, const struct block *block)
 {
     const struct plot *plot = block->plot;
-    AUTO_FREE char *drawn = plot_text(plot, PLOT_WIDTH, true);
+    AUTO_FREE char *drawn = plot_text(plot, PLOT_WIDTH);
     AUTO_FREE char *caption = plot_caption(plot, block->spans->text);
     AUTO_FREE char *both = xasprintf("%s\n%s", drawn, caption);
 

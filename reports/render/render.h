@@ -12,11 +12,8 @@ void render_markdown(const struct document *document, struct strbuf *out);
 /* One page that loads nothing and runs no script. */
 void render_html(const struct document *document, struct strbuf *out);
 
-/* An SVG file of its charts, with its text above and below them. It can hold no table. */
+/* An SVG file of its plots, with its text above and below them. It can hold no table. */
 void render_picture(const struct document *document, struct strbuf *out);
-
-/* The style sheet of pages and their plots. */
-void render_style(struct strbuf *out);
 
 /* Every page holds it. */
 #define HTML_SIGNATURE "<footer>made by benchvet "

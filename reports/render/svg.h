@@ -1,14 +1,16 @@
 /* Plots as SVG. */
 #pragma once
 
-#include "core/base/strbuf.h"
-#include "reports/documents/plot.h"
+#include "core/base/units.h"
+#include "reports/render/canvas.h"
 
-/* As wide as its box, with axes and a legend. Its text keeps its size at any width. */
-void svg_chart(struct strbuf *out, const struct plot *plot, const char *caption);
+/* Draws it with its axes on an empty canvas, and sets the height of that. */
+void svg_draw(struct canvas *canvas, const struct plot *plot);
 
-/* The scale of an interval, to head a column of them. */
-void svg_interval_axis(struct strbuf *out, const struct plot *plot);
+/* The same, one line high and without axes, for a table's cell. */
+void svg_draw_inline(struct canvas *canvas, const struct plot *plot);
 
-/* One line high, for a table's cell. */
-void svg_inline(struct strbuf *out, const struct plot *plot);
+/* Whether it looks right at any width. Its labels then reach beyond the left edge, and it needs: */
+bool svg_stretches(const struct plot *plot);
+struct scale svg_scale(const struct plot *plot);              /* the unit of those labels */
+void svg_legend(struct strbuf *out, const struct plot *plot); /* as HTML */

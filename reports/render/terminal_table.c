@@ -53,7 +53,7 @@ static struct lane lane_of(const struct table *table, size_t column, bool unicod
         const struct cell *cell = table_at(table, row, column);
         const size_t width =
             cell->plot && cell->plot->kind == PLOT_INTERVAL ? INTERVAL_WIDTH : PLOT_WIDTH;
-        AUTO_FREE char *drawn = cell->plot ? plot_text(cell->plot, width, unicode) : NULL;
+        AUTO_FREE char *drawn = cell->plot ? plot_text(cell->plot, width) : NULL;
 
         add_text(&lane, drawn ? drawn : cell->text, unicode);
     }

@@ -196,8 +196,8 @@ static void put_plot(const struct page *page, const struct block *block)
 {
     const struct plot *plot = block->plot;
     size_t room = room_after(page, page->indent);
-    AUTO_FREE char *drawn =
-        plot_text(plot, room && room < PLOT_WIDTH ? room : PLOT_WIDTH, page->style->unicode);
+    AUTO_FREE char *blocks = plot_text(plot, room && room < PLOT_WIDTH ? room : PLOT_WIDTH);
+    AUTO_FREE char *drawn = terminal_text(blocks, page->style->unicode);
     AUTO(toned) struct toned caption = {0};
     AUTO_FREE char *words = plot_caption(plot, block->spans->text);
 

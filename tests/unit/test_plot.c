@@ -4,6 +4,7 @@
 
 #include "core/base/random.h"
 #include "core/base/units.h"
+#include "reports/render/render.h"
 #include "reports/render/svg.h"
 
 static struct metric *metric_of(const double *values, size_t count)
@@ -15,11 +16,20 @@ static struct metric *metric_of(const double *values, size_t count)
     return metric;
 }
 
+static void add_svg(struct strbuf *out, const struct plot *plot)
+{
+    AUTO(canvas) struct canvas canvas = {0};
+
+    svg_draw(&canvas, plot);
+    canvas_put(&canvas, "100%", NULL, out);
+}
+
 static void assert_drawn(const struct plot *plot, size_t width, bool unicode, const char *expected)
 {
     assert_non_null(plot);
 
-    AUTO_FREE char *text = plot_text(plot, width, unicode);
+    AUTO_FREE char *drawn = plot_text(plot, width);
+    AUTO_FREE char *text = terminal_text(drawn, unicode);
     assert_string_equal(text, expected);
 }
 
@@ -58,8 +68,8 @@ TEST(there_is_no_plot_of_nothing)
     assert_null(plot_histogram(empty, 10, NULL));
     assert_null(plot_histogram(constant, 10, NULL));
     assert_null(plot_samples(empty, NULL, 10));
-    assert_null(plot_trend((const double[]){NAN}, 1, UNIT_NS));
-    assert_null(plot_interval(&(struct comparison){.ratio = NAN}, 0.01, 2));
+    assert_null(plot_sparkline((const double[]){NAN}, 1, UNIT_NS));
+    assert_null(plot_interval((struct interval){NAN, NAN, NAN}, 0.01, 2));
 }
 
 TEST(each_process_has_its_own_warmup_marked)
@@ -76,7 +86,7 @@ TEST(each_process_has_its_own_warmup_marked)
 
     SCOPED(plot) plot = plot_samples(metric, &warmup, PLOT_POINTS_MAX);
     for (size_t i = 0; i < 8; i++)
-        assert_int_equal(plot->points[i].marks, expected[i % 4]);
+        assert_int_equal(plot->series->points[i].marks, expected[i % 4]);
 }
 
 TEST(a_million_samples_make_a_small_picture_that_keeps_their_extremes)
@@ -89,26 +99,27 @@ TEST(a_million_samples_make_a_small_picture_that_keeps_their_extremes)
         metric_add(metric, i == 500000 ? 7 : 1 + random_unit(&random), 0, 0);
 
     SCOPED(plot) plot = plot_samples(metric, NULL, PLOT_POINTS_MAX);
-    assert_close(plot->points[PLOT_POINTS_MAX / 2].high, 7, 0);
-    assert_close(plot->points[0].value, 1.5, 0.03);
-    svg_chart(&svg, plot, "");
+    assert_close(plot->series->points[PLOT_POINTS_MAX / 2].level.high, 7, 0);
+    assert_close(plot->series->points[0].level.center, 1.5, 0.03);
+    add_svg(&svg, plot);
     assert_true(svg.length < 20000);
 }
 
 TEST(a_trend_shows_its_gaps_and_changes)
 {
-    SCOPED(plot) plot = plot_trend((const double[]){1, NAN, 1, 2, 2}, 5, UNIT_NS);
+    static const double values[] = {1, NAN, 1, 2, 2};
+    SCOPED(plot) plot = plot_new(PLOT_TREND, UNIT_NS, ARRAY_LEN(values));
 
-    plot_trend_change(plot, 3);
+    plot_add_line(plot, NULL, PLOT_POINTS_MAX);
+    for (size_t i = 0; i < ARRAY_LEN(values); i++)
+        plot_put(plot, i, values[i])->marks = i == 3 ? MARK_CHANGE : 0;
     assert_drawn(plot, 20, true, "▁ ▁│██");
 }
 
 TEST(an_interval_shows_whether_it_crosses_no_change)
 {
-    struct comparison clear = {.ratio = 2, .ci_low = 1.4, .ci_high = 2.8};
-    struct comparison unclear = {.ratio = 0.7, .ci_low = 0.5, .ci_high = 1.4};
-    SCOPED(plot) apart = plot_interval(&clear, 0.01, 4);
-    SCOPED(plot) across = plot_interval(&unclear, 0.01, 4);
+    SCOPED(plot) apart = plot_interval((struct interval){2, 1.4, 2.8}, 0.01, 4);
+    SCOPED(plot) across = plot_interval((struct interval){0.7, 0.5, 1.4}, 0.01, 4);
 
     assert_drawn(apart, 9, false, "    |-o- ");
     assert_drawn(across, 9, false, "  -o+-   ");
@@ -128,12 +139,35 @@ TEST(extreme_values_give_finite_coordinates)
         SCOPED(plot) histogram = plot_histogram(metric, 10, NULL);
         AUTO(strbuf) struct strbuf svg = {0};
 
-        svg_chart(&svg, samples, "");
+        add_svg(&svg, samples);
         if (histogram)
-            svg_chart(&svg, histogram, "");
+            add_svg(&svg, histogram);
         assert_null(strstr(svg.data, "nan"));
         assert_null(strstr(svg.data, "inf"));
     }
+}
+
+TEST(a_picture_holds_any_plot_and_tells_its_bars_apart)
+{
+    SCOPED(metric) metric = metric_of((const double[]){1, 2, 4}, 3);
+    SCOPED(document) document = document_new();
+    struct plot *bars = plot_new(PLOT_BARS, UNIT_NS, 0);
+    struct plot_series *series = plot_add_series(bars, "", NULL);
+    AUTO(strbuf) struct strbuf svg = {0};
+
+    plot_add_point(series, (struct interval){0, NAN, NAN},
+                   "./compress --input corpus.tar --level=1 --output /tmp/out.bin --quiet", NULL);
+    plot_add_point(series, (struct interval){NAN, NAN, NAN},
+                   "./compress --input corpus.tar --level=9 --output /tmp/out.bin --quiet",
+                   "failed");
+    document_plot(document, bars, "bars");
+    document_plot(document, plot_samples(metric, NULL, 3), "samples");
+    render_picture(document, &svg);
+    assert_contains(svg.data, "--level=1");
+    assert_contains(svg.data, "--level=9");
+    assert_contains(svg.data, "class=\"dots few\"");
+    assert_null(strstr(svg.data, "corpus"));
+    assert_null(strstr(svg.data, "nan"));
 }
 
 int main(void)
@@ -147,6 +181,7 @@ int main(void)
         cmocka_unit_test(a_trend_shows_its_gaps_and_changes),
         cmocka_unit_test(an_interval_shows_whether_it_crosses_no_change),
         cmocka_unit_test(extreme_values_give_finite_coordinates),
+        cmocka_unit_test(a_picture_holds_any_plot_and_tells_its_bars_apart),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

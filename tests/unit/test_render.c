@@ -39,7 +39,7 @@ static struct document *everywhere(const char *text)
 {
     struct document *document = document_new();
     AUTO_FREE char *copy = xstrdup(text);
-    struct plot *plot = plot_trend((const double[]){1, 2}, 2, text);
+    struct plot *plot = plot_new(PLOT_TREND, text, 2);
 
     document_title(document, "%s", text);
     document_heading(document, "%s", text);
@@ -50,8 +50,9 @@ static struct document *everywhere(const char *text)
     document_finding(document, &(struct finding){copy, FINDING_WARN, copy, copy, copy, copy},
                      DETAIL_WHY_AND_FIX);
     document_code(document, text);
-    plot_trend_label(plot, 0, text);
-    plot_trend_label(plot, 1, text);
+    plot_add_line(plot, text, 2);
+    text_set(&plot_put(plot, 0, 1)->label, text);
+    text_set(&plot_put(plot, 1, 2)->label, text);
     document_plot(document, plot, text);
     document_fold(document, "%s", text);
 

@@ -27,21 +27,13 @@ static const struct mark_look {
     {MARK_UNSETTLED, TONE_WARN, "u", "u", "unsettled"},
 };
 
-struct bar {
-    double value; /* NaN for a gap */
-    unsigned marks;
-    bool cursor;
-};
-
 const char *chart_bar(double fraction, int row, int rows)
 {
-    static const char *const levels[EIGHTHS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-
     if (isnan(fraction))
-        return levels[0];
+        return " ";
 
     const int eighths = 1 + (int)lround(fmin(fmax(fraction, 0), 1) * (rows * EIGHTHS - 1));
-    return levels[clamp(eighths - (rows - 1 - row) * EIGHTHS, 0, EIGHTHS)];
+    return plot_block(clamp(eighths - (rows - 1 - row) * EIGHTHS, 0, EIGHTHS));
 }
 
 static int text_width(const struct lines *out, const char *text)
@@ -49,23 +41,6 @@ static int text_width(const struct lines *out, const char *text)
     AUTO_FREE char *shown = terminal_text(text, out->unicode);
 
     return (int)terminal_width(shown);
-}
-
-/* The mean and the marks of the points that fall to one of `count` bars. */
-static struct bar bar_at(const struct plot *plot, int index, int count, size_t cursor)
-{
-    const size_t first = index * plot->count / count, end = (index + 1) * plot->count / count;
-    const size_t pointed = cursor < plot->total ? cursor * plot->count / plot->total : end;
-    struct bar bar = {.cursor = pointed >= first && pointed < end};
-    double known = 0;
-
-    for (size_t i = first; i < end; i++) {
-        bar.marks |= plot->points[i].marks;
-        if (!isnan(plot->points[i].value))
-            bar.value += (plot->points[i].value - bar.value) / ++known;
-    }
-    bar.value = known > 0 ? bar.value : NAN;
-    return bar;
 }
 
 static const struct mark_look *look_of(unsigned marks)
@@ -95,15 +70,16 @@ static void add_scale(struct lines *out, int width, const char *low, const char 
 /* The height of a column of a histogram: a bin that is wider than a cell is repeated. */
 static double bin_at(const struct plot *plot, int column, int width)
 {
-    const int bins = clamp((int)plot->count, 1, width);
+    const int bins = clamp((int)plot->series->count, 1, width);
 
-    return bar_at(plot, column * bins / width, bins, CHART_NO_CURSOR).value;
+    return plot_slice(plot, column * bins / width, bins).mean;
 }
 
 void chart_histogram(struct lines *out, const struct plot *plot, int rows)
 {
     const int width = out->width;
-    const int median = clamp((int)(plot_place(plot, plot->reference) * width), 0, width - 1);
+    const int median =
+        clamp((int)(plot_place(&plot->range, plot->reference) * width), 0, width - 1);
     const char *stroke = lines_glyph(out, "─", "-"), *pointer = lines_glyph(out, "┴", "+");
     const size_t beyond = plot->below + plot->above;
     double tallest = 0;
@@ -132,7 +108,7 @@ void chart_histogram(struct lines *out, const struct plot *plot, int rows)
 
 struct series {
     const struct plot *plot;
-    size_t cursor;
+    int cursor; /* the bar that is pointed at, or -1 */
     int margin; /* for the figures of the value axis */
     int bars, width;
 };
@@ -150,12 +126,12 @@ static void add_series_row(struct lines *out, const struct series *series, int r
     lines_pad(out, series->margin - text_width(out, figure));
     lines_add(out, TONE_DIM, "%s%s", figure, lines_glyph(out, *figure ? "┤" : "│", "|"));
     for (int i = 0; i < series->bars; i++) {
-        const struct bar bar = bar_at(series->plot, i, series->bars, series->cursor);
+        const struct plot_slice bar = plot_slice(series->plot, i, series->bars);
         const struct mark_look *look = look_of(bar.marks);
-        const double height = isnan(bar.value) ? NAN : plot_place(series->plot, bar.value);
+        const double height = isnan(bar.mean) ? NAN : plot_place(&series->plot->range, bar.mean);
         const enum tone tone = look ? look->tone : TONE_ACCENT;
 
-        lines_repeat(out, bar.cursor ? TONE_STRONG : tone, chart_bar(height, row, rows),
+        lines_repeat(out, i == series->cursor ? TONE_STRONG : tone, chart_bar(height, row, rows),
                      bar_end(series, i) - lines_column(out));
     }
 }
@@ -170,14 +146,14 @@ static void add_series_frame(struct lines *out, const struct series *series)
     lines_pad(out, series->margin);
     lines_add(out, TONE_DIM, "%s", lines_glyph(out, "└", "+"));
     for (int i = 0; i < series->bars; i++) {
-        const struct bar bar = bar_at(series->plot, i, series->bars, series->cursor);
+        const struct plot_slice bar = plot_slice(series->plot, i, series->bars);
         const struct mark_look *look = look_of(bar.marks);
 
         /* A change is a moment; the other marks hold for the whole bar. */
         if (look)
             lines_repeat(out, look->tone, lines_glyph(out, look->unicode, look->ascii),
                          look->mark == MARK_CHANGE ? 1 : bar_end(series, i) - lines_column(out));
-        if (bar.cursor && lines_column(out) < bar_end(series, i))
+        if (i == series->cursor && lines_column(out) < bar_end(series, i))
             lines_add(out, TONE_STRONG, "%s", pointer);
         lines_repeat(out, TONE_DIM, stroke, bar_end(series, i) - lines_column(out));
         shown |= look ? look->mark : 0;
@@ -192,7 +168,7 @@ static void add_series_frame(struct lines *out, const struct series *series)
             lines_add(out, TONE_DIM, " %s  ", look->meaning);
         }
     }
-    if (series->cursor < series->plot->total) {
+    if (series->cursor >= 0) {
         lines_add(out, TONE_STRONG, "%s", pointer);
         lines_add(out, TONE_DIM, " this run");
     }
@@ -202,13 +178,16 @@ void chart_series(struct lines *out, const struct plot *plot, int rows, size_t c
 {
     const struct label high = format_value(plot->range.high, plot->unit);
     const struct label low = format_value(plot->range.low, plot->unit);
-    struct series series = {.plot = plot, .cursor = cursor};
+    const size_t points = plot->series->count;
+    struct series series = {.plot = plot, .cursor = -1};
 
     series.margin = (int)fmax(text_width(out, high.text), text_width(out, low.text));
 
     const int room = clamp(out->width - series.margin - 1, 1, out->width);
-    series.bars = clamp((int)plot->count, 1, room);
+    series.bars = clamp((int)points, 1, room);
     series.width = clamp(series.bars * BAR_WIDTH_MAX, 1, room);
+    if (cursor < plot->total) /* the bar whose slice holds that value's point */
+        series.cursor = (int)(((cursor * points / plot->total + 1) * series.bars - 1) / points);
     for (int row = 0; row < rows; row++)
         add_series_row(out, &series, row, rows,
                        row == 0          ? high.text
@@ -256,7 +235,7 @@ void chart_intervals(struct lines *out, const struct table *table, size_t column
         if (!cell->plot)
             continue;
 
-        AUTO_FREE char *drawn = plot_text(cell->plot, (size_t)width, out->unicode);
+        AUTO_FREE char *drawn = plot_text(cell->plot, (size_t)width);
         lines_start(out);
         lines_add(out, TONE_NAME, "%s", labels.items[row]);
         lines_pad(out, names + 2);

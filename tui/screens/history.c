@@ -205,16 +205,15 @@ static void draw_trend(struct lines *out, struct board *board)
         return;
     }
 
-    SCOPED(plot) plot = plot_trend(trend->values, trend->runs.count, trend->unit);
+    SCOPED(plot) plot = NULL;
     AUTO_FREE char *title = xasprintf("%s: %s%zu run%s, %zu change%s", trend->benchmark,
                                       trend->runs.more ? "the latest " : "", trend->runs.count,
                                       text_plural(trend->runs.count), trend->change_count,
                                       text_plural(trend->change_count));
     lines_rule(out, title);
+    trend_plot(&plot, trend, NULL, trend->runs.count, NULL);
     if (!plot)
         return;
-    for (size_t i = 0; i < trend->change_count; i++)
-        plot_trend_change(plot, trend->changes[i].index);
     for (size_t i = 0; i < trend->runs.count; i++)
         if (text_equal(trend->runs.items[i].run->id, board->choice.id))
             cursor = i;

@@ -207,18 +207,37 @@ struct label trend_moment(const struct trend *trend, size_t index)
                                  : format_time_local(run->started_ns);
 }
 
+void trend_plot(struct plot **plot, const struct trend *trend, const size_t *columns, size_t total,
+                const char *name)
+{
+    size_t next_change = 0;
+
+    if (isnan(value_before(trend, trend->runs.count)))
+        return;
+    if (!*plot)
+        *plot = plot_new(PLOT_TREND, trend->unit, total);
+    plot_add_line(*plot, name, PLOT_POINTS_MAX);
+    for (size_t i = 0; i < trend->runs.count; i++) {
+        struct plot_point *point = plot_put(*plot, columns ? columns[i] : i, trend->values[i]);
+
+        text_set(&point->label, trend_moment(trend, i).text);
+        if (next_change < trend->change_count && trend->changes[next_change].index == i) {
+            point->marks |= MARK_CHANGE;
+            next_change++;
+        }
+    }
+}
+
 void history_view_plot(struct document *document, const struct trend *trend)
 {
+    struct plot *plot = NULL;
+
     if (!trend->metric || trend->runs.count < 2)
         return;
 
-    struct plot *plot = plot_trend(trend->values, trend->runs.count, trend->unit);
     AUTO_FREE char *caption = xasprintf("median %s of %s%zu runs", metric_words(trend->metric),
                                         trend->runs.more ? "the latest " : "", trend->runs.count);
-    for (size_t i = 0; i < trend->runs.count; i++)
-        plot_trend_label(plot, i, trend_moment(trend, i).text);
-    for (size_t i = 0; i < trend->change_count; i++)
-        plot_trend_change(plot, trend->changes[i].index);
+    trend_plot(&plot, trend, NULL, trend->runs.count, NULL);
     document_plot(document, plot, caption);
 }
 

@@ -20,6 +20,12 @@ struct label trend_moment(const struct trend *trend, size_t index);
 /* The sparkline of all its runs, and a table of the newest `rows`. */
 void history_view_trend(struct document *document, const struct trend *trend, size_t rows);
 
+/*
+ * Adds its line to `*plot`, which starts as NULL and stays so without a value. `columns` places its
+ * runs among `total`; if that is NULL, they are all. `name` may be NULL.
+ */
+void trend_plot(struct plot **plot, const struct trend *trend, const size_t *columns, size_t total,
+                const char *name);
 void history_view_plot(struct document *document, const struct trend *trend);
 
 /* The same table without hosts and remarks, but with the intervals. `commit_url` as below. */

@@ -1,8 +1,6 @@
 /* The site's page of one benchmark. */
 #include "reports/documents/history/site.h"
 
-#include <math.h>
-
 #include "core/base/text.h"
 #include "reports/documents/metric_group.h"
 #include "reports/documents/result/comparison_view.h"
@@ -11,25 +9,6 @@
 enum {
     RUNS_SHOWN = 50
 };
-
-/* On the columns of all machines' runs. NULL if it has no value. */
-static struct plot *plot_part(const struct machine_trend *part, size_t columns)
-{
-    const struct trend *trend = &part->trend;
-    AUTO_FREE double *values = xcalloc(columns, sizeof *values);
-
-    for (size_t i = 0; i < columns; i++)
-        values[i] = NAN;
-    for (size_t i = 0; i < trend->runs.count; i++)
-        values[part->columns[i]] = trend->values[i];
-
-    struct plot *plot = plot_trend(values, columns, trend->unit);
-    for (size_t i = 0; i < trend->runs.count; i++)
-        plot_trend_label(plot, part->columns[i], trend_moment(trend, i).text);
-    for (size_t i = 0; i < trend->change_count; i++)
-        plot_trend_change(plot, part->columns[trend->changes[i].index]);
-    return plot;
-}
 
 static void add_plot(struct document *document, const struct site *site,
                      const struct machine_trends *trends)
@@ -44,7 +23,8 @@ static void add_plot(struct document *document, const struct site *site,
         AUTO_FREE char *name =
             site->machines.count > 1 ? site_machine_name(site, trends->items[i].machine) : NULL;
 
-        plot = plot_trend_overlay(plot, plot_part(&trends->items[i], trends->run_count), name);
+        trend_plot(&plot, &trends->items[i].trend, trends->items[i].columns, trends->run_count,
+                   name);
     }
     document_plot(document, plot, caption);
 }

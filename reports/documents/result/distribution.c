@@ -34,7 +34,7 @@ void distribution_plots(struct document *document, const struct benchmark *bench
 bool distribution_shared_range(const struct benchmark *const *benchmarks, size_t count,
                                struct plot_range *out)
 {
-    struct plot_range all = {NAN, NAN};
+    struct plot_range all = {.low = NAN, .high = NAN};
     const struct metric *first = NULL;
     double widest = 0;
 
@@ -48,7 +48,8 @@ bool distribution_shared_range(const struct benchmark *const *benchmarks, size_t
             return false;
 
         struct plot_range own = plot_bulk(primary);
-        all = (struct plot_range){fmin(all.low, own.low), fmax(all.high, own.high)};
+        plot_range_include(&all, own.low);
+        plot_range_include(&all, own.high);
         widest = fmax(widest, own.high - own.low);
     }
     if (!(all.high - all.low <= widest * SHARED_AXIS_STRETCH_MAX))

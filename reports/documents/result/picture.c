@@ -19,28 +19,28 @@ enum {
     CROSSINGS_MAX = 3,
 };
 
-/* Takes the chart. `position` is that of a benchmark in it. */
-static void add_chart(struct document *document, struct chart *chart, const struct run *run,
-                      size_t position, size_t left_out)
+/* Takes the plot. `position` is that of a benchmark in it. */
+static void add_plot(struct document *document, struct plot *plot, const struct run *run,
+                     size_t position, size_t left_out)
 {
     const struct measure measure = measure_named(run->benchmarks[position], run->by);
     const char *name = measure.metric->name;
     AUTO(strbuf) struct strbuf caption = {0};
     bool bounded = false;
 
-    for (size_t i = 0; i < chart->count; i++)
-        for (size_t j = 0; j < chart->series[i].count; j++)
-            bounded |= isfinite(chart->series[i].points[j].level.low);
+    for (size_t i = 0; i < plot->count; i++)
+        for (size_t j = 0; j < plot->series[i].count; j++)
+            bounded |= isfinite(plot->series[i].points[j].level.low);
     strbuf_printf(&caption, "%s %s, %s; %s is better",
                   measure.statistic_name ? measure.statistic_name : "median",
                   text_equal(name, METRIC_WALL) ? "wall time" : metric_words(name),
                   bounded ? "with 95% intervals" : "without intervals",
                   measure.metric->higher_is_better ? "higher" : "lower");
-    if (chart->kind == CHART_LINES)
+    if (plot->kind == PLOT_SCALING)
         strbuf_add(&caption, "; both axes are logarithmic");
     if (left_out)
         strbuf_printf(&caption, "; %zu more not drawn", left_out);
-    document_chart(document, chart, caption.data);
+    document_plot(document, plot, caption.data);
 }
 
 static bool is_like(const struct metric *metric, const struct metric *first)
@@ -76,37 +76,38 @@ bool picture_scaling(struct document *document, const struct naming *naming)
 
     const struct scaling *first = main_series(all);
     AUTO_FREE bool *drawn = xcalloc(all->count, sizeof *drawn);
-    struct chart *chart = chart_new(CHART_LINES, first->metric->unit, first->parameter->name);
+    struct plot *plot = plot_new(PLOT_SCALING, first->metric->unit, 0);
+    plot->parameter = xstrdup(first->parameter->name);
     for (const struct scaling *one = first; one < all->items + all->count; one++) {
-        if (chart->count == LINES_MAX || one->parameter != first->parameter ||
+        if (plot->count == LINES_MAX || one->parameter != first->parameter ||
             !is_like(one->metric, first->metric))
             continue;
 
         AUTO_FREE char *name = scaling_name(naming, one);
-        struct chart_series *series =
-            chart_add_series(chart, name, scaling_power(one, one->exponent.center).text);
+        struct plot_series *series =
+            plot_add_series(plot, name, scaling_power(one, one->exponent.center).text);
         for (const struct scaling_point *at = one->points; at < one->points + one->count; at++)
-            chart_add_point(series, at->level, axis_value(one->parameter, at->position), NULL)->x =
-                at->size;
+            plot_add_point(series, at->level, axis_value(one->parameter, at->position), NULL)
+                ->size = at->size;
         drawn[one - all->items] = true;
     }
     for (size_t i = 0; all->crossing_count <= CROSSINGS_MAX && i < all->crossing_count; i++) {
         const struct crossing *one = &all->crossings[i];
 
         if (drawn[one->better_below - all->items] && drawn[one->better_above - all->items])
-            chart_add_point(&chart->crossings, (struct interval){one->value, NAN, NAN},
-                            scaling_crossing_size(one).text, NULL)
-                ->x = one->size;
+            plot_add_point(&plot->crossings, (struct interval){one->value, NAN, NAN},
+                           scaling_crossing_size(one).text, NULL)
+                ->size = one->size;
     }
-    add_chart(document, chart, naming->answer.grid.run, first->points[0].position,
-              all->count - chart->count);
+    add_plot(document, plot, naming->answer.grid.run, first->points[0].position,
+             all->count - plot->count);
     return true;
 }
 
 /* The bars so far. */
 struct bars {
     const struct naming *naming;
-    struct chart *chart;
+    struct plot *plot;
     const struct metric *metric; /* of the first */
     size_t first, count, left_out;
     bool colored; /* a rival has its colour in every ranking */
@@ -127,8 +128,8 @@ static bool admits(struct bars *bars, size_t position)
 
     if (isnan(level_at(bars->naming->answer.grid.run, position, &metric).center))
         return false;
-    if (!bars->chart) {
-        bars->chart = chart_new(CHART_BARS, metric->unit, NULL);
+    if (!bars->plot) {
+        bars->plot = plot_new(PLOT_BARS, metric->unit, 0);
         bars->metric = metric;
         bars->first = position;
     }
@@ -143,17 +144,17 @@ static void add_ranking(struct bars *bars, const struct ranking *ranking)
 
     if (admits(bars, ranking->order->position) &&
         (!bars->count || bars->count + ranking->count <= BARS_MAX)) {
-        struct chart_series *series = chart_add_series(bars->chart, point, NULL);
+        struct plot_series *series = plot_add_series(bars->plot, point, NULL);
 
         for (; drawn < ranking->count && drawn < BARS_MAX; drawn++) {
             const struct standing *one = &ranking->order[drawn];
             const struct metric *metric;
             const struct interval level = level_at(run, one->position, &metric);
 
-            chart_add_point(series, one->place ? level : (struct interval){NAN, NAN, NAN},
-                            naming_label(bars->naming, ranking->across, one->position),
-                            one->place > 1 ? wording_ratio(one->comparison->ratio).text
-                                           : standing_words(run, ranking, one))
+            plot_add_point(series, one->place ? level : (struct interval){NAN, NAN, NAN},
+                           naming_label(bars->naming, ranking->across, one->position),
+                           one->place > 1 ? wording_ratio(one->comparison->ratio).text
+                                          : standing_words(run, ranking, one))
                 ->color = bars->colored ? ranking->across->places[one->position] - 1 : 0;
         }
     }
@@ -177,8 +178,8 @@ static void add_unranked(struct bars *bars)
 
         AUTO_FREE char *name = naming_whole(bars->naming, grid->run->benchmarks[i]->name);
         if (!bars->count++)
-            chart_add_series(bars->chart, "", NULL);
-        chart_add_point(bars->chart->series, level_at(grid->run, i, &metric), name, NULL);
+            plot_add_series(bars->plot, "", NULL);
+        plot_add_point(bars->plot->series, level_at(grid->run, i, &metric), name, NULL);
     }
 }
 
@@ -191,9 +192,9 @@ bool picture_bars(struct document *document, const struct naming *naming)
         add_ranking(&bars, &span.items[i]);
     if (!span.count)
         add_unranked(&bars);
-    if (bars.chart)
-        add_chart(document, bars.chart, naming->answer.grid.run, bars.first, bars.left_out);
-    return bars.chart != NULL;
+    if (bars.plot)
+        add_plot(document, bars.plot, naming->answer.grid.run, bars.first, bars.left_out);
+    return bars.plot != NULL;
 }
 
 bool picture_page(struct document *document, const struct run *run, const char *title)

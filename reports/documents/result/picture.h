@@ -3,7 +3,7 @@
 
 #include "reports/documents/result/naming.h"
 
-/* Each adds a chart and what it shows. False if there is nothing to draw. */
+/* Each adds a plot and what it shows. False if there is nothing to draw. */
 bool picture_scaling(struct document *document, const struct naming *naming);
 bool picture_bars(struct document *document, const struct naming *naming);
 
