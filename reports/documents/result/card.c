@@ -71,7 +71,7 @@ void results_heading(struct document *document, const struct run *run,
 static void add_drawing(struct document *document, struct plot *made, size_t width)
 {
     SCOPED(plot) plot = made;
-    AUTO_FREE char *drawn = plot ? plot_text(plot, width, true) : NULL;
+    AUTO_FREE char *drawn = plot ? plot_text(plot, width) : NULL;
 
     document_append(document, drawn ? TONE_ACCENT : TONE_DIM, "%s", drawn ? drawn : "to");
 }

@@ -30,11 +30,10 @@ static bool is_shown(const struct profile *profile, size_t index, bool full)
            fmax(row->base_share, row->candidate_share) >= SHARE_SHOWN_MIN;
 }
 
-/* As a change of the whole, which is how the plots and the wording take it. */
-static struct comparison as_comparison(const struct function_change *row)
+/* As a change of the whole, which is how the plots take it. */
+static struct interval as_ratio(const struct function_change *row)
 {
-    return (struct comparison){
-        .ratio = 1 + row->change, .ci_low = 1 + row->ci_low, .ci_high = 1 + row->ci_high};
+    return (struct interval){1 + row->change, 1 + row->ci_low, 1 + row->ci_high};
 }
 
 static struct label share_words(double share)
@@ -74,7 +73,6 @@ static char *readable_name(const char *name)
 static void add_row(struct table *table, const struct function_change *row, double threshold,
                     double reach, bool full)
 {
-    const struct comparison whole = as_comparison(row);
     const enum tone tone = verdict_tone(row->verdict);
     AUTO_FREE char *name = readable_name(row->function);
 
@@ -87,7 +85,7 @@ static void add_row(struct table *table, const struct function_change *row, doub
                    change_words(row->ci_high).text);
     else
         table_text(table, TONE_PLAIN, "n/a");
-    table_plot(table, tone, plot_interval(&whole, threshold, reach));
+    table_plot(table, tone, plot_interval(as_ratio(row), threshold, reach));
     table_text(table, tone, verdict_names[row->verdict]);
     table_text(table, TONE_DIM,
                row->function[0] != '[' && (full || strstr(row->file, ".so")) ? row->file : NULL);
@@ -106,12 +104,9 @@ static void add_table(struct document *document, const struct profile *profile, 
     table_column(table, "", COLUMN_OPTIONAL);
     table_column(table, "verdict", 0);
     table_column(table, "file", COLUMN_OPTIONAL);
-    for (size_t i = 0; i < profile->function_count; i++) {
-        const struct comparison whole = as_comparison(&profile->functions[i]);
-
+    for (size_t i = 0; i < profile->function_count; i++)
         if (is_shown(profile, i, full))
-            reach = plot_interval_reach(reach, &whole, threshold);
-    }
+            reach = plot_interval_reach(reach, as_ratio(&profile->functions[i]), threshold);
     for (size_t i = 0; i < profile->function_count; i++)
         if (is_shown(profile, i, full))
             add_row(table, &profile->functions[i], threshold, reach, full);

@@ -105,6 +105,11 @@ static void add_values(struct table *table, const struct comparison *comparison,
             wording_value(comparison->metric, candidate, comparison->unit, time_unit_ns).text);
 }
 
+static struct interval ratio_of(const struct comparison *comparison)
+{
+    return (struct interval){comparison->ratio, comparison->ci_low, comparison->ci_high};
+}
+
 static void add_row(struct table *table, const struct comparison *comparison, double reach,
                     const struct verdicts_options *options)
 {
@@ -124,8 +129,9 @@ static void add_row(struct table *table, const struct comparison *comparison, do
             wording_change_within(comparison->ratio, comparison->ci_low, comparison->ci_high).text);
     table_text(table, TONE_PLAIN, wording_interval(comparison->ci_low, comparison->ci_high).text);
     table_plot(table, tone,
-               comparison->primary ? plot_interval(comparison, comparison->threshold, reach)
-                                   : NULL);
+               comparison->primary
+                   ? plot_interval(ratio_of(comparison), comparison->threshold, reach)
+                   : NULL);
     table_cell(table, tone, "%s%s", verdict_names[comparison->verdict],
                comparison->ignored && comparison->primary ? " (not gated)" : "");
 }
@@ -202,7 +208,7 @@ static void add_table(struct document *document, const struct comparison *const 
     double reach = 1;
 
     for (size_t i = 0; i < count; i++)
-        reach = plot_interval_reach(reach, primaries[i], primaries[i]->threshold);
+        reach = plot_interval_reach(reach, ratio_of(primaries[i]), primaries[i]->threshold);
     naming_columns(table, options->naming, title);
     table_column(table, "base → candidate", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "change", COLUMN_RIGHT);
