@@ -5,6 +5,8 @@
  * history's path. So a writer that lives long rests between writes: it has no connection, and no
  * log lies about. Each write opens whatever is at the path then.
  */
+#include "db/history.h"
+
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,10 @@
 #define PATIENCE_NS (60 * NS_PER_S)
 #define BRIEF_PATIENCE_NS (200 * NS_PER_MS)
 #define POLL_NS (2 * NS_PER_MS)
+
+enum {
+    STEPS_BETWEEN_STOPS = 2000 /* of SQLite's virtual machine: about a hundred rows */
+};
 
 /* The layout of an SQLite file's header. */
 #define HEADER_MAGIC "SQLite format 3"
@@ -89,7 +95,7 @@ static int32_t header_number(const unsigned char *at)
  * are read through SQLite's descriptor: closing one of our own would drop this process's locks.
  * True if it is a history that uses a write-ahead log.
  */
-static bool check_header(struct history *history, const struct schema *schema)
+static bool check_header(struct history *history)
 {
     unsigned char header[HEADER_BYTES] = {0};
     sqlite3_file *file = NULL;
@@ -109,7 +115,7 @@ static bool check_header(struct history *history, const struct schema *schema)
                  "%s is another program's database, not a benchvet history, and was left as it is; "
                  "check the path",
                  history->path);
-    schema_refuse_newer(history, schema, header_number(header + HEADER_USER_VERSION));
+    schema_refuse_newer(history, history->schema, header_number(header + HEADER_USER_VERSION));
     return history->rc == 0 && header[HEADER_READ_FORMAT] == FORMAT_WITH_LOG;
 }
 
@@ -131,16 +137,16 @@ static bool is_writable(const char *path)
     return (!resolved || eaccess(resolved, W_OK) == 0) && eaccess(folder, W_OK | X_OK) == 0;
 }
 
-static int64_t read_version(struct history *history, const struct schema *schema)
+static int64_t read_version(struct history *history)
 {
     int64_t version = sql_run(history, "PRAGMA user_version", NULL);
 
-    schema_refuse_newer(history, schema, version);
+    schema_refuse_newer(history, history->schema, version);
     return version;
 }
 
 /* Goes on with a private copy, which can be migrated although the file must not change. */
-static void switch_to_copy(struct history *history, const struct schema *schema)
+static void switch_to_copy(struct history *history)
 {
     struct history original = *history;
 
@@ -157,7 +163,7 @@ static void switch_to_copy(struct history *history, const struct schema *schema)
     }
     sql_disconnect(&original);
     if (history->rc == 0)
-        history->rc = schema_migrate(history, schema, &history->failure);
+        history->rc = schema_migrate(history, history->schema, &history->failure);
 }
 
 /* Takes no locks and makes no files. Without a log, the file alone is the whole history. */
@@ -169,32 +175,32 @@ static void reconnect_without_log(struct history *history)
 }
 
 /* Gives the version. */
-static int64_t connect_reader(struct history *history, const struct schema *schema)
+static int64_t connect_reader(struct history *history)
 {
     /* Only a connection that may write removes the log's files when it closes. */
     connect_file(history, "", SQLITE_OPEN_READWRITE);
 
-    bool logs = check_header(history, schema);
+    bool logs = check_header(history);
     /* Any other would fail to make them, or leave some that the owner cannot write. */
     if (logs && !is_writable(history->path) && log_size(history) < 0)
         reconnect_without_log(history);
 
-    int64_t version = read_version(history, schema);
+    int64_t version = read_version(history);
     /* A full disk has no room for them. */
     if (logs && (history->rc == -ENOSPC || history->rc == -EIO) && log_size(history) <= 0) {
         reconnect_without_log(history);
-        version = read_version(history, schema);
+        version = read_version(history);
     }
     return version;
 }
 
-static void open_for_reading(struct history *history, const struct schema *schema)
+static void open_for_reading(struct history *history)
 {
-    int64_t version = history->exists ? connect_reader(history, schema) : 0;
+    int64_t version = history->exists ? connect_reader(history) : 0;
 
     history->exists = version > 0;
-    if (history->rc == 0 && version < schema->version)
-        switch_to_copy(history, schema);
+    if (history->rc == 0 && version < history->schema->version)
+        switch_to_copy(history);
 }
 
 /* A log needs memory shared between all users of the file, which a network cannot give. */
@@ -249,7 +255,7 @@ static void probe_tables(struct history *history)
             NULL);
 }
 
-static void open_for_writing(struct history *history, const struct schema *schema)
+static void open_for_writing(struct history *history)
 {
     AUTO_FREE char *folder = path_folder(history->path);
 
@@ -265,10 +271,10 @@ static void open_for_writing(struct history *history, const struct schema *schem
             "another with --db",
             history->path, strerror(errno));
     connect_file(history, "", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    check_header(history, schema);
+    check_header(history);
     /* Before the switch to a log, so that the header of a file that is not empty is always ours. */
-    if (read_version(history, schema) < schema->version && history->rc == 0)
-        history->rc = schema_migrate(history, schema, &history->failure);
+    if (read_version(history) < history->schema->version && history->rc == 0)
+        history->rc = schema_migrate(history, history->schema, &history->failure);
     probe_tables(history);
     prefer_log(history);
     sql_script(history, "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304");
@@ -297,14 +303,12 @@ static void spare_refused_file(struct history *history)
         sqlite3_db_config(history->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 }
 
-void sql_wake(struct history *history)
+static void reconnect(struct history *history)
 {
-    if (history->db || !history->rests)
-        return;
-    history->rests = false; /* while it migrates */
+    history->reconnect = NULL; /* while it migrates */
     look_at_path(history);
-    open_for_writing(history, history->schema);
-    history->rests = true;
+    open_for_writing(history);
+    history->reconnect = reconnect;
     spare_refused_file(history);
     /* Callers go on after a failure, and some of SQLite's functions take no NULL. */
     if (!history->db)
@@ -324,17 +328,18 @@ int history_open_as(const struct schema *schema, const char *path, enum history_
     };
     look_at_path(history);
     if (mode == HISTORY_READ || (mode == HISTORY_AMEND && !history->exists))
-        open_for_reading(history, schema);
+        open_for_reading(history);
     else
-        open_for_writing(history, schema);
+        open_for_writing(history);
     if (mode == HISTORY_READ)
         sql_script(history, "PRAGMA query_only = 1");
     spare_refused_file(history);
     if (history->rc < 0)
         return error_set(err, -history->rc, "%s", history->failure.message);
-    history->rests = mode == HISTORY_WRITE;
-    if (history->rests)
+    if (mode == HISTORY_WRITE) {
+        history->reconnect = reconnect;
         sql_disconnect(history);
+    }
     *out = TAKE(history);
     return 0;
 }
@@ -357,6 +362,12 @@ void history_free(struct history *history)
 const char *history_path(const struct history *history)
 {
     return history->path;
+}
+
+void history_stop_when(struct history *history, int (*stop)(void *context), void *context)
+{
+    sql_wake(history);
+    sqlite3_progress_handler(history->db, STEPS_BETWEEN_STOPS, stop, context);
 }
 
 bool history_is_at(const struct history *history, const char *path)

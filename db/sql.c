@@ -11,10 +11,6 @@
 #define TURN_NS (300 * NS_PER_MS)
 #define PAUSE_NS (10 * NS_PER_MS)
 
-enum {
-    STEPS_BETWEEN_STOPS = 2000 /* of SQLite's virtual machine: about a hundred rows */
-};
-
 struct value sql_integer(int64_t integer)
 {
     return (struct value){.type = SQLITE_INTEGER, .integer = integer};
@@ -106,10 +102,10 @@ void sql_fail_last(struct history *history)
     }
 }
 
-void history_stop_when(struct history *history, int (*stop)(void *context), void *context)
+void sql_wake(struct history *history)
 {
-    sql_wake(history);
-    sqlite3_progress_handler(history->db, STEPS_BETWEEN_STOPS, stop, context);
+    if (!history->db && history->reconnect)
+        history->reconnect(history);
 }
 
 /* The rows stay, without their statements: a caller may still hold some, to free them. */
@@ -123,7 +119,7 @@ static void rest(struct history *history)
 void sql_begin(struct history *history, enum transaction kind)
 {
     if (history->depth == 0) {
-        if (kind == WRITING && history->rests)
+        if (kind == WRITING && history->reconnect)
             rest(history);
         sql_wake(history);
         history->writing = kind == WRITING;
@@ -179,7 +175,7 @@ int sql_end(struct history *history, struct error *err)
         sqlite3_exec(history->db, "ROLLBACK", NULL, NULL, NULL);
         history->rc = 0;
     }
-    if (outermost && history->rests && (history->writing || rc < 0))
+    if (outermost && history->reconnect && (history->writing || rc < 0))
         rest(history);
     return rc;
 }

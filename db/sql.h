@@ -8,8 +8,9 @@
 
 #include <sqlite3.h>
 
+#include "core/base/error.h"
 #include "core/base/strbuf.h"
-#include "db/history.h"
+#include "core/model/run.h"
 
 struct schema;
 
@@ -25,7 +26,8 @@ struct history {
     char *path;
     const struct schema *schema;
     bool exists;
-    bool rests;          /* it lets go of the file after each write; see open.c */
+    /* If set, it rests: it lets go of the file after each write, and this connects it again. */
+    void (*reconnect)(struct history *history);
     bool single_file;    /* it is to have no write-ahead log */
     int64_t patience_ns; /* how long to wait for another writer */
     int64_t waiting_since_ns;
