@@ -7,9 +7,8 @@
 #include "core/base/error.h"
 #include "core/model/run.h"
 
-#define PROJECT_DEFAULT "default"
-
 struct history;
+struct schema;
 
 enum history_mode {
     HISTORY_READ,          /* a missing file reads as empty, and is not created */
@@ -23,6 +22,10 @@ enum history_mode {
  * release, or (for writing) unwritable. An older one is migrated.
  */
 int history_open(const char *path, enum history_mode mode, struct history **out, struct error *err);
+
+/* history_open, as a release with that schema would do it. */
+int history_open_as(const struct schema *schema, const char *path, enum history_mode mode,
+                    struct history **out, struct error *err);
 
 void history_free(struct history *history);
 DEFINE_SCOPED(history);

@@ -1,7 +1,7 @@
 /* The tables of a history, and how an older one is brought up to date. */
 #pragma once
 
-#include "db/history.h"
+#include "db/sql.h"
 
 enum {
     HISTORY_APPLICATION_ID = 0x62766574 /* "bvet" */
@@ -23,7 +23,3 @@ int schema_migrate(struct history *history, const struct schema *schema, struct 
 
 /* Keeps a failure if `version` is beyond the schema's. */
 void schema_refuse_newer(struct history *history, const struct schema *schema, int64_t version);
-
-/* history_open, as a release with that schema would do it. */
-int history_open_as(const struct schema *schema, const char *path, enum history_mode mode,
-                    struct history **out, struct error *err);

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "db/chunks.h"
 #include "db/claims.h"
+#include "db/history.h"
 #include "db/interned.h"
 #include "db/profiles.h"
 #include "db/run_records.h"

@@ -10,6 +10,7 @@
 /* The steps of a bisection have this tag, whose value names the range. */
 #define TAG_BISECT "bisect"
 
+#define PROJECT_DEFAULT "default"
 #define THRESHOLD_DEFAULT 0.01
 #define TOLERANCE_DEFAULT 0.10
 
