@@ -52,12 +52,13 @@ int exports_write(const struct experiment_options *options, const struct outcome
 
         if (!path)
             continue;
-        if (outcome->program_missing || !hyperfine_export_count(outcome->run)) {
+        if (outcome->program_missing ||
+            !hyperfine_export(format, outcome->run, &outcome->given_names, &how, &text)) {
             message("%s is not written, as %s", path,
                     outcome->program_missing ? "a program is missing" : "nothing was measured");
             continue;
         }
-        hyperfine_export(format, outcome->run, &outcome->given_names, &how, &text);
+
         const int written = file_replace(path, text.data, text.length, err);
         rc = written < 0 ? written : rc;
     }

@@ -3,7 +3,7 @@
 
 #include "auditor/experiment/spec.h"
 #include "reports/documents/result/run_view.h"
-#include "reports/export/hyperfine_json2.h"
+#include "reports/export/hyperfine_export.h"
 
 struct chosen_metrics {
     struct shown_metric items[HYPERFINE_METRIC_COUNT];

@@ -7,19 +7,28 @@
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/base/version.h"
 #include "reports/export/csv.h"
-#include "reports/export/hyperfine_json2.h"
 #include "reports/export/json.h"
+
+const struct hyperfine_metric hyperfine_metrics[HYPERFINE_METRIC_COUNT] = {
+    {"time_wall_clock", METRIC_WALL, UNIT_NS},
+    {"time_cpu", METRIC_CPU, UNIT_NS},
+    {"time_user", METRIC_USER, UNIT_NS},
+    {"time_system", METRIC_SYSTEM, UNIT_NS},
+    {"memory_peak_resident", METRIC_MAX_RSS, UNIT_BYTE},
+    {"cpu_cycles", "cycles", UNIT_COUNT},
+    {"instructions", "instructions", UNIT_COUNT},
+    {"cache_references", "cache-references", UNIT_COUNT},
+    {"cache_misses", "cache-misses", UNIT_COUNT},
+    {"branch_misses", "branch-misses", UNIT_COUNT},
+};
 
 struct row {
     const char *command;
     const struct benchmark *benchmark;
     const struct summary *wall;
-};
-
-struct rows {
-    struct row *items;
-    size_t count;
 };
 
 struct markup {
@@ -56,28 +65,9 @@ static const struct markup markups[EXPORT_FORMAT_COUNT] = {
                         .bar = "\\vert{}"},
 };
 
-static void rows_clear(struct rows *rows)
-{
-    free(rows->items);
-}
-
 static const struct summary *summary_of(const struct benchmark *benchmark, const char *metric)
 {
     return &benchmark_find_metric(benchmark, metric)->summary;
-}
-
-static bool is_exported(const struct benchmark *benchmark)
-{
-    return !benchmark->failed && summary_of(benchmark, METRIC_WALL)->n;
-}
-
-size_t hyperfine_export_count(const struct run *run)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < run->benchmark_count; i++)
-        count += is_exported(run->benchmarks[i]);
-    return count;
 }
 
 static const char *const statistic_names[] = {"mean",   "stddev", "median", "user",
@@ -98,7 +88,7 @@ static double statistic_seconds(const struct row *row, size_t index)
     return values_ns[index] / NS_PER_S;
 }
 
-static json_t *result_json(const struct row *row)
+static json_t *schema_1_result(const struct row *row)
 {
     const struct metric *wall = benchmark_find_metric(row->benchmark, METRIC_WALL);
     const struct metric *memory = benchmark_find_metric(row->benchmark, METRIC_MAX_RSS);
@@ -123,25 +113,131 @@ static json_t *result_json(const struct row *row)
     return result;
 }
 
-static void write_json(const struct run *run, bool schema_2, const struct rows *rows,
-                       struct strbuf *out)
+/* The file has no word for a simulated count, which would be read back as the hardware's. */
+static const struct metric *find_metric(const struct benchmark *benchmark,
+                                        const struct hyperfine_metric *wanted)
 {
-    json_t *document = schema_2 ? hyperfine_json2_document(run) : json_object(),
-           *results = json_array();
+    const struct metric *metric = benchmark_find_metric(benchmark, wanted->own);
 
-    for (const struct row *row = rows->items; row < rows->items + rows->count; row++)
-        json_array_append_new(results, schema_2
-                                           ? hyperfine_json2_result(row->benchmark, row->command)
-                                           : result_json(row));
-    json_put(document, "results", results);
-    json_render_rounded(document, DBL_DIG, out);
-    json_decref(document);
+    return metric && !text_equal(metric->unit, UNIT_SIMULATED) ? metric : NULL;
 }
 
-static void write_csv(const struct rows *rows, struct strbuf *out)
+/* Still without its "results". */
+static json_t *schema_2_document(const struct run *run)
+{
+    const char *primary = hyperfine_metrics[0].name;
+
+    for (size_t i = 0; i < HYPERFINE_METRIC_COUNT; i++) {
+        const struct metric *metric = find_metric(run->benchmarks[0], &hyperfine_metrics[i]);
+
+        if (metric && metric->summary.n && text_equal(run->by, metric->name))
+            primary = hyperfine_metrics[i].name;
+    }
+    return json_pack("{si ss s{ss so s{ss so}}}", "schema_version", 2, "primary_metric", primary,
+                     "metadata", "benchvet_version", BENCHVET_VERSION, "start_time",
+                     json_from_time(run->started_ns), "platform", "os", "Linux", "architecture",
+                     json_from_text(facts_text(run->facts, FACT_CPU_ARCH)));
+}
+
+/* A count has no unit. */
+static json_t *quantity_new(const struct metric *metric)
+{
+    const char *unit = text_equal(metric->unit, UNIT_NS)     ? "second"
+                       : text_equal(metric->unit, UNIT_BYTE) ? "byte"
+                                                             : NULL;
+
+    return json_pack("{ss*}", "unit", unit);
+}
+
+static void put_value(json_t *quantity, const char *key, const struct metric *metric, double value)
+{
+    json_put_number(quantity, key, text_equal(metric->unit, UNIT_NS) ? value / NS_PER_S : value);
+}
+
+static json_t *summary_json(const struct metric *metric)
+{
+    json_t *summary = quantity_new(metric);
+
+    json_put_number(summary, "count", (double)metric->summary.n);
+    put_value(summary, "mean", metric, metric->summary.mean);
+    put_value(summary, "stddev", metric, metric->summary.stddev);
+    put_value(summary, "median", metric, metric->summary.median);
+    put_value(summary, "min", metric, metric->summary.min);
+    put_value(summary, "max", metric, metric->summary.max);
+    return summary;
+}
+
+/* `by_process` has an object for each execution. */
+static void add_measurements(json_t *by_process, const char *key, const struct metric *metric)
+{
+    for (size_t i = 0; i < metric->count; i++) {
+        json_t *measurement = json_array_get(by_process, metric->samples[i].process);
+
+        if (!measurement || !sample_is_measured(&metric->samples[i]))
+            continue;
+
+        json_t *quantity = quantity_new(metric);
+        put_value(quantity, "value", metric, metric->samples[i].value);
+        json_put(measurement, key, quantity);
+    }
+}
+
+static json_t *schema_2_result(const struct row *row)
+{
+    const struct benchmark *benchmark = row->benchmark;
+    const struct pairs *given = &benchmark->parameters;
+    json_t *result = json_object(), *measurements = json_array(), *summaries = json_object();
+    json_auto_t *parameters = json_object();
+    json_auto_t *by_process = json_array();
+    json_t *measurement;
+    size_t i;
+
+    json_put_text(result, "command", benchmark->variant->command);
+    if (!text_equal(row->command, benchmark->variant->command))
+        json_put_text(result, "name", row->command);
+    for (i = 0; i < given->count; i++)
+        json_put(parameters, given->items[i].key,
+                 json_pack("{so}", "value", json_from_text(given->items[i].value)));
+    if (given->count)
+        json_object_set(result, "parameters", parameters);
+
+    for (i = 0; i < benchmark->execution_count; i++)
+        json_array_append_new(by_process, json_object());
+    for (i = 0; i < HYPERFINE_METRIC_COUNT; i++) {
+        const struct metric *metric = find_metric(benchmark, &hyperfine_metrics[i]);
+
+        if (!metric || !metric->summary.n)
+            continue;
+        add_measurements(by_process, hyperfine_metrics[i].name, metric);
+        json_put(summaries, hyperfine_metrics[i].name, summary_json(metric));
+    }
+    json_array_foreach (by_process, i, measurement) {
+        if (!json_object_get(measurement, hyperfine_metrics[0].name))
+            continue;
+        json_put_number(measurement, "exit_code", benchmark->executions[i].exit_code);
+        json_array_append(measurements, measurement);
+    }
+    json_put(result, "measurements", measurements);
+    json_put(result, "summary", summaries);
+    return result;
+}
+
+static void write_json(const struct run *run, bool schema_2, const struct row *rows, size_t count,
+                       struct strbuf *out)
+{
+    json_auto_t *document = schema_2 ? schema_2_document(run) : json_object();
+    json_t *results = json_array();
+
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(results, (schema_2 ? schema_2_result : schema_1_result)(&rows[i]));
+    json_put(document, "results", results);
+    json_render_rounded(document, DBL_DIG, out);
+}
+
+static void write_csv(const struct row *rows, size_t count, struct strbuf *out)
 {
     /* The last has them all: only a --reference has none. */
-    const struct pairs *parameters = &rows->items[rows->count - 1].benchmark->parameters;
+    const struct pairs *parameters = &rows[count - 1].benchmark->parameters;
     struct csv csv = {.out = out};
 
     csv_text(&csv, "command");
@@ -153,7 +249,7 @@ static void write_csv(const struct rows *rows, struct strbuf *out)
         csv_text(&csv, title);
     }
     csv_end_row(&csv);
-    for (const struct row *row = rows->items; row < rows->items + rows->count; row++) {
+    for (const struct row *row = rows; row < rows + count; row++) {
         csv_text(&csv, row->command);
         for (size_t i = 0; i < ARRAY_LEN(statistic_names); i++)
             csv_number(&csv, statistic_seconds(row, i));
@@ -219,11 +315,11 @@ static int compare_means(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static void write_table(const struct markup *markup, struct rows *rows,
+static void write_table(const struct markup *markup, struct row *rows, size_t count,
                         const struct export_options *options, struct strbuf *out)
 {
     static const char *const timed_titles[] = {"Mean", "Min", "Max"};
-    const struct summary *base = rows->items[0].wall;
+    const struct summary *base = rows[0].wall;
     const double chosen_ns = base->mean >= NS_PER_S    ? NS_PER_S
                              : base->mean >= NS_PER_MS ? NS_PER_MS
                                                        : NS_PER_US;
@@ -231,34 +327,36 @@ static void write_table(const struct markup *markup, struct rows *rows,
     const char *unit = unit_ns == NS_PER_S ? "s" : unit_ns == NS_PER_MS ? "ms" : "µs";
 
     if (options->fastest_first)
-        qsort(rows->items, rows->count, sizeof *rows->items, compare_means);
+        qsort(rows, count, sizeof *rows, compare_means);
     strbuf_printf(out, "%s%sCommand", markup->opening, markup->row_start);
     for (size_t i = 0; i < ARRAY_LEN(timed_titles); i++)
         strbuf_printf(out, "%s%s [%s]", markup->between, timed_titles[i], unit);
     strbuf_printf(out, "%sRelative%s%s", markup->between, markup->row_end, markup->rule);
-    for (size_t i = 0; i < rows->count; i++)
-        add_row(markup, &rows->items[i], base, unit_ns, out);
+    for (size_t i = 0; i < count; i++)
+        add_row(markup, &rows[i], base, unit_ns, out);
     strbuf_add(out, markup->closing);
 }
 
-void hyperfine_export(enum export_format format, const struct run *run, const struct strlist *names,
+bool hyperfine_export(enum export_format format, const struct run *run, const struct strlist *names,
                       const struct export_options *options, struct strbuf *out)
 {
-    AUTO(rows) struct rows rows = {0};
+    AUTO_FREE struct row *rows = NULL;
+    size_t count = 0;
 
     for (size_t i = 0; i < run->benchmark_count; i++) {
         const struct benchmark *benchmark = run->benchmarks[i];
 
-        if (is_exported(benchmark))
-            *ARRAY_PUSH(rows.items, rows.count) =
+        if (!benchmark->failed && summary_of(benchmark, METRIC_WALL)->n)
+            *ARRAY_PUSH(rows, count) =
                 (struct row){names->items[i], benchmark, summary_of(benchmark, METRIC_WALL)};
     }
-    if (!rows.count)
-        return;
+    if (!rows)
+        return false;
     if (format == EXPORT_JSON || format == EXPORT_JSON_2)
-        write_json(run, format == EXPORT_JSON_2, &rows, out);
+        write_json(run, format == EXPORT_JSON_2, rows, count, out);
     else if (format == EXPORT_CSV)
-        write_csv(&rows, out);
+        write_csv(rows, count, out);
     else
-        write_table(&markups[format], &rows, options, out);
+        write_table(&markups[format], rows, count, options, out);
+    return true;
 }

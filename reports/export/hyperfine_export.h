@@ -4,6 +4,19 @@
 #include "core/base/strbuf.h"
 #include "core/model/run.h"
 
+/* The metrics of hyperfine 2. */
+struct hyperfine_metric {
+    const char *name; /* hyperfine's */
+    const char *own;  /* of a counter, also its event */
+    const char *unit; /* UNIT_NS, UNIT_BYTE, or for a counter UNIT_COUNT */
+};
+
+enum {
+    HYPERFINE_METRIC_COUNT = 10
+};
+
+extern const struct hyperfine_metric hyperfine_metrics[HYPERFINE_METRIC_COUNT];
+
 enum export_format {
     EXPORT_JSON,
     EXPORT_JSON_2,
@@ -19,9 +32,9 @@ struct export_options {
     bool fastest_first;  /* the tables' rows; they stay relative to the first variant */
 };
 
-/* `run` is analysed, and has a benchmark for each of `names`. Those that failed are left out. */
-void hyperfine_export(enum export_format format, const struct run *run, const struct strlist *names,
+/*
+ * `run` is analysed, and has a benchmark for each of `names`. Those that failed are left out; false
+ * if that leaves none.
+ */
+bool hyperfine_export(enum export_format format, const struct run *run, const struct strlist *names,
                       const struct export_options *options, struct strbuf *out);
-
-/* How many benchmarks an export would hold. */
-size_t hyperfine_export_count(const struct run *run);
