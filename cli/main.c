@@ -8,7 +8,8 @@
 
 #include "cli/help.h"
 #include "cli/message.h"
-#include "cli/version.h"
+#include "cli/output.h"
+#include "cli/verbs.h"
 #include "core/base/text.h"
 
 static const struct verb *find_verb(const char *name)
@@ -41,6 +42,21 @@ static int finish_output(struct error *err)
     return error_set(err, EIO, "cannot write the output: %s", cause);
 }
 
+static int answer(struct verb_call *call, struct error *err)
+{
+    struct invocation *invocation = &call->invocation;
+    SCOPED(document) document = invocation->document = document_new();
+    json_auto_t *reply = invocation->reply = json_document();
+    const size_t empty = json_object_size(reply);
+    const int status = call->verb->main(invocation, call->options, err);
+
+    if (status >= 0 && !invocation->json)
+        output_document(invocation, stdout, document);
+    else if (status >= 0 && json_object_size(reply) > empty)
+        output_json(TAKE(reply));
+    return status;
+}
+
 static int perform(const struct verb *verb, const struct strlist *arguments)
 {
     const int trouble = verb->passes_status ? EXIT_WRAPPER_TROUBLE : EXIT_TROUBLE;
@@ -56,7 +72,7 @@ static int perform(const struct verb *verb, const struct strlist *arguments)
     if (call->invocation.help)
         help_print_verb(verb);
     else
-        status = verb->main(&call->invocation, call->options, &err);
+        status = answer(call, &err);
     if (status >= 0 && finish_output(&err) < 0)
         status = -EIO;
     if (status < 0)
@@ -83,7 +99,7 @@ int main(int argc, char **argv)
     /* Only the character set: numbers are read and written with a point in every locale. */
     setlocale(LC_CTYPE, "");
     if (text_equal(name, "--version") || text_equal(name, "-V")) {
-        version_print();
+        help_print_version();
         return EXIT_DONE;
     }
     if (help && argc < 3) {

@@ -187,24 +187,16 @@ static int fail_empty(const struct writer *writer, struct error *err)
         "no run with a result matches, so nothing was written; `benchvet history` lists them");
 }
 
-static void print(const struct invocation *call, const struct site *site, const char *index)
+static void tell(const struct invocation *call, const struct site *site, const char *index)
 {
-    SCOPED(document) document = document_new();
-
-    if (call->json) {
-        json_t *json = json_document();
-
-        json_put_text(json, "index", index);
-        json_put_number(json, "benchmark_count", (double)site->benchmark_count);
-        json_put_number(json, "change_count", (double)site->step_count);
-        output_json(json);
-        return;
-    }
-    document_line(
-        document, TONE_PLAIN, "wrote %zu benchmark%s with %zu change%s: ", site->benchmark_count,
-        text_plural(site->benchmark_count), site->step_count, text_plural(site->step_count));
-    document_append(document, TONE_NAME, "%s", index);
-    output_document(call, stdout, document);
+    json_put_text(call->reply, "index", index);
+    json_put_number(call->reply, "benchmark_count", (double)site->benchmark_count);
+    json_put_number(call->reply, "change_count", (double)site->step_count);
+    document_line(call->document, TONE_PLAIN,
+                  "wrote %zu benchmark%s with %zu change%s: ", site->benchmark_count,
+                  text_plural(site->benchmark_count), site->step_count,
+                  text_plural(site->step_count));
+    document_append(call->document, TONE_NAME, "%s", index);
 }
 
 int site_write(const struct invocation *call, struct history *history,
@@ -233,6 +225,6 @@ int site_write(const struct invocation *call, struct history *history,
     if (rc == 0)
         rc = remove_old_pages(&writer, err);
     if (rc == 0)
-        print(call, &site, index);
+        tell(call, &site, index);
     return rc;
 }

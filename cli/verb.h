@@ -31,6 +31,10 @@ struct invocation {
     const char *project; /* NULL unless --project was given */
     struct operands operands;
     struct strlist arguments; /* everything after the verb, unparsed */
+
+    /* What a verb adds to these is printed once it has succeeded: under --json only the reply. */
+    struct document *document;
+    struct json_t *reply;
 };
 
 struct verb_example {
@@ -64,9 +68,6 @@ struct verb {
     /* Returns an exit status, or a negative errno with `err` set, for main to print. */
     int (*main)(const struct invocation *call, const void *options, struct error *err);
 };
-
-/* In the order of the overview, ending with NULL. */
-extern const struct verb *const verbs[];
 
 /* A verb with its command line parsed. */
 struct verb_call {

@@ -3,7 +3,13 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "core/base/text.h"
+#include "db/baselines.h"
+#include "reports/documents/history/entry_words.h"
 #include "reports/documents/history/history_view.h"
+
+enum {
+    IDS_SHOWN = 3
+};
 
 struct baseline_options {
     bool remove;
@@ -18,111 +24,84 @@ static const struct option_row rows[] = {
     {0},
 };
 
-static const struct baseline *find(const struct baselines *baselines, const char *name)
+static json_t *baseline_json(const struct baseline *baseline)
 {
-    for (size_t i = 0; i < baselines->count; i++)
-        if (text_equal(baselines->items[i].name, name))
-            return &baselines->items[i];
-    return NULL;
+    json_t *object = json_object();
+
+    json_put_text(object, "name", baseline->name);
+    json_put_text(object, "project", baseline->project);
+    json_put(object, "named", json_from_time(baseline->named_ns));
+    json_put(object, "runs", json_from_strlist(&baseline->ids));
+    return object;
 }
 
-static void print_json(const struct baseline *baselines, size_t count)
+static struct table *add_table(struct document *document)
 {
-    json_t *json = json_document(), *array = json_array();
+    struct table *table = document_table(document);
 
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, json_from_baseline(&baselines[i]));
-    json_put(json, "baselines", array);
-    output_json(json);
+    table_column(table, "baseline", 0);
+    table_column(table, "named", 0);
+    table_column(table, "runs", COLUMN_WRAP);
+    table_column(table, "benchmarks", COLUMN_SHORTEN | COLUMN_OPTIONAL);
+    table_column(table, "commit", COLUMN_OPTIONAL);
+    return table;
 }
 
-static int view_all(struct document *document, struct history *history,
-                    const struct baselines *baselines, struct error *err)
+/* `newest` of its runs is NULL if that is missing. */
+static void add_row(struct table *table, const struct baseline *baseline,
+                    const struct run_entry *newest)
 {
-    struct table *table = baselines->count ? history_view_baselines(document) : NULL;
-    int rc = 0;
+    AUTO(strbuf) struct strbuf ids = {0};
+    AUTO_FREE char *names = newest ? entry_benchmarks(newest) : NULL;
 
-    for (size_t i = 0; i < baselines->count && rc == 0; i++) {
-        AUTO(run_list) struct run_list runs = {0};
-
-        rc = history_list_ids(history, &baselines->items[i].ids, SIZE_MAX, &runs, err);
-        history_view_baseline(table, &baselines->items[i], runs.items);
-    }
-    return rc;
+    for (size_t i = 0; i < baseline->ids.count && i < IDS_SHOWN; i++)
+        strbuf_printf(&ids, "%s%.*s", i ? ", " : "", RUN_ID_SHORT, baseline->ids.items[i]);
+    if (baseline->ids.count > IDS_SHOWN)
+        strbuf_printf(&ids, ", +%zu more", baseline->ids.count - IDS_SHOWN);
+    table_text(table, TONE_STRONG, baseline->name);
+    table_text(table, TONE_PLAIN, entry_minute(baseline->named_ns).text);
+    table_text(table, TONE_ACCENT, strbuf_text(&ids));
+    table_text(table, TONE_PLAIN, names);
+    history_view_commit(table, newest ? newest->run->commit : NULL, false, NULL);
 }
 
-static int view_one(struct document *document, struct history *history,
-                    const struct baseline *baseline, struct error *err)
+static void add_runs(struct document *document, const char *name, const struct run_list *runs)
 {
-    AUTO(run_list) struct run_list runs = {0};
-    int rc = history_list_ids(history, &baseline->ids, SIZE_MAX, &runs, err);
-
     document_paragraph(document, TONE_PLAIN, "baseline ");
-    document_append(document, TONE_NAME, "%s", baseline->name);
-    document_append(document, TONE_PLAIN, ": %zu run%s", runs.count, text_plural(runs.count));
-    history_view_runs(document, &runs);
-    return rc;
+    document_append(document, TONE_NAME, "%s", name);
+    document_append(document, TONE_PLAIN, ": %zu run%s", runs->count, text_plural(runs->count));
+    history_view_runs(document, runs);
 }
 
-/* All of the project's, if `name` is NULL. */
+/* Adds to `listed` the one of that name, or all of the project's if `name` is NULL. */
 static int show(const struct invocation *call, struct history *history, const char *project,
-                const char *name, struct error *err)
+                const char *name, json_t *listed, struct error *err)
 {
     AUTO(baselines) struct baselines all = {0};
-    SCOPED(document) document = document_new();
     int rc = baselines_list(history, project, &all, err);
-    const struct baseline *one = find(&all, name);
+    struct table *table = !name && all.count ? add_table(call->document) : NULL;
 
-    if (rc < 0)
+    for (size_t i = 0; i < all.count && rc == 0; i++) {
+        AUTO(run_list) struct run_list runs = {0};
+
+        if (name && !text_equal(all.items[i].name, name))
+            continue;
+        json_array_append_new(listed, baseline_json(&all.items[i]));
+        rc = history_list_ids(history, &all.items[i].ids, SIZE_MAX, &runs, err);
+        if (name)
+            add_runs(call->document, name, &runs);
+        else
+            add_row(table, &all.items[i], runs.items);
+    }
+    if (rc < 0 || json_array_size(listed))
         return rc;
-    if (name && !one)
+    if (name)
         return error_set(err, ENOENT,
                          "the project '%s' has no baseline '%s'; `benchvet baseline NAME last` "
                          "names the latest run",
                          project, name);
-    if (all.count == 0)
-        message(
-            "the project '%s' has no baselines; `benchvet baseline main last` names the latest run",
+    message("the project '%s' has no baselines; `benchvet baseline main last` names the latest run",
             project);
-    if (call->json) {
-        print_json(one ? one : all.items, one ? 1 : all.count);
-        return EXIT_DONE;
-    }
-    rc = one ? view_one(document, history, one, err) : view_all(document, history, &all, err);
-    if (rc == 0)
-        output_document(call, stdout, document);
-    return rc;
-}
-
-static int name_runs(const struct invocation *call, struct history *history, const char *project,
-                     struct error *err)
-{
-    const struct strlist *words = &call->operands.words;
-    const struct strlist selectors = {words->items + 1, words->count - 1};
-    AUTO(strlist) struct strlist ids = {0};
-    int rc = select_ids(history, project, &selectors, &ids, err);
-
-    if (rc == 0)
-        rc = baseline_set(history, project, words->items[0], &ids, err);
-    return rc < 0 ? rc : show(call, history, project, words->items[0], err);
-}
-
-static int forget(const struct invocation *call, struct history *history, const char *project,
-                  const char *name, struct error *err)
-{
-    SCOPED(document) document = document_new();
-    int rc = baseline_remove(history, project, name, err);
-
-    if (rc < 0)
-        return rc;
-    if (call->json) {
-        print_json(NULL, 0);
-        return EXIT_DONE;
-    }
-    document_line(document, TONE_PLAIN, "deleted the baseline ");
-    document_append(document, TONE_NAME, "%s", name);
-    document_append(document, TONE_PLAIN, "; its runs are still stored");
-    output_document(call, stdout, document);
     return EXIT_DONE;
 }
 
@@ -132,19 +111,29 @@ static int baseline_main(const struct invocation *call, const void *raw, struct 
     const struct strlist *words = &call->operands.words;
     const char *name = words->count ? words->items[0] : NULL;
     AUTO_FREE char *project = session_project(call);
+    AUTO(strlist) struct strlist ids = {0};
     SCOPED(history) history = NULL;
 
     if (options->remove && words->count != 1)
         return error_set(err, EINVAL, "--delete takes one name: benchvet baseline --delete NAME");
 
+    json_t *listed = json_array();
+    json_put(call->reply, "baselines", listed);
+
     int rc = session_open(call, options->remove || words->count > 1 ? HISTORY_AMEND : HISTORY_READ,
                           &history, err);
-    if (rc < 0)
-        return rc;
-    if (options->remove)
-        return forget(call, history, project, name, err);
-    return words->count > 1 ? name_runs(call, history, project, err)
-                            : show(call, history, project, name, err);
+    if (rc == 0 && options->remove) {
+        document_line(call->document, TONE_PLAIN, "deleted the baseline ");
+        document_append(call->document, TONE_NAME, "%s", name);
+        document_append(call->document, TONE_PLAIN, "; its runs are still stored");
+        return baseline_remove(history, project, name, err);
+    }
+    if (rc == 0 && words->count > 1)
+        rc = select_ids(history, project, &(struct strlist){words->items + 1, words->count - 1},
+                        &ids, err);
+    if (rc == 0 && words->count > 1)
+        rc = baseline_set(history, project, name, &ids, err);
+    return rc < 0 ? rc : show(call, history, project, name, listed, err);
 }
 
 const struct verb verb_baseline = {

@@ -2,7 +2,7 @@
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "reports/documents/history/transfer_view.h"
+#include "reports/documents/history/history_view.h"
 
 struct export_options {
     struct filter_options choice;
@@ -44,21 +44,6 @@ static int check_options(const struct invocation *call, const struct export_opti
     return 0;
 }
 
-static void print(const struct invocation *call, const struct transfer *transfer, const char *path)
-{
-    SCOPED(document) document = document_new();
-
-    if (call->json) {
-        json_t *json = json_document();
-
-        json_put_transfer(json, transfer, path);
-        output_json(json);
-    } else {
-        transfer_view_export(document, transfer, path);
-        output_document(call, stdout, document);
-    }
-}
-
 static int export_main(const struct invocation *call, const void *raw, struct error *err)
 {
     const struct export_options *options = raw;
@@ -76,9 +61,11 @@ static int export_main(const struct invocation *call, const void *raw, struct er
                        "no run matches, so nothing was written; `benchvet history` lists them");
     if (rc == 0)
         rc = transfer_export(history, &ids, options->output, options->force, &transfer, err);
-    if (rc == 0)
-        print(call, &transfer, options->output);
-    return rc;
+    if (rc < 0)
+        return rc;
+    json_put_transfer(call->reply, &transfer, options->output);
+    history_view_transfer(call->document, "exported", &transfer, "to", options->output);
+    return EXIT_DONE;
 }
 
 const struct verb verb_export = {

@@ -111,7 +111,6 @@ static int list_runs(const struct request *request, struct error *err)
 {
     const struct invocation *call = request->call;
     AUTO(run_list) struct run_list list = {0};
-    SCOPED(document) document = document_new();
     int rc = history_list(request->history, &request->filter, 0,
                           limit_or(request->options, call->json ? RUNS_DEFAULT : ROWS_DEFAULT),
                           &list, err);
@@ -121,18 +120,14 @@ static int list_runs(const struct request *request, struct error *err)
     if (list.count == 0)
         explain_nothing(request, list.astray);
     if (call->json) {
-        json_t *json = json_document();
-
-        json_put(json, "runs", json_from_run_list(&list));
-        json_put(json, "more", json_boolean(list.more));
-        json_put_number(json, "astray", (double)list.astray);
-        output_json(json);
+        json_put(call->reply, "runs", json_from_run_list(&list));
+        json_put(call->reply, "more", json_boolean(list.more));
+        json_put_number(call->reply, "astray", (double)list.astray);
     } else if (list.count) {
-        history_view_runs(document, &list);
+        history_view_runs(call->document, &list);
         if (list.more)
-            add_more_hint(document, list.count);
-        history_view_astray(document, &list);
-        output_document(call, stdout, document);
+            add_more_hint(call->document, list.count);
+        history_view_astray(call->document, &list);
     }
     return EXIT_DONE;
 }
@@ -162,10 +157,10 @@ static bool has_metric(const struct trend *trend)
     return false;
 }
 
-static void print_trend(const struct request *request, const struct trend *trend)
+static void add_trend(const struct request *request, const struct trend *trend)
 {
     const struct history_options *options = request->options;
-    SCOPED(document) document = document_new();
+    struct document *document = request->call->document;
     size_t shown = limit_or(options, ROWS_DEFAULT), count = trend->runs.count;
 
     history_view_trend(document, trend, shown);
@@ -176,7 +171,6 @@ static void print_trend(const struct request *request, const struct trend *trend
     if (options->changes && !trend->change_count)
         document_paragraph(document, TONE_PLAIN, "no lasting change was found in %zu run%s", count,
                            text_plural(count));
-    output_document(request->call, stdout, document);
 }
 
 static int show_trend(const struct request *request, struct error *err)
@@ -197,14 +191,14 @@ static int show_trend(const struct request *request, struct error *err)
     if (request->call->json)
         output_json(json_from_trend(&trend, options->changes));
     else if (trend.runs.count)
-        print_trend(request, &trend);
+        add_trend(request, &trend);
     return EXIT_DONE;
 }
 
 static int show_all_changes(const struct request *request, struct error *err)
 {
     AUTO(strlist) struct strlist names = {0};
-    SCOPED(document) document = document_new();
+    struct document *document = request->call->document;
     json_auto_t *changes = json_array();
     size_t searched = 0, changed = 0, astray = 0;
     int rc = history_benchmark_names(request->history, request->filter.project, "", SIZE_MAX,
@@ -227,14 +221,7 @@ static int show_all_changes(const struct request *request, struct error *err)
     else
         document_paragraph(document, TONE_PLAIN, "%zu of %zu benchmark%s changed", changed,
                            searched, text_plural(searched));
-    if (request->call->json) {
-        json_t *json = json_document();
-
-        json_put(json, "changes", json_incref(changes));
-        output_json(json);
-    } else {
-        output_document(request->call, stdout, document);
-    }
+    json_put(request->call->reply, "changes", TAKE(changes));
     return EXIT_DONE;
 }
 

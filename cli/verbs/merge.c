@@ -4,7 +4,8 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "reports/documents/history/transfer_view.h"
+#include "core/base/text.h"
+#include "reports/documents/history/history_view.h"
 
 struct merge_options {
     bool revive;
@@ -17,6 +18,30 @@ static const struct option_row rows[] = {
      .offset = offsetof(struct merge_options, revive)},
     {0},
 };
+
+/* `project` is the current one: runs that went elsewhere get a hint. */
+static void add_outcome(struct document *document, const struct transfer *transfer,
+                        const char *path, const char *project)
+{
+    history_view_transfer(document, "merged", transfer, "from", path);
+    if (transfer->pruned)
+        document_line(document, TONE_PLAIN, "left out %zu pruned run%s; `--revive` adds %s",
+                      transfer->pruned, text_plural(transfer->pruned),
+                      transfer->pruned == 1 ? "it" : "them");
+    for (size_t i = 0; i < transfer->baselines_kept.count; i++) {
+        document_line(document, TONE_WARN, "kept this history's baseline ");
+        document_append(document, TONE_NAME, "%s", transfer->baselines_kept.items[i]);
+        document_append(document, TONE_WARN, ", which names other runs there");
+    }
+    if (transfer->projects.count && !strlist_contains(&transfer->projects, project)) {
+        AUTO_FREE char *names = strlist_join(&transfer->projects, ", ");
+
+        document_line(document, TONE_PLAIN, "they are in the project%s ",
+                      text_plural(transfer->projects.count));
+        document_append(document, TONE_NAME, "%s", names);
+        document_append(document, TONE_PLAIN, "; `benchvet history --all-projects` lists them");
+    }
+}
 
 /* Appends its outcome to `files`, and prints it unless JSON is wanted. */
 static bool merge_file(const struct invocation *call, const struct merge_options *options,
@@ -41,7 +66,7 @@ static bool merge_file(const struct invocation *call, const struct merge_options
     if (!merged) {
         message("%s", err.message);
     } else if (!call->json) {
-        transfer_view_merge(document, &transfer, path, project);
+        add_outcome(document, &transfer, path, project);
         output_document(call, stdout, document);
     }
     return merged;
@@ -59,17 +84,15 @@ static int merge_main(const struct invocation *call, const void *options, struct
 {
     const struct strlist *paths = &call->operands.words;
     SCOPED(history) history = NULL;
-    json_auto_t *json = json_document();
     bool all = true;
     int rc = session_open(call, any_exists(paths) ? HISTORY_WRITE : HISTORY_AMEND, &history, err);
 
     if (rc < 0)
         return rc;
-    json_put(json, "files", json_array());
+    json_put(call->reply, "files", json_array());
     for (size_t i = 0; i < paths->count; i++)
-        all &= merge_file(call, options, history, paths->items[i], json_object_get(json, "files"));
-    if (call->json)
-        output_json(TAKE(json));
+        all &= merge_file(call, options, history, paths->items[i],
+                          json_object_get(call->reply, "files"));
     return all ? EXIT_DONE : EXIT_TROUBLE;
 }
 

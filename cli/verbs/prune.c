@@ -1,8 +1,10 @@
+#include "db/prune.h"
 #include "cli/options/filter_options.h"
 #include "cli/options/option_moment.h"
 #include "cli/output.h"
 #include "cli/session.h"
-#include "reports/documents/history/transfer_view.h"
+#include "core/base/text.h"
+#include "reports/documents/history/history_view.h"
 
 enum {
     ROWS_SHOWN = 20
@@ -29,23 +31,32 @@ static const struct option_row rows[] = {
     {0},
 };
 
-static int print(const struct invocation *call, struct history *history,
-                 const struct pruning *pruning, bool dry_run, struct error *err)
+/* `newest` lists some of the runs that a dry run would remove. */
+static void tell(const struct invocation *call, const struct pruning *pruning, bool dry_run,
+                 const struct run_list *newest)
 {
-    SCOPED(document) document = document_new();
-    AUTO(run_list) struct run_list newest = {0};
+    const size_t removed = pruning->removed.count, named = pruning->baselines.count,
+                 running = pruning->running.count;
+    const char *spare = dry_run ? "would spare" : "spared";
+    struct document *document = call->document;
 
-    if (call->json) {
-        output_json(json_from_pruning(pruning, dry_run));
-        return EXIT_DONE;
-    }
-
-    int rc = dry_run ? history_list_ids(history, &pruning->removed, ROWS_SHOWN, &newest, err) : 0;
-    if (rc < 0)
-        return rc;
-    pruning_view(document, pruning, dry_run ? &newest : NULL);
-    output_document(call, stdout, document);
-    return EXIT_DONE;
+    json_put(call->reply, "dry_run", json_boolean(dry_run));
+    json_put(call->reply, "removed", json_from_strlist(&pruning->removed));
+    json_put(call->reply, "spared_baselines", json_from_strlist(&pruning->baselines));
+    json_put(call->reply, "spared_running", json_from_strlist(&pruning->running));
+    if (newest->count)
+        history_view_runs(document, newest);
+    document_paragraph(document, TONE_PLAIN, "%s %zu run%s", dry_run ? "would remove" : "removed",
+                       removed, text_plural(removed));
+    if (newest->more)
+        document_append(document, TONE_PLAIN, ", of which these are the last %zu", newest->count);
+    if (named)
+        document_line(document, TONE_PLAIN,
+                      "%s %zu run%s that a baseline names; see `benchvet baseline`", spare, named,
+                      text_plural(named));
+    if (running)
+        document_line(document, TONE_PLAIN, "%s %zu run%s still being measured", spare, running,
+                      text_plural(running));
 }
 
 static int prune_main(const struct invocation *call, const void *raw, struct error *err)
@@ -55,6 +66,7 @@ static int prune_main(const struct invocation *call, const void *raw, struct err
     bool by_age_alone = options->before_ns && !filter_options_given(&choice);
     AUTO(strlist) struct strlist ids = {0};
     AUTO(pruning) struct pruning pruning = {0};
+    AUTO(run_list) struct run_list newest = {0};
     SCOPED(history) history = NULL;
 
     if (options->before_ns && choice.filter.until_ns)
@@ -72,7 +84,10 @@ static int prune_main(const struct invocation *call, const void *raw, struct err
         rc = prune_timeline(history, options->before_ns, err);
     if (rc == 0)
         rc = prune_runs(history, &ids, options->dry_run, &pruning, err);
-    return rc < 0 ? rc : print(call, history, &pruning, options->dry_run, err);
+    if (rc == 0 && options->dry_run)
+        rc = history_list_ids(history, &pruning.removed, ROWS_SHOWN, &newest, err);
+    tell(call, &pruning, options->dry_run, &newest);
+    return rc;
 }
 
 const struct verb verb_prune = {

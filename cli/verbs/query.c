@@ -6,8 +6,9 @@
 #include "cli/session.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "reports/documents/history/history_view.h"
-#include "reports/export/csv_tables.h"
+#include "db/query.h"
+#include "db/views.h"
+#include "reports/export/csv.h"
 
 enum {
     SQL_BYTES_MAX = 1 << 20,
@@ -30,66 +31,49 @@ static const struct option_row rows[] = {
     {0},
 };
 
-/* Adds a table of up to `limit` rows. Gives 1 if there are more, 0, or a negative errno. */
-static int add_table(struct document *document, struct query *query, size_t limit,
-                     struct error *err)
+static int describe_views(const struct invocation *call, const char *name, struct error *err)
 {
-    const struct strlist *columns = query_columns(query);
-    struct table *table = document_table(document);
-    AUTO_FREE bool *has_text = xcalloc(columns->count, sizeof *has_text);
-    int rc;
+    json_t *described = json_array();
 
-    /* Nothing is shortened or left out to fit the terminal: the user chose these columns. */
-    for (size_t i = 0; i < columns->count; i++)
-        table_column(table, columns->items[i], 0);
-    for (size_t count = 0; (rc = query_next(query, err)) > 0 && count < limit; count++)
-        for (size_t i = 0; i < columns->count; i++) {
-            const struct query_value value = query_value(query, i);
+    json_put(call->reply, "views", described);
+    for (const struct view *view = views; view->name; view++) {
+        if (name && !text_equal(name, view->name))
+            continue;
 
-            has_text[i] |= value.type == QUERY_TEXT;
-            table_text(table, TONE_PLAIN, value.text);
+        json_t *columns = json_array();
+        json_array_append_new(described, json_pack("{ssssso}", "name", view->name, "row", view->row,
+                                                   "columns", columns));
+        document_heading(call->document, "%s: a row is %s", view->name, view->row);
+        for (const struct view_column *column = view->columns; column->name; column++) {
+            json_array_append_new(
+                columns, json_pack("{ssss}", "name", column->name, "meaning", column->meaning));
+            document_field(call->document, column->name, TONE_PLAIN, "%s", column->meaning);
         }
-    for (size_t i = 0; i < columns->count; i++)
-        table->columns[i].flags |= has_text[i] ? 0 : COLUMN_RIGHT;
-    return rc;
-}
-
-/* As text: a tree of a million rows would take a gigabyte. */
-static int add_json(struct strbuf *out, struct query *query, struct error *err)
-{
-    size_t count = 0;
-    int rc;
-
-    strbuf_printf(out, "{\n  \"schema\": %d,\n  \"columns\": ", JSON_SCHEMA);
-    json_add_line(out, json_from_strlist(query_columns(query)));
-    strbuf_add(out, ",\n  \"rows\": [");
-    while ((rc = query_next(query, err)) > 0) {
-        strbuf_add(out, count++ ? ",\n    " : "\n    ");
-        json_add_line(out, json_from_query_row(query));
     }
-    strbuf_add(out, count ? "\n  ]\n}\n" : "]\n}\n");
-    return rc;
-}
-
-static int print_views(const struct invocation *call, const char *name, struct error *err)
-{
-    SCOPED(document) document = document_new();
-
-    if (!history_view_reference(document, name))
+    if (!json_array_size(described))
         return error_set(err, EINVAL, "there is no view '%s'; `benchvet query --views` lists them",
                          name);
-    if (call->json)
-        output_json(json_from_views(name));
-    else
-        output_document(call, stdout, document);
     return EXIT_DONE;
 }
 
 static int print_table(const struct invocation *call, struct query *query, struct error *err)
 {
+    const struct strlist *columns = query_columns(query);
     SCOPED(document) document = document_new();
-    int rc = add_table(document, query, TABLE_ROWS_MAX, err);
+    struct table *table = document_table(document);
+    int rc;
 
+    /* Nothing is shortened or left out to fit the terminal: the user chose these columns. */
+    for (size_t i = 0; i < columns->count; i++)
+        table_column(table, columns->items[i], COLUMN_RIGHT);
+    for (size_t count = 0; (rc = query_next(query, err)) > 0 && count < TABLE_ROWS_MAX; count++)
+        for (size_t i = 0; i < columns->count; i++) {
+            const struct query_value value = query_value(query, i);
+
+            if (value.type == QUERY_TEXT)
+                table->columns[i].flags = 0;
+            table_text(table, TONE_PLAIN, value.text);
+        }
     if (rc < 0)
         return rc;
     output_document(call, stdout, document);
@@ -100,14 +84,25 @@ static int print_table(const struct invocation *call, struct query *query, struc
 
 static int print_csv(struct query *query, struct error *err)
 {
+    const struct strlist *columns = query_columns(query);
     AUTO(strbuf) struct strbuf line = {0};
     struct csv csv = {.out = &line};
     int rc;
 
-    csv_query_header(&csv, query);
+    for (size_t i = 0; i < columns->count; i++)
+        csv_text(&csv, columns->items[i]);
+    csv_end_row(&csv);
     while ((rc = query_next(query, err)) > 0 && fputs(strbuf_text(&line), stdout) != EOF) {
         strbuf_truncate(&line, 0);
-        csv_query_row(&csv, query);
+        for (size_t i = 0; i < columns->count; i++) {
+            const struct query_value value = query_value(query, i);
+
+            if (value.type == QUERY_REAL)
+                csv_number(&csv, value.real);
+            else
+                csv_text(&csv, value.text);
+        }
+        csv_end_row(&csv);
     }
     if (rc < 0)
         return rc;
@@ -115,13 +110,37 @@ static int print_csv(struct query *query, struct error *err)
     return EXIT_DONE;
 }
 
+static json_t *row_json(struct query *query)
+{
+    const struct strlist *columns = query_columns(query);
+    json_t *row = json_object();
+
+    for (size_t i = 0; i < columns->count; i++) {
+        const struct query_value value = query_value(query, i);
+
+        json_put(row, columns->items[i],
+                 value.type == QUERY_INTEGER ? json_integer(value.integer)
+                 : value.type == QUERY_REAL  ? json_from_number(value.real)
+                                             : json_from_text(value.text));
+    }
+    return row;
+}
+/* As text: a tree of a million rows would take a gigabyte. */
 static int print_json(struct query *query, struct error *err)
 {
-    AUTO(strbuf) struct strbuf text = {0};
-    int rc = add_json(&text, query, err);
+    AUTO(strbuf) struct strbuf out = {0};
+    size_t count = 0;
+    int rc;
 
+    strbuf_printf(&out, "{\n  \"schema\": %d,\n  \"columns\": ", JSON_SCHEMA);
+    json_add_line(&out, json_from_strlist(query_columns(query)));
+    strbuf_add(&out, ",\n  \"rows\": [");
+    while ((rc = query_next(query, err)) > 0) {
+        strbuf_add(&out, count++ ? ",\n    " : "\n    ");
+        json_add_line(&out, row_json(query));
+    }
     if (rc == 0)
-        fputs(text.data, stdout);
+        printf("%s%s]\n}\n", out.data, count ? "\n  " : "");
     return rc;
 }
 
@@ -153,7 +172,7 @@ static int query_main(const struct invocation *call, const void *raw, struct err
         return error_set(err, EINVAL, "--csv does not go with %s",
                          call->json ? "--json" : "--views");
     if (options->views)
-        return print_views(call, operand, err);
+        return describe_views(call, operand, err);
 
     int rc = read_sql(operand, &sql, err);
     if (rc == 0)

@@ -16,30 +16,16 @@ static const struct option_row rows[] = {
     {0},
 };
 
-static void print(const struct invocation *call, const char *project, const struct pairs *renames)
+static void add_table(struct document *document, const struct pairs *renames)
 {
-    SCOPED(document) document = document_new();
-
-    if (call->json) {
-        json_t *json = json_document();
-
-        json_put(json, "renames", json_from_pairs(renames));
-        output_json(json);
-        return;
-    }
-    if (!renames->count) {
-        message("the project '%s' has no renamed benchmarks", project);
-        return;
-    }
-
     struct table *table = document_table(document);
+
     table_column(table, "old name", COLUMN_WRAP);
     table_column(table, "continues as", COLUMN_WRAP);
     for (size_t i = 0; i < renames->count; i++) {
         table_text(table, TONE_PLAIN, renames->items[i].key);
         table_text(table, TONE_STRONG, renames->items[i].value);
     }
-    output_document(call, stdout, document);
 }
 
 static int rename_main(const struct invocation *call, const void *raw, struct error *err)
@@ -60,8 +46,11 @@ static int rename_main(const struct invocation *call, const void *raw, struct er
         rc = rename_set(history, project, words->items[0], words->items[1], err);
     if (rc == 0)
         rc = renames_list(history, project, &renames, err);
-    if (rc == 0)
-        print(call, project, &renames);
+    json_put(call->reply, "renames", json_from_pairs(&renames));
+    if (renames.count)
+        add_table(call->document, &renames);
+    else if (rc == 0 && !call->json)
+        message("the project '%s' has no renamed benchmarks", project);
     return rc;
 }
 

@@ -9,11 +9,6 @@
 
 #define SUMMARY_COLUMNS "n,median,median_low,median_high,mean,stddev,min,max,p95,p99"
 
-static void put_flag(struct csv *csv, bool flag)
-{
-    csv_number(csv, flag);
-}
-
 static void put_numbers(struct csv *csv, const double *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -115,8 +110,8 @@ static void put_summary_row(struct csv *csv, const struct run *run,
     csv_text(csv, benchmark->name);
     csv_text(csv, metric->name);
     csv_text(csv, metric->unit);
-    put_flag(csv, metric->higher_is_better);
-    put_flag(csv, !benchmark->metric_count || metric == benchmark_primary(benchmark));
+    csv_number(csv, metric->higher_is_better);
+    csv_number(csv, !benchmark->metric_count || metric == benchmark_primary(benchmark));
     put_summary(csv, (double)metric->summary.n, &metric->summary);
     csv_number(csv, (double)benchmark->failed);
     csv_text(csv, warmup_verdict_names[benchmark->warmup.verdict]);
@@ -178,8 +173,8 @@ void csv_comparisons(const struct comparisons *comparisons, struct strbuf *out)
         csv_text(&csv, row->candidate);
         csv_text(&csv, row->metric);
         csv_text(&csv, row->unit);
-        put_flag(&csv, row->higher_is_better);
-        put_flag(&csv, row->primary);
+        csv_number(&csv, row->higher_is_better);
+        csv_number(&csv, row->primary);
         put_numbers(&csv, numbers, ARRAY_LEN(numbers));
         csv_text(&csv, verdict_names[row->verdict]);
         csv_text(&csv, evidence_names[row->evidence]);
@@ -203,31 +198,11 @@ void csv_trend(const struct trend *trend, struct strbuf *out)
         csv_text(&csv, result->benchmark);
         csv_text(&csv, result->metric);
         csv_text(&csv, result->unit);
-        put_flag(&csv, result->higher_is_better);
+        csv_number(&csv, result->higher_is_better);
         put_summary(&csv, entry_count(&trend->runs.items[i], result), &result->summary);
         csv_number(&csv, (double)result->failed);
         csv_text(&csv, warmup_verdict_names[result->warmup]);
         csv_number(&csv, changes ? trend->changes[next_change++].ratio : NAN);
         csv_end_row(&csv);
     }
-}
-
-void csv_query_header(struct csv *csv, const struct query *query)
-{
-    for (size_t i = 0; i < query_columns(query)->count; i++)
-        csv_text(csv, query_columns(query)->items[i]);
-    csv_end_row(csv);
-}
-
-void csv_query_row(struct csv *csv, struct query *query)
-{
-    for (size_t i = 0; i < query_columns(query)->count; i++) {
-        const struct query_value value = query_value(query, i);
-
-        if (value.type == QUERY_REAL)
-            csv_number(csv, isfinite(value.real) ? value.real : NAN);
-        else
-            csv_text(csv, value.text);
-    }
-    csv_end_row(csv);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "auditor/analysis/history/trend.h"
-#include "db/query.h"
 #include "reports/export/csv.h"
 
 /* A row for each metric of each benchmark. */
@@ -15,7 +14,3 @@ void csv_comparisons(const struct comparisons *comparisons, struct strbuf *out);
 
 /* A row for each run, the oldest first. */
 void csv_trend(const struct trend *trend, struct strbuf *out);
-
-/* One line each: the header, and the current row. */
-void csv_query_header(struct csv *csv, const struct query *query);
-void csv_query_row(struct csv *csv, struct query *query);

@@ -2,12 +2,7 @@
 #include "reports/export/json.h"
 
 #include "auditor/analysis/history/trend.h"
-#include "core/base/text.h"
-#include "db/baselines.h"
-#include "db/prune.h"
-#include "db/query.h"
 #include "db/transfer.h"
-#include "db/views.h"
 #include "reports/documents/history/entry_words.h"
 
 static json_t *from_direction(const char *metric, bool higher_is_better)
@@ -126,17 +121,6 @@ void json_add_changes(json_t *array, const struct trend *trend)
     }
 }
 
-json_t *json_from_baseline(const struct baseline *baseline)
-{
-    json_t *object = json_object();
-
-    json_put_text(object, "name", baseline->name);
-    json_put_text(object, "project", baseline->project);
-    json_put(object, "named", json_from_time(baseline->named_ns));
-    json_put(object, "runs", json_from_strlist(&baseline->ids));
-    return object;
-}
-
 void json_put_transfer(json_t *object, const struct transfer *transfer, const char *path)
 {
     json_put_text(object, "file", path);
@@ -147,50 +131,4 @@ void json_put_transfer(json_t *object, const struct transfer *transfer, const ch
     json_put_number(object, "baselines_added", (double)transfer->baselines_added);
     json_put(object, "baselines_kept", json_from_strlist(&transfer->baselines_kept));
     json_put(object, "projects", json_from_strlist(&transfer->projects));
-}
-
-json_t *json_from_pruning(const struct pruning *pruning, bool dry_run)
-{
-    json_t *document = json_document();
-
-    json_put(document, "dry_run", json_boolean(dry_run));
-    json_put(document, "removed", json_from_strlist(&pruning->removed));
-    json_put(document, "spared_baselines", json_from_strlist(&pruning->baselines));
-    json_put(document, "spared_running", json_from_strlist(&pruning->running));
-    return document;
-}
-
-json_t *json_from_views(const char *name)
-{
-    json_t *document = json_document(), *array = json_array();
-
-    for (const struct view *view = views; view->name; view++) {
-        if (name && !text_equal(name, view->name))
-            continue;
-
-        json_t *columns = json_array();
-        for (const struct view_column *column = view->columns; column->name; column++)
-            json_array_append_new(
-                columns, json_pack("{ssss}", "name", column->name, "meaning", column->meaning));
-        json_array_append_new(
-            array, json_pack("{ssssso}", "name", view->name, "row", view->row, "columns", columns));
-    }
-    json_put(document, "views", array);
-    return document;
-}
-
-json_t *json_from_query_row(struct query *query)
-{
-    const struct strlist *columns = query_columns(query);
-    json_t *row = json_object();
-
-    for (size_t i = 0; i < columns->count; i++) {
-        const struct query_value value = query_value(query, i);
-
-        json_put(row, columns->items[i],
-                 value.type == QUERY_INTEGER ? json_integer(value.integer)
-                 : value.type == QUERY_REAL  ? json_from_number(value.real)
-                                             : json_from_text(value.text));
-    }
-    return row;
 }

@@ -95,12 +95,11 @@ static const char *mark_of(const struct board *board, const struct run *run)
 
 static void add_started(struct table *table, int64_t time_ns, bool with_year)
 {
-    const struct label time = format_time_local(time_ns);
-    const int year = sizeof "2026-" - 1, minutes = sizeof "2026-03-01 13:00" - 1;
-    const bool this_year = !strncmp(time.text, format_time_local(clock_wall_ns()).text, year);
-    const int skipped = this_year && !with_year ? year : 0;
+    const struct label time = entry_minute(time_ns);
+    const size_t year = sizeof "2026-" - 1;
+    const bool this_year = !strncmp(time.text, entry_minute(clock_wall_ns()).text, year);
 
-    table_cell(table, TONE_PLAIN, "%.*s", minutes - skipped, time.text + skipped);
+    table_text(table, TONE_PLAIN, time.text + (this_year && !with_year ? year : 0));
 }
 
 static void add_entry(struct table *table, const struct run_entry *entry, const struct board *board,

@@ -22,6 +22,12 @@ char *entry_benchmarks(const struct run_entry *entry)
     return strbuf_take(&text);
 }
 
+struct label entry_minute(int64_t time_ns)
+{
+    return label_printf("%.*s", (int)sizeof "2026-03-01 13:00" - 1,
+                        format_time_local(time_ns).text);
+}
+
 struct label entry_median(const struct result_entry *result)
 {
     if (result->failed)

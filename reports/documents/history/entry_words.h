@@ -11,6 +11,7 @@ enum {
 
 char *entry_benchmarks(const struct run_entry *entry);        /* "parse, lex, +3 more" */
 char *entry_remarks(const struct run_entry *entry);           /* its baselines, tags and note */
+struct label entry_minute(int64_t time_ns);                   /* "2026-03-01 13:00" */
 struct label entry_median(const struct result_entry *result); /* "1.20 ms", "failed" */
 
 /* How many samples count; NaN while the run is unanalysed, or without the metric. */

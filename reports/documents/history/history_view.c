@@ -6,13 +6,11 @@
 #include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "db/views.h"
 #include "reports/documents/history/entry_words.h"
 #include "reports/documents/metric_group.h"
 #include "reports/documents/wording.h"
 
 enum {
-    IDS_SHOWN = 3,
     COMMIT_SHOWN = 8,
     OPENING_COLUMNS = 4, /* those of begin_table */
     CLOSING_COLUMNS = 3,
@@ -49,12 +47,6 @@ static struct variety variety_of(const struct run_entry *entries, size_t count)
     return variety;
 }
 
-static void add_started(struct table *table, int64_t time_ns)
-{
-    table_cell(table, TONE_PLAIN, "%.*s", (int)sizeof "2026-03-01 13:00" - 1,
-               format_time_local(time_ns).text);
-}
-
 static struct table *begin_table(struct document *document, struct variety variety)
 {
     struct table *table = document_table(document);
@@ -70,7 +62,7 @@ static void begin_row(struct table *table, const struct run *run, enum tone tone
                       struct variety variety)
 {
     table_cell(table, tone, "%.*s", RUN_ID_SHORT, run->id);
-    add_started(table, run->started_ns);
+    table_text(table, TONE_PLAIN, entry_minute(run->started_ns).text);
     table_text(table, TONE_PLAIN, variety.projects ? run->project : NULL);
     table_text(table, TONE_PLAIN, variety.hosts ? run->host : NULL);
 }
@@ -305,47 +297,20 @@ void history_view_changes(struct document *document, const struct trend *trend)
     }
 }
 
-struct table *history_view_baselines(struct document *document)
+void history_view_transfer(struct document *document, const char *done,
+                           const struct transfer *transfer, const char *direction, const char *path)
 {
-    struct table *table = document_table(document);
-
-    table_column(table, "baseline", 0);
-    table_column(table, "named", 0);
-    table_column(table, "runs", COLUMN_WRAP);
-    table_column(table, "benchmarks", COLUMN_SHORTEN | COLUMN_OPTIONAL);
-    table_column(table, "commit", COLUMN_OPTIONAL);
-    return table;
-}
-
-void history_view_baseline(struct table *table, const struct baseline *baseline,
-                           const struct run_entry *newest)
-{
-    AUTO(strbuf) struct strbuf ids = {0};
-    AUTO_FREE char *names = newest ? entry_benchmarks(newest) : NULL;
-    const char *commit = newest ? newest->run->commit : NULL;
-
-    for (size_t i = 0; i < baseline->ids.count && i < IDS_SHOWN; i++)
-        strbuf_printf(&ids, "%s%.*s", i ? ", " : "", RUN_ID_SHORT, baseline->ids.items[i]);
-    if (baseline->ids.count > IDS_SHOWN)
-        strbuf_printf(&ids, ", +%zu more", baseline->ids.count - IDS_SHOWN);
-    table_text(table, TONE_STRONG, baseline->name);
-    add_started(table, baseline->named_ns);
-    table_text(table, TONE_ACCENT, strbuf_text(&ids));
-    table_text(table, TONE_PLAIN, names);
-    history_view_commit(table, commit, false, NULL);
-}
-
-bool history_view_reference(struct document *document, const char *name)
-{
-    bool found = false;
-
-    for (const struct view *view = views; view->name; view++) {
-        if (name && !text_equal(name, view->name))
-            continue;
-        found = true;
-        document_heading(document, "%s: a row is %s", view->name, view->row);
-        for (const struct view_column *column = view->columns; column->name; column++)
-            document_field(document, column->name, TONE_PLAIN, "%s", column->meaning);
-    }
-    return found;
+    document_line(document, TONE_PLAIN, "%s %zu run%s", done, transfer->added,
+                  text_plural(transfer->added));
+    if (transfer->baselines_added)
+        document_append(document, TONE_PLAIN, " and %zu baseline%s", transfer->baselines_added,
+                        text_plural(transfer->baselines_added));
+    document_append(document, TONE_PLAIN, " %s ", direction);
+    document_append(document, TONE_NAME, "%s", path);
+    if (transfer->duplicates)
+        document_append(document, TONE_PLAIN, "; %zu %s already here", transfer->duplicates,
+                        transfer->duplicates == 1 ? "was" : "were");
+    if (transfer->running)
+        document_line(document, TONE_WARN, "left out %zu run%s still being measured",
+                      transfer->running, text_plural(transfer->running));
 }

@@ -3,7 +3,7 @@
 
 #include "auditor/analysis/history/trend.h"
 #include "core/base/units.h"
-#include "db/baselines.h"
+#include "db/transfer.h"
 #include "reports/documents/document.h"
 
 #define COMMIT_PLACEHOLDER "{commit}"
@@ -38,10 +38,7 @@ void history_view_commit(struct table *table, const char *commit, bool dirty, co
 /* Each step with its cause; nothing if there is none. */
 void history_view_changes(struct document *document, const struct trend *trend);
 
-/* Adds a row to a table of baselines, given the newest of its runs (NULL if that is missing). */
-struct table *history_view_baselines(struct document *document);
-void history_view_baseline(struct table *table, const struct baseline *baseline,
-                           const struct run_entry *newest);
-
-/* Every SQL view with its columns; or only the one of that name. False if there is none. */
-bool history_view_reference(struct document *document, const char *name);
+/* "merged 3 runs from a.db", given the words `done` and `direction`. */
+void history_view_transfer(struct document *document, const char *done,
+                           const struct transfer *transfer, const char *direction,
+                           const char *path);
