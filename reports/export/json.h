@@ -8,11 +8,8 @@
 #include "core/model/run.h"
 #include "db/timeline.h"
 
-struct baseline;
 struct gate;
 struct offer;
-struct pruning;
-struct query;
 struct reproduction;
 struct rule;
 struct run_comparison;
@@ -58,9 +55,7 @@ json_t *json_from_geomean(const struct geomean *geomean); /* null if there is no
 json_t *json_from_fact_diff(const struct fact_diff *diff);
 json_t *json_from_events(const struct events *events);
 json_t *json_from_machine_samples(const struct machine_samples *samples);
-json_t *json_from_baseline(const struct baseline *baseline);
 json_t *json_from_run_list(const struct run_list *list); /* oldest first */
-json_t *json_from_query_row(struct query *query);
 void json_add_changes(json_t *array, const struct trend *trend);
 
 /* Whole documents. Without `samples`, the metrics have only their summaries. */
@@ -70,8 +65,6 @@ json_t *json_from_run_comparison(const struct run_comparison *comparison);
 json_t *json_from_suite(const struct run_comparison *comparison, const struct gate *gate,
                         const struct strlist *missing);
 json_t *json_from_trend(const struct trend *trend, bool changes);
-json_t *json_from_pruning(const struct pruning *pruning, bool dry_run);
-json_t *json_from_views(const char *name); /* NULL: all */
 json_t *json_from_tune_report(const struct tune_report *report);
 json_t *json_from_offer(const struct offer *offer);
 
