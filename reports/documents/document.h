@@ -3,14 +3,13 @@
  * (reports/render/render.h).
  *
  * Pass any bytes, unescaped: each renderer makes them inert. Write µ ± × → … · freely, as the text
- * renderer spells them in ASCII where it must. In paragraphs, lines, verdicts and findings, words
- * between `backticks` are shown as code.
+ * renderer spells them in ASCII where it must. Words between `backticks` are code: in Markdown
+ * everywhere, and in HTML in paragraphs, lines, verdicts and findings. See also TONE_NAME.
  */
 #pragma once
 
 #include "core/base/strlist.h"
 #include "core/model/findings.h"
-#include "reports/documents/chart.h"
 #include "reports/documents/plot.h"
 
 /* A tone only underlines what the words say: it is lost without colour. */
@@ -36,7 +35,7 @@ enum column_flag {
     COLUMN_RIGHT = 1 << 0,
     /* Where a table is wider than the terminal: */
     COLUMN_OPTIONAL = 1 << 1, /* left out, the rightmost first */
-    COLUMN_SHORTEN = 1 << 2,  /* loses the middle of its longest cells */
+    COLUMN_SHORTEN = 1 << 2,  /* its longest cells lose what does not tell them apart */
     COLUMN_WRAP = 1 << 3,     /* continues on further lines */
 };
 
@@ -71,7 +70,6 @@ enum block_kind {
     BLOCK_CODE,
     BLOCK_TABLE,
     BLOCK_PLOT,
-    BLOCK_CHART,
     BLOCK_SECTION_END,
     BLOCK_FOLD,
     BLOCK_FOLD_END,
@@ -93,7 +91,6 @@ struct block {
     struct findings finding; /* one, without the parts that are not shown */
     struct table *table;
     struct plot *plot;
-    struct chart *chart;
 };
 
 struct document {
@@ -149,9 +146,6 @@ void document_code(struct document *document, const char *text);
 
 /* Takes the plot, and ignores NULL. Neighbouring plots stand side by side on a wide page. */
 void document_plot(struct document *document, struct plot *plot, const char *caption);
-
-/* Takes the chart. Text and Markdown show only its caption. */
-void document_chart(struct document *document, struct chart *chart, const char *caption);
 
 /* What lies between these two is folded away in Markdown and HTML. Folds do not nest. */
 PRINTF_LIKE(2, 3) void document_fold(struct document *document, const char *format, ...);

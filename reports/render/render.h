@@ -1,14 +1,7 @@
 /* The renderers: each appends a whole document to `out`. */
 #pragma once
 
-#include "core/base/strbuf.h"
-#include "reports/documents/document.h"
-
-struct text_style {
-    size_t width; /* in columns; 0 for a pipe or a file, where nothing is wrapped or shortened */
-    bool unicode; /* else only ASCII is written */
-    bool color;
-};
+#include "reports/render/terminal.h"
 
 void render_text(const struct document *document, const struct text_style *style,
                  struct strbuf *out);
@@ -19,11 +12,8 @@ void render_markdown(const struct document *document, struct strbuf *out);
 /* One page that loads nothing and runs no script. */
 void render_html(const struct document *document, struct strbuf *out);
 
-/* An SVG file of its charts, with its text above and below them. It can hold no table. */
+/* An SVG file of its plots, with its text above and below them. It can hold no table. */
 void render_picture(const struct document *document, struct strbuf *out);
-
-/* The style sheet of pages and their plots. */
-void render_style(struct strbuf *out);
 
 /* Every page holds it. */
 #define HTML_SIGNATURE "<footer>made by benchvet "

@@ -95,12 +95,11 @@ static const char *mark_of(const struct board *board, const struct run *run)
 
 static void add_started(struct table *table, int64_t time_ns, bool with_year)
 {
-    const struct label time = format_time_local(time_ns);
-    const int year = sizeof "2026-" - 1, minutes = sizeof "2026-03-01 13:00" - 1;
-    const bool this_year = !strncmp(time.text, format_time_local(clock_wall_ns()).text, year);
-    const int skipped = this_year && !with_year ? year : 0;
+    const struct label time = entry_minute(time_ns);
+    const size_t year = sizeof "2026-" - 1;
+    const bool this_year = !strncmp(time.text, entry_minute(clock_wall_ns()).text, year);
 
-    table_cell(table, TONE_PLAIN, "%.*s", minutes - skipped, time.text + skipped);
+    table_text(table, TONE_PLAIN, time.text + (this_year && !with_year ? year : 0));
 }
 
 static void add_entry(struct table *table, const struct run_entry *entry, const struct board *board,
@@ -205,16 +204,15 @@ static void draw_trend(struct lines *out, struct board *board)
         return;
     }
 
-    SCOPED(plot) plot = plot_trend(trend->values, trend->runs.count, trend->unit);
+    SCOPED(plot) plot = NULL;
     AUTO_FREE char *title = xasprintf("%s: %s%zu run%s, %zu change%s", trend->benchmark,
                                       trend->runs.more ? "the latest " : "", trend->runs.count,
                                       text_plural(trend->runs.count), trend->change_count,
                                       text_plural(trend->change_count));
     lines_rule(out, title);
+    trend_plot(&plot, trend, NULL, trend->runs.count, NULL);
     if (!plot)
         return;
-    for (size_t i = 0; i < trend->change_count; i++)
-        plot_trend_change(plot, trend->changes[i].index);
     for (size_t i = 0; i < trend->runs.count; i++)
         if (text_equal(trend->runs.items[i].run->id, board->choice.id))
             cursor = i;
