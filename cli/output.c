@@ -5,8 +5,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/message.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"
+#include "core/model/reason.h"
 
 enum {
     WIDTH_DEFAULT = 80,
@@ -75,15 +77,26 @@ void output_json(json_t *document)
     write_text(stdout, &text);
 }
 
-void output_run(const struct invocation *call, FILE *stream, const struct run *run,
-                const struct run_view_options *options)
+void output_result(const struct invocation *call, FILE *stream, const struct result *result,
+                   enum view_kind view)
 {
-    if (call->json) {
-        output_json(json_from_run(run, true));
-        return;
-    }
-
     SCOPED(document) document = document_new();
-    run_view(document, run, options);
-    output_document(call, stream, document);
+
+    result_view(document, result, view);
+    if (view == VIEW_COMMENT || view == VIEW_COMPARISON_QUOTE)
+        output_markdown(stream, document);
+    else
+        output_document(call, stream, document);
+}
+
+enum exit_status output_gate(const struct judgement *judgement, bool announce)
+{
+    static const enum exit_status statuses[GATE_OUTCOME_COUNT] = {
+        [GATE_FAIL] = EXIT_NEGATIVE, [GATE_UNDECIDED] = EXIT_NO_VERDICT};
+    const enum gate_outcome outcome = gate_outcome(&judgement->gate);
+    AUTO_FREE char *reason = gate_reason(judgement, NULL);
+
+    if (announce && outcome != GATE_NONE)
+        message("gate: %s; %s", gate_outcome_names[outcome], reason);
+    return statuses[outcome];
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "cli/verb.h"
-#include "reports/documents/result/run_view.h"
+#include "reports/documents/result/result.h"
 #include "reports/export/json.h"
 #include "reports/render/render.h"
 
@@ -17,6 +17,9 @@ void output_markdown(FILE *stream, const struct document *document);
 /* Prints it on stdout, and drops the reference. */
 void output_json(json_t *document);
 
-/* Under --json the run's document on stdout; otherwise its view on `stream`. */
-void output_run(const struct invocation *call, FILE *stream, const struct run *run,
-                const struct run_view_options *options);
+/* The views for a pull request are in Markdown. */
+void output_result(const struct invocation *call, FILE *stream, const struct result *result,
+                   enum view_kind view);
+
+/* The exit status for its gate; EXIT_DONE if it has none. `announce` tells it on stderr too. */
+enum exit_status output_gate(const struct judgement *judgement, bool announce);

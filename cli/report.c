@@ -2,14 +2,13 @@
 
 #include <stdio.h>
 
-#include "auditor/analysis/comparison/suite_gate.h"
+#include "auditor/analysis/comparison/join.h"
 #include "auditor/analysis/history/select.h"
-#include "auditor/analysis/run/variants.h"
+#include "auditor/analysis/run/analysis.h"
 #include "core/base/files.h"
 #include "db/lookup.h"
-#include "reports/documents/result/comment.h"
-#include "reports/documents/result/page.h"
-#include "reports/documents/result/picture.h"
+#include "reports/documents/history/history_view.h"
+#include "reports/documents/result/result.h"
 #include "reports/export/csv_tables.h"
 #include "reports/export/json.h"
 #include "reports/render/render.h"
@@ -20,35 +19,19 @@ static void add_json(const struct report *report, json_t *document)
     json_decref(document);
 }
 
-static struct page_options page_options_for(const struct report *report)
-{
-    return (struct page_options){.title = report->options->title,
-                                 .plotted = report->format == REPORT_HTML};
-}
-
-static void page_options_clear(struct page_options *options)
-{
-    run_context_clear(&options->context);
-}
-
-static json_t *json_from_runs(const struct runs *runs)
-{
-    json_t *document = json_document(), *list = json_array();
-
-    for (size_t i = 0; i < runs->count; i++)
-        json_array_append_new(list, json_from_run(runs->items[i], true));
-    json_put(document, "runs", list);
-    return document;
-}
-
 static int report_picture(const struct report *report, const struct runs *runs, struct error *err)
 {
     SCOPED(document) document = document_new();
+    bool drawn = false;
 
     if (runs->count > 1)
         return error_set(err, EINVAL, "SVG is the plot of one run, and %zu were chosen; name one",
                          runs->count);
-    if (!picture_page(document, runs->items[0], report->options->title))
+    result_view(document, &(struct result){.run = runs->items[0], .title = report->options->title},
+                VIEW_PICTURE);
+    for (size_t i = 0; i < document->count; i++)
+        drawn |= document->blocks[i].plot != NULL;
+    if (!drawn)
         return error_set(err, ENODATA, "run %.*s has no figure to plot; `benchvet show` says why",
                          RUN_ID_SHORT, runs->items[0]->id);
     render_picture(document, report->out);
@@ -75,36 +58,40 @@ static int select_latest(const struct report *report, struct runs *out, struct e
 
 static bool is_gated(const struct run *run)
 {
-    return run->gate.outcome != GATE_NONE;
-}
-
-/* Whether its gate judged its own variants, which are then what a comment shows. */
-static bool is_gated_race(const struct run *run)
-{
-    return is_gated(run) && run->variant_count > 1 && !strlist_contains(&run->spec, "--baseline");
+    return run_judgement(run)->gate.cause != CAUSE_NONE;
 }
 
 /* Of a suite's sections, or of one gated run. */
 static void report_outcome(const struct report *report, const struct runs *runs)
 {
-    const bool of_suite = runs_find(runs, run_is_section);
-    SCOPED(run_comparison) comparison = compare_variants(runs, NULL);
-    AUTO(gate) struct gate gate = {0};
-    AUTO(strlist) struct strlist missing = {0};
+    const char *usual = report->format == REPORT_HTML ? "Benchmark suite" : NULL;
+    AUTO(judgement) struct judgement joined = {0};
 
-    if (of_suite && runs_find(runs, is_gated))
-        gate = suite_gate(comparison, NULL);
-    suite_missing(runs, NULL, &missing);
-    if (!report->document) {
-        add_json(report, json_from_suite(comparison, &gate, &missing));
-        return;
-    }
-    if (report->options->title || report->format == REPORT_HTML)
-        document_title(report->document, "%s",
-                       report->options->title ? report->options->title : "Benchmark suite");
-    comment_view(report->document, &(struct comment){.comparison = comparison,
-                                                     .gate = of_suite ? gate : runs->items[0]->gate,
-                                                     .missing = missing});
+    judgements_join(runs, NULL, runs_find(runs, is_gated), &joined);
+    if (!report->document)
+        add_json(report, json_from_runs(runs, &joined));
+    else
+        result_view(
+            report->document,
+            &(struct result){.runs = *runs,
+                             .judgement = &joined,
+                             .title = report->options->title ? report->options->title : usual},
+            VIEW_COMMENT);
+}
+
+/* With what the history knows around its first run. */
+static int report_result(const struct report *report, struct result result, enum view_kind view,
+                         struct error *err)
+{
+    const int rc = run_context_load(report->history, result.run ? result.run : result.runs.items[0],
+                                    &result.context, err);
+
+    result.title = result.title ? result.title : report->options->title;
+    result.full = report->format == REPORT_HTML;
+    if (rc == 0)
+        result_view(report->document, &result, view);
+    run_context_clear(&result.context);
+    return rc;
 }
 
 static int report_pages(const struct report *report, const struct runs *runs, struct error *err)
@@ -120,17 +107,15 @@ static int report_pages(const struct report *report, const struct runs *runs, st
     if (count)
         report_outcome(report, &(struct runs){sections, count});
     for (size_t i = 0; rc == 0 && i < runs->count; i++) {
-        AUTO(page_options) struct page_options page = page_options_for(report);
         const struct run *run = runs->items[i];
 
-        if (run_is_section(run))
-            page.title = run->suite.section;
         if (brief && run_is_section(run))
             continue;
-        if (brief && is_gated_race(run))
+        if (brief && run->judgement.gate.cause && run->variant_count > 1)
             report_outcome(report, &(struct runs){&runs->items[i], 1});
-        else if ((rc = run_context_load(report->history, run, &page.context, err)) == 0)
-            page_run(report->document, run, &page);
+        else
+            rc = report_result(report, (struct result){.run = run, .title = run->suite.section},
+                               VIEW_REPORT, err);
     }
     return rc;
 }
@@ -142,8 +127,9 @@ static int report_runs(const struct report *report, struct error *err)
                  ? select_each(report->history, report->project, report->words, &runs, err)
                  : select_latest(report, &runs, err);
 
-    for (size_t i = 0; rc == 0 && i < runs.count; i++)
-        rc = variants_look_across(runs.items[i], report->options->across, err);
+    for (size_t i = 0; rc == 0 && report->options->across && i < runs.count; i++)
+        rc = run_judge_again(runs.items[i],
+                             &(struct gate_options){.across = report->options->across}, err);
     if (rc < 0)
         return rc;
     if (report->format == REPORT_SVG)
@@ -153,7 +139,7 @@ static int report_runs(const struct report *report, struct error *err)
     if (report->format == REPORT_JSON && runs_find(&runs, run_is_section))
         report_outcome(report, &runs);
     else if (report->format == REPORT_JSON)
-        add_json(report, json_from_runs(&runs));
+        add_json(report, json_from_runs(&runs, NULL));
     else
         (report->options->samples ? csv_samples : csv_summaries)(&runs, report->out);
     return 0;
@@ -161,28 +147,28 @@ static int report_runs(const struct report *report, struct error *err)
 
 static int report_comparison(const struct report *report, struct error *err)
 {
-    AUTO(page_options) struct page_options page = page_options_for(report);
-    SCOPED(run_comparison) comparison = NULL;
-    int rc = compare_selected(report->history, report->project, report->words->items[0],
-                              report->words->items[1], &report->criteria, &comparison, err);
+    AUTO(compared) struct compared compared = {0};
+    const int rc = select_compared(report->history, report->project, report->words->items[0],
+                                   report->words->items[1], &report->criteria, &compared, err);
 
-    if (rc == 0 && report->document)
-        rc = run_context_load(report->history, comparison->candidate.items[0], &page.context, err);
     if (rc < 0)
         return rc;
     if (report->document)
-        page_comparison(report->document, comparison, &page);
-    else if (report->format == REPORT_JSON)
-        add_json(report, json_from_run_comparison(comparison));
+        return report_result(report,
+                             (struct result){.runs = compared.candidate,
+                                             .base = compared.base,
+                                             .judgement = &compared.judgement},
+                             VIEW_COMPARISON_REPORT, err);
+    if (report->format == REPORT_JSON)
+        add_json(report, json_from_judgement(&compared.judgement));
     else
-        csv_comparisons(&comparison->comparisons, report->out);
+        csv_comparisons(&compared.judgement.comparisons, report->out);
     return 0;
 }
 
 static int report_history(const struct report *report, struct error *err)
 {
     const struct run_filter *filter = &report->filter;
-    const struct page_options page = page_options_for(report);
     AUTO(trend) struct trend trend = {0};
     SCOPED(run) newest = NULL;
     int rc = trend_load_named(report->history, filter, report->limit, &trend, err);
@@ -203,7 +189,8 @@ static int report_history(const struct report *report, struct error *err)
     if (rc < 0)
         return rc;
     if (report->document)
-        page_trend(report->document, &trend, newest, &page);
+        history_view_report(report->document, &trend, newest, report->options->title,
+                            report->format == REPORT_HTML);
     else if (report->format == REPORT_JSON)
         add_json(report, json_from_trend(&trend, true));
     else

@@ -6,12 +6,17 @@
 
 static const struct record result_record = {
     .table = "stored_benchmark b LEFT JOIN stored_metric m ON m.run = b.run"
-             " AND m.benchmark = b.position AND ifnull(m.name = ?1, m.position = 0)",
+             " AND m.benchmark = b.position"
+             " AND ifnull(m.name = ifnull(?1, CASE WHEN ?5 THEN b.judged_by END), m.position = 0)",
     .fields =
         (const struct field[]){
             FIELD_OF(result_entry, benchmark, "b.name", NAME),
             FIELD_OF(result_entry, workload, "b.workload", DIGEST),
             FIELD_OF(result_entry, failed, "b.failed", UNSIGNED),
+            FIELD_OF(result_entry, rejected,
+                     "b.doubt IS NOT NULL OR (m.name = '" METRIC_CPU_TOGETHER
+                     "' AND m.name IS NOT b.judged_by)",
+                     BOOL),
             ENUM_OF(result_entry, warmup, "b.warmup", warmup_verdict_names),
             FIELD_OF(result_entry, metric, "m.name", TEXT),
             FIELD_OF(result_entry, unit, "m.unit", TEXT),
@@ -114,7 +119,8 @@ static void read_results(struct history *history, const struct run_filter *filte
         history, &result_record,
         "WHERE b.run = ?2 AND b.position >= ?3 ORDER BY b.position LIMIT ?4",
         VALUES(sql_text(filter->benchmark ? filter->metric : NULL), sql_integer(key),
-               sql_integer(first), sql_integer(filter->benchmark ? 1 : ENTRY_RESULTS_MAX)));
+               sql_integer(first), sql_integer(filter->benchmark ? 1 : ENTRY_RESULTS_MAX),
+               sql_integer(filter->benchmark != NULL)));
 
     while (rows_next(rows)) {
         entry->results =

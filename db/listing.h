@@ -11,8 +11,8 @@ enum {
 /* `{0}` lets everything through. */
 struct run_filter {
     const char *project;
-    const char *benchmark;    /* its trend: by its exact name, former names and trend name */
-    const char *metric;       /* with `benchmark`: this one instead of the primary one */
+    const char *benchmark; /* its trend: by its exact name, former names and trend name */
+    const char *metric;    /* with `benchmark`: this one instead of what each run was judged by */
     const struct pairs *tags; /* all of them */
     const char *commit;       /* a prefix */
     const char *host;
@@ -27,6 +27,7 @@ struct result_entry {
     char *benchmark;
     struct digest workload;
     uint64_t failed;
+    bool rejected; /* its run would not judge by these samples */
     enum warmup_verdict warmup;
     char *metric; /* NULL, like the unit, if the benchmark has none */
     char *unit;

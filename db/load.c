@@ -2,11 +2,12 @@
 #include "core/base/text.h"
 #include "db/chunks.h"
 #include "db/claims.h"
-#include "db/distrust.h"
 #include "db/history.h"
 #include "db/interned.h"
+#include "db/judgements.h"
 #include "db/profiles.h"
 #include "db/run_records.h"
+#include <math.h>
 
 static void read_metrics(struct history *history, struct chunk_owner owner,
                          struct benchmark *benchmark)
@@ -74,6 +75,15 @@ static const struct variant *find_variant(const struct run *run, const char *nam
     return NULL;
 }
 
+static void mark_together(struct benchmark *benchmark)
+{
+    const struct metric *shared = benchmark_find_metric(benchmark, METRIC_CPU_TOGETHER);
+
+    for (size_t i = 0; shared && i < shared->count; i++)
+        if (shared->samples[i].process < benchmark->execution_count)
+            benchmark->executions[shared->samples[i].process].together = true;
+}
+
 static void read_benchmarks(struct history *history, int64_t key, struct run *run)
 {
     SCOPED(rows) rows = record_query(history, &benchmark_record, "WHERE run = ? ORDER BY position",
@@ -100,6 +110,7 @@ static void read_benchmarks(struct history *history, int64_t key, struct run *ru
                         key, owner.benchmark, &benchmark->parameters);
         read_metrics(history, owner, benchmark);
         chunks_load_executions(history, owner, benchmark);
+        mark_together(benchmark);
     }
 }
 
@@ -114,13 +125,98 @@ static void read_findings(struct history *history, int64_t key, struct findings 
         record_read(rows, &finding_record, ARRAY_PUSH(out->items, out->count));
 }
 
-static void read_comparisons(struct history *history, int64_t key, struct comparisons *out)
+static bool summary_fits(const struct metric *metric)
 {
-    SCOPED(rows) rows = record_query(history, &comparison_record, "WHERE run = ? ORDER BY position",
-                                     VALUES(sql_integer(key)));
+    const struct summary *summary = &metric->summary;
+    size_t n = 0, below = 0, above = 0;
+    double min = INFINITY, max = -INFINITY;
 
-    while (rows_next(rows))
-        record_read(rows, &comparison_record, ARRAY_PUSH(out->items, out->count));
+    for (size_t i = 0; i < metric->count; i++) {
+        double value = metric->samples[i].value;
+
+        if (!sample_is_measured(&metric->samples[i]))
+            continue;
+        n++;
+        below += value < summary->median;
+        above += value > summary->median;
+        min = fmin(min, value);
+        max = fmax(max, value);
+    }
+    if (n == 0)
+        return summary->n == 0 && isnan(summary->median);
+    return summary->n == n && summary->min == min && summary->max == max &&
+           !isnan(summary->median) && below <= n / 2 && above <= n / 2;
+}
+
+static bool benchmark_fits(const struct benchmark *benchmark)
+{
+    const struct metric *primary = benchmark_primary(benchmark);
+
+    for (size_t i = 0; i < benchmark->metric_count; i++)
+        if (!summary_fits(benchmark->metrics[i]))
+            return false;
+    return benchmark->warmup.steady_from <= (primary ? (int64_t)primary->summary.n : 0);
+}
+
+/* Against earlier runs, the base is none of its own benchmarks. */
+static bool comparisons_fit(const struct run *run, const struct comparisons *all, bool own_base)
+{
+    for (const struct comparison *one = all->items; one < all->items + all->count; one++) {
+        const struct benchmark *candidate = run_find_benchmark(run, one->candidate);
+        const struct benchmark *base = own_base ? run_find_benchmark(run, one->base) : candidate;
+
+        if (!base || !candidate || !one->metric || !one->unit ||
+            (own_base && !base->variant != !candidate->variant) ||
+            (one->verdict != VERDICT_INCONCLUSIVE && (base->failed || candidate->failed)))
+            return false;
+    }
+    return true;
+}
+
+static bool ranking_fits(const struct run *run, const struct ranking *ranking)
+{
+    for (size_t i = 0; i < ranking->count; i++)
+        if (ranking->order[i].position >= run->benchmark_count ||
+            !ranking->order[i].comparison.metric || !ranking->order[i].comparison.unit)
+            return false;
+    return ranking->across && ranking->count > 1 && ranking->order->place == 1;
+}
+
+static bool analysis_fits(const struct run *run)
+{
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        if (!benchmark_fits(run->benchmarks[i]))
+            return false;
+    for (size_t i = 0; i < run->judgement.ranking_count; i++)
+        if (!ranking_fits(run, &run->judgement.rankings[i]))
+            return false;
+    return run->analysis <= ANALYSIS_WHOLE && run->judgement.candidate_runs.count &&
+           comparisons_fit(run, &run->judgement.comparisons, true) &&
+           comparisons_fit(run, &run->against.comparisons, false);
+}
+
+/*
+ * A stored run may come from anyone. This resets criteria and a duration that cannot be, and drops
+ * an analysis that does not fit the samples and benchmarks.
+ */
+static void check_run(struct run *run)
+{
+    struct criteria *criteria = &run->criteria;
+    int64_t ended_ns;
+
+    if (!(criteria->threshold >= 0))
+        criteria->threshold = THRESHOLD_DEFAULT;
+    if (!(criteria->tolerance >= 0))
+        criteria->tolerance = fmax(TOLERANCE_DEFAULT, criteria->threshold);
+    if (!(criteria->error_share > 0 && criteria->error_share <= 1))
+        criteria->error_share = 1;
+    if (__builtin_add_overflow(run->started_ns, run->duration_ns, &ended_ns))
+        run->duration_ns = -1;
+    if (run->analysis == ANALYSIS_NONE || !analysis_fits(run)) {
+        run->analysis = ANALYSIS_NONE;
+        judgement_clear(&run->judgement);
+        judgement_clear(&run->against);
+    }
 }
 
 static struct run *read_run(struct history *history, const char *id)
@@ -142,10 +238,10 @@ static struct run *read_run(struct history *history, const char *id)
             VALUES(sql_integer(key), sql_text(list->name)), (void *)((char *)run + list->offset));
     read_variants(history, key, run);
     read_findings(history, key, &run->findings);
-    read_comparisons(history, key, &run->comparisons);
+    judgements_load(history, key, run);
     profiles_load(history, key, &run->profiles);
     read_benchmarks(history, key, run);
-    run_distrust(run);
+    check_run(run);
     return run;
 }
 

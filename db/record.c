@@ -34,6 +34,8 @@ static struct value field_value(const struct field *field, const void *object)
         return *(const int64_t *)at < 0 ? sql_text(NULL) : sql_integer(*(const int64_t *)at);
     case FIELD_SIZE:
         return sql_integer((int64_t)(*(const size_t *)at));
+    case FIELD_SMALL:
+        return sql_integer(*(const unsigned *)at);
     case FIELD_REAL:
         return sql_real(*(const double *)at);
     default:
@@ -144,6 +146,9 @@ static bool read_field(const struct rows *rows, int column, const struct field *
     case FIELD_SIZE:
         *(size_t *)at = (size_t)integer;
         return null || (whole && integer >= 0);
+    case FIELD_SMALL:
+        *(unsigned *)at = (unsigned)integer;
+        return null || (whole && integer >= 0 && integer <= INT32_MAX);
     case FIELD_REAL:
         *(double *)at = isfinite(real) ? real : NAN;
         return null || !isnan(real);
@@ -164,6 +169,28 @@ bool record_read(struct rows *rows, const struct record *record, void *object)
             return false;
         }
     return true;
+}
+
+void records_write(struct history *history, const struct record *record, int64_t run, size_t first,
+                   const void *items, size_t count, size_t size)
+{
+    for (size_t i = 0; i < count; i++)
+        record_write(history, record, (const char *)items + i * size,
+                     VALUES(sql_integer(run), sql_integer((int64_t)(first + i))));
+}
+
+void *records_read(struct history *history, const struct record *record, int64_t run, size_t size,
+                   size_t *out_count)
+{
+    SCOPED(rows) rows =
+        record_query(history, record, "WHERE run = ? ORDER BY position", VALUES(sql_integer(run)));
+    char *items = NULL;
+
+    for (*out_count = 0; rows_next(rows); ++*out_count) {
+        items = array_grow(items, *out_count, size);
+        record_read(rows, record, items + *out_count * size);
+    }
+    return items;
 }
 
 void record_release(const struct record *record, void *object)

@@ -15,6 +15,7 @@ enum field_type {
     FIELD_OPTIONAL, /* int64_t from 0; -1 is NULL */
     FIELD_UNSIGNED, /* uint64_t, with its bits unchanged */
     FIELD_SIZE,     /* size_t */
+    FIELD_SMALL,    /* unsigned, or an enum that is never renumbered */
     FIELD_REAL,     /* double; what is not finite reads as NaN */
 };
 
@@ -36,6 +37,9 @@ struct field {
         .column = (column_name), .type = FIELD_ENUM, .offset = offsetof(struct owner, member), \
         .names = (enum_names), .name_count = ARRAY_LEN(enum_names)                             \
     }
+#define INTERVAL_OF(owner, member, center_name, low_name, high_name) \
+    FIELD_OF(owner, member.center, center_name, REAL),               \
+        FIELD_OF(owner, member.low, low_name, REAL), FIELD_OF(owner, member.high, high_name, REAL)
 #define SUMMARY_OF(owner)                                                                     \
     FIELD_OF(owner, summary.n, "n", SIZE), FIELD_OF(owner, summary.median, "median", REAL),   \
         FIELD_OF(owner, summary.median_low, "median_low", REAL),                              \
@@ -62,6 +66,15 @@ struct rows *record_query(struct history *history, const struct record *record, 
 
 /* Replaces the fields of `object` with the current row. False, and a failure, if it is invalid. */
 bool record_read(struct rows *rows, const struct record *record, void *object);
+
+/* Writes an array of objects of `size` bytes, as the rows of a run with the positions from `first`.
+ */
+void records_write(struct history *history, const struct record *record, int64_t run, size_t first,
+                   const void *items, size_t count, size_t size);
+
+/* Reads all those rows into an array for the caller to free. */
+void *records_read(struct history *history, const struct record *record, int64_t run, size_t size,
+                   size_t *out_count);
 
 /* Frees the text that record_read gave an object. */
 void record_release(const struct record *record, void *object);

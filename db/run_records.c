@@ -7,7 +7,7 @@
 
 const struct record run_record = {
     .table = "stored_run",
-    .keys = "key, project, steady_facts, volatile_facts, fail_count, warn_count",
+    .keys = "key, project, steady_facts, volatile_facts, fail_count, warn_count, gate, gate_reason",
     .fields =
         (const struct field[]){
             FIELD_OF(run, id, "id", ID),
@@ -23,19 +23,13 @@ const struct record run_record = {
             FIELD_OF(run, dirty, "git_dirty", TRISTATE),
             FIELD_OF(run, note, "note", TEXT),
             FIELD_OF(run, seed, "seed", UNSIGNED),
-            FIELD_OF(run, threshold, "threshold", REAL),
-            FIELD_OF(run, tolerance, "tolerance", REAL),
-            FIELD_OF(run, error_share, "error_share", REAL),
-            FIELD_OF(run, by, "judged_by", TEXT),
-            FIELD_OF(run, across, "across", TEXT),
-            ENUM_OF(run, gate.outcome, "gate", gate_outcome_names),
-            FIELD_OF(run, gate.reason, "gate_reason", TEXT),
-            FIELD_OF(run, geomean.count, "geomean_count", SIZE),
-            FIELD_OF(run, geomean.ratio, "geomean", REAL),
-            FIELD_OF(run, geomean.ci_low, "geomean_low", REAL),
-            FIELD_OF(run, geomean.ci_high, "geomean_high", REAL),
-            FIELD_OF(run, geomean.higher_is_better, "geomean_higher_is_better", BOOL),
-            ENUM_OF(run, geomean.verdict, "geomean_verdict", verdict_names),
+            FIELD_OF(run, criteria.threshold, "threshold", REAL),
+            FIELD_OF(run, criteria.tolerance, "tolerance", REAL),
+            FIELD_OF(run, criteria.tolerance_given, "tolerance_given", BOOL),
+            FIELD_OF(run, criteria.error_share, "error_share", REAL),
+            FIELD_OF(run, criteria.sections, "sections", SIZE),
+            FIELD_OF(run, criteria.by, "judged_by", TEXT),
+            FIELD_OF(run, criteria.across, "across", TEXT),
             FIELD_OF(run, suite.id, "suite", DIGEST),
             FIELD_OF(run, suite.section, "section", TEXT),
             ENUM_OF(run, suite.base, "section_base", section_base_names),
@@ -43,7 +37,7 @@ const struct record run_record = {
             FIELD_OF(run, format, "format", TEXT),
             FIELD_OF(run, source, "source", TEXT),
             FIELD_OF(run, foreign, "merged", BOOL),
-            FIELD_OF(run, analysed, "analysed", BOOL),
+            FIELD_OF(run, analysis, "analysed", SMALL),
             FIELD_OF(run, hardware, "hardware", DIGEST),
             FIELD_OF(run, settings, "settings", DIGEST),
             {0},
@@ -53,7 +47,16 @@ const struct record run_record = {
 const struct run_list_field run_lists[] = {
     {"arguments", offsetof(struct run, arguments)},
     {"spec", offsetof(struct run, spec)},
-    {"limits", offsetof(struct run, limits)},
+    {"limits", offsetof(struct run, criteria.limits)},
+    {"allow", offsetof(struct run, criteria.allow)},
+    {"only_base", offsetof(struct run, judgement.only_base)},
+    {"only_candidate", offsetof(struct run, judgement.only_candidate)},
+    {"missing", offsetof(struct run, judgement.missing)},
+    {"earlier_runs", offsetof(struct run, against.base_runs)},
+    {"only_earlier", offsetof(struct run, against.only_base)},
+    {"only_later", offsetof(struct run, against.only_candidate)},
+    {"missing_later", offsetof(struct run, against.missing)},
+    {"cautions", offsetof(struct run, against.cautions)},
     {"sections", offsetof(struct run, suite.sections)},
     {"suite", offsetof(struct run, suite.words)},
     {0},
@@ -83,6 +86,7 @@ const struct record benchmark_record = {
             FIELD_OF(benchmark, name, "name", NAME),
             FIELD_OF(benchmark, own_name, "own_name", TEXT),
             FIELD_OF(benchmark, doubt, "doubt", TEXT),
+            FIELD_OF(benchmark, judged_by, "judged_by", TEXT),
             FIELD_OF(benchmark, workload_fingerprint, "workload", DIGEST),
             FIELD_OF(benchmark, failed, "failed", UNSIGNED),
             FIELD_OF(benchmark, failure, "failure", TEXT),
@@ -107,35 +111,6 @@ const struct record metric_record = {
             FIELD_OF(metric, resolution, "resolution", REAL),
             FIELD_OF(metric, note, "note", TEXT),
             SUMMARY_OF(metric),
-            {0},
-        },
-};
-
-const struct record comparison_record = {
-    .table = "stored_comparison",
-    .keys = "run, position",
-    .fields =
-        (const struct field[]){
-            FIELD_OF(comparison, benchmark, "benchmark", NAME),
-            FIELD_OF(comparison, base, "base", NAME),
-            FIELD_OF(comparison, candidate, "candidate", NAME),
-            FIELD_OF(comparison, metric, "metric", TEXT),
-            FIELD_OF(comparison, unit, "unit", TEXT),
-            FIELD_OF(comparison, higher_is_better, "higher_is_better", BOOL),
-            FIELD_OF(comparison, primary, "is_primary", BOOL),
-            FIELD_OF(comparison, base_value, "base_value", REAL),
-            FIELD_OF(comparison, candidate_value, "candidate_value", REAL),
-            FIELD_OF(comparison, ratio, "ratio", REAL),
-            FIELD_OF(comparison, ci_low, "ci_low", REAL),
-            FIELD_OF(comparison, ci_high, "ci_high", REAL),
-            FIELD_OF(comparison, confidence, "confidence", REAL),
-            FIELD_OF(comparison, loss_bound, "loss_bound", REAL),
-            FIELD_OF(comparison, ignored, "ignored", BOOL),
-            FIELD_OF(comparison, threshold, "threshold", REAL),
-            FIELD_OF(comparison, tolerance, "tolerance", REAL),
-            ENUM_OF(comparison, verdict, "verdict", verdict_names),
-            ENUM_OF(comparison, evidence, "evidence", evidence_names),
-            FIELD_OF(comparison, reason, "reason", TEXT),
             {0},
         },
 };
@@ -188,6 +163,7 @@ struct run *run_read_header(struct rows *rows)
     if (!record_read(rows, &run_record, run))
         return NULL;
     run->project = xstrdup(rows_text(rows, RUN_PROJECT));
+    run->criteria.gated = rows_text(rows, RUN_GATE) != NULL;
     if (run->status == RUN_RUNNING && !claim_is_held(history, run->id))
         run->status = RUN_INTERRUPTED;
 
@@ -207,6 +183,9 @@ void run_delete(struct history *history, int64_t key)
         "DELETE FROM stored_parameter WHERE run = ?",
         "DELETE FROM stored_benchmark WHERE run = ?",
         "DELETE FROM stored_comparison WHERE run = ?",
+        "DELETE FROM stored_judgement WHERE run = ?",
+        "DELETE FROM stored_difference WHERE run = ?",
+        "DELETE FROM stored_crossing WHERE run = ?",
         "DELETE FROM stored_profile WHERE run = ?",
         "DELETE FROM stored_function WHERE run = ?",
         "DELETE FROM stored_run_finding WHERE run = ?",

@@ -11,6 +11,7 @@ enum {
     RUN_VOLATILE_FACTS,
     RUN_FAIL_COUNT,
     RUN_WARN_COUNT,
+    RUN_GATE,
 };
 enum {
     BENCHMARK_POSITION = 1,
@@ -30,7 +31,7 @@ enum {
 };
 
 extern const struct record run_record, variant_record, benchmark_record, metric_record,
-    comparison_record, finding_record;
+    finding_record;
 
 /* The lists of words that a run has, ending with `{0}`. */
 extern const struct run_list_field {

@@ -193,7 +193,7 @@ static const char *const version_2[] = {
     "CREATE TABLE stored_pruned (id TEXT PRIMARY KEY, project TEXT NOT NULL, content TEXT) WITHOUT "
     "ROWID",
     "CREATE INDEX pruned_by_content ON stored_pruned (content) WHERE content IS NOT NULL",
-    /* See membership.h. */
+    /* See struct membership. */
     "ALTER TABLE stored_run ADD COLUMN suite TEXT",
     "ALTER TABLE stored_run ADD COLUMN section TEXT",
     "ALTER TABLE stored_run ADD COLUMN section_base TEXT NOT NULL DEFAULT 'variant'",
@@ -201,8 +201,75 @@ static const char *const version_2[] = {
     NULL,
 };
 
+static const char *const version_3[] = {
+    /* A run's first is of its variants, and its second against earlier runs. */
+    "CREATE TABLE stored_judgement (run INTEGER, position INTEGER, question TEXT NOT NULL,"
+    " threshold REAL, comparable INTEGER, geomean_count INTEGER, geomean REAL, geomean_low REAL,"
+    " geomean_high REAL, geomean_higher_is_better INTEGER, geomean_verdict TEXT NOT NULL,"
+    " gate_cause TEXT, gate_count INTEGER, gate_row INTEGER, gate_subject TEXT, gate_recorded TEXT,"
+    " PRIMARY KEY (run, position)) WITHOUT ROWID",
+    "CREATE TABLE stored_difference (run INTEGER, position INTEGER, fact TEXT NOT NULL,"
+    " benchmark TEXT, class TEXT NOT NULL, type TEXT NOT NULL, base TEXT, candidate TEXT,"
+    " changed_ns INTEGER NOT NULL, allowed INTEGER NOT NULL,"
+    " PRIMARY KEY (run, position)) WITHOUT ROWID",
+    "CREATE TABLE stored_crossing (run INTEGER, position INTEGER, parameter TEXT NOT NULL,"
+    " better_below INTEGER NOT NULL, better_above INTEGER NOT NULL, high INTEGER NOT NULL,"
+    " size REAL, value REAL, PRIMARY KEY (run, position)) WITHOUT ROWID",
+    /* Of the variants, of the earlier runs, or with these three, of a ranking. */
+    "ALTER TABLE stored_comparison ADD COLUMN list TEXT NOT NULL DEFAULT 'variants'",
+    "ALTER TABLE stored_comparison ADD COLUMN across TEXT",
+    "ALTER TABLE stored_comparison ADD COLUMN ranked INTEGER",
+    "ALTER TABLE stored_comparison ADD COLUMN place INTEGER",
+    "ALTER TABLE stored_comparison ADD COLUMN error REAL",
+    "ALTER TABLE stored_comparison ADD COLUMN freedom REAL",
+    "ALTER TABLE stored_comparison ADD COLUMN fine_evidence TEXT",
+    "ALTER TABLE stored_comparison ADD COLUMN base_count INTEGER",
+    "ALTER TABLE stored_comparison ADD COLUMN candidate_count INTEGER",
+    "ALTER TABLE stored_comparison ADD COLUMN floor REAL",
+    "ALTER TABLE stored_comparison ADD COLUMN drift REAL",
+    "ALTER TABLE stored_comparison ADD COLUMN remarks INTEGER",
+    "ALTER TABLE stored_comparison ADD COLUMN obstacle TEXT",
+    "ALTER TABLE stored_comparison ADD COLUMN obstacle_of_base INTEGER",
+    "ALTER TABLE stored_comparison ADD COLUMN apart TEXT",
+    "ALTER TABLE stored_comparison ADD COLUMN apart_of_base INTEGER",
+    "ALTER TABLE stored_comparison ADD COLUMN apart_figure REAL",
+    "ALTER TABLE stored_comparison ADD COLUMN remedy TEXT",
+    "ALTER TABLE stored_comparison ADD COLUMN remedy_amount REAL",
+    "ALTER TABLE stored_comparison ADD COLUMN words TEXT",
+    "ALTER TABLE stored_comparison ADD COLUMN recorded INTEGER",
+    "ALTER TABLE stored_run ADD COLUMN tolerance_given INTEGER",
+    "ALTER TABLE stored_run ADD COLUMN sections INTEGER",
+    "ALTER TABLE stored_benchmark ADD COLUMN judged_by TEXT",
+
+    /* The earlier formats kept a reason only in words. Their geometric means move, and no more. */
+    "UPDATE stored_comparison SET fine_evidence = evidence, words = reason, recorded = 1,"
+    " obstacle = CASE WHEN coalesce(ratio, base_value, candidate_value) IS NULL THEN 'recorded' "
+    "END",
+    "INSERT INTO stored_judgement SELECT key, 0, 'variants', threshold, 1, geomean_count, geomean,"
+    " geomean_low, geomean_high, geomean_higher_is_better, geomean_verdict, CASE gate"
+    " WHEN 'pass' THEN 'clear' WHEN 'fail' THEN 'change' WHEN 'undecided' THEN 'open' END,"
+    " 0, 0, NULL, gate_reason FROM stored_run WHERE analysed",
+    "UPDATE stored_run SET geomean_count = NULL, geomean = NULL, geomean_low = NULL,"
+    " geomean_high = NULL, tolerance_given = tolerance <> max(0.1, threshold),"
+    " sections = (SELECT count(*) FROM stored_word WHERE run = key AND list = 'sections')",
+    "UPDATE stored_benchmark AS b SET judged_by = (SELECT m.name FROM stored_run r, stored_metric m"
+    " WHERE r.key = b.run AND m.run = b.run AND m.benchmark = b.position AND m.position > 0"
+    " AND m.name IN (rtrim(rtrim(r.judged_by, replace(r.judged_by, ':', '')), ':'),"
+    " CASE r.variant_order WHEN 'together' THEN (SELECT metric FROM stored_comparison c"
+    " WHERE c.run = b.run AND is_primary AND b.name IN (base, candidate)"
+    " ORDER BY metric = 'cpu_together') ELSE r.judged_by END))"
+    " WHERE run IN (SELECT key FROM stored_run"
+    " WHERE judged_by IS NOT NULL OR variant_order = 'together')",
+
+    /* Format 1 had no spec, and its arguments are one. */
+    "INSERT INTO stored_word SELECT run, 'spec', position, word FROM stored_word"
+    " WHERE list = 'arguments' AND run IN (SELECT key FROM stored_run WHERE kind <> 'import'"
+    " AND NOT EXISTS (SELECT 1 FROM stored_word WHERE run = key AND list = 'spec'))",
+    NULL,
+};
+
 /* A release that only adds to the views appends an empty step. */
-static const char *const *const steps[] = {version_1, version_2};
+static const char *const *const steps[] = {version_1, version_2, version_3};
 
 const struct schema schema_current = {.steps = steps, .version = ARRAY_LEN(steps)};
 

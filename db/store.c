@@ -1,10 +1,12 @@
 /* Writing runs. */
 #include "core/base/clock.h"
 #include "core/base/text.h"
+#include "core/model/reason.h"
 #include "db/chunks.h"
 #include "db/claims.h"
 #include "db/history.h"
 #include "db/interned.h"
+#include "db/judgements.h"
 #include "db/profiles.h"
 #include "db/run_records.h"
 
@@ -85,11 +87,18 @@ static int64_t write_header(struct history *history, const struct run *run, int6
 {
     int64_t steady = interned_store_facts(history, run->facts, FACTS_STEADY, NULL);
     int64_t moving = interned_store_facts(history, run->facts, FACTS_VOLATILE, run->id);
+    const enum gate_outcome outcome = gate_outcome(&run_judgement(run)->gate);
+    AUTO_FREE char *reason = outcome ? gate_reason(run_judgement(run), NULL) : NULL;
 
-    record_write(history, &run_record, run,
-                 VALUES(sql_key(key), sql_text(run_project(run)), sql_key(steady), sql_key(moving),
-                        position(findings_count(&run->findings, FINDING_FAIL)),
-                        position(findings_count(&run->findings, FINDING_WARN))));
+    /* Until a gated run has been judged, its gate is undecided. */
+    record_write(
+        history, &run_record, run,
+        VALUES(sql_key(key), sql_text(run_project(run)), sql_key(steady), sql_key(moving),
+               position(findings_count(&run->findings, FINDING_FAIL)),
+               position(findings_count(&run->findings, FINDING_WARN)),
+               sql_text(
+                   gate_outcome_names[outcome || !run->criteria.gated ? outcome : GATE_UNDECIDED]),
+               sql_text(reason)));
     return sqlite3_last_insert_rowid(history->db);
 }
 
@@ -111,9 +120,8 @@ static void write_run(struct history *history, const struct run *run, int64_t ke
                 VALUES(owner, position(i),
                        sql_integer(interned_store_finding(history, &run->findings.items[i]))));
     profiles_store(history, owner.integer, &run->profiles);
-    for (size_t i = 0; i < run->comparisons.count; i++)
-        record_write(history, &comparison_record, &run->comparisons.items[i],
-                     VALUES(owner, position(i)));
+    if (run->analysis != ANALYSIS_NONE)
+        judgements_store(history, owner.integer, run);
     for (size_t i = 0; i < run->benchmark_count; i++)
         write_benchmark(history, run, (struct chunk_owner){.run = owner.integer, .benchmark = i});
 }
@@ -196,8 +204,7 @@ int history_checkpoint(struct history *history, const struct run *run, bool revi
     struct run so_far = *run;
 
     so_far.status = RUN_RUNNING;
-    so_far.analysed = false;
-    so_far.comparisons = (struct comparisons){0};
+    so_far.analysis = ANALYSIS_NONE;
 
     history->patience_ns = CHECKPOINT_PATIENCE_NS;
     sql_begin(history, WRITING);

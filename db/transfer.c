@@ -49,7 +49,7 @@ static void add_run(struct move *move, struct run *run)
 {
     struct transfer *transfer = move->transfer;
 
-    if (!run->analysed)
+    if (run->analysis == ANALYSIS_NONE)
         transfer->analyse(run);
     run->foreign = true;
     history_store(move->target, run, NULL);

@@ -177,7 +177,7 @@ const struct view views[] = {
          {0}}},
     {.name = "comparisons",
      .row = "a metric of a variant against its base in the same run",
-     .from = "stored_run r JOIN stored_comparison c ON c.run = r.key",
+     .from = "stored_run r JOIN stored_comparison c ON c.run = r.key AND c.list = 'variants'",
      .columns = (const struct view_column[]){
          RUN,
          {"benchmark", "c.benchmark", "what is compared"},

@@ -25,7 +25,7 @@ enum {
     BOARD_TREND_RUNS = 1000,
 };
 
-enum side {
+enum mark {
     SIDE_BASE,
     SIDE_CANDIDATE,
     SIDE_COUNT,

@@ -7,6 +7,7 @@
 #include "auditor/experiment/process/interrupt.h"
 #include "auditor/revisions/build_command.h"
 #include "core/base/text.h"
+#include "core/model/reason.h"
 #include "probes/harness/harness.h"
 
 enum {
@@ -75,8 +76,8 @@ static bool blame_failure(struct bisect_step *step, const struct run *run, const
 /* The names of what a gate would judge: those that hold `part`, or just the one that is it. */
 static void list_benchmarks(const struct run *run, const char *part, struct strlist *out)
 {
-    for (size_t i = 0; i < run->comparisons.count; i++) {
-        const struct comparison *one = &run->comparisons.items[i];
+    for (size_t i = 0; i < run->judgement.comparisons.count; i++) {
+        const struct comparison *one = &run->judgement.comparisons.items[i];
 
         if (one->primary && text_equal(one->benchmark, part)) {
             strlist_clear(out);
@@ -119,8 +120,8 @@ static int choose_benchmark(const struct stepper *stepper, const struct run *run
 static const struct comparison *find_comparison(const struct run *run, const char *name,
                                                 size_t place)
 {
-    for (size_t i = 0; i < run->comparisons.count; i++) {
-        const struct comparison *one = &run->comparisons.items[i];
+    for (size_t i = 0; i < run->judgement.comparisons.count; i++) {
+        const struct comparison *one = &run->judgement.comparisons.items[i];
 
         if (one->primary && text_equal(one->benchmark, name) &&
             run_find_benchmark(run, one->candidate)->variant->position == place)
@@ -129,15 +130,12 @@ static const struct comparison *find_comparison(const struct run *run, const cha
     return NULL;
 }
 
-static struct difference cost_of(const struct comparison *one, size_t rounds)
+static struct difference cost_of(const struct comparison *one)
 {
-    struct difference difference = difference_of(
-        &(struct interval){one->ratio, one->ci_low, one->ci_high}, 1 - one->confidence, rounds);
-
-    if (!(one->ratio > 0) && verdict_is_change(one->verdict))
+    if (!(one->ratio.center > 0) && verdict_is_change(one->verdict))
         return (struct difference){one->verdict == VERDICT_WORSE ? INFINITY : -INFINITY, 0};
-    difference.center *= one->higher_is_better ? -1 : 1;
-    return difference;
+    return (struct difference){log(one->ratio.center) * (one->higher_is_better ? -1 : 1),
+                               one->error};
 }
 
 static void read_costs(struct tracked *tracked, const struct run *run, struct bisect_step *step)
@@ -145,12 +143,14 @@ static void read_costs(struct tracked *tracked, const struct run *run, struct bi
     for (size_t i = 1; i < step->commits.count; i++) {
         const struct comparison *one = find_comparison(run, tracked->benchmark, i);
 
-        /* Without a confidence it was not judged at all, and more rounds would change nothing. */
-        if (!one || !(one->confidence > 0)) {
-            blame(step, 0, one ? one->reason : "does not report the benchmark");
+        if (!one || !comparison_was_measured(one)) {
+            AUTO_FREE char *reason = one ? comparison_reason(one) : NULL;
+
+            blame(step, 0, reason ? reason : "does not report the benchmark");
             return;
         }
-        step->race.against_base[i - 1] = cost_of(one, step->race.rounds);
+        step->race.against_base[i - 1] = cost_of(one);
+        step->race.higher_is_better = one->higher_is_better;
         text_set(&tracked->metric, one->metric);
         text_set(&tracked->unit, one->unit);
         tracked->higher_is_better = one->higher_is_better;

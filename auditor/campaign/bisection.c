@@ -53,7 +53,7 @@ static int design_limits(const struct spec *spec, struct search_limits *out, str
     if (first < 2)
         return error_set(err, EINVAL, "one round shows no spread, so a step needs at least 2");
     *out = (struct search_limits){
-        .threshold = gate_options_criteria(&spec->gate, policy_threshold(&policy)).threshold,
+        .threshold = criteria_given(criteria_of_policy(&policy), &spec->gate).threshold,
         .first_rounds = (size_t)first,
         .max_rounds = (size_t)most,
         .assured_rounds = given->max_time_ns >= 0 ? 0 : ASSURED_RACES * (size_t)first,
@@ -224,11 +224,6 @@ static int explain_broken(const struct bisection *bisection, struct error *err)
                      COMMIT_SHORT, step->commits.items[step->race.at_fault], step->reason);
 }
 
-static bool is_profiled(const struct tracked *tracked)
-{
-    return text_equal(tracked->unit, UNIT_NS) || text_equal(tracked->metric, METRIC_INSTRUCTIONS);
-}
-
 static void conclude(const struct bisector *bisector)
 {
     struct bisection *bisection = bisector->bisection;
@@ -240,7 +235,8 @@ static void conclude(const struct bisector *bisector)
         struct suspects *found = &bisection->found[i];
         const struct commit *commits = found->range->commits.items;
 
-        if (found->kind == CHANGE_CULPRIT && !found->timed_out && is_profiled(&bisection->tracked))
+        if (found->kind == CHANGE_CULPRIT && !found->timed_out &&
+            metric_is_profiled(bisection->tracked.metric, bisection->tracked.unit))
             found->profile_line = bisect_line_to_profile(
                 bisector->request->spec, commits[found->from].id, commits[found->to].id);
     }

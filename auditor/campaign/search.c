@@ -1,6 +1,6 @@
 /*
- * A stretch whose ends differ is halved until one commit is left, which is then raced against its
- * parent. The stretches before and after that commit are then searched in the same way. That finds
+ * A part whose ends differ is halved until one commit is left, which is then raced against its
+ * parent. The parts before and after that commit are then searched in the same way. That finds
  * further changes, and it repairs a wrong step: the change is then still in one of them.
  */
 #include "auditor/campaign/search.h"
@@ -9,21 +9,20 @@
 #include <stdlib.h>
 
 #include "auditor/stats/distributions.h"
+#include "auditor/stats/verdict.h"
 
-/* A question is looked at after each race, and the rounds double, so seldom more than 8 times. */
-#define ALPHA_LOOK (ALPHA / 8)
 /* A wrong step costs only time, so less certainty will do. */
 #define ALPHA_STEP 0.02
 /* A question starts with the rounds that would put the expected change this many errors from 0. */
 #define FORECAST_ERRORS 3.0
-/* A stretch without a known change gets as many rounds as a culprit took, or this much of the time.
+/* A part without a known change gets as many rounds as a culprit took, or this much of the time.
  */
 #define GLANCE_SHARE 0.02
 
 enum {
     SETBACKS_MAX = 3,    /* failures of commits that ran before, in one question */
     TIMEOUT_REPEATS = 3, /* one timeout may be the machine's doing */
-    GLANCE_ROUNDS = 40,  /* the least that such a stretch gets */
+    GLANCE_ROUNDS = 40,  /* the least that such a part gets */
 };
 
 /* The races of one pair, pooled by their rounds. */
@@ -32,15 +31,16 @@ struct pool {
     size_t rounds;
 };
 
-/* A race, repeated with more rounds until `is_settled`. */
+/* A race of a commit against one other, or of a middle against two, repeated until it is settled.
+ */
 struct question {
     size_t base, others[RACE_OTHERS_MAX], other_count;
     double expected; /* the size of the change that it is about; 0 if unknown */
     size_t max_rounds;
-    bool (*is_settled)(const struct question *question, double threshold);
 
     struct estimate costs[RACE_OTHERS_MAX]; /* of the others, against the base */
     size_t rounds;
+    double alpha; /* what the latest look at them may spend of the error rate */
 };
 
 struct searcher {
@@ -50,16 +50,8 @@ struct searcher {
     struct error *err;
     double round_variance, round_ns; /* as last seen */
     size_t glance_rounds;
+    bool higher_is_better;
 };
-
-struct difference difference_of(const struct interval *ratio, double alpha, size_t rounds)
-{
-    const double errors = 2 * student_critical(alpha, fmax(1, (double)rounds - 1));
-    const double width =
-        ratio->low > 0 ? log(ratio->high / ratio->low) : (ratio->high - ratio->low) / ratio->center;
-
-    return (struct difference){log(ratio->center), width / errors};
-}
 
 static struct estimate pool_estimate(const struct pool *pool)
 {
@@ -83,31 +75,36 @@ static void pool_add(struct pool *pool, const struct difference *difference, siz
     *pool = pool_estimate(&alone).variance < pool_estimate(&joint).variance ? alone : joint;
 }
 
-static double margin(const struct estimate *cost, double alpha)
-{
-    return student_critical(alpha, cost->freedom) * sqrt(cost->variance);
-}
-
 /* The largest change that it does not rule out. */
 static double reach(const struct estimate *cost, double alpha)
 {
-    return fabs(cost->center) + margin(cost, alpha);
+    return fabs(cost->center) + student_critical(alpha, cost->freedom) * sqrt(cost->variance);
 }
 
-static bool differs(const struct estimate *cost, double threshold, double alpha)
+/* By the rule of any comparison, of the newer commit's ratio to the older one. */
+static enum verdict verdict_on(const struct searcher *searcher, const struct question *question,
+                               size_t other, double alpha)
 {
-    return fabs(cost->center) > fmax(log1p(threshold), margin(cost, alpha));
+    const struct interval cost = interval_student(&question->costs[other], alpha);
+    const bool rises = (question->others[other] > question->base) != searcher->higher_is_better;
+    const struct interval ratio =
+        rises ? (struct interval){exp(cost.center), exp(cost.low), exp(cost.high)}
+              : (struct interval){exp(-cost.center), exp(-cost.high), exp(-cost.low)};
+
+    return verdict_of(&ratio, searcher->limits->threshold, searcher->higher_is_better);
 }
 
-static bool is_same(const struct estimate *cost, double threshold)
+static bool differs(const struct searcher *searcher, const struct question *pair)
 {
-    return reach(cost, ALPHA_LOOK) <= log1p(threshold);
+    return verdict_is_change(verdict_on(searcher, pair, 0, pair->alpha));
 }
 
-static bool pair_is_settled(const struct question *question, double threshold)
+static bool is_same(const struct searcher *searcher, const struct question *question)
 {
-    return differs(&question->costs[0], threshold, ALPHA_LOOK) ||
-           is_same(&question->costs[0], threshold);
+    for (size_t i = 0; i < question->other_count; i++)
+        if (verdict_on(searcher, question, i, question->alpha) != VERDICT_SAME)
+            return false;
+    return true;
 }
 
 /* The half of a split that holds the larger change: 0 is the older. */
@@ -116,15 +113,15 @@ static size_t larger_half(const struct question *split)
     return fabs(split->costs[1].center) > fabs(split->costs[0].center);
 }
 
-static bool halves_are_same(const struct question *split, double threshold)
+static bool has_direction(const struct searcher *searcher, const struct question *split)
 {
-    return is_same(&split->costs[0], threshold) && is_same(&split->costs[1], threshold);
+    return verdict_is_change(verdict_on(searcher, split, larger_half(split), ALPHA_STEP));
 }
 
-static bool split_is_settled(const struct question *split, double threshold)
+static bool is_settled(const struct searcher *searcher, const struct question *question)
 {
-    return differs(&split->costs[larger_half(split)], threshold, ALPHA_STEP) ||
-           halves_are_same(split, threshold);
+    return (question->other_count == 1 ? differs : has_direction)(searcher, question) ||
+           is_same(searcher, question);
 }
 
 /* 0 if the budget is spent. */
@@ -163,6 +160,7 @@ static int hold_race(struct searcher *searcher, struct race *race)
         states[race->base] = COMMIT_RUNS;
         for (size_t i = 0; i < race->other_count; i++)
             states[race->others[i]] = COMMIT_RUNS;
+        searcher->higher_is_better |= race->higher_is_better;
         searcher->round_ns = (double)race->elapsed_ns / (double)race->rounds;
     } else if (race->ending == RACE_TIMED_OUT) {
         states[commit_at_fault(race)] = COMMIT_TIMES_OUT;
@@ -225,6 +223,7 @@ static int ask(struct searcher *searcher, struct question *question)
     const enum commit_state *states = searcher->search->states;
     struct pool pools[RACE_OTHERS_MAX] = {0};
     int64_t spent_ns = 0;
+    unsigned looks = 0;
 
     for (int setbacks = 0; setbacks < SETBACKS_MAX;) {
         struct race race = plan_race(states, question);
@@ -233,8 +232,8 @@ static int ask(struct searcher *searcher, struct question *question)
 
         update_costs(searcher, question, pools);
         race.rounds = next_rounds(searcher, question, spent_ns);
-        if (all_tried && (!race.rounds || !race.other_count ||
-                          question->is_settled(question, searcher->limits->threshold)))
+        question->alpha = ALPHA * (race.rounds && looks ? look_share(looks) : LOOK_LAST_SHARE);
+        if (all_tried && (!race.rounds || !race.other_count || is_settled(searcher, question)))
             return 0;
         if (!race.other_count)
             race = (struct race){.base = untried, .rounds = searcher->limits->first_rounds};
@@ -250,6 +249,7 @@ static int ask(struct searcher *searcher, struct question *question)
             pool_add(&pools[race.others[i] != question->others[0]], &race.against_base[i],
                      race.rounds);
         question->rounds += race.rounds;
+        looks++;
         spent_ns += race.elapsed_ns;
     }
     return SEARCH_BROKEN;
@@ -261,17 +261,17 @@ static struct question pair_question(size_t from, size_t to, double expected, si
                              .others = {to},
                              .other_count = 1,
                              .expected = expected,
-                             .max_rounds = max_rounds,
-                             .is_settled = pair_is_settled};
+                             .max_rounds = max_rounds};
 }
 
-static struct change change_of(enum change_kind kind, const struct question *pair, double threshold)
+static struct change change_of(const struct searcher *searcher, enum change_kind kind,
+                               const struct question *pair)
 {
     return (struct change){kind,
                            pair->base,
                            pair->others[0],
                            interval_student(&pair->costs[0], ALPHA),
-                           differs(&pair->costs[0], threshold, ALPHA_LOOK),
+                           differs(searcher, pair),
                            pair->rounds};
 }
 
@@ -305,7 +305,6 @@ static size_t choose_middle(const enum commit_state *states, size_t from, size_t
 static int narrow(struct searcher *searcher, struct change *change)
 {
     struct search *search = searcher->search;
-    const double threshold = searcher->limits->threshold;
 
     for (size_t middle;
          (middle = choose_middle(search->states, change->from, change->to)) != change->from;) {
@@ -313,8 +312,7 @@ static int narrow(struct searcher *searcher, struct change *change)
                                  .others = {change->from, change->to},
                                  .other_count = 2,
                                  .expected = fabs(change->cost.center),
-                                 .max_rounds = searcher->limits->max_rounds,
-                                 .is_settled = split_is_settled};
+                                 .max_rounds = searcher->limits->max_rounds};
         const int rc = ask(searcher, &split);
 
         if (rc < 0)
@@ -322,8 +320,8 @@ static int narrow(struct searcher *searcher, struct change *change)
         if (search->states[middle] == COMMIT_BROKEN)
             continue;
         const size_t half = larger_half(&split);
-        if (!differs(&split.costs[half], threshold, ALPHA_STEP)) {
-            change->kind = halves_are_same(&split, threshold) ? CHANGE_GRADUAL : CHANGE_NOISY;
+        if (!has_direction(searcher, &split)) {
+            change->kind = is_same(searcher, &split) ? CHANGE_GRADUAL : CHANGE_NOISY;
             return 0;
         }
         search->from = change->from = half ? middle : change->from;
@@ -371,13 +369,12 @@ static void record(struct search *search, struct change change)
     search->changes[at] = change;
 }
 
-static int search_stretch(struct searcher *searcher, size_t from, size_t to);
+static int search_part(struct searcher *searcher, size_t from, size_t to);
 
 /* For a pair that differs. */
 static int explain(struct searcher *searcher, const struct question *pair)
 {
-    const double threshold = searcher->limits->threshold;
-    struct change change = change_of(CHANGE_NOISY, pair, threshold);
+    struct change change = change_of(searcher, CHANGE_NOISY, pair);
     struct question proof;
     int rc = narrow(searcher, &change);
 
@@ -385,18 +382,18 @@ static int explain(struct searcher *searcher, const struct question *pair)
         rc = confirm(searcher, &change, &proof);
     if (rc < 0)
         return rc;
-    const bool confirmed = differs(&proof.costs[0], threshold, ALPHA_LOOK);
+    const bool confirmed = differs(searcher, &proof);
     /* After a wrong step the proof rules out what was sought, and the search goes on elsewhere. */
-    if (confirmed || reach(&proof.costs[0], ALPHA_LOOK) > proof.expected)
+    if (confirmed || reach(&proof.costs[0], proof.alpha) > proof.expected)
         record(searcher->search,
-               change_of(confirmed ? change.kind : CHANGE_NOISY, &proof, threshold));
+               change_of(searcher, confirmed ? change.kind : CHANGE_NOISY, &proof));
     if (confirmed && proof.rounds > searcher->glance_rounds)
         searcher->glance_rounds = proof.rounds;
-    rc = search_stretch(searcher, pair->base, change.from);
-    return rc < 0 ? rc : search_stretch(searcher, change.to, pair->others[0]);
+    rc = search_part(searcher, pair->base, change.from);
+    return rc < 0 ? rc : search_part(searcher, change.to, pair->others[0]);
 }
 
-static int search_stretch(struct searcher *searcher, size_t from, size_t to)
+static int search_part(struct searcher *searcher, size_t from, size_t to)
 {
     struct search *search = searcher->search;
     const struct search_limits *limits = searcher->limits;
@@ -413,7 +410,7 @@ static int search_stretch(struct searcher *searcher, size_t from, size_t to)
     const int rc = ask(searcher, &pair);
     if (rc < 0)
         return rc;
-    if (differs(&pair.costs[0], searcher->limits->threshold, ALPHA_LOOK))
+    if (differs(searcher, &pair))
         return explain(searcher, &pair);
     search->unseen_cost = fmax(search->unseen_cost, reach(&pair.costs[0], ALPHA));
     return 0;
@@ -422,7 +419,6 @@ static int search_stretch(struct searcher *searcher, size_t from, size_t to)
 static int search_range(struct searcher *searcher)
 {
     struct search *search = searcher->search;
-    const double threshold = searcher->limits->threshold;
     struct question ends = pair_question(0, search->to, 0, searcher->limits->max_rounds);
     int rc = ask(searcher, &ends);
 
@@ -430,11 +426,11 @@ static int search_range(struct searcher *searcher)
         return rc;
     if (search->states[0] == COMMIT_BROKEN || search->states[search->to] == COMMIT_BROKEN)
         return SEARCH_BROKEN;
-    search->ends = change_of(CHANGE_NOISY, &ends, threshold);
+    search->ends = change_of(searcher, CHANGE_NOISY, &ends);
     if (!search->ends.certain) {
         const bool both_late = search->states[0] == COMMIT_TIMES_OUT;
 
-        if (!both_late && is_same(&ends.costs[0], threshold))
+        if (!both_late && is_same(searcher, &ends))
             search->outcome = SEARCH_SAME;
         return 0;
     }

@@ -15,12 +15,8 @@ enum {
 /* How a commit's cost, the logarithm of a ratio, compares with another's: positive is worse. */
 struct difference {
     double center; /* infinite for a timeout, or a change from or to 0 */
-    double error;  /* its standard error */
+    double error;  /* its standard error; NaN proves nothing */
 };
-
-/* From a ratio whose interval misses with the probability `alpha`. What is not known stays NaN, and
- * then proves nothing. */
-struct difference difference_of(const struct interval *ratio, double alpha, size_t rounds);
 
 enum race_ending {
     RACE_MEASURED,
@@ -37,7 +33,8 @@ struct race {
     enum race_ending ending;
     size_t at_fault; /* 0 is the base, 1 the first of the others */
     struct difference against_base[RACE_OTHERS_MAX];
-    int64_t elapsed_ns; /* without the builds */
+    bool higher_is_better; /* of the metric that the costs are of */
+    int64_t elapsed_ns;    /* without the builds */
 };
 
 enum commit_state {
@@ -79,7 +76,7 @@ struct search {
     struct change ends;
     struct change *changes; /* oldest first */
     size_t change_count;
-    double unseen_cost; /* the largest change that may hide in a stretch between them */
+    double unseen_cost; /* the largest change that may hide in a part between them */
 };
 
 struct racer {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "auditor/campaign/suite_file.h"
+#include "auditor/experiment/perform.h"
 #include "auditor/experiment/setup/builds.h"
 
 /* `{0}` is the whole suite. */
@@ -42,11 +43,9 @@ const struct builds *suite_revisions(const struct suite *suite, const struct spe
 /* `{0}` is empty. */
 struct suite_outcome {
     struct runs runs;
-    struct run_comparison *comparison; /* of all sections, with their variants or earlier runs */
-    struct gate gate;                  /* under --gate */
-    struct strlist missing;            /* the sections that were dealt, and have no run */
-    struct strlist troubles;           /* benchvet's own, a failed build included: one line each */
-    struct findings refusals;          /* those that reached --fail-on, which ends the suite */
+    struct judgement judgement; /* of all sections, with their variants or earlier runs */
+    struct strlist troubles;    /* benchvet's own, a failed build included: one line each */
+    struct findings refusals;   /* those that reached --fail-on, which ends the suite */
     bool stored;
 };
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "auditor/analysis/comparison/suite_gate.h"
+#include "auditor/analysis/comparison/join.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "auditor/revisions/git.h"
 #include "core/base/files.h"
@@ -14,7 +14,6 @@ struct performance {
     const struct observer *observer;
     struct history *history;
     struct suite_outcome *out;
-    struct comparisons with_earlier;
     const char *built;     /* the build that ran last in the checkout itself */
     struct strlist broken; /* see build_key */
     bool over;
@@ -22,7 +21,6 @@ struct performance {
 
 static void performance_clear(struct performance *performance)
 {
-    comparisons_clear(&performance->with_earlier);
     strlist_clear(&performance->broken);
 }
 
@@ -111,8 +109,6 @@ static void keep(struct performance *performance, const char *name, struct outco
         return;
     if (outcome->trouble)
         note_trouble(performance, name, outcome->error.message);
-    if (outcome->against)
-        comparisons_move(&performance->with_earlier, &outcome->against->comparisons);
     out->stored |= outcome->stored;
     runs_add(&out->runs, TAKE(outcome->run));
 }
@@ -156,7 +152,7 @@ static void perform_section(struct performance *performance, const struct sectio
 
 static bool limit_applies(const char *limit, const struct suite_outcome *outcome)
 {
-    const struct comparisons *comparisons = &outcome->comparison->comparisons;
+    const struct comparisons *comparisons = &outcome->judgement.comparisons;
     AUTO_FREE char *name = xstrndup(limit, (size_t)(strrchr(limit, '=') - limit));
     AUTO_FREE char *ignoring = xasprintf("%s=" LIMIT_IGNORE, name);
     struct criteria criteria = {.limits = {&ignoring, 1}};
@@ -176,7 +172,7 @@ static void tell_of_idle_limits(const struct performance *performance)
     const struct suite_file *file = &performance->suite->file;
     const struct suite_outcome *out = performance->out;
 
-    if (out->gate.outcome == GATE_NONE || out->runs.count < file->count)
+    if (out->judgement.gate.cause == CAUSE_NONE || out->runs.count < file->count)
         return;
     for (size_t i = 0; i < file->limits.count; i++)
         if (!limit_applies(file->limits.items[i], out))
@@ -205,26 +201,17 @@ void suite_perform(const struct suite *suite, const struct observer *observer,
         tell(&performance, "section %zu of %zu: %s", i + 1, dealt->count, dealt->items[i]);
         perform_section(&performance, suite_file_section(&suite->file, dealt->items[i]));
     }
-    out->comparison = compare_variants(&out->runs, NULL);
-    suite_missing(&out->runs, dealt, &out->missing);
-    if (is_gated(suite))
-        out->gate = suite_gate(out->comparison, is_part || !out->runs.count ? dealt : NULL);
-    if (is_part && dealt->count && out->gate.outcome == GATE_PASS) {
-        AUTO_FREE char *reason = TAKE(out->gate.reason);
-
-        out->gate.reason = xasprintf("%s; this shard has %zu of the %zu sections", reason,
-                                     dealt->count, suite->whole.sections.count);
-    }
-    comparisons_move(&out->comparison->comparisons, &performance.with_earlier);
+    judgements_join(&out->runs, is_part || !out->runs.count ? dealt : NULL, is_gated(suite),
+                    &out->judgement);
+    out->judgement.shard_sections = is_part ? dealt->count : 0;
+    out->judgement.suite_sections = suite->whole.sections.count;
     tell_of_idle_limits(&performance);
 }
 
 void suite_outcome_clear(struct suite_outcome *outcome)
 {
-    run_comparison_free(outcome->comparison);
+    judgement_clear(&outcome->judgement);
     runs_clear(&outcome->runs);
-    gate_clear(&outcome->gate);
-    strlist_clear(&outcome->missing);
     strlist_clear(&outcome->troubles);
     findings_clear(&outcome->refusals);
     *outcome = (struct suite_outcome){0};

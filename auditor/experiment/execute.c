@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <math.h>
+
 #include "auditor/experiment/conditions/conditions.h"
 #include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/process/interrupt.h"
@@ -13,13 +15,15 @@ enum {
     PADDING_SPAN_BYTES = 4096 /* a page: every alignment of the stack is equally likely */
 };
 
+#define SLICE_NS 4e6 /* for which the scheduler lets a task run, at the slowest usual tick */
+
 /* A timed execution, from its submission to its end. */
 struct ticket {
     struct experiment *experiment;
     struct command *command;
     struct round round;
-    bool together;
-    bool second; /* of two that ran together */
+    const struct launch_result *partner; /* of the one that shared its CPU; else NULL */
+    bool second;                         /* of those two */
 };
 
 /* `rc` came from a call that was given the outcome's error. */
@@ -182,6 +186,32 @@ static void note_incidents(struct experiment *experiment, struct command *comman
                           strerror(streams_lost(launched->streams)));
 }
 
+static double off_cpu_ns(const struct launch_result *result)
+{
+    return (double)(result->wall_ns - clock_cpu_ns(&result->usage));
+}
+
+/*
+ * Time that is neither on the CPU nor in the run queue is a wait. The kernel tells the time in the
+ * queue only of the first thread, so there is a second bound: two that share a CPU queue equally
+ * long while both are alive, and one alone queues for about a slice whenever it is preempted.
+ */
+static uint32_t waited_ppm(const struct launch_result *own, const struct launch_result *partner)
+{
+    const double cpu_ns = fmax(1, (double)clock_cpu_ns(&own->usage));
+    double queued_ns = (double)own->usage.ru_nivcsw * SLICE_NS;
+
+    if (partner) {
+        const double partner_ns = fmax(1, (double)clock_cpu_ns(&partner->usage));
+        const double others = fmin(off_cpu_ns(own) / cpu_ns, off_cpu_ns(partner) / partner_ns) - 1;
+
+        queued_ns = off_cpu_ns(partner) + fmax(0, cpu_ns - partner_ns) * fmax(0, others);
+    }
+
+    const double waited_ns = off_cpu_ns(own) - fmax((double)own->runqueue_wait_ns, queued_ns);
+    return (uint32_t)fmin(fmax(0, waited_ns - 2 * SLICE_NS) / cpu_ns * 1e6, INT32_MAX);
+}
+
 static void record(void *context, const struct launched *launched)
 {
     const struct ticket *ticket = context;
@@ -198,14 +228,16 @@ static void record(void *context, const struct launched *launched)
         .captured_fd = streams_captured(launched->streams),
         .execution = process_execution(result),
         .process = (uint32_t)benchmark->execution_count,
-        .together = ticket->together,
         .flags = (ticket->round.warmup ? SAMPLE_WARMUP : 0) | (failure ? SAMPLE_FAILED : 0) |
-                 (!ticket->together && process_was_disturbed(result) ? SAMPLE_DISTURBED : 0),
+                 (!ticket->partner && process_was_disturbed(result) ? SAMPLE_DISTURBED : 0),
     };
     struct error problem;
 
     ended.execution.sequence =
         ticket->second ? experiment->executions - 1 : experiment->executions++;
+    ended.execution.together = ticket->partner != NULL;
+    if (experiment->run->order == ORDER_TOGETHER)
+        ended.execution.waited_ppm = waited_ppm(result, ticket->partner);
     ended.execution.block = ticket->round.block;
     ended.execution.round = ticket->round.number;
     experiment->command_cpu_ns += process_cpu_ns(result);
@@ -301,7 +333,6 @@ enum step execute_for(struct experiment *experiment, struct command *command,
 }
 
 static enum step launch_together(struct experiment *experiment,
-                                 struct launcher *const launchers[static 2],
                                  struct command *const commands[static 2],
                                  const struct round *round)
 {
@@ -319,18 +350,19 @@ static enum step launch_together(struct experiment *experiment,
             launches[i].streams = (struct streams_request){.capture = true};
     }
 
-    const int rc = launchers_execute_together(launchers, launches, launched, error_of(experiment));
+    const int rc =
+        launchers_execute_together(experiment->sharing, launches, launched, error_of(experiment));
     for (size_t i = 0; rc == 0 && i < 2; i++)
-        record(&(struct ticket){experiment, commands[i], *round, true, i == 1}, &launched[i]);
+        record(&(struct ticket){experiment, commands[i], *round, &launched[!i].result, i == 1},
+               &launched[i]);
     if (commands[0]->benchmark->failed || commands[1]->benchmark->failed)
         experiment_notice(experiment, "under --order together the commands run at the same time, "
                                       "so they must not share a file or a port");
     return step_of(experiment, commands[0], rc);
 }
 
-enum step execute_together(struct experiment *experiment,
-                           struct launcher *const launchers[static 2],
-                           struct command *const commands[static 2], const struct round *round)
+enum step execute_together(struct experiment *experiment, struct command *const commands[static 2],
+                           const struct round *round)
 {
     enum step step = STEP_DONE;
     size_t opened = 0;
@@ -338,7 +370,7 @@ enum step execute_together(struct experiment *experiment,
     while (opened < 2 && (step = open_round(experiment, commands[opened], round)) == STEP_DONE)
         opened++;
     if (opened == 2)
-        step = launch_together(experiment, launchers, commands, round);
+        step = launch_together(experiment, commands, round);
     while (opened-- > 0)
         step = close_round(experiment, commands[opened], round, step);
     return step;

@@ -21,10 +21,9 @@ enum step execute_timed(struct experiment *experiment, struct command *command,
                         const struct round *round);
 enum step execute_settle(struct experiment *experiment);
 
-/* Starts two at once, one on each launcher and in that order, between the hooks of both. */
-enum step execute_together(struct experiment *experiment,
-                           struct launcher *const launchers[static 2],
-                           struct command *const commands[static 2], const struct round *round);
+/* Starts two at once, on the launchers for sharing and in that order, between the hooks of both. */
+enum step execute_together(struct experiment *experiment, struct command *const commands[static 2],
+                           const struct round *round);
 
 /* Lets a collector make its untimed execution, between the hooks. */
 enum step execute_for(struct experiment *experiment, struct command *command,

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "auditor/experiment/loop/schedule.h"
-#include "auditor/experiment/perform.h"
+#include "auditor/experiment/outcome.h"
 #include "auditor/experiment/process/hooks.h"
 #include "auditor/experiment/setup/builds.h"
 #include "core/base/random.h"
+#include "core/base/strbuf.h"
+#include "db/history.h"
 
 struct experiment {
     /* What follows from the spec. */
@@ -26,26 +28,24 @@ struct experiment {
     struct pairs variables;  /* for commands and hooks alike */
     struct holder *holder;   /* NULL without --tune */
     struct launcher *launcher;
-    struct together *together; /* NULL until variants first share a CPU */
+    struct launcher *sharing[2]; /* on one CPU; NULL until variants first run together */
     /* Apart, as an interrupted --prepare is ended with all that its launcher has started. */
     struct hooks setup_hooks, round_hooks;
     struct random random;
-    struct pairs hashes;    /* for program_observe */
-    struct strlist cleared; /* the candidates for which a look has ruled out a loss */
-    struct strlist wanted;  /* the own names that the gate needs more rounds of; none means all */
-    struct strlist asked;   /* the own names that {filter} selects; none while it selects all */
-    uint32_t executions;    /* timed ones, so far */
+    struct pairs hashes;  /* for program_observe */
+    struct strlist asked; /* the own names that {filter} selects; none while it selects all */
+    uint32_t executions;  /* timed ones, so far */
     int64_t command_cpu_ns;
     int64_t start_ns, checkpoint_due_ns; /* monotonic */
     bool measured;                       /* something that is worth keeping */
     bool revised;                        /* samples were flagged since the last checkpoint */
 };
 
-/* Adds the variants and the criteria to `run`, which must outlive it. It starts nothing. */
-int experiment_new(const struct spec *spec, struct run *run, struct experiment **out,
-                   struct error *err);
-void experiment_free(struct experiment *experiment);
-DEFINE_SCOPED(experiment);
-
 PRINTF_LIKE(2, 3)
-void experiment_notice(const struct experiment *experiment, const char *format, ...);
+static inline void experiment_notice(const struct experiment *experiment, const char *format, ...)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    experiment->observer->notice(experiment->observer->context, strbuf_text(&text));
+}

@@ -3,14 +3,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "auditor/analysis/comparison/gate.h"
 #include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
-#include "auditor/experiment/conclude.h"
 #include "auditor/experiment/conditions/vary.h"
+#include "auditor/experiment/design.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "auditor/experiment/rounds.h"
-#include "auditor/experiment/setup/habits.h"
+#include "auditor/experiment/setup/hyperfine_notices.h"
 #include "auditor/rules/audit.h"
 #include "auditor/rules/run.h"
 #include "auditor/tune/holder.h"
@@ -103,7 +102,7 @@ static int measure(struct experiment *experiment, struct error *err)
         rules_apply(rules_noise, run->facts, NULL, &run->findings);
         if (audit(experiment, afterwards, NULL, NULL) == 0)
             run_judge_settings(run->facts, afterwards, &run->findings);
-        experiment_conclude(experiment);
+        rounds_conclude(experiment);
     }
     rounds_end(experiment);
     return rc;
@@ -155,14 +154,13 @@ static int occupy_machine(struct experiment *experiment, struct error *err)
 
 static bool has_no_rival(const struct run *run)
 {
-    return run->variant_count == 1 && !run->across;
+    return run->variant_count == 1 && !run->criteria.across;
 }
 
 /* Several variants are compared with each other, which is better evidence than any earlier run. */
 static int compare_with_earlier(const struct spec *spec, struct history *history,
                                 struct outcome *out)
 {
-    struct criteria criteria = criteria_of_run(out->run, &spec->gate);
     AUTO_FREE char *id = NULL;
     struct run *previous = NULL;
     int rc = 0;
@@ -173,36 +171,7 @@ static int compare_with_earlier(const struct spec *spec, struct history *history
         runs_add(&out->earlier, previous);
     if (rc < 0 || !out->earlier.count)
         return rc;
-    return compare_runs(history, &out->earlier, &(struct runs){&out->run, 1}, &criteria,
-                        &out->against, &out->error);
-}
-
-/* A section with nothing to gate is no obstacle to its suite. */
-static struct gate judge_comparison(const struct run *run, const struct run_comparison *comparison)
-{
-    const struct comparisons *list = &comparison->comparisons;
-    bool exempt = run_is_section(run) && run->status == RUN_COMPLETE && !run_has_failure(run) &&
-                  list->count && !comparison->missing.count;
-
-    for (size_t i = 0; i < list->count; i++)
-        exempt &= !comparison_is_gated(&list->items[i]);
-    return exempt ? (struct gate){GATE_PASS, xstrdup("its limits exempt all of its benchmarks")}
-                  : gate_judge(comparison);
-}
-
-static struct gate judge_gate(struct outcome *outcome)
-{
-    const struct run *run = outcome->run;
-
-    if (outcome->against)
-        return judge_comparison(run, outcome->against);
-    if ((has_no_rival(run) || run->suite.base == SECTION_BASE_EARLIER) &&
-        run->status == RUN_COMPLETE)
-        return (struct gate){GATE_UNDECIDED,
-                             xstrdup("there is no earlier run of this command to compare with")};
-
-    SCOPED(run_comparison) variants = compare_variants(&(struct runs){&outcome->run, 1}, NULL);
-    return judge_comparison(run, variants);
+    return run_judge_against(history, out->run, &out->earlier, &out->error);
 }
 
 /* A baseline holds the runs of all sections, and this one is compared with its own. */
@@ -255,7 +224,7 @@ int experiment_perform(const struct spec *spec, const struct observer *observer,
     experiment->observer = observer;
     experiment->history = spec->no_store ? NULL : history;
     experiment->outcome = out;
-    habits_warn(experiment);
+    hyperfine_notices_give(experiment);
     for (size_t i = 0; i < experiment->plan.count; i++)
         strlist_add(&out->given_names, experiment->plan.commands[i].given_name);
     if ((rc = occupy_machine(experiment, err)) < 0)
@@ -267,20 +236,7 @@ int experiment_perform(const struct spec *spec, const struct observer *observer,
     policy_apply(&experiment->policy, &run->findings);
     if (!out->trouble && run->status == RUN_COMPLETE)
         out->trouble = compare_with_earlier(spec, history, out);
-    if (spec->gate.gate)
-        run->gate = judge_gate(out);
     if (experiment->history && !out->refusals.count)
         store(experiment, out);
     return 0;
-}
-
-void outcome_clear(struct outcome *outcome)
-{
-    run_comparison_free(outcome->against);
-    runs_clear(&outcome->earlier);
-    run_free(outcome->run);
-    free(outcome->broken_revision);
-    findings_clear(&outcome->refusals);
-    strlist_clear(&outcome->given_names);
-    *outcome = (struct outcome){0};
 }

@@ -6,10 +6,11 @@
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/execute.h"
-#include "auditor/experiment/review.h"
-#include "auditor/experiment/together.h"
-#include "auditor/rules/rule.h"
+#include "auditor/experiment/process/interrupt.h"
+#include "auditor/experiment/setup/same_program.h"
+#include "auditor/rules/run.h"
 #include "core/base/text.h"
+#include "probes/harness/harness.h"
 
 #define CHECKPOINT_INTERVAL_NS NS_PER_S
 /* A checkpoint waits for the disk, and may take no more than this share of the time. */
@@ -49,11 +50,60 @@ static void clean_up(void *context, size_t first)
                     "%.*s", length, failure);
 }
 
-static enum step execute(void *context, size_t variant, const struct round *round)
+static void select_benchmarks(void *context, const struct strlist *own_names)
 {
     struct experiment *experiment = context;
+    const char *given = experiment->spec->filter;
+    AUTO_FREE char *filter = given && !own_names->count
+                                 ? xstrdup(given)
+                                 : harness_filter(experiment->run->format, own_names);
 
-    return execute_timed(experiment, &experiment->plan.commands[variant], round);
+    if (!filter)
+        return;
+    strlist_clear(&experiment->asked);
+    strlist_extend(&experiment->asked, own_names);
+    for (size_t i = 0; i < experiment->plan.count; i++)
+        command_filter(&experiment->plan.commands[i], &experiment->plan, filter);
+}
+
+/* On the last CPU, as the first usually serves the most interrupts. */
+static int start_sharing(struct experiment *experiment)
+{
+    struct cpuset allowed = experiment->policy.cpus, one = {0};
+    int rc = 0;
+
+    if (!cpuset_count(&allowed))
+        cpuset_get_affinity(&allowed);
+    cpuset_add(&one, cpuset_last(&allowed));
+    for (size_t i = 0; rc == 0 && i < ARRAY_LEN(experiment->sharing); i++)
+        rc = launcher_start(&one, experiment->spec->aslr == ASLR_CHOICE_OFF,
+                            &experiment->sharing[i], &experiment->outcome->error);
+    return rc;
+}
+
+static enum step execute(void *context, const size_t *variants, size_t count,
+                         const struct round *round)
+{
+    struct experiment *experiment = context;
+    struct command *const commands[] = {&experiment->plan.commands[variants[0]],
+                                        &experiment->plan.commands[variants[count - 1]]};
+
+    if (count == 1)
+        return execute_timed(experiment, commands[0], round);
+    if (execute_settle(experiment) == STEP_STOP ||
+        (!experiment->sharing[0] && (experiment->outcome->trouble = start_sharing(experiment)) < 0))
+        return STEP_STOP;
+    return execute_together(experiment, commands, round);
+}
+
+static void settle(void *context)
+{
+    execute_settle(context);
+}
+
+static void notice(void *context, const char *text)
+{
+    experiment_notice(context, "%s", text);
 }
 
 static enum step collect_untimed(void *context, size_t first, size_t count, uint32_t iteration)
@@ -81,21 +131,13 @@ static enum step collect_untimed(void *context, size_t first, size_t count, uint
     return step;
 }
 
-static void discard(void *context, size_t variant, uint32_t first_round, uint32_t end_round)
-{
-    struct experiment *experiment = context;
-
-    benchmark_flag_rounds(experiment->plan.commands[variant].benchmark, first_round, end_round,
-                          SAMPLE_WARMUP);
-    experiment->revised = true;
-}
-
 /* A checkpoint that fails is left for the next one to make good; the final store reports. */
 static void pause_between(void *context, const struct progress *progress)
 {
     struct experiment *experiment = context;
     const int64_t now_ns = clock_monotonic_ns();
 
+    experiment->revised |= progress->revised;
     if (experiment->history && progress->fraction < 1 && experiment->measured &&
         now_ns >= experiment->checkpoint_due_ns) {
         experiment->run->duration_ns = now_ns - experiment->start_ns;
@@ -127,13 +169,15 @@ int rounds_begin(struct experiment *experiment, struct error *err)
                        .shown = text_equal(experiment->streams.output, "inherit"),
                        .shown_fd = experiment->streams.shown_fd};
     /* Seeded differently from the sequence that orders the rounds. */
-    experiment->random = (struct random){~experiment->schedule.seed};
+    experiment->random = (struct random){~experiment->run->seed};
     experiment->start_ns = clock_monotonic_ns();
     experiment->checkpoint_due_ns = experiment->start_ns + CHECKPOINT_INTERVAL_NS;
     for (size_t i = 0; i < plan->count; i++) {
         command_begin(&plan->commands[i], plan, &experiment->variables, experiment->run);
         if (spec->filter)
             command_filter(&plan->commands[i], plan, spec->filter);
+        experiment->schedule.selects =
+            plan->commands[i].filtered && (!i || experiment->schedule.selects);
         plan->commands[i].keep_strays = spec->kind == KIND_WRAP || spec->keep_strays;
     }
 
@@ -161,12 +205,10 @@ int64_t rounds_play(struct experiment *experiment)
                                       .set_up = set_up,
                                       .clean_up = clean_up,
                                       .execute = execute,
-                                      .share = together_round,
+                                      .select = select_benchmarks,
+                                      .settle = settle,
                                       .collect_untimed = collect_untimed,
-                                      .series = review_series,
-                                      .precision = review_precision,
-                                      .look = review_gate,
-                                      .discard = discard,
+                                      .notice = notice,
                                       .pause = pause_between,
                                       .now_ns = read_clock};
 
@@ -179,10 +221,69 @@ int64_t rounds_play(struct experiment *experiment)
            experiment->round_hooks.cpu_ns;
 }
 
+static void judge_shell(const struct plan *plan, struct findings *findings)
+{
+    for (size_t i = 0; i < plan->count && !plan->shell_chosen; i++) {
+        const struct command *command = &plan->commands[i];
+
+        if (!command_words_need_shell(&command->words))
+            continue;
+        run_judge_shell_syntax(command->variant->command, plan->through_shell, plan->count,
+                               findings);
+        return;
+    }
+}
+
+static void judge_command(const struct experiment *experiment, const struct command *command)
+{
+    const struct benchmark *benchmark = command->benchmark;
+    struct findings *findings = &experiment->run->findings;
+    /* A harness's benchmarks take the place of this one. */
+    const char *name = command->harvested && experiment->plan.count == 1 ? NULL : benchmark->name;
+
+    if (command->inspected)
+        rules_apply(rules_program, benchmark->workload, name, findings);
+    if (command->leaky_executions)
+        run_judge_strays(name, command->leaky_executions, benchmark->execution_count,
+                         command->stray_name, command->keep_strays, findings);
+    run_judge_suspension(name, command->suspended_executions, benchmark->execution_count, findings);
+    run_judge_exits(benchmark, findings);
+    if (!command->harvested)
+        run_judge_disturbance(benchmark, findings);
+}
+
+void rounds_conclude(struct experiment *experiment)
+{
+    struct run *run = experiment->run;
+
+    judge_shell(&experiment->plan, &run->findings);
+    same_program_judge(&experiment->plan, &run->findings);
+    if (run->order == ORDER_BLOCKS && vary_topics(experiment))
+        rule_report(rules_run, "run.blocks", FINDING_INFO, NULL, &run->findings,
+                    "the machine was switched before each of up to %d shuffled blocks a variant",
+                    BLOCKS_MAX);
+    else if (run->order == ORDER_BLOCKS)
+        rule_report(rules_run, "run.blocks", FINDING_INFO, NULL, &run->findings,
+                    "the variants differ in --setup or --cleanup, or in where those run, so those "
+                    "were repeated around "
+                    "each of up to %d shuffled blocks a variant",
+                    BLOCKS_MAX);
+    for (size_t i = 0; i < experiment->plan.count; i++) {
+        judge_command(experiment, &experiment->plan.commands[i]);
+        if (experiment->plan.commands[i].benchmark->failed || experiment->outcome->trouble)
+            run->status = RUN_FAILED;
+    }
+    if (interrupt_signal())
+        run->status = RUN_INTERRUPTED;
+    collectors_conclude(experiment);
+    run_fingerprint(run);
+}
+
 void rounds_end(struct experiment *experiment)
 {
     launcher_free(TAKE(experiment->launcher));
-    together_free(TAKE(experiment->together));
+    launcher_free(TAKE(experiment->sharing[0]));
+    launcher_free(TAKE(experiment->sharing[1]));
     hooks_clear(&experiment->setup_hooks);
     hooks_clear(&experiment->round_hooks);
 }

@@ -24,7 +24,7 @@
 #define SWAPPED_FAIL_BYTES (1 << 20)
 
 /* Reads the fact that a rule rests on, or else gives the reason why it is unknown. */
-static bool need(const struct facts *facts, enum fact_id id, double *value, struct judgement *out)
+static bool need(const struct facts *facts, enum fact_id id, double *value, struct assessment *out)
 {
     const struct fact *fact = facts_get(facts, id);
 
@@ -36,7 +36,7 @@ static bool need(const struct facts *facts, enum fact_id id, double *value, stru
 
 /* The same for a rule that has nothing to say on a machine without that fact. */
 static bool applies(const struct facts *facts, enum fact_id id, double *value,
-                    struct judgement *out)
+                    struct assessment *out)
 {
     out->silent = !facts_real(facts, id, value);
     return !out->silent;
@@ -77,7 +77,7 @@ static double share_of_cpus(const struct facts *facts, double taken_ns)
     return fmin(1, taken_ns / (watched_ns(facts) * watched_cpus(facts)));
 }
 
-static enum finding_status judge_processes(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_processes(const struct facts *facts, struct assessment *out)
 {
     const char *busiest = text_or_empty(facts, FACT_NOISE_BUSIEST);
     const int count = watched_cpus(facts);
@@ -105,7 +105,7 @@ static enum finding_status judge_processes(const struct facts *facts, struct jud
     return share * count >= OTHERS_INFO_CPUS ? FINDING_INFO : FINDING_PASS;
 }
 
-static enum finding_status judge_steal(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_steal(const struct facts *facts, struct assessment *out)
 {
     double taken_ns;
 
@@ -124,7 +124,7 @@ static enum finding_status judge_steal(const struct facts *facts, struct judgeme
     return share >= STEAL_FAIL ? FINDING_FAIL : FINDING_WARN;
 }
 
-static enum finding_status judge_sibling(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_sibling(const struct facts *facts, struct assessment *out)
 {
     const char *cpu = text_or_empty(facts, FACT_NOISE_SIBLING_CPU);
     double load;
@@ -143,7 +143,7 @@ static enum finding_status judge_sibling(const struct facts *facts, struct judge
     return FINDING_WARN;
 }
 
-static enum finding_status judge_thermal(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_thermal(const struct facts *facts, struct assessment *out)
 {
     double events;
 
@@ -158,7 +158,7 @@ static enum finding_status judge_thermal(const struct facts *facts, struct judge
     return FINDING_FAIL;
 }
 
-static enum finding_status judge_quota(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_quota(const struct facts *facts, struct assessment *out)
 {
     double stopped_ns;
 
@@ -173,7 +173,7 @@ static enum finding_status judge_quota(const struct facts *facts, struct judgeme
     return stopped_ns >= QUOTA_FAIL * watched_ns(facts) ? FINDING_FAIL : FINDING_WARN;
 }
 
-static enum finding_status judge_swapping(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_swapping(const struct facts *facts, struct assessment *out)
 {
     double bytes;
 
@@ -187,7 +187,7 @@ static enum finding_status judge_swapping(const struct facts *facts, struct judg
     return bytes >= SWAPPED_FAIL_BYTES ? FINDING_FAIL : FINDING_INFO;
 }
 
-static enum finding_status judge_memory(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_memory(const struct facts *facts, struct assessment *out)
 {
     double share;
 
@@ -200,13 +200,13 @@ static enum finding_status judge_memory(const struct facts *facts, struct judgem
 
 /* Whether `check --measure` was asked for, and gave this figure. */
 static bool measured(const struct facts *facts, enum fact_id id, double *value,
-                     struct judgement *out)
+                     struct assessment *out)
 {
     out->silent = !facts_get(facts, id);
     return need(facts, id, value, out);
 }
 
-static enum finding_status judge_jitter(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_jitter(const struct facts *facts, struct assessment *out)
 {
     double share, gap_ns;
 
@@ -226,7 +226,7 @@ static enum finding_status judge_jitter(const struct facts *facts, struct judgem
     return FINDING_WARN;
 }
 
-static enum finding_status judge_speed(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_speed(const struct facts *facts, struct assessment *out)
 {
     double spread;
 

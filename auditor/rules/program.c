@@ -23,7 +23,7 @@ static void add_tuning(const struct facts *facts, const char *allocator, struct 
         strbuf_printf(summary, ", tuned by %s", tuning.data);
 }
 
-static enum finding_status judge_allocator(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_allocator(const struct facts *facts, struct assessment *out)
 {
     const struct fact *allocator = facts_get(facts, FACT_PROGRAM_ALLOCATOR);
     const char *evidence = facts_text(facts, FACT_PROGRAM_ALLOCATOR_EVIDENCE);
@@ -44,7 +44,7 @@ static enum finding_status judge_allocator(const struct facts *facts, struct jud
 
 /* Warns with `lead` and the fact's value, and is silent without one. */
 static enum finding_status warn_of(const struct facts *facts, enum fact_id id, const char *lead,
-                                   struct judgement *out)
+                                   struct assessment *out)
 {
     const char *value = facts_text(facts, id);
 
@@ -54,17 +54,17 @@ static enum finding_status warn_of(const struct facts *facts, enum fact_id id, c
     return FINDING_WARN;
 }
 
-static enum finding_status judge_sanitizer(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_sanitizer(const struct facts *facts, struct assessment *out)
 {
     return warn_of(facts, FACT_PROGRAM_SANITIZERS, "the program was built with -fsanitize=", out);
 }
 
-static enum finding_status judge_debug_build(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_debug_build(const struct facts *facts, struct assessment *out)
 {
     return warn_of(facts, FACT_PROGRAM_DEBUG_EVIDENCE, "the program is a debug build: ", out);
 }
 
-static enum finding_status judge_preload(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_preload(const struct facts *facts, struct assessment *out)
 {
     return warn_of(facts, FACT_PROGRAM_PRELOAD_PROBLEM, "", out);
 }

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 
 static struct finding *add(const struct rule *rule, enum finding_status status,
-                           const struct judgement *found, const char *benchmark,
+                           const struct assessment *found, const char *benchmark,
                            struct findings *out)
 {
     const char *fix = found->fix.data ? found->fix.data : status >= FINDING_WARN ? rule->fix : NULL;
@@ -16,17 +16,17 @@ static struct finding *add(const struct rule *rule, enum finding_status status,
     return finding;
 }
 
-static void judgement_clear(struct judgement *judgement)
+static void assessment_clear(struct assessment *assessment)
 {
-    strbuf_clear(&judgement->summary);
-    strbuf_clear(&judgement->fix);
+    strbuf_clear(&assessment->summary);
+    strbuf_clear(&assessment->fix);
 }
 
 void rules_apply(const struct rule *table, const struct facts *facts, const char *benchmark,
                  struct findings *out)
 {
     for (const struct rule *rule = table; rule->id; rule++) {
-        AUTO(judgement) struct judgement found = {0};
+        AUTO(assessment) struct assessment found = {0};
 
         if (!rule->judge)
             continue;
@@ -39,7 +39,7 @@ void rules_apply(const struct rule *table, const struct facts *facts, const char
 struct finding *rule_report(const struct rule *table, const char *id, enum finding_status status,
                             const char *benchmark, struct findings *out, const char *format, ...)
 {
-    AUTO(judgement) struct judgement found = {0};
+    AUTO(assessment) struct assessment found = {0};
 
     while (table->id && !text_equal(table->id, id))
         table++;

@@ -6,7 +6,7 @@
 #include "core/model/findings.h"
 
 /* What a judge found. Without a `fix` of its own, a flagged finding gets the rule's. */
-struct judgement {
+struct assessment {
     struct strbuf summary; /* one line, with the evidence; if unknown, the reason */
     struct strbuf fix;
     bool silent; /* the rule does not apply here, and makes no finding */
@@ -21,7 +21,7 @@ struct rule {
     const char *fix;   /* the general remedy */
 
     /* NULL for a rule that judges something else than facts; its owner calls rule_report. */
-    enum finding_status (*judge)(const struct facts *facts, struct judgement *out);
+    enum finding_status (*judge)(const struct facts *facts, struct assessment *out);
 };
 
 extern const struct rule rules_program[]; /* on a benchmark's workload facts */

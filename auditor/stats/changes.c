@@ -7,6 +7,7 @@
 #include "auditor/stats/describe.h"
 #include "auditor/stats/jumps.h"
 #include "auditor/stats/trend.h"
+#include "auditor/stats/verdict.h"
 #include "auditor/stats/wander.h"
 
 enum {
@@ -128,11 +129,11 @@ static double log_p_of_step(const double *values, size_t count, size_t index, st
 /* Where a level starts. The first is at 0, and one more marks the end. */
 struct border {
     size_t index;
-    bool jump;    /* its size has proved it */
-    double doubt; /* between its neighbours: below 0 if it stands */
+    bool jump;       /* its size has proved it */
+    double weakness; /* between its neighbours: below 0 if it stands */
 };
 
-static double doubt_of(const double *values, const struct border *border, struct demand demand)
+static double weakness_of(const double *values, const struct border *border, struct demand demand)
 {
     size_t start = border[-1].index, index = border->index, end = border[1].index;
 
@@ -141,19 +142,19 @@ static double doubt_of(const double *values, const struct border *border, struct
     double log_p = log_p_of_step(values + start, end - start, index - start, demand);
     double step = relative_change(values_median(values + index, end - index),
                                   values_median(values + start, index - start));
-    double doubt = border->jump ? -1 : log_p + log_places(end - start, log_p) - log(STEP_ALPHA);
+    double weakness = border->jump ? -1 : log_p + log_places(end - start, log_p) - log(STEP_ALPHA);
 
-    return fabs(step) > demand.threshold ? doubt : fmax(doubt, 0);
+    return ratio_matters(1 + step, demand.threshold) ? weakness : fmax(weakness, 0);
 }
 
 static void reconsider(const double *values, struct border *borders, size_t count, size_t i,
                        struct demand demand)
 {
     if (i > 0 && i + 1 < count)
-        borders[i].doubt = doubt_of(values, &borders[i], demand);
+        borders[i].weakness = weakness_of(values, &borders[i], demand);
 }
 
-/* Drops the most doubtful border until all that are left stand. Returns how many those are. */
+/* Drops the weakest border until all that are left stand. Returns how many those are. */
 static size_t prune(const double *values, struct border *borders, size_t count,
                     struct demand demand)
 {
@@ -163,9 +164,9 @@ static size_t prune(const double *values, struct border *borders, size_t count,
         size_t worst = 1;
 
         for (size_t i = 2; i + 1 < count; i++)
-            if (borders[i].doubt > borders[worst].doubt)
+            if (borders[i].weakness > borders[worst].weakness)
                 worst = i;
-        if (borders[worst].doubt < 0)
+        if (borders[worst].weakness < 0)
             break;
         memmove(borders + worst, borders + worst + 1, (--count - worst) * sizeof *borders);
         reconsider(values, borders, count, worst - 1, demand);

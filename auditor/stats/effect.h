@@ -5,7 +5,6 @@
 
 #include "auditor/stats/interval.h"
 #include "auditor/stats/processes.h"
-#include "auditor/stats/unrest.h"
 #include "core/model/comparison.h"
 
 enum {
@@ -20,28 +19,21 @@ enum {
 #define FLOOR_CHANGE 0.25
 
 #define EFFECT_UNKNOWN \
-    ((struct effect){.base_value = NAN, .candidate_value = NAN, .ratio = {NAN, NAN, NAN}})
+    ((struct effect){.base_value = NAN, .candidate_value = NAN, .ratio = INTERVAL_UNKNOWN})
 
-/* The finer kinds of `enum evidence`. */
-enum basis {
-    BASIS_NONE, /* a side has too few samples for the statistic */
-    BASIS_ROUNDS,
-    BASIS_BLOCKS,
-    BASIS_TOGETHER,
-    BASIS_SAMPLES, /* the samples of interleaved rounds, unpaired: for a mean or a percentile */
-    BASIS_RUNS,
-    BASIS_PEERS, /* other runs like the base */
-    BASIS_PROCESSES,
-    BASIS_CONSTANT, /* a count that never varied */
-    BASIS_FLOOR,
-    BASIS_SPOILT, /* only the floor was left, and noise spoilt a run: no interval */
+/* What is known against a machine, from harmless to worst. */
+enum unrest {
+    UNREST_NONE,     /* also where nothing is known of it */
+    UNREST_LIKELY,   /* it is virtual, or had other work */
+    UNREST_SPOILING, /* noise was seen to spoil a run */
 };
 
 struct effect {
-    enum basis basis;
-    size_t base_count, candidate_count; /* of the rounds, runs and so on that the basis names */
+    enum evidence evidence;             /* none if a side has too few samples for the statistic */
+    size_t base_count, candidate_count; /* of the rounds, runs and so on that the evidence names */
     double base_value, candidate_value; /* what the ratio is of; medians where ranks decide */
-    struct interval ratio; /* candidate / base: infinite from a base of 0; NaN without a basis */
+    struct interval ratio; /* candidate / base: infinite from a base of 0; NaN without evidence */
+    double freedom;        /* of the error that the interval shows */
     double floor;          /* the fraction that applied; 0 for none */
     double drift;          /* the machine's, as a fraction, if it was added; else 0 */
     bool drifts;           /* drift was added or assumed, so more processes would settle nothing */
@@ -50,13 +42,14 @@ struct effect {
     bool averaged;       /* the values are geometric means, and not what the runs' summaries show */
 };
 
-struct question {
+/* What is to be estimated, and how surely. */
+struct aim {
     struct statistic statistic;
     double alpha; /* ALPHA, divided by the number of comparisons that are read together */
 };
 
 /* One metric, as each run of a side measured it. */
-struct side {
+struct observations {
     const struct metric *const *metrics;
     size_t count;
     enum unrest unrest; /* the worst of its runs */
@@ -72,13 +65,13 @@ struct precedents {
     struct estimate drift; /* of the machine, in logarithms; not known if its freedom is 0 */
 };
 
-/* Of two variants whose processes of equal number ran in one round. No basis if too few. */
+/* Of two variants whose processes of equal number ran in one round. No evidence if too few. */
 struct effect effect_of_rounds(const struct metric *base, const struct metric *candidate,
-                               const struct question *question);
+                               const struct aim *aim);
 
 /* Of sides that were measured at different times, on the best evidence. `peers` may be NULL. */
-struct effect effect_of_runs(const struct side *base, const struct side *candidate,
-                             const struct precedents *peers, const struct question *question);
+struct effect effect_of_runs(const struct observations *base, const struct observations *candidate,
+                             const struct precedents *peers, const struct aim *aim);
 
 /* Widens the interval for values that were printed in these steps; 0 for an exact side. */
 void effect_allow_for_rounding(struct effect *effect, double base_step, double candidate_step);

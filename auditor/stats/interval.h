@@ -3,17 +3,10 @@
 
 #include "core/base/memory.h"
 
+#include "core/model/estimate.h"
+
 enum {
     RANKED_MIN = 10 /* below this, ranks can decide little */
-};
-
-struct interval {
-    double center, low, high;
-};
-
-/* An estimate with the square of its standard error, and that one's degrees of freedom. */
-struct estimate {
-    double center, variance, freedom;
 };
 
 /* The mean of at least two values. */

@@ -40,12 +40,6 @@ bool processes_iterate(const struct processes *processes)
     return processes->count && processes->value_count >= 2 * processes->count;
 }
 
-bool metric_counts_things(const struct metric *metric)
-{
-    return text_equal(metric->unit, UNIT_COUNT) || text_equal(metric->unit, UNIT_BYTE) ||
-           text_equal(metric->unit, UNIT_SIMULATED);
-}
-
 bool statistic_parse(const char *text, struct statistic *out)
 {
     double percent;
@@ -80,6 +74,19 @@ double statistic_of(struct statistic statistic, const double *values, size_t cou
     if (!quantile_is_reached(statistic.quantile, count))
         return NAN;
     return values_quantile(values, count, statistic.quantile);
+}
+
+double statistic_in(struct statistic statistic, const struct summary *summary)
+{
+    if (statistic.mean)
+        return summary->mean;
+    if (statistic_is_min(statistic))
+        return summary->min;
+    if (statistic_is_median(statistic))
+        return summary->median;
+    return statistic.quantile == 0.95   ? summary->p95
+           : statistic.quantile == 0.99 ? summary->p99
+                                        : NAN;
 }
 
 double *processes_reduce(const struct processes *processes, struct statistic statistic)

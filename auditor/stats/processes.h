@@ -23,9 +23,6 @@ void processes_clear(struct processes *processes);
 /* Whether the processes have several samples each, on the whole. */
 bool processes_iterate(const struct processes *processes);
 
-/* Whether it is a count or a size, which the speed of the machine does not move. */
-bool metric_counts_things(const struct metric *metric);
-
 /* What stands for a set of samples. */
 struct statistic {
     bool mean;
@@ -43,6 +40,9 @@ bool statistic_is_min(struct statistic statistic);
 
 /* NaN if there are too few values for it. */
 double statistic_of(struct statistic statistic, const double *values, size_t count);
+
+/* The same from a summary; NaN for one that summaries do not keep. */
+double statistic_in(struct statistic statistic, const struct summary *summary);
 
 /* The statistic of each process, for the caller to free; NULL if one is too short for it. */
 double *processes_reduce(const struct processes *processes, struct statistic statistic);

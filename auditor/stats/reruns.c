@@ -8,7 +8,6 @@
 #include "auditor/stats/effect.h"
 #include "auditor/stats/run_estimate.h"
 #include "auditor/stats/second_mode.h"
-#include "core/base/text.h"
 #include "core/base/units.h"
 
 enum {
@@ -29,7 +28,7 @@ struct group {
     double range;             /* the widest of its runs' */
 };
 
-static bool side_suffices(const struct side *side, struct statistic statistic,
+static bool side_suffices(const struct observations *side, struct statistic statistic,
                           enum transform *transform)
 {
     for (size_t i = 0; i < side->count; i++) {
@@ -44,7 +43,7 @@ static bool side_suffices(const struct side *side, struct statistic statistic,
     return side->count > 0;
 }
 
-static struct group group_of(const struct side *side, struct statistic statistic,
+static struct group group_of(const struct observations *side, struct statistic statistic,
                              enum transform transform)
 {
     AUTO_FREE double *centers = xcalloc(side->count, sizeof *centers);
@@ -131,14 +130,14 @@ static bool change_by_processes(const struct group *base, const struct group *ca
 }
 
 /* How many samples a side has if they are counts, and all equal; else 0. */
-static size_t constant_counts(const struct side *side, double value)
+static size_t constant_counts(const struct observations *side, double value)
 {
     size_t samples = 0;
 
     for (size_t i = 0; i < side->count; i++) {
         const struct metric *metric = side->metrics[i];
 
-        if (!metric_counts_things(metric))
+        if (!unit_counts_things(metric->unit))
             return 0;
         for (size_t j = 0; j < metric->count; j++) {
             if (!sample_is_measured(&metric->samples[j]))
@@ -155,11 +154,11 @@ static size_t constant_counts(const struct side *side, double value)
  * One count a side does not show that it is constant. But noise would hardly make the two equal,
  * and the machine has no say in how often a program allocates.
  */
-static bool both_constant(const struct side *base, const struct side *candidate,
+static bool both_constant(const struct observations *base, const struct observations *candidate,
                           const struct effect *effect)
 {
     bool exact = effect->base_value == effect->candidate_value ||
-                 text_equal(base->metrics[0]->name, METRIC_ALLOCATIONS);
+                 metric_has(base->metrics[0]->name, TRAIT_EXACT);
     size_t needed = exact ? 1 : CONSTANT_SAMPLES_MIN;
 
     return constant_counts(base, effect->base_value) >= needed &&
@@ -175,7 +174,7 @@ static struct interval above_floor(const struct estimate *change, enum transform
     double least = transform == TRANSFORM_LOG ? reach : expm1(reach) * fabs(size);
     double error = sqrt(change->variance);
     /* For lone processes it covers their noise too; else only the drift. */
-    double half = effect->basis == BASIS_FLOOR
+    double half = effect->evidence == EVIDENCE_FLOOR
                       ? fmax(least, normal_critical(alpha) * error)
                       : hypot(least, student_critical(alpha, change->freedom) * error);
 
@@ -184,15 +183,18 @@ static struct interval above_floor(const struct estimate *change, enum transform
 }
 
 /* Whether the machine's drift moves the metric, and the evidence has not seen that. */
-static bool misses_drift(const struct metric *metric, enum basis basis, enum transform transform,
-                         const struct estimate *change, const struct precedents *peers)
+static bool misses_drift(const struct metric *metric, enum evidence evidence,
+                         enum transform transform, const struct estimate *change,
+                         const struct precedents *peers)
 {
-    if (basis == BASIS_CONSTANT || (basis == BASIS_RUNS && !peers->sides_bunched) ||
-        (basis == BASIS_PEERS && !peers->bunched) || text_equal(metric->unit, UNIT_BYTE))
+    if (evidence == EVIDENCE_CONSTANT || (evidence == EVIDENCE_RUNS && !peers->sides_bunched) ||
+        (evidence == EVIDENCE_PEERS && !peers->bunched) ||
+        unit_quantity(metric->unit) == QUANTITY_SIZE)
         return false;
-    if (metric_counts_things(metric))
+    if (unit_counts_things(metric->unit))
         return transform == TRANSFORM_LOG && sqrt(change->variance) > STEADY_COUNT_ERROR;
-    return text_equal(metric->unit, UNIT_NS) || change->variance > 0 || basis == BASIS_FLOOR;
+    return unit_quantity(metric->unit) == QUANTITY_TIME || change->variance > 0 ||
+           evidence == EVIDENCE_FLOOR;
 }
 
 /* Adds the drift that the history shows or, on a restless machine, assumes the floor for it. */
@@ -210,34 +212,36 @@ static struct interval interval_with_drift(struct estimate change, const struct 
         effect->drift = expm1(sqrt(drift->variance));
     }
     effect->drifts = learnt || assumed;
-    return effect->basis == BASIS_FLOOR || assumed ? above_floor(&change, transform, alpha, effect)
-                                                   : interval_student(&change, alpha);
+    effect->freedom = effect->evidence == EVIDENCE_FLOOR ? INFINITY : change.freedom;
+    return effect->evidence == EVIDENCE_FLOOR || assumed
+               ? above_floor(&change, transform, alpha, effect)
+               : interval_student(&change, alpha);
 }
 
 static void allow_for_modes(struct effect *effect, const struct group *base,
                             const struct group *candidate, double alpha)
 {
     const struct modes_seen seen = {
-        effect->base_count + (effect->basis == BASIS_PEERS ? base->runs : 0),
+        effect->base_count + (effect->evidence == EVIDENCE_PEERS ? base->runs : 0),
         effect->candidate_count,
-        effect->basis == BASIS_FLOOR ? fmax(base->range, candidate->range) : 0};
+        effect->evidence == EVIDENCE_FLOOR ? fmax(base->range, candidate->range) : 0};
 
     second_mode_allow(effect, &seen, alpha);
 }
 
-struct effect effect_of_runs(const struct side *base, const struct side *candidate,
-                             const struct precedents *peers, const struct question *question)
+struct effect effect_of_runs(const struct observations *base, const struct observations *candidate,
+                             const struct precedents *peers, const struct aim *aim)
 {
     static const struct precedents none = {0};
     const enum unrest unrest = base->unrest > candidate->unrest ? base->unrest : candidate->unrest;
     enum transform transform = TRANSFORM_LOG;
 
     peers = peers ? peers : &none;
-    if (!side_suffices(base, question->statistic, &transform) ||
-        !side_suffices(candidate, question->statistic, &transform))
+    if (!side_suffices(base, aim->statistic, &transform) ||
+        !side_suffices(candidate, aim->statistic, &transform))
         return EFFECT_UNKNOWN;
-    struct group from = group_of(base, question->statistic, transform);
-    struct group to = group_of(candidate, question->statistic, transform);
+    struct group from = group_of(base, aim->statistic, transform);
+    struct group to = group_of(candidate, aim->statistic, transform);
     struct effect effect = {.base_value = from.value,
                             .candidate_value = to.value,
                             .base_count = from.processes,
@@ -245,23 +249,24 @@ struct effect effect_of_runs(const struct side *base, const struct side *candida
     struct estimate change;
 
     if (change_by_runs(&from, &to, &change)) {
-        effect.basis = BASIS_RUNS;
+        effect.evidence = EVIDENCE_RUNS;
         effect.base_count = from.runs;
         effect.candidate_count = to.runs;
     } else if (change_by_peers(&from, &to, peers, transform, &change)) {
-        effect.basis = BASIS_PEERS;
+        effect.evidence = EVIDENCE_PEERS;
         effect.base_count = peers->count;
         effect.candidate_count = to.runs;
     } else if (change_by_processes(&from, &to, &change)) {
-        effect.basis = BASIS_PROCESSES;
+        effect.evidence = EVIDENCE_PROCESSES;
     } else {
-        effect.basis = both_constant(base, candidate, &effect) ? BASIS_CONSTANT : BASIS_FLOOR;
+        effect.evidence =
+            both_constant(base, candidate, &effect) ? EVIDENCE_CONSTANT : EVIDENCE_FLOOR;
         change = estimate_difference(&from.by_process, &to.by_process);
     }
-    const bool unseen = misses_drift(base->metrics[0], effect.basis, transform, &change, peers);
+    const bool unseen = misses_drift(base->metrics[0], effect.evidence, transform, &change, peers);
     struct interval difference =
         interval_with_drift(change, unseen ? &peers->drift : &none.drift,
-                            unseen ? unrest : UNREST_NONE, transform, question->alpha, &effect);
+                            unseen ? unrest : UNREST_NONE, transform, aim->alpha, &effect);
 
     /* Other work can double a time, far beyond any floor, but the kernel has counted that. */
     if (effect.drifts && transform == TRANSFORM_LOG) {
@@ -270,13 +275,13 @@ struct effect effect_of_runs(const struct side *base, const struct side *candida
     }
     effect.ratio = transform_ratio(transform, &difference, from.by_process.center);
     /* The floor is what a usual machine does to equal code. Of a disturbed one it says nothing. */
-    if (effect.basis == BASIS_FLOOR && unrest == UNREST_SPOILING &&
-        !metric_counts_things(base->metrics[0])) {
-        effect.basis = BASIS_SPOILT;
+    if (effect.evidence == EVIDENCE_FLOOR && unrest == UNREST_SPOILING &&
+        !unit_counts_things(base->metrics[0]->unit)) {
+        effect.evidence = EVIDENCE_SPOILT;
         effect.ratio.low = effect.ratio.high = NAN;
     }
-    if (!metric_counts_things(base->metrics[0]))
-        allow_for_modes(&effect, &from, &to, question->alpha);
+    if (!unit_counts_things(base->metrics[0]->unit))
+        allow_for_modes(&effect, &from, &to, aim->alpha);
     effect.base_value = transform_undo(transform, from.by_process.center, from.value);
     effect.candidate_value = transform_undo(transform, to.by_process.center, to.value);
     effect.averaged = transform == TRANSFORM_LOG &&

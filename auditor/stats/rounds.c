@@ -62,64 +62,65 @@ static double mean_level(enum transform transform, const double *values, size_t 
 }
 
 static bool judge_paired(const struct processes *base, const struct processes *candidate,
-                         const struct question *question, struct effect *effect)
+                         const struct aim *aim, struct effect *effect)
 {
-    AUTO_FREE double *before = processes_reduce(base, question->statistic);
-    AUTO_FREE double *after = processes_reduce(candidate, question->statistic);
+    AUTO_FREE double *before = processes_reduce(base, aim->statistic);
+    AUTO_FREE double *after = processes_reduce(candidate, aim->statistic);
     size_t rounds = before && after ? pair_up(base, before, candidate, after) : 0;
 
     if (rounds < 2)
         return false;
-    effect->ratio = ratio_of_pairs(before, after, rounds, question->alpha);
+    effect->ratio = ratio_of_pairs(before, after, rounds, aim->alpha);
     if (rounds < RANKED_MIN) {
         enum transform transform = transform_for(before, rounds, after, rounds);
 
         effect->base_value = mean_level(transform, before, rounds, effect->base_value);
         effect->candidate_value = mean_level(transform, after, rounds, effect->candidate_value);
     }
-    effect->basis = BASIS_ROUNDS;
+    effect->evidence = EVIDENCE_ROUNDS;
     effect->base_count = effect->candidate_count = rounds;
+    effect->freedom = (double)rounds - 1;
     return rounds >= TIED_ROUNDS_MIN || effect->ratio.low < effect->ratio.high;
 }
 
 /* A round of one sample has no tail of its own, so a percentile or mean is taken over them all. */
 static bool judge_unpaired(const struct processes *base, const struct processes *candidate,
-                           const struct question *question, struct effect *effect)
+                           const struct aim *aim, struct effect *effect)
 {
     if (base->value_count < TIED_ROUNDS_MIN || candidate->value_count < TIED_ROUNDS_MIN)
         return false;
     enum transform transform =
         transform_for(base->values, base->value_count, candidate->values, candidate->value_count);
     struct estimate from =
-        transform_estimate(transform, question->statistic, base->values, base->value_count);
-    struct estimate to = transform_estimate(transform, question->statistic, candidate->values,
-                                            candidate->value_count);
+        transform_estimate(transform, aim->statistic, base->values, base->value_count);
+    struct estimate to =
+        transform_estimate(transform, aim->statistic, candidate->values, candidate->value_count);
     struct estimate change = estimate_difference(&from, &to);
-    struct interval difference = interval_student(&change, question->alpha);
+    struct interval difference = interval_student(&change, aim->alpha);
 
     effect->ratio = transform_ratio(transform, &difference, effect->base_value);
-    effect->basis = BASIS_SAMPLES;
+    effect->evidence = EVIDENCE_SAMPLES;
+    effect->freedom = change.freedom;
     effect->base_count = base->value_count;
     effect->candidate_count = candidate->value_count;
     return true;
 }
 
 struct effect effect_of_rounds(const struct metric *base, const struct metric *candidate,
-                               const struct question *question)
+                               const struct aim *aim)
 {
     AUTO(processes) struct processes before = processes_of(base);
     AUTO(processes) struct processes after = processes_of(candidate);
     struct effect effect = {
-        .base_value = statistic_of(question->statistic, before.values, before.value_count),
-        .candidate_value = statistic_of(question->statistic, after.values, after.value_count),
+        .base_value = statistic_of(aim->statistic, before.values, before.value_count),
+        .candidate_value = statistic_of(aim->statistic, after.values, after.value_count),
     };
-    bool pairs = statistic_is_median(question->statistic) || processes_iterate(&before);
+    bool pairs = statistic_is_median(aim->statistic) || processes_iterate(&before);
 
     if (isnan(effect.base_value) || isnan(effect.candidate_value) ||
-        !(pairs ? judge_paired : judge_unpaired)(&before, &after, question, &effect))
+        !(pairs ? judge_paired : judge_unpaired)(&before, &after, aim, &effect))
         return EFFECT_UNKNOWN;
-    if (!metric_counts_things(base))
-        second_mode_allow(&effect, &(struct modes_seen){before.count, after.count, 0},
-                          question->alpha);
+    if (!unit_counts_things(base->unit))
+        second_mode_allow(&effect, &(struct modes_seen){before.count, after.count, 0}, aim->alpha);
     return effect;
 }

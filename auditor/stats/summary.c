@@ -43,3 +43,20 @@ struct summary summary_of(const struct metric *metric)
     summary.median_high = bounded ? fmax(summary.median_high, between.high) : NAN;
     return summary;
 }
+
+struct interval statistic_interval(struct statistic statistic, const double *values, size_t count)
+{
+    if ((statistic.mean || statistic_is_min(statistic)) && count > 2) {
+        const struct estimate estimate =
+            transform_estimate(TRANSFORM_NONE, statistic, values, count);
+
+        return interval_student(&estimate, ALPHA);
+    }
+
+    AUTO_FREE double *sorted = values_sorted(values, count);
+    struct interval found = {.center = sorted_quantile(sorted, count, statistic.quantile)};
+    return !statistic.mean && sorted_quantile_bounds(sorted, count, statistic.quantile, ALPHA,
+                                                     &found.low, &found.high)
+               ? found
+               : INTERVAL_UNKNOWN;
+}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/experiment/spec.h"
-#include "reports/documents/result/run_view.h"
+#include "reports/documents/result/result.h"
 #include "reports/export/hyperfine_export.h"
 
 struct chosen_metrics {

@@ -3,13 +3,11 @@
 #include "auditor/experiment/process/interrupt.h"
 #include "cli/experiment/exports.h"
 #include "cli/experiment/progress.h"
-#include "cli/gate.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
-#include "reports/documents/result/comparison_view.h"
-#include "reports/documents/result/run_view.h"
+#include "reports/documents/result/result.h"
 
 struct spec perform_spec(const struct spec *given, enum run_kind kind,
                          const struct invocation *call, const char *project)
@@ -68,35 +66,23 @@ void perform_show(const struct invocation *call, enum style_choice style, FILE *
     output_document(&styled, stream, document);
 }
 
-static void print_json(const struct outcome *outcome)
-{
-    json_t *document = json_from_run(outcome->run, true);
-
-    if (outcome->against)
-        json_put(document, "against", json_from_run_comparison(outcome->against));
-    output_json(document);
-}
-
 static void print_text(const struct invocation *call, const struct experiment_options *options,
                        const struct outcome *outcome)
 {
     const bool wraps = outcome->run->kind == KIND_WRAP;
-    const struct run_view_options view = {
-        .stored = outcome->stored,
-        .time_unit_ns = options->time_unit_ns,
-        .shown = options->shown.items,
-        .shown_count = options->shown.count,
-        .sort = options->sort == SORT_MEAN_TIME ? RUN_VIEW_BEST_FIRST : RUN_VIEW_AS_GIVEN};
+    const struct result result = {.run = outcome->run,
+                                  .base = outcome->earlier,
+                                  .stored = outcome->stored,
+                                  .time_unit_ns = options->time_unit_ns,
+                                  .shown = options->shown.items,
+                                  .shown_count = options->shown.count,
+                                  .best_first = options->sort == SORT_MEAN_TIME};
     SCOPED(document) document = document_new();
 
     for (size_t i = 0; i < outcome->refusals.count; i++)
         document_finding(document, &outcome->refusals.items[i], DETAIL_FIX);
     if (!outcome->refusals.count)
-        run_view(document, outcome->run, &view);
-    if (outcome->against)
-        comparison_view(
-            document, outcome->against,
-            &(struct comparison_view_options){.brief = true, .time_unit_ns = view.time_unit_ns});
+        result_view(document, &result, VIEW_BRIEF);
     if (wraps)
         fputc('\n', stderr);
     perform_show(call, options->style, wraps || exports_use_stdout(options) ? stderr : stdout,
@@ -126,7 +112,7 @@ int perform_experiment(enum run_kind kind, const struct invocation *call,
 
     /* From here on, whatever goes wrong, the result is shown and exported. */
     if (call->json)
-        print_json(&outcome);
+        output_json(json_from_run(outcome.run, true));
     else if (options->style != STYLE_NONE)
         print_text(call, options, &outcome);
     if (kind == KIND_RUN && (rc = exports_write(options, &outcome, err)) < 0) {
@@ -135,5 +121,5 @@ int perform_experiment(enum run_kind kind, const struct invocation *call,
         return rc;
     }
     rc = perform_status(&outcome, kind == KIND_WRAP, err);
-    return rc == EXIT_DONE && spec.gate.gate ? (int)gate_announce(&outcome.run->gate) : rc;
+    return rc == EXIT_DONE ? (int)output_gate(run_judgement(outcome.run), true) : rc;
 }

@@ -14,8 +14,7 @@
 /* Of the imported formats, only hyperfine's tells what was executed. */
 static void list_arguments(const struct run *run, struct strlist *out)
 {
-    if (run->kind != KIND_IMPORT)
-        strlist_extend(out, run->spec.count ? &run->spec : &run->arguments);
+    strlist_extend(out, &run->spec);
     if (run->kind != KIND_IMPORT || !text_equal(run->format, "hyperfine"))
         return;
     strlist_add(out, "--shell=default");

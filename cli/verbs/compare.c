@@ -1,12 +1,9 @@
-#include "auditor/analysis/comparison/suite_gate.h"
 #include "auditor/analysis/history/select.h"
 #include "auditor/rules/audit_options.h"
-#include "cli/gate.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
-#include "reports/documents/result/comment.h"
-#include "reports/documents/result/comparison_view.h"
+#include "reports/documents/result/result.h"
 
 struct compare_options {
     struct gate_options judging;
@@ -36,71 +33,31 @@ static int read_criteria(const struct compare_options *options, struct criteria 
     if (rc == 0)
         rc = audit_options_policy(&options->audit, &policy, err);
     if (rc == 0)
-        *out = gate_options_criteria(&options->judging, policy_threshold(&policy));
+        *out = criteria_given(criteria_of_policy(&policy), &options->judging);
     return rc;
 }
 
-static void add_comment(struct document *document, const struct run_comparison *comparison,
-                        const struct gate *gate, const struct gate_options *given)
+static void print_comparison(const struct invocation *call, const struct compared *compared,
+                             const struct compare_options *options)
 {
     static const struct option_group groups[] = {
         {"", criteria_option_rows, 0}, {"", gate_option_rows, 0}, {0}};
-    const struct run *first = comparison->candidate.items[0];
-    AUTO(strlist) struct strlist missing = {0}, overrides = {0};
+    AUTO(strlist) struct strlist overrides = {0};
 
-    if (comparison->of_variants) {
-        suite_missing(&comparison->candidate, NULL, &missing);
-        options_write(groups, given,
-                      &(struct gate_options){.gate = first->gate.outcome != GATE_NONE}, &overrides);
-    }
-    comment_view(document, &(struct comment){.comparison = comparison,
-                                             .gate = *gate,
-                                             .missing = missing,
-                                             .overrides = overrides});
-}
-
-static void print_comparison(const struct invocation *call, const struct run_comparison *comparison,
-                             const struct gate_options *given,
-                             const struct comparison_view_options *view)
-{
     if (call->json) {
-        json_t *object = json_from_run_comparison(comparison);
-
-        if (view->gate)
-            json_put_gate(object, view->gate);
-        output_json(object);
+        output_json(json_from_judgement(&compared->judgement));
         return;
     }
-    SCOPED(document) document = document_new();
-
-    if (view->markdown && view->gate)
-        add_comment(document, comparison, view->gate, given);
-    else
-        comparison_view(document, comparison, view);
-    if (view->markdown)
-        output_markdown(stdout, document);
-    else
-        output_document(call, stdout, document);
-}
-
-/* The runs' own criteria hold, except for those that the options give. */
-static int compare_within(struct history *history, const char *project, const char *selector,
-                          const struct gate_options *given, struct runs *runs,
-                          struct run_comparison **out, struct error *err)
-{
-    int rc = select_runs(history, project, selector, runs, err);
-
-    for (size_t i = 0; rc == 0 && i < runs->count; i++)
-        if (!run_is_section(runs->items[i]) && runs->items[i]->variant_count < 2 &&
-            !runs->items[i]->across && !given->across)
-            rc = error_set(err, EINVAL,
-                           "run %.*s has no variants to compare; name a base and a candidate",
-                           RUN_ID_SHORT, runs->items[i]->id);
-    if (rc == 0)
-        rc = compare_variants_check(runs, given, err);
-    if (rc == 0)
-        *out = compare_variants(runs, given);
-    return rc;
+    if (!compared->base.count)
+        options_write(groups, &options->judging, &(struct gate_options){0}, &overrides);
+    output_result(call, stdout,
+                  &(struct result){.runs = compared->candidate,
+                                   .base = compared->base,
+                                   .judgement = &compared->judgement,
+                                   .overrides = overrides},
+                  !options->markdown      ? VIEW_COMPARISON
+                  : options->judging.gate ? VIEW_COMMENT
+                                          : VIEW_COMPARISON_QUOTE);
 }
 
 static int compare_main(const struct invocation *call, const void *data, struct error *err)
@@ -109,8 +66,7 @@ static int compare_main(const struct invocation *call, const void *data, struct 
     char *const *sides = call->operands.words.items;
     AUTO_FREE char *project = session_project(call);
     SCOPED(history) history = NULL;
-    AUTO(runs) struct runs runs = {0};
-    SCOPED(run_comparison) comparison = NULL;
+    AUTO(compared) struct compared compared = {0};
     struct criteria criteria;
 
     if (call->json && options->markdown)
@@ -123,22 +79,16 @@ static int compare_main(const struct invocation *call, const void *data, struct 
         return rc;
     daemon_sync(history_path(history));
     if (!sides[1])
-        rc = compare_within(history, project, sides[0], &options->judging, &runs, &comparison, err);
+        rc = select_within(history, project, sides[0], &options->judging, &compared, err);
     else if (criteria.across)
         rc = error_set(err, EINVAL, "--across compares the variants within runs; name one side");
     else
-        rc = compare_selected(history, project, sides[0], sides[1], &criteria, &comparison, err);
+        rc = select_compared(history, project, sides[0], sides[1], &criteria, &compared, err);
     if (rc != 0)
         return rc;
-    AUTO(gate) struct gate gate = suite_gate(comparison, NULL);
-    const struct comparison_view_options view = {.gate = options->judging.gate ? &gate : NULL,
-                                                 .markdown = options->markdown};
-
-    print_comparison(call, comparison, &options->judging, &view);
-    if (!view.gate)
-        return EXIT_DONE;
+    print_comparison(call, &compared, options);
     /* Such output goes to a file, and a failed job's log should still say why. */
-    return (int)(call->json || options->markdown ? gate_announce(&gate) : gate_status(&gate));
+    return (int)output_gate(&compared.judgement, call->json || options->markdown);
 }
 
 const struct verb verb_compare = {

@@ -208,8 +208,11 @@ static int print_newest(const struct invocation *call, struct history *history,
 
     int rc = newest ? 0 : select_id(history, outcome->newest_id, &earlier, err);
     if (rc == 0)
-        output_run(call, stdout, newest ? newest : earlier,
-                   &(struct run_view_options){.stored = history != NULL});
+        call->json ? output_json(json_from_run(newest ? newest : earlier, true))
+                   : output_result(call, stdout,
+                                   &(struct result){.run = newest ? newest : earlier,
+                                                    .stored = history != NULL},
+                                   VIEW_BRIEF);
     return rc;
 }
 

@@ -150,7 +150,7 @@ static int report_main(const struct invocation *call, const void *parsed, struct
         .options = options,
         .project = project,
         .words = &call->operands.words,
-        .criteria = gate_options_criteria(&options->criteria, THRESHOLD_DEFAULT),
+        .criteria = criteria_given(CRITERIA_DEFAULT, &options->criteria),
         .filter = filter_options_apply(&options->choice, project),
         .limit = options->limit     ? (size_t)options->limit
                  : options->history ? HISTORY_RUNS_DEFAULT

@@ -1,5 +1,5 @@
 #include "auditor/analysis/history/select.h"
-#include "auditor/analysis/run/variants.h"
+#include "auditor/analysis/run/analysis.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
@@ -33,7 +33,7 @@ static int show(const struct invocation *call, const void *parsed, struct error 
     const struct show_options *options = parsed;
     const struct strlist *words = &call->operands.words;
     AUTO_FREE char *project = session_project(call);
-    AUTO(events) struct events events = {0};
+    AUTO(run_context) struct run_context context = {0};
     SCOPED(history) history = NULL;
     SCOPED(run) run = NULL;
 
@@ -45,22 +45,22 @@ static int show(const struct invocation *call, const void *parsed, struct error 
         return rc;
     daemon_sync(history_path(history));
     rc = select_run(history, project, words->count ? words->items[0] : "last", &run, err);
+    if (rc == 0 && options->across)
+        rc = run_judge_again(run, &(struct gate_options){.across = options->across}, err);
     if (rc == 0)
-        rc = variants_look_across(run, options->across, err);
-    if (rc == 0)
-        rc = timeline_events_during(history, run, &events, err);
+        rc = timeline_events_during(history, run, &context.events, err);
     if (rc < 0)
         return rc;
 
     if (call->json) {
         json_t *document = json_from_run(run, true);
 
-        json_put(document, "events", json_from_events(&events));
+        json_put(document, "events", json_from_events(&context.events));
         output_json(document);
     } else {
-        output_run(call, stdout, run,
-                   &(struct run_view_options){
-                       .full = !options->brief, .facts = options->facts, .events = &events});
+        output_result(call, stdout,
+                      &(struct result){.run = run, .context = context, .facts = options->facts},
+                      options->brief ? VIEW_BRIEF : VIEW_FULL);
     }
     return EXIT_DONE;
 }

@@ -4,14 +4,13 @@
 #include "auditor/experiment/process/interrupt.h"
 #include "cli/experiment/perform.h"
 #include "cli/experiment/progress.h"
-#include "cli/gate.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "cli/verbs.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"
-#include "reports/documents/result/comment.h"
+#include "reports/documents/result/result.h"
 
 struct suite_options {
     struct experiment_options run; /* first, as its option groups have it */
@@ -71,34 +70,28 @@ static void note_option(void *context, const struct option_row *row, const char 
 static void print_outcome(const struct invocation *call, const struct suite_options *options,
                           const struct suite_outcome *outcome)
 {
-    const struct comment comment = {.comparison = outcome->comparison,
-                                    .gate = outcome->gate,
-                                    .missing = outcome->missing,
-                                    .troubles = outcome->troubles,
-                                    .best_first = options->run.sort == SORT_MEAN_TIME,
-                                    .time_unit_ns = options->run.time_unit_ns};
+    const struct result result = {.runs = outcome->runs,
+                                  .judgement = &outcome->judgement,
+                                  .errors = outcome->troubles,
+                                  .time_unit_ns = options->run.time_unit_ns,
+                                  .best_first =
+                                      options->run.sort == SORT_MEAN_TIME && !options->markdown,
+                                  .stored = outcome->stored && !options->shard.count};
     SCOPED(document) document = document_new();
 
     if (call->json) {
-        json_t *object = json_from_suite(outcome->comparison, &outcome->gate, &outcome->missing);
+        json_t *object = json_from_runs(&outcome->runs, &outcome->judgement);
 
         json_put(object, "troubles", json_from_strlist(&outcome->troubles));
         output_json(object);
-        return;
-    }
-    if (options->markdown) {
-        comment_view(document, &comment);
-        output_markdown(stdout, document);
-        return;
-    }
-    for (size_t i = 0; i < outcome->refusals.count; i++)
-        document_finding(document, &outcome->refusals.items[i], DETAIL_FIX);
-    comment_view_terminal(document, &comment);
-    if (outcome->stored && !options->shard.count)
-        document_paragraph(document, TONE_DIM,
-                           "stored; `benchvet report -o suite.html` has the details");
-    if (options->run.style != STYLE_NONE)
+    } else if (options->markdown) {
+        output_result(call, stdout, &result, VIEW_COMMENT);
+    } else if (options->run.style != STYLE_NONE) {
+        for (size_t i = 0; i < outcome->refusals.count; i++)
+            document_finding(document, &outcome->refusals.items[i], DETAIL_FIX);
+        result_view(document, &result, VIEW_SUITE);
         perform_show(call, options->run.style, stdout, document);
+    }
 }
 
 static bool has_failed(const struct run *run)
@@ -108,10 +101,7 @@ static bool has_failed(const struct run *run)
 
 static enum exit_status status_of(const struct suite_outcome *outcome, bool gate_is_shown)
 {
-    const bool gated = outcome->gate.outcome != GATE_NONE;
-    const enum exit_status verdict = !gated          ? EXIT_DONE
-                                     : gate_is_shown ? gate_status(&outcome->gate)
-                                                     : gate_announce(&outcome->gate);
+    const enum exit_status verdict = output_gate(&outcome->judgement, !gate_is_shown);
 
     if (interrupt_signal())
         return EXIT_SIGNAL_BASE + interrupt_signal();

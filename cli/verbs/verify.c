@@ -1,12 +1,14 @@
-#include "auditor/analysis/comparison/remedy.h"
-#include "auditor/analysis/comparison/reproduction.h"
+#include "auditor/analysis/comparison/judge.h"
+#include "auditor/analysis/comparison/restoration.h"
 #include "auditor/analysis/history/select.h"
 #include "cli/experiment/perform.h"
 #include "cli/experiment/replay.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "daemon/client.h"
-#include "reports/documents/result/comparison_view.h"
+#include "reports/documents/result/result.h"
+
+#define VERIFY_THRESHOLD_DEFAULT 0.05
 
 struct verify_options {
     bool trust, absolute;
@@ -26,34 +28,35 @@ static const struct option_row verify_rows[] = {
     {0},
 };
 
-static void print(const struct invocation *call, const struct outcome *rerun,
-                  const struct run_comparison *comparison, const struct reproduction *reproduction)
+static void print(const struct invocation *call, struct run *original, struct outcome *rerun,
+                  const struct judgement *judgement)
 {
-    AUTO(strlist) struct strlist remedies = {0};
+    const bool complete = rerun->run->status == RUN_COMPLETE;
+    AUTO(strlist) struct strlist lines = {0};
     SCOPED(document) document = document_new();
 
-    remedies_list(comparison, &remedies);
+    restoration_list(judgement, original, rerun->run, &lines);
     if (call->json) {
-        json_t *json = json_from_run_comparison(comparison);
+        json_t *json = json_from_judgement(judgement);
 
-        json_put_reproduction(json, reproduction);
-        json_put(json, "remedies", json_from_strlist(&remedies));
+        json_put(json, "remedies", json_from_strlist(&lines));
         output_json(json);
         return;
     }
-    if (rerun->run->status != RUN_COMPLETE)
-        run_view(document, rerun->run, &(struct run_view_options){.stored = rerun->stored});
-    comparison_view(document, comparison,
-                    &(struct comparison_view_options){.reproduction = reproduction});
-    if (remedies.count) {
-        AUTO_FREE char *lines = strlist_join(&remedies, "\n");
+    if (!complete)
+        result_view(document, &(struct result){.run = rerun->run, .stored = rerun->stored},
+                    VIEW_BRIEF);
+    result_view(document,
+                &(struct result){.runs = {&rerun->run, 1},
+                                 .base = {&original, 1},
+                                 .judgement = judgement,
+                                 .stored = rerun->stored && complete},
+                VIEW_COMPARISON);
+    if (lines.count) {
+        AUTO_FREE char *script = strlist_join(&lines, "\n");
 
         document_heading(document, "to bring the earlier conditions back");
-        document_code(document, lines);
-    }
-    if (rerun->stored && rerun->run->status == RUN_COMPLETE) {
-        document_section_end(document);
-        run_view_stored(document, rerun->run);
+        document_code(document, script);
     }
     output_document(call, stdout, document);
 }
@@ -61,30 +64,22 @@ static void print(const struct invocation *call, const struct outcome *rerun,
 static int judge(const struct invocation *call, struct history *history, struct run *original,
                  struct outcome *rerun, const struct verify_options *options, struct error *err)
 {
-    static const enum exit_status statuses[REPRODUCTION_ANSWER_COUNT] = {
-        [REPRODUCTION_INCONCLUSIVE] = EXIT_NO_VERDICT,
-        [REPRODUCTION_REPRODUCED] = EXIT_DONE,
-        [REPRODUCTION_NOT_REPRODUCED] = EXIT_NEGATIVE,
-    };
-    struct criteria criteria =
-        gate_options_criteria(&options->gate, REPRODUCTION_THRESHOLD_DEFAULT);
-    SCOPED(run_comparison) comparison = NULL;
+    struct criteria criteria = CRITERIA_DEFAULT;
+    AUTO(judgement) struct judgement judgement = {0};
 
-    criteria.by = rerun->run->by;
-    criteria.limits = rerun->run->limits;
+    criteria.threshold = VERIFY_THRESHOLD_DEFAULT;
+    criteria.by = rerun->run->criteria.by;
+    criteria.limits = rerun->run->criteria.limits;
+    criteria = criteria_given(criteria, &options->gate);
     daemon_sync(history_path(history));
-    int rc = compare_runs(history, &(struct runs){&original, 1}, &(struct runs){&rerun->run, 1},
-                          &criteria, &comparison, err);
+
+    int rc = judge_reproduction(history, original, rerun->run, &criteria, options->absolute,
+                                &judgement, err);
     if (rc < 0)
         return rc;
-
-    if (!options->absolute)
-        reproduction_compare_ratios(comparison, criteria.by);
-
-    const struct reproduction reproduction = reproduction_judge(comparison);
-    print(call, rerun, comparison, &reproduction);
+    print(call, original, rerun, &judgement);
     rc = perform_status(rerun, false, err);
-    return rc == EXIT_DONE || rc == EXIT_COMMAND_FAILED ? (int)statuses[reproduction.answer] : rc;
+    return rc == EXIT_DONE || rc == EXIT_COMMAND_FAILED ? (int)output_gate(&judgement, false) : rc;
 }
 
 static int verify_main(const struct invocation *call, const void *given, struct error *err)

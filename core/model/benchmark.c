@@ -33,6 +33,7 @@ void benchmark_free(struct benchmark *benchmark)
     free(benchmark->own_name);
     free(benchmark->failure);
     free(benchmark->doubt);
+    free(benchmark->judged_by);
     free(benchmark);
 }
 

@@ -1,7 +1,8 @@
-/* Comparisons: the verdict on one metric of two benchmarks, and what several come to. */
+/* A comparison: one metric on two sides, with a verdict or the obstacle to one. */
 #pragma once
 
 #include "core/base/memory.h"
+#include "core/model/estimate.h"
 
 enum verdict {
     VERDICT_INCONCLUSIVE,
@@ -11,6 +12,8 @@ enum verdict {
     VERDICT_COUNT,
 };
 
+extern const char *const verdict_names[VERDICT_COUNT];
+
 static inline bool verdict_is_change(enum verdict verdict)
 {
     return verdict == VERDICT_BETTER || verdict == VERDICT_WORSE;
@@ -19,17 +22,101 @@ static inline bool verdict_is_change(enum verdict verdict)
 /* What the interval rests on. */
 enum evidence {
     EVIDENCE_NONE,
-    EVIDENCE_ROUNDS, /* interleaved rounds, or blocks of them */
+    EVIDENCE_ROUNDS,
+    EVIDENCE_BLOCKS,
+    EVIDENCE_TOGETHER,
+    EVIDENCE_SAMPLES, /* those of interleaved rounds, unpaired: for a mean or a percentile */
     EVIDENCE_RUNS,
+    EVIDENCE_PEERS, /* other runs like the base */
     EVIDENCE_PROCESSES,
+    EVIDENCE_CONSTANT, /* a count that never varied */
     EVIDENCE_FLOOR,
+    EVIDENCE_SPOILT, /* only the floor was left, and noise spoilt a run: no interval */
     EVIDENCE_COUNT,
 };
 
-extern const char *const verdict_names[VERDICT_COUNT];
-extern const char *const evidence_names[EVIDENCE_COUNT]; /* NULL for EVIDENCE_NONE */
+/* The one of rounds, runs, processes and floor that it is a kind of, which users are shown. */
+enum evidence evidence_kind(enum evidence evidence);
 
-/* Numbers without evidence are NaN. */
+enum obstacle_kind {
+    OBSTACLE_NONE,
+    /* To a verdict. More rounds would change nothing. */
+    OBSTACLE_FAILED,
+    OBSTACLE_OWN, /* the benchmark's, in its words */
+    OBSTACLE_NO_METRIC,
+    OBSTACLE_NO_SAMPLES,
+    OBSTACLE_COUNTED_ONCE,
+    OBSTACLE_OTHER_UNIT,
+    OBSTACLE_OTHER_DIRECTION,
+    OBSTACLE_OTHER_EXITS,
+    OBSTACLE_NOT_RERUN,
+    OBSTACLE_RECORDED, /* by a history format that kept only its words */
+    /* To a verdict on the samples so far. */
+    OBSTACLE_FEW_SAMPLES,
+    OBSTACLE_UPPER_BOUNDS,
+    /* To judging by the rounds together. */
+    OBSTACLE_WALL_ASKED,
+    OBSTACLE_NO_FILTER,
+    OBSTACLE_NO_CPU_TIME,
+    OBSTACLE_RARE_CPU_TIME,
+    OBSTACLE_WAITS,
+    OBSTACLE_WAITS_MORE,
+    OBSTACLE_PARALLEL,
+    OBSTACLE_SLOWED,
+    OBSTACLE_SLOWED_MORE,
+    OBSTACLE_FEW_TOGETHER,
+    OBSTACLE_CONTRADICTED,
+    OBSTACLE_KIND_COUNT,
+};
+
+struct obstacle {
+    enum obstacle_kind kind;
+    bool of_base;  /* where it is of one side */
+    double figure; /* a share or a ratio, where the kind has one */
+};
+
+/* What would settle an inconclusive comparison. */
+enum remedy_kind {
+    REMEDY_NONE,
+    REMEDY_TAIL, /* enough samples for the percentile */
+    REMEDY_DIGITS,
+    REMEDY_QUIET,
+    REMEDY_ALTERNATE,
+    REMEDY_INTERLEAVE,
+    REMEDY_SHARED_SETUP,
+    REMEDY_SOME_ROUNDS,
+    /* These have an amount. */
+    REMEDY_ROUNDS,
+    REMEDY_ROUNDS_TOGETHER,
+    REMEDY_RUNS,
+    REMEDY_PROCESSES,
+    REMEDY_REPEAT_HARNESS,
+    REMEDY_SECOND_MODE,
+    REMEDY_THRESHOLD, /* in percent */
+    REMEDY_KIND_COUNT,
+};
+
+struct remedy {
+    enum remedy_kind kind;
+    double amount;
+};
+
+/* Stored in histories: never renumber. */
+enum remark {
+    REMARK_AVERAGED = 1 << 0, /* the values are geometric means, and not the summaries' medians */
+    REMARK_MEDIANS_DISAGREE = 1 << 1,
+    REMARK_FROM_ZERO = 1 << 2,
+    REMARK_SAME_INSTRUCTIONS = 1 << 3, /* although the time changed */
+    REMARK_SUITS_TOGETHER = 1 << 4,
+    REMARK_WAITS_ADDED = 1 << 5, /* to an interval of CPU time */
+    REMARK_OF_RATIOS = 1 << 6,   /* it holds one run's comparison against another run's */
+};
+
+/* The names that histories store. Each is NULL for none. */
+extern const char *const evidence_names[EVIDENCE_COUNT];
+extern const char *const obstacle_names[OBSTACLE_KIND_COUNT];
+extern const char *const remedy_names[REMEDY_KIND_COUNT];
+
 struct comparison {
     char *benchmark; /* what is compared; within a run, without the variant where that can go */
     char *base;      /* the names of the two benchmarks */
@@ -37,17 +124,45 @@ struct comparison {
     char *metric;
     char *unit;
     bool higher_is_better;
-    bool primary;                /* the metric that the verdict on this pair, and --gate, rest on */
-    bool ignored;                /* by --gate, which otherwise judges every primary one */
+    bool primary;                /* the metric that the verdict on the sides, and a gate, rest on */
+    bool ignored;                /* by a gate, which otherwise judges every primary one */
     double threshold, tolerance; /* as they apply to this benchmark */
+
     double base_value, candidate_value;
-    double ratio, ci_low, ci_high; /* candidate / base */
-    double confidence; /* of that interval: above 0.95 where several must hold together */
-    double loss_bound; /* a loss beyond this fraction is ruled out, by a one-sided bound */
-    enum verdict verdict;
+    struct interval ratio; /* candidate / base */
+    double confidence;     /* of that interval: above 0.95 where several must hold together */
+    double error, freedom; /* the standard error of the ratio's logarithm, and its own degrees */
+    double loss_bound;     /* a loss beyond this fraction is ruled out, by a one-sided bound */
     enum evidence evidence;
-    char *reason; /* the evidence in words and, if inconclusive, what would settle it */
+    size_t base_count, candidate_count; /* of the rounds, runs and so on that the evidence names */
+    double floor, drift;                /* the fractions that widened the interval; 0 for none */
+    unsigned remarks;
+
+    enum verdict verdict;
+    struct obstacle obstacle;
+    struct obstacle apart; /* why the rounds together did not decide */
+    struct remedy remedy;
+    char *words;   /* of OBSTACLE_OWN; or all the reason that format 1 or 2 stored, and no more */
+    bool recorded; /* `words` is such a reason */
 };
+
+/* Inconclusive, and with no number known. */
+struct comparison comparison_make(const char *benchmark, const char *base, const char *candidate,
+                                  const char *metric, const char *unit);
+struct comparison comparison_copy(const struct comparison *comparison);
+void comparison_clear(struct comparison *comparison);
+
+/* Whether its samples were compared at all, so that more of them could change the verdict. */
+bool comparison_was_measured(const struct comparison *comparison);
+
+/* Whether a gate judges it. */
+bool comparison_is_gated(const struct comparison *comparison);
+
+/* Whether it is worse, or a loss beyond its tolerance may be there. */
+bool comparison_holds_gate(const struct comparison *comparison);
+
+/* The loss, as a fraction, at the worse end of an interval of ratios. */
+double ratio_loss(struct interval ratio, bool higher_is_better);
 
 /* `{0}` is empty. */
 struct comparisons {
@@ -55,43 +170,10 @@ struct comparisons {
     size_t count;
 };
 
-/* Appends an inconclusive one whose numbers are NaN. Valid until the next addition. */
-struct comparison *comparisons_add(struct comparisons *list, const char *benchmark,
-                                   const char *base, const char *candidate, const char *metric,
-                                   const char *unit);
-
-/* Appends all of `from`, and leaves that empty. */
-void comparisons_move(struct comparisons *list, struct comparisons *from);
-
+/* Takes it. The result is valid until the next addition. */
+struct comparison *comparisons_add(struct comparisons *list, struct comparison comparison);
 void comparisons_clear(struct comparisons *list);
 
-/* The change of a whole suite: the geometric mean of its primary ratios. */
-struct geomean {
-    size_t count; /* the benchmarks in it; below 2 there is no mean, and the rest is void */
-    /*
-     * Candidate / base. If `higher_is_better` is false, the ratios of the metrics where higher is
-     * better went in inverted, so that above 1 is worse for all.
-     */
-    double ratio;
-    double ci_low, ci_high; /* a 95% interval; NaN if a benchmark has none */
-    bool higher_is_better;
-    enum verdict verdict;
-};
-
-enum gate_outcome {
-    GATE_NONE, /* there was no --gate */
-    GATE_PASS,
-    GATE_FAIL,      /* a candidate is worse */
-    GATE_UNDECIDED, /* the conditions or the evidence allow no verdict */
-    GATE_OUTCOME_COUNT,
-};
-
-extern const char *const gate_outcome_names[GATE_OUTCOME_COUNT]; /* NULL for GATE_NONE */
-
-/* Comparisons boiled down to one answer. `{0}` is none. */
-struct gate {
-    enum gate_outcome outcome;
-    char *reason; /* one line; it holds names as the user gave them */
-};
-
-void gate_clear(struct gate *gate);
+/* Counts the gated ones that meet a condition, and gives the index of the first, if any. */
+size_t comparisons_find(const struct comparisons *list, bool (*meets)(const struct comparison *),
+                        size_t *out_first);

@@ -41,13 +41,27 @@ bool sample_is_measured(const struct sample *sample)
     return !(sample->flags & (SAMPLE_WARMUP | SAMPLE_FAILED));
 }
 
-size_t metric_measured_count(const struct metric *metric)
+struct sample_counts sample_counts_of(const struct metric *metric)
 {
-    size_t count = 0;
+    const struct sample *last = NULL;
+    struct sample_counts counts = {0};
 
-    for (size_t i = 0; i < metric->count; i++)
-        count += sample_is_measured(&metric->samples[i]);
-    return count;
+    for (size_t i = 0; i < metric->count; i++) {
+        const struct sample *sample = &metric->samples[i];
+
+        if (sample->flags & SAMPLE_FAILED) {
+            counts.failed++;
+        } else if (sample->flags & SAMPLE_WARMUP) {
+            counts.warmup++;
+        } else {
+            counts.measured++;
+            counts.scaled += (sample->flags & SAMPLE_SCALED) != 0;
+            counts.bounded += (sample->flags & SAMPLE_UPPER_BOUND) != 0;
+            counts.processes += !last || last->process != sample->process;
+            last = sample;
+        }
+    }
+    return counts;
 }
 
 double *metric_measured(const struct metric *metric, size_t *out_count)

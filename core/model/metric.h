@@ -2,36 +2,7 @@
 #pragma once
 
 #include "core/base/memory.h"
-
-/* What `run` records of every execution. */
-#define METRIC_WALL "wall"
-#define METRIC_USER "user"
-#define METRIC_SYSTEM "system"
-#define METRIC_CPU "cpu" /* their sum */
-#define METRIC_MAX_RSS "max_rss"
-#define METRIC_VOLUNTARY_SWITCHES "voluntary_switches"
-#define METRIC_INVOLUNTARY_SWITCHES "involuntary_switches"
-#define METRIC_MINOR_FAULTS "minor_faults"
-#define METRIC_MAJOR_FAULTS "major_faults"
-#define METRIC_RUNQUEUE_WAIT "runqueue_wait"
-#define METRIC_MIGRATIONS "migrations"
-
-/* Under --server: of the server, with all its processes. */
-#define METRIC_SERVER_MAX_RSS "server_max_rss"
-#define METRIC_SERVER_CPU "server_cpu"
-
-/* Under --order together: CPU time while sharing one CPU with another variant. */
-#define METRIC_CPU_TOGETHER "cpu_together"
-/* What a harness reports of one operation. */
-#define METRIC_TIME "time"
-#define METRIC_CPU_TIME "cpu_time"
-/* Calls of the allocator: from --count-allocations, or a harness's own count. */
-#define METRIC_ALLOCATIONS "allocations"
-#define METRIC_ALLOCATED_BYTES "allocated_bytes"
-#define METRIC_PEAK_LIVE_BYTES "peak_live_bytes"
-
-/* From --counters, or with the unit UNIT_SIMULATED from --count-instructions. */
-#define METRIC_INSTRUCTIONS "instructions"
+#include "core/model/catalogue/metrics.h"
 
 /* Stored in histories: never renumber. */
 enum sample_flag {
@@ -86,7 +57,13 @@ void metric_add(struct metric *metric, double value, uint32_t process, uint32_t 
 /* Whether it counts: neither warmup nor failed. */
 bool sample_is_measured(const struct sample *sample);
 
-size_t metric_measured_count(const struct metric *metric);
+/* Its samples, by what became of them. */
+struct sample_counts {
+    size_t measured, warmup, failed;
+    size_t scaled, bounded, processes; /* among the measured ones */
+};
+
+struct sample_counts sample_counts_of(const struct metric *metric);
 
 /* The values of the measured samples, in order, in an array for the caller to free. */
 double *metric_measured(const struct metric *metric, size_t *out_count);

@@ -19,12 +19,6 @@ struct profile *profiles_add(struct profiles *list, const char *base, const char
     return profile;
 }
 
-bool profile_explains(const struct comparison *comparison)
-{
-    return comparison->ratio > 0 && (text_equal(comparison->unit, UNIT_NS) ||
-                                     text_equal(comparison->metric, METRIC_INSTRUCTIONS));
-}
-
 void profile_note(struct profile *profile, const char *text)
 {
     AUTO_FREE char *before = profile->note;

@@ -20,7 +20,7 @@ struct function_change {
     char *file;     /* the program or library that holds it, without its folder */
     bool unnamed;
     double base_share, candidate_share; /* each of its own side; 0 if it was not seen there */
-    double change, ci_low, ci_high;
+    struct interval change;
     enum verdict verdict;
 };
 
@@ -45,9 +45,6 @@ struct profiles {
 
 /* Appends one without functions, whose numbers are NaN. Valid until the next addition. */
 struct profile *profiles_add(struct profiles *list, const char *base, const char *candidate);
-
-/* Whether functions can account for it: it is of a time or instructions, with a ratio. */
-bool profile_explains(const struct comparison *comparison);
 
 /* Adds a clause to its note. */
 void profile_note(struct profile *profile, const char *text);

@@ -14,6 +14,24 @@
 const char *const run_kind_names[] = {"run", "wrap", "import"};
 const char *const run_status_names[] = {"complete", "interrupted", "failed", "running"};
 const char *const run_order_names[] = {"none", "interleaved", "blocks", "sequential", "together"};
+const char *const section_base_names[] = {"variant", "earlier", "none"};
+
+void membership_copy(const struct membership *membership, struct membership *out)
+{
+    out->section = xstrdup(membership->section);
+    out->base = membership->base;
+    out->id = membership->id;
+    strlist_extend(&out->sections, &membership->sections);
+    strlist_extend(&out->words, &membership->words);
+}
+
+void membership_clear(struct membership *membership)
+{
+    free(membership->section);
+    strlist_clear(&membership->sections);
+    strlist_clear(&membership->words);
+    *membership = (struct membership){0};
+}
 
 struct run *run_new(enum run_kind kind)
 {
@@ -23,9 +41,7 @@ struct run *run_new(enum run_kind kind)
                         .version = xstrdup(BENCHVET_VERSION),
                         .started_ns = clock_wall_ns(),
                         .duration_ns = -1,
-                        .threshold = THRESHOLD_DEFAULT,
-                        .tolerance = TOLERANCE_DEFAULT,
-                        .error_share = 1,
+                        .criteria = CRITERIA_DEFAULT,
                         .facts = facts_new()};
     snprintf(run->id, sizeof run->id, "%016" PRIx64 "%08" PRIx32, random_entropy(),
              (uint32_t)random_entropy());
@@ -46,13 +62,11 @@ void run_free(struct run *run)
     for (size_t i = 0; i < run->variant_count; i++)
         variant_free(run->variants[i]);
     free(run->variants);
-    gate_clear(&run->gate);
     strlist_clear(&run->spec);
-    strlist_clear(&run->limits);
     membership_clear(&run->suite);
-    free(run->by);
-    free(run->across);
-    comparisons_clear(&run->comparisons);
+    criteria_clear(&run->criteria);
+    judgement_clear(&run->judgement);
+    judgement_clear(&run->against);
     profiles_clear(&run->profiles);
     findings_clear(&run->findings);
     facts_free(run->facts);
@@ -90,9 +104,14 @@ struct variant *run_add_variant_of(struct run *run, struct benchmark *benchmark)
     return variant;
 }
 
-bool run_shares_benchmark(const struct run *run, const struct benchmark *benchmark)
+const struct judgement *run_judgement(const struct run *run)
 {
-    return benchmark->own_name && run->order != ORDER_NONE;
+    return run->against.base_runs.count ? &run->against : &run->judgement;
+}
+
+bool benchmark_is_harness(const struct run *run, const struct benchmark *benchmark)
+{
+    return run->kind == KIND_WRAP && run->format && !benchmark->own_name;
 }
 
 static int compare_names(const void *a, const void *b)

@@ -2,17 +2,15 @@
 #pragma once
 
 #include "core/model/benchmark.h"
-#include "core/model/comparison.h"
+#include "core/model/criteria.h"
 #include "core/model/findings.h"
-#include "core/model/membership.h"
+#include "core/model/judgement.h"
 #include "core/model/profile.h"
 
 /* The steps of a bisection have this tag, whose value names the range. */
 #define TAG_BISECT "bisect"
 
 #define PROJECT_DEFAULT "default"
-#define THRESHOLD_DEFAULT 0.01
-#define TOLERANCE_DEFAULT 0.10
 
 enum {
     RUN_ID_LENGTH = 24, /* hexadecimal digits: 96 random bits, so unique across machines */
@@ -44,9 +42,39 @@ enum run_order {
     RUN_ORDER_COUNT,
 };
 
+/* How much of what follows from its samples is filled in. Stored in histories: never renumber. */
+enum analysis {
+    ANALYSIS_NONE,
+    ANALYSIS_RECORDED, /* what formats 1 and 2 kept: summaries, warmup, comparisons and the gate */
+    ANALYSIS_WHOLE,
+};
+
 extern const char *const run_kind_names[RUN_KIND_COUNT];
 extern const char *const run_status_names[RUN_STATUS_COUNT];
 extern const char *const run_order_names[RUN_ORDER_COUNT];
+
+/* What a section is held against. */
+enum section_base {
+    SECTION_BASE_VARIANT, /* the base among its own variants */
+    SECTION_BASE_EARLIER, /* earlier runs, by --baseline or as a lone harness */
+    SECTION_BASE_NONE,    /* it is new, and the base revision cannot run it */
+    SECTION_BASE_COUNT,
+};
+
+extern const char *const section_base_names[SECTION_BASE_COUNT];
+
+/* What a section knows of its suite, so that the whole can be judged later. `{0}` is none. */
+struct membership {
+    char *section;
+    enum section_base base;
+    struct digest id;        /* equal for the sections of one suite, also across its shards */
+    struct strlist sections; /* all that its gate covers, in the file's order */
+    struct strlist words;    /* after `benchvet suite`, they measure it again as a whole */
+};
+
+/* `out` must be empty. */
+void membership_copy(const struct membership *membership, struct membership *out);
+void membership_clear(struct membership *membership);
 
 /* Text that is not known is NULL. */
 struct run {
@@ -66,17 +94,13 @@ struct run {
     struct pairs tags;
     uint64_t seed;
     struct strlist arguments; /* what followed the verb, byte for byte */
-    struct strlist spec;      /* its spec, written as options; empty if format 1 stored it */
+    struct strlist spec;      /* its spec, written as options */
     struct digest experiment; /* equal for runs of the same commands; of an import, its content */
     char *format;             /* of the harness's output: "go-text" */
     char *source;             /* the file that was imported */
     bool foreign;             /* merged from another history, so its commands are not trusted */
-    bool analysed;            /* summaries, warmup verdicts and comparisons are filled in */
-
-    /* What it was judged by: see `struct criteria`. */
-    double threshold, tolerance, error_share;
-    char *by, *across;
-    struct strlist limits;
+    enum analysis analysis;
+    struct criteria criteria;
     struct membership suite;
 
     struct facts *facts; /* of the machine; never NULL */
@@ -86,11 +110,10 @@ struct run {
     size_t variant_count;
     struct benchmark **benchmarks;
     size_t benchmark_count;
-    struct comparisons comparisons; /* each variant against its base */
-    struct profiles profiles;       /* under --profile */
-    struct geomean geomean;
-    struct gate gate;
-    void *by_name; /* the index behind run_find_benchmark */
+    struct judgement judgement; /* of its variants */
+    struct judgement against;   /* with --baseline, or a lone harness's previous run; else empty */
+    struct profiles profiles;   /* under --profile */
+    void *by_name;              /* the index behind run_find_benchmark */
 };
 
 /* Complete and empty, with a fresh id, started now. */
@@ -104,8 +127,11 @@ struct variant *run_add_variant(struct run *run, const char *name);
 /* Makes a variant of a benchmark that measures a whole command. */
 struct variant *run_add_variant_of(struct run *run, struct benchmark *benchmark);
 
-/* Whether the benchmark came from a harness that several variants executed. */
-bool run_shares_benchmark(const struct run *run, const struct benchmark *benchmark);
+/* The one that holds its gate, if it has one. */
+const struct judgement *run_judgement(const struct run *run);
+
+/* Whether the benchmark is the whole process of a harness, which picks how much work it does. */
+bool benchmark_is_harness(const struct run *run, const struct benchmark *benchmark);
 
 /* NULL if there is none. */
 struct benchmark *run_find_benchmark(const struct run *run, const char *name);

@@ -5,8 +5,6 @@
 
 #include "core/base/label.h"
 #include "core/base/text.h"
-#include "probes/counters/counters.h"
-#include "reports/documents/sample_counts.h"
 
 /* From here on a factor reads better than a percentage: in a table, and in a sentence. */
 #define TABLE_FACTOR_MIN 10.0
@@ -14,7 +12,8 @@
 
 struct scale wording_scale(double typical, const char *unit, double time_unit_ns)
 {
-    return scale_for(time_unit_ns > 0 && text_equal(unit, UNIT_NS) ? time_unit_ns : typical, unit);
+    return scale_for(
+        time_unit_ns > 0 && unit_quantity(unit) == QUANTITY_TIME ? time_unit_ns : typical, unit);
 }
 
 struct label wording_figure(double value, double typical, const struct scale *scale)
@@ -55,7 +54,7 @@ struct label wording_value(const char *metric, double value, const char *unit, d
 {
     struct scale scale = wording_scale(value, unit, time_unit_ns);
 
-    if (text_equal(metric, METRIC_CACHE_MISS_RATIO) || text_equal(metric, METRIC_MISPREDICT_RATE))
+    if (metric_has(metric, TRAIT_FRACTION))
         return format_percent(value);
     return format_scaled(value, &scale);
 }
@@ -89,22 +88,21 @@ struct label wording_change(double ratio)
     return needs_factor(ratio) ? factor(ratio) : format_change(ratio);
 }
 
-struct label wording_change_within(double ratio, double low, double high)
+struct change_words wording_estimate(struct interval ratio)
 {
-    return ratio > 0 && (needs_factor(low) || needs_factor(high)) ? wording_ratio(ratio)
-                                                                  : wording_change(ratio);
-}
-
-struct label wording_interval(double low, double high)
-{
-    if (!isfinite(low) || !isfinite(high) || needs_factor(low) || needs_factor(high))
-        return wording_ratios(low, high);
-    return label_printf("%s to %s", format_change(low).text, format_change(high).text);
+    if (needs_factor(ratio.center) || needs_factor(ratio.low) || needs_factor(ratio.high))
+        return (struct change_words){wording_ratio(ratio.center),
+                                     wording_ratios(ratio.low, ratio.high)};
+    return (struct change_words){format_change(ratio.center),
+                                 interval_is_bounded(ratio)
+                                     ? label_printf("%s to %s", format_change(ratio.low).text,
+                                                    format_change(ratio.high).text)
+                                     : label_printf("n/a")};
 }
 
 struct label wording_difference(double ratio, const char *unit, bool higher_is_better)
 {
-    bool timed = text_equal(unit, UNIT_NS) && !higher_is_better;
+    bool timed = unit_is_duration(unit, higher_is_better);
     const char *more = timed ? "slower" : "higher", *less = timed ? "faster" : "lower";
     double times = fmax(ratio, 1 / ratio);
 
@@ -115,6 +113,24 @@ struct label wording_difference(double ratio, const char *unit, bool higher_is_b
                             ? factor(times).text
                             : format_percent(fabs(ratio - 1)).text,
                         ratio > 1 ? more : less);
+}
+
+struct label wording_difference_interval(struct interval ratio)
+{
+    const double sign = ratio.center > 1 ? 1 : -1;
+    const double near = sign > 0 ? ratio.low : ratio.high, far = sign > 0 ? ratio.high : ratio.low;
+
+    if (fmax(ratio.center, 1 / ratio.center) >= SENTENCE_FACTOR_MIN)
+        return wording_ratios(pow(near, sign), pow(far, sign));
+    return label_printf("%s to %s", format_percent(sign * (near - 1)).text,
+                        format_percent(sign * (far - 1)).text);
+}
+
+const char *wording_exactness(const struct metric *metric)
+{
+    const struct sample_counts counts = sample_counts_of(metric);
+
+    return counts.scaled ? " (scaled)" : 2 * counts.bounded > counts.measured ? " (at most)" : "";
 }
 
 struct label wording_samples(const struct run *run, const struct metric *metric)

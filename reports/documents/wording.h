@@ -20,12 +20,15 @@ struct label wording_range(double low, double high, double typical, const struct
 /* A value of a metric on a scale of its own; a miss rate as a percentage. */
 struct label wording_value(const char *metric, double value, const char *unit, double time_unit_ns);
 
-/* "+4.2%", or "12.3×" where a percentage would be hard to read; and two in one of those ways. */
+/* "+4.2%", or "12.3×" where a percentage would be hard to read. */
 struct label wording_change(double ratio);
-struct label wording_interval(double low, double high);
 
-/* A change, written in the way that its interval is. */
-struct label wording_change_within(double ratio, double low, double high);
+/* A change and its interval, both in one of those ways. */
+struct change_words {
+    struct label change, interval;
+};
+
+struct change_words wording_estimate(struct interval ratio);
 
 /* "1.042×", "12.3×"; and two of those. */
 struct label wording_ratio(double ratio);
@@ -33,6 +36,12 @@ struct label wording_ratios(double low, double high);
 
 /* "2.44× faster", "4.2% slower", "12% higher". */
 struct label wording_difference(double ratio, const char *unit, bool higher_is_better);
+
+/* Its interval, in the same way and direction: "2.40× to 2.48×". */
+struct label wording_difference_interval(struct interval ratio);
+
+/* What follows a figure that is not exact: " (scaled)", " (at most)"; else "". */
+const char *wording_exactness(const struct metric *metric);
 
 /* "100 runs", "500 samples from 5 processes". */
 struct label wording_samples(const struct run *run, const struct metric *metric);

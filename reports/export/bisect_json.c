@@ -4,7 +4,7 @@ static const char *const outcome_names[] = {[SEARCH_FOUND] = "found",
                                             [SEARCH_SAME] = "same",
                                             [SEARCH_NARROWED] = "narrowed",
                                             [SEARCH_UNSURE] = "unsure"};
-static const char *const obstacle_names[] = {
+static const char *const range_obstacles[] = {
     [CHANGE_HIDDEN] = "broken", [CHANGE_GRADUAL] = "gradual", [CHANGE_NOISY] = "noise"};
 static const char *const ending_names[] = {
     [RACE_MEASURED] = "measured", [RACE_BROKEN] = "broken", [RACE_TIMED_OUT] = "timed_out"};
@@ -40,7 +40,7 @@ static void put_found(json_t *document, const struct bisection *bisection)
         if (named)
             json_put_text(object, "subject", commits[suspects->to].subject);
         else
-            json_put_text(object, "obstacle", obstacle_names[suspects->kind]);
+            json_put_text(object, "obstacle", range_obstacles[suspects->kind]);
         json_array_append_new(named ? culprits : ranges, object);
         for (size_t place = suspects->from + 1; !named && place <= suspects->to; place++)
             json_array_append_new(candidates, json_from_text(commits[place].id));

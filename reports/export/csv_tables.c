@@ -1,5 +1,7 @@
 #include "reports/export/csv_tables.h"
 
+#include "core/model/reason.h"
+
 #include <math.h>
 
 #include "auditor/analysis/ranking/grid.h"
@@ -165,8 +167,9 @@ void csv_comparisons(const struct comparisons *comparisons, struct strbuf *out)
                     "candidate_value,ratio,ci_low,ci_high,verdict,evidence,reason\n");
     for (size_t i = 0; i < comparisons->count; i++) {
         const struct comparison *row = &comparisons->items[i];
-        const double numbers[] = {row->base_value, row->candidate_value, row->ratio, row->ci_low,
-                                  row->ci_high};
+        AUTO_FREE char *reason = comparison_reason(row);
+        const double numbers[] = {row->base_value, row->candidate_value, row->ratio.center,
+                                  row->ratio.low, row->ratio.high};
 
         csv_text(&csv, row->benchmark);
         csv_text(&csv, row->base);
@@ -177,8 +180,8 @@ void csv_comparisons(const struct comparisons *comparisons, struct strbuf *out)
         csv_number(&csv, row->primary);
         put_numbers(&csv, numbers, ARRAY_LEN(numbers));
         csv_text(&csv, verdict_names[row->verdict]);
-        csv_text(&csv, evidence_names[row->evidence]);
-        csv_text(&csv, row->reason);
+        csv_text(&csv, evidence_names[evidence_kind(row->evidence)]);
+        csv_text(&csv, reason);
         csv_end_row(&csv);
     }
 }

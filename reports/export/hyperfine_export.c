@@ -130,7 +130,7 @@ static json_t *schema_2_document(const struct run *run)
     for (size_t i = 0; i < HYPERFINE_METRIC_COUNT; i++) {
         const struct metric *metric = find_metric(run->benchmarks[0], &hyperfine_metrics[i]);
 
-        if (metric && metric->summary.n && text_equal(run->by, metric->name))
+        if (metric && metric->summary.n && text_equal(run->criteria.by, metric->name))
             primary = hyperfine_metrics[i].name;
     }
     return json_pack("{si ss s{ss so s{ss so}}}", "schema_version", 2, "primary_metric", primary,

@@ -185,40 +185,6 @@ json_t *json_from_findings(const struct findings *findings)
     return array;
 }
 
-static json_t *from_comparison(const struct comparison *comparison)
-{
-    json_t *object = json_object();
-
-    json_put_text(object, "benchmark", comparison->benchmark);
-    json_put_text(object, "base", comparison->base);
-    json_put_text(object, "candidate", comparison->candidate);
-    json_put_text(object, "metric", comparison->metric);
-    json_put_text(object, "unit", comparison->unit);
-    json_put(object, "higher_is_better", json_boolean(comparison->higher_is_better));
-    json_put(object, "primary", json_boolean(comparison->primary));
-    json_put_number(object, "base_value", comparison->base_value);
-    json_put_number(object, "candidate_value", comparison->candidate_value);
-    json_put_number(object, "ratio", comparison->ratio);
-    json_put(object, "ci", json_from_interval(comparison->ci_low, comparison->ci_high));
-    json_put_number(object, "confidence", comparison->confidence);
-    json_put_number(object, "loss_bound", comparison->loss_bound);
-    json_put_number(object, "threshold", comparison->threshold);
-    json_put(object, "ignored", json_boolean(comparison->ignored));
-    json_put_text(object, "verdict", verdict_names[comparison->verdict]);
-    json_put_text(object, "evidence", evidence_names[comparison->evidence]);
-    json_put_text(object, "reason", comparison->reason);
-    return object;
-}
-
-json_t *json_from_comparisons(const struct comparisons *comparisons)
-{
-    json_t *array = json_array();
-
-    for (size_t i = 0; i < comparisons->count; i++)
-        json_array_append_new(array, from_comparison(&comparisons->items[i]));
-    return array;
-}
-
 json_t *json_from_fact_diff(const struct fact_diff *diff)
 {
     json_t *array = json_array();

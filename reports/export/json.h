@@ -8,11 +8,8 @@
 #include "core/model/run.h"
 #include "db/timeline.h"
 
-struct gate;
 struct offer;
-struct reproduction;
 struct rule;
-struct run_comparison;
 struct run_list;
 struct transfer;
 struct trend;
@@ -50,8 +47,6 @@ json_t *json_from_strlist(const struct strlist *list);
 json_t *json_from_pairs(const struct pairs *pairs);
 
 json_t *json_from_findings(const struct findings *findings);
-json_t *json_from_comparisons(const struct comparisons *comparisons);
-json_t *json_from_geomean(const struct geomean *geomean); /* null if there is none */
 json_t *json_from_fact_diff(const struct fact_diff *diff);
 json_t *json_from_events(const struct events *events);
 json_t *json_from_machine_samples(const struct machine_samples *samples);
@@ -60,10 +55,9 @@ void json_add_changes(json_t *array, const struct trend *trend);
 
 /* Whole documents. Without `samples`, the metrics have only their summaries. */
 json_t *json_from_run(const struct run *run, bool samples);
-json_t *json_from_run_comparison(const struct run_comparison *comparison);
-/* The runs of a suite with what they come to. `missing` are the sections without a run. */
-json_t *json_from_suite(const struct run_comparison *comparison, const struct gate *gate,
-                        const struct strlist *missing);
+json_t *json_from_judgement(const struct judgement *judgement);
+/* With what they come to as a suite, unless `joined` is NULL. */
+json_t *json_from_runs(const struct runs *runs, const struct judgement *joined);
 json_t *json_from_trend(const struct trend *trend, bool changes);
 json_t *json_from_tune_report(const struct tune_report *report);
 json_t *json_from_offer(const struct offer *offer);
@@ -82,11 +76,9 @@ void json_put_profiles(json_t *object, const struct profiles *profiles);
 /* Adds only "facts" and "unknown". */
 void json_put_facts(json_t *object, const struct facts *facts);
 
-/* Adds "rankings", "scaling" and "crossings". */
-void json_put_answer(json_t *object, const struct run *run);
+/* Adds "comparisons", "rankings", "gate", "against" and what goes with them. */
+void json_put_judgements(json_t *object, const struct run *run);
 
-/* These add "gate"; "reproduction"; "rules" (for NULL, all); "file" and the counts. */
-void json_put_gate(json_t *object, const struct gate *gate);
-void json_put_reproduction(json_t *object, const struct reproduction *reproduction);
+/* These add "rules" (for NULL, all); "file" and the counts. */
 void json_put_rules(json_t *object, const struct rule *only);
 void json_put_transfer(json_t *object, const struct transfer *transfer, const char *path);

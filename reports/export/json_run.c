@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 
-#include "reports/documents/sample_counts.h"
-
 /* The model's -1 is "not known". */
 static void put_count(json_t *object, const char *key, int64_t count)
 {
@@ -117,16 +115,12 @@ static json_t *from_variants(const struct run *run)
     return array;
 }
 
-static json_t *from_benchmark(const struct run *run, const struct benchmark *benchmark,
-                              bool samples)
+static json_t *from_benchmark(const struct benchmark *benchmark, bool samples)
 {
-    const bool shared = run_shares_benchmark(run, benchmark);
     const char *variant = benchmark->variant ? benchmark->variant->name : NULL;
     json_t *object = json_object(), *metrics = json_array();
 
     json_put_text(object, "name", benchmark->name);
-    json_put_text(object, "group", shared ? benchmark->own_name : NULL);
-    json_put_text(object, "variant", shared ? variant : NULL);
     json_put_text(object, "own_name", benchmark->own_name ? benchmark->own_name : benchmark->name);
     json_put_text(object, "variant_name", variant);
     json_put_text(object, "doubt", benchmark->doubt);
@@ -178,21 +172,17 @@ json_t *json_from_run(const struct run *run, bool samples)
     json_put_text(object, "status", run_status_names[run->status]);
     put_origin(object, run);
     json_put_text(object, "order", run_order_names[run->order]);
-    json_put_number(object, "threshold", run->threshold);
+    json_put_number(object, "threshold", run->criteria.threshold);
     json_put(object, "fingerprint",
              json_pack("{soso}", "hardware", json_from_digest(&run->hardware), "settings",
                        json_from_digest(&run->settings)));
     json_put_facts(object, run->facts);
     json_put(object, "findings", json_from_findings(&run->findings));
     for (size_t i = 0; i < run->benchmark_count; i++)
-        json_array_append_new(benchmarks, from_benchmark(run, run->benchmarks[i], samples));
+        json_array_append_new(benchmarks, from_benchmark(run->benchmarks[i], samples));
     json_put(object, "variants", from_variants(run));
     json_put(object, "benchmarks", benchmarks);
-    json_put(object, "comparisons", json_from_comparisons(&run->comparisons));
     json_put_profiles(object, &run->profiles);
-    json_put(object, "geomean", json_from_geomean(&run->geomean));
-    json_put_answer(object, run);
-    if (run->gate.outcome != GATE_NONE)
-        json_put_gate(object, &run->gate);
+    json_put_judgements(object, run);
     return object;
 }

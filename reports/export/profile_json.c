@@ -28,8 +28,8 @@ static json_t *from_row(const struct row *row)
     json_put_text(object, "file", function->file);
     json_put_number(object, "base_share", function->base_share);
     json_put_number(object, "candidate_share", function->candidate_share);
-    json_put_number(object, "change", function->change);
-    json_put(object, "ci", json_from_interval(function->ci_low, function->ci_high));
+    json_put_number(object, "change", function->change.center);
+    json_put(object, "ci", json_from_interval(function->change.low, function->change.high));
     json_put_text(object, "verdict", verdict_names[function->verdict]);
     return object;
 }
@@ -50,7 +50,7 @@ static json_t *from_summary(const struct profile *profile)
 static int largest_first(const void *left, const void *right)
 {
     const struct row *a = left, *b = right;
-    const double x = fabs(a->function->change), y = fabs(b->function->change);
+    const double x = fabs(a->function->change.center), y = fabs(b->function->change.center);
 
     return x < y || x > y ? (x < y) - (x > y)
                           : (a->position > b->position) - (a->position < b->position);

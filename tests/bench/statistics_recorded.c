@@ -91,9 +91,9 @@ static void judge(struct tally *tally, enum design design, const double *base,
     for (size_t i = 0; i < ARRAY_LEN(factors); i++) {
         SCOPED(metric) after = simulated_metric(candidate, count, per_process, factors[i]);
         const struct metric *sides[] = {before, after};
-        struct effect effect = effect_of_runs(&(struct side){sides, 1, unrest, 0},
-                                              &(struct side){sides + 1, 1, unrest, 0}, NULL,
-                                              &(struct question){STATISTIC_MEDIAN, ALPHA});
+        struct effect effect = effect_of_runs(&(struct observations){sides, 1, unrest, 0},
+                                              &(struct observations){sides + 1, 1, unrest, 0}, NULL,
+                                              &(struct aim){STATISTIC_MEDIAN, ALPHA});
         enum verdict verdict = verdict_of(&effect.ratio, THRESHOLD_DEFAULT, false);
 
         tally->hits[design][i] += verdict == VERDICT_WORSE || (!i && verdict == VERDICT_BETTER);

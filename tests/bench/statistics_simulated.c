@@ -27,8 +27,8 @@ static void statistic_row(const char *name, struct statistic statistic,
     static const double factors[] = {1, 1.03, 1.1, 1.5};
     struct random random = {1};
 
-    experiment.question.alpha = ALPHA;
-    experiment.question.statistic = statistic;
+    experiment.aim.alpha = ALPHA;
+    experiment.aim.statistic = statistic;
     printf("| %s |", name);
     for (size_t i = 0; i < ARRAY_LEN(factors); i++) {
         size_t hits = 0;

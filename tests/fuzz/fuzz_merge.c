@@ -13,8 +13,7 @@
 #include "core/base/files.h"
 #include "db/transfer.h"
 #include "reports/documents/history/history_view.h"
-#include "reports/documents/result/page.h"
-#include "reports/documents/result/run_view.h"
+#include "reports/documents/result/result.h"
 #include "reports/export/json.h"
 #include "reports/render/render.h"
 
@@ -134,8 +133,8 @@ static void show_all(struct history *history, size_t expected)
         SCOPED(run) run = NULL;
 
         require(select_id(history, list.items[i].run->id, &run, NULL) == 0 && run->foreign);
-        run_view(document, run, &(struct run_view_options){.full = true, .facts = true});
-        page_run(document, run, &(struct page_options){.plotted = true});
+        result_view(document, &(struct result){.run = run, .facts = true}, VIEW_FULL);
+        result_view(document, &(struct result){.run = run, .full = true}, VIEW_REPORT);
         json_decref(json_from_run(run, true));
     }
     render_text(document, &(struct text_style){.width = 80}, &text);

@@ -1,7 +1,7 @@
-#include "auditor/analysis/comparison/gate.h"
 #include "auditor/analysis/run/analysis.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "tests/unit/support/judged.h"
 #include "tests/unit/support/simulated.h"
 #include "tests/unit/support/unit.h"
 
@@ -41,17 +41,16 @@ static struct run *race(enum run_order order, size_t rounds, double candidate_le
 }
 
 /* Leaves the answer in the run. */
-static struct gate gate_run(struct run *run)
+static enum gate_outcome gate_run(struct run *run)
 {
-    SCOPED(run_comparison) comparison = compare_variants(&(struct runs){&run, 1}, NULL);
-
-    gate_clear(&run->gate);
-    return run->gate = gate_judge(comparison);
+    run->criteria.gated = true;
+    run_analyse(run);
+    return gate_outcome(&run->judgement.gate);
 }
 
 static void analyse_by(struct run *run, const char *by)
 {
-    text_set(&run->by, by);
+    text_set(&run->criteria.by, by);
     run_analyse(run);
 }
 
@@ -81,14 +80,16 @@ TEST(the_order_decides_the_evidence)
     add_timed(unrelated, "emit", 20, 1, 11000, shape_flat);
     run_analyse(unrelated);
     run_analyse(blocks);
-    assert_string_equal(interleaved->comparisons.items[0].reason, "20 interleaved rounds");
-    assert_string_equal(sequential->comparisons.items[0].reason,
+    assert_string_equal(reason_of(&interleaved->judgement.comparisons.items[0]).text,
+                        "20 interleaved rounds");
+    assert_string_equal(reason_of(&sequential->judgement.comparisons.items[0]).text,
                         "20 processes a side (the values are geometric means)");
-    assert_string_equal(blocks->comparisons.items[0].reason, "5 shuffled blocks");
-    assert_int_equal(blocks->comparisons.items[0].verdict, VERDICT_WORSE);
-    assert_int_equal(unrelated->comparisons.count, 0);
-    assert_int_equal(gate_run(unrelated).outcome, GATE_UNDECIDED);
-    assert_int_equal(gate_run(interleaved).outcome, GATE_FAIL);
+    assert_string_equal(reason_of(&blocks->judgement.comparisons.items[0]).text,
+                        "5 shuffled blocks");
+    assert_int_equal(blocks->judgement.comparisons.items[0].verdict, VERDICT_WORSE);
+    assert_int_equal(unrelated->judgement.comparisons.count, 0);
+    assert_int_equal(gate_run(unrelated), GATE_UNDECIDED);
+    assert_int_equal(gate_run(interleaved), GATE_FAIL);
 }
 
 TEST(more_variants_widen_each_interval)
@@ -96,12 +97,12 @@ TEST(more_variants_widen_each_interval)
     SCOPED(run) run = race(ORDER_INTERLEAVED, 8, 11000);
 
     run_analyse(run);
-    double alone = run->comparisons.items[0].ci_high;
+    double alone = run->judgement.comparisons.items[0].ratio.high;
 
     run_add_variant_of(run, add_timed(run, "third", 8, 1, 12000, shape_flat));
     run_analyse(run);
-    assert_int_equal(run->comparisons.count, 2);
-    assert_true(run->comparisons.items[0].ci_high > alone);
+    assert_int_equal(run->judgement.comparisons.count, 2);
+    assert_true(run->judgement.comparisons.items[0].ratio.high > alone);
 }
 
 TEST(a_harness_s_benchmarks_match_by_their_own_names)
@@ -119,10 +120,10 @@ TEST(a_harness_s_benchmarks_match_by_their_own_names)
         benchmark->variant = run->variants[i / 2];
     }
     run_analyse(run);
-    assert_int_equal(run->comparisons.count, 2);
-    assert_string_equal(run->comparisons.items[0].benchmark, "parse");
-    assert_string_equal(run->comparisons.items[1].base, "emit 1");
-    assert_string_equal(run->comparisons.items[1].candidate, "emit 2");
+    assert_int_equal(run->judgement.comparisons.count, 2);
+    assert_string_equal(run->judgement.comparisons.items[0].benchmark, "parse");
+    assert_string_equal(run->judgement.comparisons.items[1].base, "emit 1");
+    assert_string_equal(run->judgement.comparisons.items[1].candidate, "emit 2");
 }
 
 TEST(a_failure_is_never_ranked)
@@ -133,12 +134,12 @@ TEST(a_failure_is_never_ranked)
     run_benchmark(run, "never started")->failed = 1;
     run_add_variant_of(run, run->benchmarks[2]);
     run_analyse(run);
-    assert_int_equal(run->comparisons.count, 2);
+    assert_int_equal(run->judgement.comparisons.count, 2);
     for (size_t i = 0; i < 2; i++) {
-        assert_int_equal(run->comparisons.items[i].verdict, VERDICT_INCONCLUSIVE);
-        assert_true(isnan(run->comparisons.items[i].ratio));
+        assert_int_equal(run->judgement.comparisons.items[i].verdict, VERDICT_INCONCLUSIVE);
+        assert_true(isnan(run->judgement.comparisons.items[i].ratio.center));
     }
-    assert_int_equal(gate_run(run).outcome, GATE_UNDECIDED);
+    assert_int_equal(gate_run(run), GATE_UNDECIDED);
 }
 
 TEST(only_the_primary_or_chosen_metric_gates)
@@ -152,16 +153,16 @@ TEST(only_the_primary_or_chosen_metric_gates)
                     i ? 2e6 : 1e6, shape_flat);
     }
     run_analyse(run);
-    assert_int_equal(run->comparisons.count, 2);
-    assert_int_equal(run->comparisons.items[0].verdict, VERDICT_SAME);
-    assert_string_equal(run->comparisons.items[1].metric, METRIC_MAX_RSS);
-    assert_int_equal(run->comparisons.items[1].verdict, VERDICT_WORSE);
-    assert_int_equal(gate_run(run).outcome, GATE_PASS);
+    assert_int_equal(run->judgement.comparisons.count, 2);
+    assert_int_equal(run->judgement.comparisons.items[0].verdict, VERDICT_SAME);
+    assert_string_equal(run->judgement.comparisons.items[1].metric, METRIC_MAX_RSS);
+    assert_int_equal(run->judgement.comparisons.items[1].verdict, VERDICT_WORSE);
+    assert_int_equal(gate_run(run), GATE_PASS);
     analyse_by(run, "max_rss:mean");
-    assert_int_equal(run->comparisons.count, 1);
-    assert_contains(gate_run(run).reason, "max_rss:mean +100%");
+    assert_int_equal(run->judgement.comparisons.count, 1);
+    assert_contains(gate_reason_of(&run->judgement).text, "max_rss:mean +100%");
     analyse_by(run, "joules");
-    assert_int_equal(gate_run(run).outcome, GATE_UNDECIDED);
+    assert_int_equal(gate_run(run), GATE_UNDECIDED);
 }
 
 TEST(too_little_warmup_says_how_much_is_needed)
@@ -276,11 +277,13 @@ TEST(any_finite_samples_give_an_ordered_interval_or_none)
         run_add_variant_of(run, run->benchmarks[0]);
         run_add_variant_of(run, run->benchmarks[1]);
         analyse_by(run, measures[trial % 3]);
-        const struct comparison *found = run->comparisons.items;
+        const struct comparison *found = run->judgement.comparisons.items;
 
-        assert_non_null(found->reason);
-        assert_false(isinf(found->ratio) || isinf(found->ci_low) || isinf(found->ci_high));
-        assert_false(found->ci_low > found->ratio || found->ratio > found->ci_high);
+        assert_non_null(reason_of(found).text);
+        assert_false(isinf(found->ratio.center) || isinf(found->ratio.low) ||
+                     isinf(found->ratio.high));
+        assert_false(found->ratio.low > found->ratio.center ||
+                     found->ratio.center > found->ratio.high);
     }
 }
 

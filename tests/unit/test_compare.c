@@ -1,9 +1,10 @@
 #include "auditor/analysis/comparison/gate.h"
-#include "auditor/analysis/comparison/reproduction.h"
+#include "auditor/analysis/comparison/judge.h"
 #include "auditor/analysis/run/analysis.h"
 #include "core/base/clock.h"
 #include "core/base/units.h"
 #include "db/timeline.h"
+#include "tests/unit/support/judged.h"
 #include "tests/unit/support/stored.h"
 
 /* Eight processes, within 0.7% of `level`. */
@@ -33,53 +34,50 @@ static struct run *timed(double level, const char *turbo)
     return run;
 }
 
-static struct run_comparison *compared(struct history *history, struct run *base,
-                                       struct run *candidate, const struct criteria *criteria)
+/* Under a gate. */
+static struct judgement compared(struct history *history, struct run *base, struct run *candidate,
+                                 const struct criteria *given)
 {
-    static const struct criteria standard = CRITERIA_DEFAULT;
-    struct run_comparison *comparison = NULL;
+    struct criteria criteria = given ? *given : CRITERIA_DEFAULT;
+    struct judgement judgement = {0};
     struct error err;
 
+    criteria.gated = true;
     run_analyse(base);
     run_analyse(candidate);
-    assert_ok(compare_runs(history, &(struct runs){&base, 1}, &(struct runs){&candidate, 1},
-                           criteria ? criteria : &standard, &comparison, &err));
-    assert_non_null(comparison);
-    return comparison;
+    assert_ok(judge_runs(history, &(struct runs){&base, 1}, &(struct runs){&candidate, 1},
+                         &criteria, &judgement, &err));
+    return judgement;
 }
 
-static enum gate_outcome outcome_of(const struct run_comparison *comparison)
+static enum gate_outcome outcome_of(const struct judgement *judgement)
 {
-    AUTO(gate) struct gate gate = gate_judge(comparison);
-
-    return gate.outcome;
+    return gate_outcome(&judgement->gate);
 }
 
-static void assert_gate_says(const struct run_comparison *comparison, const char *words)
+static void assert_gate_says(const struct judgement *judgement, const char *words)
 {
-    AUTO(gate) struct gate gate = gate_judge(comparison);
-
-    assert_contains(gate.reason, words);
+    assert_contains(gate_reason_of(judgement).text, words);
 }
 
 static enum gate_outcome gated(struct run *base, struct run *candidate)
 {
-    SCOPED(run_comparison) comparison = compared(NULL, base, candidate, NULL);
+    AUTO(judgement) struct judgement comparison = compared(NULL, base, candidate, NULL);
 
-    return outcome_of(comparison);
+    return outcome_of(&comparison);
 }
 
 TEST(differing_conditions_keep_their_numbers_and_stop_the_gate)
 {
     SCOPED(run) base = timed(1000, "off");
     SCOPED(run) candidate = timed(1300, "on");
-    SCOPED(run_comparison) plain = compared(NULL, base, candidate, NULL);
+    AUTO(judgement) struct judgement plain = compared(NULL, base, candidate, NULL);
 
-    assert_int_equal(plain->comparable, TRISTATE_NO);
-    assert_string_equal(plain->environment.items[0].key, "cpu.turbo");
-    assert_int_equal(plain->comparisons.items[0].verdict, VERDICT_WORSE);
-    assert_int_equal(outcome_of(plain), GATE_UNDECIDED);
-    assert_gate_says(plain, "`--allow cpu.turbo`");
+    assert_int_equal(plain.comparable, TRISTATE_NO);
+    assert_string_equal(plain.environment.items[0].key, "cpu.turbo");
+    assert_int_equal(plain.comparisons.items[0].verdict, VERDICT_WORSE);
+    assert_int_equal(outcome_of(&plain), GATE_UNDECIDED);
+    assert_gate_says(&plain, "`--allow cpu.turbo`");
 }
 
 TEST(a_difference_is_allowed_by_key_family_or_label)
@@ -92,9 +90,9 @@ TEST(a_difference_is_allowed_by_key_family_or_label)
         struct criteria criteria = CRITERIA_DEFAULT;
 
         strlist_add(&criteria.allow, words[i]);
-        SCOPED(run_comparison) comparison = compared(NULL, base, candidate, &criteria);
+        AUTO(judgement) struct judgement comparison = compared(NULL, base, candidate, &criteria);
 
-        assert_int_equal(outcome_of(comparison), i < 3 ? GATE_FAIL : GATE_UNDECIDED);
+        assert_int_equal(outcome_of(&comparison), i < 3 ? GATE_FAIL : GATE_UNDECIDED);
         strlist_clear(&criteria.allow);
     }
 }
@@ -105,13 +103,14 @@ TEST(a_workload_difference_is_listed_apart_and_stops_nothing)
     SCOPED(run) candidate = timed(1001, "off");
 
     facts_set_text(candidate->benchmarks[0]->workload, FACT_PROGRAM_COMMAND, "parse --fast");
-    SCOPED(run_comparison) comparison = compared(NULL, base, candidate, NULL);
+    AUTO(judgement) struct judgement comparison = compared(NULL, base, candidate, NULL);
 
-    assert_int_equal(comparison->comparable, TRISTATE_YES);
-    assert_int_equal(comparison->workload.count, 1);
-    assert_int_equal(outcome_of(comparison), GATE_PASS);
-    comparison->comparisons.items[0].tolerance = 0.001;
-    assert_int_equal(outcome_of(comparison), GATE_UNDECIDED);
+    assert_int_equal(comparison.comparable, TRISTATE_YES);
+    assert_int_equal(comparison.workload.count, 1);
+    assert_int_equal(outcome_of(&comparison), GATE_PASS);
+    comparison.comparisons.items[0].tolerance = 0.001;
+    gate_decide(&comparison, &(struct runs){&candidate, 1});
+    assert_int_equal(outcome_of(&comparison), GATE_UNDECIDED);
 }
 
 TEST(a_missing_failed_or_interrupted_candidate_never_passes)
@@ -140,12 +139,12 @@ TEST(the_geometric_mean_respects_each_direction)
 
     add_benchmark(base, "serve", 800)->metrics[0]->higher_is_better = true;
     add_benchmark(candidate, "serve", 100)->metrics[0]->higher_is_better = true;
-    SCOPED(run_comparison) comparison = compared(NULL, base, candidate, NULL);
+    AUTO(judgement) struct judgement comparison = compared(NULL, base, candidate, NULL);
 
-    assert_int_equal(comparison->comparisons.items[1].verdict, VERDICT_WORSE);
-    assert_close(comparison->geomean.ratio, 4, 1e-9);
-    assert_true(comparison->geomean.ci_low < 4 && comparison->geomean.ci_high > 4);
-    assert_int_equal(comparison->geomean.verdict, VERDICT_WORSE);
+    assert_int_equal(comparison.comparisons.items[1].verdict, VERDICT_WORSE);
+    assert_close(comparison.geomean.ratio.center, 4, 1e-9);
+    assert_true(comparison.geomean.ratio.low < 4 && comparison.geomean.ratio.high > 4);
+    assert_int_equal(comparison.geomean.verdict, VERDICT_WORSE);
 }
 
 TEST(main_figures_match_across_tools_but_not_across_units)
@@ -172,17 +171,17 @@ TEST(earlier_runs_like_the_base_become_the_evidence)
     run_analyse(candidate);
     assert_ok(history_store(history, candidate, &err));
     for (size_t i = 0; i < ARRAY_LEN(levels); i++) {
-        SCOPED(run_comparison) early = compared(history, base, candidate, NULL);
+        AUTO(judgement) struct judgement early = compared(history, base, candidate, NULL);
         SCOPED(run) earlier = timed(levels[i], "off");
 
-        assert_int_equal(early->comparisons.items[0].evidence, EVIDENCE_PROCESSES);
+        assert_int_equal(early.comparisons.items[0].evidence, EVIDENCE_PROCESSES);
         run_analyse(earlier);
         assert_ok(history_store(history, earlier, &err));
     }
-    SCOPED(run_comparison) informed = compared(history, base, candidate, NULL);
+    AUTO(judgement) struct judgement informed = compared(history, base, candidate, NULL);
 
-    assert_int_equal(informed->comparisons.items[0].evidence, EVIDENCE_RUNS);
-    assert_int_equal(informed->comparisons.items[0].verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(informed.comparisons.items[0].evidence, EVIDENCE_PEERS);
+    assert_int_equal(informed.comparisons.items[0].verdict, VERDICT_INCONCLUSIVE);
 }
 
 TEST(repeats_of_a_regression_do_not_pass_for_noise)
@@ -200,10 +199,10 @@ TEST(repeats_of_a_regression_do_not_pass_for_noise)
         run_analyse(later);
         free(stored_add(history, later));
     }
-    SCOPED(run_comparison) comparison = compared(history, base, candidate, NULL);
+    AUTO(judgement) struct judgement comparison = compared(history, base, candidate, NULL);
 
-    assert_int_equal(comparison->comparisons.items[0].verdict, VERDICT_WORSE);
-    assert_contains(comparison->comparisons.items[0].reason, "3 other runs");
+    assert_int_equal(comparison.comparisons.items[0].verdict, VERDICT_WORSE);
+    assert_contains(reason_of(&comparison.comparisons.items[0]).text, "3 other runs");
 }
 
 TEST(the_timeline_dates_a_differing_fact)
@@ -222,9 +221,28 @@ TEST(the_timeline_dates_a_differing_fact)
             .time_ns = time_ns, .host = xstrdup("box"), .fact = xstrdup("cpu.turbo")};
     assert_ok(
         timeline_append(history, &(struct timeline_batch){.host = "box", .events = &events}, &err));
-    SCOPED(run_comparison) comparison = compared(history, base, candidate, NULL);
+    AUTO(judgement) struct judgement comparison = compared(history, base, candidate, NULL);
 
-    assert_int_equal(comparison->environment.items[0].changed_at_ns, 150);
+    assert_int_equal(comparison.environment.items[0].changed_at_ns, 150);
+}
+
+struct reproduction {
+    enum gate_outcome outcome;
+    double resolution;
+    struct words reason;
+};
+
+static struct reproduction reproduced(struct run *then, struct run *now)
+{
+    const struct criteria criteria = {.threshold = 0.05, .error_share = 1};
+    AUTO(judgement) struct judgement judgement = {0};
+    struct error err;
+
+    run_analyse(then);
+    run_analyse(now);
+    assert_ok(judge_reproduction(NULL, then, now, &criteria, false, &judgement, &err));
+    return (struct reproduction){outcome_of(&judgement), judgement_resolution(&judgement),
+                                 gate_reason_of(&judgement)};
 }
 
 static struct reproduction rerun(double level, double spike)
@@ -233,21 +251,18 @@ static struct reproduction rerun(double level, double spike)
     SCOPED(run) candidate = timed(level, "off");
 
     candidate->benchmarks[0]->metrics[0]->samples[3].value *= spike;
-    SCOPED(run_comparison)
-    comparison = compared(NULL, base, candidate, &(struct criteria){.threshold = 0.05});
-
-    return reproduction_judge(comparison);
+    return reproduced(base, candidate);
 }
 
 TEST(a_rerun_is_answered_with_the_smallest_change_it_could_see)
 {
-    assert_int_equal(rerun(1030, 1).answer, REPRODUCTION_REPRODUCED);
+    assert_int_equal(rerun(1030, 1).outcome, GATE_PASS);
     assert_close(rerun(1030, 1).resolution, 0.05, 0);
-    assert_int_equal(rerun(1060, 1).answer, REPRODUCTION_NOT_REPRODUCED);
-    assert_int_equal(rerun(900, 1).answer, REPRODUCTION_NOT_REPRODUCED);
-    assert_int_equal(rerun(1000, 2).answer, REPRODUCTION_INCONCLUSIVE);
+    assert_int_equal(rerun(1060, 1).outcome, GATE_FAIL);
+    assert_int_equal(rerun(900, 1).outcome, GATE_FAIL);
+    assert_int_equal(rerun(1000, 2).outcome, GATE_UNDECIDED);
     assert_close(rerun(1000, 2).resolution, 0.355, 0.01);
-    assert_contains(rerun(1030, 1).reason, "could have seen is 5%");
+    assert_contains(rerun(1030, 1).reason.text, "could have seen is 5%");
 }
 
 TEST(sides_that_disagree_on_the_direction_get_no_verdict)
@@ -277,14 +292,14 @@ TEST(noise_that_spoilt_a_run_voids_only_the_floor)
     findings_add(&base->findings, "noise.processes", FINDING_FAIL, "busy", NULL, NULL);
     assert_int_equal(gated(base, candidate), GATE_PASS);
     base->benchmarks[0]->metrics[0]->count = 1;
-    SCOPED(run_comparison) comparison = compared(NULL, base, candidate, NULL);
-    const struct comparison *found = comparison->comparisons.items;
+    AUTO(judgement) struct judgement comparison = compared(NULL, base, candidate, NULL);
+    const struct comparison *found = comparison.comparisons.items;
 
     assert_int_equal(found->verdict, VERDICT_INCONCLUSIVE);
-    assert_int_equal(found->evidence, EVIDENCE_FLOOR);
-    assert_close(found->ratio, 1 / 2.15, 0.01);
-    assert_gate_says(comparison, "noise spoilt a run");
-    assert_int_equal(reproduction_judge(comparison).answer, REPRODUCTION_INCONCLUSIVE);
+    assert_int_equal(found->evidence, EVIDENCE_SPOILT);
+    assert_close(found->ratio.center, 1 / 2.15, 0.01);
+    assert_gate_says(&comparison, "noise spoilt a run");
+    assert_int_equal(reproduced(base, candidate).outcome, GATE_UNDECIDED);
     assert_int_equal(gated(candidate, base), GATE_UNDECIDED);
     base->findings.items[0].status = FINDING_WARN;
     assert_int_equal(gated(candidate, base), GATE_FAIL);
@@ -320,10 +335,10 @@ static char *reason_after(const char *name, int64_t spacing_s, bool sleeps, enum
         run_analyse(earlier);
         free(stored_add(history, earlier));
     }
-    SCOPED(run_comparison) comparison = compared(history, base, candidate, NULL);
+    AUTO(judgement) struct judgement comparison = compared(history, base, candidate, NULL);
 
-    assert_int_equal(comparison->comparisons.items[0].verdict, expected);
-    return xstrdup(comparison->comparisons.items[0].reason);
+    assert_int_equal(comparison.comparisons.items[0].verdict, expected);
+    return xstrdup(reason_of(&comparison.comparisons.items[0]).text);
 }
 
 TEST(a_guest_is_held_to_the_floor_until_its_history_shows_its_drift)
@@ -343,20 +358,19 @@ TEST(a_guest_is_held_to_the_floor_until_its_history_shows_its_drift)
 
 TEST(runs_made_in_turns_have_seen_the_drift)
 {
-    static const struct criteria standard = CRITERIA_DEFAULT;
+    const struct criteria standard = CRITERIA_DEFAULT;
 
     for (int in_turns = 0; in_turns <= 1; in_turns++) {
         AUTO(runs) struct runs base = {0}, candidate = {0};
-        SCOPED(run_comparison) comparison = NULL;
+        AUTO(judgement) struct judgement comparison = {0};
         struct error err;
 
         for (int i = 0; i < 3; i++) {
             runs_add(&base, on_guest("parse", 1000 + i, in_turns ? 2 * i : i));
             runs_add(&candidate, on_guest("parse", 1100 + i, in_turns ? 2 * i + 1 : 3 + i));
         }
-        assert_ok(compare_runs(NULL, &base, &candidate, &standard, &comparison, &err));
-        assert_non_null(comparison);
-        assert_int_equal(comparison->comparisons.items[0].verdict,
+        assert_ok(judge_runs(NULL, &base, &candidate, &standard, &comparison, &err));
+        assert_int_equal(comparison.comparisons.items[0].verdict,
                          in_turns ? VERDICT_WORSE : VERDICT_INCONCLUSIVE);
     }
 }

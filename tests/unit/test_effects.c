@@ -3,18 +3,19 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/model/run.h"
+#include "tests/unit/support/judged.h"
 #include "tests/unit/support/simulated.h"
 #include "tests/unit/support/unit.h"
 
-static const struct question by_median = {{.quantile = 0.5}, ALPHA};
+static const struct aim by_median = {{.quantile = 0.5}, ALPHA};
 static const double before[] = {12.1, 9.8, 11.4, 10.3, 15.9},
                     after[] = {11.9, 13.4, 12.2, 14.8, 12.9};
 
 static struct effect apart(const struct metric *base, const struct metric *candidate,
-                           const struct question *question)
+                           const struct aim *aim)
 {
-    return effect_of_runs(&(struct side){&base, 1, UNREST_NONE, 0},
-                          &(struct side){&candidate, 1, UNREST_NONE, 0}, NULL, question);
+    return effect_of_runs(&(struct observations){&base, 1, UNREST_NONE, 0},
+                          &(struct observations){&candidate, 1, UNREST_NONE, 0}, NULL, aim);
 }
 
 static enum verdict verdict(struct effect effect)
@@ -60,12 +61,12 @@ TEST(few_rounds_and_processes_get_scipys_t_intervals)
     struct effect paired = effect_of_rounds(base, candidate, &by_median);
     struct effect unpaired = apart(base, candidate, &by_median);
 
-    assert_int_equal(paired.basis, BASIS_ROUNDS);
+    assert_int_equal(paired.evidence, EVIDENCE_ROUNDS);
     assert_close(paired.ratio.low, 0.8264899, 1e-7);
     assert_close(paired.ratio.high, 1.48815236, 1e-7);
     assert_close(paired.candidate_value / paired.base_value, paired.ratio.center, 1e-12);
     assert_close(unpaired.candidate_value / unpaired.base_value, unpaired.ratio.center, 1e-12);
-    assert_int_equal(unpaired.basis, BASIS_PROCESSES);
+    assert_int_equal(unpaired.evidence, EVIDENCE_PROCESSES);
     assert_close(unpaired.ratio.center, 1.10902791, 1e-7);
     assert_close(unpaired.ratio.low, 0.87953485, 1e-7);
     assert_close(unpaired.ratio.high, 1.39840154, 1e-7);
@@ -92,16 +93,16 @@ TEST(intervals_cover_the_true_ratio)
 {
     static const struct {
         struct experiment experiment;
-        enum basis basis;
+        enum evidence evidence;
     } cases[] = {
-        {{.count = 5}, BASIS_ROUNDS},
-        {{.count = 30}, BASIS_ROUNDS},
-        {{.count = 80}, BASIS_ROUNDS},
-        {{.count = 5, .base_runs = 1, .candidate_runs = 1}, BASIS_PROCESSES},
-        {{.count = 6, .base_runs = 4, .candidate_runs = 4, .run_spread = 0.1}, BASIS_RUNS},
-        {{.count = 6, .base_runs = 4, .candidate_runs = 1, .run_spread = 0.1}, BASIS_RUNS},
+        {{.count = 5}, EVIDENCE_ROUNDS},
+        {{.count = 30}, EVIDENCE_ROUNDS},
+        {{.count = 80}, EVIDENCE_ROUNDS},
+        {{.count = 5, .base_runs = 1, .candidate_runs = 1}, EVIDENCE_PROCESSES},
+        {{.count = 6, .base_runs = 4, .candidate_runs = 4, .run_spread = 0.1}, EVIDENCE_RUNS},
+        {{.count = 6, .base_runs = 4, .candidate_runs = 1, .run_spread = 0.1}, EVIDENCE_RUNS},
         {{.count = 6, .base_runs = 1, .candidate_runs = 1, .precedents = 5, .run_spread = 0.1},
-         BASIS_PEERS},
+         EVIDENCE_PEERS},
     };
     struct random random = {1};
 
@@ -110,12 +111,12 @@ TEST(intervals_cover_the_true_ratio)
         unsigned covered = 0;
 
         experiment.factor = 1.1;
-        experiment.question = by_median;
+        experiment.aim = by_median;
         for (int trial = 0; trial < 500; trial++) {
             struct effect effect =
                 (experiment.base_runs ? simulated_runs : simulated_rounds)(&random, &experiment);
 
-            assert_int_equal(effect.basis, cases[i].basis);
+            assert_int_equal(effect.evidence, cases[i].evidence);
             covered += effect.ratio.low <= 1.1 && 1.1 <= effect.ratio.high;
         }
         assert_in_range(covered, 462, 493);
@@ -130,11 +131,11 @@ TEST(many_iterations_of_one_process_prove_no_small_change)
     SCOPED(metric) near = simulated_metric(values, 1000, 1000, 0.964);
     SCOPED(metric) far = simulated_metric(values, 1000, 1000, 1.26);
 
-    assert_int_equal(apart(base, near, &by_median).basis, BASIS_FLOOR);
+    assert_int_equal(apart(base, near, &by_median).evidence, EVIDENCE_FLOOR);
     assert_int_equal(verdict(apart(base, near, &by_median)), VERDICT_INCONCLUSIVE);
     assert_int_equal(verdict(apart(base, far, &by_median)), VERDICT_WORSE);
     assert_int_equal(verdict(apart(far, base, &by_median)), VERDICT_BETTER);
-    assert_int_equal(verdict(apart(base, far, &(struct question){STATISTIC_MEDIAN, ALPHA / 10})),
+    assert_int_equal(verdict(apart(base, far, &(struct aim){STATISTIC_MEDIAN, ALPHA / 10})),
                      VERDICT_INCONCLUSIVE);
 }
 
@@ -172,11 +173,12 @@ TEST(a_step_among_earlier_runs_is_not_their_noise)
     SCOPED(metric) base = constant(200, 1, 1, UNIT_NS);
     SCOPED(metric) candidate = constant(220, 1, 1, UNIT_NS);
     const struct metric *sides[] = {base, candidate};
-    struct effect effect = effect_of_runs(
-        &(struct side){sides, 1, UNREST_NONE, 0}, &(struct side){sides + 1, 1, UNREST_NONE, 0},
-        &(struct precedents){.values = earlier, .count = 12}, &by_median);
+    struct effect effect =
+        effect_of_runs(&(struct observations){sides, 1, UNREST_NONE, 0},
+                       &(struct observations){sides + 1, 1, UNREST_NONE, 0},
+                       &(struct precedents){.values = earlier, .count = 12}, &by_median);
 
-    assert_int_equal(effect.basis, BASIS_PEERS);
+    assert_int_equal(effect.evidence, EVIDENCE_PEERS);
     assert_int_equal(verdict(effect), VERDICT_WORSE);
 }
 
@@ -185,7 +187,8 @@ TEST(zero_is_a_value_like_any_other)
     SCOPED(metric) none = constant(0, 12, 1, UNIT_COUNT);
     SCOPED(metric) some = constant(3, 12, 1, UNIT_COUNT);
     AUTO(comparisons) struct comparisons list = {0};
-    struct comparison *grown = comparisons_add(&list, "b", "b", "b", "m", UNIT_COUNT);
+    struct comparison *grown =
+        comparisons_add(&list, comparison_make("b", "b", "b", "m", UNIT_COUNT));
     struct effect effect = effect_of_rounds(none, some, &by_median);
 
     assert_int_equal(verdict(effect_of_rounds(none, none, &by_median)), VERDICT_SAME);
@@ -193,10 +196,11 @@ TEST(zero_is_a_value_like_any_other)
     assert_int_equal(verdict(apart(none, some, &by_median)), VERDICT_WORSE);
     assert_int_equal(verdict(apart(some, none, &by_median)), VERDICT_BETTER);
     assert_close(apart(some, none, &by_median).ratio.center, 0, 0);
-    verdict_record(&effect, THRESHOLD_DEFAULT, grown);
+    grown->threshold = THRESHOLD_DEFAULT;
+    verdict_record(&effect, ALPHA, grown);
     assert_int_equal(grown->verdict, VERDICT_WORSE);
-    assert_true(isnan(grown->ratio) && isnan(grown->ci_high));
-    assert_contains(grown->reason, "from 0");
+    assert_true(isnan(grown->ratio.center) && isnan(grown->ratio.high));
+    assert_contains(reason_of(grown).text, "from 0");
 }
 
 TEST(a_fall_to_zero_has_no_negative_bound)
@@ -204,12 +208,14 @@ TEST(a_fall_to_zero_has_no_negative_bound)
     SCOPED(metric) many = constant(2e6, 1, 1, UNIT_COUNT);
     SCOPED(metric) none = constant(0, 1, 1, UNIT_COUNT);
     AUTO(comparisons) struct comparisons list = {0};
-    struct comparison *fallen = comparisons_add(&list, "b", "b", "b", "m", UNIT_COUNT);
+    struct comparison *fallen =
+        comparisons_add(&list, comparison_make("b", "b", "b", "m", UNIT_COUNT));
     struct effect effect = apart(many, none, &by_median);
 
-    verdict_record(&effect, THRESHOLD_DEFAULT, fallen);
+    fallen->threshold = THRESHOLD_DEFAULT;
+    verdict_record(&effect, ALPHA, fallen);
     assert_int_equal(fallen->verdict, VERDICT_BETTER);
-    assert_close(fallen->ci_low, 0, 0);
+    assert_close(fallen->ratio.low, 0, 0);
     assert_int_equal(verdict(apart(none, many, &by_median)), VERDICT_WORSE);
 }
 
@@ -220,15 +226,15 @@ TEST(a_constant_count_is_exact_but_a_coarse_clock_is_not)
     SCOPED(metric) ticks = constant(20, 2, 1, UNIT_NS);
     SCOPED(metric) a_tick_more = constant(21, 2, 1, UNIT_NS);
 
-    assert_int_equal(apart(twenty, one_more, &by_median).basis, BASIS_CONSTANT);
+    assert_int_equal(apart(twenty, one_more, &by_median).evidence, EVIDENCE_CONSTANT);
     assert_int_equal(verdict(apart(twenty, one_more, &by_median)), VERDICT_WORSE);
     assert_int_equal(verdict(apart(ticks, a_tick_more, &by_median)), VERDICT_INCONCLUSIVE);
-    assert_int_equal(effect_of_rounds(ticks, a_tick_more, &by_median).basis, BASIS_NONE);
+    assert_int_equal(effect_of_rounds(ticks, a_tick_more, &by_median).evidence, EVIDENCE_NONE);
 }
 
 TEST(a_percentile_sees_the_tail_that_the_median_misses)
 {
-    const struct question by_p99 = {{.quantile = 0.99}, ALPHA};
+    const struct aim by_p99 = {{.quantile = 0.99}, ALPHA};
     struct random random = {4};
     double calm[1000], spiky[1000];
 
@@ -244,13 +250,13 @@ TEST(a_percentile_sees_the_tail_that_the_median_misses)
         if (per_process == 1 || per_process == 100)
             assert_int_equal(verdict(in_rounds), VERDICT_WORSE);
         else
-            assert_int_equal(in_rounds.basis, BASIS_NONE);
+            assert_int_equal(in_rounds.evidence, EVIDENCE_NONE);
         assert_int_equal(verdict(apart(base, candidate, &by_p99)), VERDICT_WORSE);
         assert_int_not_equal(verdict(effect_of_rounds(base, candidate, &by_median)), VERDICT_WORSE);
     }
     SCOPED(metric) few = simulated_metric(calm, 99, 1, 1);
 
-    assert_int_equal(effect_of_rounds(few, few, &by_p99).basis, BASIS_NONE);
+    assert_int_equal(effect_of_rounds(few, few, &by_p99).evidence, EVIDENCE_NONE);
 }
 
 TEST(an_inconclusive_verdict_says_what_would_settle_it)
@@ -259,25 +265,27 @@ TEST(an_inconclusive_verdict_says_what_would_settle_it)
         struct effect effect;
         const char *advice;
     } cases[] = {
-        {{BASIS_ROUNDS, 100, 100, 1, 1, .ratio = {1.02, 0.98, 1.06}}, "`-r 860`"},
-        {{BASIS_ROUNDS, 100, 100, 1, 1, .ratio = {1.0099, 0.98, 1.0399}}, "`--threshold 4`"},
-        {{BASIS_ROUNDS, 2, 2, 1, 1, .ratio = {1.01, 1e-60, 1e60}}, "more rounds may"},
-        {{BASIS_ROUNDS, 13, 13, 31, 29, .ratio = {1.09, 0.9, 1.8}}, "lean the other way"},
-        {{BASIS_PROCESSES, 2, 3, 1, 1, .ratio = {1.02, 0.9, 1.2}}, "`-r 5`"},
-        {{BASIS_PROCESSES, 50, 50, 1, 1, .ratio = {1.02, 0.9, 1.2}}, "interleave"},
-        {{BASIS_RUNS, 3, 3, 1, 1, .ratio = {1.05, 0.95, 1.15}}, "runs a side would settle it"},
-        {{BASIS_FLOOR, 1, 1, 1, 1, .ratio = {1, 0.8, 1.25}, .floor = 0.25}, "counts from 25%"},
-        {{BASIS_FLOOR, 1, 1, 1, 1, {1, 0.8, 1.25}, .floor = 0.25, .drifts = true}, "interleave"},
-        {{BASIS_ROUNDS, 3, 3, 1, 1, {1.3, 1, 1.35}, .count_needed = 5}, "measure 5 processes"},
+        {{EVIDENCE_ROUNDS, 100, 100, 1, 1, .ratio = {1.02, 0.98, 1.06}}, "`-r 860`"},
+        {{EVIDENCE_ROUNDS, 100, 100, 1, 1, .ratio = {1.0099, 0.98, 1.0399}}, "`--threshold 4`"},
+        {{EVIDENCE_ROUNDS, 2, 2, 1, 1, .ratio = {1.01, 1e-60, 1e60}}, "more rounds may"},
+        {{EVIDENCE_ROUNDS, 13, 13, 31, 29, .ratio = {1.09, 0.9, 1.8}}, "lean the other way"},
+        {{EVIDENCE_PROCESSES, 2, 3, 1, 1, .ratio = {1.02, 0.9, 1.2}}, "`-r 5`"},
+        {{EVIDENCE_PROCESSES, 50, 50, 1, 1, .ratio = {1.02, 0.9, 1.2}}, "interleave"},
+        {{EVIDENCE_RUNS, 3, 3, 1, 1, .ratio = {1.05, 0.95, 1.15}}, "runs a side would settle it"},
+        {{EVIDENCE_FLOOR, 1, 1, 1, 1, .ratio = {1, 0.8, 1.25}, .floor = 0.25}, "counts from 25%"},
+        {{EVIDENCE_FLOOR, 1, 1, 1, 1, {1, 0.8, 1.25}, .floor = 0.25, .drifts = true}, "interleave"},
+        {{EVIDENCE_ROUNDS, 3, 3, 1, 1, {1.3, 1, 1.35}, .count_needed = 5}, "measure 5 processes"},
     };
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         AUTO(comparisons) struct comparisons list = {0};
-        struct comparison *open = comparisons_add(&list, "b", "b", "b", "m", UNIT_NS);
+        struct comparison *open =
+            comparisons_add(&list, comparison_make("b", "b", "b", "m", UNIT_NS));
 
-        verdict_record(&cases[i].effect, THRESHOLD_DEFAULT, open);
+        open->threshold = THRESHOLD_DEFAULT;
+        verdict_record(&cases[i].effect, ALPHA, open);
         assert_int_equal(open->verdict, VERDICT_INCONCLUSIVE);
-        assert_contains(open->reason, cases[i].advice);
+        assert_contains(reason_of(open).text, cases[i].advice);
     }
 }
 
@@ -299,7 +307,7 @@ TEST(one_count_of_allocations_is_exact_and_one_of_cycles_is_not)
     SCOPED(metric) base = constant(100, 1, 1, UNIT_COUNT);
     SCOPED(metric) candidate = constant(110, 1, 1, UNIT_COUNT);
 
-    assert_int_equal(apart(base, candidate, &by_median).basis, BASIS_FLOOR);
+    assert_int_equal(apart(base, candidate, &by_median).evidence, EVIDENCE_FLOOR);
     text_set(&base->name, METRIC_ALLOCATIONS);
     assert_close(apart(base, candidate, &by_median).ratio.low, 1.1, 1e-12);
 }
@@ -320,8 +328,8 @@ TEST(the_minimum_gets_an_interval_that_covers_the_true_ratio)
         unsigned covered = 0, found = 0;
 
         experiment.factor = 1.5;
-        experiment.question = by_median;
-        assert_true(statistic_parse("min", &experiment.question.statistic));
+        experiment.aim = by_median;
+        assert_true(statistic_parse("min", &experiment.aim.statistic));
         for (int trial = 0; trial < 200; trial++) {
             struct effect effect =
                 (experiment.base_runs ? simulated_runs : simulated_rounds)(&random, &experiment);
@@ -364,7 +372,7 @@ static unsigned alarms_in_400(enum unrest unrest, size_t other_benchmarks, doubl
                                           .run_spread = 0.04,
                                           .unrest = unrest,
                                           .other_benchmarks = other_benchmarks,
-                                          .question = by_median};
+                                          .aim = by_median};
     struct random random = {7};
     unsigned alarms = 0;
 
@@ -394,9 +402,9 @@ TEST(steady_counts_and_sizes_stay_exact_on_a_restless_machine)
         SCOPED(metric) base = constant(100, 5, 1, units[i]);
         SCOPED(metric) candidate = constant(102, 5, 1, units[i]);
         const struct metric *sides[] = {base, candidate};
-        struct effect effect =
-            effect_of_runs(&(struct side){sides, 1, UNREST_SPOILING, 0},
-                           &(struct side){sides + 1, 1, UNREST_LIKELY, 0}, NULL, &by_median);
+        struct effect effect = effect_of_runs(
+            &(struct observations){sides, 1, UNREST_SPOILING, 0},
+            &(struct observations){sides + 1, 1, UNREST_LIKELY, 0}, NULL, &by_median);
 
         assert_int_equal(verdict(effect), i < 3 ? VERDICT_WORSE : VERDICT_INCONCLUSIVE);
     }

@@ -1,8 +1,8 @@
 /* The expected values come from SciPy and NumPy. */
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
-#include "auditor/stats/precision.h"
 #include "auditor/stats/ranks.h"
+#include "auditor/stats/summary.h"
 #include "tests/unit/support/simulated.h"
 #include "tests/unit/support/unit.h"
 
@@ -58,8 +58,11 @@ TEST(what_too_few_samples_cannot_tell_is_unknown)
     assert_true(isnan(values_summary(five, 1).stddev));
     assert_true(isnan(values_summary(five, 0).median));
     assert_true(quantile_is_reached(0.99, 100) && !quantile_is_reached(0.99, 99));
-    assert_true(isinf(precision_of_statistic(STATISTIC_MEDIAN, five, 5)));
-    assert_close(precision_of_statistic(STATISTIC_MEDIAN, twelve, 12), 1.1 / 10.75, 1e-12);
+    assert_false(interval_is_bounded(statistic_interval(STATISTIC_MEDIAN, five, 5)));
+
+    const struct interval median = statistic_interval(STATISTIC_MEDIAN, twelve, 12);
+    assert_close(median.center, 10.75, 1e-12);
+    assert_close(median.high - median.low, 2.2, 1e-12);
 }
 
 TEST(percentile_bounds_are_the_binomial_order_statistics)

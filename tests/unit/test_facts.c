@@ -1,5 +1,5 @@
 /* Fingerprints, differences, and the way back from a difference. */
-#include "auditor/analysis/comparison/remedy.h"
+#include "auditor/analysis/comparison/restoration.h"
 #include "auditor/rules/run.h"
 #include "tests/unit/support/unit.h"
 
@@ -49,11 +49,11 @@ TEST(a_differing_size_has_its_unit)
 
 static void assert_remedy(struct run *then, struct run *now, const char *expected)
 {
-    struct run_comparison comparison = {.base = {&then, 1}, .candidate = {&now, 1}};
+    struct judgement comparison = {0};
     AUTO(strlist) struct strlist remedies = {0};
 
     fact_diff_add(&comparison.environment, then->facts, now->facts, NULL);
-    remedies_list(&comparison, &remedies);
+    restoration_list(&comparison, then, now, &remedies);
     fact_diff_clear(&comparison.environment);
     run_free(then);
     run_free(now);

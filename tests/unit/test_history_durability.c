@@ -226,9 +226,9 @@ static int set_up(__attribute__((unused)) void **state)
             free(runs[i]->note);
             runs[i]->note = xasprintf("%80000s", "large");
         }
-        runs[i]->analysed = i < OLD;
+        runs[i]->analysis = i < OLD ? ANALYSIS_WHOLE : ANALYSIS_NONE;
         rc |= history_store(i < OLD ? old : source, runs[i], NULL);
-        runs[i]->analysed = true;
+        runs[i]->analysis = ANALYSIS_WHOLE;
     }
     history_free(old);
     return rc | file_read(path, 1 << 24, &old_history, NULL);

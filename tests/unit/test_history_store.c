@@ -27,7 +27,7 @@ TEST(a_run_comes_back_as_it_went_in)
     SCOPED(run) run = stored_rich_run();
     struct error err;
 
-    assert_true(run->comparisons.count > 0);
+    assert_true(run->judgement.comparisons.count > 0);
     assert_ok(history_store(history, run, &err));
     assert_ok(history_store(history, run, &err));
 
@@ -60,7 +60,7 @@ TEST(any_layout_of_samples_survives_checkpoints)
                 assert_ok(history_checkpoint(history, run, false, &err));
         }
         run->status = RUN_RUNNING;
-        run->analysed = false;
+        run->analysis = ANALYSIS_NONE;
 
         SCOPED(run) back = loaded(history, run->id);
         assert_runs_equal(run, back);

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "probes/profile/function_name.h"
 #include "probes/profile/profiler.h"
-#include "reports/documents/result/profile_view.h"
+#include "reports/documents/result/page.h"
 
 TEST(names_lose_what_differs_between_builds)
 {
@@ -190,7 +190,7 @@ TEST(the_slower_function_is_found_and_the_others_are_rarely_blamed)
         const struct function_change *top = &profile->functions[0];
 
         found += strcmp(top->function, "f0") == 0 && top->verdict == VERDICT_WORSE;
-        covered += top->ci_low < 0.075 && top->ci_high > 0.075;
+        covered += top->change.low < 0.075 && top->change.high > 0.075;
         for (size_t i = 1; i < profile->function_count; i++)
             other |= profile->functions[i].verdict >= VERDICT_BETTER;
         blamed += other;
@@ -226,9 +226,9 @@ TEST(new_and_vanished_functions_count_in_full_and_waiting_stays_unexplained)
     attribute_change(&base, &candidate, &(struct whole){{1.2, 1.2, 1.2}, 0.5, 0.01}, profile);
     assert_int_equal(profile->function_count, 3);
     assert_string_equal(profile->functions[0].function, "new");
-    assert_close(profile->functions[0].change, 0.3, 1e-9);
+    assert_close(profile->functions[0].change.center, 0.3, 1e-9);
     assert_int_equal(profile->functions[0].verdict, VERDICT_WORSE);
-    assert_close(profile->functions[1].change, -0.2, 1e-9);
+    assert_close(profile->functions[1].change.center, -0.2, 1e-9);
     assert_int_equal(profile->functions[1].verdict, VERDICT_BETTER);
     assert_int_equal(profile->functions[2].verdict, VERDICT_SAME);
     assert_close(profile->unexplained, 0.25, 1e-9);
@@ -244,7 +244,7 @@ TEST(two_stripped_builds_are_one_row)
     attribute_change(&base, &candidate, &(struct whole){{1.2, 1.2, 1.2}, 1, 0.01}, profile);
     assert_int_equal(profile->function_count, 2);
     assert_string_equal(profile->functions[0].function, "[b]");
-    assert_close(profile->functions[0].change, 0.2, 1e-9);
+    assert_close(profile->functions[0].change.center, 0.2, 1e-9);
 }
 
 TEST(a_long_name_is_shown_without_its_templates_arguments)
@@ -260,7 +260,8 @@ TEST(a_long_name_is_shown_without_its_templates_arguments)
 
     profile->metric = xstrdup("wall");
     attribute_change(&base, &candidate, &(struct whole){{1.2, 1.2, 1.2}, 1, 0.01}, profile);
-    profile_sections(document, run, false);
+    profile_sections(
+        &(struct page){.document = document, .runs = {&run, 1}, .judgement = &run->judgement});
     assert_string_equal(table_at(document->blocks[1].table, 0, 0)->text, "std::map<…>::find");
     for (size_t i = 0; i < document->count; i++)
         tells_of_moving |= text_equal(document->blocks[i].key, "moved");

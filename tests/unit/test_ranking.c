@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "auditor/analysis/ranking/answer.h"
+#include "auditor/analysis/ranking/scaling.h"
 #include "auditor/analysis/run/analysis.h"
 #include "auditor/stats/slope.h"
 #include "core/base/label.h"
@@ -49,17 +49,18 @@ TEST(equal_commands_tie_and_their_exponent_is_covered)
 
     for (int trial = 0; trial < TRIALS; trial++) {
         SCOPED(run) run = scan(&random, 1);
-        AUTO(answer) struct answer answer = answer_of(run);
+        AUTO(grid) struct grid grid = grid_of(run);
+        AUTO(scalings) struct scalings scalings = scalings_of(&grid);
         bool any = false;
 
-        assert_int_equal(answer.rankings.count, SIZES);
-        assert_int_equal(answer.scalings.count, COMMANDS);
+        assert_int_equal(run->judgement.ranking_count, SIZES);
+        assert_int_equal(scalings.count, COMMANDS);
         for (size_t i = 0; i < SIZES; i++)
-            any |= answer.rankings.items[i].order[COMMANDS - 1].place > 1;
+            any |= run->judgement.rankings[i].order[COMMANDS - 1].place > 1;
         parted += any;
-        crossed += answer.scalings.crossing_count > 0;
-        missed += fabs(answer.scalings.items[0].exponent.center - 1.5) >
-                  answer.scalings.items[0].exponent.high - answer.scalings.items[0].exponent.center;
+        crossed += run->judgement.crossing_count > 0;
+        missed += fabs(scalings.items[0].exponent.center - 1.5) >
+                  scalings.items[0].exponent.high - scalings.items[0].exponent.center;
     }
     print_message("of %d: %zu parted, %zu crossed, %zu missed\n", TRIALS, parted, crossed, missed);
     assert_in_range(parted, 0, TRIALS * 8 / 100);
@@ -71,12 +72,11 @@ TEST(a_faster_command_wins_at_every_size)
 {
     struct random random = {2};
     SCOPED(run) run = scan(&random, 0.8);
-    AUTO(answer) struct answer answer = answer_of(run);
 
-    assert_int_equal(answer.rankings.count, SIZES);
+    assert_int_equal(run->judgement.ranking_count, SIZES);
     for (size_t i = 0; i < SIZES; i++) {
-        assert_true(ranking_has_winner(&answer.rankings.items[i]));
-        assert_int_equal(answer.rankings.items[i].order[0].position, (i + 1) * COMMANDS - 1);
+        assert_true(ranking_has_winner(&run->judgement.rankings[i]));
+        assert_int_equal(run->judgement.rankings[i].order[0].position, (i + 1) * COMMANDS - 1);
     }
 }
 

@@ -87,7 +87,9 @@ static int scripted(void *context, struct race *race, __attribute__((unused)) st
         const struct interval ratio = ratio_of_pairs(base, other, race->rounds, ALPHA);
 
         race->against_base[i ^ (race->other_count == 2 && race->base == world->misread_commit)] =
-            difference_of(&ratio, ALPHA, race->rounds);
+            (struct difference){log(ratio.center),
+                                log(ratio.high / ratio.low) / 2 /
+                                    student_critical(ALPHA, (double)race->rounds - 1)};
     }
     race->elapsed_ns = (int64_t)race->rounds * NS_PER_MS;
     world->rounds += race->rounds;

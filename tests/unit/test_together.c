@@ -4,6 +4,7 @@
 #include "auditor/analysis/run/analysis.h"
 #include "core/base/random.h"
 #include "core/base/units.h"
+#include "tests/unit/support/judged.h"
 #include "tests/unit/support/unit.h"
 
 /* A variant, as multiples of 100 ms. */
@@ -34,7 +35,7 @@ static struct run *race(const struct behaviour *variants, size_t count, double n
                 const uint32_t process = (uint32_t)benchmark->execution_count;
 
                 *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) =
-                    (struct execution){.sequence = sequence, .round = round};
+                    (struct execution){.sequence = sequence, .round = round, .together = round % 5};
                 if (round % 5) {
                     metric_add(benchmark_metric(benchmark, METRIC_CPU_TOGETHER, UNIT_NS, false),
                                speed * behaviour->together, process, 0);
@@ -54,13 +55,54 @@ static struct run *race(const struct behaviour *variants, size_t count, double n
 TEST(each_candidate_is_paired_with_the_base_that_ran_beside_it)
 {
     SCOPED(run) run = race((struct behaviour[]){BUSY, {1.02, 1.02, 1.071}, BUSY}, 3, 0.1);
-    const struct comparison *slower = run->comparisons.items;
+    const struct comparison *slower = run->judgement.comparisons.items;
 
     assert_string_equal(slower->metric, METRIC_CPU_TOGETHER);
-    assert_close(slower->ci_low, 1.02, 1e-9);
+    assert_close(slower->ratio.low, 1.02, 1e-9);
     assert_int_equal(slower->verdict, VERDICT_WORSE);
     assert_string_equal(slower[1].metric, METRIC_WALL);
     assert_int_equal(slower[2].verdict, VERDICT_SAME);
+    /* The two wall times are widened for all four comparisons. */
+    assert_close(slower[1].confidence, 1 - 0.05 / 4, 1e-12);
+}
+
+TEST(by_wall_is_by_wall)
+{
+    SCOPED(run) run = race((struct behaviour[]){BUSY, BUSY}, 2, 0.1);
+
+    assert_string_equal(run->benchmarks[1]->judged_by, METRIC_CPU_TOGETHER);
+    run->criteria.by = xstrdup(METRIC_WALL);
+    run_analyse(run);
+    assert_string_equal(run->judgement.comparisons.items->metric, METRIC_WALL);
+    assert_null(run->benchmarks[1]->judged_by);
+}
+
+/* The machine has two speeds, 1.7 times apart, and the ordinary rounds happened on the fast one. */
+TEST(a_guard_needs_evidence)
+{
+    SCOPED(run) run = race((struct behaviour[]){BUSY, BUSY}, 2, 0);
+
+    for (size_t i = 0; i < 2; i++) {
+        struct metric *shared = benchmark_find_metric(run->benchmarks[i], METRIC_CPU_TOGETHER);
+
+        for (size_t j = 0; j < shared->count; j++)
+            shared->samples[j].value *= j % 3 ? 1.7 : 1;
+    }
+    run_analyse(run);
+    assert_int_equal(run->judgement.comparisons.items->evidence, EVIDENCE_TOGETHER);
+}
+
+TEST(one_long_wait_is_no_obstacle_but_is_not_ruled_out)
+{
+    SCOPED(run) run = race((struct behaviour[]){BUSY, BUSY}, 2, 0.1);
+
+    run->benchmarks[1]->executions[7].waited_ppm = 5000000;
+    run_analyse(run);
+
+    const struct comparison *found = run->judgement.comparisons.items;
+    assert_int_equal(found->evidence, EVIDENCE_TOGETHER);
+    assert_int_equal(found->verdict, VERDICT_INCONCLUSIVE);
+    assert_close(found->loss_bound, 5.0 / 25, 1e-6);
 }
 
 TEST(the_ordinary_rounds_decide_where_cpu_time_could_hide_a_loss)
@@ -82,9 +124,9 @@ TEST(the_ordinary_rounds_decide_where_cpu_time_could_hide_a_loss)
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
         SCOPED(run) run = race(cases[i].variants, 2, cases[i].noise);
 
-        assert_string_equal(run->comparisons.items->metric, METRIC_WALL);
-        assert_contains(run->comparisons.items->reason, cases[i].cause);
-        assert_int_not_equal(run->comparisons.items->verdict, VERDICT_SAME);
+        assert_string_equal(run->judgement.comparisons.items->metric, METRIC_WALL);
+        assert_contains(reason_of(run->judgement.comparisons.items).text, cases[i].cause);
+        assert_int_not_equal(run->judgement.comparisons.items->verdict, VERDICT_SAME);
     }
 }
 
@@ -95,7 +137,9 @@ TEST(an_inconclusive_race_suggests_it_only_for_busy_commands)
 
         run->order = ORDER_INTERLEAVED;
         run_analyse(run);
-        assert_int_equal(strstr(run->comparisons.items->reason, "together") != NULL, wall == 1);
+        assert_int_equal(strstr(reason_of(run->judgement.comparisons.items).text, "together") !=
+                             NULL,
+                         wall == 1);
     }
 }
 
@@ -103,6 +147,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_candidate_is_paired_with_the_base_that_ran_beside_it),
+        cmocka_unit_test(by_wall_is_by_wall),
+        cmocka_unit_test(a_guard_needs_evidence),
+        cmocka_unit_test(one_long_wait_is_no_obstacle_but_is_not_ruled_out),
         cmocka_unit_test(the_ordinary_rounds_decide_where_cpu_time_could_hide_a_loss),
         cmocka_unit_test(an_inconclusive_race_suggests_it_only_for_busy_commands),
     };

@@ -5,16 +5,13 @@
 
 #include "auditor/analysis/run/analysis.h"
 #include "core/base/text.h"
-#include "reports/documents/result/comparison_view.h"
-#include "reports/documents/result/run_view.h"
+#include "reports/documents/result/result.h"
 #include "reports/documents/wording.h"
 #include "reports/export/json.h"
 #include "reports/render/render.h"
 #include "reports/render/terminal.h"
 
 #define assert_lacks(text, part) assert_null(strstr((text), (part)))
-
-static const struct run_view_options brief = {0}, full = {.full = true};
 
 /* 100 runs that lie within 1% above `lowest`. */
 static struct benchmark *add_timed(struct run *run, const char *name, double lowest)
@@ -56,19 +53,19 @@ static char *rendered(const struct document *document)
 }
 
 /* Also checks that it fits 80 columns. */
-static char *view(struct run *run, const struct run_view_options *options)
+static char *view(struct run *run, enum view_kind kind)
 {
     SCOPED(document) document = document_new();
 
     run_analyse(run);
-    run_view(document, run, options);
+    result_view(document, &(struct result){.run = run}, kind);
     return rendered(document);
 }
 
 TEST(a_race_has_its_figures_and_a_verdict_in_words)
 {
     SCOPED(run) run = race();
-    AUTO_FREE char *text = view(run, &brief);
+    AUTO_FREE char *text = view(run, VIEW_BRIEF);
 
     assert_contains(text, "slow  (100 runs)\n  median  20.10 ms  95% interval 20.");
     assert_contains(text, "  mean    20.10 ms  ± 0.06 ms (0.3%)   p95 20.19 ms   p99 20.20 ms\n");
@@ -80,9 +77,13 @@ TEST(a_race_has_its_figures_and_a_verdict_in_words)
 TEST(the_unit_and_the_order_can_be_forced)
 {
     SCOPED(run) run = race();
-    AUTO_FREE char *text =
-        view(run, &(struct run_view_options){.time_unit_ns = 1e3, .sort = RUN_VIEW_BEST_FIRST});
+    SCOPED(document) document = document_new();
 
+    run_analyse(run);
+    result_view(document, &(struct result){.run = run, .time_unit_ns = 1e3, .best_first = true},
+                VIEW_BRIEF);
+
+    AUTO_FREE char *text = rendered(document);
     assert_true(text_starts(text, "fast  (100 runs)\n  median  100"));
     assert_lacks(text, " ms");
     assert_contains(text, "compared with slow");
@@ -95,7 +96,7 @@ TEST(a_failure_is_shown_and_never_ranked)
     run->benchmarks[1]->failed = 2;
     text_set(&run->benchmarks[1]->failure, "killed by SIGSEGV\nlast words");
 
-    AUTO_FREE char *text = view(run, &brief);
+    AUTO_FREE char *text = view(run, VIEW_BRIEF);
     assert_contains(text, "killed by SIGSEGV, 2 times\n    last words\n");
     assert_contains(text, "fast against slow: no verdict");
     assert_lacks(text, "faster");
@@ -112,7 +113,7 @@ TEST(counters_are_rates_and_what_was_not_counted_is_no_zero)
     text_set(&benchmark_metric(benchmark, "allocations", UNIT_COUNT, false)->note,
              "not measurable: static");
 
-    AUTO_FREE char *text = view(run, &brief), *more = view(run, &full);
+    AUTO_FREE char *text = view(run, VIEW_BRIEF), *more = view(run, VIEW_FULL);
     assert_contains(text, "IPC 2.500, mispredict rate 1.2%");
     assert_lacks(text, "cycles");
     assert_contains(text, "allocations not measurable: static");
@@ -126,7 +127,7 @@ TEST(a_change_from_nothing_shows_its_values)
     add_single(run->benchmarks[0], METRIC_ALLOCATIONS, UNIT_COUNT, 0);
     add_single(run->benchmarks[1], METRIC_ALLOCATIONS, UNIT_COUNT, 1000);
 
-    AUTO_FREE char *text = view(run, &brief);
+    AUTO_FREE char *text = view(run, VIEW_BRIEF);
     assert_contains(text, "0 → 1000");
 }
 
@@ -136,7 +137,7 @@ TEST(allocators_are_ranked_for_each_benchmark)
     SCOPED(run) run = run_new(KIND_RUN);
 
     run->order = ORDER_INTERLEAVED;
-    text_set(&run->across, AXIS_ALLOCATOR);
+    text_set(&run->criteria.across, AXIS_ALLOCATOR);
     for (size_t i = 0; i < ARRAY_LEN(names); i++) {
         struct variant *variant =
             run_add_variant_of(run, add_timed(run, names[i], i % 2 ? 1e6 : 2e6));
@@ -146,7 +147,7 @@ TEST(allocators_are_ranked_for_each_benchmark)
     }
     run->benchmarks[3]->failed = 1;
 
-    AUTO_FREE char *text = view(run, &brief);
+    AUTO_FREE char *text = view(run, VIEW_BRIEF);
     assert_contains(text, "  a        1  jemalloc   1.005 ms                           best\n"
                           "           2  glibc      2.010 ms    2.00×  2.00× to 2.00×  worse\n"
                           "  b        1  glibc      2.010 ms                           unopposed\n"
@@ -161,7 +162,7 @@ TEST(standing_warnings_take_one_line_and_incidents_are_spelt_out)
     findings_add(&run->findings, "cpu.governor", FINDING_FAIL, "held low", NULL, "sudo x");
     findings_add(&run->findings, "noise.steal", FINDING_WARN, "9% was stolen", NULL, "wait");
 
-    AUTO_FREE char *text = view(run, &brief), *more = view(run, &full);
+    AUTO_FREE char *text = view(run, VIEW_BRIEF), *more = view(run, VIEW_FULL);
     assert_contains(text, "machine  fail: cpu.governor; warn: cpu.turbo; see `benchvet check`\n");
     assert_contains(text, "warn  9% was stolen [noise.steal]\n      fix: wait\n");
     assert_lacks(text, "turbo is on");
@@ -181,7 +182,7 @@ TEST(hundreds_of_benchmarks_take_a_line_each)
         findings_add(&run->findings, "noise.steal", FINDING_WARN, name, NULL, NULL);
     }
 
-    AUTO_FREE char *text = view(run, &brief);
+    AUTO_FREE char *text = view(run, VIEW_BRIEF);
     for (const char *at = text; *at; at++)
         lines += *at == '\n';
     assert_true(lines > 200 && lines < 215);
@@ -193,7 +194,7 @@ TEST(a_comparison_warns_of_differing_facts_with_the_likeliest_cause_first)
 {
     AUTO(runs) struct runs base = {0}, candidate = {0};
     const struct criteria criteria = CRITERIA_DEFAULT;
-    SCOPED(run_comparison) comparison = NULL;
+    AUTO(judgement) struct judgement comparison = {0};
     SCOPED(document) document = document_new();
 
     for (int side = 0; side < 2; side++) {
@@ -206,8 +207,10 @@ TEST(a_comparison_warns_of_differing_facts_with_the_likeliest_cause_first)
         run_analyse(run);
         runs_add(side ? &candidate : &base, run);
     }
-    assert_int_equal(compare_runs(NULL, &base, &candidate, &criteria, &comparison, NULL), 0);
-    comparison_view(document, comparison, &(struct comparison_view_options){0});
+    assert_int_equal(judge_runs(NULL, &base, &candidate, &criteria, &comparison, NULL), 0);
+    result_view(document,
+                &(struct result){.runs = candidate, .base = base, .judgement = &comparison},
+                VIEW_COMPARISON);
 
     AUTO_FREE char *text = rendered(document);
     assert_contains(text, "1.005 → 2.010 ms");
@@ -223,6 +226,18 @@ TEST(differences_are_worded_in_the_metrics_own_terms)
     assert_string_equal(wording_difference(3, "req/s", true).text, "3.00× higher");
     assert_string_equal(wording_difference(0, UNIT_COUNT, false).text, "100% lower");
     assert_string_equal(wording_change(NAN).text, "n/a");
+}
+
+TEST(a_change_and_its_interval_are_in_one_unit)
+{
+    const struct change_words near_ten = wording_estimate((struct interval){9.8, 9.5, 10.2});
+
+    assert_string_equal(near_ten.change.text, "9.80×");
+    assert_string_equal(near_ten.interval.text, "9.50× to 10.2×");
+    assert_string_equal(wording_difference_interval((struct interval){0.5, 0.4, 0.625}).text,
+                        "1.60× to 2.50×");
+    assert_string_equal(wording_difference_interval((struct interval){0.96, 0.95, 0.97}).text,
+                        "3% to 5%");
 }
 
 TEST(a_changed_binary_is_named_by_the_start_of_its_hashes)
@@ -285,6 +300,7 @@ int main(void)
         cmocka_unit_test(hundreds_of_benchmarks_take_a_line_each),
         cmocka_unit_test(a_comparison_warns_of_differing_facts_with_the_likeliest_cause_first),
         cmocka_unit_test(differences_are_worded_in_the_metrics_own_terms),
+        cmocka_unit_test(a_change_and_its_interval_are_in_one_unit),
         cmocka_unit_test(a_changed_binary_is_named_by_the_start_of_its_hashes),
         cmocka_unit_test(a_small_figure_is_never_rounded_to_zero),
         cmocka_unit_test(json_has_null_with_a_reason_for_what_is_unknown),

@@ -1,11 +1,13 @@
 /* The two marked runs or benchmarks, as `compare` judges them. */
 #include "auditor/analysis/comparison/compare.h"
-#include "reports/documents/result/comparison_view.h"
+#include "auditor/analysis/history/select.h"
+#include "reports/documents/result/result.h"
 #include "tui/draw/layout.h"
 #include "tui/screen.h"
 
 struct compare_state {
-    struct run_comparison *comparison; /* NULL if there is none */
+    struct compared compared;
+    bool judged;
     struct error error;
     bool full;
     struct pager pager;
@@ -19,16 +21,16 @@ static bool both_are_marked(const struct board *board)
 static void compare_open(void *raw, struct board *board)
 {
     struct compare_state *state = raw;
-    struct criteria criteria = CRITERIA_DEFAULT;
+    const struct criteria criteria = criteria_of_policy(board->request->policy);
     SCOPED(history) history = NULL;
 
-    run_comparison_free(TAKE(state->comparison));
+    compared_clear(&state->compared);
     pager_reset(&state->pager);
-    criteria.threshold = policy_threshold(board->request->policy);
-    if (both_are_marked(board) && board_open_history(board, &history, &state->error) == 0)
-        compare_selected(history, board->request->project, board->marks[SIDE_BASE],
-                         board->marks[SIDE_CANDIDATE], &criteria, &state->comparison,
-                         &state->error);
+    state->judged = both_are_marked(board) &&
+                    board_open_history(board, &history, &state->error) == 0 &&
+                    select_compared(history, board->request->project, board->marks[SIDE_BASE],
+                                    board->marks[SIDE_CANDIDATE], &criteria, &state->compared,
+                                    &state->error) == 0;
 }
 
 static void compare_input(void *raw, struct board *board, int input)
@@ -49,13 +51,14 @@ static void compare_input(void *raw, struct board *board, int input)
 
 static void lay_out(struct lines *out, const struct compare_state *state, const struct board *board)
 {
-    const struct comparison_view_options options = {.full = state->full};
+    const struct result result = {.runs = state->compared.candidate,
+                                  .base = state->compared.base,
+                                  .judgement = &state->compared.judgement,
+                                  .full = state->full};
     SCOPED(document) document = document_new();
 
-    if (state->comparison) {
-        comparison_view_verdict(document, state->comparison, &options);
-        comparison_view_numbers(document, state->comparison, &options);
-        comparison_view_differences(document, state->comparison, &options);
+    if (state->judged) {
+        result_view(document, &result, VIEW_COMPARISON_SCREEN);
     } else if (both_are_marked(board)) {
         document_paragraph(document, TONE_BAD, "%s", state->error.message);
     } else {
@@ -91,7 +94,7 @@ static void compare_clear(void *raw)
 {
     struct compare_state *state = raw;
 
-    run_comparison_free(state->comparison);
+    compared_clear(&state->compared);
     pager_clear(&state->pager);
 }
 

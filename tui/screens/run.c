@@ -1,18 +1,13 @@
 /* One run, a benchmark at a time. */
 #include "auditor/analysis/history/select.h"
 #include "core/base/text.h"
-#include "reports/documents/result/answer_view.h"
-#include "reports/documents/result/distribution.h"
-#include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
-#include "reports/documents/result/profile_view.h"
-#include "reports/documents/result/results.h"
+#include "reports/documents/result/result.h"
 #include "tui/draw/layout.h"
 #include "tui/screen.h"
 
 struct run_state {
-    struct run *run;      /* NULL if it could not be loaded */
-    struct naming naming; /* of `run` */
+    struct run *run; /* NULL if it could not be loaded */
     struct error error;
     struct events events;
     unsigned revision;
@@ -24,7 +19,6 @@ static void load(struct run_state *state, const struct board *board)
 {
     SCOPED(history) history = NULL;
 
-    naming_clear(&state->naming);
     run_free(TAKE(state->run));
     events_clear(&state->events);
     state->revision = board->revision;
@@ -35,8 +29,6 @@ static void load(struct run_state *state, const struct board *board)
         return;
     if (timeline_events_during(history, state->run, &state->events, &state->error) < 0)
         run_free(TAKE(state->run));
-    if (state->run)
-        state->naming = naming_of(state->run);
     for (size_t i = 0; state->run && i < state->run->benchmark_count; i++)
         if (text_equal(state->run->benchmarks[i]->name, board->choice.benchmark))
             state->index = i;
@@ -73,56 +65,17 @@ static void run_input(void *raw, struct board *board, int input)
     pager_input(&state->pager, input);
 }
 
-static void add_benchmark(struct document *document, const struct run *run,
-                          const struct benchmark *benchmark)
-{
-    const struct metric *primary = benchmark_primary(benchmark);
-
-    results_card(document, run, benchmark, &(struct run_view_options){0});
-    if (primary && primary->count > 1)
-        distribution_plots(document, benchmark, NULL, "");
-    if (benchmark->metric_count > 1)
-        results_metrics(document, benchmark, 0);
-    document_section_end(document);
-}
-
-static void add_facts(struct document *document, const char *whose, const struct facts *facts)
-{
-    if (!facts->count)
-        return;
-    document_heading(document, "facts of %s", whose);
-    origin_facts(document, facts);
-}
-
 static void lay_out(struct lines *out, const struct run_state *state)
 {
     const struct run *run = state->run;
-    const struct benchmark *benchmark = run->benchmark_count ? run->benchmarks[state->index] : NULL;
     SCOPED(document) document = document_new();
 
-    hygiene_status(document, run);
-    answer_headline(document, &state->naming);
-    if (benchmark)
-        add_benchmark(document, run, benchmark);
-    if (answer_leads(&state->naming))
-        answer_tables(document, &state->naming, true, 0);
-    answer_comparisons(document, &state->naming, (struct verdicts_options){.values = true});
-    if (!answer_leads(&state->naming))
-        answer_extras(document, &state->naming, true, 0);
-    profile_sections(document, run, false);
-    origin_events(document, &state->events);
-    if (run->findings.count) {
-        document_heading(document, "findings");
-        hygiene_findings(document, run, DETAIL_FIX, true);
-    }
-    document_heading(document, "measured on");
-    origin_conditions(document, run);
-    origin_fields(document, run, true);
-    if (benchmark)
-        add_facts(document, benchmark->name, benchmark->workload);
-    add_facts(document, "the machine", run->facts);
-    if (answer_leads(&state->naming))
-        naming_shorten(document, 0, &state->naming);
+    result_view(
+        document,
+        &(struct result){.run = run,
+                         .context.events = state->events,
+                         .chosen = run->benchmark_count ? run->benchmarks[state->index] : NULL},
+        VIEW_SCREEN);
     layout_document(out, document);
 }
 
@@ -157,7 +110,6 @@ static void run_clear(void *raw)
 {
     struct run_state *state = raw;
 
-    naming_clear(&state->naming);
     run_free(state->run);
     events_clear(&state->events);
     pager_clear(&state->pager);

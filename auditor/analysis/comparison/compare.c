@@ -1,182 +1,223 @@
 #include "auditor/analysis/comparison/compare.h"
 
-#include <stdlib.h>
-
-#include "auditor/analysis/comparison/conditions.h"
-#include "auditor/analysis/comparison/geomean.h"
-#include "auditor/analysis/comparison/judge.h"
+#include "auditor/analysis/comparison/evidence.h"
 #include "auditor/analysis/comparison/measure.h"
-#include "auditor/analysis/comparison/precedents.h"
-#include "auditor/analysis/history/select.h"
-#include "core/base/strbuf.h"
+#include "auditor/analysis/comparison/together.h"
+#include "auditor/stats/distributions.h"
+#include "auditor/stats/verdict.h"
+#include "core/base/text.h"
 
-static int check_measure(const struct matchups *matchups, const char *by, struct error *err)
+/* A change just below the threshold is "same", and can still be most of one just above it. */
+#define EXPLAINING_PART 0.5
+
+/* One comparison to be made. */
+struct task {
+    const struct sides *sides;
+    struct measure measure;
+    bool primary;
+    struct sharing sharing;
+};
+
+static enum obstacle_kind obstacle_in(const struct sides *sides, const struct side *side,
+                                      const struct benchmark *benchmark, const struct metric *like)
 {
-    AUTO(strbuf) struct strbuf offered = {0};
+    const struct metric *metric = like ? metric_counterpart(sides, benchmark, like) : NULL;
 
-    if (!by || !matchups->count)
-        return 0;
-    for (size_t i = 0; i < matchups->count; i++)
-        if (benchmark_offers(matchups->items[i].base.items[0], by) ||
-            benchmark_offers(matchups->items[i].candidate.items[0], by))
-            return 0;
-    const struct benchmark *first = matchups->items[0].base.items[0];
-
-    for (size_t i = 0; i < first->metric_count; i++)
-        strbuf_printf(&offered, "%s, ", first->metrics[i]->name);
-    return error_set(
-        err, EINVAL,
-        "no benchmark has the metric '%s'; --by takes %smean, min, a percentile such as "
-        "p99, or METRIC:p99",
-        by, strbuf_text(&offered));
+    if (benchmark->failed || benchmark->doubt)
+        return benchmark->failed ? OBSTACLE_FAILED : OBSTACLE_OWN;
+    if (!like)
+        return OBSTACLE_NONE;
+    if (!metric || !sample_counts_of(metric).measured)
+        return OBSTACLE_NO_SAMPLES;
+    if (side_is_harness(side) && metric->count == 1 && unit_quantity(metric->unit) != QUANTITY_TIME)
+        return OBSTACLE_COUNTED_ONCE;
+    return !text_equal(metric->unit, like->unit)                ? OBSTACLE_OTHER_UNIT
+           : metric->higher_is_better != like->higher_is_better ? OBSTACLE_OTHER_DIRECTION
+                                                                : OBSTACLE_NONE;
 }
 
-static struct runs borrow(const struct runs *runs)
+/* `like` is a metric of the base, or NULL if that lacks it. `out_words` are a benchmark's own. */
+static struct obstacle obstacle_to(const struct sides *sides, const struct metric *like,
+                                   const char **out_words)
 {
-    struct runs copy = {0};
+    const struct side *const both[] = {&sides->candidate, &sides->base};
 
-    for (size_t i = 0; i < runs->count; i++)
-        runs_add(&copy, runs->items[i]);
-    return copy;
-}
+    for (size_t s = 0; s < ARRAY_LEN(both); s++) {
+        for (size_t i = 0; i < both[s]->count; i++) {
+            const enum obstacle_kind kind = obstacle_in(sides, both[s], both[s]->items[i], like);
 
-static struct run_comparison *comparison_new(const struct runs *base, const struct runs *candidate,
-                                             double threshold)
-{
-    struct run_comparison *comparison = xmalloc(sizeof *comparison);
-
-    *comparison = (struct run_comparison){
-        .base = borrow(base), .candidate = borrow(candidate), .threshold = threshold};
-    return comparison;
-}
-
-/* A section has its own part of the error rate, so its verdicts do not depend on the others. */
-static size_t family_end(const struct matchups *matchups, size_t first)
-{
-    const struct matchup *items = matchups->items;
-    const struct run *section = items[first].criteria.sections ? items[first].base.run : NULL;
-    size_t end = first + 1;
-
-    while (end < matchups->count &&
-           (items[end].criteria.sections ? items[end].base.run : NULL) == section)
-        end++;
-    return end;
-}
-
-static void judge(const struct matchups *matchups, struct inquiry *inquiry,
-                  struct run_comparison *comparison)
-{
-    for (size_t first = 0, end; first < matchups->count; first = end) {
-        end = inquiry ? matchups->count : family_end(matchups, first);
-        matchups_judge(&(struct matchups){.items = matchups->items + first, .count = end - first},
-                       inquiry ? precedents_judge : NULL, inquiry, &comparison->comparisons);
+            *out_words = kind == OBSTACLE_OWN ? both[s]->items[i]->doubt : NULL;
+            if (kind != OBSTACLE_NONE)
+                return (struct obstacle){kind, both[s] == &sides->base, 0};
+        }
     }
-    comparison->geomean = geomean_of(matchups, &comparison->comparisons, comparison->threshold);
-    strlist_extend(&comparison->only_base, &matchups->only_base);
-    strlist_extend(&comparison->only_candidate, &matchups->only_candidate);
-    strlist_extend(&comparison->missing, &matchups->missing);
+    return (struct obstacle){!like                          ? OBSTACLE_NO_METRIC
+                             : sides_end_differently(sides) ? OBSTACLE_OTHER_EXITS
+                                                            : OBSTACLE_NONE,
+                             true, 0};
 }
 
-int compare_runs(struct history *history, const struct runs *base, const struct runs *candidate,
-                 const struct criteria *criteria, struct run_comparison **out, struct error *err)
+static struct comparison blank_for(const struct task *task)
 {
-    SCOPED(run_comparison) comparison = comparison_new(base, candidate, criteria->threshold);
-    AUTO(matchups) struct matchups matchups = {0};
-    struct inquiry inquiry = {.history = history, .base = base, .candidate = candidate, .err = err};
+    const struct sides *sides = task->sides;
+    const struct metric *metric = task->measure.metric;
+    const char *asked = sides->criteria.by ? sides->criteria.by : METRIC_WALL;
+    AUTO_FREE char *name = metric && task->measure.statistic_name
+                               ? xasprintf("%s:%s", metric->name, task->measure.statistic_name)
+                               : xstrdup(metric ? metric->name : asked);
+    struct comparison blank =
+        comparison_make(sides->name, sides->base.items[0]->name, sides->candidate.items[0]->name,
+                        name, metric ? metric->unit : "");
 
-    if (!base->count || !candidate->count)
-        return error_set(err, EINVAL, "a comparison needs a run on each side");
-    match_runs(base, candidate, criteria, &matchups);
-
-    int rc = check_measure(&matchups, criteria->by, err);
-    if (rc < 0)
-        return rc;
-    judge(&matchups, &inquiry, comparison);
-    rc = inquiry.rc < 0 ? inquiry.rc
-                        : conditions_compare(comparison, &matchups, &criteria->allow, history, err);
-    if (rc == 0)
-        *out = TAKE(comparison);
-    return rc;
+    blank.higher_is_better = metric && metric->higher_is_better;
+    blank.primary = task->primary;
+    blank.ignored = sides->ignored;
+    blank.threshold = sides->criteria.threshold;
+    blank.tolerance = sides->criteria.tolerance;
+    blank.apart = task->sharing.obstacle;
+    return blank;
 }
 
-static struct matchups match_each(const struct runs *runs, const struct gate_options *given)
+static struct effect effect_of(const struct task *task, double alpha, struct inquiry *inquiry)
 {
-    struct matchups matchups = {0};
+    const struct aim aim = {task->measure.statistic, alpha};
+    struct effect effect = effect_of_sides(task->sides, task->measure.metric, &aim, inquiry);
 
-    for (size_t i = 0; i < runs->count; i++) {
-        const struct run *run = runs->items[i];
-        const struct criteria criteria = criteria_of_run(run, given);
-
-        if (run->suite.base == SECTION_BASE_VARIANT)
-            match_variants(run, &criteria, &matchups);
-        else if (run->suite.base == SECTION_BASE_NONE)
-            strlist_add(&matchups.only_candidate, run->suite.section);
+    if (effect.evidence == EVIDENCE_TOGETHER) {
+        effect.ratio.high *= 1 + fmax(task->sharing.waits, 0);
+        effect.ratio.low /= 1 - fmin(task->sharing.waits, 0);
     }
-    return matchups;
+    return effect;
 }
 
-struct run_comparison *compare_variants(const struct runs *runs, const struct gate_options *given)
+static bool is_upper_bound(const struct task *task, const struct side *side)
 {
-    struct run_comparison *comparison = comparison_new(
-        runs, runs, runs->count ? criteria_of_run(runs->items[0], given).threshold : 0);
-    AUTO(matchups) struct matchups matchups = match_each(runs, given);
+    size_t bounded = 0, measured = 0;
 
-    comparison->of_variants = true;
-    comparison->comparable = TRISTATE_YES;
-    judge(&matchups, NULL, comparison);
-    return comparison;
+    for (size_t i = 0; i < side->count; i++) {
+        const struct sample_counts counts =
+            sample_counts_of(metric_counterpart(task->sides, side->items[i], task->measure.metric));
+
+        bounded += counts.bounded;
+        measured += counts.measured;
+    }
+    return 2 * bounded > measured;
 }
 
-int compare_variants_check(const struct runs *runs, const struct gate_options *given,
-                           struct error *err)
+static void add_advice(const struct task *task, struct comparison *out)
 {
-    AUTO(matchups) struct matchups matchups = match_each(runs, given);
-    int rc = check_measure(&matchups, given->by, err);
+    const struct sides *sides = task->sides;
 
-    for (size_t i = 0; rc == 0 && i < runs->count; i++)
-        rc = match_check_axis(runs->items[i], given->across, err);
-    return rc;
+    /* The usual remedy is to interleave the sides, which those of one harness cannot be. */
+    if (sides_share_variant(sides) && evidence_kind(out->evidence) == EVIDENCE_FLOOR)
+        out->remedy = (struct remedy){REMEDY_REPEAT_HARNESS, RUN_PROCESSES_MAX};
+    if (out->evidence == EVIDENCE_TOGETHER && task->sharing.waits != 0)
+        out->remarks |= REMARK_WAITS_ADDED;
+    if (task->primary && out->verdict == VERDICT_INCONCLUSIVE && interval_is_bounded(out->ratio) &&
+        sides_share_run(sides) && sides->base.run->order == ORDER_INTERLEAVED &&
+        together_would_suit(sides))
+        out->remarks |= REMARK_SUITS_TOGETHER;
 }
 
-const struct comparisons *run_comparison_judged(const struct run_comparison *comparison)
+/* Its interval is one of `family` that must hold together. */
+static struct comparison compare(const struct task *task, size_t family, struct inquiry *inquiry)
 {
-    return comparison->ratios.count ? &comparison->ratios : &comparison->comparisons;
+    const struct sides *sides = task->sides;
+    const double whole = ALPHA * sides->criteria.error_share;
+    const double alpha = whole / (double)family / fmax(1, (double)sides->criteria.sections);
+    struct comparison out = blank_for(task);
+    const char *words;
+
+    out.obstacle = obstacle_to(sides, task->measure.metric, &words);
+    out.words = xstrdup(words);
+    if (out.obstacle.kind != OBSTACLE_NONE)
+        return out;
+
+    struct effect effect = effect_of(task, alpha, inquiry);
+    /* If the larger value is only an upper bound, the truth may lie on either side of the other. */
+    if (is_upper_bound(task, effect.base_value >= effect.candidate_value ? &sides->base
+                                                                         : &sides->candidate)) {
+        out.base_value = effect.base_value;
+        out.candidate_value = effect.candidate_value;
+        out.confidence = 1 - alpha;
+        out.obstacle.kind = OBSTACLE_UPPER_BOUNDS;
+        return out;
+    }
+    verdict_record(&effect, alpha, &out);
+    add_advice(task, &out);
+    /* A pass needs every benchmark to clear, so this bound is not widened for their number. */
+    if (task->primary) {
+        const double loss =
+            ratio_loss(effect_of(task, 2 * whole, inquiry).ratio, out.higher_is_better);
+
+        out.loss_bound = isfinite(loss) ? loss : loss < 0 ? -1 : NAN;
+    }
+    return out;
 }
 
-int compare_selected(struct history *history, const char *project, const char *base,
-                     const char *candidate, const struct criteria *criteria,
-                     struct run_comparison **out, struct error *err)
+static struct task primary_task(const struct sides *sides)
 {
-    AUTO(runs) struct runs before = {0};
-    AUTO(runs) struct runs after = {0};
-    int rc = select_runs(history, project, base, &before, err);
+    const struct benchmark *base = sides->base.items[0];
+    struct task task = {sides, measure_named(base, sides->criteria.by), .primary = true};
 
-    if (rc == 0)
-        rc = select_runs(history, project, candidate, &after, err);
-    if (rc == 0)
-        rc = compare_runs(history, &before, &after, criteria, out, err);
-    if (rc < 0)
-        return rc;
-    (*out)->owns_runs = true;
-    before.count = after.count = 0;
-    return 0;
+    if (!sides_share_run(sides) || sides->base.run->order != ORDER_TOGETHER ||
+        !together_goes_with(sides->criteria.by))
+        return task;
+    task.sharing = together_review(sides);
+    if (task.sharing.obstacle.kind == OBSTACLE_NONE)
+        task.measure = measure_named(base, METRIC_CPU_TOGETHER);
+    return task;
 }
 
-void run_comparison_free(struct run_comparison *comparison)
+/* Beside a metric that --by chose, only a count by Valgrind is: the user has waited for it. */
+static bool is_of_interest(const struct task *primary, const struct metric *metric)
 {
-    if (!comparison)
-        return;
-    if (!comparison->owns_runs)
-        comparison->base.count = comparison->candidate.count = 0;
-    runs_clear(&comparison->base);
-    runs_clear(&comparison->candidate);
-    comparisons_clear(&comparison->comparisons);
-    comparisons_clear(&comparison->ratios);
-    strlist_clear(&comparison->missing);
-    strlist_clear(&comparison->only_base);
-    strlist_clear(&comparison->only_candidate);
-    fact_diff_clear(&comparison->environment);
-    fact_diff_clear(&comparison->workload);
-    strlist_clear(&comparison->cautions);
-    free(comparison);
+    return metric != primary->measure.metric && !metric_has(metric->name, TRAIT_DIAGNOSTIC) &&
+           (!primary->sides->criteria.by || text_equal(metric->unit, UNIT_SIMULATED)) &&
+           obstacle_to(primary->sides, metric, &(const char *){NULL}).kind == OBSTACLE_NONE;
+}
+
+/* Instructions are a second witness to a change in time. */
+static bool leaves_unexplained(const struct comparison *count, const struct comparison *time)
+{
+    return unit_quantity(time->unit) == QUANTITY_TIME && verdict_is_change(time->verdict) &&
+           metric_has(count->metric, TRAIT_PROFILED) && count->verdict == VERDICT_SAME &&
+           (count->ratio.center - 1) / (time->ratio.center - 1) < EXPLAINING_PART;
+}
+
+void compare_matching(const struct matching *matching, struct inquiry *inquiry,
+                      struct comparisons *out)
+{
+    AUTO_FREE struct task *tasks = NULL;
+    size_t count = 0, primary = 0;
+
+    for (size_t i = 0; i < matching->count; i++) {
+        const struct task first = primary_task(&matching->items[i]);
+        const struct benchmark *base = first.sides->base.items[0];
+
+        *ARRAY_PUSH(tasks, count) = first;
+        for (size_t j = 0; j < base->metric_count; j++)
+            if (is_of_interest(&first, base->metrics[j]))
+                *ARRAY_PUSH(tasks, count) = (struct task){
+                    .sides = first.sides, .measure = {base->metrics[j], STATISTIC_MEDIAN, NULL}};
+    }
+    /* The other metrics pay for their own number, and cost the primary ones no power. */
+    for (const struct task *task = tasks; task != NULL && task < tasks + count; task++) {
+        primary = task->primary ? out->count : primary;
+        comparisons_add(out, compare(task, task->primary ? matching->count : count, inquiry));
+        if (!task->primary && leaves_unexplained(&out->items[out->count - 1], &out->items[primary]))
+            out->items[primary].remarks |= REMARK_SAME_INSTRUCTIONS;
+    }
+}
+
+struct comparison compare_pair(const struct grid *grid, size_t base, size_t candidate, size_t among)
+{
+    AUTO(matching) struct matching pair = {0};
+    struct criteria criteria = grid->run->criteria;
+
+    criteria.error_share /= fmax(1, (double)among);
+    match_pair(grid, base, candidate, &criteria, &pair);
+
+    const struct task task = primary_task(pair.items);
+    return compare(&task, 1, NULL);
 }

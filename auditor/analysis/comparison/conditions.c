@@ -3,77 +3,33 @@
 #include "core/base/text.h"
 #include "db/timeline.h"
 
-/* Whether `word` is the key, or its start up to a dot. */
-static bool key_within(const char *key, const char *word)
-{
-    const char *rest = text_after(key, word);
-
-    return *word && rest && (!*rest || *rest == '.' || text_ends(word, "."));
-}
-
-/* The label counts too, as that is what the comparison shows. */
-static bool names_fact(const char *word, const char *key)
-{
-    const struct fact_spec *spec = fact_spec_find(key);
-    AUTO_FREE char *label = fact_label(key);
-
-    return key_within(key, word) || text_equal(word, label) ||
-           (spec && text_equal(word, spec->label));
-}
-
-int conditions_check_allowed(const char *word, struct error *err)
-{
-    struct suggestion suggestion = {.typed = word};
-
-    if (fact_spec_find(word))
-        return 0;
-    for (size_t i = 0; i < FACT_ID_COUNT; i++) {
-        const struct fact_spec *spec = &fact_catalogue[i];
-
-        if (names_fact(word, spec->key) ||
-            (text_ends(spec->key, ".") && text_starts(word, spec->label)))
-            return 0;
-        suggestion_offer(&suggestion, spec->key);
-        suggestion_offer(&suggestion, spec->label);
-    }
-    if (suggestion.best)
-        return error_set(err, EINVAL, "--allow: there is no fact '%s'; did you mean '%s'?", word,
-                         suggestion.best);
-    return error_set(err, EINVAL,
-                     "--allow: there is no fact '%s'; `benchvet check --json` lists their keys",
-                     word);
-}
-
-static void mark_allowed(struct fact_diff *diff, const struct strlist *allow)
+static void mark_allowed(struct fact_diff *diff, const struct criteria *criteria)
 {
     for (size_t i = 0; i < diff->count; i++)
-        for (size_t j = 0; j < allow->count; j++)
-            diff->items[i].allowed |= names_fact(allow->items[j], diff->items[i].key);
+        diff->items[i].allowed = criteria_allow(criteria, diff->items[i].key);
 }
 
 /* Each run is held against the first of the other side, which also exposes a mixed side. */
-static void diff_machines(struct run_comparison *comparison)
+static void diff_machines(const struct inquiry *inquiry, struct judgement *out)
 {
-    const struct runs *base = &comparison->base, *candidate = &comparison->candidate;
-    struct fact_diff *diff = &comparison->environment;
+    const struct runs *base = inquiry->base, *candidate = inquiry->candidate;
+    struct fact_diff *diff = &out->environment;
 
     for (size_t i = 0; i < base->count; i++)
         fact_diff_add(diff, base->items[i]->facts, candidate->items[0]->facts, NULL);
     for (size_t i = 1; i < candidate->count; i++)
         fact_diff_add(diff, base->items[0]->facts, candidate->items[i]->facts, NULL);
-    comparison->comparable = diff->count    ? TRISTATE_NO
-                             : diff->shared ? TRISTATE_YES
-                                            : TRISTATE_UNKNOWN;
+    out->comparable = diff->count ? TRISTATE_NO : diff->shared ? TRISTATE_YES : TRISTATE_UNKNOWN;
 }
 
-static void diff_workloads(const struct matchup *matchup, struct fact_diff *diff)
+static void diff_workloads(const struct sides *sides, struct fact_diff *diff)
 {
-    const struct contender *base = &matchup->base, *candidate = &matchup->candidate;
+    const struct side *base = &sides->base, *candidate = &sides->candidate;
 
     for (size_t i = 0; i < base->count; i++)
-        fact_diff_add(diff, base->items[i]->workload, candidate->items[0]->workload, matchup->name);
+        fact_diff_add(diff, base->items[i]->workload, candidate->items[0]->workload, sides->name);
     for (size_t i = 1; i < candidate->count; i++)
-        fact_diff_add(diff, base->items[0]->workload, candidate->items[i]->workload, matchup->name);
+        fact_diff_add(diff, base->items[0]->workload, candidate->items[i]->workload, sides->name);
 }
 
 static void widen_span(const struct runs *runs, struct timeline_filter *filter)
@@ -89,23 +45,22 @@ static void widen_span(const struct runs *runs, struct timeline_filter *filter)
 }
 
 /* The last time between the runs at which the daemon saw each differing fact change. */
-static int date_changes(struct run_comparison *comparison, struct history *history,
-                        struct error *err)
+static int date_changes(const struct inquiry *inquiry, struct judgement *out)
 {
-    struct timeline_filter filter = {.host = comparison->base.items[0]->host};
+    struct timeline_filter filter = {.host = inquiry->base->items[0]->host};
     AUTO(events) struct events events = {0};
 
-    if (!history || !comparison->environment.count || !filter.host ||
-        !text_equal(filter.host, comparison->candidate.items[0]->host))
+    if (!inquiry->history || !out->environment.count || !filter.host ||
+        !text_equal(filter.host, inquiry->candidate->items[0]->host))
         return 0;
-    widen_span(&comparison->base, &filter);
-    widen_span(&comparison->candidate, &filter);
-    int rc = timeline_events(history, &filter, &events, err);
+    widen_span(inquiry->base, &filter);
+    widen_span(inquiry->candidate, &filter);
+    int rc = timeline_events(inquiry->history, &filter, &events, inquiry->err);
 
-    for (size_t i = 0; i < comparison->environment.count; i++)
+    for (size_t i = 0; i < out->environment.count; i++)
         for (size_t j = 0; j < events.count; j++)
-            if (text_equal(events.items[j].fact, comparison->environment.items[i].key))
-                comparison->environment.items[i].changed_at_ns = events.items[j].time_ns;
+            if (text_equal(events.items[j].fact, out->environment.items[i].key))
+                out->environment.items[i].changed_at_ns = events.items[j].time_ns;
     return rc;
 }
 
@@ -124,27 +79,27 @@ static void caution_about_runs(const struct runs *runs, const char *side, struct
     }
 }
 
-static bool has_warmup(const struct contender *contender, enum warmup_verdict verdict)
+static bool has_warmup(const struct side *side, enum warmup_verdict verdict)
 {
-    for (size_t i = 0; i < contender->count; i++)
-        if (contender->items[i]->warmup.verdict == verdict)
+    for (size_t i = 0; i < side->count; i++)
+        if (side->items[i]->warmup.verdict == verdict)
             return true;
     return false;
 }
 
-static void caution_about_warmup(const struct matchups *matchups, enum warmup_verdict verdict,
-                                 const char *trouble, struct strlist *out)
+static void caution_about_warmup(const struct matching *matching, enum warmup_verdict verdict,
+                                 const char *words, struct strlist *out)
 {
     bool in_base = false, in_candidate = false;
     const char *first = NULL;
     size_t count = 0;
 
-    for (size_t i = 0; i < matchups->count; i++) {
-        bool base = has_warmup(&matchups->items[i].base, verdict);
-        bool candidate = has_warmup(&matchups->items[i].candidate, verdict);
+    for (size_t i = 0; i < matching->count; i++) {
+        bool base = has_warmup(&matching->items[i].base, verdict);
+        bool candidate = has_warmup(&matching->items[i].candidate, verdict);
 
         if ((base || candidate) && !count++)
-            first = candidate ? matchups->items[i].name : matchups->items[i].base.items[0]->name;
+            first = candidate ? matching->items[i].name : matching->items[i].base.items[0]->name;
         in_base |= base;
         in_candidate |= candidate;
     }
@@ -155,40 +110,40 @@ static void caution_about_warmup(const struct matchups *matchups, enum warmup_ve
                         : in_candidate ? "on both sides"
                                        : "in the base";
 
-    strlist_add_owned(out, xasprintf("%s%s %s %s", first, others, trouble, where));
+    strlist_add_owned(out, xasprintf("%s%s %s %s", first, others, words, where));
 }
 
-static void caution_about_overlap(const struct run_comparison *comparison,
-                                  const struct matchups *matchups, struct strlist *out)
+static void caution_about_overlap(const struct inquiry *inquiry, const struct matching *matching,
+                                  struct strlist *out)
 {
-    for (size_t i = 0; i < comparison->base.count && matchups->count; i++) {
-        const struct run *run = comparison->base.items[i];
+    for (size_t i = 0; i < inquiry->base->count && matching->count; i++) {
+        const struct run *run = inquiry->base->items[i];
 
-        for (size_t j = 0; j < comparison->candidate.count; j++)
-            if (text_equal(run->id, comparison->candidate.items[j]->id) &&
-                run_find_benchmark(run, matchups->items[0].candidate.items[0]->name))
+        for (size_t j = 0; j < inquiry->candidate->count; j++)
+            if (text_equal(run->id, inquiry->candidate->items[j]->id) &&
+                run_find_benchmark(run, matching->items[0].candidate.items[0]->name))
                 strlist_add_owned(out,
                                   xasprintf("run %.*s is on both sides, and agrees with itself",
                                             RUN_ID_SHORT, run->id));
     }
 }
 
-int conditions_compare(struct run_comparison *comparison, const struct matchups *matchups,
-                       const struct strlist *allow, struct history *history, struct error *err)
+int conditions_compare(const struct inquiry *inquiry, const struct matching *matching,
+                       const struct criteria *criteria, struct judgement *out)
 {
-    struct strlist *cautions = &comparison->cautions;
+    struct strlist *cautions = &out->cautions;
 
-    diff_machines(comparison);
-    for (size_t i = 0; i < matchups->count; i++)
-        diff_workloads(&matchups->items[i], &comparison->workload);
-    mark_allowed(&comparison->environment, allow);
-    mark_allowed(&comparison->workload, allow);
-    caution_about_overlap(comparison, matchups, cautions);
-    caution_about_runs(&comparison->base, "base", cautions);
-    if (comparison->candidate.count > 1 ||
-        !text_equal(comparison->base.items[0]->id, comparison->candidate.items[0]->id))
-        caution_about_runs(&comparison->candidate, "candidate", cautions);
-    caution_about_warmup(matchups, WARMUP_INADEQUATE, "had too little warmup", cautions);
-    caution_about_warmup(matchups, WARMUP_UNSTEADY, "never settled", cautions);
-    return date_changes(comparison, history, err);
+    diff_machines(inquiry, out);
+    for (size_t i = 0; i < matching->count; i++)
+        diff_workloads(&matching->items[i], &out->workload);
+    mark_allowed(&out->environment, criteria);
+    mark_allowed(&out->workload, criteria);
+    caution_about_overlap(inquiry, matching, cautions);
+    caution_about_runs(inquiry->base, "base", cautions);
+    if (inquiry->candidate->count > 1 ||
+        !text_equal(inquiry->base->items[0]->id, inquiry->candidate->items[0]->id))
+        caution_about_runs(inquiry->candidate, "candidate", cautions);
+    caution_about_warmup(matching, WARMUP_INADEQUATE, "had too little warmup", cautions);
+    caution_about_warmup(matching, WARMUP_UNSTEADY, "never settled", cautions);
+    return date_changes(inquiry, out);
 }

@@ -1,12 +1,8 @@
-/* What differs between the sides of a comparison, apart from their numbers. */
+/* What differs between the sides of separate runs, apart from their numbers. */
 #pragma once
 
-#include "auditor/analysis/comparison/compare.h"
-#include "auditor/analysis/comparison/match.h"
+#include "auditor/analysis/comparison/precedents.h"
 
-/* Fills in comparable, environment, workload and cautions. `history` may be NULL. */
-int conditions_compare(struct run_comparison *comparison, const struct matchups *matchups,
-                       const struct strlist *allow, struct history *history, struct error *err);
-
-/* Refuses a word for --allow that names no fact, with a suggestion. */
-int conditions_check_allowed(const char *word, struct error *err);
+/* Fills in comparable, environment, workload and cautions. */
+int conditions_compare(const struct inquiry *inquiry, const struct matching *matching,
+                       const struct criteria *criteria, struct judgement *out);

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "auditor/analysis/comparison/conditions.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "core/model/fact_diff.h"
 
 const struct option_row criteria_option_rows[] = {
     {.name = "threshold",
@@ -30,7 +30,8 @@ const struct option_row gate_option_rows[] = {
      .offset = offsetof(struct gate_options, gate)},
     {.name = "tolerance",
      .value = "PERCENT",
-     .help = "the loss that --gate must rule out to pass (default 10, or a larger threshold)",
+     .help = "the loss that --gate must rule out to pass (default: twice a given threshold, but at "
+             "most the larger of it and 10)",
      .parse = option_optional_percent,
      .offset = offsetof(struct gate_options, tolerance)},
     {.name = "limit",
@@ -78,12 +79,61 @@ static int parse_limit(const char *limit, char **out_pattern, double *out_thresh
     return 0;
 }
 
+/* Whether `word` is the key, or its start up to a dot. */
+static bool key_within(const char *key, const char *word)
+{
+    const char *rest = text_after(key, word);
+
+    return *word && rest && (!*rest || *rest == '.' || text_ends(word, "."));
+}
+
+/* The label counts too, as that is what the comparison shows. */
+static bool names_fact(const char *word, const char *key)
+{
+    const struct fact_spec *spec = fact_spec_find(key);
+    AUTO_FREE char *label = fact_label(key);
+
+    return key_within(key, word) || text_equal(word, label) ||
+           (spec && text_equal(word, spec->label));
+}
+
+static int check_allowed(const char *word, struct error *err)
+{
+    struct suggestion suggestion = {.typed = word};
+
+    if (fact_spec_find(word))
+        return 0;
+    for (size_t i = 0; i < FACT_ID_COUNT; i++) {
+        const struct fact_spec *spec = &fact_catalogue[i];
+
+        if (names_fact(word, spec->key) ||
+            (text_ends(spec->key, ".") && text_starts(word, spec->label)))
+            return 0;
+        suggestion_offer(&suggestion, spec->key);
+        suggestion_offer(&suggestion, spec->label);
+    }
+    if (suggestion.best)
+        return error_set(err, EINVAL, "--allow: there is no fact '%s'; did you mean '%s'?", word,
+                         suggestion.best);
+    return error_set(err, EINVAL,
+                     "--allow: there is no fact '%s'; `benchvet check --json` lists their keys",
+                     word);
+}
+
+bool criteria_allow(const struct criteria *criteria, const char *key)
+{
+    for (size_t i = 0; i < criteria->allow.count; i++)
+        if (names_fact(criteria->allow.items[i], key))
+            return true;
+    return false;
+}
+
 int gate_options_check(const struct gate_options *options, struct error *err)
 {
     int rc = 0;
 
     for (size_t i = 0; i < options->allow.count && rc == 0; i++)
-        rc = conditions_check_allowed(options->allow.items[i], err);
+        rc = check_allowed(options->allow.items[i], err);
     for (size_t i = 0; i < options->limits.count && rc == 0; i++) {
         AUTO_FREE char *pattern = NULL;
         double threshold;
@@ -93,52 +143,36 @@ int gate_options_check(const struct gate_options *options, struct error *err)
     return rc;
 }
 
-static struct criteria overridden(struct criteria criteria, const struct gate_options *given)
+/* Whoever names a small threshold does not mean to pass a loss of many times that. */
+static void set_threshold(struct criteria *criteria, double threshold)
 {
-    const bool follows = criteria.tolerance == fmax(TOLERANCE_DEFAULT, criteria.threshold);
+    criteria->threshold = threshold;
+    if (!criteria->tolerance_given)
+        criteria->tolerance = fmin(2 * threshold, fmax(threshold, TOLERANCE_DEFAULT));
+}
 
-    if (given->threshold.given)
-        criteria.threshold = given->threshold.value;
+struct criteria criteria_given(struct criteria criteria, const struct gate_options *given)
+{
+    criteria.tolerance_given |= given->tolerance.given;
     if (given->tolerance.given)
         criteria.tolerance = given->tolerance.value;
-    else if (follows)
-        criteria.tolerance = fmax(TOLERANCE_DEFAULT, criteria.threshold);
-    criteria.by = given->by ? given->by : criteria.by;
-    criteria.across = given->across ? given->across : criteria.across;
+    if (given->threshold.given)
+        set_threshold(&criteria, given->threshold.value);
+    criteria.by = given->by ? (char *)given->by : criteria.by;
+    criteria.across = given->across ? (char *)given->across : criteria.across;
     criteria.limits = given->limits.count ? given->limits : criteria.limits;
-    criteria.allow = given->allow;
+    criteria.allow = given->allow.count ? given->allow : criteria.allow;
+    criteria.gated = given->gate;
     return criteria;
 }
 
-struct criteria gate_options_criteria(const struct gate_options *options, double threshold)
+struct criteria criteria_of_policy(const struct policy *policy)
 {
-    return overridden(
-        (struct criteria){.threshold = threshold, .tolerance = fmax(TOLERANCE_DEFAULT, threshold)},
-        options);
-}
+    struct criteria criteria = CRITERIA_DEFAULT;
 
-struct criteria criteria_of_run(const struct run *run, const struct gate_options *given)
-{
-    const struct criteria own = {.threshold = run->threshold,
-                                 .tolerance = run->tolerance,
-                                 .error_share = run->error_share,
-                                 .sections = run->suite.sections.count,
-                                 .by = run->by,
-                                 .across = run->across,
-                                 .limits = run->limits};
-
-    return given ? overridden(own, given) : own;
-}
-
-void criteria_store(const struct criteria *criteria, struct run *run)
-{
-    run->threshold = criteria->threshold;
-    run->tolerance = criteria->tolerance;
-    run->error_share = criteria->error_share > 0 ? criteria->error_share : 1;
-    text_set(&run->by, criteria->by);
-    text_set(&run->across, criteria->across);
-    strlist_clear(&run->limits);
-    strlist_extend(&run->limits, &criteria->limits);
+    if (policy->has_threshold)
+        set_threshold(&criteria, policy->threshold);
+    return criteria;
 }
 
 bool criteria_narrow(struct criteria *criteria, const char *name)
@@ -152,15 +186,9 @@ bool criteria_narrow(struct criteria *criteria, const char *name)
             continue;
         if (isnan(threshold))
             return false;
-        criteria->threshold = threshold;
+        set_threshold(criteria, threshold);
         criteria->tolerance = fmax(criteria->tolerance, threshold);
         break;
     }
     return true;
-}
-
-void criteria_share(struct criteria *criteria, size_t comparisons)
-{
-    criteria->error_share =
-        (criteria->error_share > 0 ? criteria->error_share : 1) / fmax((double)comparisons, 1);
 }

@@ -1,146 +1,101 @@
 #include "auditor/analysis/comparison/gate.h"
 
-#include <math.h>
-
-#include "core/base/label.h"
-#include "core/base/strbuf.h"
-
-#define NAME REASON_NAME
-
-enum {
-    METRICS_NAMED = 3
-};
-
-PRINTF_LIKE(2, 3) static struct gate decide(enum gate_outcome outcome, const char *format, ...)
-{
-    struct strbuf reason = {0};
-
-    STRBUF_ADD_ARGUMENTS(&reason, format);
-    return (struct gate){outcome, strbuf_take(&reason)};
-}
-
-bool comparison_is_gated(const struct comparison *comparison)
-{
-    return comparison->primary && !comparison->ignored;
-}
+#include "auditor/stats/verdict.h"
 
 static bool is_worse(const struct comparison *comparison)
 {
     return comparison->verdict == VERDICT_WORSE;
 }
 
-bool comparison_holds_gate(const struct comparison *comparison)
+static bool has_changed(const struct comparison *comparison)
 {
-    return is_worse(comparison) || !(comparison->loss_bound <= comparison->tolerance);
+    return verdict_is_change(comparison->verdict);
 }
 
 static bool has_no_interval(const struct comparison *comparison)
 {
-    return comparison_holds_gate(comparison) && isnan(comparison->ci_high);
+    return comparison_holds_gate(comparison) && !interval_is_bounded(comparison->ratio);
 }
 
-struct selection comparisons_select(const struct comparisons *list,
-                                    bool (*meets)(const struct comparison *))
+static bool has_moved(const struct comparison *comparison)
 {
-    struct selection found = {0};
-
-    for (size_t i = 0; i < list->count; i++)
-        if (comparison_is_gated(&list->items[i]) && meets(&list->items[i]) && !found.count++)
-            found.first = &list->items[i];
-    return found;
+    return ratio_matters(comparison->ratio.center, comparison->threshold);
 }
 
-struct label reason_more(size_t count)
+/* `{0}` unless a gated row meets the condition. */
+static struct gate about_rows(enum gate_cause cause, const struct judgement *judgement,
+                              bool (*meets)(const struct comparison *))
 {
-    return count > 1 ? label_printf(" (and %zu more)", count - 1) : (struct label){""};
+    struct gate gate = {0};
+
+    gate.count = comparisons_find(judgement_rows(judgement), meets, &gate.row);
+    gate.cause = gate.count ? cause : CAUSE_NONE;
+    return gate;
 }
 
-struct label reason_change(const struct comparison *comparison)
+static struct gate about_run(enum gate_cause cause, const struct run *run)
 {
-    return isnan(comparison->ratio) ? (struct label){"from 0"} : format_change(comparison->ratio);
+    return (struct gate){.cause = cause, .count = 1, .subject = xstrndup(run->id, RUN_ID_SHORT)};
 }
 
-/* It says what it judged, what that rules out, and what is worse although it was not judged. */
-static struct gate pass(const struct comparisons *list)
+/* Conditions that differ leave it undecided, whatever the numbers say. */
+static struct gate about_conditions(const struct fact_diff *environment)
 {
-    AUTO(strlist) struct strlist metrics = {0};
-    struct selection unjudged = {0};
-    struct strbuf reason = {0};
-    double loss = 0;
+    struct gate gate = {0};
 
-    for (size_t i = 0; i < list->count; i++) {
-        const struct comparison *one = &list->items[i];
+    for (size_t i = 0; i < environment->count; i++)
+        if (!environment->items[i].allowed && !gate.count++)
+            gate.subject = xstrdup(environment->items[i].key);
+    gate.cause = gate.count ? CAUSE_CONDITIONS : CAUSE_NONE;
+    return gate;
+}
 
-        if (!comparison_is_gated(one)) {
-            unjudged.first = is_worse(one) && !unjudged.count++ ? one : unjudged.first;
-            continue;
-        }
-        loss = fmax(loss, one->loss_bound);
-        if (!strlist_contains(&metrics, one->metric))
-            strlist_add(&metrics, one->metric);
-    }
-    if (!metrics.count)
-        return decide(GATE_UNDECIDED, "there is nothing to compare");
-
-    AUTO_FREE char *named = strlist_join(&metrics, ", ");
-    strbuf_printf(&reason, "by %s, nothing is worse, and ",
-                  metrics.count > METRICS_NAMED ? "their main metrics" : named);
-    if (loss > 0)
-        strbuf_printf(&reason, "a loss beyond %s is ruled out",
-                      format_percent(ceil(loss * 1000) / 1000).text);
-    else
-        strbuf_add(&reason, "any loss is ruled out");
-    if (unjudged.first)
-        strbuf_printf(&reason, "; not judged, but worse: " NAME " %s of " NAME "%s",
-                      unjudged.first->metric, reason_change(unjudged.first).text,
-                      unjudged.first->candidate, reason_more(unjudged.count).text);
-    return (struct gate){GATE_PASS, strbuf_take(&reason)};
+static bool wants_earlier_run(const struct run *run)
+{
+    return (run->variant_count == 1 && !run->criteria.across) ||
+           run->suite.base == SECTION_BASE_EARLIER;
 }
 
 /* A regression that is certain counts even though other benchmarks are missing or failed. */
-static struct gate judge_numbers(const struct run_comparison *comparison)
+static struct gate decide(const struct judgement *judgement, const struct runs *candidate)
 {
-    const struct comparisons *list = &comparison->comparisons;
-    const struct selection worse = comparisons_select(list, is_worse);
-    const struct selection blank = comparisons_select(list, has_no_interval);
-    const struct selection open = comparisons_select(list, comparison_holds_gate);
-    const struct run *unfinished = runs_find(&comparison->candidate, run_is_unfinished);
-    const struct run *failed = runs_find(&comparison->candidate, run_has_failure);
-    const struct strlist *missing = &comparison->missing;
+    const bool reproduces = judgement->question == QUESTION_REPRODUCTION;
+    const bool of_variants = judgement->question == QUESTION_VARIANTS;
+    const struct run *run = candidate->items[0];
+    const struct run *unfinished = runs_find(candidate, run_is_unfinished);
+    const struct run *failed = runs_find(candidate, run_has_failure);
+    const struct strlist *missing = &judgement->missing;
+    struct gate gate = reproduces ? (struct gate){0} : about_conditions(&judgement->environment);
 
+    if (gate.cause)
+        return gate;
     if (unfinished)
-        return decide(GATE_UNDECIDED, "run %.*s is incomplete (%s)", RUN_ID_SHORT, unfinished->id,
-                      run_status_names[unfinished->status]);
-    if (worse.first)
-        return decide(GATE_FAIL, NAME " is worse: " NAME " %s%s", worse.first->candidate,
-                      worse.first->metric, reason_change(worse.first).text,
-                      reason_more(worse.count).text);
-    if (missing->count && !(failed && comparison->of_variants))
-        return decide(GATE_UNDECIDED, "the candidate lacks " NAME "%s", missing->items[0],
-                      reason_more(missing->count).text);
-    if (blank.first)
-        return decide(GATE_UNDECIDED, "no verdict on " NAME "%s: %s", blank.first->candidate,
-                      reason_more(blank.count).text, blank.first->reason);
+        return about_run(CAUSE_INCOMPLETE, unfinished);
+    if (of_variants && run->suite.base == SECTION_BASE_NONE)
+        return failed ? about_run(CAUSE_FAILURE, failed) : (struct gate){.cause = CAUSE_EXEMPT};
+    if (of_variants && !failed && wants_earlier_run(run))
+        return (struct gate){.cause = CAUSE_NO_EARLIER_RUN};
+    if ((gate = about_rows(CAUSE_CHANGE, judgement, reproduces ? has_changed : is_worse)).cause)
+        return gate;
+    if (missing->count && !(failed && of_variants))
+        return (struct gate){CAUSE_MISSING, missing->count, .subject = xstrdup(*missing->items)};
+    if ((gate = about_rows(CAUSE_NO_VERDICT, judgement, has_no_interval)).cause)
+        return gate;
     if (failed)
-        return decide(GATE_UNDECIDED, "something failed in run %.*s", RUN_ID_SHORT, failed->id);
-    if (open.first)
-        return decide(GATE_UNDECIDED, "a loss beyond %s cannot be ruled out for " NAME "%s",
-                      format_percent(open.first->tolerance).text, open.first->candidate,
-                      reason_more(open.count).text);
-    return pass(list);
+        return about_run(CAUSE_FAILURE, failed);
+    if ((gate = about_rows(CAUSE_OPEN, judgement, reproduces ? has_moved : comparison_holds_gate))
+            .cause)
+        return gate;
+    if (about_rows(CAUSE_CLEAR, judgement, comparison_is_gated).cause)
+        return (struct gate){.cause = CAUSE_CLEAR};
+    /* A section whose limits exempt all of it is no obstacle to its suite. */
+    return (struct gate){.cause = run_is_section(run) && judgement->comparisons.count && !reproduces
+                                      ? CAUSE_EXEMPT
+                                      : CAUSE_NOTHING};
 }
 
-struct gate gate_judge(const struct run_comparison *comparison)
+void gate_decide(struct judgement *judgement, const struct runs *candidate)
 {
-    const struct fact_change *first = NULL;
-    size_t count = 0;
-
-    for (size_t i = 0; i < comparison->environment.count; i++)
-        if (!comparison->environment.items[i].allowed && !count++)
-            first = &comparison->environment.items[i];
-    if (first)
-        return decide(GATE_UNDECIDED,
-                      "the runs differ in " NAME "%s; if that is intended, add `--allow " NAME "`",
-                      first->key, reason_more(count).text, first->key);
-    return judge_numbers(comparison);
+    gate_clear(&judgement->gate);
+    judgement->gate = decide(judgement, candidate);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "auditor/analysis/comparison/paired.h"
+#include "auditor/analysis/comparison/evidence.h"
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/verdict.h"
 #include "core/base/text.h"
@@ -13,7 +13,7 @@ enum {
 };
 
 struct term {
-    const struct matchup *matchup;
+    const struct sides *sides;
     const struct comparison *comparison;
     double sign; /* -1 where its ratio goes in inverted */
 };
@@ -40,8 +40,8 @@ static struct arms arms_added(const struct term *terms, size_t count)
     for (size_t i = 0; i < count; i++) {
         const struct comparison *one = terms[i].comparison;
         const double narrowing = normal_critical(ALPHA) / normal_critical(1 - one->confidence);
-        const double below = narrowing * log(one->ratio / one->ci_low);
-        const double above = narrowing * log(one->ci_high / one->ratio);
+        const double below = narrowing * log(one->ratio.center / one->ratio.low);
+        const double above = narrowing * log(one->ratio.high / one->ratio.center);
 
         arms.low += terms[i].sign > 0 ? below : above;
         arms.high += terms[i].sign > 0 ? above : below;
@@ -50,7 +50,7 @@ static struct arms arms_added(const struct term *terms, size_t count)
 }
 
 /* Adds the logarithm of one side's median in each round. */
-static void add_side(const struct term *term, const struct contender *side, double sign,
+static void add_side(const struct term *term, const struct side *side, double sign,
                      struct round_sums *sums)
 {
     const struct metric *metric = benchmark_find_metric(side->items[0], term->comparison->metric);
@@ -58,7 +58,7 @@ static void add_side(const struct term *term, const struct contender *side, doub
     if (!metric)
         return;
 
-    SCOPED(metric) paired = paired_metric(side->run, side->items[0], metric);
+    SCOPED(metric) paired = metric_by_round(side, metric);
     AUTO(processes) struct processes rounds = processes_of(paired);
     AUTO_FREE double *medians = processes_reduce(&rounds, STATISTIC_MEDIAN);
     for (size_t i = 0; medians && i < rounds.count; i++) {
@@ -72,14 +72,15 @@ static void add_side(const struct term *term, const struct contender *side, doub
 /* Of the terms of one run, from the rounds in which all of them have a result. */
 static struct arms arms_of_rounds(const struct term *terms, size_t count)
 {
-    struct round_sums sums = {.count = terms[0].matchup->base.items[0]->execution_count};
+    struct round_sums sums = {.count = terms[0].sides->base.items[0]->execution_count};
     AUTO_FREE struct round_sum *items = sums.items = xcalloc(sums.count, sizeof *items);
     AUTO_FREE double *whole = xcalloc(sums.count, sizeof *whole);
     size_t rounds = 0;
 
-    for (size_t i = 0; i < count && terms[i].comparison->evidence == EVIDENCE_ROUNDS; i++) {
-        add_side(&terms[i], &terms[i].matchup->candidate, terms[i].sign, &sums);
-        add_side(&terms[i], &terms[i].matchup->base, -terms[i].sign, &sums);
+    for (size_t i = 0; i < count && evidence_kind(terms[i].comparison->evidence) == EVIDENCE_ROUNDS;
+         i++) {
+        add_side(&terms[i], &terms[i].sides->candidate, terms[i].sign, &sums);
+        add_side(&terms[i], &terms[i].sides->base, -terms[i].sign, &sums);
     }
     for (size_t i = 0; i < sums.count; i++)
         if (items[i].terms == 2 * count)
@@ -91,73 +92,97 @@ static struct arms arms_of_rounds(const struct term *terms, size_t count)
     return (struct arms){sum.center - sum.low, sum.high - sum.center};
 }
 
-/* Separate runs have independent errors, so their arms add in quadrature. */
-static struct arms arms_of(const struct term *terms, size_t count)
+/* What a comparison's candidate stands for. A mean over several such things would mean nothing. */
+static const char *candidate_of(const struct run *run, const struct comparison *comparison,
+                                const char *across)
 {
-    struct arms arms = {0};
+    const struct variant *variant = run_find_benchmark(run, comparison->candidate)->variant;
 
-    if (!matchup_is_within_run(terms[0].matchup))
-        return arms_added(terms, count);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && terms[end].matchup->base.run == terms[first].matchup->base.run)
-            end++;
+    if (variant == run_find_benchmark(run, comparison->base)->variant)
+        return comparison->benchmark;
+    return across ? variant_value(variant, across) : variant->name;
+}
 
-        const struct arms part = arms_of_rounds(terms + first, end - first);
-        arms = (struct arms){hypot(arms.low, part.low), hypot(arms.high, part.high)};
+bool geomean_has_one_candidate(const struct run *run, const struct comparisons *comparisons,
+                               const char *across, const char **candidate)
+{
+    for (size_t i = 0; i < comparisons->count; i++) {
+        const char *name = candidate_of(run, &comparisons->items[i], across);
+
+        if (*candidate && !text_equal(*candidate, name))
+            return false;
+        *candidate = name;
     }
-    return arms;
+    return true;
 }
 
-/* What a matchup's candidate stands for. A mean over several such things would mean nothing. */
-static const char *candidate_of(const struct matchup *matchup)
+/* From the sum of `count` logarithms. */
+static struct geomean geomean_from(double sum, struct arms arms, size_t count,
+                                   bool higher_is_better, double threshold)
 {
-    const struct variant *variant = matchup->candidate.items[0]->variant;
+    const double n = (double)count;
+    const struct interval ratio = {exp(sum / n), exp((sum - arms.low) / n),
+                                   exp((sum + arms.high) / n)};
 
-    if (!matchup_is_within_run(matchup))
-        return NULL;
-    if (matchup_is_within_variant(matchup))
-        return matchup->name;
-    return matchup->criteria.across ? variant_value(variant, matchup->criteria.across)
-                                    : variant->name;
+    return (struct geomean){count, ratio, higher_is_better,
+                            verdict_of(&ratio, threshold, higher_is_better)};
 }
 
-struct geomean geomean_of(const struct matchups *matchups, const struct comparisons *comparisons,
+struct geomean geomean_of(const struct matching *matching, const struct comparisons *comparisons,
                           double threshold)
 {
-    struct geomean mean = {.ratio = NAN, .ci_low = NAN, .ci_high = NAN, .higher_is_better = true};
-    AUTO_FREE struct term *terms = xcalloc(matchups->count, sizeof *terms);
-    const struct matchup *next = matchups->items;
+    AUTO_FREE struct term *terms = xcalloc(matching->count, sizeof *terms);
+    const struct sides *next = matching->items;
+    bool higher_is_better = true, bounded = true;
     size_t count = 0;
     double sum = 0;
-    bool bounded = true;
 
     for (size_t i = 0; i < comparisons->count; i++) {
         const struct comparison *one = &comparisons->items[i];
-        const struct matchup *matchup = one->primary ? next++ : NULL;
+        const struct sides *sides = one->primary ? next++ : NULL;
 
-        if (matchup && !text_equal(candidate_of(matchup), candidate_of(matchups->items)))
-            return mean;
-        if (matchup && !one->ignored && one->ratio > 0) {
-            terms[count++] = (struct term){matchup, one, 1};
-            mean.higher_is_better &= one->higher_is_better;
-            bounded &= one->ci_low > 0;
+        if (comparison_is_gated(one) && one->ratio.center > 0) {
+            terms[count++] = (struct term){sides, one, 1};
+            higher_is_better &= one->higher_is_better;
+            bounded &= one->ratio.low > 0;
         }
     }
-    mean.count = count;
-    if (count < 2)
-        return mean;
     for (size_t i = 0; i < count; i++) {
-        terms[i].sign = terms[i].comparison->higher_is_better == mean.higher_is_better ? 1 : -1;
-        sum += terms[i].sign * log(terms[i].comparison->ratio);
+        terms[i].sign = terms[i].comparison->higher_is_better == higher_is_better ? 1 : -1;
+        sum += terms[i].sign * log(terms[i].comparison->ratio.center);
     }
-    mean.ratio = exp(sum / (double)count);
-    if (bounded) {
-        const struct arms arms = arms_of(terms, count);
 
-        mean.ci_low = exp((sum - arms.low) / (double)count);
-        mean.ci_high = exp((sum + arms.high) / (double)count);
+    const struct arms arms = !bounded || !count              ? (struct arms){NAN, NAN}
+                             : sides_share_run(terms->sides) ? arms_of_rounds(terms, count)
+                                                             : arms_added(terms, count);
+    return geomean_from(sum, arms, count, higher_is_better, threshold);
+}
+
+/* The rounds of separate runs have independent errors; comparisons between runs share the drift. */
+struct geomean geomean_join(const struct judgement *const *parts, size_t count, double threshold)
+{
+    bool higher_is_better = true;
+    struct arms arms = {0};
+    size_t terms = 0;
+    double sum = 0;
+
+    for (size_t i = 0; i < count; i++)
+        higher_is_better &= !parts[i]->geomean.count || parts[i]->geomean.higher_is_better;
+    for (size_t i = 0; i < count; i++) {
+        const struct geomean *part = &parts[i]->geomean;
+        const bool inverted = part->higher_is_better != higher_is_better;
+        const double n = (double)part->count;
+        const double below = n * log(part->ratio.center / part->ratio.low);
+        const double above = n * log(part->ratio.high / part->ratio.center);
+        const struct arms own = {inverted ? above : below, inverted ? below : above};
+
+        if (!part->count)
+            continue;
+        terms += part->count;
+        sum += (inverted ? -n : n) * log(part->ratio.center);
+        arms = parts[i]->question == QUESTION_VARIANTS
+                   ? (struct arms){hypot(arms.low, own.low), hypot(arms.high, own.high)}
+                   : (struct arms){arms.low + own.low, arms.high + own.high};
     }
-    mean.verdict = verdict_of(&(struct interval){mean.ratio, mean.ci_low, mean.ci_high}, threshold,
-                              mean.higher_is_better);
-    return mean;
+    return geomean_from(sum, arms, terms, higher_is_better, threshold);
 }

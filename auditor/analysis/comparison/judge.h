@@ -1,31 +1,29 @@
-/* From matchups to comparisons. */
+/* From samples and criteria to a judgement. Each `out` starts empty; clear it either way. */
 #pragma once
 
-#include "auditor/analysis/comparison/match.h"
-#include "auditor/stats/effect.h"
+#include "auditor/analysis/comparison/criteria.h"
+#include "core/model/run.h"
 
-/* The same metric on both sides of a matchup. */
-struct contest {
-    const struct matchup *matchup;
-    struct side base, candidate;
-    struct question question;
-};
+struct history;
 
-/* Measures the effect between sides that share no rounds. */
-typedef struct effect contest_judge(const struct contest *contest, void *context);
+/* Each variant of the run against its base. The run need not be analysed. */
+void judge_variants(const struct run *run, const struct criteria *criteria, struct judgement *out);
+
+/* Refuses a --by or an --across that the variants of these runs cannot answer. */
+int judge_check(const struct runs *runs, const struct gate_options *given, struct error *err);
 
 /*
- * Appends for each matchup its primary comparison, and unless --by chose that one, those of its
- * other metrics of interest. The intervals are widened for their number. A matchup with a failure,
- * or without the metric, gets an inconclusive comparison that says so. Without `judge`, separate
- * runs have only themselves as evidence.
+ * Analysed runs that were made at different times. `history` may be NULL; it adds the spread
+ * between earlier runs as evidence, and the times at which facts changed. Fails if no benchmark has
+ * the metric that criteria->by names.
  */
-void matchups_judge(const struct matchups *list, contest_judge *judge, void *context,
-                    struct comparisons *out);
+int judge_runs(struct history *history, const struct runs *base, const struct runs *candidate,
+               const struct criteria *criteria, struct judgement *out, struct error *err);
 
-/* Appends the primary comparison of two benchmarks of a run, given by their positions. */
-void judge_pair(const struct grid *grid, size_t base, size_t candidate,
-                const struct criteria *criteria, struct comparisons *out);
-
-/* Whether the sides' executions ended with different exit statuses, and so did different work. */
-bool matchup_ends_differently(const struct matchup *matchup);
+/*
+ * Whether a rerun reproduces a run within the threshold. Unless `absolute`, variants are judged by
+ * how the ratio of each to its base moved: a slower day changes all times and no conclusion.
+ */
+int judge_reproduction(struct history *history, struct run *then, struct run *now,
+                       const struct criteria *criteria, bool absolute, struct judgement *out,
+                       struct error *err);

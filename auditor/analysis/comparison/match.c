@@ -11,7 +11,7 @@
 
 struct listed {
     const char *key;
-    struct contender contender;
+    struct side side;
 };
 
 /* The benchmarks of one side, in order and by the name that they match on. `{0}` is empty. */
@@ -45,14 +45,14 @@ static void roster_add(struct roster *roster, const char *key, const struct run 
         if (!tsearch(entry, &roster->by_key, compare_keys))
             abort();
     }
-    if (unrest > entry->contender.unrest)
-        entry->contender.unrest = unrest;
-    *ARRAY_PUSH(entry->contender.items, entry->contender.count) = run->benchmarks[position];
+    if (unrest > entry->side.unrest)
+        entry->side.unrest = unrest;
+    *ARRAY_PUSH(entry->side.items, entry->side.count) = run->benchmarks[position];
 }
 
 static void entry_free(void *entry)
 {
-    free(((struct listed *)entry)->contender.items);
+    free(((struct listed *)entry)->side.items);
     free(entry);
 }
 
@@ -62,32 +62,54 @@ static void roster_clear(struct roster *roster)
     free(roster->items);
 }
 
-static struct contender copy_of(const struct listed *entry)
+static struct side copy_of(const struct listed *entry)
 {
-    struct contender copy = entry->contender;
+    struct side copy = entry->side;
 
     copy.items = xcalloc(copy.count, sizeof *copy.items);
-    memcpy(copy.items, entry->contender.items, copy.count * sizeof *copy.items);
+    memcpy(copy.items, entry->side.items, copy.count * sizeof *copy.items);
     return copy;
 }
 
-bool contender_is_harness(const struct contender *contender)
+bool side_is_harness(const struct side *side)
 {
-    return contender->run->kind == KIND_WRAP && contender->run->format &&
-           !contender->items[0]->own_name;
+    return benchmark_is_harness(side->run, side->items[0]);
 }
 
-bool matchup_is_within_run(const struct matchup *matchup)
+bool sides_share_run(const struct sides *sides)
 {
-    return matchup->base.count == 1 && matchup->candidate.count == 1 &&
-           text_equal(matchup->base.run->id, matchup->candidate.run->id) &&
-           !text_equal(matchup->base.items[0]->name, matchup->candidate.items[0]->name);
+    return sides->base.count == 1 && sides->candidate.count == 1 &&
+           text_equal(sides->base.run->id, sides->candidate.run->id) &&
+           !text_equal(sides->base.items[0]->name, sides->candidate.items[0]->name);
 }
 
-bool matchup_is_within_variant(const struct matchup *matchup)
+bool sides_share_variant(const struct sides *sides)
 {
-    return matchup_is_within_run(matchup) &&
-           matchup->base.items[0]->variant == matchup->candidate.items[0]->variant;
+    return sides_share_run(sides) &&
+           sides->base.items[0]->variant == sides->candidate.items[0]->variant;
+}
+
+/* The exit codes of its executions, as a set. False if it has none. */
+static bool note_exits(const struct side *side, bool seen[static UINT8_MAX + 1])
+{
+    bool any = false;
+
+    for (size_t i = 0; i < side->count; i++) {
+        const struct benchmark *benchmark = side->items[i];
+
+        for (size_t j = 0; j < benchmark->execution_count && !benchmark->failed; j++)
+            if (benchmark->executions[j].exit_code >= 0)
+                any = seen[(uint8_t)benchmark->executions[j].exit_code] = true;
+    }
+    return any;
+}
+
+bool sides_end_differently(const struct sides *sides)
+{
+    bool base[UINT8_MAX + 1] = {0}, candidate[UINT8_MAX + 1] = {0};
+
+    return note_exits(&sides->base, base) && note_exits(&sides->candidate, candidate) &&
+           memcmp(base, candidate, sizeof base) != 0;
 }
 
 /*
@@ -100,41 +122,41 @@ static bool process_leads(const struct roster *roster, const char *by)
     bool reported = false;
 
     for (size_t i = 0; i < roster->count; i++) {
-        const struct contender *contender = &roster->items[i]->contender;
+        const struct side *side = &roster->items[i]->side;
 
-        if (contender_is_harness(contender))
-            process = contender->items[0];
+        if (side_is_harness(side))
+            process = side->items[0];
         else
-            reported |= benchmark_offers(contender->items[0], by);
+            reported |= benchmark_offers(side->items[0], by);
     }
     return process && benchmark_offers(process, by) &&
            (!reported || !text_equal(benchmark_primary(process)->name, METRIC_WALL));
 }
 
-static bool leads(const struct contender *contender, bool process)
+static bool leads(const struct side *side, bool process)
 {
-    return process ? !contender->items[0]->own_name : !contender_is_harness(contender);
+    return process ? !side->items[0]->own_name : !side_is_harness(side);
 }
 
 /* `name` may be NULL for the candidate's. */
-static void add_matchup(const struct listed *base, const struct listed *candidate, const char *name,
-                        bool judged, const struct criteria *criteria, struct matchups *out)
+static void add_sides(const struct listed *base, const struct listed *candidate, const char *name,
+                      bool judged, const struct criteria *criteria, struct matching *out)
 {
-    if (!judged && !benchmark_offers(base->contender.items[0], criteria->by))
+    if (!judged && !benchmark_offers(base->side.items[0], criteria->by))
         return;
 
-    struct matchup *added = ARRAY_PUSH(out->items, out->count);
-    *added = (struct matchup){.name = xstrdup(name ? name : candidate->contender.items[0]->name),
-                              .base = copy_of(base),
-                              .candidate = copy_of(candidate),
-                              .criteria = *criteria};
+    struct sides *added = ARRAY_PUSH(out->items, out->count);
+    *added = (struct sides){.name = xstrdup(name ? name : candidate->side.items[0]->name),
+                            .base = copy_of(base),
+                            .candidate = copy_of(candidate),
+                            .criteria = *criteria};
     added->ignored = !criteria_narrow(&added->criteria, added->name) || !judged;
 }
 
 /* The command itself has the key "". `command` names it, or is NULL. */
 static void match_rosters(const struct roster *base, const struct roster *candidate,
                           const char *command, const struct criteria *criteria,
-                          struct matchups *out)
+                          struct matching *out)
 {
     const bool process = process_leads(base, criteria->by);
 
@@ -143,19 +165,19 @@ static void match_rosters(const struct roster *base, const struct roster *candid
         const char *name = *entry->key ? entry->key : command;
 
         if (rival) {
-            add_matchup(entry, rival, name, leads(&entry->contender, process), criteria, out);
+            add_sides(entry, rival, name, leads(&entry->side, process), criteria, out);
             continue;
         }
 
         struct criteria own = *criteria;
-        name = name ? name : entry->contender.items[0]->name;
-        strlist_add(&out->only_base, entry->contender.items[0]->name);
-        if (criteria_narrow(&own, name) && (process || !contender_is_harness(&entry->contender)))
+        name = name ? name : entry->side.items[0]->name;
+        strlist_add(&out->only_base, entry->side.items[0]->name);
+        if (criteria_narrow(&own, name) && (process || !side_is_harness(&entry->side)))
             strlist_add(&out->missing, name);
     }
     for (size_t i = 0; i < candidate->count; i++)
         if (!roster_find(base, candidate->items[i]->key))
-            strlist_add(&out->only_candidate, candidate->items[i]->contender.items[0]->name);
+            strlist_add(&out->only_candidate, candidate->items[i]->side.items[0]->name);
 }
 
 static struct roster roster_of_runs(const struct runs *runs)
@@ -173,13 +195,13 @@ static struct roster roster_of_runs(const struct runs *runs)
 }
 
 void match_runs(const struct runs *base, const struct runs *candidate,
-                const struct criteria *criteria, struct matchups *out)
+                const struct criteria *criteria, struct matching *out)
 {
     AUTO(roster) struct roster before = roster_of_runs(base);
     AUTO(roster) struct roster after = roster_of_runs(candidate);
 
     if (before.count == 1 && after.count == 1)
-        add_matchup(before.items[0], after.items[0], NULL, true, criteria, out);
+        add_sides(before.items[0], after.items[0], NULL, true, criteria, out);
     else
         match_rosters(&before, &after, NULL, criteria, out);
 }
@@ -212,21 +234,21 @@ static size_t *find_bases(const struct run *run, const char *across)
 
 static int in_run_order(const void *a, const void *b)
 {
-    const size_t x = ((const struct matchup *)a)->candidate.position;
-    const size_t y = ((const struct matchup *)b)->candidate.position;
+    const size_t x = ((const struct sides *)a)->candidate.position;
+    const size_t y = ((const struct sides *)b)->candidate.position;
 
     return (x > y) - (x < y);
 }
 
 void match_pair(const struct grid *grid, size_t base, size_t candidate,
-                const struct criteria *criteria, struct matchups *out)
+                const struct criteria *criteria, struct matching *out)
 {
     const struct run *run = grid->run;
-    const struct benchmark *sides[] = {run->benchmarks[base], run->benchmarks[candidate]};
+    const struct benchmark *both[] = {run->benchmarks[base], run->benchmarks[candidate]};
 
-    add_matchup(&(struct listed){.contender = {&sides[0], 1, run, base, grid->unrest}},
-                &(struct listed){.contender = {&sides[1], 1, run, candidate, grid->unrest}},
-                sides[1]->own_name, true, criteria, out);
+    add_sides(&(struct listed){.side = {&both[0], 1, run, base, grid->unrest}},
+              &(struct listed){.side = {&both[1], 1, run, candidate, grid->unrest}},
+              both[1]->own_name, true, criteria, out);
 }
 
 static bool is_variants_axis(const struct run *run, const char *axis)
@@ -238,7 +260,7 @@ static bool is_variants_axis(const struct run *run, const char *axis)
 }
 
 static void match_names(const struct run *run, const struct criteria *criteria,
-                        struct matchups *out)
+                        struct matching *out)
 {
     AUTO(grid) struct grid grid = grid_of(run);
     const struct axis *axis = grid_axis(&grid, criteria->across);
@@ -252,7 +274,7 @@ static void match_names(const struct run *run, const struct criteria *criteria,
             match_pair(&grid, line->positions[0], line->positions[i], criteria, out);
 }
 
-void match_variants(const struct run *run, const struct criteria *criteria, struct matchups *out)
+void match_variants(const struct run *run, const struct criteria *criteria, struct matching *out)
 {
     if (criteria->across && !is_variants_axis(run, criteria->across)) {
         match_names(run, criteria, out);
@@ -314,7 +336,7 @@ int match_check_axis(const struct run *run, const char *axis, struct error *err)
         if (!axis_is_of_variants(&grid.axes[i]) && grid_axis(&grid, grid.axes[i].name))
             strlist_add(&axes, grid.axes[i].name);
     /* A harness has yet to name its benchmarks. */
-    if (run->kind == KIND_WRAP && !run->analysed)
+    if (run->kind == KIND_WRAP && run->analysis == ANALYSIS_NONE)
         strlist_add(&axes, AXIS_BENCHMARK);
     if (strlist_contains(&axes, axis) || grid_axis(&grid, axis))
         return 0;
@@ -324,7 +346,7 @@ int match_check_axis(const struct run *run, const char *axis, struct error *err)
                      axes.count ? "they differ in " : "there is only one", listed);
 }
 
-void matchups_clear(struct matchups *list)
+void matching_clear(struct matching *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].name);
@@ -335,5 +357,5 @@ void matchups_clear(struct matchups *list)
     strlist_clear(&list->only_base);
     strlist_clear(&list->only_candidate);
     strlist_clear(&list->missing);
-    *list = (struct matchups){0};
+    *list = (struct matching){0};
 }

@@ -54,51 +54,37 @@ static bool is_compared(const struct inquiry *inquiry, const char *id)
     return runs_hold(inquiry->base, id) || runs_hold(inquiry->candidate, id);
 }
 
-/* NaN for a statistic that summaries do not keep. */
-static double summary_value(const struct summary *summary, struct statistic statistic)
-{
-    if (statistic.mean)
-        return summary->mean;
-    if (statistic_is_min(statistic))
-        return summary->min;
-    if (statistic_is_median(statistic))
-        return summary->median;
-    return statistic.quantile == 0.95   ? summary->p95
-           : statistic.quantile == 0.99 ? summary->p99
-                                        : NAN;
-}
-
 /*
  * Fingerprints miss a change to a script or its input. A run after the base that lands beside a
  * far-off candidate has most likely measured the same change, which must not pass for noise.
  */
-static bool repeats_candidate(const struct contest *contest, double value)
+static bool repeats_candidate(double base, double candidate, double value)
 {
-    double base = summary_value(&contest->base.metrics[0]->summary, contest->question.statistic);
-    double candidate =
-        summary_value(&contest->candidate.metrics[0]->summary, contest->question.statistic);
-    double gap = fabs(log(candidate / base));
+    const double gap = fabs(log(candidate / base));
 
     return gap > log1p(FLOOR_CHANGE) && fabs(log(value / candidate)) < gap / 5;
 }
 
 /* Fills `values`, oldest first, from the runs like the base that are on neither side. */
-static struct precedents find_peers(struct inquiry *inquiry, const struct contest *contest,
-                                    double values[static PEERS_MAX])
+static struct precedents find_peers(struct inquiry *inquiry, const struct side *base,
+                                    const struct metric *const metrics[static 2],
+                                    struct statistic statistic, double values[static PEERS_MAX])
 {
-    const struct contender *base = &contest->matchup->base;
+    const double before = statistic_in(statistic, &metrics[0]->summary);
+    const double after = statistic_in(statistic, &metrics[1]->summary);
     struct precedents found = {.values = values};
     struct period period = PERIOD_EMPTY;
     AUTO(peers) struct peers peers = {0};
 
-    inquiry->rc = history_peers(inquiry->history, base->run, base->items[0],
-                                contest->base.metrics[0], PEERS_MAX, &peers, inquiry->err);
+    inquiry->rc = history_peers(inquiry->history, base->run, base->items[0], metrics[0], PEERS_MAX,
+                                &peers, inquiry->err);
     for (size_t i = peers.count; i-- > 0;) {
         const struct peer *peer = &peers.items[i];
-        double value = summary_value(&peer->summary, contest->question.statistic);
+        double value = statistic_in(statistic, &peer->summary);
 
         if (isfinite(value) && !is_compared(inquiry, peer->id) &&
-            !(peer->started_ns > base->run->started_ns && repeats_candidate(contest, value))) {
+            !(peer->started_ns > base->run->started_ns &&
+              repeats_candidate(before, after, value))) {
             values[found.count++] = value;
             period_add(&period, peer->started_ns);
         }
@@ -148,7 +134,7 @@ static bool mostly_waits(const struct benchmark *benchmark)
 }
 
 /* A sleep is steady on any machine, and so says nothing of work that needs the CPU. */
-static struct estimate find_drift(struct inquiry *inquiry, const struct contender *base)
+static struct estimate find_drift(struct inquiry *inquiry, const struct side *base)
 {
     const bool waits = mostly_waits(base->items[0]);
     struct learnt_drift *learnt = waits ? &inquiry->waiting : &inquiry->busy;
@@ -161,16 +147,18 @@ static struct estimate find_drift(struct inquiry *inquiry, const struct contende
     return learnt->drift;
 }
 
-struct effect precedents_judge(const struct contest *contest, void *context)
+struct effect precedents_effect(struct inquiry *inquiry, const struct side *side,
+                                const struct observations *base,
+                                const struct observations *candidate, const struct aim *aim)
 {
-    struct inquiry *inquiry = context;
+    const struct metric *const firsts[] = {base->metrics[0], candidate->metrics[0]};
     struct precedents precedents = {0};
     double values[PEERS_MAX];
 
     if (inquiry->history && inquiry->rc == 0) {
-        precedents = find_peers(inquiry, contest, values);
-        precedents.drift = find_drift(inquiry, &contest->matchup->base);
+        precedents = find_peers(inquiry, side, firsts, aim->statistic, values);
+        precedents.drift = find_drift(inquiry, side);
     }
     precedents.sides_bunched = !sides_saw_drift(inquiry);
-    return effect_of_runs(&contest->base, &contest->candidate, &precedents, &contest->question);
+    return effect_of_runs(base, candidate, &precedents, aim);
 }

@@ -1,7 +1,8 @@
 /* What the history adds to a comparison of separate runs: runs like the base, and the drift. */
 #pragma once
 
-#include "auditor/analysis/comparison/judge.h"
+#include "auditor/analysis/comparison/match.h"
+#include "auditor/stats/effect.h"
 #include "db/history.h"
 
 struct learnt_drift {
@@ -19,5 +20,7 @@ struct inquiry {
         waiting; /* of the benchmarks that keep a CPU busy, and of the others */
 };
 
-/* A contest_judge, whose context is an inquiry. */
-struct effect precedents_judge(const struct contest *contest, void *context);
+/* Of one metric of sides that share no rounds, as each of their runs observed it. */
+struct effect precedents_effect(struct inquiry *inquiry, const struct side *side,
+                                const struct observations *base,
+                                const struct observations *candidate, const struct aim *aim);

@@ -1,26 +1,23 @@
 #include "auditor/analysis/comparison/together.h"
 
-#include <math.h>
+#include <stdlib.h>
 
-#include "auditor/analysis/comparison/paired.h"
+#include "auditor/analysis/comparison/evidence.h"
 #include "auditor/stats/describe.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"
-#include "core/base/units.h"
 
 /* Time taken over CPU time, at its least, within which a variant keeps about one CPU busy. */
 #define BUSY_LOW 0.9
 #define BUSY_HIGH 1.15
-/* Half the threshold, or this: the most by which that may differ between the variants. */
-#define BUSY_GAP_MIN 0.003
-/* The same for its median, which has all the machine's noise, and sees a wait that comes and goes.
- */
-#define BUSY_GAP_TYPICAL 0.15
+/* Half the threshold, or this: the most by which the variants' waits may differ. */
+#define ROOM_MIN 0.003
 
 /* Sharing caches costs usual programs up to 15%, and a pointer chase several times its time. */
 #define RISE_MAX 1.5
 #define RISE_GAP_MAX 0.15
-#define DISAGREEMENT_ALPHA 0.01
+
+#define GUARD_ALPHA 0.01
 
 /* The scheduler alternates them every few milliseconds, which a shorter command hardly sees. */
 #define SUITED_NS (10 * NS_PER_MS)
@@ -28,21 +25,27 @@
 enum {
     ORDINARY_ROUNDS_MIN = 2,
     TOGETHER_ROUNDS_MIN = 3,
+    BUSIER_ROUNDS_MIN = 4, /* of one side, below all of the other's: under 1 in 16 by chance */
 };
 
 /* What the ordinary rounds and those together say of one side. NaN where they say nothing. */
 struct usage {
     const struct metric *time, *cpu, *together;
-    double least_busy, typical_busy; /* time taken, less any wait for a CPU, over CPU time */
-    double rise;                     /* of the CPU time, from sharing */
-    double rounding;                 /* how far printing may have moved a quotient of the two */
+    double *busy; /* in each ordinary round: time taken, less any wait for a CPU, over CPU time */
+    size_t rounds;
+    double least_busy;
+    double rounding; /* how far printing may have moved such a quotient */
 };
 
-bool together_answers(const char *by)
+static void usage_clear(struct usage *usage)
 {
-    static const char *const times[] = {METRIC_WALL, METRIC_CPU, METRIC_TIME, METRIC_CPU_TIME};
+    free(usage->busy);
+}
 
-    return !by || text_index(by, times, ARRAY_LEN(times)) >= 0;
+bool together_goes_with(const char *by)
+{
+    return !by ||
+           (metric_has(by, TRAIT_ELAPSED | TRAIT_CPU_TIME) && !text_equal(by, METRIC_CPU_TOGETHER));
 }
 
 static double median_of(const struct metric *metric)
@@ -60,108 +63,181 @@ static struct usage usage_of(const struct benchmark *benchmark)
         .time = benchmark_find_metric(benchmark, benchmark->own_name ? METRIC_TIME : METRIC_WALL),
         .cpu = benchmark_find_metric(benchmark, benchmark->own_name ? METRIC_CPU_TIME : METRIC_CPU),
         .together = benchmark_find_metric(benchmark, METRIC_CPU_TOGETHER),
-        .least_busy = NAN,
-        .typical_busy = NAN};
+        .least_busy = NAN};
 
-    usage.rise = median_of(usage.together) / median_of(usage.cpu);
     if (!usage.time || !usage.cpu || usage.time->count != usage.cpu->count)
         return usage;
-
-    AUTO_FREE double *quotients = xcalloc(usage.time->count, sizeof *quotients);
-    size_t count = 0;
+    usage.busy = xcalloc(usage.time->count, sizeof *usage.busy);
     for (size_t i = 0; i < usage.time->count; i++) {
         const bool knows_wait = queued && queued->count == usage.time->count;
         const double taken =
             usage.time->samples[i].value - (knows_wait ? queued->samples[i].value : 0);
 
         if (sample_is_measured(&usage.time->samples[i]))
-            quotients[count++] = taken / fmax(usage.cpu->samples[i].value, 1e-9);
+            usage.busy[usage.rounds++] = taken / fmax(usage.cpu->samples[i].value, 1e-9);
     }
-    usage.least_busy = count ? values_quantile(quotients, count, 0) : NAN;
-    usage.typical_busy = count ? values_median(quotients, count) : NAN;
+    usage.least_busy = values_quantile(usage.busy, usage.rounds, 0);
     usage.rounding = usage.cpu->resolution / median_of(usage.cpu);
     return usage;
 }
 
-static char *side_obstacle(const char *side, const struct usage *usage)
+static struct obstacle idleness_of(const struct usage *usage, bool of_base)
 {
-    if (!usage->time || !usage->cpu)
-        return xasprintf("the %s reports no CPU time", side);
-    if (usage->time->count != usage->cpu->count)
-        return xasprintf("the %s reports its CPU time only now and then", side);
-    if (usage->least_busy > BUSY_HIGH)
-        return xasprintf("the %s waits for %.0f%% of its time", side,
-                         100 * (1 - 1 / usage->least_busy));
-    if (usage->least_busy < BUSY_LOW)
-        return xasprintf("the %s uses more than one CPU", side);
-    if (usage->rise > RISE_MAX)
-        return xasprintf("sharing a CPU makes the %s %.1f times slower", side, usage->rise);
-    return NULL;
+    return (struct obstacle){!usage->time || !usage->cpu               ? OBSTACLE_NO_CPU_TIME
+                             : usage->time->count != usage->cpu->count ? OBSTACLE_RARE_CPU_TIME
+                             : usage->least_busy > BUSY_HIGH           ? OBSTACLE_WAITS
+                             : usage->least_busy < BUSY_LOW            ? OBSTACLE_PARALLEL
+                                                                       : OBSTACLE_NONE,
+                             of_base, 1 - 1 / usage->least_busy};
 }
 
-static char *busy_obstacle(const struct usage *base, const struct usage *candidate,
-                           double threshold)
+static double room_for(const struct sides *sides)
+{
+    return fmax(sides->criteria.threshold / 2, ROOM_MIN);
+}
+
+/* A wait in every execution shows in the least of the quotients, which noise does not reach. */
+static struct sharing review_busy(const struct sides *sides, const struct usage *base,
+                                  const struct usage *candidate)
 {
     const double gap = log(candidate->least_busy / base->least_busy);
-    const double typical_gap = log(candidate->typical_busy / base->typical_busy);
-    const double room = fmax(threshold / 2, BUSY_GAP_MIN) + base->rounding + candidate->rounding;
-    char *obstacle = side_obstacle("candidate", candidate);
+    const double room = room_for(sides) + base->rounding + candidate->rounding;
+    const struct usage *busier = gap > 0 ? base : candidate, *idler = gap > 0 ? candidate : base;
+    struct sharing sharing = {.obstacle = idleness_of(candidate, false)};
+    size_t below = 0;
 
-    obstacle = obstacle ? obstacle : side_obstacle("base", base);
-    if (obstacle || !(fabs(gap) > room || fabs(typical_gap) > BUSY_GAP_TYPICAL))
-        return obstacle;
-    return xasprintf("the %s spends more of its time off the CPU",
-                     (fabs(gap) > room ? gap : typical_gap) > 0 ? "candidate" : "base");
+    if (sharing.obstacle.kind == OBSTACLE_NONE)
+        sharing.obstacle = idleness_of(base, true);
+    if (sharing.obstacle.kind != OBSTACLE_NONE || !(fabs(gap) > room))
+        return sharing;
+    for (size_t i = 0; i < busier->rounds; i++)
+        below += log(idler->least_busy / busier->busy[i]) > room;
+    if (below >= BUSIER_ROUNDS_MIN)
+        sharing.obstacle = (struct obstacle){OBSTACLE_WAITS_MORE, gap < 0, 0};
+    sharing.waits = gap;
+    sharing.wants_ordinary = busier->rounds < BUSIER_ROUNDS_MIN;
+    return sharing;
 }
 
-static struct effect effect_on(const struct matchup *matchup, const struct metric *base,
-                               const struct metric *candidate)
+/* The mean over its executions. In an ordinary round, a harness's other benchmarks wait too. */
+static struct estimate waits_of(const struct benchmark *benchmark, const struct usage *usage)
 {
-    const struct contest contest = {matchup,
-                                    {.metrics = &base, .count = 1},
-                                    {.metrics = &candidate, .count = 1},
-                                    {STATISTIC_MEDIAN, DISAGREEMENT_ALPHA}};
-    struct effect effect = base && candidate ? paired_effect(&contest) : EFFECT_UNKNOWN;
+    const struct metric *const metrics[] = {usage->together,
+                                            benchmark->own_name ? NULL : usage->cpu};
+    AUTO_FREE double *shares = NULL;
+    size_t count = 0;
 
-    if (base && candidate)
-        effect_allow_for_rounding(&effect, base->resolution, candidate->resolution);
-    return effect;
+    for (size_t m = 0; m < ARRAY_LEN(metrics); m++) {
+        for (size_t i = 0; metrics[m] && i < metrics[m]->count; i++) {
+            const struct sample *sample = &metrics[m]->samples[i];
+
+            if (sample_is_measured(sample) && sample->process < benchmark->execution_count)
+                *ARRAY_PUSH(shares, count) =
+                    benchmark->executions[sample->process].waited_ppm / 1e6;
+        }
+    }
+    return estimate_mean(shares, count);
 }
 
-char *together_obstacle(const struct matchup *matchup, bool to_judge)
+/* A wait that comes and goes moves no median, so the mean counts. */
+static void review_waits(const struct sides *sides, const struct usage *base,
+                         const struct usage *candidate, struct sharing *sharing)
 {
-    const struct usage base = usage_of(matchup->base.items[0]);
-    const struct usage candidate = usage_of(matchup->candidate.items[0]);
-    char *obstacle = busy_obstacle(&base, &candidate, matchup->criteria.threshold);
+    const struct estimate before = waits_of(sides->base.items[0], base);
+    const struct estimate after = waits_of(sides->candidate.items[0], candidate);
+    const struct estimate more = estimate_difference(&before, &after);
 
-    if (obstacle)
-        return obstacle;
+    if (!(fabs(more.center) > room_for(sides)))
+        return;
 
-    const struct effect together = effect_on(matchup, base.together, candidate.together);
-    const struct effect in_turn = effect_on(matchup, base.time, candidate.time);
-    const struct effect alone = effect_on(matchup, base.cpu, candidate.cpu);
-    const double rise_gap = alone.basis == BASIS_NONE ? base.rise / candidate.rise
-                                                      : alone.ratio.center / together.ratio.center;
-    if (together.base_count < TOGETHER_ROUNDS_MIN ||
-        metric_measured_count(base.time) < ORDINARY_ROUNDS_MIN ||
-        metric_measured_count(candidate.time) < ORDINARY_ROUNDS_MIN)
-        return to_judge ? xstrdup("too few were together") : NULL;
-    if (fabs(log(rise_gap)) > RISE_GAP_MAX)
-        return xstrdup("sharing a CPU slows one more than the other");
-    if (together.ratio.center < in_turn.ratio.low || together.ratio.center > in_turn.ratio.high)
-        return xasprintf("the times in turn contradict the %s that was measured together",
-                         format_change(together.ratio.center).text);
-    return NULL;
+    const struct interval bounds = interval_student(&more, GUARD_ALPHA);
+    if (bounds.low > 0 || bounds.high < 0)
+        sharing->obstacle = (struct obstacle){OBSTACLE_WAITS_MORE, more.center < 0, 0};
+    if (fabs(more.center) > fabs(sharing->waits))
+        sharing->waits = more.center;
 }
 
-bool together_would_suit(const struct matchup *matchup)
+static struct estimate log_mean(const struct metric *metric)
 {
-    const struct benchmark *benchmark = matchup->base.items[0];
-    const struct usage base = usage_of(benchmark);
-    const struct usage candidate = usage_of(matchup->candidate.items[0]);
-    AUTO_FREE char *obstacle = busy_obstacle(&base, &candidate, matchup->criteria.threshold);
+    size_t count;
+    AUTO_FREE double *values = metric_measured(metric, &count);
 
-    return !obstacle && together_answers(matchup->criteria.by) &&
+    for (size_t i = 0; i < count; i++)
+        values[i] = log(fmax(values[i], 1e-9));
+    return estimate_mean(values, count);
+}
+
+/* Of its CPU time from sharing, in logarithms. The few ordinary rounds borrow the others' spread.
+ */
+static struct estimate rise_of(const struct usage *usage)
+{
+    const struct estimate alone = log_mean(usage->cpu), shared = log_mean(usage->together);
+    const double m = alone.freedom + 1, n = shared.freedom + 1, freedom = m + n - 2;
+    const double pooled = (alone.variance * m * (m - 1) + shared.variance * n * (n - 1)) / freedom;
+
+    return (struct estimate){shared.center - alone.center, pooled * (1 / m + 1 / n), freedom};
+}
+
+static struct obstacle review_rises(const struct usage *base, const struct usage *candidate)
+{
+    const struct estimate rises[] = {rise_of(candidate), rise_of(base)};
+    const struct estimate gap = estimate_difference(&rises[0], &rises[1]);
+    const struct interval bounds = interval_student(&gap, GUARD_ALPHA);
+
+    for (size_t i = 0; i < ARRAY_LEN(rises); i++)
+        if (interval_student(&rises[i], GUARD_ALPHA).low > log(RISE_MAX))
+            return (struct obstacle){OBSTACLE_SLOWED, i, exp(rises[i].center)};
+    return (struct obstacle){.kind = fabs(gap.center) > RISE_GAP_MAX &&
+                                             (bounds.low > 0 || bounds.high < 0)
+                                         ? OBSTACLE_SLOWED_MORE
+                                         : OBSTACLE_NONE};
+}
+
+static struct obstacle review_times(const struct sides *sides, const struct usage *base,
+                                    const struct usage *candidate)
+{
+    const struct aim aim = {STATISTIC_MEDIAN, GUARD_ALPHA};
+    const struct effect together =
+        base->together && candidate->together
+            ? effect_of_pairs(sides, base->together, candidate->together, &aim)
+            : EFFECT_UNKNOWN;
+
+    if (together.base_count < TOGETHER_ROUNDS_MIN || base->rounds < ORDINARY_ROUNDS_MIN ||
+        candidate->rounds < ORDINARY_ROUNDS_MIN)
+        return (struct obstacle){.kind = OBSTACLE_FEW_TOGETHER};
+
+    const struct obstacle slowed = review_rises(base, candidate);
+    const struct interval in_turn = effect_of_pairs(sides, base->time, candidate->time, &aim).ratio;
+    if (slowed.kind == OBSTACLE_NONE &&
+        (together.ratio.center < in_turn.low || together.ratio.center > in_turn.high))
+        return (struct obstacle){OBSTACLE_CONTRADICTED, false, together.ratio.center};
+    return slowed;
+}
+
+struct sharing together_review(const struct sides *sides)
+{
+    if (metric_has(sides->criteria.by, TRAIT_ELAPSED))
+        return (struct sharing){.obstacle.kind = OBSTACLE_WALL_ASKED};
+
+    AUTO(usage) struct usage base = usage_of(sides->base.items[0]);
+    AUTO(usage) struct usage candidate = usage_of(sides->candidate.items[0]);
+    struct sharing sharing = review_busy(sides, &base, &candidate);
+    if (sharing.obstacle.kind == OBSTACLE_NONE)
+        review_waits(sides, &base, &candidate, &sharing);
+    if (sharing.obstacle.kind == OBSTACLE_NONE)
+        sharing.obstacle = review_times(sides, &base, &candidate);
+    return sharing;
+}
+
+bool together_would_suit(const struct sides *sides)
+{
+    const struct benchmark *benchmark = sides->base.items[0];
+    AUTO(usage) struct usage base = usage_of(benchmark);
+    AUTO(usage) struct usage candidate = usage_of(sides->candidate.items[0]);
+    const char *by = sides->criteria.by;
+
+    return review_busy(sides, &base, &candidate).obstacle.kind == OBSTACLE_NONE &&
+           together_goes_with(by) && !metric_has(by, TRAIT_ELAPSED) &&
            benchmark_primary(benchmark) == base.time &&
            (benchmark->own_name || median_of(base.cpu) >= SUITED_NS);
 }

@@ -1,20 +1,26 @@
 /*
  * Whether CPU time on a shared CPU may stand for the time that a user waits. It misses sleeping,
  * I/O and lost parallelism, and the two share caches; the ordinary rounds show whether that
- * matters.
+ * matters, and every round shows a wait.
  */
 #pragma once
 
 #include "auditor/analysis/comparison/match.h"
 
-/* The metrics that such rounds can speak for: `by` as in `struct criteria`. */
-bool together_answers(const char *by);
+/* Whether --order together goes with that `by`, as in `struct criteria`. */
+bool together_goes_with(const char *by);
 
-/*
- * Why the ordinary rounds must decide, in words that follow "as"; NULL if nothing so far says so.
- * With `to_judge`, too few rounds of either kind are a reason too.
- */
-char *together_obstacle(const struct matchup *matchup, bool to_judge);
+struct sharing {
+    struct obstacle obstacle; /* why the ordinary rounds must decide; each rests on evidence */
+    /*
+     * Short of that, the fraction by which the candidate seemed to wait longer than the base, or
+     * if negative the reverse. It is too little evidence for an obstacle, and too much to ignore.
+     */
+    double waits;
+    bool wants_ordinary; /* a few more such rounds would tell */
+};
 
-/* Whether a matchup that took turns could have been measured together. */
-bool together_would_suit(const struct matchup *matchup);
+struct sharing together_review(const struct sides *sides);
+
+/* Whether sides that took turns could have been measured together. */
+bool together_would_suit(const struct sides *sides);

@@ -17,7 +17,7 @@ int run_context_load(struct history *history, const struct run *run, struct run_
 
         rc = trend_load(history, &filter, TREND_RUNS_MAX, trend, err);
         if (rc == 0)
-            rc = trend_find_changes(history, trend, run->threshold, err);
+            rc = trend_find_changes(history, trend, run->criteria.threshold, err);
     }
     return rc;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "auditor/analysis/comparison/join.h"
 #include "auditor/analysis/run/analysis.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
@@ -16,8 +17,8 @@ int select_id(struct history *history, const char *id, struct run **out, struct 
 {
     int rc = history_load(history, id, out, err);
 
-    if (rc == 0 && !(*out)->analysed)
-        run_analyse(*out);
+    if (rc == 0)
+        run_complete_analysis(*out);
     return rc;
 }
 
@@ -73,7 +74,8 @@ static int keep_only(struct run *run, const char *name, struct error *err)
     }
     findings_clear(&run->findings);
     run->findings = findings;
-    comparisons_clear(&run->comparisons);
+    judgement_clear(&run->judgement);
+    judgement_clear(&run->against);
     for (size_t i = run->benchmark_count; i-- > 0;)
         if (run->benchmarks[i] != kept)
             run_remove_benchmark(run, i);
@@ -174,6 +176,75 @@ int select_each(struct history *history, const char *project, const struct strli
                 runs_add(out, TAKE(runs.items[j]));
     }
     return rc;
+}
+
+int select_compared(struct history *history, const char *project, const char *base,
+                    const char *candidate, const struct criteria *criteria, struct compared *out,
+                    struct error *err)
+{
+    int rc = select_runs(history, project, base, &out->base, err);
+
+    if (rc == 0)
+        rc = select_runs(history, project, candidate, &out->candidate, err);
+    return rc < 0
+               ? rc
+               : judge_runs(history, &out->base, &out->candidate, criteria, &out->judgement, err);
+}
+
+static bool gives_criteria(const struct gate_options *given)
+{
+    return given->threshold.given || given->tolerance.given || given->by || given->limits.count ||
+           given->allow.count;
+}
+
+/* A section against earlier runs needs those only for other criteria. */
+static int judge_again(struct history *history, struct run *run, const struct gate_options *given,
+                       struct error *err)
+{
+    const bool rests_on_earlier = run->suite.base == SECTION_BASE_EARLIER;
+    AUTO_FREE char *ids = strlist_join(&run->against.base_runs, ",");
+    AUTO(runs) struct runs earlier = {0};
+
+    if (rests_on_earlier && (!*ids || !gives_criteria(given)))
+        return 0;
+
+    int rc = rests_on_earlier ? select_runs(history, run->project, ids, &earlier, err) : 0;
+    if (rc == 0)
+        rc = run_judge_again(run, given, err);
+    return rc == 0 && earlier.count ? run_judge_against(history, run, &earlier, err) : rc;
+}
+
+int select_within(struct history *history, const char *project, const char *selector,
+                  const struct gate_options *given, struct compared *out, struct error *err)
+{
+    const struct runs *runs = &out->candidate;
+    int rc = select_runs(history, project, selector, &out->candidate, err);
+
+    for (size_t i = 0; rc == 0 && i < runs->count; i++) {
+        struct run *run = runs->items[i];
+
+        if (run_is_section(run))
+            continue;
+        run->criteria.sections = runs->count;
+        if (run->variant_count < 2 && !run->criteria.across && !given->across)
+            rc = error_set(err, EINVAL,
+                           "run %.*s has no variants to compare; name a base and a candidate",
+                           RUN_ID_SHORT, run->id);
+    }
+    if (rc == 0)
+        rc = judge_check(runs, given, err);
+    for (size_t i = 0; rc == 0 && i < runs->count; i++)
+        rc = judge_again(history, runs->items[i], given, err);
+    if (rc == 0)
+        judgements_join(runs, NULL, given->gate, &out->judgement);
+    return rc;
+}
+
+void compared_clear(struct compared *compared)
+{
+    runs_clear(&compared->base);
+    runs_clear(&compared->candidate);
+    judgement_clear(&compared->judgement);
 }
 
 int select_run(struct history *history, const char *project, const char *selector, struct run **out,

@@ -3,7 +3,9 @@
 
 #include "db/history.h"
 
-/* Loads a run by its whole id, and analyses it if it was stored unanalysed. */
+#include "auditor/analysis/comparison/criteria.h"
+
+/* Loads a run by its whole id, and adds what it lacks of its analysis. */
 int select_id(struct history *history, const char *id, struct run **out, struct error *err);
 
 /*
@@ -18,7 +20,26 @@ int select_runs(struct history *history, const char *project, const char *select
 int select_each(struct history *history, const char *project, const struct strlist *selectors,
                 struct runs *out, struct error *err);
 
-/* The same where exactly one run is wanted. */
+/* Runs, and their judgement against each other. `{0}` is empty. */
+struct compared {
+    struct runs base, candidate;
+    struct judgement judgement;
+};
+
+/* Of two selectors, such as "main" and "last:parse". Clear `out` either way. */
+int select_compared(struct history *history, const char *project, const char *base,
+                    const char *candidate, const struct criteria *criteria, struct compared *out,
+                    struct error *err);
+
+/*
+ * The variants within the runs of one selector, which become the candidate, at one error rate for
+ * all. Each is judged again by its own criteria, except for those that are given.
+ */
+int select_within(struct history *history, const char *project, const char *selector,
+                  const struct gate_options *given, struct compared *out, struct error *err);
+void compared_clear(struct compared *compared);
+
+/* As select_runs, where exactly one run is wanted. */
 int select_run(struct history *history, const char *project, const char *selector, struct run **out,
                struct error *err);
 

@@ -2,62 +2,124 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "auditor/stats/processes.h"
 #include "core/base/text.h"
 
 static bool has_value(const struct result_entry *result)
 {
-    return result->metric && result->unit && !result->failed && isfinite(result->summary.median);
+    return result->metric && result->unit && !result->failed && !result->rejected &&
+           isfinite(result->summary.median);
 }
 
-static void adopt_newest_metric(struct trend *trend)
+/*
+ * The newest run that has a value. Where the ordinary rounds had to decide in a run together, the
+ * others that were made so say whether that is the rule.
+ */
+static const struct run_entry *leading_entry(const struct run_list *runs)
 {
-    for (size_t i = trend->runs.count; i-- > 0 && !trend->metric;) {
-        const struct result_entry *result = trend->runs.items[i].results;
+    const struct run_entry *newest = NULL, *together = NULL;
+    ptrdiff_t lead = 0;
 
-        if (has_value(result)) {
-            trend->metric = xstrdup(result->metric);
-            trend->unit = xstrdup(result->unit);
-            trend->higher_is_better = result->higher_is_better;
-        }
+    for (const struct run_entry *one = runs->items; one < runs->items + runs->count; one++) {
+        if (!has_value(one->results))
+            continue;
+        newest = newest ? newest : one;
+        if (one->run->order != ORDER_TOGETHER || one->run->criteria.by)
+            continue;
+
+        const bool decided = text_equal(one->results->metric, METRIC_CPU_TOGETHER);
+        together = together || !decided ? together : one;
+        lead += decided ? 1 : -1;
     }
+    return lead > 0 && newest->run->order == ORDER_TOGETHER && !newest->run->criteria.by ? together
+                                                                                         : newest;
 }
 
 /* A plain import calls its durations "time", whichever clock they are from. */
 static bool fits(const struct trend *trend, const struct result_entry *result)
 {
     return has_value(result) && text_equal(result->unit, trend->unit) &&
-           (text_equal(result->metric, trend->metric) || text_equal(result->metric, METRIC_TIME) ||
-            text_equal(trend->metric, METRIC_TIME));
+           (text_equal(result->metric, trend->metric) ||
+            ((text_equal(result->metric, METRIC_TIME) || text_equal(trend->metric, METRIC_TIME)) &&
+             !metric_has(result->metric, TRAIT_CPU_TIME) &&
+             !metric_has(trend->metric, TRAIT_CPU_TIME)));
+}
+
+/* A run that was judged by another metric may have measured the trend's too. */
+static int fill_gaps(struct history *history, struct run_filter filter, size_t limit,
+                     struct trend *trend, struct error *err)
+{
+    AUTO(run_list) struct run_list named = {0};
+    int rc = 0;
+
+    filter.metric = trend->metric;
+    for (size_t i = 0; rc == 0 && i < trend->runs.count; i++) {
+        struct run_entry *entry = &trend->runs.items[i];
+
+        if (!has_value(entry->results) || fits(trend, entry->results))
+            continue;
+        if (!named.count)
+            rc = history_list(history, &filter, 0, limit, &named, err);
+        if (i < named.count && text_equal(named.items[i].run->id, entry->run->id) &&
+            fits(trend, named.items[i].results)) {
+            struct result_entry *other = entry->results;
+
+            entry->results = named.items[i].results;
+            named.items[i].results = other;
+        }
+    }
+    return rc;
+}
+
+/* That of a --by such as "p99" or "user:mean", if the summaries keep it; else the median. */
+static struct statistic adopt_statistic(struct trend *trend, const struct run_entry *leading)
+{
+    const char *by = leading->run->criteria.by, *colon = by ? strrchr(by, ':') : NULL;
+    const char *name = colon ? colon + 1 : by;
+    struct statistic statistic;
+
+    if (!name || text_ends(trend->metric, name) || !statistic_parse(name, &statistic) ||
+        statistic_is_median(statistic) ||
+        isnan(statistic_in(statistic, &leading->results->summary)))
+        return STATISTIC_MEDIAN;
+    trend->statistic = xstrdup(name);
+    return statistic;
 }
 
 int trend_load(struct history *history, const struct run_filter *filter, size_t limit,
                struct trend *out, struct error *err)
 {
-    struct trend trend = {0};
-    int rc = history_list(history, filter, 0, limit, &trend.runs, err);
+    struct statistic statistic = STATISTIC_MEDIAN;
+    int rc = history_list(history, filter, 0, limit, &out->runs, err);
+    const struct run_entry *leading = leading_entry(&out->runs);
 
-    if (rc < 0)
-        return rc;
+    out->benchmark = xstrdup(filter->benchmark);
+    if (leading) {
+        out->metric = xstrdup(leading->results->metric);
+        out->unit = xstrdup(leading->results->unit);
+        out->higher_is_better = leading->results->higher_is_better;
+    }
+    if (leading && !filter->metric) {
+        statistic = adopt_statistic(out, leading);
+        rc = fill_gaps(history, *filter, limit, out, err);
+    }
 
-    struct run_entry *entries = trend.runs.items;
-    size_t count = trend.runs.count;
+    struct run_entry *entries = out->runs.items;
+    const size_t count = out->runs.count;
     for (size_t i = 0; i < count / 2; i++) {
-        struct run_entry newer = entries[i];
+        const struct run_entry newer = entries[i];
 
         entries[i] = entries[count - 1 - i];
         entries[count - 1 - i] = newer;
     }
-    adopt_newest_metric(&trend);
-    trend.benchmark = xstrdup(filter->benchmark);
-    trend.values = xcalloc(count, sizeof *trend.values);
-    for (size_t i = 0; i < count; i++) {
-        const struct result_entry *result = entries[i].results;
-
-        trend.values[i] = fits(&trend, result) ? result->summary.median : NAN;
-    }
-    *out = trend;
-    return 0;
+    out->values = xcalloc(count, sizeof *out->values);
+    for (size_t i = 0; i < count; i++)
+        out->values[i] = fits(out, entries[i].results)
+                             ? statistic_in(statistic, &entries[i].results->summary)
+                             : NAN;
+    return rc;
 }
 
 int trend_load_named(struct history *history, const struct run_filter *filter, size_t limit,
@@ -90,5 +152,6 @@ void trend_clear(struct trend *trend)
     free(trend->benchmark);
     free(trend->metric);
     free(trend->unit);
+    free(trend->statistic);
     *trend = (struct trend){0};
 }

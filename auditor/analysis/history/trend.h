@@ -23,10 +23,11 @@ struct trend_change {
 /* `{0}` is empty. */
 struct trend {
     char *benchmark;
-    char *metric, *unit; /* those of the newest run that has a value; NULL if none has */
+    char *metric, *unit; /* what the newest run with a value was judged by; NULL if none has */
+    char *statistic;     /* likewise; NULL for the median */
     bool higher_is_better;
     struct run_list runs; /* here the OLDEST first; each has one result */
-    double *values; /* a run: its median; NaN if it failed, is running, or has another metric */
+    double *values;       /* a run; NaN if it failed, is running, lacks the metric or rejected it */
     struct trend_change *changes; /* oldest first */
     size_t change_count;
 };

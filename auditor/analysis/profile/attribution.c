@@ -8,14 +8,14 @@
 #include "auditor/stats/verdict.h"
 
 /* A function on both sides. Its costs are the sums over the rounds; one may be NULL. */
-struct match {
+struct function {
     const struct cost *base, *candidate;
     struct estimate base_share, candidate_share;
     double change;
 };
 
-struct matches {
-    struct match *items;
+struct functions {
+    struct function *items;
     size_t count;
 };
 
@@ -61,16 +61,16 @@ static const struct cost *own_stripped_file(const struct costs *costs, const str
 }
 
 /* By name. Two builds of a stripped program have only their files' names, which often differ. */
-static struct matches match_functions(const struct costs *base, const struct costs *candidate)
+static struct functions match_functions(const struct costs *base, const struct costs *candidate)
 {
     const struct cost *old_file = own_stripped_file(base, candidate);
     const struct cost *new_file = own_stripped_file(candidate, base);
-    struct matches matches = {0};
+    struct functions all = {0};
 
     for (size_t i = 0; i < base->count; i++) {
         const struct cost *cost = &base->items[i];
 
-        *ARRAY_PUSH(matches.items, matches.count) = (struct match){
+        *ARRAY_PUSH(all.items, all.count) = (struct function){
             .base = cost,
             .candidate = cost == old_file ? new_file : costs_find(candidate, cost->function)};
     }
@@ -78,9 +78,9 @@ static struct matches match_functions(const struct costs *base, const struct cos
         const struct cost *cost = &candidate->items[i];
 
         if (!costs_find(base, cost->function) && !(old_file && cost == new_file))
-            *ARRAY_PUSH(matches.items, matches.count) = (struct match){.candidate = cost};
+            *ARRAY_PUSH(all.items, all.count) = (struct function){.candidate = cost};
     }
-    return matches;
+    return all;
 }
 
 static struct estimate share_of(const struct recordings *recordings, const struct cost *function)
@@ -100,7 +100,7 @@ static struct estimate share_of(const struct recordings *recordings, const struc
 
 static int largest_first(const void *left, const void *right)
 {
-    const struct match *a = left, *b = right;
+    const struct function *a = left, *b = right;
     int order = (fabs(a->change) < fabs(b->change)) - (fabs(a->change) > fabs(b->change));
 
     return order ? order
@@ -108,25 +108,24 @@ static int largest_first(const void *left, const void *right)
                        (a->base_share.center > b->base_share.center);
 }
 
-static void add_function(struct profile *profile, const struct match *match,
+static void add_function(struct profile *profile, const struct function *function,
                          const struct whole *whole, double alpha)
 {
-    const struct cost *cost = match->candidate ? match->candidate : match->base;
+    const struct cost *cost = function->candidate ? function->candidate : function->base;
     const struct interval change =
-        share_change(&match->base_share, &match->candidate_share, &whole->ratio, alpha);
+        share_change(&function->base_share, &function->candidate_share, &whole->ratio, alpha);
     struct function_change *row = ARRAY_PUSH(profile->functions, profile->function_count);
 
-    *row = (struct function_change){.function = xstrdup(cost->function),
-                                    .file = xstrdup(cost->file),
-                                    .unnamed = cost->unnamed,
-                                    .base_share = match->base_share.center,
-                                    .candidate_share = match->candidate_share.center,
-                                    .change = match->change,
-                                    .ci_low = whole->weight * change.low,
-                                    .ci_high = whole->weight * change.high};
-    row->verdict =
-        verdict_of(&(struct interval){1 + row->change, 1 + row->ci_low, 1 + row->ci_high},
-                   whole->threshold, false);
+    *row = (struct function_change){
+        .function = xstrdup(cost->function),
+        .file = xstrdup(cost->file),
+        .unnamed = cost->unnamed,
+        .base_share = function->base_share.center,
+        .candidate_share = function->candidate_share.center,
+        .change = {function->change, whole->weight * change.low, whole->weight * change.high}};
+    row->verdict = verdict_of(
+        &(struct interval){1 + row->change.center, 1 + row->change.low, 1 + row->change.high},
+        whole->threshold, false);
 }
 
 void attribute_change(const struct recordings *base, const struct recordings *candidate,
@@ -134,25 +133,25 @@ void attribute_change(const struct recordings *base, const struct recordings *ca
 {
     AUTO(costs) struct costs before = sum_rounds(base);
     AUTO(costs) struct costs after = sum_rounds(candidate);
-    const struct matches matches = match_functions(&before, &after);
+    const struct functions all = match_functions(&before, &after);
     size_t suspects = 0;
 
-    for (size_t i = 0; i < matches.count; i++) {
-        struct match *match = &matches.items[i];
+    for (size_t i = 0; i < all.count; i++) {
+        struct function *function = &all.items[i];
 
-        match->base_share = share_of(base, match->base);
-        match->candidate_share = share_of(candidate, match->candidate);
-        const double was = whole->weight * match->base_share.center;
-        const double is = whole->weight * match->candidate_share.center * whole->ratio.center;
+        function->base_share = share_of(base, function->base);
+        function->candidate_share = share_of(candidate, function->candidate);
+        const double was = whole->weight * function->base_share.center;
+        const double is = whole->weight * function->candidate_share.center * whole->ratio.center;
 
-        match->change = is - was;
+        function->change = is - was;
         /* A function that is smaller than the threshold on both sides can raise no false alarm. */
         suspects += fmax(was, is) > whole->threshold;
     }
-    if (matches.count)
-        qsort(matches.items, matches.count, sizeof *matches.items, largest_first);
-    for (size_t i = 0; i < matches.count && i < PROFILE_FUNCTIONS_MAX; i++)
-        add_function(profile, &matches.items[i], whole, ALPHA / fmax(1, (double)suspects));
+    if (all.count)
+        qsort(all.items, all.count, sizeof *all.items, largest_first);
+    for (size_t i = 0; i < all.count && i < PROFILE_FUNCTIONS_MAX; i++)
+        add_function(profile, &all.items[i], whole, ALPHA / fmax(1, (double)suspects));
     profile->unexplained = profile->change - whole->weight * (whole->ratio.center - 1);
-    free(matches.items);
+    free(all.items);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "auditor/analysis/comparison/compare.h"
+#include "auditor/analysis/comparison/judge.h"
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/effect.h"
@@ -20,27 +20,29 @@ struct measured {
     bool together; /* it is of CPU time in rounds together */
 };
 
-static struct measured measure(struct run *run, const struct profile *profile, const char *metric)
+static struct measured measure(const struct run *run, const struct profile *profile,
+                               const char *metric)
 {
-    SCOPED(run_comparison) all =
-        compare_variants(&(struct runs){&run, 1}, &(struct gate_options){.by = metric});
+    const struct criteria criteria =
+        criteria_given(run->criteria, &(struct gate_options){.by = metric});
+    AUTO(judgement) struct judgement judgement = {0};
 
-    for (size_t i = 0; i < all->comparisons.count; i++) {
-        const struct comparison *one = &all->comparisons.items[i];
+    judge_variants(run, &criteria, &judgement);
+    for (size_t i = 0; i < judgement.comparisons.count; i++) {
+        const struct comparison *one = &judgement.comparisons.items[i];
 
         if (one->primary && text_equal(one->candidate, profile->candidate))
-            return (struct measured){{one->ratio, one->ci_low, one->ci_high},
-                                     one->threshold,
-                                     text_equal(one->metric, METRIC_CPU_TOGETHER)};
+            return (struct measured){one->ratio, one->threshold,
+                                     one->evidence == EVIDENCE_TOGETHER};
     }
-    return (struct measured){{NAN, NAN, NAN}, run->threshold, false};
+    return (struct measured){INTERVAL_UNKNOWN, criteria.threshold, false};
 }
 
 static bool has_samples(const struct benchmark *benchmark, const char *name)
 {
     const struct metric *metric = name ? benchmark_find_metric(benchmark, name) : NULL;
 
-    return metric && metric_measured_count(metric);
+    return metric && sample_counts_of(metric).measured;
 }
 
 /* 0 if it has no samples. */
@@ -63,19 +65,20 @@ static const char *cpu_metric(const struct benchmark *benchmark)
 }
 
 /* A number that a command prints covers an unknown part of it, so its wall time stands in. */
-static const char *metric_to_explain(struct run *run, const struct profile *profile)
+static const char *metric_to_explain(const struct run *run, const struct profile *profile)
 {
     const struct benchmark *benchmark = run_find_benchmark(run, profile->base);
     const struct metric *primary = benchmark_primary(benchmark);
 
-    if ((text_equal(run->by, cpu_metric(benchmark)) || text_equal(run->by, METRIC_INSTRUCTIONS)) &&
-        has_samples(benchmark, run->by))
-        return run->by;
+    if ((text_equal(run->criteria.by, cpu_metric(benchmark)) ||
+         text_equal(run->criteria.by, METRIC_INSTRUCTIONS)) &&
+        has_samples(benchmark, run->criteria.by))
+        return run->criteria.by;
     if (measure(run, profile, NULL).together && cpu_metric(benchmark))
         return cpu_metric(benchmark);
     if (!benchmark->own_name)
         return METRIC_WALL;
-    return primary && text_equal(primary->unit, UNIT_NS) ? primary->name : NULL;
+    return primary && unit_quantity(primary->unit) == QUANTITY_TIME ? primary->name : NULL;
 }
 
 /* Waiting for a CPU grows with the CPU time, so it counts as the functions' too. */
@@ -148,7 +151,7 @@ static struct recordings completed(const struct recordings *recordings,
     return copy;
 }
 
-void profile_compute(struct run *run, const struct recordings *base,
+void profile_compute(const struct run *run, const struct recordings *base,
                      const struct recordings *candidate, struct profile *profile)
 {
     const struct benchmark *old = run_find_benchmark(run, profile->base);

@@ -9,5 +9,5 @@
  * Fills in a profile that has its names and its tool, or notes why it cannot. It takes the ratio
  * from the run's samples, so the run need not be analysed. Each side has two rounds or more.
  */
-void profile_compute(struct run *run, const struct recordings *base,
+void profile_compute(const struct run *run, const struct recordings *base,
                      const struct recordings *candidate, struct profile *profile);

@@ -26,7 +26,7 @@ bool grid_holds(const struct grid *grid, size_t position)
     const struct benchmark *benchmark = run->benchmarks[position];
     const struct metric *primary = benchmark_primary(benchmark);
 
-    return run->kind != KIND_WRAP || !run->format || benchmark->own_name ||
+    return !benchmark_is_harness(run, benchmark) ||
            (primary && !text_equal(primary->name, METRIC_WALL));
 }
 
@@ -40,7 +40,7 @@ bool axis_is_of_variants(const struct axis *axis)
     return axis->kind >= AXIS_OF_COMMANDS;
 }
 
-static struct axis *axis_named(const struct grid *grid, const char *name)
+struct axis *grid_find(const struct grid *grid, const char *name)
 {
     for (size_t i = 0; i < grid->count; i++)
         if (text_equal(grid->axes[i].name, name))
@@ -56,7 +56,7 @@ static bool place(struct grid *grid, size_t position, enum axis_kind kind, const
     struct axis *axis;
 
     for (unsigned number = 2;
-         (axis = axis_named(grid, name)) && (axis->kind != kind || axis->places[position]);
+         (axis = grid_find(grid, name)) && (axis->kind != kind || axis->places[position]);
          number++) {
         free(name);
         name = xasprintf("%s%u", key, number);

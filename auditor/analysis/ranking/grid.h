@@ -5,6 +5,7 @@
 #pragma once
 
 #include "auditor/analysis/run/disturbance.h"
+#include "auditor/stats/effect.h"
 #include "core/base/strset.h"
 #include "core/model/run.h"
 
@@ -41,6 +42,9 @@ bool grid_holds(const struct grid *grid, size_t position);
 /* NULL if there is none. */
 const char *axis_value(const struct axis *axis, size_t position);
 bool axis_is_of_variants(const struct axis *axis);
+
+/* By its own name; NULL if there is none. */
+struct axis *grid_find(const struct grid *grid, const char *name);
 
 /* The axis that --across means, if any benchmarks differ in it alone; else NULL. */
 const struct axis *grid_axis(const struct grid *grid, const char *name);

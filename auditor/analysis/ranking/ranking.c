@@ -1,101 +1,100 @@
 #include "auditor/analysis/ranking/ranking.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-#include "auditor/analysis/comparison/judge.h"
+#include "auditor/analysis/comparison/compare.h"
 #include "auditor/analysis/comparison/measure.h"
 #include "core/base/text.h"
 
-struct entrant {
-    size_t position;
+/* A standing while it is sorted. */
+struct costed {
+    struct standing standing;
     double cost; /* lower is better; NaN if it cannot be ranked */
-    const struct comparison *comparison;
 };
 
 static int by_cost(const void *a, const void *b)
 {
-    const struct entrant *x = a, *y = b;
+    const struct costed *x = a, *y = b;
 
     if (isnan(x->cost) != isnan(y->cost))
         return isnan(x->cost) ? 1 : -1;
     if (x->cost < y->cost || x->cost > y->cost)
         return x->cost < y->cost ? -1 : 1;
-    return (x->position > y->position) - (x->position < y->position);
+    return (x->standing.position > y->standing.position) -
+           (x->standing.position < y->standing.position);
 }
 
-static double cost_of(const struct benchmark *benchmark, const char *by)
+static double cost_of(const struct run *run, size_t position)
 {
-    const struct measure measure = measure_named(benchmark, by);
-    const double value = measure_level(benchmark, &measure).center;
+    const struct measure measure = measure_named(run->benchmarks[position], run->criteria.by);
+    const double value = measure_level(run->benchmarks[position], &measure).center;
 
     return measure.metric && measure.metric->higher_is_better ? -value : value;
 }
 
-/* Judges all against the first, and sorts them by that. True if one of them came out ahead. */
-static bool judge_against_first(const struct grid *grid, const struct criteria *criteria,
-                                struct entrant *entrants, size_t count, struct comparisons *out)
+/* Compares all with the first, and sorts them by that. True if one of them came out ahead. */
+static bool compare_with_first(const struct grid *grid, struct costed *all, size_t count,
+                               size_t pairs)
 {
-    comparisons_clear(out);
-    for (size_t i = 1; i < count; i++)
-        judge_pair(grid, entrants[0].position, entrants[i].position, criteria, out);
-    entrants[0] = (struct entrant){entrants[0].position, 0, NULL};
-    for (size_t i = 1; i < count; i++) {
-        const struct comparison *one = entrants[i].comparison = &out->items[i - 1];
-        const double rise = isfinite(one->ratio) && one->base_value > 0
-                                ? one->ratio - 1
-                                : one->candidate_value - one->base_value;
+    for (size_t i = 0; i < count; i++) {
+        struct comparison *one = &all[i].standing.comparison;
 
-        entrants[i].cost = one->higher_is_better ? -rise : rise;
+        comparison_clear(one);
+        *one = i ? compare_pair(grid, all->standing.position, all[i].standing.position, pairs)
+                 : comparison_make("", "", "", "", "");
+
+        const double rise = isfinite(one->ratio.center) && one->base_value > 0
+                                ? one->ratio.center - 1
+                                : one->candidate_value - one->base_value;
+        all[i].cost = !i ? 0 : one->higher_is_better ? -rise : rise;
     }
-    qsort(entrants + 1, count - 1, sizeof *entrants, by_cost);
-    return entrants[1].cost < 0;
+    qsort(all + 1, count - 1, sizeof *all, by_cost);
+    return all[1].cost < 0;
 }
 
 /* It shares the place of the first of a tie, unless it is shown to be worse than that one. */
-static bool falls_behind(const struct grid *grid, const struct criteria *criteria,
-                         const struct entrant *head, const struct entrant *entrant)
+static bool falls_behind(const struct grid *grid, const struct ranking *ranking, size_t head,
+                         size_t index, size_t pairs)
 {
-    AUTO(comparisons) struct comparisons duel = {0};
+    if (!head)
+        return ranking->order[index].comparison.verdict == VERDICT_WORSE;
 
-    if (!head->comparison)
-        return entrant->comparison->verdict == VERDICT_WORSE;
-    judge_pair(grid, head->position, entrant->position, criteria, &duel);
-    return duel.items[0].verdict == VERDICT_WORSE;
+    AUTO(comparison)
+    struct comparison both =
+        compare_pair(grid, ranking->order[head].position, ranking->order[index].position, pairs);
+    return both.verdict == VERDICT_WORSE;
 }
 
 static void add_ranking(const struct grid *grid, const struct axis *axis,
-                        const struct grid_line *line, const struct criteria *criteria,
-                        struct rankings *out)
+                        const struct grid_line *line, size_t pairs, struct judgement *out)
 {
-    AUTO_FREE struct entrant *entrants = xcalloc(line->count, sizeof *entrants);
+    AUTO_FREE struct costed *all = xcalloc(line->count, sizeof *all);
 
     for (size_t i = 0; i < line->count; i++)
-        entrants[i] = (struct entrant){
-            line->positions[i], cost_of(grid->run->benchmarks[line->positions[i]], criteria->by),
-            NULL};
-    qsort(entrants, line->count, sizeof *entrants, by_cost);
-    if (isnan(entrants[0].cost))
+        all[i] = (struct costed){{.position = line->positions[i]},
+                                 cost_of(grid->run, line->positions[i])};
+    qsort(all, line->count, sizeof *all, by_cost);
+    if (isnan(all[0].cost))
         return;
-
-    struct ranking *ranking = ARRAY_PUSH(out->items, out->count);
-    *ranking = (struct ranking){axis, xcalloc(line->count, sizeof *ranking->order), line->count,
-                                (struct comparisons){0}};
     /* Round by round, another can be ahead of the one with the best median. */
-    if (judge_against_first(grid, criteria, entrants, line->count, &ranking->comparisons)) {
-        const struct entrant ahead = entrants[1];
+    if (compare_with_first(grid, all, line->count, pairs)) {
+        const struct costed ahead = all[1];
 
-        entrants[1] = entrants[0];
-        entrants[0] = ahead;
-        judge_against_first(grid, criteria, entrants, line->count, &ranking->comparisons);
+        all[1] = all[0];
+        all[0] = ahead;
+        compare_with_first(grid, all, line->count, pairs);
     }
-    for (size_t i = 0, head = 0; i < line->count; i++) {
-        const bool ranked = !isnan(entrants[i].cost);
 
-        if (i && ranked && falls_behind(grid, criteria, &entrants[head], &entrants[i]))
+    struct ranking *ranking = ARRAY_PUSH(out->rankings, out->ranking_count);
+    *ranking = (struct ranking){xstrdup(axis->name), xcalloc(line->count, sizeof *ranking->order),
+                                line->count};
+    for (size_t i = 0, head = 0; i < line->count; i++) {
+        const bool ranked = !isnan(all[i].cost);
+
+        ranking->order[i] = all[i].standing;
+        if (i && ranked && falls_behind(grid, ranking, head, i, pairs))
             head = i;
-        ranking->order[i] =
-            (struct standing){entrants[i].position, ranked ? head + 1 : 0, entrants[i].comparison};
+        ranking->order[i].place = ranked ? head + 1 : 0;
     }
 }
 
@@ -109,55 +108,36 @@ static size_t question_of(const struct grid *grid, const struct axis *axis,
 }
 
 /* The best is picked after the fact, so a question's error rate is shared among all its pairs. */
-static void rank_across(const struct grid *grid, const struct axis *axis, struct rankings *out)
+static void rank_across(const struct grid *grid, const struct axis *axis, struct judgement *out)
 {
     AUTO(grid_lines) struct grid_lines lines = grid_lines_along(grid, axis);
     AUTO_FREE size_t *pairs = xcalloc(grid->axes[0].values.list.count + 1, sizeof *pairs);
 
     for (const struct grid_line *line = lines.items; line < lines.items + lines.count; line++)
         pairs[question_of(grid, axis, line)] += line->count * (line->count - 1) / 2;
-    for (const struct grid_line *line = lines.items; line < lines.items + lines.count; line++) {
-        struct criteria criteria = criteria_of_run(grid->run, NULL);
-
-        criteria_share(&criteria, pairs[question_of(grid, axis, line)]);
-        add_ranking(grid, axis, line, &criteria, out);
-    }
+    for (const struct grid_line *line = lines.items; line < lines.items + lines.count; line++)
+        add_ranking(grid, axis, line, pairs[question_of(grid, axis, line)], out);
 }
 
-struct rankings rankings_of(const struct grid *grid)
+void rankings_judge(const struct grid *grid, struct judgement *out)
 {
-    const struct axis *chosen = grid->run->across ? grid_axis(grid, grid->run->across) : NULL;
-    struct rankings rankings = {0};
+    const char *across = grid->run->criteria.across;
+    const struct axis *chosen = across ? grid_axis(grid, across) : NULL;
 
     if (chosen)
-        rank_across(grid, chosen, &rankings);
-    if (grid->run->across)
-        return rankings;
+        rank_across(grid, chosen, out);
+    if (across)
+        return;
     for (size_t i = 0; i < grid->count; i++)
         if (grid->axes[i].kind == AXIS_OF_COMMANDS ||
             (axis_is_of_variants(&grid->axes[i]) && text_equal(grid->axes[i].name, AXIS_SERVER)))
-            rank_across(grid, &grid->axes[i], &rankings);
+            rank_across(grid, &grid->axes[i], out);
     for (size_t i = 0; i < grid->count; i++) {
         const struct axis *axis = &grid->axes[i];
         const bool in_names = axis->kind == AXIS_OF_WORDS || axis->kind == AXIS_OF_ARGUMENTS;
 
-        if (!axis->numeric && (in_names || (axis->kind == AXIS_OF_PARAMETERS && !rankings.count)))
-            rank_across(grid, axis, &rankings);
+        if (!axis->numeric &&
+            (in_names || (axis->kind == AXIS_OF_PARAMETERS && !out->ranking_count)))
+            rank_across(grid, axis, out);
     }
-    return rankings;
-}
-
-bool ranking_has_winner(const struct ranking *ranking)
-{
-    return ranking->order[1].place > 1;
-}
-
-void rankings_clear(struct rankings *rankings)
-{
-    for (size_t i = 0; i < rankings->count; i++) {
-        free(rankings->items[i].order);
-        comparisons_clear(&rankings->items[i].comparisons);
-    }
-    free(rankings->items);
-    *rankings = (struct rankings){0};
 }

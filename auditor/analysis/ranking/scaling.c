@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "auditor/analysis/comparison/judge.h"
 #include "auditor/analysis/comparison/measure.h"
 #include "auditor/analysis/ranking/name_parts.h"
 #include "auditor/stats/distributions.h"
@@ -12,8 +11,7 @@
 #include "core/base/text.h"
 
 enum {
-    POINTS_MIN = 3,
-    RIVALS_MAX = 32, /* among more, crossings are too many to tell */
+    POINTS_MIN = 3
 };
 
 /* A smaller change of the exponent is not worth a remark. */
@@ -36,7 +34,8 @@ static void fit(const struct run *run, struct scaling *scaling)
 
     for (size_t i = 0; i < count; i++) {
         const struct scaling_point *point = &scaling->points[i];
-        const struct measure measure = measure_named(run->benchmarks[point->position], run->by);
+        const struct measure measure =
+            measure_named(run->benchmarks[point->position], run->criteria.by);
 
         if (measure.metric->summary.min > 0)
             levels[i] = run_estimate_of(measure.metric, measure.statistic, TRANSFORM_LOG).estimate;
@@ -62,7 +61,7 @@ static void add_scaling(const struct run *run, const struct axis *axis,
 
     for (size_t i = 0; i < line->count; i++) {
         const struct benchmark *benchmark = run->benchmarks[line->positions[i]];
-        const struct measure measure = measure_named(benchmark, run->by);
+        const struct measure measure = measure_named(benchmark, run->criteria.by);
         struct scaling_point point = {line->positions[i], 0, measure_level(benchmark, &measure)};
 
         if (!parameter_number(axis_value(axis, point.position), &point.size) || point.size <= 0 ||
@@ -85,109 +84,7 @@ static void add_scaling(const struct run *run, const struct axis *axis,
     fit(run, scaling);
 }
 
-/* Two series at a size that both have. */
-struct meeting {
-    const struct scaling_point *first, *second;
-    double gap; /* the logarithm of second / first */
-};
-
-static size_t list_meetings(const struct scaling *first, const struct scaling *second,
-                            struct meeting *out)
-{
-    size_t count = 0;
-
-    for (size_t i = 0, j = 0; i < first->count && j < second->count;) {
-        const struct scaling_point *a = &first->points[i], *b = &second->points[j];
-
-        if (a->size == b->size)
-            out[count++] = (struct meeting){a, b, log(b->level.center / a->level.center)};
-        i += a->size <= b->size;
-        j += b->size <= a->size;
-    }
-    return count;
-}
-
-static bool changes_sign(const struct meeting *meeting)
-{
-    return (meeting[0].gap < 0) != (meeting[1].gap < 0);
-}
-
-/* At the first change of sign from `low` on; false if the medians show none before `high`. */
-static bool locate(const struct meeting *low, const struct meeting *high, struct crossing *out)
-{
-    for (const struct meeting *at = low; at < high; at++) {
-        if (!changes_sign(at))
-            continue;
-
-        const double part = at[0].gap / (at[0].gap - at[1].gap);
-        const struct scaling_point *from = at[0].first, *to = at[1].first;
-        out->size = from->size * pow(to->size / from->size, part);
-        out->value = from->level.center * pow(to->level.center / from->level.center, part);
-        out->low = low->first;
-        out->high = high->first;
-        return true;
-    }
-    return false;
-}
-
-static void add_crossings(const struct grid *grid, const struct scaling *first,
-                          const struct scaling *second, struct criteria criteria,
-                          struct scalings *out)
-{
-    AUTO_FREE struct meeting *meetings = xcalloc(first->count, sizeof *meetings);
-    const size_t count = list_meetings(first, second, meetings);
-    AUTO(comparisons) struct comparisons duels = {0};
-    size_t last = SIZE_MAX; /* the latest meeting that had a winner */
-    bool cross = false;
-
-    for (size_t i = 0; i + 1 < count; i++)
-        cross |= changes_sign(&meetings[i]);
-    criteria_share(&criteria, count);
-    for (size_t i = 0; cross && i < count; i++) {
-        judge_pair(grid, meetings[i].first->position, meetings[i].second->position, &criteria,
-                   &duels);
-
-        const enum verdict verdict = duels.items[i].verdict;
-        struct crossing crossing = {.better_below = verdict == VERDICT_BETTER ? first : second,
-                                    .better_above = verdict == VERDICT_BETTER ? second : first};
-        if (verdict != VERDICT_BETTER && verdict != VERDICT_WORSE)
-            continue;
-        if (last < i && duels.items[last].verdict != verdict &&
-            locate(&meetings[last], &meetings[i], &crossing))
-            *ARRAY_PUSH(out->crossings, out->crossing_count) = crossing;
-        last = i;
-    }
-}
-
-static void find_crossings(const struct grid *grid, const struct axis *rivals, struct scalings *out)
-{
-    struct criteria criteria = criteria_of_run(grid->run, NULL);
-    AUTO(strset) struct strset points = {0};
-    AUTO(grid_lines) struct grid_lines fields = {0}; /* of indices of series */
-    size_t pairs = 0;
-
-    for (size_t i = 0; i < out->count; i++) {
-        const struct scaling *scaling = &out->items[i];
-        AUTO_FREE char *point =
-            grid_point(grid, scaling->points[0].position, scaling->parameter, rivals);
-        AUTO_FREE char *key = xasprintf("%s%s", point, scaling->parameter->name);
-        const size_t number = strset_add(&points, key);
-
-        grid_lines_add(&fields, number, i);
-        pairs += fields.items[number].count - 1;
-    }
-    criteria_share(&criteria, pairs);
-    for (size_t f = 0; f < fields.count; f++) {
-        const struct grid_line *field = &fields.items[f];
-
-        for (size_t i = 0; field->count <= RIVALS_MAX && i < field->count; i++)
-            for (size_t j = i + 1; j < field->count; j++)
-                add_crossings(grid, &out->items[field->positions[i]],
-                              &out->items[field->positions[j]], criteria, out);
-    }
-}
-
-struct scalings scalings_of(const struct grid *grid, const struct axis *rivals)
+struct scalings scalings_of(const struct grid *grid)
 {
     struct scalings scalings = {0};
 
@@ -199,9 +96,30 @@ struct scalings scalings_of(const struct grid *grid, const struct axis *rivals)
         for (size_t i = 0; i < lines.count; i++)
             add_scaling(grid->run, axis, &lines.items[i], &scalings);
     }
-    if (rivals)
-        find_crossings(grid, rivals, &scalings);
     return scalings;
+}
+
+static const struct scaling *find(const struct scalings *scalings, const char *parameter,
+                                  size_t position, const struct scaling_point **out_point)
+{
+    for (const struct scaling *one = scalings->items; one < scalings->items + scalings->count;
+         one++)
+        for (size_t i = 0; text_equal(one->parameter->name, parameter) && i < one->count; i++)
+            if ((*out_point = &one->points[i])->position == position)
+                return one;
+    return NULL;
+}
+
+struct crossed scalings_crossed(const struct scalings *scalings, const struct crossing *crossing)
+{
+    struct crossed found = {0};
+
+    found.better_below = find(scalings, crossing->parameter, crossing->better_below, &found.low);
+    found.better_above = find(scalings, crossing->parameter, crossing->better_above, &found.low);
+    return found.better_below && found.better_above &&
+                   find(scalings, crossing->parameter, crossing->high, &found.high)
+               ? found
+               : (struct crossed){0};
 }
 
 void scalings_clear(struct scalings *scalings)
@@ -209,6 +127,5 @@ void scalings_clear(struct scalings *scalings)
     for (size_t i = 0; i < scalings->count; i++)
         free(scalings->items[i].points);
     free(scalings->items);
-    free(scalings->crossings);
     *scalings = (struct scalings){0};
 }

@@ -1,4 +1,4 @@
-/* Scaling: how a figure grows with a numeric parameter, and where two such lines cross. */
+/* Scaling: how a figure grows with a numeric parameter. It describes, and judges nothing. */
 #pragma once
 
 #include "auditor/analysis/ranking/grid.h"
@@ -19,21 +19,19 @@ struct scaling {
     double last_exponent; /* between the two largest sizes if that is clearly another; else NaN */
 };
 
-/* One series is certainly better at `low`, and the other at `high`. */
-struct crossing {
-    const struct scaling *better_below, *better_above;
-    const struct scaling_point *low, *high;
-    double size, value; /* where the lines between the points meet */
-};
-
 /* Those of one parameter are neighbours. They borrow the grid. */
 struct scalings {
     struct scaling *items;
     size_t count;
-    struct crossing *crossings;
-    size_t crossing_count;
 };
 
-/* Crossings are sought between series that differ only on `rivals`, which may be NULL. */
-struct scalings scalings_of(const struct grid *grid, const struct axis *rivals);
+struct scalings scalings_of(const struct grid *grid);
+
+/* What a crossing is of. Without `high` it is of none of these series. */
+struct crossed {
+    const struct scaling *better_below, *better_above;
+    const struct scaling_point *low, *high;
+};
+
+struct crossed scalings_crossed(const struct scalings *scalings, const struct crossing *crossing);
 void scalings_clear(struct scalings *scalings);

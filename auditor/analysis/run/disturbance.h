@@ -1,7 +1,7 @@
 /* What a run's facts and findings say about how steady its machine was. */
 #pragma once
 
-#include "auditor/stats/unrest.h"
+#include "auditor/stats/effect.h"
 #include "core/model/run.h"
 
 /* Whether a rule with this id flags other work on the machine, or a machine that held it back. */

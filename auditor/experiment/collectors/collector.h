@@ -10,7 +10,6 @@ struct ended {
     int captured_fd; /* its output, if that is captured */
     struct execution execution;
     uint32_t process; /* its number in the command's benchmark */
-    bool together;    /* it shared a CPU with another variant, so only its CPU time counts */
     uint32_t flags;   /* for its samples */
 };
 

@@ -155,7 +155,7 @@ int collectors_collect(struct experiment *experiment, const struct ended *ended,
     for (size_t i = 0; i < experiment->collection_count; i++) {
         const struct collection *one = &experiment->collections[i];
         const int rc =
-            one->collector->collect && takes(one, ended->together)
+            one->collector->collect && takes(one, ended->execution.together)
                 ? one->collector->collect(one->state, experiment, ended, first ? NULL : err)
                 : 0;
 
@@ -169,7 +169,7 @@ void collectors_abandon(struct experiment *experiment, const struct ended *ended
     for (size_t i = 0; i < experiment->collection_count; i++) {
         const struct collection *one = &experiment->collections[i];
 
-        if (one->collector->abandon && !ended->together)
+        if (one->collector->abandon && !ended->execution.together)
             one->collector->abandon(one->state, experiment, ended);
     }
 }

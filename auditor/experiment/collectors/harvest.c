@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/base/strset.h"
 #include "core/base/text.h"
 
 static char *full_name(const struct run *run, const char *own_name, const struct variant *variant)
@@ -74,12 +75,12 @@ static void add_benchmark(struct run *run, const struct benchmark *reported,
     for (size_t i = 0; i < reported->metric_count; i++) {
         const struct metric *metric = reported->metrics[i];
 
-        if (ended->together && !text_equal(metric->name, METRIC_CPU_TIME))
+        if (ended->execution.together && !text_equal(metric->name, METRIC_CPU_TIME))
             continue;
 
-        const uint32_t seen =
-            add_metric(benchmark, metric, ended->together ? METRIC_CPU_TOGETHER : metric->name,
-                       ended->flags & SAMPLE_WARMUP);
+        const uint32_t seen = add_metric(
+            benchmark, metric, ended->execution.together ? METRIC_CPU_TOGETHER : metric->name,
+            ended->flags & SAMPLE_WARMUP);
         processes = seen > processes ? seen : processes;
     }
     while (processes--)
@@ -184,19 +185,16 @@ static int compare_ranks(const void *a, const void *b)
 void harvest_sort(struct run *run, bool commands_first)
 {
     AUTO_FREE struct ranked *ranks = xcalloc(run->benchmark_count, sizeof *ranks);
-    AUTO(pairs) struct pairs first_seen = {0};
+    AUTO(strset) struct strset names = {0};
 
     for (size_t i = 0; i < run->benchmark_count; i++) {
         struct benchmark *benchmark = run->benchmarks[i];
-        AUTO_FREE char *place = xasprintf("%zu", i + 1);
 
-        ranks[i] =
-            (struct ranked){benchmark, commands_first ? 0 : SIZE_MAX, benchmark->variant->position};
-        if (!benchmark->own_name)
-            continue;
-        if (!pairs_get(&first_seen, benchmark->own_name))
-            pairs_set(&first_seen, benchmark->own_name, place);
-        ranks[i].name = strtoul(pairs_get(&first_seen, benchmark->own_name), NULL, 10);
+        ranks[i] = (struct ranked){benchmark,
+                                   benchmark->own_name ? 1 + strset_add(&names, benchmark->own_name)
+                                   : commands_first    ? 0
+                                                       : SIZE_MAX,
+                                   benchmark->variant->position};
     }
     qsort(ranks, run->benchmark_count, sizeof *ranks, compare_ranks);
     for (size_t i = 0; i < run->benchmark_count; i++)

@@ -11,10 +11,6 @@
 /* A smaller spread comes from the stack's alignment or a pid's digits, and gets no note. */
 #define SPREAD_TOLD_FROM 0.0005
 
-enum {
-    TIMED_ROUNDS = 3 /* where they decide nothing */
-};
-
 struct counting {
     struct profiled *variants;
     size_t count;
@@ -31,6 +27,14 @@ static bool names_instructions(const char *text)
     return rest && strchr(":=", *rest);
 }
 
+static bool are_printed(const struct spec *spec)
+{
+    for (size_t i = 0; i < spec->metrics.count; i++)
+        if (names_instructions(spec->metrics.items[i]))
+            return true;
+    return false;
+}
+
 bool instructions_decide(const struct spec *spec)
 {
     return names_instructions(spec->gate.by);
@@ -41,17 +45,11 @@ static bool wanted(const struct spec *spec)
     return spec->count_instructions || instructions_decide(spec);
 }
 
-static void shorten_timed_rounds(struct experiment *experiment)
+/* Whether counters or a harness supply the metric shows only in the timed rounds. */
+bool instructions_replace_time(const struct spec *spec)
 {
-    const struct sampling *given = &experiment->spec->sampling;
-    struct limits *limits = &experiment->schedule.limits;
-
-    limits->looks = false;
-    experiment->run->error_share = 1;
-    if (given->runs >= 0 || given->min_runs >= 0 || given->max_runs >= 0 || given->max_time_ns >= 0)
-        return;
-    limits->min_runs = limits->max_runs = TIMED_ROUNDS;
-    limits->max_warmups = 1;
+    return instructions_decide(spec) && !are_printed(spec) && !collector_counters.wanted(spec) &&
+           spec->kind != KIND_WRAP;
 }
 
 static int open_counting(struct experiment *experiment, void **out_state, struct error *err)
@@ -62,18 +60,12 @@ static int open_counting(struct experiment *experiment, void **out_state, struct
 
     counting->count = experiment->plan.count;
     counting->variants = xcalloc(counting->count, sizeof *counting->variants);
-    for (size_t i = 0; i < spec->metrics.count; i++)
-        counting->printed |= names_instructions(spec->metrics.items[i]);
+    counting->printed = are_printed(spec);
     if (profiled_check(&profiler_valgrind, &problem) < 0)
         counting->unavailable = xstrdup(problem.message);
-    /* Whether counters or a harness supply the metric shows only in the timed rounds. */
-    if (!instructions_decide(spec) || counting->printed || collector_counters.wanted(spec) ||
-        spec->kind == KIND_WRAP)
-        return 0;
-    if (counting->unavailable)
+    if (counting->unavailable && instructions_replace_time(spec))
         return error_set(err, ENOENT, "--by %s: %s; `--counters instructions` counts in hardware",
                          spec->gate.by, counting->unavailable);
-    shorten_timed_rounds(experiment);
     return 0;
 }
 
@@ -140,7 +132,7 @@ static enum step count(void *state, struct experiment *experiment, struct comman
 
     const enum step step =
         profiled_execute(counted, &profiler_valgrind, experiment, command, round);
-    counting->again |= profiled_wants_count(counted, experiment->run->threshold);
+    counting->again |= profiled_wants_count(counted, experiment->run->criteria.threshold);
     return step;
 }
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "auditor/analysis/comparison/judge.h"
 #include "auditor/analysis/profile/profiling.h"
 #include "auditor/experiment/collectors/profiled.h"
 #include "core/base/text.h"
@@ -11,7 +12,7 @@ enum {
     SAMPLED_ROUNDS_MIN = 5,
     SAMPLED_ROUNDS_MAX = 30,
     SAMPLES_FEW = 8000, /* below this, the default budget is stretched */
-    STRETCH = 3,
+    BUDGETS = 3,
     SAMPLES_ENOUGH = 20000, /* a share of a tenth is then known to 0.4 points */
     FILTERED_MAX = 3,       /* of a harness's benchmarks, each of which needs rounds of its own */
 };
@@ -76,7 +77,7 @@ static int most_telling_first(const void *left, const void *right)
 {
     const struct comparison *a = *(const struct comparison *const *)left;
     const struct comparison *b = *(const struct comparison *const *)right;
-    const double x = fabs(log(a->ratio)), y = fabs(log(b->ratio));
+    const double x = fabs(log(a->ratio.center)), y = fabs(log(b->ratio.center));
 
     if (a->verdict != b->verdict &&
         (verdict_is_change(a->verdict) || verdict_is_change(b->verdict)))
@@ -87,13 +88,16 @@ static int most_telling_first(const void *left, const void *right)
 /* Those that changed; if none did, the one that seems to have changed most. */
 static void choose_changed(struct run *run, struct strlist *names)
 {
-    SCOPED(run_comparison) all = compare_variants(&(struct runs){&run, 1}, NULL);
-    AUTO_FREE const struct comparison **order = xcalloc(all->comparisons.count, sizeof *order);
+    AUTO(judgement) struct judgement all = {0};
+
+    judge_variants(run, &run->criteria, &all);
+
+    AUTO_FREE const struct comparison **order = xcalloc(all.comparisons.count, sizeof *order);
     size_t count = 0;
 
-    for (size_t i = 0; i < all->comparisons.count; i++)
-        if (all->comparisons.items[i].primary && all->comparisons.items[i].ratio > 0)
-            order[count++] = &all->comparisons.items[i];
+    for (size_t i = 0; i < all.comparisons.count; i++)
+        if (all.comparisons.items[i].primary && all.comparisons.items[i].ratio.center > 0)
+            order[count++] = &all.comparisons.items[i];
     qsort(order, count, sizeof *order, most_telling_first);
     for (size_t i = 0; i < count && names->count < FILTERED_MAX; i++) {
         const char *name = run_find_benchmark(run, order[i]->candidate)->own_name;
@@ -134,7 +138,7 @@ static void choose(struct profiling *profiling, const struct experiment *experim
                                     "select one";
 }
 
-static size_t turns_of(const struct profiling *profiling)
+static size_t subjects_of(const struct profiling *profiling)
 {
     return profiling->names.count ? profiling->names.count : 1;
 }
@@ -156,7 +160,7 @@ static bool wants_round(void *state, const struct experiment *experiment, uint32
         choose(profiling, experiment);
     if (profiling->obstacle || borrowed(profiling, experiment, 0))
         return false;
-    if (number % turns_of(profiling))
+    if (number % subjects_of(profiling))
         return true;
     profiling->again = false;
     return !number || again;
@@ -169,7 +173,7 @@ static bool wants_samples(const struct profiled *profiled, const struct experime
     const int64_t given_ns = experiment->spec->sampling.max_time_ns;
     const int64_t budget_ns = given_ns >= 0
                                   ? given_ns / (int64_t)experiment->plan.count
-                                  : BUDGET_PER_VARIANT_NS * (samples < SAMPLES_FEW ? STRETCH : 1);
+                                  : BUDGET_PER_VARIANT_NS * (samples < SAMPLES_FEW ? BUDGETS : 1);
 
     return !profiled->problem && (count < SAMPLED_ROUNDS_MIN ||
                                   (count < SAMPLED_ROUNDS_MAX && profiled->spent_ns < budget_ns &&
@@ -180,15 +184,16 @@ static enum step record(void *state, struct experiment *experiment, struct comma
                         const struct round *round)
 {
     struct profiling *profiling = state;
-    const size_t variant = command->variant->position, turn = round->number % turns_of(profiling);
-    struct profiled *profiled = &profiling->profiled[variant * FILTERED_MAX + turn];
+    const size_t variant = command->variant->position,
+                 subject = round->number % subjects_of(profiling);
+    struct profiled *profiled = &profiling->profiled[variant * FILTERED_MAX + subject];
 
     if (!profiling->announced)
         experiment_notice(experiment, "profiling with %s", profiling->profiler->name);
     profiling->announced = true;
     if (profiling->filters) {
         AUTO_FREE char *filter = harness_filter(
-            experiment->run->format, &(struct strlist){profiling->names.items + turn, 1});
+            experiment->run->format, &(struct strlist){profiling->names.items + subject, 1});
 
         command_filter(command, &experiment->plan, filter);
     }
@@ -197,20 +202,20 @@ static enum step record(void *state, struct experiment *experiment, struct comma
         profiled_execute(profiled, profiling->profiler, experiment, command, round);
     profiling->again |= profiling->profiler == &profiler_perf || command->harvested
                             ? wants_samples(profiled, experiment)
-                            : profiled_wants_count(profiled, experiment->run->threshold);
+                            : profiled_wants_count(profiled, experiment->run->criteria.threshold);
     return step;
 }
 
 /* NULL if it has none that can be used, which the profile is told. */
 static const struct recordings *rounds_of(const struct profiling *profiling,
                                           const struct experiment *experiment, const char *name,
-                                          size_t turn, struct profile *profile)
+                                          size_t subject, struct profile *profile)
 {
     const size_t variant = run_find_benchmark(experiment->run, name)->variant->position;
     const struct profiled *profiled = borrowed(profiling, experiment, variant);
 
     if (!profiled)
-        profiled = &profiling->profiled[variant * FILTERED_MAX + turn];
+        profiled = &profiling->profiled[variant * FILTERED_MAX + subject];
     if (!profiled->problem && profiled->rounds.count >= 2)
         return &profiled->rounds;
 
@@ -221,12 +226,12 @@ static const struct recordings *rounds_of(const struct profiling *profiling,
 }
 
 static void add_profile(const struct profiling *profiling, const struct experiment *experiment,
-                        const struct comparison *pair, size_t turn)
+                        const struct comparison *pair, size_t subject)
 {
     struct profile *profile = profiles_add(&experiment->run->profiles, pair->base, pair->candidate);
-    const struct recordings *base = rounds_of(profiling, experiment, pair->base, turn, profile);
+    const struct recordings *base = rounds_of(profiling, experiment, pair->base, subject, profile);
     const struct recordings *candidate =
-        base ? rounds_of(profiling, experiment, pair->candidate, turn, profile) : NULL;
+        base ? rounds_of(profiling, experiment, pair->candidate, subject, profile) : NULL;
 
     profile->tool = profiling->profiler->tool;
     if (candidate)
@@ -245,17 +250,18 @@ static void conclude(void *state, struct experiment *experiment)
                      profiling->obstacle);
         return;
     }
-    SCOPED(run_comparison) all = compare_variants(&(struct runs){&run, 1}, NULL);
+    AUTO(judgement) struct judgement all = {0};
 
-    for (size_t turn = 0; profiling->chosen && turn < turns_of(profiling); turn++) {
-        const char *name = profiling->names.count ? profiling->names.items[turn] : NULL;
+    judge_variants(run, &run->criteria, &all);
+    for (size_t subject = 0; profiling->chosen && subject < subjects_of(profiling); subject++) {
+        const char *name = profiling->names.count ? profiling->names.items[subject] : NULL;
 
-        for (size_t i = 0; i < all->comparisons.count; i++) {
-            const struct comparison *pair = &all->comparisons.items[i];
+        for (size_t i = 0; i < all.comparisons.count; i++) {
+            const struct comparison *pair = &all.comparisons.items[i];
 
             if (pair->primary && text_equal(run_find_benchmark(run, pair->base)->own_name, name) &&
                 text_equal(run_find_benchmark(run, pair->candidate)->own_name, name))
-                add_profile(profiling, experiment, pair, turn);
+                add_profile(profiling, experiment, pair, subject);
         }
     }
 }

@@ -32,3 +32,6 @@ const struct profiled *instructions_counted(const struct experiment *experiment,
 
 /* Whether --by names the metric `instructions`, or a statistic of it. */
 bool instructions_decide(const struct spec *spec);
+
+/* Whether Valgrind is sure to count that, so that the timed rounds decide nothing. */
+bool instructions_replace_time(const struct spec *spec);

@@ -87,7 +87,7 @@ static int collect(void *state, struct experiment *experiment, const struct ende
     };
 
     (void)experiment, (void)err;
-    if (ended->together) {
+    if (ended->execution.together) {
         metric_add(benchmark_metric(ended->command->benchmark, METRIC_CPU_TOGETHER, UNIT_NS, false),
                    (double)values[CPU], ended->process, ended->flags);
         return 0;

@@ -2,25 +2,59 @@
 
 #include <math.h>
 
+#include <stdlib.h>
+
+#include "auditor/analysis/comparison/together.h"
 #include "core/base/random.h"
+#include "core/model/reason.h"
+
+enum {
+    ORDINARY_EVERY = 5,  /* of the rounds under ORDER_TOGETHER */
+    SECOND_ORDINARY = 3, /* early, as the guards need two */
+};
 
 /* What one variant has had so far. */
 struct account {
     uint32_t warmups, measured;
-    bool failed;
+};
+
+/* A place in a round: for one variant, or for two together. */
+struct slot {
+    size_t variants[2], count;
+    struct strlist own_names; /* borrowed: what {filter} selects; none is all */
+};
+
+/* Under ORDER_TOGETHER, a benchmark of two variants. */
+struct partners {
+    struct slot slot; /* the base first */
+    bool fit;         /* to share a CPU */
 };
 
 struct loop {
     const struct schedule *schedule;
     const struct executor *executor;
+    struct run *run;
     struct random random;
     struct account *accounts; /* one a variant */
     uint32_t executions;
     size_t blocks, blocks_done;
     int64_t start_ns, block_start_ns;
-    size_t block_places; /* in the present block's rounds, those of failed variants included */
+    size_t block_rounds; /* finished in the present block, warmup included */
+    size_t reported_discards;
     bool stopped;
+
+    struct partners *partners;
+    size_t partner_count;
+    uint32_t next_review; /* an iteration */
+    uint32_t rounds_together;
+    bool base_first;
+    bool told; /* why something takes turns */
 };
+
+static bool has_failed(const struct loop *loop, size_t variant)
+{
+    return loop->run->benchmarks[variant]->failed;
+}
 
 static int64_t now_ns(const struct loop *loop)
 {
@@ -37,10 +71,11 @@ static size_t *shuffled(struct random *random, size_t count)
     return order;
 }
 
-static void report_progress(const struct loop *loop, const struct block *block)
+/* `part` of the present round is done. */
+static void report_progress(struct loop *loop, const struct block *block, double part)
 {
     const int64_t now = now_ns(loop);
-    const double rounds = (double)loop->block_places / block->count;
+    const double rounds = (double)loop->block_rounds + part;
     const double expected = fmax(block->limits.warmups, 0) +
                             block_expected_rounds(block, (now - loop->block_start_ns) / rounds);
     const double fraction = (loop->blocks_done + fmin(rounds / expected, 1)) / loop->blocks;
@@ -49,43 +84,155 @@ static void report_progress(const struct loop *loop, const struct block *block)
         .remaining_ns = (int64_t)fmin((now - loop->start_ns) * (1 - fraction) / fraction, 1e18),
         .executions = loop->executions,
         .precision = block->precision,
+        .revised = block->discarded != loop->reported_discards,
     };
 
+    loop->reported_discards = block->discarded;
     loop->executor->pause(loop->executor->context, &progress);
+}
+
+static void tell_obstacle(struct loop *loop, const char *name, const struct obstacle *obstacle)
+{
+    AUTO_FREE char *reason = obstacle_reason(obstacle);
+    AUTO_FREE char *text = xasprintf("`%s` takes turns for now, as %s", name, reason);
+
+    loop->executor->notice(loop->executor->context, text);
+    loop->told = true;
+}
+
+static void review_partners(struct loop *loop, uint32_t iteration)
+{
+    const struct run *run = loop->run;
+    /* Two whole suites drift apart, and each benchmark would share the CPU with another. */
+    const bool singled_out =
+        loop->schedule->selects || run->benchmark_count <= 2 * run->variant_count;
+    AUTO(matching) struct matching matching = {0};
+
+    loop->executor->settle(loop->executor->context);
+    match_variants(run, &run->criteria, &matching);
+    free(TAKE(loop->partners));
+    loop->partner_count = 0;
+    loop->next_review = (uint32_t)ceil(iteration * REVIEW_SPACING);
+    for (const struct sides *sides = matching.items; sides < matching.items + matching.count;
+         sides++) {
+        const struct benchmark *base = sides->base.items[0], *candidate = sides->candidate.items[0];
+
+        if (side_is_harness(&sides->base) || sides_share_variant(sides) || base->failed ||
+            candidate->failed)
+            continue;
+
+        struct sharing sharing = together_review(sides);
+        if (sharing.obstacle.kind == OBSTACLE_FEW_TOGETHER)
+            sharing.obstacle.kind = OBSTACLE_NONE;
+        if (!sharing.obstacle.kind && base->own_name && !singled_out)
+            sharing.obstacle.kind = OBSTACLE_NO_FILTER;
+        *ARRAY_PUSH(loop->partners, loop->partner_count) =
+            (struct partners){{{base->variant->position, candidate->variant->position},
+                               2,
+                               {(char **)&base->own_name, base->own_name != NULL}},
+                              !sharing.obstacle.kind && !sharing.wants_ordinary};
+        /* One noisy round is often put right by the next. */
+        if (sharing.obstacle.kind && !loop->told && iteration > ORDINARY_EVERY)
+            tell_obstacle(loop, candidate->name, &sharing.obstacle);
+    }
+}
+
+static bool is_ordinary(const struct loop *loop, const struct round *round)
+{
+    return loop->run->order != ORDER_TOGETHER || round->warmup ||
+           round->iteration == SECOND_ORDINARY ||
+           (round->iteration % ORDINARY_EVERY == 0 && round->iteration != ORDINARY_EVERY);
+}
+
+/* The slots of one round. `{0}` is empty. */
+struct slots {
+    struct slot *items;
+    size_t count;
+    struct strlist in_turn; /* the own names of the benchmarks that cannot share a CPU */
+};
+
+static void slots_clear(struct slots *slots)
+{
+    free(slots->items);
+    strlist_clear(&slots->in_turn);
+}
+
+/* Returns whether anything is left to take turns. */
+static bool add_partners(struct loop *loop, const struct block *block, uint32_t iteration,
+                         struct slots *out)
+{
+    bool left = false;
+
+    if (iteration >= loop->next_review)
+        review_partners(loop, iteration);
+    /* In every two rounds each starts first once, in a random order. */
+    loop->base_first =
+        loop->rounds_together++ % 2 ? !loop->base_first : random_below(&loop->random, 2);
+    for (size_t i = 0; i < loop->partner_count; i++) {
+        const struct slot *slot = &loop->partners[i].slot;
+        const char *name = *slot->own_names.items;
+
+        if ((name && block->wanted.list.count && !strset_find(&block->wanted, name, NULL)) ||
+            has_failed(loop, slot->variants[0]) || has_failed(loop, slot->variants[1]))
+            continue;
+        if (loop->partners[i].fit)
+            *ARRAY_PUSH(out->items, out->count) =
+                (struct slot){{slot->variants[!loop->base_first], slot->variants[loop->base_first]},
+                              2,
+                              slot->own_names};
+        else if (name)
+            strlist_add(&out->in_turn, name);
+        left |= !loop->partners[i].fit;
+    }
+    return left || !out->count;
+}
+
+static struct slots plan_round(struct loop *loop, const struct block *block,
+                               const struct round *round)
+{
+    AUTO_FREE size_t *order = shuffled(&loop->random, block->count);
+    struct slots slots = {0};
+
+    if (!is_ordinary(loop, round) && !add_partners(loop, block, round->iteration, &slots))
+        return slots;
+
+    const struct strlist own_names = slots.count ? slots.in_turn : block->wanted.list;
+    for (size_t i = 0; i < block->count; i++)
+        *ARRAY_PUSH(slots.items, slots.count) =
+            (struct slot){{block->first + order[i]}, 1, own_names};
+    return slots;
 }
 
 /* Returns whether another round could follow. */
 static bool play_round(struct loop *loop, const struct block *block, bool warmup)
 {
-    AUTO_FREE size_t *order = shuffled(&loop->random, block->count);
+    const struct executor *executor = loop->executor;
     const struct account before = loop->accounts[block->first];
     const struct round round = {.number = before.warmups + before.measured,
                                 .iteration = warmup ? before.warmups : before.measured,
                                 .block = block->number,
                                 .warmup = warmup};
-    bool any_left = false, in_turn = true;
+    AUTO(slots) struct slots slots = plan_round(loop, block, &round);
+    bool any_left = false;
 
-    if (loop->schedule->order == ORDER_TOGETHER && !warmup && !loop->stopped)
-        loop->stopped =
-            loop->executor->share(loop->executor->context, &round, &in_turn) == STEP_STOP;
-    for (size_t i = 0; i < block->count && !loop->stopped; i++) {
-        const size_t variant = block->first + order[i];
-        struct account *account = &loop->accounts[variant];
+    for (size_t i = 0; i < slots.count && !loop->stopped; i++) {
+        const struct slot *slot = &slots.items[i];
 
-        ++*(warmup ? &account->warmups : &account->measured);
-        loop->block_places++;
-        if (account->failed)
+        if (has_failed(loop, slot->variants[0]))
             continue;
-
-        const enum step step =
-            in_turn ? loop->executor->execute(loop->executor->context, variant, &round) : STEP_DONE;
-        loop->executions++;
-        loop->stopped = step == STEP_STOP;
-        account->failed = step == STEP_FAILED;
-        any_left |= step == STEP_DONE;
+        if (loop->schedule->selects)
+            executor->select(executor->context, &slot->own_names);
+        loop->stopped =
+            executor->execute(executor->context, slot->variants, slot->count, &round) == STEP_STOP;
+        loop->executions += slot->count;
         if (!loop->stopped)
-            report_progress(loop, block);
+            report_progress(loop, block, (double)(i + 1) / (double)slots.count);
     }
+    for (size_t i = block->first; i < block->first + block->count; i++) {
+        ++*(warmup ? &loop->accounts[i].warmups : &loop->accounts[i].measured);
+        any_left |= !has_failed(loop, i);
+    }
+    loop->block_rounds++;
     return any_left && !loop->stopped;
 }
 
@@ -94,27 +241,28 @@ static void play_block(struct loop *loop, size_t first, size_t count, uint32_t n
 {
     const struct executor *executor = loop->executor;
     AUTO(block)
-    struct block block = {
-        .limits = *limits, .first = first, .count = count, .number = number, .precision = INFINITY};
+    struct block block = {.run = loop->run,
+                          .executor = executor,
+                          .limits = *limits,
+                          .first = first,
+                          .count = count,
+                          .number = number,
+                          .precision = INFINITY};
 
-    if (loop->stopped || (count == 1 && loop->accounts[first].failed))
+    if (loop->stopped || (count == 1 && has_failed(loop, first)))
         return;
 
-    const enum step step = executor->set_up(executor->context, first, count);
-    loop->stopped = step == STEP_STOP;
+    loop->stopped = executor->set_up(executor->context, first, count) == STEP_STOP;
     loop->block_start_ns = now_ns(loop);
-    loop->block_places = 0;
-    for (size_t i = 0; i < count; i++)
-        loop->accounts[first + i].failed = step == STEP_FAILED;
+    loop->block_rounds = 0;
     for (int64_t left = limits->warmups; left > 0 && play_round(loop, &block, true);)
         left--;
 
     /* With --order together the one warmup counts against the budget, as an automatic one does. */
     const int64_t start_ns =
-        loop->schedule->order == ORDER_TOGETHER ? loop->block_start_ns : now_ns(loop);
+        loop->run->order == ORDER_TOGETHER ? loop->block_start_ns : now_ns(loop);
     block.first_round = loop->accounts[first].warmups + loop->accounts[first].measured;
-    while (play_round(loop, &block, false) &&
-           !block_is_enough(&block, now_ns(loop) - start_ns, executor))
+    while (play_round(loop, &block, false) && !block_is_enough(&block, now_ns(loop) - start_ns))
         continue;
     if (number == 0 && !loop->stopped)
         loop->stopped = executor->collect_untimed(executor->context, first, count,
@@ -132,38 +280,41 @@ static int64_t share(int64_t runs, int64_t index, int64_t blocks)
 
 static void play_apart(struct loop *loop, int64_t blocks)
 {
-    const struct schedule *schedule = loop->schedule;
+    const struct run *run = loop->run;
 
-    loop->blocks = schedule->variants * blocks;
+    loop->blocks = run->variant_count * blocks;
     for (int64_t block = 0; block < blocks; block++) {
-        AUTO_FREE size_t *order = shuffled(&loop->random, schedule->variants);
-        struct limits limits = schedule->limits;
+        AUTO_FREE size_t *order = shuffled(&loop->random, run->variant_count);
+        struct limits limits = loop->schedule->limits;
 
         limits.min_runs = share(limits.min_runs, block, blocks);
         limits.max_runs = share(limits.max_runs, block, blocks);
         limits.max_warmups = share(limits.max_warmups, block, blocks);
         limits.budget_ns /= (int64_t)loop->blocks;
-        for (size_t i = 0; i < schedule->variants; i++, loop->blocks_done++)
-            play_block(loop, schedule->order == ORDER_BLOCKS ? order[i] : i, 1, (uint32_t)block,
+        for (size_t i = 0; i < run->variant_count; i++, loop->blocks_done++)
+            play_block(loop, run->order == ORDER_BLOCKS ? order[i] : i, 1, (uint32_t)block,
                        &limits);
     }
 }
 
 void schedule_follow(const struct schedule *schedule, const struct executor *executor)
 {
-    AUTO_FREE struct account *accounts = xcalloc(schedule->variants, sizeof *accounts);
+    struct run *run = schedule->run;
+    AUTO_FREE struct account *accounts = xcalloc(run->variant_count, sizeof *accounts);
     struct loop loop = {.schedule = schedule,
                         .executor = executor,
-                        .random = {schedule->seed},
+                        .run = run,
+                        .random = {run->seed},
                         .accounts = accounts,
                         .blocks = 1,
                         .start_ns = executor->now_ns(executor->context)};
     const int64_t max_runs = schedule->limits.max_runs;
 
-    if (schedule->order == ORDER_BLOCKS)
+    if (run->order == ORDER_BLOCKS)
         play_apart(&loop, max_runs < BLOCKS_MAX ? max_runs : BLOCKS_MAX);
-    else if (schedule->order == ORDER_SEQUENTIAL)
+    else if (run->order == ORDER_SEQUENTIAL)
         play_apart(&loop, 1);
     else
-        play_block(&loop, 0, schedule->variants, 0, &schedule->limits);
+        play_block(&loop, 0, run->variant_count, 0, &schedule->limits);
+    free(loop.partners);
 }

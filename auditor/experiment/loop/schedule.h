@@ -9,10 +9,10 @@ enum {
 };
 
 struct schedule {
-    size_t variants;
-    enum run_order order; /* ORDER_NONE is interleaved too */
+    struct run
+        *run; /* with its variants, criteria, order and seed; ORDER_NONE is interleaved too */
     struct limits limits;
-    uint64_t seed;
+    bool selects; /* every command takes {filter} */
 };
 
 void schedule_follow(const struct schedule *schedule, const struct executor *executor);

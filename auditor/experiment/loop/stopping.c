@@ -3,7 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "auditor/analysis/comparison/judge.h"
+#include "auditor/analysis/comparison/measure.h"
 #include "auditor/stats/lockstep.h"
+#include "auditor/stats/summary.h"
+#include "auditor/stats/verdict.h"
 
 #define SLOW_COMMAND_NS (5 * NS_PER_S) /* gets one warmup run at most */
 #define WARMUP_SHARE (1.0 / 3)         /* of the budget */
@@ -11,9 +15,16 @@
 /* A tight interval from a few milliseconds says nothing of the drift over the next second. */
 #define LEAST_SHARE 0.2 /* of the budget */
 
+enum {
+    /* Fewer, as at the first look, miss a wait in one execution of three too often. */
+    TOGETHER_CLEARS_FROM = 12
+};
+
 void block_clear(struct block *block)
 {
     free(block->round_ends_ns);
+    strset_clear(&block->cleared);
+    strset_clear(&block->wanted);
 }
 
 static int64_t measured(const struct block *block)
@@ -21,9 +32,38 @@ static int64_t measured(const struct block *block)
     return (int64_t)(block->rounds - block->discarded);
 }
 
-/* The first round pays for cold caches, and is too lone a value for any test to single out. */
-static size_t warmup_wanted(const struct block *block, const struct executor *executor,
-                            bool *out_settled)
+/* What --by names if the rounds measure that, and not an untimed execution afterwards. */
+static char *measured_by(const struct block *block, size_t variant)
+{
+    char *by = block->run->criteria.by;
+    const struct metric *metric = measure_named(block->run->benchmarks[variant], by).metric;
+
+    return metric && metric->count ? by : NULL;
+}
+
+/* Fills `out` with a value a round, discarded ones too, and counts them; 0 if it failed. */
+static size_t round_values(const struct block *block, size_t variant, uint32_t first_round,
+                           double *out, bool *out_higher_is_better)
+{
+    const struct benchmark *benchmark = block->run->benchmarks[variant];
+    const struct metric *metric = measure_named(benchmark, measured_by(block, variant)).metric;
+    size_t count = 0;
+
+    for (size_t at = 0, end = 0; at < metric->count && !benchmark->failed; at = end) {
+        const uint32_t process = metric->samples[at].process;
+        double sum = 0;
+
+        for (; end < metric->count && metric->samples[end].process == process; end++)
+            sum += metric->samples[end].value;
+        if (benchmark_round(benchmark, process) >= first_round)
+            out[count++] = sum / (double)(end - at);
+    }
+    *out_higher_is_better = metric->higher_is_better;
+    return count;
+}
+
+/* The first round pays for cold caches, but no test can tell that from one value. */
+static size_t warmup_wanted(const struct block *block, bool *out_settled)
 {
     const size_t a_quarter_more = block->discarded + (block->rounds - block->discarded + 3) / 4;
     AUTO_FREE double *values = xcalloc(block->count * block->rounds, sizeof *values);
@@ -32,16 +72,15 @@ static size_t warmup_wanted(const struct block *block, const struct executor *ex
 
     for (size_t i = 0; i < block->count; i++) {
         struct series next = {.values = values + i * block->rounds};
-        const size_t count =
-            executor->series(executor->context, block->first + i, block->first_round,
-                             values + i * block->rounds, &next.higher_is_better);
+        const size_t count = round_values(block, block->first + i, block->first_round,
+                                          values + i * block->rounds, &next.higher_is_better);
 
         if (count > all.rounds)
             all = (struct lockstep){.items = series, .rounds = count};
         if (count == all.rounds)
             series[all.count++] = next;
     }
-    const size_t wanted = lockstep_warmup(&all, block->limits.threshold, out_settled);
+    const size_t wanted = lockstep_warmup(&all, block->run->criteria.threshold, out_settled);
     const size_t least = *out_settled ? 1 : a_quarter_more;
 
     return wanted > least ? wanted : least;
@@ -62,7 +101,7 @@ static size_t warmup_affordable(const struct block *block)
 }
 
 /* Returns whether warmup is over: the series has settled, or no more can be spent on it. */
-static bool review_warmup(struct block *block, const struct executor *executor)
+static bool review_warmup(struct block *block)
 {
     bool settled = true;
 
@@ -73,11 +112,12 @@ static bool review_warmup(struct block *block, const struct executor *executor)
     if (affordable <= block->discarded)
         return true;
 
-    const size_t wanted = warmup_wanted(block, executor, &settled);
+    const size_t wanted = warmup_wanted(block, &settled);
     const size_t end = wanted < affordable ? wanted : affordable;
     for (size_t i = block->first; i < block->first + block->count && end > block->discarded; i++)
-        executor->discard(executor->context, i, block->first_round + (uint32_t)block->discarded,
-                          block->first_round + (uint32_t)end);
+        benchmark_flag_rounds(block->run->benchmarks[i],
+                              block->first_round + (uint32_t)block->discarded,
+                              block->first_round + (uint32_t)end, SAMPLE_WARMUP);
     block->discarded = end > block->discarded ? end : block->discarded;
     return settled || wanted >= affordable;
 }
@@ -94,20 +134,134 @@ static bool look_is_due(const struct block *block)
            measured(block) >= (int64_t)LOOK_FIRST_ROUNDS << block->looks;
 }
 
-/* Look k gets 1 / (k (k + 1)) of the early looks' share, so that any number add up to it. */
-static bool look(struct block *block, const struct executor *executor)
+static bool loss_is_certain(const struct comparison *comparison)
 {
-    double share = 0;
+    const double least =
+        comparison->higher_is_better ? comparison->ratio.high : comparison->ratio.low;
 
-    while (look_is_due(block)) {
-        block->looks++;
-        share += (1 - LOOK_LAST_SHARE) / (block->looks * (block->looks + 1));
+    return comparison->verdict == VERDICT_WORSE && ratio_matters(least, comparison->threshold);
+}
+
+static bool loss_is_ruled_out(const struct comparison *comparison)
+{
+    return comparison->loss_bound <= fmin(comparison->threshold, comparison->tolerance) &&
+           (comparison->evidence != EVIDENCE_TOGETHER ||
+            comparison->candidate_count >= TOGETHER_CLEARS_FROM);
+}
+
+/* A harness's benchmarks learn of its failure only when the run ends. */
+static bool has_failed(const struct run *run, const char *name)
+{
+    return run->benchmarks[run_find_benchmark(run, name)->variant->position]->failed;
+}
+
+/* What an earlier look cleared is open again if later rounds would keep the gate from passing. */
+static void reopen(struct block *block)
+{
+    AUTO(judgement) struct judgement at_end = {0};
+    struct strset kept = {0};
+
+    judge_variants(block->run, &block->run->criteria, &at_end);
+    for (size_t i = 0; i < at_end.comparisons.count; i++) {
+        const struct comparison *one = &at_end.comparisons.items[i];
+
+        if (comparison_is_gated(one) && !comparison_holds_gate(one) &&
+            strset_find(&block->cleared, one->candidate, NULL))
+            strset_add(&kept, one->candidate);
     }
-    return executor->look(executor->context, share);
+    strset_clear(&block->cleared);
+    block->cleared = kept;
+}
+
+/* A whole command needs all of its benchmarks. */
+static void want(struct block *block, const struct strlist *benchmarks)
+{
+    strset_clear(&block->wanted);
+    for (size_t i = 0; i < benchmarks->count; i++) {
+        const char *name = run_find_benchmark(block->run, benchmarks->items[i])->own_name;
+
+        if (!name) {
+            strset_clear(&block->wanted);
+            return;
+        }
+        strset_add(&block->wanted, name);
+    }
+}
+
+/* Whether the gate is decided, at this look's share of the error rate. */
+static bool look(struct block *block)
+{
+    struct criteria criteria = block->run->criteria;
+    AUTO(judgement) struct judgement now = {0};
+    AUTO(strlist) struct strlist open = {0}, urgent = {0};
+
+    for (criteria.error_share = 0; look_is_due(block);)
+        criteria.error_share += look_share(++block->looks);
+    judge_variants(block->run, &criteria, &now);
+    if (comparisons_find(&now.comparisons, loss_is_certain, &(size_t){0}))
+        return true;
+    if (block->cleared.list.count)
+        reopen(block);
+    for (size_t i = 0; i < now.comparisons.count; i++) {
+        const struct comparison *one = &now.comparisons.items[i];
+        struct strlist *awaited = comparison_holds_gate(one) ? &urgent : &open;
+
+        /* More rounds do nothing for a failure, or for what an untimed execution will measure. */
+        if (!comparison_is_gated(one) || !comparison_was_measured(one) ||
+            has_failed(block->run, one->base) || has_failed(block->run, one->candidate))
+            continue;
+        if (loss_is_ruled_out(one))
+            strset_add(&block->cleared, one->candidate);
+        if (strset_find(&block->cleared, one->candidate, NULL))
+            continue;
+        strlist_add(awaited, one->base);
+        strlist_add(awaited, one->candidate);
+    }
+    want(block, urgent.count ? &urgent : &open);
+    return !urgent.count && !open.count;
+}
+
+static double precision_of(struct interval interval)
+{
+    const double half = interval.low == interval.high
+                            ? 0
+                            : (interval.high - interval.low) / 2 / fabs(interval.center);
+
+    return isnan(half) ? INFINITY : half;
+}
+
+static double precision_alone(const struct block *block, size_t variant)
+{
+    const struct benchmark *benchmark = block->run->benchmarks[variant];
+    AUTO_FREE double *values = xcalloc(benchmark->execution_count, sizeof *values);
+    const size_t count = round_values(
+        block, variant, block->first_round + (uint32_t)block->discarded, values, &(bool){false});
+
+    return precision_of(statistic_interval(
+        measure_named(benchmark, measured_by(block, variant)).statistic, values, count));
+}
+
+/* Half the width of the widest interval: of the ratios, as those are what the verdicts use. */
+static double precision_now(const struct block *block)
+{
+    struct criteria criteria = block->run->criteria;
+    AUTO(judgement) struct judgement now = {0};
+    double widest = NAN;
+
+    criteria.by = measured_by(block, block->first);
+    if (block->count > 1)
+        judge_variants(block->run, &criteria, &now);
+    for (size_t i = 0; i < now.comparisons.count; i++)
+        if (now.comparisons.items[i].primary && !isnan(now.comparisons.items[i].base_value))
+            widest = fmax(widest, precision_of(now.comparisons.items[i].ratio));
+    for (size_t i = block->first; i < block->first + block->count && isnan(widest); i++)
+        if (!block->run->benchmarks[i]->failed)
+            widest = precision_alone(block, i);
+    return isnan(widest) ? INFINITY : widest;
 }
 
 /* Only a look stops on significance, as it pays for that with its share of the error rate. */
-bool block_is_enough(struct block *block, int64_t elapsed_ns, const struct executor *executor)
+bool block_is_enough(struct block *block, int64_t elapsed_ns)
 {
     const struct limits *limits = &block->limits;
 
@@ -119,14 +273,15 @@ bool block_is_enough(struct block *block, int64_t elapsed_ns, const struct execu
     if (!review_due && !look_is_due(block) && !limit_reached(block, elapsed_ns))
         return false;
 
-    const bool warm = review_warmup(block, executor);
-    if (limit_reached(block, elapsed_ns) || (look_is_due(block) && look(block, executor)))
+    block->executor->settle(block->executor->context);
+
+    const bool warm = review_warmup(block);
+    if (limit_reached(block, elapsed_ns) || (look_is_due(block) && look(block)))
         return true;
     if (!review_due || measured(block) < limits->min_runs)
         return false;
     block->next_review = (size_t)ceil(block->rounds * REVIEW_SPACING);
-    block->precision = executor->precision(executor->context, block->first, block->count,
-                                           block->first_round + (uint32_t)block->discarded);
+    block->precision = precision_now(block);
     return warm && block->precision <= limits->precision;
 }
 

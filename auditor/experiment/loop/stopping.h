@@ -3,6 +3,8 @@
 
 #include "auditor/experiment/loop/executor.h"
 #include "core/base/clock.h"
+#include "core/base/strset.h"
+#include "core/model/run.h"
 
 /* Reviews thin out by this factor, so that a round costs the same however long the run is. */
 #define REVIEW_SPACING 1.2
@@ -11,9 +13,6 @@
 #define BUDGET_PER_VARIANT_NS (5 * NS_PER_S)
 #define PRECISION_DEFAULT 0.005
 #define PRECISION_NONE (-1.0)
-
-/* A gate's looks share its error rate: this much for the last, and the rest for the early ones. */
-#define LOOK_LAST_SHARE 0.5
 
 enum {
     MIN_RUNS_DEFAULT = 10,
@@ -28,12 +27,13 @@ struct limits {
     int64_t max_runs;    /* equal to min_runs for a fixed number */
     int64_t budget_ns;   /* for all variants together */
     double precision;    /* stop once every interval is within this fraction; or PRECISION_NONE */
-    double threshold;    /* a slow start that is off by less needs no warmup */
     bool looks;          /* stop once the gate is decided */
 };
 
 /* The rounds of some neighbouring variants, between one --setup and its --cleanup. */
 struct block {
+    struct run *run;
+    const struct executor *executor;
     struct limits limits;
     size_t first, count; /* of the variants */
     uint32_t number;
@@ -44,12 +44,15 @@ struct block {
     size_t rounds;
     size_t discarded; /* the leading ones that automatic warmup took; it never gives one back */
     size_t next_review;
-    unsigned looks;
     double precision; /* at the latest review */
+
+    unsigned looks;
+    struct strset cleared; /* the candidates for which a look has ruled out a loss */
+    struct strset wanted;  /* the own names that the gate needs more rounds of; none means all */
 };
 
 /* Ends a round, and says whether to stop. It may discard rounds as warmup. */
-bool block_is_enough(struct block *block, int64_t elapsed_ns, const struct executor *executor);
+bool block_is_enough(struct block *block, int64_t elapsed_ns);
 
 /* How many rounds there will be in all, at the pace of `round_ns`. */
 double block_expected_rounds(const struct block *block, double round_ns);

@@ -48,7 +48,7 @@ static struct governor_effect governor_effect(const struct facts *facts,
     return (struct governor_effect){FINDING_WARN, "lets the clock move"};
 }
 
-static enum finding_status judge_governor(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_governor(const struct facts *facts, struct assessment *out)
 {
     const char *driver = facts_text(facts, FACT_CPU_FREQ_DRIVER);
     AUTO(cpu_map) struct cpu_map governors = {0};
@@ -73,7 +73,7 @@ static enum finding_status judge_governor(const struct facts *facts, struct judg
                                          : effect.status;
 }
 
-static enum finding_status judge_mixed_governors(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_mixed_governors(const struct facts *facts, struct assessment *out)
 {
     AUTO(cpu_map) struct cpu_map governors = {0};
 
@@ -88,7 +88,7 @@ static enum finding_status judge_mixed_governors(const struct facts *facts, stru
     return judge_say(out, FINDING_WARN, "the governors differ: %s", mixture);
 }
 
-static enum finding_status judge_turbo(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_turbo(const struct facts *facts, struct assessment *out)
 {
     const char *knob = facts_text(facts, FACT_CPU_TURBO_KNOB);
     AUTO(cpu_map) struct cpu_map states = {0};
@@ -110,7 +110,7 @@ static enum finding_status judge_turbo(const struct facts *facts, struct judgeme
     return FINDING_WARN;
 }
 
-static enum finding_status judge_range(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_range(const struct facts *facts, struct assessment *out)
 {
     const struct cpuset fixed = fact_cpus(facts, FACT_CPU_FREQ_FIXED);
     const struct cpuset floored = fact_cpus(facts, FACT_CPU_FREQ_FLOORED);
@@ -144,7 +144,8 @@ static enum finding_status judge_range(const struct facts *facts, struct judgeme
     return FINDING_PASS;
 }
 
-static enum finding_status judge_energy_preference(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_energy_preference(const struct facts *facts,
+                                                   struct assessment *out)
 {
     AUTO(cpu_map) struct cpu_map preferences = {0};
 

@@ -37,7 +37,7 @@ static struct cpuset listed_without_domain(const struct facts *facts)
 }
 
 /* Keeps the CPUs and flags that the machine was booted with, and adds only what is missing. */
-static void advise_isolating(const struct facts *facts, struct judgement *out)
+static void advise_isolating(const struct facts *facts, struct assessment *out)
 {
     const struct cpuset listed = listed_without_domain(facts), tickless = tickless_cpus(facts);
     const struct cpuset cpus = cpuset_count(&listed)     ? listed
@@ -68,7 +68,7 @@ static void advise_isolating(const struct facts *facts, struct judgement *out)
         judge_fix(out, ", then `--cpus %d`", cpu_to_advise(&cpus));
 }
 
-static enum finding_status judge_isolated_choice(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_isolated_choice(const struct facts *facts, struct assessment *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     const struct cpuset tickless = tickless_cpus(facts), isolated = isolated_cpus(facts);
@@ -87,7 +87,7 @@ static enum finding_status judge_isolated_choice(const struct facts *facts, stru
                      cpuset_count(&with_rcu) ? " and RCU callbacks" : "");
 }
 
-static enum finding_status judge_isolation(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_isolation(const struct facts *facts, struct assessment *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE), listed = isolated_cpus(facts);
@@ -124,7 +124,7 @@ static enum finding_status judge_isolation(const struct facts *facts, struct jud
     return judge_say(out, FINDING_INFO, "no CPU is isolated from other work");
 }
 
-static enum finding_status judge_balancing(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_balancing(const struct facts *facts, struct assessment *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY),
                         all = isolated_cpus(facts);
@@ -141,7 +141,7 @@ static enum finding_status judge_balancing(const struct facts *facts, struct jud
                      format_cpus(&isolated).text);
 }
 
-static enum finding_status judge_cpuset(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_cpuset(const struct facts *facts, struct assessment *out)
 {
     const char *partition = facts_text(facts, FACT_CGROUP_PARTITION);
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
@@ -176,7 +176,7 @@ static bool has_cpus_of_its_own(const struct facts *facts)
            2 * cpuset_count(&shared) <= cpuset_count(&online);
 }
 
-static enum finding_status judge_interrupts(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_interrupts(const struct facts *facts, struct assessment *out)
 {
     enum {
         NAMED_MAX = 4
@@ -200,7 +200,7 @@ static enum finding_status judge_interrupts(const struct facts *facts, struct ju
     return judge_say(out, FINDING_WARN, "%s", irqs.count > NAMED_MAX ? ", …" : "");
 }
 
-static enum finding_status judge_irqbalance(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_irqbalance(const struct facts *facts, struct assessment *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     const struct cpuset exposed = irqbalance_reach(facts, &chosen);

@@ -11,14 +11,14 @@ enum {
     EXCERPT_MAX = 12,
 };
 
-enum finding_status judge_say(struct judgement *out, enum finding_status status, const char *format,
-                              ...)
+enum finding_status judge_say(struct assessment *out, enum finding_status status,
+                              const char *format, ...)
 {
     STRBUF_ADD_ARGUMENTS(&out->summary, format);
     return status;
 }
 
-enum finding_status judge_unknown(struct judgement *out, const struct facts *facts,
+enum finding_status judge_unknown(struct assessment *out, const struct facts *facts,
                                   enum fact_id missing)
 {
     const struct fact *fact = facts_get(facts, missing);
@@ -29,13 +29,13 @@ enum finding_status judge_unknown(struct judgement *out, const struct facts *fac
                                     : "not shown for these CPUs");
 }
 
-enum finding_status judge_skip(struct judgement *out)
+enum finding_status judge_skip(struct assessment *out)
 {
     out->silent = true;
     return FINDING_PASS;
 }
 
-void judge_fix(struct judgement *out, const char *format, ...)
+void judge_fix(struct assessment *out, const char *format, ...)
 {
     STRBUF_ADD_ARGUMENTS(&out->fix, format);
 }
@@ -47,7 +47,7 @@ int cpu_to_advise(const struct cpuset *cpus)
     return after_zero >= 0 ? after_zero : 0;
 }
 
-void judge_fix_pin(struct judgement *out, const struct cpuset *cpus)
+void judge_fix_pin(struct assessment *out, const struct cpuset *cpus)
 {
     AUTO_FREE char *list = cpuset_format(cpus);
 
@@ -80,7 +80,7 @@ bool chosen_values(const struct facts *facts, enum fact_id common, enum fact_id 
     return out->count;
 }
 
-enum finding_status judge_pass_if_complete(struct judgement *out, const struct facts *facts,
+enum finding_status judge_pass_if_complete(struct assessment *out, const struct facts *facts,
                                            const struct cpu_map *values)
 {
     struct cpuset unseen = fact_cpus(facts, FACT_PROCESS_AFFINITY);

@@ -20,7 +20,7 @@ static void describe_bill(const struct mitigation_bill *bill, struct strbuf *out
     }
 }
 
-static enum finding_status judge_mitigations(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_mitigations(const struct facts *facts, struct assessment *out)
 {
     const char *booted = facts_text(facts, FACT_BOOT_MITIGATIONS);
     AUTO(mitigation_bill) struct mitigation_bill bill = {0};
@@ -53,7 +53,7 @@ static enum finding_status judge_mitigations(const struct facts *facts, struct j
     return FINDING_INFO;
 }
 
-static enum finding_status judge_scheduler(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_scheduler(const struct facts *facts, struct assessment *out)
 {
     const char *scheduler = facts_text(facts, FACT_KERNEL_SCHEDULER);
 
@@ -67,7 +67,7 @@ static enum finding_status judge_scheduler(const struct facts *facts, struct jud
     return judge_say(out, FINDING_INFO, "the BPF scheduler %s places the tasks", scheduler);
 }
 
-static enum finding_status judge_clocksource(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_clocksource(const struct facts *facts, struct assessment *out)
 {
     static const char *const slow[] = {"hpet", "acpi_pm", "pit", "xen"};
     const char *source = facts_text(facts, FACT_KERNEL_CLOCKSOURCE);
@@ -89,7 +89,7 @@ static enum finding_status judge_clocksource(const struct facts *facts, struct j
     return judge_say(out, FINDING_WARN, "the clocksource %s is slow to read", source);
 }
 
-static enum finding_status judge_debug(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_debug(const struct facts *facts, struct assessment *out)
 {
     AUTO(strlist) struct strlist aids = {0};
 
@@ -102,7 +102,7 @@ static enum finding_status judge_debug(const struct facts *facts, struct judgeme
     return judge_say(out, FINDING_WARN, "the kernel is slowed by debugging: %s", names);
 }
 
-static enum finding_status judge_watchdog(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_watchdog(const struct facts *facts, struct assessment *out)
 {
     if (!facts_text(facts, FACT_KERNEL_NMI_WATCHDOG))
         return judge_unknown(out, facts, FACT_KERNEL_NMI_WATCHDOG);
@@ -112,7 +112,7 @@ static enum finding_status judge_watchdog(const struct facts *facts, struct judg
     return judge_say(out, FINDING_INFO, "the NMI watchdog occupies a hardware counter");
 }
 
-static enum finding_status judge_perf_access(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_perf_access(const struct facts *facts, struct assessment *out)
 {
     int64_t level;
 
@@ -127,7 +127,7 @@ static enum finding_status judge_perf_access(const struct facts *facts, struct j
                      "`--counters` needs root (perf_event_paranoid = %" PRId64 ")", level);
 }
 
-static enum finding_status judge_tuned(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_tuned(const struct facts *facts, struct assessment *out)
 {
     if (!facts_text(facts, FACT_SYSTEM_TUNED))
         return judge_unknown(out, facts, FACT_SYSTEM_TUNED);

@@ -10,7 +10,7 @@ static const double available_low = 0.05;
 /* Of a cgroup's limit, which is often small. */
 static const double room_low = 0.10;
 
-static enum finding_status judge_thp(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_thp(const struct facts *facts, struct assessment *out)
 {
     const char *mode = facts_text(facts, FACT_MEMORY_THP);
 
@@ -33,7 +33,7 @@ static bool memory_is_low(const struct facts *facts)
            facts_real(facts, FACT_MEMORY_SIZE, &size) && available < available_low * size;
 }
 
-static enum finding_status judge_swap(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_swap(const struct facts *facts, struct assessment *out)
 {
     double used, stalled = 0;
 
@@ -56,7 +56,7 @@ static enum finding_status judge_swap(const struct facts *facts, struct judgemen
     return FINDING_INFO;
 }
 
-static enum finding_status judge_pressure(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_pressure(const struct facts *facts, struct assessment *out)
 {
     double stalled, available;
 
@@ -74,7 +74,7 @@ static enum finding_status judge_pressure(const struct facts *facts, struct judg
                      low ? "only " : "", format_value(available, UNIT_BYTE).text);
 }
 
-static enum finding_status judge_limit(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_limit(const struct facts *facts, struct assessment *out)
 {
     double limit, room;
 
@@ -91,7 +91,7 @@ static enum finding_status judge_limit(const struct facts *facts, struct judgeme
                      format_value(room, UNIT_BYTE).text, format_value(limit, UNIT_BYTE).text);
 }
 
-static enum finding_status judge_aslr(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_aslr(const struct facts *facts, struct assessment *out)
 {
     if (!facts_text(facts, FACT_PROCESS_ASLR))
         return judge_unknown(out, facts, FACT_PROCESS_ASLR);

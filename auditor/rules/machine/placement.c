@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "probes/machine/topics/core_types.h"
 
-static enum finding_status judge_smt(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_smt(const struct facts *facts, struct assessment *out)
 {
     const char *control = facts_text(facts, FACT_CPU_SMT_CONTROL);
 
@@ -19,7 +19,7 @@ static enum finding_status judge_smt(const struct facts *facts, struct judgement
     return judge_say(out, FINDING_INFO, "SMT is on, so threads share cores");
 }
 
-static enum finding_status judge_sibling(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_sibling(const struct facts *facts, struct assessment *out)
 {
     struct cpuset siblings, busy;
 
@@ -38,7 +38,7 @@ static enum finding_status judge_sibling(const struct facts *facts, struct judge
                      format_cpus(&busy).text);
 }
 
-static enum finding_status judge_core_types(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_core_types(const struct facts *facts, struct assessment *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     AUTO(cpu_map) struct cpu_map types = {0};
@@ -57,7 +57,7 @@ static enum finding_status judge_core_types(const struct facts *facts, struct ju
     return judge_say(out, FINDING_WARN, "mixed cores: %s", mixture);
 }
 
-static enum finding_status judge_span(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_span(const struct facts *facts, struct assessment *out)
 {
     AUTO(cpu_map) struct cpu_map nodes = {0};
 
@@ -75,7 +75,7 @@ static enum finding_status judge_span(const struct facts *facts, struct judgemen
     return judge_say(out, FINDING_WARN, "the benchmark may move among %zu NUMA nodes", nodes.count);
 }
 
-static enum finding_status judge_numa_balancing(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_numa_balancing(const struct facts *facts, struct assessment *out)
 {
     if (fact_is(facts, FACT_NUMA_NODES, "1"))
         return judge_say(out, FINDING_PASS, "one NUMA node needs no balancing");

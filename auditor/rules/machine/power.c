@@ -14,7 +14,7 @@ enum {
     THROTTLING_CELSIUS = 90, /* most CPUs start between this and 105 */
 };
 
-static enum finding_status judge_profile(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_profile(const struct facts *facts, struct assessment *out)
 {
     static const char *const saving[] = {"low-power", "cool", "quiet"};
     const char *profile = facts_text(facts, FACT_POWER_PROFILE);
@@ -29,7 +29,7 @@ static enum finding_status judge_profile(const struct facts *facts, struct judge
     return judge_say(out, FINDING_INFO, "the platform profile %s may limit power", profile);
 }
 
-static enum finding_status judge_battery(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_battery(const struct facts *facts, struct assessment *out)
 {
     if (!facts_text(facts, FACT_POWER_SOURCE))
         return judge_unknown(out, facts, FACT_POWER_SOURCE);
@@ -43,7 +43,7 @@ static enum finding_status judge_battery(const struct facts *facts, struct judge
     return judge_say(out, FINDING_PASS, "no battery is being drained");
 }
 
-static enum finding_status judge_managers(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_managers(const struct facts *facts, struct assessment *out)
 {
     const bool tuned =
         fact_is(facts, FACT_SYSTEM_TUNED, "held") || fact_is(facts, FACT_SYSTEM_TUNED, "left");
@@ -68,7 +68,7 @@ static enum finding_status judge_managers(const struct facts *facts, struct judg
 }
 
 /* Only Intel counts. Others throttle in firmware, where an idle cooling device proves nothing. */
-static enum finding_status judge_uncounted(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_uncounted(const struct facts *facts, struct assessment *out)
 {
     double celsius;
 
@@ -79,7 +79,7 @@ static enum finding_status judge_uncounted(const struct facts *facts, struct jud
                      celsius);
 }
 
-static enum finding_status judge_throttling(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_throttling(const struct facts *facts, struct assessment *out)
 {
     const char *cooling = facts_text(facts, FACT_THERMAL_COOLING);
     int64_t events = 0;
@@ -103,7 +103,7 @@ static enum finding_status judge_throttling(const struct facts *facts, struct ju
     return FINDING_WARN;
 }
 
-static enum finding_status judge_temperature(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_temperature(const struct facts *facts, struct assessment *out)
 {
     double celsius;
 
@@ -113,7 +113,7 @@ static enum finding_status judge_temperature(const struct facts *facts, struct j
                      "the CPU is at %.0f degrees Celsius", celsius);
 }
 
-static enum finding_status judge_idle(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_idle(const struct facts *facts, struct assessment *out)
 {
     const char *booted = facts_text(facts, FACT_BOOT_TUNING);
     AUTO(cpu_map) struct cpu_map latencies = {0};

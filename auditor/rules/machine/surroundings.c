@@ -8,7 +8,7 @@ static const double steal_high = 0.05;    /* of the CPU time wanted since boot *
 static const double load_high = 0.25;     /* of the CPUs */
 static const double pressure_high = 0.10; /* of the last ten seconds */
 
-static enum finding_status judge_hypervisor(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_hypervisor(const struct facts *facts, struct assessment *out)
 {
     const char *name = facts_text(facts, FACT_SYSTEM_HYPERVISOR);
 
@@ -23,7 +23,7 @@ static enum finding_status judge_hypervisor(const struct facts *facts, struct ju
     return judge_say(out, FINDING_INFO, " hides its host's clock and load");
 }
 
-static enum finding_status judge_steal(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_steal(const struct facts *facts, struct assessment *out)
 {
     double stolen;
 
@@ -36,7 +36,7 @@ static enum finding_status judge_steal(const struct facts *facts, struct judgeme
                      format_percent(stolen).text);
 }
 
-static enum finding_status judge_container(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_container(const struct facts *facts, struct assessment *out)
 {
     const char *name = facts_text(facts, FACT_SYSTEM_CONTAINER);
 
@@ -48,7 +48,7 @@ static enum finding_status judge_container(const struct facts *facts, struct jud
     return judge_say(out, FINDING_INFO, "a container (%s) hides other processes", name);
 }
 
-static enum finding_status judge_quota(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_quota(const struct facts *facts, struct assessment *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     double quota;
@@ -67,7 +67,7 @@ static enum finding_status judge_quota(const struct facts *facts, struct judgeme
 }
 
 /* The average lags a minute behind, and the count is of one instant: both must agree. */
-static enum finding_status judge_load(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_load(const struct facts *facts, struct assessment *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY),
                         isolated = reserved_cpus(facts);
@@ -94,7 +94,7 @@ static enum finding_status judge_load(const struct facts *facts, struct judgemen
 }
 
 /* What `check --wait` has just measured comes before the kernel's average, which lags. */
-static enum finding_status judge_pressure(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_pressure(const struct facts *facts, struct assessment *out)
 {
     const bool measured = facts_text(facts, FACT_NOISE_PRESSURE_CPU);
     double cpu, io = 0;

@@ -25,14 +25,14 @@ static void criterion_log_clear(struct criterion_log *log)
     json_decref(log->cut_names);
 }
 
-struct estimate {
+struct printed {
     const char *label; /* where it starts in the line */
     double value;
     char unit[24];
 };
 
 /* The changes that follow a result have the same label, but are in percent. */
-static bool find_estimate(const char *line, const char *label, struct estimate *out)
+static bool find_estimate(const char *line, const char *label, struct printed *out)
 {
     const char *open = text_ends(line, "]") ? strrchr(line, '[') : NULL, *start = open;
     double bound;
@@ -56,13 +56,13 @@ static bool find_estimate(const char *line, const char *label, struct estimate *
 
 static bool marks_criterion(const char *line)
 {
-    struct estimate estimate;
+    struct printed estimate;
 
     return find_estimate(line, "time:", &estimate);
 }
 
 static void add_time(struct reading *reading, struct criterion_log *log, const char *line,
-                     const struct estimate *time)
+                     const struct printed *time)
 {
     AUTO_FREE char *before = xstrndup(line, (size_t)(time->label - line));
     const char *name = *skip_blanks(before) ? text_trim(before) : log->previous;
@@ -115,7 +115,7 @@ static void note_other(struct reading *reading, struct criterion_log *log, char 
 }
 
 static void add_throughput(struct reading *reading, struct benchmark *benchmark,
-                           struct estimate *rate)
+                           struct printed *rate)
 {
     const char *unit = rate->unit;
 
@@ -171,7 +171,7 @@ static void note_warmup(struct criterion_log *log, const char *progress)
 static void read_criterion(struct reading *reading)
 {
     AUTO(criterion_log) struct criterion_log log = {.cut_names = json_object()};
-    struct estimate estimate;
+    struct printed estimate;
     bool broke_off = false;
 
     for (char *line; (line = reading_line(reading));) {

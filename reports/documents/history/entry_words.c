@@ -62,7 +62,8 @@ char *entry_remarks(const struct run_entry *entry)
 
 double entry_count(const struct run_entry *entry, const struct result_entry *result)
 {
-    return entry->run->analysed && result->metric ? (double)result->summary.n : NAN;
+    return entry->run->analysis != ANALYSIS_NONE && result->metric ? (double)result->summary.n
+                                                                   : NAN;
 }
 
 struct label entry_state(const struct run_entry *entry, enum tone *out_tone)

@@ -7,7 +7,6 @@
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/history/entry_words.h"
-#include "reports/documents/metric_group.h"
 #include "reports/documents/wording.h"
 
 enum {
@@ -274,7 +273,7 @@ void history_view_changes(struct document *document, const struct trend *trend)
         const struct trend_change *change = &trend->changes[i];
         const struct run *run = trend->runs.items[change->index].run;
         AUTO_FREE char *cause = trend_change_cause(trend, change);
-        bool timed = metric_is_time(trend->metric);
+        bool timed = metric_has(trend->metric, TRAIT_ELAPSED);
 
         document_paragraph(document, TONE_NAME, "%s", trend->benchmark);
         document_append(document, TONE_PLAIN, "%s%s is ", timed ? "" : ": ",

@@ -42,3 +42,7 @@ void history_view_changes(struct document *document, const struct trend *trend);
 void history_view_transfer(struct document *document, const char *done,
                            const struct transfer *transfer, const char *direction,
                            const char *path);
+
+/* A report on it, to hand to someone else. `newest` is its last run; `title` may be NULL. */
+void history_view_report(struct document *document, const struct trend *trend,
+                         const struct run *newest, const char *title, bool plotted);

@@ -2,8 +2,7 @@
 #include "reports/documents/history/site.h"
 
 #include "core/base/text.h"
-#include "reports/documents/metric_group.h"
-#include "reports/documents/result/comparison_view.h"
+#include "reports/documents/result/differences.h"
 #include "reports/documents/wording.h"
 
 enum {

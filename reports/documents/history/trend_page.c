@@ -2,9 +2,9 @@
 
 #include "core/base/text.h"
 #include "reports/documents/history/history_view.h"
-#include "reports/documents/result/comparison_view.h"
+#include "reports/documents/result/differences.h"
+#include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
-#include "reports/documents/result/page.h"
 #include "reports/documents/wording.h"
 
 enum {
@@ -39,10 +39,10 @@ static void add_runs(struct document *document, const struct trend *trend, size_
     document_fold_end(document);
 }
 
-void page_trend(struct document *document, const struct trend *trend, const struct run *newest,
-                const struct page_options *options)
+void history_view_report(struct document *document, const struct trend *trend,
+                         const struct run *newest, const char *title, bool plotted)
 {
-    document_title(document, "%s", options->title ? options->title : "Benchmark history");
+    document_title(document, "%s", title ? title : "Benchmark history");
     add_verdict(document, trend);
     history_view_plot(document, trend);
     history_view_astray(document, &trend->runs);
@@ -59,8 +59,8 @@ void page_trend(struct document *document, const struct trend *trend, const stru
         fact_diff_view(document, &change->environment);
         fact_diff_view(document, &change->workload);
     }
-    add_runs(document, trend, options->plotted ? ROWS_PLOTTED : ROWS_BRIEF);
-    page_add_findings(document, newest, "findings of the latest run", options->plotted);
+    add_runs(document, trend, plotted ? ROWS_PLOTTED : ROWS_BRIEF);
+    hygiene_published(document, newest, "findings of the latest run", plotted);
     document_heading(document, "the latest run was measured on");
     origin_conditions(document, newest);
     document_heading(document, "how to reproduce");

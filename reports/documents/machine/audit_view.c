@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/model/run.h"
-#include "reports/documents/result/comparison_view.h"
+#include "reports/documents/result/differences.h"
 
 static void describe_machine(struct document *document, const struct facts *facts)
 {

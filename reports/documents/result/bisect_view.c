@@ -6,7 +6,6 @@
 #include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "reports/documents/metric_group.h"
 #include "reports/documents/result/bisect_picture.h"
 #include "reports/documents/wording.h"
 
@@ -127,8 +126,7 @@ static void append_change(struct document *document, const struct bisection *bis
             document, tone, "%s",
             wording_difference(ratio->center, tracked->unit, tracked->higher_is_better).text);
     if (!suspects->timed_out && !isnan(ratio->low))
-        document_append(document, TONE_PLAIN, " (%s)",
-                        wording_interval(ratio->low, ratio->high).text);
+        document_append(document, TONE_PLAIN, " (%s)", wording_difference_interval(*ratio).text);
 }
 
 static void add_commit(struct document *document, const struct commit *commit, const char *remark)
@@ -207,7 +205,7 @@ static void add_ends(struct document *document, const struct bisection *bisectio
                      same ? "the two ends are the same"
                           : "too noisy to tell whether the ends differ");
     document_append(document, TONE_PLAIN, ": %s after %zu rounds",
-                    wording_interval(ends->ratio.low, ends->ratio.high).text, ends->rounds);
+                    wording_estimate(ends->ratio).interval.text, ends->rounds);
     if (!same)
         document_line(
             document, TONE_PLAIN,

@@ -1,5 +1,5 @@
 /* One benchmark in a few lines. */
-#include "reports/documents/result/results.h"
+#include "reports/documents/result/page.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -8,9 +8,6 @@
 
 #include "core/base/label.h"
 #include "core/base/text.h"
-#include "reports/documents/metric_group.h"
-#include "reports/documents/sample_counts.h"
-#include "reports/documents/wording.h"
 
 enum {
     HISTOGRAM_BINS_MAX = 24,
@@ -35,7 +32,7 @@ static void add_failure(struct document *document, const struct benchmark *bench
         document_code(document, failure + headline + 1);
 }
 
-void results_failures(struct document *document, const struct run *run)
+void card_failures(struct document *document, const struct run *run)
 {
     for (size_t i = 0, shown = 0; i < run->benchmark_count && shown < FAILURES_MAX; i++) {
         if (!run->benchmarks[i]->failed)
@@ -46,8 +43,8 @@ void results_failures(struct document *document, const struct run *run)
     }
 }
 
-void results_heading(struct document *document, const struct run *run,
-                     const struct benchmark *benchmark)
+void card_heading(struct document *document, const struct run *run,
+                  const struct benchmark *benchmark)
 {
     const struct metric *primary = benchmark_primary(benchmark);
     const char *allocator = facts_text(benchmark->workload, FACT_PROGRAM_ALLOCATOR);
@@ -57,7 +54,7 @@ void results_heading(struct document *document, const struct run *run,
     if (!primary || !primary->summary.n)
         return;
     document_append(document, TONE_DIM, "  (");
-    if (!metric_is_time(primary->name))
+    if (!metric_has(primary->name, TRAIT_ELAPSED))
         document_append(document, TONE_DIM, "%s, ", metric_words(primary->name));
     document_append(document, TONE_DIM, "%s", wording_samples(run, primary).text);
     if (warmup)
@@ -172,11 +169,11 @@ static void add_group(struct document *document, const struct benchmark *benchma
         double median = metric->summary.median;
 
         /* The CPU time is only the sum of the two before it. */
-        if (metric_group(metric->name) != group || text_equal(metric->name, METRIC_CPU))
+        if (metric_spec(metric->name)->group != group || text_equal(metric->name, METRIC_CPU))
             continue;
         /* Why counters are missing was said once, before the run; this differs by program. */
         if (!metric->summary.n && metric->note && group == GROUP_HEAP) {
-            add_item(document, &key, metric_words(metric->name));
+            add_item(document, &key, metric_label(metric->name));
             document_append(document, TONE_PLAIN, "%s", metric->note);
             return;
         }
@@ -184,22 +181,23 @@ static void add_group(struct document *document, const struct benchmark *benchma
             continue;
 
         /* Zero has no size to choose a unit by. */
-        bool borrows = median == 0 && !time_unit_ns && text_equal(primary->unit, UNIT_NS);
-        add_item(document, &key, metric_words(metric->name));
+        bool borrows =
+            median == 0 && !time_unit_ns && unit_quantity(primary->unit) == QUANTITY_TIME;
+        add_item(document, &key, metric_label(metric->name));
         document_append(document, TONE_PLAIN, "%s%s",
                         wording_value(metric->name, median, metric->unit,
                                       borrows ? primary->summary.median : time_unit_ns)
                             .text,
-                        sample_counts_remark(metric));
+                        wording_exactness(metric));
     }
 }
 
-void results_card(struct document *document, const struct run *run,
-                  const struct benchmark *benchmark, const struct run_view_options *options)
+void card_add(const struct page *page, const struct benchmark *benchmark)
 {
+    struct document *document = page->document;
     const struct metric *primary = benchmark_primary(benchmark);
 
-    results_heading(document, run, benchmark);
+    card_heading(document, page->run, benchmark);
     add_failure(document, benchmark);
     if (!primary || !primary->summary.n) {
         if (!benchmark->failed)
@@ -208,19 +206,16 @@ void results_card(struct document *document, const struct run *run,
         return;
     }
 
-    struct scale scale =
-        wording_scale(primary->summary.median, primary->unit, options->time_unit_ns);
+    struct scale scale = wording_scale(primary->summary.median, primary->unit, page->time_unit_ns);
     add_estimates(document, primary, &scale);
     if (primary->summary.n > 1)
         add_range(document, primary, &scale);
-    if (options->full)
+    if (page->full)
         add_order(document, benchmark);
     else
-        add_group(document, benchmark, GROUP_USAGE, "usage", options->time_unit_ns);
-    add_group(document, benchmark, GROUP_RATES, "rates", options->time_unit_ns);
-    add_group(document, benchmark, GROUP_HEAP, "heap", options->time_unit_ns);
-    if (!options->full)
-        add_group(document, benchmark, GROUP_OTHER, "also", options->time_unit_ns);
-    else if (benchmark->metric_count > 1)
-        results_metrics(document, benchmark, options->time_unit_ns);
+        add_group(document, benchmark, GROUP_USAGE, "usage", page->time_unit_ns);
+    add_group(document, benchmark, GROUP_RATES, "rates", page->time_unit_ns);
+    add_group(document, benchmark, GROUP_HEAP, "heap", page->time_unit_ns);
+    if (!page->full)
+        add_group(document, benchmark, GROUP_OTHER, "also", page->time_unit_ns);
 }

@@ -1,19 +1,16 @@
-#include "reports/documents/result/comment.h"
+/* The outcome of a suite or a gated run: as a pull request's comment, and on a terminal. */
+#include "reports/documents/result/page.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "auditor/analysis/comparison/gate.h"
+#include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "reports/documents/result/comparison_view.h"
 #include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
-#include "reports/documents/result/profile_view.h"
-#include "reports/documents/result/results.h"
-#include "reports/documents/result/verdicts.h"
-#include "reports/documents/wording.h"
+#include "reports/documents/result/page.h"
 
 /* Twelve lines go to the gate, the count, the table's head, the command and the gaps between. */
 enum {
@@ -23,11 +20,6 @@ enum {
     DETAILED_RUNS_MAX = 8,
     NAMES_MAX = 4,
 };
-
-static const struct runs *runs_of(const struct comment *comment)
-{
-    return &comment->comparison->candidate;
-}
 
 static bool is_worse(const struct comparison *row)
 {
@@ -59,7 +51,7 @@ static enum urgency urgency_of(const struct comparison *row)
 
 static double size_of(const struct comparison *row)
 {
-    return row->ratio > 0 ? fabs(log(row->ratio)) : INFINITY;
+    return row->ratio.center > 0 ? fabs(log(row->ratio.center)) : INFINITY;
 }
 
 static int most_urgent_first(const void *a, const void *b)
@@ -84,13 +76,12 @@ static struct comparisons ranked_rows(const struct comparisons *all)
     return rows;
 }
 
-static void add_count(struct document *document, const struct comment *comment,
-                      const struct comparisons *ranked, size_t shown)
+static void add_count(const struct page *page, const struct comparisons *ranked, size_t shown)
 {
     static const char *const words[] = {"worse", "undecided", "worse but not gated", "better",
-                                        "with no change found"};
-    const struct comparisons *all = &comment->comparison->comparisons;
-    const struct geomean *geomean = &comment->comparison->geomean;
+                                        "with no change found beyond the threshold"};
+    const struct comparisons *all = &page->judgement->comparisons;
+    const struct geomean *geomean = &page->judgement->geomean;
     size_t counts[ARRAY_LEN(words)] = {0}, total = 0;
     AUTO(strbuf) struct strbuf text = {0};
 
@@ -106,36 +97,48 @@ static void add_count(struct document *document, const struct comment *comment,
     }
     if (!total)
         return;
-    document_verdict(document, TONE_PLAIN, "%zu compared: %s", total, text.data);
-    if (geomean->count >= 2 && isfinite(geomean->ratio))
-        document_append(document, TONE_PLAIN, "; geometric mean %s",
-                        wording_change(geomean->ratio).text);
+    document_verdict(page->document, TONE_PLAIN, "%s", "");
+    if (page->naming->base_revision) {
+        document_append(page->document, TONE_NAME, "%s", page->naming->candidate_revision);
+        document_append(page->document, TONE_PLAIN, " against ");
+        document_append(page->document, TONE_NAME, "%s", page->naming->base_revision);
+        document_append(page->document, TONE_PLAIN, ", ");
+    }
+    document_append(page->document, TONE_PLAIN, "%zu compared: %s", total, text.data);
+    if (geomean->count >= 2)
+        document_append(page->document, TONE_PLAIN, "; geometric mean %s",
+                        wording_change(geomean->ratio.center).text);
     if (shown && shown < ranked->count && urgency_of(&ranked->items[shown]) != URGENCY_NONE)
-        document_append(document, TONE_PLAIN, "; the first %zu follow", shown);
+        document_append(page->document, TONE_PLAIN, "; the first %zu follow", shown);
+}
+
+static struct label and_more(size_t count)
+{
+    return count > 1 ? label_printf(" (and %zu more)", count - 1) : (struct label){""};
 }
 
 static void add_first_line(struct document *document, const char *text, size_t count)
 {
     document_append(document, TONE_PLAIN, "%.*s%s", (int)strcspn(text, "\n"), text,
-                    reason_more(count).text);
+                    and_more(count).text);
 }
 
-static void note_trouble(struct document *document, const struct comment *comment)
+static void note_error(const struct page *page)
 {
-    if (!comment->troubles.count)
+    if (!page->result->errors.count)
         return;
-    document_field(document, "trouble", TONE_PLAIN, "%s", "");
-    add_first_line(document, comment->troubles.items[0], comment->troubles.count);
+    document_field(page->document, "error", TONE_PLAIN, "%s", "");
+    add_first_line(page->document, page->result->errors.items[0], page->result->errors.count);
 }
 
-static void note_not_run(struct document *document, const struct comment *comment)
+static void note_not_run(const struct page *page)
 {
-    document_names(document, "not run", &comment->missing, NAMES_MAX);
+    document_names(page->document, "not run", &page->judgement->missing_sections, NAMES_MAX);
 }
 
-static void note_failure(struct document *document, const struct comment *comment)
+static void note_failure(const struct page *page)
 {
-    const struct runs *runs = runs_of(comment);
+    const struct runs *runs = &page->runs;
     const struct benchmark *first = NULL;
     size_t count = 0;
 
@@ -145,27 +148,29 @@ static void note_failure(struct document *document, const struct comment *commen
                 first = runs->items[i]->benchmarks[j];
     if (!first)
         return;
-    document_field(document, "failed", TONE_NAME, "%s", first->name);
-    document_append(document, TONE_PLAIN, " ");
-    add_first_line(document, first->failure ? first->failure : "", count);
+    document_field(page->document, "failed", TONE_NAME, "%s", first->name);
+    document_append(page->document, TONE_PLAIN, " ");
+    add_first_line(page->document, first->failure ? first->failure : "", count);
 }
 
-static void note_undecided(struct document *document, const struct comment *comment)
+static void note_undecided(const struct page *page)
 {
-    const struct selection open =
-        comparisons_select(&comment->comparison->comparisons, is_undecided);
+    const struct comparisons *all = &page->judgement->comparisons;
+    size_t first;
+    const size_t count = comparisons_find(all, is_undecided, &first);
 
-    if (!open.first || !open.first->reason)
+    if (!count)
         return;
-    document_field(document, "undecided", TONE_NAME, "%s", open.first->candidate);
-    document_append(document, TONE_PLAIN, "%s: %s", reason_more(open.count).text,
-                    open.first->reason);
+
+    AUTO_FREE char *reason = comparison_reason(&all->items[first]);
+    document_field(page->document, "undecided", TONE_NAME, "%s", all->items[first].candidate);
+    document_append(page->document, TONE_PLAIN, "%s: %s", and_more(count).text, reason);
 }
 
 /* The function that lost most, among the benchmarks that are worse. */
-static void note_cause(struct document *document, const struct comment *comment)
+static void note_cause(const struct page *page)
 {
-    const struct runs *runs = runs_of(comment);
+    const struct runs *runs = &page->runs;
     const struct function_change *largest = NULL;
     const struct profile *whose = NULL;
 
@@ -176,7 +181,7 @@ static void note_cause(struct document *document, const struct comment *comment)
              one != NULL && one < profiles->items + profiles->count; one++) {
             if (!one->function_count || !(one->change > 0) ||
                 one->functions->verdict != VERDICT_WORSE ||
-                (largest && one->functions->change <= largest->change))
+                (largest && one->functions->change.center <= largest->change.center))
                 continue;
             largest = one->functions;
             whose = one;
@@ -184,78 +189,93 @@ static void note_cause(struct document *document, const struct comment *comment)
     }
     if (!largest)
         return;
-    document_field(document, "cause", TONE_NAME, "%s", largest->function);
-    document_append(document, TONE_PLAIN, " adds %s to ", format_percent(largest->change).text);
-    document_append(document, TONE_NAME, "%s", whose->candidate);
+    document_field(page->document, "cause", TONE_NAME, "%s", largest->function);
+    document_append(page->document, TONE_PLAIN, " adds %s to ",
+                    format_percent(largest->change.center).text);
+    document_append(page->document, TONE_NAME, "%s", whose->candidate);
 }
 
-static void note_gone(struct document *document, const struct comment *comment)
+static void note_gone(const struct page *page)
 {
-    document_names(document, "only in the base", &comment->comparison->only_base, NAMES_MAX);
+    document_names(page->document, "only in the base", &page->judgement->only_base, NAMES_MAX);
 }
 
-static void note_new(struct document *document, const struct comment *comment)
+static void note_new(const struct page *page)
 {
-    document_names(document, "new, so not gated", &comment->comparison->only_candidate, NAMES_MAX);
+    document_names(page->document, "new, so not gated", &page->judgement->only_candidate,
+                   NAMES_MAX);
 }
 
-static void note_spoilt(struct document *document, const struct comment *comment)
+/* Noise hits both sides of a race alike, so there it is only a remark. */
+static void note_spoilt(const struct page *page)
 {
-    const struct runs *runs = runs_of(comment);
     AUTO(strlist) struct strlist rules = {0};
+    bool raced = true;
 
-    for (size_t i = 0; i < runs->count; i++)
-        for (size_t j = 0; j < runs->items[i]->findings.count; j++)
-            if (runs->items[i]->findings.items[j].status == FINDING_FAIL)
-                strlist_add(&rules, runs->items[i]->findings.items[j].id);
+    for (size_t i = 0; i < page->runs.count; i++) {
+        const struct run *run = page->runs.items[i];
+
+        raced &= run_judgement(run) == &run->judgement && run->variant_count > 1;
+        for (size_t j = 0; j < run->findings.count; j++)
+            if (run->findings.items[j].status == FINDING_FAIL)
+                strlist_add(&rules, run->findings.items[j].id);
+    }
     strlist_sort_unique(&rules);
-    document_names(document, "the audit failed", &rules, NAMES_MAX);
+
+    AUTO_FREE char *listed = strlist_join(&rules, ", ");
+    if (raced && rules.count)
+        document_paragraph(page->document, TONE_DIM, "the audit failed (%s), for both sides alike",
+                           listed);
+    else
+        document_names(page->document, "the audit failed", &rules, NAMES_MAX);
 }
 
-/* Each adds one field, or none. The first `limit` that have something to say are shown. */
-static void add_notes(struct document *document, const struct comment *comment, size_t limit)
+/* Each adds one line, or none. The first few that have something to say are shown. */
+void comment_notes(const struct page *page)
 {
-    static void (*const notes[])(struct document *, const struct comment *) = {
-        note_trouble, note_not_run, note_failure, note_undecided,
-        note_cause,   note_gone,    note_new,     note_spoilt};
-    const size_t before = document->count;
+    static section *const notes[] = {note_error, note_not_run, note_failure, note_undecided,
+                                     note_cause, note_gone,    note_new,     note_spoilt};
+    const size_t before = page->document->count;
 
-    for (size_t i = 0; i < ARRAY_LEN(notes) && document->count - before < limit; i++)
-        notes[i](document, comment);
+    for (size_t i = 0; i < ARRAY_LEN(notes) && page->document->count - before < OPEN_NOTES_MAX; i++)
+        notes[i](page);
+}
+
+void comment_absent(const struct page *page)
+{
+    note_not_run(page);
+    note_gone(page);
+    note_new(page);
+    note_spoilt(page);
 }
 
 static char *command_of(const struct run *run, const struct strlist *overrides)
 {
-    const bool section = run_is_section(run);
-    const struct strlist *words = section           ? &run->suite.words
-                                  : run->spec.count ? &run->spec
-                                                    : &run->arguments;
+    const bool of_suite = run_is_section(run);
+    const struct strlist *words = of_suite ? &run->suite.words : &run->spec;
     AUTO(strlist) struct strlist all = {0};
-    struct strbuf line = {0};
     size_t at = 0;
 
     for (; at < words->count && !text_equal(words->items[at], "--"); at++)
         strlist_add(&all, words->items[at]);
-    strlist_extend(&all, overrides);
+    for (size_t i = 0; i < overrides->count; i++)
+        if (!text_equal(overrides->items[i], "--gate") || !strlist_contains(&all, "--gate"))
+            strlist_add(&all, overrides->items[i]);
     for (; at < words->count; at++)
         strlist_add(&all, words->items[at]);
-    strbuf_printf(&line, "benchvet %s", section ? "suite" : run_kind_names[run->kind]);
-    for (size_t i = 0; i < all.count; i++) {
-        AUTO_FREE char *word = text_shell_quote(all.items[i]);
 
-        strbuf_printf(&line, " %s", word);
-    }
-    return strbuf_take(&line);
+    AUTO_FREE char *line = strlist_shell_line(&all);
+    return xasprintf("benchvet %s %s", of_suite ? "suite" : run_kind_names[run->kind], line);
 }
 
 /* NULL if no run tells what was executed. */
-static char *reproduction_of(const struct comment *comment)
+static char *reproduction_of(const struct page *page)
 {
-    const struct runs *runs = runs_of(comment);
+    const struct runs *runs = &page->runs;
     AUTO(strlist) struct strlist lines = {0};
 
     for (size_t i = 0; i < runs->count; i++) {
-        AUTO_FREE char *line = command_of(runs->items[i], &comment->overrides);
+        AUTO_FREE char *line = command_of(runs->items[i], &page->result->overrides);
 
         if (runs->items[i]->kind != KIND_IMPORT && !strlist_contains(&lines, line))
             strlist_add(&lines, line);
@@ -278,9 +298,9 @@ static void add_figure(struct table *table, const struct benchmark *benchmark, d
 }
 
 /* For the sections that no variant is the base of, as in a nightly run. */
-static void add_figures(struct document *document, const struct comment *comment, size_t limit)
+static void add_figures(const struct page *page, size_t limit)
 {
-    const struct runs *runs = runs_of(comment);
+    const struct runs *runs = &page->runs;
     struct table *table = NULL;
 
     for (size_t i = 0; i < runs->count; i++) {
@@ -294,23 +314,61 @@ static void add_figures(struct document *document, const struct comment *comment
                 (table && table_row_count(table) == limit))
                 continue;
             if (!table) {
-                table = document_table(document);
+                table = document_table(page->document);
                 table_column(table, "benchmark", COLUMN_SHORTEN);
                 table_column(table, "median", COLUMN_RIGHT);
                 table_column(table, "95% interval", COLUMN_RIGHT);
                 table_column(table, "samples", COLUMN_RIGHT | COLUMN_OPTIONAL);
             }
-            add_figure(table, run->benchmarks[j], comment->time_unit_ns);
+            add_figure(table, run->benchmarks[j], page->time_unit_ns);
         }
     }
 }
 
-static struct verdicts_options table_options(const struct comment *comment, bool bare)
+void comment_figures(const struct page *page)
 {
-    return (struct verdicts_options){.values = true,
-                                     .across_runs = !comment->comparison->of_variants,
-                                     .bare = bare,
-                                     .time_unit_ns = comment->time_unit_ns};
+    add_figures(page, SIZE_MAX);
+}
+
+void comment_count(const struct page *page)
+{
+    add_count(page, NULL, 0);
+}
+
+void comment_rows(const struct page *page)
+{
+    const struct comparisons ranked = ranked_rows(&page->judgement->comparisons);
+    size_t shown = 0;
+
+    while (shown < ranked.count && shown < OPEN_ROWS_MAX &&
+           urgency_of(&ranked.items[shown]) != URGENCY_NONE)
+        shown++;
+    add_count(page, &ranked, shown);
+    verdicts_table(page, &(struct comparisons){ranked.items, shown});
+    if (!page->judgement->comparisons.count)
+        add_figures(page, OPEN_ROWS_MAX);
+    free(ranked.items);
+}
+
+void comment_failures(const struct page *page)
+{
+    for (size_t i = 0, shown = 0; i < page->runs.count && shown < DETAILED_RUNS_MAX; i++) {
+        card_failures(page->document, page->runs.items[i]);
+        shown += run_has_failure(page->runs.items[i]);
+    }
+}
+
+/* Several lines are folded. */
+void comment_command(const struct page *page)
+{
+    AUTO_FREE char *commands = reproduction_of(page);
+
+    if (commands && strchr(commands, '\n'))
+        document_fold(page->document, "how to reproduce");
+    if (commands)
+        document_code(page->document, commands);
+    if (commands && strchr(commands, '\n'))
+        document_fold_end(page->document);
 }
 
 static bool has_profile(const struct run *run)
@@ -318,53 +376,34 @@ static bool has_profile(const struct run *run)
     return run->profiles.count > 0;
 }
 
-static void add_profiles(struct document *document, const struct run *run)
+static void fold_failures(const struct page *page)
 {
-    profile_sections(document, run, false);
-}
+    const struct strlist *errors = &page->result->errors;
 
-static void add_each(struct document *document, const struct runs *runs,
-                     bool (*meets)(const struct run *),
-                     void (*add)(struct document *, const struct run *))
-{
-    for (size_t i = 0, shown = 0; i < runs->count && shown < DETAILED_RUNS_MAX; i++) {
-        if (meets(runs->items[i])) {
-            add(document, runs->items[i]);
-            shown++;
-        }
-    }
-}
-
-static void fold_numbers(struct document *document, const struct comment *comment,
-                         const struct comparisons *ranked)
-{
-    const struct run_comparison *comparison = comment->comparison;
-    const struct verdicts_options options = table_options(comment, false);
-    const bool cut = ranked->count > FOLDED_ROWS_MAX;
-
-    if (!runs_of(comment)->count)
+    if (!errors->count && !runs_find(&page->runs, run_has_failure))
         return;
-    document_fold(document, "%s", cut ? "more results" : "all results");
-    if (cut)
-        verdicts_table(document, &(struct comparisons){ranked->items, FOLDED_ROWS_MAX}, &options);
-    else
-        comparison_view_numbers(
-            document, comparison,
-            &(struct comparison_view_options){.time_unit_ns = comment->time_unit_ns});
-    comparison_view_differences(document, comparison, &(struct comparison_view_options){0});
-    add_figures(document, comment, FOLDED_ROWS_MAX);
-    document_fold_end(document);
+    document_fold(page->document, "what failed");
+    for (size_t i = 0; i < errors->count && i < DETAILED_RUNS_MAX; i++)
+        document_code(page->document, errors->items[i]);
+    comment_failures(page);
+    document_fold_end(page->document);
 }
 
-static void fold_failures(struct document *document, const struct comment *comment)
+static void fold_numbers(const struct page *page)
 {
-    if (!comment->troubles.count && !runs_find(runs_of(comment), run_has_failure))
-        return;
-    document_fold(document, "what failed");
-    for (size_t i = 0; i < comment->troubles.count && i < DETAILED_RUNS_MAX; i++)
-        document_code(document, comment->troubles.items[i]);
-    add_each(document, runs_of(comment), run_has_failure, results_failures);
-    document_fold_end(document);
+    const struct comparisons ranked = ranked_rows(&page->judgement->comparisons);
+    const struct comparisons most = {ranked.items, FOLDED_ROWS_MAX};
+    const bool cut = ranked.count > FOLDED_ROWS_MAX;
+
+    document_fold(page->document, "%s", cut ? "more results" : "all results");
+    differences_sides(page);
+    verdicts_table(page, cut ? &most : &page->judgement->comparisons);
+    verdicts_reasons(page, cut ? &most : &page->judgement->comparisons);
+    differences_remarks(page);
+    differences_facts(page);
+    add_figures(page, FOLDED_ROWS_MAX);
+    document_fold_end(page->document);
+    free(ranked.items);
 }
 
 /* Once for each kind of machine, as the shards of a suite may have had several. */
@@ -372,8 +411,6 @@ static void fold_conditions(struct document *document, const struct runs *runs)
 {
     AUTO(strlist) struct strlist seen = {0};
 
-    if (!runs->count)
-        return;
     document_fold(document, "measured on");
     for (size_t i = 0; i < runs->count && seen.count < DETAILED_RUNS_MAX; i++) {
         const struct run *run = runs->items[i];
@@ -390,58 +427,16 @@ static void fold_conditions(struct document *document, const struct runs *runs)
     document_fold_end(document);
 }
 
-void comment_view(struct document *document, const struct comment *comment)
+void comment_folds(const struct page *page)
 {
-    const struct runs *runs = runs_of(comment);
-    const struct comparisons ranked = ranked_rows(&comment->comparison->comparisons);
-    const struct verdicts_options options = table_options(comment, true);
-    AUTO_FREE char *commands = reproduction_of(comment);
-    const bool one_line = commands && !strchr(commands, '\n');
-    size_t shown = 0;
-
-    while (shown < ranked.count && shown < OPEN_ROWS_MAX &&
-           urgency_of(&ranked.items[shown]) != URGENCY_NONE)
-        shown++;
-    verdicts_gate(document, &comment->gate);
-    add_count(document, comment, &ranked, shown);
-    verdicts_table(document, &(struct comparisons){ranked.items, shown}, &options);
-    if (!comment->comparison->comparisons.count)
-        add_figures(document, comment, OPEN_ROWS_MAX);
-    add_notes(document, comment, OPEN_NOTES_MAX);
-    if (one_line)
-        document_code(document, commands);
-
-    if (runs_find(runs, has_profile)) {
-        document_fold(document, "the functions that account for it");
-        add_each(document, runs, has_profile, add_profiles);
-        document_fold_end(document);
+    if (runs_find(&page->runs, has_profile)) {
+        document_fold(page->document, "the functions that account for it");
+        profile_sections(page);
+        document_fold_end(page->document);
     }
-    fold_failures(document, comment);
-    fold_numbers(document, comment, &ranked);
-    fold_conditions(document, runs);
-    if (commands && !one_line) {
-        document_fold(document, "how to reproduce");
-        document_code(document, commands);
-        document_fold_end(document);
-    }
-    free(ranked.items);
-}
-
-void comment_view_terminal(struct document *document, const struct comment *comment)
-{
-    const struct runs *runs = runs_of(comment);
-    struct verdicts_options options = table_options(comment, false);
-
-    options.best_first = comment->best_first;
-    add_each(document, runs, run_has_failure, results_failures);
-    document_section_end(document);
-    add_figures(document, comment, SIZE_MAX);
-    verdicts_table(document, &comment->comparison->comparisons, &options);
-    note_not_run(document, comment);
-    note_gone(document, comment);
-    note_new(document, comment);
-    note_spoilt(document, comment);
-    add_each(document, runs, has_profile, add_profiles);
-    add_count(document, comment, NULL, 0);
-    verdicts_gate(document, &comment->gate);
+    fold_failures(page);
+    if (!page->runs.count)
+        return;
+    fold_numbers(page);
+    fold_conditions(page->document, &page->runs);
 }

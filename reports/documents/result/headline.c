@@ -1,11 +1,9 @@
 /* Verdicts as sentences. */
-#include "reports/documents/result/verdicts.h"
+#include "reports/documents/result/page.h"
 
 #include <math.h>
 
 #include "core/base/text.h"
-#include "reports/documents/metric_group.h"
-#include "reports/documents/wording.h"
 
 enum {
     SENTENCES_MAX = 3
@@ -14,31 +12,38 @@ enum {
 static void add_predicate(struct document *document, const struct comparison *comparison)
 {
     const enum tone tone = verdict_tone(comparison->verdict);
+    const struct interval ratio = comparison->ratio;
+    const struct label threshold = format_percent(comparison->threshold);
+    const struct label difference =
+        wording_difference(ratio.center, comparison->unit, comparison->higher_is_better);
 
     if (verdict_is_change(comparison->verdict))
-        document_append(
-            document, tone, "%s",
-            wording_difference(comparison->ratio, comparison->unit, comparison->higher_is_better)
-                .text);
+        document_append(document, tone, "%s", difference.text);
     else if (comparison->verdict == VERDICT_SAME)
-        document_append(document, tone, "the same, within %s",
-                        format_percent(comparison->threshold).text);
+        document_append(document, tone, "the same, within %s", threshold.text);
+    else if (ratio.low > 1 || ratio.high < 1)
+        document_append(document, tone, "%s, too near the threshold of %s for a verdict",
+                        difference.text, threshold.text);
     else
         document_append(document, tone, "%s",
-                        isfinite(comparison->ratio) ? "no clear difference" : "no verdict");
+                        isfinite(ratio.center) ? "no clear difference" : "no verdict");
 }
 
 /* "b is 2.44× faster than a"; "b against a: no clear difference"; "parse is 4.2% slower". */
-static void add_sentence(struct document *document, const struct comparison *comparison)
+static void add_sentence(const struct page *page, const struct comparison *comparison)
 {
-    bool two_names = !text_equal(comparison->base, comparison->candidate);
-    bool plain_time = text_equal(comparison->unit, UNIT_NS) && !comparison->higher_is_better;
+    struct document *document = page->document;
+    AUTO(side_names) struct side_names names = naming_sides(page->naming, comparison);
+    bool two_names = *names.base;
+    bool plain_time = unit_is_duration(comparison->unit, comparison->higher_is_better);
     bool speaks = verdict_is_change(comparison->verdict) && plain_time;
 
-    document_verdict(document, TONE_NAME, "%s", comparison->candidate);
+    document_verdict(document, TONE_NAME, "%s", names.shared);
+    document_append(document, TONE_PLAIN, "%s", *names.shared ? ": " : "");
+    document_append(document, TONE_NAME, "%s", names.candidate);
     if (two_names && !speaks) {
         document_append(document, TONE_PLAIN, " against ");
-        document_append(document, TONE_NAME, "%s", comparison->base);
+        document_append(document, TONE_NAME, "%s", names.base);
     }
     document_append(document, TONE_PLAIN, "%s", speaks ? " is " : ": ");
     if (verdict_is_change(comparison->verdict) && !speaks)
@@ -46,11 +51,11 @@ static void add_sentence(struct document *document, const struct comparison *com
     add_predicate(document, comparison);
     if (two_names && speaks) {
         document_append(document, TONE_PLAIN, " than ");
-        document_append(document, TONE_NAME, "%s", comparison->base);
+        document_append(document, TONE_NAME, "%s", names.base);
     }
     if (verdict_is_change(comparison->verdict) && !speaks)
         document_append(document, TONE_PLAIN, ", which is %s", verdict_names[comparison->verdict]);
-    else if (speaks && !metric_is_time(comparison->metric))
+    else if (speaks && !metric_has(comparison->metric, TRAIT_ELAPSED))
         document_append(document, TONE_PLAIN, " by %s", metric_words(comparison->metric));
 }
 
@@ -74,20 +79,26 @@ static void add_count(struct document *document, const size_t counts[static VERD
 
 bool verdict_is_blank(const struct comparison *comparison)
 {
-    return comparison->primary && comparison->verdict == VERDICT_INCONCLUSIVE &&
-           comparison->reason && !isfinite(comparison->ratio) &&
-           !isfinite(comparison->base_value) && !isfinite(comparison->candidate_value);
+    return comparison->primary && comparison->obstacle.kind != OBSTACLE_NONE &&
+           isnan(comparison->base_value);
 }
 
-const char *verdicts_obstacle(const struct comparisons *comparisons)
+/* Whether all are blank for one reason, such as a failed base. */
+static bool have_one_obstacle(const struct comparisons *all)
 {
-    const char *reason = comparisons->count ? comparisons->items[0].reason : NULL;
+    for (const struct comparison *one = all->items; one < all->items + all->count; one++)
+        if (!verdict_is_blank(one) || one->obstacle.kind != all->items->obstacle.kind ||
+            one->obstacle.of_base != all->items->obstacle.of_base ||
+            !text_equal(one->words, all->items->words))
+            return false;
+    return all->count;
+}
 
-    for (size_t i = 0; i < comparisons->count; i++)
-        if (!verdict_is_blank(&comparisons->items[i]) ||
-            !text_equal(comparisons->items[i].reason, reason))
-            return NULL;
-    return reason;
+static void append_reason(struct document *document, const struct comparison *comparison)
+{
+    AUTO_FREE char *reason = comparison_reason(comparison);
+
+    document_append(document, TONE_PLAIN, "; %s", reason);
 }
 
 bool verdicts_blanks_in_words(const struct comparisons *comparisons)
@@ -96,19 +107,26 @@ bool verdicts_blanks_in_words(const struct comparisons *comparisons)
 
     for (size_t i = 0; i < comparisons->count; i++)
         blanks += verdict_is_blank(&comparisons->items[i]);
-    return blanks <= SENTENCES_MAX || verdicts_obstacle(comparisons);
+    return blanks <= SENTENCES_MAX || have_one_obstacle(comparisons);
 }
 
-void verdicts_headline(struct document *document, const struct comparisons *comparisons)
+void headline_verdicts(const struct page *page)
 {
+    struct document *document = page->document;
+    const struct comparisons *comparisons = judgement_rows(page->judgement);
     const struct comparison *largest[VERDICT_COUNT] = {0};
     size_t counts[VERDICT_COUNT] = {0}, total = 0;
-    const char *obstacle = verdicts_obstacle(comparisons);
+    const bool obstacle = have_one_obstacle(comparisons);
     bool in_words = verdicts_blanks_in_words(comparisons);
 
+    if (!comparisons->count)
+        document_verdict(document, TONE_WARN, "no verdict: the two sides share no benchmark");
+    /* The gate, which follows, gives that very reason. */
+    if (obstacle && page->judgement->gate.cause == CAUSE_NO_VERDICT && !page->result->run)
+        return;
     if (obstacle && comparisons->count > 1) {
         document_verdict(document, verdict_tone(VERDICT_INCONCLUSIVE), "no verdict");
-        document_append(document, TONE_PLAIN, "; %s", obstacle);
+        append_reason(document, comparisons->items);
         return;
     }
     for (size_t i = 0; i < comparisons->count; i++) {
@@ -119,7 +137,7 @@ void verdicts_headline(struct document *document, const struct comparisons *comp
             continue;
         total++;
         counts[comparison->verdict]++;
-        if (!*record || fabs(log(comparison->ratio)) > fabs(log((*record)->ratio)))
+        if (!*record || fabs(log(comparison->ratio.center)) > fabs(log((*record)->ratio.center)))
             *record = comparison;
     }
     if (total > SENTENCES_MAX)
@@ -131,33 +149,51 @@ void verdicts_headline(struct document *document, const struct comparisons *comp
         bool blank = in_words && verdict_is_blank(comparison);
 
         if (comparison->primary && (total <= SENTENCES_MAX || extreme || blank))
-            add_sentence(document, comparison);
+            add_sentence(page, comparison);
         if (blank)
-            document_append(document, TONE_PLAIN, "; %s", comparison->reason);
+            append_reason(document, comparison);
     }
 }
 
-void verdicts_geomean(struct document *document, const struct geomean *geomean)
+void headline_geomean(const struct page *page)
 {
-    if (geomean->count < 2 || !isfinite(geomean->ratio))
+    const struct geomean *geomean = &page->judgement->geomean;
+    const struct change_words words = wording_estimate(geomean->ratio);
+    const bool beside_the_point =
+        page->led && !page->run->criteria.across && page->judgement->question == QUESTION_VARIANTS;
+
+    if (geomean->count < 2 || page->judgement->ratios.count || beside_the_point)
         return;
-    document_verdict(document, TONE_PLAIN, "geometric mean of %zu: %s", geomean->count,
-                     wording_change(geomean->ratio).text);
-    if (isfinite(geomean->ci_low))
-        document_append(document, TONE_PLAIN, " (%s)",
-                        wording_interval(geomean->ci_low, geomean->ci_high).text);
-    document_append(document, TONE_PLAIN, ", ");
-    document_append(document, verdict_tone(geomean->verdict), "%s",
+    document_verdict(page->document, TONE_PLAIN, "geometric mean of %zu: %s", geomean->count,
+                     words.change.text);
+    if (interval_is_bounded(geomean->ratio))
+        document_append(page->document, TONE_PLAIN, " (%s)", words.interval.text);
+    document_append(page->document, TONE_PLAIN, ", ");
+    document_append(page->document, verdict_tone(geomean->verdict), "%s",
                     verdict_names[geomean->verdict]);
 }
 
-void verdicts_gate(struct document *document, const struct gate *gate)
+void headline_gate(const struct page *page)
 {
-    static const enum tone tones[GATE_OUTCOME_COUNT] = {
-        [GATE_PASS] = TONE_GOOD, [GATE_FAIL] = TONE_BAD, [GATE_UNDECIDED] = TONE_WARN};
+    static const struct {
+        enum tone tone;
+        const char *gate, *reproduction;
+    } outcomes[GATE_OUTCOME_COUNT] = {
+        [GATE_PASS] = {TONE_GOOD, "gate: pass", "reproduced"},
+        [GATE_FAIL] = {TONE_BAD, "gate: fail", "not reproduced"},
+        [GATE_UNDECIDED] = {TONE_WARN, "gate: undecided", "inconclusive"},
+    };
+    const struct judgement *judgement = page->judgement;
+    const enum gate_outcome outcome = gate_outcome(&judgement->gate);
+    const bool reproduces = judgement->question == QUESTION_REPRODUCTION;
+    const struct comparison *row = gate_row(judgement);
 
-    if (gate->outcome == GATE_NONE)
+    if (outcome == GATE_NONE)
         return;
-    document_verdict(document, tones[gate->outcome], "gate: %s", gate_outcome_names[gate->outcome]);
-    document_append(document, TONE_PLAIN, "; %s", gate->reason);
+
+    AUTO_FREE char *reason =
+        gate_reason(judgement, row ? naming_short(page->naming, row->candidate) : NULL);
+    document_verdict(page->document, outcomes[outcome].tone, "%s",
+                     reproduces ? outcomes[outcome].reproduction : outcomes[outcome].gate);
+    document_append(page->document, TONE_PLAIN, "%s %s", reproduces ? ":" : ";", reason);
 }

@@ -240,3 +240,18 @@ void hygiene_status(struct document *document, const struct run *run)
     else if (run->status == RUN_FAILED)
         document_paragraph(document, TONE_BAD, "the run failed");
 }
+
+void hygiene_published(struct document *document, const struct run *run, const char *heading,
+                       bool open)
+{
+    if (!run->findings.count)
+        return;
+    if (open) {
+        document_heading(document, "%s", heading);
+        hygiene_findings(document, run, DETAIL_WHY_AND_FIX, false);
+        return;
+    }
+    document_fold(document, "%s", heading);
+    hygiene_findings(document, run, DETAIL_FIX, false);
+    document_fold_end(document);
+}

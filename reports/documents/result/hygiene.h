@@ -14,6 +14,10 @@ void hygiene_incidents(struct document *document, const struct run *run);
 void hygiene_findings(struct document *document, const struct run *run, enum finding_detail detail,
                       bool local);
 
+/* Those of a report, under a heading and folded away unless `open`; nothing without any. */
+void hygiene_published(struct document *document, const struct run *run, const char *heading,
+                       bool open);
+
 /* One field each; nothing where there is nothing to say. */
 void hygiene_machine(struct document *document, const struct run *run);
 void hygiene_warmup(struct document *document, const struct run *run);

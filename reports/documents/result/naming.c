@@ -4,9 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "auditor/revisions/revision.h"
 #include "core/base/files.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+
+enum {
+    SHORT_ENOUGH = 24 /* bytes of a name that is shown as it is */
+};
 
 /* Whether what is left of every command still reads as a name: "-9" alone does not. */
 static bool all_start_names(const struct strlist *commands, size_t start)
@@ -14,9 +19,11 @@ static bool all_start_names(const struct strlist *commands, size_t start)
     for (size_t i = 0; i < commands->count; i++) {
         const char *command = commands->items[i];
 
-        if (strncmp(command, commands->items[0], start) != 0 ||
-            !(isalpha((unsigned char)command[start]) ||
-              (command[start] && strchr("./", command[start]))))
+        if (strncmp(command, commands->items[0], start) != 0)
+            return false;
+
+        const char *name = command + start + (text_starts(command + start, "--") ? 2 : 0);
+        if (!isalpha((unsigned char)*name) && !(*name && strchr("./", *name)))
             return false;
     }
     return true;
@@ -31,14 +38,15 @@ static bool all_end_with(const struct strlist *commands, size_t start, const cha
     return true;
 }
 
-/* Without the words that all begin and end with: "./sort quick {n}" is "quick". */
-static void cut_common_words(const struct strlist *commands, struct strlist *out)
+/* Without the words that all begin and end with: "./sort quick {n}" is "quick". Gives those. */
+static char *cut_common_words(const struct strlist *commands, struct strlist *out)
 {
     const char *first = commands->items[0], *ending = "";
     size_t start = 0;
 
-    for (const char *gap = strchr(first, ' '); gap; gap = strchr(gap + 1, ' '))
-        if (all_start_names(commands, (size_t)(gap + 1 - first)))
+    for (const char *gap = strpbrk(first, " /"); gap; gap = strpbrk(gap + 1, " /"))
+        if ((*gap == ' ' || gap - first > SHORT_ENOUGH / 2) &&
+            all_start_names(commands, (size_t)(gap + 1 - first)))
             start = (size_t)(gap + 1 - first);
     for (const char *gap = strchr(first + start, ' '); gap && !*ending; gap = strchr(gap + 1, ' '))
         if (all_end_with(commands, start, gap))
@@ -46,6 +54,7 @@ static void cut_common_words(const struct strlist *commands, struct strlist *out
     for (size_t i = 0; i < commands->count; i++)
         strlist_add_owned(out, xstrndup(commands->items[i] + start,
                                         strlen(commands->items[i]) - start - strlen(ending)));
+    return start || *ending ? xasprintf("%.*s…%s", (int)start, first, ending) : NULL;
 }
 
 /* Names that were given with -n stay whole. */
@@ -70,16 +79,25 @@ static bool files_differ(const struct strlist *paths)
     return files.list.count == paths->count;
 }
 
-static void label_axis(const struct naming *naming, const struct axis *axis, struct strlist *out)
+static const char *revision_label(const char *revision)
 {
+    return text_equal(revision, REVISION_WORKING_TREE) ? "working tree" : revision;
+}
+
+static void label_axis(struct naming *naming, const struct axis *axis, bool shortens)
+{
+    struct strlist *labels = &naming->labels[axis - naming->grid.axes];
     const struct strlist *values = &axis->values.list;
     const bool files = text_equal(axis->name, AXIS_ALLOCATOR) && files_differ(values);
+    const bool revisions = text_equal(axis->name, AXIS_REVISION);
 
-    if (axis->kind == AXIS_OF_COMMANDS && naming->in_columns && values->count > 1 &&
-        are_commands(naming->answer.grid.run))
-        cut_common_words(values, out);
-    for (size_t i = out->count; i < values->count; i++)
-        strlist_add(out, files ? path_name(values->items[i]) : values->items[i]);
+    if (axis->kind == AXIS_OF_COMMANDS && shortens && are_commands(naming->grid.run))
+        naming->shared =
+            values->count > 1 ? cut_common_words(values, labels) : xstrdup(*values->items);
+    for (size_t i = labels->count; i < values->count; i++)
+        strlist_add(labels, files       ? path_name(values->items[i])
+                            : revisions ? revision_label(values->items[i])
+                                        : values->items[i]);
 }
 
 static bool has_column(const struct axis *axis)
@@ -92,42 +110,115 @@ static bool has_own_names(const struct grid *grid)
     return grid->count && grid->axes[0].kind == AXIS_OF_GROUPS;
 }
 
-struct naming naming_of(const struct run *run)
+static void name_benchmarks(struct naming *naming, const struct run *run)
 {
-    struct naming naming = {.answer = answer_of(run)};
-    const struct grid *grid = &naming.answer.grid;
-    size_t columns = has_own_names(grid);
+    const struct grid *grid = &naming->grid;
+    bool long_names = false;
 
+    naming->grid = grid_of(run);
+    naming->scalings = scalings_of(grid);
+
+    size_t columns = has_own_names(grid);
     for (size_t i = 0; i < grid->count; i++)
         columns += has_column(&grid->axes[i]);
-    naming.in_columns = columns > 1;
-    naming.labels = xcalloc(grid->count, sizeof *naming.labels);
-    for (size_t i = 0; i < grid->count; i++)
-        label_axis(&naming, &grid->axes[i], &naming.labels[i]);
     for (size_t i = 0; i < run->benchmark_count; i++)
-        strset_add(&naming.names, run->benchmarks[i]->name);
+        long_names |= strlen(run->benchmarks[i]->name) > SHORT_ENOUGH;
+    naming->in_columns = columns > 1;
+
+    const bool shortens =
+        naming->in_columns || (long_names && columns && !has_own_names(grid) && are_commands(run));
+    naming->labels = xcalloc(grid->count, sizeof *naming->labels);
+    for (size_t i = 0; i < grid->count; i++)
+        label_axis(naming, &grid->axes[i], shortens);
+
+    AUTO(strset) struct strset distinct = {0};
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        AUTO_FREE char *point = shortens ? naming_point(naming, i, NULL) : NULL;
+        const size_t known = distinct.list.count;
+        const bool helps = point && *point && strlen(point) < strlen(run->benchmarks[i]->name) &&
+                           strset_add(&distinct, point) == known;
+
+        strset_add(&naming->names, run->benchmarks[i]->name);
+        strlist_add(&naming->shorts, helps ? point : run->benchmarks[i]->name);
+    }
+}
+
+/* The revision of the run's first or last variant, if all runs that have any agree on it. */
+static const char *common_revision(const struct runs *runs, bool of_base)
+{
+    const char *common = NULL;
+
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct run *run = runs->items[i];
+
+        for (size_t j = 0; run->suite.base == SECTION_BASE_VARIANT && j < run->variant_count; j++) {
+            const char *name = variant_value(run->variants[j], AXIS_REVISION);
+
+            if (text_equal(name, variant_value(run->variants[0], AXIS_REVISION)) != of_base)
+                continue;
+            if (!name || (common && !text_equal(common, name)))
+                return NULL;
+            common = name;
+        }
+    }
+    return revision_label(common);
+}
+
+/* A row goes by what it compares, where that tells it from all others. */
+static void name_rows(struct naming *naming, const struct runs *runs,
+                      const struct comparisons *rows)
+{
+    AUTO(strset) struct strset seen = {0}, repeated = {0};
+
+    for (size_t i = 0; i < rows->count; i++) {
+        const size_t known = seen.list.count;
+
+        if (rows->items[i].primary && strset_add(&seen, rows->items[i].benchmark) < known)
+            strset_add(&repeated, rows->items[i].benchmark);
+    }
+    for (const struct comparison *row = rows->items; row < rows->items + rows->count; row++)
+        if (!strset_find(&repeated, row->benchmark, NULL) &&
+            strset_add(&naming->names, row->candidate) == naming->shorts.count)
+            strlist_add(&naming->shorts, row->benchmark);
+    naming->candidate_revision = common_revision(runs, false);
+    naming->base_revision = naming->candidate_revision ? common_revision(runs, true) : NULL;
+}
+
+struct naming naming_of(const struct runs *runs, const struct judgement *judgement, bool of_run)
+{
+    struct naming naming = {0};
+
+    if (judgement->question != QUESTION_VARIANTS && !judgement->ratios.count)
+        return naming;
+    if (of_run || (runs->count == 1 && !run_is_section(runs->items[0])))
+        name_benchmarks(&naming, runs->items[0]);
+    else
+        name_rows(&naming, runs, judgement_rows(judgement));
     return naming;
 }
 
 void naming_clear(struct naming *naming)
 {
-    for (size_t i = 0; i < naming->answer.grid.count; i++)
+    for (size_t i = 0; i < naming->grid.count; i++)
         strlist_clear(&naming->labels[i]);
     free(TAKE(naming->labels));
     strset_clear(&naming->names);
-    answer_clear(&naming->answer);
+    strlist_clear(&naming->shorts);
+    free(naming->shared);
+    scalings_clear(&naming->scalings);
+    grid_clear(&naming->grid);
 }
 
 bool naming_position(const struct naming *naming, const char *name, size_t *out)
 {
-    return strset_find(&naming->names, name, out);
+    return naming->grid.run && strset_find(&naming->names, name, out);
 }
 
 const char *naming_label(const struct naming *naming, const struct axis *axis, size_t position)
 {
     const size_t place = axis->places[position];
 
-    return place ? naming->labels[axis - naming->answer.grid.axes].items[place - 1] : "";
+    return place ? naming->labels[axis - naming->grid.axes].items[place - 1] : "";
 }
 
 const char *naming_axis(const struct axis *axis)
@@ -142,15 +233,18 @@ bool naming_needs_key(const struct axis *axis)
             !text_equal(axis->name, AXIS_REVISION) && !text_equal(axis->name, AXIS_SERVER));
 }
 
-char *naming_point(const struct naming *naming, size_t position, const struct axis *left_out)
+/* Of the axes that vary, those on which `other` has the same value, or else another. */
+static char *describe(const struct naming *naming, size_t position, const struct axis *left_out,
+                      size_t other, bool same)
 {
-    const struct grid *grid = &naming->answer.grid;
+    const struct grid *grid = &naming->grid;
     AUTO(strbuf) struct strbuf name = {0}, rest = {0};
 
     for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++) {
         const bool keyed = naming_needs_key(axis);
 
-        if (axis == left_out || !axis->varies || !axis->places[position])
+        if (axis == left_out || !axis->varies || !axis->places[position] ||
+            (axis->places[position] == axis->places[other]) != same)
             continue;
 
         const bool names =
@@ -164,18 +258,50 @@ char *naming_point(const struct naming *naming, size_t position, const struct ax
                                       : strbuf_take(name.length ? &name : &rest);
 }
 
-char *naming_whole(const struct naming *naming, const char *name)
+char *naming_point(const struct naming *naming, size_t position, const struct axis *left_out)
 {
-    size_t position;
+    return describe(naming, position, left_out, position, true);
+}
 
-    return naming && naming->in_columns && naming_position(naming, name, &position)
-               ? naming_point(naming, position, NULL)
-               : xstrdup(name);
+const char *naming_short(const struct naming *naming, const char *name)
+{
+    size_t number;
+
+    return strset_find(&naming->names, name, &number) ? naming->shorts.items[number] : name;
+}
+
+struct side_names naming_sides(const struct naming *naming, const struct comparison *comparison)
+{
+    const char *candidate = naming_short(naming, comparison->candidate);
+    size_t from, to;
+
+    if (text_equal(comparison->base, comparison->candidate) ||
+        (naming->base_revision && candidate != comparison->candidate))
+        return (struct side_names){xstrdup(""), xstrdup(""), xstrdup(candidate)};
+    if (naming->in_columns && naming_position(naming, comparison->base, &from) &&
+        naming_position(naming, comparison->candidate, &to)) {
+        struct side_names names = {describe(naming, to, NULL, from, true),
+                                   describe(naming, from, NULL, to, false),
+                                   describe(naming, to, NULL, from, false)};
+
+        if (*names.shared && *names.base && *names.candidate)
+            return names;
+        side_names_clear(&names);
+    }
+    return (struct side_names){xstrdup(""), xstrdup(naming_short(naming, comparison->base)),
+                               xstrdup(candidate)};
+}
+
+void side_names_clear(struct side_names *names)
+{
+    free(names->shared);
+    free(names->base);
+    free(names->candidate);
 }
 
 void naming_columns(struct table *table, const struct naming *naming, const char *title)
 {
-    const struct grid *grid = naming && naming->in_columns ? &naming->answer.grid : NULL;
+    const struct grid *grid = naming->in_columns ? &naming->grid : NULL;
     const char *remark = text_after(title, AXIS_BENCHMARK);
 
     if (!grid || has_own_names(grid))
@@ -194,13 +320,13 @@ void naming_cells(struct table *table, const struct naming *naming, const char *
 {
     size_t position;
 
-    if (!naming || !naming->in_columns || !naming_position(naming, name, &position)) {
-        table_text(table, TONE_NAME, name);
+    if (!naming->in_columns || !naming_position(naming, name, &position)) {
+        table_text(table, TONE_NAME, naming_short(naming, name));
         naming_continue(table, naming, NULL);
         return;
     }
 
-    const struct grid *grid = &naming->answer.grid;
+    const struct grid *grid = &naming->grid;
     const struct benchmark *benchmark = grid->run->benchmarks[position];
     const char *own = benchmark->variant ? benchmark->own_name : name;
     if (has_own_names(grid))
@@ -212,7 +338,7 @@ void naming_cells(struct table *table, const struct naming *naming, const char *
 
 void naming_continue(struct table *table, const struct naming *naming, const char *text)
 {
-    const struct grid *grid = naming && naming->in_columns ? &naming->answer.grid : NULL;
+    const struct grid *grid = naming->in_columns ? &naming->grid : NULL;
     size_t columns = !grid || has_own_names(grid);
 
     for (size_t i = 0; grid && i < grid->count; i++)
@@ -225,7 +351,7 @@ void naming_continue(struct table *table, const struct naming *naming, const cha
 
 static void shorten(const struct naming *naming, char **name)
 {
-    char *shorter = naming_whole(naming, *name);
+    char *shorter = xstrdup(naming_short(naming, *name));
 
     free(*name);
     *name = shorter;
@@ -237,8 +363,9 @@ void naming_shorten(struct document *document, size_t first, const struct naming
         struct block *block = &document->blocks[i];
         struct finding *finding = block->finding.items;
 
-        if (block->kind == BLOCK_SUBHEADING)
-            shorten(naming, &block->spans->text);
+        for (size_t j = 0; j < block->span_count; j++)
+            if (block->spans[j].tone == TONE_NAME || block->kind == BLOCK_SUBHEADING)
+                shorten(naming, &block->spans[j].text);
         if (finding && finding->benchmark && !text_starts(finding->summary, finding->benchmark))
             shorten(naming, &finding->benchmark);
     }

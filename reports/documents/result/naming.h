@@ -1,21 +1,27 @@
 /* Short names for a run's benchmarks: their values on the axes, in place of the stored name. */
 #pragma once
 
-#include "auditor/analysis/ranking/answer.h"
+#include "auditor/analysis/ranking/scaling.h"
 #include "reports/documents/document.h"
 
 struct naming {
-    struct answer answer;
+    struct strset names;                            /* the stored ones that have a short one */
+    struct strlist shorts;                          /* of each of them */
+    const char *base_revision, *candidate_revision; /* of a suite that has one of each; or NULL */
+
+    /* Of one run, whose benchmarks are the names, in their order. */
+    struct grid grid;
+    struct scalings scalings;
     struct strlist *labels; /* for each axis, of each of its values */
-    struct strset names;    /* the stored ones, numbered by position */
     bool in_columns;        /* a stored name joins several things, which get a column each */
+    char *shared;           /* what the commands have in common and the names leave out; or NULL */
 };
 
-/* Borrows the run, which must have been analysed. */
-struct naming naming_of(const struct run *run);
+/* It borrows the runs. Unless it is `of_run`, a suite's are named by the rows of the judgement. */
+struct naming naming_of(const struct runs *runs, const struct judgement *judgement, bool of_run);
 void naming_clear(struct naming *naming);
 
-/* False if the run has no benchmark of that stored name. */
+/* False unless it is of one run, and that has a benchmark of that stored name. */
 bool naming_position(const struct naming *naming, const char *name, size_t *out);
 
 /* "" if it has no value there. */
@@ -30,10 +36,18 @@ bool naming_needs_key(const struct axis *axis);
 /* "sort/stable (jemalloc, n = 1000)": its values on the axes that vary, but for `left_out`. */
 char *naming_point(const struct naming *naming, size_t position, const struct axis *left_out);
 
-/* A short name in place of a stored one, in one piece. `naming` may be NULL. */
-char *naming_whole(const struct naming *naming, const char *name);
+/* A short name in place of a stored one, in one piece. */
+const char *naming_short(const struct naming *naming, const char *name);
 
-/* The first columns of a table of benchmarks, and one row's cells. `naming` may be NULL. */
+/* The names of a comparison's sides, with what they share apart. Each may be empty. */
+struct side_names {
+    char *shared, *base, *candidate;
+};
+
+struct side_names naming_sides(const struct naming *naming, const struct comparison *comparison);
+void side_names_clear(struct side_names *names);
+
+/* The first columns of a table of benchmarks, and one row's cells. */
 void naming_columns(struct table *table, const struct naming *naming, const char *title);
 void naming_cells(struct table *table, const struct naming *naming, const char *name);
 

@@ -34,7 +34,7 @@ static void add_known(struct document *document, const char *key, const char *va
         document_field(document, key, TONE_PLAIN, "%s", value);
 }
 
-void origin_fields(struct document *document, const struct run *run, bool local)
+void origin_fields(struct document *document, const struct run *run)
 {
     AUTO(strbuf) struct strbuf tags = {0};
 
@@ -46,9 +46,9 @@ void origin_fields(struct document *document, const struct run *run, bool local)
     if (run->commit)
         document_field(document, "commit", TONE_PLAIN, "%.*s%s", DIGEST_SHORT, run->commit,
                        dirty_words(run));
-    add_known(document, "host", local ? run->host : NULL);
-    add_known(document, "directory", local ? run->directory : NULL);
-    add_known(document, "file", local ? run->source : NULL);
+    add_known(document, "host", run->host);
+    add_known(document, "directory", run->directory);
+    add_known(document, "file", run->source);
     add_known(document, "format", run->format);
     if (run->order != ORDER_NONE && run->benchmark_count > 1)
         document_field(document, "order", TONE_PLAIN, "%s", run_order_names[run->order]);
@@ -63,10 +63,19 @@ void origin_fields(struct document *document, const struct run *run, bool local)
     add_known(document, "origin", run->foreign ? "merged from another history" : NULL);
 }
 
-void origin_facts(struct document *document, const struct facts *facts)
+void origin_stored(struct document *document, const struct run *run)
 {
-    struct table *table = document_table(document);
+    document_field(document, "stored", TONE_PLAIN, "%.*s", RUN_ID_SHORT, run->id);
+    document_append(document, TONE_DIM, "; `benchvet show` has the details");
+}
 
+void origin_facts(struct document *document, const char *whose, const struct facts *facts)
+{
+    if (!facts->count)
+        return;
+    document_heading(document, "facts of %s", whose);
+
+    struct table *table = document_table(document);
     table_column(table, "fact", 0);
     table_column(table, "value", COLUMN_WRAP);
     for (size_t i = 0; i < facts->count; i++) {
@@ -85,7 +94,7 @@ void origin_facts(struct document *document, const struct facts *facts)
 
 void origin_events(struct document *document, const struct events *events)
 {
-    if (!events || !events->count)
+    if (!events->count)
         return;
     document_heading(document, "during the run");
     for (size_t i = 0; i < events->count && i < EVENTS_MAX; i++) {

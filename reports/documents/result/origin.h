@@ -9,8 +9,8 @@
 /* "1a2b3c4d5e, 2026-03-01 13:00:00, commit 9f8e7d6c5b4a". */
 char *origin_summary(const struct run *run);
 
-/* Fields: its date, commit, tags and note. Only `local` adds the host, directory and file. */
-void origin_fields(struct document *document, const struct run *run, bool local);
+/* Fields: its date, commit, tags and note. They name its host, directory and file. */
+void origin_fields(struct document *document, const struct run *run);
 
 /* The "measured on" fields, to quote beside a result. What was not recorded says so. */
 void origin_conditions(struct document *document, const struct run *run);
@@ -18,8 +18,11 @@ void origin_conditions(struct document *document, const struct run *run);
 /* The same in a few lines, under a picture. What was not recorded is left out. */
 void origin_caption(struct document *document, const struct run *run);
 
-/* Every fact, an unknown one with its reason. */
-void origin_facts(struct document *document, const struct facts *facts);
+/* The line with the id to find it by. */
+void origin_stored(struct document *document, const struct run *run);
+
+/* Under a heading, every fact, an unknown one with its reason; nothing without any. */
+void origin_facts(struct document *document, const char *whose, const struct facts *facts);
 
 /* What the daemon saw while it ran, under a heading; nothing if it saw nothing. */
 void origin_events(struct document *document, const struct events *events);

@@ -1,17 +1,14 @@
-#include "reports/documents/result/picture.h"
+/* The plots of a run's answer. */
+#include "reports/documents/result/page.h"
 
 #include <math.h>
 
 #include "auditor/analysis/comparison/measure.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "reports/documents/metric_group.h"
-#include "reports/documents/result/answer_view.h"
-#include "reports/documents/result/hygiene.h"
-#include "reports/documents/result/origin.h"
+#include "reports/documents/result/page.h"
 #include "reports/documents/result/rankings_view.h"
 #include "reports/documents/result/scaling_view.h"
-#include "reports/documents/wording.h"
 
 enum {
     LINES_MAX = 40,
@@ -23,7 +20,7 @@ enum {
 static void add_plot(struct document *document, struct plot *plot, const struct run *run,
                      size_t position, size_t left_out)
 {
-    const struct measure measure = measure_named(run->benchmarks[position], run->by);
+    const struct measure measure = measure_named(run->benchmarks[position], run->criteria.by);
     const char *name = measure.metric->name;
     AUTO(strbuf) struct strbuf caption = {0};
     bool bounded = false;
@@ -32,8 +29,7 @@ static void add_plot(struct document *document, struct plot *plot, const struct 
         for (size_t j = 0; j < plot->series[i].count; j++)
             bounded |= isfinite(plot->series[i].points[j].level.low);
     strbuf_printf(&caption, "%s %s, %s; %s is better",
-                  measure.statistic_name ? measure.statistic_name : "median",
-                  text_equal(name, METRIC_WALL) ? "wall time" : metric_words(name),
+                  measure.statistic_name ? measure.statistic_name : "median", metric_words(name),
                   bounded ? "with 95% intervals" : "without intervals",
                   measure.metric->higher_is_better ? "higher" : "lower");
     if (plot->kind == PLOT_SCALING)
@@ -67,12 +63,15 @@ static const struct scaling *main_series(const struct scalings *all)
     return chosen;
 }
 
-bool picture_scaling(struct document *document, const struct naming *naming)
+void picture_scaling(const struct page *page)
 {
-    const struct scalings *all = &naming->answer.scalings;
+    struct document *document = page->document;
+    const struct naming *naming = page->naming;
+    const struct judgement *judgement = page->judgement;
+    const struct scalings *all = &naming->scalings;
 
-    if (!all->count)
-        return false;
+    if (!all->count || !page->full)
+        return;
 
     const struct scaling *first = main_series(all);
     AUTO_FREE bool *drawn = xcalloc(all->count, sizeof *drawn);
@@ -91,17 +90,18 @@ bool picture_scaling(struct document *document, const struct naming *naming)
                 ->size = at->size;
         drawn[one - all->items] = true;
     }
-    for (size_t i = 0; all->crossing_count <= CROSSINGS_MAX && i < all->crossing_count; i++) {
-        const struct crossing *one = &all->crossings[i];
+    for (size_t i = 0; judgement->crossing_count <= CROSSINGS_MAX && i < judgement->crossing_count;
+         i++) {
+        const struct crossing *one = &judgement->crossings[i];
+        const struct crossed crossed = scalings_crossed(all, one);
 
-        if (drawn[one->better_below - all->items] && drawn[one->better_above - all->items])
+        if (crossed.high && drawn[crossed.better_below - all->items] &&
+            drawn[crossed.better_above - all->items])
             plot_add_point(&plot->crossings, (struct interval){one->value, NAN, NAN},
                            scaling_crossing_size(one).text, NULL)
                 ->size = one->size;
     }
-    add_plot(document, plot, naming->answer.grid.run, first->points[0].position,
-             all->count - plot->count);
-    return true;
+    add_plot(document, plot, naming->grid.run, first->points[0].position, all->count - plot->count);
 }
 
 /* The bars so far. */
@@ -115,7 +115,7 @@ struct bars {
 
 static struct interval level_at(const struct run *run, size_t position, const struct metric **out)
 {
-    const struct measure measure = measure_named(run->benchmarks[position], run->by);
+    const struct measure measure = measure_named(run->benchmarks[position], run->criteria.by);
 
     *out = measure.metric;
     return measure_level(run->benchmarks[position], &measure);
@@ -126,7 +126,7 @@ static bool admits(struct bars *bars, size_t position)
 {
     const struct metric *metric;
 
-    if (isnan(level_at(bars->naming->answer.grid.run, position, &metric).center))
+    if (isnan(level_at(bars->naming->grid.run, position, &metric).center))
         return false;
     if (!bars->plot) {
         bars->plot = plot_new(PLOT_BARS, metric->unit, 0);
@@ -136,10 +136,10 @@ static bool admits(struct bars *bars, size_t position)
     return bars->count < BARS_MAX && is_like(metric, bars->metric);
 }
 
-static void add_ranking(struct bars *bars, const struct ranking *ranking)
+static void add_ranking(struct bars *bars, const struct axis *across, const struct ranking *ranking)
 {
-    const struct run *run = bars->naming->answer.grid.run;
-    AUTO_FREE char *point = naming_point(bars->naming, ranking->order->position, ranking->across);
+    const struct run *run = bars->naming->grid.run;
+    AUTO_FREE char *point = naming_point(bars->naming, ranking->order->position, across);
     size_t drawn = 0;
 
     if (admits(bars, ranking->order->position) &&
@@ -152,10 +152,10 @@ static void add_ranking(struct bars *bars, const struct ranking *ranking)
             const struct interval level = level_at(run, one->position, &metric);
 
             plot_add_point(series, one->place ? level : (struct interval){NAN, NAN, NAN},
-                           naming_label(bars->naming, ranking->across, one->position),
-                           one->place > 1 ? wording_ratio(one->comparison->ratio).text
+                           naming_label(bars->naming, across, one->position),
+                           one->place > 1 ? wording_ratio(one->comparison.ratio.center).text
                                           : standing_words(run, ranking, one))
-                ->color = bars->colored ? ranking->across->places[one->position] - 1 : 0;
+                ->color = bars->colored ? across->places[one->position] - 1 : 0;
         }
     }
     bars->count += drawn;
@@ -164,7 +164,7 @@ static void add_ranking(struct bars *bars, const struct ranking *ranking)
 
 static void add_unranked(struct bars *bars)
 {
-    const struct grid *grid = &bars->naming->answer.grid;
+    const struct grid *grid = &bars->naming->grid;
 
     for (size_t i = 0; i < grid->run->benchmark_count; i++) {
         const struct metric *metric;
@@ -176,37 +176,31 @@ static void add_unranked(struct bars *bars)
             continue;
         }
 
-        AUTO_FREE char *name = naming_whole(bars->naming, grid->run->benchmarks[i]->name);
+        const char *name = naming_short(bars->naming, grid->run->benchmarks[i]->name);
         if (!bars->count++)
             plot_add_series(bars->plot, "", NULL);
         plot_add_point(bars->plot->series, level_at(grid->run, i, &metric), name, NULL);
     }
 }
 
-bool picture_bars(struct document *document, const struct naming *naming)
+static void add_bars(struct document *document, const struct naming *naming)
 {
-    const struct ranking_span span = ranking_span_at(&naming->answer.rankings, 0);
+    const struct ranking_span span = ranking_span_at(naming, 0);
     struct bars bars = {.naming = naming, .colored = span.count > 1};
 
     for (size_t i = 0; i < span.count; i++)
-        add_ranking(&bars, &span.items[i]);
+        add_ranking(&bars, span.across, &span.items[i]);
     if (!span.count)
         add_unranked(&bars);
     if (bars.plot)
-        add_plot(document, bars.plot, naming->answer.grid.run, bars.first, bars.left_out);
-    return bars.plot != NULL;
+        add_plot(document, bars.plot, naming->grid.run, bars.first, bars.left_out);
 }
 
-bool picture_page(struct document *document, const struct run *run, const char *title)
+/* The scaling if it has any, else bars. */
+void picture_main(const struct page *page)
 {
-    AUTO(naming) struct naming naming = naming_of(run);
-
-    if (title)
-        document_title(document, "%s", title);
-    answer_headline(document, &naming);
-    if (!picture_scaling(document, &naming) && !picture_bars(document, &naming))
-        return false;
-    hygiene_status(document, run);
-    origin_caption(document, run);
-    return true;
+    if (page->naming->scalings.count)
+        picture_scaling(page);
+    else if (page->full)
+        add_bars(page->document, page->naming);
 }

@@ -1,11 +1,10 @@
-#include "reports/documents/result/profile_view.h"
+/* Which functions account for a change. */
+#include "reports/documents/result/page.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "core/base/strbuf.h"
-#include "reports/documents/metric_group.h"
-#include "reports/documents/wording.h"
 
 enum {
     BRIEF_ROWS_MIN = 3,
@@ -33,7 +32,7 @@ static bool is_shown(const struct profile *profile, size_t index, bool full)
 /* As a change of the whole, which is how the plots take it. */
 static struct interval as_ratio(const struct function_change *row)
 {
-    return (struct interval){1 + row->change, 1 + row->ci_low, 1 + row->ci_high};
+    return (struct interval){1 + row->change.center, 1 + row->change.low, 1 + row->change.high};
 }
 
 static struct label share_words(double share)
@@ -42,7 +41,7 @@ static struct label share_words(double share)
 }
 
 /* Without the "-0.0%" that a sum's rounding leaves. */
-static struct label change_words(double change)
+static struct label percent_of(double change)
 {
     return format_change(1 + round(change * 1000) / 1000);
 }
@@ -79,10 +78,10 @@ static void add_row(struct table *table, const struct function_change *row, doub
     table_text(table, TONE_NAME, name);
     table_cell(table, TONE_PLAIN, "%s → %s", share_words(row->base_share).text,
                share_words(row->candidate_share).text);
-    table_text(table, TONE_PLAIN, change_words(row->change).text);
-    if (isfinite(row->ci_low))
-        table_cell(table, TONE_PLAIN, "%s to %s", change_words(row->ci_low).text,
-                   change_words(row->ci_high).text);
+    table_text(table, TONE_PLAIN, percent_of(row->change.center).text);
+    if (isfinite(row->change.low))
+        table_cell(table, TONE_PLAIN, "%s to %s", percent_of(row->change.low).text,
+                   percent_of(row->change.high).text);
     else
         table_text(table, TONE_PLAIN, "n/a");
     table_plot(table, tone, plot_interval(as_ratio(row), threshold, reach));
@@ -127,15 +126,14 @@ static void add_balance(struct document *document, const struct profile *profile
 
     for (size_t i = 0; i < profile->function_count; i++)
         if (is_shown(profile, i, full))
-            listed += profile->functions[i].change;
+            listed += profile->functions[i].change.center;
     document_field(document, "in all", TONE_PLAIN, "%s in %s: %s in these, %s in other functions",
-                   change_words(profile->change).text, metric_words(profile->metric),
-                   change_words(listed).text,
-                   change_words(profile->change - profile->unexplained - listed).text);
+                   percent_of(profile->change).text, metric_words(profile->metric),
+                   percent_of(listed).text,
+                   percent_of(profile->change - profile->unexplained - listed).text);
     if (fabs(profile->unexplained) > threshold)
         document_append(
-            document, TONE_WARN, ", and %s unexplained: %s",
-            change_words(profile->unexplained).text,
+            document, TONE_WARN, ", and %s unexplained: %s", percent_of(profile->unexplained).text,
             profile->tool == PROFILE_PERF
                 ? "waiting, parallelism or noise"
                 : "caches, the kernel, waiting or noise, which instructions do not show");
@@ -147,8 +145,8 @@ static void add_cancelling(struct document *document, const struct profile *prof
 
     for (size_t i = 0; i < profile->function_count; i++)
         if (verdict_is_change(profile->functions[i].verdict))
-            *(profile->functions[i].change > 0 ? &losses : &gains) +=
-                fabs(profile->functions[i].change);
+            *(profile->functions[i].change.center > 0 ? &losses : &gains) +=
+                fabs(profile->functions[i].change.center);
     if (fmin(gains, losses) > CANCELLING_PART * fmax(gains, losses))
         document_field(document, "moved", TONE_PLAIN,
                        "gains and losses of %s cancel, as when a function is inlined or renamed",
@@ -192,24 +190,31 @@ static void add_section(struct document *document, const struct profile *profile
                    profile->rounds, profile->note ? "; " : "", profile->note ? profile->note : "");
 }
 
-void profile_sections(struct document *document, const struct run *run, bool full)
+/* Unless it is full, each lists only the few functions that matter. */
+void profile_sections(const struct page *page)
 {
-    for (size_t i = 0; i < run->profiles.count; i++)
-        add_section(document, &run->profiles.items[i], run->threshold, full);
-    if (run->profiles.count)
-        document_section_end(document);
+    for (size_t r = 0; r < page->runs.count && page->judgement->question == QUESTION_VARIANTS;
+         r++) {
+        const struct run *run = page->runs.items[r];
+
+        for (size_t i = 0; i < run->profiles.count; i++)
+            add_section(page->document, &run->profiles.items[i], run->criteria.threshold,
+                        page->full);
+        if (run->profiles.count)
+            document_section_end(page->document);
+    }
 }
 
-void profile_suggest(struct document *document, const struct run *run)
+void profile_suggest(const struct page *page)
 {
-    if (run->kind == KIND_IMPORT || run->profiles.count)
-        return;
-    for (size_t i = 0; i < run->comparisons.count; i++) {
-        const struct comparison *comparison = &run->comparisons.items[i];
+    const struct comparisons *all = &page->judgement->comparisons;
 
-        if (comparison->primary && comparison->verdict == VERDICT_WORSE &&
-            profile_explains(comparison)) {
-            document_line(document, TONE_DIM,
+    if (page->run->kind == KIND_IMPORT || page->run->profiles.count)
+        return;
+    for (const struct comparison *one = all->items; one < all->items + all->count; one++) {
+        if (one->primary && one->verdict == VERDICT_WORSE && one->ratio.center > 0 &&
+            metric_is_profiled(one->metric, one->unit)) {
+            document_line(page->document, TONE_DIM,
                           "`--profile` finds the functions that account for it");
             return;
         }

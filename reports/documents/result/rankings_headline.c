@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "reports/documents/metric_group.h"
 #include "reports/documents/wording.h"
 
 enum {
@@ -15,7 +14,7 @@ enum {
 };
 
 /* Rankings of the same rivals, and who won each. */
-struct tally {
+struct wins {
     const struct naming *naming;
     struct ranking_span span;
     struct strset winners;
@@ -24,15 +23,15 @@ struct tally {
     bool changes; /* a winner was beaten elsewhere */
 };
 
-static void tally_clear(struct tally *tally)
+static void wins_clear(struct wins *wins)
 {
-    strset_clear(&tally->winners);
-    free(tally->won);
+    strset_clear(&wins->winners);
+    free(wins->won);
 }
 
-static const char *label_at(const struct tally *tally, const struct ranking *ranking, size_t row)
+static const char *label_at(const struct wins *wins, const struct ranking *ranking, size_t row)
 {
-    return naming_label(tally->naming, ranking->across, ranking->order[row].position);
+    return naming_label(wins->naming, wins->span.across, ranking->order[row].position);
 }
 
 static size_t count_leaders(const struct ranking *ranking)
@@ -58,74 +57,74 @@ static void append_list(struct document *document, const struct strlist *items, 
         document_append(document, TONE_PLAIN, " and %zu more", items->count - listed);
 }
 
-static struct strlist leaders_of(const struct tally *tally, const struct ranking *ranking)
+static struct strlist leaders_of(const struct wins *wins, const struct ranking *ranking)
 {
     struct strlist leaders = {0};
 
     for (size_t i = 0, count = count_leaders(ranking); i < count; i++)
-        strlist_add(&leaders, label_at(tally, ranking, i));
+        strlist_add(&leaders, label_at(wins, ranking, i));
     return leaders;
 }
 
-static bool has_winner_among(const struct tally *tally, const struct ranking *ranking, size_t from,
+static bool has_winner_among(const struct wins *wins, const struct ranking *ranking, size_t from,
                              size_t to)
 {
     for (size_t i = from; i < to && ranking->order[i].place; i++)
-        if (strset_find(&tally->winners, label_at(tally, ranking, i), NULL))
+        if (strset_find(&wins->winners, label_at(wins, ranking, i), NULL))
             return true;
     return false;
 }
 
-static struct tally tally_of(const struct naming *naming, struct ranking_span span)
+static struct wins wins_of(const struct naming *naming, struct ranking_span span)
 {
-    struct tally tally = {naming, span, .won = xcalloc(span.count, sizeof *tally.won)};
+    struct wins wins = {naming, span, .won = xcalloc(span.count, sizeof *wins.won)};
 
     for (size_t i = 0; i < span.count; i++)
         if (ranking_has_winner(&span.items[i]))
-            tally.won[i] = 1 + strset_add(&tally.winners, label_at(&tally, &span.items[i], 0));
+            wins.won[i] = 1 + strset_add(&wins.winners, label_at(&wins, &span.items[i], 0));
     for (size_t i = 0; i < span.count; i++) {
         const struct ranking *ranking = &span.items[i];
         const size_t leaders = count_leaders(ranking);
-        const bool upset = has_winner_among(&tally, ranking, leaders, ranking->count);
+        const bool upset = has_winner_among(&wins, ranking, leaders, ranking->count);
 
         /* A tie of newcomers wins too, if it beats one that won elsewhere. */
-        if (!tally.won[i] && upset && !has_winner_among(&tally, ranking, 0, leaders)) {
-            AUTO(strlist) struct strlist names = leaders_of(&tally, ranking);
+        if (!wins.won[i] && upset && !has_winner_among(&wins, ranking, 0, leaders)) {
+            AUTO(strlist) struct strlist names = leaders_of(&wins, ranking);
 
             strlist_sort_unique(&names);
 
             AUTO_FREE char *tie = names.count > LISTED_MAX ? xasprintf("a tie of %zu", names.count)
                                                            : strlist_join(&names, " = ");
-            tally.won[i] = 1 + strset_add(&tally.winners, tie);
+            wins.won[i] = 1 + strset_add(&wins.winners, tie);
         }
-        tally.changes |= upset && tally.won[i];
-        tally.open += !tally.won[i];
+        wins.changes |= upset && wins.won[i];
+        wins.open += !wins.won[i];
     }
-    return tally;
+    return wins;
 }
 
 static void append_superlative(struct document *document, const struct ranking *ranking)
 {
-    const struct comparison *second = ranking->order[1].comparison;
-    const bool timed = text_equal(second->unit, UNIT_NS) && !second->higher_is_better;
+    const struct comparison *second = &ranking->order[1].comparison;
+    const bool timed = unit_is_duration(second->unit, second->higher_is_better);
 
     document_append(document, TONE_PLAIN, " is ");
     document_append(document, TONE_GOOD, timed ? "fastest" : "best");
-    if (!metric_is_time(second->metric))
+    if (!metric_has(second->metric, TRAIT_ELAPSED))
         document_append(document, TONE_PLAIN, " by %s", metric_words(second->metric));
 }
 
 static struct label lead_over(const struct comparison *rival)
 {
-    if (!(rival->ratio > 0 && rival->base_value > 0))
+    if (!(rival->ratio.center > 0 && rival->base_value > 0))
         return (struct label){"better"};
-    return wording_difference(1 / rival->ratio, rival->unit, rival->higher_is_better);
+    return wording_difference(1 / rival->ratio.center, rival->unit, rival->higher_is_better);
 }
 
-static void tell_one(struct document *document, const struct tally *tally)
+static void tell_one(struct document *document, const struct wins *wins)
 {
-    const struct ranking *ranking = tally->span.items;
-    AUTO(strlist) struct strlist leaders = leaders_of(tally, ranking);
+    const struct ranking *ranking = wins->span.items;
+    AUTO(strlist) struct strlist leaders = leaders_of(wins, ranking);
     size_t last = ranking->count - 1;
 
     while (!ranking->order[last].place)
@@ -142,46 +141,46 @@ static void tell_one(struct document *document, const struct tally *tally)
         append_list(document, &leaders, TONE_NAME);
         document_append(document, TONE_PLAIN, " tie%s", last < leaders.count ? "" : ", ahead of ");
         if (last >= leaders.count)
-            document_append(document, TONE_NAME, "%s", label_at(tally, ranking, leaders.count));
+            document_append(document, TONE_NAME, "%s", label_at(wins, ranking, leaders.count));
         return;
     }
     append_list(document, &leaders, TONE_NAME);
     append_superlative(document, ranking);
     for (size_t row = 1; row <= last; row = row < last ? last : row + 1) {
         document_append(document, TONE_PLAIN, "%s%s than ", row > 1 ? ", and " : ": ",
-                        lead_over(ranking->order[row].comparison).text);
-        document_append(document, TONE_NAME, "%s", label_at(tally, ranking, row));
+                        lead_over(&ranking->order[row].comparison).text);
+        document_append(document, TONE_NAME, "%s", label_at(wins, ranking, row));
     }
 }
 
 /* Whether two rankings that differ on that axis alone have different winners. */
-static bool decides(const struct tally *tally, const struct axis *axis)
+static bool decides(const struct wins *wins, const struct axis *axis)
 {
     AUTO(strset) struct strset points = {0};
-    AUTO_FREE size_t *won = xcalloc(tally->span.count, sizeof *won);
+    AUTO_FREE size_t *won = xcalloc(wins->span.count, sizeof *won);
 
-    for (size_t i = 0; i < tally->span.count; i++) {
-        const struct ranking *ranking = &tally->span.items[i];
-        AUTO_FREE char *point = grid_point(&tally->naming->answer.grid, ranking->order[0].position,
-                                           ranking->across, axis);
+    for (size_t i = 0; i < wins->span.count; i++) {
+        const struct ranking *ranking = &wins->span.items[i];
+        AUTO_FREE char *point =
+            grid_point(&wins->naming->grid, ranking->order[0].position, wins->span.across, axis);
         size_t *earlier = &won[strset_add(&points, point)];
 
-        if (*earlier && tally->won[i] && *earlier != tally->won[i])
+        if (*earlier && wins->won[i] && *earlier != wins->won[i])
             return true;
-        *earlier = tally->won[i] ? tally->won[i] : *earlier;
+        *earlier = wins->won[i] ? wins->won[i] : *earlier;
     }
     return false;
 }
 
 /* The names of the axes along which the rankings lie. Gives the axis, if it is only one. */
-static const struct axis *name_axes(const struct tally *tally, bool deciding, struct strlist *out)
+static const struct axis *name_axes(const struct wins *wins, bool deciding, struct strlist *out)
 {
-    const struct grid *grid = &tally->naming->answer.grid;
+    const struct grid *grid = &wins->naming->grid;
     const struct axis *found = NULL;
     size_t count = 0;
 
     for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++) {
-        if (!ranking_span_varies(tally->span, axis) || (deciding && !decides(tally, axis)))
+        if (!ranking_span_varies(wins->span, axis) || (deciding && !decides(wins, axis)))
             continue;
         found = count++ ? NULL : axis;
 
@@ -192,96 +191,96 @@ static const struct axis *name_axes(const struct tally *tally, bool deciding, st
     return found;
 }
 
-static void tell_steady(struct document *document, const struct tally *tally)
+static void tell_steady(struct document *document, const struct wins *wins)
 {
-    const char *across = naming_axis(tally->span.items->across);
+    const char *across = naming_axis(wins->span.across);
     const struct ranking *closest = NULL;
     AUTO(strlist) struct strlist axes = {0};
 
-    for (size_t i = 0; i < tally->span.count; i++) {
-        const struct ranking *ranking = &tally->span.items[i];
+    for (size_t i = 0; i < wins->span.count; i++) {
+        const struct ranking *ranking = &wins->span.items[i];
 
-        if (tally->won[i] && (!closest || fabs(log(ranking->order[1].comparison->ratio)) <
-                                              fabs(log(closest->order[1].comparison->ratio))))
+        if (wins->won[i] && (!closest || fabs(log(ranking->order[1].comparison.ratio.center)) <
+                                             fabs(log(closest->order[1].comparison.ratio.center))))
             closest = ranking;
     }
 
-    const struct axis *only = name_axes(tally, false, &axes);
+    const struct axis *only = name_axes(wins, false, &axes);
     if (closest) {
-        document_append(document, TONE_NAME, "%s", label_at(tally, closest, 0));
+        document_append(document, TONE_NAME, "%s", label_at(wins, closest, 0));
         append_superlative(document, closest);
     } else {
         document_append(document, TONE_WARN, "no clear winner");
         document_append(document, TONE_PLAIN, " by %s", across);
     }
-    if (closest && tally->open) {
+    if (closest && wins->open) {
         document_append(document, TONE_PLAIN, " in %zu of %zu rankings",
-                        tally->span.count - tally->open, tally->span.count);
+                        wins->span.count - wins->open, wins->span.count);
         return;
     }
     document_append(document, TONE_PLAIN, closest ? " for every " : ", for any ");
     if (only && naming_needs_key(only))
         document_append(document, TONE_PLAIN, "value of ");
     append_list(document, &axes, TONE_PLAIN);
-    if (closest && closest->order[1].comparison->base_value > 0)
+    if (closest && closest->order[1].comparison.base_value > 0)
         document_append(document, TONE_PLAIN, ": %s than the next where they are closest",
-                        lead_over(closest->order[1].comparison).text);
+                        lead_over(&closest->order[1].comparison).text);
 }
 
 /* Whether each value of the axis has one winner, and at every point of the other axes. */
-static bool settles(const struct tally *tally, const struct axis *axis)
+static bool settles(const struct wins *wins, const struct axis *axis)
 {
     AUTO_FREE size_t *won = xcalloc(axis->values.list.count + 1, sizeof *won);
 
-    for (size_t i = 0; i < tally->span.count; i++) {
-        size_t *earlier = &won[axis->places[tally->span.items[i].order[0].position]];
+    for (size_t i = 0; i < wins->span.count; i++) {
+        size_t *earlier = &won[axis->places[wins->span.items[i].order[0].position]];
 
-        if (*earlier && *earlier != 1 + tally->won[i])
+        if (*earlier && *earlier != 1 + wins->won[i])
             return false;
-        *earlier = 1 + tally->won[i];
+        *earlier = 1 + wins->won[i];
     }
     return !won[0];
 }
 
 /* Where a winner wins: at which values of `axis`, or without one, how often. */
-static void append_wins(struct document *document, const struct tally *tally, size_t winner,
+static void append_wins(struct document *document, const struct wins *wins, size_t winner,
                         const struct axis *axis)
 {
     AUTO(strset) struct strset values = {0};
-    size_t wins = 0;
+    size_t count = 0;
 
-    for (size_t i = 0; i < tally->span.count; i++) {
-        if (tally->won[i] != winner)
+    for (size_t i = 0; i < wins->span.count; i++) {
+        if (wins->won[i] != winner)
             continue;
-        wins++;
+        count++;
         if (axis)
             strset_add(&values,
-                       naming_label(tally->naming, axis, tally->span.items[i].order[0].position));
+                       naming_label(wins->naming, axis, wins->span.items[i].order[0].position));
     }
     if (!axis) {
-        document_append(document, TONE_PLAIN, " in %zu of %zu rankings", wins, tally->span.count);
+        document_append(document, TONE_PLAIN, " in %zu of %zu rankings", count, wins->span.count);
         return;
     }
     document_append(document, TONE_PLAIN, " for ");
     append_list(document, &values.list, TONE_PLAIN);
 }
 
-static void tell_changes(struct document *document, const struct tally *tally)
+static void tell_changes(struct document *document, const struct wins *wins)
 {
     AUTO(strlist) struct strlist axes = {0};
-    const struct axis *axis = name_axes(tally, true, &axes);
-    const struct strlist *winners = &tally->winners.list;
+    const struct axis *axis = name_axes(wins, true, &axes);
+    const struct strlist *winners = &wins->winners.list;
     AUTO(strset) struct strset told = {0};
 
     if (!axes.count)
-        axis = name_axes(tally, false, &axes);
-    axis = axis && settles(tally, axis) ? axis : NULL;
+        axis = name_axes(wins, false, &axes);
+    axis = axis && settles(wins, axis) ? axis : NULL;
     document_append(document, TONE_STRONG,
-                    tally->changes ? "the winner changes" : "the rivals change");
+                    wins->changes ? "the winner changes" : "the rivals change");
     document_append(document, TONE_PLAIN, " with ");
     append_list(document, &axes, TONE_PLAIN);
-    for (size_t i = 0; i < tally->span.count && told.list.count < LISTED_MAX; i++) {
-        const char *winner = tally->won[i] ? winners->items[tally->won[i] - 1] : NULL;
+    for (size_t i = 0; i < wins->span.count && told.list.count < LISTED_MAX; i++) {
+        const char *winner = wins->won[i] ? winners->items[wins->won[i] - 1] : NULL;
 
         if (!winner || strset_find(&told, winner, NULL))
             continue;
@@ -290,40 +289,40 @@ static void tell_changes(struct document *document, const struct tally *tally)
         document_append(document, TONE_PLAIN, first ? ": " : "; ");
         document_append(document, TONE_NAME, "%s", winner);
         document_append(document, TONE_PLAIN, "%s", first ? " wins" : "");
-        append_wins(document, tally, tally->won[i], axis);
+        append_wins(document, wins, wins->won[i], axis);
     }
     if (winners->count > LISTED_MAX)
         document_append(document, TONE_PLAIN, "; and %zu more", winners->count - LISTED_MAX);
-    if (tally->open) {
+    if (wins->open) {
         document_append(document, TONE_PLAIN, "; no clear winner");
-        append_wins(document, tally, 0, axis);
+        append_wins(document, wins, 0, axis);
     }
 }
 
 static void tell(struct document *document, const struct naming *naming, struct ranking_span span,
                  const char *group)
 {
-    AUTO(tally) struct tally tally = tally_of(naming, span);
+    AUTO(wins) struct wins wins = wins_of(naming, span);
 
     document_verdict(document, group ? TONE_NAME : TONE_PLAIN, "%s", group ? group : "");
     if (group)
         document_append(document, TONE_PLAIN, ": ");
     if (span.count == 1) {
-        tell_one(document, &tally);
-    } else if (tally.winners.list.count > 1) {
-        tell_changes(document, &tally);
+        tell_one(document, &wins);
+    } else if (wins.winners.list.count > 1) {
+        tell_changes(document, &wins);
     } else {
-        tell_steady(document, &tally);
-        if (tally.open && tally.open < span.count)
+        tell_steady(document, &wins);
+        if (wins.open && wins.open < span.count)
             document_append(document, TONE_PLAIN, ", with no clear winner in the other%s",
-                            text_plural(tally.open));
+                            text_plural(wins.open));
     }
 }
 
 void rankings_headline(struct document *document, const struct naming *naming,
                        struct ranking_span span)
 {
-    const struct axis *across = span.items[0].across, *groups = naming->answer.grid.axes;
+    const struct axis *across = span.across, *groups = naming->grid.axes;
     AUTO(strset) struct strset found = {0};
     AUTO_FREE struct ranking *members = xcalloc(span.count, sizeof *members);
 
@@ -342,7 +341,7 @@ void rankings_headline(struct document *document, const struct naming *naming,
             if (text_equal(naming_label(naming, groups, span.items[i].order[0].position),
                            found.list.items[g]))
                 members[count++] = span.items[i];
-        tell(document, naming, (struct ranking_span){members, count}, found.list.items[g]);
+        tell(document, naming, (struct ranking_span){members, count, across}, found.list.items[g]);
     }
     if (found.list.count > LISTED_MAX)
         document_verdict(document, TONE_PLAIN, "and %zu more group%s",

@@ -7,10 +7,11 @@
 struct ranking_span {
     const struct ranking *items;
     size_t count;
+    const struct axis *across;
 };
 
 /* The span that starts at `first`; it is empty at the end. */
-struct ranking_span ranking_span_at(const struct rankings *rankings, size_t first);
+struct ranking_span ranking_span_at(const struct naming *naming, size_t first);
 
 /* Whether the span's rankings lie at different values of that axis. */
 bool ranking_span_varies(struct ranking_span span, const struct axis *axis);

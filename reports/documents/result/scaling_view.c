@@ -4,7 +4,6 @@
 
 #include "core/base/label.h"
 #include "core/base/text.h"
-#include "reports/documents/metric_group.h"
 
 enum {
     NAMED_MAX = 3 /* series, or crossings */
@@ -18,7 +17,7 @@ char *scaling_name(const struct naming *naming, const struct scaling *scaling)
     const size_t position = scaling->points[0].position;
     AUTO_FREE char *name = naming_point(naming, position, scaling->parameter);
 
-    return *name ? TAKE(name) : xstrdup(naming_label(naming, naming->answer.grid.axes, position));
+    return *name ? TAKE(name) : xstrdup(naming_label(naming, naming->grid.axes, position));
 }
 
 static double rounded(double exponent)
@@ -77,7 +76,7 @@ static void tell_exponents(struct document *document, const struct naming *namin
         metric = text_equal(one->metric->name, first->metric->name) ? metric : "the figure";
     }
     document_verdict(document, TONE_PLAIN, "%s scales ",
-                     metric_is_time(metric) ? "time" : metric_words(metric));
+                     metric_has(metric, TRAIT_ELAPSED) ? "time" : metric_words(metric));
     if (count > NAMED_MAX) {
         document_append(document, TONE_PLAIN, "in %zu series from ", count);
         append_power(document, naming, least);
@@ -94,23 +93,26 @@ static void tell_exponents(struct document *document, const struct naming *namin
 static void tell_crossing(struct document *document, const struct naming *naming,
                           const struct crossing *crossing)
 {
-    const struct axis *parameter = crossing->better_above->parameter;
+    const struct crossed crossed = scalings_crossed(&naming->scalings, crossing);
 
+    if (!crossed.high)
+        return;
     document_verdict(document, TONE_PLAIN, "%s", "");
-    append_name(document, naming, crossing->better_above);
+    append_name(document, naming, crossed.better_above);
     document_append(document, TONE_PLAIN, " overtakes ");
-    append_name(document, naming, crossing->better_below);
+    append_name(document, naming, crossed.better_below);
     document_append(document, TONE_PLAIN, " near ");
-    document_append(document, TONE_STRONG, "%s = %s", parameter->name,
+    document_append(document, TONE_STRONG, "%s = %s", crossing->parameter,
                     scaling_crossing_size(crossing).text);
     document_append(document, TONE_PLAIN, " (between %s and %s)",
-                    axis_value(parameter, crossing->low->position),
-                    axis_value(parameter, crossing->high->position));
+                    axis_value(crossed.better_above->parameter, crossed.low->position),
+                    axis_value(crossed.better_above->parameter, crossed.high->position));
 }
 
 void scaling_headline(struct document *document, const struct naming *naming)
 {
-    const struct scalings *all = &naming->answer.scalings;
+    const struct judgement *judgement = &naming->grid.run->judgement;
+    const struct scalings *all = &naming->scalings;
 
     for (size_t first = 0, end = 0, told = 0; first < all->count && told++ < NAMED_MAX;
          first = end) {
@@ -118,16 +120,16 @@ void scaling_headline(struct document *document, const struct naming *naming)
             end++;
         tell_exponents(document, naming, &all->items[first], end - first);
     }
-    for (size_t i = 0; all->crossing_count <= NAMED_MAX && i < all->crossing_count; i++)
-        tell_crossing(document, naming, &all->crossings[i]);
-    if (all->crossing_count > NAMED_MAX)
+    for (size_t i = 0; judgement->crossing_count <= NAMED_MAX && i < judgement->crossing_count; i++)
+        tell_crossing(document, naming, &judgement->crossings[i]);
+    if (judgement->crossing_count > NAMED_MAX)
         document_verdict(document, TONE_PLAIN, "the lines cross %zu times; `--json` says where",
-                         all->crossing_count);
+                         judgement->crossing_count);
 }
 
 void scaling_table(struct document *document, const struct naming *naming)
 {
-    const struct scalings *all = &naming->answer.scalings;
+    const struct scalings *all = &naming->scalings;
     bool bent = false;
 
     if (!all->count)

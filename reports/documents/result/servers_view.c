@@ -1,10 +1,9 @@
-#include "reports/documents/result/servers_view.h"
+/* Servers under load: what the load generator saw, beside what each server used. */
+#include "reports/documents/result/page.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "probes/harness/reading.h"
-#include "reports/documents/metric_group.h"
-#include "reports/documents/wording.h"
 
 static const struct {
     const char *metric, *title;
@@ -87,7 +86,7 @@ static bool has_several_names(const struct grid *grid)
 static void add_row(struct table *table, const struct naming *naming, size_t position, bool named,
                     double time_unit_ns)
 {
-    const struct grid *grid = &naming->answer.grid;
+    const struct grid *grid = &naming->grid;
     const struct run *run = grid->run;
     const struct benchmark *benchmark = run->benchmarks[position];
     const char *server = pairs_get(&benchmark->parameters, AXIS_SERVER);
@@ -113,13 +112,20 @@ static void add_row(struct table *table, const struct naming *naming, size_t pos
     table_text(table, allocator ? TONE_PLAIN : TONE_DIM, allocator ? allocator : "unknown");
 }
 
-bool servers_table(struct document *document, const struct naming *naming, double time_unit_ns)
+bool run_has_servers(const struct run *run)
 {
-    const struct grid *grid = &naming->answer.grid;
+    return run->benchmark_count && facts_text(run->benchmarks[0]->workload, FACT_PROGRAM_SERVER);
+}
+
+void servers_table(const struct page *page)
+{
+    struct document *document = page->document;
+    const struct naming *naming = page->naming;
+    const struct grid *grid = &naming->grid;
     const struct run *run = grid->run;
 
-    if (!run->benchmark_count || !facts_text(run->benchmarks[0]->workload, FACT_PROGRAM_SERVER))
-        return false;
+    if (!run_has_servers(run))
+        return;
     document_heading(document, "servers");
     document_append(document, TONE_DIM, "  (medians%s; memory and CPU time are the server's)",
                     any_has(run, METRIC_ERRORS) ? ", and all errors" : "");
@@ -140,9 +146,8 @@ bool servers_table(struct document *document, const struct naming *naming, doubl
     table_column(table, "allocator", 0);
     for (size_t i = 0; i < run->benchmark_count; i++)
         if (has_row(grid, i))
-            add_row(table, naming, i, named, time_unit_ns);
+            add_row(table, naming, i, named, page->time_unit_ns);
     if (text_equal(primary, METRIC_THROUGHPUT) && !any_has(run, "latency_p99") &&
         text_equal(run->format, "wrk"))
         document_line(document, TONE_DIM, "wrk gives p50 and p99 only with --latency");
-    return true;
 }

@@ -1,14 +1,12 @@
 /* Verdicts as a table. */
-#include "reports/documents/result/verdicts.h"
+#include "reports/documents/result/page.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "core/base/label.h"
 #include "core/base/text.h"
-#include "reports/documents/metric_group.h"
 #include "reports/documents/result/naming.h"
-#include "reports/documents/wording.h"
 
 enum {
     REASONS_BRIEF = 3,
@@ -28,43 +26,54 @@ static size_t list_rows(const struct comparisons *comparisons, const struct comp
     return count;
 }
 
-static const char *only_base(const struct comparisons *comparisons)
+/* What the names of all bases have in place of the candidates'; else NULL. */
+static char *common_base(const struct page *page)
 {
-    for (size_t i = 1; i < comparisons->count; i++)
-        if (!text_equal(comparisons->items[i].base, comparisons->items[0].base))
+    const struct comparisons *all = &page->judgement->comparisons;
+    AUTO_FREE char *base = NULL;
+
+    if (page->naming->base_revision)
+        return xstrdup(page->naming->base_revision);
+    for (size_t i = 0; i < all->count; i++) {
+        AUTO(side_names) struct side_names names = naming_sides(page->naming, &all->items[i]);
+
+        if (base && !text_equal(base, names.base))
+            break;
+        text_set(&base, names.base);
+        if (i + 1 == all->count)
+            return *base ? TAKE(base) : NULL;
+    }
+    for (size_t i = 1; i < all->count; i++)
+        if (!text_equal(all->items[i].base, all->items[0].base))
             return NULL;
-    return comparisons->items[0].base;
+    return xstrdup(all->items[0].base);
 }
 
-void verdicts_heading(struct document *document, const struct comparisons *comparisons,
-                      const char *base)
+void verdicts_heading(const struct page *page)
 {
-    AUTO_FREE const struct comparison **rows = xcalloc(comparisons->count, sizeof *rows);
+    const struct comparisons *all = &page->judgement->comparisons;
+    AUTO_FREE const struct comparison **rows = xcalloc(all->count, sizeof *rows);
 
-    if (!list_rows(comparisons, rows))
+    if (!list_rows(all, rows))
         return;
-    base = base ? base : only_base(comparisons);
-    document_heading(document, "compared with ");
-    document_append(document, base ? TONE_NAME : TONE_PLAIN, "%s",
+
+    AUTO_FREE char *base = common_base(page);
+    document_heading(page->document, "compared with ");
+    document_append(page->document, base ? TONE_NAME : TONE_PLAIN, "%s",
                     base ? base : "the base of each");
 }
 
-/* CPU time follows the wall time, and bytes follow allocations: in brief, once is enough. */
-static bool is_shown(const struct comparison *comparison, const struct verdicts_options *options)
+static bool is_shown(const struct page *page, const struct comparison *comparison)
 {
-    enum metric_group group = metric_group(comparison->metric);
-    bool echo = (group == GROUP_USAGE && text_equal(comparison->unit, UNIT_NS)) ||
-                (group == GROUP_HEAP && text_equal(comparison->unit, UNIT_BYTE));
-
-    return comparison->primary || options->full ||
-           (verdict_is_change(comparison->verdict) && !echo);
+    return comparison->primary || page->every_metric ||
+           (verdict_is_change(comparison->verdict) && !metric_has(comparison->metric, TRAIT_ECHO));
 }
 
 static double loss(const struct comparison *comparison)
 {
-    if (!isfinite(comparison->ratio))
+    if (!isfinite(comparison->ratio.center))
         return INFINITY;
-    return comparison->higher_is_better ? -comparison->ratio : comparison->ratio;
+    return comparison->higher_is_better ? -comparison->ratio.center : comparison->ratio.center;
 }
 
 static int best_first(const void *a, const void *b)
@@ -75,16 +84,17 @@ static int best_first(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static void add_name(struct table *table, const struct comparison *comparison,
-                     const struct verdicts_options *options)
+static void add_name(const struct page *page, struct table *table,
+                     const struct comparison *comparison)
 {
     if (!comparison->primary)
-        naming_continue(table, options->naming,
-                        label_printf("↳ %s", metric_words(comparison->metric)).text);
-    else if (options->across_runs && !text_equal(comparison->base, comparison->candidate))
+        naming_continue(table, page->naming,
+                        label_printf("↳ %s", metric_label(comparison->metric)).text);
+    else if (page->judgement->question != QUESTION_VARIANTS &&
+             !text_equal(comparison->base, comparison->candidate))
         table_cell(table, TONE_NAME, "%s → %s", comparison->base, comparison->candidate);
     else
-        naming_cells(table, options->naming, comparison->candidate);
+        naming_cells(table, page->naming, comparison->candidate);
 }
 
 static void add_values(struct table *table, const struct comparison *comparison,
@@ -93,7 +103,7 @@ static void add_values(struct table *table, const struct comparison *comparison,
     double base = comparison->base_value, candidate = comparison->candidate_value;
     struct scale scale = wording_scale(base, comparison->unit, time_unit_ns);
     bool alike = candidate > base / 10 && candidate < base * 10 &&
-                 metric_group(comparison->metric) != GROUP_RATES;
+                 metric_spec(comparison->metric)->group != GROUP_RATES;
 
     if (alike)
         table_cell(table, TONE_PLAIN, "%s → %s", wording_figure(base, base, &scale).text,
@@ -105,71 +115,63 @@ static void add_values(struct table *table, const struct comparison *comparison,
             wording_value(comparison->metric, candidate, comparison->unit, time_unit_ns).text);
 }
 
-static struct interval ratio_of(const struct comparison *comparison)
-{
-    return (struct interval){comparison->ratio, comparison->ci_low, comparison->ci_high};
-}
-
-static void add_row(struct table *table, const struct comparison *comparison, double reach,
-                    const struct verdicts_options *options)
+static void add_row(const struct page *page, struct table *table,
+                    const struct comparison *comparison, double reach)
 {
     const enum tone tone = verdict_tone(comparison->verdict);
+    const struct change_words words = wording_estimate(comparison->ratio);
+    /* The cards above have the figures of a run's own variants. */
+    const bool values = !page->brief || page->judgement->question != QUESTION_VARIANTS;
 
-    add_name(table, comparison, options);
-    if (options->values)
-        add_values(table, comparison, options->time_unit_ns);
+    add_name(page, table, comparison);
+    if (values)
+        add_values(table, comparison, page->time_unit_ns);
     else
         table_text(table, TONE_PLAIN, NULL);
-    /* A change from 0 has no ratio, so only its values tell its size. */
-    if (!options->values && comparison->base_value == 0 && comparison->candidate_value > 0)
-        add_values(table, comparison, options->time_unit_ns);
+    if (!values && comparison->remarks & REMARK_FROM_ZERO)
+        add_values(table, comparison, page->time_unit_ns);
     else
-        table_text(
-            table, TONE_PLAIN,
-            wording_change_within(comparison->ratio, comparison->ci_low, comparison->ci_high).text);
-    table_text(table, TONE_PLAIN, wording_interval(comparison->ci_low, comparison->ci_high).text);
+        table_text(table, TONE_PLAIN, words.change.text);
+    table_text(table, TONE_PLAIN, words.interval.text);
     table_plot(table, tone,
-               comparison->primary
-                   ? plot_interval(ratio_of(comparison), comparison->threshold, reach)
-                   : NULL);
+               comparison->primary ? plot_interval(comparison->ratio, comparison->threshold, reach)
+                                   : NULL);
     table_cell(table, tone, "%s%s", verdict_names[comparison->verdict],
                comparison->ignored && comparison->primary ? " (not gated)" : "");
 }
 
-/* Says one reason for all that share it. */
-static void add_reason(struct document *document, const struct comparison *const *primaries,
-                       size_t count, const struct comparison *first, const struct naming *naming)
+/* Each once for all that share it. The inconclusive come first, as they say what would settle it.
+ */
+void verdicts_reasons(const struct page *page, const struct comparisons *all)
 {
-    AUTO_FREE char *name = naming_whole(naming, first->candidate);
-    size_t sharing = 0;
-
-    for (size_t i = 0; i < count; i++)
-        sharing += text_equal(primaries[i]->reason, first->reason);
-    document_field(document, "evidence", TONE_NAME, "%s", sharing < count ? name : "");
-    if (sharing > 1 && sharing < count)
-        document_append(document, TONE_PLAIN, " and %zu more", sharing - 1);
-    document_append(document, TONE_PLAIN, "%s%s", sharing < count ? ": " : "", first->reason);
-}
-
-/* The inconclusive ones come first, as they say what would settle the matter. */
-static void add_reasons(struct document *document, const struct comparison *const *primaries,
-                        size_t count, size_t limit, const struct naming *naming)
-{
-    AUTO(strlist) struct strlist said = {0};
+    struct document *document = page->document;
+    AUTO_FREE const struct comparison **rows = xcalloc(all->count, sizeof *rows);
+    AUTO_FREE const struct comparison **firsts = xcalloc(all->count, sizeof *firsts);
+    AUTO_FREE size_t *sharing = xcalloc(all->count, sizeof *sharing);
+    const size_t count = list_rows(all, rows);
+    const size_t limit = page->every_metric ? REASONS_FULL : REASONS_BRIEF;
+    AUTO(strset) struct strset reasons = {0};
 
     for (size_t i = 0; i < 2 * count; i++) {
-        const struct comparison *comparison = primaries[i % count];
+        const struct comparison *row = rows[i % count];
 
-        if ((comparison->verdict == VERDICT_INCONCLUSIVE) != (i < count) || !comparison->reason ||
-            strlist_contains(&said, comparison->reason))
+        if ((row->verdict == VERDICT_INCONCLUSIVE) != (i < count))
             continue;
-        if (said.count == limit) {
-            document_line(document, TONE_DIM, "`--json` gives the reasons for the others");
-            return;
-        }
-        strlist_add(&said, comparison->reason);
-        add_reason(document, primaries, count, comparison, naming);
+
+        AUTO_FREE char *reason = comparison_reason(row);
+        const size_t number = strset_add(&reasons, reason);
+        firsts[number] = sharing[number]++ ? firsts[number] : row;
     }
+    for (size_t i = 0; i < reasons.list.count && i < limit; i++) {
+        const bool named = sharing[i] < count;
+
+        document_field(document, "evidence", TONE_NAME, "%s", named ? firsts[i]->candidate : "");
+        if (named && sharing[i] > 1)
+            document_append(document, TONE_PLAIN, " and %zu more", sharing[i] - 1);
+        document_append(document, TONE_PLAIN, "%s%s", named ? ": " : "", reasons.list.items[i]);
+    }
+    if (reasons.list.count > limit)
+        document_line(document, TONE_DIM, "`--json` gives the reasons for the others");
 }
 
 /* Names the metric where it is one for all, and not simply the time. */
@@ -180,7 +182,7 @@ static char *first_title(const struct comparison *const *primaries, size_t count
     for (size_t i = 1; metric && i < count; i++)
         if (!text_equal(primaries[i]->metric, metric))
             metric = NULL;
-    if (!metric || metric_is_time(metric))
+    if (!metric || metric_has(metric, TRAIT_ELAPSED))
         return xstrdup("benchmark");
     return xasprintf("benchmark (%s)", metric_words(metric));
 }
@@ -199,44 +201,39 @@ static struct label interval_title(const struct comparison *const *primaries, si
     return label_printf("%.8g%% interval", 100 - ceil(missing / step - 1e-6) * step);
 }
 
-static void add_table(struct document *document, const struct comparison *const *primaries,
-                      size_t count, const struct comparison *end,
-                      const struct verdicts_options *options)
+void verdicts_table(const struct page *page, const struct comparisons *all)
 {
-    AUTO_FREE char *title = first_title(primaries, count);
-    struct table *table = document_table(document);
+    AUTO_FREE const struct comparison **rows = xcalloc(all->count, sizeof *rows);
+    const size_t count = list_rows(all, rows);
     double reach = 1;
-
-    for (size_t i = 0; i < count; i++)
-        reach = plot_interval_reach(reach, ratio_of(primaries[i]), primaries[i]->threshold);
-    naming_columns(table, options->naming, title);
-    table_column(table, "base → candidate", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "change", COLUMN_RIGHT);
-    table_column(table, interval_title(primaries, count).text, COLUMN_RIGHT);
-    table_column(table, "", COLUMN_OPTIONAL);
-    table_column(table, "verdict", 0);
-    for (size_t i = 0; i < count; i++) {
-        const struct comparison *row = primaries[i];
-
-        do {
-            if (is_shown(row, options))
-                add_row(table, row, reach, options);
-        } while (++row < end && !row->primary);
-    }
-}
-
-void verdicts_table(struct document *document, const struct comparisons *comparisons,
-                    const struct verdicts_options *options)
-{
-    AUTO_FREE const struct comparison **primaries = xcalloc(comparisons->count, sizeof *primaries);
-    size_t count = list_rows(comparisons, primaries);
 
     if (!count)
         return;
-    if (options->best_first)
-        qsort(primaries, count, sizeof *primaries, best_first);
-    add_table(document, primaries, count, comparisons->items + comparisons->count, options);
-    if (!options->bare)
-        add_reasons(document, primaries, count, options->full ? REASONS_FULL : REASONS_BRIEF,
-                    options->naming);
+    if (page->result->best_first)
+        qsort(rows, count, sizeof *rows, best_first);
+
+    AUTO_FREE char *title = first_title(rows, count);
+    struct table *table = document_table(page->document);
+    for (size_t i = 0; i < count; i++)
+        reach = plot_interval_reach(reach, rows[i]->ratio, rows[i]->threshold);
+    naming_columns(table, page->naming, title);
+    table_column(table, "base → candidate", COLUMN_RIGHT | COLUMN_OPTIONAL);
+    table_column(table, "change", COLUMN_RIGHT);
+    table_column(table, interval_title(rows, count).text, COLUMN_RIGHT);
+    table_column(table, "", COLUMN_OPTIONAL);
+    table_column(table, "verdict", 0);
+    for (size_t i = 0; i < count; i++) {
+        const struct comparison *row = rows[i];
+
+        do {
+            if (is_shown(page, row))
+                add_row(page, table, row, reach);
+        } while (++row < all->items + all->count && !row->primary);
+    }
+}
+
+void verdicts_all(const struct page *page)
+{
+    verdicts_table(page, judgement_rows(page->judgement));
+    verdicts_reasons(page, judgement_rows(page->judgement));
 }

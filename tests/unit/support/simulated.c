@@ -107,7 +107,7 @@ struct effect simulated_rounds(struct random *random, const struct experiment *e
         metric_add(base, exp(wander) * simulated_time(random), round, 0);
         metric_add(candidate, exp(wander) * simulated_time(random) * experiment->factor, round, 0);
     }
-    return effect_of_rounds(base, candidate, &experiment->question);
+    return effect_of_rounds(base, candidate, &experiment->aim);
 }
 
 static struct metric *one_run(struct random *random, const struct experiment *experiment,
@@ -153,12 +153,12 @@ struct effect simulated_runs(struct random *random, const struct experiment *exp
     for (size_t i = 0; i < experiment->precedents; i++)
         medians[i] = median_of_a_run(random, experiment);
     struct effect effect = effect_of_runs(
-        &(struct side){readable, base_runs, experiment->unrest, 0},
-        &(struct side){readable + base_runs, runs - base_runs, experiment->unrest, 0},
+        &(struct observations){readable, base_runs, experiment->unrest, 0},
+        &(struct observations){readable + base_runs, runs - base_runs, experiment->unrest, 0},
         &(struct precedents){.values = medians,
                              .count = experiment->precedents,
                              .drift = learnt_drift(random, experiment)},
-        &experiment->question);
+        &experiment->aim);
 
     for (size_t i = 0; i < runs; i++)
         metric_free(metrics[i]);
@@ -179,7 +179,7 @@ const struct suite_design suite_designs[] = {
 enum verdict simulated_suite_verdict(const struct suite_design *design, const double *values,
                                      size_t each, double factor)
 {
-    const struct question question = {STATISTIC_MEDIAN, ALPHA / SUITE_BENCHMARKS};
+    const struct aim aim = {STATISTIC_MEDIAN, ALPHA / SUITE_BENCHMARKS};
     const size_t runs = design->base_runs + design->candidate_runs, size = design->processes * each;
     struct metric *metrics[RUNS_MAX] = {0};
     const struct metric *const *readable = (const struct metric *const *)metrics;
@@ -190,12 +190,13 @@ enum verdict simulated_suite_verdict(const struct suite_design *design, const do
             simulated_metric(values + i * size, size, each, i < design->base_runs ? 1 : factor);
     for (size_t i = 0; i < design->precedents; i++)
         medians[i] = values_median(values + (runs + i) * size, size);
-    const struct side base = {.metrics = readable, .count = design->base_runs};
-    const struct side candidate = {.metrics = readable + base.count, .count = runs - base.count};
+    const struct observations base = {.metrics = readable, .count = design->base_runs};
+    const struct observations candidate = {.metrics = readable + base.count,
+                                           .count = runs - base.count};
     const struct precedents precedents = {.values = medians, .count = design->precedents};
     const struct effect effect = design->interleaved
-                                     ? effect_of_rounds(metrics[0], metrics[1], &question)
-                                     : effect_of_runs(&base, &candidate, &precedents, &question);
+                                     ? effect_of_rounds(metrics[0], metrics[1], &aim)
+                                     : effect_of_runs(&base, &candidate, &precedents, &aim);
 
     for (size_t i = 0; i < runs; i++)
         metric_free(metrics[i]);

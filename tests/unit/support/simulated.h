@@ -39,7 +39,7 @@ struct experiment {
     double run_spread; /* of the offset that all processes of a run share */
     enum unrest unrest;
     size_t other_benchmarks; /* in the history, with three runs each, to learn the drift from */
-    struct question question;
+    struct aim aim;
 };
 
 /* Interleaved rounds on a machine whose speed wanders by 2% a round. */

@@ -6,6 +6,7 @@
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
 #include "core/base/units.h"
+#include "tests/unit/support/judged.h"
 
 struct history *stored_open(const struct scratch *scratch, const char *name, enum history_mode mode)
 {
@@ -103,7 +104,7 @@ struct run *stored_rich_run(void)
     run->dirty = TRISTATE_YES;
     run->note = xstrdup("'); DROP TABLE stored_run; --");
     run->seed = UINT64_MAX - 1;
-    run->threshold = 0.02;
+    run->criteria.threshold = 0.02;
     run->experiment = digest_bytes("x", 1);
     run->format = xstrdup("go-text");
     run->source = xstrdup("");
@@ -125,11 +126,11 @@ struct run *stored_rich_run(void)
     add_variant(run, "na\xefve", 1);
     add_crash(run);
     run_benchmark(run, "no metrics")->doubt = xstrdup("has nothing to show");
-    run->tolerance = 0.2;
-    run->error_share = 0.5;
-    run->gate = (struct gate){GATE_FAIL, xstrdup("it is worse")};
+    run->criteria.tolerance = 0.2;
+    run->criteria.error_share = 0.5;
+    run->criteria.gated = run->criteria.tolerance_given = true;
     strlist_add(&run->spec, "--gate");
-    strlist_add(&run->limits, "flaky*=ignore");
+    strlist_add(&run->criteria.limits, "flaky*=ignore");
     run_fingerprint(run);
     run_analyse(run);
     return run;
@@ -193,8 +194,8 @@ static void describe_facts(struct strbuf *out, const struct facts *facts, const 
 
 static void describe_benchmark(struct strbuf *out, const struct benchmark *b)
 {
-    TEXTS(b->name, b->own_name, b->variant ? b->variant->name : NULL, b->doubt, b->failure,
-          b->workload_fingerprint.hex);
+    TEXTS(b->name, b->own_name, b->variant ? b->variant->name : NULL, b->doubt, b->judged_by,
+          b->failure, b->workload_fingerprint.hex);
     NUMBERS(b->failed, b->warmup.verdict, b->warmup.steady_from, b->warmup.needed, b->warmup.bias,
             b->warmup.declared_iterations);
     describe_facts(out, b->workload, &b->parameters);
@@ -210,7 +211,42 @@ static void describe_benchmark(struct strbuf *out, const struct benchmark *b)
     }
     for (size_t i = 0; i < b->execution_count; i++)
         NUMBERS(b->executions[i].sequence, b->executions[i].block, b->executions[i].exit_code,
-                b->executions[i].signal, b->executions[i].round);
+                b->executions[i].signal, b->executions[i].round, b->executions[i].waited_ppm);
+}
+
+static void describe_comparison(struct strbuf *out, const struct comparison *c)
+{
+    const struct words reason = reason_of(c);
+
+    TEXTS(c->benchmark, c->base, c->candidate, c->metric, c->unit, reason.text);
+    NUMBERS(c->higher_is_better, c->primary, c->base_value, c->candidate_value, c->ratio.center,
+            c->ratio.low, c->ratio.high, c->verdict, c->evidence, c->confidence, c->error,
+            c->loss_bound, c->ignored, c->threshold, c->tolerance, c->obstacle.kind,
+            c->remedy.kind);
+}
+
+static void describe_judgement(struct strbuf *out, const struct judgement *j)
+{
+    const struct strlist *const lists[] = {&j->base_runs,      &j->candidate_runs, &j->only_base,
+                                           &j->only_candidate, &j->missing,        &j->cautions};
+    const struct words reason = gate_reason_of(j);
+
+    TEXTS(reason.text);
+    NUMBERS(j->question, j->threshold, j->comparable, j->gate.cause, j->geomean.count,
+            j->geomean.ratio.center, j->geomean.ratio.low, j->geomean.ratio.high,
+            j->geomean.higher_is_better, j->geomean.verdict, j->crossing_count,
+            j->environment.count, j->workload.count);
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+        add_texts(out, (const char *const *)lists[i]->items, lists[i]->count);
+    for (size_t i = 0; i < j->comparisons.count; i++)
+        describe_comparison(out, &j->comparisons.items[i]);
+    for (const struct ranking *r = j->rankings; r < j->rankings + j->ranking_count; r++) {
+        for (size_t i = 0; i < r->count; i++) {
+            TEXTS(r->across);
+            NUMBERS(r->order[i].position, r->order[i].place);
+            describe_comparison(out, &r->order[i].comparison);
+        }
+    }
 }
 
 /* Spelt out apart from the history's own tables of fields, so that one they miss shows. */
@@ -218,13 +254,15 @@ static void describe_run(struct strbuf *out, const struct run *r)
 {
     TEXTS(r->id, r->project, r->version, r->host, r->directory, r->commit, r->note, r->format,
           r->source, r->experiment.hex, r->hardware.hex, r->settings.hex);
-    NUMBERS(r->kind, r->status, r->order, r->dirty, r->threshold, r->foreign, r->analysed);
+    NUMBERS(r->kind, r->status, r->order, r->dirty, r->criteria.threshold, r->foreign, r->analysis);
     add_texts(out, (const char *const *)r->arguments.items, r->arguments.count);
     add_texts(out, (const char *const *)r->spec.items, r->spec.count);
-    add_texts(out, (const char *const *)r->limits.items, r->limits.count);
-    TEXTS(r->by, r->across, r->gate.reason);
-    NUMBERS(r->tolerance, r->error_share, r->gate.outcome, r->geomean.count, r->geomean.ratio,
-            r->geomean.ci_low, r->geomean.ci_high, r->geomean.higher_is_better, r->geomean.verdict);
+    add_texts(out, (const char *const *)r->criteria.limits.items, r->criteria.limits.count);
+    TEXTS(r->criteria.by, r->criteria.across);
+    NUMBERS(r->criteria.tolerance, r->criteria.tolerance_given, r->criteria.error_share,
+            r->criteria.sections, r->criteria.gated);
+    describe_judgement(out, &r->judgement);
+    describe_judgement(out, &r->against);
     for (size_t i = 0; i < r->variant_count; i++) {
         const struct variant *v = r->variants[i];
 
@@ -237,14 +275,6 @@ static void describe_run(struct strbuf *out, const struct run *r)
         const struct finding *f = &r->findings.items[i];
 
         TEXTS(f->id, finding_status_names[f->status], f->summary, f->why, f->fix, f->benchmark);
-    }
-    for (size_t i = 0; i < r->comparisons.count; i++) {
-        const struct comparison *c = &r->comparisons.items[i];
-
-        TEXTS(c->benchmark, c->base, c->candidate, c->metric, c->unit, c->reason);
-        NUMBERS(c->higher_is_better, c->primary, c->base_value, c->candidate_value, c->ratio,
-                c->ci_low, c->ci_high, c->verdict, c->evidence, c->confidence, c->loss_bound,
-                c->ignored, c->threshold, c->tolerance);
     }
     for (size_t i = 0; i < r->benchmark_count; i++)
         describe_benchmark(out, r->benchmarks[i]);

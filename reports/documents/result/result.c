@@ -1,0 +1,305 @@
+#include "reports/documents/result/result.h"
+
+#include "reports/documents/history/history_view.h"
+#include "reports/documents/result/hygiene.h"
+#include "reports/documents/result/origin.h"
+#include "reports/documents/result/page.h"
+
+enum {
+    TREND_RUNS_MIN = 3
+};
+
+static void end(const struct page *page)
+{
+    document_section_end(page->document);
+}
+
+static void add_title(const struct page *page, const char *usual)
+{
+    const char *title = page->result->title ? page->result->title : usual;
+
+    if (title)
+        document_title(page->document, "%s", title);
+}
+
+static void given_title(const struct page *page)
+{
+    add_title(page, NULL);
+}
+
+static void comparison_title(const struct page *page)
+{
+    add_title(page, "Benchmark comparison");
+}
+
+static void report_title(const struct page *page)
+{
+    const struct run *run = page->run;
+    AUTO_FREE char *summary = origin_summary(run);
+    struct page decided = *page;
+
+    add_title(page, "Benchmark report");
+    document_line(page->document, TONE_DIM, "run %s%s%s", summary, run->note ? " · " : "",
+                  run->note ? run->note : "");
+    decided.judgement = run_judgement(run);
+    if (!run_is_section(run))
+        headline_gate(&decided);
+}
+
+static void run_title(const struct page *page)
+{
+    document_title(page->document, "%s %s", run_kind_names[page->run->kind], page->run->id);
+}
+
+static void origin(const struct page *page)
+{
+    origin_fields(page->document, page->run);
+}
+
+static void shared_name(const struct page *page)
+{
+    if (page->naming->shared)
+        document_field(page->document, "command", TONE_NAME, "%s", page->naming->shared);
+}
+
+static void incidents(const struct page *page)
+{
+    hygiene_incidents(page->document, page->run);
+}
+
+static void status(const struct page *page)
+{
+    hygiene_status(page->document, page->run);
+}
+
+/* The figures have said so already, where a benchmark failed. */
+static void untold_status(const struct page *page)
+{
+    for (size_t i = 0; i < page->run->benchmark_count; i++)
+        if (page->run->status == RUN_FAILED && page->run->benchmarks[i]->failed)
+            return;
+    status(page);
+}
+
+static void caveat(const struct page *page)
+{
+    hygiene_caveat(page->document, page->run, true);
+}
+
+static void stored(const struct page *page)
+{
+    if (!page->result->stored)
+        return;
+    document_section_end(page->document);
+    origin_stored(page->document, page->run);
+}
+
+static void footer(const struct page *page)
+{
+    hygiene_warmup(page->document, page->run);
+    hygiene_machine(page->document, page->run);
+    if (page->result->stored)
+        origin_stored(page->document, page->run);
+}
+
+static void suite_stored(const struct page *page)
+{
+    if (page->result->stored)
+        document_paragraph(page->document, TONE_DIM,
+                           "stored; `benchvet report -o suite.html` has the details");
+}
+
+static void events(const struct page *page)
+{
+    origin_events(page->document, &page->result->context.events);
+}
+
+static void local_findings(const struct page *page)
+{
+    if (page->run->findings.count)
+        document_heading(page->document, "findings");
+    hygiene_findings(page->document, page->run, DETAIL_FIX, true);
+}
+
+static void conditions(const struct page *page)
+{
+    document_heading(page->document, "measured on");
+    origin_conditions(page->document, page->run);
+}
+
+static void folded_conditions(const struct page *page)
+{
+    document_fold(page->document, "measured on");
+    origin_conditions(page->document, page->run);
+    document_fold_end(page->document);
+}
+
+static void caption(const struct page *page)
+{
+    origin_caption(page->document, page->run);
+}
+
+static void facts(const struct page *page)
+{
+    const struct result *result = page->result;
+
+    if (result->facts || result->chosen)
+        origin_facts(page->document, "the machine", page->run->facts);
+    for (size_t i = 0; i < page->run->benchmark_count; i++)
+        if (result->facts || page->run->benchmarks[i] == result->chosen)
+            origin_facts(page->document, page->run->benchmarks[i]->name,
+                         page->run->benchmarks[i]->workload);
+}
+
+static void trends(const struct page *page)
+{
+    const struct run_context *context = &page->result->context;
+    bool started = false;
+
+    for (const struct trend *trend = context->trends;
+         trend < context->trends + context->trend_count; trend++) {
+        if (trend->runs.count < TREND_RUNS_MIN || !trend->metric)
+            continue;
+        if (!started)
+            document_heading(page->document, "history");
+        started = true;
+        document_subheading(page->document, "%s", trend->benchmark);
+        history_view_plot(page->document, trend);
+        history_view_changes(page->document, trend);
+    }
+}
+
+static void report_ending(const struct page *page)
+{
+    hygiene_published(page->document, page->run, "findings", page->full);
+    conditions(page);
+    document_heading(page->document, "how to reproduce");
+    origin_reproduce(page->document, page->run);
+}
+
+static void comparison_ending(const struct page *page)
+{
+    struct document *document = page->document;
+    const struct run *base = page->result->base.items[0];
+
+    hygiene_published(document, page->run, "findings of the candidate", page->full);
+    hygiene_published(document, base, "findings of the base", false);
+    document_heading(document, "the candidate was measured on");
+    origin_conditions(document, page->run);
+    document_heading(document, "how to reproduce");
+    document_subheading(document, "base");
+    origin_reproduce(document, base);
+    document_subheading(document, "candidate");
+    origin_reproduce(document, page->run);
+}
+
+/* When a section is part of its view. */
+enum when {
+    ALWAYS,
+    IF_LED,
+    UNLESS_LED,
+    IF_FULL,
+    UNLESS_BRIEF,
+};
+
+struct step {
+    section *add;
+    enum when when;
+};
+
+static void follow(const struct page *page, const struct step *steps)
+{
+    const bool holds[] = {true, page->led, !page->led, page->full, !page->brief};
+
+    for (const struct step *step = steps; step->add; step++)
+        if (holds[step->when])
+            step->add(page);
+}
+
+/* clang-format off */
+#define STEPS(...) ((const struct step[]){__VA_ARGS__, {0}})
+#define ADD(section) {section, ALWAYS}
+
+#define NUMBERS ADD(differences_sides), ADD(verdicts_all), ADD(differences_remarks)
+#define VERDICT ADD(headline_verdicts), ADD(headline_geomean), ADD(differences_warning), \
+    {headline_gate, UNLESS_BRIEF}
+
+static void against_earlier(const struct page *page)
+{
+    struct page earlier = *page;
+
+    earlier.judgement = &page->run->against;
+    if (earlier.judgement->base_runs.count)
+        follow(&earlier, STEPS(NUMBERS, ADD(differences_facts), VERDICT));
+}
+
+#define RUN_BODY \
+    ADD(shared_name), {answer_headline, IF_LED}, {answer_tables, IF_LED}, ADD(figures_all), \
+    ADD(figures_shown), ADD(end), ADD(figures_notes)
+#define RUN_VERDICT \
+    ADD(answer_comparisons), {answer_headline, UNLESS_LED}, ADD(headline_geomean), \
+    {answer_extras, UNLESS_LED}, {headline_gate, UNLESS_BRIEF}, {profile_suggest, UNLESS_LED}, \
+    ADD(profile_sections), ADD(end), ADD(untold_status)
+
+static const struct step *const views[VIEW_COUNT] = {
+    [VIEW_BRIEF] = STEPS(RUN_BODY, ADD(incidents), RUN_VERDICT, ADD(footer), ADD(against_earlier)),
+    [VIEW_FULL] = STEPS(
+        ADD(run_title), ADD(origin), RUN_BODY, RUN_VERDICT, ADD(against_earlier), ADD(events),
+        ADD(local_findings), ADD(conditions), ADD(facts)),
+    [VIEW_SCREEN] = STEPS(
+        ADD(status), ADD(answer_headline), ADD(headline_gate), ADD(shared_name),
+        ADD(figures_chosen), {answer_tables, IF_LED}, ADD(answer_comparisons),
+        {answer_extras, UNLESS_LED}, ADD(profile_sections), ADD(against_earlier), ADD(events),
+        ADD(local_findings), ADD(conditions), ADD(origin), ADD(facts)),
+    [VIEW_REPORT] = STEPS(
+        ADD(report_title), ADD(answer_headline), ADD(figures_lone), ADD(status), ADD(caveat),
+        ADD(shared_name), {picture_main, IF_LED}, ADD(servers_table), {answer_tables, IF_LED},
+        ADD(answer_comparisons), {answer_extras, UNLESS_LED}, {picture_scaling, UNLESS_LED},
+        ADD(against_earlier), ADD(profile_sections), ADD(figures_table), ADD(figures_failures),
+        {distributions_of_run, IF_FULL}, {trends, IF_FULL}, ADD(figures_secondary),
+        ADD(figures_notes), ADD(events), ADD(report_ending)),
+    [VIEW_PICTURE] = STEPS(
+        ADD(given_title), ADD(answer_headline), ADD(picture_main), ADD(status), ADD(caption)),
+
+    [VIEW_COMPARISON] = STEPS(
+        NUMBERS, ADD(profile_sections), ADD(differences_facts), VERDICT, ADD(stored)),
+    [VIEW_COMPARISON_SCREEN] = STEPS(VERDICT, NUMBERS, ADD(differences_facts)),
+    [VIEW_COMPARISON_QUOTE] = STEPS(
+        VERDICT, NUMBERS, ADD(profile_sections), ADD(differences_facts), ADD(folded_conditions)),
+    [VIEW_COMPARISON_REPORT] = STEPS(
+        ADD(comparison_title), VERDICT, NUMBERS, ADD(differences_facts),
+        {distributions_of_sides, IF_FULL}, {trends, IF_FULL}, ADD(events), ADD(comparison_ending)),
+    [VIEW_SUITE] = STEPS(
+        ADD(comment_failures), ADD(end), ADD(comment_figures), ADD(verdicts_all),
+        ADD(comment_absent), ADD(profile_sections), ADD(comment_count), ADD(headline_gate),
+        ADD(suite_stored)),
+    [VIEW_COMMENT] = STEPS(
+        ADD(given_title), ADD(headline_gate), ADD(comment_rows), ADD(comment_notes),
+        ADD(comment_command), ADD(comment_folds)),
+};
+/* clang-format on */
+
+void result_view(struct document *document, const struct result *result, enum view_kind view)
+{
+    const struct runs runs =
+        result->run ? (struct runs){(struct run **)&result->run, 1} : result->runs;
+    const struct judgement *judgement = result->run ? &result->run->judgement : result->judgement;
+    AUTO(naming) struct naming naming = naming_of(&runs, judgement, result->run != NULL);
+    const size_t first = document->count;
+    const struct page page = {
+        .document = document,
+        .result = result,
+        .runs = runs,
+        .run = runs.count ? runs.items[0] : NULL,
+        .judgement = judgement,
+        .naming = &naming,
+        .time_unit_ns = result->time_unit_ns,
+        .led = result->run && answer_leads(&naming),
+        .brief = view == VIEW_BRIEF,
+        .full = result->full || view == VIEW_FULL || view == VIEW_PICTURE,
+        .every_metric = view == VIEW_FULL || (result->full && !result->run),
+    };
+
+    follow(&page, views[view]);
+    naming_shorten(document, first, &naming);
+}

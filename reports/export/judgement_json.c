@@ -1,0 +1,232 @@
+/* Judgements as JSON. */
+#include "auditor/analysis/ranking/scaling.h"
+#include "core/model/reason.h"
+#include "reports/export/json.h"
+
+static json_t *from_comparison(const struct comparison *comparison)
+{
+    AUTO_FREE char *reason = comparison_reason(comparison);
+    json_t *object = json_object();
+
+    json_put_text(object, "benchmark", comparison->benchmark);
+    json_put_text(object, "base", comparison->base);
+    json_put_text(object, "candidate", comparison->candidate);
+    json_put_text(object, "metric", comparison->metric);
+    json_put_text(object, "unit", comparison->unit);
+    json_put(object, "higher_is_better", json_boolean(comparison->higher_is_better));
+    json_put(object, "primary", json_boolean(comparison->primary));
+    json_put_number(object, "base_value", comparison->base_value);
+    json_put_number(object, "candidate_value", comparison->candidate_value);
+    json_put_number(object, "ratio", comparison->ratio.center);
+    json_put(object, "ci", json_from_interval(comparison->ratio.low, comparison->ratio.high));
+    json_put_number(object, "confidence", comparison->confidence);
+    json_put_number(object, "loss_bound", comparison->loss_bound);
+    json_put_number(object, "threshold", comparison->threshold);
+    json_put(object, "ignored", json_boolean(comparison->ignored));
+    json_put_text(object, "verdict", verdict_names[comparison->verdict]);
+    json_put_text(object, "evidence", evidence_names[evidence_kind(comparison->evidence)]);
+    json_put_text(object, "reason", reason);
+    return object;
+}
+
+static json_t *from_comparisons(const struct comparisons *comparisons)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < comparisons->count; i++)
+        json_array_append_new(array, from_comparison(&comparisons->items[i]));
+    return array;
+}
+
+static json_t *from_geomean(const struct geomean *geomean)
+{
+    if (geomean->count < 2 || !isfinite(geomean->ratio.center))
+        return json_null();
+
+    json_t *object = json_object();
+    json_put_number(object, "count", (double)geomean->count);
+    json_put_number(object, "ratio", geomean->ratio.center);
+    json_put(object, "ci", json_from_interval(geomean->ratio.low, geomean->ratio.high));
+    json_put(object, "higher_is_better", json_boolean(geomean->higher_is_better));
+    json_put_text(object, "verdict", verdict_names[geomean->verdict]);
+    return object;
+}
+
+static void put_comparisons(json_t *object, const struct judgement *judgement)
+{
+    json_put(object, "comparisons", from_comparisons(&judgement->comparisons));
+    if (judgement->ratios.count)
+        json_put(object, "ratios", from_comparisons(&judgement->ratios));
+    json_put(object, "geomean", from_geomean(&judgement->geomean));
+    json_put(object, "only_base", json_from_strlist(&judgement->only_base));
+    json_put(object, "only_candidate", json_from_strlist(&judgement->only_candidate));
+}
+
+static void put_gate(json_t *object, const struct judgement *judgement)
+{
+    static const char *const answers[GATE_OUTCOME_COUNT] = {[GATE_PASS] = "reproduced",
+                                                            [GATE_FAIL] = "not_reproduced",
+                                                            [GATE_UNDECIDED] = "inconclusive"};
+    const enum gate_outcome outcome = gate_outcome(&judgement->gate);
+    const bool reproduces = judgement->question == QUESTION_REPRODUCTION;
+
+    if (outcome == GATE_NONE)
+        return;
+
+    AUTO_FREE char *reason = gate_reason(judgement, NULL);
+    json_t *value = json_object();
+    json_put_text(value, reproduces ? "answer" : "outcome",
+                  (reproduces ? answers : gate_outcome_names)[outcome]);
+    if (reproduces)
+        json_put_number(value, "resolution", judgement_resolution(judgement));
+    json_put_text(value, "reason", reason);
+    json_put(object, reproduces ? "reproduction" : "gate", value);
+}
+
+json_t *json_from_judgement(const struct judgement *judgement)
+{
+    json_t *object = json_document();
+
+    json_put(object, "base_runs", json_from_strlist(&judgement->base_runs));
+    json_put(object, "candidate_runs", json_from_strlist(&judgement->candidate_runs));
+    json_put_number(object, "threshold", judgement->threshold);
+    put_comparisons(object, judgement);
+    json_put(object, "comparable", json_from_tristate(judgement->comparable));
+    json_put(object, "environment_diff", json_from_fact_diff(&judgement->environment));
+    json_put(object, "workload_diff", json_from_fact_diff(&judgement->workload));
+    json_put(object, "cautions", json_from_strlist(&judgement->cautions));
+    put_gate(object, judgement);
+    return object;
+}
+
+json_t *json_from_runs(const struct runs *runs, const struct judgement *joined)
+{
+    json_t *object = json_document(), *list = json_array();
+
+    for (size_t i = 0; i < runs->count; i++)
+        json_array_append_new(list, json_from_run(runs->items[i], true));
+    json_put(object, "runs", list);
+    if (!joined)
+        return object;
+    put_comparisons(object, joined);
+    json_put(object, "missing", json_from_strlist(&joined->missing_sections));
+    put_gate(object, joined);
+    return object;
+}
+
+/* A benchmark's values on the other axes that vary. */
+static json_t *from_point(const struct grid *grid, size_t position, const struct axis *left_out)
+{
+    json_t *object = json_object();
+
+    for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++)
+        if (axis != left_out && axis->varies && axis_value(axis, position))
+            json_put_text(object, axis->name, axis_value(axis, position));
+    return object;
+}
+
+static json_t *from_standing(const struct grid *grid, const struct ranking *ranking,
+                             const struct standing *standing)
+{
+    const struct comparison *against = standing_against_best(ranking, standing);
+    AUTO_FREE char *reason = against ? comparison_reason(against) : NULL;
+    json_t *object = json_object();
+
+    json_put_text(object, "benchmark", grid->run->benchmarks[standing->position]->name);
+    json_put_text(object, "value",
+                  axis_value(grid_find(grid, ranking->across), standing->position));
+    json_put(object, "place",
+             standing->place ? json_integer((json_int_t)standing->place) : json_null());
+    json_put_number(object, "ratio", against ? against->ratio.center : 1);
+    json_put(object, "ci",
+             against ? json_from_interval(against->ratio.low, against->ratio.high) : json_null());
+    json_put_text(object, "verdict", against ? verdict_names[against->verdict] : NULL);
+    json_put_text(object, "evidence",
+                  against ? evidence_names[evidence_kind(against->evidence)] : NULL);
+    json_put_text(object, "reason", reason);
+    return object;
+}
+
+static json_t *from_ranking(const struct grid *grid, const struct ranking *ranking)
+{
+    const struct axis *across = grid_find(grid, ranking->across);
+    json_t *object = json_object(), *order = json_array();
+
+    json_put_text(object, "across", across->kind == AXIS_OF_WORDS ? AXIS_BENCHMARK : across->name);
+    json_put(object, "at", from_point(grid, ranking->order[0].position, across));
+    for (size_t i = 0; i < ranking->count; i++)
+        json_array_append_new(order, from_standing(grid, ranking, &ranking->order[i]));
+    json_put(object, "order", order);
+    return object;
+}
+
+/* Its name or command, then whatever else sets it apart: "sort/stable, allocator = glibc". */
+static void put_series(json_t *object, const char *key, const struct grid *grid,
+                       const struct scaling *scaling)
+{
+    AUTO(strbuf) struct strbuf name = {0};
+
+    for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++) {
+        const char *value = axis_value(axis, scaling->points[0].position);
+        const bool keyed = axis->kind == AXIS_OF_ARGUMENTS || axis->kind == AXIS_OF_PARAMETERS;
+
+        if (!value || axis == scaling->parameter || (!axis->varies && axis != grid->axes))
+            continue;
+        strbuf_separate(&name, axis->kind == AXIS_OF_WORDS ? "/" : ", ");
+        strbuf_printf(&name, "%s%s%s", keyed ? axis->name : "", keyed ? " = " : "", value);
+    }
+    json_put_text(object, key, strbuf_text(&name));
+}
+
+static json_t *from_scaling(const struct grid *grid, const struct scaling *scaling)
+{
+    json_t *object = json_object();
+
+    put_series(object, "series", grid, scaling);
+    json_put_text(object, "parameter", scaling->parameter->name);
+    json_put(object, "at", from_point(grid, scaling->points[0].position, scaling->parameter));
+    json_put_text(object, "metric", scaling->metric->name);
+    json_put_number(object, "exponent", scaling->exponent.center);
+    json_put(object, "ci", json_from_interval(scaling->exponent.low, scaling->exponent.high));
+    json_put_number(object, "last_exponent", scaling->last_exponent);
+    return object;
+}
+
+static void add_crossing(json_t *array, const struct grid *grid, const struct scalings *scalings,
+                         const struct crossing *crossing)
+{
+    const struct crossed crossed = scalings_crossed(scalings, crossing);
+
+    if (!crossed.high)
+        return;
+
+    json_t *object = json_object();
+    put_series(object, "better_below", grid, crossed.better_below);
+    put_series(object, "better_above", grid, crossed.better_above);
+    json_put_text(object, "parameter", crossing->parameter);
+    json_put_number(object, "value", crossing->size);
+    json_put(object, "between", json_from_interval(crossed.low->size, crossed.high->size));
+    json_array_append_new(array, object);
+}
+
+void json_put_judgements(json_t *object, const struct run *run)
+{
+    const struct judgement *judgement = &run->judgement;
+    AUTO(grid) struct grid grid = grid_of(run);
+    AUTO(scalings) struct scalings scalings = scalings_of(&grid);
+    json_t *rankings = json_array(), *scaling = json_array(), *crossings = json_array();
+
+    for (size_t i = 0; i < judgement->ranking_count; i++)
+        json_array_append_new(rankings, from_ranking(&grid, &judgement->rankings[i]));
+    for (size_t i = 0; i < scalings.count; i++)
+        json_array_append_new(scaling, from_scaling(&grid, &scalings.items[i]));
+    for (size_t i = 0; i < judgement->crossing_count; i++)
+        add_crossing(crossings, &grid, &scalings, &judgement->crossings[i]);
+    put_comparisons(object, judgement);
+    json_put(object, "rankings", rankings);
+    json_put(object, "scaling", scaling);
+    json_put(object, "crossings", crossings);
+    put_gate(object, run_judgement(run));
+    if (run->against.base_runs.count)
+        json_put(object, "against", json_from_judgement(&run->against));
+}
