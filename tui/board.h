@@ -3,10 +3,19 @@
 
 #include "auditor/analysis/history/trend.h"
 #include "auditor/experiment/lock/lock.h"
+#include "auditor/rules/policy.h"
 #include "core/base/strbuf.h"
 #include "probes/machine/sysroot.h"
 #include "reports/documents/document.h"
-#include "tui/tui.h"
+
+struct tui_request {
+    const char *history; /* its path; it need not exist */
+    const char *project;
+    bool all_projects;
+    const char *sysroot; /* NULL: the live machine */
+    const struct policy *policy;
+    bool unicode, color;
+};
 
 enum screen_id {
     SCREEN_AUDIT,

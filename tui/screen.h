@@ -15,7 +15,10 @@ struct key_hint {
     const char *help;
 };
 
-/* Each function gets the screen's own state, which starts as zeros. */
+/*
+ * Each function gets the screen's own state, which starts as zeros. A page has only `draw`: its
+ * state is a pager, which the keys scroll, and which is back at its top whenever it opens.
+ */
 struct screen {
     const char *title;
     struct key_hint keys[SCREEN_KEYS_MAX]; /* the most useful first; the last stays empty */

@@ -1,12 +1,19 @@
 #include "tui/tui.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <wchar.h>
+#include <wctype.h>
 
 #include "core/base/clock.h"
+#include "core/base/text.h"
 #include "tui/display.h"
 #include "tui/frame.h"
-#include "tui/keys.h"
 #include "tui/screen.h"
+
+enum {
+    ANSWER_BYTES_MAX = 200
+};
 
 struct tui {
     struct board board;
@@ -14,11 +21,18 @@ struct tui {
     void *states[SCREEN_COUNT];
 };
 
+static bool is_page(enum screen_id id)
+{
+    return !screens[id]->input;
+}
+
 static void tui_clear(struct tui *tui)
 {
     display_free(tui->display);
     for (int id = 0; id < SCREEN_COUNT; id++) {
-        if (tui->states[id])
+        if (tui->states[id] && is_page(id))
+            pager_clear(tui->states[id]);
+        else if (tui->states[id])
             screens[id]->clear(tui->states[id]);
         free(tui->states[id]);
     }
@@ -54,6 +68,92 @@ static void tick(struct tui *tui)
         screens[id]->tick(tui->states[id], &tui->board);
 }
 
+static int unalias(int input)
+{
+    static const struct {
+        int alias, input;
+    } aliases[] = {
+        {'k', INPUT_UP},
+        {'j', INPUT_DOWN},
+        {'h', INPUT_LEFT},
+        {'l', INPUT_RIGHT},
+        {'g', INPUT_HOME},
+        {'G', INPUT_END},
+        {INPUT_CONTROL('b'), INPUT_PAGE_UP},
+        {INPUT_CONTROL('u'), INPUT_PAGE_UP},
+        {INPUT_CONTROL('f'), INPUT_PAGE_DOWN},
+        {INPUT_CONTROL('d'), INPUT_PAGE_DOWN},
+        {INPUT_CONTROL('l'), 'r'},
+        {INPUT_BACKSPACE, INPUT_ESCAPE},
+        {'?', INPUT_HELP},
+        {'q', INPUT_CLOSED},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(aliases); i++)
+        if (aliases[i].alias == input)
+            return aliases[i].input;
+    return input;
+}
+
+static void edit(struct strbuf *answer, int input)
+{
+    char bytes[MB_LEN_MAX];
+
+    if (input == INPUT_BACKSPACE && answer->length) {
+        size_t length = answer->length - 1;
+
+        for (uint32_t code; length && !text_character(answer->data + length, &code);)
+            length--;
+        strbuf_truncate(answer, length);
+    } else if (input == INPUT_ESCAPE || input == INPUT_CONTROL('u')) {
+        strbuf_clear(answer);
+    } else if (input < INPUT_NONE && iswprint((wint_t)input) && answer->length < ANSWER_BYTES_MAX) {
+        const size_t length = wcrtomb(bytes, (wchar_t)input, &(mbstate_t){0});
+
+        if (length <= sizeof bytes)
+            strbuf_add_bytes(answer, bytes, length);
+    }
+}
+
+static int type(struct board *board, int input)
+{
+    const bool searching = board->prompt == PROMPT_SEARCH;
+
+    edit(searching ? &board->search : &board->baseline, input);
+    if (input == INPUT_ENTER && !searching && board->baseline.length)
+        board_name_baseline(board, strbuf_text(&board->baseline));
+    if (input == INPUT_ENTER || input == INPUT_ESCAPE)
+        board->prompt = PROMPT_NONE;
+    /* The matches can be moved through while typing. */
+    return searching && (input == INPUT_UP || input == INPUT_DOWN) ? input : INPUT_NONE;
+}
+
+/* The keys that work everywhere. Gives what is left for the screen; INPUT_CLOSED means quit. */
+static int keys_handle(struct board *board, int input)
+{
+    const int tab = board->trail[0];
+
+    if (input == INPUT_NONE || input == INPUT_CLOSED)
+        return input;
+    text_set(&board->notice, NULL);
+    if (board->prompt != PROMPT_NONE)
+        return type(board, input);
+    input = unalias(input);
+    if (input >= '1' && input < '1' + TAB_COUNT)
+        board_go(board, input - '1');
+    else if (input == INPUT_TAB || input == INPUT_BACK_TAB)
+        board_go(board, (tab + (input == INPUT_TAB ? 1 : TAB_COUNT - 1)) % TAB_COUNT);
+    else if (input == INPUT_HELP && board_screen(board) != SCREEN_HELP)
+        board_go(board, SCREEN_HELP);
+    else if ((input == INPUT_HELP || input == INPUT_ESCAPE) && board->depth > 1)
+        board->depth--;
+    else if (input == 'r')
+        board_hurry(board);
+    else
+        return input;
+    return INPUT_NONE;
+}
+
 /* False once the user has quit. */
 static bool act(struct tui *tui, int input)
 {
@@ -62,12 +162,16 @@ static bool act(struct tui *tui, int input)
     input = keys_handle(&tui->board, input);
     if (input == INPUT_CLOSED)
         return false;
-    if (input != INPUT_NONE)
+    if (input != INPUT_NONE && is_page(before))
+        pager_input(tui->states[before], input);
+    else if (input != INPUT_NONE)
         screens[before]->input(tui->states[before], &tui->board, input);
 
     const enum screen_id after = board_screen(&tui->board);
     if (after != before) {
-        if (screens[after]->open)
+        if (is_page(after))
+            pager_reset(tui->states[after]);
+        else if (screens[after]->open)
             screens[after]->open(tui->states[after], &tui->board);
         draw(tui, false); /* keys that were typed ahead act on what it shows */
     }
@@ -85,7 +189,7 @@ int tui_run(const struct tui_request *request, struct error *err)
     if (rc < 0)
         return rc;
     for (int id = 0; id < SCREEN_COUNT; id++)
-        tui.states[id] = xcalloc(1, screens[id]->state_size);
+        tui.states[id] = xcalloc(1, is_page(id) ? sizeof(struct pager) : screens[id]->state_size);
     while (act(&tui, input)) {
         const bool hurried = !tui.board.tick_at_ns;
 

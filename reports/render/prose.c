@@ -1,7 +1,5 @@
 #include "reports/render/prose.h"
 
-#include "core/base/text.h"
-
 #include <string.h>
 
 #include "core/base/text.h"

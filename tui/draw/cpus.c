@@ -7,7 +7,7 @@
 #include "core/base/label.h"
 #include "core/base/text.h"
 #include "probes/machine/topics/core_types.h"
-#include "tui/draw/chart.h"
+#include "tui/draw/plots.h"
 
 #define KHZ_PER_GHZ 1e6
 #define LOAD_BUSY 0.5
@@ -189,9 +189,9 @@ static void add_group_title(struct lines *out, const struct cpu_scene *scene,
 static void add_cell(struct lines *out, const struct live_cpu *cpu, double fastest_khz)
 {
     if (!isnan(cpu->load))
-        lines_add(out, load_tone(cpu->load), "%s", chart_bar(cpu->load, 0, 1));
+        lines_add(out, load_tone(cpu->load), "%s", plots_bar(cpu->load, 0, 1));
     else if (!isnan(cpu->frequency_khz / fastest_khz))
-        lines_add(out, TONE_ACCENT, "%s", chart_bar(cpu->frequency_khz / fastest_khz, 0, 1));
+        lines_add(out, TONE_ACCENT, "%s", plots_bar(cpu->frequency_khz / fastest_khz, 0, 1));
     else
         lines_add(out, TONE_DIM, "%s", lines_glyph(out, "·", "?"));
 }

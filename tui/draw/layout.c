@@ -4,12 +4,12 @@
 
 #include "core/base/text.h"
 #include "reports/render/render.h"
-#include "tui/draw/chart.h"
+#include "tui/draw/plots.h"
 
 enum {
-    CHART_ROWS_MIN = 3,
-    CHART_ROWS_MAX = 14,
-    CHART_GAP = 3,
+    PLOT_ROWS_MIN = 3,
+    PLOT_ROWS_MAX = 14,
+    PLOT_GAP = 3,
     PAIRED_WIDTH_MIN = 70, /* for a histogram and a series side by side */
     FOLDED_WIDTH_MIN = 60, /* below this nearly every row of a table would be folded */
 };
@@ -70,33 +70,33 @@ static void add_text(struct lines *out, const struct document *document, size_t 
     }
 }
 
-static void add_chart(struct lines *out, const struct block *block)
+static void add_plot(struct lines *out, const struct block *block)
 {
-    const int rows = clamp(out->height / 3, CHART_ROWS_MIN, CHART_ROWS_MAX);
+    const int rows = clamp(out->height / 3, PLOT_ROWS_MIN, PLOT_ROWS_MAX);
 
     lines_start(out);
     lines_add(out, TONE_DIM, "%s", block->spans->text);
     if (block->plot->kind == PLOT_HISTOGRAM)
-        chart_histogram(out, block->plot, rows);
+        plots_histogram(out, block->plot, rows);
     else
-        chart_series(out, block->plot, rows, CHART_NO_CURSOR);
+        plots_series(out, block->plot, rows, PLOT_NO_CURSOR);
 }
 
 /* Gives the number of blocks that it drew. */
-static size_t add_charts(struct lines *out, const struct block *blocks, size_t count)
+static size_t add_plots(struct lines *out, const struct block *blocks, size_t count)
 {
     AUTO(lines) struct lines left = lines_like(out, out->width * 2 / 5, out->height);
     AUTO(lines)
-    struct lines right = lines_like(out, out->width - left.width - CHART_GAP, out->height);
+    struct lines right = lines_like(out, out->width - left.width - PLOT_GAP, out->height);
 
     add_gap(out);
     if (count < 2 || blocks[1].kind != BLOCK_PLOT || out->width < PAIRED_WIDTH_MIN) {
-        add_chart(out, blocks);
+        add_plot(out, blocks);
         return 1;
     }
-    add_chart(&left, &blocks[0]);
-    add_chart(&right, &blocks[1]);
-    lines_beside(out, &left, CHART_GAP, &right);
+    add_plot(&left, &blocks[0]);
+    add_plot(&right, &blocks[1]);
+    lines_beside(out, &left, PLOT_GAP, &right);
     return 2;
 }
 
@@ -114,7 +114,7 @@ static bool find_intervals(const struct block *block, size_t *out_column)
 static void move_intervals(struct lines *out, struct table *table, size_t column)
 {
     add_gap(out);
-    chart_intervals(out, table, column);
+    plots_intervals(out, table, column);
     for (size_t i = column; i < table->cell_count; i += table->column_count) {
         plot_free(TAKE(table->cells[i].plot));
         text_set(&table->cells[i].text, "");
@@ -130,7 +130,7 @@ void layout_blocks(struct lines *out, struct document *document, size_t first, s
 
         if (block->kind == BLOCK_PLOT) {
             add_text(out, document, first, i);
-            first = i + add_charts(out, block, end - i);
+            first = i + add_plots(out, block, end - i);
             i = first - 1;
         } else if (find_intervals(block, &column)) {
             add_text(out, document, first, i);

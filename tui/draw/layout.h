@@ -1,9 +1,9 @@
-/* Documents as lines: the text is what the commands print, and the plots become charts. */
+/* Documents as lines: the text is what the commands print, and the plots are drawn tall. */
 #pragma once
 
 #include "tui/draw/lines.h"
 
-/* Charts are sized by the height of `out`. The small plots of intervals are taken from tables. */
+/* Plots are sized by the height of `out`. The small plots of intervals are taken from tables. */
 void layout_document(struct lines *out, struct document *document);
 
 /* The same for the blocks from `first` up to `end`. */

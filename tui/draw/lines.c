@@ -132,13 +132,11 @@ void lines_add_line(struct lines *lines, const struct line *line, int width)
 
 void lines_rule(struct lines *lines, const char *title)
 {
-    const char *stroke = lines_glyph(lines, "─", "-");
-
     lines_start(lines);
-    lines_add(lines, TONE_DIM, "%s", stroke);
+    lines_add(lines, TONE_DIM, "─");
     if (*title)
         lines_add(lines, TONE_STRONG, " %s ", title);
-    lines_repeat(lines, TONE_DIM, stroke, lines->width - lines_column(lines));
+    lines_repeat(lines, TONE_DIM, "─", lines->width - lines_column(lines));
 }
 
 void lines_row(struct lines *lines, const struct line *row, bool selected)

@@ -34,6 +34,7 @@ void lines_clear(struct lines *lines);
 /* The rows that are still free; never negative. */
 int lines_left(const struct lines *lines);
 
+/* For a symbol that terminal_text does not spell as it is meant here. */
 const char *lines_glyph(const struct lines *lines, const char *unicode, const char *ascii);
 
 /* Begins a line. */

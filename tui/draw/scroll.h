@@ -18,6 +18,7 @@ struct pager {
     struct lines content;
     int top;
     bool current; /* false has the content laid out again */
+    unsigned revision;
 };
 
 /* Whether the content is due, to fill the rest of `out`; if so, it has been emptied and sized. */
@@ -27,6 +28,9 @@ bool pager_begin(struct pager *pager, const struct lines *out);
 void pager_draw(struct pager *pager, struct lines *out);
 
 void pager_input(struct pager *pager, int input);
+
+/* Has the content laid out again if it was made for another revision of its source. */
+void pager_follow(struct pager *pager, unsigned revision);
 
 /* Back to the top of new content. */
 void pager_reset(struct pager *pager);

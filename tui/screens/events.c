@@ -13,7 +13,6 @@ enum {
 struct events_state {
     bool running; /* the daemon */
     bool samples;
-    unsigned revision;
     struct pager pager;
 };
 
@@ -22,9 +21,9 @@ static void events_tick(void *raw, struct board *board)
     struct events_state *state = raw;
     const bool running = daemon_is_running(board->request->history);
 
-    state->pager.current &= running == state->running && state->revision == board->revision;
+    state->pager.current &= running == state->running;
     state->running = running;
-    state->revision = board->revision;
+    pager_follow(&state->pager, board->revision);
 }
 
 static void events_open(void *raw, struct board *board)

@@ -14,18 +14,6 @@ static const struct screen everywhere = {
              {"q", NULL, "quit"}},
 };
 
-static void help_open(void *pager, struct board *board)
-{
-    (void)board;
-    pager_reset(pager);
-}
-
-static void help_input(void *pager, struct board *board, int input)
-{
-    (void)board;
-    pager_input(pager, input);
-}
-
 static void add_screen(struct document *document, const struct screen *screen)
 {
     document_heading(document, "%s", screen->title);
@@ -53,17 +41,8 @@ static void help_draw(void *raw, struct board *board, struct lines *out)
     pager_draw(pager, out);
 }
 
-static void help_clear(void *pager)
-{
-    pager_clear(pager);
-}
-
 const struct screen screen_help = {
     .title = "Help",
     .keys = {{"j/k", "scroll", "scroll"}},
-    .state_size = sizeof(struct pager),
-    .open = help_open,
-    .input = help_input,
     .draw = help_draw,
-    .clear = help_clear,
 };

@@ -5,8 +5,8 @@
 #include "core/base/text.h"
 #include "reports/documents/history/entry_words.h"
 #include "reports/documents/history/history_view.h"
-#include "tui/draw/chart.h"
 #include "tui/draw/layout.h"
+#include "tui/draw/plots.h"
 #include "tui/run_window.h"
 #include "tui/screen.h"
 
@@ -195,8 +195,8 @@ static void draw_nothing(struct lines *out, const struct run_window *window)
 static void draw_trend(struct lines *out, struct board *board)
 {
     const struct trend *trend = &board->trend;
-    AUTO(lines) struct lines chart = lines_like(out, out->width - 2, lines_left(out) - 1);
-    size_t cursor = CHART_NO_CURSOR;
+    AUTO(lines) struct lines drawn = lines_like(out, out->width - 2, lines_left(out) - 1);
+    size_t cursor = PLOT_NO_CURSOR;
     struct error err;
 
     if (board_trend(board, &err) < 0) {
@@ -216,8 +216,8 @@ static void draw_trend(struct lines *out, struct board *board)
     for (size_t i = 0; i < trend->runs.count; i++)
         if (text_equal(trend->runs.items[i].run->id, board->choice.id))
             cursor = i;
-    chart_series(&chart, plot, chart.height - CHART_FRAME_ROWS, cursor);
-    lines_extend(out, &chart, 1, chart.count);
+    plots_series(&drawn, plot, drawn.height - PLOT_FRAME_ROWS, cursor);
+    lines_extend(out, &drawn, 1, drawn.count);
 }
 
 static void history_draw(void *raw, struct board *board, struct lines *out)

@@ -5,8 +5,8 @@
 #include "core/base/clock.h"
 #include "core/base/label.h"
 #include "core/base/text.h"
-#include "tui/draw/chart.h"
 #include "tui/draw/cpus.h"
+#include "tui/draw/plots.h"
 #include "tui/screen.h"
 
 #define FIRST_SPAN_NS (250 * NS_PER_MS)
@@ -182,7 +182,7 @@ static void draw_gauge(struct lines *out, const struct live_state *state, size_t
                 lines_add(out, TONE_DIM, "%s", lines_glyph(out, "·", " "));
             else
                 lines_add(out, TONE_ACCENT, "%s",
-                          chart_bar(SPARKLINE_FILL * (value - gauge->bottom) / span, row, rows));
+                          plots_bar(SPARKLINE_FILL * (value - gauge->bottom) / span, row, rows));
         }
     }
 }

@@ -8,27 +8,6 @@ enum {
     ROWS_SHOWN = 100
 };
 
-struct trend_state {
-    unsigned revision;
-    struct pager pager;
-};
-
-static void trend_open(void *raw, struct board *board)
-{
-    struct trend_state *state = raw;
-
-    (void)board;
-    pager_reset(&state->pager);
-}
-
-static void trend_input(void *raw, struct board *board, int input)
-{
-    struct trend_state *state = raw;
-
-    (void)board;
-    pager_input(&state->pager, input);
-}
-
 /* What `history BENCHMARK --changes` prints, with the changes before its long table. */
 static void lay_out(struct lines *out, const struct trend *trend)
 {
@@ -48,34 +27,22 @@ static void lay_out(struct lines *out, const struct trend *trend)
 
 static void trend_draw(void *raw, struct board *board, struct lines *out)
 {
-    struct trend_state *state = raw;
+    struct pager *pager = raw;
     struct error err;
 
-    state->pager.current &= state->revision == board->revision;
-    state->revision = board->revision;
+    pager_follow(pager, board->revision);
     lines_rule(out, "trend");
-    if (pager_begin(&state->pager, out)) {
+    if (pager_begin(pager, out)) {
         if (board_trend(board, &err) == 0)
-            lay_out(&state->pager.content, &board->trend);
+            lay_out(&pager->content, &board->trend);
         else
-            screen_say(&state->pager.content, TONE_BAD, "%s", err.message);
+            screen_say(&pager->content, TONE_BAD, "%s", err.message);
     }
-    pager_draw(&state->pager, out);
-}
-
-static void trend_state_clear(void *raw)
-{
-    struct trend_state *state = raw;
-
-    pager_clear(&state->pager);
+    pager_draw(pager, out);
 }
 
 const struct screen screen_trend = {
     .title = "A trend",
     .keys = {{"j/k", "scroll", "scroll to the changes and the runs"}},
-    .state_size = sizeof(struct trend_state),
-    .open = trend_open,
-    .input = trend_input,
     .draw = trend_draw,
-    .clear = trend_state_clear,
 };

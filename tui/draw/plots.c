@@ -1,4 +1,4 @@
-#include "tui/draw/chart.h"
+#include "tui/draw/plots.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,16 +18,14 @@ enum {
 static const struct mark_look {
     unsigned mark;
     enum tone tone;
-    const char *unicode, *ascii, *meaning;
+    const char *glyph, *meaning;
 } mark_looks[] = {
-    {MARK_CHANGE, TONE_WARN, "▲", "^", "change"},
-    {MARK_FAILED, TONE_BAD, "x", "x", "failed"},
-    {MARK_WARMUP, TONE_DIM, "w", "w", "warmup"},
-    {MARK_DISTURBED, TONE_WARN, "!", "!", "disturbed"},
-    {MARK_UNSETTLED, TONE_WARN, "u", "u", "unsettled"},
+    {MARK_CHANGE, TONE_WARN, "▲", "change"},       {MARK_FAILED, TONE_BAD, "x", "failed"},
+    {MARK_WARMUP, TONE_DIM, "w", "warmup"},        {MARK_DISTURBED, TONE_WARN, "!", "disturbed"},
+    {MARK_UNSETTLED, TONE_WARN, "u", "unsettled"},
 };
 
-const char *chart_bar(double fraction, int row, int rows)
+const char *plots_bar(double fraction, int row, int rows)
 {
     if (isnan(fraction))
         return " ";
@@ -51,13 +49,21 @@ static const struct mark_look *look_of(unsigned marks)
     return NULL;
 }
 
-/* Continues the line with a text at each end of `width`, and one in the middle if there is room. */
-static void add_scale(struct lines *out, int width, const char *low, const char *middle,
-                      const char *high)
+/* Two lines from column `start` on: an axis with a pointer, and texts at its ends and its middle.
+ */
+static void add_axis(struct lines *out, int start, int width, int pointer, enum tone tone,
+                     const char *low, const char *middle, const char *high)
 {
-    const int start = lines_column(out), end = start + width - text_width(out, high);
+    const int end = start + width - text_width(out, high);
     const int centre = start + (width - text_width(out, middle)) / 2;
 
+    lines_start(out);
+    lines_pad(out, start);
+    lines_repeat(out, TONE_DIM, "─", pointer);
+    lines_add(out, tone, "┴");
+    lines_repeat(out, TONE_DIM, "─", width - pointer - 1);
+    lines_start(out);
+    lines_pad(out, start);
     lines_add(out, TONE_DIM, "%s ", low);
     if (centre >= lines_column(out) && centre + text_width(out, middle) < end) {
         lines_pad(out, centre);
@@ -75,12 +81,11 @@ static double bin_at(const struct plot *plot, int column, int width)
     return plot_slice(plot, column * bins / width, bins).mean;
 }
 
-void chart_histogram(struct lines *out, const struct plot *plot, int rows)
+void plots_histogram(struct lines *out, const struct plot *plot, int rows)
 {
     const int width = out->width;
     const int median =
         clamp((int)(plot_place(&plot->range, plot->reference) * width), 0, width - 1);
-    const char *stroke = lines_glyph(out, "─", "-"), *pointer = lines_glyph(out, "┴", "+");
     const size_t beyond = plot->below + plot->above;
     double tallest = 0;
 
@@ -92,18 +97,12 @@ void chart_histogram(struct lines *out, const struct plot *plot, int rows)
             const double count = bin_at(plot, column, width);
 
             lines_add(out, TONE_ACCENT, "%s",
-                      chart_bar(count > 0 ? count / tallest : NAN, row, rows));
+                      plots_bar(count > 0 ? count / tallest : NAN, row, rows));
         }
     }
-    lines_start(out);
-    lines_repeat(out, TONE_DIM, stroke, median);
-    lines_add(out, TONE_STRONG, "%s", pointer);
-    lines_repeat(out, TONE_DIM, stroke, width - median - 1);
-    lines_start(out);
-    add_scale(out, width, format_value(plot->range.low, plot->unit).text,
-              beyond ? label_printf("%zu beyond", beyond).text
-                     : label_printf("%s median", pointer).text,
-              format_value(plot->range.high, plot->unit).text);
+    add_axis(out, 0, width, median, TONE_STRONG, format_value(plot->range.low, plot->unit).text,
+             beyond ? label_printf("%zu beyond", beyond).text : "┴ median",
+             format_value(plot->range.high, plot->unit).text);
 }
 
 struct series {
@@ -124,14 +123,14 @@ static void add_series_row(struct lines *out, const struct series *series, int r
 {
     lines_start(out);
     lines_pad(out, series->margin - text_width(out, figure));
-    lines_add(out, TONE_DIM, "%s%s", figure, lines_glyph(out, *figure ? "┤" : "│", "|"));
+    lines_add(out, TONE_DIM, "%s%s", figure, *figure ? "┤" : "│");
     for (int i = 0; i < series->bars; i++) {
         const struct plot_slice bar = plot_slice(series->plot, i, series->bars);
         const struct mark_look *look = look_of(bar.marks);
         const double height = isnan(bar.mean) ? NAN : plot_place(&series->plot->range, bar.mean);
         const enum tone tone = look ? look->tone : TONE_ACCENT;
 
-        lines_repeat(out, i == series->cursor ? TONE_STRONG : tone, chart_bar(height, row, rows),
+        lines_repeat(out, i == series->cursor ? TONE_STRONG : tone, plots_bar(height, row, rows),
                      bar_end(series, i) - lines_column(out));
     }
 }
@@ -139,23 +138,22 @@ static void add_series_row(struct lines *out, const struct series *series, int r
 /* The axis with its marks, and what those mean. */
 static void add_series_frame(struct lines *out, const struct series *series)
 {
-    const char *stroke = lines_glyph(out, "─", "-"), *pointer = lines_glyph(out, "●", "o");
     unsigned shown = 0;
 
     lines_start(out);
     lines_pad(out, series->margin);
-    lines_add(out, TONE_DIM, "%s", lines_glyph(out, "└", "+"));
+    lines_add(out, TONE_DIM, "└");
     for (int i = 0; i < series->bars; i++) {
         const struct plot_slice bar = plot_slice(series->plot, i, series->bars);
         const struct mark_look *look = look_of(bar.marks);
 
         /* A change is a moment; the other marks hold for the whole bar. */
         if (look)
-            lines_repeat(out, look->tone, lines_glyph(out, look->unicode, look->ascii),
+            lines_repeat(out, look->tone, look->glyph,
                          look->mark == MARK_CHANGE ? 1 : bar_end(series, i) - lines_column(out));
         if (i == series->cursor && lines_column(out) < bar_end(series, i))
-            lines_add(out, TONE_STRONG, "%s", pointer);
-        lines_repeat(out, TONE_DIM, stroke, bar_end(series, i) - lines_column(out));
+            lines_add(out, TONE_STRONG, "●");
+        lines_repeat(out, TONE_DIM, "─", bar_end(series, i) - lines_column(out));
         shown |= look ? look->mark : 0;
     }
     lines_start(out);
@@ -164,17 +162,17 @@ static void add_series_frame(struct lines *out, const struct series *series)
         const struct mark_look *look = &mark_looks[i];
 
         if (shown & look->mark) {
-            lines_add(out, look->tone, "%s", lines_glyph(out, look->unicode, look->ascii));
+            lines_add(out, look->tone, "%s", look->glyph);
             lines_add(out, TONE_DIM, " %s  ", look->meaning);
         }
     }
     if (series->cursor >= 0) {
-        lines_add(out, TONE_STRONG, "%s", pointer);
+        lines_add(out, TONE_STRONG, "●");
         lines_add(out, TONE_DIM, " this run");
     }
 }
 
-void chart_series(struct lines *out, const struct plot *plot, int rows, size_t cursor)
+void plots_series(struct lines *out, const struct plot *plot, int rows, size_t cursor)
 {
     const struct label high = format_value(plot->range.high, plot->unit);
     const struct label low = format_value(plot->range.low, plot->unit);
@@ -212,7 +210,7 @@ static char *row_name(const struct table *table, size_t row, bool unicode)
     return terminal_text(strbuf_text(&name), unicode);
 }
 
-void chart_intervals(struct lines *out, const struct table *table, size_t column)
+void plots_intervals(struct lines *out, const struct table *table, size_t column)
 {
     const struct plot_range range = table_interval(table, column)->range;
     AUTO(strlist) struct strlist labels = {0};
@@ -242,13 +240,6 @@ void chart_intervals(struct lines *out, const struct table *table, size_t column
         lines_add(out, cell->tone, "%s  %s", drawn,
                   table_at(table, row, table->column_count - 1)->text);
     }
-    lines_start(out);
-    lines_pad(out, names + 2);
-    lines_repeat(out, TONE_DIM, lines_glyph(out, "─", "-"), width / 2);
-    lines_add(out, TONE_DIM, "%s", lines_glyph(out, "┴", "+"));
-    lines_repeat(out, TONE_DIM, lines_glyph(out, "─", "-"), width / 2);
-    lines_start(out);
-    lines_pad(out, names + 2);
-    add_scale(out, width, wording_change(range.low).text, "no change",
-              wording_change(range.high).text);
+    add_axis(out, names + 2, width, width / 2, TONE_DIM, wording_change(range.low).text,
+             "no change", wording_change(range.high).text);
 }
