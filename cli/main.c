@@ -50,9 +50,9 @@ static int answer(struct verb_call *call, struct error *err)
     const size_t empty = json_object_size(reply);
     const int status = call->verb->main(invocation, call->options, err);
 
-    if (status >= 0 && !invocation->json)
+    if (status >= 0 && !invocation->json && document->count)
         output_document(invocation, stdout, document);
-    else if (status >= 0 && json_object_size(reply) > empty)
+    else if (status >= 0 && invocation->json && json_object_size(reply) > empty)
         output_json(TAKE(reply));
     return status;
 }

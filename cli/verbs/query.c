@@ -125,6 +125,7 @@ static json_t *row_json(struct query *query)
     }
     return row;
 }
+
 /* As text: a tree of a million rows would take a gigabyte. */
 static int print_json(struct query *query, struct error *err)
 {

@@ -186,17 +186,15 @@ static void put_plot(struct strbuf *out, const struct block *block)
     AUTO_FREE char *description = stretches ? plot_caption(plot, caption) : xstrdup(caption);
     AUTO(canvas) struct canvas canvas = {0};
 
-    strbuf_printf(out, "\n<figure class=\"%s\"><figcaption><b>",
-                  !stretches                     ? "main"
-                  : plot->kind == PLOT_HISTOGRAM ? ""
-                                                 : "scaled");
+    strbuf_printf(out, "\n<figure%s><figcaption><b>", stretches ? "" : " class=\"main\"");
     markup_text(out, caption);
     if (stretches && *svg_scale(plot).suffix.text)
         markup_text(out, label_printf(" (%s)", svg_scale(plot).suffix.text).text);
     strbuf_add(out, "</b>");
     if (stretches)
         svg_legend(out, plot);
-    strbuf_add(out, "</figcaption><div>");
+    strbuf_printf(out, "</figcaption><div%s>",
+                  stretches && plot->kind != PLOT_HISTOGRAM ? " class=\"scaled\"" : "");
     svg_draw(&canvas, plot);
     canvas_put(&canvas, stretches ? "100%" : label_printf("%d", CANVAS_WIDTH).text, description,
                out);

@@ -34,7 +34,7 @@ static const char drawing[] =
 
 /* Line by line, as C promises no string literal of this length. */
 static const char *const page[] = {
-    ":root{color-scheme:light dark;--mono:" MONO "}",
+    (":root{color-scheme:light dark;--mono:" MONO "}"),
     "*{box-sizing:border-box}",
     "body{margin:0 auto;padding:28px 28px 40px;max-width:1080px;background:var(--page);",
     "color:var(--ink);font:15px/1.5 system-ui,sans-serif;overflow-wrap:anywhere}",
@@ -81,7 +81,7 @@ static const char *const page[] = {
     "color:var(--dim)}",
     "figcaption b{flex:1 0 auto;max-width:100%;color:var(--ink);font-weight:400}",
     "figcaption svg{margin-right:5px}",
-    "figure div{padding-left:10px}.scaled div{padding-left:46px}.main div{padding:0}",
+    "figure div{padding-left:10px}figure .scaled{padding-left:46px}.main div{padding:0}",
     "svg{vertical-align:middle}",
     "@media (max-width:700px){body{padding:16px 14px}.verdict{font-size:16px;padding:8px 12px}",
     "dl{column-gap:14px;font-size:14px}",

@@ -180,40 +180,42 @@ static char *keep_up_to(const char *name, const long *ranks, long limit, const c
     return strbuf_take(&out);
 }
 
-/* NULL if not even the places where it parts from the others fit. */
+/* Wider than asked if not even the places where it parts from the others fit. */
 static char *shortened(const char *name, const struct strset *stems, size_t width, bool unicode)
 {
     AUTO_FREE long *ranks = rank_characters(name, stems);
 
-    for (long limit = (long)width; limit >= -WORD_REACH; limit--) {
+    for (long limit = (long)width;; limit--) {
         AUTO_FREE char *text = keep_up_to(name, ranks, limit, unicode ? "…" : "...");
 
-        if (terminal_width(text) <= width)
+        if (terminal_width(text) <= width || limit == -WORD_REACH)
             return TAKE(text);
     }
-    return NULL;
 }
 
 void terminal_shorten(struct strlist *names, size_t width, bool unicode)
 {
-    AUTO(strset) struct strset stems = {0}, distinct = {0}, taken = {0};
-    AUTO(strlist) struct strlist shown = {0};
+    AUTO(strset) struct strset stems = {0}, whole = {0};
+    AUTO(strset) struct strset shown = {0}; /* numbered as in `whole` */
 
-    for (size_t i = 0; i < names->count; i++) {
-        strset_add(&distinct, names->items[i]);
-        strset_add(&taken, names->items[i]);
-    }
-    find_stems(&distinct.list, &stems);
-    for (size_t i = 0; i < distinct.list.count; i++) {
-        const char *name = distinct.list.items[i];
-        AUTO_FREE char *cut =
-            terminal_width(name) > width ? shortened(name, &stems, width, unicode) : NULL;
-
-        strlist_add(&shown, cut && !strset_find(&taken, cut, NULL) ? cut : name);
-        strset_add(&taken, shown.items[i]);
-    }
     for (size_t i = 0; i < names->count; i++)
-        text_set(&names->items[i], shown.items[strset_add(&distinct, names->items[i])]);
+        strset_add(&whole, names->items[i]);
+    find_stems(&whole.list, &stems);
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        const size_t number = strset_add(&whole, name);
+
+        if (number >= shown.list.count) {
+            AUTO_FREE char *cut =
+                terminal_width(name) > width ? shortened(name, &stems, width, unicode) : NULL;
+
+            strset_add(&shown,
+                       cut && !strset_find(&whole, cut, NULL) && !strset_find(&shown, cut, NULL)
+                           ? cut
+                           : name);
+        }
+        text_set(&names->items[i], shown.list.items[number]);
+    }
 }
 
 size_t terminal_break(const char *text, size_t width, bool split_words)

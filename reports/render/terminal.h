@@ -18,8 +18,8 @@ size_t terminal_width(const char *text);
 
 /*
  * Cuts names that are read together down to `width`, with an ellipsis for what goes. Each keeps the
- * places where it parts from the others, and then its two ends. Different names stay different: one
- * that cannot do so within the width stays whole.
+ * places where it parts from the others, and then its two ends. Different names stay different, if
+ * need be by being wider.
  */
 void terminal_shorten(struct strlist *names, size_t width, bool unicode);
 

@@ -6,6 +6,7 @@
 #include "core/base/units.h"
 #include "reports/render/render.h"
 #include "reports/render/svg.h"
+#include "tui/draw/plots.h"
 
 static struct metric *metric_of(const double *values, size_t count)
 {
@@ -170,6 +171,28 @@ TEST(a_picture_holds_any_plot_and_tells_its_bars_apart)
     assert_null(strstr(svg.data, "nan"));
 }
 
+TEST(the_dashboard_tells_its_intervals_apart)
+{
+    static const char *const levels[] = {"level=1", "level=9"};
+    SCOPED(document) document = document_new();
+    struct table *table = document_table(document);
+    AUTO(lines) struct lines out = {.width = 80, .height = 24, .unicode = true};
+
+    for (int i = 0; i < 3; i++)
+        table_column(table, "", 0);
+    for (size_t i = 0; i < ARRAY_LEN(levels); i++) {
+        table_cell(table, TONE_NAME, "./compress --input corpus.tar --%s --output /tmp/out.bin",
+                   levels[i]);
+        table_plot(table, TONE_BAD, plot_interval((struct interval){2, 1.4, 2.8}, 0.01, 4));
+        table_text(table, TONE_BAD, "worse");
+    }
+    plots_intervals(&out, table, 1);
+    for (size_t i = 0; i < ARRAY_LEN(levels); i++) {
+        assert_contains(out.items[i].pieces->text, levels[i]);
+        assert_true(out.items[i].width <= out.width);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +205,7 @@ int main(void)
         cmocka_unit_test(an_interval_shows_whether_it_crosses_no_change),
         cmocka_unit_test(extreme_values_give_finite_coordinates),
         cmocka_unit_test(a_picture_holds_any_plot_and_tells_its_bars_apart),
+        cmocka_unit_test(the_dashboard_tells_its_intervals_apart),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

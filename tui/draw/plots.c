@@ -49,8 +49,7 @@ static const struct mark_look *look_of(unsigned marks)
     return NULL;
 }
 
-/* Two lines from column `start` on: an axis with a pointer, and texts at its ends and its middle.
- */
+/* From column `start` on: an axis with a pointer, over texts at its ends and its middle. */
 static void add_axis(struct lines *out, int start, int width, int pointer, enum tone tone,
                      const char *low, const char *middle, const char *high)
 {
