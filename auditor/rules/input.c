@@ -24,9 +24,10 @@ const struct rule rules_input[] = {
      .fix = "use the file as the harness wrote it"},
     {.id = "input.encoding",
      .title = "text that is not UTF-8",
-     .why = "Tables and JSON that are not UTF-8 are read as Windows-1252. If that is wrong, the "
-            "names are garbled and match no others.",
-     .reads = "the bytes of the input",
+     .why = "A file that is not UTF-8 is refused. What a command prints is kept as its bytes, so "
+            "such a "
+            "name is shown garbled and matches no other, and such a unit is not converted.",
+     .reads = "the names and units in the command's output",
      .fix = "name the encoding with --encoding"},
     {0},
 };

@@ -87,6 +87,16 @@ size_t text_character(const char *text, uint32_t *code)
     return *code <= 0x10ffff ? (size_t)(in - text) : 0;
 }
 
+bool text_is_utf8(const char *text)
+{
+    uint32_t code;
+
+    for (size_t length; *text; text += length)
+        if (!(length = text_character(text, &code)))
+            return false;
+    return true;
+}
+
 char *text_utf8(const char *text)
 {
     struct strbuf valid = {0};

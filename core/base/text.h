@@ -32,6 +32,8 @@ const char *text_plural(uint64_t count);
  */
 size_t text_character(const char *text, uint32_t *code);
 
+bool text_is_utf8(const char *text);
+
 /* A copy in which each byte that is not UTF-8 has become U+FFFD. */
 char *text_utf8(const char *text);
 

@@ -181,6 +181,20 @@ static void refuse_too_many_lines(struct reading *reading)
                        LIMIT_SAMPLES);
 }
 
+/* That is the cause of whatever else a reader has found wrong, so it replaces any refusal. */
+static void refuse_other_encodings(struct reading *reading)
+{
+    SCOPED(lines) lines = lines_new(reading->fd, LINES_DATA, reading->request->stop);
+
+    for (const char *line; (line = lines_next(lines));) {
+        if (lines->starts && lines->ends && !text_is_utf8(line)) {
+            reading->status = 0;
+            reading_expect_utf8(reading, lines->number, line);
+            return;
+        }
+    }
+}
+
 void choose_and_read(struct reading *reading)
 {
     const struct harness_request *request = reading->request;
@@ -208,4 +222,8 @@ void choose_and_read(struct reading *reading)
     }
     if (reading->status == 0 && !(reader && reading_normalise(reading, reader->name)))
         refuse_unrecognised(reading, &survey, reader);
+    /* Among a harness's results, the lines of other programs may hold any bytes. */
+    if (!reading->is_output && (reading->stray_bytes || (reader && reader->read_data) ||
+                                reading->status == HARNESS_UNRECOGNISED))
+        refuse_other_encodings(reading);
 }

@@ -92,11 +92,7 @@ static void hand_over(struct documents *documents, struct reading *reading)
         return;
     }
 
-    /* A JVM on Windows writes its own code page. */
-    AUTO_FREE char *recoded = input_recode(documents->text.data);
-    reading->recoded = reading->recoded || recoded;
-    struct source source = {.text = recoded ? recoded : documents->text.data,
-                            .stop = reading->request->stop};
+    struct source source = {.text = documents->text.data, .stop = reading->request->stop};
     json_t *document =
         json_load_callback(give_piece, &source, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &flaw);
     strbuf_clear(&documents->text);
@@ -120,9 +116,13 @@ static void hand_over(struct documents *documents, struct reading *reading)
             snprintf(reading->hint, sizeof reading->hint, "line %d: this JSON is damaged: %.80s",
                      flaw.line, flaw.text);
     } else {
-        reading_refuse(reading, EINVAL, "line %zu: this %s JSON is damaged: %s",
-                       documents->first_line + (size_t)(flaw.line > 0 ? flaw.line - 1 : 0),
-                       documents->reader->name, flaw.text);
+        const size_t line = documents->first_line + (size_t)(flaw.line > 0 ? flaw.line - 1 : 0);
+
+        if (json_error_code(&flaw) == json_error_invalid_utf8)
+            reading_refuse(reading, EINVAL, "line %zu is not UTF-8; " NAME_THE_ENCODING, line);
+        else
+            reading_refuse(reading, EINVAL, "line %zu: this %s JSON is damaged: %s", line,
+                           documents->reader->name, flaw.text);
     }
     forget(documents);
 }

@@ -151,17 +151,6 @@ void doubt_spellings(struct run *run)
     }
 }
 
-static bool has_stray_bytes(const struct run *run)
-{
-    for (size_t i = 0; i < run->benchmark_count; i++) {
-        AUTO_FREE char *valid = text_utf8(run->benchmarks[i]->name);
-
-        if (!text_equal(valid, run->benchmarks[i]->name))
-            return true;
-    }
-    return false;
-}
-
 void doubts_report(struct reading *reading)
 {
     const struct unread *unread = &reading->unread;
@@ -176,10 +165,9 @@ void doubts_report(struct reading *reading)
 
         if (unread->count)
             findings_add(&run->findings, "input.unread", FINDING_WARN, lost, NULL, unread->remedy);
-        if (reading->recoded || has_stray_bytes(run))
+        if (reading->stray_bytes)
             findings_add(&run->findings, "input.encoding", FINDING_WARN,
-                         reading->recoded ? "the text is not UTF-8, and was taken for Windows-1252"
-                                          : "a benchmark's name is not UTF-8",
-                         NULL, "name its encoding, as in --encoding windows-1251");
+                         "a name or a unit is not UTF-8", NULL,
+                         "name its encoding, as in --encoding windows-1251");
     }
 }

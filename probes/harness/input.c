@@ -61,24 +61,25 @@ static int unpack(int *fd, struct error *err)
     return rc;
 }
 
-/* Gives NULL if the bytes are not in that encoding, and sets errno. A cut last character is
- * dropped. */
-static char *to_utf8(const char *encoding, const char *bytes, size_t length, size_t *out_length)
+/* A last character that is cut off is dropped. */
+static int decode(const struct strbuf *bytes, const char *encoding, int copy, struct error *err)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
-    size_t room = 3 * length;
+    size_t left = bytes->length, room = 3 * left;
 
     if ((intptr_t)converter == -1)
-        return NULL;
+        return error_set(err, EINVAL, "there is no encoding '%s'; `iconv -l` lists them", encoding);
 
-    AUTO_FREE char *text = xmalloc(room + 1);
-    char *in = (char *)bytes, *out = text;
-    bool valid = iconv(converter, &in, &length, &out, &room) != (size_t)-1 || errno == EINVAL;
+    AUTO_FREE char *text = xmalloc(room);
+    char *in = (char *)strbuf_text(bytes), *out = text;
+    const bool valid = iconv(converter, &in, &left, &out, &room) != (size_t)-1 || errno == EINVAL;
+
     iconv_close(converter);
-    *out = '\0';
-    *out_length = (size_t)(out - text);
-    errno = EILSEQ;
-    return valid ? TAKE(text) : NULL;
+    if (!valid)
+        return error_set(err, EINVAL, "it is not in %s; " NAME_THE_ENCODING, encoding);
+    if (copy < 0 || fd_write_all(copy, text, (size_t)(out - text)) < 0)
+        return error_errno(err, "cannot hold it in memory");
+    return 0;
 }
 
 int input_convert(int *fd, const char *encoding, struct error *err)
@@ -86,23 +87,13 @@ int input_convert(int *fd, const char *encoding, struct error *err)
     AUTO(strbuf) struct strbuf bytes = {0};
     AUTO_CLOSE int copy = memfd_create("benchvet-import", MFD_CLOEXEC);
     const off_t offset = lseek(*fd, 0, SEEK_CUR);
-    size_t length;
-
     int rc = lseek(*fd, 0, SEEK_SET) < 0 ? -errno : fd_read_all(*fd, LIMIT_UNPACKED_BYTES, &bytes);
     if (rc == -EFBIG)
         return too_large(err, "text that is not UTF-8; save it as that", LIMIT_UNPACKED_BYTES);
     if (rc < 0 || lseek(*fd, offset, SEEK_SET) < 0)
         return error_errno(err, "cannot read it");
-
-    AUTO_FREE char *text = to_utf8(encoding, strbuf_text(&bytes), bytes.length, &length);
-    if (!text && errno == EINVAL)
-        return error_set(err, EINVAL, "there is no encoding '%s'; `iconv -l` lists them", encoding);
-    if (!text)
-        return error_set(err, EINVAL,
-                         "it is not in %s; name its encoding with --encoding, or save it as UTF-8",
-                         encoding);
-    if (copy < 0 || fd_write_all(copy, text, length) < 0)
-        return error_errno(err, "cannot hold it in memory");
+    if ((rc = decode(&bytes, encoding, copy, err)) < 0)
+        return rc;
     close(*fd);
     *fd = descriptor_take(&copy);
     return 0;
@@ -145,18 +136,4 @@ int input_digest(int fd, struct digest *out, struct error *err)
         SHA256Update(&hash, chunk, (size_t)got);
     SHA256End(&hash, out->hex);
     return got < 0 ? error_errno(err, "cannot read it") : 0;
-}
-
-char *input_recode(const char *text)
-{
-    const char *high = text;
-    size_t length;
-
-    while (*high && (unsigned char)*high < 0x80)
-        high++;
-    if (!*high)
-        return NULL;
-
-    AUTO_FREE char *valid = text_utf8(text);
-    return text_equal(valid, text) ? NULL : to_utf8("CP1252", text, strlen(text), &length);
 }

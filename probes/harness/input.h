@@ -4,6 +4,8 @@
 #include "core/base/digest.h"
 #include "core/base/error.h"
 
+#define NAME_THE_ENCODING "name its encoding with --encoding, or save it as UTF-8"
+
 /* Takes `fd`, a file or a pipe; gzipped or not; in `encoding`, else UTF-8 or UTF-16. On success,
  * replaces it. */
 int input_prepare(int *fd, const char *encoding, struct error *err);
@@ -13,6 +15,3 @@ int input_convert(int *fd, const char *encoding, struct error *err);
 
 /* Of the content of such a file. */
 int input_digest(int fd, struct digest *out, struct error *err);
-
-/* A copy of `text` in UTF-8, if it is not UTF-8 and can be Windows-1252; else NULL. */
-char *input_recode(const char *text);

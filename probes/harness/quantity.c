@@ -27,17 +27,10 @@ static bool look_up(const char *text, const struct scaled_name *rows, size_t cou
 
 static bool time_ns(const char *text, double *out)
 {
-    static const struct scaled_name more[] = {{"\xb5s", 1e3} /* in Latin-1 */,
-                                              {"nanos", 1},
-                                              {"nsecs", 1},
-                                              {"micros", 1e3},
-                                              {"usecs", 1e3},
-                                              {"\u00b5sec", 1e3},
-                                              {"millis", 1e6},
-                                              {"msecs", 1e6},
-                                              {"h", 3600e9},
-                                              {"hr", 3600e9},
-                                              {"day", 864e11}};
+    static const struct scaled_name more[] = {
+        {"nanos", 1},    {"nsecs", 1},   {"micros", 1e3}, {"usecs", 1e3}, {"\u00b5sec", 1e3},
+        {"millis", 1e6}, {"msecs", 1e6}, {"h", 3600e9},   {"hr", 3600e9}, {"day", 864e11},
+    };
 
     return unit_time_ns(text, out) || look_up(text, more, ARRAY_LEN(more), out);
 }

@@ -9,6 +9,7 @@
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/harness/doubts.h"
+#include "probes/harness/input.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/resolution.h"
@@ -67,6 +68,12 @@ void reading_refuse_line(struct reading *reading, const char *format, ...)
     if (refuse(reading, EINVAL, format, args) && reading->lines)
         error_prefix(reading->err, "line %zu", reading->lines->number);
     va_end(args);
+}
+
+void reading_expect_utf8(struct reading *reading, size_t number, const char *text)
+{
+    if (!text_is_utf8(text))
+        reading_refuse(reading, EINVAL, "line %zu is not UTF-8; " NAME_THE_ENCODING, number);
 }
 
 bool reading_is_fresh(const struct reading *reading, const struct stat *file)
@@ -141,6 +148,7 @@ static struct benchmark *find_or_add(struct reading *reading, const char *name)
     if (++reading->benchmark_count > LIMIT_BENCHMARKS)
         reading_refuse(reading, EFBIG, "it holds more than the limit of %d benchmarks; split it",
                        LIMIT_BENCHMARKS);
+    reading->stray_bytes |= name != reading->default_name && !text_is_utf8(name);
     benchmark = run_benchmark(run, reading->status < 0 ? "" : name);
     if (reading->program)
         facts_set_text(benchmark->workload, FACT_PROGRAM_COMMAND, reading->program);
@@ -208,6 +216,8 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
                             "'%.200s' is in %.40s here, but in %.40s before; "
                             "give each kind of figure a name of its own",
                             benchmark->name, figure.unit, metric->unit);
+    reading->stray_bytes |=
+        !metric->count && !(text_is_utf8(metric->name) && text_is_utf8(metric->unit));
     metric->summary_only = figure.summary && (metric->summary_only || metric->count == 0);
     if (reading->line && unit_is_continuous(&unit) && !(figure.flags & SAMPLE_WARMUP))
         resolution_note(metric, &unit,

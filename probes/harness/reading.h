@@ -38,7 +38,7 @@ struct reading {
     bool dated;       /* the input gave a date */
     bool is_output;   /* it is all that a command printed, and not a file of results */
     bool last_resort; /* no harness's reader knew it */
-    bool recoded;     /* some of it was taken for Windows-1252 */
+    bool stray_bytes; /* a name or a unit that was read is not UTF-8 */
     bool crashed;     /* the log tells of a crash, and of no result since */
     json_t *settings; /* by name, the first that a benchmark was measured under */
     struct unread unread;
@@ -74,6 +74,9 @@ PRINTF_LIKE(3, 4) void reading_refuse(struct reading *reading, int code, const c
 
 /* The same, as wrong input in the current line. */
 PRINTF_LIKE(2, 3) void reading_refuse_line(struct reading *reading, const char *format, ...);
+
+/* Refuses the input unless `text`, which is from line `number`, is UTF-8. */
+void reading_expect_utf8(struct reading *reading, size_t number, const char *text);
 
 /* Whether a file was written since the request's `since_ns`, if it has one. */
 bool reading_is_fresh(const struct reading *reading, const struct stat *file);

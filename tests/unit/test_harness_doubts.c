@@ -210,18 +210,56 @@ TEST(a_table_is_read_by_its_one_column_of_values)
                    &(struct harness_request){.column = "took"});
 }
 
-TEST(an_encoding_is_named_or_assumed_with_a_warning)
+TEST(an_encoding_is_named_and_never_guessed)
 {
     static const char text[] = "name,value\n\xff\xe4,1\n";
     AUTO_FREE char *unknown =
         describe_import(text, &(struct harness_request){.encoding = "klingon"});
     AUTO_FREE char *wrong = describe_import(text, &(struct harness_request){.encoding = "utf-8"});
 
-    assert_example(&(struct example){text, "csv\nÿä: time ns 1\n!encoding"}, NULL);
+    assert_refuses(text, "line 2 is not UTF-8; name its encoding with --encoding");
+    assert_refuses("name,value\na,1 \xb5s", "line 2 is not UTF-8");
+    assert_refuses("name,took (\xb5s)\na,1\n", "line 1 is not UTF-8");
+    assert_refuses("took (\xb5s)\n1\n2\n", "line 1 is not UTF-8");
+    assert_refuses("test caf\xe9 ... bench: 5 ns/iter (+/- 1)\n", "line 1 is not UTF-8");
+    assert_refuses("a  time:   [1.0 \xb5s 2.0 \xb5s 3.0 \xb5s]\n", "line 1 is not UTF-8");
+    assert_refuses("name,iterations,real_time,cpu_time,time_unit\n\"caf\xe9\",1,2,2,ns\n",
+                   "line 2 is not UTF-8");
+    assert_refuses("{\"Action\":\"output\",\"Output\":\"Benchmark\xe9 1 2 ns/op\\n\"}\n",
+                   "line 1 is not UTF-8");
     assert_example(&(struct example){text, "csv\nяд: time ns 1\n"},
                    &(struct harness_request){.encoding = "windows-1251"});
     assert_contains(unknown, "there is no encoding 'klingon'");
     assert_contains(wrong, "it is not in utf-8");
+}
+
+static struct run *read_output(const char *text)
+{
+    AUTO_CLOSE int fd = memory_file(text, strlen(text));
+    struct run *run = NULL;
+
+    assert_int_equal(harness_read_output(fd, &(struct harness_request){0}, &run, NULL), 0);
+    return run;
+}
+
+TEST(stray_bytes_beside_the_results_do_no_harm)
+{
+    static const char log[] = "caf\xe9\ntest a ... bench: 5 ns/iter (+/- 1)\n\xff\n";
+    SCOPED(run) harness = read_output(log);
+    SCOPED(run) table = read_output("caf\xe9\nname,value\na,5\n\xff\n");
+
+    assert_example(&(struct example){log, "libtest\na: time ns ~ 5\n"}, NULL);
+    assert_true(benchmark_primary(harness->benchmarks[0])->samples[0].value == 5);
+    assert_true(benchmark_primary(table->benchmarks[0])->samples[0].value == 5);
+    assert_int_equal(harness->findings.count + table->findings.count, 0);
+}
+
+TEST(a_name_that_a_command_prints_keeps_its_bytes_with_a_warning)
+{
+    SCOPED(run) run = read_output("name,value\ncaf\xe9,5\n");
+
+    assert_string_equal(run->benchmarks[0]->name, "caf\xe9");
+    assert_non_null(findings_find(&run->findings, "input.encoding"));
 }
 
 TEST(a_table_among_a_commands_output_is_read)
@@ -257,7 +295,9 @@ int main(void)
         cmocka_unit_test(a_log_that_ends_in_a_crash_is_incomplete),
         cmocka_unit_test(figures_mean_what_their_harness_means),
         cmocka_unit_test(a_table_is_read_by_its_one_column_of_values),
-        cmocka_unit_test(an_encoding_is_named_or_assumed_with_a_warning),
+        cmocka_unit_test(an_encoding_is_named_and_never_guessed),
+        cmocka_unit_test(stray_bytes_beside_the_results_do_no_harm),
+        cmocka_unit_test(a_name_that_a_command_prints_keeps_its_bytes_with_a_warning),
         cmocka_unit_test(a_table_among_a_commands_output_is_read),
         cmocka_unit_test(a_refusal_names_the_right_harness_and_its_flag),
     };

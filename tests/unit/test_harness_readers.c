@@ -385,10 +385,13 @@ TEST(what_cannot_be_read_is_refused_with_its_cause)
     assert_refuses(deep.data, "limit of 64 levels");
 }
 
-TEST(json_in_a_windows_code_page_is_read)
+TEST(json_in_a_windows_code_page_needs_its_name)
 {
-    assert_imports("{\"results\": [{\"command\": \"caf\xe9\", \"times\": [1]}]}",
-                   "hyperfine\ncafé: wall ns 1000000000\n");
+    static const char text[] = "{\"results\": [{\"command\": \"caf\xe9\", \"times\": [1]}]}";
+    AUTO_FREE char *named = describe_import(text, &(struct harness_request){.encoding = "cp1252"});
+
+    assert_refuses(text, "line 1 is not UTF-8; name its encoding with --encoding");
+    assert_string_equal(named, "hyperfine\ncafé: wall ns 1000000000\n");
 }
 
 TEST(json_may_be_one_very_long_line)
@@ -491,7 +494,7 @@ int main(void)
         cmocka_unit_test(tabular_and_early_counters_are_read),
         cmocka_unit_test(an_early_sampled_iteration_gives_its_mean),
         cmocka_unit_test(what_cannot_be_read_is_refused_with_its_cause),
-        cmocka_unit_test(json_in_a_windows_code_page_is_read),
+        cmocka_unit_test(json_in_a_windows_code_page_needs_its_name),
         cmocka_unit_test(json_may_be_one_very_long_line),
         cmocka_unit_test(a_commands_output_is_not_taken_for_plain_data),
         cmocka_unit_test(catch2_without_its_analysis_gives_the_mean),

@@ -6,7 +6,6 @@
 #include <strings.h>
 
 #include "core/base/text.h"
-#include "probes/harness/input.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/readers/csv_rows.h"
 #include "probes/harness/readers/plain.h"
@@ -223,6 +222,7 @@ static bool try_header(struct reading *reading, const char *line, const char *be
         reading_refuse(reading, EINVAL, "line %zu: there are two columns '%s'; rename one",
                        header->line, twice);
     header->value_heading = xstrdup(csv_field(&candidate.row, values));
+    reading_expect_utf8(reading, header->line, header->value_heading);
     header->unit = plain_unit_of(header->value_heading);
     if (needs_unit(header->value_heading) && !header->unit && !reading->request->unit &&
         header->places[COLUMN_UNIT] == COLUMN_MISSING &&
@@ -234,40 +234,30 @@ static bool try_header(struct reading *reading, const char *line, const char *be
     return true;
 }
 
-/* A copy in UTF-8, or NULL at the end. */
-static char *next_filled_line(struct reading *reading, bool *recoded)
+/* A copy, or NULL at the end. */
+static char *next_filled_line(struct reading *reading)
 {
-    for (const char *line; (line = lines_next(reading->lines));) {
-        if (!line[strspn(line, DELIMITERS " ")])
-            continue;
-
-        char *copy = input_recode(line);
-        *recoded = *recoded || copy;
-        return copy ? copy : xstrdup(line);
-    }
+    for (const char *line; (line = lines_next(reading->lines));)
+        if (line[strspn(line, DELIMITERS " ")])
+            return xstrdup(line);
     return NULL;
 }
 
 struct csv_header csv_header_find(struct reading *reading)
 {
     const size_t within = reading->is_output ? HEADER_WITHIN_OUTPUT_LINES : HEADER_WITHIN_LINES;
-    bool recoded = false;
 
     reading_rewind(reading, LINES_DATA);
 
-    AUTO_FREE char *below = next_filled_line(reading, &recoded);
+    AUTO_FREE char *below = next_filled_line(reading);
     for (size_t tried = 0; below && tried < within && reading->status == 0; tried++) {
         AUTO_FREE char *line = TAKE(below);
         struct csv_header header = {.line = reading->lines->number};
 
-        below = next_filled_line(reading, &recoded);
-        for (const char *delimiter = DELIMITERS; (header.delimiter = *delimiter); delimiter++) {
-            if (strchr(line, *delimiter) &&
-                try_header(reading, line, below ? below : "", &header)) {
-                reading->recoded = reading->recoded || recoded;
+        below = next_filled_line(reading);
+        for (const char *delimiter = DELIMITERS; (header.delimiter = *delimiter); delimiter++)
+            if (strchr(line, *delimiter) && try_header(reading, line, below ? below : "", &header))
                 return header;
-            }
-        }
     }
     if (reading->request->column && !*reading->hint)
         snprintf(reading->hint, sizeof reading->hint,

@@ -5,7 +5,6 @@
 
 #include "core/base/text.h"
 #include "probes/harness/limits.h"
-#include "probes/harness/readers/plain.h"
 
 void csv_rows_start(struct csv_rows *rows, char delimiter)
 {
@@ -62,8 +61,7 @@ bool csv_rows_next(struct csv_rows *rows, struct reading *reading)
     size_t first_line = 0, bytes = 0;
 
     start_row(rows);
-    for (const char *line;
-         bytes <= LIMIT_LINE_BYTES && (line = plain_line(reading, &rows->recoded));) {
+    for (const char *line; bytes <= LIMIT_LINE_BYTES && (line = reading_line(reading));) {
         if (!first_line && (!*line || is_comment(line, (char)csv_get_delim(&rows->parser))))
             continue;
         first_line = first_line ? first_line : reading->lines->number;
@@ -95,5 +93,4 @@ void csv_rows_clear(struct csv_rows *rows)
     csv_free(&rows->parser);
     strbuf_clear(&rows->text);
     free(rows->starts);
-    free(rows->recoded);
 }

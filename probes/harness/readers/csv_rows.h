@@ -13,7 +13,6 @@ struct csv_rows {
     struct strbuf text; /* the fields, each ending in a NUL */
     size_t *starts, seen;
     bool ended;
-    char *recoded;
 };
 
 void csv_rows_start(struct csv_rows *rows, char delimiter);

@@ -33,11 +33,9 @@ static bool is_result(const struct result_table *table)
     return failed(table) || unit_time_ns(result_table_cell(table, "time_unit"), &factor);
 }
 
-static void put_text(json_t *row, const char *key, const char *text)
+static void put_cell(json_t *row, const struct result_table *table, const char *heading)
 {
-    AUTO_FREE char *valid = text_utf8(text);
-
-    json_object_set_new(row, key, json_string(valid));
+    json_object_set_new(row, heading, json_string_nocheck(result_table_cell(table, heading)));
 }
 
 static bool is_counter(const char *heading)
@@ -59,9 +57,9 @@ static json_t *row_json(const struct result_table *table)
                                       "items_per_second"};
     json_t *row = json_object();
 
-    put_text(row, "name", result_table_cell(table, "name"));
-    put_text(row, "time_unit", result_table_cell(table, "time_unit"));
-    put_text(row, "error_message", result_table_cell(table, "error_message"));
+    put_cell(row, table, "name");
+    put_cell(row, table, "time_unit");
+    put_cell(row, table, "error_message");
     json_object_set_new(row, "error_occurred", json_boolean(failed(table)));
     /* Jansson takes no NaN, so an empty cell adds no key. */
     for (size_t i = 0; i < ARRAY_LEN(own); i++)
@@ -69,8 +67,9 @@ static json_t *row_json(const struct result_table *table)
             row, own[i], json_real(result_table_number(table, result_table_cell(table, own[i]))));
     for (size_t i = 0; i < table->headings.count; i++)
         if (is_counter(table->headings.items[i]))
-            json_object_set_new(row, table->headings.items[i],
-                                json_real(result_table_number(table, csv_field(&table->row, i))));
+            json_object_set_new_nocheck(
+                row, table->headings.items[i],
+                json_real(result_table_number(table, csv_field(&table->row, i))));
     return row;
 }
 

@@ -99,7 +99,8 @@ static json_t *number_namesakes(const json_t *rows)
 
     json_array_foreach (rows, i, row) {
         strlist_add_owned(&identities, identity_of(row));
-        json_object_set_new(names_by_identity, identities.items[i], json_string(name_of(row)));
+        json_object_set_new_nocheck(names_by_identity, identities.items[i],
+                                    json_string_nocheck(name_of(row)));
     }
     strlist_sort_unique(&identities);
     for (i = 0; i < identities.count; i++)

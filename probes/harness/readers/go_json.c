@@ -106,6 +106,8 @@ static void read_go_json(struct reading *reading)
         else if (reading->lines->cut)
             reading_refuse_line(reading, "this go-json JSON is cut off; remove the line to import "
                                          "the results before it");
+        else if (marks_go_json(line))
+            reading_expect_utf8(reading, reading->lines->number, line);
     }
     for (size_t i = 0; i < packages.count; i++)
         go_log_end(&packages.items[i]->log, reading);

@@ -22,9 +22,9 @@ static bool is_spreadsheet_error(const char *text)
 }
 
 /* Without what a spreadsheet puts around a lone column. NULL at the end. */
-static char *next_value(struct reading *reading, char **recoded)
+static char *next_value(struct reading *reading)
 {
-    for (char *line; (line = plain_line(reading, recoded));) {
+    for (char *line; (line = reading_line(reading));) {
         size_t end = strlen(line);
 
         while (end && strchr(",;\" \t", line[end - 1]))
@@ -72,11 +72,10 @@ static bool may_be_value(const char *text)
 /* Gives the line of the first value, or 0 if the input is something else. */
 static size_t survey(struct reading *reading, struct decimals *decimals, char **unit)
 {
-    AUTO_FREE char *recoded = NULL;
     size_t headings = 0, first = 0, values = 0, others = 0;
 
     reading_rewind(reading, LINES_DATA);
-    for (char *line; (line = next_value(reading, &recoded));) {
+    for (char *line; (line = next_value(reading));) {
         if (!first && is_heading(line)) {
             AUTO_FREE char *own = may_be_value(line) ? NULL : plain_unit_of(line);
 
@@ -126,7 +125,6 @@ static void count_row(struct counter *counter, const char *line)
 
 static void read_numbers(struct reading *reading)
 {
-    AUTO_FREE char *recoded = NULL;
     AUTO_FREE char *unit = NULL;
     struct decimals decimals = {0};
     const size_t first = survey(reading, &decimals, &unit);
@@ -138,10 +136,11 @@ static void read_numbers(struct reading *reading)
     struct plain_values values = {.mark = decimals_decide(&decimals, reading, 0), .unit = unit};
     struct counter counter = {.counts = true};
     reading_rewind(reading, LINES_DATA);
-    for (const char *line; (line = next_value(reading, &recoded));) {
+    for (const char *line; (line = next_value(reading));) {
         if (reading->lines->number < first) {
             AUTO_FREE char *what = xasprintf("line %zu, '%.80s'", reading->lines->number, line);
 
+            reading_expect_utf8(reading, reading->lines->number, line);
             if (may_be_value(line))
                 doubt_unread(reading, what, "correct it, or put # before it if it is a heading");
             continue;

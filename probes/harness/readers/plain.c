@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/input.h"
 #include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 
@@ -58,16 +57,6 @@ enum decimal_mark decimals_decide(const struct decimals *decimals, struct readin
             "give `--decimal point` or `--decimal comma`",
             decimals->unclear_line, decimals->unclear_value.text);
     return comma_expected ? DECIMAL_COMMA : DECIMAL_POINT;
-}
-
-char *plain_line(struct reading *reading, char **recoded)
-{
-    char *line = reading_line(reading);
-
-    free(*recoded);
-    *recoded = line ? input_recode(line) : NULL;
-    reading->recoded = reading->recoded || *recoded;
-    return *recoded ? *recoded : line;
 }
 
 bool plain_is_value(const char *text)

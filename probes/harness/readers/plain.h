@@ -22,9 +22,6 @@ void decimals_observe(struct decimals *decimals, const struct reading *reading, 
 enum decimal_mark decimals_decide(const struct decimals *decimals, struct reading *reading,
                                   char delimiter);
 
-/* The next line of data, in UTF-8, or NULL. `recoded` holds it if need be. */
-char *plain_line(struct reading *reading, char **recoded);
-
 /* Cuts the unit off "time (ms)", "time [ms]" or "time_ms"; NULL if the heading has none. */
 const char *plain_heading_unit(char *heading);
 
