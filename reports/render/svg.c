@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "core/base/label.h"
+#include "core/base/units.h"
 #include "reports/render/prose.h"
 
 enum {

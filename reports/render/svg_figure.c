@@ -6,6 +6,7 @@
 
 #include "core/base/label.h"
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "reports/render/prose.h"
 #include "reports/render/terminal.h"
 
