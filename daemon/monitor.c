@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "auditor/experiment/lock/lock.h"
 #include "auditor/rules/audit.h"

@@ -1,4 +1,4 @@
-/* The readers of other tools' results make these findings themselves: see harness/doubts.h. */
+/* The readers of other tools' results make these findings themselves: see probes/harness/. */
 #include "auditor/rules/rule.h"
 
 const struct rule rules_input[] = {

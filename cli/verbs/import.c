@@ -6,10 +6,10 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "core/base/parse.h"
+#include "core/base/strset.h"
 #include "core/base/text.h"
 #include "db/lookup.h"
 #include "probes/harness/harness.h"
-#include "probes/harness/names.h"
 
 struct import_options {
     struct harness_request request;
@@ -153,17 +153,18 @@ static void outcome_clear(struct outcome *outcome)
 static int sort_out(struct history *history, struct runs *all, struct outcome *out,
                     struct error *err)
 {
-    json_auto_t *seen = json_object();
+    AUTO(strset) struct strset seen = {0};
     int64_t newest_ns = INT64_MIN;
 
     for (size_t i = 0; i < all->count; i++) {
         const struct run *run = all->items[i];
-        const bool repeated = names_count(seen, run->experiment.hex) > 1;
+        const bool repeated = strset_find(&seen, run->experiment.hex, NULL);
         AUTO_FREE char *stored_id = NULL;
 
         int rc = history ? history_previous(history, run, &stored_id, err) : 0;
         if (rc < 0)
             return rc;
+        strset_add(&seen, run->experiment.hex);
         if (!repeated && run->started_ns >= newest_ns) {
             newest_ns = run->started_ns;
             text_set(&out->newest_id, stored_id ? stored_id : run->id);

@@ -19,6 +19,12 @@ void strlist_add(struct strlist *list, const char *text)
     strlist_add_owned(list, xstrdup(text));
 }
 
+void strlist_add_once(struct strlist *list, const char *text)
+{
+    if (!strlist_contains(list, text))
+        strlist_add(list, text);
+}
+
 void strlist_extend(struct strlist *list, const struct strlist *more)
 {
     for (size_t i = 0; i < more->count; i++)

@@ -10,6 +10,7 @@ struct strlist {
 
 void strlist_add(struct strlist *list, const char *text);
 void strlist_add_owned(struct strlist *list, char *text);
+void strlist_add_once(struct strlist *list, const char *text); /* unless it is there */
 void strlist_extend(struct strlist *list, const struct strlist *more);
 
 /* Adds the pieces of `text` between any of `separators`, trimmed. Empty pieces are skipped. */

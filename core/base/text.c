@@ -38,6 +38,28 @@ bool text_ends(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+bool text_has(const char *text, const char *part)
+{
+    return strstr(text, part) != NULL;
+}
+
+bool text_like(const char *a, const char *b)
+{
+    return strcasecmp(a, b) == 0;
+}
+
+bool text_has_like(const char *text, const char *part)
+{
+    return strcasestr(text, part) != NULL;
+}
+
+bool text_any(bool (*test)(const char *, const char *), const char *text, const char *const *words)
+{
+    while (*words && !test(text, *words))
+        words++;
+    return *words != NULL;
+}
+
 char *text_trim(char *text)
 {
     text += strspn(text, WHITE_SPACE);

@@ -16,6 +16,16 @@ const char *text_after(const char *text, const char *prefix);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 
+bool text_has(const char *text, const char *part);
+
+/* As text_equal and text_has, in any letter case. */
+bool text_like(const char *a, const char *b);
+bool text_has_like(const char *text, const char *part);
+
+/* Whether one of those tests holds for any word: `TEXT_ANY(text_starts, line, "ok", "PASS")`. */
+#define TEXT_ANY(test, text, ...) text_any((test), (text), (const char *const[]){__VA_ARGS__, NULL})
+bool text_any(bool (*test)(const char *, const char *), const char *text, const char *const *words);
+
 /* Cuts white space off both ends, in place; the result points into `text`. */
 char *text_trim(char *text);
 

@@ -2,12 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "core/base/clock.h"
-#include "core/base/label.h"
 #include "core/base/text.h"
 
 static struct scale step_up(double typical, double factor, const char *const names[static 4])
@@ -60,7 +58,8 @@ bool unit_time_ns(const char *name, double *out_ns)
     for (size_t i = 0; i < ARRAY_LEN(units); i++) {
         for (const char *const *known = units[i].names; *known; known++) {
             if (strcasecmp(name, *known) == 0) {
-                *out_ns = units[i].ns;
+                if (out_ns)
+                    *out_ns = units[i].ns;
                 return true;
             }
         }

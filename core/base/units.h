@@ -1,19 +1,13 @@
 /* Numbers as people read them. Labels are returned by value: `format_x(...).text`. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/base/label.h"
 
 #define UNIT_NS "ns"
 #define UNIT_BYTE "byte"
 #define UNIT_COUNT "count"
 #define UNIT_SIMULATED "simulated" /* a count by Valgrind, which no hardware count matches */
 #define UNIT_RATIO "ratio"
-
-/* `.text` of a returned label lives to the end of the statement; keep the struct to keep it. */
-struct label {
-    char text[80];
-};
 
 /* How a quantity is shown: value / divisor, then the suffix. */
 struct scale {
@@ -24,7 +18,7 @@ struct scale {
 /* The scale that suits values near `typical`. Use one for all figures that are read together. */
 struct scale scale_for(double typical, const char *unit);
 
-/* Nanoseconds in one of the time unit `name` ("ms", "µs", "seconds", any case); false if none. */
+/* Whether `name` is a unit of time ("ms", "µs", "seconds", any case). `out_ns` may be NULL. */
 bool unit_time_ns(const char *name, double *out_ns);
 
 /* "12.35 ms". Here and below, NaN is "n/a". */

@@ -5,13 +5,12 @@
 
 #include "core/base/text.h"
 #include "probes/harness/documents.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/normalise.h"
-#include "probes/harness/unsupported.h"
 
 enum {
-    MARK_BYTES_MIN = 8 /* no shorter line marks a log, which makes `yes` cheap to pass over */
+    WITHIN_LINES = 5000, /* where an unsupported output shows itself */
+    MARK_BYTES_MIN = 8,  /* no shorter line marks a log, which makes `yes` cheap to pass over */
 };
 
 /* What one pass over the input showed. */
@@ -71,6 +70,7 @@ static const struct reader *read_logs(const struct survey *survey, struct readin
             continue;
         reading_rewind(reading, LINES_LOG);
         text_set(&reading->program, NULL);
+        json_object_clear(reading->names);
         reading->process++;
         readers[i]->read_log(reading);
         if (reading->crashed)
@@ -112,18 +112,73 @@ static const struct reader *read_data(struct reading *reading)
     return NULL;
 }
 
+#define HYPERFINE "run it with `--export-json FILE`"
+#define PERF "run it without `-x` and `-j`"
+#define CRITERION "give the folder target/criterion"
+#define GO "give the output of `go test -bench` itself"
+
+/* Outputs of known harnesses that have no reader, because the harness can give a better one. */
+static const struct {
+    const char *parts[2]; /* of one line */
+    const char *what, *remedy;
+} outputs[] = {
+    {{"Time (mean ", "[User: "}, "hyperfine's console", HYPERFINE},
+    {{"Time (abs ", "[User: "}, "hyperfine's console", HYPERFINE},
+    {{"command,mean,stddev,", ""}, "hyperfine's CSV", HYPERFINE},
+    {{"| Command ", "| Mean ["}, "hyperfine's table", HYPERFINE},
+    {{"Mean +- std dev: ", ""}, "pyperf's console", "run it with `-o FILE.json`"},
+    {{"name,min,max,mean,stddev", ""},
+     "pytest-benchmark's CSV",
+     "run it with `--benchmark-json FILE`"},
+    {{",task-clock", ",CPUs utilized"}, "perf stat's CSV", PERF},
+    {{";task-clock", ";CPUs utilized"}, "perf stat's CSV", PERF},
+    {{"\"counter-value\"", "\"event\""}, "perf stat's JSON", PERF},
+    {{"\"point_estimate\"", ""}, "Criterion's estimates.json", CRITERION},
+    {{"\"sampling_mode\"", "\"iters\""}, "one of Criterion's files", CRITERION},
+    {{"sample_measured_value", "iteration_count"}, "Criterion's CSV", CRITERION},
+    {{"\"reason\"", "\"benchmark-complete\""},
+     "cargo-criterion's JSON",
+     "run it without `--message-format`"},
+    {{"\"type\": \"bench\"", "\"median\""}, "libtest's JSON", "run it without `--format json`"},
+    {{"sec/op", "\u2502"}, "benchstat's table", GO},
+    {{"name ", " time/op"}, "benchstat's table", GO},
+    {{"Time(ns)", "CPU(ns)"},
+     "Google Benchmark's early console",
+     "run it with `--benchmark_format=json`"},
+    {{"Req/Sec ", "\u2502"}, "autocannon's table", "run it with `--json`"},
+    {{"response-time,DNS", ""}, "hey's CSV", "run it without `-o csv`"},
+    {{"Percentage served,Time in ms", ""}, "ab's CSV", "give what ab prints, without `-e`"},
+    {{"BenchmarkDotNet v", ""}, "BenchmarkDotNet's console", "run it with `--exporters json`"},
+    {{"BenchmarkDotNet=v", ""}, "BenchmarkDotNet's console", "run it with `--exporters json`"},
+    {{" hz ", " rme "}, "Vitest's console", "run it with `--outputJson FILE`"},
+    {{"<BenchmarkResults ", ""}, "Catch2's XML", "run it with `--reporter console`"},
+};
+
+static void refuse_unsupported(struct reading *reading)
+{
+    reading_rewind(reading, LINES_LOG);
+    for (const char *line;
+         reading->lines->number < WITHIN_LINES && (line = lines_next(reading->lines));) {
+        for (size_t i = 0; reading->lines->starts && i < ARRAY_LEN(outputs); i++) {
+            if (strstr(line, outputs[i].parts[0]) && strstr(line, outputs[i].parts[1]))
+                reading_refuse(reading, -HARNESS_UNREADABLE, "%s is not read; %s", outputs[i].what,
+                               outputs[i].remedy);
+        }
+    }
+}
+
 static void refuse_unrecognised(struct reading *reading, const struct survey *survey,
                                 const struct reader *resembles)
 {
     const int code = -HARNESS_UNRECOGNISED;
 
-    doubt_refuse_unread(reading, -HARNESS_UNREADABLE);
+    reading_refuse_unread(reading, -HARNESS_UNREADABLE);
     if (!survey->has_text)
         reading_refuse(reading, code, "it is empty");
     else if (reading->hint[0])
         reading_refuse(reading, code, "%s", reading->hint);
-    else if (survey->documents.doubt && !reading->request->format)
-        reading_refuse(reading, code, "this JSON %s", survey->documents.doubt);
+    else if (survey->documents.flaw && !reading->request->format)
+        reading_refuse(reading, code, "this JSON %s", survey->documents.flaw);
     else if (reading->request->format)
         reading_refuse(reading, code,
                        "it holds no results in the format %s; without --format, "
@@ -215,8 +270,8 @@ void choose_and_read(struct reading *reading)
     if (!is_settled(reading) && !reader && survey.documents.passed_over)
         reader = read_general_json(reading);
     if (!is_settled(reading))
-        unsupported_refuse(reading);
-    if (!is_settled(reading) && !reader && !survey.documents.doubt) {
+        refuse_unsupported(reading);
+    if (!is_settled(reading) && !reader && !survey.documents.flaw) {
         reading->last_resort = with_data;
         reader = with_data ? read_data(reading) : read_printed_table(reading);
     }

@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/text.h"
 #include "probes/harness/input.h"
@@ -36,7 +35,7 @@ static void forget(struct documents *documents)
 {
     strbuf_truncate(&documents->text, 0);
     *documents = (struct documents){.matched = documents->matched,
-                                    .doubt = documents->doubt,
+                                    .flaw = documents->flaw,
                                     .last_resort = documents->last_resort,
                                     .passed_over = documents->passed_over,
                                     .text = documents->text,
@@ -55,7 +54,7 @@ static void give_up(struct documents *documents, struct reading *reading, const 
     if (identify(documents, reading) && is_certain(documents, reading))
         reading_refuse_line(reading, "this %s JSON %s", documents->reader->name, flaw);
     else if (!documents->follows_text)
-        documents->doubt = flaw;
+        documents->flaw = flaw;
     forget(documents);
 }
 
@@ -99,6 +98,7 @@ static void hand_over(struct documents *documents, struct reading *reading)
     if (document) {
         const size_t before = reading->benchmark_count + reading->sample_count;
 
+        json_object_clear(reading->names);
         reading->process++;
         documents->reader->read_json(reading, document);
         json_decref(document);
@@ -130,16 +130,14 @@ static void hand_over(struct documents *documents, struct reading *reading)
 /* Whether what was just read outside quotes can be a value. */
 static bool end_bare_word(struct documents *documents)
 {
-    static const char *const literals[] = {"true", "false", "null"};
     const size_t start = documents->text.length - documents->bare_length;
     const char *word = documents->text.data + start;
     const char *bare = word + (*word == '-');
 
     documents->bare_length = 0;
-    if ((*bare >= '0' && *bare <= '9') || text_index(word, literals, ARRAY_LEN(literals)) >= 0)
+    if ((*bare >= '0' && *bare <= '9') || TEXT_ANY(text_equal, word, "true", "false", "null"))
         return true;
-    if (strcasecmp(bare, "nan") != 0 && strcasecmp(bare, "inf") != 0 &&
-        strcasecmp(bare, "infinity") != 0)
+    if (!TEXT_ANY(text_like, bare, "nan", "inf", "infinity"))
         return false;
     strbuf_truncate(&documents->text, start);
     strbuf_add(&documents->text, "null");

@@ -7,7 +7,7 @@
 /* `{0}` is ready. */
 struct documents {
     const struct reader *matched; /* the latest that found a result in one */
-    const char *doubt;            /* why a document that starts the input was not; or NULL */
+    const char *flaw;             /* why a document that starts the input was not; or NULL */
     bool last_resort;             /* set it to ask those readers instead of the others */
     bool passed_over;             /* a document found no reader */
 

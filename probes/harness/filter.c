@@ -3,12 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/reader.h"
 #include "probes/harness/readers/gbench.h"
-
-enum {
-    FILTER_BYTES_MAX = 16 << 10 /* well within an argument's limit, and that of C++'s std::regex */
-};
 
 /* A lone "]" or "}" is literal in all four dialects, and POSIX does not define their escapes. */
 static void add_literal(struct strbuf *out, const char *text, size_t length)
@@ -86,23 +81,4 @@ void filter_jmh(struct strbuf *out, const char *name)
         start--;
     add_literal(out, start, (size_t)(end - start));
     strbuf_add_char(out, '$');
-}
-
-char *harness_filter(const char *format, const struct strlist *names)
-{
-    const struct reader *reader = reader_find(format);
-    AUTO(strlist) struct strlist alternatives = {0};
-
-    if (!reader || !reader->filter)
-        return NULL;
-    for (size_t i = 0; i < names->count; i++) {
-        struct strbuf alternative = {0};
-
-        reader->filter(&alternative, names->items[i]);
-        strlist_add_owned(&alternatives, strbuf_take(&alternative));
-    }
-    strlist_sort_unique(&alternatives);
-
-    AUTO_FREE char *filter = strlist_join(&alternatives, "|");
-    return *filter && strlen(filter) <= FILTER_BYTES_MAX ? TAKE(filter) : xstrdup(".");
 }

@@ -1,6 +1,7 @@
 #include "probes/harness/harness.h"
 
 #include <fcntl.h>
+#include <sha2.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,12 +9,14 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "probes/harness/choose.h"
-#include "probes/harness/doubts.h"
-#include "probes/harness/identity.h"
 #include "probes/harness/input.h"
 #include "probes/harness/normalise.h"
 #include "probes/harness/reader.h"
-#include "probes/harness/readers/criterion.h"
+#include "probes/harness/readers/criterion_dir.h"
+
+enum {
+    FILTER_BYTES_MAX = 16 << 10 /* well within an argument's limit, and that of C++'s std::regex */
+};
 
 int64_t harness_start_ns(void)
 {
@@ -25,6 +28,137 @@ int64_t harness_start_ns(void)
     return start_ns;
 }
 
+void harness_list_formats(struct strlist *out)
+{
+    for (const struct reader *const *reader = readers; *reader; reader++)
+        strlist_add(out, (*reader)->name);
+}
+
+int harness_check_format(const char *format, struct error *err)
+{
+    AUTO(strlist) struct strlist names = {0};
+    struct suggestion suggestion = {.typed = format};
+
+    if (!format || reader_find(format))
+        return 0;
+    harness_list_formats(&names);
+    for (size_t i = 0; i < names.count; i++)
+        suggestion_offer(&suggestion, names.items[i]);
+
+    AUTO_FREE char *all = strlist_join(&names, ", ");
+    if (suggestion.best)
+        return error_set(err, EINVAL, "there is no format '%s'; did you mean '%s'? all are: %s",
+                         format, suggestion.best, all);
+    return error_set(err, EINVAL, "there is no format '%s'; choose from %s", format, all);
+}
+
+bool harness_is_plain(const char *format)
+{
+    const struct reader *reader = reader_find(format);
+
+    return reader && (reader->read_data || reader->last_resort);
+}
+
+char *harness_filter(const char *format, const struct strlist *names)
+{
+    const struct reader *reader = reader_find(format);
+    AUTO(strlist) struct strlist alternatives = {0};
+
+    if (!reader || !reader->filter)
+        return NULL;
+    for (size_t i = 0; i < names->count; i++) {
+        struct strbuf alternative = {0};
+
+        reader->filter(&alternative, names->items[i]);
+        strlist_add_owned(&alternatives, strbuf_take(&alternative));
+    }
+    strlist_sort_unique(&alternatives);
+
+    AUTO_FREE char *filter = strlist_join(&alternatives, "|");
+    return *filter && strlen(filter) <= FILTER_BYTES_MAX ? TAKE(filter) : xstrdup(".");
+}
+
+static void hash_text(SHA2_CTX *hash, const char *text)
+{
+    text = text ? text : "";
+    SHA256Update(hash, (const uint8_t *)text, strlen(text) + 1);
+}
+
+static void hash_number(SHA2_CTX *hash, int64_t number)
+{
+    SHA256Update(hash, (const uint8_t *)&number, sizeof number);
+}
+
+static void hash_benchmark(SHA2_CTX *hash, const struct benchmark *benchmark)
+{
+    hash_text(hash, benchmark->name);
+    for (size_t i = 0; i < benchmark->metric_count; i++) {
+        const struct metric *metric = benchmark->metrics[i];
+
+        hash_text(hash, metric->name);
+        hash_text(hash, metric->unit);
+        hash_number(hash, metric->higher_is_better);
+        SHA256Update(hash, (const uint8_t *)metric->samples,
+                     metric->count * sizeof *metric->samples);
+    }
+}
+
+static void identify_by_samples(struct run *run, bool with_date)
+{
+    SHA2_CTX hash;
+
+    SHA256Init(&hash);
+    hash_number(&hash, with_date ? run->started_ns : 0);
+    hash_text(&hash, run->commit);
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        hash_benchmark(&hash, run->benchmarks[i]);
+    SHA256End(&hash, run->experiment.hex);
+}
+
+static void identify_by_bytes(struct reading *reading)
+{
+    const struct harness_request *request = reading->request;
+    struct digest content;
+    uint8_t chunk[1 << 16];
+    SHA2_CTX hash;
+    ssize_t got;
+
+    SHA256Init(&hash);
+    for (off_t at = 0; (got = pread(reading->fd, chunk, sizeof chunk, at)) > 0; at += got)
+        SHA256Update(&hash, chunk, (size_t)got);
+    if (got < 0)
+        reading->status = error_errno(reading->err, "cannot read it");
+    SHA256End(&hash, content.hex);
+
+    SHA256Init(&hash);
+    hash_text(&hash, content.hex);
+    hash_text(&hash, reading->run->format);
+    hash_text(&hash, request->name);
+    hash_text(&hash, request->unit);
+    hash_number(&hash, request->decimal);
+    hash_number(&hash, request->higher_is_better);
+    if (request->column)
+        hash_text(&hash, request->column);
+    SHA256End(&hash, reading->run->experiment.hex);
+}
+
+/*
+ * Sets each run's `experiment`. That of a file follows from its bytes and the options that change
+ * their meaning. That of a folder, or of one time in a CSV file, follows from the run's own
+ * samples, so that a file which has grown gives only its new runs.
+ */
+static void identify(struct reading *reading)
+{
+    const bool timeline = reading->dated && text_equal(reading->run->format, reader_csv.name);
+
+    if (reading->fd >= 0 && !timeline) {
+        identify_by_bytes(reading);
+        return;
+    }
+    for (size_t i = 0; i < reading->runs.count; i++)
+        identify_by_samples(reading->runs.items[i], timeline);
+}
+
 static void read_folder(struct reading *reading, const char *path)
 {
     for (const struct reader *const *row = readers; *row; row++) {
@@ -34,7 +168,7 @@ static void read_folder(struct reading *reading, const char *path)
         if (reading->status < 0 || reading_normalise(reading, (*row)->name))
             return;
     }
-    doubt_refuse_unread(reading, EINVAL);
+    reading_refuse_unread(reading, EINVAL);
     reading_refuse(
         reading, -HARNESS_UNRECOGNISED,
         "this folder holds no results%s; give a file, or a folder such as target/criterion",
@@ -91,7 +225,7 @@ int harness_read_path(const char *path, const struct harness_request *request, s
     reading.default_name = request->name ? request->name : stem;
     read_opened(&reading, &fd, path);
     if (reading.status == 0)
-        reading_identify(&reading);
+        identify(&reading);
     if (reading.status < 0) {
         error_prefix(err, "%s", is_stdin ? "standard input" : path);
         return reading.status;

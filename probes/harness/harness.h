@@ -9,39 +9,8 @@
  */
 #pragma once
 
-#include "core/base/error.h"
 #include "core/model/run.h"
-#include "probes/harness/lines.h"
-
-enum {
-    HARNESS_UNRECOGNISED = -ENOMSG, /* the result when no reader knows the input */
-    HARNESS_UNREADABLE = -EBADMSG, /* it is a known harness's, and the error says how to get more */
-};
-
-enum decimal_mark {
-    DECIMAL_AUTO,
-    DECIMAL_POINT,
-    DECIMAL_COMMA,
-};
-
-/* `{0}` reads anything, by its content. */
-struct harness_request {
-    const char *format;   /* a reader's name, or NULL */
-    const char *encoding; /* as iconv names it; NULL for UTF-8, or UTF-16 with its mark */
-
-    /* For what a harness has just written. */
-    int64_t since_ns;          /* harness_start_ns() at its start; older files are not its own */
-    const char *directory;     /* where it ran; NULL for here */
-    const char *target_folder; /* $CARGO_TARGET_DIR, where its command sets that; else NULL */
-    stop_test *stop;           /* may be NULL */
-
-    /* For plain data that does not say. */
-    const char *name;   /* NULL: after the file */
-    const char *column; /* the heading of a table's values; NULL: "value", or its only numbers */
-    const char *unit;   /* NULL: nanoseconds */
-    enum decimal_mark decimal;
-    bool higher_is_better;
-};
+#include "probes/harness/request.h"
 
 /*
  * A time that no earlier file reaches, and every later one does. The kernel dates files by its

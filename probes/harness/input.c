@@ -1,8 +1,6 @@
 #include "probes/harness/input.h"
 
 #include <iconv.h>
-#include <sha2.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -14,10 +12,6 @@
 #include "core/base/units.h"
 #include "probes/harness/limits.h"
 
-enum {
-    CHUNK_BYTES = 1 << 16
-};
-
 static int too_large(struct error *err, const char *what, double limit_bytes)
 {
     return error_set(err, EFBIG, "it is larger than the limit of %s for %s",
@@ -27,11 +21,11 @@ static int too_large(struct error *err, const char *what, double limit_bytes)
 /* zlib passes what is not gzipped through as it is, so this serves for pipes too. */
 static int unpack_into(gzFile packed, int copy, struct error *err)
 {
-    AUTO_FREE char *chunk = xmalloc(CHUNK_BYTES);
+    char chunk[1 << 16];
     size_t total = 0;
     int got, code;
 
-    while ((got = gzread(packed, chunk, CHUNK_BYTES)) > 0) {
+    while ((got = gzread(packed, chunk, sizeof chunk)) > 0) {
         if ((total += (size_t)got) > LIMIT_UNPACKED_BYTES)
             return too_large(err, "piped or gzipped input; unpack it into a file",
                              LIMIT_UNPACKED_BYTES);
@@ -123,17 +117,4 @@ int input_prepare(int *fd, const char *encoding, struct error *err)
     if (!encoding && (starts_with(*fd, "\xff\xfe") || starts_with(*fd, "\xfe\xff")))
         encoding = "UTF-16";
     return rc == 0 && encoding ? input_convert(fd, encoding, err) : rc;
-}
-
-int input_digest(int fd, struct digest *out, struct error *err)
-{
-    AUTO_FREE uint8_t *chunk = xmalloc(CHUNK_BYTES);
-    SHA2_CTX hash;
-    ssize_t got;
-
-    SHA256Init(&hash);
-    for (off_t offset = 0; (got = pread(fd, chunk, CHUNK_BYTES, offset)) > 0; offset += got)
-        SHA256Update(&hash, chunk, (size_t)got);
-    SHA256End(&hash, out->hex);
-    return got < 0 ? error_errno(err, "cannot read it") : 0;
 }

@@ -1,7 +1,6 @@
 /* Turns whatever is imported into a regular file of unpacked text, which can be read many times. */
 #pragma once
 
-#include "core/base/digest.h"
 #include "core/base/error.h"
 
 #define NAME_THE_ENCODING "name its encoding with --encoding, or save it as UTF-8"
@@ -12,6 +11,3 @@ int input_prepare(int *fd, const char *encoding, struct error *err);
 
 /* Replaces the regular file `fd`, whose offset is left alone, with a copy in UTF-8. */
 int input_convert(int *fd, const char *encoding, struct error *err);
-
-/* Of the content of such a file. */
-int input_digest(int fd, struct digest *out, struct error *err);

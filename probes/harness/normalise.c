@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 
 static bool has_result(const struct benchmark *benchmark)
 {
@@ -95,8 +94,30 @@ static void drop(struct reading *reading, struct run *run, size_t index)
 
     /* The end of a log that is cut off is reported as that. */
     if (run->status != RUN_INTERRUPTED)
-        doubt_unread(reading, what, "run that benchmark again");
+        reading_unread(reading, what, "run that benchmark again");
     run_remove_benchmark(run, index);
+}
+
+/* Adds the findings that concern the whole input to each of its runs. */
+static void add_findings(struct reading *reading)
+{
+    const struct unread *unread = &reading->unread;
+    AUTO_FREE char *lost =
+        unread->count == 1
+            ? xasprintf("what looks like a result is not stored: %s", unread->first)
+            : xasprintf("%zu things that look like results are not stored; the first is %s",
+                        unread->count, unread->first);
+
+    for (size_t i = 0; i < reading->runs.count; i++) {
+        struct run *run = reading->runs.items[i];
+
+        if (unread->count)
+            findings_add(&run->findings, "input.unread", FINDING_WARN, lost, NULL, unread->remedy);
+        if (reading->stray_bytes)
+            findings_add(&run->findings, "input.encoding", FINDING_WARN,
+                         "a name or a unit is not UTF-8", NULL,
+                         "name its encoding, as in --encoding windows-1251");
+    }
 }
 
 bool reading_normalise(struct reading *reading, const char *format)
@@ -118,6 +139,6 @@ bool reading_normalise(struct reading *reading, const char *format)
     }
     qsort(reading->runs.items, reading->runs.count, sizeof *reading->runs.items, compare_dates);
     if (any)
-        doubts_report(reading);
+        add_findings(reading);
     return any;
 }

@@ -6,6 +6,6 @@
 /*
  * Drops the benchmarks that have neither a measured sample nor a failure, numbers the processes
  * of the others from 0 with their samples adjacent, sorts the runs by date, and sets their format
- * and fingerprints, and reports the doubts. Returns whether any benchmark is left.
+ * and fingerprints, and reports what was not read. Returns whether any benchmark is left.
  */
 bool reading_normalise(struct reading *reading, const char *format);

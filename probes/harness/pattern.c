@@ -2,37 +2,144 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "core/base/units.h"
-#include "probes/harness/expression.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/lines.h"
 #include "probes/harness/quantity.h"
-#include "probes/harness/resolution.h"
 
 #define EXAMPLE "as in --metric 'rate:req/s:higher=served ([0-9.]+)'"
+
+enum {
+    GROUPS_MAX = 32
+};
 
 struct pattern {
     char *name, *unit, *expression;
     bool higher_is_better;
-    struct expression compiled;
+    bool compiled;
+    regex_t regex;
+    size_t group; /* the first that captures; 0, the whole match, if there is none */
 };
 
 static void pattern_free(struct pattern *pattern)
 {
     if (!pattern)
         return;
-    expression_clear(&pattern->compiled);
+    if (pattern->compiled)
+        regfree(&pattern->regex);
     free(pattern->name);
     free(pattern->unit);
     free(pattern->expression);
     free(pattern);
 }
 DEFINE_SCOPED(pattern);
+
+static const char *class_for(char letter)
+{
+    return letter == 'd'   ? "0-9"
+           : letter == 's' ? "[:space:]"
+           : letter == 'w' ? "[:alnum:]_"
+           : letter == 't' ? "\t"
+                           : NULL;
+}
+
+/* `text` is at a "[". Gives what follows the "]". */
+static const char *copy_brackets(struct strbuf *out, const char *text)
+{
+    const char *at = text + 1 + (text[1] == '^');
+    bool dash = false;
+
+    at += *at == ']';
+    strbuf_add_bytes(out, text, (size_t)(at - text));
+    while (*at && *at != ']') {
+        const char *named = text_starts(at, "[:") ? strstr(at, ":]") : NULL;
+        const char *class = *at == '\\' ? class_for(at[1]) : NULL;
+        const size_t length = named                             ? (size_t)(named + 2 - at)
+                              : class || text_starts(at, "\\-") ? 2
+                                                                : 1;
+
+        if (class)
+            strbuf_add(out, class);
+        else if (text_starts(at, "\\-"))
+            dash = true;
+        else
+            strbuf_add_bytes(out, at, length);
+        at += length;
+    }
+    strbuf_add(out, !*at ? "" : dash ? "-]" : "]");
+    return at + (*at != '\0');
+}
+
+static const char *copy_escape(struct strbuf *out, const char *text)
+{
+    if (text[1] == 'd' || text[1] == 'D' || text[1] == 't')
+        strbuf_add(out, text[1] == 'd' ? "[0-9]" : text[1] == 'D' ? "[^0-9]" : "\t");
+    else
+        strbuf_add_bytes(out, text, text[1] ? 2 : 1);
+    return text + (text[1] ? 2 : 1);
+}
+
+/* Gives where the group's content starts, or NULL for a kind that POSIX has no match for. */
+static const char *open_group(const char *text, bool *captures)
+{
+    const char *name = text_after(text, text_starts(text, "(?P") ? "(?P<" : "(?<");
+
+    *captures = !text_starts(text, "(?:");
+    if (name && *name != '=' && *name != '!' && strchr(name, '>'))
+        return strchr(name, '>') + 1;
+    return !*captures ? text + strlen("(?:") : text[1] == '?' ? NULL : text + 1;
+}
+
+/* Perl habits that people bring: \d, \D, \t, classes in brackets, (?:...) and named groups. */
+static int translate(const char *text, struct strbuf *out, size_t *group, struct error *err)
+{
+    for (size_t groups = 0; *text;) {
+        bool captures;
+
+        if (*text == '[') {
+            text = copy_brackets(out, text);
+        } else if (*text == '\\') {
+            text = copy_escape(out, text);
+        } else if (*text == '(') {
+            if (!(text = open_group(text, &captures)))
+                return error_set(err, EINVAL,
+                                 "there is no look-around; match the text around the number, and "
+                                 "put the number in a group");
+            strbuf_add_char(out, '(');
+            groups++;
+            *group = *group || !captures ? *group : groups;
+        } else if (strchr("*+", *text) && text[1] == '?') {
+            return error_set(err, EINVAL,
+                             "there is no lazy '%c?'; say what to pass over, as in [^0-9]*", *text);
+        } else {
+            strbuf_add_char(out, *text++);
+        }
+    }
+    return *group < GROUPS_MAX ? 0
+                               : error_set(err, EINVAL, "it has too many groups before the number");
+}
+
+static int compile(struct pattern *pattern, struct error *err)
+{
+    AUTO(strbuf) struct strbuf posix = {0};
+    const char *caseless = text_after(pattern->expression, "(?i)");
+    char cause[128];
+    int rc = translate(caseless ? caseless : pattern->expression, &posix, &pattern->group, err);
+
+    if (rc < 0)
+        return rc;
+    rc = regcomp(&pattern->regex, strbuf_text(&posix), REG_EXTENDED | (caseless ? REG_ICASE : 0));
+    pattern->compiled = rc == 0;
+    if (pattern->compiled)
+        return 0;
+    regerror(rc, &pattern->regex, cause, sizeof cause);
+    return error_set(err, EINVAL, "the regular expression is wrong: %s", cause);
+}
 
 static int read_head(struct pattern *pattern, char *head, struct error *err)
 {
@@ -68,7 +175,7 @@ static int read_pattern(struct pattern *pattern, const struct patterns *others, 
         if (text_equal(others->items[i]->name, pattern->name))
             return error_set(err, EINVAL, "that name is taken by an earlier one; choose another");
     pattern->expression = xstrdup(equals + 1);
-    return expression_compile(&pattern->compiled, pattern->expression, err);
+    return compile(pattern, err);
 }
 
 int patterns_add(struct patterns *patterns, const char *text, struct error *err)
@@ -133,15 +240,20 @@ struct matches {
 static void scan_line(const struct pattern *pattern, const char *line, struct metric *metric,
                       struct sample sample, struct matches *found)
 {
-    struct expression_match match = {0};
+    regmatch_t parts[GROUPS_MAX];
+    const regmatch_t *part = &parts[pattern->group];
 
-    while (metric->count < LIMIT_SAMPLES && expression_next(&pattern->compiled, line, &match)) {
-        AUTO_FREE char *text = xstrndup(line + match.start, match.length);
+    for (int flags = 0; *line && metric->count < LIMIT_SAMPLES &&
+                        regexec(&pattern->regex, line, pattern->group + 1, parts, flags) == 0;
+         line += parts[0].rm_eo ? parts[0].rm_eo : 1, flags = REG_NOTBOL) {
+        if (part->rm_eo == part->rm_so)
+            continue;
 
+        AUTO_FREE char *text = xstrndup(line + part->rm_so, (size_t)(part->rm_eo - part->rm_so));
         if (add_value(pattern, text, metric, sample))
             found->numbers++;
         else
-            snprintf(found->other.text, sizeof found->other.text, "%s", text);
+            found->other = label_printf("%s", text);
     }
 }
 

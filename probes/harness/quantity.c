@@ -1,9 +1,10 @@
 #include "probes/harness/quantity.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
@@ -45,25 +46,17 @@ static bool size_bytes(const char *text, double *out)
     return look_up(text, sizes, ARRAY_LEN(sizes), out);
 }
 
-static bool is_count(const char *text)
-{
-    static const char *const names[] = {"", "count", "counts", "#", "allocs"};
-
-    return text_index(text, names, ARRAY_LEN(names)) >= 0;
-}
-
 /* "qps", "Mbps", "GFLOPS", "kHz", "rows per second" */
 static bool is_rate_name(const char *text)
 {
     static const char *const names[] = {"rps", "qps", "tps",   "fps", "iops", "bps", "pps", "ips",
-                                        "wps", "eps", "flops", "hz",  "rpm",  "qpm", "tpm"};
+                                        "wps", "eps", "flops", "hz",  "rpm",  "qpm", "tpm", NULL};
     const char *unprefixed =
         text + (*text && strchr("kKmMgGtT", *text) ? 1 + (text[1] == 'i' && text[2] != 'p') : 0);
     double per_ns;
 
-    for (size_t i = 0; i < ARRAY_LEN(names); i++)
-        if (strcasecmp(text, names[i]) == 0 || strcasecmp(unprefixed, names[i]) == 0)
-            return true;
+    if (text_any(text_like, text, names) || text_any(text_like, unprefixed, names))
+        return true;
     for (const char *per = text; (per = strcasestr(per, "per")); per++)
         if (per > text && strchr(" _-", per[-1]) && per[3] && strchr(" _-", per[3]) &&
             time_ns(per + 4, &per_ns))
@@ -88,7 +81,7 @@ struct unit unit_normal(const char *text)
             return (struct unit){UNIT_NS, factor, true, false};
         if (size_bytes(amount, &factor))
             return (struct unit){UNIT_BYTE, factor, true, false};
-        if (is_count(amount))
+        if (TEXT_ANY(text_equal, amount, "", "count", "counts", "#", "allocs"))
             return (struct unit){UNIT_COUNT, 1, true, false};
     } else if (time_ns(per, &per_ns)) {
         if (size_bytes(amount, &factor))
@@ -116,11 +109,7 @@ double unit_convert(const struct unit *unit, double value)
 
 static size_t count_digits(const char *text)
 {
-    size_t count = 0;
-
-    while (text[count] >= '0' && text[count] <= '9')
-        count++;
-    return count;
+    return strspn(text, "0123456789");
 }
 
 /* The length of the mark that starts `text`, if it can stand between groups of digits. */
@@ -205,4 +194,62 @@ const char *prefix_apply(const char *text, double base, double *value)
         return text + 1;
     }
     return text;
+}
+
+/* Of the number from `start` to `end`. */
+static double last_place(const char *start, const char *end, char decimal)
+{
+    const char *mark = memchr(start, decimal, (size_t)(end - start));
+    const double decimals = mark ? (double)strspn(mark + 1, "0123456789") : 0;
+
+    while (start < end && *start != 'e' && *start != 'E')
+        start++;
+    return pow(10, (start < end ? (double)strtol(start + 1, NULL, 10) : 0) - decimals);
+}
+
+/* Infinity unless the number at `start` is `value`, by itself or with the prefix after it. */
+static double step_at(const char *start, enum decimal_mark mark, double value)
+{
+    static const double bases[] = {1, 1000, 1024};
+    double number;
+    const char *end = mark == DECIMAL_AUTO ? parse_double_prefix(start, &number)
+                                           : number_read(start, mark, &number);
+
+    for (size_t i = 0; end && i < ARRAY_LEN(bases); i++) {
+        double factor = 1;
+
+        if (i > 0)
+            prefix_apply(end + strspn(end, " "), bases[i], &factor);
+        if (fabs(number * factor - value) <= 1e-14 * value)
+            return factor * last_place(start, end, mark == DECIMAL_COMMA ? ',' : '.');
+    }
+    return INFINITY;
+}
+
+double resolution_in(const char *text, size_t length, double value)
+{
+    double finest = INFINITY;
+
+    for (const char *at = text; at < text + length; at++) {
+        if (!isdigit((unsigned char)at[*at == '.']))
+            continue;
+
+        double step = step_at(at, DECIMAL_AUTO, fabs(value));
+        const size_t run = strspn(at, "0123456789.");
+        /* Another decimal mark, or groups of digits, may go on where strtod stops. */
+        if (at[run] == ',' || at[run] == '\'' || !isascii(at[run]))
+            step = fmin(step, fmin(step_at(at, DECIMAL_POINT, fabs(value)),
+                                   step_at(at, DECIMAL_COMMA, fabs(value))));
+        finest = fmin(finest, step);
+        at += run - 1;
+    }
+    return isfinite(finest) ? finest : 0;
+}
+
+void resolution_note(struct metric *metric, const struct unit *unit, double step)
+{
+    const double stored = unit_convert(unit, step);
+
+    if (isfinite(stored))
+        metric->resolution = fmax(metric->resolution, stored);
 }

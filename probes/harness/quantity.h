@@ -1,12 +1,18 @@
 /* Numbers and units as other programs and people write them. */
 #pragma once
 
-#include "probes/harness/harness.h"
+#include "core/model/metric.h"
 
 #define UNIT_BYTE_RATE "byte/s"
 #define UNIT_OPERATION_RATE "ops/s"
 #define UNIT_REQUEST_RATE "req/s"
 #define UNIT_ITEM_RATE "items/s"
+
+enum decimal_mark {
+    DECIMAL_AUTO,
+    DECIMAL_POINT,
+    DECIMAL_COMMA,
+};
 
 /* A unit as it is stored: times in ns and sizes in bytes, per operation or per second. */
 struct unit {
@@ -30,6 +36,16 @@ double unit_convert(const struct unit *unit, double value);
  * DECIMAL_AUTO tries the point first.
  */
 const char *number_read(const char *text, enum decimal_mark mark, double *out);
+
+/*
+ * The step of the last digit with which the `length` bytes of `text` spell `value`: 0.001 for
+ * "0.250", and 100 for "1.5k". Of several spellings the finest counts, since the others are parts
+ * of a name or counts. 0 if there is none.
+ */
+double resolution_in(const char *text, size_t length, double value);
+
+/* Notes that a sample of `metric` was printed in `unit`, in steps of `step`. */
+void resolution_note(struct metric *metric, const struct unit *unit, double step);
 
 /* Multiplies by the prefix (k, Mi, u...) that `text` starts with, if any, and gives the rest. */
 const char *prefix_apply(const char *text, double base, double *value);

@@ -1,6 +1,7 @@
 #include "probes/harness/reading.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,18 +9,22 @@
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/input.h"
 #include "probes/harness/limits.h"
+#include "probes/harness/names.h"
+#include "probes/harness/obstacles.h"
 #include "probes/harness/quantity.h"
-#include "probes/harness/resolution.h"
 
 /* Far beyond any real count, and far enough from the end of int64_t to be added up. */
 #define COUNT_MAX 1e15
 
 struct reading reading_start(int fd, const struct harness_request *request, struct error *err)
 {
-    struct reading reading = {.request = request, .fd = fd, .err = err};
+    struct reading reading = {.request = request,
+                              .fd = fd,
+                              .err = err,
+                              .names = json_object(),
+                              .settings = json_object()};
 
     reading_add_run(&reading);
     return reading;
@@ -30,6 +35,7 @@ void reading_clear(struct reading *reading)
     lines_free(reading->lines);
     runs_clear(&reading->runs);
     free(reading->program);
+    json_decref(reading->names);
     json_decref(reading->settings);
 }
 
@@ -39,41 +45,67 @@ void reading_add_run(struct reading *reading)
     runs_add(&reading->runs, reading->run);
 }
 
-PRINTF_LIKE(3, 0)
-static bool refuse(struct reading *reading, int code, const char *format, va_list args)
+void reading_refuse(struct reading *reading, int code, const char *format, ...)
 {
     AUTO(strbuf) struct strbuf text = {0};
 
-    if (reading->status < 0)
-        return false;
-    strbuf_vprintf(&text, format, args);
-    reading->status = error_set(reading->err, code, "%s", strbuf_text(&text));
-    return true;
-}
-
-void reading_refuse(struct reading *reading, int code, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    refuse(reading, code, format, args);
-    va_end(args);
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    if (reading->status == 0)
+        reading->status = error_set(reading->err, code, "%s", strbuf_text(&text));
 }
 
 void reading_refuse_line(struct reading *reading, const char *format, ...)
 {
-    va_list args;
+    AUTO(strbuf) struct strbuf text = {0};
 
-    va_start(args, format);
-    if (refuse(reading, EINVAL, format, args) && reading->lines)
-        error_prefix(reading->err, "line %zu", reading->lines->number);
-    va_end(args);
+    if (reading->lines)
+        strbuf_printf(&text, "line %zu: ", reading->lines->number);
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    reading_refuse(reading, EINVAL, "%s", strbuf_text(&text));
 }
 
 void reading_expect_utf8(struct reading *reading, size_t number, const char *text)
 {
     if (!text_is_utf8(text))
         reading_refuse(reading, EINVAL, "line %zu is not UTF-8; " NAME_THE_ENCODING, number);
+}
+
+/* The line with single spaces, as a reader may have cut it up with NUL bytes. */
+static char *current_line(const struct reading *reading)
+{
+    struct strbuf text = {0};
+
+    for (size_t i = 0; reading->line && i < reading->line_length && text.length < 100; i++) {
+        if (!strchr(" \t", reading->line[i]))
+            strbuf_add_char(&text, reading->line[i]);
+        else if (text.length && text.data[text.length - 1] != ' ')
+            strbuf_add_char(&text, ' ');
+    }
+    return strbuf_take(&text);
+}
+
+void reading_unread(struct reading *reading, const char *what, const char *remedy)
+{
+    struct unread *unread = &reading->unread;
+
+    if (unread->count++)
+        return;
+
+    AUTO_FREE char *line = current_line(reading);
+    if (what)
+        snprintf(unread->first, sizeof unread->first, "%s", what);
+    else
+        snprintf(unread->first, sizeof unread->first, "line %zu, '%s'", reading->lines->number,
+                 line);
+    unread->remedy =
+        remedy ? remedy : "correct or remove it, or have the harness write its results to a file";
+}
+
+void reading_refuse_unread(struct reading *reading, int code)
+{
+    if (reading->unread.count)
+        reading_refuse(reading, code, "it holds no finished result that can be read: %s; %s",
+                       reading->unread.first, reading->unread.remedy);
 }
 
 bool reading_is_fresh(const struct reading *reading, const struct stat *file)
@@ -100,18 +132,10 @@ void reading_rewind(struct reading *reading, enum line_style style)
 /* As Go, Rust, C++, cargo and the shells put it. */
 static bool tells_of_crash(const char *line)
 {
-    static const char *const starts[] = {"panic: ", "fatal error: ", "terminate called ", "Aborted",
-                                         "Killed"};
-    static const char *const parts[] = {" panicked at ", "Segmentation fault", "(core dumped)",
-                                        " (signal: "};
-
-    for (size_t i = 0; i < ARRAY_LEN(starts); i++)
-        if (*line == *starts[i] && text_starts(line, starts[i]))
-            return true;
-    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
-        if (strstr(line, parts[i]))
-            return true;
-    return false;
+    return TEXT_ANY(text_starts, line, "panic: ", "fatal error: ", "terminate called ", "Aborted",
+                    "Killed") ||
+           TEXT_ANY(text_has, line, " panicked at ", "Segmentation fault", "(core dumped)",
+                    " (signal: ");
 }
 
 char *reading_line(struct reading *reading)
@@ -171,11 +195,29 @@ struct benchmark *reading_benchmark(struct reading *reading, const char *name)
     return find_or_add(reading, qualified);
 }
 
+struct benchmark *reading_distinct(struct reading *reading, const char *name)
+{
+    const size_t count = names_count(reading->names, name);
+    AUTO_FREE char *numbered = count > 1 ? xasprintf("%s #%zu", name, count) : NULL;
+
+    return reading_benchmark(reading, numbered ? numbered : name);
+}
+
+struct benchmark *reading_namesake(struct reading *reading, const char *name)
+{
+    struct benchmark *first = reading_benchmark(reading, name);
+    struct benchmark *own = reading_distinct(reading, name);
+
+    if (own != first) {
+        obstacle_namesake(reading->run, first);
+        obstacle_namesake(reading->run, own);
+    }
+    return own;
+}
+
 struct benchmark *reading_benchmark_under(struct reading *reading, const char *name,
                                           const char *setting)
 {
-    if (!reading->settings)
-        reading->settings = json_object();
     if (setting && !json_object_get(reading->settings, name))
         json_object_set_new_nocheck(reading->settings, name, json_string_nocheck(setting));
     if (!setting ||
@@ -199,7 +241,7 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
         text_equal(figure.metric, benchmark->metrics[0]->name)) {
         AUTO_FREE char *what = xasprintf("a sample of '%.200s' that is no number", benchmark->name);
 
-        doubt_unread(reading, what, NULL);
+        reading_unread(reading, what, NULL);
     }
     if (!isfinite(value) || count == 0 || reading->status < 0)
         return;
@@ -229,12 +271,19 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
     /* A wall time may be that of one short execution, which is no average. */
     if (figure.summary && metric == benchmark_primary(benchmark) &&
         !text_equal(metric->name, METRIC_WALL))
-        doubt_if_apart(reading, benchmark, true);
+        obstacle_if_apart(reading->run, benchmark, true);
 }
 
 void reading_add(struct reading *reading, struct benchmark *benchmark, struct figure figure)
 {
     reading_add_copies(reading, benchmark, figure, 1);
+}
+
+void reading_sample(struct reading *reading, struct benchmark *benchmark, const char *metric,
+                    double value, const char *unit)
+{
+    reading_add(reading, benchmark,
+                (struct figure){.metric = metric, .value = value, .unit = unit});
 }
 
 void reading_summary(struct reading *reading, struct benchmark *benchmark, const char *metric,

@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 
 #include "core/base/units.h"
-#include "probes/harness/harness.h"
-#include "probes/harness/lines.h"
+#include "core/model/run.h"
+#include "probes/harness/request.h"
 
 /* Metrics that several harnesses have. */
 #define METRIC_THROUGHPUT "throughput"
@@ -40,6 +40,7 @@ struct reading {
     bool last_resort; /* no harness's reader knew it */
     bool stray_bytes; /* a name or a unit that was read is not UTF-8 */
     bool crashed;     /* the log tells of a crash, and of no result since */
+    json_t *names; /* counts them; empty it where the same ones begin again, as in a new process */
     json_t *settings; /* by name, the first that a benchmark was measured under */
     struct unread unread;
     size_t sample_count, benchmark_count;
@@ -75,6 +76,15 @@ PRINTF_LIKE(3, 4) void reading_refuse(struct reading *reading, int code, const c
 /* The same, as wrong input in the current line. */
 PRINTF_LIKE(2, 3) void reading_refuse_line(struct reading *reading, const char *format, ...);
 
+/*
+ * Counts something that looks like a result and is not stored. `what` names it; NULL stands for the
+ * current line. `remedy` is a constant, or NULL for the general one.
+ */
+void reading_unread(struct reading *reading, const char *what, const char *remedy);
+
+/* Refuses with the first of those, if there is one: for an input that gave nothing else. */
+void reading_refuse_unread(struct reading *reading, int code);
+
 /* Refuses the input unless `text`, which is from line `number`, is UTF-8. */
 void reading_expect_utf8(struct reading *reading, size_t number, const char *text);
 
@@ -89,7 +99,13 @@ char *reading_line(struct reading *reading);
 /* The benchmark of that name, added if it is new. Namesakes in two programs are kept apart. */
 struct benchmark *reading_benchmark(struct reading *reading, const char *name);
 
-/* The same; under another `setting` than at first, if that is not NULL, it is "NAME (SETTING)". */
+/* The same, but a name that is in `names` already becomes "NAME #2", and so on. */
+struct benchmark *reading_distinct(struct reading *reading, const char *name);
+
+/* The same where their order may change, so that none of the namesakes gets a verdict. */
+struct benchmark *reading_namesake(struct reading *reading, const char *name);
+
+/* Under another `setting` than at first, if that is not NULL, it is "NAME (SETTING)". */
 struct benchmark *reading_benchmark_under(struct reading *reading, const char *name,
                                           const char *setting);
 
@@ -101,7 +117,9 @@ void reading_add(struct reading *reading, struct benchmark *benchmark, struct fi
 void reading_add_copies(struct reading *reading, struct benchmark *benchmark, struct figure figure,
                         uint64_t count);
 
-/* The same for a harness's own summary. */
+/* The same for a plain sample, and for a harness's own summary. */
+void reading_sample(struct reading *reading, struct benchmark *benchmark, const char *metric,
+                    double value, const char *unit);
 void reading_summary(struct reading *reading, struct benchmark *benchmark, const char *metric,
                      double value, const char *unit);
 

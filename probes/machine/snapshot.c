@@ -1,7 +1,6 @@
 #include "probes/machine/snapshot.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/files.h"

@@ -18,8 +18,7 @@ static char *full_name(const json_t *entry)
 }
 
 /* A method has an entry for each job, which only "TYPE.METHOD: JOB [PARAMETERS]" names. */
-static struct benchmark *start(struct reading *reading, const json_t *entry, const json_t *counts,
-                               json_t *names)
+static struct benchmark *start(struct reading *reading, const json_t *entry, const json_t *counts)
 {
     AUTO_FREE char *name = full_name(entry);
     const char *job = strstr(member_text_or(entry, "DisplayInfo", ""), ": ");
@@ -27,9 +26,8 @@ static struct benchmark *start(struct reading *reading, const json_t *entry, con
     AUTO_FREE char *with_job = job && names_get(counts, name) > 1
                                    ? xasprintf("%s%.*s", name, end ? (int)(end - job) : -1, job)
                                    : NULL;
-    AUTO_FREE char *distinct = names_distinct(names, with_job ? with_job : name);
 
-    return reading_benchmark(reading, distinct);
+    return reading_distinct(reading, with_job ? with_job : name);
 }
 
 /* The values are those of the measurements in the stage "Result", which know their process. */
@@ -45,9 +43,7 @@ static void add_times(struct reading *reading, struct benchmark *benchmark, cons
             stage = json_array_get(stages, next++);
         while (stage && !text_equal(member_text(stage, "IterationStage"), "Result"));
         reading->process = first + (uint32_t)count_from(member_number(stage, "LaunchIndex"));
-        reading_add(
-            reading, benchmark,
-            (struct figure){.metric = METRIC_TIME, .value = number_of(value), .unit = "ns"});
+        reading_sample(reading, benchmark, METRIC_TIME, number_of(value), "ns");
     }
     if (!benchmark->metric_count)
         reading_summary(reading, benchmark, METRIC_TIME, member_number(statistics, "Median"), "ns");
@@ -65,7 +61,6 @@ static void read_benchmarkdotnet(struct reading *reading, json_t *document)
     const json_t *host = json_object_get(document, "HostEnvironmentInfo"), *entry;
     const json_t *entries = json_object_get(document, "Benchmarks");
     json_auto_t *counts = json_object();
-    json_auto_t *names = json_object();
     size_t i;
 
     reading_fact(reading, FACT_CPU_MODEL, member_text(host, "ProcessorName"));
@@ -76,7 +71,7 @@ static void read_benchmarkdotnet(struct reading *reading, json_t *document)
         names_count(counts, name);
     }
     json_array_foreach (entries, i, entry) {
-        struct benchmark *benchmark = start(reading, entry, counts, names);
+        struct benchmark *benchmark = start(reading, entry, counts);
 
         add_times(reading, benchmark, entry);
         benchmark_fact(benchmark, FACT_PROGRAM_HARNESS, "BenchmarkDotNet",

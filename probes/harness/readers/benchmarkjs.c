@@ -2,8 +2,6 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
-#include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/words.h"
@@ -32,24 +30,22 @@ static bool marks_benchmarkjs(const char *line)
     return strstr(line, " sampled)") && strstr(line, " ops/sec");
 }
 
+/* Suites print no heading, and often time the same functions, so namesakes stay apart. */
 static void read_benchmarkjs(struct reading *reading)
 {
-    /* Suites print no heading, and often time the same contenders, so namesakes stay apart. */
-    json_auto_t *names = json_object();
 
     for (const char *line; (line = reading_line(reading));) {
         double rate;
         const char *end = find_result(line, &rate);
 
         if (!end && marks_benchmarkjs(line))
-            doubt_unread(reading, NULL, NULL);
+            reading_unread(reading, NULL, NULL);
         if (!end)
             continue;
 
         AUTO_FREE char *name = xstrndup(line, (size_t)(end - line));
-        AUTO_FREE char *distinct = names_distinct(names, text_trim(name));
-        reading_summary(reading, reading_benchmark(reading, distinct), METRIC_THROUGHPUT, rate,
-                        UNIT_OPERATION_RATE);
+        reading_summary(reading, reading_distinct(reading, text_trim(name)), METRIC_THROUGHPUT,
+                        rate, UNIT_OPERATION_RATE);
     }
 }
 

@@ -2,12 +2,9 @@
  * Catch2, console. A benchmark has a row of its name, samples, iterations and estimated time, then
  * one of means and one of deviations. With --benchmark-no-analysis the first row ends in the mean.
  */
-#include <stdio.h>
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
-#include "probes/harness/names.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/words.h"
 
@@ -29,7 +26,6 @@ struct wrapped {
 struct catch2_log {
     bool deviations_due;
     struct words words;
-    json_t *names;
     struct wrapped block; /* the lines since the latest rule */
     struct strbuf boxed;  /* those between the latest two */
     struct strbuf title;  /* "test case/section" */
@@ -38,13 +34,12 @@ struct catch2_log {
     bool analysed;
     bool measuring; /* the name is whole */
     bool open;
-    char version[32];
+    struct label version;
 };
 
 static void catch2_log_clear(struct catch2_log *log)
 {
     words_clear(&log->words);
-    json_decref(log->names);
     strbuf_clear(&log->block.text);
     strbuf_clear(&log->boxed);
     strbuf_clear(&log->title);
@@ -89,7 +84,7 @@ static const char *time_unit(const struct words *words, size_t at)
     const char *unit = word_is(words, at + 1, "m") ? "min" : word_at(words, at + 1);
     double number;
 
-    return word_number(words, at, &number) && unit_time_ns(unit, &number) ? unit : NULL;
+    return word_number(words, at, &number) && unit_time_ns(unit, NULL) ? unit : NULL;
 }
 
 /* The index of the last "SAMPLES ITERATIONS TIME"; the count of words if there is none. */
@@ -109,10 +104,10 @@ static struct benchmark *finish(struct reading *reading, struct catch2_log *log)
 {
     AUTO_FREE char *name = xasprintf("%s%s%s", strbuf_text(&log->title),
                                      log->title.length ? "/" : "", strbuf_text(&log->name.text));
-    AUTO_FREE char *distinct = names_distinct(log->names, name);
-    struct benchmark *benchmark = reading_benchmark(reading, distinct);
+    struct benchmark *benchmark = reading_distinct(reading, name);
 
-    benchmark_fact(benchmark, FACT_PROGRAM_HARNESS, "Catch2", *log->version ? log->version : NULL);
+    benchmark_fact(benchmark, FACT_PROGRAM_HARNESS, "Catch2",
+                   *log->version.text ? log->version.text : NULL);
     wrapped_reset(&log->name);
     log->measuring = false;
     return benchmark;
@@ -159,7 +154,7 @@ static void read_row(struct reading *reading, struct catch2_log *log, const char
 
         /* The row of deviations has the same form as that of the means before it. */
         if (!log->measuring && !log->deviations_due)
-            doubt_unread(reading, NULL, NULL);
+            reading_unread(reading, NULL, NULL);
         log->deviations_due = log->measuring;
         if (!log->measuring)
             return;
@@ -187,11 +182,11 @@ static void read_banner(struct reading *reading, struct catch2_log *log, char *l
     char *end = strstr(line, " is a Catch");
     const char *version = strstr(end, " v");
 
-    snprintf(log->version, sizeof log->version, "%.*s",
-             version ? (int)strcspn(version + 2, " ") : 0, version ? version + 2 : "");
+    log->version = label_printf("%.*s", version ? (int)strcspn(version + 2, " ") : 0,
+                                version ? version + 2 : "");
     *end = '\0';
     text_set(&reading->program, line);
-    json_object_clear(log->names);
+    json_object_clear(reading->names);
     reading->process++;
 }
 
@@ -207,7 +202,7 @@ static void start_table(struct catch2_log *log, const char *line)
 /* A title stands between two rules of dashes, and is followed by its place and a rule of dots. */
 static void read_catch2(struct reading *reading)
 {
-    AUTO(catch2_log) struct catch2_log log = {.names = json_object()};
+    AUTO(catch2_log) struct catch2_log log = {0};
 
     for (char *line; (line = reading_line(reading));) {
         if (is_rule(line, "-")) {

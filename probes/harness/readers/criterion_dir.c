@@ -1,15 +1,17 @@
 /* Criterion.rs, folder: each benchmark has new/benchmark.json and new/sample.json. */
+#include "probes/harness/readers/criterion_dir.h"
+
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/files.h"
-#include "probes/harness/doubts.h"
+#include "core/base/text.h"
 #include "probes/harness/json.h"
 #include "probes/harness/limits.h"
+#include "probes/harness/normalise.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
-#include "probes/harness/readers/criterion.h"
 
 enum {
     FILE_BYTES_MAX = 64 << 20
@@ -46,14 +48,11 @@ static void add_throughput(struct reading *reading, struct benchmark *benchmark,
     if (json_object_get(amounts, "ElementsAndBytes"))
         amounts = json_object_get(amounts, "ElementsAndBytes");
     for (size_t i = 0; amounts && i < ARRAY_LEN(kinds); i++)
-        reading_add(reading, benchmark,
-                    (struct figure){.metric = METRIC_THROUGHPUT,
-                                    .value = member_number(amounts, kinds[i][0]) * 1e9 / time_ns,
-                                    .unit = kinds[i][1]});
+        reading_sample(reading, benchmark, METRIC_THROUGHPUT,
+                       member_number(amounts, kinds[i][0]) * 1e9 / time_ns, kinds[i][1]);
 }
 
-static bool read_result(struct reading *reading, const char *folder, const char *name_key,
-                        json_t *names)
+static bool read_result(struct reading *reading, const char *folder, const char *name_key)
 {
     if (!is_fresh_file(reading, folder, "sample.json"))
         return false;
@@ -71,18 +70,17 @@ static bool read_result(struct reading *reading, const char *folder, const char 
             xasprintf("%s/%s.json, which is cut off, damaged, too large or missing", folder,
                       name ? "sample" : "benchmark");
 
-        doubt_unread(reading, what, "run that benchmark again, or delete its folder");
+        reading_unread(reading, what, "run that benchmark again, or delete its folder");
         return true;
     }
 
-    struct benchmark *benchmark = doubt_namesake(reading, names, name);
+    struct benchmark *benchmark = reading_namesake(reading, name);
     reading->process++;
     for (size_t i = 0; i < json_array_size(times); i++) {
         double time_ns =
             number_of(json_array_get(times, i)) / number_of(json_array_get(iterations, i));
 
-        reading_add(reading, benchmark,
-                    (struct figure){.metric = METRIC_TIME, .value = time_ns, .unit = UNIT_NS});
+        reading_sample(reading, benchmark, METRIC_TIME, time_ns, UNIT_NS);
         if (benchmark->metric_count)
             add_throughput(reading, benchmark, json_object_get(about, "throughput"), time_ns);
     }
@@ -95,13 +93,12 @@ static int is_wanted(const struct dirent *entry)
            (entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN);
 }
 
-static void walk(struct reading *reading, const char *folder, const char *name_key, json_t *names,
-                 int depth)
+static void walk(struct reading *reading, const char *folder, const char *name_key, int depth)
 {
     AUTO_FREE struct dirent **entries = NULL;
     AUTO_FREE char *latest = xasprintf("%s/new", folder);
 
-    read_result(reading, latest, name_key, names);
+    read_result(reading, latest, name_key);
 
     const int count =
         depth < LIMIT_FOLDER_DEPTH ? scandir(folder, &entries, is_wanted, versionsort) : 0;
@@ -109,7 +106,7 @@ static void walk(struct reading *reading, const char *folder, const char *name_k
         AUTO_FREE char *inner = xasprintf("%s/%s", folder, entries[i]->d_name);
 
         if (reading->status == 0)
-            walk(reading, inner, name_key, names, depth + 1);
+            walk(reading, inner, name_key, depth + 1);
         free(entries[i]);
     }
 }
@@ -117,17 +114,9 @@ static void walk(struct reading *reading, const char *folder, const char *name_k
 /* The folder of one saved baseline, such as x/main, can be named directly. */
 static void read_folder(struct reading *reading, const char *path)
 {
-    json_auto_t *names = json_object();
 
-    if (!read_result(reading, path, "full_id", names))
-        walk(reading, path, "full_id", names, 0);
-}
-
-void criterion_read_by_title(struct reading *reading, const char *path)
-{
-    json_auto_t *names = json_object();
-
-    walk(reading, path, "title", names, 0);
+    if (!read_result(reading, path, "full_id"))
+        walk(reading, path, "full_id", 0);
 }
 
 const struct reader reader_criterion_dir = {
@@ -135,3 +124,96 @@ const struct reader reader_criterion_dir = {
     .read_folder = read_folder,
     .filter = filter_criterion,
 };
+
+static void offer(struct strlist *folders, const char *directory, const char *path,
+                  const char *inner)
+{
+    if (!path || !*path)
+        return;
+
+    AUTO_FREE char *outer = path_from(directory, path);
+    AUTO_FREE char *whole = path_from(outer, inner);
+    AUTO_FREE char *real = realpath(whole, NULL);
+    if (real)
+        strlist_add_once(folders, real);
+}
+
+/* Where cargo's settings may have put the folder that Criterion has just written. */
+static void list_folders(const struct reading *console, struct strlist *out)
+{
+    const struct harness_request *request = console->request;
+    AUTO_FREE char *directory = realpath(request->directory ? request->directory : ".", NULL);
+
+    if (!directory)
+        return;
+    offer(out, directory, getenv("CRITERION_HOME"), ".");
+    offer(out, directory, request->target_folder, "criterion");
+    offer(out, directory, getenv("CARGO_TARGET_DIR"), "criterion");
+
+    /* An executable is in TARGET/PROFILE/deps, or TARGET/TRIPLE/PROFILE/deps. */
+    for (size_t i = 0; i < console->run->benchmark_count; i++) {
+        const char *program =
+            facts_text(console->run->benchmarks[i]->workload, FACT_PROGRAM_COMMAND);
+        AUTO_FREE char *deps = program ? path_folder(program) : NULL;
+
+        offer(out, directory, deps, "../../criterion");
+        offer(out, directory, deps, "../../../criterion");
+    }
+
+    /* A member of a workspace shares the folder at its root. */
+    for (char *slash = directory + strlen(directory); slash; slash = strrchr(directory, '/')) {
+        *slash = '\0';
+        offer(out, "", directory, "target/criterion");
+    }
+}
+
+/* The folder does not say what was measured, so it must be known to be time. */
+static bool is_timed_summary(const struct benchmark *benchmark)
+{
+    const struct metric *primary = benchmark ? benchmark_primary(benchmark) : NULL;
+
+    return primary && primary->summary_only && primary->count == 1 &&
+           text_equal(primary->unit, UNIT_NS);
+}
+
+static void swap_metrics(struct benchmark *a, struct benchmark *b)
+{
+    const struct benchmark first = *a;
+
+    a->metrics = b->metrics;
+    a->metric_count = b->metric_count;
+    b->metrics = first.metrics;
+    b->metric_count = first.metric_count;
+}
+
+static void take_from(struct reading *console, const char *path)
+{
+    AUTO(reading) struct reading folder = reading_start(-1, console->request, NULL);
+
+    walk(&folder, path, "title", 0); /* the name as the console has it, where a long one is cut */
+    if (folder.status < 0 || !reading_normalise(&folder, reader_criterion_dir.name))
+        return;
+    for (size_t i = 0; i < folder.run->benchmark_count; i++) {
+        struct benchmark *raw = folder.run->benchmarks[i];
+        struct benchmark *shown = run_find_benchmark(console->run, raw->name);
+
+        if (is_timed_summary(shown) && !raw->doubt) {
+            swap_metrics(shown, raw);
+            text_set(&console->run->format, reader_criterion_dir.name);
+        }
+    }
+}
+
+void criterion_prefer_folder(struct reading *console)
+{
+    AUTO(strlist) struct strlist folders = {0};
+    const char *format = console->run->format;
+
+    /* With --output-format bencher its console is libtest's. */
+    if (console->request->format || !(text_equal(format, reader_criterion_text.name) ||
+                                      text_equal(format, reader_libtest.name)))
+        return;
+    list_folders(console, &folders);
+    for (size_t i = 0; i < folders.count; i++)
+        take_from(console, folders.items[i]);
+}

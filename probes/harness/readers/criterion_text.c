@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/cargo.h"
@@ -15,14 +14,12 @@ struct criterion_log {
     char *running;  /* announced, and not yet reported */
     double warmup_ns;
     struct benchmark *latest;
-    json_t *cut_names; /* of this executable */
 };
 
 static void criterion_log_clear(struct criterion_log *log)
 {
     free(log->previous);
     free(log->running);
-    json_decref(log->cut_names);
 }
 
 struct estimate {
@@ -70,12 +67,12 @@ static void add_time(struct reading *reading, struct criterion_log *log, const c
 
     log->latest = NULL;
     if (!name) {
-        doubt_unread(reading, NULL, "put the line with its name back above it");
+        reading_unread(reading, NULL, "put the line with its name back above it");
         return;
     }
     reading->process++;
-    log->latest = text_ends(name, "...") ? doubt_namesake(reading, log->cut_names, name)
-                                         : reading_benchmark(reading, name);
+    log->latest =
+        text_ends(name, "...") ? reading_namesake(reading, name) : reading_benchmark(reading, name);
     reading_summary(reading, log->latest, METRIC_TIME, time->value, time->unit);
     if (text_equal(name, log->running) && text_equal(unit.name, UNIT_NS))
         benchmark_warmed(log->latest, log->warmup_ns / unit_convert(&unit, time->value));
@@ -87,19 +84,10 @@ static void add_time(struct reading *reading, struct criterion_log *log, const c
 /* Criterion's own remarks, which are no names. */
 static bool is_remark(const char *line)
 {
-    static const char *const starts[] = {"change:",
-                                         "thrpt:",
-                                         "time:",
-                                         "Performance has ",
-                                         "No change in performance",
-                                         "Change within noise",
-                                         "Warning: Unable to complete",
-                                         "Gnuplot not found"};
-
-    for (size_t i = 0; i < ARRAY_LEN(starts); i++)
-        if (after_label(line, starts[i]))
-            return true;
-    return strstr(line, " outliers among ") || strstr(line, "%) high ") || strstr(line, "%) low ");
+    return TEXT_ANY(text_starts, skip_blanks(line),
+                    "change:", "thrpt:", "time:", "Performance has ", "No change in performance",
+                    "Change within noise", "Warning: Unable to complete", "Gnuplot not found") ||
+           TEXT_ANY(text_has, line, " outliers among ", "%) high ", "%) low ");
 }
 
 /* Any other line may be the name of the next result. */
@@ -109,7 +97,7 @@ static void note_other(struct reading *reading, struct criterion_log *log, char 
 
     if (label && *skip_blanks(label + strlen("time:")) == '[' && strstr(label, "s ") &&
         !strchr(label, '%') && !reading->lines->cut)
-        doubt_unread(reading, NULL, NULL);
+        reading_unread(reading, NULL, NULL);
     else if (!is_remark(line))
         text_set(&log->previous, text_trim(line));
 }
@@ -170,7 +158,7 @@ static void note_warmup(struct criterion_log *log, const char *progress)
 
 static void read_criterion(struct reading *reading)
 {
-    AUTO(criterion_log) struct criterion_log log = {.cut_names = json_object()};
+    AUTO(criterion_log) struct criterion_log log = {0};
     struct estimate estimate;
     bool broke_off = false;
 
@@ -190,7 +178,7 @@ static void read_criterion(struct reading *reading)
         } else if (log.running && after_label(line, "thread '") && strstr(line, " panicked at ")) {
             benchmark_fail(reading_benchmark(reading, log.running), 1, "%s", text_trim(line));
         } else if (cargo_note_program(reading, line)) {
-            json_object_clear(log.cut_names);
+            json_object_clear(reading->names);
             text_set(&log.previous, NULL);
         } else if (*line) {
             note_other(reading, &log, line);

@@ -1,12 +1,12 @@
 /* CSV with a column of values, and optionally those others that csv_header.c names. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <strings.h>
+#include <string.h>
 
 #include "core/base/parse.h"
+#include "core/base/strset.h"
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
-#include "probes/harness/names.h"
+#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/csv_header.h"
 #include "probes/harness/readers/csv_rows.h"
@@ -16,7 +16,7 @@ struct table {
     struct csv_header header;
     struct csv_rows rows;
     struct plain_values values;
-    json_t *processes, *times; /* each numbered by names_index */
+    struct strset processes, times;
 };
 
 static void table_clear(struct table *table)
@@ -24,8 +24,8 @@ static void table_clear(struct table *table)
     csv_header_clear(&table->header);
     csv_rows_clear(&table->rows);
     plain_values_clear(&table->values);
-    json_decref(table->processes);
-    json_decref(table->times);
+    strset_clear(&table->processes);
+    strset_clear(&table->times);
 }
 
 static const char *cell(const struct table *table, enum column column)
@@ -55,20 +55,18 @@ static void choose_run(struct reading *reading, struct table *table)
 {
     const char *time = cell(table, COLUMN_TIME);
     int64_t time_ns = 0;
-    char key[24];
 
-    if (json_object_size(table->times) && reading->dated != (*time != '\0'))
+    if (table->times.list.count && reading->dated != (*time != '\0'))
         reading_refuse_line(reading, "some rows have a time and others none; give each row one");
     if (*time && !parse_time(time, &time_ns))
         reading_refuse_line(reading,
                             "the time '%.80s' is not ISO 8601 in the form 2026-03-01 or "
                             "2026-03-01T12:00:00Z; write it that way",
                             time);
-    if (json_object_size(table->times) && (!*time || time_ns == reading->run->started_ns))
+    if (table->times.list.count && (!*time || time_ns == reading->run->started_ns))
         return;
-    snprintf(key, sizeof key, "%" PRId64, time_ns);
 
-    const size_t index = names_index(table->times, key);
+    const size_t index = strset_add(&table->times, label_printf("%" PRId64, time_ns).text);
     if (index == reading->runs.count)
         reading_add_run(reading);
     reading->run = reading->runs.items[index];
@@ -92,17 +90,16 @@ static void note_commit(struct reading *reading, const char *commit)
 static uint32_t flag_for(struct reading *reading, const struct table *table, enum column column,
                          uint32_t flag)
 {
-    static const char *const words[][2] = {{"0", "1"}, {"false", "true"}, {"no", "yes"}, {"", "x"}};
     const char *text = cell(table, column);
 
-    for (size_t i = 0; i < ARRAY_LEN(words); i++)
-        for (size_t set = 0; set < 2; set++)
-            if (strcasecmp(text, words[i][set]) == 0)
-                return set ? flag : 0;
-    reading_refuse_line(reading,
-                        "the columns 'warmup' and 'failed' mark a row with 0 or 1, not '%.80s'; "
-                        "rename the column to have it ignored",
-                        text);
+    if (TEXT_ANY(text_like, text, "1", "true", "yes", "x"))
+        return flag;
+    if (!TEXT_ANY(text_like, text, "0", "false", "no", ""))
+        reading_refuse_line(
+            reading,
+            "the columns 'warmup' and 'failed' mark a row with 0 or 1, not '%.80s'; "
+            "rename the column to have it ignored",
+            text);
     return 0;
 }
 
@@ -112,7 +109,7 @@ static uint32_t process_for(struct table *table)
     const char *process = cell(table, COLUMN_PROCESS), *run = cell(table, COLUMN_RUN);
     AUTO_FREE char *both = *process && *run ? xasprintf("%s\n%s", run, process) : NULL;
 
-    return (uint32_t)names_index(table->processes, both ? both : process);
+    return (uint32_t)strset_add(&table->processes, both ? both : process);
 }
 
 static void read_row(struct reading *reading, struct table *table)
@@ -136,11 +133,31 @@ static void read_row(struct reading *reading, struct table *table)
               cell(table, COLUMN_UNIT));
 }
 
+/* People type these names: warns if two differ only in letter case or a final full stop. */
+static void check_spellings(struct run *run)
+{
+    AUTO(strset) struct strset seen = {0};
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const char *name = run->benchmarks[i]->name;
+        AUTO_FREE char *folded = text_lower(xstrndup(name, strlen(name) - text_ends(name, ".")));
+        const size_t first = strset_add(&seen, folded);
+
+        if (first < i) {
+            AUTO_FREE char *summary =
+                xasprintf("'%.200s' and '%.200s' are stored as two benchmarks",
+                          run->benchmarks[first]->name, name);
+
+            findings_add(&run->findings, NAMESAKES, FINDING_WARN, summary, NULL,
+                         "if they are one, spell them alike");
+            return;
+        }
+    }
+}
+
 static void read_csv(struct reading *reading)
 {
-    AUTO(table)
-    struct table table = {
-        .header = csv_header_find(reading), .processes = json_object(), .times = json_object()};
+    AUTO(table) struct table table = {.header = csv_header_find(reading)};
     struct decimals decimals = {0};
 
     csv_rows_start(&table.rows, table.header.delimiter);
@@ -153,7 +170,7 @@ static void read_csv(struct reading *reading)
     for (rewind_to_rows(reading, &table); next_row(reading, &table);)
         read_row(reading, &table);
     for (size_t i = 0; i < reading->runs.count; i++)
-        doubt_spellings(reading->runs.items[i]);
+        check_spellings(reading->runs.items[i]);
     if (reading->benchmark_count == 0)
         reading_refuse(reading, EINVAL, "line %zu: no rows follow the header", table.header.line);
 }

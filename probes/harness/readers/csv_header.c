@@ -16,7 +16,7 @@ enum {
     HEADINGS_MAX = 1000,
     HEADER_WITHIN_LINES = 50,
     HEADER_WITHIN_OUTPUT_LINES = 1000, /* after a build, say */
-    NAMES_MAX = 4,
+    NAMES_MAX = 5,                     /* with the NULL that ends them */
 };
 
 /* A column's own name, then those that stand in for it if no heading has that. */
@@ -55,7 +55,7 @@ static size_t place_of(const struct csv_rows *row, enum column column, const cha
 {
     size_t place = COLUMN_MISSING;
 
-    for (size_t n = 0; n < NAMES_MAX && names[n] && place == COLUMN_MISSING; n++) {
+    for (size_t n = 0; names[n] && place == COLUMN_MISSING; n++) {
         for (size_t i = 0; i < row->count; i++) {
             if (i == taken || !heads(csv_field(row, i), column, names[n]))
                 continue;
@@ -82,41 +82,25 @@ static void candidate_clear(struct candidate *candidate)
 /* Whether the column says something else than which benchmark a row is of, or what was measured. */
 static bool is_bookkeeping(const char *heading)
 {
-    static const char *const counters[] = {
-        "",      "#",     "i",      "id",  "no",         "index",   "iter", "iteration",
-        "round", "trial", "sample", "rep", "repetition", "attempt", "seq",  "row"};
-
-    for (size_t i = 0; i < ARRAY_LEN(counters); i++)
-        if (strcasecmp(heading, counters[i]) == 0)
-            return true;
     for (enum column column = 0; column < COLUMN_COUNT; column++)
-        for (size_t n = 0; n < NAMES_MAX && column_names[column][n]; n++)
-            if (strcasecmp(heading, column_names[column][n]) == 0)
-                return true;
-    return false;
+        if (text_any(text_like, heading, column_names[column]))
+            return true;
+    return TEXT_ANY(text_like, heading, "", "#", "i", "id", "no", "index", "iter", "iteration",
+                    "round", "trial", "sample", "rep", "repetition", "attempt", "seq", "row");
 }
 
 /* A number, or what stands in for one that is missing. */
 static bool may_be_number(const char *cell)
 {
-    static const char *const missing[] = {"",   "-",   "nan",  "inf", "infinity",
-                                          "na", "n/a", "null", "none"};
-
-    for (size_t i = 0; i < ARRAY_LEN(missing); i++)
-        if (strcasecmp(cell, missing[i]) == 0)
-            return true;
-    return strspn(cell, "#<>~0123456789") || plain_is_value(cell);
+    return TEXT_ANY(text_like, cell, "", "-", "nan", "inf", "infinity", "na", "n/a", "null",
+                    "none") ||
+           strspn(cell, "#<>~0123456789") || plain_is_value(cell);
 }
 
 /* Without a unit such a column would count as nanoseconds, of which less is better. */
 static bool needs_unit(const char *heading)
 {
-    static const char *const words[] = {"throughput", "rate", "speed", "bandwidth", "score"};
-
-    for (size_t i = 0; i < ARRAY_LEN(words); i++)
-        if (strcasestr(heading, words[i]))
-            return true;
-    return false;
+    return TEXT_ANY(text_has_like, heading, "throughput", "rate", "speed", "bandwidth", "score");
 }
 
 /* Without a column "value", the values are the only numbers that are no bookkeeping. */

@@ -32,13 +32,6 @@ size_t gbench_aggregate_stem(const char *row)
     return 0;
 }
 
-bool gbench_is_measured(const struct reading *reading, const struct benchmark *benchmark)
-{
-    const struct metric *time = benchmark_primary(benchmark);
-
-    return time && time->count && time->samples[time->count - 1].process == reading->process;
-}
-
 size_t gbench_repetitions(const struct reading *reading, const struct benchmark *benchmark)
 {
     const struct metric *time = benchmark_primary(benchmark);

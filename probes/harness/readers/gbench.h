@@ -11,6 +11,3 @@ size_t gbench_aggregate_stem(const char *row);
 
 /* How many measurements of the current process the benchmark has. */
 size_t gbench_repetitions(const struct reading *reading, const struct benchmark *benchmark);
-
-/* Whether the benchmark has a measurement of the current process. */
-bool gbench_is_measured(const struct reading *reading, const struct benchmark *benchmark);

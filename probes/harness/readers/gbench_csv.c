@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/result_table.h"
@@ -28,9 +27,8 @@ static bool failed(const struct result_table *table)
 /* Not the benchmark's own output, a skipped benchmark or a fit of the complexity. */
 static bool is_result(const struct result_table *table)
 {
-    double factor;
 
-    return failed(table) || unit_time_ns(result_table_cell(table, "time_unit"), &factor);
+    return failed(table) || unit_time_ns(result_table_cell(table, "time_unit"), NULL);
 }
 
 static void put_cell(json_t *row, const struct result_table *table, const char *heading)
@@ -40,15 +38,9 @@ static void put_cell(json_t *row, const struct result_table *table, const char *
 
 static bool is_counter(const char *heading)
 {
-    static const char *const fixed[] = {
-        "",         "name",           "iterations",       "real_time",
-        "cpu_time", "time_unit",      "bytes_per_second", "items_per_second",
-        "label",    "error_occurred", "error_message"};
-
-    for (size_t i = 0; i < ARRAY_LEN(fixed); i++)
-        if (strcasecmp(heading, fixed[i]) == 0)
-            return false;
-    return true;
+    return !TEXT_ANY(text_like, heading, "", "name", "iterations", "real_time", "cpu_time",
+                     "time_unit", "bytes_per_second", "items_per_second", "label", "error_occurred",
+                     "error_message");
 }
 
 static json_t *row_json(const struct result_table *table)
@@ -114,7 +106,7 @@ static void read_gbench_csv(struct reading *reading)
         if (kind == TABLE_ROW && !row && !strstr(line, "_BigO") && !strstr(line, "_RMS") &&
             !strchr("0123456789", *result_table_cell(&table, "time_unit")) &&
             !isnan(result_table_number(&table, result_table_cell(&table, "real_time"))))
-            doubt_unread(reading, NULL, NULL);
+            reading_unread(reading, NULL, NULL);
         if (kind == TABLE_HEADER) {
             hand_over(reading, rows);
         } else if (program && !strchr(program, ' ')) {

@@ -2,26 +2,22 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
 #include "probes/harness/names.h"
+#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/gbench.h"
 
 static void add_counters(struct reading *reading, struct benchmark *benchmark, json_t *row,
                          bool summary)
 {
-    static const char *const own[] = {"family_index", "per_family_instance_index",
-                                      "repetitions",  "repetition_index",
-                                      "threads",      "iterations",
-                                      "real_time",    "cpu_time",
-                                      "label",        "name",
-                                      "run_name"};
     const char *key;
     json_t *value;
 
     json_object_foreach (row, key, value) {
-        if (text_index(key, own, ARRAY_LEN(own)) >= 0)
+        if (TEXT_ANY(text_equal, key, "family_index", "per_family_instance_index", "repetitions",
+                     "repetition_index", "threads", "iterations", "real_time", "cpu_time", "label",
+                     "name", "run_name"))
             continue;
 
         struct figure counter = gbench_counter(key, number_of(value), false);
@@ -43,15 +39,15 @@ static void add_row(struct reading *reading, const char *name, json_t *row, bool
                        member_text_or(row, "error_message", "an error occurred"));
         return;
     }
-    if (summary && gbench_is_measured(reading, benchmark)) {
-        doubt_if_contradicted(
-            reading, benchmark, gbench_repetitions(reading, benchmark),
+    if (summary && gbench_repetitions(reading, benchmark)) {
+        obstacle_if_contradicted(
+            reading->run, benchmark, gbench_repetitions(reading, benchmark),
             (struct claim){member_number(row, "repetitions"), time.value, time.unit});
         return;
     }
     reading_add(reading, benchmark, time);
     if (!json_object_get(row, "family_index") && !(member_number(row, "repetition_index") > 0))
-        doubt_if_apart(reading, benchmark, false);
+        obstacle_if_apart(reading->run, benchmark, false);
     if (!benchmark->metric_count)
         return;
     time.metric = METRIC_CPU_TIME;
@@ -139,7 +135,7 @@ static void read_gbench(struct reading *reading, json_t *document)
         if (json_is_true(json_object_get(row, "skipped")))
             continue;
         if (!*name_of(row))
-            doubt_unread(reading, "an entry without a name", NULL);
+            reading_unread(reading, "an entry without a name", NULL);
         else if (!type || !member_text(row, "run_name"))
             add_untyped_row(reading, name, row, names);
         else if (text_equal(type, "iteration"))
@@ -147,7 +143,7 @@ static void read_gbench(struct reading *reading, json_t *document)
         else if (text_equal(member_text(row, "aggregate_name"), "median"))
             add_row(reading, name, row, true);
         else if (!text_equal(type, "aggregate"))
-            doubt_unread(reading, name, NULL);
+            reading_unread(reading, name, NULL);
     }
 }
 

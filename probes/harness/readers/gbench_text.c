@@ -5,8 +5,8 @@
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/names.h"
+#include "probes/harness/obstacles.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/gbench.h"
@@ -24,9 +24,7 @@ struct gbench_log {
     size_t unit_column;     /* where the first unit of a row starts, going by the header */
     char *executable;       /* what the previous line named, if the preamble goes on */
 
-    /* A benchmark's rows are adjacent and end with its aggregates: a name that returns is
-     * another's. */
-    json_t *names;
+    /* A benchmark's rows are adjacent, up to its aggregates: a name that returns is another's. */
     char *name;
     struct benchmark *benchmark;
 };
@@ -38,7 +36,6 @@ static void gbench_log_clear(struct gbench_log *log)
     strlist_clear(&log->columns);
     free(log->stem);
     free(log->executable);
-    json_decref(log->names);
     free(log->name);
 }
 
@@ -46,7 +43,7 @@ static bool is_time(const struct words *words, size_t at)
 {
     double value;
 
-    return word_number(words, at, &value) && unit_time_ns(word_at(words, at + 1), &value);
+    return word_number(words, at, &value) && unit_time_ns(word_at(words, at + 1), NULL);
 }
 
 /* The index of the Time column, or 0. The name before it may hold spaces. */
@@ -104,14 +101,13 @@ static char *row_name(const struct gbench_log *log, size_t at)
 static void add_counter(struct reading *reading, struct benchmark *benchmark, const char *name,
                         const char *text, bool summary)
 {
-    static const char *const endings[] = {"", "s", "/s", "B/s"};
     double value;
     const char *rest = parse_double_prefix(text, &value);
 
     if (!rest)
         return;
     rest = prefix_apply(rest, text_equal(name, "bytes_per_second") ? 1024 : 1000, &value);
-    if (text_index(rest, endings, ARRAY_LEN(endings)) < 0)
+    if (!TEXT_ANY(text_equal, rest, "", "s", "/s", "B/s"))
         return; /* the row's label, such as "size=8MB" */
 
     struct figure counter = gbench_counter(name, value, text_ends(rest, "/s"));
@@ -147,18 +143,18 @@ static void add_row(struct reading *reading, struct gbench_log *log, const char 
     static const char *const metrics[] = {METRIC_TIME, METRIC_CPU_TIME};
 
     if (!text_equal(name, log->name))
-        log->benchmark = log->in_table ? doubt_namesake(reading, log->names, name)
-                                       : reading_benchmark(reading, name);
+        log->benchmark =
+            log->in_table ? reading_namesake(reading, name) : reading_benchmark(reading, name);
     text_set(&log->name, summary ? NULL : name);
 
     struct benchmark *benchmark = log->benchmark;
-    if (summary && gbench_is_measured(reading, benchmark) && !benchmark->metrics[0]->summary_only) {
+    if (summary && gbench_repetitions(reading, benchmark) && !benchmark->metrics[0]->summary_only) {
         struct claim claim = {.count = NAN, .unit = word_at(&log->words, at + 1)};
 
         word_number(&log->words, at, &claim.median);
         if (log->in_table)
-            doubt_if_contradicted(reading, benchmark, gbench_repetitions(reading, benchmark),
-                                  claim);
+            obstacle_if_contradicted(reading->run, benchmark,
+                                     gbench_repetitions(reading, benchmark), claim);
         return;
     }
     for (size_t i = 0; i < ARRAY_LEN(metrics); i++, at += 2) {
@@ -186,7 +182,7 @@ static bool counts_repetitions(const struct reading *reading, const char *stem, 
 {
     const struct benchmark *benchmark = run_find_benchmark(reading->run, stem);
 
-    return benchmark && gbench_is_measured(reading, benchmark) && iterations > 1 &&
+    return benchmark && iterations > 1 && gbench_repetitions(reading, benchmark) &&
            benchmark_primary(benchmark)->count == iterations;
 }
 
@@ -212,13 +208,13 @@ static void read_row(struct reading *reading, struct gbench_log *log, size_t at)
     add_row(reading, log, name, at, false);
     /* Aggregates show that the rows are repetitions, however far apart. */
     if (!has_aggregates(log, name))
-        doubt_if_apart(reading, log->benchmark, false);
+        obstacle_if_apart(reading->run, log->benchmark, false);
 }
 
 static void start_process(struct reading *reading, struct gbench_log *log)
 {
     reading->process++;
-    json_object_clear(log->names);
+    json_object_clear(reading->names);
     text_set(&log->name, NULL);
 }
 
@@ -278,17 +274,16 @@ static bool is_other_row(const char *line)
 /* It has a unit of time where each of the two columns would. */
 static bool resembles_row(const struct words *words)
 {
-    double factor;
 
     for (size_t at = 1; at + 2 < words->count; at++)
-        if (unit_time_ns(word_at(words, at), &factor) && word_is(words, at + 2, word_at(words, at)))
+        if (unit_time_ns(word_at(words, at), NULL) && word_is(words, at + 2, word_at(words, at)))
             return !strstr(words->line, "_stddev ") && !strstr(words->line, "_cv ");
     return false;
 }
 
 static void read_gbench(struct reading *reading)
 {
-    AUTO(gbench_log) struct gbench_log log = {.aggregates = json_object(), .names = json_object()};
+    AUTO(gbench_log) struct gbench_log log = {.aggregates = json_object()};
     bool after_row = false;
 
     tally_aggregates(reading, &log);
@@ -310,7 +305,7 @@ static void read_gbench(struct reading *reading)
             reading->run->status = RUN_INTERRUPTED;
         } else if (find_time(&log.words) ||
                    (may_be_row && !strchr(line, '[') && resembles_row(&log.words))) {
-            doubt_unread(reading, NULL, NULL);
+            reading_unread(reading, NULL, NULL);
         } else {
             read_preamble(reading, &log, line);
         }

@@ -28,7 +28,6 @@ static void add(struct reading *reading, const char *name, const char *metric, c
 
 static void read_named_values(struct reading *reading, json_t *document)
 {
-    json_auto_t *series = json_object();
     const json_t *entry;
     size_t i;
 
@@ -39,7 +38,7 @@ static void read_named_values(struct reading *reading, json_t *document)
         const char *name = member_text(entry, "name"), *unit = member_text(entry, "unit");
         /* One name with a time and a size is one benchmark; with two times, it is two. */
         AUTO_FREE char *both = xasprintf("%s\n%s", name, unit_metric(unit));
-        const size_t nth = names_count(series, both);
+        const size_t nth = names_count(reading->names, both);
         AUTO_FREE char *distinct = nth > 1 ? xasprintf("%s #%zu", name, nth) : xstrdup(name);
 
         add(reading, distinct, unit_metric(unit), entry, unit);

@@ -73,14 +73,13 @@ static void add_output(struct reading *reading, struct package *package, const c
 
 static void read_event(struct reading *reading, struct packages *packages, const json_t *event)
 {
-    static const char *const endings[] = {"pass", "fail", "skip"};
     const size_t index = open_package(packages, member_text_or(event, "Package", ""));
     const char *action = member_text_or(event, "Action", "");
 
     reading_date(reading, member_text(event, "Time"));
     if (text_equal(action, "output"))
         add_output(reading, packages->items[index], member_text_or(event, "Output", ""));
-    else if (!member_text(event, "Test") && text_index(action, endings, ARRAY_LEN(endings)) >= 0) {
+    else if (!member_text(event, "Test") && TEXT_ANY(text_equal, action, "pass", "fail", "skip")) {
         packages->items[index]->log.open = false;
         go_log_end(&packages->items[index]->log, reading);
         close_package(packages, index);

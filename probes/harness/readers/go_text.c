@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/limits.h"
+#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/go.h"
 
@@ -132,7 +132,7 @@ static void add_result(struct reading *reading, struct go_log *log, const char *
                 reading_add(reading, benchmark, figure);
         }
     }
-    doubt_if_apart(reading, benchmark, false);
+    obstacle_if_apart(reading->run, benchmark, false);
     log->running = true;
     log->ended = false;
     forget(log);
@@ -148,7 +148,7 @@ static void settle(struct reading *reading, struct go_log *log)
             benchmark_fail(benchmark_for(reading, log, log->announced), 1, "%s", log->crash);
         reading->run->status = RUN_INTERRUPTED;
     } else if (awaited && (log->open || log->running)) {
-        doubt_unread(reading, log->announced, NULL);
+        reading_unread(reading, log->announced, NULL);
     }
     forget(log);
     if (log->ended) {
@@ -272,7 +272,7 @@ static void read_result(struct reading *reading, struct go_log *log, const char 
     if (first && (name || log->announced) && is_result(log, name, first)) {
         add_result(reading, log, name && first == 2 ? name : log->announced, first);
     } else if ((name || first) && strstr(words->line, " ns/op") && !reading->lines->cut) {
-        doubt_unread(reading, NULL, NULL);
+        reading_unread(reading, NULL, NULL);
         log->certainty &= name ? ~SIGN_TAB : ~0; /* so that it is counted once */
     } else if (!name && !(log->certainty && !log->ended)) {
         read_configuration(reading, log);

@@ -1,8 +1,8 @@
 /* hyperfine, --export-json: version 1 has an array for each quantity, version 2 an object a run. */
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
 #include "probes/harness/names.h"
+#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 
 /* A failed run keeps its sample, as in hyperfine; the count bars the benchmark from any verdict. */
@@ -14,14 +14,6 @@ static void note_exit(struct benchmark *benchmark, const json_t *code)
         benchmark_fail(benchmark, 1, "exit status %.0f", number_of(code));
 }
 
-static void add(struct reading *reading, struct benchmark *benchmark, const char *metric,
-                double value, const char *unit)
-{
-    if (benchmark->metric_count || text_equal(metric, METRIC_WALL))
-        reading_add(reading, benchmark,
-                    (struct figure){.metric = metric, .value = value, .unit = unit});
-}
-
 static void read_arrays(struct reading *reading, struct benchmark *benchmark, const json_t *result)
 {
     const json_t *times = json_object_get(result, "times"), *time;
@@ -29,13 +21,16 @@ static void read_arrays(struct reading *reading, struct benchmark *benchmark, co
 
     json_array_foreach (times, i, time) {
         reading->process++;
-        add(reading, benchmark, METRIC_WALL, number_of(time), "s");
-        add(reading, benchmark, METRIC_MAX_RSS,
-            number_of(json_array_get(json_object_get(result, "memory_usage_byte"), i)), UNIT_BYTE);
+        reading_sample(reading, benchmark, METRIC_WALL, number_of(time), "s");
+        if (benchmark->metric_count)
+            reading_sample(
+                reading, benchmark, METRIC_MAX_RSS,
+                number_of(json_array_get(json_object_get(result, "memory_usage_byte"), i)),
+                UNIT_BYTE);
         note_exit(benchmark, json_array_get(json_object_get(result, "exit_codes"), i));
     }
-    doubt_if_contradicted(
-        reading, benchmark, json_array_size(times),
+    obstacle_if_contradicted(
+        reading->run, benchmark, json_array_size(times),
         (struct claim){(double)json_array_size(json_object_get(result, "exit_codes")),
                        member_number(result, "median"), "s"});
     if (!times)
@@ -90,7 +85,7 @@ static const char *given_name(const json_t *result)
 }
 
 static void read_result(struct reading *reading, const json_t *result, const char *primary,
-                        bool repeats, json_t *names)
+                        bool repeats)
 {
     AUTO(pairs) struct pairs parameters = {0};
     const json_t *measurements = json_object_get(result, "measurements");
@@ -101,8 +96,7 @@ static void read_result(struct reading *reading, const json_t *result, const cha
 
     AUTO_FREE char *name =
         name_with_parameters(given_name(result), repeats ? &parameters : &(struct pairs){0});
-    AUTO_FREE char *distinct = names_distinct(names, name);
-    struct benchmark *benchmark = reading_benchmark(reading, distinct);
+    struct benchmark *benchmark = reading_distinct(reading, name);
     pairs_extend(&benchmark->parameters, &parameters);
     json_array_foreach (measurements, i, run)
         read_quantities(reading, benchmark, run, primary, "value");
@@ -118,7 +112,6 @@ static void read_hyperfine(struct reading *reading, json_t *document)
     const json_t *about = json_object_get(document, "metadata");
     const char *primary = member_text_or(document, "primary_metric", "time_wall_clock");
     json_auto_t *given = json_object();
-    json_auto_t *names = json_object();
     size_t i;
 
     reading_date(reading, member_text(about, "start_time"));
@@ -129,7 +122,7 @@ static void read_hyperfine(struct reading *reading, json_t *document)
             names_count(given, given_name(result));
     json_array_foreach (results, i, result)
         if (given_name(result))
-            read_result(reading, result, primary, names_get(given, given_name(result)) > 1, names);
+            read_result(reading, result, primary, names_get(given, given_name(result)) > 1);
     if (!reading->sample_count)
         return;
     reading->run->order = ORDER_SEQUENTIAL;

@@ -54,28 +54,10 @@ void jmh_warmed(struct benchmark *benchmark, double iterations, const char *dura
                      iterations * (unit ? length * unit_normal(unit).factor / call_ns : batch));
 }
 
-bool jmh_number(const char *word, double *out)
-{
-    return text_equal(number_read(word, strchr(word, ',') ? DECIMAL_COMMA : DECIMAL_POINT, out),
-                      "");
-}
-
-bool jmh_is_about(const char *word)
-{
-    return text_equal(word, "\u2248") || text_equal(word, "?") || text_equal(word, "~");
-}
-
 bool jmh_is_score_unit(const char *word)
 {
     const char *stored = unit_normal(word).name;
 
     return (text_ends(word, "/op") && text_equal(stored, UNIT_NS)) ||
            (text_equal(stored, UNIT_OPERATION_RATE));
-}
-
-bool jmh_is_bare_time(const char *word)
-{
-    double factor;
-
-    return unit_time_ns(word, &factor);
 }

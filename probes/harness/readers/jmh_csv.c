@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "core/base/text.h"
-#include "probes/harness/names.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/jmh.h"
 #include "probes/harness/readers/result_table.h"
@@ -20,8 +19,7 @@ static bool marks_jmh_csv(const char *line)
     return result_table_is_header(headings, line);
 }
 
-static struct benchmark *start(struct reading *reading, const struct result_table *table,
-                               json_t *names)
+static struct benchmark *start(struct reading *reading, const struct result_table *table)
 {
     AUTO(pairs) struct pairs parameters = {0};
 
@@ -34,8 +32,7 @@ static struct benchmark *start(struct reading *reading, const struct result_tabl
 
     AUTO_FREE char *name = jmh_name(result_table_cell(table, "Benchmark"),
                                     result_table_cell(table, "Mode"), &parameters);
-    AUTO_FREE char *distinct = names_distinct(names, name);
-    struct benchmark *benchmark = reading_benchmark(reading, distinct);
+    struct benchmark *benchmark = reading_distinct(reading, name);
     pairs_extend(&benchmark->parameters, &parameters);
     return benchmark;
 }
@@ -43,7 +40,6 @@ static struct benchmark *start(struct reading *reading, const struct result_tabl
 static void read_jmh_csv(struct reading *reading)
 {
     AUTO(result_table) struct result_table table = {.wanted = headings};
-    json_auto_t *names = json_object();
     struct benchmark *benchmark = NULL;
 
     result_table_start(&table, reading);
@@ -51,7 +47,7 @@ static void read_jmh_csv(struct reading *reading)
         const enum table_line kind = result_table_take(&table, reading, line);
 
         if (kind == TABLE_HEADER) {
-            json_object_clear(names);
+            json_object_clear(reading->names);
             reading->process++;
         }
         if (kind != TABLE_ROW)
@@ -65,10 +61,10 @@ static void read_jmh_csv(struct reading *reading)
             label ? jmh_secondary(method, label + 1, score, unit) : jmh_primary(score, unit);
 
         if (!label) {
-            if (isnan(score) || !(jmh_is_score_unit(unit) || jmh_is_bare_time(unit)))
+            if (isnan(score) || !(jmh_is_score_unit(unit) || unit_time_ns(unit, NULL)))
                 reading_refuse_line(
                     reading, "this row has no score with a unit of JMH; correct or remove it");
-            benchmark = start(reading, &table, names);
+            benchmark = start(reading, &table);
         } else if (!benchmark || !text_starts(benchmark->name, method)) {
             continue;
         }

@@ -3,9 +3,8 @@
 
 #include "core/base/random.h"
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
-#include "probes/harness/names.h"
+#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/jmh.h"
 
@@ -81,8 +80,8 @@ static void add_metrics(struct reading *reading, struct benchmark *benchmark, co
         json_array_size(raw) ? raw : json_object_get(metric, "rawDataHistogram"));
 
     if (json_array_size(raw))
-        doubt_if_contradicted(
-            reading, benchmark, reading->sample_count - before,
+        obstacle_if_contradicted(
+            reading->run, benchmark, reading->sample_count - before,
             (struct claim){NAN, member_number(json_object_get(metric, "scorePercentiles"), "50.0"),
                            member_text_or(metric, "scoreUnit", "")});
     json_object_foreach (json_object_get(entry, "secondaryMetrics"), label, metric)
@@ -103,7 +102,6 @@ static void note_versions(struct benchmark *benchmark, const json_t *entry)
 
 static void read_jmh(struct reading *reading, json_t *document)
 {
-    json_auto_t *names = json_object();
     const json_t *entry;
     size_t i;
 
@@ -111,15 +109,14 @@ static void read_jmh(struct reading *reading, json_t *document)
         AUTO(pairs) struct pairs parameters = {0};
 
         if (!member_text(entry, "benchmark") || !member_text(entry, "mode")) {
-            doubt_unread(reading, "an entry without a name or mode", NULL);
+            reading_unread(reading, "an entry without a name or mode", NULL);
             continue;
         }
         members_to_pairs(json_object_get(entry, "params"), &parameters);
 
         AUTO_FREE char *name =
             jmh_name(member_text(entry, "benchmark"), member_text(entry, "mode"), &parameters);
-        AUTO_FREE char *distinct = names_distinct(names, name);
-        struct benchmark *benchmark = reading_benchmark(reading, distinct);
+        struct benchmark *benchmark = reading_distinct(reading, name);
         pairs_extend(&benchmark->parameters, &parameters);
         note_versions(benchmark, entry);
         add_metrics(reading, benchmark, entry);

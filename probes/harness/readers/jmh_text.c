@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/jmh.h"
 #include "probes/harness/words.h"
+
+#define TOO_SMALL "the score is too small for its unit: run JMH with another `-tu`, or `-rf json`"
 
 struct jmh_log {
     char *method, *version, *jdk, *warmup, *threads;
@@ -33,9 +34,131 @@ static void jmh_log_clear(struct jmh_log *log)
     words_clear(&log->words);
 }
 
+/* The console follows the JVM's locale, but never groups digits: a comma is a decimal mark. */
+static bool read_number(const char *word, double *out)
+{
+    return text_equal(number_read(word, strchr(word, ',') ? DECIMAL_COMMA : DECIMAL_POINT, out),
+                      "");
+}
+
+/* The closing table, as people quote it: "Benchmark (param) Mode Cnt Score Error Units". */
+struct table {
+    struct strlist parameters;
+    struct words row;
+    char *method; /* of the latest primary row */
+    struct benchmark *benchmark;
+};
+
+static void table_clear(struct table *table)
+{
+    strlist_clear(&table->parameters);
+    words_clear(&table->row);
+    free(table->method);
+}
+
+static bool is_table_header(const char *line)
+{
+    /* Early releases call the score a mean. */
+    return after_label(line, "Benchmark ") && strstr(line, " Mode ") && strstr(line, " Units") &&
+           (strstr(line, " Score ") || (strstr(line, " Samples ") && strstr(line, " Mean ")));
+}
+
+/* After the mode: a count unless it is 1, the score, and "± ERROR" if there is one. */
+static bool find_row_score(const struct words *row, size_t mode_at, double *out)
+{
+    uint64_t count;
+    const size_t at =
+        mode_at + 1 + (row->count > mode_at + 3 && word_count(row, mode_at + 1, &count));
+
+    return at + 1 < row->count && read_number(word_at(row, at), out);
+}
+
+static struct benchmark *start_benchmark(struct reading *reading, const struct table *table)
+{
+    AUTO(pairs) struct pairs parameters = {0};
+
+    for (size_t i = 0; i < table->parameters.count; i++)
+        if (!word_is(&table->row, 1 + i, "N/A"))
+            pairs_set(&parameters, table->parameters.items[i], word_at(&table->row, 1 + i));
+
+    AUTO_FREE char *name =
+        jmh_name(table->method, word_at(&table->row, 1 + table->parameters.count), &parameters);
+    struct benchmark *benchmark = reading_benchmark(reading, name);
+    pairs_extend(&benchmark->parameters, &parameters);
+    reading->process++;
+    return benchmark;
+}
+
+/* The index of the last word that names a mode; 0 if the line is no row. */
+static size_t find_mode(const struct words *row)
+{
+    size_t at = row->count;
+
+    while (at > 0 && !TEXT_ANY(text_equal, word_at(row, at), "thrpt", "avgt", "sample", "ss"))
+        at--;
+    return at;
+}
+
+static void read_row(struct reading *reading, struct table *table)
+{
+    const size_t mode_at = 1 + table->parameters.count;
+    const char *name = word_at(&table->row, 0), *label = strchr(name, ':');
+    const char *unit = word_at(&table->row, table->row.count - 1);
+    double score;
+    const bool scored = find_row_score(&table->row, mode_at, &score);
+
+    if (find_mode(&table->row) != mode_at) {
+        if (find_mode(&table->row) && jmh_is_score_unit(unit))
+            reading_refuse_line(reading,
+                                "the columns of this row are ambiguous, as a parameter "
+                                "holds spaces; import the whole log, or the file from `-rf json`");
+        else if (jmh_is_score_unit(unit) && strchr(name, '.'))
+            reading_unread(reading, NULL, NULL);
+        return;
+    }
+    if (!label) {
+        text_set(&table->method, name);
+        table->benchmark = scored && (jmh_is_score_unit(unit) || unit_time_ns(unit, NULL))
+                               ? start_benchmark(reading, table)
+                               : NULL;
+        if (!table->benchmark && !reading->lines->cut)
+            reading_unread(reading, NULL, scored ? NULL : TOO_SMALL);
+    }
+    if (scored && table->benchmark) {
+        struct figure figure =
+            label ? jmh_secondary(table->method, label + 1, score, unit) : jmh_primary(score, unit);
+
+        figure.summary = true;
+        reading_add(reading, table->benchmark, figure);
+    }
+}
+
+static void read_table_header(struct table *table)
+{
+    strlist_clear(&table->parameters);
+    for (const char *word; *(word = word_at(&table->row, 1 + table->parameters.count)) == '(';)
+        strlist_add_owned(&table->parameters, xstrndup(word + 1, strcspn(word + 1, ")")));
+}
+
+/* Where the table is all that there is, it is read up to the next log. */
+static void read_table(struct reading *reading, const char *header)
+{
+    AUTO(table) struct table table = {0};
+
+    for (const char *line = header; line && !after_label(line, "# JMH ") &&
+                                    !after_label(line, "# VM ") && !after_label(line, "# Warmup: ");
+         line = reading_line(reading)) {
+        words_split(&table.row, line);
+        if (is_table_header(line))
+            read_table_header(&table);
+        else if (table.row.count > 2)
+            read_row(reading, &table);
+    }
+}
+
 static bool marks_jmh(const char *line)
 {
-    return after_label(line, "# Benchmark mode: ") || jmh_is_table_header(line);
+    return after_label(line, "# Benchmark mode: ") || is_table_header(line);
 }
 
 static const char *short_mode(const char *description)
@@ -142,10 +265,10 @@ static bool find_score(const struct words *words, double *out)
     const size_t count = words->count;
 
     if (count >= 4 && text_ends(word_at(words, count - 3), "%)"))
-        return jmh_number(word_at(words, count - 4), out);
-    /* "≈ 10⁻⁴" is no number, and "≈ 0" none that was measured. */
-    return count >= 2 && jmh_number(word_at(words, count - 2), out) &&
-           !(count >= 3 && jmh_is_about(word_at(words, count - 3)));
+        return read_number(word_at(words, count - 4), out);
+    /* "≈ 10⁻⁴" is no number, and "≈ 0" none that was measured. Some consoles lack that sign. */
+    return count >= 2 && read_number(word_at(words, count - 2), out) &&
+           !(count >= 3 && TEXT_ANY(text_equal, word_at(words, count - 3), "\u2248", "?", "~"));
 }
 
 static void read_score(struct reading *reading, struct jmh_log *log, const char *text)
@@ -162,13 +285,13 @@ static void read_score(struct reading *reading, struct jmh_log *log, const char 
 
     const char *unit = word_at(&log->words, log->words.count - 1);
     const bool early_shot = !log->version && text_equal(log->mode, "ss") && log->words.count == 2;
-    if (!jmh_is_score_unit(unit) && !(early_shot && jmh_is_bare_time(unit)))
+    if (!jmh_is_score_unit(unit) && !(early_shot && unit_time_ns(unit, NULL)))
         return;
     log->awaits_score = false;
     log->scored = find_score(&log->words, &value);
     if (!log->scored) {
         if (!log->flags)
-            doubt_unread(reading, NULL, JMH_TOO_SMALL);
+            reading_unread(reading, NULL, TOO_SMALL);
         return;
     }
 
@@ -226,16 +349,16 @@ static void read_jmh(struct reading *reading)
 
     for (const char *line; (line = reading_line(reading));) {
         /* The table that closes a log only repeats it. */
-        if (jmh_is_table_header(line) && !log.method)
-            jmh_read_table(reading, line);
-        else if (jmh_is_table_header(line) || after_label(line, "# Run complete"))
+        if (is_table_header(line) && !log.method)
+            read_table(reading, line);
+        else if (is_table_header(line) || after_label(line, "# Run complete"))
             log.open = false;
         else if (read_header(reading, &log, line))
             continue;
         else if (log.open && log.mode)
             read_fork_line(reading, &log, line);
         else if (after_label(line, "Iteration ") && jmh_is_score_unit(strrchr(line, ' ') + 1))
-            doubt_unread(reading, NULL, "import the whole log, which names each benchmark");
+            reading_unread(reading, NULL, "import the whole log, which names each benchmark");
     }
     if (log.open)
         reading->run->status = RUN_INTERRUPTED;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/cargo.h"
@@ -63,7 +62,7 @@ static void settle(struct reading *reading, struct awaited *awaited)
         benchmark_fail(reading_benchmark(reading, awaited->name), 1,
                        "libtest reports it as failed");
     else if (awaited->name && !awaited->answered)
-        doubt_unread(reading, awaited->name, NULL);
+        reading_unread(reading, awaited->name, NULL);
     awaited_clear(awaited);
 }
 
@@ -98,7 +97,7 @@ static void read_outcome(struct reading *reading, struct awaited *awaited, const
         add_result(reading, awaited->name, value, rest);
         awaited_clear(awaited);
     } else if (rest || (strstr(outcome, "bench:") && strstr(outcome, "/iter"))) {
-        doubt_unread(reading, NULL, NULL);
+        reading_unread(reading, NULL, NULL);
         awaited->answered = true;
     } else if (awaited->name && !awaited->answered) {
         awaited->failed = text_ends(outcome, "FAILED");

@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/plain.h"
@@ -39,11 +38,10 @@ static char *next_value(struct reading *reading)
 /* What is meant as a value but is none must be refused, not passed over as a heading. */
 static bool is_heading(const char *text)
 {
-    static const char *const missing[] = {"nan", "NaN", "inf", "-inf", "NA", "N/A", "null"};
     double number;
 
     return !plain_is_value(text) && *text != '#' &&
-           text_index(text, missing, ARRAY_LEN(missing)) < 0 &&
+           !TEXT_ANY(text_equal, text, "nan", "NaN", "inf", "-inf", "NA", "N/A", "null") &&
            !(number_read(text, DECIMAL_AUTO, &number) && !strchr(text, ' '));
 }
 
@@ -142,7 +140,7 @@ static void read_numbers(struct reading *reading)
 
             reading_expect_utf8(reading, reading->lines->number, line);
             if (may_be_value(line))
-                doubt_unread(reading, what, "correct it, or put # before it if it is a heading");
+                reading_unread(reading, what, "correct it, or put # before it if it is a heading");
             continue;
         }
         count_row(&counter, line);

@@ -128,8 +128,7 @@ static void read_figure(struct reading *reading, struct perf_log *log, const cha
         reading_summary(reading, log->benchmark, METRIC_SYSTEM, value, "s");
     } else if (log->open && (text_starts(rest, "(+") || text_starts(rest, "(-"))) {
         reading->process += log->table_rows++ > 0;
-        reading_add(reading, log->benchmark,
-                    (struct figure){.metric = METRIC_WALL, .value = value, .unit = "s"});
+        reading_sample(reading, log->benchmark, METRIC_WALL, value, "s");
     } else if (log->open) {
         add_counter(reading, log, value,
                     !memchr(line, log->mark == DECIMAL_COMMA ? ',' : '.', (size_t)(rest - line)),

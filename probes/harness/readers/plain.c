@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
@@ -28,8 +27,7 @@ void decimals_observe(struct decimals *decimals, const struct reading *reading, 
         note_first(point ? &decimals->point_line : &decimals->comma_line, reading);
     } else if (point && with_point != with_comma) {
         if (!decimals->unclear_line)
-            snprintf(decimals->unclear_value.text, sizeof decimals->unclear_value.text, "%s",
-                     value);
+            decimals->unclear_value = label_printf("%s", value);
         note_first(&decimals->unclear_line, reading);
         *(strchr(value, ',') ? &decimals->unclear_comma : &decimals->unclear_point) = true;
     }
@@ -90,9 +88,8 @@ const char *plain_heading_unit(char *heading)
 
     AUTO_FREE char *word = xstrndup(unit, strlen(unit) - (bracketed && *unit));
     /* Without brackets these are a minimum, a number of rows, a date and labels. */
-    static const char *const other_words[] = {"min", "Min", "count", "day", "B", "h", "#"};
     if (!*word || !unit_normal(word).known || unit == heading ||
-        (!bracketed && text_index(word, other_words, ARRAY_LEN(other_words)) >= 0))
+        (!bracketed && TEXT_ANY(text_equal, word, "min", "Min", "count", "day", "B", "h", "#")))
         return NULL;
     unit[strlen(word)] = '\0';
     unit[-1] = '\0';

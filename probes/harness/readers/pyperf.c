@@ -117,10 +117,8 @@ static void read_run(struct reading *reading, const json_t *run, const json_t *v
         reading_add(reading, benchmark, figure);
     }
     if (benchmark->metric_count)
-        reading_add(reading, benchmark,
-                    (struct figure){.metric = METRIC_MAX_RSS,
-                                    .unit = UNIT_BYTE,
-                                    .value = number_of(rss ? rss : meta(levels, "mem_max_rss"))});
+        reading_sample(reading, benchmark, METRIC_MAX_RSS,
+                       number_of(rss ? rss : meta(levels, "mem_max_rss")), UNIT_BYTE);
     if (text_equal(figure.metric, METRIC_TIME))
         benchmark_warmed(benchmark, calls);
     benchmark_fact(benchmark, FACT_PROGRAM_HARNESS, "pyperf", meta_text(levels, "perf_version"));

@@ -1,7 +1,7 @@
 /* pytest-benchmark, JSON: --benchmark-json has every round, a saved run only their statistics. */
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
+#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 
 static void read_machine(struct reading *reading, const json_t *machine)
@@ -48,13 +48,12 @@ static void read_entry(struct reading *reading, struct benchmark *benchmark, con
     size_t i;
 
     json_array_foreach (rounds, i, round)
-        reading_add(reading, benchmark,
-                    (struct figure){.metric = METRIC_TIME, .value = number_of(round), .unit = "s"});
+        reading_sample(reading, benchmark, METRIC_TIME, number_of(round), "s");
     if (!json_array_size(rounds))
         reading_summary(reading, benchmark, METRIC_TIME, member_number(stats, "median"), "s");
     members_to_pairs(json_object_get(entry, "params"), &benchmark->parameters);
-    doubt_if_contradicted(
-        reading, benchmark, json_array_size(rounds),
+    obstacle_if_contradicted(
+        reading->run, benchmark, json_array_size(rounds),
         (struct claim){member_number(stats, "rounds"), member_number(stats, "median"), "s"});
     if (!may_be_pedantic(options, stats))
         benchmark_warmed(benchmark, json_is_false(warmup) ? 0 : number_of(warmup));
@@ -63,7 +62,6 @@ static void read_entry(struct reading *reading, struct benchmark *benchmark, con
 static void read_pytest(struct reading *reading, json_t *document)
 {
     const json_t *machine = json_object_get(document, "machine_info"), *entry;
-    json_auto_t *names = json_object();
     size_t i;
 
     read_machine(reading, machine);
@@ -73,11 +71,11 @@ static void read_pytest(struct reading *reading, json_t *document)
         const char *name = member_text_or(entry, "fullname", member_text(entry, "name"));
 
         if (!name) {
-            doubt_unread(reading, "an entry without a name", NULL);
+            reading_unread(reading, "an entry without a name", NULL);
             continue;
         }
 
-        struct benchmark *benchmark = doubt_namesake(reading, names, name);
+        struct benchmark *benchmark = reading_namesake(reading, name);
         read_entry(reading, benchmark, entry);
         benchmark_fact(benchmark, FACT_PROGRAM_HARNESS, "pytest-benchmark",
                        member_text(document, "version"));

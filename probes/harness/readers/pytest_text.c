@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
@@ -12,17 +11,14 @@
 
 struct table {
     struct words words;
-    char *unit;
+    struct label unit;
     size_t columns, wanted; /* the wanted one is counted from the right, from 1 */
-    json_t *names;          /* counted, as tests in different files may have one name */
-    json_t *here;           /* those of this group, which is sorted by speed */
+    json_t *here;           /* the names in this group, which is sorted by speed */
 };
 
 static void table_clear(struct table *table)
 {
     words_clear(&table->words);
-    text_set(&table->unit, NULL);
-    json_decref(table->names);
     json_decref(table->here);
 }
 
@@ -40,10 +36,9 @@ static bool is_aside(const struct words *words, size_t at)
 static void read_header(struct table *table, const char *rest)
 {
     static const char *const preferred[] = {"Median", "Mean", "Min"};
-    AUTO_FREE char *unit = xstrndup(rest, strcspn(rest, ")"));
     size_t best = ARRAY_LEN(preferred);
 
-    text_set(&table->unit, unit);
+    table->unit = label_printf("%.*s", (int)strcspn(rest, ")"), rest);
     json_object_clear(table->here);
     words_split(&table->words, rest);
     table->columns = table->wanted = 0;
@@ -82,23 +77,22 @@ static void read_row(struct reading *reading, struct table *table, const char *l
     if (!*line || (at && !name_length(&table->words, at)))
         return;
     if (!at || !text_equal(number_read(cell, DECIMAL_POINT, &value), "")) {
-        doubt_unread(reading, NULL, "run pytest with `--benchmark-json FILE`");
+        reading_unread(reading, NULL, "run pytest with `--benchmark-json FILE`");
         return;
     }
 
     AUTO_FREE char *name = words_before(&table->words, name_length(&table->words, at));
-    const bool sorted_by_speed = names_count(table->here, name) > 1;
-    AUTO_FREE char *distinct = sorted_by_speed ? NULL : names_distinct(table->names, name);
+    /* Tests in different files may have one name. Within a group, their order is not fixed. */
+    struct benchmark *benchmark = names_count(table->here, name) > 1
+                                      ? reading_namesake(reading, name)
+                                      : reading_distinct(reading, name);
 
-    reading_summary(reading,
-                    distinct ? reading_benchmark(reading, distinct)
-                             : doubt_namesake(reading, table->names, name),
-                    METRIC_TIME, value, table->unit);
+    reading_summary(reading, benchmark, METRIC_TIME, value, table->unit.text);
 }
 
 static void read_pytest(struct reading *reading)
 {
-    AUTO(table) struct table table = {.names = json_object(), .here = json_object()};
+    AUTO(table) struct table table = {.here = json_object()};
     int rules_left = 0; /* one follows the header, and one the rows */
 
     for (const char *line; (line = reading_line(reading));) {
@@ -108,7 +102,7 @@ static void read_pytest(struct reading *reading)
             read_header(&table, header);
             rules_left = 2;
         } else if (strstr(line, "= test session starts =")) {
-            json_object_clear(table.names);
+            json_object_clear(reading->names);
             reading->process++;
         } else if (rules_left && after_label(line, "---")) {
             rules_left--;

@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/readers/plain.h"
@@ -92,7 +91,7 @@ enum table_line result_table_take(struct result_table *table, struct reading *re
         return TABLE_OTHER;
     }
     if (!is_row && *line == '"' && table->row.count > 1)
-        doubt_unread(reading, NULL, NULL);
+        reading_unread(reading, NULL, NULL);
     return is_row ? TABLE_ROW : TABLE_OTHER;
 }
 

@@ -2,10 +2,9 @@
 #include <math.h>
 
 #include "probes/harness/json.h"
-#include "probes/harness/names.h"
 #include "probes/harness/reader.h"
 
-static void read_group(struct reading *reading, const json_t *group, json_t *names)
+static void read_group(struct reading *reading, const json_t *group)
 {
     const json_t *entry;
     size_t i;
@@ -13,8 +12,7 @@ static void read_group(struct reading *reading, const json_t *group, json_t *nam
     json_array_foreach (json_object_get(group, "benchmarks"), i, entry) {
         AUTO_FREE char *name = xasprintf("%s > %s", member_text_or(group, "fullName", ""),
                                          member_text_or(entry, "name", ""));
-        AUTO_FREE char *distinct = names_distinct(names, name);
-        struct benchmark *benchmark = reading_benchmark(reading, distinct);
+        struct benchmark *benchmark = reading_distinct(reading, name);
         const double median = member_number(entry, "median");
         /* A median of 0 only says that most calls ended within one tick of the clock. */
         const double time = median > 0 ? median : member_number(entry, "mean");
@@ -27,13 +25,12 @@ static void read_group(struct reading *reading, const json_t *group, json_t *nam
 
 static void read_vitest(struct reading *reading, json_t *document)
 {
-    json_auto_t *names = json_object();
     const json_t *file, *group;
     size_t f, g;
 
     json_array_foreach (json_object_get(document, "files"), f, file)
         json_array_foreach (json_object_get(file, "groups"), g, group)
-            read_group(reading, group, names);
+            read_group(reading, group);
 }
 
 const struct reader reader_vitest = {
