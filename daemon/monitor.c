@@ -63,9 +63,9 @@ static void say(const struct monitor *monitor, const char *line)
 
 void monitor_note(struct monitor *monitor, enum monitor_task task, int rc, const struct error *err)
 {
-    if (rc < 0 && !text_equal(monitor->problems[task], err->message) && !monitor->holding_back)
+    if (rc < 0 && !text_equal(monitor->failures[task], err->message) && !monitor->holding_back)
         say(monitor, err->message);
-    text_set(&monitor->problems[task], rc < 0 ? err->message : NULL);
+    text_set(&monitor->failures[task], rc < 0 ? err->message : NULL);
 }
 
 /* Named outright, or the audit would judge only the CPUs that the daemon has retreated to. */
@@ -304,7 +304,7 @@ void monitor_free(struct monitor *monitor)
     if (!monitor)
         return;
     for (int task = 0; task < MONITOR_TASK_COUNT; task++)
-        free(monitor->problems[task]);
+        free(monitor->failures[task]);
     findings_clear(&monitor->findings);
     facts_free(monitor->facts);
     backlog_free(monitor->backlog);

@@ -40,7 +40,7 @@ struct monitor {
     bool unpublished;   /* the Prometheus file is older */
     bool unsettled;     /* a setting changed while it was being audited */
     bool holding_back;  /* a benchmark has the lock */
-    char *problems[MONITOR_TASK_COUNT];
+    char *failures[MONITOR_TASK_COUNT];
 
     /* On the monotonic clock. */
     int64_t look_due_ns, sample_due_ns, audit_due_ns, store_due_ns, retry_due_ns;

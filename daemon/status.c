@@ -7,20 +7,12 @@
 #include "core/base/parse.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-
-static double resident_bytes(void)
-{
-    SCOPED(sysroot) root = NULL;
-    AUTO_FREE char *statm =
-        sysroot_open(NULL, &root, NULL) == 0 ? sysroot_text(root, "proc/self/statm") : NULL;
-    int64_t size, resident;
-    const char *rest = statm ? totals_number(statm, 1, &size) : NULL;
-
-    return rest && totals_number(rest, sysconf(_SC_PAGESIZE), &resident) ? (double)resident : NAN;
-}
+#include "probes/machine/fields.h"
 
 static void put_process(json_t *status, const struct monitor *monitor)
 {
+    AUTO_FREE char *own = sysroot_text(&sysroot_live, "proc/self/status");
+    const int64_t resident_bytes = field_bytes(own, "VmRSS", -1);
     struct cpuset cpus = {0};
 
     cpuset_get_affinity(&cpus);
@@ -30,7 +22,7 @@ static void put_process(json_t *status, const struct monitor *monitor)
     json_put(status, "started", json_from_time(monitor->backlog->started_ns));
     json_put_number(status, "uptime", (double)(clock_wall_ns() - monitor->backlog->started_ns));
     json_put_number(status, "cpu_time", (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
-    json_put_number(status, "rss", resident_bytes());
+    json_put_number(status, "rss", resident_bytes < 0 ? NAN : (double)resident_bytes);
     json_put_text(status, "cpus", list);
 }
 
@@ -51,8 +43,8 @@ json_t *status_json(const struct monitor *monitor, const char *socket_path)
     json_put_number(status, "pending_samples", (double)monitor->backlog->samples.count);
     json_put_number(status, "dropped", (double)monitor->backlog->dropped);
     for (int task = 0; task < MONITOR_TASK_COUNT; task++)
-        if (monitor->problems[task])
-            json_array_append_new(problems, json_from_text(monitor->problems[task]));
+        if (monitor->failures[task])
+            json_array_append_new(problems, json_from_text(monitor->failures[task]));
     json_put(status, "problems", problems);
     json_put(status, "audited", json_from_time(monitor->audited_ns));
     json_put_machine(status, monitor->facts);
@@ -95,7 +87,7 @@ static void view_process(struct document *document, const json_t *status)
                    format_value(number_at(status, "rss"), UNIT_BYTE).text);
 }
 
-static void view_trouble(struct document *document, const json_t *status)
+static void view_backlog(struct document *document, const json_t *status)
 {
     const double waiting = number_at(status, "pending_events");
     const json_t *problem;
@@ -152,6 +144,6 @@ void status_view(struct document *document, const json_t *status)
         return;
     }
     view_process(document, status);
-    view_trouble(document, status);
+    view_backlog(document, status);
     view_audit(document, status);
 }

@@ -9,7 +9,7 @@ COMPILE_ARM = $(CROSS_CC) $(LANGUAGE) $(WARNINGS) -O1 -isystem $(LAB_ARM_CACHE)/
 
 # The guest has no libmd: --gc-sections drops the fingerprints, which alone would need it.
 LAB_COUNTERS_SOURCES := tests/lab/counters/guest.c $(wildcard probes/counters/*.c) \
-    $(filter-out core/base/digest.c,$(wildcard core/*/*.c))
+    probes/machine/sysroot.c $(filter-out core/base/digest.c,$(wildcard core/*/*.c))
 
 # The first boot fetches the guest's kernel, and with it libpfm4's headers.
 $(LAB_ARM_CACHE)/kernel: | $(filter deps,$(MAKECMDGOALS))

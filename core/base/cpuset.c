@@ -67,6 +67,20 @@ bool cpuset_equal(const struct cpuset *a, const struct cpuset *b)
     return memcmp(a->words, b->words, sizeof a->words) == 0;
 }
 
+bool cpuset_overlap(const struct cpuset *a, const struct cpuset *b)
+{
+    const struct cpuset both = cpuset_and(a, b);
+
+    return cpuset_next(&both, -1) >= 0;
+}
+
+bool cpuset_within(const struct cpuset *part, const struct cpuset *whole)
+{
+    const struct cpuset both = cpuset_and(part, whole);
+
+    return cpuset_equal(&both, part);
+}
+
 struct cpuset cpuset_and(const struct cpuset *a, const struct cpuset *b)
 {
     struct cpuset both;

@@ -22,6 +22,8 @@ int cpuset_count(const struct cpuset *set);
 int cpuset_next(const struct cpuset *set, int after); /* -1 past the last; start from -1 */
 int cpuset_last(const struct cpuset *set);            /* -1 if empty */
 bool cpuset_equal(const struct cpuset *a, const struct cpuset *b);
+bool cpuset_overlap(const struct cpuset *a, const struct cpuset *b);
+bool cpuset_within(const struct cpuset *part, const struct cpuset *whole);
 struct cpuset cpuset_and(const struct cpuset *a, const struct cpuset *b);
 struct cpuset cpuset_or(const struct cpuset *a, const struct cpuset *b);
 struct cpuset cpuset_minus(const struct cpuset *a, const struct cpuset *b);

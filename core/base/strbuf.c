@@ -67,6 +67,12 @@ void strbuf_separate(struct strbuf *buf, const char *separator)
         strbuf_add(buf, separator);
 }
 
+void strbuf_item(struct strbuf *buf, const char *separator, const char *format, ...)
+{
+    strbuf_separate(buf, separator);
+    STRBUF_ADD_ARGUMENTS(buf, format);
+}
+
 void strbuf_truncate(struct strbuf *buf, size_t length)
 {
     if (length < buf->length) {

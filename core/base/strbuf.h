@@ -30,6 +30,10 @@ PRINTF_LIKE(2, 0) void strbuf_vprintf(struct strbuf *buf, const char *format, va
 /* Adds `separator` unless the buffer is empty: call it before each item of a list. */
 void strbuf_separate(struct strbuf *buf, const char *separator);
 
+/* The same, and then the item. */
+PRINTF_LIKE(3, 4)
+void strbuf_item(struct strbuf *buf, const char *separator, const char *format, ...);
+
 void strbuf_truncate(struct strbuf *buf, size_t length);
 
 /* Never NULL. Valid until the next change. */

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
-#include "probes/counters/generic.h"
 
 enum {
     PMU_TYPE_SHIFT = 32,    /* where a generic event's config names its PMU */
@@ -39,7 +38,8 @@ static char *explain_refusal(const struct counter *counter)
     const int needed = happens_in_kernel(counter) ? PARANOIA_USER_ONLY - 1 : PARANOIA_USER_ONLY;
     int64_t level;
 
-    if (perf_paranoia(counter->kernel, &level) && level > needed)
+    if (sysroot_integer(counter->kernel->root, &level, "proc/sys/kernel/perf_event_paranoid") &&
+        level > needed)
         return xasprintf("kernel.perf_event_paranoid is %" PRId64
                          "; allow it with `sudo sysctl kernel.perf_event_paranoid=%d`",
                          level, needed);
@@ -97,13 +97,13 @@ static int try_part(struct counter *counter, uint64_t config)
 static int try_parts(struct counter *counter)
 {
     uint32_t pmus[CORE_PMUS_MAX];
-    const size_t kinds = is_hardware(counter) ? perf_hybrid_pmus(counter->kernel, pmus) : 0;
+    const size_t kinds = is_hardware(counter) ? perf_core_pmus(counter->kernel, pmus) : 0;
 
-    for (size_t i = 0; i < kinds && is_generic_hardware(counter); i++)
+    for (size_t i = 0; kinds > 1 && i < kinds && is_generic_hardware(counter); i++)
         try_part(counter, counter->attr.config | (uint64_t)pmus[i] << PMU_TYPE_SHIFT);
     /* A native code means something else on each kind of core, and older kernels know no types. */
     const int rc = counter->part_count > 0 ? 0 : try_part(counter, counter->attr.config);
-    counter->partial = counter->part_count < kinds;
+    counter->partial = kinds > 1 && counter->part_count < kinds;
     return rc;
 }
 
@@ -154,6 +154,7 @@ void counter_clear(struct counter *counter)
     counter_close(counter);
     free(counter->name);
     free(counter->obstacle);
+    free(counter->open_failure);
     *counter = (struct counter){0};
 }
 
@@ -162,21 +163,20 @@ bool counter_is(const struct counter *counter, uint32_t type, uint64_t config)
     return counter->attr.type == type && counter->attr.config == config;
 }
 
-int counter_open(struct counter *counter, pid_t parent, struct error *err)
+void counter_open(struct counter *counter, pid_t parent)
 {
     counter_close(counter);
+    free(TAKE(counter->open_failure));
     for (size_t i = 0; i < counter->part_count; i++) {
         const int fd = open_part(counter, counter->parts[i].config, parent);
 
         if (fd < 0) {
-            AUTO_FREE char *reason = explain(counter, -fd);
-
+            counter->open_failure = explain(counter, -fd);
             counter_close(counter);
-            return error_set(err, -fd, "%s", reason);
+            return;
         }
         counter->parts[i].fd = fd;
     }
-    return 0;
 }
 
 bool counter_read(const struct counter *counter, struct count *out)

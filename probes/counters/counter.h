@@ -7,9 +7,10 @@ struct counter {
     char *name; /* as the user gave it */
     const struct perf_kernel *kernel;
     struct perf_event_attr attr;
-    char *obstacle; /* why it cannot be counted, and the remedy; NULL if it can */
-    bool user_only; /* counting in the kernel was asked for, and refused */
-    bool partial;   /* only some kinds of core count it */
+    char *obstacle;     /* why it cannot be counted, and the remedy; NULL if it can */
+    char *open_failure; /* the same, for the current sample alone */
+    bool user_only;     /* counting in the kernel was asked for, and refused */
+    bool partial;       /* only some kinds of core count it */
 
     /* One descriptor, or on a hybrid CPU one for each kind of core. */
     struct {
@@ -32,7 +33,7 @@ void counter_clear(struct counter *counter);
 bool counter_is(const struct counter *counter, uint32_t type, uint64_t config);
 
 /* See counters_open. Does nothing for an event with an obstacle. */
-int counter_open(struct counter *counter, pid_t parent, struct error *err);
+void counter_open(struct counter *counter, pid_t parent);
 
 /* False if it is closed or never got a counter, which is not a count of zero. */
 bool counter_read(const struct counter *counter, struct count *out);

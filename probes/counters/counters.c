@@ -6,13 +6,9 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "probes/counters/counter.h"
-#include "probes/counters/generic.h"
 
 struct counters {
-    struct slot {
-        struct counter counter;
-        char *open_failure; /* for the current sample */
-    } * slots;
+    struct counter *items;
     size_t count;
     char *notice;
 };
@@ -49,12 +45,6 @@ static const struct stand_in *find_stand_in(const struct counter *counter)
     return NULL;
 }
 
-static void add_once(struct strlist *list, const char *name)
-{
-    if (!strlist_contains(list, name))
-        strlist_add(list, name);
-}
-
 /* "none" drops what stands before it, so that a later flag can override an earlier one. */
 static void expand_names(const struct strlist *names, struct strlist *out)
 {
@@ -64,9 +54,9 @@ static void expand_names(const struct strlist *names, struct strlist *out)
         } else if (text_equal(names->items[i], "default")) {
             for (const struct generic_event *generic = generic_events; generic->name; generic++)
                 if (generic->is_default)
-                    add_once(out, generic->name);
+                    strlist_add_once(out, generic->name);
         } else {
-            add_once(out, names->items[i]);
+            strlist_add_once(out, names->items[i]);
         }
     }
 }
@@ -78,13 +68,13 @@ static char *write_notice(const struct counters *counters)
     struct strbuf notice = {0};
 
     for (size_t i = 0; i < counters->count; i++)
-        if (counters->slots[i].counter.obstacle && !find_stand_in(&counters->slots[i].counter))
-            add_once(&obstacles, counters->slots[i].counter.obstacle);
+        if (counters->items[i].obstacle && !find_stand_in(&counters->items[i]))
+            strlist_add_once(&obstacles, counters->items[i].obstacle);
     for (size_t k = 0; k < obstacles.count; k++) {
         AUTO(strbuf) struct strbuf names = {0};
 
         for (size_t i = 0; i < counters->count; i++) {
-            const struct counter *counter = &counters->slots[i].counter;
+            const struct counter *counter = &counters->items[i];
 
             if (text_equal(counter->obstacle, obstacles.items[k]) && !find_stand_in(counter)) {
                 strbuf_separate(&names, ", ");
@@ -106,8 +96,8 @@ int counters_new_on(const struct perf_kernel *kernel, const struct strlist *name
     if (names)
         expand_names(names, &events);
     for (size_t i = 0; i < events.count; i++) {
-        struct slot *slot = ARRAY_PUSH(counters->slots, counters->count);
-        const int rc = counter_init(&slot->counter, events.items[i], kernel, err);
+        const int rc = counter_init(ARRAY_PUSH(counters->items, counters->count), events.items[i],
+                                    kernel, err);
 
         if (rc < 0)
             return rc;
@@ -126,11 +116,9 @@ void counters_free(struct counters *counters)
 {
     if (!counters)
         return;
-    for (size_t i = 0; i < counters->count; i++) {
-        counter_clear(&counters->slots[i].counter);
-        free(counters->slots[i].open_failure);
-    }
-    free(counters->slots);
+    for (size_t i = 0; i < counters->count; i++)
+        counter_clear(&counters->items[i]);
+    free(counters->items);
     free(counters->notice);
     free(counters);
 }
@@ -146,8 +134,8 @@ void counters_describe(const struct counters *counters, struct facts *workload)
     bool user_only = false;
 
     for (size_t i = 0; counters && i < counters->count; i++) {
-        any |= !counters->slots[i].counter.obstacle;
-        user_only |= counters->slots[i].counter.user_only;
+        any |= !counters->items[i].obstacle;
+        user_only |= counters->items[i].user_only;
     }
     if (any)
         facts_set_text(workload, FACT_COUNTERS_SCOPE, user_only ? "user" : "user+kernel");
@@ -155,13 +143,8 @@ void counters_describe(const struct counters *counters, struct facts *workload)
 
 void counters_open(struct counters *counters, pid_t parent)
 {
-    for (size_t i = 0; counters && i < counters->count; i++) {
-        struct slot *slot = &counters->slots[i];
-        struct error err;
-
-        text_set(&slot->open_failure,
-                 counter_open(&slot->counter, parent, &err) < 0 ? err.message : NULL);
-    }
+    for (size_t i = 0; counters && i < counters->count; i++)
+        counter_open(&counters->items[i], parent);
 }
 
 /* The sample that this process has already given to the metric; or NULL. */
@@ -211,22 +194,21 @@ static struct metric *event_metric(const struct counter *counter, struct benchma
     return benchmark_metric(benchmark, counter->name, is_time ? UNIT_NS : UNIT_COUNT, false);
 }
 
-static void note_missing(const struct slot *slot, struct metric *metric)
+static void note_missing(const struct counter *counter, struct metric *metric)
 {
-    const char *reason = slot->counter.obstacle ? slot->counter.obstacle : slot->open_failure;
+    const char *reason = counter->obstacle ? counter->obstacle : counter->open_failure;
 
     if (!reason)
-        reason = slot->counter.partial ? "it never ran on the kind of core that has this event"
-                                       : "no hardware counter was free; count fewer events";
+        reason = counter->partial ? "it never ran on the kind of core that has this event"
+                                  : "no hardware counter was free; count fewer events";
     free(metric->note);
     metric->note =
         xasprintf("not counted%s: %s", metric->count > 0 ? " in some samples" : "", reason);
 }
 
-static void record_count(const struct slot *slot, struct benchmark *benchmark, uint32_t process,
-                         uint32_t flags)
+static void record_count(const struct counter *counter, struct benchmark *benchmark,
+                         uint32_t process, uint32_t flags)
 {
-    const struct counter *counter = &slot->counter;
     const struct stand_in *stand_in = find_stand_in(counter);
     struct metric *metric = event_metric(counter, benchmark);
     struct count count;
@@ -238,13 +220,13 @@ static void record_count(const struct slot *slot, struct benchmark *benchmark, u
                  : !counter_read(counter, &count)) {
         /* A command that never started has no counts, and that is not the counter's fault. */
         if (counter->obstacle || !(flags & SAMPLE_FAILED))
-            note_missing(slot, metric);
+            note_missing(counter, metric);
         return;
     }
     const bool missed_before = metric->count == 0 && metric->note;
     metric_add(metric, count.value, process, flags | (count.scaled ? SAMPLE_SCALED : 0));
     if (missed_before)
-        note_missing(slot, metric);
+        note_missing(counter, metric);
     else if (!metric->note)
         text_set(&metric->note, limit_of(counter, &count));
 }
@@ -260,7 +242,7 @@ static const struct counter *find_counter(const struct counters *counters, uint6
                                           const struct counter *like)
 {
     for (size_t i = 0; i < counters->count; i++) {
-        const struct counter *counter = &counters->slots[i].counter;
+        const struct counter *counter = &counters->items[i];
 
         if (counter_is(counter, PERF_TYPE_HARDWARE, config) && !counter->obstacle &&
             (!like || count_the_same_code(counter, like)))
@@ -278,7 +260,7 @@ static struct metric *ratio_metric(const struct ratio *ratio, struct benchmark *
 static bool includes(const struct counters *counters, uint64_t config)
 {
     for (size_t i = 0; i < counters->count; i++)
-        if (counter_is(&counters->slots[i].counter, PERF_TYPE_HARDWARE, config))
+        if (counter_is(&counters->items[i], PERF_TYPE_HARDWARE, config))
             return true;
     return false;
 }
@@ -286,7 +268,7 @@ static bool includes(const struct counters *counters, uint64_t config)
 void counters_declare(const struct counters *counters, struct benchmark *benchmark)
 {
     for (size_t i = 0; counters && i < counters->count; i++)
-        event_metric(&counters->slots[i].counter, benchmark);
+        event_metric(&counters->items[i], benchmark);
     for (size_t i = 0; counters && i < ARRAY_LEN(ratios); i++)
         if (includes(counters, ratios[i].above) && includes(counters, ratios[i].below))
             ratio_metric(&ratios[i], benchmark);
@@ -311,7 +293,7 @@ void counters_read(struct counters *counters, struct benchmark *benchmark, uint3
     if (!counters)
         return;
     for (size_t i = 0; i < counters->count; i++)
-        record_count(&counters->slots[i], benchmark, process, flags);
+        record_count(&counters->items[i], benchmark, process, flags);
     for (size_t i = 0; i < ARRAY_LEN(ratios); i++)
         record_ratio(counters, &ratios[i], benchmark, process);
     counters_close(counters);
@@ -320,5 +302,5 @@ void counters_read(struct counters *counters, struct benchmark *benchmark, uint3
 void counters_close(struct counters *counters)
 {
     for (size_t i = 0; counters && i < counters->count; i++)
-        counter_close(&counters->slots[i].counter);
+        counter_close(&counters->items[i]);
 }

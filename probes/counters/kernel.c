@@ -6,11 +6,7 @@
 #include "core/base/parse.h"
 #include "core/base/text.h"
 
-#define PMU_FOLDER "/sys/bus/event_source/devices"
-
-enum {
-    NUMBER_MAX_BYTES = 4096
-};
+#define PMU_FOLDER "sys/bus/event_source/devices"
 
 static int live_open(const struct perf_event_attr *attr, pid_t pid)
 {
@@ -25,52 +21,31 @@ static bool live_read(int fd, struct perf_count *out)
     return read(fd, out, sizeof(*out)) == sizeof(*out);
 }
 
-const struct perf_kernel perf_kernel_live = {.open = live_open, .read = live_read, .sysroot = ""};
-
-static bool read_number(const char *folder, const char *name, int64_t *out)
-{
-    AUTO_FREE char *path = xasprintf("%s/%s", folder, name);
-    AUTO(strbuf) struct strbuf text = {0};
-
-    return file_read(path, NUMBER_MAX_BYTES, &text, NULL) == 0 && text.data &&
-           parse_i64(text_trim(text.data), out);
-}
+const struct perf_kernel perf_kernel_live = {
+    .open = live_open, .read = live_read, .root = &sysroot_live};
 
 /* A core's PMU is "cpu", or lists its CPUs in `cpus`; other PMUs have a `cpumask`. */
-static size_t find_core_pmus(const struct perf_kernel *kernel, uint32_t out[static CORE_PMUS_MAX])
+size_t perf_core_pmus(const struct perf_kernel *kernel, uint32_t out[static CORE_PMUS_MAX])
 {
-    AUTO_FREE char *devices = xasprintf("%s" PMU_FOLDER, kernel->sysroot);
     AUTO(strlist) struct strlist names = {0};
     size_t count = 0;
 
-    folder_list(devices, &names, NULL);
+    sysroot_list(kernel->root, &names, PMU_FOLDER);
     for (size_t i = 0; i < names.count && count < CORE_PMUS_MAX; i++) {
-        AUTO_FREE char *pmu = xasprintf("%s/%s", devices, names.items[i]);
-        AUTO_FREE char *cpus = xasprintf("%s/cpus", pmu);
+        const char *name = names.items[i];
         int64_t type;
 
-        if ((text_equal(names.items[i], "cpu") || access(cpus, F_OK) == 0) &&
-            read_number(pmu, "type", &type))
+        if ((text_equal(name, "cpu") ||
+             sysroot_exists(kernel->root, PMU_FOLDER "/%s/cpus", name)) &&
+            sysroot_integer(kernel->root, &type, PMU_FOLDER "/%s/type", name))
             out[count++] = (uint32_t)type;
     }
     return count;
-}
-
-size_t perf_hybrid_pmus(const struct perf_kernel *kernel, uint32_t out[static CORE_PMUS_MAX])
-{
-    const size_t count = find_core_pmus(kernel, out);
-
-    return count > 1 ? count : 0;
 }
 
 bool perf_has_core_pmu(const struct perf_kernel *kernel)
 {
     uint32_t types[CORE_PMUS_MAX];
 
-    return find_core_pmus(kernel, types) > 0;
-}
-
-bool perf_paranoia(const struct perf_kernel *kernel, int64_t *out)
-{
-    return read_number(kernel->sysroot, "proc/sys/kernel/perf_event_paranoid", out);
+    return perf_core_pmus(kernel, types) > 0;
 }

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "probes/counters/pfm.h"
+#include "probes/machine/sysroot.h"
 
 enum {
     CORE_PMUS_MAX = 4
@@ -17,16 +18,12 @@ struct perf_kernel {
     /* A descriptor, or a negative errno. */
     int (*open)(const struct perf_event_attr *attr, pid_t pid);
     bool (*read)(int fd, struct perf_count *out);
-    const char *sysroot; /* put before /sys and /proc */
+    const struct sysroot *root;
 };
 
 extern const struct perf_kernel perf_kernel_live;
 
-/* The types of the PMUs of a CPU with several kinds of core. Returns 0 for any other CPU. */
-size_t perf_hybrid_pmus(const struct perf_kernel *kernel, uint32_t out[static CORE_PMUS_MAX]);
+/* The types of the cores' PMUs: one for each kind of core, and none without a driver. */
+size_t perf_core_pmus(const struct perf_kernel *kernel, uint32_t out[static CORE_PMUS_MAX]);
 
-/* Whether the kernel has a driver for the counters of the cores. */
 bool perf_has_core_pmu(const struct perf_kernel *kernel);
-
-/* kernel.perf_event_paranoid; false if it cannot be read. */
-bool perf_paranoia(const struct perf_kernel *kernel, int64_t *out);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "probes/counters/counter.h"
-#include "probes/counters/generic.h"
 
 struct search {
     const char *word;

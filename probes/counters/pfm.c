@@ -3,6 +3,37 @@
 #include <dlfcn.h>
 #include <string.h>
 
+const struct generic_event generic_events[] = {
+    {"cycles", "clock cycles at the current frequency", true},
+    {"instructions", "instructions completed", true},
+    {"cache-references", "cache accesses, mostly of the last level", true},
+    {"cache-misses", "cache accesses that missed", true},
+    {"branches", "branch instructions completed", true},
+    {"branch-misses", "mispredicted branches", true},
+    {"ref-cycles", "cycles of a clock that frequency scaling leaves alone", false},
+    {"bus-cycles", "cycles of the bus", false},
+    {"stalled-cycles-frontend", "cycles spent waiting for instructions", false},
+    {"stalled-cycles-backend", "cycles spent waiting for data or execution units", false},
+    {"L1-dcache-loads", "reads of the first-level data cache", false},
+    {"L1-dcache-load-misses", "reads that missed the first-level data cache", false},
+    {"L1-dcache-stores", "writes to the first-level data cache", false},
+    {"L1-icache-load-misses", "fetches that missed the instruction cache", false},
+    {"LLC-loads", "reads of the last-level cache", false},
+    {"LLC-load-misses", "reads that missed the last-level cache", false},
+    {"LLC-stores", "writes to the last-level cache", false},
+    {"LLC-store-misses", "writes that missed the last-level cache", false},
+    {"dTLB-loads", "translations of addresses read", false},
+    {"dTLB-load-misses", "reads that missed the data TLB", false},
+    {"iTLB-load-misses", "fetches that missed the instruction TLB", false},
+    {"task-clock", "time spent on a CPU", false},
+    {"page-faults", "page faults", false},
+    {"minor-faults", "page faults served from memory", false},
+    {"major-faults", "page faults that waited for a disk", false},
+    {"context-switches", "times that a thread left its CPU", false},
+    {"cpu-migrations", "times that a thread moved to another CPU", false},
+    {0},
+};
+
 #define PFM_SONAME "libpfm.so.4"
 
 static struct {

@@ -8,6 +8,16 @@
 
 #include "core/base/error.h"
 
+/* An event that has one name on every CPU. libpfm4 knows more spellings of these. */
+struct generic_event {
+    const char *name;
+    const char *description;
+    bool is_default; /* part of `--counters default` */
+};
+
+/* Ends with `{0}`. */
+extern const struct generic_event generic_events[];
+
 /* Whether the library is there and starts. The functions below call it themselves. */
 int pfm_load(struct error *err);
 

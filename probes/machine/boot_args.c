@@ -69,15 +69,9 @@ const struct boot_arg *boot_args_find(const struct boot_args *args, const char *
     return NULL;
 }
 
-static bool matches_any(const char *name, const struct strlist *patterns)
+static bool matches(const char *name, const char *pattern)
 {
-    for (size_t i = 0; i < patterns->count; i++) {
-        const char *pattern = patterns->items[i];
-
-        if (strchr(pattern, '*') ? fnmatch(pattern, name, 0) == 0 : text_equal(pattern, name))
-            return true;
-    }
-    return false;
+    return strchr(pattern, '*') ? fnmatch(pattern, name, 0) == 0 : text_equal(pattern, name);
 }
 
 char *boot_args_format(const struct boot_args *args, enum boot_topic topics)
@@ -93,7 +87,7 @@ char *boot_args_format(const struct boot_args *args, enum boot_topic topics)
 
         /* No real argument has these, and they could not be written back. */
         if (strpbrk(arg->name, "\"" SPACES) || (arg->value && strchr(arg->value, '"')) ||
-            !matches_any(arg->name, &patterns))
+            !text_any(matches, arg->name, (const char *const *)patterns.items))
             continue;
         strbuf_separate(&line, " ");
         strbuf_add(&line, arg->name);
@@ -115,7 +109,6 @@ void boot_args_clear(struct boot_args *args)
 
 bool isolcpus_parse(const char *value, int last_cpu, struct strlist *flags, struct cpuset *cpus)
 {
-    static const char *const known[] = {"domain", "nohz", "managed_irq"};
     AUTO(strlist) struct strlist found = {0};
     struct cpuset listed;
 
@@ -126,7 +119,7 @@ bool isolcpus_parse(const char *value, int last_cpu, struct strlist *flags, stru
 
         if (value[length] != ',')
             return false;
-        if (text_index(flag, known, ARRAY_LEN(known)) >= 0)
+        if (TEXT_ANY(text_equal, flag, "domain", "nohz", "managed_irq"))
             strlist_add(&found, flag);
         value += length + 1;
     }

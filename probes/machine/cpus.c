@@ -1,8 +1,9 @@
 #include "probes/machine/cpus.h"
 
+#include <stdlib.h>
+
 #include "core/base/parse.h"
 #include "probes/machine/fields.h"
-#include "probes/machine/probe.h"
 
 static bool cpus_from_folders(const struct sysroot *root, struct cpuset *out)
 {
@@ -58,24 +59,58 @@ bool cpus_of_core(const struct sysroot *root, int cpu, struct cpuset *out)
     return true;
 }
 
-void probe_cpus(struct machine *machine)
+struct cpuset cpus_of_cores(const struct sysroot *root, const struct cpuset *cpus)
 {
-    struct cpuset present;
+    struct cpuset cores = *cpus, core;
 
-    if (cpus_online(machine->root, &machine->online)) {
-        facts_set_cpus(machine->facts, FACT_CPU_ONLINE, &machine->online);
-        facts_set_integer(machine->facts, FACT_CPU_ONLINE_COUNT, cpuset_count(&machine->online));
-    } else {
-        probe_mark(machine, FACT_CPU_ONLINE, NOT_IN_SYS);
-        probe_mark(machine, FACT_CPU_ONLINE_COUNT, NOT_IN_SYS);
+    CPUSET_FOREACH (cpu, cpus)
+        if (cpus_of_core(root, cpu, &core))
+            cores = cpuset_or(&cores, &core);
+    return cores;
+}
+
+/* Takes `folder`. The policy gets those of its CPUs that are still in `left`, if there are any. */
+static void add_policy(const struct sysroot *root, char *folder, int first_cpu, bool alone,
+                       struct cpuset *left, struct cpufreq_policies *out)
+{
+    struct cpufreq_policy policy = {.folder = folder};
+
+    if (alone || !(sysroot_cpus(root, &policy.cpus, "%s/affected_cpus", folder) ||
+                   sysroot_cpus(root, &policy.cpus, "%s/related_cpus", folder)))
+        cpuset_add(&policy.cpus, first_cpu);
+    policy.cpus = cpuset_and(&policy.cpus, left);
+    if (cpuset_next(&policy.cpus, -1) < 0) {
+        free(folder);
+        return;
     }
-    /* Offline CPUs count, so that switching SMT off does not make it another machine. */
-    if ((sysroot_cpus(machine->root, &present, SYS_CPU "/present") ||
-         sysroot_numbered(machine->root, "cpu", &present, SYS_CPU)) &&
-        cpuset_count(&present))
-        facts_set_integer(machine->facts, FACT_CPU_COUNT, cpuset_count(&present));
-    else
-        probe_mark(machine, FACT_CPU_COUNT, NOT_IN_SYS);
-    probe_cpu_list(machine, FACT_CPU_ISOLATED, SYS_CPU "/isolated");
-    probe_cpu_list(machine, FACT_CPU_NOHZ_FULL, SYS_CPU "/nohz_full");
+    *left = cpuset_minus(left, &policy.cpus);
+    sysroot_integer(root, &policy.top_khz, "%s/cpuinfo_max_freq", folder);
+    *ARRAY_PUSH(out->items, out->count) = policy;
+}
+
+void cpufreq_policies(const struct sysroot *root, const struct cpuset *online,
+                      struct cpufreq_policies *out)
+{
+    struct cpuset numbers = {0}, left = *online;
+
+    sysroot_numbered(root, "policy", &numbers, SYS_CPU "/cpufreq");
+
+    /* A policy is named after its first CPU: if every CPU has one, none is shared. */
+    const struct cpuset sharing = cpuset_minus(online, &numbers);
+    const bool alone = !cpuset_count(&sharing);
+    CPUSET_FOREACH (number, &numbers)
+        add_policy(root, xasprintf(SYS_CPU "/cpufreq/policy%d", number), number, alone, &left, out);
+
+    /* Before Linux 4.3 the folders lay under the CPUs. */
+    CPUSET_FOREACH (cpu, &left)
+        if (sysroot_exists(root, SYS_CPU "/cpu%d/cpufreq", cpu))
+            add_policy(root, xasprintf(SYS_CPU "/cpu%d/cpufreq", cpu), cpu, true, &left, out);
+}
+
+void cpufreq_policies_clear(struct cpufreq_policies *policies)
+{
+    for (size_t i = 0; i < policies->count; i++)
+        free(policies->items[i].folder);
+    free(policies->items);
+    *policies = (struct cpufreq_policies){0};
 }

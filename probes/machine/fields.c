@@ -1,6 +1,7 @@
 #include "probes/machine/fields.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/parse.h"
@@ -47,6 +48,41 @@ bool field_integer(const char *text, const char *name, int64_t *out)
         return false;
     value[strcspn(value, " \t")] = '\0';
     return parse_i64(value, out);
+}
+
+int64_t field_bytes(const char *text, const char *name, int64_t otherwise)
+{
+    int64_t kib;
+
+    return field_integer(text, name, &kib) && kib <= INT64_MAX / 2048 ? kib * 1024 : otherwise;
+}
+
+const char *count_read(const char *text, int64_t scale, int64_t *out)
+{
+    const int64_t limit =
+        INT64_MAX / 8; /* so that the sum of a line of /proc/stat cannot overflow */
+    char *end;
+
+    text += strspn(text, " ");
+    if (!isdigit((unsigned char)*text))
+        return NULL;
+    int64_t count = strtoll(text, &end, 10);
+    if (count > limit / scale)
+        return NULL;
+    *out = count * scale;
+    return end;
+}
+
+int64_t field_count(const char *text, const char *name, int64_t scale)
+{
+    for (const char *line = text; line; line = line_next(line)) {
+        const char *rest = text_after(line, name);
+        int64_t value;
+
+        if (rest && *rest == ' ' && count_read(rest, scale, &value))
+            return value;
+    }
+    return -1;
 }
 
 bool has_word(const char *text, const char *word)

@@ -15,5 +15,14 @@ char *field_text(const char *text, const char *name);
 /* The same as a whole number that is not negative. A unit after it is ignored. */
 bool field_integer(const char *text, const char *name, int64_t *out);
 
+/* The same for a size in kB, as bytes; `otherwise` if there is none. */
+int64_t field_bytes(const char *text, const char *name, int64_t otherwise);
+
+/* `scale` times the number on the line "NAME NUMBER", which has no colon; or -1. */
+int64_t field_count(const char *text, const char *name, int64_t scale);
+
+/* The count at the start of `text`, times `scale`, and where it ends; NULL if there is none. */
+const char *count_read(const char *text, int64_t scale, int64_t *out);
+
 /* Whether `word` stands in `text` between white space. */
 bool has_word(const char *text, const char *word);

@@ -11,7 +11,6 @@ static const struct {
     bool only_volatile;
 } probes[] = {
     {.observe = probe_identity},
-    {.observe = probe_boot},
     {.observe = probe_kernel},
     {.observe = probe_platform},
     {.observe = probe_frequency},
@@ -51,9 +50,8 @@ static struct cpuset own_affinity(const struct machine *machine)
     return cpuset_count(&allowed) ? allowed : machine->online;
 }
 
-static int choose_cpus(struct machine *machine, struct error *err)
+static int choose_cpus(struct machine *machine, const struct cpuset *wanted, struct error *err)
 {
-    const struct cpuset *wanted = &machine->request->cpus;
     const struct cpuset missing = cpuset_minus(wanted, &machine->online);
 
     if (cpuset_count(&missing) && cpuset_count(&machine->online)) {
@@ -77,7 +75,9 @@ int machine_observe(const struct sysroot *root, const struct machine_request *re
     AUTO(machine)
     struct machine machine = {
         .root = root,
-        .request = request,
+        .aslr_off = request->aslr_off,
+        .exhaustive = request->exhaustive,
+        .settings_only = request->settings_only,
         .facts = seen,
         .cpuinfo = sysroot_paragraph(root, "proc/cpuinfo"),
         .process = request->pid ? xasprintf("proc/%d", request->pid) : xstrdup("proc/self"),
@@ -85,7 +85,7 @@ int machine_observe(const struct sysroot *root, const struct machine_request *re
 
     machine.status = sysroot_text(root, "%s/status", machine.process);
     probe_cpus(&machine);
-    int rc = choose_cpus(&machine, err);
+    int rc = choose_cpus(&machine, &request->cpus, err);
     if (rc < 0)
         return rc;
     cpufreq_policies(root, &machine.online, &machine.policies);

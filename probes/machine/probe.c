@@ -18,6 +18,15 @@ void probe_set(struct machine *machine, enum fact_id id, const char *value, cons
         facts_mark(machine->facts, id, FACT_ABSENT, absent);
 }
 
+void probe_number(struct machine *machine, enum fact_id id, bool known, int64_t value,
+                  const char *absent)
+{
+    if (known)
+        facts_set_integer(machine->facts, id, value);
+    else
+        probe_mark(machine, id, absent);
+}
+
 static const char *not_shown(const char *path)
 {
     return text_starts(path, "proc/") ? NOT_IN_PROC : NOT_IN_SYS;
@@ -35,12 +44,10 @@ void probe_text(struct machine *machine, enum fact_id id, const char *path)
 
 void probe_integer(struct machine *machine, enum fact_id id, const char *path)
 {
-    int64_t value;
+    int64_t value = 0;
+    const bool known = sysroot_integer(machine->root, &value, "%s", path);
 
-    if (sysroot_integer(machine->root, &value, "%s", path))
-        facts_set_integer(machine->facts, id, value);
-    else
-        probe_mark(machine, id, not_shown(path));
+    probe_number(machine, id, known, value, not_shown(path));
 }
 
 void probe_switch(struct machine *machine, enum fact_id id, const char *path)
@@ -65,5 +72,5 @@ void probe_cpu_list(struct machine *machine, enum fact_id id, const char *path)
 
 bool probe_wants_neighbours(const struct machine *machine)
 {
-    return machine->request->exhaustive || !cpuset_equal(&machine->chosen, &machine->online);
+    return machine->exhaustive || !cpuset_equal(&machine->chosen, &machine->online);
 }

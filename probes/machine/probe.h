@@ -1,8 +1,8 @@
 /* What the probes of this folder share. Others use machine.h. */
 #pragma once
 
-#include "probes/machine/machine.h"
-#include "probes/machine/policies.h"
+#include "core/model/facts.h"
+#include "probes/machine/cpus.h"
 
 /* Reasons read the same on a machine and on its snapshot, and claim no more than was seen. */
 #define NOT_IN_SYS "not shown in /sys"
@@ -12,7 +12,7 @@
 
 struct machine {
     const struct sysroot *root;
-    const struct machine_request *request;
+    bool aslr_off, exhaustive, settings_only; /* as in the request */
     struct facts *facts;
     char *cpuinfo; /* its first paragraph; NULL if missing */
     char *process; /* the folder of the process that stands for the benchmark: "proc/self" */
@@ -28,6 +28,10 @@ void probe_mark(struct machine *machine, enum fact_id id, const char *absent);
 /* Records `value`; or, if that is NULL or empty, `absent` as the reason. */
 void probe_set(struct machine *machine, enum fact_id id, const char *value, const char *absent);
 
+/* Records `value` if it is `known`; else as probe_mark. */
+void probe_number(struct machine *machine, enum fact_id id, bool known, int64_t value,
+                  const char *absent);
+
 /* Each records a file as a fact, or the reason why not. A switch is "off" for 0, else "on". */
 void probe_text(struct machine *machine, enum fact_id id, const char *path);
 void probe_integer(struct machine *machine, enum fact_id id, const char *path);
@@ -39,7 +43,6 @@ bool probe_wants_neighbours(const struct machine *machine);
 
 void probe_cpus(struct machine *machine); /* the first: it finds `online` */
 void probe_activity(struct machine *machine);
-void probe_boot(struct machine *machine);
 void probe_cgroup(struct machine *machine);
 void probe_core_types(struct machine *machine);
 void probe_frequency(struct machine *machine);

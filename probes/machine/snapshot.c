@@ -36,8 +36,7 @@ static void keep_cpuinfo(const char *line, struct strbuf *kept)
 
 static void keep_status(const char *line, struct strbuf *kept)
 {
-    if (text_starts(line, "Speculation") || text_starts(line, "Cpus_allowed_list") ||
-        text_starts(line, "THP_enabled"))
+    if (TEXT_ANY(text_starts, line, "Speculation", "Cpus_allowed_list", "THP_enabled"))
         strbuf_add(kept, line);
 }
 
@@ -138,11 +137,12 @@ static void add_task(struct snapshot *snapshot, const char *content)
     struct task_stat task;
 
     if (!task_stat_parse(content, &task) ||
-        !(task.runnable || daemon_is_watched(task.name) || task.id == 1))
+        !(task.runnable || daemon_is_watched(task.name) || task.pid == 1))
         return;
 
-    AUTO_FREE char *path = xasprintf("proc/%d/stat", task.id);
-    AUTO_FREE char *line = task_stat_format(&task);
+    AUTO_FREE char *path = xasprintf("proc/%d/stat", task.pid);
+    AUTO_FREE char *line =
+        task_stat_format(&task, daemon_is_watched(task.name) ? task.name : "task");
     pairs_set(snapshot->files, path, line);
 }
 

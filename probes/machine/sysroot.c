@@ -23,10 +23,11 @@ enum {
 };
 
 struct sysroot {
-    int fd;
-    bool live;
+    int fd; /* -1 for the live machine */
     struct pairs *record;
 };
+
+const struct sysroot sysroot_live = {.fd = -1};
 
 struct path {
     char text[PATH_MAX];
@@ -45,32 +46,31 @@ struct path {
 
 int sysroot_open(const char *path, struct sysroot **out, struct error *err)
 {
-    AUTO_CLOSE int fd = open(path ? path : "/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    AUTO_CLOSE int fd = path ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
 
-    if (fd < 0)
-        return error_errno(err, "cannot open the sysroot %s", path ? path : "/");
-    if (path && faccessat(fd, "sys", F_OK, 0) < 0 && faccessat(fd, "proc", F_OK, 0) < 0)
-        return errno == EACCES
-                   ? error_errno(err, "cannot open the sysroot %s", path)
-                   : error_set(
-                         err, ENOENT,
+    if (path &&
+        (fd < 0 || (faccessat(fd, "sys", F_OK, 0) < 0 && faccessat(fd, "proc", F_OK, 0) < 0))) {
+        if (fd < 0 || errno == EACCES)
+            return error_errno(err, "cannot open the sysroot %s", path);
+        return error_set(err, ENOENT,
                          "%s holds neither sys/ nor proc/; `benchvet snapshot DIR` makes a sysroot",
                          path);
+    }
     *out = xmalloc(sizeof **out);
-    **out = (struct sysroot){.fd = descriptor_take(&fd), .live = !path};
+    **out = (struct sysroot){.fd = descriptor_take(&fd)};
     return 0;
 }
 
 void sysroot_free(struct sysroot *root)
 {
     if (root)
-        close(root->fd);
+        descriptor_drop(&root->fd);
     free(root);
 }
 
 bool sysroot_is_live(const struct sysroot *root)
 {
-    return root->live;
+    return root->fd < 0;
 }
 
 void sysroot_record(struct sysroot *root, struct pairs *record)
@@ -80,19 +80,22 @@ void sysroot_record(struct sysroot *root, struct pairs *record)
 
 static int open_within(const struct sysroot *root, const struct path *path, int flags)
 {
-#ifdef SYS_openat2
-    if (!root->live) {
-        const struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
-                                     .mode = flags & O_CREAT ? 0644 : 0,
-                                     .resolve = RESOLVE_IN_ROOT};
-        int fd = (int)syscall(SYS_openat2, root->fd, path->text, &how, sizeof how);
+    if (sysroot_is_live(root)) {
+        char absolute[PATH_MAX + 1];
 
-        /* Linux before 5.6 lacks the call, old seccomp filters refuse it, and a rename races it. */
-        if (fd >= 0 || (errno != ENOSYS && errno != EPERM && errno != EAGAIN))
-            return fd;
+        snprintf(absolute, sizeof absolute, "/%s", path->text);
+        return open(absolute, flags | O_CLOEXEC);
     }
+#ifdef SYS_openat2
+    const struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
+                                 .resolve = RESOLVE_IN_ROOT};
+    const int fd = (int)syscall(SYS_openat2, root->fd, path->text, &how, sizeof how);
+
+    /* Linux before 5.6 lacks the call, old seccomp filters refuse it, and a rename races it. */
+    if (fd >= 0 || (errno != ENOSYS && errno != EPERM && errno != EAGAIN))
+        return fd;
 #endif
-    return openat(root->fd, path->text, flags | O_CLOEXEC, 0644);
+    return openat(root->fd, path->text, flags | O_CLOEXEC);
 }
 
 int sysroot_descriptor(const struct sysroot *root, int flags, const char *path, ...)

@@ -15,6 +15,8 @@
 
 struct sysroot;
 
+extern const struct sysroot sysroot_live;
+
 /* `path` is a folder that holds sys/ or proc/; NULL is the live machine. */
 int sysroot_open(const char *path, struct sysroot **out, struct error *err);
 void sysroot_free(struct sysroot *root);
@@ -23,7 +25,7 @@ DEFINE_SCOPED(sysroot);
 /* Unless it is live, nothing may come from system calls or from the CPU itself. */
 bool sysroot_is_live(const struct sysroot *root);
 
-/* A descriptor opened with `flags`, or -1. In a capture, links resolve within the capture. */
+/* A descriptor of an existing file, or -1. In a capture, links resolve within the capture. */
 PRINTF_LIKE(3, 4)
 int sysroot_descriptor(const struct sysroot *root, int flags, const char *path, ...);
 

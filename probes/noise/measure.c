@@ -1,9 +1,10 @@
 #include "probes/noise/measure.h"
 
 #include <math.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "core/base/clock.h"
-#include "probes/noise/calls.h"
 #include "probes/noise/spin.h"
 
 #define SPINNING_NS (800 * NS_PER_MS)
@@ -71,6 +72,56 @@ static struct cpuset spin_on_each(const struct cpuset *cpus, struct facts *out)
     return visited;
 }
 
+#define MEASURING_NS (30 * NS_PER_MS)
+#define BATCH_MIN_NS (100 * NS_PER_US) /* long beside reading the clock, short beside a tick */
+
+/* The empty statement keeps the compiler from leaving out the calls. */
+__attribute__((noinline)) static void callee(void)
+{
+    __asm__ volatile("");
+}
+
+static void call_directly(long times)
+{
+    for (long i = 0; i < times; i++)
+        callee();
+}
+
+static void call_indirectly(long times)
+{
+    void (*target)(void) = callee;
+
+    __asm__ volatile("" : "+r"(target)); /* hides where it points */
+    for (long i = 0; i < times; i++)
+        target();
+}
+
+/* getppid does next to nothing there. */
+static void call_the_kernel(long times)
+{
+    for (long i = 0; i < times; i++)
+        syscall(SYS_getppid);
+}
+
+/* One turn of a loop that makes a call, at its best. This is where mitigations show. */
+static double call_cost_ns(void (*loop)(long times))
+{
+    const int64_t end_ns = clock_monotonic_ns() + MEASURING_NS;
+    double best_ns = NAN;
+
+    for (long times = 64; isnan(best_ns) || clock_monotonic_ns() < end_ns;) {
+        const int64_t start_ns = clock_monotonic_ns();
+
+        loop(times);
+        const int64_t took_ns = clock_monotonic_ns() - start_ns;
+        if (took_ns < BATCH_MIN_NS)
+            times *= 2;
+        else
+            best_ns = fmin(best_ns, (double)took_ns / (double)times);
+    }
+    return best_ns;
+}
+
 static void mark_all(struct facts *out, enum fact_state state, const char *reason)
 {
     for (enum fact_id id = FACT_MEASURE_CPUS; id <= FACT_MEASURE_RESOLUTION; id++)
@@ -91,8 +142,8 @@ void measure_machine(const struct cpuset *cpus, struct facts *out)
         return;
     }
     facts_set_cpus(out, FACT_MEASURE_CPUS, &visited);
-    facts_set_real(out, FACT_MEASURE_DIRECT_CALL, call_cost_ns(CALL_DIRECT));
-    facts_set_real(out, FACT_MEASURE_INDIRECT_CALL, call_cost_ns(CALL_INDIRECT));
-    facts_set_real(out, FACT_MEASURE_SYSTEM_CALL, call_cost_ns(CALL_SYSTEM));
+    facts_set_real(out, FACT_MEASURE_DIRECT_CALL, call_cost_ns(call_directly));
+    facts_set_real(out, FACT_MEASURE_INDIRECT_CALL, call_cost_ns(call_indirectly));
+    facts_set_real(out, FACT_MEASURE_SYSTEM_CALL, call_cost_ns(call_the_kernel));
     cpuset_set_affinity(&home);
 }

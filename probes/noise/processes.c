@@ -14,22 +14,9 @@ enum {
     DESCRIBED_MAX = 4,
 };
 
-static struct process_entry entry_of(const struct task_stat *task)
-{
-    struct process_entry entry = {.pid = task->id,
-                                  .parent = task->parent,
-                                  .cpu = task->cpu,
-                                  .started = task->started_ticks,
-                                  .cpu_ns = task->cpu_ticks * totals_tick_ns(),
-                                  .children_ns = task->children_ticks * totals_tick_ns()};
-
-    memcpy(entry.name, task->name, sizeof entry.name);
-    return entry;
-}
-
 static int by_pid(const void *a, const void *b)
 {
-    const struct process_entry *x = a, *y = b;
+    const struct task_stat *x = a, *y = b;
 
     return (x->pid > y->pid) - (x->pid < y->pid);
 }
@@ -45,10 +32,10 @@ void process_table_read(const struct sysroot *root, struct process_table *out)
 
         if (!parse_u64(names.items[i], &pid))
             continue;
-        AUTO_FREE char *text = sysroot_text(root, "proc/%s/stat", names.items[i]);
-        struct task_stat task;
-        if (text && task_stat_parse(text, &task) && task.id)
-            *ARRAY_PUSH(out->items, out->count) = entry_of(&task);
+
+        const struct task_stat task = task_stat_read(root, (int)pid);
+        if (task.pid)
+            *ARRAY_PUSH(out->items, out->count) = task;
     }
     if (out->count)
         qsort(out->items, out->count, sizeof *out->items, by_pid);
@@ -60,24 +47,23 @@ void process_table_clear(struct process_table *table)
     *table = (struct process_table){0};
 }
 
-static const struct process_entry *find(const struct process_table *table, int pid)
+static const struct task_stat *find(const struct process_table *table, int pid)
 {
-    const struct process_entry key = {.pid = pid};
+    const struct task_stat key = {.pid = pid};
 
     return table->count ? bsearch(&key, table->items, table->count, sizeof key, by_pid) : NULL;
 }
 
 /* The same process in another table, or NULL. */
-static const struct process_entry *twin(const struct process_table *table,
-                                        const struct process_entry *entry)
+static const struct task_stat *twin(const struct process_table *table,
+                                    const struct task_stat *entry)
 {
-    const struct process_entry *found = find(table, entry->pid);
+    const struct task_stat *found = find(table, entry->pid);
 
     return found && found->started == entry->started ? found : NULL;
 }
 
-bool process_is_within(const struct process_table *table, const struct process_entry *entry,
-                       int top)
+bool process_is_within(const struct process_table *table, const struct task_stat *entry, int top)
 {
     for (int depth = 0; entry && depth < ANCESTORS_MAX; depth++) {
         if (entry->pid == top)
@@ -88,14 +74,14 @@ bool process_is_within(const struct process_table *table, const struct process_e
 }
 
 /* The nearest ancestor of a process that has ended, as it is in `after`; or NULL. */
-static const struct process_entry *heir(const struct process_table *before,
-                                        const struct process_table *after,
-                                        const struct process_entry *ended)
+static const struct task_stat *heir(const struct process_table *before,
+                                    const struct process_table *after,
+                                    const struct task_stat *ended)
 {
-    const struct process_entry *ancestor = find(before, ended->parent);
+    const struct task_stat *ancestor = find(before, ended->parent);
 
     for (int depth = 0; ancestor && depth < ANCESTORS_MAX; depth++) {
-        const struct process_entry *alive = twin(after, ancestor);
+        const struct task_stat *alive = twin(after, ancestor);
 
         if (alive)
             return alive;
@@ -116,7 +102,7 @@ static int64_t *children_times_ns(const struct process_table *before,
     for (size_t i = 0; i < after->count; i++)
         times_ns[i] = after->items[i].children_ns;
     for (size_t i = 0; i < before->count; i++) {
-        const struct process_entry *old = &before->items[i], *now = twin(after, old);
+        const struct task_stat *old = &before->items[i], *now = twin(after, old);
 
         if (now)
             times_ns[now - after->items] -= old->children_ns;
@@ -169,7 +155,7 @@ struct process_usage process_usage_between(const struct process_table *before,
     size_t count = 0;
 
     for (size_t i = 0; i < after->count; i++) {
-        const struct process_entry *now = &after->items[i], *old = twin(before, now);
+        const struct task_stat *now = &after->items[i], *old = twin(before, now);
         const int64_t itself_ns = totals_growth(old ? old->cpu_ns : 0, now->cpu_ns);
         const int64_t used_ns = itself_ns + (children_ns[i] > 0 ? children_ns[i] : 0);
 

@@ -8,18 +8,9 @@ enum {
     BUSIEST_MAX = 8,
 };
 
-struct process_entry {
-    int pid, parent;
-    int cpu;             /* where it last ran */
-    int64_t started;     /* in ticks since boot; tells apart two holders of one pid */
-    int64_t cpu_ns;      /* of all its threads */
-    int64_t children_ns; /* of the descendants that it has waited for */
-    char name[TASK_NAME_SIZE];
-};
-
 /* Sorted by pid. `{0}` is empty. */
 struct process_table {
-    struct process_entry *items;
+    struct task_stat *items;
     size_t count;
     int self; /* our pid; 0 in a capture */
 };
@@ -29,8 +20,7 @@ void process_table_read(const struct sysroot *root, struct process_table *out);
 void process_table_clear(struct process_table *table);
 
 /* Whether it is the process `top`, or descends from that. */
-bool process_is_within(const struct process_table *table, const struct process_entry *entry,
-                       int top);
+bool process_is_within(const struct process_table *table, const struct task_stat *entry, int top);
 
 /* The processes of one name, with their children that came and went in between. */
 struct busy_process {

@@ -9,6 +9,7 @@
 #include "core/base/clock.h"
 #include "core/base/text.h"
 #include "probes/machine/fields.h"
+#include "probes/machine/task_stat.h"
 
 /* The columns of /proc/stat. Guests' time follows, but is already part of user and nice. */
 enum column {
@@ -23,38 +24,6 @@ enum column {
     COLUMN_COUNT
 };
 
-int64_t totals_tick_ns(void)
-{
-    return NS_PER_S / sysconf(_SC_CLK_TCK);
-}
-
-const char *totals_number(const char *text, int64_t scale, int64_t *out)
-{
-    const int64_t limit = INT64_MAX / COLUMN_COUNT; /* so that a line's sum cannot overflow */
-    char *end;
-
-    text += strspn(text, " ");
-    if (!isdigit((unsigned char)*text))
-        return NULL;
-    int64_t count = strtoll(text, &end, 10);
-    if (count > limit / scale)
-        return NULL;
-    *out = count * scale;
-    return end;
-}
-
-int64_t totals_line(const char *text, const char *name, int64_t scale)
-{
-    for (const char *line = text; line; line = line_next(line)) {
-        const char *rest = text_after(line, name);
-        int64_t value;
-
-        if (rest && *rest == ' ' && totals_number(rest, scale, &value))
-            return value;
-    }
-    return TOTAL_UNKNOWN;
-}
-
 int64_t totals_growth(int64_t before, int64_t after)
 {
     if (before == TOTAL_UNKNOWN || after == TOTAL_UNKNOWN)
@@ -67,10 +36,10 @@ static void add_cpu(struct kernel_totals *totals, const char *text)
 {
     int64_t cpu, ns[COLUMN_COUNT];
 
-    if (*text == ' ' || !(text = totals_number(text, 1, &cpu)) || cpu >= CPUSET_MAX)
+    if (*text == ' ' || !(text = count_read(text, 1, &cpu)) || cpu >= CPUSET_MAX)
         return;
     for (int column = 0; column < COLUMN_COUNT; column++)
-        if (!(text = totals_number(text, totals_tick_ns(), &ns[column])))
+        if (!(text = count_read(text, tick_ns(), &ns[column])))
             return;
     while (totals->cpu_count <= (size_t)cpu)
         (void)ARRAY_PUSH(totals->cpus, totals->cpu_count);
@@ -90,7 +59,7 @@ static int64_t read_pressure_ns(const struct sysroot *root, const char *resource
     const char *total = text ? strstr(text, "total=") : NULL;
     int64_t ns;
 
-    return total && totals_number(total + strlen("total="), NS_PER_US, &ns) ? ns : TOTAL_UNKNOWN;
+    return total && count_read(total + strlen("total="), NS_PER_US, &ns) ? ns : TOTAL_UNKNOWN;
 }
 
 void totals_read(const struct sysroot *root, struct kernel_totals *out)

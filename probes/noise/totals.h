@@ -4,7 +4,7 @@
 #include "probes/machine/sysroot.h"
 
 enum {
-    TOTAL_UNKNOWN = -1
+    TOTAL_UNKNOWN = -1 /* as field_count gives it */
 };
 
 enum pressure_kind {
@@ -50,12 +50,3 @@ double totals_pressure(const struct kernel_totals *before, const struct kernel_t
 
 /* How much a total grew; TOTAL_UNKNOWN if either end is. A total that was reset grew by 0. */
 int64_t totals_growth(int64_t before, int64_t after);
-
-/* `scale` times the number on the line "NAME NUMBER" of `text` (may be NULL); or TOTAL_UNKNOWN. */
-int64_t totals_line(const char *text, const char *name, int64_t scale);
-
-/* The count at the start of `text`, times `scale`, and where it ends; NULL if there is none. */
-const char *totals_number(const char *text, int64_t scale, int64_t *out);
-
-/* The unit of the times in /proc. */
-int64_t totals_tick_ns(void);

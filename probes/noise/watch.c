@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "probes/machine/cpus.h"
+#include "probes/machine/fields.h"
 #include "probes/machine/topics/cgroup.h"
 #include "probes/machine/topics/thermal.h"
 #include "probes/noise/processes.h"
@@ -25,13 +26,8 @@ static struct cpuset read_siblings(const struct sysroot *root, const struct cpus
                                    const struct cpuset *online)
 {
     const struct cpuset others = cpuset_minus(online, cpus);
-    struct cpuset cores = {0}, core;
+    const struct cpuset cores = cpuset_count(&others) ? cpus_of_cores(root, cpus) : *cpus;
 
-    if (!cpuset_count(&others))
-        return others;
-    CPUSET_FOREACH (cpu, cpus)
-        if (cpus_of_core(root, cpu, &core))
-            cores = cpuset_or(&cores, &core);
     return cpuset_and(&cores, &others);
 }
 
@@ -39,7 +35,7 @@ static int64_t read_swapped_bytes(const struct sysroot *root)
 {
     AUTO_FREE char *text = sysroot_text(root, "proc/vmstat");
     const int64_t page = sysconf(_SC_PAGESIZE);
-    const int64_t in = totals_line(text, "pswpin", page), out = totals_line(text, "pswpout", page);
+    const int64_t in = field_count(text, "pswpin", page), out = field_count(text, "pswpout", page);
 
     return in == TOTAL_UNKNOWN || out == TOTAL_UNKNOWN ? TOTAL_UNKNOWN : in + out;
 }
@@ -53,10 +49,10 @@ static int64_t read_quota_ns(const struct sysroot *root)
     cgroup_folders(root, "cpu", &folders);
     for (size_t i = 0; i < folders.count; i++) {
         AUTO_FREE char *text = sysroot_text(root, "%s/cpu.stat", folders.items[i]);
-        int64_t ns = totals_line(text, "throttled_usec", NS_PER_US);
+        int64_t ns = field_count(text, "throttled_usec", NS_PER_US);
 
         if (ns == TOTAL_UNKNOWN)
-            ns = totals_line(text, "throttled_time", 1); /* version 1 */
+            ns = field_count(text, "throttled_time", 1); /* version 1 */
         if (ns != TOTAL_UNKNOWN)
             total_ns = total_ns == TOTAL_UNKNOWN ? ns : total_ns + ns;
     }
@@ -187,26 +183,19 @@ void noise_watch_compare(const struct noise_watch *before, const struct noise_wa
               "/proc/vmstat does not count swapping");
 }
 
-static struct noise_watch *read_live(const struct cpuset *cpus)
-{
-    SCOPED(sysroot) root = NULL;
-
-    if (sysroot_open(NULL, &root, NULL) < 0)
-        return NULL;
-    return noise_watch_read(root, cpus, clock_monotonic_ns());
-}
-
 struct noise_watch *noise_watch_start(const struct cpuset *cpus)
 {
     struct cpuset own = {0};
 
     cpuset_get_affinity(&own);
-    return read_live(cpus && cpuset_count(cpus) ? cpus : &own);
+    return noise_watch_read(&sysroot_live, cpus && cpuset_count(cpus) ? cpus : &own,
+                            clock_monotonic_ns());
 }
 
 void noise_watch_finish(const struct noise_watch *watch, int64_t own_cpu_ns, struct facts *out)
 {
-    SCOPED(noise_watch) after = watch ? read_live(&watch->cpus) : NULL;
+    SCOPED(noise_watch) after =
+        watch ? noise_watch_read(&sysroot_live, &watch->cpus, clock_monotonic_ns()) : NULL;
 
     if (after)
         noise_watch_compare(watch, after, own_cpu_ns, out);

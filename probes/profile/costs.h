@@ -1,4 +1,7 @@
-/* What each function cost in one execution, children included: samples, or instructions. */
+/*
+ * What each function cost in one execution, children included: samples, or instructions. Functions
+ * go by the name under which those of one build are found in another.
+ */
 #pragma once
 
 #include "core/base/memory.h"
@@ -17,6 +20,13 @@ struct costs {
     double total;
     bool with_kernel; /* the kernel's work was seen too, as FUNCTION_KERNEL */
 };
+
+/*
+ * A demangled symbol without what changes from build to build: the suffixes of a compiler's
+ * clones, Rust's hash, a symbol version. Parameters go too, as perf never prints them, so overloads
+ * are one function. For the caller to free.
+ */
+char *function_name(const char *symbol);
 
 /* `symbol` is as a profiler printed it; an address counts for `path` as a whole. */
 void costs_add(struct costs *costs, const char *symbol, const char *path, double amount);

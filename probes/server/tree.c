@@ -7,15 +7,16 @@
 
 #include "core/base/clock.h"
 #include "core/base/label.h"
+#include "probes/machine/fields.h"
 #include "probes/noise/processes.h"
 
-static bool is_below(const struct process_table *table, const struct process_entry *entry, int top)
+static bool is_below(const struct process_table *table, const struct task_stat *entry, int top)
 {
     return entry->pid != top && process_is_within(table, entry, top);
 }
 
 /* The table counts in ticks of 10 ms, and a process's clock in nanoseconds. */
-static int64_t own_cpu_ns(const struct process_entry *entry)
+static int64_t own_cpu_ns(const struct task_stat *entry)
 {
     struct timespec used;
     clockid_t clock;
@@ -32,21 +33,12 @@ int64_t tree_cpu_ns(const struct sysroot *root, int top)
 
     process_table_read(root, &table);
     for (size_t i = 0; i < table.count; i++) {
-        const struct process_entry *entry = &table.items[i];
+        const struct task_stat *entry = &table.items[i];
 
         if (process_is_within(&table, entry, top))
             cpu_ns += entry->children_ns + (entry->pid == top ? 0 : own_cpu_ns(entry));
     }
     return cpu_ns;
-}
-
-/* From a line "KEY: 12 kB". `text` may be NULL. */
-static int64_t bytes_of(const char *text, const char *key, int64_t otherwise)
-{
-    const struct label start = label_printf("\n%s:", key);
-    const char *line = text ? strstr(text, start.text) : NULL;
-
-    return line ? strtoll(line + strlen(start.text), NULL, 10) * 1024 : otherwise;
 }
 
 /*
@@ -66,11 +58,11 @@ int64_t tree_peak_bytes(const struct sysroot *root, int top)
 
         AUTO_FREE char *status = sysroot_text(root, "proc/%d/status", table.items[i].pid);
         AUTO_FREE char *parts = sysroot_text(root, "proc/%d/smaps_rollup", table.items[i].pid);
-        const int64_t mapped_bytes = bytes_of(status, "RssFile", 0);
+        const int64_t mapped_bytes = field_bytes(status, "RssFile", 0);
 
-        own_bytes += bytes_of(status, "VmHWM", 0) - bytes_of(status, "VmRSS", 0) +
-                     bytes_of(parts, "Pss_Anon", bytes_of(status, "RssAnon", 0)) +
-                     bytes_of(parts, "Pss_Shmem", bytes_of(status, "RssShmem", 0));
+        own_bytes += field_bytes(status, "VmHWM", 0) - field_bytes(status, "VmRSS", 0) +
+                     field_bytes(parts, "Pss_Anon", field_bytes(status, "RssAnon", 0)) +
+                     field_bytes(parts, "Pss_Shmem", field_bytes(status, "RssShmem", 0));
         file_bytes = mapped_bytes > file_bytes ? mapped_bytes : file_bytes;
     }
     return own_bytes + file_bytes;

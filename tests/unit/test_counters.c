@@ -19,6 +19,7 @@ static struct fake {
     int opens_on_parent, last_fd;
     struct perf_kernel kernel;
     struct scratch *root;
+    struct sysroot *sysroot;
     struct counters *counters;
     struct benchmark *benchmark;
 } fake;
@@ -53,8 +54,9 @@ static struct perf_count by_event(const struct perf_event_attr *attr)
 static int set_up(__attribute__((unused)) void **state)
 {
     fake = (struct fake){.count = by_event, .root = scratch_new(), .benchmark = benchmark_new("b")};
-    fake.kernel = (struct perf_kernel){fake_open, fake_read, fake.root->path};
     scratch_write(fake.root, "sys/bus/event_source/devices/software/type", "1\n");
+    assert_int_equal(sysroot_open(fake.root->path, &fake.sysroot, NULL), 0);
+    fake.kernel = (struct perf_kernel){fake_open, fake_read, fake.sysroot};
     return 0;
 }
 
@@ -62,6 +64,7 @@ static int tear_down(__attribute__((unused)) void **state)
 {
     counters_free(fake.counters);
     benchmark_free(fake.benchmark);
+    sysroot_free(fake.sysroot);
     scratch_free(fake.root);
     return 0;
 }

@@ -4,7 +4,6 @@
 #include "auditor/rules/audit.h"
 #include "auditor/rules/cpu_table.h"
 #include "core/base/random.h"
-#include "probes/machine/cpu_names.h"
 #include "probes/machine/snapshot.h"
 #include "tests/unit/support/machines.h"
 
@@ -130,10 +129,10 @@ TEST(each_architecture_names_its_cpu)
     };
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        AUTO(cpu_names) struct cpu_names names = {0};
+        SCOPED(scratch) tree = tree_bare();
 
-        cpu_names_from_cpuinfo(cases[i][0], &names);
-        assert_string_equal(names.model, cases[i][1]);
+        scratch_write(tree, "proc/cpuinfo", cases[i][0]);
+        assert_fact(tree, FACT_CPU_MODEL, cases[i][1]);
     }
 }
 

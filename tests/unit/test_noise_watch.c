@@ -3,7 +3,7 @@
 #include "probes/noise/watch.h"
 #include "tests/unit/support/unit.h"
 
-#define TICK_NS totals_tick_ns()
+#define TICK_NS tick_ns()
 #define SPAN_TICKS 100
 
 /* Four CPUs on two cores, of which the benchmark has CPUs 0 and 1. */
@@ -31,7 +31,7 @@ static void set_ticks(const struct machine *machine, int elapsed, const struct t
     scratch_write(machine->tree, "proc/stat", strbuf_text(&stat));
 }
 
-static void set_process(const struct machine *machine, struct process_entry process, int ticks,
+static void set_process(const struct machine *machine, struct task_stat process, int ticks,
                         int children_ticks)
 {
     AUTO_FREE char *path = xasprintf("proc/%d/stat", process.pid);
@@ -103,7 +103,7 @@ TEST(the_benchmarks_own_time_and_other_cpus_are_not_noise)
 
     begin(&machine);
     set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{100, 0}, {90, 0}, {5, 0}, {0, 0}});
-    set_process(&machine, (struct process_entry){.pid = 9, .name = "far", .cpu = 2}, 5, 0);
+    set_process(&machine, (struct task_stat){.pid = 9, .name = "far", .cpu = 2}, 5, 0);
     end(&machine, SPAN_TICKS, 188);
     assert_finding(&machine, "noise.processes", "pass", "2% of the 200% on CPUs 0-1");
     assert_finding(&machine, "noise.steal", "pass", "no CPU time");
@@ -119,9 +119,9 @@ TEST(other_processes_are_named_and_graded)
     set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{100, 0}, {100, 0}});
     end(&machine, SPAN_TICKS, 100);
     assert_finding(&machine, "noise.processes", "warn", "none that is visible");
-    set_process(&machine, (struct process_entry){.pid = 7, .name = "cc1"}, 50, 0);
-    set_process(&machine, (struct process_entry){.pid = 8, .name = "a) \x1b(b"}, 60, 0);
-    set_process(&machine, (struct process_entry){.pid = 9, .name = "cc1", .cpu = 1}, 40, 0);
+    set_process(&machine, (struct task_stat){.pid = 7, .name = "cc1"}, 50, 0);
+    set_process(&machine, (struct task_stat){.pid = 8, .name = "a) \x1b(b"}, 60, 0);
+    set_process(&machine, (struct task_stat){.pid = 9, .name = "cc1", .cpu = 1}, 40, 0);
     end(&machine, SPAN_TICKS, 50);
     assert_finding(&machine, "noise.processes", "fail",
                    "150% of the 200% on CPUs 0-1 (cc1 90%, a) \\x1b(b 60%)");
@@ -133,8 +133,8 @@ TEST(a_process_that_has_moved_away_is_still_named)
 
     begin(&machine);
     set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{80, 0}, {0, 0}, {10, 0}});
-    set_process(&machine, (struct process_entry){.pid = 7, .name = "small"}, 2, 0);
-    set_process(&machine, (struct process_entry){.pid = 8, .name = "moved", .cpu = 2}, 88, 0);
+    set_process(&machine, (struct task_stat){.pid = 7, .name = "small"}, 2, 0);
+    set_process(&machine, (struct task_stat){.pid = 8, .name = "moved", .cpu = 2}, 88, 0);
     end(&machine, SPAN_TICKS, 0);
     assert_finding(&machine, "noise.processes", "warn", "(moved 88%, small 2%)");
 }
@@ -142,24 +142,24 @@ TEST(a_process_that_has_moved_away_is_still_named)
 TEST(children_that_ended_count_only_for_the_span)
 {
     AUTO(machine) struct machine machine = machine_new();
-    const struct process_entry make = {.pid = 5, .name = "make"};
+    const struct task_stat make = {.pid = 5, .name = "make"};
 
     set_process(&machine, make, 1, 1000);
-    set_process(&machine, (struct process_entry){.pid = 6, .parent = 5, .name = "sh"}, 2, 8);
-    set_process(&machine, (struct process_entry){.pid = 7, .parent = 6, .name = "cc1"}, 500, 0);
+    set_process(&machine, (struct task_stat){.pid = 6, .parent = 5, .name = "sh"}, 2, 8);
+    set_process(&machine, (struct task_stat){.pid = 7, .parent = 6, .name = "cc1"}, 500, 0);
     begin(&machine);
     set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{50, 0}});
     set_process(&machine, make, 1, 1000 + 510 + 30);
     scratch_write(machine.tree, "proc/6/stat", "");
-    set_process(&machine, (struct process_entry){.pid = 7, .started = 9, .name = "new"}, 20, 0);
+    set_process(&machine, (struct task_stat){.pid = 7, .started = 9, .name = "new"}, 20, 0);
     end(&machine, SPAN_TICKS, 0);
     assert_string_equal(facts_text(machine.facts, FACT_NOISE_BUSIEST), "make 30%, new 20%");
 }
 
 TEST(our_own_family_is_never_among_the_busiest)
 {
-    struct process_entry earlier[] = {{.pid = 10}};
-    struct process_entry later[] = {
+    struct task_stat earlier[] = {{.pid = 10}};
+    struct task_stat later[] = {
         {.pid = 10, .cpu_ns = 1, .children_ns = 700},
         {.pid = 11, .parent = 10, .cpu_ns = 2},
         {.pid = 12, .parent = 11, .cpu_ns = 40},
@@ -176,10 +176,10 @@ TEST(our_own_family_is_never_among_the_busiest)
 
 TEST(only_the_busiest_few_are_kept_in_order)
 {
-    struct process_entry later[3 * BUSIEST_MAX];
+    struct task_stat later[3 * BUSIEST_MAX];
 
     for (int i = 0; i < 3 * BUSIEST_MAX; i++)
-        later[i] = (struct process_entry){
+        later[i] = (struct task_stat){
             .pid = i + 1, .cpu_ns = 1 + i * 7 % (3 * BUSIEST_MAX), .name = {(char)('a' + i)}};
 
     const struct process_usage usage = process_usage_between(
@@ -305,7 +305,7 @@ TEST(live_readings_cover_the_time_since_the_last)
 {
     AUTO(machine) struct machine machine = machine_new();
     AUTO(live_reading) struct live_reading reading = {0};
-    const struct process_entry hog = {.pid = 3, .name = "hog"};
+    const struct task_stat hog = {.pid = 3, .name = "hog"};
 
     set_process(&machine, hog, 0, 0);
     scratch_write(machine.tree, SYS_CPU "/cpu0/cpufreq/scaling_cur_freq", "1000000");

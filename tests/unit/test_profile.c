@@ -1,13 +1,12 @@
 /* Reading profilers' output, and attributing a change to functions. */
-#include "tests/unit/support/unit.h"
-
 #include "auditor/analysis/profile/attribution.h"
 #include "auditor/stats/shares.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
-#include "probes/profile/function_name.h"
+#include "probes/profile/costs.h"
 #include "probes/profile/profiler.h"
 #include "reports/documents/result/profile_view.h"
+#include "tests/unit/support/unit.h"
 
 TEST(names_lose_what_differs_between_builds)
 {

@@ -177,8 +177,8 @@ struct memory_files {
 static const struct memory_files memory_files[] = {
     [1] = {{"memory.limit_in_bytes"},
            "memory.usage_in_bytes",
-           {"total_active_file ", "total_inactive_file "}},
-    [2] = {{"memory.max", "memory.high"}, "memory.current", {"active_file ", "inactive_file "}},
+           {"total_active_file", "total_inactive_file"}},
+    [2] = {{"memory.max", "memory.high"}, "memory.current", {"active_file", "inactive_file"}},
 };
 
 /* Version 2 writes no limit as "max", and version 1 as the largest multiple of a page. */
@@ -204,14 +204,11 @@ static bool memory_in_use(const struct sysroot *root, const char *folder,
 
     if (!sysroot_integer(root, out, "%s/%s", folder, files->usage) || *out < 0)
         return false;
-    for (const char *line = stat; line; line = line_next(line)) {
-        for (size_t i = 0; i < ARRAY_LEN(files->cache); i++) {
-            const char *number = text_after(line, files->cache[i]);
-            const int64_t bytes = number ? strtoll(number, NULL, 10) : 0;
+    for (size_t i = 0; i < ARRAY_LEN(files->cache); i++) {
+        const int64_t bytes = field_count(stat, files->cache[i], 1);
 
-            if (bytes > 0)
-                *out -= bytes < *out ? bytes : *out;
-        }
+        if (bytes > 0)
+            *out -= bytes < *out ? bytes : *out;
     }
     return true;
 }

@@ -64,8 +64,7 @@ void probe_interrupts(struct machine *machine)
         if (!read_targets(machine->root, active.items[i], &targets))
             continue;
         readable++;
-        targets = cpuset_and(&targets, &machine->chosen);
-        if (cpuset_count(&targets))
+        if (cpuset_overlap(&targets, &machine->chosen))
             strlist_add(&delivered, active.items[i]);
     }
     if (listed && (readable || !active.count))

@@ -1,6 +1,7 @@
-/* The kernel: its release, debugging aids, clock and watchdog. */
+/* The kernel: its release, boot arguments, debugging aids, clock and watchdog. */
 #include <string.h>
 
+#include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/machine/boot_args.h"
 #include "probes/machine/probe.h"
@@ -16,6 +17,66 @@ static void probe_release(struct machine *machine)
     if (rest)
         release = xstrndup(rest, strcspn(rest, " "));
     probe_set(machine, FACT_KERNEL_RELEASE, release, NOT_IN_PROC);
+}
+
+static int last_possible_cpu(const struct machine *machine)
+{
+    struct cpuset cpus = {0};
+
+    if (!sysroot_cpus(machine->root, &cpus, SYS_CPU "/possible") &&
+        !sysroot_cpus(machine->root, &cpus, SYS_CPU "/present"))
+        sysroot_numbered(machine->root, "cpu", &cpus, SYS_CPU);
+    return cpuset_last(&cpus);
+}
+
+static void probe_boot_lists(struct machine *machine, const struct boot_args *args)
+{
+    static const struct {
+        const char *name;
+        enum fact_id id;
+    } lists[] = {{"isolcpus", FACT_BOOT_ISOLCPUS},
+                 {"nohz_full", FACT_BOOT_NOHZ_FULL},
+                 {"rcu_nocbs", FACT_BOOT_RCU_NOCBS}};
+    const int last_cpu = last_possible_cpu(machine);
+    AUTO(strlist) struct strlist flags = {0};
+    AUTO(strbuf) struct strbuf invalid = {0};
+
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++) {
+        const struct boot_arg *arg = boot_args_find(args, lists[i].name);
+        struct cpuset cpus = {0};
+
+        if (arg && arg->value &&
+            !(lists[i].id == FACT_BOOT_ISOLCPUS
+                  ? isolcpus_parse(arg->value, last_cpu, &flags, &cpus)
+                  : cpuset_parse(arg->value, last_cpu, &cpus)))
+            strbuf_item(&invalid, " ", "%s=%s", arg->name, arg->value);
+        facts_set_cpus(machine->facts, lists[i].id, &cpus);
+    }
+    facts_set_list(machine->facts, FACT_BOOT_ISOLCPUS_FLAGS, &flags);
+    if (invalid.length)
+        facts_set_text(machine->facts, FACT_BOOT_INVALID, invalid.data);
+}
+
+/* Only the arguments that bear on speed are kept. The others may name hosts and disks. */
+static void probe_boot(struct machine *machine, struct boot_args *args)
+{
+    static const enum fact_id all[] = {FACT_BOOT_ISOLCPUS,  FACT_BOOT_ISOLCPUS_FLAGS,
+                                       FACT_BOOT_NOHZ_FULL, FACT_BOOT_RCU_NOCBS,
+                                       FACT_BOOT_TUNING,    FACT_BOOT_MITIGATIONS};
+    AUTO_FREE char *line = sysroot_text(machine->root, "proc/cmdline");
+
+    if (!line) {
+        for (size_t i = 0; i < ARRAY_LEN(all); i++)
+            probe_mark(machine, all[i], NOT_IN_PROC);
+        return;
+    }
+    boot_args_parse(line, args);
+    probe_boot_lists(machine, args);
+
+    AUTO_FREE char *mitigations = boot_args_format(args, BOOT_TOPIC_MITIGATION);
+    AUTO_FREE char *tuning = boot_args_format(args, BOOT_TOPIC_TUNING);
+    facts_set_text(machine->facts, FACT_BOOT_MITIGATIONS, mitigations);
+    facts_set_text(machine->facts, FACT_BOOT_TUNING, tuning);
 }
 
 /* Only what is costly as soon as it is built in: distributions enable many harmless options. */
@@ -46,31 +107,27 @@ static void debugging_built_in(const struct machine *machine, const char *releas
         strlist_add(found, "debug build");
 }
 
-static void debugging_at_boot(const struct machine *machine, struct strlist *found)
+static void debugging_at_boot(const struct boot_args *args, struct strlist *found)
 {
     static const char *const names[] = {"slub_debug",  "slab_debug", "debug_pagealloc",
                                         "page_poison", "page_owner", "kmemleak"};
-    static const char *const off[] = {"off", "0", "n", "-"};
-    const char *line = facts_text(machine->facts, FACT_BOOT_TUNING);
-    AUTO(boot_args) struct boot_args args = {0};
 
-    boot_args_parse(line ? line : "", &args);
     for (size_t i = 0; i < ARRAY_LEN(names); i++) {
-        const struct boot_arg *arg = boot_args_find(&args, names[i]);
+        const struct boot_arg *arg = boot_args_find(args, names[i]);
 
-        if (arg && (!arg->value || text_index(arg->value, off, ARRAY_LEN(off)) < 0))
+        if (arg && (!arg->value || !TEXT_ANY(text_equal, arg->value, "off", "0", "n", "-")))
             strlist_add(found, names[i]);
     }
 }
 
-static void probe_debugging(struct machine *machine)
+static void probe_debugging(struct machine *machine, const struct boot_args *args)
 {
     const char *release = facts_text(machine->facts, FACT_KERNEL_RELEASE);
     AUTO(strlist) struct strlist found = {0};
 
     if (release)
         debugging_built_in(machine, release, &found);
-    debugging_at_boot(machine, &found);
+    debugging_at_boot(args, &found);
     if (release || found.count)
         facts_set_list(machine->facts, FACT_KERNEL_DEBUG, &found);
     else
@@ -106,8 +163,11 @@ static void probe_scheduler(struct machine *machine)
 
 void probe_kernel(struct machine *machine)
 {
+    AUTO(boot_args) struct boot_args args = {0};
+
+    probe_boot(machine, &args);
     probe_release(machine);
-    probe_debugging(machine);
+    probe_debugging(machine, &args);
     probe_clock(machine);
     probe_scheduler(machine);
     probe_switch(machine, FACT_KERNEL_NMI_WATCHDOG, "proc/sys/kernel/nmi_watchdog");

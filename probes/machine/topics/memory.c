@@ -8,20 +8,6 @@
 
 #define SYS_THP "sys/kernel/mm/transparent_hugepage"
 
-enum {
-    BYTES_PER_KIB = 1024
-};
-
-static bool meminfo_bytes(const char *meminfo, const char *name, int64_t *out)
-{
-    int64_t kib;
-
-    if (!field_integer(meminfo, name, &kib) || kib > INT64_MAX / BYTES_PER_KIB / 2)
-        return false;
-    *out = kib * BYTES_PER_KIB;
-    return true;
-}
-
 /*
  * The kernel shows what is left after its own reservations, a few percent that change with each
  * boot. Rounding up to three binary digits (8, 10, 12, 14, 16 GiB) gives the size that is
@@ -39,21 +25,15 @@ static int64_t installed_bytes(int64_t total)
 static void probe_meminfo(struct machine *machine)
 {
     AUTO_FREE char *meminfo = sysroot_text(machine->root, "proc/meminfo");
-    int64_t bytes, free_bytes;
+    const int64_t total = field_bytes(meminfo, "MemTotal", -1);
+    const int64_t available = field_bytes(meminfo, "MemAvailable", -1);
+    const int64_t swap = field_bytes(meminfo, "SwapTotal", -1);
+    const int64_t swap_free = field_bytes(meminfo, "SwapFree", -1);
 
-    if (meminfo_bytes(meminfo, "MemTotal", &bytes))
-        facts_set_integer(machine->facts, FACT_MEMORY_SIZE, installed_bytes(bytes));
-    else
-        probe_mark(machine, FACT_MEMORY_SIZE, NOT_IN_PROC);
-    if (meminfo_bytes(meminfo, "MemAvailable", &bytes))
-        facts_set_integer(machine->facts, FACT_MEMORY_AVAILABLE, bytes);
-    else
-        probe_mark(machine, FACT_MEMORY_AVAILABLE, NOT_IN_PROC);
-    if (meminfo_bytes(meminfo, "SwapTotal", &bytes) &&
-        meminfo_bytes(meminfo, "SwapFree", &free_bytes))
-        facts_set_integer(machine->facts, FACT_MEMORY_SWAP_USED, bytes - free_bytes);
-    else
-        probe_mark(machine, FACT_MEMORY_SWAP_USED, NOT_IN_PROC);
+    probe_number(machine, FACT_MEMORY_SIZE, total >= 0, installed_bytes(total), NOT_IN_PROC);
+    probe_number(machine, FACT_MEMORY_AVAILABLE, available >= 0, available, NOT_IN_PROC);
+    probe_number(machine, FACT_MEMORY_SWAP_USED, swap >= 0 && swap_free >= 0, swap - swap_free,
+                 NOT_IN_PROC);
 }
 
 /* "always [madvise] never" */
@@ -74,8 +54,7 @@ static void probe_aslr(struct machine *machine)
 {
     AUTO_FREE char *inherited = sysroot_text(machine->root, "%s/personality", machine->process);
 
-    if (machine->request->aslr_off ||
-        (inherited && strtoul(inherited, NULL, 16) & ADDR_NO_RANDOMIZE))
+    if (machine->aslr_off || (inherited && strtoul(inherited, NULL, 16) & ADDR_NO_RANDOMIZE))
         facts_set_text(machine->facts, FACT_PROCESS_ASLR, "off");
     else
         probe_switch(machine, FACT_PROCESS_ASLR, "proc/sys/kernel/randomize_va_space");

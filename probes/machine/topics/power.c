@@ -72,7 +72,7 @@ static void probe_source(struct machine *machine)
 
     const char *source = power_source(machine, &supplies);
     probe_set(machine, FACT_POWER_SOURCE, source, NOT_IN_SYS);
-    if (!text_equal(source, "mains") || machine->request->settings_only)
+    if (!text_equal(source, "mains") || machine->settings_only)
         return;
     for (size_t i = 0; i < supplies.count; i++)
         draining |= drains(machine, supplies.items[i]);
@@ -116,10 +116,7 @@ static void probe_idle(struct machine *machine)
         if (latency_ns > longest_ns)
             longest_ns = latency_ns;
     }
-    if (map.count)
-        facts_set_integer(machine->facts, FACT_CPU_IDLE_LATENCY, longest_ns);
-    else
-        probe_mark(machine, FACT_CPU_IDLE_LATENCY, NOT_IN_SYS);
+    probe_number(machine, FACT_CPU_IDLE_LATENCY, map.count, longest_ns, NOT_IN_SYS);
     cpu_map_set_by_cpu(&map, &machine->online, machine->facts, FACT_CPU_IDLE_LATENCY_BY_CPU);
 }
 

@@ -27,7 +27,7 @@ static int count_task(const struct sysroot *root, const char *folder, const char
 {
     AUTO_FREE char *line = sysroot_text(root, "%s/%s/stat", folder, id);
     struct task_stat task;
-    const bool whole = line && task_stat_parse(line, &task);
+    const bool whole = task_stat_parse(line, &task);
     /* A capture may hold only the names. */
     AUTO_FREE char *name =
         whole ? xstrdup(task.name) : sysroot_text(root, "%s/%s/comm", folder, id);
@@ -36,7 +36,7 @@ static int count_task(const struct sysroot *root, const char *folder, const char
         strlist_add(&census->daemons, name);
     if (!whole)
         return 0;
-    census->saw_init |= task.id == 1;
+    census->saw_init |= task.pid == 1;
     if (task.runnable)
         cpuset_add(&census->busy, task.cpu);
     return task.threads;
@@ -96,7 +96,7 @@ void probe_tasks(struct machine *machine)
         return;
     facts_cpus(machine->facts, FACT_PROCESS_SIBLINGS, &siblings);
     facts_integer(machine->facts, FACT_SYSTEM_RUNNING, &running);
-    census.wants_threads = running && (cpuset_count(&siblings) || machine->request->exhaustive);
+    census.wants_threads = running && (cpuset_count(&siblings) || machine->exhaustive);
     take_census(machine->root, &census);
 
     /* Finding something counts anywhere; finding nothing, only where every process is seen. */

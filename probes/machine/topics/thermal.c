@@ -29,14 +29,6 @@ static const struct sensor_kind sensor_kinds[] = {
     {SYS_THERMAL, "thermal_zone", "type", "temp", {"acpitz"}},
 };
 
-static bool names_any(const char *name, const char *const *parts)
-{
-    for (; name && *parts; parts++)
-        if (strcasestr(name, *parts))
-            return true;
-    return false;
-}
-
 static int64_t hottest_millicelsius(const struct sysroot *root, const struct sensor_kind *kind)
 {
     struct cpuset sensors = {0};
@@ -47,7 +39,7 @@ static int64_t hottest_millicelsius(const struct sysroot *root, const struct sen
         AUTO_FREE char *folder = xasprintf("%s/%s%d", kind->folder, kind->prefix, sensor);
         AUTO_FREE char *name = sysroot_text(root, "%s/%s", folder, kind->name_file);
 
-        if (names_any(name, kind->names) &&
+        if (name && text_any(text_has_like, name, kind->names) &&
             sysroot_integer(root, &value, "%s/%s", folder, kind->value_file) && value > hottest &&
             value < PLAUSIBLE_MILLICELSIUS)
             hottest = value;
@@ -116,7 +108,6 @@ bool throttle_counts_growth(const struct throttle_counts *before,
 /* Cooling devices of these types work by slowing the CPU down; a fan does not. */
 static void probe_cooling(struct machine *machine)
 {
-    static const char *const slowing[] = {"processor", "cpufreq", "powerclamp", "idle-", NULL};
     AUTO(strlist) struct strlist active = {0};
     struct cpuset devices = {0};
     bool any = false, asked_acpi = false;
@@ -129,7 +120,9 @@ static void probe_cooling(struct machine *machine)
 
         /* ACPI has one for each CPU, throttles them together, and interrupts a CPU to answer. */
         const bool acpi = text_equal(type, "Processor");
-        if (!names_any(type, slowing) || (acpi && asked_acpi) ||
+        if (!type ||
+            !TEXT_ANY(text_has_like, type, "processor", "cpufreq", "powerclamp", "idle-") ||
+            (acpi && asked_acpi) ||
             !sysroot_integer(machine->root, &state, SYS_THERMAL "/cooling_device%d/cur_state",
                              device))
             continue;

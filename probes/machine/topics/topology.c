@@ -1,4 +1,4 @@
-/* SMT: which CPUs share a core with the benchmark's. */
+/* The CPUs that there are, which share a core with the benchmark's, and their NUMA nodes. */
 #include <string.h>
 
 #include "probes/machine/cpu_map.h"
@@ -6,6 +6,25 @@
 #include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
 #include "probes/machine/topics/core_types.h"
+
+void probe_cpus(struct machine *machine)
+{
+    const bool known = cpus_online(machine->root, &machine->online);
+    struct cpuset present = {0};
+
+    if (known)
+        facts_set_cpus(machine->facts, FACT_CPU_ONLINE, &machine->online);
+    else
+        probe_mark(machine, FACT_CPU_ONLINE, NOT_IN_SYS);
+    probe_number(machine, FACT_CPU_ONLINE_COUNT, known, cpuset_count(&machine->online), NOT_IN_SYS);
+    /* Offline CPUs count, so that switching SMT off does not make it another machine. */
+    if (!sysroot_cpus(machine->root, &present, SYS_CPU "/present"))
+        sysroot_numbered(machine->root, "cpu", &present, SYS_CPU);
+    probe_number(machine, FACT_CPU_COUNT, cpuset_count(&present), cpuset_count(&present),
+                 NOT_IN_SYS);
+    probe_cpu_list(machine, FACT_CPU_ISOLATED, SYS_CPU "/isolated");
+    probe_cpu_list(machine, FACT_CPU_NOHZ_FULL, SYS_CPU "/nohz_full");
+}
 
 struct core_survey {
     bool any;
@@ -93,4 +112,38 @@ void probe_topology(struct machine *machine)
     probe_text(machine, FACT_CPU_SMT_CONTROL, SYS_CPU "/smt/control");
     if (survey.spare_cpu >= 0)
         facts_set_cpus(machine->facts, FACT_CPU_SPARE_CORE, &survey.spare_core);
+}
+
+#define SYS_NODE "sys/devices/system/node"
+
+static void map_nodes(struct machine *machine, const struct cpuset *nodes)
+{
+    AUTO(cpu_map) struct cpu_map map = {0};
+
+    CPUSET_FOREACH (node, nodes) {
+        AUTO_FREE char *folder = xasprintf(SYS_NODE "/node%d", node);
+        AUTO_FREE char *name = xasprintf("%d", node);
+        struct cpuset cpus;
+
+        if (!cpus_list_or_mask(machine->root, folder, "cpulist", "cpumap", &cpus))
+            continue;
+        cpus = cpuset_and(&cpus, &machine->online);
+        cpu_map_add(&map, name, &cpus);
+    }
+    if (map.count)
+        cpu_map_set_by_cpu(&map, &machine->online, machine->facts, FACT_NUMA_NODE_BY_CPU);
+    else
+        probe_mark(machine, FACT_NUMA_NODE_BY_CPU, NOT_IN_SYS);
+}
+
+void probe_numa(struct machine *machine)
+{
+    struct cpuset nodes = {0};
+
+    if (!sysroot_cpus(machine->root, &nodes, SYS_NODE "/online"))
+        sysroot_numbered(machine->root, "node", &nodes, SYS_NODE);
+    probe_number(machine, FACT_NUMA_NODES, cpuset_count(&nodes), cpuset_count(&nodes), NOT_IN_SYS);
+    if (cpuset_count(&nodes) > 1)
+        map_nodes(machine, &nodes);
+    probe_switch(machine, FACT_NUMA_BALANCING, "proc/sys/kernel/numa_balancing");
 }
