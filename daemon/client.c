@@ -7,9 +7,8 @@
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
-#include "daemon/endpoint.h"
 #include "daemon/instance.h"
-#include "daemon/protocol.h"
+#include "daemon/socket.h"
 
 #define STATUS_PATIENCE_NS (5 * NS_PER_S)
 #define SYNC_PATIENCE_NS NS_PER_S
@@ -41,7 +40,7 @@ static int read_reply(int fd, int64_t deadline_ns, struct strbuf *out)
 static int exchange(const char *socket_path, enum request request, int64_t deadline_ns,
                     json_t **out)
 {
-    AUTO_CLOSE int fd = endpoint_connect(socket_path);
+    AUTO_CLOSE int fd = socket_connect(socket_path);
     AUTO(strbuf) struct strbuf reply = {0};
     const char *line = request_line(request);
 

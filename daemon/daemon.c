@@ -24,16 +24,16 @@ enum {
 struct daemon {
     const struct monitor_config *config;
     int signals;
-    struct instance *instance;
-    struct server *server; /* NULL while its socket cannot be made again */
+    struct instance instance;
+    struct server server; /* closed while its socket cannot be made again */
     struct monitor *monitor;
 };
 
 static void daemon_clear(struct daemon *daemon)
 {
     monitor_free(TAKE(daemon->monitor));
-    server_free(TAKE(daemon->server));
-    instance_free(TAKE(daemon->instance));
+    server_clear(&daemon->server);
+    instance_clear(&daemon->instance);
     descriptor_drop(&daemon->signals);
 }
 
@@ -41,18 +41,18 @@ static json_t *answer(enum request request, void *context)
 {
     const struct daemon *daemon = context;
 
-    if (request == REQUEST_SYNC && instance_stands(daemon->instance))
+    if (request == REQUEST_SYNC && instance_stands(&daemon->instance))
         monitor_sync(daemon->monitor);
-    return status_json(daemon->monitor, server_path(daemon->server));
+    return status_json(daemon->monitor, daemon->server.path);
 }
 
 static int open_server(struct daemon *daemon, struct error *err)
 {
-    server_free(TAKE(daemon->server));
+    server_clear(&daemon->server);
 
-    int rc = server_open(daemon->config->history, answer, daemon, &daemon->server, err);
-    if (rc == 0 && (rc = instance_publish(daemon->instance, server_path(daemon->server), err)) < 0)
-        server_free(TAKE(daemon->server));
+    int rc = server_open(&daemon->server, daemon->config->history, answer, daemon, err);
+    if (rc == 0 && (rc = instance_publish(&daemon->instance, daemon->server.path, err)) < 0)
+        server_clear(&daemon->server);
     return rc;
 }
 
@@ -92,17 +92,17 @@ static int begin(struct daemon *daemon, struct error *err)
 /* Cleaners and logouts remove files. Fails if the history's folder is gone, or has a new daemon. */
 static int take_step(struct daemon *daemon, bool woken, struct error *err)
 {
-    const bool claimed = instance_stands(daemon->instance);
+    const bool claimed = instance_stands(&daemon->instance);
 
     if (!claimed) {
-        instance_free(TAKE(daemon->instance));
+        instance_clear(&daemon->instance);
 
         const int rc = instance_take(daemon->config->history, &daemon->instance, err);
         if (rc < 0)
             return rc;
     }
     monitor_step(daemon->monitor, woken);
-    if (!claimed || !daemon->server || !server_reachable(daemon->server))
+    if (!claimed || !server_reachable(&daemon->server))
         monitor_note(daemon->monitor, TASK_SOCKET, open_server(daemon, err), err);
     return 0;
 }
@@ -115,13 +115,13 @@ static void wait_for_work(const struct daemon *daemon, struct pollfd fds[static 
 
     for (size_t i = 0; i < POLL_COUNT; i++)
         fds[i] = (struct pollfd){.fd = -1, .events = POLLIN};
-    if (daemon->server)
-        until_ns = server_prepare(daemon->server, fds);
+    if (daemon->server.path)
+        until_ns = server_prepare(&daemon->server, fds);
     if (monitor->look_due_ns < until_ns)
         until_ns = monitor->look_due_ns;
     fds[POLL_SIGNALS].fd = daemon->signals;
     if (now_ns >= monitor->rested_ns)
-        fds[POLL_TRIPWIRE].fd = tripwire_descriptor(monitor->tripwire);
+        fds[POLL_TRIPWIRE].fd = monitor->tripwire.inotify;
     else if (monitor->rested_ns < until_ns)
         until_ns = monitor->rested_ns;
 
@@ -139,8 +139,8 @@ static int serve(struct daemon *daemon, struct error *err)
             return monitor_finish(daemon->monitor, err);
 
         const int64_t now_ns = clock_monotonic_ns();
-        if (daemon->server)
-            server_serve(daemon->server, fds, now_ns);
+        if (daemon->server.path)
+            server_serve(&daemon->server, fds, now_ns);
         if (fds[POLL_TRIPWIRE].revents || now_ns >= daemon->monitor->look_due_ns) {
             const int rc = take_step(daemon, fds[POLL_TRIPWIRE].revents != 0, err);
 
@@ -167,17 +167,15 @@ struct outcome {
 /* Keeps no terminal, folder, pipe or lock of its starter's in use. */
 static int detach(int kept_fd, struct error *err)
 {
-    SCOPED(sysroot) root = NULL;
     AUTO(strlist) struct strlist names = {0};
     const int null = open("/dev/null", O_RDWR);
 
-    if (null < 0 || setsid() < 0 || chdir("/") < 0 || sysroot_open(NULL, &root, err) < 0)
+    if (null < 0 || setsid() < 0 || chdir("/") < 0)
         return error_errno(err, "cannot go to the background");
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fd != kept_fd)
             dup2(null, fd);
-    sysroot_list(root, &names, "proc/self/fd");
-    sysroot_free(TAKE(root));
+    sysroot_list(&sysroot_live, &names, "proc/self/fd");
     for (size_t i = 0; i < names.count; i++) {
         int64_t fd;
 

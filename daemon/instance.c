@@ -8,11 +8,6 @@
 
 #define OPEN_FLAGS (O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY)
 
-struct instance {
-    int fd;
-    char *path;
-};
-
 /* Every name of one history leads to the same file. */
 static char *instance_path(const char *history)
 {
@@ -47,7 +42,7 @@ static int open_locked(const char *path, struct error *err)
     return error_errno(err, "cannot lock %s", path);
 }
 
-int instance_take(const char *history, struct instance **out, struct error *err)
+int instance_take(const char *history, struct instance *out, struct error *err)
 {
     AUTO_FREE char *path = instance_path(history);
 
@@ -58,8 +53,7 @@ int instance_take(const char *history, struct instance **out, struct error *err)
             return descriptor_take(&fd);
         if (!names(path, fd)) /* its last holder removed it just now */
             continue;
-        *out = xmalloc(sizeof **out);
-        **out = (struct instance){.fd = descriptor_take(&fd), .path = TAKE(path)};
+        *out = (struct instance){.fd = descriptor_take(&fd), .path = TAKE(path)};
         return 0;
     }
 }
@@ -80,15 +74,14 @@ bool instance_stands(const struct instance *instance)
     return names(instance->path, instance->fd);
 }
 
-void instance_free(struct instance *instance)
+void instance_clear(struct instance *instance)
 {
-    if (!instance)
+    if (!instance->path)
         return;
     if (instance_stands(instance))
         unlink(instance->path);
     close(instance->fd);
-    free(instance->path);
-    free(instance);
+    free(TAKE(instance->path));
 }
 
 bool instance_find(const char *history, struct instance_owner *out)

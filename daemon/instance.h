@@ -8,18 +8,21 @@
 
 #include "core/base/error.h"
 
-struct instance;
+/* `{0}` holds nothing. */
+struct instance {
+    int fd;
+    char *path;
+};
 
 /* -EEXIST if another daemon has it. A fork does not inherit it. */
-int instance_take(const char *history, struct instance **out, struct error *err);
+int instance_take(const char *history, struct instance *out, struct error *err);
 
 int instance_publish(const struct instance *instance, const char *socket_path, struct error *err);
 
 /* False once its file has been removed or replaced. */
 bool instance_stands(const struct instance *instance);
 
-void instance_free(struct instance *instance);
-DEFINE_SCOPED(instance);
+void instance_clear(struct instance *instance);
 
 struct instance_owner {
     pid_t pid;             /* 0 if it lives in another pid namespace */

@@ -1,11 +1,13 @@
 #include "daemon/monitor.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "auditor/experiment/lock/lock.h"
 #include "auditor/rules/audit.h"
+#include "auditor/rules/machine/judge.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/host.h"
@@ -68,13 +70,47 @@ void monitor_note(struct monitor *monitor, enum monitor_task task, int rc, const
     text_set(&monitor->failures[task], rc < 0 ? err->message : NULL);
 }
 
+static void narrow(struct cpuset *allowed, const struct cpuset *avoided)
+{
+    if (!cpuset_within(allowed, avoided))
+        *allowed = cpuset_minus(allowed, avoided);
+}
+
+/* Sets `reserved` or `in_use`, and keeps off both and their cores as far as that leaves a CPU. */
+static void avoid(struct monitor *monitor, struct cpuset *kind, const struct cpuset *cpus)
+{
+    struct cpuset allowed = monitor->home, core;
+
+    if (cpuset_equal(kind, cpus))
+        return;
+    *kind = *cpus;
+
+    const struct cpuset both = cpuset_or(&monitor->in_use, &monitor->reserved);
+    narrow(&allowed, &monitor->in_use);
+    narrow(&allowed, &monitor->reserved);
+    CPUSET_FOREACH (cpu, &both)
+        if (cpus_of_core(&sysroot_live, cpu, &core))
+            narrow(&allowed, &core);
+    cpuset_set_affinity(&allowed);
+}
+
+static void avoid_reserved(struct monitor *monitor)
+{
+    const struct cpuset isolated = fact_cpus(monitor->facts, FACT_CPU_ISOLATED);
+    const struct cpuset tickless = fact_cpus(monitor->facts, FACT_CPU_NOHZ_FULL);
+    struct cpuset reserved = cpuset_or(&isolated, &tickless);
+
+    reserved = cpuset_or(&reserved, &monitor->config->policy->cpus);
+    avoid(monitor, &monitor->reserved, &reserved);
+}
+
 /* Named outright, or the audit would judge only the CPUs that the daemon has retreated to. */
 static struct cpuset audited_cpus(const struct monitor *monitor)
 {
     struct cpuset cpus = monitor->config->policy->cpus, online;
 
     if (!cpuset_count(&cpus) && sysroot_is_live(monitor->root))
-        cpus = monitor->placement.home;
+        cpus = monitor->home;
     /* Only the first audit refuses a CPU that is offline. */
     if (monitor->facts && cpus_online(monitor->root, &online))
         cpus = cpuset_and(&cpus, &online);
@@ -91,7 +127,7 @@ static int audit(struct monitor *monitor, struct error *err)
     AUTO(findings) struct findings findings = {0};
     const int rc = audit_machine(&request, facts, &findings, err);
 
-    monitor->unsettled = tripwire_tripped(monitor->tripwire);
+    monitor->unsettled = tripwire_tripped(&monitor->tripwire);
     if (rc < 0)
         return rc;
     policy_apply(config->policy, &findings);
@@ -103,7 +139,7 @@ static int audit(struct monitor *monitor, struct error *err)
     monitor->audited_ns = time_ns;
     monitor->unpublished = config->prometheus != NULL;
     if (sysroot_is_live(monitor->root))
-        placement_reserve(&monitor->placement, &config->policy->cpus, monitor->facts);
+        avoid_reserved(monitor);
     return 0;
 }
 
@@ -112,7 +148,7 @@ static void audit_again(struct monitor *monitor)
     const int64_t began_ns = cpu_time_ns();
     struct error err;
 
-    tripwire_renew(monitor->tripwire);
+    tripwire_renew(&monitor->tripwire);
 
     const int rc = audit(monitor, &err);
     if (rc == 0)
@@ -130,7 +166,7 @@ static void note_settings(struct monitor *monitor)
 
     if (machine_observe(monitor->root, &request, facts, NULL) == 0)
         backlog_add_audit(monitor->backlog, facts, time_ns);
-    monitor->unsettled = tripwire_tripped(monitor->tripwire);
+    monitor->unsettled = tripwire_tripped(&monitor->tripwire);
     monitor->audit_due_ns = 0;
 }
 
@@ -177,8 +213,7 @@ static void heed_lock(struct monitor *monitor)
     struct lock_holder holder;
 
     monitor->holding_back = lock_peek(&holder) && !holder.shared;
-    placement_avoid(&monitor->placement,
-                    monitor->holding_back ? &holder.cpus : &(struct cpuset){0});
+    avoid(monitor, &monitor->in_use, monitor->holding_back ? &holder.cpus : &(struct cpuset){0});
 }
 
 static void write_out(struct monitor *monitor)
@@ -215,7 +250,7 @@ void monitor_step(struct monitor *monitor, bool woken)
 
     heed_lock(monitor);
 
-    const bool changed = tripwire_tripped(monitor->tripwire) || monitor->unsettled;
+    const bool changed = tripwire_tripped(&monitor->tripwire) || monitor->unsettled;
     monitor->look_due_ns = next_due_ns(monitor, &look_pace, began_ns);
     if (monitor->holding_back && changed)
         note_settings(monitor);
@@ -257,27 +292,25 @@ static int try_outputs(struct monitor *monitor, struct error *err)
     return 0;
 }
 
-static struct backlog *begin_backlog(const struct monitor *monitor)
-{
-    AUTO_FREE char *boot_id = sysroot_text(monitor->root, "proc/sys/kernel/random/boot_id");
-
-    return backlog_new(host_name().text, boot_id, monitor->facts, monitor->audited_ns);
-}
-
 int monitor_open(const struct monitor_config *config, struct monitor **out, struct error *err)
 {
     SCOPED(monitor) monitor = xcalloc(1, sizeof *monitor);
     int rc = sysroot_open(config->sysroot, &monitor->root, err);
 
+    monitor->config = config;
+    monitor->tripwire = (struct tripwire){.root = monitor->root, .inotify = -1};
     if (rc < 0)
         return rc;
-    monitor->config = config;
-    placement_start(&monitor->placement);
+    /* Not SCHED_IDLE: starved in the middle of a write, it would hold up the history's writers. */
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    cpuset_get_affinity(&monitor->home);
     heed_lock(monitor);
-    monitor->tripwire = tripwire_new(monitor->root);
+    tripwire_renew(&monitor->tripwire);
     if ((rc = audit(monitor, err)) < 0)
         return rc;
-    monitor->backlog = begin_backlog(monitor);
+
+    AUTO_FREE char *boot_id = sysroot_text(monitor->root, "proc/sys/kernel/random/boot_id");
+    monitor->backlog = backlog_new(host_name().text, boot_id, monitor->facts, monitor->audited_ns);
     monitor->sampler = live_sampler_new(monitor->root, monitor->holding_back ? 0 : FULL_READING);
     monitor->audit_due_ns = next_due_ns(monitor, &audit_pace, cpu_time_ns());
     monitor->sample_due_ns = next_due_ns(monitor, &sample_pace, cpu_time_ns());
@@ -291,7 +324,7 @@ int monitor_finish(struct monitor *monitor, struct error *err)
 {
     int rc = -EBUSY;
 
-    if (tripwire_tripped(monitor->tripwire) || monitor->unsettled)
+    if (tripwire_tripped(&monitor->tripwire) || monitor->unsettled)
         note_settings(monitor);
     backlog_add_stop(monitor->backlog, clock_wall_ns());
     for (int attempt = 0; (rc == -EBUSY || rc == -ESTALE) && attempt < FINISH_ATTEMPTS; attempt++)
@@ -309,7 +342,7 @@ void monitor_free(struct monitor *monitor)
     facts_free(monitor->facts);
     backlog_free(monitor->backlog);
     live_sampler_free(monitor->sampler);
-    tripwire_free(monitor->tripwire);
+    tripwire_clear(&monitor->tripwire);
     sysroot_free(monitor->root);
     free(monitor);
 }

@@ -3,7 +3,6 @@
 
 #include "auditor/rules/policy.h"
 #include "daemon/backlog.h"
-#include "daemon/placement.h"
 #include "daemon/tripwire.h"
 
 /* It must outlive the monitor. Paths are absolute. */
@@ -29,10 +28,12 @@ enum monitor_task {
 struct monitor {
     const struct monitor_config *config;
     struct sysroot *root;
-    struct tripwire *tripwire;
+    struct tripwire tripwire;
     struct live_sampler *sampler;
     struct backlog *backlog;
-    struct placement placement;
+    struct cpuset home;     /* where it was allowed to run when it started */
+    struct cpuset reserved; /* set aside for benchmarks: isolated, tickless or named by --cpus */
+    struct cpuset in_use;   /* those that the running benchmark is pinned to */
 
     struct facts *facts; /* of the latest audit, like the next two */
     struct findings findings;

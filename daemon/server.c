@@ -7,27 +7,9 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
-#include "daemon/endpoint.h"
+#include "daemon/socket.h"
 
 #define PATIENCE_NS (5 * NS_PER_S) /* for the whole exchange, so that dribbling does not help */
-
-struct client {
-    int fd; /* -1 in a free place */
-    int64_t deadline_ns;
-    char request[REQUEST_SIZE];
-    size_t received;
-    char *reply; /* NULL until the request is whole */
-    size_t sent;
-};
-
-struct server {
-    int fd;
-    char *path;
-    ino_t inode; /* of the socket's file */
-    server_answer *answer;
-    void *context;
-    struct client clients[SERVER_CLIENTS_MAX];
-};
 
 static void dismiss(struct client *client)
 {
@@ -43,25 +25,24 @@ static ino_t inode_of(const char *path)
     return lstat(path, &status) == 0 ? status.st_ino : 0;
 }
 
-int server_open(const char *history, server_answer *answer, void *context, struct server **out,
+int server_open(struct server *server, const char *history, server_answer *answer, void *context,
                 struct error *err)
 {
     char *path = NULL;
-    const int fd = endpoint_listen(history, &path, err);
+    const int fd = socket_listen(history, &path, err);
 
     if (fd < 0)
         return fd;
-    *out = xmalloc(sizeof **out);
-    **out = (struct server){
+    *server = (struct server){
         .fd = fd, .path = path, .inode = inode_of(path), .answer = answer, .context = context};
     for (size_t i = 0; i < SERVER_CLIENTS_MAX; i++)
-        (*out)->clients[i].fd = -1;
+        server->clients[i].fd = -1;
     return 0;
 }
 
-void server_free(struct server *server)
+void server_clear(struct server *server)
 {
-    if (!server)
+    if (!server->path)
         return;
     for (size_t i = 0; i < SERVER_CLIENTS_MAX; i++)
         dismiss(&server->clients[i]);
@@ -69,12 +50,7 @@ void server_free(struct server *server)
         unlink(server->path);
     close(server->fd);
     free(server->path);
-    free(server);
-}
-
-const char *server_path(const struct server *server)
-{
-    return server->path;
+    *server = (struct server){0};
 }
 
 bool server_reachable(const struct server *server)
@@ -140,7 +116,7 @@ static void admit(struct server *server, int64_t now_ns)
     AUTO_CLOSE int fd = accept4(server->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     struct client *place = &server->clients[0];
 
-    if (fd < 0 || !endpoint_trusts(fd))
+    if (fd < 0 || !socket_trusts(fd))
         return;
     for (size_t i = 1; i < SERVER_CLIENTS_MAX; i++)
         if (server->clients[i].deadline_ns < place->deadline_ns) /* a free place has 0 */

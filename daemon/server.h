@@ -3,7 +3,7 @@
 
 #include <poll.h>
 
-#include "daemon/protocol.h"
+#include "daemon/socket.h"
 
 enum {
     SERVER_CLIENTS_MAX = 16, /* one more pushes out the oldest */
@@ -13,16 +13,30 @@ enum {
 /* Gives a new reference. */
 typedef json_t *server_answer(enum request request, void *context);
 
-struct server;
+struct client {
+    int fd; /* -1 in a free place */
+    int64_t deadline_ns;
+    char request[REQUEST_SIZE];
+    size_t received;
+    char *reply; /* NULL until the request is whole */
+    size_t sent;
+};
 
-int server_open(const char *history, server_answer *answer, void *context, struct server **out,
+/* `{0}` is closed. */
+struct server {
+    int fd;
+    char *path;  /* NULL while closed */
+    ino_t inode; /* of the socket's file */
+    server_answer *answer;
+    void *context;
+    struct client clients[SERVER_CLIENTS_MAX];
+};
+
+int server_open(struct server *server, const char *history, server_answer *answer, void *context,
                 struct error *err);
 
 /* Removes the socket. */
-void server_free(struct server *server);
-DEFINE_SCOPED(server);
-
-const char *server_path(const struct server *server);
+void server_clear(struct server *server);
 
 /* False once the socket has been replaced, or removed as at a logout. */
 bool server_reachable(const struct server *server);

@@ -31,12 +31,6 @@ static const char *const patterns[] = {
     "proc/sys/kernel/randomize_va_space",
 };
 
-struct tripwire {
-    const struct sysroot *root;
-    int inotify;
-    struct pairs files; /* path to content */
-};
-
 static char *content(const struct sysroot *root, const char *path)
 {
     char *text = sysroot_text(root, "%s", path);
@@ -80,33 +74,17 @@ static void add_matches(struct tripwire *tripwire, const char *pattern)
 
 void tripwire_renew(struct tripwire *tripwire)
 {
+    if (tripwire->inotify < 0)
+        tripwire->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     pairs_clear(&tripwire->files);
     for (size_t i = 0; i < ARRAY_LEN(patterns); i++)
         add_matches(tripwire, patterns[i]);
 }
 
-struct tripwire *tripwire_new(const struct sysroot *root)
+void tripwire_clear(struct tripwire *tripwire)
 {
-    struct tripwire *tripwire = xcalloc(1, sizeof *tripwire);
-
-    tripwire->root = root;
-    tripwire->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    tripwire_renew(tripwire);
-    return tripwire;
-}
-
-void tripwire_free(struct tripwire *tripwire)
-{
-    if (!tripwire)
-        return;
     descriptor_drop(&tripwire->inotify);
     pairs_clear(&tripwire->files);
-    free(tripwire);
-}
-
-int tripwire_descriptor(const struct tripwire *tripwire)
-{
-    return tripwire->inotify;
 }
 
 bool tripwire_tripped(struct tripwire *tripwire)

@@ -7,18 +7,15 @@
 
 #include "probes/machine/sysroot.h"
 
-struct tripwire;
+struct tripwire {
+    const struct sysroot *root;
+    int inotify; /* readable once one of the files was written to; -1 if the kernel refuses it */
+    struct pairs files; /* path to content */
+};
 
-/* Finds the files that this machine has, and notes their contents. `root` must outlive it. */
-struct tripwire *tripwire_new(const struct sysroot *root);
-void tripwire_free(struct tripwire *tripwire);
-DEFINE_SCOPED(tripwire);
-
-/* Finds them again, as CPUs and power supplies come and go. */
+/* Finds the files that the machine has, and notes their contents. CPUs and supplies come and go. */
 void tripwire_renew(struct tripwire *tripwire);
-
-/* Readable once one of them was written to; -1 without inotify. */
-int tripwire_descriptor(const struct tripwire *tripwire);
+void tripwire_clear(struct tripwire *tripwire);
 
 /* Reads them all, and tells whether any differs from the last time. */
 bool tripwire_tripped(struct tripwire *tripwire);

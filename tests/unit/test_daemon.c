@@ -4,8 +4,7 @@
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
 #include "daemon/backlog.h"
-#include "daemon/endpoint.h"
-#include "daemon/protocol.h"
+#include "daemon/socket.h"
 #include "daemon/status.h"
 #include "reports/export/prometheus.h"
 #include "tests/unit/support/unit.h"
@@ -66,7 +65,7 @@ static bool trusts_a_pair_made_by(uid_t user)
     assert_int_equal(seteuid(getuid()), 0);
     assert_int_equal(rc, 0);
 
-    const bool trusted = endpoint_trusts(ends[0]);
+    const bool trusted = socket_trusts(ends[0]);
     close(ends[0]);
     close(ends[1]);
     return trusted;

@@ -1,4 +1,4 @@
-#include "daemon/endpoint.h"
+#include "daemon/socket.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -55,7 +55,7 @@ static struct sockaddr_un address_in(int folder, const char *name)
     return address;
 }
 
-int endpoint_listen(const char *history, char **out_path, struct error *err)
+int socket_listen(const char *history, char **out_path, struct error *err)
 {
     AUTO_FREE char *path = folder_path();
     AUTO_FREE char *name = xasprintf("%.16s.sock", digest_bytes(history, strlen(history)).hex);
@@ -74,7 +74,7 @@ int endpoint_listen(const char *history, char **out_path, struct error *err)
     return descriptor_take(&fd);
 }
 
-int endpoint_connect(const char *path)
+int socket_connect(const char *path)
 {
     AUTO_FREE char *parent = path_folder(path);
     AUTO_CLOSE int folder = open(parent, FOLDER_FLAGS);
@@ -86,14 +86,48 @@ int endpoint_connect(const char *path)
     AUTO_CLOSE int fd = socket(AF_UNIX, SOCKET_TYPE, 0);
     if (fd < 0 || connect(fd, (const struct sockaddr *)&address, sizeof address) < 0)
         return error_negative(errno);
-    return geteuid() == 0 || endpoint_trusts(fd) ? descriptor_take(&fd) : -EACCES;
+    return geteuid() == 0 || socket_trusts(fd) ? descriptor_take(&fd) : -EACCES;
 }
 
-bool endpoint_trusts(int fd)
+bool socket_trusts(int fd)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
 
     return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
            (peer.uid == geteuid() || peer.uid == 0);
+}
+
+static const char *const lines[] = {[REQUEST_STATUS] = "status\n", [REQUEST_SYNC] = "sync\n"};
+
+const char *request_line(enum request request)
+{
+    return lines[request];
+}
+
+enum request request_parse(const char *bytes, size_t length)
+{
+    bool partial = false;
+
+    for (enum request request = 0; request < ARRAY_LEN(lines); request++) {
+        const size_t whole = strlen(lines[request]);
+
+        if (memcmp(bytes, lines[request], length < whole ? length : whole) != 0)
+            continue;
+        if (length >= whole)
+            return request;
+        partial = true;
+    }
+    return partial ? REQUEST_PARTIAL : REQUEST_GARBLED;
+}
+
+json_t *reply_parse(const char *bytes, size_t length)
+{
+    json_t *reply = json_loadb(bytes, length, 0, NULL);
+
+    if (json_integer_value(json_object_get(reply, "schema")) == JSON_SCHEMA &&
+        json_is_true(json_object_get(reply, "running")))
+        return reply;
+    json_decref(reply);
+    return NULL;
 }
