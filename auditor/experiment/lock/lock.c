@@ -1,7 +1,6 @@
 #include "auditor/experiment/lock/lock.h"
 
 #include <fcntl.h>
-#include <pwd.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -9,8 +8,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "auditor/experiment/lock/lock_file.h"
-#include "auditor/experiment/lock/lock_marks.h"
+#include "auditor/experiment/lock/holders.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/parse.h"
@@ -23,81 +21,114 @@
 
 enum {
     ANCESTORS_MAX = 256,
-    COMMAND_SHOWN_BYTES = 100,
 };
 
 struct lock {
-    struct lock_file file;
+    int fd;     /* read-only and close-on-exec; -1 if closed */
+    char *path; /* what was opened */
+    char *note; /* why that is not the usual path, if the user should know; else NULL */
 };
+
+/* Never through a link, and never stuck on a FIFO. */
+#define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY)
+
+static const char *const default_paths[] = {"/run/lock/benchvet.lock", "/tmp/benchvet.lock"};
+
+static int open_or_create(const char *path, bool create)
+{
+    /* Without O_CREAT first: fs.protected_regular refuses that on another user's file. */
+    int fd = open(path, OPEN_FLAGS);
+
+    if (fd >= 0 || errno != ENOENT || !create)
+        return fd;
+
+    mode_t mask = umask(0);
+    fd = open(path, OPEN_FLAGS | O_CREAT | O_EXCL, 0444);
+    umask(mask);
+    return fd < 0 && errno == EEXIST ? open(path, OPEN_FLAGS) : fd;
+}
+
+/*
+ * Gives a descriptor or a negative errno; -EEXIST if something unusable is there. Root passes over
+ * a public path that others cannot read, as they must, so that all end up on the same file.
+ */
+static int open_plain_file(const char *path, bool create, bool public)
+{
+    AUTO_CLOSE int fd = open_or_create(path, create);
+    const int failure = error_negative(errno);
+    struct stat status;
+
+    if (fd < 0)
+        return failure != -ENOENT && lstat(path, &status) == 0 ? -EEXIST : failure;
+    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) ||
+        (public && !(status.st_mode & S_IROTH)))
+        return -EEXIST;
+    return descriptor_take(&fd);
+}
+
+/*
+ * Anybody may have planted anything in these folders. `depth` counts the holders that enclose the
+ * caller: each depth has a file of its own.
+ */
+static int open_lock(unsigned depth, bool create, struct lock *out, struct error *err)
+{
+    const char *chosen = getenv("BENCHVET_LOCK");
+    const bool public = !chosen || !*chosen;
+    const char *const *paths = public ? default_paths : &chosen;
+    const size_t count = public ? ARRAY_LEN(default_paths) : 1;
+    AUTO_FREE char *path = NULL;
+    AUTO_FREE char *planted = NULL;
+    int fd = -ENOENT;
+
+    for (size_t i = 0; i < count && fd < 0; i++) {
+        free(path);
+        path = depth ? xasprintf("%s.%u", paths[i], depth) : xstrdup(paths[i]);
+        fd = open_plain_file(path, create, public);
+        if (fd == -EEXIST && !planted)
+            planted = xstrdup(path);
+    }
+    if (fd == -EEXIST && depth == 0) {
+        AUTO_FREE char *blocked = TAKE(path);
+
+        path = path_folder(blocked);
+        fd = open(path, O_RDONLY | O_CLOEXEC | O_DIRECTORY);
+        fd = fd < 0 ? -errno : fd;
+    }
+    if (fd < 0) {
+        errno = -fd;
+        return error_errno(err, "cannot open the lock %s ($BENCHVET_LOCK chooses another)", path);
+    }
+    *out = (struct lock){.fd = fd};
+    if (planted)
+        out->note = xasprintf("%s is not a plain readable file; locking %s instead", planted, path);
+    out->path = TAKE(path);
+    return 0;
+}
+
+/* False once the file was removed or replaced: locking it then excludes nobody. */
+static bool is_current(const struct lock *lock)
+{
+    struct stat opened, named;
+
+    return fstat(lock->fd, &opened) == 0 && stat(lock->path, &named) == 0 &&
+           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+static void lock_clear(struct lock *lock)
+{
+    descriptor_drop(&lock->fd);
+    free(TAKE(lock->path));
+    free(TAKE(lock->note));
+}
 
 bool lock_peek(struct lock_holder *out)
 {
-    AUTO(lock_file) struct lock_file file = {.fd = -1};
+    AUTO(lock) struct lock lock = {.fd = -1};
 
-    if (lock_file_open(0, false, &file, NULL) < 0 || !lock_find_holder(file.fd, 0, out))
+    if (open_lock(0, false, &lock, NULL) < 0 || !lock_find_holder(lock.fd, 0, out))
         return false;
-    out->cpus = lock_find_cpus(file.fd);
+    out->cpus = lock_find_cpus(lock.fd);
     return true;
-}
-
-/* The start of /proc/PID/NAME, terminated; gives its length. */
-static size_t process_read(pid_t pid, const char *name, char *out, size_t size)
-{
-    AUTO_FREE char *path = xasprintf("/proc/%d/%s", pid, name);
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t got = fd < 0 ? 0 : read(fd, out, size - 1);
-    const size_t length = got > 0 ? (size_t)got : 0;
-
-    out[length] = '\0';
-    return length;
-}
-
-static pid_t process_parent(pid_t pid)
-{
-    char line[1024];
-    struct task_stat task;
-
-    process_read(pid, "stat", line, sizeof line);
-    return task_stat_parse(line, &task) ? task.parent : 0;
-}
-
-static void describe_process(pid_t pid, struct strbuf *text)
-{
-    AUTO_FREE char *folder = xasprintf("/proc/%d", pid);
-    char words[COMMAND_SHOWN_BYTES + 1];
-    const size_t length = process_read(pid, "cmdline", words, sizeof words);
-    char *command = words + (path_name(words) - words);
-    struct stat status;
-
-    if (length == 0 || stat(folder, &status) < 0) {
-        strbuf_printf(text, "process %d", pid);
-        return;
-    }
-    for (size_t i = 0; i < length; i++) {
-        if (words[i] == '\0')
-            words[i] = ' ';
-    }
-    strbuf_printf(text, "`%s%s` (pid %d, user ", text_trim(command),
-                  length == COMMAND_SHOWN_BYTES ? "..." : "", pid);
-
-    const struct passwd *user = getpwuid(status.st_uid);
-    if (user)
-        strbuf_printf(text, "%s)", user->pw_name);
-    else
-        strbuf_printf(text, "%u)", status.st_uid);
-}
-
-char *lock_holder_describe(const struct lock_holder *holder)
-{
-    AUTO(strbuf) struct strbuf text = {0};
-
-    if (holder->pid)
-        describe_process(holder->pid, &text);
-    else
-        strbuf_add(&text, "another process");
-    if (holder->since_ns)
-        strbuf_printf(&text, " since %s", format_time_local(holder->since_ns).text);
-    return text_printable(strbuf_text(&text));
 }
 
 static char *describe_current_holder(int fd)
@@ -128,7 +159,8 @@ static bool held_by_encloser(int fd)
             return true;
     }
     pid = getppid();
-    for (int i = 0; i < ANCESTORS_MAX && pid > 0; i++, pid = process_parent((pid_t)pid)) {
+    for (int i = 0; i < ANCESTORS_MAX && pid > 0;
+         i++, pid = task_stat_read(&sysroot_live, (int)pid).parent) {
         if (lock_find_holder(fd, pid, &holder) && holder.pid == pid)
             return true;
     }
@@ -214,31 +246,31 @@ static int wait_for_turn(int fd, bool shared, int64_t deadline_ns)
     return rc;
 }
 
-static int acquire(const struct lock_file *file, const struct lock_request *request,
-                   int64_t deadline_ns, struct error *err)
+static int acquire(const struct lock *lock, const struct lock_request *request, int64_t deadline_ns,
+                   struct error *err)
 {
     const bool shared = request->shared;
     int rc = -EWOULDBLOCK;
 
-    if (!shared || !lock_find_waiter(file->fd))
-        rc = flock(file->fd, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ? 0 : -errno;
+    if (!shared || !lock_find_waiter(lock->fd))
+        rc = flock(lock->fd, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ? 0 : -errno;
     if (rc == -EWOULDBLOCK) {
-        lock_mark_waiter(file->fd, !shared);
-        tell_of_wait(file->fd, request);
-        rc = wait_for_turn(file->fd, shared, deadline_ns);
-        lock_mark_waiter(file->fd, false);
+        lock_mark_waiter(lock->fd, !shared);
+        tell_of_wait(lock->fd, request);
+        rc = wait_for_turn(lock->fd, shared, deadline_ns);
+        lock_mark_waiter(lock->fd, false);
     }
     if (rc == -ETIMEDOUT) {
-        AUTO_FREE char *holder = describe_current_holder(file->fd);
+        AUTO_FREE char *holder = describe_current_holder(lock->fd);
 
         return error_set(err, ETIMEDOUT,
                          "the lock %s is still held by %s; a longer `--lock-timeout` waits for it",
-                         file->path, holder);
+                         lock->path, holder);
     }
     if (rc == -EINTR)
         return error_set(err, EINTR, "interrupted while waiting for the lock");
     errno = -rc;
-    return rc < 0 ? error_errno(err, "cannot lock %s", file->path) : 0;
+    return rc < 0 ? error_errno(err, "cannot lock %s", lock->path) : 0;
 }
 
 int lock_take(const struct lock_request *request, struct lock **out, struct error *err)
@@ -248,27 +280,26 @@ int lock_take(const struct lock_request *request, struct lock **out, struct erro
         clock_monotonic_ns() +
         (request->timeout_ns < longest_ns ? request->timeout_ns : longest_ns);
     SCOPED(lock) lock = xcalloc(1, sizeof *lock);
-    struct lock_file *file = &lock->file;
 
-    file->fd = -1;
-    for (unsigned depth = 0;; lock_file_clear(file)) {
-        int rc = lock_file_open(depth, true, file, err);
+    lock->fd = -1;
+    for (unsigned depth = 0;; lock_clear(lock)) {
+        int rc = open_lock(depth, true, lock, err);
 
         if (rc < 0 && depth > 0)
             break; /* the enclosing holder still keeps everyone else out */
         if (rc < 0)
             return rc;
-        if (held_by_encloser(file->fd)) {
+        if (held_by_encloser(lock->fd)) {
             depth++;
             continue;
         }
-        if (file->note && request->notify)
-            request->notify(request->context, file->note);
-        rc = acquire(file, request, deadline_ns, err);
+        if (lock->note && request->notify)
+            request->notify(request->context, lock->note);
+        rc = acquire(lock, request, deadline_ns, err);
         if (rc < 0)
             return rc;
-        if (lock_file_current(file)) {
-            lock_mark_holder(file->fd, request->shared);
+        if (is_current(lock)) {
+            lock_mark_holder(lock->fd, request->shared);
             break;
         }
     }
@@ -279,7 +310,7 @@ int lock_take(const struct lock_request *request, struct lock **out, struct erro
 void lock_announce_cpus(const struct lock *lock, const struct cpuset *cpus)
 {
     if (lock)
-        lock_mark_cpus(lock->file.fd, cpus);
+        lock_mark_cpus(lock->fd, cpus);
 }
 
 void lock_environment(const struct lock *lock, struct pairs *environment)
@@ -296,8 +327,8 @@ void lock_free(struct lock *lock)
     if (!lock)
         return;
     /* Closing would not do while a forked child has a copy of the descriptor. */
-    if (lock->file.fd >= 0)
-        flock(lock->file.fd, LOCK_UN);
-    lock_file_clear(&lock->file);
+    if (lock->fd >= 0)
+        flock(lock->fd, LOCK_UN);
+    lock_clear(lock);
     free(lock);
 }

@@ -4,27 +4,15 @@
  */
 #pragma once
 
-#include <sys/types.h>
-
-#include "core/base/cpuset.h"
+#include "auditor/experiment/lock/holders.h"
 #include "core/base/error.h"
 #include "core/base/strlist.h"
-
-struct lock_holder {
-    pid_t pid;          /* 0 if it cannot be seen from here */
-    int64_t since_ns;   /* since 1970, to the second; 0 if unknown */
-    bool shared;        /* other work (`lock --shared`), not a benchmark */
-    struct cpuset cpus; /* where the benchmark is pinned; empty if it is not */
-};
 
 /*
  * Whether some benchvet holds the lock. A few system calls: it creates nothing, never waits and
  * never gets in a taker's way. Not for a process that holds the lock, which it would make nameless.
  */
 bool lock_peek(struct lock_holder *out);
-
-/* "`benchvet run ./a` (pid 41, user ann) since 2026-03-01 13:00:00", safe for a terminal. */
-char *lock_holder_describe(const struct lock_holder *holder);
 
 /* Told about a wait or an unusable path. */
 typedef void lock_listener(void *context, const char *text);

@@ -1,11 +1,16 @@
 #define _FILE_OFFSET_BITS 64
 
-#include "auditor/experiment/lock/lock_marks.h"
+#include "auditor/experiment/lock/holders.h"
 
 #include <fcntl.h>
+#include <pwd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 
 /*
  * Byte N stands for CPU N, and the one after them for a waiter. A holder's "nameplate" starts at
@@ -17,6 +22,7 @@ enum {
     WAITER_BYTE = CPUSET_MAX,
     NAMEPLATE_EXCLUSIVE = 1,
     NAMEPLATE_SHARED = 2,
+    COMMAND_SHOWN_BYTES = 100,
     PID_MAX = 1 << 22, /* the kernel's PID_MAX_LIMIT */
 };
 
@@ -84,4 +90,43 @@ bool lock_find_waiter(int fd)
     struct flock range;
 
     return find(fd, WAITER_BYTE, 1, &range);
+}
+
+static void describe_process(pid_t pid, struct strbuf *text)
+{
+    AUTO_CLOSE int fd = open(label_printf("/proc/%d/cmdline", pid).text, O_RDONLY | O_CLOEXEC);
+    char words[COMMAND_SHOWN_BYTES + 1] = "";
+    const ssize_t length = fd < 0 ? 0 : read(fd, words, COMMAND_SHOWN_BYTES);
+    char *command = words + (path_name(words) - words);
+    struct stat status;
+
+    if (length <= 0 || stat(label_printf("/proc/%d", pid).text, &status) < 0) {
+        strbuf_printf(text, "process %d", pid);
+        return;
+    }
+    for (ssize_t i = 0; i < length; i++) {
+        if (words[i] == '\0')
+            words[i] = ' ';
+    }
+    strbuf_printf(text, "`%s%s` (pid %d, user ", text_trim(command),
+                  length == COMMAND_SHOWN_BYTES ? "..." : "", pid);
+
+    const struct passwd *user = getpwuid(status.st_uid);
+    if (user)
+        strbuf_printf(text, "%s)", user->pw_name);
+    else
+        strbuf_printf(text, "%u)", status.st_uid);
+}
+
+char *lock_holder_describe(const struct lock_holder *holder)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    if (holder->pid)
+        describe_process(holder->pid, &text);
+    else
+        strbuf_add(&text, "another process");
+    if (holder->since_ns)
+        strbuf_printf(&text, " since %s", format_time_local(holder->since_ns).text);
+    return text_printable(strbuf_text(&text));
 }
