@@ -190,9 +190,11 @@ static int perform_all(const struct applier *applier, enum knob knob, bool only_
     return 0;
 }
 
-static int apply(struct applier *applier, struct error *err)
+int apply_steps(const struct tune_target *target, struct journal *journal, struct tune_steps *steps,
+                struct error *err)
 {
-    struct tune_steps *steps = applier->steps;
+    struct applier applier = {target, journal, journal ? journal->count : 0, steps,
+                              target->patience_ns};
     int rc = 0;
 
     /* What was right when planned may not be by its turn. */
@@ -203,30 +205,13 @@ static int apply(struct applier *applier, struct error *err)
     for (enum knob knob = 0; knob < KNOB_CPUSETS && rc == 0; knob++) {
         /* Old kernels refuse a minimum above the maximum, even for a moment. */
         if (knob == KNOB_MIN_FREQ)
-            rc = perform_all(applier, KNOB_MAX_FREQ, true, err);
+            rc = perform_all(&applier, KNOB_MAX_FREQ, true, err);
         if (rc == 0)
-            rc = perform_all(applier, knob, false, err);
+            rc = perform_all(&applier, knob, false, err);
     }
     for (size_t i = 0; i < steps->count; i++) {
         if (steps->items[i].outcome == STEP_ADJUSTED)
-            read_back(applier, &steps->items[i]);
+            read_back(&applier, &steps->items[i]);
     }
-    return rc;
-}
-
-int apply_tuning(const struct tune_target *target, struct journal *journal,
-                 struct tune_steps *steps, struct error *err)
-{
-    struct applier applier = {target, journal, journal->count, steps, target->patience_ns};
-    const int rc = apply(&applier, err);
-
-    return rc < 0 ? rc : journal_save(journal, err);
-}
-
-void apply_restoring(const struct tune_target *target, struct tune_steps *steps)
-{
-    struct applier applier = {
-        .target = target, .steps = steps, .patience_left_ns = target->patience_ns};
-
-    apply(&applier, NULL);
+    return rc < 0 || !journal ? rc : journal_save(journal, err);
 }

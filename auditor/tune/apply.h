@@ -17,8 +17,9 @@ struct tune_target {
 /* The target that writes the files under `root`. */
 struct tune_target tune_target_for(const struct sysroot *root);
 
-/* Journals each step before its write. A refusal is an outcome; only the journal can fail. */
-int apply_tuning(const struct tune_target *target, struct journal *journal,
-                 struct tune_steps *steps, struct error *err);
-
-void apply_restoring(const struct tune_target *target, struct tune_steps *steps);
+/*
+ * Journals each step before its write; a restoring has no `journal`. A refusal is an outcome: only
+ * the journal can fail.
+ */
+int apply_steps(const struct tune_target *target, struct journal *journal, struct tune_steps *steps,
+                struct error *err);

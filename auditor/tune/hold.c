@@ -3,13 +3,17 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "auditor/tune/caller.h"
 #include "auditor/tune/summary.h"
 #include "auditor/tune/tuner.h"
+#include "core/base/label.h"
+#include "core/base/parse.h"
 #include "core/base/text.h"
+#include "probes/machine/task_stat.h"
 
 /* Gives a descriptor that becomes readable at SIGTERM. */
 static int block_signals(void)
@@ -73,8 +77,8 @@ static void report_steps(int fd, const struct tune_steps *steps)
         const char *label = knobs[line->first->knob].label;
         AUTO_FREE char *outcome = tune_line_outcome(line);
 
-        if (line->first->outcome == STEP_DONE && !strlist_contains(&changed, label))
-            strlist_add(&changed, label);
+        if (line->first->outcome == STEP_DONE)
+            strlist_add_once(&changed, label);
         if (line->first->reason)
             dprintf(fd, HOLD_NOTE "%s%s%s: %s\n", label, *line->where ? " of " : "", line->where,
                     outcome);
@@ -88,6 +92,46 @@ static void report_steps(int fd, const struct tune_steps *steps)
     for (size_t i = 0; i < steps->cautions.count; i++)
         dprintf(fd, HOLD_NOTE "%s\n", steps->cautions.items[i]);
     dprintf(fd, HOLD_TUNED "\n");
+}
+
+static bool look(pid_t pid, const char *name, struct stat *out)
+{
+    return stat(label_printf("/proc/%d/%s", (int)pid, name).text, out) == 0;
+}
+
+static bool asked_sudo(uid_t user)
+{
+    const char *named = getenv("SUDO_UID");
+    uint64_t id;
+
+    return named && parse_u64(named, &id) && id == user;
+}
+
+/*
+ * The nearest ancestor that runs this same program, with only root's processes (sudo) between. If
+ * there are any, it must belong to the user whom sudo names.
+ * Nobody tells the holder a process id, so it can be made to move no other.
+ */
+static int find_caller(const struct sysroot *root, pid_t *out, struct error *err)
+{
+    struct stat own, program, process;
+
+    if (!look(getpid(), "exe", &own))
+        return error_errno(err, "--shield cannot find benchvet's own file");
+    for (pid_t pid = getppid(); look(pid, "exe", &program) && look(pid, ".", &process);
+         pid = task_stat_read(root, pid).parent) {
+        const bool same = program.st_dev == own.st_dev && program.st_ino == own.st_ino;
+
+        if (same && (pid == getppid() || asked_sudo(process.st_uid))) {
+            *out = pid;
+            return 0;
+        }
+        if (same || process.st_uid != 0)
+            break;
+    }
+    return error_set(err, EPERM,
+                     "a shield is only for the benchvet that asks for it; use `benchvet run --tune "
+                     "--shield`");
 }
 
 static int hold(struct tuner *tuner, const struct tune_request *request, pid_t caller,
@@ -115,7 +159,7 @@ int hold_serve(const struct tune_target *target, const struct tune_request *requ
     int rc = tuner_open(target, &tuner, err);
 
     if (rc == 0 && request->shield)
-        rc = caller_find(target->root, &caller, err);
+        rc = find_caller(target->root, &caller, err);
     if (rc == 0)
         rc = hold(tuner, request, caller, lifeline_fd, signal_fd, report_fd, err);
     if (rc == 0) {

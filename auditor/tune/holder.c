@@ -105,25 +105,17 @@ static int await(const struct holder *holder, const char *awaited, struct strlis
     }
 }
 
-/* So that nobody is asked for a password in vain. */
-static int rehearse(const struct tune_request *request, struct error *err)
-{
-    AUTO(tune_steps) struct tune_steps steps = {0};
-    SCOPED(sysroot) root = NULL;
-    const int rc = sysroot_open(NULL, &root, err);
-
-    return rc < 0 ? rc : plan_tuning(root, request, &steps, err);
-}
-
 int holder_start(const struct tune_request *request, struct holder **out, struct strlist *notes,
                  struct error *err)
 {
+    AUTO(tune_steps) struct tune_steps rehearsed = {0};
     AUTO(strlist) struct strlist argv = {0};
     SCOPED(holder) holder = xcalloc(1, sizeof *holder);
 
     holder->lifeline_fd = -1;
 
-    int rc = rehearse(request, err);
+    /* A rehearsal, so that nobody is asked for a password in vain. */
+    int rc = plan_tuning(&sysroot_live, request, &rehearsed, err);
     if (rc == 0)
         rc = build_command(request, &argv, err);
     if (rc == 0)

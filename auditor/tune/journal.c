@@ -23,23 +23,12 @@ enum {
     JOURNAL_LIMIT_BYTES = 64 << 20
 };
 
-static struct journal *journal_new(void)
+void journal_clear(struct journal *journal)
 {
-    struct journal *journal = xmalloc(sizeof *journal);
-
-    *journal = (struct journal){.folder_fd = -1, .guard_fd = -1};
-    return journal;
-}
-
-void journal_free(struct journal *journal)
-{
-    if (!journal)
-        return;
     journal_cut(journal, 0);
     descriptor_drop(&journal->folder_fd);
     descriptor_drop(&journal->guard_fd);
     free(journal->entries);
-    free(journal);
 }
 
 static bool add_entry(struct journal *journal, const char *path, const char *value)
@@ -66,7 +55,7 @@ static bool parse_line(struct journal *journal, char *line)
     return parse_i64(value, &journal->holder_pid) && journal->holder_pid > 0;
 }
 
-static int load(struct journal *journal, const struct sysroot *root, struct error *err)
+int journal_read(struct journal *journal, const struct sysroot *root, struct error *err)
 {
     AUTO_CLOSE int fd = sysroot_descriptor(root, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, JOURNAL_PATH);
     AUTO(strbuf) struct strbuf text = {0};
@@ -88,16 +77,6 @@ static int load(struct journal *journal, const struct sysroot *root, struct erro
         number++;
     }
     return 0;
-}
-
-int journal_read(const struct sysroot *root, struct journal **out, struct error *err)
-{
-    SCOPED(journal) journal = journal_new();
-    const int rc = load(journal, root, err);
-
-    if (rc == 0)
-        *out = TAKE(journal);
-    return rc;
 }
 
 static int open_folder(struct journal *journal, const struct sysroot *root, struct error *err)
@@ -139,20 +118,17 @@ static int take_guard(struct journal *journal, int64_t patience_ns, struct error
     return 0;
 }
 
-int journal_open(const struct sysroot *root, int64_t patience_ns, struct journal **out,
+int journal_open(struct journal *journal, const struct sysroot *root, int64_t patience_ns,
                  struct error *err)
 {
-    SCOPED(journal) journal = journal_new();
     int rc = open_folder(journal, root, err);
 
     if (rc == 0)
         rc = take_guard(journal, patience_ns, err);
     if (rc == 0)
-        rc = load(journal, root, err);
+        rc = journal_read(journal, root, err);
     if (rc == 0)
         rc = journal_save(journal, err); /* so that nothing is appended to half a line */
-    if (rc == 0)
-        *out = TAKE(journal);
     return rc;
 }
 

@@ -24,15 +24,16 @@ struct journal {
     int guard_fd;
 };
 
-/* For looking only; needs no root. A missing journal is an empty one. */
-int journal_read(const struct sysroot *root, struct journal **out, struct error *err);
+#define JOURNAL_EMPTY ((struct journal){.folder_fd = -1, .guard_fd = -1})
 
-/* For changing: excludes every other tuner until freed, waiting `patience_ns` for one to end. */
-int journal_open(const struct sysroot *root, int64_t patience_ns, struct journal **out,
+/* For looking only; needs no root. A missing journal is an empty one. */
+int journal_read(struct journal *journal, const struct sysroot *root, struct error *err);
+
+/* For changing: excludes every other tuner until cleared, waiting `patience_ns` for one to end. */
+int journal_open(struct journal *journal, const struct sysroot *root, int64_t patience_ns,
                  struct error *err);
 
-void journal_free(struct journal *journal);
-DEFINE_SCOPED(journal);
+void journal_clear(struct journal *journal);
 
 /* The first entry for `path` from index `from` on, or NULL. */
 struct journal_entry *journal_find(const struct journal *journal, size_t from, const char *path);

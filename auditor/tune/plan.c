@@ -1,7 +1,6 @@
 #include "auditor/tune/plan.h"
 
-#include "auditor/tune/plan_frequency.h"
-#include "auditor/tune/plan_isolation.h"
+#include "auditor/tune/planner.h"
 #include "auditor/tune/shield.h"
 #include "core/base/text.h"
 #include "probes/machine/cpus.h"
@@ -86,8 +85,8 @@ static void plan_idle_states(const struct planner *planner)
         note_missing(planner, TUNE_IDLE);
 }
 
-static int check_chosen(const struct planner *planner, const struct cpuset *usable,
-                        const char *problem, struct error *err)
+static int check_chosen(const struct planner *planner, const struct cpuset *usable, const char *why,
+                        struct error *err)
 {
     const struct cpuset missing = cpuset_minus(&planner->request->cpus, usable);
     AUTO_FREE char *missing_list = cpuset_format(&missing);
@@ -95,23 +94,18 @@ static int check_chosen(const struct planner *planner, const struct cpuset *usab
 
     if (cpuset_count(&missing) > 0)
         return error_set(err, EINVAL, "--cpus names %s, which %s; choose from %s", missing_list,
-                         problem, usable_list);
+                         why, usable_list);
     return 0;
 }
 
 static void choose_cpus(struct planner *planner)
 {
     const struct cpuset *chosen = &planner->request->cpus;
-    struct cpuset isolated = {0};
+    const bool any = cpuset_count(chosen) > 0;
 
-    if (cpuset_count(chosen) > 0) {
-        planner->tuned = planner_cores(planner, chosen);
-        planner->reserved = *chosen;
-        return;
-    }
-    sysroot_cpus(planner->root, &isolated, SYS_CPU "/isolated");
-    planner->tuned = planner->staying;
-    planner->reserved = cpuset_and(&isolated, &planner->staying);
+    facts_cpus(planner->facts, FACT_CPU_ISOLATED, &planner->isolated);
+    planner->tuned = any ? planner_cores(planner, chosen) : planner->staying;
+    planner->reserved = any ? *chosen : cpuset_and(&planner->isolated, &planner->staying);
 }
 
 int plan_tuning(const struct sysroot *root, const struct tune_request *request,

@@ -1,89 +1,59 @@
-#include "auditor/tune/plan_frequency.h"
-
+/* Planning a steady clock. */
 #include <inttypes.h>
 
 #include "auditor/rules/machine/judge.h"
+#include "auditor/tune/planner.h"
 #include "core/base/text.h"
+#include "probes/machine/cpus.h"
 #include "probes/machine/daemons.h"
 
 #define CPUFREQ SYS_CPU "/cpufreq"
 
-static char *policy_path(const char *policy, enum knob knob)
+static struct tune_step *policy_set(const struct planner *planner,
+                                    const struct cpufreq_policy *policy, enum knob knob,
+                                    const char *to)
 {
-    return xasprintf("%s/%s", policy, knobs[knob].patterns[0]);
-}
-
-static struct tune_step *policy_set(const struct planner *planner, const char *policy,
-                                    enum knob knob, const char *to)
-{
-    AUTO_FREE char *path = policy_path(policy, knob);
+    AUTO_FREE char *path = xasprintf("%s/%s", policy->folder, knobs[knob].patterns[0]);
 
     return planner_set(planner, knob, path, to);
 }
 
 static void policy_protect(const struct planner *planner, struct tune_step *step,
-                           const char *policy, enum knob knob)
+                           const struct cpufreq_policy *policy, enum knob knob)
 {
-    AUTO_FREE char *path = policy_path(policy, knob);
+    AUTO_FREE char *path = xasprintf("%s/%s", policy->folder, knobs[knob].patterns[0]);
 
     planner_protect(planner, step, knob, path);
 }
 
-/* The folders of the policies that govern any of `cpus`. */
-static void list_policies(const struct sysroot *root, const struct cpuset *cpus,
-                          struct strlist *out)
-{
-    struct cpuset numbers = {0}, covered = {0};
-    const bool modern =
-        sysroot_numbered(root, "policy", &numbers, CPUFREQ) && cpuset_count(&numbers) > 0;
-
-    CPUSET_FOREACH (number, modern ? &numbers : cpus) {
-        AUTO_FREE char *policy = modern ? xasprintf(CPUFREQ "/policy%d", number)
-                                        : xasprintf(SYS_CPU "/cpu%d/cpufreq", number);
-        AUTO_FREE char *governor = policy_path(policy, KNOB_GOVERNOR);
-        const struct cpuset governed = knob_cpus(root, KNOB_GOVERNOR, governor);
-        const struct cpuset wanted = cpuset_minus(cpus, &covered);
-        const struct cpuset gained = cpuset_and(&governed, &wanted);
-
-        if (cpuset_count(&gained) > 0 && sysroot_exists(root, "%s", governor)) {
-            covered = cpuset_or(&covered, &governed);
-            strlist_add(out, policy);
-        }
-    }
-}
-
 /* 0 if the driver does not tell. */
-static int64_t base_khz(const struct sysroot *root, const char *policy)
+static int64_t base_khz(const struct sysroot *root, const struct cpufreq_policy *policy)
 {
-    AUTO_FREE char *driver = sysroot_text(root, "%s/scaling_driver", policy);
-    AUTO_FREE char *governor = policy_path(policy, KNOB_GOVERNOR);
-    const struct cpuset cpus = knob_cpus(root, KNOB_GOVERNOR, governor);
+    AUTO_FREE char *driver = sysroot_text(root, "%s/scaling_driver", policy->folder);
     int64_t value;
 
-    if (sysroot_integer(root, &value, "%s/base_frequency", policy))
+    if (sysroot_integer(root, &value, "%s/base_frequency", policy->folder))
         return value;
     /* Only these drivers go by the firmware's nominal MHz; on hybrid Intel it is another figure. */
     if (driver && (text_starts(driver, "amd-pstate") || text_equal(driver, "cppc_cpufreq")) &&
         sysroot_integer(root, &value, SYS_CPU "/cpu%d/acpi_cppc/nominal_freq",
-                        cpuset_next(&cpus, -1)) &&
+                        cpuset_next(&policy->cpus, -1)) &&
         value > 0 && value < INT32_MAX)
         return value * 1000;
     return 0;
 }
 
-/* While turbo is off, no limit reads as about the base frequency, whatever the top is said to be.
- */
-static bool policy_is_capped(const struct planner *planner, const char *policy)
+/* With turbo off, no limit reads as about the base frequency, whatever the top is said to be. */
+static bool policy_is_capped(const struct planner *planner, const struct cpufreq_policy *policy)
 {
     const int64_t base =
         fact_is(planner->facts, FACT_CPU_TURBO, "off") ? base_khz(planner->root, policy) : 0;
-    int64_t limit_khz, hardware_khz;
+    int64_t limit_khz;
 
-    if (!sysroot_integer(planner->root, &limit_khz, "%s/scaling_max_freq", policy) ||
+    if (!sysroot_integer(planner->root, &limit_khz, "%s/scaling_max_freq", policy->folder) ||
         (base > 0 && limit_khz >= base))
         return false;
-    return !sysroot_integer(planner->root, &hardware_khz, "%s/cpuinfo_max_freq", policy) ||
-           limit_khz < hardware_khz;
+    return !policy->top_khz || limit_khz < policy->top_khz;
 }
 
 /* The global switch overwrites each policy's own, and under most drivers its maximum too. */
@@ -96,21 +66,22 @@ static void protect_from_boost(const struct planner *planner, struct tune_step *
      */
     const bool believed = facts_text(planner->facts, FACT_CPU_TURBO_BY_CPU) ||
                           (driver && text_starts(driver, "amd-pstate"));
-    AUTO(strlist) struct strlist policies = {0};
+    AUTO(cpufreq_policies) struct cpufreq_policies policies = {0};
 
-    list_policies(planner->root, &planner->online, &policies);
+    cpufreq_policies(planner->root, &planner->online, &policies);
     for (size_t i = 0; i < policies.count; i++) {
-        const char *policy = policies.items[i];
+        const struct cpufreq_policy *policy = &policies.items[i];
         int64_t boost;
 
-        if (believed && sysroot_integer(planner->root, &boost, "%s/boost", policy) && boost == 0)
+        if (believed && sysroot_integer(planner->root, &boost, "%s/boost", policy->folder) &&
+            boost == 0)
             policy_protect(planner, step, policy, KNOB_POLICY_BOOST);
         if (!text_equal(driver, "acpi-cpufreq") && policy_is_capped(planner, policy))
             policy_protect(planner, step, policy, KNOB_MAX_FREQ);
     }
 }
 
-static void plan_turbo(const struct planner *planner, const struct strlist *policies)
+static void plan_turbo(const struct planner *planner, const struct cpufreq_policies *policies)
 {
     const bool on = text_equal(planner->request->values[TUNE_TURBO], "on");
     const char *boost = on ? "1" : "0";
@@ -127,10 +98,10 @@ static void plan_turbo(const struct planner *planner, const struct strlist *poli
 
     bool found = false;
     for (size_t i = 0; i < policies->count; i++) {
-        struct tune_step *step = policy_set(planner, policies->items[i], KNOB_POLICY_BOOST, boost);
+        struct tune_step *step = policy_set(planner, &policies->items[i], KNOB_POLICY_BOOST, boost);
 
-        if (step && policy_is_capped(planner, policies->items[i]))
-            policy_protect(planner, step, policies->items[i], KNOB_MAX_FREQ);
+        if (step && policy_is_capped(planner, &policies->items[i]))
+            policy_protect(planner, step, &policies->items[i], KNOB_MAX_FREQ);
         found |= step != NULL;
     }
     if (!found && policies->count > 0)
@@ -154,7 +125,7 @@ static void protect_tunables(const struct planner *planner, struct tune_step *st
     }
 }
 
-static void plan_governor(const struct planner *planner, const char *policy)
+static void plan_governor(const struct planner *planner, const struct cpufreq_policy *policy)
 {
     const char *asked = planner->request->values[TUNE_GOVERNOR];
     struct tune_step *step =
@@ -166,11 +137,11 @@ static void plan_governor(const struct planner *planner, const char *policy)
     policy_protect(planner, step, policy, KNOB_EPP);
     if (text_equal(step->from, "userspace"))
         policy_protect(planner, step, policy, KNOB_SETSPEED);
-    protect_tunables(planner, step, policy);
+    protect_tunables(planner, step, policy->folder);
     protect_tunables(planner, step, CPUFREQ);
 }
 
-static bool plan_limits(const struct planner *planner, const char *policy)
+static bool plan_limits(const struct planner *planner, const struct cpufreq_policy *policy)
 {
     const int64_t khz = base_khz(planner->root, policy);
     AUTO_FREE char *base = xasprintf("%" PRId64, khz);
@@ -198,19 +169,19 @@ static void warn_of_power_managers(const struct planner *planner)
 void plan_frequency(const struct planner *planner)
 {
     const struct tune_request *request = planner->request;
-    AUTO(strlist) struct strlist policies = {0};
+    AUTO(cpufreq_policies) struct cpufreq_policies policies = {0};
     bool base_unknown = false;
 
-    list_policies(planner->root, &planner->tuned, &policies);
+    cpufreq_policies(planner->root, &planner->tuned, &policies);
     if (tune_request_wants(request, TUNE_TURBO))
         plan_turbo(planner, &policies);
     for (size_t i = 0; i < policies.count; i++) {
         if (tune_request_wants(request, TUNE_GOVERNOR))
-            plan_governor(planner, policies.items[i]);
+            plan_governor(planner, &policies.items[i]);
         if (tune_request_wants(request, TUNE_EPP))
-            policy_set(planner, policies.items[i], KNOB_EPP, "performance");
+            policy_set(planner, &policies.items[i], KNOB_EPP, "performance");
         if (tune_request_wants(request, TUNE_FREQUENCY))
-            base_unknown |= !plan_limits(planner, policies.items[i]);
+            base_unknown |= !plan_limits(planner, &policies.items[i]);
     }
     if (tune_request_wants(request, TUNE_FREQUENCY) && perf_is_capped(planner->facts))
         planner_set(planner, KNOB_MAX_PERF, knobs[KNOB_MAX_PERF].patterns[0], "100");

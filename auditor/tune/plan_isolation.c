@@ -1,9 +1,9 @@
-#include "auditor/tune/plan_isolation.h"
-
+/* Planning how to keep the kernel's own work off the benchmark's CPUs. */
 #include <ctype.h>
 #include <string.h>
 
 #include "auditor/rules/machine/judge.h"
+#include "auditor/tune/planner.h"
 #include "core/base/strbuf.h"
 
 static void list_irqs(const struct sysroot *root, struct strlist *paths)
@@ -17,11 +17,18 @@ static void list_irqs(const struct sysroot *root, struct strlist *paths)
     }
 }
 
-static bool overlap(const struct cpuset *a, const struct cpuset *b)
+/* The CPUs that are left for everything else once the reserved ones are set aside; may be none. */
+static struct cpuset housekeeping_cpus(const struct planner *planner)
 {
-    const struct cpuset both = cpuset_and(a, b);
+    /* Spare the siblings and whatever else is isolated, as far as that leaves a CPU. */
+    const struct cpuset cores = planner_cores(planner, &planner->reserved);
+    const struct cpuset spared[] = {cpuset_or(&cores, &planner->isolated), cores,
+                                    planner->reserved};
+    struct cpuset rest = {0};
 
-    return cpuset_count(&both) > 0;
+    for (size_t i = 0; i < ARRAY_LEN(spared) && cpuset_count(&rest) == 0; i++)
+        rest = cpuset_minus(&planner->staying, &spared[i]);
+    return rest;
 }
 
 static void warn_of_irqbalance(const struct planner *planner)
@@ -36,7 +43,7 @@ static void warn_of_irqbalance(const struct planner *planner)
 
 void plan_irqs(const struct planner *planner)
 {
-    const struct cpuset housekeeping = planner_housekeeping(planner, &planner->reserved);
+    const struct cpuset housekeeping = housekeeping_cpus(planner);
     const struct cpuset quiet = cpuset_minus(&planner->staying, &housekeeping);
     AUTO(strlist) struct strlist paths = {0};
 
@@ -55,7 +62,7 @@ void plan_irqs(const struct planner *planner)
         struct cpuset allowed;
 
         if (!sysroot_cpus(planner->root, &allowed, "%s", paths.items[i]) ||
-            (!overlap(&allowed, &cleared) && overlap(&allowed, &planner->staying)))
+            (!cpuset_overlap(&allowed, &cleared) && cpuset_overlap(&allowed, &planner->staying)))
             continue;
 
         /* What is left of its own CPUs comes first: they are usually near its device. */
@@ -85,7 +92,7 @@ static void fill_mask(char *mask, const struct cpuset *cpus)
 void plan_around_shield(const struct planner *planner)
 {
     const char *path = knobs[KNOB_WORKQUEUES].patterns[0];
-    const struct cpuset housekeeping = planner_housekeeping(planner, &planner->reserved);
+    const struct cpuset housekeeping = housekeeping_cpus(planner);
     const struct cpuset siblings = cpuset_minus(&planner->tuned, &planner->reserved);
     AUTO_FREE char *mask = knob_read(planner->root, KNOB_WORKQUEUES, path);
     AUTO_FREE char *cores = cpuset_format(&planner->tuned);
@@ -113,45 +120,33 @@ void plan_protect_irqs(const struct planner *planner, struct tune_step *step)
         struct cpuset allowed;
 
         if (sysroot_cpus(planner->root, &allowed, "%s", paths.items[i]) &&
-            !overlap(&allowed, &planner->staying))
+            !cpuset_overlap(&allowed, &planner->staying))
             planner_protect(planner, step, KNOB_IRQ, paths.items[i]);
     }
 }
 
-/* Adds "NAME=LIST" unless the kernel's `file` has all of `cpus`; the list keeps what it has. */
-static void advise(const struct planner *planner, const struct cpuset *cpus, const char *file,
-                   const char *const names[static 2], struct strbuf *arguments)
+/* Adds the argument unless the kernel has all of `cpus` in it `now`; the list keeps what it has. */
+static void advise(const char *argument, const struct cpuset *now, const struct cpuset *cpus,
+                   struct strbuf *out)
 {
-    struct cpuset now = {0};
-
-    sysroot_cpus(planner->root, &now, SYS_CPU "/%s", file);
-
-    const struct cpuset wanted = cpuset_or(&now, cpus);
+    const struct cpuset wanted = cpuset_or(now, cpus);
     AUTO_FREE char *list = cpuset_format(&wanted);
-    for (size_t i = 0; i < 2 && names[i] && !cpuset_equal(&wanted, &now); i++) {
-        strbuf_separate(arguments, " ");
-        strbuf_printf(arguments, "%s%s", names[i], list);
-    }
-}
 
-/* None if the owner has already chosen. */
-static struct cpuset suggest_core(const struct planner *planner)
-{
-    const struct cpuset booted = fact_cpus(planner->facts, FACT_BOOT_ISOLCPUS);
-
-    return cpuset_count(&booted) > 0 ? (struct cpuset){0}
-                                     : fact_cpus(planner->facts, FACT_CPU_SPARE_CORE);
+    if (!cpuset_within(cpus, now))
+        strbuf_item(out, " ", "%s%s", argument, list);
 }
 
 void plan_boot_arguments(const struct planner *planner)
 {
+    const struct cpuset booted = fact_cpus(planner->facts, FACT_BOOT_ISOLCPUS);
+    const struct cpuset tickless = fact_cpus(planner->facts, FACT_CPU_NOHZ_FULL);
     struct cpuset cpus = planner->reserved;
-    AUTO(strbuf) struct strbuf arguments = {0};
+    struct strbuf arguments = {0};
 
-    if (cpuset_count(&cpus) == 0)
-        cpus = suggest_core(planner);
+    /* The audit's spare core, unless the owner has already chosen. */
+    if (cpuset_count(&cpus) == 0 && cpuset_count(&booted) == 0)
+        cpus = fact_cpus(planner->facts, FACT_CPU_SPARE_CORE);
     cpus = planner_cores(planner, &cpus);
-
     /* The boot CPU keeps the time, so its tick cannot stop. */
     if (cpuset_has(&cpus, 0)) {
         if (cpuset_count(&planner->request->cpus) > 0 && !cpuset_equal(&cpus, &planner->staying))
@@ -159,11 +154,10 @@ void plan_boot_arguments(const struct planner *planner)
                         "the core of CPU 0 does work that cannot be moved; another is quieter");
         return;
     }
-    advise(planner, &cpus, "isolated", (const char *[]){"isolcpus=managed_irq,domain,", NULL},
-           &arguments);
-    if (!lacks_nohz_full(planner->facts))
-        advise(planner, &cpus, "nohz_full", (const char *[]){"nohz_full=", "rcu_nocbs="},
-               &arguments);
-    if (arguments.length > 0)
-        planner->steps->boot_arguments = strbuf_take(&arguments);
+    advise("isolcpus=managed_irq,domain,", &planner->isolated, &cpus, &arguments);
+    if (!lacks_nohz_full(planner->facts)) {
+        advise("nohz_full=", &tickless, &cpus, &arguments);
+        advise("rcu_nocbs=", &tickless, &cpus, &arguments);
+    }
+    planner->steps->boot_arguments = arguments.data;
 }

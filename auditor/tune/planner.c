@@ -26,29 +26,7 @@ void planner_protect(const struct planner *planner, struct tune_step *step, enum
 
 struct cpuset planner_cores(const struct planner *planner, const struct cpuset *cpus)
 {
-    struct cpuset cores = *cpus;
+    const struct cpuset cores = cpus_of_cores(planner->root, cpus);
 
-    CPUSET_FOREACH (cpu, cpus) {
-        struct cpuset siblings;
-
-        if (cpus_of_core(planner->root, cpu, &siblings))
-            cores = cpuset_or(&cores, &siblings);
-    }
     return cpuset_and(&cores, &planner->staying);
-}
-
-struct cpuset planner_housekeeping(const struct planner *planner, const struct cpuset *reserved)
-{
-    struct cpuset isolated = {0};
-
-    sysroot_cpus(planner->root, &isolated, SYS_CPU "/isolated");
-
-    /* Spare the siblings and whatever else is isolated, as far as that leaves a CPU. */
-    const struct cpuset cores = planner_cores(planner, reserved);
-    const struct cpuset spared[] = {cpuset_or(&cores, &isolated), cores, *reserved};
-    struct cpuset rest = {0};
-
-    for (size_t i = 0; i < ARRAY_LEN(spared) && cpuset_count(&rest) == 0; i++)
-        rest = cpuset_minus(&planner->staying, &spared[i]);
-    return rest;
 }

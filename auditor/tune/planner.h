@@ -13,6 +13,7 @@ struct planner {
     struct cpuset online;   /* now */
     struct cpuset staying;  /* once SMT is as requested */
     struct cpuset tuned;    /* the chosen CPUs with their siblings, which share the clock; or all */
+    struct cpuset isolated; /* by the boot arguments */
     struct cpuset reserved; /* to be kept quiet: the chosen CPUs, else the isolated ones */
 };
 
@@ -27,5 +28,16 @@ void planner_protect(const struct planner *planner, struct tune_step *step, enum
 /* The hardware threads of every core that one of `cpus` is on. */
 struct cpuset planner_cores(const struct planner *planner, const struct cpuset *cpus);
 
-/* The CPUs that are left for everything else once `reserved` are set aside; may be none. */
-struct cpuset planner_housekeeping(const struct planner *planner, const struct cpuset *reserved);
+/* The parts of a plan. The first is of turbo, the governor, the energy preference and the limits.
+ */
+void plan_frequency(const struct planner *planner);
+void plan_irqs(const struct planner *planner);
+
+/* Moves the kernel's unbound workqueues, which no cpuset holds, off the shield's cores. */
+void plan_around_shield(const struct planner *planner);
+
+/* Has `step` journal the IRQs that the kernel will move when CPUs go offline. */
+void plan_protect_irqs(const struct planner *planner, struct tune_step *step);
+
+/* What needs a reboot: only advice. */
+void plan_boot_arguments(const struct planner *planner);

@@ -13,12 +13,11 @@
 int shield_check(const struct sysroot *root, const struct cpuset *cpus, const struct cpuset *online,
                  struct error *err)
 {
-    const struct cpuset left = cpuset_minus(online, cpus);
     const char *obstacle = cgroup_shield_obstacle(root);
 
     if (cpuset_count(cpus) == 0)
         return error_set(err, EINVAL, "--shield needs --cpus, to know which CPUs to keep free");
-    if (cpuset_count(&left) == 0)
+    if (cpuset_within(online, cpus))
         return error_set(err, EINVAL,
                          "--shield cannot take every CPU, as the other tasks need one; leave at "
                          "least one out of --cpus");
@@ -45,8 +44,7 @@ static const char *partition_kind(const struct sysroot *root, const struct cpuse
     struct cpuset isolated = {0};
 
     sysroot_cpus(root, &isolated, SYS_CPU "/isolated");
-    isolated = cpuset_and(&isolated, cpus);
-    return cpuset_count(&isolated) > 0 ? "isolated" : "root";
+    return cpuset_overlap(&isolated, cpus) ? "isolated" : "root";
 }
 
 static int refused(int rc, const char *path, struct error *err)

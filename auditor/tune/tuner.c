@@ -10,26 +10,25 @@
 
 struct tuner {
     struct tune_target target;
-    struct journal *journal;
+    struct journal journal;
     size_t switched_from; /* while holding: the first entry that a switch has journalled */
 };
 
 int tuner_open(const struct tune_target *target, struct tuner **out, struct error *err)
 {
-    struct journal *journal = NULL;
-    const int rc = journal_open(target->root, target->patience_ns, &journal, err);
-
-    if (rc < 0)
-        return rc;
     *out = xmalloc(sizeof **out);
-    **out = (struct tuner){.target = *target, .journal = journal};
-    return 0;
+    **out = (struct tuner){.target = *target, .journal = JOURNAL_EMPTY};
+
+    const int rc = journal_open(&(*out)->journal, target->root, target->patience_ns, err);
+    if (rc < 0)
+        tuner_free(TAKE(*out));
+    return rc;
 }
 
 void tuner_free(struct tuner *tuner)
 {
     if (tuner)
-        journal_free(tuner->journal);
+        journal_clear(&tuner->journal);
     free(tuner);
 }
 
@@ -46,12 +45,12 @@ static const struct tune_step *first_refused(const struct tune_steps *steps)
 static int restore_from(struct tuner *tuner, size_t from, struct tune_steps *steps,
                         struct error *err)
 {
-    struct journal *journal = tuner->journal;
+    struct journal *journal = &tuner->journal;
     AUTO(pairs) struct pairs kept = {0};
 
     plan_restoring(tuner->target.root, journal, from, steps);
     shield_lower(&tuner->target, steps);
-    apply_restoring(&tuner->target, steps);
+    apply_steps(&tuner->target, NULL, steps, NULL);
     for (size_t i = 0; i < steps->count; i++) {
         const struct tune_step *step = &steps->items[i];
         const struct journal_entry *entry = journal_find(journal, from, step->path);
@@ -81,8 +80,8 @@ static int restore_from(struct tuner *tuner, size_t from, struct tune_steps *ste
 /* What does not come back is then kept as `tune` would have left it. */
 static int end_from(struct tuner *tuner, size_t from, struct tune_steps *steps, struct error *err)
 {
-    tuner->journal->holder_pid = 0;
-    tuner->journal->held_from = 0;
+    tuner->journal.holder_pid = 0;
+    tuner->journal.held_from = 0;
     return restore_from(tuner, from, steps, err);
 }
 
@@ -93,7 +92,7 @@ int tuner_restore(struct tuner *tuner, struct tune_steps *steps, struct error *e
 
 int tuner_release(struct tuner *tuner, struct tune_steps *steps, struct error *err)
 {
-    const struct journal *journal = tuner->journal;
+    const struct journal *journal = &tuner->journal;
 
     return journal->holder_pid ? end_from(tuner, journal->held_from, steps, err) : 0;
 }
@@ -123,11 +122,8 @@ static void note_lingering_irqs(const struct sysroot *root, struct tune_steps *s
 
         AUTO_FREE char *folder = path_folder(step->path);
         if (cpuset_parse(step->to, -1, &allowed) &&
-            sysroot_cpus(root, &effective, "%s/effective_affinity_list", folder)) {
-            const struct cpuset outside = cpuset_minus(&effective, &allowed);
-
-            count += cpuset_count(&outside) > 0;
-        }
+            sysroot_cpus(root, &effective, "%s/effective_affinity_list", folder))
+            count += !cpuset_within(&effective, &allowed);
     }
     if (count > 0)
         strlist_add_owned(&steps->notes,
@@ -138,7 +134,7 @@ static void note_lingering_irqs(const struct sysroot *root, struct tune_steps *s
 static int tune(struct tuner *tuner, const struct tune_request *request, bool held,
                 struct tune_steps *steps, struct error *err)
 {
-    struct journal *journal = tuner->journal;
+    struct journal *journal = &tuner->journal;
     int rc = release_abandoned(tuner, &steps->notes, err);
 
     if (rc == 0)
@@ -149,7 +145,7 @@ static int tune(struct tuner *tuner, const struct tune_request *request, bool he
         rc = journal_save(journal, err);
     }
     if (rc == 0)
-        rc = apply_tuning(&tuner->target, journal, steps, err);
+        rc = apply_steps(&tuner->target, journal, steps, err);
     if (rc < 0)
         return rc;
     note_lingering_irqs(tuner->target.root, steps);
@@ -173,8 +169,8 @@ int tuner_hold(struct tuner *tuner, const struct tune_request *request, pid_t ca
     int rc = tune(tuner, request, true, steps, err);
 
     if (rc == 0 && request->shield)
-        rc = shield_raise(&tuner->target, tuner->journal, &request->cpus, caller, steps, err);
-    tuner->switched_from = tuner->journal->count;
+        rc = shield_raise(&tuner->target, &tuner->journal, &request->cpus, caller, steps, err);
+    tuner->switched_from = tuner->journal.count;
     return rc;
 }
 
@@ -187,7 +183,7 @@ int tuner_switch(struct tuner *tuner, const struct tune_request *switches, struc
     if (rc == 0)
         rc = plan_tuning(tuner->target.root, switches, &made, err);
     if (rc == 0)
-        rc = apply_tuning(&tuner->target, tuner->journal, &made, err);
+        rc = apply_steps(&tuner->target, &tuner->journal, &made, err);
     for (size_t i = 0; rc == 0 && i < made.count; i++) {
         const struct tune_step *step = &made.items[i];
         AUTO_FREE char *value = knob_describe(step->knob, step->to);

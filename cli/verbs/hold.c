@@ -7,18 +7,13 @@
 
 static int hold_main(const struct invocation *call, const void *request, struct error *err)
 {
-    SCOPED(sysroot) root = NULL;
+    const struct tune_target target = tune_target_for(&sysroot_live);
 
     (void)call;
     if (geteuid() != 0)
         return error_set(err, EPERM, "`hold` needs root; `benchvet run --tune` starts it");
 
-    int rc = sysroot_open(NULL, &root, err);
-    if (rc < 0)
-        return rc;
-
-    const struct tune_target target = tune_target_for(root);
-    rc = hold_serve(&target, request, STDIN_FILENO, STDOUT_FILENO, err);
+    const int rc = hold_serve(&target, request, STDIN_FILENO, STDOUT_FILENO, err);
     return rc > 0 ? EXIT_TROUBLE : rc;
 }
 

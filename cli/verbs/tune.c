@@ -57,14 +57,14 @@ static int check_usage(const struct options *options, struct error *err)
 static int rehearse(const struct sysroot *root, const struct options *options,
                     struct tune_steps *steps, struct error *err)
 {
-    SCOPED(journal) journal = NULL;
+    AUTO(journal) struct journal journal = JOURNAL_EMPTY;
 
     if (!options->restore)
         return plan_tuning(root, &options->request, steps, err);
 
-    const int rc = journal_read(root, &journal, err);
+    const int rc = journal_read(&journal, root, err);
     if (rc == 0)
-        plan_restoring(root, journal, 0, steps);
+        plan_restoring(root, &journal, 0, steps);
     return rc;
 }
 
