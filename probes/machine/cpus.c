@@ -104,7 +104,7 @@ void cpufreq_policies(const struct sysroot *root, const struct cpuset *online,
     /* Before Linux 4.3 the folders lay under the CPUs. */
     CPUSET_FOREACH (cpu, &left)
         if (sysroot_exists(root, SYS_CPU "/cpu%d/cpufreq", cpu))
-            add_policy(root, xasprintf(SYS_CPU "/cpu%d/cpufreq", cpu), cpu, true, &left, out);
+            add_policy(root, xasprintf(SYS_CPU "/cpu%d/cpufreq", cpu), cpu, false, &left, out);
 }
 
 void cpufreq_policies_clear(struct cpufreq_policies *policies)
