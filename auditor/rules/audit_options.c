@@ -1,6 +1,6 @@
 #include "auditor/rules/audit_options.h"
 
-#include "auditor/rules/policy_file.h"
+#include "auditor/rules/policy.h"
 
 #define FIELD(name) .offset = offsetof(struct audit_options, name)
 

@@ -23,38 +23,11 @@
 #define SPEED_WARN 0.03
 #define SWAPPED_FAIL_BYTES (1 << 20)
 
-/* Reads the fact that a rule rests on, or else gives the reason why it is unknown. */
-static bool need(const struct facts *facts, enum fact_id id, double *value, struct judgement *out)
-{
-    const struct fact *fact = facts_get(facts, id);
-
-    if (facts_real(facts, id, value))
-        return true;
-    strbuf_add(&out->summary, fact && fact->reason ? fact->reason : "it was not measured");
-    return false;
-}
-
-/* The same for a rule that has nothing to say on a machine without that fact. */
-static bool applies(const struct facts *facts, enum fact_id id, double *value,
-                    struct judgement *out)
-{
-    out->silent = !facts_real(facts, id, value);
-    return !out->silent;
-}
-
 static const char *text_or_empty(const struct facts *facts, enum fact_id id)
 {
     const char *text = facts_text(facts, id);
 
     return text ? text : "";
-}
-
-static double watched_ns(const struct facts *facts)
-{
-    double span_ns = NAN;
-
-    facts_real(facts, FACT_NOISE_SPAN, &span_ns);
-    return span_ns;
 }
 
 static int watched_cpus(const struct facts *facts)
@@ -74,17 +47,14 @@ static struct label name_watched(const struct facts *facts)
 /* Of all the watched CPUs together. */
 static double share_of_cpus(const struct facts *facts, double taken_ns)
 {
-    return fmin(1, taken_ns / (watched_ns(facts) * watched_cpus(facts)));
+    return fmin(1, taken_ns / (fact_real(facts, FACT_NOISE_SPAN) * watched_cpus(facts)));
 }
 
-static enum finding_status judge_processes(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_processes(const struct facts *facts, struct ruling *out)
 {
     const char *busiest = text_or_empty(facts, FACT_NOISE_BUSIEST);
     const int count = watched_cpus(facts);
-    double taken_ns;
-
-    if (!need(facts, FACT_NOISE_OTHER_TIME, &taken_ns, out))
-        return FINDING_UNKNOWN;
+    const double taken_ns = fact_real(facts, FACT_NOISE_OTHER_TIME);
 
     /* As in top, and as for each process: 100% is one CPU. */
     const double share = share_of_cpus(facts, taken_ns);
@@ -105,16 +75,12 @@ static enum finding_status judge_processes(const struct facts *facts, struct jud
     return share * count >= OTHERS_INFO_CPUS ? FINDING_INFO : FINDING_PASS;
 }
 
-static enum finding_status judge_steal(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_steal(const struct facts *facts, struct ruling *out)
 {
-    double taken_ns;
+    const double taken_ns = fact_real(facts, FACT_NOISE_STEAL_TIME);
 
-    if (!need(facts, FACT_NOISE_STEAL_TIME, &taken_ns, out))
-        return FINDING_UNKNOWN;
-    if (taken_ns == 0) {
-        strbuf_add(&out->summary, "no CPU time was reported as stolen");
-        return FINDING_PASS;
-    }
+    if (taken_ns == 0)
+        return judge_say(out, FINDING_PASS, "no CPU time was reported as stolen");
 
     const double share = share_of_cpus(facts, taken_ns);
     strbuf_printf(&out->summary, "the hypervisor took %s of the time of %s",
@@ -124,94 +90,85 @@ static enum finding_status judge_steal(const struct facts *facts, struct judgeme
     return share >= STEAL_FAIL ? FINDING_FAIL : FINDING_WARN;
 }
 
-static enum finding_status judge_sibling(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_sibling(const struct facts *facts, struct ruling *out)
 {
     const char *cpu = text_or_empty(facts, FACT_NOISE_SIBLING_CPU);
     double load;
 
     out->silent = !*text_or_empty(facts, FACT_NOISE_SIBLINGS);
-    if (!need(facts, FACT_NOISE_SIBLING_LOAD, &load, out))
-        return FINDING_UNKNOWN;
+    if (!facts_real(facts, FACT_NOISE_SIBLING_LOAD, &load))
+        return judge_unknown(out, facts, FACT_NOISE_SIBLING_LOAD);
     strbuf_printf(&out->summary, "CPU %s, which shares a core with the chosen CPUs, was %s busy",
                   cpu, format_percent(load).text);
-    if (load < SIBLING_WARN || load * watched_ns(facts) < NOISE_ROUNDING_NS)
+    if (load < SIBLING_WARN || load * fact_real(facts, FACT_NOISE_SPAN) < NOISE_ROUNDING_NS)
         return FINDING_PASS;
-    strbuf_printf(&out->fix,
-                  "choose another core with `--cpus`, or "
-                  "`echo 0 | sudo tee /sys/devices/system/cpu/cpu%s/online`",
-                  cpu);
+    judge_fix(out,
+              "choose another core with `--cpus`, or "
+              "`echo 0 | sudo tee /sys/devices/system/cpu/cpu%s/online`",
+              cpu);
     return FINDING_WARN;
 }
 
-static enum finding_status judge_thermal(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_thermal(const struct facts *facts, struct ruling *out)
 {
     double events;
 
-    if (!applies(facts, FACT_NOISE_THERMAL_EVENTS, &events, out))
-        return FINDING_UNKNOWN;
-    if (events == 0) {
-        strbuf_add(&out->summary, "no CPU was throttled for heat");
-        return FINDING_PASS;
-    }
-    strbuf_printf(&out->summary, "the CPU was throttled for heat %.0f time%s", events,
-                  text_plural((uint64_t)events));
-    return FINDING_FAIL;
+    if (!facts_real(facts, FACT_NOISE_THERMAL_EVENTS, &events))
+        return judge_skip(out);
+    if (events == 0)
+        return judge_say(out, FINDING_PASS, "no CPU was throttled for heat");
+    return judge_say(out, FINDING_FAIL, "the CPU was throttled for heat %.0f time%s", events,
+                     text_plural((uint64_t)events));
 }
 
-static enum finding_status judge_quota(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_quota(const struct facts *facts, struct ruling *out)
 {
     double stopped_ns;
 
-    if (!applies(facts, FACT_NOISE_QUOTA_TIME, &stopped_ns, out))
-        return FINDING_UNKNOWN;
-    if (stopped_ns == 0) {
-        strbuf_add(&out->summary, "no CPU quota was reached");
-        return FINDING_PASS;
-    }
-    strbuf_printf(&out->summary, "the cgroup was stopped for %s by its CPU quota",
-                  format_duration((int64_t)stopped_ns).text);
-    return stopped_ns >= QUOTA_FAIL * watched_ns(facts) ? FINDING_FAIL : FINDING_WARN;
+    if (!facts_real(facts, FACT_NOISE_QUOTA_TIME, &stopped_ns))
+        return judge_skip(out);
+    if (stopped_ns == 0)
+        return judge_say(out, FINDING_PASS, "no CPU quota was reached");
+    return judge_say(out,
+                     stopped_ns >= QUOTA_FAIL * fact_real(facts, FACT_NOISE_SPAN) ? FINDING_FAIL
+                                                                                  : FINDING_WARN,
+                     "the cgroup was stopped for %s by its CPU quota",
+                     format_duration((int64_t)stopped_ns).text);
 }
 
-static enum finding_status judge_swapping(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_swapping(const struct facts *facts, struct ruling *out)
 {
-    double bytes;
+    const double bytes = fact_real(facts, FACT_NOISE_SWAPPED);
 
-    if (!need(facts, FACT_NOISE_SWAPPED, &bytes, out))
-        return FINDING_UNKNOWN;
-    if (bytes == 0) {
-        strbuf_add(&out->summary, "nothing was swapped");
-        return FINDING_PASS;
-    }
-    strbuf_printf(&out->summary, "%s were swapped in or out", format_value(bytes, UNIT_BYTE).text);
-    return bytes >= SWAPPED_FAIL_BYTES ? FINDING_FAIL : FINDING_INFO;
+    if (bytes == 0)
+        return judge_say(out, FINDING_PASS, "nothing was swapped");
+    return judge_say(out, bytes >= SWAPPED_FAIL_BYTES ? FINDING_FAIL : FINDING_INFO,
+                     "%s were swapped in or out", format_value(bytes, UNIT_BYTE).text);
 }
 
-static enum finding_status judge_memory(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_memory(const struct facts *facts, struct ruling *out)
 {
     double share;
 
-    if (!applies(facts, FACT_NOISE_PRESSURE_MEMORY, &share, out))
-        return FINDING_UNKNOWN;
-    strbuf_printf(&out->summary, "tasks waited for memory %s of the time",
-                  format_percent(share).text);
-    return share >= MEMORY_PRESSURE_WARN ? FINDING_WARN : FINDING_PASS;
+    if (!facts_real(facts, FACT_NOISE_PRESSURE_MEMORY, &share))
+        return judge_skip(out);
+    return judge_say(out, share >= MEMORY_PRESSURE_WARN ? FINDING_WARN : FINDING_PASS,
+                     "tasks waited for memory %s of the time", format_percent(share).text);
 }
 
-/* Whether `check --measure` was asked for, and gave this figure. */
-static bool measured(const struct facts *facts, enum fact_id id, double *value,
-                     struct judgement *out)
+/* Without `check --measure` there is no such fact, and nothing to say. */
+static enum finding_status unmeasured(struct ruling *out, const struct facts *facts,
+                                      enum fact_id id)
 {
-    out->silent = !facts_get(facts, id);
-    return need(facts, id, value, out);
+    return facts_get(facts, id) ? judge_unknown(out, facts, id) : judge_skip(out);
 }
 
-static enum finding_status judge_jitter(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_jitter(const struct facts *facts, struct ruling *out)
 {
     double share, gap_ns;
 
-    if (!measured(facts, FACT_MEASURE_JITTER, &share, out))
-        return FINDING_UNKNOWN;
+    if (!facts_real(facts, FACT_MEASURE_JITTER, &share))
+        return unmeasured(out, facts, FACT_MEASURE_JITTER);
     strbuf_printf(&out->summary, "a busy loop lost %s of its time", format_percent(share).text);
     if (facts_real(facts, FACT_MEASURE_GAP, &gap_ns) && gap_ns > 0)
         strbuf_printf(&out->summary, ", up to %s at once (CPU %s)",
@@ -226,12 +183,12 @@ static enum finding_status judge_jitter(const struct facts *facts, struct judgem
     return FINDING_WARN;
 }
 
-static enum finding_status judge_speed(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_speed(const struct facts *facts, struct ruling *out)
 {
     double spread;
 
-    if (!measured(facts, FACT_MEASURE_SPEED_SPREAD, &spread, out))
-        return FINDING_UNKNOWN;
+    if (!facts_real(facts, FACT_MEASURE_SPEED_SPREAD, &spread))
+        return unmeasured(out, facts, FACT_MEASURE_SPEED_SPREAD);
     strbuf_printf(&out->summary, "the speed of uninterrupted code varied by %s",
                   format_percent(spread).text);
     if (spread < SPEED_WARN)
@@ -254,6 +211,7 @@ const struct rule rules_noise[] = {
                  "process's share "
                  "includes its children that ended meanwhile",
         .fix = "stop them, or wait for them with `benchvet check --wait 5m`",
+        NEEDS(FACT_NOISE_OTHER_TIME),
         .judge = judge_processes,
     },
     {
@@ -264,6 +222,7 @@ const struct rule rules_noise[] = {
                "hypervisors report none.",
         .reads = "the steal column of /proc/stat, before and after",
         .fix = "use an instance with dedicated cores, or bare metal",
+        NEEDS(FACT_NOISE_STEAL_TIME),
         .judge = judge_steal,
     },
     {
@@ -301,6 +260,7 @@ const struct rule rules_noise[] = {
                "fails from 1 MiB, counted over the whole machine.",
         .reads = "pswpin and pswpout in /proc/vmstat, before and after",
         .fix = "free some memory, or `sudo swapoff -a`",
+        NEEDS(FACT_NOISE_SWAPPED),
         .judge = judge_swapping,
     },
     {

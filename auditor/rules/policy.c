@@ -1,8 +1,14 @@
 #include "auditor/rules/policy.h"
 
+#include <ini.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "auditor/rules/registry.h"
+#include "core/base/files.h"
+#include "core/base/parse.h"
 #include "core/base/text.h"
 #include "core/model/run.h"
 
@@ -91,4 +97,184 @@ void policy_clear(struct policy *policy)
     free(policy->path);
     pairs_clear(&policy->levels);
     *policy = (struct policy){0};
+}
+
+enum {
+    POLICY_LIMIT_BYTES = 1 << 20
+};
+
+struct parser {
+    const char *next, *end;
+    int line;
+    struct policy policy;
+    struct pairs seen; /* the settings so far, and their values */
+    int failed_line;   /* the first; 0 if none */
+    struct error cause;
+};
+
+static int set_threshold(struct policy *policy, const char *value, struct error *err)
+{
+    AUTO_FREE char *number = xstrdup(value);
+    char *comma = strchr(number, ',');
+    double percent;
+
+    /* Nobody means a threshold of thousands of percent, so this is a decimal comma. */
+    if (comma)
+        *comma = '.';
+
+    const char *rest = parse_double_prefix(number, &percent);
+    if (rest)
+        rest += strspn(rest, " ");
+    if (!rest || (*rest && !text_equal(rest, "%")) || percent < 0 || percent >= 100)
+        return error_set(err, EINVAL,
+                         "threshold takes a percentage below 100, such as 2%%, not '%s'", value);
+    policy->has_threshold = true;
+    policy->threshold = percent / 100;
+    return 0;
+}
+
+static int set_option(struct policy *policy, const char *name, const char *value, struct error *err)
+{
+    if (text_equal(name, "threshold"))
+        return set_threshold(policy, value, err);
+    if (TEXT_ANY(text_equal, name, "fail-on", "fail_on"))
+        return fail_level_parse(value, &policy->fail_on, err);
+    if (text_equal(name, "cpus"))
+        return cpuset_parse(value, -1, &policy->cpus) && cpuset_count(&policy->cpus)
+                   ? 0
+                   : error_set(err, EINVAL, "cpus takes a list such as 2,4-7, not '%s'", value);
+    return error_set(err, EINVAL,
+                     "there is no setting '%s': [benchvet] takes cpus, threshold and fail-on, and "
+                     "rule levels go under [rules]",
+                     name);
+}
+
+/* In lower case, and without a trailing "# comment" or quotes. */
+static char *plain(const char *text)
+{
+    AUTO_FREE char *copy = xstrndup(text, strcspn(text, "#"));
+    char *word = text_lower(text_trim(copy));
+    const size_t length = strlen(word);
+
+    if (length >= 2 && strchr("\"'", *word) && word[length - 1] == *word)
+        return xstrndup(word + 1, length - 2);
+    return xstrdup(word);
+}
+
+static int set_entry(struct parser *parser, const char *section, const char *name,
+                     const char *value)
+{
+    const char *earlier = pairs_get(&parser->seen, name);
+
+    if (earlier && !text_equal(earlier, value))
+        return error_set(&parser->cause, EINVAL, "%s was already set to '%s'; keep one of the two",
+                         name, earlier);
+    pairs_set(&parser->seen, name, value);
+    if (text_equal(section, "rules"))
+        return policy_set_level(&parser->policy, name, value, &parser->cause);
+    if (!*section || text_equal(section, "benchvet"))
+        return set_option(&parser->policy, name, value, &parser->cause);
+    return error_set(&parser->cause, EINVAL,
+                     "this is under [%s], but the only sections are [benchvet] and [rules]",
+                     section);
+}
+
+static int on_entry(void *user, const char *section, const char *name, const char *value)
+{
+    struct parser *parser = user;
+    AUTO_FREE char *plain_section = plain(section);
+    AUTO_FREE char *plain_name = plain(name ? name : "");
+    AUTO_FREE char *plain_value = plain(value ? value : "");
+
+    if (name && set_entry(parser, plain_section, plain_name, plain_value) < 0)
+        parser->failed_line = parser->line;
+    return !parser->failed_line;
+}
+
+/*
+ * Hands inih one line at a time. It would take an indented line for the continuation of a value,
+ * and the rest of a long one for a new line.
+ */
+static char *next_line(char *buffer, int size, void *stream)
+{
+    struct parser *parser = stream;
+
+    if (parser->next >= parser->end || parser->failed_line)
+        return NULL;
+    parser->line++;
+
+    const char *start = parser->next + strspn(parser->next, " \t");
+    size_t length = strcspn(start, "\r\n");
+    parser->next = start + length + (text_starts(start + length, "\r\n") ? 2 : 1);
+    if (*start == '#' || *start == ';')
+        length = 0;
+    if (length + 2 > (size_t)size) {
+        error_format(&parser->cause, "the line is longer than %d characters", size - 2);
+        parser->failed_line = parser->line;
+        return NULL;
+    }
+    memcpy(buffer, start, length);
+    buffer[length] = '\0';
+    return buffer;
+}
+
+static void parser_clear(struct parser *parser)
+{
+    policy_clear(&parser->policy);
+    pairs_clear(&parser->seen);
+}
+
+int policy_parse(const char *text, size_t length, const char *name, struct policy *out,
+                 struct error *err)
+{
+    AUTO_FREE char *copy = NULL;
+    const int rc = text_as_typed(text, length, name, &copy, err);
+
+    if (rc < 0)
+        return rc;
+
+    AUTO(parser) struct parser parser = {.next = copy, .end = copy + strlen(copy)};
+    const int bad_line = ini_parse_stream(next_line, &parser, on_entry, &parser);
+
+    if (bad_line && bad_line != parser.failed_line)
+        return error_set(err, EINVAL,
+                         "%s:%d: expected `[section]`, `name = value` or a `# comment`", name,
+                         bad_line);
+    if (parser.failed_line)
+        return error_set(err, EINVAL, "%s:%d: %s", name, parser.failed_line, parser.cause.message);
+    *out = parser.policy;
+    parser.policy = (struct policy){0};
+    return 0;
+}
+
+int policy_file_read(const char *path, struct policy *out, struct error *err)
+{
+    AUTO(strbuf) struct strbuf content = {0};
+    int rc = file_read(path, POLICY_LIMIT_BYTES, &content, err);
+
+    if (rc == 0)
+        rc = policy_parse(strbuf_text(&content), content.length, path, out, err);
+    if (rc == 0)
+        out->path = xstrdup(path);
+    return rc;
+}
+
+char *policy_file_find(const char *folder)
+{
+    AUTO_FREE char *place = realpath(folder, NULL);
+
+    if (text_equal(place, "/"))
+        *place = '\0';
+    for (char *slash = place; slash;) {
+        AUTO_FREE char *file = xasprintf("%s/" POLICY_FILE_NAME, place);
+        AUTO_FREE char *repository = xasprintf("%s/.git", place);
+        struct stat status;
+
+        if (stat(file, &status) == 0 && S_ISREG(status.st_mode))
+            return TAKE(file);
+        slash = access(repository, F_OK) == 0 ? NULL : strrchr(place, '/');
+        if (slash)
+            *slash = '\0';
+    }
+    return NULL;
 }

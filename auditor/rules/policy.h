@@ -6,6 +6,7 @@
 #include "core/base/strlist.h"
 #include "core/model/findings.h"
 
+#define POLICY_FILE_NAME ".benchvet.ini" /* docs/audit.md describes it */
 #define POLICY_IGNORE "ignore"
 
 /* The mildest finding that stops a benchmark. */
@@ -40,5 +41,15 @@ void policy_apply(const struct policy *policy, struct findings *findings);
 
 /* Whether a finding reaches `fail_on`. Never, if that is unset. */
 bool policy_fails(const struct policy *policy, const struct findings *findings);
+
+/* The nearest file from `folder` up to the top of its repository, else up to the root; or NULL. */
+char *policy_file_find(const char *folder);
+
+/* Errors start with the path and the line. */
+int policy_file_read(const char *path, struct policy *out, struct error *err);
+
+/* The same from memory. `name` is for errors. */
+int policy_parse(const char *text, size_t length, const char *name, struct policy *out,
+                 struct error *err);
 
 void policy_clear(struct policy *policy);

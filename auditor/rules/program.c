@@ -23,18 +23,15 @@ static void add_tuning(const struct facts *facts, const char *allocator, struct 
         strbuf_printf(summary, ", tuned by %s", tuning.data);
 }
 
-static enum finding_status judge_allocator(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_allocator(const struct facts *facts, struct ruling *out)
 {
     const struct fact *allocator = facts_get(facts, FACT_PROGRAM_ALLOCATOR);
     const char *evidence = facts_text(facts, FACT_PROGRAM_ALLOCATOR_EVIDENCE);
 
-    out->silent = !allocator;
     if (!allocator)
-        return FINDING_UNKNOWN;
-    if (!allocator->value) {
-        strbuf_printf(&out->summary, "the allocator is unknown: %s", allocator->reason);
-        return FINDING_UNKNOWN;
-    }
+        return judge_skip(out);
+    if (!allocator->value)
+        return judge_say(out, FINDING_UNKNOWN, "the allocator is unknown: %s", allocator->reason);
     strbuf_printf(&out->summary, "the allocator is %s", allocator->value);
     add_tuning(facts, allocator->value, &out->summary);
     if (evidence)
@@ -44,27 +41,24 @@ static enum finding_status judge_allocator(const struct facts *facts, struct jud
 
 /* Warns with `lead` and the fact's value, and is silent without one. */
 static enum finding_status warn_of(const struct facts *facts, enum fact_id id, const char *lead,
-                                   struct judgement *out)
+                                   struct ruling *out)
 {
     const char *value = facts_text(facts, id);
 
-    out->silent = !value || !value[0];
-    if (!out->silent)
-        strbuf_printf(&out->summary, "%s%s", lead, value);
-    return FINDING_WARN;
+    return value && *value ? judge_say(out, FINDING_WARN, "%s%s", lead, value) : judge_skip(out);
 }
 
-static enum finding_status judge_sanitizer(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_sanitizer(const struct facts *facts, struct ruling *out)
 {
     return warn_of(facts, FACT_PROGRAM_SANITIZERS, "the program was built with -fsanitize=", out);
 }
 
-static enum finding_status judge_debug_build(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_debug_build(const struct facts *facts, struct ruling *out)
 {
     return warn_of(facts, FACT_PROGRAM_DEBUG_EVIDENCE, "the program is a debug build: ", out);
 }
 
-static enum finding_status judge_preload(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_preload(const struct facts *facts, struct ruling *out)
 {
     return warn_of(facts, FACT_PROGRAM_PRELOAD_PROBLEM, "", out);
 }

@@ -4,9 +4,37 @@
 
 #include "core/base/text.h"
 
+enum finding_status judge_say(struct ruling *out, enum finding_status status, const char *format,
+                              ...)
+{
+    STRBUF_ADD_ARGUMENTS(&out->summary, format);
+    return status;
+}
+
+enum finding_status judge_unknown(struct ruling *out, const struct facts *facts,
+                                  enum fact_id missing)
+{
+    const struct fact *fact = facts_get(facts, missing);
+
+    return judge_say(out, FINDING_UNKNOWN, "%s",
+                     !fact          ? "not observed"
+                     : fact->reason ? fact->reason
+                                    : "not shown for these CPUs");
+}
+
+enum finding_status judge_skip(struct ruling *out)
+{
+    out->silent = true;
+    return FINDING_PASS;
+}
+
+void judge_fix(struct ruling *out, const char *format, ...)
+{
+    STRBUF_ADD_ARGUMENTS(&out->fix, format);
+}
+
 static struct finding *add(const struct rule *rule, enum finding_status status,
-                           const struct judgement *found, const char *benchmark,
-                           struct findings *out)
+                           const struct ruling *found, const char *benchmark, struct findings *out)
 {
     const char *fix = found->fix.data ? found->fix.data : status >= FINDING_WARN ? rule->fix : NULL;
     struct finding *finding =
@@ -16,7 +44,7 @@ static struct finding *add(const struct rule *rule, enum finding_status status,
     return finding;
 }
 
-static void judgement_clear(struct judgement *judgement)
+static void ruling_clear(struct ruling *judgement)
 {
     strbuf_clear(&judgement->summary);
     strbuf_clear(&judgement->fix);
@@ -26,11 +54,14 @@ void rules_apply(const struct rule *table, const struct facts *facts, const char
                  struct findings *out)
 {
     for (const struct rule *rule = table; rule->id; rule++) {
-        AUTO(judgement) struct judgement found = {0};
+        AUTO(ruling) struct ruling found = {0};
 
         if (!rule->judge)
             continue;
-        enum finding_status status = rule->judge(facts, &found);
+        const enum fact_id needed = rule->needs ? (enum fact_id)(rule->needs - fact_catalogue) : 0;
+        const enum finding_status status = rule->needs && !facts_text(facts, needed)
+                                               ? judge_unknown(&found, facts, needed)
+                                               : rule->judge(facts, &found);
         if (!found.silent)
             add(rule, status, &found, benchmark, out);
     }
@@ -39,7 +70,7 @@ void rules_apply(const struct rule *table, const struct facts *facts, const char
 struct finding *rule_report(const struct rule *table, const char *id, enum finding_status status,
                             const char *benchmark, struct findings *out, const char *format, ...)
 {
-    AUTO(judgement) struct judgement found = {0};
+    AUTO(ruling) struct ruling found = {0};
 
     while (table->id && !text_equal(table->id, id))
         table++;

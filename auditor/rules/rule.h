@@ -6,7 +6,7 @@
 #include "core/model/findings.h"
 
 /* What a judge found. Without a `fix` of its own, a flagged finding gets the rule's. */
-struct judgement {
+struct ruling {
     struct strbuf summary; /* one line, with the evidence; if unknown, the reason */
     struct strbuf fix;
     bool silent; /* the rule does not apply here, and makes no finding */
@@ -20,15 +20,28 @@ struct rule {
     const char *reads; /* the evidence: files, facts or samples */
     const char *fix;   /* the general remedy */
 
+    const struct fact_spec *needs; /* without its value, unknown and not judged; may be NULL */
     /* NULL for a rule that judges something else than facts; its owner calls rule_report. */
-    enum finding_status (*judge)(const struct facts *facts, struct judgement *out);
+    enum finding_status (*judge)(const struct facts *facts, struct ruling *out);
 };
+
+#define NEEDS(id) .needs = &fact_catalogue[id]
 
 extern const struct rule rules_program[]; /* on a benchmark's workload facts */
 extern const struct rule rules_noise[];   /* on what else the machine did meanwhile */
 extern const struct rule rules_series[];  /* on the shape of the samples */
 extern const struct rule rules_input[];   /* on other tools' results, as they were read */
 extern const struct rule rules_run[];     /* on how the commands behaved */
+
+/* Each gives the status for the judge to return. */
+PRINTF_LIKE(3, 4)
+enum finding_status judge_say(struct ruling *out, enum finding_status status, const char *format,
+                              ...);
+enum finding_status judge_unknown(struct ruling *out, const struct facts *facts,
+                                  enum fact_id missing);
+enum finding_status judge_skip(struct ruling *out);
+
+PRINTF_LIKE(2, 3) void judge_fix(struct ruling *out, const char *format, ...);
 
 /* Adds a finding for each rule of the table that has a judge. `benchmark` may be NULL. */
 void rules_apply(const struct rule *table, const struct facts *facts, const char *benchmark,

@@ -11,7 +11,6 @@
 #include "core/base/files.h"
 #include "probes/program/program.h"
 #include "reports/documents/machine/audit_view.h"
-#include "reports/documents/machine/measure_view.h"
 #include "reports/export/prometheus.h"
 
 enum {
@@ -179,7 +178,7 @@ static struct document *view(const struct check *check, enum audit_detail detail
     if (check->against)
         audit_view_changes(document, check->against->id, &check->environment, &check->workload);
     audit_view_verdict(document, &check->findings);
-    measure_view(document, check->facts);
+    audit_view_measured(document, check->facts);
     return document;
 }
 

@@ -2,7 +2,7 @@
 
 #include "auditor/experiment/lock/lock.h"
 #include "auditor/rules/audit_options.h"
-#include "auditor/rules/policy_file.h"
+#include "auditor/rules/policy.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"

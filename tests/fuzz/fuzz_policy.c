@@ -1,7 +1,7 @@
 /* Any bytes are either a sound policy, or refused with a line number. */
 #include <stdlib.h>
 
-#include "auditor/rules/policy_file.h"
+#include "auditor/rules/policy.h"
 #include "core/base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

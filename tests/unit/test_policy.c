@@ -1,4 +1,4 @@
-#include "auditor/rules/policy_file.h"
+#include "auditor/rules/policy.h"
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"

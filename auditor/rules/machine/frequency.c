@@ -5,23 +5,14 @@
 /* These choose the frequency themselves, and their "powersave" reaches full speed under load. */
 static bool driver_is_active(const char *driver)
 {
-    static const char *const active[] = {"intel_pstate", "amd-pstate-epp", "amd_pstate_epp",
-                                         "longrun"};
-
-    return text_index(driver, active, ARRAY_LEN(active)) >= 0;
+    return TEXT_ANY(text_equal, driver, "intel_pstate", "amd-pstate-epp", "amd_pstate_epp",
+                    "longrun");
 }
 
 struct governor_effect {
     enum finding_status status;
     const char *words;
 };
-
-static bool all_within(const struct cpuset *cpus, const struct cpuset *others)
-{
-    const struct cpuset outside = cpuset_minus(cpus, others);
-
-    return !cpuset_count(&outside);
-}
 
 static struct governor_effect governor_effect(const struct facts *facts,
                                               const struct cpu_group *group)
@@ -30,13 +21,13 @@ static struct governor_effect governor_effect(const struct facts *facts,
     const char *driver = facts_text(facts, FACT_CPU_FREQ_DRIVER);
     const struct cpuset fixed = fact_cpus(facts, FACT_CPU_FREQ_FIXED);
     const struct cpuset all_floored = fact_cpus(facts, FACT_CPU_FREQ_FLOORED);
-    const struct cpuset floored = cpuset_and(&all_floored, &group->cpus);
-    const bool pinned = all_within(&group->cpus, &fixed) && !cpuset_count(&floored);
+    const bool floored = cpuset_overlap(&all_floored, &group->cpus);
+    const bool pinned = cpuset_within(&group->cpus, &fixed) && !floored;
 
     if (text_equal(group->value, "performance"))
         return (struct governor_effect){FINDING_PASS, "asks for full speed"};
     if (text_equal(group->value, "userspace"))
-        return cpuset_count(&floored) ? slowest
+        return floored  ? slowest
                : pinned ? (struct governor_effect){FINDING_PASS, "holds a chosen speed"}
                         : (struct governor_effect){FINDING_UNKNOWN, "does not show its speed"};
     if (pinned)
@@ -48,7 +39,7 @@ static struct governor_effect governor_effect(const struct facts *facts,
     return (struct governor_effect){FINDING_WARN, "lets the clock move"};
 }
 
-static enum finding_status judge_governor(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_governor(const struct facts *facts, struct ruling *out)
 {
     const char *driver = facts_text(facts, FACT_CPU_FREQ_DRIVER);
     AUTO(cpu_map) struct cpu_map governors = {0};
@@ -73,7 +64,7 @@ static enum finding_status judge_governor(const struct facts *facts, struct judg
                                          : effect.status;
 }
 
-static enum finding_status judge_mixed_governors(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_mixed_governors(const struct facts *facts, struct ruling *out)
 {
     AUTO(cpu_map) struct cpu_map governors = {0};
 
@@ -88,7 +79,7 @@ static enum finding_status judge_mixed_governors(const struct facts *facts, stru
     return judge_say(out, FINDING_WARN, "the governors differ: %s", mixture);
 }
 
-static enum finding_status judge_turbo(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_turbo(const struct facts *facts, struct ruling *out)
 {
     const char *knob = facts_text(facts, FACT_CPU_TURBO_KNOB);
     AUTO(cpu_map) struct cpu_map states = {0};
@@ -110,7 +101,7 @@ static enum finding_status judge_turbo(const struct facts *facts, struct judgeme
     return FINDING_WARN;
 }
 
-static enum finding_status judge_range(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_range(const struct facts *facts, struct ruling *out)
 {
     const struct cpuset fixed = fact_cpus(facts, FACT_CPU_FREQ_FIXED);
     const struct cpuset floored = fact_cpus(facts, FACT_CPU_FREQ_FLOORED);
@@ -144,7 +135,7 @@ static enum finding_status judge_range(const struct facts *facts, struct judgeme
     return FINDING_PASS;
 }
 
-static enum finding_status judge_energy_preference(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_energy_preference(const struct facts *facts, struct ruling *out)
 {
     AUTO(cpu_map) struct cpu_map preferences = {0};
 

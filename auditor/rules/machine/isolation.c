@@ -37,14 +37,13 @@ static struct cpuset listed_without_domain(const struct facts *facts)
 }
 
 /* Keeps the CPUs and flags that the machine was booted with, and adds only what is missing. */
-static void advise_isolating(const struct facts *facts, struct judgement *out)
+static void advise_isolating(const struct facts *facts, struct ruling *out)
 {
     const struct cpuset listed = listed_without_domain(facts), tickless = tickless_cpus(facts);
     const struct cpuset cpus = cpuset_count(&listed)     ? listed
                                : cpuset_count(&tickless) ? tickless
                                                          : cpus_to_isolate(facts);
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
-    const struct cpuset outside = cpuset_minus(&chosen, &cpus);
     AUTO(strlist) struct strlist flags = {0};
     AUTO_FREE char *list = cpuset_format(&cpus);
 
@@ -64,17 +63,16 @@ static void advise_isolating(const struct facts *facts, struct judgement *out)
     if (!cpuset_count(&tickless) && !lacks_nohz_full(facts))
         judge_fix(out, " nohz_full=%s", list);
     judge_fix(out, "`");
-    if (cpuset_count(&outside))
+    if (!cpuset_within(&chosen, &cpus))
         judge_fix(out, ", then `--cpus %d`", cpu_to_advise(&cpus));
 }
 
-static enum finding_status judge_isolated_choice(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_isolated_choice(const struct facts *facts, struct ruling *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     const struct cpuset tickless = tickless_cpus(facts), isolated = isolated_cpus(facts);
     const struct cpuset offloaded = fact_cpus(facts, FACT_BOOT_RCU_NOCBS);
     const struct cpuset ticking = cpuset_minus(&chosen, &tickless);
-    const struct cpuset with_rcu = cpuset_minus(&ticking, &offloaded); /* nohz_full implies it */
     const struct cpuset wanted = cpuset_or(&isolated, &tickless);
     AUTO_FREE char *list = cpuset_format(&wanted);
 
@@ -84,18 +82,16 @@ static enum finding_status judge_isolated_choice(const struct facts *facts, stru
     judge_fix(out, "boot %swith `nohz_full=%s`",
               lacks_nohz_full(facts) ? "a kernel that has CONFIG_NO_HZ_FULL, " : "", list);
     return judge_say(out, FINDING_INFO, ", but timer ticks%s still arrive",
-                     cpuset_count(&with_rcu) ? " and RCU callbacks" : "");
+                     cpuset_within(&ticking, &offloaded) ? "" : " and RCU callbacks");
 }
 
-static enum finding_status judge_isolation(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_isolation(const struct facts *facts, struct ruling *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE), listed = isolated_cpus(facts);
     const struct cpuset isolated = cpuset_and(&listed, &online), tickless = tickless_cpus(facts);
-    const struct cpuset shared = cpuset_minus(&chosen, &isolated);
     const struct cpuset undone = listed_without_domain(facts);
     const struct cpuset shielded = fact_cpus(facts, FACT_CPU_SHIELDED);
-    const struct cpuset unshielded = cpuset_minus(&chosen, &shielded);
     const char *invalid = facts_text(facts, FACT_BOOT_INVALID);
 
     if (invalid) {
@@ -103,12 +99,12 @@ static enum finding_status judge_isolation(const struct facts *facts, struct jud
         return judge_say(out, FINDING_WARN,
                          "the kernel ignores %s: not a list of this machine's CPUs", invalid);
     }
-    if (cpuset_count(&chosen) && !cpuset_count(&unshielded))
+    if (cpuset_count(&chosen) && cpuset_within(&chosen, &shielded))
         return judge_say(out, FINDING_PASS, "a shield keeps other tasks off %s",
                          format_cpus(&shielded).text);
     if (!isolation_is_known(facts) || !cpuset_count(&chosen))
         return judge_unknown(out, facts, FACT_CPU_ISOLATED);
-    if (!cpuset_count(&shared))
+    if (cpuset_within(&chosen, &isolated))
         return judge_isolated_choice(facts, out);
     if (cpuset_count(&isolated)) {
         judge_fix(out, "run with `--cpus %d`", cpu_to_advise(&isolated));
@@ -124,7 +120,7 @@ static enum finding_status judge_isolation(const struct facts *facts, struct jud
     return judge_say(out, FINDING_INFO, "no CPU is isolated from other work");
 }
 
-static enum finding_status judge_balancing(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_balancing(const struct facts *facts, struct ruling *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY),
                         all = isolated_cpus(facts);
@@ -141,7 +137,7 @@ static enum finding_status judge_balancing(const struct facts *facts, struct jud
                      format_cpus(&isolated).text);
 }
 
-static enum finding_status judge_cpuset(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_cpuset(const struct facts *facts, struct ruling *out)
 {
     const char *partition = facts_text(facts, FACT_CGROUP_PARTITION);
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
@@ -176,7 +172,7 @@ static bool has_cpus_of_its_own(const struct facts *facts)
            2 * cpuset_count(&shared) <= cpuset_count(&online);
 }
 
-static enum finding_status judge_interrupts(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_interrupts(const struct facts *facts, struct ruling *out)
 {
     enum {
         NAMED_MAX = 4
@@ -200,7 +196,7 @@ static enum finding_status judge_interrupts(const struct facts *facts, struct ju
     return judge_say(out, FINDING_WARN, "%s", irqs.count > NAMED_MAX ? ", …" : "");
 }
 
-static enum finding_status judge_irqbalance(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_irqbalance(const struct facts *facts, struct ruling *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     const struct cpuset exposed = irqbalance_reach(facts, &chosen);

@@ -1,5 +1,6 @@
 #include "auditor/rules/machine/judge.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,35 +12,6 @@ enum {
     EXCERPT_MAX = 12,
 };
 
-enum finding_status judge_say(struct judgement *out, enum finding_status status, const char *format,
-                              ...)
-{
-    STRBUF_ADD_ARGUMENTS(&out->summary, format);
-    return status;
-}
-
-enum finding_status judge_unknown(struct judgement *out, const struct facts *facts,
-                                  enum fact_id missing)
-{
-    const struct fact *fact = facts_get(facts, missing);
-
-    return judge_say(out, FINDING_UNKNOWN, "%s",
-                     !fact          ? "not observed"
-                     : fact->reason ? fact->reason
-                                    : "not shown for these CPUs");
-}
-
-enum finding_status judge_skip(struct judgement *out)
-{
-    out->silent = true;
-    return FINDING_PASS;
-}
-
-void judge_fix(struct judgement *out, const char *format, ...)
-{
-    STRBUF_ADD_ARGUMENTS(&out->fix, format);
-}
-
 int cpu_to_advise(const struct cpuset *cpus)
 {
     const int after_zero = cpuset_next(cpus, 0);
@@ -47,7 +19,7 @@ int cpu_to_advise(const struct cpuset *cpus)
     return after_zero >= 0 ? after_zero : 0;
 }
 
-void judge_fix_pin(struct judgement *out, const struct cpuset *cpus)
+void judge_fix_pin(struct ruling *out, const struct cpuset *cpus)
 {
     AUTO_FREE char *list = cpuset_format(cpus);
 
@@ -61,6 +33,14 @@ void judge_fix_pin(struct judgement *out, const struct cpuset *cpus)
 bool fact_is(const struct facts *facts, enum fact_id id, const char *value)
 {
     return text_equal(facts_text(facts, id), value);
+}
+
+double fact_real(const struct facts *facts, enum fact_id id)
+{
+    double value = NAN;
+
+    facts_real(facts, id, &value);
+    return value;
 }
 
 struct cpuset fact_cpus(const struct facts *facts, enum fact_id id)
@@ -80,7 +60,7 @@ bool chosen_values(const struct facts *facts, enum fact_id common, enum fact_id 
     return out->count;
 }
 
-enum finding_status judge_pass_if_complete(struct judgement *out, const struct facts *facts,
+enum finding_status judge_pass_if_complete(struct ruling *out, const struct facts *facts,
                                            const struct cpu_map *values)
 {
     struct cpuset unseen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
@@ -154,16 +134,11 @@ struct label format_cpus(const struct cpuset *cpus)
 {
     AUTO_FREE char *list = cpuset_format(cpus);
     const int count = cpuset_count(cpus);
-    struct label label;
 
-    if (strlen(list) <= LIST_MAX) {
-        snprintf(label.text, sizeof label.text, "CPU%s %s", text_plural(count), list);
-        return label;
-    }
+    if (strlen(list) <= LIST_MAX)
+        return label_printf("CPU%s %s", text_plural(count), list);
     list[EXCERPT_MAX] = '\0';
-    snprintf(label.text, sizeof label.text, "%d CPUs (%.*s,…)", count,
-             (int)(strrchr(list, ',') - list), list);
-    return label;
+    return label_printf("%d CPUs (%.*s,…)", count, (int)(strrchr(list, ',') - list), list);
 }
 
 char *format_cpu_map(const struct cpu_map *map)

@@ -17,25 +17,16 @@ extern const struct rule rules_memory[];
 extern const struct rule rules_kernel[];
 extern const struct rule rules_surroundings[];
 
-/* Each gives the status for the judge to return. */
-PRINTF_LIKE(3, 4)
-enum finding_status judge_say(struct judgement *out, enum finding_status status, const char *format,
-                              ...);
-enum finding_status judge_unknown(struct judgement *out, const struct facts *facts,
-                                  enum fact_id missing);
-enum finding_status judge_skip(struct judgement *out);
-
-PRINTF_LIKE(2, 3) void judge_fix(struct judgement *out, const char *format, ...);
-
 /* One of `cpus` to pin to: a low one, which stays online when SMT is turned off, but not CPU 0. */
 int cpu_to_advise(const struct cpuset *cpus);
 
 /* Advises pinning the benchmark to `cpus`. */
-void judge_fix_pin(struct judgement *out, const struct cpuset *cpus);
+void judge_fix_pin(struct ruling *out, const struct cpuset *cpus);
 
 bool fact_is(const struct facts *facts, enum fact_id id, const char *value);
 
-/* Empty if unknown. */
+/* NaN, and empty, if unknown. */
+double fact_real(const struct facts *facts, enum fact_id id);
 struct cpuset fact_cpus(const struct facts *facts, enum fact_id id);
 
 /* The values of a per-CPU fact on the benchmark's CPUs; false if none of them has one. */
@@ -43,7 +34,7 @@ bool chosen_values(const struct facts *facts, enum fact_id common, enum fact_id 
                    struct cpu_map *out);
 
 /* The status for values that are all good: a pass, or unknown if a chosen CPU has none. */
-enum finding_status judge_pass_if_complete(struct judgement *out, const struct facts *facts,
+enum finding_status judge_pass_if_complete(struct ruling *out, const struct facts *facts,
                                            const struct cpu_map *values);
 
 /* CPUs that the scheduler keeps other work off, by boot argument or by partition. */

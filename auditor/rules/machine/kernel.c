@@ -20,7 +20,7 @@ static void describe_bill(const struct mitigation_bill *bill, struct strbuf *out
     }
 }
 
-static enum finding_status judge_mitigations(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_mitigations(const struct facts *facts, struct ruling *out)
 {
     const char *booted = facts_text(facts, FACT_BOOT_MITIGATIONS);
     AUTO(mitigation_bill) struct mitigation_bill bill = {0};
@@ -53,7 +53,7 @@ static enum finding_status judge_mitigations(const struct facts *facts, struct j
     return FINDING_INFO;
 }
 
-static enum finding_status judge_scheduler(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_scheduler(const struct facts *facts, struct ruling *out)
 {
     const char *scheduler = facts_text(facts, FACT_KERNEL_SCHEDULER);
 
@@ -67,17 +67,13 @@ static enum finding_status judge_scheduler(const struct facts *facts, struct jud
     return judge_say(out, FINDING_INFO, "the BPF scheduler %s places the tasks", scheduler);
 }
 
-static enum finding_status judge_clocksource(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_clocksource(const struct facts *facts, struct ruling *out)
 {
-    static const char *const slow[] = {"hpet", "acpi_pm", "pit", "xen"};
     const char *source = facts_text(facts, FACT_KERNEL_CLOCKSOURCE);
+    const bool coarse = text_ends(source, "jiffies");
     AUTO(strlist) struct strlist available = {0};
 
-    if (!source)
-        return judge_unknown(out, facts, FACT_KERNEL_CLOCKSOURCE);
-
-    const bool coarse = text_ends(source, "jiffies");
-    if (!coarse && text_index(source, slow, ARRAY_LEN(slow)) < 0)
+    if (!coarse && !TEXT_ANY(text_equal, source, "hpet", "acpi_pm", "pit", "xen"))
         return judge_say(out, FINDING_PASS, "the clocksource is %s", source);
     facts_list(facts, FACT_KERNEL_CLOCKSOURCES, &available);
     if (strlist_contains(&available, "tsc"))
@@ -89,7 +85,7 @@ static enum finding_status judge_clocksource(const struct facts *facts, struct j
     return judge_say(out, FINDING_WARN, "the clocksource %s is slow to read", source);
 }
 
-static enum finding_status judge_debug(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_debug(const struct facts *facts, struct ruling *out)
 {
     AUTO(strlist) struct strlist aids = {0};
 
@@ -102,35 +98,28 @@ static enum finding_status judge_debug(const struct facts *facts, struct judgeme
     return judge_say(out, FINDING_WARN, "the kernel is slowed by debugging: %s", names);
 }
 
-static enum finding_status judge_watchdog(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_watchdog(const struct facts *facts, struct ruling *out)
 {
-    if (!facts_text(facts, FACT_KERNEL_NMI_WATCHDOG))
-        return judge_unknown(out, facts, FACT_KERNEL_NMI_WATCHDOG);
     if (fact_is(facts, FACT_KERNEL_NMI_WATCHDOG, "off"))
         return judge_say(out, FINDING_PASS, "the NMI watchdog is off");
     judge_fix(out, FIX_TUNE);
     return judge_say(out, FINDING_INFO, "the NMI watchdog occupies a hardware counter");
 }
 
-static enum finding_status judge_perf_access(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_perf_access(const struct facts *facts, struct ruling *out)
 {
-    int64_t level;
+    const double level = fact_real(facts, FACT_KERNEL_PERF_PARANOID);
 
-    if (!facts_integer(facts, FACT_KERNEL_PERF_PARANOID, &level))
-        return judge_unknown(out, facts, FACT_KERNEL_PERF_PARANOID);
     if (level <= 2)
-        return judge_say(out, FINDING_PASS,
-                         "users may count events%s (perf_event_paranoid = %" PRId64 ")",
+        return judge_say(out, FINDING_PASS, "users may count events%s (perf_event_paranoid = %.0f)",
                          level == 2 ? " outside the kernel" : "", level);
     judge_fix(out, "`sudo sysctl kernel.perf_event_paranoid=2`");
-    return judge_say(out, FINDING_INFO,
-                     "`--counters` needs root (perf_event_paranoid = %" PRId64 ")", level);
+    return judge_say(out, FINDING_INFO, "`--counters` needs root (perf_event_paranoid = %.0f)",
+                     level);
 }
 
-static enum finding_status judge_tuned(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_tuned(const struct facts *facts, struct ruling *out)
 {
-    if (!facts_text(facts, FACT_SYSTEM_TUNED))
-        return judge_unknown(out, facts, FACT_SYSTEM_TUNED);
     if (fact_is(facts, FACT_SYSTEM_TUNED, "no"))
         return judge_skip(out);
     if (fact_is(facts, FACT_SYSTEM_TUNED, "held"))
@@ -169,6 +158,7 @@ const struct rule rules_kernel[] = {
             "anything short, and fails.",
      .reads = "/sys/devices/system/clocksource/clocksource0",
      .fix = "see why the kernel chose it: `sudo dmesg | grep -i clocksource`",
+     NEEDS(FACT_KERNEL_CLOCKSOURCE),
      .judge = judge_clocksource},
     {.id = "kernel.debug",
      .title = "debug kernel",
@@ -183,6 +173,7 @@ const struct rule rules_kernel[] = {
             "for itself, so that `--counters` has to share the rest sooner.",
      .reads = "/proc/sys/kernel/nmi_watchdog",
      .fix = FIX_TUNE,
+     NEEDS(FACT_KERNEL_NMI_WATCHDOG),
      .judge = judge_watchdog},
     {.id = "kernel.perf_access",
      .title = "access to hardware counters",
@@ -191,6 +182,7 @@ const struct rule rules_kernel[] = {
          "2, Debian's and Ubuntu's kernels let them count nothing. Timing is not affected.",
      .reads = "/proc/sys/kernel/perf_event_paranoid",
      .fix = "`sudo sysctl kernel.perf_event_paranoid=2`",
+     NEEDS(FACT_KERNEL_PERF_PARANOID),
      .judge = judge_perf_access},
     {.id = "system.tuned",
      .title = "a machine left tuned",
@@ -198,6 +190,7 @@ const struct rule rules_kernel[] = {
             "That suits benchmarks, and costs speed and power in other work.",
      .reads = "/run/benchvet/tune.journal",
      .fix = "`sudo benchvet tune --restore`",
+     NEEDS(FACT_SYSTEM_TUNED),
      .judge = judge_tuned},
     {0},
 };

@@ -1,4 +1,6 @@
 /* Rules on memory. */
+#include <math.h>
+
 #include "auditor/rules/machine/judge.h"
 
 /* Shares of the last ten seconds in which some task waited for memory. */
@@ -10,12 +12,10 @@ static const double available_low = 0.05;
 /* Of a cgroup's limit, which is often small. */
 static const double room_low = 0.10;
 
-static enum finding_status judge_thp(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_thp(const struct facts *facts, struct ruling *out)
 {
     const char *mode = facts_text(facts, FACT_MEMORY_THP);
 
-    if (!mode)
-        return judge_unknown(out, facts, FACT_MEMORY_THP);
     if (!fact_is(facts, FACT_MEMORY_THP, "always"))
         return judge_say(out, FINDING_PASS, "transparent huge pages: %s", mode);
     judge_fix(out, FIX_TUNE_WITH "thp`");
@@ -27,22 +27,18 @@ static enum finding_status judge_thp(const struct facts *facts, struct judgement
 
 static bool memory_is_low(const struct facts *facts)
 {
-    double available, size;
-
-    return facts_real(facts, FACT_MEMORY_AVAILABLE, &available) &&
-           facts_real(facts, FACT_MEMORY_SIZE, &size) && available < available_low * size;
+    return fact_real(facts, FACT_MEMORY_AVAILABLE) <
+           available_low * fact_real(facts, FACT_MEMORY_SIZE);
 }
 
-static enum finding_status judge_swap(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_swap(const struct facts *facts, struct ruling *out)
 {
-    double used, stalled = 0;
+    const double used = fact_real(facts, FACT_MEMORY_SWAP_USED);
+    const double stalled = fact_real(facts, FACT_PRESSURE_MEMORY);
 
-    if (!facts_real(facts, FACT_MEMORY_SWAP_USED, &used))
-        return judge_unknown(out, facts, FACT_MEMORY_SWAP_USED);
     if (used <= 0)
         return judge_say(out, FINDING_PASS, "nothing is swapped out");
 
-    const bool stalls_known = facts_real(facts, FACT_PRESSURE_MEMORY, &stalled);
     strbuf_printf(&out->summary, "%s is swapped out", format_value(used, UNIT_BYTE).text);
     if (stalled >= stall_noticeable)
         return judge_say(out, stalled >= stall_severe ? FINDING_FAIL : FINDING_WARN,
@@ -50,13 +46,13 @@ static enum finding_status judge_swap(const struct facts *facts, struct judgemen
                          format_percent(stalled).text);
     if (memory_is_low(facts))
         return judge_say(out, FINDING_WARN, ", and memory is still short");
-    if (stalls_known)
+    if (!isnan(stalled))
         return judge_say(out, FINDING_PASS, ", but nothing waits for it");
     judge_fix(out, "see whether it moves: `benchvet check --measure`");
     return FINDING_INFO;
 }
 
-static enum finding_status judge_pressure(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_pressure(const struct facts *facts, struct ruling *out)
 {
     double stalled, available;
 
@@ -74,12 +70,10 @@ static enum finding_status judge_pressure(const struct facts *facts, struct judg
                      low ? "only " : "", format_value(available, UNIT_BYTE).text);
 }
 
-static enum finding_status judge_limit(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_limit(const struct facts *facts, struct ruling *out)
 {
     double limit, room;
 
-    if (!facts_text(facts, FACT_CGROUP_MEMORY_LIMIT))
-        return judge_unknown(out, facts, FACT_CGROUP_MEMORY_LIMIT);
     if (!facts_real(facts, FACT_CGROUP_MEMORY_LIMIT, &limit))
         return judge_say(out, FINDING_PASS, "no cgroup limits the memory");
     if (!facts_real(facts, FACT_CGROUP_MEMORY_ROOM, &room))
@@ -91,10 +85,8 @@ static enum finding_status judge_limit(const struct facts *facts, struct judgeme
                      format_value(room, UNIT_BYTE).text, format_value(limit, UNIT_BYTE).text);
 }
 
-static enum finding_status judge_aslr(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_aslr(const struct facts *facts, struct ruling *out)
 {
-    if (!facts_text(facts, FACT_PROCESS_ASLR))
-        return judge_unknown(out, facts, FACT_PROCESS_ASLR);
     if (fact_is(facts, FACT_PROCESS_ASLR, "off"))
         return judge_say(out, FINDING_INFO,
                          "ASLR is off: one layout, with its own luck, for all runs");
@@ -109,6 +101,7 @@ const struct rule rules_memory[] = {
             "noted; it warns if page faults also wait for defragmentation.",
      .reads = "enabled and defrag in /sys/kernel/mm/transparent_hugepage",
      .fix = FIX_TUNE_WITH "thp`",
+     NEEDS(FACT_MEMORY_THP),
      .judge = judge_thp},
     {.id = "memory.swap",
      .title = "swapping",
@@ -117,6 +110,7 @@ const struct rule rules_memory[] = {
             "tasks wait for memory 1% of the time, and fails from 10%.",
      .reads = "/proc/meminfo and /proc/pressure/memory",
      .fix = "close what uses the memory, then `sudo swapoff -a`",
+     NEEDS(FACT_MEMORY_SWAP_USED),
      .judge = judge_swap},
     {.id = "memory.pressure",
      .title = "memory pressure",
@@ -133,6 +127,7 @@ const struct rule rules_memory[] = {
      .reads = "memory.max, memory.high, memory.current and memory.stat of this process's cgroup "
               "and its ancestors, or their equivalents under cgroup v1",
      .fix = "raise it (Docker's `--memory`, systemd's `MemoryMax=`, a pod's memory limit)",
+     NEEDS(FACT_CGROUP_MEMORY_LIMIT),
      .judge = judge_limit},
     {.id = "memory.aslr",
      .title = "address space randomisation",
@@ -141,6 +136,7 @@ const struct rule rules_memory[] = {
             "narrower, but one lucky layout can pass for an improvement. Neither is wrong.",
      .reads = "/proc/sys/kernel/randomize_va_space, /proc/self/personality and `--aslr`",
      .fix = "none is needed; `benchvet run --aslr off` turns it off for one run",
+     NEEDS(FACT_PROCESS_ASLR),
      .judge = judge_aslr},
     {0},
 };

@@ -73,12 +73,6 @@ static const struct mechanism mechanisms[] = {
     {"trampolines", "expolines", PAYER_KERNEL},
 };
 
-static void charge(struct mitigation_bill *bill, enum payer payer, const char *name)
-{
-    if (!strlist_contains(&bill->items[payer], name))
-        strlist_add(&bill->items[payer], name);
-}
-
 static bool charge_clause(struct mitigation_bill *bill, const char *clause)
 {
     for (const struct mechanism *row = mechanisms; row < mechanisms + ARRAY_LEN(mechanisms);
@@ -86,7 +80,7 @@ static bool charge_clause(struct mitigation_bill *bill, const char *clause)
         if (!strcasestr(clause, row->words))
             continue;
         if (row->name)
-            charge(bill, row->payer, row->name);
+            strlist_add_once(&bill->items[row->payer], row->name);
         return true;
     }
     return false;
@@ -100,9 +94,8 @@ static void charge_line(struct mitigation_bill *bill, const char *vulnerability,
 {
     const char *state = text_starts(line, "KVM: ") ? text_after(line, "KVM: ") : line;
     const char *measures = text_after(state, "Mitigation:");
-    const bool open = text_starts(state, "Vulnerable") ||
-                      text_starts(state, "Processor vulnerable") ||
-                      text_starts(state, "Mitigation: Vulnerable");
+    const bool open = TEXT_ANY(text_starts, state, "Vulnerable", "Processor vulnerable",
+                               "Mitigation: Vulnerable");
     AUTO(strlist) struct strlist clauses = {0};
 
     bill->known++;
@@ -118,9 +111,9 @@ static void charge_line(struct mitigation_bill *bill, const char *vulnerability,
             continue;
         /* Microcode slows the instructions concerned, such as gathers or RDRAND. */
         if (strcasestr(clauses.items[i], "microcode"))
-            charge(bill, PAYER_INSTRUCTIONS, "microcode");
+            strlist_add_once(&bill->items[PAYER_INSTRUCTIONS], "microcode");
         else
-            charge(bill, PAYER_UNKNOWN, vulnerability);
+            strlist_add_once(&bill->items[PAYER_UNKNOWN], vulnerability);
     }
 }
 
@@ -139,11 +132,11 @@ void mitigation_bill_make(const struct facts *facts, struct mitigation_bill *out
     }
     /* The benchmark inherits what this process opted in to. Here "disabled" means mitigated. */
     if (store_bypass && text_ends(store_bypass, "mitigated"))
-        charge(out, PAYER_PROGRAM, "SSBD");
+        strlist_add_once(&out->items[PAYER_PROGRAM], "SSBD");
     if (indirect_branch && text_starts(indirect_branch, "conditional") &&
         text_ends(indirect_branch, "disabled") &&
         strlist_contains(&out->items[PAYER_OPT_IN], "STIBP"))
-        charge(out, PAYER_PROGRAM, "STIBP");
+        strlist_add_once(&out->items[PAYER_PROGRAM], "STIBP");
 }
 
 void mitigation_bill_clear(struct mitigation_bill *bill)

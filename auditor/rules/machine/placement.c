@@ -3,12 +3,10 @@
 #include "core/base/text.h"
 #include "probes/machine/topics/core_types.h"
 
-static enum finding_status judge_smt(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_smt(const struct facts *facts, struct ruling *out)
 {
     const char *control = facts_text(facts, FACT_CPU_SMT_CONTROL);
 
-    if (!facts_text(facts, FACT_CPU_SMT))
-        return judge_unknown(out, facts, FACT_CPU_SMT);
     if (fact_is(facts, FACT_CPU_SMT, "off"))
         return judge_say(out, FINDING_PASS, "each core runs one thread");
     /* Without the kernel's switch, `tune` can do nothing. */
@@ -19,7 +17,7 @@ static enum finding_status judge_smt(const struct facts *facts, struct judgement
     return judge_say(out, FINDING_INFO, "SMT is on, so threads share cores");
 }
 
-static enum finding_status judge_sibling(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_sibling(const struct facts *facts, struct ruling *out)
 {
     struct cpuset siblings, busy;
 
@@ -38,7 +36,7 @@ static enum finding_status judge_sibling(const struct facts *facts, struct judge
                      format_cpus(&busy).text);
 }
 
-static enum finding_status judge_core_types(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_core_types(const struct facts *facts, struct ruling *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     AUTO(cpu_map) struct cpu_map types = {0};
@@ -57,12 +55,10 @@ static enum finding_status judge_core_types(const struct facts *facts, struct ju
     return judge_say(out, FINDING_WARN, "mixed cores: %s", mixture);
 }
 
-static enum finding_status judge_span(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_span(const struct facts *facts, struct ruling *out)
 {
     AUTO(cpu_map) struct cpu_map nodes = {0};
 
-    if (!facts_text(facts, FACT_NUMA_NODES))
-        return judge_unknown(out, facts, FACT_NUMA_NODES);
     /* Without a map, all CPUs are on one node, and any other holds only memory. */
     if (!facts_get(facts, FACT_NUMA_NODE_BY_CPU))
         return judge_say(out, FINDING_PASS, "all CPUs are on one NUMA node");
@@ -75,7 +71,7 @@ static enum finding_status judge_span(const struct facts *facts, struct judgemen
     return judge_say(out, FINDING_WARN, "the benchmark may move among %zu NUMA nodes", nodes.count);
 }
 
-static enum finding_status judge_numa_balancing(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_numa_balancing(const struct facts *facts, struct ruling *out)
 {
     if (fact_is(facts, FACT_NUMA_NODES, "1"))
         return judge_say(out, FINDING_PASS, "one NUMA node needs no balancing");
@@ -93,6 +89,7 @@ const struct rule rules_placement[] = {
             "the other. On a quiet machine that is rare, and SMT is only noted.",
      .reads = "topology/thread_siblings_list of each online CPU in /sys/devices/system/cpu",
      .fix = FIX_TUNE_WITH "smt`",
+     NEEDS(FACT_CPU_SMT),
      .judge = judge_smt},
     {.id = "cpu.sibling",
      .title = "a busy SMT sibling",
@@ -117,6 +114,7 @@ const struct rule rules_placement[] = {
             "another node, every cache miss takes longer.",
      .reads = "cpulist in /sys/devices/system/node/node*, against the benchmark's CPUs",
      .fix = "give `--cpus` the CPUs of one node",
+     NEEDS(FACT_NUMA_NODES),
      .judge = judge_span},
     {.id = "numa.balancing",
      .title = "NUMA balancing",

@@ -14,25 +14,20 @@ enum {
     THROTTLING_CELSIUS = 90, /* most CPUs start between this and 105 */
 };
 
-static enum finding_status judge_profile(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_profile(const struct facts *facts, struct ruling *out)
 {
-    static const char *const saving[] = {"low-power", "cool", "quiet"};
     const char *profile = facts_text(facts, FACT_POWER_PROFILE);
 
-    if (!profile)
-        return judge_unknown(out, facts, FACT_POWER_PROFILE);
     if (text_equal(profile, "performance") || text_equal(profile, "max-power"))
         return judge_say(out, FINDING_PASS, "the platform profile is %s", profile);
     judge_fix(out, "`echo performance | sudo tee /sys/firmware/acpi/platform_profile`");
-    if (text_index(profile, saving, ARRAY_LEN(saving)) >= 0)
+    if (TEXT_ANY(text_equal, profile, "low-power", "cool", "quiet"))
         return judge_say(out, FINDING_WARN, "the platform profile %s limits power", profile);
     return judge_say(out, FINDING_INFO, "the platform profile %s may limit power", profile);
 }
 
-static enum finding_status judge_battery(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_battery(const struct facts *facts, struct ruling *out)
 {
-    if (!facts_text(facts, FACT_POWER_SOURCE))
-        return judge_unknown(out, facts, FACT_POWER_SOURCE);
     if (fact_is(facts, FACT_POWER_SOURCE, "battery"))
         return judge_say(out, FINDING_WARN, "the machine runs on its battery");
     if (fact_is(facts, FACT_POWER_DRAINING, "true")) {
@@ -43,21 +38,17 @@ static enum finding_status judge_battery(const struct facts *facts, struct judge
     return judge_say(out, FINDING_PASS, "no battery is being drained");
 }
 
-static enum finding_status judge_managers(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_managers(const struct facts *facts, struct ruling *out)
 {
     const bool tuned =
         fact_is(facts, FACT_SYSTEM_TUNED, "held") || fact_is(facts, FACT_SYSTEM_TUNED, "left");
     enum finding_status status = FINDING_INFO;
 
-    if (!facts_text(facts, FACT_POWER_MANAGERS))
-        return judge_unknown(out, facts, FACT_POWER_MANAGERS);
     for (const struct power_manager *row = power_managers; row->name; row++) {
         if (!power_manager_is_active(facts, row))
             continue;
-        strbuf_separate(&out->summary, "; ");
-        strbuf_printf(&out->summary, "%s may change %s", row->name, row->changes);
-        strbuf_separate(&out->fix, " and ");
-        judge_fix(out, "`%s`", row->stop);
+        strbuf_item(&out->summary, "; ", "%s may change %s", row->name, row->changes);
+        strbuf_item(&out->fix, " and ", "`%s`", row->stop);
         /* No warning from a folder alone: it stays when its manager is stopped. */
         if (tuned && !row->folder)
             status = FINDING_WARN;
@@ -68,7 +59,7 @@ static enum finding_status judge_managers(const struct facts *facts, struct judg
 }
 
 /* Only Intel counts. Others throttle in firmware, where an idle cooling device proves nothing. */
-static enum finding_status judge_uncounted(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_uncounted(const struct facts *facts, struct ruling *out)
 {
     double celsius;
 
@@ -79,7 +70,7 @@ static enum finding_status judge_uncounted(const struct facts *facts, struct jud
                      celsius);
 }
 
-static enum finding_status judge_throttling(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_throttling(const struct facts *facts, struct ruling *out)
 {
     const char *cooling = facts_text(facts, FACT_THERMAL_COOLING);
     int64_t events = 0;
@@ -103,17 +94,15 @@ static enum finding_status judge_throttling(const struct facts *facts, struct ju
     return FINDING_WARN;
 }
 
-static enum finding_status judge_temperature(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_temperature(const struct facts *facts, struct ruling *out)
 {
-    double celsius;
+    const double celsius = fact_real(facts, FACT_THERMAL_TEMPERATURE);
 
-    if (!facts_real(facts, FACT_THERMAL_TEMPERATURE, &celsius))
-        return judge_unknown(out, facts, FACT_THERMAL_TEMPERATURE);
     return judge_say(out, celsius >= HOT_CELSIUS ? FINDING_WARN : FINDING_PASS,
                      "the CPU is at %.0f degrees Celsius", celsius);
 }
 
-static enum finding_status judge_idle(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_idle(const struct facts *facts, struct ruling *out)
 {
     const char *booted = facts_text(facts, FACT_BOOT_TUNING);
     AUTO(cpu_map) struct cpu_map latencies = {0};
@@ -141,6 +130,7 @@ const struct rule rules_power[] = {
             "saving profile warns; a balanced one is noted.",
      .reads = "/sys/firmware/acpi/platform_profile",
      .fix = "`echo performance | sudo tee /sys/firmware/acpi/platform_profile`",
+     NEEDS(FACT_POWER_PROFILE),
      .judge = judge_profile},
     {.id = "power.battery",
      .title = "battery power",
@@ -148,6 +138,7 @@ const struct rule rules_power[] = {
             "runs down. A charger that is too weak for the load has the same effect.",
      .reads = "type, scope, online, status, power_now and current_now in /sys/class/power_supply/*",
      .fix = "plug the machine in",
+     NEEDS(FACT_POWER_SOURCE),
      .judge = judge_battery},
     {.id = "power.managers",
      .title = "power managers",
@@ -156,6 +147,7 @@ const struct rule rules_power[] = {
             "machine all but TLP warn; it acts only when the power source changes.",
      .reads = "the names of the processes in /proc, and /run/tlp",
      .fix = "stop it while you measure",
+     NEEDS(FACT_POWER_MANAGERS),
      .judge = judge_managers},
     {.id = "thermal.throttling",
      .title = "thermal throttling",
@@ -172,6 +164,7 @@ const struct rule rules_power[] = {
      .why = "From 85 degrees Celsius, little room is left before the CPU throttles.",
      .reads = "the CPU's zones in /sys/class/thermal, else its sensors in /sys/class/hwmon",
      .fix = "let the machine cool, and check its airflow",
+     NEEDS(FACT_THERMAL_TEMPERATURE),
      .judge = judge_temperature},
     {.id = "cpu.idle_states",
      .title = "deep idle states",

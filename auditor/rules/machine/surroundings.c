@@ -8,12 +8,10 @@ static const double steal_high = 0.05;    /* of the CPU time wanted since boot *
 static const double load_high = 0.25;     /* of the CPUs */
 static const double pressure_high = 0.10; /* of the last ten seconds */
 
-static enum finding_status judge_hypervisor(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_hypervisor(const struct facts *facts, struct ruling *out)
 {
     const char *name = facts_text(facts, FACT_SYSTEM_HYPERVISOR);
 
-    if (!name)
-        return judge_unknown(out, facts, FACT_SYSTEM_HYPERVISOR);
     if (text_equal(name, "none"))
         return judge_say(out, FINDING_PASS, "no sign of a hypervisor");
     judge_fix(out, "compare variants within one `benchvet run`");
@@ -23,7 +21,7 @@ static enum finding_status judge_hypervisor(const struct facts *facts, struct ju
     return judge_say(out, FINDING_INFO, " hides its host's clock and load");
 }
 
-static enum finding_status judge_steal(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_steal(const struct facts *facts, struct ruling *out)
 {
     double stolen;
 
@@ -36,25 +34,21 @@ static enum finding_status judge_steal(const struct facts *facts, struct judgeme
                      format_percent(stolen).text);
 }
 
-static enum finding_status judge_container(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_container(const struct facts *facts, struct ruling *out)
 {
     const char *name = facts_text(facts, FACT_SYSTEM_CONTAINER);
 
-    if (!name)
-        return judge_unknown(out, facts, FACT_SYSTEM_CONTAINER);
     if (text_equal(name, "none"))
         return judge_say(out, FINDING_PASS, "no sign of a container");
     judge_fix(out, "run `benchvet check` on the host too");
     return judge_say(out, FINDING_INFO, "a container (%s) hides other processes", name);
 }
 
-static enum finding_status judge_quota(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_quota(const struct facts *facts, struct ruling *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY);
     double quota;
 
-    if (!facts_text(facts, FACT_CGROUP_CPU_LIMIT))
-        return judge_unknown(out, facts, FACT_CGROUP_CPU_LIMIT);
     if (!facts_real(facts, FACT_CGROUP_CPU_LIMIT, &quota))
         return judge_say(out, FINDING_PASS, "no CPU quota");
     strbuf_printf(&out->summary, "a quota of %.3g CPU%s", quota, quota == 1 ? "" : "s");
@@ -67,12 +61,11 @@ static enum finding_status judge_quota(const struct facts *facts, struct judgeme
 }
 
 /* The average lags a minute behind, and the count is of one instant: both must agree. */
-static enum finding_status judge_load(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_load(const struct facts *facts, struct ruling *out)
 {
     const struct cpuset chosen = fact_cpus(facts, FACT_PROCESS_AFFINITY),
                         isolated = reserved_cpus(facts);
     const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE);
-    const struct cpuset shared = cpuset_minus(&chosen, &isolated);
     const struct cpuset general = cpuset_minus(&online, &isolated);
     const int cpus = cpuset_count(&general);
     double load, running;
@@ -86,15 +79,15 @@ static enum finding_status judge_load(const struct facts *facts, struct judgemen
     const double busy = fmin(round(load), running);
     /* One task may be no more than the other end of our own pipe. */
     const bool full = busy >= cpus && busy > 1;
-    const enum finding_status status = full && cpuset_count(&shared) ? FINDING_FAIL
-                                       : busy >= load_high * cpus    ? FINDING_WARN
-                                                                     : FINDING_PASS;
+    const enum finding_status status = full && !cpuset_within(&chosen, &isolated) ? FINDING_FAIL
+                                       : busy >= load_high * cpus                 ? FINDING_WARN
+                                                                                  : FINDING_PASS;
     return judge_say(out, status, "load %.2f on %d CPU%s, with %.0f other task%s runnable now",
                      load, cpus, text_plural(cpus), running, running == 1 ? "" : "s");
 }
 
 /* What `check --wait` has just measured comes before the kernel's average, which lags. */
-static enum finding_status judge_pressure(const struct facts *facts, struct judgement *out)
+static enum finding_status judge_pressure(const struct facts *facts, struct ruling *out)
 {
     const bool measured = facts_text(facts, FACT_NOISE_PRESSURE_CPU);
     double cpu, io = 0;
@@ -118,6 +111,7 @@ const struct rule rules_surroundings[] = {
      .reads = "the hypervisor flag in /proc/cpuinfo, /sys/hypervisor/type, the product name in "
               "/sys/class/dmi/id, and the clocksources",
      .fix = "compare variants within one `benchvet run`, or use bare metal",
+     NEEDS(FACT_SYSTEM_HYPERVISOR),
      .judge = judge_hypervisor},
     {.id = "system.steal",
      .title = "stolen time",
@@ -133,6 +127,7 @@ const struct rule rules_surroundings[] = {
      .reads = "/.dockerenv, /run/.containerenv, /run/systemd/container, /run/secrets/kubernetes.io "
               "and /proc/self/cgroup",
      .fix = "run `benchvet check` on the host too",
+     NEEDS(FACT_SYSTEM_CONTAINER),
      .judge = judge_container},
     {.id = "cgroup.quota",
      .title = "CPU quota",
@@ -143,6 +138,7 @@ const struct rule rules_surroundings[] = {
               "its ancestors",
      .fix =
          "lift it (Docker's `--cpus`, systemd's `CPUQuota=`, a pod's CPU limit), and pin instead",
+     NEEDS(FACT_CGROUP_CPU_LIMIT),
      .judge = judge_quota},
     {.id = "system.load",
      .title = "other work",

@@ -1,6 +1,7 @@
 #include "reports/documents/machine/audit_view.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "auditor/rules/machine/judge.h"
@@ -8,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/model/run.h"
+#include "probes/noise/spin.h"
 #include "reports/documents/result/comparison_view.h"
 
 static void describe_machine(struct document *document, const struct facts *facts)
@@ -307,4 +309,50 @@ void audit_view_verdict(struct document *document, const struct findings *findin
                          text_plural(unknown));
     else
         document_verdict(document, TONE_GOOD, "ready to benchmark");
+}
+
+static struct label time_of(const struct facts *facts, enum fact_id id)
+{
+    return format_value(fact_real(facts, id), UNIT_NS);
+}
+
+static void view_resolution(struct document *document, const struct facts *facts)
+{
+    const double resolution = fact_real(facts, FACT_MEASURE_RESOLUTION);
+
+    if (isnan(resolution))
+        document_verdict(document, TONE_WARN, "the smallest resolvable difference is unknown: %s",
+                         facts_get(facts, FACT_MEASURE_RESOLUTION)->reason);
+    else
+        document_verdict(document, TONE_STRONG,
+                         "right now, %d interleaved rounds can resolve a difference of %s at best",
+                         SPIN_RESOLUTION_ROUNDS, format_percent(resolution).text);
+}
+
+void audit_view_measured(struct document *document, const struct facts *facts)
+{
+    const char *list = facts_text(facts, FACT_MEASURE_CPUS);
+    const char *busiest = facts_text(facts, FACT_NOISE_BUSIEST);
+    struct cpuset cpus;
+
+    if (!facts_get(facts, FACT_MEASURE_RESOLUTION))
+        return;
+    if (facts_cpus(facts, FACT_MEASURE_CPUS, &cpus)) {
+        document_heading(document, "measured on CPU%s %s",
+                         text_plural((uint64_t)cpuset_count(&cpus)), list);
+        document_field(document, "jitter", TONE_PLAIN, "%s of the time lost, up to %s at once",
+                       format_percent(fact_real(facts, FACT_MEASURE_JITTER)).text,
+                       time_of(facts, FACT_MEASURE_GAP).text);
+        document_field(document, "clock speed", TONE_PLAIN, "varies by %s",
+                       format_percent(fact_real(facts, FACT_MEASURE_SPEED_SPREAD)).text);
+        document_field(document, "busiest", TONE_PLAIN, "%s",
+                       !busiest   ? "n/a"
+                       : *busiest ? busiest
+                                  : "no other process reached 1% of a CPU");
+        document_field(document, "calls", TONE_PLAIN, "direct %s, indirect %s, system %s",
+                       time_of(facts, FACT_MEASURE_DIRECT_CALL).text,
+                       time_of(facts, FACT_MEASURE_INDIRECT_CALL).text,
+                       time_of(facts, FACT_MEASURE_SYSTEM_CALL).text);
+    }
+    view_resolution(document, facts);
 }
