@@ -1,7 +1,6 @@
 #include "daemon/tripwire.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <unistd.h>

@@ -16,8 +16,7 @@ static void add_tuning(const struct facts *facts, const char *allocator, struct 
 
         if (!name || !fact->value || !text_equal(variable_allocator(name), allocator))
             continue;
-        strbuf_separate(&tuning, " ");
-        strbuf_printf(&tuning, "%s=%s", name, fact->value);
+        strbuf_item(&tuning, " ", "%s=%s", name, fact->value);
     }
     if (tuning.length > 0)
         strbuf_printf(summary, ", tuned by %s", tuning.data);

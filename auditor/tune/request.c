@@ -63,12 +63,9 @@ char *tune_topics_format(unsigned topics)
 {
     AUTO(strbuf) struct strbuf text = {0};
 
-    for (enum tune_topic topic = 0; topic < TUNE_TOPIC_COUNT; topic++) {
-        if (has(topics, topic)) {
-            strbuf_separate(&text, ",");
-            strbuf_add(&text, tune_topic_names[topic]);
-        }
-    }
+    for (enum tune_topic topic = 0; topic < TUNE_TOPIC_COUNT; topic++)
+        if (has(topics, topic))
+            strbuf_item(&text, ",", "%s", tune_topic_names[topic]);
     return xstrdup(strbuf_text(&text));
 }
 

@@ -35,12 +35,7 @@ bool cpuset_has(const struct cpuset *set, int cpu)
 
 int cpuset_count(const struct cpuset *set)
 {
-    int count = 0;
-
-    for (int i = 0; i < WORDS; i++)
-        if (set->words[i])
-            count += __builtin_popcountl(set->words[i]);
-    return count;
+    return CPU_COUNT_S(sizeof set->words, (const cpu_set_t *)set->words);
 }
 
 int cpuset_next(const struct cpuset *set, int after)
@@ -197,8 +192,7 @@ char *cpuset_format(const struct cpuset *set)
     for (int first = cpuset_next(set, -1), last; first >= 0; first = cpuset_next(set, last)) {
         for (last = first; cpuset_has(set, last + 1);)
             last++;
-        strbuf_separate(&list, ",");
-        strbuf_printf(&list, "%d", first);
+        strbuf_item(&list, ",", "%d", first);
         if (last > first)
             strbuf_printf(&list, "-%d", last);
     }

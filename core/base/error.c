@@ -4,26 +4,16 @@
 #include <stdio.h>
 #include <string.h>
 
-static void append(struct error *err, const char *text)
-{
-    size_t used = strlen(err->message);
-    size_t length = strnlen(text, sizeof err->message - used - 1);
-
-    memcpy(err->message + used, text, length);
-    err->message[used + length] = '\0';
-}
-
 /* The arguments may point into the old message. */
 PRINTF_LIKE(3, 0)
 static void compose(struct error *err, const char *suffix, const char *format, va_list args)
 {
     struct error composed;
+    const int length = vsnprintf(composed.message, sizeof composed.message, format, args);
 
-    vsnprintf(composed.message, sizeof composed.message, format, args);
-    if (suffix) {
-        append(&composed, ": ");
-        append(&composed, suffix);
-    }
+    if (suffix && length >= 0 && (size_t)length < sizeof composed.message)
+        snprintf(composed.message + length, sizeof composed.message - (size_t)length, ": %s",
+                 suffix);
     *err = composed;
 }
 

@@ -1,7 +1,31 @@
 /* The counter of one event. */
 #pragma once
 
-#include "probes/counters/kernel.h"
+#include <sys/types.h>
+
+#include "probes/counters/pfm.h"
+#include "probes/machine/sysroot.h"
+
+enum {
+    CORE_PMUS_MAX = 4
+};
+
+struct perf_count {
+    uint64_t value, enabled_ns, running_ns;
+};
+
+/* The kernel's side of counting, as a table of functions so that tests can script it. */
+struct perf_kernel {
+    /* A descriptor, or a negative errno. */
+    int (*open)(const struct perf_event_attr *attr, pid_t pid);
+    bool (*read)(int fd, struct perf_count *out);
+    const struct sysroot *root;
+};
+
+extern const struct perf_kernel perf_kernel_live;
+
+/* Whether the kernel has a driver for the counters of the cores. */
+bool perf_has_core_pmu(const struct perf_kernel *kernel);
 
 struct counter {
     char *name; /* as the user gave it */

@@ -76,13 +76,10 @@ static char *write_notice(const struct counters *counters)
         for (size_t i = 0; i < counters->count; i++) {
             const struct counter *counter = &counters->items[i];
 
-            if (text_equal(counter->obstacle, obstacles.items[k]) && !find_stand_in(counter)) {
-                strbuf_separate(&names, ", ");
-                strbuf_add(&names, counter->name);
-            }
+            if (text_equal(counter->obstacle, obstacles.items[k]) && !find_stand_in(counter))
+                strbuf_item(&names, ", ", "%s", counter->name);
         }
-        strbuf_separate(&notice, "; ");
-        strbuf_printf(&notice, "cannot count %s: %s", names.data, obstacles.items[k]);
+        strbuf_item(&notice, "; ", "cannot count %s: %s", names.data, obstacles.items[k]);
     }
     return notice.data;
 }

@@ -28,8 +28,9 @@ static void survey_clear(struct survey *survey)
 static void look_for_marks(struct survey *survey, const char *line)
 {
     for (size_t i = 0; readers[i]; i++)
-        if (readers[i]->marks && !survey->marked[i])
-            survey->marked[i] = readers[i]->marks(line);
+        survey->marked[i] = survey->marked[i] ||
+                            (readers[i]->label && after_label(line, readers[i]->label)) ||
+                            (readers[i]->marks && readers[i]->marks(line));
 }
 
 /* Reads the JSON documents on the way. */

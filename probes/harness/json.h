@@ -1,4 +1,4 @@
-/* Members of JSON objects. Each takes anything, NULL included, in place of the object. */
+/* JSON objects. Each getter takes anything, NULL included, in place of the object. */
 #pragma once
 
 #include <jansson.h>
@@ -19,3 +19,10 @@ struct label member_label(const json_t *object, const char *key);
 
 /* Adds the members that are strings, numbers or booleans, also as {"value": X}, as text. */
 void members_to_pairs(json_t *object, struct pairs *out);
+
+/* An object is also the hash table at hand, with a number for each name: 0 if it has none. */
+size_t names_get(const json_t *names, const char *name);
+void names_set(json_t *names, const char *name, size_t number);
+
+/* Counts how often `name` has come, this time included. */
+size_t names_count(json_t *names, const char *name);

@@ -10,7 +10,9 @@
 struct reader {
     const char *name; /* published, so it never changes */
 
-    /* A console log. `read_log` gets all its lines if any one of them `marks` it. */
+    /* A console log. `read_log` gets all its lines if one of them has the `label`, or `marks` it.
+     */
+    const char *label;
     bool (*marks)(const char *line);
     void (*read_log)(struct reading *reading);
 

@@ -10,8 +10,8 @@
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/harness/input.h"
+#include "probes/harness/json.h"
 #include "probes/harness/limits.h"
-#include "probes/harness/names.h"
 #include "probes/harness/obstacles.h"
 #include "probes/harness/quantity.h"
 
@@ -34,6 +34,7 @@ void reading_clear(struct reading *reading)
 {
     lines_free(reading->lines);
     runs_clear(&reading->runs);
+    words_clear(&reading->words);
     free(reading->program);
     json_decref(reading->names);
     json_decref(reading->settings);

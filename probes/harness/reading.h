@@ -12,6 +12,7 @@
 #include "core/base/units.h"
 #include "core/model/run.h"
 #include "probes/harness/request.h"
+#include "probes/harness/words.h"
 
 /* Metrics that several harnesses have. */
 #define METRIC_THROUGHPUT "throughput"
@@ -31,6 +32,7 @@ struct reading {
     struct lines *lines;
     const char *line; /* the current one of a log, which shows how its figures were rounded */
     size_t line_length;
+    struct words words; /* for the reader to split its line into */
     struct runs runs;
     struct run *run;  /* the one of `runs` that is being filled */
     uint32_t process; /* change it when the output of another process begins */

@@ -89,8 +89,7 @@ char *boot_args_format(const struct boot_args *args, enum boot_topic topics)
         if (strpbrk(arg->name, "\"" SPACES) || (arg->value && strchr(arg->value, '"')) ||
             !text_any(matches, arg->name, (const char *const *)patterns.items))
             continue;
-        strbuf_separate(&line, " ");
-        strbuf_add(&line, arg->name);
+        strbuf_item(&line, " ", "%s", arg->name);
         if (arg->value)
             strbuf_printf(&line, strpbrk(arg->value, SPACES) ? "=\"%s\"" : "=%s", arg->value);
     }

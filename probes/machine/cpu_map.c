@@ -73,8 +73,7 @@ void cpu_map_set_by_cpu(const struct cpu_map *map, const struct cpuset *online, 
     for (size_t i = 0; i < map->count; i++) {
         AUTO_FREE char *cpus = cpuset_format(&map->groups[i].cpus);
 
-        strbuf_separate(&text, " ");
-        strbuf_printf(&text, "%s:%s", map->groups[i].value, cpus);
+        strbuf_item(&text, " ", "%s:%s", map->groups[i].value, cpus);
     }
     facts_set_text(facts, id, strbuf_text(&text));
 }

@@ -184,8 +184,7 @@ char *process_usage_describe(const struct process_usage *usage, int64_t span_ns)
 
         if (percent < 1)
             break;
-        strbuf_separate(&text, ", ");
-        strbuf_printf(&text, "%s %.0f%%", name, percent);
+        strbuf_item(&text, ", ", "%s %.0f%%", name, percent);
     }
     return xstrdup(strbuf_text(&text));
 }

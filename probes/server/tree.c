@@ -1,12 +1,9 @@
 #include "probes/server/tree.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
-#include "core/base/label.h"
 #include "probes/machine/fields.h"
 #include "probes/noise/processes.h"
 

@@ -1,10 +1,9 @@
-#include "tests/unit/support/unit.h"
-
 #include <fcntl.h>
 
 #include "core/base/text.h"
+#include "probes/counters/counter.h"
 #include "probes/counters/counters.h"
-#include "probes/counters/kernel.h"
+#include "tests/unit/support/unit.h"
 
 enum {
     DESCRIPTORS_MAX = 1024,

@@ -12,7 +12,6 @@
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/parse.h"
-#include "core/base/text.h"
 #include "core/base/units.h"
 #include "probes/machine/task_stat.h"
 

@@ -1,7 +1,6 @@
 #include "auditor/rules/machine/judge.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "core/base/text.h"
@@ -145,10 +144,8 @@ char *format_cpu_map(const struct cpu_map *map)
 {
     struct strbuf text = {0};
 
-    for (size_t i = 0; i < map->count; i++) {
-        strbuf_separate(&text, ", ");
-        strbuf_printf(&text, "%s on %s", map->groups[i].value,
-                      format_cpus(&map->groups[i].cpus).text);
-    }
+    for (size_t i = 0; i < map->count; i++)
+        strbuf_item(&text, ", ", "%s on %s", map->groups[i].value,
+                    format_cpus(&map->groups[i].cpus).text);
     return strbuf_take(&text);
 }

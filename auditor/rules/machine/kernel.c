@@ -1,5 +1,4 @@
 /* Rules on the kernel. */
-#include <inttypes.h>
 
 #include "auditor/rules/machine/judge.h"
 #include "auditor/rules/machine/mitigations.h"

@@ -51,8 +51,10 @@ static void read_autocannon(struct reading *reading, json_t *document)
     reading_summary(reading, benchmark, METRIC_TRANSFER,
                     per_second * member_number(json_object_get(document, "throughput"), "average"),
                     UNIT_BYTE_RATE);
-    load_failures(reading, benchmark, count_from(member_number(document, "errors")),
-                  count_from(member_number(document, "non2xx")));
+    load_failures(reading, &(struct load_report){
+                               .benchmark = benchmark,
+                               .errors = count_from(member_number(document, "errors")),
+                               .bad_responses = count_from(member_number(document, "non2xx"))});
     benchmark_fail(benchmark, count_from(member_number(document, "mismatches")),
                    "responses did not have the expected body");
 }

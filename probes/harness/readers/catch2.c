@@ -68,8 +68,7 @@ static void wrapped_add(struct wrapped *wrapped, const char *separator, const ch
 {
     if (!*line || wrapped->text.length > TITLE_BYTES_MAX)
         return;
-    strbuf_separate(&wrapped->text, separator);
-    strbuf_add(&wrapped->text, skip_blanks(line));
+    strbuf_item(&wrapped->text, separator, "%s", skip_blanks(line));
     wrapped->last_length = strlen(line);
 }
 

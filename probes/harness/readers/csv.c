@@ -1,16 +1,278 @@
-/* CSV with a column of values, and optionally those others that csv_header.c names. */
+/* CSV with a column of values, and optionally the others that `column_names` has. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/base/parse.h"
 #include "core/base/strset.h"
 #include "core/base/text.h"
 #include "probes/harness/obstacles.h"
+#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
-#include "probes/harness/readers/csv_header.h"
 #include "probes/harness/readers/csv_rows.h"
 #include "probes/harness/readers/plain.h"
+
+enum column {
+    COLUMN_NAME,
+    COLUMN_VALUE,
+    COLUMN_UNIT,
+    COLUMN_PROCESS,
+    COLUMN_TIME,
+    COLUMN_COMMIT,
+    COLUMN_METRIC,
+    COLUMN_RUN,
+    COLUMN_WARMUP,
+    COLUMN_FAILED,
+    COLUMN_COUNT,
+};
+
+#define COLUMN_MISSING SIZE_MAX
+
+struct csv_header {
+    size_t line; /* 0 if there is none */
+    char delimiter;
+    size_t field_count;
+    size_t places[COLUMN_COUNT];
+    char *value_heading; /* as it is spelt */
+    char *unit;          /* of a heading such as "value (ms)"; or NULL */
+};
+
+#define DELIMITERS ",;\t|"
+
+enum {
+    HEADINGS_MAX = 1000,
+    HEADER_WITHIN_LINES = 50,
+    HEADER_WITHIN_OUTPUT_LINES = 1000, /* after a build, say */
+    NAMES_MAX = 5,                     /* with the NULL that ends them */
+};
+
+/* A column's own name, then those that stand in for it if no heading has that. */
+static const char *const column_names[COLUMN_COUNT][NAMES_MAX] = {
+    [COLUMN_NAME] = {"name", "benchmark"},
+    [COLUMN_VALUE] = {"value", "values"},
+    [COLUMN_UNIT] = {"unit", "units"},
+    [COLUMN_PROCESS] = {"process", "fork"},
+    [COLUMN_TIME] = {"time", "date", "timestamp", "datetime"},
+    [COLUMN_COMMIT] = {"commit", "revision"},
+    [COLUMN_METRIC] = {"metric"},
+    [COLUMN_RUN] = {"run"},
+    [COLUMN_WARMUP] = {"warmup"},
+    [COLUMN_FAILED] = {"failed"},
+};
+
+static bool heads(const char *field, enum column column, const char *name)
+{
+    AUTO_FREE char *heading = xstrdup(field);
+
+    if (column == COLUMN_VALUE && strcasecmp(field, name) != 0)
+        plain_heading_unit(heading);
+    return strcasecmp(text_trim(heading), name) == 0;
+}
+
+/* Sets `twice` if two headings claim it. `taken` is the place of the values. */
+static size_t place_of(const struct csv_rows *row, enum column column, const char *const *names,
+                       size_t taken, const char **twice)
+{
+    size_t place = COLUMN_MISSING;
+
+    for (size_t n = 0; names[n] && place == COLUMN_MISSING; n++) {
+        for (size_t i = 0; i < row->count; i++) {
+            if (i == taken || !heads(csv_field(row, i), column, names[n]))
+                continue;
+            if (place != COLUMN_MISSING)
+                *twice = names[n];
+            place = i;
+        }
+    }
+    return place;
+}
+
+/* A line that may be the header, and the one below it. */
+struct candidate {
+    struct csv_rows row, below;
+    struct csv_header header;
+};
+
+static void candidate_clear(struct candidate *candidate)
+{
+    csv_rows_clear(&candidate->row);
+    csv_rows_clear(&candidate->below);
+}
+
+/* Whether the column says something else than which benchmark a row is of, or what was measured. */
+static bool is_bookkeeping(const char *heading)
+{
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        if (text_any(text_like, heading, column_names[column]))
+            return true;
+    return TEXT_ANY(text_like, heading, "", "#", "i", "id", "no", "index", "iter", "iteration",
+                    "round", "trial", "sample", "rep", "repetition", "attempt", "seq", "row");
+}
+
+/* A number, or what stands in for one that is missing. */
+static bool may_be_number(const char *cell)
+{
+    return TEXT_ANY(text_like, cell, "", "-", "nan", "inf", "infinity", "na", "n/a", "null",
+                    "none") ||
+           strspn(cell, "#<>~0123456789") || plain_is_value(cell);
+}
+
+/* Without a unit such a column would count as nanoseconds, of which less is better. */
+static bool needs_unit(const char *heading)
+{
+    return TEXT_ANY(text_has_like, heading, "throughput", "rate", "speed", "bandwidth", "score");
+}
+
+/* Without a column "value", the values are the only numbers that are no bookkeeping. */
+static size_t infer_values(struct reading *reading, const struct candidate *candidate, bool spaced)
+{
+    const struct csv_rows *row = &candidate->row;
+    AUTO(strlist) struct strlist headings = {0};
+    size_t place = COLUMN_MISSING, numbers = 0;
+
+    /* "Latency, ms" heads a list with decimal commas. */
+    if (row->count < 2 || row->count < candidate->below.count ||
+        row->count > candidate->below.seen ||
+        (candidate->header.delimiter == ',' && row->count == 2 &&
+         !is_bookkeeping(csv_field(row, 0)) &&
+         ((spaced && unit_normal(csv_field(row, 1)).known) ||
+          reading->request->decimal == DECIMAL_COMMA)))
+        return COLUMN_MISSING;
+    for (size_t i = 0; i < row->count; i++) {
+        const char *heading = csv_field(row, i), *cell = csv_field(&candidate->below, i);
+        AUTO_FREE char *unit = plain_unit_of(heading);
+
+        if (plain_is_value(heading))
+            return COLUMN_MISSING;
+        numbers += plain_is_value(cell);
+        if (is_bookkeeping(heading) ? strcasecmp(heading, "time") == 0 && plain_is_value(cell)
+                                    : unit || may_be_number(cell)) {
+            strlist_add(&headings, heading);
+            place = i;
+        }
+    }
+    if (!numbers)
+        return COLUMN_MISSING;
+
+    AUTO_FREE char *all = strlist_join(&headings, "', '");
+    if (headings.count > 1)
+        reading_refuse(reading, EINVAL,
+                       "line %zu: several columns hold numbers ('%.300s'); name the one with "
+                       "the values with `--column`",
+                       candidate->header.line, all);
+    return headings.count == 1 ? place : COLUMN_MISSING;
+}
+
+/* Without names the rows are one benchmark, which is safe only if no other column may hold them. */
+static bool may_hide_names(const struct reading *reading, const struct candidate *candidate)
+{
+    for (size_t i = 0; i < candidate->row.count; i++)
+        if (i != candidate->header.places[COLUMN_VALUE] &&
+            !is_bookkeeping(csv_field(&candidate->row, i)) &&
+            !(reading->request->column && plain_is_value(csv_field(&candidate->below, i))))
+            return true;
+    return false;
+}
+
+static bool is_usable(struct reading *reading, const struct candidate *candidate)
+{
+    const struct csv_header *header = &candidate->header;
+    const bool named = header->places[COLUMN_NAME] != COLUMN_MISSING;
+    const bool valued = header->places[COLUMN_VALUE] != COLUMN_MISSING;
+
+    if (valued && (named || reading->request->name ||
+                   (header->field_count > 1 && !may_hide_names(reading, candidate))))
+        return true;
+    if (named != valued && header->field_count > 1 && header->delimiter != '|' && !*reading->hint &&
+        (valued || !reading->request->column))
+        snprintf(reading->hint, sizeof reading->hint, "line %zu: the header has no column %s",
+                 header->line,
+                 named ? "'value'; name the column of measurements with `--column`"
+                       : "'name'; add one, or give `--name` if all rows are one benchmark");
+    /* As a list of numbers, it would be read with decimal commas. */
+    if (valued && header->field_count > 1 && reading->last_resort && *reading->hint)
+        reading_refuse(reading, EINVAL, "%s", reading->hint);
+    return false;
+}
+
+static bool try_header(struct reading *reading, const char *line, const char *below,
+                       struct csv_header *out)
+{
+    const char *const chosen[NAMES_MAX] = {reading->request->column};
+    AUTO(candidate) struct candidate candidate = {.header = *out};
+    struct csv_header *header = &candidate.header;
+    const char *twice = NULL;
+
+    csv_rows_start(&candidate.row, header->delimiter);
+    csv_rows_start(&candidate.below, header->delimiter);
+    csv_rows_take(&candidate.row, line);
+    csv_rows_take(&candidate.below, below);
+    header->field_count = candidate.row.count;
+    if (candidate.row.count > HEADINGS_MAX)
+        return false;
+
+    size_t values = place_of(&candidate.row, COLUMN_VALUE,
+                             *chosen ? chosen : column_names[COLUMN_VALUE], COLUMN_MISSING, &twice);
+    if (values == COLUMN_MISSING && !*chosen && reading->last_resort)
+        values = infer_values(reading, &candidate, strstr(line, ", "));
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        header->places[column] =
+            column == COLUMN_VALUE
+                ? values
+                : place_of(&candidate.row, column, column_names[column], values, &twice);
+    if (!is_usable(reading, &candidate))
+        return false;
+    if (twice)
+        reading_refuse(reading, EINVAL, "line %zu: there are two columns '%s'; rename one",
+                       header->line, twice);
+    header->value_heading = xstrdup(csv_field(&candidate.row, values));
+    reading_expect_utf8(reading, header->line, header->value_heading);
+    header->unit = plain_unit_of(header->value_heading);
+    if (needs_unit(header->value_heading) && !header->unit && !reading->request->unit &&
+        header->places[COLUMN_UNIT] == COLUMN_MISSING &&
+        !strpbrk(csv_field(&candidate.below, values), "/sS"))
+        reading_refuse(reading, EINVAL,
+                       "line %zu: '%.80s' has no unit; give `--unit`, such as req/s", header->line,
+                       header->value_heading);
+    *out = *header;
+    return true;
+}
+
+/* A copy, or NULL at the end. */
+static char *next_filled_line(struct reading *reading)
+{
+    for (const char *line; (line = lines_next(reading->lines));)
+        if (line[strspn(line, DELIMITERS " ")])
+            return xstrdup(line);
+    return NULL;
+}
+
+/* Refuses a header that is there but cannot be used. */
+static struct csv_header find_header(struct reading *reading)
+{
+    const size_t within = reading->is_output ? HEADER_WITHIN_OUTPUT_LINES : HEADER_WITHIN_LINES;
+
+    reading_rewind(reading, LINES_DATA);
+
+    AUTO_FREE char *below = next_filled_line(reading);
+    for (size_t tried = 0; below && tried < within && reading->status == 0; tried++) {
+        AUTO_FREE char *line = TAKE(below);
+        struct csv_header header = {.line = reading->lines->number};
+
+        below = next_filled_line(reading);
+        for (const char *delimiter = DELIMITERS; (header.delimiter = *delimiter); delimiter++)
+            if (strchr(line, *delimiter) && try_header(reading, line, below ? below : "", &header))
+                return header;
+    }
+    if (reading->request->column && !*reading->hint)
+        snprintf(reading->hint, sizeof reading->hint,
+                 "it is no table with a column '%.80s'; "
+                 "give `--column` one of its headings, or leave that out",
+                 reading->request->column);
+    return (struct csv_header){0};
+}
 
 struct table {
     struct csv_header header;
@@ -21,7 +283,8 @@ struct table {
 
 static void table_clear(struct table *table)
 {
-    csv_header_clear(&table->header);
+    free(table->header.value_heading);
+    free(table->header.unit);
     csv_rows_clear(&table->rows);
     plain_values_clear(&table->values);
     strset_clear(&table->processes);
@@ -157,7 +420,7 @@ static void check_spellings(struct run *run)
 
 static void read_csv(struct reading *reading)
 {
-    AUTO(table) struct table table = {.header = csv_header_find(reading)};
+    AUTO(table) struct table table = {.header = find_header(reading)};
     struct decimals decimals = {0};
 
     csv_rows_start(&table.rows, table.header.delimiter);

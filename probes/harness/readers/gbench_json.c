@@ -3,7 +3,6 @@
 
 #include "core/base/text.h"
 #include "probes/harness/json.h"
-#include "probes/harness/names.h"
 #include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/gbench.h"

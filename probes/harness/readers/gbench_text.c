@@ -5,7 +5,7 @@
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
-#include "probes/harness/names.h"
+#include "probes/harness/json.h"
 #include "probes/harness/obstacles.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"

@@ -7,7 +7,6 @@
 
 #include "core/base/text.h"
 #include "probes/harness/json.h"
-#include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 

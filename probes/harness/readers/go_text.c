@@ -91,8 +91,7 @@ static struct benchmark *benchmark_for(struct reading *reading, const struct go_
 
         if (text_equal(line->value, pairs_get(&log->initial, line->key)))
             continue;
-        strbuf_separate(&setting, ", ");
-        strbuf_printf(&setting, "%s: %s", line->key, line->value);
+        strbuf_item(&setting, ", ", "%s: %s", line->key, line->value);
     }
     return reading_benchmark_under(reading, full, strbuf_text(&setting));
 }

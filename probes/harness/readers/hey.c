@@ -13,24 +13,17 @@ enum section {
     SECTION_OVER,
 };
 
-struct report {
-    struct benchmark *benchmark;
-    enum section section;
-    uint64_t errors, bad_responses;
-    bool listed; /* every request is in one of the two lists, so a whole report has an entry */
-};
-
 static bool marks_hey(const char *line)
 {
     return after_label(line, "Slowest:") && strstr(line, " secs");
 }
 
-static void end_report(struct reading *reading, const struct report *report)
+static void end_report(struct reading *reading, const struct load_report *report)
 {
     if (!report->benchmark)
         return;
-    load_failures(reading, report->benchmark, report->errors, report->bad_responses);
-    if (!report->listed)
+    load_failures(reading, report);
+    if (report->open)
         reading->run->status = RUN_INTERRUPTED;
 }
 
@@ -59,15 +52,16 @@ static void read_summary(struct reading *reading, struct benchmark *benchmark,
 }
 
 /* "[503]  12 responses" among the statuses; "[12]  MESSAGE" among the errors. */
-static void read_list(struct report *report, const struct words *words)
+static void read_list(struct load_report *report, const struct words *words, enum section *section)
 {
     const char *first = word_at(words, 0);
     const uint64_t bracketed = *first == '[' && text_ends(first, "]") ? count_after(first, "[") : 0;
 
-    report->listed = report->listed || bracketed;
+    /* Every request is in one of the two lists, so a whole report has an entry. */
+    report->open = report->open && !bracketed;
     if (!bracketed)
-        report->section = words->count ? SECTION_OVER : report->section;
-    else if (report->section == SECTION_ERRORS)
+        *section = words->count ? SECTION_OVER : *section;
+    else if (*section == SECTION_ERRORS)
         report->errors += bracketed;
     else if (bracketed >= 400)
         report->bad_responses += count_after(words->line, "]");
@@ -75,23 +69,25 @@ static void read_list(struct report *report, const struct words *words)
 
 static void read_hey(struct reading *reading)
 {
-    AUTO(words) struct words words = {0};
-    struct report report = {.section = SECTION_OVER};
+    struct words *words = &reading->words;
+    struct load_report report = {0};
+    enum section section = SECTION_OVER;
 
     for (const char *line; (line = reading_line(reading));) {
-        words_split(&words, line);
-        if (word_is(&words, 0, "Total:") && word_is(&words, 2, "secs")) {
+        words_split(words, line);
+        if (word_is(words, 0, "Total:") && word_is(words, 2, "secs")) {
             end_report(reading, &report);
-            report = (struct report){.benchmark = load_begin(reading, "hey", NULL)};
+            report =
+                (struct load_report){.benchmark = load_begin(reading, "hey", NULL), .open = true};
+            section = SECTION_SUMMARY;
         } else if (report.benchmark && after_label(line, "Status code distribution:")) {
-            report.section = SECTION_STATUSES;
+            section = SECTION_STATUSES;
         } else if (report.benchmark && after_label(line, "Error distribution:")) {
-            report.section = SECTION_ERRORS;
-        } else if (report.section == SECTION_SUMMARY ||
-                   (report.benchmark && is_percentile(&words))) {
-            read_summary(reading, report.benchmark, &words);
-        } else if (report.section != SECTION_OVER) {
-            read_list(&report, &words);
+            section = SECTION_ERRORS;
+        } else if (section == SECTION_SUMMARY || (report.benchmark && is_percentile(words))) {
+            read_summary(reading, report.benchmark, words);
+        } else if (section != SECTION_OVER) {
+            read_list(&report, words, &section);
         }
     }
     end_report(reading, &report);

@@ -1,7 +1,6 @@
 /* hyperfine, --export-json: version 1 has an array for each quantity, version 2 an object a run. */
 #include "core/base/text.h"
 #include "probes/harness/json.h"
-#include "probes/harness/names.h"
 #include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 

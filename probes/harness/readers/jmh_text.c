@@ -20,7 +20,6 @@ struct jmh_log {
     bool awaits_score; /* the benchmark's own output can come before it */
     bool scored;       /* the secondary results follow it */
     uint32_t flags;
-    struct words words;
 };
 
 static void jmh_log_clear(struct jmh_log *log)
@@ -31,7 +30,6 @@ static void jmh_log_clear(struct jmh_log *log)
     free(log->warmup);
     free(log->threads);
     pairs_clear(&log->parameters);
-    words_clear(&log->words);
 }
 
 /* The console follows the JVM's locale, but never groups digits: a comma is a decimal mark. */
@@ -44,7 +42,6 @@ static bool read_number(const char *word, double *out)
 /* The closing table, as people quote it: "Benchmark (param) Mode Cnt Score Error Units". */
 struct table {
     struct strlist parameters;
-    struct words row;
     char *method; /* of the latest primary row */
     struct benchmark *benchmark;
 };
@@ -52,7 +49,6 @@ struct table {
 static void table_clear(struct table *table)
 {
     strlist_clear(&table->parameters);
-    words_clear(&table->row);
     free(table->method);
 }
 
@@ -78,11 +74,11 @@ static struct benchmark *start_benchmark(struct reading *reading, const struct t
     AUTO(pairs) struct pairs parameters = {0};
 
     for (size_t i = 0; i < table->parameters.count; i++)
-        if (!word_is(&table->row, 1 + i, "N/A"))
-            pairs_set(&parameters, table->parameters.items[i], word_at(&table->row, 1 + i));
+        if (!word_is(&reading->words, 1 + i, "N/A"))
+            pairs_set(&parameters, table->parameters.items[i], word_at(&reading->words, 1 + i));
 
     AUTO_FREE char *name =
-        jmh_name(table->method, word_at(&table->row, 1 + table->parameters.count), &parameters);
+        jmh_name(table->method, word_at(&reading->words, 1 + table->parameters.count), &parameters);
     struct benchmark *benchmark = reading_benchmark(reading, name);
     pairs_extend(&benchmark->parameters, &parameters);
     reading->process++;
@@ -102,13 +98,13 @@ static size_t find_mode(const struct words *row)
 static void read_row(struct reading *reading, struct table *table)
 {
     const size_t mode_at = 1 + table->parameters.count;
-    const char *name = word_at(&table->row, 0), *label = strchr(name, ':');
-    const char *unit = word_at(&table->row, table->row.count - 1);
+    const char *name = word_at(&reading->words, 0), *label = strchr(name, ':');
+    const char *unit = word_at(&reading->words, reading->words.count - 1);
     double score;
-    const bool scored = find_row_score(&table->row, mode_at, &score);
+    const bool scored = find_row_score(&reading->words, mode_at, &score);
 
-    if (find_mode(&table->row) != mode_at) {
-        if (find_mode(&table->row) && jmh_is_score_unit(unit))
+    if (find_mode(&reading->words) != mode_at) {
+        if (find_mode(&reading->words) && jmh_is_score_unit(unit))
             reading_refuse_line(reading,
                                 "the columns of this row are ambiguous, as a parameter "
                                 "holds spaces; import the whole log, or the file from `-rf json`");
@@ -133,10 +129,10 @@ static void read_row(struct reading *reading, struct table *table)
     }
 }
 
-static void read_table_header(struct table *table)
+static void read_table_header(const struct reading *reading, struct table *table)
 {
     strlist_clear(&table->parameters);
-    for (const char *word; *(word = word_at(&table->row, 1 + table->parameters.count)) == '(';)
+    for (const char *word; *(word = word_at(&reading->words, 1 + table->parameters.count)) == '(';)
         strlist_add_owned(&table->parameters, xstrndup(word + 1, strcspn(word + 1, ")")));
 }
 
@@ -148,17 +144,12 @@ static void read_table(struct reading *reading, const char *header)
     for (const char *line = header; line && !after_label(line, "# JMH ") &&
                                     !after_label(line, "# VM ") && !after_label(line, "# Warmup: ");
          line = reading_line(reading)) {
-        words_split(&table.row, line);
+        words_split(&reading->words, line);
         if (is_table_header(line))
-            read_table_header(&table);
-        else if (table.row.count > 2)
+            read_table_header(reading, &table);
+        else if (reading->words.count > 2)
             read_row(reading, &table);
     }
-}
-
-static bool marks_jmh(const char *line)
-{
-    return after_label(line, "# Benchmark mode: ") || is_table_header(line);
 }
 
 static const char *short_mode(const char *description)
@@ -281,14 +272,15 @@ static void read_score(struct reading *reading, struct jmh_log *log, const char 
     AUTO_FREE char *own =
         percentiles ? xstrndup(mean, (size_t)(percentiles - mean)) : xstrdup(text);
 
-    words_split(&log->words, own);
+    words_split(&reading->words, own);
 
-    const char *unit = word_at(&log->words, log->words.count - 1);
-    const bool early_shot = !log->version && text_equal(log->mode, "ss") && log->words.count == 2;
+    const char *unit = word_at(&reading->words, reading->words.count - 1);
+    const bool early_shot =
+        !log->version && text_equal(log->mode, "ss") && reading->words.count == 2;
     if (!jmh_is_score_unit(unit) && !(early_shot && unit_time_ns(unit, NULL)))
         return;
     log->awaits_score = false;
-    log->scored = find_score(&log->words, &value);
+    log->scored = find_score(&reading->words, &value);
     if (!log->scored) {
         if (!log->flags)
             reading_unread(reading, NULL, TOO_SMALL);
@@ -307,16 +299,16 @@ static void read_secondary(struct reading *reading, struct jmh_log *log, const c
 {
     double value;
 
-    words_split(&log->words, line);
+    words_split(&reading->words, line);
 
-    const char *first = word_at(&log->words, 0);
+    const char *first = word_at(&reading->words, 0);
     log->scored = *line == ' ' && text_ends(first, ":") && !reading->lines->cut;
-    if (!log->scored || log->words.count < 3 || !find_score(&log->words, &value))
+    if (!log->scored || reading->words.count < 3 || !find_score(&reading->words, &value))
         return;
 
     AUTO_FREE char *label = xstrndup(first, strlen(first) - 1);
-    struct figure figure =
-        jmh_secondary(log->method, label, value, word_at(&log->words, log->words.count - 1));
+    struct figure figure = jmh_secondary(log->method, label, value,
+                                         word_at(&reading->words, reading->words.count - 1));
     figure.flags = log->flags;
     reading_add(reading, log->benchmark, figure);
 }
@@ -366,7 +358,8 @@ static void read_jmh(struct reading *reading)
 
 const struct reader reader_jmh_text = {
     .name = "jmh-text",
-    .marks = marks_jmh,
+    .label = "# Benchmark mode: ",
+    .marks = is_table_header,
     .read_log = read_jmh,
     .filter = filter_jmh,
 };

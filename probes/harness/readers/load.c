@@ -52,13 +52,13 @@ void load_percentile(struct reading *reading, struct benchmark *benchmark, const
     load_latency(reading, benchmark, rank == 100 ? "max" : statistic, value, unit);
 }
 
-void load_failures(struct reading *reading, struct benchmark *benchmark, uint64_t errors,
-                   uint64_t bad_responses)
+void load_failures(struct reading *reading, const struct load_report *report)
 {
+    const uint64_t errors = report->errors, bad_responses = report->bad_responses;
     const uint64_t total = count_from((double)errors + (double)bad_responses);
 
-    reading_summary(reading, benchmark, METRIC_ERRORS, (double)total, UNIT_COUNT);
-    benchmark_fail(benchmark, total,
+    reading_summary(reading, report->benchmark, METRIC_ERRORS, (double)total, UNIT_COUNT);
+    benchmark_fail(report->benchmark, total,
                    "%" PRIu64 " connection error%s and %" PRIu64 " response%s with an error status",
                    errors, text_plural(errors), bad_responses, text_plural(bad_responses));
 }

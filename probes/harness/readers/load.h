@@ -5,6 +5,12 @@
 
 #define METRIC_TRANSFER "transfer"
 
+struct load_report {
+    struct benchmark *benchmark;    /* NULL before the first */
+    uint64_t errors, bad_responses; /* requests that got no response, and those that got an error */
+    bool open;                      /* more of it is due */
+};
+
 /* `load` is "10 connections" or the like; NULL until the report says. Call it again then. */
 struct benchmark *load_begin(struct reading *reading, const char *name, const char *load);
 
@@ -19,6 +25,4 @@ void load_latency(struct reading *reading, struct benchmark *benchmark, const ch
 void load_percentile(struct reading *reading, struct benchmark *benchmark, const char *percent,
                      double value, const char *unit);
 
-/* Requests that got no response, and those that got an error for one. */
-void load_failures(struct reading *reading, struct benchmark *benchmark, uint64_t errors,
-                   uint64_t bad_responses);
+void load_failures(struct reading *reading, const struct load_report *report);

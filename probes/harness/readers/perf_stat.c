@@ -18,19 +18,7 @@ struct perf_log {
     size_t table_rows;
     bool open;
     int signal; /* that the line before the header names */
-    struct words words;
 };
-
-static void perf_log_clear(struct perf_log *log)
-{
-    lines_free(log->ahead);
-    words_clear(&log->words);
-}
-
-static bool marks_perf(const char *line)
-{
-    return after_label(line, HEADER);
-}
 
 /* perf follows the locale, so a count of "1.234" is only clear beside the elapsed time. */
 static void find_mark(struct perf_log *log, size_t header_line)
@@ -88,16 +76,16 @@ static void add_counter(struct reading *reading, struct perf_log *log, double va
     AUTO_FREE char *label = xstrndup(rest, strcspn(rest, "#(["));
     const char *last = strrchr(rest, text_ends(rest, "%]") ? '[' : '(');
 
-    words_split(&log->words, label);
-    if (log->words.count < 1 || log->words.count > 2 || reading->lines->cut)
+    words_split(&reading->words, label);
+    if (reading->words.count < 1 || reading->words.count > 2 || reading->lines->cut)
         return;
 
-    const bool has_unit = log->words.count == 2 && is_unit(word_at(&log->words, 0));
-    const char *unit = has_unit ? word_at(&log->words, 0) : UNIT_COUNT;
+    const bool has_unit = reading->words.count == 2 && is_unit(word_at(&reading->words, 0));
+    const char *unit = has_unit ? word_at(&reading->words, 0) : UNIT_COUNT;
     AUTO_FREE char *event =
-        has_unit || log->words.count == 1
-            ? xstrdup(word_at(&log->words, log->words.count - 1))
-            : xasprintf("%s %s", word_at(&log->words, 0), word_at(&log->words, 1));
+        has_unit || reading->words.count == 1
+            ? xstrdup(word_at(&reading->words, reading->words.count - 1))
+            : xasprintf("%s %s", word_at(&reading->words, 0), word_at(&reading->words, 1));
     /* Without a unit, old releases give these in milliseconds and new ones in nanoseconds. */
     if (!has_unit && (text_starts(event, "task-clock") || text_starts(event, "cpu-clock")))
         unit = whole && !strstr(rest, "(msec)") ? UNIT_NS : "ms";
@@ -148,8 +136,8 @@ static void read_date(struct reading *reading, const char *text)
 
 static void read_perf(struct reading *reading)
 {
-    AUTO(perf_log)
-    struct perf_log log = {.ahead = lines_new(reading->fd, LINES_LOG, reading->request->stop)};
+    SCOPED(lines) ahead = lines_new(reading->fd, LINES_LOG, reading->request->stop);
+    struct perf_log log = {.ahead = ahead};
 
     for (const char *line; (line = reading_line(reading));) {
         const char *value;
@@ -169,6 +157,6 @@ static void read_perf(struct reading *reading)
 
 const struct reader reader_perf_stat = {
     .name = "perf-stat",
-    .marks = marks_perf,
+    .label = HEADER,
     .read_log = read_perf,
 };

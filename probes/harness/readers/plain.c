@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/names.h"
+#include "probes/harness/json.h"
 #include "probes/harness/quantity.h"
 
 static void note_first(size_t *line, const struct reading *reading)

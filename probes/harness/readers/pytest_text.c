@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "probes/harness/names.h"
+#include "probes/harness/json.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/words.h"
@@ -10,22 +10,10 @@
 #define HEADER "Name (time in "
 
 struct table {
-    struct words words;
     struct label unit;
     size_t columns, wanted; /* the wanted one is counted from the right, from 1 */
     json_t *here;           /* the names in this group, which is sorted by speed */
 };
-
-static void table_clear(struct table *table)
-{
-    words_clear(&table->words);
-    json_decref(table->here);
-}
-
-static bool marks_pytest(const char *line)
-{
-    return after_label(line, HEADER);
-}
 
 /* Ratios to the best row, and the unit of OPS, stand in brackets after their column. */
 static bool is_aside(const struct words *words, size_t at)
@@ -33,20 +21,20 @@ static bool is_aside(const struct words *words, size_t at)
     return *word_at(words, at) == '(';
 }
 
-static void read_header(struct table *table, const char *rest)
+static void read_header(struct reading *reading, struct table *table, const char *rest)
 {
     static const char *const preferred[] = {"Median", "Mean", "Min"};
     size_t best = ARRAY_LEN(preferred);
 
     table->unit = label_printf("%.*s", (int)strcspn(rest, ")"), rest);
     json_object_clear(table->here);
-    words_split(&table->words, rest);
+    words_split(&reading->words, rest);
     table->columns = table->wanted = 0;
-    for (size_t at = table->words.count; at-- > 1;) {
+    for (size_t at = reading->words.count; at-- > 1;) {
         const size_t rank =
-            (size_t)text_index(word_at(&table->words, at), preferred, ARRAY_LEN(preferred));
+            (size_t)text_index(word_at(&reading->words, at), preferred, ARRAY_LEN(preferred));
 
-        table->columns += !is_aside(&table->words, at);
+        table->columns += !is_aside(&reading->words, at);
         if (rank < best) {
             best = rank;
             table->wanted = table->columns;
@@ -70,18 +58,18 @@ static void read_row(struct reading *reading, struct table *table, const char *l
     size_t column = 0, at;
     double value;
 
-    words_split(&table->words, line);
-    for (at = table->words.count; at > 0 && column < table->columns;)
-        if (!is_aside(&table->words, --at) && ++column == table->wanted)
-            cell = word_at(&table->words, at);
-    if (!*line || (at && !name_length(&table->words, at)))
+    words_split(&reading->words, line);
+    for (at = reading->words.count; at > 0 && column < table->columns;)
+        if (!is_aside(&reading->words, --at) && ++column == table->wanted)
+            cell = word_at(&reading->words, at);
+    if (!*line || (at && !name_length(&reading->words, at)))
         return;
     if (!at || !text_equal(number_read(cell, DECIMAL_POINT, &value), "")) {
         reading_unread(reading, NULL, "run pytest with `--benchmark-json FILE`");
         return;
     }
 
-    AUTO_FREE char *name = words_before(&table->words, name_length(&table->words, at));
+    AUTO_FREE char *name = words_before(&reading->words, name_length(&reading->words, at));
     /* Tests in different files may have one name. Within a group, their order is not fixed. */
     struct benchmark *benchmark = names_count(table->here, name) > 1
                                       ? reading_namesake(reading, name)
@@ -92,14 +80,15 @@ static void read_row(struct reading *reading, struct table *table, const char *l
 
 static void read_pytest(struct reading *reading)
 {
-    AUTO(table) struct table table = {.here = json_object()};
+    json_auto_t *here = json_object();
+    struct table table = {.here = here};
     int rules_left = 0; /* one follows the header, and one the rows */
 
     for (const char *line; (line = reading_line(reading));) {
         const char *header = after_label(line, HEADER);
 
         if (header) {
-            read_header(&table, header);
+            read_header(reading, &table, header);
             rules_left = 2;
         } else if (strstr(line, "= test session starts =")) {
             json_object_clear(reading->names);
@@ -116,6 +105,6 @@ static void read_pytest(struct reading *reading)
 
 const struct reader reader_pytest_text = {
     .name = "pytest-text",
-    .marks = marks_pytest,
+    .label = HEADER,
     .read_log = read_pytest,
 };

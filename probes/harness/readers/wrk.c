@@ -8,12 +8,6 @@
 #include "probes/harness/readers/load.h"
 #include "probes/harness/words.h"
 
-struct report {
-    struct benchmark *benchmark;
-    uint64_t errors, bad_responses;
-    bool open;
-};
-
 static const char *find_url(const char *line)
 {
     const char *at = after_label(line, "Running ") ? strstr(line, " test @ ") : NULL;
@@ -63,7 +57,7 @@ static void add_transfer(struct reading *reading, struct benchmark *benchmark, c
         reading_summary(reading, benchmark, METRIC_TRANSFER, value, UNIT_BYTE_RATE);
 }
 
-static void read_report_line(struct reading *reading, struct report *report, const char *line)
+static void read_report_line(struct reading *reading, struct load_report *report, const char *line)
 {
     const char *value;
 
@@ -74,7 +68,7 @@ static void read_report_line(struct reading *reading, struct report *report, con
         report->bad_responses = count_after(line, ":");
     } else if ((value = after_label(line, "Requests/sec:"))) {
         report->open = !load_rate(reading, report->benchmark, value);
-        load_failures(reading, report->benchmark, report->errors, report->bad_responses);
+        load_failures(reading, report);
     } else {
         read_latencies(reading, report->benchmark, line);
     }
@@ -82,14 +76,14 @@ static void read_report_line(struct reading *reading, struct report *report, con
 
 static void read_wrk(struct reading *reading)
 {
-    struct report report = {0};
+    struct load_report report = {0};
 
     for (const char *line; (line = reading_line(reading));) {
         const char *url = find_url(line), *transfer = after_label(line, "Transfer/sec:");
 
         if (url || (!report.open && after_label(line, "Thread Stats ")))
-            report = (struct report){.benchmark = load_begin(reading, url ? url : "wrk", NULL),
-                                     .open = true};
+            report = (struct load_report){.benchmark = load_begin(reading, url ? url : "wrk", NULL),
+                                          .open = true};
         else if (report.benchmark && report.open && strstr(line, " threads and ") &&
                  text_ends(line, " connections"))
             report.benchmark = load_begin(reading, report.benchmark->name, skip_blanks(line));

@@ -1,6 +1,5 @@
 #include "probes/machine/topics/cgroup.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/parse.h"

@@ -217,12 +217,11 @@ static void probe_caches(struct machine *machine)
         AUTO_FREE char *size = sysroot_text(machine->root, "%s/size", folder);
         if (!size)
             continue;
-        strbuf_separate(&caches, ", ");
-        strbuf_printf(&caches, "L%s%s %s", level,
-                      text_equal(type, "Data")          ? "d"
-                      : text_equal(type, "Instruction") ? "i"
-                                                        : "",
-                      size);
+        strbuf_item(&caches, ", ", "L%s%s %s", level,
+                    text_equal(type, "Data")          ? "d"
+                    : text_equal(type, "Instruction") ? "i"
+                                                      : "",
+                    size);
     }
     probe_set(machine, FACT_CPU_CACHES, caches.data, NOT_IN_SYS);
 }

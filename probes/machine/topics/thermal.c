@@ -1,7 +1,6 @@
 #include "probes/machine/topics/thermal.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/text.h"
 #include "probes/machine/probe.h"

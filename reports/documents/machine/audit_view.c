@@ -70,11 +70,16 @@ static void gather(const struct findings *findings, size_t index, finding_relati
 }
 
 /* A line of the list that stands for several findings. */
-static void add_digest(struct document *document, enum finding_status status, const char *text)
+PRINTF_LIKE(3, 4)
+static void add_digest(struct document *document, enum finding_status status, const char *format,
+                       ...)
 {
     AUTO(findings) struct findings line = {0};
+    AUTO(strbuf) struct strbuf text = {0};
 
-    document_finding(document, findings_add(&line, "", status, text, NULL, NULL), DETAIL_SUMMARY);
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    document_finding(document, findings_add(&line, "", status, text.data, NULL, NULL),
+                     DETAIL_SUMMARY);
 }
 
 /* The fix of a whole group, in which `tune` may get several --with topics. */
@@ -87,10 +92,8 @@ static char *joint_fix(const struct findings *group)
     for (size_t i = 0; i < group->count; i++) {
         const char *topic = text_after(group->items[i].fix, FIX_TUNE_WITH);
 
-        if (topic) {
-            strbuf_separate(&topics, ",");
-            strbuf_add_bytes(&topics, topic, strcspn(topic, "`"));
-        }
+        if (topic)
+            strbuf_item(&topics, ",", "%.*s", (int)strcspn(topic, "`"), topic);
     }
     if (topics.length)
         return xasprintf(FIX_TUNE_WITH "%s` (for these %zu)", topics.data, group->count);
@@ -121,17 +124,9 @@ static void add_ids(struct document *document, const struct findings *group, con
 {
     AUTO(strbuf) struct strbuf text = {0};
 
-    strbuf_printf(&text, "%s:", lead);
     for (size_t i = 0; i < group->count; i++)
-        strbuf_printf(&text, "%s %s", i ? "," : "", group->items[i].id);
-    add_digest(document, group->items[0].status, text.data);
-}
-
-static void add_count(struct document *document, const struct findings *group, const char *lead)
-{
-    AUTO_FREE char *text = xasprintf("%s: %zu rules", lead, group->count);
-
-    add_digest(document, group->items[0].status, text);
+        strbuf_item(&text, ", ", "%s", group->items[i].id);
+    add_digest(document, group->items[0].status, "%s: %s", lead, text.data);
 }
 
 static void list_unknown(struct document *document, const struct findings *findings,
@@ -143,7 +138,8 @@ static void list_unknown(struct document *document, const struct findings *findi
         if (findings->items[i].status == FINDING_UNKNOWN)
             gather(findings, i, share_reason, &group);
         if (group.count > 1 && detail >= AUDIT_TERSE)
-            add_count(document, &group, group.items[0].summary);
+            add_digest(document, FINDING_UNKNOWN, "%s: %zu rules", group.items[0].summary,
+                       group.count);
         else if (group.count)
             add_ids(document, &group, group.items[0].summary);
     }
@@ -168,24 +164,14 @@ static void list_choices(struct document *document, const struct findings *findi
 
 static void list_passed(struct document *document, const struct findings *findings, bool full)
 {
-    size_t unlisted = 0;
+    const size_t count = findings_count(findings, FINDING_PASS);
 
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *finding = &findings->items[i];
-
-        if (finding->status != FINDING_PASS)
-            continue;
-        if (full)
-            document_finding(document, finding, DETAIL_SUMMARY);
-        else
-            unlisted++;
-    }
-    if (unlisted) {
-        AUTO_FREE char *text = xasprintf("%zu other rule%s; `--all` shows everything", unlisted,
-                                         text_plural(unlisted));
-
-        add_digest(document, FINDING_PASS, text);
-    }
+    for (size_t i = 0; full && i < findings->count; i++)
+        if (findings->items[i].status == FINDING_PASS)
+            document_finding(document, &findings->items[i], DETAIL_SUMMARY);
+    if (!full && count)
+        add_digest(document, FINDING_PASS, "%zu other rule%s; `--all` shows everything", count,
+                   text_plural(count));
 }
 
 static void list_facts(struct document *document, const struct facts *facts)
@@ -245,12 +231,9 @@ void audit_view_policy(struct document *document, const struct policy *policy)
 {
     AUTO(strbuf) struct strbuf ignored = {0};
 
-    for (size_t i = 0; i < policy->levels.count; i++) {
-        if (!text_equal(policy->levels.items[i].value, POLICY_IGNORE))
-            continue;
-        strbuf_separate(&ignored, ", ");
-        strbuf_add(&ignored, policy->levels.items[i].key);
-    }
+    for (size_t i = 0; i < policy->levels.count; i++)
+        if (text_equal(policy->levels.items[i].value, POLICY_IGNORE))
+            strbuf_item(&ignored, ", ", "%s", policy->levels.items[i].key);
     if (ignored.length)
         document_line(document, TONE_DIM, "ignored: %s", ignored.data);
     if (policy->path)

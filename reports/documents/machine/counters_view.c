@@ -37,8 +37,7 @@ static void add_obstacle(struct document *document, const struct offer *offer, c
     for (size_t i = 0; i < offer->count; i++) {
         if (!text_equal(offer->items[i].obstacle, obstacle) || ++count > NAMES_SHOWN_MAX)
             continue;
-        strbuf_separate(&names, ", ");
-        strbuf_add(&names, offer->items[i].name);
+        strbuf_item(&names, ", ", "%s", offer->items[i].name);
     }
     if (count > NAMES_SHOWN_MAX)
         strbuf_printf(&names, " and %zu more", count - NAMES_SHOWN_MAX);
