@@ -2,24 +2,19 @@
 #include "cli/verb.h"
 #include "reports/documents/machine/counters_view.h"
 
-struct counters_options {
-    bool native;
-};
-
 static const struct option_row rows[] = {
     {.name = "native",
      .help = "also list the events of this CPU model, which can be many",
-     .parse = option_switch,
-     .offset = offsetof(struct counters_options, native)},
+     .parse = option_switch},
     {0},
 };
 
 static int counters_main(const struct invocation *call, const void *data, struct error *err)
 {
-    const struct counters_options *options = data;
+    const bool *native = data;
     const char *word = call->operands.words.count > 0 ? call->operands.words.items[0] : NULL;
     AUTO(offer) struct offer offer = {0};
-    const int rc = offer_list(word, options->native, &offer, err);
+    const int rc = offer_list(word, *native, &offer, err);
 
     if (rc < 0)
         return rc;
@@ -47,7 +42,7 @@ const struct verb verb_counters = {
                  {"benchvet run --counters default,dTLB-load-misses ./old ./new",
                   "count events, and compare them"}},
     .groups = {{.title = "Options", .rows = rows}},
-    .options_size = sizeof(struct counters_options),
+    .options_size = sizeof(bool),
     .prints_json = true,
     .operands_max = 1,
     .main = counters_main,

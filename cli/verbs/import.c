@@ -104,8 +104,6 @@ static int read_paths(const struct strlist *paths, const struct import_options *
 {
     const struct harness_request *request = &options->request;
 
-    if ((request->name && !*request->name) || (request->unit && !*request->unit))
-        return error_set(err, EINVAL, "--name and --unit cannot be empty");
     for (size_t i = 0; i < paths->count; i++) {
         int rc = harness_read_path(paths->items[i], request, out, err);
 

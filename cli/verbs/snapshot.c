@@ -3,16 +3,11 @@
 #include "core/base/text.h"
 #include "reports/export/snapshot_folder.h"
 
-struct snapshot_options {
-    const char *sysroot;
-};
-
 static const struct option_row rows[] = {
     {.name = "sysroot",
      .value = "DIR",
      .help = "take it from a copy of /sys and /proc instead of this machine",
-     .parse = option_text,
-     .offset = offsetof(struct snapshot_options, sysroot)},
+     .parse = option_text},
     {0},
 };
 
@@ -37,11 +32,11 @@ static void print_saved(const struct invocation *call, const char *folder, size_
 
 static int snapshot_main(const struct invocation *call, const void *data, struct error *err)
 {
-    const struct snapshot_options *options = data;
+    const char *const *sysroot = data;
     const char *folder = call->operands.words.items[0];
     AUTO(pairs) struct pairs files = {0};
     size_t count = 0;
-    int rc = snapshot_take(options->sysroot, &files, err);
+    int rc = snapshot_take(*sysroot, &files, err);
 
     if (rc == 0)
         rc = snapshot_folder_write(folder, &files, &count, err);
@@ -63,7 +58,7 @@ const struct verb verb_snapshot = {
     .examples = {{"benchvet snapshot lab-3", "save this machine's state"},
                  {"benchvet check --sysroot lab-3 --cpus 2", "audit it, here or elsewhere"}},
     .groups = {{"Source", rows, 0}},
-    .options_size = sizeof(struct snapshot_options),
+    .options_size = sizeof(const char *),
     .prints_json = true,
     .operands_min = 1,
     .operands_max = 1,

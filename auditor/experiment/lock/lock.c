@@ -171,26 +171,6 @@ static void wake_up(int number)
     (void)number;
 }
 
-/* An earlier experiment of this process has caught these, and they must still end the wait. */
-static int flock_interruptibly(int fd, int operation)
-{
-    static const int ending[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction before[ARRAY_LEN(ending)];
-
-    for (size_t i = 0; i < ARRAY_LEN(ending); i++) {
-        sigaction(ending[i], NULL, &before[i]);
-
-        struct sigaction action = before[i];
-        action.sa_flags &= ~SA_RESTART;
-        sigaction(ending[i], &action, NULL);
-    }
-
-    const int rc = flock(fd, operation) == 0 ? 0 : -errno;
-    for (size_t i = 0; i < ARRAY_LEN(ending); i++)
-        sigaction(ending[i], &before[i], NULL);
-    return rc;
-}
-
 static int flock_until(int fd, int operation, int64_t deadline_ns)
 {
     const int64_t left_ns = deadline_ns - clock_monotonic_ns() + NS_PER_US;
@@ -210,7 +190,7 @@ static int flock_until(int fd, int operation, int64_t deadline_ns)
     sigprocmask(SIG_UNBLOCK, &alarm_only, &old_mask);
     setitimer(ITIMER_REAL, &timer, NULL);
 
-    const int rc = flock_interruptibly(fd, operation);
+    const int rc = flock(fd, operation) == 0 ? 0 : -errno;
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
     sigprocmask(SIG_SETMASK, &old_mask, NULL);
     sigaction(SIGALRM, &old_action, NULL);

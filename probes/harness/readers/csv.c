@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/parse.h"
 #include "core/base/strset.h"
@@ -66,9 +65,9 @@ static bool heads(const char *field, enum column column, const char *name)
 {
     AUTO_FREE char *heading = xstrdup(field);
 
-    if (column == COLUMN_VALUE && strcasecmp(field, name) != 0)
+    if (column == COLUMN_VALUE && !text_like(field, name))
         plain_heading_unit(heading);
-    return strcasecmp(text_trim(heading), name) == 0;
+    return text_like(text_trim(heading), name);
 }
 
 /* Sets `twice` if two headings claim it. `taken` is the place of the values. */
@@ -147,7 +146,7 @@ static size_t infer_values(struct reading *reading, const struct candidate *cand
         if (plain_is_value(heading))
             return COLUMN_MISSING;
         numbers += plain_is_value(cell);
-        if (is_bookkeeping(heading) ? strcasecmp(heading, "time") == 0 && plain_is_value(cell)
+        if (is_bookkeeping(heading) ? text_like(heading, "time") && plain_is_value(cell)
                                     : unit || may_be_number(cell)) {
             strlist_add(&headings, heading);
             place = i;

@@ -1,7 +1,6 @@
 /* Google Benchmark, CSV. Its columns are the keys of the JSON, whose reader gets each table. */
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/text.h"
 #include "probes/harness/json.h"
@@ -21,7 +20,7 @@ static bool marks_gbench_csv(const char *line)
 
 static bool failed(const struct result_table *table)
 {
-    return strcasecmp(result_table_cell(table, "error_occurred"), "true") == 0;
+    return text_like(result_table_cell(table, "error_occurred"), "true");
 }
 
 /* Not the benchmark's own output, a skipped benchmark or a fit of the complexity. */

@@ -78,7 +78,7 @@ static const char *name_of(const json_t *row)
 /* Sorts as the benchmarks were registered, which the rows do not under random interleaving. */
 static char *identity_of(const json_t *row)
 {
-    return xasprintf("%020.0f%020.0f%s", member_number(row, "family_index"),
+    return xasprintf("%020.0f%020.0f/%s", member_number(row, "family_index"),
                      member_number(row, "per_family_instance_index"), name_of(row));
 }
 
@@ -87,20 +87,16 @@ static json_t *number_namesakes(const json_t *rows)
 {
     AUTO(strlist) struct strlist identities = {0};
     json_auto_t *names = json_object();
-    json_auto_t *names_by_identity = json_object();
     json_t *places = json_object();
     const json_t *row;
     size_t i;
 
-    json_array_foreach (rows, i, row) {
+    json_array_foreach (rows, i, row)
         strlist_add_owned(&identities, identity_of(row));
-        json_object_set_new_nocheck(names_by_identity, identities.items[i],
-                                    json_string_nocheck(name_of(row)));
-    }
     strlist_sort_unique(&identities);
     for (i = 0; i < identities.count; i++)
         names_set(places, identities.items[i],
-                  names_count(names, member_text_or(names_by_identity, identities.items[i], "")));
+                  names_count(names, strchr(identities.items[i], '/')));
     return places;
 }
 

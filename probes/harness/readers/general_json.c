@@ -3,7 +3,6 @@
  * Bencher's {NAME: {MEASURE: {value}}}. Their keys are common, so only the whole shape tells them.
  */
 #include <math.h>
-#include <strings.h>
 
 #include "core/base/text.h"
 #include "probes/harness/json.h"
@@ -53,7 +52,7 @@ static const char *measure_unit(const char *measure)
                                            {"file-size", UNIT_BYTE}};
 
     for (size_t i = 0; i < ARRAY_LEN(units); i++)
-        if (strcasecmp(measure, units[i][0]) == 0)
+        if (text_like(measure, units[i][0]))
             return units[i][1];
     return "";
 }

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/text.h"
 #include "probes/harness/limits.h"
@@ -16,7 +15,7 @@ enum {
 static bool has_field(const struct csv_rows *row, const char *text)
 {
     for (size_t i = 0; i < row->count; i++)
-        if (strcasecmp(csv_field(row, i), text) == 0)
+        if (text_like(csv_field(row, i), text))
             return true;
     return false;
 }
@@ -121,7 +120,7 @@ void result_table_start(struct result_table *table, struct reading *reading)
 const char *result_table_cell(const struct result_table *table, const char *heading)
 {
     for (size_t i = 0; i < table->headings.count; i++)
-        if (strcasecmp(table->headings.items[i], heading) == 0)
+        if (text_like(table->headings.items[i], heading))
             return csv_field(&table->row, i);
     return "";
 }

@@ -30,20 +30,20 @@ static const char *read_time(const char *word, double *value)
 
 static void read_latencies(struct reading *reading, struct benchmark *benchmark, const char *line)
 {
-    AUTO(words) struct words words = {0};
+    struct words *words = &reading->words;
     double value = 0;
 
-    words_split(&words, line);
+    words_split(words, line);
     if (reading->lines->cut)
         return;
 
-    const char *unit = read_time(word_at(&words, 1), &value);
-    if (word_is(&words, 0, "Latency")) {
+    const char *unit = read_time(word_at(words, 1), &value);
+    if (word_is(words, 0, "Latency")) {
         load_latency(reading, benchmark, "mean", value, unit);
-        unit = read_time(word_at(&words, 3), &value);
+        unit = read_time(word_at(words, 3), &value);
         load_latency(reading, benchmark, "max", value, unit);
-    } else if (words.count == 2) {
-        load_percentile(reading, benchmark, word_at(&words, 0), value, unit);
+    } else if (words->count == 2) {
+        load_percentile(reading, benchmark, word_at(words, 0), value, unit);
     }
 }
 
