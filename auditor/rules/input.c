@@ -25,8 +25,7 @@ const struct rule rules_input[] = {
     {.id = "input.encoding",
      .title = "text that is not UTF-8",
      .why = "A file that is not UTF-8 is refused. What a command prints is kept as its bytes, so "
-            "such a "
-            "name is shown garbled and matches no other, and such a unit is not converted.",
+            "such a name is shown garbled and matches no other, and such a unit is not converted.",
      .reads = "the names and units in the command's output",
      .fix = "name the encoding with --encoding"},
     {0},

@@ -44,10 +44,10 @@ static struct finding *add(const struct rule *rule, enum finding_status status,
     return finding;
 }
 
-static void ruling_clear(struct ruling *judgement)
+static void ruling_clear(struct ruling *ruling)
 {
-    strbuf_clear(&judgement->summary);
-    strbuf_clear(&judgement->fix);
+    strbuf_clear(&ruling->summary);
+    strbuf_clear(&ruling->fix);
 }
 
 void rules_apply(const struct rule *table, const struct facts *facts, const char *benchmark,

@@ -28,9 +28,9 @@ void planner_protect(const struct planner *planner, struct tune_step *step, enum
 /* The hardware threads of every core that one of `cpus` is on. */
 struct cpuset planner_cores(const struct planner *planner, const struct cpuset *cpus);
 
-/* The parts of a plan. The first is of turbo, the governor, the energy preference and the limits.
- */
+/* Turbo, the governor, the energy preference and the frequency limits. */
 void plan_frequency(const struct planner *planner);
+
 void plan_irqs(const struct planner *planner);
 
 /* Moves the kernel's unbound workqueues, which no cpuset holds, off the shield's cores. */

@@ -149,7 +149,7 @@ static void write_choice(const struct option_row *row, const void *field, struct
     int index;
 
     memcpy(&index, field, sizeof index);
-    option_choices(row, &choices);
+    strlist_split(&choices, row->choices, "|");
     strlist_add(out, choices.items[index]);
 }
 

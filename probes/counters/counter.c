@@ -34,8 +34,7 @@ static bool live_read(int fd, struct perf_count *out)
 const struct perf_kernel perf_kernel_live = {
     .open = live_open, .read = live_read, .root = &sysroot_live};
 
-/* The types, one for each kind of core. Its PMU is "cpu", or lists its CPUs in `cpus`; other PMUs
- * have a `cpumask`. */
+/* A type for each kind of core. Such a PMU is "cpu" or has `cpus`; others have a `cpumask`. */
 static size_t perf_core_pmus(const struct perf_kernel *kernel, uint32_t out[static CORE_PMUS_MAX])
 {
     AUTO(strlist) struct strlist names = {0};

@@ -10,8 +10,7 @@
 struct reader {
     const char *name; /* published, so it never changes */
 
-    /* A console log. `read_log` gets all its lines if one of them has the `label`, or `marks` it.
-     */
+    /* A console log. `read_log` gets all its lines if one starts with `label`, or `marks` it. */
     const char *label;
     bool (*marks)(const char *line);
     void (*read_log)(struct reading *reading);

@@ -59,8 +59,7 @@ int64_t field_bytes(const char *text, const char *name, int64_t otherwise)
 
 const char *count_read(const char *text, int64_t scale, int64_t *out)
 {
-    const int64_t limit =
-        INT64_MAX / 8; /* so that the sum of a line of /proc/stat cannot overflow */
+    const int64_t limit = INT64_MAX / 8; /* so that a line of /proc/stat adds up */
     char *end;
 
     text += strspn(text, " ");

@@ -81,6 +81,7 @@ static enum finding_status judge_isolated_choice(const struct facts *facts, stru
         return judge_say(out, FINDING_PASS, ", without timer ticks or RCU callbacks");
     judge_fix(out, "boot %swith `nohz_full=%s`",
               lacks_nohz_full(facts) ? "a kernel that has CONFIG_NO_HZ_FULL, " : "", list);
+    /* Only CPUs that tick can have RCU callbacks: nohz_full implies rcu_nocbs. */
     return judge_say(out, FINDING_INFO, ", but timer ticks%s still arrive",
                      cpuset_within(&ticking, &offloaded) ? "" : " and RCU callbacks");
 }

@@ -1,4 +1,4 @@
-/* Between Criterion's console and its folder. */
+/* Criterion's folder, where its console has been read. */
 #pragma once
 
 #include "probes/harness/reading.h"

@@ -1,4 +1,4 @@
-/* What JMH's JSON and console share. */
+/* What JMH's JSON, CSV and console share. */
 #pragma once
 
 #include "probes/harness/reading.h"

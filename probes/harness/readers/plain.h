@@ -18,8 +18,7 @@ struct decimals {
 
 void decimals_observe(struct decimals *decimals, const struct reading *reading, const char *value);
 
-/* The mark to read with; refuses if that is unclear. `delimiter` is the one between fields, or 0.
- */
+/* The mark to read with; refuses if unclear. `delimiter` is the one between fields, or 0. */
 enum decimal_mark decimals_decide(const struct decimals *decimals, struct reading *reading,
                                   char delimiter);
 

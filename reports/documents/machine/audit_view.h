@@ -27,6 +27,5 @@ void audit_view_changes(struct document *document, const char *run_id,
 /* The closing line: whether to benchmark here. */
 void audit_view_verdict(struct document *document, const struct findings *findings);
 
-/* The figures of `check --measure`, if any, down to the smallest difference that can be resolved.
- */
+/* The figures of `check --measure`, if any, and the smallest difference that can be resolved. */
 void audit_view_measured(struct document *document, const struct facts *facts);
