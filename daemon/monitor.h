@@ -3,7 +3,6 @@
 
 #include "auditor/rules/policy.h"
 #include "daemon/backlog.h"
-#include "daemon/placement.h"
 #include "daemon/tripwire.h"
 
 /* It must outlive the monitor. Paths are absolute. */
@@ -29,10 +28,12 @@ enum monitor_task {
 struct monitor {
     const struct monitor_config *config;
     struct sysroot *root;
-    struct tripwire *tripwire;
+    struct tripwire tripwire;
     struct live_sampler *sampler;
     struct backlog *backlog;
-    struct placement placement;
+    struct cpuset home;     /* where it was allowed to run when it started */
+    struct cpuset reserved; /* set aside for benchmarks: isolated, tickless or named by --cpus */
+    struct cpuset in_use;   /* those that the running benchmark is pinned to */
 
     struct facts *facts; /* of the latest audit, like the next two */
     struct findings findings;
@@ -40,7 +41,7 @@ struct monitor {
     bool unpublished;   /* the Prometheus file is older */
     bool unsettled;     /* a setting changed while it was being audited */
     bool holding_back;  /* a benchmark has the lock */
-    char *problems[MONITOR_TASK_COUNT];
+    char *failures[MONITOR_TASK_COUNT];
 
     /* On the monotonic clock. */
     int64_t look_due_ns, sample_due_ns, audit_due_ns, store_due_ns, retry_due_ns;

@@ -1,4 +1,4 @@
-/* The readers of other tools' results make these findings themselves: see harness/doubts.h. */
+/* The readers of other tools' results make these findings themselves: see probes/harness/. */
 #include "auditor/rules/rule.h"
 
 const struct rule rules_input[] = {
@@ -24,9 +24,9 @@ const struct rule rules_input[] = {
      .fix = "use the file as the harness wrote it"},
     {.id = "input.encoding",
      .title = "text that is not UTF-8",
-     .why = "Tables and JSON that are not UTF-8 are read as Windows-1252. If that is wrong, the "
-            "names are garbled and match no others.",
-     .reads = "the bytes of the input",
+     .why = "A file that is not UTF-8 is refused. What a command prints is kept as its bytes, so "
+            "such a name is shown garbled and matches no other, and such a unit is not converted.",
+     .reads = "the names and units in the command's output",
      .fix = "name the encoding with --encoding"},
     {0},
 };

@@ -35,12 +35,7 @@ bool cpuset_has(const struct cpuset *set, int cpu)
 
 int cpuset_count(const struct cpuset *set)
 {
-    int count = 0;
-
-    for (int i = 0; i < WORDS; i++)
-        if (set->words[i])
-            count += __builtin_popcountl(set->words[i]);
-    return count;
+    return CPU_COUNT_S(sizeof set->words, (const cpu_set_t *)set->words);
 }
 
 int cpuset_next(const struct cpuset *set, int after)
@@ -65,6 +60,20 @@ int cpuset_last(const struct cpuset *set)
 bool cpuset_equal(const struct cpuset *a, const struct cpuset *b)
 {
     return memcmp(a->words, b->words, sizeof a->words) == 0;
+}
+
+bool cpuset_overlap(const struct cpuset *a, const struct cpuset *b)
+{
+    const struct cpuset both = cpuset_and(a, b);
+
+    return cpuset_next(&both, -1) >= 0;
+}
+
+bool cpuset_within(const struct cpuset *part, const struct cpuset *whole)
+{
+    const struct cpuset both = cpuset_and(part, whole);
+
+    return cpuset_equal(&both, part);
 }
 
 struct cpuset cpuset_and(const struct cpuset *a, const struct cpuset *b)
@@ -183,8 +192,7 @@ char *cpuset_format(const struct cpuset *set)
     for (int first = cpuset_next(set, -1), last; first >= 0; first = cpuset_next(set, last)) {
         for (last = first; cpuset_has(set, last + 1);)
             last++;
-        strbuf_separate(&list, ",");
-        strbuf_printf(&list, "%d", first);
+        strbuf_item(&list, ",", "%d", first);
         if (last > first)
             strbuf_printf(&list, "-%d", last);
     }

@@ -38,6 +38,28 @@ bool text_ends(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+bool text_has(const char *text, const char *part)
+{
+    return strstr(text, part) != NULL;
+}
+
+bool text_like(const char *a, const char *b)
+{
+    return strcasecmp(a, b) == 0;
+}
+
+bool text_has_like(const char *text, const char *part)
+{
+    return strcasestr(text, part) != NULL;
+}
+
+bool text_any(bool (*test)(const char *, const char *), const char *text, const char *const *words)
+{
+    while (*words && !test(text, *words))
+        words++;
+    return *words != NULL;
+}
+
 char *text_trim(char *text)
 {
     text += strspn(text, WHITE_SPACE);
@@ -85,6 +107,16 @@ size_t text_character(const char *text, uint32_t *code)
     errno = kept;
     *code = (uint32_t)wide;
     return *code <= 0x10ffff ? (size_t)(in - text) : 0;
+}
+
+bool text_is_utf8(const char *text)
+{
+    uint32_t code;
+
+    for (size_t length; *text; text += length)
+        if (!(length = text_character(text, &code)))
+            return false;
+    return true;
 }
 
 char *text_utf8(const char *text)

@@ -16,6 +16,16 @@ const char *text_after(const char *text, const char *prefix);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 
+bool text_has(const char *text, const char *part);
+
+/* As text_equal and text_has, in any letter case. */
+bool text_like(const char *a, const char *b);
+bool text_has_like(const char *text, const char *part);
+
+/* Whether one of those tests holds for any word: `TEXT_ANY(text_starts, line, "ok", "PASS")`. */
+#define TEXT_ANY(test, text, ...) text_any((test), (text), (const char *const[]){__VA_ARGS__, NULL})
+bool text_any(bool (*test)(const char *, const char *), const char *text, const char *const *words);
+
 /* Cuts white space off both ends, in place; the result points into `text`. */
 char *text_trim(char *text);
 
@@ -31,6 +41,8 @@ const char *text_plural(uint64_t count);
 /* Reads the UTF-8 character at `text`, and gives its length in bytes; 0 if it is not a valid one.
  */
 size_t text_character(const char *text, uint32_t *code);
+
+bool text_is_utf8(const char *text);
 
 /* A copy in which each byte that is not UTF-8 has become U+FFFD. */
 char *text_utf8(const char *text);

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/base/files.h"
 #include "core/base/text.h"
-#include "probes/counters/generic.h"
 
 enum {
     PMU_TYPE_SHIFT = 32,    /* where a generic event's config names its PMU */
@@ -15,6 +15,50 @@ enum {
 
 /* Above this share of the time, an event counts as having had a counter to itself. */
 #define UNSHARED 0.999
+
+#define PMU_FOLDER "sys/bus/event_source/devices"
+
+static int live_open(const struct perf_event_attr *attr, pid_t pid)
+{
+    struct perf_event_attr copy = *attr; /* the kernel may write its own size into it */
+    const int fd = perf_event_open(&copy, pid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+    return fd < 0 ? -errno : fd;
+}
+
+static bool live_read(int fd, struct perf_count *out)
+{
+    return read(fd, out, sizeof(*out)) == sizeof(*out);
+}
+
+const struct perf_kernel perf_kernel_live = {
+    .open = live_open, .read = live_read, .root = &sysroot_live};
+
+/* A type for each kind of core. Such a PMU is "cpu" or has `cpus`; others have a `cpumask`. */
+static size_t perf_core_pmus(const struct perf_kernel *kernel, uint32_t out[static CORE_PMUS_MAX])
+{
+    AUTO(strlist) struct strlist names = {0};
+    size_t count = 0;
+
+    sysroot_list(kernel->root, &names, PMU_FOLDER);
+    for (size_t i = 0; i < names.count && count < CORE_PMUS_MAX; i++) {
+        const char *name = names.items[i];
+        int64_t type;
+
+        if ((text_equal(name, "cpu") ||
+             sysroot_exists(kernel->root, PMU_FOLDER "/%s/cpus", name)) &&
+            sysroot_integer(kernel->root, &type, PMU_FOLDER "/%s/type", name))
+            out[count++] = (uint32_t)type;
+    }
+    return count;
+}
+
+bool perf_has_core_pmu(const struct perf_kernel *kernel)
+{
+    uint32_t types[CORE_PMUS_MAX];
+
+    return perf_core_pmus(kernel, types) > 0;
+}
 
 static bool is_generic_hardware(const struct counter *counter)
 {
@@ -39,7 +83,8 @@ static char *explain_refusal(const struct counter *counter)
     const int needed = happens_in_kernel(counter) ? PARANOIA_USER_ONLY - 1 : PARANOIA_USER_ONLY;
     int64_t level;
 
-    if (perf_paranoia(counter->kernel, &level) && level > needed)
+    if (sysroot_integer(counter->kernel->root, &level, "proc/sys/kernel/perf_event_paranoid") &&
+        level > needed)
         return xasprintf("kernel.perf_event_paranoid is %" PRId64
                          "; allow it with `sudo sysctl kernel.perf_event_paranoid=%d`",
                          level, needed);
@@ -97,13 +142,13 @@ static int try_part(struct counter *counter, uint64_t config)
 static int try_parts(struct counter *counter)
 {
     uint32_t pmus[CORE_PMUS_MAX];
-    const size_t kinds = is_hardware(counter) ? perf_hybrid_pmus(counter->kernel, pmus) : 0;
+    const size_t kinds = is_hardware(counter) ? perf_core_pmus(counter->kernel, pmus) : 0;
 
-    for (size_t i = 0; i < kinds && is_generic_hardware(counter); i++)
+    for (size_t i = 0; kinds > 1 && i < kinds && is_generic_hardware(counter); i++)
         try_part(counter, counter->attr.config | (uint64_t)pmus[i] << PMU_TYPE_SHIFT);
     /* A native code means something else on each kind of core, and older kernels know no types. */
     const int rc = counter->part_count > 0 ? 0 : try_part(counter, counter->attr.config);
-    counter->partial = counter->part_count < kinds;
+    counter->partial = kinds > 1 && counter->part_count < kinds;
     return rc;
 }
 
@@ -154,6 +199,7 @@ void counter_clear(struct counter *counter)
     counter_close(counter);
     free(counter->name);
     free(counter->obstacle);
+    free(counter->open_failure);
     *counter = (struct counter){0};
 }
 
@@ -162,21 +208,20 @@ bool counter_is(const struct counter *counter, uint32_t type, uint64_t config)
     return counter->attr.type == type && counter->attr.config == config;
 }
 
-int counter_open(struct counter *counter, pid_t parent, struct error *err)
+void counter_open(struct counter *counter, pid_t parent)
 {
     counter_close(counter);
+    free(TAKE(counter->open_failure));
     for (size_t i = 0; i < counter->part_count; i++) {
         const int fd = open_part(counter, counter->parts[i].config, parent);
 
         if (fd < 0) {
-            AUTO_FREE char *reason = explain(counter, -fd);
-
+            counter->open_failure = explain(counter, -fd);
             counter_close(counter);
-            return error_set(err, -fd, "%s", reason);
+            return;
         }
         counter->parts[i].fd = fd;
     }
-    return 0;
 }
 
 bool counter_read(const struct counter *counter, struct count *out)

@@ -10,8 +10,9 @@
 #include <sys/stat.h>
 
 #include "core/base/units.h"
-#include "probes/harness/harness.h"
-#include "probes/harness/lines.h"
+#include "core/model/run.h"
+#include "probes/harness/request.h"
+#include "probes/harness/words.h"
 
 /* Metrics that several harnesses have. */
 #define METRIC_THROUGHPUT "throughput"
@@ -31,6 +32,7 @@ struct reading {
     struct lines *lines;
     const char *line; /* the current one of a log, which shows how its figures were rounded */
     size_t line_length;
+    struct words words; /* for the reader to split its line into */
     struct runs runs;
     struct run *run;  /* the one of `runs` that is being filled */
     uint32_t process; /* change it when the output of another process begins */
@@ -38,8 +40,9 @@ struct reading {
     bool dated;       /* the input gave a date */
     bool is_output;   /* it is all that a command printed, and not a file of results */
     bool last_resort; /* no harness's reader knew it */
-    bool recoded;     /* some of it was taken for Windows-1252 */
+    bool stray_bytes; /* a name or a unit that was read is not UTF-8 */
     bool crashed;     /* the log tells of a crash, and of no result since */
+    json_t *names; /* counts them; empty it where the same ones begin again, as in a new process */
     json_t *settings; /* by name, the first that a benchmark was measured under */
     struct unread unread;
     size_t sample_count, benchmark_count;
@@ -75,6 +78,18 @@ PRINTF_LIKE(3, 4) void reading_refuse(struct reading *reading, int code, const c
 /* The same, as wrong input in the current line. */
 PRINTF_LIKE(2, 3) void reading_refuse_line(struct reading *reading, const char *format, ...);
 
+/*
+ * Counts something that looks like a result and is not stored. `what` names it; NULL stands for the
+ * current line. `remedy` is a constant, or NULL for the general one.
+ */
+void reading_unread(struct reading *reading, const char *what, const char *remedy);
+
+/* Refuses with the first of those, if there is one: for an input that gave nothing else. */
+void reading_refuse_unread(struct reading *reading, int code);
+
+/* Refuses the input unless `text`, which is from line `number`, is UTF-8. */
+void reading_expect_utf8(struct reading *reading, size_t number, const char *text);
+
 /* Whether a file was written since the request's `since_ns`, if it has one. */
 bool reading_is_fresh(const struct reading *reading, const struct stat *file);
 
@@ -86,7 +101,13 @@ char *reading_line(struct reading *reading);
 /* The benchmark of that name, added if it is new. Namesakes in two programs are kept apart. */
 struct benchmark *reading_benchmark(struct reading *reading, const char *name);
 
-/* The same; under another `setting` than at first, if that is not NULL, it is "NAME (SETTING)". */
+/* The same, but a name that is in `names` already becomes "NAME #2", and so on. */
+struct benchmark *reading_distinct(struct reading *reading, const char *name);
+
+/* The same where their order may change, so that none of the namesakes gets a verdict. */
+struct benchmark *reading_namesake(struct reading *reading, const char *name);
+
+/* Under another `setting` than at first, if that is not NULL, it is "NAME (SETTING)". */
 struct benchmark *reading_benchmark_under(struct reading *reading, const char *name,
                                           const char *setting);
 
@@ -98,7 +119,9 @@ void reading_add(struct reading *reading, struct benchmark *benchmark, struct fi
 void reading_add_copies(struct reading *reading, struct benchmark *benchmark, struct figure figure,
                         uint64_t count);
 
-/* The same for a harness's own summary. */
+/* The same for a plain sample, and for a harness's own summary. */
+void reading_sample(struct reading *reading, struct benchmark *benchmark, const char *metric,
+                    double value, const char *unit);
 void reading_summary(struct reading *reading, struct benchmark *benchmark, const char *metric,
                      double value, const char *unit);
 

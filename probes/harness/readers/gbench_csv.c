@@ -1,10 +1,8 @@
 /* Google Benchmark, CSV. Its columns are the keys of the JSON, whose reader gets each table. */
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/json.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/result_table.h"
@@ -22,35 +20,26 @@ static bool marks_gbench_csv(const char *line)
 
 static bool failed(const struct result_table *table)
 {
-    return strcasecmp(result_table_cell(table, "error_occurred"), "true") == 0;
+    return text_like(result_table_cell(table, "error_occurred"), "true");
 }
 
 /* Not the benchmark's own output, a skipped benchmark or a fit of the complexity. */
 static bool is_result(const struct result_table *table)
 {
-    double factor;
 
-    return failed(table) || unit_time_ns(result_table_cell(table, "time_unit"), &factor);
+    return failed(table) || unit_time_ns(result_table_cell(table, "time_unit"), NULL);
 }
 
-static void put_text(json_t *row, const char *key, const char *text)
+static void put_cell(json_t *row, const struct result_table *table, const char *heading)
 {
-    AUTO_FREE char *valid = text_utf8(text);
-
-    json_object_set_new(row, key, json_string(valid));
+    json_object_set_new(row, heading, json_string_nocheck(result_table_cell(table, heading)));
 }
 
 static bool is_counter(const char *heading)
 {
-    static const char *const fixed[] = {
-        "",         "name",           "iterations",       "real_time",
-        "cpu_time", "time_unit",      "bytes_per_second", "items_per_second",
-        "label",    "error_occurred", "error_message"};
-
-    for (size_t i = 0; i < ARRAY_LEN(fixed); i++)
-        if (strcasecmp(heading, fixed[i]) == 0)
-            return false;
-    return true;
+    return !TEXT_ANY(text_like, heading, "", "name", "iterations", "real_time", "cpu_time",
+                     "time_unit", "bytes_per_second", "items_per_second", "label", "error_occurred",
+                     "error_message");
 }
 
 static json_t *row_json(const struct result_table *table)
@@ -59,9 +48,9 @@ static json_t *row_json(const struct result_table *table)
                                       "items_per_second"};
     json_t *row = json_object();
 
-    put_text(row, "name", result_table_cell(table, "name"));
-    put_text(row, "time_unit", result_table_cell(table, "time_unit"));
-    put_text(row, "error_message", result_table_cell(table, "error_message"));
+    put_cell(row, table, "name");
+    put_cell(row, table, "time_unit");
+    put_cell(row, table, "error_message");
     json_object_set_new(row, "error_occurred", json_boolean(failed(table)));
     /* Jansson takes no NaN, so an empty cell adds no key. */
     for (size_t i = 0; i < ARRAY_LEN(own); i++)
@@ -69,8 +58,9 @@ static json_t *row_json(const struct result_table *table)
             row, own[i], json_real(result_table_number(table, result_table_cell(table, own[i]))));
     for (size_t i = 0; i < table->headings.count; i++)
         if (is_counter(table->headings.items[i]))
-            json_object_set_new(row, table->headings.items[i],
-                                json_real(result_table_number(table, csv_field(&table->row, i))));
+            json_object_set_new_nocheck(
+                row, table->headings.items[i],
+                json_real(result_table_number(table, csv_field(&table->row, i))));
     return row;
 }
 
@@ -115,7 +105,7 @@ static void read_gbench_csv(struct reading *reading)
         if (kind == TABLE_ROW && !row && !strstr(line, "_BigO") && !strstr(line, "_RMS") &&
             !strchr("0123456789", *result_table_cell(&table, "time_unit")) &&
             !isnan(result_table_number(&table, result_table_cell(&table, "real_time"))))
-            doubt_unread(reading, NULL, NULL);
+            reading_unread(reading, NULL, NULL);
         if (kind == TABLE_HEADER) {
             hand_over(reading, rows);
         } else if (program && !strchr(program, ' ')) {

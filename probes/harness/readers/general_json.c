@@ -3,11 +3,9 @@
  * Bencher's {NAME: {MEASURE: {value}}}. Their keys are common, so only the whole shape tells them.
  */
 #include <math.h>
-#include <strings.h>
 
 #include "core/base/text.h"
 #include "probes/harness/json.h"
-#include "probes/harness/names.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 
@@ -28,7 +26,6 @@ static void add(struct reading *reading, const char *name, const char *metric, c
 
 static void read_named_values(struct reading *reading, json_t *document)
 {
-    json_auto_t *series = json_object();
     const json_t *entry;
     size_t i;
 
@@ -39,7 +36,7 @@ static void read_named_values(struct reading *reading, json_t *document)
         const char *name = member_text(entry, "name"), *unit = member_text(entry, "unit");
         /* One name with a time and a size is one benchmark; with two times, it is two. */
         AUTO_FREE char *both = xasprintf("%s\n%s", name, unit_metric(unit));
-        const size_t nth = names_count(series, both);
+        const size_t nth = names_count(reading->names, both);
         AUTO_FREE char *distinct = nth > 1 ? xasprintf("%s #%zu", name, nth) : xstrdup(name);
 
         add(reading, distinct, unit_metric(unit), entry, unit);
@@ -55,7 +52,7 @@ static const char *measure_unit(const char *measure)
                                            {"file-size", UNIT_BYTE}};
 
     for (size_t i = 0; i < ARRAY_LEN(units); i++)
-        if (strcasecmp(measure, units[i][0]) == 0)
+        if (text_like(measure, units[i][0]))
             return units[i][1];
     return "";
 }

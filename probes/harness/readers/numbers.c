@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/plain.h"
@@ -22,9 +21,9 @@ static bool is_spreadsheet_error(const char *text)
 }
 
 /* Without what a spreadsheet puts around a lone column. NULL at the end. */
-static char *next_value(struct reading *reading, char **recoded)
+static char *next_value(struct reading *reading)
 {
-    for (char *line; (line = plain_line(reading, recoded));) {
+    for (char *line; (line = reading_line(reading));) {
         size_t end = strlen(line);
 
         while (end && strchr(",;\" \t", line[end - 1]))
@@ -39,11 +38,10 @@ static char *next_value(struct reading *reading, char **recoded)
 /* What is meant as a value but is none must be refused, not passed over as a heading. */
 static bool is_heading(const char *text)
 {
-    static const char *const missing[] = {"nan", "NaN", "inf", "-inf", "NA", "N/A", "null"};
     double number;
 
     return !plain_is_value(text) && *text != '#' &&
-           text_index(text, missing, ARRAY_LEN(missing)) < 0 &&
+           !TEXT_ANY(text_equal, text, "nan", "NaN", "inf", "-inf", "NA", "N/A", "null") &&
            !(number_read(text, DECIMAL_AUTO, &number) && !strchr(text, ' '));
 }
 
@@ -72,11 +70,10 @@ static bool may_be_value(const char *text)
 /* Gives the line of the first value, or 0 if the input is something else. */
 static size_t survey(struct reading *reading, struct decimals *decimals, char **unit)
 {
-    AUTO_FREE char *recoded = NULL;
     size_t headings = 0, first = 0, values = 0, others = 0;
 
     reading_rewind(reading, LINES_DATA);
-    for (char *line; (line = next_value(reading, &recoded));) {
+    for (char *line; (line = next_value(reading));) {
         if (!first && is_heading(line)) {
             AUTO_FREE char *own = may_be_value(line) ? NULL : plain_unit_of(line);
 
@@ -126,7 +123,6 @@ static void count_row(struct counter *counter, const char *line)
 
 static void read_numbers(struct reading *reading)
 {
-    AUTO_FREE char *recoded = NULL;
     AUTO_FREE char *unit = NULL;
     struct decimals decimals = {0};
     const size_t first = survey(reading, &decimals, &unit);
@@ -138,12 +134,13 @@ static void read_numbers(struct reading *reading)
     struct plain_values values = {.mark = decimals_decide(&decimals, reading, 0), .unit = unit};
     struct counter counter = {.counts = true};
     reading_rewind(reading, LINES_DATA);
-    for (const char *line; (line = next_value(reading, &recoded));) {
+    for (const char *line; (line = next_value(reading));) {
         if (reading->lines->number < first) {
             AUTO_FREE char *what = xasprintf("line %zu, '%.80s'", reading->lines->number, line);
 
+            reading_expect_utf8(reading, reading->lines->number, line);
             if (may_be_value(line))
-                doubt_unread(reading, what, "correct it, or put # before it if it is a heading");
+                reading_unread(reading, what, "correct it, or put # before it if it is a heading");
             continue;
         }
         count_row(&counter, line);

@@ -2,10 +2,8 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/text.h"
-#include "probes/harness/doubts.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"
 #include "probes/harness/readers/plain.h"
@@ -17,7 +15,7 @@ enum {
 static bool has_field(const struct csv_rows *row, const char *text)
 {
     for (size_t i = 0; i < row->count; i++)
-        if (strcasecmp(csv_field(row, i), text) == 0)
+        if (text_like(csv_field(row, i), text))
             return true;
     return false;
 }
@@ -92,7 +90,7 @@ enum table_line result_table_take(struct result_table *table, struct reading *re
         return TABLE_OTHER;
     }
     if (!is_row && *line == '"' && table->row.count > 1)
-        doubt_unread(reading, NULL, NULL);
+        reading_unread(reading, NULL, NULL);
     return is_row ? TABLE_ROW : TABLE_OTHER;
 }
 
@@ -122,7 +120,7 @@ void result_table_start(struct result_table *table, struct reading *reading)
 const char *result_table_cell(const struct result_table *table, const char *heading)
 {
     for (size_t i = 0; i < table->headings.count; i++)
-        if (strcasecmp(table->headings.items[i], heading) == 0)
+        if (text_like(table->headings.items[i], heading))
             return csv_field(&table->row, i);
     return "";
 }

@@ -1,6 +1,7 @@
 #include "reports/documents/machine/audit_view.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "auditor/rules/machine/judge.h"
@@ -8,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/model/run.h"
+#include "probes/noise/spin.h"
 #include "reports/documents/result/differences.h"
 
 static void describe_machine(struct document *document, const struct facts *facts)
@@ -68,11 +70,16 @@ static void gather(const struct findings *findings, size_t index, finding_relati
 }
 
 /* A line of the list that stands for several findings. */
-static void add_digest(struct document *document, enum finding_status status, const char *text)
+PRINTF_LIKE(3, 4)
+static void add_digest(struct document *document, enum finding_status status, const char *format,
+                       ...)
 {
     AUTO(findings) struct findings line = {0};
+    AUTO(strbuf) struct strbuf text = {0};
 
-    document_finding(document, findings_add(&line, "", status, text, NULL, NULL), DETAIL_SUMMARY);
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    document_finding(document, findings_add(&line, "", status, text.data, NULL, NULL),
+                     DETAIL_SUMMARY);
 }
 
 /* The fix of a whole group, in which `tune` may get several --with topics. */
@@ -85,10 +92,8 @@ static char *joint_fix(const struct findings *group)
     for (size_t i = 0; i < group->count; i++) {
         const char *topic = text_after(group->items[i].fix, FIX_TUNE_WITH);
 
-        if (topic) {
-            strbuf_separate(&topics, ",");
-            strbuf_add_bytes(&topics, topic, strcspn(topic, "`"));
-        }
+        if (topic)
+            strbuf_item(&topics, ",", "%.*s", (int)strcspn(topic, "`"), topic);
     }
     if (topics.length)
         return xasprintf(FIX_TUNE_WITH "%s` (for these %zu)", topics.data, group->count);
@@ -119,17 +124,9 @@ static void add_ids(struct document *document, const struct findings *group, con
 {
     AUTO(strbuf) struct strbuf text = {0};
 
-    strbuf_printf(&text, "%s:", lead);
     for (size_t i = 0; i < group->count; i++)
-        strbuf_printf(&text, "%s %s", i ? "," : "", group->items[i].id);
-    add_digest(document, group->items[0].status, text.data);
-}
-
-static void add_count(struct document *document, const struct findings *group, const char *lead)
-{
-    AUTO_FREE char *text = xasprintf("%s: %zu rules", lead, group->count);
-
-    add_digest(document, group->items[0].status, text);
+        strbuf_item(&text, ", ", "%s", group->items[i].id);
+    add_digest(document, group->items[0].status, "%s: %s", lead, text.data);
 }
 
 static void list_unknown(struct document *document, const struct findings *findings,
@@ -141,7 +138,8 @@ static void list_unknown(struct document *document, const struct findings *findi
         if (findings->items[i].status == FINDING_UNKNOWN)
             gather(findings, i, share_reason, &group);
         if (group.count > 1 && detail >= AUDIT_TERSE)
-            add_count(document, &group, group.items[0].summary);
+            add_digest(document, FINDING_UNKNOWN, "%s: %zu rules", group.items[0].summary,
+                       group.count);
         else if (group.count)
             add_ids(document, &group, group.items[0].summary);
     }
@@ -166,24 +164,14 @@ static void list_choices(struct document *document, const struct findings *findi
 
 static void list_passed(struct document *document, const struct findings *findings, bool full)
 {
-    size_t unlisted = 0;
+    const size_t count = findings_count(findings, FINDING_PASS);
 
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *finding = &findings->items[i];
-
-        if (finding->status != FINDING_PASS)
-            continue;
-        if (full)
-            document_finding(document, finding, DETAIL_SUMMARY);
-        else
-            unlisted++;
-    }
-    if (unlisted) {
-        AUTO_FREE char *text = xasprintf("%zu other rule%s; `--all` shows everything", unlisted,
-                                         text_plural(unlisted));
-
-        add_digest(document, FINDING_PASS, text);
-    }
+    for (size_t i = 0; full && i < findings->count; i++)
+        if (findings->items[i].status == FINDING_PASS)
+            document_finding(document, &findings->items[i], DETAIL_SUMMARY);
+    if (!full && count)
+        add_digest(document, FINDING_PASS, "%zu other rule%s; `--all` shows everything", count,
+                   text_plural(count));
 }
 
 static void list_facts(struct document *document, const struct facts *facts)
@@ -243,12 +231,9 @@ void audit_view_policy(struct document *document, const struct policy *policy)
 {
     AUTO(strbuf) struct strbuf ignored = {0};
 
-    for (size_t i = 0; i < policy->levels.count; i++) {
-        if (!text_equal(policy->levels.items[i].value, POLICY_IGNORE))
-            continue;
-        strbuf_separate(&ignored, ", ");
-        strbuf_add(&ignored, policy->levels.items[i].key);
-    }
+    for (size_t i = 0; i < policy->levels.count; i++)
+        if (text_equal(policy->levels.items[i].value, POLICY_IGNORE))
+            strbuf_item(&ignored, ", ", "%s", policy->levels.items[i].key);
     if (ignored.length)
         document_line(document, TONE_DIM, "ignored: %s", ignored.data);
     if (policy->path)
@@ -307,4 +292,50 @@ void audit_view_verdict(struct document *document, const struct findings *findin
                          text_plural(unknown));
     else
         document_verdict(document, TONE_GOOD, "ready to benchmark");
+}
+
+static struct label time_of(const struct facts *facts, enum fact_id id)
+{
+    return format_value(fact_real(facts, id), UNIT_NS);
+}
+
+static void view_resolution(struct document *document, const struct facts *facts)
+{
+    const double resolution = fact_real(facts, FACT_MEASURE_RESOLUTION);
+
+    if (isnan(resolution))
+        document_verdict(document, TONE_WARN, "the smallest resolvable difference is unknown: %s",
+                         facts_get(facts, FACT_MEASURE_RESOLUTION)->reason);
+    else
+        document_verdict(document, TONE_STRONG,
+                         "right now, %d interleaved rounds can resolve a difference of %s at best",
+                         SPIN_RESOLUTION_ROUNDS, format_percent(resolution).text);
+}
+
+void audit_view_measured(struct document *document, const struct facts *facts)
+{
+    const char *list = facts_text(facts, FACT_MEASURE_CPUS);
+    const char *busiest = facts_text(facts, FACT_NOISE_BUSIEST);
+    struct cpuset cpus;
+
+    if (!facts_get(facts, FACT_MEASURE_RESOLUTION))
+        return;
+    if (facts_cpus(facts, FACT_MEASURE_CPUS, &cpus)) {
+        document_heading(document, "measured on CPU%s %s",
+                         text_plural((uint64_t)cpuset_count(&cpus)), list);
+        document_field(document, "jitter", TONE_PLAIN, "%s of the time lost, up to %s at once",
+                       format_percent(fact_real(facts, FACT_MEASURE_JITTER)).text,
+                       time_of(facts, FACT_MEASURE_GAP).text);
+        document_field(document, "clock speed", TONE_PLAIN, "varies by %s",
+                       format_percent(fact_real(facts, FACT_MEASURE_SPEED_SPREAD)).text);
+        document_field(document, "busiest", TONE_PLAIN, "%s",
+                       !busiest   ? "n/a"
+                       : *busiest ? busiest
+                                  : "no other process reached 1% of a CPU");
+        document_field(document, "calls", TONE_PLAIN, "direct %s, indirect %s, system %s",
+                       time_of(facts, FACT_MEASURE_DIRECT_CALL).text,
+                       time_of(facts, FACT_MEASURE_INDIRECT_CALL).text,
+                       time_of(facts, FACT_MEASURE_SYSTEM_CALL).text);
+    }
+    view_resolution(document, facts);
 }
