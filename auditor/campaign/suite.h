@@ -2,6 +2,7 @@
 #pragma once
 
 #include "auditor/campaign/suite_file.h"
+#include "auditor/experiment/perform.h"
 #include "auditor/experiment/setup/builds.h"
 
 /* `{0}` is the whole suite. */

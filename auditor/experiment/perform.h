@@ -2,19 +2,9 @@
 #pragma once
 
 #include "auditor/analysis/comparison/compare.h"
-#include "auditor/experiment/loop/executor.h"
+#include "auditor/experiment/observer.h"
 #include "auditor/experiment/spec.h"
 #include "db/history.h"
-
-/* Told what happens, only ever between executions. */
-struct observer {
-    void *context;
-    void (*progress)(void *context, const struct progress *progress);
-    void (*notice)(void *context, const char *text);
-    /* As a build begins, with no `line`; then often, with the last line of its output. May be NULL.
-     */
-    void (*building)(void *context, const char *label, int64_t elapsed_ns, const char *line);
-};
 
 /* `{0}` is empty. */
 struct outcome {

@@ -1,7 +1,7 @@
 /* The progress bar on stderr, and the messages that come while it is there. */
 #pragma once
 
-#include "auditor/experiment/perform.h"
+#include "auditor/experiment/observer.h"
 #include "cli/experiment/options.h"
 #include "reports/render/render.h"
 

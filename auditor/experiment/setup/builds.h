@@ -1,7 +1,8 @@
 /* --revisions and --build: what is built before an experiment, and where each variant runs. */
 #pragma once
 
-#include "auditor/experiment/perform.h"
+#include "auditor/experiment/observer.h"
+#include "auditor/experiment/spec.h"
 #include "auditor/revisions/build.h"
 
 struct builds {
