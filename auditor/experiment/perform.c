@@ -10,7 +10,7 @@
 #include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "auditor/experiment/rounds.h"
-#include "auditor/experiment/setup/habits.h"
+#include "auditor/experiment/setup/hyperfine_notices.h"
 #include "auditor/rules/audit.h"
 #include "auditor/rules/run.h"
 #include "auditor/tune/holder.h"
@@ -255,7 +255,7 @@ int experiment_perform(const struct spec *spec, const struct observer *observer,
     experiment->observer = observer;
     experiment->history = spec->no_store ? NULL : history;
     experiment->outcome = out;
-    habits_warn(experiment);
+    hyperfine_notices_give(experiment);
     for (size_t i = 0; i < experiment->plan.count; i++)
         strlist_add(&out->given_names, experiment->plan.commands[i].given_name);
     if ((rc = occupy_machine(experiment, err)) < 0)

@@ -4,4 +4,4 @@
 #include "auditor/experiment/experiment.h"
 
 /* Gives the observer a notice of each. */
-void habits_warn(const struct experiment *experiment);
+void hyperfine_notices_give(const struct experiment *experiment);

@@ -1,4 +1,4 @@
-#include "auditor/experiment/setup/habits.h"
+#include "auditor/experiment/setup/hyperfine_notices.h"
 
 #include "core/base/text.h"
 #include "probes/program/program.h"
@@ -23,7 +23,7 @@ static bool has_several_commands(const struct spec *spec, const struct run *run)
     return spec->plan.scans.count || spec->plan.lists.count;
 }
 
-void habits_warn(const struct experiment *experiment)
+void hyperfine_notices_give(const struct experiment *experiment)
 {
     const struct spec *spec = experiment->spec;
     const struct strlist *program = &spec->commands.program;
