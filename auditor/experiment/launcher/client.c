@@ -36,6 +36,9 @@ struct connection {
 
 struct launcher {
     struct connection connection;
+    struct connection usual; /* set aside while a watching process stands in; else its pid is 0 */
+    struct cpuset cpus;
+    bool aslr_off;
     struct streams *streams; /* of the latest execution */
     bool
         reusable; /* they are quiet and untouched; opening others would be much of a short sample */
@@ -47,9 +50,10 @@ struct launcher {
 };
 
 /* Not posix_spawn: glibc's leaves two of its own signals ignored, which commands would inherit. */
-static pid_t spawn(const char *path, int socket, bool aslr_off)
+static pid_t spawn(const char *path, int socket, bool aslr_off, int log_fd)
 {
     AUTO_FREE char *number = xasprintf("%d", socket);
+    AUTO_FREE char *log = xasprintf("%d", log_fd);
     char *const no_variables[] = {NULL}; /* a preload is meant for the command, not for this */
     const pid_t pid = fork();
     sigset_t all;
@@ -60,7 +64,8 @@ static pid_t spawn(const char *path, int socket, bool aslr_off)
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
     fcntl(socket, F_SETFD, 0);
-    execle(path, LAUNCHER_NAME, number, aslr_off ? LAUNCHER_NO_ASLR : "", NULL, no_variables);
+    fcntl(log_fd, F_SETFD, 0);
+    execle(path, LAUNCHER_NAME, number, aslr_off ? LAUNCHER_NO_ASLR : "", log, NULL, no_variables);
     _exit(127);
 }
 
@@ -109,7 +114,7 @@ static int await_greeting(const struct connection *connection, const char *path,
 
 /* Close it after a failure too. */
 static int connection_open(struct connection *connection, const struct cpuset *cpus, bool aslr_off,
-                           struct error *err)
+                           int log_fd, struct error *err)
 {
     AUTO_FREE char *path = NULL;
     int ends[2];
@@ -121,7 +126,7 @@ static int connection_open(struct connection *connection, const struct cpuset *c
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(err, "cannot make a socket for %s", path);
     connection->socket = ends[0];
-    connection->pid = spawn(path, ends[1], aslr_off);
+    connection->pid = spawn(path, ends[1], aslr_off, log_fd);
     rc = connection->pid < 0 ? error_errno(err, "cannot start %s", path) : 0;
     close(ends[1]);
     if (rc == 0)
@@ -201,10 +206,32 @@ int launcher_start(const struct cpuset *cpus, bool aslr_off, struct launcher **o
                    struct error *err)
 {
     SCOPED(launcher) launcher = xcalloc(1, sizeof *launcher);
-    const int rc = connection_open(&launcher->connection, cpus, aslr_off, err);
+    const int rc = connection_open(&launcher->connection, cpus, aslr_off, -1, err);
 
+    launcher->cpus = cpus ? *cpus : (struct cpuset){0};
+    launcher->aslr_off = aslr_off;
     if (rc == 0)
         *out = TAKE(launcher);
+    return rc;
+}
+
+static void end_watch(struct launcher *launcher)
+{
+    if (!launcher->usual.pid)
+        return;
+    connection_close(&launcher->connection);
+    launcher->connection = launcher->usual;
+    launcher->usual.pid = 0;
+}
+
+static int begin_watch(struct launcher *launcher, const struct file_watch *watch, struct error *err)
+{
+    launcher->usual = launcher->connection;
+
+    const int rc = connection_open(&launcher->connection, &launcher->cpus, launcher->aslr_off,
+                                   watch->log_fd, err);
+    if (rc < 0)
+        end_watch(launcher);
     return rc;
 }
 
@@ -231,6 +258,7 @@ void launcher_free(struct launcher *launcher)
     if (!launcher)
         return;
     drop_held(launcher, SIZE_MAX);
+    end_watch(launcher);
     connection_close(&launcher->connection);
     streams_free(launcher->streams);
     free(launcher);
@@ -243,8 +271,10 @@ pid_t launcher_pid(const struct launcher *launcher)
 
 static struct launch_request request_for(const struct launch *launch)
 {
-    return (struct launch_request){
-        .timeout_ns = launch->timeout_ns, .commands = 1, .keep_strays = launch->keep_strays};
+    /* A stray could open nothing once its watcher is gone. */
+    return (struct launch_request){.timeout_ns = launch->timeout_ns,
+                                   .commands = 1,
+                                   .keep_strays = launch->keep_strays && !launch->watch};
 }
 
 static int send_request(struct launcher *launcher, const struct streams_request *streams,
@@ -300,6 +330,7 @@ static int take_answer(struct launcher *launcher, struct launch_answer *out, str
 {
     const int rc = receive(&launcher->connection, out, sizeof *out, err);
 
+    end_watch(launcher);
     if (rc < 0)
         return rc;
     launcher->reusable = launcher->reusable && !out->results[out->count - 1].strays &&
@@ -378,8 +409,10 @@ int launcher_submit(struct launcher *launcher, const struct launch *launch,
 int launcher_begin(struct launcher *launcher, const struct launch *launch, struct error *err)
 {
     AUTO(strbuf) struct strbuf command = pack(launch);
-    const int rc = launcher_settle(launcher, err);
+    int rc = launcher_settle(launcher, err);
 
+    if (rc == 0 && launch->watch)
+        rc = begin_watch(launcher, launch->watch, err);
     return rc < 0 ? rc
                   : send_request(launcher, &launch->streams, request_for(launch), &command, err);
 }

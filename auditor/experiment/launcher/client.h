@@ -6,6 +6,7 @@
 #include "auditor/experiment/process/streams.h"
 #include "core/base/cpuset.h"
 #include "core/base/strlist.h"
+#include "probes/program/file_watch.h"
 
 struct launcher;
 
@@ -18,6 +19,8 @@ struct launch {
     int64_t timeout_ns; /* 0: none */
     bool keep_strays;
     struct launch_conditions conditions;
+    /* Logs the files that it uses, which slows it, and ends its strays. Not for launcher_submit. */
+    const struct file_watch *watch;
     /* How long it took last time. 0: not known, or it has to be over when the call returns. */
     int64_t expected_ns;
 };

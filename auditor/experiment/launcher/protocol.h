@@ -1,6 +1,7 @@
 /*
  * What benchvet and its launcher say to each other, over a stream socket. The launcher is started
- * as `benchvet-launcher SOCKET_FD [no-aslr]`, and first sends a `launch_greeting`.
+ * as `benchvet-launcher SOCKET_FD no-aslr|"" LOG_FD`, and first sends a `launch_greeting`. With a
+ * LOG_FD other than -1 it watches its commands.
  */
 #pragma once
 
@@ -16,7 +17,7 @@
 #define LAUNCHER_ABORT_SIGNAL SIGUSR1
 
 enum {
-    LAUNCHER_PROTOCOL = 3,
+    LAUNCHER_PROTOCOL = 4,
     LAUNCH_STREAMS = 3, /* stdin, stdout, stderr */
     LAUNCH_COMMANDS_MAX = 16,
     LAUNCH_SERIAL_MASK = 0xffffff,

@@ -10,7 +10,6 @@
 #include "auditor/experiment/launcher/helper/proc.h"
 #include "core/base/clock.h"
 
-#define PARENT_GONE_SIGNAL SIGUSR2
 #define ANY_CHILD (-1)
 #define TICK_US 10000
 #define COMMAND_GRACE_NS (2 * NS_PER_S)
@@ -18,7 +17,7 @@
 #define STRAY_GRACE_NS (100 * NS_PER_MS)
 
 static volatile sig_atomic_t abort_value;
-static volatile sig_atomic_t parent_gone;
+static volatile sig_atomic_t giving_up;
 
 /* The timer repeats, so that a signal which comes just before the wait still interrupts it. */
 static void set_timer(int64_t delay_ns)
@@ -36,9 +35,9 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     (void)context;
     if (signal == LAUNCHER_ABORT_SIGNAL && info->si_code == SI_QUEUE)
         abort_value = info->si_value.sival_int;
-    if (signal == PARENT_GONE_SIGNAL)
-        parent_gone = 1;
-    if (signal == LAUNCHER_ABORT_SIGNAL || signal == PARENT_GONE_SIGNAL)
+    if (signal == GIVE_UP_SIGNAL)
+        giving_up = 1;
+    if (signal == LAUNCHER_ABORT_SIGNAL || signal == GIVE_UP_SIGNAL)
         set_timer(TICK_US * NS_PER_US);
     errno = saved_errno;
 }
@@ -49,7 +48,7 @@ static void on_signal(int signal, siginfo_t *info, void *context)
  */
 void execute_prepare(void)
 {
-    static const int own[] = {LAUNCHER_ABORT_SIGNAL, PARENT_GONE_SIGNAL, SIGALRM};
+    static const int own[] = {LAUNCHER_ABORT_SIGNAL, GIVE_UP_SIGNAL, SIGALRM};
     static const int outside[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     const struct sigaction handle = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
     struct sigaction before;
@@ -62,7 +61,7 @@ void execute_prepare(void)
             sigaction(outside[i], &handle, NULL);
     signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prctl(PR_SET_PDEATHSIG, PARENT_GONE_SIGNAL);
+    prctl(PR_SET_PDEATHSIG, GIVE_UP_SIGNAL);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
@@ -145,8 +144,8 @@ static void await(const struct launch_request *request, pid_t child, int64_t sta
     siginfo_t info;
 
     for (;;) {
-        result->aborted = parent_gone || (uint32_t)abort_value >> LAUNCH_SIGNAL_BITS ==
-                                             (request->serial & LAUNCH_SERIAL_MASK);
+        result->aborted = giving_up || (uint32_t)abort_value >> LAUNCH_SIGNAL_BITS ==
+                                           (request->serial & LAUNCH_SERIAL_MASK);
         if (result->aborted)
             return;
         if (waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOWAIT) < 0) {
@@ -173,6 +172,8 @@ struct launch_result execute(const struct launch_request *request, const char *p
 {
     struct launch_result result = {.runqueue_wait_ns = -1, .migrations = -1};
 
+    if (giving_up)
+        return (struct launch_result){.aborted = true};
     set_timer(request->timeout_ns ? request->timeout_ns + NS_PER_MS : 0);
 
     const int64_t start_ns = clock_monotonic_ns();
@@ -189,7 +190,7 @@ struct launch_result execute(const struct launch_request *request, const char *p
     if (result.aborted || result.timed_out) {
         const int forwarded = abort_value & ((1 << LAUNCH_SIGNAL_BITS) - 1);
 
-        end_tree(result.timed_out || parent_gone ? SIGTERM : forwarded, COMMAND_GRACE_NS, child,
+        end_tree(result.timed_out || giving_up ? SIGTERM : forwarded, COMMAND_GRACE_NS, child,
                  &result);
         return result;
     }

@@ -3,6 +3,9 @@
 
 #include "auditor/experiment/launcher/protocol.h"
 
+/* Ends the execution, and allows no other. It also comes when benchvet is gone. */
+#define GIVE_UP_SIGNAL SIGUSR2
+
 /* Once, before the first execution. */
 void execute_prepare(void);
 

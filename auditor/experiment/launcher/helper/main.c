@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "auditor/experiment/launcher/helper/execute.h"
+#include "auditor/experiment/launcher/helper/watch.h"
 #include "core/base/clock.h"
 
 #define QUICK_NS (20 * NS_PER_MS)
@@ -187,6 +188,7 @@ int main(int argc, char **argv)
 {
     struct launch_greeting greeting = {.protocol = LAUNCHER_PROTOCOL};
     const int socket = argc > 1 ? (int)strtol(argv[1], NULL, 10) : -1;
+    const int log_fd = argc > 3 ? (int)strtol(argv[3], NULL, 10) : -1;
     const int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
 
     if (socket < LAUNCH_STREAMS || fcntl(socket, F_SETFD, FD_CLOEXEC) < 0 || null_fd < 0) {
@@ -197,6 +199,8 @@ int main(int argc, char **argv)
         personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE) < 0)
         greeting.aslr_errno = errno;
     execute_prepare();
+    if (log_fd >= 0)
+        watch_start(log_fd, GIVE_UP_SIGNAL);
     if (send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL) < 0)
         return 2;
     for (bool has_strays = false; serve(socket, null_fd, &has_strays);)

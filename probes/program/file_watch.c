@@ -1,0 +1,75 @@
+#include "probes/program/file_watch.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+struct file_watch *file_watch_new(void)
+{
+    struct file_watch *watch = xcalloc(1, sizeof *watch);
+
+    watch->log_fd = memfd_create("watch", MFD_CLOEXEC);
+    if (watch->log_fd < 0 || fcntl(watch->log_fd, F_SETFL, O_APPEND) < 0)
+        watch->gap = xasprintf("there is no memory file for its log (%s)", strerror(errno));
+    return watch;
+}
+
+void file_watch_free(struct file_watch *watch)
+{
+    if (!watch)
+        return;
+    for (size_t i = 0; i < watch->count; i++) {
+        free(watch->uses[i].path);
+        free(watch->uses[i].real);
+    }
+    free(watch->uses);
+    strset_clear(&watch->written);
+    free(watch->gap);
+    descriptor_drop(&watch->log_fd);
+    free(watch);
+}
+
+bool file_runs(const char *path, unsigned mode)
+{
+    return S_ISREG(mode) &&
+           (mode & S_IXUSR || fnmatch("*.so?(.[0-9]*)", path_name(path), FNM_EXTMATCH) == 0);
+}
+
+static void add_use(struct file_watch *watch, enum watch_record kind, const char *path)
+{
+    struct stat status = {0};
+    char *real = stat(path, &status) == 0 ? realpath(path, NULL) : NULL;
+
+    real = real ? real : xstrdup(path);
+    *ARRAY_PUSH(watch->uses, watch->count) = (struct file_use){
+        kind, xstrdup(path), real, S_ISREG(status.st_mode), file_runs(real, status.st_mode)};
+    if (kind == WATCH_CREATE || kind == WATCH_UPDATE)
+        strset_add(&watch->written, real);
+}
+
+void file_watch_read(struct file_watch *watch)
+{
+    const off_t size = lseek(watch->log_fd, 0, SEEK_END) - (off_t)watch->taken_bytes;
+    AUTO_FREE char *log = xmalloc(size > 0 ? (size_t)size : 1);
+    const ssize_t got =
+        size > 0 ? pread(watch->log_fd, log, (size_t)size, (off_t)watch->taken_bytes) : 0;
+
+    for (const char *at = log, *end; got > 0 && (end = memchr(at, 0, (size_t)(log + got - at)));
+         at = end + 1) {
+        watch->taken_bytes += (size_t)(end + 1 - at);
+        watch->refused |= *at == WATCH_REFUSED;
+        if (*at == WATCH_AGAIN)
+            watch->repeats++;
+        else if (*at == WATCH_MISSED || *at == WATCH_REFUSED)
+            text_set(&watch->gap, at + 1);
+        else
+            add_use(watch, (enum watch_record)at[0], at + 1);
+    }
+}
