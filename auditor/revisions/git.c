@@ -1,17 +1,35 @@
 #include "auditor/revisions/git.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
 #include "probes/program/capture.h"
 
-/* Git sets these for its hooks and aliases. */
-static const char *const locating_variables[] = {
-    "GIT_DIR=",          "GIT_WORK_TREE=",
-    "GIT_COMMON_DIR=",   "GIT_INDEX_FILE=",
-    "GIT_PREFIX=",       "GIT_OBJECT_DIRECTORY=",
-    "GIT_SHALLOW_FILE=", "GIT_ALTERNATE_OBJECT_DIRECTORIES=",
+/*
+ * What `git rev-parse --local-env-vars` lists, and what else git sets for its hooks. As git does
+ * for a submodule, this keeps the settings of `git -c` and GIT_CONFIG_COUNT: they name no
+ * repository, and may hold the credentials for a fetch.
+ */
+static const char *const local_variables[] = {
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NAMESPACE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
 };
 
 static const char *const settings[] = {
@@ -19,14 +37,18 @@ static const char *const settings[] = {
     "gc.auto=0",       "maintenance.auto=false",   "submodule.recurse=false",
 };
 
+void git_forget_local_variables(void)
+{
+    for (size_t i = 0; i < ARRAY_LEN(local_variables); i++)
+        unsetenv(local_variables[i]);
+}
+
 void git_environment(struct strlist *out)
 {
     for (char **entry = environ; *entry; entry++) {
-        bool locates = false;
+        AUTO_FREE char *name = xstrndup(*entry, strcspn(*entry, "="));
 
-        for (size_t i = 0; i < ARRAY_LEN(locating_variables); i++)
-            locates |= text_starts(*entry, locating_variables[i]);
-        if (!locates)
+        if (text_index(name, local_variables, ARRAY_LEN(local_variables)) < 0)
             strlist_add(out, *entry);
     }
 }

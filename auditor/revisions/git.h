@@ -24,3 +24,6 @@ int git_line(const struct git_place *place, const char *const *words, char **out
 
 /* Our environment, as NAME=value, without what would point git at the user's repository. */
 void git_environment(struct strlist *out);
+
+/* Takes that out of our own environment, so that nothing that runs in a checkout inherits it. */
+void git_forget_local_variables(void);

@@ -6,6 +6,7 @@
 
 #include "auditor/experiment/plan/parameters.h"
 #include "auditor/experiment/process/interrupt.h"
+#include "auditor/revisions/git.h"
 #include "core/base/files.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
@@ -17,6 +18,7 @@ static int open_revisions(const struct spec *spec, struct builds *builds, struct
     struct revisions *revisions = &builds->revisions;
     int rc = repository_open(builds->here, &builds->repository, err);
 
+    git_forget_local_variables();
     for (size_t i = 0; rc == 0 && i < given->count; i++)
         rc = revisions_add(revisions, &builds->repository, given->items[i], err);
     builds->items = xcalloc(revisions->count, sizeof *builds->items);
