@@ -181,7 +181,8 @@ uint64_t folder_disk_bytes(const char *path)
 
     for (const FTSENT *file; tree && (file = fts_read(tree));)
         if (file->fts_info != FTS_DP && file->fts_info != FTS_NS)
-            bytes += (uint64_t)file->fts_statp->st_blocks * S_BLKSIZE;
+            bytes += (uint64_t)file->fts_statp->st_blocks * S_BLKSIZE /
+                     (file->fts_info == FTS_F ? file->fts_statp->st_nlink : 1);
     if (tree)
         fts_close(tree);
     return bytes;
@@ -206,6 +207,13 @@ const char *path_name(const char *path)
     const char *slash = strrchr(path, '/');
 
     return slash ? slash + 1 : path;
+}
+
+const char *path_within(const char *path, const char *folder)
+{
+    const char *rest = folder ? text_after(path, folder) : NULL;
+
+    return rest && *rest == '/' ? rest + 1 : rest && !*rest ? rest : NULL;
 }
 
 static const char *home_folder(void)

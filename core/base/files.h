@@ -34,7 +34,7 @@ int folder_list(const char *path, struct strlist *out, struct error *err);
 
 /* These two follow no link and enter no other file system. A missing folder is no error. */
 int folder_remove(const char *path, struct error *err);
-uint64_t folder_disk_bytes(const char *path);
+uint64_t folder_disk_bytes(const char *path); /* a file with hard links counts in part for each */
 
 /* `path` as seen from `folder`. A copy of it, if it is absolute or either is NULL. */
 char *path_from(const char *folder, const char *path);
@@ -42,6 +42,9 @@ char *path_from(const char *folder, const char *path);
 /* The folder part of `path` ("." if it has none), and the rest (which points into `path`). */
 char *path_folder(const char *path);
 const char *path_name(const char *path);
+
+/* What follows `folder` in `path`, if that is the folder or in it: "" or "a/b". Else NULL. */
+const char *path_within(const char *path, const char *folder);
 
 /* `name` in the folder that an XDG `variable` gives, or else in `usual` under the home folder. */
 char *path_xdg(const char *variable, const char *usual, const char *name);
