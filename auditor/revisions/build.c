@@ -1,52 +1,55 @@
 #include "auditor/revisions/build.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
+#include "auditor/revisions/cargo.h"
 #include "auditor/revisions/checkout.h"
-#include "auditor/revisions/places.h"
+#include "auditor/revisions/environment.h"
+#include "auditor/revisions/outside.h"
 #include "core/base/clock.h"
-#include "core/base/strbuf.h"
+#include "core/base/files.h"
+#include "core/base/random.h"
+#include "core/base/text.h"
 
 #define CLAIM_PAUSE_NS (50 * NS_PER_MS)
 
-/* A build made under other values of these would make the revisions differ by more than their code.
+/* What an entry holds beside its tree. An empty file that is named by the recipe dates the build.
  */
-static const char *const compiler_variables[] = {
-    "CC",        "CXX",       "FC",      "CFLAGS",  "CXXFLAGS",         "CPPFLAGS",
-    "FFLAGS",    "LDFLAGS",   "GOFLAGS", "GOAMD64", "CMAKE_BUILD_TYPE", "RUSTUP_TOOLCHAIN",
-    "JAVA_HOME", "RUSTFLAGS",
-};
+#define FILES "files"
+#define OUTSIDE "outside"
+#define ORIGINALS "originals" /* copies of the files that runs are known to change */
 
-static char *key_of(const struct revision *revision, const char *command)
+int build_hold(const struct repository *repository, const struct revision *revision,
+               const char *command, const char *here, struct build **out, struct error *err)
 {
-    AUTO(strbuf) struct strbuf key = {0};
+    SCOPED(build) build = xmalloc(sizeof *build);
+    AUTO(strlist) struct strlist parts = {0};
     struct utsname system = {0};
 
     uname(&system);
-    strbuf_printf(&key, "build %s %s\n", revision_id(revision), system.machine);
-    for (size_t i = 0; command && i < ARRAY_LEN(compiler_variables); i++) {
-        const char *value = getenv(compiler_variables[i]);
-
-        if (value)
-            strbuf_printf(&key, "%s=%s\n", compiler_variables[i], value);
+    if (command) {
+        environment_of_build(command, &parts);
+        strlist_add_owned(&parts, places_fill(&(struct places){.here = here}, command, true));
     }
-    strbuf_printf(&key, "\n%s", command ? command : "");
-    return strbuf_take(&key);
-}
+    strlist_add(&parts, system.machine);
 
-int build_hold(const struct revision *revision, const char *command, const char *here,
-               struct build **out, struct error *err)
-{
-    SCOPED(build) build = xcalloc(1, sizeof *build);
+    AUTO_FREE char *recipe = strlist_shell_line(&parts);
+    AUTO_FREE char *key = xasprintf("build %s %s", revision_id(revision), recipe);
+    *build = (struct build){.repository = repository,
+                            .revision = revision,
+                            .here = here,
+                            .command = command,
+                            .recipe = digest_bytes(recipe, strlen(recipe))};
 
-    build->command = places_fill(&(struct places){.here = here}, command, true);
-
-    AUTO_FREE char *key = key_of(revision, build->command);
     const int rc = cache_hold(key, &build->entry, err);
     if (rc < 0)
         return rc;
-    build->tree = xasprintf("%s/tree", build->entry->folder);
+    build->tree = path_from(build->entry->folder, CACHE_TREE);
     *out = TAKE(build);
     return 0;
 }
@@ -57,49 +60,266 @@ void build_free(struct build *build)
         return;
     cache_entry_free(build->entry);
     free(build->tree);
-    free(build->command);
+    inventory_clear(&build->files);
+    inventory_clear(&build->outside);
     free(build);
 }
 
-bool build_is_ready(const struct build *build)
+/* Git rewrites its index whenever it looks, and a folder changes with its content. */
+static bool has_changed(const struct item *item, struct stamp now)
 {
-    return cache_is_complete(build->entry);
+    if (S_ISDIR(item->stamp.mode) || text_ends(item->path, ".git/index"))
+        return (now.mode & S_IFMT) != (item->stamp.mode & S_IFMT);
+    return !stamp_equal(now, item->stamp);
 }
 
-static int fill(const struct build *build, const struct repository *repository,
-                const struct revision *revision, const struct build_watch *watch, struct error *err)
+/*
+ * Gives a file that a run has changed and that cannot be put back, or NULL. `out_kept`, unless it
+ * is NULL, gets all that runs are known to change.
+ */
+static const char *find_spoilt(const struct build *build, struct strlist *out_kept)
 {
-    AUTO_FREE char *command =
-        places_fill(&(struct places){.tree = build->tree}, build->command, true);
-    AUTO_FREE char *content = xasprintf("%s%s", revision->edits ? "(with edits) " : "",
-                                        command ? build->command : "(checkout only)");
+    AUTO_FREE char *originals = path_from(build->entry->folder, ORIGINALS);
+    const char *first = NULL;
+
+    for (size_t i = 0; i < build->files.count; i++) {
+        const struct item *item = &build->files.items[i];
+
+        if (S_ISDIR(item->stamp.mode))
+            continue;
+
+        const bool changed = has_changed(item, stamp_in(build->tree, item->path));
+        const bool kept =
+            (changed || out_kept) && stamp_equal(stamp_in(originals, item->path), item->stamp);
+        if (out_kept && (changed || kept))
+            strlist_add(out_kept, item->path);
+        first = !first && changed && !kept ? item->path : first;
+    }
+    return first;
+}
+
+/* A file that is in the entry of a build which could not be watched, and that only we can name. */
+static char *unwatched_mark(const struct build *build)
+{
+    static uint64_t process;
+
+    process = process ? process : random_entropy();
+    return xasprintf("%s/unwatched-%" PRIx64, build->entry->folder, process);
+}
+
+static bool load_files(struct build *build)
+{
+    inventory_clear(&build->files);
+    return cache_is_complete(build->entry) &&
+           inventory_load(&build->files, build->entry->folder, FILES);
+}
+
+bool build_is_ready(struct build *build, char **out_why)
+{
+    AUTO_FREE char *mark = unwatched_mark(build);
+    AUTO_FREE char *why = NULL;
+    const char *path;
+
+    inventory_clear(&build->outside);
+    if (!load_files(build))
+        return false;
+    if (!inventory_load(&build->outside, build->entry->folder, OUTSIDE) && access(mark, F_OK) < 0)
+        why = xstrdup("its build could not be watched");
+    else if ((path = outside_changed_input(&build->outside)))
+        why = xasprintf("%s has changed", path);
+    else if ((path = find_spoilt(build, NULL)))
+        why = xasprintf("a run has changed its %s", path);
+    if (out_why)
+        *out_why = xstrdup(why);
+    return !why;
+}
+
+/* The latest build by the same recipe is the previous edit, or the previous step of a bisection. */
+static void take_from_nearest(struct build *build, struct inventory *out_inputs)
+{
+    AUTO(cache_items) struct cache_items list = {0};
+    AUTO(inventory) struct inventory files = {0};
+    const char *nearest = NULL;
+    int64_t built_ns = 0;
+
+    cache_list(&list);
+    for (size_t i = 0; i < list.count; i++) {
+        const int64_t its_ns = stamp_in(list.items[i].folder, build->recipe.hex).mtime_ns;
+
+        nearest = its_ns > built_ns ? list.items[i].folder : nearest;
+        built_ns = its_ns > built_ns ? its_ns : built_ns;
+    }
+
+    AUTO_FREE char *tree = path_from(nearest, CACHE_TREE);
+    if (!nearest || !inventory_load(out_inputs, nearest, OUTSIDE) ||
+        outside_changed_input(out_inputs) || !inventory_load(&files, nearest, FILES) ||
+        !cargo_share(tree, &files, build->tree, &build->files))
+        inventory_clear(out_inputs);
+}
+
+/* What the copied dependencies were made from counts as read by this build too. */
+static int run_command(struct build *build, const struct build_runner *runner,
+                       struct file_watch *watch, struct error *err)
+{
+    const struct places places = {build->tree, build->here};
+    const struct finished_build finished = {watch, build->command, places, build->repository->top,
+                                            clock_wall_ns()};
+    AUTO_FREE char *command = places_fill(&places, build->command, true);
+    AUTO(inventory) struct inventory inherited = {0};
+
+    if (cargo_is_used(&build->files)) {
+        AUTO_FREE char *config = cargo_user_config();
+
+        take_from_nearest(build, &inherited);
+        outside_add_input(&inherited, config);
+    }
+
+    const int rc = runner->run(runner->context, command, build->tree, watch, err);
+    if (watch)
+        file_watch_read(watch);
+    if (rc < 0)
+        error_prefix(err, "the build of %s failed", build->revision->name);
+    if (rc < 0 || !watch)
+        return rc;
+    outside_note(&finished, &build->outside);
+    for (size_t i = 0; i < inherited.count; i++)
+        if (inherited.items[i].role == ITEM_INPUT)
+            inventory_add(&build->outside, inherited.items[i]);
+    return 0;
+}
+
+/* Leaves the inventory of the tree as it is in the end. `watch` may be NULL. */
+static int make_tree(struct build *build, const struct build_runner *runner,
+                     struct file_watch *watch, struct error *err)
+{
+    AUTO(inventory) struct inventory before = {0};
     int rc = cache_empty(build->entry, err);
 
+    inventory_clear(&build->files);
+    inventory_clear(&build->outside);
     if (rc == 0)
-        rc = checkout_make(repository, revision, build->tree, err);
-    if (rc == 0 && command && (rc = build_command_run(command, build->tree, watch, err)) < 0)
-        error_prefix(err, "the build of %s failed", revision->name);
+        rc = checkout_make(build->repository, build->revision, build->tree, err);
+    inventory_add_folder(&build->files, build->tree, ITEM_CHECKED_OUT);
+    if (rc < 0 || !build->command || (rc = run_command(build, runner, watch, err)) < 0)
+        return rc;
+    before = build->files;
+    build->files = (struct inventory){0};
+    inventory_add_folder(&build->files, build->tree, ITEM_BUILT);
+    for (struct item *item = build->files.items; item < build->files.items + build->files.count;
+         item++) {
+        const struct item *old = inventory_find(&before, item->path);
+
+        item->role = old && stamp_equal(old->stamp, item->stamp) ? ITEM_CHECKED_OUT : ITEM_BUILT;
+    }
+    return 0;
+}
+
+static int record(const struct build *build, bool watched, const struct strlist *spoilt,
+                  struct error *err)
+{
+    const char *folder = build->entry->folder;
+    AUTO_FREE char *originals = path_from(folder, ORIGINALS);
+    AUTO_FREE char *mark = watched ? path_from(folder, build->recipe.hex) : unwatched_mark(build);
+    AUTO_FREE char *command =
+        places_fill(&(struct places){.here = build->here}, build->command, true);
+    AUTO_FREE char *content = xasprintf("%s%s", build->revision->edits ? "(with edits) " : "",
+                                        command ? command : "(checkout only)");
+    int rc = inventory_save(&build->files, folder, FILES, err);
+
+    /* One that this build did not make is missing, and is not needed. */
+    files_copy(build->tree, spoilt, originals, NULL);
+    if (rc == 0 && watched)
+        rc = inventory_save(&build->outside, folder, OUTSIDE, err);
     if (rc == 0)
-        rc = cache_complete(build->entry, revision->commit, content, err);
+        rc = file_replace(mark, "", 0, err);
+    return rc < 0 ? rc : cache_complete(build->entry, build->revision->commit, content, err);
+}
+
+static int fill(struct build *build, const struct build_runner *runner, struct error *err)
+{
+    SCOPED(file_watch) watch = file_watch_new();
+    AUTO(strlist) struct strlist spoilt = {0};
+
+    find_spoilt(build, &spoilt);
+
+    int rc = make_tree(build, runner, watch, err);
+    if (watch->refused && rc != -EINTR)
+        rc = make_tree(build, runner, NULL, err);
+    if (rc == 0)
+        rc = record(build, !watch->gap, &spoilt, err);
     if (rc < 0)
         cache_discard(build->entry);
     return rc;
 }
 
-int build_make(const struct build *build, const struct repository *repository,
-               const struct revision *revision, const struct build_watch *watch, struct error *err)
+int build_make(struct build *build, const struct build_runner *runner, struct error *err)
 {
     const int64_t started_ns = clock_monotonic_ns();
 
     while (!cache_claim(build->entry)) {
-        if (!watch->proceed(watch->context, clock_monotonic_ns() - started_ns,
-                            "waiting for another benchvet that builds it"))
+        if (!runner->keep_waiting(runner->context, clock_monotonic_ns() - started_ns))
             return error_set(err, EINTR, "interrupted while waiting for the build of %s",
-                             revision->name);
+                             build->revision->name);
         clock_sleep_ns(CLAIM_PAUSE_NS);
     }
-    const int rc = build_is_ready(build) ? 0 : fill(build, repository, revision, watch, err);
+    const int rc = build_is_ready(build, NULL) ? 0 : fill(build, runner, err);
 
     cache_unclaim(build->entry);
     return rc;
+}
+
+/* A tool keeps a folder that it has tagged right by itself, as Cargo does without a --build. */
+static bool remove_additions(const struct build *build)
+{
+    AUTO(inventory) struct inventory now = {0};
+    const char *left_alone = NULL;
+    bool removed = true;
+
+    inventory_add_folder(&now, build->tree, ITEM_BUILT);
+    for (const struct item *item = now.items; item < now.items + now.count; item++) {
+        const struct item *known = inventory_find(&build->files, item->path);
+
+        if ((known && !has_changed(known, item->stamp)) || path_within(item->path, left_alone))
+            continue;
+
+        AUTO_FREE char *path = path_from(build->tree, item->path);
+        if (known || !stamp_in(path, "CACHEDIR.TAG").mode)
+            removed &= folder_remove(path, NULL) == 0;
+        left_alone = item->path;
+    }
+    return removed;
+}
+
+static bool put_back_originals(const struct build *build)
+{
+    AUTO_FREE char *originals = path_from(build->entry->folder, ORIGINALS);
+    AUTO(strlist) struct strlist missing = {0};
+
+    for (size_t i = 0; i < build->files.count; i++) {
+        const struct item *item = &build->files.items[i];
+        AUTO_FREE char *path = path_from(build->tree, item->path);
+
+        if (S_ISDIR(item->stamp.mode))
+            mkdir(path, item->stamp.mode);
+        else if (!stamp_in(NULL, path).mode)
+            strlist_add(&missing, item->path);
+    }
+    return files_copy(originals, &missing, build->tree, NULL) == 0;
+}
+
+bool build_begin_use(struct build *build)
+{
+    if (!cache_claim(build->entry))
+        return true;
+    if (!load_files(build) || find_spoilt(build, NULL))
+        return false;
+    if (remove_additions(build) && put_back_originals(build))
+        return true;
+    cache_discard(build->entry);
+    return false;
+}
+
+void build_end_use(const struct build *build)
+{
+    cache_unclaim(build->entry);
 }

@@ -41,6 +41,14 @@ char *cache_folder(void)
     return path_from(here, folder);
 }
 
+char *cache_real_folder(void)
+{
+    AUTO_FREE char *folder = cache_folder();
+    char *real = realpath(folder, NULL);
+
+    return real ? real : TAKE(folder);
+}
+
 int cache_limit(uint64_t *out_bytes, struct error *err)
 {
     const char *text = getenv(LIMIT_VARIABLE);

@@ -7,8 +7,11 @@
 
 #include "core/base/error.h"
 
+#define CACHE_TREE "tree" /* the folder of an entry that holds the project's files */
+
 /* $XDG_CACHE_HOME/benchvet/builds, by default under ~/.cache. */
 char *cache_folder(void);
+char *cache_real_folder(void); /* without links, once it exists */
 
 /* $BENCHVET_CACHE_GIB, by default 10 GiB. */
 int cache_limit(uint64_t *out_bytes, struct error *err);

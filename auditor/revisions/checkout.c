@@ -119,6 +119,8 @@ int checkout_make(const struct repository *repository, const struct revision *re
     /* HEAD goes back to the parent, so that the build sees the edits as uncommitted. */
     if (rc == 0 && revision->edits)
         rc = git_run(GIT_IN(folder), GIT_WORDS("update-ref", "HEAD", revision->commit), NULL, err);
+    if (rc == 0 && revision->edits)
+        rc = edits_complete_checkout(revision->edits, repository, folder, err);
     if (rc < 0)
         error_prefix(err, "cannot check out %s", revision->name);
     return rc;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "auditor/revisions/git.h"
+#include "auditor/revisions/inventory.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/random.h"
@@ -16,9 +17,90 @@
 
 #define CONTENT "(uncommitted edits)"
 
+#define UNTRACKED "untracked" /* their inventory, in the entry */
+
 enum {
-    INDEX_MAX_BYTES = 1 << 30
+    INDEX_MAX_BYTES = 1 << 30,
+    LARGE_BYTES = 1 << 20,
 };
+
+/* Git would hash, compress and unpack such an untracked file in every run, so it goes around git.
+ */
+static bool is_large(struct stamp stamp)
+{
+    return S_ISREG(stamp.mode) && stamp.bytes >= LARGE_BYTES;
+}
+
+/* Links the cache's copy of it, if there is one. The user's file is only ever copied. */
+static int fetch_large(const char *top, const struct item *file, const struct cache_items *cached,
+                       const char *tree, struct error *err)
+{
+    AUTO_FREE char *to = path_from(tree, file->path);
+    AUTO_FREE char *folder = path_folder(to);
+    const int rc = folder_make(folder, 0777, err);
+
+    for (size_t i = 0; rc == 0 && i < cached->count; i++) {
+        AUTO_FREE char *from =
+            xasprintf("%s/" CACHE_TREE "/%s", cached->items[i].folder, file->path);
+
+        if (stamp_equal(stamp_in(NULL, from), file->stamp) && link(from, to) == 0)
+            return 0;
+    }
+    return rc < 0 ? rc : files_copy(top, &(struct strlist){(char **)&file->path, 1}, tree, err);
+}
+
+/* Lists the untracked files, and puts the large ones into the draft. */
+static int gather_untracked(const struct repository *repository, const char *draft,
+                            struct inventory *out, struct error *err)
+{
+    AUTO_FREE char *tree = path_from(draft, CACHE_TREE);
+    AUTO(strlist) struct strlist paths = {0};
+    AUTO(cache_items) struct cache_items cached = {0};
+    int rc = git_list(GIT_IN(repository->top),
+                      GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"), &paths, err);
+
+    cache_list(&cached);
+    for (size_t i = 0; rc == 0 && i < paths.count; i++) {
+        struct item file = {.path = paths.items[i],
+                            .role = ITEM_CHECKED_OUT,
+                            .stamp = stamp_in(repository->top, paths.items[i])};
+
+        if (is_large(file.stamp) &&
+            (rc = fetch_large(repository->top, &file, &cached, tree, err)) == 0)
+            file.stamp = stamp_in(tree, file.path);
+        inventory_add(out, file);
+    }
+    return rc < 0 ? rc : inventory_save(out, draft, UNTRACKED, err);
+}
+
+int edits_complete_checkout(const struct edits *edits, const struct repository *repository,
+                            const char *tree, struct error *err)
+{
+    AUTO(inventory) struct inventory untracked = {0};
+    AUTO(cache_items) struct cache_items cached = {0};
+    int rc = 0;
+
+    inventory_load(&untracked, edits->entry->folder, UNTRACKED);
+    cache_list(&cached);
+    for (size_t i = 0; rc == 0 && i < untracked.count; i++) {
+        const struct item *file = &untracked.items[i];
+        const struct timespec date = {file->stamp.mtime_ns / NS_PER_S,
+                                      file->stamp.mtime_ns % NS_PER_S};
+        AUTO_FREE char *path = path_from(tree, file->path);
+
+        /* With a new date, an old object file that git does not ignore would pass for up to date.
+         */
+        if (!is_large(file->stamp))
+            utimensat(AT_FDCWD, path, (struct timespec[]){date, date}, AT_SYMLINK_NOFOLLOW);
+        else if ((rc = fetch_large(repository->top, file, &cached, tree, err)) == 0 &&
+                 !stamp_equal(stamp_in(NULL, path), file->stamp))
+            rc = error_set(err, ESTALE,
+                           "the build cache no longer has %s as it was; measure the working tree "
+                           "anew, as the revision '.'",
+                           file->path);
+    }
+    return rc;
+}
 
 /* With its date, by which git knows which files may have changed just after it was written. */
 static int copy_index(const char *from, const char *to, struct error *err)
@@ -59,8 +141,55 @@ static void redirect(const struct repository *repository, const char *objects, c
     pairs_set(out, "GIT_COMMITTER_DATE", "@0 +0000");
 }
 
+/* A file that is to be skipped and is missing belongs to a sparse checkout, and was not deleted. */
+static int look_at_every_file(const struct git_place *place, struct error *err)
+{
+    AUTO(strlist) struct strlist listing = {0}, overlooked = {0};
+    const struct git_place with_paths = {place->folder, place->variables, &overlooked};
+    int rc = git_list(place, GIT_WORDS("ls-files", "-z", "-v"), &listing, err);
+
+    /* "TAG PATH", where S is for skip-worktree, and lower case for assume-unchanged. */
+    for (size_t i = 0; i < listing.count; i++) {
+        const char tag = listing.items[i][0], *path = listing.items[i] + 2;
+
+        if (tag == 'h' || (strchr("Ss", tag) && stamp_in(place->folder, path).mode))
+            strlist_add(&overlooked, path);
+    }
+    if (rc == 0 && overlooked.count)
+        rc =
+            git_run(&with_paths,
+                    GIT_WORDS("update-index", "--no-assume-unchanged", "-z", "--stdin"), NULL, err);
+    if (rc == 0 && overlooked.count)
+        rc = git_run(&with_paths, GIT_WORDS("update-index", "--no-skip-worktree", "-z", "--stdin"),
+                     NULL, err);
+    return rc;
+}
+
+/* The large files are left out, and `out_message` gets what stands for them in the commit. */
+static int stage(const struct git_place *place, const struct inventory *untracked,
+                 struct strbuf *out_message, struct error *err)
+{
+    AUTO(strlist) struct strlist words = {0};
+    AUTO(strbuf) struct strbuf large = {0};
+    const int rc = look_at_every_file(place, err);
+
+    strlist_split(&words, "add --all .", " ");
+    for (size_t i = 0; i < untracked->count; i++) {
+        const struct item *file = &untracked->items[i];
+
+        if (!is_large(file->stamp))
+            continue;
+        strlist_add_owned(&words, xasprintf(":(exclude,literal)%s", file->path));
+        strbuf_printf(&large, "%o %" PRId64 " %" PRId64 " %s\n", file->stamp.mode,
+                      file->stamp.bytes, file->stamp.mtime_ns, file->path);
+    }
+    strbuf_printf(out_message, CONTENT "%s",
+                  large.data ? digest_bytes(large.data, large.length).hex : "");
+    return rc < 0 ? rc : git_run(place, (const char *const *)words.items, NULL, err);
+}
+
 static int commit_edits(const struct repository *repository, const char *head, const char *objects,
-                        char **out, struct error *err);
+                        const struct inventory *untracked, char **out, struct error *err);
 
 static int stage_submodule(const struct repository *repository, const struct git_place *place,
                            const struct pair *link, const char *objects, struct error *err)
@@ -70,7 +199,8 @@ static int stage_submodule(const struct repository *repository, const struct git
 
     if (!repository_open_submodule(repository, link->key, &submodule))
         return 0;
-    const int rc = commit_edits(&submodule, link->value, objects, &commit, err);
+    const int rc =
+        commit_edits(&submodule, link->value, objects, &(struct inventory){0}, &commit, err);
     if (rc < 0 || text_equal(commit, link->value))
         return rc;
     return git_run(place, GIT_WORDS("update-index", "--cacheinfo", "160000", commit, link->key),
@@ -79,20 +209,21 @@ static int stage_submodule(const struct repository *repository, const struct git
 
 /* Gives `head` itself if the working tree does not differ from it. */
 static int commit_edits(const struct repository *repository, const char *head, const char *objects,
-                        char **out, struct error *err)
+                        const struct inventory *untracked, char **out, struct error *err)
 {
+    AUTO(strbuf) struct strbuf message = {0};
     AUTO_FREE char *index = xasprintf("%s-index-%" PRIx64, objects, random_entropy());
     AUTO_FREE char *of_head = xasprintf("%s^{tree}", head);
     AUTO_FREE char *tree = NULL;
     AUTO_FREE char *head_tree = NULL;
     AUTO(pairs) struct pairs variables = {0};
     AUTO(pairs) struct pairs links = {0};
-    const struct git_place place = {repository->top, &variables};
+    const struct git_place place = {.folder = repository->top, .variables = &variables};
     int rc = copy_index(repository->index, index, err);
 
     redirect(repository, objects, index, &variables);
     if (rc == 0)
-        rc = git_run(&place, GIT_WORDS("add", "--all"), NULL, err);
+        rc = stage(&place, untracked, &message, err);
     if (rc == 0)
         rc = repository_submodules(&place, &links, err);
     for (size_t i = 0; rc == 0 && i < links.count; i++)
@@ -103,10 +234,10 @@ static int commit_edits(const struct repository *repository, const char *head, c
         rc = git_line(&place, GIT_WORDS("rev-parse", of_head), &head_tree, err);
     if (rc < 0)
         return rc;
-    if (!text_equal(tree, head_tree))
-        return git_line(&place,
-                        GIT_WORDS("commit-tree", "--no-gpg-sign", "-m", CONTENT, "-p", head, tree),
-                        out, err);
+    if (!text_equal(tree, head_tree) || !text_equal(message.data, CONTENT))
+        return git_line(
+            &place, GIT_WORDS("commit-tree", "--no-gpg-sign", "-m", message.data, "-p", head, tree),
+            out, err);
     *out = xstrdup(head);
     return 0;
 }
@@ -125,7 +256,7 @@ static int hold(const char *commit, struct edits **out, struct error *err)
     return 0;
 }
 
-static int keep(const struct edits *edits, const char *objects, struct error *err)
+static int keep(const struct edits *edits, const char *draft, struct error *err)
 {
     int rc = 0;
 
@@ -133,8 +264,8 @@ static int keep(const struct edits *edits, const char *objects, struct error *er
         clock_sleep_ns(NS_PER_MS);
     if (!cache_is_complete(edits->entry)) {
         rc = cache_empty(edits->entry, err);
-        if (rc == 0 && rename(objects, edits->objects) < 0)
-            rc = error_errno(err, "cannot create %s", edits->objects);
+        if (rc == 0 && rename(draft, edits->entry->folder) < 0)
+            rc = error_errno(err, "cannot create %s", edits->entry->folder);
         if (rc == 0)
             rc = cache_complete(edits->entry, edits->parent, CONTENT, err);
     }
@@ -149,16 +280,19 @@ static int save_through(const struct repository *repository, const struct cache_
     AUTO_FREE char *objects = xasprintf("%s/objects", draft->folder);
     AUTO_FREE char *head = NULL;
     AUTO_FREE char *commit = NULL;
+    AUTO(inventory) struct inventory untracked = {0};
     SCOPED(edits) edits = NULL;
     int rc = repository_commit(repository, "HEAD", &head, err);
 
     if (rc == 0)
         rc = folder_make(objects, 0700, err);
     if (rc == 0)
-        rc = commit_edits(repository, head, objects, &commit, err);
+        rc = gather_untracked(repository, draft->folder, &untracked, err);
+    if (rc == 0)
+        rc = commit_edits(repository, head, objects, &untracked, &commit, err);
     if (rc == 0 && !text_equal(commit, head) && (rc = hold(commit, &edits, err)) == 0) {
         edits->parent = TAKE(head);
-        rc = keep(edits, objects, err);
+        rc = keep(edits, draft->folder, err);
     }
     if (rc == 0)
         *out = TAKE(edits);

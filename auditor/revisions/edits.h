@@ -20,6 +20,11 @@ struct edits {
  */
 int edits_save(const struct repository *repository, struct edits **out, struct error *err);
 
+/* Adds to a checkout of their commit what that lacks: untracked files' dates, and the large ones.
+ */
+int edits_complete_checkout(const struct edits *edits, const struct repository *repository,
+                            const char *tree, struct error *err);
+
 /* Those that were saved as `commit`; NULL if the cache does not have them. */
 struct edits *edits_find(const char *commit);
 

@@ -33,8 +33,10 @@ static const char *const local_variables[] = {
 };
 
 static const char *const settings[] = {
-    "core.fsmonitor=", "core.hooksPath=/dev/null", "core.splitIndex=false",
-    "gc.auto=0",       "maintenance.auto=false",   "submodule.recurse=false",
+    "core.fsmonitor=",           "core.hooksPath=/dev/null",
+    "core.splitIndex=false",     "gc.auto=0",
+    "maintenance.auto=false",    "submodule.recurse=false",
+    "core.sparseCheckout=false", "core.ignoreStat=false",
 };
 
 void git_forget_local_variables(void)
@@ -75,7 +77,8 @@ static int capture(const struct git_place *place, const char *const *words, bool
     return capture_output(&(struct capture_request){.argv = (const char *const *)argv.items,
                                                     .environment = environment.items,
                                                     .folder = place->folder,
-                                                    .with_stderr = with_stderr},
+                                                    .with_stderr = with_stderr,
+                                                    .input = place->input},
                           out);
 }
 
@@ -105,5 +108,16 @@ int git_line(const struct git_place *place, const char *const *words, char **out
 
     if (rc == 0)
         *out = xstrndup(strbuf_text(&answer), strcspn(strbuf_text(&answer), "\n"));
+    return rc;
+}
+
+int git_list(const struct git_place *place, const char *const *words, struct strlist *out,
+             struct error *err)
+{
+    AUTO(strbuf) struct strbuf answer = {0};
+    const int rc = git_run(place, words, &answer, err);
+
+    for (size_t at = 0; rc == 0 && at < answer.length; at += strlen(answer.data + at) + 1)
+        strlist_add(out, answer.data + at);
     return rc;
 }

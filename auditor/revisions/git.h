@@ -9,6 +9,7 @@
 struct git_place {
     const char *folder;
     const struct pairs *variables; /* added to the environment; may be NULL */
+    const struct strlist *input;   /* for `-z --stdin`; may be NULL */
 };
 
 #define GIT_IN(path) (&(const struct git_place){.folder = (path)})
@@ -20,6 +21,10 @@ int git_run(const struct git_place *place, const char *const *words, struct strb
 
 /* The same for an answer of one line, which is given without its newline. */
 int git_line(const struct git_place *place, const char *const *words, char **out,
+             struct error *err);
+
+/* The same for an answer of `-z`, whose items are added to `out`. */
+int git_list(const struct git_place *place, const char *const *words, struct strlist *out,
              struct error *err);
 
 /* Our environment, as NAME=value, without what would point git at the user's repository. */

@@ -190,12 +190,12 @@ void commits_clear(struct commits *commits)
 
 int repository_submodules(const struct git_place *place, struct pairs *out, struct error *err)
 {
-    AUTO(strbuf) struct strbuf listing = {0};
-    const int rc = git_run(place, GIT_WORDS("ls-files", "--stage", "-z"), &listing, err);
+    AUTO(strlist) struct strlist listing = {0};
+    const int rc = git_list(place, GIT_WORDS("ls-files", "--stage", "-z"), &listing, err);
 
     /* "MODE ID STAGE\tPATH" */
-    for (size_t at = 0; rc == 0 && at < listing.length; at += strlen(listing.data + at) + 1) {
-        const char *id = text_after(listing.data + at, "160000 ");
+    for (size_t i = 0; i < listing.count; i++) {
+        const char *id = text_after(listing.items[i], "160000 ");
         const char *tab = id ? strchr(id, '\t') : NULL;
         AUTO_FREE char *commit = tab ? xstrndup(id, strcspn(id, " ")) : NULL;
 

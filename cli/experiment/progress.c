@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/message.h"
@@ -13,6 +14,9 @@
 
 /* Each drawing wakes the terminal's program, which then competes with the next sample. */
 #define REDRAW_INTERVAL_NS (200 * NS_PER_MS)
+/* In a log each line stays, so a build's come at ever longer gaps. */
+#define BUILD_FIRST_LOGGED_NS (5 * NS_PER_S)
+#define BUILD_LOG_GAP_MAX_NS (120 * NS_PER_S)
 #define ERASE_LINE "\r\033[K"
 
 /* A wrapped line could not be erased, and the terminal may be resized at any time. */
@@ -86,19 +90,27 @@ static void tell(void *context, const char *text)
 static void show_build(void *context, const char *label, int64_t elapsed_ns, const char *line)
 {
     struct progress_bar *bar = context;
-    const int64_t now_ns = clock_monotonic_ns();
 
-    if (!line && !bar->builds_in_passing) {
-        tell(bar, label);
-    } else if (line && bar->shows_builds && elapsed_ns >= NS_PER_S &&
-               now_ns - bar->drawn_ns >= REDRAW_INTERVAL_NS) {
-        AUTO_FREE char *shown_label = text_printable(label);
-        AUTO_FREE char *printable = text_printable(line);
+    if (!line) {
+        bar->build_due_ns = bar->shows_builds ? NS_PER_S : BUILD_FIRST_LOGGED_NS;
+        if (!bar->builds_in_passing)
+            tell(bar, label);
+        return;
+    }
+    if (elapsed_ns < bar->build_due_ns)
+        return;
 
-        fprintf(stderr, ERASE_LINE WRAP_OFF "%s, %s  %s" WRAP_ON, shown_label,
-                format_duration(elapsed_ns / NS_PER_S * NS_PER_S).text, printable);
+    AUTO_FREE char *text =
+        xasprintf("%s, %s  %s", label, format_duration(elapsed_ns / NS_PER_S * NS_PER_S).text,
+                  line + strspn(line, " "));
+    AUTO_FREE char *printable = text_printable(text);
+    if (bar->shows_builds) {
+        fprintf(stderr, ERASE_LINE WRAP_OFF "%s" WRAP_ON, printable);
         bar->visible = true;
-        bar->drawn_ns = now_ns;
+        bar->build_due_ns = elapsed_ns + REDRAW_INTERVAL_NS;
+    } else {
+        message("%s", printable);
+        bar->build_due_ns += elapsed_ns < BUILD_LOG_GAP_MAX_NS ? elapsed_ns : BUILD_LOG_GAP_MAX_NS;
     }
 }
 

@@ -7,13 +7,14 @@
 
 struct progress_bar {
     bool enabled;
-    bool shows_builds; /* their last line of output; also where the commands' output rules a bar out
+    bool shows_builds; /* in a line that is redrawn; also where the commands' output rules a bar out
                         */
     bool builds_in_passing; /* a build leaves no line of its own */
     struct strlist *told;   /* if not NULL, it collects the notices, and none is repeated */
     struct text_style style;
     bool visible;
     int64_t drawn_ns;
+    int64_t build_due_ns; /* when the present build is shown next, from its start */
 };
 
 struct progress_bar progress_bar_for(const struct spec *spec, const struct invocation *call,

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,14 +13,30 @@ enum {
     OUTPUT_MAX_BYTES = 64 << 20
 };
 
+/* Gives a file to read it from, or -1. */
+static int open_input(const struct strlist *input)
+{
+    AUTO_CLOSE int fd =
+        input ? memfd_create("input", MFD_CLOEXEC) : open("/dev/null", O_RDONLY | O_CLOEXEC);
+
+    for (size_t i = 0; input && i < input->count; i++)
+        if (fd_write_all(fd, input->items[i], strlen(input->items[i]) + 1) < 0)
+            return -1;
+    lseek(fd, 0, SEEK_SET);
+    return descriptor_take(&fd);
+}
+
 static pid_t start(const struct capture_request *request, int output)
 {
     posix_spawn_file_actions_t actions;
+    AUTO_CLOSE int input = open_input(request->input);
     pid_t pid;
 
+    if (input < 0)
+        return -1;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     if (request->folder)
         posix_spawn_file_actions_addchdir_np(&actions, request->folder);
     if (request->with_stderr)

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "core/base/strbuf.h"
+#include "core/base/strlist.h"
 
 struct capture_request {
     const char *const *argv; /* the program is searched in our own PATH */
     char *const *environment;
     const char *folder; /* NULL for ours */
     bool with_stderr;
+    const struct strlist *input; /* each is sent with a NUL after it; NULL for no input */
 };
 
-/* Runs it with empty input, and appends its output. Returns its exit status, or -1 without one. */
+/* Runs it, and appends its output. Returns its exit status, or -1 without one. */
 int capture_output(const struct capture_request *request, struct strbuf *out);

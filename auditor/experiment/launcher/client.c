@@ -423,6 +423,11 @@ bool launcher_has_ended(const struct launcher *launcher, int wait_ms)
            0;
 }
 
+const struct streams *launcher_streams(const struct launcher *launcher)
+{
+    return launcher->streams;
+}
+
 int launcher_finish(struct launcher *launcher, struct launched *out, struct error *err)
 {
     struct launch_answer answer = {0};

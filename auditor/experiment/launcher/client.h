@@ -63,6 +63,7 @@ int launcher_execute(struct launcher *launcher, const struct launch *launch, str
  */
 int launcher_begin(struct launcher *launcher, const struct launch *launch, struct error *err);
 bool launcher_has_ended(const struct launcher *launcher, int wait_ms);
+const struct streams *launcher_streams(const struct launcher *launcher);
 int launcher_finish(struct launcher *launcher, struct launched *out, struct error *err);
 
 /* The same as launcher_execute for two launchers at once. The first is sent its command first. */

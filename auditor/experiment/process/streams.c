@@ -15,7 +15,7 @@ enum {
     OWNED_MAX = 12,
     CHUNK_BYTES = 1 << 16,
     DRAIN_CHUNKS = 512, /* more than any pipe holds, yet an end to a stray that keeps writing */
-    TAIL_BYTES = 1024,
+    TAIL_BYTES = 800,   /* what an error has room for */
     TAIL_LINES = 6,
     ERRORS_KEPT_BYTES = 1 << 20,
 };
@@ -213,6 +213,11 @@ int streams_captured(const struct streams *streams)
 
 char *streams_error_tail(const struct streams *streams)
 {
+    return streams_tail(streams, TAIL_LINES);
+}
+
+char *streams_tail(const struct streams *streams, int most_lines)
+{
     char tail[TAIL_BYTES + 1] = "";
     struct stat status;
 
@@ -220,10 +225,11 @@ char *streams_error_tail(const struct streams *streams)
         const off_t from = status.st_size > TAIL_BYTES ? status.st_size - TAIL_BYTES : 0;
 
         for (ssize_t at = pread(streams->errors, tail, TAIL_BYTES, from); at-- > 0;)
-            tail[at] = tail[at] ? tail[at] : ' ';
+            if (!tail[at] || tail[at] == '\r') /* a line that is redrawn counts as a new one */
+                tail[at] = tail[at] && tail[at + 1] != '\n' ? '\n' : ' ';
     }
     const char *text = text_trim(tail), *start = text + strlen(text);
-    for (int lines = 1; start > text && (start[-1] != '\n' || lines++ < TAIL_LINES);)
+    for (int lines = 1; start > text && (start[-1] != '\n' || lines++ < most_lines);)
         start--;
     return xstrdup(start);
 }

@@ -50,3 +50,4 @@ int streams_captured(const struct streams *streams);
 
 /* The last few lines of stderr, for the caller to free; empty if none was kept. */
 char *streams_error_tail(const struct streams *streams);
+char *streams_tail(const struct streams *streams, int most_lines);

@@ -6,11 +6,18 @@
 
 #include "auditor/experiment/plan/parameters.h"
 #include "auditor/experiment/process/interrupt.h"
+#include "auditor/revisions/environment.h"
 #include "auditor/revisions/git.h"
+#include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/program/git.h"
+
+enum {
+    TAIL_LINES = 15,
+    TICK_MS = 100,
+};
 
 static int open_revisions(const struct spec *spec, struct builds *builds, struct error *err)
 {
@@ -18,15 +25,16 @@ static int open_revisions(const struct spec *spec, struct builds *builds, struct
     struct revisions *revisions = &builds->revisions;
     int rc = repository_open(builds->here, &builds->repository, err);
 
-    git_forget_local_variables();
     for (size_t i = 0; rc == 0 && i < given->count; i++)
         rc = revisions_add(revisions, &builds->repository, given->items[i], err);
     builds->items = xcalloc(revisions->count, sizeof *builds->items);
     for (size_t i = 0; rc == 0 && i < revisions->count; i++) {
         strlist_add(&builds->names, revisions->items[i].name);
         strlist_add_owned(&builds->pinned, revision_pinned(&revisions->items[i]));
-        rc = build_hold(&revisions->items[i], spec->build, builds->here, &builds->items[i], err);
     }
+    for (size_t i = 0; rc == 0 && i < revisions->count; i++)
+        rc = build_hold(&builds->repository, &revisions->items[i], spec->build, builds->here,
+                        &builds->items[i], err);
     return rc;
 }
 
@@ -39,6 +47,8 @@ int builds_open(const struct spec *spec, struct builds **out, struct error *err)
     builds->here = xstrdup(here ? here : ".");
     builds->top = xstrdup(git.root ? git.root : builds->here);
     builds->input = places_fill(&(struct places){.here = builds->here}, spec->input, false);
+    if (spec->plan.revisions.count || spec->build)
+        git_forget_local_variables();
 
     const int rc = spec->plan.revisions.count ? open_revisions(spec, builds, err) : 0;
     if (rc == 0)
@@ -118,6 +128,9 @@ int builds_place(const struct builds *builds, const struct spec *spec, struct pl
         fill(&command->places, &command->output, false);
         for (size_t j = 0; j < command->given_variables.count; j++)
             fill(&command->places, &command->given_variables.items[j].value, false);
+        if (command->variant->commit)
+            environment_confine(builds->repository.top, command->places.tree,
+                                &command->given_variables);
 
         AUTO_FREE char *text = places_fill(&command->places, command->variant->command, true);
         command_words_clear(&command->words);
@@ -128,8 +141,9 @@ int builds_place(const struct builds *builds, const struct spec *spec, struct pl
 
 /* The builds of one experiment, while they are made. */
 struct builder {
-    const struct spec *spec;
+    const struct builds *builds;
     const struct observer *observer;
+    const struct lock_options *lock_options; /* NULL if the machine is ours already */
     struct lock *lock;
     struct pairs variables;
     char *label; /* of the present build */
@@ -142,9 +156,9 @@ static void builder_clear(struct builder *builder)
     free(builder->label);
 }
 
-static bool proceed(void *context, int64_t elapsed_ns, const char *line)
+/* Gives whether to go on. */
+static bool show(const struct builder *builder, int64_t elapsed_ns, const char *line)
 {
-    const struct builder *builder = context;
     const struct observer *observer = builder->observer;
 
     if (observer->building)
@@ -152,53 +166,110 @@ static bool proceed(void *context, int64_t elapsed_ns, const char *line)
     return !interrupt_signal();
 }
 
+static bool keep_waiting(void *context, int64_t elapsed_ns)
+{
+    return show(context, elapsed_ns, "waiting for another benchvet that uses it");
+}
+
+static int follow(const struct builder *builder, struct launcher *launcher, struct error *err)
+{
+    const int64_t started_ns = clock_monotonic_ns();
+    struct launched launched;
+
+    for (bool goes_on = true; goes_on && !launcher_has_ended(launcher, TICK_MS);) {
+        AUTO_FREE char *line = streams_tail(launcher_streams(launcher), 1);
+
+        goes_on = show(builder, clock_monotonic_ns() - started_ns, line);
+    }
+
+    const int rc = launcher_finish(launcher, &launched, err);
+    if (rc < 0 || launched.cut_short)
+        return rc < 0 ? rc : error_set(err, EINTR, "it was interrupted");
+
+    AUTO_FREE char *end = process_failure(&launched.result, launched.streams, NULL);
+    AUTO_FREE char *tail = streams_tail(launched.streams, TAIL_LINES);
+    if (!end)
+        return 0;
+    return error_set(err, -BUILD_FAILED, "it %.*s, and %s%s", (int)strcspn(end, "\n"), end,
+                     *tail ? "its output ends:\n" : "printed nothing", tail);
+}
+
+/* The launcher ends all that a build has started, also when benchvet is killed. */
+static int run_build(void *context, const char *command, const char *tree,
+                     const struct file_watch *watch, struct error *err)
+{
+    const struct builder *builder = context;
+    const char *words[] = {"/bin/sh", "-c", command};
+    AUTO(pairs) struct pairs variables = {0};
+    AUTO(strlist) struct strlist environment = {0};
+    SCOPED(launcher) launcher = NULL;
+    const struct launch launch = {.path = words[0],
+                                  .directory = tree,
+                                  .arguments = &(struct strlist){(char **)words, ARRAY_LEN(words)},
+                                  .environment = &environment,
+                                  .streams = {.merged = true, .lasting = true},
+                                  .watch = watch};
+
+    pairs_extend(&variables, &builder->variables);
+    pairs_set(&variables, "PWD", tree);
+    if (builder->builds->revisions.count)
+        environment_confine(builder->builds->repository.top, tree, &variables);
+    process_environment(&variables, &environment);
+
+    int rc = launcher_start(NULL, false, &launcher, err);
+    if (rc == 0)
+        rc = launcher_begin(launcher, &launch, err);
+    return rc != 0 ? rc : follow(builder, launcher, err);
+}
+
 /* Takes the lock at the first build, so that nobody waits for it while all is cached. */
-static int begin_build(struct builder *builder, const char *label, struct build_watch *out,
-                       struct error *err)
+static int begin_build(struct builder *builder, const char *label, struct error *err)
 {
     const struct observer *observer = builder->observer;
-    const int rc = builder->lock ? 0
-                                 : lock_options_take(&builder->spec->lock, true, observer->notice,
-                                                     observer->context, &builder->lock, err);
 
-    if (rc < 0)
-        return rc;
-    lock_environment(builder->lock, &builder->variables);
+    if (builder->lock_options && !builder->lock) {
+        const int rc = lock_options_take(builder->lock_options, true, observer->notice,
+                                         observer->context, &builder->lock, err);
+
+        if (rc < 0)
+            return rc;
+        lock_environment(builder->lock, &builder->variables);
+    }
     text_set(&builder->label, label);
-    if (observer->building)
-        observer->building(observer->context, label, 0, NULL);
-    *out = (struct build_watch){builder, proceed, &builder->variables};
+    show(builder, 0, NULL);
     return 0;
 }
 
-static int make_revision(const struct builds *builds, size_t index, struct builder *builder,
-                         struct error *err)
+static int make_revision(struct build *build, struct builder *builder, struct error *err)
 {
-    const struct revision *revision = &builds->revisions.items[index];
-    const struct build *build = builds->items[index];
+    const struct revision *revision = build->revision;
     AUTO(strbuf) struct strbuf label = {0};
-    struct build_watch watch;
+    AUTO_FREE char *why = NULL;
 
-    if (build_is_ready(build))
+    if (build_is_ready(build, &why))
         return 0;
     strbuf_printf(&label, "%s %s", build->command ? "building" : "checking out",
                   text_equal(revision->name, REVISION_WORKING_TREE) ? "the working tree"
                                                                     : revision->name);
     if (!revision->edits && !text_starts(revision->commit, revision->name))
         strbuf_printf(&label, " (%.*s)", COMMIT_SHORT, revision->commit);
+    if (why)
+        strbuf_printf(&label, " again, as %s", why);
 
-    const int rc = begin_build(builder, label.data, &watch, err);
-    return rc < 0 ? rc : build_make(build, &builds->repository, revision, &watch, err);
+    const int rc = begin_build(builder, label.data, err);
+    return rc < 0
+               ? rc
+               : build_make(build, &(struct build_runner){builder, keep_waiting, run_build}, err);
 }
 
-static int make_in_place(const struct builds *builds, struct builder *builder, struct error *err)
+static int make_in_place(const char *written, struct builder *builder, struct error *err)
 {
+    const struct builds *builds = builder->builds;
     AUTO_FREE char *command =
-        places_fill(&(struct places){builds->top, builds->here}, builder->spec->build, true);
-    struct build_watch watch;
-    int rc = begin_build(builder, "building", &watch, err);
+        places_fill(&(struct places){builds->top, builds->here}, written, true);
+    int rc = begin_build(builder, "building", err);
 
-    if (rc == 0 && (rc = build_command_run(command, builds->top, &watch, err)) < 0)
+    if (rc == 0 && (rc = run_build(builder, command, builds->top, NULL, err)) < 0)
         error_prefix(err, "the build failed");
     return rc;
 }
@@ -219,16 +290,17 @@ static int check_directory(const struct variant *variant, struct error *err)
 int builds_make(const struct builds *builds, const struct spec *spec, const struct plan *plan,
                 const struct observer *observer, char **out_broken, struct error *err)
 {
-    AUTO(builder) struct builder builder = {.spec = spec, .observer = observer};
+    AUTO(builder)
+    struct builder builder = {.builds = builds, .observer = observer, .lock_options = &spec->lock};
     const char *name = NULL;
     int rc = spec->build && !builds->revisions.count && !spec->built
-                 ? make_in_place(builds, &builder, err)
+                 ? make_in_place(spec->build, &builder, err)
                  : 0;
 
     /* The last is the newest work, and the likeliest to fail. */
     for (size_t i = builds->revisions.count; rc == 0 && i-- > 0;) {
         name = builds->names.items[i];
-        rc = make_revision(builds, i, &builder, err);
+        rc = make_revision(builds->items[i], &builder, err);
     }
     for (size_t i = 0; rc == 0 && i < plan->count; i++) {
         name = variant_value(plan->commands[i].variant, AXIS_REVISION);
@@ -237,4 +309,29 @@ int builds_make(const struct builds *builds, const struct spec *spec, const stru
     if (rc == BUILD_FAILED)
         *out_broken = xstrdup(name);
     return rc;
+}
+
+int builds_begin_use(const struct builds *builds, const struct observer *observer,
+                     const struct pairs *variables, struct error *err)
+{
+    AUTO(builder) struct builder builder = {.builds = builds, .observer = observer};
+    int rc = 0;
+
+    pairs_extend(&builder.variables, variables);
+    for (size_t i = 0; rc == 0 && i < builds->revisions.count; i++)
+        if (!build_begin_use(builds->items[i]) &&
+            (rc = make_revision(builds->items[i], &builder, err)) == 0)
+            build_begin_use(builds->items[i]);
+    return rc;
+}
+
+void builds_end_use(const struct builds *builds)
+{
+    for (size_t i = 0; i < builds->revisions.count; i++)
+        build_end_use(builds->items[i]);
+}
+
+const struct build *builds_of(const struct builds *builds, const struct variant *variant)
+{
+    return builds->items[revision_of(builds, variant)];
 }

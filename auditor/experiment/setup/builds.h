@@ -22,7 +22,8 @@ int builds_open(const struct spec *spec, struct builds **out, struct error *err)
 void builds_free(struct builds *builds);
 DEFINE_SCOPED(builds);
 
-/* Gives each variant its commit and directory, and fills in {tree} and {here}. */
+/* Gives each variant its commit and directory, fills in {tree} and {here}, and confines its
+ * variables. */
 int builds_place(const struct builds *builds, const struct spec *spec, struct plan *plan,
                  struct error *err);
 
@@ -32,3 +33,14 @@ int builds_place(const struct builds *builds, const struct spec *spec, struct pl
  */
 int builds_make(const struct builds *builds, const struct spec *spec, const struct plan *plan,
                 const struct observer *observer, char **out_broken, struct error *err);
+
+/*
+ * Puts each tree back as its build left it. That has to wait until the machine is ours, as another
+ * run may come between. `variables` are those of the lock.
+ */
+int builds_begin_use(const struct builds *builds, const struct observer *observer,
+                     const struct pairs *variables, struct error *err);
+void builds_end_use(const struct builds *builds);
+
+/* That of a variant with a revision. */
+const struct build *builds_of(const struct builds *builds, const struct variant *variant);

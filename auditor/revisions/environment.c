@@ -1,0 +1,114 @@
+#include "auditor/revisions/environment.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "auditor/revisions/git.h"
+#include "core/base/files.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+
+/* They tell one terminal, login or CI job from another. Any other variable may change a build. */
+static const char *const incidental[] = {
+    "@(_|PWD|OLDPWD|SHLVL|MAKELEVEL|PS[0-4]|PROMPT*|HIST*|HOSTNAME|MAIL|EDITOR|VISUAL|*PAGER|LESS*"
+    ")",
+    "@(TERM|TERM_*|COLORTERM|COLUMNS|LINES|LS_COLORS|NO_COLOR|TMUX*|STY|WINDOW|WINDOWID|*_TTY)",
+    "@(ALACRITTY|GHOSTTY|GNOME|ITERM|KITTY|KONSOLE|VSCODE|VTE|WEZTERM|WT|ZELLIJ|ATUIN|STARSHIP)_*",
+    "@(SSH_*|DISPLAY|WAYLAND_*|XAUTHORITY|DBUS_*|XDG_@(SESSION_*|SEAT|VTNR|ACTIVATION_*)|WSL_"
+    "INTEROP)",
+    "@(INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|SUDO_COMMAND|DIRENV_*|GIT_AUTHOR_DATE)",
+    "@(GITHUB|ACTIONS|RUNNER|CI|GITLAB|BUILDKITE|CIRCLE|JENKINS|SLURM|SLURMD)_*",
+    "@(BUILD_@(ID|NUMBER|TAG|URL|DISPLAY_NAME)|BENCHVET_*|HYPERFINE_*)",
+};
+
+static const char *const search_paths[] = {
+    "PATH",           "LD_LIBRARY_PATH",    "LIBRARY_PATH",    "CPATH",
+    "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH",
+    "PYTHONPATH",     "NODE_PATH",          "CLASSPATH",       "PERL5LIB",
+    "RUBYLIB",        "JULIA_LOAD_PATH",
+};
+
+/* Where what is compiled goes, and the folder of a checkout that takes a shared one's place. */
+static const struct {
+    const char *name, *own;
+} build_folders[] = {
+    {"CARGO_TARGET_DIR", "target"},
+    {"CARGO_BUILD_TARGET_DIR", "target"},
+    {"CARGO_BUILD_BUILD_DIR", "target"},
+    {"PYTHONPYCACHEPREFIX", "__pycache__"},
+};
+
+static bool is_incidental(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LEN(incidental); i++)
+        if (fnmatch(incidental[i], name, FNM_EXTMATCH) == 0)
+            return true;
+    return false;
+}
+
+void environment_of_build(const char *command, struct strlist *out)
+{
+    AUTO(strlist) struct strlist all = {0};
+
+    git_environment(&all);
+    for (size_t i = 0; i < all.count; i++) {
+        AUTO_FREE char *name = xstrndup(all.items[i], strcspn(all.items[i], "="));
+        AUTO_FREE char *mention = xasprintf("*$?({)%s?([!A-Z_0-9]*)", name);
+
+        /* The shell sets PWD anew. */
+        if (!is_incidental(name) ||
+            (!text_equal(name, "PWD") && fnmatch(mention, command, FNM_EXTMATCH) == 0))
+            strlist_add(out, all.items[i]);
+    }
+    strlist_sort_unique(out);
+}
+
+bool environment_is_search_path(const char *name)
+{
+    return text_index(name, search_paths, ARRAY_LEN(search_paths)) >= 0;
+}
+
+/* The place in `tree` that matches a path into the working tree; else NULL. */
+static char *counterpart(const char *top, const char *tree, const char *path)
+{
+    AUTO_FREE char *real = *path == '/' && !path_within(path, tree) ? realpath(path, NULL) : NULL;
+    const char *rest = path_within(path, tree) ? NULL : path_within(real ? real : path, top);
+
+    return rest ? xasprintf("%s%s%s", tree, *rest ? "/" : "", rest) : NULL;
+}
+
+/* The old entry stays behind the new one, as it may hold tools that git does not track. */
+static char *lead_into(const char *top, const char *tree, const char *list)
+{
+    AUTO_FREE char *entries = xstrdup(list);
+    struct strbuf led = {0};
+
+    for (char *rest = entries, *entry; (entry = strsep(&rest, ":"));) {
+        AUTO_FREE char *own = counterpart(top, tree, entry);
+
+        strbuf_printf(&led, "%s%s%s%s", own ? own : "", own ? ":" : "", entry, rest ? ":" : "");
+    }
+    return strbuf_take(&led);
+}
+
+void environment_confine(const char *top, const char *tree, struct pairs *variables)
+{
+    for (size_t i = 0; i < ARRAY_LEN(search_paths); i++) {
+        const char *given = pairs_get(variables, search_paths[i]);
+        const char *list = given ? given : getenv(search_paths[i]);
+        AUTO_FREE char *led = list ? lead_into(top, tree, list) : NULL;
+
+        if (!text_equal(led, list))
+            pairs_set(variables, search_paths[i], led);
+    }
+    for (size_t i = 0; i < ARRAY_LEN(build_folders); i++) {
+        const char *shared = getenv(build_folders[i].name);
+
+        if (!shared || *shared != '/' || pairs_get(variables, build_folders[i].name))
+            continue;
+
+        AUTO_FREE char *own = xasprintf("%s/%s", tree, build_folders[i].own);
+        pairs_set(variables, build_folders[i].name, own);
+    }
+}

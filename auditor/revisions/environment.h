@@ -1,0 +1,17 @@
+/* The environment of what is built and run in a checkout. */
+#pragma once
+
+#include "core/base/strlist.h"
+
+/* Adds our variables as NAME=value, sorted, without those that cannot matter to `command`. */
+void environment_of_build(const char *command, struct strlist *out);
+
+/* Whether the variable lists the folders in which code is looked for. */
+bool environment_is_search_path(const char *name);
+
+/*
+ * Sets in `variables`, which lie over our own, what keeps a command to the checkout `tree`: a
+ * search path that leads into the working tree `top` first leads there, and build folders are not
+ * shared.
+ */
+void environment_confine(const char *top, const char *tree, struct pairs *variables);

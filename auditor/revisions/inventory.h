@@ -1,0 +1,54 @@
+/* A list of files and what they were like, to tell later whether they have changed. */
+#pragma once
+
+#include "core/base/digest.h"
+#include "core/base/error.h"
+#include "core/base/strset.h"
+
+/* All 0 if the file is missing. It has no inode and no ctime, so a copy by `cp -a` has the same. */
+struct stamp {
+    unsigned mode;
+    int64_t bytes, mtime_ns;
+};
+
+struct stamp stamp_of(const char *path);                     /* through links */
+struct stamp stamp_in(const char *folder, const char *path); /* of a link itself */
+bool stamp_equal(struct stamp one, struct stamp other);
+
+/* The characters are stored. */
+enum item_role {
+    ITEM_CHECKED_OUT = 'c',
+    ITEM_BUILT = 'b',
+    ITEM_INPUT = 'i',   /* outside the checkout, and read by the build */
+    ITEM_PRODUCT = 'p', /* outside the checkout, and made by the build */
+};
+
+struct item {
+    const char *path;
+    enum item_role role;
+    struct stamp stamp;
+    struct digest content; /* may be empty */
+};
+
+/* `{0}` is empty. */
+struct inventory {
+    struct item *items;
+    size_t count;
+    struct strset paths;
+};
+
+/* Adds a copy of the item, unless one has its path. */
+void inventory_add(struct inventory *inventory, struct item item);
+const struct item *inventory_find(const struct inventory *inventory, const char *path);
+void inventory_clear(struct inventory *inventory);
+
+/* Adds all that `folder` holds, by relative paths, and each folder before its content. */
+void inventory_add_folder(struct inventory *inventory, const char *folder, enum item_role role);
+
+/* To and from the file `name` in `folder`. */
+int inventory_save(const struct inventory *inventory, const char *folder, const char *name,
+                   struct error *err);
+bool inventory_load(struct inventory *inventory, const char *folder, const char *name);
+
+/* Copies what the relative `paths` name from one folder into another, with their stamps. */
+int files_copy(const char *from, const struct strlist *paths, const char *to, struct error *err);
