@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "auditor/experiment/process/interrupt.h"
-#include "auditor/revisions/build_command.h"
+#include "auditor/revisions/build.h"
 #include "core/base/text.h"
 #include "probes/harness/harness.h"
 
