@@ -66,7 +66,8 @@ static int run_loader(const char *loader, const struct target *target, struct st
         if (value)
             strlist_add_owned(&environment, xasprintf("%s=%s", variables[i], value));
     }
-    const struct capture_request request = {argv, environment.items, target->context.folder, true};
+    const struct capture_request request = {argv, environment.items, target->context.folder,
+                                            .with_stderr = true};
     return capture_output(&request, out);
 }
 
