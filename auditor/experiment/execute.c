@@ -8,6 +8,11 @@
 #include "core/base/text.h"
 #include "probes/program/program.h"
 
+/* A watched execution counts only if it is too long to repeat, and watching took little of it. */
+#define WATCHED_LONG_NS NS_PER_S
+#define WATCHED_CALL_NS (20 * NS_PER_US)
+#define WATCHED_SHARE_MAX 0.005
+
 enum {
     TOOL_SLOWDOWN_MAX = 100,  /* what --timeout allows for Valgrind */
     PADDING_SPAN_BYTES = 4096 /* a page: every alignment of the stack is equally likely */
@@ -47,7 +52,9 @@ void execute_fail(struct experiment *experiment, struct command *command, const 
 {
     struct benchmark *benchmark = command->benchmark;
 
-    if (benchmark->failed)
+    if (command->trial != TRIAL_NONE)
+        command->trial = TRIAL_FAILED;
+    if (benchmark->failed || command->trial != TRIAL_NONE)
         return;
     benchmark->failed = 1;
     text_set(&benchmark->failure, failure);
@@ -138,6 +145,7 @@ static struct launch launch_of(const struct experiment *experiment, const struct
                             .streams = experiment->streams,
                             .timeout_ns = timeout_ns > 0 ? timeout_ns : 0,
                             .keep_strays = command->keep_strays,
+                            .watch = command->watch,
                             .conditions = conditions_of_launch(&command->conditions)};
 
     /* The conditions are then the server's. */
@@ -236,19 +244,63 @@ static bool is_still_wanted(const void *context)
     return step_of(ticket->experiment, ticket->command, 0) == STEP_DONE;
 }
 
+static enum trial judge_trial(const struct ticket *ticket, const struct launched *launched)
+{
+    const struct spec *spec = ticket->experiment->spec;
+    struct file_watch *watch = ticket->command->watch;
+    const int64_t wall_ns = launched->result.wall_ns;
+    AUTO_FREE char *failure =
+        process_failure(&launched->result, launched->streams, &spec->accepted);
+
+    file_watch_read(watch);
+
+    /* A harness does not time its start, where it meets most files for the first time. */
+    const uint64_t calls = watch->repeats + (spec->kind == KIND_WRAP ? 0 : watch->count);
+    const bool unharmed = wall_ns >= WATCHED_LONG_NS &&
+                          (double)calls * WATCHED_CALL_NS <= WATCHED_SHARE_MAX * (double)wall_ns;
+
+    /* Counters follow the usual launcher. */
+    if (!watch->refused && !collector_counters.wanted(spec) &&
+        (unharmed || (ticket->round.warmup && !failure)))
+        return TRIAL_NONE;
+    return failure ? TRIAL_FAILED : TRIAL_TOO_SLOW;
+}
+
+static int submit_watched(struct ticket *ticket, const struct launch *launch)
+{
+    struct experiment *experiment = ticket->experiment;
+    struct launched launched;
+    const int rc = launcher_execute(experiment->launcher, launch, &launched, error_of(experiment));
+
+    if (rc != 0)
+        return rc;
+    ticket->command->trial = launched.cut_short ? TRIAL_NONE : judge_trial(ticket, &launched);
+    if (ticket->command->trial == TRIAL_NONE) {
+        record(ticket, &launched);
+        return 0;
+    }
+    experiment->command_cpu_ns += process_cpu_ns(&launched.result);
+    if (text_equal(launch->streams.output, "inherit"))
+        experiment_notice(experiment, "`%s` was watched, and is executed again to be timed",
+                          ticket->command->benchmark->name);
+    return 0;
+}
+
 static enum step submit(struct experiment *experiment, struct command *command,
                         const struct round *round)
 {
     struct launch launch = launch_of(experiment, command);
-    struct ticket *ticket = xmalloc(sizeof *ticket);
+    AUTO_FREE struct ticket *ticket = xmalloc(sizeof *ticket);
 
     *ticket = (struct ticket){.experiment = experiment, .command = command, .round = *round};
     command_vary_environment(command, round, random_below(&experiment->random, PADDING_SPAN_BYTES));
     if (!collectors_prepare(experiment, command, false) && !command->hooks[HOOK_PREPARE])
         launch.expected_ns = command->latest_wall_ns;
+    if (command->watch)
+        return step_of(experiment, command, submit_watched(ticket, &launch));
     return step_of(experiment, command,
                    launcher_submit(experiment->launcher, &launch,
-                                   (struct launch_listener){ticket, is_still_wanted, record},
+                                   (struct launch_listener){TAKE(ticket), is_still_wanted, record},
                                    error_of(experiment)));
 }
 
@@ -292,12 +344,16 @@ enum step execute_for(struct experiment *experiment, struct command *command,
         return step;
     step =
         step_of(experiment, command, collectors_enter(experiment, command, error_of(experiment)));
-    if (step == STEP_DONE)
+    if (step == STEP_DONE && command->trial != TRIAL_FAILED)
         step = collection
                    ? collection->collector->untimed(collection->state, experiment, command, round)
                    : submit(experiment, command, round);
     collectors_leave(experiment);
-    return close_round(experiment, command, round, step);
+
+    const bool again = command->trial != TRIAL_NONE;
+    command->trial = TRIAL_NONE;
+    step = close_round(experiment, command, round, step);
+    return again && step == STEP_DONE ? execute_for(experiment, command, round, collection) : step;
 }
 
 static enum step launch_together(struct experiment *experiment,
@@ -350,9 +406,9 @@ enum step execute_timed(struct experiment *experiment, struct command *command,
     return execute_for(experiment, command, round, NULL);
 }
 
-enum step execute_untimed(struct experiment *experiment, struct command *command,
-                          const struct strlist *prefix, const struct pairs *variables,
-                          char **out_failure)
+static enum step launch_untimed(struct experiment *experiment, struct command *command,
+                                const struct strlist *prefix, const struct pairs *variables,
+                                struct output_sample *sample, char **out_failure)
 {
     AUTO(strlist) struct strlist arguments = {0};
     AUTO(strlist) struct strlist environment = {0};
@@ -370,7 +426,8 @@ enum step execute_untimed(struct experiment *experiment, struct command *command
         launch.timeout_ns = 0;
     launch.arguments = &arguments;
     launch.environment = &environment;
-    launch.streams = (struct streams_request){.input = experiment->streams.input};
+    launch.streams = (struct streams_request){
+        .input = experiment->streams.input, .output = sample ? "pipe" : NULL, .sample = sample};
     if (rc == 0)
         rc = launcher_execute(experiment->launcher, &launch, &launched, error_of(experiment));
     if (stop_if(experiment, rc) == STEP_STOP || rc != 0)
@@ -378,4 +435,19 @@ enum step execute_untimed(struct experiment *experiment, struct command *command
     experiment->command_cpu_ns += process_cpu_ns(&launched.result);
     *out_failure = process_failure(&launched.result, launched.streams, &experiment->spec->accepted);
     return *out_failure ? STEP_FAILED : STEP_DONE;
+}
+
+enum step execute_untimed(struct experiment *experiment, struct command *command,
+                          const struct strlist *prefix, const struct pairs *variables,
+                          char **out_failure)
+{
+    return launch_untimed(experiment, command, prefix, variables, NULL, out_failure);
+}
+
+enum step execute_sampled(struct experiment *experiment, struct command *command,
+                          const struct pairs *variables, struct output_sample *out)
+{
+    AUTO_FREE char *failure = NULL;
+
+    return launch_untimed(experiment, command, NULL, variables, out, &failure);
 }

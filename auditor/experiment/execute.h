@@ -39,5 +39,9 @@ enum step execute_untimed(struct experiment *experiment, struct command *command
                           const struct strlist *prefix, const struct pairs *variables,
                           char **out_failure);
 
-/* Takes the variant out of the experiment. */
+/* The same, for what it prints. */
+enum step execute_sampled(struct experiment *experiment, struct command *command,
+                          const struct pairs *variables, struct output_sample *out);
+
+/* Takes the variant out of the experiment, unless its execution is on trial. */
 void execute_fail(struct experiment *experiment, struct command *command, const char *failure);

@@ -62,12 +62,31 @@ const struct rule rules_run[] = {
      .fix =
          "build each variant to a path of its own, or in --build, so that they can be interleaved"},
     {.id = "run.same_program",
-     .title = "revisions with the same program",
-     .why = "If two revisions build the same program, a difference between them comes from its "
-            "libraries, its input or noise. Debug information and build ids are left out of the "
-            "comparison, as they hold the checkout's path.",
-     .reads = "the program or script in each checkout that the command executes",
+     .title = "revisions with the same code",
+     .why =
+         "If two revisions use identical files of their checkouts, as after a change to the "
+         "documentation, a difference between them is noise. Debug information, build ids and the "
+         "checkout's own path are left out of the comparison.",
+     .reads = "the files of each checkout that the first execution used",
      .fix = "if they should differ, check that --build builds what the command runs"},
+    {.id = "run.foreign_code",
+     .title = "code of another revision",
+     .why =
+         "A side that runs a file of your working tree, an installed copy, or what another "
+         "revision's build left, says nothing about its own revision, and its comparison gets no "
+         "verdict. It is only a warning where that cannot be told: the command could not be "
+         "watched, or may have left the work to a process that it did not start.",
+     .reads = "the files that the build and the first execution opened and executed",
+     .fix = "see for yourself that the command runs what is in its checkout, {tree}"},
+    {.id = "run.output_differs",
+     .title = "revisions that print different things",
+     .why = "A revision that does less of the work, or gives up with status 0, looks fast. It is "
+            "flagged when the base prints the same twice and the revision something else, or when "
+            "only "
+            "the revision writes to stderr. Beyond 16 MiB, only the length is compared.",
+     .reads = "the output of one or two untimed executions of each revision, under `run` without "
+              "--metric",
+     .fix = "check that both do the same work, with --show-output"},
     {.id = "run.cleanup",
      .title = "a failed cleanup",
      .why = "What --setup made or started may still be there, and affect what is measured next.",

@@ -4,9 +4,9 @@
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/base/files.h"
 #include "core/base/text.h"
 
 static char *read_interpreter(const struct binary *binary)
@@ -166,9 +166,22 @@ struct bytes binary_section(const struct binary *binary, const char *name)
     return (struct bytes){0};
 }
 
-static bool bytes_equal(struct bytes one, struct bytes other)
+/* `names` are equally long. Where `one` has the first, `other` may have the second. */
+static bool bytes_alike(const char *one, const char *other, size_t length,
+                        const char *const names[static 2])
 {
-    return one.length == other.length && memcmp(one.data, other.data, one.length) == 0;
+    const size_t skipped = strlen(names[0]);
+
+    for (size_t at = 0; at < length;) {
+        const char *name = skipped ? memmem(one + at, length - at, names[0], skipped) : NULL;
+        const size_t end = name ? (size_t)(name - one) : length;
+
+        if (memcmp(one + at, other + at, end - at) != 0 ||
+            (name && memcmp(other + end, names[1], skipped) != 0))
+            return false;
+        at = end + skipped;
+    }
+    return true;
 }
 
 static Elf_Scn *next_loaded(const struct binary *binary, Elf_Scn *section, GElf_Shdr *header)
@@ -180,7 +193,8 @@ static Elf_Scn *next_loaded(const struct binary *binary, Elf_Scn *section, GElf_
     return section;
 }
 
-static bool sections_alike(const struct binary *one, const struct binary *other)
+static bool sections_alike(const struct binary *one, const struct binary *other,
+                           const char *const names[static 2])
 {
     GElf_Shdr left_header, right_header;
     Elf_Scn *left = next_loaded(one, NULL, &left_header);
@@ -191,26 +205,55 @@ static bool sections_alike(const struct binary *one, const struct binary *other)
         const Elf_Data *a = elf_rawdata(left, NULL), *b = elf_rawdata(right, NULL);
 
         if (!a || !b || left_header.sh_addr != right_header.sh_addr || a->d_size != b->d_size ||
-            (a->d_buf && b->d_buf && memcmp(a->d_buf, b->d_buf, a->d_size) != 0))
+            (a->d_buf && b->d_buf && !bytes_alike(a->d_buf, b->d_buf, a->d_size, names)))
             return false;
     }
-    /* Without debug information, what else differs may be a payload that a packer has appended. */
-    return !left && !right && binary_section(one, ".debug_info").data;
+    return !left && !right;
 }
 
-bool binary_files_alike(const char *one, const char *other)
+/* A packer appends its payload behind the table of sections, with which a linker ends the file. */
+static bool has_payload(const struct binary *binary)
 {
-    AUTO(strbuf) struct strbuf left_bytes = {0}, right_bytes = {0};
+    GElf_Ehdr header;
+
+    return !gelf_getehdr(binary->elf, &header) ||
+           header.e_shoff + (size_t)header.e_shnum * header.e_shentsize < binary->file.length;
+}
+
+static void bytes_clear(struct bytes *bytes)
+{
+    if (bytes->data)
+        munmap((void *)bytes->data, bytes->length);
+}
+
+static bool map_file(const char *path, struct bytes *out)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat info;
+
+    if (fd < 0 || fstat(fd, &info) < 0 || !S_ISREG(info.st_mode))
+        return false;
+
+    const void *data = mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (data != MAP_FAILED)
+        *out = (struct bytes){.data = data, .length = (size_t)info.st_size};
+    return data != MAP_FAILED || !info.st_size;
+}
+
+bool binary_files_alike(const char *one, const char *other, const char *one_name,
+                        const char *other_name)
+{
+    const char *const names[] = {one_name, other_name};
+    AUTO(bytes) struct bytes left_bytes = {0}, right_bytes = {0};
     SCOPED(binary) left = NULL;
     SCOPED(binary) right = NULL;
 
-    if (binary_open(one, &left, NULL) == 0 && binary_open(other, &right, NULL) == 0)
-        return bytes_equal(left->file, right->file) || sections_alike(left, right);
-    return file_read(one, SCRIPT_READ_MAX_BYTES, &left_bytes, NULL) == 0 &&
-           file_read(other, SCRIPT_READ_MAX_BYTES, &right_bytes, NULL) == 0 &&
-           bytes_equal(
-               (struct bytes){.data = strbuf_text(&left_bytes), .length = left_bytes.length},
-               (struct bytes){.data = strbuf_text(&right_bytes), .length = right_bytes.length});
+    if (map_file(one, &left_bytes) && map_file(other, &right_bytes) &&
+        left_bytes.length == right_bytes.length &&
+        bytes_alike(left_bytes.data, right_bytes.data, left_bytes.length, names))
+        return true;
+    return binary_open(one, &left, NULL) == 0 && binary_open(other, &right, NULL) == 0 &&
+           !has_payload(left) && !has_payload(right) && sections_alike(left, right, names);
 }
 
 bool bytes_contain(struct bytes within, const char *text)

@@ -52,8 +52,12 @@ const struct symbol *binary_symbol_holding(const struct binary *binary, const ch
 /* Decompressed if need be. `data` is NULL if there is no such section. */
 struct bytes binary_section(const struct binary *binary, const char *name);
 
-/* Whether two files are equal; ELF files in what is loaded of them, apart from their notes. */
-bool binary_files_alike(const char *one, const char *other);
+/*
+ * Whether two files are equal; ELF files in what is loaded of them, apart from their notes. Where
+ * one holds its name, the other may hold its own. The names are equally long, and may be empty.
+ */
+bool binary_files_alike(const char *one, const char *other, const char *one_name,
+                        const char *other_name);
 
 bool bytes_contain(struct bytes within, const char *text);
 

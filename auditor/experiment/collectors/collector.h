@@ -58,7 +58,7 @@ struct collector {
 
 extern const struct collector collector_harness, collector_patterns, collector_usage,
     collector_counters, collector_allocations, collector_profile, collector_instructions,
-    collector_server;
+    collector_server, collector_own_code, collector_output;
 
 /* A collector in use. */
 struct collection {

@@ -10,11 +10,12 @@
  * The first metric of a command is its primary one, so --metric comes before the wall time. The
  * counters fall back on the usage. The harness concludes last, as it may remove a benchmark.
  * The profile concludes after the instructions, which it may have to explain. The server adds to
- * the harness's benchmarks.
+ * the harness's benchmarks, and starts after its watch has been set up.
  */
 static const struct collector *const collectors[] = {
     &collector_harness,     &collector_patterns, &collector_usage,        &collector_counters,
-    &collector_allocations, &collector_profile,  &collector_instructions, &collector_server,
+    &collector_allocations, &collector_profile,  &collector_instructions, &collector_own_code,
+    &collector_output,      &collector_server,
 };
 
 static int refuse_by(const struct benchmark *expected, const char *by, struct error *err)

@@ -19,6 +19,14 @@ enum hook {
 
 extern const char *const hook_names[HOOK_COUNT]; /* as their options are named */
 
+/* A watched execution is on trial: if watching may have slowed or broken it, it is made again. */
+enum trial {
+    TRIAL_NONE,
+    TRIAL_OPEN,
+    TRIAL_TOO_SLOW,
+    TRIAL_FAILED,
+};
+
 struct plan;
 
 struct command {
@@ -42,6 +50,8 @@ struct command {
     struct strlist environment; /* ends with the two entries that change with every execution */
     char *path;                 /* NULL until the program has been found */
     char *script; /* what the shell at `path` reads, if the program is text without #! */
+    struct file_watch *watch; /* of the present execution; mostly NULL */
+    enum trial trial;
     bool keep_strays;
     bool inspected;
     bool filtered;             /* it takes {filter} */

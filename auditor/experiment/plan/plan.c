@@ -487,6 +487,18 @@ bool plan_shares_setup(const struct plan *plan)
     return true;
 }
 
+const struct command *plan_base_revision(const struct plan *plan, const struct command *command)
+{
+    AUTO_FREE char *point = variant_name_apart(command->variant, AXIS_REVISION);
+
+    for (const struct command *base = plan->commands;; base++) {
+        AUTO_FREE char *other = variant_name_apart(base->variant, AXIS_REVISION);
+
+        if (text_equal(point, other))
+            return base;
+    }
+}
+
 void plan_clear(struct plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++)

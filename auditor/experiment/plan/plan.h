@@ -45,4 +45,7 @@ int plan_make(const struct plan_request *request, const struct operands *command
 /* Whether all variants can live inside one --setup and --cleanup. */
 bool plan_shares_setup(const struct plan *plan);
 
+/* The same command at the first revision. */
+const struct command *plan_base_revision(const struct plan *plan, const struct command *command);
+
 void plan_clear(struct plan *plan);

@@ -14,6 +14,7 @@
 
 enum {
     CHUNK_BYTES = 1 << 16,
+    SAMPLED_BYTES = 16 << 20,
     PATIENCE_MS = 500, /* with a reader that has stalled, once we are told to end */
 };
 
@@ -87,6 +88,13 @@ bool relay_pass(struct relay *relay)
         relay->echo_errno = rc == -EPIPE ? 0 : -rc;
     }
     relay_keep(relay, chunk, (size_t)length);
+    if (relay->sample) {
+        const size_t room = SAMPLED_BYTES - relay->sample->start.length;
+
+        strbuf_add_bytes(&relay->sample->start, chunk,
+                         room < (size_t)length ? room : (size_t)length);
+        relay->sample->bytes += (uint64_t)length;
+    }
     return true;
 }
 
@@ -102,4 +110,10 @@ void relay_follow_size(const struct relay *relay)
     if (relay->through_terminal && copy_size(relay->echo, relay->source) &&
         tcgetpgrp(relay->echo) == getpgrp())
         kill(0, SIGWINCH);
+}
+
+void output_sample_clear(struct output_sample *sample)
+{
+    strbuf_clear(&sample->start);
+    free(sample->complaint);
 }

@@ -1,12 +1,21 @@
 /* Carries what a command writes on to a screen or file, and into a copy. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "core/base/strbuf.h"
+
+/* What an execution printed, in bounded memory. `{0}` is empty. */
+struct output_sample {
+    struct strbuf start; /* of stdout: up to 16 MiB */
+    uint64_t bytes;      /* of all of it */
+    char *complaint;     /* the last line of stderr */
+};
+
+void output_sample_clear(struct output_sample *sample);
 
 /* Each descriptor may be -1. The relay closes none. */
 struct relay {
     int source, echo, copy;
+    struct output_sample *sample; /* may be NULL */
     bool through_terminal;
     int echo_errno; /* why the echo ended; 0 if only its reader left, as in `| head` */
     int copy_errno; /* why the copy is not whole */

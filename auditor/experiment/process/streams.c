@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "auditor/experiment/process/relay.h"
 #include "core/base/text.h"
 
 enum {
@@ -114,6 +113,7 @@ int streams_open(const struct streams_request *request, struct streams **out, st
     SCOPED(streams) streams = xmalloc(sizeof *streams);
 
     *streams = (struct streams){.relays = {RELAY_IDLE, RELAY_IDLE}, .errors = -1};
+    streams->relays[0].sample = request->sample;
     streams->command[0] = open_named(streams, request->input, STDIN_FILENO, O_RDONLY);
     if (streams->command[0] < 0)
         return error_errno(err, "cannot read the --input %s", request->input);
@@ -182,6 +182,8 @@ int streams_finish(struct streams *streams, struct error *err)
         relay_keep(&relays[0], "\n", at == 0);
         relay_keep(&relays[0], chunk, (size_t)length);
     }
+    if (relays[0].sample)
+        relays[0].sample->complaint = streams_tail(streams, 1);
     const int code = relays[0].copy_errno ? relays[0].copy_errno : relays[1].copy_errno;
     if (code)
         return error_set(

@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include "auditor/experiment/launcher/protocol.h"
+#include "auditor/experiment/process/relay.h"
 #include "core/base/error.h"
 
 enum {
@@ -17,6 +18,7 @@ struct streams_request {
     bool capture;       /* keep a copy of both outputs */
     bool merged;        /* with `lasting`: stdout goes where stderr does */
     bool lasting;       /* what it starts may go on writing for long, so not into memory */
+    struct output_sample *sample; /* with "pipe": it is filled in; may be NULL */
 };
 
 struct streams;

@@ -1,0 +1,183 @@
+/* `run --revisions`: whether a revision prints something else than the base, from untimed runs. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "auditor/experiment/execute.h"
+#include "auditor/rules/rule.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+
+enum {
+    TRIES = 2, /* only a second execution shows that an output is steady */
+    QUOTED_BYTES = 60,
+};
+
+struct printed {
+    struct output_sample first;
+    unsigned tries;
+    bool unsteady;
+    bool complains[2]; /* whether an execution left stderr empty, and whether one did not */
+};
+
+struct outputs {
+    struct printed *commands; /* one a variant */
+    size_t count;
+};
+
+static bool wanted(const struct spec *spec)
+{
+    return spec->kind == KIND_RUN && spec->plan.revisions.count && !spec->metrics.count;
+}
+
+static int open_outputs(struct experiment *experiment, void **out_state, struct error *err)
+{
+    struct outputs *outputs = *out_state = xcalloc(1, sizeof *outputs);
+
+    (void)err;
+    outputs->count = experiment->builds->revisions.count > 1 ? experiment->plan.count : 0;
+    outputs->commands = xcalloc(outputs->count, sizeof *outputs->commands);
+    return 0;
+}
+
+static void close_outputs(void *state)
+{
+    struct outputs *outputs = state;
+
+    for (size_t i = 0; i < outputs->count; i++)
+        output_sample_clear(&outputs->commands[i].first);
+    free(outputs->commands);
+    free(outputs);
+}
+
+static bool is_same(const struct output_sample *one, const struct output_sample *other)
+{
+    return one->bytes == other->bytes &&
+           memcmp(strbuf_text(&one->start), strbuf_text(&other->start), one->start.length) == 0;
+}
+
+static const struct printed *base_of(const struct outputs *outputs, const struct plan *plan,
+                                     size_t i)
+{
+    return &outputs->commands[plan_base_revision(plan, &plan->commands[i])->variant->position];
+}
+
+static bool complains_anew(const struct printed *base, const struct printed *candidate)
+{
+    return !base->complains[true] && !candidate->complains[false];
+}
+
+/* In blocks, one side's turn may be over before the other has had its first. */
+static bool may_differ(const struct printed *base, const struct printed *candidate)
+{
+    return base != candidate && !base->unsteady &&
+           (!base->tries || !candidate->tries || !is_same(&base->first, &candidate->first) ||
+            complains_anew(base, candidate));
+}
+
+static bool wants_round(void *state, const struct experiment *experiment, uint32_t number)
+{
+    const struct outputs *outputs = state;
+
+    for (size_t i = 0; number < TRIES && i < outputs->count; i++)
+        if (!number || may_differ(base_of(outputs, &experiment->plan, i), &outputs->commands[i]))
+            return true;
+    return false;
+}
+
+/* A command may print the path of its checkout, which has the same length in all revisions. */
+static void hide_checkout(struct strbuf *text, const struct build *build)
+{
+    const char *name = path_name(build->entry->folder);
+
+    for (char *at = text->data;
+         at && (at = memmem(at, (size_t)(text->data + text->length - at), name, strlen(name)));)
+        memset(at, '.', strlen(name));
+}
+
+static enum step untimed(void *state, struct experiment *experiment, struct command *command,
+                         const struct round *round)
+{
+    struct outputs *outputs = state;
+    struct printed *printed = &outputs->commands[command->variant->position];
+    AUTO(output_sample) struct output_sample sample = {0};
+    AUTO(pairs) struct pairs variables = {0};
+
+    pairs_extend(&variables, &command->variables);
+    pairs_set(&variables, ITERATION_VARIABLE, round_iteration(round).text);
+
+    const enum step step = execute_sampled(experiment, command, &variables, &sample);
+    if (step != STEP_DONE)
+        return step == STEP_STOP ? step : STEP_DONE;
+    hide_checkout(&sample.start, builds_of(experiment->builds, command->variant));
+    printed->complains[*sample.complaint != '\0'] = true;
+    if (printed->tries++) {
+        printed->unsteady = !is_same(&printed->first, &sample);
+    } else {
+        printed->first = sample;
+        sample = (struct output_sample){0};
+    }
+    return STEP_DONE;
+}
+
+/* The line that starts at `at`, around the difference. */
+static char *quote(const struct strbuf *text, size_t at)
+{
+    const char *line = strbuf_text(text) + at;
+    const size_t length = strcspn(line, "\n");
+
+    return at >= text->length
+               ? xstrdup("nothing")
+               : xasprintf("`%.*s%s`", length < QUOTED_BYTES ? (int)length : QUOTED_BYTES, line,
+                           length > QUOTED_BYTES ? "..." : "");
+}
+
+static char *describe(const struct output_sample *base, const struct output_sample *candidate)
+{
+    const struct strbuf *before = &base->start, *after = &candidate->start;
+    size_t line = 1, line_at = 0, at = 0;
+
+    for (; at < before->length && at < after->length && before->data[at] == after->data[at]; at++) {
+        line += before->data[at] == '\n';
+        line_at = before->data[at] == '\n' ? at + 1 : line_at;
+    }
+    if ((at == before->length && at == after->length) || at - line_at > QUOTED_BYTES ||
+        strlen(strbuf_text(before)) < before->length)
+        return xasprintf("other output: %s, where the base prints %s",
+                         format_value((double)candidate->bytes, UNIT_BYTE).text,
+                         format_value((double)base->bytes, UNIT_BYTE).text);
+
+    AUTO_FREE char *was = quote(before, line_at);
+    AUTO_FREE char *is = quote(after, line_at);
+    return xasprintf("%s in line %zu, where the base prints %s", is, line, was);
+}
+
+static void conclude(void *state, struct experiment *experiment)
+{
+    const struct outputs *outputs = state;
+
+    for (size_t i = 0; i < outputs->count; i++) {
+        const struct printed *base = base_of(outputs, &experiment->plan, i);
+        const struct printed *candidate = &outputs->commands[i];
+
+        if (base->tries < TRIES || candidate->tries < TRIES || base->unsteady)
+            continue;
+
+        AUTO_FREE char *what = !is_same(&base->first, &candidate->first)
+                                   ? describe(&base->first, &candidate->first)
+                               : complains_anew(base, candidate)
+                                   ? xasprintf("`%.*s` to stderr, where the base prints nothing",
+                                               QUOTED_BYTES, candidate->first.complaint)
+                                   : NULL;
+        if (what)
+            rule_report(rules_run, "run.output_differs", FINDING_WARN,
+                        experiment->plan.commands[i].variant->name, &experiment->run->findings,
+                        "it prints %s", what);
+    }
+}
+
+const struct collector collector_output = {.wanted = wanted,
+                                           .open = open_outputs,
+                                           .close = close_outputs,
+                                           .untimed = untimed,
+                                           .wants_round = wants_round,
+                                           .conclude = conclude};
