@@ -3,7 +3,6 @@
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/process/interrupt.h"
-#include "auditor/experiment/setup/same_program.h"
 #include "auditor/rules/run.h"
 
 static void judge_shell(const struct plan *plan, struct findings *findings)
@@ -42,7 +41,6 @@ void experiment_conclude(struct experiment *experiment)
     struct run *run = experiment->run;
 
     judge_shell(&experiment->plan, &run->findings);
-    same_program_judge(&experiment->plan, &run->findings);
     if (run->order == ORDER_BLOCKS && vary_topics(experiment))
         rule_report(rules_run, "run.blocks", FINDING_INFO, NULL, &run->findings,
                     "the machine was switched before each of up to %d shuffled blocks a variant",

@@ -255,6 +255,7 @@ static int enter(void *state, struct experiment *experiment, struct command *com
                                   .arguments = &command->server->arguments,
                                   .environment = &command->server->environment,
                                   .streams = {.merged = true, .lasting = true},
+                                  .watch = command->watch,
                                   .conditions = conditions_of_launch(&command->conditions)};
     AUTO(port) struct port port = {0};
     int rc = await_free_port(server, &port, err);
