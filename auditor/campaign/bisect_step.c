@@ -193,6 +193,12 @@ int bisect_step_perform(const struct stepper *stepper, struct bisect_step *step,
         rc = error_set(err, -outcome.trouble, "%s", outcome.error.message);
     if (rc < 0 || step->commits.count == 1)
         return rc;
+
+    /* That is the command's fault and no commit's, so stepping around would not help. */
+    const struct finding *foreign = findings_find(&outcome.run->findings, "run.foreign_code");
+    if (foreign && foreign->status == FINDING_FAIL)
+        return error_set(err, EINVAL, "`%s`: %s; %s", foreign->benchmark, foreign->summary,
+                         foreign->fix);
     if (!tracked->benchmark && (rc = choose_benchmark(stepper, outcome.run, err)) < 0)
         return rc;
     read_costs(tracked, outcome.run, step);
