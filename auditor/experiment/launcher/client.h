@@ -6,6 +6,7 @@
 #include "auditor/experiment/process/streams.h"
 #include "core/base/cpuset.h"
 #include "core/base/strlist.h"
+#include "probes/program/file_watch.h"
 
 struct launcher;
 
@@ -18,6 +19,8 @@ struct launch {
     int64_t timeout_ns; /* 0: none */
     bool keep_strays;
     struct launch_conditions conditions;
+    /* Logs the files that it uses, which slows it, and ends its strays. Not for launcher_submit. */
+    const struct file_watch *watch;
     /* How long it took last time. 0: not known, or it has to be over when the call returns. */
     int64_t expected_ns;
 };
@@ -60,6 +63,7 @@ int launcher_execute(struct launcher *launcher, const struct launch *launch, str
  */
 int launcher_begin(struct launcher *launcher, const struct launch *launch, struct error *err);
 bool launcher_has_ended(const struct launcher *launcher, int wait_ms);
+const struct streams *launcher_streams(const struct launcher *launcher);
 int launcher_finish(struct launcher *launcher, struct launched *out, struct error *err);
 
 /* The same as launcher_execute for two launchers at once. The first is sent its command first. */

@@ -8,14 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "auditor/experiment/process/relay.h"
 #include "core/base/text.h"
 
 enum {
     OWNED_MAX = 12,
     CHUNK_BYTES = 1 << 16,
     DRAIN_CHUNKS = 512, /* more than any pipe holds, yet an end to a stray that keeps writing */
-    TAIL_BYTES = 1024,
+    TAIL_BYTES = 800,   /* what an error has room for */
     TAIL_LINES = 6,
     ERRORS_KEPT_BYTES = 1 << 20,
 };
@@ -114,6 +113,7 @@ int streams_open(const struct streams_request *request, struct streams **out, st
     SCOPED(streams) streams = xmalloc(sizeof *streams);
 
     *streams = (struct streams){.relays = {RELAY_IDLE, RELAY_IDLE}, .errors = -1};
+    streams->relays[0].sample = request->sample;
     streams->command[0] = open_named(streams, request->input, STDIN_FILENO, O_RDONLY);
     if (streams->command[0] < 0)
         return error_errno(err, "cannot read the --input %s", request->input);
@@ -182,6 +182,8 @@ int streams_finish(struct streams *streams, struct error *err)
         relay_keep(&relays[0], "\n", at == 0);
         relay_keep(&relays[0], chunk, (size_t)length);
     }
+    if (relays[0].sample)
+        relays[0].sample->complaint = streams_tail(streams, 1);
     const int code = relays[0].copy_errno ? relays[0].copy_errno : relays[1].copy_errno;
     if (code)
         return error_set(
@@ -213,6 +215,11 @@ int streams_captured(const struct streams *streams)
 
 char *streams_error_tail(const struct streams *streams)
 {
+    return streams_tail(streams, TAIL_LINES);
+}
+
+char *streams_tail(const struct streams *streams, int most_lines)
+{
     char tail[TAIL_BYTES + 1] = "";
     struct stat status;
 
@@ -220,10 +227,11 @@ char *streams_error_tail(const struct streams *streams)
         const off_t from = status.st_size > TAIL_BYTES ? status.st_size - TAIL_BYTES : 0;
 
         for (ssize_t at = pread(streams->errors, tail, TAIL_BYTES, from); at-- > 0;)
-            tail[at] = tail[at] ? tail[at] : ' ';
+            if (!tail[at] || tail[at] == '\r') /* a line that is redrawn counts as a new one */
+                tail[at] = tail[at] && tail[at + 1] != '\n' ? '\n' : ' ';
     }
     const char *text = text_trim(tail), *start = text + strlen(text);
-    for (int lines = 1; start > text && (start[-1] != '\n' || lines++ < TAIL_LINES);)
+    for (int lines = 1; start > text && (start[-1] != '\n' || lines++ < most_lines);)
         start--;
     return xstrdup(start);
 }
