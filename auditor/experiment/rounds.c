@@ -62,7 +62,7 @@ static void select_benchmarks(void *context, const struct strlist *own_names)
     strlist_clear(&experiment->asked);
     strlist_extend(&experiment->asked, own_names);
     for (size_t i = 0; i < experiment->plan.count; i++)
-        command_filter(&experiment->plan.commands[i], &experiment->plan, filter);
+        command_filter(&experiment->plan.commands[i], filter);
 }
 
 /* On the last CPU, as the first usually serves the most interrupts. */
@@ -172,9 +172,9 @@ int rounds_begin(struct experiment *experiment, struct error *err)
     experiment->start_ns = clock_monotonic_ns();
     experiment->checkpoint_due_ns = experiment->start_ns + CHECKPOINT_INTERVAL_NS;
     for (size_t i = 0; i < plan->count; i++) {
-        command_begin(&plan->commands[i], plan, &experiment->variables, experiment->run);
+        command_begin(&plan->commands[i], &experiment->variables, experiment->run);
         if (spec->filter)
-            command_filter(&plan->commands[i], plan, spec->filter);
+            command_filter(&plan->commands[i], spec->filter);
         experiment->schedule.selects =
             plan->commands[i].filtered && (!i || experiment->schedule.selects);
         plan->commands[i].keep_strays = spec->kind == KIND_WRAP || spec->keep_strays;

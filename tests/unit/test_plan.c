@@ -152,7 +152,7 @@ TEST(one_command_with_shell_syntax_sends_all_through_the_shell)
 
     assert_int_equal(make(&(struct plan_request){0}, &LIST("A=1 a", "b | c"), &none, &made, NULL),
                      0);
-    command_begin(made.plan.commands, &made.plan, &(struct pairs){0}, made.run);
+    command_begin(made.plan.commands, &(struct pairs){0}, made.run);
     AUTO_FREE char *joined = strlist_join(&made.plan.commands->arguments, "|");
     assert_string_equal(joined, "sh|-c|A=1 a");
 }
@@ -166,9 +166,9 @@ TEST(a_filter_is_one_word_however_its_mark_is_quoted)
     assert_int_equal(make(&(struct plan_request){0},
                           &LIST("b -f={filter} '{filter}' \"<{filter}>\""), &none, &made, NULL),
                      0);
-    command_begin(made.plan.commands, &made.plan, &(struct pairs){0}, made.run);
+    command_begin(made.plan.commands, &(struct pairs){0}, made.run);
     assert_string_equal(made.plan.commands->arguments.items[1], "-f=.");
-    command_filter(made.plan.commands, &made.plan, filter);
+    command_filter(made.plan.commands, filter);
     AUTO_FREE char *joined = strlist_join(&made.plan.commands->arguments, "|");
     assert_string_equal(joined, expected);
 }

@@ -195,7 +195,7 @@ static enum step record(void *state, struct experiment *experiment, struct comma
         AUTO_FREE char *filter = harness_filter(
             experiment->run->format, &(struct strlist){profiling->names.items + subject, 1});
 
-        command_filter(command, &experiment->plan, filter);
+        command_filter(command, filter);
     }
 
     const enum step step =

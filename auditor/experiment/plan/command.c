@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "auditor/experiment/plan/plan.h"
 #include "auditor/experiment/process/process.h"
 #include "auditor/experiment/setup/allocators.h"
 #include "core/base/files.h"
@@ -71,14 +70,14 @@ static void pass_script_to_shell(struct command *command)
     command->arguments = arguments;
 }
 
-static void set_arguments(struct command *command, const struct plan *plan, const char *written)
+static void set_arguments(struct command *command, const char *written)
 {
     AUTO_FREE char *text = places_fill(&command->places, written, true);
     AUTO(command_words) struct command_words words = {0};
 
     strlist_clear(&command->arguments);
-    if (plan->through_shell) {
-        strlist_extend(&command->arguments, &plan->shell);
+    if (command->shell.count) {
+        strlist_extend(&command->arguments, &command->shell);
         strlist_add(&command->arguments, text);
     } else if (command_words_split(text, &words, NULL) == 0) {
         command_program(&words, false, &command->arguments, &command->variables);
@@ -106,26 +105,15 @@ static char *with_filter(const char *text, const char *filter)
     return strbuf_take(&filled);
 }
 
-void command_filter(struct command *command, const struct plan *plan, const char *filter)
+void command_filter(struct command *command, const char *filter)
 {
     if (!command->filtered)
         return;
 
     AUTO_FREE char *text = with_filter(command->variant->command, filter);
-    set_arguments(command, plan, text);
+    set_arguments(command, text);
     if (command->path)
         make_environment(command);
-}
-
-static void begin_server(const struct command *command, const struct plan *plan)
-{
-    struct command *server = command->server;
-    struct plan own = *plan;
-
-    own.through_shell = plan->servers_through_shell;
-    server->places = command->places;
-    pairs_extend(&server->variables, &command->variables);
-    set_arguments(server, &own, command->server_text);
 }
 
 const struct command *command_measured(const struct command *command)
@@ -133,17 +121,18 @@ const struct command *command_measured(const struct command *command)
     return command->server ? command->server : command;
 }
 
-void command_begin(struct command *command, const struct plan *plan, const struct pairs *variables,
-                   struct run *run)
+void command_begin(struct command *command, const struct pairs *variables, struct run *run)
 {
     struct variant *variant = command->variant;
     struct benchmark *benchmark = command->benchmark = run_add_benchmark(run, variant->name);
     AUTO_FREE char *shell =
-        strlist_join(&(struct strlist){plan->shell.items, plan->shell.count - 1}, " ");
+        command->shell.count
+            ? strlist_join(&(struct strlist){command->shell.items, command->shell.count - 1}, " ")
+            : xstrdup("none");
 
     text_set(&variant->name, benchmark->name);
     facts_set_text(variant->facts, FACT_PROGRAM_COMMAND, variant->command);
-    facts_set_text(variant->facts, FACT_PROGRAM_SHELL, plan->through_shell ? shell : "none");
+    facts_set_text(variant->facts, FACT_PROGRAM_SHELL, shell);
     if (command->server)
         facts_set_text(variant->facts, FACT_PROGRAM_SERVER, command->server_text);
     benchmark->variant = variant;
@@ -153,11 +142,14 @@ void command_begin(struct command *command, const struct plan *plan, const struc
     pairs_extend(&command->variables, variables);
     if (variant->directory)
         pairs_set(&command->variables, "PWD", variant->directory);
-    if (command->server)
-        begin_server(command, plan);
-    set_arguments(command, plan, variant->command);
+    if (command->server) {
+        command->server->places = command->places;
+        pairs_extend(&command->server->variables, &command->variables);
+        set_arguments(command->server, command->server_text);
+    }
+    set_arguments(command, variant->command);
     command->filtered = run->kind == KIND_WRAP && strstr(variant->command, FILTER_MARK);
-    command_filter(command, plan, ".");
+    command_filter(command, ".");
 }
 
 int command_admit(struct command *command, struct missing_program *out_missing, struct error *err)

@@ -27,13 +27,12 @@ enum trial {
     TRIAL_FAILED,
 };
 
-struct plan;
-
 struct command {
     /* From the plan. */
     struct variant *variant; /* the run's */
     char *given_name;        /* by -n, else the command; not always unique */
     struct command_words words;
+    struct strlist shell;         /* borrowed: the words before its text, as in "sh -c", or none */
     struct places places;         /* borrowed */
     char *allocator;              /* as --allocator named it; NULL for the program's own */
     char *hooks[HOOK_COUNT];      /* NULL where there is none */
@@ -68,8 +67,7 @@ struct missing_program {
 };
 
 /* Adds its benchmark to the run, and works out what to execute. */
-void command_begin(struct command *command, const struct plan *plan, const struct pairs *variables,
-                   struct run *run);
+void command_begin(struct command *command, const struct pairs *variables, struct run *run);
 
 /* The first program that it names, whether or not a shell starts it, and the variables before. */
 void command_program(const struct command_words *words, bool through_shell,
@@ -79,7 +77,7 @@ void command_program(const struct command_words *words, bool through_shell,
 const struct command *command_measured(const struct command *command);
 
 /* From now on, {filter} in the command is this, as one word. */
-void command_filter(struct command *command, const struct plan *plan, const char *filter);
+void command_filter(struct command *command, const char *filter);
 
 /*
  * Finds the program; call it once its hooks have built it. If there is none, `path` stays NULL and

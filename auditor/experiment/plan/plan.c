@@ -423,14 +423,20 @@ static int choose_shell(const struct plan_request *request, struct plan *plan, s
             return error_set(err, EINVAL, "the command `%s` names no program",
                              plan->commands[i].variant->command);
 
-    plan->servers_through_shell = plan->shell_chosen;
+    bool servers_through_shell = plan->shell_chosen;
     for (size_t i = 0; i < plan->count && request->servers.count; i++) {
         const struct command_words *words = &plan->commands[i].server->words;
 
         if (words->assignments == words->all.count)
             return error_set(err, EINVAL, "the server `%s` names no program",
                              plan->commands[i].server_text);
-        plan->servers_through_shell |= !refused && command_words_need_shell(words);
+        servers_through_shell |= !refused && command_words_need_shell(words);
+    }
+    for (struct command *at = plan->commands; at < plan->commands + plan->count; at++) {
+        if (plan->through_shell)
+            at->shell = plan->shell;
+        if (servers_through_shell && at->server)
+            at->server->shell = plan->shell;
     }
     return 0;
 }

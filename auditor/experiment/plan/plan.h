@@ -31,8 +31,7 @@ struct plan {
     size_t count;
     struct strlist shell; /* the words before the script, as in "sh -c": for the hooks, always */
     bool through_shell;   /* and for the commands */
-    bool servers_through_shell;
-    bool shell_chosen; /* by the user, and not because a command needs it */
+    bool shell_chosen;    /* by the user, and not because a command needs it */
 };
 
 /*

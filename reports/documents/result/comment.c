@@ -1,5 +1,4 @@
 /* The outcome of a suite or a gated run: as a pull request's comment, and on a terminal. */
-#include "reports/documents/result/page.h"
 
 #include <math.h>
 #include <stdlib.h>

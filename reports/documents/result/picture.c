@@ -1,5 +1,4 @@
 /* The plots of a run's answer. */
-#include "reports/documents/result/page.h"
 
 #include <math.h>
 
