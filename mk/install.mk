@@ -14,7 +14,7 @@ DEB_FOLDER := $(BUILD)
 INSTALLED_PROGRAM = $(PREFIX)/bin/benchvet
 HELPER_FOLDER = $(PREFIX)/libexec/benchvet
 
-DOCUMENTS = README.md LICENSE action.yml $(shell find docs examples -type f)
+DOCUMENTS = README.md CHANGELOG.md LICENSE action.yml $(shell find docs examples -type f)
 MAN_SECTIONS := 1 5 7
 
 # The installed name of `$1`, quoted for the shell.

@@ -31,8 +31,7 @@ struct execution {
     int32_t signal;    /* the one that ended it, or 0 */
     uint32_t round;    /* from 0, warmup included */
     bool together;     /* it shared its CPU, so only its CPU time counts */
-    /* Under ORDER_TOGETHER: how long it was seen to sleep or block, in millionths of its CPU time.
-     */
+    /* Under ORDER_TOGETHER: how long it slept or blocked, in millionths of its CPU time. */
     uint32_t waited_ppm;
 };
 
@@ -46,7 +45,7 @@ struct benchmark {
     uint64_t failed; /* runs or requests; any means that it gets no verdict */
     char *failure;   /* how it failed, with the end of its stderr on further lines; may be NULL */
     char *doubt;     /* why it gets no verdict although nothing failed, to follow "it"; or NULL */
-    char *judged_by; /* the metric that its run's judgement rests on; NULL for the primary one */
+    char *judged_by; /* the metric that its run's judgement rests on; NULL is the primary one */
     struct warmup warmup;
     struct metric **metrics; /* the first is the primary one */
     size_t metric_count;

@@ -108,7 +108,7 @@ enum remark {
     REMARK_FROM_ZERO = 1 << 2,
     REMARK_SAME_INSTRUCTIONS = 1 << 3, /* although the time changed */
     REMARK_SUITS_TOGETHER = 1 << 4,
-    REMARK_WAITS_ADDED = 1 << 5, /* to an interval of CPU time */
+    REMARK_WAITS_ADDED = 1 << 5, /* to the interval */
     REMARK_OF_RATIOS = 1 << 6,   /* it holds one run's comparison against another run's */
 };
 

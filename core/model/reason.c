@@ -99,7 +99,7 @@ static const struct {
     const char *reproduction; /* NULL where the same words do */
 } cause_words[GATE_CAUSE_COUNT] = {
     [CAUSE_NONE] = {""},
-    [CAUSE_OTHER_SUITES] = {"run {name} is part of another suite than the first: of another file, "
+    [CAUSE_OTHER_SUITES] = {"run {name} and the first are of different suites: of another file, "
                             "other revisions or options, or another occasion"},
     [CAUSE_INCOMPLETE] = {"run {name} is incomplete", "the rerun is incomplete"},
     [CAUSE_CHANGE] = {"{name} is {verdict}: {metric} {change}{more}"},

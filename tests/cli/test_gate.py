@@ -303,7 +303,7 @@ def test_one_harnesss_benchmarks_are_judged_again(benchvet):
 
 def test_nothing_is_reproduced_if_nothing_is_judged(benchvet):
     benchvet("run", "-r", 3, "--limit", "*=ignore", *TOOK, took(benchvet, "job", "10000"))
-    assert "nothing to judge" in benchvet("verify", "last", status=3).stdout
+    assert "nothing to compare" in benchvet("verify", "last", status=3).stdout
 
 
 def test_two_times_of_0_are_no_evidence_where_their_digits_are_not_known(benchvet):

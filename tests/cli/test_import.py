@@ -99,7 +99,8 @@ def test_options_that_do_not_fit_are_refused(benchvet, options, cause):
 def test_a_column_and_an_encoding_can_be_named(benchvet):
     table = benchvet.write("t.csv", "name;мин;макс\nвход;3;9\n".encode("cp1251"))
     options = "--encoding", "windows-1251", "--column", "макс"
-    assert "--column" in benchvet("import", table, status=2).stderr
+    assert "--encoding" in benchvet("import", table, status=2).stderr
+    assert "--column" in benchvet("import", *options[:2], table, status=2).stderr
     for run in (benchvet.json("import", *options, table),
                 benchvet.json("wrap", *options, f"cat {table}")):
         assert run["benchmarks"][0]["name"] == "вход" and samples(run) == [9]

@@ -55,6 +55,7 @@ def test_a_scan_is_ranked_at_each_size_and_its_lines_cross(benchvet):
 
     brief = benchvet("show", "--brief").stdout
     assert brief.startswith(
+        "command  ./cost … {n}\n\n"
         "the winner changes with n: square wins for 10 and 100; line for 1000 and 10000\n"
         "time scales as n^2.00 for square, and n^1.00 for line\n"
         "line overtakes square near n = 300 (between 100 and 1000)\n")
@@ -72,7 +73,7 @@ def test_a_scan_is_ranked_at_each_size_and_its_lines_cross(benchvet):
 def test_a_gate_shows_the_comparisons_that_it_rests_on(benchvet):
     scan(benchvet, "--gate", status=1)
     brief = benchvet("show", "--brief").stdout
-    assert "compared with ./cost square 10" in brief and "`--across command`" in brief
+    assert "compared with square (n = 10)" in brief and "`--across command`" in brief
 
 
 def test_a_group_is_ranked_with_its_ties(benchvet):

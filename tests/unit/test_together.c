@@ -74,7 +74,7 @@ TEST(by_wall_is_by_wall)
     run->criteria.by = xstrdup(METRIC_WALL);
     run_analyse(run);
     assert_string_equal(run->judgement.comparisons.items->metric, METRIC_WALL);
-    assert_null(run->benchmarks[1]->judged_by);
+    assert_string_equal(run->benchmarks[1]->judged_by, METRIC_WALL);
 }
 
 /* The machine has two speeds, 1.7 times apart, and the ordinary rounds happened on the fast one. */
@@ -102,7 +102,8 @@ TEST(one_long_wait_is_no_obstacle_but_is_not_ruled_out)
     const struct comparison *found = run->judgement.comparisons.items;
     assert_int_equal(found->evidence, EVIDENCE_TOGETHER);
     assert_int_equal(found->verdict, VERDICT_INCONCLUSIVE);
-    assert_close(found->loss_bound, 5.0 / 25, 1e-6);
+    /* Their mean is 0.2, and so is its standard error; Student's factor for 24 degrees. */
+    assert_close(found->loss_bound, 0.2 + 2.0639 * 0.2, 1e-4);
 }
 
 TEST(the_ordinary_rounds_decide_where_cpu_time_could_hide_a_loss)

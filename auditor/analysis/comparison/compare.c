@@ -83,10 +83,8 @@ static struct effect effect_of(const struct task *task, double alpha, struct inq
     const struct aim aim = {task->measure.statistic, alpha};
     struct effect effect = effect_of_sides(task->sides, task->measure.metric, &aim, inquiry);
 
-    if (effect.evidence == EVIDENCE_TOGETHER) {
-        effect.ratio.high *= 1 + fmax(task->sharing.waits, 0);
-        effect.ratio.low /= 1 - fmin(task->sharing.waits, 0);
-    }
+    effect.ratio.high *= 1 + fmax(task->sharing.waits, 0);
+    effect.ratio.low /= 1 - fmin(task->sharing.waits, 0);
     return effect;
 }
 
@@ -111,7 +109,7 @@ static void add_advice(const struct task *task, struct comparison *out)
     /* The usual remedy is to interleave the sides, which those of one harness cannot be. */
     if (sides_share_variant(sides) && evidence_kind(out->evidence) == EVIDENCE_FLOOR)
         out->remedy = (struct remedy){REMEDY_REPEAT_HARNESS, RUN_PROCESSES_MAX};
-    if (out->evidence == EVIDENCE_TOGETHER && task->sharing.waits != 0)
+    if (task->sharing.waits != 0)
         out->remarks |= REMARK_WAITS_ADDED;
     if (task->primary && out->verdict == VERDICT_INCONCLUSIVE && interval_is_bounded(out->ratio) &&
         sides_share_run(sides) && sides->base.run->order == ORDER_INTERLEAVED &&

@@ -11,7 +11,6 @@
 void compare_matching(const struct matching *matching, struct inquiry *inquiry,
                       struct comparisons *out);
 
-/* The primary comparison of two benchmarks of a run, given by their positions, as one of `among`.
- */
+/* The primary comparison of the benchmarks at two positions in a run, as one of `among`. */
 struct comparison compare_pair(const struct grid *grid, size_t base, size_t candidate,
                                size_t among);

@@ -4,6 +4,7 @@
 
 #include "auditor/analysis/comparison/evidence.h"
 #include "auditor/stats/describe.h"
+#include "auditor/stats/distributions.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"
 
@@ -114,7 +115,8 @@ static struct sharing review_busy(const struct sides *sides, const struct usage 
         below += log(idler->least_busy / busier->busy[i]) > room;
     if (below >= BUSIER_ROUNDS_MIN)
         sharing.obstacle = (struct obstacle){OBSTACLE_WAITS_MORE, gap < 0, 0};
-    sharing.waits = gap;
+    else
+        sharing.waits = gap;
     sharing.wants_ordinary = busier->rounds < BUSIER_ROUNDS_MIN;
     return sharing;
 }
@@ -153,8 +155,12 @@ static void review_waits(const struct sides *sides, const struct usage *base,
     const struct interval bounds = interval_student(&more, GUARD_ALPHA);
     if (bounds.low > 0 || bounds.high < 0)
         sharing->obstacle = (struct obstacle){OBSTACLE_WAITS_MORE, more.center < 0, 0};
-    if (fabs(more.center) > fabs(sharing->waits))
-        sharing->waits = more.center;
+
+    /* One wait among few executions says little of how often they come. */
+    const struct interval usual = interval_student(&more, ALPHA);
+    const double most = more.center > 0 ? usual.high : usual.low;
+    if (fabs(most) > fabs(sharing->waits))
+        sharing->waits = most;
 }
 
 static struct estimate log_mean(const struct metric *metric)
@@ -167,8 +173,7 @@ static struct estimate log_mean(const struct metric *metric)
     return estimate_mean(values, count);
 }
 
-/* Of its CPU time from sharing, in logarithms. The few ordinary rounds borrow the others' spread.
- */
+/* Of its CPU time from sharing, in logarithms. The few ordinary rounds borrow a spread. */
 static struct estimate rise_of(const struct usage *usage)
 {
     const struct estimate alone = log_mean(usage->cpu), shared = log_mean(usage->together);

@@ -13,8 +13,8 @@ bool together_goes_with(const char *by);
 struct sharing {
     struct obstacle obstacle; /* why the ordinary rounds must decide; each rests on evidence */
     /*
-     * Short of that, the fraction by which the candidate seemed to wait longer than the base, or
-     * if negative the reverse. It is too little evidence for an obstacle, and too much to ignore.
+     * The fraction by which the candidate may wait longer than the base, or if negative the
+     * reverse, in a way that neither CPU time nor a median of wall times would show.
      */
     double waits;
     bool wants_ordinary; /* a few more such rounds would tell */

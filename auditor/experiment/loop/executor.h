@@ -1,8 +1,9 @@
 /* All that the experiment loop does to the world, so that a test can script it. */
 #pragma once
 
-#include "core/base/strlist.h"
 #include <stdint.h>
+
+#include "core/base/strlist.h"
 
 /* A round executes each variant once. */
 struct round {

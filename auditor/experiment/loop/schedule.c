@@ -1,7 +1,6 @@
 #include "auditor/experiment/loop/schedule.h"
 
 #include <math.h>
-
 #include <stdlib.h>
 
 #include "auditor/analysis/comparison/together.h"

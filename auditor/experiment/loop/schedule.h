@@ -9,8 +9,7 @@ enum {
 };
 
 struct schedule {
-    struct run
-        *run; /* with its variants, criteria, order and seed; ORDER_NONE is interleaved too */
+    struct run *run; /* with its variants, criteria, seed and order; ORDER_NONE interleaves */
     struct limits limits;
     bool selects; /* every command takes {filter} */
 };

@@ -17,7 +17,7 @@
 
 enum {
     /* Fewer, as at the first look, miss a wait in one execution of three too often. */
-    TOGETHER_CLEARS_FROM = 12
+    TOGETHER_ROUNDS_ENOUGH = 12
 };
 
 void block_clear(struct block *block)
@@ -142,11 +142,10 @@ static bool loss_is_certain(const struct comparison *comparison)
     return comparison->verdict == VERDICT_WORSE && ratio_matters(least, comparison->threshold);
 }
 
-static bool loss_is_ruled_out(const struct comparison *comparison)
+static bool may_miss_waits(const struct comparison *comparison)
 {
-    return comparison->loss_bound <= fmin(comparison->threshold, comparison->tolerance) &&
-           (comparison->evidence != EVIDENCE_TOGETHER ||
-            comparison->candidate_count >= TOGETHER_CLEARS_FROM);
+    return comparison->evidence == EVIDENCE_TOGETHER &&
+           comparison->candidate_count < TOGETHER_ROUNDS_ENOUGH;
 }
 
 /* A harness's benchmarks learn of its failure only when the run ends. */
@@ -210,7 +209,7 @@ static bool look(struct block *block)
         if (!comparison_is_gated(one) || !comparison_was_measured(one) ||
             has_failed(block->run, one->base) || has_failed(block->run, one->candidate))
             continue;
-        if (loss_is_ruled_out(one))
+        if (one->loss_bound <= fmin(one->threshold, one->tolerance) && !may_miss_waits(one))
             strset_add(&block->cleared, one->candidate);
         if (strset_find(&block->cleared, one->candidate, NULL))
             continue;
@@ -251,9 +250,12 @@ static double precision_now(const struct block *block)
     criteria.by = measured_by(block, block->first);
     if (block->count > 1)
         judge_variants(block->run, &criteria, &now);
-    for (size_t i = 0; i < now.comparisons.count; i++)
-        if (now.comparisons.items[i].primary && !isnan(now.comparisons.items[i].base_value))
-            widest = fmax(widest, precision_of(now.comparisons.items[i].ratio));
+    for (size_t i = 0; i < now.comparisons.count; i++) {
+        const struct comparison *one = &now.comparisons.items[i];
+
+        if (one->primary && !isnan(one->base_value))
+            widest = fmax(widest, may_miss_waits(one) ? INFINITY : precision_of(one->ratio));
+    }
     for (size_t i = block->first; i < block->first + block->count && isnan(widest); i++)
         if (!block->run->benchmarks[i]->failed)
             widest = precision_alone(block, i);
