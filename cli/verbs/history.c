@@ -263,7 +263,8 @@ const struct verb verb_history = {
         "means uncommitted changes, and "
         "[brackets] hold its baselines.\n\n"
         "With BENCHMARK (its name, or a part that only one name has), shows that benchmark's "
-        "median in each run, and a sparkline. --changes finds the runs at which it stepped to a "
+        "median (or what else its runs were judged by) in each run, and a sparkline. --changes "
+        "finds the runs at which it stepped to a "
         "new level, and says whether the commit, the machine or the program changed there. One "
         "outlier is no step. Without BENCHMARK, --changes searches every benchmark.",
     .examples =

@@ -4,6 +4,7 @@
 #include "auditor/analysis/history/trend.h"
 #include "db/transfer.h"
 #include "reports/documents/history/entry_words.h"
+#include "reports/documents/history/history_view.h"
 
 static json_t *from_direction(const char *metric, bool higher_is_better)
 {
@@ -73,6 +74,7 @@ json_t *json_from_trend(const struct trend *trend, bool changes)
 
     json_put_text(document, "benchmark", trend->benchmark);
     json_put_text(document, "metric", trend->metric);
+    json_put_text(document, "statistic", trend_statistic(trend));
     json_put_text(document, "unit", trend->unit);
     json_put(document, "higher_is_better", from_direction(trend->metric, trend->higher_is_better));
     for (size_t i = 0; i < trend->runs.count; i++) {
@@ -100,6 +102,8 @@ void json_add_changes(json_t *array, const struct trend *trend)
         json_t *object = json_object();
 
         json_put_text(object, "benchmark", trend->benchmark);
+        json_put_text(object, "metric", trend->metric);
+        json_put_text(object, "statistic", trend_statistic(trend));
         json_put_number(object, "index", (double)change->index);
         json_put_text(object, "run", run->id);
         json_put_text(object, "previous_run", trend->runs.items[change->previous].run->id);

@@ -123,3 +123,21 @@ def test_a_refusal_names_its_cause_and_writes_nothing(benchvet, words, cause):
     assert cause in benchvet("report", *words, status=2).stderr
     assert benchvet.read("taken/index.html") == "precious"
     assert not (benchvet.folder / "site").exists()
+
+
+def test_every_view_of_a_trend_names_the_statistic_that_it_follows(benchvet):
+    job = benchvet.script("job", 'echo "took $((HYPERFINE_ITERATION == 2 ? $1 : 100))"')
+    for tail in [400] * 8 + [1000] * 8:
+        benchvet("run", "-w", 0, "-r", 3, "-n", "job", "--metric", "took:us=took ([0-9]+)",
+                 "--by", "took:mean", f"{job} {tail}")
+    document = benchvet.json("history", "job", "--changes")
+    assert document["statistic"] == document["changes"][0]["statistic"] == "mean"
+    assert document["runs"][-1]["value"] == 400e3
+    assert document["runs"][-1]["benchmarks"][0]["median"] == 100e3
+    assert "job: mean took is 2.00× slower" in benchvet("history", "job", "--changes").stdout
+    benchvet("report", "--site", "site")
+    for text in (benchvet("history", "job").stdout, benchvet("report", "--history", "job").stdout,
+                 pages(benchvet)["job"].split("<body>")[1]):
+        assert "mean took of 16 runs" in text and "400.0 µs" in text
+        assert "median" not in text and "100.0 µs" not in text
+    assert "400.0 µs" in benchvet.read("site/index.html")

@@ -158,6 +158,20 @@ static double value_before(const struct trend *trend, size_t index)
     return NAN;
 }
 
+const char *trend_statistic(const struct trend *trend)
+{
+    return trend->statistic ? trend->statistic : "median";
+}
+
+struct label trend_figure(const struct trend *trend, size_t index)
+{
+    const struct result_entry *result = trend->runs.items[index].results;
+
+    return trend->statistic && !result->failed
+               ? wording_value(trend->metric, trend->values[index], trend->unit, 0)
+               : entry_median(result);
+}
+
 static void add_interval(struct table *table, const struct result_entry *result)
 {
     const struct summary *summary = &result->summary;
@@ -182,7 +196,7 @@ static void add_trend_cells(struct table *table, const struct trend *trend, size
                result->failed ? TONE_BAD
                : isnan(value) ? TONE_DIM
                               : TONE_PLAIN,
-               entry_median(result).text);
+               trend_figure(trend, index).text);
     if (interval)
         add_interval(table, result);
     /* Dim, and never red or green: one run against the next is no verdict. */
@@ -226,8 +240,9 @@ void history_view_plot(struct document *document, const struct trend *trend)
     if (!trend->metric || trend->runs.count < 2)
         return;
 
-    AUTO_FREE char *caption = xasprintf("median %s of %s%zu runs", metric_words(trend->metric),
-                                        trend->runs.more ? "the latest " : "", trend->runs.count);
+    AUTO_FREE char *caption =
+        xasprintf("%s %s of %s%zu runs", trend_statistic(trend), metric_words(trend->metric),
+                  trend->runs.more ? "the latest " : "", trend->runs.count);
     trend_plot(&plot, trend, NULL, trend->runs.count, NULL);
     document_plot(document, plot, caption);
 }
@@ -239,9 +254,10 @@ static void add_values(struct document *document, const struct trend *trend, siz
     const struct variety variety =
         published ? (struct variety){0} : variety_of(trend->runs.items + first, count - first);
     struct table *table = begin_table(document, variety);
+    const bool interval = published && !trend->statistic;
 
-    table_column(table, "median", COLUMN_RIGHT);
-    if (published)
+    table_column(table, trend_statistic(trend), COLUMN_RIGHT);
+    if (interval)
         table_column(table, "95% interval", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "change", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "n", COLUMN_RIGHT | COLUMN_OPTIONAL);
@@ -249,7 +265,7 @@ static void add_values(struct document *document, const struct trend *trend, siz
     for (size_t i = first; i < count; i++) {
         /* On a page, the accent would look like a link. */
         begin_row(table, trend->runs.items[i].run, published ? TONE_NAME : TONE_ACCENT, variety);
-        add_trend_cells(table, trend, i, published);
+        add_trend_cells(table, trend, i, interval);
         close_row(table, &trend->runs.items[i], !published, commit_url);
     }
 }
@@ -273,11 +289,14 @@ void history_view_changes(struct document *document, const struct trend *trend)
         const struct trend_change *change = &trend->changes[i];
         const struct run *run = trend->runs.items[change->index].run;
         AUTO_FREE char *cause = trend_change_cause(trend, change);
-        bool timed = metric_has(trend->metric, TRAIT_ELAPSED);
 
         document_paragraph(document, TONE_NAME, "%s", trend->benchmark);
-        document_append(document, TONE_PLAIN, "%s%s is ", timed ? "" : ": ",
-                        timed ? "" : metric_words(trend->metric));
+        if (trend->statistic)
+            document_append(document, TONE_PLAIN, ": %s %s", trend->statistic,
+                            metric_words(trend->metric));
+        else if (!metric_has(trend->metric, TRAIT_ELAPSED))
+            document_append(document, TONE_PLAIN, ": %s", metric_words(trend->metric));
+        document_append(document, TONE_PLAIN, " is ");
         document_append(
             document, verdict_tone(change->verdict), "%s",
             wording_difference(change->ratio, trend->unit, trend->higher_is_better).text);

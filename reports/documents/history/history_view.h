@@ -14,6 +14,10 @@ void history_view_astray(struct document *document, const struct run_list *list)
 /* A table, oldest first. It names projects and hosts where there are several. */
 void history_view_runs(struct document *document, const struct run_list *list);
 
+/* "median", "p99": what its values are; and one run's, such as "1.20 ms" or "failed". */
+const char *trend_statistic(const struct trend *trend);
+struct label trend_figure(const struct trend *trend, size_t index);
+
 /* Where a run stands in the trend's order: "2026-03-01 13:00:00", or "commit 1a2b3c4d". */
 struct label trend_moment(const struct trend *trend, size_t index);
 
@@ -28,7 +32,7 @@ void trend_plot(struct plot **plot, const struct trend *trend, const size_t *col
                 const char *name);
 void history_view_plot(struct document *document, const struct trend *trend);
 
-/* The same table without hosts and remarks, but with the intervals. `commit_url` as below. */
+/* The same table without hosts and remarks, but with a median's interval. `commit_url` as below. */
 void history_view_published(struct document *document, const struct trend *trend, size_t rows,
                             const char *commit_url);
 

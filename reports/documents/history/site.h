@@ -22,7 +22,7 @@ struct site_benchmark {
     char *name;
     char *file;             /* within SITE_FOLDER */
     struct plot *sparkline; /* of the machine with the last run; may be NULL */
-    struct label median;
+    struct label latest;
     bool failed; /* in its last run */
     size_t run_count;
 };

@@ -8,7 +8,6 @@
 #include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "reports/documents/history/entry_words.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/wording.h"
 
@@ -77,7 +76,7 @@ static void add_steps(struct site *site, const struct machine_trend *part)
 const char *site_add(struct site *site, const char *name, const struct machine_trends *trends)
 {
     const struct trend *trend = &trends->items[trends->newest].trend;
-    const struct result_entry *last = trend->runs.items[trend->runs.count - 1].results;
+    const size_t last = trend->runs.count - 1;
     char *file = file_for(name);
 
     for (size_t i = 0; i < trends->count; i++)
@@ -86,8 +85,8 @@ const char *site_add(struct site *site, const char *name, const struct machine_t
         .name = xstrdup(name),
         .file = file,
         .sparkline = plot_sparkline(trend->values, trend->runs.count, trend->unit),
-        .median = entry_median(last),
-        .failed = last->failed > 0,
+        .latest = trend_figure(trend, last),
+        .failed = trend->runs.items[last].results->failed > 0,
         .run_count = trends->run_count};
     return file;
 }
@@ -158,7 +157,7 @@ static void add_benchmark(struct table *table, const struct site *site,
 {
     add_name(table, benchmark);
     table_plot(table, TONE_PLAIN, TAKE(benchmark->sparkline));
-    table_text(table, benchmark->failed ? TONE_BAD : TONE_PLAIN, benchmark->median.text);
+    table_text(table, benchmark->failed ? TONE_BAD : TONE_PLAIN, benchmark->latest.text);
     table_cell(table, TONE_DIM, "%zu", benchmark->run_count);
     add_step_cells(table, site, step);
 }

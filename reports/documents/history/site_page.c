@@ -13,9 +13,9 @@ static void add_plot(struct document *document, const struct site *site,
                      const struct machine_trends *trends)
 {
     const struct trend *any = &trends->items->trend;
-    AUTO_FREE char *caption =
-        xasprintf("median %s of %zu run%s, by %s", metric_words(any->metric), trends->run_count,
-                  text_plural(trends->run_count), any->runs.by_commit ? "commit" : "date");
+    AUTO_FREE char *caption = xasprintf(
+        "%s %s of %zu run%s, by %s", trend_statistic(any), metric_words(any->metric),
+        trends->run_count, text_plural(trends->run_count), any->runs.by_commit ? "commit" : "date");
     struct plot *plot = NULL;
 
     for (size_t i = 0; i < trends->count; i++) {
