@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/base/label.h"
-#include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/harness/quantity.h"
 
@@ -13,46 +12,58 @@ static const char *const presets[][2] = {
 };
 
 /* 0 unless `text` is a unit of that metric. For a count, B is a billion. */
-static double divisor_of(const struct hyperfine_metric *metric, const char *text)
+static double divisor_of(const struct metric_spec *metric, const char *text)
 {
     static const char *const counts[] = {"count", "k", "M", "B"};
     static const double powers[] = {1, 1e3, 1e6, 1e9};
     const int power = text_index(text, counts, ARRAY_LEN(counts));
     const struct unit unit = unit_normal(text);
 
-    if (text_equal(metric->unit, UNIT_COUNT))
+    if (unit_quantity(metric->unit) == QUANTITY_NUMBER)
         return power < 0 ? 0 : powers[power];
     return text_equal(unit.name, metric->unit) ? unit.factor : 0;
+}
+
+static void list_names(struct strlist *out)
+{
+    for (const struct metric_spec *metric = metric_catalogue; metric->name; metric++)
+        if (metric->hyperfine)
+            strlist_add(out, metric->hyperfine);
+}
+
+static int refuse(const char *name, struct error *err)
+{
+    AUTO(strlist) struct strlist names = {0};
+
+    list_names(&names);
+
+    AUTO_FREE char *listed = strlist_join(&names, ", ");
+    return error_set(err, EINVAL,
+                     "--metrics takes %s, or one of default, time and all; not '%s' (--metric, "
+                     "without the s, reads a number from the output)",
+                     listed, name);
 }
 
 static int choose(struct chosen_metrics *chosen, char *item, struct error *err)
 {
     const char *name = strsep(&item, ":");
-    AUTO(strbuf) struct strbuf names = {0};
+    const struct metric_spec *metric = metric_catalogue;
 
-    for (size_t i = 0; i < HYPERFINE_METRIC_COUNT; i++) {
-        const struct hyperfine_metric *metric = &hyperfine_metrics[i];
-
-        strbuf_printf(&names, "%s, ", metric->name);
-        if (!text_equal(name, metric->name))
-            continue;
-        for (size_t earlier = 0; earlier < chosen->count; earlier++)
-            if (chosen->items[earlier].name == metric->own)
-                return error_set(err, EINVAL, "--metrics has %s twice; name it once", name);
-        if (item && divisor_of(metric, item) == 0)
-            return error_set(err, EINVAL,
-                             "--metrics: '%s' is no unit of %s; times take ns to h, memory B, kB, "
-                             "MiB and the like, and counters k, M or B",
-                             item, name);
-        chosen->items[chosen->count++] = (struct shown_metric){
-            metric->own,
-            {item ? divisor_of(metric, item) : 0, label_printf("%s", item ? item : "")}};
-        return 0;
-    }
-    return error_set(err, EINVAL,
-                     "--metrics takes %sor one of default, time and all; not '%s' (--metric, "
-                     "without the s, reads a number from the output)",
-                     names.data, name);
+    while (metric->name && !text_equal(name, metric->hyperfine))
+        metric++;
+    if (!metric->name)
+        return refuse(name, err);
+    for (size_t i = 0; i < chosen->count; i++)
+        if (chosen->items[i].name == metric->name)
+            return error_set(err, EINVAL, "--metrics has %s twice; name it once", name);
+    if (item && divisor_of(metric, item) == 0)
+        return error_set(err, EINVAL,
+                         "--metrics: '%s' is no unit of %s; times take ns to h, memory B, kB, "
+                         "MiB and the like, and counters k, M or B",
+                         item, name);
+    chosen->items[chosen->count++] = (struct shown_metric){
+        metric->name, {item ? divisor_of(metric, item) : 0, label_printf("%s", item ? item : "")}};
+    return 0;
 }
 
 int option_metrics(const struct option_row *row, const char *text, void *field, struct error *err)
@@ -63,8 +74,7 @@ int option_metrics(const struct option_row *row, const char *text, void *field, 
     for (size_t i = 0; i < ARRAY_LEN(presets); i++)
         text = text_equal(text, presets[i][0]) ? presets[i][1] : text;
     if (text_equal(text, "all"))
-        for (size_t i = 0; i < HYPERFINE_METRIC_COUNT; i++)
-            strlist_add(&items, hyperfine_metrics[i].name);
+        list_names(&items);
     else
         rc = option_words(row, text, &items, err);
     for (size_t i = 0; rc == 0 && i < items.count; i++)
@@ -77,10 +87,8 @@ void chosen_metrics_apply(const struct chosen_metrics *chosen, struct spec *spec
 {
     strlist_extend(counters, &spec->counters);
     for (size_t i = 0; i < chosen->count; i++)
-        for (size_t m = 0; m < HYPERFINE_METRIC_COUNT; m++)
-            if (chosen->items[i].name == hyperfine_metrics[m].own &&
-                text_equal(hyperfine_metrics[m].unit, UNIT_COUNT))
-                strlist_add(counters, hyperfine_metrics[m].own);
+        if (unit_quantity(metric_spec(chosen->items[i].name)->unit) == QUANTITY_NUMBER)
+            strlist_add(counters, chosen->items[i].name);
     spec->counters = *counters;
     if (chosen->count && !spec->gate.by && !text_equal(chosen->items[0].name, METRIC_WALL))
         spec->gate.by = chosen->items[0].name;

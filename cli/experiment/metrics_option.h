@@ -3,10 +3,13 @@
 
 #include "auditor/experiment/spec.h"
 #include "reports/documents/result/result.h"
-#include "reports/export/hyperfine_export.h"
+
+enum {
+    CHOSEN_METRICS_MAX = 16 /* none twice, and the catalogue has ten names of hyperfine's */
+};
 
 struct chosen_metrics {
-    struct shown_metric items[HYPERFINE_METRIC_COUNT];
+    struct shown_metric items[CHOSEN_METRICS_MAX];
     size_t count;
 };
 

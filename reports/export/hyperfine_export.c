@@ -12,19 +12,6 @@
 #include "reports/export/csv.h"
 #include "reports/export/json.h"
 
-const struct hyperfine_metric hyperfine_metrics[HYPERFINE_METRIC_COUNT] = {
-    {"time_wall_clock", METRIC_WALL, UNIT_NS},
-    {"time_cpu", METRIC_CPU, UNIT_NS},
-    {"time_user", METRIC_USER, UNIT_NS},
-    {"time_system", METRIC_SYSTEM, UNIT_NS},
-    {"memory_peak_resident", METRIC_MAX_RSS, UNIT_BYTE},
-    {"cpu_cycles", "cycles", UNIT_COUNT},
-    {"instructions", "instructions", UNIT_COUNT},
-    {"cache_references", "cache-references", UNIT_COUNT},
-    {"cache_misses", "cache-misses", UNIT_COUNT},
-    {"branch_misses", "branch-misses", UNIT_COUNT},
-};
-
 struct row {
     const char *command;
     const struct benchmark *benchmark;
@@ -114,25 +101,19 @@ static json_t *schema_1_result(const struct row *row)
 }
 
 /* The file has no word for a simulated count, which would be read back as the hardware's. */
-static const struct metric *find_metric(const struct benchmark *benchmark,
-                                        const struct hyperfine_metric *wanted)
+static bool is_exported(const struct metric *metric)
 {
-    const struct metric *metric = benchmark_find_metric(benchmark, wanted->own);
-
-    return metric && !text_equal(metric->unit, UNIT_SIMULATED) ? metric : NULL;
+    return metric && metric->summary.n && metric_spec(metric->name)->hyperfine &&
+           !text_equal(metric->unit, UNIT_SIMULATED);
 }
 
 /* Still without its "results". */
 static json_t *schema_2_document(const struct run *run)
 {
-    const char *primary = hyperfine_metrics[0].name;
+    const char *by = run->criteria.by;
+    const bool known = by && is_exported(benchmark_find_metric(run->benchmarks[0], by));
+    const char *primary = metric_spec(known ? by : METRIC_WALL)->hyperfine;
 
-    for (size_t i = 0; i < HYPERFINE_METRIC_COUNT; i++) {
-        const struct metric *metric = find_metric(run->benchmarks[0], &hyperfine_metrics[i]);
-
-        if (metric && metric->summary.n && text_equal(run->criteria.by, metric->name))
-            primary = hyperfine_metrics[i].name;
-    }
     return json_pack("{si ss s{ss so s{ss so}}}", "schema_version", 2, "primary_metric", primary,
                      "metadata", "benchvet_version", BENCHVET_VERSION, "start_time",
                      json_from_time(run->started_ns), "platform", "os", "Linux", "architecture",
@@ -142,16 +123,18 @@ static json_t *schema_2_document(const struct run *run)
 /* A count has no unit. */
 static json_t *quantity_new(const struct metric *metric)
 {
-    const char *unit = text_equal(metric->unit, UNIT_NS)     ? "second"
-                       : text_equal(metric->unit, UNIT_BYTE) ? "byte"
-                                                             : NULL;
+    const enum quantity quantity = unit_quantity(metric->unit);
 
-    return json_pack("{ss*}", "unit", unit);
+    return json_pack("{ss*}", "unit",
+                     quantity == QUANTITY_TIME   ? "second"
+                     : quantity == QUANTITY_SIZE ? "byte"
+                                                 : NULL);
 }
 
 static void put_value(json_t *quantity, const char *key, const struct metric *metric, double value)
 {
-    json_put_number(quantity, key, text_equal(metric->unit, UNIT_NS) ? value / NS_PER_S : value);
+    json_put_number(quantity, key,
+                    unit_quantity(metric->unit) == QUANTITY_TIME ? value / NS_PER_S : value);
 }
 
 static json_t *summary_json(const struct metric *metric)
@@ -203,16 +186,16 @@ static json_t *schema_2_result(const struct row *row)
 
     for (i = 0; i < benchmark->execution_count; i++)
         json_array_append_new(by_process, json_object());
-    for (i = 0; i < HYPERFINE_METRIC_COUNT; i++) {
-        const struct metric *metric = find_metric(benchmark, &hyperfine_metrics[i]);
+    for (const struct metric_spec *spec = metric_catalogue; spec->name; spec++) {
+        const struct metric *metric = benchmark_find_metric(benchmark, spec->name);
 
-        if (!metric || !metric->summary.n)
+        if (!is_exported(metric))
             continue;
-        add_measurements(by_process, hyperfine_metrics[i].name, metric);
-        json_put(summaries, hyperfine_metrics[i].name, summary_json(metric));
+        add_measurements(by_process, spec->hyperfine, metric);
+        json_put(summaries, spec->hyperfine, summary_json(metric));
     }
     json_array_foreach (by_process, i, measurement) {
-        if (!json_object_get(measurement, hyperfine_metrics[0].name))
+        if (!json_object_get(measurement, metric_spec(METRIC_WALL)->hyperfine))
             continue;
         json_put_number(measurement, "exit_code", benchmark->executions[i].exit_code);
         json_array_append(measurements, measurement);

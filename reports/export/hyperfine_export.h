@@ -4,19 +4,6 @@
 #include "core/base/strbuf.h"
 #include "core/model/run.h"
 
-/* The metrics of hyperfine 2. */
-struct hyperfine_metric {
-    const char *name; /* hyperfine's */
-    const char *own;  /* of a counter, also its event */
-    const char *unit; /* UNIT_NS, UNIT_BYTE, or for a counter UNIT_COUNT */
-};
-
-enum {
-    HYPERFINE_METRIC_COUNT = 10
-};
-
-extern const struct hyperfine_metric hyperfine_metrics[HYPERFINE_METRIC_COUNT];
-
 enum export_format {
     EXPORT_JSON,
     EXPORT_JSON_2,

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "core/base/label.h"
-#include "core/base/text.h"
 #include "reports/render/prose.h"
 #include "reports/render/style.h"
 
@@ -153,7 +152,7 @@ void canvas_log_ticks(struct canvas *canvas, const char *unit)
 {
     const struct plot_range *range = &canvas->y.range;
     const struct scale scale = scale_for(range->high, unit);
-    const bool bytes = text_equal(unit, UNIT_BYTE);
+    const bool bytes = unit_quantity(unit) == QUANTITY_SIZE;
     const double base = bytes ? 2 : 10, decades = log10(range->high) - log10(range->low);
     const int first = (int)floor(log(range->low) / log(base));
     const int last = (int)fmin(ceil(log(range->high) / log(base)), DBL_MAX_EXP);

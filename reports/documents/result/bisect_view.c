@@ -102,7 +102,7 @@ static const char *what_changed(const struct bisection *bisection, const struct 
 {
     const struct tracked *tracked = &bisection->tracked;
 
-    return suspects->timed_out || text_equal(tracked->unit, UNIT_NS)
+    return suspects->timed_out || unit_quantity(tracked->unit) == QUANTITY_TIME
                ? "it"
                : metric_words(tracked->metric);
 }
