@@ -205,6 +205,7 @@ int history_checkpoint(struct history *history, const struct run *run, bool revi
 
     so_far.status = RUN_RUNNING;
     so_far.analysis = ANALYSIS_NONE;
+    so_far.judgement = so_far.against = (struct judgement){0};
 
     history->patience_ns = CHECKPOINT_PATIENCE_NS;
     sql_begin(history, WRITING);

@@ -45,10 +45,21 @@ static void copy_timeline(struct move *move, const struct timeline_filter *filte
             NULL);
 }
 
+/* The id under which the target has a run of the source, if it has it. */
+static const char *target_id(const struct move *move, const char *id)
+{
+    const char *twin = pairs_get(&move->twins, id);
+
+    return twin ? twin : id;
+}
+
 static void add_run(struct move *move, struct run *run)
 {
     struct transfer *transfer = move->transfer;
+    const struct strlist *earlier = &run->against.base_runs;
 
+    for (size_t i = 0; i < earlier->count; i++)
+        text_set(&earlier->items[i], target_id(move, earlier->items[i]));
     if (run->analysis == ANALYSIS_NONE)
         transfer->analyse(run);
     run->foreign = true;
@@ -132,8 +143,7 @@ static void copy_baseline(struct move *move, const struct baseline *theirs)
     AUTO(strlist) struct strlist ids = {0}, ours = {0};
 
     for (size_t i = 0; i < theirs->ids.count; i++) {
-        const char *twin = pairs_get(&move->twins, theirs->ids.items[i]);
-        const char *id = twin ? twin : theirs->ids.items[i];
+        const char *id = target_id(move, theirs->ids.items[i]);
 
         if (!run_key(move->target, id))
             return;

@@ -10,7 +10,7 @@ import pytest
 from conftest import ROOT, wait_until
 
 FIXTURES = ROOT / "tests/fixtures/history"
-RICH, PLAIN, KILLED = (digit * 24 for digit in "123")
+RICH, PLAIN, KILLED, EARLIER, JUDGED = (digit * 24 for digit in "12356")
 
 
 def sql(path, statement, *values):
@@ -50,6 +50,9 @@ def test_every_format_is_read_whole(benchvet, name):
     db = ("--db", restore(benchvet, name))
     expected = json.loads((FIXTURES / f"{name}.json").read_text())
     for run in expected["runs"]:
+        for benchmark in run["benchmarks"]:
+            for key in ("group", "variant"):  # removed: see CHANGELOG.md
+                benchmark.pop(key, None)
         assert_holds(benchvet.json("show", *db, run["id"]), run)
     for view in expected["views"]:
         rows = benchvet.json("query", *db, view["query"])["rows"]
@@ -79,6 +82,47 @@ def test_merge_is_whole_repeatable_and_leaves_its_source_alone(benchvet, version
     for run in (RICH, PLAIN, KILLED):
         theirs = benchvet.json("show", "--db", version_1, run)
         assert benchvet.json("show", run) == {**theirs, "foreign": True}
+
+
+def test_a_stored_judgement_needs_none_of_its_baseline_runs(benchvet):
+    ours = ("--db", restore(benchvet, "version-3"), "--project", "p")
+
+    def judged(*where):
+        run = benchvet.json("show", *where, JUDGED)
+        return run["against"], run["rankings"], benchvet("show", "--brief", *where, JUDGED).stdout
+
+    against, rankings, text = before = judged(*ours)
+    assert (against["base_runs"], against["gate"]["outcome"]) == ([EARLIER], "fail")
+    assert rankings and "index/10" in text
+    benchvet("export", *ours, JUDGED, "-o", "alone.db")
+    benchvet("merge", "alone.db")
+    assert judged("--db", "alone.db")[:2] == judged()[:2] == before[:2]
+    assert benchvet.json("prune", *ours, EARLIER)["removed"] == [EARLIER]
+    benchvet("rename", *ours, "index/10", "parse")
+    assert judged(*ours) == before
+    assert "index/10" in benchvet("report", *ours, JUDGED).stdout
+    benchvet("prune", JUDGED)
+    for table in ("judgement", "comparison", "difference", "crossing", "word"):
+        assert sql(benchvet.db, f"SELECT count(*) FROM stored_{table}") == [(0,)]
+
+
+def test_a_merged_judgement_names_our_copy_of_an_imported_baseline(benchvet):
+    data = benchvet.write("in.txt", "BenchmarkJob 10 5 ns/op\n")
+    benchvet("import", "--db", "theirs.db", data)
+    run = benchvet.json("wrap", "--db", "theirs.db", "--baseline", "last", f"cat {data}")["id"]
+    twin = benchvet.json("import", data)["id"]
+    benchvet("merge", "theirs.db")
+    assert benchvet.json("show", run)["against"]["base_runs"] == [twin]
+
+
+def test_a_section_whose_baseline_is_gone_is_judged_by_no_other_criteria(benchvet):
+    benchvet.write("benchmarks.ini", "[wrap job]\ncommand = echo BenchmarkJob 10 5 ns/op\nruns = 2\n")
+    for _ in range(2):
+        benchvet("suite")
+    before = benchvet.json("compare", "suite")
+    benchvet("prune", "last~1")
+    assert before["comparisons"] and benchvet.json("compare", "suite") == before
+    assert "not in this history" in benchvet("compare", "--threshold", 5, "suite", status=2).stderr
 
 
 def test_merge_keeps_our_baseline_and_knows_an_import_by_its_content(benchvet):

@@ -158,8 +158,12 @@ static void check_run(struct history *history, const struct job *job, size_t ind
     }
     assert_ok(rc);
     assert_false(job->removes && reported);
-    if (run->status == RUN_INTERRUPTED && !was_there && !reported)
-        run->status = RUN_COMPLETE; /* only its checkpoint got through */
+    if (run->status == RUN_INTERRUPTED && !was_there && !reported) {
+        /* Only its checkpoint got through. */
+        assert_int_equal(run->judgement.gate.cause, CAUSE_INCOMPLETE);
+        run->status = RUN_COMPLETE;
+        run_analyse(run);
+    }
     run->foreign = false;
     assert_runs_equal(run, runs[index]);
 }
@@ -222,7 +226,8 @@ static int set_up(__attribute__((unused)) void **state)
     for (size_t i = 0; i < RUNS; i++) {
         runs[i] = stored_rich_run();
         snprintf(runs[i]->id, sizeof runs[i]->id, "%024zx", i + 1);
-        if (i == 1) { /* so large that the file shrinks without it */
+        run_analyse(runs[i]); /* its judgement names it */
+        if (i == 1) {         /* so large that the file shrinks without it */
             free(runs[i]->note);
             runs[i]->note = xasprintf("%80000s", "large");
         }

@@ -38,6 +38,39 @@ TEST(a_run_comes_back_as_it_went_in)
     assert_int_equal(history_store(reader, run, &err), -EACCES);
 }
 
+TEST(a_judgement_against_earlier_runs_comes_back_without_them)
+{
+    SCOPED(scratch) scratch = scratch_new();
+    SCOPED(history) history = stored_open(scratch, "h.db", HISTORY_WRITE);
+    SCOPED(run) earlier = NULL;
+    SCOPED(run) run = stored_judged_run(INT64_C(1772366400000000000), &earlier);
+    struct error err;
+
+    assert_int_equal(run->judgement.ranking_count, 3);
+    assert_int_equal(run->judgement.crossing_count, 1);
+    assert_int_equal(run->against.missing.count, 1);
+    assert_int_equal(run->against.environment.count, 1);
+    assert_int_equal(run->against.workload.count, 1);
+    assert_ok(history_store(history, run, &err));
+
+    SCOPED(run) back = loaded(history, run->id);
+    assert_runs_equal(run, back);
+    assert_sql(history, "SELECT gate FROM runs", "fail\n");
+    assert_sql(history, "SELECT count(*) FROM comparisons", "3\n");
+}
+
+TEST(a_checkpoint_has_no_verdict_of_its_gate)
+{
+    SCOPED(scratch) scratch = scratch_new();
+    SCOPED(history) history = stored_open(scratch, "h.db", HISTORY_WRITE);
+    SCOPED(run) run = stored_rich_run();
+    struct error err;
+
+    assert_int_equal(gate_outcome(&run->judgement.gate), GATE_FAIL);
+    assert_ok(history_checkpoint(history, run, false, &err));
+    assert_sql(history, "SELECT gate, gate_reason FROM runs", "undecided|\n");
+}
+
 TEST(any_layout_of_samples_survives_checkpoints)
 {
     SCOPED(scratch) scratch = scratch_new();
@@ -61,6 +94,7 @@ TEST(any_layout_of_samples_survives_checkpoints)
         }
         run->status = RUN_RUNNING;
         run->analysis = ANALYSIS_NONE;
+        judgement_clear(&run->judgement);
 
         SCOPED(run) back = loaded(history, run->id);
         assert_runs_equal(run, back);
@@ -241,6 +275,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_comes_back_as_it_went_in),
+        cmocka_unit_test(a_judgement_against_earlier_runs_comes_back_without_them),
+        cmocka_unit_test(a_checkpoint_has_no_verdict_of_its_gate),
         cmocka_unit_test(any_layout_of_samples_survives_checkpoints),
         cmocka_unit_test(a_checkpoint_writes_only_what_is_new),
         cmocka_unit_test(a_checkpoint_follows_metrics_that_moved),

@@ -209,6 +209,11 @@ static int judge_again(struct history *history, struct run *run, const struct ga
         return 0;
 
     int rc = rests_on_earlier ? select_runs(history, run->project, ids, &earlier, err) : 0;
+    if (rc == -ENOENT)
+        return error_set(err, ENOENT,
+                         "the section %s was judged against a run that is not in this history; "
+                         "`benchvet merge` it in, or give no other criteria",
+                         run->suite.section);
     if (rc == 0)
         rc = run_judge_again(run, given, err);
     return rc == 0 && earlier.count ? run_judge_against(history, run, &earlier, err) : rc;

@@ -3,8 +3,10 @@
 #include <sqlite3.h>
 
 #include "auditor/analysis/run/analysis.h"
+#include "core/base/clock.h"
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "tests/unit/support/judged.h"
 
@@ -153,6 +155,55 @@ struct run *stored_plain_run(const char *benchmark, double value, int64_t starte
     return run;
 }
 
+static void add_sized(struct run *run, const char *method, int size, double value)
+{
+    AUTO_FREE char *name = xasprintf("%s/%d", method, size);
+    struct benchmark *benchmark = run_benchmark(run, name);
+    struct random random = {run->benchmark_count};
+
+    pairs_set(&benchmark->parameters, "size", strchr(name, '/') + 1);
+    text_set(&run_add_variant_of(run, benchmark)->command_name, method);
+    facts_set_text(benchmark->workload, FACT_PROGRAM_ALLOCATOR, run->note);
+    for (uint32_t process = 0; process < 12; process++)
+        metric_add(benchmark_metric(benchmark, METRIC_WALL, UNIT_NS, false),
+                   value + (double)random_below(&random, 20), process, 0);
+}
+
+static struct run *sized_run(int64_t started_ns, bool later)
+{
+    struct run *run = run_new(KIND_RUN);
+
+    memset(run->id, later ? '6' : '5', RUN_ID_LENGTH);
+    run->order = ORDER_INTERLEAVED;
+    run->project = xstrdup("p");
+    run->started_ns = started_ns;
+    run->note = xstrdup(later ? "jemalloc" : "glibc");
+    run->criteria.gated = later;
+    run->criteria.across = xstrdup(AXIS_COMMAND);
+    strlist_add(&run->criteria.allow, "cpu.turbo");
+    facts_set_text(run->facts, FACT_CPU_MODEL, "Model 9");
+    facts_set_text(run->facts, FACT_CPU_TURBO, later ? "on" : "off");
+    for (int size = 10; size <= 1000; size *= 10) {
+        add_sized(run, "scan", size, 1000.0 * size);
+        add_sized(run, "index", size, later ? 400000 : 200000);
+    }
+    if (!later)
+        add_sized(run, "scan", 10000, 1e7);
+    run_fingerprint(run);
+    run_analyse(run);
+    return run;
+}
+
+struct run *stored_judged_run(int64_t started_ns, struct run **out_earlier)
+{
+    struct run *run = sized_run(started_ns, true);
+    struct error err;
+
+    *out_earlier = sized_run(started_ns - NS_PER_S, false);
+    assert_ok(run_judge_against(NULL, run, &(struct runs){out_earlier, 1}, &err));
+    return run;
+}
+
 char *stored_add(struct history *history, struct run *run)
 {
     SCOPED(run) owned = run;
@@ -225,6 +276,14 @@ static void describe_comparison(struct strbuf *out, const struct comparison *c)
             c->remedy.kind);
 }
 
+static void describe_differences(struct strbuf *out, const struct fact_diff *diff)
+{
+    for (const struct fact_change *c = diff->items; c < diff->items + diff->count; c++) {
+        TEXTS(c->key, c->benchmark, c->base, c->candidate);
+        NUMBERS(c->class, c->type, c->changed_at_ns, c->allowed);
+    }
+}
+
 static void describe_judgement(struct strbuf *out, const struct judgement *j)
 {
     const struct strlist *const lists[] = {&j->base_runs,      &j->candidate_runs, &j->only_base,
@@ -240,6 +299,12 @@ static void describe_judgement(struct strbuf *out, const struct judgement *j)
         add_texts(out, (const char *const *)lists[i]->items, lists[i]->count);
     for (size_t i = 0; i < j->comparisons.count; i++)
         describe_comparison(out, &j->comparisons.items[i]);
+    describe_differences(out, &j->environment);
+    describe_differences(out, &j->workload);
+    for (const struct crossing *c = j->crossings; c < j->crossings + j->crossing_count; c++) {
+        TEXTS(c->parameter);
+        NUMBERS(c->better_below, c->better_above, c->high, c->size, c->value);
+    }
     for (const struct ranking *r = j->rankings; r < j->rankings + j->ranking_count; r++) {
         for (size_t i = 0; i < r->count; i++) {
             TEXTS(r->across);
@@ -286,7 +351,12 @@ void assert_runs_equal(const struct run *a, const struct run *b)
 
     describe_run(&first, a);
     describe_run(&second, b);
-    assert_string_equal(first.data, second.data);
+
+    /* Line by line, as a failure's message is cut. */
+    for (char *ours = first.data, *theirs = second.data; ours || theirs;) {
+        assert_true(ours && theirs);
+        assert_string_equal(strsep(&ours, "\n"), strsep(&theirs, "\n"));
+    }
     assert_int_equal(a->seed, b->seed);
     assert_int_equal(a->started_ns, b->started_ns);
     assert_int_equal(a->duration_ns, b->duration_ns);

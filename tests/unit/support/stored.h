@@ -20,6 +20,12 @@ struct run *stored_rich_run(void);
 /* An analysed run of the project "p", with one benchmark whose five samples are `value`. */
 struct run *stored_plain_run(const char *benchmark, double value, int64_t started_ns);
 
+/*
+ * A gated run of "scan" and "index" over three sizes, with rankings and a crossing. It is judged
+ * against `*out_earlier`, which was faster, had a benchmark more, and ran under other conditions.
+ */
+struct run *stored_judged_run(int64_t started_ns, struct run **out_earlier);
+
 /* Stores and frees a run. Gives its id, for the caller to free. */
 char *stored_add(struct history *history, struct run *run);
 
