@@ -48,16 +48,19 @@ struct run *run_new(enum run_kind kind)
     return run;
 }
 
-static void free_indexed(void *benchmark)
+static void keep(void *benchmark)
 {
-    benchmark_free(benchmark);
+    (void)benchmark;
 }
 
 void run_free(struct run *run)
 {
     if (!run)
         return;
-    tdestroy(run->by_name, free_indexed);
+    tdestroy(run->by_name, keep);
+    /* In the order of their names, thousands would leave the heap in pieces for the next round. */
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        benchmark_free(run->benchmarks[i]);
     free(run->benchmarks);
     for (size_t i = 0; i < run->variant_count; i++)
         variant_free(run->variants[i]);

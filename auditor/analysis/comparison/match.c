@@ -1,73 +1,48 @@
 #include "auditor/analysis/comparison/match.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "auditor/analysis/comparison/measure.h"
 #include "auditor/analysis/ranking/templates.h"
 #include "auditor/analysis/run/disturbance.h"
+#include "core/base/strset.h"
 #include "core/base/text.h"
 
-struct listed {
-    const char *key;
-    struct side side;
-};
-
-/* The benchmarks of one side, in order and by the name that they match on. `{0}` is empty. */
+/* The benchmarks of one side, numbered as the names that they match on. `{0}` is empty. */
 struct roster {
-    struct listed **items;
+    struct strset keys;
+    struct side *items;
     size_t count;
-    void *by_key;
 };
-
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp(((const struct listed *)a)->key, ((const struct listed *)b)->key);
-}
-
-static struct listed *roster_find(const struct roster *roster, const char *key)
-{
-    struct listed *const *found =
-        tfind(&(struct listed){.key = key}, &roster->by_key, compare_keys);
-
-    return found ? *found : NULL;
-}
 
 static void roster_add(struct roster *roster, const char *key, const struct run *run,
                        size_t position, enum unrest unrest)
 {
-    struct listed *entry = roster_find(roster, key);
+    const size_t number = strset_add(&roster->keys, key);
 
-    if (!entry) {
-        entry = *ARRAY_PUSH(roster->items, roster->count) = xmalloc(sizeof *entry);
-        *entry = (struct listed){key, {.run = run, .position = position}};
-        if (!tsearch(entry, &roster->by_key, compare_keys))
-            abort();
-    }
-    if (unrest > entry->side.unrest)
-        entry->side.unrest = unrest;
-    *ARRAY_PUSH(entry->side.items, entry->side.count) = run->benchmarks[position];
-}
+    if (number == roster->count)
+        *ARRAY_PUSH(roster->items, roster->count) = (struct side){.run = run, .position = position};
 
-static void entry_free(void *entry)
-{
-    free(((struct listed *)entry)->side.items);
-    free(entry);
+    struct side *side = &roster->items[number];
+    side->unrest = unrest > side->unrest ? unrest : side->unrest;
+    *ARRAY_PUSH(side->items, side->count) = run->benchmarks[position];
 }
 
 static void roster_clear(struct roster *roster)
 {
-    tdestroy(roster->by_key, entry_free);
+    for (size_t i = 0; i < roster->count; i++)
+        free(roster->items[i].items);
     free(roster->items);
+    strset_clear(&roster->keys);
 }
 
-static struct side copy_of(const struct listed *entry)
+static struct side copy_of(const struct side *side)
 {
-    struct side copy = entry->side;
+    struct side copy = *side;
 
     copy.items = xcalloc(copy.count, sizeof *copy.items);
-    memcpy(copy.items, entry->side.items, copy.count * sizeof *copy.items);
+    memcpy(copy.items, side->items, copy.count * sizeof *copy.items);
     return copy;
 }
 
@@ -122,7 +97,7 @@ static bool process_leads(const struct roster *roster, const char *by)
     bool reported = false;
 
     for (size_t i = 0; i < roster->count; i++) {
-        const struct side *side = &roster->items[i]->side;
+        const struct side *side = &roster->items[i];
 
         if (side_is_harness(side))
             process = side->items[0];
@@ -139,14 +114,14 @@ static bool leads(const struct side *side, bool process)
 }
 
 /* `name` may be NULL for the candidate's. */
-static void add_sides(const struct listed *base, const struct listed *candidate, const char *name,
+static void add_sides(const struct side *base, const struct side *candidate, const char *name,
                       bool judged, const struct criteria *criteria, struct matching *out)
 {
-    if (!judged && !benchmark_offers(base->side.items[0], criteria->by))
+    if (!judged && !benchmark_offers(base->items[0], criteria->by))
         return;
 
     struct sides *added = ARRAY_PUSH(out->items, out->count);
-    *added = (struct sides){.name = xstrdup(name ? name : candidate->side.items[0]->name),
+    *added = (struct sides){.name = xstrdup(name ? name : candidate->items[0]->name),
                             .base = copy_of(base),
                             .candidate = copy_of(candidate),
                             .criteria = *criteria};
@@ -161,23 +136,24 @@ static void match_rosters(const struct roster *base, const struct roster *candid
     const bool process = process_leads(base, criteria->by);
 
     for (size_t i = 0; i < base->count; i++) {
-        const struct listed *entry = base->items[i], *rival = roster_find(candidate, entry->key);
-        const char *name = *entry->key ? entry->key : command;
+        const struct side *side = &base->items[i];
+        const char *key = base->keys.list.items[i], *name = *key ? key : command;
+        size_t found;
 
-        if (rival) {
-            add_sides(entry, rival, name, leads(&entry->side, process), criteria, out);
+        if (strset_find(&candidate->keys, key, &found)) {
+            add_sides(side, &candidate->items[found], name, leads(side, process), criteria, out);
             continue;
         }
 
         struct criteria own = *criteria;
-        name = name ? name : entry->side.items[0]->name;
-        strlist_add(&out->only_base, entry->side.items[0]->name);
-        if (criteria_narrow(&own, name) && (process || !side_is_harness(&entry->side)))
+        name = name ? name : side->items[0]->name;
+        strlist_add(&out->only_base, side->items[0]->name);
+        if (criteria_narrow(&own, name) && (process || !side_is_harness(side)))
             strlist_add(&out->missing, name);
     }
     for (size_t i = 0; i < candidate->count; i++)
-        if (!roster_find(base, candidate->items[i]->key))
-            strlist_add(&out->only_candidate, candidate->items[i]->side.items[0]->name);
+        if (!strset_find(&base->keys, candidate->keys.list.items[i], NULL))
+            strlist_add(&out->only_candidate, candidate->items[i].items[0]->name);
 }
 
 static struct roster roster_of_runs(const struct runs *runs)
@@ -201,7 +177,7 @@ void match_runs(const struct runs *base, const struct runs *candidate,
     AUTO(roster) struct roster after = roster_of_runs(candidate);
 
     if (before.count == 1 && after.count == 1)
-        add_sides(before.items[0], after.items[0], NULL, true, criteria, out);
+        add_sides(before.items, after.items, NULL, true, criteria, out);
     else
         match_rosters(&before, &after, NULL, criteria, out);
 }
@@ -246,9 +222,9 @@ void match_pair(const struct grid *grid, size_t base, size_t candidate,
     const struct run *run = grid->run;
     const struct benchmark *both[] = {run->benchmarks[base], run->benchmarks[candidate]};
 
-    add_sides(&(struct listed){.side = {&both[0], 1, run, base, grid->unrest}},
-              &(struct listed){.side = {&both[1], 1, run, candidate, grid->unrest}},
-              both[1]->own_name, true, criteria, out);
+    add_sides(&(struct side){&both[0], 1, run, base, grid->unrest},
+              &(struct side){&both[1], 1, run, candidate, grid->unrest}, both[1]->own_name, true,
+              criteria, out);
 }
 
 static bool is_variants_axis(const struct run *run, const char *axis)
