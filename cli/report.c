@@ -9,7 +9,7 @@
 #include "db/lookup.h"
 #include "reports/documents/history/history_view.h"
 #include "reports/documents/result/result.h"
-#include "reports/export/csv_tables.h"
+#include "reports/export/csv.h"
 #include "reports/export/json.h"
 #include "reports/render/render.h"
 

@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "reports/documents/result/bisect_view.h"
-#include "reports/export/bisect_json.h"
+#include "reports/export/json.h"
 
 enum {
     ENDS = 2 /* the operands before the command */

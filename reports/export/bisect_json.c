@@ -1,4 +1,6 @@
-#include "reports/export/bisect_json.h"
+/* A bisection as JSON. */
+#include "auditor/campaign/bisection.h"
+#include "reports/export/json.h"
 
 static const char *const outcome_names[] = {[SEARCH_FOUND] = "found",
                                             [SEARCH_SAME] = "same",
@@ -9,11 +11,10 @@ static const char *const range_obstacles[] = {
 static const char *const ending_names[] = {
     [RACE_MEASURED] = "measured", [RACE_BROKEN] = "broken", [RACE_TIMED_OUT] = "timed_out"};
 
-static json_t *from_suspects(const struct suspects *suspects, const char *from_key,
-                             const char *to_key)
+static void put_suspects(json_t *object, const struct suspects *suspects, const char *from_key,
+                         const char *to_key)
 {
     const struct bisect_range *range = suspects->range;
-    json_t *object = json_object();
 
     json_put_text(object, to_key, range->commits.items[suspects->to].id);
     json_put_text(object, from_key, range->commits.items[suspects->from].id);
@@ -23,38 +24,36 @@ static json_t *from_suspects(const struct suspects *suspects, const char *from_k
     json_put(object, "timed_out", json_boolean(suspects->timed_out));
     json_put_number(object, "rounds", (double)suspects->rounds);
     json_put_text(object, "merge", range->merge ? range->merge->id : NULL);
-    return object;
 }
 
 static void put_found(json_t *document, const struct bisection *bisection)
 {
-    json_t *culprits = json_array(), *candidates = json_array(), *ranges = json_array();
+    json_t *culprits = json_put(document, "culprits", json_array());
+    json_t *candidates = json_put(document, "candidates", json_array());
+    json_t *ranges = json_put(document, "ranges", json_array());
 
     for (size_t i = 0; i < bisection->found_count; i++) {
         const struct suspects *suspects = &bisection->found[i];
         const struct commit *commits = suspects->range->commits.items;
         const bool named = suspects->kind == CHANGE_CULPRIT;
-        json_t *object =
-            from_suspects(suspects, named ? "parent" : "from", named ? "commit" : "to");
+        json_t *object = json_add_object(named ? culprits : ranges);
 
+        put_suspects(object, suspects, named ? "parent" : "from", named ? "commit" : "to");
         if (named)
             json_put_text(object, "subject", commits[suspects->to].subject);
         else
             json_put_text(object, "obstacle", range_obstacles[suspects->kind]);
-        json_array_append_new(named ? culprits : ranges, object);
         for (size_t place = suspects->from + 1; !named && place <= suspects->to; place++)
             json_array_append_new(candidates, json_from_text(commits[place].id));
     }
-    json_put(document, "culprits", culprits);
-    json_put(document, "candidates", candidates);
-    json_put(document, "ranges", ranges);
 }
 
-static json_t *from_step(const struct bisection *bisection, const struct bisect_step *step)
+static void put_step(json_t *object, const struct bisection *bisection,
+                     const struct bisect_step *step)
 {
     const struct race *race = &step->race;
     const bool measured = race->ending == RACE_MEASURED;
-    json_t *object = json_object(), *ratios = json_array();
+    json_t *ratios = json_array();
 
     for (size_t i = 0; measured && i < race->other_count; i++)
         json_array_append_new(
@@ -67,7 +66,6 @@ static json_t *from_step(const struct bisection *bisection, const struct bisect_
     json_put_text(object, "at_fault", measured ? NULL : step->commits.items[race->at_fault]);
     json_put_text(object, "reason", step->reason);
     json_put(object, "resumed", json_boolean(step->resumed));
-    return object;
 }
 
 json_t *json_from_bisection(const struct bisection *bisection)
@@ -77,11 +75,11 @@ json_t *json_from_bisection(const struct bisection *bisection)
     json_put_text(document, "outcome", outcome_names[bisection->outcome]);
     json_put_text(document, "benchmark", bisection->tracked.benchmark);
     json_put_text(document, "metric", bisection->tracked.metric);
-    json_put(document, "ends", from_suspects(&bisection->ends, "from", "to"));
+    put_suspects(json_put(document, "ends", json_object()), &bisection->ends, "from", "to");
     put_found(document, bisection);
     json_put_number(document, "unseen", bisection->unseen);
     for (size_t i = 0; i < bisection->step_count; i++)
-        json_array_append_new(steps, from_step(bisection, &bisection->steps[i]));
+        put_step(json_add_object(steps), bisection, &bisection->steps[i]);
     json_put(document, "steps", steps);
     return document;
 }

@@ -11,10 +11,10 @@ static json_t *from_direction(const char *metric, bool higher_is_better)
     return metric ? json_boolean(higher_is_better) : json_null();
 }
 
-static json_t *from_result(const struct run_entry *entry, const struct result_entry *result)
+static void put_result(json_t *object, const struct run_entry *entry,
+                       const struct result_entry *result)
 {
     const struct summary *summary = &result->summary;
-    json_t *object = json_object();
 
     json_put_text(object, "name", result->benchmark);
     json_put_number(object, "failed", (double)result->failed);
@@ -27,36 +27,20 @@ static json_t *from_result(const struct run_entry *entry, const struct result_en
     json_put_number(object, "n", entry_count(entry, result));
     json_put_number(object, "median", summary->median);
     json_put(object, "median_ci", json_from_interval(summary->median_low, summary->median_high));
-    return object;
 }
 
-static json_t *from_entry(const struct run_entry *entry)
+static void put_entry(json_t *object, const struct run_entry *entry)
 {
-    const struct run *run = entry->run;
-    json_t *object = json_object(), *benchmarks = json_array();
+    json_t *benchmarks = json_array();
 
-    json_put_text(object, "id", run->id);
-    json_put_text(object, "kind", run_kind_names[run->kind]);
-    json_put_text(object, "status", run_status_names[run->status]);
-    json_put_text(object, "project", run->project);
-    json_put(object, "started", json_from_time(run->started_ns));
-    json_put_text(object, "host", run->host);
-    json_put_text(object, "commit", run->commit);
-    json_put(object, "dirty", json_from_tristate(run->dirty));
-    json_put_text(object, "note", run->note);
-    json_put(object, "tags", json_from_pairs(&run->tags));
+    json_put_run(object, entry->run);
     json_put(object, "baselines", json_from_strlist(&entry->baselines));
-    json_put(object, "foreign", json_boolean(run->foreign));
-    json_put(object, "fingerprint",
-             json_pack("{soso}", "hardware", json_from_digest(&run->hardware), "settings",
-                       json_from_digest(&run->settings)));
     json_put_number(object, "fails", (double)entry->fail_count);
     json_put_number(object, "warnings", (double)entry->warn_count);
     json_put_number(object, "benchmark_count", (double)entry->benchmark_count);
     for (size_t i = 0; i < entry->result_count; i++)
-        json_array_append_new(benchmarks, from_result(entry, &entry->results[i]));
+        put_result(json_add_object(benchmarks), entry, &entry->results[i]);
     json_put(object, "benchmarks", benchmarks);
-    return object;
 }
 
 json_t *json_from_run_list(const struct run_list *list)
@@ -64,7 +48,7 @@ json_t *json_from_run_list(const struct run_list *list)
     json_t *array = json_array();
 
     for (size_t i = list->count; i-- > 0;)
-        json_array_append_new(array, from_entry(&list->items[i]));
+        put_entry(json_add_object(array), &list->items[i]);
     return array;
 }
 
@@ -78,18 +62,16 @@ json_t *json_from_trend(const struct trend *trend, bool changes)
     json_put_text(document, "unit", trend->unit);
     json_put(document, "higher_is_better", from_direction(trend->metric, trend->higher_is_better));
     for (size_t i = 0; i < trend->runs.count; i++) {
-        json_t *run = from_entry(&trend->runs.items[i]);
+        json_t *run = json_add_object(runs);
 
+        put_entry(run, &trend->runs.items[i]);
         json_put_number(run, "value", trend->values[i]);
-        json_array_append_new(runs, run);
     }
     json_put(document, "runs", runs);
     json_put(document, "more", json_boolean(trend->runs.more));
     json_put_number(document, "astray", (double)trend->runs.astray);
-    if (changes) {
-        json_put(document, "changes", json_array());
-        json_add_changes(json_object_get(document, "changes"), trend);
-    }
+    if (changes)
+        json_add_changes(json_put(document, "changes", json_array()), trend);
     return document;
 }
 
@@ -99,7 +81,7 @@ void json_add_changes(json_t *array, const struct trend *trend)
         const struct trend_change *change = &trend->changes[i];
         const struct run *run = trend->runs.items[change->index].run;
         AUTO_FREE char *cause = trend_change_cause(trend, change);
-        json_t *object = json_object();
+        json_t *object = json_add_object(array);
 
         json_put_text(object, "benchmark", trend->benchmark);
         json_put_text(object, "metric", trend->metric);
@@ -121,7 +103,6 @@ void json_add_changes(json_t *array, const struct trend *trend)
         json_put(object, "workload_diff", json_from_fact_diff(&change->workload));
         json_put_text(object, "cause", cause);
         json_put_text(object, "bisect", change->bisect);
-        json_array_append_new(array, object);
     }
 }
 

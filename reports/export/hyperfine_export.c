@@ -18,14 +18,12 @@ struct row {
     const struct summary *wall;
 };
 
-struct markup {
+static const struct markup {
     const char *opening, *rule; /* before and after the titles */
     const char *row_start, *between, *row_end, *closing;
     const char *code_mark; /* around a command */
     const char *bar;       /* a | within a command */
-};
-
-static const struct markup markups[EXPORT_FORMAT_COUNT] = {
+} markups[EXPORT_FORMAT_COUNT] = {
     [EXPORT_MARKDOWN] = {.opening = "",
                          .rule = "|:---|---:|---:|---:|---:|\n",
                          .row_start = "| ",
@@ -75,16 +73,18 @@ static double statistic_seconds(const struct row *row, size_t index)
     return values_ns[index] / NS_PER_S;
 }
 
-static json_t *schema_1_result(const struct row *row)
+static void put_schema_1(json_t *result, const struct row *row)
 {
     const struct metric *wall = benchmark_find_metric(row->benchmark, METRIC_WALL);
     const struct metric *memory = benchmark_find_metric(row->benchmark, METRIC_MAX_RSS);
-    json_t *result = json_object(), *times = json_array(), *peaks = json_array(),
-           *exits = json_array();
 
     json_put_text(result, "command", row->command);
     for (size_t i = 0; i < ARRAY_LEN(statistic_names); i++)
         json_put_number(result, statistic_names[i], statistic_seconds(row, i));
+
+    json_t *times = json_put(result, "times", json_array());
+    json_t *peaks = json_put(result, "memory_usage_byte", json_array());
+    json_t *exits = json_put(result, "exit_codes", json_array());
     for (size_t i = 0; i < wall->count; i++) {
         if (!sample_is_measured(&wall->samples[i]))
             continue;
@@ -92,12 +92,8 @@ static json_t *schema_1_result(const struct row *row)
         json_array_append_new(peaks, json_from_number(memory->samples[i].value));
         json_array_append_new(exits, json_integer(row->benchmark->executions[i].exit_code));
     }
-    json_put(result, "times", times);
-    json_put(result, "memory_usage_byte", peaks);
-    json_put(result, "exit_codes", exits);
     if (row->benchmark->parameters.count)
         json_put(result, "parameters", json_from_pairs(&row->benchmark->parameters));
-    return result;
 }
 
 /* The file has no word for a simulated count, which would be read back as the hardware's. */
@@ -137,17 +133,14 @@ static void put_value(json_t *quantity, const char *key, const struct metric *me
                     unit_quantity(metric->unit) == QUANTITY_TIME ? value / NS_PER_S : value);
 }
 
-static json_t *summary_json(const struct metric *metric)
+static void put_summary(json_t *summary, const struct metric *metric)
 {
-    json_t *summary = quantity_new(metric);
-
     json_put_number(summary, "count", (double)metric->summary.n);
     put_value(summary, "mean", metric, metric->summary.mean);
     put_value(summary, "stddev", metric, metric->summary.stddev);
     put_value(summary, "median", metric, metric->summary.median);
     put_value(summary, "min", metric, metric->summary.min);
     put_value(summary, "max", metric, metric->summary.max);
-    return summary;
 }
 
 /* `by_process` has an object for each execution. */
@@ -156,21 +149,16 @@ static void add_measurements(json_t *by_process, const char *key, const struct m
     for (size_t i = 0; i < metric->count; i++) {
         json_t *measurement = json_array_get(by_process, metric->samples[i].process);
 
-        if (!measurement || !sample_is_measured(&metric->samples[i]))
-            continue;
-
-        json_t *quantity = quantity_new(metric);
-        put_value(quantity, "value", metric, metric->samples[i].value);
-        json_put(measurement, key, quantity);
+        if (measurement && sample_is_measured(&metric->samples[i]))
+            put_value(json_put(measurement, key, quantity_new(metric)), "value", metric,
+                      metric->samples[i].value);
     }
 }
 
-static json_t *schema_2_result(const struct row *row)
+static void put_schema_2(json_t *result, const struct row *row)
 {
     const struct benchmark *benchmark = row->benchmark;
     const struct pairs *given = &benchmark->parameters;
-    json_t *result = json_object(), *measurements = json_array(), *summaries = json_object();
-    json_auto_t *parameters = json_object();
     json_auto_t *by_process = json_array();
     json_t *measurement;
     size_t i;
@@ -178,21 +166,22 @@ static json_t *schema_2_result(const struct row *row)
     json_put_text(result, "command", benchmark->variant->command);
     if (!text_equal(row->command, benchmark->variant->command))
         json_put_text(result, "name", row->command);
-    for (i = 0; i < given->count; i++)
-        json_put(parameters, given->items[i].key,
-                 json_pack("{so}", "value", json_from_text(given->items[i].value)));
-    if (given->count)
-        json_object_set(result, "parameters", parameters);
 
+    json_t *parameters = given->count ? json_put(result, "parameters", json_object()) : NULL;
+    json_t *measurements = json_put(result, "measurements", json_array());
+    json_t *summaries = json_put(result, "summary", json_object());
+    for (i = 0; i < given->count; i++)
+        json_put_text(json_put(parameters, given->items[i].key, json_object()), "value",
+                      given->items[i].value);
     for (i = 0; i < benchmark->execution_count; i++)
-        json_array_append_new(by_process, json_object());
+        json_add_object(by_process);
     for (const struct metric_spec *spec = metric_catalogue; spec->name; spec++) {
         const struct metric *metric = benchmark_find_metric(benchmark, spec->name);
 
         if (!is_exported(metric))
             continue;
         add_measurements(by_process, spec->hyperfine, metric);
-        json_put(summaries, spec->hyperfine, summary_json(metric));
+        put_summary(json_put(summaries, spec->hyperfine, quantity_new(metric)), metric);
     }
     json_array_foreach (by_process, i, measurement) {
         if (!json_object_get(measurement, metric_spec(METRIC_WALL)->hyperfine))
@@ -200,20 +189,16 @@ static json_t *schema_2_result(const struct row *row)
         json_put_number(measurement, "exit_code", benchmark->executions[i].exit_code);
         json_array_append(measurements, measurement);
     }
-    json_put(result, "measurements", measurements);
-    json_put(result, "summary", summaries);
-    return result;
 }
 
 static void write_json(const struct run *run, bool schema_2, const struct row *rows, size_t count,
                        struct strbuf *out)
 {
     json_auto_t *document = schema_2 ? schema_2_document(run) : json_object();
-    json_t *results = json_array();
+    json_t *results = json_put(document, "results", json_array());
 
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(results, (schema_2 ? schema_2_result : schema_1_result)(&rows[i]));
-    json_put(document, "results", results);
+        (schema_2 ? put_schema_2 : put_schema_1)(json_add_object(results), &rows[i]);
     json_render_rounded(document, DBL_DIG, out);
 }
 

@@ -102,11 +102,12 @@ json_t *json_from_pairs(const struct pairs *pairs)
     return object;
 }
 
-void json_put(json_t *object, const char *key, json_t *value)
+json_t *json_put(json_t *object, const char *key, json_t *value)
 {
     AUTO_FREE char *valid = text_utf8(key);
 
     json_object_set_new(object, valid, value);
+    return value;
 }
 
 void json_put_text(json_t *object, const char *key, const char *text)
@@ -117,6 +118,14 @@ void json_put_text(json_t *object, const char *key, const char *text)
 void json_put_number(json_t *object, const char *key, double value)
 {
     json_put(object, key, json_from_number(value));
+}
+
+json_t *json_add_object(json_t *array)
+{
+    json_t *object = json_object();
+
+    json_array_append_new(array, object);
+    return object;
 }
 
 /* A fact's canonical text as a value of its type; NULL is null. */
@@ -142,7 +151,8 @@ static json_t *from_fact(enum fact_type type, const char *value)
 
 void json_put_facts(json_t *object, const struct facts *facts)
 {
-    json_t *values = json_object(), *unknown = json_object();
+    json_t *values = json_put(object, "facts", json_object());
+    json_t *unknown = json_put(object, "unknown", json_object());
 
     for (size_t i = 0; i < facts->count; i++) {
         const struct fact *fact = &facts->items[i];
@@ -151,18 +161,19 @@ void json_put_facts(json_t *object, const struct facts *facts)
         if (!fact->value)
             json_put_text(unknown, fact->key, fact->reason);
     }
-    json_put(object, "facts", values);
-    json_put(object, "unknown", unknown);
+}
+
+void json_put_fingerprint(json_t *object, struct digest hardware, struct digest settings)
+{
+    json_put(object, "fingerprint",
+             json_pack("{soso}", "hardware", json_from_digest(&hardware), "settings",
+                       json_from_digest(&settings)));
 }
 
 void json_put_machine(json_t *object, const struct facts *facts)
 {
-    struct digest hardware = facts_fingerprint(facts, CLASS_HARDWARE);
-    struct digest settings = facts_fingerprint(facts, CLASS_SETTINGS);
-
-    json_put(object, "fingerprint",
-             json_pack("{soso}", "hardware", json_from_digest(&hardware), "settings",
-                       json_from_digest(&settings)));
+    json_put_fingerprint(object, facts_fingerprint(facts, CLASS_HARDWARE),
+                         facts_fingerprint(facts, CLASS_SETTINGS));
     json_put_facts(object, facts);
 }
 
@@ -172,7 +183,7 @@ json_t *json_from_findings(const struct findings *findings)
 
     for (size_t i = 0; i < findings->count; i++) {
         const struct finding *finding = &findings->items[i];
-        json_t *object = json_object();
+        json_t *object = json_add_object(array);
 
         json_put_text(object, "id", finding->id);
         json_put_text(object, "status", finding_status_names[finding->status]);
@@ -180,7 +191,6 @@ json_t *json_from_findings(const struct findings *findings)
         json_put_text(object, "why", finding->why);
         json_put_text(object, "fix", finding->fix);
         json_put_text(object, "benchmark", finding->benchmark);
-        json_array_append_new(array, object);
     }
     return array;
 }
@@ -191,7 +201,7 @@ json_t *json_from_fact_diff(const struct fact_diff *diff)
 
     for (size_t i = 0; i < diff->count; i++) {
         const struct fact_change *change = &diff->items[i];
-        json_t *object = json_object();
+        json_t *object = json_add_object(array);
 
         json_put_text(object, "fact", change->key);
         json_put(object, "base", from_fact(change->type, change->base));
@@ -201,7 +211,6 @@ json_t *json_from_fact_diff(const struct fact_diff *diff)
         json_put(object, "changed_at",
                  change->changed_at_ns ? json_from_time(change->changed_at_ns) : json_null());
         json_put(object, "allowed", json_boolean(change->allowed));
-        json_array_append_new(array, object);
     }
     return array;
 }
@@ -212,7 +221,7 @@ json_t *json_from_events(const struct events *events)
 
     for (size_t i = 0; i < events->count; i++) {
         const struct event *event = &events->items[i];
-        json_t *object = json_object();
+        json_t *object = json_add_object(array);
 
         json_put(object, "time", json_from_time(event->time_ns));
         json_put_text(object, "kind", event_kind_names[event->kind]);
@@ -220,7 +229,6 @@ json_t *json_from_events(const struct events *events)
         json_put_text(object, "fact", event->fact);
         json_put_text(object, "before", event->before);
         json_put_text(object, "after", event->after);
-        json_array_append_new(array, object);
     }
     return array;
 }

@@ -1,4 +1,4 @@
-/* The model as JSON, described in docs/json.md. Every `json_t *` returned is a new reference. */
+/* The model as JSON, described in docs/json.md. Every `json_t *` returned is new, unless lent. */
 #pragma once
 
 #include <jansson.h>
@@ -8,6 +8,7 @@
 #include "core/model/run.h"
 #include "db/timeline.h"
 
+struct bisection;
 struct offer;
 struct rule;
 struct run_list;
@@ -60,18 +61,23 @@ json_t *json_from_judgement(const struct judgement *judgement);
 json_t *json_from_runs(const struct runs *runs, const struct judgement *joined);
 json_t *json_from_trend(const struct trend *trend, bool changes);
 json_t *json_from_tune_report(const struct tune_report *report);
+json_t *json_from_bisection(const struct bisection *bisection);
 json_t *json_from_offer(const struct offer *offer);
 
-/* These take the reference to `value`. The key may be any bytes. */
-void json_put(json_t *object, const char *key, json_t *value);
+/* The key may be any bytes. json_put takes the reference to `value`, and lends it back. */
+json_t *json_put(json_t *object, const char *key, json_t *value);
 void json_put_text(json_t *object, const char *key, const char *text);
 void json_put_number(json_t *object, const char *key, double value);
 
-/* Adds "fingerprint" (hardware and settings, from the facts), "facts" and "unknown". */
-void json_put_machine(json_t *object, const struct facts *facts);
+/* Appends an empty object, and lends it. */
+json_t *json_add_object(json_t *array);
 
-/* Adds "profile", the functions of them all, and "profile_summaries". */
-void json_put_profiles(json_t *object, const struct profiles *profiles);
+/* What a whole run has in common with one in a list: its id, origin and fingerprint. */
+void json_put_run(json_t *object, const struct run *run);
+
+/* Adds "fingerprint"; and that with "facts" and "unknown". */
+void json_put_fingerprint(json_t *object, struct digest hardware, struct digest settings);
+void json_put_machine(json_t *object, const struct facts *facts);
 
 /* Adds only "facts" and "unknown". */
 void json_put_facts(json_t *object, const struct facts *facts);

@@ -3,11 +3,18 @@
 #include "core/model/reason.h"
 #include "reports/export/json.h"
 
-static json_t *from_comparison(const struct comparison *comparison)
+/* Without a comparison they are null. */
+static void put_verdict(json_t *object, const struct comparison *row)
 {
-    AUTO_FREE char *reason = comparison_reason(comparison);
-    json_t *object = json_object();
+    AUTO_FREE char *reason = row ? comparison_reason(row) : NULL;
 
+    json_put_text(object, "verdict", row ? verdict_names[row->verdict] : NULL);
+    json_put_text(object, "evidence", row ? evidence_names[evidence_kind(row->evidence)] : NULL);
+    json_put_text(object, "reason", reason);
+}
+
+static void put_comparison(json_t *object, const struct comparison *comparison)
+{
     json_put_text(object, "benchmark", comparison->benchmark);
     json_put_text(object, "base", comparison->base);
     json_put_text(object, "candidate", comparison->candidate);
@@ -23,19 +30,13 @@ static json_t *from_comparison(const struct comparison *comparison)
     json_put_number(object, "loss_bound", comparison->loss_bound);
     json_put_number(object, "threshold", comparison->threshold);
     json_put(object, "ignored", json_boolean(comparison->ignored));
-    json_put_text(object, "verdict", verdict_names[comparison->verdict]);
-    json_put_text(object, "evidence", evidence_names[evidence_kind(comparison->evidence)]);
-    json_put_text(object, "reason", reason);
-    return object;
+    put_verdict(object, comparison);
 }
 
-static json_t *from_comparisons(const struct comparisons *comparisons)
+static void add_comparisons(json_t *array, const struct comparisons *comparisons)
 {
-    json_t *array = json_array();
-
     for (size_t i = 0; i < comparisons->count; i++)
-        json_array_append_new(array, from_comparison(&comparisons->items[i]));
-    return array;
+        put_comparison(json_add_object(array), &comparisons->items[i]);
 }
 
 static json_t *from_geomean(const struct geomean *geomean)
@@ -54,9 +55,9 @@ static json_t *from_geomean(const struct geomean *geomean)
 
 static void put_comparisons(json_t *object, const struct judgement *judgement)
 {
-    json_put(object, "comparisons", from_comparisons(&judgement->comparisons));
+    add_comparisons(json_put(object, "comparisons", json_array()), &judgement->comparisons);
     if (judgement->ratios.count)
-        json_put(object, "ratios", from_comparisons(&judgement->ratios));
+        add_comparisons(json_put(object, "ratios", json_array()), &judgement->ratios);
     json_put(object, "geomean", from_geomean(&judgement->geomean));
     json_put(object, "only_base", json_from_strlist(&judgement->only_base));
     json_put(object, "only_candidate", json_from_strlist(&judgement->only_candidate));
@@ -74,13 +75,12 @@ static void put_gate(json_t *object, const struct judgement *judgement)
         return;
 
     AUTO_FREE char *reason = gate_reason(judgement, NULL);
-    json_t *value = json_object();
+    json_t *value = json_put(object, reproduces ? "reproduction" : "gate", json_object());
     json_put_text(value, reproduces ? "answer" : "outcome",
                   (reproduces ? answers : gate_outcome_names)[outcome]);
     if (reproduces)
         json_put_number(value, "resolution", judgement_resolution(judgement));
     json_put_text(value, "reason", reason);
-    json_put(object, reproduces ? "reproduction" : "gate", value);
 }
 
 json_t *json_from_judgement(const struct judgement *judgement)
@@ -101,11 +101,10 @@ json_t *json_from_judgement(const struct judgement *judgement)
 
 json_t *json_from_runs(const struct runs *runs, const struct judgement *joined)
 {
-    json_t *object = json_document(), *list = json_array();
+    json_t *object = json_document(), *list = json_put(object, "runs", json_array());
 
     for (size_t i = 0; i < runs->count; i++)
         json_array_append_new(list, json_from_run(runs->items[i], true));
-    json_put(object, "runs", list);
     if (!joined)
         return object;
     put_comparisons(object, joined);
@@ -115,22 +114,18 @@ json_t *json_from_runs(const struct runs *runs, const struct judgement *joined)
 }
 
 /* A benchmark's values on the other axes that vary. */
-static json_t *from_point(const struct grid *grid, size_t position, const struct axis *left_out)
+static void put_point(json_t *object, const struct grid *grid, size_t position,
+                      const struct axis *left_out)
 {
-    json_t *object = json_object();
-
     for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++)
         if (axis != left_out && axis->varies && axis_value(axis, position))
             json_put_text(object, axis->name, axis_value(axis, position));
-    return object;
 }
 
-static json_t *from_standing(const struct grid *grid, const struct ranking *ranking,
-                             const struct standing *standing)
+static void put_standing(json_t *object, const struct grid *grid, const struct ranking *ranking,
+                         const struct standing *standing)
 {
     const struct comparison *against = standing_against_best(ranking, standing);
-    AUTO_FREE char *reason = against ? comparison_reason(against) : NULL;
-    json_t *object = json_object();
 
     json_put_text(object, "benchmark", grid->run->benchmarks[standing->position]->name);
     json_put_text(object, "value",
@@ -140,24 +135,19 @@ static json_t *from_standing(const struct grid *grid, const struct ranking *rank
     json_put_number(object, "ratio", against ? against->ratio.center : 1);
     json_put(object, "ci",
              against ? json_from_interval(against->ratio.low, against->ratio.high) : json_null());
-    json_put_text(object, "verdict", against ? verdict_names[against->verdict] : NULL);
-    json_put_text(object, "evidence",
-                  against ? evidence_names[evidence_kind(against->evidence)] : NULL);
-    json_put_text(object, "reason", reason);
-    return object;
+    put_verdict(object, against);
 }
 
-static json_t *from_ranking(const struct grid *grid, const struct ranking *ranking)
+static void put_ranking(json_t *object, const struct grid *grid, const struct ranking *ranking)
 {
     const struct axis *across = grid_find(grid, ranking->across);
-    json_t *object = json_object(), *order = json_array();
+    json_t *order = json_array();
 
     json_put_text(object, "across", across->kind == AXIS_OF_WORDS ? AXIS_BENCHMARK : across->name);
-    json_put(object, "at", from_point(grid, ranking->order[0].position, across));
+    put_point(json_put(object, "at", json_object()), grid, ranking->order[0].position, across);
     for (size_t i = 0; i < ranking->count; i++)
-        json_array_append_new(order, from_standing(grid, ranking, &ranking->order[i]));
+        put_standing(json_add_object(order), grid, ranking, &ranking->order[i]);
     json_put(object, "order", order);
-    return object;
 }
 
 /* Its name or command, then whatever else sets it apart: "sort/stable, allocator = glibc". */
@@ -178,18 +168,16 @@ static void put_series(json_t *object, const char *key, const struct grid *grid,
     json_put_text(object, key, strbuf_text(&name));
 }
 
-static json_t *from_scaling(const struct grid *grid, const struct scaling *scaling)
+static void put_scaling(json_t *object, const struct grid *grid, const struct scaling *scaling)
 {
-    json_t *object = json_object();
-
     put_series(object, "series", grid, scaling);
     json_put_text(object, "parameter", scaling->parameter->name);
-    json_put(object, "at", from_point(grid, scaling->points[0].position, scaling->parameter));
+    put_point(json_put(object, "at", json_object()), grid, scaling->points[0].position,
+              scaling->parameter);
     json_put_text(object, "metric", scaling->metric->name);
     json_put_number(object, "exponent", scaling->exponent.center);
     json_put(object, "ci", json_from_interval(scaling->exponent.low, scaling->exponent.high));
     json_put_number(object, "last_exponent", scaling->last_exponent);
-    return object;
 }
 
 static void add_crossing(json_t *array, const struct grid *grid, const struct scalings *scalings,
@@ -200,13 +188,12 @@ static void add_crossing(json_t *array, const struct grid *grid, const struct sc
     if (!crossed.high)
         return;
 
-    json_t *object = json_object();
+    json_t *object = json_add_object(array);
     put_series(object, "better_below", grid, crossed.better_below);
     put_series(object, "better_above", grid, crossed.better_above);
     json_put_text(object, "parameter", crossing->parameter);
     json_put_number(object, "value", crossing->size);
     json_put(object, "between", json_from_interval(crossed.low->size, crossed.high->size));
-    json_array_append_new(array, object);
 }
 
 void json_put_judgements(json_t *object, const struct run *run)
@@ -214,19 +201,19 @@ void json_put_judgements(json_t *object, const struct run *run)
     const struct judgement *judgement = &run->judgement;
     AUTO(grid) struct grid grid = grid_of(run);
     AUTO(scalings) struct scalings scalings = scalings_of(&grid);
-    json_t *rankings = json_array(), *scaling = json_array(), *crossings = json_array();
 
+    put_comparisons(object, judgement);
+    put_gate(object, run_judgement(run));
+
+    json_t *rankings = json_put(object, "rankings", json_array());
+    json_t *scaling = json_put(object, "scaling", json_array());
+    json_t *crossings = json_put(object, "crossings", json_array());
     for (size_t i = 0; i < judgement->ranking_count; i++)
-        json_array_append_new(rankings, from_ranking(&grid, &judgement->rankings[i]));
+        put_ranking(json_add_object(rankings), &grid, &judgement->rankings[i]);
     for (size_t i = 0; i < scalings.count; i++)
-        json_array_append_new(scaling, from_scaling(&grid, &scalings.items[i]));
+        put_scaling(json_add_object(scaling), &grid, &scalings.items[i]);
     for (size_t i = 0; i < judgement->crossing_count; i++)
         add_crossing(crossings, &grid, &scalings, &judgement->crossings[i]);
-    put_comparisons(object, judgement);
-    json_put(object, "rankings", rankings);
-    json_put(object, "scaling", scaling);
-    json_put(object, "crossings", crossings);
-    put_gate(object, run_judgement(run));
     if (run->against.base_runs.count)
         json_put(object, "against", json_from_judgement(&run->against));
 }
