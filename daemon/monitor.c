@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "auditor/experiment/lock/lock.h"
+#include "auditor/experiment/lock.h"
 #include "auditor/rules/audit.h"
 #include "auditor/rules/machine/judge.h"
 #include "core/base/clock.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/analysis/history/trend.h"
-#include "auditor/experiment/lock/lock.h"
+#include "auditor/experiment/lock.h"
 #include "auditor/rules/policy.h"
 #include "core/base/strbuf.h"
 #include "probes/machine/sysroot.h"

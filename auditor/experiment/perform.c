@@ -130,8 +130,8 @@ static int occupy_machine(struct experiment *experiment, struct error *err)
     SCOPED(lock) lock = NULL;
     SCOPED(holder) holder = NULL;
     struct error unrestored;
-    int rc = lock_options_take(&experiment->spec->lock, false, observer->notice, observer->context,
-                               &lock, err);
+    int rc =
+        lock_take(&experiment->spec->lock, false, observer->notice, observer->context, &lock, err);
 
     if (rc < 0)
         return rc;

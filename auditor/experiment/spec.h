@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/analysis/comparison/criteria.h"
-#include "auditor/experiment/lock/lock_options.h"
+#include "auditor/experiment/lock.h"
 #include "auditor/experiment/plan/plan.h"
 #include "auditor/experiment/process/process.h"
 #include "auditor/rules/audit_options.h"

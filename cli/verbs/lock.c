@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "auditor/experiment/lock/lock_options.h"
+#include "auditor/experiment/lock.h"
 #include "cli/message.h"
 #include "cli/verb.h"
 
@@ -85,7 +85,7 @@ static int lock_main(const struct invocation *call, const void *parsed, struct e
     if (operands->words.count > 0 || operands->program.count == 0)
         return error_set(err, EINVAL, "the program goes after `--`, as in `benchvet lock -- make`");
 
-    int rc = lock_options_take(&options->lock, options->shared, tell, NULL, &lock, err);
+    int rc = lock_take(&options->lock, options->shared, tell, NULL, &lock, err);
     if (rc < 0)
         return rc;
     lock_environment(lock, &environment);

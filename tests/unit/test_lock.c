@@ -1,7 +1,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "auditor/experiment/lock/lock.h"
+#include "auditor/experiment/lock.h"
 #include "core/base/clock.h"
 #include "tests/unit/support/unit.h"
 
@@ -37,7 +37,9 @@ TEST(peeking_shows_the_holder_and_creates_nothing)
     for (int shared = 0; shared <= 1; shared++) {
         struct lock *lock = NULL;
 
-        assert_int_equal(lock_take(&(struct lock_request){.shared = shared}, &lock, NULL), 0);
+        assert_int_equal(lock_take(&(struct lock_options){.timeout_given = true}, shared, NULL,
+                                   NULL, &lock, NULL),
+                         0);
         assert_true(seen_holding(shared, &(struct cpuset){0}, start_ns));
         lock_announce_cpus(lock, &cpus);
         assert_true(seen_holding(shared, &cpus, start_ns));

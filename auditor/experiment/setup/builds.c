@@ -228,8 +228,8 @@ static int begin_build(struct builder *builder, const char *label, struct error 
     const struct observer *observer = builder->observer;
 
     if (builder->lock_options && !builder->lock) {
-        const int rc = lock_options_take(builder->lock_options, true, observer->notice,
-                                         observer->context, &builder->lock, err);
+        const int rc = lock_take(builder->lock_options, true, observer->notice, observer->context,
+                                 &builder->lock, err);
 
         if (rc < 0)
             return rc;

@@ -1,6 +1,9 @@
-#include "auditor/experiment/lock/lock.h"
+#define _FILE_OFFSET_BITS 64
+
+#include "auditor/experiment/lock.h"
 
 #include <fcntl.h>
+#include <pwd.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -8,17 +11,37 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "auditor/experiment/lock/holders.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/parse.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "probes/machine/task_stat.h"
 
 /* The pids of the enclosing holders, for commands that are no longer their descendants. */
 #define HOLDERS_VARIABLE "BENCHVET_LOCK_HOLDERS"
 
+#define DEFAULT_TIMEOUT_NS (600 * NS_PER_S)
+
+/*
+ * Holders and waiters mark themselves with POSIX read locks on ranges of the file. Those need only
+ * a read-only descriptor and end with their process, so there is no content to go stale or to
+ * overwrite a planted file with. A process does not see its own marks, and loses them when it
+ * closes any descriptor of the file.
+ *
+ * Byte N stands for CPU N, and the one after them for somebody who waits to hold the lock alone. A
+ * holder's "nameplate" starts at pid * NAMEPLATE_SPAN + seconds since 1970, and its length tells
+ * the kind of lock.
+ */
+#define NAMEPLATE_SPAN (INT64_C(1) << 36)
+
 enum {
+    WAITER_BYTE = CPUSET_MAX,
+    NAMEPLATE_EXCLUSIVE = 1,
+    NAMEPLATE_SHARED = 2,
+    COMMAND_SHOWN_BYTES = 100,
+    PID_MAX = 1 << 22, /* the kernel's PID_MAX_LIMIT */
     ANCESTORS_MAX = 256,
 };
 
@@ -32,6 +55,109 @@ struct lock {
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY)
 
 static const char *const default_paths[] = {"/run/lock/benchvet.lock", "/tmp/benchvet.lock"};
+
+static int parse_timeout(const struct option_row *row, const char *text, void *field,
+                         struct error *err)
+{
+    struct lock_options *options = field;
+
+    options->timeout_given = true;
+    return option_duration(row, text, &options->timeout_ns, err);
+}
+
+#define TIMEOUT_ROW                                                                      \
+    {                                                                                    \
+        .name = "lock-timeout", .value = "TIME", .parse = parse_timeout,                 \
+        .help = "give up after waiting this long for the machine's lock (default: 10m)", \
+    }
+
+const struct option_row lock_option_rows[] = {
+    TIMEOUT_ROW,
+    {.name = "no-lock",
+     .help = "start at once, even while another benchmark runs",
+     .parse = option_switch,
+     .offset = offsetof(struct lock_options, no_lock)},
+    {0},
+};
+
+const struct option_row lock_timeout_rows[] = {TIMEOUT_ROW, {0}};
+
+/* A failure loses only the information: the lock itself still excludes. */
+static void mark(int fd, short type, int64_t start, int64_t length)
+{
+    (void)fcntl(fd, F_SETLK, &(struct flock){.l_type = type, .l_start = start, .l_len = length});
+}
+
+/* Some mark within the range; a length of 0 has no end. */
+static bool find_mark(int fd, int64_t start, int64_t length, struct flock *out)
+{
+    *out = (struct flock){.l_type = F_WRLCK, .l_start = start, .l_len = length};
+    return fcntl(fd, F_GETLK, out) == 0 && out->l_type != F_UNLCK;
+}
+
+/* `pid` is as the holder knows itself, or 0 for any holder. It leaves `out->cpus` empty. */
+static bool find_holder(int fd, int64_t pid, struct lock_holder *out)
+{
+    struct flock range;
+
+    if (pid < 0 || pid > PID_MAX ||
+        !find_mark(fd, (pid ? pid : 1) * NAMEPLATE_SPAN, pid ? NAMEPLATE_SPAN : 0, &range))
+        return false;
+
+    const int64_t since_s = range.l_start % NAMEPLATE_SPAN;
+    *out = (struct lock_holder){
+        .pid = range.l_pid > 0 ? range.l_pid : 0,
+        .since_ns = since_s < INT64_MAX / NS_PER_S ? since_s * NS_PER_S : 0,
+        .shared = range.l_len == NAMEPLATE_SHARED,
+    };
+    return true;
+}
+
+static bool find_waiter(int fd)
+{
+    struct flock range;
+
+    return find_mark(fd, WAITER_BYTE, 1, &range);
+}
+
+static void describe_process(pid_t pid, struct strbuf *text)
+{
+    AUTO_CLOSE int fd = open(label_printf("/proc/%d/cmdline", pid).text, O_RDONLY | O_CLOEXEC);
+    char words[COMMAND_SHOWN_BYTES + 1] = "";
+    const ssize_t length = fd < 0 ? 0 : read(fd, words, COMMAND_SHOWN_BYTES);
+    char *command = words + (path_name(words) - words);
+    struct stat status;
+
+    if (length <= 0 || stat(label_printf("/proc/%d", pid).text, &status) < 0) {
+        strbuf_printf(text, "process %d", pid);
+        return;
+    }
+    for (ssize_t i = 0; i < length; i++) {
+        if (words[i] == '\0')
+            words[i] = ' ';
+    }
+    strbuf_printf(text, "`%s%s` (pid %d, user ", text_trim(command),
+                  length == COMMAND_SHOWN_BYTES ? "..." : "", pid);
+
+    const struct passwd *user = getpwuid(status.st_uid);
+    if (user)
+        strbuf_printf(text, "%s)", user->pw_name);
+    else
+        strbuf_printf(text, "%u)", status.st_uid);
+}
+
+char *lock_holder_describe(const struct lock_holder *holder)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    if (holder->pid)
+        describe_process(holder->pid, &text);
+    else
+        strbuf_add(&text, "another process");
+    if (holder->since_ns)
+        strbuf_printf(&text, " since %s", format_time_local(holder->since_ns).text);
+    return text_printable(strbuf_text(&text));
+}
 
 static int open_or_create(const char *path, bool create)
 {
@@ -123,10 +249,15 @@ static void lock_clear(struct lock *lock)
 bool lock_peek(struct lock_holder *out)
 {
     AUTO(lock) struct lock lock = {.fd = -1};
+    struct flock range;
 
-    if (open_lock(0, false, &lock, NULL) < 0 || !lock_find_holder(lock.fd, 0, out))
+    if (open_lock(0, false, &lock, NULL) < 0 || !find_holder(lock.fd, 0, out))
         return false;
-    out->cpus = lock_find_cpus(lock.fd);
+    for (int cpu = 0; cpu < CPUSET_MAX && find_mark(lock.fd, cpu, CPUSET_MAX - cpu, &range);
+         cpu++) {
+        if (find_mark(lock.fd, cpu, 1, &range))
+            cpuset_add(&out->cpus, cpu);
+    }
     return true;
 }
 
@@ -135,9 +266,9 @@ static char *describe_current_holder(int fd)
     struct lock_holder holder = {0};
 
     /* One that has only just taken the lock needs a moment to put up its name. */
-    if (!lock_find_holder(fd, 0, &holder)) {
+    if (!find_holder(fd, 0, &holder)) {
         clock_sleep_ns(20 * NS_PER_MS);
-        lock_find_holder(fd, 0, &holder);
+        find_holder(fd, 0, &holder);
     }
     return lock_holder_describe(&holder);
 }
@@ -150,17 +281,17 @@ static bool held_by_encloser(int fd)
     struct lock_holder holder;
     int64_t pid;
 
-    if (!lock_find_holder(fd, 0, &holder))
+    if (!find_holder(fd, 0, &holder))
         return false;
     strlist_split(&listed, variable ? variable : "", ",");
     for (size_t i = 0; i < listed.count; i++) {
-        if (parse_i64(listed.items[i], &pid) && pid > 0 && lock_find_holder(fd, pid, &holder))
+        if (parse_i64(listed.items[i], &pid) && pid > 0 && find_holder(fd, pid, &holder))
             return true;
     }
     pid = getppid();
     for (int i = 0; i < ANCESTORS_MAX && pid > 0;
          i++, pid = task_stat_read(&sysroot_live, (int)pid).parent) {
-        if (lock_find_holder(fd, pid, &holder) && holder.pid == pid)
+        if (find_holder(fd, pid, &holder) && holder.pid == pid)
             return true;
     }
     return false;
@@ -197,6 +328,13 @@ static int flock_until(int fd, int operation, int64_t deadline_ns)
     return rc == -EINTR && clock_monotonic_ns() >= deadline_ns ? -ETIMEDOUT : rc;
 }
 
+struct lock_request {
+    bool shared;
+    int64_t timeout_ns; /* 0: fail rather than wait */
+    lock_listener *notify;
+    void *context;
+};
+
 static void tell_of_wait(int fd, const struct lock_request *request)
 {
     if (!request->notify || request->timeout_ns == 0)
@@ -217,7 +355,7 @@ static int wait_for_turn(int fd, bool shared, int64_t deadline_ns)
     const int64_t pause_ns = 50 * NS_PER_MS;
     int rc = flock_until(fd, shared ? LOCK_SH : LOCK_EX, deadline_ns);
 
-    while (rc == 0 && shared && lock_find_waiter(fd)) {
+    while (rc == 0 && shared && find_waiter(fd)) {
         flock(fd, LOCK_UN);
         clock_sleep_ns(pause_ns);
         rc = flock_until(fd, LOCK_SH, deadline_ns);
@@ -231,13 +369,13 @@ static int acquire(const struct lock *lock, const struct lock_request *request, 
     const bool shared = request->shared;
     int rc = -EWOULDBLOCK;
 
-    if (!shared || !lock_find_waiter(lock->fd))
+    if (!shared || !find_waiter(lock->fd))
         rc = flock(lock->fd, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ? 0 : -errno;
     if (rc == -EWOULDBLOCK) {
-        lock_mark_waiter(lock->fd, !shared);
+        mark(lock->fd, shared ? F_UNLCK : F_RDLCK, WAITER_BYTE, 1);
         tell_of_wait(lock->fd, request);
         rc = wait_for_turn(lock->fd, shared, deadline_ns);
-        lock_mark_waiter(lock->fd, false);
+        mark(lock->fd, F_UNLCK, WAITER_BYTE, 1);
     }
     if (rc == -ETIMEDOUT) {
         AUTO_FREE char *holder = describe_current_holder(lock->fd);
@@ -252,15 +390,20 @@ static int acquire(const struct lock *lock, const struct lock_request *request, 
     return rc < 0 ? error_errno(err, "cannot lock %s", lock->path) : 0;
 }
 
-int lock_take(const struct lock_request *request, struct lock **out, struct error *err)
+int lock_take(const struct lock_options *options, bool shared, lock_listener *notify, void *context,
+              struct lock **out, struct error *err)
 {
+    const int64_t timeout_ns = options->timeout_given ? options->timeout_ns : DEFAULT_TIMEOUT_NS;
     const int64_t longest_ns = INT64_MAX / 2;
     const int64_t deadline_ns =
-        clock_monotonic_ns() +
-        (request->timeout_ns < longest_ns ? request->timeout_ns : longest_ns);
+        clock_monotonic_ns() + (timeout_ns < longest_ns ? timeout_ns : longest_ns);
+    const struct lock_request request = {shared, timeout_ns, notify, context};
     SCOPED(lock) lock = xcalloc(1, sizeof *lock);
 
     lock->fd = -1;
+    *out = NULL;
+    if (options->no_lock)
+        return 0;
     for (unsigned depth = 0;; lock_clear(lock)) {
         int rc = open_lock(depth, true, lock, err);
 
@@ -272,13 +415,17 @@ int lock_take(const struct lock_request *request, struct lock **out, struct erro
             depth++;
             continue;
         }
-        if (lock->note && request->notify)
-            request->notify(request->context, lock->note);
-        rc = acquire(lock, request, deadline_ns, err);
+        if (lock->note && notify)
+            notify(context, lock->note);
+        /* After a campaign's first experiment, Ctrl-C no longer kills us. */
+        interrupt_end_waits(true);
+        rc = acquire(lock, &request, deadline_ns, err);
+        interrupt_end_waits(false);
         if (rc < 0)
             return rc;
         if (is_current(lock)) {
-            lock_mark_holder(lock->fd, request->shared);
+            mark(lock->fd, F_RDLCK, getpid() * NAMEPLATE_SPAN + clock_wall_ns() / NS_PER_S,
+                 shared ? NAMEPLATE_SHARED : NAMEPLATE_EXCLUSIVE);
             break;
         }
     }
@@ -288,8 +435,10 @@ int lock_take(const struct lock_request *request, struct lock **out, struct erro
 
 void lock_announce_cpus(const struct lock *lock, const struct cpuset *cpus)
 {
-    if (lock)
-        lock_mark_cpus(lock->fd, cpus);
+    if (!lock)
+        return;
+    CPUSET_FOREACH (cpu, cpus)
+        mark(lock->fd, F_RDLCK, cpu, 1);
 }
 
 void lock_environment(const struct lock *lock, struct pairs *environment)
