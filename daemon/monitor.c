@@ -120,12 +120,11 @@ static struct cpuset audited_cpus(const struct monitor *monitor)
 static int audit(struct monitor *monitor, struct error *err)
 {
     const struct monitor_config *config = monitor->config;
-    const struct audit_request request = {.sysroot = config->sysroot,
-                                          .cpus = audited_cpus(monitor)};
+    const struct machine_request request = {.cpus = audited_cpus(monitor)};
     const int64_t time_ns = clock_wall_ns();
     SCOPED(facts) facts = facts_new();
     AUTO(findings) struct findings findings = {0};
-    const int rc = audit_machine(&request, facts, &findings, err);
+    const int rc = audit_machine(config->sysroot, &request, facts, &findings, err);
 
     monitor->unsettled = tripwire_tripped(&monitor->tripwire);
     if (rc < 0)

@@ -33,11 +33,11 @@ static int64_t tick_span_ns(const struct board *board)
 static int audit(struct board *board, struct error *err)
 {
     const struct tui_request *request = board->request;
-    const struct audit_request what = {.sysroot = request->sysroot, .cpus = request->policy->cpus};
+    const struct machine_request what = {.cpus = request->policy->cpus};
     const int64_t now_ns = clock_monotonic_ns(), used_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     SCOPED(facts) facts = facts_new();
     AUTO(findings) struct findings findings = {0};
-    const int rc = audit_machine(&what, facts, &findings, err);
+    const int rc = audit_machine(request->sysroot, &what, facts, &findings, err);
     const int64_t rest_ns = (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - used_ns) * AUDIT_REST;
     const int64_t usual_ns = AUDIT_TICKS * tick_span_ns(board);
 

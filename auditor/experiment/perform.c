@@ -69,10 +69,10 @@ static void record_origin(const struct experiment *experiment)
 static int audit(const struct experiment *experiment, struct facts *facts,
                  struct findings *findings, struct error *err)
 {
-    const struct audit_request request = {.cpus = experiment->policy.cpus,
-                                          .aslr_off = experiment->spec->aslr == ASLR_CHOICE_OFF};
+    const struct machine_request request = {.cpus = experiment->policy.cpus,
+                                            .aslr_off = experiment->spec->aslr == ASLR_CHOICE_OFF};
 
-    return audit_machine(&request, facts, findings, err);
+    return audit_machine(NULL, &request, facts, findings, err);
 }
 
 /* Returns whether the audit keeps it from starting. */

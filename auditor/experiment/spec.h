@@ -5,7 +5,7 @@
 #include "auditor/experiment/lock.h"
 #include "auditor/experiment/plan/plan.h"
 #include "auditor/experiment/process/process.h"
-#include "auditor/rules/audit_options.h"
+#include "auditor/rules/policy.h"
 
 /* The choices of each enum are in the order of its option's. */
 enum order_choice {

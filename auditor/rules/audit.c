@@ -1,17 +1,15 @@
 #include "auditor/rules/audit.h"
 
 #include "auditor/rules/registry.h"
-#include "probes/machine/machine.h"
 
-int audit_machine(const struct audit_request *request, struct facts *facts,
+int audit_machine(const char *sysroot, const struct machine_request *request, struct facts *facts,
                   struct findings *findings, struct error *err)
 {
-    const struct machine_request wanted = {.cpus = request->cpus, .aslr_off = request->aslr_off};
     SCOPED(sysroot) root = NULL;
-    int rc = sysroot_open(request->sysroot, &root, err);
+    int rc = sysroot_open(sysroot, &root, err);
 
     if (rc == 0)
-        rc = machine_observe(root, &wanted, facts, err);
+        rc = machine_observe(root, request, facts, err);
     for (const struct rule_topic *topic = rule_topics; rc == 0 && findings && topic->title; topic++)
         if (topic->machine)
             rules_apply(topic->rules, facts, NULL, findings);

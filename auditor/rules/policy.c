@@ -17,7 +17,13 @@ static const char *const level_names[] = {[FINDING_PASS] = POLICY_IGNORE,
                                           [FINDING_WARN] = "warn",
                                           [FINDING_FAIL] = "fail"};
 
-int policy_set_level(struct policy *policy, const char *rule, const char *level, struct error *err)
+static const char *const fail_level_names[] = {[FAIL_ON_FAIL] = "fail",
+                                               [FAIL_ON_WARN] = "warn",
+                                               [FAIL_ON_UNKNOWN] = "unknown",
+                                               [FAIL_ON_NEVER] = "never"};
+
+static int policy_set_level(struct policy *policy, const char *rule, const char *level,
+                            struct error *err)
 {
     const struct rule *known;
     int rc = rule_lookup(rule, &known, err);
@@ -30,18 +36,13 @@ int policy_set_level(struct policy *policy, const char *rule, const char *level,
     return 0;
 }
 
-int fail_level_parse(const char *text, enum fail_level *out, struct error *err)
+static bool parse_fail_level(const char *text, enum fail_level *out)
 {
-    static const char *const names[] = {[FAIL_ON_FAIL] = "fail",
-                                        [FAIL_ON_WARN] = "warn",
-                                        [FAIL_ON_UNKNOWN] = "unknown",
-                                        [FAIL_ON_NEVER] = "never"};
-    const int level = text_index(text, names, ARRAY_LEN(names));
+    const int level = text_index(text, fail_level_names, ARRAY_LEN(fail_level_names));
 
-    if (level < 0)
-        return error_set(err, EINVAL, "fail-on takes fail, warn, unknown or never, not '%s'", text);
-    *out = (enum fail_level)level;
-    return 0;
+    if (level >= 0)
+        *out = (enum fail_level)level;
+    return level >= 0;
 }
 
 /* What passes, or could not be judged, stays so at any level. */
@@ -138,7 +139,10 @@ static int set_option(struct policy *policy, const char *name, const char *value
     if (text_equal(name, "threshold"))
         return set_threshold(policy, value, err);
     if (TEXT_ANY(text_equal, name, "fail-on", "fail_on"))
-        return fail_level_parse(value, &policy->fail_on, err);
+        return parse_fail_level(value, &policy->fail_on)
+                   ? 0
+                   : error_set(err, EINVAL, "fail-on takes fail, warn, unknown or never, not '%s'",
+                               value);
     if (text_equal(name, "cpus"))
         return cpuset_parse(value, -1, &policy->cpus) && cpuset_count(&policy->cpus)
                    ? 0
@@ -247,18 +251,6 @@ int policy_parse(const char *text, size_t length, const char *name, struct polic
     return 0;
 }
 
-int policy_file_read(const char *path, struct policy *out, struct error *err)
-{
-    AUTO(strbuf) struct strbuf content = {0};
-    int rc = file_read(path, POLICY_LIMIT_BYTES, &content, err);
-
-    if (rc == 0)
-        rc = policy_parse(strbuf_text(&content), content.length, path, out, err);
-    if (rc == 0)
-        out->path = xstrdup(path);
-    return rc;
-}
-
 char *policy_file_find(const char *folder)
 {
     AUTO_FREE char *place = realpath(folder, NULL);
@@ -277,4 +269,73 @@ char *policy_file_find(const char *folder)
             *slash = '\0';
     }
     return NULL;
+}
+
+#define FIELD(name) .offset = offsetof(struct audit_options, name)
+
+static int option_fail_level(const struct option_row *row, const char *text, void *field,
+                             struct error *err)
+{
+    if (!parse_fail_level(text, field))
+        return error_set(err, EINVAL, "--%s takes %s, not '%s'", row->name, row->choices, text);
+    return 0;
+}
+
+static void write_fail_level(const struct option_row *row, const void *field, struct strlist *out)
+{
+    const enum fail_level level = *(const enum fail_level *)field;
+
+    (void)row;
+    if (level != FAIL_ON_UNSET)
+        strlist_add(out, fail_level_names[level]);
+}
+
+const struct option_row audit_option_rows[] = {
+    {.name = "cpus",
+     .value = "LIST",
+     .help =
+         "the CPUs that the benchmark runs on, such as 2,4-7 (default: this process's affinity)",
+     .parse = option_cpus,
+     FIELD(cpus)},
+    {.name = "fail-on",
+     .value = "LEVEL",
+     .choices = "fail|warn|unknown|never",
+     .help = "stop with status 1 if the audit has a finding of this level or worse",
+     .parse = option_fail_level,
+     .write = write_fail_level,
+     FIELD(fail_on)},
+    {.name = "ignore",
+     .value = "RULE",
+     .help = "leave out a rule's findings; repeatable, or separated by commas",
+     .parse = option_words,
+     FIELD(ignored)},
+    {.name = "config",
+     .value = "FILE",
+     .help = "the policy file (default: the nearest " POLICY_FILE_NAME "; /dev/null for none)",
+     .parse = option_text,
+     FIELD(config)},
+    {0},
+};
+
+int audit_options_policy(const struct audit_options *options, struct policy *out, struct error *err)
+{
+    AUTO_FREE char *path = options->config ? xstrdup(options->config) : policy_file_find(".");
+    AUTO(policy) struct policy policy = {0};
+    AUTO(strbuf) struct strbuf content = {0};
+    int rc = path ? file_read(path, POLICY_LIMIT_BYTES, &content, err) : 0;
+
+    if (rc == 0 && path)
+        rc = policy_parse(strbuf_text(&content), content.length, path, &policy, err);
+    for (size_t i = 0; rc == 0 && i < options->ignored.count; i++)
+        rc = policy_set_level(&policy, options->ignored.items[i], POLICY_IGNORE, err);
+    if (rc < 0)
+        return rc;
+    if (cpuset_count(&options->cpus))
+        policy.cpus = options->cpus;
+    if (options->fail_on != FAIL_ON_UNSET)
+        policy.fail_on = options->fail_on;
+    policy.path = TAKE(path);
+    *out = policy;
+    policy = (struct policy){0};
+    return 0;
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "core/base/cpuset.h"
-#include "core/base/error.h"
-#include "core/base/strlist.h"
+#include "core/base/options.h"
 #include "core/model/findings.h"
 
 #define POLICY_FILE_NAME ".benchvet.ini" /* docs/audit.md describes it */
@@ -28,10 +27,22 @@ struct policy {
     struct cpuset cpus; /* empty if not set */
 };
 
-/* Refuses an unknown rule or level. */
-int policy_set_level(struct policy *policy, const char *rule, const char *level, struct error *err);
+/* The options of every verb that audits: --cpus, --fail-on, --ignore and --config. */
+struct audit_options {
+    struct cpuset cpus;
+    enum fail_level fail_on;
+    struct strlist ignored;
+    const char *config;
+};
 
-int fail_level_parse(const char *text, enum fail_level *out, struct error *err);
+extern const struct option_row audit_option_rows[];
+
+/*
+ * Reads --config, else the nearest .benchvet.ini from the working directory up to the top of its
+ * repository, and lays the options over it. Take the CPUs from the policy, not from the options.
+ */
+int audit_options_policy(const struct audit_options *options, struct policy *out,
+                         struct error *err);
 
 /* Its own, or else THRESHOLD_DEFAULT. */
 double policy_threshold(const struct policy *policy);
@@ -45,10 +56,7 @@ bool policy_fails(const struct policy *policy, const struct findings *findings);
 /* The nearest file from `folder` up to the top of its repository, else up to the root; or NULL. */
 char *policy_file_find(const char *folder);
 
-/* Errors start with the path and the line. */
-int policy_file_read(const char *path, struct policy *out, struct error *err);
-
-/* The same from memory. `name` is for errors. */
+/* Reads the text of a policy file. Errors start with `name` and the line. */
 int policy_parse(const char *text, size_t length, const char *name, struct policy *out,
                  struct error *err);
 

@@ -3,7 +3,7 @@
 #include "auditor/analysis/history/select.h"
 #include "auditor/experiment/setup/preflight.h"
 #include "auditor/rules/audit.h"
-#include "auditor/rules/audit_options.h"
+#include "auditor/rules/policy.h"
 #include "auditor/rules/rule.h"
 #include "cli/message.h"
 #include "cli/output.h"
@@ -125,8 +125,8 @@ static void tell_waiting(const char *reason)
 static int observe_machine(const struct check_options *options, struct check *check,
                            struct error *err)
 {
-    const struct audit_request request = {.sysroot = options->sysroot, .cpus = check->policy.cpus};
-    int rc = audit_machine(&request, check->facts, &check->findings, err);
+    const struct machine_request request = {.cpus = check->policy.cpus};
+    int rc = audit_machine(options->sysroot, &request, check->facts, &check->findings, err);
 
     if (rc == -EINVAL && !cpuset_count(&options->audit.cpus) && check->policy.path)
         error_prefix(err, "cpus in %s", check->policy.path);
@@ -134,7 +134,7 @@ static int observe_machine(const struct check_options *options, struct check *ch
         findings_clear(&check->findings);
         preflight_wait(&check->policy, options->wait_ns, tell_waiting, check->facts,
                        &check->findings);
-        rc = audit_machine(&request, check->facts, &check->findings, err);
+        rc = audit_machine(options->sysroot, &request, check->facts, &check->findings, err);
     }
     if (rc == 0 && options->measure)
         preflight_measure(&request.cpus, check->facts, &check->findings);

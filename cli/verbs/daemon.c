@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "auditor/experiment/lock.h"
-#include "auditor/rules/audit_options.h"
 #include "auditor/rules/policy.h"
 #include "cli/message.h"
 #include "cli/output.h"

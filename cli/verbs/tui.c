@@ -1,5 +1,5 @@
 #include "tui/tui.h"
-#include "auditor/rules/audit_options.h"
+#include "auditor/rules/policy.h"
 #include "cli/output.h"
 #include "cli/session.h"
 

@@ -156,11 +156,11 @@ TEST(a_cpu_that_is_offline_is_refused)
 {
     SCOPED(scratch) tree = tree_bare();
     SCOPED(facts) facts = facts_new();
-    struct audit_request request = {.sysroot = tree->path};
+    struct machine_request request = {0};
     struct error err;
 
     cpuset_add(&request.cpus, 7);
-    assert_int_equal(audit_machine(&request, facts, NULL, &err), -EINVAL);
+    assert_int_equal(audit_machine(tree->path, &request, facts, NULL, &err), -EINVAL);
     assert_contains(err.message, "CPU 7 is not online; choose among 0-3");
     assert_int_equal(facts->count, 0);
 }

@@ -36,8 +36,8 @@ int vary_switch(struct experiment *experiment, const struct command *command, st
 }
 
 /* The launcher is asked for one at a time, so that a refusal is laid to the right one. */
-static int confirm_one(struct experiment *experiment, const struct sysroot *root,
-                       struct pair *asked, struct facts *out, struct error *err)
+static int confirm(struct experiment *experiment, struct pair *asked, struct facts *out,
+                   struct error *err)
 {
     const struct launch_conditions launch = conditions_of_launch(&(struct pairs){asked, 1});
     /* Under a strict ptrace policy its personality is unreadable; the call's success then tells. */
@@ -50,19 +50,9 @@ static int confirm_one(struct experiment *experiment, const struct sysroot *root
     int rc = launcher_adopt(experiment->launcher, &launch, &refused, err);
 
     if (rc == 0)
-        rc = machine_observe(root, &request, seen, err);
+        rc = machine_observe(&sysroot_live, &request, seen, err);
     if (rc == 0)
         rc = condition_confirm(asked, seen, refused, out, err);
-    return rc;
-}
-
-static int confirm(struct experiment *experiment, const struct sysroot *root,
-                   struct command *command, struct facts *out, struct error *err)
-{
-    int rc = vary_switch(experiment, command, err);
-
-    for (size_t i = 0; rc == 0 && i < command->conditions.count; i++)
-        rc = confirm_one(experiment, root, &command->conditions.items[i], out, err);
     return rc;
 }
 
@@ -79,19 +69,21 @@ int vary_confirm(struct experiment *experiment, struct error *err)
 {
     const struct plan *plan = &experiment->plan;
     AUTO_FREE bool *done = xcalloc(plan->count, sizeof *done);
-    SCOPED(sysroot) root = NULL;
     int rc = 0;
 
-    if (plan->commands[0].conditions.count == 0 || (rc = sysroot_open(NULL, &root, err)) < 0)
-        return rc;
+    if (plan->commands[0].conditions.count == 0)
+        return 0;
     for (size_t i = 0; rc == 0 && i < plan->count; i++) {
+        const struct pairs *conditions = &plan->commands[i].conditions;
         SCOPED(facts) facts = facts_new();
 
         if (done[i])
             continue;
-        rc = confirm(experiment, root, &plan->commands[i], facts, err);
+        rc = vary_switch(experiment, &plan->commands[i], err);
+        for (size_t k = 0; rc == 0 && k < conditions->count; k++)
+            rc = confirm(experiment, &conditions->items[k], facts, err);
         for (size_t k = i; k < plan->count; k++) {
-            if (!same_conditions(&plan->commands[i].conditions, &plan->commands[k].conditions))
+            if (!same_conditions(conditions, &plan->commands[k].conditions))
                 continue;
             facts_extend(plan->commands[k].variant->facts, facts);
             done[k] = true;

@@ -102,10 +102,10 @@ struct scratch *tree_quiet(void)
 
 struct facts *tree_audit(const struct scratch *tree, const char *cpus, struct findings *findings)
 {
-    struct audit_request request = {.sysroot = tree->path};
+    struct machine_request request = {0};
     struct facts *facts = facts_new();
 
     assert_true(!cpus || cpuset_parse(cpus, -1, &request.cpus));
-    assert_int_equal(audit_machine(&request, facts, findings, NULL), 0);
+    assert_int_equal(audit_machine(tree->path, &request, facts, findings, NULL), 0);
     return facts;
 }
