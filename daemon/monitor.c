@@ -174,7 +174,8 @@ static void sample(struct monitor *monitor)
     const int64_t began_ns = cpu_time_ns();
     AUTO(live_reading) struct live_reading reading = {0};
 
-    live_sample(monitor->sampler, monitor->holding_back ? 0 : FULL_READING, &reading);
+    live_sample(monitor->root, monitor->holding_back ? 0 : FULL_READING, &monitor->totals,
+                &reading);
     backlog_add_reading(monitor->backlog, &reading);
     monitor->sample_due_ns = next_due_ns(monitor, &sample_pace, began_ns);
 }
@@ -310,7 +311,7 @@ int monitor_open(const struct monitor_config *config, struct monitor **out, stru
 
     AUTO_FREE char *boot_id = sysroot_text(monitor->root, "proc/sys/kernel/random/boot_id");
     monitor->backlog = backlog_new(host_name().text, boot_id, monitor->facts, monitor->audited_ns);
-    monitor->sampler = live_sampler_new(monitor->root, monitor->holding_back ? 0 : FULL_READING);
+    monitor->totals = totals_read(monitor->root, !monitor->holding_back);
     monitor->audit_due_ns = next_due_ns(monitor, &audit_pace, cpu_time_ns());
     monitor->sample_due_ns = next_due_ns(monitor, &sample_pace, cpu_time_ns());
     if ((rc = try_outputs(monitor, err)) < 0)
@@ -340,7 +341,7 @@ void monitor_free(struct monitor *monitor)
     findings_clear(&monitor->findings);
     facts_free(monitor->facts);
     backlog_free(monitor->backlog);
-    live_sampler_free(monitor->sampler);
+    kernel_totals_clear(&monitor->totals);
     tripwire_clear(&monitor->tripwire);
     sysroot_free(monitor->root);
     free(monitor);

@@ -29,7 +29,7 @@ struct monitor {
     const struct monitor_config *config;
     struct sysroot *root;
     struct tripwire tripwire;
-    struct live_sampler *sampler;
+    struct kernel_totals totals; /* at the last sample */
     struct backlog *backlog;
     struct cpuset home;     /* where it was allowed to run when it started */
     struct cpuset reserved; /* set aside for benchmarks: isolated, tickless or named by --cpus */

@@ -1,7 +1,6 @@
 /* Live readings of a machine: each covers the time since the one before. */
 #pragma once
 
-#include "probes/noise/processes.h"
 #include "probes/noise/totals.h"
 
 /* The dearer parts of a reading, to be or-ed together. Load, steal and pressure are always read. */
@@ -14,7 +13,7 @@ enum live_part {
 
 struct live_cpu {
     int cpu;
-    double load, steal; /* fractions */
+    double load; /* a fraction */
     double frequency_khz;
 };
 
@@ -31,20 +30,16 @@ struct live_reading {
     double frequency_khz; /* the mean of the CPUs that tell it */
     double temperature_c; /* of the hottest CPU sensor */
     double pressure[PRESSURE_KIND_COUNT];
-    double jitter;         /* the fraction of its time that a busy loop lost */
-    double longest_gap_ns; /* the longest interruption of that loop */
-    bool has_processes;    /* only if the reading before asked for them too */
+    double jitter;      /* the fraction of its time that a busy loop lost */
+    bool has_processes; /* only if the reading before asked for them too */
     struct process_usage processes;
 };
 
-struct live_sampler;
-
-/* Starts the first span. `root` must outlive it. `parts` are as for the first live_sample. */
-struct live_sampler *live_sampler_new(const struct sysroot *root, unsigned parts);
-void live_sampler_free(struct live_sampler *sampler);
-DEFINE_SCOPED(live_sampler);
-
-/* Replaces `out` with the readings since the last call. A span under 0.1 s gives coarse loads. */
-void live_sample(struct live_sampler *sampler, unsigned parts, struct live_reading *out);
+/*
+ * Replaces `out` with the readings since `last` were read, and `last` with the totals of now. A
+ * span under 0.1 s gives coarse loads.
+ */
+void live_sample(const struct sysroot *root, unsigned parts, struct kernel_totals *last,
+                 struct live_reading *out);
 
 void live_reading_clear(struct live_reading *reading);

@@ -1,18 +1,157 @@
 #include "probes/noise/measure.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
-#include "probes/noise/spin.h"
 
 #define SPINNING_NS (800 * NS_PER_MS)
 #define WAKING_NS (10 * NS_PER_MS) /* lets the governor raise an idle CPU's speed first */
 
 enum {
-    VISITED_MAX = 8
+    PIECE_STEPS = 10000, /* about 10 µs: short enough to fit between two interruptions */
+    PIECE_MIN_NS = 2000, /* no CPU is as fast as this; it bounds the number of timings */
+    GAP_FACTOR = 2,      /* a piece that took this many times the usual was interrupted */
+    WINDOW_NS = 5000000, /* the work of a short benchmark */
+    WINDOWS_MIN = 4,
+    VISITED_MAX = 8, /* CPUs */
 };
+
+/* The normal quantiles for a two-sided test at 5% and for a power of 80%: 1.96 + 0.84. */
+#define DETECTION_QUANTILES 2.80
+
+/* Each step waits for the one before and touches no memory, so its time follows the clock speed. */
+static void work_one_piece(void)
+{
+    unsigned long value = 3;
+
+    for (int step = 0; step < PIECE_STEPS; step++) {
+        value = value * value + 1;
+        __asm__ volatile("" : "+r"(value));
+    }
+}
+
+struct spin_result spin_measure(int64_t duration_ns)
+{
+    const size_t capacity = (size_t)(duration_ns / PIECE_MIN_NS) + 1;
+    AUTO_FREE int64_t *times_ns = xreallocarray(NULL, capacity, sizeof *times_ns);
+    size_t count = 0;
+
+    memset(times_ns, 0xff, capacity * sizeof *times_ns); /* a page fault would count as a gap */
+    int64_t last_ns = clock_monotonic_ns();
+    for (const int64_t end_ns = last_ns + duration_ns; last_ns < end_ns && count < capacity;) {
+        work_one_piece();
+        const int64_t now_ns = clock_monotonic_ns();
+        times_ns[count++] = now_ns - last_ns;
+        last_ns = now_ns;
+    }
+    return spin_analyse(times_ns, count);
+}
+
+static int ascending(const void *a, const void *b)
+{
+    const int64_t *x = a, *y = b;
+
+    return (*x > *y) - (*x < *y);
+}
+
+/* The value that `fraction` of the others lie below. `count` is at least 1. */
+static int64_t ranked(const int64_t *values, size_t count, double fraction)
+{
+    AUTO_FREE int64_t *sorted = xreallocarray(NULL, count, sizeof *sorted);
+
+    memcpy(sorted, values, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, ascending);
+    return sorted[lround(fraction * (double)(count - 1))];
+}
+
+static int64_t sum(const int64_t *values, size_t count)
+{
+    int64_t total = 0;
+
+    for (size_t i = 0; i < count; i++)
+        total += values[i];
+    return total;
+}
+
+/* A window's median leaves its interruptions out, and so tells the speed at that moment. */
+static double speed_spread(const int64_t *times_ns, size_t windows, size_t width)
+{
+    AUTO_FREE int64_t *medians_ns = xcalloc(windows, sizeof *medians_ns);
+
+    for (size_t i = 0; i < windows; i++)
+        medians_ns[i] = ranked(times_ns + i * width, width, 0.5);
+
+    const int64_t fast_ns = ranked(medians_ns, windows, 0.05);
+    return fast_ns > 0 ? (double)ranked(medians_ns, windows, 0.95) / (double)fast_ns - 1 : NAN;
+}
+
+static void pair_windows(const int64_t *times_ns, size_t windows, size_t width,
+                         struct spin_result *out)
+{
+    for (size_t i = 0; i + 1 < windows; i += 2) {
+        const int64_t *first = times_ns + i * width;
+        const double ratio = log((double)sum(first, width) / (double)sum(first + width, width));
+
+        if (isfinite(ratio)) {
+            out->pair_squares += ratio * ratio;
+            out->pairs++;
+        }
+    }
+}
+
+struct spin_result spin_analyse(const int64_t *times_ns, size_t count)
+{
+    struct spin_result result = {.speed_spread = NAN};
+    const int64_t usual_ns = count ? ranked(times_ns, count, 0.5) : 0;
+
+    if (usual_ns <= 0) /* a clock as coarse as jiffies */
+        return result;
+    result.total_ns = sum(times_ns, count);
+    for (size_t i = 0; i < count; i++) {
+        const int64_t gap_ns = times_ns[i] > GAP_FACTOR * usual_ns ? times_ns[i] - usual_ns : 0;
+
+        result.lost_ns += gap_ns;
+        if (gap_ns > result.longest_gap_ns)
+            result.longest_gap_ns = gap_ns;
+    }
+
+    const size_t width = (size_t)(WINDOW_NS / usual_ns) + 1, windows = count / width;
+    if (windows >= WINDOWS_MIN)
+        result.speed_spread = speed_spread(times_ns, windows, width);
+    pair_windows(times_ns, windows, width, &result);
+    return result;
+}
+
+void spin_result_add(struct spin_result *total, const struct spin_result *more)
+{
+    total->speed_spread =
+        total->total_ns ? fmax(total->speed_spread, more->speed_spread) : more->speed_spread;
+    total->total_ns += more->total_ns;
+    total->lost_ns += more->lost_ns;
+    if (more->longest_gap_ns > total->longest_gap_ns)
+        total->longest_gap_ns = more->longest_gap_ns;
+    total->pair_squares += more->pair_squares;
+    total->pairs += more->pairs;
+}
+
+double spin_jitter(const struct spin_result *result)
+{
+    return result->total_ns ? (double)result->lost_ns / (double)result->total_ns : NAN;
+}
+
+double spin_resolution(const struct spin_result *result)
+{
+    if (result->pairs < WINDOWS_MIN)
+        return NAN;
+
+    /* Both halves of a pair are the same work, so the mean log ratio is known to be 0. */
+    const double variance = result->pair_squares / (double)result->pairs;
+    return expm1(DETECTION_QUANTILES * sqrt(variance / SPIN_RESOLUTION_ROUNDS));
+}
 
 static bool move_to(int cpu)
 {

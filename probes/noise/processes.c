@@ -7,7 +7,6 @@
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "probes/noise/totals.h"
 
 enum {
     ANCESTORS_MAX = 256, /* the table is not read in one instant, so parents can form a loop */
@@ -156,7 +155,8 @@ struct process_usage process_usage_between(const struct process_table *before,
 
     for (size_t i = 0; i < after->count; i++) {
         const struct task_stat *now = &after->items[i], *old = twin(before, now);
-        const int64_t itself_ns = totals_growth(old ? old->cpu_ns : 0, now->cpu_ns);
+        const int64_t earlier_ns = old ? old->cpu_ns : 0;
+        const int64_t itself_ns = now->cpu_ns > earlier_ns ? now->cpu_ns - earlier_ns : 0;
         const int64_t used_ns = itself_ns + (children_ns[i] > 0 ? children_ns[i] : 0);
 
         if (!used_ns || (cpus && !cpuset_has(cpus, now->cpu)))
@@ -176,7 +176,7 @@ struct process_usage process_usage_between(const struct process_table *before,
 
 char *process_usage_describe(const struct process_usage *usage, int64_t span_ns)
 {
-    AUTO(strbuf) struct strbuf text = {0};
+    struct strbuf text = {0};
 
     for (size_t i = 0; span_ns > 0 && i < usage->count && i < DESCRIBED_MAX; i++) {
         const double percent = 100.0 * (double)usage->busiest[i].cpu_ns / (double)span_ns;
@@ -186,5 +186,5 @@ char *process_usage_describe(const struct process_usage *usage, int64_t span_ns)
             break;
         strbuf_item(&text, ", ", "%s %.0f%%", name, percent);
     }
-    return xstrdup(strbuf_text(&text));
+    return strbuf_take(&text);
 }

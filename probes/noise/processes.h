@@ -1,7 +1,6 @@
 /* Who used the CPUs between two looks at the process table. */
 #pragma once
 
-#include "probes/machine/sysroot.h"
 #include "probes/machine/task_stat.h"
 
 enum {

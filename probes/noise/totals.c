@@ -7,7 +7,6 @@
 #include "core/base/clock.h"
 #include "core/base/text.h"
 #include "probes/machine/fields.h"
-#include "probes/machine/task_stat.h"
 
 /* The columns of /proc/stat. Guests' time follows, but is already part of user and nice. */
 enum column {
@@ -60,20 +59,25 @@ static int64_t read_pressure_ns(const struct sysroot *root, const char *resource
     return total && count_read(total + strlen("total="), NS_PER_US, &ns) ? ns : TOTAL_UNKNOWN;
 }
 
-void totals_read(const struct sysroot *root, struct kernel_totals *out)
+struct kernel_totals totals_read(const struct sysroot *root, bool with_processes)
 {
     static const char *const resources[PRESSURE_KIND_COUNT] = {"cpu", "memory", "io"};
+    struct kernel_totals totals = {.time_ns = clock_monotonic_ns()};
     AUTO_FREE char *stat = sysroot_text(root, "proc/stat");
 
     for (const char *line = stat; line && text_starts(line, "cpu"); line = line_next(line))
-        add_cpu(out, line + strlen("cpu"));
+        add_cpu(&totals, line + strlen("cpu"));
     for (int kind = 0; kind < PRESSURE_KIND_COUNT; kind++)
-        out->pressure_ns[kind] = read_pressure_ns(root, resources[kind]);
+        totals.pressure_ns[kind] = read_pressure_ns(root, resources[kind]);
+    if (with_processes)
+        process_table_read(root, &totals.processes);
+    return totals;
 }
 
 void kernel_totals_clear(struct kernel_totals *totals)
 {
     free(totals->cpus);
+    process_table_clear(&totals->processes);
     *totals = (struct kernel_totals){0};
 }
 
@@ -122,7 +126,8 @@ double cpu_time_steal(const struct cpu_time *time)
 }
 
 double totals_pressure(const struct kernel_totals *before, const struct kernel_totals *after,
-                       enum pressure_kind kind, int64_t span_ns)
+                       enum pressure_kind kind)
 {
-    return fraction(totals_growth(before->pressure_ns[kind], after->pressure_ns[kind]), span_ns);
+    return fraction(totals_growth(before->pressure_ns[kind], after->pressure_ns[kind]),
+                    after->time_ns - before->time_ns);
 }

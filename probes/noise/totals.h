@@ -1,7 +1,7 @@
 /* The kernel's running totals of CPU time and of pressure. Only their differences mean anything. */
 #pragma once
 
-#include "probes/machine/sysroot.h"
+#include "probes/noise/processes.h"
 
 enum {
     TOTAL_UNKNOWN = -1 /* as field_count gives it */
@@ -24,14 +24,15 @@ struct cpu_time {
 
 /* `{0}` is empty. */
 struct kernel_totals {
+    int64_t time_ns;       /* when they were read, on the monotonic clock */
     struct cpuset online;  /* empty if /proc/stat cannot be read */
     struct cpu_time *cpus; /* indexed by CPU number */
     size_t cpu_count;
     int64_t pressure_ns[PRESSURE_KIND_COUNT]; /* in which some task stalled; or TOTAL_UNKNOWN */
+    struct process_table processes;           /* empty unless they were asked for */
 };
 
-/* `out` must be empty. */
-void totals_read(const struct sysroot *root, struct kernel_totals *out);
+struct kernel_totals totals_read(const struct sysroot *root, bool with_processes);
 void kernel_totals_clear(struct kernel_totals *totals);
 
 /* What one CPU did between two readings. All zero unless it was online in both. */
@@ -46,7 +47,7 @@ struct cpu_time totals_cpus(const struct kernel_totals *before, const struct ker
 double cpu_time_load(const struct cpu_time *time);
 double cpu_time_steal(const struct cpu_time *time);
 double totals_pressure(const struct kernel_totals *before, const struct kernel_totals *after,
-                       enum pressure_kind kind, int64_t span_ns);
+                       enum pressure_kind kind);
 
 /* How much a total grew; TOTAL_UNKNOWN if either end is. A total that was reset grew by 0. */
 int64_t totals_growth(int64_t before, int64_t after);

@@ -8,16 +8,13 @@
 #include "probes/machine/fields.h"
 #include "probes/machine/topics/cgroup.h"
 #include "probes/machine/topics/thermal.h"
-#include "probes/noise/processes.h"
 #include "probes/noise/totals.h"
 
 /* The totals are TOTAL_UNKNOWN where the kernel does not keep them. */
 struct noise_watch {
-    int64_t time_ns;
     struct cpuset cpus;
     struct cpuset siblings; /* on the same cores, but not among `cpus` */
     struct kernel_totals totals;
-    struct process_table processes;
     struct throttle_counts throttles;
     int64_t quota_ns, swapped_bytes;
 };
@@ -64,9 +61,8 @@ struct noise_watch *noise_watch_read(const struct sysroot *root, const struct cp
 {
     struct noise_watch *watch = xcalloc(1, sizeof *watch);
 
-    watch->time_ns = time_ns;
-    totals_read(root, &watch->totals);
-    process_table_read(root, &watch->processes);
+    watch->totals = totals_read(root, true);
+    watch->totals.time_ns = time_ns;
     watch->cpus = *cpus;
     watch->siblings = read_siblings(root, cpus, &watch->totals.online);
     throttle_counts_read(root, cpus, &watch->throttles);
@@ -80,9 +76,13 @@ void noise_watch_free(struct noise_watch *watch)
     if (!watch)
         return;
     kernel_totals_clear(&watch->totals);
-    process_table_clear(&watch->processes);
     throttle_counts_clear(&watch->throttles);
     free(watch);
+}
+
+static int64_t span_ns(const struct noise_watch *before, const struct noise_watch *after)
+{
+    return after->totals.time_ns - before->totals.time_ns;
 }
 
 static void set_total(struct facts *out, enum fact_id id, int64_t value, const char *why_unknown)
@@ -97,15 +97,15 @@ static void compare_processes(const struct noise_watch *before, const struct noi
                               int64_t others_ns, struct facts *out)
 {
     struct process_usage usage =
-        process_usage_between(&before->processes, &after->processes, &before->cpus);
+        process_usage_between(&before->totals.processes, &after->totals.processes, &before->cpus);
 
     /* What is left of the CPUs' totals also holds the processes that are hidden from us. */
     others_ns -= usage.own_ns;
     /* If those that last ran there explain little of it, the cause has moved to another CPU. */
     if (others_ns > 2 * usage.others_ns + NOISE_ROUNDING_NS)
-        usage = process_usage_between(&before->processes, &after->processes, NULL);
+        usage = process_usage_between(&before->totals.processes, &after->totals.processes, NULL);
 
-    AUTO_FREE char *busiest = process_usage_describe(&usage, after->time_ns - before->time_ns);
+    AUTO_FREE char *busiest = process_usage_describe(&usage, span_ns(before, after));
     facts_set_integer(out, FACT_NOISE_OTHER_TIME, others_ns > 0 ? others_ns : 0);
     facts_set_text(out, FACT_NOISE_BUSIEST, busiest);
 }
@@ -133,7 +133,7 @@ static void compare_cpu_times(const struct noise_watch *before, const struct noi
                                        FACT_NOISE_STEAL_TIME, FACT_NOISE_SIBLING_CPU,
                                        FACT_NOISE_SIBLING_LOAD};
     const struct cpu_time time = totals_cpus(&before->totals, &after->totals, &before->cpus);
-    const char *obstacle = after->time_ns - before->time_ns < NOISE_SPAN_MIN_NS
+    const char *obstacle = span_ns(before, after) < NOISE_SPAN_MIN_NS
                                ? "over too soon for the kernel's CPU accounting to tell"
                            : !time.total_ns ? "/proc/stat does not count the time of these CPUs"
                                             : NULL;
@@ -154,8 +154,7 @@ static void compare_pressure(const struct noise_watch *before, const struct nois
         FACT_NOISE_PRESSURE_CPU, FACT_NOISE_PRESSURE_MEMORY, FACT_NOISE_PRESSURE_IO};
 
     for (enum pressure_kind kind = 0; kind < PRESSURE_KIND_COUNT; kind++) {
-        const double share = totals_pressure(&before->totals, &after->totals, kind,
-                                             after->time_ns - before->time_ns);
+        const double share = totals_pressure(&before->totals, &after->totals, kind);
 
         if (isnan(share))
             facts_mark(out, ids[kind], FACT_ABSENT, "this kernel does not report pressure");
@@ -169,7 +168,7 @@ void noise_watch_compare(const struct noise_watch *before, const struct noise_wa
 {
     int64_t throttles = TOTAL_UNKNOWN;
 
-    facts_set_integer(out, FACT_NOISE_SPAN, after->time_ns - before->time_ns);
+    facts_set_integer(out, FACT_NOISE_SPAN, span_ns(before, after));
     facts_set_cpus(out, FACT_NOISE_CPUS, &before->cpus);
     facts_set_cpus(out, FACT_NOISE_SIBLINGS, &before->siblings);
     compare_cpu_times(before, after, own_cpu_ns, out);
@@ -194,9 +193,7 @@ struct noise_watch *noise_watch_start(const struct cpuset *cpus)
 
 void noise_watch_finish(const struct noise_watch *watch, int64_t own_cpu_ns, struct facts *out)
 {
-    SCOPED(noise_watch) after =
-        watch ? noise_watch_read(&sysroot_live, &watch->cpus, clock_monotonic_ns()) : NULL;
+    SCOPED(noise_watch) after = noise_watch_read(&sysroot_live, &watch->cpus, clock_monotonic_ns());
 
-    if (after)
-        noise_watch_compare(watch, after, own_cpu_ns, out);
+    noise_watch_compare(watch, after, own_cpu_ns, out);
 }

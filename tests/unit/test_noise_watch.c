@@ -311,10 +311,10 @@ TEST(live_readings_cover_the_time_since_the_last)
     scratch_write(machine.tree, SYS_CPU "/cpu0/cpufreq/scaling_cur_freq", "1000000");
     scratch_write(machine.tree, SYS_CPU "/cpu3/cpufreq/scaling_cur_freq", "3000000");
 
-    SCOPED(live_sampler) sampler = live_sampler_new(machine.root, LIVE_PROCESSES);
+    AUTO(kernel_totals) struct kernel_totals last = totals_read(machine.root, true);
     set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{0, 0}, {80, 20}});
     set_process(&machine, hog, 80, 0);
-    live_sample(sampler, LIVE_PROCESSES | LIVE_FREQUENCY | LIVE_JITTER, &reading);
+    live_sample(machine.root, LIVE_PROCESSES | LIVE_FREQUENCY | LIVE_JITTER, &last, &reading);
     assert_int_equal(reading.cpu_count, 4);
     assert_close(reading.cpus[1].load, 0.8, 1e-12);
     assert_close(reading.load, 0.2, 1e-12);
@@ -323,7 +323,7 @@ TEST(live_readings_cover_the_time_since_the_last)
     assert_string_equal(reading.processes.busiest[0].name, "hog");
     assert_true(isnan(reading.cpus[1].frequency_khz) && isnan(reading.jitter));
 
-    live_sample(sampler, 0, &reading);
+    live_sample(machine.root, 0, &last, &reading);
     assert_true(isnan(reading.load) && isnan(reading.frequency_khz) && !reading.has_processes);
 }
 

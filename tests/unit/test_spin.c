@@ -1,6 +1,6 @@
 #include "auditor/rules/rule.h"
 #include "core/base/clock.h"
-#include "probes/noise/spin.h"
+#include "probes/noise/measure.h"
 #include "tests/unit/support/unit.h"
 
 enum {

@@ -51,7 +51,7 @@ enum folding {
 };
 
 struct live_state {
-    struct live_sampler *sampler;
+    struct kernel_totals totals; /* at the last reading */
     struct live_reading reading;
     double past[GAUGE_COUNT][READINGS_KEPT]; /* the newest first */
     int kept;
@@ -64,13 +64,13 @@ static void live_open(void *raw, struct board *board)
 {
     struct live_state *state = raw;
 
-    live_sampler_free(state->sampler);
-    state->sampler = live_sampler_new(board->root, LIVE_PROCESSES);
+    kernel_totals_clear(&state->totals);
+    state->totals = totals_read(board->root, true);
     if (!state->reading.cpu_count) {
         /* Only to list the CPUs: no time has passed for a load. */
-        SCOPED(live_sampler) lister = live_sampler_new(board->root, 0);
+        AUTO(kernel_totals) struct kernel_totals now = totals_read(board->root, false);
 
-        live_sample(lister, LIVE_FREQUENCY, &state->reading);
+        live_sample(board->root, LIVE_FREQUENCY, &now, &state->reading);
     }
     board->tick_at_ns = clock_monotonic_ns() + FIRST_SPAN_NS;
 }
@@ -80,8 +80,8 @@ static void live_tick(void *raw, struct board *board)
     struct live_state *state = raw;
     const unsigned spin = board_is_yielding(board) ? 0 : LIVE_JITTER;
 
-    live_sample(state->sampler, LIVE_FREQUENCY | LIVE_TEMPERATURE | LIVE_PROCESSES | spin,
-                &state->reading);
+    live_sample(board->root, LIVE_FREQUENCY | LIVE_TEMPERATURE | LIVE_PROCESSES | spin,
+                &state->totals, &state->reading);
     for (size_t i = 0; i < GAUGE_COUNT; i++) {
         double *past = state->past[i];
 
@@ -245,7 +245,7 @@ static void live_clear(void *raw)
 {
     struct live_state *state = raw;
 
-    live_sampler_free(state->sampler);
+    kernel_totals_clear(&state->totals);
     live_reading_clear(&state->reading);
     pager_clear(&state->cpus);
 }

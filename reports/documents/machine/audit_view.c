@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/model/run.h"
-#include "probes/noise/spin.h"
+#include "probes/noise/measure.h"
 #include "reports/documents/result/differences.h"
 
 static void describe_machine(struct document *document, const struct facts *facts)
