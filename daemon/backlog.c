@@ -70,31 +70,27 @@ static void add_changes(struct backlog *backlog, const struct facts *before,
     }
 }
 
-struct backlog *backlog_new(const char *host, const char *boot_id, const struct facts *facts,
-                            int64_t time_ns)
+struct backlog backlog_begin(const char *host, const char *boot_id, const struct facts *facts,
+                             int64_t time_ns)
 {
-    struct backlog *backlog = xmalloc(sizeof *backlog);
+    struct backlog backlog = {.host = xstrdup(host),
+                              .boot_id = xstrdup(boot_id ? boot_id : ""),
+                              .seen = last_known(facts, NULL),
+                              .first = last_known(facts, NULL),
+                              .started_ns = time_ns};
 
-    *backlog = (struct backlog){.host = xstrdup(host),
-                                .boot_id = xstrdup(boot_id ? boot_id : ""),
-                                .seen = last_known(facts, NULL),
-                                .first = last_known(facts, NULL),
-                                .started_ns = time_ns};
-    add_event(backlog, EVENT_START, time_ns);
+    add_event(&backlog, EVENT_START, time_ns);
     return backlog;
 }
 
-void backlog_free(struct backlog *backlog)
+void backlog_clear(struct backlog *backlog)
 {
-    if (!backlog)
-        return;
     free(backlog->host);
     free(backlog->boot_id);
     events_clear(&backlog->events);
     machine_samples_clear(&backlog->samples);
     facts_free(backlog->seen);
     facts_free(backlog->first);
-    free(backlog);
 }
 
 void backlog_add_audit(struct backlog *backlog, const struct facts *facts, int64_t time_ns)

@@ -20,10 +20,9 @@ struct backlog {
 };
 
 /* Begins with a start event. `boot_id` may be NULL. */
-struct backlog *backlog_new(const char *host, const char *boot_id, const struct facts *facts,
-                            int64_t time_ns);
-void backlog_free(struct backlog *backlog);
-DEFINE_SCOPED(backlog);
+struct backlog backlog_begin(const char *host, const char *boot_id, const struct facts *facts,
+                             int64_t time_ns);
+void backlog_clear(struct backlog *backlog);
 
 /* Adds an event for each setting that differs from its last known value. */
 void backlog_add_audit(struct backlog *backlog, const struct facts *facts, int64_t time_ns);

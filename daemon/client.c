@@ -42,7 +42,7 @@ static int exchange(const char *socket_path, enum request request, int64_t deadl
 {
     AUTO_CLOSE int fd = socket_connect(socket_path);
     AUTO(strbuf) struct strbuf reply = {0};
-    const char *line = request_line(request);
+    const char *line = request_lines[request];
 
     if (fd < 0)
         return descriptor_take(&fd);

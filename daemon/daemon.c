@@ -2,58 +2,139 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/parse.h"
 #include "daemon/instance.h"
-#include "daemon/server.h"
+#include "daemon/socket.h"
 #include "daemon/status.h"
 
+#define PATIENCE_NS (5 * NS_PER_S) /* for a whole exchange, so that dribbling does not help */
+
 enum {
-    POLL_SIGNALS = SERVER_DESCRIPTORS,
+    CLIENTS_MAX = 16, /* one more pushes out the oldest */
+    /* The descriptors that are polled, after those of the clients. */
+    POLL_LISTENER = CLIENTS_MAX,
+    POLL_SIGNALS,
     POLL_TRIPWIRE,
     POLL_COUNT,
+};
+
+/* It is served from within the one poll loop, and never waited for. `{0}` is a free place. */
+struct client {
+    int64_t deadline_ns; /* never 0 in a place that is taken */
+    int fd;
+    char request[REQUEST_SIZE];
+    size_t received;
+    char *reply; /* NULL until the request is whole */
+    size_t sent;
 };
 
 struct daemon {
     const struct monitor_config *config;
     int signals;
     struct instance instance;
-    struct server server; /* closed while its socket cannot be made again */
-    struct monitor *monitor;
+    struct listener listener; /* closed while its socket cannot be made again */
+    struct client clients[CLIENTS_MAX];
+    struct monitor monitor;
 };
+
+static void dismiss(struct client *client)
+{
+    if (client->deadline_ns)
+        close(client->fd);
+    free(client->reply);
+    *client = (struct client){0};
+}
+
+static void stop_listening(struct daemon *daemon)
+{
+    for (size_t i = 0; i < CLIENTS_MAX; i++)
+        dismiss(&daemon->clients[i]);
+    listener_clear(&daemon->listener);
+}
+
+static int start_listening(struct daemon *daemon, struct error *err)
+{
+    stop_listening(daemon);
+
+    int rc = listener_open(daemon->config->history, &daemon->listener, err);
+    if (rc == 0 && (rc = instance_publish(&daemon->instance, daemon->listener.path, err)) < 0)
+        stop_listening(daemon);
+    return rc;
+}
 
 static void daemon_clear(struct daemon *daemon)
 {
-    monitor_free(TAKE(daemon->monitor));
-    server_clear(&daemon->server);
+    monitor_clear(&daemon->monitor);
+    stop_listening(daemon);
     instance_clear(&daemon->instance);
     descriptor_drop(&daemon->signals);
 }
 
-static json_t *answer(enum request request, void *context)
+/* This and the next give false when the exchange is over, for better or worse. */
+static bool receive(struct daemon *daemon, struct client *client)
 {
-    const struct daemon *daemon = context;
+    const ssize_t got = read(client->fd, client->request + client->received,
+                             sizeof client->request - client->received);
 
+    if (got <= 0)
+        return got < 0 && errno == EAGAIN;
+    client->received += (size_t)got;
+
+    const enum request request = request_parse(client->request, client->received);
+    if (request == REQUEST_PARTIAL || request == REQUEST_GARBLED)
+        return request == REQUEST_PARTIAL;
     if (request == REQUEST_SYNC && instance_stands(&daemon->instance))
-        monitor_sync(daemon->monitor);
-    return status_json(daemon->monitor, daemon->server.path);
+        monitor_sync(&daemon->monitor);
+
+    json_t *reply = status_json(&daemon->monitor, daemon->listener.path);
+    client->reply = json_dumps(reply, JSON_COMPACT);
+    json_decref(reply);
+    return client->reply != NULL;
 }
 
-static int open_server(struct daemon *daemon, struct error *err)
+static bool respond(struct client *client)
 {
-    server_clear(&daemon->server);
+    const char *rest = client->reply + client->sent;
+    const ssize_t put = send(client->fd, rest, strlen(rest), MSG_NOSIGNAL);
 
-    int rc = server_open(&daemon->server, daemon->config->history, answer, daemon, err);
-    if (rc == 0 && (rc = instance_publish(&daemon->instance, daemon->server.path, err)) < 0)
-        server_clear(&daemon->server);
-    return rc;
+    if (put < 0)
+        return errno == EAGAIN;
+    client->sent += (size_t)put;
+    return rest[put] != '\0';
+}
+
+static void attend(struct daemon *daemon, struct client *client)
+{
+    if ((!client->reply && !receive(daemon, client)) || (client->reply && !respond(client)))
+        dismiss(client);
+}
+
+/* One at a time, so that a flood of them cannot keep the loop from its other work. */
+static void admit(struct daemon *daemon, int64_t now_ns)
+{
+    AUTO_CLOSE int fd = accept4(daemon->listener.fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    struct client *place = &daemon->clients[0];
+
+    if (fd < 0 || !socket_trusts(fd))
+        return;
+    for (size_t i = 1; i < CLIENTS_MAX; i++)
+        if (daemon->clients[i].deadline_ns < place->deadline_ns)
+            place = &daemon->clients[i];
+    dismiss(place);
+    place->fd = descriptor_take(&fd);
+    place->deadline_ns = now_ns + PATIENCE_NS;
+    attend(daemon, place);
 }
 
 static int catch_signals(struct error *err)
@@ -84,7 +165,7 @@ static int begin(struct daemon *daemon, struct error *err)
 
     if (rc < 0 || (rc = folder_make(folder, 0700, err)) < 0 ||
         (rc = instance_take(history, &daemon->instance, err)) < 0 ||
-        (rc = open_server(daemon, err)) < 0)
+        (rc = start_listening(daemon, err)) < 0)
         return rc;
     return monitor_open(daemon->config, &daemon->monitor, err);
 }
@@ -101,24 +182,31 @@ static int take_step(struct daemon *daemon, bool woken, struct error *err)
         if (rc < 0)
             return rc;
     }
-    monitor_step(daemon->monitor, woken);
-    if (!claimed || !server_reachable(&daemon->server))
-        monitor_note(daemon->monitor, TASK_SOCKET, open_server(daemon, err), err);
+    monitor_step(&daemon->monitor, woken);
+    if (!claimed || !listener_stands(&daemon->listener))
+        monitor_note(&daemon->monitor, TASK_SOCKET, start_listening(daemon, err), err);
     return 0;
 }
 
 static void wait_for_work(const struct daemon *daemon, struct pollfd fds[static POLL_COUNT])
 {
-    const struct monitor *monitor = daemon->monitor;
+    const struct monitor *monitor = &daemon->monitor;
     const int64_t now_ns = clock_monotonic_ns();
-    int64_t until_ns = INT64_MAX;
+    int64_t until_ns = monitor->look_due_ns;
 
     for (size_t i = 0; i < POLL_COUNT; i++)
         fds[i] = (struct pollfd){.fd = -1, .events = POLLIN};
-    if (daemon->server.path)
-        until_ns = server_prepare(&daemon->server, fds);
-    if (monitor->look_due_ns < until_ns)
-        until_ns = monitor->look_due_ns;
+    for (size_t i = 0; i < CLIENTS_MAX; i++) {
+        const struct client *client = &daemon->clients[i];
+
+        if (!client->deadline_ns)
+            continue;
+        fds[i] = (struct pollfd){.fd = client->fd, .events = client->reply ? POLLOUT : POLLIN};
+        if (client->deadline_ns < until_ns)
+            until_ns = client->deadline_ns;
+    }
+    if (daemon->listener.path)
+        fds[POLL_LISTENER].fd = daemon->listener.fd;
     fds[POLL_SIGNALS].fd = daemon->signals;
     if (now_ns >= monitor->rested_ns)
         fds[POLL_TRIPWIRE].fd = monitor->tripwire.inotify;
@@ -136,12 +224,18 @@ static int serve(struct daemon *daemon, struct error *err)
 
         wait_for_work(daemon, fds);
         if (fds[POLL_SIGNALS].revents)
-            return monitor_finish(daemon->monitor, err);
+            return monitor_finish(&daemon->monitor, err);
 
         const int64_t now_ns = clock_monotonic_ns();
-        if (daemon->server.path)
-            server_serve(&daemon->server, fds, now_ns);
-        if (fds[POLL_TRIPWIRE].revents || now_ns >= daemon->monitor->look_due_ns) {
+        for (size_t i = 0; i < CLIENTS_MAX; i++) {
+            if (fds[i].revents)
+                attend(daemon, &daemon->clients[i]);
+            if (now_ns >= daemon->clients[i].deadline_ns)
+                dismiss(&daemon->clients[i]);
+        }
+        if (fds[POLL_LISTENER].revents)
+            admit(daemon, now_ns);
+        if (fds[POLL_TRIPWIRE].revents || now_ns >= daemon->monitor.look_due_ns) {
             const int rc = take_step(daemon, fds[POLL_TRIPWIRE].revents != 0, err);
 
             if (rc < 0)

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "auditor/experiment/lock.h"
 #include "auditor/rules/audit.h"
@@ -123,7 +122,7 @@ static int audit(struct monitor *monitor, struct error *err)
     const struct machine_request request = {.cpus = audited_cpus(monitor)};
     const int64_t time_ns = clock_wall_ns();
     SCOPED(facts) facts = facts_new();
-    AUTO(findings) struct findings findings = {0};
+    struct findings findings = {0}; /* stays empty if the audit fails */
     const int rc = audit_machine(config->sysroot, &request, facts, &findings, err);
 
     monitor->unsettled = tripwire_tripped(&monitor->tripwire);
@@ -132,7 +131,7 @@ static int audit(struct monitor *monitor, struct error *err)
     policy_apply(config->policy, &findings);
     findings_sort(&findings);
     findings_clear(&monitor->findings);
-    findings_extend(&monitor->findings, &findings);
+    monitor->findings = findings;
     facts_free(monitor->facts);
     monitor->facts = TAKE(facts);
     monitor->audited_ns = time_ns;
@@ -151,7 +150,7 @@ static void audit_again(struct monitor *monitor)
 
     const int rc = audit(monitor, &err);
     if (rc == 0)
-        backlog_add_audit(monitor->backlog, monitor->facts, monitor->audited_ns);
+        backlog_add_audit(&monitor->backlog, monitor->facts, monitor->audited_ns);
     monitor_note(monitor, TASK_AUDIT, rc, &err);
     monitor->audit_due_ns = next_due_ns(monitor, &audit_pace, began_ns);
 }
@@ -164,7 +163,7 @@ static void note_settings(struct monitor *monitor)
     SCOPED(facts) facts = facts_new();
 
     if (machine_observe(monitor->root, &request, facts, NULL) == 0)
-        backlog_add_audit(monitor->backlog, facts, time_ns);
+        backlog_add_audit(&monitor->backlog, facts, time_ns);
     monitor->unsettled = tripwire_tripped(&monitor->tripwire);
     monitor->audit_due_ns = 0;
 }
@@ -176,7 +175,7 @@ static void sample(struct monitor *monitor)
 
     live_sample(monitor->root, monitor->holding_back ? 0 : FULL_READING, &monitor->totals,
                 &reading);
-    backlog_add_reading(monitor->backlog, &reading);
+    backlog_add_reading(&monitor->backlog, &reading);
     monitor->sample_due_ns = next_due_ns(monitor, &sample_pace, began_ns);
 }
 
@@ -185,7 +184,7 @@ static int store(struct monitor *monitor, struct error *err)
     const int64_t began_ns = cpu_time_ns();
     const struct monitor_config *config = monitor->config;
     AUTO(events) struct events stored = {0};
-    const int rc = backlog_store(monitor->backlog, config->history,
+    const int rc = backlog_store(&monitor->backlog, config->history,
                                  clock_wall_ns() - config->keep_ns, &stored, err);
 
     for (size_t i = 0; i < stored.count; i++) {
@@ -200,14 +199,6 @@ static int store(struct monitor *monitor, struct error *err)
     return rc;
 }
 
-static int publish(struct monitor *monitor, struct error *err)
-{
-    AUTO_FREE char *text = prometheus_text(monitor->facts, &monitor->findings, monitor->audited_ns);
-
-    monitor->unpublished = false; /* after a failure, the next audit tries again */
-    return file_replace(monitor->config->prometheus, text, strlen(text), err);
-}
-
 static void heed_lock(struct monitor *monitor)
 {
     struct lock_holder holder;
@@ -218,7 +209,7 @@ static void heed_lock(struct monitor *monitor)
 
 static void write_out(struct monitor *monitor)
 {
-    const struct backlog *backlog = monitor->backlog;
+    const struct backlog *backlog = &monitor->backlog;
     const int64_t now_ns = clock_monotonic_ns();
     const bool due =
         now_ns >= monitor->retry_due_ns &&
@@ -229,8 +220,13 @@ static void write_out(struct monitor *monitor)
         heed_lock(monitor); /* a benchmark may have begun during the reading */
     if (monitor->holding_back)
         return;
-    if (monitor->unpublished)
-        monitor_note(monitor, TASK_PROMETHEUS, publish(monitor, &err), &err);
+    if (monitor->unpublished) {
+        const int rc = prometheus_write(monitor->config->prometheus, monitor->facts,
+                                        &monitor->findings, monitor->audited_ns, &err);
+
+        monitor->unpublished = false; /* after a failure, the next audit tries again */
+        monitor_note(monitor, TASK_PROMETHEUS, rc, &err);
+    }
     if (due)
         monitor_note(monitor, TASK_STORE, store(monitor, &err), &err);
 }
@@ -292,9 +288,8 @@ static int try_outputs(struct monitor *monitor, struct error *err)
     return 0;
 }
 
-int monitor_open(const struct monitor_config *config, struct monitor **out, struct error *err)
+int monitor_open(const struct monitor_config *config, struct monitor *monitor, struct error *err)
 {
-    SCOPED(monitor) monitor = xcalloc(1, sizeof *monitor);
     int rc = sysroot_open(config->sysroot, &monitor->root, err);
 
     monitor->config = config;
@@ -310,14 +305,12 @@ int monitor_open(const struct monitor_config *config, struct monitor **out, stru
         return rc;
 
     AUTO_FREE char *boot_id = sysroot_text(monitor->root, "proc/sys/kernel/random/boot_id");
-    monitor->backlog = backlog_new(host_name().text, boot_id, monitor->facts, monitor->audited_ns);
+    monitor->backlog =
+        backlog_begin(host_name().text, boot_id, monitor->facts, monitor->audited_ns);
     monitor->totals = totals_read(monitor->root, !monitor->holding_back);
     monitor->audit_due_ns = next_due_ns(monitor, &audit_pace, cpu_time_ns());
     monitor->sample_due_ns = next_due_ns(monitor, &sample_pace, cpu_time_ns());
-    if ((rc = try_outputs(monitor, err)) < 0)
-        return rc;
-    *out = TAKE(monitor);
-    return 0;
+    return try_outputs(monitor, err);
 }
 
 int monitor_finish(struct monitor *monitor, struct error *err)
@@ -326,23 +319,23 @@ int monitor_finish(struct monitor *monitor, struct error *err)
 
     if (tripwire_tripped(&monitor->tripwire) || monitor->unsettled)
         note_settings(monitor);
-    backlog_add_stop(monitor->backlog, clock_wall_ns());
+    backlog_add_stop(&monitor->backlog, clock_wall_ns());
     for (int attempt = 0; (rc == -EBUSY || rc == -ESTALE) && attempt < FINISH_ATTEMPTS; attempt++)
         rc = store(monitor, err);
     return rc;
 }
 
-void monitor_free(struct monitor *monitor)
+void monitor_clear(struct monitor *monitor)
 {
-    if (!monitor)
+    if (!monitor->config)
         return;
     for (int task = 0; task < MONITOR_TASK_COUNT; task++)
         free(monitor->failures[task]);
     findings_clear(&monitor->findings);
     facts_free(monitor->facts);
-    backlog_free(monitor->backlog);
+    backlog_clear(&monitor->backlog);
     kernel_totals_clear(&monitor->totals);
     tripwire_clear(&monitor->tripwire);
     sysroot_free(monitor->root);
-    free(monitor);
+    *monitor = (struct monitor){0};
 }

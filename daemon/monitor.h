@@ -25,12 +25,13 @@ enum monitor_task {
     MONITOR_TASK_COUNT,
 };
 
+/* `{0}` is closed. */
 struct monitor {
     const struct monitor_config *config;
     struct sysroot *root;
     struct tripwire tripwire;
     struct kernel_totals totals; /* at the last sample */
-    struct backlog *backlog;
+    struct backlog backlog;
     struct cpuset home;     /* where it was allowed to run when it started */
     struct cpuset reserved; /* set aside for benchmarks: isolated, tickless or named by --cpus */
     struct cpuset in_use;   /* those that the running benchmark is pinned to */
@@ -49,9 +50,8 @@ struct monitor {
 };
 
 /* Makes the first audit. Fails on what waiting would not mend, such as another program's file. */
-int monitor_open(const struct monitor_config *config, struct monitor **out, struct error *err);
-void monitor_free(struct monitor *monitor);
-DEFINE_SCOPED(monitor);
+int monitor_open(const struct monitor_config *config, struct monitor *monitor, struct error *err);
+void monitor_clear(struct monitor *monitor);
 
 /*
  * Looks at the lock and the tripwire, and does whatever else is due and allowed. `woken` tells

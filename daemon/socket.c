@@ -55,7 +55,14 @@ static struct sockaddr_un address_in(int folder, const char *name)
     return address;
 }
 
-int socket_listen(const char *history, char **out_path, struct error *err)
+static ino_t inode_of(const char *path)
+{
+    struct stat status;
+
+    return lstat(path, &status) == 0 ? status.st_ino : 0;
+}
+
+int listener_open(const char *history, struct listener *out, struct error *err)
 {
     AUTO_FREE char *path = folder_path();
     AUTO_FREE char *name = xasprintf("%.16s.sock", digest_bytes(history, strlen(history)).hex);
@@ -70,8 +77,24 @@ int socket_listen(const char *history, char **out_path, struct error *err)
     if (fd < 0 || bind(fd, (const struct sockaddr *)&address, sizeof address) < 0 ||
         listen(fd, BACKLOG) < 0)
         return error_errno(err, "cannot listen on %s/%s", path, name);
-    *out_path = xasprintf("%s/%s", path, name);
-    return descriptor_take(&fd);
+    *out = (struct listener){.fd = descriptor_take(&fd), .path = xasprintf("%s/%s", path, name)};
+    out->inode = inode_of(out->path);
+    return 0;
+}
+
+bool listener_stands(const struct listener *listener)
+{
+    return listener->inode && inode_of(listener->path) == listener->inode;
+}
+
+void listener_clear(struct listener *listener)
+{
+    if (listener_stands(listener))
+        unlink(listener->path);
+    if (listener->path)
+        close(listener->fd);
+    free(listener->path);
+    *listener = (struct listener){0};
 }
 
 int socket_connect(const char *path)
@@ -98,21 +121,16 @@ bool socket_trusts(int fd)
            (peer.uid == geteuid() || peer.uid == 0);
 }
 
-static const char *const lines[] = {[REQUEST_STATUS] = "status\n", [REQUEST_SYNC] = "sync\n"};
-
-const char *request_line(enum request request)
-{
-    return lines[request];
-}
+const char *const request_lines[] = {[REQUEST_STATUS] = "status\n", [REQUEST_SYNC] = "sync\n"};
 
 enum request request_parse(const char *bytes, size_t length)
 {
     bool partial = false;
 
-    for (enum request request = 0; request < ARRAY_LEN(lines); request++) {
-        const size_t whole = strlen(lines[request]);
+    for (enum request request = 0; request < ARRAY_LEN(request_lines); request++) {
+        const size_t whole = strlen(request_lines[request]);
 
-        if (memcmp(bytes, lines[request], length < whole ? length : whole) != 0)
+        if (memcmp(bytes, request_lines[request], length < whole ? length : whole) != 0)
             continue;
         if (length >= whole)
             return request;

@@ -4,14 +4,29 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "core/base/error.h"
 #include "reports/export/json.h"
 
+/* `{0}` is closed. */
+struct listener {
+    int fd;
+    char *path;  /* NULL while closed */
+    ino_t inode; /* of the socket's file */
+};
+
 /*
  * Listens, without blocking, in $XDG_RUNTIME_DIR/benchvet or else /tmp/benchvet-UID. The caller
- * is the history's one daemon, so a socket that is already there is stale. Returns the descriptor.
+ * is the history's one daemon, so a socket that is already there is stale.
  */
-int socket_listen(const char *history, char **out_path, struct error *err);
+int listener_open(const char *history, struct listener *out, struct error *err);
+
+/* False once the socket has been replaced, or removed as at a logout. */
+bool listener_stands(const struct listener *listener);
+
+/* Removes the socket. */
+void listener_clear(struct listener *listener);
 
 /* Returns a descriptor that does not block, or a negative errno. Root may ask anyone's daemon. */
 int socket_connect(const char *path);
@@ -31,8 +46,8 @@ enum {
     REPLY_LIMIT_BYTES = 4 << 20,
 };
 
-/* With its newline. Only for the first two. */
-const char *request_line(enum request request);
+/* Of the first two, with their newlines. */
+extern const char *const request_lines[REQUEST_PARTIAL];
 
 enum request request_parse(const char *bytes, size_t length);
 

@@ -19,8 +19,8 @@ static void put_process(json_t *status, const struct monitor *monitor)
 
     AUTO_FREE char *list = cpuset_format(&cpus);
     json_put_number(status, "pid", getpid());
-    json_put(status, "started", json_from_time(monitor->backlog->started_ns));
-    json_put_number(status, "uptime", (double)(clock_wall_ns() - monitor->backlog->started_ns));
+    json_put(status, "started", json_from_time(monitor->backlog.started_ns));
+    json_put_number(status, "uptime", (double)(clock_wall_ns() - monitor->backlog.started_ns));
     json_put_number(status, "cpu_time", (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
     json_put_number(status, "rss", resident_bytes < 0 ? NAN : (double)resident_bytes);
     json_put_text(status, "cpus", list);
@@ -39,9 +39,9 @@ json_t *status_json(const struct monitor *monitor, const char *socket_path)
     json_put_text(status, "prometheus", config->prometheus);
     json_put_number(status, "interval", (double)config->interval_ns);
     json_put(status, "holding_back", json_boolean(monitor->holding_back));
-    json_put_number(status, "pending_events", (double)monitor->backlog->events.count);
-    json_put_number(status, "pending_samples", (double)monitor->backlog->samples.count);
-    json_put_number(status, "dropped", (double)monitor->backlog->dropped);
+    json_put_number(status, "pending_events", (double)monitor->backlog.events.count);
+    json_put_number(status, "pending_samples", (double)monitor->backlog.samples.count);
+    json_put_number(status, "dropped", (double)monitor->backlog.dropped);
     for (int task = 0; task < MONITOR_TASK_COUNT; task++)
         if (monitor->failures[task])
             json_array_append_new(problems, json_from_text(monitor->failures[task]));

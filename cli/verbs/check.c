@@ -8,6 +8,7 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/session.h"
+#include "core/base/clock.h"
 #include "core/base/files.h"
 #include "probes/program/program.h"
 #include "reports/documents/machine/audit_view.h"
@@ -232,7 +233,8 @@ static int check_main(const struct invocation *call, const void *data, struct er
     else
         print_text(call, &check, options->all);
     if (options->prometheus)
-        rc = prometheus_write(options->prometheus, check.facts, &check.findings, err);
+        rc = prometheus_write(options->prometheus, check.facts, &check.findings, clock_wall_ns(),
+                              err);
     return rc < 0 ? rc : policy_fails(&check.policy, &check.findings) ? EXIT_NEGATIVE : EXIT_DONE;
 }
 

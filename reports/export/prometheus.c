@@ -28,8 +28,7 @@ static void add_label(struct strbuf *labels, const char *name, const char *value
 {
     AUTO_FREE char *valid = text_utf8(value);
 
-    strbuf_separate(labels, ",");
-    strbuf_printf(labels, "%s=\"", name);
+    strbuf_item(labels, ",", "%s=\"", name);
     /* The format has an escape for a line end, but none for the other control characters. */
     for (char *rest = valid; rest;) {
         AUTO_FREE char *line = text_printable(strsep(&rest, "\n"));
@@ -89,7 +88,8 @@ static void add_machine(struct strbuf *out, const struct facts *facts)
     strbuf_printf(out, "benchvet_machine_info{%s} 1\n", strbuf_text(&labels));
 }
 
-char *prometheus_text(const struct facts *facts, const struct findings *findings, int64_t time_ns)
+int prometheus_write(const char *path, const struct facts *facts, const struct findings *findings,
+                     int64_t time_ns, struct error *err)
 {
     AUTO(strbuf) struct strbuf out = {0};
 
@@ -99,13 +99,5 @@ char *prometheus_text(const struct facts *facts, const struct findings *findings
     add_machine(&out, facts);
     begin_gauge(&out, "benchvet_audit_timestamp_seconds", "When the audit was made.");
     strbuf_printf(&out, "benchvet_audit_timestamp_seconds %" PRId64 "\n", time_ns / NS_PER_S);
-    return strbuf_take(&out);
-}
-
-int prometheus_write(const char *path, const struct facts *facts, const struct findings *findings,
-                     struct error *err)
-{
-    AUTO_FREE char *text = prometheus_text(facts, findings, clock_wall_ns());
-
-    return file_replace(path, text, strlen(text), err);
+    return file_replace(path, out.data, out.length, err);
 }

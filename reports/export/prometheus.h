@@ -5,9 +5,6 @@
 #include "core/model/facts.h"
 #include "core/model/findings.h"
 
-/* `time_ns` is when the audit was made, since 1970. */
-char *prometheus_text(const struct facts *facts, const struct findings *findings, int64_t time_ns);
-
-/* The same for an audit made now. The file is replaced atomically. */
+/* Replaces the file atomically. `time_ns` is when the audit was made, since 1970. */
 int prometheus_write(const char *path, const struct facts *facts, const struct findings *findings,
-                     struct error *err);
+                     int64_t time_ns, struct error *err);

@@ -1,6 +1,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "core/base/files.h"
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
 #include "daemon/backlog.h"
@@ -12,7 +13,7 @@
 TEST(a_request_is_partial_until_its_newline)
 {
     for (enum request request = REQUEST_STATUS; request <= REQUEST_SYNC; request++) {
-        const char *line = request_line(request);
+        const char *line = request_lines[request];
 
         for (size_t length = 0; length < strlen(line); length++)
             assert_int_equal(request_parse(line, length), REQUEST_PARTIAL);
@@ -91,32 +92,32 @@ TEST(only_settings_of_the_machine_make_events)
     facts_set_text(facts, FACT_PROCESS_AFFINITY, "0-3");
     facts_set_real(facts, FACT_SYSTEM_LOAD, 1);
 
-    SCOPED(backlog) backlog = backlog_new("host", NULL, facts, 1);
+    AUTO(backlog) struct backlog backlog = backlog_begin("host", NULL, facts, 1);
     facts_mark(facts, FACT_CPU_TURBO, FACT_ABSENT, "the driver is being switched");
     facts_set_text(facts, FACT_PROCESS_AFFINITY, "0");
     facts_set_real(facts, FACT_SYSTEM_LOAD, 2);
-    backlog_add_audit(backlog, facts, 2);
-    assert_int_equal(backlog->events.count, 1);
+    backlog_add_audit(&backlog, facts, 2);
+    assert_int_equal(backlog.events.count, 1);
 
     facts_set_text(facts, FACT_CPU_TURBO, "on");
-    backlog_add_audit(backlog, facts, 3);
-    assert_int_equal(backlog->events.count, 2);
-    assert_string_equal(backlog->events.items[1].before, "off");
+    backlog_add_audit(&backlog, facts, 3);
+    assert_int_equal(backlog.events.count, 2);
+    assert_string_equal(backlog.events.items[1].before, "off");
 }
 
 TEST(a_full_backlog_loses_its_oldest_entries_and_counts_them)
 {
     SCOPED(facts) facts = facts_new();
-    SCOPED(backlog) backlog = backlog_new("host", NULL, facts, 0);
+    AUTO(backlog) struct backlog backlog = backlog_begin("host", NULL, facts, 0);
 
     for (int time = 1; time < BACKLOG_EVENTS_MAX + 3; time++)
-        backlog_add_stop(backlog, time);
+        backlog_add_stop(&backlog, time);
     for (int time = 0; time < BACKLOG_SAMPLES_MAX + 4; time++)
-        backlog_add_reading(backlog, &(struct live_reading){.time_ns = time});
-    assert_int_equal(backlog->events.count, BACKLOG_EVENTS_MAX);
-    assert_int_equal(backlog->events.items[0].time_ns, 3);
-    assert_int_equal(backlog->samples.items[0].time_ns, 4);
-    assert_int_equal(backlog->dropped, 7);
+        backlog_add_reading(&backlog, &(struct live_reading){.time_ns = time});
+    assert_int_equal(backlog.events.count, BACKLOG_EVENTS_MAX);
+    assert_int_equal(backlog.events.items[0].time_ns, 3);
+    assert_int_equal(backlog.samples.items[0].time_ns, 4);
+    assert_int_equal(backlog.dropped, 7);
 }
 
 TEST(prometheus_labels_are_escaped_and_no_series_repeats)
@@ -128,7 +129,13 @@ TEST(prometheus_labels_are_escaped_and_no_series_repeats)
     findings_add(&findings, "x.y", FINDING_WARN, "", NULL, NULL);
     findings_add(&findings, "x.y", FINDING_WARN, "", NULL, NULL);
 
-    AUTO_FREE char *text = prometheus_text(facts, &findings, INT64_C(7500000000));
+    SCOPED(scratch) scratch = scratch_new();
+    AUTO_FREE char *path = scratch_path(scratch, "audit.prom");
+    AUTO(strbuf) struct strbuf written = {0};
+    assert_int_equal(prometheus_write(path, facts, &findings, INT64_C(7500000000), NULL), 0);
+    assert_int_equal(file_read(path, 1 << 20, &written, NULL), 0);
+
+    const char *text = strbuf_text(&written);
     assert_contains(text, "cpu=\"a\\\"b\\\\c\\nd\xef\xbf\xbd\\\\x1b\\\\x0d\",kernel=\"unknown\"");
     assert_contains(text, "benchvet_findings{status=\"warn\"} 2\n");
     assert_contains(text, "gauge\nbenchvet_rule_status{rule=\"x.y\",status=\"warn\"} 1\n# HELP");
