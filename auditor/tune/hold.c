@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "auditor/tune/summary.h"
 #include "auditor/tune/tuner.h"
 #include "core/base/label.h"
 #include "core/base/parse.h"
@@ -67,25 +66,32 @@ static int serve_switches(struct tuner *tuner, const struct tune_request *reques
     return rc;
 }
 
+struct step_report {
+    int fd;
+    struct strlist changed; /* the labels of knobs */
+};
+
+static void report_line(void *context, const struct tune_line *line)
+{
+    struct step_report *report = context;
+    const char *label = knobs[line->first->knob].label;
+
+    if (line->first->outcome == STEP_DONE)
+        strlist_add_once(&report->changed, label);
+    if (line->first->reason)
+        dprintf(report->fd, HOLD_NOTE "%s%s%s: %s\n", label, *line->where ? " of " : "",
+                line->where, line->outcome);
+}
+
 static void report_steps(int fd, const struct tune_steps *steps)
 {
-    AUTO(tune_summary) struct tune_summary summary = tune_summarise(steps);
-    AUTO(strlist) struct strlist changed = {0};
+    struct step_report report = {.fd = fd};
 
-    for (size_t i = 0; i < summary.count; i++) {
-        const struct tune_line *line = &summary.lines[i];
-        const char *label = knobs[line->first->knob].label;
-        AUTO_FREE char *outcome = tune_line_outcome(line);
+    tune_steps_summarise(steps, report_line, &report);
 
-        if (line->first->outcome == STEP_DONE)
-            strlist_add_once(&changed, label);
-        if (line->first->reason)
-            dprintf(fd, HOLD_NOTE "%s%s%s: %s\n", label, *line->where ? " of " : "", line->where,
-                    outcome);
-    }
-
-    AUTO_FREE char *list = strlist_join(&changed, ", ");
-    if (changed.count > 0)
+    AUTO_FREE char *list = strlist_join(&report.changed, ", ");
+    strlist_clear(&report.changed);
+    if (*list)
         dprintf(fd, HOLD_NOTE "tuned for this run: %s\n", list);
     else
         dprintf(fd, HOLD_NOTE "nothing was left to tune; `benchvet tune --dry-run` says why\n");
@@ -154,14 +160,14 @@ int hold_serve(const struct tune_target *target, const struct tune_request *requ
                int lifeline_fd, int report_fd, struct error *err)
 {
     AUTO_CLOSE int signal_fd = block_signals();
-    SCOPED(tuner) tuner = NULL;
+    AUTO(tuner) struct tuner tuner;
     pid_t caller = 0;
-    int rc = tuner_open(target, &tuner, err);
+    int rc = tuner_open(&tuner, target, err);
 
     if (rc == 0 && request->shield)
         rc = find_caller(target->root, &caller, err);
     if (rc == 0)
-        rc = hold(tuner, request, caller, lifeline_fd, signal_fd, report_fd, err);
+        rc = hold(&tuner, request, caller, lifeline_fd, signal_fd, report_fd, err);
     if (rc == 0) {
         dprintf(report_fd, HOLD_RESTORED "\n");
         return 0;

@@ -1,7 +1,7 @@
 /* The privileged side of `run --tune`: see holder.h for the other. */
 #pragma once
 
-#include "auditor/tune/apply.h"
+#include "auditor/tune/knobs.h"
 #include "auditor/tune/request.h"
 
 /* What it reports, a line each: any notes, then "tuned", later "restored"; or an error. */

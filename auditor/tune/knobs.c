@@ -1,9 +1,13 @@
 #include "auditor/tune/knobs.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/parse.h"
 #include "probes/machine/fields.h"
@@ -184,4 +188,31 @@ char *knob_describe(enum knob knob, const char *value)
     if (type == KNOB_ZERO_IS_OFF || type == KNOB_ZERO_IS_ON)
         return xstrdup((number == 0) == (type == KNOB_ZERO_IS_ON) ? "on" : "off");
     return xstrdup(value);
+}
+
+static int write_file(const struct tune_target *target, const char *path, const char *value)
+{
+    AUTO_FREE char *line = xasprintf("%s\n", value);
+    AUTO_CLOSE int fd =
+        sysroot_descriptor(target->root, O_WRONLY | O_TRUNC | O_NOFOLLOW, "%s", path);
+
+    return fd < 0 ? -errno : fd_write_all(fd, line, strlen(line));
+}
+
+static int set_folder(const struct tune_target *target, const char *path, bool present)
+{
+    AUTO_FREE char *above = path_folder(path);
+    AUTO_CLOSE int fd = sysroot_descriptor(target->root, O_PATH | O_DIRECTORY, "%s", above);
+
+    if (fd < 0 || (present ? mkdirat(fd, path_name(path), 0755)
+                           : unlinkat(fd, path_name(path), AT_REMOVEDIR)) < 0)
+        return -errno;
+    /* Whatever the umask, an ordinary user's audit must be able to look. */
+    return present && fchmodat(fd, path_name(path), 0755, 0) < 0 ? -errno : 0;
+}
+
+struct tune_target tune_target_for(const struct sysroot *root)
+{
+    return (struct tune_target){
+        .root = root, .write = write_file, .set_folder = set_folder, .patience_ns = 3 * NS_PER_S};
 }

@@ -75,3 +75,16 @@ struct cpuset knob_cpus(const struct sysroot *root, enum knob knob, const char *
 
 /* The value as people say it: "off", "1.7 GHz". */
 char *knob_describe(enum knob knob, const char *value);
+
+/* The machine to change. Tests put a model of the kernel behind the functions. */
+struct tune_target {
+    const struct sysroot *root;
+    /* Both return 0 or a negative errno. */
+    int (*write)(const struct tune_target *target, const char *path, const char *value);
+    int (*set_folder)(const struct tune_target *target, const char *path, bool present);
+    void *context;
+    int64_t patience_ns; /* for a limit to take effect, and for another tuner to finish */
+};
+
+/* The target that writes the files under `root`. */
+struct tune_target tune_target_for(const struct sysroot *root);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/base/strbuf.h"
-#include "core/base/strlist.h"
 #include "core/base/text.h"
 
 const char *const tune_topic_names[TUNE_TOPIC_COUNT] = {
@@ -40,33 +39,67 @@ bool tune_request_wants(const struct tune_request *request, enum tune_topic topi
     return topic < TUNE_IDLE;
 }
 
-int tune_topics_parse(const char *text, unsigned *topics, struct error *err)
+static int option_topics(const struct option_row *row, const char *text, void *field,
+                         struct error *err)
 {
     AUTO(strlist) struct strlist names = {0};
     AUTO_FREE char *known = tune_topics_format(~0U);
-    unsigned named = 0;
+    unsigned *topics = field;
 
     strlist_split(&names, text, ",");
     for (size_t i = 0; i < names.count; i++) {
         const int topic = text_index(names.items[i], tune_topic_names, TUNE_TOPIC_COUNT);
 
         if (topic < 0)
-            return error_set(err, EINVAL, "there is no setting '%s' to tune; choose from %s",
-                             names.items[i], known);
-        named |= 1U << topic;
+            return error_set(err, EINVAL, "--%s: there is no setting '%s' to tune; choose from %s",
+                             row->name, names.items[i], known);
+        *topics |= 1U << topic;
     }
-    *topics |= named;
     return 0;
 }
 
+#define FIELD(name) .offset = offsetof(struct tune_request, name)
+
+const struct option_row tune_option_rows[] = {
+    {.name = "cpus",
+     .value = "LIST",
+     .help = "the benchmark's CPUs: tune their cores, and move IRQs off them (default: tune all)",
+     .parse = option_cpus,
+     FIELD(cpus)},
+    {.name = "with",
+     .value = "LIST",
+     .help = "also turn these off: smt, thp, aslr, idle",
+     .parse = option_topics,
+     FIELD(with)},
+    {.name = "without",
+     .value = "LIST",
+     .help = "leave these alone: turbo, governor, epp, frequency, irq, watchdog",
+     .parse = option_topics,
+     FIELD(without)},
+    {0},
+};
+
+const struct option_row hold_option_rows[] = {
+    {.name = "shield",
+     .help = "keep other tasks off --cpus, and move the benchvet that started this onto them",
+     .parse = option_switch,
+     FIELD(shield)},
+    {.name = "vary",
+     .value = "LIST",
+     .help = "switch these when standard input says so: turbo, governor, smt",
+     .parse = option_topics,
+     FIELD(vary)},
+    {0},
+};
+
 char *tune_topics_format(unsigned topics)
 {
-    AUTO(strbuf) struct strbuf text = {0};
+    struct strbuf text = {0};
 
     for (enum tune_topic topic = 0; topic < TUNE_TOPIC_COUNT; topic++)
         if (has(topics, topic))
             strbuf_item(&text, ",", "%s", tune_topic_names[topic]);
-    return xstrdup(strbuf_text(&text));
+    return strbuf_take(&text);
 }
 
 static const char *known_value(enum tune_topic topic, const char *text)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/cpuset.h"
-#include "core/base/error.h"
+#include "core/base/options.h"
 
 enum tune_topic {
     TUNE_TURBO,
@@ -36,8 +36,10 @@ struct tune_request {
 
 bool tune_request_wants(const struct tune_request *request, enum tune_topic topic);
 
-/* Adds the topics in "smt,idle" to a set of bits; and back. */
-int tune_topics_parse(const char *text, unsigned *topics, struct error *err);
+/* The options that fill a request: those of `tune`, and those that only one run can ask for. */
+extern const struct option_row tune_option_rows[], hold_option_rows[];
+
+/* A set of bits as "idle,smt". */
 char *tune_topics_format(unsigned topics);
 
 /*

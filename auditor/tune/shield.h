@@ -6,7 +6,8 @@
 
 #include <sys/types.h>
 
-#include "auditor/tune/apply.h"
+#include "auditor/tune/journal.h"
+#include "auditor/tune/steps.h"
 
 /* Whether `cpus` can be shielded while `online` are. It only reads, so it needs no root. */
 int shield_check(const struct sysroot *root, const struct cpuset *cpus, const struct cpuset *online,

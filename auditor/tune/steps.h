@@ -49,3 +49,16 @@ PRINTF_LIKE(2, 3) void tune_steps_caution(struct tune_steps *steps, const char *
 
 size_t tune_steps_count(const struct tune_steps *steps, enum step_outcome outcome);
 void tune_steps_clear(struct tune_steps *steps);
+
+/* Steps as people read them: alike ones folded into a line, however many CPUs there are. */
+struct tune_line {
+    const struct tune_step *first; /* its knob, outcome and reason hold for all */
+    const char *where;             /* "CPUs 0-3", "12 IRQs", or "" for the whole machine */
+    const char *from;              /* "various" where IRQs differ */
+    const char *to;
+    const char *outcome; /* "done", "refused: the CPU is offline" */
+};
+
+/* Visits each line, in the order of writing. */
+typedef void tune_line_visitor(void *context, const struct tune_line *line);
+void tune_steps_summarise(const struct tune_steps *steps, tune_line_visitor *visit, void *context);

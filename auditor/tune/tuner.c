@@ -1,35 +1,200 @@
 #include "auditor/tune/tuner.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "auditor/tune/plan.h"
 #include "auditor/tune/shield.h"
+#include "core/base/clock.h"
 #include "core/base/files.h"
+#include "core/base/parse.h"
 #include "core/base/text.h"
 
-struct tuner {
-    struct tune_target target;
-    struct journal journal;
-    size_t switched_from; /* while holding: the first entry that a switch has journalled */
+/* The kernel's own default. The hardware's maximum is lower while turbo is off, and would stay. */
+#define NO_LIMIT_KHZ "2147483647"
+
+struct applier {
+    const struct tune_target *target;
+    struct journal *journal; /* NULL when restoring */
+    size_t inherited;        /* the entries that earlier tunings left in it */
+    struct tune_steps *steps;
+    int64_t patience_left_ns;
 };
 
-int tuner_open(const struct tune_target *target, struct tuner **out, struct error *err)
+static bool is_higher(const char *a, const char *b)
 {
-    *out = xmalloc(sizeof **out);
-    **out = (struct tuner){.target = *target, .journal = JOURNAL_EMPTY};
+    int64_t left, right;
 
-    const int rc = journal_open(&(*out)->journal, target->root, target->patience_ns, err);
-    if (rc < 0)
-        tuner_free(TAKE(*out));
-    return rc;
+    return a && b && parse_i64(a, &left) && parse_i64(b, &right) && left > right;
 }
 
-void tuner_free(struct tuner *tuner)
+static const char *explain_refusal(enum knob knob, int code)
 {
-    if (tuner)
-        journal_clear(&tuner->journal);
-    free(tuner);
+    if (code == EROFS)
+        return "read-only here, as in a container; tune the host";
+    if (knob == KNOB_NO_TURBO && code == EPERM)
+        return "the firmware keeps turbo off";
+    if (knob == KNOB_EPP && code == EBUSY)
+        return "the governor decides it, or the CPU is offline";
+    if (knobs[knob].place == KNOB_IN_POLICY && code == EBUSY)
+        return "the CPU is offline";
+    if (knob == KNOB_GOVERNOR && code == EINVAL)
+        return "the kernel lacks that governor; `modprobe cpufreq_NAME` may load it";
+    if (knob == KNOB_IRQ && code == ENOSPC)
+        return "those CPUs have no interrupt vector left";
+    return strerror(code);
+}
+
+static void record_refusal(struct tune_step *step, int code)
+{
+    /* EIO up to Linux 6.1; later EPERM, from a file that is read-only. */
+    const bool managed = step->knob == KNOB_IRQ && (code == EIO || code == EPERM);
+
+    if (managed || code == ENOENT) {
+        step->outcome = managed ? STEP_MANAGED : STEP_GONE;
+        return;
+    }
+    step->outcome = STEP_REFUSED;
+    text_set(&step->reason, explain_refusal(step->knob, code));
+}
+
+static int perform(const struct applier *applier, struct tune_step *step, struct error *err)
+{
+    /* An earlier write may have brought it there: turbo lowers the maximum, a governor sets EPP. */
+    AUTO_FREE char *now = knob_read(applier->target->root, step->knob, step->path);
+    /* A limit that reads right may still hide our request, so it is always restored. */
+    const bool hidden = !applier->journal && knobs[step->knob].type == KNOB_LIMIT_KHZ;
+    const size_t journalled = applier->journal ? applier->journal->count : 0;
+
+    if (text_equal(now, step->to) && !hidden) {
+        step->outcome = text_equal(step->from, step->to) ? STEP_ALREADY : STEP_DONE;
+        return 0;
+    }
+
+    int rc = applier->journal ? journal_append(applier->journal, &step->saves, err) : 0;
+    if (rc < 0)
+        return rc;
+    rc = applier->target->write(applier->target, step->path,
+                                step->unlimited ? NO_LIMIT_KHZ : step->to);
+    if (rc == 0) {
+        step->outcome = STEP_ADJUSTED; /* until it reads back */
+        return 0;
+    }
+    record_refusal(step, -rc);
+    /* The SMT switch may fail with some CPUs already down. */
+    if (applier->journal && step->knob != KNOB_SMT)
+        journal_cut(applier->journal, journalled);
+    return 0;
+}
+
+/*
+ * A maximum that does not move when raised is somebody else's cap: heat, or the firmware. It was
+ * never the request, and writing it back would keep it for good.
+ */
+static void disown_foreign_cap(const struct applier *applier, const struct tune_step *step,
+                               const char *now)
+{
+    if (!applier->journal || step->knob != KNOB_MAX_FREQ || !text_equal(now, step->from) ||
+        !is_higher(step->to, now))
+        return;
+
+    struct journal_entry *entry = journal_find(applier->journal, applier->inherited, step->path);
+    if (entry)
+        text_set(&entry->value, VALUE_UNLIMITED);
+}
+
+static void read_back(struct applier *applier, struct tune_step *step)
+{
+    const int64_t pause_ns = 10 * NS_PER_MS;
+    AUTO_FREE char *now = knob_read(applier->target->root, step->knob, step->path);
+
+    while (!text_equal(now, step->to) && knobs[step->knob].type == KNOB_LIMIT_KHZ &&
+           applier->patience_left_ns > 0) {
+        clock_sleep_ns(pause_ns);
+        applier->patience_left_ns -= pause_ns;
+        free(now);
+        now = knob_read(applier->target->root, step->knob, step->path);
+    }
+    if (text_equal(now, step->to)) {
+        step->outcome = text_equal(step->from, step->to) ? STEP_ALREADY : STEP_DONE;
+        return;
+    }
+
+    AUTO_FREE char *shown = knob_describe(step->knob, now ? now : "nothing");
+    step->reason = xasprintf("it reads back as %s", shown);
+    disown_foreign_cap(applier, step, now);
+}
+
+static bool raises_maximum(const struct sysroot *root, struct tune_step *step)
+{
+    AUTO_FREE char *now = knob_read(root, step->knob, step->path);
+    AUTO_FREE char *policy = path_folder(step->path);
+    /* Only now, with turbo as it will stay, is the hardware's maximum known. */
+    AUTO_FREE char *highest =
+        step->unlimited ? sysroot_text(root, "%s/cpuinfo_max_freq", policy) : NULL;
+
+    if (highest)
+        text_set(&step->to, highest);
+    return step->unlimited || is_higher(step->to, now);
+}
+
+static int perform_all(const struct applier *applier, enum knob knob, bool only_rising,
+                       struct error *err)
+{
+    for (size_t i = 0; i < applier->steps->count; i++) {
+        struct tune_step *step = &applier->steps->items[i];
+
+        if (step->knob != knob || step->outcome != STEP_PLANNED ||
+            (only_rising && !raises_maximum(applier->target->root, step)))
+            continue;
+
+        const int rc = perform(applier, step, err);
+        if (rc < 0)
+            return rc;
+    }
+    return 0;
+}
+
+/*
+ * Writes the steps in an order that the kernel accepts, each after it is journalled, and reads them
+ * back. A restoring has no `journal`. A refusal is an outcome: only the journal can fail.
+ */
+static int apply_steps(const struct tune_target *target, struct journal *journal,
+                       struct tune_steps *steps, struct error *err)
+{
+    struct applier applier = {target, journal, journal ? journal->count : 0, steps,
+                              target->patience_ns};
+    int rc = 0;
+
+    /* What was right when planned may not be by its turn. */
+    for (size_t i = 0; i < steps->count; i++) {
+        if (steps->items[i].knob < KNOB_CPUSETS)
+            steps->items[i].outcome = STEP_PLANNED;
+    }
+    for (enum knob knob = 0; knob < KNOB_CPUSETS && rc == 0; knob++) {
+        /* Old kernels refuse a minimum above the maximum, even for a moment. */
+        if (knob == KNOB_MIN_FREQ)
+            rc = perform_all(&applier, KNOB_MAX_FREQ, true, err);
+        if (rc == 0)
+            rc = perform_all(&applier, knob, false, err);
+    }
+    for (size_t i = 0; i < steps->count; i++) {
+        if (steps->items[i].outcome == STEP_ADJUSTED)
+            read_back(&applier, &steps->items[i]);
+    }
+    return rc < 0 || !journal ? rc : journal_save(journal, err);
+}
+
+int tuner_open(struct tuner *tuner, const struct tune_target *target, struct error *err)
+{
+    *tuner = (struct tuner){.target = *target, .journal = JOURNAL_EMPTY};
+    return journal_open(&tuner->journal, target->root, target->patience_ns, err);
+}
+
+void tuner_clear(struct tuner *tuner)
+{
+    journal_clear(&tuner->journal);
 }
 
 static const struct tune_step *first_refused(const struct tune_steps *steps)
@@ -97,17 +262,6 @@ int tuner_release(struct tuner *tuner, struct tune_steps *steps, struct error *e
     return journal->holder_pid ? end_from(tuner, journal->held_from, steps, err) : 0;
 }
 
-/* A living holder would have kept us out, so held entries are those of one that was killed. */
-static int release_abandoned(struct tuner *tuner, struct strlist *notes, struct error *err)
-{
-    AUTO(tune_steps) struct tune_steps undone = {0};
-    const int rc = tuner_release(tuner, &undone, err);
-
-    if (rc == 0 && undone.count > 0)
-        strlist_add(notes, "an earlier run had left the machine tuned; that was restored first");
-    return rc;
-}
-
 /* An IRQ that is allowed elsewhere moves only when it next fires. */
 static void note_lingering_irqs(const struct sysroot *root, struct tune_steps *steps)
 {
@@ -135,8 +289,13 @@ static int tune(struct tuner *tuner, const struct tune_request *request, bool he
                 struct tune_steps *steps, struct error *err)
 {
     struct journal *journal = &tuner->journal;
-    int rc = release_abandoned(tuner, &steps->notes, err);
+    AUTO(tune_steps) struct tune_steps undone = {0};
+    /* A living holder would have kept us out, so held entries are those of one that was killed. */
+    int rc = tuner_release(tuner, &undone, err);
 
+    if (rc == 0 && undone.count > 0)
+        strlist_add(&steps->notes,
+                    "an earlier run had left the machine tuned; that was restored first");
     if (rc == 0)
         rc = plan_tuning(tuner->target.root, request, steps, err);
     if (rc == 0 && held) {

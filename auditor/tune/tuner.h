@@ -3,15 +3,19 @@
 
 #include <sys/types.h>
 
-#include "auditor/tune/apply.h"
+#include "auditor/tune/journal.h"
 #include "auditor/tune/request.h"
+#include "auditor/tune/steps.h"
 
-struct tuner;
+struct tuner {
+    struct tune_target target;
+    struct journal journal;
+    size_t switched_from; /* while holding: the first entry that a switch has journalled */
+};
 
-/* `target` is copied; its root must outlive the tuner. */
-int tuner_open(const struct tune_target *target, struct tuner **out, struct error *err);
-void tuner_free(struct tuner *tuner);
-DEFINE_SCOPED(tuner);
+/* The root of `target` must outlive the tuner. Clear it also after a failure. */
+int tuner_open(struct tuner *tuner, const struct tune_target *target, struct error *err);
+void tuner_clear(struct tuner *tuner);
 
 /*
  * These fill `steps`, which must be empty, also when they fail. Tuning fails if the kernel refuses
@@ -29,6 +33,5 @@ int tuner_hold(struct tuner *tuner, const struct tune_request *request, pid_t ca
                struct tune_steps *steps, struct error *err);
 int tuner_release(struct tuner *tuner, struct tune_steps *steps, struct error *err);
 
-/* While holding: undoes the last switch, and makes this one. Fails unless all of it takes effect.
- */
+/* While holding: undoes the last switch, and makes this one. Fails unless all takes effect. */
 int tuner_switch(struct tuner *tuner, const struct tune_request *switches, struct error *err);

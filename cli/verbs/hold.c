@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "cli/options/tune_options.h"
 #include "cli/verb.h"
 
 static int hold_main(const struct invocation *call, const void *request, struct error *err)

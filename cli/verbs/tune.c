@@ -3,7 +3,6 @@
 
 #include "auditor/tune/plan.h"
 #include "auditor/tune/tuner.h"
-#include "cli/options/tune_options.h"
 #include "cli/output.h"
 #include "reports/documents/machine/tune_view.h"
 
@@ -72,13 +71,13 @@ static int perform(const struct sysroot *root, const struct options *options,
                    struct tune_steps *steps, struct error *err)
 {
     const struct tune_target target = tune_target_for(root);
-    SCOPED(tuner) tuner = NULL;
-    const int rc = tuner_open(&target, &tuner, err);
+    AUTO(tuner) struct tuner tuner;
+    const int rc = tuner_open(&tuner, &target, err);
 
     if (rc < 0)
         return rc;
-    return options->restore ? tuner_restore(tuner, steps, err)
-                            : tuner_tune(tuner, &options->request, steps, err);
+    return options->restore ? tuner_restore(&tuner, steps, err)
+                            : tuner_tune(&tuner, &options->request, steps, err);
 }
 
 static void print_report(const struct invocation *call, const struct tune_report *report)

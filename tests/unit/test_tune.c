@@ -28,14 +28,14 @@ static const struct tune_request shielded = {.cpus = {{1U << 2}}, .shield = true
 static int attempt(struct fake_kernel *kernel, const struct tune_request *request,
                    struct tune_steps *steps, struct error *err)
 {
-    SCOPED(tuner) tuner = NULL;
-    const int rc = tuner_open(&kernel->target, &tuner, err);
+    AUTO(tuner) struct tuner tuner;
+    const int rc = tuner_open(&tuner, &kernel->target, err);
 
     if (rc < 0)
         return rc;
     if (request && request->shield)
-        return tuner_hold(tuner, request, 77, steps, err);
-    return request ? tuner_tune(tuner, request, steps, err) : tuner_restore(tuner, steps, err);
+        return tuner_hold(&tuner, request, 77, steps, err);
+    return request ? tuner_tune(&tuner, request, steps, err) : tuner_restore(&tuner, steps, err);
 }
 
 static void tune(struct fake_kernel *kernel, const struct tune_request *request)
@@ -422,23 +422,23 @@ TEST(each_switch_replaces_the_last_and_all_come_back)
         SCOPED(fake_kernel) kernel = customised(driver);
         AUTO_FREE char *before = fake_kernel_state(kernel);
         AUTO(tune_steps) struct tune_steps steps = {0};
-        struct tuner *tuner = NULL;
+        struct tuner tuner;
 
-        assert_int_equal(tuner_open(&kernel->target, &tuner, NULL), 0);
-        assert_int_equal(tuner_hold(tuner, &held, 0, &steps, NULL), 0);
+        assert_int_equal(tuner_open(&tuner, &kernel->target, NULL), 0);
+        assert_int_equal(tuner_hold(&tuner, &held, 0, &steps, NULL), 0);
         assert_int_equal(
-            make_switches(tuner, &held, "turbo=off governor=performance smt=off", NULL), 0);
+            make_switches(&tuner, &held, "turbo=off governor=performance smt=off", NULL), 0);
         assert_holds(kernel, POLICY(0) "/scaling_max_freq", "2000000");
         assert_holds(kernel, POLICY(0) "/scaling_governor", "performance");
         assert_holds(kernel, SYS_CPU "/online", "0,2");
-        assert_int_equal(make_switches(tuner, &held, "turbo=on governor=powersave smt=on", NULL),
+        assert_int_equal(make_switches(&tuner, &held, "turbo=on governor=powersave smt=on", NULL),
                          0);
         assert_holds(kernel, POLICY(0) "/cpuinfo_max_freq", "4000000");
         assert_holds(kernel, POLICY(3) "/scaling_min_freq", "800000");
         assert_holds(kernel, POLICY(3) "/scaling_governor", "powersave");
         assert_holds(kernel, SYS_CPU "/online", "0-3");
         assert_holds(kernel, WATCHDOG, "0");
-        tuner_free(tuner);
+        tuner_clear(&tuner);
         assert_restores(kernel, before);
     }
 }
@@ -448,16 +448,16 @@ TEST(a_switch_must_be_listed_and_take_effect)
     const struct tune_request held = {.vary = 1U << TUNE_TURBO};
     SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
     AUTO(tune_steps) struct tune_steps steps = {0};
-    SCOPED(tuner) tuner = NULL;
+    AUTO(tuner) struct tuner tuner;
     struct error err;
 
-    assert_int_equal(tuner_open(&kernel->target, &tuner, NULL), 0);
-    assert_int_equal(tuner_hold(tuner, &held, 0, &steps, NULL), 0);
-    assert_int_equal(make_switches(tuner, &held, "smt=off", NULL), -EINVAL);
-    assert_int_equal(make_switches(tuner, &held, "turbo=7", NULL), -EINVAL);
-    assert_int_equal(make_switches(tuner, &held, "turbo", NULL), -EINVAL);
+    assert_int_equal(tuner_open(&tuner, &kernel->target, NULL), 0);
+    assert_int_equal(tuner_hold(&tuner, &held, 0, &steps, NULL), 0);
+    assert_int_equal(make_switches(&tuner, &held, "smt=off", NULL), -EINVAL);
+    assert_int_equal(make_switches(&tuner, &held, "turbo=7", NULL), -EINVAL);
+    assert_int_equal(make_switches(&tuner, &held, "turbo", NULL), -EINVAL);
     kernel->refused_path = NO_TURBO;
-    assert_int_equal(make_switches(tuner, &held, "turbo=off", &err), -EINVAL);
+    assert_int_equal(make_switches(&tuner, &held, "turbo=off", &err), -EINVAL);
     assert_contains(err.message, "cannot switch turbo to off");
 }
 

@@ -1,6 +1,5 @@
 #include "reports/documents/machine/tune_view.h"
 
-#include "auditor/tune/summary.h"
 #include "core/base/text.h"
 
 static const enum tone outcome_tones[STEP_OUTCOME_COUNT] = {
@@ -9,27 +8,26 @@ static const enum tone outcome_tones[STEP_OUTCOME_COUNT] = {
     [STEP_GONE] = TONE_DIM,
 };
 
+static void add_row(void *table, const struct tune_line *line)
+{
+    table_text(table, TONE_PLAIN, knobs[line->first->knob].label);
+    table_text(table, TONE_PLAIN, *line->where ? line->where : "machine");
+    if (text_equal(line->from, line->to))
+        table_text(table, TONE_PLAIN, line->to);
+    else
+        table_cell(table, TONE_PLAIN, "%s → %s", line->from, line->to);
+    table_text(table, outcome_tones[line->first->outcome], line->outcome);
+}
+
 static void add_table(struct document *document, const struct tune_steps *steps)
 {
-    AUTO(tune_summary) struct tune_summary summary = tune_summarise(steps);
     struct table *table = document_table(document);
 
     table_column(table, "setting", 0);
     table_column(table, "where", COLUMN_SHORTEN);
     table_column(table, "change", COLUMN_WRAP);
     table_column(table, "result", COLUMN_WRAP);
-    for (size_t i = 0; i < summary.count; i++) {
-        const struct tune_line *line = &summary.lines[i];
-        AUTO_FREE char *outcome = tune_line_outcome(line);
-
-        table_text(table, TONE_PLAIN, knobs[line->first->knob].label);
-        table_text(table, TONE_PLAIN, *line->where ? line->where : "machine");
-        if (text_equal(line->from, line->to))
-            table_text(table, TONE_PLAIN, line->to);
-        else
-            table_cell(table, TONE_PLAIN, "%s → %s", line->from, line->to);
-        table_text(table, outcome_tones[line->first->outcome], outcome);
-    }
+    tune_steps_summarise(steps, add_row, table);
 }
 
 static void add_closing_line(struct document *document, const struct tune_report *report)

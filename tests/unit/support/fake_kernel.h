@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "auditor/tune/apply.h"
+#include "auditor/tune/knobs.h"
 #include "probes/machine/topics/cgroup.h"
 #include "tests/unit/support/unit.h"
 
