@@ -81,20 +81,13 @@ int baseline_remove(struct history *history, const char *project, const char *na
     return sql_end(history, err);
 }
 
-static void add_row(const struct rows *rows, struct baselines *out)
+void baseline_ids(struct history *history, const char *project, const char *name,
+                  struct strlist *out)
 {
-    const char *project = rows_text(rows, 0), *name = rows_text(rows, 1), *id = rows_text(rows, 2);
-    struct baseline *last = out->count ? &out->items[out->count - 1] : NULL;
-
-    if (!project || !name || !id || name_problem(name)) {
-        sql_fail_damaged(rows->history, "a baseline is invalid");
-        return;
-    }
-    if (!last || !text_equal(last->project, project) || !text_equal(last->name, name)) {
-        last = ARRAY_PUSH(out->items, out->count);
-        *last = (struct baseline){xstrdup(project), xstrdup(name), rows_integer(rows, 3), {0}};
-    }
-    strlist_add(&last->ids, id);
+    sql_strings(
+        history,
+        "SELECT run_id FROM stored_baseline WHERE project = ? AND name = ? ORDER BY position",
+        VALUES(sql_text(project), sql_text(name)), out);
 }
 
 int baselines_list(struct history *history, const char *project, struct baselines *out,
@@ -103,11 +96,18 @@ int baselines_list(struct history *history, const char *project, struct baseline
     sql_begin(history, READING);
 
     SCOPED(rows) rows = sql_query(history,
-                                  "SELECT project, name, run_id, named_ns FROM stored_baseline"
-                                  " WHERE ifnull(project = ?, 1) ORDER BY project, name, position",
+                                  "SELECT project, name, named_ns FROM stored_baseline"
+                                  " WHERE ifnull(project = ?, 1) GROUP BY 1, 2 ORDER BY 1, 2",
                                   VALUES(sql_text(project)));
-    while (rows_next(rows))
-        add_row(rows, out);
+    while (rows_next(rows)) {
+        struct baseline *one = ARRAY_PUSH(out->items, out->count);
+
+        *one = (struct baseline){
+            xstrdup(rows_text(rows, 0)), xstrdup(rows_text(rows, 1)), rows_integer(rows, 2), {0}};
+        baseline_ids(history, one->project, one->name, &one->ids);
+        if (!one->ids.count || name_problem(one->name))
+            sql_fail_damaged(history, "a baseline is invalid");
+    }
     return sql_end(history, err);
 }
 

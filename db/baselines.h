@@ -31,4 +31,8 @@ int baseline_remove(struct history *history, const char *project, const char *na
 int baselines_list(struct history *history, const char *project, struct baselines *out,
                    struct error *err);
 
+/* Within a transaction: adds the ids that the name stands for. */
+void baseline_ids(struct history *history, const char *project, const char *name,
+                  struct strlist *out);
+
 void baselines_clear(struct baselines *baselines);

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "core/base/files.h"
+
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
 
 /*
@@ -13,9 +15,9 @@
  */
 static char *claims_path(const struct history *history)
 {
-    AUTO_FREE char *resolved = realpath(history->path, NULL);
+    AUTO_FREE char *resolved = path_resolved(history->path);
 
-    return xasprintf("%s-running", resolved ? resolved : history->path);
+    return xasprintf("%s-running", resolved);
 }
 
 static struct flock byte_for(const char *id, short type)

@@ -8,10 +8,9 @@
 #include "core/model/run.h"
 
 struct history;
-struct schema;
 
 enum history_mode {
-    HISTORY_READ,          /* a missing file reads as empty, and is not created */
+    HISTORY_READ,          /* a missing file is not created, and reads as empty until reopened */
     HISTORY_WRITE,         /* each write goes to the file then at the path, or creates it; waits */
     HISTORY_WRITE_BRIEFLY, /* for one write, by those who retry later: gives EBUSY after 0.2 s */
     HISTORY_AMEND, /* for changes to stored runs: writes, but a missing file is as for reading */
@@ -23,10 +22,6 @@ enum history_mode {
  */
 int history_open(const char *path, enum history_mode mode, struct history **out, struct error *err);
 
-/* history_open, as a release with that schema would do it. */
-int history_open_as(const struct schema *schema, const char *path, enum history_mode mode,
-                    struct history **out, struct error *err);
-
 void history_free(struct history *history);
 DEFINE_SCOPED(history);
 
@@ -37,9 +32,6 @@ void history_stop_when(struct history *history, int (*stop)(void *context), void
 
 /* Whether `path` leads to the history's own file, by whatever name. */
 bool history_is_at(const struct history *history, const char *path);
-
-/* False if there was no history to read. Such a handle stays empty: open again to see new runs. */
-bool history_exists(const struct history *history);
 
 /*
  * Stores a run, whole or not at all, in place of any with its id, and makes it `last`. It is on

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/base/text.h"
 #include "db/run_records.h"
 
 static const struct record result_record = {
@@ -67,10 +68,26 @@ static const char joined_tables[] =
 enum {
     MATCH_KEY = 1,  /* after the run's id */
     MATCH_POSITION, /* of the benchmark, if one is asked for */
-    MATCH_COMMIT,
-    MATCH_VARIANT, /* its position, if it has a commit of its own */
-    MATCH_UNDATED, /* a revision that the run is not of, or one that a bisection dug up */
+    MATCH_COMMIT,   /* of its variant, if that has one of its own */
+    MATCH_DIRTY,
+    MATCH_PLACE,
+    MATCH_ASTRAY,
 };
+
+static const char place_by_commit[] =
+    "place_along(" COMMIT ") AS place, place_along(" COMMIT ") < 0 AS astray";
+
+/* A revision that the run is not of, or one that a bisection dug up, has no date. */
+static const char place_by_date[] =
+    "b.started_ns, b.by_trend AND (v.git_commit IS NOT r.git_commit OR EXISTS"
+    " (SELECT 1 FROM stored_tag WHERE run = r.key AND name = '" TAG_BISECT "'))";
+
+static void place_along(sqlite3_context *call, __attribute__((unused)) int count,
+                        sqlite3_value **commit)
+{
+    sqlite3_result_int64(
+        call, lineage_place(sqlite3_user_data(call), (const char *)sqlite3_value_text(*commit)));
+}
 
 /*
  * `b` is the table whose index gives the order: the benchmarks of that name, or else the runs
@@ -81,10 +98,13 @@ static void select_matches(struct history *history, struct clauses *query,
 {
     const struct value name = sql_text(filter->benchmark);
 
-    strbuf_add(&query->text,
-               "SELECT r.id, b.run, b.position, " COMMIT ", ifnull(v.position, -1),"
-               " b.by_trend AND (v.git_commit IS NOT r.git_commit OR EXISTS"
-               " (SELECT 1 FROM stored_tag WHERE run = r.key AND name = '" TAG_BISECT "')) FROM (");
+    if (filter->along && history->rc == 0 &&
+        sqlite3_create_function(history->db, "place_along", 1, SQLITE_UTF8, (void *)filter->along,
+                                place_along, NULL, NULL) != SQLITE_OK)
+        sql_fail_last(history);
+    strbuf_printf(&query->text,
+                  "SELECT r.id, b.run, b.position, v.git_commit, v.git_dirty, %s FROM (",
+                  filter->along ? place_by_commit : place_by_date);
     if (filter->benchmark)
         clauses_add(query, named_table, name);
     else
@@ -98,6 +118,9 @@ static void select_matches(struct history *history, struct clauses *query,
                ") b CROSS JOIN stored_run r ON r.key = b.run LEFT JOIN stored_variant v"
                " ON b.variant IS NOT NULL AND v.run = b.run AND v.name = b.variant AND "
                "v.git_commit IS NOT NULL WHERE 1");
+    clauses_add_given(
+        query, " AND b.run IN (SELECT r.key FROM json_each($) JOIN stored_run r ON r.id = value)",
+        sql_ids(filter->ids));
     clauses_add_given(query, " AND b.project = $", sql_text(filter->project));
     clauses_add_given(query, " AND b.started_ns >= $", sql_key(filter->since_ns));
     clauses_add_given(query, " AND b.started_ns <= $", sql_key(filter->until_ns));
@@ -122,57 +145,33 @@ static void read_results(struct history *history, const struct run_filter *filte
                sql_integer(first), sql_integer(filter->benchmark ? 1 : ENTRY_RESULTS_MAX),
                sql_integer(filter->benchmark != NULL)));
 
-    while (rows_next(rows)) {
-        entry->results =
-            xreallocarray(entry->results, entry->result_count + 1, sizeof *entry->results);
-        entry->results[entry->result_count] = (struct result_entry){0};
-        record_read(rows, &result_record, &entry->results[entry->result_count++]);
-    }
+    while (rows_next(rows))
+        record_read(rows, &result_record, ARRAY_PUSH(entry->results, entry->result_count));
     if (filter->benchmark && entry->result_count == 0)
         sql_fail_damaged(history, "an index lists a benchmark that is missing");
 }
 
-struct match {
-    int64_t key, position;
-    int64_t variant; /* the position of one with its own commit; else -1 */
-    int64_t place;   /* in filter->along */
-    size_t arrival;  /* in the order of dates */
-};
-
-static const struct record variant_commit_record = {
-    .table = "stored_variant",
-    .fields = (const struct field[]){FIELD_OF(run, commit, "git_commit", TEXT),
-                                     FIELD_OF(run, dirty, "git_dirty", TRISTATE),
-                                     {0}},
-};
-
-static void adopt_variant_commit(struct history *history, const struct match *match,
-                                 struct run *run)
+static void read_entry(const struct rows *match, const struct run_filter *filter,
+                       struct run_list *list)
 {
-    SCOPED(rows) rows =
-        record_query(history, &variant_commit_record, "WHERE run = ? AND position = ?",
-                     VALUES(sql_integer(match->key), sql_integer(match->variant)));
-
-    if (rows_next(rows))
-        record_read(rows, &variant_commit_record, run);
-}
-
-static void read_entry(struct history *history, const struct run_filter *filter,
-                       const struct match *match, struct run_list *list)
-{
-    const int64_t key = match->key;
+    struct history *history = match->history;
+    const int64_t key = rows_integer(match, MATCH_KEY);
     SCOPED(rows) rows =
         record_query(history, &run_record, "WHERE key = ?", VALUES(sql_integer(key)));
     struct run *run = rows_next(rows) ? run_read_header(rows) : NULL;
 
     if (!run)
         return;
+    if (rows_text(match, MATCH_COMMIT)) {
+        text_set(&run->commit, rows_text(match, MATCH_COMMIT));
+        run->dirty = !rows_text(match, MATCH_DIRTY)     ? TRISTATE_UNKNOWN
+                     : rows_integer(match, MATCH_DIRTY) ? TRISTATE_YES
+                                                        : TRISTATE_NO;
+    }
 
     struct run_entry *entry = ARRAY_PUSH(list->items, list->count);
     entry->run = run;
-    if (match->variant >= 0)
-        adopt_variant_commit(history, match, run);
-    entry->place = filter->along ? match->place : run->started_ns;
+    entry->place = rows_integer(match, MATCH_PLACE);
     entry->fail_count = (size_t)rows_integer(rows, RUN_FAIL_COUNT);
     entry->warn_count = (size_t)rows_integer(rows, RUN_WARN_COUNT);
     entry->benchmark_count =
@@ -180,88 +179,33 @@ static void read_entry(struct history *history, const struct run_filter *filter,
                         VALUES(sql_integer(key)));
     sql_strings(history, "SELECT name FROM stored_baseline WHERE run_id = ? ORDER BY name",
                 VALUES(sql_text(run->id)), &entry->baselines);
-    read_results(history, filter, key, match->position, entry);
-}
-
-/* Ends the transaction, and hands the list over if all went well. */
-static int deliver(struct history *history, struct run_list *list, struct run_list *out,
-                   struct error *err)
-{
-    int rc = sql_end(history, err);
-
-    if (rc < 0)
-        run_list_clear(list);
-    else
-        *out = *list;
-    return rc;
-}
-
-static int latest_commit_first(const void *left, const void *right)
-{
-    const struct match *a = left, *b = right;
-
-    if (a->place != b->place)
-        return a->place < b->place ? 1 : -1;
-    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+    read_results(history, filter, key, rows_integer(match, MATCH_POSITION), entry);
 }
 
 int history_list(struct history *history, const struct run_filter *filter, size_t offset,
                  size_t limit, struct run_list *out, struct error *err)
 {
     AUTO(clauses) struct clauses query = {0};
-    AUTO_FREE struct match *matches = NULL;
-    struct run_list list = {.by_commit = filter->along != NULL};
-    size_t count = 0;
 
     /* By date, the index gives the order and a page is enough. By commit, every match is sorted. */
     sql_begin(history, READING);
     select_matches(history, &query, filter);
-    clauses_add(&query, " ORDER BY b.started_ns DESC, b.run DESC LIMIT -1 OFFSET $",
-                sql_integer(filter->along ? 0 : (int64_t)offset));
+    strbuf_add(&query.text, filter->along ? " ORDER BY astray DESC, place DESC," : " ORDER BY");
+    clauses_add(&query, " b.started_ns DESC, b.run DESC LIMIT -1 OFFSET $",
+                sql_integer((int64_t)offset));
 
     SCOPED(rows) rows = sql_query(history, query.text.data, query.values);
-    while ((filter->along || count <= limit) && rows_next(rows)) {
-        const struct match match = {
-            .key = rows_integer(rows, MATCH_KEY),
-            .position = rows_integer(rows, MATCH_POSITION),
-            .variant = rows_integer(rows, MATCH_VARIANT),
-            .place =
-                filter->along ? lineage_place(filter->along, rows_text(rows, MATCH_COMMIT)) : 0,
-            .arrival = count};
-
-        if (filter->along ? match.place < 0 : rows_integer(rows, MATCH_UNDATED) != 0)
-            list.astray++;
+    *out = (struct run_list){.by_commit = filter->along != NULL};
+    while (!out->more && rows_next(rows))
+        if (rows_integer(rows, MATCH_ASTRAY))
+            out->astray++;
+        else if (out->count == limit)
+            out->more = true;
         else
-            *ARRAY_PUSH(matches, count) = match;
-    }
-    if (filter->along && count)
-        qsort(matches, count, sizeof *matches, latest_commit_first);
-    for (size_t i = filter->along ? offset : 0; i < count && !(list.more = list.count == limit);
-         i++)
-        read_entry(history, filter, &matches[i], &list);
-    return deliver(history, &list, out, err);
-}
-
-static int latest_first(const void *a, const void *b)
-{
-    int64_t x = ((const struct run_entry *)a)->run->started_ns;
-    int64_t y = ((const struct run_entry *)b)->run->started_ns;
-
-    return (x < y) - (x > y);
-}
-
-int history_list_ids(struct history *history, const struct strlist *ids, size_t limit,
-                     struct run_list *out, struct error *err)
-{
-    struct run_list list = {.more = ids->count > limit};
-
-    sql_begin(history, READING);
-    for (size_t i = ids->count; i-- > 0 && list.count < limit;)
-        read_entry(history, &(struct run_filter){0},
-                   &(struct match){.key = run_key(history, ids->items[i]), .variant = -1}, &list);
-    if (list.count)
-        qsort(list.items, list.count, sizeof *list.items, latest_first);
-    return deliver(history, &list, out, err);
+            read_entry(rows, filter, out);
+    if (history->rc < 0)
+        run_list_clear(out);
+    return sql_end(history, err);
 }
 
 int history_match(struct history *history, const struct run_filter *filter, struct strlist *out_ids,

@@ -13,8 +13,9 @@ struct run_filter {
     const char *project;
     const char *benchmark; /* its trend: by its exact name, former names and trend name */
     const char *metric;    /* with `benchmark`: this one instead of what each run was judged by */
-    const struct pairs *tags; /* all of them */
-    const char *commit;       /* a prefix */
+    const struct strlist *ids; /* whole ones */
+    const struct pairs *tags;  /* all of them */
+    const char *commit;        /* a prefix */
     const char *host;
     const char *fingerprint; /* a prefix of any of the three */
     const char *search; /* part of a benchmark's name, note, tag, baseline, commit, host or id */
@@ -61,13 +62,9 @@ struct run_list {
     bool by_commit;
 };
 
-/* Fills `out` with up to `limit` runs (SIZE_MAX: all), after skipping the newest `offset`. */
+/* Fills `out` with up to `limit` runs (SIZE_MAX: all), after skipping `offset` matches. */
 int history_list(struct history *history, const struct run_filter *filter, size_t offset,
                  size_t limit, struct run_list *out, struct error *err);
-
-/* Fills `out` with the runs of the last `limit` of these ids. */
-int history_list_ids(struct history *history, const struct strlist *ids, size_t limit,
-                     struct run_list *out, struct error *err);
 
 /* Adds only the ids of all runs that match, the earliest started first. */
 int history_match(struct history *history, const struct run_filter *filter, struct strlist *out_ids,

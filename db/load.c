@@ -31,17 +31,6 @@ static void read_metrics(struct history *history, struct chunk_owner owner,
     }
 }
 
-/* `query` takes the run and the owner's position. */
-static void read_parameters(struct history *history, const char *query, int64_t run, size_t owner,
-                            struct pairs *out)
-{
-    SCOPED(rows) rows =
-        sql_query(history, query, VALUES(sql_integer(run), sql_integer((int64_t)owner)));
-
-    while (rows_next(rows))
-        rows_add_pair(rows, out);
-}
-
 static void read_variants(struct history *history, int64_t key, struct run *run)
 {
     SCOPED(rows) rows = record_query(history, &variant_record, "WHERE run = ? ORDER BY position",
@@ -56,10 +45,10 @@ static void read_variants(struct history *history, int64_t key, struct run *run)
             sql_fail_damaged(history, "the variants of run %.*s are not whole", RUN_ID_SHORT,
                              run->id);
         interned_load_facts(history, rows_integer(rows, VARIANT_FACTS), variant->facts);
-        read_parameters(history,
-                        "SELECT name, value FROM stored_variant_parameter"
-                        " WHERE run = ? AND variant = ?",
-                        key, variant->position, &variant->parameters);
+        sql_pairs(history,
+                  "SELECT name, value FROM stored_variant_parameter WHERE run = ? AND variant = ?",
+                  VALUES(sql_integer(key), sql_integer((int64_t)variant->position)),
+                  &variant->parameters);
     }
 }
 
@@ -105,9 +94,10 @@ static void read_benchmarks(struct history *history, int64_t key, struct run *ru
         record_read(rows, &benchmark_record, benchmark);
         interned_load_facts(history, rows_integer(rows, BENCHMARK_FACTS), benchmark->workload);
         benchmark->variant = variant;
-        read_parameters(history,
-                        "SELECT name, value FROM stored_parameter WHERE run = ? AND benchmark = ?",
-                        key, owner.benchmark, &benchmark->parameters);
+        sql_pairs(history,
+                  "SELECT name, value FROM stored_parameter WHERE run = ? AND benchmark = ?",
+                  VALUES(sql_integer(key), sql_integer((int64_t)owner.benchmark)),
+                  &benchmark->parameters);
         read_metrics(history, owner, benchmark);
         chunks_load_executions(history, owner, benchmark);
         mark_together(benchmark);

@@ -5,17 +5,20 @@
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
+#include "db/baselines.h"
 #include "db/run_records.h"
 
-static void fail_empty(struct history *history, const char *project)
+static void require_runs(struct history *history, const char *project)
 {
-    AUTO(strlist) struct strlist other = {0};
+    if (sql_run(history, "SELECT 1 FROM stored_run WHERE project = ?", VALUES(sql_text(project))))
+        return;
 
-    sql_strings(history, "SELECT project FROM stored_run ORDER BY key DESC LIMIT 1", NULL, &other);
-    if (other.count)
+    AUTO_FREE char *other =
+        sql_string(history, "SELECT project FROM stored_run ORDER BY key DESC", NULL);
+    if (other)
         sql_fail(history, ENOENT,
                  "the project '%s' has no runs; the latest is in '%s', which --project chooses",
-                 project, other.items[0]);
+                 project, other);
     else
         sql_fail(history, ENOENT,
                  "the history %s has no runs yet; `benchvet run 'COMMAND'` stores one",
@@ -30,6 +33,7 @@ static void resolve_last(struct history *history, const char *project, const cha
 
     if (number && (!parse_i64(number, &back) || back < 0))
         sql_fail(history, EINVAL, "'%s' needs a number: last~1 is the run before the last", word);
+    require_runs(history, project);
     sql_strings(history,
                 "SELECT id FROM stored_run WHERE project = ? ORDER BY key DESC LIMIT 1 OFFSET ?",
                 VALUES(sql_text(project), sql_integer(back)), ids);
@@ -38,8 +42,6 @@ static void resolve_last(struct history *history, const char *project, const cha
 
     int64_t count = sql_run(history, "SELECT count(*) FROM stored_run WHERE project = ?",
                             VALUES(sql_text(project)));
-    if (count == 0)
-        fail_empty(history, project);
     sql_fail(history, ENOENT,
              "there is no %s: the project '%s' has only %" PRId64
              " run%s; `benchvet history` lists them",
@@ -48,20 +50,20 @@ static void resolve_last(struct history *history, const char *project, const cha
 
 static void fail_unknown(struct history *history, const char *project, const char *word)
 {
-    AUTO(strlist) struct strlist names = {0}, elsewhere = {0};
+    AUTO(strlist) struct strlist names = {0};
+    AUTO_FREE char *elsewhere = sql_string(
+        history, "SELECT project FROM stored_baseline WHERE name = ?", VALUES(sql_text(word)));
     struct suggestion suggestion = {.typed = word};
 
     sql_strings(history, "SELECT name FROM stored_baseline WHERE project = ? AND position = 0",
                 VALUES(sql_text(project)), &names);
-    sql_strings(history, "SELECT project FROM stored_baseline WHERE name = ? LIMIT 1",
-                VALUES(sql_text(word)), &elsewhere);
     suggestion_offer(&suggestion, "last");
     for (size_t i = 0; i < names.count; i++)
         suggestion_offer(&suggestion, names.items[i]);
-    if (elsewhere.count)
+    if (elsewhere)
         sql_fail(history, ENOENT,
                  "the baseline '%s' is in the project '%s', not in '%s'; --project chooses it",
-                 word, elsewhere.items[0], project);
+                 word, elsewhere, project);
     else if (suggestion.best)
         sql_fail(history, ENOENT, "there is no run or baseline '%s'; did you mean '%s'?", word,
                  suggestion.best);
@@ -75,6 +77,7 @@ static void fail_unknown(struct history *history, const char *project, const cha
 /* A shard may have been run again, so each section has its latest run. */
 static void resolve_suite(struct history *history, const char *project, struct strlist *ids)
 {
+    require_runs(history, project);
     sql_strings(history,
                 "SELECT id FROM (SELECT key, id, section, max(started_ns)"
                 " FROM stored_run INDEXED BY run_by_suite WHERE project = ?1"
@@ -83,22 +86,15 @@ static void resolve_suite(struct history *history, const char *project, struct s
                 " ORDER BY (SELECT position FROM stored_word"
                 " WHERE run = key AND list = 'sections' AND word = section)",
                 VALUES(sql_text(project)), ids);
-    if (ids->count)
-        return;
-    if (!sql_run(history, "SELECT key FROM stored_run WHERE project = ? LIMIT 1",
-                 VALUES(sql_text(project))))
-        fail_empty(history, project);
-    sql_fail(history, ENOENT, "the project '%s' has no suite; `benchvet suite` stores one",
-             project);
+    if (!ids->count)
+        sql_fail(history, ENOENT, "the project '%s' has no suite; `benchvet suite` stores one",
+                 project);
 }
 
 static void resolve_name(struct history *history, const char *project, const char *word,
                          struct strlist *ids)
 {
-    sql_strings(
-        history,
-        "SELECT run_id FROM stored_baseline WHERE project = ? AND name = ? ORDER BY position",
-        VALUES(sql_text(project), sql_text(word)), ids);
+    baseline_ids(history, project, word, ids);
     if (!ids->count && text_equal(word, SELECTOR_SUITE))
         resolve_suite(history, project, ids);
     if (ids->count)
@@ -136,21 +132,14 @@ int history_resolve(struct history *history, const char *project, const char *wo
 int history_previous(struct history *history, const struct run *run, char **out_id,
                      struct error *err)
 {
-    AUTO(strlist) struct strlist ids = {0};
-
     sql_begin(history, READING);
-    sql_strings(history,
-                "SELECT id FROM stored_run INDEXED BY run_by_experiment"
-                " WHERE experiment = ? AND project = ? AND kind = ? AND id <> ?"
-                " AND (status = 'complete' OR kind = 'import') ORDER BY key DESC LIMIT 1",
-                VALUES(sql_text(run->experiment.hex), sql_text(run_project(run)),
-                       sql_text(run_kind_names[run->kind]), sql_text(run->id)),
-                &ids);
-
-    int rc = sql_end(history, err);
-    if (rc == 0)
-        *out_id = ids.count ? xstrdup(ids.items[0]) : NULL;
-    return rc;
+    *out_id = sql_string(history,
+                         "SELECT id FROM stored_run INDEXED BY run_by_experiment"
+                         " WHERE experiment = ? AND project = ? AND kind = ? AND id <> ?"
+                         " AND (status = 'complete' OR kind = 'import') ORDER BY key DESC LIMIT 1",
+                         VALUES(sql_text(run->experiment.hex), sql_text(run_project(run)),
+                                sql_text(run_kind_names[run->kind]), sql_text(run->id)));
+    return sql_end(history, err);
 }
 
 int history_failed_rules(struct history *history, const char *id, struct strlist *out,
@@ -209,15 +198,15 @@ static const struct record level_record = {
              " ON m.run = b.run AND m.benchmark = b.position AND m.position = 0",
     .fields =
         (const struct field[]){
-            FIELD_OF(level, id, "r.id", ID),
-            FIELD_OF(level, started_ns, "r.started_ns", INTEGER),
-            FIELD_OF(level, conditions, "b.conditions", INTEGER),
-            FIELD_OF(level, median, "m.median", REAL),
+            FIELD_OF(peer, id, "r.id", ID),
+            FIELD_OF(peer, started_ns, "r.started_ns", INTEGER),
+            FIELD_OF(peer, conditions, "b.conditions", INTEGER),
+            FIELD_OF(peer, summary.median, "m.median", REAL),
             {0},
         },
 };
 
-int history_levels(struct history *history, const struct run *run, bool waiting, struct levels *out,
+int history_levels(struct history *history, const struct run *run, bool waiting, struct peers *out,
                    struct error *err)
 {
     sql_begin(history, READING);
@@ -233,10 +222,4 @@ int history_levels(struct history *history, const struct run *run, bool waiting,
     while (rows_next(rows))
         record_read(rows, &level_record, ARRAY_PUSH(out->items, out->count));
     return sql_end(history, err);
-}
-
-void levels_clear(struct levels *levels)
-{
-    free(levels->items);
-    *levels = (struct levels){0};
 }

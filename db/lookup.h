@@ -25,47 +25,34 @@ int history_previous(struct history *history, const struct run *run, char **out_
 int history_failed_rules(struct history *history, const char *id, struct strlist *out,
                          struct error *err);
 
+/* One metric of one benchmark in another run. */
 struct peer {
     char id[RUN_ID_LENGTH + 1];
     int64_t started_ns;
+    int64_t conditions; /* of history_levels: equal for one benchmark under the same fingerprints */
     struct summary summary;
 };
 
 /* `{0}` is empty. */
 struct peers {
-    struct peer *items; /* the newest first */
+    struct peer *items;
     size_t count;
 };
 
 /*
  * Adds the summaries of `metric` in up to `limit` other complete runs of the project in which a
- * benchmark of this name had the same three fingerprints and no failure. None if a fingerprint is
- * missing.
+ * benchmark of this name had the same three fingerprints and no failure, the newest first. None if
+ * a fingerprint is missing.
  */
 int history_peers(struct history *history, const struct run *run, const struct benchmark *benchmark,
                   const struct metric *metric, size_t limit, struct peers *out, struct error *err);
 
-void peers_clear(struct peers *peers);
-
-/* The median time or rate of one benchmark in one run. */
-struct level {
-    char id[RUN_ID_LENGTH + 1];
-    int64_t started_ns;
-    int64_t conditions; /* equal for one benchmark under the same three fingerprints */
-    double median;
-};
-
-/* `{0}` is empty. */
-struct levels {
-    struct level *items; /* by conditions, then the oldest first */
-    size_t count;
-};
-
 /*
- * Adds the primary metrics of recent runs, of any project, that benchvet made with this run's
- * hardware and settings: the wall times that were mostly spent waiting, or else all the others.
+ * Adds the medians of the primary times and rates of recent runs, of any project, that benchvet
+ * made with this run's hardware and settings: the wall times that were mostly spent waiting, or
+ * else all the others. They come by conditions, then the oldest first.
  */
-int history_levels(struct history *history, const struct run *run, bool waiting, struct levels *out,
+int history_levels(struct history *history, const struct run *run, bool waiting, struct peers *out,
                    struct error *err);
 
-void levels_clear(struct levels *levels);
+void peers_clear(struct peers *peers);

@@ -7,6 +7,7 @@
  */
 #include "db/history.h"
 
+#include <endian.h>
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,6 @@
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "db/schema.h"
-#include "db/sql.h"
 
 #define PATIENCE_NS (60 * NS_PER_S)
 #define BRIEF_PATIENCE_NS (200 * NS_PER_MS)
@@ -27,14 +27,14 @@ enum {
     STEPS_BETWEEN_STOPS = 2000 /* of SQLite's virtual machine: about a hundred rows */
 };
 
-/* The layout of an SQLite file's header. */
 #define HEADER_MAGIC "SQLite format 3"
-enum {
-    HEADER_BYTES = 100,
-    HEADER_READ_FORMAT = 19,
-    FORMAT_WITH_LOG = 2,
-    HEADER_USER_VERSION = 60,
-    HEADER_APPLICATION_ID = 68,
+#define FORMAT_WITH_LOG 2
+
+/* The start of an SQLite file. Its numbers are big-endian. */
+struct header {
+    char magic[sizeof HEADER_MAGIC];
+    uint8_t page_size[2], write_format, read_format, others[40];
+    uint32_t user_version, incremental_vacuum, application_id;
 };
 
 /* Polls evenly: SQLite's own handler backs off, and so misses the pauses of a long merge. */
@@ -48,18 +48,6 @@ static int wait_for_turn(void *context, int attempts)
         return 0;
     clock_sleep_ns(POLL_NS);
     return 1;
-}
-
-/* Always a URI, escaped throughout, so that no file's name means anything to SQLite. */
-static char *file_uri(const char *path, const char *parameters)
-{
-    struct strbuf uri = {0};
-
-    strbuf_add(&uri, path[0] == '/' ? "file:" : "file:./");
-    for (; *path; path++)
-        strbuf_printf(&uri, "%%%02x", (unsigned char)*path);
-    strbuf_add(&uri, parameters);
-    return strbuf_take(&uri);
 }
 
 static void connect(struct history *history, const char *name, int flags)
@@ -78,16 +66,16 @@ static void connect(struct history *history, const char *name, int flags)
     sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
 }
 
+/* Always by a URI, escaped throughout, so that no file's name means anything to SQLite. */
 static void connect_file(struct history *history, const char *parameters, int flags)
 {
-    AUTO_FREE char *uri = file_uri(history->path, parameters);
+    AUTO(strbuf) struct strbuf uri = {0};
 
-    connect(history, uri, flags);
-}
-
-static int32_t header_number(const unsigned char *at)
-{
-    return (int32_t)((uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3]);
+    strbuf_add(&uri, history->path[0] == '/' ? "file:" : "file:./");
+    for (const char *at = history->path; *at; at++)
+        strbuf_printf(&uri, "%%%02x", (unsigned char)*at);
+    strbuf_add(&uri, parameters);
+    connect(history, uri.data, flags);
 }
 
 /*
@@ -97,33 +85,33 @@ static int32_t header_number(const unsigned char *at)
  */
 static bool check_header(struct history *history)
 {
-    unsigned char header[HEADER_BYTES] = {0};
+    struct header header = {0};
     sqlite3_file *file = NULL;
     struct stat status;
 
     if (history->rc < 0 || stat(history->path, &status) < 0 || status.st_size == 0)
         return false;
     sqlite3_file_control(history->db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-    file->pMethods->xRead(file, header, sizeof header, 0);
-    if (memcmp(header, HEADER_MAGIC, sizeof HEADER_MAGIC) != 0)
+    file->pMethods->xRead(file, &header, sizeof header, 0);
+    if (memcmp(header.magic, HEADER_MAGIC, sizeof HEADER_MAGIC) != 0)
         sql_fail(history, EBADMSG,
                  "%s is not a benchvet history, or is damaged, and was left as it is; check the "
                  "path, or move the file away",
                  history->path);
-    else if (header_number(header + HEADER_APPLICATION_ID) != HISTORY_APPLICATION_ID)
+    else if (be32toh(header.application_id) != HISTORY_APPLICATION_ID)
         sql_fail(history, EBADMSG,
                  "%s is another program's database, not a benchvet history, and was left as it is; "
                  "check the path",
                  history->path);
-    schema_refuse_newer(history, history->schema, header_number(header + HEADER_USER_VERSION));
-    return history->rc == 0 && header[HEADER_READ_FORMAT] == FORMAT_WITH_LOG;
+    schema_refuse_newer(history, (int32_t)be32toh(header.user_version));
+    return history->rc == 0 && header.read_format == FORMAT_WITH_LOG;
 }
 
 /* -1 if there is none. */
 static off_t log_size(const struct history *history)
 {
-    AUTO_FREE char *resolved = realpath(history->path, NULL);
-    AUTO_FREE char *log = xasprintf("%s-wal", resolved ? resolved : history->path);
+    AUTO_FREE char *resolved = path_resolved(history->path);
+    AUTO_FREE char *log = xasprintf("%s-wal", resolved);
     struct stat status;
 
     return stat(log, &status) == 0 ? status.st_size : -1;
@@ -135,14 +123,6 @@ static bool is_writable(const char *path)
     AUTO_FREE char *folder = path_folder(resolved ? resolved : path);
 
     return (!resolved || eaccess(resolved, W_OK) == 0) && eaccess(folder, W_OK | X_OK) == 0;
-}
-
-static int64_t read_version(struct history *history)
-{
-    int64_t version = sql_run(history, "PRAGMA user_version", NULL);
-
-    schema_refuse_newer(history, history->schema, version);
-    return version;
 }
 
 /* Goes on with a private copy, which can be migrated although the file must not change. */
@@ -162,8 +142,7 @@ static void switch_to_copy(struct history *history)
             sql_fail_last(history);
     }
     sql_disconnect(&original);
-    if (history->rc == 0)
-        history->rc = schema_migrate(history, history->schema, &history->failure);
+    schema_migrate(history);
 }
 
 /* Takes no locks and makes no files. Without a log, the file alone is the whole history. */
@@ -185,11 +164,11 @@ static int64_t connect_reader(struct history *history)
     if (logs && !is_writable(history->path) && log_size(history) < 0)
         reconnect_without_log(history);
 
-    int64_t version = read_version(history);
+    int64_t version = schema_read_version(history);
     /* A full disk has no room for them. */
     if (logs && (history->rc == -ENOSPC || history->rc == -EIO) && log_size(history) <= 0) {
         reconnect_without_log(history);
-        version = read_version(history);
+        version = schema_read_version(history);
     }
     return version;
 }
@@ -199,7 +178,7 @@ static void open_for_reading(struct history *history)
     int64_t version = history->exists ? connect_reader(history) : 0;
 
     history->exists = version > 0;
-    if (history->rc == 0 && version < history->schema->version)
+    if (history->rc == 0 && version < schema_version)
         switch_to_copy(history);
 }
 
@@ -273,8 +252,8 @@ static void open_for_writing(struct history *history)
     connect_file(history, "", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     check_header(history);
     /* Before the switch to a log, so that the header of a file that is not empty is always ours. */
-    if (read_version(history) < history->schema->version && history->rc == 0)
-        history->rc = schema_migrate(history, history->schema, &history->failure);
+    if (schema_read_version(history) < schema_version && history->rc == 0)
+        schema_migrate(history);
     probe_tables(history);
     prefer_log(history);
     sql_script(history, "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304");
@@ -315,14 +294,12 @@ static void reconnect(struct history *history)
         sqlite3_open(":memory:", &history->db);
 }
 
-int history_open_as(const struct schema *schema, const char *path, enum history_mode mode,
-                    struct history **out, struct error *err)
+int history_open(const char *path, enum history_mode mode, struct history **out, struct error *err)
 {
     SCOPED(history) history = xmalloc(sizeof *history);
 
     *history = (struct history){
         .path = xstrdup(path),
-        .schema = schema,
         .patience_ns = mode == HISTORY_WRITE_BRIEFLY ? BRIEF_PATIENCE_NS : PATIENCE_NS,
         .claims_fd = -1,
     };
@@ -342,11 +319,6 @@ int history_open_as(const struct schema *schema, const char *path, enum history_
     }
     *out = TAKE(history);
     return 0;
-}
-
-int history_open(const char *path, enum history_mode mode, struct history **out, struct error *err)
-{
-    return history_open_as(&schema_current, path, mode, out, err);
 }
 
 void history_free(struct history *history)
@@ -376,9 +348,4 @@ bool history_is_at(const struct history *history, const char *path)
 
     return stat(history->path, &ours) == 0 && stat(path, &theirs) == 0 &&
            ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
-}
-
-bool history_exists(const struct history *history)
-{
-    return history->exists;
 }

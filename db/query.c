@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/text.h"
 #include "db/sql.h"
@@ -12,13 +11,6 @@
 #define READS_ONLY "`query` only reads: give it one SELECT; `benchvet prune` removes runs"
 #define SEE_VIEWS "`benchvet query --views` lists the views and their columns"
 
-struct query {
-    struct history *history;
-    sqlite3_stmt *statement;
-    struct strlist columns;
-    struct strbuf text;
-};
-
 /* A read-only connection is not enough: it still writes other files, by ATTACH or VACUUM INTO. */
 static int allow_reading(__attribute__((unused)) void *context, int action,
                          __attribute__((unused)) const char *table, const char *function,
@@ -26,10 +18,8 @@ static int allow_reading(__attribute__((unused)) void *context, int action,
                          __attribute__((unused)) const char *view)
 {
     if (action == SQLITE_FUNCTION)
-        return strcasecmp(function, "load_extension") != 0 &&
-                       strcasecmp(function, "fts3_tokenizer") != 0
-                   ? SQLITE_OK
-                   : SQLITE_DENY;
+        return TEXT_ANY(text_like, function, "load_extension", "fts3_tokenizer") ? SQLITE_DENY
+                                                                                 : SQLITE_OK;
     return action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE
                ? SQLITE_OK
                : SQLITE_DENY;
@@ -130,41 +120,27 @@ static void name_columns(struct query *query)
     }
 }
 
-int query_open(struct history *history, const char *sql, const char *project, struct query **out,
+int query_open(struct history *history, const char *sql, const char *project, struct query *out,
                struct error *err)
 {
-    SCOPED(query) query = xcalloc(1, sizeof *query);
-
-    query->history = history;
+    out->history = history;
     sql_wake(history);
     /* Their first use declares a table, which the authorizer would take for a write. */
     sqlite3_exec(history->db, "SELECT 1 FROM json_each('[]'), json_tree('[]')", NULL, NULL, NULL);
     hand_over(history->db, true);
 
-    int rc = prepare(query, sql, err);
-    if (rc == 0)
-        rc = bind_project(query, project, err);
-    if (rc < 0)
-        return rc;
-    name_columns(query);
-    *out = TAKE(query);
-    return 0;
+    const int rc = prepare(out, sql, err);
+    name_columns(out);
+    return rc < 0 ? rc : bind_project(out, project, err);
 }
 
-void query_free(struct query *query)
+void query_clear(struct query *query)
 {
-    if (!query)
-        return;
     sqlite3_finalize(query->statement);
-    hand_over(query->history->db, false);
+    if (query->history)
+        hand_over(query->history->db, false);
     strlist_clear(&query->columns);
-    strbuf_clear(&query->text);
-    free(query);
-}
-
-const struct strlist *query_columns(const struct query *query)
-{
-    return &query->columns;
+    strbuf_clear(&query->hex);
 }
 
 int query_next(struct query *query, struct error *err)
@@ -180,31 +156,23 @@ static const char *blob_text(struct query *query, int column)
 {
     const unsigned char *bytes = sqlite3_column_blob(query->statement, column);
 
-    strbuf_truncate(&query->text, 0);
+    strbuf_truncate(&query->hex, 0);
     for (int i = 0; i < sqlite3_column_bytes(query->statement, column); i++)
-        strbuf_printf(&query->text, "%02x", bytes[i]);
-    return strbuf_text(&query->text);
+        strbuf_printf(&query->hex, "%02x", bytes[i]);
+    return strbuf_text(&query->hex);
 }
 
 struct query_value query_value(struct query *query, size_t column)
 {
-    struct query_value value = {.type = QUERY_TEXT};
-    int at = (int)column;
+    const int at = (int)column, type = sqlite3_column_type(query->statement, at);
+    struct query_value value = {.is_integer = type == SQLITE_INTEGER,
+                                .is_real = type == SQLITE_FLOAT};
 
-    switch (sqlite3_column_type(query->statement, at)) {
-    case SQLITE_NULL:
-        return (struct query_value){.type = QUERY_NULL};
-    case SQLITE_BLOB:
-        return (struct query_value){.type = QUERY_TEXT, .text = blob_text(query, at)};
-    case SQLITE_INTEGER:
-        value.type = QUERY_INTEGER;
+    if (value.is_integer)
         value.integer = sqlite3_column_int64(query->statement, at);
-        break;
-    case SQLITE_FLOAT:
-        value.type = QUERY_REAL;
+    if (value.is_real)
         value.real = sqlite3_column_double(query->statement, at);
-        break;
-    }
-    value.text = (const char *)sqlite3_column_text(query->statement, at);
+    value.text = type == SQLITE_BLOB ? blob_text(query, at)
+                                     : (const char *)sqlite3_column_text(query->statement, at);
     return value;
 }

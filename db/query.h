@@ -1,36 +1,31 @@
 /* The user's own SQL, which can only read. */
 #pragma once
 
+#include "core/base/strbuf.h"
 #include "db/history.h"
 
-struct query;
-
-enum query_type {
-    QUERY_NULL,
-    QUERY_INTEGER,
-    QUERY_REAL,
-    QUERY_TEXT, /* a blob too, in hexadecimal */
+/* `{0}` is none. */
+struct query {
+    struct strlist columns; /* their names are distinct: a repeated "n" becomes "n:2" */
+    struct history *history;
+    struct sqlite3_stmt *statement;
+    struct strbuf hex;
 };
 
 struct query_value {
-    enum query_type type;
+    const char *text; /* a blob's is hexadecimal; NULL for NULL. Valid until the next value */
+    bool is_integer, is_real;
     int64_t integer;
     double real;
-    const char *text; /* of every type but NULL; valid until the next value is taken */
 };
 
 /*
  * Prepares one SELECT, in which `:project` stands for `project`. The history serves nothing else
- * until the query is freed.
+ * until the query is cleared, which it must be also after a failure.
  */
-int query_open(struct history *history, const char *sql, const char *project, struct query **out,
+int query_open(struct history *history, const char *sql, const char *project, struct query *out,
                struct error *err);
-
-void query_free(struct query *query);
-DEFINE_SCOPED(query);
-
-/* The names are distinct: a repeated "n" becomes "n:2". */
-const struct strlist *query_columns(const struct query *query);
+void query_clear(struct query *query);
 
 /* 1 for a row, 0 after the last, or a negative errno. */
 int query_next(struct query *query, struct error *err);

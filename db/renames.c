@@ -9,11 +9,10 @@
 
 static char *current_name(struct history *history, const char *project, const char *name)
 {
-    AUTO(strlist) struct strlist found = {0};
-
-    sql_strings(history, "SELECT name FROM stored_rename WHERE project = ? AND former = ?",
-                VALUES(sql_text(project), sql_text(name)), &found);
-    return xstrdup(found.count ? found.items[0] : name);
+    return sql_string(
+        history,
+        "SELECT ifnull((SELECT name FROM stored_rename WHERE project = ? AND former = ?2), ?2)",
+        VALUES(sql_text(project), sql_text(name)));
 }
 
 static void forget(struct history *history, const char *project, const char *former)
@@ -43,17 +42,16 @@ static void check_known(struct history *history, const char *project, const char
 static void check_apart(struct history *history, const char *project, const char *former,
                         const char *name)
 {
-    AUTO(strlist) struct strlist shared = {0};
+    AUTO_FREE char *both = sql_string(
+        history,
+        "SELECT id FROM stored_run WHERE key IN (" RUNS_OF("?2") ") AND key IN (" RUNS_OF("?3") ")",
+        VALUES(sql_text(project), sql_text(former), sql_text(name)));
 
-    sql_strings(history,
-                "SELECT id FROM stored_run WHERE key IN (" RUNS_OF("?2") ") AND key IN (" RUNS_OF(
-                    "?3") ") LIMIT 1",
-                VALUES(sql_text(project), sql_text(former), sql_text(name)), &shared);
-    if (shared.count)
+    if (both)
         sql_fail(history, EINVAL,
                  "run %.*s has both '%s' and '%s', so they are two benchmarks; if they are one, "
                  "prune that run",
-                 RUN_ID_SHORT, shared.items[0], former, name);
+                 RUN_ID_SHORT, both, former, name);
 }
 
 int rename_set(struct history *history, const char *project, const char *former, const char *name,
@@ -92,12 +90,8 @@ int rename_remove(struct history *history, const char *project, const char *form
 int renames_list(struct history *history, const char *project, struct pairs *out, struct error *err)
 {
     sql_begin(history, READING);
-
-    SCOPED(rows) rows =
-        sql_query(history, "SELECT former, name FROM stored_rename WHERE project = ?",
-                  VALUES(sql_text(project)));
-    while (rows_next(rows))
-        rows_add_pair(rows, out);
+    sql_pairs(history, "SELECT former, name FROM stored_rename WHERE project = ?",
+              VALUES(sql_text(project)), out);
     return sql_end(history, err);
 }
 

@@ -166,11 +166,8 @@ struct run *run_read_header(struct rows *rows)
     run->criteria.gated = rows_text(rows, RUN_GATE) != NULL;
     if (run->status == RUN_RUNNING && !claim_is_held(history, run->id))
         run->status = RUN_INTERRUPTED;
-
-    SCOPED(rows) tags = sql_query(history, "SELECT name, value FROM stored_tag WHERE run = ?",
-                                  VALUES(sql_integer(rows_integer(rows, RUN_KEY))));
-    while (rows_next(tags))
-        rows_add_pair(tags, &run->tags);
+    sql_pairs(history, "SELECT name, value FROM stored_tag WHERE run = ?",
+              VALUES(sql_integer(rows_integer(rows, RUN_KEY))), &run->tags);
     return history->rc < 0 ? NULL : TAKE(run);
 }
 

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "db/sql.h"
 #include "db/views.h"
 
 /* A run's rows are clustered by its key, so loading one reads few pages at any size. */
@@ -58,7 +57,7 @@ static const char *const version_1[] = {
     " candidate_value REAL, ratio REAL, ci_low REAL, ci_high REAL, verdict TEXT NOT NULL,"
     " evidence TEXT, reason TEXT, PRIMARY KEY (run, position)) WITHOUT ROWID",
 
-    /* See shared.h. */
+    /* See interned.h. */
     "CREATE TABLE stored_fact_set (key INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE)",
     "CREATE TABLE stored_fact (fact_set INTEGER, name TEXT, class TEXT NOT NULL,"
     " type TEXT NOT NULL, state TEXT NOT NULL, value TEXT, reason TEXT,"
@@ -268,51 +267,61 @@ static const char *const version_3[] = {
     NULL,
 };
 
-/* A release that only adds to the views appends an empty step. */
+/*
+ * Step N takes a history from `user_version` N to N + 1. A released step never changes: to change
+ * a table or a view, add one, if need be an empty one. The views are made anew after the last step.
+ */
 static const char *const *const steps[] = {version_1, version_2, version_3};
 
-const struct schema schema_current = {.steps = steps, .version = ARRAY_LEN(steps)};
+const int schema_version = ARRAY_LEN(steps);
 
-void schema_refuse_newer(struct history *history, const struct schema *schema, int64_t version)
+void schema_refuse_newer(struct history *history, int64_t version)
 {
-    if (version > schema->version)
-        sql_fail(history, EPROTO,
-                 "the history %s is from a newer benchvet (format %" PRId64
-                 "; this one reads up to "
-                 "%d); upgrade benchvet, or choose another history with --db",
-                 history->path, version, schema->version);
+    if (version > schema_version)
+        sql_fail(
+            history, EPROTO,
+            "the history %s is from a newer benchvet (format %" PRId64
+            "; this one reads up to %d); upgrade benchvet, or choose another history with --db",
+            history->path, version, schema_version);
     else if (version < 0)
         sql_fail_damaged(history, "its version is negative");
 }
 
-static void migrate(struct history *history, const struct schema *schema, int64_t version)
+static void migrate(struct history *history, int64_t version)
 {
-    AUTO_FREE char *marks = xasprintf("PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                      HISTORY_APPLICATION_ID, schema->version);
+    AUTO(strbuf) struct strbuf script = {0};
 
+    for (const struct view *view = views; view->name; view++)
+        strbuf_printf(&script, "DROP VIEW IF EXISTS %s;", view->name);
+    for (; version < schema_version; version++)
+        for (const char *const *statement = steps[version]; *statement; statement++)
+            strbuf_printf(&script, "%s;", *statement);
     for (const struct view *view = views; view->name; view++) {
-        AUTO_FREE char *drop = xasprintf("DROP VIEW IF EXISTS %s", view->name);
-
-        sql_script(history, drop);
+        strbuf_printf(&script, "CREATE VIEW %s AS SELECT", view->name);
+        for (const struct view_column *column = view->columns; column->name; column++)
+            strbuf_printf(&script, "%s\n  %s AS %s", column == view->columns ? "" : ",",
+                          column->sql, column->name);
+        strbuf_printf(&script, "\nFROM %s;", view->from);
     }
-    for (; version < schema->version; version++)
-        for (const char *const *statement = schema->steps[version]; *statement; statement++)
-            sql_script(history, *statement);
-    for (const struct view *view = views; view->name; view++) {
-        AUTO_FREE char *create = view_definition(view);
-
-        sql_script(history, create);
-    }
-    sql_script(history, marks);
+    strbuf_printf(&script, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                  HISTORY_APPLICATION_ID, schema_version);
+    sql_script(history, script.data);
 }
 
-int schema_migrate(struct history *history, const struct schema *schema, struct error *err)
+int64_t schema_read_version(struct history *history)
+{
+    const int64_t version = sql_run(history, "PRAGMA user_version", NULL);
+
+    schema_refuse_newer(history, version);
+    return version;
+}
+
+void schema_migrate(struct history *history)
 {
     sql_begin(history, WRITING);
 
-    int64_t version = sql_run(history, "PRAGMA user_version", NULL);
-    schema_refuse_newer(history, schema, version);
-    if (history->rc == 0 && version < schema->version)
-        migrate(history, schema, version);
-    return sql_end(history, err);
+    const int64_t version = schema_read_version(history);
+    if (history->rc == 0 && version < schema_version)
+        migrate(history, version);
+    history->rc = sql_end(history, NULL);
 }

@@ -7,19 +7,14 @@ enum {
     HISTORY_APPLICATION_ID = 0x62766574 /* "bvet" */
 };
 
-/*
- * Step N takes a history from `user_version` N to N + 1. A released step never changes: to change
- * a table or a view, add one. The views are made anew after the last step.
- */
-struct schema {
-    const char *const *const *steps; /* each is statements, ending with NULL */
-    int version;                     /* how many there are */
-};
+/* The format that this release writes. */
+extern const int schema_version;
 
-extern const struct schema schema_current;
+/* Keeps a failure if `version` is beyond that. */
+void schema_refuse_newer(struct history *history, int64_t version);
 
-/* In one transaction. Does nothing if another process got there first. */
-int schema_migrate(struct history *history, const struct schema *schema, struct error *err);
+/* The file's format, which is checked likewise. */
+int64_t schema_read_version(struct history *history);
 
-/* Keeps a failure if `version` is beyond the schema's. */
-void schema_refuse_newer(struct history *history, const struct schema *schema, int64_t version);
+/* In one transaction. Does nothing if another process got there first. A failure is kept. */
+void schema_migrate(struct history *history);

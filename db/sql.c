@@ -10,6 +10,7 @@
 
 #define TURN_NS (300 * NS_PER_MS)
 #define PAUSE_NS (10 * NS_PER_MS)
+#define VALUE_IDS (-1) /* a type beside SQLite's */
 
 struct value sql_integer(int64_t integer)
 {
@@ -36,6 +37,11 @@ struct value sql_blob(const void *bytes, size_t length)
 struct value sql_key(int64_t key)
 {
     return key ? sql_integer(key) : sql_text(NULL);
+}
+
+struct value sql_ids(const struct strlist *ids)
+{
+    return (struct value){.type = ids ? VALUE_IDS : SQLITE_NULL, .bytes = ids};
 }
 
 void sql_fail(struct history *history, int code, const char *format, ...)
@@ -211,6 +217,11 @@ static int bind(sqlite3_stmt *statement, int index, const struct value *value)
                                    SQLITE_UTF8);
     case SQLITE_BLOB:
         return sqlite3_bind_blob64(statement, index, value->bytes, value->length, SQLITE_STATIC);
+    case VALUE_IDS: {
+        AUTO_FREE char *ids = strlist_join(value->bytes, "\",\"");
+
+        return sqlite3_bind_text(statement, index, xasprintf("[\"%s\"]", ids), -1, free);
+    }
     default:
         return sqlite3_bind_null(statement, index);
     }
@@ -247,14 +258,6 @@ const char *rows_text(const struct rows *rows, int column)
     return (const char *)sqlite3_column_text(rows->statement, column);
 }
 
-void rows_add_pair(const struct rows *rows, struct pairs *out)
-{
-    if (rows_text(rows, 0) && rows_text(rows, 1))
-        pairs_set(out, rows_text(rows, 0), rows_text(rows, 1));
-    else
-        sql_fail_damaged(rows->history, "a tag or parameter lacks its name or value");
-}
-
 void rows_free(struct rows *rows)
 {
     if (rows && rows->statement) {
@@ -270,6 +273,13 @@ int64_t sql_run(struct history *history, const char *text, const struct value *v
     return rows_next(rows) ? rows_integer(rows, 0) : 0;
 }
 
+char *sql_string(struct history *history, const char *text, const struct value *values)
+{
+    SCOPED(rows) rows = sql_query(history, text, values);
+
+    return rows_next(rows) ? xstrdup(rows_text(rows, 0)) : NULL;
+}
+
 void sql_strings(struct history *history, const char *text, const struct value *values,
                  struct strlist *out)
 {
@@ -277,6 +287,18 @@ void sql_strings(struct history *history, const char *text, const struct value *
 
     while (rows_next(rows))
         strlist_add(out, rows_text(rows, 0) ? rows_text(rows, 0) : "");
+}
+
+void sql_pairs(struct history *history, const char *text, const struct value *values,
+               struct pairs *out)
+{
+    SCOPED(rows) rows = sql_query(history, text, values);
+
+    while (rows_next(rows))
+        if (rows_text(rows, 0) && rows_text(rows, 1))
+            pairs_set(out, rows_text(rows, 0), rows_text(rows, 1));
+        else
+            sql_fail_damaged(history, "a tag or parameter lacks its name or value");
 }
 
 void sql_script(struct history *history, const char *text)

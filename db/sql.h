@@ -12,8 +12,6 @@
 #include "core/base/strbuf.h"
 #include "core/model/run.h"
 
-struct schema;
-
 /* A prepared statement, kept by its history for the next use of the same text. */
 struct rows {
     struct history *history;
@@ -24,7 +22,6 @@ struct rows {
 struct history {
     sqlite3 *db; /* NULL while it rests */
     char *path;
-    const struct schema *schema;
     bool exists;
     /* If set, it rests: it lets go of the file after each write, and this connects it again. */
     void (*reconnect)(struct history *history);
@@ -55,6 +52,7 @@ struct value sql_real(double real);                      /* NaN is NULL */
 struct value sql_text(const char *text);                 /* NULL is NULL */
 struct value sql_blob(const void *bytes, size_t length); /* none is NULL */
 struct value sql_key(int64_t key);                       /* 0 is NULL */
+struct value sql_ids(const struct strlist *ids); /* a JSON array, for json_each; NULL is NULL */
 
 #define VALUES(...) ((const struct value[]){__VA_ARGS__, {0}})
 
@@ -82,17 +80,21 @@ void sql_fail_last(struct history *history);
 struct rows *sql_query(struct history *history, const char *text, const struct value *values);
 bool rows_next(struct rows *rows);
 int64_t rows_integer(const struct rows *rows, int column);
-const char *rows_text(const struct rows *rows, int column);     /* valid until the next row */
-void rows_add_pair(const struct rows *rows, struct pairs *out); /* the first two columns */
+const char *rows_text(const struct rows *rows, int column); /* valid until the next row */
 void rows_free(struct rows *rows);
 DEFINE_SCOPED(rows);
 
 /* Runs a statement, and gives the first column of its first row: 0 if there is none. */
 int64_t sql_run(struct history *history, const char *text, const struct value *values);
 
-/* Adds the first column of every row. */
+/* The same as text, for the caller to free: NULL if there is none. */
+char *sql_string(struct history *history, const char *text, const struct value *values);
+
+/* These add the first column of every row, or the first two. */
 void sql_strings(struct history *history, const char *text, const struct value *values,
                  struct strlist *out);
+void sql_pairs(struct history *history, const char *text, const struct value *values,
+               struct pairs *out);
 
 /* Several statements without parameters. */
 void sql_script(struct history *history, const char *text);

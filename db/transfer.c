@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -65,8 +64,7 @@ static void add_run(struct move *move, struct run *run)
     run->foreign = true;
     history_store(move->target, run, NULL);
     transfer->added++;
-    if (!strlist_contains(&transfer->projects, run_project(run)))
-        strlist_add(&transfer->projects, run_project(run));
+    strlist_add_once(&transfer->projects, run_project(run));
 }
 
 /* A copy of a history that was taken during a run has that run as interrupted: the end is news. */
@@ -147,11 +145,9 @@ static void copy_baseline(struct move *move, const struct baseline *theirs)
 
         if (!run_key(move->target, id))
             return;
-        if (!strlist_contains(&ids, id))
-            strlist_add(&ids, id);
+        strlist_add_once(&ids, id);
     }
-    sql_strings(move->target, "SELECT run_id FROM stored_baseline WHERE project = ? AND name = ?",
-                VALUES(sql_text(project), sql_text(theirs->name)), &ours);
+    baseline_ids(move->target, project, theirs->name, &ours);
     if (ours.count == 0) {
         baseline_store(move->target,
                        &(struct baseline){(char *)project, theirs->name, theirs->named_ns, ids},
@@ -217,13 +213,12 @@ static int finish(struct move *move, struct error *err)
 /* Reads all that would be added, so that damage shows before anything is. */
 static void inspect(struct move *move, const struct strlist *ids)
 {
-    AUTO(strlist) struct strlist problems = {0};
+    AUTO_FREE char *soundness = sql_string(move->source, "PRAGMA quick_check(1)", NULL);
     AUTO(baselines) struct baselines baselines = {0};
     AUTO(events) struct events events = {0};
     AUTO(machine_samples) struct machine_samples samples = {0};
 
-    sql_strings(move->source, "PRAGMA quick_check(1)", NULL, &problems);
-    if (problems.count && !text_equal(problems.items[0], "ok"))
+    if (!text_equal(soundness, "ok"))
         sql_fail_damaged(move->source, "some of its pages are unreadable");
     for (size_t i = 0; i < ids->count && going_well(move); i++) {
         SCOPED(run) run = NULL;
@@ -246,7 +241,7 @@ int transfer_merge(struct history *history, const char *path, struct transfer *t
 
     if (rc < 0)
         return rc;
-    if (!history_exists(source))
+    if (!source->exists)
         return error_set(err, EINVAL,
                          "%s is empty, not a benchvet history; `benchvet export` writes one", path);
 
@@ -302,26 +297,6 @@ static int check_destination(const struct history *history, const char *path, bo
     return file_check_writable(path, err);
 }
 
-static int by_key(const void *a, const void *b)
-{
-    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
-
-    return (x > y) - (x < y);
-}
-
-/* So that `last` is the same run on both sides. */
-static void order_as_stored(struct history *history, const struct strlist *ids, struct strlist *out)
-{
-    AUTO_FREE int64_t *keys = xcalloc(ids->count, sizeof *keys);
-
-    for (size_t i = 0; i < ids->count; i++)
-        keys[i] = run_key(history, ids->items[i]);
-    qsort(keys, ids->count, sizeof *keys, by_key);
-    for (size_t i = 0; i < ids->count; i++)
-        sql_strings(history, "SELECT id FROM stored_run WHERE key = ?",
-                    VALUES(sql_integer(keys[i])), out);
-}
-
 static int write_export(struct history *history, const struct strlist *ids, const char *path,
                         struct transfer *transfer, struct error *err)
 {
@@ -337,7 +312,10 @@ static int write_export(struct history *history, const struct strlist *ids, cons
     target->single_file = true;
     sql_begin(history, READING);
     sql_begin(target, WRITING);
-    order_as_stored(history, ids, &ordered);
+    /* In the order of storing, so that `last` is the same run on both sides. */
+    sql_strings(history,
+                "SELECT r.id FROM json_each(?) JOIN stored_run r ON r.id = value ORDER BY r.key",
+                VALUES(sql_ids(ids)), &ordered);
     for (size_t i = 0; i < ordered.count && going_well(&move); i++) {
         SCOPED(run) run = copy_run(&move, ordered.items[i], false);
         struct timeline_filter span;
@@ -359,8 +337,7 @@ static int write_export(struct history *history, const struct strlist *ids, cons
 int transfer_export(struct history *history, const struct strlist *ids, const char *path,
                     bool replace, struct transfer *transfer, struct error *err)
 {
-    AUTO_FREE char *resolved = realpath(path, NULL);
-    const char *final = resolved ? resolved : path;
+    AUTO_FREE char *final = path_resolved(path);
     AUTO_FREE char *draft = xasprintf("%s.%08" PRIx32, final, (uint32_t)random_entropy());
     int rc = check_destination(history, path, replace, err);
 

@@ -1,7 +1,5 @@
 #include "db/views.h"
 
-#include "core/base/strbuf.h"
-
 #define UTC(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " column " / 1000000000, 'unixepoch')"
 #define FLAG(bit) "ifnull(unicode(substr(s.flags, j.key + 1, 1)), 0) & " #bit " <> 0"
 #define WORKLOAD(key) \
@@ -292,15 +290,3 @@ const struct view views[] = {
     {0},
 };
 /* clang-format on */
-
-char *view_definition(const struct view *view)
-{
-    struct strbuf text = {0};
-
-    strbuf_printf(&text, "CREATE VIEW %s AS SELECT", view->name);
-    for (const struct view_column *column = view->columns; column->name; column++)
-        strbuf_printf(&text, "%s\n  %s AS %s", column == view->columns ? "" : ",", column->sql,
-                      column->name);
-    strbuf_printf(&text, "\nFROM %s", view->from);
-    return strbuf_take(&text);
-}

@@ -16,6 +16,3 @@ struct view {
 
 /* In the order of the manual, ending with `{0}`. */
 extern const struct view views[];
-
-/* Its CREATE VIEW statement. */
-char *view_definition(const struct view *view);

@@ -87,7 +87,8 @@ static int show(const struct invocation *call, struct history *history, const ch
         if (name && !text_equal(all.items[i].name, name))
             continue;
         json_array_append_new(listed, baseline_json(&all.items[i]));
-        rc = history_list_ids(history, &all.items[i].ids, SIZE_MAX, &runs, err);
+        rc = history_list(history, &(struct run_filter){.ids = &all.items[i].ids}, 0, SIZE_MAX,
+                          &runs, err);
         if (name)
             add_runs(call->document, name, &runs);
         else

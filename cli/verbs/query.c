@@ -58,7 +58,7 @@ static int describe_views(const struct invocation *call, const char *name, struc
 
 static int print_table(const struct invocation *call, struct query *query, struct error *err)
 {
-    const struct strlist *columns = query_columns(query);
+    const struct strlist *columns = &query->columns;
     SCOPED(document) document = document_new();
     struct table *table = document_table(document);
     int rc;
@@ -70,7 +70,7 @@ static int print_table(const struct invocation *call, struct query *query, struc
         for (size_t i = 0; i < columns->count; i++) {
             const struct query_value value = query_value(query, i);
 
-            if (value.type == QUERY_TEXT)
+            if (value.text && !value.is_integer && !value.is_real)
                 table->columns[i].flags = 0;
             table_text(table, TONE_PLAIN, value.text);
         }
@@ -84,7 +84,7 @@ static int print_table(const struct invocation *call, struct query *query, struc
 
 static int print_csv(struct query *query, struct error *err)
 {
-    const struct strlist *columns = query_columns(query);
+    const struct strlist *columns = &query->columns;
     AUTO(strbuf) struct strbuf line = {0};
     struct csv csv = {.out = &line};
     int rc;
@@ -97,7 +97,7 @@ static int print_csv(struct query *query, struct error *err)
         for (size_t i = 0; i < columns->count; i++) {
             const struct query_value value = query_value(query, i);
 
-            if (value.type == QUERY_REAL)
+            if (value.is_real)
                 csv_number(&csv, value.real);
             else
                 csv_text(&csv, value.text);
@@ -112,16 +112,16 @@ static int print_csv(struct query *query, struct error *err)
 
 static json_t *row_json(struct query *query)
 {
-    const struct strlist *columns = query_columns(query);
+    const struct strlist *columns = &query->columns;
     json_t *row = json_object();
 
     for (size_t i = 0; i < columns->count; i++) {
         const struct query_value value = query_value(query, i);
 
         json_put(row, columns->items[i],
-                 value.type == QUERY_INTEGER ? json_integer(value.integer)
-                 : value.type == QUERY_REAL  ? json_from_number(value.real)
-                                             : json_from_text(value.text));
+                 value.is_integer ? json_integer(value.integer)
+                 : value.is_real  ? json_from_number(value.real)
+                                  : json_from_text(value.text));
     }
     return row;
 }
@@ -134,7 +134,7 @@ static int print_json(struct query *query, struct error *err)
     int rc;
 
     strbuf_printf(&out, "{\n  \"schema\": %d,\n  \"columns\": ", JSON_SCHEMA);
-    json_add_line(&out, json_from_strlist(query_columns(query)));
+    json_add_line(&out, json_from_strlist(&query->columns));
     strbuf_add(&out, ",\n  \"rows\": [");
     while ((rc = query_next(query, err)) > 0) {
         strbuf_add(&out, count++ ? ",\n    " : "\n    ");
@@ -167,7 +167,7 @@ static int query_main(const struct invocation *call, const void *raw, struct err
     AUTO(strbuf) struct strbuf sql = {0};
     AUTO_FREE char *project = session_project(call);
     SCOPED(history) history = NULL;
-    SCOPED(query) query = NULL;
+    AUTO(query) struct query query = {0};
 
     if (options->csv && (call->json || options->views))
         return error_set(err, EINVAL, "--csv does not go with %s",
@@ -183,8 +183,8 @@ static int query_main(const struct invocation *call, const void *raw, struct err
     if (rc < 0)
         return rc;
     if (call->json)
-        return print_json(query, err);
-    return options->csv ? print_csv(query, err) : print_table(call, query, err);
+        return print_json(&query, err);
+    return options->csv ? print_csv(&query, err) : print_table(call, &query, err);
 }
 
 const struct verb verb_query = {

@@ -56,7 +56,7 @@ int fd_write_all(int fd, const void *bytes, size_t length)
     return 0;
 }
 
-static char *link_target(const char *path)
+char *path_resolved(const char *path)
 {
     char *resolved = realpath(path, NULL);
 
@@ -74,7 +74,7 @@ static bool is_stream(const char *path)
 
 int file_check_writable(const char *path, struct error *err)
 {
-    AUTO_FREE char *target = link_target(path);
+    AUTO_FREE char *target = path_resolved(path);
     AUTO_FREE char *folder = path_folder(target);
     struct stat status;
 
@@ -101,7 +101,7 @@ static int write_stream(const char *path, const void *bytes, size_t length)
 
 static int write_and_rename(const char *path, const void *bytes, size_t length)
 {
-    AUTO_FREE char *target = link_target(path);
+    AUTO_FREE char *target = path_resolved(path);
     AUTO_FREE char *folder = path_folder(target);
     AUTO_FREE char *draft = xasprintf("%s/.benchvet-%016" PRIx64, folder, random_entropy());
     AUTO_CLOSE int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -240,7 +240,7 @@ int helper_find(const char *name, char **out_path, struct error *err)
 {
     /* The last place serves the test programs, which are built one folder down. */
     static const char *const places[] = {".", "../libexec/benchvet", ".."};
-    AUTO_FREE char *program = link_target("/proc/self/exe");
+    AUTO_FREE char *program = path_resolved("/proc/self/exe");
     AUTO_FREE char *folder = path_folder(program);
 
     for (size_t i = 0; i < ARRAY_LEN(places); i++) {

@@ -39,6 +39,9 @@ uint64_t folder_disk_bytes(const char *path); /* a file with hard links counts i
 /* `path` as seen from `folder`. A copy of it, if it is absolute or either is NULL. */
 char *path_from(const char *folder, const char *path);
 
+/* Absolute and without links; a copy of `path` if there is no such file. */
+char *path_resolved(const char *path);
+
 /* The folder part of `path` ("." if it has none), and the rest (which points into `path`). */
 char *path_folder(const char *path);
 const char *path_name(const char *path);

@@ -60,7 +60,7 @@ TEST(a_missing_history_reads_as_empty_and_is_not_created)
     SCOPED(history) history = stored_open(scratch, "none/h.db", HISTORY_READ);
     AUTO_FREE char *folder = scratch_path(scratch, "none");
 
-    assert_false(history_exists(history));
+    assert_false(history->exists);
     assert_int_equal(count_runs(history), 0);
     assert_int_equal(access(folder, F_OK), -1);
 }
@@ -160,54 +160,50 @@ TEST(a_read_only_history_can_be_read)
     assert_int_equal(access(log, F_OK), -1);
 }
 
-static const char *const step_2[] = {"ALTER TABLE stored_run ADD COLUMN colour TEXT",
-                                     "UPDATE stored_run SET colour = 'green'", NULL};
-static const char *const broken_step[] = {"DELETE FROM stored_run", "no SQL", NULL};
-
-/* The current steps, and one more. The caller frees `steps`. */
-static struct schema next_schema(const char *const *step)
+/* A closed history of three runs in format 2. Gives its path. */
+static char *older(const struct scratch *scratch)
 {
-    const char *const **steps = xcalloc((size_t)schema_current.version + 1, sizeof *steps);
+    AUTO(strbuf) struct strbuf script = {0};
+    char *path = scratch_path(scratch, "h.db");
+    struct error err;
 
-    memcpy(steps, schema_current.steps, (size_t)schema_current.version * sizeof *steps);
-    steps[schema_current.version] = step;
-    return (struct schema){steps, schema_current.version + 1};
+    assert_ok(file_read("tests/fixtures/history/version-2.sql", 1 << 24, &script, &err));
+    free(stored_sql(path, script.data));
+    return path;
 }
 
 TEST(an_older_history_is_migrated_by_a_writer_but_not_by_a_reader)
 {
     SCOPED(scratch) scratch = scratch_new();
-    AUTO_FREE char *path = filled(scratch);
+    AUTO_FREE char *path = older(scratch);
     const struct digest before = content_of(path);
-    const struct schema next = next_schema(step_2);
-    struct history *history = NULL;
-    struct error err;
+    struct history *history = stored_open(scratch, "h.db", HISTORY_READ);
 
-    assert_ok(history_open_as(&next, path, HISTORY_READ, &history, &err));
-    assert_int_equal(count_runs(history), 1);
+    assert_int_equal(count_runs(history), 3);
     history_free(history);
     assert_string_equal(content_of(path).hex, before.hex);
 
-    assert_ok(history_open_as(&next, path, HISTORY_WRITE, &history, &err));
-    history_free(history);
+    history_free(stored_open(scratch, "h.db", HISTORY_WRITE));
     AUTO_FREE char *rows =
-        stored_sql(path, "SELECT colour, (SELECT count(*) FROM results) FROM stored_run");
-    assert_string_equal(rows, "green|4\n");
+        stored_sql(path, "SELECT count(*), (SELECT count(*) FROM results) FROM stored_judgement");
+    assert_string_equal(rows, "2|6\n");
+
+    AUTO_FREE char *version = stored_sql(path, "PRAGMA user_version");
+    assert_int_equal(strtol(version, NULL, 10), schema_version);
+
+    AUTO_FREE char *next = xasprintf("PRAGMA user_version = %d", schema_version + 1);
+    free(stored_sql(path, next));
     assert_refused(path, "newer benchvet");
-    free((void *)next.steps);
 }
 
 TEST(a_failed_migration_changes_nothing)
 {
     SCOPED(scratch) scratch = scratch_new();
-    AUTO_FREE char *path = filled(scratch);
-    const struct digest before = content_of(path);
-    const struct schema next = next_schema(broken_step);
-    struct history *history = NULL;
+    AUTO_FREE char *path = older(scratch);
 
-    assert_true(history_open_as(&next, path, HISTORY_WRITE, &history, NULL) < 0);
-    assert_string_equal(content_of(path).hex, before.hex);
-    free((void *)next.steps);
+    /* The step comes to this column only after it has changed other tables. */
+    free(stored_sql(path, "ALTER TABLE stored_benchmark ADD COLUMN judged_by TEXT"));
+    assert_refused(path, "is damaged");
 }
 
 TEST(a_brief_writer_gives_up_while_readers_go_on)

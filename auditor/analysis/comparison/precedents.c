@@ -93,7 +93,7 @@ static struct precedents find_peers(struct inquiry *inquiry, const struct side *
     return found;
 }
 
-static struct estimate drift_of_levels(const struct inquiry *inquiry, const struct levels *levels)
+static struct estimate drift_of_levels(const struct inquiry *inquiry, const struct peers *levels)
 {
     AUTO_FREE struct estimate *drifts = xcalloc(levels->count, sizeof *drifts);
     AUTO_FREE double *values = xcalloc(levels->count, sizeof *values);
@@ -108,14 +108,14 @@ static struct estimate drift_of_levels(const struct inquiry *inquiry, const stru
                levels->items[end].conditions == levels->items[start].conditions;
              end++) {
             if (!is_compared(inquiry, levels->items[end].id)) {
-                values[count++] = levels->items[end].median;
+                values[count++] = levels->items[end].summary.median;
                 period_add(&period, levels->items[end].started_ns);
             }
         }
         if (count < 2 || !saw_drift(inquiry, period))
             continue;
         drifts[benchmarks++] = drift_of_benchmark(values, count, TRANSFORM_LOG);
-        for (const struct level *one = levels->items + start; one < levels->items + end; one++)
+        for (const struct peer *one = levels->items + start; one < levels->items + end; one++)
             if (!is_compared(inquiry, one->id) && !strlist_contains(&runs, one->id))
                 strlist_add(&runs, one->id);
     }
@@ -138,7 +138,7 @@ static struct estimate find_drift(struct inquiry *inquiry, const struct side *ba
 {
     const bool waits = mostly_waits(base->items[0]);
     struct learnt_drift *learnt = waits ? &inquiry->waiting : &inquiry->busy;
-    AUTO(levels) struct levels levels = {0};
+    AUTO(peers) struct peers levels = {0};
 
     if (!learnt->asked && inquiry->rc == 0 && base->run->kind != KIND_IMPORT) {
         inquiry->rc = history_levels(inquiry->history, base->run, waits, &levels, inquiry->err);
