@@ -79,3 +79,13 @@ void effect_allow_for_rounding(struct effect *effect, double base_step, double c
 /* Of values of which those with equal indices belong together; count >= 2. */
 struct interval ratio_of_pairs(const double *base, const double *candidate, size_t count,
                                double alpha);
+
+/*
+ * A few processes can all fall into one mode, and the other side's into another. Their spread then
+ * shows nothing of it. That is rare, but among many comparisons it is most of the false alarms. So
+ * this extends the interval to no change, if a second mode would explain the ratio more often than
+ * `alpha`; it leaves a single comparison, at ALPHA, alone. The counts are of independent processes
+ * or runs. `spread` is that within one process, in logarithms, where that is all there is; else 0.
+ */
+void effect_allow_for_modes(struct effect *effect, size_t base_count, size_t candidate_count,
+                            double spread, double alpha);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/base/memory.h"
-
 #include "core/model/estimate.h"
 
 enum {
@@ -26,3 +25,10 @@ bool interval_signed_rank(const double *values, size_t count, double alpha, stru
 
 /* For at least two paired differences: by ranks if enough, and few are 0; else Student's. */
 struct interval interval_paired(const double *differences, size_t count, double alpha);
+
+/*
+ * The slope of a line through estimates, by least squares, for at least two distinct `x`. Its
+ * interval is the wider of two: from the points' scatter about the line, and from their own errors.
+ * Its ends are NaN if there is neither.
+ */
+struct interval slope_of(const double *x, const struct estimate *y, size_t count, double alpha);

@@ -1,6 +1,7 @@
 #include "auditor/stats/lockstep.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "auditor/stats/describe.h"
 #include "auditor/stats/warmup.h"
@@ -14,6 +15,26 @@ enum {
 /* A busy machine slows some programs more than others. */
 #define SHARED_PART_MIN (1.0 / 3)
 
+void lockstep_add(struct lockstep *all, struct series series, size_t rounds)
+{
+    if (rounds < all->rounds) {
+        free(series.values);
+        return;
+    }
+    if (rounds > all->rounds)
+        lockstep_clear(all);
+    all->rounds = rounds;
+    *ARRAY_PUSH(all->items, all->count) = series;
+}
+
+void lockstep_clear(struct lockstep *all)
+{
+    for (size_t i = 0; i < all->count; i++)
+        free(all->items[i].values);
+    free(all->items);
+    *all = (struct lockstep){0};
+}
+
 /* How much better the values are from `cut` on than before it, on a relative scale. */
 static double series_gain(const struct series *series, size_t count, size_t cut)
 {
@@ -23,7 +44,7 @@ static double series_gain(const struct series *series, size_t count, size_t cut)
     return series->higher_is_better ? -fall : fall;
 }
 
-bool lockstep_shares(const struct lockstep *all, size_t own, size_t cut)
+static bool is_shared(const struct lockstep *all, size_t own, size_t cut)
 {
     const double gain = series_gain(&all->items[own], all->rounds, cut);
     const size_t others = all->count - 1;
@@ -38,6 +59,15 @@ bool lockstep_shares(const struct lockstep *all, size_t own, size_t cut)
     return witnesses && 4 * alike >= 3 * witnesses;
 }
 
+bool lockstep_shares(const struct lockstep *all, size_t number, size_t cut)
+{
+    size_t own = 0;
+
+    while (own < all->count && all->items[own].number != number)
+        own++;
+    return own < all->count && is_shared(all, own, cut);
+}
+
 /* INFINITY while it has not settled. A change that is no warmup may hide an earlier one that is. */
 static double rounds_wanted(struct lockstep all, size_t own, double threshold)
 {
@@ -48,7 +78,7 @@ static double rounds_wanted(struct lockstep all, size_t own, double threshold)
         const bool settled = warmup_settled(series->values, all.rounds, threshold, &cut);
 
         if (cut && series_gain(series, all.rounds, cut) > log1p(threshold) &&
-            (cut < START_ROUNDS || !lockstep_shares(&all, own, cut)))
+            (cut < START_ROUNDS || !is_shared(&all, own, cut)))
             return settled || !whole ? (double)cut : INFINITY;
         if (!whole)
             break;

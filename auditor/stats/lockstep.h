@@ -8,17 +8,23 @@
 
 /* One value a round. */
 struct series {
-    const double *values;
+    double *values;
     bool higher_is_better;
+    size_t number; /* the caller's for it */
 };
 
+/* `{0}` is empty. */
 struct lockstep {
-    const struct series *items;
+    struct series *items;
     size_t count, rounds;
 };
 
-/* Whether most other series change level at `cut` the way that series `own` does. */
-bool lockstep_shares(const struct lockstep *all, size_t own, size_t cut);
+/* Takes its values. Only the longest series are kept, as the others missed some round. */
+void lockstep_add(struct lockstep *all, struct series series, size_t rounds);
+void lockstep_clear(struct lockstep *all);
+
+/* Whether the series of that number is there, and most others change at `cut` as it does. */
+bool lockstep_shares(const struct lockstep *all, size_t number, size_t cut);
 
 /*
  * For automatic warmup: how many leading rounds to discard. `*out_settled` is false while a level

@@ -6,8 +6,7 @@
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/drift.h"
 #include "auditor/stats/effect.h"
-#include "auditor/stats/run_estimate.h"
-#include "auditor/stats/second_mode.h"
+#include "auditor/stats/summary.h"
 #include "core/base/units.h"
 
 enum {
@@ -19,7 +18,7 @@ enum {
 #define STEADY_COUNT_ERROR 0.005
 
 /* The readings of one side's runs, taken together. */
-struct group {
+struct side_level {
     size_t runs, processes;
     double value;
     struct estimate by_process;
@@ -43,12 +42,12 @@ static bool side_suffices(const struct observations *side, struct statistic stat
     return side->count > 0;
 }
 
-static struct group group_of(const struct observations *side, struct statistic statistic,
-                             enum transform transform)
+static struct side_level level_of(const struct observations *side, struct statistic statistic,
+                                  enum transform transform)
 {
     AUTO_FREE double *centers = xcalloc(side->count, sizeof *centers);
     AUTO_FREE double *values = xcalloc(side->count, sizeof *values);
-    struct group group = {.runs = side->count, .by_process.freedom = INFINITY};
+    struct side_level level = {.runs = side->count, .by_process.freedom = INFINITY};
     double runs = (double)side->count;
 
     for (size_t i = 0; i < side->count; i++) {
@@ -56,30 +55,31 @@ static struct group group_of(const struct observations *side, struct statistic s
 
         centers[i] = run.estimate.center;
         values[i] = run.value;
-        group.range = fmax(group.range, run.range);
-        group.processes += run.processes;
-        group.by_process.variance += run.estimate.variance / (runs * runs);
-        group.by_process.freedom = fmin(group.by_process.freedom, run.estimate.freedom);
-        group.sampling_variance += run.sampling_variance / (runs * runs);
+        level.range = fmax(level.range, run.range);
+        level.processes += run.processes;
+        level.by_process.variance += run.estimate.variance / (runs * runs);
+        level.by_process.freedom = fmin(level.by_process.freedom, run.estimate.freedom);
+        level.sampling_variance += run.sampling_variance / (runs * runs);
     }
-    group.value = values_median(values, side->count);
-    group.by_process.center = values_mean(centers, side->count);
-    group.run_variance = values_variance(centers, side->count);
+    level.value = values_median(values, side->count);
+    level.by_process.center = values_mean(centers, side->count);
+    level.run_variance = values_variance(centers, side->count);
     /* Two runs are too few to be the evidence, but their disagreement must not be hidden. */
-    group.by_process.variance = fmax(group.by_process.variance, group.run_variance / runs);
-    return group;
+    level.by_process.variance = fmax(level.by_process.variance, level.run_variance / runs);
+    return level;
 }
 
 /* Runs that happen to agree cannot make a side more certain than its samples are. */
-static struct estimate by_runs(const struct group *group, double run_variance, double freedom)
+static struct estimate by_runs(const struct side_level *level, double run_variance, double freedom)
 {
-    return (struct estimate){group->by_process.center,
-                             fmax(run_variance / (double)group->runs, group->sampling_variance),
+    return (struct estimate){level->by_process.center,
+                             fmax(run_variance / (double)level->runs, level->sampling_variance),
                              freedom};
 }
 
-static struct estimate change_by_one_spread(const struct group *base, const struct group *candidate,
-                                            double run_variance, double freedom)
+static struct estimate change_by_one_spread(const struct side_level *base,
+                                            const struct side_level *candidate, double run_variance,
+                                            double freedom)
 {
     struct estimate from = by_runs(base, run_variance, freedom);
     struct estimate to = by_runs(candidate, run_variance, freedom);
@@ -87,10 +87,10 @@ static struct estimate change_by_one_spread(const struct group *base, const stru
     return (struct estimate){to.center - from.center, from.variance + to.variance, freedom};
 }
 
-static bool change_by_runs(const struct group *base, const struct group *candidate,
+static bool change_by_runs(const struct side_level *base, const struct side_level *candidate,
                            struct estimate *out)
 {
-    const struct group *larger = base->runs > candidate->runs ? base : candidate;
+    const struct side_level *larger = base->runs > candidate->runs ? base : candidate;
 
     if (base->runs > 1 && candidate->runs > 1) {
         struct estimate from = by_runs(base, base->run_variance, (double)base->runs - 1);
@@ -106,7 +106,7 @@ static bool change_by_runs(const struct group *base, const struct group *candida
     return true;
 }
 
-static bool change_by_peers(const struct group *base, const struct group *candidate,
+static bool change_by_peers(const struct side_level *base, const struct side_level *candidate,
                             const struct precedents *peers, enum transform transform,
                             struct estimate *out)
 {
@@ -119,7 +119,7 @@ static bool change_by_peers(const struct group *base, const struct group *candid
     return true;
 }
 
-static bool change_by_processes(const struct group *base, const struct group *candidate,
+static bool change_by_processes(const struct side_level *base, const struct side_level *candidate,
                                 struct estimate *out)
 {
     if (base->processes < 2 * base->runs || candidate->processes < 2 * candidate->runs)
@@ -218,17 +218,6 @@ static struct interval interval_with_drift(struct estimate change, const struct 
                : interval_student(&change, alpha);
 }
 
-static void allow_for_modes(struct effect *effect, const struct group *base,
-                            const struct group *candidate, double alpha)
-{
-    const struct modes_seen seen = {
-        effect->base_count + (effect->evidence == EVIDENCE_PEERS ? base->runs : 0),
-        effect->candidate_count,
-        effect->evidence == EVIDENCE_FLOOR ? fmax(base->range, candidate->range) : 0};
-
-    second_mode_allow(effect, &seen, alpha);
-}
-
 struct effect effect_of_runs(const struct observations *base, const struct observations *candidate,
                              const struct precedents *peers, const struct aim *aim)
 {
@@ -240,8 +229,8 @@ struct effect effect_of_runs(const struct observations *base, const struct obser
     if (!side_suffices(base, aim->statistic, &transform) ||
         !side_suffices(candidate, aim->statistic, &transform))
         return EFFECT_UNKNOWN;
-    struct group from = group_of(base, aim->statistic, transform);
-    struct group to = group_of(candidate, aim->statistic, transform);
+    struct side_level from = level_of(base, aim->statistic, transform);
+    struct side_level to = level_of(candidate, aim->statistic, transform);
     struct effect effect = {.base_value = from.value,
                             .candidate_value = to.value,
                             .base_count = from.processes,
@@ -281,7 +270,10 @@ struct effect effect_of_runs(const struct observations *base, const struct obser
         effect.ratio.low = effect.ratio.high = NAN;
     }
     if (!unit_counts_things(base->metrics[0]->unit))
-        allow_for_modes(&effect, &from, &to, aim->alpha);
+        effect_allow_for_modes(
+            &effect, effect.base_count + (effect.evidence == EVIDENCE_PEERS ? from.runs : 0),
+            effect.candidate_count,
+            effect.evidence == EVIDENCE_FLOOR ? fmax(from.range, to.range) : 0, aim->alpha);
     effect.base_value = transform_undo(transform, from.by_process.center, from.value);
     effect.candidate_value = transform_undo(transform, to.by_process.center, to.value);
     effect.averaged = transform == TRANSFORM_LOG &&

@@ -3,7 +3,6 @@
 
 #include "auditor/stats/describe.h"
 #include "auditor/stats/effect.h"
-#include "auditor/stats/second_mode.h"
 #include "auditor/stats/transform.h"
 
 enum {
@@ -121,6 +120,6 @@ struct effect effect_of_rounds(const struct metric *base, const struct metric *c
         !(pairs ? judge_paired : judge_unpaired)(&before, &after, aim, &effect))
         return EFFECT_UNKNOWN;
     if (!unit_counts_things(base->unit))
-        second_mode_allow(&effect, &(struct modes_seen){before.count, after.count, 0}, aim->alpha);
+        effect_allow_for_modes(&effect, before.count, after.count, 0, aim->alpha);
     return effect;
 }

@@ -1,8 +1,6 @@
 /* What one run's samples say of a metric. */
 #pragma once
 
-#include "core/model/metric.h"
-
 #include "auditor/stats/transform.h"
 
 /*
@@ -13,3 +11,16 @@ struct summary summary_of(const struct metric *metric);
 
 /* The statistic of independent values with its 95% interval; unknown if they are too few. */
 struct interval statistic_interval(struct statistic statistic, const double *values, size_t count);
+
+struct run_estimate {
+    size_t processes;
+    double value; /* the statistic of all its samples */
+    /* Centred on the processes, with the error that one run is trusted to, given two of them. */
+    struct estimate estimate;
+    double sampling_variance; /* the part of that error which more samples would shrink */
+    double range;             /* of a lone process's samples, in logarithms; else 0 */
+};
+
+/* The metric must have enough measured samples for the statistic. */
+struct run_estimate run_estimate_of(const struct metric *metric, struct statistic statistic,
+                                    enum transform transform);

@@ -336,7 +336,7 @@ static size_t warmup_of_pair(size_t length, double first, double second, bool hi
 {
     AUTO_FREE double *one = planted(60, 0, length, first);
     AUTO_FREE double *other = planted(60, 0, length, second);
-    const struct series pair[] = {{one, higher_is_better}, {other, higher_is_better}};
+    struct series pair[] = {{one, higher_is_better, 0}, {other, higher_is_better, 1}};
     bool settled = false;
     size_t rounds = lockstep_warmup(&(struct lockstep){pair, 2, 60}, THRESHOLD_DEFAULT, &settled);
 
@@ -365,7 +365,7 @@ TEST(automatic_warmup_does_not_grow_with_the_variants)
     for (size_t i = 0; i < 300; i++) {
         for (size_t j = 0; j < 12; j++)
             values[i][j] = simulated_time(&random);
-        variants[i] = (struct series){values[i], false};
+        variants[i] = (struct series){values[i], false, i};
     }
     assert_int_equal(lockstep_warmup(&(struct lockstep){variants, 300, 12}, 0.01, &settled), 0);
     assert_true(settled);

@@ -6,8 +6,8 @@
 #include "auditor/analysis/comparison/measure.h"
 #include "auditor/analysis/ranking/name_parts.h"
 #include "auditor/stats/distributions.h"
-#include "auditor/stats/run_estimate.h"
-#include "auditor/stats/slope.h"
+#include "auditor/stats/interval.h"
+#include "auditor/stats/summary.h"
 #include "core/base/text.h"
 
 enum {

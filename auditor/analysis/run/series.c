@@ -158,10 +158,30 @@ static void judge_carry_over(struct run *run, const struct benchmark *benchmark,
                     format_change(1 + found.change).text, run->benchmarks[found.after]->name);
 }
 
+/* Of an interleaved run: each benchmark's median in each round, numbered by its position. */
+static struct lockstep rounds_of(const struct run *run)
+{
+    struct lockstep all = {0};
+
+    for (size_t i = 0; run->order == ORDER_INTERLEAVED && i < run->benchmark_count; i++) {
+        const struct metric *metric = benchmark_primary(run->benchmarks[i]);
+
+        if (!metric)
+            continue;
+        AUTO(processes) struct processes processes = processes_of(metric);
+
+        lockstep_add(&all,
+                     (struct series){processes_reduce(&processes, STATISTIC_MEDIAN),
+                                     metric->higher_is_better, i},
+                     processes.count);
+    }
+    return all;
+}
+
 void series_judge(struct run *run)
 {
     AUTO(succession) struct succession succession = succession_of(run);
-    AUTO(round_series) struct round_series rounds = round_series_of(run);
+    AUTO(lockstep) struct lockstep rounds = rounds_of(run);
 
     forget_findings(run);
     for (size_t i = 0; i < run->benchmark_count; i++) {
@@ -171,12 +191,12 @@ void series_judge(struct run *run)
             continue;
         AUTO(processes) struct processes processes = processes_of(benchmark_primary(benchmark));
 
-        size_t start = analysis_judge_warmup(run, benchmark, &processes, &rounds);
+        size_t start = benchmark_judge_warmup(run, i, &processes, &rounds);
 
         judge_modes(run, benchmark, &processes, start);
         judge_fast_samples(run, benchmark, &processes);
         judge_drift(run, benchmark, &processes);
         judge_carry_over(run, benchmark, &processes, &succession);
     }
-    analysis_conclude_warmup(run);
+    run_conclude_warmup(run);
 }

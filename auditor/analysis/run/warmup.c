@@ -42,67 +42,15 @@ static void survey_clear(struct survey *survey)
     free(survey->items);
 }
 
-struct round_series round_series_of(const struct run *run)
-{
-    struct round_series found = {0};
-
-    if (run->order != ORDER_INTERLEAVED)
-        return found;
-    found.items = xcalloc(run->benchmark_count, sizeof *found.items);
-    found.medians = xcalloc(run->benchmark_count, sizeof *found.medians);
-    found.benchmarks = xcalloc(run->benchmark_count, sizeof *found.benchmarks);
-    for (size_t i = 0; i < run->benchmark_count; i++) {
-        const struct metric *metric = benchmark_primary(run->benchmarks[i]);
-
-        if (!metric)
-            continue;
-        AUTO(processes) struct processes processes = processes_of(metric);
-
-        for (; processes.count > found.rounds && found.count; found.count--)
-            free(found.medians[found.count - 1]);
-        if (processes.count < found.rounds)
-            continue;
-        found.rounds = processes.count;
-        found.benchmarks[found.count] = run->benchmarks[i];
-        found.medians[found.count] = processes_reduce(&processes, STATISTIC_MEDIAN);
-        found.items[found.count] =
-            (struct series){found.medians[found.count], metric->higher_is_better};
-        found.count++;
-    }
-    return found;
-}
-
-void round_series_clear(struct round_series *series)
-{
-    for (size_t i = 0; i < series->count; i++)
-        free(series->medians[i]);
-    free(series->medians);
-    free(series->items);
-    free(series->benchmarks);
-}
-
-/* Whether most of the others change level at `cut` the way that this benchmark does. */
-static bool round_series_share(const struct round_series *series, const struct benchmark *benchmark,
-                               size_t cut)
-{
-    const struct lockstep all = {series->items, series->count, series->rounds};
-
-    for (size_t i = 0; i < series->count; i++)
-        if (series->benchmarks[i] == benchmark)
-            return lockstep_shares(&all, i, cut);
-    return false;
-}
-
 /* `rounds` is NULL for the iterations of a process. */
-static void survey_add(struct survey *survey, const struct benchmark *benchmark,
-                       const struct process *series, const struct round_series *rounds,
-                       double threshold)
+static void survey_add(struct survey *survey, const struct run *run, size_t position,
+                       const struct process *series, const struct lockstep *rounds)
 {
     struct judged *added = ARRAY_PUSH(survey->items, survey->count);
     struct settling *settling = &added->settling;
 
-    *added = (struct judged){warmup_judge(series->values, series->count, threshold), series->count,
-                             series->warmups, CAUSE_WARMUP};
+    *added = (struct judged){warmup_judge(series->values, series->count, run->criteria.threshold),
+                             series->count, series->warmups, CAUSE_WARMUP};
     if (settling->verdict == WARMUP_INADEQUATE || settling->verdict == WARMUP_UNSTEADY) {
         bool steps = settling->verdict == WARMUP_INADEQUATE;
         size_t cut = steps ? (size_t)settling->steady_from
@@ -110,9 +58,9 @@ static void survey_add(struct survey *survey, const struct benchmark *benchmark,
         bool rises = steps ? settling->excess < 0 : settling->drift > 0;
 
         if (rounds && series->count == rounds->rounds && series->warmups + cut > COLD_ROUNDS_MAX &&
-            round_series_share(rounds, benchmark, cut))
+            lockstep_shares(rounds, position, cut))
             added->cause = CAUSE_MACHINE;
-        else if (rises != benchmark_primary(benchmark)->higher_is_better)
+        else if (rises != benchmark_primary(run->benchmarks[position])->higher_is_better)
             added->cause = CAUSE_DECLINE;
         if (steps && added->cause != CAUSE_WARMUP)
             settling->verdict = WARMUP_ADEQUATE;
@@ -120,21 +68,21 @@ static void survey_add(struct survey *survey, const struct benchmark *benchmark,
     survey->by_verdict[settling->verdict]++;
 }
 
-static struct survey survey_of(const struct benchmark *benchmark, const struct processes *processes,
-                               const struct round_series *rounds, double threshold)
+static struct survey survey_of(const struct run *run, size_t position,
+                               const struct processes *processes, const struct lockstep *rounds)
 {
-    const struct metric *metric = benchmark_primary(benchmark);
+    const struct metric *metric = benchmark_primary(run->benchmarks[position]);
     struct survey survey = {.iterations = processes_iterate(processes)};
     struct process whole = {.values = processes->values, .count = processes->value_count};
 
     if (survey.iterations) {
         for (size_t i = 0; i < processes->count; i++)
-            survey_add(&survey, benchmark, &processes->items[i], NULL, threshold);
+            survey_add(&survey, run, position, &processes->items[i], NULL);
         return survey;
     }
     for (size_t i = 0; i < metric->count; i++)
         whole.warmups += (metric->samples[i].flags & SAMPLE_WARMUP) != 0;
-    survey_add(&survey, benchmark, &whole, rounds, threshold);
+    survey_add(&survey, run, position, &whole, rounds);
     return survey;
 }
 
@@ -291,11 +239,11 @@ static void flag_few_iterations(struct run *run, const struct benchmark *benchma
     text_set(&finding->fix, "have the harness warm up for at least 1,000 iterations");
 }
 
-size_t analysis_judge_warmup(struct run *run, struct benchmark *benchmark,
-                             const struct processes *processes, const struct round_series *rounds)
+size_t benchmark_judge_warmup(struct run *run, size_t position, const struct processes *processes,
+                              const struct lockstep *rounds)
 {
-    AUTO(survey)
-    struct survey survey = survey_of(benchmark, processes, rounds, run->criteria.threshold);
+    AUTO(survey) struct survey survey = survey_of(run, position, processes, rounds);
+    struct benchmark *benchmark = run->benchmarks[position];
     struct warmup *warmup = &benchmark->warmup;
 
     warmup->verdict = commonest(&survey);
@@ -318,7 +266,7 @@ size_t analysis_judge_warmup(struct run *run, struct benchmark *benchmark,
     return start_differs ? (size_t)warmup->steady_from : 0;
 }
 
-void analysis_conclude_warmup(struct run *run)
+void run_conclude_warmup(struct run *run)
 {
     size_t adequate = 0;
 

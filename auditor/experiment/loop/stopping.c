@@ -66,19 +66,14 @@ static size_t round_values(const struct block *block, size_t variant, uint32_t f
 static size_t warmup_wanted(const struct block *block, bool *out_settled)
 {
     const size_t a_quarter_more = block->discarded + (block->rounds - block->discarded + 3) / 4;
-    AUTO_FREE double *values = xcalloc(block->count * block->rounds, sizeof *values);
-    AUTO_FREE struct series *series = xcalloc(block->count, sizeof *series);
-    struct lockstep all = {.items = series};
+    AUTO(lockstep) struct lockstep all = {0};
 
-    for (size_t i = 0; i < block->count; i++) {
-        struct series next = {.values = values + i * block->rounds};
-        const size_t count = round_values(block, block->first + i, block->first_round,
-                                          values + i * block->rounds, &next.higher_is_better);
+    for (size_t i = block->first; i < block->first + block->count; i++) {
+        struct series next = {.values = xcalloc(block->rounds, sizeof *next.values)};
+        const size_t count =
+            round_values(block, i, block->first_round, next.values, &next.higher_is_better);
 
-        if (count > all.rounds)
-            all = (struct lockstep){.items = series, .rounds = count};
-        if (count == all.rounds)
-            series[all.count++] = next;
+        lockstep_add(&all, next, count);
     }
     const size_t wanted = lockstep_warmup(&all, block->run->criteria.threshold, out_settled);
     const size_t least = *out_settled ? 1 : a_quarter_more;
