@@ -3,7 +3,8 @@
 
 #include "auditor/analysis/comparison/criteria.h"
 #include "cli/options/filter_options.h"
-#include "cli/site.h"
+#include "cli/verb.h"
+#include "db/listing.h"
 #include "reports/documents/document.h"
 
 enum report_format {
@@ -14,6 +15,14 @@ enum report_format {
     REPORT_JSON,
     REPORT_SVG,
 };
+
+struct site_options {
+    const char *folder;
+    const char *commit_url; /* NULL: from git. "none": no links */
+    bool name_hosts;
+};
+
+extern const struct option_row site_option_rows[];
 
 struct report_options {
     const char *output;
@@ -42,3 +51,6 @@ struct report {
 /* Sets the last three fields of `report` itself. To stdout if `path` is NULL. */
 int report_write(struct report report, enum report_format format, const char *path,
                  struct error *err);
+
+/* --site. Also removes the pages that an earlier call wrote for benchmarks that are gone. */
+int site_write(const struct invocation *call, const struct report *report, struct error *err);

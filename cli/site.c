@@ -1,4 +1,5 @@
-#include "cli/site.h"
+/* `report --site`: writing a history's pages into a folder. */
+#include "cli/report.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -51,23 +52,22 @@ const struct option_row site_option_rows[] = {
 };
 
 struct writer {
-    struct history *history;
-    const struct site_request *request;
+    const struct report *report;
     struct site *site;
     const char *pages; /* their folder */
     size_t astray;
 };
 
 /* The repository here says nothing about the commits of another project. */
-static char *choose_commit_url(const struct site_request *request)
+static char *choose_commit_url(const struct report *report)
 {
-    const char *given = request->options->commit_url, *project = request->filter.project;
+    const char *given = report->options->site.commit_url, *project = report->filter.project;
     AUTO(git_state) struct git_state git = git_observe(".");
 
     if (given)
         return text_equal(given, "none") ? NULL : xstrdup(given);
-    return request->filter.along || (project && text_equal(project, git.name)) ? git_commit_url()
-                                                                               : NULL;
+    return report->filter.along || (project && text_equal(project, git.name)) ? git_commit_url()
+                                                                              : NULL;
 }
 
 static int check_index(const char *path, struct error *err)
@@ -92,21 +92,21 @@ static int save(const struct document *document, const char *path, struct error 
 static int write_page(struct writer *writer, const char *project, const char *benchmark,
                       struct error *err)
 {
-    const struct site_request *request = writer->request;
+    const struct report *report = writer->report;
     AUTO(machine_trends) struct machine_trends trends = {0};
-    struct run_filter filter = request->filter;
+    struct run_filter filter = report->filter;
 
     filter.project = project;
     filter.benchmark = benchmark;
 
-    int rc = machine_trends_load(writer->history, &filter, request->limit, request->threshold,
-                                 &writer->site->machines, &trends, err);
+    int rc = machine_trends_load(report->history, &filter, report->limit,
+                                 report->criteria.threshold, &writer->site->machines, &trends, err);
     writer->astray += trends.astray;
     if (rc < 0 || !trends.count)
         return rc;
 
     AUTO_FREE char *name =
-        request->filter.project ? xstrdup(benchmark) : xasprintf("%s: %s", project, benchmark);
+        report->filter.project ? xstrdup(benchmark) : xasprintf("%s: %s", project, benchmark);
     AUTO_FREE char *path = xasprintf("%s/%s", writer->pages, site_add(writer->site, name, &trends));
     SCOPED(document) document = document_new();
     site_page(document, writer->site, name, &trends);
@@ -119,14 +119,15 @@ static int write_pages(struct writer *writer, struct error *err)
     AUTO(strlist) struct strlist projects = {0};
     int rc = 0;
 
-    if (writer->request->filter.project)
-        strlist_add(&projects, writer->request->filter.project);
+    if (writer->report->filter.project)
+        strlist_add(&projects, writer->report->filter.project);
     else
-        rc = history_projects(writer->history, &projects, err);
+        rc = history_projects(writer->report->history, &projects, err);
     for (size_t i = 0; i < projects.count && rc == 0; i++) {
         AUTO(strlist) struct strlist names = {0};
 
-        rc = history_benchmark_names(writer->history, projects.items[i], "", SIZE_MAX, &names, err);
+        rc = history_benchmark_names(writer->report->history, projects.items[i], "", SIZE_MAX,
+                                     &names, err);
         for (size_t j = 0; j < names.count && rc == 0; j++)
             rc = write_page(writer, projects.items[i], names.items[j], err);
     }
@@ -141,7 +142,7 @@ static int write_index(const struct writer *writer, const char *path, struct err
     site_index(document, writer->site);
     for (size_t i = 0; i < machines->count; i++) {
         SCOPED(run) newest = NULL;
-        int rc = select_id(writer->history, machines->items[i].newest, &newest, err);
+        int rc = select_id(writer->report->history, machines->items[i].newest, &newest, err);
 
         if (rc < 0)
             return rc;
@@ -153,8 +154,7 @@ static int write_index(const struct writer *writer, const char *path, struct err
 /* A page that a filter now leaves out must not stay published. */
 static int remove_old_pages(const struct writer *writer, struct error *err)
 {
-    AUTO(strlist) struct strlist current = {0};
-    AUTO(strlist) struct strlist found = {0};
+    AUTO(strlist) struct strlist current = {0}, found = {0};
     int rc = folder_list(writer->pages, &found, err);
 
     for (size_t i = 0; i < writer->site->benchmark_count; i++)
@@ -171,9 +171,9 @@ static int remove_old_pages(const struct writer *writer, struct error *err)
 
 static int fail_empty(const struct writer *writer, struct error *err)
 {
-    const char *metric = writer->request->filter.metric;
+    const char *metric = writer->report->filter.metric;
 
-    if (writer->astray && writer->request->filter.along)
+    if (writer->astray && writer->report->filter.along)
         return error_set(err, ENOENT,
                          "no run that matches is of a commit on that line, so nothing was written; "
                          "in a shallow clone, `git fetch --unshallow` gets the older commits");
@@ -199,25 +199,24 @@ static void tell(const struct invocation *call, const struct site *site, const c
     document_append(call->document, TONE_NAME, "%s", index);
 }
 
-int site_write(const struct invocation *call, struct history *history,
-               const struct site_request *request, struct error *err)
+int site_write(const struct invocation *call, const struct report *report, struct error *err)
 {
-    const char *folder = request->options->folder, *project = request->filter.project;
+    const char *folder = report->options->site.folder, *project = report->filter.project;
     AUTO_FREE char *index = xasprintf("%s/" SITE_INDEX, folder);
     AUTO_FREE char *pages = xasprintf("%s/" SITE_FOLDER, folder);
-    AUTO_FREE char *url = choose_commit_url(request);
+    AUTO_FREE char *url = choose_commit_url(report);
     AUTO_FREE char *title = project && !text_equal(project, PROJECT_DEFAULT)
                                 ? xasprintf("Benchmarks of %s", project)
                                 : xstrdup("Benchmarks");
     AUTO(site)
-    struct site site = {.title = request->title ? request->title : title,
+    struct site site = {.title = report->options->title ? report->options->title : title,
                         .commit_url = url,
-                        .name_hosts = request->options->name_hosts};
-    struct writer writer = {history, request, &site, pages, 0};
+                        .name_hosts = report->options->site.name_hosts};
+    struct writer writer = {report, &site, pages, 0};
     int rc = check_index(index, err);
 
     if (rc == 0)
-        rc = machines_load(history, &request->filter, &site.machines, err);
+        rc = machines_load(report->history, &report->filter, &site.machines, err);
     if (rc == 0)
         rc = write_pages(&writer, err);
     if (rc == 0)

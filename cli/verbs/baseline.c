@@ -4,7 +4,6 @@
 #include "cli/session.h"
 #include "core/base/text.h"
 #include "db/baselines.h"
-#include "reports/documents/history/entry_words.h"
 #include "reports/documents/history/history_view.h"
 
 enum {

@@ -175,10 +175,7 @@ static int report_main(const struct invocation *call, const void *parsed, struct
     report.filter.benchmark = options->history ? report.words->items[0] : NULL;
     report.filter.metric = options->criteria.by;
     if (options->site.folder)
-        return site_write(call, history,
-                          &(struct site_request){&options->site, options->title, report.filter,
-                                                 report.limit, report.criteria.threshold},
-                          err);
+        return site_write(call, &report, err);
     daemon_sync(history_path(history));
     rc = report_write(report, format, path, err);
     return rc == 0 && path && call->json ? report_write(report, REPORT_JSON, NULL, err) : rc;

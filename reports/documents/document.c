@@ -18,19 +18,24 @@ struct document *document_new(void)
     return xcalloc(1, sizeof(struct document));
 }
 
+static void cells_free(struct cell *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        free(cells[i].text);
+        free(cells[i].link);
+        plot_free(cells[i].plot);
+    }
+    free(cells);
+}
+
 static void table_free(struct table *table)
 {
     if (!table)
         return;
     for (size_t i = 0; i < table->column_count; i++)
         free(table->columns[i].title);
-    for (size_t i = 0; i < table->cell_count; i++) {
-        free(table->cells[i].text);
-        free(table->cells[i].link);
-        plot_free(table->cells[i].plot);
-    }
     free(table->columns);
-    free(table->cells);
+    cells_free(table->cells, table->cell_count);
     free(table);
 }
 
@@ -41,11 +46,7 @@ void document_free(struct document *document)
     for (size_t i = 0; i < document->count; i++) {
         struct block *block = &document->blocks[i];
 
-        for (size_t j = 0; j < block->span_count; j++) {
-            free(block->spans[j].text);
-            free(block->spans[j].link);
-        }
-        free(block->spans);
+        cells_free(block->spans, block->span_count);
         free(block->key);
         findings_clear(&block->finding);
         table_free(block->table);
@@ -63,27 +64,12 @@ static struct block *add_block(struct document *document, enum block_kind kind)
     return block;
 }
 
-static struct span *add_span(struct block *block, enum tone tone)
+static struct cell *add_span(struct block *block, enum tone tone)
 {
-    struct span *span = ARRAY_PUSH(block->spans, block->span_count);
+    struct cell *span = ARRAY_PUSH(block->spans, block->span_count);
 
     span->tone = tone;
     return span;
-}
-
-void document_title(struct document *document, const char *format, ...)
-{
-    FORMAT_INTO(add_span(add_block(document, BLOCK_TITLE), TONE_PLAIN)->text, format);
-}
-
-void document_heading(struct document *document, const char *format, ...)
-{
-    FORMAT_INTO(add_span(add_block(document, BLOCK_HEADING), TONE_PLAIN)->text, format);
-}
-
-void document_subheading(struct document *document, const char *format, ...)
-{
-    FORMAT_INTO(add_span(add_block(document, BLOCK_SUBHEADING), TONE_PLAIN)->text, format);
 }
 
 void document_section_end(struct document *document)
@@ -91,19 +77,10 @@ void document_section_end(struct document *document)
     add_block(document, BLOCK_SECTION_END);
 }
 
-void document_paragraph(struct document *document, enum tone tone, const char *format, ...)
+void document_add(struct document *document, enum block_kind kind, enum tone tone,
+                  const char *format, ...)
 {
-    FORMAT_INTO(add_span(add_block(document, BLOCK_PARAGRAPH), tone)->text, format);
-}
-
-void document_verdict(struct document *document, enum tone tone, const char *format, ...)
-{
-    FORMAT_INTO(add_span(add_block(document, BLOCK_VERDICT), tone)->text, format);
-}
-
-void document_line(struct document *document, enum tone tone, const char *format, ...)
-{
-    FORMAT_INTO(add_span(add_block(document, BLOCK_LINE), tone)->text, format);
+    FORMAT_INTO(add_span(add_block(document, kind), tone)->text, format);
 }
 
 void document_field(struct document *document, const char *key, enum tone tone, const char *format,
@@ -121,10 +98,8 @@ void document_names(struct document *document, const char *key, const struct str
     if (!names->count)
         return;
     document_field(document, key, TONE_NAME, "%s", names->items[0]);
-    for (size_t i = 1; i < names->count && i < most; i++) {
-        document_append(document, TONE_PLAIN, ", ");
-        document_append(document, TONE_NAME, "%s", names->items[i]);
-    }
+    for (size_t i = 1; i < names->count && i < most; i++)
+        document_name(document, ", ", names->items[i]);
     if (names->count > most)
         document_append(document, TONE_PLAIN, " and %zu more", names->count - most);
 }
@@ -135,6 +110,12 @@ void document_append(struct document *document, enum tone tone, const char *form
         document->count ? &document->blocks[document->count - 1] : add_block(document, BLOCK_LINE);
 
     FORMAT_INTO(add_span(last, tone)->text, format);
+}
+
+void document_name(struct document *document, const char *before, const char *name)
+{
+    document_append(document, TONE_PLAIN, "%s", before);
+    document_append(document, TONE_NAME, "%s", name);
 }
 
 void document_link(struct document *document, const char *url)
@@ -161,11 +142,6 @@ void document_finding(struct document *document, const struct finding *finding,
     findings_put(&add_block(document, BLOCK_FINDING)->finding, &shown);
 }
 
-void document_code(struct document *document, const char *text)
-{
-    add_span(add_block(document, BLOCK_CODE), TONE_PLAIN)->text = xstrdup(text);
-}
-
 void document_plot(struct document *document, struct plot *plot, const char *caption)
 {
     if (!plot)
@@ -174,11 +150,6 @@ void document_plot(struct document *document, struct plot *plot, const char *cap
     struct block *block = add_block(document, BLOCK_PLOT);
     block->plot = plot;
     add_span(block, TONE_PLAIN)->text = xstrdup(caption ? caption : "");
-}
-
-void document_fold(struct document *document, const char *format, ...)
-{
-    FORMAT_INTO(add_span(add_block(document, BLOCK_FOLD), TONE_PLAIN)->text, format);
 }
 
 void document_fold_end(struct document *document)
@@ -193,31 +164,46 @@ struct table *document_table(struct document *document)
 
 void table_column(struct table *table, const char *title, unsigned flags)
 {
-    *ARRAY_PUSH(table->columns, table->column_count) = (struct column){xstrdup(title), flags};
+    if (!table->has_columns) {
+        *ARRAY_PUSH(table->columns, table->column_count) = (struct column){xstrdup(title), flags};
+        return;
+    }
+    for (size_t at = table->cell_count % table->column_count;
+         at + 1 < table->column_count && !text_equal(table->columns[at].title, title); at++)
+        table_text(table, TONE_PLAIN, NULL);
 }
 
-static struct cell *add_cell(struct table *table, enum tone tone)
+void table_end_row(struct table *table)
 {
-    struct cell *cell = ARRAY_PUSH(table->cells, table->cell_count);
-
-    cell->tone = tone;
-    return cell;
+    table->has_columns = true;
+    while (table->cell_count % table->column_count)
+        table_text(table, TONE_PLAIN, NULL);
 }
 
 void table_cell(struct table *table, enum tone tone, const char *format, ...)
 {
-    FORMAT_INTO(add_cell(table, tone)->text, format);
+    struct cell *cell = ARRAY_PUSH(table->cells, table->cell_count);
+
+    cell->tone = tone;
+    FORMAT_INTO(cell->text, format);
 }
 
 void table_text(struct table *table, enum tone tone, const char *text)
 {
-    add_cell(table, tone)->text = xstrdup(text ? text : "");
+    table_cell(table, tone, "%s", text ? text : "");
+}
+
+void table_put(struct table *table, const char *title, unsigned flags, enum tone tone,
+               const char *text)
+{
+    table_column(table, title, flags);
+    table_text(table, tone, text);
 }
 
 void table_plot(struct table *table, enum tone tone, struct plot *plot)
 {
     if (plot)
-        add_cell(table, tone)->plot = plot;
+        *ARRAY_PUSH(table->cells, table->cell_count) = (struct cell){.tone = tone, .plot = plot};
     else
         table_text(table, tone, NULL);
 }

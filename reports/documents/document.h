@@ -25,10 +25,12 @@ enum tone {
     TONE_COUNT,
 };
 
-struct span {
+/* A piece of a block's text, or a table's cell. */
+struct cell {
     enum tone tone;
-    char *text;
-    char *link; /* may be NULL */
+    char *text;        /* NULL if it holds a plot */
+    struct plot *plot; /* only in a table, where it is drawn one line high */
+    char *link;        /* may be NULL */
 };
 
 enum column_flag {
@@ -37,6 +39,8 @@ enum column_flag {
     COLUMN_OPTIONAL = 1 << 1, /* left out, the rightmost first */
     COLUMN_SHORTEN = 1 << 2,  /* its longest cells lose what does not tell them apart */
     COLUMN_WRAP = 1 << 3,     /* continues on further lines */
+
+    COLUMN_EXTRA = COLUMN_RIGHT | COLUMN_OPTIONAL, /* a figure that can be spared */
 };
 
 struct column {
@@ -44,18 +48,12 @@ struct column {
     unsigned flags;
 };
 
-struct cell {
-    enum tone tone;
-    char *text;        /* NULL if it holds a plot */
-    struct plot *plot; /* drawn one line high */
-    char *link;        /* may be NULL */
-};
-
 struct table {
     struct column *columns;
     size_t column_count;
     struct cell *cells; /* row by row */
     size_t cell_count;
+    bool has_columns; /* all of them, as a row was ended */
 };
 
 enum block_kind {
@@ -85,7 +83,7 @@ enum finding_detail {
 
 struct block {
     enum block_kind kind;
-    struct span *spans; /* its text; of a plot, the caption */
+    struct cell *spans; /* its text; of a plot, the caption */
     size_t span_count;
     char *key;               /* of a field */
     struct findings finding; /* one, without the parts that are not shown */
@@ -102,23 +100,24 @@ struct document *document_new(void);
 void document_free(struct document *document);
 DEFINE_SCOPED(document);
 
+PRINTF_LIKE(4, 5)
+void document_add(struct document *document, enum block_kind kind, enum tone tone,
+                  const char *format, ...);
+
 /* On a terminal, what follows a heading or a subheading is indented, up to the next paragraph. */
-PRINTF_LIKE(2, 3) void document_title(struct document *document, const char *format, ...);
-PRINTF_LIKE(2, 3) void document_heading(struct document *document, const char *format, ...);
-PRINTF_LIKE(2, 3) void document_subheading(struct document *document, const char *format, ...);
+#define document_title(to, ...) document_add(to, BLOCK_TITLE, TONE_PLAIN, __VA_ARGS__)
+#define document_heading(to, ...) document_add(to, BLOCK_HEADING, TONE_PLAIN, __VA_ARGS__)
+#define document_subheading(to, ...) document_add(to, BLOCK_SUBHEADING, TONE_PLAIN, __VA_ARGS__)
 
 /* What follows is no longer under the last heading. */
 void document_section_end(struct document *document);
 
 /* Set off by empty lines, and wrapped to the terminal. A verdict is a paragraph that stands out. */
-PRINTF_LIKE(3, 4)
-void document_paragraph(struct document *document, enum tone tone, const char *format, ...);
-PRINTF_LIKE(3, 4)
-void document_verdict(struct document *document, enum tone tone, const char *format, ...);
+#define document_paragraph(to, tone, ...) document_add(to, BLOCK_PARAGRAPH, tone, __VA_ARGS__)
+#define document_verdict(to, tone, ...) document_add(to, BLOCK_VERDICT, tone, __VA_ARGS__)
 
 /* Follows whatever came before it without an empty line. */
-PRINTF_LIKE(3, 4)
-void document_line(struct document *document, enum tone tone, const char *format, ...);
+#define document_line(to, tone, ...) document_add(to, BLOCK_LINE, tone, __VA_ARGS__)
 
 /* A key and its value. Neighbouring fields form one aligned list. */
 PRINTF_LIKE(4, 5)
@@ -133,6 +132,9 @@ void document_names(struct document *document, const char *key, const struct str
 PRINTF_LIKE(3, 4)
 void document_append(struct document *document, enum tone tone, const char *format, ...);
 
+/* Continues it with the words `before`, and a user's name. */
+void document_name(struct document *document, const char *before, const char *name);
+
 /* Make a link of the text or the cell that was added last. Only HTML shows it. */
 void document_link(struct document *document, const char *url);
 void table_link(struct table *table, const char *url);
@@ -142,25 +144,31 @@ void document_finding(struct document *document, const struct finding *finding,
                       enum finding_detail detail);
 
 /* Lines to copy, never wrapped. Only here does a newline start a line. */
-void document_code(struct document *document, const char *text);
+#define document_code(to, text) document_add(to, BLOCK_CODE, TONE_PLAIN, "%s", text)
 
 /* Takes the plot, and ignores NULL. Neighbouring plots stand side by side on a wide page. */
 void document_plot(struct document *document, struct plot *plot, const char *caption);
 
 /* What lies between these two is folded away in Markdown and HTML. Folds do not nest. */
-PRINTF_LIKE(2, 3) void document_fold(struct document *document, const char *format, ...);
+#define document_fold(to, ...) document_add(to, BLOCK_FOLD, TONE_PLAIN, __VA_ARGS__)
 void document_fold_end(struct document *document);
 
 /*
- * The table belongs to the document. Declare its columns, then add cells from left to right, row
- * after row. With only empty titles it has no header. A column of empty cells that is
- * COLUMN_OPTIONAL is never shown.
+ * The table belongs to the document. Cells go from left to right, row after row. Declare all
+ * columns first; or name each before its cell and end each row, so that the first row declares them
+ * and a later one may skip some. With only empty titles it has no header. A column of empty cells
+ * that is COLUMN_OPTIONAL is never shown.
  */
 struct table *document_table(struct document *document);
 void table_column(struct table *table, const char *title, unsigned flags);
 PRINTF_LIKE(3, 4) void table_cell(struct table *table, enum tone tone, const char *format, ...);
 void table_text(struct table *table, enum tone tone, const char *text);  /* NULL is empty */
 void table_plot(struct table *table, enum tone tone, struct plot *plot); /* takes it; may be NULL */
+void table_end_row(struct table *table);
+
+/* table_column, then table_text. */
+void table_put(struct table *table, const char *title, unsigned flags, enum tone tone,
+               const char *text);
 
 /* For renderers. A last row that is not full ends in empty cells. */
 size_t table_row_count(const struct table *table);

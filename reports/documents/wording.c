@@ -50,6 +50,13 @@ struct label wording_range(double low, double high, double typical, const struct
                         wording_quantity(high, typical, scale).text);
 }
 
+struct label wording_median_range(const struct summary *summary, const struct scale *scale)
+{
+    return isfinite(summary->median_low)
+               ? wording_range(summary->median_low, summary->median_high, summary->median, scale)
+               : (struct label){""};
+}
+
 struct label wording_value(const char *metric, double value, const char *unit, double time_unit_ns)
 {
     struct scale scale = wording_scale(value, unit, time_unit_ns);

@@ -17,6 +17,9 @@ struct label wording_quantity(double value, double typical, const struct scale *
 /* "12.31 to 12.40 ms"; "n/a" if an end is unknown. */
 struct label wording_range(double low, double high, double typical, const struct scale *scale);
 
+/* The same for a median's interval, but "" if it has none. */
+struct label wording_median_range(const struct summary *summary, const struct scale *scale);
+
 /* A value of a metric on a scale of its own; a miss rate as a percentage. */
 struct label wording_value(const char *metric, double value, const char *unit, double time_unit_ns);
 

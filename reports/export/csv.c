@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/model/reason.h"
-#include "reports/documents/history/entry_words.h"
+#include "reports/documents/history/history_view.h"
 
 #define SUBJECT_COLUMNS "run,started,commit,benchmark,metric,unit,higher_is_better"
 #define SUMMARY_COLUMNS "n,median,median_low,median_high,mean,stddev,min,max,p95,p99,failed,warmup"

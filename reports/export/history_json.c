@@ -3,7 +3,6 @@
 
 #include "auditor/analysis/history/trend.h"
 #include "db/transfer.h"
-#include "reports/documents/history/entry_words.h"
 #include "reports/documents/history/history_view.h"
 
 static json_t *from_direction(const char *metric, bool higher_is_better)

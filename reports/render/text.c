@@ -112,7 +112,7 @@ static void put_spans(const struct page *page, const struct block *block, enum t
     AUTO(toned) struct toned toned = {0};
 
     for (size_t i = 0; i < block->span_count; i++) {
-        const struct span *span = &block->spans[i];
+        const struct cell *span = &block->spans[i];
 
         toned_add(&toned, page, span->tone == TONE_PLAIN ? plain : span->tone, span->text);
     }

@@ -3,7 +3,6 @@
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
-#include "reports/documents/history/entry_words.h"
 #include "reports/documents/history/history_view.h"
 #include "tui/draw/layout.h"
 #include "tui/draw/plots.h"

@@ -6,14 +6,87 @@
 #include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "reports/documents/history/entry_words.h"
+#include "reports/documents/result/differences.h"
+#include "reports/documents/result/hygiene.h"
+#include "reports/documents/result/origin.h"
 #include "reports/documents/wording.h"
 
 enum {
     COMMIT_SHOWN = 8,
-    OPENING_COLUMNS = 4, /* those of begin_table */
-    CLOSING_COLUMNS = 3,
+    NAMES_SHOWN = 3,
+    ROWS_PLOTTED = 200,
+    ROWS_BRIEF = 20,
 };
+
+char *entry_benchmarks(const struct run_entry *entry)
+{
+    size_t shown = entry->result_count < NAMES_SHOWN ? entry->result_count : NAMES_SHOWN;
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < shown; i++)
+        strbuf_item(&text, ", ", "%s", entry->results[i].benchmark);
+    if (entry->benchmark_count > shown)
+        strbuf_printf(&text, ", +%zu more", entry->benchmark_count - shown);
+    return strbuf_take(&text);
+}
+
+struct label entry_minute(int64_t time_ns)
+{
+    return label_printf("%.*s", (int)sizeof "2026-03-01 13:00" - 1,
+                        format_time_local(time_ns).text);
+}
+
+struct label entry_median(const struct result_entry *result)
+{
+    if (result->failed)
+        return (struct label){"failed"};
+    if (!result->unit)
+        return (struct label){"n/a"};
+    return wording_value(result->metric, result->summary.median, result->unit, 0);
+}
+
+char *entry_remarks(const struct run_entry *entry)
+{
+    const struct run *run = entry->run;
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < entry->baselines.count; i++)
+        strbuf_item(&text, " ", "[%s]", entry->baselines.items[i]);
+    if (run->foreign)
+        strbuf_item(&text, " ", "(merged)");
+    for (size_t i = 0; i < run->tags.count; i++)
+        strbuf_item(&text, " ", "%s=%s", run->tags.items[i].key, run->tags.items[i].value);
+    if (run->note)
+        strbuf_item(&text, " ", "%s", run->note);
+    return strbuf_take(&text);
+}
+
+double entry_count(const struct run_entry *entry, const struct result_entry *result)
+{
+    return entry->run->analysis != ANALYSIS_NONE && result->metric ? (double)result->summary.n
+                                                                   : NAN;
+}
+
+struct label entry_state(const struct run_entry *entry, enum tone *out_tone)
+{
+    const struct run *run = entry->run;
+    const size_t findings = entry->fail_count ? entry->fail_count : entry->warn_count;
+
+    if (run->status != RUN_COMPLETE) {
+        *out_tone = run->status == RUN_RUNNING ? TONE_ACCENT : TONE_BAD;
+        return label_printf("%s", run_status_names[run->status]);
+    }
+    /* Red and the word "fail" are kept for runs that did not complete. */
+    if (findings) {
+        *out_tone = TONE_WARN;
+        return label_printf("%zu %s%s", findings, entry->fail_count ? "problem" : "warning",
+                            text_plural(findings));
+    }
+    /* No warning is not a pass: rules may be unknown, and nobody audited an import's machine. */
+    *out_tone = TONE_DIM;
+    return label_printf("%s",
+                        run->kind == KIND_IMPORT ? "imported" : run_status_names[run->status]);
+}
 
 void history_view_astray(struct document *document, const struct run_list *list)
 {
@@ -46,31 +119,15 @@ static struct variety variety_of(const struct run_entry *entries, size_t count)
     return variety;
 }
 
-static struct table *begin_table(struct document *document, struct variety variety)
-{
-    struct table *table = document_table(document);
-
-    table_column(table, "run", 0);
-    table_column(table, "started", 0);
-    table_column(table, "project", variety.projects ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
-    table_column(table, "host", variety.hosts ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
-    return table;
-}
-
 static void begin_row(struct table *table, const struct run *run, enum tone tone,
                       struct variety variety)
 {
-    table_cell(table, tone, "%.*s", RUN_ID_SHORT, run->id);
-    table_text(table, TONE_PLAIN, entry_minute(run->started_ns).text);
-    table_text(table, TONE_PLAIN, variety.projects ? run->project : NULL);
-    table_text(table, TONE_PLAIN, variety.hosts ? run->host : NULL);
-}
-
-static void add_closing_columns(struct table *table)
-{
-    table_column(table, "state", 0);
-    table_column(table, "commit", COLUMN_OPTIONAL);
-    table_column(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN);
+    table_put(table, "run", 0, tone, label_printf("%.*s", RUN_ID_SHORT, run->id).text);
+    table_put(table, "started", 0, TONE_PLAIN, entry_minute(run->started_ns).text);
+    if (variety.projects)
+        table_put(table, "project", COLUMN_SHORTEN, TONE_PLAIN, run->project);
+    if (variety.hosts)
+        table_put(table, "host", COLUMN_SHORTEN, TONE_PLAIN, run->host);
 }
 
 void history_view_commit(struct table *table, const char *commit, bool dirty, const char *url)
@@ -96,57 +153,45 @@ static void close_row(struct table *table, const struct run_entry *entry, bool w
     enum tone tone;
     const struct label state = entry_state(entry, &tone);
 
-    table_text(table, tone, state.text);
+    table_put(table, "state", 0, tone, state.text);
+    table_column(table, "commit", COLUMN_OPTIONAL);
     history_view_commit(table, run->commit, run->dirty == TRISTATE_YES, commit_url);
-    table_text(table, TONE_PLAIN, remarks);
+    table_put(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN, TONE_PLAIN, remarks);
+    table_end_row(table);
 }
 
-static void skip_cells(struct table *table, size_t count)
-{
-    while (count--)
-        table_text(table, TONE_PLAIN, NULL);
-}
-
+/* `result` may be NULL. */
 static void add_result(struct table *table, const struct result_entry *result)
 {
-    table_text(table, TONE_PLAIN, result->benchmark);
-    table_text(table, result->failed ? TONE_BAD : TONE_PLAIN, entry_median(result).text);
+    table_put(table, "benchmark", COLUMN_SHORTEN, TONE_PLAIN, result ? result->benchmark : NULL);
+    table_put(table, "median", COLUMN_RIGHT, result && result->failed ? TONE_BAD : TONE_PLAIN,
+              result ? entry_median(result).text : NULL);
 }
 
-/* A row for each of its first benchmarks; only the first row speaks of the run. */
-static void add_entry(struct table *table, const struct run_entry *entry, struct variety variety)
-{
-    size_t shown =
-        entry->result_count > ENTRY_NAMES_SHOWN ? ENTRY_NAMES_SHOWN - 1 : entry->result_count;
-
-    begin_row(table, entry->run, TONE_ACCENT, variety);
-    if (shown)
-        add_result(table, entry->results);
-    else
-        skip_cells(table, 2);
-    close_row(table, entry, true, NULL);
-    for (size_t i = 1; i < shown; i++) {
-        skip_cells(table, OPENING_COLUMNS);
-        add_result(table, &entry->results[i]);
-        skip_cells(table, CLOSING_COLUMNS);
-    }
-    if (entry->benchmark_count > shown) {
-        skip_cells(table, OPENING_COLUMNS);
-        table_cell(table, TONE_DIM, "+%zu more", entry->benchmark_count - shown);
-        skip_cells(table, 1 + CLOSING_COLUMNS);
-    }
-}
-
+/* A row for each of a run's first benchmarks; only the first row speaks of the run. */
 void history_view_runs(struct document *document, const struct run_list *list)
 {
     const struct variety variety = variety_of(list->items, list->count);
-    struct table *table = begin_table(document, variety);
+    struct table *table = document_table(document);
 
-    table_column(table, "benchmark", COLUMN_SHORTEN);
-    table_column(table, "median", COLUMN_RIGHT);
-    add_closing_columns(table);
-    for (size_t i = list->count; i-- > 0;)
-        add_entry(table, &list->items[i], variety);
+    for (size_t r = list->count; r-- > 0;) {
+        const struct run_entry *entry = &list->items[r];
+        const size_t shown =
+            entry->result_count > NAMES_SHOWN ? NAMES_SHOWN - 1 : entry->result_count;
+
+        begin_row(table, entry->run, TONE_ACCENT, variety);
+        add_result(table, shown ? entry->results : NULL);
+        close_row(table, entry, true, NULL);
+        for (size_t i = 1; i < shown; i++) {
+            add_result(table, &entry->results[i]);
+            table_end_row(table);
+        }
+        if (entry->benchmark_count > shown) {
+            table_column(table, "benchmark", COLUMN_SHORTEN);
+            table_cell(table, TONE_DIM, "+%zu more", entry->benchmark_count - shown);
+            table_end_row(table);
+        }
+    }
 }
 
 /* The value of the nearest earlier run that has one; else NaN. */
@@ -172,44 +217,17 @@ struct label trend_figure(const struct trend *trend, size_t index)
                : entry_median(result);
 }
 
-static void add_interval(struct table *table, const struct result_entry *result)
-{
-    const struct summary *summary = &result->summary;
-    const struct scale scale = scale_for(summary->median, result->unit);
-
-    table_text(
-        table, TONE_PLAIN,
-        isfinite(summary->median_low) && !result->failed
-            ? wording_range(summary->median_low, summary->median_high, summary->median, &scale).text
-            : NULL);
-}
-
-static void add_trend_cells(struct table *table, const struct trend *trend, size_t index,
-                            bool interval)
-{
-    const struct run_entry *entry = &trend->runs.items[index];
-    const struct result_entry *result = entry->results;
-    double value = trend->values[index], count = entry_count(entry, result);
-    double ratio = isnan(value) ? NAN : value / value_before(trend, index);
-
-    table_text(table,
-               result->failed ? TONE_BAD
-               : isnan(value) ? TONE_DIM
-                              : TONE_PLAIN,
-               trend_figure(trend, index).text);
-    if (interval)
-        add_interval(table, result);
-    /* Dim, and never red or green: one run against the next is no verdict. */
-    table_text(table, TONE_DIM, isfinite(ratio) ? wording_change(ratio).text : NULL);
-    table_text(table, TONE_DIM, isnan(count) ? NULL : label_printf("%.0f", count).text);
-}
-
-struct label trend_moment(const struct trend *trend, size_t index)
+static struct label trend_moment(const struct trend *trend, size_t index)
 {
     const struct run *run = trend->runs.items[index].run;
 
     return trend->runs.by_commit ? label_printf("commit %.*s", COMMIT_SHOWN, run->commit)
                                  : format_time_local(run->started_ns);
+}
+
+struct label trend_difference(const struct trend *trend, const struct trend_change *change)
+{
+    return wording_difference(change->ratio, trend->unit, trend->higher_is_better);
 }
 
 void trend_plot(struct plot **plot, const struct trend *trend, const size_t *columns, size_t total,
@@ -253,20 +271,30 @@ static void add_values(struct document *document, const struct trend *trend, siz
     size_t count = trend->runs.count, first = count > rows ? count - rows : 0;
     const struct variety variety =
         published ? (struct variety){0} : variety_of(trend->runs.items + first, count - first);
-    struct table *table = begin_table(document, variety);
-    const bool interval = published && !trend->statistic;
+    struct table *table = document_table(document);
 
-    table_column(table, trend_statistic(trend), COLUMN_RIGHT);
-    if (interval)
-        table_column(table, "95% interval", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "change", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "n", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    add_closing_columns(table);
     for (size_t i = first; i < count; i++) {
+        const struct run_entry *entry = &trend->runs.items[i];
+        const struct result_entry *result = entry->results;
+        const double ratio =
+            isnan(trend->values[i]) ? NAN : trend->values[i] / value_before(trend, i);
+        const double samples = entry_count(entry, result);
+        const struct scale scale = scale_for(result->summary.median, result->unit);
+        const enum tone tone = isnan(trend->values[i]) ? TONE_DIM : TONE_PLAIN;
+
         /* On a page, the accent would look like a link. */
-        begin_row(table, trend->runs.items[i].run, published ? TONE_NAME : TONE_ACCENT, variety);
-        add_trend_cells(table, trend, i, interval);
-        close_row(table, &trend->runs.items[i], !published, commit_url);
+        begin_row(table, entry->run, published ? TONE_NAME : TONE_ACCENT, variety);
+        table_put(table, trend_statistic(trend), COLUMN_RIGHT, result->failed ? TONE_BAD : tone,
+                  trend_figure(trend, i).text);
+        if (published && !trend->statistic)
+            table_put(table, "95% interval", COLUMN_EXTRA, TONE_PLAIN,
+                      result->failed ? NULL : wording_median_range(&result->summary, &scale).text);
+        /* Dim, and never red or green: one run against the next is no verdict. */
+        table_put(table, "change", COLUMN_EXTRA, TONE_DIM,
+                  isfinite(ratio) ? wording_change(ratio).text : NULL);
+        table_put(table, "n", COLUMN_EXTRA, TONE_DIM,
+                  isnan(samples) ? NULL : label_printf("%.0f", samples).text);
+        close_row(table, entry, !published, commit_url);
     }
 }
 
@@ -280,7 +308,41 @@ void history_view_trend(struct document *document, const struct trend *trend, si
 void history_view_published(struct document *document, const struct trend *trend, size_t rows,
                             const char *commit_url)
 {
+    const size_t shown = trend->runs.count < rows ? trend->runs.count : rows;
+
+    for (size_t i = trend->change_count; i-- > 0;) {
+        const struct trend_change *change = &trend->changes[i];
+
+        if (!change->environment.count && !change->workload.count)
+            continue;
+        document_fold(document, "facts that differ since %s",
+                      trend_moment(trend, change->index).text);
+        fact_diff_view(document, &change->environment);
+        fact_diff_view(document, &change->workload);
+        document_fold_end(document);
+    }
+    document_fold(document, "the latest %zu run%s", shown, text_plural(shown));
     add_values(document, trend, rows, true, commit_url);
+    document_fold_end(document);
+}
+
+void history_view_verdict(struct document *document, const struct trend *trend, enum tone tone,
+                          const char *whose)
+{
+    document_verdict(document, tone, "%s", whose ? whose : "");
+    document_append(document, TONE_PLAIN, "%s", whose ? ": " : "");
+    if (!trend->change_count) {
+        document_append(document, TONE_PLAIN, "no lasting change was found in %zu run%s",
+                        trend->runs.count, text_plural(trend->runs.count));
+        return;
+    }
+
+    const struct trend_change *last = &trend->changes[trend->change_count - 1];
+    document_append(document, TONE_PLAIN, "%zu change%s in %zu runs; ", trend->change_count,
+                    text_plural(trend->change_count), trend->runs.count);
+    document_append(document, verdict_tone(last->verdict), "%s",
+                    trend_difference(trend, last).text);
+    document_append(document, TONE_PLAIN, " since %s", trend_moment(trend, last->index).text);
 }
 
 void history_view_changes(struct document *document, const struct trend *trend)
@@ -297,9 +359,8 @@ void history_view_changes(struct document *document, const struct trend *trend)
         else if (!metric_has(trend->metric, TRAIT_ELAPSED))
             document_append(document, TONE_PLAIN, ": %s", metric_words(trend->metric));
         document_append(document, TONE_PLAIN, " is ");
-        document_append(
-            document, verdict_tone(change->verdict), "%s",
-            wording_difference(change->ratio, trend->unit, trend->higher_is_better).text);
+        document_append(document, verdict_tone(change->verdict), "%s",
+                        trend_difference(trend, change).text);
         document_append(document, TONE_PLAIN, " from run %.*s (%.10s) on: %s → %s", RUN_ID_SHORT,
                         run->id, format_time_local(run->started_ns).text,
                         wording_value(trend->metric, change->before, trend->unit, 0).text,
@@ -315,6 +376,24 @@ void history_view_changes(struct document *document, const struct trend *trend)
     }
 }
 
+void history_view_report(struct document *document, const struct trend *trend,
+                         const struct run *newest, const char *title, bool plotted)
+{
+    document_title(document, "%s", title ? title : "Benchmark history");
+    history_view_verdict(document, trend, TONE_NAME, trend->benchmark);
+    history_view_plot(document, trend);
+    history_view_astray(document, &trend->runs);
+    if (trend->change_count)
+        document_heading(document, "changes");
+    history_view_changes(document, trend);
+    history_view_published(document, trend, plotted ? ROWS_PLOTTED : ROWS_BRIEF, NULL);
+    hygiene_published(document, newest, "findings of the latest run", plotted);
+    document_heading(document, "the latest run was measured on");
+    origin_conditions(document, newest);
+    document_heading(document, "how to reproduce");
+    origin_reproduce(document, newest);
+}
+
 void history_view_transfer(struct document *document, const char *done,
                            const struct transfer *transfer, const char *direction, const char *path)
 {
@@ -323,8 +402,7 @@ void history_view_transfer(struct document *document, const char *done,
     if (transfer->baselines_added)
         document_append(document, TONE_PLAIN, " and %zu baseline%s", transfer->baselines_added,
                         text_plural(transfer->baselines_added));
-    document_append(document, TONE_PLAIN, " %s ", direction);
-    document_append(document, TONE_NAME, "%s", path);
+    document_name(document, label_printf(" %s ", direction).text, path);
     if (transfer->duplicates)
         document_append(document, TONE_PLAIN, "; %zu %s already here", transfer->duplicates,
                         transfer->duplicates == 1 ? "was" : "were");

@@ -8,6 +8,19 @@
 
 #define COMMIT_PLACEHOLDER "{commit}"
 
+/* The words for a run in a list, shared by the tables, the exports and the dashboard. */
+char *entry_benchmarks(const struct run_entry *entry);        /* "parse, lex, +3 more" */
+char *entry_remarks(const struct run_entry *entry);           /* its baselines, tags and note */
+struct label entry_minute(int64_t time_ns);                   /* "2026-03-01 13:00" */
+struct label entry_median(const struct result_entry *result); /* "1.20 ms", "failed" */
+
+/* How many samples count; NaN while the run is unanalysed, or without the metric. */
+double entry_count(const struct run_entry *entry, const struct result_entry *result);
+
+/* "1 problem" or "3 warnings" for a complete run with such findings; else its status, or
+ * "imported". */
+struct label entry_state(const struct run_entry *entry, enum tone *out_tone);
+
 /* Says how many runs were left out for their commits; nothing if none was. */
 void history_view_astray(struct document *document, const struct run_list *list);
 
@@ -18,8 +31,12 @@ void history_view_runs(struct document *document, const struct run_list *list);
 const char *trend_statistic(const struct trend *trend);
 struct label trend_figure(const struct trend *trend, size_t index);
 
-/* Where a run stands in the trend's order: "2026-03-01 13:00:00", or "commit 1a2b3c4d". */
-struct label trend_moment(const struct trend *trend, size_t index);
+/* "1.50× slower". */
+struct label trend_difference(const struct trend *trend, const struct trend_change *change);
+
+/* How often it changed, and how last; after `whose`, unless that is NULL. */
+void history_view_verdict(struct document *document, const struct trend *trend, enum tone tone,
+                          const char *whose);
 
 /* The sparkline of all its runs, and a table of the newest `rows`. */
 void history_view_trend(struct document *document, const struct trend *trend, size_t rows);
@@ -32,7 +49,7 @@ void trend_plot(struct plot **plot, const struct trend *trend, const size_t *col
                 const char *name);
 void history_view_plot(struct document *document, const struct trend *trend);
 
-/* The same table without hosts and remarks, but with a median's interval. `commit_url` as below. */
+/* Folded: the facts that differ at each step, and that table without hosts and remarks. */
 void history_view_published(struct document *document, const struct trend *trend, size_t rows,
                             const char *commit_url);
 

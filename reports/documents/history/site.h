@@ -41,9 +41,6 @@ struct site {
     size_t step_count;
 };
 
-/* "machine 2", or with `name_hosts` its host's name. */
-char *site_machine_name(const struct site *site, size_t machine);
-
 /* Adds a benchmark to the index, and gives the name of its page's file. `trends` is not empty. */
 const char *site_add(struct site *site, const char *name, const struct machine_trends *trends);
 

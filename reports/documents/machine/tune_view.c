@@ -64,8 +64,8 @@ void tune_view(struct document *document, const struct tune_report *report)
     if (steps->count > 0)
         add_table(document, steps);
     for (size_t i = 0; i < steps->notes.count; i++)
-        (i == 0 ? document_paragraph : document_line)(document, TONE_PLAIN, "note: %s",
-                                                      steps->notes.items[i]);
+        document_add(document, i == 0 ? BLOCK_PARAGRAPH : BLOCK_LINE, TONE_PLAIN, "note: %s",
+                     steps->notes.items[i]);
     if (steps->boot_arguments) {
         document_paragraph(document, TONE_PLAIN,
                            "to keep the scheduler and the timer tick off a core too, reboot with:");

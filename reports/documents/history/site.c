@@ -1,4 +1,3 @@
-/* The site's index. */
 #include "reports/documents/history/site.h"
 
 #include <ctype.h>
@@ -13,11 +12,13 @@
 
 enum {
     STEPS_SHOWN = 10,
+    RUNS_SHOWN = 50,
     STEM_MAX = 60,
     FILE_DIGITS = 16,
 };
 
-char *site_machine_name(const struct site *site, size_t machine)
+/* "machine 2", or with `name_hosts` its host's name. */
+static char *machine_name(const struct site *site, size_t machine)
 {
     const struct machines *machines = &site->machines;
     const char *host = site->name_hosts ? machines->items[machine].host : NULL;
@@ -28,6 +29,12 @@ char *site_machine_name(const struct site *site, size_t machine)
     return !host           ? xasprintf("machine %zu", machine + 1)
            : namesakes > 1 ? xasprintf("%s (machine %zu)", host, machine + 1)
                            : xstrdup(host);
+}
+
+/* NULL if it is the only one. */
+static char *name_among_several(const struct site *site, size_t machine)
+{
+    return site->machines.count > 1 ? machine_name(site, machine) : NULL;
 }
 
 /* It depends on the name alone, so links last; and differs where file systems ignore case. */
@@ -65,7 +72,7 @@ static void add_steps(struct site *site, const struct machine_trend *part)
             .benchmark = site->benchmark_count,
             .machine = part->machine,
             .place = entry->place,
-            .difference = wording_difference(change->ratio, trend->unit, trend->higher_is_better),
+            .difference = trend_difference(trend, change),
             .date = label_printf("%.10s", format_time_local(entry->run->started_ns).text),
             .tone = verdict_tone(change->verdict),
             .commit = xstrdup(entry->run->commit),
@@ -106,29 +113,20 @@ static void add_name(struct table *table, const struct site_benchmark *benchmark
 {
     AUTO_FREE char *link = xasprintf(SITE_FOLDER "/%s", benchmark->file);
 
-    table_text(table, TONE_NAME, benchmark->name);
+    table_put(table, "benchmark", COLUMN_WRAP, TONE_NAME, benchmark->name);
     table_link(table, link);
 }
 
-static void add_step_columns(struct table *table, const char *change)
+static void add_step(struct table *table, const struct site *site, const char *title,
+                     const struct site_step *step)
 {
-    table_column(table, change, COLUMN_OPTIONAL);
-    table_column(table, "measured", COLUMN_OPTIONAL);
+    AUTO_FREE char *machine = name_among_several(site, step->machine);
+
+    table_put(table, title, COLUMN_OPTIONAL, step->tone, step->difference.text);
+    table_put(table, "measured", COLUMN_OPTIONAL, TONE_PLAIN, step->date.text);
     table_column(table, "commit", COLUMN_OPTIONAL);
-    table_column(table, "on", COLUMN_OPTIONAL);
-}
-
-/* `step` may be NULL. */
-static void add_step_cells(struct table *table, const struct site *site,
-                           const struct site_step *step)
-{
-    AUTO_FREE char *machine =
-        step && site->machines.count > 1 ? site_machine_name(site, step->machine) : NULL;
-
-    table_text(table, step ? step->tone : TONE_PLAIN, step ? step->difference.text : NULL);
-    table_text(table, TONE_PLAIN, step ? step->date.text : NULL);
-    history_view_commit(table, step ? step->commit : NULL, false, site->commit_url);
-    table_text(table, TONE_PLAIN, machine);
+    history_view_commit(table, step->commit, false, site->commit_url);
+    table_put(table, "on", COLUMN_OPTIONAL, TONE_PLAIN, machine);
 }
 
 static void add_recent_steps(struct document *document, const struct site *site)
@@ -138,13 +136,11 @@ static void add_recent_steps(struct document *document, const struct site *site)
     document_heading(document, "recent changes");
 
     struct table *table = document_table(document);
-    table_column(table, "benchmark", COLUMN_WRAP);
-    add_step_columns(table, "change");
-    table_column(table, "cause", COLUMN_WRAP);
     for (size_t i = 0; i < shown; i++) {
         add_name(table, &site->benchmarks[site->steps[i].benchmark]);
-        add_step_cells(table, site, &site->steps[i]);
-        table_text(table, TONE_DIM, site->steps[i].cause);
+        add_step(table, site, "change", &site->steps[i]);
+        table_put(table, "cause", COLUMN_WRAP, TONE_DIM, site->steps[i].cause);
+        table_end_row(table);
     }
     if (site->step_count > shown)
         document_line(document, TONE_DIM,
@@ -152,14 +148,20 @@ static void add_recent_steps(struct document *document, const struct site *site)
                       site->step_count);
 }
 
+/* `step` may be NULL. */
 static void add_benchmark(struct table *table, const struct site *site,
                           struct site_benchmark *benchmark, const struct site_step *step)
 {
     add_name(table, benchmark);
+    table_column(table, "trend", 0);
     table_plot(table, TONE_PLAIN, TAKE(benchmark->sparkline));
-    table_text(table, benchmark->failed ? TONE_BAD : TONE_PLAIN, benchmark->latest.text);
-    table_cell(table, TONE_DIM, "%zu", benchmark->run_count);
-    add_step_cells(table, site, step);
+    table_put(table, "latest", COLUMN_RIGHT, benchmark->failed ? TONE_BAD : TONE_PLAIN,
+              benchmark->latest.text);
+    table_put(table, "runs", COLUMN_RIGHT, TONE_DIM,
+              label_printf("%zu", benchmark->run_count).text);
+    if (step)
+        add_step(table, site, "last change", step);
+    table_end_row(table);
 }
 
 /* Those that changed, by their last step; then the others. */
@@ -170,11 +172,6 @@ static void add_benchmarks(struct document *document, struct site *site)
     document_heading(document, "all benchmarks");
 
     struct table *table = document_table(document);
-    table_column(table, "benchmark", COLUMN_WRAP);
-    table_column(table, "trend", 0);
-    table_column(table, "latest", COLUMN_RIGHT);
-    table_column(table, "runs", COLUMN_RIGHT);
-    add_step_columns(table, "last change");
     for (size_t i = 0; i < site->step_count; i++) {
         const struct site_step *step = &site->steps[i];
 
@@ -232,7 +229,7 @@ void site_index(struct document *document, struct site *site)
 void site_machine(struct document *document, const struct site *site, size_t machine,
                   const struct run *newest)
 {
-    AUTO_FREE char *name = site_machine_name(site, machine);
+    AUTO_FREE char *name = machine_name(site, machine);
     const char *model = facts_text(newest->facts, FACT_CPU_MODEL);
     const size_t runs = site->machines.items[machine].run_count;
 
@@ -257,4 +254,80 @@ void site_clear(struct site *site)
     free(site->benchmarks);
     free(site->steps);
     machines_clear(&site->machines);
+}
+
+static void add_plot(struct document *document, const struct site *site,
+                     const struct machine_trends *trends)
+{
+    const struct trend *any = &trends->items->trend;
+    AUTO_FREE char *caption = xasprintf(
+        "%s %s of %zu run%s, by %s", trend_statistic(any), metric_words(any->metric),
+        trends->run_count, text_plural(trends->run_count), any->runs.by_commit ? "commit" : "date");
+    struct plot *plot = NULL;
+
+    for (size_t i = 0; i < trends->count; i++) {
+        AUTO_FREE char *name = name_among_several(site, trends->items[i].machine);
+
+        trend_plot(&plot, &trends->items[i].trend, trends->items[i].columns, trends->run_count,
+                   name);
+    }
+    document_plot(document, plot, caption);
+}
+
+static void add_step_table(struct document *document, const struct site *site,
+                           const struct trend *trend)
+{
+    struct table *table = document_table(document);
+
+    for (size_t i = trend->change_count; i-- > 0;) {
+        const struct trend_change *change = &trend->changes[i];
+        const struct run *old = trend->runs.items[change->previous].run;
+        const struct run *new = trend->runs.items[change->index].run;
+        AUTO_FREE char *cause = trend_change_cause(trend, change);
+
+        table_put(table, "change", 0, verdict_tone(change->verdict),
+                  trend_difference(trend, change).text);
+        table_column(table, "level", 0);
+        table_cell(table, TONE_PLAIN, "%s → %s",
+                   wording_value(trend->metric, change->before, trend->unit, 0).text,
+                   wording_value(trend->metric, change->after, trend->unit, 0).text);
+        table_put(table, "measured", 0, TONE_PLAIN,
+                  label_printf("%.10s", format_time_local(new->started_ns).text).text);
+        table_column(table, "last before", COLUMN_OPTIONAL);
+        history_view_commit(table, old->commit, old->dirty == TRISTATE_YES, site->commit_url);
+        table_column(table, "first after", COLUMN_OPTIONAL);
+        history_view_commit(table, new->commit, new->dirty == TRISTATE_YES, site->commit_url);
+        table_put(table, "cause", COLUMN_WRAP,
+                  change->machine_changed == TRISTATE_YES ? TONE_WARN : TONE_DIM, cause);
+        table_end_row(table);
+    }
+}
+
+void site_page(struct document *document, const struct site *site, const char *name,
+               const struct machine_trends *trends)
+{
+    document_title(document, "%s", name);
+    document_paragraph(document, TONE_NAME, "← %s", site->title);
+    document_link(document, "../" SITE_INDEX);
+    for (size_t i = 0; i < trends->count; i++) {
+        AUTO_FREE char *machine = name_among_several(site, trends->items[i].machine);
+
+        history_view_verdict(document, &trends->items[i].trend, TONE_PLAIN, machine);
+    }
+    add_plot(document, site, trends);
+    history_view_astray(document,
+                        &(struct run_list){.astray = trends->astray,
+                                           .by_commit = trends->items->trend.runs.by_commit});
+    for (size_t i = 0; i < trends->count; i++) {
+        const struct trend *trend = &trends->items[i].trend;
+        AUTO_FREE char *machine = name_among_several(site, trends->items[i].machine);
+
+        if (machine)
+            document_heading(document, "on %s", machine);
+        else if (trend->change_count)
+            document_heading(document, "changes");
+        if (trend->change_count)
+            add_step_table(document, site, trend);
+        history_view_published(document, trend, RUNS_SHOWN, site->commit_url);
+    }
 }
