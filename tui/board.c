@@ -36,7 +36,7 @@ static int audit(struct board *board, struct error *err)
     const struct machine_request what = {.cpus = request->policy->cpus};
     const int64_t now_ns = clock_monotonic_ns(), used_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     SCOPED(facts) facts = facts_new();
-    AUTO(findings) struct findings findings = {0};
+    struct findings findings = {0}; /* stays empty if the audit fails */
     const int rc = audit_machine(request->sysroot, &what, facts, &findings, err);
     const int64_t rest_ns = (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - used_ns) * AUDIT_REST;
     const int64_t usual_ns = AUDIT_TICKS * tick_span_ns(board);
@@ -49,7 +49,7 @@ static int audit(struct board *board, struct error *err)
     facts_free(board->facts);
     board->facts = TAKE(facts);
     findings_clear(&board->findings);
-    findings_extend(&board->findings, &findings);
+    board->findings = findings;
     return 0;
 }
 
@@ -76,6 +76,8 @@ void board_clear(struct board *board)
     strbuf_clear(&board->search);
     strbuf_clear(&board->baseline);
     free(board->notice);
+    for (int id = 0; id < SCREEN_COUNT; id++)
+        lines_clear(&board->pagers[id].content);
 }
 
 /* When it was last written; 0 if it is missing or empty, as the log of a mere reader is. */
@@ -124,6 +126,11 @@ void board_hurry(struct board *board)
 enum screen_id board_screen(const struct board *board)
 {
     return board->trail[board->depth - 1];
+}
+
+struct pager *board_pager(struct board *board)
+{
+    return &board->pagers[board_screen(board)];
 }
 
 void board_go(struct board *board, enum screen_id screen)
@@ -187,7 +194,8 @@ int board_trend(struct board *board, struct error *err)
     return rc;
 }
 
-void board_mark(struct board *board, const char *benchmark)
+/* Marks the chosen run, or one benchmark of it, as the base, else the candidate; or unmarks it. */
+static void mark_choice(struct board *board, const char *benchmark)
 {
     AUTO_FREE char *mark =
         xasprintf("%s%s%s", board->choice.id, benchmark ? ":" : "", benchmark ? benchmark : "");
@@ -205,6 +213,18 @@ void board_mark(struct board *board, const char *benchmark)
                      benchmark ? "benchmarks" : "runs");
     else
         board_notice(board, TONE_PLAIN, "marked as the base; now mark the candidate");
+}
+
+void board_input_on_run(struct board *board, int input)
+{
+    if (input == 'm' || input == 'c') {
+        mark_choice(board, input == 'c' ? board->choice.benchmark : NULL);
+    } else if (input == 't') {
+        board_go(board, SCREEN_TREND);
+    } else if (input == 'b') {
+        strbuf_clear(&board->baseline);
+        board->prompt = PROMPT_BASELINE;
+    }
 }
 
 void board_name_baseline(struct board *board, const char *name)

@@ -7,6 +7,7 @@
 #include "core/base/strbuf.h"
 #include "probes/machine/sysroot.h"
 #include "reports/documents/document.h"
+#include "tui/draw/scroll.h"
 
 struct tui_request {
     const char *history; /* its path; it need not exist */
@@ -72,6 +73,7 @@ struct board {
 
     enum screen_id trail[SCREEN_COUNT]; /* a tab, and what was opened over it */
     size_t depth;
+    struct pager pagers[SCREEN_COUNT];
     enum prompt prompt;
     struct strbuf search, baseline;
     char *notice; /* in place of the key bar, until the next key; may be NULL */
@@ -93,6 +95,9 @@ void board_hurry(struct board *board);
 
 enum screen_id board_screen(const struct board *board);
 
+/* That of the screen in view. */
+struct pager *board_pager(struct board *board);
+
 /* A tab replaces the trail; any other screen is added to it, or returned to. */
 void board_go(struct board *board, enum screen_id screen);
 
@@ -106,8 +111,8 @@ void board_choose(struct board *board, const struct run *run, const char *benchm
 /* The latest BOARD_TREND_RUNS runs of the chosen benchmark, with its changes, in `board->trend`. */
 int board_trend(struct board *board, struct error *err);
 
-/* Marks the chosen run, or one benchmark of it, as the base, else the candidate; or unmarks it. */
-void board_mark(struct board *board, const char *benchmark);
+/* The keys that act on the chosen run, wherever one is shown. */
+void board_input_on_run(struct board *board, int input);
 
 /* Makes `name` a baseline of the chosen run, and says how that went. */
 void board_name_baseline(struct board *board, const char *name);

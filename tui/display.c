@@ -19,14 +19,13 @@ static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP,
                                     SIGBUS,  SIGFPE,  SIGUSR1, SIGSEGV, SIGUSR2,   SIGPIPE,
                                     SIGALRM, SIGTERM, SIGXCPU, SIGXFSZ, SIGVTALRM, SIGSYS};
 
-struct display {
+static struct {
     SCREEN *screen;
     WINDOW *window;
-    bool unicode;
     attr_t attributes[TONE_COUNT];
     short pairs[TONE_COUNT];
     sigset_t mask; /* as it was found */
-};
+} display;
 
 /* What a signal handler needs, as it may not call ncurses. */
 static struct {
@@ -61,12 +60,6 @@ static void catch_signals(void)
     }
 }
 
-static void release_signals(void)
-{
-    for (size_t i = 0; i < ARRAY_LEN(fatal_signals); i++)
-        sigaction(fatal_signals[i], &found.actions[fatal_signals[i]], NULL);
-}
-
 /* Plain text, a visible cursor, the usual keypad, and the shell's screen. */
 static void note_leaving_sequence(void)
 {
@@ -83,7 +76,7 @@ static void note_leaving_sequence(void)
     }
 }
 
-static void choose_tones(struct display *display, bool color)
+static void choose_tones(bool color)
 {
     static const struct {
         attr_t colored, plain;
@@ -102,15 +95,15 @@ static void choose_tones(struct display *display, bool color)
 
     const short background = color && use_default_colors() == OK ? -1 : COLOR_BLACK;
     for (int tone = 0; tone < TONE_COUNT; tone++) {
-        display->attributes[tone] = looks[tone].plain;
+        display.attributes[tone] = looks[tone].plain;
         if (color && looks[tone].color && init_pair(tone, looks[tone].color, background) == OK) {
-            display->attributes[tone] = looks[tone].colored;
-            display->pairs[tone] = (short)tone;
+            display.attributes[tone] = looks[tone].colored;
+            display.pairs[tone] = (short)tone;
         }
     }
 }
 
-int display_open(bool unicode, bool color, struct display **out, struct error *err)
+int display_open(bool color, struct error *err)
 {
     const char *name = getenv("TERM");
     sigset_t resizing;
@@ -120,72 +113,69 @@ int display_open(bool unicode, bool color, struct display **out, struct error *e
                          "the dashboard needs a terminal; `benchvet check`, `history` and `events` "
                          "print the same as text");
 
-    SCOPED(display) display = xcalloc(1, sizeof *display);
     /* A resize is let in only while waiting, so that none slips in just before the wait. */
     sigemptyset(&resizing);
     sigaddset(&resizing, SIGWINCH);
-    sigprocmask(SIG_BLOCK, &resizing, &display->mask);
+    sigprocmask(SIG_BLOCK, &resizing, &display.mask);
     catch_signals(); /* first: ncurses takes the signals that have no handler yet */
     /* ncurses would keep to these through every resize. */
     unsetenv("LINES");
     unsetenv("COLUMNS");
-    display->screen = newterm(NULL, stdout, stdin);
-    if (display->screen && tigetstr("cup"))
-        display->window = newwin(0, 0, 0, 0);
-    if (!display->window)
+    display.screen = newterm(NULL, stdout, stdin);
+    if (display.screen && tigetstr("cup"))
+        display.window = newwin(0, 0, 0, 0);
+    if (!display.window) {
+        display_close();
         return error_set(err, ENOTTY,
                          "cannot draw on a terminal of the type '%s'; try `TERM=xterm`",
                          name ? name : "");
+    }
     note_leaving_sequence();
     cbreak();
     noecho();
     curs_set(0);
-    keypad(display->window, TRUE);
-    nodelay(display->window, TRUE);
+    keypad(display.window, TRUE);
+    nodelay(display.window, TRUE);
     set_escdelay(ESCAPE_DELAY_MS);
-    choose_tones(display, color);
-    display->unicode = unicode;
-    *out = TAKE(display);
+    choose_tones(color);
     return 0;
 }
 
-void display_free(struct display *display)
+void display_close(void)
 {
-    if (!display)
-        return;
-    if (display->screen) {
+    if (display.screen) {
         endwin();
-        delscreen(display->screen);
+        delscreen(display.screen);
     }
-    release_signals();
-    sigprocmask(SIG_SETMASK, &display->mask, NULL);
-    free(display);
+    for (size_t i = 0; i < ARRAY_LEN(fatal_signals); i++)
+        sigaction(fatal_signals[i], &found.actions[fatal_signals[i]], NULL);
+    sigprocmask(SIG_SETMASK, &display.mask, NULL);
 }
 
-struct lines display_lines(const struct display *display)
+struct lines display_lines(bool unicode)
 {
-    return lines_like(&(struct lines){.unicode = display->unicode}, getmaxx(display->window),
-                      getmaxy(display->window));
+    return lines_like(&(struct lines){.unicode = unicode}, getmaxx(display.window),
+                      getmaxy(display.window));
 }
 
-void display_show(struct display *display, const struct lines *lines, bool afresh)
+void display_show(const struct lines *lines, bool afresh)
 {
-    werase(display->window);
-    clearok(display->window, afresh);
-    for (int row = 0; row < lines->count && wmove(display->window, row, 0) == OK; row++) {
+    werase(display.window);
+    clearok(display.window, afresh);
+    for (int row = 0; row < lines->count && wmove(display.window, row, 0) == OK; row++) {
         for (size_t i = 0; i < lines->items[row].count; i++) {
-            const struct piece *piece = &lines->items[row].pieces[i];
+            const struct glyph *glyph = &lines->items[row].glyphs[i];
 
-            wattr_set(display->window,
-                      display->attributes[piece->tone] | (piece->inverse ? A_REVERSE : A_NORMAL),
-                      display->pairs[piece->tone], NULL);
-            waddstr(display->window, piece->text);
+            wattr_set(display.window,
+                      display.attributes[glyph->tone] | (glyph->inverse ? A_REVERSE : A_NORMAL),
+                      display.pairs[glyph->tone], NULL);
+            waddnwstr(display.window, &glyph->code, 1);
         }
     }
-    wrefresh(display->window);
+    wrefresh(display.window);
 }
 
-static int read_waiting(const struct display *display)
+static int read_waiting(void)
 {
     static const struct {
         wint_t key;
@@ -199,7 +189,7 @@ static int read_waiting(const struct display *display)
         {KEY_ENTER, INPUT_ENTER},   {KEY_F(1), INPUT_HELP},
     };
     wint_t key;
-    const int kind = wget_wch(display->window, &key);
+    const int kind = wget_wch(display.window, &key);
 
     if (kind == OK)
         return key == '\b' ? INPUT_BACKSPACE : (int)key;
@@ -214,17 +204,17 @@ bool display_has_input(void)
     return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
 }
 
-int display_read(struct display *display, int64_t patience_ns)
+int display_read(int64_t patience_ns)
 {
     const int64_t wait_ns = patience_ns > 0 ? patience_ns : 0;
     const struct timespec patience = {wait_ns / NS_PER_S, wait_ns % NS_PER_S};
     struct pollfd keyboard = {.fd = STDIN_FILENO, .events = POLLIN};
-    int input = read_waiting(display);
+    int input = read_waiting();
 
     if (input != ERR)
         return input;
-    if (ppoll(&keyboard, 1, &patience, &display->mask) > 0 && keyboard.revents & ~POLLIN)
+    if (ppoll(&keyboard, 1, &patience, &display.mask) > 0 && keyboard.revents & ~POLLIN)
         return INPUT_CLOSED;
-    input = read_waiting(display);
+    input = read_waiting();
     return input == ERR ? INPUT_NONE : input;
 }

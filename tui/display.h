@@ -6,21 +6,18 @@
 #include "tui/draw/lines.h"
 #include "tui/input.h"
 
-struct display;
-
 /* Fails without a terminal on stdin and stdout, or with one that cannot move its cursor. */
-int display_open(bool unicode, bool color, struct display **out, struct error *err);
-void display_free(struct display *display);
-DEFINE_SCOPED(display);
+int display_open(bool color, struct error *err);
+void display_close(void);
 
 /* Empty lines of the terminal's size. */
-struct lines display_lines(const struct display *display);
+struct lines display_lines(bool unicode);
 
 /* `afresh` also repaints what seems unchanged, in case another program wrote over it. */
-void display_show(struct display *display, const struct lines *lines, bool afresh);
+void display_show(const struct lines *lines, bool afresh);
 
 /* Whether display_read would not have to wait. */
 bool display_has_input(void);
 
 /* The next input (see enum input), waiting at most so long. */
-int display_read(struct display *display, int64_t patience_ns);
+int display_read(int64_t patience_ns);

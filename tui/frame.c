@@ -116,13 +116,10 @@ void frame_head(struct lines *out, const struct board *board)
 /* Leaves the key out unless `reserved` cells stay free after it. */
 static void add_key(struct lines *out, const char *key, const char *label, int reserved)
 {
-    AUTO(lines) struct lines item = lines_like(out, out->width, 1);
-
-    lines_start(&item);
-    lines_add(&item, TONE_STRONG, " %s ", key);
-    lines_add_button(&item, label);
-    if (lines_column(out) + item.items->width + reserved <= out->width)
-        lines_add_line(out, item.items, out->width);
+    if (lines_column(out) + (int)(strlen(key) + strlen(label)) + 2 + reserved > out->width)
+        return;
+    lines_add(out, TONE_STRONG, " %s ", key);
+    lines_add_button(out, label);
 }
 
 static void add_keys(struct lines *out, const struct board *board)
@@ -167,7 +164,7 @@ void frame_foot(struct lines *out, const struct board *board)
         add_prompt(out, label_printf("baseline for %.*s", RUN_ID_SHORT, board->choice.id).text,
                    &board->baseline, "name");
     } else if (board->notice) {
-        screen_say(&notice, board->notice_tone, "%s", board->notice);
+        layout_say(&notice, board->notice_tone, "%s", board->notice);
         lines_extend(out, &notice, 1, out->height);
     } else {
         add_keys(out, board);

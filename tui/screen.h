@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tui/board.h"
-#include "tui/draw/scroll.h"
+#include "tui/draw/layout.h"
 #include "tui/input.h"
 
 enum {
@@ -16,28 +16,26 @@ struct key_hint {
 };
 
 /*
- * Each function gets the screen's own state, which starts as zeros. A page has only `draw`: its
- * state is a pager, which the keys scroll, and which is back at its top whenever it opens.
+ * Each function gets the screen's own state, which starts as zeros, and may be NULL.
+ * A screen with a `page` draws only a heading. The keys scroll the page, which is written again
+ * once its pager is no longer current; without an `open`, it always opens afresh at its top.
  */
 struct screen {
     const char *title;
     struct key_hint keys[SCREEN_KEYS_MAX]; /* the most useful first; the last stays empty */
+    const char *heading;                   /* a fixed one, over what it draws; may be NULL */
     const char *legend;                    /* for the help; may be NULL */
+    bool follows_history; /* its page is written again whenever that may have changed */
     size_t state_size;
 
-    void (*open)(void *state, struct board *board); /* when it comes into view; may be NULL */
-    void (*tick)(void *state, struct board *board); /* only while it is in view; may be NULL */
+    void (*open)(void *state, struct board *board); /* when it comes into view */
+    void (*tick)(void *state, struct board *board); /* only while it is in view */
     void (*input)(void *state, struct board *board, int input);
     void (*draw)(void *state, struct board *board, struct lines *out);
+    void (*page)(void *state, struct board *board, struct document *out);
     void (*clear)(void *state);
 };
 
 extern const struct screen screen_audit, screen_live, screen_history, screen_compare, screen_events,
     screen_run, screen_trend, screen_help;
 extern const struct screen *const screens[SCREEN_COUNT];
-
-/* The keys that act on the chosen run, wherever one is shown. */
-void screen_input_on_run(struct board *board, int input);
-
-/* A wrapped paragraph: why there is nothing to show. */
-PRINTF_LIKE(3, 4) void screen_say(struct lines *out, enum tone tone, const char *format, ...);

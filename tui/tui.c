@@ -15,34 +15,54 @@ enum {
     ANSWER_BYTES_MAX = 200
 };
 
+const struct screen *const screens[SCREEN_COUNT] = {
+    [SCREEN_AUDIT] = &screen_audit,     [SCREEN_LIVE] = &screen_live,
+    [SCREEN_HISTORY] = &screen_history, [SCREEN_COMPARE] = &screen_compare,
+    [SCREEN_EVENTS] = &screen_events,   [SCREEN_RUN] = &screen_run,
+    [SCREEN_TREND] = &screen_trend,     [SCREEN_HELP] = &screen_help,
+};
+
 struct tui {
     struct board board;
-    struct display *display;
     void *states[SCREEN_COUNT];
 };
 
-static bool is_page(enum screen_id id)
-{
-    return !screens[id]->input;
-}
-
 static void tui_clear(struct tui *tui)
 {
-    display_free(tui->display);
     for (int id = 0; id < SCREEN_COUNT; id++) {
-        if (tui->states[id] && is_page(id))
-            pager_clear(tui->states[id]);
-        else if (tui->states[id])
+        if (screens[id]->clear)
             screens[id]->clear(tui->states[id]);
         free(tui->states[id]);
     }
     board_clear(&tui->board);
 }
 
+static void draw_screen(const struct screen *screen, void *state, struct board *board,
+                        struct lines *out)
+{
+    struct pager *pager = board_pager(board);
+    SCOPED(document) document = document_new();
+
+    if (screen->heading)
+        lines_rule(out, screen->heading);
+    if (screen->draw)
+        screen->draw(state, board, out);
+    if (!screen->page)
+        return;
+    if (screen->follows_history && pager->revision != board->revision)
+        pager->current = false;
+    pager->revision = board->revision;
+    if (pager_begin(pager, out)) {
+        screen->page(state, board, document);
+        layout_document(&pager->content, document);
+    }
+    pager_draw(pager, out);
+}
+
 static void draw(struct tui *tui, bool afresh)
 {
     const enum screen_id id = board_screen(&tui->board);
-    AUTO(lines) struct lines all = display_lines(tui->display);
+    AUTO(lines) struct lines all = display_lines(tui->board.request->unicode);
     AUTO(lines) struct lines head = lines_like(&all, all.width, all.height);
     AUTO(lines) struct lines foot = lines_like(&all, all.width, all.height / 3);
 
@@ -51,12 +71,12 @@ static void draw(struct tui *tui, bool afresh)
 
     const int rows = all.height - head.count - foot.count;
     AUTO(lines) struct lines body = lines_like(&all, all.width, rows);
-    screens[id]->draw(tui->states[id], &tui->board, &body);
+    draw_screen(screens[id], tui->states[id], &tui->board, &body);
     lines_extend(&all, &head, 0, all.height);
     lines_extend(&all, &body, 0, rows);
     lines_fill(&all, all.height - foot.count);
     lines_extend(&all, &foot, 0, lines_left(&all));
-    display_show(tui->display, &all, afresh);
+    display_show(&all, afresh);
 }
 
 static void tick(struct tui *tui)
@@ -162,17 +182,17 @@ static bool act(struct tui *tui, int input)
     input = keys_handle(&tui->board, input);
     if (input == INPUT_CLOSED)
         return false;
-    if (input != INPUT_NONE && is_page(before))
-        pager_input(tui->states[before], input);
-    else if (input != INPUT_NONE)
+    if (input != INPUT_NONE && screens[before]->input)
         screens[before]->input(tui->states[before], &tui->board, input);
+    if (screens[before]->page)
+        pager_input(&tui->board.pagers[before], input);
 
     const enum screen_id after = board_screen(&tui->board);
     if (after != before) {
-        if (is_page(after))
-            pager_reset(tui->states[after]);
-        else if (screens[after]->open)
+        if (screens[after]->open)
             screens[after]->open(tui->states[after], &tui->board);
+        else if (screens[after]->page)
+            pager_reset(board_pager(&tui->board));
         draw(tui, false); /* keys that were typed ahead act on what it shows */
     }
     return true;
@@ -184,22 +204,23 @@ int tui_run(const struct tui_request *request, struct error *err)
     int rc = board_start(&tui.board, request, err);
     int input = INPUT_NONE;
 
+    for (int id = 0; id < SCREEN_COUNT; id++)
+        tui.states[id] = xcalloc(1, screens[id]->state_size);
     if (rc == 0)
-        rc = display_open(request->unicode, request->color, &tui.display, err);
+        rc = display_open(request->color, err);
     if (rc < 0)
         return rc;
-    for (int id = 0; id < SCREEN_COUNT; id++)
-        tui.states[id] = xcalloc(1, is_page(id) ? sizeof(struct pager) : screens[id]->state_size);
     while (act(&tui, input)) {
         const bool hurried = !tui.board.tick_at_ns;
 
         /* Keys that are waiting go first, so that a slow search is not made for each letter. */
-        if (input != INPUT_NONE && (input = display_read(tui.display, 0)) != INPUT_NONE)
+        if (input != INPUT_NONE && (input = display_read(0)) != INPUT_NONE)
             continue;
         if (clock_monotonic_ns() >= tui.board.tick_at_ns)
             tick(&tui);
         draw(&tui, hurried);
-        input = display_read(tui.display, tui.board.tick_at_ns - clock_monotonic_ns());
+        input = display_read(tui.board.tick_at_ns - clock_monotonic_ns());
     }
+    display_close();
     return 0;
 }

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "auditor/rules/audit.h"
-#include "auditor/rules/cpu_table.h"
+#include "auditor/rules/machine/judge.h"
 #include "core/base/random.h"
 #include "probes/machine/snapshot.h"
 #include "tests/unit/support/machines.h"
@@ -97,7 +97,7 @@ TEST(cpuinfo_stands_in_for_missing_topology)
 TEST(shared_policies_cover_their_online_cpus)
 {
     SCOPED(scratch) tree = tree_bare();
-    AUTO(cpu_table) struct cpu_table table = {0};
+    AUTO(cpu_map) struct cpu_map governors = {0};
 
     EDIT(tree, CPU_DIR "cpufreq/policy0/affected_cpus=0 1",
          CPU_DIR "cpufreq/policy2/related_cpus=2 3",
@@ -109,11 +109,13 @@ TEST(shared_policies_cover_their_online_cpus)
     assert_fact(tree, FACT_PROCESS_AFFINITY, "0-2");
 
     SCOPED(facts) facts = tree_audit(tree, NULL, NULL);
-    cpu_table_load(&table, facts);
-    assert_string_equal(cpu_map_value(&table.governors, 1), "schedutil");
-    assert_string_equal(cpu_map_value(&table.governors, 3), "performance");
-    assert_null(cpu_map_value(&table.core_types, 3));
-    assert_true(cpuset_has(&table.isolated, 3));
+    const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE), isolated = isolated_cpus(facts);
+    cpu_map_load(&governors, facts, FACT_CPU_FREQ_GOVERNORS, FACT_CPU_FREQ_GOVERNOR_BY_CPU,
+                 &online);
+    assert_string_equal(cpu_map_value(&governors, 1), "schedutil");
+    assert_string_equal(cpu_map_value(&governors, 3), "performance");
+    assert_null(facts_text(facts, FACT_CPU_CORE_TYPES));
+    assert_true(cpuset_has(&isolated, 3));
 }
 
 TEST(each_architecture_names_its_cpu)

@@ -188,7 +188,12 @@ TEST(the_dashboard_tells_its_intervals_apart)
     }
     plots_intervals(&out, table, 1);
     for (size_t i = 0; i < ARRAY_LEN(levels); i++) {
-        assert_contains(out.items[i].pieces->text, levels[i]);
+        AUTO(strbuf) struct strbuf row = {0};
+
+        for (size_t k = 0; k < out.items[i].count; k++)
+            strbuf_add_char(
+                &row, out.items[i].glyphs[k].code < 0x80 ? (char)out.items[i].glyphs[k].code : '?');
+        assert_contains(strbuf_text(&row), levels[i]);
         assert_true(out.items[i].width <= out.width);
     }
 }

@@ -21,6 +21,13 @@ enum {
     CELLS_A_BLOCK = 8,
 };
 
+struct cpu_scene {
+    const struct live_reading *reading;
+    struct cpu_map governors, core_types;
+    struct cpuset isolated;
+    bool isolation_known, still;
+};
+
 /* The widths of what follows a CPU's number; 0 for what this machine does not tell. */
 struct shape {
     int meter, frequency, governor, isolated, core;
@@ -62,14 +69,13 @@ static struct shape shape_for(const struct cpu_scene *scene, int width, bool bri
 {
     struct shape shape = {
         .frequency = isnan(scene->reading->frequency_khz) ? 0 : (int)sizeof "0.00",
-        .governor =
-            scene->table.governors.count ? widest_value(&scene->table.governors, "governor") : 0,
+        .governor = scene->governors.count ? widest_value(&scene->governors, "governor") : 0,
         .isolated = brief ? (int)sizeof "iso" : (int)sizeof "isolated",
         .brief = brief,
     };
 
-    if (scene->table.core_types.count > 1)
-        shape.core = brief ? (int)sizeof "core" : widest_value(&scene->table.core_types, "core");
+    if (scene->core_types.count > 1)
+        shape.core = brief ? (int)sizeof "core" : widest_value(&scene->core_types, "core");
     shape.spare = width - NUMBER_WIDTH - (int)sizeof "100%" - shape.frequency - shape.governor -
                   shape.isolated - shape.core;
     if (!scene->still) {
@@ -98,7 +104,7 @@ static void add_cpu(struct lines *out, const struct shape *shape, const struct l
                     const struct cpu_scene *scene)
 {
     const int filled = isnan(cpu->load) ? 0 : (int)lround(cpu->load * shape->meter);
-    const bool isolated = cpuset_has(&scene->table.isolated, cpu->cpu);
+    const bool isolated = cpuset_has(&scene->isolated, cpu->cpu);
 
     lines_add(out, TONE_ACCENT, "%*d ", NUMBER_WIDTH - 1, cpu->cpu);
     lines_repeat(out, load_tone(cpu->load), lines_glyph(out, "■", "|"), filled);
@@ -108,13 +114,13 @@ static void add_cpu(struct lines *out, const struct shape *shape, const struct l
               isnan(cpu->frequency_khz)
                   ? " n/a"
                   : label_printf("%.2f", cpu->frequency_khz / KHZ_PER_GHZ).text);
-    add_field(out, shape->governor, TONE_PLAIN, cpu_map_value(&scene->table.governors, cpu->cpu));
+    add_field(out, shape->governor, TONE_PLAIN, cpu_map_value(&scene->governors, cpu->cpu));
     add_field(out, shape->isolated, isolated ? TONE_STRONG : TONE_DIM,
               isolated                 ? "yes"
               : scene->isolation_known ? "no"
                                        : "n/a");
     add_field(out, shape->core, TONE_PLAIN,
-              core_words(cpu_map_value(&scene->table.core_types, cpu->cpu), shape->brief));
+              core_words(cpu_map_value(&scene->core_types, cpu->cpu), shape->brief));
 }
 
 static int column_width(const struct lines *out, int columns)
@@ -122,7 +128,8 @@ static int column_width(const struct lines *out, int columns)
     return (out->width + COLUMN_GAP) / columns - COLUMN_GAP;
 }
 
-void cpus_list(struct lines *out, const struct cpu_scene *scene)
+/* In as many columns as the height of `out` needs and its width allows. */
+static void add_rows(struct lines *out, const struct cpu_scene *scene)
 {
     const int count = (int)scene->reading->cpu_count;
     int columns = 1;
@@ -151,13 +158,13 @@ static void group_alike(const struct cpu_scene *scene, struct cpu_map *out)
 {
     for (size_t i = 0; i < scene->reading->cpu_count; i++) {
         const int cpu = scene->reading->cpus[i].cpu;
-        const char *governor = cpu_map_value(&scene->table.governors, cpu);
-        const char *core = core_words(cpu_map_value(&scene->table.core_types, cpu), false);
+        const char *governor = cpu_map_value(&scene->governors, cpu);
+        const char *core = core_words(cpu_map_value(&scene->core_types, cpu), false);
         AUTO_FREE char *words = xasprintf("%s%s%s%s%s", core, *core ? " cores, " : "",
                                           governor ? governor : "", governor ? ", " : "",
-                                          cpuset_has(&scene->table.isolated, cpu) ? "isolated"
-                                          : scene->isolation_known                ? "not isolated"
-                                                                   : "isolation unknown");
+                                          cpuset_has(&scene->isolated, cpu) ? "isolated"
+                                          : scene->isolation_known          ? "not isolated"
+                                                                            : "isolation unknown");
 
         cpu_map_add_cpu(out, words, cpu);
     }
@@ -217,7 +224,8 @@ static void add_group_cells(struct lines *out, const struct cpu_scene *scene,
     }
 }
 
-void cpus_fold(struct lines *out, const struct cpu_scene *scene)
+/* Under a line for each group of CPUs that are set up alike. */
+static void add_cells(struct lines *out, const struct cpu_scene *scene)
 {
     AUTO(cpu_map) struct cpu_map groups = {0};
     double fastest_khz = NAN;
@@ -229,4 +237,29 @@ void cpus_fold(struct lines *out, const struct cpu_scene *scene)
         add_group_title(out, scene, &groups.groups[i]);
         add_group_cells(out, scene, &groups.groups[i].cpus, fastest_khz);
     }
+}
+
+bool cpus_draw(struct lines *out, const struct live_reading *reading, const struct facts *facts,
+               bool still, enum folding folding)
+{
+    const struct cpuset online = fact_cpus(facts, FACT_CPU_ONLINE);
+    struct cpu_scene scene = {.reading = reading,
+                              .isolated = isolated_cpus(facts),
+                              .isolation_known = facts_text(facts, FACT_CPU_ISOLATED) != NULL,
+                              .still = still};
+
+    cpu_map_load(&scene.governors, facts, FACT_CPU_FREQ_GOVERNORS, FACT_CPU_FREQ_GOVERNOR_BY_CPU,
+                 &online);
+    cpu_map_load(&scene.core_types, facts, FACT_CPU_CORE_TYPES, FACT_CPU_CORE_TYPE_BY_CPU, &online);
+    add_rows(out, &scene);
+
+    const bool folded =
+        folding == FOLD_IF_NEEDED ? out->count > out->height : folding == FOLD_ALWAYS;
+    if (folded) {
+        lines_clear(out);
+        add_cells(out, &scene);
+    }
+    cpu_map_clear(&scene.governors);
+    cpu_map_clear(&scene.core_types);
+    return folded;
 }

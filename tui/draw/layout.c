@@ -121,11 +121,12 @@ static void move_intervals(struct lines *out, struct table *table, size_t column
     }
 }
 
-void layout_blocks(struct lines *out, struct document *document, size_t first, size_t end)
+void layout_document(struct lines *out, struct document *document)
 {
-    size_t column;
+    const size_t end = document->count;
+    size_t first = 0, column;
 
-    for (size_t i = first; i < end; i++) {
+    for (size_t i = 0; i < end; i++) {
         const struct block *block = &document->blocks[i];
 
         if (block->kind == BLOCK_PLOT) {
@@ -141,7 +142,12 @@ void layout_blocks(struct lines *out, struct document *document, size_t first, s
     add_text(out, document, first, end);
 }
 
-void layout_document(struct lines *out, struct document *document)
+void layout_say(struct lines *out, enum tone tone, const char *format, ...)
 {
-    layout_blocks(out, document, 0, document->count);
+    SCOPED(document) document = document_new();
+    AUTO(strbuf) struct strbuf text = {0};
+
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    document_paragraph(document, tone, "%s", strbuf_text(&text));
+    layout_document(out, document);
 }

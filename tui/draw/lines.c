@@ -1,7 +1,7 @@
 #include "tui/draw/lines.h"
 
 #include <stdlib.h>
-#include <string.h>
+#include <wchar.h>
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
@@ -20,11 +20,8 @@ struct lines lines_like(const struct lines *model, int width, int height)
 
 void lines_clear(struct lines *lines)
 {
-    for (int row = 0; row < lines->count; row++) {
-        for (size_t i = 0; i < lines->items[row].count; i++)
-            free(lines->items[row].pieces[i].text);
-        free(lines->items[row].pieces);
-    }
+    for (int row = 0; row < lines->count; row++)
+        free(lines->items[row].glyphs);
     free(lines->items);
     lines->items = NULL;
     lines->count = 0;
@@ -38,6 +35,13 @@ int lines_left(const struct lines *lines)
 const char *lines_glyph(const struct lines *lines, const char *unicode, const char *ascii)
 {
     return lines->unicode ? unicode : ascii;
+}
+
+int lines_width(const struct lines *lines, const char *text)
+{
+    AUTO_FREE char *shown = terminal_text(text, lines->unicode);
+
+    return (int)terminal_width(shown);
 }
 
 void lines_start(struct lines *lines)
@@ -55,13 +59,25 @@ int lines_column(const struct lines *lines)
     return last_line(lines)->width;
 }
 
-/* Takes the piece's text. */
-static void add_piece(struct lines *lines, struct piece piece)
+static void add_glyph(struct lines *lines, struct glyph glyph)
 {
     struct line *line = last_line(lines);
 
-    *ARRAY_PUSH(line->pieces, line->count) = piece;
-    line->width += (int)terminal_width(piece.text);
+    *ARRAY_PUSH(line->glyphs, line->count) = glyph;
+    line->width += glyph.width;
+}
+
+static void add_text(struct lines *lines, enum tone tone, bool inverse, const char *text)
+{
+    AUTO_FREE char *shown = terminal_text(text, lines->unicode);
+    uint32_t code;
+
+    for (const char *at = shown; *at;) {
+        at += text_character(at, &code);
+
+        const int width = wcwidth((wchar_t)code);
+        add_glyph(lines, (struct glyph){(wchar_t)code, width < 0 ? 1 : width, tone, inverse});
+    }
 }
 
 void lines_add(struct lines *lines, enum tone tone, const char *format, ...)
@@ -69,18 +85,15 @@ void lines_add(struct lines *lines, enum tone tone, const char *format, ...)
     AUTO(strbuf) struct strbuf text = {0};
 
     STRBUF_ADD_ARGUMENTS(&text, format);
-    add_piece(lines,
-              (struct piece){tone, false, terminal_text(strbuf_text(&text), lines->unicode)});
+    add_text(lines, tone, false, strbuf_text(&text));
 }
 
 void lines_repeat(struct lines *lines, enum tone tone, const char *text, int times)
 {
     AUTO(strbuf) struct strbuf all = {0};
 
-    if (times <= 0)
-        return;
-    strbuf_repeat(&all, text, (size_t)times);
-    lines_add(lines, tone, "%s", strbuf_text(&all));
+    strbuf_repeat(&all, text, times > 0 ? (size_t)times : 0);
+    add_text(lines, tone, false, strbuf_text(&all));
 }
 
 void lines_pad(struct lines *lines, int column)
@@ -90,7 +103,7 @@ void lines_pad(struct lines *lines, int column)
 
 void lines_add_button(struct lines *lines, const char *text)
 {
-    add_piece(lines, (struct piece){TONE_ACCENT, true, terminal_text(text, lines->unicode)});
+    add_text(lines, TONE_ACCENT, true, text);
 }
 
 /* Copies the characters of `line` that lie within the cells from `from` up to `to`. */
@@ -99,24 +112,9 @@ static void add_cells(struct lines *lines, const struct line *line, int from, in
     int column = 0;
 
     for (size_t i = 0; i < line->count && column <= to; i++) {
-        struct piece piece = line->pieces[i];
-        struct strbuf kept = {0};
-
-        for (const char *at = piece.text; *at && column <= to;) {
-            char character[sizeof "\U0010ffff"] = "";
-            uint32_t code;
-            const size_t length = text_character(at, &code); /* valid, by terminal_text */
-
-            memcpy(character, at, length);
-            at += length;
-            column += (int)terminal_width(character);
-            if (column > from && column <= to)
-                strbuf_add(&kept, character);
-        }
-        if (kept.length) {
-            piece.text = strbuf_take(&kept);
-            add_piece(lines, piece);
-        }
+        column += line->glyphs[i].width;
+        if (column > from && column <= to)
+            add_glyph(lines, line->glyphs[i]);
     }
 }
 
@@ -149,8 +147,10 @@ void lines_row(struct lines *lines, const struct line *row, bool selected)
     lines_pad(lines, lines->width);
 
     struct line *line = last_line(lines);
-    for (size_t i = 0; i < line->count; i++)
-        line->pieces[i] = (struct piece){TONE_ACCENT, true, line->pieces[i].text};
+    for (size_t i = 0; i < line->count; i++) {
+        line->glyphs[i].tone = TONE_ACCENT;
+        line->glyphs[i].inverse = true;
+    }
 }
 
 void lines_fill(struct lines *lines, int count)

@@ -3,14 +3,16 @@
 
 #include "reports/documents/document.h"
 
-struct piece {
-    enum tone tone;
+/* One printable character: ASCII, unless the lines are `unicode`. */
+struct glyph {
+    wchar_t code;
+    uint8_t width; /* 0 for a mark that combines */
+    uint8_t tone;
     bool inverse;
-    char *text; /* printable, and ASCII unless the lines are `unicode` */
 };
 
 struct line {
-    struct piece *pieces;
+    struct glyph *glyphs;
     size_t count;
     int width;
 };
@@ -36,6 +38,9 @@ int lines_left(const struct lines *lines);
 
 /* For a symbol that terminal_text does not spell as it is meant here. */
 const char *lines_glyph(const struct lines *lines, const char *unicode, const char *ascii);
+
+/* The cells that `text` would take. */
+int lines_width(const struct lines *lines, const char *text);
 
 /* Begins a line. */
 void lines_start(struct lines *lines);

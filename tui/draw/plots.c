@@ -34,13 +34,6 @@ const char *plots_bar(double fraction, int row, int rows)
     return plot_block(clamp(eighths - (rows - 1 - row) * EIGHTHS, 0, EIGHTHS));
 }
 
-static int text_width(const struct lines *out, const char *text)
-{
-    AUTO_FREE char *shown = terminal_text(text, out->unicode);
-
-    return (int)terminal_width(shown);
-}
-
 static const struct mark_look *look_of(unsigned marks)
 {
     for (size_t i = 0; i < ARRAY_LEN(mark_looks); i++)
@@ -53,8 +46,8 @@ static const struct mark_look *look_of(unsigned marks)
 static void add_axis(struct lines *out, int start, int width, int pointer, enum tone tone,
                      const char *low, const char *middle, const char *high)
 {
-    const int end = start + width - text_width(out, high);
-    const int centre = start + (width - text_width(out, middle)) / 2;
+    const int end = start + width - lines_width(out, high);
+    const int centre = start + (width - lines_width(out, middle)) / 2;
 
     lines_start(out);
     lines_pad(out, start);
@@ -64,7 +57,7 @@ static void add_axis(struct lines *out, int start, int width, int pointer, enum 
     lines_start(out);
     lines_pad(out, start);
     lines_add(out, TONE_DIM, "%s ", low);
-    if (centre >= lines_column(out) && centre + text_width(out, middle) < end) {
+    if (centre >= lines_column(out) && centre + lines_width(out, middle) < end) {
         lines_pad(out, centre);
         lines_add(out, TONE_DIM, "%s", middle);
     }
@@ -121,7 +114,7 @@ static void add_series_row(struct lines *out, const struct series *series, int r
                            const char *figure)
 {
     lines_start(out);
-    lines_pad(out, series->margin - text_width(out, figure));
+    lines_pad(out, series->margin - lines_width(out, figure));
     lines_add(out, TONE_DIM, "%s%s", figure, *figure ? "┤" : "│");
     for (int i = 0; i < series->bars; i++) {
         const struct plot_slice bar = plot_slice(series->plot, i, series->bars);
@@ -178,7 +171,7 @@ void plots_series(struct lines *out, const struct plot *plot, int rows, size_t c
     const size_t points = plot->series->count;
     struct series series = {.plot = plot, .cursor = -1};
 
-    series.margin = (int)fmax(text_width(out, high.text), text_width(out, low.text));
+    series.margin = (int)fmax(lines_width(out, high.text), lines_width(out, low.text));
 
     const int room = clamp(out->width - series.margin - 1, 1, out->width);
     series.bars = clamp((int)points, 1, room);

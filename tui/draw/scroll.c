@@ -87,19 +87,8 @@ void pager_input(struct pager *pager, int input)
                        clamp(content->height - 1, 1, content->height), last);
 }
 
-void pager_follow(struct pager *pager, unsigned revision)
-{
-    pager->current &= pager->revision == revision;
-    pager->revision = revision;
-}
-
 void pager_reset(struct pager *pager)
 {
     pager->top = 0;
     pager->current = false;
-}
-
-void pager_clear(struct pager *pager)
-{
-    lines_clear(&pager->content);
 }

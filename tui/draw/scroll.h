@@ -17,8 +17,8 @@ void scroll_fit(struct scroll *scroll, int rows, int count);
 struct pager {
     struct lines content;
     int top;
-    bool current; /* false has the content laid out again */
-    unsigned revision;
+    bool current;      /* false has the content laid out again */
+    unsigned revision; /* of what it was laid out from */
 };
 
 /* Whether the content is due, to fill the rest of `out`; if so, it has been emptied and sized. */
@@ -29,9 +29,5 @@ void pager_draw(struct pager *pager, struct lines *out);
 
 void pager_input(struct pager *pager, int input);
 
-/* Has the content laid out again if it was made for another revision of its source. */
-void pager_follow(struct pager *pager, unsigned revision);
-
 /* Back to the top of new content. */
 void pager_reset(struct pager *pager);
-void pager_clear(struct pager *pager);

@@ -1,11 +1,9 @@
 /* The audit: every finding, and the selected one in full. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "auditor/rules/registry.h"
-#include "core/base/text.h"
+#include "core/base/label.h"
 #include "reports/documents/machine/audit_view.h"
-#include "tui/draw/layout.h"
 #include "tui/screen.h"
 
 enum {
@@ -18,15 +16,13 @@ enum {
 
 struct audit_state {
     struct scroll scroll;
-    char *selected; /* a rule's id, once the user has moved: findings change places */
+    struct label selected; /* a rule's id, once the user has moved: findings change places */
     bool expanded;
-    struct pager detail;
 };
 
 static void follow_selection(struct audit_state *state, const struct findings *findings)
 {
-    const struct finding *finding =
-        state->selected ? findings_find(findings, state->selected) : NULL;
+    const struct finding *finding = findings_find(findings, state->selected.text);
 
     if (finding)
         state->scroll.cursor = (int)(finding - findings->items);
@@ -39,16 +35,16 @@ static void audit_input(void *raw, struct board *board, int input)
 
     if (input == INPUT_ENTER || input == INPUT_ESCAPE) {
         state->expanded = input == INPUT_ENTER && !state->expanded;
-        pager_reset(&state->detail);
+        pager_reset(board_pager(board));
     } else if (state->expanded) {
-        pager_input(&state->detail, input);
+        pager_input(board_pager(board), input);
         return;
     }
     if (!board->findings.count)
         return;
     follow_selection(state, &board->findings);
     scroll_input(&state->scroll, input, (int)board->findings.count);
-    text_set(&state->selected, board->findings.items[state->scroll.cursor].id);
+    state->selected = label_printf("%s", board->findings.items[state->scroll.cursor].id);
 }
 
 static void draw_summary(struct lines *out, const struct board *board)
@@ -131,26 +127,18 @@ static void audit_draw(void *raw, struct board *board, struct lines *out)
     AUTO(lines) struct lines detail = lines_like(out, out->width - list.width - 1, rows);
 
     if (state->expanded) {
-        draw_detail(out, &state->detail, finding);
+        draw_detail(out, board_pager(board), finding);
     } else if (rows < SPLIT_ROWS_MIN) {
         draw_list(out, &state->scroll, findings);
     } else if (beside) {
         draw_list(&list, &state->scroll, findings);
-        draw_detail(&detail, &state->detail, finding);
+        draw_detail(&detail, board_pager(board), finding);
         lines_beside(out, &list, 1, &detail);
     } else {
         draw_list(&list, &state->scroll, findings);
         lines_extend(out, &list, 0, list.height);
-        draw_detail(out, &state->detail, finding);
+        draw_detail(out, board_pager(board), finding);
     }
-}
-
-static void audit_clear(void *raw)
-{
-    struct audit_state *state = raw;
-
-    free(state->selected);
-    pager_clear(&state->detail);
 }
 
 const struct screen screen_audit = {
@@ -161,5 +149,4 @@ const struct screen screen_audit = {
     .state_size = sizeof(struct audit_state),
     .input = audit_input,
     .draw = audit_draw,
-    .clear = audit_clear,
 };

@@ -2,7 +2,6 @@
 #include "auditor/analysis/comparison/compare.h"
 #include "auditor/analysis/history/select.h"
 #include "reports/documents/result/result.h"
-#include "tui/draw/layout.h"
 #include "tui/screen.h"
 
 struct compare_state {
@@ -10,7 +9,6 @@ struct compare_state {
     bool judged;
     struct error error;
     bool full;
-    struct pager pager;
 };
 
 static bool both_are_marked(const struct board *board)
@@ -25,7 +23,7 @@ static void compare_open(void *raw, struct board *board)
     SCOPED(history) history = NULL;
 
     compared_clear(&state->compared);
-    pager_reset(&state->pager);
+    pager_reset(board_pager(board));
     state->judged = both_are_marked(board) &&
                     board_open_history(board, &history, &state->error) == 0 &&
                     select_compared(history, board->request->project, board->marks[SIDE_BASE],
@@ -44,30 +42,28 @@ static void compare_input(void *raw, struct board *board, int input)
         compare_open(state, board);
     } else if (input == 'a') {
         state->full = !state->full;
-        state->pager.current = false;
+        board_pager(board)->current = false;
     }
-    pager_input(&state->pager, input);
 }
 
-static void lay_out(struct lines *out, const struct compare_state *state, const struct board *board)
+static void compare_page(void *raw, struct board *board, struct document *out)
 {
+    const struct compare_state *state = raw;
     const struct result result = {.runs = state->compared.candidate,
                                   .base = state->compared.base,
                                   .judgement = &state->compared.judgement,
                                   .full = state->full};
-    SCOPED(document) document = document_new();
 
     if (state->judged) {
-        result_view(document, &result, VIEW_COMPARISON_SCREEN);
+        result_view(out, &result, VIEW_COMPARISON_SCREEN);
     } else if (both_are_marked(board)) {
-        document_paragraph(document, TONE_BAD, "%s", state->error.message);
+        document_paragraph(out, TONE_BAD, "%s", state->error.message);
     } else {
         document_paragraph(
-            document, TONE_PLAIN,
+            out, TONE_PLAIN,
             "mark two runs with Space in the history (3): first the base, then the "
             "candidate. To compare two benchmarks of one run, open it and mark each with c");
     }
-    layout_document(out, document);
 }
 
 /* With its id shortened. */
@@ -78,16 +74,13 @@ static char *mark_title(const char *mark)
 
 static void compare_draw(void *raw, struct board *board, struct lines *out)
 {
-    struct compare_state *state = raw;
     AUTO_FREE char *base = mark_title(board->marks[SIDE_BASE]);
     AUTO_FREE char *candidate = mark_title(board->marks[SIDE_CANDIDATE]);
     AUTO_FREE char *title = xasprintf("%s → %s", base, candidate);
 
+    (void)raw;
     lines_rule(out, board->marks[SIDE_BASE] || board->marks[SIDE_CANDIDATE] ? title
                                                                             : "no run is marked");
-    if (pager_begin(&state->pager, out))
-        lay_out(&state->pager.content, state, board);
-    pager_draw(&state->pager, out);
 }
 
 static void compare_clear(void *raw)
@@ -95,7 +88,6 @@ static void compare_clear(void *raw)
     struct compare_state *state = raw;
 
     compared_clear(&state->compared);
-    pager_clear(&state->pager);
 }
 
 const struct screen screen_compare = {
@@ -108,5 +100,6 @@ const struct screen screen_compare = {
     .open = compare_open,
     .input = compare_input,
     .draw = compare_draw,
+    .page = compare_page,
     .clear = compare_clear,
 };

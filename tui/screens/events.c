@@ -3,7 +3,6 @@
 
 #include "daemon/client.h"
 #include "reports/documents/machine/events_view.h"
-#include "tui/draw/layout.h"
 #include "tui/screen.h"
 
 enum {
@@ -13,7 +12,6 @@ enum {
 struct events_state {
     bool running; /* the daemon */
     bool samples;
-    struct pager pager;
 };
 
 static void events_tick(void *raw, struct board *board)
@@ -21,30 +19,25 @@ static void events_tick(void *raw, struct board *board)
     struct events_state *state = raw;
     const bool running = daemon_is_running(board->request->history);
 
-    state->pager.current &= running == state->running;
+    board_pager(board)->current &= running == state->running;
     state->running = running;
-    pager_follow(&state->pager, board->revision);
 }
 
 static void events_open(void *raw, struct board *board)
 {
-    struct events_state *state = raw;
-
     daemon_sync(board->request->history);
-    state->pager.current = false;
-    events_tick(state, board);
+    board_pager(board)->current = false;
+    events_tick(raw, board);
 }
 
 static void events_input(void *raw, struct board *board, int input)
 {
     struct events_state *state = raw;
 
-    (void)board;
     if (input == 's') {
         state->samples = !state->samples;
-        pager_reset(&state->pager);
+        pager_reset(board_pager(board));
     }
-    pager_input(&state->pager, input);
 }
 
 static void reverse(void *items, size_t count, size_t size)
@@ -85,9 +78,9 @@ static int add_timeline(struct document *document, const struct board *board, bo
     return 0;
 }
 
-static void lay_out(struct lines *out, const struct events_state *state, const struct board *board)
+static void events_page(void *raw, struct board *board, struct document *document)
 {
-    SCOPED(document) document = document_new();
+    const struct events_state *state = raw;
     struct error err;
 
     if (state->running) {
@@ -100,34 +93,25 @@ static void lay_out(struct lines *out, const struct events_state *state, const s
     }
     if (add_timeline(document, board, state->samples, &err) < 0)
         document_paragraph(document, TONE_BAD, "%s", err.message);
-    layout_document(out, document);
 }
 
 static void events_draw(void *raw, struct board *board, struct lines *out)
 {
     struct events_state *state = raw;
 
+    (void)board;
     lines_rule(out, state->samples ? "samples, newest first" : "events, newest first");
-    if (pager_begin(&state->pager, out))
-        lay_out(&state->pager.content, state, board);
-    pager_draw(&state->pager, out);
-}
-
-static void events_state_clear(void *raw)
-{
-    struct events_state *state = raw;
-
-    pager_clear(&state->pager);
 }
 
 const struct screen screen_events = {
     .title = "Events",
     .keys = {{"j/k", "scroll", "scroll back in time"},
              {"s", "samples", "list the samples of load, clock and pressure, or the events"}},
+    .follows_history = true,
     .state_size = sizeof(struct events_state),
     .open = events_open,
     .tick = events_tick,
     .input = events_input,
     .draw = events_draw,
-    .clear = events_state_clear,
+    .page = events_page,
 };

@@ -1,5 +1,4 @@
 /* Every key, those of the screen underneath first. */
-#include "tui/draw/layout.h"
 #include "tui/screen.h"
 
 static const struct screen everywhere = {
@@ -23,26 +22,21 @@ static void add_screen(struct document *document, const struct screen *screen)
         document_line(document, TONE_DIM, "%s", screen->legend);
 }
 
-static void help_draw(void *raw, struct board *board, struct lines *out)
+static void help_page(void *state, struct board *board, struct document *out)
 {
-    struct pager *pager = raw;
     const int underneath = board->trail[board->depth - 2];
-    SCOPED(document) document = document_new();
 
-    lines_rule(out, "keys");
-    if (pager_begin(pager, out)) {
-        add_screen(document, screens[underneath]);
-        add_screen(document, &everywhere);
-        for (int id = 0; id < SCREEN_HELP; id++)
-            if (id != underneath)
-                add_screen(document, screens[id]);
-        layout_document(&pager->content, document);
-    }
-    pager_draw(pager, out);
+    (void)state;
+    add_screen(out, screens[underneath]);
+    add_screen(out, &everywhere);
+    for (int id = 0; id < SCREEN_HELP; id++)
+        if (id != underneath)
+            add_screen(out, screens[id]);
 }
 
 const struct screen screen_help = {
     .title = "Help",
     .keys = {{"j/k", "scroll", "scroll"}},
-    .draw = help_draw,
+    .heading = "keys",
+    .page = help_page,
 };

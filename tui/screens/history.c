@@ -1,29 +1,185 @@
 /* The stored runs, over the trend of one benchmark of the selected run. */
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
 #include "reports/documents/history/history_view.h"
-#include "tui/draw/layout.h"
+#include "tui/display.h"
 #include "tui/draw/plots.h"
-#include "tui/run_window.h"
 #include "tui/screen.h"
 
+#define SEARCH_UNANNOUNCED_NS (50 * NS_PER_MS)
+
 enum {
+    MARGIN_ROWS = 40,   /* with a page more, loaded above and below those in view */
     TREND_ROWS_MIN = 6, /* with less room it is left to its own screen */
     TREND_ROWS_MAX = 18,
     LIST_FRAME_ROWS = 2,
     YEAR_WIDTH_MIN = 100, /* below this the current year goes without saying */
 };
 
-struct history_state {
-    struct run_window window;
+/* Only the runs around the cursor are loaded. Rows count from the newest run. */
+struct run_window {
+    struct scroll scroll;
+    struct run_list list;
+    int offset;       /* the row of its first entry */
     bool other_scope; /* than the one asked for: this project, or all */
+    bool searching;   /* the list is empty because the search was put off */
+    bool failed;
+    struct error error;
+    /* What it was loaded for: */
+    unsigned revision;
+    char *search;
 };
 
-static bool all_projects(const struct history_state *state, const struct board *board)
+static bool all_projects(const struct run_window *window, const struct board *board)
 {
-    return board->request->all_projects != state->other_scope;
+    return board->request->all_projects != window->other_scope;
+}
+
+static struct run_filter filter_for(const struct run_window *window, const struct board *board)
+{
+    return (struct run_filter){.project =
+                                   all_projects(window, board) ? NULL : board->request->project,
+                               .search = window->search};
+}
+
+static int rows_known(const struct run_window *window)
+{
+    return window->offset + (int)window->list.count;
+}
+
+/* NULL if the list is empty. */
+static const struct run_entry *selected_entry(const struct run_window *window)
+{
+    const int cursor = window->scroll.cursor;
+
+    if (cursor < window->offset || cursor >= rows_known(window))
+        return NULL;
+    return &window->list.items[cursor - window->offset];
+}
+
+static int is_overtaken(void *deadline_ns)
+{
+    return display_has_input() || clock_monotonic_ns() > *(const int64_t *)deadline_ns;
+}
+
+/* With a `deadline_ns`, it is put off at that time, or by a key. */
+static void fetch(struct run_window *window, const struct board *board, int64_t *deadline_ns)
+{
+    const struct run_filter filter = filter_for(window, board);
+    const int margin = window->scroll.rows + MARGIN_ROWS;
+    SCOPED(history) history = NULL;
+    int rc = board_open_history(board, &history, &window->error);
+
+    run_list_clear(&window->list);
+    window->offset = clamp(window->scroll.top - margin, 0, INT_MAX);
+    if (rc == 0 && deadline_ns)
+        history_stop_when(history, is_overtaken, deadline_ns);
+    if (rc == 0)
+        rc = history_list(history, &filter, (size_t)window->offset,
+                          (size_t)window->scroll.rows + 2 * (size_t)margin, &window->list,
+                          &window->error);
+    window->searching = rc == -EINTR;
+    window->failed = rc < 0 && !window->searching;
+    window->revision = window->searching ? 0 : board->revision;
+}
+
+/* New runs push the others down. A cursor on the newest stays there; any other keeps its run. */
+static void fetch_again(struct run_window *window, const struct board *board)
+{
+    const struct run_entry *selected = selected_entry(window);
+    AUTO_FREE char *id = selected && window->scroll.cursor ? xstrdup(selected->run->id) : NULL;
+
+    fetch(window, board, NULL);
+    for (size_t i = 0; id && i < window->list.count; i++)
+        if (text_equal(window->list.items[i].run->id, id))
+            window->scroll.cursor = window->offset + (int)i;
+}
+
+/* The rows that the cursor may go to: a step beyond those that are known has them loaded. */
+static int reach(const struct run_window *window)
+{
+    return window->list.more ? INT_MAX : rows_known(window);
+}
+
+static void restart(struct run_window *window)
+{
+    window->searching = false;
+    window->scroll = (struct scroll){.rows = window->scroll.rows};
+}
+
+static void follow_search(struct run_window *window, const struct board *board)
+{
+    const char *search = board->search.length ? board->search.data : NULL;
+
+    if (text_equal(search, window->search))
+        return;
+    /* A search that matches nothing reads every run, and typing on cannot make it match. */
+    if (window->list.count || !search || !window->search || !text_starts(search, window->search))
+        window->revision = 0;
+    text_set(&window->search, search);
+    restart(window);
+}
+
+/*
+ * Takes up the board's search, and makes it unless a key is pressed meanwhile. A slow one is first
+ * put off once, so that the screen can say so. False while it is put off.
+ */
+static bool try_search(struct run_window *window, const struct board *board)
+{
+    follow_search(window, board);
+
+    int64_t deadline_ns =
+        window->searching ? INT64_MAX : clock_monotonic_ns() + SEARCH_UNANNOUNCED_NS;
+    if (window->search && !window->revision)
+        fetch(window, board, &deadline_ns);
+    return !window->searching;
+}
+
+/* Loads what is needed to show `rows` rows that match the search, however long it takes. */
+static void load(struct run_window *window, const struct board *board, int rows)
+{
+    struct scroll *scroll = &window->scroll;
+
+    follow_search(window, board);
+    scroll_fit(scroll, rows, INT_MAX);
+    if (window->revision != board->revision)
+        fetch_again(window, board);
+    scroll_fit(scroll, rows, reach(window));
+    if (scroll->top < window->offset ||
+        (window->list.more && scroll->top + scroll->rows > rows_known(window)))
+        fetch(window, board, NULL);
+    if (!window->list.count && window->offset) { /* runs were pruned */
+        restart(window);
+        fetch(window, board, NULL);
+    }
+    scroll_fit(scroll, rows, reach(window));
+}
+
+static int count_all(const struct run_window *window, const struct board *board)
+{
+    const struct run_filter filter = filter_for(window, board);
+    AUTO(strlist) struct strlist ids = {0};
+    SCOPED(history) history = NULL;
+
+    if (board_open_history(board, &history, NULL) < 0 ||
+        history_match(history, &filter, &ids, NULL) < 0)
+        return rows_known(window);
+    return (int)ids.count;
+}
+
+static void move_cursor(struct run_window *window, const struct board *board, int input)
+{
+    if (input != INPUT_END || !window->list.more) {
+        scroll_input(&window->scroll, input, reach(window));
+        return;
+    }
+    scroll_input(&window->scroll, input, count_all(window, board));
+    scroll_fit(&window->scroll, window->scroll.rows, INT_MAX);
+    fetch(window, board, NULL);
 }
 
 /* The place of the chosen benchmark among the entry's; 0 if it is not there. */
@@ -36,12 +192,12 @@ static size_t chosen_result(const struct run_entry *entry, const struct board *b
 }
 
 /* Makes the selected run the chosen one, `step` benchmarks further on. NULL if there is none. */
-static const struct run_entry *choose(struct history_state *state, struct board *board, int rows,
+static const struct run_entry *choose(struct run_window *window, struct board *board, int rows,
                                       int step)
 {
-    run_window_load(&state->window, board, all_projects(state, board), rows);
+    load(window, board, rows);
 
-    const struct run_entry *entry = run_window_selected(&state->window);
+    const struct run_entry *entry = selected_entry(window);
     /* A run that is stored meanwhile must not get the name that is being typed for another. */
     if (!entry || board->prompt == PROMPT_BASELINE)
         return entry;
@@ -54,31 +210,34 @@ static const struct run_entry *choose(struct history_state *state, struct board 
     return entry;
 }
 
-static void input_on_list(struct history_state *state, struct board *board, int input)
+static void input_on_list(struct run_window *window, struct board *board, int input)
 {
     const int step = (input == INPUT_RIGHT) - (input == INPUT_LEFT);
-    const struct run_entry *entry = choose(state, board, state->window.scroll.rows, step);
+    const struct run_entry *entry = choose(window, board, window->scroll.rows, step);
 
     if (entry && input == INPUT_ENTER)
         board_go(board, SCREEN_RUN);
     else if (entry)
-        screen_input_on_run(board, input == ' ' ? 'm' : input);
-    run_window_input(&state->window, board, input);
+        board_input_on_run(board, input == ' ' ? 'm' : input);
+    move_cursor(window, board, input);
 }
 
 /* The keys that change what is listed do not wait for a search to end. */
 static void history_input(void *raw, struct board *board, int input)
 {
-    struct history_state *state = raw;
+    struct run_window *window = raw;
 
-    if (input == '/')
+    if (input == '/') {
         board->prompt = PROMPT_SEARCH;
-    else if (input == INPUT_ESCAPE)
+    } else if (input == INPUT_ESCAPE) {
         strbuf_clear(&board->search);
-    else if (input == 'p')
-        state->other_scope = !state->other_scope;
-    else
-        input_on_list(state, board, input);
+    } else if (input == 'p') {
+        window->other_scope = !window->other_scope;
+        window->revision = 0;
+        restart(window);
+    } else {
+        input_on_list(window, board, input);
+    }
 }
 
 static const char *mark_of(const struct board *board, const struct run *run)
@@ -140,13 +299,13 @@ static void draw_list(struct lines *out, const struct run_window *window, const 
     table_column(table, "run", 0);
     table_column(table, "started", COLUMN_OPTIONAL);
     table_column(table, "state", 0);
-    table_column(table, "project", window->all_projects ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
+    table_column(table, "project", all_projects(window, board) ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
     table_column(table, "benchmarks", COLUMN_SHORTEN);
     table_column(table, "median", COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "commit", COLUMN_OPTIONAL);
     table_column(table, "remarks", remarked ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
     for (size_t i = 0; i < window->list.count; i++)
-        add_entry(table, &window->list.items[i], board, window->all_projects,
+        add_entry(table, &window->list.items[i], board, all_projects(window, board),
                   out->width >= YEAR_WIDTH_MIN);
     layout_text(&rows, document);
     lines_row(out, &rows.items[0], false);
@@ -163,31 +322,32 @@ static void draw_title(struct lines *out, const struct run_window *window,
 {
     AUTO(strbuf) struct strbuf title = {0};
 
-    if (window->all_projects)
+    if (all_projects(window, board))
         strbuf_add(&title, "all projects");
     else
         strbuf_printf(&title, "project %s", board->request->project);
     if (window->search)
         strbuf_printf(&title, ", matching '%s'", window->search);
     if (window->list.count)
-        strbuf_printf(&title, ": run %d of %d%s", window->scroll.cursor + 1,
-                      run_window_count(window), window->list.more ? "+" : "");
+        strbuf_printf(&title, ": run %d of %d%s", window->scroll.cursor + 1, rows_known(window),
+                      window->list.more ? "+" : "");
     lines_rule(out, title.data);
 }
 
-static void draw_nothing(struct lines *out, const struct run_window *window)
+static void draw_nothing(struct lines *out, const struct run_window *window,
+                         const struct board *board)
 {
     AUTO(lines) struct lines text = lines_like(out, out->width - 2, out->height);
 
     if (window->failed)
-        screen_say(&text, TONE_BAD, "%s", window->error.message);
+        layout_say(&text, TONE_BAD, "%s", window->error.message);
     else if (window->searching)
-        screen_say(&text, TONE_DIM, "searching; Esc ends the search");
+        layout_say(&text, TONE_DIM, "searching; Esc ends the search");
     else if (window->search)
-        screen_say(&text, TONE_PLAIN, "no run matches; Esc ends the search");
+        layout_say(&text, TONE_PLAIN, "no run matches; Esc ends the search");
     else
-        screen_say(&text, TONE_PLAIN, "no runs yet; `benchvet run 'COMMAND'` stores one%s",
-                   window->all_projects ? "" : ", and p lists those of other projects");
+        layout_say(&text, TONE_PLAIN, "no runs yet; `benchvet run 'COMMAND'` stores one%s",
+                   all_projects(window, board) ? "" : ", and p lists those of other projects");
     lines_extend(out, &text, 1, text.count);
 }
 
@@ -221,21 +381,21 @@ static void draw_trend(struct lines *out, struct board *board)
 
 static void history_draw(void *raw, struct board *board, struct lines *out)
 {
-    struct history_state *state = raw;
+    struct run_window *window = raw;
     const int share = clamp(out->height * 2 / 5, 0, TREND_ROWS_MAX);
     const int trend_rows = share < TREND_ROWS_MIN ? 0 : share;
     const struct run_entry *entry = NULL;
 
-    if (run_window_search(&state->window, board, all_projects(state, board)))
-        entry = choose(state, board, out->height - trend_rows - LIST_FRAME_ROWS, 0);
+    if (try_search(window, board))
+        entry = choose(window, board, out->height - trend_rows - LIST_FRAME_ROWS, 0);
     else
         board->tick_at_ns = clock_monotonic_ns();
-    draw_title(out, &state->window, board);
+    draw_title(out, window, board);
     if (!entry) {
-        draw_nothing(out, &state->window);
+        draw_nothing(out, window, board);
         return;
     }
-    draw_list(out, &state->window, board);
+    draw_list(out, window, board);
     lines_fill(out, out->height - trend_rows);
     if (trend_rows)
         draw_trend(out, board);
@@ -243,9 +403,10 @@ static void history_draw(void *raw, struct board *board, struct lines *out)
 
 static void history_clear(void *raw)
 {
-    struct history_state *state = raw;
+    struct run_window *window = raw;
 
-    run_window_clear(&state->window);
+    run_list_clear(&window->list);
+    free(window->search);
 }
 
 const struct screen screen_history = {
@@ -261,7 +422,7 @@ const struct screen screen_history = {
              {"Esc", NULL, "end the search"}},
     .legend =
         "The state of a run that completed counts its audit's problems, or else its warnings.",
-    .state_size = sizeof(struct history_state),
+    .state_size = sizeof(struct run_window),
     .input = history_input,
     .draw = history_draw,
     .clear = history_clear,

@@ -44,12 +44,6 @@ enum {
     GAUGE_COUNT = ARRAY_LEN(gauges)
 };
 
-enum folding {
-    FOLD_IF_NEEDED,
-    FOLD_ALWAYS,
-    FOLD_NEVER,
-};
-
 struct live_state {
     struct kernel_totals totals; /* at the last reading */
     struct live_reading reading;
@@ -57,7 +51,6 @@ struct live_state {
     int kept;
     enum folding folding;
     bool folded; /* as last drawn */
-    struct pager cpus;
 };
 
 static void live_open(void *raw, struct board *board)
@@ -95,13 +88,12 @@ static void live_input(void *raw, struct board *board, int input)
 {
     struct live_state *state = raw;
 
-    (void)board;
     if (input == 'f') {
         state->folding = state->folded ? FOLD_NEVER : FOLD_ALWAYS;
         state->folded = !state->folded;
-        pager_reset(&state->cpus);
+        pager_reset(board_pager(board));
     }
-    pager_input(&state->cpus, input);
+    pager_input(board_pager(board), input);
 }
 
 static void draw_lock(struct lines *out, const struct board *board)
@@ -113,40 +105,29 @@ static void draw_lock(struct lines *out, const struct board *board)
     lines_start(&key);
     lines_add(&key, TONE_DIM, " lock");
     if (holder)
-        screen_say(&text, TONE_WARN, "%s by %s", board->holder.shared ? "shared" : "held", holder);
+        layout_say(&text, TONE_WARN, "%s by %s", board->holder.shared ? "shared" : "held", holder);
     else
-        screen_say(&text, TONE_GOOD, "free");
+        layout_say(&text, TONE_GOOD, "free");
     lines_beside(out, &key, 1, &text);
 }
 
-static void draw_cpus(struct lines *out, struct live_state *state, const struct board *board)
+static void draw_cpus(struct lines *out, struct live_state *state, struct board *board)
 {
-    struct cpu_scene scene = {
-        .reading = &state->reading,
-        .isolation_known = facts_text(board->facts, FACT_CPU_ISOLATED) != NULL,
-        .still = !sysroot_is_live(board->root) && isnan(state->reading.load),
-    };
+    const bool still = !sysroot_is_live(board->root) && isnan(state->reading.load);
     const struct lines below = lines_like(out, out->width, out->height - 1);
-    struct lines *content = &state->cpus.content;
+    struct pager *pager = board_pager(board);
     const size_t count = state->reading.cpu_count;
 
-    cpu_table_load(&scene.table, board->facts);
-    state->cpus.current = false;
-    pager_begin(&state->cpus, &below);
-    cpus_list(content, &scene);
-    state->folded = state->folding == FOLD_IF_NEEDED ? content->count > content->height
-                                                     : state->folding == FOLD_ALWAYS;
-    if (state->folded) {
-        lines_clear(content);
-        cpus_fold(content, &scene);
-    }
-    cpu_table_clear(&scene.table);
+    pager->current = false;
+    pager_begin(pager, &below);
+    state->folded =
+        cpus_draw(&pager->content, &state->reading, board->facts, still, state->folding);
     lines_rule(out, label_printf("%zu CPU%s%s", count, text_plural(count),
                                  !state->folded ? ""
-                                 : scene.still  ? ", a bar for each one's clock"
+                                 : still        ? ", a bar for each one's clock"
                                                 : ", a bar for each one's load")
                         .text);
-    pager_draw(&state->cpus, out);
+    pager_draw(pager, out);
 }
 
 static struct label gauge_figure(const struct gauge *gauge, double value)
@@ -247,7 +228,6 @@ static void live_clear(void *raw)
 
     kernel_totals_clear(&state->totals);
     live_reading_clear(&state->reading);
-    pager_clear(&state->cpus);
 }
 
 const struct screen screen_live = {

@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/result.h"
-#include "tui/draw/layout.h"
 #include "tui/screen.h"
 
 struct run_state {
@@ -12,17 +11,16 @@ struct run_state {
     struct events events;
     unsigned revision;
     size_t index; /* of the benchmark */
-    struct pager pager;
 };
 
-static void load(struct run_state *state, const struct board *board)
+static void load(struct run_state *state, struct board *board)
 {
     SCOPED(history) history = NULL;
 
     run_free(TAKE(state->run));
     events_clear(&state->events);
     state->revision = board->revision;
-    state->pager.current = false;
+    board_pager(board)->current = false;
     state->index = 0;
     if (board_open_history(board, &history, &state->error) < 0 ||
         select_id(history, board->choice.id, &state->run, &state->error) < 0)
@@ -39,7 +37,7 @@ static void run_open(void *raw, struct board *board)
     struct run_state *state = raw;
 
     if (!state->run || !text_equal(state->run->id, board->choice.id))
-        pager_reset(&state->pager);
+        pager_reset(board_pager(board));
     load(state, board);
 }
 
@@ -58,52 +56,42 @@ static void run_input(void *raw, struct board *board, int input)
 
     if (count && (input == INPUT_LEFT || input == INPUT_RIGHT)) {
         state->index = (state->index + (input == INPUT_RIGHT ? 1 : count - 1)) % count;
-        state->pager.current = false;
+        board_pager(board)->current = false;
         board_choose(board, state->run, state->run->benchmarks[state->index]->name);
     }
-    screen_input_on_run(board, input);
-    pager_input(&state->pager, input);
+    board_input_on_run(board, input);
 }
 
-static void lay_out(struct lines *out, const struct run_state *state)
+static void run_draw(void *raw, struct board *board, struct lines *out)
 {
-    const struct run *run = state->run;
-    SCOPED(document) document = document_new();
-
-    result_view(
-        document,
-        &(struct result){.run = run,
-                         .context.events = state->events,
-                         .chosen = run->benchmark_count ? run->benchmarks[state->index] : NULL},
-        VIEW_SCREEN);
-    layout_document(out, document);
-}
-
-static void draw_title(struct lines *out, const struct run_state *state)
-{
-    AUTO_FREE char *summary = origin_summary(state->run);
+    const struct run_state *state = raw;
     AUTO(strbuf) struct strbuf title = {0};
 
+    (void)board;
+    if (!state->run)
+        return;
+
+    AUTO_FREE char *summary = origin_summary(state->run);
     strbuf_printf(&title, "run %s", summary);
     if (state->run->benchmark_count > 1)
         strbuf_printf(&title, ": %zu of %zu", state->index + 1, state->run->benchmark_count);
     lines_rule(out, title.data);
 }
 
-static void run_draw(void *raw, struct board *board, struct lines *out)
+static void run_page(void *raw, struct board *board, struct document *out)
 {
-    struct run_state *state = raw;
+    const struct run_state *state = raw;
+    const struct run *run = state->run;
+    const struct result result = {
+        .run = run,
+        .context.events = state->events,
+        .chosen = run && run->benchmark_count ? run->benchmarks[state->index] : NULL};
 
     (void)board;
-    if (state->run)
-        draw_title(out, state);
-    if (pager_begin(&state->pager, out)) {
-        if (state->run)
-            lay_out(&state->pager.content, state);
-        else
-            screen_say(&state->pager.content, TONE_BAD, "%s", state->error.message);
-    }
-    pager_draw(&state->pager, out);
+    if (run)
+        result_view(out, &result, VIEW_SCREEN);
+    else
+        document_paragraph(out, TONE_BAD, "%s", state->error.message);
 }
 
 static void run_clear(void *raw)
@@ -112,7 +100,6 @@ static void run_clear(void *raw)
 
     run_free(state->run);
     events_clear(&state->events);
-    pager_clear(&state->pager);
 }
 
 const struct screen screen_run = {
@@ -130,5 +117,6 @@ const struct screen screen_run = {
     .tick = run_tick,
     .input = run_input,
     .draw = run_draw,
+    .page = run_page,
     .clear = run_clear,
 };
