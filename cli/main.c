@@ -11,6 +11,7 @@
 #include "cli/output.h"
 #include "cli/verbs.h"
 #include "core/base/text.h"
+#include "probes/program/secrets.h"
 
 static const struct verb *find_verb(const char *name)
 {
@@ -110,5 +111,7 @@ int main(int argc, char **argv)
     const struct verb *verb = find_verb(help ? argv[2] : name);
     for (int i = 2; i < argc; i++)
         strlist_add(&arguments, help ? "--help" : argv[i]);
+    secrets_find_in_words(&arguments);
+    secrets_find_in_environment();
     return verb ? perform(verb, &arguments) : EXIT_TROUBLE;
 }

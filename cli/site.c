@@ -8,6 +8,7 @@
 #include "auditor/revisions/past.h"
 #include "cli/output.h"
 #include "core/base/files.h"
+#include "core/base/mask.h"
 #include "core/base/text.h"
 #include "probes/program/git.h"
 #include "reports/documents/history/site.h"
@@ -105,8 +106,9 @@ static int write_page(struct writer *writer, const char *project, const char *be
     if (rc < 0 || !trends.count)
         return rc;
 
+    AUTO_FREE char *masked = mask_text(benchmark); /* it names a file too */
     AUTO_FREE char *name =
-        report->filter.project ? xstrdup(benchmark) : xasprintf("%s: %s", project, benchmark);
+        report->filter.project ? xstrdup(masked) : xasprintf("%s: %s", project, masked);
     AUTO_FREE char *path = xasprintf("%s/%s", writer->pages, site_add(writer->site, name, &trends));
     SCOPED(document) document = document_new();
     site_page(document, writer->site, name, &trends);
@@ -215,6 +217,8 @@ int site_write(const struct invocation *call, const struct report *report, struc
     struct writer writer = {report, &site, pages, 0};
     int rc = check_index(index, err);
 
+    if (rc == 0)
+        rc = history_find_secrets(report->history, err);
     if (rc == 0)
         rc = machines_load(report->history, &report->filter, &site.machines, err);
     if (rc == 0)

@@ -57,6 +57,9 @@ int history_checkpoint(struct history *history, const struct run *run, bool revi
  * runs. */
 int history_load(struct history *history, const char *id, struct run **out, struct error *err);
 
+/* Finds the secrets in all stored commands, as history_load does for one run's. */
+int history_find_secrets(struct history *history, struct error *err);
+
 /* Adds the ids of the runs that are stored as running although their process has ended. */
 int history_abandoned(struct history *history, struct strlist *out_ids, struct error *err);
 

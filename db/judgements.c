@@ -131,7 +131,7 @@ static void write_comparison(struct writer *writer, const char *list, const char
                         sql_text(across), sql_integer((int64_t)standing->position),
                         sql_integer((int64_t)standing->place),
                         sql_text(evidence_names[evidence_kind(comparison->evidence)]),
-                        sql_text(reason)));
+                        sql_masked(reason)));
 }
 
 static void write_list(struct writer *writer, const char *list, const struct comparisons *all)

@@ -7,6 +7,7 @@
 #include "db/judgements.h"
 #include "db/profiles.h"
 #include "db/run_records.h"
+#include "probes/program/secrets.h"
 #include <math.h>
 
 static void read_metrics(struct history *history, struct chunk_owner owner,
@@ -92,6 +93,9 @@ static void read_benchmarks(struct history *history, int64_t key, struct run *ru
 
         struct benchmark *benchmark = run_benchmark(run, name);
         record_read(rows, &benchmark_record, benchmark);
+
+        AUTO_FREE char *failure = benchmark->failure;
+        benchmark->failure = secrets_mask_output(failure);
         interned_load_facts(history, rows_integer(rows, BENCHMARK_FACTS), benchmark->workload);
         benchmark->variant = variant;
         sql_pairs(history,
@@ -226,6 +230,9 @@ static struct run *read_run(struct history *history, const char *id)
         sql_strings(
             history, "SELECT word FROM stored_word WHERE run = ? AND list = ? ORDER BY position",
             VALUES(sql_integer(key), sql_text(list->name)), (void *)((char *)run + list->offset));
+    /* Formats 1 and 2 stored them as they were. */
+    secrets_find_in_words(&run->spec);
+    secrets_find_in_words(&run->arguments);
     read_variants(history, key, run);
     read_findings(history, key, &run->findings);
     judgements_load(history, key, run);
@@ -260,6 +267,26 @@ int history_load_facts(struct history *history, const char *id, const char *benc
         interned_load_facts(history, rows_integer(rows, 0), machine);
         interned_load_facts(history, rows_integer(rows, 1), machine);
         interned_load_facts(history, rows_integer(rows, 2), workload);
+    }
+    return sql_end(history, err);
+}
+
+int history_find_secrets(struct history *history, struct error *err)
+{
+    sql_begin(history, READING);
+
+    SCOPED(rows) rows = sql_query(
+        history,
+        "SELECT position, word FROM stored_word WHERE list = 'spec' ORDER BY run, position", NULL);
+    AUTO(strlist) struct strlist words = {0};
+    for (bool more = true; more;) {
+        more = rows_next(rows);
+        if (!more || rows_integer(rows, 0) == 0) {
+            secrets_find_in_words(&words);
+            strlist_clear(&words);
+        }
+        if (more && rows_text(rows, 1))
+            strlist_add(&words, rows_text(rows, 1));
     }
     return sql_end(history, err);
 }

@@ -16,9 +16,9 @@ static struct value field_value(const struct field *field, const void *object)
 
     switch (field->type) {
     case FIELD_TEXT:
-        return sql_text(*(char *const *)at);
+        return sql_masked(*(char *const *)at);
     case FIELD_NAME:
-        return sql_text(*(char *const *)at ? *(char *const *)at : "");
+        return sql_masked(*(char *const *)at ? *(char *const *)at : "");
     case FIELD_ID:
     case FIELD_DIGEST:
         return sql_text(*(const char *)at ? at : NULL);

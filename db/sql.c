@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/base/mask.h"
 #include "core/base/text.h"
 
 #define TURN_NS (300 * NS_PER_MS)
@@ -26,6 +27,14 @@ struct value sql_text(const char *text)
 {
     return (struct value){
         .type = text ? SQLITE_TEXT : SQLITE_NULL, .bytes = text, .length = text ? strlen(text) : 0};
+}
+
+struct value sql_masked(const char *text)
+{
+    struct value value = sql_text(text);
+
+    value.masked = mask_count() > 0;
+    return value;
 }
 
 struct value sql_blob(const void *bytes, size_t length)
@@ -213,6 +222,8 @@ static int bind(sqlite3_stmt *statement, int index, const struct value *value)
     case SQLITE_FLOAT:
         return sqlite3_bind_double(statement, index, value->real);
     case SQLITE_TEXT:
+        if (value->masked)
+            return sqlite3_bind_text(statement, index, mask_text(value->bytes), -1, free);
         return sqlite3_bind_text64(statement, index, value->bytes, value->length, SQLITE_STATIC,
                                    SQLITE_UTF8);
     case SQLITE_BLOB:

@@ -45,11 +45,13 @@ struct value {
     double real;
     const void *bytes;
     size_t length;
+    bool masked;
 };
 
 struct value sql_integer(int64_t integer);
-struct value sql_real(double real);                      /* NaN is NULL */
-struct value sql_text(const char *text);                 /* NULL is NULL */
+struct value sql_real(double real);        /* NaN is NULL */
+struct value sql_text(const char *text);   /* NULL is NULL */
+struct value sql_masked(const char *text); /* the same without its secrets: for what is stored */
 struct value sql_blob(const void *bytes, size_t length); /* none is NULL */
 struct value sql_key(int64_t key);                       /* 0 is NULL */
 struct value sql_ids(const struct strlist *ids); /* a JSON array, for json_each; NULL is NULL */

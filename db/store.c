@@ -38,7 +38,7 @@ static void write_parameters(struct history *history, const char *statement, int
     for (size_t i = 0; i < parameters->count; i++)
         sql_run(history, statement,
                 VALUES(sql_integer(run), position(owner), sql_text(parameters->items[i].key),
-                       sql_text(parameters->items[i].value)));
+                       sql_masked(parameters->items[i].value)));
 }
 
 static void write_variant(struct history *history, int64_t run, const struct variant *variant)
@@ -58,7 +58,7 @@ static void write_lists(struct history *history, const struct run *run, struct v
 
         for (size_t i = 0; i < words->count; i++)
             sql_run(history, "REPLACE INTO stored_word VALUES (?, ?, ?, ?)",
-                    VALUES(owner, sql_text(list->name), position(i), sql_text(words->items[i])));
+                    VALUES(owner, sql_text(list->name), position(i), sql_masked(words->items[i])));
     }
 }
 
@@ -73,8 +73,8 @@ static void write_benchmark(struct history *history, const struct run *run,
                  VALUES(sql_integer(owner.run), position(owner.benchmark), sql_key(facts),
                         sql_text(run_project(run)), sql_integer(run->started_ns),
                         sql_key(run_conditions(run, benchmark)),
-                        sql_text(benchmark->variant ? benchmark->variant->name : NULL),
-                        sql_text(trend_name)));
+                        sql_masked(benchmark->variant ? benchmark->variant->name : NULL),
+                        sql_masked(trend_name)));
     write_parameters(history, "REPLACE INTO stored_parameter VALUES (?, ?, ?, ?)", owner.run,
                      owner.benchmark, &benchmark->parameters);
     for (owner.metric = 0; owner.metric < benchmark->metric_count; owner.metric++)
@@ -98,7 +98,7 @@ static int64_t write_header(struct history *history, const struct run *run, int6
                position(findings_count(&run->findings, FINDING_WARN)),
                sql_text(
                    gate_outcome_names[outcome || !run->criteria.gated ? outcome : GATE_UNDECIDED]),
-               sql_text(reason)));
+               sql_masked(reason)));
     return sqlite3_last_insert_rowid(history->db);
 }
 
@@ -110,7 +110,7 @@ static void write_run(struct history *history, const struct run *run, int64_t ke
     for (size_t i = 0; i < run->tags.count; i++)
         sql_run(
             history, "REPLACE INTO stored_tag (run, name, value) VALUES (?, ?, ?)",
-            VALUES(owner, sql_text(run->tags.items[i].key), sql_text(run->tags.items[i].value)));
+            VALUES(owner, sql_text(run->tags.items[i].key), sql_masked(run->tags.items[i].value)));
     write_lists(history, run, owner);
     for (size_t i = 0; i < run->variant_count; i++)
         write_variant(history, owner.integer, run->variants[i]);

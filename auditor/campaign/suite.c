@@ -9,6 +9,7 @@
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/program/git.h"
+#include "probes/program/secrets.h"
 
 static bool is_among(const char *name, const char *one, const char *other)
 {
@@ -122,8 +123,11 @@ static int make_spec(struct suite *suite, size_t index, const struct suite_reque
 {
     const struct section *section = &suite->file.sections[index];
     struct spec *spec = &suite->specs[index];
+    AUTO(strlist) struct strlist words = {0};
     int rc = fill_spec(suite, section, request, spec, err);
 
+    spec_write(spec, &words);
+    secrets_find_in_words(&words);
     /* The file is not to blame for the command line's revisions. */
     if (rc == 0 && (rc = pin_revisions(suite, spec, err)) < 0 &&
         settings_find(&request->given, "revisions"))

@@ -43,11 +43,13 @@ char *git_commit_url(void)
         host = strrchr(host, '@') + 1;
     if (!web)
         host[strcspn(host, ":")] = '\0';
+    path[strcspn(path, "?#")] = '\0';
 
     size_t length = strlen(path) - text_ends(path, "/");
     path[length] = '\0';
     length -= text_ends(path, ".git") ? strlen(".git") : 0;
-    if (!*host || !length)
+    /* With these, a password or a query has been taken for the host and the path. */
+    if (!*host || !length || strchr(path, '@') || strpbrk(host, "?#"))
         return NULL;
     return xasprintf("%s://%s/%.*s/%s/{commit}", text_starts(remote, "http://") ? "http" : "https",
                      host, (int)length, path,

@@ -9,6 +9,6 @@ int git_lineage(const char *revision, struct lineage *out, struct error *err);
 
 /*
  * Where the web shows a commit of the remote `origin`: "https://HOST/PATH/commit/{commit}", without
- * any user name or password. NULL if there is no such remote, or it is a folder.
+ * any user, password, query or fragment. NULL if there is no such remote, or it is a folder.
  */
 char *git_commit_url(void);

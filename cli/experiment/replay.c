@@ -10,6 +10,7 @@
 #include "core/base/host.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "probes/program/secrets.h"
 
 /* Of the imported formats, only hyperfine's tells what was executed. */
 static void list_arguments(const struct run *run, struct strlist *out)
@@ -66,7 +67,7 @@ static int refuse_untrusted(const struct run *run, const struct verb *verb,
 int replay_parse(const struct run *run, bool trusted, struct verb_call **out, struct error *err)
 {
     const struct verb *verb = run->kind == KIND_WRAP ? &verb_wrap : &verb_run;
-    AUTO(strlist) struct strlist arguments = {0};
+    AUTO(strlist) struct strlist arguments = {0}, restored = {0};
 
     list_arguments(run, &arguments);
     if (!arguments.count)
@@ -77,8 +78,13 @@ int replay_parse(const struct run *run, bool trusted, struct verb_call **out, st
     if (foreign_origin(run) && !trusted)
         return refuse_untrusted(run, verb, &arguments, err);
 
-    int rc = verb_call_parse(verb, &arguments, out, err);
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < arguments.count; i++)
+        rc =
+            secrets_restore(arguments.items[i], !strlist_contains(&restored, "--"), &restored, err);
     if (rc < 0)
+        error_prefix(err, "cannot repeat %.*s", RUN_ID_SHORT, run->id);
+    else if ((rc = verb_call_parse(verb, &restored, out, err)) < 0)
         error_prefix(err, "cannot repeat %.*s with this benchvet", RUN_ID_SHORT, run->id);
     return rc;
 }
@@ -98,9 +104,16 @@ struct spec replay_spec(const struct run *run, const struct verb_call *parsed)
 
 void replay_enter_directory(const struct run *run)
 {
-    if (run->directory && chdir(run->directory) < 0)
-        message("cannot enter %s, where it ran (%s), so it is repeated here", run->directory,
+    AUTO(strlist) struct strlist restored = {0};
+
+    if (!run->directory)
+        return;
+    secrets_restore(run->directory, false, &restored, NULL);
+
+    const char *directory = restored.count ? restored.items[0] : run->directory;
+    if (chdir(directory) < 0)
+        message("cannot enter %s, where it ran (%s), so it is repeated here", directory,
                 strerror(errno));
-    else if (run->directory)
-        setenv("PWD", run->directory, 1);
+    else
+        setenv("PWD", directory, 1);
 }

@@ -5,7 +5,8 @@
 
 /*
  * Parses the spec that is stored with `run`; of a format-1 run, its arguments. Refuses one that
- * came from elsewhere unless it is `trusted`, and shows what it would execute.
+ * came from elsewhere unless it is `trusted`, and shows what it would execute. Its secrets come
+ * from the environment.
  */
 int replay_parse(const struct run *run, bool trusted, struct verb_call **out, struct error *err);
 

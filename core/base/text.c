@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/mask.h"
 #include "core/base/strbuf.h"
 
 #define WHITE_SPACE " \t\r\n\v\f"
@@ -162,10 +163,11 @@ int text_as_typed(const char *bytes, size_t length, const char *name, char **out
 
 char *text_printable(const char *text)
 {
+    AUTO_FREE char *masked = mask_text(text);
     struct strbuf safe = {0};
     uint32_t code;
 
-    while (*text) {
+    for (text = masked; *text;) {
         size_t length = text_character(text, &code);
 
         if (!length)

@@ -54,7 +54,7 @@ char *text_utf8(const char *text);
 int text_as_typed(const char *bytes, size_t length, const char *name, char **out,
                   struct error *err);
 
-/* One line of UTF-8 that is safe on a terminal: controls and stray bytes are spelt as \x1b. */
+/* One line of UTF-8, safe to show: secrets are masked, and controls and stray bytes spelt \x1b. */
 char *text_printable(const char *text);
 
 /* `word` as a POSIX shell reads it back; quoted only if it must be. */

@@ -5,6 +5,7 @@
 
 #include "core/base/strbuf.h"
 #include "probes/program/allocator.h"
+#include "probes/program/secrets.h"
 #include "probes/program/shell.h"
 
 /* Patterns are those of fnmatch with FNM_EXTMATCH. */
@@ -39,9 +40,6 @@ static const struct variable variables[] = {
     {"NODE_OPTIONS", .words = "--@(max[-_]*[-_]size=*|jitless|stack-size=*)"},
 };
 
-/* Keeps out what merely shares a prefix with a family above. */
-#define SECRET_NAMES "*@(SECRET|TOKEN|PASSW|CREDENTIAL|KEY|AUTH)*"
-
 static bool matches(const char *pattern, const char *text)
 {
     return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
@@ -51,7 +49,7 @@ static const struct variable *find(const char *name)
 {
     for (size_t i = 0; i < ARRAY_LEN(variables); i++)
         if (matches(variables[i].names, name))
-            return matches(SECRET_NAMES, name) ? NULL : &variables[i];
+            return secret_is_named(name) ? NULL : &variables[i];
     return NULL;
 }
 

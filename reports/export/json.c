@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/mask.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -48,7 +49,8 @@ void json_add_line(struct strbuf *out, json_t *value)
 
 json_t *json_from_text(const char *text)
 {
-    AUTO_FREE char *valid = text ? text_utf8(text) : NULL;
+    AUTO_FREE char *masked = mask_text(text);
+    AUTO_FREE char *valid = masked ? text_utf8(masked) : NULL;
 
     return valid ? json_string(valid) : json_null();
 }

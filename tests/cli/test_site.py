@@ -95,6 +95,10 @@ def test_another_metric_is_followed(benchvet):
     ("ssh://git@example.org:2222/team/app", "https://example.org/team/app/commit/"),
     ("https://name:secret@example.org:8443/team/app.git/",
      "https://example.org:8443/team/app/commit/"),
+    ("https://example.org/team/app.git?token=secret", "https://example.org/team/app/commit/"),
+    ("https://example.org/team/app#secret", "https://example.org/team/app/commit/"),
+    ("https://name:sec/ret@example.org/team/app", None),
+    ("https://example.org?token=sec/ret", None),
     ("/srv/app.git", None),
     ("file:///srv/app.git", None),
 ])

@@ -6,6 +6,7 @@
 #include "auditor/analysis/comparison/geomean.h"
 #include "auditor/analysis/comparison/measure.h"
 #include "auditor/stats/verdict.h"
+#include "core/base/mask.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 
@@ -139,10 +140,12 @@ static struct comparison compare_ratios(const struct comparison *then, const str
 static const struct comparison *find_again(const struct comparisons *list,
                                            const struct comparison *like, size_t hint)
 {
+    AUTO_FREE char *name = mask_text(like->candidate);
+
     for (size_t i = 0; i < list->count; i++) {
         const struct comparison *one = &list->items[(hint + i) % list->count];
 
-        if (one->primary && text_equal(one->candidate, like->candidate))
+        if (one->primary && text_equal(one->candidate, name))
             return one;
     }
     return NULL;

@@ -6,6 +6,7 @@
 #include "auditor/analysis/comparison/measure.h"
 #include "auditor/analysis/ranking/templates.h"
 #include "auditor/analysis/run/disturbance.h"
+#include "core/base/mask.h"
 #include "core/base/strset.h"
 #include "core/base/text.h"
 
@@ -164,8 +165,12 @@ static struct roster roster_of_runs(const struct runs *runs)
         const struct run *run = runs->items[i];
         const enum unrest unrest = run_unrest(run);
 
-        for (size_t j = 0; j < run->benchmark_count; j++)
-            roster_add(&roster, run->benchmarks[j]->name, run, j, unrest);
+        for (size_t j = 0; j < run->benchmark_count; j++) {
+            /* A name that was stored with its secret is the same as one without. */
+            AUTO_FREE char *name = mask_text(run->benchmarks[j]->name);
+
+            roster_add(&roster, name, run, j, unrest);
+        }
     }
     return roster;
 }

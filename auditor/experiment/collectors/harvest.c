@@ -3,14 +3,17 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/base/mask.h"
 #include "core/base/strset.h"
 #include "core/base/text.h"
 
 static char *full_name(const struct run *run, const char *own_name, const struct variant *variant)
 {
-    return run->variant_count > 1 || text_equal(own_name, variant->name)
-               ? xasprintf("%s [%s]", own_name, variant->name)
-               : xstrdup(own_name);
+    AUTO_FREE char *masked = mask_text(own_name);
+
+    return run->variant_count > 1 || text_equal(masked, variant->name)
+               ? xasprintf("%s [%s]", masked, variant->name)
+               : TAKE(masked);
 }
 
 static struct benchmark *destination(struct run *run, const struct benchmark *reported,

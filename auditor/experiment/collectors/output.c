@@ -6,6 +6,7 @@
 #include "auditor/rules/rule.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "probes/program/secrets.h"
 
 enum {
     TRIES = 2, /* only a second execution shows that an output is steady */
@@ -122,7 +123,8 @@ static enum step untimed(void *state, struct experiment *experiment, struct comm
 /* The line that starts at `at`, around the difference. */
 static char *quote(const struct strbuf *text, size_t at)
 {
-    const char *line = strbuf_text(text) + at;
+    AUTO_FREE char *start = xstrndup(strbuf_text(text) + at, 2 * (size_t)QUOTED_BYTES);
+    AUTO_FREE char *line = secrets_mask_output(start);
     const size_t length = strcspn(line, "\n");
 
     return at >= text->length

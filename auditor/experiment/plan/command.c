@@ -9,6 +9,7 @@
 #include "auditor/experiment/setup/allocators.h"
 #include "core/base/files.h"
 #include "core/base/label.h"
+#include "core/base/mask.h"
 #include "core/base/text.h"
 #include "probes/program/program.h"
 #include "probes/program/shell.h"
@@ -129,12 +130,13 @@ void command_begin(struct command *command, const struct pairs *variables, struc
         command->shell.count
             ? strlist_join(&(struct strlist){command->shell.items, command->shell.count - 1}, " ")
             : xstrdup("none");
+    AUTO_FREE char *text = mask_text(variant->command), *server = mask_text(command->server_text);
 
     text_set(&variant->name, benchmark->name);
-    facts_set_text(variant->facts, FACT_PROGRAM_COMMAND, variant->command);
+    facts_set_text(variant->facts, FACT_PROGRAM_COMMAND, text);
     facts_set_text(variant->facts, FACT_PROGRAM_SHELL, shell);
     if (command->server)
-        facts_set_text(variant->facts, FACT_PROGRAM_SERVER, command->server_text);
+        facts_set_text(variant->facts, FACT_PROGRAM_SERVER, server);
     benchmark->variant = variant;
     pairs_extend(&benchmark->parameters, &variant->parameters);
     facts_extend(benchmark->workload, variant->facts);

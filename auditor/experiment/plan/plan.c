@@ -6,6 +6,7 @@
 
 #include "auditor/experiment/conditions/conditions.h"
 #include "auditor/experiment/plan/parameters.h"
+#include "core/base/mask.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/program/shell.h"
@@ -300,7 +301,9 @@ static char *make_command_name(const struct templates *templates, struct place p
 
     for (size_t i = 0; i < place.command; i++)
         number += text_equal(template_name(templates, i), name);
-    return number > 1 ? xasprintf("%s #%zu", name, number) : xstrdup(name);
+
+    AUTO_FREE char *masked = mask_text(name);
+    return number > 1 ? xasprintf("%s #%zu", masked, number) : TAKE(masked);
 }
 
 static int add_server(const struct templates *templates, struct place place,
@@ -350,7 +353,8 @@ static int add_variant(const struct templates *templates, struct place place,
 
     AUTO_FREE char *full_name = make_name(command->given_name, shown, values, axes);
     AUTO_FREE char *command_name = make_command_name(templates, place);
-    text_set(&variant->name, full_name);
+    AUTO_FREE char *masked_name = mask_text(full_name); /* it outlasts a change of the secret */
+    text_set(&variant->name, masked_name);
     text_set(&variant->command_name, command_name);
     if (axes->count)
         text_set(&command->given_name, full_name);
@@ -390,10 +394,11 @@ static struct digest digest_variants(const struct plan *plan)
 
     for (size_t i = 0; i < plan->count; i++) {
         const struct variant *variant = plan->commands[i].variant;
-        const char *server = plan->commands[i].server_text;
+        AUTO_FREE char *command = mask_text(variant->command);
+        AUTO_FREE char *server = mask_text(plan->commands[i].server_text);
 
         strbuf_add_bytes(&text, variant->name, strlen(variant->name) + 1);
-        strbuf_add_bytes(&text, variant->command, strlen(variant->command) + 1);
+        strbuf_add_bytes(&text, command, strlen(command) + 1);
         if (server)
             strbuf_add_bytes(&text, server, strlen(server) + 1);
     }

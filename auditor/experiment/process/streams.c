@@ -8,7 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/mask.h"
 #include "core/base/text.h"
+#include "probes/program/secrets.h"
 
 enum {
     OWNED_MAX = 12,
@@ -221,7 +223,7 @@ char *streams_error_tail(const struct streams *streams)
 char *streams_tail(const struct streams *streams, int most_lines)
 {
     char tail[TAIL_BYTES + 1] = "";
-    struct stat status;
+    struct stat status = {0};
 
     if (streams->errors >= 0 && fstat(streams->errors, &status) == 0) {
         const off_t from = status.st_size > TAIL_BYTES ? status.st_size - TAIL_BYTES : 0;
@@ -230,7 +232,12 @@ char *streams_tail(const struct streams *streams, int most_lines)
             if (!tail[at] || tail[at] == '\r') /* a line that is redrawn counts as a new one */
                 tail[at] = tail[at] && tail[at + 1] != '\n' ? '\n' : ' ';
     }
-    const char *text = text_trim(tail), *start = text + strlen(text);
+
+    /* The cut may have left the end of a secret that is too short to be known. */
+    AUTO_FREE char *masked = secrets_mask_output(tail);
+    const size_t unsure = status.st_size > TAIL_BYTES ? strcspn(masked, "{") : 0;
+    const char *text = text_trim(masked + (unsure < SECRET_BYTES_MIN ? unsure : SECRET_BYTES_MIN));
+    const char *start = text + strlen(text);
     for (int lines = 1; start > text && (start[-1] != '\n' || lines++ < most_lines);)
         start--;
     return xstrdup(start);

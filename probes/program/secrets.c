@@ -1,0 +1,224 @@
+#include "probes/program/secrets.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/mask.h"
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "probes/program/shell.h"
+
+#define BLANKS " \t\r\n"
+#define OPERATORS ";&|()<>"
+
+/* Patterns of fnmatch, in any letter case. */
+#define SECRET_NAMES                                                                         \
+    "@(*@(SECRET|PASSW|PASSPHRASE|CREDENTIAL)*|*@(TOKEN|APIKEY|ACCESSKEY|PRIVATEKEY)?(S|_*|" \
+    "[0-9]*)|*_KEY?(S|_*|[0-9]*)|?(*_)@(AUTH|AUTHORIZATION|COOKIE)?(_*)|*_@(PASS|PWD|PAT))"
+#define HARMLESS_NAMES                                                             \
+    "@(*_@(FILE|PATH|DIR|SOCK|MODE|METHOD|TYPE|ALGORITHM|SIZE|LENGTH|TTL|TIMEOUT)" \
+    "|?(*_)@(CACHE|SORT|PUBLIC|PRIMARY|PARTITION)_KEY*)"
+/* A value that only stands for another: {parameter}, a mask, $NAME, ${NAME}, $(command). */
+#define REFERENCES "@(*{+([[:alnum:]_:-])}*|$+([[:upper:][:digit:]_])|$[{(]*|`*`)"
+
+static bool matches(const char *pattern, const char *text, int flags)
+{
+    return fnmatch(pattern, text, FNM_EXTMATCH | flags) == 0;
+}
+
+/* In lower case, a key is more often one to sort by. */
+bool secret_is_named(const char *name)
+{
+    return TEXT_ANY(text_equal, name, "KEY", "PASS") ||
+           (matches(SECRET_NAMES, name, FNM_CASEFOLD) &&
+            !matches(HARMLESS_NAMES, name, FNM_CASEFOLD));
+}
+
+/* The path of a file that holds a key is no secret, and may well start many other paths. */
+static void add(const char *name, const char *value)
+{
+    if (value && !(*value == '/' && access(value, F_OK) == 0))
+        mask_add(name, value, false);
+}
+
+/* The name that ends at `equals`, as a variable's: "--api-token" is "api_token". */
+static char *name_before(const char *word, const char *equals)
+{
+    const char *start = equals;
+
+    while (start > word && (isalnum((unsigned char)start[-1]) || strchr("_-", start[-1])))
+        start--;
+    start += strspn(start, "-");
+
+    char *name = xstrndup(start, (size_t)(equals - start));
+    for (char *dash = name; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return name;
+}
+
+/* USER:PASSWORD, or on the web a lone user, which is how tokens are given. */
+static void find_logins(const char *word)
+{
+    for (const char *at = word; (at = strstr(at, "://")); at++) {
+        const char *start = at + strlen("://");
+        const char *end = memrchr(start, '@', strcspn(start, "/" BLANKS));
+        AUTO_FREE char *login = end ? xstrndup(start, (size_t)(end - start)) : NULL;
+
+        if (login && (strchr(login, ':') || strstr(word, "http")) && !matches("*[${]*", login, 0))
+            add("URL_LOGIN", login);
+    }
+}
+
+/* Whether the word gives a secret name a value, by an "=" among its first `bare` bytes. */
+static bool find_assignment(const char *word, size_t bare)
+{
+    for (const char *equals = word; (equals = strchr(equals, '=')) && equals < word + bare;
+         equals++) {
+        AUTO_FREE char *name = name_before(word, equals);
+
+        if (!secret_is_named(name))
+            continue;
+        if (!matches(REFERENCES, equals + 1, 0))
+            add(name, equals + 1);
+        else if (equals[1] == '$')
+            add(name, getenv(equals + 2));
+        return true;
+    }
+    return false;
+}
+
+/* A word that is quoted as a whole may be a command of its own, as after `sh -c`. */
+static void find_in_text(const char *text, const char *separators)
+{
+    AUTO(strlist) struct strlist pending = {0};
+
+    strlist_add(&pending, text);
+    for (size_t i = 0; i < pending.count; i++) {
+        for (const char *at = pending.items[i]; *(at += strspn(at, separators));) {
+            const size_t bare = strcspn(at, "'\"\\");
+            AUTO(strbuf) struct strbuf word = {0};
+            struct shell_cursor cursor = {.at = at};
+
+            while ((shell_seek(&cursor) != SHELL_BARE || !strchr(separators, *cursor.at)) &&
+                   *cursor.at)
+                strbuf_add_char(&word, *cursor.at++);
+            find_logins(strbuf_text(&word));
+            if (!find_assignment(strbuf_text(&word), bare) &&
+                word.length < (size_t)(cursor.at - at))
+                strlist_add(&pending, strbuf_text(&word));
+            at = cursor.at;
+        }
+    }
+}
+
+/* Sorted, so that of two names for one value the same one is taken each time. */
+void secrets_find_in_environment(void)
+{
+    AUTO(strlist) struct strlist entries = {0};
+
+    for (char **entry = environ; *entry; entry++)
+        strlist_add(&entries, *entry);
+    strlist_sort_unique(&entries);
+    for (size_t i = 0; i < entries.count; i++) {
+        char *value = entries.items[i];
+        const char *name = strsep(&value, "=");
+
+        if (secret_is_named(name))
+            add(name, value);
+        else if (value)
+            find_in_text(value, BLANKS OPERATORS);
+    }
+}
+
+/* Whether the word at `index` is the value of that option, or the option with its value. */
+static bool is_value_of(const struct strlist *words, size_t index, const char *option)
+{
+    const char *rest = text_after(words->items[index], option);
+
+    return (rest && *rest == '=') || (index && text_equal(words->items[index - 1], option));
+}
+
+void secrets_find_in_words(const struct strlist *words)
+{
+    bool literal = false;
+
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        const bool lists =
+            i && (is_value_of(words, i - 1, "--parameter-list") || is_value_of(words, i - 1, "-L"));
+
+        /* After `--` a word is one argument, which only -c takes for a command. */
+        if (literal && shell_assigned_length(word) && !text_ends(words->items[i - 1], "c") &&
+            find_assignment(word, strlen(word)))
+            continue;
+        if (!literal && (lists || is_value_of(words, i, "--revisions")))
+            mask_spare(word);
+        else
+            find_in_text(word, is_value_of(words, i, "--env") ? BLANKS : BLANKS OPERATORS);
+        literal |= text_equal(word, "--");
+    }
+}
+
+char *secrets_mask_output(const char *output)
+{
+    const size_t count = mask_count();
+
+    find_in_text(output ? output : "", BLANKS OPERATORS);
+
+    char *masked = mask_pieces(output);
+    mask_keep(count);
+    return masked;
+}
+
+/* Adds the value so that a shell reads it back, after what `out` holds. */
+static void add_escaped(struct strbuf *out, const char *value)
+{
+    struct shell_cursor cursor = {.at = strbuf_text(out)};
+    bool escaped = false;
+
+    for (enum shell_quoting quoting; quoting = shell_seek(&cursor), *cursor.at; cursor.at++)
+        escaped = quoting == SHELL_BARE && *cursor.at == '\\';
+    for (const char *at = value; *at; at++, escaped = false) {
+        if (cursor.quote == '\'' && *at == '\'')
+            strbuf_add(out, "'\\''");
+        else if (!cursor.quote && *at == '\n')
+            strbuf_add(out, "'\n'");
+        else if (cursor.quote != '\'' && !escaped &&
+                 strchr(cursor.quote ? "$`\"\\" : "$`\"\\'" BLANKS OPERATORS, *at))
+            strbuf_printf(out, "\\%c", *at);
+        else
+            strbuf_add_char(out, *at);
+    }
+}
+
+int secrets_restore(const char *text, bool parses, struct strlist *out, struct error *err)
+{
+    AUTO(strbuf) struct strbuf restored = {0};
+
+    for (const char *start, *end; (start = strstr(text, MASK_START)) && (end = strchr(start, '}'));
+         text = end + 1) {
+        const char *inside = start + strlen(MASK_START);
+        AUTO_FREE char *name = xstrndup(inside, (size_t)(end - inside));
+        const char *value = getenv(name);
+
+        if (!value || !*value)
+            return error_set(err, ENOENT,
+                             "the value of %s is secret and was not stored; export %s, and try "
+                             "again",
+                             name, name);
+
+        AUTO_FREE char *core = mask_core(value);
+        mask_add(name, value, true);
+        strbuf_add_bytes(&restored, text, (size_t)(start - text));
+        if (parses)
+            add_escaped(&restored, core);
+        else
+            strbuf_add(&restored, core);
+    }
+    strbuf_add(&restored, text);
+    strlist_add_owned(out, strbuf_take(&restored));
+    return 0;
+}
