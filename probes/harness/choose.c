@@ -4,50 +4,13 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
-#include "probes/harness/documents.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/normalise.h"
+#include "probes/harness/survey.h"
 
 enum {
     WITHIN_LINES = 5000, /* where an unsupported output shows itself */
-    MARK_BYTES_MIN = 8,  /* no shorter line marks a log, which makes `yes` cheap to pass over */
 };
-
-/* What one pass over the input showed. */
-struct survey {
-    struct documents documents;
-    bool marked[READERS_MAX];
-    bool has_text;
-};
-
-static void survey_clear(struct survey *survey)
-{
-    documents_clear(&survey->documents);
-}
-
-static void look_for_marks(struct survey *survey, const char *line)
-{
-    for (size_t i = 0; readers[i]; i++)
-        survey->marked[i] = survey->marked[i] ||
-                            (readers[i]->label && after_label(line, readers[i]->label)) ||
-                            (readers[i]->marks && readers[i]->marks(line));
-}
-
-/* Reads the JSON documents on the way. */
-static void survey_input(struct survey *survey, struct reading *reading)
-{
-    reading_rewind(reading, LINES_LOG);
-    for (const char *line; reading->status == 0 && (line = lines_next(reading->lines));) {
-        survey->has_text = survey->has_text || line[strspn(line, " \t")];
-        documents_feed(&survey->documents, reading, line);
-        if (reading->lines->starts && strnlen(line, MARK_BYTES_MIN) == MARK_BYTES_MIN)
-            look_for_marks(survey, line);
-    }
-    if (reading->lines->failure)
-        reading_refuse(reading, reading->lines->failure, "cannot read it: %s",
-                       strerror(reading->lines->failure));
-    documents_end(&survey->documents, reading);
-}
 
 /* Beside its JSON, a harness's console only says the same less exactly. */
 static bool repeats_document(const struct reader *log, const struct reader *document)
@@ -67,7 +30,7 @@ static const struct reader *read_logs(const struct survey *survey, struct readin
 
         if (!readers[i]->read_log || !reader_allowed(readers[i], reading) ||
             !(survey->marked[i] || reading->request->format) ||
-            repeats_document(readers[i], survey->documents.matched))
+            repeats_document(readers[i], survey->matched))
             continue;
         reading_rewind(reading, LINES_LOG);
         text_set(&reading->program, NULL);
@@ -85,14 +48,6 @@ static const struct reader *read_logs(const struct survey *survey, struct readin
         }
     }
     return fullest;
-}
-
-static const struct reader *read_general_json(struct reading *reading)
-{
-    AUTO(survey) struct survey again = {.documents.last_resort = true};
-
-    survey_input(&again, reading);
-    return again.documents.matched;
 }
 
 static bool is_settled(const struct reading *reading)
@@ -178,8 +133,8 @@ static void refuse_unrecognised(struct reading *reading, const struct survey *su
         reading_refuse(reading, code, "it is empty");
     else if (reading->hint[0])
         reading_refuse(reading, code, "%s", reading->hint);
-    else if (survey->documents.flaw && !reading->request->format)
-        reading_refuse(reading, code, "this JSON %s", survey->documents.flaw);
+    else if (survey->flaw && !reading->request->format)
+        reading_refuse(reading, code, "this JSON %s", survey->flaw);
     else if (reading->request->format)
         reading_refuse(reading, code,
                        "it holds no results in the format %s; without --format, "
@@ -199,9 +154,10 @@ static void refuse_unrecognised(struct reading *reading, const struct survey *su
 /* Any command may print a table, so one that cannot be read is no error. */
 static const struct reader *read_printed_table(struct reading *reading)
 {
-    AUTO(reading) struct reading attempt = reading_start(reading->fd, reading->request, NULL);
+    AUTO(reading)
+    struct reading attempt = reading_start(reading->request, reading->default_name, NULL);
 
-    attempt.default_name = reading->default_name;
+    attempt.fd = reading->fd;
     attempt.is_output = true;
     reader_csv.read_data(&attempt);
     if (attempt.status < 0 || attempt.benchmark_count == 0)
@@ -240,7 +196,7 @@ static void refuse_too_many_lines(struct reading *reading)
 /* That is the cause of whatever else a reader has found wrong, so it replaces any refusal. */
 static void refuse_other_encodings(struct reading *reading)
 {
-    SCOPED(lines) lines = lines_new(reading->fd, LINES_DATA, reading->request->stop);
+    AUTO_FREE struct lines *lines = lines_new(reading->fd, LINES_DATA, reading->request->stop);
 
     for (const char *line; (line = lines_next(lines));) {
         if (lines->starts && lines->ends && !text_is_utf8(line)) {
@@ -256,23 +212,23 @@ void choose_and_read(struct reading *reading)
     const struct harness_request *request = reading->request;
     const bool with_data = !reading->is_output || request->format || request->column;
     const struct reader *reader = NULL;
-    AUTO(survey) struct survey survey = {0};
+    struct survey survey = {0};
 
     if (with_data)
         refuse_too_many_lines(reading);
     if (with_data && !is_settled(reading))
         reader = read_data(reading);
     if (!is_settled(reading)) {
-        survey_input(&survey, reading);
+        survey = survey_input(reading, false);
 
         const struct reader *log = read_logs(&survey, reading);
-        reader = survey.documents.matched ? survey.documents.matched : log;
+        reader = survey.matched ? survey.matched : log;
     }
-    if (!is_settled(reading) && !reader && survey.documents.passed_over)
-        reader = read_general_json(reading);
+    if (!is_settled(reading) && !reader && survey.passed_over)
+        reader = survey_input(reading, true).matched;
     if (!is_settled(reading))
         refuse_unsupported(reading);
-    if (!is_settled(reading) && !reader && !survey.documents.flaw) {
+    if (!is_settled(reading) && !reader && !survey.flaw) {
         reading->last_resort = with_data;
         reader = with_data ? read_data(reading) : read_printed_table(reading);
     }

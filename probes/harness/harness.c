@@ -10,7 +10,6 @@
 #include "core/base/text.h"
 #include "probes/harness/choose.h"
 #include "probes/harness/input.h"
-#include "probes/harness/normalise.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/criterion_dir.h"
 
@@ -159,22 +158,6 @@ static void identify(struct reading *reading)
         identify_by_samples(reading->runs.items[i], timeline);
 }
 
-static void read_folder(struct reading *reading, const char *path)
-{
-    for (const struct reader *const *row = readers; *row; row++) {
-        if (!(*row)->read_folder || !reader_allowed(*row, reading))
-            continue;
-        (*row)->read_folder(reading, path);
-        if (reading->status < 0 || reading_normalise(reading, (*row)->name))
-            return;
-    }
-    reading_refuse_unread(reading, EINVAL);
-    reading_refuse(
-        reading, -HARNESS_UNRECOGNISED,
-        "this folder holds no results%s; give a file, or a folder such as target/criterion",
-        reading->request->since_ns ? " that the command wrote" : " of Criterion");
-}
-
 /* "logs/nightly.txt.gz" gives "nightly". */
 static char *file_stem(const char *path)
 {
@@ -189,22 +172,14 @@ static char *file_stem(const char *path)
     return stem;
 }
 
-static void read_opened(struct reading *reading, int *fd, const char *path)
+/* `fd` is the input's text, or the reason why there is none. */
+static void read_text(struct reading *reading, int fd)
 {
-    struct stat status;
-
-    if (fstat(*fd, &status) < 0) {
-        reading->status = error_errno(reading->err, "cannot read it");
-    } else if (S_ISDIR(status.st_mode)) {
-        read_folder(reading, path);
-    } else if (!reading_is_fresh(reading, &status)) {
-        reading_refuse(reading, ESTALE,
-                       "it is older than this execution of the command, so not its result");
-    } else if ((reading->status = input_prepare(fd, reading->request->encoding, reading->err)) ==
-               0) {
-        reading->fd = *fd;
+    reading->fd = fd;
+    if (fd < 0)
+        reading->status = fd;
+    else
         choose_and_read(reading);
-    }
 }
 
 int harness_read_path(const char *path, const struct harness_request *request, struct runs *out,
@@ -212,7 +187,9 @@ int harness_read_path(const char *path, const struct harness_request *request, s
 {
     const bool is_stdin = text_equal(path, "-");
     AUTO_FREE char *stem = file_stem(path);
-    AUTO(reading) struct reading reading = reading_start(-1, request, err);
+    AUTO(reading) struct reading reading = reading_start(request, stem, err);
+    AUTO_CLOSE int text = -1;
+    struct stat status;
 
     int rc = harness_check_format(request->format, err);
     if (rc < 0)
@@ -220,10 +197,15 @@ int harness_read_path(const char *path, const struct harness_request *request, s
 
     AUTO_CLOSE int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                  : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (fd < 0)
+    if (fd < 0 || fstat(fd, &status) < 0)
         return error_errno(err, "cannot read %s", path);
-    reading.default_name = request->name ? request->name : stem;
-    read_opened(&reading, &fd, path);
+    if (S_ISDIR(status.st_mode))
+        criterion_read_folder(&reading, path);
+    else if (reading_is_fresh(&reading, &status))
+        read_text(&reading, text = input_prepare(&fd, &status, request->encoding, err));
+    else
+        reading_refuse(&reading, ESTALE,
+                       "it is older than this execution of the command, so not its result");
     if (reading.status == 0)
         identify(&reading);
     if (reading.status < 0) {
@@ -240,21 +222,15 @@ int harness_read_path(const char *path, const struct harness_request *request, s
 int harness_read_output(int fd, const struct harness_request *request, struct run **out,
                         struct error *err)
 {
-    AUTO(reading) struct reading reading = reading_start(fd, request, err);
+    AUTO(reading) struct reading reading = reading_start(request, "output", err);
 
     int rc = harness_check_format(request->format, err);
     if (rc < 0)
         return rc;
-    reading.default_name = request->name ? request->name : "output";
-    reading.is_output = true;
 
-    AUTO_CLOSE int converted = request->encoding ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
-    if (request->encoding) {
-        reading.status = input_convert(&converted, request->encoding, err);
-        reading.fd = converted;
-    }
-    if (reading.status == 0)
-        choose_and_read(&reading);
+    AUTO_CLOSE int converted = request->encoding ? input_convert(fd, request->encoding, err) : -1;
+    reading.is_output = true;
+    read_text(&reading, request->encoding ? converted : fd);
     if (reading.status < 0) {
         error_prefix(err, "the command's output");
         return reading.status;

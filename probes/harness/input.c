@@ -3,7 +3,6 @@
 #include <iconv.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -55,42 +54,35 @@ static int unpack(int *fd, struct error *err)
     return rc;
 }
 
-/* A last character that is cut off is dropped. */
-static int decode(const struct strbuf *bytes, const char *encoding, int copy, struct error *err)
+int input_convert(int fd, const char *encoding, struct error *err)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    size_t left = bytes->length, room = 3 * left;
+    AUTO(strbuf) struct strbuf bytes = {0};
+    const off_t offset = lseek(fd, 0, SEEK_CUR);
+    const int rc =
+        lseek(fd, 0, SEEK_SET) < 0 ? -errno : fd_read_all(fd, LIMIT_UNPACKED_BYTES, &bytes);
 
+    if (rc == -EFBIG)
+        return too_large(err, "text that is not UTF-8; save it as that", LIMIT_UNPACKED_BYTES);
+    if (rc < 0 || lseek(fd, offset, SEEK_SET) < 0)
+        return error_errno(err, "cannot read it");
+
+    iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return error_set(err, EINVAL, "there is no encoding '%s'; `iconv -l` lists them", encoding);
 
+    size_t left = bytes.length, room = 3 * left;
     AUTO_FREE char *text = xmalloc(room);
-    char *in = (char *)strbuf_text(bytes), *out = text;
+    char *in = (char *)strbuf_text(&bytes), *out = text;
+    /* A last character that is cut off is dropped. */
     const bool valid = iconv(converter, &in, &left, &out, &room) != (size_t)-1 || errno == EINVAL;
-
     iconv_close(converter);
     if (!valid)
         return error_set(err, EINVAL, "it is not in %s; " NAME_THE_ENCODING, encoding);
+
+    AUTO_CLOSE int copy = memfd_create("benchvet-import", MFD_CLOEXEC);
     if (copy < 0 || fd_write_all(copy, text, (size_t)(out - text)) < 0)
         return error_errno(err, "cannot hold it in memory");
-    return 0;
-}
-
-int input_convert(int *fd, const char *encoding, struct error *err)
-{
-    AUTO(strbuf) struct strbuf bytes = {0};
-    AUTO_CLOSE int copy = memfd_create("benchvet-import", MFD_CLOEXEC);
-    const off_t offset = lseek(*fd, 0, SEEK_CUR);
-    int rc = lseek(*fd, 0, SEEK_SET) < 0 ? -errno : fd_read_all(*fd, LIMIT_UNPACKED_BYTES, &bytes);
-    if (rc == -EFBIG)
-        return too_large(err, "text that is not UTF-8; save it as that", LIMIT_UNPACKED_BYTES);
-    if (rc < 0 || lseek(*fd, offset, SEEK_SET) < 0)
-        return error_errno(err, "cannot read it");
-    if ((rc = decode(&bytes, encoding, copy, err)) < 0)
-        return rc;
-    close(*fd);
-    *fd = descriptor_take(&copy);
-    return 0;
+    return descriptor_take(&copy);
 }
 
 static bool starts_with(int fd, const char *magic)
@@ -100,21 +92,19 @@ static bool starts_with(int fd, const char *magic)
     return pread(fd, start, sizeof start - 1, 0) > 0 && text_starts(start, magic);
 }
 
-int input_prepare(int *fd, const char *encoding, struct error *err)
+int input_prepare(int *fd, const struct stat *status, const char *encoding, struct error *err)
 {
-    struct stat status;
-    int rc = 0;
-
-    if (fstat(*fd, &status) < 0)
-        return error_errno(err, "cannot read it");
-    if (status.st_size > LIMIT_FILE_BYTES)
+    if (status->st_size > LIMIT_FILE_BYTES)
         return too_large(err, "a file; split it", LIMIT_FILE_BYTES);
-    if (!S_ISREG(status.st_mode) || starts_with(*fd, "\x1f\x8b"))
-        rc = unpack(fd, err);
-    if (rc == 0 && (starts_with(*fd, "\xd0\xcf\x11\xe0") || starts_with(*fd, "PK\3\4")))
-        rc = error_set(err, EINVAL, "it is a workbook or an archive; save it as CSV, or unpack it");
+
+    const int rc = !S_ISREG(status->st_mode) || starts_with(*fd, "\x1f\x8b") ? unpack(fd, err) : 0;
+    if (rc < 0)
+        return rc;
+    if (starts_with(*fd, "\xd0\xcf\x11\xe0") || starts_with(*fd, "PK\3\4"))
+        return error_set(err, EINVAL,
+                         "it is a workbook or an archive; save it as CSV, or unpack it");
     /* PowerShell's `>` and Excel's "Unicode text" write UTF-16. */
     if (!encoding && (starts_with(*fd, "\xff\xfe") || starts_with(*fd, "\xfe\xff")))
         encoding = "UTF-16";
-    return rc == 0 && encoding ? input_convert(fd, encoding, err) : rc;
+    return encoding ? input_convert(*fd, encoding, err) : descriptor_take(fd);
 }

@@ -18,11 +18,6 @@ struct lines *lines_new(int fd, enum line_style style, stop_test *stop)
     return lines;
 }
 
-void lines_free(struct lines *lines)
-{
-    free(lines);
-}
-
 static void refill(struct lines *lines)
 {
     lines->filled -= lines->next;

@@ -13,7 +13,7 @@ enum line_style {
     LINES_LOG,     /* and so are the prefixes that CI systems and build tools add */
 };
 
-/* Asked now and then while a large input is read. True ends the reading with EINTR. */
+/* Asked now and then while a large input is read. True ends that with EINTR. May be NULL. */
 typedef bool stop_test(void);
 
 struct lines {
@@ -34,10 +34,8 @@ struct lines {
     char buffer[];
 };
 
-/* Reads the regular file `fd` from its start, and leaves its offset alone. `stop` may be NULL. */
+/* Reads the regular file `fd` from its start, leaving its offset alone. The caller frees it. */
 struct lines *lines_new(int fd, enum line_style style, stop_test *stop);
-void lines_free(struct lines *lines);
-DEFINE_SCOPED(lines);
 
 /* The next line or piece, which may be changed and lasts until the next call; NULL at the end. */
 char *lines_next(struct lines *lines);

@@ -280,7 +280,7 @@ static int check_found(const struct pattern *pattern, const struct metric *metri
 static int scan_with(const struct pattern *pattern, int fd, stop_test *stop,
                      struct benchmark *benchmark, struct sample sample, struct error *err)
 {
-    SCOPED(lines) lines = lines_new(fd, LINES_CONSOLE, stop);
+    AUTO_FREE struct lines *lines = lines_new(fd, LINES_CONSOLE, stop);
     struct metric *metric = metric_of(pattern, benchmark);
     struct matches found = {0};
 

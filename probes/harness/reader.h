@@ -6,7 +6,7 @@
 #include "probes/harness/filter.h"
 #include "probes/harness/reading.h"
 
-/* It has the members of one of the four kinds. */
+/* It has the members of one of the three kinds. Criterion's folder has only its name. */
 struct reader {
     const char *name; /* published, so it never changes */
 
@@ -27,8 +27,6 @@ struct reader {
      * Other readers of plain data get a second turn then, with `reading->last_resort` set.
      */
     bool last_resort;
-
-    void (*read_folder)(struct reading *reading, const char *path);
 
     /* Of any kind: the dialect of its harness, if that selects benchmarks by an expression. */
     void (*filter)(struct strbuf *out, const char *name);

@@ -18,10 +18,12 @@
 /* Far beyond any real count, and far enough from the end of int64_t to be added up. */
 #define COUNT_MAX 1e15
 
-struct reading reading_start(int fd, const struct harness_request *request, struct error *err)
+struct reading reading_start(const struct harness_request *request, const char *name,
+                             struct error *err)
 {
     struct reading reading = {.request = request,
-                              .fd = fd,
+                              .default_name = request->name ? request->name : name,
+                              .fd = -1,
                               .err = err,
                               .names = json_object(),
                               .settings = json_object()};
@@ -32,7 +34,7 @@ struct reading reading_start(int fd, const struct harness_request *request, stru
 
 void reading_clear(struct reading *reading)
 {
-    lines_free(reading->lines);
+    free(reading->lines);
     runs_clear(&reading->runs);
     words_clear(&reading->words);
     free(reading->program);
@@ -124,7 +126,7 @@ bool reading_is_fresh(const struct reading *reading, const struct stat *file)
 
 void reading_rewind(struct reading *reading, enum line_style style)
 {
-    lines_free(reading->lines);
+    free(reading->lines);
     reading->lines = lines_new(reading->fd, style, reading->request->stop);
     reading->line = NULL;
     reading->crashed = false;
@@ -139,11 +141,21 @@ static bool tells_of_crash(const char *line)
                     " (signal: ");
 }
 
+char *reading_piece(struct reading *reading)
+{
+    char *piece = reading->status == 0 ? lines_next(reading->lines) : NULL;
+    const int failure = reading->lines->failure;
+
+    if (!piece && failure)
+        reading_refuse(reading, failure, "cannot read it: %s", strerror(failure));
+    return piece;
+}
+
 char *reading_line(struct reading *reading)
 {
-    struct lines *lines = reading->lines;
+    const struct lines *lines = reading->lines;
 
-    for (char *line; reading->status == 0 && (line = lines_next(lines));) {
+    for (char *line; (line = reading_piece(reading));) {
         if (lines->starts && lines->ends) {
             reading->line = lines->style == LINES_DATA ? NULL : line;
             reading->line_length = strlen(line);
@@ -155,8 +167,6 @@ char *reading_line(struct reading *reading)
                                 LIMIT_LINE_BYTES);
     }
     reading->line = NULL;
-    if (lines->failure)
-        reading_refuse(reading, lines->failure, "cannot read it: %s", strerror(lines->failure));
     return NULL;
 }
 

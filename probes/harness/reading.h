@@ -66,8 +66,9 @@ struct figure {
     uint32_t flags;
 };
 
-/* With one empty run. */
-struct reading reading_start(int fd, const struct harness_request *request, struct error *err);
+/* With one empty run. `name` is for plain data that neither it nor the request names. */
+struct reading reading_start(const struct harness_request *request, const char *name,
+                             struct error *err);
 void reading_clear(struct reading *reading);
 
 /* Adds another run, and fills that from now on. */
@@ -95,7 +96,10 @@ bool reading_is_fresh(const struct reading *reading, const struct stat *file);
 
 void reading_rewind(struct reading *reading, enum line_style style);
 
-/* The next line, without blanks at its end, or NULL. Only a log may hold overlong lines. */
+/* The next line, or piece of an overlong one; NULL at the end. */
+char *reading_piece(struct reading *reading);
+
+/* The next whole line, without blanks at its end, or NULL. Only a log may hold overlong lines. */
 char *reading_line(struct reading *reading);
 
 /* The benchmark of that name, added if it is new. Namesakes in two programs are kept apart. */

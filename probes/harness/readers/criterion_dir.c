@@ -112,16 +112,21 @@ static void walk(struct reading *reading, const char *folder, const char *name_k
 }
 
 /* The folder of one saved baseline, such as x/main, can be named directly. */
-static void read_folder(struct reading *reading, const char *path)
+void criterion_read_folder(struct reading *reading, const char *path)
 {
-
-    if (!read_result(reading, path, "full_id"))
+    if (reader_allowed(&reader_criterion_dir, reading) && !read_result(reading, path, "full_id"))
         walk(reading, path, "full_id", 0);
+    if (reading->status < 0 || reading_normalise(reading, reader_criterion_dir.name))
+        return;
+    reading_refuse_unread(reading, EINVAL);
+    reading_refuse(
+        reading, -HARNESS_UNRECOGNISED,
+        "this folder holds no results%s; give a file, or a folder such as target/criterion",
+        reading->request->since_ns ? " that the command wrote" : " of Criterion");
 }
 
 const struct reader reader_criterion_dir = {
     .name = "criterion-dir",
-    .read_folder = read_folder,
     .filter = filter_criterion,
 };
 
@@ -188,7 +193,7 @@ static void swap_metrics(struct benchmark *a, struct benchmark *b)
 
 static void take_from(struct reading *console, const char *path)
 {
-    AUTO(reading) struct reading folder = reading_start(-1, console->request, NULL);
+    AUTO(reading) struct reading folder = reading_start(console->request, NULL, NULL);
 
     walk(&folder, path, "title", 0); /* the name as the console has it, where a long one is cut */
     if (folder.status < 0 || !reading_normalise(&folder, reader_criterion_dir.name))

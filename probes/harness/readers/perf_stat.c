@@ -136,7 +136,7 @@ static void read_date(struct reading *reading, const char *text)
 
 static void read_perf(struct reading *reading)
 {
-    SCOPED(lines) ahead = lines_new(reading->fd, LINES_LOG, reading->request->stop);
+    AUTO_FREE struct lines *ahead = lines_new(reading->fd, LINES_LOG, reading->request->stop);
     struct perf_log log = {.ahead = ahead};
 
     for (const char *line; (line = reading_line(reading));) {
