@@ -3,8 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/base/text.h"
-#include "probes/harness/limits.h"
 #include "probes/harness/normalise.h"
 #include "probes/harness/survey.h"
 
@@ -34,10 +32,9 @@ static const struct reader *read_logs(const struct survey *survey, struct readin
             continue;
         reading_rewind(reading, LINES_LOG);
         text_set(&reading->program, NULL);
-        json_object_clear(reading->names);
-        reading->process++;
+        reading_restart(reading);
         readers[i]->read_log(reading);
-        if (reading->crashed)
+        if (reading->open || reading->crashed)
             reading->run->status = RUN_INTERRUPTED;
         /* A reader that found nothing was misled by a line, and knows nothing of the end. */
         if (reading->benchmark_count == before)

@@ -7,7 +7,6 @@
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
-#include "core/base/text.h"
 #include "probes/harness/choose.h"
 #include "probes/harness/input.h"
 #include "probes/harness/reader.h"

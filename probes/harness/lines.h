@@ -3,7 +3,6 @@
 
 #include <sys/types.h>
 
-#include "core/base/memory.h"
 #include "core/base/units.h"
 
 /* All styles drop byte order marks, terminal escapes and line ends. */

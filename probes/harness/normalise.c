@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/base/text.h"
-
 static bool has_result(const struct benchmark *benchmark)
 {
     const struct metric *primary = benchmark_primary(benchmark);

@@ -9,7 +9,6 @@
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/harness/limits.h"
-#include "probes/harness/lines.h"
 #include "probes/harness/quantity.h"
 
 #define EXAMPLE "as in --metric 'rate:req/s:higher=served ([0-9.]+)'"
@@ -226,7 +225,7 @@ static bool add_value(const struct pattern *pattern, char *text, struct metric *
         return false;
     metric_add(metric, unit_convert(unit, value), sample.process, sample.flags);
     /* A number with decimals is no count, though its unit was not given. */
-    if (sample_is_measured(&sample) && (unit_is_continuous(unit) || step < 1))
+    if (sample_is_measured(&sample) && (unit->is_time || unit->is_rate || step < 1))
         resolution_note(metric, unit, step);
     return true;
 }

@@ -8,7 +8,6 @@
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
-#include "core/base/units.h"
 
 struct scaled_name {
     const char *name;
@@ -72,30 +71,26 @@ struct unit unit_normal(const char *text)
     double factor, per_ns;
 
     if (text_equal(text, UNIT_NS))
-        return (struct unit){UNIT_NS, 1, true, false};
+        return (struct unit){UNIT_NS, 1, .known = true, .is_time = true};
     if (length < sizeof amount)
         *(char *)mempcpy(amount, text, length) = '\0';
 
     if (!per || text_equal(per, "op") || text_equal(per, "iter")) {
         if (time_ns(amount, &factor))
-            return (struct unit){UNIT_NS, factor, true, false};
+            return (struct unit){UNIT_NS, factor, .known = true, .is_time = true};
         if (size_bytes(amount, &factor))
-            return (struct unit){UNIT_BYTE, factor, true, false};
+            return (struct unit){UNIT_BYTE, factor, .known = true};
         if (TEXT_ANY(text_equal, amount, "", "count", "counts", "#", "allocs"))
-            return (struct unit){UNIT_COUNT, 1, true, false};
+            return (struct unit){UNIT_COUNT, 1, .known = true};
     } else if (time_ns(per, &per_ns)) {
         if (size_bytes(amount, &factor))
-            return (struct unit){UNIT_BYTE_RATE, factor * 1e9 / per_ns, true, true};
+            return (struct unit){UNIT_BYTE_RATE, factor * 1e9 / per_ns, .known = true,
+                                 .is_rate = true};
         if (text_equal(amount, "ops"))
-            return (struct unit){UNIT_OPERATION_RATE, 1e9 / per_ns, true, true};
-        return (struct unit){text, 1, true, true};
+            return (struct unit){UNIT_OPERATION_RATE, 1e9 / per_ns, .known = true, .is_rate = true};
+        return (struct unit){text, 1, .known = true, .is_rate = true};
     }
-    return (struct unit){text, 1, is_rate_name(text), is_rate_name(text)};
-}
-
-bool unit_is_continuous(const struct unit *unit)
-{
-    return unit->is_rate || text_equal(unit->name, UNIT_NS);
+    return (struct unit){text, 1, .known = is_rate_name(text), .is_rate = is_rate_name(text)};
 }
 
 double unit_convert(const struct unit *unit, double value)

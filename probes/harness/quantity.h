@@ -19,13 +19,10 @@ struct unit {
     const char *name; /* a unit that is not known keeps its own text */
     double factor;
     bool known;
-    bool is_rate;
+    bool is_time, is_rate; /* these are rounded in print, unlike a count or a size */
 };
 
 struct unit unit_normal(const char *text);
-
-/* Whether it is that of a time or a rate, which are rounded in print, unlike a count or a size. */
-bool unit_is_continuous(const struct unit *unit);
 
 /* `value` in the stored unit. 1.1 ms is 1100000 ns exactly. */
 double unit_convert(const struct unit *unit, double value);

@@ -1,7 +1,5 @@
 #include "probes/harness/reader.h"
 
-#include "core/base/text.h"
-
 #define ADDRESS(name) &reader_##name,
 const struct reader *const readers[] = {READERS(ADDRESS) NULL};
 

@@ -1,8 +1,6 @@
 /* A reader: one outside format, in one file under readers/, and one row of the table. */
 #pragma once
 
-#include <jansson.h>
-
 #include "probes/harness/filter.h"
 #include "probes/harness/reading.h"
 

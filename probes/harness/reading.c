@@ -7,16 +7,18 @@
 
 #include "core/base/clock.h"
 #include "core/base/parse.h"
-#include "core/base/strbuf.h"
-#include "core/base/text.h"
 #include "probes/harness/input.h"
-#include "probes/harness/json.h"
-#include "probes/harness/limits.h"
-#include "probes/harness/obstacles.h"
-#include "probes/harness/quantity.h"
 
 /* Far beyond any real count, and far enough from the end of int64_t to be added up. */
 #define COUNT_MAX 1e15
+
+#define RENAME "give each benchmark a name of its own, and keep unlike results in separate files"
+
+/* A busy machine moves an average over many calls by two or three times. */
+#define APART_RATIO 5
+
+/* For a stated median that was rounded. */
+#define MEDIAN_SLACK 0.01
 
 struct reading reading_start(const struct harness_request *request, const char *name,
                              struct error *err)
@@ -46,6 +48,12 @@ void reading_add_run(struct reading *reading)
 {
     reading->run = run_new(KIND_IMPORT);
     runs_add(&reading->runs, reading->run);
+}
+
+void reading_restart(struct reading *reading)
+{
+    json_object_clear(reading->names);
+    reading->process++;
 }
 
 void reading_refuse(struct reading *reading, int code, const char *format, ...)
@@ -129,7 +137,7 @@ void reading_rewind(struct reading *reading, enum line_style style)
     free(reading->lines);
     reading->lines = lines_new(reading->fd, style, reading->request->stop);
     reading->line = NULL;
-    reading->crashed = false;
+    reading->open = reading->crashed = false;
 }
 
 /* As Go, Rust, C++, cargo and the shells put it. */
@@ -168,6 +176,64 @@ char *reading_line(struct reading *reading)
     }
     reading->line = NULL;
     return NULL;
+}
+
+/* Denies it a verdict. The first cause is kept. */
+PRINTF_LIKE(5, 6)
+static void bar(struct reading *reading, struct benchmark *benchmark, const char *id,
+                const char *fix, const char *format, ...)
+{
+    struct strbuf cause = {0};
+
+    if (benchmark->doubt)
+        return;
+    STRBUF_ADD_ARGUMENTS(&cause, format);
+    benchmark->doubt = strbuf_take(&cause);
+    findings_add(&reading->run->findings, id, FINDING_WARN, benchmark->doubt, NULL, fix)
+        ->benchmark = xstrdup(benchmark->name);
+}
+
+void reading_check_apart(struct reading *reading, struct benchmark *benchmark,
+                         bool across_processes)
+{
+    const struct metric *metric = benchmark_primary(benchmark);
+
+    if (!metric || metric->count < 2)
+        return;
+
+    const struct sample *last = &metric->samples[metric->count - 1], *before = last - 1;
+    const double low = fmin(last->value, before->value), high = fmax(last->value, before->value);
+    if (sample_is_measured(last) && sample_is_measured(before) &&
+        (across_processes || last->process == before->process) && low > 0 &&
+        high >= APART_RATIO * low)
+        bar(reading, benchmark, NAMESAKES, RENAME,
+            "has results of %s and %s, which may be those of different benchmarks",
+            format_value(before->value, metric->unit).text,
+            format_value(last->value, metric->unit).text);
+}
+
+void reading_check_claim(struct reading *reading, struct benchmark *benchmark, size_t added,
+                         struct claim claim)
+{
+    static const char id[] = "input.contradiction", fix[] = "use the file as the harness wrote it";
+    const struct metric *metric = benchmark_primary(benchmark);
+    const struct unit unit = unit_normal(claim.unit);
+    const double median = unit_convert(&unit, claim.median);
+    size_t below = 0, above = 0;
+
+    if (!metric || !added || added > metric->count || benchmark->failed)
+        return;
+    for (size_t i = metric->count - added; i < metric->count; i++) {
+        below += metric->samples[i].value < median - MEDIAN_SLACK * fabs(median);
+        above += metric->samples[i].value > median + MEDIAN_SLACK * fabs(median);
+    }
+    if (claim.count > 0 && claim.count != (double)added)
+        bar(reading, benchmark, id, fix, "should have %.0f samples by its file, but has %zu",
+            claim.count, added);
+    else if (2 * below > added || 2 * above > added)
+        bar(reading, benchmark, id, fix,
+            "has a median of %s by its file, but most of its samples are %s",
+            format_value(median, metric->unit).text, below > above ? "lower" : "higher");
 }
 
 static struct benchmark *find_or_add(struct reading *reading, const char *name)
@@ -216,12 +282,13 @@ struct benchmark *reading_distinct(struct reading *reading, const char *name)
 
 struct benchmark *reading_namesake(struct reading *reading, const char *name)
 {
+    const char *cause = "shares its name with another benchmark, and nothing says which is which";
     struct benchmark *first = reading_benchmark(reading, name);
     struct benchmark *own = reading_distinct(reading, name);
 
     if (own != first) {
-        obstacle_namesake(reading->run, first);
-        obstacle_namesake(reading->run, own);
+        bar(reading, first, NAMESAKES, RENAME, "%s", cause);
+        bar(reading, own, NAMESAKES, RENAME, "%s", cause);
     }
     return own;
 }
@@ -257,10 +324,9 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
     if (!isfinite(value) || count == 0 || reading->status < 0)
         return;
 
-    struct metric *metric = benchmark_metric(benchmark, figure.metric, unit.name,
-                                             figure.direction == DIRECTION_BY_UNIT
-                                                 ? unit.is_rate
-                                                 : figure.direction == DIRECTION_HIGHER);
+    const bool higher_is_better =
+        reading->request->higher_is_better || (unit.is_rate && !figure.is_cost);
+    struct metric *metric = benchmark_metric(benchmark, figure.metric, unit.name, higher_is_better);
     if (benchmark->metric_count > LIMIT_METRICS)
         reading_refuse(reading, EFBIG, "'%.200s' has more than the limit of %d metrics",
                        benchmark->name, LIMIT_METRICS);
@@ -272,7 +338,7 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
     reading->stray_bytes |=
         !metric->count && !(text_is_utf8(metric->name) && text_is_utf8(metric->unit));
     metric->summary_only = figure.summary && (metric->summary_only || metric->count == 0);
-    if (reading->line && unit_is_continuous(&unit) && !(figure.flags & SAMPLE_WARMUP))
+    if (reading->line && (unit.is_time || unit.is_rate) && !(figure.flags & SAMPLE_WARMUP))
         resolution_note(metric, &unit,
                         resolution_in(reading->line, reading->line_length, figure.value));
     for (uint64_t i = 0; i < count; i++)
@@ -282,7 +348,7 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
     /* A wall time may be that of one short execution, which is no average. */
     if (figure.summary && metric == benchmark_primary(benchmark) &&
         !text_equal(metric->name, METRIC_WALL))
-        obstacle_if_apart(reading->run, benchmark, true);
+        reading_check_apart(reading, benchmark, true);
 }
 
 void reading_add(struct reading *reading, struct benchmark *benchmark, struct figure figure)
@@ -363,9 +429,7 @@ const char *unit_metric(const char *unit)
 {
     const struct unit stored = unit_normal(unit);
 
-    if (text_equal(stored.name, UNIT_NS))
-        return METRIC_TIME;
-    return stored.is_rate ? METRIC_THROUGHPUT : "value";
+    return stored.is_time ? METRIC_TIME : stored.is_rate ? METRIC_THROUGHPUT : "value";
 }
 
 char *name_with_parameters(const char *name, const struct pairs *parameters)

@@ -6,17 +6,16 @@
  */
 #pragma once
 
-#include <jansson.h>
 #include <sys/stat.h>
 
-#include "core/base/units.h"
+#include "core/base/text.h"
 #include "core/model/run.h"
+#include "probes/harness/json.h"
+#include "probes/harness/limits.h"
 #include "probes/harness/request.h"
 #include "probes/harness/words.h"
 
-/* Metrics that several harnesses have. */
-#define METRIC_THROUGHPUT "throughput"
-#define METRIC_ERRORS "errors"
+#define NAMESAKES "input.namesakes"
 
 /* What looked like results and was not stored. */
 struct unread {
@@ -41,6 +40,7 @@ struct reading {
     bool is_output;   /* it is all that a command printed, and not a file of results */
     bool last_resort; /* no harness's reader knew it */
     bool stray_bytes; /* a name or a unit that was read is not UTF-8 */
+    bool open;        /* more of a report is due, so the log ends early if it ends here */
     bool crashed;     /* the log tells of a crash, and of no result since */
     json_t *names; /* counts them; empty it where the same ones begin again, as in a new process */
     json_t *settings; /* by name, the first that a benchmark was measured under */
@@ -51,18 +51,12 @@ struct reading {
     struct error *err;
 };
 
-enum direction {
-    DIRECTION_BY_UNIT, /* higher is better for a rate */
-    DIRECTION_LOWER,
-    DIRECTION_HIGHER,
-};
-
 struct figure {
     const char *metric;
     double value;     /* NaN adds nothing */
     const char *unit; /* as the input has it: "ms/op", "MiB/s" */
-    enum direction direction;
-    bool summary; /* the harness derived it from samples that it does not show */
+    bool is_cost;     /* less is better, although it is a rate */
+    bool summary;     /* the harness derived it from samples that it does not show */
     uint32_t flags;
 };
 
@@ -73,6 +67,9 @@ void reading_clear(struct reading *reading);
 
 /* Adds another run, and fills that from now on. */
 void reading_add_run(struct reading *reading);
+
+/* The harness starts again: another process, in which the same names may come anew. */
+void reading_restart(struct reading *reading);
 
 PRINTF_LIKE(3, 4) void reading_refuse(struct reading *reading, int code, const char *format, ...);
 
@@ -128,6 +125,20 @@ void reading_sample(struct reading *reading, struct benchmark *benchmark, const 
                     double value, const char *unit);
 void reading_summary(struct reading *reading, struct benchmark *benchmark, const char *metric,
                      double value, const char *unit);
+
+/* Denies it a verdict, with a finding, if its last two results are many times apart. */
+void reading_check_apart(struct reading *reading, struct benchmark *benchmark,
+                         bool across_processes);
+
+/* What a file says of the samples of one benchmark. NaN is what it does not say. */
+struct claim {
+    double count, median;
+    const char *unit;
+};
+
+/* The same if its last `added` primary samples contradict the claim. */
+void reading_check_claim(struct reading *reading, struct benchmark *benchmark, size_t added,
+                         struct claim claim);
 
 /* Dates the run by the first ISO 8601 `text` that it is given. NULL is ignored, here and below. */
 void reading_date(struct reading *reading, const char *text);

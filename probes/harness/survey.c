@@ -7,10 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/base/text.h"
 #include "probes/harness/input.h"
-#include "probes/harness/limits.h"
-#include "probes/harness/words.h"
 
 #define FOREIGN "is not that of a harness that benchvet reads, or holds no results"
 
@@ -111,8 +108,7 @@ static void hand_over(struct scanner *scanner)
     if (document) {
         const size_t before = reading->benchmark_count + reading->sample_count;
 
-        json_object_clear(reading->names);
-        reading->process++;
+        reading_restart(reading);
         scanner->open.reader->read_json(reading, document);
         json_decref(document);
         /* Other programs use such keys too. */

@@ -22,6 +22,10 @@
 #define METRIC_SERVER_MAX_RSS "server_max_rss"
 #define METRIC_SERVER_CPU "server_cpu"
 
+/* What a load generator reports. */
+#define METRIC_THROUGHPUT "throughput"
+#define METRIC_ERRORS "errors"
+
 /* What a harness reports of one operation. */
 #define METRIC_TIME "time"
 #define METRIC_CPU_TIME "cpu_time"

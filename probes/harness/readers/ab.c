@@ -1,9 +1,7 @@
 /* ApacheBench: "Label: value" lines, then tables of times in milliseconds. */
 
-#include "core/base/text.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/load.h"
-#include "probes/harness/words.h"
 
 static void read_figure(struct reading *reading, struct load_report *report, const char *line,
                         bool *in_percentiles)

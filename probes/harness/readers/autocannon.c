@@ -1,9 +1,6 @@
 /* autocannon, --json. With --warmup it prints two documents, and the second holds the first. */
 #include <math.h>
 
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/load.h"
 

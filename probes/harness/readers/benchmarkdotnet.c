@@ -1,8 +1,6 @@
 /* BenchmarkDotNet, `--exporters json` or `fulljson`. Times are in ns. */
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/json.h"
 #include "probes/harness/reader.h"
 
 static char *full_name(const json_t *entry)
@@ -50,7 +48,7 @@ static void add_times(struct reading *reading, struct benchmark *benchmark, cons
         benchmark_fail(benchmark, 1, "BenchmarkDotNet has no statistics for it");
     else
         reading_summary(
-            reading, benchmark, "allocated_bytes",
+            reading, benchmark, METRIC_ALLOCATED_BYTES,
             member_number(json_object_get(entry, "Memory"), "BytesAllocatedPerOperation"),
             UNIT_BYTE);
 }

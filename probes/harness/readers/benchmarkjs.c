@@ -1,10 +1,7 @@
 /* Benchmark.js: "NAME x 1,234 ops/sec ±0.56% (78 runs sampled)". */
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
-#include "probes/harness/words.h"
 
 #define TIMES " x "
 

@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/words.h"
-
 /* "Running benches/x.rs (target/release/deps/x-0af5)", or in older releases the path alone. */
 bool cargo_note_program(struct reading *reading, const char *line)
 {

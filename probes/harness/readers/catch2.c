@@ -4,9 +4,7 @@
  */
 #include <string.h>
 
-#include "core/base/text.h"
 #include "probes/harness/reader.h"
-#include "probes/harness/words.h"
 
 #define FAILURE "Benchmark failed ("
 
@@ -25,7 +23,6 @@ struct wrapped {
 
 struct catch2_log {
     bool deviations_due;
-    struct words words;
     struct wrapped block; /* the lines since the latest rule */
     struct strbuf boxed;  /* those between the latest two */
     struct strbuf title;  /* "test case/section" */
@@ -33,13 +30,11 @@ struct catch2_log {
     size_t width, name_width; /* of a rule; of a name, or 0 outside a table */
     bool analysed;
     bool measuring; /* the name is whole */
-    bool open;
     struct label version;
 };
 
 static void catch2_log_clear(struct catch2_log *log)
 {
-    words_clear(&log->words);
     strbuf_clear(&log->block.text);
     strbuf_clear(&log->boxed);
     strbuf_clear(&log->title);
@@ -116,19 +111,20 @@ static void add_mean(struct reading *reading, struct catch2_log *log, size_t at)
 {
     double mean;
 
-    if (word_number(&log->words, at, &mean))
+    if (word_number(&reading->words, at, &mean))
         reading_summary(reading, finish(reading, log), METRIC_TIME, mean,
-                        time_unit(&log->words, at));
+                        time_unit(&reading->words, at));
 }
 
 /* A short line is part of a name or the test's own output, which no name continues. */
-static void take_name(struct catch2_log *log, const char *line, size_t counts_at)
+static void take_name(struct catch2_log *log, const struct words *words, size_t counts_at)
 {
+    const char *line = words->line;
     const size_t length = strlen(line), width = log->name_width;
     const bool has_cell = length > width && strspn(line + width, " ") >= NAME_GAP;
-    const bool has_counts = counts_at < log->words.count;
+    const bool has_counts = counts_at < words->count;
     AUTO_FREE char *copy =
-        has_counts && !has_cell ? words_before(&log->words, counts_at) : xstrndup(line, width);
+        has_counts && !has_cell ? words_before(words, counts_at) : xstrndup(line, width);
     const char *piece = text_trim(copy);
 
     if (length > width && !has_cell && !has_counts)
@@ -141,10 +137,10 @@ static void take_name(struct catch2_log *log, const char *line, size_t counts_at
 
 static void read_row(struct reading *reading, struct catch2_log *log, const char *line)
 {
-    const struct words *words = &log->words;
+    const struct words *words = &reading->words;
     const char *failure = strstr(line, FAILURE);
 
-    words_split(&log->words, line);
+    words_split(&reading->words, line);
 
     const size_t counts_at = find_counts(words), means_at = words->count - 6;
     if (words->count >= 6 && time_unit(words, means_at) && time_unit(words, means_at + 2) &&
@@ -166,7 +162,7 @@ static void read_row(struct reading *reading, struct catch2_log *log, const char
         log->name_width = 0;
     } else {
         if (!log->measuring)
-            take_name(log, line, counts_at);
+            take_name(log, words, counts_at);
         if (failure && log->name.text.length)
             benchmark_fail(finish(reading, log), 1, "%s", failure);
         else if (log->measuring && !log->analysed && counts_at < words->count &&
@@ -185,17 +181,16 @@ static void read_banner(struct reading *reading, struct catch2_log *log, char *l
                                 version ? version + 2 : "");
     *end = '\0';
     text_set(&reading->program, line);
-    json_object_clear(reading->names);
-    reading->process++;
+    reading_restart(reading);
 }
 
-static void start_table(struct catch2_log *log, const char *line)
+static void start_table(struct reading *reading, struct catch2_log *log, const char *line)
 {
     const size_t samples_at = (size_t)(strstr(line, "samples ") - line);
 
     log->analysed = !text_ends(line, " mean");
     log->name_width = samples_at - NAME_GAP - (log->analysed ? 0 : SAMPLES_INDENT);
-    log->open = true;
+    reading->open = true;
 }
 
 /* A title stands between two rules of dashes, and is followed by its place and a rule of dots. */
@@ -217,21 +212,19 @@ static void read_catch2(struct reading *reading)
             log.name_width = 0;
         } else if (is_rule(line, "=") && strlen(line) == log.width && !log.measuring) {
             log.name_width = 0;
-            log.open = false;
+            reading->open = false;
         } else if (strstr(line, " is a Catch") && text_ends(line, " host application.")) {
-            if (log.open)
+            if (reading->open)
                 reading->run->status = RUN_INTERRUPTED;
             read_banner(reading, &log, line);
         } else if (marks_catch2(line)) {
-            start_table(&log, line);
+            start_table(reading, &log, line);
         } else {
             wrapped_add(&log.block, continues(&log.block, line, log.width) ? " " : "/", line);
             if (log.name_width)
                 read_row(reading, &log, line);
         }
     }
-    if (log.open)
-        reading->run->status = RUN_INTERRUPTED;
 }
 
 const struct reader reader_catch2 = {

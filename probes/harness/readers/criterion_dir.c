@@ -6,11 +6,7 @@
 #include <string.h>
 
 #include "core/base/files.h"
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/limits.h"
 #include "probes/harness/normalise.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 
 enum {
@@ -178,7 +174,7 @@ static bool is_timed_summary(const struct benchmark *benchmark)
     const struct metric *primary = benchmark ? benchmark_primary(benchmark) : NULL;
 
     return primary && primary->summary_only && primary->count == 1 &&
-           text_equal(primary->unit, UNIT_NS);
+           unit_quantity(primary->unit) == QUANTITY_TIME;
 }
 
 static void swap_metrics(struct benchmark *a, struct benchmark *b)

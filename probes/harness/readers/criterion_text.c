@@ -3,11 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/cargo.h"
-#include "probes/harness/words.h"
 
 struct criterion_log {
     char *previous; /* the line that may be a name */
@@ -74,7 +71,7 @@ static void add_time(struct reading *reading, struct criterion_log *log, const c
     log->latest =
         text_ends(name, "...") ? reading_namesake(reading, name) : reading_benchmark(reading, name);
     reading_summary(reading, log->latest, METRIC_TIME, time->value, time->unit);
-    if (text_equal(name, log->running) && text_equal(unit.name, UNIT_NS))
+    if (text_equal(name, log->running) && unit.is_time)
         benchmark_warmed(log->latest, log->warmup_ns / unit_convert(&unit, time->value));
     if (text_equal(name, log->running))
         text_set(&log->running, NULL);

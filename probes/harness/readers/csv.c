@@ -6,9 +6,6 @@
 
 #include "core/base/parse.h"
 #include "core/base/strset.h"
-#include "core/base/text.h"
-#include "probes/harness/obstacles.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/csv_rows.h"
 #include "probes/harness/readers/plain.h"

@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/limits.h"
-
 void csv_rows_start(struct csv_rows *rows, char delimiter)
 {
     *rows = (struct csv_rows){0};

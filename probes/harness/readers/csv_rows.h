@@ -3,7 +3,6 @@
 
 #include <csv.h>
 
-#include "core/base/strbuf.h"
 #include "probes/harness/reading.h"
 
 struct csv_rows {

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/quantity.h"
-
 struct figure gbench_counter(const char *name, double value, bool is_rate)
 {
     struct figure figure = {.metric = name, .value = value, .unit = UNIT_COUNT};

@@ -2,8 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/json.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/result_table.h"
 

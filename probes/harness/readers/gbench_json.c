@@ -1,9 +1,6 @@
 /* Google Benchmark, JSON: a row for each repetition, then rows of aggregates. */
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/gbench.h"
 
@@ -39,14 +36,14 @@ static void add_row(struct reading *reading, const char *name, json_t *row, bool
         return;
     }
     if (summary && gbench_repetitions(reading, benchmark)) {
-        obstacle_if_contradicted(
-            reading->run, benchmark, gbench_repetitions(reading, benchmark),
+        reading_check_claim(
+            reading, benchmark, gbench_repetitions(reading, benchmark),
             (struct claim){member_number(row, "repetitions"), time.value, time.unit});
         return;
     }
     reading_add(reading, benchmark, time);
     if (!json_object_get(row, "family_index") && !(member_number(row, "repetition_index") > 0))
-        obstacle_if_apart(reading->run, benchmark, false);
+        reading_check_apart(reading, benchmark, false);
     if (!benchmark->metric_count)
         return;
     time.metric = METRIC_CPU_TIME;

@@ -4,18 +4,12 @@
 #include <string.h>
 
 #include "core/base/parse.h"
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/obstacles.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/gbench.h"
-#include "probes/harness/words.h"
 
 #define ERROR_LABEL " ERROR OCCURRED: "
 
 struct gbench_log {
-    struct words words;
     json_t *aggregates; /* counts the rows whose names end like one */
     bool in_table;
     struct strlist columns; /* of --benchmark_counters_tabular */
@@ -31,7 +25,6 @@ struct gbench_log {
 
 static void gbench_log_clear(struct gbench_log *log)
 {
-    words_clear(&log->words);
     json_decref(log->aggregates);
     strlist_clear(&log->columns);
     free(log->stem);
@@ -77,9 +70,8 @@ static bool marks_gbench(const char *line)
 }
 
 /* The text before the word `at`, without what the benchmark printed in front of its row. */
-static char *row_name(const struct gbench_log *log, size_t at)
+static char *row_name(const struct words *words, size_t unit_column, size_t at)
 {
-    const struct words *words = &log->words;
     AUTO_FREE char *text = words_before(words, at);
     const char *usual = strstr(text, "BM_");
 
@@ -87,10 +79,10 @@ static char *row_name(const struct gbench_log *log, size_t at)
         return xstrdup(usual);
 
     /* Such output moves the row right of the header. Columns are 16 apart, and a time takes 10. */
-    if (log->unit_column && at && at + 3 < words->count && strlen(word_at(words, at)) <= 10 &&
+    if (unit_column && at && at + 3 < words->count && strlen(word_at(words, at)) <= 10 &&
         words->starts[at + 3] - words->starts[at + 1] == 16 &&
-        words->starts[at + 1] > log->unit_column + words->starts[0]) {
-        const size_t excess = words->starts[at + 1] - log->unit_column - words->starts[0];
+        words->starts[at + 1] > unit_column + words->starts[0]) {
+        const size_t excess = words->starts[at + 1] - unit_column - words->starts[0];
 
         if (excess < strlen(text) && (text + excess == usual || strchr(". \t", text[excess - 1])))
             return xstrdup(text + excess);
@@ -122,8 +114,8 @@ static void add_counter(struct reading *reading, struct benchmark *benchmark, co
 static void add_counters(struct reading *reading, struct benchmark *benchmark,
                          const struct gbench_log *log, size_t first, bool summary)
 {
-    for (size_t at = first; at < log->words.count; at++) {
-        const char *word = word_at(&log->words, at), *equals = strrchr(word, '=');
+    for (size_t at = first; at < reading->words.count; at++) {
+        const char *word = word_at(&reading->words, at), *equals = strrchr(word, '=');
         AUTO_FREE char *name = equals ? xstrndup(word, (size_t)(equals - word)) : NULL;
 
         if (name && *name)
@@ -132,7 +124,7 @@ static void add_counters(struct reading *reading, struct benchmark *benchmark,
             add_counter(reading, benchmark, log->columns.items[at - first], word, summary);
         else if (text_ends(word, "B/s"))
             add_counter(reading, benchmark, "bytes_per_second", word, summary);
-        else if (word_is(&log->words, at + 1, "items/s"))
+        else if (word_is(&reading->words, at + 1, "items/s"))
             add_counter(reading, benchmark, "items_per_second", word, summary);
     }
 }
@@ -149,19 +141,18 @@ static void add_row(struct reading *reading, struct gbench_log *log, const char 
 
     struct benchmark *benchmark = log->benchmark;
     if (summary && gbench_repetitions(reading, benchmark) && !benchmark->metrics[0]->summary_only) {
-        struct claim claim = {.count = NAN, .unit = word_at(&log->words, at + 1)};
+        struct claim claim = {.count = NAN, .unit = word_at(&reading->words, at + 1)};
 
-        word_number(&log->words, at, &claim.median);
+        word_number(&reading->words, at, &claim.median);
         if (log->in_table)
-            obstacle_if_contradicted(reading->run, benchmark,
-                                     gbench_repetitions(reading, benchmark), claim);
+            reading_check_claim(reading, benchmark, gbench_repetitions(reading, benchmark), claim);
         return;
     }
     for (size_t i = 0; i < ARRAY_LEN(metrics); i++, at += 2) {
         struct figure time = {
-            .metric = metrics[i], .unit = word_at(&log->words, at + 1), .summary = summary};
+            .metric = metrics[i], .unit = word_at(&reading->words, at + 1), .summary = summary};
 
-        word_number(&log->words, at, &time.value);
+        word_number(&reading->words, at, &time.value);
         reading_add(reading, benchmark, time);
     }
     add_counters(reading, benchmark, log, at + 1, summary);
@@ -188,12 +179,12 @@ static bool counts_repetitions(const struct reading *reading, const char *stem, 
 
 static void read_row(struct reading *reading, struct gbench_log *log, size_t at)
 {
-    AUTO_FREE char *name = row_name(log, at);
+    AUTO_FREE char *name = row_name(&reading->words, log->unit_column, at);
     AUTO_FREE char *stem = xstrndup(name, gbench_aggregate_stem(name));
     const char *ending = log->stem ? text_after(name, log->stem) : NULL;
     uint64_t iterations = 0;
 
-    word_count(&log->words, at + 4, &iterations);
+    word_count(&reading->words, at + 4, &iterations);
     if (*stem && (has_aggregates(log, stem) || counts_repetitions(reading, stem, iterations))) {
         if (text_ends(name, "_median"))
             add_row(reading, log, stem, at, true);
@@ -208,13 +199,12 @@ static void read_row(struct reading *reading, struct gbench_log *log, size_t at)
     add_row(reading, log, name, at, false);
     /* Aggregates show that the rows are repetitions, however far apart. */
     if (!has_aggregates(log, name))
-        obstacle_if_apart(reading->run, log->benchmark, false);
+        reading_check_apart(reading, log->benchmark, false);
 }
 
 static void start_process(struct reading *reading, struct gbench_log *log)
 {
-    reading->process++;
-    json_object_clear(reading->names);
+    reading_restart(reading);
     text_set(&log->name, NULL);
 }
 
@@ -222,14 +212,15 @@ static void start_process(struct reading *reading, struct gbench_log *log)
 static void read_header(struct reading *reading, struct gbench_log *log)
 {
     AUTO_FREE char *before = strlist_join(&log->columns, " ");
-    const uint32_t *starts = log->words.starts;
+    const uint32_t *starts = reading->words.starts;
 
     log->in_table = true;
     log->unit_column =
         starts[2] - starts[1] == 17 && starts[3] - starts[2] == 6 ? starts[1] + 2 : 0;
     strlist_clear(&log->columns);
-    for (size_t at = 4; at < log->words.count && !word_is(&log->words, at, "UserCounters..."); at++)
-        strlist_add(&log->columns, word_at(&log->words, at));
+    for (size_t at = 4;
+         at < reading->words.count && !word_is(&reading->words, at, "UserCounters..."); at++)
+        strlist_add(&log->columns, word_at(&reading->words, at));
 
     AUTO_FREE char *now = strlist_join(&log->columns, " ");
     if (text_equal(before, now))
@@ -241,9 +232,10 @@ static void tally_aggregates(struct reading *reading, struct gbench_log *log)
     for (const char *line; (line = reading_line(reading));) {
         if (!strstr(line, "_me") && !strstr(line, "_stddev"))
             continue;
-        words_split(&log->words, line);
+        words_split(&reading->words, line);
 
-        AUTO_FREE char *name = row_name(log, find_time(&log->words));
+        AUTO_FREE char *name =
+            row_name(&reading->words, log->unit_column, find_time(&reading->words));
         if (gbench_aggregate_stem(name))
             names_count(log->aggregates, name);
     }
@@ -260,9 +252,10 @@ static void read_preamble(struct reading *reading, struct gbench_log *log, const
                      format_exact((double)count_after(line, "(")).text);
     }
     if (*line)
-        text_set(&log->executable, word_is(&log->words, 0, "Running") && log->words.count == 2
-                                       ? word_at(&log->words, 1)
-                                       : NULL);
+        text_set(&log->executable,
+                 word_is(&reading->words, 0, "Running") && reading->words.count == 2
+                     ? word_at(&reading->words, 1)
+                     : NULL);
 }
 
 /* Those of the table that give no figure. */
@@ -288,10 +281,10 @@ static void read_gbench(struct reading *reading)
 
     tally_aggregates(reading, &log);
     for (char *line; (line = reading_line(reading));) {
-        words_split(&log.words, line);
+        words_split(&reading->words, line);
 
         const bool may_be_row = log.in_table || strstr(line, "BM_");
-        const size_t at = may_be_row ? find_time(&log.words) : 0;
+        const size_t at = may_be_row ? find_time(&reading->words) : 0;
         char *error = strstr(line, ERROR_LABEL);
         if (at) {
             read_row(reading, &log, at);
@@ -303,8 +296,8 @@ static void read_gbench(struct reading *reading)
             read_header(reading, &log);
         } else if (after_row && reading->lines->cut && *line && !is_other_row(line)) {
             reading->run->status = RUN_INTERRUPTED;
-        } else if (find_time(&log.words) ||
-                   (may_be_row && !strchr(line, '[') && resembles_row(&log.words))) {
+        } else if (find_time(&reading->words) ||
+                   (may_be_row && !strchr(line, '[') && resembles_row(&reading->words))) {
             reading_unread(reading, NULL, NULL);
         } else {
             read_preamble(reading, &log, line);

@@ -4,24 +4,18 @@
  */
 #include <math.h>
 
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 
 static void add(struct reading *reading, const char *name, const char *metric, const json_t *entry,
                 const char *unit)
 {
-    struct figure figure = {
-        .metric = metric,
-        .value = member_number(entry, "value"),
-        .unit = *unit || !reading->request->unit ? unit : reading->request->unit,
-        .direction = reading->request->higher_is_better ? DIRECTION_HIGHER : DIRECTION_BY_UNIT,
-        .summary = true};
+    struct benchmark *benchmark = reading_benchmark(reading, name);
+    const double value = member_number(entry, "value");
 
-    if (isnan(figure.value))
-        benchmark_fail(reading_benchmark(reading, name), 1, "its value is not a number");
-    reading_add(reading, reading_benchmark(reading, name), figure);
+    if (isnan(value))
+        benchmark_fail(benchmark, 1, "its value is not a number");
+    reading_summary(reading, benchmark, metric, value,
+                    *unit || !reading->request->unit ? unit : reading->request->unit);
 }
 
 static void read_named_values(struct reading *reading, json_t *document)

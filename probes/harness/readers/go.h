@@ -2,7 +2,6 @@
 #pragma once
 
 #include "probes/harness/reading.h"
-#include "probes/harness/words.h"
 
 /* `{0}` is ready. */
 struct go_log {

@@ -2,9 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/limits.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/go.h"
 

@@ -2,9 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/limits.h"
-#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/go.h"
 
@@ -99,8 +96,9 @@ static struct benchmark *benchmark_for(struct reading *reading, const struct go_
 static const char *metric_for(const char *unit)
 {
     static const char *const names[][2] = {
-        {"ns/op", METRIC_TIME},     {"sec/op", METRIC_TIME},     {"MB/s", METRIC_THROUGHPUT},
-        {"B/s", METRIC_THROUGHPUT}, {"B/op", "allocated_bytes"}, {"allocs/op", "allocations"}};
+        {"ns/op", METRIC_TIME},           {"sec/op", METRIC_TIME},
+        {"MB/s", METRIC_THROUGHPUT},      {"B/s", METRIC_THROUGHPUT},
+        {"B/op", METRIC_ALLOCATED_BYTES}, {"allocs/op", METRIC_ALLOCATIONS}};
 
     for (size_t i = 0; i < ARRAY_LEN(names); i++)
         if (text_equal(unit, names[i][0]))
@@ -131,7 +129,7 @@ static void add_result(struct reading *reading, struct go_log *log, const char *
                 reading_add(reading, benchmark, figure);
         }
     }
-    obstacle_if_apart(reading->run, benchmark, false);
+    reading_check_apart(reading, benchmark, false);
     log->running = true;
     log->ended = false;
     forget(log);

@@ -1,10 +1,8 @@
 /* hey: a summary that names no URL. Its rate counts failed requests, which are listed last. */
 #include <string.h>
 
-#include "core/base/text.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/load.h"
-#include "probes/harness/words.h"
 
 enum section {
     SECTION_SUMMARY,

@@ -1,7 +1,4 @@
 /* hyperfine, --export-json: version 1 has an array for each quantity, version 2 an object a run. */
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 
 /* A failed run keeps its sample, as in hyperfine; the count bars the benchmark from any verdict. */
@@ -28,8 +25,8 @@ static void read_arrays(struct reading *reading, struct benchmark *benchmark, co
                 UNIT_BYTE);
         note_exit(benchmark, json_array_get(json_object_get(result, "exit_codes"), i));
     }
-    obstacle_if_contradicted(
-        reading->run, benchmark, json_array_size(times),
+    reading_check_claim(
+        reading, benchmark, json_array_size(times),
         (struct claim){(double)json_array_size(json_object_get(result, "exit_codes")),
                        member_number(result, "median"), "s"});
     if (!times)

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/quantity.h"
-
 #define DOT "\u00b7"
 
 char *jmh_name(const char *method, const char *mode, const struct pairs *parameters)
@@ -31,7 +28,7 @@ struct figure jmh_secondary(const char *method, const char *label, double value,
     /* A rate of allocation is a cost, and its megabytes are binary. */
     if (text_equal(unit, "MB/sec")) {
         figure.unit = "MiB/s";
-        figure.direction = DIRECTION_LOWER;
+        figure.is_cost = true;
     }
     if (text_equal(figure.metric, METRIC_TIME) || text_equal(figure.metric, METRIC_THROUGHPUT))
         figure.metric =
@@ -56,8 +53,7 @@ void jmh_warmed(struct benchmark *benchmark, double iterations, const char *dura
 
 bool jmh_is_score_unit(const char *word)
 {
-    const char *stored = unit_normal(word).name;
+    const struct unit unit = unit_normal(word);
 
-    return (text_ends(word, "/op") && text_equal(stored, UNIT_NS)) ||
-           (text_equal(stored, UNIT_OPERATION_RATE));
+    return unit.is_time ? text_ends(word, "/op") : text_equal(unit.name, UNIT_OPERATION_RATE);
 }

@@ -4,11 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/base/text.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/jmh.h"
 #include "probes/harness/readers/result_table.h"
-#include "probes/harness/words.h"
 
 #define PARAMETER "Param:"
 
@@ -47,8 +45,7 @@ static void read_jmh_csv(struct reading *reading)
         const enum table_line kind = result_table_take(&table, reading, line);
 
         if (kind == TABLE_HEADER) {
-            json_object_clear(reading->names);
-            reading->process++;
+            reading_restart(reading);
         }
         if (kind != TABLE_ROW)
             continue;

@@ -2,9 +2,6 @@
 #include <math.h>
 
 #include "core/base/random.h"
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/jmh.h"
 
@@ -80,8 +77,8 @@ static void add_metrics(struct reading *reading, struct benchmark *benchmark, co
         json_array_size(raw) ? raw : json_object_get(metric, "rawDataHistogram"));
 
     if (json_array_size(raw))
-        obstacle_if_contradicted(
-            reading->run, benchmark, reading->sample_count - before,
+        reading_check_claim(
+            reading, benchmark, reading->sample_count - before,
             (struct claim){NAN, member_number(json_object_get(metric, "scorePercentiles"), "50.0"),
                            member_text_or(metric, "scoreUnit", "")});
     json_object_foreach (json_object_get(entry, "secondaryMetrics"), label, metric)

@@ -3,11 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/limits.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/jmh.h"
-#include "probes/harness/words.h"
 
 #define TOO_SMALL "the score is too small for its unit: run JMH with another `-tu`, or `-rf json`"
 
@@ -16,7 +13,7 @@ struct jmh_log {
     const char *mode;
     struct pairs parameters;
     struct benchmark *benchmark; /* NULL until the header is over */
-    bool warmup_fork, open;
+    bool warmup_fork;
     bool awaits_score; /* the benchmark's own output can come before it */
     bool scored;       /* the secondary results follow it */
     uint32_t flags;
@@ -194,7 +191,7 @@ static bool read_header(struct reading *reading, struct jmh_log *log, const char
         text_set(&log->method, value);
         pairs_clear(&log->parameters);
         log->benchmark = NULL;
-        log->open = true;
+        reading->open = true;
     } else if ((value = after_label(line, "# Benchmark mode: "))) {
         log->mode = short_mode(value);
     } else if ((value = after_label(line, "# Parameters: "))) {
@@ -344,16 +341,14 @@ static void read_jmh(struct reading *reading)
         if (is_table_header(line) && !log.method)
             read_table(reading, line);
         else if (is_table_header(line) || after_label(line, "# Run complete"))
-            log.open = false;
+            reading->open = false;
         else if (read_header(reading, &log, line))
             continue;
-        else if (log.open && log.mode)
+        else if (reading->open && log.mode)
             read_fork_line(reading, &log, line);
         else if (after_label(line, "Iteration ") && jmh_is_score_unit(strrchr(line, ' ') + 1))
             reading_unread(reading, NULL, "import the whole log, which names each benchmark");
     }
-    if (log.open)
-        reading->run->status = RUN_INTERRUPTED;
 }
 
 const struct reader reader_jmh_text = {

@@ -2,11 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/cargo.h"
-#include "probes/harness/words.h"
 
 #define DOTS "..."
 
@@ -109,7 +106,6 @@ static void read_outcome(struct reading *reading, struct awaited *awaited, const
 static void read_libtest(struct reading *reading)
 {
     AUTO(awaited) struct awaited awaited = {0};
-    bool open = false;
 
     for (const char *line; (line = reading_line(reading));) {
         const bool opens = after_label(line, "running ") &&
@@ -117,18 +113,16 @@ static void read_libtest(struct reading *reading)
 
         if (opens || after_label(line, "test result:")) {
             settle(reading, &awaited);
-            open = opens;
+            reading->open = opens;
             reading->crashed = false; /* it lists the panics of failed tests before its last line */
         } else if (reading->lines->cut && after_label(line, "test ") && !strstr(line, DOTS)) {
-            open = true;
+            reading->open = true;
         } else if (!cargo_note_program(reading, line)) {
             read_outcome(reading, &awaited, line);
         }
     }
-    if (open || (awaited.name && !awaited.answered && reading->lines->cut)) {
-        reading->run->status = RUN_INTERRUPTED;
-        awaited.answered = true;
-    }
+    reading->open |= awaited.name && !awaited.answered && reading->lines->cut;
+    awaited.answered |= reading->open;
     settle(reading, &awaited);
 }
 

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 
 #include "core/base/parse.h"
-#include "core/base/text.h"
-#include "probes/harness/quantity.h"
 
 struct benchmark *load_begin(struct reading *reading, const char *name, const char *load)
 {
@@ -35,7 +33,7 @@ void load_latency(struct reading *reading, struct benchmark *benchmark, const ch
     /* wrk2 goes on with a second, uncorrected distribution. */
     if (known && known->count && known->samples[known->count - 1].process == reading->process)
         return;
-    if (value > 0 && text_equal(unit_normal(unit).name, UNIT_NS))
+    if (value > 0 && unit_normal(unit).is_time)
         reading_summary(reading, benchmark, name, value, unit);
 }
 

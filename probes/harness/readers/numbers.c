@@ -4,8 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "core/base/text.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/plain.h"
 

@@ -3,10 +3,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "core/base/text.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
-#include "probes/harness/words.h"
 
 #define HEADER "Performance counter stats for "
 #define ELAPSED "seconds time elapsed"
@@ -16,7 +13,6 @@ struct perf_log {
     enum decimal_mark mark;
     struct benchmark *benchmark;
     size_t table_rows;
-    bool open;
     int signal; /* that the line before the header names */
 };
 
@@ -58,7 +54,7 @@ static void start_report(struct reading *reading, struct perf_log *log, const ch
         benchmark_fail(log->benchmark, 1, "killed by a signal: %s", strsignal(log->signal));
     find_mark(log, reading->lines->number);
     log->table_rows = 0;
-    log->open = true;
+    reading->open = true;
     reading->process++;
 }
 
@@ -107,17 +103,17 @@ static void read_figure(struct reading *reading, struct perf_log *log, const cha
     if (!rest)
         return;
     if (strstr(rest, ELAPSED)) {
-        if (log->open && !log->table_rows)
+        if (reading->open && !log->table_rows)
             reading_summary(reading, log->benchmark, METRIC_WALL, value, "s");
-        log->open = false;
+        reading->open = false;
     } else if (text_starts(rest, "seconds user")) {
         reading_summary(reading, log->benchmark, METRIC_USER, value, "s");
     } else if (text_starts(rest, "seconds sys")) {
         reading_summary(reading, log->benchmark, METRIC_SYSTEM, value, "s");
-    } else if (log->open && (text_starts(rest, "(+") || text_starts(rest, "(-"))) {
+    } else if (reading->open && (text_starts(rest, "(+") || text_starts(rest, "(-"))) {
         reading->process += log->table_rows++ > 0;
         reading_sample(reading, log->benchmark, METRIC_WALL, value, "s");
-    } else if (log->open) {
+    } else if (reading->open) {
         add_counter(reading, log, value,
                     !memchr(line, log->mark == DECIMAL_COMMA ? ',' : '.', (size_t)(rest - line)),
                     rest);
@@ -151,8 +147,6 @@ static void read_perf(struct reading *reading)
         if (*line)
             log.signal = signal_in(line);
     }
-    if (log.open)
-        reading->run->status = RUN_INTERRUPTED;
 }
 
 const struct reader reader_perf_stat = {

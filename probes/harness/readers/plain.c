@@ -4,10 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/quantity.h"
-
 static void note_first(size_t *line, const struct reading *reading)
 {
     if (!*line)
@@ -182,8 +178,7 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
     unit = choose_unit(reading, values, suffix, unit);
 
     const struct unit stored = unit_normal(unit);
-    const bool is_time = text_equal(stored.name, UNIT_NS);
-    if (!isfinite(number * stored.factor) || (is_time && number < 0))
+    if (!isfinite(number * stored.factor) || (stored.is_time && number < 0))
         reading_refuse_line(reading, "'%.80s' is %s; correct or remove the line", value,
                             number < 0 ? "a negative time" : "too large");
 
@@ -193,12 +188,7 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
         benchmark_fail(benchmark, 1, "the file marks it as failed");
     if (!*metric)
         metric = benchmark->metric_count ? benchmark->metrics[0]->name : unit_metric(unit);
-    reading_add(reading, benchmark,
-                (struct figure){.metric = metric,
-                                .value = number,
-                                .unit = unit,
-                                .flags = values->flags,
-                                .direction = reading->request->higher_is_better
-                                                 ? DIRECTION_HIGHER
-                                                 : DIRECTION_BY_UNIT});
+    reading_add(
+        reading, benchmark,
+        (struct figure){.metric = metric, .value = number, .unit = unit, .flags = values->flags});
 }

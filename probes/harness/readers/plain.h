@@ -1,8 +1,6 @@
 /* What the two kinds of plain data share: values as people write them. */
 #pragma once
 
-#include <jansson.h>
-
 #include "probes/harness/reading.h"
 
 /*

@@ -2,8 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/json.h"
 #include "probes/harness/reader.h"
 
 /* The metadata of a run, its benchmark and the file. */

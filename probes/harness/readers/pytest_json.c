@@ -1,7 +1,4 @@
 /* pytest-benchmark, JSON: --benchmark-json has every round, a saved run only their statistics. */
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/obstacles.h"
 #include "probes/harness/reader.h"
 
 static void read_machine(struct reading *reading, const json_t *machine)
@@ -52,8 +49,8 @@ static void read_entry(struct reading *reading, struct benchmark *benchmark, con
     if (!json_array_size(rounds))
         reading_summary(reading, benchmark, METRIC_TIME, member_number(stats, "median"), "s");
     members_to_pairs(json_object_get(entry, "params"), &benchmark->parameters);
-    obstacle_if_contradicted(
-        reading->run, benchmark, json_array_size(rounds),
+    reading_check_claim(
+        reading, benchmark, json_array_size(rounds),
         (struct claim){member_number(stats, "rounds"), member_number(stats, "median"), "s"});
     if (!may_be_pedantic(options, stats))
         benchmark_warmed(benchmark, json_is_false(warmup) ? 0 : number_of(warmup));

@@ -1,11 +1,7 @@
 /* pytest-benchmark, console: a table for each group, under "Name (time in us)  Min  Max ...". */
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/json.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
-#include "probes/harness/words.h"
 
 #define HEADER "Name (time in "
 
@@ -91,16 +87,14 @@ static void read_pytest(struct reading *reading)
             read_header(reading, &table, header);
             rules_left = 2;
         } else if (strstr(line, "= test session starts =")) {
-            json_object_clear(reading->names);
-            reading->process++;
+            reading_restart(reading);
         } else if (rules_left && after_label(line, "---")) {
             rules_left--;
         } else if (rules_left && !reading->lines->cut) {
             read_row(reading, &table, line);
         }
     }
-    if (rules_left)
-        reading->run->status = RUN_INTERRUPTED;
+    reading->open = rules_left > 0;
 }
 
 const struct reader reader_pytest_text = {

@@ -3,9 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/text.h"
-#include "probes/harness/limits.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/readers/plain.h"
 
 enum {

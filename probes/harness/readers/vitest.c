@@ -1,7 +1,6 @@
 /* Vitest, `bench --outputJson`: files, their groups, and a summary in ms for each benchmark. */
 #include <math.h>
 
-#include "probes/harness/json.h"
 #include "probes/harness/reader.h"
 
 static void read_group(struct reading *reading, const json_t *group)

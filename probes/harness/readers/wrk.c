@@ -2,11 +2,8 @@
 #include <string.h>
 
 #include "core/base/parse.h"
-#include "core/base/text.h"
-#include "probes/harness/quantity.h"
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/load.h"
-#include "probes/harness/words.h"
 
 static const char *find_url(const char *line)
 {

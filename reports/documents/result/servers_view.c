@@ -3,7 +3,6 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "probes/harness/reading.h"
 
 static const struct {
     const char *metric, *title;
