@@ -2,9 +2,17 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/parse.h"
 #include "probes/harness/limits.h"
+
+json_t *member(const json_t *object, const char *path)
+{
+    for (const char *slash; (slash = strchr(path, '/')); path = slash + 1)
+        object = json_object_get(object, label_printf("%.*s", (int)(slash - path), path).text);
+    return json_object_get(object, path);
+}
 
 double number_of(const json_t *value)
 {
@@ -15,26 +23,26 @@ double number_of(const json_t *value)
     return number;
 }
 
-double member_number(const json_t *object, const char *key)
+double member_number(const json_t *object, const char *path)
 {
-    return number_of(json_object_get(object, key));
+    return number_of(member(object, path));
 }
 
-const char *member_text(const json_t *object, const char *key)
+const char *member_text(const json_t *object, const char *path)
 {
-    return json_string_value(json_object_get(object, key));
+    return json_string_value(member(object, path));
 }
 
-const char *member_text_or(const json_t *object, const char *key, const char *otherwise)
+const char *member_text_or(const json_t *object, const char *path, const char *otherwise)
 {
-    const char *text = member_text(object, key);
+    const char *text = member_text(object, path);
 
     return text ? text : otherwise;
 }
 
-struct label member_label(const json_t *object, const char *key)
+struct label member_label(const json_t *object, const char *path)
 {
-    double value = member_number(object, key);
+    double value = member_number(object, path);
 
     return isnan(value) ? (struct label){""} : format_exact(value);
 }

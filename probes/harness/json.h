@@ -6,16 +6,19 @@
 #include "core/base/strlist.h"
 #include "core/base/units.h"
 
+/* `path` is a key, or several with "/" between them. NULL if there is none. */
+json_t *member(const json_t *object, const char *path);
+
 /* NaN unless it is a number, which may be in quotes. */
 double number_of(const json_t *value);
-double member_number(const json_t *object, const char *key);
+double member_number(const json_t *object, const char *path);
 
 /* NULL, or `otherwise`, unless it is a string. */
-const char *member_text(const json_t *object, const char *key);
-const char *member_text_or(const json_t *object, const char *key, const char *otherwise);
+const char *member_text(const json_t *object, const char *path);
+const char *member_text_or(const json_t *object, const char *path, const char *otherwise);
 
 /* A number as text; empty if it is none. */
-struct label member_label(const json_t *object, const char *key);
+struct label member_label(const json_t *object, const char *path);
 
 /* Adds the members that are strings, numbers or booleans, also as {"value": X}, as text. */
 void members_to_pairs(json_t *object, struct pairs *out);

@@ -370,6 +370,16 @@ void reading_summary(struct reading *reading, struct benchmark *benchmark, const
                 (struct figure){.metric = metric, .value = value, .unit = unit, .summary = true});
 }
 
+size_t reading_own_samples(const struct reading *reading, const struct metric *metric)
+{
+    size_t count = 0;
+
+    while (metric && count < metric->count &&
+           metric->samples[metric->count - 1 - count].process == reading->process)
+        count++;
+    return count;
+}
+
 void reading_date(struct reading *reading, const char *text)
 {
     if (text && !reading->dated)

@@ -126,6 +126,9 @@ void reading_sample(struct reading *reading, struct benchmark *benchmark, const 
 void reading_summary(struct reading *reading, struct benchmark *benchmark, const char *metric,
                      double value, const char *unit);
 
+/* How many samples the current process has given to the metric, which may be NULL. */
+size_t reading_own_samples(const struct reading *reading, const struct metric *metric);
+
 /* Denies it a verdict, with a finding, if its last two results are many times apart. */
 void reading_check_apart(struct reading *reading, struct benchmark *benchmark,
                          bool across_processes);

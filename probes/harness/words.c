@@ -1,5 +1,6 @@
 #include "probes/harness/words.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@
 
 #define BLANKS " \t"
 
-void words_split(struct words *words, const char *line)
+struct words *words_split(struct words *words, const char *line)
 {
     strbuf_truncate(&words->copy, 0);
     strbuf_add(&words->copy, line);
@@ -20,6 +21,7 @@ void words_split(struct words *words, const char *line)
         words->copy.data[at] = '\0';
         at += strspn(line + at, BLANKS);
     }
+    return words;
 }
 
 const char *word_at(const struct words *words, size_t index)
@@ -27,19 +29,26 @@ const char *word_at(const struct words *words, size_t index)
     return index < words->count ? words->copy.data + words->starts[index] : "";
 }
 
+const char *word_last(const struct words *words)
+{
+    return word_at(words, words->count - 1);
+}
+
 bool word_is(const struct words *words, size_t index, const char *text)
 {
     return text_equal(word_at(words, index), text);
 }
 
-bool word_number(const struct words *words, size_t index, double *out)
+double word_value(const struct words *words, size_t index)
 {
-    return parse_double(word_at(words, index), out);
+    double value;
+
+    return parse_double(word_at(words, index), &value) ? value : NAN;
 }
 
-bool word_count(const struct words *words, size_t index, uint64_t *out)
+bool word_is_count(const struct words *words, size_t index)
 {
-    return parse_u64(word_at(words, index), out);
+    return parse_u64(word_at(words, index), &(uint64_t){0});
 }
 
 char *words_before(const struct words *words, size_t index)
@@ -54,7 +63,6 @@ char *words_before(const struct words *words, size_t index)
 void words_clear(struct words *words)
 {
     strbuf_clear(&words->copy);
-    words->count = 0;
 }
 
 const char *skip_blanks(const char *text)

@@ -15,15 +15,16 @@ struct words {
     uint32_t starts[WORDS_MAX];
 };
 
-/* `line` must outlive the words. */
-void words_split(struct words *words, const char *line);
+/* `line` must outlive the words, which are given back. */
+struct words *words_split(struct words *words, const char *line);
 
 /* "" past the last, so that a reader needs no count to look ahead. */
 const char *word_at(const struct words *words, size_t index);
+const char *word_last(const struct words *words);
 
 bool word_is(const struct words *words, size_t index, const char *text);
-bool word_number(const struct words *words, size_t index, double *out);
-bool word_count(const struct words *words, size_t index, uint64_t *out);
+bool word_is_count(const struct words *words, size_t index);
+double word_value(const struct words *words, size_t index); /* NaN unless it is a number */
 
 /* The words before `index` as the line spells them, for the caller to free. */
 char *words_before(const struct words *words, size_t index);

@@ -30,12 +30,12 @@ static struct benchmark *start(struct reading *reading, const json_t *entry, con
 /* The values are those of the measurements in the stage "Result", which know their process. */
 static void add_times(struct reading *reading, struct benchmark *benchmark, const json_t *entry)
 {
-    const json_t *statistics = json_object_get(entry, "Statistics"), *value, *stage;
-    const json_t *stages = json_object_get(entry, "Measurements");
+    const json_t *statistics = member(entry, "Statistics"), *value, *stage;
+    const json_t *stages = member(entry, "Measurements");
     const uint32_t first = reading->process;
     size_t i, next = 0;
 
-    json_array_foreach (json_object_get(statistics, "OriginalValues"), i, value) {
+    json_array_foreach (member(statistics, "OriginalValues"), i, value) {
         do
             stage = json_array_get(stages, next++);
         while (stage && !text_equal(member_text(stage, "IterationStage"), "Result"));
@@ -47,16 +47,14 @@ static void add_times(struct reading *reading, struct benchmark *benchmark, cons
     if (!benchmark->metric_count)
         benchmark_fail(benchmark, 1, "BenchmarkDotNet has no statistics for it");
     else
-        reading_summary(
-            reading, benchmark, METRIC_ALLOCATED_BYTES,
-            member_number(json_object_get(entry, "Memory"), "BytesAllocatedPerOperation"),
-            UNIT_BYTE);
+        reading_summary(reading, benchmark, METRIC_ALLOCATED_BYTES,
+                        member_number(entry, "Memory/BytesAllocatedPerOperation"), UNIT_BYTE);
 }
 
 static void read_benchmarkdotnet(struct reading *reading, json_t *document)
 {
-    const json_t *host = json_object_get(document, "HostEnvironmentInfo"), *entry;
-    const json_t *entries = json_object_get(document, "Benchmarks");
+    const json_t *host = member(document, "HostEnvironmentInfo"), *entry;
+    const json_t *entries = member(document, "Benchmarks");
     json_auto_t *counts = json_object();
     size_t i;
 

@@ -30,7 +30,6 @@ static bool marks_benchmarkjs(const char *line)
 /* Suites print no heading, and often time the same functions, so namesakes stay apart. */
 static void read_benchmarkjs(struct reading *reading)
 {
-
     for (const char *line; (line = reading_line(reading));) {
         double rate;
         const char *end = find_result(line, &rate);

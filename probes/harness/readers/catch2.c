@@ -2,6 +2,7 @@
  * Catch2, console. A benchmark has a row of its name, samples, iterations and estimated time, then
  * one of means and one of deviations. With --benchmark-no-analysis the first row ends in the mean.
  */
+#include <math.h>
 #include <string.h>
 
 #include "probes/harness/reader.h"
@@ -76,19 +77,15 @@ static void wrapped_reset(struct wrapped *wrapped)
 static const char *time_unit(const struct words *words, size_t at)
 {
     const char *unit = word_is(words, at + 1, "m") ? "min" : word_at(words, at + 1);
-    double number;
 
-    return word_number(words, at, &number) && unit_time_ns(unit, NULL) ? unit : NULL;
+    return !isnan(word_value(words, at)) && unit_time_ns(unit, NULL) ? unit : NULL;
 }
 
 /* The index of the last "SAMPLES ITERATIONS TIME"; the count of words if there is none. */
 static size_t find_counts(const struct words *words)
 {
-    uint64_t count;
-
     for (size_t at = words->count; at-- > 0;)
-        if (word_count(words, at, &count) && word_count(words, at + 1, &count) &&
-            time_unit(words, at + 2))
+        if (word_is_count(words, at) && word_is_count(words, at + 1) && time_unit(words, at + 2))
             return at;
     return words->count;
 }
@@ -109,11 +106,8 @@ static struct benchmark *finish(struct reading *reading, struct catch2_log *log)
 
 static void add_mean(struct reading *reading, struct catch2_log *log, size_t at)
 {
-    double mean;
-
-    if (word_number(&reading->words, at, &mean))
-        reading_summary(reading, finish(reading, log), METRIC_TIME, mean,
-                        time_unit(&reading->words, at));
+    reading_summary(reading, finish(reading, log), METRIC_TIME, word_value(&reading->words, at),
+                    time_unit(&reading->words, at));
 }
 
 /* A short line is part of a name or the test's own output, which no name continues. */
@@ -137,12 +131,10 @@ static void take_name(struct catch2_log *log, const struct words *words, size_t 
 
 static void read_row(struct reading *reading, struct catch2_log *log, const char *line)
 {
-    const struct words *words = &reading->words;
+    const struct words *words = words_split(&reading->words, line);
     const char *failure = strstr(line, FAILURE);
-
-    words_split(&reading->words, line);
-
     const size_t counts_at = find_counts(words), means_at = words->count - 6;
+
     if (words->count >= 6 && time_unit(words, means_at) && time_unit(words, means_at + 2) &&
         time_unit(words, means_at + 4)) {
         AUTO_FREE char *rest = words_before(words, means_at);

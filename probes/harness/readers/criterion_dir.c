@@ -41,8 +41,8 @@ static void add_throughput(struct reading *reading, struct benchmark *benchmark,
                                            {"elements", UNIT_ITEM_RATE},
                                            {"Bits", "bit/s"}};
 
-    if (json_object_get(amounts, "ElementsAndBytes"))
-        amounts = json_object_get(amounts, "ElementsAndBytes");
+    if (member(amounts, "ElementsAndBytes"))
+        amounts = member(amounts, "ElementsAndBytes");
     for (size_t i = 0; amounts && i < ARRAY_LEN(kinds); i++)
         reading_sample(reading, benchmark, METRIC_THROUGHPUT,
                        member_number(amounts, kinds[i][0]) * 1e9 / time_ns, kinds[i][1]);
@@ -58,8 +58,8 @@ static bool read_result(struct reading *reading, const char *folder, const char 
     const char *name = member_text_or(about, name_key, member_text(about, "full_id"));
     /* In early releases it is a pair of arrays. */
     const bool pair = json_is_array(sample);
-    const json_t *iterations = pair ? json_array_get(sample, 0) : json_object_get(sample, "iters");
-    const json_t *times = pair ? json_array_get(sample, 1) : json_object_get(sample, "times");
+    const json_t *iterations = pair ? json_array_get(sample, 0) : member(sample, "iters");
+    const json_t *times = pair ? json_array_get(sample, 1) : member(sample, "times");
 
     if (!name || !json_is_array(times) || json_array_size(times) != json_array_size(iterations)) {
         AUTO_FREE char *what =
@@ -78,7 +78,7 @@ static bool read_result(struct reading *reading, const char *folder, const char 
 
         reading_sample(reading, benchmark, METRIC_TIME, time_ns, UNIT_NS);
         if (benchmark->metric_count)
-            add_throughput(reading, benchmark, json_object_get(about, "throughput"), time_ns);
+            add_throughput(reading, benchmark, member(about, "throughput"), time_ns);
     }
     return true;
 }

@@ -1,4 +1,4 @@
-/* What Google Benchmark's JSON and console share. */
+/* What Google Benchmark's files and console share. */
 #pragma once
 
 #include "probes/harness/reading.h"
@@ -8,6 +8,3 @@ struct figure gbench_counter(const char *name, double value, bool is_rate);
 
 /* The length of the benchmark's name if `row` ends in _mean, _median or _stddev; else 0. */
 size_t gbench_aggregate_stem(const char *row);
-
-/* How many measurements of the current process the benchmark has. */
-size_t gbench_repetitions(const struct reading *reading, const struct benchmark *benchmark);

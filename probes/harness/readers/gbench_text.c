@@ -34,18 +34,14 @@ static void gbench_log_clear(struct gbench_log *log)
 
 static bool is_time(const struct words *words, size_t at)
 {
-    double value;
-
-    return word_number(words, at, &value) && unit_time_ns(word_at(words, at + 1), NULL);
+    return !isnan(word_value(words, at)) && unit_time_ns(word_at(words, at + 1), NULL);
 }
 
 /* The index of the Time column, or 0. The name before it may hold spaces. */
 static size_t find_time(const struct words *words)
 {
-    uint64_t iterations;
-
     for (size_t at = 1; at + 4 < words->count; at++)
-        if (is_time(words, at) && is_time(words, at + 2) && word_count(words, at + 4, &iterations))
+        if (is_time(words, at) && is_time(words, at + 2) && word_is_count(words, at + 4))
             return at;
     return 0;
 }
@@ -63,10 +59,7 @@ static bool marks_gbench(const char *line)
 {
     AUTO(words) struct words words = {0};
 
-    if (!after_label(line, "BM_"))
-        return is_header(line);
-    words_split(&words, line);
-    return find_time(&words) > 0;
+    return after_label(line, "BM_") ? find_time(words_split(&words, line)) > 0 : is_header(line);
 }
 
 /* The text before the word `at`, without what the benchmark printed in front of its row. */
@@ -111,51 +104,48 @@ static void add_counter(struct reading *reading, struct benchmark *benchmark, co
         reading_add(reading, benchmark, counter);
 }
 
-static void add_counters(struct reading *reading, struct benchmark *benchmark,
-                         const struct gbench_log *log, size_t first, bool summary)
+static void add_counters(struct reading *reading, const struct gbench_log *log, size_t first,
+                         bool summary)
 {
     for (size_t at = first; at < reading->words.count; at++) {
         const char *word = word_at(&reading->words, at), *equals = strrchr(word, '=');
         AUTO_FREE char *name = equals ? xstrndup(word, (size_t)(equals - word)) : NULL;
 
         if (name && *name)
-            add_counter(reading, benchmark, name, equals + 1, summary);
+            add_counter(reading, log->benchmark, name, equals + 1, summary);
         else if (at - first < log->columns.count)
-            add_counter(reading, benchmark, log->columns.items[at - first], word, summary);
+            add_counter(reading, log->benchmark, log->columns.items[at - first], word, summary);
         else if (text_ends(word, "B/s"))
-            add_counter(reading, benchmark, "bytes_per_second", word, summary);
+            add_counter(reading, log->benchmark, "bytes_per_second", word, summary);
         else if (word_is(&reading->words, at + 1, "items/s"))
-            add_counter(reading, benchmark, "items_per_second", word, summary);
+            add_counter(reading, log->benchmark, "items_per_second", word, summary);
     }
 }
 
 static void add_row(struct reading *reading, struct gbench_log *log, const char *name, size_t at,
                     bool summary)
 {
-    static const char *const metrics[] = {METRIC_TIME, METRIC_CPU_TIME};
+    const struct words *words = &reading->words;
+    struct figure time = {METRIC_TIME, word_value(words, at), word_at(words, at + 1),
+                          .summary = summary};
+    struct figure cpu = {METRIC_CPU_TIME, word_value(words, at + 2), word_at(words, at + 3),
+                         .summary = summary};
 
     if (!text_equal(name, log->name))
         log->benchmark =
             log->in_table ? reading_namesake(reading, name) : reading_benchmark(reading, name);
     text_set(&log->name, summary ? NULL : name);
 
-    struct benchmark *benchmark = log->benchmark;
-    if (summary && gbench_repetitions(reading, benchmark) && !benchmark->metrics[0]->summary_only) {
-        struct claim claim = {.count = NAN, .unit = word_at(&reading->words, at + 1)};
-
-        word_number(&reading->words, at, &claim.median);
-        if (log->in_table)
-            reading_check_claim(reading, benchmark, gbench_repetitions(reading, benchmark), claim);
-        return;
+    const struct metric *primary = benchmark_primary(log->benchmark);
+    const size_t repetitions = summary ? reading_own_samples(reading, primary) : 0;
+    if (!repetitions || primary->summary_only) {
+        reading_add(reading, log->benchmark, time);
+        reading_add(reading, log->benchmark, cpu);
+        add_counters(reading, log, at + 5, summary);
+    } else if (log->in_table) {
+        reading_check_claim(reading, log->benchmark, repetitions,
+                            (struct claim){NAN, time.value, time.unit});
     }
-    for (size_t i = 0; i < ARRAY_LEN(metrics); i++, at += 2) {
-        struct figure time = {
-            .metric = metrics[i], .unit = word_at(&reading->words, at + 1), .summary = summary};
-
-        word_number(&reading->words, at, &time.value);
-        reading_add(reading, benchmark, time);
-    }
-    add_counters(reading, benchmark, log, at + 1, summary);
 }
 
 static bool has_aggregates(const struct gbench_log *log, const char *stem)
@@ -173,7 +163,8 @@ static bool counts_repetitions(const struct reading *reading, const char *stem, 
 {
     const struct benchmark *benchmark = run_find_benchmark(reading->run, stem);
 
-    return benchmark && iterations > 1 && gbench_repetitions(reading, benchmark) &&
+    return benchmark && iterations > 1 &&
+           reading_own_samples(reading, benchmark_primary(benchmark)) &&
            benchmark_primary(benchmark)->count == iterations;
 }
 
@@ -182,9 +173,8 @@ static void read_row(struct reading *reading, struct gbench_log *log, size_t at)
     AUTO_FREE char *name = row_name(&reading->words, log->unit_column, at);
     AUTO_FREE char *stem = xstrndup(name, gbench_aggregate_stem(name));
     const char *ending = log->stem ? text_after(name, log->stem) : NULL;
-    uint64_t iterations = 0;
+    const uint64_t iterations = strtoull(word_at(&reading->words, at + 4), NULL, 10);
 
-    word_count(&reading->words, at + 4, &iterations);
     if (*stem && (has_aggregates(log, stem) || counts_repetitions(reading, stem, iterations))) {
         if (text_ends(name, "_median"))
             add_row(reading, log, stem, at, true);
@@ -232,10 +222,9 @@ static void tally_aggregates(struct reading *reading, struct gbench_log *log)
     for (const char *line; (line = reading_line(reading));) {
         if (!strstr(line, "_me") && !strstr(line, "_stddev"))
             continue;
-        words_split(&reading->words, line);
 
-        AUTO_FREE char *name =
-            row_name(&reading->words, log->unit_column, find_time(&reading->words));
+        const struct words *words = words_split(&reading->words, line);
+        AUTO_FREE char *name = row_name(words, log->unit_column, find_time(words));
         if (gbench_aggregate_stem(name))
             names_count(log->aggregates, name);
     }
@@ -261,13 +250,12 @@ static void read_preamble(struct reading *reading, struct gbench_log *log, const
 /* Those of the table that give no figure. */
 static bool is_other_row(const char *line)
 {
-    return strstr(line, " % ") || strstr(line, "_BigO ") || strstr(line, " SKIPPED: ");
+    return TEXT_ANY(text_has, line, " % ", "_BigO ", " SKIPPED: ");
 }
 
 /* It has a unit of time where each of the two columns would. */
 static bool resembles_row(const struct words *words)
 {
-
     for (size_t at = 1; at + 2 < words->count; at++)
         if (unit_time_ns(word_at(words, at), NULL) && word_is(words, at + 2, word_at(words, at)))
             return !strstr(words->line, "_stddev ") && !strstr(words->line, "_cv ");
@@ -281,10 +269,9 @@ static void read_gbench(struct reading *reading)
 
     tally_aggregates(reading, &log);
     for (char *line; (line = reading_line(reading));) {
-        words_split(&reading->words, line);
-
+        const struct words *words = words_split(&reading->words, line);
         const bool may_be_row = log.in_table || strstr(line, "BM_");
-        const size_t at = may_be_row ? find_time(&reading->words) : 0;
+        const size_t at = may_be_row ? find_time(words) : 0;
         char *error = strstr(line, ERROR_LABEL);
         if (at) {
             read_row(reading, &log, at);
@@ -296,8 +283,7 @@ static void read_gbench(struct reading *reading)
             read_header(reading, &log);
         } else if (after_row && reading->lines->cut && *line && !is_other_row(line)) {
             reading->run->status = RUN_INTERRUPTED;
-        } else if (find_time(&reading->words) ||
-                   (may_be_row && !strchr(line, '[') && resembles_row(&reading->words))) {
+        } else if (find_time(words) || (may_be_row && !strchr(line, '[') && resembles_row(words))) {
             reading_unread(reading, NULL, NULL);
         } else {
             read_preamble(reading, &log, line);

@@ -60,7 +60,7 @@ static void read_bencher(struct reading *reading, json_t *document)
         if (!json_is_object(entry))
             return;
         json_object_foreach (entry, measure, figure)
-            if (!json_object_get(figure, "value"))
+            if (!member(figure, "value"))
                 return;
     }
     json_object_foreach (document, name, entry) {
@@ -70,7 +70,7 @@ static void read_bencher(struct reading *reading, json_t *document)
         json_object_foreach (entry, measure, figure)
             strlist_add(&measures, measure);
         strlist_sort_unique(&measures);
-        if ((figure = json_object_get(entry, "latency")))
+        if ((figure = member(entry, "latency")))
             add(reading, name, "latency", figure, UNIT_NS);
         for (size_t i = 0; i < measures.count; i++)
             if (!text_equal(measure = measures.items[i], "latency"))

@@ -12,23 +12,21 @@ static void note_exit(struct benchmark *benchmark, const json_t *code)
 
 static void read_arrays(struct reading *reading, struct benchmark *benchmark, const json_t *result)
 {
-    const json_t *times = json_object_get(result, "times"), *time;
+    const json_t *times = member(result, "times"), *time;
     size_t i;
 
     json_array_foreach (times, i, time) {
         reading->process++;
         reading_sample(reading, benchmark, METRIC_WALL, number_of(time), "s");
         if (benchmark->metric_count)
-            reading_sample(
-                reading, benchmark, METRIC_MAX_RSS,
-                number_of(json_array_get(json_object_get(result, "memory_usage_byte"), i)),
-                UNIT_BYTE);
-        note_exit(benchmark, json_array_get(json_object_get(result, "exit_codes"), i));
+            reading_sample(reading, benchmark, METRIC_MAX_RSS,
+                           number_of(json_array_get(member(result, "memory_usage_byte"), i)),
+                           UNIT_BYTE);
+        note_exit(benchmark, json_array_get(member(result, "exit_codes"), i));
     }
-    reading_check_claim(
-        reading, benchmark, json_array_size(times),
-        (struct claim){(double)json_array_size(json_object_get(result, "exit_codes")),
-                       member_number(result, "median"), "s"});
+    reading_check_claim(reading, benchmark, json_array_size(times),
+                        (struct claim){(double)json_array_size(member(result, "exit_codes")),
+                                       member_number(result, "median"), "s"});
     if (!times)
         reading_summary(reading, benchmark, METRIC_WALL, member_number(result, "median"), "s");
     if (!benchmark->metric_count)
@@ -72,7 +70,7 @@ static void read_quantities(struct reading *reading, struct benchmark *benchmark
     json_object_foreach (all, key, quantity)
         if (benchmark->metric_count && !text_equal(key, primary))
             add_quantity(reading, benchmark, all, key, field);
-    note_exit(benchmark, json_object_get(all, "exit_code"));
+    note_exit(benchmark, member(all, "exit_code"));
 }
 
 static const char *given_name(const json_t *result)
@@ -84,11 +82,11 @@ static void read_result(struct reading *reading, const json_t *result, const cha
                         bool repeats)
 {
     AUTO(pairs) struct pairs parameters = {0};
-    const json_t *measurements = json_object_get(result, "measurements");
-    json_t *summary = json_object_get(result, "summary"), *run;
+    const json_t *measurements = member(result, "measurements");
+    json_t *summary = member(result, "summary"), *run;
     size_t i;
 
-    members_to_pairs(json_object_get(result, "parameters"), &parameters);
+    members_to_pairs(member(result, "parameters"), &parameters);
 
     AUTO_FREE char *name =
         name_with_parameters(given_name(result), repeats ? &parameters : &(struct pairs){0});
@@ -104,15 +102,13 @@ static void read_result(struct reading *reading, const json_t *result, const cha
 
 static void read_hyperfine(struct reading *reading, json_t *document)
 {
-    const json_t *results = json_object_get(document, "results"), *result;
-    const json_t *about = json_object_get(document, "metadata");
+    const json_t *results = member(document, "results"), *result;
     const char *primary = member_text_or(document, "primary_metric", "time_wall_clock");
     json_auto_t *given = json_object();
     size_t i;
 
-    reading_date(reading, member_text(about, "start_time"));
-    reading_fact(reading, FACT_CPU_ARCH,
-                 member_text(json_object_get(about, "platform"), "architecture"));
+    reading_date(reading, member_text(document, "metadata/start_time"));
+    reading_fact(reading, FACT_CPU_ARCH, member_text(document, "metadata/platform/architecture"));
     json_array_foreach (results, i, result)
         if (given_name(result))
             names_count(given, given_name(result));

@@ -59,9 +59,7 @@ static bool is_table_header(const char *line)
 /* After the mode: a count unless it is 1, the score, and "± ERROR" if there is one. */
 static bool find_row_score(const struct words *row, size_t mode_at, double *out)
 {
-    uint64_t count;
-    const size_t at =
-        mode_at + 1 + (row->count > mode_at + 3 && word_count(row, mode_at + 1, &count));
+    const size_t at = mode_at + 1 + (row->count > mode_at + 3 && word_is_count(row, mode_at + 1));
 
     return at + 1 < row->count && read_number(word_at(row, at), out);
 }
@@ -96,7 +94,7 @@ static void read_row(struct reading *reading, struct table *table)
 {
     const size_t mode_at = 1 + table->parameters.count;
     const char *name = word_at(&reading->words, 0), *label = strchr(name, ':');
-    const char *unit = word_at(&reading->words, reading->words.count - 1);
+    const char *unit = word_last(&reading->words);
     double score;
     const bool scored = find_row_score(&reading->words, mode_at, &score);
 
@@ -271,7 +269,7 @@ static void read_score(struct reading *reading, struct jmh_log *log, const char 
 
     words_split(&reading->words, own);
 
-    const char *unit = word_at(&reading->words, reading->words.count - 1);
+    const char *unit = word_last(&reading->words);
     const bool early_shot =
         !log->version && text_equal(log->mode, "ss") && reading->words.count == 2;
     if (!jmh_is_score_unit(unit) && !(early_shot && unit_time_ns(unit, NULL)))
@@ -304,8 +302,7 @@ static void read_secondary(struct reading *reading, struct jmh_log *log, const c
         return;
 
     AUTO_FREE char *label = xstrndup(first, strlen(first) - 1);
-    struct figure figure = jmh_secondary(log->method, label, value,
-                                         word_at(&reading->words, reading->words.count - 1));
+    struct figure figure = jmh_secondary(log->method, label, value, word_last(&reading->words));
     figure.flags = log->flags;
     reading_add(reading, log->benchmark, figure);
 }

@@ -80,7 +80,7 @@ static void add_counter(struct reading *reading, struct perf_log *log, double va
     const char *unit = has_unit ? word_at(&reading->words, 0) : UNIT_COUNT;
     AUTO_FREE char *event =
         has_unit || reading->words.count == 1
-            ? xstrdup(word_at(&reading->words, reading->words.count - 1))
+            ? xstrdup(word_last(&reading->words))
             : xasprintf("%s %s", word_at(&reading->words, 0), word_at(&reading->words, 1));
     /* Without a unit, old releases give these in milliseconds and new ones in nanoseconds. */
     if (!has_unit && (text_starts(event, "task-clock") || text_starts(event, "cpu-clock")))

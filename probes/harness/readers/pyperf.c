@@ -12,9 +12,9 @@ struct levels {
 
 static const json_t *metadata_of(const json_t *object)
 {
-    const json_t *metadata = json_object_get(object, "metadata");
+    const json_t *metadata = member(object, "metadata");
 
-    return metadata ? metadata : json_object_get(object, "common_metadata"); /* before format 6 */
+    return metadata ? metadata : member(object, "common_metadata"); /* before format 6 */
 }
 
 static const json_t *meta(const struct levels *levels, const char *key)
@@ -102,7 +102,7 @@ static void read_run(struct reading *reading, const json_t *run, const json_t *v
 
     reading->process++;
     figure.flags = SAMPLE_WARMUP;
-    json_array_foreach (json_object_get(run, "warmups"), i, item) {
+    json_array_foreach (member(run, "warmups"), i, item) {
         const double own_calls = number_of(json_array_get(item, 0)) * inner_loops;
 
         calls += own_calls;
@@ -129,17 +129,17 @@ static void read_pyperf(struct reading *reading, json_t *document)
     const json_t *benchmark, *run;
     size_t b, r;
 
-    json_array_foreach (json_object_get(document, "benchmarks"), b, benchmark) {
-        json_array_foreach (json_object_get(benchmark, "runs"), r, run) {
+    json_array_foreach (member(document, "benchmarks"), b, benchmark) {
+        json_array_foreach (member(benchmark, "runs"), r, run) {
             const struct levels levels = {
                 {metadata_of(run), metadata_of(benchmark), metadata_of(document)},
-                json_is_number(json_object_get(document, "version"))};
-            const json_t *values = json_object_get(run, "values");
+                json_is_number(member(document, "version"))};
+            const json_t *values = member(run, "values");
 
             if (b == 0 && r == 0)
                 read_conditions(reading, &levels);
             if (!values)
-                values = json_object_get(run, "samples"); /* their name before format 6 */
+                values = member(run, "samples"); /* their name before format 6 */
             /* A run without values only calibrated the number of loops. */
             if (json_array_size(values))
                 read_run(reading, run, values, &levels);

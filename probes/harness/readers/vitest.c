@@ -8,7 +8,7 @@ static void read_group(struct reading *reading, const json_t *group)
     const json_t *entry;
     size_t i;
 
-    json_array_foreach (json_object_get(group, "benchmarks"), i, entry) {
+    json_array_foreach (member(group, "benchmarks"), i, entry) {
         AUTO_FREE char *name = xasprintf("%s > %s", member_text_or(group, "fullName", ""),
                                          member_text_or(entry, "name", ""));
         struct benchmark *benchmark = reading_distinct(reading, name);
@@ -27,8 +27,8 @@ static void read_vitest(struct reading *reading, json_t *document)
     const json_t *file, *group;
     size_t f, g;
 
-    json_array_foreach (json_object_get(document, "files"), f, file)
-        json_array_foreach (json_object_get(file, "groups"), g, group)
+    json_array_foreach (member(document, "files"), f, file)
+        json_array_foreach (member(file, "groups"), g, group)
             read_group(reading, group);
 }
 

@@ -1,16 +1,43 @@
-/* Go, text: "BenchmarkName-8  ITERATIONS  VALUE unit  VALUE unit...". */
+/*
+ * Go, `go test -bench`: "BenchmarkName-8  ITERATIONS  VALUE unit  VALUE unit...". With -json there
+ * is an event a line, and the Output of each Package, joined, is that text.
+ */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "probes/harness/reader.h"
-#include "probes/harness/readers/go.h"
 
 #define PREFIX "Benchmark"
+
+enum {
+    OPEN_PACKAGES_MAX = 1024
+};
 
 /* What speaks for a word being a benchmark's name. They add up to its certainty. */
 enum {
     SIGN_TAB = 1,
     SIGN_PROCESSORS = 2,
+};
+
+/* The output of one package. `{0}` is ready. */
+struct go_log {
+    char *package;
+    bool open;  /* a header has come, and no PASS or FAIL yet */
+    bool ended; /* one of those has, unless the running benchmark printed it */
+    bool started;
+    bool running;  /* the package has reported a result */
+    bool quoting;  /* what is indented further than the first line is a benchmark's own log */
+    size_t indent; /* of the first line */
+
+    /* The benchmark whose result has yet to come. What it prints itself comes before that. */
+    char *announced;
+    int certainty; /* that this is a name, and not such output */
+    char *crash;   /* why it failed, unless the result does come */
+    bool traced;   /* a trace of goroutines followed the crash */
+
+    /* Configuration lines, "key: value": those before the first result, and what differs now. */
+    struct pairs initial, changed;
 };
 
 /* What the benchmark printed without a line end may come before its name. */
@@ -29,21 +56,18 @@ static const char *find_name(const char *word)
 
 static bool is_value(const struct words *words, size_t at)
 {
-    double value;
-
-    return word_number(words, at, &value) || word_is(words, at, "NaN") ||
-           word_is(words, at, "+Inf") || word_is(words, at, "-Inf");
+    return !isnan(word_value(words, at)) ||
+           TEXT_ANY(text_equal, word_at(words, at), "NaN", "+Inf", "-Inf");
 }
 
 /* The index of the first value, or 0. It is sought from the end, as other output may come first. */
 static size_t find_values(const struct words *words)
 {
     size_t first = 0;
-    uint64_t iterations;
 
     for (size_t at = words->count; at >= 3 && is_value(words, at - 2) && !is_value(words, at - 1);
          at -= 2)
-        if (word_count(words, at - 3, &iterations))
+        if (word_is_count(words, at - 3))
             first = at - 2;
     return first;
 }
@@ -120,13 +144,12 @@ static void add_result(struct reading *reading, struct go_log *log, const char *
 
     /* The time goes first, wherever it stands, and so becomes the primary metric. */
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t at = first; at < log->words.count; at += 2) {
-            const char *unit = word_at(&log->words, at + 1);
-            struct figure figure = {.metric = metric_for(unit), .unit = unit};
+        for (size_t at = first; at < reading->words.count; at += 2) {
+            const char *unit = word_at(&reading->words, at + 1);
+            const double value = word_value(&reading->words, at);
 
-            if (text_equal(figure.metric, METRIC_TIME) == (pass == 0) &&
-                word_number(&log->words, at, &figure.value))
-                reading_add(reading, benchmark, figure);
+            if (text_equal(metric_for(unit), METRIC_TIME) == (pass == 0) && !isnan(value))
+                reading_sample(reading, benchmark, metric_for(unit), value, unit);
         }
     }
     reading_check_apart(reading, benchmark, false);
@@ -154,20 +177,19 @@ static void settle(struct reading *reading, struct go_log *log)
     }
 }
 
-/* A key starts in lower case and is one word. Once a package runs, such a line is its own output.
- */
+/* A key starts in lower case and is one word. Once a package runs, such a line is its output. */
 static void read_configuration(const struct reading *reading, struct go_log *log)
 {
-    const char *first = word_at(&log->words, 0), *colon = strchr(first, ':');
+    const char *first = word_at(&reading->words, 0), *colon = strchr(first, ':');
 
-    if (*first < 'a' || *first > 'z' || !colon || colon[1] || word_is(&log->words, 0, "pkg:") ||
-        word_is(&log->words, 0, "go:") || (log->open && log->running && !log->ended) ||
+    if (*first < 'a' || *first > 'z' || !colon || colon[1] ||
+        TEXT_ANY(text_equal, first, "pkg:", "go:") || (log->open && log->running && !log->ended) ||
         log->initial.count + log->changed.count >= LIMIT_PARAMETERS)
         return;
 
     AUTO_FREE char *key = xstrndup(first, (size_t)(colon - first));
     pairs_set(reading->sample_count ? &log->changed : &log->initial, key,
-              after_label(log->words.line, first));
+              after_label(reading->words.line, first));
 }
 
 static bool read_header(struct reading *reading, struct go_log *log, const char *line)
@@ -222,19 +244,9 @@ static const char *name_in(const struct words *words)
     return name ? name : find_name(word_at(words, at));
 }
 
-/* A cut unit, "ns/o", must not become a metric. */
-static void drop_cut_end(struct words *words)
+/* Whether Go wrote the figures from `first` on, as "%8d\t%10f unit", and not the benchmark. */
+static bool is_result(const struct go_log *log, const struct words *words, bool named, size_t first)
 {
-    while (words->count && !text_ends(word_at(words, words->count - 1), "/op") &&
-           !text_ends(word_at(words, words->count - 1), "/s"))
-        words->count--;
-}
-
-/* Whether Go wrote the figures from `first` on, and not the benchmark. It writes "%8d\t%10f unit".
- */
-static bool is_result(const struct go_log *log, bool named, size_t first)
-{
-    const struct words *words = &log->words;
     const size_t count_end = words->starts[first - 1] + strlen(word_at(words, first - 1));
     const bool alone = first == (named ? 2 : 1), per_operation = strstr(words->line, "/op");
 
@@ -247,7 +259,7 @@ static bool is_result(const struct go_log *log, bool named, size_t first)
 
 static void announce(struct reading *reading, struct go_log *log, const char *name)
 {
-    const int certainty = certainty_of(&log->words, name);
+    const int certainty = certainty_of(&reading->words, name);
 
     if (certainty < log->certainty)
         return;
@@ -260,13 +272,15 @@ static void announce(struct reading *reading, struct go_log *log, const char *na
 
 static void read_result(struct reading *reading, struct go_log *log, const char *name)
 {
-    struct words *words = &log->words;
+    struct words *words = &reading->words;
 
-    if (reading->lines->cut)
-        drop_cut_end(words);
+    /* A cut unit, "ns/o", must not become a metric. */
+    while (reading->lines->cut && words->count &&
+           !TEXT_ANY(text_ends, word_last(words), "/op", "/s"))
+        words->count--;
 
     const size_t first = find_values(words);
-    if (first && (name || log->announced) && is_result(log, name, first)) {
+    if (first && (name || log->announced) && is_result(log, words, name, first)) {
         add_result(reading, log, name && first == 2 ? name : log->announced, first);
     } else if ((name || first) && strstr(words->line, " ns/op") && !reading->lines->cut) {
         reading_unread(reading, NULL, NULL);
@@ -278,7 +292,7 @@ static void read_result(struct reading *reading, struct go_log *log, const char 
 
 static void read_ending(struct reading *reading, struct go_log *log)
 {
-    const bool failed = word_is(&log->words, 0, "FAIL");
+    const bool failed = word_is(&reading->words, 0, "FAIL");
 
     if (failed && !log->crash && log->certainty & SIGN_TAB)
         log->crash = xstrdup("its process ended before its result");
@@ -288,19 +302,19 @@ static void read_ending(struct reading *reading, struct go_log *log)
 
 static void read_body(struct reading *reading, struct go_log *log, const char *line)
 {
-    const char *failed = strstr(line, "--- FAIL: " PREFIX), *name = name_in(&log->words);
+    const char *failed = strstr(line, "--- FAIL: " PREFIX), *name = name_in(&reading->words);
     const char *crash = strstr(line, "panic: ");
 
     crash = crash ? crash : strstr(line, "fatal error: ");
     if (failed && !reading->lines->cut) {
-        words_split(&log->words, failed);
+        words_split(&reading->words, failed);
         forget(log);
         settle(reading, log);
-        benchmark_fail(benchmark_for(reading, log, word_at(&log->words, 2)), 1,
+        benchmark_fail(benchmark_for(reading, log, word_at(&reading->words, 2)), 1,
                        "go test reports it as failed");
     } else if (failed || strstr(line, "--- SKIP: ") || strstr(line, "--- BENCH: ")) {
         forget(log);
-    } else if (is_ending(&log->words)) {
+    } else if (is_ending(&reading->words)) {
         read_ending(reading, log);
     } else {
         if (name)
@@ -313,15 +327,15 @@ static void read_body(struct reading *reading, struct go_log *log, const char *l
     }
 }
 
-void go_log_line(struct go_log *log, struct reading *reading, const char *line)
+static void go_log_line(struct go_log *log, struct reading *reading, const char *line)
 {
     const size_t indent = (size_t)(skip_blanks(line) - line);
 
-    words_split(&log->words, line);
+    words_split(&reading->words, line);
     log->quoting =
-        is_log_line(&log->words) ||
+        is_log_line(&reading->words) ||
         (log->quoting && indent > log->indent &&
-         !(log->announced && find_values(&log->words) == 1) && !after_label(line, "--- "));
+         !(log->announced && find_values(&reading->words) == 1) && !after_label(line, "--- "));
     if (!log->quoting && !read_header(reading, log, line))
         read_body(reading, log, line);
     if (!log->started && (log->open || log->running)) {
@@ -330,7 +344,8 @@ void go_log_line(struct go_log *log, struct reading *reading, const char *line)
     }
 }
 
-void go_log_end(struct go_log *log, struct reading *reading)
+/* Settles the last benchmark, and marks the run as incomplete if the package did not finish. */
+static void go_log_end(struct go_log *log, struct reading *reading)
 {
     log->traced = log->traced || (log->announced && !log->ended);
     if (!log->ended && (log->open || (log->announced && reading->lines->cut))) {
@@ -340,11 +355,10 @@ void go_log_end(struct go_log *log, struct reading *reading)
     settle(reading, log);
 }
 
-void go_log_clear(struct go_log *log)
+static void go_log_clear(struct go_log *log)
 {
     forget(log);
     free(log->package);
-    words_clear(&log->words);
     pairs_clear(&log->initial);
     pairs_clear(&log->changed);
 }
@@ -363,5 +377,105 @@ const struct reader reader_go_text = {
     .name = "go-text",
     .marks = marks_go,
     .read_log = read_go,
+    .filter = filter_go,
+};
+
+struct package {
+    char *name;
+    struct go_log log;
+    struct strbuf line; /* as far as it has come */
+};
+
+/* Those that have not finished. Their events may be mixed. */
+struct packages {
+    struct package *items;
+    size_t count;
+};
+
+static void close_package(struct packages *packages, struct package *package)
+{
+    free(package->name);
+    go_log_clear(&package->log);
+    strbuf_clear(&package->line);
+    *package = packages->items[--packages->count];
+}
+
+static struct package *open_package(struct packages *packages, const char *name)
+{
+    for (size_t i = 0; i < packages->count; i++)
+        if (text_equal(packages->items[i].name, name))
+            return &packages->items[i];
+    if (packages->count == OPEN_PACKAGES_MAX)
+        close_package(packages, packages->items);
+
+    struct package *package = ARRAY_PUSH(packages->items, packages->count);
+    package->name = xstrdup(name);
+    package->log.package = *name ? xstrdup(name) : NULL;
+    return package;
+}
+
+static void add_output(struct reading *reading, struct package *package, const char *text)
+{
+    while (*text) {
+        const size_t length = strcspn(text, "\r\n");
+
+        if (package->line.length < LIMIT_LINE_BYTES)
+            strbuf_add_bytes(&package->line, text, length);
+        text += length;
+        if (*text && *text++ == '\n') {
+            go_log_line(&package->log, reading, strbuf_text(&package->line));
+            strbuf_truncate(&package->line, 0);
+        }
+    }
+}
+
+static void read_event(struct reading *reading, struct packages *packages, const json_t *event)
+{
+    struct package *package = open_package(packages, member_text_or(event, "Package", ""));
+    const char *action = member_text_or(event, "Action", "");
+
+    reading_date(reading, member_text(event, "Time"));
+    if (text_equal(action, "output"))
+        add_output(reading, package, member_text_or(event, "Output", ""));
+    else if (!member_text(event, "Test") && TEXT_ANY(text_equal, action, "pass", "fail", "skip")) {
+        package->log.open = false;
+        go_log_end(&package->log, reading);
+        close_package(packages, package);
+    }
+}
+
+static bool marks_go_json(const char *line)
+{
+    return *skip_blanks(line) == '{' && strstr(line, "\"Action\"") && strstr(line, "\"Output\"");
+}
+
+static void read_go_json(struct reading *reading)
+{
+    struct packages packages = {0};
+
+    for (const char *line; (line = reading_line(reading));) {
+        if (*skip_blanks(line) != '{')
+            continue;
+
+        json_auto_t *event = json_loads(line, JSON_ALLOW_NUL, NULL);
+        if (event)
+            read_event(reading, &packages, event);
+        else if (reading->lines->cut)
+            reading_refuse_line(reading, "this go-json JSON is cut off; remove the line to import "
+                                         "the results before it");
+        else if (marks_go_json(line))
+            reading_expect_utf8(reading, reading->lines->number, line);
+    }
+    for (size_t i = 0; i < packages.count; i++)
+        go_log_end(&packages.items[i].log, reading);
+    while (packages.count)
+        close_package(&packages, packages.items);
+    free(packages.items);
+}
+
+const struct reader reader_go_json = {
+    .name = "go-json",
+    .marks = marks_go_json,
+    .read_log = read_go_json,
     .filter = filter_go,
 };

@@ -1,0 +1,190 @@
+/* pytest-benchmark: its JSON, and its console. */
+#include <string.h>
+
+#include "probes/harness/reader.h"
+
+static void read_machine(struct reading *reading, const json_t *machine)
+{
+
+    text_set(&reading->run->host, member_text(machine, "node"));
+    reading_fact(reading, FACT_CPU_MODEL,
+                 member_text_or(machine, "cpu/brand_raw", member_text(machine, "cpu/brand")));
+    reading_fact(reading, FACT_CPU_ONLINE_COUNT, member_label(machine, "cpu/count").text);
+    reading_fact(reading, FACT_CPU_ARCH, member_text(machine, "machine"));
+    reading_fact(reading, FACT_KERNEL_RELEASE, member_text(machine, "release"));
+}
+
+static void read_commit(struct run *run, const json_t *commit)
+{
+    const char *id = member_text(commit, "id");
+
+    if (!id || text_equal(id, "unversioned") || text_equal(id, "unknown"))
+        return;
+    text_set(&run->commit, id);
+    run->dirty = json_is_true(member(commit, "dirty")) ? TRISTATE_YES : TRISTATE_NO;
+}
+
+/*
+ * `pedantic` has warmup rounds of its own, and the file shows neither them nor the mode. But it
+ * ignores the options, which otherwise give at least `min_rounds` that last for about `max_time`.
+ */
+static bool may_be_pedantic(const json_t *options, const json_t *stats)
+{
+    const double rounds = member_number(stats, "rounds");
+
+    return rounds < member_number(options, "min_rounds") ||
+           rounds * member_number(stats, "iterations") * member_number(stats, "mean") <
+               member_number(options, "max_time") / 20;
+}
+
+static void read_entry(struct reading *reading, struct benchmark *benchmark, const json_t *entry)
+{
+    const json_t *stats = member(entry, "stats"), *rounds = member(stats, "data");
+    const json_t *warmup = member(entry, "options/warmup"), *round;
+    size_t i;
+
+    json_array_foreach (rounds, i, round)
+        reading_sample(reading, benchmark, METRIC_TIME, number_of(round), "s");
+    if (!json_array_size(rounds))
+        reading_summary(reading, benchmark, METRIC_TIME, member_number(stats, "median"), "s");
+    members_to_pairs(member(entry, "params"), &benchmark->parameters);
+    reading_check_claim(
+        reading, benchmark, json_array_size(rounds),
+        (struct claim){member_number(stats, "rounds"), member_number(stats, "median"), "s"});
+    if (!may_be_pedantic(member(entry, "options"), stats))
+        benchmark_warmed(benchmark, json_is_false(warmup) ? 0 : number_of(warmup));
+}
+
+/* --benchmark-json has every round, a saved run only their statistics. */
+static void read_json(struct reading *reading, json_t *document)
+{
+    const json_t *machine = member(document, "machine_info"), *entry;
+    size_t i;
+
+    read_machine(reading, machine);
+    read_commit(reading->run, member(document, "commit_info"));
+    reading_date(reading, member_text(document, "datetime"));
+    json_array_foreach (member(document, "benchmarks"), i, entry) {
+        const char *name = member_text_or(entry, "fullname", member_text(entry, "name"));
+
+        if (!name) {
+            reading_unread(reading, "an entry without a name", NULL);
+            continue;
+        }
+
+        struct benchmark *benchmark = reading_namesake(reading, name);
+        read_entry(reading, benchmark, entry);
+        benchmark_fact(benchmark, FACT_PROGRAM_HARNESS, "pytest-benchmark",
+                       member_text(document, "version"));
+        benchmark_fact(benchmark, FACT_PROGRAM_RUNTIME,
+                       member_text_or(machine, "python_implementation", "Python"),
+                       member_text(machine, "python_version"));
+    }
+}
+
+const struct reader reader_pytest_json = {
+    .name = "pytest-benchmark",
+    .keys = {"\"machine_info\"", "\"benchmarks\""},
+    .read_json = read_json,
+};
+
+#define HEADER "Name (time in "
+
+struct table {
+    struct label unit;
+    size_t columns, wanted; /* the wanted one is counted from the right, from 1 */
+    json_t *here;           /* the names in this group, which is sorted by speed */
+};
+
+/* Ratios to the best row, and the unit of OPS, stand in brackets after their column. */
+static bool is_aside(const struct words *words, size_t at)
+{
+    return *word_at(words, at) == '(';
+}
+
+static void read_header(struct reading *reading, struct table *table, const char *rest)
+{
+    static const char *const preferred[] = {"Median", "Mean", "Min"};
+    size_t best = ARRAY_LEN(preferred);
+
+    table->unit = label_printf("%.*s", (int)strcspn(rest, ")"), rest);
+    json_object_clear(table->here);
+    words_split(&reading->words, rest);
+    table->columns = table->wanted = 0;
+    for (size_t at = reading->words.count; at-- > 1;) {
+        const size_t rank =
+            (size_t)text_index(word_at(&reading->words, at), preferred, ARRAY_LEN(preferred));
+
+        table->columns += !is_aside(&reading->words, at);
+        if (rank < best) {
+            best = rank;
+            table->wanted = table->columns;
+        }
+    }
+}
+
+/* --benchmark-compare adds the rows of saved runs, "test (0001_abc)", and marks the own "(NOW)". */
+static size_t name_length(const struct words *words, size_t length)
+{
+    const char *last = word_at(words, length - 1);
+
+    if (length > 1 && text_equal(last, "(NOW)"))
+        return length - 1;
+    return length > 1 && *last == '(' && text_ends(last, ")") ? 0 : length;
+}
+
+static void read_row(struct reading *reading, struct table *table, const char *line)
+{
+    const char *cell = "";
+    size_t column = 0, at;
+    double value;
+
+    words_split(&reading->words, line);
+    for (at = reading->words.count; at > 0 && column < table->columns;)
+        if (!is_aside(&reading->words, --at) && ++column == table->wanted)
+            cell = word_at(&reading->words, at);
+    if (!*line || (at && !name_length(&reading->words, at)))
+        return;
+    if (!at || !text_equal(number_read(cell, DECIMAL_POINT, &value), "")) {
+        reading_unread(reading, NULL, "run pytest with `--benchmark-json FILE`");
+        return;
+    }
+
+    AUTO_FREE char *name = words_before(&reading->words, name_length(&reading->words, at));
+    /* Tests in different files may have one name. Within a group, their order is not fixed. */
+    struct benchmark *benchmark = names_count(table->here, name) > 1
+                                      ? reading_namesake(reading, name)
+                                      : reading_distinct(reading, name);
+
+    reading_summary(reading, benchmark, METRIC_TIME, value, table->unit.text);
+}
+
+/* A table for each group, under "Name (time in us)  Min  Max ...". */
+static void read_console(struct reading *reading)
+{
+    json_auto_t *here = json_object();
+    struct table table = {.here = here};
+    int rules_left = 0; /* one follows the header, and one the rows */
+
+    for (const char *line; (line = reading_line(reading));) {
+        const char *header = after_label(line, HEADER);
+
+        if (header) {
+            read_header(reading, &table, header);
+            rules_left = 2;
+        } else if (strstr(line, "= test session starts =")) {
+            reading_restart(reading);
+        } else if (rules_left && after_label(line, "---")) {
+            rules_left--;
+        } else if (rules_left && !reading->lines->cut) {
+            read_row(reading, &table, line);
+        }
+    }
+    reading->open = rules_left > 0;
+}
+
+const struct reader reader_pytest_text = {
+    .name = "pytest-text",
+    .label = HEADER,
+    .read_log = read_console,
+};
