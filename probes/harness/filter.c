@@ -1,9 +1,15 @@
-#include "probes/harness/filter.h"
-
+/*
+ * The dialects in which harnesses select benchmarks. Each adds one alternative of a regular
+ * expression, for a name as its readers store it.
+ */
 #include <string.h>
 
-#include "core/base/text.h"
+#include "probes/harness/harness.h"
 #include "probes/harness/readers/gbench.h"
+
+enum {
+    FILTER_BYTES_MAX = 16 << 10 /* well within an argument's limit, and that of C++'s std::regex */
+};
 
 /* A lone "]" or "}" is literal in all four dialects, and POSIX does not define their escapes. */
 static void add_literal(struct strbuf *out, const char *text, size_t length)
@@ -26,7 +32,7 @@ static size_t own_length(const char *name)
 }
 
 /* Go matches each part between slashes by itself, and before it adds "-GOMAXPROCS". */
-void filter_go(struct strbuf *out, const char *name)
+static void filter_go(struct strbuf *out, const char *name)
 {
     const char *package_end = text_starts(name, "Benchmark") ? NULL : strstr(name, ":Benchmark");
     const char *start = package_end ? package_end + 1 : name;
@@ -48,7 +54,7 @@ void filter_go(struct strbuf *out, const char *name)
     }
 }
 
-void filter_gbench(struct strbuf *out, const char *name)
+static void filter_gbench(struct strbuf *out, const char *name)
 {
     AUTO_FREE char *own = xstrndup(name, own_length(name));
     const size_t stem = gbench_aggregate_stem(own);
@@ -61,7 +67,7 @@ void filter_gbench(struct strbuf *out, const char *name)
 }
 
 /* The console cuts a long name, and ends it with dots. */
-void filter_criterion(struct strbuf *out, const char *name)
+static void filter_criterion(struct strbuf *out, const char *name)
 {
     AUTO_FREE char *own = xstrndup(name, own_length(name));
     const bool cut = text_ends(own, "...");
@@ -73,7 +79,7 @@ void filter_criterion(struct strbuf *out, const char *name)
 }
 
 /* JMH selects by "PACKAGE.CLASS.METHOD", and its table shortens the package. */
-void filter_jmh(struct strbuf *out, const char *name)
+static void filter_jmh(struct strbuf *out, const char *name)
 {
     const char *end = name + strcspn(name, ":"), *start = end;
 
@@ -81,4 +87,29 @@ void filter_jmh(struct strbuf *out, const char *name)
         start--;
     add_literal(out, start, (size_t)(end - start));
     strbuf_add_char(out, '$');
+}
+
+char *harness_filter(const char *format, const struct strlist *names)
+{
+    void (*const dialect)(struct strbuf * out, const char *name) =
+        !format                             ? NULL
+        : text_starts(format, "go-")        ? filter_go
+        : text_starts(format, "gbench-")    ? filter_gbench
+        : text_starts(format, "criterion-") ? filter_criterion
+        : text_starts(format, "jmh-")       ? filter_jmh
+                                            : NULL;
+    AUTO(strlist) struct strlist alternatives = {0};
+
+    if (!dialect)
+        return NULL;
+    for (size_t i = 0; i < names->count; i++) {
+        struct strbuf alternative = {0};
+
+        dialect(&alternative, names->items[i]);
+        strlist_add_owned(&alternatives, strbuf_take(&alternative));
+    }
+    strlist_sort_unique(&alternatives);
+
+    AUTO_FREE char *filter = strlist_join(&alternatives, "|");
+    return *filter && strlen(filter) <= FILTER_BYTES_MAX ? TAKE(filter) : xstrdup(".");
 }

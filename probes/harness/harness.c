@@ -12,10 +12,6 @@
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/criterion_dir.h"
 
-enum {
-    FILTER_BYTES_MAX = 16 << 10 /* well within an argument's limit, and that of C++'s std::regex */
-};
-
 int64_t harness_start_ns(void)
 {
     const int64_t start_ns = clock_wall_ns() + 1;
@@ -55,25 +51,6 @@ bool harness_is_plain(const char *format)
     const struct reader *reader = reader_find(format);
 
     return reader && (reader->read_data || reader->last_resort);
-}
-
-char *harness_filter(const char *format, const struct strlist *names)
-{
-    const struct reader *reader = reader_find(format);
-    AUTO(strlist) struct strlist alternatives = {0};
-
-    if (!reader || !reader->filter)
-        return NULL;
-    for (size_t i = 0; i < names->count; i++) {
-        struct strbuf alternative = {0};
-
-        reader->filter(&alternative, names->items[i]);
-        strlist_add_owned(&alternatives, strbuf_take(&alternative));
-    }
-    strlist_sort_unique(&alternatives);
-
-    AUTO_FREE char *filter = strlist_join(&alternatives, "|");
-    return *filter && strlen(filter) <= FILTER_BYTES_MAX ? TAKE(filter) : xstrdup(".");
 }
 
 static void hash_text(SHA2_CTX *hash, const char *text)

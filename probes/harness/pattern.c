@@ -18,25 +18,13 @@ enum {
 };
 
 struct pattern {
-    char *name, *unit, *expression;
+    char *name; /* owns the text of the unit and the expression too */
+    const char *expression;
+    struct unit unit;
     bool higher_is_better;
-    bool compiled;
     regex_t regex;
     size_t group; /* the first that captures; 0, the whole match, if there is none */
 };
-
-static void pattern_free(struct pattern *pattern)
-{
-    if (!pattern)
-        return;
-    if (pattern->compiled)
-        regfree(&pattern->regex);
-    free(pattern->name);
-    free(pattern->unit);
-    free(pattern->expression);
-    free(pattern);
-}
-DEFINE_SCOPED(pattern);
 
 static const char *class_for(char letter)
 {
@@ -133,80 +121,66 @@ static int compile(struct pattern *pattern, struct error *err)
     if (rc < 0)
         return rc;
     rc = regcomp(&pattern->regex, strbuf_text(&posix), REG_EXTENDED | (caseless ? REG_ICASE : 0));
-    pattern->compiled = rc == 0;
-    if (pattern->compiled)
+    if (rc == 0)
         return 0;
     regerror(rc, &pattern->regex, cause, sizeof cause);
     return error_set(err, EINVAL, "the regular expression is wrong: %s", cause);
 }
 
-static int read_head(struct pattern *pattern, char *head, struct error *err)
+/* Cuts the pattern's `name`, which starts as the whole option, into its parts. */
+static int read_pattern(struct pattern *pattern, const struct patterns *others, struct error *err)
 {
-    const char *name = strsep(&head, ":"), *unit = strsep(&head, ":"), *direction = head;
+    char *expression = pattern->name, *direction = strsep(&expression, "=");
+    const char *name = strsep(&direction, ":"), *unit = strsep(&direction, ":");
 
-    if (text_equal(unit, "higher") || text_equal(unit, "lower"))
+    if (!expression || !*expression)
+        return error_set(err, EINVAL, "it must be NAME[:UNIT[:higher]]=REGEX, " EXAMPLE);
+    if (TEXT_ANY(text_equal, unit, "higher", "lower"))
         return error_set(err, EINVAL, "the unit comes before '%s'; for none, write '%s::%s'", unit,
                          name, unit);
     if (!*name)
         return error_set(err, EINVAL, "the metric needs a name, " EXAMPLE);
-    if (direction && !text_equal(direction, "higher") && !text_equal(direction, "lower"))
+    if (direction && !TEXT_ANY(text_equal, direction, "higher", "lower"))
         return error_set(err, EINVAL, "the direction is 'higher' or 'lower', not '%s'", direction);
-    pattern->name = xstrdup(name);
-    pattern->unit = xstrdup(unit ? unit : "");
-    pattern->higher_is_better =
-        direction ? text_equal(direction, "higher") : unit_normal(pattern->unit).is_rate;
-    return 0;
-}
-
-static int read_pattern(struct pattern *pattern, const struct patterns *others, const char *text,
-                        struct error *err)
-{
-    const char *equals = strchr(text, '=');
-
-    if (!equals || !equals[1])
-        return error_set(err, EINVAL, "it must be NAME[:UNIT[:higher]]=REGEX, " EXAMPLE);
-
-    AUTO_FREE char *head = xstrndup(text, (size_t)(equals - text));
-    int rc = read_head(pattern, head, err);
-    if (rc < 0)
-        return rc;
     for (size_t i = 0; i < others->count; i++)
-        if (text_equal(others->items[i]->name, pattern->name))
+        if (text_equal(others->items[i].name, name))
             return error_set(err, EINVAL, "that name is taken by an earlier one; choose another");
-    pattern->expression = xstrdup(equals + 1);
+    pattern->expression = expression;
+    pattern->unit = unit_normal(unit ? unit : "");
+    pattern->higher_is_better = direction ? text_equal(direction, "higher") : pattern->unit.is_rate;
     return compile(pattern, err);
 }
 
 int patterns_add(struct patterns *patterns, const char *text, struct error *err)
 {
-    SCOPED(pattern) pattern = xcalloc(1, sizeof *pattern);
+    struct pattern pattern = {.name = xstrdup(text)};
+    const int rc = read_pattern(&pattern, patterns, err);
 
-    int rc = read_pattern(pattern, patterns, text, err);
     if (rc < 0) {
         error_prefix(err, "--metric '%s'", text);
+        free(pattern.name);
         return rc;
     }
-    *ARRAY_PUSH(patterns->items, patterns->count) = TAKE(pattern);
+    *ARRAY_PUSH(patterns->items, patterns->count) = pattern;
     return 0;
 }
 
 static struct metric *metric_of(const struct pattern *pattern, struct benchmark *benchmark)
 {
-    return benchmark_metric(benchmark, pattern->name, unit_normal(pattern->unit).name,
+    return benchmark_metric(benchmark, pattern->name, pattern->unit.name,
                             pattern->higher_is_better);
 }
 
 void patterns_declare(const struct patterns *patterns, struct benchmark *benchmark)
 {
     for (size_t i = 0; i < patterns->count; i++)
-        metric_of(patterns->items[i], benchmark);
+        metric_of(&patterns->items[i], benchmark);
 }
 
 /* The first number in `text`. A unit after it overrides the metric's, if it is of that kind. */
 static bool add_value(const struct pattern *pattern, char *text, struct metric *metric,
                       struct sample sample)
 {
-    const struct unit declared = unit_normal(pattern->unit);
     const char *start = text + strcspn(text, "0123456789");
     double value;
 
@@ -219,7 +193,7 @@ static bool add_value(const struct pattern *pattern, char *text, struct metric *
         return false;
 
     const struct unit own = unit_normal(text_trim(text + (suffix - text)));
-    const struct unit *unit = text_equal(own.name, declared.name) ? &own : &declared;
+    const struct unit *unit = text_equal(own.name, pattern->unit.name) ? &own : &pattern->unit;
     const double step = resolution_in(start, strlen(start), value);
     if (!isfinite(unit_convert(unit, value)))
         return false;
@@ -230,14 +204,9 @@ static bool add_value(const struct pattern *pattern, char *text, struct metric *
     return true;
 }
 
-/* What one pattern found in one execution. */
-struct matches {
-    size_t numbers;
-    struct label other; /* a match that held none */
-};
-
+/* Sets `other` to a match that holds no number. */
 static void scan_line(const struct pattern *pattern, const char *line, struct metric *metric,
-                      struct sample sample, struct matches *found)
+                      struct sample sample, struct label *other)
 {
     regmatch_t parts[GROUPS_MAX];
     const regmatch_t *part = &parts[pattern->group];
@@ -249,31 +218,9 @@ static void scan_line(const struct pattern *pattern, const char *line, struct me
             continue;
 
         AUTO_FREE char *text = xstrndup(line + part->rm_so, (size_t)(part->rm_eo - part->rm_so));
-        if (add_value(pattern, text, metric, sample))
-            found->numbers++;
-        else
-            found->other = label_printf("%s", text);
+        if (!add_value(pattern, text, metric, sample))
+            *other = label_printf("%s", text);
     }
-}
-
-static int check_found(const struct pattern *pattern, const struct metric *metric,
-                       const struct matches *found, struct error *err)
-{
-    if (metric->count >= LIMIT_SAMPLES)
-        return error_set(
-            err, EFBIG, "--metric %s: more than the limit of %d matches; make the pattern narrower",
-            pattern->name, LIMIT_SAMPLES);
-    if (found->numbers)
-        return 0;
-    if (*found->other.text)
-        return error_set(err, -PATTERN_UNMATCHED,
-                         "--metric %s: '%s' matched '%s', which is no number; "
-                         "put the first group around the number",
-                         pattern->name, pattern->expression, found->other.text);
-    return error_set(err, -PATTERN_UNMATCHED,
-                     "--metric %s: '%s' matches no line of the output; "
-                     "try it with `grep -E`",
-                     pattern->name, pattern->expression);
 }
 
 static int scan_with(const struct pattern *pattern, int fd, stop_test *stop,
@@ -281,18 +228,32 @@ static int scan_with(const struct pattern *pattern, int fd, stop_test *stop,
 {
     AUTO_FREE struct lines *lines = lines_new(fd, LINES_CONSOLE, stop);
     struct metric *metric = metric_of(pattern, benchmark);
-    struct matches found = {0};
+    const size_t before = metric->count;
+    struct label other = {""};
 
-    if (!text_equal(metric->unit, unit_normal(pattern->unit).name))
+    if (!text_equal(metric->unit, pattern->unit.name))
         return error_set(err, EINVAL,
                          "--metric %s: there is a metric of that name already; choose another",
                          pattern->name);
     for (const char *line; (line = lines_next(lines));)
-        scan_line(pattern, line, metric, sample, &found);
+        scan_line(pattern, line, metric, sample, &other);
     if (lines->failure)
         return error_set(err, lines->failure, "cannot read the command's output: %s",
                          strerror(lines->failure));
-    return check_found(pattern, metric, &found, err);
+    if (metric->count >= LIMIT_SAMPLES)
+        return error_set(
+            err, EFBIG, "--metric %s: more than the limit of %d matches; make the pattern narrower",
+            pattern->name, LIMIT_SAMPLES);
+    if (metric->count > before)
+        return 0;
+    if (*other.text)
+        return error_set(err, -PATTERN_UNMATCHED,
+                         "--metric %s: '%s' matched '%s', which is no number; "
+                         "put the first group around the number",
+                         pattern->name, pattern->expression, other.text);
+    return error_set(err, -PATTERN_UNMATCHED,
+                     "--metric %s: '%s' matches no line of the output; try it with `grep -E`",
+                     pattern->name, pattern->expression);
 }
 
 int patterns_scan(const struct patterns *patterns, int fd, struct benchmark *benchmark,
@@ -302,7 +263,7 @@ int patterns_scan(const struct patterns *patterns, int fd, struct benchmark *ben
     int first = 0;
 
     for (size_t i = 0; i < patterns->count; i++) {
-        int rc = scan_with(patterns->items[i], fd, patterns->stop, benchmark, sample,
+        int rc = scan_with(&patterns->items[i], fd, patterns->stop, benchmark, sample,
                            first < 0 ? NULL : err);
 
         first = first < 0 ? first : rc;
@@ -312,8 +273,10 @@ int patterns_scan(const struct patterns *patterns, int fd, struct benchmark *ben
 
 void patterns_clear(struct patterns *patterns)
 {
-    for (size_t i = 0; i < patterns->count; i++)
-        pattern_free(patterns->items[i]);
+    for (size_t i = 0; i < patterns->count; i++) {
+        regfree(&patterns->items[i].regex);
+        free(patterns->items[i].name);
+    }
     free(patterns->items);
     *patterns = (struct patterns){0};
 }

@@ -12,7 +12,7 @@ enum {
 /* `{0}` is empty. */
 struct patterns {
     stop_test *stop; /* may be NULL */
-    struct pattern **items;
+    struct pattern *items;
     size_t count;
 };
 

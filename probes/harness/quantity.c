@@ -175,6 +175,14 @@ const char *number_read(const char *text, enum decimal_mark mark, double *out)
     return rest || mark != DECIMAL_AUTO ? rest : read_with(text, ',', out);
 }
 
+double number_whole(const char *text, enum decimal_mark mark)
+{
+    double number;
+    const char *rest = number_read(text, mark, &number);
+
+    return rest && !*rest ? number : NAN;
+}
+
 const char *prefix_apply(const char *text, double base, double *value)
 {
     static const char large[] = "KMGTPE", small[] = "munpfa";

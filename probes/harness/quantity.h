@@ -34,6 +34,9 @@ double unit_convert(const struct unit *unit, double value);
  */
 const char *number_read(const char *text, enum decimal_mark mark, double *out);
 
+/* NaN unless all of `text` is such a number. */
+double number_whole(const char *text, enum decimal_mark mark);
+
 /*
  * The step of the last digit with which the `length` bytes of `text` spell `value`: 0.001 for
  * "0.250", and 100 for "1.5k". Of several spellings the finest counts, since the others are parts

@@ -1,12 +1,11 @@
-/* A reader: one outside format, in one file under readers/, and one row of the table. */
+/* A reader: one outside format, in the file of its harness under readers/, and one row here. */
 #pragma once
 
-#include "probes/harness/filter.h"
 #include "probes/harness/reading.h"
 
 /* It has the members of one of the three kinds. Criterion's folder has only its name. */
 struct reader {
-    const char *name; /* published, so it never changes */
+    const char *name; /* "HARNESS" or "HARNESS-FORM"; published, so it never changes */
 
     /* A console log. `read_log` gets all its lines if one starts with `label`, or `marks` it. */
     const char *label;
@@ -25,9 +24,6 @@ struct reader {
      * Other readers of plain data get a second turn then, with `reading->last_resort` set.
      */
     bool last_resort;
-
-    /* Of any kind: the dialect of its harness, if that selects benchmarks by an expression. */
-    void (*filter)(struct strbuf *out, const char *name);
 };
 
 /*

@@ -322,5 +322,4 @@ const struct reader reader_criterion_text = {
     .name = "criterion-text",
     .marks = marks_criterion,
     .read_log = read_criterion,
-    .filter = filter_criterion,
 };

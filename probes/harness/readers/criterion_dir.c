@@ -123,7 +123,6 @@ void criterion_read_folder(struct reading *reading, const char *path)
 
 const struct reader reader_criterion_dir = {
     .name = "criterion-dir",
-    .filter = filter_criterion,
 };
 
 static void offer(struct strlist *folders, const char *directory, const char *path,

@@ -1,13 +1,12 @@
 /* CSV with a column of values, and optionally the others that `column_names` has. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/parse.h"
 #include "core/base/strset.h"
 #include "probes/harness/reader.h"
-#include "probes/harness/readers/csv_rows.h"
+#include "probes/harness/readers/csv_row.h"
 #include "probes/harness/readers/plain.h"
 
 enum column {
@@ -26,16 +25,34 @@ enum column {
 
 #define COLUMN_MISSING SIZE_MAX
 
-struct csv_header {
-    size_t line; /* 0 if there is none */
+struct table {
+    struct csv_row header;
+    size_t header_line;
     char delimiter;
-    size_t field_count;
     size_t places[COLUMN_COUNT];
-    char *value_heading; /* as it is spelt */
-    char *unit;          /* of a heading such as "value (ms)"; or NULL */
+    struct csv_row row; /* while a line is tried as the header, the one below it */
+    struct plain_values values;
+    struct strset processes, times;
 };
 
-#define DELIMITERS ",;\t|"
+static void table_clear(struct table *table)
+{
+    csv_row_clear(&table->header);
+    csv_row_clear(&table->row);
+    plain_values_clear(&table->values);
+    strset_clear(&table->processes);
+    strset_clear(&table->times);
+}
+
+static const char *cell(const struct table *table, enum column column)
+{
+    return csv_field(&table->row, table->places[column]);
+}
+
+static const char *value_heading(const struct table *table)
+{
+    return csv_field(&table->header, table->places[COLUMN_VALUE]);
+}
 
 enum {
     HEADINGS_MAX = 1000,
@@ -68,7 +85,7 @@ static bool heads(const char *field, enum column column, const char *name)
 }
 
 /* Sets `twice` if two headings claim it. `taken` is the place of the values. */
-static size_t place_of(const struct csv_rows *row, enum column column, const char *const *names,
+static size_t place_of(const struct csv_row *row, enum column column, const char *const *names,
                        size_t taken, const char **twice)
 {
     size_t place = COLUMN_MISSING;
@@ -83,18 +100,6 @@ static size_t place_of(const struct csv_rows *row, enum column column, const cha
         }
     }
     return place;
-}
-
-/* A line that may be the header, and the one below it. */
-struct candidate {
-    struct csv_rows row, below;
-    struct csv_header header;
-};
-
-static void candidate_clear(struct candidate *candidate)
-{
-    csv_rows_clear(&candidate->row);
-    csv_rows_clear(&candidate->below);
 }
 
 /* Whether the column says something else than which benchmark a row is of, or what was measured. */
@@ -122,22 +127,20 @@ static bool needs_unit(const char *heading)
 }
 
 /* Without a column "value", the values are the only numbers that are no bookkeeping. */
-static size_t infer_values(struct reading *reading, const struct candidate *candidate, bool spaced)
+static size_t infer_values(struct reading *reading, const struct table *table, bool spaced)
 {
-    const struct csv_rows *row = &candidate->row;
+    const struct csv_row *row = &table->header;
     AUTO(strlist) struct strlist headings = {0};
     size_t place = COLUMN_MISSING, numbers = 0;
 
     /* "Latency, ms" heads a list with decimal commas. */
-    if (row->count < 2 || row->count < candidate->below.count ||
-        row->count > candidate->below.seen ||
-        (candidate->header.delimiter == ',' && row->count == 2 &&
-         !is_bookkeeping(csv_field(row, 0)) &&
+    if (row->count < 2 || row->count < table->row.count || row->count > table->row.seen ||
+        (table->delimiter == ',' && row->count == 2 && !is_bookkeeping(csv_field(row, 0)) &&
          ((spaced && unit_normal(csv_field(row, 1)).known) ||
           reading->request->decimal == DECIMAL_COMMA)))
         return COLUMN_MISSING;
     for (size_t i = 0; i < row->count; i++) {
-        const char *heading = csv_field(row, i), *cell = csv_field(&candidate->below, i);
+        const char *heading = csv_field(row, i), *cell = csv_field(&table->row, i);
         AUTO_FREE char *unit = plain_unit_of(heading);
 
         if (plain_is_value(heading))
@@ -157,82 +160,72 @@ static size_t infer_values(struct reading *reading, const struct candidate *cand
         reading_refuse(reading, EINVAL,
                        "line %zu: several columns hold numbers ('%.300s'); name the one with "
                        "the values with `--column`",
-                       candidate->header.line, all);
+                       table->header_line, all);
     return headings.count == 1 ? place : COLUMN_MISSING;
 }
 
 /* Without names the rows are one benchmark, which is safe only if no other column may hold them. */
-static bool may_hide_names(const struct reading *reading, const struct candidate *candidate)
+static bool may_hide_names(const struct reading *reading, const struct table *table)
 {
-    for (size_t i = 0; i < candidate->row.count; i++)
-        if (i != candidate->header.places[COLUMN_VALUE] &&
-            !is_bookkeeping(csv_field(&candidate->row, i)) &&
-            !(reading->request->column && plain_is_value(csv_field(&candidate->below, i))))
+    for (size_t i = 0; i < table->header.count; i++)
+        if (i != table->places[COLUMN_VALUE] && !is_bookkeeping(csv_field(&table->header, i)) &&
+            !(reading->request->column && plain_is_value(csv_field(&table->row, i))))
             return true;
     return false;
 }
 
-static bool is_usable(struct reading *reading, const struct candidate *candidate)
+static bool is_usable(struct reading *reading, const struct table *table)
 {
-    const struct csv_header *header = &candidate->header;
-    const bool named = header->places[COLUMN_NAME] != COLUMN_MISSING;
-    const bool valued = header->places[COLUMN_VALUE] != COLUMN_MISSING;
+    const bool named = table->places[COLUMN_NAME] != COLUMN_MISSING;
+    const bool valued = table->places[COLUMN_VALUE] != COLUMN_MISSING;
 
     if (valued && (named || reading->request->name ||
-                   (header->field_count > 1 && !may_hide_names(reading, candidate))))
+                   (table->header.count > 1 && !may_hide_names(reading, table))))
         return true;
-    if (named != valued && header->field_count > 1 && header->delimiter != '|' && !*reading->hint &&
+    if (named != valued && table->header.count > 1 && table->delimiter != '|' && !*reading->hint &&
         (valued || !reading->request->column))
         snprintf(reading->hint, sizeof reading->hint, "line %zu: the header has no column %s",
-                 header->line,
+                 table->header_line,
                  named ? "'value'; name the column of measurements with `--column`"
                        : "'name'; add one, or give `--name` if all rows are one benchmark");
     /* As a list of numbers, it would be read with decimal commas. */
-    if (valued && header->field_count > 1 && reading->last_resort && *reading->hint)
+    if (valued && table->header.count > 1 && reading->last_resort && *reading->hint)
         reading_refuse(reading, EINVAL, "%s", reading->hint);
     return false;
 }
 
-static bool try_header(struct reading *reading, const char *line, const char *below,
-                       struct csv_header *out)
+static bool try_header(struct reading *reading, struct table *table, const char *line,
+                       const char *below)
 {
     const char *const chosen[NAMES_MAX] = {reading->request->column};
-    AUTO(candidate) struct candidate candidate = {.header = *out};
-    struct csv_header *header = &candidate.header;
     const char *twice = NULL;
 
-    csv_rows_start(&candidate.row, header->delimiter);
-    csv_rows_start(&candidate.below, header->delimiter);
-    csv_rows_take(&candidate.row, line);
-    csv_rows_take(&candidate.below, below);
-    header->field_count = candidate.row.count;
-    if (candidate.row.count > HEADINGS_MAX)
+    csv_row_split(&table->header, line, table->delimiter);
+    csv_row_split(&table->row, below, table->delimiter);
+    if (table->header.count > HEADINGS_MAX)
         return false;
 
-    size_t values = place_of(&candidate.row, COLUMN_VALUE,
+    size_t values = place_of(&table->header, COLUMN_VALUE,
                              *chosen ? chosen : column_names[COLUMN_VALUE], COLUMN_MISSING, &twice);
     if (values == COLUMN_MISSING && !*chosen && reading->last_resort)
-        values = infer_values(reading, &candidate, strstr(line, ", "));
+        values = infer_values(reading, table, strstr(line, ", "));
     for (enum column column = 0; column < COLUMN_COUNT; column++)
-        header->places[column] =
+        table->places[column] =
             column == COLUMN_VALUE
                 ? values
-                : place_of(&candidate.row, column, column_names[column], values, &twice);
-    if (!is_usable(reading, &candidate))
+                : place_of(&table->header, column, column_names[column], values, &twice);
+    if (!is_usable(reading, table))
         return false;
     if (twice)
         reading_refuse(reading, EINVAL, "line %zu: there are two columns '%s'; rename one",
-                       header->line, twice);
-    header->value_heading = xstrdup(csv_field(&candidate.row, values));
-    reading_expect_utf8(reading, header->line, header->value_heading);
-    header->unit = plain_unit_of(header->value_heading);
-    if (needs_unit(header->value_heading) && !header->unit && !reading->request->unit &&
-        header->places[COLUMN_UNIT] == COLUMN_MISSING &&
-        !strpbrk(csv_field(&candidate.below, values), "/sS"))
+                       table->header_line, twice);
+    reading_expect_utf8(reading, table->header_line, value_heading(table));
+    table->values.unit = plain_unit_of(value_heading(table));
+    if (needs_unit(value_heading(table)) && !table->values.unit && !reading->request->unit &&
+        table->places[COLUMN_UNIT] == COLUMN_MISSING && !strpbrk(cell(table, COLUMN_VALUE), "/sS"))
         reading_refuse(reading, EINVAL,
-                       "line %zu: '%.80s' has no unit; give `--unit`, such as req/s", header->line,
-                       header->value_heading);
-    *out = *header;
+                       "line %zu: '%.80s' has no unit; give `--unit`, such as req/s",
+                       table->header_line, value_heading(table));
     return true;
 }
 
@@ -246,7 +239,7 @@ static char *next_filled_line(struct reading *reading)
 }
 
 /* Refuses a header that is there but cannot be used. */
-static struct csv_header find_header(struct reading *reading)
+static bool find_header(struct reading *reading, struct table *table)
 {
     const size_t within = reading->is_output ? HEADER_WITHIN_OUTPUT_LINES : HEADER_WITHIN_LINES;
 
@@ -255,56 +248,34 @@ static struct csv_header find_header(struct reading *reading)
     AUTO_FREE char *below = next_filled_line(reading);
     for (size_t tried = 0; below && tried < within && reading->status == 0; tried++) {
         AUTO_FREE char *line = TAKE(below);
-        struct csv_header header = {.line = reading->lines->number};
 
+        table->header_line = reading->lines->number;
         below = next_filled_line(reading);
-        for (const char *delimiter = DELIMITERS; (header.delimiter = *delimiter); delimiter++)
-            if (strchr(line, *delimiter) && try_header(reading, line, below ? below : "", &header))
-                return header;
+        for (const char *delimiter = DELIMITERS; (table->delimiter = *delimiter); delimiter++)
+            if (strchr(line, *delimiter) && try_header(reading, table, line, below ? below : ""))
+                return true;
     }
     if (reading->request->column && !*reading->hint)
         snprintf(reading->hint, sizeof reading->hint,
                  "it is no table with a column '%.80s'; "
                  "give `--column` one of its headings, or leave that out",
                  reading->request->column);
-    return (struct csv_header){0};
-}
-
-struct table {
-    struct csv_header header;
-    struct csv_rows rows;
-    struct plain_values values;
-    struct strset processes, times;
-};
-
-static void table_clear(struct table *table)
-{
-    free(table->header.value_heading);
-    free(table->header.unit);
-    csv_rows_clear(&table->rows);
-    plain_values_clear(&table->values);
-    strset_clear(&table->processes);
-    strset_clear(&table->times);
-}
-
-static const char *cell(const struct table *table, enum column column)
-{
-    return csv_field(&table->rows, table->header.places[column]);
+    return false;
 }
 
 static void rewind_to_rows(struct reading *reading, const struct table *table)
 {
     reading_rewind(reading, LINES_DATA);
-    while (reading->lines->number < table->header.line && lines_next(reading->lines))
+    while (reading->lines->number < table->header_line && lines_next(reading->lines))
         continue;
 }
 
 /* Files that were joined repeat their header. A command may print other lines, too. */
 static bool next_row(struct reading *reading, struct table *table)
 {
-    while (csv_rows_next(&table->rows, reading))
-        if (!text_equal(cell(table, COLUMN_VALUE), table->header.value_heading) &&
-            !(reading->is_output && table->rows.seen == 1))
+    while (csv_row_next(&table->row, reading, table->delimiter))
+        if (!text_equal(cell(table, COLUMN_VALUE), value_heading(table)) &&
+            !(reading->is_output && table->row.seen == 1))
             return true;
     return false;
 }
@@ -373,14 +344,14 @@ static uint32_t process_for(struct table *table)
 
 static void read_row(struct reading *reading, struct table *table)
 {
-    const bool named = table->header.places[COLUMN_NAME] != COLUMN_MISSING;
+    const bool named = table->places[COLUMN_NAME] != COLUMN_MISSING;
     const char *name = named ? cell(table, COLUMN_NAME) : reading->default_name;
 
-    if (table->rows.count > table->header.field_count)
+    if (table->row.count > table->header.count)
         reading_refuse_line(reading,
                             "it has %zu fields, but the header %zu; put quotes around a "
                             "field that holds a '%c'",
-                            table->rows.count, table->header.field_count, table->header.delimiter);
+                            table->row.count, table->header.count, table->delimiter);
     if (!*name)
         reading_refuse_line(reading, "the name is missing; fill it in, or remove the line");
     choose_run(reading, table);
@@ -416,22 +387,20 @@ static void check_spellings(struct run *run)
 
 static void read_csv(struct reading *reading)
 {
-    AUTO(table) struct table table = {.header = find_header(reading)};
+    AUTO(table) struct table table = {0};
     struct decimals decimals = {0};
 
-    csv_rows_start(&table.rows, table.header.delimiter);
-    if (!table.header.line)
+    if (!find_header(reading, &table))
         return;
     for (rewind_to_rows(reading, &table); next_row(reading, &table);)
         decimals_observe(&decimals, reading, cell(&table, COLUMN_VALUE));
-    table.values.mark = decimals_decide(&decimals, reading, table.header.delimiter);
-    table.values.unit = table.header.unit;
+    table.values.mark = decimals_decide(&decimals, reading, table.delimiter);
     for (rewind_to_rows(reading, &table); next_row(reading, &table);)
         read_row(reading, &table);
     for (size_t i = 0; i < reading->runs.count; i++)
         check_spellings(reading->runs.items[i]);
     if (reading->benchmark_count == 0)
-        reading_refuse(reading, EINVAL, "line %zu: no rows follow the header", table.header.line);
+        reading_refuse(reading, EINVAL, "line %zu: no rows follow the header", table.header_line);
 }
 
 const struct reader reader_csv = {

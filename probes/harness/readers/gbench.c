@@ -176,7 +176,6 @@ const struct reader reader_gbench_json = {
     .name = "gbench-json",
     .keys = {"\"benchmarks\"", "\"real_time\""},
     .read_json = read_json,
-    .filter = filter_gbench,
 };
 
 enum {
@@ -187,7 +186,7 @@ static const char *const headings[] = {"real_time", "name", "cpu_time", "time_un
 
 static bool marks_gbench_csv(const char *line)
 {
-    return result_table_is_header(headings, line);
+    return result_table_delimiter(headings, line);
 }
 
 static bool failed(const struct result_table *table)
@@ -201,11 +200,6 @@ static bool is_result(const struct result_table *table)
     return failed(table) || unit_time_ns(result_table_cell(table, "time_unit"), NULL);
 }
 
-static void put_cell(json_t *row, const struct result_table *table, const char *heading)
-{
-    json_object_set_new(row, heading, json_string_nocheck(result_table_cell(table, heading)));
-}
-
 static bool is_counter(const char *heading)
 {
     return !TEXT_ANY(text_like, heading, "", "name", "iterations", "real_time", "cpu_time",
@@ -217,21 +211,20 @@ static json_t *row_json(const struct result_table *table)
 {
     static const char *const own[] = {"real_time", "cpu_time", "iterations", "bytes_per_second",
                                       "items_per_second"};
-    json_t *row = json_object();
+    static const char *const texts[] = {"name", "time_unit", "error_message"};
+    json_t *row = json_pack("{sb}", "error_occurred", failed(table));
 
-    put_cell(row, table, "name");
-    put_cell(row, table, "time_unit");
-    put_cell(row, table, "error_message");
-    json_object_set_new(row, "error_occurred", json_boolean(failed(table)));
+    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
+        json_object_set_new(row, texts[i], json_string_nocheck(result_table_cell(table, texts[i])));
     /* Jansson takes no NaN, so an empty cell adds no key. */
     for (size_t i = 0; i < ARRAY_LEN(own); i++)
-        json_object_set_new(
-            row, own[i], json_real(result_table_number(table, result_table_cell(table, own[i]))));
-    for (size_t i = 0; i < table->headings.count; i++)
-        if (is_counter(table->headings.items[i]))
+        json_object_set_new(row, own[i],
+                            json_real(number_whole(result_table_cell(table, own[i]), table->mark)));
+    for (size_t i = 0; i < table->header.count; i++)
+        if (is_counter(csv_field(&table->header, i)))
             json_object_set_new_nocheck(
-                row, table->headings.items[i],
-                json_real(result_table_number(table, csv_field(&table->row, i))));
+                row, csv_field(&table->header, i),
+                json_real(number_whole(csv_field(&table->row, i), table->mark)));
     return row;
 }
 
@@ -275,7 +268,7 @@ static void read_gbench_csv(struct reading *reading)
                                 "its real_time is not a number; correct or remove the row");
         if (kind == TABLE_ROW && !row && !strstr(line, "_BigO") && !strstr(line, "_RMS") &&
             !strchr("0123456789", *result_table_cell(&table, "time_unit")) &&
-            !isnan(result_table_number(&table, result_table_cell(&table, "real_time"))))
+            !isnan(number_whole(result_table_cell(&table, "real_time"), table.mark)))
             reading_unread(reading, NULL, NULL);
         if (kind == TABLE_HEADER) {
             hand_over(reading, rows);
@@ -287,7 +280,7 @@ static void read_gbench_csv(struct reading *reading)
         } else if (row && !is_further_statistic(rows, row)) {
             json_array_append(rows, row);
         }
-        if (json_array_size(rows) * table.headings.count > CELLS_MAX)
+        if (json_array_size(rows) * table.header.count > CELLS_MAX)
             reading_refuse(reading, EFBIG, "it holds more than the limit of %d cells; split it",
                            CELLS_MAX);
     }
@@ -298,5 +291,4 @@ const struct reader reader_gbench_csv = {
     .name = "gbench-csv",
     .marks = marks_gbench_csv,
     .read_log = read_gbench_csv,
-    .filter = filter_gbench,
 };

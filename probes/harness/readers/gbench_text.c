@@ -296,5 +296,4 @@ const struct reader reader_gbench_text = {
     .name = "gbench-text",
     .marks = marks_gbench,
     .read_log = read_gbench,
-    .filter = filter_gbench,
 };

@@ -377,7 +377,6 @@ const struct reader reader_go_text = {
     .name = "go-text",
     .marks = marks_go,
     .read_log = read_go,
-    .filter = filter_go,
 };
 
 struct package {
@@ -477,5 +476,4 @@ const struct reader reader_go_json = {
     .name = "go-json",
     .marks = marks_go_json,
     .read_log = read_go_json,
-    .filter = filter_go,
 };

@@ -185,22 +185,21 @@ const struct reader reader_jmh_json = {
     .name = "jmh-json",
     .keys = {"\"benchmark\"", "\"primaryMetric\""},
     .read_json = read_json,
-    .filter = filter_jmh,
 };
 
 static const char *const headings[] = {"Score", "Benchmark", "Mode", "Unit", NULL};
 
 static bool marks_jmh_csv(const char *line)
 {
-    return result_table_is_header(headings, line);
+    return result_table_delimiter(headings, line);
 }
 
 static struct benchmark *start(struct reading *reading, const struct result_table *table)
 {
     AUTO(pairs) struct pairs parameters = {0};
 
-    for (size_t i = 0; i < table->headings.count; i++) {
-        const char *heading = table->headings.items[i], *value = csv_field(&table->row, i);
+    for (size_t i = 0; i < table->header.count; i++) {
+        const char *heading = csv_field(&table->header, i), *value = csv_field(&table->row, i);
 
         if (*value && strncasecmp(heading, PARAMETER, strlen(PARAMETER)) == 0)
             pairs_set(&parameters, skip_blanks(heading + strlen(PARAMETER)), value);
@@ -227,7 +226,7 @@ static void read_jmh_csv(struct reading *reading)
 
         const char *name = result_table_cell(&table, "Benchmark"), *label = strchr(name, ':');
         const char *unit = result_table_cell(&table, "Unit");
-        const double score = result_table_number(&table, result_table_cell(&table, "Score"));
+        const double score = number_whole(result_table_cell(&table, "Score"), table.mark);
         AUTO_FREE char *method = xstrndup(name, strcspn(name, ":"));
         struct figure figure =
             label ? jmh_secondary(method, label + 1, score, unit) : jmh_primary(score, unit);
@@ -249,5 +248,4 @@ const struct reader reader_jmh_csv = {
     .name = "jmh-csv",
     .marks = marks_jmh_csv,
     .read_log = read_jmh_csv,
-    .filter = filter_jmh,
 };

@@ -30,10 +30,11 @@ static void jmh_log_clear(struct jmh_log *log)
 }
 
 /* The console follows the JVM's locale, but never groups digits: a comma is a decimal mark. */
-static bool read_number(const char *word, double *out)
+static double number_at(const struct words *words, size_t at)
 {
-    return text_equal(number_read(word, strchr(word, ',') ? DECIMAL_COMMA : DECIMAL_POINT, out),
-                      "");
+    const char *word = word_at(words, at);
+
+    return number_whole(word, strchr(word, ',') ? DECIMAL_COMMA : DECIMAL_POINT);
 }
 
 /* The closing table, as people quote it: "Benchmark (param) Mode Cnt Score Error Units". */
@@ -57,11 +58,11 @@ static bool is_table_header(const char *line)
 }
 
 /* After the mode: a count unless it is 1, the score, and "± ERROR" if there is one. */
-static bool find_row_score(const struct words *row, size_t mode_at, double *out)
+static double row_score(const struct words *row, size_t mode_at)
 {
     const size_t at = mode_at + 1 + (row->count > mode_at + 3 && word_is_count(row, mode_at + 1));
 
-    return at + 1 < row->count && read_number(word_at(row, at), out);
+    return at + 1 < row->count ? number_at(row, at) : NAN;
 }
 
 static struct benchmark *start_benchmark(struct reading *reading, const struct table *table)
@@ -95,8 +96,8 @@ static void read_row(struct reading *reading, struct table *table)
     const size_t mode_at = 1 + table->parameters.count;
     const char *name = word_at(&reading->words, 0), *label = strchr(name, ':');
     const char *unit = word_last(&reading->words);
-    double score;
-    const bool scored = find_row_score(&reading->words, mode_at, &score);
+    const double score = row_score(&reading->words, mode_at);
+    const bool scored = !isnan(score);
 
     if (find_mode(&reading->words) != mode_at) {
         if (find_mode(&reading->words) && jmh_is_score_unit(unit))
@@ -136,8 +137,8 @@ static void read_table(struct reading *reading, const char *header)
 {
     AUTO(table) struct table table = {0};
 
-    for (const char *line = header; line && !after_label(line, "# JMH ") &&
-                                    !after_label(line, "# VM ") && !after_label(line, "# Warmup: ");
+    for (const char *line = header;
+         line && !TEXT_ANY(text_starts, skip_blanks(line), "# JMH ", "# VM ", "# Warmup: ");
          line = reading_line(reading)) {
         words_split(&reading->words, line);
         if (is_table_header(line))
@@ -245,64 +246,56 @@ static void note_warmup(const struct jmh_log *log)
                fmax(1, (double)count_after(log->warmup, "each, ")));
 }
 
-/* "VALUE unit" or "VALUE ±(99.9%) ERROR unit", at the end of the line. */
-static bool find_score(const struct words *words, double *out)
+/* "VALUE unit" or "VALUE ±(99.9%) ERROR unit", at the end of the line; else NaN. */
+static double last_score(const struct words *words)
 {
-    const size_t count = words->count;
+    const char *before = word_at(words, words->count - 3);
 
-    if (count >= 4 && text_ends(word_at(words, count - 3), "%)"))
-        return read_number(word_at(words, count - 4), out);
+    if (words->count >= 4 && text_ends(before, "%)"))
+        return number_at(words, words->count - 4);
     /* "≈ 10⁻⁴" is no number, and "≈ 0" none that was measured. Some consoles lack that sign. */
-    return count >= 2 && read_number(word_at(words, count - 2), out) &&
-           !(count >= 3 && TEXT_ANY(text_equal, word_at(words, count - 3), "\u2248", "?", "~"));
+    return TEXT_ANY(text_equal, before, "\u2248", "?", "~") ? NAN
+                                                            : number_at(words, words->count - 2);
 }
 
 static void read_score(struct reading *reading, struct jmh_log *log, const char *text)
 {
-    double value;
-
     /* Early releases sum up a sampled iteration as "n = 9, mean = 5 ns/op, p{...} = ...". */
     const char *mean = after_label(text, "n = ") ? strstr(text, "mean = ") : NULL;
     const char *percentiles = mean ? strstr(mean, ", p{") : NULL;
     AUTO_FREE char *own =
         percentiles ? xstrndup(mean, (size_t)(percentiles - mean)) : xstrdup(text);
+    const struct words *words = words_split(&reading->words, own);
+    const char *unit = word_last(words);
+    const bool early_shot = !log->version && text_equal(log->mode, "ss") && words->count == 2;
+    struct figure figure = jmh_primary(last_score(words), unit);
 
-    words_split(&reading->words, own);
-
-    const char *unit = word_last(&reading->words);
-    const bool early_shot =
-        !log->version && text_equal(log->mode, "ss") && reading->words.count == 2;
     if (!jmh_is_score_unit(unit) && !(early_shot && unit_time_ns(unit, NULL)))
         return;
     log->awaits_score = false;
-    log->scored = find_score(&reading->words, &value);
-    if (!log->scored) {
-        if (!log->flags)
-            reading_unread(reading, NULL, TOO_SMALL);
-        return;
-    }
-
-    struct figure figure = jmh_primary(value, unit);
+    log->scored = !isnan(figure.value);
     figure.flags = log->flags;
-    reading_add(reading, current(reading, log), figure);
-    if (!log->flags)
+    if (log->scored)
+        reading_add(reading, current(reading, log), figure);
+    if (log->scored && !log->flags)
         note_warmup(log);
+    else if (!log->flags)
+        reading_unread(reading, NULL, TOO_SMALL);
 }
 
 /* "      ·gc.alloc.rate.norm:  16.001 B/op" */
 static void read_secondary(struct reading *reading, struct jmh_log *log, const char *line)
 {
-    double value;
+    const struct words *words = words_split(&reading->words, line);
+    const char *first = word_at(words, 0);
+    const double score = last_score(words);
 
-    words_split(&reading->words, line);
-
-    const char *first = word_at(&reading->words, 0);
     log->scored = *line == ' ' && text_ends(first, ":") && !reading->lines->cut;
-    if (!log->scored || reading->words.count < 3 || !find_score(&reading->words, &value))
+    if (!log->scored || words->count < 3 || isnan(score))
         return;
 
     AUTO_FREE char *label = xstrndup(first, strlen(first) - 1);
-    struct figure figure = jmh_secondary(log->method, label, value, word_last(&reading->words));
+    struct figure figure = jmh_secondary(log->method, label, score, word_last(words));
     figure.flags = log->flags;
     reading_add(reading, log->benchmark, figure);
 }
@@ -353,5 +346,4 @@ const struct reader reader_jmh_text = {
     .label = "# Benchmark mode: ",
     .marks = is_table_header,
     .read_log = read_jmh,
-    .filter = filter_jmh,
 };

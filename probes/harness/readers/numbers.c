@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "probes/harness/reader.h"
 #include "probes/harness/readers/plain.h"
@@ -121,16 +120,15 @@ static void count_row(struct counter *counter, const char *line)
 
 static void read_numbers(struct reading *reading)
 {
-    AUTO_FREE char *unit = NULL;
+    AUTO(plain_values) struct plain_values values = {0};
     struct decimals decimals = {0};
-    const size_t first = survey(reading, &decimals, &unit);
+    const size_t first = survey(reading, &decimals, &values.unit);
 
     if (!first || reading->request->column)
         return;
 
-    AUTO(plain_values)
-    struct plain_values values = {.mark = decimals_decide(&decimals, reading, 0), .unit = unit};
     struct counter counter = {.counts = true};
+    values.mark = decimals_decide(&decimals, reading, 0);
     reading_rewind(reading, LINES_DATA);
     for (const char *line; (line = next_value(reading));) {
         if (reading->lines->number < first) {

@@ -1,7 +1,7 @@
 #include "probes/harness/readers/plain.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void note_first(size_t *line, const struct reading *reading)
@@ -130,6 +130,7 @@ static void check_column(struct reading *reading, struct plain_values *values, c
 
 void plain_values_clear(struct plain_values *values)
 {
+    free(values->unit);
     json_decref(values->bare_lines);
     json_decref(values->column_lines);
 }

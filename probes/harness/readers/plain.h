@@ -32,7 +32,7 @@ bool plain_is_value(const char *text);
 /* How the values of a file are read. */
 struct plain_values {
     enum decimal_mark mark;
-    const char *unit;                  /* from the heading; NULL if it has none */
+    char *unit;                        /* from the heading; NULL if it has none */
     uint32_t flags;                    /* of the next sample */
     size_t bare_line, suffix_line;     /* the first without any unit; the first that ends in one */
     json_t *bare_lines, *column_lines; /* by series, the same for a unit in its column */

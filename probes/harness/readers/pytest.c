@@ -1,4 +1,5 @@
 /* pytest-benchmark: its JSON, and its console. */
+#include <math.h>
 #include <string.h>
 
 #include "probes/harness/reader.h"
@@ -105,17 +106,16 @@ static bool is_aside(const struct words *words, size_t at)
 static void read_header(struct reading *reading, struct table *table, const char *rest)
 {
     static const char *const preferred[] = {"Median", "Mean", "Min"};
+    const struct words *words = words_split(&reading->words, rest);
     size_t best = ARRAY_LEN(preferred);
 
     table->unit = label_printf("%.*s", (int)strcspn(rest, ")"), rest);
     json_object_clear(table->here);
-    words_split(&reading->words, rest);
     table->columns = table->wanted = 0;
-    for (size_t at = reading->words.count; at-- > 1;) {
-        const size_t rank =
-            (size_t)text_index(word_at(&reading->words, at), preferred, ARRAY_LEN(preferred));
+    for (size_t at = words->count; at-- > 1;) {
+        const size_t rank = (size_t)text_index(word_at(words, at), preferred, ARRAY_LEN(preferred));
 
-        table->columns += !is_aside(&reading->words, at);
+        table->columns += !is_aside(words, at);
         if (rank < best) {
             best = rank;
             table->wanted = table->columns;
@@ -135,22 +135,23 @@ static size_t name_length(const struct words *words, size_t length)
 
 static void read_row(struct reading *reading, struct table *table, const char *line)
 {
+    const struct words *words = words_split(&reading->words, line);
     const char *cell = "";
     size_t column = 0, at;
-    double value;
 
-    words_split(&reading->words, line);
-    for (at = reading->words.count; at > 0 && column < table->columns;)
-        if (!is_aside(&reading->words, --at) && ++column == table->wanted)
-            cell = word_at(&reading->words, at);
-    if (!*line || (at && !name_length(&reading->words, at)))
+    for (at = words->count; at > 0 && column < table->columns;)
+        if (!is_aside(words, --at) && ++column == table->wanted)
+            cell = word_at(words, at);
+    if (!*line || (at && !name_length(words, at)))
         return;
-    if (!at || !text_equal(number_read(cell, DECIMAL_POINT, &value), "")) {
+
+    const double value = number_whole(cell, DECIMAL_POINT);
+    if (!at || isnan(value)) {
         reading_unread(reading, NULL, "run pytest with `--benchmark-json FILE`");
         return;
     }
 
-    AUTO_FREE char *name = words_before(&reading->words, name_length(&reading->words, at));
+    AUTO_FREE char *name = words_before(words, name_length(words, at));
     /* Tests in different files may have one name. Within a group, their order is not fixed. */
     struct benchmark *benchmark = names_count(table->here, name) > 1
                                       ? reading_namesake(reading, name)

@@ -9,26 +9,26 @@ enum {
     FIELDS_MIN = 5 /* of a row; a line with fewer is other output */
 };
 
-static bool has_field(const struct csv_rows *row, const char *text)
+/* In any letter case. The count of its fields if there is none. */
+static size_t place_of(const struct csv_row *header, const char *heading)
 {
-    for (size_t i = 0; i < row->count; i++)
-        if (text_like(csv_field(row, i), text))
-            return true;
-    return false;
+    size_t place = 0;
+
+    while (place < header->count && !text_like(csv_field(header, place), heading))
+        place++;
+    return place;
 }
 
-/* The delimiter with which `line` is the header, or 0. */
-static char header_delimiter(const char *const *wanted, const char *line)
+char result_table_delimiter(const char *const *wanted, const char *line)
 {
     if (!strcasestr(line, wanted[0]))
         return 0;
-    for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
-        AUTO(csv_rows) struct csv_rows row;
+    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+        AUTO(csv_row) struct csv_row row = {0};
         const char *const *heading = wanted;
 
-        csv_rows_start(&row, *delimiter);
-        csv_rows_take(&row, line);
-        while (*heading && has_field(&row, *heading))
+        csv_row_split(&row, line, *delimiter);
+        while (*heading && place_of(&row, *heading) < row.count)
             heading++;
         if (!*heading && row.count <= LIMIT_METRICS + LIMIT_PARAMETERS)
             return *delimiter;
@@ -36,16 +36,10 @@ static char header_delimiter(const char *const *wanted, const char *line)
     return 0;
 }
 
-bool result_table_is_header(const char *const *wanted, const char *line)
-{
-    return header_delimiter(wanted, line);
-}
-
 void result_table_clear(struct result_table *table)
 {
-    if (table->headings.count)
-        csv_rows_clear(&table->row);
-    strlist_clear(&table->headings);
+    csv_row_clear(&table->header);
+    csv_row_clear(&table->row);
 }
 
 static size_t count_quotes(const char *line)
@@ -60,27 +54,24 @@ static size_t count_quotes(const char *line)
 enum table_line result_table_take(struct result_table *table, struct reading *reading,
                                   const char *line)
 {
-    const char delimiter = header_delimiter(table->wanted, line);
+    const char delimiter = result_table_delimiter(table->wanted, line);
 
     if (delimiter) {
-        result_table_clear(table);
-        csv_rows_start(&table->row, delimiter);
-        csv_rows_take(&table->row, line);
-        for (size_t i = 0; i < table->row.count; i++)
-            strlist_add(&table->headings, csv_field(&table->row, i));
+        table->delimiter = delimiter;
+        csv_row_split(&table->header, line, delimiter);
         return TABLE_HEADER;
     }
-    if (!table->headings.count || !*line)
+    if (!table->header.count || !*line)
         return TABLE_OTHER;
 
     /* What a benchmark prints without a line end comes before the quoted name. */
-    const char stops[] = {'"', (char)csv_get_delim(&table->row.parser), '\0'};
+    const char stops[] = {'"', table->delimiter, '\0'};
     const char *quote = line + strcspn(line, stops);
-    csv_rows_take(&table->row, *quote == '"' ? quote : line);
+    csv_row_split(&table->row, *quote == '"' ? quote : line, table->delimiter);
 
     /* The row of a failure has no figure, and may be shorter than the others. */
     const bool is_row = table->row.count >= FIELDS_MIN;
-    const bool is_short = table->row.seen < table->headings.count &&
+    const bool is_short = table->row.seen < table->header.count &&
                           (!is_row || *result_table_cell(table, table->wanted[0]));
     if (reading->lines->cut && *line == '"' && (is_short || count_quotes(line) % 2)) {
         reading->run->status = RUN_INTERRUPTED;
@@ -99,32 +90,23 @@ void result_table_start(struct result_table *table, struct reading *reading)
     for (const char *line; (line = reading_line(reading));) {
         if (result_table_take(table, reading, line) != TABLE_ROW)
             continue;
-        if (table->row.count > table->headings.count &&
+        if (table->row.count > table->header.count &&
             !number_read(line, DECIMAL_AUTO, &(double){0}))
             reading_refuse_line(
                 reading,
                 "it has %zu fields, but the header %zu; import the file as the harness wrote it",
-                table->row.count, table->headings.count);
+                table->row.count, table->header.count);
         decimals_observe(&decimals, reading, result_table_cell(table, table->wanted[0]));
     }
-    if (table->headings.count)
-        table->mark = decimals_decide(&decimals, reading, (char)csv_get_delim(&table->row.parser));
-    result_table_clear(table);
+    table->mark = decimals_decide(&decimals, reading, table->delimiter);
+    table->header.count = 0;
     reading->unread = unread;
     reading_rewind(reading, LINES_LOG);
 }
 
 const char *result_table_cell(const struct result_table *table, const char *heading)
 {
-    for (size_t i = 0; i < table->headings.count; i++)
-        if (text_like(table->headings.items[i], heading))
-            return csv_field(&table->row, i);
-    return "";
-}
+    const size_t place = place_of(&table->header, heading);
 
-double result_table_number(const struct result_table *table, const char *cell)
-{
-    double number = NAN;
-
-    return text_equal(number_read(cell, table->mark, &number), "") ? number : NAN;
+    return place < table->header.count ? csv_field(&table->row, place) : "";
 }

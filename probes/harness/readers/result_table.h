@@ -1,14 +1,14 @@
 /* A harness's own CSV, within its log or as a spreadsheet saved it again. */
 #pragma once
 
-#include "probes/harness/readers/csv_rows.h"
+#include "probes/harness/readers/csv_row.h"
 
 /* Set `wanted`, and leave the rest 0. */
 struct result_table {
-    const char *const
-        *wanted; /* the headings that mark it, ending with NULL; the first is of figures */
-    struct strlist headings; /* of the current table */
-    struct csv_rows row;
+    /* The headings that mark it, ending with NULL. The first is that of its figures. */
+    const char *const *wanted;
+    struct csv_row header, row; /* the current ones */
+    char delimiter;
     enum decimal_mark mark;
 };
 
@@ -18,7 +18,8 @@ enum table_line {
     TABLE_ROW,
 };
 
-bool result_table_is_header(const char *const *wanted, const char *line);
+/* The delimiter with which `line` is the header, or 0. */
+char result_table_delimiter(const char *const *wanted, const char *line);
 
 /* Reads all lines to find the decimal mark, and rewinds. */
 void result_table_start(struct result_table *table, struct reading *reading);
@@ -29,8 +30,5 @@ enum table_line result_table_take(struct result_table *table, struct reading *re
 
 /* The current row's cell under a heading, in any letter case; "" if there is none. */
 const char *result_table_cell(const struct result_table *table, const char *heading);
-
-/* NaN unless all of `cell` is a number. */
-double result_table_number(const struct result_table *table, const char *cell);
 
 void result_table_clear(struct result_table *table);
