@@ -22,25 +22,25 @@ static const struct reader *read_logs(const struct survey *survey, struct readin
     const struct reader *fullest = NULL;
     size_t most = 0;
 
-    for (size_t i = 0; readers[i]; i++) {
+    for (size_t i = 0; readers[i].name; i++) {
         const size_t before = reading->benchmark_count;
         const enum run_status status = reading->run->status;
 
-        if (!readers[i]->read_log || !reader_allowed(readers[i], reading) ||
+        if (!readers[i].read_log || !reading_allows(reading, readers[i].name) ||
             !(survey->marked[i] || reading->request->format) ||
-            repeats_document(readers[i], survey->matched))
+            repeats_document(&readers[i], survey->matched))
             continue;
         reading_rewind(reading, LINES_LOG);
         text_set(&reading->program, NULL);
         reading_restart(reading);
-        readers[i]->read_log(reading);
+        readers[i].read_log(reading);
         if (reading->open || reading->crashed)
             reading->run->status = RUN_INTERRUPTED;
         /* A reader that found nothing was misled by a line, and knows nothing of the end. */
         if (reading->benchmark_count == before)
             reading->run->status = status;
         if (!fullest || reading->benchmark_count - before > most) {
-            fullest = readers[i];
+            fullest = &readers[i];
             most = reading->benchmark_count - before;
         }
     }
@@ -54,13 +54,13 @@ static bool is_settled(const struct reading *reading)
 
 static const struct reader *read_data(struct reading *reading)
 {
-    for (const struct reader *const *row = readers; *row; row++) {
-        if (!(*row)->read_data || ((*row)->last_resort && !reading->last_resort) ||
-            !reader_allowed(*row, reading))
+    for (const struct reader *row = readers; row->name; row++) {
+        if (!row->read_data || (row->last_resort && !reading->last_resort) ||
+            !reading_allows(reading, row->name))
             continue;
-        (*row)->read_data(reading);
+        row->read_data(reading);
         if (is_settled(reading))
-            return *row;
+            return row;
     }
     return NULL;
 }
@@ -156,11 +156,11 @@ static const struct reader *read_printed_table(struct reading *reading)
 
     attempt.fd = reading->fd;
     attempt.is_output = true;
-    reader_csv.read_data(&attempt);
+    read_csv(&attempt);
     if (attempt.status < 0 || attempt.benchmark_count == 0)
         return NULL;
-    reader_csv.read_data(reading);
-    return &reader_csv;
+    read_csv(reading);
+    return reader_find("csv");
 }
 
 /* Counts the lines first, since parsing up to the limit would take half a minute. */

@@ -89,23 +89,30 @@ static void filter_jmh(struct strbuf *out, const char *name)
     strbuf_add_char(out, '$');
 }
 
+static const struct dialect {
+    const char *formats; /* how their names start */
+    void (*add)(struct strbuf *out, const char *name);
+} dialects[] = {
+    {"go-", filter_go},
+    {"gbench-", filter_gbench},
+    {"criterion-", filter_criterion},
+    {"jmh-", filter_jmh},
+    {0},
+};
+
 char *harness_filter(const char *format, const struct strlist *names)
 {
-    void (*const dialect)(struct strbuf * out, const char *name) =
-        !format                             ? NULL
-        : text_starts(format, "go-")        ? filter_go
-        : text_starts(format, "gbench-")    ? filter_gbench
-        : text_starts(format, "criterion-") ? filter_criterion
-        : text_starts(format, "jmh-")       ? filter_jmh
-                                            : NULL;
+    const struct dialect *dialect = dialects;
     AUTO(strlist) struct strlist alternatives = {0};
 
-    if (!dialect)
+    while (dialect->formats && !(format && text_starts(format, dialect->formats)))
+        dialect++;
+    if (!dialect->formats)
         return NULL;
     for (size_t i = 0; i < names->count; i++) {
         struct strbuf alternative = {0};
 
-        dialect(&alternative, names->items[i]);
+        dialect->add(&alternative, names->items[i]);
         strlist_add_owned(&alternatives, strbuf_take(&alternative));
     }
     strlist_sort_unique(&alternatives);

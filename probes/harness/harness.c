@@ -10,7 +10,6 @@
 #include "probes/harness/choose.h"
 #include "probes/harness/input.h"
 #include "probes/harness/reader.h"
-#include "probes/harness/readers/criterion_dir.h"
 
 int64_t harness_start_ns(void)
 {
@@ -24,8 +23,8 @@ int64_t harness_start_ns(void)
 
 void harness_list_formats(struct strlist *out)
 {
-    for (const struct reader *const *reader = readers; *reader; reader++)
-        strlist_add(out, (*reader)->name);
+    for (const struct reader *reader = readers; reader->name; reader++)
+        strlist_add(out, reader->name);
 }
 
 int harness_check_format(const char *format, struct error *err)
@@ -124,7 +123,7 @@ static void identify_by_bytes(struct reading *reading)
  */
 static void identify(struct reading *reading)
 {
-    const bool timeline = reading->dated && text_equal(reading->run->format, reader_csv.name);
+    const bool timeline = reading->dated && text_equal(reading->run->format, "csv");
 
     if (reading->fd >= 0 && !timeline) {
         identify_by_bytes(reading);

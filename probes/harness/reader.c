@@ -1,19 +1,47 @@
 #include "probes/harness/reader.h"
 
-#define ADDRESS(name) &reader_##name,
-const struct reader *const readers[] = {READERS(ADDRESS) NULL};
+const struct reader readers[] = {
+    {"criterion-text", .marks = marks_criterion_text, .read_log = read_criterion_text},
+    {.name = "criterion-dir"},
+    {"libtest", .marks = marks_libtest, .read_log = read_libtest},
+    /* Before all other JSON, as users add keys of their own to it. */
+    {"pytest-benchmark", .keys = {"\"machine_info\"", "\"benchmarks\""},
+     .read_json = read_pytest_json},
+    {"pytest-text", .label = PYTEST_HEADER, .read_log = read_pytest_text},
+    {"gbench-json", .keys = {"\"benchmarks\"", "\"real_time\""}, .read_json = read_gbench_json},
+    {"gbench-text", .marks = marks_gbench_text, .read_log = read_gbench_text},
+    {"go-text", .marks = marks_go_text, .read_log = read_go_text},
+    {"go-json", .marks = marks_go_json, .read_log = read_go_json},
+    {"jmh-json", .keys = {"\"benchmark\"", "\"primaryMetric\""}, .read_json = read_jmh_json},
+    {"jmh-text", .label = "# Benchmark mode: ", .marks = marks_jmh_text, .read_log = read_jmh_text},
+    {"pyperf", .keys = {"\"benchmarks\"", "\"runs\""}, .read_json = read_pyperf},
+    {"hyperfine", .keys = {"\"results\"", "\"command\""}, .read_json = read_hyperfine},
+    {"perf-stat", .label = PERF_HEADER, .read_log = read_perf_stat},
+    {"wrk", .marks = marks_wrk, .read_log = read_wrk},
+    {"hey", .marks = marks_hey, .read_log = read_hey},
+    {"ab", .label = "Server Hostname:", .read_log = read_ab},
+    {"autocannon", .keys = {"\"pipelining\"", "\"non2xx\""}, .read_json = read_autocannon},
+    {"catch2-text", .marks = marks_catch2, .read_log = read_catch2},
+    {"benchmarkdotnet-json", .keys = {"\"HostEnvironmentInfo\"", "\"Benchmarks\""},
+     .read_json = read_benchmarkdotnet},
+    {"vitest-json", .keys = {"\"filepath\"", "\"groups\""}, .read_json = read_vitest},
+    {"benchmarkjs", .marks = marks_benchmarkjs, .read_log = read_benchmarkjs},
+    {"gbench-csv", .marks = marks_gbench_csv, .read_log = read_gbench_csv},
+    {"jmh-csv", .marks = marks_jmh_csv, .read_log = read_jmh_csv},
+    {"named-values", .keys = {"\"name\"", "\"unit\""}, .read_json = read_named_values,
+     .last_resort = true},
+    {"bencher-json", .keys = {"{", "\"value\""}, .read_json = read_bencher, .last_resort = true},
+    {"csv", .read_data = read_csv},
+    {"numbers", .read_data = read_numbers, .last_resort = true},
+    {0},
+};
 
 _Static_assert(ARRAY_LEN(readers) <= READERS_MAX, "raise READERS_MAX");
 
 const struct reader *reader_find(const char *name)
 {
-    for (const struct reader *const *reader = readers; *reader; reader++)
-        if (text_equal((*reader)->name, name))
-            return *reader;
+    for (const struct reader *reader = readers; reader->name; reader++)
+        if (text_equal(reader->name, name))
+            return reader;
     return NULL;
-}
-
-bool reader_allowed(const struct reader *reader, const struct reading *reading)
-{
-    return !reading->request->format || text_equal(reading->request->format, reader->name);
 }

@@ -119,6 +119,11 @@ void reading_refuse_unread(struct reading *reading, int code)
                        reading->unread.first, reading->unread.remedy);
 }
 
+bool reading_allows(const struct reading *reading, const char *format)
+{
+    return !reading->request->format || text_equal(reading->request->format, format);
+}
+
 bool reading_is_fresh(const struct reading *reading, const struct stat *file)
 {
     const int64_t since_s = reading->request->since_ns / NS_PER_S;

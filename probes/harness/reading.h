@@ -88,6 +88,9 @@ void reading_refuse_unread(struct reading *reading, int code);
 /* Refuses the input unless `text`, which is from line `number`, is UTF-8. */
 void reading_expect_utf8(struct reading *reading, size_t number, const char *text);
 
+/* Whether the request leaves the choice open, or names this format. */
+bool reading_allows(const struct reading *reading, const char *format);
+
 /* Whether a file was written since the request's `since_ns`, if it has one. */
 bool reading_is_fresh(const struct reading *reading, const struct stat *file);
 

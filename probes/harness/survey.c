@@ -36,11 +36,11 @@ static const struct reader *identify(struct scanner *scanner)
 {
     const char *text = strbuf_text(&scanner->text);
 
-    for (const struct reader *const *row = readers; *row && !scanner->open.reader; row++)
-        if ((*row)->read_json && (*row)->last_resort == scanner->last_resort &&
-            reader_allowed(*row, scanner->reading) && strstr(text, (*row)->keys[0]) &&
-            strstr(text, (*row)->keys[1]))
-            scanner->open.reader = *row;
+    for (const struct reader *row = readers; row->name && !scanner->open.reader; row++)
+        if (row->read_json && row->last_resort == scanner->last_resort &&
+            reading_allows(scanner->reading, row->name) && strstr(text, row->keys[0]) &&
+            strstr(text, row->keys[1]))
+            scanner->open.reader = row;
     return scanner->open.reader;
 }
 
@@ -239,10 +239,10 @@ static void feed(struct scanner *scanner, const char *piece)
 
 static void look_for_marks(struct survey *survey, const char *line)
 {
-    for (size_t i = 0; readers[i]; i++)
+    for (size_t i = 0; readers[i].name; i++)
         survey->marked[i] = survey->marked[i] ||
-                            (readers[i]->label && after_label(line, readers[i]->label)) ||
-                            (readers[i]->marks && readers[i]->marks(line));
+                            (readers[i].label && after_label(line, readers[i].label)) ||
+                            (readers[i].marks && readers[i].marks(line));
 }
 
 struct survey survey_input(struct reading *reading, bool last_resort)

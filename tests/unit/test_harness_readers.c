@@ -2,7 +2,6 @@
 #include "core/base/random.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "probes/harness/reader.h"
 #include "tests/unit/support/imported.h"
 #include "tests/unit/support/unit.h"
 

@@ -1,7 +1,7 @@
 /* BenchmarkDotNet, `--exporters json` or `fulljson`. Times are in ns. */
 #include <string.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 static char *full_name(const json_t *entry)
 {
@@ -51,7 +51,7 @@ static void add_times(struct reading *reading, struct benchmark *benchmark, cons
                         member_number(entry, "Memory/BytesAllocatedPerOperation"), UNIT_BYTE);
 }
 
-static void read_benchmarkdotnet(struct reading *reading, json_t *document)
+void read_benchmarkdotnet(struct reading *reading, json_t *document)
 {
     const json_t *host = member(document, "HostEnvironmentInfo"), *entry;
     const json_t *entries = member(document, "Benchmarks");
@@ -73,9 +73,3 @@ static void read_benchmarkdotnet(struct reading *reading, json_t *document)
                        member_text(host, "BenchmarkDotNetVersion"));
     }
 }
-
-const struct reader reader_benchmarkdotnet = {
-    .name = "benchmarkdotnet-json",
-    .keys = {"\"HostEnvironmentInfo\"", "\"Benchmarks\""},
-    .read_json = read_benchmarkdotnet,
-};

@@ -1,7 +1,7 @@
 /* Benchmark.js: "NAME x 1,234 ops/sec ±0.56% (78 runs sampled)". */
 #include <string.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 #define TIMES " x "
 
@@ -22,13 +22,13 @@ static const char *find_result(const char *line, double *out)
     return found;
 }
 
-static bool marks_benchmarkjs(const char *line)
+bool marks_benchmarkjs(const char *line)
 {
     return strstr(line, " sampled)") && strstr(line, " ops/sec");
 }
 
 /* Suites print no heading, and often time the same functions, so namesakes stay apart. */
-static void read_benchmarkjs(struct reading *reading)
+void read_benchmarkjs(struct reading *reading)
 {
     for (const char *line; (line = reading_line(reading));) {
         double rate;
@@ -44,9 +44,3 @@ static void read_benchmarkjs(struct reading *reading)
                         rate, UNIT_OPERATION_RATE);
     }
 }
-
-const struct reader reader_benchmarkjs = {
-    .name = "benchmarkjs",
-    .marks = marks_benchmarkjs,
-    .read_log = read_benchmarkjs,
-};

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 /* cargo says "Running benches/x.rs (target/release/deps/x-0af5)", or once gave the path alone. */
 static bool note_program(struct reading *reading, const char *line)
@@ -34,7 +34,7 @@ static const char *find_result(const char *line, double *out)
     return NULL;
 }
 
-static bool marks_libtest(const char *line)
+bool marks_libtest(const char *line)
 {
     return find_result(line, &(double){0});
 }
@@ -115,7 +115,7 @@ static void read_outcome(struct reading *reading, struct awaited *awaited, const
 }
 
 /* "test NAME ... bench:  1,234 ns/iter (+/- 56) = 78 MB/s" */
-static void read_libtest(struct reading *reading)
+void read_libtest(struct reading *reading)
 {
     AUTO(awaited) struct awaited awaited = {0};
 
@@ -137,12 +137,6 @@ static void read_libtest(struct reading *reading)
     awaited.answered |= reading->open;
     settle(reading, &awaited);
 }
-
-const struct reader reader_libtest = {
-    .name = "libtest",
-    .marks = marks_libtest,
-    .read_log = read_libtest,
-};
 
 struct criterion_log {
     char *previous; /* the line that may be a name */
@@ -179,7 +173,7 @@ static bool find_estimate(const char *line, const char *label, struct printed *o
     return true;
 }
 
-static bool marks_criterion(const char *line)
+bool marks_criterion_text(const char *line)
 {
     return find_estimate(line, "time:", &(struct printed){0});
 }
@@ -283,7 +277,7 @@ static void note_warmup(struct criterion_log *log, const char *progress)
 }
 
 /* "NAME  time:   [low estimate high]". A long name has a line of its own. */
-static void read_criterion(struct reading *reading)
+void read_criterion_text(struct reading *reading)
 {
     struct criterion_log log = {0};
     struct printed estimate;
@@ -317,9 +311,3 @@ static void read_criterion(struct reading *reading)
     free(log.previous);
     free(log.running);
 }
-
-const struct reader reader_criterion_text = {
-    .name = "criterion-text",
-    .marks = marks_criterion,
-    .read_log = read_criterion,
-};

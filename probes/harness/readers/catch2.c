@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 #define FAILURE "Benchmark failed ("
 
@@ -42,7 +42,7 @@ static void catch2_log_clear(struct catch2_log *log)
     strbuf_clear(&log->name.text);
 }
 
-static bool marks_catch2(const char *line)
+bool marks_catch2(const char *line)
 {
     const char *rest = after_label(line, "benchmark name ");
 
@@ -186,7 +186,7 @@ static void start_table(struct reading *reading, struct catch2_log *log, const c
 }
 
 /* A title stands between two rules of dashes, and is followed by its place and a rule of dots. */
-static void read_catch2(struct reading *reading)
+void read_catch2(struct reading *reading)
 {
     AUTO(catch2_log) struct catch2_log log = {0};
 
@@ -218,9 +218,3 @@ static void read_catch2(struct reading *reading)
         }
     }
 }
-
-const struct reader reader_catch2 = {
-    .name = "catch2-text",
-    .marks = marks_catch2,
-    .read_log = read_catch2,
-};

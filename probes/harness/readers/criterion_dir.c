@@ -1,13 +1,13 @@
 /* Criterion.rs, folder: each benchmark has new/benchmark.json and new/sample.json. */
-#include "probes/harness/readers/criterion_dir.h"
-
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/files.h"
 #include "probes/harness/normalise.h"
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
+
+#define FORMAT "criterion-dir"
 
 enum {
     FILE_BYTES_MAX = 64 << 20
@@ -110,9 +110,9 @@ static void walk(struct reading *reading, const char *folder, const char *name_k
 /* The folder of one saved baseline, such as x/main, can be named directly. */
 void criterion_read_folder(struct reading *reading, const char *path)
 {
-    if (reader_allowed(&reader_criterion_dir, reading) && !read_result(reading, path, "full_id"))
+    if (reading_allows(reading, FORMAT) && !read_result(reading, path, "full_id"))
         walk(reading, path, "full_id", 0);
-    if (reading->status < 0 || reading_normalise(reading, reader_criterion_dir.name))
+    if (reading->status < 0 || reading_normalise(reading, FORMAT))
         return;
     reading_refuse_unread(reading, EINVAL);
     reading_refuse(
@@ -120,10 +120,6 @@ void criterion_read_folder(struct reading *reading, const char *path)
         "this folder holds no results%s; give a file, or a folder such as target/criterion",
         reading->request->since_ns ? " that the command wrote" : " of Criterion");
 }
-
-const struct reader reader_criterion_dir = {
-    .name = "criterion-dir",
-};
 
 static void offer(struct strlist *folders, const char *directory, const char *path,
                   const char *inner)
@@ -191,7 +187,7 @@ static void take_from(struct reading *console, const char *path)
     AUTO(reading) struct reading folder = reading_start(console->request, NULL, NULL);
 
     walk(&folder, path, "title", 0); /* the name as the console has it, where a long one is cut */
-    if (folder.status < 0 || !reading_normalise(&folder, reader_criterion_dir.name))
+    if (folder.status < 0 || !reading_normalise(&folder, FORMAT))
         return;
     for (size_t i = 0; i < folder.run->benchmark_count; i++) {
         struct benchmark *raw = folder.run->benchmarks[i];
@@ -199,7 +195,7 @@ static void take_from(struct reading *console, const char *path)
 
         if (is_timed_summary(shown) && !raw->doubt) {
             swap_metrics(shown, raw);
-            text_set(&console->run->format, reader_criterion_dir.name);
+            text_set(&console->run->format, FORMAT);
         }
     }
 }
@@ -207,11 +203,10 @@ static void take_from(struct reading *console, const char *path)
 void criterion_prefer_folder(struct reading *console)
 {
     AUTO(strlist) struct strlist folders = {0};
-    const char *format = console->run->format;
 
     /* With --output-format bencher its console is libtest's. */
-    if (console->request->format || !(text_equal(format, reader_criterion_text.name) ||
-                                      text_equal(format, reader_libtest.name)))
+    if (console->request->format ||
+        !TEXT_ANY(text_equal, console->run->format, "criterion-text", "libtest"))
         return;
     list_folders(console, &folders);
     for (size_t i = 0; i < folders.count; i++)

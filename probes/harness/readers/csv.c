@@ -5,9 +5,9 @@
 
 #include "core/base/parse.h"
 #include "core/base/strset.h"
-#include "probes/harness/reader.h"
 #include "probes/harness/readers/csv_row.h"
 #include "probes/harness/readers/plain.h"
+#include "probes/harness/readers/readers.h"
 
 enum column {
     COLUMN_NAME,
@@ -385,7 +385,7 @@ static void check_spellings(struct run *run)
     }
 }
 
-static void read_csv(struct reading *reading)
+void read_csv(struct reading *reading)
 {
     AUTO(table) struct table table = {0};
     struct decimals decimals = {0};
@@ -402,8 +402,3 @@ static void read_csv(struct reading *reading)
     if (reading->benchmark_count == 0)
         reading_refuse(reading, EINVAL, "line %zu: no rows follow the header", table.header_line);
 }
-
-const struct reader reader_csv = {
-    .name = "csv",
-    .read_data = read_csv,
-};

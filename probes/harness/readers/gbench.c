@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 #include "probes/harness/readers/result_table.h"
 
 struct figure gbench_counter(const char *name, double value, bool is_rate)
@@ -138,7 +138,7 @@ static void read_context(struct reading *reading, const json_t *context)
 }
 
 /* A row for each repetition, then rows of aggregates. */
-static void read_json(struct reading *reading, json_t *document)
+void read_gbench_json(struct reading *reading, json_t *document)
 {
     const json_t *rows = member(document, "benchmarks");
     json_auto_t *names = json_object();
@@ -172,19 +172,13 @@ static void read_json(struct reading *reading, json_t *document)
     }
 }
 
-const struct reader reader_gbench_json = {
-    .name = "gbench-json",
-    .keys = {"\"benchmarks\"", "\"real_time\""},
-    .read_json = read_json,
-};
-
 enum {
     CELLS_MAX = 5000000 /* of one table */
 };
 
 static const char *const headings[] = {"real_time", "name", "cpu_time", "time_unit", NULL};
 
-static bool marks_gbench_csv(const char *line)
+bool marks_gbench_csv(const char *line)
 {
     return result_table_delimiter(headings, line);
 }
@@ -248,11 +242,11 @@ static void hand_over(struct reading *reading, json_t *rows)
         return;
     reading->line = NULL; /* it is not the rows' own */
     reading->process++;
-    read_json(reading, document);
+    read_gbench_json(reading, document);
     json_array_clear(rows);
 }
 
-static void read_gbench_csv(struct reading *reading)
+void read_gbench_csv(struct reading *reading)
 {
     AUTO(result_table) struct result_table table = {.wanted = headings};
     json_auto_t *rows = json_array();
@@ -286,9 +280,3 @@ static void read_gbench_csv(struct reading *reading)
     }
     hand_over(reading, rows);
 }
-
-const struct reader reader_gbench_csv = {
-    .name = "gbench-csv",
-    .marks = marks_gbench_csv,
-    .read_log = read_gbench_csv,
-};

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "core/base/parse.h"
-#include "probes/harness/reader.h"
 #include "probes/harness/readers/gbench.h"
+#include "probes/harness/readers/readers.h"
 
 #define ERROR_LABEL " ERROR OCCURRED: "
 
@@ -55,7 +55,7 @@ static bool is_header(const char *line)
 }
 
 /* Rows quoted without their header are known by the usual prefix. */
-static bool marks_gbench(const char *line)
+bool marks_gbench_text(const char *line)
 {
     AUTO(words) struct words words = {0};
 
@@ -262,7 +262,7 @@ static bool resembles_row(const struct words *words)
     return false;
 }
 
-static void read_gbench(struct reading *reading)
+void read_gbench_text(struct reading *reading)
 {
     AUTO(gbench_log) struct gbench_log log = {.aggregates = json_object()};
     bool after_row = false;
@@ -291,9 +291,3 @@ static void read_gbench(struct reading *reading)
         after_row = at || error || is_other_row(line);
     }
 }
-
-const struct reader reader_gbench_text = {
-    .name = "gbench-text",
-    .marks = marks_gbench,
-    .read_log = read_gbench,
-};

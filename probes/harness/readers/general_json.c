@@ -4,7 +4,7 @@
  */
 #include <math.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 static void add(struct reading *reading, const char *name, const char *metric, const json_t *entry,
                 const char *unit)
@@ -18,7 +18,7 @@ static void add(struct reading *reading, const char *name, const char *metric, c
                     *unit || !reading->request->unit ? unit : reading->request->unit);
 }
 
-static void read_named_values(struct reading *reading, json_t *document)
+void read_named_values(struct reading *reading, json_t *document)
 {
     const json_t *entry;
     size_t i;
@@ -51,7 +51,7 @@ static const char *measure_unit(const char *measure)
     return "";
 }
 
-static void read_bencher(struct reading *reading, json_t *document)
+void read_bencher(struct reading *reading, json_t *document)
 {
     const char *name, *measure;
     json_t *entry, *figure;
@@ -77,17 +77,3 @@ static void read_bencher(struct reading *reading, json_t *document)
                 add(reading, name, measure, json_object_get(entry, measure), measure_unit(measure));
     }
 }
-
-const struct reader reader_named_values = {
-    .name = "named-values",
-    .keys = {"\"name\"", "\"unit\""},
-    .read_json = read_named_values,
-    .last_resort = true,
-};
-
-const struct reader reader_bencher = {
-    .name = "bencher-json",
-    .keys = {"{", "\"value\""},
-    .read_json = read_bencher,
-    .last_resort = true,
-};

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 #define PREFIX "Benchmark"
 
@@ -92,7 +92,7 @@ static bool names_benchmark(const char *text)
             certainty_of(&words, word_at(&words, 0)) == SIGN_TAB + SIGN_PROCESSORS);
 }
 
-static bool marks_go(const char *line)
+bool marks_go_text(const char *line)
 {
     const char *text = skip_blanks(line), *name = strstr(text, PREFIX);
 
@@ -363,7 +363,7 @@ static void go_log_clear(struct go_log *log)
     pairs_clear(&log->changed);
 }
 
-static void read_go(struct reading *reading)
+void read_go_text(struct reading *reading)
 {
     AUTO(go_log) struct go_log log = {0};
 
@@ -372,12 +372,6 @@ static void read_go(struct reading *reading)
             go_log_line(&log, reading, line);
     go_log_end(&log, reading);
 }
-
-const struct reader reader_go_text = {
-    .name = "go-text",
-    .marks = marks_go,
-    .read_log = read_go,
-};
 
 struct package {
     char *name;
@@ -443,12 +437,12 @@ static void read_event(struct reading *reading, struct packages *packages, const
     }
 }
 
-static bool marks_go_json(const char *line)
+bool marks_go_json(const char *line)
 {
     return *skip_blanks(line) == '{' && strstr(line, "\"Action\"") && strstr(line, "\"Output\"");
 }
 
-static void read_go_json(struct reading *reading)
+void read_go_json(struct reading *reading)
 {
     struct packages packages = {0};
 
@@ -471,9 +465,3 @@ static void read_go_json(struct reading *reading)
         close_package(&packages, packages.items);
     free(packages.items);
 }
-
-const struct reader reader_go_json = {
-    .name = "go-json",
-    .marks = marks_go_json,
-    .read_log = read_go_json,
-};

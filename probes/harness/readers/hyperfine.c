@@ -1,5 +1,5 @@
 /* hyperfine, --export-json: version 1 has an array for each quantity, version 2 an object a run. */
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 /* A failed run keeps its sample, as in hyperfine; the count bars the benchmark from any verdict. */
 static void note_exit(struct benchmark *benchmark, const json_t *code)
@@ -100,7 +100,7 @@ static void read_result(struct reading *reading, const json_t *result, const cha
         read_arrays(reading, benchmark, result);
 }
 
-static void read_hyperfine(struct reading *reading, json_t *document)
+void read_hyperfine(struct reading *reading, json_t *document)
 {
     const json_t *results = member(document, "results"), *result;
     const char *primary = member_text_or(document, "primary_metric", "time_wall_clock");
@@ -121,9 +121,3 @@ static void read_hyperfine(struct reading *reading, json_t *document)
     for (i = 0; i < reading->run->benchmark_count; i++)
         run_add_variant_of(reading->run, reading->run->benchmarks[i]);
 }
-
-const struct reader reader_hyperfine = {
-    .name = "hyperfine",
-    .keys = {"\"results\"", "\"command\""},
-    .read_json = read_hyperfine,
-};

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/base/random.h"
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 #include "probes/harness/readers/result_table.h"
 
 #define PARAMETER "Param:"
@@ -156,7 +156,7 @@ static void add_metrics(struct reading *reading, struct benchmark *benchmark, co
 }
 
 /* An array of benchmarks, each with its iterations by fork. */
-static void read_json(struct reading *reading, json_t *document)
+void read_jmh_json(struct reading *reading, json_t *document)
 {
     const json_t *entry;
     size_t i;
@@ -181,15 +181,9 @@ static void read_json(struct reading *reading, json_t *document)
     }
 }
 
-const struct reader reader_jmh_json = {
-    .name = "jmh-json",
-    .keys = {"\"benchmark\"", "\"primaryMetric\""},
-    .read_json = read_json,
-};
-
 static const char *const headings[] = {"Score", "Benchmark", "Mode", "Unit", NULL};
 
-static bool marks_jmh_csv(const char *line)
+bool marks_jmh_csv(const char *line)
 {
     return result_table_delimiter(headings, line);
 }
@@ -209,7 +203,7 @@ static struct benchmark *start(struct reading *reading, const struct result_tabl
 }
 
 /* `-rf csv` or `scsv`: a row for each benchmark, then one for each of its secondary results. */
-static void read_jmh_csv(struct reading *reading)
+void read_jmh_csv(struct reading *reading)
 {
     AUTO(result_table) struct result_table table = {.wanted = headings};
     struct benchmark *benchmark = NULL;
@@ -243,9 +237,3 @@ static void read_jmh_csv(struct reading *reading)
         reading_add(reading, benchmark, figure);
     }
 }
-
-const struct reader reader_jmh_csv = {
-    .name = "jmh-csv",
-    .marks = marks_jmh_csv,
-    .read_log = read_jmh_csv,
-};

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "probes/harness/reader.h"
 #include "probes/harness/readers/jmh.h"
+#include "probes/harness/readers/readers.h"
 
 #define TOO_SMALL "the score is too small for its unit: run JMH with another `-tu`, or `-rf json`"
 
@@ -50,7 +50,8 @@ static void table_clear(struct table *table)
     free(table->method);
 }
 
-static bool is_table_header(const char *line)
+/* The header of that table. */
+bool marks_jmh_text(const char *line)
 {
     /* Early releases call the score a mean. */
     return after_label(line, "Benchmark ") && strstr(line, " Mode ") && strstr(line, " Units") &&
@@ -141,7 +142,7 @@ static void read_table(struct reading *reading, const char *header)
          line && !TEXT_ANY(text_starts, skip_blanks(line), "# JMH ", "# VM ", "# Warmup: ");
          line = reading_line(reading)) {
         words_split(&reading->words, line);
-        if (is_table_header(line))
+        if (marks_jmh_text(line))
             read_table_header(reading, &table);
         else if (reading->words.count > 2)
             read_row(reading, &table);
@@ -322,15 +323,15 @@ static void read_fork_line(struct reading *reading, struct jmh_log *log, const c
     }
 }
 
-static void read_jmh(struct reading *reading)
+void read_jmh_text(struct reading *reading)
 {
     AUTO(jmh_log) struct jmh_log log = {0};
 
     for (const char *line; (line = reading_line(reading));) {
         /* The table that closes a log only repeats it. */
-        if (is_table_header(line) && !log.method)
+        if (marks_jmh_text(line) && !log.method)
             read_table(reading, line);
-        else if (is_table_header(line) || after_label(line, "# Run complete"))
+        else if (marks_jmh_text(line) || after_label(line, "# Run complete"))
             reading->open = false;
         else if (read_header(reading, &log, line))
             continue;
@@ -340,10 +341,3 @@ static void read_jmh(struct reading *reading)
             reading_unread(reading, NULL, "import the whole log, which names each benchmark");
     }
 }
-
-const struct reader reader_jmh_text = {
-    .name = "jmh-text",
-    .label = "# Benchmark mode: ",
-    .marks = is_table_header,
-    .read_log = read_jmh,
-};

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/parse.h"
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 #define METRIC_TRANSFER "transfer"
 
@@ -88,7 +88,7 @@ static const char *wrk_url(const char *line)
     return at ? at + strlen(" test @ ") : NULL;
 }
 
-static bool marks_wrk(const char *line)
+bool marks_wrk(const char *line)
 {
     return wrk_url(line) || after_label(line, "Thread Stats ");
 }
@@ -136,7 +136,7 @@ static void wrk_transfer(const struct report *report, const char *text)
 }
 
 /* wrk and wrk2: a report from "Running 10s test @ URL" to "Transfer/sec". */
-static void read_wrk(struct reading *reading)
+void read_wrk(struct reading *reading)
 {
     struct report report = {.reading = reading};
 
@@ -156,12 +156,6 @@ static void read_wrk(struct reading *reading)
     }
 }
 
-const struct reader reader_wrk = {
-    .name = "wrk",
-    .marks = marks_wrk,
-    .read_log = read_wrk,
-};
-
 enum hey_section {
     HEY_SUMMARY,
     HEY_STATUSES,
@@ -169,7 +163,7 @@ enum hey_section {
     HEY_OVER,
 };
 
-static bool marks_hey(const char *line)
+bool marks_hey(const char *line)
 {
     return after_label(line, "Slowest:") && strstr(line, " secs");
 }
@@ -220,7 +214,7 @@ static void hey_entry(struct report *report, const struct words *words, enum hey
 }
 
 /* hey: a summary that names no URL. Its rate counts failed requests, which are listed last. */
-static void read_hey(struct reading *reading)
+void read_hey(struct reading *reading)
 {
     struct report report = {.reading = reading};
     enum hey_section section = HEY_OVER;
@@ -246,12 +240,6 @@ static void read_hey(struct reading *reading)
     }
     hey_end(reading, &report);
 }
-
-const struct reader reader_hey = {
-    .name = "hey",
-    .marks = marks_hey,
-    .read_log = read_hey,
-};
 
 static void ab_figure(struct reading *reading, struct report *report, const char *line,
                       bool *in_percentiles)
@@ -287,7 +275,7 @@ static void ab_figure(struct reading *reading, struct report *report, const char
 }
 
 /* ApacheBench: "Label: value" lines, then tables of times in milliseconds. */
-static void read_ab(struct reading *reading)
+void read_ab(struct reading *reading)
 {
     struct report report = {.reading = reading};
     AUTO_FREE char *host = NULL;
@@ -310,12 +298,6 @@ static void read_ab(struct reading *reading)
     }
 }
 
-const struct reader reader_ab = {
-    .name = "ab",
-    .label = "Server Hostname:",
-    .read_log = read_ab,
-};
-
 static void make_warmup(struct benchmark *benchmark)
 {
     for (size_t i = 0; i < benchmark->metric_count; i++) {
@@ -329,7 +311,7 @@ static void make_warmup(struct benchmark *benchmark)
 }
 
 /* autocannon, --json. With --warmup it prints two documents, and the second holds the first. */
-static void read_autocannon(struct reading *reading, json_t *document)
+void read_autocannon(struct reading *reading, json_t *document)
 {
     static const char *const statistics[][2] = {
         {"average", "mean"}, {"p50", "p50"},     {"p75", "p75"},
@@ -363,9 +345,3 @@ static void read_autocannon(struct reading *reading, json_t *document)
     benchmark_fail(report.benchmark, count_from(member_number(document, "mismatches")),
                    "responses did not have the expected body");
 }
-
-const struct reader reader_autocannon = {
-    .name = "autocannon",
-    .keys = {"\"pipelining\"", "\"non2xx\""},
-    .read_json = read_autocannon,
-};

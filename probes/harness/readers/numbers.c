@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "probes/harness/reader.h"
 #include "probes/harness/readers/plain.h"
+#include "probes/harness/readers/readers.h"
 
 enum {
     HEADING_LINES_MAX = 3
@@ -118,7 +118,7 @@ static void count_row(struct counter *counter, const char *line)
     counter->rows++;
 }
 
-static void read_numbers(struct reading *reading)
+void read_numbers(struct reading *reading)
 {
     AUTO(plain_values) struct plain_values values = {0};
     struct decimals decimals = {0};
@@ -148,9 +148,3 @@ static void read_numbers(struct reading *reading)
                        "its lines look like a row's number, a comma and a value; put a header "
                        "above them, or give `--decimal comma` if each is one number");
 }
-
-const struct reader reader_numbers = {
-    .name = "numbers",
-    .read_data = read_numbers,
-    .last_resort = true,
-};

@@ -3,9 +3,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
-#define HEADER "Performance counter stats for "
 #define ELAPSED "seconds time elapsed"
 
 struct perf_log {
@@ -130,7 +129,7 @@ static void read_date(struct reading *reading, const char *text)
         reading_date(reading, iso);
 }
 
-static void read_perf(struct reading *reading)
+void read_perf_stat(struct reading *reading)
 {
     AUTO_FREE struct lines *ahead = lines_new(reading->fd, LINES_LOG, reading->request->stop);
     struct perf_log log = {.ahead = ahead};
@@ -138,7 +137,7 @@ static void read_perf(struct reading *reading)
     for (const char *line; (line = reading_line(reading));) {
         const char *value;
 
-        if ((value = after_label(line, HEADER)) && !reading->lines->cut)
+        if ((value = after_label(line, PERF_HEADER)) && !reading->lines->cut)
             start_report(reading, &log, value);
         else if ((value = after_label(line, "# started on ")))
             read_date(reading, value);
@@ -148,9 +147,3 @@ static void read_perf(struct reading *reading)
             log.signal = signal_in(line);
     }
 }
-
-const struct reader reader_perf_stat = {
-    .name = "perf-stat",
-    .label = HEADER,
-    .read_log = read_perf,
-};

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 /* The metadata of a run, its benchmark and the file. */
 struct levels {
@@ -124,7 +124,7 @@ static void read_run(struct reading *reading, const json_t *run, const json_t *v
                    meta_text(levels, "python_version"));
 }
 
-static void read_pyperf(struct reading *reading, json_t *document)
+void read_pyperf(struct reading *reading, json_t *document)
 {
     const json_t *benchmark, *run;
     size_t b, r;
@@ -146,9 +146,3 @@ static void read_pyperf(struct reading *reading, json_t *document)
         }
     }
 }
-
-const struct reader reader_pyperf = {
-    .name = "pyperf",
-    .keys = {"\"benchmarks\"", "\"runs\""},
-    .read_json = read_pyperf,
-};

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 static void read_machine(struct reading *reading, const json_t *machine)
 {
@@ -57,7 +57,7 @@ static void read_entry(struct reading *reading, struct benchmark *benchmark, con
 }
 
 /* --benchmark-json has every round, a saved run only their statistics. */
-static void read_json(struct reading *reading, json_t *document)
+void read_pytest_json(struct reading *reading, json_t *document)
 {
     const json_t *machine = member(document, "machine_info"), *entry;
     size_t i;
@@ -82,14 +82,6 @@ static void read_json(struct reading *reading, json_t *document)
                        member_text(machine, "python_version"));
     }
 }
-
-const struct reader reader_pytest_json = {
-    .name = "pytest-benchmark",
-    .keys = {"\"machine_info\"", "\"benchmarks\""},
-    .read_json = read_json,
-};
-
-#define HEADER "Name (time in "
 
 struct table {
     struct label unit;
@@ -161,14 +153,14 @@ static void read_row(struct reading *reading, struct table *table, const char *l
 }
 
 /* A table for each group, under "Name (time in us)  Min  Max ...". */
-static void read_console(struct reading *reading)
+void read_pytest_text(struct reading *reading)
 {
     json_auto_t *here = json_object();
     struct table table = {.here = here};
     int rules_left = 0; /* one follows the header, and one the rows */
 
     for (const char *line; (line = reading_line(reading));) {
-        const char *header = after_label(line, HEADER);
+        const char *header = after_label(line, PYTEST_HEADER);
 
         if (header) {
             read_header(reading, &table, header);
@@ -183,9 +175,3 @@ static void read_console(struct reading *reading)
     }
     reading->open = rules_left > 0;
 }
-
-const struct reader reader_pytest_text = {
-    .name = "pytest-text",
-    .label = HEADER,
-    .read_log = read_console,
-};

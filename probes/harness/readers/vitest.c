@@ -1,7 +1,7 @@
 /* Vitest, `bench --outputJson`: files, their groups, and a summary in ms for each benchmark. */
 #include <math.h>
 
-#include "probes/harness/reader.h"
+#include "probes/harness/readers/readers.h"
 
 static void read_group(struct reading *reading, const json_t *group)
 {
@@ -22,7 +22,7 @@ static void read_group(struct reading *reading, const json_t *group)
     }
 }
 
-static void read_vitest(struct reading *reading, json_t *document)
+void read_vitest(struct reading *reading, json_t *document)
 {
     const json_t *file, *group;
     size_t f, g;
@@ -31,9 +31,3 @@ static void read_vitest(struct reading *reading, json_t *document)
         json_array_foreach (member(file, "groups"), g, group)
             read_group(reading, group);
 }
-
-const struct reader reader_vitest = {
-    .name = "vitest-json",
-    .keys = {"\"filepath\"", "\"groups\""},
-    .read_json = read_vitest,
-};
