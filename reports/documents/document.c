@@ -164,13 +164,15 @@ struct table *document_table(struct document *document)
 
 void table_column(struct table *table, const char *title, unsigned flags)
 {
-    if (!table->has_columns) {
-        *ARRAY_PUSH(table->columns, table->column_count) = (struct column){xstrdup(title), flags};
+    if (table->has_columns) {
+        for (size_t at = table->cell_count % table->column_count;
+             at + 1 < table->column_count && !text_equal(table->columns[at].title, title); at++)
+            table_text(table, TONE_PLAIN, NULL);
         return;
     }
-    for (size_t at = table->cell_count % table->column_count;
-         at + 1 < table->column_count && !text_equal(table->columns[at].title, title); at++)
+    while (table->cell_count && table->cell_count < table->column_count)
         table_text(table, TONE_PLAIN, NULL);
+    *ARRAY_PUSH(table->columns, table->column_count) = (struct column){xstrdup(title), flags};
 }
 
 void table_end_row(struct table *table)

@@ -2,13 +2,10 @@
 #include "reports/documents/result/page.h"
 
 #include "core/base/text.h"
-#include "reports/documents/result/rankings_view.h"
-#include "reports/documents/result/scaling_view.h"
 
 /* The one axis on which the sides of every comparison differ; else NULL. */
-static const struct axis *compared_axis(const struct naming *naming)
+static const struct axis *compared_axis(const struct grid *grid)
 {
-    const struct grid *grid = &naming->grid;
     const struct axis *found = NULL;
 
     if (grid->run->criteria.across)
@@ -33,48 +30,57 @@ static bool has_reference(const struct run *run)
     return false;
 }
 
-bool answer_leads(const struct naming *naming)
+static bool rankings_lead(const struct page *page)
 {
-    const struct run *run = naming->grid.run;
-    const struct ranking_span first = ranking_span_at(naming, 0);
-    const struct axis *compared = compared_axis(naming);
+    const struct axis *compared = page->compared;
 
-    if (!first.count && !naming->scalings.count)
+    if (!page->ranked.count && !page->naming->scalings.count)
         return false;
-    if (!compared || !run->judgement.comparisons.count)
+    if (!compared || !page->judgement->comparisons.count)
         return true;
     if (text_equal(compared->name, AXIS_REVISION) ||
-        (compared->kind == AXIS_OF_COMMANDS && !run->criteria.across))
+        (compared->kind == AXIS_OF_COMMANDS && !page->run->criteria.across))
         return false;
-    return first.count != 1 || first.across != compared || !axis_is_of_variants(compared);
+    return page->ranked.count != 1 || page->ranked.across != compared ||
+           !axis_is_of_variants(compared);
+}
+
+void answer_choose(struct page *page)
+{
+    page->ranked = ranking_span_from(page, page->judgement->rankings);
+    page->compared = compared_axis(&page->naming->grid);
+    page->led = rankings_lead(page);
+}
+
+static struct ranking_span next_span(const struct page *page, struct ranking_span span)
+{
+    return ranking_span_from(page, span.items + span.count);
 }
 
 /* In a race of more than two, the comparisons say who won only if the base beat them all. */
-static bool needs_winner(const struct naming *naming)
+static bool needs_winner(const struct page *page)
 {
-    const struct ranking_span first = ranking_span_at(naming, 0);
+    const struct ranking *only = page->ranked.items;
 
-    if (first.count != 1 || first.items->count < 3 || !first.items->order[1].place)
+    if (page->ranked.count != 1 || only->count < 3 || !only->order[1].place)
         return false;
 
-    const struct variant *best =
-        naming->grid.run->benchmarks[first.items->order[0].position]->variant;
-    return first.across == compared_axis(naming) &&
-           !(best && best->base && ranking_has_winner(first.items));
+    const struct variant *best = page->run->benchmarks[only->order[0].position]->variant;
+    return page->ranked.across == page->compared &&
+           !(best && best->base && ranking_has_winner(only));
 }
 
 void answer_headline(const struct page *page)
 {
     const struct run *run = page->run;
-    struct ranking_span span;
 
     if (page->led) {
-        for (size_t at = 0; (span = ranking_span_at(page->naming, at)).count; at += span.count)
-            rankings_headline(page->document, page->naming, span);
-        scaling_headline(page->document, page->naming);
+        for (struct ranking_span span = page->ranked; span.count; span = next_span(page, span))
+            rankings_headline(page, span);
+        scaling_headline(page);
     } else if (run->judgement.comparisons.count) {
-        if (needs_winner(page->naming))
-            rankings_headline(page->document, page->naming, ranking_span_at(page->naming, 0));
+        if (needs_winner(page))
+            rankings_headline(page, page->ranked);
         headline_verdicts(page);
     } else if (run->criteria.across && !run_has_failure(run)) {
         document_verdict(page->document, TONE_WARN, "no two benchmarks differ in `%s` alone",
@@ -85,12 +91,10 @@ void answer_headline(const struct page *page)
 /* In brief, only the rankings across the first axis. */
 void answer_tables(const struct page *page)
 {
-    struct ranking_span span;
-
-    for (size_t at = 0; (!page->brief || !at) && (span = ranking_span_at(page->naming, at)).count;
-         at += span.count)
-        rankings_table(page->document, page->naming, span, page->time_unit_ns);
-    scaling_table(page->document, page->naming);
+    for (struct ranking_span span = page->ranked; span.count; span = next_span(page, span))
+        if (!page->brief || span.items == page->ranked.items)
+            rankings_table(page, span);
+    scaling_table(page);
 }
 
 /*
@@ -99,8 +103,7 @@ void answer_tables(const struct page *page)
  */
 void answer_comparisons(const struct page *page)
 {
-    const struct axis *compared = compared_axis(page->naming);
-    const struct axis *ranked = ranking_span_at(page->naming, 0).across;
+    const struct axis *compared = page->compared, *ranked = page->ranked.across;
     const bool wanted = page->judgement->gate.cause || has_reference(page->run) ||
                         (compared && (ranked != compared || page->every_metric));
 
@@ -116,17 +119,13 @@ void answer_comparisons(const struct page *page)
 /* The rankings and scaling that the comparisons do not tell. */
 void answer_extras(const struct page *page)
 {
-    const struct naming *naming = page->naming;
-    const struct axis *compared = compared_axis(naming);
-    struct ranking_span span;
-
-    for (size_t at = 0; (span = ranking_span_at(naming, at)).count; at += span.count) {
-        if (!page->brief && (span.across != compared || needs_winner(naming)))
-            rankings_table(page->document, naming, span, page->time_unit_ns);
-        if (span.across != compared)
-            rankings_headline(page->document, naming, span);
+    for (struct ranking_span span = page->ranked; span.count; span = next_span(page, span)) {
+        if (!page->brief && (span.across != page->compared || needs_winner(page)))
+            rankings_table(page, span);
+        if (span.across != page->compared)
+            rankings_headline(page, span);
     }
     if (!page->brief)
-        scaling_table(page->document, naming);
-    scaling_headline(page->document, naming);
+        scaling_table(page);
+    scaling_headline(page);
 }

@@ -3,18 +3,103 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "reports/documents/result/bisect_picture.h"
 #include "reports/documents/wording.h"
 
 enum {
+    HEIGHTS = 8,
+    FITTING_PASSES = 2000,
     STEP_CELLS = 32,
     ANSWER_CELLS = 52,
     STEP_COMMIT_SHOWN = 7,
     CANDIDATES_SHOWN = 10,
 };
+
+/* Less than this is not drawn at full height, or noise would look like a step. */
+#define SPAN_MIN 0.04
+/* No race counts as more exact than this. */
+#define ERROR_MIN 0.001
+
+static const struct glyphs {
+    const char *untried, *broken, *heights[HEIGHTS];
+} ascii = {".", "x", {"_", "_", "-", "-", "=", "=", "#", "#"}},
+  blocks = {"·", "×", {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}};
+
+/* The mean of what its races say of a commit's cost, given those of its rivals; NaN without any. */
+static double refit(const struct bisect_range *range, const double *costs, size_t place)
+{
+    double sum = 0, weights = 0;
+
+    for (size_t i = 0; i < range->race_count; i++) {
+        const struct race *race = &range->races[i];
+
+        for (size_t j = 0; race->ending == RACE_MEASURED && j < race->other_count; j++) {
+            const struct difference *difference = &race->against_base[j];
+            const double weight = pow(fmax(difference->error, ERROR_MIN), -2);
+            const double said = place == race->base ? costs[race->others[j]] - difference->center
+                                : place == race->others[j] ? costs[race->base] + difference->center
+                                                           : NAN;
+
+            if (isfinite(said) && isfinite(difference->error)) {
+                sum += weight * said;
+                weights += weight;
+            }
+        }
+    }
+    return weights > 0 ? sum / weights : NAN;
+}
+
+/* Races give only differences, so the costs are those that fit them all best, by least squares. */
+static double *fit_costs(const struct bisect_range *range)
+{
+    double *costs = xcalloc(range->commits.count, sizeof *costs);
+    AUTO_FREE size_t *measured = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < range->commits.count; i++)
+        if (!isnan(refit(range, costs, i)))
+            *ARRAY_PUSH(measured, count) = i;
+    for (int pass = 0; pass < FITTING_PASSES; pass++)
+        for (size_t i = 0; i < count; i++)
+            costs[measured[i]] = refit(range, costs, measured[i]);
+    return costs;
+}
+
+static size_t cell_of(const struct bisect_range *range, size_t width, size_t place)
+{
+    return range->commits.count <= width ? place : place * width / range->commits.count;
+}
+
+/* One line, oldest first: the higher a bar, the worse. Outside `from` to `to` it stays blank. */
+static void draw_range(const struct bisect_range *range, size_t width, size_t from, size_t to,
+                       bool unicode, struct strbuf *out)
+{
+    const struct glyphs *glyphs = unicode ? &blocks : &ascii;
+    const enum commit_state *states = range->search.states;
+    const size_t cells = cell_of(range, width, range->commits.count - 1) + 1;
+    AUTO_FREE const char **drawn = xcalloc(cells, sizeof *drawn);
+    AUTO_FREE double *costs = fit_costs(range);
+    double low = INFINITY, high = -INFINITY;
+
+    for (size_t i = 0; i < range->commits.count; i++) {
+        low = states[i] == COMMIT_RUNS ? fmin(low, costs[i]) : low;
+        high = states[i] == COMMIT_RUNS ? fmax(high, costs[i]) : high;
+    }
+    for (size_t i = from; i <= to; i++) {
+        const char **cell = &drawn[cell_of(range, width, i)];
+
+        if (states[i] == COMMIT_TIMES_OUT)
+            *cell = "!";
+        else if (states[i] == COMMIT_RUNS)
+            *cell = glyphs->heights[lround((HEIGHTS - 1) * (costs[i] - low) /
+                                           fmax(high - low, SPAN_MIN))];
+        else if (!*cell || *cell == glyphs->untried)
+            *cell = states[i] == COMMIT_BROKEN ? glyphs->broken : glyphs->untried;
+    }
+    for (size_t i = 0; i < cells; i++)
+        strbuf_add(out, drawn[i] ? drawn[i] : " ");
+}
 
 static struct label change_of(const struct bisection *bisection, double cost)
 {
@@ -57,7 +142,7 @@ char *bisect_view_step(const struct bisection *bisection, bool unicode)
     const struct bisect_range *range = bisection->ranges[bisection->range_count - 1];
     struct strbuf line = {0};
 
-    bisect_picture_draw(range, STEP_CELLS, range->search.from, range->search.to, unicode, &line);
+    draw_range(range, STEP_CELLS, range->search.from, range->search.to, unicode, &line);
     strbuf_add(&line, "  ");
     tell_step(bisection, &bisection->steps[bisection->step_count - 1], &line);
     return strbuf_take(&line);
@@ -70,14 +155,13 @@ static void add_picture(struct document *document, const struct bisection *bisec
     AUTO(strbuf) struct strbuf text = {0}, marks = {0};
 
     strbuf_printf(&text, "%.*s ", COMMIT_SHORT, commits->items[0].id);
-    bisect_picture_draw(range, ANSWER_CELLS, 0, commits->count - 1, unicode, &text);
+    draw_range(range, ANSWER_CELLS, 0, commits->count - 1, unicode, &text);
     strbuf_printf(&text, " %.*s", COMMIT_SHORT, commits->items[commits->count - 1].id);
     for (size_t i = 0; i < range->search.change_count; i++) {
         const struct change *change = &range->search.changes[i];
 
         for (size_t place = change->from + 1; place <= change->to; place++) {
-            const size_t column =
-                COMMIT_SHORT + 1 + bisect_picture_cell(range, ANSWER_CELLS, place);
+            const size_t column = COMMIT_SHORT + 1 + cell_of(range, ANSWER_CELLS, place);
 
             if (marks.length <= column)
                 strbuf_repeat(&marks, " ", column + 1 - marks.length);
@@ -89,25 +173,15 @@ static void add_picture(struct document *document, const struct bisection *bisec
     if (range->merge)
         document_paragraph(document, TONE_PLAIN, "the branch that %.*s merged:", COMMIT_SHORT,
                            range->merge->id);
-    else if (bisection->tracked.benchmark)
+    if (!range->merge && bisection->tracked.benchmark) {
         document_paragraph(document, TONE_NAME, "%s", bisection->tracked.benchmark);
-    if (!range->merge && bisection->tracked.benchmark)
         document_append(document, TONE_PLAIN, ": %s over %zu commits",
                         metric_words(bisection->tracked.metric), commits->count);
+    }
     document_code(document, text.data);
 }
 
-/* What a commit made slower or higher. */
-static const char *what_changed(const struct bisection *bisection, const struct suspects *suspects)
-{
-    const struct tracked *tracked = &bisection->tracked;
-
-    return suspects->timed_out || unit_quantity(tracked->unit) == QUANTITY_TIME
-               ? "it"
-               : metric_words(tracked->metric);
-}
-
-/* Continues the last block with "5.1% slower (+4.2% to +6.0%)". */
+/* Continues the last block with " made it 5.1% slower (+4.2% to +6.0%)". */
 static void append_change(struct document *document, const struct bisection *bisection,
                           const struct suspects *suspects)
 {
@@ -116,6 +190,11 @@ static void append_change(struct document *document, const struct bisection *bis
     const enum tone tone = verdict_tone(suspects->verdict);
     const bool worse = suspects->verdict == VERDICT_WORSE;
 
+    document_append(document, TONE_STRONG, " %s %s ",
+                    suspects->verdict == VERDICT_INCONCLUSIVE ? "may have made" : "made",
+                    suspects->timed_out || unit_quantity(tracked->unit) == QUANTITY_TIME
+                        ? "it"
+                        : metric_words(tracked->metric));
     if (suspects->timed_out)
         document_append(document, tone, "%s",
                         worse ? "too slow for --timeout" : "fast enough for --timeout");
@@ -143,8 +222,7 @@ static void add_culprit(struct document *document, const struct bisection *bisec
     const struct commit *commit = &suspects->range->commits.items[suspects->to];
     bool descended = false;
 
-    document_verdict(document, TONE_STRONG, "%.*s made %s ", COMMIT_SHORT, commit->id,
-                     what_changed(bisection, suspects));
+    document_verdict(document, TONE_STRONG, "%.*s", COMMIT_SHORT, commit->id);
     append_change(document, bisection, suspects);
     document_line(document, TONE_NAME, "%s", commit->subject);
     document_line(document, TONE_DIM, "confirmed against its parent");
@@ -178,9 +256,6 @@ static void add_candidates(struct document *document, const struct bisection *bi
 
     document_verdict(document, TONE_STRONG, count > 1 ? "one or more of %zu commits" : "%zu commit",
                      count);
-    document_append(document, TONE_STRONG, " %s %s ",
-                    suspects->verdict == VERDICT_INCONCLUSIVE ? "may have made" : "made",
-                    what_changed(bisection, suspects));
     append_change(document, bisection, suspects);
     for (size_t i = suspects->from + 1; i <= suspects->to; i++) {
         if (i <= suspects->from + CANDIDATES_SHOWN - 1 || i == suspects->to)

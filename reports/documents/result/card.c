@@ -96,9 +96,7 @@ static void add_estimates(struct document *document, const struct metric *metric
         return;
     if (isfinite(summary->median_low)) {
         document_append(document, TONE_DIM, "  95%% interval ");
-        document_append(
-            document, TONE_PLAIN, "%s",
-            wording_range(summary->median_low, summary->median_high, typical, scale).text);
+        document_append(document, TONE_PLAIN, "%s", wording_median_range(summary, scale).text);
     } else {
         document_append(document, TONE_DIM, "  too few for an interval");
     }

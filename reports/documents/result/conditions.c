@@ -65,24 +65,23 @@ static void add_mitigations(struct document *document, const struct facts *facts
         document_append(document, TONE_PLAIN, "none needed");
 }
 
-static void add_allocators(struct document *document, const struct run *run)
+static char *allocators_of(const struct run *run)
 {
     AUTO(strlist) struct strlist names = {0};
 
     for (size_t i = 0; i < run->benchmark_count; i++) {
         const char *name = facts_text(run->benchmarks[i]->workload, FACT_PROGRAM_ALLOCATOR);
 
-        if (!strlist_contains(&names, name ? name : "unknown"))
-            strlist_add(&names, name ? name : "unknown");
+        strlist_add_once(&names, name ? name : "unknown");
     }
-
-    AUTO_FREE char *list = strlist_join(&names, ", ");
-    document_field(document, "allocator", TONE_PLAIN, "%s", names.count ? list : "unknown");
+    return names.count ? strlist_join(&names, ", ") : xstrdup("unknown");
 }
 
-static void add_runs(struct document *document, const struct run *run)
+/* "10 to 12 runs each, interleaved"; NULL if nothing was measured. */
+static char *runs_of(const struct run *run)
 {
     const struct metric *fewest = NULL, *most = NULL;
+    struct strbuf text = {0};
 
     for (size_t i = 0; i < run->benchmark_count; i++) {
         const struct metric *primary = benchmark_primary(run->benchmarks[i]);
@@ -95,15 +94,15 @@ static void add_runs(struct document *document, const struct run *run)
             most = primary;
     }
     if (!fewest || !most)
-        return;
-    document_field(document, "runs", TONE_PLAIN, "%s", "");
+        return NULL;
     if (fewest->summary.n < most->summary.n)
-        document_append(document, TONE_PLAIN, "%zu to ", fewest->summary.n);
-    document_append(document, TONE_PLAIN, "%s%s", wording_samples(run, most).text,
-                    run->benchmark_count > 1 ? " each" : "");
+        strbuf_printf(&text, "%zu to ", fewest->summary.n);
+    strbuf_printf(&text, "%s%s", wording_samples(run, most).text,
+                  run->benchmark_count > 1 ? " each" : "");
     if (run->benchmark_count > 1 && run->order != ORDER_NONE)
-        document_append(document, TONE_PLAIN, ", %s%s", run->order == ORDER_BLOCKS ? "in " : "",
-                        run_order_names[run->order]);
+        strbuf_printf(&text, ", %s%s", run->order == ORDER_BLOCKS ? "in " : "",
+                      run_order_names[run->order]);
+    return strbuf_take(&text);
 }
 
 static void add_machine(struct document *document, const struct facts *facts)
@@ -124,28 +123,19 @@ static void add_machine(struct document *document, const struct facts *facts)
 
 void origin_conditions(struct document *document, const struct run *run)
 {
+    AUTO_FREE char *allocators = allocators_of(run), *runs = runs_of(run);
+
     if (run->facts->count)
         add_machine(document, run->facts);
     else
         document_field(document, "machine", TONE_DIM, "not recorded");
-    add_allocators(document, run);
+    document_field(document, "allocator", TONE_PLAIN, "%s", allocators);
     hygiene_warmup(document, run);
-    add_runs(document, run);
+    if (runs)
+        document_field(document, "runs", TONE_PLAIN, "%s", runs);
     if (*run->hardware.hex && *run->settings.hex)
         document_field(document, "fingerprint", TONE_PLAIN, "hardware %.*s, settings %.*s",
                        DIGEST_SHORT, run->hardware.hex, DIGEST_SHORT, run->settings.hex);
-}
-
-/* Continues the line with a fact, if that is known and not empty. */
-static void caption_fact(struct strbuf *line, const char *before, const struct facts *facts,
-                         enum fact_id id, const char *after)
-{
-    const char *value = facts_text(facts, id);
-
-    if (!value || !*value || text_equal(value, "none"))
-        return;
-    strbuf_separate(line, " · ");
-    strbuf_printf(line, "%s%s%s", before, value, after);
 }
 
 void origin_caption(struct document *document, const struct run *run)
@@ -164,22 +154,18 @@ void origin_caption(struct document *document, const struct run *run)
         {FACT_CPU_ISOLATED, "isolated CPUs ", ""},
     };
     AUTO(strbuf) struct strbuf machine = {0};
-    SCOPED(document) fields = document_new();
     AUTO_FREE char *summary = origin_summary(run);
+    AUTO_FREE char *allocators = allocators_of(run), *runs = runs_of(run);
 
-    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
-        caption_fact(&machine, parts[i].before, run->facts, parts[i].id, parts[i].after);
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
+        const char *value = facts_text(run->facts, parts[i].id);
+
+        if (value && *value && !text_equal(value, "none"))
+            strbuf_item(&machine, " · ", "%s%s%s", parts[i].before, value, parts[i].after);
+    }
     document_line(document, TONE_DIM, "%s",
                   machine.length ? machine.data : "the machine was not recorded");
-    add_runs(fields, run);
-    add_allocators(fields, run);
-    document_line(document, TONE_DIM, "benchvet run %s", summary);
-    for (const struct block *field = fields->blocks; field < fields->blocks + fields->count;
-         field++) {
-        document_append(document, TONE_DIM, " · %s",
-                        text_equal(field->key, "allocator") ? "allocator " : "");
-        for (size_t i = 0; i < field->span_count; i++)
-            document_append(document, TONE_DIM, "%s", field->spans[i].text);
-    }
+    document_line(document, TONE_DIM, "benchvet run %s%s%s · allocator %s", summary,
+                  runs ? " · " : "", runs ? runs : "", allocators);
     hygiene_caveat(document, run, false);
 }

@@ -6,7 +6,6 @@
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "reports/documents/result/rankings_view.h"
 
 enum {
     CELL_BINS = 12,
@@ -63,58 +62,42 @@ static const struct benchmark **in_order(const struct page *page)
     return order;
 }
 
-static void add_summary_columns(struct table *table, bool tails, const char *count_title)
-{
-    table_column(table, "median", COLUMN_RIGHT);
-    table_column(table, "95% interval", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, count_title, COLUMN_RIGHT);
-    table_column(table, "spread", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "min", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "max", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    if (!tails)
-        return;
-    table_column(table, "mean", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "p95", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "p99", COLUMN_RIGHT | COLUMN_OPTIONAL);
-}
-
 /* The figures beside the median are in its unit. Those that there are too few for stay empty. */
-static void add_summary_cells(struct table *table, const struct metric *metric, bool tails,
-                              double time_unit_ns)
+static void add_summary(struct table *table, const struct metric *metric, const char *count_title,
+                        bool tails, double time_unit_ns)
 {
+    static const char *const titles[] = {"min", "max", "mean", "p95", "p99"};
     const struct summary summary = metric ? metric->summary : summary_empty();
+    const double figures[] = {summary.min, summary.max, summary.mean, summary.p95, summary.p99};
     const double typical = summary.median != 0 ? summary.median : summary.max;
+    const double spread = summary.stddev / fabs(summary.mean);
     const struct scale scale = wording_scale(typical, metric ? metric->unit : NULL, time_unit_ns);
     const struct scale bare = {.divisor = scale.divisor};
-    const double figures[] = {summary.min, summary.max, summary.mean, summary.p95, summary.p99};
-    const double spread = summary.stddev / fabs(summary.mean);
 
-    table_text(table, summary.n ? TONE_PLAIN : TONE_DIM,
-               wording_quantity(summary.median, typical, &scale).text);
-    table_text(table, TONE_PLAIN,
-               isfinite(summary.median_low)
-                   ? wording_range(summary.median_low, summary.median_high, typical, &bare).text
-                   : NULL);
-    table_cell(table, TONE_DIM, "%zu", summary.n);
-    table_cell(table, TONE_PLAIN, "%s%s", isfinite(spread) ? "±" : "",
-               isfinite(spread) ? format_percent(spread).text : "");
+    table_put(table, "median", COLUMN_RIGHT, summary.n ? TONE_PLAIN : TONE_DIM,
+              wording_quantity(summary.median, typical, &scale).text);
+    table_put(table, "95% interval", COLUMN_EXTRA, TONE_PLAIN,
+              isfinite(summary.median_low)
+                  ? wording_range(summary.median_low, summary.median_high, typical, &bare).text
+                  : NULL);
+    table_put(table, count_title, COLUMN_RIGHT, TONE_DIM, label_printf("%zu", summary.n).text);
+    table_column(table, "spread", COLUMN_EXTRA);
+    if (isfinite(spread))
+        table_cell(table, TONE_PLAIN, "±%s", format_percent(spread).text);
     for (size_t i = 0; i < (tails ? ARRAY_LEN(figures) : 2); i++)
-        table_text(table, TONE_PLAIN,
-                   summary.n > 1 && isfinite(figures[i])
-                       ? wording_figure(figures[i], typical, &scale).text
-                       : NULL);
+        table_put(table, titles[i], COLUMN_EXTRA, TONE_PLAIN,
+                  summary.n > 1 && isfinite(figures[i])
+                      ? wording_figure(figures[i], typical, &scale).text
+                      : NULL);
 }
 
-static void add_remark(struct table *table, const struct benchmark *benchmark)
+/* NULL if it needs none. */
+static const char *remark_on(const struct benchmark *benchmark)
 {
-    enum warmup_verdict warmup = benchmark->warmup.verdict;
-
-    if (benchmark->failed)
-        table_text(table, TONE_BAD, "failed");
-    else if (warmup == WARMUP_INADEQUATE || warmup == WARMUP_UNSTEADY)
-        table_text(table, TONE_WARN, warmup == WARMUP_UNSTEADY ? "unsteady" : "not warm");
-    else
-        table_text(table, TONE_PLAIN, NULL);
+    return benchmark->failed                                ? "failed"
+           : benchmark->warmup.verdict == WARMUP_UNSTEADY   ? "unsteady"
+           : benchmark->warmup.verdict == WARMUP_INADEQUATE ? "not warm"
+                                                            : NULL;
 }
 
 static void add_table(const struct page *page, const struct benchmark *const *order, size_t count)
@@ -123,20 +106,24 @@ static void add_table(const struct page *page, const struct benchmark *const *or
     bool remarks = false;
 
     for (size_t i = 0; i < count; i++)
-        remarks |= order[i]->failed || warmup_tone(order[i]->warmup.verdict) == TONE_WARN;
+        remarks |= remark_on(order[i]) != NULL;
     naming_columns(table, page->naming, "benchmark");
-    /* "n" is a common name for a parameter too. */
-    add_summary_columns(table, page->full, page->naming->in_columns ? "samples" : "n");
-    table_column(table, "distribution", COLUMN_OPTIONAL);
-    table_column(table, "", remarks ? 0 : COLUMN_OPTIONAL);
     for (size_t i = 0; i < count; i++) {
         const struct metric *primary = benchmark_primary(order[i]);
         bool drawn = primary && primary->summary.n >= CELL_SAMPLES_MIN;
 
         naming_cells(table, page->naming, order[i]->name);
-        add_summary_cells(table, primary, page->full, page->time_unit_ns);
+        /* "n" is a common name for a parameter too. */
+        add_summary(table, primary, page->naming->in_columns ? "samples" : "n", page->full,
+                    page->time_unit_ns);
+        table_column(table, "distribution", COLUMN_OPTIONAL);
         table_plot(table, TONE_ACCENT, drawn ? plot_histogram(primary, CELL_BINS, NULL) : NULL);
-        add_remark(table, order[i]);
+        table_put(table, "", remarks ? 0 : COLUMN_OPTIONAL,
+                  order[i]->failed      ? TONE_BAD
+                  : remark_on(order[i]) ? TONE_WARN
+                                        : TONE_PLAIN,
+                  remark_on(order[i]));
+        table_end_row(table);
     }
 }
 
@@ -144,7 +131,7 @@ static void add_table(const struct page *page, const struct benchmark *const *or
 static void add_unranked(const struct page *page)
 {
     const struct run *run = page->run;
-    const struct ranking_span span = ranking_span_at(page->naming, 0);
+    const struct ranking_span span = page->ranked;
     AUTO_FREE bool *ranked = xcalloc(run->benchmark_count, sizeof *ranked);
     AUTO_FREE const struct benchmark **rest = xcalloc(run->benchmark_count, sizeof *rest);
     size_t count = 0;
@@ -169,11 +156,6 @@ void figures_table(const struct page *page)
     add_table(page, order, page->run->benchmark_count);
 }
 
-void figures_failures(const struct page *page)
-{
-    card_failures(page->document, page->run);
-}
-
 /* A row for each metric of one benchmark that has samples. */
 static void add_metrics(const struct page *page, const struct benchmark *benchmark)
 {
@@ -182,14 +164,14 @@ static void add_metrics(const struct page *page, const struct benchmark *benchma
 
     struct table *table = document_table(page->document);
     table_column(table, "metric", COLUMN_SHORTEN);
-    add_summary_columns(table, false, "n");
     for (size_t i = 0; i < benchmark->metric_count; i++) {
         const struct metric *metric = benchmark->metrics[i];
 
         if (!metric->summary.n)
             continue;
         table_cell(table, TONE_PLAIN, "%s%s", metric->name, wording_exactness(metric));
-        add_summary_cells(table, metric, false, page->time_unit_ns);
+        add_summary(table, metric, "n", false, page->time_unit_ns);
+        table_end_row(table);
     }
 }
 
@@ -198,12 +180,9 @@ static char *names_noted(const struct benchmark *benchmark, const char *note)
 {
     struct strbuf names = {0};
 
-    for (size_t i = 0; i < benchmark->metric_count; i++) {
-        if (text_equal(benchmark->metrics[i]->note, note)) {
-            strbuf_separate(&names, ", ");
-            strbuf_add(&names, benchmark->metrics[i]->name);
-        }
-    }
+    for (size_t i = 0; i < benchmark->metric_count; i++)
+        if (text_equal(benchmark->metrics[i]->note, note))
+            strbuf_item(&names, ", ", "%s", benchmark->metrics[i]->name);
     return strbuf_take(&names);
 }
 
@@ -253,9 +232,8 @@ static void name_secondary(const struct run *run, bool full, struct strlist *out
             for (size_t m = 1; m < benchmark->metric_count && out->count < SECONDARY_MAX; m++) {
                 const struct metric *metric = benchmark->metrics[m];
 
-                if (metric->summary.n && metric_spec(metric->name)->group == groups[g] &&
-                    !strlist_contains(out, metric->name))
-                    strlist_add(out, metric->name);
+                if (metric->summary.n && metric_spec(metric->name)->group == groups[g])
+                    strlist_add_once(out, metric->name);
             }
         }
     }
@@ -330,7 +308,7 @@ void figures_all(const struct page *page)
     if (!run->benchmark_count) {
         document_paragraph(page->document, TONE_DIM, "nothing was measured");
     } else if (run_has_servers(run) && page->brief) {
-        figures_failures(page);
+        card_failures(page->document, run);
     } else if (has_cards(page)) {
         for (size_t i = 0; i < run->benchmark_count; i++) {
             card_add(page, order[i]);
@@ -342,7 +320,7 @@ void figures_all(const struct page *page)
             add_table(page, order, run->benchmark_count);
         else
             (page->brief && run->judgement.ranking_count ? add_unranked : figures_table)(page);
-        figures_failures(page);
+        card_failures(page->document, run);
         if (page->full || has_few(run) || run->kind == KIND_RUN)
             add_secondary(page, TERMINAL_COLUMNS);
     }
@@ -383,54 +361,48 @@ void figures_lone(const struct page *page)
     document_append(document, TONE_PLAIN, ": ");
     document_append(document, TONE_STRONG, "%s", format_scaled(summary->median, &scale).text);
     if (summary->median_low <= summary->median_high)
-        document_append(
-            document, TONE_PLAIN, " (95%% interval of the median: %s)",
-            wording_range(summary->median_low, summary->median_high, summary->median, &scale).text);
+        document_append(document, TONE_PLAIN, " (95%% interval of the median: %s)",
+                        wording_median_range(summary, &scale).text);
 }
 
-static void add_shown(struct table *table, const struct benchmark *benchmark,
+static void add_shown(struct table *table, const struct metric *metric,
                       const struct shown_metric *shown, double time_unit_ns)
 {
-    const struct metric *metric = benchmark_find_metric(benchmark, shown->name);
-
-    table_text(table, TONE_PLAIN, metric_label(shown->name));
-    if (!metric || !metric->summary.n) {
-        table_text(table, TONE_DIM, "not counted");
-        for (int empty = 0; empty < 4; empty++)
-            table_text(table, TONE_DIM, NULL);
-        return;
-    }
-
-    const struct summary *summary = &metric->summary;
-    const double figures[] = {summary->median, summary->mean, summary->stddev, summary->min,
-                              summary->max};
-    const struct scale scale = shown->scale.divisor > 0
+    static const char *const titles[] = {"mean", "±", "min", "max"};
+    const struct summary summary = metric ? metric->summary : summary_empty();
+    const double figures[] = {summary.mean, summary.stddev, summary.min, summary.max};
+    const struct scale scale = shown->scale.divisor > 0 || !metric
                                    ? shown->scale
-                                   : wording_scale(summary->median, metric->unit, time_unit_ns);
+                                   : wording_scale(summary.median, metric->unit, time_unit_ns);
+
+    table_put(table, "metric", 0, TONE_PLAIN, metric_label(shown->name));
+    table_column(table, "median", COLUMN_RIGHT);
+    if (summary.n)
+        table_cell(table, TONE_STRONG, "%s%s",
+                   wording_quantity(summary.median, summary.median, &scale).text,
+                   wording_exactness(metric));
+    else
+        table_text(table, TONE_DIM, "not counted");
     for (size_t i = 0; i < ARRAY_LEN(figures); i++)
-        table_cell(table, i ? TONE_PLAIN : TONE_STRONG, "%s%s",
-                   wording_quantity(figures[i], summary->median, &scale).text,
-                   i ? "" : wording_exactness(metric));
+        table_put(table, titles[i], COLUMN_EXTRA, TONE_PLAIN,
+                  summary.n ? wording_quantity(figures[i], summary.median, &scale).text : NULL);
+    table_end_row(table);
 }
 
 /* The metrics that were asked for by name, each in the unit that was asked for. */
 void figures_shown(const struct page *page)
 {
-    struct document *document = page->document;
-    const struct run *run = page->run;
-    static const char *const titles[] = {"median", "mean", "±", "min", "max"};
+    const struct shown_metric *all = page->result->shown;
     AUTO_FREE const struct benchmark **order = in_order(page);
 
-    for (size_t b = 0; b < run->benchmark_count && page->result->shown_count; b++) {
+    for (size_t b = 0; b < page->run->benchmark_count && page->result->shown_count; b++) {
         if (order[b]->failed)
             continue;
-        document_heading(document, "metrics of %s", order[b]->name);
+        document_heading(page->document, "metrics of %s", order[b]->name);
 
-        struct table *table = document_table(document);
-        table_column(table, "metric", 0);
-        for (size_t i = 0; i < ARRAY_LEN(titles); i++)
-            table_column(table, titles[i], COLUMN_RIGHT | (i ? COLUMN_OPTIONAL : 0));
+        struct table *table = document_table(page->document);
         for (size_t i = 0; i < page->result->shown_count; i++)
-            add_shown(table, order[b], &page->result->shown[i], page->time_unit_ns);
+            add_shown(table, benchmark_find_metric(order[b], all[i].name), &all[i],
+                      page->time_unit_ns);
     }
 }

@@ -70,15 +70,6 @@ static bool are_commands(const struct run *run)
     return true;
 }
 
-static bool files_differ(const struct strlist *paths)
-{
-    AUTO(strset) struct strset files = {0};
-
-    for (size_t i = 0; i < paths->count; i++)
-        strset_add(&files, path_name(paths->items[i]));
-    return files.list.count == paths->count;
-}
-
 static const char *revision_label(const char *revision)
 {
     return text_equal(revision, REVISION_WORKING_TREE) ? "working tree" : revision;
@@ -88,16 +79,18 @@ static void label_axis(struct naming *naming, const struct axis *axis, bool shor
 {
     struct strlist *labels = &naming->labels[axis - naming->grid.axes];
     const struct strlist *values = &axis->values.list;
-    const bool files = text_equal(axis->name, AXIS_ALLOCATOR) && files_differ(values);
     const bool revisions = text_equal(axis->name, AXIS_REVISION);
+    AUTO(strset) struct strset files = {0};
 
+    for (size_t i = 0; text_equal(axis->name, AXIS_ALLOCATOR) && i < values->count; i++)
+        strset_add(&files, path_name(values->items[i]));
+    if (files.list.count == values->count)
+        strlist_extend(labels, &files.list);
     if (axis->kind == AXIS_OF_COMMANDS && shortens && are_commands(naming->grid.run))
         naming->shared =
             values->count > 1 ? cut_common_words(values, labels) : xstrdup(*values->items);
     for (size_t i = labels->count; i < values->count; i++)
-        strlist_add(labels, files       ? path_name(values->items[i])
-                            : revisions ? revision_label(values->items[i])
-                                        : values->items[i]);
+        strlist_add(labels, revisions ? revision_label(values->items[i]) : values->items[i]);
 }
 
 static bool has_column(const struct axis *axis)
@@ -209,11 +202,6 @@ void naming_clear(struct naming *naming)
     grid_clear(&naming->grid);
 }
 
-bool naming_position(const struct naming *naming, const char *name, size_t *out)
-{
-    return naming->grid.run && strset_find(&naming->names, name, out);
-}
-
 const char *naming_label(const struct naming *naming, const struct axis *axis, size_t position)
 {
     const size_t place = axis->places[position];
@@ -249,10 +237,8 @@ static char *describe(const struct naming *naming, size_t position, const struct
 
         const bool names =
             axis->kind <= AXIS_OF_WORDS || (axis->kind == AXIS_OF_COMMANDS && !name.length);
-        struct strbuf *text = names ? &name : &rest;
-        strbuf_separate(text, names ? "/" : ", ");
-        strbuf_printf(text, "%s%s%s", keyed ? axis->name : "", keyed ? " = " : "",
-                      naming_label(naming, axis, position));
+        strbuf_item(names ? &name : &rest, names ? "/" : ", ", "%s%s%s", keyed ? axis->name : "",
+                    keyed ? " = " : "", naming_label(naming, axis, position));
     }
     return name.length && rest.length ? xasprintf("%s (%s)", name.data, rest.data)
                                       : strbuf_take(name.length ? &name : &rest);
@@ -270,6 +256,12 @@ const char *naming_short(const struct naming *naming, const char *name)
     return strset_find(&naming->names, name, &number) ? naming->shorts.items[number] : name;
 }
 
+/* False unless the benchmarks go by columns, and one has that stored name. */
+static bool find_position(const struct naming *naming, const char *name, size_t *out)
+{
+    return naming->in_columns && strset_find(&naming->names, name, out);
+}
+
 struct side_names naming_sides(const struct naming *naming, const struct comparison *comparison)
 {
     const char *candidate = naming_short(naming, comparison->candidate);
@@ -278,8 +270,8 @@ struct side_names naming_sides(const struct naming *naming, const struct compari
     if (text_equal(comparison->base, comparison->candidate) ||
         (naming->base_revision && candidate != comparison->candidate))
         return (struct side_names){xstrdup(""), xstrdup(""), xstrdup(candidate)};
-    if (naming->in_columns && naming_position(naming, comparison->base, &from) &&
-        naming_position(naming, comparison->candidate, &to)) {
+    if (find_position(naming, comparison->base, &from) &&
+        find_position(naming, comparison->candidate, &to)) {
         struct side_names names = {describe(naming, to, NULL, from, true),
                                    describe(naming, from, NULL, to, false),
                                    describe(naming, to, NULL, from, false)};
@@ -320,9 +312,8 @@ void naming_cells(struct table *table, const struct naming *naming, const char *
 {
     size_t position;
 
-    if (!naming->in_columns || !naming_position(naming, name, &position)) {
+    if (!find_position(naming, name, &position)) {
         table_text(table, TONE_NAME, naming_short(naming, name));
-        naming_continue(table, naming, NULL);
         return;
     }
 
@@ -334,19 +325,6 @@ void naming_cells(struct table *table, const struct naming *naming, const char *
     for (size_t i = 0; i < grid->count; i++)
         if (has_column(&grid->axes[i]))
             table_text(table, TONE_NAME, naming_label(naming, &grid->axes[i], position));
-}
-
-void naming_continue(struct table *table, const struct naming *naming, const char *text)
-{
-    const struct grid *grid = naming->in_columns ? &naming->grid : NULL;
-    size_t columns = !grid || has_own_names(grid);
-
-    for (size_t i = 0; grid && i < grid->count; i++)
-        columns += has_column(&grid->axes[i]);
-    if (text)
-        table_text(table, TONE_DIM, text);
-    for (size_t i = 1; i < columns; i++)
-        table_text(table, TONE_DIM, NULL);
 }
 
 static void shorten(const struct naming *naming, char **name)

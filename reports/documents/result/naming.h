@@ -21,9 +21,6 @@ struct naming {
 struct naming naming_of(const struct runs *runs, const struct judgement *judgement, bool of_run);
 void naming_clear(struct naming *naming);
 
-/* False unless it is of one run, and that has a benchmark of that stored name. */
-bool naming_position(const struct naming *naming, const char *name, size_t *out);
-
 /* "" if it has no value there. */
 const char *naming_label(const struct naming *naming, const struct axis *axis, size_t position);
 
@@ -50,9 +47,6 @@ void side_names_clear(struct side_names *names);
 /* The first columns of a table of benchmarks, and one row's cells. */
 void naming_columns(struct table *table, const struct naming *naming, const char *title);
 void naming_cells(struct table *table, const struct naming *naming, const char *name);
-
-/* The same cells for a row that continues the one above. */
-void naming_continue(struct table *table, const struct naming *naming, const char *text);
 
 /* Shortens the stored names that stand alone, as in a finding, in the blocks from `first` on. */
 void naming_shorten(struct document *document, size_t first, const struct naming *naming);

@@ -1,10 +1,18 @@
 /* A result while it is written, and the sections that its views are lists of. For this folder. */
 #pragma once
 
+#include "auditor/analysis/comparison/measure.h"
 #include "core/model/reason.h"
 #include "reports/documents/result/naming.h"
 #include "reports/documents/result/result.h"
 #include "reports/documents/wording.h"
+
+/* Neighbouring rankings across one axis. */
+struct ranking_span {
+    const struct ranking *items;
+    size_t count;
+    const struct axis *across;
+};
 
 struct page {
     struct document *document;
@@ -13,6 +21,9 @@ struct page {
     const struct run *run; /* the first of them; NULL in a suite that has none */
     const struct judgement *judgement;
     const struct naming *naming;
+    struct ranking_span ranked; /* the first of a run; may be empty */
+    const struct axis
+        *compared; /* the one on which the sides of all its comparisons differ; or NULL */
     double time_unit_ns;
     bool led;   /* rankings or scaling are the answer, and not each variant against its base */
     bool brief; /* it follows a measurement */
@@ -25,11 +36,11 @@ typedef void section(const struct page *page);
 
 /* answer.c: the sentences of whichever is the answer, its tables, and what else the run tells. */
 section answer_headline, answer_tables, answer_comparisons, answer_extras;
-bool answer_leads(const struct naming *naming);
+void answer_choose(struct page *page); /* of a run: sets `ranked`, `compared` and `led` */
 
 /* card.c and figures.c: the benchmarks' own figures. */
-section figures_all, figures_lone, figures_table, figures_failures, figures_secondary,
-    figures_shown, figures_notes, figures_chosen;
+section figures_all, figures_lone, figures_table, figures_secondary, figures_shown, figures_notes,
+    figures_chosen;
 void card_heading(struct document *document, const struct run *run,
                   const struct benchmark *benchmark);
 void card_failures(struct document *document, const struct run *run);
@@ -43,27 +54,36 @@ section comment_count, comment_rows, comment_notes, comment_absent, comment_figu
 section differences_sides, differences_remarks, differences_warning, differences_facts;
 
 /* distribution.c and picture.c: plots. */
-section distributions_of_run, distributions_of_sides, picture_scaling, picture_main;
+section distributions_of_run, distributions_of_sides, picture_main;
+void picture_add(const struct page *page, struct plot *plot, size_t position, size_t left_out);
+bool picture_is_like(const struct metric *metric, const struct metric *first);
 void distribution_plots(struct document *document, const struct benchmark *benchmark,
                         const struct plot_range *range, const char *whose);
 
-/* headline.c: comparisons as sentences. */
-section headline_verdicts, headline_geomean, headline_gate;
-
-/* Whether a primary comparison has no figure at all, as when a side failed. */
-bool verdict_is_blank(const struct comparison *comparison);
-
-/* Whether the headline tells of the blank ones, with their reasons, so that they need no rows. */
-bool verdicts_blanks_in_words(const struct comparisons *comparisons);
-
 /* profile_view.c: the functions that account for a change, or the hint to ask for them. */
 section profile_sections, profile_suggest;
+
+/* rankings.c: who wins, and whether that changes with another axis; a row for each benchmark. */
+void rankings_headline(const struct page *page, struct ranking_span span);
+void rankings_table(const struct page *page, struct ranking_span span);
+struct ranking_span ranking_span_from(const struct page *page, const struct ranking *first);
+struct measure ranked_measure(const struct page *page, size_t position);
+
+/* "best", "tied", "worse", "failed". */
+const char *standing_words(const struct run *run, const struct ranking *ranking,
+                           const struct standing *standing);
+
+/* scaling.c: the exponents and the first few crossings; a row for each series; their lines. */
+section scaling_headline, scaling_table, scaling_picture;
 
 /* servers_view.c: what the load generator saw, beside what each server used. */
 section servers_table;
 bool run_has_servers(const struct run *run);
 
-/* verdicts.c: comparisons as a table, under a heading that names their base, and their reasons. */
-section verdicts_heading, verdicts_all;
+/* verdicts.c: comparisons as sentences; as a table, under a heading that names their base. */
+section headline_verdicts, headline_geomean, headline_gate, verdicts_heading, verdicts_all;
 void verdicts_table(const struct page *page, const struct comparisons *rows);
 void verdicts_reasons(const struct page *page, const struct comparisons *rows);
+
+/* Whether a primary comparison has no figure at all, as when a side failed. */
+bool verdict_is_blank(const struct comparison *comparison);

@@ -171,10 +171,9 @@ static void add_stripped(struct document *document, const struct profile *profil
 static void add_section(struct document *document, const struct profile *profile, double threshold,
                         bool full)
 {
-    document_heading(document, "functions of ");
-    document_append(document, TONE_NAME, "%s", profile->candidate);
-    document_append(document, TONE_PLAIN, " against ");
-    document_append(document, TONE_NAME, "%s", profile->base);
+    document_heading(document, "functions");
+    document_name(document, " of ", profile->candidate);
+    document_name(document, " against ", profile->base);
     if (!profile->function_count) {
         document_line(document, TONE_WARN, "no profile: %s", profile->note ? profile->note : "");
         return;

@@ -73,42 +73,40 @@ static bool has_column(const struct axis *axis)
            !text_equal(axis->name, AXIS_ALLOCATOR);
 }
 
-static bool has_several_names(const struct grid *grid)
+static void add_row(const struct page *page, struct table *table, size_t position, bool named,
+                    const char *title)
 {
-    size_t rows = 0;
-
-    for (size_t i = 0; i < grid->run->benchmark_count; i++)
-        rows += has_row(grid, i);
-    return rows > grid->run->variant_count;
-}
-
-static void add_row(struct table *table, const struct naming *naming, size_t position, bool named,
-                    double time_unit_ns)
-{
-    const struct grid *grid = &naming->grid;
-    const struct run *run = grid->run;
+    const struct grid *grid = &page->naming->grid;
+    const struct run *run = page->run;
     const struct benchmark *benchmark = run->benchmarks[position];
     const char *server = pairs_get(&benchmark->parameters, AXIS_SERVER);
     const char *asked = pairs_get(&benchmark->parameters, AXIS_ALLOCATOR);
     const char *allocator =
         asked ? path_name(asked) : facts_text(benchmark->workload, FACT_PROGRAM_ALLOCATOR);
 
-    table_text(table, TONE_NAME,
-               server ? server : facts_text(benchmark->workload, FACT_PROGRAM_SERVER));
-    for (size_t i = 0; i < grid->count; i++)
-        if (has_column(&grid->axes[i]))
-            table_text(table, TONE_NAME, naming_label(naming, &grid->axes[i], position));
+    table_put(table, "server", COLUMN_SHORTEN, TONE_NAME,
+              server ? server : facts_text(benchmark->workload, FACT_PROGRAM_SERVER));
+    for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++)
+        if (has_column(axis))
+            table_put(table, axis->name, COLUMN_SHORTEN, TONE_NAME,
+                      naming_label(page->naming, axis, position));
     if (named)
-        table_text(table, TONE_NAME, benchmark->own_name);
+        table_put(table, "benchmark", COLUMN_SHORTEN, TONE_NAME, benchmark->own_name);
+    table_column(table, title, COLUMN_RIGHT);
     if (benchmark->failed)
         table_text(table, TONE_BAD, "failed");
     else
-        add_figure(table, benchmark_primary(benchmark), false, time_unit_ns);
-    for (size_t i = 0; i < ARRAY_LEN(figures); i++)
-        if (any_has(run, figures[i].metric))
-            add_figure(table, benchmark_find_metric(benchmark, figures[i].metric),
-                       figures[i].summed, time_unit_ns);
-    table_text(table, allocator ? TONE_PLAIN : TONE_DIM, allocator ? allocator : "unknown");
+        add_figure(table, benchmark_primary(benchmark), false, page->time_unit_ns);
+    for (size_t i = 0; i < ARRAY_LEN(figures); i++) {
+        if (!any_has(run, figures[i].metric))
+            continue;
+        table_column(table, figures[i].title, COLUMN_RIGHT);
+        add_figure(table, benchmark_find_metric(benchmark, figures[i].metric), figures[i].summed,
+                   page->time_unit_ns);
+    }
+    table_put(table, "allocator", 0, allocator ? TONE_PLAIN : TONE_DIM,
+              allocator ? allocator : "unknown");
+    table_end_row(table);
 }
 
 bool run_has_servers(const struct run *run)
@@ -119,9 +117,9 @@ bool run_has_servers(const struct run *run)
 void servers_table(const struct page *page)
 {
     struct document *document = page->document;
-    const struct naming *naming = page->naming;
-    const struct grid *grid = &naming->grid;
-    const struct run *run = grid->run;
+    const struct grid *grid = &page->naming->grid;
+    const struct run *run = page->run;
+    size_t rows = 0;
 
     if (!run_has_servers(run))
         return;
@@ -131,21 +129,12 @@ void servers_table(const struct page *page)
 
     struct table *table = document_table(document);
     const char *primary = common_primary(grid);
-    const bool named = has_several_names(grid);
-    table_column(table, "server", COLUMN_SHORTEN);
-    for (size_t i = 0; i < grid->count; i++)
-        if (has_column(&grid->axes[i]))
-            table_column(table, grid->axes[i].name, COLUMN_SHORTEN);
-    if (named)
-        table_column(table, "benchmark", COLUMN_SHORTEN);
-    table_column(table, primary ? metric_words(primary) : "result", COLUMN_RIGHT);
-    for (size_t i = 0; i < ARRAY_LEN(figures); i++)
-        if (any_has(run, figures[i].metric))
-            table_column(table, figures[i].title, COLUMN_RIGHT);
-    table_column(table, "allocator", 0);
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        rows += has_row(grid, i);
     for (size_t i = 0; i < run->benchmark_count; i++)
         if (has_row(grid, i))
-            add_row(table, naming, i, named, page->time_unit_ns);
+            add_row(page, table, i, rows > run->variant_count,
+                    primary ? metric_words(primary) : "result");
     if (text_equal(primary, METRIC_THROUGHPUT) && !any_has(run, "latency_p99") &&
         text_equal(run->format, "wrk"))
         document_line(document, TONE_DIM, "wrk gives p50 and p99 only with --latency");

@@ -51,25 +51,10 @@ static void run_title(const struct page *page)
     document_title(page->document, "%s %s", run_kind_names[page->run->kind], page->run->id);
 }
 
-static void origin(const struct page *page)
-{
-    origin_fields(page->document, page->run);
-}
-
 static void shared_name(const struct page *page)
 {
     if (page->naming->shared)
         document_field(page->document, "command", TONE_NAME, "%s", page->naming->shared);
-}
-
-static void incidents(const struct page *page)
-{
-    hygiene_incidents(page->document, page->run);
-}
-
-static void status(const struct page *page)
-{
-    hygiene_status(page->document, page->run);
 }
 
 /* The figures have said so already, where a benchmark failed. */
@@ -78,7 +63,7 @@ static void untold_status(const struct page *page)
     for (size_t i = 0; i < page->run->benchmark_count; i++)
         if (page->run->status == RUN_FAILED && page->run->benchmarks[i]->failed)
             return;
-    status(page);
+    hygiene_status(page->document, page->run);
 }
 
 static void caveat(const struct page *page)
@@ -132,11 +117,6 @@ static void folded_conditions(const struct page *page)
     document_fold(page->document, "measured on");
     origin_conditions(page->document, page->run);
     document_fold_end(page->document);
-}
-
-static void caption(const struct page *page)
-{
-    origin_caption(page->document, page->run);
 }
 
 static void facts(const struct page *page)
@@ -196,33 +176,38 @@ static void comparison_ending(const struct page *page)
 /* When a section is part of its view. */
 enum when {
     ALWAYS,
-    IF_LED,
-    UNLESS_LED,
-    IF_FULL,
-    UNLESS_BRIEF,
+    LED,
+    NOT_LED,
+    FULL,
+    NOT_BRIEF,
 };
 
 struct step {
     section *add;
     enum when when;
+    void (*add_of_run)(struct document *document, const struct run *run); /* in place of `add` */
 };
 
 static void follow(const struct page *page, const struct step *steps)
 {
     const bool holds[] = {true, page->led, !page->led, page->full, !page->brief};
 
-    for (const struct step *step = steps; step->add; step++)
-        if (holds[step->when])
+    for (const struct step *step = steps; step->add || step->add_of_run; step++)
+        if (step->add_of_run)
+            step->add_of_run(page->document, page->run);
+        else if (holds[step->when])
             step->add(page);
 }
 
 /* clang-format off */
 #define STEPS(...) ((const struct step[]){__VA_ARGS__, {0}})
-#define ADD(section) {section, ALWAYS}
+#define ADD(section) {.add = section}
+#define IF(condition, section) {.add = section, .when = condition}
+#define OF_RUN(function) {.add_of_run = function}
 
 #define NUMBERS ADD(differences_sides), ADD(verdicts_all), ADD(differences_remarks)
 #define VERDICT ADD(headline_verdicts), ADD(headline_geomean), ADD(differences_warning), \
-    {headline_gate, UNLESS_BRIEF}
+    IF(NOT_BRIEF, headline_gate)
 
 static void against_earlier(const struct page *page)
 {
@@ -234,32 +219,34 @@ static void against_earlier(const struct page *page)
 }
 
 #define RUN_BODY \
-    ADD(shared_name), {answer_headline, IF_LED}, {answer_tables, IF_LED}, ADD(figures_all), \
+    ADD(shared_name), IF(LED, answer_headline), IF(LED, answer_tables), ADD(figures_all), \
     ADD(figures_shown), ADD(end), ADD(figures_notes)
 #define RUN_VERDICT \
-    ADD(answer_comparisons), {answer_headline, UNLESS_LED}, ADD(headline_geomean), \
-    {answer_extras, UNLESS_LED}, {headline_gate, UNLESS_BRIEF}, {profile_suggest, UNLESS_LED}, \
+    ADD(answer_comparisons), IF(NOT_LED, answer_headline), ADD(headline_geomean), \
+    IF(NOT_LED, answer_extras), IF(NOT_BRIEF, headline_gate), IF(NOT_LED, profile_suggest), \
     ADD(profile_sections), ADD(end), ADD(untold_status)
 
 static const struct step *const views[VIEW_COUNT] = {
-    [VIEW_BRIEF] = STEPS(RUN_BODY, ADD(incidents), RUN_VERDICT, ADD(footer), ADD(against_earlier)),
+    [VIEW_BRIEF] = STEPS(
+        RUN_BODY, OF_RUN(hygiene_incidents), RUN_VERDICT, ADD(footer), ADD(against_earlier)),
     [VIEW_FULL] = STEPS(
-        ADD(run_title), ADD(origin), RUN_BODY, RUN_VERDICT, ADD(against_earlier), ADD(events),
-        ADD(local_findings), ADD(conditions), ADD(facts)),
+        ADD(run_title), OF_RUN(origin_fields), RUN_BODY, RUN_VERDICT, ADD(against_earlier),
+        ADD(events), ADD(local_findings), ADD(conditions), ADD(facts)),
     [VIEW_SCREEN] = STEPS(
-        ADD(status), ADD(answer_headline), ADD(headline_gate), ADD(shared_name),
-        ADD(figures_chosen), {answer_tables, IF_LED}, ADD(answer_comparisons),
-        {answer_extras, UNLESS_LED}, ADD(profile_sections), ADD(against_earlier), ADD(events),
-        ADD(local_findings), ADD(conditions), ADD(origin), ADD(facts)),
+        OF_RUN(hygiene_status), ADD(answer_headline), ADD(headline_gate), ADD(shared_name),
+        ADD(figures_chosen), IF(LED, answer_tables), ADD(answer_comparisons),
+        IF(NOT_LED, answer_extras), ADD(profile_sections), ADD(against_earlier), ADD(events),
+        ADD(local_findings), ADD(conditions), OF_RUN(origin_fields), ADD(facts)),
     [VIEW_REPORT] = STEPS(
-        ADD(report_title), ADD(answer_headline), ADD(figures_lone), ADD(status), ADD(caveat),
-        ADD(shared_name), {picture_main, IF_LED}, ADD(servers_table), {answer_tables, IF_LED},
-        ADD(answer_comparisons), {answer_extras, UNLESS_LED}, {picture_scaling, UNLESS_LED},
-        ADD(against_earlier), ADD(profile_sections), ADD(figures_table), ADD(figures_failures),
-        {distributions_of_run, IF_FULL}, {trends, IF_FULL}, ADD(figures_secondary),
-        ADD(figures_notes), ADD(events), ADD(report_ending)),
+        ADD(report_title), ADD(answer_headline), ADD(figures_lone), OF_RUN(hygiene_status),
+        ADD(caveat), ADD(shared_name), IF(LED, picture_main), ADD(servers_table),
+        IF(LED, answer_tables), ADD(answer_comparisons), IF(NOT_LED, answer_extras),
+        IF(NOT_LED, scaling_picture), ADD(against_earlier), ADD(profile_sections),
+        ADD(figures_table), OF_RUN(card_failures), IF(FULL, distributions_of_run), IF(FULL, trends),
+        ADD(figures_secondary), ADD(figures_notes), ADD(events), ADD(report_ending)),
     [VIEW_PICTURE] = STEPS(
-        ADD(given_title), ADD(answer_headline), ADD(picture_main), ADD(status), ADD(caption)),
+        ADD(given_title), ADD(answer_headline), ADD(picture_main), OF_RUN(hygiene_status),
+        OF_RUN(origin_caption)),
 
     [VIEW_COMPARISON] = STEPS(
         NUMBERS, ADD(profile_sections), ADD(differences_facts), VERDICT, ADD(stored)),
@@ -268,7 +255,7 @@ static const struct step *const views[VIEW_COUNT] = {
         VERDICT, NUMBERS, ADD(profile_sections), ADD(differences_facts), ADD(folded_conditions)),
     [VIEW_COMPARISON_REPORT] = STEPS(
         ADD(comparison_title), VERDICT, NUMBERS, ADD(differences_facts),
-        {distributions_of_sides, IF_FULL}, {trends, IF_FULL}, ADD(events), ADD(comparison_ending)),
+        IF(FULL, distributions_of_sides), IF(FULL, trends), ADD(events), ADD(comparison_ending)),
     [VIEW_SUITE] = STEPS(
         ADD(comment_failures), ADD(end), ADD(comment_figures), ADD(verdicts_all),
         ADD(comment_absent), ADD(profile_sections), ADD(comment_count), ADD(headline_gate),
@@ -286,7 +273,7 @@ void result_view(struct document *document, const struct result *result, enum vi
     const struct judgement *judgement = result->run ? &result->run->judgement : result->judgement;
     AUTO(naming) struct naming naming = naming_of(&runs, judgement, result->run != NULL);
     const size_t first = document->count;
-    const struct page page = {
+    struct page page = {
         .document = document,
         .result = result,
         .runs = runs,
@@ -294,12 +281,13 @@ void result_view(struct document *document, const struct result *result, enum vi
         .judgement = judgement,
         .naming = &naming,
         .time_unit_ns = result->time_unit_ns,
-        .led = result->run && answer_leads(&naming),
         .brief = view == VIEW_BRIEF,
         .full = result->full || view == VIEW_FULL || view == VIEW_PICTURE,
         .every_metric = view == VIEW_FULL || (result->full && !result->run),
     };
 
+    if (result->run)
+        answer_choose(&page);
     follow(&page, views[view]);
     naming_shorten(document, first, &naming);
 }

@@ -1,17 +1,44 @@
-/* Rankings as sentences. */
-#include "reports/documents/result/rankings_view.h"
+/* Rankings, as sentences and as a table. */
+#include "reports/documents/result/page.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
-#include "reports/documents/wording.h"
 
 enum {
+    REASONS_MAX = 3,
     LISTED_MAX = 4,      /* groups, winners or values */
     LONE_GROUP_MAX = 40, /* bytes: the longer name of an only group just hides the answer */
 };
+
+struct ranking_span ranking_span_from(const struct page *page, const struct ranking *first)
+{
+    const size_t left =
+        page->judgement->ranking_count - (size_t)(first - page->judgement->rankings);
+    size_t count = 0;
+
+    while (count < left && text_equal(first[count].across, first->across))
+        count++;
+    return (struct ranking_span){first, count,
+                                 count ? grid_find(&page->naming->grid, first->across) : NULL};
+}
+
+struct measure ranked_measure(const struct page *page, size_t position)
+{
+    return measure_named(page->run->benchmarks[position], page->run->criteria.by);
+}
+
+/* Whether the rankings lie at different values of that axis. */
+static bool span_varies(struct ranking_span span, const struct axis *axis)
+{
+    for (size_t i = 1; i < span.count && axis != span.across; i++)
+        if (axis->places[span.items[i].order[0].position] !=
+            axis->places[span.items[0].order[0].position])
+            return true;
+    return false;
+}
 
 /* Rankings of the same rivals, and who won each. */
 struct wins {
@@ -34,15 +61,6 @@ static const char *label_at(const struct wins *wins, const struct ranking *ranki
     return naming_label(wins->naming, wins->span.across, ranking->order[row].position);
 }
 
-static size_t count_leaders(const struct ranking *ranking)
-{
-    size_t count = 1;
-
-    while (count < ranking->count && ranking->order[count].place == 1)
-        count++;
-    return count;
-}
-
 /* "a, b and c", or "a, b, c and 7 more". */
 static void append_list(struct document *document, const struct strlist *items, enum tone tone)
 {
@@ -61,7 +79,7 @@ static struct strlist leaders_of(const struct wins *wins, const struct ranking *
 {
     struct strlist leaders = {0};
 
-    for (size_t i = 0, count = count_leaders(ranking); i < count; i++)
+    for (size_t i = 0; i < ranking->count && ranking->order[i].place == 1; i++)
         strlist_add(&leaders, label_at(wins, ranking, i));
     return leaders;
 }
@@ -84,13 +102,11 @@ static struct wins wins_of(const struct naming *naming, struct ranking_span span
             wins.won[i] = 1 + strset_add(&wins.winners, label_at(&wins, &span.items[i], 0));
     for (size_t i = 0; i < span.count; i++) {
         const struct ranking *ranking = &span.items[i];
-        const size_t leaders = count_leaders(ranking);
-        const bool upset = has_winner_among(&wins, ranking, leaders, ranking->count);
+        AUTO(strlist) struct strlist names = leaders_of(&wins, ranking);
+        const bool upset = has_winner_among(&wins, ranking, names.count, ranking->count);
 
         /* A tie of newcomers wins too, if it beats one that won elsewhere. */
-        if (!wins.won[i] && upset && !has_winner_among(&wins, ranking, 0, leaders)) {
-            AUTO(strlist) struct strlist names = leaders_of(&wins, ranking);
-
+        if (!wins.won[i] && upset && !has_winner_among(&wins, ranking, 0, names.count)) {
             strlist_sort_unique(&names);
 
             AUTO_FREE char *tie = names.count > LISTED_MAX ? xasprintf("a tie of %zu", names.count)
@@ -139,17 +155,17 @@ static void tell_one(struct document *document, const struct wins *wins)
         document_append(document, TONE_WARN, "no clear winner");
         document_append(document, TONE_PLAIN, ": ");
         append_list(document, &leaders, TONE_NAME);
-        document_append(document, TONE_PLAIN, " tie%s", last < leaders.count ? "" : ", ahead of ");
+        document_append(document, TONE_PLAIN, " tie");
         if (last >= leaders.count)
-            document_append(document, TONE_NAME, "%s", label_at(wins, ranking, leaders.count));
+            document_name(document, ", ahead of ", label_at(wins, ranking, leaders.count));
         return;
     }
     append_list(document, &leaders, TONE_NAME);
     append_superlative(document, ranking);
     for (size_t row = 1; row <= last; row = row < last ? last : row + 1) {
-        document_append(document, TONE_PLAIN, "%s%s than ", row > 1 ? ", and " : ": ",
+        document_append(document, TONE_PLAIN, "%s%s", row > 1 ? ", and " : ": ",
                         lead_over(&ranking->order[row].comparison).text);
-        document_append(document, TONE_NAME, "%s", label_at(wins, ranking, row));
+        document_name(document, " than ", label_at(wins, ranking, row));
     }
 }
 
@@ -180,13 +196,10 @@ static const struct axis *name_axes(const struct wins *wins, bool deciding, stru
     size_t count = 0;
 
     for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++) {
-        if (!ranking_span_varies(wins->span, axis) || (deciding && !decides(wins, axis)))
+        if (!span_varies(wins->span, axis) || (deciding && !decides(wins, axis)))
             continue;
         found = count++ ? NULL : axis;
-
-        const char *name = axis->kind == AXIS_OF_GROUPS ? AXIS_BENCHMARK : naming_axis(axis);
-        if (!strlist_contains(out, name))
-            strlist_add(out, name);
+        strlist_add_once(out, axis->kind == AXIS_OF_GROUPS ? AXIS_BENCHMARK : naming_axis(axis));
     }
     return found;
 }
@@ -214,8 +227,9 @@ static void tell_steady(struct document *document, const struct wins *wins)
         document_append(document, TONE_PLAIN, " by %s", across);
     }
     if (closest && wins->open) {
-        document_append(document, TONE_PLAIN, " in %zu of %zu rankings",
-                        wins->span.count - wins->open, wins->span.count);
+        document_append(document, TONE_PLAIN,
+                        " in %zu of %zu rankings, with no clear winner in the other%s",
+                        wins->span.count - wins->open, wins->span.count, text_plural(wins->open));
         return;
     }
     document_append(document, TONE_PLAIN, closest ? " for every " : ", for any ");
@@ -286,8 +300,7 @@ static void tell_changes(struct document *document, const struct wins *wins)
             continue;
 
         const bool first = strset_add(&told, winner) == 0;
-        document_append(document, TONE_PLAIN, first ? ": " : "; ");
-        document_append(document, TONE_NAME, "%s", winner);
+        document_name(document, first ? ": " : "; ", winner);
         document_append(document, TONE_PLAIN, "%s", first ? " wins" : "");
         append_wins(document, wins, wins->won[i], axis);
     }
@@ -299,29 +312,25 @@ static void tell_changes(struct document *document, const struct wins *wins)
     }
 }
 
-static void tell(struct document *document, const struct naming *naming, struct ranking_span span,
-                 const char *group)
+static void tell(const struct page *page, struct ranking_span span, const char *group)
 {
-    AUTO(wins) struct wins wins = wins_of(naming, span);
+    struct document *document = page->document;
+    AUTO(wins) struct wins wins = wins_of(page->naming, span);
 
     document_verdict(document, group ? TONE_NAME : TONE_PLAIN, "%s", group ? group : "");
     if (group)
         document_append(document, TONE_PLAIN, ": ");
-    if (span.count == 1) {
+    if (span.count == 1)
         tell_one(document, &wins);
-    } else if (wins.winners.list.count > 1) {
+    else if (wins.winners.list.count > 1)
         tell_changes(document, &wins);
-    } else {
+    else
         tell_steady(document, &wins);
-        if (wins.open && wins.open < span.count)
-            document_append(document, TONE_PLAIN, ", with no clear winner in the other%s",
-                            text_plural(wins.open));
-    }
 }
 
-void rankings_headline(struct document *document, const struct naming *naming,
-                       struct ranking_span span)
+void rankings_headline(const struct page *page, struct ranking_span span)
 {
+    const struct naming *naming = page->naming;
     const struct axis *across = span.across, *groups = naming->grid.axes;
     AUTO(strset) struct strset found = {0};
     AUTO_FREE struct ranking *members = xcalloc(span.count, sizeof *members);
@@ -329,7 +338,7 @@ void rankings_headline(struct document *document, const struct naming *naming,
     /* Each of a harness's groups has rivals of its own. */
     if (axis_is_of_variants(across) || across == groups ||
         (!groups->varies && strlen(groups->values.list.items[0]) > LONE_GROUP_MAX)) {
-        tell(document, naming, span, NULL);
+        tell(page, span, NULL);
         return;
     }
     for (size_t i = 0; i < span.count; i++)
@@ -341,9 +350,126 @@ void rankings_headline(struct document *document, const struct naming *naming,
             if (text_equal(naming_label(naming, groups, span.items[i].order[0].position),
                            found.list.items[g]))
                 members[count++] = span.items[i];
-        tell(document, naming, (struct ranking_span){members, count, across}, found.list.items[g]);
+        tell(page, (struct ranking_span){members, count, across}, found.list.items[g]);
     }
     if (found.list.count > LISTED_MAX)
-        document_verdict(document, TONE_PLAIN, "and %zu more group%s",
+        document_verdict(page->document, TONE_PLAIN, "and %zu more group%s",
                          found.list.count - LISTED_MAX, text_plural(found.list.count - LISTED_MAX));
+}
+
+static bool shares_place(const struct ranking *ranking, const struct standing *standing)
+{
+    return (standing > ranking->order && standing[-1].place == standing->place) ||
+           (standing + 1 < ranking->order + ranking->count && standing[1].place == standing->place);
+}
+
+const char *standing_words(const struct run *run, const struct ranking *ranking,
+                           const struct standing *standing)
+{
+    if (!standing->place)
+        return run->benchmarks[standing->position]->failed ? "failed" : "no verdict";
+    if (standing->place == 1 && shares_place(ranking, standing))
+        return "tied";
+    if (standing == ranking->order)
+        return ranking_has_winner(ranking) ? "best" : "unopposed";
+    return verdict_names[standing->comparison.verdict];
+}
+
+/* "median", or what else is ranked. */
+static struct label figure_title(const struct page *page, struct ranking_span span)
+{
+    const struct measure first = ranked_measure(page, span.items->order->position);
+    const char *statistic = first.statistic_name ? first.statistic_name : "median";
+    bool named = !metric_has(first.metric->name, TRAIT_ELAPSED);
+
+    for (size_t i = 1; i < span.count; i++)
+        named &= text_equal(ranked_measure(page, span.items[i].order->position).metric->name,
+                            first.metric->name);
+    return named ? label_printf("%s %s", statistic, metric_words(first.metric->name))
+                 : label_printf("%s", statistic);
+}
+
+static void add_standing(const struct page *page, struct table *table, const struct axis *across,
+                         const char *title, const struct ranking *ranking,
+                         const struct standing *standing)
+{
+    const struct measure measure = ranked_measure(page, standing->position);
+    const double value = measure_level(page->run->benchmarks[standing->position], &measure).center;
+    const struct comparison *against =
+        standing->place ? standing_against_best(ranking, standing) : NULL;
+    const struct label place =
+        label_printf("%zu%s", standing->place, shares_place(ranking, standing) ? "=" : "");
+    const bool won = standing == ranking->order && ranking_has_winner(ranking);
+
+    table_put(table, "#", 0, TONE_DIM, standing->place ? place.text : NULL);
+    table_put(table, naming_axis(across), COLUMN_SHORTEN, TONE_NAME,
+              naming_label(page->naming, across, standing->position));
+    table_put(table, title, COLUMN_RIGHT, standing->place == 1 ? TONE_STRONG : TONE_PLAIN,
+              isnan(value) ? NULL
+                           : wording_value(measure.metric->name, value, measure.metric->unit,
+                                           page->time_unit_ns)
+                                 .text);
+    table_put(table, "to best", COLUMN_RIGHT, TONE_PLAIN,
+              against ? wording_ratio(against->ratio.center).text : NULL);
+    table_put(table, "interval", COLUMN_EXTRA, TONE_PLAIN,
+              against ? wording_ratios(against->ratio.low, against->ratio.high).text : NULL);
+    table_put(table, "verdict", 0,
+              won               ? TONE_GOOD
+              : standing->place ? TONE_PLAIN
+                                : TONE_BAD,
+              standing_words(page->run, ranking, standing));
+    table_end_row(table);
+}
+
+/* The inconclusive ones come first, as they say what would settle the matter. */
+static void add_evidence(struct document *document, const struct run *run, struct ranking_span span)
+{
+    const struct comparison *open = NULL, *decided = NULL;
+    AUTO(strlist) struct strlist obstacles = {0};
+
+    for (size_t i = 0; i < span.count; i++) {
+        for (size_t j = 1; j < span.items[i].count; j++) {
+            const struct standing *standing = &span.items[i].order[j];
+            const struct comparison *one = &standing->comparison;
+            AUTO_FREE char *reason = standing->place ? NULL : comparison_reason(one);
+            const struct comparison **kind =
+                one->verdict == VERDICT_INCONCLUSIVE ? &open : &decided;
+
+            if (standing->place) {
+                *kind = *kind ? *kind : one;
+            } else if (!run->benchmarks[standing->position]->failed &&
+                       obstacles.count < REASONS_MAX && !strlist_contains(&obstacles, reason)) {
+                strlist_add(&obstacles, reason);
+                document_field(document, "no verdict", TONE_NAME, "%s", one->candidate);
+                document_append(document, TONE_PLAIN, ": %s", reason);
+            }
+        }
+    }
+
+    AUTO_FREE char *evidence = open || decided ? comparison_reason(open ? open : decided) : NULL;
+    if (evidence)
+        document_field(document, "evidence", TONE_PLAIN, "%s", evidence);
+}
+
+/* Only a ranking's first row says where it lies. */
+void rankings_table(const struct page *page, struct ranking_span span)
+{
+    const struct grid *grid = &page->naming->grid;
+    const struct label title = figure_title(page, span);
+    AUTO_FREE bool *shown = xcalloc(grid->count, sizeof *shown);
+
+    document_heading(page->document, "ranked by %s", naming_axis(span.across));
+
+    struct table *table = document_table(page->document);
+    for (size_t i = 0; i < grid->count; i++)
+        shown[i] = span_varies(span, &grid->axes[i]);
+    for (const struct ranking *ranking = span.items; ranking < span.items + span.count; ranking++) {
+        for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++)
+            if (shown[axis - grid->axes])
+                table_put(table, naming_axis(axis), axis->numeric ? COLUMN_RIGHT : COLUMN_SHORTEN,
+                          TONE_NAME, naming_label(page->naming, axis, ranking->order->position));
+        for (size_t row = 0; row < ranking->count; row++)
+            add_standing(page, table, span.across, title.text, ranking, &ranking->order[row]);
+    }
+    add_evidence(page->document, page->run, span);
 }
