@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "auditor/rules/machine/judge.h"
-#include "auditor/rules/machine/mitigations.h"
 #include "core/base/label.h"
 #include "reports/render/terminal.h"
 #include "tui/screen.h"
@@ -59,19 +58,6 @@ static struct label isolation_words(const struct facts *facts)
     if (strlen(list) > CONDITION_WIDTH_MAX)
         return label_printf("%d CPUs", cpuset_count(&cpus));
     return label_printf("%s", *list ? list : facts_text(facts, FACT_CPU_ISOLATED) ? "none" : "");
-}
-
-static struct label mitigation_words(const struct facts *facts)
-{
-    AUTO(mitigation_bill) struct mitigation_bill bill = {0};
-    size_t mechanisms = 0;
-
-    mitigation_bill_make(facts, &bill);
-    for (int payer = 0; payer < PAYER_COUNT; payer++)
-        mechanisms += bill.items[payer].count;
-    if (bill.open)
-        return label_printf("%s, %zu open", mechanisms ? "on" : "off", bill.open);
-    return label_printf("%s", mechanisms ? "on" : bill.known ? "none" : "");
 }
 
 /* `value` is NULL or empty if it is unknown. */

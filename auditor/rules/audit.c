@@ -1,6 +1,6 @@
 #include "auditor/rules/audit.h"
 
-#include "auditor/rules/registry.h"
+#include "auditor/rules/rule.h"
 
 int audit_machine(const char *sysroot, const struct machine_request *request, struct facts *facts,
                   struct findings *findings, struct error *err)

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "auditor/rules/registry.h"
+#include "auditor/rules/rule.h"
 #include "core/base/files.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"

@@ -1,6 +1,7 @@
 /* A rule: one kind of finding. `explain` and the reference pages are made from these rows. */
 #pragma once
 
+#include "core/base/error.h"
 #include "core/base/strbuf.h"
 #include "core/model/facts.h"
 #include "core/model/findings.h"
@@ -27,11 +28,35 @@ struct rule {
 
 #define NEEDS(id) .needs = &fact_catalogue[id]
 
+/* On the machine. */
+extern const struct rule rules_frequency[];
+extern const struct rule rules_power[];
+extern const struct rule rules_isolation[];
+extern const struct rule rules_placement[];
+extern const struct rule rules_memory[];
+extern const struct rule rules_kernel[];
+extern const struct rule rules_surroundings[];
+
 extern const struct rule rules_program[]; /* on a benchmark's workload facts */
 extern const struct rule rules_noise[];   /* on what else the machine did meanwhile */
 extern const struct rule rules_series[];  /* on the shape of the samples */
 extern const struct rule rules_input[];   /* on other tools' results, as they were read */
 extern const struct rule rules_run[];     /* on how the commands behaved */
+
+struct rule_topic {
+    const char *title; /* "Frequency and power" */
+    const struct rule *rules;
+    bool machine; /* part of every audit */
+};
+
+/* Every table. Ends with `{0}`. */
+extern const struct rule_topic rule_topics[];
+
+/* NULL if there is no such rule. */
+const struct rule *rule_find(const char *id);
+
+/* The same for what a user typed: the error suggests what they may have meant. */
+int rule_lookup(const char *id, const struct rule **out, struct error *err);
 
 /* Each gives the status for the judge to return. */
 PRINTF_LIKE(3, 4)

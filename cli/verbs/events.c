@@ -48,74 +48,62 @@ static const struct option_row rows[] = {
     {0},
 };
 
-/* Only one of the lists is filled. */
-struct listing {
-    const char *name;
-    struct events events;
-    struct machine_samples samples;
-};
-
-static void listing_clear(struct listing *listing)
+static const char *why_empty(const struct timeline_filter *filter, const char *history)
 {
-    events_clear(&listing->events);
-    machine_samples_clear(&listing->samples);
+    if (filter->fact || filter->host || filter->since_ns || filter->until_ns)
+        return " match";
+    return daemon_is_running(history) ? " yet" : "; `benchvet daemon start` records them";
 }
 
-static void print_text(const struct invocation *call, const struct listing *listing,
-                       const struct timeline_filter *filter, const char *history)
+static int list(const struct invocation *call, const struct events_options *options,
+                const char *path, struct error *err)
 {
+    const char *name = options->samples ? "samples" : "events";
+    struct timeline_filter filter = options->filter;
+    AUTO(events) struct events events = {0};
+    AUTO(machine_samples) struct machine_samples samples = {0};
+    SCOPED(history) history = NULL;
     SCOPED(document) document = document_new();
+    int rc = session_open(call, HISTORY_READ, &history, err);
 
-    if (listing->samples.count)
-        machine_samples_view(document, &listing->samples);
-    else if (listing->events.count)
-        events_view(document, &listing->events);
-    else if (filter->fact || filter->host || filter->since_ns || filter->until_ns)
-        document_line(document, TONE_PLAIN, "no %s match", listing->name);
-    else if (daemon_is_running(history))
-        document_line(document, TONE_PLAIN, "no %s yet", listing->name);
+    filter.limit = (size_t)options->limit;
+    if (rc == 0)
+        rc = options->samples ? timeline_samples(history, &filter, &samples, err)
+                              : timeline_events(history, &filter, &events, err);
+    if (rc < 0)
+        return rc;
+    if (call->json) {
+        json_t *json = json_document();
+
+        json_put(json, name,
+                 options->samples ? json_from_machine_samples(&samples)
+                                  : json_from_events(&events));
+        output_json(json);
+        return 0;
+    }
+    if (events.count || samples.count)
+        timeline_view(document, &events, &samples, false);
     else
-        document_line(document, TONE_PLAIN, "no %s; `benchvet daemon start` records them",
-                      listing->name);
-    if (filter->limit && listing->samples.count + listing->events.count == filter->limit)
+        document_line(document, TONE_PLAIN, "no %s%s", name, why_empty(&filter, path));
+    if (filter.limit && samples.count + events.count == filter.limit)
         document_paragraph(document, TONE_DIM, "the newest %zu; `--limit 0` lists all",
-                           filter->limit);
+                           filter.limit);
     output_document(call, stdout, document);
-}
-
-static void print_json(const struct listing *listing, bool samples)
-{
-    json_t *json = json_document();
-
-    json_put(json, listing->name,
-             samples ? json_from_machine_samples(&listing->samples)
-                     : json_from_events(&listing->events));
-    output_json(json);
+    return 0;
 }
 
 static int events_main(const struct invocation *call, const void *raw, struct error *err)
 {
     const struct events_options *options = raw;
-    struct timeline_filter filter = options->filter;
     AUTO_FREE char *path = session_path(call);
-    AUTO(listing) struct listing listing = {.name = options->samples ? "samples" : "events"};
-    SCOPED(history) history = NULL;
 
-    if (options->samples && filter.fact)
+    if (options->samples && options->filter.fact)
         return error_set(err, EINVAL, "--fact chooses among events, so not with --samples");
-    filter.limit = (size_t)options->limit;
 
     const size_t waiting = daemon_sync(path);
-    int rc = session_open(call, HISTORY_READ, &history, err);
-    if (rc == 0)
-        rc = options->samples ? timeline_samples(history, &filter, &listing.samples, err)
-                              : timeline_events(history, &filter, &listing.events, err);
+    const int rc = list(call, options, path, err);
     if (rc < 0)
         return rc;
-    if (call->json)
-        print_json(&listing, options->samples);
-    else
-        print_text(call, &listing, &filter, path);
     fflush(stdout);
     if (waiting)
         message(

@@ -1,4 +1,4 @@
-#include "auditor/rules/registry.h"
+#include "auditor/rules/rule.h"
 #include "cli/output.h"
 #include "reports/documents/machine/rules_view.h"
 

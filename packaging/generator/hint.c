@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "auditor/rules/registry.h"
+#include "auditor/rules/rule.h"
 #include "core/base/text.h"
 #include "db/views.h"
 

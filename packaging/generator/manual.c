@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "auditor/rules/registry.h"
+#include "auditor/rules/rule.h"
 #include "cli/verbs.h"
 #include "core/base/files.h"
 #include "core/base/text.h"

@@ -1,7 +1,7 @@
 /* What the verbs about the machine print as JSON. */
 #include "reports/export/json.h"
 
-#include "auditor/rules/registry.h"
+#include "auditor/rules/rule.h"
 #include "probes/counters/offer.h"
 #include "reports/documents/machine/tune_view.h"
 

@@ -1,4 +1,4 @@
-#include "auditor/rules/registry.h"
+#include "auditor/rules/rule.h"
 #include "core/base/text.h"
 #include "probes/machine/snapshot.h"
 #include "reports/export/snapshot_folder.h"

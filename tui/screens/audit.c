@@ -1,7 +1,7 @@
 /* The audit: every finding, and the selected one in full. */
 #include <string.h>
 
-#include "auditor/rules/registry.h"
+#include "auditor/rules/rule.h"
 #include "core/base/label.h"
 #include "reports/documents/machine/audit_view.h"
 #include "tui/screen.h"

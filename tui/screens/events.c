@@ -1,6 +1,4 @@
 /* The daemon's timeline, the newest first. */
-#include <string.h>
-
 #include "daemon/client.h"
 #include "reports/documents/machine/events_view.h"
 #include "tui/screen.h"
@@ -40,16 +38,6 @@ static void events_input(void *raw, struct board *board, int input)
     }
 }
 
-static void reverse(void *items, size_t count, size_t size)
-{
-    AUTO_FREE char *copy = xcalloc(count, size);
-
-    for (size_t i = 0; i < count; i++)
-        memcpy(copy + i * size, (char *)items + (count - 1 - i) * size, size);
-    if (count)
-        memcpy(items, copy, count * size);
-}
-
 static int add_timeline(struct document *document, const struct board *board, bool of_samples,
                         struct error *err)
 {
@@ -64,12 +52,8 @@ static int add_timeline(struct document *document, const struct board *board, bo
                         : timeline_events(history, &filter, &events, err);
     if (rc < 0)
         return rc;
-    reverse(events.items, events.count, sizeof *events.items);
-    reverse(samples.items, samples.count, sizeof *samples.items);
-    if (events.count)
-        events_view(document, &events);
-    else if (samples.count)
-        machine_samples_view(document, &samples);
+    if (events.count || samples.count)
+        timeline_view(document, &events, &samples, true);
     else
         document_paragraph(document, TONE_DIM, "no %s yet", of_samples ? "samples" : "events");
     if (events.count + samples.count == ROWS_SHOWN)

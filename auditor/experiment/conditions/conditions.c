@@ -1,6 +1,5 @@
 #include "auditor/experiment/conditions/conditions.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "auditor/rules/machine/judge.h"
@@ -167,26 +166,23 @@ char *condition_value(const struct condition *condition, const char *text)
 
 static int refuse_name(const char *name, struct error *err)
 {
-    AUTO(strlist) struct strlist names = {0};
+    AUTO(strbuf) struct strbuf names = {0};
 
     for (size_t i = 0; i < ARRAY_LEN(table); i++)
-        strlist_add(&names, table[i].name);
-
-    AUTO_FREE char *list = strlist_join(&names, ", ");
-    return error_set(err, EINVAL, "--vary has no condition '%s'; choose from %s", name, list);
+        strbuf_item(&names, ", ", "%s", table[i].name);
+    return error_set(err, EINVAL, "--vary has no condition '%s'; choose from %s", name, names.data);
 }
 
 static int refuse_value(const struct condition *condition, const char *word, struct error *err)
 {
-    AUTO(strlist) struct strlist values = {0};
+    AUTO(strbuf) struct strbuf values = {0};
 
     for (const char *const *choice = choices(condition); *choice; choice++)
-        strlist_add(&values, *choice);
-
-    AUTO_FREE char *list = strlist_join(&values, ",");
-    return error_set(
-        err, EINVAL, "--vary %s takes %s, not '%s'", condition->name,
-        condition->kind == CONDITION_AFFINITY ? "CPUs or ranges, as in cpus=0,2-3" : list, word);
+        strbuf_item(&values, ",", "%s", *choice);
+    return error_set(err, EINVAL, "--vary %s takes %s, not '%s'", condition->name,
+                     condition->kind == CONDITION_AFFINITY ? "CPUs or ranges, as in cpus=0,2-3"
+                                                           : values.data,
+                     word);
 }
 
 int conditions_add_axis(struct parameters *axes, const char *request, struct error *err)
@@ -240,29 +236,19 @@ struct launch_conditions conditions_of_launch(const struct pairs *conditions)
     return out;
 }
 
-char *conditions_of_holder(const struct pairs *conditions)
-{
-    struct strbuf text = {0};
-
-    for (size_t i = 0; i < conditions->count; i++) {
-        const struct condition *condition = condition_find(conditions->items[i].key);
-
-        if (condition->kind == CONDITION_TUNED)
-            strbuf_printf(&text, "%s=%s ", tune_topic_names[condition->topic],
-                          conditions->items[i].value);
-    }
-    return strbuf_take(&text);
-}
-
-unsigned conditions_topics(const struct pairs *conditions)
+unsigned conditions_of_holder(const struct pairs *conditions, struct strbuf *switches)
 {
     unsigned topics = 0;
 
     for (size_t i = 0; i < conditions->count; i++) {
         const struct condition *condition = condition_find(conditions->items[i].key);
 
-        if (condition->kind == CONDITION_TUNED)
-            topics |= 1U << condition->topic;
+        if (condition->kind != CONDITION_TUNED)
+            continue;
+        topics |= 1U << condition->topic;
+        if (switches)
+            strbuf_printf(switches, "%s=%s ", tune_topic_names[condition->topic],
+                          conditions->items[i].value);
     }
     return topics;
 }

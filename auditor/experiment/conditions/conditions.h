@@ -4,6 +4,7 @@
 #include "auditor/experiment/launcher/protocol.h"
 #include "auditor/experiment/plan/parameters.h"
 #include "auditor/tune/request.h"
+#include "core/base/strbuf.h"
 #include "core/model/facts.h"
 
 enum condition_kind {
@@ -37,12 +38,11 @@ char *condition_value(const struct condition *condition, const char *text);
 /* Adds the axis that "aslr=on,off" asks for. */
 int conditions_add_axis(struct parameters *axes, const char *request, struct error *err);
 
-/* The part of a set that the launcher applies; and, as its switches, that of the holder. */
+/* The part of a set that the launcher applies. */
 struct launch_conditions conditions_of_launch(const struct pairs *conditions);
-char *conditions_of_holder(const struct pairs *conditions);
 
-/* The topics that the holder has to switch for that set, a bit each. */
-unsigned conditions_topics(const struct pairs *conditions);
+/* The topics that the holder has to switch, a bit each. `switches`, unless NULL, gets the words. */
+unsigned conditions_of_holder(const struct pairs *conditions, struct strbuf *switches);
 
 /*
  * Copies the condition's fact from `seen`, which was observed under it, to `out`. Fails with the

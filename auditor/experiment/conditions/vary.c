@@ -7,7 +7,7 @@
 
 unsigned vary_topics(const struct experiment *experiment)
 {
-    return conditions_topics(&experiment->plan.commands[0].conditions);
+    return conditions_of_holder(&experiment->plan.commands[0].conditions, NULL);
 }
 
 int vary_check(const struct experiment *experiment, struct error *err)
@@ -29,10 +29,12 @@ int vary_check(const struct experiment *experiment, struct error *err)
 
 int vary_switch(struct experiment *experiment, const struct command *command, struct error *err)
 {
-    AUTO_FREE char *switches =
-        conditions_of_holder(command ? &command->conditions : &(struct pairs){0});
+    AUTO(strbuf) struct strbuf switches = {0};
 
-    return vary_topics(experiment) ? holder_switch(experiment->holder, switches, err) : 0;
+    if (command)
+        conditions_of_holder(&command->conditions, &switches);
+    return vary_topics(experiment) ? holder_switch(experiment->holder, strbuf_text(&switches), err)
+                                   : 0;
 }
 
 /* The launcher is asked for one at a time, so that a refusal is laid to the right one. */

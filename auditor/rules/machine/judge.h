@@ -1,4 +1,4 @@
-/* The tables of machine rules, and what their judges share. */
+/* What the judges of machine rules share. */
 #pragma once
 
 #include "auditor/rules/rule.h"
@@ -8,14 +8,6 @@
 #define FIX_TUNE "`sudo benchvet tune`"
 #define FIX_TUNE_WITH "`sudo benchvet tune --with " /* then a topic and a backtick */
 #define FIX_IRQBALANCE "`sudo systemctl stop irqbalance`"
-
-extern const struct rule rules_frequency[];
-extern const struct rule rules_power[];
-extern const struct rule rules_isolation[];
-extern const struct rule rules_placement[];
-extern const struct rule rules_memory[];
-extern const struct rule rules_kernel[];
-extern const struct rule rules_surroundings[];
 
 /* One of `cpus` to pin to: a low one, which stays online when SMT is turned off, but not CPU 0. */
 int cpu_to_advise(const struct cpuset *cpus);
@@ -54,6 +46,11 @@ struct cpuset irqbalance_reach(const struct facts *facts, const struct cpuset *c
 
 /* Whether intel_pstate's own limit, which scaling_max_freq need not show, holds the clock down. */
 bool perf_is_capped(const struct facts *facts);
+
+enum finding_status judge_mitigations(const struct facts *facts, struct ruling *out);
+
+/* The same in brief: "on, 2 open", "none"; "" if it is unknown. */
+struct label mitigation_words(const struct facts *facts);
 
 /* "CPU 3", "CPUs 0-7", or for a list too long for a sentence "40 CPUs (0,2,4,…)". */
 struct label format_cpus(const struct cpuset *cpus);

@@ -1,56 +1,7 @@
 /* Rules on the kernel. */
 
 #include "auditor/rules/machine/judge.h"
-#include "auditor/rules/machine/mitigations.h"
 #include "core/base/text.h"
-#include "probes/machine/fields.h"
-
-static void describe_bill(const struct mitigation_bill *bill, struct strbuf *out)
-{
-    static const enum payer concerned[] = {PAYER_PROGRAM, PAYER_INSTRUCTIONS, PAYER_KERNEL,
-                                           PAYER_SWITCH, PAYER_UNKNOWN};
-
-    for (size_t i = 0; i < ARRAY_LEN(concerned); i++) {
-        AUTO_FREE char *names = strlist_join(&bill->items[concerned[i]], ", ");
-
-        if (*names)
-            strbuf_printf(out, "%s %s (%s)", out->length ? "," : "security mitigations slow",
-                          payer_names[concerned[i]], names);
-    }
-}
-
-static enum finding_status judge_mitigations(const struct facts *facts, struct ruling *out)
-{
-    const char *booted = facts_text(facts, FACT_BOOT_MITIGATIONS);
-    AUTO(mitigation_bill) struct mitigation_bill bill = {0};
-
-    mitigation_bill_make(facts, &bill);
-    if (!bill.known) {
-        const struct fact *missing = facts_find(facts, "mitigation.spectre_v2");
-
-        return judge_say(out, FINDING_UNKNOWN, "%s", missing ? missing->reason : "not observed");
-    }
-    describe_bill(&bill, &out->summary);
-    const bool costly = out->summary.length;
-    if (!costly && !bill.open && !bill.undecided)
-        return judge_say(out, FINDING_PASS, "this CPU needs no mitigation that slows a benchmark");
-    if (!costly)
-        strbuf_add(&out->summary, "no security mitigation is known to slow the benchmark");
-    if (bill.open)
-        strbuf_printf(&out->summary, "; %zu CPU flaw%s unmitigated", bill.open,
-                      bill.open == 1 ? " is" : "s are");
-    if (bill.undecided)
-        strbuf_printf(&out->summary, "; the state of %zu CPU flaw%s is unknown", bill.undecided,
-                      text_plural(bill.undecided));
-
-    if (has_word(booted, "mitigations=off")) {
-        strbuf_add(&out->summary, " (mitigations=off)");
-        judge_fix(out, "to match a secured machine, boot without `mitigations=off`");
-    } else if (costly) {
-        judge_fix(out, "keep them: `mitigations=off` can let any program read all memory");
-    }
-    return FINDING_INFO;
-}
 
 static enum finding_status judge_scheduler(const struct facts *facts, struct ruling *out)
 {

@@ -1,10 +1,22 @@
-#include "auditor/rules/machine/mitigations.h"
-
+/* Who pays for the mitigations of a machine. */
 #include <string.h>
 
+#include "auditor/rules/machine/judge.h"
 #include "core/base/text.h"
+#include "probes/machine/fields.h"
 
-const char *const payer_names[] = {
+enum payer {
+    PAYER_PROGRAM,      /* every program, in its own code */
+    PAYER_INSTRUCTIONS, /* only the few that a microcode fix concerns */
+    PAYER_KERNEL,       /* system calls, faults and interrupts */
+    PAYER_SWITCH,       /* context switches */
+    PAYER_OPT_IN,       /* only programs that ask for it */
+    PAYER_GUEST,        /* only virtual machines that run here */
+    PAYER_UNKNOWN,      /* a mitigation that is newer than this table */
+    PAYER_COUNT,
+};
+
+static const char *const payer_names[] = {
     [PAYER_PROGRAM] = "all code",
     [PAYER_INSTRUCTIONS] = "some instructions",
     [PAYER_KERNEL] = "system calls",
@@ -12,6 +24,14 @@ const char *const payer_names[] = {
     [PAYER_OPT_IN] = "tasks that opt in",
     [PAYER_GUEST] = "guests",
     [PAYER_UNKNOWN] = "code unknown to benchvet",
+};
+
+/* `{0}` is empty. */
+struct mitigation_bill {
+    struct strlist items[PAYER_COUNT]; /* short names of mechanisms: "retpolines", "PTI" */
+    size_t known;                      /* vulnerabilities that the kernel reports on */
+    size_t open;                       /* of those, how many it calls vulnerable */
+    size_t undecided;                  /* and of how many it cannot tell */
 };
 
 struct mechanism {
@@ -117,7 +137,7 @@ static void charge_line(struct mitigation_bill *bill, const char *vulnerability,
     }
 }
 
-void mitigation_bill_make(const struct facts *facts, struct mitigation_bill *out)
+static void mitigation_bill_make(const struct facts *facts, struct mitigation_bill *out)
 {
     const char *store_bypass = facts_text(facts, FACT_PROCESS_STORE_BYPASS);
     const char *indirect_branch = facts_text(facts, FACT_PROCESS_INDIRECT_BRANCH);
@@ -139,9 +159,68 @@ void mitigation_bill_make(const struct facts *facts, struct mitigation_bill *out
         strlist_add_once(&out->items[PAYER_PROGRAM], "STIBP");
 }
 
-void mitigation_bill_clear(struct mitigation_bill *bill)
+static void mitigation_bill_clear(struct mitigation_bill *bill)
 {
     for (size_t payer = 0; payer < PAYER_COUNT; payer++)
         strlist_clear(&bill->items[payer]);
-    *bill = (struct mitigation_bill){0};
+}
+
+static void describe_bill(const struct mitigation_bill *bill, struct strbuf *out)
+{
+    static const enum payer concerned[] = {PAYER_PROGRAM, PAYER_INSTRUCTIONS, PAYER_KERNEL,
+                                           PAYER_SWITCH, PAYER_UNKNOWN};
+
+    for (size_t i = 0; i < ARRAY_LEN(concerned); i++) {
+        AUTO_FREE char *names = strlist_join(&bill->items[concerned[i]], ", ");
+
+        if (*names)
+            strbuf_printf(out, "%s %s (%s)", out->length ? "," : "security mitigations slow",
+                          payer_names[concerned[i]], names);
+    }
+}
+
+enum finding_status judge_mitigations(const struct facts *facts, struct ruling *out)
+{
+    const char *booted = facts_text(facts, FACT_BOOT_MITIGATIONS);
+    AUTO(mitigation_bill) struct mitigation_bill bill = {0};
+
+    mitigation_bill_make(facts, &bill);
+    if (!bill.known) {
+        const struct fact *missing = facts_find(facts, "mitigation.spectre_v2");
+
+        return judge_say(out, FINDING_UNKNOWN, "%s", missing ? missing->reason : "not observed");
+    }
+    describe_bill(&bill, &out->summary);
+    const bool costly = out->summary.length;
+    if (!costly && !bill.open && !bill.undecided)
+        return judge_say(out, FINDING_PASS, "this CPU needs no mitigation that slows a benchmark");
+    if (!costly)
+        strbuf_add(&out->summary, "no security mitigation is known to slow the benchmark");
+    if (bill.open)
+        strbuf_printf(&out->summary, "; %zu CPU flaw%s unmitigated", bill.open,
+                      bill.open == 1 ? " is" : "s are");
+    if (bill.undecided)
+        strbuf_printf(&out->summary, "; the state of %zu CPU flaw%s is unknown", bill.undecided,
+                      text_plural(bill.undecided));
+
+    if (has_word(booted, "mitigations=off")) {
+        strbuf_add(&out->summary, " (mitigations=off)");
+        judge_fix(out, "to match a secured machine, boot without `mitigations=off`");
+    } else if (costly) {
+        judge_fix(out, "keep them: `mitigations=off` can let any program read all memory");
+    }
+    return FINDING_INFO;
+}
+
+struct label mitigation_words(const struct facts *facts)
+{
+    AUTO(mitigation_bill) struct mitigation_bill bill = {0};
+    size_t charged = 0;
+
+    mitigation_bill_make(facts, &bill);
+    for (int payer = 0; payer < PAYER_COUNT; payer++)
+        charged += bill.items[payer].count;
+    if (bill.open)
+        return label_printf("%s, %zu open", charged ? "on" : "off", bill.open);
+    return label_printf("%s", charged ? "on" : bill.known ? "none" : "");
 }

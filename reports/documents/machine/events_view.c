@@ -20,24 +20,14 @@ char *event_describe(const struct event *event)
     return event->fact ? fact_change_describe(&change) : xstrdup(happenings[event->kind]);
 }
 
-static struct table *begin_table(struct document *document)
-{
-    struct table *table = document_table(document);
-
-    table_column(table, "time", 0);
-    table_column(table, "host", COLUMN_OPTIONAL);
-    return table;
-}
-
 static void begin_row(struct table *table, int64_t time_ns, const char *host)
 {
     table_text(table, TONE_DIM, format_time_local(time_ns).text);
     table_text(table, TONE_PLAIN, host);
 }
 
-void events_view(struct document *document, const struct events *events)
+static void add_events(struct table *table, const struct events *events, bool newest_first)
 {
-    struct table *table = begin_table(document);
     bool several_hosts = false;
 
     for (size_t i = 1; i < events->count; i++)
@@ -45,7 +35,7 @@ void events_view(struct document *document, const struct events *events)
     table_column(table, "event", COLUMN_WRAP);
     table_column(table, "fact", COLUMN_OPTIONAL);
     for (size_t i = 0; i < events->count; i++) {
-        const struct event *event = &events->items[i];
+        const struct event *event = &events->items[newest_first ? events->count - 1 - i : i];
         AUTO_FREE char *text = event_describe(event);
 
         begin_row(table, event->time_ns, several_hosts ? event->host : NULL);
@@ -63,11 +53,11 @@ static void add_figure(struct table *table, double value, int decimals, const ch
         table_cell(table, TONE_PLAIN, "%.*f%s", decimals, value, unit);
 }
 
-void machine_samples_view(struct document *document, const struct machine_samples *samples)
+static void add_samples(struct table *table, const struct machine_samples *samples,
+                        bool newest_first)
 {
     static const char *const figures[] = {"load",    "clock",   "temp",  "steal",
                                           "psi cpu", "psi mem", "psi io"};
-    struct table *table = begin_table(document);
     bool several_hosts = false, any_busiest = false;
 
     for (size_t i = 0; i < samples->count; i++) {
@@ -78,7 +68,8 @@ void machine_samples_view(struct document *document, const struct machine_sample
         table_column(table, figures[i], COLUMN_RIGHT | COLUMN_OPTIONAL);
     table_column(table, "busiest", any_busiest ? COLUMN_WRAP : COLUMN_OPTIONAL);
     for (size_t i = 0; i < samples->count; i++) {
-        const struct machine_sample *sample = &samples->items[i];
+        const struct machine_sample *sample =
+            &samples->items[newest_first ? samples->count - 1 - i : i];
 
         begin_row(table, sample->time_ns, several_hosts ? sample->host : NULL);
         add_figure(table, sample->load * 100, 0, "%");
@@ -90,4 +81,17 @@ void machine_samples_view(struct document *document, const struct machine_sample
         add_figure(table, sample->pressure_io * 100, 1, "%");
         table_text(table, TONE_PLAIN, sample->busiest);
     }
+}
+
+void timeline_view(struct document *document, const struct events *events,
+                   const struct machine_samples *samples, bool newest_first)
+{
+    struct table *table = document_table(document);
+
+    table_column(table, "time", 0);
+    table_column(table, "host", COLUMN_OPTIONAL);
+    if (events->count)
+        add_events(table, events, newest_first);
+    else
+        add_samples(table, samples, newest_first);
 }

@@ -7,6 +7,9 @@
 /* "governor: powersave → performance", "the daemon started". */
 char *event_describe(const struct event *event);
 
-/* Each is one table, which names the hosts only if there are several. */
-void events_view(struct document *document, const struct events *events);
-void machine_samples_view(struct document *document, const struct machine_samples *samples);
+/*
+ * One table: of the events if there are any, else of the samples. It names the hosts only if there
+ * are several.
+ */
+void timeline_view(struct document *document, const struct events *events,
+                   const struct machine_samples *samples, bool newest_first);

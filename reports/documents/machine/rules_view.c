@@ -1,6 +1,6 @@
 #include "reports/documents/machine/rules_view.h"
 
-#include "auditor/rules/registry.h"
+#include "auditor/rules/rule.h"
 
 void rules_view_list(struct document *document)
 {

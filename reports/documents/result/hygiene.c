@@ -1,6 +1,6 @@
 #include "reports/documents/result/hygiene.h"
 
-#include "auditor/rules/registry.h"
+#include "auditor/rules/rule.h"
 #include "core/base/text.h"
 #include "reports/documents/wording.h"
 
