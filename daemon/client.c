@@ -8,7 +8,7 @@
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "daemon/instance.h"
-#include "daemon/socket.h"
+#include "daemon/status.h"
 
 #define STATUS_PATIENCE_NS (5 * NS_PER_S)
 #define SYNC_PATIENCE_NS NS_PER_S

@@ -15,7 +15,6 @@
 #include "core/base/files.h"
 #include "core/base/parse.h"
 #include "daemon/instance.h"
-#include "daemon/socket.h"
 #include "daemon/status.h"
 
 #define PATIENCE_NS (5 * NS_PER_S) /* for a whole exchange, so that dribbling does not help */
@@ -42,8 +41,8 @@ struct client {
 struct daemon {
     const struct monitor_config *config;
     int signals;
-    struct instance instance;
-    struct listener listener; /* closed while its socket cannot be made again */
+    struct claim instance;
+    struct claim listener; /* closed while its socket cannot be made again */
     struct client clients[CLIENTS_MAX];
     struct monitor monitor;
 };
@@ -60,15 +59,16 @@ static void stop_listening(struct daemon *daemon)
 {
     for (size_t i = 0; i < CLIENTS_MAX; i++)
         dismiss(&daemon->clients[i]);
-    listener_clear(&daemon->listener);
+    claim_clear(&daemon->listener);
 }
 
 static int start_listening(struct daemon *daemon, struct error *err)
 {
     stop_listening(daemon);
 
-    int rc = listener_open(daemon->config->history, &daemon->listener, err);
-    if (rc == 0 && (rc = instance_publish(&daemon->instance, daemon->listener.path, err)) < 0)
+    const int rc =
+        instance_listen(daemon->config->history, &daemon->instance, &daemon->listener, err);
+    if (rc < 0)
         stop_listening(daemon);
     return rc;
 }
@@ -77,7 +77,7 @@ static void daemon_clear(struct daemon *daemon)
 {
     monitor_clear(&daemon->monitor);
     stop_listening(daemon);
-    instance_clear(&daemon->instance);
+    claim_clear(&daemon->instance);
     descriptor_drop(&daemon->signals);
 }
 
@@ -94,7 +94,7 @@ static bool receive(struct daemon *daemon, struct client *client)
     const enum request request = request_parse(client->request, client->received);
     if (request == REQUEST_PARTIAL || request == REQUEST_GARBLED)
         return request == REQUEST_PARTIAL;
-    if (request == REQUEST_SYNC && instance_stands(&daemon->instance))
+    if (request == REQUEST_SYNC && claim_stands(&daemon->instance))
         monitor_sync(&daemon->monitor);
 
     json_t *reply = status_json(&daemon->monitor, daemon->listener.path);
@@ -173,17 +173,13 @@ static int begin(struct daemon *daemon, struct error *err)
 /* Cleaners and logouts remove files. Fails if the history's folder is gone, or has a new daemon. */
 static int take_step(struct daemon *daemon, bool woken, struct error *err)
 {
-    const bool claimed = instance_stands(&daemon->instance);
+    const bool claimed = claim_stands(&daemon->instance);
+    const int rc = claimed ? 0 : instance_take(daemon->config->history, &daemon->instance, err);
 
-    if (!claimed) {
-        instance_clear(&daemon->instance);
-
-        const int rc = instance_take(daemon->config->history, &daemon->instance, err);
-        if (rc < 0)
-            return rc;
-    }
+    if (rc < 0)
+        return rc;
     monitor_step(&daemon->monitor, woken);
-    if (!claimed || !listener_stands(&daemon->listener))
+    if (!claimed || !claim_stands(&daemon->listener))
         monitor_note(&daemon->monitor, TASK_SOCKET, start_listening(daemon, err), err);
     return 0;
 }

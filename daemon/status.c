@@ -1,6 +1,7 @@
 #include "daemon/status.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
@@ -8,6 +9,35 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "probes/machine/fields.h"
+
+const char *const request_lines[] = {[REQUEST_STATUS] = "status\n", [REQUEST_SYNC] = "sync\n"};
+
+enum request request_parse(const char *bytes, size_t length)
+{
+    bool partial = false;
+
+    for (enum request request = 0; request < ARRAY_LEN(request_lines); request++) {
+        const size_t whole = strlen(request_lines[request]);
+
+        if (memcmp(bytes, request_lines[request], length < whole ? length : whole) != 0)
+            continue;
+        if (length >= whole)
+            return request;
+        partial = true;
+    }
+    return partial ? REQUEST_PARTIAL : REQUEST_GARBLED;
+}
+
+json_t *reply_parse(const char *bytes, size_t length)
+{
+    json_t *reply = json_loadb(bytes, length, 0, NULL);
+
+    if (json_integer_value(json_object_get(reply, "schema")) == JSON_SCHEMA &&
+        json_is_true(json_object_get(reply, "running")))
+        return reply;
+    json_decref(reply);
+    return NULL;
+}
 
 static void put_process(json_t *status, const struct monitor *monitor)
 {

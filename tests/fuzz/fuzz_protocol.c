@@ -1,7 +1,6 @@
 /* Both directions of the daemon's socket: the input as a request, and as a reply to be shown. */
 #include <stdlib.h>
 
-#include "daemon/socket.h"
 #include "daemon/status.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

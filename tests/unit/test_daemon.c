@@ -5,7 +5,7 @@
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
 #include "daemon/backlog.h"
-#include "daemon/socket.h"
+#include "daemon/instance.h"
 #include "daemon/status.h"
 #include "reports/export/prometheus.h"
 #include "tests/unit/support/unit.h"
