@@ -108,10 +108,10 @@ static struct cpuset audited_cpus(const struct monitor *monitor)
 {
     struct cpuset cpus = monitor->config->policy->cpus, online;
 
-    if (!cpuset_count(&cpus) && sysroot_is_live(monitor->root))
+    if (!cpuset_count(&cpus) && !monitor->root.captured)
         cpus = monitor->home;
     /* Only the first audit refuses a CPU that is offline. */
-    if (monitor->facts && cpus_online(monitor->root, &online))
+    if (monitor->facts && cpus_online(&monitor->root, &online))
         cpus = cpuset_and(&cpus, &online);
     return cpus;
 }
@@ -136,7 +136,7 @@ static int audit(struct monitor *monitor, struct error *err)
     monitor->facts = TAKE(facts);
     monitor->audited_ns = time_ns;
     monitor->unpublished = config->prometheus != NULL;
-    if (sysroot_is_live(monitor->root))
+    if (!monitor->root.captured)
         avoid_reserved(monitor);
     return 0;
 }
@@ -162,7 +162,7 @@ static void note_settings(struct monitor *monitor)
     const int64_t time_ns = clock_wall_ns();
     SCOPED(facts) facts = facts_new();
 
-    if (machine_observe(monitor->root, &request, facts, NULL) == 0)
+    if (machine_observe(&monitor->root, &request, facts, NULL) == 0)
         backlog_add_audit(&monitor->backlog, facts, time_ns);
     monitor->unsettled = tripwire_tripped(&monitor->tripwire);
     monitor->audit_due_ns = 0;
@@ -173,7 +173,7 @@ static void sample(struct monitor *monitor)
     const int64_t began_ns = cpu_time_ns();
     AUTO(live_reading) struct live_reading reading = {0};
 
-    live_sample(monitor->root, monitor->holding_back ? 0 : FULL_READING, &monitor->totals,
+    live_sample(&monitor->root, monitor->holding_back ? 0 : FULL_READING, &monitor->totals,
                 &reading);
     backlog_add_reading(&monitor->backlog, &reading);
     monitor->sample_due_ns = next_due_ns(monitor, &sample_pace, began_ns);
@@ -293,7 +293,7 @@ int monitor_open(const struct monitor_config *config, struct monitor *monitor, s
     int rc = sysroot_open(config->sysroot, &monitor->root, err);
 
     monitor->config = config;
-    monitor->tripwire = (struct tripwire){.root = monitor->root, .inotify = -1};
+    monitor->tripwire = (struct tripwire){.root = &monitor->root, .inotify = -1};
     if (rc < 0)
         return rc;
     /* Not SCHED_IDLE: starved in the middle of a write, it would hold up the history's writers. */
@@ -304,10 +304,10 @@ int monitor_open(const struct monitor_config *config, struct monitor *monitor, s
     if ((rc = audit(monitor, err)) < 0)
         return rc;
 
-    AUTO_FREE char *boot_id = sysroot_text(monitor->root, "proc/sys/kernel/random/boot_id");
+    AUTO_FREE char *boot_id = sysroot_text(&monitor->root, "proc/sys/kernel/random/boot_id");
     monitor->backlog =
         backlog_begin(host_name().text, boot_id, monitor->facts, monitor->audited_ns);
-    monitor->totals = totals_read(monitor->root, !monitor->holding_back);
+    monitor->totals = totals_read(&monitor->root, !monitor->holding_back);
     monitor->audit_due_ns = next_due_ns(monitor, &audit_pace, cpu_time_ns());
     monitor->sample_due_ns = next_due_ns(monitor, &sample_pace, cpu_time_ns());
     return try_outputs(monitor, err);
@@ -336,6 +336,6 @@ void monitor_clear(struct monitor *monitor)
     backlog_clear(&monitor->backlog);
     kernel_totals_clear(&monitor->totals);
     tripwire_clear(&monitor->tripwire);
-    sysroot_free(monitor->root);
+    sysroot_clear(&monitor->root);
     *monitor = (struct monitor){0};
 }

@@ -28,7 +28,7 @@ enum monitor_task {
 /* `{0}` is closed. */
 struct monitor {
     const struct monitor_config *config;
-    struct sysroot *root;
+    struct sysroot root;
     struct tripwire tripwire;
     struct kernel_totals totals; /* at the last sample */
     struct backlog backlog;

@@ -63,7 +63,7 @@ int board_start(struct board *board, const struct tui_request *request, struct e
 
 void board_clear(struct board *board)
 {
-    sysroot_free(board->root);
+    sysroot_clear(&board->root);
     facts_free(board->facts);
     findings_clear(&board->findings);
     free(board->choice.id);

@@ -55,7 +55,7 @@ struct choice {
 
 struct board {
     const struct tui_request *request;
-    struct sysroot *root;
+    struct sysroot root;
     struct facts *facts;
     struct findings findings; /* worst first */
     bool locked;

@@ -97,14 +97,14 @@ static int tune_main(const struct invocation *call, const void *parsed, struct e
 {
     const struct options *options = parsed;
     AUTO(tune_steps) struct tune_steps steps = {0};
-    SCOPED(sysroot) root = NULL;
+    AUTO(sysroot) struct sysroot root = {0};
     int rc = check_usage(options, err);
 
     if (rc == 0)
         rc = sysroot_open(options->sysroot, &root, err);
     if (rc < 0)
         return rc;
-    rc = (options->dry_run ? rehearse : perform)(root, options, &steps, err);
+    rc = (options->dry_run ? rehearse : perform)(&root, options, &steps, err);
     if (rc == 0 || tune_steps_count(&steps, STEP_DONE) + tune_steps_count(&steps, STEP_REFUSED) > 0)
         print_report(call,
                      &(struct tune_report){&steps, options->restore, options->dry_run, rc < 0});

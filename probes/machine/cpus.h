@@ -8,6 +8,13 @@ enum {
     SHALLOW_IDLE_US = 10
 };
 
+/* The values of the fact cpu.core_types. */
+#define CORE_UNIFORM "uniform" /* all cores are alike */
+#define CORE_PERFORMANCE "performance"
+#define CORE_MEDIUM "medium"
+#define CORE_EFFICIENCY "efficiency"
+#define CORE_LOW_POWER "low-power"
+
 /* False if the machine does not say. */
 bool cpus_online(const struct sysroot *root, struct cpuset *out);
 

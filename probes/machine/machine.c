@@ -42,7 +42,7 @@ static struct cpuset own_affinity(const struct machine *machine)
     struct cpuset allowed = {0}, isolated = {0};
 
     if (!(listed && cpuset_parse(listed, -1, &allowed)) &&
-        !(sysroot_is_live(machine->root) && cpuset_get_affinity(&allowed))) {
+        !(!machine->root->captured && cpuset_get_affinity(&allowed))) {
         facts_cpus(machine->facts, FACT_CPU_ISOLATED, &isolated);
         allowed = cpuset_minus(&machine->online, &isolated);
     }

@@ -205,14 +205,14 @@ int snapshot_take(const char *sysroot, struct pairs *files, struct error *err)
     struct snapshot snapshot = {.files = files};
     AUTO(pairs) struct pairs record = {0};
     SCOPED(facts) facts = facts_new();
-    SCOPED(sysroot) root = NULL;
+    AUTO(sysroot) struct sysroot root = {0};
     int rc = sysroot_open(sysroot, &root, err);
 
     if (rc < 0)
         return rc;
-    cpus_online(root, &request.cpus);
-    sysroot_record(root, &record);
-    rc = machine_observe(root, &request, facts, err);
+    cpus_online(&root, &request.cpus);
+    root.record = &record;
+    rc = machine_observe(&root, &request, facts, err);
     if (rc < 0)
         return rc;
     for (size_t i = 0; i < record.count; i++)

@@ -22,12 +22,7 @@ enum {
     CHUNK_BYTES = 4096,
 };
 
-struct sysroot {
-    int fd; /* -1 for the live machine */
-    struct pairs *record;
-};
-
-const struct sysroot sysroot_live = {.fd = -1};
+const struct sysroot sysroot_live = {0};
 
 struct path {
     char text[PATH_MAX];
@@ -44,7 +39,7 @@ struct path {
         va_end(args);                                                                      \
     } while (0)
 
-int sysroot_open(const char *path, struct sysroot **out, struct error *err)
+int sysroot_open(const char *path, struct sysroot *out, struct error *err)
 {
     AUTO_CLOSE int fd = path ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
 
@@ -56,31 +51,19 @@ int sysroot_open(const char *path, struct sysroot **out, struct error *err)
                          "%s holds neither sys/ nor proc/; `benchvet snapshot DIR` makes a sysroot",
                          path);
     }
-    *out = xmalloc(sizeof **out);
-    **out = (struct sysroot){.fd = descriptor_take(&fd)};
+    *out = (struct sysroot){.captured = path != NULL, .fd = descriptor_take(&fd)};
     return 0;
 }
 
-void sysroot_free(struct sysroot *root)
+void sysroot_clear(struct sysroot *root)
 {
-    if (root)
+    if (root->captured)
         descriptor_drop(&root->fd);
-    free(root);
-}
-
-bool sysroot_is_live(const struct sysroot *root)
-{
-    return root->fd < 0;
-}
-
-void sysroot_record(struct sysroot *root, struct pairs *record)
-{
-    root->record = record;
 }
 
 static int open_within(const struct sysroot *root, const struct path *path, int flags)
 {
-    if (sysroot_is_live(root)) {
+    if (!root->captured) {
         char absolute[PATH_MAX + 1];
 
         snprintf(absolute, sizeof absolute, "/%s", path->text);

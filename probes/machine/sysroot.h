@@ -13,17 +13,22 @@
 
 #define SYS_CPU "sys/devices/system/cpu"
 
-struct sysroot;
+/* `{0}` is the live machine. */
+struct sysroot {
+    bool captured; /* then nothing may come from system calls or from the CPU itself */
+    int fd;        /* of a capture's folder */
+    /*
+     * If set, it gets a copy of what is read: a file's content under its path, and "" under "PATH/"
+     * for each folder that was listed or found.
+     */
+    struct pairs *record;
+};
 
 extern const struct sysroot sysroot_live;
 
 /* `path` is a folder that holds sys/ or proc/; NULL is the live machine. */
-int sysroot_open(const char *path, struct sysroot **out, struct error *err);
-void sysroot_free(struct sysroot *root);
-DEFINE_SCOPED(sysroot);
-
-/* Unless it is live, nothing may come from system calls or from the CPU itself. */
-bool sysroot_is_live(const struct sysroot *root);
+int sysroot_open(const char *path, struct sysroot *out, struct error *err);
+void sysroot_clear(struct sysroot *root);
 
 /* A descriptor of an existing file, or -1. In a capture, links resolve within the capture. */
 PRINTF_LIKE(3, 4)
@@ -52,9 +57,3 @@ bool sysroot_list(const struct sysroot *root, struct strlist *out, const char *p
 PRINTF_LIKE(4, 5)
 bool sysroot_numbered(const struct sysroot *root, const char *prefix, struct cpuset *out,
                       const char *path, ...);
-
-/*
- * From now on, copies what is read into `record`, which must outlive the reads: a file's content
- * under its path, and "" under "PATH/" for each folder that was listed or found.
- */
-void sysroot_record(struct sysroot *root, struct pairs *record);

@@ -35,7 +35,7 @@ static void read_loads(const struct sysroot *root, const struct kernel_totals *b
     out->steal = cpu_time_steal(&all);
     for (enum pressure_kind kind = 0; kind < PRESSURE_KIND_COUNT; kind++)
         out->pressure[kind] =
-            sysroot_is_live(root) || all.total_ns ? totals_pressure(before, after, kind) : NAN;
+            !root->captured || all.total_ns ? totals_pressure(before, after, kind) : NAN;
 }
 
 static void read_frequencies(const struct sysroot *root, struct live_reading *out)
@@ -76,7 +76,7 @@ void live_sample(const struct sysroot *root, unsigned parts, struct kernel_total
         read_frequencies(root, out);
     if (parts & LIVE_TEMPERATURE)
         thermal_cpu_celsius(root, &out->temperature_c);
-    if ((parts & LIVE_JITTER) && sysroot_is_live(root)) {
+    if ((parts & LIVE_JITTER) && !root->captured) {
         const struct spin_result spin = spin_measure(JITTER_SPIN_NS);
 
         out->jitter = spin_jitter(&spin);

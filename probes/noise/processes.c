@@ -24,7 +24,7 @@ void process_table_read(const struct sysroot *root, struct process_table *out)
 {
     AUTO(strlist) struct strlist names = {0};
 
-    out->self = sysroot_is_live(root) ? getpid() : 0;
+    out->self = !root->captured ? getpid() : 0;
     sysroot_list(root, &names, "proc");
     for (size_t i = 0; i < names.count; i++) {
         uint64_t pid;

@@ -18,7 +18,7 @@ static struct fake {
     int opens_on_parent, last_fd;
     struct perf_kernel kernel;
     struct scratch *root;
-    struct sysroot *sysroot;
+    struct sysroot sysroot;
     struct counters *counters;
     struct benchmark *benchmark;
 } fake;
@@ -55,7 +55,7 @@ static int set_up(__attribute__((unused)) void **state)
     fake = (struct fake){.count = by_event, .root = scratch_new(), .benchmark = benchmark_new("b")};
     scratch_write(fake.root, "sys/bus/event_source/devices/software/type", "1\n");
     assert_int_equal(sysroot_open(fake.root->path, &fake.sysroot, NULL), 0);
-    fake.kernel = (struct perf_kernel){fake_open, fake_read, fake.sysroot};
+    fake.kernel = (struct perf_kernel){fake_open, fake_read, &fake.sysroot};
     return 0;
 }
 
@@ -63,7 +63,7 @@ static int tear_down(__attribute__((unused)) void **state)
 {
     counters_free(fake.counters);
     benchmark_free(fake.benchmark);
-    sysroot_free(fake.sysroot);
+    sysroot_clear(&fake.sysroot);
     scratch_free(fake.root);
     return 0;
 }

@@ -9,7 +9,7 @@
 /* Four CPUs on two cores, of which the benchmark has CPUs 0 and 1. */
 struct machine {
     struct scratch *tree;
-    struct sysroot *root;
+    struct sysroot root;
     struct noise_watch *before;
     struct facts *facts;
     struct findings findings;
@@ -59,7 +59,7 @@ static void machine_clear(struct machine *machine)
     findings_clear(&machine->findings);
     facts_free(machine->facts);
     noise_watch_free(machine->before);
-    sysroot_free(machine->root);
+    sysroot_clear(&machine->root);
     scratch_free(machine->tree);
 }
 
@@ -68,7 +68,7 @@ static struct noise_watch *read_at(const struct machine *machine, int ticks)
     struct cpuset cpus;
 
     assert_true(cpuset_parse("0-1", -1, &cpus));
-    return noise_watch_read(machine->root, &cpus, ticks * TICK_NS);
+    return noise_watch_read(&machine->root, &cpus, ticks * TICK_NS);
 }
 
 static void begin(struct machine *machine)
@@ -311,10 +311,10 @@ TEST(live_readings_cover_the_time_since_the_last)
     scratch_write(machine.tree, SYS_CPU "/cpu0/cpufreq/scaling_cur_freq", "1000000");
     scratch_write(machine.tree, SYS_CPU "/cpu3/cpufreq/scaling_cur_freq", "3000000");
 
-    AUTO(kernel_totals) struct kernel_totals last = totals_read(machine.root, true);
+    AUTO(kernel_totals) struct kernel_totals last = totals_read(&machine.root, true);
     set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{0, 0}, {80, 20}});
     set_process(&machine, hog, 80, 0);
-    live_sample(machine.root, LIVE_PROCESSES | LIVE_FREQUENCY | LIVE_JITTER, &last, &reading);
+    live_sample(&machine.root, LIVE_PROCESSES | LIVE_FREQUENCY | LIVE_JITTER, &last, &reading);
     assert_int_equal(reading.cpu_count, 4);
     assert_close(reading.cpus[1].load, 0.8, 1e-12);
     assert_close(reading.load, 0.2, 1e-12);
@@ -323,7 +323,7 @@ TEST(live_readings_cover_the_time_since_the_last)
     assert_string_equal(reading.processes.busiest[0].name, "hog");
     assert_true(isnan(reading.cpus[1].frequency_khz) && isnan(reading.jitter));
 
-    live_sample(machine.root, 0, &last, &reading);
+    live_sample(&machine.root, 0, &last, &reading);
     assert_true(isnan(reading.load) && isnan(reading.frequency_khz) && !reading.has_processes);
 }
 

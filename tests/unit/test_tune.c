@@ -68,7 +68,7 @@ static void assert_restores(struct fake_kernel *kernel, const char *expected)
 {
     tune(kernel, NULL);
     assert_state(kernel, expected);
-    assert_false(sysroot_exists(kernel->root, JOURNAL_PATH));
+    assert_false(sysroot_exists(&kernel->root, JOURNAL_PATH));
 }
 
 /* Settings that are nobody's defaults, each of which some write would destroy. */
@@ -374,7 +374,7 @@ TEST(tuning_fails_if_all_is_refused)
 
     kernel->refused_path = WATCHDOG;
     assert_fails(kernel, &(struct tune_request){.without = ~(1U << TUNE_WATCHDOG)}, "every change");
-    assert_false(sysroot_exists(kernel->root, JOURNAL_PATH));
+    assert_false(sysroot_exists(&kernel->root, JOURNAL_PATH));
 }
 
 TEST(half_a_journal_line_is_ignored)
@@ -533,7 +533,7 @@ TEST(a_killed_hold_is_undone_by_restoring_or_by_the_next_hold)
     end_holding(start_holding(kernel), SIGKILL);
     assert_int_equal(end_holding(start_holding(kernel), 0), 0);
     assert_state(kernel, before);
-    assert_false(sysroot_exists(kernel->root, JOURNAL_PATH));
+    assert_false(sysroot_exists(&kernel->root, JOURNAL_PATH));
 }
 
 int main(void)

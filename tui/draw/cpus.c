@@ -6,7 +6,7 @@
 #include "auditor/rules/machine/judge.h"
 #include "core/base/label.h"
 #include "core/base/text.h"
-#include "probes/machine/topics/core_types.h"
+#include "probes/machine/cpus.h"
 #include "tui/draw/plots.h"
 
 #define KHZ_PER_GHZ 1e6

@@ -58,12 +58,12 @@ static void live_open(void *raw, struct board *board)
     struct live_state *state = raw;
 
     kernel_totals_clear(&state->totals);
-    state->totals = totals_read(board->root, true);
+    state->totals = totals_read(&board->root, true);
     if (!state->reading.cpu_count) {
         /* Only to list the CPUs: no time has passed for a load. */
-        AUTO(kernel_totals) struct kernel_totals now = totals_read(board->root, false);
+        AUTO(kernel_totals) struct kernel_totals now = totals_read(&board->root, false);
 
-        live_sample(board->root, LIVE_FREQUENCY, &now, &state->reading);
+        live_sample(&board->root, LIVE_FREQUENCY, &now, &state->reading);
     }
     board->tick_at_ns = clock_monotonic_ns() + FIRST_SPAN_NS;
 }
@@ -73,7 +73,7 @@ static void live_tick(void *raw, struct board *board)
     struct live_state *state = raw;
     const unsigned spin = board_is_yielding(board) ? 0 : LIVE_JITTER;
 
-    live_sample(board->root, LIVE_FREQUENCY | LIVE_TEMPERATURE | LIVE_PROCESSES | spin,
+    live_sample(&board->root, LIVE_FREQUENCY | LIVE_TEMPERATURE | LIVE_PROCESSES | spin,
                 &state->totals, &state->reading);
     for (size_t i = 0; i < GAUGE_COUNT; i++) {
         double *past = state->past[i];
@@ -113,7 +113,7 @@ static void draw_lock(struct lines *out, const struct board *board)
 
 static void draw_cpus(struct lines *out, struct live_state *state, struct board *board)
 {
-    const bool still = !sysroot_is_live(board->root) && isnan(state->reading.load);
+    const bool still = board->root.captured && isnan(state->reading.load);
     const struct lines below = lines_like(out, out->width, out->height - 1);
     struct pager *pager = board_pager(board);
     const size_t count = state->reading.cpu_count;

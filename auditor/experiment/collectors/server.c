@@ -29,7 +29,6 @@ enum listener {
 
 struct server {
     unsigned port;
-    struct sysroot *root;
     struct launcher *launcher;
     bool on_watched_cpus; /* so that its time would otherwise count as noise */
     bool running;
@@ -80,7 +79,7 @@ static int open_server(struct experiment *experiment, void **out_state, struct e
         pairs_get(&experiment->plan.commands[0].conditions, "cpus"))
         return error_set(err, EINVAL,
                          "--vary cpus and --server-cpus both place the server; leave one out");
-    return sysroot_open(NULL, &server->root, err);
+    return 0;
 }
 
 static void close_server(void *state)
@@ -88,7 +87,6 @@ static void close_server(void *state)
     struct server *server = state;
 
     launcher_free(server->launcher);
-    sysroot_free(server->root);
     free(server);
 }
 
@@ -129,9 +127,9 @@ static enum listener find_listener(const struct server *server)
 {
     AUTO(port) struct port port = {0};
 
-    if (port_observe(server->root, server->port, &port, NULL) < 0 || !port.listeners.count)
+    if (port_observe(&sysroot_live, server->port, &port, NULL) < 0 || !port.listeners.count)
         return LISTENER_NONE;
-    return tree_holds(server->root, launcher_pid(server->launcher), &port.listeners)
+    return tree_holds(&sysroot_live, launcher_pid(server->launcher), &port.listeners)
                ? LISTENER_OURS
                : LISTENER_FOREIGN;
 }
@@ -214,7 +212,8 @@ static int await_free_port(const struct server *server, struct port *out, struct
     const int64_t end_ns = clock_monotonic_ns() + SETTLE_NS;
     int rc;
 
-    while ((rc = port_observe(server->root, server->port, out, err)) == 0 && out->listeners.count) {
+    while ((rc = port_observe(&sysroot_live, server->port, out, err)) == 0 &&
+           out->listeners.count) {
         if (clock_monotonic_ns() >= end_ns)
             return error_set(err, EADDRINUSE,
                              "port %u is in use by another program; end that, or choose another "
@@ -295,7 +294,7 @@ static void prepare(void *state, struct experiment *experiment, struct command *
     struct server *server = state;
 
     (void)experiment, (void)command;
-    server->cpu_before_ns = tree_cpu_ns(server->root, launcher_pid(server->launcher));
+    server->cpu_before_ns = tree_cpu_ns(&sysroot_live, launcher_pid(server->launcher));
 }
 
 static bool took_part(const struct benchmark *benchmark, const struct ended *ended)
@@ -310,8 +309,8 @@ static int collect(void *state, struct experiment *experiment, const struct ende
 {
     struct server *server = state;
     const int top = launcher_pid(server->launcher);
-    const int64_t cpu_ns = tree_cpu_ns(server->root, top) - server->cpu_before_ns;
-    const int64_t peak_bytes = tree_peak_bytes(server->root, top);
+    const int64_t cpu_ns = tree_cpu_ns(&sysroot_live, top) - server->cpu_before_ns;
+    const int64_t peak_bytes = tree_peak_bytes(&sysroot_live, top);
     const bool alive = check_alive(server, experiment, ended->command, "under the load");
 
     (void)err;

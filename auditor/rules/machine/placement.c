@@ -1,7 +1,7 @@
 /* Rules on which cores and nodes the benchmark may land on. */
 #include "auditor/rules/machine/judge.h"
 #include "core/base/text.h"
-#include "probes/machine/topics/core_types.h"
+#include "probes/machine/cpus.h"
 
 static enum finding_status judge_smt(const struct facts *facts, struct ruling *out)
 {

@@ -4,6 +4,7 @@
 
 #include "core/base/parse.h"
 #include "core/base/text.h"
+#include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
 
 /* "0.52 0.58 0.59 2/1234 5678". The reader is among the runnable tasks, and is taken off. */
@@ -38,7 +39,7 @@ static void probe_load(struct machine *machine)
         probe_mark(machine, FACT_SYSTEM_RUNNING, NOT_IN_PROC);
         return;
     }
-    for (int look = 1; look < LOOKS_MAX && others && sysroot_is_live(machine->root); look++) {
+    for (int look = 1; look < LOOKS_MAX && others && !machine->root->captured; look++) {
         sched_yield();
         if (read_load(machine->root, &load, &again) && again < others)
             others = again;
@@ -68,18 +69,14 @@ static void probe_steal(struct machine *machine)
         STEAL = 8
     };
     AUTO_FREE char *text = sysroot_text(machine->root, "proc/stat");
-    AUTO(strlist) struct strlist columns = {0};
-    double wanted = 0, ticks = 0;
+    const char *at = text ? text_after(text, "cpu ") : NULL;
+    int64_t wanted = 0, ticks = 0;
 
-    if (text && text_starts(text, "cpu ")) {
-        text[strcspn(text, "\n")] = '\0';
-        strlist_split(&columns, text, " ");
-    }
-    for (size_t i = 1; columns.count > STEAL && i <= STEAL; i++)
-        if (i != IDLE && i != IOWAIT && parse_double(columns.items[i], &ticks))
+    for (int column = 1; at && column <= STEAL; column++)
+        if ((at = count_read(at, 1, &ticks)) && column != IDLE && column != IOWAIT)
             wanted += ticks;
-    if (wanted > 0)
-        facts_set_real(machine->facts, FACT_SYSTEM_STEAL, ticks / wanted);
+    if (at && wanted > 0)
+        facts_set_real(machine->facts, FACT_SYSTEM_STEAL, (double)ticks / (double)wanted);
     else
         probe_mark(machine, FACT_SYSTEM_STEAL, NOT_IN_PROC);
 }

@@ -1,5 +1,4 @@
-#include "probes/machine/topics/core_types.h"
-
+/* Which CPUs have faster or slower cores. */
 #include <string.h>
 
 #include "core/base/text.h"

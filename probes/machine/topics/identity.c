@@ -180,7 +180,7 @@ static void probe_names(struct machine *machine)
 {
     const char *first = machine->cpuinfo ? machine->cpuinfo : "";
 
-    if (sysroot_is_live(machine->root) && names_from_cpuid(machine))
+    if (!machine->root->captured && names_from_cpuid(machine))
         return;
 
     /* On x86 the first paragraph is enough. */
@@ -195,7 +195,7 @@ static void probe_arch(struct machine *machine)
     const char *arch = stated ? stated : arch_from_cpuinfo(machine->cpuinfo);
     struct utsname system;
 
-    if (!stated && sysroot_is_live(machine->root) && uname(&system) == 0)
+    if (!stated && !machine->root->captured && uname(&system) == 0)
         arch = system.machine;
     probe_set(machine, FACT_CPU_ARCH, arch, NOT_IN_PROC);
 }

@@ -54,7 +54,7 @@ static void count_threads(const struct sysroot *root, const char *pid, struct ce
 
 static void take_census(const struct sysroot *root, struct census *census)
 {
-    const int64_t self = sysroot_is_live(root) ? getpid() : 0;
+    const int64_t self = !root->captured ? getpid() : 0;
     AUTO(strlist) struct strlist names = {0};
 
     sysroot_list(root, &names, "proc");

@@ -2,10 +2,8 @@
 #include <string.h>
 
 #include "probes/machine/cpu_map.h"
-#include "probes/machine/cpus.h"
 #include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
-#include "probes/machine/topics/core_types.h"
 
 void probe_cpus(struct machine *machine)
 {

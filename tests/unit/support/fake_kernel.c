@@ -65,13 +65,13 @@ static int64_t number(const struct fake_kernel *kernel, int policy, const char *
     AUTO_FREE char *path = policy_file(policy, name);
     int64_t value = 0;
 
-    sysroot_integer(kernel->root, &value, "%s", path);
+    sysroot_integer(&kernel->root, &value, "%s", path);
     return value;
 }
 
 bool fake_kernel_holds(const struct fake_kernel *kernel, const char *path, const char *value)
 {
-    AUTO_FREE char *text = sysroot_text(kernel->root, "%s", path);
+    AUTO_FREE char *text = sysroot_text(&kernel->root, "%s", path);
 
     return text_equal(text, value);
 }
@@ -85,7 +85,7 @@ static bool governed_by(const struct fake_kernel *kernel, int policy, const char
 
 static bool has_preference(const struct fake_kernel *kernel)
 {
-    return sysroot_exists(kernel->root, POLICY(0) "/energy_performance_preference");
+    return sysroot_exists(&kernel->root, POLICY(0) "/energy_performance_preference");
 }
 
 static int64_t lower(int64_t a, int64_t b)
@@ -194,13 +194,13 @@ static int move_process(const struct fake_kernel *kernel, const char *path, cons
 
 static int write_cgroup(const struct fake_kernel *kernel, const char *path, const char *value)
 {
-    if (!sysroot_exists(kernel->root, "%s", path))
+    if (!sysroot_exists(&kernel->root, "%s", path))
         return -ENOENT;
     if (text_ends(path, "cgroup.procs"))
         return move_process(kernel, path, value);
     if (text_ends(path, "subtree_control"))
         value = *value == '+' ? "cpuset memory" : "memory";
-    if (text_equal(value, "root") && sysroot_exists(kernel->root, SYS_CGROUP "/login/cpuset.cpus"))
+    if (text_equal(value, "root") && sysroot_exists(&kernel->root, SYS_CGROUP "/login/cpuset.cpus"))
         value = "root invalid (Cpu list in cpuset.cpus not exclusive)";
     scratch_write(kernel->tree, path, value);
     return 0;
@@ -231,7 +231,7 @@ static int folder_hook(const struct tune_target *target, const char *path, bool 
     struct fake_kernel *kernel = target->context;
 
     pass_moment(kernel);
-    if (sysroot_exists(kernel->root, "%s", path) == present)
+    if (sysroot_exists(&kernel->root, "%s", path) == present)
         return present ? -EEXIST : -ENOENT;
     if (!present)
         return fake_kernel_holds(kernel, SYS_SHIELD "/cgroup.procs", "") &&
@@ -299,7 +299,7 @@ struct fake_kernel *fake_kernel_new(enum fake_driver driver)
     assert_int_equal(sysroot_open(kernel->tree->path, &kernel->root, NULL), 0);
     for (int cpu = 0; cpu < CPUS; cpu++)
         add_cpu(kernel, driver, cpu);
-    kernel->target = (struct tune_target){kernel->root, write_hook, folder_hook, kernel, 0};
+    kernel->target = (struct tune_target){&kernel->root, write_hook, folder_hook, kernel, 0};
     return kernel;
 }
 
@@ -307,7 +307,7 @@ void fake_kernel_free(struct fake_kernel *kernel)
 {
     if (!kernel)
         return;
-    sysroot_free(kernel->root);
+    sysroot_clear(&kernel->root);
     scratch_free(kernel->tree);
     free(kernel);
 }
@@ -320,12 +320,12 @@ char *fake_kernel_state(const struct fake_kernel *kernel)
     strlist_split(&paths, "sys proc", " ");
     for (size_t i = 0; i < paths.count; i++) {
         AUTO(strlist) struct strlist names = {0};
-        AUTO_FREE char *text = sysroot_text(kernel->root, "%s", paths.items[i]);
+        AUTO_FREE char *text = sysroot_text(&kernel->root, "%s", paths.items[i]);
 
         if (text)
             strbuf_printf(&state, "%s=%s\n", paths.items[i], text);
         else
-            sysroot_list(kernel->root, &names, "%s", paths.items[i]);
+            sysroot_list(&kernel->root, &names, "%s", paths.items[i]);
         for (size_t k = 0; k < names.count; k++)
             strlist_add_owned(&paths, xasprintf("%s/%s", paths.items[i], names.items[k]));
     }

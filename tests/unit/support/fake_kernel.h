@@ -20,7 +20,7 @@ enum fake_driver {
 
 struct fake_kernel {
     struct scratch *tree;
-    struct sysroot *root;
+    struct sysroot root;
     struct tune_target target;
     const char *refused_path; /* writes to it fail with EPERM */
     int moments_left; /* SIGKILL comes at that moment: each write has one before and after */
