@@ -108,15 +108,15 @@ static int measure(struct experiment *experiment, struct error *err)
     return rc;
 }
 
-static int tune(struct experiment *experiment, struct holder **out, struct error *err)
+static int tune(struct experiment *experiment, struct holder *holder, struct error *err)
 {
     AUTO(strlist) struct strlist notes = {0};
     const struct tune_request request = {.cpus = experiment->policy.cpus,
                                          .shield = experiment->spec->shield,
                                          .vary = vary_topics(experiment)};
-    const int rc = holder_start(&request, out, &notes, err);
+    const int rc = holder_start(&request, holder, &notes, err);
 
-    experiment->holder = *out;
+    experiment->holder = holder;
     for (size_t i = 0; i < notes.count; i++)
         experiment_notice(experiment, "%s", notes.items[i]);
     return rc;
@@ -128,7 +128,7 @@ static int occupy_machine(struct experiment *experiment, struct error *err)
     const struct observer *observer = experiment->observer;
     struct run *run = experiment->run;
     SCOPED(lock) lock = NULL;
-    SCOPED(holder) holder = NULL;
+    AUTO(holder) struct holder holder = {0};
     struct error unrestored;
     int rc =
         lock_take(&experiment->spec->lock, false, observer->notice, observer->context, &lock, err);
@@ -147,7 +147,7 @@ static int occupy_machine(struct experiment *experiment, struct error *err)
     run_fingerprint(run);
     if (!refuse(experiment))
         rc = measure(experiment, err);
-    if (holder_stop(holder, &unrestored) < 0)
+    if (holder_stop(&holder, &unrestored) < 0)
         experiment_notice(experiment, "%s", unrestored.message);
     return rc;
 }

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -12,12 +11,6 @@
 #include "auditor/tune/hold.h"
 #include "auditor/tune/plan.h"
 #include "core/base/text.h"
-
-struct holder {
-    pid_t pid; /* 0 once it has ended */
-    int lifeline_fd;
-    FILE *reports;
-};
 
 static void add_option(struct strlist *argv, const char *name, char *value)
 {
@@ -57,14 +50,14 @@ static int spawn(struct holder *holder, const struct strlist *argv, struct error
                        pipe2(reports, O_CLOEXEC) == 0;
     AUTO_CLOSE int its_input = lifeline[0];
     AUTO_CLOSE int its_output = reports[1];
+    AUTO_CLOSE int our_output = lifeline[1];
+    AUTO_CLOSE int our_input = reports[0];
     posix_spawn_file_actions_t actions;
     pid_t pid;
 
-    holder->lifeline_fd = lifeline[1];
-    if (!piped || !(holder->reports = fdopen(reports[0], "r"))) {
-        descriptor_drop(&reports[0]);
+    if (!piped || !(holder->reports = fdopen(our_input, "r")))
         return error_errno(err, "cannot make a pipe for `--tune`");
-    }
+    descriptor_take(&our_input);
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, its_input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, its_output, STDOUT_FILENO);
@@ -78,6 +71,7 @@ static int spawn(struct holder *holder, const struct strlist *argv, struct error
                            "as %s cannot be started",
                            argv->items[0]);
     holder->pid = pid;
+    holder->lifeline_fd = descriptor_take(&our_output);
     return 0;
 }
 
@@ -105,15 +99,11 @@ static int await(const struct holder *holder, const char *awaited, struct strlis
     }
 }
 
-int holder_start(const struct tune_request *request, struct holder **out, struct strlist *notes,
+int holder_start(const struct tune_request *request, struct holder *holder, struct strlist *notes,
                  struct error *err)
 {
     AUTO(tune_steps) struct tune_steps rehearsed = {0};
     AUTO(strlist) struct strlist argv = {0};
-    SCOPED(holder) holder = xcalloc(1, sizeof *holder);
-
-    holder->lifeline_fd = -1;
-
     /* A rehearsal, so that nobody is asked for a password in vain. */
     int rc = plan_tuning(&sysroot_live, request, &rehearsed, err);
     if (rc == 0)
@@ -126,8 +116,6 @@ int holder_start(const struct tune_request *request, struct holder **out, struct
         return error_set(err, EPERM,
                          "`--tune` could not become root; allow it in sudo, or run "
                          "`benchvet tune` as root beforehand");
-    if (rc == 0)
-        *out = TAKE(holder);
     return rc;
 }
 
@@ -161,19 +149,15 @@ int holder_switch(struct holder *holder, const char *switches, struct error *err
 
 int holder_stop(struct holder *holder, struct error *err)
 {
-    if (!holder || !holder->pid)
+    if (!holder->pid)
         return 0;
     descriptor_drop(&holder->lifeline_fd);
     return reap(holder, await(holder, HOLD_RESTORED, NULL, err), err);
 }
 
-void holder_free(struct holder *holder)
+void holder_clear(struct holder *holder)
 {
-    if (!holder)
-        return;
     holder_stop(holder, NULL);
-    descriptor_drop(&holder->lifeline_fd);
     if (holder->reports)
-        fclose(holder->reports);
-    free(holder);
+        fclose(TAKE(holder->reports));
 }

@@ -4,17 +4,25 @@
  */
 #pragma once
 
-#include "auditor/tune/request.h"
-#include "core/base/strlist.h"
+#include <stdio.h>
+#include <sys/types.h>
 
-struct holder;
+#include "auditor/tune/request.h"
+
+/* `{0}` is none. */
+struct holder {
+    pid_t pid;
+    int lifeline_fd;
+    FILE *reports;
+};
 
 /*
  * Starts the holder, through sudo unless already root, and returns once the machine is tuned. Call
  * it after taking the lock and before the audit. `notes` gets lines for the user: what was tuned,
- * and what the kernel refused. The holder is a child process until it is stopped.
+ * and what the kernel refused. The holder is a child process until it is stopped. Clear it either
+ * way.
  */
-int holder_start(const struct tune_request *request, struct holder **out, struct strlist *notes,
+int holder_start(const struct tune_request *request, struct holder *holder, struct strlist *notes,
                  struct error *err);
 
 /*
@@ -23,9 +31,8 @@ int holder_start(const struct tune_request *request, struct holder **out, struct
  */
 int holder_switch(struct holder *holder, const char *switches, struct error *err);
 
-/* Returns once the machine is restored; fails if a setting did not come back. Accepts NULL. */
+/* Returns once the machine is restored; fails if a setting did not come back. */
 int holder_stop(struct holder *holder, struct error *err);
 
 /* Stops it if that has not been done. */
-void holder_free(struct holder *holder);
-DEFINE_SCOPED(holder);
+void holder_clear(struct holder *holder);

@@ -18,86 +18,86 @@
 #define OLD_POLICY_FOLDER CPU_FOLDER "cpufreq/" /* before Linux 4.4 */
 
 const struct knob_row knobs[KNOB_COUNT] = {
-    [KNOB_SMT] = {.id = "smt", .label = "SMT", .patterns = {SYS_CPU "/smt/control"}},
+    [KNOB_SMT] = {.id = "smt", .label = "SMT", .pattern = SYS_CPU "/smt/control"},
     [KNOB_NO_TURBO] = {.id = "no_turbo",
                        .label = "turbo",
-                       .patterns = {SYS_CPU "/intel_pstate/no_turbo"},
+                       .pattern = SYS_CPU "/intel_pstate/no_turbo",
                        .type = KNOB_ZERO_IS_ON},
     [KNOB_BOOST] = {.id = "boost",
                     .label = "turbo",
-                    .patterns = {SYS_CPU "/cpufreq/boost"},
+                    .pattern = SYS_CPU "/cpufreq/boost",
                     .type = KNOB_ZERO_IS_OFF},
     [KNOB_POLICY_BOOST] = {.id = "policy_boost",
                            .label = "turbo",
                            .place = KNOB_IN_POLICY,
-                           .patterns = {"boost"},
+                           .pattern = "boost",
                            .type = KNOB_ZERO_IS_OFF},
     [KNOB_GOVERNOR] = {.id = "governor",
                        .label = "governor",
                        .place = KNOB_IN_POLICY,
-                       .patterns = {"scaling_governor"}},
+                       .pattern = "scaling_governor"},
     [KNOB_GOVERNOR_TUNABLE] = {.id = "governor_tunable",
                                .label = "governor's own setting",
                                .place = KNOB_IN_GOVERNOR,
-                               .patterns = {"ondemand/*", "conservative/*", "schedutil/*"}},
+                               .pattern = "@(ondemand|conservative|schedutil)/*"},
     [KNOB_SETSPEED] = {.id = "setspeed",
                        .label = "userspace frequency",
                        .place = KNOB_IN_POLICY,
-                       .patterns = {"scaling_setspeed"},
+                       .pattern = "scaling_setspeed",
                        .type = KNOB_LIMIT_KHZ},
     [KNOB_EPP] = {.id = "epp",
                   .label = "energy preference",
                   .place = KNOB_IN_POLICY,
-                  .patterns = {"energy_performance_preference"},
+                  .pattern = "energy_performance_preference",
                   .type = KNOB_REMARKED},
     [KNOB_MAX_PERF] = {.id = "max_perf_pct",
                        .label = "percent of full speed allowed",
-                       .patterns = {SYS_CPU "/intel_pstate/max_perf_pct"}},
+                       .pattern = SYS_CPU "/intel_pstate/max_perf_pct"},
     [KNOB_MIN_FREQ] = {.id = "min_freq",
                        .label = "lowest frequency",
                        .place = KNOB_IN_POLICY,
-                       .patterns = {"scaling_min_freq"},
+                       .pattern = "scaling_min_freq",
                        .type = KNOB_LIMIT_KHZ},
     [KNOB_MAX_FREQ] = {.id = "max_freq",
                        .label = "highest frequency",
                        .place = KNOB_IN_POLICY,
-                       .patterns = {"scaling_max_freq"},
+                       .pattern = "scaling_max_freq",
                        .type = KNOB_LIMIT_KHZ},
     [KNOB_IDLE_STATE] = {.id = "idle_state",
                          .label = "deep idle states",
                          .place = KNOB_IN_CPU,
-                         .patterns = {"cpuidle/state[0-9]*/disable"},
+                         .pattern = "cpuidle/state[0-9]*/disable",
                          .type = KNOB_ZERO_IS_ON},
     [KNOB_IRQ] = {.id = "irq",
                   .label = "IRQ affinity",
-                  .patterns = {"proc/irq/[0-9]*/smp_affinity_list"}},
+                  .pattern = "proc/irq/[0-9]*/smp_affinity_list"},
     [KNOB_WORKQUEUES] = {.id = "workqueues",
                          .label = "workqueues",
-                         .patterns = {"sys/devices/virtual/workqueue/cpumask"}},
+                         .pattern = "sys/devices/virtual/workqueue/cpumask"},
     [KNOB_WATCHDOG] = {.id = "nmi_watchdog",
                        .label = "NMI watchdog",
-                       .patterns = {"proc/sys/kernel/nmi_watchdog"},
+                       .pattern = "proc/sys/kernel/nmi_watchdog",
                        .type = KNOB_ZERO_IS_OFF},
     [KNOB_THP] = {.id = "thp",
                   .label = "transparent huge pages",
-                  .patterns = {"sys/kernel/mm/transparent_hugepage/enabled"},
+                  .pattern = "sys/kernel/mm/transparent_hugepage/enabled",
                   .type = KNOB_CHOICE},
     [KNOB_ASLR] = {.id = "aslr",
                    .label = "ASLR",
-                   .patterns = {"proc/sys/kernel/randomize_va_space"},
+                   .pattern = "proc/sys/kernel/randomize_va_space",
                    .type = KNOB_ZERO_IS_OFF},
     [KNOB_CPU_ONLINE] = {.id = "cpu_online",
                          .label = "CPU",
                          .place = KNOB_IN_CPU,
-                         .patterns = {"online"},
+                         .pattern = "online",
                          .type = KNOB_ZERO_IS_OFF},
     [KNOB_CPUSETS] = {.id = "cpusets",
                       .label = "cpusets",
-                      .patterns = {SYS_CGROUP "/cgroup.subtree_control"},
+                      .pattern = SYS_CGROUP "/cgroup.subtree_control",
                       .type = KNOB_CONTROLLERS},
     [KNOB_SHIELD] = {.id = "shield",
                      .label = "shield",
-                     .patterns = {SYS_SHIELD "/cpuset.cpus"},
+                     .pattern = SYS_SHIELD "/cpuset.cpus",
                      .type = KNOB_PARTITION},
 };
 
@@ -109,26 +109,17 @@ static const char *const folders[][4] = {
     [KNOB_IN_GOVERNOR] = {POLICY_FOLDER, OLD_POLICY_FOLDER, SYS_CPU "/cpufreq/"},
 };
 
-static bool row_matches(const struct knob_row *row, const char *path)
-{
-    for (const char *const *folder = folders[row->place]; *folder; folder++) {
-        for (size_t i = 0; i < KNOB_PATTERNS_MAX && row->patterns[i]; i++) {
-            AUTO_FREE char *pattern = xasprintf("%s%s", *folder, row->patterns[i]);
-
-            /* With these flags no wildcard matches a slash or "..". */
-            if (fnmatch(pattern, path, FNM_PATHNAME | FNM_PERIOD) == 0)
-                return true;
-        }
-    }
-    return false;
-}
-
 bool knob_find(const char *path, enum knob *out)
 {
     for (enum knob knob = 0; knob < KNOB_COUNT; knob++) {
-        if (row_matches(&knobs[knob], path)) {
-            *out = knob;
-            return true;
+        for (const char *const *folder = folders[knobs[knob].place]; *folder; folder++) {
+            AUTO_FREE char *pattern = xasprintf("%s%s", *folder, knobs[knob].pattern);
+
+            /* With these flags no wildcard matches a slash or "..". */
+            if (fnmatch(pattern, path, FNM_PATHNAME | FNM_PERIOD | FNM_EXTMATCH) == 0) {
+                *out = knob;
+                return true;
+            }
         }
     }
     return false;

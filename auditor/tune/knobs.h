@@ -30,8 +30,8 @@ enum knob {
 };
 
 enum knob_place {
-    KNOB_AT_ROOT,     /* the patterns are whole paths */
-    KNOB_IN_CPU,      /* they are within a CPU's folder */
+    KNOB_AT_ROOT,     /* the pattern is a whole path */
+    KNOB_IN_CPU,      /* it is within a CPU's folder */
     KNOB_IN_POLICY,   /* within a cpufreq policy's */
     KNOB_IN_GOVERNOR, /* within a policy's, or within cpufreq's own */
 };
@@ -47,15 +47,11 @@ enum knob_type {
     KNOB_PARTITION,   /* a cgroup: its CPUs; or, for none, the cgroup that its tasks go back to */
 };
 
-enum {
-    KNOB_PATTERNS_MAX = 3
-};
-
 struct knob_row {
     const char *id;    /* in JSON */
     const char *label; /* for people */
     enum knob_place place;
-    const char *patterns[KNOB_PATTERNS_MAX];
+    const char *pattern; /* of its files, for fnmatch */
     enum knob_type type;
 };
 

@@ -52,7 +52,7 @@ static struct tune_step *set_file(const struct planner *planner, enum knob knob,
 /* The same for a knob that is one file. */
 static struct tune_step *set_knob(const struct planner *planner, enum knob knob, const char *to)
 {
-    return set_file(planner, knob, knobs[knob].patterns[0], to);
+    return set_file(planner, knob, knobs[knob].pattern, to);
 }
 
 /* The hardware threads of every core that one of `cpus` is on. */
@@ -67,7 +67,7 @@ static struct tune_step *policy_set(const struct planner *planner,
                                     const struct cpufreq_policy *policy, enum knob knob,
                                     const char *to)
 {
-    AUTO_FREE char *path = xasprintf("%s/%s", policy->folder, knobs[knob].patterns[0]);
+    AUTO_FREE char *path = xasprintf("%s/%s", policy->folder, knobs[knob].pattern);
 
     return set_file(planner, knob, path, to);
 }
@@ -75,7 +75,7 @@ static struct tune_step *policy_set(const struct planner *planner,
 static void policy_protect(const struct planner *planner, struct tune_step *step,
                            const struct cpufreq_policy *policy, enum knob knob)
 {
-    AUTO_FREE char *path = xasprintf("%s/%s", policy->folder, knobs[knob].patterns[0]);
+    AUTO_FREE char *path = xasprintf("%s/%s", policy->folder, knobs[knob].pattern);
 
     protect(planner, step, knob, path);
 }
@@ -323,7 +323,7 @@ static void fill_mask(char *mask, const struct cpuset *cpus)
 /* Moves the kernel's unbound workqueues, which no cpuset holds, off the shield's cores. */
 static void plan_around_shield(const struct planner *planner)
 {
-    const char *path = knobs[KNOB_WORKQUEUES].patterns[0];
+    const char *path = knobs[KNOB_WORKQUEUES].pattern;
     const struct cpuset housekeeping = housekeeping_cpus(planner);
     const struct cpuset siblings = cpuset_minus(&planner->tuned, &planner->reserved);
     AUTO_FREE char *mask = knob_read(planner->root, KNOB_WORKQUEUES, path);
@@ -423,7 +423,7 @@ static void protect_from_smt(const struct planner *planner, struct tune_step *st
 
 static void plan_smt(struct planner *planner)
 {
-    AUTO_FREE char *state = knob_read(planner->root, KNOB_SMT, knobs[KNOB_SMT].patterns[0]);
+    AUTO_FREE char *state = knob_read(planner->root, KNOB_SMT, knobs[KNOB_SMT].pattern);
 
     if (!state || text_starts(state, "not") || text_equal(state, "forceoff")) {
         note_missing(planner, TUNE_SMT);

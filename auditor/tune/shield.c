@@ -84,8 +84,8 @@ int shield_raise(const struct tune_target *target, struct journal *journal,
                  const struct cpuset *cpus, pid_t member, struct tune_steps *steps,
                  struct error *err)
 {
-    const char *controllers = knobs[KNOB_CPUSETS].patterns[0];
-    const char *path = knobs[KNOB_SHIELD].patterns[0];
+    const char *controllers = knobs[KNOB_CPUSETS].pattern;
+    const char *path = knobs[KNOB_SHIELD].pattern;
     AUTO_FREE char *enabled = knob_read(target->root, KNOB_CPUSETS, controllers);
     AUTO_FREE char *home = group_of(target->root, member);
     AUTO_FREE char *list = cpuset_format(cpus);

@@ -388,6 +388,19 @@ TEST(half_a_journal_line_is_ignored)
     assert_restores(kernel, before);
 }
 
+TEST(no_path_leads_out_of_a_governors_folder)
+{
+    enum knob knob;
+
+    assert_true(knob_find(SYS_CPU "/cpufreq/policy0/schedutil/rate_limit_us", &knob));
+    assert_int_equal(knob, KNOB_GOVERNOR_TUNABLE);
+    assert_false(knob_find(SYS_CPU "/cpufreq/ondemand/..", &knob));
+    assert_false(knob_find(SYS_CPU "/cpufreq/ondemand/a/b", &knob));
+    assert_false(knob_find(SYS_CPU "/cpufreq/policy0/../ondemand/a", &knob));
+    assert_false(knob_find(SYS_CPU "/cpufreq/policy0/x/ondemand/a", &knob));
+    assert_false(knob_find(SYS_CPU "/cpufreq/other/a", &knob));
+}
+
 TEST(a_journal_names_only_knobs_and_is_the_tuners_own)
 {
     SCOPED(fake_kernel) kernel = fake_kernel_new(FAKE_INTEL_PSTATE);
@@ -556,6 +569,7 @@ int main(void)
         cmocka_unit_test(what_does_not_come_back_is_kept_for_another_try),
         cmocka_unit_test(tuning_fails_if_all_is_refused),
         cmocka_unit_test(half_a_journal_line_is_ignored),
+        cmocka_unit_test(no_path_leads_out_of_a_governors_folder),
         cmocka_unit_test(a_journal_names_only_knobs_and_is_the_tuners_own),
         cmocka_unit_test(each_switch_replaces_the_last_and_all_come_back),
         cmocka_unit_test(a_switch_must_be_listed_and_take_effect),
