@@ -136,8 +136,9 @@ static void view_backlog(struct document *document, const json_t *status)
             document_field(document, "problem", TONE_BAD, "%s", json_string_value(problem));
 }
 
-static void read_findings(const json_t *status, struct findings *out)
+static void view_audit(struct document *document, const json_t *status)
 {
+    AUTO(findings) struct findings findings = {0};
     const json_t *finding;
     size_t index;
 
@@ -146,16 +147,9 @@ static void read_findings(const json_t *status, struct findings *out)
             text_index(text_at(finding, "status"), finding_status_names, FINDING_STATUS_COUNT);
 
         if (level >= 0)
-            findings_add(out, text_at(finding, "id"), (enum finding_status)level,
+            findings_add(&findings, text_at(finding, "id"), (enum finding_status)level,
                          text_at(finding, "summary"), NULL, NULL);
     }
-}
-
-static void view_audit(struct document *document, const json_t *status)
-{
-    AUTO(findings) struct findings findings = {0};
-
-    read_findings(status, &findings);
 
     AUTO_FREE char *totals = findings_tally(&findings);
     document_field(document, "audited", TONE_PLAIN, "%s: %s", local_time_at(status, "audited").text,

@@ -1,4 +1,4 @@
-/* A screen: one row of the table in screen.c, defined in its own file under screens/. */
+/* A screen: one row of the table in tui.c, defined in its own file under screens/. */
 #pragma once
 
 #include "tui/board.h"

@@ -1,4 +1,4 @@
-/* The dashboard. */
+/* The dashboard: what surrounds the screens, and the keys that work on all of them. */
 #pragma once
 
 #include "tui/board.h"

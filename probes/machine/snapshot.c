@@ -15,11 +15,6 @@
 
 #define DIGITS "0123456789"
 
-struct snapshot {
-    struct pairs *files;
-    struct pairs supplies; /* a power supply's name, which may be a serial number, to its alias */
-};
-
 /* Adds what may be kept of one line, without its newline. Adding nothing drops the line. */
 typedef void line_filter(const char *line, struct strbuf *kept);
 
@@ -132,7 +127,7 @@ static char *filter_lines(const char *content, line_filter *filter)
 }
 
 /* Only the tasks that a rule looks for are kept, each as a process, and without their names. */
-static void add_task(struct snapshot *snapshot, const char *content)
+static void add_task(struct pairs *files, const char *content)
 {
     struct task_stat task;
 
@@ -143,10 +138,11 @@ static void add_task(struct snapshot *snapshot, const char *content)
     AUTO_FREE char *path = xasprintf("proc/%d/stat", task.pid);
     AUTO_FREE char *line =
         task_stat_format(&task, daemon_is_watched(task.name) ? task.name : "task");
-    pairs_set(snapshot->files, path, line);
+    pairs_set(files, path, line);
 }
 
-static char *anonymous_path(struct snapshot *snapshot, const char *path)
+/* `supplies` maps a power supply's name, which may be a serial number, to its alias. */
+static char *anonymous_path(struct pairs *supplies, const char *path)
 {
     const char *supply = text_after(path, "sys/class/power_supply/");
     const char *group = text_after(path, "sys/fs/cgroup/");
@@ -154,12 +150,12 @@ static char *anonymous_path(struct snapshot *snapshot, const char *path)
 
     if (supply && *supply) {
         AUTO_FREE char *name = xstrndup(supply, strcspn(supply, "/"));
-        AUTO_FREE char *alias = xasprintf("supply%zu", snapshot->supplies.count);
+        AUTO_FREE char *alias = xasprintf("supply%zu", supplies->count);
 
-        if (!pairs_get(&snapshot->supplies, name))
-            pairs_set(&snapshot->supplies, name, alias);
-        return xasprintf("%.*s%s%s", (int)(supply - path), path,
-                         pairs_get(&snapshot->supplies, name), supply + strlen(name));
+        if (!pairs_get(supplies, name))
+            pairs_set(supplies, name, alias);
+        return xasprintf("%.*s%s%s", (int)(supply - path), path, pairs_get(supplies, name),
+                         supply + strlen(name));
     }
     if (!group)
         return xstrdup(path);
@@ -169,13 +165,14 @@ static char *anonymous_path(struct snapshot *snapshot, const char *path)
     return strbuf_take(&renamed);
 }
 
-static void add_file(struct snapshot *snapshot, const char *path, const char *content)
+static void add_file(struct pairs *files, struct pairs *supplies, const char *path,
+                     const char *content)
 {
-    AUTO_FREE char *renamed = anonymous_path(snapshot, path);
+    AUTO_FREE char *renamed = anonymous_path(supplies, path);
     AUTO_FREE char *filtered = NULL;
 
     if (fnmatch("proc/[0-9]*/stat", path, 0) == 0) {
-        add_task(snapshot, content);
+        add_task(files, content);
         return;
     }
     if (fnmatch("proc/[0-9]*/task/", path, 0) == 0 ||
@@ -184,7 +181,7 @@ static void add_file(struct snapshot *snapshot, const char *path, const char *co
     for (size_t i = 0; i < ARRAY_LEN(filters) && !filtered; i++)
         if (fnmatch(filters[i].pattern, path, 0) == 0)
             filtered = filter_lines(content, filters[i].filter);
-    pairs_set(snapshot->files, renamed, filtered ? filtered : content);
+    pairs_set(files, renamed, filtered ? filtered : content);
 }
 
 /* What came from a system call, or from a name that was removed, goes where it is looked for. */
@@ -202,7 +199,7 @@ static void add_conclusions(const struct facts *facts, struct pairs *files)
 int snapshot_take(const char *sysroot, struct pairs *files, struct error *err)
 {
     struct machine_request request = {.exhaustive = true};
-    struct snapshot snapshot = {.files = files};
+    AUTO(pairs) struct pairs supplies = {0};
     AUTO(pairs) struct pairs record = {0};
     SCOPED(facts) facts = facts_new();
     AUTO(sysroot) struct sysroot root = {0};
@@ -216,8 +213,7 @@ int snapshot_take(const char *sysroot, struct pairs *files, struct error *err)
     if (rc < 0)
         return rc;
     for (size_t i = 0; i < record.count; i++)
-        add_file(&snapshot, record.items[i].key, record.items[i].value);
-    pairs_clear(&snapshot.supplies);
+        add_file(files, &supplies, record.items[i].key, record.items[i].value);
     add_conclusions(facts, files);
     return 0;
 }

@@ -1,7 +1,6 @@
 #include "tui/draw/plots.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/base/label.h"
 #include "reports/documents/wording.h"

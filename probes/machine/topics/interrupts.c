@@ -1,5 +1,4 @@
 /* Device interrupts that are delivered to the benchmark's CPUs. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "probes/machine/fields.h"
@@ -13,21 +12,15 @@ enum {
 /* " 24:  1500  0  IO-APIC 4-edge ttyS0": the number, then a count for each CPU. */
 static void add_if_active(const char *line, struct strlist *irqs)
 {
-    double total = 0;
+    int64_t total = 0, count;
 
     line += strspn(line, " ");
     const size_t digits = strspn(line, "0123456789");
     if (!digits || line[digits] != ':')
         return;
-    for (const char *at = line + digits + 1; total < ACTIVE_COUNT;) {
-        at += strspn(at, " ");
-
-        const size_t length = strspn(at, "0123456789");
-        if (!length || !strchr(" \n", at[length]))
+    for (const char *at = line + digits + 1; total < ACTIVE_COUNT; total += count)
+        if (!(at = count_read(at, 1, &count)) || !strchr(" \n", *at))
             return;
-        total += (double)strtoull(at, NULL, 10);
-        at += length;
-    }
     strlist_add_owned(irqs, xstrndup(line, digits));
 }
 

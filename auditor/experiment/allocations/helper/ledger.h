@@ -26,3 +26,6 @@ size_t ledger_remove(const void *block);
 
 /* Undoes ledger_remove. */
 void ledger_restore(const void *block, size_t bytes);
+
+/* Tries the hidden allocator, without counting. */
+bool malloc_would_succeed(size_t size);

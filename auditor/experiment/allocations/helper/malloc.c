@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "auditor/experiment/allocations/helper/ledger.h"
-#include "auditor/experiment/allocations/helper/malloc.h"
 
 static struct {
     void *(*malloc)(size_t);

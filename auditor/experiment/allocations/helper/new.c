@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "auditor/experiment/allocations/helper/ledger.h"
-#include "auditor/experiment/allocations/helper/malloc.h"
 
 #if __SIZEOF_SIZE_T__ == 8
 #define SIZE "m"
