@@ -1,11 +1,9 @@
 #include "auditor/revisions/build.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "auditor/revisions/cargo.h"
 #include "auditor/revisions/checkout.h"
@@ -13,13 +11,11 @@
 #include "auditor/revisions/outside.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
-#include "core/base/random.h"
 #include "core/base/text.h"
 
 #define CLAIM_PAUSE_NS (50 * NS_PER_MS)
 
-/* What an entry holds beside its tree. An empty file that is named by the recipe dates the build.
- */
+/* What an entry holds beside its tree. An empty file with the name of its recipe dates it. */
 #define FILES "files"
 #define OUTSIDE "outside"
 #define ORIGINALS "originals" /* copies of the files that runs are known to change */
@@ -40,11 +36,12 @@ int build_hold(const struct repository *repository, const struct revision *revis
 
     AUTO_FREE char *recipe = strlist_shell_line(&parts);
     AUTO_FREE char *key = xasprintf("build %s %s", revision_id(revision), recipe);
+    AUTO_FREE char *in_project = xasprintf("%s %s", repository->common, recipe);
     *build = (struct build){.repository = repository,
                             .revision = revision,
                             .here = here,
                             .command = command,
-                            .recipe = digest_bytes(recipe, strlen(recipe))};
+                            .recipe = digest_bytes(in_project, strlen(in_project))};
 
     const int rc = cache_hold(key, &build->entry, err);
     if (rc < 0)
@@ -98,15 +95,6 @@ static const char *find_spoilt(const struct build *build, struct strlist *out_ke
     return first;
 }
 
-/* A file that is in the entry of a build which could not be watched, and that only we can name. */
-static char *unwatched_mark(const struct build *build)
-{
-    static uint64_t process;
-
-    process = process ? process : random_entropy();
-    return xasprintf("%s/unwatched-%" PRIx64, build->entry->folder, process);
-}
-
 static bool load_files(struct build *build)
 {
     inventory_clear(&build->files);
@@ -116,16 +104,13 @@ static bool load_files(struct build *build)
 
 bool build_is_ready(struct build *build, char **out_why)
 {
-    AUTO_FREE char *mark = unwatched_mark(build);
     AUTO_FREE char *why = NULL;
     const char *path;
 
     inventory_clear(&build->outside);
-    if (!load_files(build))
+    if (!load_files(build) || !inventory_load(&build->outside, build->entry->folder, OUTSIDE))
         return false;
-    if (!inventory_load(&build->outside, build->entry->folder, OUTSIDE) && access(mark, F_OK) < 0)
-        why = xstrdup("its build could not be watched");
-    else if ((path = outside_changed_input(&build->outside)))
+    if ((path = outside_outdated(&build->outside)))
         why = xasprintf("%s has changed", path);
     else if ((path = find_spoilt(build, NULL)))
         why = xasprintf("a run has changed its %s", path);
@@ -144,51 +129,51 @@ static void take_from_nearest(struct build *build, struct inventory *out_inputs)
 
     cache_list(&list);
     for (size_t i = 0; i < list.count; i++) {
-        const int64_t its_ns = stamp_in(list.items[i].folder, build->recipe.hex).mtime_ns;
+        const int64_t its_ns = stamp_in(list.items[i].folder, build->recipe.hex).date_ns;
 
         nearest = its_ns > built_ns ? list.items[i].folder : nearest;
         built_ns = its_ns > built_ns ? its_ns : built_ns;
     }
 
     AUTO_FREE char *tree = path_from(nearest, CACHE_TREE);
-    if (!nearest || !inventory_load(out_inputs, nearest, OUTSIDE) ||
-        outside_changed_input(out_inputs) || !inventory_load(&files, nearest, FILES) ||
-        !cargo_share(tree, &files, build->tree, &build->files))
+    if (!nearest || !inventory_load(out_inputs, nearest, OUTSIDE) || outside_outdated(out_inputs) ||
+        !inventory_load(&files, nearest, FILES) ||
+        !cargo_share((struct cargo_tree){tree, &files},
+                     (struct cargo_tree){build->tree, &build->files}))
         inventory_clear(out_inputs);
 }
 
-/* What the copied dependencies were made from counts as read by this build too. */
+/* What the copied packages were made from counts as read by this build too. */
 static int run_command(struct build *build, const struct build_runner *runner,
                        struct file_watch *watch, struct error *err)
 {
-    const struct places places = {build->tree, build->here};
-    const struct finished_build finished = {watch, build->command, places, build->repository->top,
-                                            clock_wall_ns()};
-    AUTO_FREE char *command = places_fill(&places, build->command, true);
+    const struct finished_build finished = {.watch = watch,
+                                            .command = build->command,
+                                            .places = {build->tree, build->here},
+                                            .top = build->repository->top,
+                                            .started_ns = stamp_now_ns(),
+                                            .uses_cargo = cargo_is_used(&build->files)};
+    AUTO_FREE char *command = places_fill(&finished.places, build->command, true);
     AUTO(inventory) struct inventory inherited = {0};
 
-    if (cargo_is_used(&build->files)) {
-        AUTO_FREE char *config = cargo_user_config();
-
+    if (finished.uses_cargo)
         take_from_nearest(build, &inherited);
-        outside_add_input(&inherited, config);
-    }
 
-    const int rc = runner->run(runner->context, command, build->tree, watch, err);
-    if (watch)
-        file_watch_read(watch);
-    if (rc < 0)
+    const int rc =
+        runner->run(runner->context, command, build->tree, watch->refused ? NULL : watch, err);
+    file_watch_read(watch);
+    if (rc < 0) {
         error_prefix(err, "the build of %s failed", build->revision->name);
-    if (rc < 0 || !watch)
         return rc;
-    outside_note(&finished, &build->outside);
+    }
     for (size_t i = 0; i < inherited.count; i++)
         if (inherited.items[i].role == ITEM_INPUT)
             inventory_add(&build->outside, inherited.items[i]);
+    outside_note(&finished, &build->outside);
     return 0;
 }
 
-/* Leaves the inventory of the tree as it is in the end. `watch` may be NULL. */
+/* Leaves the inventory of the tree as it is in the end. */
 static int make_tree(struct build *build, const struct build_runner *runner,
                      struct file_watch *watch, struct error *err)
 {
@@ -214,12 +199,11 @@ static int make_tree(struct build *build, const struct build_runner *runner,
     return 0;
 }
 
-static int record(const struct build *build, bool watched, const struct strlist *spoilt,
-                  struct error *err)
+static int record(const struct build *build, const struct strlist *spoilt, struct error *err)
 {
     const char *folder = build->entry->folder;
     AUTO_FREE char *originals = path_from(folder, ORIGINALS);
-    AUTO_FREE char *mark = watched ? path_from(folder, build->recipe.hex) : unwatched_mark(build);
+    AUTO_FREE char *mark = path_from(folder, build->recipe.hex);
     AUTO_FREE char *command =
         places_fill(&(struct places){.here = build->here}, build->command, true);
     AUTO_FREE char *content = xasprintf("%s%s", build->revision->edits ? "(with edits) " : "",
@@ -228,7 +212,7 @@ static int record(const struct build *build, bool watched, const struct strlist 
 
     /* One that this build did not make is missing, and is not needed. */
     files_copy(build->tree, spoilt, originals, NULL);
-    if (rc == 0 && watched)
+    if (rc == 0)
         rc = inventory_save(&build->outside, folder, OUTSIDE, err);
     if (rc == 0)
         rc = file_replace(mark, "", 0, err);
@@ -244,9 +228,9 @@ static int fill(struct build *build, const struct build_runner *runner, struct e
 
     int rc = make_tree(build, runner, watch, err);
     if (watch->refused && rc != -EINTR)
-        rc = make_tree(build, runner, NULL, err);
+        rc = make_tree(build, runner, watch, err);
     if (rc == 0)
-        rc = record(build, !watch->gap, &spoilt, err);
+        rc = record(build, &spoilt, err);
     if (rc < 0)
         cache_discard(build->entry);
     return rc;

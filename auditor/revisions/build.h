@@ -17,7 +17,7 @@ struct build {
     const struct revision *revision;
     const char *here;
     const char *command;  /* as it was written; NULL if it is only checked out */
-    struct digest recipe; /* of all but the revision that decides what is built */
+    struct digest recipe; /* of its repository, command and environment */
     struct cache_entry *entry;
     char *tree; /* the top of its checkout */
 

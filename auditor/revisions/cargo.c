@@ -1,70 +1,125 @@
 #include "auditor/revisions/cargo.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "probes/program/binary.h"
+
+#define MANIFEST "Cargo.toml"
 
 enum {
-    LOCK_MAX_BYTES = 64 << 20,
+    MANIFEST_MAX_BYTES = 1 << 20,
     HASH_DIGITS = 16, /* the names of a compiled unit's files and folders hold "-HASH" */
 };
 
 bool cargo_is_used(const struct inventory *files)
 {
     for (size_t i = 0; i < files->count; i++)
-        if (text_equal(path_name(files->items[i].path), "Cargo.toml"))
+        if (text_equal(path_name(files->items[i].path), MANIFEST))
             return true;
     return false;
 }
 
-/* Cargo does not notice every change to it, such as one to the variables of build scripts. */
-static bool has_config_of(const char *tree, const char *other, const struct inventory *other_files)
+static bool is_source(const struct item *item)
 {
-    for (size_t i = 0; i < other_files->count; i++) {
-        if (!strstr(other_files->items[i].path, ".cargo/config"))
-            continue;
-
-        AUTO_FREE char *ours = path_from(tree, other_files->items[i].path);
-        AUTO_FREE char *theirs = path_from(other, other_files->items[i].path);
-        if (!text_equal(digest_file(ours).hex, digest_file(theirs).hex))
-            return false;
-    }
-    return true;
+    return item->role == ITEM_CHECKED_OUT && !S_ISDIR(item->stamp.mode) &&
+           !path_within(item->path, ".git") && !strstr(item->path, "/.git/");
 }
 
-/* In a lock file, the name of a package from elsewhere is followed by its version and source. */
-static bool has_source(const char *locks, const char *unit, size_t name_length)
+static bool is_unchanged(struct cargo_tree from, struct cargo_tree to, const struct item *item)
 {
-    AUTO_FREE char *heading = xasprintf("name = \"%.*s\"\nversion", (int)name_length, unit);
-    bool found = false;
+    const struct item *old = inventory_find(from.files, item->path);
+    AUTO_FREE char *was = path_from(from.path, item->path);
+    AUTO_FREE char *is = path_from(to.path, item->path);
 
-    for (const char *at = locks; (at = strstr(at, heading)); found = true)
-        if (!text_starts(at = strchrnul(at + strlen(heading), '\n'), "\nsource = "))
-            return false;
-    return found;
+    if (!old || !is_source(old) || old->stamp.mode != item->stamp.mode ||
+        !stamp_equal(stamp_in(NULL, was), old->stamp))
+        return false;
+    if (!S_ISLNK(item->stamp.mode))
+        return stamp_equal(old->stamp, item->stamp) || binary_files_alike(was, is, "", "");
+
+    char targets[2][PATH_MAX] = {""};
+    return readlink(was, targets[0], PATH_MAX - 1) == readlink(is, targets[1], PATH_MAX - 1) &&
+           text_equal(targets[0], targets[1]);
+}
+
+static void compare_sources(struct cargo_tree from, struct cargo_tree to, struct strlist *changed)
+{
+    for (struct item *item = to.files->items; item < to.files->items + to.files->count; item++) {
+        if (!is_source(item))
+            continue;
+        if (!is_unchanged(from, to, item)) {
+            strlist_add(changed, item->path);
+            continue;
+        }
+        item->stamp = inventory_find(from.files, item->path)->stamp;
+        stamp_date(to.path, item->path, item->stamp);
+    }
+    for (size_t i = 0; i < from.files->count; i++)
+        if (is_source(&from.files->items[i]) &&
+            !inventory_find(to.files, from.files->items[i].path))
+            strlist_add(changed, from.files->items[i].path);
+}
+
+/* Adds the name of the package that the file `path` of the tree belongs to. */
+static void add_package(const char *tree, const char *path, struct strset *names)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+    AUTO(strlist) struct strlist words = {0};
+    AUTO_FREE char *folder = path_from(tree, path);
+
+    for (int rc = -ENOENT; rc < 0 && !text_equal(folder, tree);) {
+        *strrchr(folder, '/') = '\0';
+
+        AUTO_FREE char *manifest = path_from(folder, MANIFEST);
+        rc = file_read(manifest, MANIFEST_MAX_BYTES, &text, NULL);
+    }
+
+    const char *table = strstr(strbuf_text(&text), "[package]");
+    const char *line = table ? strstr(table, "\nname") : NULL;
+    strlist_split(&words, line ? line : "", "=\"'\n");
+    if (words.count > 1)
+        strset_add(names, words.items[1]);
+}
+
+/*
+ * Cargo knows which Rust files each crate has read. What build scripts and macros make of other
+ * files is known only if they say so, so then no package of the tree is to be trusted.
+ */
+static void find_affected(struct cargo_tree from, const struct strlist *changed,
+                          struct strset *packages)
+{
+    bool all = false;
+
+    for (size_t i = 0; i < changed->count; i++) {
+        add_package(from.path, changed->items[i], packages);
+        all |= !TEXT_ANY(text_ends, changed->items[i], ".rs", ".md");
+    }
+    for (size_t i = 0; all && i < from.files->count; i++)
+        if (text_equal(path_name(from.files->items[i].path), MANIFEST))
+            add_package(from.path, from.files->items[i].path, packages);
 }
 
 /* Each unit has a folder .fingerprint/PACKAGE-HASH. */
-static void find_dependencies(const char *tree, const struct inventory *files,
-                              struct strset *hashes)
+static void find_units(const struct inventory *files, const struct strset *affected,
+                       struct strset *hashes)
 {
-    AUTO(strbuf) struct strbuf locks = {0};
-
-    for (size_t i = 0; i < files->count; i++) {
-        AUTO_FREE char *path = path_from(tree, files->items[i].path);
-
-        if (text_equal(path_name(path), "Cargo.lock"))
-            file_read(path, LOCK_MAX_BYTES, &locks, NULL);
-    }
     for (size_t i = 0; i < files->count; i++) {
         AUTO_FREE char *folder = path_folder(files->items[i].path);
-        const char *unit = path_name(files->items[i].path), *dash = strrchr(unit, '-');
+        AUTO_FREE char *package = xstrdup(path_name(files->items[i].path));
+        char *dash = strrchr(package, '-');
 
-        if (text_ends(folder, "/.fingerprint") && dash &&
-            has_source(strbuf_text(&locks), unit, (size_t)(dash - unit)))
+        if (!dash || !text_ends(folder, "/.fingerprint"))
+            continue;
+        *dash = '\0';
+        if (!strset_find(affected, package, NULL))
             strset_add(hashes, dash + 1);
     }
 }
@@ -80,36 +135,63 @@ static bool holds_hash(const char *path, const struct strset *hashes)
     return false;
 }
 
-bool cargo_share(const char *from, const struct inventory *from_files, const char *to,
-                 const struct inventory *to_files)
+/* Code that names its tree, as by CARGO_MANIFEST_DIR, has to name the new one. */
+static bool relocate(const char *from, const char *to, const struct item *copy)
 {
-    AUTO(strset) struct strset hashes = {0};
-    AUTO(strlist) struct strlist paths = {0};
+    AUTO_FREE char *path = path_from(to, copy->path);
+    AUTO_FREE char *old_entry = path_folder(from);
+    AUTO_FREE char *new_entry = path_folder(to);
+    const size_t bytes = (size_t)copy->stamp.bytes;
 
-    if (has_config_of(to, from, from_files) && has_config_of(from, to, to_files))
-        find_dependencies(from, from_files, &hashes);
-    for (size_t i = 0; i < from_files->count; i++) {
-        const struct item *item = &from_files->items[i];
+    if (!S_ISREG(copy->stamp.mode) || !bytes || !(copy->stamp.mode & S_IWUSR))
+        return true;
 
-        if (item->role == ITEM_BUILT && !S_ISDIR(item->stamp.mode) &&
-            !inventory_find(to_files, item->path) && holds_hash(item->path, &hashes))
-            strlist_add(&paths, item->path);
+    AUTO_CLOSE int fd = open(path, O_RDWR | O_CLOEXEC);
+    char *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (data == MAP_FAILED)
+        return false;
+    bytes_rename(data, bytes, path_name(old_entry), path_name(new_entry));
+    munmap(data, bytes);
+    stamp_date(to, copy->path, copy->stamp);
+    return true;
+}
+
+/* The copies are checked, and not their source, which anyone may be changing. */
+static bool copy_units(struct cargo_tree from, const struct strlist *paths, const char *to)
+{
+    bool sound = files_copy(from.path, paths, to, NULL) == 0;
+
+    for (size_t i = 0; sound && i < paths->count; i++) {
+        const struct item *item = inventory_find(from.files, paths->items[i]);
+
+        sound = stamp_equal(stamp_in(to, item->path), item->stamp) && relocate(from.path, to, item);
     }
-
-    /* The copies are checked, and not their source, which anyone may be changing. */
-    bool sound = files_copy(from, &paths, to, NULL) == 0;
-    for (size_t i = 0; sound && i < paths.count; i++)
-        sound = stamp_equal(stamp_in(to, paths.items[i]),
-                            inventory_find(from_files, paths.items[i])->stamp);
-    for (size_t i = 0; !sound && i < paths.count; i++) {
-        AUTO_FREE char *copy = path_from(to, paths.items[i]);
+    for (size_t i = 0; !sound && i < paths->count; i++) {
+        AUTO_FREE char *copy = path_from(to, paths->items[i]);
 
         folder_remove(copy, NULL);
     }
-    return sound && paths.count;
+    return sound;
 }
 
-char *cargo_user_config(void)
+bool cargo_share(struct cargo_tree from, struct cargo_tree to)
 {
-    return path_xdg("CARGO_HOME", ".cargo", "config.toml");
+    AUTO(strlist) struct strlist changed = {0}, paths = {0};
+    AUTO(strset) struct strset affected = {0}, hashes = {0};
+
+    compare_sources(from, to, &changed);
+    /* Cargo does not notice every change to it, such as one to the variables of build scripts. */
+    for (size_t i = 0; i < changed.count; i++)
+        if (strstr(changed.items[i], ".cargo/config"))
+            return false;
+    find_affected(from, &changed, &affected);
+    find_units(from.files, &affected, &hashes);
+    for (size_t i = 0; i < from.files->count; i++) {
+        const struct item *item = &from.files->items[i];
+
+        if (item->role == ITEM_BUILT && !S_ISDIR(item->stamp.mode) &&
+            !inventory_find(to.files, item->path) && holds_hash(item->path, &hashes))
+            strlist_add(&paths, item->path);
+    }
+    return paths.count && copy_units(from, &paths, to.path);
 }

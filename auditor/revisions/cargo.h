@@ -1,18 +1,19 @@
-/* Cargo compiles every dependency anew in each checkout, unless it finds another's results there.
- */
+/* Cargo compiles every crate anew in each checkout, unless it finds another's results there. */
 #pragma once
 
 #include "auditor/revisions/inventory.h"
 
+/* The tree of a cache entry, and its inventory. */
+struct cargo_tree {
+    const char *path;
+    struct inventory *files;
+};
+
 bool cargo_is_used(const struct inventory *files);
 
 /*
- * Copies what was compiled of the packages from registries and git, from the built tree `from` into
- * the checkout `to`. Nothing of the project's own packages comes along, so none of them can be
- * stale. Each inventory is that of its tree. Gives whether anything was copied.
+ * Copies compiled packages from the built tree `from` into the checkout `to`, and gives whether
+ * there were any. A package that a difference between the trees may bear on is left behind. Files
+ * that are the same in both get their old dates, so that Cargo can tell the others.
  */
-bool cargo_share(const char *from, const struct inventory *from_files, const char *to,
-                 const struct inventory *to_files);
-
-/* The user's configuration, which Cargo opens only if it exists. */
-char *cargo_user_config(void);
+bool cargo_share(struct cargo_tree from, struct cargo_tree to);

@@ -24,8 +24,7 @@ enum {
     LARGE_BYTES = 1 << 20,
 };
 
-/* Git would hash, compress and unpack such an untracked file in every run, so it goes around git.
- */
+/* Such an untracked file goes around git, which would hash and pack it in every run. */
 static bool is_large(struct stamp stamp)
 {
     return S_ISREG(stamp.mode) && stamp.bytes >= LARGE_BYTES;
@@ -84,16 +83,12 @@ int edits_complete_checkout(const struct edits *edits, const struct repository *
     cache_list(&cached);
     for (size_t i = 0; rc == 0 && i < untracked.count; i++) {
         const struct item *file = &untracked.items[i];
-        const struct timespec date = {file->stamp.mtime_ns / NS_PER_S,
-                                      file->stamp.mtime_ns % NS_PER_S};
-        AUTO_FREE char *path = path_from(tree, file->path);
 
-        /* With a new date, an old object file that git does not ignore would pass for up to date.
-         */
+        /* With a new date, an old object file that git does not ignore would seem up to date. */
         if (!is_large(file->stamp))
-            utimensat(AT_FDCWD, path, (struct timespec[]){date, date}, AT_SYMLINK_NOFOLLOW);
+            stamp_date(tree, file->path, file->stamp);
         else if ((rc = fetch_large(repository->top, file, &cached, tree, err)) == 0 &&
-                 !stamp_equal(stamp_in(NULL, path), file->stamp))
+                 !stamp_equal(stamp_in(tree, file->path), file->stamp))
             rc = error_set(err, ESTALE,
                            "the build cache no longer has %s as it was; measure the working tree "
                            "anew, as the revision '.'",
@@ -181,7 +176,7 @@ static int stage(const struct git_place *place, const struct inventory *untracke
             continue;
         strlist_add_owned(&words, xasprintf(":(exclude,literal)%s", file->path));
         strbuf_printf(&large, "%o %" PRId64 " %" PRId64 " %s\n", file->stamp.mode,
-                      file->stamp.bytes, file->stamp.mtime_ns, file->path);
+                      file->stamp.bytes, file->stamp.date_ns, file->path);
     }
     strbuf_printf(out_message, CONTENT "%s",
                   large.data ? digest_bytes(large.data, large.length).hex : "");

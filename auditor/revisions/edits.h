@@ -20,8 +20,7 @@ struct edits {
  */
 int edits_save(const struct repository *repository, struct edits **out, struct error *err);
 
-/* Adds to a checkout of their commit what that lacks: untracked files' dates, and the large ones.
- */
+/* Adds what a checkout of their commit lacks: the large untracked files, and the dates. */
 int edits_complete_checkout(const struct edits *edits, const struct repository *repository,
                             const char *tree, struct error *err);
 

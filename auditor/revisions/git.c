@@ -8,14 +8,15 @@
 #include "probes/program/capture.h"
 
 /*
- * What `git rev-parse --local-env-vars` lists, and what else git sets for its hooks. As git does
- * for a submodule, this keeps the settings of `git -c` and GIT_CONFIG_COUNT: they name no
- * repository, and may hold the credentials for a fetch.
+ * What `git rev-parse --local-env-vars` lists, and what else git sets for its hooks. Only the
+ * settings of GIT_CONFIG_COUNT stay: git never makes those itself, and CI services use them for
+ * safe.directory and for the credentials of a fetch.
  */
 static const char *const local_variables[] = {
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
+    "GIT_CONFIG_PARAMETERS",
     "GIT_DIR",
     "GIT_GRAFT_FILE",
     "GIT_IMPLICIT_WORK_TREE",
@@ -37,6 +38,7 @@ static const char *const settings[] = {
     "core.splitIndex=false",     "gc.auto=0",
     "maintenance.auto=false",    "submodule.recurse=false",
     "core.sparseCheckout=false", "core.ignoreStat=false",
+    "core.looseCompression=0",
 };
 
 void git_forget_local_variables(void)

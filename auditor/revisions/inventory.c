@@ -1,5 +1,6 @@
 #include "auditor/revisions/inventory.h"
 
+#include <fcntl.h>
 #include <fts.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,7 +28,10 @@ struct stamp stamp_of(const char *path)
 {
     struct stat status;
 
-    return stat(path, &status) == 0 ? stamp_from(&status) : (struct stamp){0};
+    if (stat(path, &status) < 0)
+        return (struct stamp){0};
+    status.st_mtim = status.st_ctim;
+    return stamp_from(&status);
 }
 
 struct stamp stamp_in(const char *folder, const char *path)
@@ -38,9 +42,26 @@ struct stamp stamp_in(const char *folder, const char *path)
     return lstat(whole, &status) == 0 ? stamp_from(&status) : (struct stamp){0};
 }
 
+/* The archive in which a CI service keeps the cache may hold only whole seconds. */
 bool stamp_equal(struct stamp one, struct stamp other)
 {
-    return one.mode == other.mode && one.bytes == other.bytes && one.mtime_ns == other.mtime_ns;
+    const int64_t step_ns = one.date_ns % NS_PER_S && other.date_ns % NS_PER_S ? 1 : NS_PER_S;
+
+    return one.mode == other.mode && one.bytes == other.bytes &&
+           one.date_ns / step_ns == other.date_ns / step_ns;
+}
+
+void stamp_date(const char *folder, const char *path, struct stamp stamp)
+{
+    AUTO_FREE char *whole = path_from(folder, path);
+    const struct timespec date = {stamp.date_ns / NS_PER_S, stamp.date_ns % NS_PER_S};
+
+    utimensat(AT_FDCWD, whole, (struct timespec[]){date, date}, AT_SYMLINK_NOFOLLOW);
+}
+
+int64_t stamp_now_ns(void)
+{
+    return clock_read_ns(CLOCK_REALTIME_COARSE);
 }
 
 void inventory_add(struct inventory *inventory, struct item item)
@@ -78,7 +99,7 @@ void inventory_add_folder(struct inventory *inventory, const char *folder, enum 
         fts_close(walk);
 }
 
-/* An item is "ROLE MODE BYTES MTIME CONTENT PATH", and a NUL. */
+/* An item is "ROLE MODE BYTES DATE CONTENT PATH", and a NUL. */
 int inventory_save(const struct inventory *inventory, const char *folder, const char *name,
                    struct error *err)
 {
@@ -89,7 +110,7 @@ int inventory_save(const struct inventory *inventory, const char *folder, const 
         const struct item *item = &inventory->items[i];
 
         strbuf_printf(&text, "%c %o %" PRId64 " %" PRId64 " %s %s", item->role, item->stamp.mode,
-                      item->stamp.bytes, item->stamp.mtime_ns, item->content.hex, item->path);
+                      item->stamp.bytes, item->stamp.date_ns, item->content.hex, item->path);
         strbuf_add_char(&text, '\0');
     }
     return file_replace(path, strbuf_text(&text), text.length, err);
@@ -109,7 +130,7 @@ bool inventory_load(struct inventory *inventory, const char *folder, const char 
         at += strlen(rest) + 1;
         item.stamp.mode = (unsigned)strtoul(rest + (*rest != '\0'), &rest, 8);
         item.stamp.bytes = strtoll(rest, &rest, 10);
-        item.stamp.mtime_ns = strtoll(rest, &rest, 10);
+        item.stamp.date_ns = strtoll(rest, &rest, 10);
         if (*rest++ != ' ')
             return false;
         snprintf(item.content.hex, sizeof item.content.hex, "%s", strsep(&rest, " "));

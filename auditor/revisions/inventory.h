@@ -5,15 +5,25 @@
 #include "core/base/error.h"
 #include "core/base/strset.h"
 
-/* All 0 if the file is missing. It has no inode and no ctime, so a copy by `cp -a` has the same. */
+/* All 0 if the file is missing. */
 struct stamp {
     unsigned mode;
-    int64_t bytes, mtime_ns;
+    int64_t bytes, date_ns;
 };
 
-struct stamp stamp_of(const char *path);                     /* through links */
-struct stamp stamp_in(const char *folder, const char *path); /* of a link itself */
+/* Of a link itself, and dated by its mtime, so that a copy by `cp -a` has the same. */
+struct stamp stamp_in(const char *folder, const char *path);
+
+/* Through links, and dated by its ctime, which no installer can set back. */
+struct stamp stamp_of(const char *path);
+
 bool stamp_equal(struct stamp one, struct stamp other);
+
+/* Gives the file that stamp's date. */
+void stamp_date(const char *folder, const char *path, struct stamp stamp);
+
+/* The clock that dates files. */
+int64_t stamp_now_ns(void);
 
 /* The characters are stored. */
 enum item_role {

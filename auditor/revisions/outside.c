@@ -1,18 +1,40 @@
 #include "auditor/revisions/outside.h"
 
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include "auditor/revisions/cache.h"
-#include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 
+/* They differ from one network or container to the next, and tell nothing about a build. */
+#define OF_THE_HOST "@(/etc/@(hosts|hostname|resolv.conf|machine-id)|?(/var)/run/systemd/*)"
+
 enum {
-    HASHED_INPUT_MAX_BYTES = 1 << 20, /* a larger one, such as a compiler, is known by its stamp */
-    HASH_NAME_MIN = 30,               /* ccache's names have 31 characters, and Go's 64 */
+    CHUNK_BYTES = 1 << 16,
+    HASH_NAME_MIN = 30, /* ccache's names have 31 characters, and Go's 64 */
 };
+
+/* A compiler has hundreds of megabytes, for which SHA-256 would add seconds to every build. */
+static struct digest checksum_of(const char *path)
+{
+    FILE *file = fopen(path, "rbe");
+    unsigned char chunk[CHUNK_BYTES];
+    unsigned long sum = 0;
+    struct digest digest = {0};
+
+    if (!file)
+        return digest;
+    for (size_t length; (length = fread(chunk, 1, sizeof chunk, file));)
+        sum = crc32(sum, chunk, (unsigned)length);
+    snprintf(digest.hex, sizeof digest.hex, "%lx-%lx", sum, (unsigned long)ftell(file));
+    fclose(file);
+    return digest;
+}
 
 /* That of a folder is the names in it. */
 static struct digest content_of(const char *path, struct stamp stamp)
@@ -20,7 +42,7 @@ static struct digest content_of(const char *path, struct stamp stamp)
     AUTO(strlist) struct strlist names = {0};
 
     if (S_ISREG(stamp.mode))
-        return digest_file(path);
+        return checksum_of(path);
     if (!S_ISDIR(stamp.mode) || folder_list(path, &names, NULL) < 0)
         return (struct digest){0};
     strlist_sort_unique(&names);
@@ -31,17 +53,10 @@ static struct digest content_of(const char *path, struct stamp stamp)
 
 static void add(struct inventory *outside, const char *path, enum item_role role)
 {
-    struct item item = {.path = path, .role = role, .stamp = stamp_of(path)};
+    const struct stamp stamp = stamp_of(path);
 
-    if (!inventory_find(outside, path) &&
-        (role == ITEM_PRODUCT || item.stamp.bytes <= HASHED_INPUT_MAX_BYTES))
-        item.content = content_of(path, item.stamp);
-    inventory_add(outside, item);
-}
-
-void outside_add_input(struct inventory *outside, const char *path)
-{
-    add(outside, path, ITEM_INPUT);
+    if (!inventory_find(outside, path))
+        inventory_add(outside, (struct item){path, role, stamp, content_of(path, stamp)});
 }
 
 /* Git's files, and those of a cache that names them by a hash of what they stand for. */
@@ -51,13 +66,15 @@ static bool is_stored_by_a_tool(const struct file_use *use)
            strspn(path_name(use->real), "0123456789abcdefghijklmnopqrstuv") >= HASH_NAME_MIN;
 }
 
-static void note_uses(const struct finished_build *build, const char *cache, struct inventory *out)
+static void note_uses(const struct finished_build *build, struct inventory *out)
 {
     const struct file_watch *watch = build->watch;
+    AUTO_FREE char *cache = cache_real_folder();
     AUTO(strset) struct strset state = {0};
 
     for (const struct file_use *use = watch->uses; use < watch->uses + watch->count; use++) {
         if (path_within(use->real, cache) || is_stored_by_a_tool(use) ||
+            fnmatch(OF_THE_HOST, use->path, FNM_EXTMATCH) == 0 ||
             (!use->exists && path_within(use->path, build->places.tree)))
             continue;
         if (!strset_find(&watch->written, use->real, NULL)) {
@@ -72,28 +89,69 @@ static void note_uses(const struct finished_build *build, const char *cache, str
     }
 }
 
-void outside_note(const struct finished_build *build, struct inventory *out)
+/* By their stamps alone, as they are many. What has changed during the build, that has made. */
+static void note_all_in(const struct finished_build *build, const char *folder,
+                        struct inventory *out)
 {
-    AUTO_FREE char *cache = cache_real_folder();
-    AUTO(strlist) struct strlist unseen = {0};
+    AUTO(inventory) struct inventory files = {0};
+    AUTO_FREE char *real = realpath(folder, NULL);
+
+    if (real)
+        inventory_add_folder(&files, real, ITEM_INPUT);
+    for (size_t i = 0; i < files.count; i++) {
+        AUTO_FREE char *path = path_from(real, files.items[i].path);
+        const struct stamp stamp = stamp_of(path);
+
+        if (!S_ISREG(stamp.mode) || strstr(path, "/.git/"))
+            continue;
+        if (stamp.date_ns >= build->started_ns)
+            add(out, path, ITEM_PRODUCT);
+        else
+            inventory_add(out, (struct item){.path = path, .role = ITEM_INPUT, .stamp = stamp});
+    }
+}
+
+/* Shells and Cargo look for programs and test for files without opening them. */
+static void find_unopened(const struct finished_build *build, struct strlist *out)
+{
     const char *search_path = getenv("PATH");
 
-    note_uses(build, cache, out);
-    /* A shell looks for programs, and tests files, without opening them. */
-    strlist_split(&unseen, search_path ? search_path : "", ":");
-    places_named(build->command, "{here}/", build->places.here, &unseen);
-    for (size_t i = 0; i < unseen.count; i++) {
-        AUTO_FREE char *real = realpath(unseen.items[i], NULL);
+    strlist_split(out, search_path ? search_path : "", ":");
+    places_named(build->command, "{here}/", build->places.here, out);
+    if (build->uses_cargo)
+        strlist_add_owned(out, path_xdg("CARGO_HOME", ".cargo", "config.toml"));
+    /* Rustup's programs in PATH stay the same when the compiler changes. */
+    if (build->uses_cargo && build->watch->gap) {
+        strlist_add_owned(out, path_xdg("RUSTUP_HOME", ".rustup", "settings.toml"));
+        strlist_add_owned(out, path_xdg("RUSTUP_HOME", ".rustup", "update-hashes"));
+    }
+}
 
-        if (*unseen.items[i] == '/' && !(real && strset_find(&build->watch->written, real, NULL)))
-            add(out, unseen.items[i], ITEM_INPUT);
+void outside_note(const struct finished_build *build, struct inventory *out)
+{
+    AUTO(strlist) struct strlist unopened = {0};
+
+    note_uses(build, out);
+    find_unopened(build, &unopened);
+    for (size_t i = 0; i < unopened.count; i++) {
+        const char *path = unopened.items[i];
+        AUTO_FREE char *real = realpath(path, NULL);
+
+        if (*path != '/' || (real && strset_find(&build->watch->written, real, NULL)))
+            continue;
+        add(out, path, ITEM_INPUT);
+        if (build->watch->gap)
+            note_all_in(build, path, out);
     }
     /* Of a file that was edited meanwhile, the build may have read the old text. */
-    for (struct item *item = out->items; item < out->items + out->count; item++)
+    for (struct item *item = out->items; item < out->items + out->count; item++) {
+        const int64_t edited_ns = stamp_in(NULL, item->path).date_ns;
+
         if (item->role == ITEM_INPUT && S_ISREG(item->stamp.mode) &&
-            item->stamp.mtime_ns > build->started_ns && item->stamp.mtime_ns < clock_wall_ns() &&
+            edited_ns >= build->started_ns && edited_ns <= stamp_now_ns() &&
             path_within(item->path, build->top))
             *item = (struct item){.path = item->path, .role = ITEM_INPUT};
+    }
 }
 
 bool outside_has_changed(const struct item *item)
@@ -105,10 +163,12 @@ bool outside_has_changed(const struct item *item)
             !text_equal(content_of(item->path, now).hex, item->content.hex));
 }
 
-const char *outside_changed_input(const struct inventory *outside)
+const char *outside_outdated(const struct inventory *outside)
 {
-    for (size_t i = 0; i < outside->count; i++)
-        if (outside->items[i].role == ITEM_INPUT && outside_has_changed(&outside->items[i]))
-            return outside->items[i].path;
+    for (const struct item *item = outside->items; item < outside->items + outside->count; item++)
+        if (item->role == ITEM_INPUT
+                ? outside_has_changed(item)
+                : file_runs(item->path, item->stamp.mode) && !stamp_of(item->path).mode)
+            return item->path;
     return NULL;
 }

@@ -11,20 +11,19 @@ struct finished_build {
     const char *command; /* as it was written */
     struct places places;
     const char *top;    /* of the working tree */
-    int64_t started_ns; /* since 1970 */
+    int64_t started_ns; /* by stamp_now_ns */
+    bool uses_cargo;
 };
 
 /*
  * The inputs are the compilers, headers and other files that it read or missed, the folders of
  * PATH, and what it names by {here}. Files that it read and then wrote are a tool's state, and are
- * neither.
+ * neither. If it could not be watched, all that is in those folders counts.
  */
 void outside_note(const struct finished_build *build, struct inventory *out);
 
-/* Notes an input that a tool looks for in a way that is not watched. */
-void outside_add_input(struct inventory *outside, const char *path);
-
 bool outside_has_changed(const struct item *item);
 
-/* The path of an input that has changed, or NULL. */
-const char *outside_changed_input(const struct inventory *outside);
+/* The path of an input that has changed, or of a program among the products that is gone; or NULL.
+ */
+const char *outside_outdated(const struct inventory *outside);

@@ -184,6 +184,31 @@ static bool bytes_alike(const char *one, const char *other, size_t length,
     return true;
 }
 
+void bytes_rename(char *data, size_t length, const char *name, const char *other)
+{
+    const size_t name_length = strlen(name);
+
+    for (char *at = data; at && (at = memmem(at, length - (size_t)(at - data), name, name_length));
+         at += name_length)
+        memcpy(at, other, name_length);
+}
+
+/* Go notes the commit between these two marks, in its constants and in a section of its own. */
+static bool content_alike(const char *one, const char *other, size_t length,
+                          const char *const names[static 2])
+{
+    static const char opening[] =
+        "\x30\x77\xaf\x0c\x92\x74\x08\x02\x41\xe1\xc1\x07\xe6\xd6\x18\xe6path\t";
+    static const char closing[] = "\xf9\x32\x43\x31\x86\x18\x20\x72";
+    const char *end = one + length, *from = memmem(one, length, opening, sizeof opening - 1);
+    const char *to = from ? memmem(from, (size_t)(end - from), closing, sizeof closing - 1) : NULL;
+
+    if (!to)
+        return bytes_alike(one, other, length, names);
+    return bytes_alike(one, other, (size_t)(from - one), names) &&
+           bytes_alike(to, other + (to - one), (size_t)(end - to), names);
+}
+
 static Elf_Scn *next_loaded(const struct binary *binary, Elf_Scn *section, GElf_Shdr *header)
 {
     while ((section = elf_nextscn(binary->elf, section)))
@@ -205,7 +230,7 @@ static bool sections_alike(const struct binary *one, const struct binary *other,
         const Elf_Data *a = elf_rawdata(left, NULL), *b = elf_rawdata(right, NULL);
 
         if (!a || !b || left_header.sh_addr != right_header.sh_addr || a->d_size != b->d_size ||
-            (a->d_buf && b->d_buf && !bytes_alike(a->d_buf, b->d_buf, a->d_size, names)))
+            (a->d_buf && b->d_buf && !content_alike(a->d_buf, b->d_buf, a->d_size, names)))
             return false;
     }
     return !left && !right;

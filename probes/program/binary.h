@@ -52,8 +52,12 @@ const struct symbol *binary_symbol_holding(const struct binary *binary, const ch
 /* Decompressed if need be. `data` is NULL if there is no such section. */
 struct bytes binary_section(const struct binary *binary, const char *name);
 
+/* Replaces each `name` in the bytes by `other`, which is equally long and not empty. */
+void bytes_rename(char *data, size_t length, const char *name, const char *other);
+
 /*
- * Whether two files are equal; ELF files in what is loaded of them, apart from their notes. Where
+ * Whether two files are equal; ELF files in what is loaded of them, apart from their notes and from
+ * what Go records of its build. Where
  * one holds its name, the other may hold its own. The names are equally long, and may be empty.
  */
 bool binary_files_alike(const char *one, const char *other, const char *one_name,
