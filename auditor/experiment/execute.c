@@ -288,20 +288,24 @@ static enum trial judge_trial(const struct ticket *ticket, const struct launched
 
     /* A harness does not time its start, where it meets most files for the first time. */
     const uint64_t calls = watch->repeats + (spec->kind == KIND_WRAP ? 0 : watch->count);
-    const bool unharmed = wall_ns >= WATCHED_LONG_NS &&
+    const bool unharmed = !ticket->command->sample && wall_ns >= WATCHED_LONG_NS &&
                           (double)calls * WATCHED_CALL_NS <= WATCHED_SHARE_MAX * (double)wall_ns;
 
     /* Counters follow the usual launcher. */
     if (!watch->refused && !collector_counters.wanted(spec) &&
         (unharmed || (ticket->round.warmup && !failure)))
         return TRIAL_NONE;
-    return failure ? TRIAL_FAILED : TRIAL_TOO_SLOW;
+    return failure || watch->refused ? TRIAL_FAILED : TRIAL_TOO_SLOW;
 }
 
-static int submit_watched(struct ticket *ticket, const struct launch *launch)
+static int submit_watched(struct ticket *ticket, struct launch *launch)
 {
     struct experiment *experiment = ticket->experiment;
     struct launched launched;
+
+    if ((launch->streams.sample = ticket->command->sample))
+        launch->streams.output = "pipe";
+
     const int rc = launcher_execute(experiment->launcher, launch, &launched, error_of(experiment));
 
     if (rc != 0)
@@ -312,7 +316,7 @@ static int submit_watched(struct ticket *ticket, const struct launch *launch)
         return 0;
     }
     experiment->command_cpu_ns += process_cpu_ns(&launched.result);
-    if (text_equal(launch->streams.output, "inherit"))
+    if (text_equal(launch->streams.output, "inherit") && !ticket->command->watch->refused)
         experiment_notice(experiment, "`%s` was watched, and is executed again to be timed",
                           ticket->command->benchmark->name);
     return 0;

@@ -75,17 +75,16 @@ const struct rule rules_run[] = {
          "A side that runs a file of your working tree, an installed copy, or what another "
          "revision's build left, says nothing about its own revision, and its comparison gets no "
          "verdict. It is only a warning where that cannot be told: the command could not be "
-         "watched, or may have left the work to a process that it did not start.",
+         "watched fully, or may have left the work to a process that it did not start.",
      .reads = "the files that the build and the first execution opened and executed",
      .fix = "see for yourself that the command runs what is in its checkout, {tree}"},
     {.id = "run.output_differs",
      .title = "revisions that print different things",
      .why = "A revision that does less of the work, or gives up with status 0, looks fast. It is "
             "flagged when the base prints the same twice and the revision something else, or when "
-            "only "
-            "the revision writes to stderr. Beyond 16 MiB, only the length is compared.",
-     .reads = "the output of one or two untimed executions of each revision, under `run` without "
-              "--metric",
+            "only the revision writes to stderr. Beyond 16 MiB, only the length is compared.",
+     .reads = "the output of warmup or of up to two untimed executions of each revision, under "
+              "`run` without --metric",
      .fix = "check that both do the same work, with --show-output"},
     {.id = "run.cleanup",
      .title = "a failed cleanup",

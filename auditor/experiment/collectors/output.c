@@ -1,4 +1,7 @@
-/* `run --revisions`: whether a revision prints something else than the base, from untimed runs. */
+/*
+ * `run --revisions`: whether a revision prints something else than the base. That is taken from the
+ * watched execution, which then is warmup or untimed, and from further untimed ones.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +10,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "probes/program/secrets.h"
+#include "probes/program/binary.h"
 
 enum {
     TRIES = 2, /* only a second execution shows that an output is steady */
@@ -14,7 +18,7 @@ enum {
 };
 
 struct printed {
-    struct output_sample first;
+    struct output_sample latest;
     unsigned tries;
     bool unsteady;
     bool complains[2]; /* whether an execution left stderr empty, and whether one did not */
@@ -23,6 +27,8 @@ struct printed {
 struct outputs {
     struct printed *commands; /* one a variant */
     size_t count;
+    struct command *watched; /* the one that is filling `sample` */
+    struct output_sample sample;
 };
 
 static bool wanted(const struct spec *spec)
@@ -45,7 +51,7 @@ static void close_outputs(void *state)
     struct outputs *outputs = state;
 
     for (size_t i = 0; i < outputs->count; i++)
-        output_sample_clear(&outputs->commands[i].first);
+        output_sample_clear(&outputs->commands[i].latest);
     free(outputs->commands);
     free(outputs);
 }
@@ -71,7 +77,7 @@ static bool complains_anew(const struct printed *base, const struct printed *can
 static bool may_differ(const struct printed *base, const struct printed *candidate)
 {
     return base != candidate && !base->unsteady &&
-           (!base->tries || !candidate->tries || !is_same(&base->first, &candidate->first) ||
+           (!base->tries || !candidate->tries || !is_same(&base->latest, &candidate->latest) ||
             complains_anew(base, candidate));
 }
 
@@ -79,45 +85,80 @@ static bool wants_round(void *state, const struct experiment *experiment, uint32
 {
     const struct outputs *outputs = state;
 
-    for (size_t i = 0; number < TRIES && i < outputs->count; i++)
-        if (!number || may_differ(base_of(outputs, &experiment->plan, i), &outputs->commands[i]))
+    for (size_t i = 0; number < TRIES && i < outputs->count; i++) {
+        const struct printed *base = base_of(outputs, &experiment->plan, i);
+        const struct printed *candidate = &outputs->commands[i];
+
+        if (may_differ(base, candidate) && (base->tries < TRIES || candidate->tries < TRIES))
             return true;
+    }
     return false;
 }
 
-/* A command may print the path of its checkout, which has the same length in all revisions. */
-static void hide_checkout(struct strbuf *text, const struct build *build)
+/* Takes the sample, if the execution went well. */
+static void take(struct outputs *outputs, const struct experiment *experiment,
+                 const struct command *command, bool sound)
 {
-    const char *name = path_name(build->entry->folder);
+    struct printed *printed = &outputs->commands[command->variant->position];
+    AUTO(output_sample) struct output_sample sample = outputs->sample;
+    const struct build *own = builds_of(experiment->builds, command->variant);
+    const struct build *base =
+        builds_of(experiment->builds, plan_base_revision(&experiment->plan, command)->variant);
 
-    for (char *at = text->data;
-         at && (at = memmem(at, (size_t)(text->data + text->length - at), name, strlen(name)));)
-        memset(at, '.', strlen(name));
+    outputs->sample = (struct output_sample){0};
+    if (!sound || !sample.complaint)
+        return;
+    /* A command may print the path of its checkout. */
+    bytes_rename(sample.start.data, sample.start.length, path_name(own->entry->folder),
+                 path_name(base->entry->folder));
+    printed->complains[*sample.complaint != '\0'] = true;
+    printed->unsteady = printed->tries++ && !is_same(&printed->latest, &sample);
+    output_sample_clear(&printed->latest);
+    printed->latest = sample;
+    sample = (struct output_sample){0};
+}
+
+/* Output that is shown or goes into a file stays where it is wanted. */
+static int enter(void *state, struct experiment *experiment, struct command *command,
+                 struct error *err)
+{
+    struct outputs *outputs = state;
+    const char *output = command->output ? command->output : experiment->streams.output;
+
+    (void)err;
+    if (outputs->count && command->watch &&
+        (!output || TEXT_ANY(text_equal, output, "null", "pipe"))) {
+        outputs->watched = command;
+        command->sample = &outputs->sample;
+    }
+    return 0;
+}
+
+static void leave(void *state, struct experiment *experiment)
+{
+    struct outputs *outputs = state;
+    struct command *command = TAKE(outputs->watched);
+
+    if (!command)
+        return;
+    command->sample = NULL;
+    take(outputs, experiment, command, command->trial != TRIAL_FAILED);
 }
 
 static enum step untimed(void *state, struct experiment *experiment, struct command *command,
                          const struct round *round)
 {
     struct outputs *outputs = state;
-    struct printed *printed = &outputs->commands[command->variant->position];
-    AUTO(output_sample) struct output_sample sample = {0};
     AUTO(pairs) struct pairs variables = {0};
 
+    if (outputs->commands[command->variant->position].tries == TRIES)
+        return STEP_DONE;
     pairs_extend(&variables, &command->variables);
     pairs_set(&variables, ITERATION_VARIABLE, round_iteration(round).text);
 
-    const enum step step = execute_sampled(experiment, command, &variables, &sample);
-    if (step != STEP_DONE)
-        return step == STEP_STOP ? step : STEP_DONE;
-    hide_checkout(&sample.start, builds_of(experiment->builds, command->variant));
-    printed->complains[*sample.complaint != '\0'] = true;
-    if (printed->tries++) {
-        printed->unsteady = !is_same(&printed->first, &sample);
-    } else {
-        printed->first = sample;
-        sample = (struct output_sample){0};
-    }
-    return STEP_DONE;
+    const enum step step = execute_sampled(experiment, command, &variables, &outputs->sample);
+    take(outputs, experiment, command, step == STEP_DONE);
+    return step == STEP_STOP ? step : STEP_DONE;
 }
 
 /* The line that starts at `at`, around the difference. */
@@ -164,11 +205,11 @@ static void conclude(void *state, struct experiment *experiment)
         if (base->tries < TRIES || candidate->tries < TRIES || base->unsteady)
             continue;
 
-        AUTO_FREE char *what = !is_same(&base->first, &candidate->first)
-                                   ? describe(&base->first, &candidate->first)
+        AUTO_FREE char *what = !is_same(&base->latest, &candidate->latest)
+                                   ? describe(&base->latest, &candidate->latest)
                                : complains_anew(base, candidate)
                                    ? xasprintf("`%.*s` to stderr, where the base prints nothing",
-                                               QUOTED_BYTES, candidate->first.complaint)
+                                               QUOTED_BYTES, candidate->latest.complaint)
                                    : NULL;
         if (what)
             rule_report(rules_run, "run.output_differs", FINDING_WARN,
@@ -180,6 +221,8 @@ static void conclude(void *state, struct experiment *experiment)
 const struct collector collector_output = {.wanted = wanted,
                                            .open = open_outputs,
                                            .close = close_outputs,
+                                           .enter = enter,
+                                           .leave = leave,
                                            .untimed = untimed,
                                            .wants_round = wants_round,
                                            .conclude = conclude};

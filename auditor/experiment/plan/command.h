@@ -49,7 +49,8 @@ struct command {
     struct strlist environment; /* ends with the two entries that change with every execution */
     char *path;                 /* NULL until the program has been found */
     char *script; /* what the shell at `path` reads, if the program is text without #! */
-    struct file_watch *watch; /* of the present execution; mostly NULL */
+    struct file_watch *watch;     /* of the present execution; mostly NULL */
+    struct output_sample *sample; /* for what the watched execution prints; may be NULL */
     enum trial trial;
     bool keep_strays;
     bool inspected;
