@@ -7,22 +7,26 @@
 struct side {
     const struct build *build;
     const struct file_watch *watch;
-    const char *text;              /* the command and its server, with {here} left in */
-    const struct strlist *tracked; /* the paths that git tracks in the working tree */
-    int64_t began_ns;              /* since 1970: what has changed later, the run's hooks changed */
+    const char *text;             /* the command, its server and variables; {here} is left in */
+    const struct strset *tracked; /* the paths that git tracks in the working tree */
+    const struct strlist *trees;  /* the working tree, and the checkouts of all sides */
+    int64_t began_ns;             /* what has changed later, the run's hooks have changed */
 };
 
 /* `{0}` is empty. */
 struct provenance {
-    struct strset own;  /* the files of its checkout that it used, from the top of that */
-    bool ran_own_build; /* one of them is a program or library that its build made */
-    bool uses_product;  /* it used a file that its build made elsewhere, as that build left it */
-    char *foreign;      /* the first foreign file and what it is, to follow "it"; else NULL */
+    struct strset own; /* the files of its checkout that it used, from the top of that */
+    bool uses_product; /* it used a file that its build made elsewhere, as that build left it */
+    char *foreign;     /* the first foreign file and what it is, to follow "it"; else NULL */
     char *remedy;
 };
 
 void provenance_find(const struct side *side, struct provenance *out);
 void provenance_clear(struct provenance *provenance);
+
+/* Adds the files of the build's checkout that the watch has seen in use. */
+void provenance_add_own(const struct build *build, const struct file_watch *watch,
+                        struct strset *out);
 
 /* Whether the file `path` is the same in both trees, but for their own paths. */
 bool builds_have_alike(const struct build *one, const struct build *other, const char *path);

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,10 +12,15 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 
+enum {
+    EVENTS_BYTES = 1 << 14
+};
+
 struct file_watch *file_watch_new(void)
 {
     struct file_watch *watch = xcalloc(1, sizeof *watch);
 
+    watch->folders_fd = -1;
     watch->log_fd = memfd_create("watch", MFD_CLOEXEC);
     if (watch->log_fd < 0 || fcntl(watch->log_fd, F_SETFL, O_APPEND) < 0)
         watch->gap = xasprintf("there is no memory file for its log (%s)", strerror(errno));
@@ -33,6 +39,8 @@ void file_watch_free(struct file_watch *watch)
     strset_clear(&watch->written);
     free(watch->gap);
     descriptor_drop(&watch->log_fd);
+    descriptor_drop(&watch->folders_fd);
+    strlist_clear(&watch->folders);
     free(watch);
 }
 
@@ -54,6 +62,38 @@ static void add_use(struct file_watch *watch, enum watch_record kind, const char
         strset_add(&watch->written, real);
 }
 
+void file_watch_add_folder(struct file_watch *watch, const char *folder)
+{
+    if (watch->folders_fd < 0)
+        watch->folders_fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+
+    const int number =
+        inotify_add_watch(watch->folders_fd, folder, IN_ONLYDIR | IN_OPEN | IN_CLOSE_WRITE);
+    if (number < 0 && errno != ENOENT && errno != ENOTDIR && errno != EACCES)
+        text_set(&watch->gap, "the system grants too little of inotify");
+    while (number > (int)watch->folders.count)
+        strlist_add(&watch->folders, folder);
+}
+
+static void read_folders(struct file_watch *watch)
+{
+    _Alignas(struct inotify_event) char events[EVENTS_BYTES];
+    const struct inotify_event *event;
+
+    for (ssize_t got; (got = read(watch->folders_fd, events, sizeof events)) > 0;) {
+        for (const char *at = events; at < events + got; at += sizeof *event + event->len) {
+            event = (const void *)at;
+            if (event->mask & IN_Q_OVERFLOW)
+                text_set(&watch->gap, "more files were opened than inotify keeps");
+            if (!event->len || event->mask & IN_ISDIR)
+                continue;
+
+            AUTO_FREE char *path = path_from(watch->folders.items[event->wd - 1], event->name);
+            add_use(watch, event->mask & IN_OPEN ? WATCH_READ : WATCH_UPDATE, path);
+        }
+    }
+}
+
 void file_watch_read(struct file_watch *watch)
 {
     const off_t size = lseek(watch->log_fd, 0, SEEK_END) - (off_t)watch->taken_bytes;
@@ -72,4 +112,5 @@ void file_watch_read(struct file_watch *watch)
         else
             add_use(watch, (enum watch_record)at[0], at + 1);
     }
+    read_folders(watch);
 }

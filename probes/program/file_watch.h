@@ -1,4 +1,7 @@
-/* The files that a command and its descendants tried to use, as a watching launcher saw them. */
+/*
+ * The files that a command and its descendants tried to use, as a watching launcher saw them; or
+ * those that anyone opened in some folders.
+ */
 #pragma once
 
 #include "core/base/strset.h"
@@ -21,13 +24,18 @@ struct file_watch {
     char *gap;             /* why `uses` is not complete, to follow "as"; NULL if it is */
     bool refused;          /* the command did not run to its end, and has to run unwatched */
     size_t taken_bytes;
+    int folders_fd;         /* of inotify, or -1 */
+    struct strlist folders; /* by their watch descriptors, from 1 */
 };
 
 struct file_watch *file_watch_new(void);
 void file_watch_free(struct file_watch *watch);
 DEFINE_SCOPED(file_watch);
 
-/* Takes in what has been logged since the last call. */
+/* From now on it also gets what any process opens in `folder` itself, if there is such a folder. */
+void file_watch_add_folder(struct file_watch *watch, const char *folder);
+
+/* Takes in what has happened since the last call. */
 void file_watch_read(struct file_watch *watch);
 
 /* Whether a file of that name and mode is a program or a shared library. */

@@ -9,8 +9,8 @@
 #include "auditor/rules/rule.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "probes/program/secrets.h"
 #include "probes/program/binary.h"
+#include "probes/program/secrets.h"
 
 enum {
     TRIES = 2, /* only a second execution shows that an output is steady */

@@ -4,26 +4,32 @@
  */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "auditor/revisions/git.h"
 #include "auditor/revisions/provenance.h"
 #include "auditor/rules/rule.h"
+#include "core/base/files.h"
 #include "core/base/label.h"
 #include "core/base/text.h"
 
 struct watched {
     bool done;
-    char *gap; /* why not all that it used is known, to follow "as"; else NULL */
+    bool whole; /* all that was used of its checkout is known */
+    char *gap;  /* why it may have run foreign code unseen, to follow "as"; else NULL */
     struct provenance provenance;
+    struct file_watch *checkout; /* for what hooks and containers open there; mostly NULL */
 };
 
 struct own_code {
-    struct watched *commands; /* one a variant; none if nothing is compared */
+    struct watched *commands; /* one a variant */
     size_t count;
-    struct strlist tracked;
-    struct command *present; /* the one that is being watched */
+    struct strset tracked;
+    struct strlist trees;
+    struct command *present;  /* the one that is being watched */
+    struct file_watch *watch; /* of that */
     int64_t began_ns;
 };
 
@@ -37,8 +43,7 @@ static int open_own_code(struct experiment *experiment, void **out_state, struct
     struct own_code *own = *out_state = xcalloc(1, sizeof *own);
 
     (void)err;
-    if (experiment->builds->revisions.count > 1 || experiment->spec->baseline)
-        own->count = experiment->plan.count;
+    own->count = experiment->plan.count;
     own->commands = xcalloc(own->count, sizeof *own->commands);
     return 0;
 }
@@ -50,37 +55,92 @@ static void close_own_code(void *state)
     for (size_t i = 0; i < own->count; i++) {
         free(own->commands[i].gap);
         provenance_clear(&own->commands[i].provenance);
+        file_watch_free(own->commands[i].checkout);
     }
     free(own->commands);
-    strlist_clear(&own->tracked);
+    strset_clear(&own->tracked);
+    strlist_clear(&own->trees);
     free(own);
+}
+
+static void watch_checkout(struct file_watch *watch, const struct build *build)
+{
+    file_watch_add_folder(watch, build->tree);
+    for (size_t i = 0; i < build->files.count; i++) {
+        const struct item *item = &build->files.items[i];
+        AUTO_FREE char *path = path_from(build->tree, item->path);
+
+        if (S_ISDIR(item->stamp.mode) && !path_within(item->path, ".git"))
+            file_watch_add_folder(watch, path);
+    }
+}
+
+/* Where foreign code mostly is: in the folders of tracked files and their bytecode, and in PATH. */
+static void watch_elsewhere(const struct own_code *own, const struct command *command)
+{
+    AUTO(strlist) struct strlist folders = {0};
+    const char *search_path = getenv("PATH");
+
+    strlist_split(&folders, search_path ? search_path : "", ":");
+    strlist_add_owned(&folders, path_folder(command_measured(command)->path));
+    for (size_t i = 0; i < own->tracked.list.count; i++) {
+        AUTO_FREE char *path = path_from(own->trees.items[0], own->tracked.list.items[i]);
+        char *folder = path_folder(path);
+
+        strlist_add_owned(&folders, folder);
+        strlist_add_owned(&folders, path_from(folder, "__pycache__"));
+    }
+    strlist_sort_unique(&folders);
+    for (size_t i = 0; i < folders.count; i++)
+        if (*folders.items[i] == '/')
+            file_watch_add_folder(own->watch, folders.items[i]);
 }
 
 static int begin(void *state, struct experiment *experiment, struct error *err)
 {
     struct own_code *own = state;
-    int rc =
-        builds_begin_use(experiment->builds, experiment->observer, &experiment->variables, err);
+    const struct builds *builds = experiment->builds;
+    AUTO(strlist) struct strlist tracked = {0};
+    int rc = builds_begin_use(builds, experiment->observer, &experiment->variables, err);
 
-    if (rc == 0 && own->count)
-        rc = git_list(GIT_IN(experiment->builds->repository.top),
-                      GIT_WORDS("ls-files", "-z", "--recurse-submodules"), &own->tracked, err);
-    /* The clock that dates files. */
-    own->began_ns = clock_read_ns(CLOCK_REALTIME_COARSE);
+    if (rc == 0)
+        rc = git_list(GIT_IN(builds->repository.top),
+                      GIT_WORDS("ls-files", "-z", "--recurse-submodules"), &tracked, err);
+    for (size_t i = 0; i < tracked.count; i++)
+        strset_add(&own->tracked, tracked.items[i]);
+    strlist_add(&own->trees, builds->repository.top);
+    for (size_t i = 0; i < builds->revisions.count; i++)
+        strlist_add(&own->trees, builds->items[i]->tree);
+    for (size_t i = 0; i < own->count; i++) {
+        const struct command *command = &experiment->plan.commands[i];
+
+        if (command->hooks[HOOK_SETUP] || command->hooks[HOOK_PREPARE])
+            watch_checkout(own->commands[i].checkout = file_watch_new(),
+                           builds_of(builds, command->variant));
+    }
+    own->began_ns = stamp_now_ns();
     return rc;
 }
 
+/* Where the launcher could not watch it, its folders are watched, which costs it no time. */
 static int enter(void *state, struct experiment *experiment, struct command *command,
                  struct error *err)
 {
     struct own_code *own = state;
+    const struct watched *watched = &own->commands[command->variant->position];
 
-    (void)experiment, (void)err;
-    if (!own->count || own->commands[command->variant->position].done)
+    (void)err;
+    if (watched->done)
         return 0;
     own->present = command;
-    command->watch = file_watch_new();
-    command->trial = TRIAL_OPEN;
+    own->watch = file_watch_new();
+    if (watched->gap) {
+        watch_checkout(own->watch, builds_of(experiment->builds, command->variant));
+        watch_elsewhere(own, command);
+    } else {
+        command->watch = own->watch;
+        command->trial = TRIAL_OPEN;
+    }
     return 0;
 }
 
@@ -96,20 +156,36 @@ static void withhold_verdict(struct run *run, const struct variant *variant,
     }
 }
 
-/* A hook may have started a server from the checkout, or a container may have been given it. */
-static void judge_idle_checkout(const struct command *command, const char *text,
-                                struct watched *watched)
+/* All that the user wrote, in which files may be named. */
+static char *text_of(const struct command *command)
 {
-    if (strstr(text, "{here}"))
-        return;
-    if (command->hooks[HOOK_SETUP] || command->hooks[HOOK_PREPARE] || strstr(text, "{tree}")) {
-        watched->gap = xstrdup("it opened no file of its checkout itself");
-        return;
+    AUTO(strlist) struct strlist variables = {0};
+
+    pairs_list(&command->given_variables, &variables);
+
+    AUTO_FREE char *assignments = strlist_shell_line(&variables);
+    return xasprintf("%s\n%s\n%s", command->variant->command,
+                     command->server ? command->server_text : "", assignments);
+}
+
+static bool says(const struct command *command, const char *mark)
+{
+    return strstr(command->variant->command, mark) ||
+           (command->server && strstr(command->server_text, mark));
+}
+
+/* A hook may have started a server from the checkout, or a container may have been given it. */
+static void judge_idle(const struct command *command, struct watched *watched)
+{
+    if (!watched->whole || watched->provenance.own.list.count || says(command, "{tree}")) {
+        watched->whole = false;
+        text_set(&watched->gap, "it opened no file of its checkout itself");
+    } else if (!says(command, "{here}")) {
+        watched->provenance.foreign =
+            xasprintf("ran %s and used no file of its checkout", command_measured(command)->path);
+        watched->provenance.remedy = xstrdup("give the program's path from the checkout, such as "
+                                             "build/app, and make it with --build");
     }
-    watched->provenance.foreign =
-        xasprintf("ran %s and used no file of its checkout", command_measured(command)->path);
-    watched->provenance.remedy = xstrdup("give the program's path from the checkout, such as "
-                                         "build/app, and make it with --build");
 }
 
 static void leave(void *state, struct experiment *experiment)
@@ -120,62 +196,78 @@ static void leave(void *state, struct experiment *experiment)
     if (!command)
         return;
 
+    const struct build *build = builds_of(experiment->builds, command->variant);
     struct watched *watched = &own->commands[command->variant->position];
     struct provenance *found = &watched->provenance;
-    SCOPED(file_watch) watch = TAKE(command->watch);
-    AUTO_FREE char *text =
-        xasprintf("%s\n%s", command->variant->command, command->server ? command->server_text : "");
+    SCOPED(file_watch) watch = TAKE(own->watch);
+    AUTO_FREE char *text = text_of(command);
 
+    command->watch = NULL;
     file_watch_read(watch);
-    provenance_find(&(struct side){builds_of(experiment->builds, command->variant), watch, text,
-                                   &own->tracked, own->began_ns},
-                    found);
+    if (watch->refused) {
+        watched->gap = xasprintf(
+            "%s, so only its checkout, your working tree and PATH were watched", watch->gap);
+        return;
+    }
+
+    SCOPED(file_watch) checkout = TAKE(watched->checkout);
+    const char *gap =
+        command->trial == TRIAL_FAILED ? "it failed while it was watched" : watch->gap;
+    if (checkout)
+        file_watch_read(checkout);
+    if (gap)
+        text_set(&watched->gap, gap);
     watched->done = true;
-    watched->gap = xstrdup(watch->gap                       ? watch->gap
-                           : command->trial == TRIAL_FAILED ? "it failed while it was watched"
-                                                            : NULL);
-    if (!watched->gap && !found->foreign && !found->own.list.count && !found->uses_product &&
+    watched->whole = !gap && !(checkout && checkout->gap);
+    provenance_find(&(struct side){build, watch, text, &own->tracked, &own->trees, own->began_ns},
+                    found);
+
+    const bool idle = !gap && !found->foreign && !found->own.list.count && !found->uses_product;
+    if (checkout)
+        provenance_add_own(build, checkout, &found->own);
+    if (idle && (experiment->builds->revisions.count > 1 || experiment->spec->baseline) &&
         !command->benchmark->failed && !interrupt_signal())
-        judge_idle_checkout(command, text, watched);
+        judge_idle(command, watched);
     withhold_verdict(experiment->run, command->variant, found);
 }
 
-/* What differs may be in a server that --setup started, which is not watched. */
-static bool is_identical(const struct own_code *own, const struct experiment *experiment,
-                         const struct command *base, const struct command *candidate)
+/* Whether it used nothing but files that `other` has too. */
+static bool has_only_shared(const struct watched *side, const struct build *build,
+                            const struct build *other)
 {
-    const struct watched *sides[] = {&own->commands[base->variant->position],
-                                     &own->commands[candidate->variant->position]};
-    const struct strlist *files = &sides[0]->provenance.own.list;
-    bool same = files->count && files->count == sides[1]->provenance.own.list.count &&
-                !base->hooks[HOOK_SETUP];
+    const struct strlist *files = &side->provenance.own.list;
+    bool shared = side->whole && !side->provenance.foreign && !side->provenance.uses_product;
 
-    for (size_t i = 0; i < ARRAY_LEN(sides); i++)
-        same &= !sides[i]->gap && !sides[i]->provenance.foreign;
-    for (size_t i = 0; same && i < files->count; i++)
-        same =
-            strset_find(&sides[1]->provenance.own, files->items[i], NULL) &&
-            builds_have_alike(builds_of(experiment->builds, base->variant),
-                              builds_of(experiment->builds, candidate->variant), files->items[i]);
-    return same;
+    for (size_t i = 0; shared && i < files->count; i++)
+        shared = builds_have_alike(build, other, files->items[i]);
+    return shared;
 }
 
 static void report_identity(const struct own_code *own, const struct experiment *experiment,
                             const struct command *candidate)
 {
     const struct command *base = plan_base_revision(&experiment->plan, candidate);
-    const struct strlist *files = &own->commands[base->variant->position].provenance.own.list;
-    const char *first = variant_value(base->variant, AXIS_REVISION);
-    const char *second = variant_value(candidate->variant, AXIS_REVISION);
+    const struct watched *before = &own->commands[base->variant->position];
+    const struct watched *after = &own->commands[candidate->variant->position];
+    const struct build *old = builds_of(experiment->builds, base->variant);
+    const struct build *new = builds_of(experiment->builds, candidate->variant);
+    const char *first = old->revision->name, *second = new->revision->name;
+    const struct strlist *files = &before->provenance.own.list;
     struct findings *findings = &experiment->run->findings;
 
     if (base == candidate)
         return;
-    if (text_equal(base->places.tree, candidate->places.tree))
+    if (text_equal(old->tree, new->tree))
         rule_report(rules_run, "run.same_program", FINDING_INFO, NULL, findings,
                     "`%s` and `%s` are the same commit, so their programs are identical", first,
                     second);
-    else if (is_identical(own, experiment, base, candidate))
+    else if (!has_only_shared(before, old, new) || !has_only_shared(after, new, old))
+        return;
+    else if (!files->count)
+        rule_report(rules_run, "run.same_program", FINDING_WARN, candidate->variant->name, findings,
+                    "`%s` and `%s` used no file of their checkouts, so they ran identical code",
+                    first, second);
+    else
         rule_report(rules_run, "run.same_program", FINDING_INFO, NULL, findings,
                     "the code is identical in `%s` and `%s`, shared libraries included: `%s`%s",
                     first, second, files->items[0],
@@ -204,7 +296,7 @@ static void conclude(void *state, struct experiment *experiment)
                      found->remedy);
         else if (watched->gap && !command->benchmark->failed && !interrupt_signal())
             rule_report(rules_run, "run.foreign_code", FINDING_WARN, name, &run->findings,
-                        "whether it ran its own revision's code is not known, as %s", watched->gap);
+                        "it may have run another revision's code unseen, as %s", watched->gap);
         report_identity(own, experiment, command);
     }
     builds_end_use(experiment->builds);
