@@ -22,9 +22,9 @@ enum {
 /* Every name of one history leads to the same file. */
 static char *instance_path(const char *history)
 {
-    AUTO_FREE char *real = realpath(history, NULL);
+    AUTO_FREE char *real = path_resolved(history);
 
-    return xasprintf("%s.daemon", real ? real : history);
+    return xasprintf("%s.daemon", real);
 }
 
 bool claim_stands(const struct claim *claim)

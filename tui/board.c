@@ -76,8 +76,10 @@ void board_clear(struct board *board)
     strbuf_clear(&board->search);
     strbuf_clear(&board->baseline);
     free(board->notice);
-    for (int id = 0; id < SCREEN_COUNT; id++)
+    for (int id = 0; id < SCREEN_COUNT; id++) {
+        strbuf_clear(&board->pagers[id].heading);
         lines_clear(&board->pagers[id].content);
+    }
 }
 
 /* When it was last written; 0 if it is missing or empty, as the log of a mere reader is. */

@@ -16,14 +16,13 @@ struct key_hint {
 };
 
 /*
- * Each function gets the screen's own state, which starts as zeros, and may be NULL.
- * A screen with a `page` draws only a heading. The keys scroll the page, which is written again
- * once its pager is no longer current; without an `open`, it always opens afresh at its top.
+ * Each function gets the screen's own state, which starts as zeros. A screen has either `draw` or
+ * `page`; the others may be NULL. The keys scroll a page, which is written again once its pager is
+ * no longer current. Without an `open`, it always opens afresh at its top.
  */
 struct screen {
     const char *title;
     struct key_hint keys[SCREEN_KEYS_MAX]; /* the most useful first; the last stays empty */
-    const char *heading;                   /* a fixed one, over what it draws; may be NULL */
     const char *legend;                    /* for the help; may be NULL */
     bool follows_history; /* its page is written again whenever that may have changed */
     size_t state_size;
@@ -32,7 +31,7 @@ struct screen {
     void (*tick)(void *state, struct board *board); /* only while it is in view */
     void (*input)(void *state, struct board *board, int input);
     void (*draw)(void *state, struct board *board, struct lines *out);
-    void (*page)(void *state, struct board *board, struct document *out);
+    void (*page)(void *state, struct board *board, struct strbuf *heading, struct document *out);
     void (*clear)(void *state);
 };
 

@@ -188,25 +188,22 @@ static void add_foot(struct lines *out, const struct board *board)
     }
 }
 
-static void draw_screen(const struct screen *screen, void *state, struct board *board,
-                        struct lines *out)
+static void draw_page(const struct screen *screen, void *state, struct board *board,
+                      struct lines *out)
 {
     struct pager *pager = board_pager(board);
+    const struct lines below = lines_like(out, out->width, out->height - 1);
     SCOPED(document) document = document_new();
 
-    if (screen->heading)
-        lines_rule(out, screen->heading);
-    if (screen->draw)
-        screen->draw(state, board, out);
-    if (!screen->page)
-        return;
     if (screen->follows_history && pager->revision != board->revision)
         pager->current = false;
     pager->revision = board->revision;
-    if (pager_begin(pager, out)) {
-        screen->page(state, board, document);
+    if (pager_begin(pager, &below)) {
+        strbuf_clear(&pager->heading);
+        screen->page(state, board, &pager->heading, document);
         layout_document(&pager->content, document);
     }
+    lines_rule(out, strbuf_text(&pager->heading));
     pager_draw(pager, out);
 }
 
@@ -222,7 +219,10 @@ static void draw(struct tui *tui, bool afresh)
 
     const int rows = all.height - head.count - foot.count;
     AUTO(lines) struct lines body = lines_like(&all, all.width, rows);
-    draw_screen(screens[id], tui->states[id], &tui->board, &body);
+    if (screens[id]->page)
+        draw_page(screens[id], tui->states[id], &tui->board, &body);
+    else
+        screens[id]->draw(tui->states[id], &tui->board, &body);
     lines_extend(&all, &head, 0, all.height);
     lines_extend(&all, &body, 0, rows);
     lines_fill(&all, all.height - foot.count);

@@ -381,22 +381,19 @@ static void plan_boot_arguments(const struct planner *planner)
     planner->steps->boot_arguments = arguments.data;
 }
 
-/* The knobs that are one file with one good value. */
-static const struct {
-    enum tune_topic topic;
-    enum knob knob;
-    const char *value;
-} switches[] = {
-    {TUNE_WATCHDOG, KNOB_WATCHDOG, "0"},
-    {TUNE_THP, KNOB_THP, "never"},
-    {TUNE_ASLR, KNOB_ASLR, "0"},
-};
-
 static void note_missing(const struct planner *planner, enum tune_topic topic)
 {
     if (planner->request->with & 1U << topic)
         strlist_add_owned(&planner->steps->notes, xasprintf("this machine has no switch for '%s'",
                                                             tune_topic_names[topic]));
+}
+
+/* A knob that is one file with one good value. */
+static void plan_switch(const struct planner *planner, enum tune_topic topic, enum knob knob,
+                        const char *to)
+{
+    if (tune_request_wants(planner->request, topic) && !set_knob(planner, knob, to))
+        note_missing(planner, topic);
 }
 
 /*
@@ -512,11 +509,9 @@ int plan_tuning(const struct sysroot *root, const struct tune_request *request,
         plan_irqs(&planner);
     if (request->shield)
         plan_around_shield(&planner);
-    for (size_t i = 0; i < ARRAY_LEN(switches); i++) {
-        if (tune_request_wants(request, switches[i].topic) &&
-            !set_knob(&planner, switches[i].knob, switches[i].value))
-            note_missing(&planner, switches[i].topic);
-    }
+    plan_switch(&planner, TUNE_WATCHDOG, KNOB_WATCHDOG, "0");
+    plan_switch(&planner, TUNE_THP, KNOB_THP, "never");
+    plan_switch(&planner, TUNE_ASLR, KNOB_ASLR, "0");
     plan_boot_arguments(&planner);
     return 0;
 }

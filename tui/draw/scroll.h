@@ -1,6 +1,7 @@
 /* Moving through more lines than there is room for. */
 #pragma once
 
+#include "core/base/strbuf.h"
 #include "tui/draw/lines.h"
 
 /* A list with a selected row. `{0}` is at its start. */
@@ -15,6 +16,7 @@ void scroll_fit(struct scroll *scroll, int rows, int count);
 
 /* Lines that are laid out once, and then only scrolled. `{0}` is empty. */
 struct pager {
+    struct strbuf heading;
     struct lines content;
     int top;
     bool current;      /* false has the content laid out again */

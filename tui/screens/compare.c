@@ -46,7 +46,16 @@ static void compare_input(void *raw, struct board *board, int input)
     }
 }
 
-static void compare_page(void *raw, struct board *board, struct document *out)
+/* Each with its id shortened. */
+static void name_marks(char *const *marks, struct strbuf *out)
+{
+    for (int side = 0; side < SIDE_COUNT; side++)
+        strbuf_item(out, " → ", "%.*s%s", RUN_ID_SHORT, marks[side] ? marks[side] : "?",
+                    marks[side] ? marks[side] + RUN_ID_LENGTH : "");
+}
+
+static void compare_page(void *raw, struct board *board, struct strbuf *heading,
+                         struct document *out)
 {
     const struct compare_state *state = raw;
     const struct result result = {.runs = state->compared.candidate,
@@ -54,6 +63,10 @@ static void compare_page(void *raw, struct board *board, struct document *out)
                                   .judgement = &state->compared.judgement,
                                   .full = state->full};
 
+    if (board->marks[SIDE_BASE] || board->marks[SIDE_CANDIDATE])
+        name_marks(board->marks, heading);
+    else
+        strbuf_add(heading, "no run is marked");
     if (state->judged) {
         result_view(out, &result, VIEW_COMPARISON_SCREEN);
     } else if (both_are_marked(board)) {
@@ -64,23 +77,6 @@ static void compare_page(void *raw, struct board *board, struct document *out)
             "mark two runs with Space in the history (3): first the base, then the "
             "candidate. To compare two benchmarks of one run, open it and mark each with c");
     }
-}
-
-/* With its id shortened. */
-static char *mark_title(const char *mark)
-{
-    return mark ? xasprintf("%.*s%s", RUN_ID_SHORT, mark, mark + RUN_ID_LENGTH) : xstrdup("?");
-}
-
-static void compare_draw(void *raw, struct board *board, struct lines *out)
-{
-    AUTO_FREE char *base = mark_title(board->marks[SIDE_BASE]);
-    AUTO_FREE char *candidate = mark_title(board->marks[SIDE_CANDIDATE]);
-    AUTO_FREE char *title = xasprintf("%s → %s", base, candidate);
-
-    (void)raw;
-    lines_rule(out, board->marks[SIDE_BASE] || board->marks[SIDE_CANDIDATE] ? title
-                                                                            : "no run is marked");
 }
 
 static void compare_clear(void *raw)
@@ -99,7 +95,6 @@ const struct screen screen_compare = {
     .state_size = sizeof(struct compare_state),
     .open = compare_open,
     .input = compare_input,
-    .draw = compare_draw,
     .page = compare_page,
     .clear = compare_clear,
 };

@@ -62,11 +62,13 @@ static int add_timeline(struct document *document, const struct board *board, bo
     return 0;
 }
 
-static void events_page(void *raw, struct board *board, struct document *document)
+static void events_page(void *raw, struct board *board, struct strbuf *heading,
+                        struct document *document)
 {
     const struct events_state *state = raw;
     struct error err;
 
+    strbuf_printf(heading, "%s, newest first", state->samples ? "samples" : "events");
     if (state->running) {
         document_line(document, TONE_GOOD, "the daemon is running");
     } else {
@@ -79,14 +81,6 @@ static void events_page(void *raw, struct board *board, struct document *documen
         document_paragraph(document, TONE_BAD, "%s", err.message);
 }
 
-static void events_draw(void *raw, struct board *board, struct lines *out)
-{
-    struct events_state *state = raw;
-
-    (void)board;
-    lines_rule(out, state->samples ? "samples, newest first" : "events, newest first");
-}
-
 const struct screen screen_events = {
     .title = "Events",
     .keys = {{"j/k", "scroll", "scroll back in time"},
@@ -96,6 +90,5 @@ const struct screen screen_events = {
     .open = events_open,
     .tick = events_tick,
     .input = events_input,
-    .draw = events_draw,
     .page = events_page,
 };

@@ -22,11 +22,13 @@ static void add_screen(struct document *document, const struct screen *screen)
         document_line(document, TONE_DIM, "%s", screen->legend);
 }
 
-static void help_page(void *state, struct board *board, struct document *out)
+static void help_page(void *state, struct board *board, struct strbuf *heading,
+                      struct document *out)
 {
     const int underneath = board->trail[board->depth - 2];
 
     (void)state;
+    strbuf_add(heading, "keys");
     add_screen(out, screens[underneath]);
     add_screen(out, &everywhere);
     for (int id = 0; id < SCREEN_HELP; id++)
@@ -37,6 +39,5 @@ static void help_page(void *state, struct board *board, struct document *out)
 const struct screen screen_help = {
     .title = "Help",
     .keys = {{"j/k", "scroll", "scroll"}},
-    .heading = "keys",
     .page = help_page,
 };

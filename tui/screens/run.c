@@ -62,36 +62,26 @@ static void run_input(void *raw, struct board *board, int input)
     board_input_on_run(board, input);
 }
 
-static void run_draw(void *raw, struct board *board, struct lines *out)
-{
-    const struct run_state *state = raw;
-    AUTO(strbuf) struct strbuf title = {0};
-
-    (void)board;
-    if (!state->run)
-        return;
-
-    AUTO_FREE char *summary = origin_summary(state->run);
-    strbuf_printf(&title, "run %s", summary);
-    if (state->run->benchmark_count > 1)
-        strbuf_printf(&title, ": %zu of %zu", state->index + 1, state->run->benchmark_count);
-    lines_rule(out, title.data);
-}
-
-static void run_page(void *raw, struct board *board, struct document *out)
+static void run_page(void *raw, struct board *board, struct strbuf *heading, struct document *out)
 {
     const struct run_state *state = raw;
     const struct run *run = state->run;
-    const struct result result = {
-        .run = run,
-        .context.events = state->events,
-        .chosen = run && run->benchmark_count ? run->benchmarks[state->index] : NULL};
 
     (void)board;
-    if (run)
-        result_view(out, &result, VIEW_SCREEN);
-    else
+    if (!run) {
         document_paragraph(out, TONE_BAD, "%s", state->error.message);
+        return;
+    }
+
+    AUTO_FREE char *summary = origin_summary(run);
+    const struct result result = {.run = run,
+                                  .context.events = state->events,
+                                  .chosen =
+                                      run->benchmark_count ? run->benchmarks[state->index] : NULL};
+    strbuf_printf(heading, "run %s", summary);
+    if (run->benchmark_count > 1)
+        strbuf_printf(heading, ": %zu of %zu", state->index + 1, run->benchmark_count);
+    result_view(out, &result, VIEW_SCREEN);
 }
 
 static void run_clear(void *raw)
@@ -116,7 +106,6 @@ const struct screen screen_run = {
     .open = run_open,
     .tick = run_tick,
     .input = run_input,
-    .draw = run_draw,
     .page = run_page,
     .clear = run_clear,
 };

@@ -8,12 +8,14 @@ enum {
 };
 
 /* What `history BENCHMARK --changes` prints, with the changes before its long table. */
-static void trend_page(void *state, struct board *board, struct document *out)
+static void trend_page(void *state, struct board *board, struct strbuf *heading,
+                       struct document *out)
 {
     const struct trend *trend = &board->trend;
     struct error err;
 
     (void)state;
+    strbuf_add(heading, "trend");
     if (board_trend(board, &err) < 0) {
         document_paragraph(out, TONE_BAD, "%s", err.message);
         return;
@@ -31,7 +33,6 @@ static void trend_page(void *state, struct board *board, struct document *out)
 const struct screen screen_trend = {
     .title = "A trend",
     .keys = {{"j/k", "scroll", "scroll to the changes and the runs"}},
-    .heading = "trend",
     .follows_history = true,
     .page = trend_page,
 };

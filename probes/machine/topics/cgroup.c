@@ -16,14 +16,6 @@ static void add_ancestors(const char *mount, char *group, struct strlist *out)
     strlist_add(out, mount);
 }
 
-static char *version_1_mount(const struct sysroot *root, const char *controllers,
-                             const char *controller)
-{
-    const bool joint = sysroot_exists(root, SYS_CGROUP "/%s", controllers);
-
-    return xasprintf(SYS_CGROUP "/%s", joint ? controllers : controller);
-}
-
 int cgroup_folders(const struct sysroot *root, const char *controller, struct strlist *out)
 {
     AUTO_FREE char *text = sysroot_text(root, "proc/self/cgroup");
@@ -43,7 +35,8 @@ int cgroup_folders(const struct sysroot *root, const char *controller, struct st
             unified = group;
         strlist_split(&names, controllers, ",");
         if (strlist_contains(&names, controller)) {
-            AUTO_FREE char *mount = version_1_mount(root, controllers, controller);
+            const bool joint = sysroot_exists(root, SYS_CGROUP "/%s", controllers);
+            AUTO_FREE char *mount = xasprintf(SYS_CGROUP "/%s", joint ? controllers : controller);
 
             add_ancestors(mount, group, out);
             return 1;

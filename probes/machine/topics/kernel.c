@@ -1,9 +1,10 @@
-/* The kernel: its release, boot arguments, debugging aids, clock and watchdog. */
+/* The kernel: its release, boot arguments, debugging aids, clock, watchdog and mitigations. */
 #include <string.h>
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/machine/boot_args.h"
+#include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
 
 #define SYS_CLOCK "sys/devices/system/clocksource/clocksource0"
@@ -159,6 +160,35 @@ static void probe_scheduler(struct machine *machine)
 
         facts_set_text(machine->facts, FACT_KERNEL_SCHEDULER, name && *name ? name : "sched_ext");
     }
+}
+
+static void probe_own(struct machine *machine, enum fact_id id, const char *field)
+{
+    AUTO_FREE char *value = field_text(machine->status, field);
+
+    probe_set(machine, id, value, NOT_IN_PROC);
+}
+
+/* In the kernel's own words. */
+void probe_mitigations(struct machine *machine)
+{
+    AUTO(strlist) struct strlist names = {0};
+
+    /* The one that everybody asks for is named even where it is unknown. */
+    facts_mark_member(machine->facts, FACT_MITIGATION, "spectre_v2", FACT_ABSENT, NOT_IN_SYS);
+    sysroot_list(machine->root, &names, SYS_CPU "/vulnerabilities");
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *state =
+            sysroot_text(machine->root, SYS_CPU "/vulnerabilities/%s", names.items[i]);
+
+        if (state && *state)
+            facts_set_member(machine->facts, FACT_MITIGATION, names.items[i], state);
+        else if (!state && errno == EACCES)
+            facts_mark_member(machine->facts, FACT_MITIGATION, names.items[i], FACT_DENIED,
+                              NOT_PERMITTED);
+    }
+    probe_own(machine, FACT_PROCESS_STORE_BYPASS, "Speculation_Store_Bypass");
+    probe_own(machine, FACT_PROCESS_INDIRECT_BRANCH, "SpeculationIndirectBranch");
 }
 
 void probe_kernel(struct machine *machine)

@@ -299,23 +299,11 @@ static struct label time_of(const struct facts *facts, enum fact_id id)
     return format_value(fact_real(facts, id), UNIT_NS);
 }
 
-static void view_resolution(struct document *document, const struct facts *facts)
-{
-    const double resolution = fact_real(facts, FACT_MEASURE_RESOLUTION);
-
-    if (isnan(resolution))
-        document_verdict(document, TONE_WARN, "the smallest resolvable difference is unknown: %s",
-                         facts_get(facts, FACT_MEASURE_RESOLUTION)->reason);
-    else
-        document_verdict(document, TONE_STRONG,
-                         "right now, %d interleaved rounds can resolve a difference of %s at best",
-                         SPIN_RESOLUTION_ROUNDS, format_percent(resolution).text);
-}
-
 void audit_view_measured(struct document *document, const struct facts *facts)
 {
     const char *list = facts_text(facts, FACT_MEASURE_CPUS);
     const char *busiest = facts_text(facts, FACT_NOISE_BUSIEST);
+    const double resolution = fact_real(facts, FACT_MEASURE_RESOLUTION);
     struct cpuset cpus;
 
     if (!facts_get(facts, FACT_MEASURE_RESOLUTION))
@@ -337,5 +325,11 @@ void audit_view_measured(struct document *document, const struct facts *facts)
                        time_of(facts, FACT_MEASURE_INDIRECT_CALL).text,
                        time_of(facts, FACT_MEASURE_SYSTEM_CALL).text);
     }
-    view_resolution(document, facts);
+    if (isnan(resolution))
+        document_verdict(document, TONE_WARN, "the smallest resolvable difference is unknown: %s",
+                         facts_get(facts, FACT_MEASURE_RESOLUTION)->reason);
+    else
+        document_verdict(document, TONE_STRONG,
+                         "right now, %d interleaved rounds can resolve a difference of %s at best",
+                         SPIN_RESOLUTION_ROUNDS, format_percent(resolution).text);
 }
