@@ -2,8 +2,8 @@
 #pragma once
 
 #include "tui/board.h"
+#include "tui/display.h"
 #include "tui/draw/layout.h"
-#include "tui/input.h"
 
 enum {
     SCREEN_KEYS_MAX = 10

@@ -10,7 +10,6 @@
 #include "core/base/clock.h"
 #include "core/base/text.h"
 #include "reports/render/terminal.h"
-#include "tui/display.h"
 #include "tui/screen.h"
 
 enum {

@@ -3,7 +3,6 @@
 
 #include "auditor/rules/machine/judge.h"
 #include "core/base/text.h"
-#include "core/base/units.h"
 #include "probes/noise/watch.h"
 
 /* Shares of the span. */
@@ -30,38 +29,25 @@ static const char *text_or_empty(const struct facts *facts, enum fact_id id)
     return text ? text : "";
 }
 
-static int watched_cpus(const struct facts *facts)
-{
-    const struct cpuset cpus = fact_cpus(facts, FACT_NOISE_CPUS);
-
-    return cpuset_count(&cpus);
-}
-
-static struct label name_watched(const struct facts *facts)
-{
-    const struct cpuset cpus = fact_cpus(facts, FACT_NOISE_CPUS);
-
-    return format_cpus(&cpus);
-}
-
 /* Of all the watched CPUs together. */
-static double share_of_cpus(const struct facts *facts, double taken_ns)
+static double share_of_cpus(const struct facts *facts, int count, double taken_ns)
 {
-    return fmin(1, taken_ns / (fact_real(facts, FACT_NOISE_SPAN) * watched_cpus(facts)));
+    return fmin(1, taken_ns / (fact_real(facts, FACT_NOISE_SPAN) * count));
 }
 
 static enum finding_status judge_processes(const struct facts *facts, struct ruling *out)
 {
     const char *busiest = text_or_empty(facts, FACT_NOISE_BUSIEST);
-    const int count = watched_cpus(facts);
+    const struct cpuset cpus = fact_cpus(facts, FACT_NOISE_CPUS);
+    const int count = cpuset_count(&cpus);
     const double taken_ns = fact_real(facts, FACT_NOISE_OTHER_TIME);
 
     /* As in top, and as for each process: 100% is one CPU. */
-    const double share = share_of_cpus(facts, taken_ns);
+    const double share = share_of_cpus(facts, count, taken_ns);
     strbuf_printf(&out->summary, "other processes took %.0f%% of ", 100 * share * count);
     if (count > 1)
         strbuf_printf(&out->summary, "the %d%% on ", 100 * count);
-    strbuf_add(&out->summary, name_watched(facts).text);
+    strbuf_add(&out->summary, format_cpus(&cpus).text);
     if (*busiest)
         strbuf_printf(&out->summary, " (%s)", busiest);
     if (taken_ns < NOISE_ROUNDING_NS)
@@ -77,14 +63,15 @@ static enum finding_status judge_processes(const struct facts *facts, struct rul
 
 static enum finding_status judge_steal(const struct facts *facts, struct ruling *out)
 {
+    const struct cpuset cpus = fact_cpus(facts, FACT_NOISE_CPUS);
     const double taken_ns = fact_real(facts, FACT_NOISE_STEAL_TIME);
 
     if (taken_ns == 0)
         return judge_say(out, FINDING_PASS, "no CPU time was reported as stolen");
 
-    const double share = share_of_cpus(facts, taken_ns);
+    const double share = share_of_cpus(facts, cpuset_count(&cpus), taken_ns);
     strbuf_printf(&out->summary, "the hypervisor took %s of the time of %s",
-                  format_percent(share).text, name_watched(facts).text);
+                  format_percent(share).text, format_cpus(&cpus).text);
     if (taken_ns < NOISE_ROUNDING_NS || share < STEAL_WARN)
         return FINDING_PASS;
     return share >= STEAL_FAIL ? FINDING_FAIL : FINDING_WARN;

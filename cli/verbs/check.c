@@ -174,8 +174,7 @@ static struct document *view(const struct check *check, enum audit_detail detail
 {
     struct document *document = document_new();
 
-    audit_view(document, check->facts, &check->findings, detail);
-    audit_view_policy(document, &check->policy);
+    audit_view(document, check->facts, &check->findings, &check->policy, detail);
     if (check->against)
         audit_view_changes(document, check->against->id, &check->environment, &check->workload);
     audit_view_verdict(document, &check->findings);

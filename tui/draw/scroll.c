@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "tui/input.h"
+#include "tui/display.h"
 
 enum {
     PAGER_MARGINS = 3 /* a space on each side, and the scroll bar */

@@ -53,8 +53,7 @@ static void draw_summary(struct lines *out, const struct board *board)
     SCOPED(document) verdict = document_new();
     AUTO(lines) struct lines text = lines_like(out, out->width - 1, out->height);
 
-    audit_view(machine, board->facts, &(struct findings){0}, AUDIT_FOLDED);
-    audit_view_policy(machine, board->request->policy);
+    audit_view(machine, board->facts, &(struct findings){0}, board->request->policy, AUDIT_FOLDED);
     audit_view_verdict(verdict, &board->findings);
     layout_text(&text, machine);
     layout_text(&text, verdict);

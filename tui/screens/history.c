@@ -6,7 +6,6 @@
 #include "core/base/clock.h"
 #include "core/base/text.h"
 #include "reports/documents/history/history_view.h"
-#include "tui/display.h"
 #include "tui/draw/plots.h"
 #include "tui/screen.h"
 

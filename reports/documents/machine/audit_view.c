@@ -205,8 +205,23 @@ static void describe_program(struct document *document, const struct facts *fact
     document_section_end(document);
 }
 
+/* Its file and the rules that it ignores, so that nothing is hidden unawares. */
+static void describe_policy(struct document *document, const struct policy *policy)
+{
+    AUTO(strbuf) struct strbuf ignored = {0};
+
+    for (size_t i = 0; i < policy->levels.count; i++)
+        if (text_equal(policy->levels.items[i].value, POLICY_IGNORE))
+            strbuf_item(&ignored, ", ", "%s", policy->levels.items[i].key);
+    if (ignored.length)
+        document_line(document, TONE_DIM, "ignored: %s", ignored.data);
+    if (policy->path)
+        document_line(document, TONE_DIM, "policy: %s", policy->path);
+}
+
 void audit_view(struct document *document, const struct facts *facts,
-                const struct findings *findings, enum audit_detail detail)
+                const struct findings *findings, const struct policy *policy,
+                enum audit_detail detail)
 {
     const bool full = detail == AUDIT_FULL;
     AUTO(findings) struct findings machine = {0};
@@ -225,19 +240,7 @@ void audit_view(struct document *document, const struct facts *facts,
         describe_program(document, facts, &program);
     if (full)
         list_facts(document, facts);
-}
-
-void audit_view_policy(struct document *document, const struct policy *policy)
-{
-    AUTO(strbuf) struct strbuf ignored = {0};
-
-    for (size_t i = 0; i < policy->levels.count; i++)
-        if (text_equal(policy->levels.items[i].value, POLICY_IGNORE))
-            strbuf_item(&ignored, ", ", "%s", policy->levels.items[i].key);
-    if (ignored.length)
-        document_line(document, TONE_DIM, "ignored: %s", ignored.data);
-    if (policy->path)
-        document_line(document, TONE_DIM, "policy: %s", policy->path);
+    describe_policy(document, policy);
 }
 
 void audit_view_changes(struct document *document, const char *run_id,

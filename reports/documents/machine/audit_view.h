@@ -13,12 +13,10 @@ enum audit_detail {
     AUDIT_FOLDED, /* choices are only named */
 };
 
-/* The machine, its findings from the worst down, the unknown ones by reason, then any program. */
+/* The machine, its findings from the worst down, any program, and what the policy hides. */
 void audit_view(struct document *document, const struct facts *facts,
-                const struct findings *findings, enum audit_detail detail);
-
-/* Names the policy's file and the rules that it ignores, so that nothing is hidden unawares. */
-void audit_view_policy(struct document *document, const struct policy *policy);
+                const struct findings *findings, const struct policy *policy,
+                enum audit_detail detail);
 
 /* What differs from a stored run. */
 void audit_view_changes(struct document *document, const char *run_id,
