@@ -72,11 +72,6 @@ static struct cell *add_span(struct block *block, enum tone tone)
     return span;
 }
 
-void document_section_end(struct document *document)
-{
-    add_block(document, BLOCK_SECTION_END);
-}
-
 void document_add(struct document *document, enum block_kind kind, enum tone tone,
                   const char *format, ...)
 {
@@ -146,15 +141,8 @@ void document_plot(struct document *document, struct plot *plot, const char *cap
 {
     if (!plot)
         return;
-
-    struct block *block = add_block(document, BLOCK_PLOT);
-    block->plot = plot;
-    add_span(block, TONE_PLAIN)->text = xstrdup(caption ? caption : "");
-}
-
-void document_fold_end(struct document *document)
-{
-    add_block(document, BLOCK_FOLD_END);
+    document_add(document, BLOCK_PLOT, TONE_PLAIN, "%s", caption ? caption : "");
+    document->blocks[document->count - 1].plot = plot;
 }
 
 struct table *document_table(struct document *document)

@@ -100,6 +100,7 @@ struct document *document_new(void);
 void document_free(struct document *document);
 DEFINE_SCOPED(document);
 
+/* Starts a block of text. Each kind has a name for this below. */
 PRINTF_LIKE(4, 5)
 void document_add(struct document *document, enum block_kind kind, enum tone tone,
                   const char *format, ...);
@@ -110,7 +111,7 @@ void document_add(struct document *document, enum block_kind kind, enum tone ton
 #define document_subheading(to, ...) document_add(to, BLOCK_SUBHEADING, TONE_PLAIN, __VA_ARGS__)
 
 /* What follows is no longer under the last heading. */
-void document_section_end(struct document *document);
+#define document_section_end(to) document_add(to, BLOCK_SECTION_END, TONE_PLAIN, "%s", "")
 
 /* Set off by empty lines, and wrapped to the terminal. A verdict is a paragraph that stands out. */
 #define document_paragraph(to, tone, ...) document_add(to, BLOCK_PARAGRAPH, tone, __VA_ARGS__)
@@ -151,7 +152,7 @@ void document_plot(struct document *document, struct plot *plot, const char *cap
 
 /* What lies between these two is folded away in Markdown and HTML. Folds do not nest. */
 #define document_fold(to, ...) document_add(to, BLOCK_FOLD, TONE_PLAIN, __VA_ARGS__)
-void document_fold_end(struct document *document);
+#define document_fold_end(to) document_add(to, BLOCK_FOLD_END, TONE_PLAIN, "%s", "")
 
 /*
  * The table belongs to the document. Cells go from left to right, row after row. Declare all

@@ -33,7 +33,7 @@ static void put_code(struct strbuf *out, const char *text)
     if (!*text)
         return;
     /* Two code spans that touch would read as one longer fence. */
-    if (text_ends(strbuf_text(out) + (out->length ? out->length - 1 : 0), "`"))
+    if (out->length && out->data[out->length - 1] == '`')
         strbuf_add_char(out, ' ');
     strbuf_repeat(out, "`", fence);
     strbuf_printf(out, "%s%s%s", padding, text, padding);
@@ -199,16 +199,6 @@ static void put_fenced(struct strbuf *out, const char *text)
     strbuf_repeat(out, "`", fence);
 }
 
-static void put_plot(struct strbuf *out, const struct block *block)
-{
-    const struct plot *plot = block->plot;
-    AUTO_FREE char *drawn = plot_text(plot, PLOT_WIDTH);
-    AUTO_FREE char *caption = plot_caption(plot, block->spans->text);
-    AUTO_FREE char *both = xasprintf("%s\n%s", drawn, caption);
-
-    put_fenced(out, both);
-}
-
 static void put_block(struct strbuf *out, const struct block *block)
 {
     static const char *const leads[BLOCK_KIND_COUNT] = {
@@ -233,7 +223,11 @@ static void put_block(struct strbuf *out, const struct block *block)
     } else if (block->kind == BLOCK_CODE) {
         put_fenced(out, block->spans->text);
     } else if (block->kind == BLOCK_PLOT) {
-        put_plot(out, block);
+        AUTO_FREE char *drawn = plot_text(block->plot, PLOT_WIDTH);
+        AUTO_FREE char *caption = plot_caption(block->plot, block->spans->text);
+        AUTO_FREE char *both = xasprintf("%s\n%s", drawn, caption);
+
+        put_fenced(out, both);
     } else {
         AUTO(strbuf) struct strbuf line = {0};
 

@@ -148,9 +148,8 @@ static void add_recent_steps(struct document *document, const struct site *site)
                       site->step_count);
 }
 
-/* `step` may be NULL. */
 static void add_benchmark(struct table *table, const struct site *site,
-                          struct site_benchmark *benchmark, const struct site_step *step)
+                          struct site_benchmark *benchmark)
 {
     add_name(table, benchmark);
     table_column(table, "trend", 0);
@@ -159,29 +158,23 @@ static void add_benchmark(struct table *table, const struct site *site,
               benchmark->latest.text);
     table_put(table, "runs", COLUMN_RIGHT, TONE_DIM,
               label_printf("%zu", benchmark->run_count).text);
-    if (step)
-        add_step(table, site, "last change", step);
+    if (benchmark->last)
+        add_step(table, site, "last change", benchmark->last);
     table_end_row(table);
 }
 
 /* Those that changed, by their last step; then the others. */
 static void add_benchmarks(struct document *document, struct site *site)
 {
-    AUTO_FREE bool *listed = xcalloc(site->benchmark_count, sizeof *listed);
-
     document_heading(document, "all benchmarks");
 
     struct table *table = document_table(document);
-    for (size_t i = 0; i < site->step_count; i++) {
-        const struct site_step *step = &site->steps[i];
-
-        if (!listed[step->benchmark])
-            add_benchmark(table, site, &site->benchmarks[step->benchmark], step);
-        listed[step->benchmark] = true;
-    }
+    for (size_t i = 0; i < site->step_count; i++)
+        if (site->benchmarks[site->steps[i].benchmark].last == &site->steps[i])
+            add_benchmark(table, site, &site->benchmarks[site->steps[i].benchmark]);
     for (size_t i = 0; i < site->benchmark_count; i++)
-        if (!listed[i])
-            add_benchmark(table, site, &site->benchmarks[i], NULL);
+        if (!site->benchmarks[i].last)
+            add_benchmark(table, site, &site->benchmarks[i]);
     if (site->machines.count > 1)
         document_line(document, TONE_DIM,
                       "the trend and the latest value are those of the machine with the last run");
@@ -189,15 +182,11 @@ static void add_benchmarks(struct document *document, struct site *site)
 
 static void add_verdict(struct document *document, const struct site *site)
 {
-    AUTO_FREE bool *seen = xcalloc(site->benchmark_count, sizeof *seen);
     size_t changed = 0, worse = 0;
 
-    for (size_t i = 0; i < site->step_count; i++) {
-        const struct site_step *step = &site->steps[i];
-
-        changed += !seen[step->benchmark];
-        worse += !seen[step->benchmark] && step->tone == TONE_BAD;
-        seen[step->benchmark] = true;
+    for (size_t i = 0; i < site->benchmark_count; i++) {
+        changed += site->benchmarks[i].last != NULL;
+        worse += site->benchmarks[i].last && site->benchmarks[i].last->tone == TONE_BAD;
     }
     if (!changed) {
         document_verdict(document, TONE_PLAIN, "no lasting change was found in %zu benchmark%s",
@@ -218,6 +207,8 @@ void site_index(struct document *document, struct site *site)
 {
     if (site->step_count)
         qsort(site->steps, site->step_count, sizeof *site->steps, latest_first);
+    for (size_t i = site->step_count; i-- > 0;)
+        site->benchmarks[site->steps[i].benchmark].last = &site->steps[i];
     document_title(document, "%s", site->title);
     add_verdict(document, site);
     if (site->step_count)

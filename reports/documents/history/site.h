@@ -25,6 +25,7 @@ struct site_benchmark {
     struct label latest;
     bool failed; /* in its last run */
     size_t run_count;
+    const struct site_step *last; /* set by site_index; NULL if it has none */
 };
 
 struct site {

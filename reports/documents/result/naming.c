@@ -327,14 +327,6 @@ void naming_cells(struct table *table, const struct naming *naming, const char *
             table_text(table, TONE_NAME, naming_label(naming, &grid->axes[i], position));
 }
 
-static void shorten(const struct naming *naming, char **name)
-{
-    char *shorter = xstrdup(naming_short(naming, *name));
-
-    free(*name);
-    *name = shorter;
-}
-
 void naming_shorten(struct document *document, size_t first, const struct naming *naming)
 {
     for (size_t i = first; i < document->count; i++) {
@@ -343,8 +335,8 @@ void naming_shorten(struct document *document, size_t first, const struct naming
 
         for (size_t j = 0; j < block->span_count; j++)
             if (block->spans[j].tone == TONE_NAME || block->kind == BLOCK_SUBHEADING)
-                shorten(naming, &block->spans[j].text);
+                text_set(&block->spans[j].text, naming_short(naming, block->spans[j].text));
         if (finding && finding->benchmark && !text_starts(finding->summary, finding->benchmark))
-            shorten(naming, &finding->benchmark);
+            text_set(&finding->benchmark, naming_short(naming, finding->benchmark));
     }
 }

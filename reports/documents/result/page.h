@@ -21,9 +21,8 @@ struct page {
     const struct run *run; /* the first of them; NULL in a suite that has none */
     const struct judgement *judgement;
     const struct naming *naming;
-    struct ranking_span ranked; /* the first of a run; may be empty */
-    const struct axis
-        *compared; /* the one on which the sides of all its comparisons differ; or NULL */
+    struct ranking_span ranked;  /* the first of a run; may be empty */
+    const struct axis *compared; /* on which the sides of all its comparisons differ; or NULL */
     double time_unit_ns;
     bool led;   /* rankings or scaling are the answer, and not each variant against its base */
     bool brief; /* it follows a measurement */
@@ -53,7 +52,7 @@ section comment_count, comment_rows, comment_notes, comment_absent, comment_figu
 /* differences.c: the two sides, and what else than their numbers differs. */
 section differences_sides, differences_remarks, differences_warning, differences_facts;
 
-/* distribution.c and picture.c: plots. */
+/* plots.c: of samples, and of the answer. */
 section distributions_of_run, distributions_of_sides, picture_main;
 void picture_add(const struct page *page, struct plot *plot, size_t position, size_t left_out);
 bool picture_is_like(const struct metric *metric, const struct metric *first);

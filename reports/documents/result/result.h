@@ -17,8 +17,7 @@ enum view_kind {
     VIEW_COMPARISON_QUOTE,  /* the same, and what it was measured on */
     VIEW_COMPARISON_REPORT,
     VIEW_SUITE,
-    /* The gate, the rows that hold it and the line to repeat it, in 25 lines. The rest is folded.
-     */
+    /* The gate, the rows that hold it and the line to repeat it, in 25 lines; the rest folded. */
     VIEW_COMMENT,
     VIEW_COUNT,
 };

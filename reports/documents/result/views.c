@@ -9,36 +9,12 @@ enum {
     TREND_RUNS_MIN = 3
 };
 
-static void end(const struct page *page)
-{
-    document_section_end(page->document);
-}
-
-static void add_title(const struct page *page, const char *usual)
-{
-    const char *title = page->result->title ? page->result->title : usual;
-
-    if (title)
-        document_title(page->document, "%s", title);
-}
-
-static void given_title(const struct page *page)
-{
-    add_title(page, NULL);
-}
-
-static void comparison_title(const struct page *page)
-{
-    add_title(page, "Benchmark comparison");
-}
-
-static void report_title(const struct page *page)
+static void run_summary(const struct page *page)
 {
     const struct run *run = page->run;
     AUTO_FREE char *summary = origin_summary(run);
     struct page decided = *page;
 
-    add_title(page, "Benchmark report");
     document_line(page->document, TONE_DIM, "run %s%s%s", summary, run->note ? " · " : "",
                   run->note ? run->note : "");
     decided.judgement = run_judgement(run);
@@ -71,29 +47,6 @@ static void caveat(const struct page *page)
     hygiene_caveat(page->document, page->run, true);
 }
 
-static void stored(const struct page *page)
-{
-    if (!page->result->stored)
-        return;
-    document_section_end(page->document);
-    origin_stored(page->document, page->run);
-}
-
-static void footer(const struct page *page)
-{
-    hygiene_warmup(page->document, page->run);
-    hygiene_machine(page->document, page->run);
-    if (page->result->stored)
-        origin_stored(page->document, page->run);
-}
-
-static void suite_stored(const struct page *page)
-{
-    if (page->result->stored)
-        document_paragraph(page->document, TONE_DIM,
-                           "stored; `benchvet report -o suite.html` has the details");
-}
-
 static void events(const struct page *page)
 {
     origin_events(page->document, &page->result->context.events);
@@ -104,19 +57,6 @@ static void local_findings(const struct page *page)
     if (page->run->findings.count)
         document_heading(page->document, "findings");
     hygiene_findings(page->document, page->run, DETAIL_FIX, true);
-}
-
-static void conditions(const struct page *page)
-{
-    document_heading(page->document, "measured on");
-    origin_conditions(page->document, page->run);
-}
-
-static void folded_conditions(const struct page *page)
-{
-    document_fold(page->document, "measured on");
-    origin_conditions(page->document, page->run);
-    document_fold_end(page->document);
 }
 
 static void facts(const struct page *page)
@@ -149,12 +89,9 @@ static void trends(const struct page *page)
     }
 }
 
-static void report_ending(const struct page *page)
+static void findings(const struct page *page)
 {
     hygiene_published(page->document, page->run, "findings", page->full);
-    conditions(page);
-    document_heading(page->document, "how to reproduce");
-    origin_reproduce(page->document, page->run);
 }
 
 static void comparison_ending(const struct page *page)
@@ -180,31 +117,50 @@ enum when {
     NOT_LED,
     FULL,
     NOT_BRIEF,
+    STORED,
+    TITLED,
 };
 
+/* It has one of a section, a function of the page's run, and a block's text. */
 struct step {
-    section *add;
     enum when when;
-    void (*add_of_run)(struct document *document, const struct run *run); /* in place of `add` */
+    section *add;
+    void (*add_of_run)(struct document *document, const struct run *run);
+    const char *text; /* a title that was given replaces a title's */
+    enum block_kind kind;
+    enum tone tone;
 };
 
 static void follow(const struct page *page, const struct step *steps)
 {
-    const bool holds[] = {true, page->led, !page->led, page->full, !page->brief};
+    const char *title = page->result->title;
+    const bool holds[] = {
+        true, page->led, !page->led, page->full, !page->brief, page->result->stored, title != NULL};
 
-    for (const struct step *step = steps; step->add || step->add_of_run; step++)
-        if (step->add_of_run)
-            step->add_of_run(page->document, page->run);
-        else if (holds[step->when])
+    for (const struct step *step = steps; step->add || step->add_of_run || step->text; step++) {
+        if (!holds[step->when])
+            continue;
+        if (step->add)
             step->add(page);
+        else if (step->add_of_run)
+            step->add_of_run(page->document, page->run);
+        else
+            document_add(page->document, step->kind, step->tone, "%s",
+                         step->kind == BLOCK_TITLE && title ? title : step->text);
+    }
 }
 
 /* clang-format off */
 #define STEPS(...) ((const struct step[]){__VA_ARGS__, {0}})
 #define ADD(section) {.add = section}
-#define IF(condition, section) {.add = section, .when = condition}
+#define IF(condition, section) {condition, .add = section}
 #define OF_RUN(function) {.add_of_run = function}
+#define BLOCK(name, words) {.kind = BLOCK_##name, .text = words}
 
+#define END BLOCK(SECTION_END, "")
+#define GIVEN_TITLE {TITLED, .kind = BLOCK_TITLE, .text = ""}
+#define STORED_AS {STORED, .add_of_run = origin_stored}
+#define CONDITIONS BLOCK(HEADING, "measured on"), OF_RUN(origin_conditions)
 #define NUMBERS ADD(differences_sides), ADD(verdicts_all), ADD(differences_remarks)
 #define VERDICT ADD(headline_verdicts), ADD(headline_geomean), ADD(differences_warning), \
     IF(NOT_BRIEF, headline_gate)
@@ -220,48 +176,53 @@ static void against_earlier(const struct page *page)
 
 #define RUN_BODY \
     ADD(shared_name), IF(LED, answer_headline), IF(LED, answer_tables), ADD(figures_all), \
-    ADD(figures_shown), ADD(end), ADD(figures_notes)
+    ADD(figures_shown), END, ADD(figures_notes)
 #define RUN_VERDICT \
     ADD(answer_comparisons), IF(NOT_LED, answer_headline), ADD(headline_geomean), \
     IF(NOT_LED, answer_extras), IF(NOT_BRIEF, headline_gate), IF(NOT_LED, profile_suggest), \
-    ADD(profile_sections), ADD(end), ADD(untold_status)
+    ADD(profile_sections), END, ADD(untold_status)
 
 static const struct step *const views[VIEW_COUNT] = {
     [VIEW_BRIEF] = STEPS(
-        RUN_BODY, OF_RUN(hygiene_incidents), RUN_VERDICT, ADD(footer), ADD(against_earlier)),
+        RUN_BODY, OF_RUN(hygiene_incidents), RUN_VERDICT, OF_RUN(hygiene_warmup),
+        OF_RUN(hygiene_machine), STORED_AS, ADD(against_earlier)),
     [VIEW_FULL] = STEPS(
         ADD(run_title), OF_RUN(origin_fields), RUN_BODY, RUN_VERDICT, ADD(against_earlier),
-        ADD(events), ADD(local_findings), ADD(conditions), ADD(facts)),
+        ADD(events), ADD(local_findings), CONDITIONS, ADD(facts)),
     [VIEW_SCREEN] = STEPS(
         OF_RUN(hygiene_status), ADD(answer_headline), ADD(headline_gate), ADD(shared_name),
         ADD(figures_chosen), IF(LED, answer_tables), ADD(answer_comparisons),
         IF(NOT_LED, answer_extras), ADD(profile_sections), ADD(against_earlier), ADD(events),
-        ADD(local_findings), ADD(conditions), OF_RUN(origin_fields), ADD(facts)),
+        ADD(local_findings), CONDITIONS, OF_RUN(origin_fields), ADD(facts)),
     [VIEW_REPORT] = STEPS(
-        ADD(report_title), ADD(answer_headline), ADD(figures_lone), OF_RUN(hygiene_status),
-        ADD(caveat), ADD(shared_name), IF(LED, picture_main), ADD(servers_table),
-        IF(LED, answer_tables), ADD(answer_comparisons), IF(NOT_LED, answer_extras),
-        IF(NOT_LED, scaling_picture), ADD(against_earlier), ADD(profile_sections),
-        ADD(figures_table), OF_RUN(card_failures), IF(FULL, distributions_of_run), IF(FULL, trends),
-        ADD(figures_secondary), ADD(figures_notes), ADD(events), ADD(report_ending)),
+        BLOCK(TITLE, "Benchmark report"), ADD(run_summary), ADD(answer_headline), ADD(figures_lone),
+        OF_RUN(hygiene_status), ADD(caveat), ADD(shared_name), IF(LED, picture_main),
+        ADD(servers_table), IF(LED, answer_tables), ADD(answer_comparisons),
+        IF(NOT_LED, answer_extras), IF(NOT_LED, scaling_picture), ADD(against_earlier),
+        ADD(profile_sections), ADD(figures_table), OF_RUN(card_failures),
+        IF(FULL, distributions_of_run), IF(FULL, trends), ADD(figures_secondary),
+        ADD(figures_notes), ADD(events), ADD(findings), CONDITIONS,
+        BLOCK(HEADING, "how to reproduce"), OF_RUN(origin_reproduce)),
     [VIEW_PICTURE] = STEPS(
-        ADD(given_title), ADD(answer_headline), ADD(picture_main), OF_RUN(hygiene_status),
+        GIVEN_TITLE, ADD(answer_headline), ADD(picture_main), OF_RUN(hygiene_status),
         OF_RUN(origin_caption)),
 
     [VIEW_COMPARISON] = STEPS(
-        NUMBERS, ADD(profile_sections), ADD(differences_facts), VERDICT, ADD(stored)),
+        NUMBERS, ADD(profile_sections), ADD(differences_facts), VERDICT, END, STORED_AS),
     [VIEW_COMPARISON_SCREEN] = STEPS(VERDICT, NUMBERS, ADD(differences_facts)),
     [VIEW_COMPARISON_QUOTE] = STEPS(
-        VERDICT, NUMBERS, ADD(profile_sections), ADD(differences_facts), ADD(folded_conditions)),
+        VERDICT, NUMBERS, ADD(profile_sections), ADD(differences_facts), BLOCK(FOLD, "measured on"),
+        OF_RUN(origin_conditions), BLOCK(FOLD_END, "")),
     [VIEW_COMPARISON_REPORT] = STEPS(
-        ADD(comparison_title), VERDICT, NUMBERS, ADD(differences_facts),
+        BLOCK(TITLE, "Benchmark comparison"), VERDICT, NUMBERS, ADD(differences_facts),
         IF(FULL, distributions_of_sides), IF(FULL, trends), ADD(events), ADD(comparison_ending)),
     [VIEW_SUITE] = STEPS(
-        ADD(comment_failures), ADD(end), ADD(comment_figures), ADD(verdicts_all),
-        ADD(comment_absent), ADD(profile_sections), ADD(comment_count), ADD(headline_gate),
-        ADD(suite_stored)),
+        ADD(comment_failures), END, ADD(comment_figures), ADD(verdicts_all), ADD(comment_absent),
+        ADD(profile_sections), ADD(comment_count), ADD(headline_gate),
+        {STORED, .kind = BLOCK_PARAGRAPH, .tone = TONE_DIM,
+         .text = "stored; `benchvet report -o suite.html` has the details"}),
     [VIEW_COMMENT] = STEPS(
-        ADD(given_title), ADD(headline_gate), ADD(comment_rows), ADD(comment_notes),
+        GIVEN_TITLE, ADD(headline_gate), ADD(comment_rows), ADD(comment_notes),
         ADD(comment_command), ADD(comment_folds)),
 };
 /* clang-format on */
