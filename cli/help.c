@@ -106,59 +106,32 @@ void help_print_verb(const struct verb *verb)
     }
 }
 
-static const char *cpuid_version(void)
+/* `version` is empty if the library does not tell. */
+static void print_library(const char *name, const char *version, const char *use)
 {
-#ifdef HAVE_LIBCPUID
-    return cpuid_lib_version();
-#else
-    return "not built in";
-#endif
+    printf("  %-13s %-13s %s\n", name, version, use);
 }
-
-static const char *pfm_version(void)
-{
-    struct error ignored;
-
-    return pfm_load(&ignored) == 0 ? "" : "missing";
-}
-
-static const char *ncurses_version(void)
-{
-    const char *space = strchr(curses_version(), ' ');
-
-    return space ? space + 1 : curses_version();
-}
-
-static const char *smartcols_version(void)
-{
-    const char *version = "";
-
-    scols_get_library_version(&version);
-    return version;
-}
-
-static const struct library {
-    const char *name;
-    const char *use;
-    const char *(*version)(void); /* NULL if the library does not tell */
-} libraries[] = {
-    {.name = "SQLite", .use = "the history", .version = sqlite3_libversion},
-    {.name = "libcpuid", .use = "CPU identity", .version = cpuid_version},
-    {.name = "libpfm4", .use = "counters", .version = pfm_version},
-    {.name = "ncursesw", .use = "the dashboard", .version = ncurses_version},
-    {.name = "libsmartcols", .use = "tables", .version = smartcols_version},
-    {.name = "jansson", .use = "JSON", .version = jansson_version_str},
-    {.name = "zlib", .use = "gzipped input", .version = zlibVersion},
-    {.name = "libcsv", .use = "CSV input"},
-    {.name = "libelf", .use = "inspecting programs"},
-    {.name = "libmd", .use = "fingerprints"},
-    {.name = "inih", .use = "the policy file"},
-};
 
 void help_print_version(void)
 {
+    const char *ncurses = text_after(curses_version(), "ncurses "), *smartcols = "";
+    struct error ignored;
+
+    scols_get_library_version(&smartcols);
     puts("benchvet " BENCHVET_VERSION);
-    for (size_t i = 0; i < ARRAY_LEN(libraries); i++)
-        printf("  %-13s %-13s %s\n", libraries[i].name,
-               libraries[i].version ? libraries[i].version() : "", libraries[i].use);
+    print_library("SQLite", sqlite3_libversion(), "the history");
+#ifdef HAVE_LIBCPUID
+    print_library("libcpuid", cpuid_lib_version(), "CPU identity");
+#else
+    print_library("libcpuid", "not built in", "CPU identity");
+#endif
+    print_library("libpfm4", pfm_load(&ignored) == 0 ? "" : "missing", "counters");
+    print_library("ncursesw", ncurses ? ncurses : curses_version(), "the dashboard");
+    print_library("libsmartcols", smartcols, "tables");
+    print_library("jansson", jansson_version_str(), "JSON");
+    print_library("zlib", zlibVersion(), "gzipped input");
+    print_library("libcsv", "", "CSV input");
+    print_library("libelf", "", "inspecting programs");
+    print_library("libmd", "", "fingerprints");
+    print_library("inih", "", "the policy file");
 }

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,7 +11,9 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/verbs.h"
+#include "core/base/files.h"
 #include "core/base/text.h"
+#include "probes/program/git.h"
 #include "probes/program/secrets.h"
 
 static const struct verb *find_verb(const char *name)
@@ -43,14 +46,37 @@ static int finish_output(struct error *err)
     return error_set(err, EIO, "cannot write the output: %s", cause);
 }
 
+static char *default_history(void)
+{
+    const char *named = getenv("BENCHVET_DB");
+
+    return named && *named ? xstrdup(named)
+                           : path_xdg("XDG_DATA_HOME", ".local/share", "benchvet/history.db");
+}
+
+static char *default_project(void)
+{
+    AUTO(git_state) struct git_state git = git_observe(".");
+
+    return xstrdup(git.name ? git.name : PROJECT_DEFAULT);
+}
+
 static int answer(struct verb_call *call, struct error *err)
 {
     struct invocation *invocation = &call->invocation;
     SCOPED(document) document = invocation->document = document_new();
     json_auto_t *reply = invocation->reply = json_document();
     const size_t empty = json_object_size(reply);
-    const int status = call->verb->main(invocation, call->options, err);
+    AUTO_FREE char *db = NULL;
+    AUTO_FREE char *project = NULL;
 
+    invocation->project_given = invocation->project != NULL;
+    if (call->verb->uses_history && !invocation->db)
+        invocation->db = db = default_history();
+    if (call->verb->uses_history && !invocation->project)
+        invocation->project = project = default_project();
+
+    const int status = call->verb->main(invocation, call->options, err);
     if (status >= 0 && !invocation->json && document->count)
         output_document(invocation, stdout, document);
     else if (status >= 0 && invocation->json && json_object_size(reply) > empty)
@@ -81,6 +107,22 @@ static int perform(const struct verb *verb, const struct strlist *arguments)
     return status < 0 ? trouble : status;
 }
 
+static void carry_on(__attribute__((unused)) int signal)
+{
+}
+
+/*
+ * A write beyond `ulimit -f` is to fail like one to a full disk, not kill us with the result. It is
+ * handled rather than ignored, as a benchmarked command would inherit the ignoring.
+ */
+static void survive_file_size_limit(void)
+{
+    struct sigaction before;
+
+    if (sigaction(SIGXFSZ, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = carry_on}, NULL);
+}
+
 /* A closed stream's number would go to the next file opened, which would get the user's output. */
 static void mend_inheritance(void)
 {
@@ -97,6 +139,7 @@ int main(int argc, char **argv)
     bool help = text_equal(name, "help") || text_equal(name, "--help") || text_equal(name, "-h");
 
     mend_inheritance();
+    survive_file_size_limit();
     /* Only the character set: numbers are read and written with a point in every locale. */
     setlocale(LC_CTYPE, "");
     if (text_equal(name, "--version") || text_equal(name, "-V")) {

@@ -123,10 +123,10 @@ static int report_pages(const struct report *report, const struct runs *runs, st
 static int report_runs(const struct report *report, struct error *err)
 {
     AUTO(runs) struct runs runs = {0};
-    int rc = report->words->count
-                 ? select_each(report->history, report->project, report->words, &runs, err)
-                 : select_latest(report, &runs, err);
+    int rc = report->words->count ? 0 : select_latest(report, &runs, err);
 
+    for (size_t i = 0; rc == 0 && i < report->words->count; i++)
+        rc = select_runs(report->history, report->project, report->words->items[i], &runs, err);
     for (size_t i = 0; rc == 0 && report->options->across && i < runs.count; i++)
         rc = run_judge_again(runs.items[i],
                              &(struct gate_options){.across = report->options->across}, err);

@@ -27,8 +27,9 @@ struct invocation {
     bool help;
     bool json;
     enum color_choice color;
-    const char *db;      /* NULL unless --db was given */
-    const char *project; /* NULL unless --project was given */
+    /* Of a verb that uses the history. Once it runs they hold the defaults, unless given. */
+    const char *db, *project;
+    bool project_given;
     struct operands operands;
     struct strlist arguments; /* everything after the verb, unparsed */
 

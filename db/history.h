@@ -30,9 +30,6 @@ const char *history_path(const struct history *history);
 /* From now on a long statement asks `stop` now and then, and fails with EINTR if that is not 0. */
 void history_stop_when(struct history *history, int (*stop)(void *context), void *context);
 
-/* Whether `path` leads to the history's own file, by whatever name. */
-bool history_is_at(const struct history *history, const char *path);
-
 /*
  * Stores a run, whole or not at all, in place of any with its id, and makes it `last`. It is on
  * the disk when this returns. A NULL project is PROJECT_DEFAULT.

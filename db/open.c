@@ -341,11 +341,3 @@ void history_stop_when(struct history *history, int (*stop)(void *context), void
     sql_wake(history);
     sqlite3_progress_handler(history->db, STEPS_BETWEEN_STOPS, stop, context);
 }
-
-bool history_is_at(const struct history *history, const char *path)
-{
-    struct stat ours, theirs;
-
-    return stat(history->path, &ours) == 0 && stat(path, &theirs) == 0 &&
-           ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
-}

@@ -282,7 +282,7 @@ static int check_destination(const struct history *history, const char *path, bo
                          "a history cannot be written to %s; name a file, such as runs.db", path);
     if (stat(path, &theirs) < 0)
         return file_check_writable(path, err);
-    if (history_is_at(history, path))
+    if (file_is_same(history->path, path))
         return error_set(err, EINVAL, "%s is the history itself; name another file", path);
     if (theirs.st_size > 0 && !replace)
         return error_set(

@@ -157,11 +157,7 @@ void board_notice(struct board *board, enum tone tone, const char *format, ...)
 
 int board_open_history(const struct board *board, struct history **out, struct error *err)
 {
-    const int rc = history_open(board->request->history, HISTORY_READ, out, err);
-
-    if (rc == 0)
-        select_settle_abandoned(*out);
-    return rc;
+    return select_open(board->request->history, HISTORY_READ, out, err);
 }
 
 void board_choose(struct board *board, const struct run *run, const char *benchmark)

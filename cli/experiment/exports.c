@@ -1,10 +1,8 @@
 #include "cli/experiment/exports.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "cli/message.h"
-#include "cli/session.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 
@@ -15,11 +13,7 @@ bool exports_use_stdout(const struct experiment_options *options)
 
 static int check_path(const struct invocation *call, const char *path, struct error *err)
 {
-    AUTO_FREE char *history = session_path(call);
-    struct stat exported, kept;
-
-    if (history && stat(path, &exported) == 0 && stat(history, &kept) == 0 &&
-        exported.st_dev == kept.st_dev && exported.st_ino == kept.st_ino)
+    if (file_is_same(call->db, path))
         return error_set(err, EINVAL, "%s is the history; export to another file", path);
     return file_check_writable(path, err);
 }

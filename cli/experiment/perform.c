@@ -1,11 +1,11 @@
 #include "cli/experiment/perform.h"
 
+#include "auditor/analysis/history/select.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "cli/experiment/exports.h"
 #include "cli/experiment/progress.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "daemon/client.h"
 #include "reports/documents/result/result.h"
 
@@ -92,9 +92,8 @@ static void print_text(const struct invocation *call, const struct experiment_op
 int perform_experiment(enum run_kind kind, const struct invocation *call,
                        const struct experiment_options *options, struct error *err)
 {
-    AUTO_FREE char *project = session_project(call);
     AUTO(strlist) struct strlist counters = {0};
-    struct spec spec = perform_spec(&options->spec, kind, call, project);
+    struct spec spec = perform_spec(&options->spec, kind, call, call->project);
     SCOPED(history) history = NULL;
     AUTO(outcome) struct outcome outcome = {0};
 
@@ -104,7 +103,7 @@ int perform_experiment(enum run_kind kind, const struct invocation *call,
     if (rc == 0)
         rc = exports_check(call, options, err);
     if (rc == 0 && (!spec.no_store || spec.baseline || (kind == KIND_WRAP && spec.gate.gate)))
-        rc = session_open(call, spec.no_store ? HISTORY_READ : HISTORY_WRITE, &history, err);
+        rc = select_open(call->db, spec.no_store ? HISTORY_READ : HISTORY_WRITE, &history, err);
     if (rc == 0)
         rc = perform_with_progress(&spec, call, options->style, history, &outcome, err);
     if (rc != 0)

@@ -2,19 +2,8 @@
 
 #include "auditor/analysis/history/select.h"
 #include "auditor/revisions/past.h"
-#include "cli/options/option_moment.h"
-#include "cli/session.h"
 
 #define FIELD(name) .offset = offsetof(struct filter_options, name)
-
-/* An empty prefix would match every run: a variable that a script forgot to set must not. */
-static int option_filled(const struct option_row *row, const char *text, void *field,
-                         struct error *err)
-{
-    if (!*text)
-        return error_set(err, EINVAL, "--%s needs a %s, not an empty word", row->name, row->value);
-    return option_text(row, text, field, err);
-}
 
 const struct option_row filter_option_rows[] = {
     {.name = "tag",
@@ -25,23 +14,23 @@ const struct option_row filter_option_rows[] = {
     {.name = "commit",
      .value = "HASH",
      .help = "only runs of the commit that starts so",
-     .parse = option_filled,
+     .parse = option_text,
      FIELD(filter.commit)},
     {.name = "host",
      .value = "NAME",
      .help = "only runs of this machine",
-     .parse = option_filled,
+     .parse = option_text,
      FIELD(filter.host)},
     {.name = "fingerprint",
      .value = "HASH",
      .help = "only runs with a hardware, settings or workload fingerprint that starts so",
-     .parse = option_filled,
+     .parse = option_text,
      FIELD(filter.fingerprint)},
     {.name = "search",
      .value = "TEXT",
      .help =
          "only runs with this text in a benchmark's name, a tag, a baseline, the note or the host",
-     .parse = option_filled,
+     .parse = option_text,
      FIELD(filter.search)},
     {.name = "since",
      .value = "WHEN",
@@ -64,7 +53,7 @@ const struct option_row along_option_rows[] = {
     {.name = "along",
      .value = "REVISION",
      .help = "only runs on this revision's first-parent history, in the order of their commits",
-     .parse = option_filled,
+     .parse = option_text,
      FIELD(along)},
     {0},
 };
@@ -96,12 +85,11 @@ bool filter_options_given(const struct filter_options *options)
 int filter_options_choose(const struct filter_options *options, const struct invocation *call,
                           struct history *history, struct strlist *out_ids, struct error *err)
 {
-    AUTO_FREE char *project = session_project(call);
-    const struct run_filter filter = filter_options_apply(options, project);
+    const struct run_filter filter = filter_options_apply(options, call->project);
 
     if (call->operands.words.count == 0)
         return history_match(history, &filter, out_ids, err);
     if (filter_options_given(options) || options->all_projects)
         return error_set(err, EINVAL, "either name runs or choose them with options, not both");
-    return select_ids(history, project, &call->operands.words, out_ids, err);
+    return select_ids(history, call->project, &call->operands.words, out_ids, err);
 }

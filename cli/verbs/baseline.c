@@ -1,7 +1,6 @@
 #include "auditor/analysis/history/select.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "core/base/text.h"
 #include "db/baselines.h"
 #include "reports/documents/history/history_view.h"
@@ -23,15 +22,12 @@ static const struct option_row rows[] = {
     {0},
 };
 
-static json_t *baseline_json(const struct baseline *baseline)
+static void put_baseline(json_t *object, const struct baseline *baseline)
 {
-    json_t *object = json_object();
-
     json_put_text(object, "name", baseline->name);
     json_put_text(object, "project", baseline->project);
     json_put(object, "named", json_from_time(baseline->named_ns));
     json_put(object, "runs", json_from_strlist(&baseline->ids));
-    return object;
 }
 
 static struct table *add_table(struct document *document)
@@ -85,7 +81,7 @@ static int show(const struct invocation *call, struct history *history, const ch
 
         if (name && !text_equal(all.items[i].name, name))
             continue;
-        json_array_append_new(listed, baseline_json(&all.items[i]));
+        put_baseline(json_add_object(listed), &all.items[i]);
         rc = history_list(history, &(struct run_filter){.ids = &all.items[i].ids}, 0, SIZE_MAX,
                           &runs, err);
         if (name)
@@ -110,30 +106,28 @@ static int baseline_main(const struct invocation *call, const void *raw, struct 
     const struct baseline_options *options = raw;
     const struct strlist *words = &call->operands.words;
     const char *name = words->count ? words->items[0] : NULL;
-    AUTO_FREE char *project = session_project(call);
     AUTO(strlist) struct strlist ids = {0};
     SCOPED(history) history = NULL;
 
     if (options->remove && words->count != 1)
         return error_set(err, EINVAL, "--delete takes one name: benchvet baseline --delete NAME");
 
-    json_t *listed = json_array();
-    json_put(call->reply, "baselines", listed);
-
-    int rc = session_open(call, options->remove || words->count > 1 ? HISTORY_AMEND : HISTORY_READ,
-                          &history, err);
+    json_t *listed = json_put(call->reply, "baselines", json_array());
+    int rc =
+        select_open(call->db, options->remove || words->count > 1 ? HISTORY_AMEND : HISTORY_READ,
+                    &history, err);
     if (rc == 0 && options->remove) {
         document_line(call->document, TONE_PLAIN, "deleted the baseline ");
         document_append(call->document, TONE_NAME, "%s", name);
         document_append(call->document, TONE_PLAIN, "; its runs are still stored");
-        return baseline_remove(history, project, name, err);
+        return baseline_remove(history, call->project, name, err);
     }
     if (rc == 0 && words->count > 1)
-        rc = select_ids(history, project, &(struct strlist){words->items + 1, words->count - 1},
-                        &ids, err);
+        rc = select_ids(history, call->project,
+                        &(struct strlist){words->items + 1, words->count - 1}, &ids, err);
     if (rc == 0 && words->count > 1)
-        rc = baseline_set(history, project, name, &ids, err);
-    return rc < 0 ? rc : show(call, history, project, name, listed, err);
+        rc = baseline_set(history, call->project, name, &ids, err);
+    return rc < 0 ? rc : show(call, history, call->project, name, listed, err);
 }
 
 const struct verb verb_baseline = {

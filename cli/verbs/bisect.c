@@ -1,9 +1,9 @@
+#include "auditor/analysis/history/select.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "cli/experiment/perform.h"
 #include "cli/experiment/progress.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "reports/documents/result/bisect_view.h"
 #include "reports/export/json.h"
 
@@ -104,8 +104,8 @@ static int bisect_main(const struct invocation *call, const void *raw, struct er
 {
     const struct bisect_options *options = raw;
     const bool wraps = options->wrap || options->benchmark;
-    AUTO_FREE char *project = session_project(call);
-    struct spec spec = perform_spec(&options->spec, wraps ? KIND_WRAP : KIND_RUN, call, project);
+    struct spec spec =
+        perform_spec(&options->spec, wraps ? KIND_WRAP : KIND_RUN, call, call->project);
     SCOPED(history) history = NULL;
 
     if (!wraps && (spec.results || spec.format))
@@ -117,7 +117,7 @@ static int bisect_main(const struct invocation *call, const void *raw, struct er
     spec.commands.words.count -= ENDS;
     spec.hides_harness = !spec.show_output;
 
-    const int rc = spec.no_store ? 0 : session_open(call, HISTORY_WRITE, &history, err);
+    const int rc = spec.no_store ? 0 : select_open(call->db, HISTORY_WRITE, &history, err);
     return rc < 0 ? rc : bisect(call, options, &spec, history, err);
 }
 

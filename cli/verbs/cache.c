@@ -15,14 +15,11 @@ static const struct option_row rows[] = {
     {0},
 };
 
-static void print_json(const struct cache_items *list, const char *folder, uint64_t limit_bytes)
+static void add_entries(json_t *entries, const struct cache_items *list)
 {
-    json_t *document = json_document();
-    json_t *entries = json_array();
-
     for (size_t i = 0; i < list->count; i++) {
         const struct cache_item *item = &list->items[i];
-        json_t *entry = json_object();
+        json_t *entry = json_add_object(entries);
 
         json_put_text(entry, "folder", item->folder);
         json_put_text(entry, "commit", item->commit);
@@ -30,12 +27,7 @@ static void print_json(const struct cache_items *list, const char *folder, uint6
         json_put(entry, "bytes",
                  item->commit ? json_from_number((double)item->bytes) : json_null());
         json_put(entry, "used", item->commit ? json_from_time(item->used_ns) : json_null());
-        json_array_append_new(entries, entry);
     }
-    json_put_text(document, "folder", folder);
-    json_put_number(document, "limit_bytes", (double)limit_bytes);
-    json_put(document, "entries", entries);
-    output_json(document);
 }
 
 /* Gives the size of them all. */
@@ -67,7 +59,7 @@ static int cache_main(const struct invocation *call, const void *raw, struct err
     const struct cache_options *options = raw;
     AUTO_FREE char *folder = cache_folder();
     AUTO(cache_items) struct cache_items list = {0};
-    SCOPED(document) document = document_new();
+    struct document *document = call->document;
     uint64_t limit_bytes = 0;
     int rc = cache_limit(&limit_bytes, err);
 
@@ -76,10 +68,9 @@ static int cache_main(const struct invocation *call, const void *raw, struct err
     if (rc < 0)
         return rc;
     cache_list(&list);
-    if (call->json) {
-        print_json(&list, folder, limit_bytes);
-        return EXIT_DONE;
-    }
+    json_put_text(call->reply, "folder", folder);
+    json_put_number(call->reply, "limit_bytes", (double)limit_bytes);
+    add_entries(json_put(call->reply, "entries", json_array()), &list);
     if (list.count) {
         const double total_bytes = add_table(document, &list);
 
@@ -91,7 +82,6 @@ static int cache_main(const struct invocation *call, const void *raw, struct err
         document_line(document, TONE_PLAIN, "there are no builds in ");
     }
     document_append(document, TONE_NAME, "%s", folder);
-    output_document(call, stdout, document);
     return EXIT_DONE;
 }
 

@@ -7,7 +7,6 @@
 #include "auditor/rules/rule.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "probes/program/program.h"
@@ -88,11 +87,10 @@ static void check_clear(struct check *check)
 static int load_run(const struct invocation *call, const char *selector, struct run **out,
                     struct error *err)
 {
-    AUTO_FREE char *project = session_project(call);
     SCOPED(history) history = NULL;
-    int rc = session_open(call, HISTORY_READ, &history, err);
+    int rc = select_open(call->db, HISTORY_READ, &history, err);
 
-    return rc < 0 ? rc : select_run(history, project, selector, out, err);
+    return rc < 0 ? rc : select_run(history, call->project, selector, out, err);
 }
 
 /* Whatever can be refused is refused before any waiting or measuring. */

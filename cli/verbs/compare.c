@@ -1,7 +1,6 @@
 #include "auditor/analysis/history/select.h"
 #include "auditor/rules/policy.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "daemon/client.h"
 #include "reports/documents/result/result.h"
 
@@ -64,7 +63,6 @@ static int compare_main(const struct invocation *call, const void *data, struct 
 {
     const struct compare_options *options = data;
     char *const *sides = call->operands.words.items;
-    AUTO_FREE char *project = session_project(call);
     SCOPED(history) history = NULL;
     AUTO(compared) struct compared compared = {0};
     struct criteria criteria;
@@ -74,16 +72,16 @@ static int compare_main(const struct invocation *call, const void *data, struct 
     int rc = read_criteria(options, &criteria, err);
 
     if (rc == 0)
-        rc = session_open(call, HISTORY_READ, &history, err);
+        rc = select_open(call->db, HISTORY_READ, &history, err);
     if (rc != 0)
         return rc;
-    daemon_sync(history_path(history));
+    daemon_sync(call->db);
     if (!sides[1])
-        rc = select_within(history, project, sides[0], &options->judging, &compared, err);
+        rc = select_within(history, call->project, sides[0], &options->judging, &compared, err);
     else if (criteria.across)
         rc = error_set(err, EINVAL, "--across compares the variants within runs; name one side");
     else
-        rc = select_compared(history, project, sides[0], sides[1], &criteria, &compared, err);
+        rc = select_compared(history, call->project, sides[0], sides[1], &criteria, &compared, err);
     if (rc != 0)
         return rc;
     print_comparison(call, &compared, options);

@@ -4,7 +4,6 @@
 #include "auditor/rules/policy.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -172,8 +171,7 @@ static int daemon_main(const struct invocation *call, const void *options, struc
     static const char *const actions[] = {"start", "stop", "run", "status"};
     const char *word = call->operands.words.count ? call->operands.words.items[0] : "status";
     const int action = text_index(word, actions, ARRAY_LEN(actions));
-    AUTO_FREE char *given = session_path(call);
-    AUTO_FREE char *history = absolute(given);
+    AUTO_FREE char *history = absolute(call->db);
 
     if (action < 0)
         return error_set(err, EINVAL, "daemon takes start, stop, status or run, not '%s'", word);

@@ -1,7 +1,6 @@
+#include "auditor/analysis/history/select.h"
 #include "cli/message.h"
-#include "cli/options/option_moment.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "core/base/text.h"
 #include "daemon/client.h"
 #include "reports/documents/machine/events_view.h"
@@ -64,7 +63,7 @@ static int list(const struct invocation *call, const struct events_options *opti
     AUTO(machine_samples) struct machine_samples samples = {0};
     SCOPED(history) history = NULL;
     SCOPED(document) document = document_new();
-    int rc = session_open(call, HISTORY_READ, &history, err);
+    int rc = select_open(call->db, HISTORY_READ, &history, err);
 
     filter.limit = (size_t)options->limit;
     if (rc == 0)
@@ -95,13 +94,12 @@ static int list(const struct invocation *call, const struct events_options *opti
 static int events_main(const struct invocation *call, const void *raw, struct error *err)
 {
     const struct events_options *options = raw;
-    AUTO_FREE char *path = session_path(call);
 
     if (options->samples && options->filter.fact)
         return error_set(err, EINVAL, "--fact chooses among events, so not with --samples");
 
-    const size_t waiting = daemon_sync(path);
-    const int rc = list(call, options, path, err);
+    const size_t waiting = daemon_sync(call->db);
+    const int rc = list(call, options, call->db, err);
     if (rc < 0)
         return rc;
     fflush(stdout);

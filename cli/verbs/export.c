@@ -1,7 +1,7 @@
+#include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "reports/documents/history/history_view.h"
 
 struct export_options {
@@ -34,7 +34,7 @@ static int check_options(const struct invocation *call, const struct export_opti
 {
     bool named = call->operands.words.count > 0;
 
-    if (!options->output || !*options->output)
+    if (!options->output)
         return error_set(err, EINVAL, "name the file to write: benchvet export RUN... -o FILE");
     if (named && options->all)
         return error_set(err, EINVAL, "either name runs or give --all, not both");
@@ -53,7 +53,7 @@ static int export_main(const struct invocation *call, const void *raw, struct er
     int rc = check_options(call, options, err);
 
     if (rc == 0)
-        rc = session_open(call, HISTORY_READ, &history, err);
+        rc = select_open(call->db, HISTORY_READ, &history, err);
     if (rc == 0)
         rc = filter_options_choose(&options->choice, call, history, &ids, err);
     if (rc == 0 && ids.count == 0)

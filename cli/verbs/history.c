@@ -1,8 +1,8 @@
+#include "auditor/analysis/history/select.h"
 #include "auditor/campaign/bisect_lines.h"
 #include "cli/message.h"
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "core/base/text.h"
 #include "reports/documents/history/history_view.h"
 
@@ -199,7 +199,7 @@ static int show_all_changes(const struct request *request, struct error *err)
 {
     AUTO(strlist) struct strlist names = {0};
     struct document *document = request->call->document;
-    json_auto_t *changes = json_array();
+    json_t *changes = json_put(request->call->reply, "changes", json_array());
     size_t searched = 0, changed = 0, astray = 0;
     int rc = history_benchmark_names(request->history, request->filter.project, "", SIZE_MAX,
                                      &names, err);
@@ -221,7 +221,6 @@ static int show_all_changes(const struct request *request, struct error *err)
     else
         document_paragraph(document, TONE_PLAIN, "%zu of %zu benchmark%s changed", changed,
                            searched, text_plural(searched));
-    json_put(request->call->reply, "changes", TAKE(changes));
     return EXIT_DONE;
 }
 
@@ -229,7 +228,6 @@ static int history_main(const struct invocation *call, const void *raw, struct e
 {
     const struct history_options *options = raw;
     const struct strlist *words = &call->operands.words;
-    AUTO_FREE char *project = session_project(call);
     AUTO(lineage) struct lineage lineage = {0};
     SCOPED(history) history = NULL;
 
@@ -238,12 +236,12 @@ static int history_main(const struct invocation *call, const void *raw, struct e
             err, EINVAL,
             "--by needs a benchmark to follow: benchvet history BENCHMARK --by METRIC");
 
-    int rc = session_open(call, HISTORY_READ, &history, err);
+    int rc = select_open(call->db, HISTORY_READ, &history, err);
     if (rc < 0)
         return rc;
 
     struct request request = {call, options, history,
-                              filter_options_apply(&options->choice, project)};
+                              filter_options_apply(&options->choice, call->project)};
     request.filter.benchmark = words->count ? words->items[0] : NULL;
     rc = filter_options_follow(&options->choice, &lineage, &request.filter, err);
     if (rc < 0)
@@ -260,8 +258,7 @@ const struct verb verb_history = {
     .description =
         "Lists the project's runs, oldest first. The state of a run that completed counts its "
         "audit's problems (findings of the level fail), or else its warnings. A + after its commit "
-        "means uncommitted changes, and "
-        "[brackets] hold its baselines.\n\n"
+        "means uncommitted changes, and [brackets] hold its baselines.\n\n"
         "With BENCHMARK (its name, or a part that only one name has), shows that benchmark's "
         "median (or what else its runs were judged by) in each run, and a sparkline. --changes "
         "finds the runs at which it stepped to a "

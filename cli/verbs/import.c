@@ -4,7 +4,6 @@
 #include "auditor/analysis/run/analysis.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "core/base/parse.h"
 #include "core/base/strset.h"
 #include "core/base/text.h"
@@ -218,16 +217,15 @@ static int print_newest(const struct invocation *call, struct history *history,
 static int import(const struct invocation *call, const void *parsed, struct error *err)
 {
     const struct import_options *options = parsed;
-    AUTO_FREE char *project = session_project(call);
     AUTO(runs) struct runs all = {0};
     AUTO(outcome) struct outcome outcome = {0};
     SCOPED(history) history = NULL;
 
     int rc = read_paths(&call->operands.words, options, &all, err);
     for (size_t i = 0; i < all.count; i++)
-        label_run(all.items[i], project, options);
+        label_run(all.items[i], call->project, options);
     if (rc == 0 && !options->no_store)
-        rc = session_open(call, HISTORY_WRITE, &history, err);
+        rc = select_open(call->db, HISTORY_WRITE, &history, err);
     if (rc == 0)
         rc = sort_out(history, &all, &outcome, err);
     for (size_t i = 0; rc == 0 && i < outcome.fresh.count; i++)

@@ -1,9 +1,9 @@
 #include <unistd.h>
 
+#include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "core/base/text.h"
 #include "reports/documents/history/history_view.h"
 
@@ -47,13 +47,12 @@ static void add_outcome(struct document *document, const struct transfer *transf
 static bool merge_file(const struct invocation *call, const struct merge_options *options,
                        struct history *history, const char *path, json_t *files)
 {
-    AUTO_FREE char *project = session_project(call);
     AUTO(transfer)
     struct transfer transfer = {.analyse = run_analyse,
-                                .project = call->project ? project : NULL,
+                                .project = call->project_given ? call->project : NULL,
                                 .revive = options->revive};
     SCOPED(document) document = document_new();
-    json_t *file = json_object();
+    json_t *file = json_add_object(files);
     struct error err;
     bool merged = transfer_merge(history, path, &transfer, &err) == 0;
 
@@ -62,11 +61,10 @@ static bool merge_file(const struct invocation *call, const struct merge_options
     else
         json_put_text(file, "file", path);
     json_put_text(file, "error", merged ? NULL : err.message);
-    json_array_append_new(files, file);
     if (!merged) {
         message("%s", err.message);
     } else if (!call->json) {
-        add_outcome(document, &transfer, path, project);
+        add_outcome(document, &transfer, path, call->project);
         output_document(call, stdout, document);
     }
     return merged;
@@ -85,14 +83,15 @@ static int merge_main(const struct invocation *call, const void *options, struct
     const struct strlist *paths = &call->operands.words;
     SCOPED(history) history = NULL;
     bool all = true;
-    int rc = session_open(call, any_exists(paths) ? HISTORY_WRITE : HISTORY_AMEND, &history, err);
+    int rc =
+        select_open(call->db, any_exists(paths) ? HISTORY_WRITE : HISTORY_AMEND, &history, err);
 
     if (rc < 0)
         return rc;
-    json_put(call->reply, "files", json_array());
+
+    json_t *files = json_put(call->reply, "files", json_array());
     for (size_t i = 0; i < paths->count; i++)
-        all &= merge_file(call, options, history, paths->items[i],
-                          json_object_get(call->reply, "files"));
+        all &= merge_file(call, options, history, paths->items[i], files);
     return all ? EXIT_DONE : EXIT_TROUBLE;
 }
 
@@ -102,11 +101,9 @@ const struct verb verb_merge = {
     .usages = {"[OPTION]... FILE..."},
     .description =
         "Adds the runs, baselines, renames and timeline of each FILE, which is a history or an "
-        "export. What "
-        "is already here or was pruned is skipped, so merging again is harmless. A baseline whose "
-        "name is taken "
-        "keeps its runs here. Runs stay in their own project, unless --project names one for "
-        "all.\n\n"
+        "export. What is already here or was pruned is skipped, so merging again is harmless. A "
+        "baseline whose name is taken keeps its runs here. Runs stay in their own project, unless "
+        "--project names one for all.\n\n"
         "Each file is checked before any of it is added. One that is damaged is reported, the "
         "others are still merged, and the exit status is 2. `verify` executes the commands of a "
         "merged run only with --trust.",

@@ -1,8 +1,7 @@
 #include "db/prune.h"
+#include "auditor/analysis/history/select.h"
 #include "cli/options/filter_options.h"
-#include "cli/options/option_moment.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "core/base/text.h"
 #include "reports/documents/history/history_view.h"
 
@@ -77,7 +76,7 @@ static int prune_main(const struct invocation *call, const void *raw, struct err
         return error_set(err, EINVAL,
                          "say what to remove: runs by name, or an age such as --older-than 90d");
 
-    int rc = session_open(call, options->dry_run ? HISTORY_READ : HISTORY_AMEND, &history, err);
+    int rc = select_open(call->db, options->dry_run ? HISTORY_READ : HISTORY_AMEND, &history, err);
     if (rc == 0)
         rc = filter_options_choose(&choice, call, history, &ids, err);
     if (rc == 0 && by_age_alone && choice.all_projects && !options->dry_run)

@@ -1,9 +1,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "auditor/analysis/history/select.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "db/query.h"
@@ -33,9 +33,8 @@ static const struct option_row rows[] = {
 
 static int describe_views(const struct invocation *call, const char *name, struct error *err)
 {
-    json_t *described = json_array();
+    json_t *described = json_put(call->reply, "views", json_array());
 
-    json_put(call->reply, "views", described);
     for (const struct view *view = views; view->name; view++) {
         if (name && !text_equal(name, view->name))
             continue;
@@ -165,7 +164,6 @@ static int query_main(const struct invocation *call, const void *raw, struct err
     const struct query_options *options = raw;
     const char *operand = call->operands.words.count ? call->operands.words.items[0] : NULL;
     AUTO(strbuf) struct strbuf sql = {0};
-    AUTO_FREE char *project = session_project(call);
     SCOPED(history) history = NULL;
     AUTO(query) struct query query = {0};
 
@@ -177,9 +175,9 @@ static int query_main(const struct invocation *call, const void *raw, struct err
 
     int rc = read_sql(operand, &sql, err);
     if (rc == 0)
-        rc = session_open(call, HISTORY_READ, &history, err);
+        rc = select_open(call->db, HISTORY_READ, &history, err);
     if (rc == 0)
-        rc = query_open(history, strbuf_text(&sql), project, &query, err);
+        rc = query_open(history, strbuf_text(&sql), call->project, &query, err);
     if (rc < 0)
         return rc;
     if (call->json)
@@ -193,8 +191,7 @@ const struct verb verb_query = {
     .usages = {"[OPTION]... SQL", "--views [VIEW]"},
     .description =
         "Runs one SELECT on the history, and prints its rows. Whatever could write is refused. "
-        "With "
-        "`-` for SQL, the query is read from standard input.\n\n"
+        "With `-` for SQL, the query is read from standard input.\n\n"
         "Query the views: `results` has a row for each benchmark of each run, and there are others "
         "for runs, metrics, samples, facts and findings. They stay as they are from release to "
         "release, and work in the `sqlite3` shell too. They hold every project; `:project` in a "

@@ -1,6 +1,6 @@
+#include "auditor/analysis/history/select.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "db/renames.h"
 
 struct rename_options {
@@ -32,25 +32,24 @@ static int rename_main(const struct invocation *call, const void *raw, struct er
 {
     const struct rename_options *options = raw;
     const struct strlist *words = &call->operands.words;
-    AUTO_FREE char *project = session_project(call);
     AUTO(pairs) struct pairs renames = {0};
     SCOPED(history) history = NULL;
 
     if (options->remove != (words->count == 1))
         return error_set(err, EINVAL, "give the old and the new name, or --delete and the old one");
 
-    int rc = session_open(call, words->count ? HISTORY_AMEND : HISTORY_READ, &history, err);
+    int rc = select_open(call->db, words->count ? HISTORY_AMEND : HISTORY_READ, &history, err);
     if (rc == 0 && options->remove)
-        rc = rename_remove(history, project, words->items[0], err);
+        rc = rename_remove(history, call->project, words->items[0], err);
     else if (rc == 0 && words->count)
-        rc = rename_set(history, project, words->items[0], words->items[1], err);
+        rc = rename_set(history, call->project, words->items[0], words->items[1], err);
     if (rc == 0)
-        rc = renames_list(history, project, &renames, err);
+        rc = renames_list(history, call->project, &renames, err);
     json_put(call->reply, "renames", json_from_pairs(&renames));
     if (renames.count)
         add_table(call->document, &renames);
     else if (rc == 0 && !call->json)
-        message("the project '%s' has no renamed benchmarks", project);
+        message("the project '%s' has no renamed benchmarks", call->project);
     return rc;
 }
 

@@ -1,8 +1,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "auditor/analysis/history/select.h"
 #include "cli/report.h"
-#include "cli/session.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "daemon/client.h"
@@ -136,7 +136,7 @@ static int check_usage(const struct report_options *options, size_t words,
 
 static int check_target(const char *path, const struct history *history, struct error *err)
 {
-    if (history_is_at(history, path))
+    if (file_is_same(history_path(history), path))
         return error_set(err, EINVAL, "%s is the history itself; name another file", path);
     return file_check_writable(path, err);
 }
@@ -145,13 +145,12 @@ static int report_main(const struct invocation *call, const void *parsed, struct
 {
     const struct report_options *options = parsed;
     const char *path = goes_to_file(options) ? options->output : NULL;
-    AUTO_FREE char *project = session_project(call);
     struct report report = {
         .options = options,
-        .project = project,
+        .project = call->project,
         .words = &call->operands.words,
         .criteria = criteria_given(CRITERIA_DEFAULT, &options->criteria),
-        .filter = filter_options_apply(&options->choice, project),
+        .filter = filter_options_apply(&options->choice, call->project),
         .limit = options->limit     ? (size_t)options->limit
                  : options->history ? HISTORY_RUNS_DEFAULT
                                     : SIZE_MAX,
@@ -166,7 +165,7 @@ static int report_main(const struct invocation *call, const void *parsed, struct
     if (rc == 0)
         rc = filter_options_follow(&options->choice, &lineage, &report.filter, err);
     if (rc == 0)
-        rc = session_open(call, HISTORY_READ, &history, err);
+        rc = select_open(call->db, HISTORY_READ, &history, err);
     if (rc == 0 && path)
         rc = check_target(path, history, err);
     if (rc < 0)

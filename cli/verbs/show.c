@@ -1,7 +1,6 @@
 #include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "daemon/client.h"
 #include "db/timeline.h"
 
@@ -32,7 +31,6 @@ static int show(const struct invocation *call, const void *parsed, struct error 
 {
     const struct show_options *options = parsed;
     const struct strlist *words = &call->operands.words;
-    AUTO_FREE char *project = session_project(call);
     AUTO(run_context) struct run_context context = {0};
     SCOPED(history) history = NULL;
     SCOPED(run) run = NULL;
@@ -40,11 +38,11 @@ static int show(const struct invocation *call, const void *parsed, struct error 
     if (options->brief && options->facts)
         return error_set(err, EINVAL, "--brief leaves the facts out; give only one of the two");
 
-    int rc = session_open(call, HISTORY_READ, &history, err);
+    int rc = select_open(call->db, HISTORY_READ, &history, err);
     if (rc < 0)
         return rc;
-    daemon_sync(history_path(history));
-    rc = select_run(history, project, words->count ? words->items[0] : "last", &run, err);
+    daemon_sync(call->db);
+    rc = select_run(history, call->project, words->count ? words->items[0] : "last", &run, err);
     if (rc == 0 && options->across)
         rc = run_judge_again(run, &(struct gate_options){.across = options->across}, err);
     if (rc == 0)

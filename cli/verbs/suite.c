@@ -1,12 +1,12 @@
 #include <string.h>
 
+#include "auditor/analysis/history/select.h"
 #include "auditor/campaign/suite.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "cli/experiment/perform.h"
 #include "cli/experiment/progress.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "cli/verbs.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"
@@ -122,7 +122,7 @@ static int open_history(const struct invocation *call, const struct suite *suite
 
     for (size_t i = 0; i < suite->file.count; i++)
         reads |= suite->specs[i].baseline || suite->specs[i].kind == KIND_WRAP;
-    return stores || reads ? session_open(call, stores ? HISTORY_WRITE : HISTORY_READ, out, err)
+    return stores || reads ? select_open(call->db, stores ? HISTORY_WRITE : HISTORY_READ, out, err)
                            : 0;
 }
 
@@ -143,7 +143,6 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
 {
     const struct suite_options *options = parsed;
     struct option_group groups[VERB_ALL_GROUPS_MAX];
-    AUTO_FREE char *project = session_project(call);
     AUTO(settings) struct settings given = {0};
     SCOPED(suite) suite = NULL;
     SCOPED(history) history = NULL;
@@ -158,7 +157,7 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
                                                 .given = given,
                                                 .names = call->operands.words,
                                                 .shard = options->shard,
-                                                .project = project,
+                                                .project = call->project,
                                                 .arguments = call->arguments},
                         &suite, err);
     if (rc == 0)

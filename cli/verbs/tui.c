@@ -1,7 +1,6 @@
 #include "tui/tui.h"
 #include "auditor/rules/policy.h"
 #include "cli/output.h"
-#include "cli/session.h"
 
 struct tui_options {
     const char *sysroot;
@@ -47,11 +46,9 @@ static int tui_main(const struct invocation *call, const void *raw, struct error
 {
     const struct tui_options *options = raw;
     const struct text_style style = output_style(call, stdout);
-    AUTO_FREE char *history = session_path(call);
-    AUTO_FREE char *project = session_project(call);
     AUTO(policy) struct policy policy = {0};
-    const struct tui_request request = {.history = history,
-                                        .project = project,
+    const struct tui_request request = {.history = call->db,
+                                        .project = call->project,
                                         .all_projects = options->all_projects,
                                         .sysroot = options->sysroot,
                                         .policy = &policy,

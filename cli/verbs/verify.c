@@ -4,7 +4,6 @@
 #include "cli/experiment/perform.h"
 #include "cli/experiment/replay.h"
 #include "cli/output.h"
-#include "cli/session.h"
 #include "daemon/client.h"
 #include "reports/documents/result/result.h"
 
@@ -85,16 +84,15 @@ static int judge(const struct invocation *call, struct history *history, struct 
 static int verify_main(const struct invocation *call, const void *given, struct error *err)
 {
     const struct verify_options *options = given;
-    AUTO_FREE char *project = session_project(call);
     SCOPED(history) history = NULL;
     SCOPED(run) original = NULL;
     SCOPED(verb_call) replay = NULL;
     int rc = gate_options_check(&options->gate, err);
 
     if (rc == 0)
-        rc = session_open(call, HISTORY_WRITE, &history, err);
+        rc = select_open(call->db, HISTORY_WRITE, &history, err);
     if (rc == 0)
-        rc = select_run(history, project, call->operands.words.items[0], &original, err);
+        rc = select_run(history, call->project, call->operands.words.items[0], &original, err);
     if (rc == 0)
         rc = replay_parse(original, options->trust, &replay, err);
     if (rc != 0)

@@ -127,6 +127,14 @@ int file_replace(const char *path, const void *bytes, size_t length, struct erro
     return rc < 0 ? error_set(err, -rc, "cannot write %s: %s", path, strerror(-rc)) : 0;
 }
 
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 int folder_make(const char *path, mode_t mode, struct error *err)
 {
     for (size_t end = 0; path[end];) {
@@ -186,6 +194,26 @@ uint64_t folder_disk_bytes(const char *path)
     if (tree)
         fts_close(tree);
     return bytes;
+}
+
+int temporary_make(struct temporary *out, struct error *err)
+{
+    const char *given = getenv("TMPDIR");
+    const char *folder = given && *given ? given : "/tmp";
+    AUTO_FREE char *absolute = realpath(folder, NULL);
+    AUTO_FREE char *path = absolute ? xasprintf("%s/benchvet-XXXXXX", absolute) : NULL;
+
+    if (!path || !mkdtemp(path))
+        return error_errno(err, "cannot make a folder in %s (TMPDIR chooses another)", folder);
+    out->path = TAKE(path);
+    return 0;
+}
+
+void temporary_clear(struct temporary *temporary)
+{
+    if (temporary->path)
+        folder_remove(temporary->path, NULL);
+    free(TAKE(temporary->path));
 }
 
 char *path_from(const char *folder, const char *path)

@@ -26,6 +26,9 @@ int file_check_writable(const char *path, struct error *err);
  */
 int file_replace(const char *path, const void *bytes, size_t length, struct error *err);
 
+/* Whether two paths lead to one file that exists. */
+bool file_is_same(const char *a, const char *b);
+
 /* Creates the folder and its missing parents. */
 int folder_make(const char *path, mode_t mode, struct error *err);
 
@@ -35,6 +38,14 @@ int folder_list(const char *path, struct strlist *out, struct error *err);
 /* These two follow no link and enter no other file system. A missing folder is no error. */
 int folder_remove(const char *path, struct error *err);
 uint64_t folder_disk_bytes(const char *path); /* a file with hard links counts in part for each */
+
+/* A private folder in TMPDIR for other programs' files, removed with them. `{0}` is none. */
+struct temporary {
+    char *path; /* absolute */
+};
+
+int temporary_make(struct temporary *out, struct error *err);
+void temporary_clear(struct temporary *temporary);
 
 /* `path` as seen from `folder`. A copy of it, if it is absolute or either is NULL. */
 char *path_from(const char *folder, const char *path);

@@ -49,6 +49,12 @@ option_parser option_optional_percent; /* struct optional_fraction */
 option_parser option_choice;           /* an enum: the place of the value in `choices` */
 option_parser option_cpus;             /* struct cpuset, not empty */
 
+/*
+ * int64_t nanoseconds since 1970, never 0: a date, perhaps with a time, local unless it has a zone;
+ * or an age with its unit, such as "30d". At the end of a span, a date alone means that day's end.
+ */
+option_parser option_moment, option_moment_end;
+
 /* A table, and where its struct lies within a verb's options. A list of them ends with `{0}`. */
 struct option_group {
     const char *title; /* its heading in the help */

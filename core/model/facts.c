@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/label.h"
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
@@ -84,22 +85,17 @@ static struct fact *slot(struct facts *facts, const char *key)
     return &facts->items[at];
 }
 
-static void fill(struct fact *fact, enum fact_class class, enum fact_type type,
-                 enum fact_state state, const char *text)
-{
-    AUTO_FREE char *copy = xstrdup(text ? text : ""); /* `text` may be the old value */
-
-    fact->class = class;
-    fact->type = type;
-    fact->state = state;
-    text_set(&fact->value, state == FACT_PRESENT ? copy : NULL);
-    text_set(&fact->reason, state == FACT_PRESENT ? NULL : copy);
-}
-
 void facts_put(struct facts *facts, const struct fact *fact)
 {
-    fill(slot(facts, fact->key), fact->class, fact->type, fact->state,
-         fact->state == FACT_PRESENT ? fact->value : fact->reason);
+    const bool present = fact->state == FACT_PRESENT;
+    const char *text = present ? fact->value : fact->reason;
+    char *copy = xstrdup(text ? text : ""); /* first, as it may be the old value */
+    struct fact *kept = slot(facts, fact->key);
+
+    free(kept->value);
+    free(kept->reason);
+    *kept = (struct fact){kept->key,   fact->class,           fact->type,
+                          fact->state, present ? copy : NULL, present ? NULL : copy};
 }
 
 void facts_extend(struct facts *facts, const struct facts *more)
@@ -114,7 +110,8 @@ static void record(struct facts *facts, enum fact_id id, const char *member, enu
     const struct fact_spec *spec = &fact_catalogue[id];
     AUTO_FREE char *key = *member ? xasprintf("%s%s", spec->key, member) : NULL;
 
-    fill(slot(facts, key ? key : spec->key), spec->class, spec->type, state, text);
+    facts_put(facts, &(struct fact){key ? key : (char *)spec->key, spec->class, spec->type, state,
+                                    (char *)text, (char *)text});
 }
 
 void facts_set_text(struct facts *facts, enum fact_id id, const char *value)
@@ -124,16 +121,12 @@ void facts_set_text(struct facts *facts, enum fact_id id, const char *value)
 
 void facts_set_integer(struct facts *facts, enum fact_id id, int64_t value)
 {
-    AUTO_FREE char *text = xasprintf("%" PRId64, value);
-
-    facts_set_text(facts, id, text);
+    facts_set_text(facts, id, label_printf("%" PRId64, value).text);
 }
 
 void facts_set_real(struct facts *facts, enum fact_id id, double value)
 {
-    AUTO_FREE char *text = xasprintf("%.10g", value);
-
-    facts_set_text(facts, id, text);
+    facts_set_text(facts, id, label_printf("%.10g", value).text);
 }
 
 void facts_set_bool(struct facts *facts, enum fact_id id, bool value)

@@ -87,25 +87,27 @@ char *findings_tally(const struct findings *findings)
     for (int status = FINDING_STATUS_COUNT - 1; status >= 0; status--) {
         const size_t count = findings_count(findings, (enum finding_status)status);
 
-        if (count) {
-            strbuf_separate(&tally, ", ");
-            strbuf_printf(&tally, "%zu %s", count, finding_status_names[status]);
-        }
+        if (count)
+            strbuf_item(&tally, ", ", "%zu %s", count, finding_status_names[status]);
     }
     return strbuf_take(&tally);
 }
 
+void findings_remove(struct findings *findings, size_t index)
+{
+    struct finding *finding = &findings->items[index];
+
+    free(finding->id);
+    free(finding->summary);
+    free(finding->why);
+    free(finding->fix);
+    free(finding->benchmark);
+    memmove(finding, finding + 1, (--findings->count - index) * sizeof *finding);
+}
+
 void findings_clear(struct findings *findings)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        struct finding *finding = &findings->items[i];
-
-        free(finding->id);
-        free(finding->summary);
-        free(finding->why);
-        free(finding->fix);
-        free(finding->benchmark);
-    }
-    free(findings->items);
-    *findings = (struct findings){0};
+    while (findings->count)
+        findings_remove(findings, findings->count - 1);
+    free(TAKE(findings->items));
 }

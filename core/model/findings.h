@@ -51,4 +51,5 @@ enum finding_status findings_worst(const struct findings *findings);
 /* Worst first; equals keep their order. */
 void findings_sort(struct findings *findings);
 
+void findings_remove(struct findings *findings, size_t index);
 void findings_clear(struct findings *findings);

@@ -3,10 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/base/text.h"
-#include "core/base/units.h"
-#include "core/model/metric.h"
-
 const char *const profile_tool_names[] = {"perf", "valgrind"};
 
 struct profile *profiles_add(struct profiles *list, const char *base, const char *candidate)

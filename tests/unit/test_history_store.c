@@ -138,6 +138,14 @@ TEST(a_checkpoint_follows_metrics_that_moved)
                "added|3.0\nwall|35.0\n");
 }
 
+static void settle(const struct history *history)
+{
+    SCOPED(history) other = NULL;
+    struct error err;
+
+    assert_ok(select_open(history_path(history), HISTORY_READ, &other, &err));
+}
+
 TEST(an_abandoned_run_is_interrupted_with_what_it_had)
 {
     SCOPED(scratch) scratch = scratch_new();
@@ -148,7 +156,7 @@ TEST(an_abandoned_run_is_interrupted_with_what_it_had)
 
     assert_ok(history_checkpoint(measuring, run, false, &err));
     AUTO_FREE char *later = stored_add(measuring, stored_plain_run("y", 1, 2));
-    select_settle_abandoned(reader);
+    settle(reader);
     SCOPED(run) alive = loaded(reader, run->id);
     assert_int_equal(alive->status, RUN_RUNNING);
 
@@ -158,7 +166,7 @@ TEST(an_abandoned_run_is_interrupted_with_what_it_had)
     assert_int_equal(dead->status, RUN_INTERRUPTED);
     assert_close(dead->benchmarks[0]->metrics[0]->summary.median, 7, 0);
 
-    select_settle_abandoned(reader);
+    settle(reader);
     assert_sql(reader, "SELECT status, n, median FROM results WHERE benchmark = 'x'",
                "interrupted|5|7.0\n");
     SCOPED(run) last = NULL;

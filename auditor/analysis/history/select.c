@@ -62,18 +62,13 @@ static int fail_benchmark(const struct run *run, const char *name, struct error 
 static int keep_only(struct run *run, const char *name, struct error *err)
 {
     const struct benchmark *kept = match_benchmark(run, name);
-    struct findings findings = {0};
 
     if (!kept)
         return fail_benchmark(run, name, err);
-    for (size_t i = 0; i < run->findings.count; i++) {
-        const struct finding *finding = &run->findings.items[i];
-
-        if (!finding->benchmark || text_equal(finding->benchmark, kept->name))
-            findings_put(&findings, finding);
-    }
-    findings_clear(&run->findings);
-    run->findings = findings;
+    for (size_t i = run->findings.count; i-- > 0;)
+        if (run->findings.items[i].benchmark &&
+            !text_equal(run->findings.items[i].benchmark, kept->name))
+            findings_remove(&run->findings, i);
     judgement_clear(&run->judgement);
     judgement_clear(&run->against);
     for (size_t i = run->benchmark_count; i-- > 0;)
@@ -123,6 +118,20 @@ static int pick(const char **at, const struct runs *runs, size_t first, struct e
     return rc;
 }
 
+/* Of one run, a selector keeps either all benchmarks or one. */
+static bool repeats(const struct runs *runs, const struct run *run)
+{
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct run *other = runs->items[i];
+
+        if (text_equal(other->id, run->id) &&
+            (other->benchmark_count != 1 ||
+             (run->benchmark_count == 1 && run_find_benchmark(other, run->benchmarks[0]->name))))
+            return true;
+    }
+    return false;
+}
+
 int select_runs(struct history *history, const char *project, const char *selector,
                 struct runs *out, struct error *err)
 {
@@ -144,38 +153,9 @@ int select_runs(struct history *history, const char *project, const char *select
             break;
     }
     for (size_t i = 0; i < runs.count; i++)
-        runs_add(out, TAKE(runs.items[i]));
+        if (!repeats(out, runs.items[i]))
+            runs_add(out, TAKE(runs.items[i]));
     return 0;
-}
-
-/* Of one run, a selector keeps either all benchmarks or one. */
-static bool repeats(const struct runs *runs, const struct run *run)
-{
-    for (size_t i = 0; i < runs->count; i++) {
-        const struct run *other = runs->items[i];
-
-        if (text_equal(other->id, run->id) &&
-            (other->benchmark_count != 1 ||
-             (run->benchmark_count == 1 && run_find_benchmark(other, run->benchmarks[0]->name))))
-            return true;
-    }
-    return false;
-}
-
-int select_each(struct history *history, const char *project, const struct strlist *selectors,
-                struct runs *out, struct error *err)
-{
-    int rc = 0;
-
-    for (size_t i = 0; rc == 0 && i < selectors->count; i++) {
-        AUTO(runs) struct runs runs = {0};
-
-        rc = select_runs(history, project, selectors->items[i], &runs, err);
-        for (size_t j = 0; j < runs.count; j++)
-            if (!repeats(out, runs.items[j]))
-                runs_add(out, TAKE(runs.items[j]));
-    }
-    return rc;
 }
 
 int select_compared(struct history *history, const char *project, const char *base,
@@ -273,33 +253,29 @@ int select_run(struct history *history, const char *project, const char *selecto
 int select_ids(struct history *history, const char *project, const struct strlist *selectors,
                struct strlist *out, struct error *err)
 {
-    AUTO(strlist) struct strlist words = {0}, ids = {0};
+    AUTO(strlist) struct strlist ids = {0};
+    int rc = 0;
 
-    for (size_t i = 0; i < selectors->count; i++) {
+    for (size_t i = 0; rc == 0 && i < selectors->count; i++) {
         const char *selector = selectors->items[i];
-        size_t before = words.count;
+        AUTO(strlist) struct strlist words = {0};
 
+        strlist_split(&words, selector, ",");
         if (strchr(selector, ':'))
             return error_set(err, EINVAL, "'%s' picks a benchmark, but this takes whole runs",
                              selector);
-        strlist_split(&words, selector, ",");
-        if (words.count == before)
+        if (!words.count)
             return error_set(err, EINVAL, "'%s' names no run; `benchvet history` lists them",
                              selector);
+        for (size_t j = 0; rc == 0 && j < words.count; j++)
+            rc = history_resolve(history, project, words.items[j], &ids, err);
     }
-    for (size_t i = 0; i < words.count; i++) {
-        int rc = history_resolve(history, project, words.items[i], &ids, err);
-
-        if (rc < 0)
-            return rc;
-    }
-    for (size_t i = 0; i < ids.count; i++)
-        if (!strlist_contains(out, ids.items[i]))
-            strlist_add(out, ids.items[i]);
-    return 0;
+    for (size_t i = 0; rc == 0 && i < ids.count; i++)
+        strlist_add_once(out, ids.items[i]);
+    return rc;
 }
 
-void select_settle_abandoned(struct history *history)
+static void settle_abandoned(struct history *history)
 {
     AUTO(strlist) struct strlist ids = {0};
     SCOPED(history) writer = NULL;
@@ -313,4 +289,13 @@ void select_settle_abandoned(struct history *history)
         if (select_id(writer, ids.items[i], &run, NULL) == 0)
             history_settle(writer, run, NULL);
     }
+}
+
+int select_open(const char *path, enum history_mode mode, struct history **out, struct error *err)
+{
+    const int rc = history_open(path, mode, out, err);
+
+    if (rc == 0)
+        settle_abandoned(*out);
+    return rc;
 }

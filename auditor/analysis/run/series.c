@@ -22,13 +22,9 @@ static bool is_series_rule(const char *id)
 
 static void forget_findings(struct run *run)
 {
-    struct findings kept = {0};
-
-    for (size_t i = 0; i < run->findings.count; i++)
-        if (!is_series_rule(run->findings.items[i].id))
-            findings_put(&kept, &run->findings.items[i]);
-    findings_clear(&run->findings);
-    run->findings = kept;
+    for (size_t i = run->findings.count; i-- > 0;)
+        if (is_series_rule(run->findings.items[i].id))
+            findings_remove(&run->findings, i);
 }
 
 /* A start that differs is a second cluster too, but has a finding of its own. */

@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 
 #include "auditor/stats/describe.h"
-#include "core/base/temporary.h"
+#include "core/base/files.h"
 
 enum {
     COUNTS_MIN = 3, /* the fewest equal rounds that give a verdict */
