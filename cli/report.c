@@ -58,7 +58,8 @@ static int select_latest(const struct report *report, struct runs *out, struct e
 
 static bool is_gated(const struct run *run)
 {
-    return run_judgement(run)->gate.cause != CAUSE_NONE;
+    return run_judgement(run)->gate.cause != CAUSE_NONE ||
+           (run_lacks_base(run) && strlist_contains(&run->suite.words, "--gate"));
 }
 
 /* Of a suite's sections, or of one gated run. */

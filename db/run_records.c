@@ -59,6 +59,8 @@ const struct run_list_field run_lists[] = {
     {"cautions", offsetof(struct run, against.cautions)},
     {"sections", offsetof(struct run, suite.sections)},
     {"suite", offsetof(struct run, suite.words)},
+    {"removed_sections", offsetof(struct run, suite.removed)},
+    {"suite_changes", offsetof(struct run, suite.changes)},
     {0},
 };
 

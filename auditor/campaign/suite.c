@@ -5,40 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "auditor/campaign/suite_changes.h"
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/program/git.h"
 #include "probes/program/secrets.h"
-
-static bool is_among(const char *name, const char *one, const char *other)
-{
-    return text_equal(name, one) || text_equal(name, other);
-}
-
-/* Whether `later` takes the place of the option. A fixed number of runs and its bounds are one. */
-static bool replaces(const struct settings *later, const char *name)
-{
-    const struct setting *same = settings_find(later, name);
-
-    if (is_among(name, "limit", "tag"))
-        return same && same->off;
-    if (text_equal(name, "runs"))
-        return same || settings_find(later, "min-runs") || settings_find(later, "max-runs");
-    return same || (is_among(name, "min-runs", "max-runs") && settings_find(later, "runs"));
-}
-
-/* A section's own name stands for all of its benchmarks, whatever their names. */
-static void add_limits(const struct suite_file *file, const struct section *section,
-                       struct strlist *out)
-{
-    for (size_t i = 0; i < file->limits.count; i++) {
-        const char *limit = file->limits.items[i], *value = strrchr(limit, '=');
-
-        strlist_add_owned(out, text_after(limit, section->name) == value ? xasprintf("*%s", value)
-                                                                         : xstrdup(limit));
-    }
-}
 
 static void name_commands(const struct section *section, struct spec *spec)
 {
@@ -56,21 +28,8 @@ static void name_commands(const struct section *section, struct spec *spec)
 static int fill_spec(const struct suite *suite, const struct section *section,
                      const struct suite_request *request, struct spec *spec, struct error *err)
 {
-    const struct settings *layers[] = {&suite->file.defaults, &section->settings, &request->given};
-    int rc = 0;
+    const int rc = suite_file_spec(&suite->file, section, &request->given, spec, err);
 
-    for (size_t i = 0; i < ARRAY_LEN(layers); i++) {
-        if (layers[i] == &section->settings)
-            add_limits(&suite->file, section, &spec->gate.limits);
-        for (size_t j = 0; rc == 0 && j < layers[i]->count; j++) {
-            bool replaced = false;
-
-            for (size_t later = i + 1; later < ARRAY_LEN(layers); later++)
-                replaced |= replaces(layers[later], layers[i]->items[j].name);
-            if (!replaced)
-                rc = setting_apply(&layers[i]->items[j], spec, err);
-        }
-    }
     name_commands(section, spec);
     /* --revisions on the command line overrides the file's baseline. */
     if (spec->plan.revisions.count && !settings_find(&request->given, "baseline") &&
@@ -272,10 +231,30 @@ static void write_words(const struct suite *suite, const struct suite_request *r
     for (size_t i = 0; i < request->given.count; i++) {
         const struct setting *setting = &request->given.items[i];
 
-        if (!text_equal(setting->name, "revisions") && !is_among(setting->name, "tag", "note"))
+        if (!TEXT_ANY(text_equal, setting->name, "revisions", "tag", "note"))
             write_setting(setting, out);
     }
+    if (suite->gated)
+        strlist_add_once(out, "--gate");
     strlist_extend(out, &request->names);
+}
+
+/* The base is the first of the revisions that the whole suite is given. */
+static void hold_against_base(struct suite *suite, const struct suite_request *request)
+{
+    static char nameless[] = "";
+    AUTO(section_spec) struct spec spec = {0};
+
+    suite_file_spec(&suite->file, &(struct section){.name = nameless}, &request->given, &spec,
+                    NULL);
+    suite->gated = spec.gate.gate;
+    suite->stores = !spec.no_store;
+
+    const struct builds *builds =
+        pin_revisions(suite, &spec, NULL) == 0 ? suite_revisions(suite, &spec) : NULL;
+    if (builds && builds->revisions.count > 1)
+        suite_changes_find(suite->path, &builds->revisions, &suite->file, &request->given,
+                           &request->names, &suite->whole);
 }
 
 int suite_open(const struct suite_request *request, struct suite **out, struct error *err)
@@ -286,15 +265,14 @@ int suite_open(const struct suite_request *request, struct suite **out, struct e
 
     int rc = suite_file_read(suite->path, &suite->file, err);
     suite->specs = xcalloc(suite->file.count, sizeof *suite->specs);
-    for (size_t i = 0; i < suite->file.count; i++) {
-        suite->specs[i] = (struct spec)SPEC_DEFAULTS;
-        suite->specs[i].kind = suite->file.sections[i].kind;
-    }
     if (rc == 0)
         rc = deal(suite, request, err);
     for (size_t i = 0; rc == 0 && i < suite->file.count; i++)
         rc = make_spec(suite, i, request, err);
-    if (rc != 0)
+    if (rc == 0 || (rc == -ENOENT && !suite->file.count))
+        hold_against_base(suite, request);
+    /* A change that deletes all sections gets the same answer as one that deletes some. */
+    if (rc != 0 && !suite->whole.removed.count)
         return rc;
     suite->whole.id = identify(suite, request->shard.count > 0);
     write_words(suite, request, &suite->whole.words);

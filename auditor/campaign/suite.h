@@ -26,6 +26,7 @@ struct suite {
     struct spec *specs;      /* one for each section of the file */
     struct membership whole; /* but for `section` and `base` */
     struct strlist dealt;    /* the sections that are run here */
+    bool gated, stores;
     /* The revisions as they were at the start, held in the cache: by the words that named them. */
     struct strlist asked;
     struct builds **resolved;

@@ -403,7 +403,7 @@ int suite_file_parse(const char *text, size_t length, const char *name, struct s
     if (rc < 0)
         error_prefix(err, "%s:%d", name, parser.line);
     else if (!out->count)
-        rc = error_set(err, EINVAL, "%s has no benchmark; add [run NAME] with `command = ...`",
+        rc = error_set(err, ENOENT, "%s has no benchmark; add [run NAME] with `command = ...`",
                        name);
     return rc;
 }
@@ -419,4 +419,52 @@ int suite_file_read(const char *path, struct suite_file *out, struct error *err)
                          "names another",
                          path);
     return rc < 0 ? rc : suite_file_parse(strbuf_text(&content), content.length, path, out, err);
+}
+
+/* Whether `later` takes the place of the option. A fixed number of runs and its bounds are one. */
+static bool replaces(const struct settings *later, const char *name)
+{
+    const struct setting *same = settings_find(later, name);
+
+    if (TEXT_ANY(text_equal, name, "limit", "tag"))
+        return same && same->off;
+    if (text_equal(name, "runs"))
+        return same || settings_find(later, "min-runs") || settings_find(later, "max-runs");
+    return same ||
+           (TEXT_ANY(text_equal, name, "min-runs", "max-runs") && settings_find(later, "runs"));
+}
+
+/* A section's own name stands for all of its benchmarks, whatever their names. */
+static void add_limits(const struct suite_file *file, const struct section *section,
+                       struct strlist *out)
+{
+    for (size_t i = 0; i < file->limits.count; i++) {
+        const char *limit = file->limits.items[i], *value = strrchr(limit, '=');
+
+        strlist_add_owned(out, text_after(limit, section->name) == value ? xasprintf("*%s", value)
+                                                                         : xstrdup(limit));
+    }
+}
+
+int suite_file_spec(const struct suite_file *file, const struct section *section,
+                    const struct settings *given, struct spec *out, struct error *err)
+{
+    const struct settings *layers[] = {&file->defaults, &section->settings, given};
+    int rc = 0;
+
+    *out = (struct spec)SPEC_DEFAULTS;
+    out->kind = section->kind;
+    for (size_t i = 0; i < ARRAY_LEN(layers); i++) {
+        if (layers[i] == &section->settings)
+            add_limits(file, section, &out->gate.limits);
+        for (size_t j = 0; rc == 0 && j < layers[i]->count; j++) {
+            bool replaced = false;
+
+            for (size_t later = i + 1; later < ARRAY_LEN(layers); later++)
+                replaced |= replaces(layers[later], layers[i]->items[j].name);
+            if (!replaced)
+                rc = setting_apply(&layers[i]->items[j], out, err);
+        }
+    }
+    return rc;
 }

@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "auditor/analysis/comparison/join.h"
+#include "auditor/campaign/suite_changes.h"
 #include "auditor/experiment/process/interrupt.h"
-#include "auditor/revisions/git.h"
-#include "core/base/files.h"
 #include "core/base/text.h"
 
 struct performance {
@@ -39,24 +38,6 @@ static void note_trouble(const struct performance *performance, const char *sect
     strlist_add_owned(&performance->out->troubles, xasprintf("%s: %s", section, cause));
 }
 
-/* Whether the base revision has the suite's file, and that lacks the section. */
-static bool is_new(const struct suite *suite, const struct spec *spec, const char *name)
-{
-    const struct builds *builds = suite_revisions(suite, spec);
-    AUTO(strbuf) struct strbuf text = {0};
-    AUTO(suite_file) struct suite_file theirs = {0};
-
-    if (!builds || builds->revisions.count < 2)
-        return false;
-
-    AUTO_FREE char *folder = path_folder(suite->path);
-    AUTO_FREE char *object =
-        xasprintf("%s:./%s", builds->revisions.items[0].commit, path_name(suite->path));
-    return git_run(GIT_IN(folder), GIT_WORDS("cat-file", "blob", object), &text, NULL) == 0 &&
-           suite_file_parse(strbuf_text(&text), text.length, object, &theirs, NULL) == 0 &&
-           !suite_file_section(&theirs, name);
-}
-
 /* Executes it once in the base revision, and keeps nothing. */
 static bool base_can_run(const struct performance *performance, const struct spec *spec)
 {
@@ -80,14 +61,13 @@ static bool base_can_run(const struct performance *performance, const struct spe
 }
 
 /* A change that adds a benchmark must be able to pass, so that one is measured without a base. */
-static void leave_base_out(struct spec *spec, struct membership *membership)
+static void leave_base_out(struct spec *spec)
 {
     spec->plan.revisions =
         (struct strlist){spec->plan.revisions.items + 1, spec->plan.revisions.count - 1};
     spec->sampling.order = ORDER_CHOICE_INTERLEAVED;
     spec->gate.gate = spec->profile = false;
     spec->gate.across = NULL;
-    membership->base = SECTION_BASE_NONE;
 }
 
 /* Equal for the sections that fail to build for the same reason. */
@@ -126,9 +106,16 @@ static void perform_section(struct performance *performance, const struct sectio
         tell(performance, "%s: left out, as its build has failed", section->name);
         return;
     }
-    if (is_new(suite, &spec, section->name) && !base_can_run(performance, &spec)) {
+
+    const struct builds *builds = suite_revisions(suite, &spec);
+    const enum section_base base =
+        builds && builds->revisions.count > 1
+            ? suite_section_base(suite->path, &builds->revisions, section->name)
+            : SECTION_BASE_VARIANT;
+    if (base != SECTION_BASE_VARIANT && !base_can_run(performance, &spec)) {
         tell(performance, "%s: new, and the base cannot run it; measuring it alone", section->name);
-        leave_base_out(&spec, &membership);
+        leave_base_out(&spec);
+        membership.base = base;
     }
     if (interrupt_signal())
         return;
@@ -179,14 +166,6 @@ static void tell_of_idle_limits(const struct performance *performance)
             tell(performance, "the limit `%s` matches no benchmark", file->limits.items[i]);
 }
 
-static bool is_gated(const struct suite *suite)
-{
-    for (size_t i = 0; i < suite->file.count; i++)
-        if (suite->specs[i].gate.gate)
-            return true;
-    return false;
-}
-
 void suite_perform(const struct suite *suite, const struct observer *observer,
                    struct history *history, struct suite_outcome *out)
 {
@@ -201,7 +180,10 @@ void suite_perform(const struct suite *suite, const struct observer *observer,
         tell(&performance, "section %zu of %zu: %s", i + 1, dealt->count, dealt->items[i]);
         perform_section(&performance, suite_file_section(&suite->file, dealt->items[i]));
     }
-    judgements_join(&out->runs, is_part || !out->runs.count ? dealt : NULL, is_gated(suite),
+    /* Also where no run is left to tell of them. */
+    strlist_extend(&out->judgement.removed_sections, &suite->whole.removed);
+    strlist_extend(&out->judgement.suite_changes, &suite->whole.changes);
+    judgements_join(&out->runs, is_part || !out->runs.count ? dealt : NULL, suite->gated,
                     &out->judgement);
     out->judgement.shard_sections = is_part ? dealt->count : 0;
     out->judgement.suite_sections = suite->whole.sections.count;

@@ -117,7 +117,7 @@ static enum exit_status status_of(const struct suite_outcome *outcome, bool gate
 static int open_history(const struct invocation *call, const struct suite *suite,
                         struct history **out, struct error *err)
 {
-    const bool stores = !suite->specs[0].no_store;
+    const bool stores = suite->stores;
     bool reads = false;
 
     for (size_t i = 0; i < suite->file.count; i++)
@@ -133,7 +133,7 @@ static void perform(const struct invocation *call, const struct suite_options *o
     struct progress_bar bar = progress_bar_for(&options->run.spec, call, options->run.style);
     const struct observer observer = progress_observer(&bar);
 
-    if (!suite->dealt.count)
+    if (!suite->dealt.count && suite->whole.sections.count)
         message("this shard has no section, as the suite has only %zu",
                 suite->whole.sections.count);
     suite_perform(suite, &observer, history, out);
@@ -182,6 +182,8 @@ const struct verb verb_suite = {
         "holds defaults, and the command line overrides both. [limits] gives benchmarks another "
         "threshold, as in `BM_disk/* = 10%`, or exempts them with `BM_flaky = ignore`. The whole "
         "file is checked before anything runs.\n\n"
+        "With --revisions, the file is held against the base's. A section that is gone leaves the "
+        "gate undecided, unless a limit ignores it, and what else could hide a loss is named.\n\n"
         "The exit statuses are those of `run`. One gate covers all sections, at one error rate. "
         "A shard's covers its own: after `merge`, `benchvet compare --gate suite` judges the "
         "whole, and exits with 3 if a section is missing.",

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 
 const char *const gate_outcome_names[] = {NULL, "pass", "fail", "undecided"};
-const char *const gate_cause_names[] = {
-    NULL,      "other_suites", "incomplete", "change", "no_section", "conditions", "no_earlier_run",
-    "missing", "no_verdict",   "failure",    "open",   "nothing",    "clear",      "exempt"};
+const char *const gate_cause_names[] = {NULL,      "other_suites", "incomplete", "change",
+                                        "removed", "no_section",   "conditions", "no_earlier_run",
+                                        "missing", "no_verdict",   "failure",    "open",
+                                        "nothing", "clear",        "exempt"};
 
 enum gate_outcome gate_outcome(const struct gate *gate)
 {
@@ -25,10 +26,10 @@ void gate_clear(struct gate *gate)
 
 void judgement_clear(struct judgement *judgement)
 {
-    struct strlist *const lists[] = {&judgement->base_runs,       &judgement->candidate_runs,
-                                     &judgement->only_base,       &judgement->only_candidate,
-                                     &judgement->missing,         &judgement->cautions,
-                                     &judgement->missing_sections};
+    struct strlist *const lists[] = {
+        &judgement->base_runs,        &judgement->candidate_runs,   &judgement->only_base,
+        &judgement->only_candidate,   &judgement->missing,          &judgement->cautions,
+        &judgement->missing_sections, &judgement->removed_sections, &judgement->suite_changes};
 
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         strlist_clear(lists[i]);

@@ -53,6 +53,7 @@ enum gate_cause {
     CAUSE_OTHER_SUITES,
     CAUSE_INCOMPLETE,
     CAUSE_CHANGE, /* the only one that fails */
+    CAUSE_REMOVED,
     CAUSE_NO_SECTION,
     CAUSE_CONDITIONS,
     CAUSE_NO_EARLIER_RUN,
@@ -115,7 +116,8 @@ struct judgement {
 
     /* Of a suite. */
     struct strlist missing_sections;
-    size_t shard_sections, suite_sections; /* 0 unless it is of a shard */
+    struct strlist removed_sections, suite_changes; /* see struct membership */
+    size_t shard_sections, suite_sections;          /* 0 unless it is of a shard */
 };
 
 void judgement_clear(struct judgement *judgement);

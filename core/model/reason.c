@@ -103,6 +103,8 @@ static const struct {
                             "other revisions or options, or another occasion"},
     [CAUSE_INCOMPLETE] = {"run {name} is incomplete", "the rerun is incomplete"},
     [CAUSE_CHANGE] = {"{name} is {verdict}: {metric} {change}{more}"},
+    [CAUSE_REMOVED] = {"the section {name}{more} is removed or renamed; if that is intended, add "
+                       "`{name} = ignore` under [limits]"},
     [CAUSE_NO_SECTION] = {"there is no run of the section {name}{more}"},
     [CAUSE_CONDITIONS] = {"the runs differ in {name}{more}; if that is intended, add "
                           "`--allow {name}`"},

@@ -14,7 +14,7 @@
 const char *const run_kind_names[] = {"run", "wrap", "import"};
 const char *const run_status_names[] = {"complete", "interrupted", "failed", "running"};
 const char *const run_order_names[] = {"none", "interleaved", "blocks", "sequential", "together"};
-const char *const section_base_names[] = {"variant", "earlier", "none"};
+const char *const section_base_names[] = {"variant", "earlier", "none", "no_suite"};
 
 void membership_copy(const struct membership *membership, struct membership *out)
 {
@@ -23,6 +23,8 @@ void membership_copy(const struct membership *membership, struct membership *out
     out->id = membership->id;
     strlist_extend(&out->sections, &membership->sections);
     strlist_extend(&out->words, &membership->words);
+    strlist_extend(&out->removed, &membership->removed);
+    strlist_extend(&out->changes, &membership->changes);
 }
 
 void membership_clear(struct membership *membership)
@@ -30,6 +32,8 @@ void membership_clear(struct membership *membership)
     free(membership->section);
     strlist_clear(&membership->sections);
     strlist_clear(&membership->words);
+    strlist_clear(&membership->removed);
+    strlist_clear(&membership->changes);
     *membership = (struct membership){0};
 }
 
@@ -197,6 +201,11 @@ char *benchmark_trend_name(const struct run *run, const struct benchmark *benchm
 bool run_is_section(const struct run *run)
 {
     return run->suite.section != NULL;
+}
+
+bool run_lacks_base(const struct run *run)
+{
+    return run->suite.base == SECTION_BASE_NONE || run->suite.base == SECTION_BASE_NO_SUITE;
 }
 
 bool run_is_unfinished(const struct run *run)

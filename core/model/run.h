@@ -55,9 +55,10 @@ extern const char *const run_order_names[RUN_ORDER_COUNT];
 
 /* What a section is held against. */
 enum section_base {
-    SECTION_BASE_VARIANT, /* the base among its own variants */
-    SECTION_BASE_EARLIER, /* earlier runs, by --baseline or as a lone harness */
-    SECTION_BASE_NONE,    /* it is new, and the base revision cannot run it */
+    SECTION_BASE_VARIANT,  /* the base among its own variants */
+    SECTION_BASE_EARLIER,  /* earlier runs, by --baseline or as a lone harness */
+    SECTION_BASE_NONE,     /* it is new, and the base revision cannot run it */
+    SECTION_BASE_NO_SUITE, /* the same, and the base revision has no suite at all */
     SECTION_BASE_COUNT,
 };
 
@@ -70,6 +71,9 @@ struct membership {
     struct digest id;        /* equal for the sections of one suite, also across its shards */
     struct strlist sections; /* all that its gate covers, in the file's order */
     struct strlist words;    /* after `benchvet suite`, they measure it again as a whole */
+    /* Against the base revision's file: the gated sections that are gone, and in words, whatever
+       else could hide a loss. */
+    struct strlist removed, changes;
 };
 
 /* `out` must be empty. */
@@ -152,6 +156,9 @@ char *benchmark_trend_name(const struct run *run, const struct benchmark *benchm
 
 /* Whether `benchvet suite` made it. */
 bool run_is_section(const struct run *run);
+
+/* Whether it is a new section, which was measured without the base revision. */
+bool run_lacks_base(const struct run *run);
 
 /* Whether it was interrupted, or is still running. */
 bool run_is_unfinished(const struct run *run);

@@ -109,6 +109,8 @@ json_t *json_from_runs(const struct runs *runs, const struct judgement *joined)
         return object;
     put_comparisons(object, joined);
     json_put(object, "missing", json_from_strlist(&joined->missing_sections));
+    json_put(object, "removed", json_from_strlist(&joined->removed_sections));
+    json_put(object, "changes", json_from_strlist(&joined->suite_changes));
     put_gate(object, joined);
     return object;
 }

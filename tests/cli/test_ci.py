@@ -107,6 +107,17 @@ def test_the_action_passes_on_doubt_and_mistakes(checkout):
     assert step(checkout, arguments="'open")[0] == 2
 
 
+@pytest.mark.parametrize("old, new, words", [
+    ("parse]\ncommand = cat parse", "read]\ncommand = cat emit", "removed or renamed"),
+    ("cat parse", "sh -c 'cat $FROM'\nenv = FROM={clone}/parse", "foreign code")])
+def test_the_action_takes_no_hidden_loss_for_a_lack_of_evidence(project, old, new, words):
+    ini = BY_COST.replace(old, new.format(clone=project.folder.parent / "clone"))
+    clone = pull_request(project, {"benchmarks.ini": BY_COST, "parse": 100, "emit": 100},
+                         {"benchmarks.ini": ini, "parse": 150})
+    status, summary, _ = step(clone, allow_undecided="true")
+    assert status == 3 and words in summary
+
+
 def test_the_action_without_a_base_measures_the_checkout(checkout):
     status, summary, _ = step(checkout, base="")
     assert status == 0 and "| `parse` | 150" in summary and "gate:" not in summary

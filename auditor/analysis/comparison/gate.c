@@ -71,7 +71,7 @@ static struct gate decide(const struct judgement *judgement, const struct runs *
         return gate;
     if (unfinished)
         return about_run(CAUSE_INCOMPLETE, unfinished);
-    if (of_variants && run->suite.base == SECTION_BASE_NONE)
+    if (of_variants && run_lacks_base(run))
         return failed ? about_run(CAUSE_FAILURE, failed) : (struct gate){.cause = CAUSE_EXEMPT};
     if (of_variants && !failed && wants_earlier_run(run))
         return (struct gate){.cause = CAUSE_NO_EARLIER_RUN};

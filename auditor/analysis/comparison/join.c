@@ -24,17 +24,32 @@ static void add_missing(const struct runs *runs, const struct strlist *sections,
             strlist_add(out, sections->items[i]);
 }
 
-/* Where sections are missing, a run of another suite is the likelier cause. */
-static struct gate gate_of_missing(const struct runs *runs, const struct strlist *missing)
+static void add_each_once(struct strlist *list, const struct strlist *more)
 {
+    for (size_t i = 0; i < more->count; i++)
+        strlist_add_once(list, more->items[i]);
+}
+
+static bool is_of_first_suite(const struct run *run)
+{
+    return run->suite.base == SECTION_BASE_NO_SUITE;
+}
+
+/* Where sections are missing, a run of another suite is the likelier cause. */
+static struct gate gate_of_missing(const struct runs *runs, const struct judgement *judgement)
+{
+    const struct strlist *missing = &judgement->missing_sections,
+                         *removed = &judgement->removed_sections;
     const struct run *first = runs_find(runs, run_is_section);
 
-    if (!missing->count)
-        return (struct gate){0};
-    for (size_t i = 0; i < runs->count; i++)
+    for (size_t i = 0; missing->count && i < runs->count; i++)
         if (run_is_section(runs->items[i]) && !same_suite(first, runs->items[i]))
             return (struct gate){CAUSE_OTHER_SUITES, 1,
                                  .subject = xstrndup(runs->items[i]->id, RUN_ID_SHORT)};
+    if (removed->count)
+        return (struct gate){CAUSE_REMOVED, removed->count, .subject = xstrdup(*removed->items)};
+    if (!missing->count)
+        return (struct gate){0};
     return (struct gate){CAUSE_NO_SECTION, missing->count, .subject = xstrdup(*missing->items)};
 }
 
@@ -90,8 +105,12 @@ void judgements_join(const struct runs *runs, const struct strlist *dealt, bool 
         if (!i || !same_suite(runs->items[i - 1], runs->items[i]))
             add_missing(runs, &runs->items[i]->suite.sections, runs->items[i],
                         &out->missing_sections);
+    for (size_t i = 0; i < runs->count; i++) {
+        add_each_once(&out->removed_sections, &runs->items[i]->suite.removed);
+        add_each_once(&out->suite_changes, &runs->items[i]->suite.changes);
+    }
     if (gated)
-        out->gate = gate_of_missing(runs, &out->missing_sections);
+        out->gate = gate_of_missing(runs, out);
     out->comparable = TRISTATE_YES;
     for (size_t i = 0; i < runs->count; i++) {
         struct run *run = runs->items[i];
@@ -102,7 +121,7 @@ void judgements_join(const struct runs *runs, const struct strlist *dealt, bool 
         strlist_add(&out->candidate_runs, run->id);
         if (gated)
             join_gate(run, part, out);
-        if (run->suite.base == SECTION_BASE_NONE) {
+        if (run_lacks_base(run)) {
             strlist_add(&out->only_candidate, run->suite.section);
             continue;
         }
@@ -113,7 +132,8 @@ void judgements_join(const struct runs *runs, const struct strlist *dealt, bool 
     }
     if (one_candidate)
         out->geomean = geomean_join(parts, count, out->threshold);
-    /* One shard may have nothing to gate, but not the whole. */
+    /* One shard may have nothing to gate, and so may a project's first suite, but no other. */
     if (gated && (!out->gate.cause || out->gate.cause == CAUSE_EXEMPT))
-        out->gate.cause = dealt ? CAUSE_EXEMPT : CAUSE_NOTHING;
+        out->gate.cause =
+            dealt || runs_find(runs, is_of_first_suite) ? CAUSE_EXEMPT : CAUSE_NOTHING;
 }

@@ -14,7 +14,8 @@
 /* Twelve lines go to the gate, the count, the table's head, the command and the gaps between. */
 enum {
     OPEN_ROWS_MAX = 7,
-    OPEN_NOTES_MAX = 5,
+    OPEN_NOTES_MAX = 5, /* more than that take the place of rows */
+    CHANGES_BYTES_MAX = 16000,
     FOLDED_ROWS_MAX = 300, /* GitHub takes no comment beyond 65,536 characters */
     DETAILED_RUNS_MAX = 8,
     NAMES_MAX = 4,
@@ -229,15 +230,119 @@ static void note_spoilt(const struct page *page)
         document_names(page->document, "the audit failed", &rules, NAMES_MAX);
 }
 
-/* Each adds one line, or none. The first few that have something to say are shown. */
+/* The gate's own line names the first. */
+static void note_removed(const struct page *page)
+{
+    const struct judgement *judgement = page->judgement;
+
+    if (judgement->gate.cause != CAUSE_REMOVED || judgement->removed_sections.count > 1)
+        document_names(page->document, "removed or renamed", &judgement->removed_sections,
+                       SIZE_MAX);
+}
+
+/* All of them, so that none can be hidden among many. */
+static void note_changes(const struct page *page)
+{
+    AUTO_FREE char *all = strlist_join(&page->judgement->suite_changes, "; ");
+
+    if (*all)
+        document_field(page->document, "the gate itself changed", TONE_WARN, "%.*s%s",
+                       CHANGES_BYTES_MAX, all,
+                       strlen(all) > CHANGES_BYTES_MAX ? "... and more; review the file" : "");
+}
+
+/* The worst finding of that rule, or NULL. Adds whom each is about to `names`. */
+static const struct finding *find_rule(const struct runs *runs, const char *rule,
+                                       struct strlist *names)
+{
+    const struct finding *worst = NULL;
+
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct run *run = runs->items[i];
+
+        for (size_t j = 0; j < run->findings.count; j++) {
+            const struct finding *finding = &run->findings.items[j];
+            const char *name = finding->benchmark ? finding->benchmark : run->suite.section;
+
+            if (finding->status == FINDING_PASS || !text_equal(finding->id, rule))
+                continue;
+            worst = !worst || finding->status > worst->status ? finding : worst;
+            strlist_add_once(names, name ? name : run->id);
+        }
+    }
+    return worst;
+}
+
+static void note_rule(const struct page *page, const char *rule, const char *key_if_failed,
+                      const char *key)
+{
+    AUTO(strlist) struct strlist names = {0};
+    const struct finding *worst = find_rule(&page->runs, rule, &names);
+
+    if (!worst)
+        return;
+    document_names(page->document, worst->status == FINDING_FAIL ? key_if_failed : key, &names,
+                   NAMES_MAX);
+    if (names.count > 1 && worst->benchmark) {
+        document_append(page->document, TONE_PLAIN, "; as for ");
+        document_append(page->document, TONE_NAME, "%s", worst->benchmark);
+    }
+    document_append(page->document, TONE_WARN, ": %s", worst->summary);
+    document_append(page->document, TONE_DIM, " (%s)", rule);
+}
+
+static void note_identical(const struct page *page)
+{
+    AUTO(strlist) struct strlist names = {0};
+    const struct finding *finding = find_rule(&page->runs, "run.same_program", &names);
+
+    if (finding && page->runs.count == 1)
+        document_field(page->document, "same code", TONE_PLAIN, "%s", finding->summary);
+    else if (finding)
+        document_field(page->document, "same code", TONE_PLAIN,
+                       "the code is identical, shared libraries included, in %zu of the %zu "
+                       "sections",
+                       names.count, page->runs.count);
+}
+
+void comment_doubts(const struct page *page)
+{
+    if (page->judgement->question != QUESTION_VARIANTS)
+        return;
+    note_removed(page);
+    note_changes(page);
+    note_rule(page, "run.foreign_code", "foreign code", "maybe foreign code");
+    note_rule(page, "run.output_differs", "output differs", "output differs");
+    note_identical(page);
+}
+
+static void add_needed_notes(const struct page *page)
+{
+    note_error(page);
+    note_not_run(page);
+    note_failure(page);
+    comment_doubts(page);
+}
+
+/* Each adds one line, or none. Of these, the first few that have something to say are shown. */
 void comment_notes(const struct page *page)
 {
-    static section *const notes[] = {note_error, note_not_run, note_failure, note_undecided,
-                                     note_cause, note_gone,    note_new,     note_spoilt};
+    static section *const notes[] = {note_undecided, note_cause, note_gone, note_new, note_spoilt};
     const size_t before = page->document->count;
 
+    add_needed_notes(page);
     for (size_t i = 0; i < ARRAY_LEN(notes) && page->document->count - before < OPEN_NOTES_MAX; i++)
         notes[i](page);
+}
+
+static size_t open_rows(const struct page *page)
+{
+    SCOPED(document) notes = document_new();
+    struct page trial = *page;
+
+    trial.document = notes;
+    add_needed_notes(&trial);
+    return OPEN_ROWS_MAX - (notes->count > OPEN_NOTES_MAX ? notes->count - OPEN_NOTES_MAX : 0);
 }
 
 void comment_absent(const struct page *page)
@@ -337,15 +442,15 @@ void comment_count(const struct page *page)
 void comment_rows(const struct page *page)
 {
     const struct comparisons ranked = ranked_rows(&page->judgement->comparisons);
+    const size_t most = open_rows(page);
     size_t shown = 0;
 
-    while (shown < ranked.count && shown < OPEN_ROWS_MAX &&
-           urgency_of(&ranked.items[shown]) != URGENCY_NONE)
+    while (shown < ranked.count && shown < most && urgency_of(&ranked.items[shown]) != URGENCY_NONE)
         shown++;
     add_count(page, &ranked, shown);
     verdicts_table(page, &(struct comparisons){ranked.items, shown});
     if (!page->judgement->comparisons.count)
-        add_figures(page, OPEN_ROWS_MAX);
+        add_figures(page, most);
     free(ranked.items);
 }
 
@@ -393,11 +498,14 @@ static void fold_numbers(const struct page *page)
     const struct comparisons ranked = ranked_rows(&page->judgement->comparisons);
     const struct comparisons most = {ranked.items, FOLDED_ROWS_MAX};
     const bool cut = ranked.count > FOLDED_ROWS_MAX;
+    AUTO(strlist) struct strlist identical = {0};
 
     document_fold(page->document, "%s", cut ? "more results" : "all results");
     differences_sides(page);
     verdicts_table(page, cut ? &most : &page->judgement->comparisons);
     verdicts_reasons(page, cut ? &most : &page->judgement->comparisons);
+    if (page->runs.count > 1 && find_rule(&page->runs, "run.same_program", &identical))
+        document_names(page->document, "same code", &identical, FOLDED_ROWS_MAX);
     differences_remarks(page);
     differences_facts(page);
     add_figures(page, FOLDED_ROWS_MAX);

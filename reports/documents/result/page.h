@@ -46,7 +46,7 @@ void card_failures(struct document *document, const struct run *run);
 void card_add(const struct page *page, const struct benchmark *benchmark);
 
 /* comment.c: what a suite or a gated run comes to. */
-section comment_count, comment_rows, comment_notes, comment_absent, comment_figures,
+section comment_count, comment_doubts, comment_rows, comment_notes, comment_absent, comment_figures,
     comment_failures, comment_command, comment_folds;
 
 /* differences.c: the two sides, and what else than their numbers differs. */

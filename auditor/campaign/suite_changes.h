@@ -1,0 +1,19 @@
+/* A suite's file against the base revision's: a change is gated by its own copy, and may edit it.
+ */
+#pragma once
+
+#include "auditor/campaign/suite_file.h"
+#include "auditor/revisions/revision.h"
+
+/* What the section is held against if the first revision cannot run it; a variant unless it is new.
+ */
+enum section_base suite_section_base(const char *path, const struct revisions *revisions,
+                                     const char *name);
+
+/*
+ * Fills `out->removed` and `out->changes` from what `ours` has made of the first revision's file.
+ * What `given` overrides has not changed. `names` are the sections that were asked for, if any.
+ */
+void suite_changes_find(const char *path, const struct revisions *revisions,
+                        const struct suite_file *ours, const struct settings *given,
+                        const struct strlist *names, struct membership *out);
