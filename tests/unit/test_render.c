@@ -81,6 +81,24 @@ TEST(columns_align_by_what_the_terminal_shows)
     assert_text(document, pipe_style, "name     time\n日本語   1 µs\na       10 ms\n");
 }
 
+TEST(a_cell_finds_its_column_by_the_title)
+{
+    SCOPED(document) document = document_new();
+    struct table *table = document_table(document);
+
+    table_put(table, "n", 0, TONE_PLAIN, "a");
+    table_column(table, "gap", 0);
+    table_put(table, "n", 0, TONE_PLAIN, "b");
+    table_put(table, "last", 0, TONE_PLAIN, "c");
+    table_end_row(table);
+    table_put(table, "gap", 0, TONE_PLAIN, "d");
+    table_end_row(table);
+    table_put(table, "n", 0, TONE_PLAIN, "e");
+    table_put(table, "n", 0, TONE_PLAIN, "f");
+    table_end_row(table);
+    assert_text(document, pipe_style, "n  gap  n  last\na       b  c\n   d\ne       f\n");
+}
+
 TEST(a_wide_table_loses_optional_columns_and_then_the_middle_of_names)
 {
     SCOPED(document) document = document_new();
@@ -311,6 +329,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_align_by_what_the_terminal_shows),
+        cmocka_unit_test(a_cell_finds_its_column_by_the_title),
         cmocka_unit_test(a_wide_table_loses_optional_columns_and_then_the_middle_of_names),
         cmocka_unit_test(prose_wraps_under_itself_but_commands_stay_whole),
         cmocka_unit_test(without_unicode_symbols_are_spelt_out),

@@ -1,7 +1,6 @@
 #include "reports/documents/result/bisect_view.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"

@@ -1,7 +1,6 @@
 #include "reports/documents/result/differences.h"
 
 #include "auditor/experiment/conditions/conditions.h"
-#include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/page.h"
@@ -72,25 +71,20 @@ static void add_side(struct document *document, const char *side, const struct r
     document_append(document, TONE_PLAIN, "%s", runs->count > NAMES_MAX ? ", …" : "");
 }
 
-static void add_earlier(const struct page *page)
-{
-    const struct strlist *ids = &page->judgement->base_runs;
-    const struct runs *base = &page->result->base;
-    AUTO_FREE char *summary =
-        base->count ? origin_summary(base->items[0]) : xstrndup(ids->items[0], RUN_ID_SHORT);
-
-    if (ids->count > 1)
-        document_heading(page->document, "compared with %zu earlier runs", ids->count);
-    else
-        document_heading(page->document, "compared with run %s", summary);
-}
-
 void differences_sides(const struct page *page)
 {
-    if (page->result->run) {
-        add_earlier(page);
+    const struct strlist *earlier = &page->judgement->base_runs;
+    const struct runs *base = &page->result->base;
+
+    if (page->result->run && earlier->count > 1) {
+        document_heading(page->document, "compared with %zu earlier runs", earlier->count);
+    } else if (page->result->run) {
+        AUTO_FREE char *summary = base->count ? origin_summary(base->items[0])
+                                              : xstrndup(earlier->items[0], RUN_ID_SHORT);
+
+        document_heading(page->document, "compared with run %s", summary);
     } else if (page->judgement->question != QUESTION_VARIANTS) {
-        add_side(page->document, "base", &page->result->base);
+        add_side(page->document, "base", base);
         add_side(page->document, "candidate", &page->runs);
     } else {
         add_side(page->document, "variants of", &page->runs);
@@ -115,32 +109,27 @@ void differences_remarks(const struct page *page)
 }
 
 /* What follows the verb, without a baseline and without the option that fixes the condition. */
-static void list_words(const struct run *run, const struct condition *condition,
-                       struct strlist *out)
+static char *words_without(const struct run *run, const struct condition *condition)
 {
     AUTO_FREE char *fixing = xasprintf("--%s", condition->name);
+    AUTO(strlist) struct strlist kept = {0};
 
-    for (size_t i = 0; i < run->spec.count; i++) {
-        const char *word = run->spec.items[i];
-
-        if ((text_equal(word, "--baseline") || text_equal(word, fixing)) &&
-            !strlist_contains(out, "--"))
+    for (size_t i = 0; i < run->spec.count; i++)
+        if (TEXT_ANY(text_equal, run->spec.items[i], "--baseline", fixing) &&
+            !strlist_contains(&kept, "--"))
             i++;
         else
-            strlist_add(out, word);
-    }
-    if (!out->count)
-        strlist_add(out, "COMMAND");
+            strlist_add(&kept, run->spec.items[i]);
+    return kept.count ? strlist_shell_line(&kept) : xstrdup("COMMAND");
 }
 
 static bool is_varied(const struct strlist *words, const struct condition *condition)
 {
     AUTO_FREE char *start = xasprintf("%s=", condition->name);
 
-    for (size_t i = 1; i < words->count; i++) {
+    for (size_t i = 1; i < words->count; i++)
         if (text_equal(words->items[i - 1], "--vary") && text_starts(words->items[i], start))
             return true;
-    }
     return false;
 }
 
@@ -148,16 +137,12 @@ static void add_line(struct document *document, const struct run *run,
                      const struct condition *condition, const char *base, const char *candidate)
 {
     const bool tune = condition->kind == CONDITION_TUNED && !strlist_contains(&run->spec, "--tune");
-    AUTO(strlist) struct strlist words = {0};
-    AUTO(strbuf) struct strbuf line = {0};
+    AUTO_FREE char *rest = words_without(run, condition);
 
-    list_words(run, condition, &words);
-    strbuf_printf(&line, "benchvet %s%s --vary %s=%s,%s", run->kind == KIND_WRAP ? "wrap" : "run",
-                  tune ? " --tune" : "", condition->name, base, candidate);
-    AUTO_FREE char *rest = strlist_shell_line(&words);
-    strbuf_printf(&line, " %s", rest);
     document_paragraph(document, TONE_DIM, "to test that, vary %s:", condition->name);
-    document_code(document, strbuf_text(&line));
+    document_add(document, BLOCK_CODE, TONE_PLAIN, "benchvet %s%s --vary %s=%s,%s %s",
+                 run->kind == KIND_WRAP ? "wrap" : "run", tune ? " --tune" : "", condition->name,
+                 base, candidate, rest);
 }
 
 /* A command line that repeats `run` with --vary, for each difference that can be varied. */

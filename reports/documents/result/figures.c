@@ -12,8 +12,7 @@ enum {
     CELL_SAMPLES_MIN = 5,
     SECONDARY_MAX = 16,
     NOTES_MAX = 8,
-    /* With more benchmarks than this, each gets a row and not a card. A harness has shown its own.
-     */
+    /* With more benchmarks, each gets a row and not a card. A harness has shown its own. */
     COMMAND_CARDS_MAX = 6,
     HARNESS_CARDS_MAX = 3,
     /* Of secondary metrics: as many as fit beside a name. */
@@ -131,14 +130,13 @@ static void add_table(const struct page *page, const struct benchmark *const *or
 static void add_unranked(const struct page *page)
 {
     const struct run *run = page->run;
-    const struct ranking_span span = page->ranked;
     AUTO_FREE bool *ranked = xcalloc(run->benchmark_count, sizeof *ranked);
     AUTO_FREE const struct benchmark **rest = xcalloc(run->benchmark_count, sizeof *rest);
     size_t count = 0;
 
-    for (size_t i = 0; i < span.count; i++)
-        for (size_t j = 0; j < span.items[i].count; j++)
-            ranked[span.items[i].order[j].position] = true;
+    for (size_t i = 0; i < page->ranked.count; i++)
+        for (size_t j = 0; j < page->ranked.items[i].count; j++)
+            ranked[page->ranked.items[i].order[j].position] = true;
     for (size_t i = 0; i < run->benchmark_count; i++)
         if (!ranked[i] && grid_holds(&page->naming->grid, i))
             rest[count++] = run->benchmarks[i];

@@ -75,58 +75,47 @@ static void add_row(struct table *table, const struct function_change *row, doub
     const enum tone tone = verdict_tone(row->verdict);
     AUTO_FREE char *name = readable_name(row->function);
 
-    table_text(table, TONE_NAME, name);
+    table_put(table, "function", COLUMN_SHORTEN, TONE_NAME, name);
+    table_column(table, "share", COLUMN_EXTRA);
     table_cell(table, TONE_PLAIN, "%s → %s", share_words(row->base_share).text,
                share_words(row->candidate_share).text);
-    table_text(table, TONE_PLAIN, percent_of(row->change.center).text);
+    table_put(table, "change", COLUMN_RIGHT, TONE_PLAIN, percent_of(row->change.center).text);
+    table_column(table, "95% interval", COLUMN_RIGHT);
     if (isfinite(row->change.low))
         table_cell(table, TONE_PLAIN, "%s to %s", percent_of(row->change.low).text,
                    percent_of(row->change.high).text);
     else
         table_text(table, TONE_PLAIN, "n/a");
+    table_column(table, "", COLUMN_OPTIONAL);
     table_plot(table, tone, plot_interval(as_ratio(row), threshold, reach));
-    table_text(table, tone, verdict_names[row->verdict]);
-    table_text(table, TONE_DIM,
-               row->function[0] != '[' && (full || strstr(row->file, ".so")) ? row->file : NULL);
+    table_put(table, "verdict", 0, tone, verdict_names[row->verdict]);
+    table_put(table, "file", COLUMN_OPTIONAL, TONE_DIM,
+              row->function[0] != '[' && (full || strstr(row->file, ".so")) ? row->file : NULL);
+    table_end_row(table);
 }
 
-static void add_table(struct document *document, const struct profile *profile, double threshold,
-                      bool full)
+/* Gives the change in all that it lists. */
+static double add_table(struct document *document, const struct profile *profile, double threshold,
+                        bool full)
 {
     struct table *table = document_table(document);
-    double reach = 1;
+    double reach = 1, listed = 0;
 
-    table_column(table, "function", COLUMN_SHORTEN);
-    table_column(table, "share", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "change", COLUMN_RIGHT);
-    table_column(table, "95% interval", COLUMN_RIGHT);
-    table_column(table, "", COLUMN_OPTIONAL);
-    table_column(table, "verdict", 0);
-    table_column(table, "file", COLUMN_OPTIONAL);
-    for (size_t i = 0; i < profile->function_count; i++)
-        if (is_shown(profile, i, full))
+    for (size_t i = 0; i < profile->function_count; i++) {
+        if (is_shown(profile, i, full)) {
             reach = plot_interval_reach(reach, as_ratio(&profile->functions[i]), threshold);
+            listed += profile->functions[i].change.center;
+        }
+    }
     for (size_t i = 0; i < profile->function_count; i++)
         if (is_shown(profile, i, full))
             add_row(table, &profile->functions[i], threshold, reach, full);
-}
-
-static void add_largest(struct document *document, const struct function_change *row)
-{
-    AUTO_FREE char *name = readable_name(row->function);
-
-    if (verdict_is_change(row->verdict) && strlen(name) > NAME_UNCUT_MAX)
-        document_field(document, "largest", TONE_NAME, "%s", name);
+    return listed;
 }
 
 static void add_balance(struct document *document, const struct profile *profile, double threshold,
-                        bool full)
+                        double listed)
 {
-    double listed = 0;
-
-    for (size_t i = 0; i < profile->function_count; i++)
-        if (is_shown(profile, i, full))
-            listed += profile->functions[i].change.center;
     document_field(document, "in all", TONE_PLAIN, "%s in %s: %s in these, %s in other functions",
                    percent_of(profile->change).text, metric_words(profile->metric),
                    percent_of(listed).text,
@@ -178,9 +167,12 @@ static void add_section(struct document *document, const struct profile *profile
         document_line(document, TONE_WARN, "no profile: %s", profile->note ? profile->note : "");
         return;
     }
-    add_table(document, profile, threshold, full);
-    add_largest(document, &profile->functions[0]);
-    add_balance(document, profile, threshold, full);
+
+    const double listed = add_table(document, profile, threshold, full);
+    AUTO_FREE char *largest = readable_name(profile->functions->function);
+    if (verdict_is_change(profile->functions->verdict) && strlen(largest) > NAME_UNCUT_MAX)
+        document_field(document, "largest", TONE_NAME, "%s", largest);
+    add_balance(document, profile, threshold, listed);
     add_cancelling(document, profile);
     add_stripped(document, profile);
     document_field(document, "evidence", TONE_PLAIN, "%s in %zu untimed rounds%s%s",

@@ -212,41 +212,31 @@ static size_t list_rows(const struct comparisons *comparisons, const struct comp
     return count;
 }
 
-/* What the names of all bases have in place of the candidates'; else NULL. */
-static char *common_base(const struct page *page)
-{
-    const struct comparisons *all = &page->judgement->comparisons;
-    AUTO_FREE char *base = NULL;
-
-    if (page->naming->base_revision)
-        return xstrdup(page->naming->base_revision);
-    for (size_t i = 0; i < all->count; i++) {
-        AUTO(side_names) struct side_names names = naming_sides(page->naming, &all->items[i]);
-
-        if (base && !text_equal(base, names.base))
-            break;
-        text_set(&base, names.base);
-        if (i + 1 == all->count)
-            return *base ? TAKE(base) : NULL;
-    }
-    for (size_t i = 1; i < all->count; i++)
-        if (!text_equal(all->items[i].base, all->items[0].base))
-            return NULL;
-    return xstrdup(all->items[0].base);
-}
-
+/* It names what all bases have in place of the candidates' names, or else their one name. */
 void verdicts_heading(const struct page *page)
 {
     const struct comparisons *all = &page->judgement->comparisons;
     AUTO_FREE const struct comparison **rows = xcalloc(all->count, sizeof *rows);
+    bool one_part = true, one_base = true;
 
     if (!list_rows(all, rows))
         return;
 
-    AUTO_FREE char *base = common_base(page);
+    AUTO(side_names) struct side_names first = naming_sides(page->naming, all->items);
+    for (size_t i = 1; i < all->count; i++) {
+        AUTO(side_names) struct side_names names = naming_sides(page->naming, &all->items[i]);
+
+        one_part &= text_equal(names.base, first.base);
+        one_base &= text_equal(all->items[i].base, all->items->base);
+    }
+
+    const char *base = page->naming->base_revision ? page->naming->base_revision
+                       : one_part                  ? first.base
+                       : one_base                  ? all->items->base
+                                                   : "";
     document_heading(page->document, "compared with ");
-    document_append(page->document, base ? TONE_NAME : TONE_PLAIN, "%s",
-                    base ? base : "the base of each");
+    document_append(page->document, *base ? TONE_NAME : TONE_PLAIN, "%s",
+                    *base ? base : "the base of each");
 }
 
 static bool is_shown(const struct page *page, const struct comparison *comparison)
@@ -365,13 +355,11 @@ void verdicts_reasons(const struct page *page, const struct comparisons *all)
 static char *first_title(const struct comparison *const *primaries, size_t count)
 {
     const char *metric = primaries[0]->metric;
+    bool named = metric && !metric_has(metric, TRAIT_ELAPSED);
 
-    for (size_t i = 1; metric && i < count; i++)
-        if (!text_equal(primaries[i]->metric, metric))
-            metric = NULL;
-    if (!metric || metric_has(metric, TRAIT_ELAPSED))
-        return xstrdup("benchmark");
-    return xasprintf("benchmark (%s)", metric_words(metric));
+    for (size_t i = 1; i < count; i++)
+        named &= text_equal(primaries[i]->metric, metric);
+    return named ? xasprintf("benchmark (%s)", metric_words(metric)) : xstrdup("benchmark");
 }
 
 /* The least level among the rows, rounded down; a secondary metric's is higher still. */
