@@ -87,10 +87,17 @@ static int answer(struct verb_call *call, struct error *err)
 static int perform(const struct verb *verb, const struct strlist *arguments)
 {
     const int trouble = verb->passes_status ? EXIT_WRAPPER_TROUBLE : EXIT_TROUBLE;
+    const bool measures = verb->takes_program || verb == &verb_suite;
+    AUTO(strlist) struct strlist restored = {0};
     SCOPED(verb_call) call = NULL;
     struct error err = {""};
 
-    if (verb_call_parse(verb, arguments, &call, &err) < 0) {
+    /* So that the command that a report gives can be pasted. */
+    if (measures && secrets_restore_words(arguments, &restored, &err) < 0) {
+        message("%s", err.message);
+        return trouble;
+    }
+    if (verb_call_parse(verb, measures ? &restored : arguments, &call, &err) < 0) {
         message("%s\nsee `benchvet %s --help`", err.message, verb->name);
         return trouble;
     }

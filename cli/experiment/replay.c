@@ -78,10 +78,7 @@ int replay_parse(const struct run *run, bool trusted, struct verb_call **out, st
     if (foreign_origin(run) && !trusted)
         return refuse_untrusted(run, verb, &arguments, err);
 
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < arguments.count; i++)
-        rc =
-            secrets_restore(arguments.items[i], !strlist_contains(&restored, "--"), &restored, err);
+    int rc = secrets_restore_words(&arguments, &restored, err);
     if (rc < 0)
         error_prefix(err, "cannot repeat %.*s", RUN_ID_SHORT, run->id);
     else if ((rc = verb_call_parse(verb, &restored, out, err)) < 0)
@@ -108,7 +105,7 @@ void replay_enter_directory(const struct run *run)
 
     if (!run->directory)
         return;
-    secrets_restore(run->directory, false, &restored, NULL);
+    secrets_restore(run->directory, &restored, NULL);
 
     const char *directory = restored.count ? restored.items[0] : run->directory;
     if (chdir(directory) < 0)

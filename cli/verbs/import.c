@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "db/lookup.h"
 #include "probes/harness/harness.h"
+#include "probes/program/secrets.h"
 
 struct import_options {
     struct harness_request request;
@@ -146,6 +147,15 @@ static void outcome_clear(struct outcome *outcome)
     free(outcome->newest_id);
 }
 
+/* hyperfine's names are commands, in which the value of a parameter cannot be told from a secret.
+ */
+static void find_secrets(const struct run *run)
+{
+    for (size_t i = 0; text_equal(run->format, "hyperfine") && i < run->benchmark_count; i++)
+        if (!run->benchmarks[i]->parameters.count)
+            secrets_find_in_words(&(struct strlist){&run->benchmarks[i]->name, 1});
+}
+
 /* Moves the runs that are new out of `all`. `history` may be NULL. */
 static int sort_out(struct history *history, struct runs *all, struct outcome *out,
                     struct error *err)
@@ -162,6 +172,7 @@ static int sort_out(struct history *history, struct runs *all, struct outcome *o
         if (rc < 0)
             return rc;
         strset_add(&seen, run->experiment.hex);
+        find_secrets(run);
         if (!repeated && run->started_ns >= newest_ns) {
             newest_ns = run->started_ns;
             text_set(&out->newest_id, stored_id ? stored_id : run->id);

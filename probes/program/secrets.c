@@ -13,11 +13,13 @@
 
 #define BLANKS " \t\r\n"
 #define OPERATORS ";&|()<>"
+#define URL_ENDS BLANKS "'\"<>"
 
 /* Patterns of fnmatch, in any letter case. */
-#define SECRET_NAMES                                                                         \
-    "@(*@(SECRET|PASSW|PASSPHRASE|CREDENTIAL)*|*@(TOKEN|APIKEY|ACCESSKEY|PRIVATEKEY)?(S|_*|" \
-    "[0-9]*)|*_KEY?(S|_*|[0-9]*)|?(*_)@(AUTH|AUTHORIZATION|COOKIE)?(_*)|*_@(PASS|PWD|PAT))"
+#define SECRET_NAMES                                                                               \
+    "@(*@(SECRET|PASSW|PASSPHRASE|CREDENTIAL)*|*@(TOKEN|APIKEY|ACCESSKEY|PRIVATEKEY)?(S|_*|"       \
+    "[0-9]*)|*_KEY?(S|_*|[0-9]*)|?(*_)@(AUTH|AUTHORIZATION|COOKIE)?(_*)|*_@(PASS|PWD|PAT)|SIG|X_*" \
+    "_SIGNATURE)"
 #define HARMLESS_NAMES                                                             \
     "@(*_@(FILE|PATH|DIR|SOCK|MODE|METHOD|TYPE|ALGORITHM|SIZE|LENGTH|TTL|TIMEOUT)" \
     "|?(*_)@(CACHE|SORT|PUBLIC|PRIMARY|PARTITION)_KEY*)"
@@ -166,6 +168,13 @@ char *secrets_mask_output(const char *output)
 {
     const size_t count = mask_count();
 
+    for (const char *at = output; at && (at = strstr(at, "://"));) {
+        at += strcspn(at, "?#" URL_ENDS);
+
+        AUTO_FREE char *query =
+            *at && strchr("?#", *at) ? xstrndup(at + 1, strcspn(at + 1, URL_ENDS)) : NULL;
+        add("URL_QUERY", query);
+    }
     find_in_text(output ? output : "", BLANKS OPERATORS);
 
     char *masked = mask_pieces(output);
@@ -194,7 +203,7 @@ static void add_escaped(struct strbuf *out, const char *value)
     }
 }
 
-int secrets_restore(const char *text, bool parses, struct strlist *out, struct error *err)
+static int restore(const char *text, bool parses, struct strlist *out, struct error *err)
 {
     AUTO(strbuf) struct strbuf restored = {0};
 
@@ -206,8 +215,7 @@ int secrets_restore(const char *text, bool parses, struct strlist *out, struct e
 
         if (!value || !*value)
             return error_set(err, ENOENT,
-                             "the value of %s is secret and was not stored; export %s, and try "
-                             "again",
+                             "the value of %s is secret, and was masked; export %s, and try again",
                              name, name);
 
         AUTO_FREE char *core = mask_core(value);
@@ -221,4 +229,21 @@ int secrets_restore(const char *text, bool parses, struct strlist *out, struct e
     strbuf_add(&restored, text);
     strlist_add_owned(out, strbuf_take(&restored));
     return 0;
+}
+
+int secrets_restore(const char *text, struct strlist *out, struct error *err)
+{
+    return restore(text, false, out, err);
+}
+
+int secrets_restore_words(const struct strlist *words, struct strlist *out, struct error *err)
+{
+    bool literal = false;
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < words->count; i++) {
+        rc = restore(words->items[i], !literal, out, err);
+        literal |= text_equal(words->items[i], "--");
+    }
+    return rc;
 }

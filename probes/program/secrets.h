@@ -15,11 +15,11 @@ void secrets_find_in_environment(void);
  */
 void secrets_find_in_words(const struct strlist *words);
 
-/* A copy of what a program printed, without the secrets that are known or that it names itself. */
+/* What a program printed, without the secrets that are known or that it names, or URLs' queries. */
 char *secrets_mask_output(const char *output);
 
-/*
- * Appends `text` with each mask replaced by the variable of its name; escaped for its place, if a
- * shell `parses` it. Fails if one is not set.
- */
-int secrets_restore(const char *text, bool parses, struct strlist *out, struct error *err);
+/* Appends `text` with each mask replaced by the variable of its name. Fails if one is not set. */
+int secrets_restore(const char *text, struct strlist *out, struct error *err);
+
+/* The same for the words of a benchvet command line, escaped where a shell would read them. */
+int secrets_restore_words(const struct strlist *words, struct strlist *out, struct error *err);

@@ -1,4 +1,5 @@
 """No secret is published or stored. Every token is made up, and no host is contacted."""
+import json
 import shlex
 import sqlite3
 from contextlib import closing
@@ -66,6 +67,7 @@ def test_a_given_secret_is_used_and_masked_and_verify_takes_it_from_the_environm
 @pytest.mark.parametrize("command", [
     f"sh -c 'API_TOKEN={TOKEN} ./job'",
     f"db_password=\"{TOKEN}\" ./job",
+    f"./job 'https://example.invalid/a?X-Amz-Signature={TOKEN}&n=1'",
     f"./job --api-key={TOKEN}",
     f"./job https://someone:{TOKEN}@example.invalid/a",
     f"./job 'https://example.invalid/a?n=1&access_token={TOKEN}' b",
@@ -134,6 +136,29 @@ def test_a_key_of_many_lines_and_a_shortened_token_are_masked(benchvet):
     benchvet("run", script, status=4, env={"SSH_KEY": key, "API_TOKEN": TOKEN[::-1]})
     for secret in (key, TOKEN[::-1]):
         assert_hidden(stored(benchvet), secret)
+
+
+def test_a_url_in_output_keeps_its_host_and_path(benchvet):
+    url = f"https://bot:{TOKEN}@example.invalid/a/b?x={ROTATED}#{TOKEN[::-1]}"
+    benchvet("run", benchvet.script("fails", f"echo 'no {url} here' >&2; exit 1"), status=4)
+    assert "https://{secret:URL_LOGIN}@example.invalid/a/b?{secret:URL_QUERY} here" in \
+        stored(benchvet)
+
+
+def test_the_comments_command_takes_its_secret_from_the_environment(project):
+    project.commit({"benchmarks.ini": SUITE + "command = sh job\n", "job": "echo cost 100"})
+    project.commit({"job": 'printf %s "$API_TOKEN" >~/seen; echo cost 100'})
+    comment = project(*RACE, "--env", f"API_TOKEN={TOKEN}").stdout
+    words = shlex.split(comment.split("```")[1])[1:]
+    assert "export API_TOKEN" in project(*words, status=2).stderr
+    project(*words, env={"API_TOKEN": AWKWARD})
+    assert project.benchvet.read("seen") == AWKWARD
+
+
+def test_an_imported_command_is_masked(benchvet):
+    result = {"command": f"API_TOKEN={TOKEN} ./job", "mean": 1, "times": [1, 1.1, 0.9]}
+    benchvet("import", benchvet.write("hyperfine.json", json.dumps({"results": [result]})))
+    assert_hidden(stored(benchvet) + published(benchvet))
 
 
 def test_other_output_is_quoted_without_its_secret(project, benchvet):
