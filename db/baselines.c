@@ -5,7 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
-#include "db/run_records.h"
+#include "db/runs.h"
 
 /* Why `name` would be mistaken for something else where a RUN is expected; NULL if it would not. */
 static const char *name_problem(const char *name)
@@ -47,8 +47,8 @@ int baseline_store(struct history *history, const struct baseline *baseline, str
         sql_run(history,
                 "INSERT INTO stored_baseline (project, name, position, run_id, named_ns)"
                 " VALUES (?, ?, ?, ?, ?)",
-                VALUES(sql_text(baseline->project), sql_text(baseline->name),
-                       sql_integer((int64_t)i), sql_text(id), sql_integer(baseline->named_ns)));
+                VALUES(sql_text(baseline->project), sql_text(baseline->name), sql_size(i),
+                       sql_text(id), sql_integer(baseline->named_ns)));
     }
     return sql_end(history, err);
 }

@@ -11,7 +11,7 @@ enum {
     EXECUTION_FIELDS = 6,
 };
 
-#define OWNER(owner) sql_integer((owner).run), sql_integer((int64_t)(owner).benchmark)
+#define OWNER(owner) sql_integer((owner).run), sql_size((owner).benchmark)
 
 /*
  * How many of these samples fit one chunk. In a chunk, every process has `per_process` samples and
@@ -55,10 +55,9 @@ void chunks_store_samples(struct history *history, struct chunk_owner owner,
         sql_run(history,
                 "INSERT INTO stored_samples (run, benchmark, metric, first, process, per_process,"
                 " flags, items) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                VALUES(OWNER(owner), sql_integer((int64_t)owner.metric),
-                       sql_integer((int64_t)first), sql_integer(samples[0].process),
-                       sql_integer((int64_t)per_process), sql_blob(flags, flagged),
-                       sql_text(text.data)));
+                VALUES(OWNER(owner), sql_size(owner.metric), sql_size(first),
+                       sql_integer(samples[0].process), sql_size(per_process),
+                       sql_blob(flags, flagged), sql_text(text.data)));
     }
 }
 
@@ -104,7 +103,7 @@ void chunks_load_samples(struct history *history, struct chunk_owner owner, stru
         sql_query(history,
                   "SELECT first, process, per_process, flags, items FROM stored_samples"
                   " WHERE run = ? AND benchmark = ? AND metric = ? ORDER BY first",
-                  VALUES(OWNER(owner), sql_integer((int64_t)owner.metric)));
+                  VALUES(OWNER(owner), sql_size(owner.metric)));
 
     while (rows_next(rows))
         if (!unpack_samples(rows, metric))
@@ -150,8 +149,7 @@ void chunks_store_executions(struct history *history, struct chunk_owner owner,
         sql_run(history,
                 "INSERT INTO stored_executions (run, benchmark, first, count, items)"
                 " VALUES (?, ?, ?, ?, ?)",
-                VALUES(OWNER(owner), sql_integer((int64_t)first),
-                       sql_integer((int64_t)(next - first)), sql_text(text.data)));
+                VALUES(OWNER(owner), sql_size(first), sql_size(next - first), sql_text(text.data)));
     }
 }
 

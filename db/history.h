@@ -63,6 +63,6 @@ int history_abandoned(struct history *history, struct strlist *out_ids, struct e
 /* Stores such a run in its old place among `last~N`, unless it is no longer stored as running. */
 int history_settle(struct history *history, const struct run *run, struct error *err);
 
-/* Adds a run's facts, and the workload facts of one of its benchmarks, without loading the rest. */
+/* Adds a run's facts, and the workload of a benchmark unless that is NULL, without the rest. */
 int history_load_facts(struct history *history, const char *id, const char *benchmark,
                        struct facts *machine, struct facts *workload, struct error *err);

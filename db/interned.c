@@ -1,8 +1,6 @@
 #include "db/interned.h"
 
-#include <string.h>
-
-#include "db/run_records.h"
+#include "db/record.h"
 
 enum {
     NAME_DIGITS = 32 /* of a digest that names a set or a finding */
@@ -23,54 +21,48 @@ static const struct record fact_record = {
         },
 };
 
-static void add_content(struct strbuf *content, const char *text)
-{
-    strbuf_add_char(content, text ? '+' : '-');
-    if (text)
-        strbuf_add_bytes(content, text, strlen(text) + 1);
-}
+static const struct record finding_record = {
+    .table = "stored_finding",
+    .keys = "digest",
+    .fields =
+        (const struct field[]){
+            FIELD_OF(finding, id, "rule", NAME),
+            ENUM_OF(finding, status, "status", finding_status_names),
+            FIELD_OF(finding, summary, "summary", NAME),
+            FIELD_OF(finding, why, "why", TEXT),
+            FIELD_OF(finding, fix, "fix", TEXT),
+            FIELD_OF(finding, benchmark, "benchmark", TEXT),
+            {0},
+        },
+};
 
-static struct digest name_of(const struct strbuf *content)
+/* A digest of the items, by which equal ones are found again. All their fields are text. */
+static struct digest name_of(const struct record *record, const void *items, size_t count,
+                             size_t size)
 {
-    struct digest digest = digest_bytes(content->data, content->length);
+    AUTO(strbuf) struct strbuf content = {0};
 
+    for (size_t i = 0; i < count; i++)
+        for (const struct field *field = record->fields; field->column; field++) {
+            const struct value text = field_value(field, (const char *)items + i * size);
+
+            strbuf_add_char(&content, text.bytes ? '+' : '-');
+            strbuf_add_bytes(&content, text.bytes, text.bytes ? text.length + 1 : 0);
+        }
+
+    struct digest digest = digest_bytes(content.data, content.length);
     digest.hex[NAME_DIGITS] = '\0';
     return digest;
 }
 
-static bool is_chosen(const struct fact *fact, enum fact_choice choice)
+int64_t interned_store_facts(struct history *history, const struct facts *facts, const char *owner)
 {
-    return choice == FACTS_ALL || (fact->class == CLASS_VOLATILE) == (choice == FACTS_VOLATILE);
-}
-
-/* Empty if none is chosen. */
-static struct digest name_of_facts(const struct facts *facts, enum fact_choice choice)
-{
-    AUTO(strbuf) struct strbuf content = {0};
-
-    for (size_t i = 0; i < facts->count; i++) {
-        const struct fact *fact = &facts->items[i];
-
-        if (!is_chosen(fact, choice))
-            continue;
-        add_content(&content, fact->key);
-        add_content(&content, fact_class_names[fact->class]);
-        add_content(&content, fact_type_names[fact->type]);
-        add_content(&content, fact_state_names[fact->state]);
-        add_content(&content, fact->value ? fact->value : fact->reason);
-    }
-    return content.length ? name_of(&content) : (struct digest){""};
-}
-
-int64_t interned_store_facts(struct history *history, const struct facts *facts,
-                             enum fact_choice choice, const char *owner)
-{
-    const struct digest digest = name_of_facts(facts, choice);
-    const struct value *name = VALUES(sql_text(owner ? owner : digest.hex));
-
-    if (!*digest.hex)
+    if (!facts->count)
         return 0;
 
+    const struct digest digest =
+        name_of(&fact_record, facts->items, facts->count, sizeof *facts->items);
+    const struct value *name = VALUES(sql_text(owner ? owner : digest.hex));
     int64_t set = sql_run(history, "SELECT key FROM stored_fact_set WHERE name = ?", name);
     if (set && !owner)
         return set;
@@ -81,8 +73,7 @@ int64_t interned_store_facts(struct history *history, const struct facts *facts,
         set = sqlite3_last_insert_rowid(history->db);
     }
     for (size_t i = 0; i < facts->count; i++)
-        if (is_chosen(&facts->items[i], choice))
-            record_write(history, &fact_record, &facts->items[i], VALUES(sql_integer(set)));
+        record_write(history, &fact_record, &facts->items[i], VALUES(sql_integer(set)));
     return set;
 }
 
@@ -97,24 +88,28 @@ void interned_load_facts(struct history *history, int64_t set, struct facts *out
     record_release(&fact_record, &fact);
 }
 
-int64_t interned_store_finding(struct history *history, const struct finding *finding)
+void interned_store_findings(struct history *history, int64_t run, const struct findings *findings)
 {
-    AUTO(strbuf) struct strbuf content = {0};
+    sql_run(history, "DELETE FROM stored_run_finding WHERE run = ?", VALUES(sql_integer(run)));
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+        const struct digest digest = name_of(&finding_record, finding, 1, sizeof *finding);
+        const struct value *name = VALUES(sql_text(digest.hex));
+        int64_t key = sql_run(history, "SELECT key FROM stored_finding WHERE digest = ?", name);
 
-    add_content(&content, finding->id);
-    add_content(&content, finding_status_names[finding->status]);
-    add_content(&content, finding->summary);
-    add_content(&content, finding->why);
-    add_content(&content, finding->fix);
-    add_content(&content, finding->benchmark);
+        if (!key) {
+            record_write(history, &finding_record, finding, name);
+            key = sqlite3_last_insert_rowid(history->db);
+        }
+        sql_run(history, "INSERT INTO stored_run_finding VALUES (?, ?, ?)",
+                VALUES(sql_integer(run), sql_size(i), sql_integer(key)));
+    }
+}
 
-    const struct digest digest = name_of(&content);
-    const struct value *name = VALUES(sql_text(digest.hex));
-    int64_t key = sql_run(history, "SELECT key FROM stored_finding WHERE digest = ?", name);
-    if (key)
-        return key;
-    record_write(history, &finding_record, finding, name);
-    return sqlite3_last_insert_rowid(history->db);
+void interned_load_findings(struct history *history, int64_t run, struct findings *out)
+{
+    RECORDS_READ(history, &finding_record, "JOIN stored_run_finding ON finding = key " OF_RUN,
+                 VALUES(sql_integer(run)), out->items, out->count);
 }
 
 void interned_collect(struct history *history)

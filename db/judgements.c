@@ -1,7 +1,5 @@
 #include "db/judgements.h"
 
-#include <stdlib.h>
-
 #include "core/base/text.h"
 #include "core/model/reason.h"
 #include "db/record.h"
@@ -128,8 +126,7 @@ static void write_comparison(struct writer *writer, const char *list, const char
 
     record_write(writer->history, &comparison_record, comparison,
                  VALUES(sql_integer(writer->run), sql_integer(writer->position++), sql_text(list),
-                        sql_text(across), sql_integer((int64_t)standing->position),
-                        sql_integer((int64_t)standing->place),
+                        sql_text(across), sql_size(standing->position), sql_size(standing->place),
                         sql_text(evidence_names[evidence_kind(comparison->evidence)]),
                         sql_masked(reason)));
 }
@@ -142,13 +139,14 @@ static void write_list(struct writer *writer, const char *list, const struct com
 
 void judgements_store(struct history *history, int64_t key, const struct run *run)
 {
-    const struct judgement both[] = {run->judgement, run->against};
+    const struct value owner = sql_integer(key);
     const struct fact_diff *environment = &run->against.environment;
     const struct fact_diff *workload = &run->against.workload;
     struct writer writer = {history, key, 0};
 
-    records_write(history, &judgement_record, key, 0, both, run->against.base_runs.count ? 2 : 1,
-                  sizeof *both);
+    record_write(history, &judgement_record, &run->judgement, VALUES(owner, sql_size(0)));
+    if (run->against.base_runs.count)
+        record_write(history, &judgement_record, &run->against, VALUES(owner, sql_size(1)));
     write_list(&writer, LIST_VARIANTS, &run->judgement.comparisons);
     write_list(&writer, LIST_EARLIER, &run->against.comparisons);
     for (size_t i = 0; i < run->judgement.ranking_count; i++) {
@@ -158,12 +156,14 @@ void judgements_store(struct history *history, int64_t key, const struct run *ru
             write_comparison(&writer, LIST_RANKINGS, j ? NULL : ranking->across,
                              &ranking->order[j]);
     }
-    records_write(history, &crossing_record, key, 0, run->judgement.crossings,
-                  run->judgement.crossing_count, sizeof(struct crossing));
-    records_write(history, &difference_record, key, 0, environment->items, environment->count,
-                  sizeof(struct fact_change));
-    records_write(history, &difference_record, key, environment->count, workload->items,
-                  workload->count, sizeof(struct fact_change));
+    for (size_t i = 0; i < run->judgement.crossing_count; i++)
+        record_write(history, &crossing_record, &run->judgement.crossings[i],
+                     VALUES(owner, sql_size(i)));
+    for (size_t i = 0; i < environment->count + workload->count; i++)
+        record_write(history, &difference_record,
+                     i < environment->count ? &environment->items[i]
+                                            : &workload->items[i - environment->count],
+                     VALUES(owner, sql_size(i)));
 }
 
 /* A new, empty comparison in the list that the current row names. */
@@ -187,28 +187,12 @@ static struct comparison *place_for(const struct rows *rows, struct run *run)
     return &standing->comparison;
 }
 
-/* Only a workload's differences name a benchmark. */
-static void load_differences(struct history *history, int64_t key, struct judgement *out)
-{
-    size_t count;
-    AUTO_FREE struct fact_change *all =
-        records_read(history, &difference_record, key, sizeof *all, &count);
-
-    for (size_t i = 0; i < count; i++) {
-        struct fact_diff *diff = all[i].benchmark ? &out->workload : &out->environment;
-
-        *ARRAY_PUSH(diff->items, diff->count) = all[i];
-    }
-}
-
 void judgements_load(struct history *history, int64_t key, struct run *run)
 {
     struct judgement *const both[] = {&run->judgement, &run->against};
     const struct value *owner = VALUES(sql_integer(key));
-    SCOPED(rows) heads =
-        record_query(history, &judgement_record, "WHERE run = ? ORDER BY position LIMIT 2", owner);
-    SCOPED(rows) rows =
-        record_query(history, &comparison_record, "WHERE run = ? ORDER BY position", owner);
+    SCOPED(rows) heads = record_query(history, &judgement_record, OF_RUN " LIMIT 2", owner);
+    SCOPED(rows) rows = record_query(history, &comparison_record, OF_RUN, owner);
 
     for (size_t i = 0; rows_next(heads); i++) {
         record_read(heads, &judgement_record, both[i]);
@@ -217,7 +201,82 @@ void judgements_load(struct history *history, int64_t key, struct run *run)
     strlist_add(&run->judgement.base_runs, run->id);
     while (rows_next(rows))
         record_read(rows, &comparison_record, place_for(rows, run));
-    run->judgement.crossings = records_read(history, &crossing_record, key, sizeof(struct crossing),
-                                            &run->judgement.crossing_count);
-    load_differences(history, key, &run->against);
+    RECORDS_READ(history, &crossing_record, OF_RUN, owner, run->judgement.crossings,
+                 run->judgement.crossing_count);
+    RECORDS_READ(history, &difference_record,
+                 "WHERE run = ? AND benchmark IS NULL ORDER BY position", owner,
+                 run->against.environment.items, run->against.environment.count);
+    RECORDS_READ(history, &difference_record,
+                 "WHERE run = ? AND benchmark NOT NULL ORDER BY position", owner,
+                 run->against.workload.items, run->against.workload.count);
+}
+
+static bool summary_fits(const struct metric *metric)
+{
+    const struct summary *summary = &metric->summary;
+    size_t n = 0, below = 0, above = 0;
+    double min = INFINITY, max = -INFINITY;
+
+    for (size_t i = 0; i < metric->count; i++) {
+        double value = metric->samples[i].value;
+
+        if (!sample_is_measured(&metric->samples[i]))
+            continue;
+        n++;
+        below += value < summary->median;
+        above += value > summary->median;
+        min = fmin(min, value);
+        max = fmax(max, value);
+    }
+    if (n == 0)
+        return summary->n == 0 && isnan(summary->median);
+    return summary->n == n && summary->min == min && summary->max == max &&
+           !isnan(summary->median) && below <= n / 2 && above <= n / 2;
+}
+
+static bool benchmark_fits(const struct benchmark *benchmark)
+{
+    const struct metric *primary = benchmark_primary(benchmark);
+
+    for (size_t i = 0; i < benchmark->metric_count; i++)
+        if (!summary_fits(benchmark->metrics[i]))
+            return false;
+    return benchmark->warmup.steady_from <= (primary ? (int64_t)primary->summary.n : 0);
+}
+
+/* Against earlier runs, the base is none of its own benchmarks. */
+static bool comparisons_fit(const struct run *run, const struct comparisons *all, bool own_base)
+{
+    for (const struct comparison *one = all->items; one < all->items + all->count; one++) {
+        const struct benchmark *candidate = run_find_benchmark(run, one->candidate);
+        const struct benchmark *base = own_base ? run_find_benchmark(run, one->base) : candidate;
+
+        if (!base || !candidate || !one->metric || !one->unit ||
+            (own_base && !base->variant != !candidate->variant) ||
+            (one->verdict != VERDICT_INCONCLUSIVE && (base->failed || candidate->failed)))
+            return false;
+    }
+    return true;
+}
+
+static bool ranking_fits(const struct run *run, const struct ranking *ranking)
+{
+    for (size_t i = 0; i < ranking->count; i++)
+        if (ranking->order[i].position >= run->benchmark_count ||
+            !ranking->order[i].comparison.metric || !ranking->order[i].comparison.unit)
+            return false;
+    return ranking->across && ranking->count > 1 && ranking->order->place == 1;
+}
+
+bool judgements_fit(const struct run *run)
+{
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        if (!benchmark_fits(run->benchmarks[i]))
+            return false;
+    for (size_t i = 0; i < run->judgement.ranking_count; i++)
+        if (!ranking_fits(run, &run->judgement.rankings[i]))
+            return false;
+    return run->analysis <= ANALYSIS_WHOLE && run->judgement.candidate_runs.count &&
+           comparisons_fit(run, &run->judgement.comparisons, true) &&
+           comparisons_fit(run, &run->against.comparisons, false);
 }

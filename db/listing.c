@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
-#include "db/run_records.h"
+#include "db/record.h"
+#include "db/runs.h"
 
 static const struct record result_record = {
     .table = "stored_benchmark b LEFT JOIN stored_metric m ON m.run = b.run"
@@ -13,7 +14,7 @@ static const struct record result_record = {
         (const struct field[]){
             FIELD_OF(result_entry, benchmark, "b.name", NAME),
             FIELD_OF(result_entry, workload, "b.workload", DIGEST),
-            FIELD_OF(result_entry, failed, "b.failed", UNSIGNED),
+            FIELD_OF(result_entry, failed, "b.failed", INTEGER),
             FIELD_OF(result_entry, rejected,
                      "b.doubt IS NOT NULL OR (m.name = '" METRIC_CPU_TOGETHER
                      "' AND m.name IS NOT b.judged_by)",
@@ -70,6 +71,8 @@ enum {
     MATCH_POSITION, /* of the benchmark, if one is asked for */
     MATCH_COMMIT,   /* of its variant, if that has one of its own */
     MATCH_DIRTY,
+    MATCH_FAIL_COUNT,
+    MATCH_WARN_COUNT,
     MATCH_PLACE,
     MATCH_ASTRAY,
 };
@@ -103,7 +106,8 @@ static void select_matches(struct history *history, struct clauses *query,
                                 place_along, NULL, NULL) != SQLITE_OK)
         sql_fail_last(history);
     strbuf_printf(&query->text,
-                  "SELECT r.id, b.run, b.position, v.git_commit, v.git_dirty, %s FROM (",
+                  "SELECT r.id, b.run, b.position, v.git_commit, v.git_dirty, r.fail_count,"
+                  " r.warn_count, %s FROM (",
                   filter->along ? place_by_commit : place_by_date);
     if (filter->benchmark)
         clauses_add(query, named_table, name);
@@ -138,15 +142,12 @@ static void select_matches(struct history *history, struct clauses *query,
 static void read_results(struct history *history, const struct run_filter *filter, int64_t key,
                          int64_t first, struct run_entry *entry)
 {
-    SCOPED(rows) rows = record_query(
-        history, &result_record,
-        "WHERE b.run = ?2 AND b.position >= ?3 ORDER BY b.position LIMIT ?4",
-        VALUES(sql_text(filter->benchmark ? filter->metric : NULL), sql_integer(key),
-               sql_integer(first), sql_integer(filter->benchmark ? 1 : ENTRY_RESULTS_MAX),
-               sql_integer(filter->benchmark != NULL)));
-
-    while (rows_next(rows))
-        record_read(rows, &result_record, ARRAY_PUSH(entry->results, entry->result_count));
+    RECORDS_READ(history, &result_record,
+                 "WHERE b.run = ?2 AND b.position >= ?3 ORDER BY b.position LIMIT ?4",
+                 VALUES(sql_text(filter->benchmark ? filter->metric : NULL), sql_integer(key),
+                        sql_integer(first), sql_integer(filter->benchmark ? 1 : ENTRY_RESULTS_MAX),
+                        sql_integer(filter->benchmark != NULL)),
+                 entry->results, entry->result_count);
     if (filter->benchmark && entry->result_count == 0)
         sql_fail_damaged(history, "an index lists a benchmark that is missing");
 }
@@ -156,9 +157,7 @@ static void read_entry(const struct rows *match, const struct run_filter *filter
 {
     struct history *history = match->history;
     const int64_t key = rows_integer(match, MATCH_KEY);
-    SCOPED(rows) rows =
-        record_query(history, &run_record, "WHERE key = ?", VALUES(sql_integer(key)));
-    struct run *run = rows_next(rows) ? run_read_header(rows) : NULL;
+    struct run *run = run_read_header(history, key);
 
     if (!run)
         return;
@@ -172,8 +171,8 @@ static void read_entry(const struct rows *match, const struct run_filter *filter
     struct run_entry *entry = ARRAY_PUSH(list->items, list->count);
     entry->run = run;
     entry->place = rows_integer(match, MATCH_PLACE);
-    entry->fail_count = (size_t)rows_integer(rows, RUN_FAIL_COUNT);
-    entry->warn_count = (size_t)rows_integer(rows, RUN_WARN_COUNT);
+    entry->fail_count = (size_t)rows_integer(match, MATCH_FAIL_COUNT);
+    entry->warn_count = (size_t)rows_integer(match, MATCH_WARN_COUNT);
     entry->benchmark_count =
         (size_t)sql_run(history, "SELECT max(position) + 1 FROM stored_benchmark WHERE run = ?",
                         VALUES(sql_integer(key)));
@@ -191,8 +190,7 @@ int history_list(struct history *history, const struct run_filter *filter, size_
     sql_begin(history, READING);
     select_matches(history, &query, filter);
     strbuf_add(&query.text, filter->along ? " ORDER BY astray DESC, place DESC," : " ORDER BY");
-    clauses_add(&query, " b.started_ns DESC, b.run DESC LIMIT -1 OFFSET $",
-                sql_integer((int64_t)offset));
+    clauses_add(&query, " b.started_ns DESC, b.run DESC LIMIT -1 OFFSET $", sql_size(offset));
 
     SCOPED(rows) rows = sql_query(history, query.text.data, query.values);
     *out = (struct run_list){.by_commit = filter->along != NULL};
@@ -248,7 +246,7 @@ int history_benchmark_names(struct history *history, const char *project, const 
         "ifnull(project = ?1, 1)) t"
         " LEFT JOIN stored_rename n ON n.project = t.project AND n.former = t.name"
         " WHERE instr(lower(trend), lower(?2)) ORDER BY trend LIMIT ?3",
-        VALUES(sql_text(project), sql_text(part), sql_integer((int64_t)limit)), out);
+        VALUES(sql_text(project), sql_text(part), sql_size(limit)), out);
     return sql_end(history, err);
 }
 

@@ -6,7 +6,8 @@
 #include "core/base/parse.h"
 #include "core/base/text.h"
 #include "db/baselines.h"
-#include "db/run_records.h"
+#include "db/benchmarks.h"
+#include "db/record.h"
 
 static void require_runs(struct history *history, const char *project)
 {
@@ -170,15 +171,13 @@ int history_peers(struct history *history, const struct run *run, const struct b
                   const struct metric *metric, size_t limit, struct peers *out, struct error *err)
 {
     sql_begin(history, READING);
-
-    SCOPED(rows) rows = record_query(
+    RECORDS_READ(
         history, &peer_record,
         "WHERE b.conditions = ? AND r.id <> ? AND m.name = ? AND m.unit = ? AND b.failed = 0"
         " AND r.status = 'complete' AND m.n > 0 ORDER BY b.started_ns DESC LIMIT ?",
-        VALUES(sql_key(run_conditions(run, benchmark)), sql_text(run->id), sql_text(metric->name),
-               sql_text(metric->unit), sql_integer((int64_t)limit)));
-    while (rows_next(rows))
-        record_read(rows, &peer_record, ARRAY_PUSH(out->items, out->count));
+        VALUES(sql_key(benchmark_conditions(run, benchmark)), sql_text(run->id),
+               sql_text(metric->name), sql_text(metric->unit), sql_size(limit)),
+        out->items, out->count);
     return sql_end(history, err);
 }
 
@@ -210,16 +209,14 @@ int history_levels(struct history *history, const struct run *run, bool waiting,
                    struct error *err)
 {
     sql_begin(history, READING);
-
-    SCOPED(rows) rows = record_query(
+    RECORDS_READ(
         history, &level_record,
         "WHERE b.conditions IS NOT NULL AND b.failed = 0 AND m.median > 0"
         " AND (m.unit = 'ns' OR m.unit LIKE '%/s') AND ?3 = ifnull(m.name = 'wall' AND m.mean >"
         " (SELECT 2 * sum(mean) FROM stored_metric"
         " WHERE run = m.run AND benchmark = m.benchmark AND name IN ('user', 'system')), 0)"
         " ORDER BY b.conditions, r.started_ns",
-        VALUES(sql_text(run->hardware.hex), sql_text(run->settings.hex), sql_integer(waiting)));
-    while (rows_next(rows))
-        record_read(rows, &level_record, ARRAY_PUSH(out->items, out->count));
+        VALUES(sql_text(run->hardware.hex), sql_text(run->settings.hex), sql_integer(waiting)),
+        out->items, out->count);
     return sql_end(history, err);
 }

@@ -39,36 +39,20 @@ void profiles_store(struct history *history, int64_t key, const struct profiles 
 {
     for (size_t i = 0; i < profiles->count; i++) {
         const struct profile *profile = &profiles->items[i];
-        const struct value run = sql_integer(key), position = sql_integer((int64_t)i);
 
-        record_write(history, &profile_record, profile, VALUES(run, position));
+        record_write(history, &profile_record, profile, VALUES(sql_integer(key), sql_size(i)));
         for (size_t j = 0; j < profile->function_count; j++)
             record_write(history, &function_record, &profile->functions[j],
-                         VALUES(run, position, sql_integer((int64_t)j)));
+                         VALUES(sql_integer(key), sql_size(i), sql_size(j)));
     }
-}
-
-static void load_functions(struct history *history, int64_t key, int64_t position,
-                           struct profile *profile)
-{
-    SCOPED(rows) rows =
-        record_query(history, &function_record, "WHERE run = ? AND profile = ? ORDER BY position",
-                     VALUES(sql_integer(key), sql_integer(position)));
-
-    while (rows_next(rows))
-        record_read(rows, &function_record,
-                    ARRAY_PUSH(profile->functions, profile->function_count));
 }
 
 void profiles_load(struct history *history, int64_t key, struct profiles *out)
 {
-    SCOPED(rows) rows = record_query(history, &profile_record, "WHERE run = ? ORDER BY position",
-                                     VALUES(sql_integer(key)));
-
-    while (rows_next(rows)) {
-        struct profile *profile = ARRAY_PUSH(out->items, out->count);
-
-        if (record_read(rows, &profile_record, profile))
-            load_functions(history, key, rows_integer(rows, 1), profile);
-    }
+    RECORDS_READ(history, &profile_record, OF_RUN, VALUES(sql_integer(key)), out->items,
+                 out->count);
+    for (size_t i = 0; i < out->count; i++)
+        RECORDS_READ(history, &function_record, "WHERE run = ? AND profile = ? ORDER BY position",
+                     VALUES(sql_integer(key), sql_size(i)), out->items[i].functions,
+                     out->items[i].function_count);
 }

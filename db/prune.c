@@ -2,7 +2,7 @@
 
 #include "db/claims.h"
 #include "db/interned.h"
-#include "db/run_records.h"
+#include "db/runs.h"
 
 enum {
     SHRINK_FROM_PERCENT = 25

@@ -10,7 +10,7 @@ enum {
     COLUMNS_MAX = 64
 };
 
-static struct value field_value(const struct field *field, const void *object)
+struct value field_value(const struct field *field, const void *object)
 {
     const void *at = (const char *)object + field->offset;
 
@@ -33,7 +33,7 @@ static struct value field_value(const struct field *field, const void *object)
     case FIELD_OPTIONAL:
         return *(const int64_t *)at < 0 ? sql_text(NULL) : sql_integer(*(const int64_t *)at);
     case FIELD_SIZE:
-        return sql_integer((int64_t)(*(const size_t *)at));
+        return sql_size(*(const size_t *)at);
     case FIELD_SMALL:
         return sql_integer(*(const unsigned *)at);
     case FIELD_REAL:
@@ -171,25 +171,14 @@ bool record_read(struct rows *rows, const struct record *record, void *object)
     return true;
 }
 
-void records_write(struct history *history, const struct record *record, int64_t run, size_t first,
-                   const void *items, size_t count, size_t size)
+void *records_read(struct rows *rows, const struct record *record, void *items, size_t *count,
+                   size_t size)
 {
-    for (size_t i = 0; i < count; i++)
-        record_write(history, record, (const char *)items + i * size,
-                     VALUES(sql_integer(run), sql_integer((int64_t)(first + i))));
-}
-
-void *records_read(struct history *history, const struct record *record, int64_t run, size_t size,
-                   size_t *out_count)
-{
-    SCOPED(rows) rows =
-        record_query(history, record, "WHERE run = ? ORDER BY position", VALUES(sql_integer(run)));
-    char *items = NULL;
-
-    for (*out_count = 0; rows_next(rows); ++*out_count) {
-        items = array_grow(items, *out_count, size);
-        record_read(rows, record, items + *out_count * size);
+    for (; rows_next(rows); ++*count) {
+        items = array_grow(items, *count, size);
+        record_read(rows, record, (char *)items + *count * size);
     }
+    rows_free(rows);
     return items;
 }
 

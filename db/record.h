@@ -11,9 +11,8 @@ enum field_type {
     FIELD_ENUM,     /* stored by its name, so that the enum may be reordered */
     FIELD_BOOL,     /* bool */
     FIELD_TRISTATE, /* NULL, 0 or 1 */
-    FIELD_INTEGER,  /* int64_t */
+    FIELD_INTEGER,  /* int64_t, or uint64_t with its bits unchanged */
     FIELD_OPTIONAL, /* int64_t from 0; -1 is NULL */
-    FIELD_UNSIGNED, /* uint64_t, with its bits unchanged */
     FIELD_SIZE,     /* size_t */
     FIELD_SMALL,    /* unsigned, or an enum that is never renumbered */
     FIELD_REAL,     /* double; what is not finite reads as NaN */
@@ -50,6 +49,9 @@ struct field {
         FIELD_OF(owner, summary.max, "max", REAL), FIELD_OF(owner, summary.p95, "p95", REAL), \
         FIELD_OF(owner, summary.p99, "p99", REAL)
 
+/* What is stored for that field of `object`. */
+struct value field_value(const struct field *field, const void *object);
+
 struct record {
     const char *table;
     const char *keys;           /* the columns that no field holds: "run, position"; may be NULL */
@@ -67,14 +69,15 @@ struct rows *record_query(struct history *history, const struct record *record, 
 /* Replaces the fields of `object` with the current row. False, and a failure, if it is invalid. */
 bool record_read(struct rows *rows, const struct record *record, void *object);
 
-/* Writes an array of objects of `size` bytes, as the rows of a run with the positions from `first`.
- */
-void records_write(struct history *history, const struct record *record, int64_t run, size_t first,
-                   const void *items, size_t count, size_t size);
+/* Selects as record_query does, and appends an item for each row as ARRAY_PUSH does. */
+#define RECORDS_READ(history, record, rest, values, items, count)                          \
+    ((items) = records_read(record_query((history), (record), (rest), (values)), (record), \
+                            (items), &(count), sizeof *(items)))
+void *records_read(struct rows *rows, const struct record *record, void *items, size_t *count,
+                   size_t size);
 
-/* Reads all those rows into an array for the caller to free. */
-void *records_read(struct history *history, const struct record *record, int64_t run, size_t size,
-                   size_t *out_count);
+/* The rest of a query for the rows of one run. */
+#define OF_RUN "WHERE run = ? ORDER BY position"
 
 /* Frees the text that record_read gave an object. */
 void record_release(const struct record *record, void *object);

@@ -109,7 +109,7 @@ static const char *const version_2[] = {
     " name TEXT NOT NULL, file TEXT NOT NULL, unnamed INTEGER NOT NULL, base_share REAL,"
     " candidate_share REAL, change REAL, ci_low REAL, ci_high REAL, verdict TEXT NOT NULL,"
     " PRIMARY KEY (run, profile, position)) WITHOUT ROWID",
-    /* A run's lists of words: see run_lists. */
+    /* A run's lists of words: see word_lists. */
     "CREATE TABLE stored_word (run INTEGER, list TEXT, position INTEGER, word TEXT NOT NULL,"
     " PRIMARY KEY (run, list, position)) WITHOUT ROWID",
     "ALTER TABLE stored_run ADD COLUMN tolerance REAL",

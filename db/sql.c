@@ -18,6 +18,11 @@ struct value sql_integer(int64_t integer)
     return (struct value){.type = SQLITE_INTEGER, .integer = integer};
 }
 
+struct value sql_size(size_t size)
+{
+    return sql_integer((int64_t)size);
+}
+
 struct value sql_real(double real)
 {
     return (struct value){.type = isnan(real) ? SQLITE_NULL : SQLITE_FLOAT, .real = real};

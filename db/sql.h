@@ -49,6 +49,7 @@ struct value {
 };
 
 struct value sql_integer(int64_t integer);
+struct value sql_size(size_t size);
 struct value sql_real(double real);        /* NaN is NULL */
 struct value sql_text(const char *text);   /* NULL is NULL */
 struct value sql_masked(const char *text); /* the same without its secrets: for what is stored */

@@ -80,7 +80,7 @@ int timeline_append(struct history *history, const struct timeline_batch *batch,
         record_write(history, &sample_record, &batch->samples->items[i], NULL);
     if (batch->seen) {
         AUTO_FREE char *owner = xasprintf("host:%s", batch->host);
-        int64_t facts = interned_store_facts(history, batch->seen, FACTS_ALL, owner);
+        int64_t facts = interned_store_facts(history, batch->seen, owner);
 
         sql_run(history, "REPLACE INTO stored_host (host, boot_id, facts) VALUES (?, ?, ?)",
                 VALUES(sql_text(batch->host), sql_text(batch->boot_id), sql_key(facts)));

@@ -12,7 +12,7 @@
 #include "db/baselines.h"
 #include "db/lookup.h"
 #include "db/renames.h"
-#include "db/run_records.h"
+#include "db/runs.h"
 #include "db/timeline.h"
 
 /*

@@ -111,6 +111,11 @@ struct variant *run_add_variant_of(struct run *run, struct benchmark *benchmark)
     return variant;
 }
 
+const char *run_project(const struct run *run)
+{
+    return run->project ? run->project : PROJECT_DEFAULT;
+}
+
 const struct judgement *run_judgement(const struct run *run)
 {
     return run->against.base_runs.count ? &run->against : &run->judgement;

@@ -131,6 +131,9 @@ struct variant *run_add_variant(struct run *run, const char *name);
 /* Makes a variant of a benchmark that measures a whole command. */
 struct variant *run_add_variant_of(struct run *run, struct benchmark *benchmark);
 
+/* PROJECT_DEFAULT if it has none. */
+const char *run_project(const struct run *run);
+
 /* The one that holds its gate, if it has one. */
 const struct judgement *run_judgement(const struct run *run);
 

@@ -1,0 +1,13 @@
+/* What the files of this folder share about stored runs. Others store and load by history.h. */
+#pragma once
+
+#include "db/sql.h"
+
+/* The key of the run with this id; 0 if there is none. Keys rise in the order of storing. */
+int64_t run_key(struct history *history, const char *id);
+
+/* Reads a run's own row, and its tags. NULL if there is none, or after a failure. */
+struct run *run_read_header(struct history *history, int64_t key);
+
+/* Deletes a run's rows, but neither what it shares with others nor its place in baselines. */
+void run_delete(struct history *history, int64_t key);
