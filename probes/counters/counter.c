@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/base/files.h"
 #include "core/base/text.h"
 
 enum {
@@ -163,7 +162,7 @@ static int refuse_name(const char *name, int code, struct error *err)
         return error_negative(code);
     }
     suggestion_offer(&suggestion, "default");
-    for (const struct generic_event *generic = generic_events; generic->name; generic++)
+    for (const struct event *generic = generic_events; generic->name; generic++)
         suggestion_offer(&suggestion, generic->name);
     if (suggestion.best)
         return error_set(err, EINVAL, "no event is called '%s'; did you mean %s?", name,

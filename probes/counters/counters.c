@@ -4,14 +4,6 @@
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "core/base/units.h"
-#include "probes/counters/counter.h"
-
-struct counters {
-    struct counter *items;
-    size_t count;
-    char *notice;
-};
 
 /* Software events that are the sum of what every sample records anyway. */
 static const struct stand_in {
@@ -52,7 +44,7 @@ static void expand_names(const struct strlist *names, struct strlist *out)
         if (text_equal(names->items[i], "none")) {
             strlist_clear(out);
         } else if (text_equal(names->items[i], "default")) {
-            for (const struct generic_event *generic = generic_events; generic->name; generic++)
+            for (const struct event *generic = generic_events; generic->name; generic++)
                 if (generic->is_default)
                     strlist_add_once(out, generic->name);
         } else {
@@ -84,45 +76,26 @@ static char *write_notice(const struct counters *counters)
     return notice.data;
 }
 
-int counters_new_on(const struct perf_kernel *kernel, const struct strlist *names,
-                    struct counters **out, struct error *err)
+int counters_init(struct counters *counters, const struct strlist *names,
+                  const struct perf_kernel *kernel, struct error *err)
 {
-    SCOPED(counters) counters = xcalloc(1, sizeof(*counters));
     AUTO(strlist) struct strlist events = {0};
+    int rc = 0;
 
-    if (names)
-        expand_names(names, &events);
-    for (size_t i = 0; i < events.count; i++) {
-        const int rc = counter_init(ARRAY_PUSH(counters->items, counters->count), events.items[i],
-                                    kernel, err);
-
-        if (rc < 0)
-            return rc;
-    }
+    expand_names(names, &events);
+    for (size_t i = 0; rc == 0 && i < events.count; i++)
+        rc = counter_init(ARRAY_PUSH(counters->items, counters->count), events.items[i], kernel,
+                          err);
     counters->notice = write_notice(counters);
-    *out = counters->count > 0 ? TAKE(counters) : NULL;
-    return 0;
+    return rc;
 }
 
-int counters_new(const struct strlist *names, struct counters **out, struct error *err)
+void counters_clear(struct counters *counters)
 {
-    return counters_new_on(&perf_kernel_live, names, out, err);
-}
-
-void counters_free(struct counters *counters)
-{
-    if (!counters)
-        return;
     for (size_t i = 0; i < counters->count; i++)
         counter_clear(&counters->items[i]);
     free(counters->items);
     free(counters->notice);
-    free(counters);
-}
-
-const char *counters_notice(const struct counters *counters)
-{
-    return counters ? counters->notice : NULL;
 }
 
 void counters_describe(const struct counters *counters, struct facts *workload)
@@ -130,7 +103,7 @@ void counters_describe(const struct counters *counters, struct facts *workload)
     bool any = false;
     bool user_only = false;
 
-    for (size_t i = 0; counters && i < counters->count; i++) {
+    for (size_t i = 0; i < counters->count; i++) {
         any |= !counters->items[i].obstacle;
         user_only |= counters->items[i].user_only;
     }
@@ -140,7 +113,7 @@ void counters_describe(const struct counters *counters, struct facts *workload)
 
 void counters_open(struct counters *counters, pid_t parent)
 {
-    for (size_t i = 0; counters && i < counters->count; i++)
+    for (size_t i = 0; i < counters->count; i++)
         counter_open(&counters->items[i], parent);
 }
 
@@ -264,9 +237,9 @@ static bool includes(const struct counters *counters, uint64_t config)
 
 void counters_declare(const struct counters *counters, struct benchmark *benchmark)
 {
-    for (size_t i = 0; counters && i < counters->count; i++)
+    for (size_t i = 0; i < counters->count; i++)
         event_metric(&counters->items[i], benchmark);
-    for (size_t i = 0; counters && i < ARRAY_LEN(ratios); i++)
+    for (size_t i = 0; i < ARRAY_LEN(ratios); i++)
         if (includes(counters, ratios[i].above) && includes(counters, ratios[i].below))
             ratio_metric(&ratios[i], benchmark);
 }
@@ -287,8 +260,6 @@ static void record_ratio(const struct counters *counters, const struct ratio *ra
 void counters_read(struct counters *counters, struct benchmark *benchmark, uint32_t process,
                    uint32_t flags)
 {
-    if (!counters)
-        return;
     for (size_t i = 0; i < counters->count; i++)
         record_count(&counters->items[i], benchmark, process, flags);
     for (size_t i = 0; i < ARRAY_LEN(ratios); i++)
@@ -298,6 +269,6 @@ void counters_read(struct counters *counters, struct benchmark *benchmark, uint3
 
 void counters_close(struct counters *counters)
 {
-    for (size_t i = 0; counters && i < counters->count; i++)
+    for (size_t i = 0; i < counters->count; i++)
         counter_close(&counters->items[i]);
 }

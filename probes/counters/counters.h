@@ -1,31 +1,23 @@
-/* Performance counters for one sample at a time. Every function accepts NULL, for no counters. */
+/* Performance counters for one sample at a time. */
 #pragma once
 
-#include <sys/types.h>
-
-#include "core/base/error.h"
 #include "core/model/benchmark.h"
+#include "probes/counters/counter.h"
 
-/* Derived from the events that they need, where those are counted. */
-#define METRIC_IPC "ipc"
-#define METRIC_CACHE_MISS_RATIO "cache_miss_ratio"
-#define METRIC_MISPREDICT_RATE "mispredict_rate"
-
-struct counters;
-struct perf_kernel;
+/* `{0}` counts nothing. */
+struct counters {
+    struct counter *items;
+    size_t count;
+    char *notice; /* one line to show once: what cannot be counted, why, and the remedy; or NULL */
+};
 
 /*
- * Resolves the words of --counters: events, "default" or "none". Gives NULL if that leaves none.
- * A name that means nothing is an error; an event that cannot be counted here is not.
+ * Resolves the words of --counters: events, "default" or "none". A name that means nothing is an
+ * error; an event that cannot be counted here is not. Clear the counters in either case.
  */
-int counters_new(const struct strlist *names, struct counters **out, struct error *err);
-int counters_new_on(const struct perf_kernel *kernel, const struct strlist *names,
-                    struct counters **out, struct error *err);
-void counters_free(struct counters *counters);
-DEFINE_SCOPED(counters);
-
-/* One line to show once: what cannot be counted, why, and the remedy. NULL if all can. */
-const char *counters_notice(const struct counters *counters);
+int counters_init(struct counters *counters, const struct strlist *names,
+                  const struct perf_kernel *kernel, struct error *err);
+void counters_clear(struct counters *counters);
 
 /* Records among a benchmark's workload facts whether time in the kernel is counted. */
 void counters_describe(const struct counters *counters, struct facts *workload);

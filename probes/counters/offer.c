@@ -5,66 +5,44 @@
 
 #include "probes/counters/counter.h"
 
-struct search {
-    const char *word;
-    bool native;
-    struct offer *offer;
-};
-
-static bool is_wanted(const struct search *search, const struct pfm_event *event)
+static void add_if_it_holds(struct offer *offer, const struct event *event, const char *word)
 {
-    if (!search->word)
-        return search->native || !event->pmu;
-    return strcasestr(event->name, search->word) ||
-           (event->description && strcasestr(event->description, search->word));
-}
-
-static struct offered_event *add(struct offer *offer, const struct pfm_event *event)
-{
-    struct offered_event *item = ARRAY_PUSH(offer->items, offer->count);
+    AUTO_FREE char *name =
+        event->mask ? xasprintf("%s:%s", event->name, event->mask) : xstrdup(event->name);
     AUTO(counter) struct counter counter = {0};
     struct error err;
 
-    item->name = xstrdup(event->name);
-    item->description = xstrdup(event->description);
-    item->pmu = xstrdup(event->pmu);
-    if (counter_init(&counter, event->name, &perf_kernel_live, &err) < 0)
-        item->obstacle = xstrdup(err.message);
-    else
-        item->obstacle = TAKE(counter.obstacle);
-    item->user_only = counter.user_only;
-    return item;
-}
+    if (word && !strcasestr(name, word) &&
+        !(event->description && strcasestr(event->description, word)))
+        return;
 
-static void visit_native(const struct pfm_event *event, void *context)
-{
-    const struct search *search = context;
-
-    search->offer->native_count++;
-    if (is_wanted(search, event))
-        add(search->offer, event);
+    const int rc = counter_init(&counter, name, &perf_kernel_live, &err);
+    *ARRAY_PUSH(offer->items, offer->count) =
+        (struct offered_event){.name = TAKE(name),
+                               .description = event->description,
+                               .pmu = event->pmu,
+                               .is_default = event->is_default,
+                               .user_only = counter.user_only,
+                               .obstacle = rc < 0 ? xstrdup(err.message) : TAKE(counter.obstacle)};
 }
 
 int offer_list(const char *word, bool native, struct offer *out, struct error *err)
 {
-    struct search search = {word, native, out};
+    AUTO_FREE struct event *natives = NULL;
+    const int rc = pfm_native_events(&natives, &out->native_count, err);
 
     out->has_hardware = perf_has_core_pmu(&perf_kernel_live);
-    for (const struct generic_event *generic = generic_events; generic->name; generic++) {
-        const struct pfm_event event = {.name = generic->name, .description = generic->description};
-
-        if (is_wanted(&search, &event))
-            add(out, &event)->is_default = generic->is_default;
-    }
-    return pfm_visit_native(visit_native, &search, err);
+    for (const struct event *generic = generic_events; generic->name; generic++)
+        add_if_it_holds(out, generic, word);
+    for (size_t i = 0; (word || native) && i < out->native_count; i++)
+        add_if_it_holds(out, &natives[i], word);
+    return rc;
 }
 
 void offer_clear(struct offer *offer)
 {
     for (size_t i = 0; i < offer->count; i++) {
         free(offer->items[i].name);
-        free(offer->items[i].description);
-        free(offer->items[i].pmu);
         free(offer->items[i].obstacle);
     }
     free(offer->items);

@@ -5,8 +5,8 @@
 
 struct offered_event {
     char *name;
-    char *description;
-    char *pmu; /* of a native event: "skl". NULL for a generic one */
+    const char *description;
+    const char *pmu; /* of a native event: "skl". NULL for a generic one */
     bool is_default;
     bool user_only;
     char *obstacle; /* why it cannot be counted now, and the remedy; NULL if it can */

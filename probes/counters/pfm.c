@@ -3,34 +3,35 @@
 #include <dlfcn.h>
 #include <string.h>
 
-const struct generic_event generic_events[] = {
-    {"cycles", "clock cycles at the current frequency", true},
-    {"instructions", "instructions completed", true},
-    {"cache-references", "cache accesses, mostly of the last level", true},
-    {"cache-misses", "cache accesses that missed", true},
-    {"branches", "branch instructions completed", true},
-    {"branch-misses", "mispredicted branches", true},
-    {"ref-cycles", "cycles of a clock that frequency scaling leaves alone", false},
-    {"bus-cycles", "cycles of the bus", false},
-    {"stalled-cycles-frontend", "cycles spent waiting for instructions", false},
-    {"stalled-cycles-backend", "cycles spent waiting for data or execution units", false},
-    {"L1-dcache-loads", "reads of the first-level data cache", false},
-    {"L1-dcache-load-misses", "reads that missed the first-level data cache", false},
-    {"L1-dcache-stores", "writes to the first-level data cache", false},
-    {"L1-icache-load-misses", "fetches that missed the instruction cache", false},
-    {"LLC-loads", "reads of the last-level cache", false},
-    {"LLC-load-misses", "reads that missed the last-level cache", false},
-    {"LLC-stores", "writes to the last-level cache", false},
-    {"LLC-store-misses", "writes that missed the last-level cache", false},
-    {"dTLB-loads", "translations of addresses read", false},
-    {"dTLB-load-misses", "reads that missed the data TLB", false},
-    {"iTLB-load-misses", "fetches that missed the instruction TLB", false},
-    {"task-clock", "time spent on a CPU", false},
-    {"page-faults", "page faults", false},
-    {"minor-faults", "page faults served from memory", false},
-    {"major-faults", "page faults that waited for a disk", false},
-    {"context-switches", "times that a thread left its CPU", false},
-    {"cpu-migrations", "times that a thread moved to another CPU", false},
+const struct event generic_events[] = {
+    {"cycles", "clock cycles at the current frequency", .is_default = true},
+    {"instructions", "instructions completed", .is_default = true},
+    {"cache-references", "cache accesses, mostly of the last level", .is_default = true},
+    {"cache-misses", "cache accesses that missed", .is_default = true},
+    {"branches", "branch instructions completed", .is_default = true},
+    {"branch-misses", "mispredicted branches", .is_default = true},
+    {"ref-cycles", "cycles of a clock that frequency scaling leaves alone", .is_default = false},
+    {"bus-cycles", "cycles of the bus", .is_default = false},
+    {"stalled-cycles-frontend", "cycles spent waiting for instructions", .is_default = false},
+    {"stalled-cycles-backend", "cycles spent waiting for data or execution units",
+     .is_default = false},
+    {"L1-dcache-loads", "reads of the first-level data cache", .is_default = false},
+    {"L1-dcache-load-misses", "reads that missed the first-level data cache", .is_default = false},
+    {"L1-dcache-stores", "writes to the first-level data cache", .is_default = false},
+    {"L1-icache-load-misses", "fetches that missed the instruction cache", .is_default = false},
+    {"LLC-loads", "reads of the last-level cache", .is_default = false},
+    {"LLC-load-misses", "reads that missed the last-level cache", .is_default = false},
+    {"LLC-stores", "writes to the last-level cache", .is_default = false},
+    {"LLC-store-misses", "writes that missed the last-level cache", .is_default = false},
+    {"dTLB-loads", "translations of addresses read", .is_default = false},
+    {"dTLB-load-misses", "reads that missed the data TLB", .is_default = false},
+    {"iTLB-load-misses", "fetches that missed the instruction TLB", .is_default = false},
+    {"task-clock", "time spent on a CPU", .is_default = false},
+    {"page-faults", "page faults", .is_default = false},
+    {"minor-faults", "page faults served from memory", .is_default = false},
+    {"major-faults", "page faults that waited for a disk", .is_default = false},
+    {"context-switches", "times that a thread left its CPU", .is_default = false},
+    {"cpu-migrations", "times that a thread moved to another CPU", .is_default = false},
     {0},
 };
 
@@ -99,28 +100,27 @@ int pfm_encode(const char *name, struct perf_event_attr *out, struct error *err)
     return 0;
 }
 
-static void visit_event(const char *pmu, int index, pfm_visitor *visit, void *context)
+/* An event with unit masks counts once for each of them. */
+static void add_event(const char *pmu, int index, struct event **events, size_t *count)
 {
     pfm_event_info_t event = {.size = sizeof(event)};
-    bool has_masks = false;
+    const size_t before = *count;
 
     if (pfm.get_event_info(index, PFM_OS_PERF_EVENT, &event) != PFM_SUCCESS)
         return;
     for (int i = 0; i < event.nattrs; i++) {
         pfm_event_attr_info_t mask = {.size = sizeof(mask)};
 
-        if (pfm.get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &mask) != PFM_SUCCESS ||
-            mask.type != PFM_ATTR_UMASK)
-            continue;
-        AUTO_FREE char *name = xasprintf("%s:%s", event.name, mask.name);
-        visit(&(struct pfm_event){pmu, name, mask.desc}, context);
-        has_masks = true;
+        if (pfm.get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &mask) == PFM_SUCCESS &&
+            mask.type == PFM_ATTR_UMASK)
+            *ARRAY_PUSH(*events, *count) =
+                (struct event){event.name, mask.desc, .pmu = pmu, .mask = mask.name};
     }
-    if (!has_masks)
-        visit(&(struct pfm_event){pmu, event.name, event.desc}, context);
+    if (*count == before)
+        *ARRAY_PUSH(*events, *count) = (struct event){event.name, event.desc, .pmu = pmu};
 }
 
-int pfm_visit_native(pfm_visitor *visit, void *context, struct error *err)
+int pfm_native_events(struct event **events, size_t *count, struct error *err)
 {
     const int rc = pfm_load(err);
 
@@ -133,7 +133,7 @@ int pfm_visit_native(pfm_visitor *visit, void *context, struct error *err)
             pmu.type != PFM_PMU_TYPE_CORE)
             continue;
         for (int index = pmu.first_event; index >= 0; index = pfm.get_event_next(index))
-            visit_event(pmu.name, index, visit, context);
+            add_event(pmu.name, index, events, count);
     }
     return 0;
 }

@@ -1,7 +1,6 @@
 #include <fcntl.h>
 
 #include "core/base/text.h"
-#include "probes/counters/counter.h"
 #include "probes/counters/counters.h"
 #include "tests/unit/support/unit.h"
 
@@ -19,7 +18,7 @@ static struct fake {
     struct perf_kernel kernel;
     struct scratch *root;
     struct sysroot sysroot;
-    struct counters *counters;
+    struct counters counters;
     struct benchmark *benchmark;
 } fake;
 
@@ -61,7 +60,7 @@ static int set_up(__attribute__((unused)) void **state)
 
 static int tear_down(__attribute__((unused)) void **state)
 {
-    counters_free(fake.counters);
+    counters_clear(&fake.counters);
     benchmark_free(fake.benchmark);
     sysroot_clear(&fake.sysroot);
     scratch_free(fake.root);
@@ -83,20 +82,22 @@ static int resolve(const char *list, struct error *err)
     AUTO(strlist) struct strlist names = {0};
 
     strlist_split(&names, list, ",");
-    return counters_new_on(&fake.kernel, &names, &fake.counters, err);
+    counters_clear(&fake.counters);
+    fake.counters = (struct counters){0};
+    return counters_init(&fake.counters, &names, &fake.kernel, err);
 }
 
 static void take_sample(uint32_t process, uint32_t flags)
 {
-    counters_open(fake.counters, 42);
-    counters_read(fake.counters, fake.benchmark, process, flags);
+    counters_open(&fake.counters, 42);
+    counters_read(&fake.counters, fake.benchmark, process, flags);
 }
 
 static void count_once(const char *list)
 {
     assert_int_equal(resolve(list, NULL), 0);
     take_sample(0, 0);
-    counters_describe(fake.counters, fake.benchmark->workload);
+    counters_describe(&fake.counters, fake.benchmark->workload);
 }
 
 static const struct metric *metric_of(const char *name, size_t samples)
@@ -127,7 +128,7 @@ TEST(the_default_gives_six_counts_and_three_ratios)
     assert_close(only_value(METRIC_CACHE_MISS_RATIO), 0.25, 0);
     assert_close(only_value(METRIC_MISPREDICT_RATE), 0.01, 1e-12);
     assert_true(metric_of(METRIC_IPC, 1)->higher_is_better);
-    assert_null(counters_notice(fake.counters));
+    assert_null(fake.counters.notice);
 }
 
 TEST(no_ratio_mixes_user_space_with_the_whole)
@@ -139,7 +140,7 @@ TEST(no_ratio_mixes_user_space_with_the_whole)
 TEST(none_cancels_what_came_before)
 {
     count_once("default,none");
-    assert_null(fake.counters);
+    assert_int_equal(fake.counters.count, 0);
     assert_int_equal(fake.benchmark->metric_count, 0);
 }
 
@@ -243,7 +244,7 @@ TEST(without_access_one_line_gives_reason_and_remedy)
     record(METRIC_MINOR_FAULTS, 30);
     record(METRIC_MAJOR_FAULTS, 1);
     count_once("cycles,page-faults,instructions");
-    assert_string_equal(counters_notice(fake.counters),
+    assert_string_equal(fake.counters.notice,
                         "cannot count cycles, instructions: kernel.perf_event_paranoid is 3; allow "
                         "it with `sudo sysctl kernel.perf_event_paranoid=2`");
     assert_close(only_value("page-faults"), 31, 0);
@@ -254,7 +255,7 @@ TEST(without_a_pmu_no_permission_is_suggested)
 {
     fake.refuse = refuse_all;
     count_once("cycles");
-    assert_contains(counters_notice(fake.counters), "no hardware counters");
+    assert_contains(fake.counters.notice, "no hardware counters");
 }
 
 TEST(an_event_named_like_a_standing_metric_adds_no_second_sample)

@@ -1,6 +1,8 @@
 /* --counters: performance counters, opened afresh on the launcher for each execution. */
-#include "probes/counters/counters.h"
+#include <stdlib.h>
+
 #include "auditor/experiment/collectors/collector.h"
+#include "probes/counters/counters.h"
 
 static bool wanted(const struct spec *spec)
 {
@@ -10,16 +12,14 @@ static bool wanted(const struct spec *spec)
 
 static int open_counters(struct experiment *experiment, void **out_state, struct error *err)
 {
-    struct counters *counters = NULL;
-    const int rc = counters_new(&experiment->spec->counters, &counters, err);
-
-    *out_state = counters;
-    return rc;
+    *out_state = xcalloc(1, sizeof(struct counters));
+    return counters_init(*out_state, &experiment->spec->counters, &perf_kernel_live, err);
 }
 
 static void close_counters(void *state)
 {
-    counters_free(state);
+    counters_clear(state);
+    free(state);
 }
 
 static void declare(void *state, struct benchmark *benchmark)
@@ -29,9 +29,11 @@ static void declare(void *state, struct benchmark *benchmark)
 
 static int begin(void *state, struct experiment *experiment, struct error *err)
 {
+    const struct counters *counters = state;
+
     (void)err;
-    if (counters_notice(state))
-        experiment_notice(experiment, "%s", counters_notice(state));
+    if (counters->notice)
+        experiment_notice(experiment, "%s", counters->notice);
     for (size_t i = 0; i < experiment->plan.count; i++)
         counters_describe(state, experiment->plan.commands[i].benchmark->workload);
     return 0;

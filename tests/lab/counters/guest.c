@@ -40,14 +40,14 @@ static void expect_near(double actual, double expected, double tolerance, const 
     expect(fabs(actual - expected) <= tolerance, text);
 }
 
-static struct counters *counters_for(const char *list)
+static struct counters counters_for(const char *list)
 {
     AUTO(strlist) struct strlist names = {0};
-    struct counters *counters = NULL;
+    struct counters counters = {0};
     struct error err;
 
     strlist_split(&names, list, ",");
-    if (counters_new(&names, &counters, &err) < 0) {
+    if (counters_init(&counters, &names, &perf_kernel_live, &err) < 0) {
         expect(false, err.message);
         exit(1);
     }
@@ -83,12 +83,12 @@ static void sample(struct counters *counters, struct benchmark *benchmark, uint3
 
 static struct benchmark *measure(const char *list, const char *rounds, const char *mode)
 {
-    SCOPED(counters) counters = counters_for(list);
+    AUTO(counters) struct counters counters = counters_for(list);
     struct benchmark *benchmark = benchmark_new(list);
 
     for (uint32_t process = 0; process < SAMPLES; process++)
-        sample(counters, benchmark, process, rounds, mode);
-    counters_describe(counters, benchmark->workload);
+        sample(&counters, benchmark, process, rounds, mode);
+    counters_describe(&counters, benchmark->workload);
     return benchmark;
 }
 
@@ -124,9 +124,9 @@ static void counts_a_loop_of_known_length(void)
 
 static void the_default_gives_what_the_cpu_has(void)
 {
-    SCOPED(counters) counters = counters_for("default");
+    AUTO(counters) struct counters counters = counters_for("default");
     SCOPED(benchmark) benchmark = measure("default", SHORT_LOOP, NULL);
-    const char *notice = counters_notice(counters);
+    const char *notice = counters.notice;
 
     expect_near(value_of(benchmark, METRIC_IPC), 1, 0.01, "QEMU takes a cycle an instruction");
     expect(notice && strstr(notice, "cache-misses") && strstr(notice, "no such event"),
@@ -172,9 +172,9 @@ static void a_user_falls_back_to_user_space(void)
 
 static void a_refusal_has_reason_and_remedy(void)
 {
-    SCOPED(counters) counters = counters_for("instructions");
+    AUTO(counters) struct counters counters = counters_for("instructions");
     SCOPED(benchmark) benchmark = measure("instructions", SHORT_LOOP, NULL);
-    const char *notice = counters_notice(counters);
+    const char *notice = counters.notice;
 
     expect(notice && strstr(notice, "paranoid is 3") && strstr(notice, "paranoid=2`"),
            "a refusal has its reason and remedy");
