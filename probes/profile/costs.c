@@ -116,23 +116,21 @@ static void cost_clear(struct cost *cost)
 
 void costs_merge(struct costs *costs)
 {
-    struct cost *merged = NULL;
-    size_t count = 0;
+    struct cost *items = costs->items;
+    size_t last = 0;
 
     if (!costs->count)
         return;
-    qsort(costs->items, costs->count, sizeof *costs->items, by_function_then_amount);
-    for (size_t i = 0; i < costs->count; i++) {
-        if (count && by_function(&merged[count - 1], &costs->items[i]) == 0) {
-            merged[count - 1].amount += costs->items[i].amount;
-            cost_clear(&costs->items[i]);
+    qsort(items, costs->count, sizeof *items, by_function_then_amount);
+    for (size_t i = 1; i < costs->count; i++) {
+        if (by_function(&items[last], &items[i]) == 0) {
+            items[last].amount += items[i].amount;
+            cost_clear(&items[i]);
         } else {
-            *ARRAY_PUSH(merged, count) = costs->items[i];
+            items[++last] = items[i];
         }
     }
-    free(costs->items);
-    costs->items = merged;
-    costs->count = count;
+    costs->count = last + 1;
 }
 
 void costs_extend(struct costs *costs, const struct costs *more)

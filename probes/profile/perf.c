@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "probes/profile/profiler.h"
 #include "probes/program/capture.h"
-#include "probes/program/context.h"
+#include "probes/program/program.h"
 
 enum {
     /* Not round, so that it falls out of step with the kernel's tick and the program's timers. */
@@ -49,12 +49,11 @@ static void perf_prefix(const struct recording *recording, struct strlist *words
 
 static int perf_check(const char *folder, struct error *err)
 {
-    AUTO(context) struct context context = context_new(NULL);
     AUTO(strlist) struct strlist words = {0};
     AUTO(strbuf) struct strbuf said = {0};
     AUTO_FREE char *path = NULL;
 
-    if (context_find_program(&context, "perf", &path, NULL) < 0)
+    if (program_find("perf", NULL, &path, NULL) < 0)
         return error_set(err, ENOENT, "perf is not installed (the package `linux-perf` or `perf`)");
     perf_prefix(&(struct recording){.folder = folder}, &words);
     strlist_extend(&words, &(struct strlist){(char *[]){path, (char *)"--version"}, 2});
@@ -116,16 +115,15 @@ int perf_parse_report(const char *report, struct costs *out, struct error *err)
 static int perf_read(const char *folder, struct costs *out, struct error *err)
 {
     AUTO_FREE char *input = xasprintf("--input=" DATA_FILE, folder);
-    const char *const argv[] = {
-        "perf",
-        "report",
-        input,
-        "--stdio",
-        "--fields=sample,dso,sym",
-        "--field-separator=\t",
-        "--kallsyms=/dev/null", /* reading them would take most of the time */
-
-        NULL};
+    /* Reading the kernel's symbols would take most of the time. */
+    const char *const argv[] = {"perf",
+                                "report",
+                                input,
+                                "--stdio",
+                                "--fields=sample,dso,sym",
+                                "--field-separator=\t",
+                                "--kallsyms=/dev/null",
+                                NULL};
     AUTO(strbuf) struct strbuf report = {0};
 
     if (ask_perf(argv, false, &report) != 0)

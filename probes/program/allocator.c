@@ -1,11 +1,13 @@
 #include "probes/program/allocator.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/model/run.h"
 #include "probes/program/build.h"
 #include "probes/program/loader.h"
-#include "probes/program/runtime.h"
 
 const struct known_allocator known_allocators[] = {
     {.name = "jemalloc",
@@ -25,6 +27,46 @@ const struct known_allocator known_allocators[] = {
      .marks = {"Bytes in central| cache freelist", "TCMALLOC_|SKIP_SBRK"}},
     {0},
 };
+
+static bool is_go(const struct binary *binary)
+{
+    return binary_section(binary, ".go.buildinfo").data ||
+           binary_section(binary, ".note.go.buildid").data ||
+           binary_section(binary, ".gopclntab").data;
+}
+
+/* Whether the symbol of the default allocator would be there, had it been used. */
+static bool would_show_the_default(const struct binary *binary)
+{
+    const struct symbol *start = binary_symbol_ending(binary, "3std2rt19lang_start_internal");
+    const struct symbol *entry = binary_symbol_ending(binary, "__rust_alloc");
+
+    if (!start)
+        start = binary_symbol_starting(binary, "_ZN3std2rt19lang_start_internal17h");
+    /* Full LTO inlines it, and makes the rest of the standard library local. */
+    if (!start || !start->global || !entry)
+        return false;
+    /* Thin LTO, which leaves such names, inlines it into a global __rust_alloc. */
+    return !entry->global || !binary_symbol_holding(binary, ".llvm.");
+}
+
+/* Whether a Rust program sets its #[global_allocator]. Unknown if it looks like the default. */
+static enum tristate rust_has_own_allocator(const struct binary *binary)
+{
+    static const char *const default_needs[] = {"calloc", "posix_memalign", "realloc"};
+
+    /* The global allocator is __rg_alloc up to Rust 1.70, and the default one __rdl_alloc. */
+    if (binary_defines(binary, "__rg_alloc"))
+        return TRISTATE_YES;
+    if (binary_symbol_ending(binary, "__rdl_alloc"))
+        return TRISTATE_NO;
+    if (would_show_the_default(binary))
+        return TRISTATE_YES;
+    for (size_t i = 0; binary->interpreter && i < ARRAY_LEN(default_needs); i++)
+        if (!binary_imports(binary, default_needs[i]))
+            return TRISTATE_YES;
+    return TRISTATE_UNKNOWN;
+}
 
 /* The first allocator for which one of its `entries` passes the test; or NULL. */
 static const char *find_by_entry(const struct binary *binary,
@@ -49,11 +91,16 @@ static const char *find_by_mark(const struct binary *binary)
     return NULL;
 }
 
-/* Takes `evidence`. Returns true, so that a step of the search can end with it. */
-static bool conclude(struct allocator *out, const char *name, char *evidence)
+/* The rest is the evidence. Returns true, so that a step of the search can end with it. */
+PRINTF_LIKE(3, 4)
+static bool conclude(struct allocator *out, const char *name, const char *format, ...)
 {
+    struct strbuf evidence = {0};
+
+    STRBUF_ADD_ARGUMENTS(&evidence, format);
     out->name = name;
-    out->evidence = evidence;
+    free(out->evidence);
+    out->evidence = strbuf_take(&evidence);
     return true;
 }
 
@@ -66,11 +113,11 @@ static bool find_embedded(const struct binary *binary, struct allocator *out)
     if (binary_defines(binary, "Py_Initialize") && !binary_defines(binary, "malloc"))
         return false;
     if ((name = find_by_entry(binary, binary_defines, &entry)))
-        return conclude(out, name, xasprintf("built in: the binary defines %s", entry));
+        return conclude(out, name, "built in: the binary defines %s", entry);
     if ((name = find_by_mark(binary)))
-        return conclude(out, name, xstrdup("built in: the binary holds its messages"));
+        return conclude(out, name, "built in: the binary holds its messages");
     if ((name = find_by_entry(binary, binary_imports, &entry)))
-        return conclude(out, name, xasprintf("linked: the binary calls %s", entry));
+        return conclude(out, name, "linked: the binary calls %s", entry);
     return false;
 }
 
@@ -79,22 +126,20 @@ static bool find_own(const struct binary *binary, struct allocator *out)
 {
     const char *sanitizer = build_allocating_sanitizer(binary);
 
-    if (runtime_is_go(binary))
-        return conclude(out, ALLOCATOR_GO, xstrdup("a Go program allocates through its runtime"));
+    if (is_go(binary))
+        return conclude(out, ALLOCATOR_GO, "a Go program allocates through its runtime");
     if (sanitizer)
-        return conclude(out, ALLOCATOR_CUSTOM,
-                        xasprintf("the %s sanitizer replaces malloc", sanitizer));
+        return conclude(out, ALLOCATOR_CUSTOM, "the %s sanitizer replaces malloc", sanitizer);
     if (find_embedded(binary, out))
         return true;
-    if (runtime_is_rust(binary) && runtime_rust_has_own_allocator(binary) == TRISTATE_YES)
-        return conclude(out, ALLOCATOR_CUSTOM,
-                        xstrdup("a Rust program that sets its #[global_allocator]"));
+    if (build_is_rust(binary) && rust_has_own_allocator(binary) == TRISTATE_YES)
+        return conclude(out, ALLOCATOR_CUSTOM, "a Rust program that sets its #[global_allocator]");
     if (binary->interpreter && binary_defines(binary, "malloc"))
-        return conclude(out, ALLOCATOR_CUSTOM, xstrdup("the binary defines malloc itself"));
+        return conclude(out, ALLOCATOR_CUSTOM, "the binary defines malloc itself");
     return false;
 }
 
-static bool find_static(const struct binary *binary, struct allocator *out)
+static void find_static(const struct binary *binary, struct allocator *out)
 {
     const char *name = NULL;
 
@@ -105,12 +150,10 @@ static bool find_static(const struct binary *binary, struct allocator *out)
         name = ALLOCATOR_MUSL;
     else if (binary_defines(binary, "malloc") || binary_has_mark(binary, "GLIBC_|TUNABLES"))
         name = ALLOCATOR_CUSTOM; /* static glibc always has a malloc, and this is not its own */
-    if (name)
-        return conclude(out, name, xstrdup("statically linked"));
-    return conclude(out, NULL,
-                    xstrdup(binary->stripped
-                                ? "static and stripped, with no mark of a known allocator"
-                                : "static, and without malloc"));
+    conclude(out, name, "%s",
+             name               ? "statically linked"
+             : binary->stripped ? "static and stripped, with no mark of a known allocator"
+                                : "static, and without malloc");
 }
 
 /* The allocator in a library that exports malloc; NULL for any other library. */
@@ -162,15 +205,12 @@ static void ignore_preload(struct allocator *out, const char *entry)
     out->preload_ignored = xasprintf("preloading %s has no effect: %s", entry, out->obstacle);
 }
 
-static void identify_static(const struct target *target, const struct binary *binary,
-                            struct allocator *out)
+/* Some builds must preload the run-time part of a sanitizer. */
+static bool is_sanitizer_runtime(const char *path)
 {
-    const char *preload = pairs_get(&target->context.environment, "LD_PRELOAD");
+    const char *name = path_name(path);
 
-    if (!out->name)
-        find_static(binary, out);
-    if (preload && preload[0])
-        ignore_preload(out, preload);
+    return strstr(name, "san.so") || text_starts(name, "libclang_rt.");
 }
 
 static void identify_dynamic(const struct target *target, const struct binary *binary,
@@ -182,20 +222,19 @@ static void identify_dynamic(const struct target *target, const struct binary *b
     const bool in_vain = provider && provider->preloaded && out->obstacle;
 
     out->preload_failure = TAKE(libraries.preload_failure);
-    if (in_vain && !build_is_sanitizer_runtime(provider->path))
+    if (in_vain && !is_sanitizer_runtime(provider->path))
         ignore_preload(out, provider->path);
     if (out->name)
         return;
     if (libraries.failure || !provider || in_vain) {
-        conclude(out, NULL,
-                 xstrdup(libraries.failure ? libraries.failure
-                         : in_vain         ? out->obstacle
-                                           : "none of its libraries has a malloc"));
+        conclude(out, NULL, "%s",
+                 libraries.failure ? libraries.failure
+                 : in_vain         ? out->obstacle
+                                   : "none of its libraries has a malloc");
         return;
     }
-    conclude(out, name,
-             xasprintf("%s: malloc comes from %s", provider->preloaded ? "preloaded" : "linked",
-                       provider->path));
+    conclude(out, name, "%s: malloc comes from %s", provider->preloaded ? "preloaded" : "linked",
+             provider->path);
     if (provider->preloaded)
         out->preloaded = xstrdup(provider->path);
 }
@@ -208,28 +247,27 @@ static void identify_behind_launcher(const struct target *target, struct allocat
 {
     char shell[] = "/bin/sh";
     const struct target stand_in = {.path = shell, .context = target->context};
-    const char *launcher = target->launcher->name;
+    const char *launcher = target->launcher;
     SCOPED(binary) binary = NULL;
 
-    if (target->launcher->kind == STARTER_BARRIER)
+    if (target->drops_preload)
         out->obstacle = xasprintf("%s does not pass a preload on", launcher);
     else if (binary_open(shell, &binary, NULL) == 0 && binary->interpreter)
         identify_dynamic(&stand_in, binary, out);
-    free(out->evidence);
     if (out->preloaded)
-        out->evidence = xasprintf("preloaded: %s, unless the program that %s starts has its own",
-                                  out->preloaded, launcher);
+        conclude(out, out->name, "preloaded: %s, unless the program that %s starts has its own",
+                 out->preloaded, launcher);
     else
-        conclude(out, NULL,
-                 xasprintf("%s starts the real program, so name that binary instead", launcher));
+        conclude(out, NULL, "%s starts the real program, so name that binary instead", launcher);
 }
 
 struct allocator allocator_identify(const struct target *target, const struct binary *binary)
 {
+    const char *preload = pairs_get(&target->context.environment, "LD_PRELOAD");
     struct allocator out = {0};
 
     /* The go command starts programs like itself. */
-    if (target->launcher && !text_equal(target->launcher->name, "go")) {
+    if (target->launcher && !text_equal(target->launcher, "go")) {
         identify_behind_launcher(target, &out);
         return out;
     }
@@ -237,15 +275,14 @@ struct allocator allocator_identify(const struct target *target, const struct bi
     out.obstacle = find_obstacle(target, binary, &out);
     if (binary->interpreter)
         identify_dynamic(target, binary, &out);
-    else
-        identify_static(target, binary, &out);
-    if (!has_own && out.name && runtime_is_rust(binary) &&
-        runtime_rust_has_own_allocator(binary) == TRISTATE_UNKNOWN) {
-        AUTO_FREE char *evidence = TAKE(out.evidence);
-
-        out.evidence =
-            xasprintf("%s, though stripping or LTO could hide a #[global_allocator]", evidence);
-    }
+    else if (!has_own)
+        find_static(binary, &out);
+    if (!binary->interpreter && preload && preload[0])
+        ignore_preload(&out, preload);
+    if (!has_own && out.name && build_is_rust(binary) &&
+        rust_has_own_allocator(binary) == TRISTATE_UNKNOWN)
+        conclude(&out, out.name, "%s, though stripping or LTO could hide a #[global_allocator]",
+                 out.evidence);
     return out;
 }
 
@@ -254,10 +291,9 @@ int allocator_of_target(const struct target *target, struct allocator *out, stru
     SCOPED(binary) binary = NULL;
     int rc = target_open(target, &binary, err);
 
-    if (rc < 0)
-        return rc;
-    *out = allocator_identify(target, binary);
-    return 0;
+    if (rc == 0)
+        *out = allocator_identify(target, binary);
+    return rc;
 }
 
 void allocator_clear(struct allocator *allocator)

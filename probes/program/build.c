@@ -3,9 +3,7 @@
 #include <elf.h>
 #include <string.h>
 
-#include "core/base/files.h"
 #include "core/base/text.h"
-#include "probes/program/runtime.h"
 
 /* Those that replace malloc. Some runtimes contain later ones, so the first match counts. */
 static const struct {
@@ -28,6 +26,11 @@ static const struct {
     {"_Py_NegativeRefcount", "it is a debug build of Python"},
     {"_ZNSt7__debug", "it uses the checked containers of _GLIBCXX_DEBUG"},
 };
+
+bool build_is_rust(const struct binary *binary)
+{
+    return binary_has_mark(binary, "RUST_|BACKTRACE") && binary_has_mark(binary, "std/|src/");
+}
 
 static bool uses_symbol(const struct binary *binary, const char *name)
 {
@@ -58,13 +61,6 @@ void build_sanitizers(const struct binary *binary, struct strlist *out)
     /* clang's other runtimes define these handlers whether or not they are used. */
     if (handler && (handler->defined ? !allocating : handler->global))
         strlist_add(out, "undefined");
-}
-
-bool build_is_sanitizer_runtime(const char *path)
-{
-    const char *name = path_name(path);
-
-    return strstr(name, "san.so") || text_starts(name, "libclang_rt.");
 }
 
 /* gcc records its flags as "GNU C17 12.2.0 -g -O2", of which the last -O wins. */
@@ -152,7 +148,7 @@ static bool is_cargo_without_release(const struct target *target)
 {
     const struct strlist *words = &target->arguments;
 
-    if (!text_equal(target->launcher->name, "cargo") || !strlist_contains(words, "run"))
+    if (!text_equal(target->launcher, "cargo") || !strlist_contains(words, "run"))
         return false;
     for (size_t i = 0; i < words->count && !text_equal(words->items[i], "--"); i++)
         if (text_equal(words->items[i], "--release") || text_equal(words->items[i], "-r") ||
@@ -167,7 +163,7 @@ static const char *language_evidence(const struct target *target, const struct b
 
     if (bytes_contain(go_settings, "-N -l") || bytes_contain(go_settings, "-l -N"))
         return "it was built with -gcflags '-N -l'";
-    if (!runtime_is_rust(binary))
+    if (!build_is_rust(binary))
         return NULL;
     if (binary_has_mark(binary, "unsafe precondition(s)| violated: "))
         return "it has Rust's debug assertions";

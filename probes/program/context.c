@@ -48,10 +48,9 @@ bool context_assign(struct context *context, const char *word)
 
 void context_enter(struct context *context, const char *folder)
 {
-    char *path = context_path(context, folder);
+    AUTO_FREE char *path = context_path(context, folder);
 
-    free(context->folder);
-    context->folder = path;
+    text_set(&context->folder, path);
 }
 
 char *context_path(const struct context *context, const char *path)

@@ -27,15 +27,9 @@ static void split_preloads(const char *value, struct strlist *out)
 /* A file can name any program as its interpreter, and inspecting it must not execute that one. */
 static bool is_system_loader(const char *path)
 {
-    static const char *const folders[] = {"/lib/",    "/lib32/",     "/lib64/",
-                                          "/usr/lib", "/nix/store/", "/gnu/store/"};
-
-    if (!text_starts(path_name(path), "ld") || strstr(path, ".."))
-        return false;
-    for (size_t i = 0; i < ARRAY_LEN(folders); i++)
-        if (text_starts(path, folders[i]))
-            return true;
-    return false;
+    return text_starts(path_name(path), "ld") && !strstr(path, "..") &&
+           TEXT_ANY(text_starts, path, "/lib/", "/lib32/", "/lib64/", "/usr/lib", "/nix/store/",
+                    "/gnu/store/");
 }
 
 /* The program's own loader or, in place of a private copy of glibc's, ours. NULL if neither. */

@@ -148,22 +148,3 @@ const char *shell_read_command(const char *text, const struct pairs *environment
     }
     return NULL;
 }
-
-bool shell_is_prefix(const char *word)
-{
-    static const char *const prefixes[] = {"!",    "{",  "command", "do",    "elif", "else",
-                                           "exec", "if", "then",    "until", "while"};
-
-    return text_index(word, prefixes, ARRAY_LEN(prefixes)) >= 0;
-}
-
-bool shell_is_builtin(const char *word)
-{
-    static const char *const builtins[] = {
-        ".",        ":",    "[",    "[[",     "}",      "break", "case",   "cd",
-        "continue", "done", "echo", "esac",   "eval",   "exit",  "export", "false",
-        "fi",       "for",  "kill", "printf", "pwd",    "read",  "set",    "shift",
-        "source",   "test", "trap", "true",   "ulimit", "umask", "unset",  "wait"};
-
-    return text_index(word, builtins, ARRAY_LEN(builtins)) >= 0;
-}

@@ -33,9 +33,3 @@ const char *shell_read_command(const char *text, const struct pairs *environment
 
 /* The length of the NAME in a word that starts with NAME=; else 0. */
 size_t shell_assigned_length(const char *word);
-
-/* A word that may stand before a command's name: "if", "do", "!", "exec". */
-bool shell_is_prefix(const char *word);
-
-/* A first word that starts no program: "cd", "echo", "for", "done". */
-bool shell_is_builtin(const char *word);

@@ -1,6 +1,7 @@
 #include "probes/program/target.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,6 +17,124 @@ enum {
     SCRIPT_MAX_BYTES = 1 << 20,
 };
 
+/* Programs whose job is to start the one that their arguments name. */
+enum starter_kind {
+    STARTER_WRAPPER, /* executes the rest of its command line: taskset */
+    STARTER_ENV,     /* likewise, after changing the environment */
+    STARTER_SHELL,   /* with -c */
+};
+
+struct starter {
+    const char *name;
+    enum starter_kind kind;
+    const char *valued; /* its options that take a value, each with a space on both sides */
+    unsigned operands;  /* how many words stand between its options and the command */
+};
+
+static const struct starter starters[] = {
+    {"env", STARTER_ENV, .valued = " -u -C -S -a --unset --chdir --split-string --argv0 "},
+    {"chrt", .valued = " -T -P -D --sched-runtime --sched-period --sched-deadline ", .operands = 1},
+    {"ionice", .valued = " -c -n --class --classdata "},
+    {"nice", .valued = " -n --adjustment "},
+    {.name = "nohup"},
+    {"numactl", .valued = " -C -N -P -i -m -p --physcpubind --cpunodebind --interleave --membind "
+                          "--preferred --preferred-many "},
+    {.name = "prlimit"},
+    {"setarch", .operands = 1},
+    {.name = "setsid"},
+    {"stdbuf", .valued = " -i -o -e --input --output --error "},
+    {"taskset", .operands = 1},
+    {"time", .valued = " -f -o --format --output "},
+    {"timeout", .valued = " -k -s --kill-after --signal ", .operands = 1},
+
+    {"ash", .kind = STARTER_SHELL},
+    {"bash", STARTER_SHELL, .valued = " -o -O --rcfile "},
+    {"dash", STARTER_SHELL, .valued = " -o "},
+    {"ksh", STARTER_SHELL, .valued = " -o "},
+    {"sh", STARTER_SHELL, .valued = " -o "},
+    {"zsh", STARTER_SHELL, .valued = " -o "},
+};
+
+/* These decide for themselves what to start. */
+static const char *const launchers[] = {
+    "bundle", "cabal",  "cargo",  "cmake", "ctest", "dune",  "go",   "gradle", "just",   "make",
+    "meson",  "mpirun", "mvn",    "ninja", "npm",   "npx",   "perf", "pnpm",   "poetry", "rustup",
+    "sbt",    "stack",  "strace", "tox",   "uv",    "xargs", "yarn", NULL};
+
+/* So do these, and they do not pass a preload on. */
+static const char *const barriers[] = {"bazel", "doas", "docker",      "kubectl",  "podman",
+                                       "ssh",   "sudo", "systemd-run", "valgrind", NULL};
+
+/* A namesake such as ./time, which lies in no bin folder, is none of them. */
+static const char *installed_name(const char *path)
+{
+    AUTO_FREE char *folder = path_folder(path);
+
+    return text_ends(folder, "bin") ? path_name(path) : "";
+}
+
+static const struct starter *find_starter(const char *path)
+{
+    const char *name = installed_name(path);
+
+    for (size_t i = 0; i < ARRAY_LEN(starters); i++)
+        if (text_equal(starters[i].name, name))
+            return &starters[i];
+    return NULL;
+}
+
+static bool takes_value(const struct starter *starter, const char *option)
+{
+    AUTO_FREE char *spaced = xasprintf(" %s ", option);
+
+    return starter->valued && strstr(starter->valued, spaced);
+}
+
+struct starter_option {
+    char name[32];     /* "-n", "--adjustment" */
+    const char *value; /* NULL unless it takes one */
+};
+
+/* Reads the option at `words[0]`. Returns how many words it took: 0 if it is none. */
+static size_t read_option(const struct starter *starter, char *const *words,
+                          struct starter_option *out)
+{
+    const char *word = words[0];
+
+    if (!word || word[0] != '-')
+        return 0;
+    const bool is_long = word[1] == '-';
+    const size_t length = is_long ? strcspn(word, "=") : strnlen(word, 2);
+
+    snprintf(out->name, sizeof(out->name), "%.*s", (int)length, word);
+    out->value = NULL;
+    if (!takes_value(starter, out->name))
+        return 1;
+    out->value = word[length] ? word + length + is_long : words[1];
+    return word[length] || !words[1] ? 1 : 2;
+}
+
+static char *const *skip_options(const struct starter *starter, char *const *words)
+{
+    struct starter_option option;
+
+    for (size_t taken; (taken = read_option(starter, words, &option)) > 0;)
+        words += taken;
+    return words;
+}
+
+/* The command that a wrapper executes, given the words after its name. May be empty. */
+static char *const *skip_arguments(const struct starter *starter, char *const *words)
+{
+    /* setarch's operand stands before its options, and may be left out. */
+    if (text_equal(starter->name, "setarch"))
+        return skip_options(starter, words + (words[0] && words[0][0] != '-'));
+    words = skip_options(starter, words);
+    for (unsigned i = 0; i < starter->operands && words[0]; i++)
+        words++;
+    return words;
+}
+
 static void add_words(struct strlist *list, char *const *words)
 {
     for (; words && *words; words++)
@@ -28,19 +147,16 @@ static void look_through_env(const struct starter *env, char *const *words, stru
 {
     struct starter_option option;
 
-    for (size_t taken; (taken = starter_read_option(env, words, &option)) > 0; words += taken) {
-        const bool is_long = option.name[1] == '-';
-
-        if (text_equal(option.name, is_long ? "--ignore-environment" : "-i") ||
-            text_equal(option.name, "-")) {
+    for (size_t taken; (taken = read_option(env, words, &option)) > 0; words += taken) {
+        if (TEXT_ANY(text_equal, option.name, "--ignore-environment", "-i", "-")) {
             pairs_clear(&context->environment);
         } else if (!option.value) {
             continue;
-        } else if (text_equal(option.name, is_long ? "--unset" : "-u")) {
+        } else if (TEXT_ANY(text_equal, option.name, "--unset", "-u")) {
             pairs_set(&context->environment, option.value, NULL);
-        } else if (text_equal(option.name, is_long ? "--chdir" : "-C")) {
+        } else if (TEXT_ANY(text_equal, option.name, "--chdir", "-C")) {
             context_enter(context, option.value);
-        } else if (text_equal(option.name, is_long ? "--split-string" : "-S")) {
+        } else if (TEXT_ANY(text_equal, option.name, "--split-string", "-S")) {
             strlist_add(next, "/usr/bin/env");
             shell_read_command(option.value, &context->environment, next);
             add_words(next, words + taken);
@@ -50,6 +166,22 @@ static void look_through_env(const struct starter *env, char *const *words, stru
     for (; *words && strchr(*words, '='); words++)
         context_assign(context, *words);
     add_words(next, words);
+}
+
+/* A word that may stand before a command's name. */
+static bool is_prefix(const char *word)
+{
+    return TEXT_ANY(text_equal, word, "!", "{", "command", "do", "elif", "else", "exec", "if",
+                    "then", "until", "while");
+}
+
+/* A first word that starts no program. */
+static bool is_builtin(const char *word)
+{
+    return TEXT_ANY(text_equal, word, ".", ":", "[", "[[", "}", "break", "case", "cd", "continue",
+                    "done", "echo", "esac", "eval", "exit", "export", "false", "fi", "for", "kill",
+                    "printf", "pwd", "read", "set", "shift", "source", "test", "trap", "true",
+                    "ulimit", "umask", "unset", "wait");
 }
 
 static void apply_builtin(char *const *words, struct context *context)
@@ -67,11 +199,8 @@ static void apply_builtin(char *const *words, struct context *context)
 /* How likely a program in a pipeline or list is the one that the user means to measure. */
 static int interest(const char *name)
 {
-    static const char *const plumbing[] = {"cat",   "cp",  "cut",   "date", "grep",  "head",
-                                           "mkdir", "mv",  "rm",    "seq",  "sleep", "sync",
-                                           "tail",  "tee", "touch", "tr",   "wc",    "yes"};
-
-    if (text_index(path_name(name), plumbing, ARRAY_LEN(plumbing)) >= 0)
+    if (TEXT_ANY(text_equal, path_name(name), "cat", "cp", "cut", "date", "grep", "head", "mkdir",
+                 "mv", "rm", "seq", "sleep", "sync", "tail", "tee", "touch", "tr", "wc", "yes"))
         return 1;
     return strchr(name, '/') && !text_starts(name, "/usr/") && !text_starts(name, "/bin/") ? 3 : 2;
 }
@@ -87,11 +216,11 @@ static void look_through_text(const char *text, struct target *target, struct st
 
         text = shell_read_command(text, &shell.environment, &words);
         char *const *word = words.items;
-        while (word && *word && (shell_is_prefix(*word) || context_assign(&own, *word)))
+        while (word && *word && (is_prefix(*word) || context_assign(&own, *word)))
             word++;
         if (!word || !*word)
             continue;
-        if (shell_is_builtin(*word)) {
+        if (is_builtin(*word)) {
             apply_builtin(word, &shell);
             continue;
         }
@@ -109,15 +238,14 @@ static void look_through_text(const char *text, struct target *target, struct st
 /* Whether every command is one that look_through_text follows exactly: no branch, no variable. */
 static bool is_straight_line(const char *text, const struct pairs *environment)
 {
-    static const char *const followed[] = {"cd", "echo", "exec", "exit", "export", "set", "unset"};
-
     while (text) {
         AUTO(strlist) struct strlist words = {0};
 
         text = shell_read_command(text, environment, &words);
-        if (words.count == 0 || text_index(words.items[0], followed, ARRAY_LEN(followed)) >= 0)
+        if (words.count == 0 || TEXT_ANY(text_equal, words.items[0], "cd", "echo", "exec", "exit",
+                                         "export", "set", "unset"))
             continue;
-        if (shell_is_builtin(words.items[0]) || shell_is_prefix(words.items[0]) ||
+        if (is_builtin(words.items[0]) || is_prefix(words.items[0]) ||
             (words.count == 1 && strchr(words.items[0], '=')))
             return false;
     }
@@ -157,7 +285,7 @@ static void look_through_shell(const struct starter *shell, char *const *words,
     struct starter_option option;
     bool has_text = false;
 
-    for (size_t taken; (taken = starter_read_option(shell, words, &option)) > 0; words += taken)
+    for (size_t taken; (taken = read_option(shell, words, &option)) > 0; words += taken)
         has_text |= option.name[1] != '-' && strchr(words[0], 'c');
     if (has_text)
         look_through_text(words[0], target, next);
@@ -184,25 +312,13 @@ static void look_through_shebang(const char *path, char *const *arguments, struc
     add_words(next, arguments);
 }
 
-static void look_through_starter(const struct starter *starter, char *const *arguments,
-                                 struct target *target, struct strlist *next)
+static void note_launcher(const char *name, char *const *arguments, struct target *target)
 {
-    switch (starter->kind) {
-    case STARTER_WRAPPER:
-        add_words(next, starter_skip_arguments(starter, arguments));
-        break;
-    case STARTER_ENV:
-        look_through_env(starter, arguments, &target->context, next);
-        break;
-    case STARTER_SHELL:
-        look_through_shell(starter, arguments, target, next);
-        break;
-    case STARTER_LAUNCHER:
-    case STARTER_BARRIER:
-        target->launcher = starter;
-        add_words(&target->arguments, arguments);
-        break;
-    }
+    if (!text_any(text_equal, name, launchers) && !text_any(text_equal, name, barriers))
+        return;
+    text_set(&target->launcher, name);
+    target->drops_preload = text_any(text_equal, name, barriers);
+    add_words(&target->arguments, arguments);
 }
 
 /* Sets the target's path or reason, or else gives the command that `words` leads to. */
@@ -220,12 +336,17 @@ static void step(char *const *words, struct target *target, struct strlist *next
         target->reason = xstrdup(err.message);
         return;
     }
-    const struct starter *starter = starter_find(path);
-    if (starter)
-        look_through_starter(starter, words + 1, target, next);
+    const struct starter *starter = find_starter(path);
+    if (!starter)
+        note_launcher(installed_name(path), words + 1, target);
+    else if (starter->kind == STARTER_ENV)
+        look_through_env(starter, words + 1, &target->context, next);
+    else if (starter->kind == STARTER_SHELL)
+        look_through_shell(starter, words + 1, target, next);
+    else
+        add_words(next, skip_arguments(starter, words + 1));
     if (starter && next->count > 0) {
-        if (!strlist_contains(&target->route, starter->name))
-            strlist_add(&target->route, starter->name);
+        strlist_add_once(&target->route, starter->name);
         return;
     }
     look_through_shebang(path, words + 1, next);
@@ -258,6 +379,7 @@ void target_clear(struct target *target)
     free(target->path);
     free(target->reason);
     free(target->script);
+    free(target->launcher);
     strlist_clear(&target->arguments);
     strlist_clear(&target->route);
     context_clear(&target->context);
@@ -274,7 +396,7 @@ int target_open(const struct target *target, struct binary **out, struct error *
 char *target_describe(const struct target *target)
 {
     AUTO_FREE char *route = strlist_join(&target->route, ", ");
-    const struct starter *starter = starter_find(target->path);
+    const struct starter *starter = find_starter(target->path);
     struct strbuf text = {0};
 
     strbuf_add(&text, target->path);

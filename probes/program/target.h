@@ -3,18 +3,18 @@
 
 #include "probes/program/binary.h"
 #include "probes/program/context.h"
-#include "probes/program/starters.h"
 
 struct target {
-    char *path;                     /* NULL if it cannot be told */
-    char *reason;                   /* why not */
-    char *script;                   /* the first script on the way; may be NULL */
-    bool started_by_script;         /* rather than being its interpreter */
-    struct strlist arguments;       /* what follows the name of the launcher, if there is one */
-    const struct starter *launcher; /* it starts the real program, which stays unseen; or NULL */
-    struct strlist route;           /* the names of what was looked through, in order */
-    size_t others;                  /* programs in the same shell text that were passed over */
-    struct context context;         /* in which it starts */
+    char *path;               /* NULL if it cannot be told */
+    char *reason;             /* why not */
+    char *script;             /* the first script on the way; may be NULL */
+    bool started_by_script;   /* rather than being its interpreter */
+    struct strlist arguments; /* what follows the name of the launcher, if there is one */
+    char *launcher;           /* "cargo": it starts the real program, which stays unseen; or NULL */
+    bool drops_preload;       /* the launcher does not pass one on */
+    struct strlist route;     /* the names of what was looked through, in order */
+    size_t others;            /* programs in the same shell text that were passed over */
+    struct context context;   /* in which it starts */
 };
 
 /* For `argv` and `env`, see program.h. */

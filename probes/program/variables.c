@@ -59,12 +59,9 @@ static char *keep_words(const char *value, const char *pattern)
     struct strbuf kept = {0};
 
     strlist_split(&words, value, " \t\n");
-    for (size_t i = 0; i < words.count; i++) {
-        if (!matches(pattern, words.items[i]))
-            continue;
-        strbuf_separate(&kept, " ");
-        strbuf_add(&kept, words.items[i]);
-    }
+    for (size_t i = 0; i < words.count; i++)
+        if (matches(pattern, words.items[i]))
+            strbuf_item(&kept, " ", "%s", words.items[i]);
     return strbuf_take(&kept);
 }
 

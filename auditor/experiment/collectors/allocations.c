@@ -60,7 +60,7 @@ static char *describe_others(const struct strlist *argv, const struct pairs *env
     AUTO(target) struct target target = target_resolve(argv, env);
 
     if (target.launcher)
-        strlist_add(&target.route, target.launcher->name);
+        strlist_add(&target.route, target.launcher);
     if (target.route.count == 0)
         return NULL;
     AUTO_FREE char *others = strlist_join(&target.route, ", ");
