@@ -1,6 +1,9 @@
 #include "probes/harness/normalise.h"
 
+#include <sha2.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static bool has_result(const struct benchmark *benchmark)
 {
@@ -86,16 +89,6 @@ static int compare_dates(const void *a, const void *b)
     return (x->started_ns > y->started_ns) - (x->started_ns < y->started_ns);
 }
 
-static void drop(struct reading *reading, struct run *run, size_t index)
-{
-    AUTO_FREE char *what = xasprintf("'%.200s', which has no number", run->benchmarks[index]->name);
-
-    /* The end of a log that is cut off is reported as that. */
-    if (run->status != RUN_INTERRUPTED)
-        reading_unread(reading, what, "run that benchmark again");
-    run_remove_benchmark(run, index);
-}
-
 /* Adds the findings that concern the whole input to each of its runs. */
 static void add_findings(struct reading *reading)
 {
@@ -126,10 +119,15 @@ bool reading_normalise(struct reading *reading, const char *format)
         struct run *run = reading->runs.items[r];
 
         for (size_t i = run->benchmark_count; i-- > 0;) {
-            if (has_result(run->benchmarks[i]))
+            if (has_result(run->benchmarks[i])) {
                 number_processes(run->benchmarks[i]);
-            else
-                drop(reading, run, i);
+                continue;
+            }
+            /* The end of a log that is cut off is reported as that. */
+            if (run->status != RUN_INTERRUPTED)
+                reading_unread(reading, "run that benchmark again", "'%.200s', which has no number",
+                               run->benchmarks[i]->name);
+            run_remove_benchmark(run, i);
         }
         text_set(&run->format, format);
         run_fingerprint(run);
@@ -139,4 +137,80 @@ bool reading_normalise(struct reading *reading, const char *format)
     if (any)
         add_findings(reading);
     return any;
+}
+
+static void hash_text(SHA2_CTX *hash, const char *text)
+{
+    text = text ? text : "";
+    SHA256Update(hash, (const uint8_t *)text, strlen(text) + 1);
+}
+
+static void hash_number(SHA2_CTX *hash, int64_t number)
+{
+    SHA256Update(hash, (const uint8_t *)&number, sizeof number);
+}
+
+static void hash_benchmark(SHA2_CTX *hash, const struct benchmark *benchmark)
+{
+    hash_text(hash, benchmark->name);
+    for (size_t i = 0; i < benchmark->metric_count; i++) {
+        const struct metric *metric = benchmark->metrics[i];
+
+        hash_text(hash, metric->name);
+        hash_text(hash, metric->unit);
+        hash_number(hash, metric->higher_is_better);
+        SHA256Update(hash, (const uint8_t *)metric->samples,
+                     metric->count * sizeof *metric->samples);
+    }
+}
+
+static void identify_by_samples(struct run *run, bool with_date)
+{
+    SHA2_CTX hash;
+
+    SHA256Init(&hash);
+    hash_number(&hash, with_date ? run->started_ns : 0);
+    hash_text(&hash, run->commit);
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        hash_benchmark(&hash, run->benchmarks[i]);
+    SHA256End(&hash, run->experiment.hex);
+}
+
+static void identify_by_bytes(struct reading *reading)
+{
+    const struct harness_request *request = reading->request;
+    struct digest content;
+    uint8_t chunk[1 << 16];
+    SHA2_CTX hash;
+    ssize_t got;
+
+    SHA256Init(&hash);
+    for (off_t at = 0; (got = pread(reading->fd, chunk, sizeof chunk, at)) > 0; at += got)
+        SHA256Update(&hash, chunk, (size_t)got);
+    if (got < 0)
+        reading->status = error_errno(reading->err, "cannot read it");
+    SHA256End(&hash, content.hex);
+
+    SHA256Init(&hash);
+    hash_text(&hash, content.hex);
+    hash_text(&hash, reading->run->format);
+    hash_text(&hash, request->name);
+    hash_text(&hash, request->unit);
+    hash_number(&hash, request->decimal);
+    hash_number(&hash, request->higher_is_better);
+    if (request->column)
+        hash_text(&hash, request->column);
+    SHA256End(&hash, reading->run->experiment.hex);
+}
+
+void reading_identify(struct reading *reading)
+{
+    const bool timeline = reading->dated && text_equal(reading->run->format, "csv");
+
+    if (reading->fd >= 0 && !timeline) {
+        identify_by_bytes(reading);
+        return;
+    }
+    for (size_t i = 0; i < reading->runs.count; i++)
+        identify_by_samples(reading->runs.items[i], timeline);
 }

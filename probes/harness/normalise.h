@@ -1,4 +1,4 @@
-/* Brings what the readers added into the form that the model promises. */
+/* Brings what the readers added into the form that the model promises, with its identity. */
 #pragma once
 
 #include "probes/harness/reading.h"
@@ -9,3 +9,10 @@
  * and fingerprints, and reports what was not read. Returns whether any benchmark is left.
  */
 bool reading_normalise(struct reading *reading, const char *format);
+
+/*
+ * Sets each run's `experiment`. That of a file follows from its bytes and the options that change
+ * their meaning. That of a folder, or of one time in a CSV file, follows from the run's own
+ * samples, so that a file which has grown gives only its new runs.
+ */
+void reading_identify(struct reading *reading);

@@ -81,10 +81,23 @@ void reading_expect_utf8(struct reading *reading, size_t number, const char *tex
         reading_refuse(reading, EINVAL, "line %zu is not UTF-8; " NAME_THE_ENCODING, number);
 }
 
-/* The line with single spaces, as a reader may have cut it up with NUL bytes. */
-static char *current_line(const struct reading *reading)
+void reading_unread(struct reading *reading, const char *remedy, const char *format, ...)
 {
-    struct strbuf text = {0};
+    struct unread *unread = &reading->unread;
+    AUTO(strbuf) struct strbuf what = {0};
+
+    if (unread->count++)
+        return;
+    STRBUF_ADD_ARGUMENTS(&what, format);
+    snprintf(unread->first, sizeof unread->first, "%s", strbuf_text(&what));
+    unread->remedy =
+        remedy ? remedy : "correct or remove it, or have the harness write its results to a file";
+}
+
+/* It is quoted with single spaces, as a reader may have cut it up with NUL bytes. */
+void reading_unread_line(struct reading *reading, const char *remedy)
+{
+    AUTO(strbuf) struct strbuf text = {0};
 
     for (size_t i = 0; reading->line && i < reading->line_length && text.length < 100; i++) {
         if (!strchr(" \t", reading->line[i]))
@@ -92,24 +105,7 @@ static char *current_line(const struct reading *reading)
         else if (text.length && text.data[text.length - 1] != ' ')
             strbuf_add_char(&text, ' ');
     }
-    return strbuf_take(&text);
-}
-
-void reading_unread(struct reading *reading, const char *what, const char *remedy)
-{
-    struct unread *unread = &reading->unread;
-
-    if (unread->count++)
-        return;
-
-    AUTO_FREE char *line = current_line(reading);
-    if (what)
-        snprintf(unread->first, sizeof unread->first, "%s", what);
-    else
-        snprintf(unread->first, sizeof unread->first, "line %zu, '%s'", reading->lines->number,
-                 line);
-    unread->remedy =
-        remedy ? remedy : "correct or remove it, or have the harness write its results to a file";
+    reading_unread(reading, remedy, "line %zu, '%s'", reading->lines->number, strbuf_text(&text));
 }
 
 void reading_refuse_unread(struct reading *reading, int code)
@@ -321,11 +317,8 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
         reading_refuse(reading, EFBIG, "it holds more than the limit of %d samples; split it",
                        LIMIT_SAMPLES);
     if (!isfinite(value) && !figure.flags && benchmark->metric_count &&
-        text_equal(figure.metric, benchmark->metrics[0]->name)) {
-        AUTO_FREE char *what = xasprintf("a sample of '%.200s' that is no number", benchmark->name);
-
-        reading_unread(reading, what, NULL);
-    }
+        text_equal(figure.metric, benchmark->metrics[0]->name))
+        reading_unread(reading, NULL, "a sample of '%.200s' that is no number", benchmark->name);
     if (!isfinite(value) || count == 0 || reading->status < 0)
         return;
 

@@ -76,11 +76,10 @@ PRINTF_LIKE(3, 4) void reading_refuse(struct reading *reading, int code, const c
 /* The same, as wrong input in the current line. */
 PRINTF_LIKE(2, 3) void reading_refuse_line(struct reading *reading, const char *format, ...);
 
-/*
- * Counts something that looks like a result and is not stored. `what` names it; NULL stands for the
- * current line. `remedy` is a constant, or NULL for the general one.
- */
-void reading_unread(struct reading *reading, const char *what, const char *remedy);
+/* Counts and names what looks like a result and is not stored. `remedy` is a constant, or NULL. */
+PRINTF_LIKE(3, 4)
+void reading_unread(struct reading *reading, const char *remedy, const char *format, ...);
+void reading_unread_line(struct reading *reading, const char *remedy);
 
 /* Refuses with the first of those, if there is one: for an input that gave nothing else. */
 void reading_refuse_unread(struct reading *reading, int code);

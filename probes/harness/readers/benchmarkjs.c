@@ -35,7 +35,7 @@ void read_benchmarkjs(struct reading *reading)
         const char *end = find_result(line, &rate);
 
         if (!end && marks_benchmarkjs(line))
-            reading_unread(reading, NULL, NULL);
+            reading_unread_line(reading, NULL);
         if (!end)
             continue;
 

@@ -70,7 +70,7 @@ static void settle(struct reading *reading, struct awaited *awaited)
         benchmark_fail(reading_benchmark(reading, awaited->name), 1,
                        "libtest reports it as failed");
     else if (awaited->name && !awaited->answered)
-        reading_unread(reading, awaited->name, NULL);
+        reading_unread(reading, NULL, "%s", awaited->name);
     awaited_clear(awaited);
 }
 
@@ -105,7 +105,7 @@ static void read_outcome(struct reading *reading, struct awaited *awaited, const
         add_result(reading, awaited->name, value, rest);
         awaited_clear(awaited);
     } else if (rest || (strstr(outcome, "bench:") && strstr(outcome, "/iter"))) {
-        reading_unread(reading, NULL, NULL);
+        reading_unread_line(reading, NULL);
         awaited->answered = true;
     } else if (awaited->name && !awaited->answered) {
         awaited->failed = text_ends(outcome, "FAILED");
@@ -187,7 +187,7 @@ static void add_time(struct reading *reading, struct criterion_log *log, const c
 
     log->latest = NULL;
     if (!name) {
-        reading_unread(reading, NULL, "put the line with its name back above it");
+        reading_unread_line(reading, "put the line with its name back above it");
         return;
     }
     reading->process++;
@@ -217,7 +217,7 @@ static void note_other(struct reading *reading, struct criterion_log *log, char 
 
     if (label && *skip_blanks(label + strlen("time:")) == '[' && strstr(label, "s ") &&
         !strchr(label, '%') && !reading->lines->cut)
-        reading_unread(reading, NULL, NULL);
+        reading_unread_line(reading, NULL);
     else if (!is_remark(line))
         text_set(&log->previous, text_trim(line));
 }

@@ -141,7 +141,7 @@ static void read_row(struct reading *reading, struct catch2_log *log, const char
 
         /* The row of deviations has the same form as that of the means before it. */
         if (!log->measuring && !log->deviations_due)
-            reading_unread(reading, NULL, NULL);
+            reading_unread_line(reading, NULL);
         log->deviations_due = log->measuring;
         if (!log->measuring)
             return;

@@ -62,11 +62,9 @@ static bool read_result(struct reading *reading, const char *folder, const char 
     const json_t *times = pair ? json_array_get(sample, 1) : member(sample, "times");
 
     if (!name || !json_is_array(times) || json_array_size(times) != json_array_size(iterations)) {
-        AUTO_FREE char *what =
-            xasprintf("%s/%s.json, which is cut off, damaged, too large or missing", folder,
-                      name ? "sample" : "benchmark");
-
-        reading_unread(reading, what, "run that benchmark again, or delete its folder");
+        reading_unread(reading, "run that benchmark again, or delete its folder",
+                       "%s/%s.json, which is cut off, damaged, too large or missing", folder,
+                       name ? "sample" : "benchmark");
         return true;
     }
 

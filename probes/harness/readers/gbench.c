@@ -160,7 +160,7 @@ void read_gbench_json(struct reading *reading, json_t *document)
         if (json_is_true(member(row, "skipped")))
             continue;
         if (!*name_of(row))
-            reading_unread(reading, "an entry without a name", NULL);
+            reading_unread(reading, NULL, "an entry without a name");
         else if (!type || !member_text(row, "run_name"))
             add_untyped_row(reading, name, row, names);
         else if (text_equal(type, "iteration"))
@@ -168,7 +168,7 @@ void read_gbench_json(struct reading *reading, json_t *document)
         else if (text_equal(member_text(row, "aggregate_name"), "median"))
             add_row(reading, name, row, true);
         else if (!text_equal(type, "aggregate"))
-            reading_unread(reading, name, NULL);
+            reading_unread(reading, NULL, "%s", name);
     }
 }
 
@@ -263,7 +263,7 @@ void read_gbench_csv(struct reading *reading)
         if (kind == TABLE_ROW && !row && !strstr(line, "_BigO") && !strstr(line, "_RMS") &&
             !strchr("0123456789", *result_table_cell(&table, "time_unit")) &&
             !isnan(number_whole(result_table_cell(&table, "real_time"), table.mark)))
-            reading_unread(reading, NULL, NULL);
+            reading_unread_line(reading, NULL);
         if (kind == TABLE_HEADER) {
             hand_over(reading, rows);
         } else if (program && !strchr(program, ' ')) {

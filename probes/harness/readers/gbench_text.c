@@ -284,7 +284,7 @@ void read_gbench_text(struct reading *reading)
         } else if (after_row && reading->lines->cut && *line && !is_other_row(line)) {
             reading->run->status = RUN_INTERRUPTED;
         } else if (find_time(words) || (may_be_row && !strchr(line, '[') && resembles_row(words))) {
-            reading_unread(reading, NULL, NULL);
+            reading_unread_line(reading, NULL);
         } else {
             read_preamble(reading, &log, line);
         }

@@ -168,7 +168,7 @@ static void settle(struct reading *reading, struct go_log *log)
             benchmark_fail(benchmark_for(reading, log, log->announced), 1, "%s", log->crash);
         reading->run->status = RUN_INTERRUPTED;
     } else if (awaited && (log->open || log->running)) {
-        reading_unread(reading, log->announced, NULL);
+        reading_unread(reading, NULL, "%s", log->announced);
     }
     forget(log);
     if (log->ended) {
@@ -283,7 +283,7 @@ static void read_result(struct reading *reading, struct go_log *log, const char 
     if (first && (name || log->announced) && is_result(log, words, name, first)) {
         add_result(reading, log, name && first == 2 ? name : log->announced, first);
     } else if ((name || first) && strstr(words->line, " ns/op") && !reading->lines->cut) {
-        reading_unread(reading, NULL, NULL);
+        reading_unread_line(reading, NULL);
         log->certainty &= name ? ~SIGN_TAB : ~0; /* so that it is counted once */
     } else if (!name && !(log->certainty && !log->ended)) {
         read_configuration(reading, log);

@@ -166,7 +166,7 @@ void read_jmh_json(struct reading *reading, json_t *document)
         AUTO(pairs) struct pairs parameters = {0};
 
         if (!method || !mode) {
-            reading_unread(reading, "an entry without a name or mode", NULL);
+            reading_unread(reading, NULL, "an entry without a name or mode");
             continue;
         }
         members_to_pairs(member(entry, "params"), &parameters);

@@ -106,7 +106,7 @@ static void read_row(struct reading *reading, struct table *table)
                                 "the columns of this row are ambiguous, as a parameter "
                                 "holds spaces; import the whole log, or the file from `-rf json`");
         else if (jmh_is_score_unit(unit) && strchr(name, '.'))
-            reading_unread(reading, NULL, NULL);
+            reading_unread_line(reading, NULL);
         return;
     }
     if (!label) {
@@ -115,7 +115,7 @@ static void read_row(struct reading *reading, struct table *table)
                                ? start_benchmark(reading, table)
                                : NULL;
         if (!table->benchmark && !reading->lines->cut)
-            reading_unread(reading, NULL, scored ? NULL : TOO_SMALL);
+            reading_unread_line(reading, scored ? NULL : TOO_SMALL);
     }
     if (scored && table->benchmark) {
         struct figure figure =
@@ -281,7 +281,7 @@ static void read_score(struct reading *reading, struct jmh_log *log, const char 
     if (log->scored && !log->flags)
         note_warmup(log);
     else if (!log->flags)
-        reading_unread(reading, NULL, TOO_SMALL);
+        reading_unread_line(reading, TOO_SMALL);
 }
 
 /* "      ·gc.alloc.rate.norm:  16.001 B/op" */
@@ -338,6 +338,6 @@ void read_jmh_text(struct reading *reading)
         else if (reading->open && log.mode)
             read_fork_line(reading, &log, line);
         else if (after_label(line, "Iteration ") && jmh_is_score_unit(strrchr(line, ' ') + 1))
-            reading_unread(reading, NULL, "import the whole log, which names each benchmark");
+            reading_unread_line(reading, "import the whole log, which names each benchmark");
     }
 }

@@ -132,11 +132,10 @@ void read_numbers(struct reading *reading)
     reading_rewind(reading, LINES_DATA);
     for (const char *line; (line = next_value(reading));) {
         if (reading->lines->number < first) {
-            AUTO_FREE char *what = xasprintf("line %zu, '%.80s'", reading->lines->number, line);
-
             reading_expect_utf8(reading, reading->lines->number, line);
             if (may_be_value(line))
-                reading_unread(reading, what, "correct it, or put # before it if it is a heading");
+                reading_unread(reading, "correct it, or put # before it if it is a heading",
+                               "line %zu, '%.80s'", reading->lines->number, line);
             continue;
         }
         count_row(&counter, line);

@@ -69,7 +69,7 @@ void read_pytest_json(struct reading *reading, json_t *document)
         const char *name = member_text_or(entry, "fullname", member_text(entry, "name"));
 
         if (!name) {
-            reading_unread(reading, "an entry without a name", NULL);
+            reading_unread(reading, NULL, "an entry without a name");
             continue;
         }
 
@@ -139,7 +139,7 @@ static void read_row(struct reading *reading, struct table *table, const char *l
 
     const double value = number_whole(cell, DECIMAL_POINT);
     if (!at || isnan(value)) {
-        reading_unread(reading, NULL, "run pytest with `--benchmark-json FILE`");
+        reading_unread_line(reading, "run pytest with `--benchmark-json FILE`");
         return;
     }
 

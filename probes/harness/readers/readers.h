@@ -23,7 +23,7 @@ line_reader read_ab, read_benchmarkjs, read_catch2, read_criterion_text, read_cs
 json_reader read_autocannon, read_bencher, read_benchmarkdotnet, read_gbench_json, read_hyperfine,
     read_jmh_json, read_named_values, read_pyperf, read_pytest_json, read_vitest;
 
-/* Criterion's is the only folder that is read. This does for it what choose_and_read does. */
+/* Reads and normalises Criterion's folder, or refuses it. No other folder is read. */
 void criterion_read_folder(struct reading *reading, const char *path);
 
 /* Gives each of the console's benchmarks the raw samples that were written for it just now. */

@@ -78,7 +78,7 @@ enum table_line result_table_take(struct result_table *table, struct reading *re
         return TABLE_OTHER;
     }
     if (!is_row && *line == '"' && table->row.count > 1)
-        reading_unread(reading, NULL, NULL);
+        reading_unread_line(reading, NULL);
     return is_row ? TABLE_ROW : TABLE_OTHER;
 }
 
