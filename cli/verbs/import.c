@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
 #include "cli/message.h"
@@ -136,16 +134,10 @@ static void label_run(struct run *run, const char *project, const struct import_
 
 /* What became of the runs that were read. */
 struct outcome {
-    struct runs fresh;
     size_t duplicates;
-    char *newest_id;
+    struct label newest_id;
+    const struct run *newest; /* NULL if it is a duplicate */
 };
-
-static void outcome_clear(struct outcome *outcome)
-{
-    runs_clear(&outcome->fresh);
-    free(outcome->newest_id);
-}
 
 /* hyperfine's names are commands, in which the value of a parameter cannot be told from a secret.
  */
@@ -156,9 +148,9 @@ static void find_secrets(const struct run *run)
             secrets_find_in_words(&(struct strlist){&run->benchmarks[i]->name, 1});
 }
 
-/* Moves the runs that are new out of `all`. `history` may be NULL. */
-static int sort_out(struct history *history, struct runs *all, struct outcome *out,
-                    struct error *err)
+/* Moves the runs that are new from `all` to `fresh`. `history` may be NULL. */
+static int sort_out(struct history *history, struct runs *all, struct runs *fresh,
+                    struct outcome *out, struct error *err)
 {
     AUTO(strset) struct strset seen = {0};
     int64_t newest_ns = INT64_MIN;
@@ -175,53 +167,47 @@ static int sort_out(struct history *history, struct runs *all, struct outcome *o
         find_secrets(run);
         if (!repeated && run->started_ns >= newest_ns) {
             newest_ns = run->started_ns;
-            text_set(&out->newest_id, stored_id ? stored_id : run->id);
+            out->newest_id = label_printf("%s", stored_id ? stored_id : run->id);
+            out->newest = stored_id ? NULL : run;
         }
         if (repeated || stored_id)
             out->duplicates++;
         else
-            runs_add(&out->fresh, TAKE(all->items[i]));
+            runs_add(fresh, TAKE(all->items[i]));
     }
     return 0;
 }
 
-static void tell(const struct outcome *outcome, bool stored)
+static void tell(const struct runs *fresh, const struct outcome *outcome, bool stored)
 {
-    const size_t fresh = outcome->fresh.count;
-
-    if (fresh == 0 && outcome->duplicates == 1)
+    if (fresh->count == 0 && outcome->duplicates == 1)
         message("already imported as run %.*s; no duplicate was stored", RUN_ID_SHORT,
-                outcome->newest_id);
+                outcome->newest_id.text);
     else if (outcome->duplicates)
         message("%zu of these %zu runs %s already imported; no duplicate was stored",
-                outcome->duplicates, fresh + outcome->duplicates,
+                outcome->duplicates, fresh->count + outcome->duplicates,
                 outcome->duplicates == 1 ? "was" : "were");
-    else if (fresh > 1)
-        message("%s %zu runs; the newest follows", stored ? "imported" : "read", fresh);
-    for (size_t i = 0; i < fresh; i++)
-        if (outcome->fresh.items[i]->status == RUN_INTERRUPTED)
+    else if (fresh->count > 1)
+        message("%s %zu runs; the newest follows", stored ? "imported" : "read", fresh->count);
+    for (size_t i = 0; i < fresh->count; i++)
+        if (fresh->items[i]->status == RUN_INTERRUPTED)
             message(
                 "%s ends early: its finished results are kept, and the run is marked incomplete",
-                outcome->fresh.items[i]->source);
+                fresh->items[i]->source);
 }
 
 static int print_newest(const struct invocation *call, struct history *history,
                         const struct outcome *outcome, struct error *err)
 {
     SCOPED(run) earlier = NULL;
-    const struct run *newest = NULL;
+    const int rc = outcome->newest ? 0 : select_id(history, outcome->newest_id.text, &earlier, err);
+    const struct result result = {.run = earlier ? earlier : outcome->newest,
+                                  .stored = history != NULL};
 
-    for (size_t i = 0; i < outcome->fresh.count; i++)
-        if (text_equal(outcome->fresh.items[i]->id, outcome->newest_id))
-            newest = outcome->fresh.items[i];
-
-    int rc = newest ? 0 : select_id(history, outcome->newest_id, &earlier, err);
-    if (rc == 0)
-        call->json ? output_json(json_from_run(newest ? newest : earlier, true))
-                   : output_result(call, stdout,
-                                   &(struct result){.run = newest ? newest : earlier,
-                                                    .stored = history != NULL},
-                                   VIEW_BRIEF);
+    if (rc == 0 && call->json)
+        output_json(json_from_run(result.run, true));
+    else if (rc == 0)
+        output_result(call, stdout, &result, VIEW_BRIEF);
     return rc;
 }
 
@@ -229,7 +215,8 @@ static int import(const struct invocation *call, const void *parsed, struct erro
 {
     const struct import_options *options = parsed;
     AUTO(runs) struct runs all = {0};
-    AUTO(outcome) struct outcome outcome = {0};
+    AUTO(runs) struct runs fresh = {0};
+    struct outcome outcome = {0};
     SCOPED(history) history = NULL;
 
     int rc = read_paths(&call->operands.words, options, &all, err);
@@ -238,14 +225,14 @@ static int import(const struct invocation *call, const void *parsed, struct erro
     if (rc == 0 && !options->no_store)
         rc = select_open(call->db, HISTORY_WRITE, &history, err);
     if (rc == 0)
-        rc = sort_out(history, &all, &outcome, err);
-    for (size_t i = 0; rc == 0 && i < outcome.fresh.count; i++)
-        run_analyse(outcome.fresh.items[i]);
-    if (rc == 0 && history && outcome.fresh.count)
-        rc = history_store_all(history, &outcome.fresh, err);
+        rc = sort_out(history, &all, &fresh, &outcome, err);
+    for (size_t i = 0; rc == 0 && i < fresh.count; i++)
+        run_analyse(fresh.items[i]);
+    if (rc == 0 && history && fresh.count)
+        rc = history_store_all(history, &fresh, err);
     if (rc < 0)
         return rc;
-    tell(&outcome, history != NULL);
+    tell(&fresh, &outcome, history != NULL);
     return print_newest(call, history, &outcome, err);
 }
 

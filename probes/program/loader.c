@@ -9,6 +9,8 @@
 #include "probes/program/capture.h"
 #include "probes/program/shell.h"
 
+#define PRELOAD_SEPARATORS " :\n"
+
 enum {
     PRELOAD_FILE_MAX_BYTES = 1 << 16
 };
@@ -16,12 +18,6 @@ enum {
 static bool is_musl(const struct binary *binary)
 {
     return binary->interpreter && text_starts(path_name(binary->interpreter), "ld-musl");
-}
-
-static void split_preloads(const char *value, struct strlist *out)
-{
-    if (value)
-        strlist_split(out, value, " :\n");
 }
 
 /* A file can name any program as its interpreter, and inspecting it must not execute that one. */
@@ -145,10 +141,10 @@ struct libraries libraries_list(const struct target *target, const struct binary
         list.failure = xstrdup("only running the shell would tell what LD_PRELOAD holds");
         return list;
     }
-    split_preloads(preload, &entries);
+    strlist_split(&entries, preload ? preload : "", PRELOAD_SEPARATORS);
     strlist_extend(&preloads, &entries);
     if (file_read("/etc/ld.so.preload", PRELOAD_FILE_MAX_BYTES, &system_preloads, NULL) == 0)
-        split_preloads(system_preloads.data, &preloads);
+        strlist_split(&preloads, strbuf_text(&system_preloads), PRELOAD_SEPARATORS);
 
     const bool failed = run_loader(loader, target, &output) != 0;
     for (char *rest = output.data; rest;) {

@@ -9,8 +9,7 @@
 #include "auditor/experiment/process/interrupt.h"
 #include "core/base/label.h"
 #include "core/base/text.h"
-#include "probes/server/port.h"
-#include "probes/server/tree.h"
+#include "probes/server/server.h"
 
 #define START_TIMEOUT_NS (30 * NS_PER_S)
 /* The tables are not read in one instant, and sockets close after their process has ended. */

@@ -35,11 +35,9 @@ static char *next_value(struct reading *reading)
 /* What is meant as a value but is none must be refused, not passed over as a heading. */
 static bool is_heading(const char *text)
 {
-    double number;
-
     return !plain_is_value(text) && *text != '#' &&
            !TEXT_ANY(text_equal, text, "nan", "NaN", "inf", "-inf", "NA", "N/A", "null") &&
-           !(number_read(text, DECIMAL_AUTO, &number) && !strchr(text, ' '));
+           !(number_read(text, DECIMAL_AUTO, &(double){0}) && !strchr(text, ' '));
 }
 
 /* "l2.5", "< 1", "12 mss", "-" or "timeout": in place of a heading, it may be a value gone wrong.

@@ -70,17 +70,16 @@ static void add_counter(struct reading *reading, struct perf_log *log, double va
 {
     AUTO_FREE char *label = xstrndup(rest, strcspn(rest, "#(["));
     const char *last = strrchr(rest, text_ends(rest, "%]") ? '[' : '(');
+    const struct words *words = words_split(&reading->words, label);
 
-    words_split(&reading->words, label);
-    if (reading->words.count < 1 || reading->words.count > 2 || reading->lines->cut)
+    if (words->count < 1 || words->count > 2 || reading->lines->cut)
         return;
 
-    const bool has_unit = reading->words.count == 2 && is_unit(word_at(&reading->words, 0));
-    const char *unit = has_unit ? word_at(&reading->words, 0) : UNIT_COUNT;
-    AUTO_FREE char *event =
-        has_unit || reading->words.count == 1
-            ? xstrdup(word_last(&reading->words))
-            : xasprintf("%s %s", word_at(&reading->words, 0), word_at(&reading->words, 1));
+    const bool has_unit = words->count == 2 && is_unit(word_at(words, 0));
+    const char *unit = has_unit ? word_at(words, 0) : UNIT_COUNT;
+    AUTO_FREE char *event = has_unit || words->count == 1
+                                ? xstrdup(word_last(words))
+                                : xasprintf("%s %s", word_at(words, 0), word_at(words, 1));
     /* Without a unit, old releases give these in milliseconds and new ones in nanoseconds. */
     if (!has_unit && (text_starts(event, "task-clock") || text_starts(event, "cpu-clock")))
         unit = whole && !strstr(rest, "(msec)") ? UNIT_NS : "ms";

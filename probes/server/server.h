@@ -1,0 +1,27 @@
+/*
+ * A server under test, from the kernel's tables: nothing is sent to it. Its tree is the living
+ * descendants of the process `top`, which is not among them itself.
+ */
+#pragma once
+
+#include "probes/machine/sysroot.h"
+
+/* `{0}` is a free port. */
+struct port {
+    /* On any address of IPv4 or IPv6, named as under /proc/PID/fd: "socket:[1234]". */
+    struct strlist listeners;
+    bool lingering; /* closed connections still hold it */
+};
+
+/* Who listens on a TCP port. */
+int port_observe(const struct sysroot *root, unsigned number, struct port *out, struct error *err);
+void port_clear(struct port *port);
+
+/* User and system time so far, that of descendants which ended and were waited for included. */
+int64_t tree_cpu_ns(const struct sysroot *root, int top);
+
+/* The sum of their peaks of resident memory, with the pages that they share counted once. */
+int64_t tree_peak_bytes(const struct sysroot *root, int top);
+
+/* Whether each of these, such as "socket:[1234]", is open in one of them. */
+bool tree_holds(const struct sysroot *root, int top, const struct strlist *files);
