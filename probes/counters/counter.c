@@ -155,12 +155,10 @@ static int refuse_name(const char *name, int code, struct error *err)
 {
     struct suggestion suggestion = {.typed = name};
 
-    if (code == ELIBACC)
-        return error_negative(code);
-    if (code != ENOENT) {
+    if (code == EINVAL)
         error_prefix(err, "libpfm4 cannot encode the event '%s'", name);
+    if (code != ENOENT)
         return error_negative(code);
-    }
     suggestion_offer(&suggestion, "default");
     for (const struct event *generic = generic_events; generic->name; generic++)
         suggestion_offer(&suggestion, generic->name);

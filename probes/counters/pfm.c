@@ -88,15 +88,13 @@ int pfm_encode(const char *name, struct perf_event_attr *out, struct error *err)
 {
     /* Names ignore case, and a model's own event would win over the generic one of that name. */
     AUTO_FREE char *generic = xasprintf("perf::%s", name);
-    struct perf_event_attr attr;
     int rc = pfm_load(err);
 
     if (rc < 0)
         return rc;
-    if (encode(generic, &attr) != PFM_SUCCESS && (rc = encode(name, &attr)) != PFM_SUCCESS)
+    if (encode(generic, out) != PFM_SUCCESS && (rc = encode(name, out)) != PFM_SUCCESS)
         return error_set(err, rc == PFM_ERR_NOTFOUND ? ENOENT : EINVAL, "%s", pfm.strerror(rc));
-    attr.size = sizeof(attr);
-    *out = attr;
+    out->size = sizeof(*out);
     return 0;
 }
 

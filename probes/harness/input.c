@@ -1,7 +1,6 @@
 #include "probes/harness/input.h"
 
 #include <iconv.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>

@@ -14,35 +14,35 @@ struct scaled_name {
     double factor;
 };
 
-static bool look_up(const char *text, const struct scaled_name *rows, size_t count, double *out)
+/* In nanoseconds, beside those that unit_time_ns knows. */
+static const struct scaled_name more_times[] = {{"nanos", 1},
+                                                {"nsecs", 1},
+                                                {"micros", 1e3},
+                                                {"usecs", 1e3},
+                                                {"\u00b5sec", 1e3},
+                                                {"millis", 1e6},
+                                                {"msecs", 1e6},
+                                                {"h", 3600e9},
+                                                {"hr", 3600e9},
+                                                {"day", 864e11},
+                                                {0}};
+
+static const struct scaled_name sizes[] = {
+    {"B", 1},        {"byte", 1},     {"bytes", 1}, {"kB", 1e3},     {"KB", 1e3},
+    {"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20},
+    {"GiB", 0x1p30}, {"TiB", 0x1p40}, {0}};
+
+static bool look_up(const char *text, const struct scaled_name *row, double *out)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (text_equal(text, rows[i].name)) {
-            *out = rows[i].factor;
-            return true;
-        }
-    }
-    return false;
+    while (row->name && !text_equal(text, row->name))
+        row++;
+    *out = row->factor;
+    return row->name != NULL;
 }
 
 static bool time_ns(const char *text, double *out)
 {
-    static const struct scaled_name more[] = {
-        {"nanos", 1},    {"nsecs", 1},   {"micros", 1e3}, {"usecs", 1e3}, {"\u00b5sec", 1e3},
-        {"millis", 1e6}, {"msecs", 1e6}, {"h", 3600e9},   {"hr", 3600e9}, {"day", 864e11},
-    };
-
-    return unit_time_ns(text, out) || look_up(text, more, ARRAY_LEN(more), out);
-}
-
-static bool size_bytes(const char *text, double *out)
-{
-    static const struct scaled_name sizes[] = {{"B", 1},        {"byte", 1},     {"bytes", 1},
-                                               {"kB", 1e3},     {"KB", 1e3},     {"MB", 1e6},
-                                               {"GB", 1e9},     {"TB", 1e12},    {"KiB", 0x1p10},
-                                               {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
-
-    return look_up(text, sizes, ARRAY_LEN(sizes), out);
+    return unit_time_ns(text, out) || look_up(text, more_times, out);
 }
 
 /* "qps", "Mbps", "GFLOPS", "kHz", "rows per second" */
@@ -78,12 +78,12 @@ struct unit unit_normal(const char *text)
     if (!per || text_equal(per, "op") || text_equal(per, "iter")) {
         if (time_ns(amount, &factor))
             return (struct unit){UNIT_NS, factor, .known = true, .is_time = true};
-        if (size_bytes(amount, &factor))
+        if (look_up(amount, sizes, &factor))
             return (struct unit){UNIT_BYTE, factor, .known = true};
         if (TEXT_ANY(text_equal, amount, "", "count", "counts", "#", "allocs"))
             return (struct unit){UNIT_COUNT, 1, .known = true};
     } else if (time_ns(per, &per_ns)) {
-        if (size_bytes(amount, &factor))
+        if (look_up(amount, sizes, &factor))
             return (struct unit){UNIT_BYTE_RATE, factor * 1e9 / per_ns, .known = true,
                                  .is_rate = true};
         if (text_equal(amount, "ops"))

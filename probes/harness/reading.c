@@ -386,23 +386,18 @@ void reading_date(struct reading *reading, const char *text)
 
 void reading_fact(struct reading *reading, enum fact_id id, const char *value)
 {
-    /* The machine probe names architectures as the kernel does. */
-    static const char *const aliases[][2] = {
-        {"amd64", "x86_64"}, {"AMD64", "x86_64"}, {"arm64", "aarch64"}, {"386", "i686"}};
+    int64_t number;
 
     if (!value || !*value)
         return;
-    for (size_t i = 0; id == FACT_CPU_ARCH && i < ARRAY_LEN(aliases); i++)
-        if (text_equal(value, aliases[i][0]))
-            value = aliases[i][1];
-    if (fact_catalogue[id].type == TYPE_INTEGER) {
-        int64_t number;
-
-        if (parse_i64(value, &number) && number > 0)
-            facts_set_integer(reading->run->facts, id, number);
-    } else {
+    /* The machine probe names architectures as the kernel does. */
+    if (id == FACT_CPU_ARCH)
+        value = TERM_FOR(text_equal, value, value, {"amd64", "x86_64"}, {"AMD64", "x86_64"},
+                         {"arm64", "aarch64"}, {"386", "i686"});
+    if (fact_catalogue[id].type != TYPE_INTEGER)
         facts_set_text(reading->run->facts, id, value);
-    }
+    else if (parse_i64(value, &number) && number > 0)
+        facts_set_integer(reading->run->facts, id, number);
 }
 
 void benchmark_fact(struct benchmark *benchmark, enum fact_id id, const char *name,

@@ -65,6 +65,14 @@ void words_clear(struct words *words)
     strbuf_clear(&words->copy);
 }
 
+const char *term_for(bool (*test)(const char *, const char *), const char *text,
+                     const struct term *term)
+{
+    while (term->theirs && !test(text, term->theirs))
+        term++;
+    return term->ours;
+}
+
 const char *skip_blanks(const char *text)
 {
     while (*text == ' ' || *text == '\t')

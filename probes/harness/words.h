@@ -31,6 +31,17 @@ char *words_before(const struct words *words, size_t index);
 
 void words_clear(struct words *words);
 
+/* A word of another program, and ours for it. */
+struct term {
+    const char *theirs, *ours;
+};
+
+/* Ours for the first of the terms for which `test(text, theirs)` holds; else `otherwise`. */
+#define TERM_FOR(test, text, otherwise, ...) \
+    term_for((test), (text), (const struct term[]){__VA_ARGS__, {NULL, (otherwise)}})
+const char *term_for(bool (*test)(const char *, const char *), const char *text,
+                     const struct term *term);
+
 const char *skip_blanks(const char *text);
 
 /* What follows `label` and the blanks around it at the start of `line`, or NULL. */

@@ -174,15 +174,6 @@ static const char *library_allocator(const char *path)
     return name ? name : ALLOCATOR_CUSTOM;
 }
 
-/* The first library in the loader's order that has a malloc; or NULL. */
-static const struct library *find_provider(const struct libraries *libraries, const char **out_name)
-{
-    for (size_t i = 0; i < libraries->count; i++)
-        if ((*out_name = library_allocator(libraries->items[i].path)))
-            return &libraries->items[i];
-    return NULL;
-}
-
 /* Why no preloaded allocator would serve it, given what find_own found. */
 static char *find_obstacle(const struct target *target, const struct binary *binary,
                            const struct allocator *own)
@@ -218,9 +209,14 @@ static void identify_dynamic(const struct target *target, const struct binary *b
 {
     AUTO(libraries) struct libraries libraries = libraries_list(target, binary);
     const char *name = NULL;
-    const struct library *provider = find_provider(&libraries, &name);
-    const bool in_vain = provider && provider->preloaded && out->obstacle;
+    const struct library *provider = NULL;
 
+    /* The first library in the loader's order that has a malloc. */
+    for (size_t i = 0; i < libraries.count && !provider; i++)
+        if ((name = library_allocator(libraries.items[i].path)))
+            provider = &libraries.items[i];
+
+    const bool in_vain = provider && provider->preloaded && out->obstacle;
     out->preload_failure = TAKE(libraries.preload_failure);
     if (in_vain && !is_sanitizer_runtime(provider->path))
         ignore_preload(out, provider->path);

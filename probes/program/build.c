@@ -32,19 +32,15 @@ bool build_is_rust(const struct binary *binary)
     return binary_has_mark(binary, "RUST_|BACKTRACE") && binary_has_mark(binary, "std/|src/");
 }
 
-static bool uses_symbol(const struct binary *binary, const char *name)
-{
-    return binary_defines(binary, name) || binary_imports(binary, name);
-}
-
 const char *build_allocating_sanitizer(const struct binary *binary)
 {
     const struct bytes go_settings = binary_section(binary, ".go.buildinfo");
 
     for (size_t i = 0; i < ARRAY_LEN(allocating_sanitizers); i++) {
+        const char *symbol = allocating_sanitizers[i].symbol;
         const char *setting = allocating_sanitizers[i].go_setting;
 
-        if (uses_symbol(binary, allocating_sanitizers[i].symbol) ||
+        if (binary_defines(binary, symbol) || binary_imports(binary, symbol) ||
             (setting && bytes_contain(go_settings, setting)))
             return allocating_sanitizers[i].name;
     }

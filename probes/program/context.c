@@ -1,6 +1,5 @@
 #include "probes/program/context.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>

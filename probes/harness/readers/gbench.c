@@ -9,19 +9,16 @@
 
 struct figure gbench_counter(const char *name, double value, bool is_rate)
 {
-    struct figure figure = {.metric = name, .value = value, .unit = UNIT_COUNT};
+    const char *plain =
+        is_rate || unit_normal(name).is_rate || text_ends(name, "/s") ? "/s" : UNIT_COUNT;
 
-    if (text_equal(name, "bytes_per_second"))
-        figure.unit = UNIT_BYTE_RATE;
-    else if (text_equal(name, "items_per_second"))
-        figure.unit = UNIT_ITEM_RATE;
-    else if (text_equal(name, "max_bytes_used") || text_equal(name, "total_allocated_bytes"))
-        figure.unit = UNIT_BYTE;
-    else if (is_rate || unit_normal(name).is_rate || text_ends(name, "/s"))
-        figure.unit = "/s";
-    if (text_equal(name, METRIC_TIME) || text_equal(name, METRIC_CPU_TIME))
-        figure.metric = text_equal(name, METRIC_TIME) ? "counter.time" : "counter.cpu_time";
-    return figure;
+    return (struct figure){
+        .metric = TERM_FOR(text_equal, name, name, {METRIC_TIME, "counter.time"},
+                           {METRIC_CPU_TIME, "counter.cpu_time"}),
+        .value = value,
+        .unit = TERM_FOR(text_equal, name, plain, {"bytes_per_second", UNIT_BYTE_RATE},
+                         {"items_per_second", UNIT_ITEM_RATE}, {"max_bytes_used", UNIT_BYTE},
+                         {"total_allocated_bytes", UNIT_BYTE})};
 }
 
 size_t gbench_aggregate_stem(const char *row)
@@ -129,14 +126,6 @@ static json_t *number_namesakes(const json_t *rows)
     return places;
 }
 
-static void read_context(struct reading *reading, const json_t *context)
-{
-    reading_date(reading, member_text(context, "date"));
-    reading_fact(reading, FACT_CPU_ONLINE_COUNT, member_label(context, "num_cpus").text);
-    text_set(&reading->run->host, member_text(context, "host_name"));
-    text_set(&reading->program, member_text(context, "executable"));
-}
-
 /* A row for each repetition, then rows of aggregates. */
 void read_gbench_json(struct reading *reading, json_t *document)
 {
@@ -146,7 +135,10 @@ void read_gbench_json(struct reading *reading, json_t *document)
     json_t *row;
     size_t i;
 
-    read_context(reading, member(document, "context"));
+    reading_date(reading, member_text(document, "context/date"));
+    reading_fact(reading, FACT_CPU_ONLINE_COUNT, member_label(document, "context/num_cpus").text);
+    text_set(&reading->run->host, member_text(document, "context/host_name"));
+    text_set(&reading->program, member_text(document, "context/executable"));
     json_array_foreach (rows, i, row)
         if (!member_text(row, "run_name"))
             names_count(names, member_text_or(row, "name", ""));

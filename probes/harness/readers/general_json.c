@@ -40,15 +40,9 @@ void read_named_values(struct reading *reading, json_t *document)
 /* Bencher's built-in measures. The file has no unit for any other. */
 static const char *measure_unit(const char *measure)
 {
-    static const char *const units[][2] = {{"latency", UNIT_NS},
-                                           {"throughput", UNIT_OPERATION_RATE},
-                                           {"build-time", "s"},
-                                           {"file-size", UNIT_BYTE}};
-
-    for (size_t i = 0; i < ARRAY_LEN(units); i++)
-        if (text_like(measure, units[i][0]))
-            return units[i][1];
-    return "";
+    return TERM_FOR(text_like, measure, "", {"latency", UNIT_NS},
+                    {"throughput", UNIT_OPERATION_RATE}, {"build-time", "s"},
+                    {"file-size", UNIT_BYTE});
 }
 
 void read_bencher(struct reading *reading, json_t *document)

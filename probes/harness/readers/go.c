@@ -119,15 +119,9 @@ static struct benchmark *benchmark_for(struct reading *reading, const struct go_
 
 static const char *metric_for(const char *unit)
 {
-    static const char *const names[][2] = {
-        {"ns/op", METRIC_TIME},           {"sec/op", METRIC_TIME},
-        {"MB/s", METRIC_THROUGHPUT},      {"B/s", METRIC_THROUGHPUT},
-        {"B/op", METRIC_ALLOCATED_BYTES}, {"allocs/op", METRIC_ALLOCATIONS}};
-
-    for (size_t i = 0; i < ARRAY_LEN(names); i++)
-        if (text_equal(unit, names[i][0]))
-            return names[i][1];
-    return unit;
+    return TERM_FOR(text_equal, unit, unit, {"ns/op", METRIC_TIME}, {"sec/op", METRIC_TIME},
+                    {"MB/s", METRIC_THROUGHPUT}, {"B/s", METRIC_THROUGHPUT},
+                    {"B/op", METRIC_ALLOCATED_BYTES}, {"allocs/op", METRIC_ALLOCATIONS});
 }
 
 static void forget(struct go_log *log)

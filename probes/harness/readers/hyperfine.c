@@ -43,17 +43,14 @@ static void read_arrays(struct reading *reading, struct benchmark *benchmark, co
 static void add_quantity(struct reading *reading, struct benchmark *benchmark, const json_t *all,
                          const char *key, const char *field)
 {
-    static const char *const keys[] = {"time_wall_clock", "time_user", "time_system",
-                                       "memory_peak_resident"};
-    static const char *const metrics[] = {METRIC_WALL, METRIC_USER, METRIC_SYSTEM, METRIC_MAX_RSS};
     const json_t *quantity = json_object_get(all, key);
-    const int known = text_index(key, keys, ARRAY_LEN(keys));
-    const char *base_unit = text_starts(key, "time_")     ? "s"
-                            : text_starts(key, "memory_") ? UNIT_BYTE
-                                                          : "";
+    const char *metric =
+        TERM_FOR(text_equal, key, key, {"time_wall_clock", METRIC_WALL}, {"time_user", METRIC_USER},
+                 {"time_system", METRIC_SYSTEM}, {"memory_peak_resident", METRIC_MAX_RSS});
+    const char *base_unit = TERM_FOR(text_starts, key, "", {"time_", "s"}, {"memory_", UNIT_BYTE});
 
     reading_add(reading, benchmark,
-                (struct figure){.metric = known < 0 ? key : metrics[known],
+                (struct figure){.metric = metric,
                                 .value = member_number(quantity, field),
                                 .unit = member_text_or(quantity, "unit", base_unit),
                                 .summary = !text_equal(field, "value")});

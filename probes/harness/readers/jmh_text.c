@@ -149,19 +149,6 @@ static void read_table(struct reading *reading, const char *header)
     }
 }
 
-static const char *short_mode(const char *description)
-{
-    static const char *const modes[][2] = {{"Throughput", "thrpt"},
-                                           {"Average time", "avgt"},
-                                           {"Sampling time", "sample"},
-                                           {"Single shot", "ss"}};
-
-    for (size_t i = 0; i < ARRAY_LEN(modes); i++)
-        if (text_starts(description, modes[i][0]))
-            return modes[i][1];
-    return NULL;
-}
-
 /* "(a = 1, b = x, y)": a value may hold ", " too, so a key is one word before " = ". */
 static void read_parameters(struct pairs *parameters, const char *text)
 {
@@ -193,7 +180,9 @@ static bool read_header(struct reading *reading, struct jmh_log *log, const char
         log->benchmark = NULL;
         reading->open = true;
     } else if ((value = after_label(line, "# Benchmark mode: "))) {
-        log->mode = short_mode(value);
+        log->mode =
+            TERM_FOR(text_starts, value, NULL, {"Throughput", "thrpt"}, {"Average time", "avgt"},
+                     {"Sampling time", "sample"}, {"Single shot", "ss"});
     } else if ((value = after_label(line, "# Parameters: "))) {
         read_parameters(&log->parameters, value);
     } else if ((value = after_label(line, "# Warmup: "))) {

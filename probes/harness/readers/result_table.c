@@ -1,6 +1,5 @@
 #include "probes/harness/readers/result_table.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "probes/harness/readers/plain.h"
