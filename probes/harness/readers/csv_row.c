@@ -9,7 +9,9 @@ static void add_field(void *field, size_t length, void *context)
     struct csv_row *row = context;
     const char *text = length ? text_trim(field) : "";
 
-    *ARRAY_PUSH(row->starts, row->seen) = row->text.length;
+    if (row->seen == row->most_seen)
+        row->starts = array_grow(row->starts, row->most_seen++, sizeof *row->starts);
+    row->starts[row->seen++] = row->text.length;
     strbuf_add_bytes(&row->text, text, strlen(text) + 1);
     if (*text)
         row->count = row->seen;

@@ -11,7 +11,7 @@ struct csv_row {
     size_t seen;  /* with them */
 
     struct strbuf text; /* the fields, each ending in a NUL */
-    size_t *starts;
+    size_t *starts, most_seen;
     bool ended;
 };
 

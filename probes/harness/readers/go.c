@@ -139,11 +139,12 @@ static void add_result(struct reading *reading, struct go_log *log, const char *
     /* The time goes first, wherever it stands, and so becomes the primary metric. */
     for (int pass = 0; pass < 2; pass++) {
         for (size_t at = first; at < reading->words.count; at += 2) {
-            const char *unit = word_at(&reading->words, at + 1);
-            const double value = word_value(&reading->words, at);
+            const char *unit = word_at(&reading->words, at + 1), *metric = metric_for(unit);
+            const bool is_due = text_equal(metric, METRIC_TIME) == (pass == 0);
+            const double value = is_due ? word_value(&reading->words, at) : NAN;
 
-            if (text_equal(metric_for(unit), METRIC_TIME) == (pass == 0) && !isnan(value))
-                reading_sample(reading, benchmark, metric_for(unit), value, unit);
+            if (!isnan(value))
+                reading_sample(reading, benchmark, metric, value, unit);
         }
     }
     reading_check_apart(reading, benchmark, false);
