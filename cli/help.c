@@ -11,7 +11,6 @@
 #include <libcpuid.h>
 #endif
 
-#include "cli/verbs.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "core/base/version.h"

@@ -8,9 +8,8 @@
 #include <unistd.h>
 
 #include "cli/help.h"
-#include "cli/message.h"
 #include "cli/output.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "probes/program/git.h"

@@ -2,10 +2,10 @@
 
 #include <langinfo.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/message.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"
 #include "core/model/reason.h"
@@ -14,6 +14,20 @@ enum {
     WIDTH_DEFAULT = 80,
     WIDTH_MAX = 10000,
 };
+
+void message(const char *format, ...)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    STRBUF_ADD_ARGUMENTS(&text, format);
+
+    const char *lead = "benchvet: ";
+    for (char *rest = text.data; rest; lead = "  ") {
+        AUTO_FREE char *line = text_printable(strsep(&rest, "\n"));
+
+        fprintf(stderr, "%s%s\n", lead, line);
+    }
+}
 
 static size_t stream_width(FILE *stream)
 {

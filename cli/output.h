@@ -1,4 +1,4 @@
-/* Printing results. main reports a failure to write to stdout. */
+/* Printing results and messages. main reports a failure to write to stdout. */
 #pragma once
 
 #include <stdio.h>
@@ -7,6 +7,9 @@
 #include "reports/documents/result/result.h"
 #include "reports/export/json.h"
 #include "reports/render/render.h"
+
+/* Prints "benchvet: TEXT" on stderr. Control characters other than newlines are spelt out. */
+PRINTF_LIKE(1, 2) void message(const char *format, ...);
 
 /* What suits `stream`: by the terminal, the locale, COLUMNS, NO_COLOR and --color. */
 struct text_style output_style(const struct invocation *call, FILE *stream);

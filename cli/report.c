@@ -13,6 +13,11 @@
 #include "reports/export/json.h"
 #include "reports/render/render.h"
 
+enum {
+    TRENDS_MAX = 8,
+    TREND_RUNS_MAX = 200,
+};
+
 static void add_json(const struct report *report, json_t *document)
 {
     json_render(document, report->out);
@@ -84,14 +89,28 @@ static void report_outcome(const struct report *report, const struct runs *runs)
 static int report_result(const struct report *report, struct result result, enum view_kind view,
                          struct error *err)
 {
-    const int rc = run_context_load(report->history, result.run ? result.run : result.runs.items[0],
-                                    &result.context, err);
+    const struct run *run = result.run ? result.run : result.runs.items[0];
+    struct trend trends[TRENDS_MAX] = {0};
+    int rc = timeline_events_during(report->history, run, &result.events, err);
 
+    for (size_t i = 0; rc == 0 && i < run->benchmark_count && i < TRENDS_MAX; i++) {
+        const struct run_filter filter = {.project = run->project,
+                                          .benchmark = run->benchmarks[i]->name,
+                                          .until_ns = run->started_ns + 1};
+
+        result.trend_count++;
+        rc = trend_load(report->history, &filter, TREND_RUNS_MAX, &trends[i], err);
+        if (rc == 0)
+            rc = trend_find_changes(report->history, &trends[i], run->criteria.threshold, err);
+    }
+    result.trends = trends;
     result.title = result.title ? result.title : report->options->title;
     result.full = report->format == REPORT_HTML;
     if (rc == 0)
         result_view(report->document, &result, view);
-    run_context_clear(&result.context);
+    for (size_t i = 0; i < result.trend_count; i++)
+        trend_clear(&trends[i]);
+    events_clear(&result.events);
     return rc;
 }
 

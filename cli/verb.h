@@ -1,4 +1,4 @@
-/* A verb: one row of the table in verbs.c, defined in its own file under cli/verbs/. */
+/* A verb: one row of the table in verb.c, defined in its own file under cli/verbs/. */
 #pragma once
 
 #include "core/base/options.h"
@@ -84,3 +84,11 @@ int verb_call_parse(const struct verb *verb, const struct strlist *arguments,
                     struct verb_call **out, struct error *err);
 void verb_call_free(struct verb_call *call);
 DEFINE_SCOPED(verb_call);
+
+extern const struct verb verb_check, verb_run, verb_wrap, verb_suite, verb_import, verb_show,
+    verb_history, verb_compare, verb_verify, verb_bisect, verb_baseline, verb_rename, verb_report,
+    verb_tui, verb_explain, verb_snapshot, verb_counters, verb_events, verb_query, verb_export,
+    verb_merge, verb_prune, verb_cache, verb_tune, verb_lock, verb_daemon, verb_hold;
+
+/* In the order of the overview, ending with NULL. */
+extern const struct verb *const verbs[];

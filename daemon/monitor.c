@@ -9,7 +9,6 @@
 #include "auditor/rules/machine/judge.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"
-#include "core/base/host.h"
 #include "core/base/text.h"
 #include "probes/machine/cpus.h"
 #include "probes/machine/machine.h"

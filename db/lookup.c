@@ -123,11 +123,9 @@ int history_resolve(struct history *history, const char *project, const char *wo
         resolve_last(history, project, word, &ids);
     else
         resolve_name(history, project, word, &ids);
-
-    int rc = sql_end(history, err);
-    if (rc == 0)
-        strlist_extend(out_ids, &ids);
-    return rc;
+    for (size_t i = 0; i < ids.count; i++)
+        strlist_add_once(out_ids, ids.items[i]);
+    return sql_end(history, err);
 }
 
 int history_previous(struct history *history, const struct run *run, char **out_id,

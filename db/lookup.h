@@ -7,8 +7,8 @@
 #define SELECTOR_SUITE "suite"
 
 /*
- * Adds the ids that one word stands for: `last`, `last~N`, a baseline or `suite` (several runs),
- * an id or a unique prefix of one. Ids are found in any project. ENOENT if it names nothing.
+ * Adds the ids, unless they are there, that one word stands for: `last`, `last~N`, a baseline or
+ * `suite` (several runs), an id or a unique prefix of one, of any project. ENOENT if it names none.
  */
 int history_resolve(struct history *history, const char *project, const char *word,
                     struct strlist *out_ids, struct error *err);

@@ -52,18 +52,22 @@ static size_t field_count(const struct record *record)
     return count;
 }
 
-static void add_columns(struct strbuf *text, const struct record *record)
+static char *column_list(const struct record *record)
 {
-    strbuf_add(text, record->keys ? record->keys : "");
+    struct strbuf text = {0};
+
+    strbuf_add(&text, record->keys ? record->keys : "");
     for (const struct field *field = record->fields; field->column; field++) {
-        strbuf_add(text, record->keys || field != record->fields ? ", " : "");
-        strbuf_add(text, field->column);
+        strbuf_separate(&text, ", ");
+        strbuf_add(&text, field->column);
     }
+    return strbuf_take(&text);
 }
 
 void record_write(struct history *history, const struct record *record, const void *object,
                   const struct value *keys)
 {
+    AUTO_FREE char *columns = column_list(record);
     AUTO(strbuf) struct strbuf text = {0};
     struct value values[COLUMNS_MAX + 1];
     size_t count = 0;
@@ -76,9 +80,7 @@ void record_write(struct history *history, const struct record *record, const vo
         values[count++] = field_value(field, object);
     values[count] = (struct value){0};
 
-    strbuf_printf(&text, "REPLACE INTO %s (", record->table);
-    add_columns(&text, record);
-    strbuf_add(&text, ") VALUES (?");
+    strbuf_printf(&text, "REPLACE INTO %s (%s) VALUES (?", record->table, columns);
     strbuf_repeat(&text, ",?", count - 1);
     strbuf_add(&text, ")");
     sql_run(history, text.data, values);
@@ -87,12 +89,10 @@ void record_write(struct history *history, const struct record *record, const vo
 struct rows *record_query(struct history *history, const struct record *record, const char *rest,
                           const struct value *values)
 {
-    AUTO(strbuf) struct strbuf text = {0};
+    AUTO_FREE char *columns = column_list(record);
+    AUTO_FREE char *text = xasprintf("SELECT %s FROM %s %s", columns, record->table, rest);
 
-    strbuf_add(&text, "SELECT ");
-    add_columns(&text, record);
-    strbuf_printf(&text, " FROM %s %s", record->table, rest);
-    return sql_query(history, text.data, values);
+    return sql_query(history, text, values);
 }
 
 static bool read_hex(const char *text, size_t digits, char *out)

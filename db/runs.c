@@ -2,7 +2,7 @@
 #include "db/runs.h"
 
 #include "core/base/clock.h"
-#include "core/base/label.h"
+#include "core/base/text.h"
 #include "core/model/reason.h"
 #include "db/benchmarks.h"
 #include "db/claims.h"

@@ -92,21 +92,13 @@ int timeline_append(struct history *history, const struct timeline_batch *batch,
 int timeline_last_seen(struct history *history, const char *host, struct facts *out,
                        char **out_boot_id, struct error *err)
 {
-    AUTO_FREE char *boot_id = NULL;
+    const struct value *name = VALUES(sql_text(host));
 
     sql_begin(history, READING);
-
-    SCOPED(rows) rows = sql_query(history, "SELECT boot_id, facts FROM stored_host WHERE host = ?",
-                                  VALUES(sql_text(host)));
-    if (rows_next(rows)) {
-        boot_id = xstrdup(rows_text(rows, 0));
-        interned_load_facts(history, rows_integer(rows, 1), out);
-    }
-
-    int rc = sql_end(history, err);
-    if (rc == 0)
-        *out_boot_id = TAKE(boot_id);
-    return rc;
+    interned_load_facts(
+        history, sql_run(history, "SELECT facts FROM stored_host WHERE host = ?", name), out);
+    *out_boot_id = sql_string(history, "SELECT boot_id FROM stored_host WHERE host = ?", name);
+    return sql_end(history, err);
 }
 
 /* Takes the newest rows, and gives them oldest first. `row` orders those of the same time. */

@@ -8,7 +8,6 @@
 #include "auditor/campaign/bisect_notes.h"
 #include "auditor/rules/policy.h"
 #include "core/base/clock.h"
-#include "core/base/host.h"
 #include "core/base/text.h"
 
 #define QUESTION_TIME_NS (120 * NS_PER_S)

@@ -13,7 +13,6 @@
 #include "auditor/rules/audit.h"
 #include "auditor/rules/run.h"
 #include "auditor/tune/holder.h"
-#include "core/base/host.h"
 #include "core/base/text.h"
 #include "db/lookup.h"
 #include "probes/noise/watch.h"

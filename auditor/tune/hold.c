@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "auditor/tune/tuner.h"
-#include "core/base/label.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"
 #include "probes/machine/task_stat.h"

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "cli/message.h"
+#include "cli/output.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "core/base/label.h"
 #include "core/base/text.h"
 #include "probes/harness/quantity.h"
 

@@ -4,7 +4,6 @@
 #include "auditor/experiment/process/interrupt.h"
 #include "cli/experiment/exports.h"
 #include "cli/experiment/progress.h"
-#include "cli/message.h"
 #include "cli/output.h"
 #include "daemon/client.h"
 #include "reports/documents/result/result.h"

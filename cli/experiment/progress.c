@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/message.h"
 #include "cli/output.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"

@@ -5,9 +5,8 @@
 #include <unistd.h>
 
 #include "cli/experiment/perform.h"
-#include "cli/message.h"
-#include "cli/verbs.h"
-#include "core/base/host.h"
+#include "cli/output.h"
+#include "cli/verb.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/program/secrets.h"

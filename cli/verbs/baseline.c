@@ -1,5 +1,4 @@
 #include "auditor/analysis/history/select.h"
-#include "cli/message.h"
 #include "cli/output.h"
 #include "core/base/text.h"
 #include "db/baselines.h"
@@ -69,11 +68,11 @@ static void add_runs(struct document *document, const char *name, const struct r
 }
 
 /* Adds to `listed` the one of that name, or all of the project's if `name` is NULL. */
-static int show(const struct invocation *call, struct history *history, const char *project,
-                const char *name, json_t *listed, struct error *err)
+static int show(const struct invocation *call, struct history *history, const char *name,
+                json_t *listed, struct error *err)
 {
     AUTO(baselines) struct baselines all = {0};
-    int rc = baselines_list(history, project, &all, err);
+    int rc = baselines_list(history, call->project, &all, err);
     struct table *table = !name && all.count ? add_table(call->document) : NULL;
 
     for (size_t i = 0; i < all.count && rc == 0; i++) {
@@ -95,9 +94,9 @@ static int show(const struct invocation *call, struct history *history, const ch
         return error_set(err, ENOENT,
                          "the project '%s' has no baseline '%s'; `benchvet baseline NAME last` "
                          "names the latest run",
-                         project, name);
+                         call->project, name);
     message("the project '%s' has no baselines; `benchvet baseline main last` names the latest run",
-            project);
+            call->project);
     return EXIT_DONE;
 }
 
@@ -127,7 +126,7 @@ static int baseline_main(const struct invocation *call, const void *raw, struct 
                         &(struct strlist){words->items + 1, words->count - 1}, &ids, err);
     if (rc == 0 && words->count > 1)
         rc = baseline_set(history, call->project, name, &ids, err);
-    return rc < 0 ? rc : show(call, history, call->project, name, listed, err);
+    return rc < 0 ? rc : show(call, history, name, listed, err);
 }
 
 const struct verb verb_baseline = {

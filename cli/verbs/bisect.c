@@ -2,7 +2,6 @@
 #include "auditor/experiment/process/interrupt.h"
 #include "cli/experiment/perform.h"
 #include "cli/experiment/progress.h"
-#include "cli/message.h"
 #include "cli/output.h"
 #include "reports/documents/result/bisect_view.h"
 #include "reports/export/json.h"

@@ -5,7 +5,6 @@
 #include "auditor/rules/audit.h"
 #include "auditor/rules/policy.h"
 #include "auditor/rules/rule.h"
-#include "cli/message.h"
 #include "cli/output.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"

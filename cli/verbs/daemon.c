@@ -2,7 +2,6 @@
 
 #include "auditor/experiment/lock.h"
 #include "auditor/rules/policy.h"
-#include "cli/message.h"
 #include "cli/output.h"
 #include "core/base/clock.h"
 #include "core/base/files.h"

@@ -1,6 +1,5 @@
 #include "auditor/analysis/history/select.h"
 #include "auditor/campaign/bisect_lines.h"
-#include "cli/message.h"
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "core/base/text.h"

@@ -1,6 +1,5 @@
 #include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
-#include "cli/message.h"
 #include "cli/output.h"
 #include "core/base/parse.h"
 #include "core/base/strset.h"

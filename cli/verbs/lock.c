@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "auditor/experiment/lock.h"
-#include "cli/message.h"
+#include "cli/output.h"
 #include "cli/verb.h"
 
 struct options {

@@ -2,7 +2,6 @@
 
 #include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
-#include "cli/message.h"
 #include "cli/output.h"
 #include "core/base/text.h"
 #include "reports/documents/history/history_view.h"

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "auditor/analysis/history/select.h"
-#include "cli/message.h"
 #include "cli/output.h"
 #include "core/base/files.h"
 #include "core/base/text.h"

@@ -1,5 +1,4 @@
 #include "auditor/analysis/history/select.h"
-#include "cli/message.h"
 #include "cli/output.h"
 #include "db/renames.h"
 

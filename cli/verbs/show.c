@@ -31,7 +31,7 @@ static int show(const struct invocation *call, const void *parsed, struct error 
 {
     const struct show_options *options = parsed;
     const struct strlist *words = &call->operands.words;
-    AUTO(run_context) struct run_context context = {0};
+    AUTO(events) struct events events = {0};
     SCOPED(history) history = NULL;
     SCOPED(run) run = NULL;
 
@@ -46,18 +46,18 @@ static int show(const struct invocation *call, const void *parsed, struct error 
     if (rc == 0 && options->across)
         rc = run_judge_again(run, &(struct gate_options){.across = options->across}, err);
     if (rc == 0)
-        rc = timeline_events_during(history, run, &context.events, err);
+        rc = timeline_events_during(history, run, &events, err);
     if (rc < 0)
         return rc;
 
     if (call->json) {
         json_t *document = json_from_run(run, true);
 
-        json_put(document, "events", json_from_events(&context.events));
+        json_put(document, "events", json_from_events(&events));
         output_json(document);
     } else {
         output_result(call, stdout,
-                      &(struct result){.run = run, .context = context, .facts = options->facts},
+                      &(struct result){.run = run, .events = events, .facts = options->facts},
                       options->brief ? VIEW_BRIEF : VIEW_FULL);
     }
     return EXIT_DONE;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,17 @@
 enum {
     SUGGESTION_LENGTH_MAX = 48
 };
+
+struct label label_printf(const char *format, ...)
+{
+    struct label label;
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(label.text, sizeof label.text, format, args);
+    va_end(args);
+    return label;
+}
 
 bool text_equal(const char *a, const char *b)
 {

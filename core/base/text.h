@@ -1,11 +1,17 @@
-/* Small string operations. A returned `char *` belongs to the caller, unless it is changed in
- * place. */
+/* Small string operations. A returned `char *` is the caller's, unless it was changed in place. */
 #pragma once
 
 #include "core/base/error.h"
-#include "core/base/memory.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Short text, held by value. `.text` of a returned one lives to the end of the statement. */
+struct label {
+    char text[80];
+};
+
+/* What does not fit is cut off. */
+PRINTF_LIKE(1, 2) struct label label_printf(const char *format, ...);
 
 /* NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);

@@ -6,7 +6,6 @@
 #include <strings.h>
 
 #include "core/base/clock.h"
-#include "core/base/text.h"
 
 static struct scale step_up(double typical, double factor, const char *const names[static 4])
 {

@@ -1,7 +1,7 @@
 /* Numbers as people read them. Labels are returned by value: `format_x(...).text`. */
 #pragma once
 
-#include "core/base/label.h"
+#include "core/base/text.h"
 
 #define UNIT_NS "ns"
 #define UNIT_BYTE "byte"

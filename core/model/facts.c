@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/label.h"
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"

@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/random.h"
-#include "core/base/text.h"
 #include "core/base/version.h"
 
 const char *const run_kind_names[] = {"run", "wrap", "import"};
@@ -35,6 +35,14 @@ void membership_clear(struct membership *membership)
     strlist_clear(&membership->removed);
     strlist_clear(&membership->changes);
     *membership = (struct membership){0};
+}
+
+struct label host_name(void)
+{
+    struct label name = {""};
+
+    gethostname(name.text, sizeof name.text - 1);
+    return name;
 }
 
 struct run *run_new(enum run_kind kind)

@@ -1,6 +1,7 @@
 /* A run: one use of `run`, `wrap`, `verify` or `import`, as the history stores it. */
 #pragma once
 
+#include "core/base/text.h"
 #include "core/model/benchmark.h"
 #include "core/model/criteria.h"
 #include "core/model/findings.h"
@@ -119,6 +120,9 @@ struct run {
     struct profiles profiles;   /* under --profile */
     void *by_name;              /* the index behind run_find_benchmark */
 };
+
+/* This machine's name, as runs and events record it. */
+struct label host_name(void);
 
 /* Complete and empty, with a fresh id, started now. */
 struct run *run_new(enum run_kind kind);

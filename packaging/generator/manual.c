@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "auditor/rules/rule.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "db/views.h"

@@ -1,7 +1,7 @@
 /* Walks over what the manual and the completions show of the verb and option tables. */
 #pragma once
 
-#include "cli/verbs.h"
+#include "cli/verb.h"
 #include "core/base/strbuf.h"
 
 typedef void verb_writer(struct strbuf *out, const struct verb *verb);

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/label.h"
 #include "core/base/text.h"
 
 /* From here on a factor reads better than a percentage: in a table, and in a sentence. */

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/base/label.h"
+#include "core/base/text.h"
 #include "reports/render/prose.h"
 #include "reports/render/style.h"
 

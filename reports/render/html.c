@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "core/base/label.h"
+#include "core/base/text.h"
 #include "core/base/version.h"
 #include "reports/render/prose.h"
 #include "reports/render/style.h"

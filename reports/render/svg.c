@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/base/label.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "reports/render/prose.h"

@@ -6,7 +6,6 @@
 #include "auditor/analysis/ranking/scaling.h"
 #include "auditor/analysis/run/analysis.h"
 #include "auditor/stats/interval.h"
-#include "core/base/label.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "tests/unit/support/simulated.h"

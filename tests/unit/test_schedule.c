@@ -2,8 +2,8 @@
 #include "auditor/analysis/run/analysis.h"
 #include "auditor/experiment/loop/schedule.h"
 #include "auditor/stats/verdict.h"
-#include "core/base/label.h"
 #include "core/base/strbuf.h"
+#include "core/base/text.h"
 #include "tests/unit/support/simulated.h"
 #include "tests/unit/support/unit.h"
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "auditor/rules/machine/judge.h"
-#include "core/base/label.h"
 #include "core/base/text.h"
 #include "probes/machine/cpus.h"
 #include "tui/draw/plots.h"

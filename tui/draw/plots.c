@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/base/label.h"
+#include "core/base/text.h"
 #include "reports/documents/wording.h"
 #include "reports/render/terminal.h"
 

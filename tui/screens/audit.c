@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "auditor/rules/rule.h"
-#include "core/base/label.h"
+#include "core/base/text.h"
 #include "reports/documents/machine/audit_view.h"
 #include "tui/screen.h"
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "core/base/label.h"
 #include "core/base/text.h"
 #include "tui/draw/cpus.h"
 #include "tui/draw/plots.h"

@@ -75,7 +75,7 @@ static void run_page(void *raw, struct board *board, struct strbuf *heading, str
 
     AUTO_FREE char *summary = origin_summary(run);
     const struct result result = {.run = run,
-                                  .context.events = state->events,
+                                  .events = state->events,
                                   .chosen =
                                       run->benchmark_count ? run->benchmarks[state->index] : NULL};
     strbuf_printf(heading, "run %s", summary);

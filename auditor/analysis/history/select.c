@@ -1,6 +1,5 @@
 #include "auditor/analysis/history/select.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "auditor/analysis/comparison/join.h"
@@ -240,8 +239,6 @@ int select_run(struct history *history, const char *project, const char *selecto
 
     if (rc < 0)
         return rc;
-    if (runs.count == 0)
-        return error_set(err, ENOENT, "'%s' names no run; `benchvet history` lists them", selector);
     if (runs.count > 1)
         return error_set(err, EINVAL,
                          "'%s' stands for %zu runs; name one of them by its id, such as %.*s",
@@ -253,7 +250,6 @@ int select_run(struct history *history, const char *project, const char *selecto
 int select_ids(struct history *history, const char *project, const struct strlist *selectors,
                struct strlist *out, struct error *err)
 {
-    AUTO(strlist) struct strlist ids = {0};
     int rc = 0;
 
     for (size_t i = 0; rc == 0 && i < selectors->count; i++) {
@@ -268,10 +264,8 @@ int select_ids(struct history *history, const char *project, const struct strlis
             return error_set(err, EINVAL, "'%s' names no run; `benchvet history` lists them",
                              selector);
         for (size_t j = 0; rc == 0 && j < words.count; j++)
-            rc = history_resolve(history, project, words.items[j], &ids, err);
+            rc = history_resolve(history, project, words.items[j], out, err);
     }
-    for (size_t i = 0; rc == 0 && i < ids.count; i++)
-        strlist_add_once(out, ids.items[i]);
     return rc;
 }
 

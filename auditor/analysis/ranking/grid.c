@@ -6,7 +6,6 @@
 
 #include "auditor/analysis/ranking/name_parts.h"
 #include "auditor/analysis/ranking/templates.h"
-#include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 

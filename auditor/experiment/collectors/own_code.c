@@ -12,7 +12,6 @@
 #include "auditor/revisions/provenance.h"
 #include "auditor/rules/rule.h"
 #include "core/base/files.h"
-#include "core/base/label.h"
 #include "core/base/text.h"
 
 struct watched {

@@ -7,7 +7,6 @@
 #include "auditor/experiment/conditions/conditions.h"
 #include "auditor/experiment/execute.h"
 #include "auditor/experiment/process/interrupt.h"
-#include "core/base/label.h"
 #include "core/base/text.h"
 #include "probes/server/server.h"
 

@@ -8,7 +8,6 @@
 #include "auditor/experiment/process/process.h"
 #include "auditor/experiment/setup/allocators.h"
 #include "core/base/files.h"
-#include "core/base/label.h"
 #include "core/base/mask.h"
 #include "core/base/text.h"
 #include "probes/program/program.h"

@@ -6,7 +6,6 @@
 #include <libcpuid.h>
 #endif
 
-#include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/machine/fields.h"

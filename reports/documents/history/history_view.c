@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/label.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/result/differences.h"

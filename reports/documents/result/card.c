@@ -6,7 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/label.h"
 #include "core/base/text.h"
 
 enum {

@@ -1,7 +1,8 @@
 /* The one document of a result: a run, runs compared, or a suite. It only reads their judgement. */
 #pragma once
 
-#include "auditor/analysis/history/context.h"
+#include "auditor/analysis/history/trend.h"
+#include "db/timeline.h"
 #include "reports/documents/document.h"
 
 enum view_kind {
@@ -33,7 +34,9 @@ struct result {
     struct runs runs; /* a suite's, or the candidate's */
     struct runs base; /* the earlier ones, as far as they are at hand */
     const struct judgement *judgement;
-    struct run_context context;
+    const struct trend *trends; /* of the first benchmarks, up to this run, with their changes */
+    size_t trend_count;
+    struct events events; /* while it ran */
 
     const char *title;                /* NULL chooses one */
     const struct benchmark *chosen;   /* on the screen */

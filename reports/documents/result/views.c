@@ -49,7 +49,7 @@ static void caveat(const struct page *page)
 
 static void events(const struct page *page)
 {
-    origin_events(page->document, &page->result->context.events);
+    origin_events(page->document, &page->result->events);
 }
 
 static void local_findings(const struct page *page)
@@ -73,11 +73,11 @@ static void facts(const struct page *page)
 
 static void trends(const struct page *page)
 {
-    const struct run_context *context = &page->result->context;
+    const struct result *result = page->result;
     bool started = false;
 
-    for (const struct trend *trend = context->trends;
-         trend < context->trends + context->trend_count; trend++) {
+    for (const struct trend *trend = result->trends; trend < result->trends + result->trend_count;
+         trend++) {
         if (trend->runs.count < TREND_RUNS_MIN || !trend->metric)
             continue;
         if (!started)

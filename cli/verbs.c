@@ -1,9 +1,0 @@
-#include "cli/verbs.h"
-
-const struct verb *const verbs[] = {
-    &verb_check,   &verb_run,     &verb_wrap,    &verb_suite,    &verb_import,   &verb_show,
-    &verb_history, &verb_compare, &verb_verify,  &verb_bisect,   &verb_baseline, &verb_rename,
-    &verb_report,  &verb_tui,     &verb_explain, &verb_snapshot, &verb_counters, &verb_events,
-    &verb_query,   &verb_export,  &verb_merge,   &verb_prune,    &verb_cache,    &verb_tune,
-    &verb_lock,    &verb_daemon,  &verb_hold,    NULL,
-};
