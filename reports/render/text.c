@@ -56,16 +56,16 @@ static void put_wrapped(const struct page *page, const struct cell *spans, size_
             strbuf_add_char(&tones, (char)(span->tone == TONE_PLAIN ? plain : span->tone));
     }
 
-    const char *text = strbuf_text(&joined);
+    const char *text = strbuf_text(&joined), *tone = strbuf_text(&tones);
     for (size_t at = 0; text[at]; at += strspn(text + at, " ")) {
         const size_t end = at + terminal_break(text + at, room, false);
 
         if (at)
             strbuf_printf(page->out, "\n%*s", (int)margin, "");
         for (size_t from = at; from < end; from = at) {
-            while (at < end && tones.data[at] == tones.data[from])
+            while (at < end && tone[at] == tone[from])
                 at++;
-            put_toned(page, (enum tone)tones.data[from], text + from, at - from);
+            put_toned(page, (enum tone)tone[from], text + from, at - from);
         }
     }
     strbuf_add_char(page->out, '\n');

@@ -81,8 +81,8 @@ bool run_has_servers(const struct run *run);
 
 /* verdicts.c: comparisons as sentences; as a table, under a heading that names their base. */
 section headline_verdicts, headline_geomean, headline_gate, verdicts_heading, verdicts_all;
-void verdicts_table(const struct page *page, const struct comparisons *rows);
-void verdicts_reasons(const struct page *page, const struct comparisons *rows);
+void verdicts_table(const struct page *page, const struct comparisons *all);
+void verdicts_reasons(const struct page *page, const struct comparisons *all);
 
 /* Whether a primary comparison has no figure at all, as when a side failed. */
 bool verdict_is_blank(const struct comparison *comparison);

@@ -63,8 +63,9 @@ static void facts(const struct page *page)
 {
     const struct result *result = page->result;
 
-    if (result->facts || result->chosen)
-        origin_facts(page->document, "the machine", page->run->facts);
+    if (!result->facts && !result->chosen)
+        return;
+    origin_facts(page->document, "the machine", page->run->facts);
     for (size_t i = 0; i < page->run->benchmark_count; i++)
         if (result->facts || page->run->benchmarks[i] == result->chosen)
             origin_facts(page->document, page->run->benchmarks[i]->name,
