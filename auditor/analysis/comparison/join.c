@@ -9,15 +9,14 @@ static bool same_suite(const struct run *a, const struct run *b)
     return text_equal(a->suite.id.hex, b->suite.id.hex);
 }
 
-/* `suite` is an id, or NULL for a section of any suite. */
+/* `suite` is an id, or "" for a section of any suite. */
 static void add_missing(const struct runs *runs, const struct strlist *sections, const char *suite,
                         struct strlist *out)
 {
     AUTO(strlist) struct strlist present = {0};
 
     for (size_t i = 0; i < runs->count; i++)
-        if (run_is_section(runs->items[i]) &&
-            (!suite || text_equal(suite, runs->items[i]->suite.id.hex)))
+        if (run_is_section(runs->items[i]) && text_starts(runs->items[i]->suite.id.hex, suite))
             strlist_add(&present, runs->items[i]->suite.section);
     for (size_t i = 0; i < sections->count; i++)
         if (!strlist_contains(&present, sections->items[i]) &&
@@ -101,7 +100,7 @@ void judgements_join(const struct runs *runs, const struct strlist *dealt, bool 
     size_t count = 0;
 
     if (dealt)
-        add_missing(runs, dealt, NULL, &out->missing_sections);
+        add_missing(runs, dealt, "", &out->missing_sections);
     for (size_t i = 0; !dealt && i < runs->count; i++)
         if (!i || !same_suite(runs->items[i - 1], runs->items[i]))
             add_missing(runs, &runs->items[i]->suite.sections, runs->items[i]->suite.id.hex,
