@@ -1,7 +1,5 @@
 #include "probes/program/secrets.h"
 
-#include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,30 +11,38 @@
 
 #define BLANKS " \t\r\n"
 #define OPERATORS ";&|()<>"
+#define LOWER "abcdefghijklmnopqrstuvwxyz"
+#define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 #define URL_ENDS BLANKS "'\"<>"
 
-/* Patterns of fnmatch, in any letter case. */
-#define SECRET_NAMES                                                                               \
-    "@(*@(SECRET|PASSW|PASSPHRASE|CREDENTIAL)*|*@(TOKEN|APIKEY|ACCESSKEY|PRIVATEKEY)?(S|_*|"       \
-    "[0-9]*)|*_KEY?(S|_*|[0-9]*)|?(*_)@(AUTH|AUTHORIZATION|COOKIE)?(_*)|*_@(PASS|PWD|PAT)|SIG|X_*" \
-    "_SIGNATURE)"
-#define HARMLESS_NAMES                                                             \
-    "@(*_@(FILE|PATH|DIR|SOCK|MODE|METHOD|TYPE|ALGORITHM|SIZE|LENGTH|TTL|TIMEOUT)" \
-    "|?(*_)@(CACHE|SORT|PUBLIC|PRIMARY|PARTITION)_KEY*)"
-/* A value that only stands for another: {parameter}, a mask, $NAME, ${NAME}, $(command). */
-#define REFERENCES "@(*{+([[:alnum:]_:-])}*|$+([[:upper:][:digit:]_])|$[{(]*|`*`)"
-
-static bool matches(const char *pattern, const char *text, int flags)
-{
-    return fnmatch(pattern, text, FNM_EXTMATCH | flags) == 0;
-}
-
-/* In lower case, a key is more often one to sort by. */
+/* By its words. In lower case, a lone key is more often one to sort by. */
 bool secret_is_named(const char *name)
 {
-    return TEXT_ANY(text_equal, name, "KEY", "PASS") ||
-           (matches(SECRET_NAMES, name, FNM_CASEFOLD) &&
-            !matches(HARMLESS_NAMES, name, FNM_CASEFOLD));
+    AUTO_FREE char *words = text_lower(xasprintf("_%s_", name));
+
+    for (char *digit = words; (digit = strpbrk(digit, "0123456789"));)
+        *digit = '_';
+    if (TEXT_ANY(text_ends, words, "_file_", "_path_", "_dir_", "_sock_", "_mode_", "_method_",
+                 "_type_", "_algorithm_", "_size_", "_length_", "_ttl_", "_timeout_") ||
+        TEXT_ANY(text_has, words, "_cache_key", "_sort_key", "_public_key", "_primary_key",
+                 "_partition_key"))
+        return false;
+    return TEXT_ANY(text_has, words, "secret", "passw", "passphrase", "credential", "token_",
+                    "tokens_", "apikey", "accesskey", "privatekey", "_auth_", "_authorization_",
+                    "_cookie_") ||
+           TEXT_ANY(text_has, words + 1, "_key_", "_keys_") ||
+           TEXT_ANY(text_ends, words + 1, "_pass_", "_pwd_", "_pat_", "_signature_") ||
+           TEXT_ANY(text_equal, name, "KEY", "PASS", "sig");
+}
+
+/* Whether it only stands for another value: {parameter}, a mask, $NAME, ${NAME}, $(command). */
+static bool is_reference(const char *value)
+{
+    for (const char *brace = value; (brace = strchr(brace, '{')); brace++)
+        if (brace[1] != '}' && brace[1 + strspn(brace + 1, LOWER UPPER ":-")] == '}')
+            return true;
+    return TEXT_ANY(text_starts, value, "${", "$(", "`") ||
+           (*value == '$' && !value[1 + strspn(value + 1, UPPER)]);
 }
 
 /* The path of a file that holds a key is no secret, and may well start many other paths. */
@@ -51,7 +57,7 @@ static char *name_before(const char *word, const char *equals)
 {
     const char *start = equals;
 
-    while (start > word && (isalnum((unsigned char)start[-1]) || strchr("_-", start[-1])))
+    while (start > word && strchr(LOWER UPPER "-", start[-1]))
         start--;
     start += strspn(start, "-");
 
@@ -69,7 +75,7 @@ static void find_logins(const char *word)
         const char *end = memrchr(start, '@', strcspn(start, "/" BLANKS));
         AUTO_FREE char *login = end ? xstrndup(start, (size_t)(end - start)) : NULL;
 
-        if (login && (strchr(login, ':') || strstr(word, "http")) && !matches("*[${]*", login, 0))
+        if (login && (strchr(login, ':') || strstr(word, "http")) && !strpbrk(login, "${"))
             add("URL_LOGIN", login);
     }
 }
@@ -83,7 +89,7 @@ static bool find_assignment(const char *word, size_t bare)
 
         if (!secret_is_named(name))
             continue;
-        if (!matches(REFERENCES, equals + 1, 0))
+        if (!is_reference(equals + 1))
             add(name, equals + 1);
         else if (equals[1] == '$')
             add(name, getenv(equals + 2));

@@ -138,6 +138,11 @@ def test_a_key_of_many_lines_and_a_shortened_token_are_masked(benchvet):
         assert_hidden(stored(benchvet), secret)
 
 
+def test_long_values_in_the_environment_are_no_obstacle(benchvet):
+    env = {"BLOB": "A" * 100000 + "=", "A_KEY": "{" + "B" * 100000, "MORE": "B_KEY={" + "C" * 9999}
+    benchvet("run", *COST, "./job", env=env)
+
+
 def test_a_url_in_output_keeps_its_host_and_path(benchvet):
     url = f"https://bot:{TOKEN}@example.invalid/a/b?x={ROTATED}#{TOKEN[::-1]}"
     benchvet("run", benchvet.script("fails", f"echo 'no {url} here' >&2; exit 1"), status=4)
