@@ -50,18 +50,17 @@ int history_store_all(struct history *history, const struct runs *runs, struct e
 int history_checkpoint(struct history *history, const struct run *run, bool revised,
                        struct error *err);
 
-/* By its whole id; ENOENT if there is none. See auditor/analysis/history/select.h for analysed
- * runs. */
+/* By its whole id; ENOENT if there is none. select_id also completes its analysis. */
 int history_load(struct history *history, const char *id, struct run **out, struct error *err);
 
 /* Finds the secrets in all stored commands, as history_load does for one run's. */
 int history_find_secrets(struct history *history, struct error *err);
 
-/* Adds the ids of the runs that are stored as running although their process has ended. */
-int history_abandoned(struct history *history, struct strlist *out_ids, struct error *err);
-
-/* Stores such a run in its old place among `last~N`, unless it is no longer stored as running. */
-int history_settle(struct history *history, const struct run *run, struct error *err);
+/*
+ * Stores the runs whose process was killed as interrupted and analysed, so that lists and views
+ * show their figures. Where the file is read-only or busy it does nothing: they load either way.
+ */
+void history_settle(struct history *history, void (*analyse)(struct run *run));
 
 /* Adds a run's facts, and the workload of a benchmark unless that is NULL, without the rest. */
 int history_load_facts(struct history *history, const char *id, const char *benchmark,

@@ -132,10 +132,10 @@ static void select_matches(struct history *history, struct clauses *query,
     clauses_add_given(query, " AND r.host = $", sql_text(filter->host));
     clauses_add_given(query, fingerprint_clause, sql_text(filter->fingerprint));
     clauses_add_given(query, search_clause, sql_text(filter->search));
-    for (size_t i = 0; filter->tags && i < filter->tags->count; i++) {
+    for (size_t i = 0; i < filter->tags.count; i++) {
         clauses_add(query, " AND (SELECT value FROM stored_tag WHERE run = r.key AND name = $)",
-                    sql_text(filter->tags->items[i].key));
-        clauses_add(query, " = $", sql_text(filter->tags->items[i].value));
+                    sql_text(filter->tags.items[i].key));
+        clauses_add(query, " = $", sql_text(filter->tags.items[i].value));
     }
 }
 

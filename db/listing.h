@@ -14,7 +14,7 @@ struct run_filter {
     const char *benchmark; /* its trend: by its exact name, former names and trend name */
     const char *metric;    /* with `benchmark`: this one instead of what each run was judged by */
     const struct strlist *ids; /* whole ones */
-    const struct pairs *tags;  /* all of them */
+    struct pairs tags;         /* all of them */
     const char *commit;        /* a prefix */
     const char *host;
     const char *fingerprint; /* a prefix of any of the three */

@@ -204,31 +204,6 @@ int history_checkpoint(struct history *history, const struct run *run, bool revi
     return rc;
 }
 
-int history_abandoned(struct history *history, struct strlist *out_ids, struct error *err)
-{
-    AUTO(strlist) struct strlist running = {0};
-
-    sql_begin(history, READING);
-    sql_strings(history, "SELECT id FROM stored_run WHERE status = 'running'", NULL, &running);
-    for (size_t i = 0; i < running.count; i++)
-        if (!claim_is_held(history, running.items[i]))
-            strlist_add(out_ids, running.items[i]);
-    return sql_end(history, err);
-}
-
-int history_settle(struct history *history, const struct run *run, struct error *err)
-{
-    sql_begin(history, WRITING);
-
-    int64_t key = sql_run(history, "SELECT key FROM stored_run WHERE id = ? AND status = 'running'",
-                          VALUES(sql_text(run->id)));
-    if (key) {
-        run_delete(history, key);
-        write_run(history, run, key);
-    }
-    return sql_end(history, err);
-}
-
 struct run *run_read_header(struct history *history, int64_t key)
 {
     const struct value *owner = VALUES(sql_integer(key));
@@ -340,4 +315,40 @@ int history_find_secrets(struct history *history, struct error *err)
         secrets_find_in_words(&spec);
     }
     return sql_end(history, err);
+}
+
+/* In its old place among `last~N`, unless it has finished meanwhile. */
+static void settle(struct history *history, const struct run *run)
+{
+    sql_begin(history, WRITING);
+
+    int64_t key = sql_run(history, "SELECT key FROM stored_run WHERE id = ? AND status = 'running'",
+                          VALUES(sql_text(run->id)));
+    if (key) {
+        run_delete(history, key);
+        write_run(history, run, key);
+    }
+    sql_end(history, NULL);
+}
+
+void history_settle(struct history *history, void (*analyse)(struct run *run))
+{
+    AUTO(strlist) struct strlist ids = {0};
+    SCOPED(history) writer = NULL;
+
+    sql_begin(history, READING);
+    sql_strings(history, "SELECT id FROM stored_run WHERE status = 'running'", NULL, &ids);
+    sql_end(history, NULL);
+    for (size_t i = 0; i < ids.count; i++) {
+        SCOPED(run) run = NULL;
+
+        if (claim_is_held(history, ids.items[i]))
+            continue;
+        if (!writer && history_open(history->path, HISTORY_WRITE_BRIEFLY, &writer, NULL) < 0)
+            return;
+        if (history_load(writer, ids.items[i], &run, NULL) == 0) {
+            analyse(run);
+            settle(writer, run);
+        }
+    }
 }

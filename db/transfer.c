@@ -96,34 +96,32 @@ static bool target_pruned(const struct move *move, const struct run *run)
 /* Gives the run, for the caller to free, if it was added. */
 static struct run *copy_run(struct move *move, const char *id, bool imports_once)
 {
+    struct transfer *transfer = move->transfer;
     SCOPED(run) run = NULL;
     AUTO_FREE char *twin = NULL;
 
     if (target_has(move, id)) {
-        move->transfer->duplicates++;
+        transfer->duplicates++;
         return NULL;
     }
     if (history_load(move->source, id, &run, NULL) < 0)
         return NULL;
-    if (move->transfer->project)
-        text_set(&run->project, move->transfer->project);
+    if (transfer->project)
+        text_set(&run->project, transfer->project);
     if (run->kind == KIND_IMPORT && imports_once)
         history_previous(move->target, run, &twin, NULL);
     if (twin) {
         pairs_set(&move->twins, id, twin);
-        move->transfer->duplicates++;
-        return NULL;
+        transfer->duplicates++;
+    } else if (target_pruned(move, run)) {
+        transfer->pruned++;
+    } else if (run->status == RUN_RUNNING) {
+        transfer->running++;
+    } else {
+        add_run(move, run);
+        return TAKE(run);
     }
-    if (target_pruned(move, run)) {
-        move->transfer->pruned++;
-        return NULL;
-    }
-    if (run->status == RUN_RUNNING) {
-        move->transfer->running++;
-        return NULL;
-    }
-    add_run(move, run);
-    return TAKE(run);
+    return NULL;
 }
 
 static bool same_ids(const struct strlist *a, const struct strlist *b)
@@ -192,11 +190,16 @@ static void copy_pruned(struct move *move, const char *project)
                        sql_text(rows_text(rows, 1))));
 }
 
-static int64_t finished_count(struct history *history, const char *project)
+/* Whether the source has no finished run of the project beyond the number that were added. */
+static bool moved_whole(const struct move *move, const char *project)
 {
-    return sql_run(history,
-                   "SELECT count(*) FROM stored_run WHERE project = ? AND status <> 'running'",
-                   VALUES(sql_text(project)));
+    const int64_t added = sql_run(move->target, "SELECT count(*) FROM stored_run WHERE project = ?",
+                                  VALUES(sql_text(project)));
+
+    return !sql_run(
+        move->source,
+        "SELECT 1 FROM stored_run WHERE project = ? AND status <> 'running' LIMIT 1 OFFSET ?",
+        VALUES(sql_text(project), sql_integer(added)));
 }
 
 /* A failure of either side rolls the target back. */
@@ -328,7 +331,7 @@ static int write_export(struct history *history, const struct strlist *ids, cons
         const char *project = transfer->projects.items[i];
 
         copy_renames(&move, project);
-        if (finished_count(target, project) >= finished_count(history, project))
+        if (moved_whole(&move, project))
             copy_pruned(&move, project);
     }
     return finish(&move, err);

@@ -10,7 +10,7 @@ const struct option_row filter_option_rows[] = {
      .value = "KEY=VALUE",
      .help = "only runs with this tag; repeatable",
      .parse = option_pair,
-     FIELD(tags)},
+     FIELD(filter.tags)},
     {.name = "commit",
      .value = "HASH",
      .help = "only runs of the commit that starts so",
@@ -63,7 +63,6 @@ struct run_filter filter_options_apply(const struct filter_options *options, con
     struct run_filter filter = options->filter;
 
     filter.project = options->all_projects ? NULL : project;
-    filter.tags = &options->tags;
     return filter;
 }
 
@@ -78,7 +77,7 @@ bool filter_options_given(const struct filter_options *options)
 {
     const struct run_filter *filter = &options->filter;
 
-    return options->tags.count || filter->commit || filter->host || filter->fingerprint ||
+    return filter->tags.count || filter->commit || filter->host || filter->fingerprint ||
            filter->search || filter->since_ns || filter->until_ns;
 }
 

@@ -5,8 +5,7 @@
 #include "db/listing.h"
 
 struct filter_options {
-    struct run_filter filter; /* without its project and tags */
-    struct pairs tags;
+    struct run_filter filter; /* without its project */
     bool all_projects;
     const char *along;
 };
@@ -24,7 +23,6 @@ int filter_options_follow(const struct filter_options *options, struct lineage *
 /* Whether anything but the project narrows the choice. */
 bool filter_options_given(const struct filter_options *options);
 
-/* Adds the ids of the runs that the operands name or, without any, of those that the filter lets
- * through. */
+/* Adds the ids of the runs that the operands name or, without any, of those that match. */
 int filter_options_choose(const struct filter_options *options, const struct invocation *call,
                           struct history *history, struct strlist *out_ids, struct error *err);

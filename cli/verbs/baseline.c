@@ -29,18 +29,6 @@ static void put_baseline(json_t *object, const struct baseline *baseline)
     json_put(object, "runs", json_from_strlist(&baseline->ids));
 }
 
-static struct table *add_table(struct document *document)
-{
-    struct table *table = document_table(document);
-
-    table_column(table, "baseline", 0);
-    table_column(table, "named", 0);
-    table_column(table, "runs", COLUMN_WRAP);
-    table_column(table, "benchmarks", COLUMN_SHORTEN | COLUMN_OPTIONAL);
-    table_column(table, "commit", COLUMN_OPTIONAL);
-    return table;
-}
-
 /* `newest` of its runs is NULL if that is missing. */
 static void add_row(struct table *table, const struct baseline *baseline,
                     const struct run_entry *newest)
@@ -52,11 +40,13 @@ static void add_row(struct table *table, const struct baseline *baseline,
         strbuf_printf(&ids, "%s%.*s", i ? ", " : "", RUN_ID_SHORT, baseline->ids.items[i]);
     if (baseline->ids.count > IDS_SHOWN)
         strbuf_printf(&ids, ", +%zu more", baseline->ids.count - IDS_SHOWN);
-    table_text(table, TONE_STRONG, baseline->name);
-    table_text(table, TONE_PLAIN, entry_minute(baseline->named_ns).text);
-    table_text(table, TONE_ACCENT, strbuf_text(&ids));
-    table_text(table, TONE_PLAIN, names);
+    table_put(table, "baseline", 0, TONE_STRONG, baseline->name);
+    table_put(table, "named", 0, TONE_PLAIN, entry_minute(baseline->named_ns).text);
+    table_put(table, "runs", COLUMN_WRAP, TONE_ACCENT, strbuf_text(&ids));
+    table_put(table, "benchmarks", COLUMN_SHORTEN | COLUMN_OPTIONAL, TONE_PLAIN, names);
+    table_column(table, "commit", COLUMN_OPTIONAL);
     history_view_commit(table, newest ? newest->run->commit : NULL, false, NULL);
+    table_end_row(table);
 }
 
 static void add_runs(struct document *document, const char *name, const struct run_list *runs)
@@ -73,7 +63,7 @@ static int show(const struct invocation *call, struct history *history, const ch
 {
     AUTO(baselines) struct baselines all = {0};
     int rc = baselines_list(history, call->project, &all, err);
-    struct table *table = !name && all.count ? add_table(call->document) : NULL;
+    struct table *table = !name && all.count ? document_table(call->document) : NULL;
 
     for (size_t i = 0; i < all.count && rc == 0; i++) {
         AUTO(run_list) struct run_list runs = {0};

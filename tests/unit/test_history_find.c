@@ -144,9 +144,9 @@ TEST(lists_are_filtered_and_paged)
     assert_lists("aa2", .search = "ci=y");
     assert_lists("aa2", .search = "FEDC");
     pairs_set(&tags, "branch", "main");
-    assert_lists("aa2 aa1", .tags = &tags);
+    assert_lists("aa2 aa1", .tags = tags);
     pairs_set(&tags, "ci", "yes");
-    assert_lists("aa2", .tags = &tags);
+    assert_lists("aa2", .tags = tags);
     assert_page(history, (struct run_filter){0}, 1, 2, "aa1 cc0 ...");
     assert_page(history, (struct run_filter){0}, 2, 2, "cc0 bb0");
 }

@@ -72,7 +72,7 @@ TEST(a_run_ends_up_in_the_file_that_is_at_the_path)
         AUTO(paths) struct paths paths = make_histories(scratch);
         SCOPED(history) history = stored_open(scratch, "h.db", HISTORY_WRITE);
         SCOPED(run) run = stored_plain_run("live", 3, 3);
-        AUTO(strlist) struct strlist abandoned = {0};
+        SCOPED(run) stored = NULL;
         struct error err;
 
         assert_ok(history_checkpoint(history, run, false, &err));
@@ -80,8 +80,8 @@ TEST(a_run_ends_up_in_the_file_that_is_at_the_path)
         if (cases[i].disturb != delete_all)
             assert_holds(paths.history, "backup\n");
         assert_ok(history_checkpoint(history, run, false, &err));
-        assert_ok(history_abandoned(history, &abandoned, &err));
-        assert_int_equal(abandoned.count, 0);
+        assert_ok(history_load(history, run->id, &stored, &err));
+        assert_int_equal(stored->status, RUN_RUNNING);
         assert_ok(history_store(history, run, &err));
         assert_holds(paths.history, cases[i].after);
     }

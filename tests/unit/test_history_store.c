@@ -174,16 +174,27 @@ TEST(an_abandoned_run_is_interrupted_with_what_it_had)
     assert_string_equal(last->id, later);
 }
 
+static struct history *finishing;
+
+static void finish_meanwhile(struct run *run)
+{
+    struct run finished = *run;
+    struct error err;
+
+    finished.status = RUN_COMPLETE;
+    assert_ok(history_store(finishing, &finished, &err));
+}
+
 TEST(settling_spares_a_run_that_finished_meanwhile)
 {
     SCOPED(scratch) scratch = scratch_new();
-    SCOPED(history) history = stored_open(scratch, "h.db", HISTORY_WRITE);
+    SCOPED(history) history = finishing = stored_open(scratch, "h.db", HISTORY_WRITE);
     SCOPED(run) run = stored_plain_run("x", 7, 1);
     struct error err;
 
+    run->status = RUN_RUNNING;
     assert_ok(history_store(history, run, &err));
-    run->status = RUN_INTERRUPTED;
-    assert_ok(history_settle(history, run, &err));
+    history_settle(history, finish_meanwhile);
     assert_sql(history, "SELECT status FROM runs", "complete\n");
 }
 

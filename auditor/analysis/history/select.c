@@ -269,27 +269,11 @@ int select_ids(struct history *history, const char *project, const struct strlis
     return rc;
 }
 
-static void settle_abandoned(struct history *history)
-{
-    AUTO(strlist) struct strlist ids = {0};
-    SCOPED(history) writer = NULL;
-
-    if (history_abandoned(history, &ids, NULL) < 0 || ids.count == 0 ||
-        history_open(history_path(history), HISTORY_WRITE_BRIEFLY, &writer, NULL) < 0)
-        return;
-    for (size_t i = 0; i < ids.count; i++) {
-        SCOPED(run) run = NULL;
-
-        if (select_id(writer, ids.items[i], &run, NULL) == 0)
-            history_settle(writer, run, NULL);
-    }
-}
-
 int select_open(const char *path, enum history_mode mode, struct history **out, struct error *err)
 {
     const int rc = history_open(path, mode, out, err);
 
     if (rc == 0)
-        settle_abandoned(*out);
+        history_settle(*out, run_complete_analysis);
     return rc;
 }

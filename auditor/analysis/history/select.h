@@ -5,10 +5,7 @@
 
 #include "auditor/analysis/comparison/criteria.h"
 
-/*
- * Opens a history, and stores the runs whose process was killed as interrupted and analysed, so
- * that lists and views show their figures. In a read-only or busy file they stay, and still load.
- */
+/* Opens a history, and settles its killed runs. */
 int select_open(const char *path, enum history_mode mode, struct history **out, struct error *err);
 
 /* Loads a run by its whole id, and adds what it lacks of its analysis. */
