@@ -115,8 +115,7 @@ static int refuse_name(const struct suite *suite, const char *name, struct error
 
     for (size_t i = 0; i < suite->file.count; i++) {
         suggestion_offer(&suggestion, suite->file.sections[i].name);
-        strbuf_separate(&listed, ", ");
-        strbuf_add(&listed, suite->file.sections[i].name);
+        strbuf_item(&listed, ", ", "%s", suite->file.sections[i].name);
     }
     if (suggestion.best)
         return error_set(err, ENOENT, "%s has no section '%s'; did you mean '%s'?", suite->path,
@@ -200,8 +199,7 @@ static char *lasting_revisions(const struct revisions *revisions)
     for (size_t i = 0; i < revisions->count; i++) {
         const struct revision *revision = &revisions->items[i];
 
-        strbuf_separate(&list, ",");
-        strbuf_add(&list, revision->edits ? REVISION_WORKING_TREE : revision->commit);
+        strbuf_item(&list, ",", "%s", revision->edits ? REVISION_WORKING_TREE : revision->commit);
     }
     return strbuf_take(&list);
 }

@@ -13,8 +13,7 @@
 /* Twelve lines go to the gate, the count, the table's head, the command and the gaps between. */
 enum {
     OPEN_ROWS_MAX = 7,
-    OPEN_NOTES_MAX = 5, /* more than that take the place of rows */
-    CHANGES_BYTES_MAX = 16000,
+    OPEN_NOTES_MAX = 5,    /* more than that take the place of rows */
     FOLDED_ROWS_MAX = 300, /* GitHub takes no comment beyond 65,536 characters */
     DETAILED_RUNS_MAX = 8,
     NAMES_MAX = 4,
@@ -91,8 +90,7 @@ static void add_count(const struct page *page, const struct comparisons *ranked,
     for (size_t i = 0; i < ARRAY_LEN(words); i++) {
         if (!counts[i])
             continue;
-        strbuf_separate(&text, ", ");
-        strbuf_printf(&text, "%zu %s", counts[i], words[i]);
+        strbuf_item(&text, ", ", "%zu %s", counts[i], words[i]);
     }
     if (!total)
         return;
@@ -229,98 +227,12 @@ static void note_spoilt(const struct page *page)
         document_names(page->document, "the audit failed", &rules, NAMES_MAX);
 }
 
-/* The gate's own line names the first. */
-static void note_removed(const struct page *page)
-{
-    const struct judgement *judgement = page->judgement;
-
-    if (judgement->gate.cause != CAUSE_REMOVED || judgement->removed_sections.count > 1)
-        document_names(page->document, "removed or renamed", &judgement->removed_sections,
-                       SIZE_MAX);
-}
-
-/* All of them, so that none can be hidden among many. */
-static void note_changes(const struct page *page)
-{
-    AUTO_FREE char *all = strlist_join(&page->judgement->suite_changes, "; ");
-
-    if (*all)
-        document_field(page->document, "the gate itself changed", TONE_WARN, "%.*s%s",
-                       CHANGES_BYTES_MAX, all,
-                       strlen(all) > CHANGES_BYTES_MAX ? "... and more; review the file" : "");
-}
-
-/* The worst finding of that rule, or NULL. Adds whom each is about to `names`. */
-static const struct finding *find_rule(const struct runs *runs, const char *rule,
-                                       struct strlist *names)
-{
-    const struct finding *worst = NULL;
-
-    for (size_t i = 0; i < runs->count; i++) {
-        const struct run *run = runs->items[i];
-
-        for (size_t j = 0; j < run->findings.count; j++) {
-            const struct finding *finding = &run->findings.items[j];
-            const char *name = finding->benchmark ? finding->benchmark : run->suite.section;
-
-            if (finding->status == FINDING_PASS || !text_equal(finding->id, rule))
-                continue;
-            worst = !worst || finding->status > worst->status ? finding : worst;
-            strlist_add_once(names, name ? name : run->id);
-        }
-    }
-    return worst;
-}
-
-static void note_rule(const struct page *page, const char *rule, const char *key_if_failed,
-                      const char *key)
-{
-    AUTO(strlist) struct strlist names = {0};
-    const struct finding *worst = find_rule(&page->runs, rule, &names);
-
-    if (!worst)
-        return;
-    document_names(page->document, worst->status == FINDING_FAIL ? key_if_failed : key, &names,
-                   NAMES_MAX);
-    if (names.count > 1 && worst->benchmark) {
-        document_append(page->document, TONE_PLAIN, "; as for ");
-        document_append(page->document, TONE_NAME, "%s", worst->benchmark);
-    }
-    document_append(page->document, TONE_WARN, ": %s", worst->summary);
-    document_append(page->document, TONE_DIM, " (%s)", rule);
-}
-
-static void note_identical(const struct page *page)
-{
-    AUTO(strlist) struct strlist names = {0};
-    const struct finding *finding = find_rule(&page->runs, "run.same_program", &names);
-
-    if (finding && page->runs.count == 1)
-        document_field(page->document, "same code", TONE_PLAIN, "%s", finding->summary);
-    else if (finding)
-        document_field(page->document, "same code", TONE_PLAIN,
-                       "the code is identical, shared libraries included, in %zu of the %zu "
-                       "sections",
-                       names.count, page->runs.count);
-}
-
-void comment_doubts(const struct page *page)
-{
-    if (page->judgement->question != QUESTION_VARIANTS)
-        return;
-    note_removed(page);
-    note_changes(page);
-    note_rule(page, "run.foreign_code", "foreign code", "maybe foreign code");
-    note_rule(page, "run.output_differs", "output differs", "output differs");
-    note_identical(page);
-}
-
 static void add_needed_notes(const struct page *page)
 {
     note_error(page);
     note_not_run(page);
     note_failure(page);
-    comment_doubts(page);
+    doubts_all(page);
 }
 
 /* Each adds one line, or none. Of these, the first few that have something to say are shown. */
@@ -380,8 +292,8 @@ static char *reproduction_of(const struct page *page)
     for (size_t i = 0; i < runs->count; i++) {
         AUTO_FREE char *line = command_of(runs->items[i], &page->result->overrides);
 
-        if (runs->items[i]->kind != KIND_IMPORT && !strlist_contains(&lines, line))
-            strlist_add(&lines, line);
+        if (runs->items[i]->kind != KIND_IMPORT)
+            strlist_add_once(&lines, line);
     }
     return lines.count ? strlist_join(&lines, "\n") : NULL;
 }
@@ -497,14 +409,12 @@ static void fold_numbers(const struct page *page)
     const struct comparisons ranked = ranked_rows(&page->judgement->comparisons);
     const struct comparisons most = {ranked.items, FOLDED_ROWS_MAX};
     const bool cut = ranked.count > FOLDED_ROWS_MAX;
-    AUTO(strlist) struct strlist identical = {0};
 
     document_fold(page->document, "%s", cut ? "more results" : "all results");
     differences_sides(page);
     verdicts_table(page, cut ? &most : &page->judgement->comparisons);
     verdicts_reasons(page, cut ? &most : &page->judgement->comparisons);
-    if (page->runs.count > 1 && find_rule(&page->runs, "run.same_program", &identical))
-        document_names(page->document, "same code", &identical, FOLDED_ROWS_MAX);
+    doubts_identical(page);
     differences_remarks(page);
     differences_facts(page);
     add_figures(page, FOLDED_ROWS_MAX);

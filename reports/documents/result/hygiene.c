@@ -105,9 +105,8 @@ static void list_rules(const struct findings *findings, enum finding_status stat
     for (size_t i = 0; i < findings->count; i++) {
         const struct finding *finding = &findings->items[i];
 
-        if (finding->status == status && !strlist_contains(out, finding->id) &&
-            (!standing_only || is_standing(finding)))
-            strlist_add(out, finding->id);
+        if (finding->status == status && (!standing_only || is_standing(finding)))
+            strlist_add_once(out, finding->id);
     }
 }
 
@@ -123,9 +122,8 @@ static void add_unknowns(struct document *document, const struct findings *findi
             continue;
         for (const struct finding *other = first; other < findings->items + findings->count;
              other++)
-            if (other->status == FINDING_UNKNOWN && text_equal(other->summary, first->summary) &&
-                !strlist_contains(&ids, other->id))
-                strlist_add(&ids, other->id);
+            if (other->status == FINDING_UNKNOWN && text_equal(other->summary, first->summary))
+                strlist_add_once(&ids, other->id);
         strlist_extend(&done, &ids);
 
         struct finding group = *first;

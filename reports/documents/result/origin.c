@@ -55,8 +55,7 @@ void origin_fields(struct document *document, const struct run *run)
     if (run->order != ORDER_NONE && run->benchmark_count > 1 && run->kind != KIND_IMPORT)
         document_append(document, TONE_DIM, ", seed %" PRIu64, run->seed);
     for (size_t i = 0; i < run->tags.count; i++) {
-        strbuf_separate(&tags, ", ");
-        strbuf_printf(&tags, "%s=%s", run->tags.items[i].key, run->tags.items[i].value);
+        strbuf_item(&tags, ", ", "%s=%s", run->tags.items[i].key, run->tags.items[i].value);
     }
     add_known(document, "tags", tags.data);
     add_known(document, "note", run->note);

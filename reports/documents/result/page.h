@@ -46,11 +46,14 @@ void card_failures(struct document *document, const struct run *run);
 void card_add(const struct page *page, const struct benchmark *benchmark);
 
 /* comment.c: what a suite or a gated run comes to. */
-section comment_count, comment_doubts, comment_rows, comment_notes, comment_absent, comment_figures,
+section comment_count, comment_rows, comment_notes, comment_absent, comment_figures,
     comment_failures, comment_command, comment_folds;
 
 /* differences.c: the two sides, and what else than their numbers differs. */
 section differences_sides, differences_remarks, differences_warning, differences_facts;
+
+/* doubts.c: a line for each reason to distrust a verdict; the sections whose code is identical. */
+section doubts_all, doubts_identical;
 
 /* plots.c: of samples, and of the answer. */
 section distributions_of_run, distributions_of_sides, picture_main;

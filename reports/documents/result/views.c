@@ -164,7 +164,7 @@ static void follow(const struct page *page, const struct step *steps)
 #define CONDITIONS BLOCK(HEADING, "measured on"), OF_RUN(origin_conditions)
 #define NUMBERS ADD(differences_sides), ADD(verdicts_all), ADD(differences_remarks)
 #define VERDICT ADD(headline_verdicts), ADD(headline_geomean), ADD(differences_warning), \
-    IF(NOT_BRIEF, headline_gate), ADD(comment_doubts)
+    IF(NOT_BRIEF, headline_gate), ADD(doubts_all)
 
 static void against_earlier(const struct page *page)
 {
@@ -197,7 +197,7 @@ static const struct step *const views[VIEW_COUNT] = {
         ADD(local_findings), CONDITIONS, OF_RUN(origin_fields), ADD(facts)),
     [VIEW_REPORT] = STEPS(
         BLOCK(TITLE, "Benchmark report"), ADD(run_summary), ADD(answer_headline), ADD(figures_lone),
-        OF_RUN(hygiene_status), ADD(caveat), ADD(comment_doubts), ADD(shared_name),
+        OF_RUN(hygiene_status), ADD(caveat), ADD(doubts_all), ADD(shared_name),
         IF(LED, picture_main), ADD(servers_table), IF(LED, answer_tables), ADD(answer_comparisons),
         IF(NOT_LED, answer_extras), IF(NOT_LED, scaling_picture), ADD(against_earlier),
         ADD(profile_sections), ADD(figures_table), OF_RUN(card_failures),
@@ -219,7 +219,7 @@ static const struct step *const views[VIEW_COUNT] = {
         IF(FULL, distributions_of_sides), IF(FULL, trends), ADD(events), ADD(comparison_ending)),
     [VIEW_SUITE] = STEPS(
         ADD(comment_failures), END, ADD(comment_figures), ADD(verdicts_all), ADD(comment_absent),
-        ADD(profile_sections), ADD(comment_count), ADD(headline_gate), ADD(comment_doubts),
+        ADD(profile_sections), ADD(comment_count), ADD(headline_gate), ADD(doubts_all),
         {STORED, .kind = BLOCK_PARAGRAPH, .tone = TONE_DIM,
          .text = "stored; `benchvet report -o suite.html` has the details"}),
     [VIEW_COMMENT] = STEPS(
