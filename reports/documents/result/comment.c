@@ -116,8 +116,10 @@ static struct label and_more(size_t count)
 
 static void add_first_line(struct document *document, const char *text, size_t count)
 {
-    document_append(document, TONE_PLAIN, "%.*s%s", (int)strcspn(text, "\n"), text,
-                    and_more(count).text);
+    const int length = (int)strcspn(text, "\n");
+
+    document_append(document, TONE_PLAIN, "%.*s%s%s", length, text,
+                    length && text[length - 1] == ':' ? " see below" : "", and_more(count).text);
 }
 
 static void note_error(const struct page *page)
