@@ -20,6 +20,12 @@
 #define OUTSIDE "outside"
 #define ORIGINALS "originals" /* copies of the files that runs are known to change */
 
+enum {
+    /* A tool that finds nothing to do, as in `cargo run`, may write such files again as they were.
+     */
+    REWRITTEN_MAX_BYTES = 64 << 10
+};
+
 int build_hold(const struct repository *repository, const struct revision *revision,
                const char *command, const char *here, struct build **out, struct error *err)
 {
@@ -63,11 +69,16 @@ void build_free(struct build *build)
 }
 
 /* Git rewrites its index whenever it looks, and a folder changes with its content. */
-static bool has_changed(const struct item *item, struct stamp now)
+static bool has_changed(const struct build *build, const struct item *item)
 {
+    AUTO_FREE char *path = path_from(build->tree, item->path);
+    const struct stamp now = stamp_in(NULL, path);
+
     if (S_ISDIR(item->stamp.mode) || text_ends(item->path, ".git/index"))
         return (now.mode & S_IFMT) != (item->stamp.mode & S_IFMT);
-    return !stamp_equal(now, item->stamp);
+    return !stamp_equal(now, item->stamp) &&
+           (!*item->content.hex || now.mode != item->stamp.mode ||
+            !text_equal(file_checksum(path).hex, item->content.hex));
 }
 
 /*
@@ -85,7 +96,7 @@ static const char *find_spoilt(const struct build *build, struct strlist *out_ke
         if (S_ISDIR(item->stamp.mode))
             continue;
 
-        const bool changed = has_changed(item, stamp_in(build->tree, item->path));
+        const bool changed = has_changed(build, item);
         const bool kept =
             (changed || out_kept) && stamp_equal(stamp_in(originals, item->path), item->stamp);
         if (out_kept && (changed || kept))
@@ -195,6 +206,12 @@ static int make_tree(struct build *build, const struct build_runner *runner,
         const struct item *old = inventory_find(&before, item->path);
 
         item->role = old && stamp_equal(old->stamp, item->stamp) ? ITEM_CHECKED_OUT : ITEM_BUILT;
+        if (item->role == ITEM_BUILT && S_ISREG(item->stamp.mode) &&
+            item->stamp.bytes <= REWRITTEN_MAX_BYTES) {
+            AUTO_FREE char *path = path_from(build->tree, item->path);
+
+            item->content = file_checksum(path);
+        }
     }
     return 0;
 }
@@ -263,11 +280,11 @@ static bool remove_additions(const struct build *build)
     for (const struct item *item = now.items; item < now.items + now.count; item++) {
         const struct item *known = inventory_find(&build->files, item->path);
 
-        if ((known && !has_changed(known, item->stamp)) || path_within(item->path, left_alone))
+        if ((known && !has_changed(build, known)) || path_within(item->path, left_alone))
             continue;
 
         AUTO_FREE char *path = path_from(build->tree, item->path);
-        if (known || !stamp_in(path, "CACHEDIR.TAG").mode)
+        if (known || !stamp_in(path, TOOL_FOLDER_TAG).mode)
             removed &= folder_remove(path, NULL) == 0;
         left_alone = item->path;
     }

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
@@ -15,7 +16,8 @@
 #include "probes/program/capture.h"
 
 enum {
-    SAVED_MAX_BYTES = 1 << 30
+    SAVED_MAX_BYTES = 1 << 30,
+    CHUNK_BYTES = 1 << 16,
 };
 
 static struct stamp stamp_from(const struct stat *status)
@@ -62,6 +64,23 @@ void stamp_date(const char *folder, const char *path, struct stamp stamp)
 int64_t stamp_now_ns(void)
 {
     return clock_read_ns(CLOCK_REALTIME_COARSE);
+}
+
+/* A compiler has hundreds of megabytes, for which SHA-256 would add seconds to every build. */
+struct digest file_checksum(const char *path)
+{
+    FILE *file = fopen(path, "rbe");
+    unsigned char chunk[CHUNK_BYTES];
+    unsigned long sum = 0;
+    struct digest digest = {0};
+
+    if (!file)
+        return digest;
+    for (size_t length; (length = fread(chunk, 1, sizeof chunk, file));)
+        sum = crc32(sum, chunk, (unsigned)length);
+    snprintf(digest.hex, sizeof digest.hex, "%lx-%lx", sum, (unsigned long)ftell(file));
+    fclose(file);
+    return digest;
 }
 
 void inventory_add(struct inventory *inventory, struct item item)

@@ -1,11 +1,9 @@
 #include "auditor/revisions/outside.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 #include "auditor/revisions/cache.h"
 #include "core/base/files.h"
@@ -15,26 +13,8 @@
 #define OF_THE_HOST "@(/etc/@(hosts|hostname|resolv.conf|machine-id)|?(/var)/run/systemd/*)"
 
 enum {
-    CHUNK_BYTES = 1 << 16,
     HASH_NAME_MIN = 30, /* ccache's names have 31 characters, and Go's 64 */
 };
-
-/* A compiler has hundreds of megabytes, for which SHA-256 would add seconds to every build. */
-static struct digest checksum_of(const char *path)
-{
-    FILE *file = fopen(path, "rbe");
-    unsigned char chunk[CHUNK_BYTES];
-    unsigned long sum = 0;
-    struct digest digest = {0};
-
-    if (!file)
-        return digest;
-    for (size_t length; (length = fread(chunk, 1, sizeof chunk, file));)
-        sum = crc32(sum, chunk, (unsigned)length);
-    snprintf(digest.hex, sizeof digest.hex, "%lx-%lx", sum, (unsigned long)ftell(file));
-    fclose(file);
-    return digest;
-}
 
 /* That of a folder is the names in it. */
 static struct digest content_of(const char *path, struct stamp stamp)
@@ -42,7 +22,7 @@ static struct digest content_of(const char *path, struct stamp stamp)
     AUTO(strlist) struct strlist names = {0};
 
     if (S_ISREG(stamp.mode))
-        return checksum_of(path);
+        return file_checksum(path);
     if (!S_ISDIR(stamp.mode) || folder_list(path, &names, NULL) < 0)
         return (struct digest){0};
     strlist_sort_unique(&names);

@@ -406,11 +406,25 @@ void provenance_clear(struct provenance *provenance)
     *provenance = (struct provenance){0};
 }
 
+/* Such as the fingerprints that `cargo run` looks at. */
+static bool is_bookkeeping(const char *tree, const char *path)
+{
+    AUTO_FREE char *folder = xstrdup(path);
+
+    if (file_runs(path, stamp_of(path).mode) || matches(path, MODULES))
+        return false;
+    do
+        *strrchr(folder, '/') = '\0';
+    while (!text_equal(folder, tree) && !stamp_in(folder, TOOL_FOLDER_TAG).mode);
+    return !text_equal(folder, tree);
+}
+
 bool builds_have_alike(const struct build *one, const struct build *other, const char *path)
 {
     AUTO_FREE char *first = path_from(one->tree, path);
     AUTO_FREE char *second = path_from(other->tree, path);
 
     return binary_files_alike(first, second, path_name(one->entry->folder),
-                              path_name(other->entry->folder));
+                              path_name(other->entry->folder)) ||
+           is_bookkeeping(one->tree, first);
 }

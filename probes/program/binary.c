@@ -236,13 +236,19 @@ static bool sections_alike(const struct binary *one, const struct binary *other,
     return !left && !right;
 }
 
-/* A packer appends its payload behind the table of sections, with which a linker ends the file. */
+/* A packer appends its payload behind the sections and their table, where a linker ends a file. */
 static bool has_payload(const struct binary *binary)
 {
-    GElf_Ehdr header;
+    GElf_Ehdr file;
+    GElf_Shdr header;
 
-    return !gelf_getehdr(binary->elf, &header) ||
-           header.e_shoff + (size_t)header.e_shnum * header.e_shentsize < binary->file.length;
+    if (!gelf_getehdr(binary->elf, &file))
+        return true;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+            header.sh_offset + header.sh_size == binary->file.length)
+            return false;
+    return file.e_shoff + (size_t)file.e_shnum * file.e_shentsize < binary->file.length;
 }
 
 static void bytes_clear(struct bytes *bytes)
