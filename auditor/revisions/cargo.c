@@ -50,22 +50,15 @@ static bool is_unchanged(struct cargo_tree from, struct cargo_tree to, const str
            text_equal(targets[0], targets[1]);
 }
 
-static void compare_sources(struct cargo_tree from, struct cargo_tree to, struct strlist *changed)
+static void compare_sources(struct cargo_tree from, struct cargo_tree to, struct strset *changed)
 {
-    for (struct item *item = to.files->items; item < to.files->items + to.files->count; item++) {
-        if (!is_source(item))
-            continue;
-        if (!is_unchanged(from, to, item)) {
-            strlist_add(changed, item->path);
-            continue;
-        }
-        item->stamp = inventory_find(from.files, item->path)->stamp;
-        stamp_date(to.path, item->path, item->stamp);
-    }
+    for (size_t i = 0; i < to.files->count; i++)
+        if (is_source(&to.files->items[i]) && !is_unchanged(from, to, &to.files->items[i]))
+            strset_add(changed, to.files->items[i].path);
     for (size_t i = 0; i < from.files->count; i++)
         if (is_source(&from.files->items[i]) &&
             !inventory_find(to.files, from.files->items[i].path))
-            strlist_add(changed, from.files->items[i].path);
+            strset_add(changed, from.files->items[i].path);
 }
 
 /* Adds the name of the package that the file `path` of the tree belongs to. */
@@ -176,15 +169,15 @@ static bool copy_units(struct cargo_tree from, const struct strlist *paths, cons
 
 bool cargo_share(struct cargo_tree from, struct cargo_tree to)
 {
-    AUTO(strlist) struct strlist changed = {0}, paths = {0};
-    AUTO(strset) struct strset affected = {0}, hashes = {0};
+    AUTO(strset) struct strset changed = {0}, affected = {0}, hashes = {0};
+    AUTO(strlist) struct strlist paths = {0};
 
     compare_sources(from, to, &changed);
     /* Cargo does not notice every change to it, such as one to the variables of build scripts. */
-    for (size_t i = 0; i < changed.count; i++)
-        if (strstr(changed.items[i], ".cargo/config"))
+    for (size_t i = 0; i < changed.list.count; i++)
+        if (strstr(changed.list.items[i], ".cargo/config"))
             return false;
-    find_affected(from, &changed, &affected);
+    find_affected(from, &changed.list, &affected);
     find_units(from.files, &affected, &hashes);
     for (size_t i = 0; i < from.files->count; i++) {
         const struct item *item = &from.files->items[i];
@@ -193,5 +186,14 @@ bool cargo_share(struct cargo_tree from, struct cargo_tree to)
             !inventory_find(to.files, item->path) && holds_hash(item->path, &hashes))
             strlist_add(&paths, item->path);
     }
-    return paths.count && copy_units(from, &paths, to.path);
+    /* Beside a target folder elsewhere, old dates would pass off another revision's results. */
+    if (!paths.count || !copy_units(from, &paths, to.path))
+        return false;
+    for (struct item *item = to.files->items; item < to.files->items + to.files->count; item++) {
+        if (!is_source(item) || strset_find(&changed, item->path, NULL))
+            continue;
+        item->stamp = inventory_find(from.files, item->path)->stamp;
+        stamp_date(to.path, item->path, item->stamp);
+    }
+    return true;
 }

@@ -31,13 +31,18 @@ static const char *const search_paths[] = {
 };
 
 /* Where what is compiled goes, and the folder of a checkout that takes a shared one's place. */
-static const struct {
+static const struct build_folder {
     const char *name, *own;
+    const char *setting; /* that does the same in the user's configuration of Cargo */
 } build_folders[] = {
-    {"CARGO_TARGET_DIR", "target"},
-    {"CARGO_BUILD_TARGET_DIR", "target"},
-    {"CARGO_BUILD_BUILD_DIR", "target"},
-    {"PYTHONPYCACHEPREFIX", "__pycache__"},
+    {"CARGO_TARGET_DIR", "target", "target-dir"},
+    {"CARGO_BUILD_TARGET_DIR", "target", NULL},
+    {"CARGO_BUILD_BUILD_DIR", "target", "build-dir"},
+    {"PYTHONPYCACHEPREFIX", "__pycache__", NULL},
+};
+
+enum {
+    CONFIG_MAX_BYTES = 1 << 20
 };
 
 static bool is_incidental(const char *name)
@@ -93,6 +98,25 @@ static char *lead_into(const char *top, const char *tree, const char *list)
     return strbuf_take(&led);
 }
 
+char *environment_cargo_config(void)
+{
+    return path_xdg("CARGO_HOME", ".cargo", "config.toml");
+}
+
+static bool is_shared(const struct build_folder *folder)
+{
+    const char *value = getenv(folder->name);
+    AUTO_FREE char *config = environment_cargo_config();
+    AUTO(strbuf) struct strbuf text = {0};
+    AUTO(strlist) struct strlist words = {0};
+
+    if (value || !folder->setting)
+        return value && *value == '/';
+    file_read(config, CONFIG_MAX_BYTES, &text, NULL);
+    strlist_split(&words, strbuf_text(&text), "=.\n");
+    return strlist_contains(&words, folder->setting);
+}
+
 void environment_confine(const char *top, const char *tree, struct pairs *variables)
 {
     for (size_t i = 0; i < ARRAY_LEN(search_paths); i++) {
@@ -104,9 +128,7 @@ void environment_confine(const char *top, const char *tree, struct pairs *variab
             pairs_set(variables, search_paths[i], led);
     }
     for (size_t i = 0; i < ARRAY_LEN(build_folders); i++) {
-        const char *shared = getenv(build_folders[i].name);
-
-        if (!shared || *shared != '/' || pairs_get(variables, build_folders[i].name))
+        if (!is_shared(&build_folders[i]) || pairs_get(variables, build_folders[i].name))
             continue;
 
         AUTO_FREE char *own = xasprintf("%s/%s", tree, build_folders[i].own);

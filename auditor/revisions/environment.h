@@ -9,6 +9,9 @@ void environment_of_build(const char *command, struct strlist *out);
 /* Whether the variable lists the folders in which code is looked for. */
 bool environment_is_search_path(const char *name);
 
+/* The path of the user's configuration of Cargo, which may be missing. */
+char *environment_cargo_config(void);
+
 /*
  * Sets in `variables`, which lie over our own, what keeps a command to the checkout `tree`: a
  * search path that leads into the working tree `top` first leads there, and build folders are not

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "auditor/revisions/cache.h"
+#include "auditor/revisions/environment.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 
@@ -39,11 +40,18 @@ static void add(struct inventory *outside, const char *path, enum item_role role
         inventory_add(outside, (struct item){path, role, stamp, content_of(path, stamp)});
 }
 
-/* Git's files, and those of a cache that names them by a hash of what they stand for. */
-static bool is_stored_by_a_tool(const struct file_use *use)
+static bool has_hash_name(const char *path)
 {
+    return strspn(path_name(path), "0123456789abcdefghijklmnopqrstuv") >= HASH_NAME_MIN;
+}
+
+bool outside_is_stored_by_a_tool(const struct file_use *use)
+{
+    AUTO_FREE char *folder = path_folder(use->real);
+
+    /* Go keeps a program under its own name, in a folder HASH-d. */
     return use->kind == WATCH_READ_BY_GIT || strstr(use->real, "/.git/") ||
-           strspn(path_name(use->real), "0123456789abcdefghijklmnopqrstuv") >= HASH_NAME_MIN;
+           has_hash_name(use->real) || (has_hash_name(folder) && text_ends(folder, "-d"));
 }
 
 static void note_uses(const struct finished_build *build, struct inventory *out)
@@ -53,7 +61,7 @@ static void note_uses(const struct finished_build *build, struct inventory *out)
     AUTO(strset) struct strset state = {0};
 
     for (const struct file_use *use = watch->uses; use < watch->uses + watch->count; use++) {
-        if (path_within(use->real, cache) || is_stored_by_a_tool(use) ||
+        if (path_within(use->real, cache) || outside_is_stored_by_a_tool(use) ||
             fnmatch(OF_THE_HOST, use->path, FNM_EXTMATCH) == 0 ||
             (!use->exists && path_within(use->path, build->places.tree)))
             continue;
@@ -99,7 +107,7 @@ static void find_unopened(const struct finished_build *build, struct strlist *ou
     strlist_split(out, search_path ? search_path : "", ":");
     places_named(build->command, "{here}/", build->places.here, out);
     if (build->uses_cargo)
-        strlist_add_owned(out, path_xdg("CARGO_HOME", ".cargo", "config.toml"));
+        strlist_add_owned(out, environment_cargo_config());
     /* Rustup's programs in PATH stay the same when the compiler changes. */
     if (build->uses_cargo && build->watch->gap) {
         strlist_add_owned(out, path_xdg("RUSTUP_HOME", ".rustup", "settings.toml"));

@@ -22,6 +22,9 @@ struct finished_build {
  */
 void outside_note(const struct finished_build *build, struct inventory *out);
 
+/* Git's files, and those of a cache that names them by a hash of what they stand for. */
+bool outside_is_stored_by_a_tool(const struct file_use *use);
+
 bool outside_has_changed(const struct item *item);
 
 /* The path of an input that has changed, or of a program among the products that is gone; or NULL.

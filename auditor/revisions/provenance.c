@@ -221,12 +221,16 @@ static void check_use(struct search *search, const struct file_use *use, bool af
     AUTO_FREE char *path = source_of(use->real);
     AUTO_FREE char *entry = path_folder(search->tree);
     const char *cached = path_within(path, search->cache);
+    const char *writer = pairs_get(search->side->written, path);
     const char *relative = path_within(path, search->top);
 
     search->found->uses_product |= path_within(path, entry) != NULL;
     if (cached && fnmatch("*/" CACHE_TREE, cached, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
         blame(search, xasprintf("used %s, which is of another revision's checkout", path),
               xstrdup("have --build install and link nothing outside its checkout, {tree}"));
+    if (!cached && use->kind == WATCH_EXECUTE && writer && !text_equal(writer, search->tree))
+        blame(search, xasprintf("ran %s, which another revision's command has made", path),
+              xstrdup("make it with --build, within the checkout, {tree}"));
     if (cached || check_product(search, path))
         return;
     if (use->runs)
@@ -390,9 +394,12 @@ void provenance_find(const struct side *side, struct provenance *out)
     for (const struct file_use *use = watch->uses;
          use < watch->uses + watch->count && !out->foreign; use++) {
         after_own |= is_own(build, search.tree, watch, use);
-        if (use->exists && use->kind != WATCH_READ_BY_GIT && !path_within(use->real, search.tree) &&
-            !strstr(use->real, "/.git/") && !strset_find(&watch->written, use->real, NULL))
+        if (!use->exists || path_within(use->real, search.tree) || outside_is_stored_by_a_tool(use))
+            continue;
+        if (!strset_find(&watch->written, use->real, NULL))
             check_use(&search, use, after_own);
+        else if (use->runs)
+            pairs_set(side->written, use->real, search.tree);
     }
     check_copies(&search);
     check_build(&search);

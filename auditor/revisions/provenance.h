@@ -10,7 +10,9 @@ struct side {
     const char *text;             /* the command, its server and variables; {here} is left in */
     const struct strset *tracked; /* the paths that git tracks in the working tree */
     const struct strlist *trees;  /* the working tree, and the checkouts of all sides */
-    int64_t began_ns;             /* what has changed later, the run's hooks have changed */
+    struct pairs
+        *written;     /* programs that executions made, and the trees of those; it adds its own */
+    int64_t began_ns; /* what has changed later, the run's hooks have changed */
 };
 
 /* `{0}` is empty. */

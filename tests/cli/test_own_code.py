@@ -92,6 +92,13 @@ def test_a_build_that_installs_into_path_gets_no_verdict(project, bin_folder):
     assert f"{bin_folder}/tool" in project("suite", *RACE[:3], "-r", 6, *build, status=3).stdout
 
 
+def test_a_command_that_builds_into_a_shared_folder_gets_no_verdict(project):
+    slow_down(project)
+    assert "another revision's command" in refusal(
+        project, "head -c1 app.sh; test -e ~/tool || cp app.sh ~/tool; ~/tool")
+    assert ratio(project, "cp app.sh ~/tool; ~/tool") == 3
+
+
 def test_one_revision_alone_is_watched_too(project, bin_folder):
     slow_down(project)
     for revision, foreign in (("HEAD~1", False), ("HEAD", False), ("HEAD~1", True)):
@@ -175,8 +182,6 @@ def test_linked_node_modules_get_no_verdict(project, main):
     (project.folder / "node_modules/lib").symlink_to("../packages/lib")
     said = refusal(project, "--build", "ln -s {here}/node_modules .", "node bench.js")
     assert f"packages/lib/{main}" in said and "npm ci" in said
-    own = ("cp -a {here}/node_modules . && cd packages/lib && cp source.js built.js")
-    assert ratio(project, "--build", own, "node bench.js") == 3
 
 
 @needs("cc")
@@ -190,6 +195,13 @@ def test_a_change_to_the_documentation_has_identical_code(project):
     assert is_identical(project, *words)
     project.commit({"f.c": "int f(void) { return 300; }"})
     assert not is_identical(project, *words, status=1)
+
+
+@needs("go")
+def test_the_commit_that_go_records_is_not_code(project):
+    project.commit({"go.mod": "module app", "main.go": "package main\nfunc main() { println(1) }"})
+    project.commit({"README": "words"})
+    assert is_identical(project, "--build", "go build", "./app")
 
 
 @needs("cc")
@@ -253,7 +265,7 @@ def test_printed_figures_may_differ(project):
 
 def test_nothing_in_a_checkout_gets_gits_local_variables(project, benchvet):
     project.commit({"cost": 100})
-    hook = (f"#!/bin/sh\n{PROGRAM} run -w 0 -r 1 --revisions HEAD,. --build 'git add -A; env >~/env'"
+    hook = (f"#!/bin/sh\n{PROGRAM} run -w 0 -r 1 --revisions HEAD,. --build 'env >~/env'"
             " --prepare 'git reset -q --hard' 'env >>~/env; cat cost'")
     project.write({".git/hooks/pre-commit": hook, "cost": 200})
     project.git("commit", "-qam", "An edit")

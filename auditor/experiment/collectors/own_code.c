@@ -27,6 +27,7 @@ struct own_code {
     size_t count;
     struct strset tracked;
     struct strlist trees;
+    struct pairs written;
     struct command *present;  /* the one that is being watched */
     struct file_watch *watch; /* of that */
     int64_t began_ns;
@@ -59,6 +60,7 @@ static void close_own_code(void *state)
     free(own->commands);
     strset_clear(&own->tracked);
     strlist_clear(&own->trees);
+    pairs_clear(&own->written);
     free(own);
 }
 
@@ -218,7 +220,8 @@ static void leave(void *state, struct experiment *experiment)
         text_set(&watched->gap, gap);
     watched->done = true;
     watched->whole = !gap && !(checkout && checkout->gap);
-    provenance_find(&(struct side){build, watch, text, &own->tracked, &own->trees, own->began_ns},
+    provenance_find(&(struct side){build, watch, text, &own->tracked, &own->trees, &own->written,
+                                   own->began_ns},
                     found);
 
     const bool idle = !gap && !found->foreign && !found->own.list.count && !found->uses_product;
