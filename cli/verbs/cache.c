@@ -91,14 +91,15 @@ const struct verb verb_cache = {
     .usages = {"[OPTION]..."},
     .description =
         "--revisions and `benchvet bisect` keep each build in $XDG_CACHE_HOME/benchvet/builds, by "
-        "default under ~/.cache. A build is used again for the same commit, build command and "
-        "compiler variables, such as CC, CFLAGS and RUSTFLAGS. Clear the cache after changing "
-        "anything else that builds depend on, such as the compiler itself.\n\n"
+        "default under ~/.cache. A build is used again while its commit, command and environment, "
+        "and the compilers and other files that it read, are the same. What it downloads does not "
+        "count.\n\n"
         "After each build, the least recently used ones are removed until the cache is within "
         "$BENCHVET_CACHE_GIB GiB, by default 10. A build that is being made or measured is never "
         "removed.",
     .examples = {{"benchvet cache", "what is kept, and how large it is"},
-                 {"benchvet cache --clear", "start afresh after upgrading the compiler"}},
+                 {"benchvet cache --clear",
+                  "free the space, or have dependencies downloaded anew"}},
     .groups = {{.title = "Options", .rows = rows}},
     .options_size = sizeof(struct cache_options),
     .prints_json = true,

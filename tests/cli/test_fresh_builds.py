@@ -1,14 +1,18 @@
 """Each run starts from what a fresh build would give, and builds no more than that needs."""
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from conftest import ONCE, needs
-from test_own_code import (BY_COST, RACE, app, is_identical, ratio, slow_down,
+from conftest import ONCE, ROOT, needs
+from test_own_code import (BY_COST, RACE, app, findings, is_identical, ratio, slow_down,
                            without_seccomp)
+
+# The tests have a home folder of their own.
+RUSTUP_HOME = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
 
 
 def multiplying(factor):
@@ -16,9 +20,10 @@ def multiplying(factor):
     return "--build", f"echo >>~/builds; echo $(($(cat work) * {factor})) >built", "cat built"
 
 
-@pytest.mark.parametrize("watched", [True, pytest.param(False, marks=needs("cc"))])
-@pytest.mark.parametrize("factor", ["$(cc)", "$(cat {here}/factor)", "OPT_LEVEL",
-                                    "HISTOGRAM", "$CI_FACTOR"])
+@pytest.mark.parametrize("factor, watched", [
+    *((factor, True) for factor in ("$(cc)", "$(cat {here}/factor)", "HISTOGRAM", "$CI_FACTOR")),
+    *(pytest.param(factor, False, marks=needs("cc"))
+      for factor in ("$(cc)", "$(cat {here}/factor)"))])
 def test_a_cached_build_is_never_stale(project, benchvet, factor, watched):
     options = {} if watched else without_seccomp(benchvet)
     slow_down(project, "work", str)
@@ -142,7 +147,7 @@ def package(folder, name, source, dependencies=""):
 @pytest.fixture
 def cargo(benchvet):
     """Gives a function that names the crates that were compiled since it was last called."""
-    benchvet.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
+    benchvet.env["RUSTUP_HOME"] = RUSTUP_HOME
     benchvet.env["RUSTC_WRAPPER"] = str(benchvet.write(
         "wrapper", '#!/bin/sh\necho "$CARGO_CRATE_NAME" >>~/compiled\nexec "$@"', 0o755))
     if not shutil.which("cargo"):
@@ -163,14 +168,26 @@ def main(cost):
     return f'fn main() {{ println!("{{}}", {cost}); }}'
 
 
-def test_an_exported_cargo_target_is_not_shared(project, benchvet, cargo):
-    slow_down(project, "src/main.rs", main, **{"Cargo.toml": package(".", "app", "")["./Cargo.toml"]})
-    shared = {"CARGO_TARGET_DIR": str(benchvet.folder / "shared")}
-    assert ratio(project, *CARGO_BUILD, "cargo run -q --offline", env=shared) == 3
-    assert ratio(project, *CARGO_BUILD, "target/debug/app", env=shared) == 3
-    assert cargo() == ["app", "app"] and not (benchvet.folder / "shared").exists()
+def test_a_shared_cargo_target_is_replaced_by_one_for_each_checkout(project, benchvet, cargo):
+    project.commit(package(".", "app", main(100)))
+    project.commit({"src/main.rs": main(300)})
+    shared = benchvet.folder / "shared"
+    words = (*CARGO_BUILD, "cargo run -q --offline")
+    for _ in ("built", "cached"):
+        assert ratio(project, *words, env={"CARGO_TARGET_DIR": str(shared)}) == 3
+    assert cargo() == ["app", "app"]
     project.commit({"README.md": "words"})
-    assert is_identical(project, *CARGO_BUILD, "target/debug/app", env=shared)
+    assert is_identical(project, *words, env={"CARGO_TARGET_DIR": str(shared)})
+    benchvet.write(".cargo/config.toml", f'[build]\ntarget-dir = "{shared}"')
+    assert ratio(project, words[-1], revisions="HEAD~2,HEAD") == 3 and not shared.exists()
+
+
+def test_cargos_variables_get_another_build(project, cargo):
+    project.commit(package(".", "app", main("if cfg!(debug_assertions) { 300 } else { 100 }")))
+    for checked, cost in (("true", "300"), ("false", "100")):
+        result = project("run", "--revisions", "HEAD", *ONCE, "--show-output", *CARGO_BUILD,
+                         "target/debug/app", env={"CARGO_PROFILE_DEV_DEBUG_ASSERTIONS": checked})
+        assert cost in result.stdout.splitlines()
 
 
 def test_an_edit_compiles_only_the_crates_that_it_bears_on(project, benchvet, cargo):
@@ -191,3 +208,58 @@ def test_an_edit_compiles_only_the_crates_that_it_bears_on(project, benchvet, ca
     assert after({"src/main.rs": main("300 * near::cost() * far::COST")}) == (3, ["app"])
     assert after({"common.rs": "2"}) == (6, ["app", "near"])
     assert after({"near/data": "12"}) == (12, ["app", "near"])
+
+
+# Writes the wheel itself, so that pip needs no network.
+BACKEND = """
+import zipfile
+
+def build_wheel(folder, *more, **options):
+    with zipfile.ZipFile(f"{folder}/lib-1-py3-none-any.whl", "w") as wheel:
+        wheel.write("src/lib.py", "lib.py")
+        wheel.writestr("lib-1.dist-info/METADATA", "Metadata-Version: 2.1\\nName: lib\\nVersion: 1")
+        wheel.writestr("lib-1.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true")
+        wheel.writestr("lib-1.dist-info/RECORD", "")
+    return "lib-1-py3-none-any.whl"
+"""
+
+# For each recipe: what shows that its tools work, the file with the cost, its text, other files,
+# and what its maintainer has done in the working tree.
+PROJECTS = {
+    "C": ("make --version", "app.c", 'int puts(const char *); int main(void) { puts("COST"); }',
+          {"Makefile": "build/app: app.c\n\tmkdir -p build && $(CC) -o $@ $<"}, "true"),
+    "Rust": ("cargo --version", "src/main.rs", main("COST"), package(".", "app", ""),
+             "cargo generate-lockfile"),
+    "Python": ("python3 -c 'import ensurepip'", "src/lib.py", "print(COST)",
+               {"bench.py": "import lib", "backend.py": BACKEND, "pyproject.toml":
+                '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]'},
+               "true"),
+    "Node": ("npm --version", "lib/index.js", "console.log(COST)",
+             {"bench.js": "require('lib')", "package.json": '{"workspaces": ["lib"]}',
+              "lib/package.json": '{"name": "lib"}', ".gitignore": "node_modules"}, "npm install"),
+}
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_the_recipes_of_the_ci_page_catch_a_loss(project, benchvet, language):
+    build, command = re.search(rf"^\| {language} \| `(.*)` \| `(.*)` \|$",
+                               (ROOT / "docs/ci.md").read_text(), re.M).groups()
+    probe, name, text, others, preparation = PROJECTS[language]
+    benchvet.env.update(RUSTUP_HOME=RUSTUP_HOME, CARGO_NET_OFFLINE="true", PIP_NO_INDEX="1",
+                        npm_config_offline="true", npm_config_audit="false",
+                        npm_config_update_notifier="false")
+
+    def shell(line):
+        return subprocess.run(line, shell=True, cwd=project.folder, env=benchvet.env).returncode
+
+    if shell(probe):
+        pytest.skip(f"`{probe}` fails here")
+    project.write({**others, name: text.replace("COST", "100"), "benchmarks.ini":
+                   f"[suite]\nbuild = {build}\n[run app]\ncommand = {command}\n"
+                   f"metric = {BY_COST[1]}\nruns = 6\nwarmup = 0\n"})
+    assert shell(preparation) == 0
+    project.commit({})
+    project.commit({name: text.replace("COST", "300")})
+    suite = project.json("suite", *RACE[:3], status=1)
+    assert suite["comparisons"][0]["ratio"] == pytest.approx(3)
+    assert not findings(suite["runs"][0], "run.foreign_code", "warn", "fail")
