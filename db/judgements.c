@@ -191,10 +191,10 @@ void judgements_load(struct history *history, int64_t key, struct run *run)
 {
     struct judgement *const both[] = {&run->judgement, &run->against};
     const struct value *owner = VALUES(sql_integer(key));
-    SCOPED(rows) heads = record_query(history, &judgement_record, OF_RUN " LIMIT 2", owner);
+    SCOPED(rows) heads = record_query(history, &judgement_record, OF_RUN, owner);
     SCOPED(rows) rows = record_query(history, &comparison_record, OF_RUN, owner);
 
-    for (size_t i = 0; rows_next(heads); i++) {
+    for (size_t i = 0; i < ARRAY_LEN(both) && rows_next(heads); i++) {
         record_read(heads, &judgement_record, both[i]);
         strlist_add(&both[i]->candidate_runs, run->id);
     }
