@@ -196,7 +196,9 @@ static int make_tree(struct build *build, const struct build_runner *runner,
     if (rc == 0)
         rc = checkout_make(build->repository, build->revision, build->tree, err);
     inventory_add_folder(&build->files, build->tree, ITEM_CHECKED_OUT);
-    if (rc < 0 || !build->command || (rc = run_command(build, runner, watch, err)) < 0)
+    if (rc == 0 && build->command)
+        rc = run_command(build, runner, watch, err);
+    if (rc < 0 || (rc = checkout_settle(build->revision, build->tree, err)) < 0)
         return rc;
     before = build->files;
     build->files = (struct inventory){0};

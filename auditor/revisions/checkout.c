@@ -125,3 +125,11 @@ int checkout_make(const struct repository *repository, const struct revision *re
         error_prefix(err, "cannot check out %s", revision->name);
     return rc;
 }
+
+int checkout_settle(const struct revision *revision, const char *folder, struct error *err)
+{
+    if (!revision->edits)
+        return 0;
+    return git_run(GIT_IN(folder), GIT_WORDS("update-ref", "HEAD", revision_id(revision)), NULL,
+                   err);
+}

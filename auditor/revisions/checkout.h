@@ -9,3 +9,6 @@
 /* Checks the revision out into `folder`, with its submodules. */
 int checkout_make(const struct repository *repository, const struct revision *revision,
                   const char *folder, struct error *err);
+
+/* After the build: edits count as committed, so that a hook's `git reset --hard` keeps them. */
+int checkout_settle(const struct revision *revision, const char *folder, struct error *err);

@@ -263,6 +263,12 @@ def test_printed_figures_may_differ(project):
     assert not other_output(project, "echo 1", "echo 2", "--metric", "cost=([0-9]+)")
 
 
+def test_a_hook_that_resets_its_checkout_keeps_the_edits(project):
+    project.commit({"cost": 100})
+    project.write({"cost": 300})
+    assert ratio(project, "--prepare", "git reset -q --hard", "cat cost", revisions="HEAD,.") == 3
+
+
 def test_nothing_in_a_checkout_gets_gits_local_variables(project, benchvet):
     project.commit({"cost": 100})
     hook = (f"#!/bin/sh\n{PROGRAM} run -w 0 -r 1 --revisions HEAD,. --build 'env >~/env'"
