@@ -77,17 +77,27 @@ static void note_uses(const struct finished_build *build, struct inventory *out)
     }
 }
 
-/* By their stamps alone, as they are many. What has changed during the build, that has made. */
-static void note_all_in(const struct finished_build *build, const char *folder,
-                        struct inventory *out)
+/* A folder of PATH may be the top of much else, and Windows's own, under WSL, are slow to read. */
+static void list_all(const char *folder, bool in_path, struct strlist *out)
 {
     AUTO(inventory) struct inventory files = {0};
-    AUTO_FREE char *real = realpath(folder, NULL);
 
-    if (real)
-        inventory_add_folder(&files, real, ITEM_INPUT);
-    for (size_t i = 0; i < files.count; i++) {
-        AUTO_FREE char *path = path_from(real, files.items[i].path);
+    if (!in_path)
+        inventory_add_folder(&files, folder, ITEM_INPUT);
+    else if (fnmatch("/mnt/[a-z]/*", folder, 0) != 0)
+        folder_list(folder, out, NULL);
+    strlist_extend(out, &files.paths.list);
+}
+
+/* By their stamps alone, as they are many. What has changed during the build, that has made. */
+static void note_all_in(const struct finished_build *build, const char *folder, bool in_path,
+                        struct inventory *out)
+{
+    AUTO(strlist) struct strlist names = {0};
+
+    list_all(folder, in_path, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = path_from(folder, names.items[i]);
         const struct stamp stamp = stamp_of(path);
 
         if (!S_ISREG(stamp.mode) || strstr(path, "/.git/"))
@@ -99,12 +109,9 @@ static void note_all_in(const struct finished_build *build, const char *folder,
     }
 }
 
-/* Shells and Cargo look for programs and test for files without opening them. */
+/* Beside PATH: what shells and Cargo test for without opening it. */
 static void find_unopened(const struct finished_build *build, struct strlist *out)
 {
-    const char *search_path = getenv("PATH");
-
-    strlist_split(out, search_path ? search_path : "", ":");
     places_named(build->command, "{here}/", build->places.here, out);
     if (build->uses_cargo)
         strlist_add_owned(out, environment_cargo_config());
@@ -118,8 +125,12 @@ static void find_unopened(const struct finished_build *build, struct strlist *ou
 void outside_note(const struct finished_build *build, struct inventory *out)
 {
     AUTO(strlist) struct strlist unopened = {0};
+    const char *search_path = getenv("PATH");
 
     note_uses(build, out);
+    strlist_split(&unopened, search_path ? search_path : "", ":");
+
+    const size_t in_path = unopened.count;
     find_unopened(build, &unopened);
     for (size_t i = 0; i < unopened.count; i++) {
         const char *path = unopened.items[i];
@@ -128,8 +139,8 @@ void outside_note(const struct finished_build *build, struct inventory *out)
         if (*path != '/' || (real && strset_find(&build->watch->written, real, NULL)))
             continue;
         add(out, path, ITEM_INPUT);
-        if (build->watch->gap)
-            note_all_in(build, path, out);
+        if (build->watch->gap && real)
+            note_all_in(build, real, i < in_path, out);
     }
     /* Of a file that was edited meanwhile, the build may have read the old text. */
     for (struct item *item = out->items; item < out->items + out->count; item++) {
