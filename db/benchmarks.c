@@ -31,6 +31,7 @@ static const struct record variant_record = {
             FIELD_OF(variant, directory, "directory", TEXT),
             FIELD_OF(variant, commit, "git_commit", TEXT),
             FIELD_OF(variant, dirty, "git_dirty", TRISTATE),
+            FIELD_OF(variant, same_code_as, "same_code_as", TEXT),
             {0},
         },
 };

@@ -239,6 +239,7 @@ static const char *const version_3[] = {
     "ALTER TABLE stored_run ADD COLUMN tolerance_given INTEGER",
     "ALTER TABLE stored_run ADD COLUMN sections INTEGER",
     "ALTER TABLE stored_benchmark ADD COLUMN judged_by TEXT",
+    "ALTER TABLE stored_variant ADD COLUMN same_code_as TEXT",
 
     /* The earlier formats kept a reason only in words. Their geometric means move, and no more. */
     "UPDATE stored_comparison SET fine_evidence = evidence, words = reason, recorded = 1,"

@@ -110,6 +110,7 @@ enum remark {
     REMARK_SUITS_TOGETHER = 1 << 4,
     REMARK_WAITS_ADDED = 1 << 5, /* to the interval */
     REMARK_OF_RATIOS = 1 << 6,   /* it holds one run's comparison against another run's */
+    REMARK_SAME_CODE = 1 << 7,   /* which decides, and not the interval */
 };
 
 /* The names that histories store. Each is NULL for none. */

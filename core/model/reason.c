@@ -87,6 +87,7 @@ static const struct {
      " (judged round by round; the medians alone lean the other way)"},
     {REMARK_WAITS_ADDED, false, ", and widened for the waits that were seen"},
     {REMARK_FROM_ZERO, false, "; a change from 0 has no ratio"},
+    {REMARK_SAME_CODE, true, "; the code is identical, so any difference is noise"},
     {REMARK_SUITS_TOGETHER, true, "; if they can run at once, `--order together` is quicker"},
     {REMARK_SAME_INSTRUCTIONS, true,
      "; {slower}, with the same instructions: look at the layout of code and data, caches, the "
@@ -230,11 +231,12 @@ static struct label change_of(const struct comparison *one)
 static void add_loss(struct strbuf *out, const struct comparisons *rows)
 {
     double bound = 0, reach = 0;
-    bool reach_passes = true;
+    bool reach_passes = true, identical = true;
 
     for (const struct comparison *one = rows->items; one < rows->items + rows->count; one++) {
-        if (!comparison_is_gated(one))
+        if (!comparison_is_gated(one) || one->remarks & REMARK_SAME_CODE)
             continue;
+        identical = false;
         bound = fmax(bound, one->loss_bound);
         reach = fmax(reach, ratio_loss(one->ratio, one->higher_is_better));
         reach_passes &= !(ratio_loss(one->ratio, one->higher_is_better) > one->tolerance);
@@ -245,7 +247,7 @@ static void add_loss(struct strbuf *out, const struct comparisons *rows)
         strbuf_printf(out, "a loss beyond %s is ruled out",
                       format_percent(ceil(loss * 1000 - 1e-9) / 1000).text);
     else
-        strbuf_add(out, "any loss is ruled out");
+        strbuf_add(out, identical ? "the code is identical" : "any loss is ruled out");
     if (!reach_passes)
         strbuf_add(out, " by a one-sided bound, which is closer than the two-sided interval");
 }

@@ -15,6 +15,7 @@ void variant_free(struct variant *variant)
     pairs_clear(&variant->parameters);
     free(variant->directory);
     free(variant->commit);
+    free(variant->same_code_as);
     facts_free(variant->facts);
     free(variant);
 }

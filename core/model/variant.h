@@ -28,6 +28,7 @@ struct variant {
     char *directory;         /* NULL: the run's */
     char *commit;            /* NULL: the run's */
     enum tristate dirty;     /* of `commit` */
+    char *same_code_as;      /* a variant at another revision that used identical files; or NULL */
     struct facts *facts;     /* of its program and its conditions; never NULL */
 };
 

@@ -10,6 +10,12 @@
 /* A change just below the threshold is "same", and can still be most of one just above it. */
 #define EXPLAINING_PART 0.5
 
+/* The largest change that the place of code, in its file or in memory, commonly makes. */
+#define PLACEMENT_CHANGE 0.10
+
+#define SAME_CODE_SHARE 0.01 /* of the error rate, for a change in identical code */
+#define EXACT_SHARE 0.01     /* of a change: no machine is steady enough for a narrower interval */
+
 /* One comparison to be made. */
 struct task {
     const struct sides *sides;
@@ -117,6 +123,25 @@ static void add_advice(const struct task *task, struct comparison *out)
         out->remarks |= REMARK_SUITS_TOGETHER;
 }
 
+/*
+ * A program can depend on more than the files that it opens, such as on their names. So an exact
+ * change still counts, as does one that is both certain and large.
+ */
+static bool is_same_code(const struct task *task, const struct comparison *one, double alpha)
+{
+    const struct variant *base = task->sides->base.items[0]->variant;
+    const struct variant *candidate = task->sides->candidate.items[0]->variant;
+
+    if (!sides_share_run(task->sides) || !base || !candidate ||
+        !text_equal(candidate->same_code_as, base->name) ||
+        !text_equal(candidate->command, base->command) ||
+        one->ratio.high - one->ratio.low <= EXACT_SHARE * fabs(one->ratio.center - 1))
+        return false;
+
+    const struct interval strict = effect_of(task, alpha * SAME_CODE_SHARE, NULL).ratio;
+    return !verdict_is_change(verdict_of(&strict, PLACEMENT_CHANGE, false));
+}
+
 /* Its interval is one of `family` that must hold together. */
 static struct comparison compare(const struct task *task, size_t family, struct inquiry *inquiry)
 {
@@ -149,6 +174,12 @@ static struct comparison compare(const struct task *task, size_t family, struct 
             ratio_loss(effect_of(task, 2 * whole, inquiry).ratio, out.higher_is_better);
 
         out.loss_bound = isfinite(loss) ? loss : loss < 0 ? -1 : NAN;
+    }
+    if (task->primary && is_same_code(task, &out, alpha)) {
+        out.verdict = VERDICT_SAME;
+        out.loss_bound = 0;
+        out.remedy = (struct remedy){0};
+        out.remarks = (out.remarks & ~REMARK_SUITS_TOGETHER) | REMARK_SAME_CODE;
     }
     return out;
 }

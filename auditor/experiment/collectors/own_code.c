@@ -189,6 +189,36 @@ static void judge_idle(const struct command *command, struct watched *watched)
     }
 }
 
+/* Whether it used nothing but files that `other` has too. */
+static bool has_only_shared(const struct watched *side, const struct build *build,
+                            const struct build *other)
+{
+    const struct strlist *files = &side->provenance.own.list;
+    bool shared = side->whole && !side->provenance.foreign && !side->provenance.uses_product;
+
+    for (size_t i = 0; shared && i < files->count; i++)
+        shared = builds_have_alike(build, other, files->items[i]);
+    return shared;
+}
+
+/* As soon as both sides have been watched, so that a gate need not measure for long. */
+static void mark_identical(const struct own_code *own, const struct experiment *experiment,
+                           const struct command *watched)
+{
+    for (size_t i = 0; i < own->count; i++) {
+        const struct command *candidate = &experiment->plan.commands[i];
+        const struct command *base = plan_base_revision(&experiment->plan, candidate);
+        const struct watched *before = &own->commands[base->variant->position];
+        const struct build *old = builds_of(experiment->builds, base->variant);
+        const struct build *new = builds_of(experiment->builds, candidate->variant);
+
+        if (base != candidate && (watched == base || watched == candidate) &&
+            (text_equal(old->tree, new->tree) ||
+             (has_only_shared(before, old, new) && has_only_shared(&own->commands[i], new, old))))
+            text_set(&candidate->variant->same_code_as, base->variant->name);
+    }
+}
+
 static void leave(void *state, struct experiment *experiment)
 {
     struct own_code *own = state;
@@ -231,18 +261,7 @@ static void leave(void *state, struct experiment *experiment)
         !command->benchmark->failed && !interrupt_signal())
         judge_idle(command, watched);
     withhold_verdict(experiment->run, command->variant, found);
-}
-
-/* Whether it used nothing but files that `other` has too. */
-static bool has_only_shared(const struct watched *side, const struct build *build,
-                            const struct build *other)
-{
-    const struct strlist *files = &side->provenance.own.list;
-    bool shared = side->whole && !side->provenance.foreign && !side->provenance.uses_product;
-
-    for (size_t i = 0; shared && i < files->count; i++)
-        shared = builds_have_alike(build, other, files->items[i]);
-    return shared;
+    mark_identical(own, experiment, command);
 }
 
 static void report_identity(const struct own_code *own, const struct experiment *experiment,
@@ -250,21 +269,18 @@ static void report_identity(const struct own_code *own, const struct experiment 
 {
     const struct command *base = plan_base_revision(&experiment->plan, candidate);
     const struct watched *before = &own->commands[base->variant->position];
-    const struct watched *after = &own->commands[candidate->variant->position];
     const struct build *old = builds_of(experiment->builds, base->variant);
     const struct build *new = builds_of(experiment->builds, candidate->variant);
     const char *first = old->revision->name, *second = new->revision->name;
     const struct strlist *files = &before->provenance.own.list;
     struct findings *findings = &experiment->run->findings;
 
-    if (base == candidate)
+    if (!candidate->variant->same_code_as)
         return;
     if (text_equal(old->tree, new->tree))
         rule_report(rules_run, "run.same_program", FINDING_INFO, NULL, findings,
                     "`%s` and `%s` are the same commit, so their programs are identical", first,
                     second);
-    else if (!has_only_shared(before, old, new) || !has_only_shared(after, new, old))
-        return;
     else if (!files->count)
         rule_report(rules_run, "run.same_program", FINDING_WARN, candidate->variant->name, findings,
                     "`%s` and `%s` used no file of their checkouts, so they ran identical code",
