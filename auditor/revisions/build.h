@@ -9,8 +9,6 @@
 #include "auditor/revisions/revision.h"
 #include "probes/program/file_watch.h"
 
-#define TOOL_FOLDER_TAG "CACHEDIR.TAG" /* by which a tool marks a folder as its own */
-
 /* What is returned if the build command itself failed, and not benchvet or git. */
 #define BUILD_FAILED (-ECHILD)
 

@@ -128,6 +128,22 @@ static bool holds_hash(const char *path, const struct strset *hashes)
     return false;
 }
 
+/* Cargo tags a target folder only as it creates it. */
+static void add_tags(const struct inventory *files, struct strlist *paths)
+{
+    for (const struct item *item = files->items; item < files->items + files->count; item++) {
+        AUTO_FREE char *folder = path_folder(item->path);
+        bool wanted = false;
+
+        if (!text_equal(path_name(item->path), TOOL_FOLDER_TAG))
+            continue;
+        for (size_t i = 0; !wanted && i < paths->count; i++)
+            wanted = path_within(paths->items[i], folder);
+        if (wanted)
+            strlist_add(paths, item->path);
+    }
+}
+
 /* Code that names its tree, as by CARGO_MANIFEST_DIR, has to name the new one. */
 static bool relocate(const char *from, const char *to, const struct item *copy)
 {
@@ -186,6 +202,7 @@ bool cargo_share(struct cargo_tree from, struct cargo_tree to)
             !inventory_find(to.files, item->path) && holds_hash(item->path, &hashes))
             strlist_add(&paths, item->path);
     }
+    add_tags(from.files, &paths);
     /* Beside a target folder elsewhere, old dates would pass off another revision's results. */
     if (!paths.count || !copy_units(from, &paths, to.path))
         return false;

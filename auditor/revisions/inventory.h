@@ -5,6 +5,8 @@
 #include "core/base/error.h"
 #include "core/base/strset.h"
 
+#define TOOL_FOLDER_TAG "CACHEDIR.TAG" /* by which a tool marks a folder as its own */
+
 /* All 0 if the file is missing. */
 struct stamp {
     unsigned mode;

@@ -206,6 +206,8 @@ def test_an_edit_compiles_only_the_crates_that_it_bears_on(project, benchvet, ca
     assert after({"src/main.rs": main("200 * near::cost() * far::COST")}) == (
         2, ["app", "app", "far", "near"])
     assert after({"src/main.rs": main("300 * near::cost() * far::COST")}) == (3, ["app"])
+    assert all((target / "CACHEDIR.TAG").exists()
+               for target in benchvet.folder.glob(".cache/benchvet/builds/*/tree/target"))
     assert after({"common.rs": "2"}) == (6, ["app", "near"])
     assert after({"near/data": "12"}) == (12, ["app", "near"])
 
