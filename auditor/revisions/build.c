@@ -18,7 +18,6 @@
 /* What an entry holds beside its tree. An empty file with the name of its recipe dates it. */
 #define FILES "files"
 #define OUTSIDE "outside"
-#define ORIGINALS "originals" /* copies of the files that runs are known to change */
 
 enum {
     /* A tool that finds nothing to do, as in `cargo run`, may write such files again as they were.
@@ -87,7 +86,7 @@ static bool has_changed(const struct build *build, const struct item *item)
  */
 static const char *find_spoilt(const struct build *build, struct strlist *out_kept)
 {
-    AUTO_FREE char *originals = path_from(build->entry->folder, ORIGINALS);
+    AUTO_FREE char *originals = path_from(build->entry->folder, BUILD_ORIGINALS);
     const char *first = NULL;
 
     for (size_t i = 0; i < build->files.count; i++) {
@@ -195,6 +194,8 @@ static int make_tree(struct build *build, const struct build_runner *runner,
     inventory_clear(&build->outside);
     if (rc == 0)
         rc = checkout_make(build->repository, build->revision, build->tree, err);
+    if (rc == 0)
+        rc = folder_make(watch->links, 0700, err);
     inventory_add_folder(&build->files, build->tree, ITEM_CHECKED_OUT);
     if (rc == 0 && build->command)
         rc = run_command(build, runner, watch, err);
@@ -221,7 +222,7 @@ static int make_tree(struct build *build, const struct build_runner *runner,
 static int record(const struct build *build, const struct strlist *spoilt, struct error *err)
 {
     const char *folder = build->entry->folder;
-    AUTO_FREE char *originals = path_from(folder, ORIGINALS);
+    AUTO_FREE char *originals = path_from(folder, BUILD_ORIGINALS);
     AUTO_FREE char *mark = path_from(folder, build->recipe.hex);
     AUTO_FREE char *command =
         places_fill(&(struct places){.here = build->here}, build->command, true);
@@ -241,8 +242,10 @@ static int record(const struct build *build, const struct strlist *spoilt, struc
 static int fill(struct build *build, const struct build_runner *runner, struct error *err)
 {
     SCOPED(file_watch) watch = file_watch_new();
+    AUTO_FREE char *links = path_from(build->entry->folder, BUILD_LINKS);
     AUTO(strlist) struct strlist spoilt = {0};
 
+    watch->links = links;
     find_spoilt(build, &spoilt);
 
     int rc = make_tree(build, runner, watch, err);
@@ -295,7 +298,7 @@ static bool remove_additions(const struct build *build)
 
 static bool put_back_originals(const struct build *build)
 {
-    AUTO_FREE char *originals = path_from(build->entry->folder, ORIGINALS);
+    AUTO_FREE char *originals = path_from(build->entry->folder, BUILD_ORIGINALS);
     AUTO(strlist) struct strlist missing = {0};
 
     for (size_t i = 0; i < build->files.count; i++) {

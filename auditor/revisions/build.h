@@ -9,6 +9,11 @@
 #include "auditor/revisions/revision.h"
 #include "probes/program/file_watch.h"
 
+/* Folders beside the tree. */
+#define BUILD_ORIGINALS "originals" /* the files that runs are known to change */
+#define BUILD_LINKS "links"         /* the records of the build's links */
+#define BUILD_LAYOUTS "layouts"
+
 /* What is returned if the build command itself failed, and not benchvet or git. */
 #define BUILD_FAILED (-ECHILD)
 

@@ -17,6 +17,7 @@ struct file_use {
 
 struct file_watch {
     int log_fd;            /* for launchers to append to */
+    const char *links;     /* the folder in which they record links; may be NULL */
     struct file_use *uses; /* in their order */
     size_t count;
     struct strset written; /* the real paths that were created or updated */

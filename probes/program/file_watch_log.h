@@ -14,3 +14,13 @@ enum watch_record {
     WATCH_MISSED = '?',  /* a call that could not be read; the text says why */
     WATCH_REFUSED = '!', /* the command was ended, or never started; the text says why */
 };
+
+/*
+ * It can also record each process of a linker, in a folder with these files. Items end with a NUL.
+ * LINK_FILES has a record for each file that the linker wrote, or read and the build had made, by
+ * the linker's name for it. What it read is kept there too, named by the offset of its record.
+ */
+#define LINK_WORDS "cmdline"
+#define LINK_VARIABLES "environ"
+#define LINK_FOLDER "cwd" /* a symbolic link */
+#define LINK_FILES "files"

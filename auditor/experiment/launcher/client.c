@@ -50,8 +50,9 @@ struct launcher {
 };
 
 /* Not posix_spawn: glibc's leaves two of its own signals ignored, which commands would inherit. */
-static pid_t spawn(const char *path, int socket, bool aslr_off, int log_fd)
+static pid_t spawn(const char *path, int socket, bool aslr_off, const struct file_watch *watch)
 {
+    const int log_fd = watch ? watch->log_fd : -1;
     AUTO_FREE char *number = xasprintf("%d", socket);
     AUTO_FREE char *log = xasprintf("%d", log_fd);
     char *const no_variables[] = {NULL}; /* a preload is meant for the command, not for this */
@@ -65,7 +66,8 @@ static pid_t spawn(const char *path, int socket, bool aslr_off, int log_fd)
     sigprocmask(SIG_SETMASK, &all, NULL);
     fcntl(socket, F_SETFD, 0);
     fcntl(log_fd, F_SETFD, 0);
-    execle(path, LAUNCHER_NAME, number, aslr_off ? LAUNCHER_NO_ASLR : "", log, NULL, no_variables);
+    execle(path, LAUNCHER_NAME, number, aslr_off ? LAUNCHER_NO_ASLR : "", log,
+           watch && watch->links ? watch->links : "", NULL, no_variables);
     _exit(127);
 }
 
@@ -114,7 +116,7 @@ static int await_greeting(const struct connection *connection, const char *path,
 
 /* Close it after a failure too. */
 static int connection_open(struct connection *connection, const struct cpuset *cpus, bool aslr_off,
-                           int log_fd, struct error *err)
+                           const struct file_watch *watch, struct error *err)
 {
     AUTO_FREE char *path = NULL;
     int ends[2];
@@ -126,7 +128,7 @@ static int connection_open(struct connection *connection, const struct cpuset *c
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(err, "cannot make a socket for %s", path);
     connection->socket = ends[0];
-    connection->pid = spawn(path, ends[1], aslr_off, log_fd);
+    connection->pid = spawn(path, ends[1], aslr_off, watch);
     rc = connection->pid < 0 ? error_errno(err, "cannot start %s", path) : 0;
     close(ends[1]);
     if (rc == 0)
@@ -206,7 +208,7 @@ int launcher_start(const struct cpuset *cpus, bool aslr_off, struct launcher **o
                    struct error *err)
 {
     SCOPED(launcher) launcher = xcalloc(1, sizeof *launcher);
-    const int rc = connection_open(&launcher->connection, cpus, aslr_off, -1, err);
+    const int rc = connection_open(&launcher->connection, cpus, aslr_off, NULL, err);
 
     launcher->cpus = cpus ? *cpus : (struct cpuset){0};
     launcher->aslr_off = aslr_off;
@@ -228,8 +230,8 @@ static int begin_watch(struct launcher *launcher, const struct file_watch *watch
 {
     launcher->usual = launcher->connection;
 
-    const int rc = connection_open(&launcher->connection, &launcher->cpus, launcher->aslr_off,
-                                   watch->log_fd, err);
+    const int rc =
+        connection_open(&launcher->connection, &launcher->cpus, launcher->aslr_off, watch, err);
     if (rc < 0)
         end_watch(launcher);
     return rc;

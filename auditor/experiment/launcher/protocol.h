@@ -1,7 +1,7 @@
 /*
  * What benchvet and its launcher say to each other, over a stream socket. The launcher is started
- * as `benchvet-launcher SOCKET_FD no-aslr|"" LOG_FD`, and first sends a `launch_greeting`. With a
- * LOG_FD other than -1 it watches its commands.
+ * as `benchvet-launcher SOCKET_FD no-aslr|"" LOG_FD LINKS`, and first sends a `launch_greeting`.
+ * With a LOG_FD other than -1 it watches its commands, and records their links in the folder LINKS.
  */
 #pragma once
 

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "auditor/experiment/launcher/helper/execute.h"
+#include "auditor/experiment/launcher/helper/links.h"
 #include "auditor/experiment/launcher/helper/watch.h"
 #include "core/base/clock.h"
 
@@ -199,6 +200,7 @@ int main(int argc, char **argv)
         personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE) < 0)
         greeting.aslr_errno = errno;
     execute_prepare();
+    links_begin(argc > 4 ? argv[4] : "");
     if (log_fd >= 0)
         watch_start(log_fd, GIVE_UP_SIGNAL);
     if (send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL) < 0)

@@ -23,6 +23,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "auditor/experiment/launcher/helper/links.h"
 #include "probes/program/file_watch_log.h"
 
 /* The headers may be older than the kernel. The versions are those that brought each. */
@@ -133,15 +134,12 @@ static void make_absolute(pid_t pid, int folder_fd, const char *name, char out[s
         *out = '\0';
 }
 
-static enum watch_record kind_of_open(pid_t pid, uint64_t flags)
+static enum watch_record kind_of_open(const char *program, uint64_t flags)
 {
-    char program[PATH_MAX];
-
     if (flags & (O_TRUNC | O_EXCL))
         return WATCH_CREATE;
     if (flags & (O_ACCMODE | O_CREAT))
         return WATCH_UPDATE;
-    follow(pid, "exe", program);
     return *program && strcmp(strrchr(program, '/'), "/git") == 0 ? WATCH_READ_BY_GIT : WATCH_READ;
 }
 
@@ -159,7 +157,7 @@ static bool gains_privileges(const char *path)
 static bool observe(struct watcher *watcher, pid_t pid, const struct seccomp_data *data)
 {
     const struct call *call = calls;
-    char name[PATH_MAX] = "", path[TEXT_BYTES];
+    char name[PATH_MAX] = "", path[TEXT_BYTES], program[PATH_MAX];
 
     while (call->number != data->nr)
         call++;
@@ -176,8 +174,12 @@ static bool observe(struct watcher *watcher, pid_t pid, const struct seccomp_dat
         refuse(watcher, "it starts a program that would lose its privileges", path);
         return false;
     }
-    log_record(watcher, call->flags == NONE ? call->kind : kind_of_open(pid, flags),
-               flags & O_PATH ? "" : path);
+    follow(pid, "exe", program);
+
+    const enum watch_record kind = call->flags == NONE ? call->kind : kind_of_open(program, flags);
+    log_record(watcher, kind, flags & O_PATH ? "" : path);
+    if (kind != WATCH_EXECUTE && *path)
+        links_note(pid, program, kind, name, path);
     return true;
 }
 
