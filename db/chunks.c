@@ -8,7 +8,7 @@
 enum {
     CHUNK_MAX = 1024,
     FLAGS_MASK = 0x7f, /* a byte a sample, which the views read as one ASCII character */
-    EXECUTION_FIELDS = 6,
+    EXECUTION_FIELDS = 7,
 };
 
 #define OWNER(owner) sql_integer((owner).run), sql_size((owner).benchmark)
@@ -110,7 +110,8 @@ void chunks_load_samples(struct history *history, struct chunk_owner owner, stru
             sql_fail_damaged(history, "the samples of '%s' are unreadable", metric->name);
 }
 
-/* "[sequence,block,exit code,signal,round - process,waited]", without the zeros at its end. */
+/* "[sequence,block,exit code,signal,round - process,waited,layout]", without the zeros at its end.
+ */
 static void pack_execution(struct strbuf *text, const struct execution *execution, size_t process)
 {
     const long long fields[EXECUTION_FIELDS] = {execution->sequence,
@@ -118,7 +119,8 @@ static void pack_execution(struct strbuf *text, const struct execution *executio
                                                 execution->exit_code,
                                                 execution->signal,
                                                 (long long)execution->round - (long long)process,
-                                                execution->waited_ppm};
+                                                execution->waited_ppm,
+                                                execution->layout};
     size_t count = EXECUTION_FIELDS;
 
     while (count > 1 && fields[count - 1] == 0)
@@ -167,9 +169,14 @@ static bool unpack_execution(const char **at, struct benchmark *benchmark)
         return false;
     ++*at;
     *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) =
-        (struct execution){(uint32_t)fields[0],         (uint32_t)fields[1], (int32_t)fields[2],
-                           (int32_t)fields[3],          (uint32_t)round,     false,
-                           (uint32_t)fmax(fields[5], 0)};
+        (struct execution){(uint32_t)fields[0],
+                           (uint32_t)fields[1],
+                           (int32_t)fields[2],
+                           (int32_t)fields[3],
+                           (uint32_t)round,
+                           false,
+                           (uint32_t)fmax(fields[5], 0),
+                           (uint32_t)fmax(fields[6], 0)};
     return true;
 }
 

@@ -60,6 +60,8 @@ static const struct record comparison_record = {
             ENUM_OF(comparison, evidence, "fine_evidence", evidence_names),
             FIELD_OF(comparison, base_count, "base_count", SIZE),
             FIELD_OF(comparison, candidate_count, "candidate_count", SIZE),
+            FIELD_OF(comparison, layouts, "layouts", SIZE),
+            INTERVAL_OF(comparison, as_built, "as_built", "as_built_low", "as_built_high"),
             FIELD_OF(comparison, floor, "floor", REAL),
             FIELD_OF(comparison, drift, "drift", REAL),
             FIELD_OF(comparison, remarks, "remarks", SMALL),
@@ -127,8 +129,7 @@ static void write_comparison(struct writer *writer, const char *list, const char
     record_write(writer->history, &comparison_record, comparison,
                  VALUES(sql_integer(writer->run), sql_integer(writer->position++), sql_text(list),
                         sql_text(across), sql_size(standing->position), sql_size(standing->place),
-                        sql_text(evidence_names[evidence_kind(comparison->evidence)]),
-                        sql_masked(reason)));
+                        sql_text(comparison_evidence(comparison)), sql_masked(reason)));
 }
 
 static void write_list(struct writer *writer, const char *list, const struct comparisons *all)

@@ -191,7 +191,7 @@ const struct view views[] = {
          {"ci_low", "c.ci_low", "the lower end of the ratio's interval"},
          {"ci_high", "c.ci_high", "its upper end"},
          {"verdict", "c.verdict", "better, worse, same or inconclusive"},
-         {"evidence", "c.evidence", "rounds, runs, processes or floor"},
+         {"evidence", "c.evidence", "layouts, rounds, runs, processes or floor"},
          {"reason", "c.reason", "the evidence in words"},
          {"confidence", "c.confidence", "the level of the interval, such as 0.95"},
          {"loss_bound", "c.loss_bound", "a loss beyond this fraction is ruled out"},

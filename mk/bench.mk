@@ -1,4 +1,4 @@
-.PHONY: bench bench-change bench-bisect bench-daemon bench-speed bench-suites
+.PHONY: bench bench-change bench-bisect bench-daemon bench-layouts bench-speed bench-suites
 
 # The distribution's, which is the one that has its SciPy.
 BENCH_PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
@@ -22,6 +22,9 @@ bench-bisect: all $(BUILD)/tests/bench/printed_time ## measure how often `bisect
 bench-speed: all $(BUILD)/tests/bench/floor $(BUILD)/tests/bench/spin
 	@$(BENCH_PYTHON) tests/bench/speed.py $(BUILD) $(BENCH_FLAGS)
 
+bench-layouts: all ## count the verdicts on 40 edits to Lua that move its code; 15 minutes
+	@$(BENCH_PYTHON) tests/bench/layouts.py $(PROGRAM)
+
 bench-suites: all ## gate real Google Benchmark and Go suites 40 times; up to 80 minutes
 	@tests/bench/suite_gate.py $(PROGRAM) $(BENCH_FLAGS)
 
@@ -35,4 +38,4 @@ bench-daemon: all ## measure the daemon's CPU time and memory, over five minutes
 
 # One after the other, whatever -j says, and on past a miss.
 bench: all ## measure the figures of docs/architecture.md; wants an idle machine
-	@$(MAKE) --no-print-directory -k -j1 bench-speed bench-history bench-bisect
+	@$(MAKE) --no-print-directory -k -j1 bench-speed bench-layouts bench-history bench-bisect

@@ -9,11 +9,11 @@
 #include "core/base/text.h"
 
 /* A line a step: its commits, a colon, and these. */
-#define WRITTEN " %zu %d %zu %" PRId64 " %a %a %a %a %s\n"
-#define READ " %zu %d %zu %" SCNd64 " %la %la %la %la %24s"
+#define WRITTEN " %zu %d %zu %" PRId64 " %a %a %a %a %a %a %s\n"
+#define READ " %zu %d %zu %" SCNd64 " %la %la %la %la %la %la %24s"
 
 enum {
-    FIELDS_MIN = 8, /* a step need not have a run */
+    FIELDS_MIN = 10, /* a step need not have a run */
     NOTES_MAX_BYTES = 16 << 20,
 };
 
@@ -65,8 +65,8 @@ static bool read_step(const char *fields, struct bisect_step *step)
     int timed_out;
 
     if (sscanf(fields, READ, &race.rounds, &timed_out, &race.at_fault, &race.elapsed_ns,
-               &costs[0].center, &costs[0].error, &costs[1].center, &costs[1].error,
-               step->run_id) < FIELDS_MIN ||
+               &costs[0].center, &costs[0].error, &costs[0].layout_freedom, &costs[1].center,
+               &costs[1].error, &costs[1].layout_freedom, step->run_id) < FIELDS_MIN ||
         !race.rounds || race.at_fault >= step->commits.count)
         return false;
     race.ending = timed_out ? RACE_TIMED_OUT : RACE_MEASURED;
@@ -101,7 +101,8 @@ void bisect_notes_add(struct bisect_notes *notes, const struct bisect_step *step
         return;
     strbuf_printf(&notes->text, "%s" WRITTEN, heading, race->rounds, race->ending == RACE_TIMED_OUT,
                   race->at_fault, race->elapsed_ns, costs[0].center, costs[0].error,
-                  costs[1].center, costs[1].error, step->run_id);
+                  costs[0].layout_freedom, costs[1].center, costs[1].error, costs[1].layout_freedom,
+                  step->run_id);
     file_replace(notes->path, notes->text.data, notes->text.length, NULL);
 }
 

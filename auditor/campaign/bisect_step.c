@@ -133,9 +133,9 @@ static const struct comparison *find_comparison(const struct run *run, const cha
 static struct difference cost_of(const struct comparison *one)
 {
     if (!(one->ratio.center > 0) && verdict_is_change(one->verdict))
-        return (struct difference){one->verdict == VERDICT_WORSE ? INFINITY : -INFINITY, 0};
+        return (struct difference){one->verdict == VERDICT_WORSE ? INFINITY : -INFINITY, 0, 0};
     return (struct difference){log(one->ratio.center) * (one->higher_is_better ? -1 : 1),
-                               one->error};
+                               one->error, one->layouts ? one->freedom : 0};
 }
 
 static void read_costs(struct tracked *tracked, const struct run *run, struct bisect_step *step)

@@ -63,16 +63,22 @@ static struct estimate pool_estimate(const struct pool *pool)
                              pool->freedom};
 }
 
-/* Two pauses can spoil a short race, so the earlier ones are dropped if they only blur this one. */
+/*
+ * Two pauses can spoil a short race, so the earlier ones are dropped if they only blur this one.
+ * They are also dropped if they met the same layouts, and with them the same error.
+ */
 static void pool_add(struct pool *pool, const struct difference *difference, size_t rounds)
 {
     const double weight = (double)rounds;
+    const bool over_layouts = difference->layout_freedom > 0;
     const struct pool alone = {weight * difference->center, pow(weight * difference->error, 2),
-                               fmax(1, weight - 1), rounds};
+                               fmax(1, over_layouts ? difference->layout_freedom : weight - 1),
+                               rounds};
     const struct pool joint = {pool->sum + alone.sum, pool->squared_errors + alone.squared_errors,
                                pool->freedom + alone.freedom, pool->rounds + rounds};
 
-    *pool = pool_estimate(&alone).variance < pool_estimate(&joint).variance ? alone : joint;
+    *pool = over_layouts || pool_estimate(&alone).variance < pool_estimate(&joint).variance ? alone
+                                                                                            : joint;
 }
 
 /* The largest change that it does not rule out. */

@@ -14,8 +14,9 @@ enum {
 
 /* How a commit's cost, the logarithm of a ratio, compares with another's: positive is worse. */
 struct difference {
-    double center; /* infinite for a timeout, or a change from or to 0 */
-    double error;  /* its standard error; NaN proves nothing */
+    double center;         /* infinite for a timeout, or a change from or to 0 */
+    double error;          /* its standard error; NaN proves nothing */
+    double layout_freedom; /* the degrees of that error if it is over layouts; else 0 */
 };
 
 enum race_ending {

@@ -194,6 +194,7 @@ int experiment_new(const struct spec *spec, struct run *run, struct experiment *
     *experiment = (struct experiment){
         .spec = spec,
         .run = run,
+        .relinking = {.begun_ns = clock_monotonic_ns()},
         .streams = {.input = relays ? "inherit" : NULL,
                     .output = relays || spec->show_output ? "inherit" : NULL,
                     .shown_fd = spec->stdout_taken ? STDERR_FILENO : STDOUT_FILENO,

@@ -9,6 +9,16 @@
 #include "core/base/strbuf.h"
 #include "db/history.h"
 
+/* See relink.h. */
+struct relinking {
+    struct layouts *builds;
+    size_t count;
+    uint32_t sets;
+    bool ended;
+    int64_t begun_ns; /* monotonic, before the builds */
+    int64_t spent_ns, latest_set_ns;
+};
+
 struct experiment {
     /* What follows from the spec. */
     const struct spec *spec;
@@ -31,10 +41,12 @@ struct experiment {
     struct launcher *sharing[2]; /* on one CPU; NULL until variants first run together */
     /* Apart, as an interrupted --prepare is ended with all that its launcher has started. */
     struct hooks setup_hooks, round_hooks;
+    struct relinking relinking;
     struct random random;
-    struct pairs hashes;  /* for program_observe */
-    struct strlist asked; /* the own names that {filter} selects; none while it selects all */
-    uint32_t executions;  /* timed ones, so far */
+    struct pairs hashes;      /* for program_observe */
+    struct strlist asked;     /* the own names that {filter} selects; none while it selects all */
+    uint32_t executions;      /* timed ones, so far */
+    struct progress progress; /* the latest */
     int64_t command_cpu_ns;
     int64_t start_ns, checkpoint_due_ns; /* monotonic */
     bool measured;                       /* something that is worth keeping */

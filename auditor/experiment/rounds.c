@@ -7,6 +7,7 @@
 #include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/execute.h"
 #include "auditor/experiment/process/interrupt.h"
+#include "auditor/experiment/relink.h"
 #include "auditor/rules/run.h"
 #include "core/base/text.h"
 #include "probes/harness/harness.h"
@@ -95,6 +96,17 @@ static enum step execute(void *context, const size_t *variants, size_t count,
     return execute_together(experiment, commands, round);
 }
 
+static uint32_t add_layouts(void *context)
+{
+    return execute_settle(context) == STEP_STOP ? 0 : relink_add_set(context);
+}
+
+static uint32_t place_layout(void *context, uint32_t layout)
+{
+    execute_settle(context);
+    return relink_place(context, layout);
+}
+
 static void settle(void *context)
 {
     execute_settle(context);
@@ -136,6 +148,7 @@ static void pause_between(void *context, const struct progress *progress)
     struct experiment *experiment = context;
     const int64_t now_ns = clock_monotonic_ns();
 
+    experiment->progress = *progress;
     experiment->revised |= progress->revised;
     if (experiment->history && progress->fraction < 1 && experiment->measured &&
         now_ns >= experiment->checkpoint_due_ns) {
@@ -151,10 +164,12 @@ static void pause_between(void *context, const struct progress *progress)
     experiment->observer->progress(experiment->observer->context, progress);
 }
 
+/* Like building, linking is no part of the time to measure. */
 static int64_t read_clock(void *context)
 {
-    (void)context;
-    return clock_monotonic_ns();
+    const struct experiment *experiment = context;
+
+    return clock_monotonic_ns() - experiment->relinking.spent_ns;
 }
 
 int rounds_begin(struct experiment *experiment, struct error *err)
@@ -205,6 +220,8 @@ int64_t rounds_play(struct experiment *experiment)
                                       .clean_up = clean_up,
                                       .execute = execute,
                                       .select = select_benchmarks,
+                                      .add_layouts = add_layouts,
+                                      .place_layout = place_layout,
                                       .settle = settle,
                                       .collect_untimed = collect_untimed,
                                       .notice = notice,
@@ -213,7 +230,9 @@ int64_t rounds_play(struct experiment *experiment)
 
     experiment->observer->progress(experiment->observer->context,
                                    &(struct progress){.remaining_ns = -1, .precision = INFINITY});
+    experiment->schedule.relinks = relink_is_wanted(experiment);
     schedule_follow(&experiment->schedule, &executor);
+    relink_end(experiment);
     execute_switch(experiment, NULL);
     experiment->run->duration_ns = clock_monotonic_ns() - experiment->start_ns;
     return experiment->command_cpu_ns + experiment->setup_hooks.cpu_ns +

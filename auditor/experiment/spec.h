@@ -38,6 +38,7 @@ struct spec {
     struct gate_options gate;
     const char *baseline;
     const char *build;
+    int64_t layouts; /* at most; 0 unless given */
     const char *directory;
 
     struct accepted_exits accepted;

@@ -260,6 +260,13 @@ const struct option_row build_rows[] = {
          "--revisions, at the top of this one",
      .parse = option_text,
      FIELD(build)},
+    {.name = "layouts",
+     .value = "N",
+     .help = "link each revision's build in at most N layouts, in sets of four, so that the place "
+             "of its code does not decide; 1 is the build as it is (default: as many as are worth "
+             "their time)",
+     .parse = option_positive,
+     FIELD(layouts)},
     {.name = "directory",
      .value = "DIR",
      .help = "where commands and hooks run (default: this folder, in each checkout); in these, "

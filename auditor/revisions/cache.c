@@ -196,6 +196,17 @@ static void read_record(struct cache_item *item)
     item->used_ns = status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec;
 }
 
+void cache_weigh(const struct cache_entry *entry)
+{
+    struct cache_item item = {.folder = entry->folder};
+
+    read_record(&item);
+    if (item.commit)
+        cache_complete(entry, item.commit, item.content, NULL);
+    free(item.commit);
+    free(item.content);
+}
+
 static int by_recent_use(const void *left, const void *right)
 {
     const struct cache_item *a = left, *b = right;

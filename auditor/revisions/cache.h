@@ -41,6 +41,9 @@ int cache_empty(const struct cache_entry *entry, struct error *err);
 int cache_complete(const struct cache_entry *entry, const char *commit, const char *content,
                    struct error *err);
 
+/* Notes the present size of a complete entry. */
+void cache_weigh(const struct cache_entry *entry);
+
 /* Removes what a claimed entry holds. */
 void cache_discard(const struct cache_entry *entry);
 

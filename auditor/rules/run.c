@@ -69,6 +69,14 @@ const struct rule rules_run[] = {
          "checkout's own path are left out of the comparison.",
      .reads = "the files of each checkout that the first execution used",
      .fix = "if they should differ, check that --build builds what the command runs"},
+    {.id = "run.one_layout",
+     .title = "builds whose code could not be moved",
+     .why = "Where the linker puts the code can change a time by several percent, so each build is "
+            "linked again in several layouts. Without them, a small difference between two native "
+            "programs is only about those two files.",
+     .reads = "the links that --build made, and the files of each checkout that the first "
+              "execution used",
+     .fix = "have --build link the program inside its checkout; Go needs 1.23"},
     {.id = "run.foreign_code",
      .title = "code of another revision",
      .why =

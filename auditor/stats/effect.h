@@ -34,10 +34,12 @@ struct effect {
     double base_value, candidate_value; /* what the ratio is of; medians where ranks decide */
     struct interval ratio; /* candidate / base: infinite from a base of 0; NaN without evidence */
     double freedom;        /* of the error that the interval shows */
-    double floor;          /* the fraction that applied; 0 for none */
-    double drift;          /* the machine's, as a fraction, if it was added; else 0 */
-    bool drifts;           /* drift was added or assumed, so more processes would settle nothing */
-    bool coarse;           /* the rounding of printed values is most of the interval */
+    size_t layouts;        /* that it is the mean over; else 0 */
+    struct interval as_built; /* with them: the ratio of the builds as they are, at ALPHA */
+    double floor;             /* the fraction that applied; 0 for none */
+    double drift;             /* the machine's, as a fraction, if it was added; else 0 */
+    bool drifts;         /* drift was added or assumed, so more processes would settle nothing */
+    bool coarse;         /* the rounding of printed values is most of the interval */
     size_t count_needed; /* a side, if only a second mode stands in the way of a verdict; else 0 */
     bool averaged;       /* the values are geometric means, and not what the runs' summaries show */
 };
@@ -65,9 +67,13 @@ struct precedents {
     struct estimate drift; /* of the machine, in logarithms; not known if its freedom is 0 */
 };
 
-/* Of two variants whose processes of equal number ran in one round. No evidence if too few. */
+/*
+ * Of two variants whose processes of equal number ran in one round. No evidence if too few.
+ * `layouts` has one for each of processes_of(base), and is used up; NULL for the builds as they
+ * are.
+ */
 struct effect effect_of_rounds(const struct metric *base, const struct metric *candidate,
-                               const struct aim *aim);
+                               uint32_t *layouts, const struct aim *aim);
 
 /* Of sides that were measured at different times, on the best evidence. `peers` may be NULL. */
 struct effect effect_of_runs(const struct observations *base, const struct observations *candidate,

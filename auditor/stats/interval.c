@@ -112,6 +112,54 @@ struct interval interval_paired(const double *differences, size_t count, double 
     return interval_student(&mean, alpha);
 }
 
+/* Huber's estimate and error. With fewer values a stratum, that error would be too small. */
+#define CLIP_QUARTILES 2.0
+#define CLIP_VALUES_MIN 4
+
+static size_t gather(const double *values, const size_t *stratum_of, size_t count, size_t stratum,
+                     double *out)
+{
+    size_t found = 0;
+
+    for (size_t i = 0; i < count; i++)
+        if (stratum_of[i] == stratum)
+            out[found++] = values[i];
+    return found;
+}
+
+struct estimate estimate_stratified(const double *values, const size_t *stratum_of, size_t count,
+                                    size_t strata)
+{
+    AUTO_FREE double *own = xcalloc(count, sizeof *own);
+    AUTO_FREE double *medians = xcalloc(strata, sizeof *medians);
+    double center = 0, squares = 0, weight = 0, inside = 0;
+
+    for (size_t s = 0; s < strata; s++)
+        medians[s] = values_median(own, gather(values, stratum_of, count, s, own));
+    for (size_t i = 0; i < count; i++)
+        own[i] = fabs(values[i] - medians[stratum_of[i]]);
+
+    const double limit = count >= CLIP_VALUES_MIN * strata
+                             ? CLIP_QUARTILES * values_quantile(own, count, 0.75)
+                             : INFINITY;
+    for (size_t i = 0; i < count; i++)
+        inside += own[i] <= limit;
+    for (size_t s = 0; s < strata; s++) {
+        const size_t size = gather(values, stratum_of, count, s, own);
+
+        for (size_t i = 0; i < size; i++)
+            own[i] = fmax(-limit, fmin(limit, own[i] - medians[s])) * (double)count / inside;
+        center += (medians[s] + values_mean(own, size)) / (double)strata;
+        squares += size > 1 ? values_variance(own, size) * (double)(size - 1) : 0;
+        weight += 1.0 / (double)(size * strata * strata);
+    }
+    if (count < 2 * strata)
+        return (struct estimate){center, values_variance(values, count) * weight,
+                                 (double)count - 1};
+    return (struct estimate){center, squares / (double)(count - strata) * weight,
+                             inside - (double)strata};
+}
+
 struct interval slope_of(const double *x, const struct estimate *y, size_t count, double alpha)
 {
     const double middle = values_mean(x, count);

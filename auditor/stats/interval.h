@@ -27,6 +27,14 @@ bool interval_signed_rank(const double *values, size_t count, double alpha, stru
 struct interval interval_paired(const double *differences, size_t count, double alpha);
 
 /*
+ * The mean over equally weighted strata, of at least `strata` values of which `stratum_of[i]` tells
+ * where each belongs, and of which each stratum has one. With two each, differences between the
+ * strata add nothing to its error. With four, values far from their stratum's are drawn in.
+ */
+struct estimate estimate_stratified(const double *values, const size_t *stratum_of, size_t count,
+                                    size_t strata);
+
+/*
  * The slope of a line through estimates, by least squares, for at least two distinct `x`. Its
  * interval is the wider of two: from the points' scatter about the line, and from their own errors.
  * Its ends are NaN if there is neither.

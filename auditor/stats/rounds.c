@@ -2,8 +2,10 @@
 #include <math.h>
 
 #include "auditor/stats/describe.h"
+#include "auditor/stats/distributions.h"
 #include "auditor/stats/effect.h"
 #include "auditor/stats/transform.h"
+#include "core/model/benchmark.h"
 
 enum {
     TIED_ROUNDS_MIN = 3 /* two equal differences are too often the work of a coarse clock */
@@ -34,7 +36,8 @@ struct interval ratio_of_pairs(const double *base, const double *candidate, size
 
 /* Moves the values of the rounds that both sides completed to the front, and counts them. */
 static size_t pair_up(const struct processes *base, double *base_values,
-                      const struct processes *candidate, double *candidate_values)
+                      const struct processes *candidate, double *candidate_values,
+                      uint32_t *layouts)
 {
     size_t rounds = 0;
 
@@ -44,6 +47,8 @@ static size_t pair_up(const struct processes *base, double *base_values,
         } else if (base->items[i].number > candidate->items[j].number) {
             j++;
         } else {
+            if (layouts)
+                layouts[rounds] = layouts[i];
             base_values[rounds] = base_values[i++];
             candidate_values[rounds++] = candidate_values[j++];
         }
@@ -60,12 +65,79 @@ static double mean_level(enum transform transform, const double *values, size_t 
     return transform_undo(transform, sum / (double)count, near);
 }
 
+/* The rounds that both sides completed. */
+struct pairs_seen {
+    const double *base, *candidate;
+    const uint32_t *layouts; /* of each */
+    size_t count;
+};
+
+/* Fills two arrays with the values of that layout's rounds, and counts them. */
+static size_t rounds_in(const struct pairs_seen *all, uint32_t layout, double *base,
+                        double *candidate)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < all->count; i++) {
+        base[count] = all->base[i];
+        candidate[count] = all->candidate[i];
+        count += all->layouts[i] == layout;
+    }
+    return count;
+}
+
+/*
+ * A layout counts once, as the median of its rounds, however many those are. Most of what layouts
+ * do comes from the offset in a cache line, so each offset gets the same weight. Until all offsets
+ * have been seen, the effect is left as it is.
+ */
+static void judge_layouts(const struct pairs_seen *all, double alpha, struct effect *effect)
+{
+    const enum transform transform =
+        transform_for(all->base, all->count, all->candidate, all->count);
+    AUTO_FREE double *base = xcalloc(all->count, sizeof *base);
+    AUTO_FREE double *candidate = xcalloc(all->count, sizeof *candidate);
+    AUTO_FREE double *changes = xcalloc(all->count, sizeof *changes);
+    AUTO_FREE size_t *offsets = xcalloc(all->count, sizeof *offsets);
+    AUTO_FREE bool *done = xcalloc(all->count, sizeof *done);
+    size_t count = 0;
+    unsigned seen = 0;
+
+    for (size_t first = 0; first < all->count; first++) {
+        const uint32_t layout = all->layouts[first];
+
+        if (!layout || done[first])
+            continue;
+        for (size_t i = first; i < all->count; i++)
+            done[i] |= all->layouts[i] == layout;
+
+        const size_t rounds = rounds_in(all, layout, base, candidate);
+        for (size_t i = 0; i < rounds; i++)
+            candidate[i] =
+                transform_apply(transform, candidate[i]) - transform_apply(transform, base[i]);
+        changes[count] = values_median(candidate, rounds);
+        seen |= 1U << (offsets[count++] = layout % LAYOUT_SET);
+    }
+    if (seen + 1 != 1U << LAYOUT_SET)
+        return;
+
+    const struct estimate change = estimate_stratified(changes, offsets, count, LAYOUT_SET);
+    const struct interval difference = interval_student(&change, alpha);
+    const size_t as_built = rounds_in(all, 0, base, candidate);
+    effect->ratio = transform_ratio(transform, &difference, values_mean(all->base, all->count));
+    effect->freedom = change.freedom;
+    effect->layouts = count;
+    effect->as_built = as_built > 1
+                           ? ratio_of_pairs(base, candidate, as_built, ALPHA)
+                           : (struct interval){as_built ? *candidate / *base : NAN, NAN, NAN};
+}
+
 static bool judge_paired(const struct processes *base, const struct processes *candidate,
-                         const struct aim *aim, struct effect *effect)
+                         uint32_t *layouts, const struct aim *aim, struct effect *effect)
 {
     AUTO_FREE double *before = processes_reduce(base, aim->statistic);
     AUTO_FREE double *after = processes_reduce(candidate, aim->statistic);
-    size_t rounds = before && after ? pair_up(base, before, candidate, after) : 0;
+    size_t rounds = before && after ? pair_up(base, before, candidate, after, layouts) : 0;
 
     if (rounds < 2)
         return false;
@@ -79,6 +151,8 @@ static bool judge_paired(const struct processes *base, const struct processes *c
     effect->evidence = EVIDENCE_ROUNDS;
     effect->base_count = effect->candidate_count = rounds;
     effect->freedom = (double)rounds - 1;
+    if (layouts)
+        judge_layouts(&(struct pairs_seen){before, after, layouts, rounds}, aim->alpha, effect);
     return rounds >= TIED_ROUNDS_MIN || effect->ratio.low < effect->ratio.high;
 }
 
@@ -106,7 +180,7 @@ static bool judge_unpaired(const struct processes *base, const struct processes 
 }
 
 struct effect effect_of_rounds(const struct metric *base, const struct metric *candidate,
-                               const struct aim *aim)
+                               uint32_t *layouts, const struct aim *aim)
 {
     AUTO(processes) struct processes before = processes_of(base);
     AUTO(processes) struct processes after = processes_of(candidate);
@@ -117,7 +191,8 @@ struct effect effect_of_rounds(const struct metric *base, const struct metric *c
     bool pairs = statistic_is_median(aim->statistic) || processes_iterate(&before);
 
     if (isnan(effect.base_value) || isnan(effect.candidate_value) ||
-        !(pairs ? judge_paired : judge_unpaired)(&before, &after, aim, &effect))
+        !(pairs ? judge_paired(&before, &after, layouts, aim, &effect)
+                : judge_unpaired(&before, &after, aim, &effect)))
         return EFFECT_UNKNOWN;
     if (!unit_counts_things(base->unit))
         effect_allow_for_modes(&effect, before.count, after.count, 0, aim->alpha);

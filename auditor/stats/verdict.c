@@ -1,6 +1,7 @@
 #include "auditor/stats/verdict.h"
 
 #include "auditor/stats/distributions.h"
+#include "core/model/benchmark.h"
 
 enum {
     /* An estimate that needs more than this many times the work is too near the threshold. */
@@ -61,6 +62,7 @@ static struct remedy remedy_for(const struct effect *effect, double threshold)
         effect->base_count < effect->candidate_count ? effect->base_count : effect->candidate_count;
     const double needed = (double)count_needed(&effect->ratio, count, threshold);
     const double reach = fmax(effect->ratio.high - 1, 1 - effect->ratio.low);
+    const double layouts = (double)count_needed(&effect->ratio, effect->layouts, threshold);
 
     if (evidence == EVIDENCE_NONE)
         return (struct remedy){REMEDY_TAIL, 0};
@@ -79,6 +81,8 @@ static struct remedy remedy_for(const struct effect *effect, double threshold)
     if (evidence_kind(evidence) != EVIDENCE_ROUNDS)
         return evidence == EVIDENCE_RUNS && needed ? (struct remedy){REMEDY_RUNS, needed}
                                                    : (struct remedy){REMEDY_INTERLEAVE, 0};
+    if (effect->layouts && layouts)
+        return (struct remedy){REMEDY_LAYOUTS, ceil(layouts / LAYOUT_SET) * LAYOUT_SET};
     if (needed)
         return (struct remedy){
             evidence == EVIDENCE_TOGETHER ? REMEDY_ROUNDS_TOGETHER : REMEDY_ROUNDS, needed};
@@ -117,6 +121,8 @@ void verdict_record(const struct effect *effect, double alpha, struct comparison
     out->evidence = effect->evidence;
     out->base_count = effect->base_count;
     out->candidate_count = effect->candidate_count;
+    out->layouts = effect->layouts;
+    out->as_built = effect->layouts ? effect->as_built : INTERVAL_UNKNOWN;
     out->floor = effect->floor;
     out->drift = effect->drift;
     out->remarks |=

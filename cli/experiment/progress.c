@@ -47,29 +47,36 @@ void progress_bar_clear(struct progress_bar *bar)
     bar->visible = false;
 }
 
+static void add_bar(struct strbuf *line, const struct progress *progress, bool unicode)
+{
+    const size_t filled = (size_t)(progress->fraction * BAR_CELLS);
+
+    strbuf_repeat(line, unicode ? "█" : "#", filled);
+    strbuf_repeat(line, unicode ? "░" : ".", BAR_CELLS - filled);
+    strbuf_printf(line, " %3.0f%%", floor(100 * progress->fraction));
+    if (progress->remaining_ns >= 0)
+        strbuf_printf(line, "  %u run%s  ETA %s", progress->executions,
+                      text_plural(progress->executions),
+                      format_duration((progress->remaining_ns / NS_PER_S + 1) * NS_PER_S).text);
+    if (progress->precision < 1)
+        strbuf_printf(line, "  within %s", format_percent(progress->precision).text);
+    if (progress->layouts)
+        strbuf_printf(line, progress->links ? "  linking layout %u" : "  %u layouts",
+                      progress->layouts);
+}
+
 static void draw(void *context, const struct progress *progress)
 {
     struct progress_bar *bar = context;
     const int64_t now_ns = clock_monotonic_ns();
-    const size_t filled = (size_t)(progress->fraction * BAR_CELLS);
     AUTO(strbuf) struct strbuf line = {0};
 
     if (!bar->enabled)
         progress_bar_clear(bar); /* of a build's line */
     if (!bar->enabled || now_ns - bar->drawn_ns < REDRAW_INTERVAL_NS)
         return;
-    strbuf_add(&line, ERASE_LINE WRAP_OFF);
-    strbuf_repeat(&line, bar->style.unicode ? "█" : "#", filled);
-    strbuf_repeat(&line, bar->style.unicode ? "░" : ".", BAR_CELLS - filled);
-    strbuf_printf(&line, " %3.0f%%", floor(100 * progress->fraction));
-    if (progress->remaining_ns >= 0)
-        strbuf_printf(&line, "  %u run%s  ETA %s", progress->executions,
-                      text_plural(progress->executions),
-                      format_duration((progress->remaining_ns / NS_PER_S + 1) * NS_PER_S).text);
-    if (progress->precision < 1)
-        strbuf_printf(&line, "  within %s", format_percent(progress->precision).text);
-    strbuf_add(&line, WRAP_ON);
-    fputs(line.data, stderr);
+    add_bar(&line, progress, bar->style.unicode);
+    fprintf(stderr, ERASE_LINE WRAP_OFF "%s" WRAP_ON, line.data);
     bar->visible = true;
     bar->drawn_ns = now_ns;
 }

@@ -23,6 +23,11 @@ struct warmup {
     int64_t declared_iterations; /* calls that the harness says it made to warm up, per process */
 };
 
+enum {
+    /* Layouts from 1 come in sets, in which code has each offset in a cache line once. */
+    LAYOUT_SET = 4
+};
+
 /* How one process went, where benchvet started it. */
 struct execution {
     uint32_t sequence; /* its place among those of all variants; equal for simultaneous ones */
@@ -33,6 +38,7 @@ struct execution {
     bool together;     /* it shared its CPU, so only its CPU time counts */
     /* Under ORDER_TOGETHER: how long it slept or blocked, in millionths of its CPU time. */
     uint32_t waited_ppm;
+    uint32_t layout; /* of its build; 0 is the build as it is */
 };
 
 struct benchmark {

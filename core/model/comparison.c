@@ -15,9 +15,9 @@ const char *const obstacle_names[] = {NULL,           "failed",          "own",
                                       "waits_more",   "parallel",        "slowed",
                                       "slowed_more",  "few_together",    "contradicted"};
 const char *const remedy_names[] = {
-    NULL,         "tail",         "digits",         "quiet",       "alternate",
-    "interleave", "shared_setup", "some_rounds",    "rounds",      "rounds_together",
-    "runs",       "processes",    "repeat_harness", "second_mode", "threshold"};
+    NULL,           "tail",           "digits",      "quiet",           "alternate", "interleave",
+    "shared_setup", "some_rounds",    "rounds",      "rounds_together", "layouts",   "runs",
+    "processes",    "repeat_harness", "second_mode", "threshold"};
 
 enum evidence evidence_kind(enum evidence evidence)
 {
@@ -39,6 +39,7 @@ struct comparison comparison_make(const char *benchmark, const char *base, const
                                .base_value = NAN,
                                .candidate_value = NAN,
                                .ratio = INTERVAL_UNKNOWN,
+                               .as_built = INTERVAL_UNKNOWN,
                                .confidence = NAN,
                                .error = NAN,
                                .freedom = NAN,
@@ -64,6 +65,11 @@ void comparison_clear(struct comparison *comparison)
     free(comparison->metric);
     free(comparison->unit);
     free(comparison->words);
+}
+
+const char *comparison_evidence(const struct comparison *comparison)
+{
+    return comparison->layouts ? "layouts" : evidence_names[evidence_kind(comparison->evidence)];
 }
 
 bool comparison_was_measured(const struct comparison *comparison)

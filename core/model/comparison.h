@@ -88,6 +88,7 @@ enum remedy_kind {
     /* These have an amount. */
     REMEDY_ROUNDS,
     REMEDY_ROUNDS_TOGETHER,
+    REMEDY_LAYOUTS,
     REMEDY_RUNS,
     REMEDY_PROCESSES,
     REMEDY_REPEAT_HARNESS,
@@ -111,6 +112,8 @@ enum remark {
     REMARK_WAITS_ADDED = 1 << 5, /* to the interval */
     REMARK_OF_RATIOS = 1 << 6,   /* it holds one run's comparison against another run's */
     REMARK_SAME_CODE = 1 << 7,   /* which decides, and not the interval */
+    REMARK_PLACEMENT = 1 << 8,   /* the builds as they are differ, and their layouts do not */
+    REMARK_TWO_FILES = 1 << 9,   /* placement, which was not varied, could explain the change */
 };
 
 /* The names that histories store. Each is NULL for none. */
@@ -136,7 +139,9 @@ struct comparison {
     double loss_bound;     /* a loss beyond this fraction is ruled out, by a one-sided bound */
     enum evidence evidence;
     size_t base_count, candidate_count; /* of the rounds, runs and so on that the evidence names */
-    double floor, drift;                /* the fractions that widened the interval; 0 for none */
+    size_t layouts; /* that the estimate is the mean over; 0 if it is of the builds as they are */
+    struct interval as_built; /* beside such a mean: their ratio, with its 95% interval */
+    double floor, drift;      /* the fractions that widened the interval; 0 for none */
     unsigned remarks;
 
     enum verdict verdict;
@@ -152,6 +157,9 @@ struct comparison comparison_make(const char *benchmark, const char *base, const
                                   const char *metric, const char *unit);
 struct comparison comparison_copy(const struct comparison *comparison);
 void comparison_clear(struct comparison *comparison);
+
+/* What users are told that it rests on: "rounds", "layouts" and so on; NULL for nothing. */
+const char *comparison_evidence(const struct comparison *comparison);
 
 /* Whether its samples were compared at all, so that more of them could change the verdict. */
 bool comparison_was_measured(const struct comparison *comparison);

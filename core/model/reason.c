@@ -69,6 +69,8 @@ static const char *const remedy_words[REMEDY_KIND_COUNT] = {
     [REMEDY_SOME_ROUNDS] = "; more rounds may settle it (`-r`)",
     [REMEDY_ROUNDS] = "; about {n} would settle it (`-r {n}`)",
     [REMEDY_ROUNDS_TOGETHER] = "; about {n} would settle it (`--max-time`)",
+    [REMEDY_LAYOUTS] =
+        "; about {n} layouts would settle it (`--layouts {n}`, and the time to run each)",
     [REMEDY_RUNS] = "; about {n} runs a side would settle it, or interleaving both in one run",
     [REMEDY_PROCESSES] = "; to settle it, measure {n} processes a side (`-r {n}`) or several runs",
     [REMEDY_REPEAT_HARNESS] = "; for a narrower interval, repeat the harness (`wrap -r {n}`)",
@@ -88,6 +90,10 @@ static const struct {
     {REMARK_WAITS_ADDED, false, ", and widened for the waits that were seen"},
     {REMARK_FROM_ZERO, false, "; a change from 0 has no ratio"},
     {REMARK_SAME_CODE, true, "; the code is identical, so any difference is noise"},
+    {REMARK_PLACEMENT, true,
+     "; as built it reads {as_built}, but that is placement, which a gate does not count"},
+    {REMARK_TWO_FILES, true,
+     "; it is about these two files, as the place of their code alone can make such a difference"},
     {REMARK_SUITS_TOGETHER, true, "; if they can run at once, `--order together` is quicker"},
     {REMARK_SAME_INSTRUCTIONS, true,
      "; {slower}, with the same instructions: look at the layout of code and data, caches, the "
@@ -161,6 +167,8 @@ static void add_evidence(struct strbuf *out, const struct comparison *one)
     const struct label floor = format_percent(round(one->floor * 100) / 100);
     const bool equal = one->base_count == one->candidate_count;
 
+    if (one->layouts)
+        strbuf_printf(out, "%zu layouts in ", one->layouts);
     fill_in(out, evidence_words[one->evidence],
             BLANKS("{count}", candidate.text, "{base_count}", base.text, "{counts}",
                    equal ? base.text : label_printf("%s and %s", base.text, candidate.text).text,
@@ -184,7 +192,8 @@ static void add_remarks(struct strbuf *out, const struct comparison *one, bool c
     for (size_t i = 0; i < ARRAY_LEN(remark_words); i++)
         if (one->remarks & remark_words[i].remark && remark_words[i].closes == closing)
             fill_in(out, remark_words[i].words,
-                    BLANKS("{slower}", one->ratio.center > 1 ? "slower" : "faster"));
+                    BLANKS("{slower}", one->ratio.center > 1 ? "slower" : "faster", "{as_built}",
+                           format_change(one->as_built.center).text));
 }
 
 char *comparison_reason(const struct comparison *one)

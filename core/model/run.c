@@ -211,6 +211,19 @@ char *benchmark_trend_name(const struct run *run, const struct benchmark *benchm
     return text_equal(whole, benchmark->name) ? NULL : TAKE(whole);
 }
 
+size_t variant_layouts(const struct run *run, const struct variant *variant)
+{
+    size_t most = 1;
+
+    for (size_t i = 0; variant->commit && i < run->benchmark_count; i++) {
+        const struct benchmark *benchmark = run->benchmarks[i];
+
+        for (size_t j = 0; benchmark->variant == variant && j < benchmark->execution_count; j++)
+            most = benchmark->executions[j].layout > most ? benchmark->executions[j].layout : most;
+    }
+    return most;
+}
+
 bool run_is_section(const struct run *run)
 {
     return run->suite.section != NULL;

@@ -161,6 +161,9 @@ void run_remove_benchmark(struct run *run, size_t index);
  */
 char *benchmark_trend_name(const struct run *run, const struct benchmark *benchmark);
 
+/* How many layouts of its build were executed; 1 if only the build as it is. */
+size_t variant_layouts(const struct run *run, const struct variant *variant);
+
 /* Whether `benchvet suite` made it. */
 bool run_is_section(const struct run *run);
 

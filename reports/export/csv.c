@@ -222,7 +222,7 @@ void csv_comparisons(const struct comparisons *comparisons, struct strbuf *out)
         csv_number(&csv, row->ratio.low);
         csv_number(&csv, row->ratio.high);
         csv_text(&csv, verdict_names[row->verdict]);
-        csv_text(&csv, evidence_names[evidence_kind(row->evidence)]);
+        csv_text(&csv, comparison_evidence(row));
         csv_text(&csv, reason);
         csv_end_row(&csv);
     }

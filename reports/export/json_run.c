@@ -91,6 +91,7 @@ static void put_variant(json_t *object, const struct run *run, const struct vari
     json_put_text(object, "directory", variant->directory ? variant->directory : run->directory);
     json_put_text(object, "commit", variant->commit ? variant->commit : run->commit);
     json_put(object, "dirty", json_from_tristate(variant->commit ? variant->dirty : run->dirty));
+    json_put_number(object, "layouts", (double)variant_layouts(run, variant));
     json_put(object, "parameters", json_from_pairs(&variant->parameters));
     json_put_facts(object, variant->facts);
 }

@@ -9,7 +9,7 @@ static void put_verdict(json_t *object, const struct comparison *row)
     AUTO_FREE char *reason = row ? comparison_reason(row) : NULL;
 
     json_put_text(object, "verdict", row ? verdict_names[row->verdict] : NULL);
-    json_put_text(object, "evidence", row ? evidence_names[evidence_kind(row->evidence)] : NULL);
+    json_put_text(object, "evidence", row ? comparison_evidence(row) : NULL);
     json_put_text(object, "reason", reason);
 }
 
@@ -31,6 +31,14 @@ static void put_comparison(json_t *object, const struct comparison *comparison)
     json_put_number(object, "threshold", comparison->threshold);
     json_put(object, "ignored", json_boolean(comparison->ignored));
     put_verdict(object, comparison);
+
+    const struct interval *built = &comparison->as_built;
+    json_t *as_built =
+        json_put(object, "as_built", comparison->layouts ? json_object() : json_null());
+    if (comparison->layouts) {
+        json_put_number(as_built, "ratio", built->center);
+        json_put(as_built, "ci", json_from_interval(built->low, built->high));
+    }
 }
 
 static void add_comparisons(json_t *array, const struct comparisons *comparisons)

@@ -188,9 +188,22 @@ TEST(median_intervals_cover_a_skewed_distribution)
     assert_in_range(covered, 945, 980);
 }
 
+/* The pooled variance within the strata is 20 / 4, and each stratum weighs a quarter. */
+TEST(differences_between_strata_add_nothing_to_the_error)
+{
+    const double values[] = {1, 3, 10, 14, 100, 102, 1000, 1004};
+    const size_t strata[] = {0, 0, 1, 1, 2, 2, 3, 3};
+    const struct estimate found = estimate_stratified(values, strata, 8, 4);
+
+    assert_close(found.center, (2 + 12 + 101 + 1002) / 4.0, 1e-12);
+    assert_close(found.variance, 20.0 / 4 / 8, 1e-12);
+    assert_close(found.freedom, 4, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(differences_between_strata_add_nothing_to_the_error),
         cmocka_unit_test(normal_and_student_match_scipy),
         cmocka_unit_test(discrete_distributions_match_scipy),
         cmocka_unit_test(summary_matches_numpy),

@@ -20,6 +20,8 @@ struct script {
     double sleeps;                   /* its chance of waiting for as long as it works */
     uint32_t slow_runs;              /* its first runs take twice as long */
     uint32_t fail_at, stop_at;       /* 1 + the process of variant b; 1 + the sequence; 0: never */
+    uint32_t sets_max, sets;         /* of layouts; with none, only the build as it is */
+    double placement;                /* the spread that the offset in a cache line makes */
     bool untimed, higher_is_better;
     struct random random;
 
@@ -60,6 +62,33 @@ static void clean_up(void *context, size_t first)
     strbuf_add(&((struct script *)context)->log, ")");
 }
 
+/* The rest of the address adds half as much. Both differ by trial and variant. */
+static double luck_of(const struct script *script, size_t variant, uint32_t layout)
+{
+    const uint64_t build = (script->run->seed * VARIANTS + variant) << 32;
+    double offsets[LAYOUT_SET], mean = 0;
+    struct random random = {build};
+
+    for (size_t i = 0; i < LAYOUT_SET; i++)
+        mean += (offsets[i] = simulated_normal(&random)) / LAYOUT_SET;
+    random = (struct random){build + 1 + layout};
+    return exp(script->placement *
+               (offsets[layout % LAYOUT_SET] - mean + simulated_normal(&random) / 2));
+}
+
+static uint32_t add_layouts(void *context)
+{
+    struct script *script = context;
+
+    return script->sets += script->sets < script->sets_max;
+}
+
+static uint32_t place_layout(void *context, uint32_t layout)
+{
+    assert_true(layout <= ((struct script *)context)->sets * LAYOUT_SET);
+    return layout;
+}
+
 static void add_execution(struct script *script, size_t variant, const struct round *round,
                           bool together)
 {
@@ -67,7 +96,8 @@ static void add_execution(struct script *script, size_t variant, const struct ro
     const bool last = variant == script->run->variant_count - 1;
     const double noise = script->draw ? script->draw(&script->random)
                                       : 1 + script->noise * random_unit(&script->random);
-    const double cpu_ns = script->time_ns * noise * (last ? 1 + script->loss : 1) *
+    const double cpu_ns = script->time_ns * noise * luck_of(script, variant, round->layout) *
+                          (last ? 1 + script->loss : 1) *
                           (last && round->number < script->slow_runs ? 2 : 1);
     const bool sleeps = last && script->sleeps && random_unit(&script->random) < script->sleeps;
     const uint32_t process = (uint32_t)benchmark->execution_count;
@@ -79,6 +109,7 @@ static void add_execution(struct script *script, size_t variant, const struct ro
                            .block = round->block,
                            .round = round->number,
                            .together = together,
+                           .layout = round->layout,
                            .waited_ppm = sleeps ? 1000000 : 0};
     if (!together)
         metric_add(benchmark->metrics[0], cpu_ns * (1 + sleeps), process, flags);
@@ -175,9 +206,10 @@ static const char *follow(struct design design, struct script *script)
         benchmark_metric(run->benchmarks[i], METRIC_WALL, UNIT_NS, script->higher_is_better);
     }
     script->time_ns = script->time_ns ? script->time_ns : 10 * NS_PER_MS;
-    schedule_follow(&(struct schedule){run, design.limits, false},
-                    &(struct executor){script, set_up, clean_up, NULL, execute, settle,
-                                       collect_untimed, note_progress, notice, now_ns});
+    schedule_follow(&(struct schedule){run, design.limits, .relinks = script->sets_max > 0},
+                    &(struct executor){script, set_up, clean_up, NULL, execute, add_layouts,
+                                       place_layout, settle, collect_untimed, note_progress, notice,
+                                       now_ns});
     for (size_t i = 0; i < design.variants; i++) {
         const struct sample_counts counts = sample_counts_of(run->benchmarks[i]->metrics[0]);
 
@@ -268,6 +300,25 @@ TEST(the_whole_loop_keeps_the_error_rate_and_finds_a_loss)
                     slower);
         assert_true(same[GATE_FAIL] <= 2.5 && same[GATE_PASS] >= 90);
         assert_true(slower[GATE_FAIL] >= 95);
+    }
+}
+
+TEST(layouts_keep_the_error_rate_where_the_place_of_code_matters)
+{
+    static const uint32_t sets[] = {0, 1, 2, 3, 64};
+
+    for (size_t i = 0; i < 2 * ARRAY_LEN(sets); i++) {
+        const enum run_order order = i % 2 ? ORDER_TOGETHER : ORDER_INTERLEAVED;
+        struct script script = {
+            .time_ns = 2e7, .draw = simulated_time, .placement = 0.02, .sets_max = sets[i / 2]};
+        double same[GATE_OUTCOME_COUNT] = {0}, slower[GATE_OUTCOME_COUNT] = {0};
+
+        count_gates(order, script, same);
+        assert_true(script.sets_max ? same[GATE_FAIL] <= 3 : same[GATE_FAIL] >= 20);
+        script.loss = 0.03;
+        if (script.sets_max == 64)
+            count_gates(order, script, slower);
+        assert_true(script.sets_max < 64 || slower[GATE_FAIL] >= 90);
     }
 }
 
@@ -415,6 +466,7 @@ int main(void)
         cmocka_unit_test(each_round_holds_every_variant_once_in_a_seeded_order),
         cmocka_unit_test(a_gate_looks_at_doubling_rounds_within_its_error_rate),
         cmocka_unit_test(the_whole_loop_keeps_the_error_rate_and_finds_a_loss),
+        cmocka_unit_test(layouts_keep_the_error_rate_where_the_place_of_code_matters),
         cmocka_unit_test(a_candidate_that_waits_now_and_then_does_not_pass_together),
         cmocka_unit_test(rounds_together_start_each_side_first_in_turn_between_ordinary_ones),
         cmocka_unit_test(automatic_warmup_keeps_to_its_bound),

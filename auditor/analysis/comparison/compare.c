@@ -108,6 +108,25 @@ static bool is_upper_bound(const struct task *task, const struct side *side)
     return 2 * bounded > measured;
 }
 
+static bool differs_by_placement(const struct comparison *one)
+{
+    const struct interval *built = &one->as_built;
+
+    return !verdict_is_change(one->verdict) &&
+           verdict_is_change(verdict_of(built, one->threshold, one->higher_is_better)) &&
+           (built->center < one->ratio.low || built->center > one->ratio.high);
+}
+
+static bool may_be_placement(const struct sides *sides, const struct comparison *one)
+{
+    const char *base = facts_text(sides->base.items[0]->workload, FACT_PROGRAM_SHA256);
+    const char *candidate = facts_text(sides->candidate.items[0]->workload, FACT_PROGRAM_SHA256);
+
+    return !one->layouts && verdict_is_change(one->verdict) && !unit_counts_things(one->unit) &&
+           !ratio_matters(one->ratio.center, PLACEMENT_CHANGE) && base && candidate &&
+           !text_equal(base, candidate);
+}
+
 static void add_advice(const struct task *task, struct comparison *out)
 {
     const struct sides *sides = task->sides;
@@ -115,6 +134,10 @@ static void add_advice(const struct task *task, struct comparison *out)
     /* The usual remedy is to interleave the sides, which those of one harness cannot be. */
     if (sides_share_variant(sides) && evidence_kind(out->evidence) == EVIDENCE_FLOOR)
         out->remedy = (struct remedy){REMEDY_REPEAT_HARNESS, RUN_PROCESSES_MAX};
+    if (task->primary && differs_by_placement(out))
+        out->remarks |= REMARK_PLACEMENT;
+    if (task->primary && may_be_placement(sides, out))
+        out->remarks |= REMARK_TWO_FILES;
     if (task->sharing.waits != 0)
         out->remarks |= REMARK_WAITS_ADDED;
     if (task->primary && out->verdict == VERDICT_INCONCLUSIVE && interval_is_bounded(out->ratio) &&
@@ -167,7 +190,6 @@ static struct comparison compare(const struct task *task, size_t family, struct 
         return out;
     }
     verdict_record(&effect, alpha, &out);
-    add_advice(task, &out);
     /* A pass needs every benchmark to clear, so this bound is not widened for their number. */
     if (task->primary) {
         const double loss =
@@ -179,7 +201,9 @@ static struct comparison compare(const struct task *task, size_t family, struct 
         out.verdict = VERDICT_SAME;
         out.loss_bound = 0;
         out.remedy = (struct remedy){0};
-        out.remarks = (out.remarks & ~REMARK_SUITS_TOGETHER) | REMARK_SAME_CODE;
+        out.remarks |= REMARK_SAME_CODE;
+    } else {
+        add_advice(task, &out);
     }
     return out;
 }

@@ -48,6 +48,28 @@ static bool ran_together(const struct benchmark *benchmark, const struct metric 
            benchmark->executions[metric->samples->process].together;
 }
 
+/* For each round with a measured sample of the metric, its layout; NULL if there are no layouts. */
+static uint32_t *layouts_of(const struct side *side, const struct metric *metric, bool simultaneous)
+{
+    const struct benchmark *benchmark = side->items[0];
+    AUTO_FREE uint32_t *layouts = NULL;
+    const struct sample *last = NULL;
+    size_t count = 0;
+    bool any = false;
+
+    for (const struct sample *one = metric->samples; one < metric->samples + metric->count; one++) {
+        if (!sample_is_measured(one) || (last && partner_of(side, one->process, simultaneous) ==
+                                                     partner_of(side, last->process, simultaneous)))
+            continue;
+        last = one;
+        *ARRAY_PUSH(layouts, count) = one->process < benchmark->execution_count
+                                          ? benchmark->executions[one->process].layout
+                                          : 0;
+        any |= layouts[count - 1] != 0;
+    }
+    return any ? TAKE(layouts) : NULL;
+}
+
 static struct effect unrounded_pairs(const struct sides *sides, const struct metric *base,
                                      const struct metric *candidate, const struct aim *aim)
 {
@@ -61,7 +83,8 @@ static struct effect unrounded_pairs(const struct sides *sides, const struct met
 
     SCOPED(metric) before = regrouped(&sides->base, base, together);
     SCOPED(metric) after = regrouped(&sides->candidate, candidate, together);
-    struct effect effect = effect_of_rounds(before, after, aim);
+    AUTO_FREE uint32_t *layouts = layouts_of(&sides->base, base, together);
+    struct effect effect = effect_of_rounds(before, after, layouts, aim);
     if (run->order != ORDER_BLOCKS && !together)
         return effect;
     if (effect.evidence != EVIDENCE_ROUNDS)

@@ -77,7 +77,9 @@ static struct arms arms_of_rounds(const struct term *terms, size_t count)
     AUTO_FREE double *whole = xcalloc(sums.count, sizeof *whole);
     size_t rounds = 0;
 
-    for (size_t i = 0; i < count && evidence_kind(terms[i].comparison->evidence) == EVIDENCE_ROUNDS;
+    for (size_t i = 0;
+         i < count && evidence_kind(terms[i].comparison->evidence) == EVIDENCE_ROUNDS &&
+         !terms[i].comparison->layouts;
          i++) {
         add_side(&terms[i], &terms[i].sides->candidate, terms[i].sign, &sums);
         add_side(&terms[i], &terms[i].sides->base, -terms[i].sign, &sums);

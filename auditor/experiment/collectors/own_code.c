@@ -254,6 +254,8 @@ static void leave(void *state, struct experiment *experiment)
                                    own->began_ns},
                     found);
 
+    strlist_extend(&command->own_files, &found->own.list);
+
     const bool idle = !gap && !found->foreign && !found->own.list.count && !found->uses_product;
     if (checkout)
         provenance_add_own(build, checkout, &found->own);

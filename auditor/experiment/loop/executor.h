@@ -10,7 +10,8 @@ struct round {
     uint32_t number;    /* how many rounds these variants have had before */
     uint32_t iteration; /* how many of those were, like this one, warmup or not */
     uint32_t block;
-    bool warmup; /* automatic warmup may discard others later */
+    uint32_t layout; /* of every build; 0 is the build as it is */
+    bool warmup;     /* automatic warmup may discard others later */
 };
 
 enum step {
@@ -24,7 +25,9 @@ struct progress {
     int64_t remaining_ns; /* an estimate, or -1 */
     uint32_t executions;
     double precision; /* of the widest interval, as a fraction; INFINITY until known */
-    bool revised;     /* since the last report, rounds were discarded as warmup */
+    uint32_t layouts;
+    bool links;   /* the last of them is being linked */
+    bool revised; /* since the last report, rounds were discarded as warmup */
 };
 
 /*
@@ -41,6 +44,10 @@ struct executor {
     /* One variant; or two at once on one CPU, started in that order. */
     enum step (*execute)(void *context, const size_t *variants, size_t count,
                          const struct round *round);
+    /* Links another set of layouts if that is worth its time, and gives the number of sets. */
+    uint32_t (*add_layouts)(void *context);
+    /* Gives the layout that is in place afterwards, which is 0 if that one cannot be. */
+    uint32_t (*place_layout)(void *context, uint32_t layout);
     /* Records the executions that it has held back. */
     void (*settle)(void *context);
     /* The extra rounds of the collectors that need them, from that iteration on. */

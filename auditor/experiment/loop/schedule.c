@@ -29,6 +29,11 @@ struct partners {
     bool fit;         /* to share a CPU */
 };
 
+/* Rounds take the build as it is, then the layouts of a set, and so on. */
+struct rotation {
+    uint32_t turns, set;
+};
+
 struct loop {
     const struct schedule *schedule;
     const struct executor *executor;
@@ -41,6 +46,10 @@ struct loop {
     size_t block_rounds; /* finished in the present block, warmup included */
     size_t reported_discards;
     bool stopped;
+
+    uint32_t sets;            /* of layouts */
+    struct rotation deciding; /* of the rounds that the verdict rests on */
+    struct rotation guarding; /* of the ordinary ones between rounds together */
 
     struct partners *partners;
     size_t partner_count;
@@ -83,6 +92,7 @@ static void report_progress(struct loop *loop, const struct block *block, double
         .remaining_ns = (int64_t)fmin((now - loop->start_ns) * (1 - fraction) / fraction, 1e18),
         .executions = loop->executions,
         .precision = block->precision,
+        .layouts = loop->sets * LAYOUT_SET,
         .revised = block->discarded != loop->reported_discards,
     };
 
@@ -141,6 +151,21 @@ static bool is_ordinary(const struct loop *loop, const struct round *round)
     return loop->run->order != ORDER_TOGETHER || round->warmup ||
            round->iteration == SECOND_ORDINARY ||
            (round->iteration % ORDINARY_EVERY == 0 && round->iteration != ORDINARY_EVERY);
+}
+
+/* Only another set narrows what layouts add to an interval, so old ones are the second choice. */
+static uint32_t next_layout(struct loop *loop, const struct round *round)
+{
+    const bool guards = loop->run->order == ORDER_TOGETHER && is_ordinary(loop, round);
+    struct rotation *rotation = guards ? &loop->guarding : &loop->deciding;
+    const uint32_t place = round->warmup ? 0 : rotation->turns++ % (LAYOUT_SET + 1);
+    const uint32_t known = loop->sets;
+
+    if (place == 1 && !guards)
+        loop->sets = loop->executor->add_layouts(loop->executor->context);
+    if (place == 1 && loop->sets)
+        rotation->set = loop->sets > known ? known : (rotation->set + 1) % loop->sets;
+    return place && loop->sets ? rotation->set * LAYOUT_SET + place : 0;
 }
 
 /* The slots of one round. `{0}` is empty. */
@@ -207,13 +232,15 @@ static bool play_round(struct loop *loop, const struct block *block, bool warmup
 {
     const struct executor *executor = loop->executor;
     const struct account before = loop->accounts[block->first];
-    const struct round round = {.number = before.warmups + before.measured,
-                                .iteration = warmup ? before.warmups : before.measured,
-                                .block = block->number,
-                                .warmup = warmup};
+    struct round round = {.number = before.warmups + before.measured,
+                          .iteration = warmup ? before.warmups : before.measured,
+                          .block = block->number,
+                          .warmup = warmup};
     AUTO(slots) struct slots slots = plan_round(loop, block, &round);
     bool any_left = false;
 
+    if (loop->schedule->relinks)
+        round.layout = executor->place_layout(executor->context, next_layout(loop, &round));
     for (size_t i = 0; i < slots.count && !loop->stopped; i++) {
         const struct slot *slot = &slots.items[i];
 
@@ -263,6 +290,8 @@ static void play_block(struct loop *loop, size_t first, size_t count, uint32_t n
     block.first_round = loop->accounts[first].warmups + loop->accounts[first].measured;
     while (play_round(loop, &block, false) && !block_is_enough(&block, now_ns(loop) - start_ns))
         continue;
+    if (loop->schedule->relinks)
+        executor->place_layout(executor->context, 0);
     if (number == 0 && !loop->stopped)
         loop->stopped = executor->collect_untimed(executor->context, first, count,
                                                   loop->accounts[first].measured) == STEP_STOP;

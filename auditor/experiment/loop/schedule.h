@@ -11,6 +11,7 @@ enum {
 struct schedule {
     struct run *run; /* with its variants, criteria, seed and order; ORDER_NONE interleaves */
     struct limits limits;
+    bool relinks; /* the builds may have layouts */
     bool selects; /* every command takes {filter} */
 };
 

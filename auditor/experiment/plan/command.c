@@ -221,6 +221,7 @@ void command_clear(struct command *command)
     strlist_clear(&command->arguments);
     pairs_clear(&command->variables);
     strlist_clear(&command->environment);
+    strlist_clear(&command->own_files);
     free(command->path);
     free(command->script);
 }

@@ -107,7 +107,7 @@ struct effect simulated_rounds(struct random *random, const struct experiment *e
         metric_add(base, exp(wander) * simulated_time(random), round, 0);
         metric_add(candidate, exp(wander) * simulated_time(random) * experiment->factor, round, 0);
     }
-    return effect_of_rounds(base, candidate, &experiment->aim);
+    return effect_of_rounds(base, candidate, NULL, &experiment->aim);
 }
 
 static struct metric *one_run(struct random *random, const struct experiment *experiment,
@@ -195,7 +195,7 @@ enum verdict simulated_suite_verdict(const struct suite_design *design, const do
                                            .count = runs - base.count};
     const struct precedents precedents = {.values = medians, .count = design->precedents};
     const struct effect effect = design->interleaved
-                                     ? effect_of_rounds(metrics[0], metrics[1], &aim)
+                                     ? effect_of_rounds(metrics[0], metrics[1], NULL, &aim)
                                      : effect_of_runs(&base, &candidate, &precedents, &aim);
 
     for (size_t i = 0; i < runs; i++)

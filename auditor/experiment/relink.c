@@ -1,0 +1,158 @@
+#include "auditor/experiment/relink.h"
+
+#include <stdlib.h>
+
+#include "auditor/experiment/collectors/profiled.h"
+#include "auditor/experiment/process/interrupt.h"
+#include "auditor/revisions/layouts.h"
+#include "auditor/rules/rule.h"
+#include "core/base/text.h"
+
+/* Without --layouts, linking may take this share of the time to build and measure, or a second. */
+#define TIME_SHARE 0.4
+#define TIME_FREE_NS NS_PER_S
+
+enum {
+    LAYOUTS_MAX = 256,
+    BUILD_MAX_BYTES = 256 << 20, /* for a build's layouts, beyond the first two sets */
+};
+
+bool relink_is_wanted(const struct experiment *experiment)
+{
+    const struct spec *spec = experiment->spec;
+    const enum run_order order = experiment->run->order;
+
+    return spec->build && spec->plan.revisions.count &&
+           (!spec->layouts || spec->layouts >= LAYOUT_SET) &&
+           (order == ORDER_INTERLEAVED || order == ORDER_TOGETHER) &&
+           experiment->schedule.limits.max_runs > LAYOUT_SET && !instructions_replace_time(spec) &&
+           !metric_has(spec->gate.by, TRAIT_EXACT);
+}
+
+void relink_end(struct experiment *experiment)
+{
+    struct relinking *relinking = &experiment->relinking;
+
+    for (size_t i = 0; i < relinking->count; i++)
+        layouts_clear(&relinking->builds[i]);
+    free(TAKE(relinking->builds));
+    relinking->count = relinking->sets = 0;
+    relinking->ended = true;
+}
+
+/* It goes on with the files that can be moved, if there are any. */
+static void report(struct experiment *experiment, const struct layouts *layouts, const char *why,
+                   bool goes_on)
+{
+    struct findings *findings = &experiment->run->findings;
+
+    if (!interrupt_signal() && !(goes_on && findings_find(findings, "run.one_layout")))
+        rule_report(rules_run, "run.one_layout", FINDING_INFO, NULL, findings,
+                    "%s measured only as built, since in `%s` %s",
+                    goes_on ? "some code was" : "the revisions were",
+                    layouts->build->revision->name, why);
+    if (!goes_on)
+        relink_end(experiment);
+}
+
+/* Revisions that are the same commit share one build. */
+static void open_build(struct experiment *experiment, const struct build *build)
+{
+    struct relinking *relinking = &experiment->relinking;
+    AUTO(strlist) struct strlist used = {0};
+    struct error why;
+
+    for (size_t i = 0; i < relinking->count; i++)
+        if (text_equal(relinking->builds[i].build->tree, build->tree))
+            return;
+    for (size_t i = 0; i < experiment->plan.count; i++) {
+        const struct command *command = &experiment->plan.commands[i];
+
+        if (text_equal(command->places.tree, build->tree) && !command->benchmark->failed)
+            strlist_extend(&used, &command->own_files);
+    }
+    strlist_sort_unique(&used);
+
+    struct layouts *layouts = ARRAY_PUSH(relinking->builds, relinking->count);
+    layouts->build = build;
+    if (layouts_add_files(layouts, &used, &why) < 0)
+        report(experiment, layouts, why.message, layouts->count > 0);
+}
+
+static bool can_afford_set(const struct experiment *experiment)
+{
+    const struct relinking *relinking = &experiment->relinking;
+    const int64_t asked = experiment->spec->layouts, then = (relinking->sets + 1LL) * LAYOUT_SET;
+    const int64_t other_ns = clock_monotonic_ns() - relinking->begun_ns - relinking->spent_ns;
+
+    if (asked || !relinking->sets)
+        return !asked || then <= asked;
+    for (size_t i = 0; i < relinking->count && relinking->sets >= 2; i++)
+        if ((uint64_t)then * layouts_bytes(&relinking->builds[i]) > BUILD_MAX_BYTES)
+            return false;
+    return then <= LAYOUTS_MAX && (double)(relinking->spent_ns + relinking->latest_set_ns) <=
+                                      fmax(TIME_FREE_NS, TIME_SHARE * (double)other_ns);
+}
+
+static void make_set(struct experiment *experiment)
+{
+    struct relinking *relinking = &experiment->relinking;
+    const uint32_t first = relinking->sets * LAYOUT_SET + 1;
+    const int64_t started_ns = clock_monotonic_ns();
+    struct progress progress = experiment->progress;
+    struct error why;
+
+    progress.links = true;
+    for (uint32_t layout = first; layout < first + LAYOUT_SET; layout++) {
+        progress.layouts = layout;
+        experiment->observer->progress(experiment->observer->context, &progress);
+        for (size_t i = 0; i < relinking->count; i++) {
+            if (interrupt_signal())
+                return;
+            if (layouts_make(&relinking->builds[i], layout, &why) == 0)
+                continue;
+            /* Those that there are will do, as when the disk is full. */
+            relinking->latest_set_ns = INT64_MAX / 2;
+            if (!relinking->sets)
+                report(experiment, &relinking->builds[i], why.message, false);
+            return;
+        }
+    }
+    relinking->sets += !relinking->ended;
+    relinking->latest_set_ns = clock_monotonic_ns() - started_ns;
+}
+
+uint32_t relink_add_set(struct experiment *experiment)
+{
+    struct relinking *relinking = &experiment->relinking;
+    const struct builds *builds = experiment->builds;
+    const int64_t started_ns = clock_monotonic_ns();
+
+    if (relinking->ended || !can_afford_set(experiment))
+        return relinking->sets;
+    for (size_t i = 0; !relinking->sets && !relinking->ended && i < builds->revisions.count; i++)
+        open_build(experiment, builds->items[i]);
+    if (!relinking->ended)
+        make_set(experiment);
+    relinking->spent_ns += clock_monotonic_ns() - started_ns;
+    return relinking->sets;
+}
+
+/* What replaces a layout may have done so before each execution, so none of them counts as one. */
+uint32_t relink_place(struct experiment *experiment, uint32_t layout)
+{
+    struct relinking *relinking = &experiment->relinking;
+    const struct run *run = experiment->run;
+    struct error why;
+
+    for (size_t i = 0; i < relinking->count; i++) {
+        if (layouts_place(&relinking->builds[i], layout, &why) == 0)
+            continue;
+        report(experiment, &relinking->builds[i], why.message, false);
+        for (size_t b = 0; b < run->benchmark_count; b++)
+            for (size_t e = 0; e < run->benchmarks[b]->execution_count; e++)
+                run->benchmarks[b]->executions[e].layout = 0;
+        experiment->revised = true;
+    }
+    return relinking->ended ? 0 : layout;
+}
