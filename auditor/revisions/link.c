@@ -130,20 +130,31 @@ static char *write_scratch(struct replay *replay, const char *name, const struct
 }
 
 /*
- * A file is named by a whole word, or after "=". An input that is still there keeps its name, which
- * for a shared library ends up in the program.
+ * A file is named by a whole word, or after any "=". An input that is still there keeps its name,
+ * which for a shared library ends up in the program.
  */
 static char *redirected(const struct replay *replay, const char *word)
 {
     const struct link *link = replay->link;
-    const char *mark = strrchr(word, '='), *name = mark ? mark + 1 : word;
-    const char *kept = pairs_get(&link->inputs, name);
-    AUTO_FREE char *path = path_from(link->folder, name);
 
-    if (strlist_contains(&link->outputs, name))
-        return xasprintf("%.*s%s/%s", (int)(name - word), word, replay->scratch, path_name(name));
-    return xasprintf("%.*s%s", (int)(name - word), word,
-                     kept && access(path, F_OK) != 0 ? kept : name);
+    for (const char *name = word; name; name = text_after(strchrnul(name, '='), "=")) {
+        const char *kept = pairs_get(&link->inputs, name);
+        AUTO_FREE char *path = path_from(link->folder, name);
+        const int before = (int)(name - word);
+
+        if (strlist_contains(&link->outputs, name))
+            return xasprintf("%.*s%s/%s", before, word, replay->scratch, path_name(name));
+        if (kept && access(path, F_OK) != 0)
+            return xasprintf("%.*s%s", before, word, kept);
+    }
+    return xstrdup(word);
+}
+
+/* A library's name for itself is often that of its file. */
+static bool is_soname(const char *before, const char *word)
+{
+    return TEXT_ANY(text_equal, before, "-soname", "--soname", "-h") ||
+           TEXT_ANY(text_starts, word, "-soname=", "--soname=");
 }
 
 /* Go's linker reads the files of the packages from a list. */
@@ -234,7 +245,9 @@ static void list_words(struct replay *replay, uint32_t layout, const char *outpu
 
     for (size_t i = 0; i < words->count; i++) {
         const char *before = i ? words->items[i - 1] : "";
-        AUTO_FREE char *word = redirected(replay, words->items[i]);
+        const char *given = words->items[i];
+        AUTO_FREE char *word =
+            is_soname(before, given) ? xstrdup(given) : redirected(replay, given);
 
         if (text_equal(before, "-o")) {
             strlist_add(&replay->words, output);

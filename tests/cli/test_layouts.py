@@ -49,7 +49,9 @@ def kept_layouts(benchvet):
     "cc -O2 -ffunction-sections -Wl,--gc-sections,-Map=app.map main.c hot.c -o app",
     "cc -O2 -flto -c main.c && cc -O2 -c hot.c && cc -O2 -flto main.o hot.o -o app",
     "cc -O2 -c hot.c && ar rc libhot.a hot.o && cc main.c -L. -lhot -o app",
-    "cc -O2 -fPIC -shared hot.c -o libhot.so && cc main.c -L. -lhot -Wl,-rpath,$PWD -o app",
+    "cc -O2 -fPIC -shared hot.c -Wl,-soname,libhot.so -o libhot.so && "
+    "cc main.c -L. -lhot -Wl,-rpath,$PWD -o app",
+    "mkdir 'a b=c' && TMPDIR=\"$PWD/a b=c\" cc -O2 main.c hot.c -o app",
     "cc -O2 -g main.c hot.c -o draft && strip -o app draft && rm draft",
     "cc -O2 -c main.c hot.c && echo main.o hot.o >list && cc @list -o app && rm *.o",
     "cc -O2 -falign-functions=64 -c main.c && cc -O2 main.o hot.c -o app",
