@@ -43,7 +43,7 @@ static const struct record benchmark_record = {
         (const struct field[]){
             FIELD_OF(benchmark, name, "name", NAME),
             FIELD_OF(benchmark, own_name, "own_name", TEXT),
-            FIELD_OF(benchmark, doubt, "doubt", TEXT),
+            FIELD_OF(benchmark, obstacle, "doubt", TEXT),
             FIELD_OF(benchmark, judged_by, "judged_by", TEXT),
             FIELD_OF(benchmark, workload_fingerprint, "workload", DIGEST),
             FIELD_OF(benchmark, failed, "failed", INTEGER),

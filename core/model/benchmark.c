@@ -32,7 +32,7 @@ void benchmark_free(struct benchmark *benchmark)
     free(benchmark->name);
     free(benchmark->own_name);
     free(benchmark->failure);
-    free(benchmark->doubt);
+    free(benchmark->obstacle);
     free(benchmark->judged_by);
     free(benchmark);
 }

@@ -5,7 +5,7 @@
  * their samples (processes counted from 0), and only what the input itself says of its date, host,
  * commit and machine. Its status is RUN_INTERRUPTED if a log ends early. A benchmark that failed
  * may have no metric at all. What could not be taken at face value is among the run's findings,
- * and in a benchmark's `doubt`.
+ * and in a benchmark's `obstacle`.
  */
 #pragma once
 

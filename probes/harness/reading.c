@@ -186,11 +186,11 @@ static void bar(struct reading *reading, struct benchmark *benchmark, const char
 {
     struct strbuf cause = {0};
 
-    if (benchmark->doubt)
+    if (benchmark->obstacle)
         return;
     STRBUF_ADD_ARGUMENTS(&cause, format);
-    benchmark->doubt = strbuf_take(&cause);
-    findings_add(&reading->run->findings, id, FINDING_WARN, benchmark->doubt, NULL, fix)
+    benchmark->obstacle = strbuf_take(&cause);
+    findings_add(&reading->run->findings, id, FINDING_WARN, benchmark->obstacle, NULL, fix)
         ->benchmark = xstrdup(benchmark->name);
 }
 

@@ -103,7 +103,7 @@ static void put_benchmark(json_t *object, const struct benchmark *benchmark, boo
     json_put_text(object, "name", benchmark->name);
     json_put_text(object, "own_name", benchmark->own_name ? benchmark->own_name : benchmark->name);
     json_put_text(object, "variant_name", benchmark->variant ? benchmark->variant->name : NULL);
-    json_put_text(object, "doubt", benchmark->doubt);
+    json_put_text(object, "doubt", benchmark->obstacle);
     json_put(object, "parameters", json_from_pairs(&benchmark->parameters));
     json_put_number(object, "failed", (double)benchmark->failed);
     json_put_text(object, "failure", benchmark->failure);

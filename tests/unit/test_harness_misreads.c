@@ -12,8 +12,8 @@
 
 struct example {
     const char *text;
-    const char
-        *expected; /* as describe_run gives it, then "?NAME" for a doubt and "!ID" for a finding */
+    const char *expected; /* as describe_run gives it, then "?NAME" for an obstacle and "!ID" for a
+                             finding */
 };
 
 static void assert_example(const struct example *example, const struct harness_request *request)
@@ -29,7 +29,7 @@ static void assert_example(const struct example *example, const struct harness_r
     const struct run *run = runs.items[0];
     describe_run(&described, run);
     for (size_t i = 0; i < run->benchmark_count; i++)
-        if (run->benchmarks[i]->doubt)
+        if (run->benchmarks[i]->obstacle)
             strbuf_printf(&described, "?%s", run->benchmarks[i]->name);
     for (size_t i = 0; i < run->findings.count; i++)
         strbuf_printf(&described, "!%s", run->findings.items[i].id + strlen("input."));

@@ -29,7 +29,7 @@ static enum obstacle_kind obstacle_in(const struct sides *sides, const struct si
 {
     const struct metric *metric = like ? metric_counterpart(sides, benchmark, like) : NULL;
 
-    if (benchmark->failed || benchmark->doubt)
+    if (benchmark->failed || benchmark->obstacle)
         return benchmark->failed ? OBSTACLE_FAILED : OBSTACLE_OWN;
     if (!like)
         return OBSTACLE_NONE;
@@ -52,7 +52,7 @@ static struct obstacle obstacle_to(const struct sides *sides, const struct metri
         for (size_t i = 0; i < both[s]->count; i++) {
             const enum obstacle_kind kind = obstacle_in(sides, both[s], both[s]->items[i], like);
 
-            *out_words = kind == OBSTACLE_OWN ? both[s]->items[i]->doubt : NULL;
+            *out_words = kind == OBSTACLE_OWN ? both[s]->items[i]->obstacle : NULL;
             if (kind != OBSTACLE_NONE)
                 return (struct obstacle){kind, both[s] == &sides->base, 0};
         }

@@ -49,7 +49,7 @@ struct interval measure_level(const struct benchmark *benchmark, const struct me
     const struct summary *summary = measure->metric ? &measure->metric->summary : NULL;
     size_t count;
 
-    if (!summary || !summary->n || benchmark->failed || benchmark->doubt)
+    if (!summary || !summary->n || benchmark->failed || benchmark->obstacle)
         return (struct interval){NAN, NAN, NAN};
     if (statistic_is_median(measure->statistic))
         return (struct interval){summary->median, summary->median_low, summary->median_high};

@@ -143,11 +143,11 @@ static void conclude(void *state, struct experiment *experiment)
         if (!command->harvested)
             continue;
         /* Once {filter} selects, harvest_expect knows what is due. */
-        harvest_doubt_rare(run, command->benchmark,
-                           !command->filtered                  ? UINT32_MAX
-                           : run->order == ORDER_TOGETHER      ? 0
-                           : experiment->schedule.limits.looks ? LOOK_FIRST_ROUNDS
-                                                               : UINT32_MAX);
+        harvest_exclude_rare(run, command->benchmark,
+                             !command->filtered                  ? UINT32_MAX
+                             : run->order == ORDER_TOGETHER      ? 0
+                             : experiment->schedule.limits.looks ? LOOK_FIRST_ROUNDS
+                                                                 : UINT32_MAX);
         harvest_share_failures(run, command->benchmark);
         if (!keeps_process && !command->benchmark->failed) {
             run_remove_benchmark(run, i);

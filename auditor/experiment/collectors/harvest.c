@@ -52,7 +52,7 @@ static uint32_t add_metric(struct benchmark *benchmark, const struct metric *rep
 
     if (!text_equal(metric->unit, reported->unit) ||
         metric->higher_is_better != reported->higher_is_better) {
-        text_set(&benchmark->doubt, "changed its unit from one round to another");
+        text_set(&benchmark->obstacle, "changed its unit from one round to another");
         return 0;
     }
     metric->summary_only |= reported->summary_only;
@@ -91,8 +91,8 @@ static void add_benchmark(struct run *run, const struct benchmark *reported,
     benchmark->failed += reported->failed;
     if (!benchmark->failure)
         benchmark->failure = xstrdup(reported->failure);
-    if (!benchmark->doubt)
-        benchmark->doubt = xstrdup(reported->doubt);
+    if (!benchmark->obstacle)
+        benchmark->obstacle = xstrdup(reported->obstacle);
 }
 
 /* Any round may be the first to show it, and each later one may repeat it. */
@@ -127,7 +127,7 @@ void harvest_expect(struct run *run, const struct strlist *names, const struct e
 
         if (benchmark && benchmark->executions[benchmark->execution_count - 1].sequence !=
                              ended->execution.sequence)
-            text_set(&benchmark->doubt, "was asked for through {filter}, and is missing");
+            text_set(&benchmark->obstacle, "was asked for through {filter}, and is missing");
     }
 }
 
@@ -140,7 +140,7 @@ static uint32_t rounds_of(const struct benchmark *benchmark)
     return rounds;
 }
 
-void harvest_doubt_rare(struct run *run, const struct benchmark *command, uint32_t rounds_max)
+void harvest_exclude_rare(struct run *run, const struct benchmark *command, uint32_t rounds_max)
 {
     const uint32_t played = rounds_of(command),
                    expected = played < rounds_max ? played : rounds_max;
@@ -148,9 +148,9 @@ void harvest_doubt_rare(struct run *run, const struct benchmark *command, uint32
     for (size_t i = 0; i < run->benchmark_count; i++) {
         struct benchmark *benchmark = run->benchmarks[i];
 
-        if (benchmark->variant == command->variant && !benchmark->doubt &&
+        if (benchmark->variant == command->variant && !benchmark->obstacle &&
             2 * rounds_of(benchmark) < expected)
-            benchmark->doubt =
+            benchmark->obstacle =
                 xasprintf("was reported in only %u of %u rounds", rounds_of(benchmark), played);
     }
 }
@@ -163,7 +163,7 @@ void harvest_share_failures(struct run *run, struct benchmark *command)
         if (benchmark == command || benchmark->variant != command->variant)
             continue;
         if (benchmark->failed) {
-            text_set(&command->doubt, "reported failures, and a failure is never ranked");
+            text_set(&command->obstacle, "reported failures, and a failure is never ranked");
         } else if (command->failed) {
             benchmark->failed = command->failed;
             text_set(&benchmark->failure, "the command that reported it failed");

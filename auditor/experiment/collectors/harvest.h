@@ -10,7 +10,7 @@ void harvest_add(struct run *run, const struct run *reported, const struct ended
 void harvest_expect(struct run *run, const struct strlist *names, const struct ended *ended);
 
 /* One that most rounds lacked gets none either. It was due in `rounds_max` of them at most. */
-void harvest_doubt_rare(struct run *run, const struct benchmark *command, uint32_t rounds_max);
+void harvest_exclude_rare(struct run *run, const struct benchmark *command, uint32_t rounds_max);
 
 /* What a failed command reported has failed too; and a reported failure puts its figures in doubt.
  */

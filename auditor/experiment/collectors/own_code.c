@@ -152,8 +152,8 @@ static void withhold_verdict(struct run *run, const struct variant *variant,
     for (size_t i = 0; found->foreign && i < run->benchmark_count; i++) {
         if (run->benchmarks[i]->variant != variant)
             continue;
-        free(run->benchmarks[i]->doubt);
-        run->benchmarks[i]->doubt = xasprintf("%s; %s", found->foreign, found->remedy);
+        free(run->benchmarks[i]->obstacle);
+        run->benchmarks[i]->obstacle = xasprintf("%s; %s", found->foreign, found->remedy);
     }
 }
 

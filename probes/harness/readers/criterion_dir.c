@@ -191,7 +191,7 @@ static void take_from(struct reading *console, const char *path)
         struct benchmark *raw = folder.run->benchmarks[i];
         struct benchmark *shown = run_find_benchmark(console->run, raw->name);
 
-        if (is_timed_summary(shown) && !raw->doubt) {
+        if (is_timed_summary(shown) && !raw->obstacle) {
             swap_metrics(shown, raw);
             text_set(&console->run->format, FORMAT);
         }

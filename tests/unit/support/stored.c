@@ -127,7 +127,7 @@ struct run *stored_rich_run(void)
     add_variant(run, "sort -t, -k1:2", 0);
     add_variant(run, "na\xefve", 1);
     add_crash(run);
-    run_benchmark(run, "no metrics")->doubt = xstrdup("has nothing to show");
+    run_benchmark(run, "no metrics")->obstacle = xstrdup("has nothing to show");
     run->criteria.tolerance = 0.2;
     run->criteria.error_share = 0.5;
     run->criteria.gated = run->criteria.tolerance_given = true;
@@ -245,7 +245,7 @@ static void describe_facts(struct strbuf *out, const struct facts *facts, const 
 
 static void describe_benchmark(struct strbuf *out, const struct benchmark *b)
 {
-    TEXTS(b->name, b->own_name, b->variant ? b->variant->name : NULL, b->doubt, b->judged_by,
+    TEXTS(b->name, b->own_name, b->variant ? b->variant->name : NULL, b->obstacle, b->judged_by,
           b->failure, b->workload_fingerprint.hex);
     NUMBERS(b->failed, b->warmup.verdict, b->warmup.steady_from, b->warmup.needed, b->warmup.bias,
             b->warmup.declared_iterations);
