@@ -85,7 +85,7 @@ static int answer(struct verb_call *call, struct error *err)
 
 static int perform(const struct verb *verb, const struct strlist *arguments)
 {
-    const int trouble = verb->passes_status ? EXIT_WRAPPER_TROUBLE : EXIT_TROUBLE;
+    const int error_status = verb->passes_status ? EXIT_WRAPPER_ERROR : EXIT_ERROR;
     const bool measures = verb->takes_program || verb == &verb_suite;
     AUTO(strlist) struct strlist restored = {0};
     SCOPED(verb_call) call = NULL;
@@ -94,11 +94,11 @@ static int perform(const struct verb *verb, const struct strlist *arguments)
     /* So that the command that a report gives can be pasted. */
     if (measures && secrets_restore_words(arguments, &restored, &err) < 0) {
         message("%s", err.message);
-        return trouble;
+        return error_status;
     }
     if (verb_call_parse(verb, measures ? &restored : arguments, &call, &err) < 0) {
         message("%s\nsee `benchvet %s --help`", err.message, verb->name);
-        return trouble;
+        return error_status;
     }
 
     int status = EXIT_DONE;
@@ -110,7 +110,7 @@ static int perform(const struct verb *verb, const struct strlist *arguments)
         status = -EIO;
     if (status < 0)
         message("%s", err.message);
-    return status < 0 ? trouble : status;
+    return status < 0 ? error_status : status;
 }
 
 static void carry_on(__attribute__((unused)) int signal)
@@ -154,7 +154,7 @@ int main(int argc, char **argv)
     }
     if (help && argc < 3) {
         help_print_overview();
-        return argc > 1 ? EXIT_DONE : EXIT_TROUBLE;
+        return argc > 1 ? EXIT_DONE : EXIT_ERROR;
     }
 
     const struct verb *verb = find_verb(help ? argv[2] : name);
@@ -162,5 +162,5 @@ int main(int argc, char **argv)
         strlist_add(&arguments, help ? "--help" : argv[i]);
     secrets_find_in_words(&arguments);
     secrets_find_in_environment();
-    return verb ? perform(verb, &arguments) : EXIT_TROUBLE;
+    return verb ? perform(verb, &arguments) : EXIT_ERROR;
 }

@@ -6,11 +6,11 @@
 enum exit_status {
     EXIT_DONE = 0,
     EXIT_NEGATIVE = 1, /* the audit failed, or the candidate is worse */
-    EXIT_TROUBLE = 2,  /* wrong usage, bad input, or benchvet could not do its job */
+    EXIT_ERROR = 2,    /* wrong usage, bad input, or benchvet could not do its job */
     EXIT_NO_VERDICT = 3,
     EXIT_COMMAND_FAILED = 4,
     /* For verbs that pass a command's own status on. */
-    EXIT_WRAPPER_TROUBLE = 125,
+    EXIT_WRAPPER_ERROR = 125,
     EXIT_NOT_EXECUTABLE = 126,
     EXIT_NOT_FOUND = 127,
     EXIT_SIGNAL_BASE = 128,
@@ -62,7 +62,7 @@ struct verb {
     bool prints_json;     /* takes --json */
     bool uses_history;    /* takes --db and --project */
     bool takes_program;   /* words after `--` are a program; else they are more operands */
-    bool passes_status;   /* its own trouble is EXIT_WRAPPER_TROUBLE */
+    bool passes_status;   /* its own error is EXIT_WRAPPER_ERROR */
     bool hidden;          /* in no help, manual or completion */
     size_t operands_min, operands_max;
 

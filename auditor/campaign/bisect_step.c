@@ -189,8 +189,8 @@ int bisect_step_perform(const struct stepper *stepper, struct bisect_step *step,
     step->race.elapsed_ns = outcome.run->duration_ns;
     if (blame_failure(step, outcome.run, tracked->benchmark))
         return 0;
-    if (rc == 0 && outcome.trouble)
-        rc = error_set(err, -outcome.trouble, "%s", outcome.error.message);
+    if (rc == 0 && outcome.error_rc)
+        rc = error_set(err, -outcome.error_rc, "%s", outcome.error.message);
     if (rc < 0 || step->commits.count == 1)
         return rc;
 

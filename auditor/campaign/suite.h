@@ -45,12 +45,12 @@ const struct builds *suite_revisions(const struct suite *suite, const struct spe
 struct suite_outcome {
     struct runs runs;
     struct judgement judgement; /* of all sections, with their variants or earlier runs */
-    struct strlist troubles;    /* benchvet's own, a failed build included: one line each */
+    struct strlist errors;      /* benchvet's own, a failed build included: one line each */
     struct findings refusals;   /* those that reached --fail-on, which ends the suite */
     bool stored;
 };
 
-/* A section's trouble is told to the observer, and the others are still measured. */
+/* A section's error is told to the observer, and the others are still measured. */
 void suite_perform(const struct suite *suite, const struct observer *observer,
                    struct history *history, struct suite_outcome *out);
 void suite_outcome_clear(struct suite_outcome *outcome);

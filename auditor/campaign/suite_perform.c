@@ -31,11 +31,11 @@ PRINTF_LIKE(2, 3) static void tell(const struct performance *performance, const 
     performance->observer->notice(performance->observer->context, strbuf_text(&text));
 }
 
-static void note_trouble(const struct performance *performance, const char *section,
-                         const char *cause)
+static void note_error(const struct performance *performance, const char *section,
+                       const char *cause)
 {
     tell(performance, "%s: %s", section, cause);
-    strlist_add_owned(&performance->out->troubles, xasprintf("%s: %s", section, cause));
+    strlist_add_owned(&performance->out->errors, xasprintf("%s: %s", section, cause));
 }
 
 /* Executes it once in the base revision, and keeps nothing. */
@@ -57,7 +57,7 @@ static bool base_can_run(const struct performance *performance, const struct spe
 
     const int rc = experiment_perform(&trial, performance->observer, NULL, &outcome, &err);
     return rc == 0 ? !run_has_failure(outcome.run) || outcome.refusals.count
-                   : rc != BUILD_FAILED && !outcome.trouble;
+                   : rc != BUILD_FAILED && !outcome.error_rc;
 }
 
 /* A change that adds a benchmark must be able to pass, so that one is measured without a base. */
@@ -87,8 +87,8 @@ static void keep(struct performance *performance, const char *name, struct outco
         findings_put(&out->refusals, &outcome->refusals.items[i]);
     if ((performance->over = out->refusals.count > 0))
         return;
-    if (outcome->trouble)
-        note_trouble(performance, name, outcome->error.message);
+    if (outcome->error_rc)
+        note_error(performance, name, outcome->error.message);
     out->stored |= outcome->stored;
     runs_add(&out->runs, TAKE(outcome->run));
 }
@@ -132,7 +132,7 @@ static void perform_section(struct performance *performance, const struct sectio
     if (rc == 0)
         keep(performance, section->name, &outcome);
     else if (!interrupt_signal())
-        note_trouble(performance, section->name, err.message);
+        note_error(performance, section->name, err.message);
     /* Each further section would wait as long for the lock. */
     performance->over |= rc == -ETIMEDOUT;
 }
@@ -194,7 +194,7 @@ void suite_outcome_clear(struct suite_outcome *outcome)
 {
     judgement_clear(&outcome->judgement);
     runs_clear(&outcome->runs);
-    strlist_clear(&outcome->troubles);
+    strlist_clear(&outcome->errors);
     findings_clear(&outcome->refusals);
     *outcome = (struct suite_outcome){0};
 }

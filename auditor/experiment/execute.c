@@ -35,8 +35,8 @@ struct ticket {
 static enum step stop_if(struct experiment *experiment, int rc)
 {
     if (rc < 0)
-        experiment->outcome->trouble = rc;
-    return experiment->outcome->trouble || interrupt_signal() ? STEP_STOP : STEP_DONE;
+        experiment->outcome->error_rc = rc;
+    return experiment->outcome->error_rc || interrupt_signal() ? STEP_STOP : STEP_DONE;
 }
 
 static enum step step_of(struct experiment *experiment, const struct command *command, int rc)
@@ -46,10 +46,10 @@ static enum step step_of(struct experiment *experiment, const struct command *co
                                                 : STEP_DONE;
 }
 
-/* Where to put an error: the first trouble is the one that is told. */
+/* Where to put an error: the first error is the one that is told. */
 static struct error *error_of(const struct experiment *experiment)
 {
-    return experiment->outcome->trouble ? NULL : &experiment->outcome->error;
+    return experiment->outcome->error_rc ? NULL : &experiment->outcome->error;
 }
 
 void execute_fail(struct experiment *experiment, struct command *command, const char *failure)

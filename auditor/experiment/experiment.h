@@ -34,7 +34,7 @@ struct experiment {
     /* While it measures. */
     const struct observer *observer;
     struct history *history; /* for checkpoints; may be NULL */
-    struct outcome *outcome; /* its `trouble` stops the experiment */
+    struct outcome *outcome; /* its `error_rc` stops the experiment */
     struct pairs variables;  /* for commands and hooks alike */
     struct holder *holder;   /* NULL without --tune */
     struct launcher *launcher;

@@ -16,7 +16,7 @@ struct outcome {
     int command_status;         /* a shell's status for the first command that failed; else 0 */
     char *broken_revision;      /* after BUILD_FAILED: its name, if there are revisions */
     bool program_missing;       /* most likely a typo */
-    int trouble; /* a negative errno that came too late to stop the result being shown, or 0 */
+    int error_rc; /* a negative errno that came too late to stop the result being shown, or 0 */
     struct error error;
 };
 

@@ -197,10 +197,11 @@ static void store(const struct experiment *experiment, struct outcome *out)
     const int rc = history_store(experiment->history, out->run, &problem);
 
     out->stored = rc == 0;
-    if (rc < 0 && out->trouble)
+    if (rc < 0 && out->error_rc)
         experiment_notice(experiment, "%s", problem.message);
     else if (rc < 0)
-        out->trouble = error_set(&out->error, -rc, "the result is not stored: %s", problem.message);
+        out->error_rc =
+            error_set(&out->error, -rc, "the result is not stored: %s", problem.message);
 }
 
 int experiment_perform(const struct spec *spec, const struct observer *observer,
@@ -228,13 +229,13 @@ int experiment_perform(const struct spec *spec, const struct observer *observer,
         strlist_add(&out->given_names, experiment->plan.commands[i].given_name);
     if ((rc = occupy_machine(experiment, err)) < 0)
         return rc;
-    if (out->trouble && !experiment->measured)
-        return error_set(err, -out->trouble, "%s", out->error.message);
+    if (out->error_rc && !experiment->measured)
+        return error_set(err, -out->error_rc, "%s", out->error.message);
 
     run_analyse(run);
     policy_apply(&experiment->policy, &run->findings);
-    if (!out->trouble && run->status == RUN_COMPLETE)
-        out->trouble = compare_with_earlier(spec, history, out);
+    if (!out->error_rc && run->status == RUN_COMPLETE)
+        out->error_rc = compare_with_earlier(spec, history, out);
     if (experiment->history && !out->refusals.count)
         store(experiment, out);
     return 0;

@@ -91,7 +91,8 @@ static enum step execute(void *context, const size_t *variants, size_t count,
     if (count == 1)
         return execute_timed(experiment, commands[0], round);
     if (execute_settle(experiment) == STEP_STOP ||
-        (!experiment->sharing[0] && (experiment->outcome->trouble = start_sharing(experiment)) < 0))
+        (!experiment->sharing[0] &&
+         (experiment->outcome->error_rc = start_sharing(experiment)) < 0))
         return STEP_STOP;
     return execute_together(experiment, commands, round);
 }
@@ -207,8 +208,8 @@ int rounds_begin(struct experiment *experiment, struct error *err)
         if (!command->hooks[HOOK_SETUP] && !command->hooks[HOOK_PREPARE])
             execute_admit(experiment, command);
         command_inspect(command, &experiment->hashes);
-        if (outcome->trouble)
-            rc = error_set(err, -outcome->trouble, "%s", outcome->error.message);
+        if (outcome->error_rc)
+            rc = error_set(err, -outcome->error_rc, "%s", outcome->error.message);
     }
     return rc;
 }
@@ -287,7 +288,7 @@ void rounds_conclude(struct experiment *experiment)
                     BLOCKS_MAX);
     for (size_t i = 0; i < experiment->plan.count; i++) {
         judge_command(experiment, &experiment->plan.commands[i]);
-        if (experiment->plan.commands[i].benchmark->failed || experiment->outcome->trouble)
+        if (experiment->plan.commands[i].benchmark->failed || experiment->outcome->error_rc)
             run->status = RUN_FAILED;
     }
     if (interrupt_signal())

@@ -37,9 +37,9 @@ int perform_with_progress(const struct spec *spec, const struct invocation *call
 
 int perform_status(const struct outcome *outcome, bool passes_status, struct error *err)
 {
-    if (outcome->trouble && !interrupt_signal())
-        return error_set(err, -outcome->trouble, "%s", outcome->error.message);
-    if (outcome->trouble)
+    if (outcome->error_rc && !interrupt_signal())
+        return error_set(err, -outcome->error_rc, "%s", outcome->error.message);
+    if (outcome->error_rc)
         message("%s", outcome->error.message);
     if (interrupt_signal())
         return EXIT_SIGNAL_BASE + interrupt_signal();
@@ -51,7 +51,7 @@ int perform_status(const struct outcome *outcome, bool passes_status, struct err
         return EXIT_DONE;
     if (!passes_status)
         return EXIT_COMMAND_FAILED;
-    return outcome->command_status ? outcome->command_status : EXIT_WRAPPER_TROUBLE;
+    return outcome->command_status ? outcome->command_status : EXIT_WRAPPER_ERROR;
 }
 
 void perform_show(const struct invocation *call, enum style_choice style, FILE *stream,
@@ -114,7 +114,7 @@ int perform_experiment(enum run_kind kind, const struct invocation *call,
     else if (options->style != STYLE_NONE)
         print_text(call, options, &outcome);
     if (kind == KIND_RUN && (rc = exports_write(options, &outcome, err)) < 0) {
-        if (outcome.trouble)
+        if (outcome.error_rc)
             message("%s", outcome.error.message);
         return rc;
     }

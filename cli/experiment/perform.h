@@ -26,6 +26,6 @@ void perform_show(const struct invocation *call, enum style_choice style, FILE *
 
 /*
  * What a verb returns after showing the result: the status for an interrupt, a refusal or a failed
- * command, or the late trouble. EXIT_DONE leaves it to the verdict.
+ * command, or the late error. EXIT_DONE leaves it to the verdict.
  */
 int perform_status(const struct outcome *outcome, bool passes_status, struct error *err);

@@ -13,7 +13,7 @@ static int hold_main(const struct invocation *call, const void *request, struct 
         return error_set(err, EPERM, "`hold` needs root; `benchvet run --tune` starts it");
 
     const int rc = hold_serve(&target, request, STDIN_FILENO, STDOUT_FILENO, err);
-    return rc > 0 ? EXIT_TROUBLE : rc;
+    return rc > 0 ? EXIT_ERROR : rc;
 }
 
 const struct verb verb_hold = {

@@ -91,7 +91,7 @@ static int merge_main(const struct invocation *call, const void *options, struct
     json_t *files = json_put(call->reply, "files", json_array());
     for (size_t i = 0; i < paths->count; i++)
         all &= merge_file(call, options, history, paths->items[i], files);
-    return all ? EXIT_DONE : EXIT_TROUBLE;
+    return all ? EXIT_DONE : EXIT_ERROR;
 }
 
 const struct verb verb_merge = {

@@ -71,7 +71,7 @@ static void print_outcome(const struct invocation *call, const struct suite_opti
 {
     const struct result result = {.runs = outcome->runs,
                                   .judgement = &outcome->judgement,
-                                  .errors = outcome->troubles,
+                                  .errors = outcome->errors,
                                   .time_unit_ns = options->run.time_unit_ns,
                                   .best_first =
                                       options->run.sort == SORT_MEAN_TIME && !options->markdown,
@@ -81,7 +81,7 @@ static void print_outcome(const struct invocation *call, const struct suite_opti
     if (call->json) {
         json_t *object = json_from_runs(&outcome->runs, &outcome->judgement);
 
-        json_put(object, "troubles", json_from_strlist(&outcome->troubles));
+        json_put(object, "troubles", json_from_strlist(&outcome->errors));
         output_json(object);
     } else if (options->markdown) {
         output_result(call, stdout, &result, VIEW_COMMENT);
@@ -108,8 +108,8 @@ static enum exit_status status_of(const struct suite_outcome *outcome, bool gate
         message("the suite was stopped, as the audit reached --fail-on");
         return EXIT_NEGATIVE;
     }
-    if (outcome->troubles.count)
-        return EXIT_TROUBLE;
+    if (outcome->errors.count)
+        return EXIT_ERROR;
     return runs_find(&outcome->runs, has_failed) ? EXIT_COMMAND_FAILED : verdict;
 }
 

@@ -34,5 +34,5 @@ int main(int argc, char **argv)
     if (generate(argc, argv, &err) == 0)
         return EXIT_DONE;
     fprintf(stderr, "%s\n", err.message);
-    return EXIT_TROUBLE;
+    return EXIT_ERROR;
 }
