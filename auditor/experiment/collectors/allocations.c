@@ -8,10 +8,11 @@
 
 #include "auditor/experiment/allocations/tally.h"
 #include "auditor/experiment/execute.h"
-#include "auditor/experiment/setup/preload.h"
+#include "auditor/experiment/setup/allocators.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "probes/program/allocator.h"
 
 struct allocations {
     int tally_fd;
@@ -52,7 +53,7 @@ static int preload_library(struct allocations *allocations, const struct strlist
         return error_set(err, ELIBACC,
                          "the program uses another C library or architecture than benchvet");
     /* Whether a program that cannot be seen beforehand was counted shows afterwards. */
-    return rc == -ENOENT ? 0 : rc;
+    return rc;
 }
 
 static char *describe_others(const struct strlist *argv, const struct pairs *env)

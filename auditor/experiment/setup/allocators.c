@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "auditor/experiment/setup/preload.h"
+#include "core/base/files.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "probes/program/allocator.h"
 
 #define REBUILD "to compare allocators, make a build with each"
 
@@ -13,6 +14,46 @@
 static int unless_missing(int rc)
 {
     return rc == -ENOENT ? 0 : rc;
+}
+
+static int check_effect(const char *library, const struct strlist *argv, const struct pairs *env,
+                        struct error *err)
+{
+    AUTO(target) struct target target = target_resolve(argv, env);
+    AUTO(allocator) struct allocator found = {0};
+    int rc = allocator_of_target(&target, &found, err);
+
+    if (rc < 0)
+        return unless_missing(rc);
+    if (found.obstacle)
+        return error_set(err, ENOTSUP, "%s", found.obstacle);
+    if (found.preload_failure)
+        return error_set(err, text_starts(found.preload_failure, library) ? ELIBACC : EINVAL, "%s",
+                         found.preload_failure);
+    if (found.preloaded && text_equal(path_name(found.preloaded), path_name(library)))
+        return 0;
+    const char *preload = pairs_get(&target.context.environment, "LD_PRELOAD");
+    if (!preload || !text_starts(preload, library))
+        return error_set(err, EINVAL, "the command sets or clears LD_PRELOAD itself");
+    return error_set(err, EINVAL, "%s would not serve %s: %s", library, target.path,
+                     found.evidence);
+}
+
+int preload_allocator(const char *library, const struct strlist *argv, struct pairs *env,
+                      struct error *err)
+{
+    const char *own = pairs_get(env, "LD_PRELOAD");
+    const char *others = own ? own : getenv("LD_PRELOAD");
+    AUTO_FREE char *value =
+        others && others[0] ? xasprintf("%s:%s", library, others) : xstrdup(library);
+    AUTO(pairs) struct pairs trial = {0};
+
+    pairs_extend(&trial, env);
+    pairs_set(&trial, "LD_PRELOAD", value);
+    const int rc = check_effect(library, argv, &trial, err);
+    if (rc == 0)
+        pairs_set(env, "LD_PRELOAD", value);
+    return rc;
 }
 
 /* The C library's allocator is the one left when nothing is preloaded or linked before it. */
@@ -43,7 +84,7 @@ static int select_known(const struct known_allocator *known, const struct strlis
         int rc = preload_allocator(*soname, argv, env, err);
 
         if (rc != -ELIBACC)
-            return unless_missing(rc);
+            return rc;
     }
     return error_set(err, ELIBACC,
                      "the program's loader finds no lib%s; install it (Debian: `apt install %s`), "
@@ -68,7 +109,7 @@ static int select_path(const char *path, const struct strlist *argv, struct pair
         return error_set(err, EINVAL,
                          "LD_PRELOAD cannot hold the space or colon in %s; copy it elsewhere",
                          absolute);
-    return unless_missing(preload_allocator(absolute, argv, env, err));
+    return preload_allocator(absolute, argv, env, err);
 }
 
 static int refuse_name(const char *name, struct error *err)
@@ -125,7 +166,7 @@ static int select_any(const char *name, const struct strlist *argv, struct pairs
         return select_known(known, argv, env, err);
     if (strchr(name, '/'))
         return select_path(name, argv, env, err);
-    return unless_missing(preload_allocator(name, argv, env, err));
+    return preload_allocator(name, argv, env, err);
 }
 
 int allocators_select(const char *allocator, const struct strlist *argv, struct pairs *env,

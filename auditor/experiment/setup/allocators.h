@@ -7,6 +7,16 @@
 #include "core/base/error.h"
 #include "core/base/strlist.h"
 
+#define PRELOAD_SEPARATORS " :"
+
+/*
+ * Puts `library`, a path or a soname, first in the LD_PRELOAD of `env`. Fails with ELIBACC if the
+ * loader cannot load it, with ENOTSUP if the program is beyond any preload, and with EINVAL if
+ * this one would not serve it; `env` then stays as it was.
+ */
+int preload_allocator(const char *library, const struct strlist *argv, struct pairs *env,
+                      struct error *err);
+
 /* Refuses a word that is neither an allocator's name nor a library's. It needs no program. */
 int allocators_check_names(const struct strlist *names, struct error *err);
 
