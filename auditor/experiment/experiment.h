@@ -3,7 +3,7 @@
 
 #include "auditor/experiment/loop/schedule.h"
 #include "auditor/experiment/outcome.h"
-#include "auditor/experiment/process/hooks.h"
+#include "auditor/experiment/process/process.h"
 #include "auditor/experiment/setup/builds.h"
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
