@@ -1,6 +1,4 @@
-#include "auditor/experiment/design.h"
-
-#include <stdlib.h>
+/* From a spec to an experiment: its plan, criteria, schedule and collectors. */
 #include <string.h>
 #include <unistd.h>
 
@@ -8,7 +6,6 @@
 #include "auditor/analysis/comparison/together.h"
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/collectors/profiled.h"
-#include "auditor/experiment/collectors/server.h"
 #include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/setup/allocators.h"
 #include "auditor/stats/verdict.h"
@@ -160,10 +157,20 @@ static int design_plan(struct experiment *experiment, struct error *err)
     return rc < 0 ? rc : builds_place(experiment->builds, spec, &experiment->plan, err);
 }
 
-static int design(struct experiment *experiment, struct error *err)
+int experiment_design(const struct spec *spec, struct run *run, struct experiment *experiment,
+                      struct error *err)
 {
-    const struct spec *spec = experiment->spec;
+    const bool wraps = spec->kind == KIND_WRAP;
+    const bool relays = wraps && !spec->hides_harness;
 
+    *experiment = (struct experiment){
+        .spec = spec,
+        .run = run,
+        .streams = {.input = relays ? "inherit" : NULL,
+                    .output = relays || spec->show_output ? "inherit" : NULL,
+                    .shown_fd = spec->stdout_taken ? STDERR_FILENO : STDOUT_FILENO,
+                    .capture = wraps || spec->metrics.count},
+    };
     if (spec->show_output && spec->plan.outputs.count)
         return error_set(err, EINVAL,
                          "--show-output and --output contradict each other; leave one out");
@@ -184,33 +191,8 @@ static int design(struct experiment *experiment, struct error *err)
     return rc < 0 ? rc : collectors_open(experiment, err);
 }
 
-int experiment_new(const struct spec *spec, struct run *run, struct experiment **out,
-                   struct error *err)
+void experiment_clear(struct experiment *experiment)
 {
-    const bool wraps = spec->kind == KIND_WRAP;
-    const bool relays = wraps && !spec->hides_harness;
-    SCOPED(experiment) experiment = xmalloc(sizeof *experiment);
-
-    *experiment = (struct experiment){
-        .spec = spec,
-        .run = run,
-        .relinking = {.begun_ns = clock_monotonic_ns()},
-        .streams = {.input = relays ? "inherit" : NULL,
-                    .output = relays || spec->show_output ? "inherit" : NULL,
-                    .shown_fd = spec->stdout_taken ? STDERR_FILENO : STDOUT_FILENO,
-                    .capture = wraps || spec->metrics.count},
-    };
-
-    const int rc = design(experiment, err);
-    if (rc == 0)
-        *out = TAKE(experiment);
-    return rc;
-}
-
-void experiment_free(struct experiment *experiment)
-{
-    if (!experiment)
-        return;
     collectors_close(experiment);
     plan_clear(&experiment->plan);
     builds_free(experiment->builds);
@@ -218,5 +200,4 @@ void experiment_free(struct experiment *experiment)
     pairs_clear(&experiment->variables);
     pairs_clear(&experiment->hashes);
     strlist_clear(&experiment->asked);
-    free(experiment);
 }

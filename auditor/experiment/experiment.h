@@ -53,6 +53,12 @@ struct experiment {
     bool revised;                        /* samples were flagged since the last checkpoint */
 };
 
+/* Adds the variants and the criteria to `run`, and starts nothing. Clear it also after a failure.
+ */
+int experiment_design(const struct spec *spec, struct run *run, struct experiment *experiment,
+                      struct error *err);
+void experiment_clear(struct experiment *experiment);
+
 PRINTF_LIKE(2, 3)
 static inline void experiment_notice(const struct experiment *experiment, const char *format, ...)
 {

@@ -6,10 +6,8 @@
 #include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
 #include "auditor/experiment/conditions/vary.h"
-#include "auditor/experiment/design.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "auditor/experiment/rounds.h"
-#include "auditor/experiment/setup/hyperfine_notices.h"
 #include "auditor/rules/audit.h"
 #include "auditor/rules/run.h"
 #include "auditor/tune/holder.h"
@@ -17,12 +15,13 @@
 #include "db/lookup.h"
 #include "probes/noise/watch.h"
 #include "probes/program/git.h"
+#include "probes/program/program.h"
 
 int spec_count_variants(const struct spec *spec, size_t *out, struct error *err)
 {
     SCOPED(run) run = run_new(spec->kind);
-    SCOPED(experiment) experiment = NULL;
-    const int rc = experiment_new(spec, run, &experiment, err);
+    AUTO(experiment) struct experiment experiment = {0};
+    const int rc = experiment_design(spec, run, &experiment, err);
 
     *out = run->variant_count;
     return rc;
@@ -204,39 +203,83 @@ static void store(const struct experiment *experiment, struct outcome *out)
             error_set(&out->error, -rc, "the result is not stored: %s", problem.message);
 }
 
+static bool are_all_programs(const struct strlist *words)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        AUTO_FREE char *path = NULL;
+
+        if (program_find(words->items[i], NULL, &path, NULL) < 0)
+            return false;
+    }
+    return words->count > 1;
+}
+
+/* Variants on an axis that hyperfine lacks are not what it would count as several commands. */
+static bool has_several_commands(const struct spec *spec, const struct run *run)
+{
+    for (size_t i = 1; i < run->variant_count; i++)
+        if (!text_equal(run->variants[i]->command_name, run->variants[0]->command_name))
+            return true;
+    return spec->plan.scans.count || spec->plan.lists.count;
+}
+
+/* Command lines that hyperfine takes too, but to mean something else. */
+static void tell_of_hyperfine_differences(const struct experiment *experiment)
+{
+    const struct spec *spec = experiment->spec;
+    const struct strlist *program = &spec->commands.program;
+    const struct plan *plan = &experiment->plan;
+
+    if (spec->kind != KIND_RUN)
+        return;
+    if (are_all_programs(program))
+        experiment_notice(experiment,
+                          "the words after -- are one command, `%s` with arguments, although each "
+                          "is a program; to time each, as hyperfine would, leave out the --",
+                          program->items[0]);
+    if (plan->count > 1 && plan->commands[0].hooks[HOOK_SETUP] && plan_shares_setup(plan) &&
+        spec->sampling.order != ORDER_CHOICE_SEQUENTIAL &&
+        has_several_commands(spec, experiment->run))
+        experiment_notice(
+            experiment,
+            "one --setup serves all %zu commands, which take turns; if each needs a "
+            "fresh one, as hyperfine gives it, add --order sequential or use --prepare",
+            plan->count);
+}
+
 int experiment_perform(const struct spec *spec, const struct observer *observer,
                        struct history *history, struct outcome *out, struct error *err)
 {
-    SCOPED(experiment) experiment = NULL;
+    AUTO(experiment) struct experiment experiment = {0};
     struct run *run = out->run = run_new(spec->kind);
-    int rc = experiment_new(spec, run, &experiment, err);
+    int rc = experiment_design(spec, run, &experiment, err);
 
     /* Before measuring, so that a mistyped baseline costs no time. */
     if (rc == 0 && spec->baseline)
         rc = select_runs(history, spec->project, spec->baseline, &out->earlier, err);
     if (rc == 0)
-        rc = builds_make(experiment->builds, spec, &experiment->plan, observer,
-                         &out->broken_revision, err);
+        rc = builds_make(experiment.builds, spec, &experiment.plan, observer, &out->broken_revision,
+                         err);
     if (rc != 0)
         return rc;
     if (spec->suite)
         join_suite(spec, out);
-    experiment->observer = observer;
-    experiment->history = spec->no_store ? NULL : history;
-    experiment->outcome = out;
-    hyperfine_notices_give(experiment);
-    for (size_t i = 0; i < experiment->plan.count; i++)
-        strlist_add(&out->given_names, experiment->plan.commands[i].given_name);
-    if ((rc = occupy_machine(experiment, err)) < 0)
+    experiment.observer = observer;
+    experiment.history = spec->no_store ? NULL : history;
+    experiment.outcome = out;
+    tell_of_hyperfine_differences(&experiment);
+    for (size_t i = 0; i < experiment.plan.count; i++)
+        strlist_add(&out->given_names, experiment.plan.commands[i].given_name);
+    if ((rc = occupy_machine(&experiment, err)) < 0)
         return rc;
-    if (out->error_rc && !experiment->measured)
+    if (out->error_rc && !experiment.measured)
         return error_set(err, -out->error_rc, "%s", out->error.message);
 
     run_analyse(run);
-    policy_apply(&experiment->policy, &run->findings);
+    policy_apply(&experiment.policy, &run->findings);
     if (!out->error_rc && run->status == RUN_COMPLETE)
         out->error_rc = compare_with_earlier(spec, history, out);
-    if (experiment->history && !out->refusals.count)
-        store(experiment, out);
+    if (experiment.history && !out->refusals.count)
+        store(&experiment, out);
     return 0;
 }

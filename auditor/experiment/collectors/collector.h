@@ -59,6 +59,9 @@ extern const struct collector collector_harness, collector_patterns, collector_u
     collector_counters, collector_allocations, collector_profile, collector_instructions,
     collector_server, collector_own_code, collector_output;
 
+/* Refuses --server without what it needs, and with what would describe the load generator. */
+int server_check_options(const struct spec *spec, struct error *err);
+
 /* A collector in use. */
 struct collection {
     const struct collector *collector;

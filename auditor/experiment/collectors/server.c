@@ -1,6 +1,4 @@
 /* --server: started for each execution on a launcher of its own, which ends its whole tree. */
-#include "auditor/experiment/collectors/server.h"
-
 #include <stdlib.h>
 #include <string.h>
 
