@@ -1,17 +1,26 @@
 #include "auditor/campaign/bisect_step.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "auditor/experiment/process/interrupt.h"
 #include "auditor/revisions/build.h"
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/model/reason.h"
 #include "probes/harness/harness.h"
 
+/* The notes have a line a step: its commits, a colon, and these. */
+#define WRITTEN " %zu %d %zu %" PRId64 " %a %a %a %a %a %a %s\n"
+#define READ " %zu %d %zu %" SCNd64 " %la %la %la %la %la %la %24s"
+
 enum {
-    NAMES_SHOWN = 8
+    NAMES_SHOWN = 8,
+    FIELDS_MIN = 10, /* a step need not have a run */
+    NOTES_MAX_BYTES = 16 << 20,
 };
 
 void bisect_step_clear(struct bisect_step *step)
@@ -168,7 +177,7 @@ static struct spec spec_of(const struct stepper *stepper, const struct bisect_st
     return spec;
 }
 
-int bisect_step_perform(const struct stepper *stepper, struct bisect_step *step, struct error *err)
+static int perform_step(const struct stepper *stepper, struct bisect_step *step, struct error *err)
 {
     const struct spec spec = spec_of(stepper, step);
     struct tracked *tracked = stepper->tracked;
@@ -203,4 +212,96 @@ int bisect_step_perform(const struct stepper *stepper, struct bisect_step *step,
         return rc;
     read_costs(tracked, outcome.run, step);
     return 0;
+}
+
+void bisect_notes_open(struct bisect_notes *notes, const char *key, bool afresh)
+{
+    SCOPED(cache_entry) entry = NULL;
+
+    if (cache_hold(key, &entry, NULL) < 0 || !cache_claim(entry))
+        return;
+    if ((afresh || !cache_is_complete(entry)) &&
+        (cache_empty(entry, NULL) < 0 ||
+         cache_complete(entry, "", "(steps of an unfinished bisection)", NULL) < 0))
+        return;
+    notes->path = xasprintf("%s/steps", entry->folder);
+    notes->entry = TAKE(entry);
+    file_read(notes->path, NOTES_MAX_BYTES, &notes->text, NULL);
+    strlist_split(&notes->earlier, strbuf_text(&notes->text), "\n");
+}
+
+void bisect_notes_clear(struct bisect_notes *notes)
+{
+    cache_entry_free(notes->entry);
+    free(notes->path);
+    strbuf_clear(&notes->text);
+    strlist_clear(&notes->earlier);
+}
+
+static char *heading_of(const struct bisect_step *step)
+{
+    AUTO_FREE char *commits = strlist_join(&step->commits, ",");
+
+    return xasprintf("%s:", commits);
+}
+
+static bool read_step(const char *fields, struct bisect_step *step)
+{
+    struct race race = step->race;
+    struct difference *costs = race.against_base;
+    int timed_out;
+
+    if (sscanf(fields, READ, &race.rounds, &timed_out, &race.at_fault, &race.elapsed_ns,
+               &costs[0].center, &costs[0].error, &costs[0].layout_freedom, &costs[1].center,
+               &costs[1].error, &costs[1].layout_freedom, step->run_id) < FIELDS_MIN ||
+        !race.rounds || race.at_fault >= step->commits.count)
+        return false;
+    race.ending = timed_out ? RACE_TIMED_OUT : RACE_MEASURED;
+    step->race = race;
+    step->resumed = true;
+    return true;
+}
+
+/* Fills in a step that an earlier search made. Each is given out once. */
+static bool recall_step(struct bisect_notes *notes, struct bisect_step *step)
+{
+    AUTO_FREE char *heading = heading_of(step);
+
+    for (size_t i = 0; i < notes->earlier.count; i++) {
+        const char *fields = text_after(notes->earlier.items[i], heading);
+
+        if (fields && read_step(fields, step)) {
+            notes->earlier.items[i][0] = '\0';
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A step that cannot be noted is only measured again. */
+static void note_step(struct bisect_notes *notes, const struct bisect_step *step)
+{
+    const struct race *race = &step->race;
+    const struct difference *costs = race->against_base;
+    AUTO_FREE char *heading = heading_of(step);
+
+    if (!notes->entry || race->ending == RACE_BROKEN)
+        return;
+    strbuf_printf(&notes->text, "%s" WRITTEN, heading, race->rounds, race->ending == RACE_TIMED_OUT,
+                  race->at_fault, race->elapsed_ns, costs[0].center, costs[0].error,
+                  costs[0].layout_freedom, costs[1].center, costs[1].error, costs[1].layout_freedom,
+                  step->run_id);
+    file_replace(notes->path, notes->text.data, notes->text.length, NULL);
+}
+
+int bisect_step_take(struct stepper *stepper, struct bisect_step *step, struct error *err)
+{
+    /* The first race is always held, to learn what is measured. */
+    if (stepper->tracked->metric && recall_step(&stepper->notes, step))
+        return 0;
+
+    const int rc = perform_step(stepper, step, err);
+    if (rc == 0)
+        note_step(&stepper->notes, step);
+    return rc;
 }

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "auditor/campaign/bisect_lines.h"
-#include "auditor/campaign/bisect_notes.h"
 #include "auditor/rules/policy.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"
@@ -25,12 +24,11 @@ struct bisector {
     struct repository repository;
     struct search_limits limits;
     struct stepper stepper;
-    struct bisect_notes *notes;
 };
 
 static void bisector_clear(struct bisector *bisector)
 {
-    bisect_notes_free(bisector->notes);
+    bisect_notes_clear(&bisector->stepper.notes);
     repository_clear(&bisector->repository);
 }
 
@@ -74,14 +72,9 @@ static int take_step(void *context, struct race *race, struct error *err)
     for (size_t i = 0; i < race->other_count; i++)
         strlist_add(&step.commits, range->commits.items[race->others[i]].id);
 
-    /* The first race is always held, to learn what is measured. */
-    if (!bisection->tracked.metric || !bisect_notes_recall(bisector->notes, &step)) {
-        const int rc = bisect_step_perform(&bisector->stepper, &step, err);
-
-        if (rc < 0)
-            return rc;
-        bisect_notes_add(bisector->notes, &step);
-    }
+    const int rc = bisect_step_take(&bisector->stepper, &step, err);
+    if (rc < 0)
+        return rc;
     *race = step.race;
     *ARRAY_PUSH(range->races, range->race_count) = *race;
     *ARRAY_PUSH(bisection->steps, bisection->step_count) = step;
@@ -258,7 +251,7 @@ int bisection_run(const struct bisect_request *request, struct history *history,
     struct bisector bisector = {
         .request = request,
         .bisection = out,
-        .stepper = {&spec, request->benchmark, request->observer, history, &out->tracked}};
+        .stepper = {&spec, request->benchmark, request->observer, history, &out->tracked, {0}}};
     int rc = check_spec(&spec, err);
 
     if (rc == 0)
@@ -280,10 +273,11 @@ int bisection_run(const struct bisect_request *request, struct history *history,
     pairs_extend(&tags, &spec.tags);
     pairs_set(&tags, TAG_BISECT, name);
     spec.tags = tags;
-    bisector.notes = bisect_notes_open(key, request->afresh);
+    bisect_notes_open(&bisector.stepper.notes, key, request->afresh);
     rc = search_between(&bisector, good, bad, NULL, err);
-    if (rc == 0 || out->step_count <= 1)
-        bisect_notes_discard(bisector.notes);
+    /* After a search that has ended, the next one is to measure anew. */
+    if (bisector.stepper.notes.entry && (rc == 0 || out->step_count <= 1))
+        cache_discard(bisector.stepper.notes.entry);
     if (rc == 0)
         conclude(&bisector);
     return rc == SEARCH_BROKEN ? explain_broken(out, err) : rc;
