@@ -44,7 +44,7 @@ static int fill_spec(const struct suite *suite, const struct section *section,
 
 const struct builds *suite_revisions(const struct suite *suite, const struct spec *spec)
 {
-    for (size_t i = 0; spec->plan.revisions.count && i < suite->resolved_count; i++) {
+    for (size_t i = 0; spec->plan.revisions.count && i < suite->asked.list.count; i++) {
         AUTO_FREE char *pinned = strlist_join(&suite->resolved[i]->pinned, ",");
         AUTO_FREE char *own = strlist_join(&spec->plan.revisions, ",");
 
@@ -58,19 +58,19 @@ const struct builds *suite_revisions(const struct suite *suite, const struct spe
 static int pin_revisions(struct suite *suite, struct spec *spec, struct error *err)
 {
     AUTO_FREE char *asked = strlist_join(&spec->plan.revisions, ",");
-    int index = text_index(asked, (const char *const *)suite->asked.items, suite->asked.count);
+    size_t index = suite->asked.list.count;
 
     if (!spec->plan.revisions.count)
         return 0;
-    if (index < 0) {
+    if (!strset_find(&suite->asked, asked, &index)) {
         struct builds *builds = NULL;
         const int rc = builds_open(spec, &builds, err);
 
         if (rc != 0)
             return rc;
-        index = (int)suite->resolved_count;
-        *ARRAY_PUSH(suite->resolved, suite->resolved_count) = builds;
-        strlist_add(&suite->asked, asked);
+        suite->resolved = array_grow(suite->resolved, index, sizeof(struct builds *));
+        suite->resolved[index] = builds;
+        strset_add(&suite->asked, asked);
     }
     strlist_clear(&spec->plan.revisions);
     strlist_extend(&spec->plan.revisions, &suite->resolved[index]->pinned);
@@ -222,7 +222,7 @@ static void write_words(const struct suite *suite, const struct suite_request *r
         strlist_add(out, "--file");
         strlist_add(out, request->path);
     }
-    if (suite->resolved_count == 1 && (settings_find(&request->given, "revisions"))) {
+    if (suite->asked.list.count == 1 && (settings_find(&request->given, "revisions"))) {
         strlist_add(out, "--revisions");
         strlist_add_owned(out, lasting_revisions(&suite->resolved[0]->revisions));
     }
@@ -255,10 +255,8 @@ static void hold_against_base(struct suite *suite, const struct suite_request *r
                            &request->names, &suite->whole);
 }
 
-int suite_open(const struct suite_request *request, struct suite **out, struct error *err)
+int suite_open(const struct suite_request *request, struct suite *suite, struct error *err)
 {
-    SCOPED(suite) suite = xcalloc(1, sizeof *suite);
-
     suite->path = request->path ? request->path : SUITE_FILE_NAME;
 
     int rc = suite_file_read(suite->path, &suite->file, err);
@@ -274,23 +272,19 @@ int suite_open(const struct suite_request *request, struct suite **out, struct e
         return rc;
     suite->whole.id = identify(suite, request->shard.count > 0);
     write_words(suite, request, &suite->whole.words);
-    *out = TAKE(suite);
     return 0;
 }
 
-void suite_free(struct suite *suite)
+void suite_clear(struct suite *suite)
 {
-    if (!suite)
-        return;
     for (size_t i = 0; i < suite->file.count; i++)
         section_spec_clear(&suite->specs[i]);
-    for (size_t i = 0; i < suite->resolved_count; i++)
+    for (size_t i = 0; i < suite->asked.list.count; i++)
         builds_free(suite->resolved[i]);
     free(suite->specs);
     free(suite->resolved);
     suite_file_clear(&suite->file);
     membership_clear(&suite->whole);
     strlist_clear(&suite->dealt);
-    strlist_clear(&suite->asked);
-    free(suite);
+    strset_clear(&suite->asked);
 }

@@ -4,6 +4,7 @@
 #include "auditor/campaign/suite_file.h"
 #include "auditor/experiment/perform.h"
 #include "auditor/experiment/setup/builds.h"
+#include "core/base/strset.h"
 
 /* `{0}` is the whole suite. */
 struct shard {
@@ -28,15 +29,13 @@ struct suite {
     struct strlist dealt;    /* the sections that are run here */
     bool gated, stores;
     /* The revisions as they were at the start, held in the cache: by the words that named them. */
-    struct strlist asked;
+    struct strset asked;
     struct builds **resolved;
-    size_t resolved_count;
 };
 
-/* Reads the file and checks all of it. It starts nothing. */
-int suite_open(const struct suite_request *request, struct suite **out, struct error *err);
-void suite_free(struct suite *suite);
-DEFINE_SCOPED(suite);
+/* Reads the file and checks all of it. It starts nothing. Clear `suite` either way. */
+int suite_open(const struct suite_request *request, struct suite *suite, struct error *err);
+void suite_clear(struct suite *suite);
 
 /* The revisions of one of its specs; NULL if that has none. */
 const struct builds *suite_revisions(const struct suite *suite, const struct spec *spec);

@@ -143,7 +143,7 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
     const struct suite_options *options = parsed;
     struct option_group groups[VERB_ALL_GROUPS_MAX];
     AUTO(settings) struct settings given = {0};
-    SCOPED(suite) suite = NULL;
+    AUTO(suite) struct suite suite = {0};
     SCOPED(history) history = NULL;
     AUTO(suite_outcome) struct suite_outcome outcome = {0};
 
@@ -160,10 +160,10 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
                                                 .arguments = call->arguments},
                         &suite, err);
     if (rc == 0)
-        rc = open_history(call, suite, &history, err);
+        rc = open_history(call, &suite, &history, err);
     if (rc != 0)
         return rc;
-    perform(call, options, suite, history, &outcome);
+    perform(call, options, &suite, history, &outcome);
     print_outcome(call, options, &outcome);
     return (int)status_of(&outcome,
                           !call->json && !options->markdown && options->run.style != STYLE_NONE);
