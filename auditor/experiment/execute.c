@@ -247,7 +247,7 @@ static void record(void *context, const struct launched *launched)
     if (experiment->run->order == ORDER_TOGETHER)
         ended.execution.waited_ppm = waited_ppm(result, ticket->partner);
     ended.execution.block = ticket->round.block;
-    ended.execution.layout = ticket->round.layout;
+    ended.execution.layout = command->moved ? ticket->round.layout : 0;
     ended.execution.round = ticket->round.number;
     experiment->command_cpu_ns += process_cpu_ns(result);
     command->latest_wall_ns = result->wall_ns;

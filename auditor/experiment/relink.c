@@ -4,9 +4,12 @@
 
 #include "auditor/experiment/collectors/profiled.h"
 #include "auditor/experiment/process/interrupt.h"
+#include "auditor/revisions/cache.h"
 #include "auditor/revisions/layouts.h"
+#include "auditor/revisions/provenance.h"
 #include "auditor/rules/rule.h"
 #include "core/base/text.h"
+#include "core/base/units.h"
 
 /* Without --layouts, linking may take this share of the time to build and measure, or a second. */
 #define TIME_SHARE 0.4
@@ -41,7 +44,7 @@ void relink_end(struct experiment *experiment)
 }
 
 /* It goes on with the files that can be moved, if there are any. */
-static void report(struct experiment *experiment, const struct layouts *layouts, const char *why,
+static void report(struct experiment *experiment, const struct build *build, const char *why,
                    bool goes_on)
 {
     struct findings *findings = &experiment->run->findings;
@@ -49,10 +52,36 @@ static void report(struct experiment *experiment, const struct layouts *layouts,
     if (!interrupt_signal() && !(goes_on && findings_find(findings, "run.one_layout")))
         rule_report(rules_run, "run.one_layout", FINDING_INFO, NULL, findings,
                     "%s measured only as built, since in `%s` %s",
-                    goes_on ? "some code was" : "the revisions were",
-                    layouts->build->revision->name, why);
+                    goes_on ? "some code was" : "the revisions were", build->revision->name, why);
     if (!goes_on)
         relink_end(experiment);
+}
+
+static bool is_alike_in_all(const struct builds *builds, const char *name)
+{
+    for (size_t i = 1; i < builds->revisions.count; i++)
+        if (!builds_have_alike(builds->items[0], builds->items[i], name))
+            return false;
+    return true;
+}
+
+/* Code that stays put and differs would keep its luck, under a verdict that claims to have none. */
+static void add_files(struct experiment *experiment, struct layouts *layouts,
+                      const struct strlist *used)
+{
+    struct error why = {.message = "it runs no program that --build has linked"};
+    bool goes_on = cache_claim(layouts->build->entry), whole = true;
+
+    if (!goes_on)
+        error_set(&why, EBUSY, "another benchvet is using its build");
+    for (size_t i = 0; goes_on && i < used->count; i++) {
+        if (layouts_add_file(layouts, used->items[i], &why) == 0)
+            continue;
+        whole = false;
+        goes_on = is_alike_in_all(experiment->builds, used->items[i]);
+    }
+    if (!whole || !layouts->count)
+        report(experiment, layouts->build, why.message, goes_on && layouts->count);
 }
 
 /* Revisions that are the same commit share one build. */
@@ -60,7 +89,6 @@ static void open_build(struct experiment *experiment, const struct build *build)
 {
     struct relinking *relinking = &experiment->relinking;
     AUTO(strlist) struct strlist used = {0};
-    struct error why;
 
     for (size_t i = 0; i < relinking->count; i++)
         if (text_equal(relinking->builds[i].build->tree, build->tree))
@@ -75,8 +103,13 @@ static void open_build(struct experiment *experiment, const struct build *build)
 
     struct layouts *layouts = ARRAY_PUSH(relinking->builds, relinking->count);
     layouts->build = build;
-    if (layouts_add_files(layouts, &used, &why) < 0)
-        report(experiment, layouts, why.message, layouts->count > 0);
+    add_files(experiment, layouts, &used);
+    for (size_t i = 0; !relinking->ended && i < experiment->plan.count; i++) {
+        struct command *command = &experiment->plan.commands[i];
+
+        if (text_equal(command->places.tree, build->tree))
+            command->moved = layouts_move(layouts, &command->own_files);
+    }
 }
 
 static bool can_afford_set(const struct experiment *experiment)
@@ -114,12 +147,24 @@ static void make_set(struct experiment *experiment)
             /* Those that there are will do, as when the disk is full. */
             relinking->latest_set_ns = INT64_MAX / 2;
             if (!relinking->sets)
-                report(experiment, &relinking->builds[i], why.message, false);
+                report(experiment, relinking->builds[i].build, why.message, false);
             return;
         }
     }
     relinking->sets += !relinking->ended;
     relinking->latest_set_ns = clock_monotonic_ns() - started_ns;
+}
+
+/* The place of code changes no size but that of its own file, which must be the one that ships. */
+static bool judges_a_size(const struct run *run)
+{
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const struct metric *primary = benchmark_primary(run->benchmarks[i]);
+
+        if (primary && text_equal(primary->unit, UNIT_BYTE))
+            return true;
+    }
+    return false;
 }
 
 uint32_t relink_add_set(struct experiment *experiment)
@@ -128,6 +173,9 @@ uint32_t relink_add_set(struct experiment *experiment)
     const struct builds *builds = experiment->builds;
     const int64_t started_ns = clock_monotonic_ns();
 
+    if (!relinking->ended && !relinking->sets && judges_a_size(experiment->run))
+        report(experiment, builds->items[0], "a size is measured, which linking would change",
+               false);
     if (relinking->ended || !can_afford_set(experiment))
         return relinking->sets;
     for (size_t i = 0; !relinking->sets && !relinking->ended && i < builds->revisions.count; i++)
@@ -148,7 +196,7 @@ uint32_t relink_place(struct experiment *experiment, uint32_t layout)
     for (size_t i = 0; i < relinking->count; i++) {
         if (layouts_place(&relinking->builds[i], layout, &why) == 0)
             continue;
-        report(experiment, &relinking->builds[i], why.message, false);
+        report(experiment, relinking->builds[i].build, why.message, false);
         for (size_t b = 0; b < run->benchmark_count; b++)
             for (size_t e = 0; e < run->benchmarks[b]->execution_count; e++)
                 run->benchmarks[b]->executions[e].layout = 0;

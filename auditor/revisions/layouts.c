@@ -13,6 +13,7 @@
 #include "core/base/text.h"
 #include "probes/program/binary.h"
 
+#define REPLACED "the command or a hook replaces %s"
 #define CHOSEN "link" /* in a file's folder: the record that makes it, once that is shown */
 
 enum {
@@ -33,8 +34,10 @@ static int make(const struct layouts *layouts, const struct movable *file, uint3
     AUTO_FREE char *original = path_of(layouts, file, 0);
     AUTO_FREE char *draft = path_from(file->folder, "draft");
     struct stamp stamp = file->item->stamp;
-    const int rc = link_again(&file->link, layout, original, draft, err);
 
+    unlink(draft); /* after a kill it may be a second name of a layout, which mold would reuse */
+
+    const int rc = link_again(&file->link, layout, original, draft, err);
     stamp.date_ns++;
     stamp_date(NULL, draft, stamp);
     if (rc == 0 && (chmod(draft, stamp.mode) < 0 || rename(draft, path) < 0))
@@ -134,37 +137,35 @@ static int find_link(const struct layouts *layouts, struct movable *file, struct
                : rc;
 }
 
-int layouts_add_files(struct layouts *layouts, const struct strlist *paths, struct error *err)
+int layouts_add_file(struct layouts *layouts, const char *name, struct error *err)
 {
     const struct build *build = layouts->build;
-    int rc = 0;
+    AUTO_FREE char *path = path_from(build->tree, name);
+    struct movable file = {.item = inventory_find(&build->files, name)};
+    SCOPED(binary) binary = NULL;
+    struct error why;
 
-    if (!cache_claim(build->entry))
-        return error_set(err, EBUSY, "another benchvet is using its build");
-    for (size_t i = 0; i < paths->count; i++) {
-        const char *name = paths->items[i];
-        AUTO_FREE char *path = path_from(build->tree, name);
-        struct movable file = {.item = inventory_find(&build->files, name)};
-        SCOPED(binary) binary = NULL;
-        struct error why;
-
-        if (!file.item || file.item->role != ITEM_BUILT ||
-            !file_runs(path, file.item->stamp.mode) ||
-            !stamp_equal(stamp_in(NULL, path), file.item->stamp) ||
-            binary_open(path, &binary, NULL) < 0)
-            continue;
-        file.folder = xasprintf("%s/" BUILD_LAYOUTS "/%s", build->entry->folder, name);
-        if (find_link(layouts, &file, &why) == 0) {
-            *ARRAY_PUSH(layouts->files, layouts->count) = file;
-            continue;
-        }
-        rc = error_set(err, ENOEXEC, "%s cannot be moved: %s", name, why.message);
-        link_clear(&file.link);
-        free(file.folder);
+    if (!file.item || file.item->role != ITEM_BUILT || !file_runs(path, file.item->stamp.mode) ||
+        binary_open(path, &binary, NULL) < 0)
+        return 0;
+    if (!stamp_equal(stamp_in(NULL, path), file.item->stamp))
+        return error_set(err, ESTALE, REPLACED, name);
+    file.folder = xasprintf("%s/" BUILD_LAYOUTS "/%s", build->entry->folder, name);
+    if (find_link(layouts, &file, &why) == 0) {
+        *ARRAY_PUSH(layouts->files, layouts->count) = file;
+        return 0;
     }
-    return rc < 0 || layouts->count
-               ? rc
-               : error_set(err, ENOENT, "it runs no program that --build has linked");
+    link_clear(&file.link);
+    free(file.folder);
+    return error_set(err, ENOEXEC, "%s cannot be moved: %s", name, why.message);
+}
+
+bool layouts_move(const struct layouts *layouts, const struct strlist *names)
+{
+    for (size_t i = 0; i < layouts->count; i++)
+        if (strlist_contains(names, layouts->files[i].item->path))
+            return true;
+    return false;
 }
 
 /* One from an earlier run may have left the page cache, and is asked back. */
@@ -206,7 +207,7 @@ int layouts_place(struct layouts *layouts, uint32_t layout, struct error *err)
 
         unlink(draft);
         if (!stamp_equal(stamp_in(NULL, path), stamp_in(NULL, old)))
-            rc = error_set(err, ESTALE, "the command or a hook replaces %s", file->item->path);
+            rc = error_set(err, ESTALE, REPLACED, file->item->path);
         else if (link(new, draft) < 0 || rename(draft, path) < 0)
             rc = error_errno(err, "cannot replace %s", path);
     }

@@ -20,10 +20,13 @@ struct layouts {
 };
 
 /*
- * Adds those of the files in the tree that can be moved. That is shown by linking each once as it
- * was, and once elsewhere. Fails if one cannot be, or there is none; the others are still added.
+ * Adds a file in the tree of the claimed build, if it is native code that the build made. Fails if
+ * that cannot be moved, which is shown by linking it once as it was, and once elsewhere.
  */
-int layouts_add_files(struct layouts *layouts, const struct strlist *paths, struct error *err);
+int layouts_add_file(struct layouts *layouts, const char *name, struct error *err);
+
+/* Whether any of those files has been added. */
+bool layouts_move(const struct layouts *layouts, const struct strlist *names);
 
 /* Links that layout, unless it is there. */
 int layouts_make(const struct layouts *layouts, uint32_t layout, struct error *err);

@@ -105,6 +105,13 @@ static const struct symbol *find(const struct binary *binary,
     return NULL;
 }
 
+bool binary_is_library(const struct binary *binary)
+{
+    GElf_Ehdr file;
+
+    return !binary->interpreter && gelf_getehdr(binary->elf, &file) && file.e_type == ET_DYN;
+}
+
 bool binary_defines(const struct binary *binary, const char *name)
 {
     const struct symbol *symbol = find(binary, text_equal, name);

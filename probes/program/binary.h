@@ -40,6 +40,7 @@ int binary_open(const char *path, struct binary **out, struct error *err);
 void binary_free(struct binary *binary);
 DEFINE_SCOPED(binary);
 
+bool binary_is_library(const struct binary *binary); /* a static PIE looks like one too */
 bool binary_defines(const struct binary *binary, const char *name);
 bool binary_exports(const struct binary *binary, const char *name);
 bool binary_imports(const struct binary *binary, const char *name); /* weak imports do not count */

@@ -124,6 +124,9 @@ def test_a_kill_leaves_no_layout_in_place_of_the_build(project, benchvet):
 @pytest.mark.parametrize("build, command, cause", [
     ("cp script app", "./app", "it runs no program that --build has linked"),
     ("cp ~/ready-$(cat which) app", "./app", "the build was not seen to link it"),
+    ("cp ~/ready-$(cat which) app && cc main.c hot.c -o tool", "./tool >/dev/null && ./app",
+     "app cannot be moved"),
+    (BUILD[1], "cksum app >/dev/null && sh script", "it runs no program that --build has linked"),
     (f"{BUILD[1]} && ln app spare", "rm app && ln spare app && ./app", "replaces app")])
 def test_it_says_why_nothing_was_moved(project, benchvet, build, command, cause):
     for which, work in (("old", 100), ("new", 150)):
@@ -133,6 +136,25 @@ def test_it_says_why_nothing_was_moved(project, benchvet, build, command, cause)
     assert verdict(run) == ("worse", 1.5, "rounds")
     assert [variant["layouts"] for variant in run["variants"]] == [1, 1]
     assert cause in finding(run, "run.one_layout")["summary"]
+
+
+def test_only_commands_whose_code_moved_claim_layouts(project, benchvet):
+    benchvet.compile("ready", MAIN + HOT % (16, 100))
+    edit(project)
+    edit(project, dead_bytes=16)
+    run = project.json("run", *RACE, *SIXTEEN, "--build", f"{BUILD[1]} && cp ~/ready .", "./app",
+                       "./ready")
+    assert [variant["layouts"] for variant in run["variants"]] == [16, 16, 1, 1]
+    assert "ready cannot be moved" in finding(run, "run.one_layout")["summary"]
+
+
+def test_a_size_is_that_of_the_build(project):
+    edit(project, flags="-s")
+    edit(project, dead_bytes=16, flags="")
+    run = project.json("run", "--metric", "size:B=([0-9]+) app", "--revisions", "HEAD~1,HEAD",
+                       *SIXTEEN, "--gate", "--build", f"{BUILD[1]} $(cat flags)",
+                       "./app && wc -c app", status=1)
+    assert [variant["layouts"] for variant in run["variants"]] == [1, 1]
 
 
 def test_a_suite_a_harness_and_a_rerun_use_layouts(project):

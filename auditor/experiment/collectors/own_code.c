@@ -13,6 +13,7 @@
 #include "auditor/rules/rule.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "probes/program/binary.h"
 
 struct watched {
     bool done;
@@ -219,6 +220,22 @@ static void mark_identical(const struct own_code *own, const struct experiment *
     }
 }
 
+/* Such as one that is packed or weighed. A library is always just read. */
+static bool only_read_program(const struct file_watch *watch, const struct build *build,
+                              const char *name)
+{
+    AUTO_FREE char *path = path_from(build->tree, name);
+    AUTO_FREE char *real = path_resolved(path);
+    SCOPED(binary) binary = NULL;
+
+    if (binary_open(path, &binary, NULL) < 0 || binary_is_library(binary))
+        return false;
+    for (size_t i = 0; i < watch->count; i++)
+        if (watch->uses[i].kind == WATCH_EXECUTE && text_equal(watch->uses[i].real, real))
+            return false;
+    return true;
+}
+
 static void leave(void *state, struct experiment *experiment)
 {
     struct own_code *own = state;
@@ -254,7 +271,9 @@ static void leave(void *state, struct experiment *experiment)
                                    own->began_ns},
                     found);
 
-    strlist_extend(&command->own_files, &found->own.list);
+    for (size_t i = 0; i < found->own.list.count; i++)
+        if (gap || !only_read_program(watch, build, found->own.list.items[i]))
+            strlist_add(&command->own_files, found->own.list.items[i]);
 
     const bool idle = !gap && !found->foreign && !found->own.list.count && !found->uses_product;
     if (checkout)

@@ -52,7 +52,8 @@ struct command {
     struct file_watch *watch;     /* of the present execution; mostly NULL */
     struct output_sample *sample; /* for what the watched execution prints; may be NULL */
     enum trial trial;
-    struct strlist own_files; /* of its checkout, that its first execution used */
+    struct strlist own_files; /* of its checkout, that its first execution may have run */
+    bool moved;               /* layouts move some of them */
     bool keep_strays;
     bool inspected;
     bool filtered;             /* it takes {filter} */
