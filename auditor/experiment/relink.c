@@ -20,16 +20,23 @@ enum {
     BUILD_MAX_BYTES = 256 << 20, /* for a build's layouts, beyond the first two sets */
 };
 
-bool relink_is_wanted(const struct experiment *experiment)
+bool relink_begin(struct experiment *experiment)
 {
     const struct spec *spec = experiment->spec;
     const enum run_order order = experiment->run->order;
+    const char *obstacle =
+        order == ORDER_BLOCKS || order == ORDER_SEQUENTIAL ? "they do not take turns round by round"
+        : experiment->schedule.limits.max_runs <= LAYOUT_SET ? "layouts need at least five rounds"
+                                                             : NULL;
 
-    return spec->build && spec->plan.revisions.count &&
-           (!spec->layouts || spec->layouts >= LAYOUT_SET) &&
-           (order == ORDER_INTERLEAVED || order == ORDER_TOGETHER) &&
-           experiment->schedule.limits.max_runs > LAYOUT_SET && !instructions_replace_time(spec) &&
-           !metric_has(spec->gate.by, TRAIT_EXACT);
+    if (!spec->build || !spec->plan.revisions.count || order == ORDER_NONE ||
+        (spec->layouts && spec->layouts < LAYOUT_SET) || instructions_replace_time(spec) ||
+        metric_has(spec->gate.by, TRAIT_EXACT))
+        return false;
+    if (obstacle)
+        rule_report(rules_run, "run.one_layout", FINDING_INFO, NULL, &experiment->run->findings,
+                    "the revisions were measured only as built, since %s", obstacle);
+    return !obstacle;
 }
 
 void relink_end(struct experiment *experiment)

@@ -3,8 +3,8 @@
 
 #include "auditor/experiment/experiment.h"
 
-/* Whether the schedule can use layouts, and the verdict may need them. */
-bool relink_is_wanted(const struct experiment *experiment);
+/* Whether the verdict may need layouts and the schedule can use them. Reports if it cannot. */
+bool relink_begin(struct experiment *experiment);
 
 /*
  * Links one more set of each build if that is affordable, and gives the number of sets. Each

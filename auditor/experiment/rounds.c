@@ -231,7 +231,7 @@ int64_t rounds_play(struct experiment *experiment)
 
     experiment->observer->progress(experiment->observer->context,
                                    &(struct progress){.remaining_ns = -1, .precision = INFINITY});
-    experiment->schedule.relinks = relink_is_wanted(experiment);
+    experiment->schedule.relinks = relink_begin(experiment);
     schedule_follow(&experiment->schedule, &executor);
     relink_end(experiment);
     execute_switch(experiment, NULL);

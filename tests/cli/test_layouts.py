@@ -138,6 +138,15 @@ def test_it_says_why_nothing_was_moved(project, benchvet, build, command, cause)
     assert cause in finding(run, "run.one_layout")["summary"]
 
 
+@pytest.mark.parametrize("options, cause", [(("-r", 5, "--setup", "true"), "do not take turns"),
+                                            (("-r", 4), "at least five rounds")])
+def test_it_says_when_the_schedule_has_no_room_for_layouts(project, options, cause):
+    edit(project)
+    edit(project, dead_bytes=16)
+    run = project.json("run", *RACE, *options, *BUILD, "./app")
+    assert cause in finding(run, "run.one_layout")["summary"]
+
+
 def test_only_commands_whose_code_moved_claim_layouts(project, benchvet):
     benchvet.compile("ready", MAIN + HOT % (16, 100))
     edit(project)
