@@ -217,7 +217,9 @@ static uint32_t waited_ppm(const struct launch_result *own, const struct launch_
     }
 
     const double waited_ns = off_cpu_ns(own) - fmax((double)own->runqueue_wait_ns, queued_ns);
-    return (uint32_t)fmin(fmax(0, waited_ns - 2 * SLICE_NS) / cpu_ns * 1e6, INT32_MAX);
+    /* The launcher queues too, before the start and after the end, behind as many tasks. */
+    const double launcher_ns = 2 * SLICE_NS * fmax(1, (double)own->runqueue_wait_ns / cpu_ns);
+    return (uint32_t)fmin(fmax(0, waited_ns - launcher_ns) / cpu_ns * 1e6, INT32_MAX);
 }
 
 static void record(void *context, const struct launched *launched)

@@ -81,9 +81,9 @@ static struct remedy remedy_for(const struct effect *effect, double threshold)
     if (evidence_kind(evidence) != EVIDENCE_ROUNDS)
         return evidence == EVIDENCE_RUNS && needed ? (struct remedy){REMEDY_RUNS, needed}
                                                    : (struct remedy){REMEDY_INTERLEAVE, 0};
-    if (effect->layouts && layouts)
+    if (effect->layouts && layouts && layouts <= LAYOUTS_MAX)
         return (struct remedy){REMEDY_LAYOUTS, ceil(layouts / LAYOUT_SET) * LAYOUT_SET};
-    if (needed)
+    if (needed && !effect->layouts)
         return (struct remedy){
             evidence == EVIDENCE_TOGETHER ? REMEDY_ROUNDS_TOGETHER : REMEDY_ROUNDS, needed};
     return reach <= FLOOR_CHANGE ? (struct remedy){REMEDY_THRESHOLD, ceil(reach * 1000) / 10}

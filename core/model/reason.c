@@ -70,7 +70,7 @@ static const char *const remedy_words[REMEDY_KIND_COUNT] = {
     [REMEDY_ROUNDS] = "; about {n} would settle it (`-r {n}`)",
     [REMEDY_ROUNDS_TOGETHER] = "; about {n} would settle it (`--max-time`)",
     [REMEDY_LAYOUTS] =
-        "; about {n} layouts would settle it (`--layouts {n}`, and the time to run each)",
+        "; about {n} layouts would settle it (`--layouts {n}`, with enough `--max-time`)",
     [REMEDY_RUNS] = "; about {n} runs a side would settle it, or interleaving both in one run",
     [REMEDY_PROCESSES] = "; to settle it, measure {n} processes a side (`-r {n}`) or several runs",
     [REMEDY_REPEAT_HARNESS] = "; for a narrower interval, repeat the harness (`wrap -r {n}`)",
