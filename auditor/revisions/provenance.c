@@ -20,6 +20,9 @@
 #define PYTHON "*.@(py|cpython-*.so|abi3.so)"
 #define MODULES "@(" JAVASCRIPT "|" PYTHON "|*.@(rb|pm|lua|php|class|jar|wasm))"
 
+/* What `cargo run` looks at to see that nothing is to be built. */
+#define CARGO_RECORDS "*/@(.fingerprint/*|.rustc_info.json|@(debug|release)/*.d)"
+
 #define SHARE_REMEDY "or name it by {here} if all revisions are to share it"
 
 enum {
@@ -413,19 +416,6 @@ void provenance_clear(struct provenance *provenance)
     *provenance = (struct provenance){0};
 }
 
-/* Such as the fingerprints that `cargo run` looks at. */
-static bool is_bookkeeping(const char *tree, const char *path)
-{
-    AUTO_FREE char *folder = xstrdup(path);
-
-    if (file_runs(path, stamp_of(path).mode) || matches(path, MODULES))
-        return false;
-    do
-        *strrchr(folder, '/') = '\0';
-    while (!text_equal(folder, tree) && !stamp_in(folder, TOOL_FOLDER_TAG).mode);
-    return !text_equal(folder, tree);
-}
-
 bool builds_have_alike(const struct build *one, const struct build *other, const char *path)
 {
     AUTO_FREE char *first = path_from(one->tree, path);
@@ -433,5 +423,5 @@ bool builds_have_alike(const struct build *one, const struct build *other, const
 
     return binary_files_alike(first, second, path_name(one->entry->folder),
                               path_name(other->entry->folder)) ||
-           is_bookkeeping(one->tree, first);
+           matches(path, CARGO_RECORDS);
 }

@@ -1,4 +1,5 @@
 """Each side runs its own revision's code. Programs print their cost, so speed plays no part."""
+import os
 import subprocess
 import sys
 
@@ -122,6 +123,18 @@ def test_a_hook_may_start_what_uses_the_checkout(project):
     slow_down(project)
     run = project.json("run", *RACE, "--prepare", "./app.sh >~/answer", "cat ~/answer", status=1)
     assert findings(run, "run.foreign_code", "warn")
+
+
+def test_what_a_daemon_reads_for_the_command_is_not_identical(project, benchvet):
+    slow_down(project, "cost", str, **{"client.sh": "pwd >~/question; cat ~/answer"})
+    for name in ("question", "answer"):
+        os.mkfifo(benchvet.folder / name)
+    with subprocess.Popen('while read -r tree <question; do cat "$tree/cost" >answer; done',
+                          shell=True, cwd=benchvet.folder) as daemon:
+        try:
+            assert not is_identical(project, "sh client.sh", status=1)
+        finally:
+            daemon.kill()
 
 
 def test_what_is_named_by_here_is_shared(project):

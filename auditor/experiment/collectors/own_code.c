@@ -20,7 +20,7 @@ struct watched {
     bool whole; /* all that was used of its checkout is known */
     char *gap;  /* why it may have run foreign code unseen, to follow "as"; else NULL */
     struct provenance provenance;
-    struct file_watch *checkout; /* for what hooks and containers open there; mostly NULL */
+    struct file_watch *checkout; /* for what hooks, daemons and containers open there */
 };
 
 struct own_code {
@@ -63,6 +63,11 @@ static void close_own_code(void *state)
     strlist_clear(&own->trees);
     pairs_clear(&own->written);
     free(own);
+}
+
+static bool has_hook_before(const struct command *command)
+{
+    return command->hooks[HOOK_SETUP] || command->hooks[HOOK_PREPARE];
 }
 
 static void watch_checkout(struct file_watch *watch, const struct build *build)
@@ -116,7 +121,7 @@ static int begin(void *state, struct experiment *experiment, struct error *err)
     for (size_t i = 0; i < own->count; i++) {
         const struct command *command = &experiment->plan.commands[i];
 
-        if (command->hooks[HOOK_SETUP] || command->hooks[HOOK_PREPARE])
+        if (has_hook_before(command))
             watch_checkout(own->commands[i].checkout = file_watch_new(),
                            builds_of(builds, command->variant));
     }
@@ -129,15 +134,18 @@ static int enter(void *state, struct experiment *experiment, struct command *com
                  struct error *err)
 {
     struct own_code *own = state;
-    const struct watched *watched = &own->commands[command->variant->position];
+    struct watched *watched = &own->commands[command->variant->position];
+    const struct build *build = builds_of(experiment->builds, command->variant);
 
     (void)err;
     if (watched->done)
         return 0;
     own->present = command;
     own->watch = file_watch_new();
+    if (!watched->checkout)
+        watch_checkout(watched->checkout = file_watch_new(), build);
     if (watched->gap) {
-        watch_checkout(own->watch, builds_of(experiment->builds, command->variant));
+        watch_checkout(own->watch, build);
         watch_elsewhere(own, command);
     } else {
         command->watch = own->watch;
@@ -179,7 +187,8 @@ static bool says(const struct command *command, const char *mark)
 /* A hook may have started a server from the checkout, or a container may have been given it. */
 static void judge_idle(const struct command *command, struct watched *watched)
 {
-    if (!watched->whole || watched->provenance.own.list.count || says(command, "{tree}")) {
+    if ((!watched->whole && has_hook_before(command)) || watched->provenance.own.list.count ||
+        says(command, "{tree}")) {
         watched->whole = false;
         text_set(&watched->gap, "it opened no file of its checkout itself");
     } else if (!says(command, "{here}")) {
@@ -261,12 +270,11 @@ static void leave(void *state, struct experiment *experiment)
     SCOPED(file_watch) checkout = TAKE(watched->checkout);
     const char *gap =
         command->trial == TRIAL_FAILED ? "it failed while it was watched" : watch->gap;
-    if (checkout)
-        file_watch_read(checkout);
+    file_watch_read(checkout);
     if (gap)
         text_set(&watched->gap, gap);
     watched->done = true;
-    watched->whole = !gap && !(checkout && checkout->gap);
+    watched->whole = !gap && !checkout->gap;
     provenance_find(&(struct side){build, watch, text, &own->tracked, &own->trees, &own->written,
                                    own->began_ns},
                     found);
@@ -276,8 +284,7 @@ static void leave(void *state, struct experiment *experiment)
             strlist_add(&command->own_files, found->own.list.items[i]);
 
     const bool idle = !gap && !found->foreign && !found->own.list.count && !found->uses_product;
-    if (checkout)
-        provenance_add_own(build, checkout, &found->own);
+    provenance_add_own(build, checkout, &found->own);
     if (idle && (experiment->builds->revisions.count > 1 || experiment->spec->baseline) &&
         !command->benchmark->failed && !interrupt_signal())
         judge_idle(command, watched);
