@@ -1,6 +1,7 @@
 #include "auditor/revisions/cargo.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,6 +129,12 @@ static bool holds_hash(const char *path, const struct strset *hashes)
     return false;
 }
 
+/* It is linked anew, as only a link that was seen can be made again in other layouts. */
+static bool is_program(const char *path)
+{
+    return fnmatch("*/@(deps|examples)/+([!./])", path, FNM_EXTMATCH) == 0;
+}
+
 /* Cargo tags a target folder only as it creates it. */
 static void add_tags(const struct inventory *files, struct strlist *paths)
 {
@@ -199,7 +206,8 @@ bool cargo_share(struct cargo_tree from, struct cargo_tree to)
         const struct item *item = &from.files->items[i];
 
         if (item->role == ITEM_BUILT && !S_ISDIR(item->stamp.mode) &&
-            !inventory_find(to.files, item->path) && holds_hash(item->path, &hashes))
+            !inventory_find(to.files, item->path) && holds_hash(item->path, &hashes) &&
+            !is_program(item->path))
             strlist_add(&paths, item->path);
     }
     add_tags(from.files, &paths);

@@ -182,6 +182,14 @@ def test_a_shared_cargo_target_is_replaced_by_one_for_each_checkout(project, ben
     assert ratio(project, words[-1], revisions="HEAD~2,HEAD") == 3 and not shared.exists()
 
 
+def test_a_program_that_an_edit_leaves_alone_still_gets_layouts(project, cargo):
+    for files in ({**package(".", "app", main(100)), "b/Cargo.toml": ""}, {"b/notes.md": "words"}):
+        project.commit(files)
+    run = project.json("run", "--revisions", "HEAD~1,HEAD", "-w", 1, "-r", 5, *CARGO_BUILD,
+                       "target/debug/app")
+    assert [variant["layouts"] for variant in run["variants"]] == [4, 4]
+
+
 def test_cargos_variables_get_another_build(project, cargo):
     project.commit(package(".", "app", main("if cfg!(debug_assertions) { 300 } else { 100 }")))
     for checked, cost in (("true", "300"), ("false", "100")):
