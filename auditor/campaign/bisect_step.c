@@ -39,7 +39,7 @@ void tracked_clear(struct tracked *tracked)
 
 static void blame(struct bisect_step *step, size_t place, const char *reason)
 {
-    step->race.ending = text_starts(reason, FAILURE_TIMED_OUT) ? RACE_TIMED_OUT : RACE_BROKEN;
+    step->race.ending = RACE_BROKEN;
     step->race.at_fault = place;
     step->reason = xstrdup(reason);
 }
@@ -76,10 +76,12 @@ static bool blame_failure(struct bisect_step *step, const struct run *run, const
         if (!first || blame_order(step, benchmark) < blame_order(step, first))
             first = benchmark;
     }
-    if (first)
-        blame(step, first->variant->position,
-              first->failure ? first->failure : "reported failures");
-    return first;
+    if (!first)
+        return false;
+    blame(step, first->variant->position, first->failure ? first->failure : "reported failures");
+    if (first->timed_out)
+        step->race.ending = RACE_TIMED_OUT;
+    return true;
 }
 
 /* The names of what a gate would judge: those that hold `part`, or just the one that is it. */

@@ -183,8 +183,12 @@ static void note_incidents(struct experiment *experiment, struct command *comman
     const struct launch_result *result = &launched->result;
 
     if (failure) {
+        const bool was_sound = !command->benchmark->failed;
+
         note_status(experiment->outcome, process_status(result));
         execute_fail(experiment, command, failure);
+        if (was_sound && command->benchmark->failed)
+            command->benchmark->timed_out = result->timed_out;
     }
     if (result->strays && !command->leaky_executions++)
         memcpy(command->stray_name, result->stray_name, sizeof command->stray_name);

@@ -51,6 +51,7 @@ struct benchmark {
     struct digest workload_fingerprint;
     uint64_t failed; /* runs or requests; any means that it gets no verdict */
     char *failure;   /* how it failed, with the end of its stderr on further lines; may be NULL */
+    bool timed_out;  /* that failure is a --timeout; not stored */
     char *obstacle;  /* why it gets no verdict although nothing failed, to follow "it"; or NULL */
     char *judged_by; /* the metric that its run's judgement rests on; NULL is the primary one */
     struct warmup warmup;

@@ -71,7 +71,7 @@ static char *describe_end(const struct launch_result *result, const struct accep
                          : result->exec_errno == ENOENT ? "; is its interpreter installed?"
                                                         : "");
     if (result->timed_out)
-        return xasprintf(FAILURE_TIMED_OUT " %s", format_duration(result->wall_ns).text);
+        return xasprintf("timed out after %s", format_duration(result->wall_ns).text);
     if (result->stopped)
         return xstrdup("was stopped by a signal, perhaps its own, and nothing continued it");
     if (WIFEXITED(result->wait_status))

@@ -4,9 +4,6 @@
 #include "auditor/experiment/launcher/client.h"
 #include "core/model/benchmark.h"
 
-/* How the failure of an execution that met --timeout begins. */
-#define FAILURE_TIMED_OUT "timed out after"
-
 /* Exit statuses as shells and `timeout` give them. */
 enum {
     STATUS_TIMED_OUT = 124,
