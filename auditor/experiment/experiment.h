@@ -28,8 +28,7 @@ struct experiment {
     struct schedule schedule;
     struct policy policy;           /* also holds the CPUs to run on */
     struct streams_request streams; /* a variant's own --output replaces its `output` */
-    struct collection *collections; /* the collectors in use */
-    size_t collection_count;
+    struct collection *collections; /* the collectors in use, ending with `{0}` */
 
     /* While it measures. */
     const struct observer *observer;

@@ -126,18 +126,16 @@ static enum step collect_untimed(void *context, size_t first, size_t count, uint
 
     for (size_t i = 0; i < count; i++)
         order[i] = first + i;
-    for (size_t c = 0; c < experiment->collection_count; c++) {
-        const struct collection *collection = &experiment->collections[c];
-        const struct collector *collector = collection->collector;
+    for (const struct collection *one = experiment->collections; one->collector; one++) {
+        const struct collector *collector = one->collector;
 
         for (struct round round = {.iteration = iteration};
              step != STEP_STOP && collector->untimed &&
-             collector->wants_round(collection->state, experiment, round.number);
+             collector->wants_round(one->state, experiment, round.number);
              round.iteration++, round.number++) {
             random_shuffle(&experiment->random, order, count);
             for (size_t i = 0; i < count && step != STEP_STOP; i++)
-                step = execute_for(experiment, &experiment->plan.commands[order[i]], &round,
-                                   collection);
+                step = execute_for(experiment, &experiment->plan.commands[order[i]], &round, one);
         }
     }
     return step;

@@ -16,8 +16,9 @@ struct ended {
 /* One row of the table in collectors.c. Only `wanted` must be set. */
 struct collector {
     bool (*wanted)(const struct spec *spec);
-    /* Checks its options, and starts nothing. It may leave something in `*out_state`. */
-    int (*open)(struct experiment *experiment, void **out_state, struct error *err);
+    size_t state_size; /* of the `state` that each call gets, zeroed at first */
+    /* Checks its options, and starts nothing. */
+    int (*open)(void *state, struct experiment *experiment, struct error *err);
     void (*close)(void *state);
     /* Adds the metrics that it may fill, still empty, so that --by can be checked beforehand. */
     void (*declare)(void *state, struct benchmark *benchmark);

@@ -22,10 +22,8 @@ static int refuse_by(const struct benchmark *expected, const char *by, struct er
 {
     AUTO(strbuf) struct strbuf names = {0};
 
-    for (size_t i = 0; i < expected->metric_count; i++) {
-        strbuf_separate(&names, ", ");
-        strbuf_add(&names, expected->metrics[i]->name);
-    }
+    for (size_t i = 0; i < expected->metric_count; i++)
+        strbuf_item(&names, ", ", "%s", expected->metrics[i]->name);
     return error_set(err, EINVAL,
                      "--by %s: this run measures only %s; --counters, --count-allocations, "
                      "--count-instructions and --metric add more",
@@ -56,9 +54,7 @@ static int check_metrics(const struct experiment *experiment, struct error *err)
     SCOPED(benchmark) printed = benchmark_new("");
     SCOPED(benchmark) measured = benchmark_new("");
 
-    for (size_t i = 0; i < experiment->collection_count; i++) {
-        const struct collection *one = &experiment->collections[i];
-
+    for (const struct collection *one = experiment->collections; one->collector; one++) {
         if (!one->collector->declare)
             continue;
         one->collector->declare(one->state, all);
@@ -73,25 +69,27 @@ static int check_metrics(const struct experiment *experiment, struct error *err)
 
 int collectors_open(struct experiment *experiment, struct error *err)
 {
+    struct collection *next = experiment->collections =
+        xcalloc(ARRAY_LEN(collectors) + 1, sizeof *next);
     int rc = 0;
 
     for (size_t i = 0; rc == 0 && i < ARRAY_LEN(collectors); i++) {
         if (!collectors[i]->wanted(experiment->spec))
             continue;
-
-        struct collection *added =
-            ARRAY_PUSH(experiment->collections, experiment->collection_count);
-        added->collector = collectors[i];
-        rc = collectors[i]->open ? collectors[i]->open(experiment, &added->state, err) : 0;
+        *next = (struct collection){collectors[i], xcalloc(1, collectors[i]->state_size)};
+        rc = collectors[i]->open ? collectors[i]->open(next->state, experiment, err) : 0;
+        next++;
     }
     return rc < 0 ? rc : check_metrics(experiment, err);
 }
 
 void collectors_close(struct experiment *experiment)
 {
-    for (size_t i = 0; i < experiment->collection_count; i++)
-        if (experiment->collections[i].collector->close)
-            experiment->collections[i].collector->close(experiment->collections[i].state);
+    for (const struct collection *one = experiment->collections; one && one->collector; one++) {
+        if (one->collector->close)
+            one->collector->close(one->state);
+        free(one->state);
+    }
     free(experiment->collections);
 }
 
@@ -99,9 +97,7 @@ int collectors_begin(struct experiment *experiment, struct error *err)
 {
     int rc = 0;
 
-    for (size_t i = 0; rc == 0 && i < experiment->collection_count; i++) {
-        const struct collection *one = &experiment->collections[i];
-
+    for (const struct collection *one = experiment->collections; rc == 0 && one->collector; one++) {
         for (size_t j = 0; one->collector->declares_first && j < experiment->plan.count; j++)
             one->collector->declare(one->state, experiment->plan.commands[j].benchmark);
         rc = one->collector->begin ? one->collector->begin(one->state, experiment, err) : 0;
@@ -113,21 +109,17 @@ int collectors_enter(struct experiment *experiment, struct command *command, str
 {
     int rc = 0;
 
-    for (size_t i = 0; rc == 0 && i < experiment->collection_count; i++) {
-        const struct collection *one = &experiment->collections[i];
-
-        rc =
-            one->collector->enter ? one->collector->enter(one->state, experiment, command, err) : 0;
-    }
+    for (const struct collection *one = experiment->collections; rc == 0 && one->collector; one++)
+        if (one->collector->enter)
+            rc = one->collector->enter(one->state, experiment, command, err);
     return rc;
 }
 
 void collectors_leave(struct experiment *experiment)
 {
-    for (size_t i = 0; i < experiment->collection_count; i++)
-        if (experiment->collections[i].collector->leave)
-            experiment->collections[i].collector->leave(experiment->collections[i].state,
-                                                        experiment);
+    for (const struct collection *one = experiment->collections; one->collector; one++)
+        if (one->collector->leave)
+            one->collector->leave(one->state, experiment);
 }
 
 static bool takes(const struct collection *collection, bool together)
@@ -139,9 +131,7 @@ bool collectors_prepare(struct experiment *experiment, struct command *command, 
 {
     bool any = false;
 
-    for (size_t i = 0; i < experiment->collection_count; i++) {
-        const struct collection *one = &experiment->collections[i];
-
+    for (const struct collection *one = experiment->collections; one->collector; one++) {
         if (one->collector->prepare && takes(one, together))
             one->collector->prepare(one->state, experiment, command);
         any |= one->collector->prepare != NULL;
@@ -153,8 +143,7 @@ int collectors_collect(struct experiment *experiment, const struct ended *ended,
 {
     int first = 0;
 
-    for (size_t i = 0; i < experiment->collection_count; i++) {
-        const struct collection *one = &experiment->collections[i];
+    for (const struct collection *one = experiment->collections; one->collector; one++) {
         const int rc =
             one->collector->collect && takes(one, ended->execution.together)
                 ? one->collector->collect(one->state, experiment, ended, first ? NULL : err)
@@ -167,19 +156,19 @@ int collectors_collect(struct experiment *experiment, const struct ended *ended,
 
 void collectors_abandon(struct experiment *experiment, const struct ended *ended)
 {
-    for (size_t i = 0; i < experiment->collection_count; i++) {
-        const struct collection *one = &experiment->collections[i];
-
+    for (const struct collection *one = experiment->collections; one->collector; one++)
         if (one->collector->abandon && !ended->execution.together)
             one->collector->abandon(one->state, experiment, ended);
-    }
 }
 
 void collectors_conclude(struct experiment *experiment)
 {
-    for (size_t i = experiment->collection_count; i-- > 0;) {
-        const struct collection *one = &experiment->collections[i];
+    const struct collection *one = experiment->collections;
 
+    while (one->collector)
+        one++;
+    while (one > experiment->collections) {
+        one--;
         if (one->collector->conclude)
             one->collector->conclude(one->state, experiment);
     }

@@ -1,8 +1,6 @@
 /* --counters: performance counters, opened afresh on the launcher for each execution. */
-#include <stdlib.h>
-
-#include "auditor/experiment/collectors/collector.h"
 #include "probes/counters/counters.h"
+#include "auditor/experiment/collectors/collector.h"
 
 static bool wanted(const struct spec *spec)
 {
@@ -10,16 +8,14 @@ static bool wanted(const struct spec *spec)
            (spec->counters.count && !strlist_contains(&spec->counters, "none"));
 }
 
-static int open_counters(struct experiment *experiment, void **out_state, struct error *err)
+static int open_counters(void *state, struct experiment *experiment, struct error *err)
 {
-    *out_state = xcalloc(1, sizeof(struct counters));
-    return counters_init(*out_state, &experiment->spec->counters, &perf_kernel_live, err);
+    return counters_init(state, &experiment->spec->counters, &perf_kernel_live, err);
 }
 
 static void close_counters(void *state)
 {
     counters_clear(state);
-    free(state);
 }
 
 static void declare(void *state, struct benchmark *benchmark)
@@ -60,6 +56,7 @@ static void abandon(void *state, struct experiment *experiment, const struct end
 }
 
 const struct collector collector_counters = {.wanted = wanted,
+                                             .state_size = sizeof(struct counters),
                                              .open = open_counters,
                                              .close = close_counters,
                                              .declare = declare,

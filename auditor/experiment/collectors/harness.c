@@ -23,9 +23,9 @@ static bool wanted(const struct spec *spec)
     return spec->kind == KIND_WRAP;
 }
 
-static int open_harness(struct experiment *experiment, void **out_state, struct error *err)
+static int open_harness(void *state, struct experiment *experiment, struct error *err)
 {
-    *out_state = xcalloc(1, sizeof(struct harness));
+    (void)state;
     return harness_check_format(experiment->spec->format, err);
 }
 
@@ -338,8 +338,8 @@ static void conclude(void *state, struct experiment *experiment)
     struct run *run = experiment->run;
     bool keeps_process = false;
 
-    for (size_t i = 0; i < experiment->collection_count; i++)
-        keeps_process |= experiment->collections[i].collector->of_process;
+    for (const struct collection *one = experiment->collections; one->collector; one++)
+        keeps_process |= one->collector->of_process;
     for (size_t i = 0; i < experiment->plan.count; i++)
         if (!experiment->plan.commands[i].harvested && !interrupt_signal())
             report_unrecognised(state, experiment, &experiment->plan.commands[i]);
@@ -365,8 +365,8 @@ static void conclude(void *state, struct experiment *experiment)
 }
 
 const struct collector collector_harness = {.wanted = wanted,
+                                            .state_size = sizeof(struct harness),
                                             .open = open_harness,
-                                            .close = free,
                                             .prepare = prepare,
                                             .collect = collect,
                                             .abandon = abandon,

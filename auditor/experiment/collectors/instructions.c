@@ -52,10 +52,10 @@ bool instructions_replace_time(const struct spec *spec)
            spec->kind != KIND_WRAP;
 }
 
-static int open_counting(struct experiment *experiment, void **out_state, struct error *err)
+static int open_counting(void *state, struct experiment *experiment, struct error *err)
 {
     const struct spec *spec = experiment->spec;
-    struct counting *counting = *out_state = xcalloc(1, sizeof *counting);
+    struct counting *counting = state;
     struct error problem;
 
     counting->count = experiment->plan.count;
@@ -77,7 +77,6 @@ static void close_counting(void *state)
         profiled_clear(&counting->variants[i]);
     free(counting->variants);
     free(counting->unavailable);
-    free(counting);
 }
 
 static void declare(void *state, struct benchmark *benchmark)
@@ -173,17 +172,15 @@ static void conclude(void *state, struct experiment *experiment)
 
 const struct profiled *instructions_counted(const struct experiment *experiment, size_t variant)
 {
-    for (size_t i = 0; i < experiment->collection_count; i++) {
-        const struct counting *counting = experiment->collections[i].state;
-
-        if (experiment->collections[i].collector == &collector_instructions &&
-            is_needed(experiment) && !experiment->plan.commands[variant].harvested)
-            return &counting->variants[variant];
-    }
+    for (const struct collection *one = experiment->collections; one->collector; one++)
+        if (one->collector == &collector_instructions && is_needed(experiment) &&
+            !experiment->plan.commands[variant].harvested)
+            return &((const struct counting *)one->state)->variants[variant];
     return NULL;
 }
 
 const struct collector collector_instructions = {.wanted = wanted,
+                                                 .state_size = sizeof(struct counting),
                                                  .open = open_counting,
                                                  .close = close_counting,
                                                  .declare = declare,

@@ -36,9 +36,9 @@ static bool wanted(const struct spec *spec)
     return spec->kind == KIND_RUN && spec->plan.revisions.count && !spec->metrics.count;
 }
 
-static int open_outputs(struct experiment *experiment, void **out_state, struct error *err)
+static int open_outputs(void *state, struct experiment *experiment, struct error *err)
 {
-    struct outputs *outputs = *out_state = xcalloc(1, sizeof *outputs);
+    struct outputs *outputs = state;
 
     (void)err;
     outputs->count = experiment->builds->revisions.count > 1 ? experiment->plan.count : 0;
@@ -53,7 +53,6 @@ static void close_outputs(void *state)
     for (size_t i = 0; i < outputs->count; i++)
         output_sample_clear(&outputs->commands[i].latest);
     free(outputs->commands);
-    free(outputs);
 }
 
 static bool is_same(const struct output_sample *one, const struct output_sample *other)
@@ -219,6 +218,7 @@ static void conclude(void *state, struct experiment *experiment)
 }
 
 const struct collector collector_output = {.wanted = wanted,
+                                           .state_size = sizeof(struct outputs),
                                            .open = open_outputs,
                                            .close = close_outputs,
                                            .enter = enter,

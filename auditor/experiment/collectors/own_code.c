@@ -39,9 +39,9 @@ static bool wanted(const struct spec *spec)
     return spec->plan.revisions.count > 0;
 }
 
-static int open_own_code(struct experiment *experiment, void **out_state, struct error *err)
+static int open_own_code(void *state, struct experiment *experiment, struct error *err)
 {
-    struct own_code *own = *out_state = xcalloc(1, sizeof *own);
+    struct own_code *own = state;
 
     (void)err;
     own->count = experiment->plan.count;
@@ -62,7 +62,6 @@ static void close_own_code(void *state)
     strset_clear(&own->tracked);
     strlist_clear(&own->trees);
     pairs_clear(&own->written);
-    free(own);
 }
 
 static bool has_hook_before(const struct command *command)
@@ -349,6 +348,7 @@ static void conclude(void *state, struct experiment *experiment)
 }
 
 const struct collector collector_own_code = {.wanted = wanted,
+                                             .state_size = sizeof(struct own_code),
                                              .open = open_own_code,
                                              .close = close_own_code,
                                              .begin = begin,

@@ -1,6 +1,4 @@
 /* --metric: the numbers that a command prints. */
-#include <stdlib.h>
-
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "probes/harness/pattern.h"
@@ -10,10 +8,10 @@ static bool wanted(const struct spec *spec)
     return spec->metrics.count > 0;
 }
 
-static int open_patterns(struct experiment *experiment, void **out_state, struct error *err)
+static int open_patterns(void *state, struct experiment *experiment, struct error *err)
 {
     const struct spec *spec = experiment->spec;
-    struct patterns *patterns = *out_state = xcalloc(1, sizeof *patterns);
+    struct patterns *patterns = state;
     int rc = 0;
 
     patterns->stop = interrupt_is_overdue;
@@ -21,14 +19,13 @@ static int open_patterns(struct experiment *experiment, void **out_state, struct
         return error_set(err, EINVAL,
                          "--metric reads the output itself; leave out --results and --format");
     for (size_t i = 0; rc == 0 && i < spec->metrics.count; i++)
-        rc = patterns_add(*out_state, spec->metrics.items[i], err);
+        rc = patterns_add(state, spec->metrics.items[i], err);
     return rc;
 }
 
 static void close_patterns(void *state)
 {
     patterns_clear(state);
-    free(state);
 }
 
 static void declare(void *state, struct benchmark *benchmark)
@@ -45,6 +42,7 @@ static int collect(void *state, struct experiment *experiment, const struct ende
 }
 
 const struct collector collector_patterns = {.wanted = wanted,
+                                             .state_size = sizeof(struct patterns),
                                              .open = open_patterns,
                                              .close = close_patterns,
                                              .declare = declare,

@@ -35,9 +35,9 @@ static bool wanted(const struct spec *spec)
     return spec->profile;
 }
 
-static int open_profiling(struct experiment *experiment, void **out_state, struct error *err)
+static int open_profiling(void *state, struct experiment *experiment, struct error *err)
 {
-    struct profiling *profiling = *out_state = xcalloc(1, sizeof *profiling);
+    struct profiling *profiling = state;
     struct error no_perf, no_valgrind;
 
     profiling->variants = experiment->plan.count;
@@ -69,7 +69,6 @@ static void close_profiling(void *state)
     free(profiling->profiled);
     free(profiling->substitution);
     strlist_clear(&profiling->names);
-    free(profiling);
 }
 
 /* Losses come first, then gains, then the undecided; the largest of each first. */
@@ -267,6 +266,7 @@ static void conclude(void *state, struct experiment *experiment)
 }
 
 const struct collector collector_profile = {.wanted = wanted,
+                                            .state_size = sizeof(struct profiling),
                                             .open = open_profiling,
                                             .close = close_profiling,
                                             .untimed = record,

@@ -66,9 +66,9 @@ static bool wanted(const struct spec *spec)
     return spec->plan.servers.count > 0;
 }
 
-static int open_server(struct experiment *experiment, void **out_state, struct error *err)
+static int open_server(void *state, struct experiment *experiment, struct error *err)
 {
-    struct server *server = *out_state = xcalloc(1, sizeof *server);
+    struct server *server = state;
 
     server->port = (unsigned)experiment->spec->port;
     if (cpuset_count(&experiment->spec->server_cpus) &&
@@ -80,10 +80,7 @@ static int open_server(struct experiment *experiment, void **out_state, struct e
 
 static void close_server(void *state)
 {
-    struct server *server = state;
-
-    launcher_free(server->launcher);
-    free(server);
+    launcher_free(((struct server *)state)->launcher);
 }
 
 static void declare(void *state, struct benchmark *benchmark)
@@ -332,6 +329,7 @@ static int collect(void *state, struct experiment *experiment, const struct ende
 }
 
 const struct collector collector_server = {.wanted = wanted,
+                                           .state_size = sizeof(struct server),
                                            .open = open_server,
                                            .close = close_server,
                                            .declare = declare,

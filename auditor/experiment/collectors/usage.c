@@ -1,6 +1,4 @@
 /* What the kernel says of every execution. */
-#include <stdlib.h>
-
 #include "auditor/experiment/collectors/collector.h"
 #include "core/base/units.h"
 
@@ -51,13 +49,6 @@ static bool wanted(const struct spec *spec)
 {
     (void)spec;
     return true;
-}
-
-static int open_usage(struct experiment *experiment, void **out_state, struct error *err)
-{
-    (void)experiment, (void)err;
-    *out_state = xcalloc(1, sizeof(struct usage));
-    return 0;
 }
 
 static void declare(void *state, struct benchmark *benchmark)
@@ -131,8 +122,7 @@ static void conclude(void *state, struct experiment *experiment)
 }
 
 const struct collector collector_usage = {.wanted = wanted,
-                                          .open = open_usage,
-                                          .close = free,
+                                          .state_size = sizeof(struct usage),
                                           .declare = declare,
                                           .declares_first = true,
                                           .collect = collect,
