@@ -1,25 +1,45 @@
 #include "auditor/experiment/process/streams.h"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <termios.h>
 #include <unistd.h>
 
+#include "auditor/experiment/process/interrupt.h"
+#include "core/base/files.h"
 #include "core/base/mask.h"
+#include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/program/secrets.h"
 
 enum {
     OWNED_MAX = 12,
     CHUNK_BYTES = 1 << 16,
+    SAMPLED_BYTES = 16 << 20,
+    PATIENCE_MS = 500,  /* with a reader that has stalled, once we are told to end */
     DRAIN_CHUNKS = 512, /* more than any pipe holds, yet an end to a stray that keeps writing */
     TAIL_BYTES = 800,   /* what an error has room for */
     TAIL_LINES = 6,
     ERRORS_KEPT_BYTES = 1 << 20,
 };
+
+/* Carries what a command writes on to a screen or file, and into a copy. Each may be -1. */
+struct relay {
+    int source, echo, copy;       /* the relay closes none */
+    struct output_sample *sample; /* may be NULL */
+    bool through_terminal;
+    int echo_errno; /* why the echo ended; 0 if only its reader left, as in `| head` */
+    int copy_errno; /* why the copy is not whole */
+};
+
+#define RELAY_IDLE ((struct relay){.source = -1, .echo = -1, .copy = -1})
 
 struct streams {
     int command[LAUNCH_STREAMS];
@@ -28,6 +48,110 @@ struct streams {
     int owned[OWNED_MAX];
     size_t owned_count;
 };
+
+/* Returns whether that changed anything. */
+static bool copy_size(int from, int to)
+{
+    struct winsize wanted, current;
+
+    return ioctl(from, TIOCGWINSZ, &wanted) == 0 && ioctl(to, TIOCGWINSZ, &current) == 0 &&
+           memcmp(&wanted, &current, sizeof wanted) != 0 && ioctl(to, TIOCSWINSZ, &wanted) == 0;
+}
+
+/* Passes bytes unchanged, as the real terminal will translate them. Returns 0 or -1. */
+static int open_terminal_like(int real, int ends[static 2])
+{
+    struct termios modes;
+    char name[64];
+    AUTO_CLOSE int master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+
+    if (master < 0 || unlockpt(master) < 0 || ptsname_r(master, name, sizeof name) != 0 ||
+        (ends[1] = open(name, O_RDWR | O_NOCTTY | O_CLOEXEC)) < 0)
+        return -1;
+    if (tcgetattr(real, &modes) == 0) {
+        modes.c_oflag &= ~(tcflag_t)OPOST;
+        tcsetattr(ends[1], TCSANOW, &modes);
+    }
+    copy_size(real, master);
+    ends[0] = descriptor_take(&master);
+    return 0;
+}
+
+/* Opens `source`, as a terminal if `echo` is one. Returns the command's end, or -1. */
+static int relay_open(struct relay *relay, int echo)
+{
+    int ends[2];
+
+    relay->through_terminal = isatty(echo) && open_terminal_like(echo, ends) == 0;
+    if (!relay->through_terminal && pipe2(ends, O_CLOEXEC) < 0)
+        return -1;
+    relay->source = ends[0];
+    relay->echo = echo;
+    fcntl(relay->source, F_SETFL, O_NONBLOCK);
+    return ends[1];
+}
+
+/* Waits in poll and not in write: `fd` may be non-blocking, and an interrupt must get through. */
+static int echo_all(int fd, const char *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        const int ready = poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, PATIENCE_MS);
+        const ssize_t wrote = ready > 0 ? write(fd, bytes + done, length - done) : 0;
+
+        if (ready == 0 && interrupt_signal())
+            return -EPIPE;
+        if (wrote < 0 && errno != EINTR && errno != EAGAIN)
+            return -errno;
+        done += wrote > 0 ? (size_t)wrote : 0;
+    }
+    return 0;
+}
+
+/* Adds to the copy alone. */
+static void relay_keep(struct relay *relay, const char *bytes, size_t length)
+{
+    if (relay->copy >= 0 && !relay->copy_errno)
+        relay->copy_errno = -fd_write_all(relay->copy, bytes, length);
+}
+
+/* Carries one chunk, without waiting for it. Returns whether anything came. */
+static bool relay_pass(struct relay *relay)
+{
+    char chunk[CHUNK_BYTES];
+    const ssize_t length = relay->source < 0 ? 0 : read(relay->source, chunk, sizeof chunk);
+
+    if (length <= 0)
+        return false;
+    const int rc = relay->echo < 0 ? 0 : echo_all(relay->echo, chunk, (size_t)length);
+    if (rc < 0) {
+        relay->echo = -1;
+        relay->echo_errno = rc == -EPIPE ? 0 : -rc;
+    }
+    relay_keep(relay, chunk, (size_t)length);
+    if (relay->sample) {
+        const size_t room = SAMPLED_BYTES - relay->sample->start.length;
+
+        strbuf_add_bytes(&relay->sample->start, chunk,
+                         room < (size_t)length ? room : (size_t)length);
+        relay->sample->bytes += (uint64_t)length;
+    }
+    return true;
+}
+
+/* The real terminal has told the job already, but before the command could see the new size. */
+/* Gives the command's terminal the size that the real one has now. */
+static void relay_follow_size(const struct relay *relay)
+{
+    if (relay->through_terminal && copy_size(relay->echo, relay->source) &&
+        tcgetpgrp(relay->echo) == getpgrp())
+        kill(0, SIGWINCH);
+}
+
+void output_sample_clear(struct output_sample *sample)
+{
+    strbuf_clear(&sample->start);
+    free(sample->complaint);
+}
 
 static int own(struct streams *streams, int fd)
 {

@@ -4,12 +4,21 @@
 #include <poll.h>
 
 #include "auditor/experiment/launcher/protocol.h"
-#include "auditor/experiment/process/relay.h"
 #include "core/base/error.h"
+#include "core/base/strbuf.h"
 
 enum {
     STREAMS_RELAYS = 2
 };
+
+/* What an execution printed, in bounded memory. `{0}` is empty. */
+struct output_sample {
+    struct strbuf start; /* of stdout: up to 16 MiB */
+    uint64_t bytes;      /* of all of it */
+    char *complaint;     /* the last line of stderr */
+};
+
+void output_sample_clear(struct output_sample *sample);
 
 struct streams_request {
     const char *input;  /* NULL or "null", "inherit", or a file */
