@@ -43,6 +43,9 @@ bool grid_holds(const struct grid *grid, size_t position);
 const char *axis_value(const struct axis *axis, size_t position);
 bool axis_is_of_variants(const struct axis *axis);
 
+/* Reads a parameter's value: "1000", "1e6", "1_000", "64k", "4KiB". */
+bool parameter_number(const char *text, double *out);
+
 /* By its own name; NULL if there is none. */
 struct axis *grid_find(const struct grid *grid, const char *name);
 

@@ -5,6 +5,7 @@
 
 /*
  * Adds those across the run's --across. Without one, across the commands and within a harness's
- * groups; and if there are neither, across the first axis that is not numeric.
+ * groups; and if there are neither, across the first axis that is not numeric. Also adds where
+ * the rivals of the first rankings change places over a numeric parameter.
  */
 void rankings_judge(const struct grid *grid, struct judgement *out);

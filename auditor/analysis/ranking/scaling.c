@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "auditor/analysis/comparison/measure.h"
-#include "auditor/analysis/ranking/name_parts.h"
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/interval.h"
 #include "auditor/stats/summary.h"

@@ -2,7 +2,6 @@
 
 #include "auditor/analysis/comparison/match.h"
 #include "auditor/analysis/comparison/measure.h"
-#include "auditor/analysis/ranking/crossings.h"
 #include "auditor/analysis/ranking/ranking.h"
 #include "auditor/analysis/run/series.h"
 #include "auditor/rules/rule.h"
@@ -45,7 +44,6 @@ static void judge(struct run *run)
     judgement_clear(&run->judgement);
     judge_variants(run, &run->criteria, &run->judgement);
     rankings_judge(&grid, &run->judgement);
-    crossings_judge(&grid, &run->judgement);
     mark_judged_metrics(run);
     run->analysis = ANALYSIS_WHOLE;
 }
