@@ -2,8 +2,8 @@
 #pragma once
 
 #include "auditor/experiment/spec.h"
-#include "cli/experiment/metrics_option.h"
 #include "cli/verb.h"
+#include "reports/documents/result/result.h"
 #include "reports/export/hyperfine_export.h"
 
 /* The choices of each enum are in the order of its option's. */
@@ -21,6 +21,20 @@ enum sort_choice {
     SORT_COMMAND,
     SORT_MEAN_TIME,
 };
+
+enum {
+    CHOSEN_METRICS_MAX = 16 /* none twice, and the catalogue has ten names of hyperfine's */
+};
+
+/* hyperfine 2's --metrics NAME[:UNIT],...: what is shown, and with the first, what is compared. */
+struct chosen_metrics {
+    struct shown_metric items[CHOSEN_METRICS_MAX];
+    size_t count;
+};
+
+/* Has the spec count them, and judge by the first unless --by says. It then borrows `counters`. */
+void chosen_metrics_apply(const struct chosen_metrics *chosen, struct spec *spec,
+                          struct strlist *counters);
 
 struct experiment_options {
     struct spec spec; /* first, as its option groups have it */

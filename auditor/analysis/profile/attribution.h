@@ -2,7 +2,7 @@
 #pragma once
 
 #include "auditor/stats/interval.h"
-#include "core/model/profile.h"
+#include "core/model/run.h"
 #include "probes/profile/costs.h"
 
 enum {
@@ -31,3 +31,10 @@ struct whole {
  */
 void attribute_change(const struct recordings *base, const struct recordings *candidate,
                       const struct whole *whole, struct profile *profile);
+
+/*
+ * Fills in a profile that has its names and its tool, or notes why it cannot. It takes the ratio
+ * from the run's samples, so the run need not be analysed. Each side has two rounds or more.
+ */
+void profile_compute(const struct run *run, const struct recordings *base,
+                     const struct recordings *candidate, struct profile *profile);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "auditor/analysis/comparison/judge.h"
-#include "auditor/analysis/profile/profiling.h"
+#include "auditor/analysis/profile/attribution.h"
 #include "auditor/experiment/collectors/profiled.h"
 #include "core/base/text.h"
 #include "probes/harness/harness.h"
