@@ -198,7 +198,7 @@ static int check_spec(const struct spec *spec, struct error *err)
             err, EINVAL,
             "leave out --profile; the answer ends with a line that profiles the culprit");
 
-    const int rc = spec_count_variants(spec, &variants, err);
+    const int rc = spec_check(spec, &variants, err);
     if (rc == 0 && variants != 1)
         return error_set(err, EINVAL,
                          "a bisection follows one command, and these options make %zu variants",

@@ -1,6 +1,8 @@
-#include "auditor/campaign/settings.h"
+/* From the settings of a suite's file and command line to the spec of a section. */
+#include "auditor/campaign/suite_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/text.h"
 
@@ -49,4 +51,52 @@ void settings_clear(struct settings *settings)
         strlist_clear(&settings->items[i].values);
     free(settings->items);
     *settings = (struct settings){0};
+}
+
+/* Whether `later` takes the place of the option. A fixed number of runs and its bounds are one. */
+static bool replaces(const struct settings *later, const char *name)
+{
+    const struct setting *same = settings_find(later, name);
+
+    if (TEXT_ANY(text_equal, name, "limit", "tag"))
+        return same && same->off;
+    if (text_equal(name, "runs"))
+        return same || settings_find(later, "min-runs") || settings_find(later, "max-runs");
+    return same ||
+           (TEXT_ANY(text_equal, name, "min-runs", "max-runs") && settings_find(later, "runs"));
+}
+
+/* A section's own name stands for all of its benchmarks, whatever their names. */
+static void add_limits(const struct suite_file *file, const struct section *section,
+                       struct strlist *out)
+{
+    for (size_t i = 0; i < file->limits.count; i++) {
+        const char *limit = file->limits.items[i], *value = strrchr(limit, '=');
+
+        strlist_add_owned(out, text_after(limit, section->name) == value ? xasprintf("*%s", value)
+                                                                         : xstrdup(limit));
+    }
+}
+
+int suite_file_spec(const struct suite_file *file, const struct section *section,
+                    const struct settings *given, struct spec *out, struct error *err)
+{
+    const struct settings *layers[] = {&file->defaults, &section->settings, given};
+    int rc = 0;
+
+    *out = (struct spec)SPEC_DEFAULTS;
+    out->kind = section->kind;
+    for (size_t i = 0; i < ARRAY_LEN(layers); i++) {
+        if (layers[i] == &section->settings)
+            add_limits(file, section, &out->gate.limits);
+        for (size_t j = 0; rc == 0 && j < layers[i]->count; j++) {
+            bool replaced = false;
+
+            for (size_t later = i + 1; later < ARRAY_LEN(layers); later++)
+                replaced |= replaces(layers[later], layers[i]->items[j].name);
+            if (!replaced)
+                rc = setting_apply(&layers[i]->items[j], out, err);
+        }
+    }
+    return rc;
 }

@@ -98,10 +98,10 @@ static int make_spec(struct suite *suite, size_t index, const struct suite_reque
         size_t variants = 0;
 
         plain.profile = false;
-        spec->profile = spec_count_variants(&plain, &variants, NULL) < 0 || variants > 1;
+        spec->profile = spec_check(&plain, &variants, NULL) < 0 || variants > 1;
     }
     if (rc == 0)
-        rc = spec_check(spec, err);
+        rc = spec_check(spec, NULL, err);
     if (rc < 0)
         error_prefix(err, "%s:%d: [%s %s]", suite->path, section->line,
                      run_kind_names[section->kind], section->name);

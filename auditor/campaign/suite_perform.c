@@ -18,11 +18,6 @@ struct performance {
     bool over;
 };
 
-static void performance_clear(struct performance *performance)
-{
-    strlist_clear(&performance->broken);
-}
-
 PRINTF_LIKE(2, 3) static void tell(const struct performance *performance, const char *format, ...)
 {
     AUTO(strbuf) struct strbuf text = {0};
@@ -171,7 +166,6 @@ void suite_perform(const struct suite *suite, const struct observer *observer,
 {
     const struct strlist *dealt = &suite->dealt;
     const bool is_part = dealt->count < suite->whole.sections.count;
-    AUTO(performance)
     struct performance performance = {
         .suite = suite, .observer = observer, .history = history, .out = out};
 
@@ -188,6 +182,7 @@ void suite_perform(const struct suite *suite, const struct observer *observer,
     out->judgement.shard_sections = is_part ? dealt->count : 0;
     out->judgement.suite_sections = suite->whole.sections.count;
     tell_of_idle_limits(&performance);
+    strlist_clear(&performance.broken);
 }
 
 void suite_outcome_clear(struct suite_outcome *outcome)

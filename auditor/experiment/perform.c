@@ -17,21 +17,15 @@
 #include "probes/program/git.h"
 #include "probes/program/program.h"
 
-int spec_count_variants(const struct spec *spec, size_t *out, struct error *err)
+int spec_check(const struct spec *spec, size_t *out_variants, struct error *err)
 {
     SCOPED(run) run = run_new(spec->kind);
     AUTO(experiment) struct experiment experiment = {0};
     const int rc = experiment_design(spec, run, &experiment, err);
 
-    *out = run->variant_count;
+    if (out_variants)
+        *out_variants = run->variant_count;
     return rc;
-}
-
-int spec_check(const struct spec *spec, struct error *err)
-{
-    size_t variants;
-
-    return spec_count_variants(spec, &variants, err);
 }
 
 /* With revisions, the run is of the last one: the others are what that is held against. */

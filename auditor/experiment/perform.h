@@ -6,11 +6,8 @@
 #include "auditor/experiment/spec.h"
 #include "db/history.h"
 
-/* Refuses options that contradict each other or cannot work. It starts nothing. */
-int spec_check(const struct spec *spec, struct error *err);
-
-/* The same, and gives the number of its variants. */
-int spec_count_variants(const struct spec *spec, size_t *out, struct error *err);
+/* Refuses options that contradict each other or cannot work, and counts the variants if asked. */
+int spec_check(const struct spec *spec, size_t *out_variants, struct error *err);
 
 /*
  * Locks the machine, tunes and audits it, measures, analyses, judges and stores. `history` may be

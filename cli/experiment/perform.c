@@ -156,7 +156,7 @@ int perform_experiment(enum run_kind kind, const struct invocation *call,
 
     chosen_metrics_apply(&options->shown, &spec, &counters);
 
-    int rc = spec_check(&spec, err);
+    int rc = spec_check(&spec, NULL, err);
     if (rc == 0)
         rc = exports_check(call, options, err);
     if (rc == 0 && (!spec.no_store || spec.baseline || (kind == KIND_WRAP && spec.gate.gate)))
