@@ -259,10 +259,8 @@ static char *make_name(const char *given, const char *name_template, const struc
         const struct pair *parameter = &parameters->items[i];
         AUTO_FREE char *mention = xasprintf("{%s}", parameter->key);
 
-        if (name_template && !strstr(name_template, mention)) {
-            strbuf_separate(&hidden, ", ");
-            strbuf_printf(&hidden, "%s = %s", parameter->key, parameter->value);
-        }
+        if (name_template && !strstr(name_template, mention))
+            strbuf_item(&hidden, ", ", "%s = %s", parameter->key, parameter->value);
     }
     strbuf_add(&name, given);
     if (hidden.length)
@@ -481,20 +479,16 @@ bool plan_shares_setup(const struct plan *plan)
 {
     const struct command *first = plan->commands;
 
-    for (size_t i = 1; i < plan->count && (first->hooks[HOOK_SETUP] || first->hooks[HOOK_CLEANUP]);
-         i++)
-        if (!same_variables(&plan->commands[i].given_variables, &first->given_variables))
+    for (const struct command *other = first + 1; other < first + plan->count; other++) {
+        if (!text_equal(other->hooks[HOOK_SETUP], first->hooks[HOOK_SETUP]) ||
+            !text_equal(other->hooks[HOOK_CLEANUP], first->hooks[HOOK_CLEANUP]))
             return false;
-    for (size_t i = 1; i < plan->count; i++)
-        if (!text_equal(plan->commands[i].hooks[HOOK_SETUP], plan->commands[0].hooks[HOOK_SETUP]) ||
-            !text_equal(plan->commands[i].hooks[HOOK_CLEANUP],
-                        plan->commands[0].hooks[HOOK_CLEANUP]))
+        /* What a hook starts in one directory, such as a server, must not serve another's. */
+        if ((first->hooks[HOOK_SETUP] || first->hooks[HOOK_CLEANUP]) &&
+            (!same_variables(&other->given_variables, &first->given_variables) ||
+             !text_equal(other->variant->directory, first->variant->directory)))
             return false;
-    /* What a hook starts in one directory, such as a server, must not serve another's commands. */
-    for (size_t i = 1; i < plan->count; i++)
-        if ((plan->commands[i].hooks[HOOK_SETUP] || plan->commands[i].hooks[HOOK_CLEANUP]) &&
-            !text_equal(plan->commands[i].variant->directory, plan->commands[0].variant->directory))
-            return false;
+    }
     return true;
 }
 

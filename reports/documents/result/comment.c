@@ -87,11 +87,9 @@ static void add_count(const struct page *page, const struct comparisons *ranked,
         total += all->items[i].primary;
         counts[urgency_of(&all->items[i])] += all->items[i].primary;
     }
-    for (size_t i = 0; i < ARRAY_LEN(words); i++) {
-        if (!counts[i])
-            continue;
-        strbuf_item(&text, ", ", "%zu %s", counts[i], words[i]);
-    }
+    for (size_t i = 0; i < ARRAY_LEN(words); i++)
+        if (counts[i])
+            strbuf_item(&text, ", ", "%zu %s", counts[i], words[i]);
     if (!total)
         return;
     document_verdict(page->document, TONE_PLAIN, "%s", "");

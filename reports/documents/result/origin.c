@@ -11,11 +11,6 @@ enum {
     EVENTS_MAX = 20
 };
 
-static const char *dirty_words(const struct run *run)
-{
-    return run->dirty == TRISTATE_YES ? " with uncommitted changes" : "";
-}
-
 char *origin_summary(const struct run *run)
 {
     struct strbuf text = {0};
@@ -45,7 +40,7 @@ void origin_fields(struct document *document, const struct run *run)
     add_known(document, "section", run->suite.section);
     if (run->commit)
         document_field(document, "commit", TONE_PLAIN, "%.*s%s", DIGEST_SHORT, run->commit,
-                       dirty_words(run));
+                       run->dirty == TRISTATE_YES ? " with uncommitted changes" : "");
     add_known(document, "host", run->host);
     add_known(document, "directory", run->directory);
     add_known(document, "file", run->source);
@@ -54,9 +49,8 @@ void origin_fields(struct document *document, const struct run *run)
         document_field(document, "order", TONE_PLAIN, "%s", run_order_names[run->order]);
     if (run->order != ORDER_NONE && run->benchmark_count > 1 && run->kind != KIND_IMPORT)
         document_append(document, TONE_DIM, ", seed %" PRIu64, run->seed);
-    for (size_t i = 0; i < run->tags.count; i++) {
+    for (size_t i = 0; i < run->tags.count; i++)
         strbuf_item(&tags, ", ", "%s=%s", run->tags.items[i].key, run->tags.items[i].value);
-    }
     add_known(document, "tags", tags.data);
     add_known(document, "note", run->note);
     add_known(document, "origin", run->foreign ? "merged from another history" : NULL);
