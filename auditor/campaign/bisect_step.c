@@ -95,9 +95,8 @@ static void list_benchmarks(const struct run *run, const char *part, struct strl
             strlist_add(out, part);
             return;
         }
-        if (one->primary && !one->ignored && strstr(one->benchmark, part) &&
-            !strlist_contains(out, one->benchmark))
-            strlist_add(out, one->benchmark);
+        if (one->primary && !one->ignored && strstr(one->benchmark, part))
+            strlist_add_once(out, one->benchmark);
     }
 }
 

@@ -13,9 +13,9 @@ struct ended {
     uint32_t flags;   /* for its samples */
 };
 
-/* One row of the table in collectors.c. Only `wanted` must be set. */
+/* One row of the table in collectors.c. Any field may be left out. */
 struct collector {
-    bool (*wanted)(const struct spec *spec);
+    bool (*wanted)(const struct spec *spec); /* NULL is always */
     size_t state_size; /* of the `state` that each call gets, zeroed at first */
     /* Checks its options, and starts nothing. */
     int (*open)(void *state, struct experiment *experiment, struct error *err);

@@ -74,7 +74,7 @@ int collectors_open(struct experiment *experiment, struct error *err)
     int rc = 0;
 
     for (size_t i = 0; rc == 0 && i < ARRAY_LEN(collectors); i++) {
-        if (!collectors[i]->wanted(experiment->spec))
+        if (collectors[i]->wanted && !collectors[i]->wanted(experiment->spec))
             continue;
         *next = (struct collection){collectors[i], xcalloc(1, collectors[i]->state_size)};
         rc = collectors[i]->open ? collectors[i]->open(next->state, experiment, err) : 0;

@@ -101,9 +101,8 @@ static void choose_changed(struct run *run, struct strlist *names)
     for (size_t i = 0; i < count && names->count < FILTERED_MAX; i++) {
         const char *name = run_find_benchmark(run, order[i]->candidate)->own_name;
 
-        if (name && !strlist_contains(names, name) &&
-            (!names->count || verdict_is_change(order[i]->verdict)))
-            strlist_add(names, name);
+        if (name && (!names->count || verdict_is_change(order[i]->verdict)))
+            strlist_add_once(names, name);
     }
 }
 

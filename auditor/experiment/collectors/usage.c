@@ -45,12 +45,6 @@ struct usage {
     enum usage_metric end; /* before CPU, if --metric has taken that name */
 };
 
-static bool wanted(const struct spec *spec)
-{
-    (void)spec;
-    return true;
-}
-
 static void declare(void *state, struct benchmark *benchmark)
 {
     ((struct usage *)state)->end =
@@ -121,8 +115,7 @@ static void conclude(void *state, struct experiment *experiment)
         note_limits(experiment->plan.commands[i].benchmark, memory_floor_bytes);
 }
 
-const struct collector collector_usage = {.wanted = wanted,
-                                          .state_size = sizeof(struct usage),
+const struct collector collector_usage = {.state_size = sizeof(struct usage),
                                           .declare = declare,
                                           .declares_first = true,
                                           .collect = collect,

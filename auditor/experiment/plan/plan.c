@@ -448,22 +448,17 @@ int plan_make(const struct plan_request *request, const struct operands *command
               struct plan *out, struct error *err)
 {
     AUTO(templates) struct templates templates = {.request = request, .run = run};
-    struct plan plan = {0};
     int rc = templates_read(&commands->words, &commands->program, &templates, err);
 
     if (rc == 0 && request->reference)
-        rc = add_variants(&templates, (struct place){.is_reference = true}, &plan, err);
+        rc = add_variants(&templates, (struct place){.is_reference = true}, out, err);
     for (size_t i = 0; rc == 0 && i < templates.count; i++)
         rc = add_variants(&templates,
-                          (struct place){.command = i % templates.commands.count, .index = i},
-                          &plan, err);
+                          (struct place){.command = i % templates.commands.count, .index = i}, out,
+                          err);
     if (rc == 0)
-        rc = choose_shell(request, &plan, err);
-    run->experiment = digest_variants(&plan);
-    if (rc == 0)
-        *out = plan;
-    else
-        plan_clear(&plan);
+        rc = choose_shell(request, out, err);
+    run->experiment = digest_variants(out);
     return rc;
 }
 

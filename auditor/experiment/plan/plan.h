@@ -36,7 +36,8 @@ struct plan {
 
 /*
  * Adds the variants to `run`, and sets its `experiment`. The words of `commands` are strings to
- * split; its program is one more command, already in words.
+ * split; its program is one more command, already in words. `out` starts empty; clear it either
+ * way.
  */
 int plan_make(const struct plan_request *request, const struct operands *commands, struct run *run,
               struct plan *out, struct error *err);
