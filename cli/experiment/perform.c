@@ -73,13 +73,6 @@ static bool exports_use_stdout(const struct experiment_options *options)
     return text_index("-", options->exports, EXPORT_FORMAT_COUNT) >= 0;
 }
 
-static int check_path(const struct invocation *call, const char *path, struct error *err)
-{
-    if (file_is_same(call->db, path))
-        return error_set(err, EINVAL, "%s is the history; export to another file", path);
-    return file_check_writable(path, err);
-}
-
 /* Before measuring: fails if one could not be written. Changes nothing. */
 static int exports_check(const struct invocation *call, const struct experiment_options *options,
                          struct error *err)
@@ -90,8 +83,10 @@ static int exports_check(const struct invocation *call, const struct experiment_
     if (call->json && exports_use_stdout(options))
         return error_set(err, EINVAL, "--json fills stdout; export to a file instead of -");
     for (size_t i = 0; rc == 0 && i < EXPORT_FORMAT_COUNT; i++)
-        if (paths[i])
-            rc = check_path(call, paths[i], err);
+        if (paths[i] && file_is_same(call->db, paths[i]))
+            rc = error_set(err, EINVAL, "%s is the history; export to another file", paths[i]);
+        else if (paths[i])
+            rc = file_check_writable(paths[i], err);
     return rc;
 }
 

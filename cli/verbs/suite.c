@@ -125,19 +125,6 @@ static int open_history(const struct invocation *call, const struct suite *suite
                            : 0;
 }
 
-static void perform(const struct invocation *call, const struct suite_options *options,
-                    const struct suite *suite, struct history *history, struct suite_outcome *out)
-{
-    AUTO(progress_bar)
-    struct progress_bar bar = progress_bar_for(&options->run.spec, call, options->run.style);
-    const struct observer observer = progress_observer(&bar);
-
-    if (!suite->dealt.count && suite->whole.sections.count)
-        message("this shard has no section, as the suite has only %zu",
-                suite->whole.sections.count);
-    suite_perform(suite, &observer, history, out);
-}
-
 static int suite_main(const struct invocation *call, const void *parsed, struct error *err)
 {
     const struct suite_options *options = parsed;
@@ -163,7 +150,13 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
         rc = open_history(call, &suite, &history, err);
     if (rc != 0)
         return rc;
-    perform(call, options, &suite, history, &outcome);
+    if (!suite.dealt.count && suite.whole.sections.count)
+        message("this shard has no section, as the suite has only %zu", suite.whole.sections.count);
+
+    struct progress_bar bar = progress_bar_for(&options->run.spec, call, options->run.style);
+    const struct observer observer = progress_observer(&bar);
+    suite_perform(&suite, &observer, history, &outcome);
+    progress_bar_clear(&bar);
     print_outcome(call, options, &outcome);
     return (int)status_of(&outcome,
                           !call->json && !options->markdown && options->run.style != STYLE_NONE);

@@ -155,24 +155,14 @@ int allocators_check_names(const struct strlist *names, struct error *err)
     return 0;
 }
 
-static int select_any(const char *name, const struct strlist *argv, struct pairs *env,
-                      struct error *err)
-{
-    const struct known_allocator *known = find_known(name);
-
-    if (names_libc(name))
-        return select_libc(name, argv, env, err);
-    if (known)
-        return select_known(known, argv, env, err);
-    if (strchr(name, '/'))
-        return select_path(name, argv, env, err);
-    return preload_allocator(name, argv, env, err);
-}
-
 int allocators_select(const char *allocator, const struct strlist *argv, struct pairs *env,
                       struct error *err)
 {
-    int rc = select_any(allocator, argv, env, err);
+    const struct known_allocator *known = find_known(allocator);
+    const int rc = names_libc(allocator)    ? select_libc(allocator, argv, env, err)
+                   : known                  ? select_known(known, argv, env, err)
+                   : strchr(allocator, '/') ? select_path(allocator, argv, env, err)
+                                            : preload_allocator(allocator, argv, env, err);
 
     if (rc == -ENOTSUP && err) {
         const struct error cause = *err;

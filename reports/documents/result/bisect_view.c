@@ -207,14 +207,6 @@ static void append_change(struct document *document, const struct bisection *bis
         document_append(document, TONE_PLAIN, " (%s)", wording_difference_interval(*ratio).text);
 }
 
-static void add_commit(struct document *document, const struct commit *commit, const char *remark)
-{
-    const struct label id = label_printf("%.*s", COMMIT_SHORT, commit->id);
-
-    document_field(document, id.text, TONE_NAME, "%s", commit->subject);
-    document_append(document, TONE_DIM, "%s", remark);
-}
-
 static void add_culprit(struct document *document, const struct bisection *bisection,
                         const struct suspects *suspects)
 {
@@ -257,11 +249,16 @@ static void add_candidates(struct document *document, const struct bisection *bi
                      count);
     append_change(document, bisection, suspects);
     for (size_t i = suspects->from + 1; i <= suspects->to; i++) {
-        if (i <= suspects->from + CANDIDATES_SHOWN - 1 || i == suspects->to)
-            add_commit(document, &range->commits.items[i],
-                       range->search.states[i] == COMMIT_BROKEN ? " (broken)" : "");
-        else if (i == suspects->to - 1)
+        const struct commit *commit = &range->commits.items[i];
+
+        if (i < suspects->from + CANDIDATES_SHOWN || i == suspects->to) {
+            document_field(document, label_printf("%.*s", COMMIT_SHORT, commit->id).text, TONE_NAME,
+                           "%s", commit->subject);
+            document_append(document, TONE_DIM, "%s",
+                            range->search.states[i] == COMMIT_BROKEN ? " (broken)" : "");
+        } else if (i == suspects->to - 1) {
             document_field(document, "…", TONE_DIM, "%zu more", count - CANDIDATES_SHOWN);
+        }
     }
     document_line(document, TONE_PLAIN, "%s", remedies[suspects->kind]);
 }
