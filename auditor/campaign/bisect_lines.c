@@ -1,7 +1,5 @@
 #include "auditor/campaign/bisect_lines.h"
 
-#include <stdlib.h>
-
 #include "auditor/analysis/history/select.h"
 #include "auditor/experiment/plan/parameters.h"
 #include "auditor/revisions/repository.h"

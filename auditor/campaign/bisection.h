@@ -7,8 +7,7 @@
 /* A line of commits, with what the search has seen of each. */
 struct bisect_range {
     struct commits commits;
-    const struct commit
-        *merge; /* the one that brought them in; NULL for the range that was given */
+    const struct commit *merge; /* that brought them in; NULL for the range that was given */
     struct race *races;
     size_t race_count;
     struct search search;
@@ -48,8 +47,7 @@ struct bisect_request {
     bool afresh;
 
     const struct observer *observer;
-    /* Called with the observer's context after each step, which is then the last, in the last
-     * range. */
+    /* Called with the observer's context after each step: the last one, of the last range. */
     void (*stepped)(void *context, const struct bisection *bisection);
 };
 

@@ -1,6 +1,5 @@
 #include "auditor/experiment/perform.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "auditor/analysis/history/select.h"

@@ -7,8 +7,7 @@
 
 struct progress_bar {
     bool enabled;
-    bool shows_builds; /* in a line that is redrawn; also where the commands' output rules a bar out
-                        */
+    bool shows_builds;      /* in a redrawn line, even where there can be no bar */
     bool builds_in_passing; /* a build leaves no line of its own */
     struct strlist *told;   /* if not NULL, it collects the notices, and none is repeated */
     struct text_style style;

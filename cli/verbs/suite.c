@@ -8,7 +8,6 @@
 #include "cli/output.h"
 #include "cli/verb.h"
 #include "core/base/parse.h"
-#include "core/base/text.h"
 #include "reports/documents/result/result.h"
 
 struct suite_options {

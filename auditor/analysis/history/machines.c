@@ -55,8 +55,7 @@ void machines_clear(struct machines *machines)
     *machines = (struct machines){0};
 }
 
-/* Moves the runs of one machine out of `whole`, if it has any. `owners` holds each run's machine.
- */
+/* Moves the runs of one machine out of `whole`, if it has any. `owners` has each run's. */
 static void take_part(struct trend *whole, const size_t *owners, size_t machine,
                       struct machine_trends *out)
 {

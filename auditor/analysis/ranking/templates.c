@@ -1,7 +1,6 @@
 #include "auditor/analysis/ranking/templates.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/strbuf.h"

@@ -13,9 +13,8 @@
 #include "probes/harness/harness.h"
 
 struct harness {
-    int64_t started_ns; /* of the latest execution, from harness_start_ns */
-    struct error
-        unreadable; /* why a known harness's output gave nothing; empty if that did not happen */
+    int64_t started_ns;      /* of the latest execution, from harness_start_ns */
+    struct error unreadable; /* why a known harness's output gave nothing; else empty */
 };
 
 static bool wanted(const struct spec *spec)
@@ -187,8 +186,7 @@ static void harvest_exclude_rare(struct run *run, const struct benchmark *comman
     }
 }
 
-/* What a failed command reported has failed too; and a reported failure puts its figures in doubt.
- */
+/* What a failed command reported has failed too; a reported failure is its obstacle. */
 static void harvest_share_failures(struct run *run, struct benchmark *command)
 {
     for (size_t i = 0; i < run->benchmark_count; i++) {

@@ -1,6 +1,5 @@
 #include "auditor/experiment/plan/parameters.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

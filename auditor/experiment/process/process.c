@@ -1,7 +1,6 @@
 #include "auditor/experiment/process/process.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
