@@ -161,6 +161,7 @@ static void fail(struct server *server, struct experiment *experiment, struct co
     if (interrupt_signal())
         return;
     command->benchmark->failed = 0;
+    command->benchmark->timed_out = false;
     execute_fail(experiment, command, failure);
 }
 
