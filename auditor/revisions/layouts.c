@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "auditor/revisions/cache.h"
+#include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "probes/program/binary.h"
@@ -38,7 +39,7 @@ static int make(const struct layouts *layouts, const struct movable *file, uint3
     unlink(draft); /* after a kill it may be a second name of a layout, which mold would reuse */
 
     const int rc = link_again(&file->link, layout, original, draft, err);
-    stamp.date_ns++;
+    stamp.date_ns += stamp.date_ns % NS_PER_S ? 1 : NS_PER_S; /* as finely as it is compared */
     stamp_date(NULL, draft, stamp);
     if (rc == 0 && (chmod(draft, stamp.mode) < 0 || rename(draft, path) < 0))
         return error_errno(err, "cannot keep %s", path);
@@ -63,9 +64,24 @@ static bool most_functions_moved(const char *one_path, const char *other_path)
     for (size_t i = 0; i < one->symbol_count; i++)
         strset_add(&places, place_of(&one->symbols[i]).text);
     for (const struct symbol *at = other->symbols; at < other->symbols + other->symbol_count; at++)
-        if (at->function && at->size)
+        if (at->function && at->defined && at->size)
             lead += strset_find(&places, place_of(at).text, NULL) ? -1 : 1;
     return lead > 0;
+}
+
+/* A packer may have added a section, which the program reads from its own file. */
+static int check_alike(const char *original_path, const char *again_path, struct error *err)
+{
+    SCOPED(binary) original = NULL;
+    SCOPED(binary) again = NULL;
+
+    if (!binary_files_alike(again_path, original_path, "", "") ||
+        binary_open(original_path, &original, NULL) < 0 ||
+        binary_open(again_path, &again, NULL) < 0)
+        return error_set(err, ENOEXEC, "linking it again gives another program");
+
+    const char *extra = binary_extra_section(original, again);
+    return extra ? error_set(err, ENOEXEC, "its section %s is not from its linker", extra) : 0;
 }
 
 /* The file may have been stripped or copied since, but what is loaded of it must be the same. */
@@ -80,8 +96,8 @@ static int try_link(const struct layouts *layouts, struct movable *file, const c
     link_load(record, &file->link);
 
     int rc = make(layouts, file, 0, again, err);
-    if (rc == 0 && !binary_files_alike(again, original, "", ""))
-        rc = error_set(err, ENOEXEC, "linking it again gives another program");
+    if (rc == 0)
+        rc = check_alike(original, again, err);
     if (rc == 0 && (rc = make(layouts, file, 1, moved, err)) == 0 &&
         !most_functions_moved(again, moved))
         rc = error_set(err, ENOEXEC, "its linker leaves the code where it was");
@@ -111,30 +127,70 @@ static void list_guesses(const struct layouts *layouts, const char *original, st
 }
 
 /* A second name keeps the file itself, and not a copy, as the build's layout 0. */
-static int find_link(const struct layouts *layouts, struct movable *file, struct error *err)
+static int keep_original(const struct layouts *layouts, const struct movable *file,
+                         struct error *err)
 {
     AUTO_FREE char *path = path_from(layouts->build->tree, file->item->path);
     AUTO_FREE char *original = path_of(layouts, file, 0);
     AUTO_FREE char *parent = path_folder(original);
+    const int rc = folder_make(parent, 0700, err);
+
+    return rc == 0 && link(path, original) < 0 && errno != EEXIST
+               ? error_errno(err, "cannot keep %s", original)
+               : rc;
+}
+
+/* Only a link whose output is the file can say why it fails; the others are mostly unrelated. */
+static int find_link(const struct layouts *layouts, struct movable *file, struct error *err)
+{
+    AUTO_FREE char *original = path_of(layouts, file, 0);
     AUTO_FREE char *chosen = path_from(file->folder, CHOSEN);
     AUTO_FREE char *known = realpath(chosen, NULL);
     AUTO(strlist) struct strlist guesses = {0};
-    int rc = folder_make(parent, 0700, err);
+    int rc = keep_original(layouts, file, err);
 
     if (rc < 0 || (rc = folder_make(file->folder, 0700, err)) < 0)
         return rc;
-    if (link(path, original) < 0 && errno != EEXIST)
-        return error_errno(err, "cannot keep %s", original);
     if (known && link_load(known, &file->link))
         return 0;
     list_guesses(layouts, original, &guesses);
-    rc = error_set(err, ENOENT, "the build was not seen to link it");
-    for (size_t i = 0; rc < 0 && i < guesses.count && i < GUESSES_MAX; i++)
-        rc = try_link(layouts, file, strchr(guesses.items[guesses.count - 1 - i], '/'),
-                      i ? NULL : err);
+    rc = error_set(err, ENOENT, "the build was not seen to link it, or has changed it since");
+    for (size_t i = 0; rc < 0 && i < guesses.count && i < GUESSES_MAX; i++) {
+        const char *guess = guesses.items[guesses.count - 1 - i];
+
+        rc = try_link(layouts, file, strchr(guess, '/'), *guess == '1' ? err : NULL);
+    }
     return rc == 0 && symlink(file->link.record, chosen) < 0
                ? error_errno(err, "cannot keep %s", chosen)
                : rc;
+}
+
+static bool has_file(const struct layouts *layouts, const struct item *item)
+{
+    for (size_t i = 0; i < layouts->count; i++)
+        if (layouts->files[i].item == item)
+            return true;
+    return false;
+}
+
+/* The other names of a file share its layouts: `cargo run` would put the program back from one. */
+static void add_other_names(struct layouts *layouts, struct movable file)
+{
+    const struct inventory *all = &layouts->build->files;
+
+    for (const struct item *item = all->items; item < all->items + all->count; item++) {
+        if (!stamp_equal(item->stamp, file.item->stamp) || has_file(layouts, item))
+            continue;
+
+        AUTO_FREE char *original = path_of(layouts, &file, 0);
+        AUTO_FREE char *path = path_from(layouts->build->tree, item->path);
+        struct movable other = {.item = item};
+        if (binary_files_alike(path, original, "", "") &&
+            keep_original(layouts, &other, NULL) == 0) {
+            other.folder = xstrdup(file.folder);
+            *ARRAY_PUSH(layouts->files, layouts->count) = other;
+        }
+    }
 }
 
 int layouts_add_file(struct layouts *layouts, const char *name, struct error *err)
@@ -146,13 +202,14 @@ int layouts_add_file(struct layouts *layouts, const char *name, struct error *er
     struct error why;
 
     if (!file.item || file.item->role != ITEM_BUILT || !file_runs(path, file.item->stamp.mode) ||
-        binary_open(path, &binary, NULL) < 0)
+        has_file(layouts, file.item) || binary_open(path, &binary, NULL) < 0)
         return 0;
     if (!stamp_equal(stamp_in(NULL, path), file.item->stamp))
         return error_set(err, ESTALE, REPLACED, name);
     file.folder = xasprintf("%s/" BUILD_LAYOUTS "/%s", build->entry->folder, name);
     if (find_link(layouts, &file, &why) == 0) {
         *ARRAY_PUSH(layouts->files, layouts->count) = file;
+        add_other_names(layouts, file);
         return 0;
     }
     link_clear(&file.link);

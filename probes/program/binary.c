@@ -243,6 +243,24 @@ static bool sections_alike(const struct binary *one, const struct binary *other,
     return !left && !right;
 }
 
+const char *binary_extra_section(const struct binary *binary, const struct binary *other)
+{
+    size_t names = 0;
+    GElf_Shdr header;
+
+    elf_getshdrstrndx(binary->elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(binary->elf, names, header.sh_name) : NULL;
+
+        if (name && header.sh_size && header.sh_type != SHT_NOBITS && !strstr(name, "debug") &&
+            !TEXT_ANY(text_starts, name, ".gdb_index", ".stab") &&
+            !binary_section(other, name).data)
+            return name;
+    }
+    return NULL;
+}
+
 /* A packer appends its payload behind the sections and their table, where a linker ends a file. */
 static bool has_payload(const struct binary *binary)
 {

@@ -53,6 +53,9 @@ const struct symbol *binary_symbol_holding(const struct binary *binary, const ch
 /* Decompressed if need be. `data` is NULL if there is no such section. */
 struct bytes binary_section(const struct binary *binary, const char *name);
 
+/* A section with data that `other` lacks, apart from those for debuggers; or NULL. */
+const char *binary_extra_section(const struct binary *binary, const struct binary *other);
+
 /* Replaces each `name` in the bytes by `other`, which is equally long and not empty. */
 void bytes_rename(char *data, size_t length, const char *name, const char *other);
 

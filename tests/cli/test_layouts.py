@@ -109,7 +109,8 @@ def test_layouts_are_linked_once_and_only_as_needed(project, benchvet):
 def test_a_kill_leaves_no_layout_in_place_of_the_build(project, benchvet):
     edit(project)
     edit(project, dead_bytes=16)
-    build = ("--build", f"echo >>~/builds; {BUILD[1]}")
+    # With a date in whole seconds, and a size that the pads leave as it is.
+    build = ("--build", f"echo >>~/builds; {BUILD[1]} -Wl,-z,max-page-size=65536; touch -d @1 app")
     as_built = verdict(project.json("run", *RACE, "--layouts", 1, "-r", 5, *build, "./app"))
     stall = 'test "$HYPERFINE_ITERATION" != 2 || { touch ~/stalled; sleep 60; }'
     process = benchvet.start("run", *RACE, *SIXTEEN, *build, "--conclude", stall, "./app",
@@ -127,7 +128,10 @@ def test_a_kill_leaves_no_layout_in_place_of_the_build(project, benchvet):
     ("cp ~/ready-$(cat which) app && cc main.c hot.c -o tool", "./tool >/dev/null && ./app",
      "app cannot be moved"),
     (BUILD[1], "cksum app >/dev/null && sh script", "it runs no program that --build has linked"),
-    (f"{BUILD[1]} && ln app spare", "rm app && ln spare app && ./app", "replaces app")])
+    (f"{BUILD[1]} && objcopy --add-section .payload=which app", "grep -qa .payload app && ./app",
+     "its section .payload is not from its linker"),
+    (f"{BUILD[1]} && cp app spare && touch -r which spare", "rm app && ln spare app && ./app",
+     "replaces app")])
 def test_it_says_why_nothing_was_moved(project, benchvet, build, command, cause):
     for which, work in (("old", 100), ("new", 150)):
         benchvet.compile(f"ready-{which}", MAIN + HOT % (16, work))
@@ -210,7 +214,8 @@ def test_cargo_builds_are_moved(project):
                           '[profile.release]\nstrip = true\n',
             "src/main.rs": f'// {note}\nfn main() {{ println!("at {{}}", main as usize % 4096); }}'})
     home = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))}
-    seen = addresses(project, "cargo build --release --offline", "target/release/app", env=home)
+    seen = addresses(project, "cargo build --release --offline",
+                     "cargo run -q --release --offline", env=home)
     assert len(seen) > 6 and {at // 16 % 4 for at in seen} == {0, 1, 2, 3}
 
 
