@@ -107,7 +107,6 @@ static int tune(struct experiment *experiment, struct holder *holder, struct err
                                          .vary = vary_topics(experiment)};
     const int rc = holder_start(&request, holder, &notes, err);
 
-    experiment->holder = holder;
     for (size_t i = 0; i < notes.count; i++)
         experiment_notice(experiment, "%s", notes.items[i]);
     return rc;
@@ -136,8 +135,10 @@ static int occupy_machine(struct experiment *experiment, struct error *err)
         return rc;
     record_origin(experiment);
     run_fingerprint(run);
+    experiment->holder = experiment->spec->tune ? &holder : NULL;
     if (!refuse(experiment))
         rc = measure(experiment, err);
+    experiment->holder = NULL;
     if (holder_stop(&holder, &unrestored) < 0)
         experiment_notice(experiment, "%s", unrestored.message);
     return rc;
