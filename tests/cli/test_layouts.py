@@ -53,7 +53,8 @@ def kept_layouts(benchvet):
     "cc main.c -L. -lhot -Wl,-rpath,$PWD -o app",
     "mkdir 'a b=c' && TMPDIR=\"$PWD/a b=c\" cc -O2 main.c hot.c -o app",
     "cc -O2 -g main.c hot.c -o draft && strip -o app draft && rm draft",
-    "cc -O2 -c main.c hot.c && echo main.o hot.o >list && cc @list -o app && rm *.o",
+    "cc -O2 -c main.c hot.c && echo main.o hot.o >list && touch -d @1 *.o && "
+    "cc @list -o app && rm *.o",
     "cc -O2 -falign-functions=64 -c main.c && cc -O2 main.o hot.c -o app",
     pytest.param("clang -O2 main.c hot.c -o app", marks=needs("clang")),
     *(pytest.param(f"cc -O2 -fuse-ld={name} -Wl,--gc-sections main.c hot.c -o app",

@@ -82,13 +82,14 @@ static int open_link(pid_t thread)
     return link_fd;
 }
 
+/* Not by the date of its content, which Go and other reproducible builds set back. */
 static bool was_built(const char *path)
 {
     struct stat file;
 
     return stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
-           (file.st_mtim.tv_sec != begun.tv_sec ? file.st_mtim.tv_sec > begun.tv_sec
-                                                : file.st_mtim.tv_nsec >= begun.tv_nsec);
+           (file.st_ctim.tv_sec != begun.tv_sec ? file.st_ctim.tv_sec > begun.tv_sec
+                                                : file.st_ctim.tv_nsec >= begun.tv_nsec);
 }
 
 /* TMPDIR is often another file system. */
