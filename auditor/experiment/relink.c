@@ -16,6 +16,7 @@
 #define TIME_FREE_NS NS_PER_S
 
 enum {
+    LAYOUTS_MAX = 256,
     BUILD_MAX_BYTES = 256 << 20, /* for a build's layouts, beyond the first two sets */
 };
 

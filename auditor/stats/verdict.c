@@ -5,7 +5,8 @@
 
 enum {
     /* An estimate that needs more than this many times the work is too near the threshold. */
-    EFFORT_MAX = 100
+    EFFORT_MAX = 100,
+    LAYOUTS_ADVISED_MAX = 1000,
 };
 
 /* An interval that just fits decides every second time; at this share of the room, 4 times in 5. */
@@ -81,7 +82,7 @@ static struct remedy remedy_for(const struct effect *effect, double threshold)
     if (evidence_kind(evidence) != EVIDENCE_ROUNDS)
         return evidence == EVIDENCE_RUNS && needed ? (struct remedy){REMEDY_RUNS, needed}
                                                    : (struct remedy){REMEDY_INTERLEAVE, 0};
-    if (effect->layouts && layouts && layouts <= LAYOUTS_MAX)
+    if (effect->layouts && layouts && layouts <= LAYOUTS_ADVISED_MAX)
         return (struct remedy){REMEDY_LAYOUTS, ceil(layouts / LAYOUT_SET) * LAYOUT_SET};
     if (needed && !effect->layouts)
         return (struct remedy){

@@ -18,7 +18,7 @@ const struct verb verb_wrap = {
         "or --max-time repeats the command, and several commands take turns. Under --gate, "
         "{filter} in a command selects the benchmarks that are still undecided.\n\n"
         "A failing command's exit status is passed on. benchvet's own are 124 for --timeout, 125 "
-        "for its own trouble, 126 and 127 for a command that cannot be started, and under --gate 1 "
+        "for its own errors, 126 and 127 for a command that cannot be started, and under --gate 1 "
         "for worse and 3 for no verdict.",
     .examples =
         {

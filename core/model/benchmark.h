@@ -25,8 +25,7 @@ struct warmup {
 
 enum {
     /* Layouts from 1 come in sets, in which code has each offset in a cache line once. */
-    LAYOUT_SET = 4,
-    LAYOUTS_MAX = 256, /* unless more are asked for */
+    LAYOUT_SET = 4
 };
 
 /* How one process went, where benchvet started it. */

@@ -57,8 +57,8 @@ static const char *const obstacle_words[OBSTACLE_KIND_COUNT] = {
 static const char *const remedy_words[REMEDY_KIND_COUNT] = {
     [REMEDY_NONE] = "",
     [REMEDY_TAIL] = "; a percentile needs samples beyond it, as p99 needs 100",
-    [REMEDY_DIGITS] = "; the figures are printed with too few digits; choose a finer unit in the "
-                      "harness, or read its JSON with `--results`",
+    [REMEDY_DIGITS] = ("; the figures are printed with too few digits; choose a finer unit in the "
+                       "harness, or read its JSON with `--results`"),
     [REMEDY_QUIET] = "; to settle it, measure again when the machine is quiet",
     [REMEDY_ALTERNATE] =
         "; to settle it, interleave both in one run, or alternate several runs a side",
@@ -100,29 +100,34 @@ static const struct {
      "kernel or waiting"},
 };
 
-static const struct {
-    const char *gate;
-    const char *reproduction; /* NULL where the same words do */
-} cause_words[GATE_CAUSE_COUNT] = {
-    [CAUSE_NONE] = {""},
-    [CAUSE_OTHER_SUITES] = {"run {name} and the first are of different suites: of another file, "
-                            "other revisions or options, or another occasion"},
-    [CAUSE_INCOMPLETE] = {"run {name} is incomplete", "the rerun is incomplete"},
-    [CAUSE_CHANGE] = {"{name} is {verdict}: {metric} {change}{more}"},
-    [CAUSE_REMOVED] = {"the section {name}{more} is removed or renamed; if that is intended, add "
-                       "`{name} = ignore` under [limits]"},
-    [CAUSE_NO_SECTION] = {"there is no run of the section {name}{more}"},
-    [CAUSE_CONDITIONS] = {"the runs differ in {name}{more}; if that is intended, add "
-                          "`--allow {name}`"},
-    [CAUSE_NO_EARLIER_RUN] = {"there is no earlier run of this command to compare with"},
-    [CAUSE_MISSING] = {"the candidate lacks {name}{more}", "the rerun lacks {name}{more}"},
-    [CAUSE_NO_VERDICT] = {"no verdict on {name}{more}: {reason}"},
-    [CAUSE_FAILURE] = {"something failed in run {name}", "the rerun failed"},
-    [CAUSE_OPEN] = {"a loss beyond {tolerance} cannot be ruled out for {name}{more}",
-                    "{name} moved {change}{more}, which is beyond {threshold} but may be noise"},
-    [CAUSE_NOTHING] = {"there is nothing to compare"},
-    [CAUSE_CLEAR] = {"", "every {rows} is within {threshold}"},
-    [CAUSE_EXEMPT] = {"there is nothing to gate"},
+static const char *const cause_words[GATE_CAUSE_COUNT] = {
+    [CAUSE_NONE] = "",
+    [CAUSE_OTHER_SUITES] = ("run {name} and the first are of different suites: of another file, "
+                            "other revisions or options, or another occasion"),
+    [CAUSE_INCOMPLETE] = "run {name} is incomplete",
+    [CAUSE_CHANGE] = "{name} is {verdict}: {metric} {change}{more}",
+    [CAUSE_REMOVED] = ("the section {name}{more} is removed or renamed; if that is intended, add "
+                       "`{name} = ignore` under [limits]"),
+    [CAUSE_NO_SECTION] = "there is no run of the section {name}{more}",
+    [CAUSE_CONDITIONS] = ("the runs differ in {name}{more}; if that is intended, add "
+                          "`--allow {name}`"),
+    [CAUSE_NO_EARLIER_RUN] = "there is no earlier run of this command to compare with",
+    [CAUSE_MISSING] = "the candidate lacks {name}{more}",
+    [CAUSE_NO_VERDICT] = "no verdict on {name}{more}: {reason}",
+    [CAUSE_FAILURE] = "something failed in run {name}",
+    [CAUSE_OPEN] = "a loss beyond {tolerance} cannot be ruled out for {name}{more}",
+    [CAUSE_NOTHING] = "there is nothing to compare",
+    [CAUSE_CLEAR] = "",
+    [CAUSE_EXEMPT] = "there is nothing to gate",
+};
+
+/* Where those do not suit a reproduction. */
+static const char *const rerun_words[GATE_CAUSE_COUNT] = {
+    [CAUSE_INCOMPLETE] = "the rerun is incomplete",
+    [CAUSE_MISSING] = "the rerun lacks {name}{more}",
+    [CAUSE_FAILURE] = "the rerun failed",
+    [CAUSE_OPEN] = "{name} moved {change}{more}, which is beyond {threshold} but may be noise",
+    [CAUSE_CLEAR] = "every {rows} is within {threshold}",
 };
 
 /* Adds `words`, with each {KEY} replaced. `blanks` are keys and values in turn, up to a NULL. */
@@ -299,7 +304,7 @@ char *gate_reason(const struct judgement *judgement, const char *name)
 {
     const struct gate *gate = &judgement->gate;
     const bool reproduces = judgement->question == QUESTION_REPRODUCTION;
-    const char *other = reproduces ? cause_words[gate->cause].reproduction : NULL;
+    const char *other = reproduces ? rerun_words[gate->cause] : NULL;
     AUTO(comparison) struct comparison none = comparison_make("", "", "", "", "");
     const struct comparison *row = gate_row(judgement) ? gate_row(judgement) : &none;
     AUTO_FREE char *reason = comparison_reason(row);
@@ -316,7 +321,7 @@ char *gate_reason(const struct judgement *judgement, const char *name)
     else if (gate->cause == CAUSE_CLEAR && !reproduces)
         add_pass(&text, &judgement->comparisons);
     else
-        fill_in(&text, other ? other : cause_words[gate->cause].gate,
+        fill_in(&text, other ? other : cause_words[gate->cause],
                 BLANKS("{name}", subject, "{more}", more_than_one(gate->count).text, "{verdict}",
                        verdict_names[row->verdict], "{metric}", metric_words(row->metric),
                        "{change}", change_of(row).text, "{reason}", reason, "{tolerance}",

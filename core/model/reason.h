@@ -7,7 +7,7 @@
 #include "core/model/judgement.h"
 
 /* Its evidence or obstacle and, if it is inconclusive, what would settle it. */
-char *comparison_reason(const struct comparison *comparison);
+char *comparison_reason(const struct comparison *one);
 
 /* "the candidate uses more than one CPU". */
 char *obstacle_reason(const struct obstacle *obstacle);

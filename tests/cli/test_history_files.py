@@ -116,7 +116,8 @@ def test_a_merged_judgement_names_our_copy_of_an_imported_baseline(benchvet):
 
 
 def test_a_section_whose_baseline_is_gone_is_judged_by_no_other_criteria(benchvet):
-    benchvet.write("benchmarks.ini", "[wrap job]\ncommand = echo BenchmarkJob 10 5 ns/op\nruns = 2\n")
+    benchvet.write("benchmarks.ini",
+                   "[wrap job]\ncommand = echo BenchmarkJob 10 5 ns/op\nruns = 2\n")
     for _ in range(2):
         benchvet("suite")
     before = benchvet.json("compare", "suite")

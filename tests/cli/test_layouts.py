@@ -213,7 +213,8 @@ def test_cargo_builds_are_moved(project):
         project.commit({
             "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\n'
                           '[profile.release]\nstrip = true\n',
-            "src/main.rs": f'// {note}\nfn main() {{ println!("at {{}}", main as usize % 4096); }}'})
+            "src/main.rs": f'// {note}\n'
+                           'fn main() { println!("at {}", main as usize % 4096); }'})
     home = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))}
     seen = addresses(project, "cargo build --release --offline",
                      "cargo run -q --release --offline", env=home)

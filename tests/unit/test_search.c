@@ -89,7 +89,8 @@ static int scripted(void *context, struct race *race, __attribute__((unused)) st
         race->against_base[i ^ (race->other_count == 2 && race->base == world->misread_commit)] =
             (struct difference){log(ratio.center),
                                 log(ratio.high / ratio.low) / 2 /
-                                    student_critical(ALPHA, (double)race->rounds - 1)};
+                                    student_critical(ALPHA, (double)race->rounds - 1),
+                                0};
     }
     race->elapsed_ns = (int64_t)race->rounds * NS_PER_MS;
     world->rounds += race->rounds;

@@ -172,7 +172,7 @@ static struct comparison compare(const struct task *task, size_t family, struct 
     const double whole = ALPHA * sides->criteria.error_share;
     const double alpha = whole / (double)family / fmax(1, (double)sides->criteria.sections);
     struct comparison out = blank_for(task);
-    const char *words;
+    const char *words = NULL;
 
     out.obstacle = obstacle_to(sides, task->measure.metric, &words);
     out.words = xstrdup(words);

@@ -143,7 +143,7 @@ struct geomean geomean_of(const struct matching *matching, const struct comparis
         const struct comparison *one = &comparisons->items[i];
         const struct sides *sides = one->primary ? next++ : NULL;
 
-        if (comparison_is_gated(one) && one->ratio.center > 0) {
+        if (sides && !one->ignored && one->ratio.center > 0) {
             terms[count++] = (struct term){sides, one, 1};
             higher_is_better &= one->higher_is_better;
             bounded &= one->ratio.low > 0;
