@@ -142,6 +142,8 @@ static const struct comparison *find_comparison(const struct run *run, const cha
 
 static struct difference cost_of(const struct comparison *one)
 {
+    if (one->remarks & REMARK_SAME_CODE)
+        return (struct difference){0};
     if (!(one->ratio.center > 0) && verdict_is_change(one->verdict))
         return (struct difference){one->verdict == VERDICT_WORSE ? INFINITY : -INFINITY, 0, 0};
     return (struct difference){log(one->ratio.center) * (one->higher_is_better ? -1 : 1),

@@ -128,7 +128,8 @@ void verdict_record(const struct effect *effect, double alpha, struct comparison
     out->drift = effect->drift;
     out->remarks |=
         (effect->averaged ? REMARK_AVERAGED : 0) | (isinf(ratio->center) ? REMARK_FROM_ZERO : 0);
-    if ((effect->candidate_value - effect->base_value) * (ratio->center - 1) < 0)
+    if (!effect->layouts &&
+        (effect->candidate_value - effect->base_value) * (ratio->center - 1) < 0)
         out->remarks |= REMARK_MEDIANS_DISAGREE;
     out->verdict = verdict_of(ratio, out->threshold, out->higher_is_better);
     if (effect->evidence == EVIDENCE_NONE)

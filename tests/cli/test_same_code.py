@@ -18,3 +18,12 @@ def test_identical_code_passes_unless_a_change_is_exact_or_large(project, later,
     again = project.json("compare", "--gate", "last", status=status)
     for row in (run["comparisons"][0], again["comparisons"][0]):
         assert (row["verdict"], "the code is identical" in row["reason"]) == (verdict, not status)
+
+
+def test_a_bisection_needs_one_race_for_identical_code(project):
+    app = "echo $((%d + HYPERFINE_ITERATION * $(ls | wc -l) %% 7 * 3)).000"
+    commits = [project.commit({"app": app % (100 if i < 5 else 200), f"note{i}": ""})
+               for i in range(8)]
+    found = project.json("bisect", "-w", 0, "--metric", "cost=([0-9.]+)", commits[0], commits[-1],
+                         "sh app")
+    assert [one["commit"] for one in found["culprits"]] == [commits[5]] and found["unseen"] == 0

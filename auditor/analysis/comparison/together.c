@@ -198,6 +198,12 @@ static struct obstacle review_rises(const struct usage *base, const struct usage
                                          : OBSTACLE_NONE};
 }
 
+/* Beyond the errors of both. */
+static bool lies_below(struct interval lower, struct interval upper)
+{
+    return upper.center - lower.center > hypot(lower.high - lower.center, upper.center - upper.low);
+}
+
 static struct obstacle review_times(const struct sides *sides, const struct usage *base,
                                     const struct usage *candidate)
 {
@@ -214,7 +220,7 @@ static struct obstacle review_times(const struct sides *sides, const struct usag
     const struct obstacle slowed = review_rises(base, candidate);
     const struct interval in_turn = effect_of_pairs(sides, base->time, candidate->time, &aim).ratio;
     if (slowed.kind == OBSTACLE_NONE &&
-        (together.ratio.center < in_turn.low || together.ratio.center > in_turn.high))
+        (lies_below(together.ratio, in_turn) || lies_below(in_turn, together.ratio)))
         return (struct obstacle){OBSTACLE_CONTRADICTED, false, together.ratio.center};
     return slowed;
 }
