@@ -76,7 +76,7 @@ const struct rule rules_run[] = {
             "programs is only about those two files.",
      .reads = "the links that --build made, and the files of each checkout that the first "
               "execution used",
-     .fix = "have --build link the program inside its checkout; Go needs 1.23"},
+     .fix = "have --build link the program inside its checkout; Go's linker needs -randlayout"},
     {.id = "run.foreign_code",
      .title = "code of another revision",
      .why =
