@@ -74,8 +74,8 @@ static const char *const remedy_words[REMEDY_KIND_COUNT] = {
     [REMEDY_RUNS] = "; about {n} runs a side would settle it, or interleaving both in one run",
     [REMEDY_PROCESSES] = "; to settle it, measure {n} processes a side (`-r {n}`) or several runs",
     [REMEDY_REPEAT_HARNESS] = "; for a narrower interval, repeat the harness (`wrap -r {n}`)",
-    [REMEDY_SECOND_MODE] = "; among so many comparisons a second mode could explain it; to settle "
-                           "it, measure {n} {units} a side",
+    [REMEDY_SECOND_MODE] = ("; among so many comparisons a second mode could explain it; to settle "
+                            "it, measure {n} {units} a side"),
     [REMEDY_THRESHOLD] = "; more will hardly settle it, but `--threshold {n}` calls it the same",
 };
 
