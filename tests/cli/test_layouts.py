@@ -78,6 +78,14 @@ def test_a_lucky_place_hides_no_loss(project, dead_bytes):
     assert verdict(project.json("compare", "last")) == verdict(project.json("show")) == verdict(run)
 
 
+@pytest.mark.parametrize("by", ["mean", "min", "p75"])
+def test_other_statistics_leave_out_the_builds_as_they_are(project, by):
+    edit(project)
+    edit(project, dead_bytes=16)
+    run = project.json("run", *RACE, *SIXTEEN, "--by", by, *BUILD, "./app")
+    assert verdict(run)[1:] == (1, "layouts") and verdict(run)[0] not in ("better", "worse")
+
+
 def test_one_layout_judges_the_two_files_and_says_so(project):
     edit(project)
     edit(project, dead_bytes=64, work=105)

@@ -70,6 +70,38 @@ static uint32_t *layouts_of(const struct side *side, const struct metric *metric
     return any ? TAKE(layouts) : NULL;
 }
 
+static struct metric *moved_samples(const struct side *side, const struct metric *metric)
+{
+    const struct benchmark *benchmark = side->items[0];
+    struct metric *moved = metric_new(metric->name, metric->unit, metric->higher_is_better);
+
+    for (const struct sample *one = metric->samples; one < metric->samples + metric->count; one++)
+        if (one->process < benchmark->execution_count && benchmark->executions[one->process].layout)
+            metric_add(moved, one->value, one->process, one->flags);
+    return moved;
+}
+
+/*
+ * A mean or a percentile is taken over the samples of all layouts, without the builds as they are.
+ * Those samples repeat their layouts, so the error of the median over layouts is added.
+ */
+static struct effect pooled_over_layouts(const struct sides *sides, const struct metric *base,
+                                         const struct metric *candidate, const struct aim *aim,
+                                         const struct effect *median)
+{
+    SCOPED(metric) before = moved_samples(&sides->base, base);
+    SCOPED(metric) after = moved_samples(&sides->candidate, candidate);
+    struct effect effect = effect_of_rounds(before, after, NULL, aim);
+    struct interval *ratio = &effect.ratio;
+    const double arm = (median->ratio.high - median->ratio.low) / 2;
+
+    ratio->low = ratio->center - hypot(ratio->center - ratio->low, arm);
+    ratio->high = ratio->center + hypot(ratio->high - ratio->center, arm);
+    effect.layouts = effect.evidence ? median->layouts : 0;
+    effect.as_built = INTERVAL_UNKNOWN;
+    return effect;
+}
+
 static struct effect unrounded_pairs(const struct sides *sides, const struct metric *base,
                                      const struct metric *candidate, const struct aim *aim)
 {
@@ -85,6 +117,13 @@ static struct effect unrounded_pairs(const struct sides *sides, const struct met
     SCOPED(metric) after = regrouped(&sides->candidate, candidate, together);
     AUTO_FREE uint32_t *layouts = layouts_of(&sides->base, base, together);
     struct effect effect = effect_of_rounds(before, after, layouts, aim);
+    if (layouts && effect.evidence == EVIDENCE_SAMPLES) {
+        const struct effect median =
+            effect_of_rounds(before, after, layouts, &(struct aim){STATISTIC_MEDIAN, aim->alpha});
+
+        if (median.layouts)
+            effect = pooled_over_layouts(sides, base, candidate, aim, &median);
+    }
     if (run->order != ORDER_BLOCKS && !together)
         return effect;
     if (effect.evidence != EVIDENCE_ROUNDS)
