@@ -2,7 +2,7 @@
 #include "cli/output.h"
 #include "core/base/text.h"
 #include "db/baselines.h"
-#include "reports/documents/history/history_view.h"
+#include "reports/documents/history/list_view.h"
 
 enum {
     IDS_SHOWN = 3

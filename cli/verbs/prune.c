@@ -3,7 +3,7 @@
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "core/base/text.h"
-#include "reports/documents/history/history_view.h"
+#include "reports/documents/history/list_view.h"
 
 enum {
     ROWS_SHOWN = 20

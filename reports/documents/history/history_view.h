@@ -1,31 +1,13 @@
-/* Lists of runs, and a benchmark's trend. */
+/* A benchmark's trend. */
 #pragma once
 
 #include "auditor/analysis/history/trend.h"
 #include "core/base/units.h"
 #include "db/transfer.h"
-#include "reports/documents/document.h"
-
-#define COMMIT_PLACEHOLDER "{commit}"
-
-/* The words for a run in a list, shared by the tables, the exports and the dashboard. */
-char *entry_benchmarks(const struct run_entry *entry);        /* "parse, lex, +3 more" */
-char *entry_remarks(const struct run_entry *entry);           /* its baselines, tags and note */
-struct label entry_minute(int64_t time_ns);                   /* "2026-03-01 13:00" */
-struct label entry_median(const struct result_entry *result); /* "1.20 ms", "failed" */
-
-/* How many samples count; NaN while the run is unanalysed, or without the metric. */
-double entry_count(const struct run_entry *entry, const struct result_entry *result);
-
-/* "1 problem" or "3 warnings" for a complete run with such findings; else its status, or
- * "imported". */
-struct label entry_state(const struct run_entry *entry, enum tone *out_tone);
+#include "reports/documents/history/list_view.h"
 
 /* Says how many runs were left out for their commits; nothing if none was. */
 void history_view_astray(struct document *document, const struct run_list *list);
-
-/* A table, oldest first. It names projects and hosts where there are several. */
-void history_view_runs(struct document *document, const struct run_list *list);
 
 /* "median", "p99": what its values are; and one run's, such as "1.20 ms" or "failed". */
 const char *trend_statistic(const struct trend *trend);
@@ -52,9 +34,6 @@ void history_view_plot(struct document *document, const struct trend *trend);
 /* Folded: the facts that differ at each step, and that table without hosts and remarks. */
 void history_view_published(struct document *document, const struct trend *trend, size_t rows,
                             const char *commit_url);
-
-/* A cell with a commit, which may be NULL; a link, if there is a `url` with {commit} in it. */
-void history_view_commit(struct table *table, const char *commit, bool dirty, const char *url);
 
 /* Each step with its cause; nothing if there is none. */
 void history_view_changes(struct document *document, const struct trend *trend);

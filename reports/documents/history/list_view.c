@@ -1,0 +1,172 @@
+#include "reports/documents/history/list_view.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/strbuf.h"
+#include "core/base/text.h"
+#include "reports/documents/wording.h"
+
+enum {
+    NAMES_SHOWN = 3,
+};
+
+char *entry_benchmarks(const struct run_entry *entry)
+{
+    size_t shown = entry->result_count < NAMES_SHOWN ? entry->result_count : NAMES_SHOWN;
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < shown; i++)
+        strbuf_item(&text, ", ", "%s", entry->results[i].benchmark);
+    if (entry->benchmark_count > shown)
+        strbuf_printf(&text, ", +%zu more", entry->benchmark_count - shown);
+    return strbuf_take(&text);
+}
+
+struct label entry_minute(int64_t time_ns)
+{
+    return label_printf("%.*s", (int)sizeof "2026-03-01 13:00" - 1,
+                        format_time_local(time_ns).text);
+}
+
+struct label entry_median(const struct result_entry *result)
+{
+    if (result->failed)
+        return (struct label){"failed"};
+    if (!result->unit)
+        return (struct label){"n/a"};
+    return wording_value(result->metric, result->summary.median, result->unit, 0);
+}
+
+char *entry_remarks(const struct run_entry *entry)
+{
+    const struct run *run = entry->run;
+    struct strbuf text = {0};
+
+    for (size_t i = 0; i < entry->baselines.count; i++)
+        strbuf_item(&text, " ", "[%s]", entry->baselines.items[i]);
+    if (run->foreign)
+        strbuf_item(&text, " ", "(merged)");
+    for (size_t i = 0; i < run->tags.count; i++)
+        strbuf_item(&text, " ", "%s=%s", run->tags.items[i].key, run->tags.items[i].value);
+    if (run->note)
+        strbuf_item(&text, " ", "%s", run->note);
+    return strbuf_take(&text);
+}
+
+double entry_count(const struct run_entry *entry, const struct result_entry *result)
+{
+    return entry->run->analysis != ANALYSIS_NONE && result->metric ? (double)result->summary.n
+                                                                   : NAN;
+}
+
+struct label entry_state(const struct run_entry *entry, enum tone *out_tone)
+{
+    const struct run *run = entry->run;
+    const size_t findings = entry->fail_count ? entry->fail_count : entry->warn_count;
+
+    if (run->status != RUN_COMPLETE) {
+        *out_tone = run->status == RUN_RUNNING ? TONE_ACCENT : TONE_BAD;
+        return label_printf("%s", run_status_names[run->status]);
+    }
+    /* Red and the word "fail" are kept for runs that did not complete. */
+    if (findings) {
+        *out_tone = TONE_WARN;
+        return label_printf("%zu %s%s", findings, entry->fail_count ? "problem" : "warning",
+                            text_plural(findings));
+    }
+    /* No warning is not a pass: rules may be unknown, and nobody audited an import's machine. */
+    *out_tone = TONE_DIM;
+    return label_printf("%s",
+                        run->kind == KIND_IMPORT ? "imported" : run_status_names[run->status]);
+}
+
+struct variety entries_variety(const struct run_entry *entries, size_t count)
+{
+    struct variety variety = {0};
+    const char *host = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct run *run = entries[i].run;
+
+        host = host ? host : run->host;
+        variety.projects |= !text_equal(run->project, entries[0].run->project);
+        variety.hosts |= run->host && !text_equal(run->host, host);
+    }
+    return variety;
+}
+
+void entry_begin_row(struct table *table, const struct run *run, enum tone tone,
+                     struct variety variety)
+{
+    table_put(table, "run", 0, tone, label_printf("%.*s", RUN_ID_SHORT, run->id).text);
+    table_put(table, "started", 0, TONE_PLAIN, entry_minute(run->started_ns).text);
+    if (variety.projects)
+        table_put(table, "project", COLUMN_SHORTEN, TONE_PLAIN, run->project);
+    if (variety.hosts)
+        table_put(table, "host", COLUMN_SHORTEN, TONE_PLAIN, run->host);
+}
+
+void history_view_commit(struct table *table, const char *commit, bool dirty, const char *url)
+{
+    const char *gap = url ? strstr(url, COMMIT_PLACEHOLDER) : NULL;
+
+    table_cell(table, TONE_PLAIN, "%.*s%s", COMMIT_SHOWN, commit ? commit : "",
+               commit && dirty ? "+" : "");
+    /* An import's "commit" may be any text. */
+    if (gap && commit && *commit && !commit[strspn(commit, "0123456789abcdefABCDEF")]) {
+        AUTO_FREE char *link =
+            xasprintf("%.*s%s%s", (int)(gap - url), url, commit, gap + strlen(COMMIT_PLACEHOLDER));
+
+        table_link(table, link);
+    }
+}
+
+void entry_close_row(struct table *table, const struct run_entry *entry, bool with_remarks,
+                     const char *commit_url)
+{
+    const struct run *run = entry->run;
+    AUTO_FREE char *remarks = with_remarks ? entry_remarks(entry) : NULL;
+    enum tone tone;
+    const struct label state = entry_state(entry, &tone);
+
+    table_put(table, "state", 0, tone, state.text);
+    table_column(table, "commit", COLUMN_OPTIONAL);
+    history_view_commit(table, run->commit, run->dirty == TRISTATE_YES, commit_url);
+    table_put(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN, TONE_PLAIN, remarks);
+    table_end_row(table);
+}
+
+/* `result` may be NULL. */
+static void add_result(struct table *table, const struct result_entry *result)
+{
+    table_put(table, "benchmark", COLUMN_SHORTEN, TONE_PLAIN, result ? result->benchmark : NULL);
+    table_put(table, "median", COLUMN_RIGHT, result && result->failed ? TONE_BAD : TONE_PLAIN,
+              result ? entry_median(result).text : NULL);
+}
+
+/* A row for each of a run's first benchmarks; only the first row speaks of the run. */
+void history_view_runs(struct document *document, const struct run_list *list)
+{
+    const struct variety variety = entries_variety(list->items, list->count);
+    struct table *table = document_table(document);
+
+    for (size_t r = list->count; r-- > 0;) {
+        const struct run_entry *entry = &list->items[r];
+        const size_t shown =
+            entry->result_count > NAMES_SHOWN ? NAMES_SHOWN - 1 : entry->result_count;
+
+        entry_begin_row(table, entry->run, TONE_ACCENT, variety);
+        add_result(table, shown ? entry->results : NULL);
+        entry_close_row(table, entry, true, NULL);
+        for (size_t i = 1; i < shown; i++) {
+            add_result(table, &entry->results[i]);
+            table_end_row(table);
+        }
+        if (entry->benchmark_count > shown) {
+            table_column(table, "benchmark", COLUMN_SHORTEN);
+            table_cell(table, TONE_DIM, "+%zu more", entry->benchmark_count - shown);
+            table_end_row(table);
+        }
+    }
+}
