@@ -98,6 +98,41 @@ static bool find_assignment(const char *word, size_t bare)
     return false;
 }
 
+/* "Authorization: Bearer VALUE", or "X-Api-Key: VALUE" after an option for headers. */
+static void find_header(const char *previous, const char *word)
+{
+    const char *colon = strchr(word += text_starts(word, "-H") ? strlen("-H") : 0, ':');
+    AUTO_FREE char *name = colon ? name_before(word, colon) : NULL;
+
+    if (!name || !secret_is_named(name) ||
+        !(text_like(name, "authorization") || text_equal(previous, "-H") ||
+          text_has(previous, "-header") || text_has(word, "-header")))
+        return;
+
+    const char *value = colon + 1 + strspn(colon + 1, BLANKS);
+    const size_t scheme = strspn(value, LOWER UPPER);
+    value += value[scheme] == ' ' ? scheme + 1 : 0;
+    if (!is_reference(value))
+        add(name, value);
+}
+
+/* What the word before makes a secret: "--password VALUE", and on the web "-u USER:PASSWORD". */
+static void find_option_value(const char *previous, const char *word, bool web)
+{
+    AUTO_FREE char *name = name_before(previous, previous + strlen(previous));
+    const char *colon = strchr(word, ':');
+
+    find_header(previous, word);
+    if (*previous != '-' || *word == '-' || is_reference(word) || strstr(word, "://") ||
+        access(word, F_OK) == 0)
+        return;
+    if (TEXT_ANY(text_ends, name, "password", "passwd", "secret", "token", "api_key", "apikey"))
+        add(name, word);
+    else if (web && TEXT_ANY(text_equal, name, "u", "user", "a", "A") && colon &&
+             colon[1 + strspn(colon + 1, "0123456789")] && !is_reference(colon + 1))
+        add("URL_LOGIN", word);
+}
+
 /* A word that is quoted as a whole may be a command of its own, as after `sh -c`. */
 static void find_in_text(const char *text, const char *separators)
 {
@@ -105,6 +140,9 @@ static void find_in_text(const char *text, const char *separators)
 
     strlist_add(&pending, text);
     for (size_t i = 0; i < pending.count; i++) {
+        const bool web = strstr(pending.items[i], "://");
+        AUTO_FREE char *previous = xstrdup("");
+
         for (const char *at = pending.items[i]; *(at += strspn(at, separators));) {
             const size_t bare = strcspn(at, "'\"\\");
             AUTO(strbuf) struct strbuf word = {0};
@@ -114,6 +152,8 @@ static void find_in_text(const char *text, const char *separators)
                    *cursor.at)
                 strbuf_add_char(&word, *cursor.at++);
             find_logins(strbuf_text(&word));
+            find_option_value(previous, strbuf_text(&word), web);
+            text_set(&previous, strbuf_text(&word));
             if (!find_assignment(strbuf_text(&word), bare) &&
                 word.length < (size_t)(cursor.at - at))
                 strlist_add(&pending, strbuf_text(&word));
@@ -151,6 +191,8 @@ static bool is_value_of(const struct strlist *words, size_t index, const char *o
 
 void secrets_find_in_words(const struct strlist *words)
 {
+    AUTO_FREE char *all = strlist_join(words, " ");
+    const bool web = strstr(all, "://");
     bool literal = false;
 
     for (size_t i = 0; i < words->count; i++) {
@@ -158,6 +200,8 @@ void secrets_find_in_words(const struct strlist *words)
         const bool lists =
             i && (is_value_of(words, i - 1, "--parameter-list") || is_value_of(words, i - 1, "-L"));
 
+        if (literal)
+            find_option_value(words->items[i - 1], word, web);
         /* After `--` a word is one argument, which only -c takes for a command. */
         if (literal && shell_assigned_length(word) && !text_ends(words->items[i - 1], "c") &&
             find_assignment(word, strlen(word)))

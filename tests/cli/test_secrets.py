@@ -69,6 +69,12 @@ def test_a_given_secret_is_used_and_masked_and_verify_takes_it_from_the_environm
     f"db_password=\"{TOKEN}\" ./job",
     f"./job 'https://example.invalid/a?X-Amz-Signature={TOKEN}&n=1'",
     f"./job --api-key={TOKEN}",
+    f"./job --db-password {TOKEN} b",
+    f"./job -H 'Authorization: Bearer {TOKEN}' b",
+    f"./job '-Hauthorization:Basic {TOKEN}'",
+    f"./job -H 'Cookie: theme=dark; id={TOKEN}'",
+    f"./job --header='X-Api-Key: {TOKEN}'",
+    f"./job -u someone:{TOKEN} https://example.invalid/a",
     f"./job https://someone:{TOKEN}@example.invalid/a",
     f"./job 'https://example.invalid/a?n=1&access_token={TOKEN}' b",
 ])
@@ -79,6 +85,15 @@ def test_a_name_and_a_workload_outlast_a_rotation(benchvet, command):
     assert first["benchmarks"][0]["name"] == second["benchmarks"][0]["name"]
     assert benchvet.json("compare", "last~1", "last")["workload_diff"] == []
     assert_hidden(str(first) + stored(benchvet))
+
+
+def test_a_header_among_literal_words_keeps_its_scheme_and_can_be_repeated(benchvet):
+    benchvet.script("job", 'printf %s "$2" >seen; echo cost 100')
+    run = benchvet.json("run", *COST, "--", "./job", "-H", f"Authorization: Bearer {TOKEN}")
+    assert "Bearer {secret:Authorization}" in run["benchmarks"][0]["name"]
+    assert_hidden(stored(benchvet) + published(benchvet))
+    benchvet("verify", "last", env={"Authorization": ROTATED})
+    assert benchvet.read("seen") == f"Authorization: Bearer {ROTATED}"
 
 
 def test_an_inherited_secret_is_masked_wherever_it_stands(benchvet):
@@ -101,7 +116,9 @@ def test_two_values_of_one_name_stay_apart(benchvet):
 def test_what_is_no_secret_stays(benchvet):
     kept = ("MAX_TOKENS=100000000 API_TOKEN=short SORT_KEY=last_name TOKENIZER=sentencepiece "
             "GIT_AUTHOR_NAME=Somebody TOKEN_FILE=etc/token.txt A_TOKEN=$OTHER_TOKEN "
-            "B_TOKEN={database} ./job --key=first_name")
+            "B_TOKEN={database} ./job --key=first_name --dump-tokens generated.c --no-token ./job "
+            "'auth: login-flow' -H 'Accept: text/plain' -H 'Authorization: Bearer $A_LONG_NAME' "
+            "-a localhost:8080 --with-token http://localhost/")
     run = benchvet.json("run", *COST, "-L", "database", "postgres,mariadb-11", kept,
                         env={"POSTGRES_PASSWORD": "postgres"})
     assert run["benchmarks"][0]["name"] == kept.replace("{database}", "postgres")
