@@ -24,6 +24,8 @@ struct pattern {
     bool higher_is_better;
     regex_t regex;
     size_t group; /* the first that captures; 0, the whole match, if there is none */
+    /* The latest matches whose comma was read as the decimal mark, and as no more than a guess. */
+    struct label decimal, thousands;
 };
 
 static const char *class_for(char letter)
@@ -177,8 +179,19 @@ void patterns_declare(const struct patterns *patterns, struct benchmark *benchma
         metric_of(&patterns->items[i], benchmark);
 }
 
+static void note_comma(struct pattern *pattern, const char *number, double value)
+{
+    double other;
+
+    if (!number_read(number, DECIMAL_POINT, &other))
+        pattern->decimal = label_printf("%s", number);
+    else if (number[strspn(number, "-0123456789")] == ',' &&
+             number_read(number, DECIMAL_COMMA, &other) && other != value)
+        pattern->thousands = label_printf("%s", number);
+}
+
 /* The first number in `text`. A unit after it overrides the metric's, if it is of that kind. */
-static bool add_value(const struct pattern *pattern, char *text, struct metric *metric,
+static bool add_value(struct pattern *pattern, char *text, struct metric *metric,
                       struct sample sample)
 {
     const char *start = text + strcspn(text, "0123456789");
@@ -191,6 +204,7 @@ static bool add_value(const struct pattern *pattern, char *text, struct metric *
     const char *suffix = number_read(start, DECIMAL_AUTO, &value);
     if (!suffix)
         return false;
+    note_comma(pattern, start, value);
 
     const struct unit own = unit_normal(text_trim(text + (suffix - text)));
     const struct unit *unit = text_equal(own.name, pattern->unit.name) ? &own : &pattern->unit;
@@ -205,7 +219,7 @@ static bool add_value(const struct pattern *pattern, char *text, struct metric *
 }
 
 /* Sets `other` to a match that holds no number. */
-static void scan_line(const struct pattern *pattern, const char *line, struct metric *metric,
+static void scan_line(struct pattern *pattern, const char *line, struct metric *metric,
                       struct sample sample, struct label *other)
 {
     regmatch_t parts[GROUPS_MAX];
@@ -223,8 +237,8 @@ static void scan_line(const struct pattern *pattern, const char *line, struct me
     }
 }
 
-static int scan_with(const struct pattern *pattern, int fd, stop_test *stop,
-                     struct benchmark *benchmark, struct sample sample, struct error *err)
+static int scan_with(struct pattern *pattern, int fd, stop_test *stop, struct benchmark *benchmark,
+                     struct sample sample, struct error *err)
 {
     AUTO_FREE struct lines *lines = lines_new(fd, LINES_CONSOLE, stop);
     struct metric *metric = metric_of(pattern, benchmark);
@@ -244,6 +258,11 @@ static int scan_with(const struct pattern *pattern, int fd, stop_test *stop,
         return error_set(
             err, EFBIG, "--metric %s: more than the limit of %d matches; make the pattern narrower",
             pattern->name, LIMIT_SAMPLES);
+    if (*pattern->decimal.text && *pattern->thousands.text)
+        return error_set(err, -PATTERN_UNMATCHED,
+                         "--metric %s: '%s' has a decimal comma, so '%s' may have one too; have "
+                         "the command print decimal points, as with --env LC_ALL=C",
+                         pattern->name, pattern->decimal.text, pattern->thousands.text);
     if (metric->count > before)
         return 0;
     if (*other.text)
@@ -256,8 +275,8 @@ static int scan_with(const struct pattern *pattern, int fd, stop_test *stop,
                      pattern->name, pattern->expression);
 }
 
-int patterns_scan(const struct patterns *patterns, int fd, struct benchmark *benchmark,
-                  uint32_t process, uint32_t flags, struct error *err)
+int patterns_scan(struct patterns *patterns, int fd, struct benchmark *benchmark, uint32_t process,
+                  uint32_t flags, struct error *err)
 {
     const struct sample sample = {.process = process, .flags = flags};
     int first = 0;

@@ -63,6 +63,21 @@ TEST(a_useless_pattern_is_an_error_with_its_cause)
     }
 }
 
+TEST(a_comma_is_not_read_both_as_a_decimal_mark_and_as_thousands)
+{
+    AUTO(patterns) struct patterns patterns = {0};
+    SCOPED(benchmark) base = benchmark_new("base");
+    SCOPED(benchmark) candidate = benchmark_new("candidate");
+    AUTO_CLOSE int slow = memory_file("took 1,050\n", 11);
+    AUTO_CLOSE int fast = memory_file("took 0,950\n", 11);
+    struct error err;
+
+    assert_int_equal(patterns_add(&patterns, "t:s=took (.*)", NULL), 0);
+    assert_int_equal(patterns_scan(&patterns, slow, base, 0, 0, NULL), 0);
+    assert_int_equal(patterns_scan(&patterns, fast, candidate, 0, 0, &err), PATTERN_UNMATCHED);
+    assert_contains(err.message, "'0,950' has a decimal comma, so '1,050'");
+}
+
 TEST(the_first_pattern_is_primary_even_if_only_a_later_one_matches)
 {
     AUTO(patterns) struct patterns patterns = {0};
@@ -106,6 +121,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_match_is_a_sample),
         cmocka_unit_test(a_useless_pattern_is_an_error_with_its_cause),
+        cmocka_unit_test(a_comma_is_not_read_both_as_a_decimal_mark_and_as_thousands),
         cmocka_unit_test(the_first_pattern_is_primary_even_if_only_a_later_one_matches),
         cmocka_unit_test(a_match_has_the_resolution_of_its_last_digit_unless_it_is_a_count),
     };
