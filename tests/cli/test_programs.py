@@ -63,9 +63,33 @@ int main(int argc, char **argv)
 }
 """
 
+# Starts the program of its second word, by the function that the first names.
+STARTS = """
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+extern char **environ;
+int main(int argc, char **argv)
+{
+    char line[4096];
+    snprintf(line, sizeof line, "%s 1000", argv[2]);
+    if (!strcmp(argv[1], "system")) return !!system(line);
+    if (!strcmp(argv[1], "popen")) return !!pclose(popen(line, "r"));
+    if (!strcmp(argv[1], "execl")) execl(argv[2], "it", "1000", (char *)0);
+    if (!strcmp(argv[1], "execlp")) execlp(argv[2], "it", "1000", (char *)0);
+    if (!strcmp(argv[1], "execle")) execle(argv[2], "it", "1000", (char *)0, environ);
+    if (!strcmp(argv[1], "fexecve"))
+        fexecve(open(argv[2], O_RDONLY), (char *[]){"it", "1000", 0}, environ);
+    return 1;
+}
+"""
+
 JEMALLOC_INSIDE = ("-s", "-l:libjemalloc_pic.a", "-lm", "-lstdc++", "-pthread")
 BUILDS = {
     "plain": (BLOCKS, "-O2"),
+    "starts": (STARTS, "-O2"),
     "linked": (BLOCKS, "-O2", "-ljemalloc"),
     "shadowed": (BLOCKS, "-O2", "-Wl,--no-as-needed", "-lc", "-ljemalloc"),
     "static": (BLOCKS, "-O2", "-s", "-static"),
@@ -264,6 +288,14 @@ def test_a_count_that_would_be_too_low_is_not_measurable(benchvet, built):
     assert static["n"] == script["n"] == 0
     assert "not measurable" in static["note"] and "statically linked" in static["note"]
     assert "2 of the 4 programs" in script["note"]
+
+
+@pytest.mark.parametrize("function", ["system", "popen", "execl", "execlp", "execle", "fexecve"])
+def test_no_way_of_starting_a_program_hides_an_uncountable_one(benchvet, built, function):
+    plain, static = (each["allocations"] for each in count(
+        benchvet, *(f"{built('starts')} {function} {built(name)}" for name in ("plain", "static"))))
+    assert 1000 <= plain["median"] < 2000
+    assert static["n"] == 0 and "could not be counted" in static["note"]
 
 
 def test_counters_cover_each_sample_and_no_hook(benchvet):
