@@ -1,6 +1,7 @@
 #include "probes/machine/task_stat.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,7 @@ enum field {
     FIELD_CHILDREN_SYSTEM = 17,
     FIELD_THREADS = 20,
     FIELD_STARTED = 22,
+    FIELD_IGNORED = 33,
     FIELD_CPU = 39,
 };
 
@@ -61,6 +63,7 @@ bool task_stat_parse(const char *line, struct task_stat *out)
         .threads = (int)number(fields[FIELD_THREADS], INT_MAX),
         .cpu = (int)number(fields[FIELD_CPU], INT_MAX),
         .runnable = *fields[FIELD_STATE] == 'R',
+        .ignores_children = number(fields[FIELD_IGNORED], INT64_MAX) & (1 << (SIGCHLD - 1)),
         .started = number(fields[FIELD_STARTED], TICKS_MAX),
         .cpu_ns = time_ns(fields[FIELD_USER]) + time_ns(fields[FIELD_SYSTEM]),
         .children_ns =

@@ -13,6 +13,7 @@ struct task_stat {
     int threads;
     int cpu; /* where it last ran */
     bool runnable;
+    bool ignores_children;     /* SIGCHLD, so the kernel forgets their times when they end */
     int64_t started;           /* in ticks since boot; tells apart two holders of one pid */
     int64_t cpu_ns;            /* user and system time */
     int64_t children_ns;       /* the same, of the descendants that it has waited for */

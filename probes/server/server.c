@@ -90,6 +90,8 @@ int64_t tree_cpu_ns(const struct sysroot *root, int top)
     for (size_t i = 0; i < table.count; i++) {
         const struct task_stat *entry = &table.items[i];
 
+        if (entry->ignores_children && is_below(&table, entry, top))
+            return -1;
         if (process_is_within(&table, entry, top))
             cpu_ns += entry->children_ns + (entry->pid == top ? 0 : own_cpu_ns(entry));
     }

@@ -17,7 +17,7 @@ struct port {
 int port_observe(const struct sysroot *root, unsigned number, struct port *out, struct error *err);
 void port_clear(struct port *port);
 
-/* User and system time so far, that of descendants which ended and were waited for included. */
+/* User and system time so far, also of those that ended; -1 if the kernel forgets such times. */
 int64_t tree_cpu_ns(const struct sysroot *root, int top);
 
 /* The sum of their peaks of resident memory, with the pages that they share counted once. */

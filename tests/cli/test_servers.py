@@ -20,6 +20,8 @@ note("cpus", sorted(os.sched_getaffinity(0)))
 note("pids", os.getpid())
 if "stubborn" in options:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+if "careless" in options:
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 for _ in range(int(options.get("workers", 0))):
     if os.fork() == 0:
         os.setsid()
@@ -102,6 +104,12 @@ def test_each_server_is_a_variant_with_its_own_memory(benchvet, lab):
         table = text[text.lower().index("servers"):]
         for words in "p50", "p99", "errors", "peak memory", "CPU time", "allocator", "4.000":
             assert words in table
+
+
+def test_a_server_whose_workers_times_are_lost_has_no_cpu_time(benchvet, lab):
+    run = benchvet.json("wrap", "-r", 2, *lab.options("careless=1", "mib=1"), lab.load)
+    assert [median(one, "server_cpu") is None for one in run["benchmarks"]] == [True, False]
+    assert "ignores SIGCHLD" in benchvet("show").stdout
 
 
 def test_warmups_reach_each_started_server_and_are_not_in_its_cpu_time(benchvet, lab):

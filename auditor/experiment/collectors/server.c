@@ -1,4 +1,5 @@
 /* --server: started for each execution on a launcher of its own, which ends its whole tree. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -303,7 +304,7 @@ static int collect(void *state, struct experiment *experiment, const struct ende
 {
     struct server *server = state;
     const int top = launcher_pid(server->launcher);
-    const int64_t cpu_ns = tree_cpu_ns(&sysroot_live, top) - server->cpu_before_ns;
+    const int64_t cpu_ns = tree_cpu_ns(&sysroot_live, top);
     const int64_t peak_bytes = tree_peak_bytes(&sysroot_live, top);
     const bool alive = check_alive(server, experiment, ended->command, "under the load");
 
@@ -322,9 +323,15 @@ static int collect(void *state, struct experiment *experiment, const struct ende
         declare(state, benchmark);
         metric_add(benchmark_find_metric(benchmark, METRIC_SERVER_MAX_RSS), (double)peak_bytes,
                    process, ended->flags & SAMPLE_FAILED);
-        /* The time of a worker that ended meanwhile is rounded down to a tick. */
-        metric_add(benchmark_find_metric(benchmark, METRIC_SERVER_CPU),
-                   cpu_ns > 0 ? (double)cpu_ns : 0, process, ended->flags & SAMPLE_FAILED);
+
+        struct metric *cpu = benchmark_find_metric(benchmark, METRIC_SERVER_CPU);
+        if (cpu_ns < 0 || server->cpu_before_ns < 0)
+            text_set(
+                &cpu->note,
+                "not measurable: the server ignores SIGCHLD, so the time of its workers is lost");
+        else /* the time of a worker that ended meanwhile is rounded down to a tick */
+            metric_add(cpu, fmax((double)(cpu_ns - server->cpu_before_ns), 0), process,
+                       ended->flags & SAMPLE_FAILED);
     }
     return 0;
 }
