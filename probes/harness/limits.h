@@ -1,4 +1,4 @@
-/* What the readers refuse to go beyond. docs/import.md states the same figures. */
+/* What the readers refuse to go beyond. docs/import.md states the main figures. */
 #pragma once
 
 enum {
