@@ -5,6 +5,7 @@
 #include "core/base/strlist.h"
 #include "core/model/profile.h"
 #include "probes/profile/costs.h"
+#include "probes/profile/dumps.h"
 
 /* One execution under a profiler. */
 struct recording {
@@ -25,7 +26,13 @@ struct profiler {
     /* Adds variables to lay over `environment`, a list of NAME=value. May be NULL. */
     void (*pin)(const struct strlist *environment, struct pairs *variables);
 
-    /* After the execution: adds merged costs to `out`. ENOTSUP: the profiler was at fault. */
+    /* Before the execution, if what it writes has to be kept meanwhile. May be NULL. */
+    int (*keep)(const char *folder, struct dumps **out, struct error *err);
+
+    /*
+     * After the execution: adds merged costs to `out`. ENOTSUP: the profiler was at fault. EAGAIN:
+     * likewise, but by chance.
+     */
     int (*read)(const char *folder, struct costs *out, struct error *err);
 };
 

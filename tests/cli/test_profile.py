@@ -55,9 +55,12 @@ def only_tools(benchvet, *names):
 
 
 @needs_valgrind
-def test_a_fork_that_valgrind_cannot_see_gets_a_reason_and_no_count(benchvet):
-    benchvet.compile("parts", PARTS, "-static", "-s")
-    counted = instructions(benchvet.json("run", *ONCE, "--count-instructions", "./parts 1 fork"))
+@pytest.mark.parametrize("without", ["execl(", "fork() == 0"])
+@pytest.mark.parametrize("command", ["./parts 1 fork", "./parts 1 fork; :"])
+def test_a_fork_or_exec_that_valgrind_cannot_see_gets_a_reason_and_no_count(benchvet, without,
+                                                                            command):
+    benchvet.compile("parts", PARTS.replace(without, f"0 && {without}"), "-static", "-s")
+    counted = instructions(benchvet.json("run", *ONCE, "--count-instructions", command))
     assert counted["n"] == 0 and "do not strip" in counted["note"]
 
 
@@ -79,6 +82,36 @@ def test_fork_doubles_no_count_and_exec_loses_none(benchvet):
     benchvet.compile("parts", PARTS)
     run = benchvet.json("run", *BY, *ONCE, "./parts 10", "./parts 10 fork")
     assert 1 < run["comparisons"][0]["ratio"] < 1.02
+
+
+@needs_valgrind
+def test_work_before_an_exec_counts_though_the_next_program_forks(benchvet):
+    benchvet.compile("parts", PARTS.replace('"/bin/true", "true"', 'argv[2], argv[2]'))
+    benchvet.script("next", "/bin/true; /bin/true")
+    run = benchvet.json("run", *BY, *ONCE, "./parts 10", "./parts 10 ./next")
+    assert 1 < run["comparisons"][0]["ratio"] < 1.1
+
+
+GO_PARENT = """package main
+import ("os"; "os/exec"; "syscall")
+var sink int
+func main() {
+    for i := 0; i < 10000000; i++ { sink += i }
+    if len(os.Args) > 1 {
+        exec.Command("/bin/true").Run()
+        syscall.Exec("/bin/true", []string{"true"}, nil)
+    }
+}
+"""
+
+
+@needs_valgrind
+@needs("go")
+def test_a_go_program_that_starts_others_is_counted_once(benchvet):
+    benchvet.write("main.go", GO_PARENT)
+    run = benchvet.json("run", *BY, *ONCE, "--threshold", 20, "--build", "go build main.go",
+                        "./main", "./main others")
+    assert 1 < instructions(run, 1)["median"] / instructions(run, 0)["median"] < 1.1
 
 
 @needs_valgrind

@@ -11,6 +11,7 @@
 enum {
     COUNTS_MIN = 3, /* the fewest equal rounds that give a verdict */
     COUNTS_MAX = 10,
+    DROPPED_MAX = 4,
 };
 
 #define COUNTING_BUDGET_NS (30 * NS_PER_S) /* a variant, for the rounds beyond the least */
@@ -47,13 +48,18 @@ static int64_t children_cpu_ns(void)
 }
 
 /* The profiler's own account of a failure names the cause better than the exit status does. */
-static char *read_round(const struct profiler *profiler, const char *folder, const char *failure,
-                        struct costs *out)
+static char *read_round(struct profiled *profiled, const struct profiler *profiler,
+                        const char *folder, const char *failure)
 {
+    struct recordings *rounds = &profiled->rounds;
     struct error problem;
-    const int rc = profiler->read(folder, out, &problem);
+    const int rc = profiler->read(folder, ARRAY_PUSH(rounds->items, rounds->count), &problem);
 
-    if (failure && rc != -ENOTSUP)
+    if (rc == -EAGAIN && profiled->dropped++ < DROPPED_MAX) {
+        costs_clear(&rounds->items[--rounds->count]);
+        return NULL;
+    }
+    if (failure && rc != -ENOTSUP && rc != -EAGAIN)
         return xasprintf("under %s it %.*s", profiler->name, (int)strcspn(failure, "\n"), failure);
     return rc < 0 ? xstrdup(problem.message) : NULL;
 }
@@ -67,9 +73,12 @@ enum step profiled_execute(struct profiled *profiled, const struct profiler *pro
     AUTO(pairs) struct pairs variables = variables_for(profiler, command, round);
     AUTO(strlist) struct strlist prefix = {0};
     AUTO_FREE char *failure = NULL;
+    SCOPED(dumps) dumps = NULL;
     struct error problem;
 
-    if (!profiled->problem && temporary_make(&folder, &problem) < 0)
+    if (!profiled->problem &&
+        (temporary_make(&folder, &problem) < 0 ||
+         (profiler->keep && profiler->keep(folder.path, &dumps, &problem) < 0)))
         profiled->problem = xstrdup(problem.message);
     if (profiled->problem)
         return STEP_DONE;
@@ -77,10 +86,12 @@ enum step profiled_execute(struct profiled *profiled, const struct profiler *pro
     if (execute_untimed(experiment, command, &prefix, &variables, &failure) == STEP_STOP)
         return STEP_STOP;
 
+    const char *miscount = dumps_finish(dumps);
     /* The program that reads the recording is ours too, and no noise. */
     experiment->command_cpu_ns -= children_cpu_ns();
-    profiled->problem = read_round(profiler, folder.path, failure,
-                                   ARRAY_PUSH(profiled->rounds.items, profiled->rounds.count));
+    profiled->problem = read_round(profiled, profiler, folder.path, failure);
+    if (!profiled->problem)
+        profiled->problem = xstrdup(miscount);
     experiment->command_cpu_ns += children_cpu_ns();
     profiled->spent_ns += clock_monotonic_ns() - start_ns;
     return STEP_DONE;

@@ -10,11 +10,12 @@ struct profiled {
     struct recordings rounds;
     char *problem; /* why there are no more, and why those there are do not count; or NULL */
     int64_t spent_ns;
+    unsigned dropped; /* rounds in which the profiler failed by chance */
 };
 
 int profiled_check(const struct profiler *profiler, struct error *err);
 
-/* Adds a round, or sets the problem; after one it does nothing. Gives STEP_DONE or STEP_STOP. */
+/* Adds or drops a round, or sets the problem; after one it does nothing. Gives DONE or STOP. */
 enum step profiled_execute(struct profiled *profiled, const struct profiler *profiler,
                            struct experiment *experiment, struct command *command,
                            const struct round *round);
