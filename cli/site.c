@@ -153,19 +153,22 @@ static int write_index(const struct writer *writer, const char *path, struct err
     return save(document, path, err);
 }
 
-/* A page that a filter now leaves out must not stay published. */
-static int remove_old_pages(const struct writer *writer, struct error *err)
+/* A page that a filter now leaves out must not stay published, nor a killed writer's draft. */
+static int remove_leftovers(const struct writer *writer, const char *folder, struct error *err)
 {
     AUTO(strlist) struct strlist current = {0}, found = {0};
-    int rc = folder_list(writer->pages, &found, err);
+    int rc = folder_list(folder, &found, err);
 
     for (size_t i = 0; i < writer->site->benchmark_count; i++)
         strlist_add(&current, writer->site->benchmarks[i].file);
     for (size_t i = 0; rc == 0 && i < found.count; i++) {
-        AUTO_FREE char *path = path_from(writer->pages, found.items[i]);
+        const char *name = found.items[i], *random = text_after(name, DRAFT_PREFIX);
+        AUTO_FREE char *path = path_from(folder, name);
+        const bool is_draft = random && *random && !random[strspn(random, "0123456789abcdef")];
+        const bool is_old =
+            folder == writer->pages && site_owns_file(name) && !strlist_contains(&current, name);
 
-        if (site_owns_file(found.items[i]) && !strlist_contains(&current, found.items[i]) &&
-            unlink(path) < 0)
+        if ((is_draft || is_old) && unlink(path) < 0 && errno != ENOENT)
             rc = error_errno(err, "cannot remove the old page %s", path);
     }
     return rc;
@@ -226,7 +229,9 @@ int site_write(const struct invocation *call, const struct report *report, struc
     if (rc == 0)
         rc = site.benchmark_count ? write_index(&writer, index, err) : fail_empty(&writer, err);
     if (rc == 0)
-        rc = remove_old_pages(&writer, err);
+        rc = remove_leftovers(&writer, pages, err);
+    if (rc == 0)
+        rc = remove_leftovers(&writer, folder, err);
     if (rc == 0)
         tell(call, &site, index);
     return rc;

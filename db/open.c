@@ -218,9 +218,8 @@ static void prefer_log(struct history *history)
 {
     if (history->rc == 0)
         sqlite3_exec(history->db,
-                     history->single_file || is_remote(history->path)
-                         ? "PRAGMA journal_mode = DELETE"
-                         : "PRAGMA journal_mode = WAL",
+                     is_remote(history->path) ? "PRAGMA journal_mode = DELETE"
+                                              : "PRAGMA journal_mode = WAL",
                      NULL, NULL, NULL);
 }
 

@@ -5,6 +5,7 @@
 #include <fts.h>
 #include <inttypes.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,30 +100,59 @@ static int write_stream(const char *path, const void *bytes, size_t length)
     return fd < 0 ? -errno : fd_write_all(fd, bytes, length);
 }
 
+/*
+ * The file has no name until it is whole, so a kill leaves nothing. Some file systems, such as NFS,
+ * need the name at once.
+ */
 static int write_and_rename(const char *path, const void *bytes, size_t length)
 {
     AUTO_FREE char *target = path_resolved(path);
     AUTO_FREE char *folder = path_folder(target);
-    AUTO_FREE char *draft = xasprintf("%s/.benchvet-%016" PRIx64, folder, random_entropy());
-    AUTO_CLOSE int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    AUTO_FREE char *draft = xasprintf("%s/" DRAFT_PREFIX "%016" PRIx64, folder, random_entropy());
+    const int nameless = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    AUTO_CLOSE int fd =
+        nameless >= 0 ? nameless : open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     struct stat old;
 
     if (fd < 0)
         return -errno;
     if (stat(target, &old) == 0)
         fchmod(fd, old.st_mode & 0777);
+
+    AUTO_FREE char *handle = xasprintf("/proc/self/fd/%d", fd);
     int rc = fd_write_all(fd, bytes, length);
-    if (rc == 0 && (fsync(fd) < 0 || rename(draft, target) < 0))
+    if (rc == 0 && fsync(fd) < 0)
+        rc = -errno;
+    if (rc == 0 && nameless >= 0) {
+        if (linkat(AT_FDCWD, handle, AT_FDCWD, target, AT_SYMLINK_FOLLOW) == 0)
+            return 0;
+        if (linkat(AT_FDCWD, handle, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) < 0)
+            return -errno;
+    }
+    if (rc == 0 && rename(draft, target) < 0)
         rc = -errno;
     if (rc < 0)
         unlink(draft);
     return rc;
 }
 
+/* No signal that can wait comes while a draft has a name. */
+static int write_undisturbed(const char *path, const void *bytes, size_t length)
+{
+    sigset_t all, before;
+
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+
+    const int rc = write_and_rename(path, bytes, length);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return rc;
+}
+
 int file_replace(const char *path, const void *bytes, size_t length, struct error *err)
 {
     int rc = text_equal(path, "-") || is_stream(path) ? write_stream(path, bytes, length)
-                                                      : write_and_rename(path, bytes, length);
+                                                      : write_undisturbed(path, bytes, length);
 
     return rc < 0 ? error_set(err, -rc, "cannot write %s: %s", path, strerror(-rc)) : 0;
 }

@@ -20,11 +20,11 @@ int fd_write_all(int fd, const void *bytes, size_t length);
 /* Whether file_replace could be expected to work. Changes nothing: call it before long work. */
 int file_check_writable(const char *path, struct error *err);
 
-/*
- * Writes beside `path`, then renames, so that a failure leaves the old content. Follows a link,
- * and keeps the old permissions. "-" is stdout; a device or a pipe is written in place.
- */
+/* Writes a draft beside `path`, then renames, so that a failure leaves the old content. Follows a
+ * link, and keeps the old permissions. "-" is stdout; a device or a pipe is written in place. */
 int file_replace(const char *path, const void *bytes, size_t length, struct error *err);
+
+#define DRAFT_PREFIX ".benchvet-" /* of a draft's name; only SIGKILL can leave one behind */
 
 /* Whether two paths lead to one file that exists. */
 bool file_is_same(const char *a, const char *b);

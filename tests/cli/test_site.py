@@ -1,13 +1,14 @@
 """report --site."""
 import html
 import re
+import signal
 import sqlite3
 from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
 
-from conftest import needs
+from conftest import needs, wait_until
 from test_history_team import git, import_days, make_commits
 
 
@@ -72,6 +73,27 @@ def test_filters_apply_and_old_pages_go_but_no_other_file(benchvet):
     assert list(pages(benchvet)) == ["job"]
     assert len(list(mine.parent.iterdir())) == 2 and mine.exists()
     assert len(benchvet.json("report", "--history", "job", "--since", "2020-01-12")["runs"]) == 9
+
+
+@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interruption_leaves_only_whole_pages(benchvet, sign):
+    store(benchvet, {f"job{number}": [1000] for number in range(300)})
+    site = benchvet.folder / "site"
+    writer = benchvet.start("report", "--site", site)
+    wait_until(lambda: list(site.glob("benchmarks/*.html")), "a page is written")
+    writer.send_signal(sign)
+    writer.communicate()
+    assert all(path.suffix == ".html" and "</html>" in path.read_text()
+               for path in site.rglob("*") if path.is_file())
+
+
+def test_the_drafts_of_a_killed_writer_are_removed(benchvet):
+    store(benchvet, {"job": [1000]})
+    drafts = [benchvet.write(f"{folder}/.benchvet-0123456789abcdef", "<html")
+              for folder in ("site", "site/benchmarks")]
+    mine = benchvet.write("site/.benchvet-notes", "mine")
+    benchvet("report", "--site", "site")
+    assert mine.exists() and not any(draft.exists() for draft in drafts)
 
 
 def test_projects_are_kept_apart(benchvet):
