@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "db/record.h"
+#include "db/renames.h"
 #include "db/runs.h"
 
 static const struct record result_record = {
@@ -47,11 +48,16 @@ static const char search_clause[] =
 
 #define BENCHMARK_ROW(by_trend) \
     "SELECT x.run, x.position, x.project, x.started_ns, x.variant, " by_trend " AS by_trend FROM "
-#define FORMERLY(column)                                                                   \
-    "stored_rename n CROSS JOIN stored_benchmark x ON x.project = n.project AND x." column \
-    " = n.former WHERE n.name = $"
 
 /* clang-format off */
+/* A run that was stored after the renaming may still have two of the trend's names. */
+#define FORMERLY(column)                                                                       \
+    "stored_rename n CROSS JOIN stored_benchmark x ON x.project = n.project AND x." column     \
+    " = n.former WHERE n.name = $ AND NOT EXISTS (SELECT 1 FROM stored_benchmark o"            \
+    " WHERE o.run = x.run AND o.position <> x.position AND ifnull(o.trend_name, o.name) IN"    \
+    " (SELECT $ UNION ALL SELECT former FROM stored_rename WHERE project = x.project AND name = $)" \
+    " AND ifnull(o.trend_name, o.name) <> n.former AND " COMMIT_OF("o") " IS " COMMIT_OF("x") ")"
+
 static const char runs_table[] =
     "SELECT key AS run, NULL AS position, project, started_ns, NULL AS variant, 0 AS by_trend"
     " FROM stored_run";

@@ -7,6 +7,15 @@
     "SELECT run FROM stored_benchmark WHERE project = ?1 AND name = " name \
     " UNION ALL SELECT run FROM stored_benchmark WHERE project = ?1 AND trend_name = " name
 
+/* clang-format off */
+#define NAMES_OF(name) \
+    "(SELECT " name " UNION SELECT former FROM stored_rename WHERE project = ?1 AND name = " name ")"
+
+#define SIGHTINGS(name)                                                                         \
+    "SELECT run, " COMMIT_OF("x") " FROM stored_benchmark x WHERE project = ?1 AND (name IN " \
+    NAMES_OF(name) " OR trend_name IN " NAMES_OF(name) ")"
+/* clang-format on */
+
 static char *current_name(struct history *history, const char *project, const char *name)
 {
     return sql_string(
@@ -39,19 +48,15 @@ static void check_known(struct history *history, const char *project, const char
                  project, name);
 }
 
-static void check_apart(struct history *history, const char *project, const char *former,
-                        const char *name)
+/* The id of a run that has a benchmark of each of the two trends; NULL if there is none. */
+static char *run_with_both(struct history *history, const char *project, const char *former,
+                           const char *name)
 {
-    AUTO_FREE char *both = sql_string(
-        history,
-        "SELECT id FROM stored_run WHERE key IN (" RUNS_OF("?2") ") AND key IN (" RUNS_OF("?3") ")",
-        VALUES(sql_text(project), sql_text(former), sql_text(name)));
-
-    if (both)
-        sql_fail(history, EINVAL,
-                 "run %.*s has both '%s' and '%s', so they are two benchmarks; if they are one, "
-                 "prune that run",
-                 RUN_ID_SHORT, both, former, name);
+    return sql_string(history,
+                      "SELECT id FROM (" SIGHTINGS("?2") " INTERSECT " SIGHTINGS(
+                          "?3") ")"
+                                " JOIN stored_run ON key = run",
+                      VALUES(sql_text(project), sql_text(former), sql_text(name)));
 }
 
 int rename_set(struct history *history, const char *project, const char *former, const char *name,
@@ -68,7 +73,16 @@ int rename_set(struct history *history, const char *project, const char *former,
         forget(history, project, name);
         text_set(&current, name);
     }
-    check_apart(history, project, former, current);
+
+    /* Both may be of one trend already. */
+    forget(history, project, former);
+
+    AUTO_FREE char *both = run_with_both(history, project, former, current);
+    if (both)
+        sql_fail(history, EINVAL,
+                 "run %.*s has both '%s' and '%s', by these names or former ones, so they are two "
+                 "benchmarks; if they are one, prune that run",
+                 RUN_ID_SHORT, both, former, current);
     join(history, project, former, current);
     return sql_end(history, err);
 }
@@ -100,7 +114,8 @@ void rename_adopt(struct history *history, const char *project, const char *form
 {
     AUTO_FREE char *ours = current_name(history, project, former);
     AUTO_FREE char *current = current_name(history, project, name);
+    AUTO_FREE char *both = run_with_both(history, project, former, current);
 
-    if (text_equal(ours, former) && !text_equal(current, former))
+    if (text_equal(ours, former) && !text_equal(current, former) && !both)
         join(history, project, former, current);
 }

@@ -6,7 +6,15 @@
 
 #include "db/history.h"
 
-/* Refuses a name that no run has, and two names that one run has side by side. */
+/*
+ * In SQL, the commit of a stored benchmark's variant, or NULL. Two names in one run are two
+ * benchmarks only if that is the same: a race across a renaming has one name on each side.
+ */
+#define COMMIT_OF(benchmark)                                                                     \
+    "(SELECT git_commit FROM stored_variant WHERE run = " benchmark ".run AND name = " benchmark \
+    ".variant)"
+
+/* Refuses a name that no run has, and two trends that one run has side by side. */
 int rename_set(struct history *history, const char *project, const char *former, const char *name,
                struct error *err);
 
@@ -17,6 +25,6 @@ int rename_remove(struct history *history, const char *project, const char *form
 int renames_list(struct history *history, const char *project, struct pairs *out,
                  struct error *err);
 
-/* Within a transaction: adds another history's rename, unless this one says otherwise. */
+/* Within a transaction: adds another history's rename, unless this one contradicts it. */
 void rename_adopt(struct history *history, const char *project, const char *former,
                   const char *name);

@@ -81,6 +81,30 @@ def test_a_rename_needs_two_names_that_never_met(benchvet):
     assert benchvet.json("rename")["renames"] == {}
 
 
+def test_two_benchmarks_of_one_run_never_share_a_trend(benchvet):
+    def store(day, *options, **costs):
+        rows = "".join(f"{name},{cost},2020-01-{day:02}\n" for name, cost in costs.items())
+        benchvet("import", *options, benchvet.write("in.csv", "name,value,time\n" + rows))
+
+    store(1, a=1000, b=2000)
+    store(2, c=1000)
+    store(3, d=1000)
+    benchvet("rename", "a", "c")
+    assert "has both" in benchvet("rename", "b", "c", status=2).stderr
+    assert "has both" in benchvet("rename", "c", "b", status=2).stderr
+    benchvet("rename", "a", "c")
+
+    there = ("--db", "there.db")
+    store(4, *there, b=2000)
+    store(5, *there, c=1000)
+    benchvet("rename", *there, "b", "c")
+    benchvet("merge", "there.db")
+    assert benchvet.json("rename")["renames"] == {"a": "c"}
+
+    store(6, a=5000, c=1000)
+    assert values(benchvet, "c") == [10] * 4
+
+
 def test_renames_travel_and_those_here_win(benchvet):
     import_days(benchvet, [("a", 1000, ""), ("b", 1000, "")])
     benchvet("rename", "a", "b")
