@@ -211,6 +211,9 @@ static int perform_step(const struct stepper *stepper, struct bisect_step *step,
     if (foreign && foreign->status == FINDING_FAIL)
         return error_set(err, EINVAL, "`%s`: %s; %s", foreign->benchmark, foreign->summary,
                          foreign->fix);
+    if (outcome.run->judgement.comparisons.count &&
+        outcome.run->judgement.comparisons.items->remarks & REMARK_UNREAD)
+        return error_set(err, EINVAL, "the command " UNREAD_WORDS);
     if (!tracked->benchmark && (rc = choose_benchmark(stepper, outcome.run, err)) < 0)
         return rc;
     read_costs(tracked, outcome.run, step);

@@ -2,7 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/base/strbuf.h"
 #include "core/base/text.h"
 
 const char *const warmup_verdict_names[] = {"unknown", "adequate", "inadequate", "unsteady"};
@@ -35,6 +37,48 @@ void benchmark_free(struct benchmark *benchmark)
     free(benchmark->obstacle);
     free(benchmark->judged_by);
     free(benchmark);
+}
+
+static bool is_space(uint32_t code)
+{
+    return code == ' ' || code == '\t' || code == 0xa0 || (code >= 0x2000 && code <= 0x200a) ||
+           code == 0x202f || code == 0x205f || code == 0x3000;
+}
+
+/* The two joiners shape emoji and some scripts, but no ASCII. */
+static bool is_invisible(uint32_t code, bool after_ascii)
+{
+    return code == 0xad || code == 0x2060 || code == 0xfeff || (code >= 0x202a && code <= 0x202e) ||
+           (code >= 0x200b && code <= 0x200f &&
+            (after_ascii || (code != 0x200c && code != 0x200d)));
+}
+
+char *benchmark_plain_name(const char *name)
+{
+    struct strbuf plain = {0};
+    bool spaced = false, after_ascii = true;
+
+    for (size_t length; *name; name += length) {
+        const char *id =
+            *name == '-' && plain.length >= 5 && text_equal(plain.data + plain.length - 5, ": Job")
+                ? name + 1
+                : NULL;
+        uint32_t code;
+
+        if (id && strspn(id, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 6 && id[6] == '(')
+            name = id + 6;
+        if (!(length = text_character(name, &code)))
+            length = 1, code = '?';
+        if (is_space(code) || is_invisible(code, after_ascii)) {
+            spaced |= plain.length && is_space(code);
+            continue;
+        }
+        strbuf_add(&plain, spaced ? " " : "");
+        strbuf_add_bytes(&plain, name, length);
+        spaced = false;
+        after_ascii = length == 1;
+    }
+    return strbuf_take(&plain);
 }
 
 struct metric *benchmark_primary(const struct benchmark *benchmark)

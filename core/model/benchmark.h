@@ -64,6 +64,12 @@ struct benchmark *benchmark_new(const char *name);
 void benchmark_free(struct benchmark *benchmark);
 DEFINE_SCOPED(benchmark);
 
+/*
+ * A copy without what tells names apart unseen or by chance: invisible characters, unusual and
+ * repeated spaces, and the id that BenchmarkDotNet makes up for a job.
+ */
+char *benchmark_plain_name(const char *name);
+
 /* NULL if there is none. */
 struct metric *benchmark_primary(const struct benchmark *benchmark);
 struct metric *benchmark_find_metric(const struct benchmark *benchmark, const char *name);

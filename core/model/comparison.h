@@ -114,6 +114,7 @@ enum remark {
     REMARK_SAME_CODE = 1 << 7,   /* which decides, and not the interval */
     REMARK_PLACEMENT = 1 << 8,   /* the builds as they are differ, and their layouts do not */
     REMARK_TWO_FILES = 1 << 9,   /* placement, which was not varied, could explain the change */
+    REMARK_UNREAD = 1 << 10,     /* it only stands in for figures that were printed and not read */
 };
 
 /* The names that histories store. Each is NULL for none. */

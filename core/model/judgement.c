@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 const char *const gate_outcome_names[] = {NULL, "pass", "fail", "undecided"};
-const char *const gate_cause_names[] = {NULL,      "other_suites", "incomplete", "change",
-                                        "removed", "no_section",   "conditions", "no_earlier_run",
-                                        "missing", "no_verdict",   "failure",    "open",
-                                        "nothing", "clear",        "exempt"};
+const char *const gate_cause_names[] = {
+    NULL,         "other_suites", "incomplete",     "change",  "removed",    "no_section",
+    "conditions", "unread",       "no_earlier_run", "missing", "no_verdict", "failure",
+    "open",       "nothing",      "clear",          "exempt"};
 
 enum gate_outcome gate_outcome(const struct gate *gate)
 {

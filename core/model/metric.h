@@ -13,6 +13,8 @@ enum sample_flag {
     SAMPLE_UPPER_BOUND = 1 << 4, /* the least that can be read: the truth may be lower */
 };
 
+#define TICKS_COARSE 50 /* a median of no more ticks of its clock moves in steps of 2% or more */
+
 struct sample {
     double value; /* finite */
     /*

@@ -6,6 +6,11 @@
 
 #include "core/model/judgement.h"
 
+/* Of a command with REMARK_UNREAD. */
+#define UNREAD_WORDS                                                                        \
+    "printed figures that were not read, and may run for a fixed time; name a figure with " \
+    "`--metric`, or judge its time with `--by wall`"
+
 /* Its evidence or obstacle and, if it is inconclusive, what would settle it. */
 char *comparison_reason(const struct comparison *one);
 

@@ -168,7 +168,8 @@ static void refuse_unsupported(struct reading *reading)
 static void refuse_unrecognised(struct reading *reading, const struct survey *survey,
                                 const struct reader *resembles)
 {
-    const int code = -HARNESS_UNRECOGNISED;
+    const int code =
+        reading->is_output && survey->has_figure ? -HARNESS_UNREADABLE : -HARNESS_UNRECOGNISED;
 
     reading_refuse_unread(reading, -HARNESS_UNREADABLE);
     if (!survey->has_text)
@@ -186,6 +187,10 @@ static void refuse_unrecognised(struct reading *reading, const struct survey *su
         reading_refuse(reading, code,
                        "it looks like %s, but holds no finished result with a number",
                        resembles->name);
+    else if (code == -HARNESS_UNREADABLE)
+        reading_refuse(
+            reading, code,
+            "its figures are those of no known harness; `--metric 'NAME=REGEX'` takes any of them");
     else
         reading_refuse(reading, code,
                        "its format is not recognised: it is no harness's output, "

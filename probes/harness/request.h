@@ -7,7 +7,7 @@
 
 enum {
     HARNESS_UNRECOGNISED = -ENOMSG, /* the result when no reader knows the input */
-    HARNESS_UNREADABLE = -EBADMSG, /* it is a known harness's, and the error says how to get more */
+    HARNESS_UNREADABLE = -EBADMSG,  /* it has figures, and the error says how to get them read */
 };
 
 /* `{0}` reads anything, by its content. */

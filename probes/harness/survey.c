@@ -4,6 +4,7 @@
  */
 #include "probes/harness/survey.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -245,6 +246,15 @@ static void look_for_marks(struct survey *survey, const char *line)
                             (readers[i].marks && readers[i].marks(line));
 }
 
+/* A number that is not part of a word, as in "utf8". */
+static bool holds_figure(const char *text)
+{
+    for (const char *at = text; (at = strpbrk(at, "0123456789")); at++)
+        if (at == text || !isalnum((unsigned char)at[-1]))
+            return true;
+    return false;
+}
+
 struct survey survey_input(struct reading *reading, bool last_resort)
 {
     struct scanner scanner = {.reading = reading, .last_resort = last_resort};
@@ -252,6 +262,7 @@ struct survey survey_input(struct reading *reading, bool last_resort)
     reading_rewind(reading, LINES_LOG);
     for (const char *piece; (piece = reading_piece(reading));) {
         scanner.found.has_text = scanner.found.has_text || *skip_blanks(piece);
+        scanner.found.has_figure = scanner.found.has_figure || holds_figure(piece);
         feed(&scanner, piece);
         if (reading->lines->starts && strnlen(piece, MARK_BYTES_MIN) == MARK_BYTES_MIN)
             look_for_marks(&scanner.found, piece);

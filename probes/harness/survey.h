@@ -7,7 +7,7 @@ struct survey {
     const struct reader *matched; /* the latest that found a result in a document */
     const char *flaw;             /* why a document that starts the input was not read; or NULL */
     bool passed_over;             /* a document found no reader */
-    bool has_text;
+    bool has_text, has_figure;
     bool marked[READERS_MAX]; /* by a line of that reader's log */
 };
 

@@ -9,6 +9,9 @@
     ", \"real_time\": " #ns "}"
 #define WRK(connections, rate) \
     "Running 1s test @ u\n  2 threads and " #connections " connections\nRequests/sec: " #rate "\n"
+#define JOB(id, ns)                                                                               \
+    "{\"FullName\": \"T.M\", \"DisplayInfo\": \"T.M: " id "\", \"Statistics\": {\"Median\": " #ns \
+    "}}"
 
 struct example {
     const char *text;
@@ -283,6 +286,21 @@ TEST(a_refusal_names_the_right_harness_and_its_flag)
     assert_refuses("BM_notes are kept here\n", "not recognised");
 }
 
+TEST(hyperfine_2_and_benchmarkdotnet_give_names_that_last)
+{
+    ASSERT_EXAMPLES(
+        {"{\"results\": [{\"command\": \"a\", \"measurements\": [{\"time_wall_clock\": {\"value\": "
+         "2}, "
+         "\"time_cpu\": {\"value\": 1}, \"cpu_cycles\": {\"value\": 7}, \"cache_misses\": "
+         "{\"value\": 3}}]}]}",
+         "hyperfine\na: wall ns 2000000000; cpu ns 1000000000; cycles count 7; cache-misses count "
+         "3\n"},
+        {"{\"HostEnvironmentInfo\": {}, \"Benchmarks\": [" JOB("Job-QWERTY(Jit=A)", 1) ", " JOB(
+             "Job-ASDFGH(Jit=B) [N=1]", 2) ", " JOB("Job-Server(Jit=A)", 3) "]}",
+         "benchmarkdotnet-json\nT.M: Job(Jit=A): time ns ~ 1\nT.M: Job(Jit=B): time ns ~ 2\nT.M: "
+         "Job-Server(Jit=A): time ns ~ 3\n"});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -300,6 +318,7 @@ int main(void)
         cmocka_unit_test(a_name_that_a_command_prints_keeps_its_bytes_with_a_warning),
         cmocka_unit_test(a_table_among_a_commands_output_is_read),
         cmocka_unit_test(a_refusal_names_the_right_harness_and_its_flag),
+        cmocka_unit_test(hyperfine_2_and_benchmarkdotnet_give_names_that_last),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

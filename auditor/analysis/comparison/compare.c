@@ -4,6 +4,7 @@
 #include "auditor/analysis/comparison/measure.h"
 #include "auditor/analysis/comparison/together.h"
 #include "auditor/stats/distributions.h"
+#include "auditor/stats/order.h"
 #include "auditor/stats/verdict.h"
 #include "core/base/text.h"
 
@@ -15,6 +16,9 @@
 
 #define SAME_CODE_SHARE 0.01 /* of the error rate, for a change in identical code */
 #define EXACT_SHARE 0.01     /* of a change: no machine is steady enough for a narrower interval */
+
+#define TICK_JITTER 0.001 /* by which the readings of one number of ticks may differ */
+#define TICKS_SAMPLES_MIN 20
 
 /* One comparison to be made. */
 struct task {
@@ -127,6 +131,15 @@ static bool may_be_placement(const struct sides *sides, const struct comparison 
            !text_equal(base, candidate);
 }
 
+static bool left_figures_unread(const struct sides *sides, const struct side *side)
+{
+    const struct finding *found = findings_find(&side->run->findings, "run.unrecognised");
+    const char *by = sides->criteria.by;
+
+    return found && found->status == FINDING_WARN && !side->items[0]->own_name &&
+           (!by || statistic_parse(by, &(struct statistic){0}));
+}
+
 static void add_advice(const struct task *task, struct comparison *out)
 {
     const struct sides *sides = task->sides;
@@ -138,6 +151,8 @@ static void add_advice(const struct task *task, struct comparison *out)
         out->remarks |= REMARK_PLACEMENT;
     if (task->primary && may_be_placement(sides, out))
         out->remarks |= REMARK_TWO_FILES;
+    if (left_figures_unread(sides, &sides->base) || left_figures_unread(sides, &sides->candidate))
+        out->remarks |= REMARK_UNREAD;
     if (task->sharing.waits != 0)
         out->remarks |= REMARK_WAITS_ADDED;
     if (task->primary && out->verdict == VERDICT_INCONCLUSIVE && interval_is_bounded(out->ratio) &&
@@ -208,11 +223,60 @@ static struct comparison compare(const struct task *task, size_t family, struct 
     return out;
 }
 
+/* Whether its median is one of a few ticks of the clock, which many samples share. */
+static bool counts_ticks(const struct metric *metric)
+{
+    size_t count, ties = 0;
+    double tick = INFINITY;
+
+    if (!metric || metric->count < TICKS_SAMPLES_MIN || metric->summary_only ||
+        metric->resolution > 0 || unit_quantity(metric->unit) != QUANTITY_TIME)
+        return false;
+
+    AUTO_FREE double *values = metric_measured(metric, &count);
+    AUTO_FREE double *around = count ? values_sorted_around(values, count, count / 2) : NULL;
+    const double middle = around ? around[count / 2] : 0;
+    for (size_t i = 0; i < count; i++) {
+        const double gap = fabs(values[i] - middle);
+
+        ties += gap <= middle * TICK_JITTER;
+        tick = gap <= middle * TICK_JITTER ? tick : fmin(tick, gap);
+    }
+    return count >= TICKS_SAMPLES_MIN && ties >= count / 10 && middle <= TICKS_COARSE * tick &&
+           (middle == 0 || tick <= middle * (1 + TICK_JITTER));
+}
+
+/* A mean resolves what a median of a few ticks cannot. If any run needs it, all are judged by it.
+ */
+static struct measure resolved_measure(const struct sides *sides)
+{
+    const struct side *const both[] = {&sides->base, &sides->candidate};
+    const struct benchmark *base = sides->base.items[0];
+    bool all_have_mean = true, needs_mean = false, ticks = false;
+
+    for (size_t s = 0; s < ARRAY_LEN(both); s++) {
+        for (size_t i = 0; i < both[s]->count; i++) {
+            const struct metric *first = benchmark_primary(both[s]->items[i]);
+            const struct metric *mean = benchmark_find_metric(both[s]->items[i], METRIC_MEAN_TIME);
+
+            all_have_mean &= mean != NULL;
+            needs_mean |= mean && mean->count && first->count &&
+                          first->samples->value == mean->samples->value;
+            ticks |= counts_ticks(first);
+        }
+    }
+    return measure_named(base, all_have_mean && needs_mean ? METRIC_MEAN_TIME
+                               : ticks                     ? "mean"
+                                                           : NULL);
+}
+
 static struct task primary_task(const struct sides *sides)
 {
     const struct benchmark *base = sides->base.items[0];
     struct task task = {sides, measure_named(base, sides->criteria.by), .primary = true};
 
+    if (!sides->criteria.by && sides->base.run->order != ORDER_TOGETHER)
+        task.measure = resolved_measure(sides);
     if (!sides_share_run(sides) || sides->base.run->order != ORDER_TOGETHER ||
         !together_goes_with(sides->criteria.by))
         return task;

@@ -1,5 +1,6 @@
 #include "auditor/analysis/comparison/evidence.h"
 
+#include "auditor/analysis/comparison/measure.h"
 #include "auditor/analysis/run/disturbance.h"
 
 /* What the samples that belong together have in common. */
@@ -34,7 +35,7 @@ const struct metric *metric_counterpart(const struct sides *sides, const struct 
                                         const struct metric *like)
 {
     const struct benchmark *base = sides->base.items[0];
-    const struct metric *named = benchmark_find_metric(other, like->name);
+    const struct metric *named = metric_named(other, like->name);
     const struct metric *primary = benchmark_primary(other);
 
     if (named || !primary || like != benchmark_primary(base))

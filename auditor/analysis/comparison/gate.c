@@ -12,6 +12,11 @@ static bool has_changed(const struct comparison *comparison)
     return verdict_is_change(comparison->verdict);
 }
 
+static bool is_unread(const struct comparison *comparison)
+{
+    return comparison->remarks & REMARK_UNREAD;
+}
+
 static bool has_no_interval(const struct comparison *comparison)
 {
     return comparison_holds_gate(comparison) && !interval_is_bounded(comparison->ratio);
@@ -75,6 +80,8 @@ static struct gate decide(const struct judgement *judgement, const struct runs *
         return failed ? about_run(CAUSE_FAILURE, failed) : (struct gate){.cause = CAUSE_EXEMPT};
     if (of_variants && !failed && wants_earlier_run(run))
         return (struct gate){.cause = CAUSE_NO_EARLIER_RUN};
+    if (!reproduces && (gate = about_rows(CAUSE_UNREAD, judgement, is_unread)).cause)
+        return gate;
     if ((gate = about_rows(CAUSE_CHANGE, judgement, reproduces ? has_changed : is_worse)).cause)
         return gate;
     if (missing->count && !(failed && of_variants))

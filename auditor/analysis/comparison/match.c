@@ -13,17 +13,31 @@
 /* The benchmarks of one side, numbered as the names that they match on. `{0}` is empty. */
 struct roster {
     struct strset keys;
+    struct strlist names; /* as they were first spelt */
     struct side *items;
     size_t count;
 };
 
-static void roster_add(struct roster *roster, const char *key, const struct run *run,
+/* Names that look alike match, unless the run has both: then each keeps its own. */
+static char *key_for(const char *name, const struct run *run, const struct benchmark *benchmark)
+{
+    AUTO_FREE char *plain = benchmark_plain_name(benchmark->name);
+
+    return !text_equal(plain, benchmark->name) && run_find_benchmark(run, plain)
+               ? xstrdup(name)
+               : benchmark_plain_name(name);
+}
+
+static void roster_add(struct roster *roster, const char *name, const struct run *run,
                        size_t position, enum unrest unrest)
 {
+    AUTO_FREE char *key = key_for(name, run, run->benchmarks[position]);
     const size_t number = strset_add(&roster->keys, key);
 
-    if (number == roster->count)
+    if (number == roster->count) {
         *ARRAY_PUSH(roster->items, roster->count) = (struct side){.run = run, .position = position};
+        strlist_add(&roster->names, name);
+    }
 
     struct side *side = &roster->items[number];
     side->unrest = unrest > side->unrest ? unrest : side->unrest;
@@ -36,6 +50,7 @@ static void roster_clear(struct roster *roster)
         free(roster->items[i].items);
     free(roster->items);
     strset_clear(&roster->keys);
+    strlist_clear(&roster->names);
 }
 
 static struct side copy_of(const struct side *side)
@@ -138,7 +153,7 @@ static void match_rosters(const struct roster *base, const struct roster *candid
 
     for (size_t i = 0; i < base->count; i++) {
         const struct side *side = &base->items[i];
-        const char *key = base->keys.list.items[i], *name = *key ? key : command;
+        const char *key = base->keys.list.items[i], *name = *key ? base->names.items[i] : command;
         size_t found;
 
         if (strset_find(&candidate->keys, key, &found)) {

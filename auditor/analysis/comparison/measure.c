@@ -17,10 +17,19 @@ static const struct metric *find_by_ending(const struct benchmark *benchmark, co
     return NULL;
 }
 
+const struct metric *metric_named(const struct benchmark *benchmark, const char *name)
+{
+    const struct metric *exact = benchmark_find_metric(benchmark, name);
+
+    for (size_t i = 0; !exact && i < benchmark->metric_count; i++)
+        if (text_equal(metric_own_name(benchmark->metrics[i]->name), metric_own_name(name)))
+            return benchmark->metrics[i];
+    return exact;
+}
+
 struct measure measure_named(const struct benchmark *benchmark, const char *by)
 {
-    struct measure measure = {by ? benchmark_find_metric(benchmark, by)
-                                 : benchmark_primary(benchmark),
+    struct measure measure = {by ? metric_named(benchmark, by) : benchmark_primary(benchmark),
                               STATISTIC_MEDIAN, NULL};
 
     if (measure.metric || !by)
@@ -33,7 +42,7 @@ struct measure measure_named(const struct benchmark *benchmark, const char *by)
     if (colon) {
         AUTO_FREE char *name = xstrndup(by, (size_t)(colon - by));
 
-        return (struct measure){benchmark_find_metric(benchmark, name), statistic, colon + 1};
+        return (struct measure){metric_named(benchmark, name), statistic, colon + 1};
     }
     measure.metric = *by == 'p' ? find_by_ending(benchmark, by) : NULL;
     return measure.metric ? measure : (struct measure){benchmark_primary(benchmark), statistic, by};

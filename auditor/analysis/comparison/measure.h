@@ -11,6 +11,9 @@ struct measure {
     const char *statistic_name; /* NULL for the plain median */
 };
 
+/* Under benchvet's name or hyperfine's, which older histories hold; NULL if there is none. */
+const struct metric *metric_named(const struct benchmark *benchmark, const char *name);
+
 /* `by` is as in `struct criteria`. */
 struct measure measure_named(const struct benchmark *benchmark, const char *by);
 

@@ -23,6 +23,7 @@ const struct metric_spec metric_catalogue[] = {
      .words = "server's CPU time"},
     {.name = METRIC_TIME, .unit = UNIT_NS, .traits = TRAIT_ELAPSED},
     {.name = METRIC_CPU_TIME, .unit = UNIT_NS, .traits = TRAIT_CPU_TIME},
+    {.name = METRIC_MEAN_TIME, .unit = UNIT_NS, .traits = TRAIT_DIAGNOSTIC, .words = "mean time"},
 
     {.name = METRIC_VOLUNTARY_SWITCHES, .unit = UNIT_COUNT, KERNEL_DETAIL},
     {.name = METRIC_INVOLUNTARY_SWITCHES, .unit = UNIT_COUNT, KERNEL_DETAIL},
@@ -59,6 +60,14 @@ const struct metric_spec *metric_spec(const char *name)
     while (spec->name && !text_equal(spec->name, name))
         spec++;
     return spec;
+}
+
+const char *metric_own_name(const char *name)
+{
+    for (const struct metric_spec *spec = metric_catalogue; spec->name; spec++)
+        if (spec->hyperfine && text_equal(spec->hyperfine, name))
+            return spec->name;
+    return name;
 }
 
 bool metric_has(const char *name, enum metric_trait trait)

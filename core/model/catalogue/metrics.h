@@ -29,6 +29,7 @@
 /* What a harness reports of one operation. */
 #define METRIC_TIME "time"
 #define METRIC_CPU_TIME "cpu_time"
+#define METRIC_MEAN_TIME "mean_time" /* where the time is a median of single calls */
 /* The name under which the CPU time of the executions that shared a CPU is kept apart. */
 #define METRIC_CPU_TOGETHER "cpu_together"
 
@@ -77,6 +78,9 @@ extern const struct metric_spec metric_catalogue[];
 
 /* For a name that is not known, or NULL, that last row: of GROUP_OTHER, and without a trait. */
 const struct metric_spec *metric_spec(const char *name);
+
+/* benchvet's name for what hyperfine calls so; any other name as it is. */
+const char *metric_own_name(const char *name);
 
 bool metric_has(const char *name, enum metric_trait trait);
 

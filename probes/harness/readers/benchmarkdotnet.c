@@ -23,8 +23,9 @@ static struct benchmark *start(struct reading *reading, const json_t *entry, con
     AUTO_FREE char *with_job = job && names_get(counts, name) > 1
                                    ? xasprintf("%s%.*s", name, end ? (int)(end - job) : -1, job)
                                    : NULL;
+    AUTO_FREE char *plain = with_job ? benchmark_plain_name(with_job) : NULL;
 
-    return reading_distinct(reading, with_job ? with_job : name);
+    return reading_distinct(reading, plain ? plain : name);
 }
 
 /* The values are those of the measurements in the stage "Result", which know their process. */

@@ -44,13 +44,10 @@ static void add_quantity(struct reading *reading, struct benchmark *benchmark, c
                          const char *key, const char *field)
 {
     const json_t *quantity = json_object_get(all, key);
-    const char *metric =
-        TERM_FOR(text_equal, key, key, {"time_wall_clock", METRIC_WALL}, {"time_user", METRIC_USER},
-                 {"time_system", METRIC_SYSTEM}, {"memory_peak_resident", METRIC_MAX_RSS});
     const char *base_unit = TERM_FOR(text_starts, key, "", {"time_", "s"}, {"memory_", UNIT_BYTE});
 
     reading_add(reading, benchmark,
-                (struct figure){.metric = metric,
+                (struct figure){.metric = metric_own_name(key),
                                 .value = member_number(quantity, field),
                                 .unit = member_text_or(quantity, "unit", base_unit),
                                 .summary = !text_equal(field, "value")});

@@ -1,0 +1,88 @@
+"""A gate judges the figures that were meant, under the names that they had before."""
+import json
+import sqlite3
+
+import pytest
+
+GATE = ("--gate", "--threshold", 10)
+ANY = (0, 1, 3)
+
+
+def replay(benchvet, old, new, *args, **options):
+    sides = [f"cat {benchvet.write(name, text)}" for name, text in (("old", old), ("new", new))]
+    return benchvet.json("wrap", *GATE, "-r", 6, *args, *sides, **options)
+
+
+def imported(benchvet, text):
+    return benchvet.json("import", benchvet.write("in", text))["id"]
+
+
+def primary(judged):
+    return next(row for row in judged["comparisons"] if row["primary"])
+
+
+@pytest.mark.parametrize("by", [(), ("--by", "mean")])
+def test_unread_figures_are_not_gated_by_the_wall_time(benchvet, by):
+    gate = replay(benchvet, "900 widgets\n", "600 widgets\n", *by, status=3)["gate"]
+    assert "`--metric`" in gate["reason"] and "`--by wall`" in gate["reason"]
+
+
+def test_a_named_metric_or_a_command_without_figures_is_gated(benchvet):
+    old, new = "900 widgets\n", "600 widgets\n"
+    replay(benchvet, old, new, "--metric", "w::higher=([0-9]+)", status=1)
+    for run in (replay(benchvet, old, new, "--by", "wall", status=ANY),
+                replay(benchvet, "utf8 ok\n", "utf8 ok\n", status=ANY)):
+        assert primary(run)["metric"] == "wall" and "not read" not in run["gate"]["reason"]
+
+
+def test_nor_are_they_between_runs_in_a_suite_or_in_a_bisection(project):
+    commits = [project.commit({"rate": f"{rate} widgets\n"}) for rate in (900, 600)]
+    runs = [project.json("wrap", "-r", 3, "--", "cat", "rate")["id"] for _ in range(2)]
+    assert "not read" in project.json("compare", "--gate", *runs, status=3)["gate"]["reason"]
+    project.write({"benchmarks.ini": "[wrap rate]\ncommand = cat rate\nruns = 3\n"})
+    suite = project("suite", "--gate", "--revisions", ",".join(commits), status=3)
+    assert "not read" in " ".join((suite.stdout + suite.stderr).split())
+    assert "--by wall" in project("bisect", "--wrap", *commits, "cat rate", status=2).stderr
+
+
+def test_samples_of_a_few_ticks_are_judged_by_their_mean(benchvet):
+    def ticks(*counts):
+        return "name,value\n" + "".join(f"a,{n}00 us\n" * count for n, count in enumerate(counts))
+
+    row = primary(replay(benchvet, ticks(40, 60), ticks(0, 60, 40), status=1))
+    assert (row["metric"], row["ratio"]) == ("time:mean", pytest.approx(140 / 60))
+    replay(benchvet, ticks(51, 49), ticks(49, 51), status=0)
+    outlier = "name,value\n" + "a,100\n" * 30 + "a,9000\n"
+    assert primary(replay(benchvet, outlier, outlier))["metric"] == "time"
+
+
+def test_names_that_look_alike_match(benchvet):
+    def values(*pairs):
+        return json.dumps([{"name": name, "unit": "ms", "value": ms} for name, ms in pairs])
+
+    row = primary(replay(benchvet, values(("a\u00a0b", 10)), values(("a b\u200b", 20)), status=1))
+    assert row["benchmark"] == "a\u00a0b"
+    both = values(("a\u00a0b", 10), ("a b", 30))
+    assert [row["ratio"] for row in replay(benchvet, both, both)["comparisons"]] == [1, 1]
+
+
+def test_stored_job_ids_match_new_runs(benchvet):
+    def report(ns):
+        return json.dumps({"HostEnvironmentInfo": {}, "Benchmarks": [
+            {"FullName": "T.M", "DisplayInfo": f"T.M: Job-QWERTY(Jit={jit})",
+             "Statistics": {"Median": ns}} for jit in "AB"]})
+
+    old = imported(benchvet, report(100))
+    with sqlite3.connect(benchvet.db) as history:
+        history.execute("UPDATE stored_benchmark SET name = replace(name, 'Job', 'Job-QWERTY')")
+    judged = benchvet.json("compare", old, imported(benchvet, report(300)))
+    assert [row["ratio"] for row in judged["comparisons"]] == pytest.approx([3, 3])
+
+
+@pytest.mark.parametrize("by", ["cycles", "cpu_cycles"])
+def test_a_counter_stored_under_hyperfines_name_matches_new_runs(benchvet, by):
+    old = imported(benchvet, "name,metric,value,unit\na,wall,1,s\na,cpu_cycles,50,count\n")
+    new = imported(benchvet, json.dumps({"results": [{"command": "a", "measurements": [
+        {"time_wall_clock": {"value": 1}, "cpu_cycles": {"value": 100}}]}]}))
+    row = primary(benchvet.json("compare", "--by", by, old, new))
+    assert row["ratio"] == pytest.approx(2)
