@@ -28,8 +28,8 @@ for _ in range(int(options.get("workers", 0))):
         own = b"y" * (20 << 20)
         note("pids", os.getpid())
         os.kill(os.getpid(), signal.SIGSTOP)
-        os._exit(0)
-    os.waitpid(-1, os.WUNTRACED)
+        signal.pause()
+    os.kill(os.waitpid(-1, os.WUNTRACED)[0], signal.SIGCONT)
 host = options.get("host", "127.0.0.1")
 server = socket.create_server((host, int(sys.argv[1])),
                               family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -124,13 +124,20 @@ def test_workers_count_once_each_and_all_end(benchvet, lab):
     assert len(benchvet.read("pids").split()) == 3 and not lab.survivors()
 
 
-def test_once_a_command_with_parameters_and_verify(benchvet, lab):
+def test_once_a_command_with_parameters(benchvet, lab):
     run = benchvet.json("wrap", "-L", "n", "1,2", *lab.options("mib={n}", "mib=3{n}"), lab.load,
                         f"{lab.load} again")
     assert [one["facts"]["program.server"].split()[-1] for one in run["variants"]] == [
         "mib=1", "mib=31", "mib=2", "mib=32"]
-    benchvet("verify", run["id"], status=(0, 1, 3))
-    assert len(benchvet.read("pids").split()) >= 8
+    assert len(benchvet.read("pids").split()) == 4
+
+
+def test_verify_starts_the_server_again_and_judges_the_load(benchvet, lab):
+    run = benchvet.json("wrap", "-r", 6, *lab.options(""), lab.load)
+    assert benchvet.json("verify", run["id"])["reproduction"]["answer"] == "reproduced"
+    assert len(benchvet.read("pids").split()) == 12 and not lab.survivors()
+    benchvet.write("load.py", LOAD.replace("3000", "2000"))
+    assert "not reproduced" in benchvet("verify", run["id"], status=1).stdout
 
 
 @needs("git")

@@ -74,7 +74,7 @@ struct launch_result {
     int32_t exec_errno; /* why it did not start, or 0 */
     bool timed_out;
     bool aborted;
-    bool stopped;    /* it stayed stopped, and was killed for that */
+    bool stopped;    /* it or a descendant stayed stopped, and all were killed for that */
     uint32_t strays; /* descendants that outlived it */
     char stray_name[16];
 };

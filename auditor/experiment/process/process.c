@@ -72,7 +72,8 @@ static char *describe_end(const struct launch_result *result, const struct accep
     if (result->timed_out)
         return xasprintf("timed out after %s", format_duration(result->wall_ns).text);
     if (result->stopped)
-        return xstrdup("was stopped by a signal, perhaps its own, and nothing continued it");
+        return xstrdup(
+            "was stopped by a signal, or a process that it started was, and nothing continued it");
     if (WIFEXITED(result->wait_status))
         return describe_exit(WEXITSTATUS(result->wait_status), accepted);
     if (signal_name(signal, false))

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -14,6 +15,8 @@
 #define TICK_US 10000
 #define COMMAND_GRACE_NS (2 * NS_PER_S)
 #define STOP_GRACE_MS 2000
+#define LOOK_NS (STOP_GRACE_MS * NS_PER_MS)
+#define LOOK_MAX_NS (60 * NS_PER_S)
 #define STRAY_GRACE_NS (100 * NS_PER_MS)
 
 static volatile sig_atomic_t abort_value;
@@ -134,6 +137,28 @@ static bool stays_stopped(pid_t child)
     return true;
 }
 
+/* Wakes the launcher for its next look, or at the timeout if that comes first. */
+static void set_wakeup(const struct launch_request *request, int64_t elapsed_ns, int64_t look_ns)
+{
+    const bool times_out = request->timeout_ns && request->timeout_ns < look_ns;
+
+    set_timer((times_out ? request->timeout_ns : look_ns) - elapsed_ns + NS_PER_MS);
+}
+
+/*
+ * Only its parent is told that a process has stopped, so the launcher looks, ever more rarely while
+ * none has. It may be meant to stay stopped while others work, so all must have stood still.
+ */
+static bool is_stuck(struct activity *last, int64_t elapsed_ns, int64_t *out_look_ns)
+{
+    const struct activity before = *last;
+
+    *last = proc_read_activity();
+    last->stopped &= !last->goes_on;
+    *out_look_ns = elapsed_ns + (last->stopped ? LOOK_NS : MIN(elapsed_ns, LOOK_MAX_NS));
+    return before.stopped && last->stopped && before.ticks == last->ticks;
+}
+
 /*
  * Leaves the child a zombie, so that its scheduler figures can still be read. An orphan is reaped
  * at once, as init would: the command may be waiting for it to be gone.
@@ -141,6 +166,8 @@ static bool stays_stopped(pid_t child)
 static void await(const struct launch_request *request, pid_t child, int64_t start_ns,
                   struct launch_result *result)
 {
+    struct activity activity = {0};
+    int64_t look_ns = LOOK_NS;
     siginfo_t info;
 
     for (;;) {
@@ -160,10 +187,17 @@ static void await(const struct launch_request *request, pid_t child, int64_t sta
         } else {
             reap(info.si_pid, child, result);
         }
-        result->timed_out =
-            request->timeout_ns && clock_monotonic_ns() - start_ns >= request->timeout_ns;
+
+        const int64_t elapsed_ns = clock_monotonic_ns() - start_ns;
+        result->timed_out = request->timeout_ns && elapsed_ns >= request->timeout_ns;
         if (result->timed_out)
             return;
+        if (elapsed_ns < look_ns)
+            continue;
+        result->stopped = is_stuck(&activity, elapsed_ns, &look_ns);
+        if (result->stopped)
+            return;
+        set_wakeup(request, elapsed_ns, look_ns);
     }
 }
 
@@ -174,7 +208,7 @@ struct launch_result execute(const struct launch_request *request, const char *p
 
     if (giving_up)
         return (struct launch_result){.aborted = true};
-    set_timer(request->timeout_ns ? request->timeout_ns + NS_PER_MS : 0);
+    set_wakeup(request, 0, LOOK_NS);
 
     const int64_t start_ns = clock_monotonic_ns();
     const pid_t child = spawn(path, arguments, variables, &result.exec_errno);

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,15 +12,23 @@ enum {
     ANCESTORS_MAX = 4096 /* a reused pid could close a loop */
 };
 
+/* Of `stat`, counted from 1. */
+enum {
+    FIELD_PARENT = 4,
+    FIELD_UTIME = 14,
+    FIELD_CSTIME = 17,
+};
+
 struct process {
     pid_t parent;
     char state;
     char name[16];
+    uint64_t ticks; /* with those of the children that it waited for */
 };
 
 static bool read_start(pid_t pid, const char *file, char *text, size_t size)
 {
-    char path[64];
+    char path[PATH_MAX];
 
     snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, file);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -34,7 +43,7 @@ static bool read_start(pid_t pid, const char *file, char *text, size_t size)
 /* "PID (NAME) STATE PARENT ...", where the name may hold brackets of its own. */
 static bool read_process(pid_t pid, struct process *out)
 {
-    char text[160];
+    char text[512], *rest;
 
     if (!read_start(pid, "stat", text, sizeof text))
         return false;
@@ -43,7 +52,13 @@ static bool read_process(pid_t pid, struct process *out)
         return false;
     snprintf(out->name, sizeof out->name, "%.*s", (int)(closing - opening - 1), opening + 1);
     out->state = closing[2];
-    out->parent = (pid_t)strtol(closing + 4, NULL, 10);
+    out->parent = (pid_t)strtol(closing + 4, &rest, 10);
+    out->ticks = 0;
+    for (int field = FIELD_PARENT + 1; field <= FIELD_CSTIME; field++) {
+        const uint64_t value = strtoull(rest, &rest, 10);
+
+        out->ticks += field >= FIELD_UTIME ? value : 0;
+    }
     return true;
 }
 
@@ -81,6 +96,43 @@ uint32_t proc_signal_descendants(int signal, char name[static 16])
     }
     closedir(proc);
     return count;
+}
+
+static void add_descendants(pid_t parent, struct activity *activity)
+{
+    char text[4096], file[NAME_MAX + sizeof "task//children"], wait[64];
+    struct process process;
+
+    snprintf(file, sizeof file, "/proc/%d/task", (int)parent);
+
+    DIR *threads = opendir(file);
+    for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+        snprintf(file, sizeof file, "task/%s/children", entry->d_name);
+        if (!read_start(parent, file, text, sizeof text))
+            continue;
+        for (char *rest = text; strchr(rest, ' '); rest++) {
+            const pid_t pid = (pid_t)strtol(rest, &rest, 10);
+
+            if (!read_process(pid, &process))
+                continue;
+            activity->ticks += process.ticks;
+            activity->stopped |= process.state == 'T';
+            activity->goes_on |=
+                strchr("RD", process.state) ||
+                (read_start(pid, "wchan", wait, sizeof wait) && strstr(wait, "nanosleep"));
+            add_descendants(pid, activity);
+        }
+    }
+    if (threads)
+        closedir(threads);
+}
+
+struct activity proc_read_activity(void)
+{
+    struct activity activity = {0};
+
+    add_descendants(getpid(), &activity);
+    return activity;
 }
 
 void proc_read_scheduling(pid_t pid, struct launch_result *result)

@@ -8,5 +8,15 @@
 /* Sends `signal` (0: none) to every living descendant. Gives their number, and the name of one. */
 uint32_t proc_signal_descendants(int signal, char name[static 16]);
 
+/* What the descendants are doing. */
+struct activity {
+    uint64_t ticks; /* of the CPU, so far */
+    bool stopped;   /* one of them is */
+    bool goes_on;   /* one of them runs, waits for a disk, or will wake by itself */
+};
+
+/* Reads only their own files, as a command may be being timed. */
+struct activity proc_read_activity(void);
+
 /* Fills in the scheduler's figures for a process that has exited and is not yet reaped. */
 void proc_read_scheduling(pid_t pid, struct launch_result *result);
