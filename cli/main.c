@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "auditor/experiment/process/interrupt.h"
 #include "cli/help.h"
 #include "cli/output.h"
 #include "cli/verb.h"
@@ -108,9 +109,10 @@ static int perform(const struct verb *verb, const struct strlist *arguments)
         status = answer(call, &err);
     if (status >= 0 && finish_output(&err) < 0)
         status = -EIO;
-    if (status < 0)
-        message("%s", err.message);
-    return status < 0 ? error_status : status;
+    if (status >= 0)
+        return status;
+    message("%s", err.message);
+    return interrupt_signal() ? EXIT_SIGNAL_BASE + interrupt_signal() : error_status;
 }
 
 static void carry_on(__attribute__((unused)) int signal)

@@ -1,9 +1,10 @@
 #include "probes/program/capture.h"
 
 #include <fcntl.h>
-#include <spawn.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,27 +27,22 @@ static int open_input(const struct strlist *input)
     return descriptor_take(&fd);
 }
 
+/* Not posix_spawn, which cannot make the program end when we are killed. */
 static pid_t start(const struct capture_request *request, int output)
 {
-    posix_spawn_file_actions_t actions;
     AUTO_CLOSE int input = open_input(request->input);
-    pid_t pid;
+    AUTO_CLOSE int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    const pid_t pid = input < 0 ? -1 : fork();
 
-    if (input < 0)
-        return -1;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    if (request->folder)
-        posix_spawn_file_actions_addchdir_np(&actions, request->folder);
-    if (request->with_stderr)
-        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    else
-        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    int rc = posix_spawnp(&pid, request->argv[0], &actions, NULL, (char *const *)request->argv,
-                          request->environment);
-    posix_spawn_file_actions_destroy(&actions);
-    return rc == 0 ? pid : -1;
+    if (pid != 0)
+        return pid;
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (dup2(output, STDOUT_FILENO) >= 0 && dup2(input, STDIN_FILENO) >= 0 &&
+        dup2(request->with_stderr ? output : null, STDERR_FILENO) >= 0 &&
+        (!request->folder || chdir(request->folder) == 0))
+        execvpe(request->argv[0], (char *const *)request->argv, request->environment);
+    raise(SIGKILL); /* it is to have no exit status */
+    _exit(1);
 }
 
 int capture_output(const struct capture_request *request, struct strbuf *out)

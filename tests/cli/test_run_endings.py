@@ -60,6 +60,30 @@ def test_a_command_that_stops_itself_fails_unless_it_is_continued(benchvet):
     assert "was stopped" in run["benchmarks"][0]["failure"] and not alive(benchvet.read("pid"))
 
 
+STUCK_CHILD = "sh -c 'echo $$ >>pids; kill -STOP $$'; :"
+
+
+@pytest.mark.parametrize("arguments, status", [
+    ([STUCK_CHILD], 4), ([f"({STUCK_CHILD} &) | cat"], 4), (["--prepare", STUCK_CHILD, "true"], 4),
+    (["--build", STUCK_CHILD, "true"], 2),
+])
+def test_a_stopped_descendant_hangs_nothing(benchvet, arguments, status):
+    result = benchvet("run", *ONCE, *arguments, status=status)
+    assert "was stopped" in result.stdout + result.stderr and not alive(benchvet.read("pids"))
+
+
+def test_a_descendant_may_stay_stopped_while_the_command_goes_on(benchvet):
+    benchvet("run", *ONCE, "sleep 600 & kill -STOP $!; sleep 7; kill -KILL $!")
+
+
+@pytest.mark.parametrize("option", ["--build", "--setup", "--prepare", "--cleanup"])
+def test_what_ignores_term_is_gone_before_benchvet_is(benchvet, option):
+    process = benchvet.start("run", *ONCE, option, "trap '' TERM; echo $$ >pid; sleep 600", "true")
+    pid = wait_until(lambda: benchvet.read("pid"), option)
+    process.terminate()
+    assert process.wait(timeout=60) == 143 and not alive(pid)
+
+
 def test_a_timeout_ends_a_child_in_another_session(benchvet):
     job = benchvet.script("job", "setsid sleep 600 & echo $! >pid; wait")
     run = benchvet.json("run", *ONCE, "--timeout", "0.5s", job, status=4)

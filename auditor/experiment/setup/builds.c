@@ -215,6 +215,7 @@ static int run_build(void *context, const char *command, const char *tree,
     if (builder->builds->revisions.count)
         environment_confine(builder->builds->repository.top, tree, &variables);
     process_environment(&variables, &environment);
+    interrupt_catch();
 
     int rc = launcher_start(NULL, false, &launcher, err);
     if (rc == 0)
