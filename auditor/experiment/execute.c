@@ -416,6 +416,7 @@ static enum step launch_together(struct experiment *experiment,
         if (experiment->spec->kind == KIND_WRAP)
             launches[i].streams = (struct streams_request){.capture = true};
     }
+    launches[1].streams.taken = launches[0].streams.output;
 
     const int rc =
         launchers_execute_together(experiment->sharing, launches, launched, error_of(experiment));

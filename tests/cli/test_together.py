@@ -70,3 +70,11 @@ def test_a_harness_never_shares_the_cpu_with_itself(benchvet):
     benchvet("wrap", "--order", "together", "--across", "benchmark", "-r", 6,
              harness + " 10000 {filter}", harness + " 10200 {filter}")
     assert len(benchvet.read("seen").splitlines()) == 2 * 6
+
+
+def test_one_output_file_holds_the_whole_output_of_one_side(benchvet):
+    job = benchvet.script("job", 'seq -f "$1 %g" $2')
+    benchvet("run", "--order", "together", "-r", 10, "--output", "out", "--conclude",
+             "cut -c1 out | uniq -c >>seen", f"{job} a 20000", f"{job} b 30000")
+    assert {line.strip() for line in benchvet.read("seen").splitlines()} == {"20000 a", "30000 b"}
+    assert not list(benchvet.folder.glob("benchvet-output-*"))

@@ -167,9 +167,9 @@ static const char *temporary_folder(void)
     return folder && *folder ? folder : "/tmp";
 }
 
-static int open_temporary(void)
+static int open_temporary(const char *folder)
 {
-    AUTO_FREE char *path = xasprintf("%s/benchvet-output-XXXXXX", temporary_folder());
+    AUTO_FREE char *path = xasprintf("%s/benchvet-output-XXXXXX", folder);
     const int fd = mkostemp(path, O_CLOEXEC | O_APPEND);
 
     if (fd >= 0)
@@ -180,7 +180,7 @@ static int open_temporary(void)
 /* Returns the command's end, or -1. */
 static int open_relay(struct streams *streams, struct relay *relay, int echo, bool copy)
 {
-    if (copy && (relay->copy = own(streams, open_temporary())) < 0)
+    if (copy && (relay->copy = own(streams, open_temporary(temporary_folder()))) < 0)
         return -1;
     const int end = own(streams, relay_open(relay, echo));
     own(streams, relay->source);
@@ -216,7 +216,7 @@ static void route_direct(struct streams *streams, const struct streams_request *
                               ? open_relay(streams, &streams->relays[0], -1, false)
                               : destination;
     if (!shown && request->lasting)
-        streams->errors = own(streams, open_temporary());
+        streams->errors = own(streams, open_temporary(temporary_folder()));
     if (!shown && streams->errors < 0)
         streams->errors = own(streams, memfd_create("stderr", MFD_CLOEXEC));
     streams->command[2] = shown ? STDERR_FILENO : streams->errors;
@@ -233,6 +233,21 @@ static int open_named(struct streams *streams, const char *name, int inherited, 
     return own(streams, open(null ? "/dev/null" : name, flags | O_CLOEXEC | O_NOCTTY, 0666));
 }
 
+/* Two writers would mix their output, so the second gets a file that costs as much to write. */
+static int open_output(struct streams *streams, const struct streams_request *request)
+{
+    const char *name = request->output;
+    struct stat file;
+
+    if (!name || !request->taken || TEXT_ANY(text_equal, name, "null", "pipe", "inherit") ||
+        !file_is_same(name, request->taken) || stat(name, &file) < 0 || !S_ISREG(file.st_mode))
+        return open_named(streams, name, request->shown_fd, O_WRONLY | O_CREAT | O_TRUNC);
+
+    AUTO_FREE char *real = path_resolved(name);
+    AUTO_FREE char *folder = path_folder(real);
+    return own(streams, open_temporary(folder));
+}
+
 int streams_open(const struct streams_request *request, struct streams **out, struct error *err)
 {
     const bool shown = text_equal(request->output, "inherit");
@@ -243,8 +258,7 @@ int streams_open(const struct streams_request *request, struct streams **out, st
     streams->command[0] = open_named(streams, request->input, STDIN_FILENO, O_RDONLY);
     if (streams->command[0] < 0)
         return error_errno(err, "cannot read the --input %s", request->input);
-    const int destination =
-        open_named(streams, request->output, request->shown_fd, O_WRONLY | O_CREAT | O_TRUNC);
+    const int destination = open_output(streams, request);
     if (destination < 0)
         return error_errno(err, "cannot write the --output %s", request->output);
 

@@ -23,6 +23,7 @@ void output_sample_clear(struct output_sample *sample);
 struct streams_request {
     const char *input;  /* NULL or "null", "inherit", or a file */
     const char *output; /* NULL or "null", "pipe", "inherit" (stderr too), or a file */
+    const char *taken;  /* the `output` of an execution that has just started; may be NULL */
     int shown_fd;       /* where "inherit" leads stdout */
     bool capture;       /* keep a copy of both outputs */
     bool merged;        /* with `lasting`: stdout goes where stderr does */
