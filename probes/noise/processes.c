@@ -179,12 +179,13 @@ char *process_usage_describe(const struct process_usage *usage, int64_t span_ns)
     struct strbuf text = {0};
 
     for (size_t i = 0; span_ns > 0 && i < usage->count && i < DESCRIBED_MAX; i++) {
-        const double percent = 100.0 * (double)usage->busiest[i].cpu_ns / (double)span_ns;
+        /* Rounded down, so that the shares never add up to more than their total. */
+        const int percent = (int)(100 * usage->busiest[i].cpu_ns / span_ns);
         AUTO_FREE char *name = text_printable(usage->busiest[i].name);
 
         if (percent < 1)
             break;
-        strbuf_item(&text, ", ", "%s %.0f%%", name, percent);
+        strbuf_item(&text, ", ", "%s %d%%", name, percent);
     }
     return strbuf_take(&text);
 }

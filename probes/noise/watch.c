@@ -105,6 +105,12 @@ static void compare_processes(const struct noise_watch *before, const struct noi
     if (others_ns > 2 * usage.others_ns + NOISE_ROUNDING_NS)
         usage = process_usage_between(&before->totals.processes, &after->totals.processes, NULL);
 
+    /* A process's time is that on all CPUs, so only a part of it may have been spent on these. */
+    const double most_ns = (double)span_ns(before, after) * cpuset_count(&before->cpus);
+    const double part = fmin(most_ns, fmax(0, (double)others_ns)) / (double)usage.others_ns;
+    for (size_t i = 0; part < 1 && i < usage.count; i++)
+        usage.busiest[i].cpu_ns = (int64_t)((double)usage.busiest[i].cpu_ns * part);
+
     AUTO_FREE char *busiest = process_usage_describe(&usage, span_ns(before, after));
     facts_set_integer(out, FACT_NOISE_OTHER_TIME, others_ns > 0 ? others_ns : 0);
     facts_set_text(out, FACT_NOISE_BUSIEST, busiest);

@@ -136,7 +136,20 @@ TEST(a_process_that_has_moved_away_is_still_named)
     set_process(&machine, (struct task_stat){.pid = 7, .name = "small"}, 2, 0);
     set_process(&machine, (struct task_stat){.pid = 8, .name = "moved", .cpu = 2}, 88, 0);
     end(&machine, SPAN_TICKS, 0);
-    assert_finding(&machine, "noise.processes", "warn", "(moved 88%, small 2%)");
+    assert_finding(&machine, "noise.processes", "warn", "(moved 78%, small 1%)");
+}
+
+TEST(the_shares_of_processes_that_also_ran_elsewhere_stay_within_the_total)
+{
+    AUTO(machine) struct machine machine = machine_new();
+
+    begin(&machine);
+    set_ticks(&machine, SPAN_TICKS, (struct ticks[4]){{30, 0}, {0, 0}, {100, 0}, {50, 0}});
+    set_process(&machine, (struct task_stat){.pid = 7, .name = "wide"}, 135, 0);
+    set_process(&machine, (struct task_stat){.pid = 8, .name = "narrow"}, 45, 0);
+    end(&machine, SPAN_TICKS, 0);
+    assert_finding(&machine, "noise.processes", "warn",
+                   "30% of the 200% on CPUs 0-1 (wide 22%, narrow 7%)");
 }
 
 TEST(children_that_ended_count_only_for_the_span)
@@ -333,6 +346,7 @@ int main(void)
         cmocka_unit_test(the_benchmarks_own_time_and_other_cpus_are_not_noise),
         cmocka_unit_test(other_processes_are_named_and_graded),
         cmocka_unit_test(a_process_that_has_moved_away_is_still_named),
+        cmocka_unit_test(the_shares_of_processes_that_also_ran_elsewhere_stay_within_the_total),
         cmocka_unit_test(children_that_ended_count_only_for_the_span),
         cmocka_unit_test(our_own_family_is_never_among_the_busiest),
         cmocka_unit_test(only_the_busiest_few_are_kept_in_order),
