@@ -212,6 +212,7 @@ TEST(a_shield_takes_the_cpus_and_its_caller_and_gives_both_back)
     assert_holds(kernel, SYS_SHIELD "/cpuset.cpus", "2");
     assert_holds(kernel, SYS_SHIELD "/cpuset.cpus.partition", "root");
     assert_holds(kernel, SYS_SHIELD "/cgroup.procs", "77");
+    assert_holds(kernel, SYS_SHIELD "/cgroup.subtree_control", "cpuset memory");
     assert_holds(kernel, "sys/devices/virtual/workqueue/cpumask", "00000000,00000003");
     assert_int_equal(steps.cautions.count, 1);
     assert_contains(steps.cautions.items[0], "sibling CPU 3");

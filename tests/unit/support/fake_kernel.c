@@ -239,6 +239,7 @@ static int folder_hook(const struct tune_target *target, const char *path, bool 
                    ? 0
                    : -EBUSY;
     scratch_write(kernel->tree, SYS_SHIELD "/cgroup.procs", "");
+    scratch_write(kernel->tree, SYS_SHIELD "/cgroup.subtree_control", "");
     if (fake_kernel_holds(kernel, SYS_CGROUP "/cgroup.subtree_control", "cpuset memory")) {
         scratch_write(kernel->tree, SYS_SHIELD "/cpuset.cpus", "");
         scratch_write(kernel->tree, SYS_SHIELD "/cpuset.cpus.partition", "member");
