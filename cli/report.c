@@ -5,6 +5,7 @@
 #include "auditor/analysis/comparison/join.h"
 #include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
+#include "auditor/revisions/past.h"
 #include "core/base/files.h"
 #include "db/lookup.h"
 #include "reports/documents/history/history_view.h"
@@ -201,6 +202,7 @@ static int report_history(const struct report *report, struct error *err)
     if (rc == 0 && filter->metric && !trend.metric)
         return error_set(err, EINVAL, "'%s' has no metric '%s'; `benchvet show` lists a run's",
                          trend.benchmark, filter->metric);
+    git_describe_points(&trend);
     if (rc == 0)
         rc = trend_find_changes(report->history, &trend, report->criteria.threshold, err);
     if (rc == 0 && report->document)

@@ -105,6 +105,8 @@ static int write_page(struct writer *writer, const char *project, const char *be
     writer->astray += trends.astray;
     if (rc < 0 || !trends.count)
         return rc;
+    for (size_t i = 0; i < trends.count; i++)
+        git_describe_points(&trends.items[i].trend);
 
     AUTO_FREE char *masked = mask_text(benchmark); /* it names a file too */
     AUTO_FREE char *name =

@@ -87,9 +87,12 @@ static const char place_by_commit[] =
     "place_along(" COMMIT ") AS place, place_along(" COMMIT ") < 0 AS astray";
 
 /* A revision that the run is not of, or one that a bisection dug up, has no date. */
-static const char place_by_date[] =
-    "b.started_ns, b.by_trend AND (v.git_commit IS NOT r.git_commit OR EXISTS"
-    " (SELECT 1 FROM stored_tag WHERE run = r.key AND name = '" TAG_BISECT "'))";
+#define DUG_UP "EXISTS (SELECT 1 FROM stored_tag WHERE run = r.key AND name = '" TAG_BISECT "')"
+
+static const char *const places_by_date[] = {
+    "b.started_ns, b.by_trend AND (v.git_commit IS NOT r.git_commit OR " DUG_UP ")",
+    "b.started_ns, b.by_trend AND " DUG_UP,
+};
 
 static void place_along(sqlite3_context *call, __attribute__((unused)) int count,
                         sqlite3_value **commit)
@@ -114,7 +117,7 @@ static void select_matches(struct history *history, struct clauses *query,
     strbuf_printf(&query->text,
                   "SELECT r.id, b.run, b.position, v.git_commit, v.git_dirty, r.fail_count,"
                   " r.warn_count, %s FROM (",
-                  filter->along ? place_by_commit : place_by_date);
+                  filter->along ? place_by_commit : places_by_date[filter->all_revisions]);
     if (filter->benchmark)
         clauses_add(query, named_table, name);
     else
@@ -196,7 +199,9 @@ int history_list(struct history *history, const struct run_filter *filter, size_
     sql_begin(history, READING);
     select_matches(history, &query, filter);
     strbuf_add(&query.text, filter->along ? " ORDER BY astray DESC, place DESC," : " ORDER BY");
-    clauses_add(&query, " b.started_ns DESC, b.run DESC LIMIT -1 OFFSET $", sql_size(offset));
+    strbuf_printf(&query.text, " b.started_ns DESC, b.run DESC%s",
+                  filter->all_revisions ? ", v.position DESC" : "");
+    clauses_add(&query, " LIMIT -1 OFFSET $", sql_size(offset));
 
     SCOPED(rows) rows = sql_query(history, query.text.data, query.values);
     *out = (struct run_list){.by_commit = filter->along != NULL};

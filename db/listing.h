@@ -20,6 +20,7 @@ struct run_filter {
     const char *fingerprint; /* a prefix of any of the three */
     const char *search; /* part of a benchmark's name, note, tag, baseline, commit, host or id */
     int64_t since_ns, until_ns;  /* of its start; both inclusive. 0 is no limit */
+    bool all_revisions;          /* by date, also those of a run but its last */
     const struct lineage *along; /* for history_list: only runs of these commits, in their order */
 };
 

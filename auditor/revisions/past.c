@@ -1,8 +1,10 @@
 #include "auditor/revisions/past.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "auditor/revisions/git.h"
+#include "core/base/clock.h"
 #include "core/base/text.h"
 
 int git_lineage(const char *revision, struct lineage *out, struct error *err)
@@ -54,4 +56,51 @@ char *git_commit_url(void)
     return xasprintf("%s://%s/%.*s/%s/{commit}", text_starts(remote, "http://") ? "http" : "https",
                      host, (int)length, path,
                      text_equal(host, "bitbucket.org") ? "commits" : "commit");
+}
+
+/* From "TIME\tDECORATIONS\tSUBJECT". */
+static void describe(const char *line, struct trend_point *point)
+{
+    const char *references = line + strcspn(line, "\t");
+    const char *subject = *references ? strchr(references + 1, '\t') : NULL;
+    const char *tag = strstr(references, "tag: ");
+
+    if (tag && (!subject || tag < subject))
+        point->tag = xstrndup(tag + strlen("tag: "), strcspn(tag, ",\t") - strlen("tag: "));
+    point->subject = subject ? xstrdup(subject + 1) : NULL;
+    if (__builtin_mul_overflow(strtoll(line, NULL, 10), NS_PER_S, &point->committed_ns))
+        point->committed_ns = 0;
+}
+
+void git_describe_points(struct trend *trend)
+{
+    AUTO(strbuf) struct strbuf asked = {0}, output = {0};
+    AUTO(strlist) struct strlist lines = {0}, commits = {0};
+
+    /* An import's "commit" may be any text. */
+    for (size_t i = 0; i < trend->runs.count; i++) {
+        const char *commit = trend->runs.items[i].run->commit;
+
+        if (commit && *commit && !commit[strspn(commit, "0123456789abcdefABCDEF")])
+            strbuf_printf(&asked, "%s\n", commit);
+    }
+    /* --missing keeps a partial clone from asking its remote. */
+    if (!asked.length ||
+        git_run(&(struct git_place){.folder = ".", .input = &(struct strlist){&asked.data, 1}},
+                GIT_WORDS("rev-list", "--no-walk", "--missing=allow-any", "--ignore-missing",
+                          "--format=%ct%x09%D%x09%s", "--stdin"),
+                &output, NULL) < 0)
+        return;
+    strlist_split(&lines, strbuf_text(&output), "\n");
+    /* Each has two lines, of which the first is "commit HASH". */
+    for (size_t i = lines.count / 2; i-- > 0;)
+        strlist_add(&commits, lines.items[2 * i] + strlen("commit "));
+
+    AUTO(lineage) struct lineage found = lineage_from(&commits);
+    for (size_t i = 0; i < trend->runs.count; i++) {
+        const int64_t place = lineage_place(&found, trend->runs.items[i].run->commit);
+
+        if (place >= 0)
+            describe(lines.items[2 * place + 1], &trend->points[i]);
+    }
 }

@@ -1,8 +1,7 @@
 /* What git knows about the past of the repository around the working directory. */
 #pragma once
 
-#include "core/base/error.h"
-#include "core/model/lineage.h"
+#include "auditor/analysis/history/trend.h"
 
 /* The first-parent history of a revision, or of a range such as v1..main. */
 int git_lineage(const char *revision, struct lineage *out, struct error *err);
@@ -12,3 +11,6 @@ int git_lineage(const char *revision, struct lineage *out, struct error *err);
  * any user, password, query or fragment. NULL if there is no such remote, or it is a folder.
  */
 char *git_commit_url(void);
+
+/* Gives the points whose commits are known here their tags, subjects and dates. */
+void git_describe_points(struct trend *trend);

@@ -1,5 +1,6 @@
 #include "auditor/analysis/history/select.h"
 #include "auditor/campaign/bisect_lines.h"
+#include "auditor/revisions/past.h"
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "core/base/text.h"
@@ -143,6 +144,7 @@ static int load_trend(const struct request *request, const char *benchmark, stru
     size_t limit = limit_or(options, options->changes ? SIZE_MAX : RUNS_DEFAULT);
     bool typed = request->filter.benchmark != NULL;
     int rc = (typed ? trend_load_named : trend_load)(request->history, &filter, limit, out, err);
+    git_describe_points(out);
     if (rc == 0 && options->changes)
         rc = trend_find_changes(request->history, out, options->threshold, err);
     return rc < 0 ? rc : bisect_lines_for_trend(request->history, out, options->metric, err);
@@ -262,7 +264,9 @@ const struct verb verb_history = {
         "median (or what else its runs were judged by) in each run, and a sparkline. --changes "
         "finds the runs at which it stepped to a "
         "new level, and says whether the commit, the machine or the program changed there. One "
-        "outlier is no step. Without BENCHMARK, --changes searches every benchmark.",
+        "outlier is no step. Where commits were raced against their predecessors, the trend is the "
+        "product of those ratios, and each step is a race. Without BENCHMARK, --changes searches "
+        "every benchmark.",
     .examples =
         {{"benchvet history", "the latest runs"},
          {"benchvet history parse --changes", "when parse became slower, and why"},

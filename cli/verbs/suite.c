@@ -3,6 +3,7 @@
 #include "auditor/analysis/history/select.h"
 #include "auditor/campaign/suite.h"
 #include "auditor/experiment/process/interrupt.h"
+#include "cli/experiment/each.h"
 #include "cli/experiment/perform.h"
 #include "cli/experiment/progress.h"
 #include "cli/output.h"
@@ -14,6 +15,7 @@ struct suite_options {
     struct experiment_options run; /* first, as its option groups have it */
     const char *file;
     struct shard shard;
+    struct strlist each;
     bool markdown;
 };
 
@@ -45,6 +47,12 @@ static const struct option_row suite_rows[] = {
      .help = "deal the sections in turn to N machines, and run those of the Ith, from 1",
      .parse = option_shard,
      .offset = offsetof(struct suite_options, shard)},
+    {.name = "each",
+     .value = "LIST",
+     .help = "fill the history: race each revision of A,B,C, or each first-parent commit of A..B, "
+             "against the one before. It steps over those that fail, and resumes",
+     .parse = option_words,
+     .offset = offsetof(struct suite_options, each)},
     {.name = "markdown",
      .help = "print a comment for a pull request",
      .parse = option_switch,
@@ -130,6 +138,7 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
     struct option_group groups[VERB_ALL_GROUPS_MAX];
     AUTO(settings) struct settings given = {0};
     AUTO(suite) struct suite suite = {0};
+    AUTO(each) struct each each = {0};
     SCOPED(history) history = NULL;
     AUTO(suite_outcome) struct suite_outcome outcome = {0};
 
@@ -137,6 +146,11 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
         return error_set(err, EINVAL, "--json and --markdown both want stdout; choose one");
     verb_groups(&verb_suite, groups);
     options_visit(groups, &call->arguments, note_option, &given);
+    if (options->each.count && options->markdown)
+        return error_set(err, EINVAL,
+                         "--each writes no comment; `benchvet report --site` draws it");
+    if (options->each.count && each_open(&options->each, &given, &each, err) < 0)
+        return -EINVAL;
 
     int rc = suite_open(&(struct suite_request){.path = options->file,
                                                 .given = given,
@@ -153,6 +167,9 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
         message("this shard has no section, as the suite has only %zu", suite.whole.sections.count);
 
     struct progress_bar bar = progress_bar_for(&options->run.spec, call, options->run.style);
+    if (options->each.count)
+        return each_answer(call, &each, &suite, &bar, history, err);
+
     const struct observer observer = progress_observer(&bar);
     suite_perform(&suite, &observer, history, &outcome);
     progress_bar_clear(&bar);
@@ -187,6 +204,7 @@ const struct verb verb_suite = {
              "one section, with the functions that changed"},
             {"benchvet suite --revisions main,HEAD --gate --shard 2/4 --db shard-2.db",
              "one job of four"},
+            {"benchvet suite --each v1.0..main", "a history of every commit since a release"},
             {"benchvet suite --tag nightly=yes", "add today's figures to the history"},
         },
     .groups = {{"The suite", suite_rows, 0},

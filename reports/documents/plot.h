@@ -26,17 +26,19 @@ enum plot_mark {
     MARK_DISTURBED = 1 << 2,
     MARK_FAILED = 1 << 3,
     MARK_CHANGE = 1 << 4, /* the first of a new level */
+    MARK_TAGGED = 1 << 5, /* its label is worth a place on the axis */
 };
 
 struct plot_point {
     /* An estimate, a bin's count, or the mean and extremes of neighbouring values; NaN: unknown. */
     struct interval level;
-    size_t merged; /* how many values those are */
+    size_t merged;                 /* how many values those are */
+    struct interval whisker, band; /* in a trend: see struct trend_point; else of no width */
     unsigned marks;
     double size;  /* in a scaling */
     size_t color; /* of a bar */
     char *label;  /* a bar's name, or where the point stands; may be NULL */
-    char *remark; /* after a bar's figure; may be NULL */
+    char *remark; /* after its figure; may be NULL */
 };
 
 struct plot_series {

@@ -243,7 +243,7 @@ void csv_trend(const struct trend *trend, struct strbuf *out)
                     result->higher_is_better);
         put_summary(&csv, entry_count(entry, result), &result->summary, result->failed,
                     result->warmup);
-        csv_number(&csv, changes ? trend->changes[next_change++].ratio : NAN);
+        csv_number(&csv, changes ? trend->changes[next_change++].ratio.center : NAN);
         csv_end_row(&csv);
     }
 }

@@ -61,10 +61,15 @@ json_t *json_from_trend(const struct trend *trend, bool changes)
     json_put_text(document, "unit", trend->unit);
     json_put(document, "higher_is_better", from_direction(trend->metric, trend->higher_is_better));
     for (size_t i = 0; i < trend->runs.count; i++) {
+        const struct trend_point *point = &trend->points[i];
         json_t *run = json_add_object(runs);
 
         put_entry(run, &trend->runs.items[i]);
         json_put_number(run, "value", trend->values[i]);
+        json_put(run, "ci", json_from_interval(point->own.low, point->own.high));
+        json_put(run, "band", json_from_interval(point->band.low, point->band.high));
+        json_put_number(run, "raced_against",
+                        point->previous == TREND_NONE ? NAN : (double)point->previous);
     }
     json_put(document, "runs", runs);
     json_put(document, "more", json_boolean(trend->runs.more));
@@ -91,7 +96,11 @@ void json_add_changes(json_t *array, const struct trend *trend)
         json_put(object, "started", json_from_time(run->started_ns));
         json_put_number(object, "before", change->before);
         json_put_number(object, "after", change->after);
-        json_put_number(object, "ratio", change->ratio);
+        json_put_number(object, "ratio", change->ratio.center);
+        json_put(object, "ci", json_from_interval(change->ratio.low, change->ratio.high));
+        json_put_text(object, "commit", run->commit);
+        json_put_text(object, "tag", trend->points[change->index].tag);
+        json_put_text(object, "subject", trend->points[change->index].subject);
         json_put_text(object, "verdict", verdict_names[change->verdict]);
         json_put(object, "commit_changed", json_from_tristate(change->commit_changed));
         json_put(object, "machine_changed", json_from_tristate(change->machine_changed));

@@ -10,6 +10,7 @@
 #include "reports/render/terminal.h"
 
 #define COLUMN_WIDTH 7.3 /* of the monospaced names */
+#define INTERVAL_ROOM 0.1
 
 enum {
     SAMPLES_HEIGHT = 110,
@@ -94,15 +95,46 @@ static void draw_marks(struct canvas *canvas, const struct plot_series *line, in
 static void draw_tooltip(struct canvas *canvas, const struct plot_series *line, size_t index,
                          const char *unit, int bottom)
 {
-    AUTO_FREE char *words = xasprintf("%s%s%s: %s", line->points[index].label,
-                                      line->name ? ", " : "", line->name ? line->name : "",
-                                      format_value(line->points[index].level.center, unit).text);
+    const struct plot_point *point = &line->points[index];
+    AUTO_FREE char *words = xasprintf(
+        "%s%s%s: %s%s", point->label, line->name ? ", " : "", line->name ? line->name : "",
+        format_value(point->level.center, unit).text, point->remark ? point->remark : "");
 
     strbuf_printf(&canvas->shapes,
                   "<rect class=\"target\" x=\"%.1f\" width=\"%.1f\" height=\"%d\"><title>",
                   canvas_column(line, index), canvas_column(line, 1), bottom);
     markup_text(&canvas->shapes, words);
     strbuf_add(&canvas->shapes, "</title></rect>");
+}
+
+static bool has_width(struct interval interval)
+{
+    return interval.high > interval.low;
+}
+
+/* A band opens from the point before its first. */
+static void draw_intervals(struct canvas *canvas, const struct plot_series *line, bool merged)
+{
+    const struct ruler *y = &canvas->y;
+
+    canvas_path(canvas, "shade", "%s", "");
+    for (size_t i = 0, last = 0; i < line->count; i++) {
+        const struct plot_point *at = &line->points[i], *before = &line->points[last];
+        const struct interval from = has_width(before->band) ? before->band : before->level;
+
+        if (has_width(at->band) && before->merged)
+            canvas_trace(canvas, "M%.1f %.1fV%.1fL%.1f %.1fV%.1fz", canvas_column(line, last + 0.5),
+                         ruler_at(y, from.low), ruler_at(y, from.high),
+                         canvas_column(line, i + 0.5), ruler_at(y, at->band.high),
+                         ruler_at(y, at->band.low));
+        last = at->merged ? i : last;
+    }
+    canvas_path(canvas, "stroke", "%s", "");
+    for (size_t i = 0; !merged && i < line->count; i++)
+        if (has_width(line->points[i].whisker))
+            canvas_trace(canvas, "M%.1f %.1fV%.1f", canvas_column(line, i + 0.5),
+                         ruler_at(y, line->points[i].whisker.low),
+                         ruler_at(y, line->points[i].whisker.high));
 }
 
 static void draw_line(struct canvas *canvas, const struct plot *plot, size_t index, int bottom)
@@ -118,6 +150,8 @@ static void draw_line(struct canvas *canvas, const struct plot *plot, size_t ind
             canvas_fill(canvas, line, i, i + 1,
                         round(ruler_at(&canvas->y, line->points[i].level.high)),
                         round(ruler_at(&canvas->y, line->points[i].level.low)));
+    if (plot->kind == PLOT_TREND)
+        draw_intervals(canvas, line, merged);
     if (merged || plot->kind == PLOT_TREND)
         canvas_values(canvas, line, "curve", true);
     if (!merged)
@@ -126,6 +160,47 @@ static void draw_line(struct canvas *canvas, const struct plot *plot, size_t ind
     for (size_t i = 0; i < line->count; i++)
         if (line->points[i].label)
             draw_tooltip(canvas, line, i, plot->unit, bottom);
+}
+
+static double text_width(const char *text)
+{
+    return (double)terminal_width(text) * COLUMN_WIDTH;
+}
+
+/* As many as fit between `from` and `to`, also on a page of half the width. */
+static void draw_tags(struct canvas *canvas, const struct plot *plot, double from, double to)
+{
+    for (size_t i = 0; i < plot->series->count; i++) {
+        for (const struct plot_series *line = plot->series; line < plot->series + plot->count;
+             line++) {
+            const char *label = line->points[i].marks & MARK_TAGGED ? line->points[i].label : NULL;
+            const double x = canvas_column(line, i + 0.5), half = label ? text_width(label) : 0;
+
+            if (label && x - half >= from && x + half <= to) {
+                canvas_x_tick(canvas, (i + 0.5) * plot->total / line->count + 0.5, label);
+                from = x + half;
+            }
+        }
+    }
+}
+
+/* A trend's intervals get room, but not so much that they flatten its line. */
+static struct plot_range range_with_intervals(const struct plot *plot)
+{
+    const struct plot_range *values = &plot->range;
+    const double reach = fmax(values->high - values->low, fabs(values->high) * INTERVAL_ROOM);
+    struct plot_range range = *values;
+
+    for (const struct plot_series *line = plot->series; line < plot->series + plot->count; line++)
+        for (const struct plot_point *at = line->points; at < line->points + line->count; at++) {
+            const struct interval widest = has_width(at->band) ? at->band : at->whisker;
+
+            if (has_width(widest)) {
+                plot_range_include(&range, fmax(widest.low, values->low - reach));
+                plot_range_include(&range, fmin(widest.high, values->high + reach));
+            }
+        }
+    return range;
 }
 
 /* Samples or trends: under them stand the labels of their ends, or else their numbers. */
@@ -137,9 +212,9 @@ static void draw_in_order(struct canvas *canvas, const struct plot *plot)
     const char *first = NULL, *last = NULL;
 
     canvas->x = (struct ruler){numbers, 0, CANVAS_WIDTH};
-    canvas->y = (struct ruler){plot->range, bottom - PADDING, PADDING};
+    canvas->y = (struct ruler){range_with_intervals(plot), bottom - PADDING, PADDING};
     canvas->height = bottom + AXIS_HEIGHT;
-    canvas_round_ticks(canvas, canvas_y_tick, &plot->range, 0, svg_scale(plot).divisor, "");
+    canvas_round_ticks(canvas, canvas_y_tick, &canvas->y.range, 0, svg_scale(plot).divisor, "");
     for (const struct plot_series *line = plot->series; line < plot->series + plot->count; line++) {
         first = first ? first : line->points->label;
         last = last ? last : line->points[line->count - 1].label;
@@ -148,6 +223,7 @@ static void draw_in_order(struct canvas *canvas, const struct plot *plot)
         canvas_text(canvas, "dim", 0, canvas->height - 4, first, NULL);
         canvas_text(canvas, "dim end", CANVAS_WIDTH, canvas->height - 4,
                     plot->total > 1 ? last : "", NULL);
+        draw_tags(canvas, plot, 2 * text_width(first), CANVAS_WIDTH - 2 * text_width(last));
     } else {
         canvas_round_ticks(canvas, canvas_x_tick, &numbers, 1, counts.divisor, counts.suffix.text);
     }
@@ -174,11 +250,6 @@ static void draw_interval(struct canvas *canvas, const struct plot *plot)
         canvas_path(canvas, "whisker", "M%.1f %dH%.1f", ruler_at(&x, ratio->low), middle,
                     ruler_at(&x, ratio->high));
     canvas_path(canvas, "estimate", "M%.1f %dh.1", ruler_at(&x, ratio->center), middle);
-}
-
-static double text_width(const char *text)
-{
-    return (double)terminal_width(text) * COLUMN_WIDTH;
 }
 
 /* Adds the names of the series, or of all their points, cut to `columns`. Gives their width. */
@@ -406,10 +477,14 @@ void svg_legend(struct strbuf *out, const struct plot *plot)
 {
     static const char box[] = "M0 0h12v10H0z", stroke[] = "M8 0v10";
     unsigned marks = 0;
+    bool whiskers = false, band = false;
 
     for (size_t i = 0; i < plot->count; i++) {
-        for (size_t j = 0; j < plot->series[i].count; j++)
+        for (size_t j = 0; j < plot->series[i].count; j++) {
             marks |= plot->series[i].points[j].marks;
+            whiskers |= has_width(plot->series[i].points[j].whisker);
+            band |= has_width(plot->series[i].points[j].band);
+        }
         if (plot->series[i].name)
             put_key(out, label_printf("bars c%zu", i % STYLE_COLORS).text, "M0 3h12v4H0z",
                     plot->series[i].name);
@@ -419,6 +494,10 @@ void svg_legend(struct strbuf *out, const struct plot *plot)
                 label_printf("median %s", format_value(plot->reference, plot->unit).text).text);
     if (plot->kind != PLOT_HISTOGRAM && plot->total > plot->series->count)
         put_key(out, "shade c0", box, "min to max");
+    else if (whiskers)
+        put_key(out, "stroke c0", stroke, "95% interval");
+    if (band)
+        put_key(out, "shade c0", box, "95% band, from the first race on");
     for (size_t i = 0; i < ARRAY_LEN(mark_looks); i++)
         if (marks & mark_looks[i].mark)
             put_key(out, mark_looks[i].class, mark_looks[i].shaded ? box : stroke,

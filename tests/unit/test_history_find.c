@@ -182,7 +182,7 @@ static char *cause_of_step(int new_commit_at, int turbo_at, int rebuilt_at, int 
     assert_int_equal(trend.change_count, 1);
     assert_int_equal(trend.changes[0].index, 15);
     assert_int_equal(trend.changes[0].verdict, VERDICT_WORSE);
-    assert_close(trend.changes[0].ratio, 1.2, 0.01);
+    assert_close(trend.changes[0].ratio.center, 1.2, 0.01);
     return trend_change_cause(&trend, trend.changes);
 }
 
@@ -192,9 +192,9 @@ TEST(a_step_is_laid_to_the_commit_or_the_machine)
     AUTO_FREE char *machine = cause_of_step(5, 15, 0, 30);
     AUTO_FREE char *nearby = cause_of_step(15, 16, 0, 30);
 
-    assert_string_equal(commit, "the commit changed (1111 → 2222); the machine is the same");
-    assert_string_equal(machine, "the commit is the same; the machine changed (turbo: on → off)");
-    assert_contains(nearby, "the machine changed within 2 runs of it (turbo");
+    assert_string_equal(commit, "the commit changed (1111 → 2222)");
+    assert_string_equal(machine, "the machine changed (turbo: on → off)");
+    assert_contains(nearby, "the machine changed around then (turbo");
 }
 
 static void add_change(struct events *events, const char *host, int64_t time_ns, const char *fact)
@@ -292,11 +292,8 @@ TEST(a_step_under_load_with_the_same_binary_is_not_laid_to_the_commit)
     AUTO_FREE char *loaded = cause_of_step(15, 25, 25, 15);
     AUTO_FREE char *rebuilt_nearby = cause_of_step(15, 25, 16, 17);
 
-    assert_string_equal(loaded, "the audit failed on load in 0 of the 3 runs before and 3 of the 3 "
-                                "after; the commit changed (1111 → 2222), but the binary app is "
-                                "identical; the machine's settings are the same");
-    assert_string_equal(rebuilt_nearby,
-                        "the commit changed (1111 → 2222); the machine is the same");
+    assert_string_equal(loaded, "the machine's load rose");
+    assert_string_equal(rebuilt_nearby, "the commit changed (1111 → 2222)");
 }
 
 int main(void)

@@ -79,10 +79,19 @@ static void take_part(struct trend *whole, const size_t *owners, size_t machine,
                             .higher_is_better = whole->higher_is_better,
                             .runs = {.by_commit = whole->runs.by_commit,
                                      .items = xcalloc(count, sizeof *trend->runs.items)},
-                            .values = xcalloc(count, sizeof *trend->values)};
+                            .values = xcalloc(count, sizeof *trend->values),
+                            .points = xcalloc(count, sizeof *trend->points)};
+
+    AUTO_FREE size_t *places = xcalloc(whole->runs.count, sizeof *places);
     for (size_t i = 0; i < whole->runs.count; i++) {
+        struct trend_point point = whole->points[i];
+
         if (owners[i] != machine)
             continue;
+        places[i] = trend->runs.count;
+        point.first = places[point.first];
+        point.previous = point.previous == TREND_NONE ? TREND_NONE : places[point.previous];
+        trend->points[trend->runs.count] = point;
         part->columns[trend->runs.count] = i;
         trend->values[trend->runs.count] = whole->values[i];
         trend->runs.items[trend->runs.count++] = whole->runs.items[i];
@@ -102,8 +111,9 @@ int machine_trends_load(struct history *history, const struct run_filter *filter
         return rc;
 
     AUTO_FREE size_t *owners = xcalloc(whole.runs.count, sizeof *owners);
+    /* A chain is free of its machines' levels, and stays whole. */
     for (size_t i = 0; i < whole.runs.count; i++)
-        owners[i] = machine_of(machines, whole.runs.items[i].run);
+        owners[i] = machine_of(machines, whole.runs.items[whole.points[i].first].run);
     out->run_count = whole.runs.count;
     for (size_t i = 0; i < machines->count; i++)
         take_part(&whole, owners, i, out);

@@ -88,8 +88,29 @@ static struct statistic adopt_statistic(struct trend *trend, const struct run_en
     return statistic;
 }
 
-int trend_load(struct history *history, const struct run_filter *filter, size_t limit,
-               struct trend *out, struct error *err)
+static void add_points(struct trend *trend, struct statistic statistic)
+{
+    trend->values = xcalloc(trend->runs.count, sizeof *trend->values);
+    trend->points = xcalloc(trend->runs.count, sizeof *trend->points);
+    for (size_t i = 0; i < trend->runs.count; i++) {
+        const struct result_entry *result = trend->runs.items[i].results;
+        const struct summary *summary = &result->summary;
+        const double value = fits(trend, result) ? statistic_in(statistic, summary) : NAN;
+
+        trend->values[i] = value;
+        trend->points[i] = (struct trend_point){.measured = value,
+                                                .own = INTERVAL_UNKNOWN,
+                                                .previous = TREND_NONE,
+                                                .first = i,
+                                                .band = INTERVAL_UNKNOWN};
+        if (!isnan(value) && !trend->statistic)
+            trend->points[i].own =
+                (struct interval){value, summary->median_low, summary->median_high};
+    }
+}
+
+static int load_entries(struct history *history, const struct run_filter *filter, size_t limit,
+                        struct trend *out, struct error *err)
 {
     struct statistic statistic = STATISTIC_MEDIAN;
     int rc = history_list(history, filter, 0, limit, &out->runs, err);
@@ -114,12 +135,26 @@ int trend_load(struct history *history, const struct run_filter *filter, size_t 
         entries[i] = entries[count - 1 - i];
         entries[count - 1 - i] = newer;
     }
-    out->values = xcalloc(count, sizeof *out->values);
-    for (size_t i = 0; i < count; i++)
-        out->values[i] = fits(out, entries[i].results)
-                             ? statistic_in(statistic, &entries[i].results->summary)
-                             : NAN;
+    add_points(out, statistic);
     return rc;
+}
+
+int trend_load(struct history *history, const struct run_filter *filter, size_t limit,
+               struct trend *out, struct error *err)
+{
+    struct run_filter all = *filter;
+
+    all.all_revisions = true;
+    /* A race has an entry for each side, and often gives one point. */
+    for (size_t entries = limit;; entries *= 2) {
+        int rc = load_entries(history, &all, entries, out, err);
+
+        if (rc == 0)
+            rc = trend_build_chains(history, filter->metric != NULL, limit, out, err);
+        if (rc < 0 || !out->runs.more || out->runs.count == limit)
+            return rc;
+        trend_clear(out);
+    }
 }
 
 int trend_load_named(struct history *history, const struct run_filter *filter, size_t limit,
@@ -138,8 +173,20 @@ int trend_load_named(struct history *history, const struct run_filter *filter, s
     return trend_load(history, &exact, limit, out, err);
 }
 
+bool trend_is_raced(const struct trend *trend)
+{
+    for (size_t i = 0; i < trend->runs.count; i++)
+        if (trend->points[i].chained)
+            return true;
+    return false;
+}
+
 void trend_clear(struct trend *trend)
 {
+    for (size_t i = 0; i < trend->runs.count; i++) {
+        free(trend->points[i].tag);
+        free(trend->points[i].subject);
+    }
     for (size_t i = 0; i < trend->change_count; i++) {
         free(trend->changes[i].same_binary);
         free(trend->changes[i].bisect);
@@ -148,6 +195,7 @@ void trend_clear(struct trend *trend)
     }
     free(trend->changes);
     free(trend->values);
+    free(trend->points);
     run_list_clear(&trend->runs);
     free(trend->benchmark);
     free(trend->metric);

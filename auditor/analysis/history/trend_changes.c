@@ -1,10 +1,13 @@
 /* The steps of a trend, and what else changed at each. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "auditor/analysis/history/trend.h"
 #include "auditor/analysis/run/disturbance.h"
 #include "auditor/stats/changes.h"
+#include "auditor/stats/distributions.h"
+#include "auditor/stats/verdict.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "db/lookup.h"
@@ -13,7 +16,6 @@ enum {
     NEARBY_RUNS = 2,  /* noise can move the place of a step by this much */
     AUDITED_RUNS = 3, /* on each side of a step; no level has fewer */
     COMMIT_SHORT = 8,
-    FACTS_NAMED = 3,
 };
 
 static const struct run *run_at(const struct trend *trend, size_t index)
@@ -105,6 +107,7 @@ static int explain(struct history *history, const struct trend *trend, struct tr
     size_t from = change->previous > NEARBY_RUNS ? change->previous - NEARBY_RUNS : 0;
     size_t to = change->index + NEARBY_RUNS < trend->runs.count ? change->index + NEARBY_RUNS
                                                                 : trend->runs.count - 1;
+    size_t loaded = 0;
     int rc = diff_runs(history, trend, change->previous, change->index, &change->environment,
                        &change->workload, err);
 
@@ -114,18 +117,94 @@ static int explain(struct history *history, const struct trend *trend, struct tr
     }
     if (rc == 0)
         rc = find_same_binary(history, trend, from, to, &change->same_binary, err);
-    if (rc == 0)
-        rc = count_loaded(history, trend, change->previous, -1, &change->loaded_before, err);
-    if (rc == 0)
-        rc = count_loaded(history, trend, change->index, 1, &change->loaded_after, err);
-    change->load_explains =
-        2 * (change->verdict == VERDICT_WORSE ? change->loaded_after : change->loaded_before) >
-        AUDITED_RUNS;
+    /* Other work on the machine makes nothing larger or more numerous. */
+    if (rc == 0 && !unit_counts_things(trend->unit))
+        rc = change->verdict == VERDICT_WORSE
+                 ? count_loaded(history, trend, change->index, 1, &loaded, err)
+                 : count_loaded(history, trend, change->previous, -1, &loaded, err);
+    change->load_explains = 2 * loaded > AUDITED_RUNS;
     if (old && new)
         change->commit_changed = text_equal(old, new) ? TRISTATE_NO : TRISTATE_YES;
     change->machine_changed = differs(&change->environment);
     change->workload_changed = differs(&change->workload);
     return rc;
+}
+
+static struct interval ratios_of(const struct estimate *step, double alpha)
+{
+    const struct interval logs = interval_student(step, alpha);
+
+    return (struct interval){exp(logs.center), exp(logs.low), exp(logs.high)};
+}
+
+/* By date, a race that leads nowhere, and that a later one passes over, was of another branch. */
+static bool *find_side_branches(const struct trend *trend)
+{
+    AUTO_FREE bool *continued = xcalloc(trend->runs.count, sizeof *continued);
+    bool *aside = xcalloc(trend->runs.count, sizeof *aside);
+
+    for (size_t i = trend->runs.count, passed = i; !trend->runs.by_commit && i-- > 0;) {
+        const size_t previous = trend->points[i].previous;
+
+        aside[i] = passed < i && !continued[i];
+        if (previous != TREND_NONE && !aside[i]) {
+            continued[previous] = true;
+            passed = previous < passed ? previous : passed;
+        }
+    }
+    return aside;
+}
+
+/* All races share one error rate. Of several that span one step, the narrowest tells it. */
+static void add_raced_steps(struct trend *trend, double threshold)
+{
+    AUTO_FREE bool *aside = find_side_branches(trend);
+    size_t races = 0;
+
+    for (size_t i = 0; i < trend->runs.count; i++)
+        races += trend->points[i].previous != TREND_NONE && trend->points[i].step.variance > 0;
+    for (size_t i = 0; i < trend->runs.count; i++) {
+        const struct trend_point *point = &trend->points[i];
+
+        if (point->previous == TREND_NONE || aside[i])
+            continue;
+
+        const struct interval strict = ratios_of(&point->step, ALPHA / fmax(1, (double)races));
+        const enum verdict verdict = verdict_of(&strict, threshold, trend->higher_is_better);
+        struct trend_change *last =
+            trend->change_count ? &trend->changes[trend->change_count - 1] : NULL;
+        const bool again = last && last->verdict == verdict && point->previous < last->index;
+        if (!verdict_is_change(verdict) ||
+            (again && (point->previous <= last->previous ||
+                       !text_equal(run_at(trend, i)->commit, run_at(trend, last->index)->commit))))
+            continue;
+        *(again ? last : ARRAY_PUSH(trend->changes, trend->change_count)) =
+            (struct trend_change){.index = i,
+                                  .previous = point->previous,
+                                  .before = trend->values[point->previous],
+                                  .after = trend->values[i],
+                                  .ratio = ratios_of(&point->step, ALPHA),
+                                  .verdict = verdict,
+                                  .commit_changed = TRISTATE_YES,
+                                  .machine_changed = TRISTATE_NO};
+    }
+}
+
+/* Whether races have the answer to a step in what was measured: the first `raced` changes. */
+static bool is_answered(const struct trend *trend, size_t raced, const struct trend_change *step)
+{
+    for (const struct trend_change *one = trend->changes; raced--; one++)
+        if (one->verdict == step->verdict && step->index + NEARBY_RUNS > one->previous &&
+            step->previous < one->index + NEARBY_RUNS)
+            return true;
+    return trend->points[step->previous].first == trend->points[step->index].first;
+}
+
+static int by_index(const void *left, const void *right)
+{
+    const struct trend_change *a = left, *b = right;
+
+    return (a->index > b->index) - (a->index < b->index);
 }
 
 int trend_find_changes(struct history *history, struct trend *trend, double threshold,
@@ -137,93 +216,69 @@ int trend_find_changes(struct history *history, struct trend *trend, double thre
     int rc = 0;
 
     for (size_t i = 0; i < trend->runs.count; i++)
-        if (!isnan(trend->values[i])) {
-            values[count] = trend->values[i];
+        if (!isnan(trend->points[i].measured)) {
+            values[count] = trend->points[i].measured;
             places[count++] = i;
         }
+    add_raced_steps(trend, threshold);
 
+    const size_t raced = trend->change_count;
     AUTO(changes) struct changes steps = changes_find(values, count, threshold);
     for (size_t i = 0; i < steps.count && rc == 0; i++) {
         const struct change_point *step = &steps.items[i];
-        struct trend_change *change = ARRAY_PUSH(trend->changes, trend->change_count);
-        bool better = (step->after > step->before) == trend->higher_is_better;
+        const bool better = (step->after > step->before) == trend->higher_is_better;
+        struct trend_change change = {.index = places[step->index],
+                                      .previous = places[step->index - 1],
+                                      .before = step->before,
+                                      .after = step->after,
+                                      .ratio = {step->ratio, NAN, NAN},
+                                      .verdict = better ? VERDICT_BETTER : VERDICT_WORSE};
 
-        *change = (struct trend_change){.index = places[step->index],
-                                        .previous = places[step->index - 1],
-                                        .before = step->before,
-                                        .after = step->after,
-                                        .ratio = step->ratio,
-                                        .verdict = better ? VERDICT_BETTER : VERDICT_WORSE};
-        rc = explain(history, trend, change, err);
+        if (is_answered(trend, raced, &change))
+            continue;
+        rc = explain(history, trend, &change, err);
+        *ARRAY_PUSH(trend->changes, trend->change_count) = change;
     }
+    if (raced)
+        qsort(trend->changes, trend->change_count, sizeof *trend->changes, by_index);
     return rc;
 }
 
-static void add_differences(struct strbuf *text, const struct fact_diff *diff)
+/* "WORDS (turbo: on → off, and 2 more)". */
+static char *with_first_fact(const char *words, const struct fact_diff *diff)
 {
-    for (size_t i = 0; i < diff->count && i < FACTS_NAMED; i++) {
-        AUTO_FREE char *described = fact_change_describe(&diff->items[i]);
+    AUTO_FREE char *first = fact_change_describe(diff->items);
 
-        strbuf_printf(text, "%s%s", i ? ", " : " (", described);
-    }
-    if (diff->count > FACTS_NAMED)
-        strbuf_printf(text, ", and %zu more", diff->count - FACTS_NAMED);
-    strbuf_add(text, ")");
-}
-
-static void add_commit(struct strbuf *text, const struct trend_change *change,
-                       const struct run *old, const struct run *new)
-{
-    if (change->commit_changed == TRISTATE_YES)
-        strbuf_printf(text, "the commit changed (%.*s → %.*s)", COMMIT_SHORT, old->commit,
-                      COMMIT_SHORT, new->commit);
-    else if (change->commit_changed == TRISTATE_UNKNOWN)
-        strbuf_add(text, "the commit is unknown");
-    else if (old->dirty == TRISTATE_YES || new->dirty == TRISTATE_YES)
-        strbuf_add(text, "the commit is the same, but with uncommitted changes");
-    else
-        strbuf_add(text, "the commit is the same");
-}
-
-static void add_machine(struct strbuf *text, const struct trend_change *change,
-                        const struct run *old, const struct run *new)
-{
-    if (change->machine_changed == TRISTATE_YES) {
-        strbuf_add(text, "the machine changed");
-        if (change->machine_nearby)
-            strbuf_printf(text, " within %d runs of it", NEARBY_RUNS);
-        add_differences(text, &change->environment);
-    } else if (old->host && new->host && !text_equal(old->host, new->host)) {
-        /* Unnamed, as these words go into reports. */
-        strbuf_add(text, "the host changed, with no known difference");
-    } else if (change->machine_changed == TRISTATE_NO) {
-        strbuf_add(text, change->load_explains ? "the machine's settings are the same"
-                                               : "the machine is the same");
-    } else {
-        strbuf_add(text, "the machine is unknown");
-    }
+    return diff->count > 1 ? xasprintf("%s (%s, and %zu more)", words, first, diff->count - 1)
+                           : xasprintf("%s (%s)", words, first);
 }
 
 char *trend_change_cause(const struct trend *trend, const struct trend_change *change)
 {
     const struct run *old = run_at(trend, change->previous), *new = run_at(trend, change->index);
-    struct strbuf text = {0};
+    const bool by_commit = change->commit_changed == TRISTATE_YES && !change->same_binary;
 
+    if (change->machine_changed == TRISTATE_YES)
+        return with_first_fact(change->machine_nearby ? "the machine changed around then"
+                               : by_commit            ? "the commit and the machine changed"
+                                                      : "the machine changed",
+                               &change->environment);
     if (change->load_explains)
-        strbuf_printf(
-            &text,
-            "the audit failed on load in %zu of the %d runs before and %zu of the %d after; ",
-            change->loaded_before, AUDITED_RUNS, change->loaded_after, AUDITED_RUNS);
-    add_commit(&text, change, old, new);
+        return xasprintf("%sthe machine's load %s", by_commit ? "the commit changed as " : "",
+                         change->verdict == VERDICT_WORSE ? "rose" : "fell");
+    if (by_commit)
+        return xasprintf("the commit changed (%.*s → %.*s)", COMMIT_SHORT, old->commit,
+                         COMMIT_SHORT, new->commit);
+    if (change->workload_changed == TRISTATE_YES)
+        return with_first_fact("the workload changed", &change->workload);
+    /* Unnamed, as these words go into reports. */
+    if (old->host && new->host && !text_equal(old->host, new->host))
+        return xstrdup("the host changed");
     /* By name, as it may be only an interpreter. */
-    if (change->same_binary && change->commit_changed == TRISTATE_YES)
-        strbuf_printf(&text, ", but the binary %s%sis identical", change->same_binary,
-                      *change->same_binary ? " " : "");
-    strbuf_add(&text, "; ");
-    add_machine(&text, change, old, new);
-    if (change->workload_changed == TRISTATE_YES) {
-        strbuf_add(&text, "; the workload changed");
-        add_differences(&text, &change->workload);
-    }
-    return strbuf_take(&text);
+    if (change->commit_changed == TRISTATE_YES)
+        return xasprintf("the commit changed, but not the binary%s%s",
+                         *change->same_binary ? " " : "", change->same_binary);
+    if (old->dirty == TRISTATE_YES || new->dirty == TRISTATE_YES)
+        return xstrdup("there were uncommitted changes");
+    return xstrdup("nothing that was recorded changed");
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/result/differences.h"
 #include "reports/documents/result/hygiene.h"
@@ -43,22 +44,68 @@ struct label trend_figure(const struct trend *trend, size_t index)
 {
     const struct result_entry *result = trend->runs.items[index].results;
 
-    return trend->statistic && !result->failed
+    return (trend->statistic || trend->points[index].chained) && !result->failed
                ? wording_value(trend->metric, trend->values[index], trend->unit, 0)
                : entry_median(result);
 }
 
+struct label trend_date(const struct trend *trend, size_t index)
+{
+    const struct trend_point *point = &trend->points[index];
+    const bool of_commit = point->committed_ns && (trend->runs.by_commit || point->chained);
+
+    return label_printf("%.10s",
+                        format_time_local(of_commit ? point->committed_ns
+                                                    : trend->runs.items[index].run->started_ns)
+                            .text);
+}
+
 static struct label trend_moment(const struct trend *trend, size_t index)
 {
+    const struct trend_point *point = &trend->points[index];
     const struct run *run = trend->runs.items[index].run;
 
-    return trend->runs.by_commit ? label_printf("commit %.*s", COMMIT_SHOWN, run->commit)
-                                 : format_time_local(run->started_ns);
+    if (point->tag && run->dirty != TRISTATE_YES)
+        return label_printf("%s", point->tag);
+    return trend->runs.by_commit || point->chained
+               ? label_printf("commit %.*s", COMMIT_SHOWN, run->commit)
+               : format_time_local(run->started_ns);
 }
 
 struct label trend_difference(const struct trend *trend, const struct trend_change *change)
 {
-    return wording_difference(change->ratio, trend->unit, trend->higher_is_better);
+    return wording_difference(change->ratio.center, trend->unit, trend->higher_is_better);
+}
+
+struct label trend_difference_interval(const struct trend_change *change)
+{
+    return change->ratio.high > change->ratio.low ? wording_difference_interval(change->ratio)
+                                                  : (struct label){""};
+}
+
+static struct label own_range(const struct trend *trend, size_t index)
+{
+    const struct interval *own = &trend->points[index].own;
+    const struct scale scale = scale_for(own->center, trend->unit);
+
+    return interval_is_bounded(*own) ? wording_range(own->low, own->high, own->center, &scale)
+                                     : (struct label){""};
+}
+
+static void describe_point(const struct trend *trend, size_t index, struct plot_point *out)
+{
+    const struct trend_point *point = &trend->points[index];
+    AUTO(strbuf) struct strbuf remark = {0};
+
+    if (interval_is_bounded(point->own))
+        strbuf_printf(&remark, " (%s)", own_range(trend, index).text);
+    if (point->subject)
+        strbuf_printf(&remark, " · %s · %s", trend_date(trend, index).text, point->subject);
+    text_set(&out->label, trend_moment(trend, index).text);
+    text_set(&out->remark, remark.data);
+    out->marks |= point->tag ? MARK_TAGGED : 0;
+    out->whisker = point->own;
+    out->band = point->band;
 }
 
 void trend_plot(struct plot **plot, const struct trend *trend, const size_t *columns, size_t total,
@@ -74,7 +121,10 @@ void trend_plot(struct plot **plot, const struct trend *trend, const size_t *col
     for (size_t i = 0; i < trend->runs.count; i++) {
         struct plot_point *point = plot_put(*plot, columns ? columns[i] : i, trend->values[i]);
 
-        text_set(&point->label, trend_moment(trend, i).text);
+        if (point->marks & MARK_TAGGED && !trend->points[i].tag)
+            point->band = trend->points[i].band;
+        else
+            describe_point(trend, i, point);
         if (next_change < trend->change_count && trend->changes[next_change].index == i) {
             point->marks |= MARK_CHANGE;
             next_change++;
@@ -90,8 +140,9 @@ void history_view_plot(struct document *document, const struct trend *trend)
         return;
 
     AUTO_FREE char *caption =
-        xasprintf("%s %s of %s%zu runs", trend_statistic(trend), metric_words(trend->metric),
-                  trend->runs.more ? "the latest " : "", trend->runs.count);
+        xasprintf("%s %s of %s%zu %s", trend_statistic(trend), metric_words(trend->metric),
+                  trend->runs.more ? "the latest " : "", trend->runs.count,
+                  trend_is_raced(trend) ? "points, from races" : "runs");
     trend_plot(&plot, trend, NULL, trend->runs.count, NULL);
     document_plot(document, plot, caption);
 }
@@ -107,24 +158,32 @@ static void add_values(struct document *document, const struct trend *trend, siz
     for (size_t i = first; i < count; i++) {
         const struct run_entry *entry = &trend->runs.items[i];
         const struct result_entry *result = entry->results;
-        const double ratio =
-            isnan(trend->values[i]) ? NAN : trend->values[i] / value_before(trend, i);
+        const struct trend_point *point = &trend->points[i];
+        const double ratio = point->previous != TREND_NONE ? exp(point->step.center)
+                             : isnan(trend->values[i])     ? NAN
+                                                       : trend->values[i] / value_before(trend, i);
         const double samples = entry_count(entry, result);
-        const struct scale scale = scale_for(result->summary.median, result->unit);
         const enum tone tone = isnan(trend->values[i]) ? TONE_DIM : TONE_PLAIN;
 
         /* On a page, the accent would look like a link. */
         entry_begin_row(table, entry->run, published ? TONE_NAME : TONE_ACCENT, variety);
         table_put(table, trend_statistic(trend), COLUMN_RIGHT, result->failed ? TONE_BAD : tone,
                   trend_figure(trend, i).text);
-        if (published && !trend->statistic)
-            table_put(table, "95% interval", COLUMN_EXTRA, TONE_PLAIN,
-                      result->failed ? NULL : wording_median_range(&result->summary, &scale).text);
+        if (published)
+            table_put(table, "95% interval", COLUMN_EXTRA, TONE_PLAIN, own_range(trend, i).text);
         /* Dim, and never red or green: one run against the next is no verdict. */
         table_put(table, "change", COLUMN_EXTRA, TONE_DIM,
                   isfinite(ratio) ? wording_change(ratio).text : NULL);
         table_put(table, "n", COLUMN_EXTRA, TONE_DIM,
                   isnan(samples) ? NULL : label_printf("%.0f", samples).text);
+        table_put(table, "tag", COLUMN_OPTIONAL, TONE_PLAIN, point->tag);
+        if (published) {
+            table_put(table, "committed", COLUMN_OPTIONAL, TONE_PLAIN,
+                      point->committed_ns
+                          ? label_printf("%.10s", format_time_local(point->committed_ns).text).text
+                          : NULL);
+            table_put(table, "subject", COLUMN_OPTIONAL | COLUMN_WRAP, TONE_DIM, point->subject);
+        }
         entry_close_row(table, entry, !published, commit_url);
     }
 }
@@ -157,30 +216,53 @@ void history_view_published(struct document *document, const struct trend *trend
     document_fold_end(document);
 }
 
+/* Steps too small to be told one by one still add up along the newest chain. */
+static void add_total(struct document *document, const struct trend *trend)
+{
+    size_t last = trend->runs.count;
+
+    while (last-- > 0 && !trend->points[last].chained)
+        continue;
+    if (last == TREND_NONE || trend->points[last].previous == trend->points[last].first)
+        return;
+
+    const struct trend_point *point = &trend->points[last];
+    const double start = trend->values[point->first];
+    const struct change_words words = wording_estimate((struct interval){
+        point->band.center / start, point->band.low / start, point->band.high / start});
+    document_append(document, TONE_PLAIN, "; in all %s (%s) from %s to %s", words.change.text,
+                    words.interval.text, trend_moment(trend, point->first).text,
+                    trend_moment(trend, last).text);
+}
+
 void history_view_verdict(struct document *document, const struct trend *trend, enum tone tone,
                           const char *whose)
 {
+    const char *noun = trend_is_raced(trend) ? "point" : "run";
+
     document_verdict(document, tone, "%s", whose ? whose : "");
     document_append(document, TONE_PLAIN, "%s", whose ? ": " : "");
-    if (!trend->change_count) {
-        document_append(document, TONE_PLAIN, "no lasting change was found in %zu run%s",
-                        trend->runs.count, text_plural(trend->runs.count));
-        return;
-    }
+    if (trend->change_count) {
+        const struct trend_change *last = &trend->changes[trend->change_count - 1];
 
-    const struct trend_change *last = &trend->changes[trend->change_count - 1];
-    document_append(document, TONE_PLAIN, "%zu change%s in %zu runs; ", trend->change_count,
-                    text_plural(trend->change_count), trend->runs.count);
-    document_append(document, verdict_tone(last->verdict), "%s",
-                    trend_difference(trend, last).text);
-    document_append(document, TONE_PLAIN, " since %s", trend_moment(trend, last->index).text);
+        document_append(document, TONE_PLAIN, "%zu change%s in %zu %ss; ", trend->change_count,
+                        text_plural(trend->change_count), trend->runs.count, noun);
+        document_append(document, verdict_tone(last->verdict), "%s",
+                        trend_difference(trend, last).text);
+        document_append(document, TONE_PLAIN, " since %s", trend_moment(trend, last->index).text);
+    } else {
+        document_append(document, TONE_PLAIN, "no lasting change was found in %zu %s%s",
+                        trend->runs.count, noun, text_plural(trend->runs.count));
+    }
+    add_total(document, trend);
 }
 
 void history_view_changes(struct document *document, const struct trend *trend)
 {
     for (size_t i = 0; i < trend->change_count; i++) {
         const struct trend_change *change = &trend->changes[i];
-        const struct run *run = trend->runs.items[change->index].run;
+        const struct trend_point *point = &trend->points[change->index];
+        const struct label interval = trend_difference_interval(change);
         AUTO_FREE char *cause = trend_change_cause(trend, change);
 
         document_paragraph(document, TONE_NAME, "%s", trend->benchmark);
@@ -192,12 +274,19 @@ void history_view_changes(struct document *document, const struct trend *trend)
         document_append(document, TONE_PLAIN, " is ");
         document_append(document, verdict_tone(change->verdict), "%s",
                         trend_difference(trend, change).text);
-        document_append(document, TONE_PLAIN, " from run %.*s (%.10s) on: %s → %s", RUN_ID_SHORT,
-                        run->id, format_time_local(run->started_ns).text,
+        if (*interval.text)
+            document_append(document, TONE_PLAIN, " (%s)", interval.text);
+        document_append(document, TONE_PLAIN, " from run %.*s (%s) on: %s → %s", RUN_ID_SHORT,
+                        trend->runs.items[change->index].run->id,
+                        trend_date(trend, change->index).text,
                         wording_value(trend->metric, change->before, trend->unit, 0).text,
                         wording_value(trend->metric, change->after, trend->unit, 0).text);
         document_line(document, change->machine_changed == TRISTATE_YES ? TONE_WARN : TONE_PLAIN,
                       "%s", cause);
+        if (point->subject && change->commit_changed == TRISTATE_YES) {
+            document_line(document, TONE_DIM, "%s: ", trend_moment(trend, change->index).text);
+            document_append(document, TONE_NAME, "%s", point->subject);
+        }
         if (change->bisect) {
             document_line(
                 document, TONE_DIM, "to find the commit%s:",

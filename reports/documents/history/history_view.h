@@ -13,8 +13,12 @@ void history_view_astray(struct document *document, const struct run_list *list)
 const char *trend_statistic(const struct trend *trend);
 struct label trend_figure(const struct trend *trend, size_t index);
 
-/* "1.50× slower". */
+/* "2026-03-01": its commit's where commits give the order, else when it was measured. */
+struct label trend_date(const struct trend *trend, size_t index);
+
+/* "1.50× slower"; and its interval, which is "" without a race. */
 struct label trend_difference(const struct trend *trend, const struct trend_change *change);
+struct label trend_difference_interval(const struct trend_change *change);
 
 /* How often it changed, and how last; after `whose`, unless that is NULL. */
 void history_view_verdict(struct document *document, const struct trend *trend, enum tone tone,

@@ -67,15 +67,17 @@ static void add_steps(struct site *site, const struct machine_trend *part)
         const struct trend_change *change = &trend->changes[i];
         const struct run_entry *entry = &trend->runs.items[change->index];
 
-        *ARRAY_PUSH(site->steps, site->step_count) = (struct site_step){
-            .benchmark = site->benchmark_count,
-            .machine = part->machine,
-            .place = entry->place,
-            .difference = trend_difference(trend, change),
-            .date = label_printf("%.10s", format_time_local(entry->run->started_ns).text),
-            .tone = verdict_tone(change->verdict),
-            .commit = xstrdup(entry->run->commit),
-            .cause = trend_change_cause(trend, change)};
+        *ARRAY_PUSH(site->steps, site->step_count) =
+            (struct site_step){.benchmark = site->benchmark_count,
+                               .machine = part->machine,
+                               .place = entry->place,
+                               .difference = trend_difference(trend, change),
+                               .date = trend_date(trend, change->index),
+                               .tone = verdict_tone(change->verdict),
+                               .commit = xstrdup(entry->run->commit),
+                               .tag = xstrdup(trend->points[change->index].tag),
+                               .subject = xstrdup(trend->points[change->index].subject),
+                               .cause = trend_change_cause(trend, change)};
     }
 }
 
@@ -122,7 +124,8 @@ static void add_step(struct table *table, const struct site *site, const char *t
     AUTO_FREE char *machine = name_among_several(site, step->machine);
 
     table_put(table, title, COLUMN_OPTIONAL, step->tone, step->difference.text);
-    table_put(table, "measured", COLUMN_OPTIONAL, TONE_PLAIN, step->date.text);
+    table_put(table, "date", COLUMN_OPTIONAL, TONE_PLAIN, step->date.text);
+    table_put(table, "tag", COLUMN_OPTIONAL, TONE_PLAIN, step->tag);
     table_column(table, "commit", COLUMN_OPTIONAL);
     history_view_commit(table, step->commit, false, site->commit_url);
     table_put(table, "on", COLUMN_OPTIONAL, TONE_PLAIN, machine);
@@ -138,6 +141,8 @@ static void add_recent_steps(struct document *document, const struct site *site)
     for (size_t i = 0; i < shown; i++) {
         add_name(table, &site->benchmarks[site->steps[i].benchmark]);
         add_step(table, site, "change", &site->steps[i]);
+        table_put(table, "subject", COLUMN_OPTIONAL | COLUMN_WRAP, TONE_PLAIN,
+                  site->steps[i].subject);
         table_put(table, "cause", COLUMN_WRAP, TONE_DIM, site->steps[i].cause);
         table_end_row(table);
     }
@@ -239,6 +244,8 @@ void site_clear(struct site *site)
     }
     for (size_t i = 0; i < site->step_count; i++) {
         free(site->steps[i].commit);
+        free(site->steps[i].tag);
+        free(site->steps[i].subject);
         free(site->steps[i].cause);
     }
     free(site->benchmarks);
@@ -249,10 +256,12 @@ void site_clear(struct site *site)
 static void add_plot(struct document *document, const struct site *site,
                      const struct machine_trends *trends)
 {
-    const struct trend *any = &trends->items->trend;
-    AUTO_FREE char *caption = xasprintf(
-        "%s %s of %zu run%s, by %s", trend_statistic(any), metric_words(any->metric),
-        trends->run_count, text_plural(trends->run_count), any->runs.by_commit ? "commit" : "date");
+    const struct trend *any = &trends->items[trends->newest].trend;
+    const bool raced = trend_is_raced(any);
+    AUTO_FREE char *caption =
+        xasprintf("%s %s of %zu %s%s, by %s%s", trend_statistic(any), metric_words(any->metric),
+                  trends->run_count, raced ? "point" : "run", text_plural(trends->run_count),
+                  any->runs.by_commit ? "commit" : "date", raced ? ", from races" : "");
     struct plot *plot = NULL;
 
     for (size_t i = 0; i < trends->count; i++) {
@@ -277,16 +286,20 @@ static void add_step_table(struct document *document, const struct site *site,
 
         table_put(table, "change", 0, verdict_tone(change->verdict),
                   trend_difference(trend, change).text);
+        table_put(table, "95% interval", COLUMN_OPTIONAL, TONE_PLAIN,
+                  trend_difference_interval(change).text);
         table_column(table, "level", 0);
         table_cell(table, TONE_PLAIN, "%s → %s",
                    wording_value(trend->metric, change->before, trend->unit, 0).text,
                    wording_value(trend->metric, change->after, trend->unit, 0).text);
-        table_put(table, "measured", 0, TONE_PLAIN,
-                  label_printf("%.10s", format_time_local(new->started_ns).text).text);
+        table_put(table, "date", 0, TONE_PLAIN, trend_date(trend, change->index).text);
         table_column(table, "last before", COLUMN_OPTIONAL);
         history_view_commit(table, old->commit, old->dirty == TRISTATE_YES, site->commit_url);
         table_column(table, "first after", COLUMN_OPTIONAL);
         history_view_commit(table, new->commit, new->dirty == TRISTATE_YES, site->commit_url);
+        table_put(table, "tag", COLUMN_OPTIONAL, TONE_PLAIN, trend->points[change->index].tag);
+        table_put(table, "subject", COLUMN_OPTIONAL | COLUMN_WRAP, TONE_PLAIN,
+                  trend->points[change->index].subject);
         table_put(table, "cause", COLUMN_WRAP,
                   change->machine_changed == TRISTATE_YES ? TONE_WARN : TONE_DIM, cause);
         table_end_row(table);

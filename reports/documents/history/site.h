@@ -13,7 +13,7 @@ struct site_step {
     int64_t place; /* of its first run, as in a run_entry */
     struct label difference, date;
     enum tone tone;
-    char *commit; /* may be NULL */
+    char *commit, *tag, *subject; /* may be NULL */
     char *cause;
 };
 

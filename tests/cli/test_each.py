@@ -1,0 +1,147 @@
+"""`suite --each`, and trends from races, on commands that print their cost."""
+import html
+import signal
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from conftest import wait_until
+
+DEFAULTS = "[suite]\nmetric = cost=([0-9]+)\nwarmup = 0\nruns = 6\n"
+# The machine's speed is a file outside the repository.
+JOB = "echo $(($(cat cost) * $(cat $HOME/speed) + HYPERFINE_ITERATION * $(cat noise) % 7))"
+INI = DEFAULTS + "[run job]\ncommand = sh job\n"
+
+
+def commit_costs(project, costs, ini=INI):
+    project.benchvet.write("speed", "10")
+    project.write({"benchmarks.ini": ini, "job": JOB})
+    return [project.commit({"cost": cost, "noise": number + 1}, f"Change <{number}>")
+            for number, cost in enumerate(costs)]
+
+
+def race(project, base, candidate, speed=10):
+    project.benchvet.write("speed", str(speed))
+    project("suite", "--revisions", f"{base},{candidate}")
+
+
+def trend(project, *words):
+    return project.json("history", "job", "--changes", *words)
+
+
+def steps(document):
+    return [(change["commit"], round(change["ratio"], 2)) for change in document["changes"]]
+
+
+def stored(project):
+    return len(project.json("query", "SELECT run FROM runs")["rows"])
+
+
+def test_each_commit_is_one_point_and_a_step_has_its_own_size(project):
+    commits = commit_costs(project, [1000, 1005, 1010, 1111, 1116, 1121])
+    project.git("tag", "-a", "-m", "Release", "v2", commits[3])
+    answer = project.json("suite", "--each", f"{commits[0]}..main")
+    assert len(answer["races"]) == 5 and steps(answer) == [(commits[3], 1.1)]
+    for order in ([], ["--along", "main"]):
+        found = trend(project, *order)
+        assert [run["commit"] for run in found["runs"]] == commits
+        assert [run["raced_against"] for run in found["runs"]] == [None, 0, 1, 2, 3, 4]
+        [change] = found["changes"]
+        assert change["ci"][0] < 1.1 < change["ci"][1] < 1.11 and change["index"] == 3
+        assert (change["tag"], change["subject"]) == ("v2", "Change <3>")
+        widths = [run["band"][1] / run["band"][0] for run in found["runs"][1:]]
+        assert widths[-1] > widths[0] > 1
+        assert [run["commit"] for run in trend(project, "-n", 4, *order)["runs"]] == commits[2:]
+    project("report", "--site", "../site", "--along", "main")
+    for page in (project.benchvet.folder / "site").rglob("*.html"):
+        assert all(word in page.read_text() for word in ("v2", html.escape("Change <3>"), "10.0%"))
+
+
+def test_a_revision_that_fails_is_stepped_over_for_that_section_only(project, benchvet):
+    ini = INI + "build = echo >>$HOME/builds; test $(cat cost) != 7\n[run other]\ncommand = cat noise\n"
+    commits = commit_costs(project, ["(", 1000, 7, "(", 1200, 1200], ini)
+    answer = project.json("suite", "--each", ",".join(commits))
+    assert [(one["section"], one["commit"]) for one in answer["stepped_over"]] == [
+        ("job", commits[index]) for index in (0, 2, 3)]
+    assert steps(trend(project, "--along", "main")) == [(commits[4], 1.2)]
+    assert len(project.json("history", "other", "--along", "main")["runs"]) == 6
+
+    before = stored(project)
+    again = project.json("suite", "--each", ",".join(commits))
+    assert again["races"] == answer["races"] and again["resumed"] == 7
+    assert stored(project) == before
+
+
+def test_it_resumes_after_an_interruption_and_races_anew_for_other_options(project, benchvet):
+    commits = commit_costs(project, [1000, 1000])
+    project.commit({"job": "test ! -e $HOME/stop || { touch $HOME/held; sleep 60; }; " + JOB})
+    benchvet.write("stop", "")
+    words = ("suite", "--each", f"{commits[0]}..main")
+    running = benchvet.start(*words, cwd=project.folder)
+    wait_until((benchvet.folder / "held").exists, "the second race has begun")
+    running.send_signal(signal.SIGINT)
+    assert "goes on from here" in running.communicate()[0]
+    (benchvet.folder / "stop").unlink()
+    answer = project.json(*words)
+    assert (len(answer["races"]), answer["resumed"]) == (2, 1)
+    assert project.json(*words, "--runs", 7)["resumed"] == 0
+
+
+def test_races_on_each_merge_are_free_of_the_machine(project, benchvet):
+    commits = commit_costs(project, [1000] * 3 + [1050] * 7)
+    for index in range(9):
+        race(project, *commits[index:index + 2], speed=10 if index < 5 else 15)
+    with closing(sqlite3.connect(benchvet.db)) as db, db:
+        db.execute("UPDATE stored_run SET host = 'runner' || (key % 3)")
+    for order in ([], ["--along", "main"]):
+        found = trend(project, *order)
+        assert steps(found) == [(commits[3], 1.05)] and found["changes"][0]["under_load"] is False
+        assert found["runs"][-1]["value"] / found["runs"][0]["value"] == pytest.approx(1.05, 0.01)
+        assert project.json("report", "--site", "../site", *order)["change_count"] == 1
+    [page] = (benchvet.folder / "site/benchmarks").iterdir()
+    assert page.read_text().count('class="curve"') == 1
+
+
+def test_a_branch_that_was_not_merged_is_no_step(project):
+    commits = commit_costs(project, [1000] * 4)
+    project.git("checkout", "-q", "-b", "slow", commits[2])
+    project.commit({"cost": 2000})
+    for pair in (commits[:2], commits[1:3], (commits[2], "slow"), commits[2:]):
+        race(project, *pair)
+    assert steps(trend(project)) == steps(trend(project, "--along", "main")) == []
+
+
+def test_the_narrowest_race_tells_a_step_once(project):
+    commits = commit_costs(project, [1000, 1000, 1300, 1300])
+    project("suite", "--each", f"{commits[0]},{commits[3]}")
+    assert steps(trend(project, "--along", "main")) == [(commits[3], 1.3)]
+    project("suite", "--each", f"{commits[0]}..main")
+    assert steps(trend(project, "--along", "main")) == [(commits[2], 1.3)]
+
+
+def test_several_revisions_against_one_base_are_a_chain(project):
+    commits = commit_costs(project, [1000, 1300, 1300, 1300])
+    project("suite", "--revisions", ",".join(commits))
+    assert steps(trend(project, "--along", "main")) == [(commits[1], 1.3)]
+
+
+def test_a_step_between_two_chains_is_found_in_the_medians(project):
+    commits = commit_costs(project, [1000] * 4 + [1500] * 4)
+    project("suite", "--each", f"{commits[0]}..{commits[3]}")
+    project("suite", "--each", f"{commits[4]}..main")
+    found = trend(project, "--along", "main")
+    assert steps(found) == [(commits[4], 1.5)] and found["changes"][0]["ci"] is None
+
+
+@pytest.mark.parametrize("words, status, cause", [
+    (["main"], 2, "two commits"), (["main~1,."], 2, "commit the edits"),
+    (["main..main~1"], 2, "older revision first"), (["nothing..main"], 2, "nothing"),
+    (["main~1..main", "--gate"], 2, "no --gate"),
+    (["main~1..main", "--revisions", "main,."], 2, "no --revisions"),
+    (["main~1..main", "--build", "false"], 4, "no two of these revisions"),
+])
+def test_a_refusal_names_its_cause(project, words, status, cause):
+    commit_costs(project, [1000, 1000])
+    project.write({"cost": 5})
+    assert cause in project("suite", "--each", *words, status=status).stderr
