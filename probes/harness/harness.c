@@ -27,7 +27,7 @@ int64_t harness_start_ns(void)
 void harness_list_formats(struct strlist *out)
 {
     for (const struct reader *reader = readers; reader->name; reader++)
-        strlist_add(out, reader->name);
+        strlist_add_once(out, reader->name);
 }
 
 int harness_check_format(const char *format, struct error *err)
@@ -148,7 +148,20 @@ static const struct {
     {{"Percentage served,Time in ms", ""}, "ab's CSV", "give what ab prints, without `-e`"},
     {{"BenchmarkDotNet v", ""}, "BenchmarkDotNet's console", "run it with `--exporters json`"},
     {{"BenchmarkDotNet=v", ""}, "BenchmarkDotNet's console", "run it with `--exporters json`"},
-    {{" hz ", " rme "}, "Vitest's console", "run it with `--outputJson FILE`"},
+    {{" hz ", " rme "},
+     "Vitest's console",
+     "run it with `--reporter=json --outputFile=FILE`, or before version 5 with `--outputJson "
+     "FILE`"},
+    {{"JSON report written to ", ""},
+     "Vitest's report",
+     "import that file, or name it with `--results`"},
+    {{"err% |", "total | "},
+     "nanobench's console",
+     "have it render `templates::csv()`, and import that with `--column elapsed --unit s`"},
+    {{"# reqs ", "# fails"},
+     "Locust's console",
+     "run it with `--only-summary`, under `wrap --metric 'rate:req/s=Aggregated.*[|] +([0-9.]+)'`"},
+    {{"request-start,DNS", ""}, "oha's CSV", "run it with `--output-format json`"},
     {{"<BenchmarkResults ", ""}, "Catch2's XML", "run it with `--reporter console`"},
 };
 
@@ -190,7 +203,7 @@ static void refuse_unrecognised(struct reading *reading, const struct survey *su
     else if (code == -HARNESS_UNREADABLE)
         reading_refuse(
             reading, code,
-            "its figures are those of no known harness; `--metric 'NAME=REGEX'` takes any of them");
+            "it has figures, but of no known harness; `--metric 'NAME=REGEX'` takes any of them");
     else
         reading_refuse(reading, code,
                        "its format is not recognised: it is no harness's output, "
@@ -287,6 +300,11 @@ static void choose_and_read(struct reading *reading, int fd)
     }
     if (reading->status == 0 && !(reader && reading_normalise(reading, reader->name)))
         refuse_unrecognised(reading, &survey, reader);
+    if (reader && request->unit && !reading->took_unit && harness_is_plain(reader->name))
+        reading_refuse(reading, EINVAL,
+                       "it gives its values another unit than `--unit %s`; leave that out, or "
+                       "remove the units from the file",
+                       request->unit);
     /* Among a harness's results, the lines of other programs may hold any bytes. */
     if (!reading->is_output && (reading->stray_bytes || (reader && reader->read_data) ||
                                 reading->status == HARNESS_UNRECOGNISED))

@@ -82,6 +82,17 @@ static void number_processes(struct benchmark *benchmark)
     }
 }
 
+/* The input may state a direction after the figures that it is for. */
+static void direct(const struct reading *reading, struct benchmark *benchmark)
+{
+    for (size_t i = 0; i < benchmark->metric_count; i++) {
+        const size_t stated = names_get(reading->directions, benchmark->metrics[i]->name);
+
+        if (stated)
+            benchmark->metrics[i]->higher_is_better = stated == DIRECTION_HIGHER;
+    }
+}
+
 static int compare_dates(const void *a, const void *b)
 {
     const struct run *x = *(struct run *const *)a, *y = *(struct run *const *)b;
@@ -120,6 +131,7 @@ bool reading_normalise(struct reading *reading, const char *format)
 
         for (size_t i = run->benchmark_count; i-- > 0;) {
             if (has_result(run->benchmarks[i])) {
+                direct(reading, run->benchmarks[i]);
                 number_processes(run->benchmarks[i]);
                 continue;
             }

@@ -93,6 +93,13 @@ struct unit unit_normal(const char *text)
     return (struct unit){text, 1, .known = is_rate_name(text), .is_rate = is_rate_name(text)};
 }
 
+bool unit_same(const char *a, const char *b)
+{
+    const struct unit x = unit_normal(a), y = unit_normal(b);
+
+    return x.factor == y.factor && text_equal(x.name, y.name);
+}
+
 double unit_convert(const struct unit *unit, double value)
 {
     if (unit->factor == 1)

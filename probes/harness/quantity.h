@@ -23,6 +23,7 @@ struct unit {
 };
 
 struct unit unit_normal(const char *text);
+bool unit_same(const char *a, const char *b);
 
 /* `value` in the stored unit. 1.1 ms is 1100000 ns exactly. */
 double unit_convert(const struct unit *unit, double value);

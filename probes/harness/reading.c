@@ -28,7 +28,8 @@ struct reading reading_start(const struct harness_request *request, const char *
                               .fd = -1,
                               .err = err,
                               .names = json_object(),
-                              .settings = json_object()};
+                              .settings = json_object(),
+                              .directions = json_object()};
 
     reading_add_run(&reading);
     return reading;
@@ -42,6 +43,7 @@ void reading_clear(struct reading *reading)
     free(reading->program);
     json_decref(reading->names);
     json_decref(reading->settings);
+    json_decref(reading->directions);
 }
 
 void reading_add_run(struct reading *reading)
@@ -322,8 +324,10 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
     if (!isfinite(value) || count == 0 || reading->status < 0)
         return;
 
+    const struct harness_request *request = reading->request;
     const bool higher_is_better =
-        reading->request->higher_is_better || (unit.is_rate && !figure.is_cost);
+        request->higher_is_better ||
+        (figure.direction ? figure.direction == DIRECTION_HIGHER : unit.is_rate);
     struct metric *metric = benchmark_metric(benchmark, figure.metric, unit.name, higher_is_better);
     if (benchmark->metric_count > LIMIT_METRICS)
         reading_refuse(reading, EFBIG, "'%.200s' has more than the limit of %d metrics",
@@ -333,6 +337,12 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
                             "'%.200s' is in %.40s here, but in %.40s before; "
                             "give each kind of figure a name of its own",
                             benchmark->name, figure.unit, metric->unit);
+    if (figure.direction && metric->higher_is_better != (figure.direction == DIRECTION_HIGHER))
+        reading_refuse_line(reading, "%s is better for '%.200s' here, but not %s; keep one of them",
+                            metric->higher_is_better ? "lower" : "higher", benchmark->name,
+                            request->higher_is_better ? "by `--higher-is-better`" : "before");
+    reading->took_unit =
+        reading->took_unit || (request->unit && unit_same(figure.unit, request->unit));
     reading->stray_bytes |=
         !metric->count && !(text_is_utf8(metric->name) && text_is_utf8(metric->unit));
     metric->summary_only = figure.summary && (metric->summary_only || metric->count == 0);
@@ -426,6 +436,30 @@ void benchmark_warmed(struct benchmark *benchmark, double iterations)
 
     if (isfinite(iterations) && (*declared < 0 || iterations < (double)*declared))
         *declared = (int64_t)count_from(iterations);
+}
+
+static enum direction direction_in(const char *text)
+{
+    const bool higher = TEXT_ANY(text_has_like, text, "higher", "bigger", "larger");
+    const bool lower =
+        TEXT_ANY(text_has_like, text, "lower", "smaller") && !text_has_like(text, "slower");
+
+    return higher == lower ? DIRECTION_UNSTATED : higher ? DIRECTION_HIGHER : DIRECTION_LOWER;
+}
+
+enum direction direction_stated(const char *key, const char *value)
+{
+    if (TEXT_ANY(text_like, key, "better", "direction"))
+        return direction_in(value);
+
+    const enum direction said =
+        text_has_like(key, "better") ? direction_in(key) : DIRECTION_UNSTATED;
+    const double number = said ? number_whole(value, DECIMAL_AUTO) : NAN;
+    if (said && (number == 0 || TEXT_ANY(text_like, value, "false", "no", "f", "n")))
+        return said == DIRECTION_HIGHER ? DIRECTION_LOWER : DIRECTION_HIGHER;
+    return number == 1 || TEXT_ANY(text_like, value, "", "true", "yes", "t", "y", "x")
+               ? said
+               : DIRECTION_UNSTATED;
 }
 
 const char *unit_metric(const char *unit)

@@ -40,10 +40,12 @@ struct reading {
     bool is_output;   /* it is all that a command printed, and not a file of results */
     bool last_resort; /* no harness's reader knew it */
     bool stray_bytes; /* a name or a unit that was read is not UTF-8 */
+    bool took_unit;   /* that of the request is the unit of some value */
     bool open;        /* more of a report is due, so the log ends early if it ends here */
     bool crashed;     /* the log tells of a crash, and of no result since */
     json_t *names; /* counts them; empty it where the same ones begin again, as in a new process */
-    json_t *settings; /* by name, the first that a benchmark was measured under */
+    json_t *settings;   /* by name, the first that a benchmark was measured under */
+    json_t *directions; /* by metric, what the input states for all of its benchmarks */
     struct unread unread;
     size_t sample_count, benchmark_count;
     char hint[256]; /* what a reader missed, to tell if no other knows the input either */
@@ -51,12 +53,18 @@ struct reading {
     struct error *err;
 };
 
+enum direction {
+    DIRECTION_UNSTATED, /* more is better for a rate, or if the request says so */
+    DIRECTION_LOWER,
+    DIRECTION_HIGHER,
+};
+
 struct figure {
     const char *metric;
     double value;     /* NaN adds nothing */
     const char *unit; /* as the input has it: "ms/op", "MiB/s" */
-    bool is_cost;     /* less is better, although it is a rate */
-    bool summary;     /* the harness derived it from samples that it does not show */
+    enum direction direction;
+    bool summary; /* the harness derived it from samples that it does not show */
     uint32_t flags;
 };
 
@@ -161,6 +169,12 @@ void benchmark_fail(struct benchmark *benchmark, uint64_t count, const char *for
 
 /* Notes how many calls warmed up a process; of several processes, the fewest count. */
 void benchmark_warmed(struct benchmark *benchmark, double iterations);
+
+/*
+ * What a heading or key says, with its value: "higher_is_better" and "0", "better" and "higher", or
+ * "score (lower is better)" and "".
+ */
+enum direction direction_stated(const char *key, const char *value);
 
 /* What to call a figure of which only the unit is known: a time, a throughput or a "value". */
 const char *unit_metric(const char *unit);

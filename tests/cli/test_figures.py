@@ -56,6 +56,30 @@ def test_samples_of_a_few_ticks_are_judged_by_their_mean(benchvet):
     assert primary(replay(benchvet, outlier, outlier))["metric"] == "time"
 
 
+def test_both_sides_use_the_mean_if_either_has_a_median_of_a_few_ticks(benchvet):
+    def vitest(mean, median, least):
+        return json.dumps({"files": [{"filepath": "f", "groups": [{"benchmarks": [
+            {"name": "a", "mean": mean, "median": median, "min": least}]}]}]})
+
+    fine = vitest(0.061, 0.04517, 0.04391)
+    for old, new, ratio, status in ((vitest(0.061, 0.1, 0), vitest(0.139, 0.1, 0), 139 / 61, 1),
+                                    (vitest(0.049, 0, 0), vitest(0.051, 0.1, 0), 51 / 49, 0),
+                                    (fine, vitest(0.061, 0.1, 0), 1, 0),
+                                    (vitest(0.061, 0.1, 0), fine, 1, 0)):
+        row = primary(replay(benchvet, old, new, status=status))
+        assert (row["metric"], row["ratio"]) == ("mean_time", pytest.approx(ratio))
+
+
+def test_a_ranking_shows_the_means_that_it_compared(benchvet):
+    report = {"files": [{"filepath": "f", "groups": [{"fullName": "g", "benchmarks": [
+        {"name": "a", "mean": 0.061, "median": 0.1, "min": 0},
+        {"name": "b", "mean": 0.777, "median": 0.51237, "min": 0.50119}]}]}]}
+    path = benchvet.write("v.json", json.dumps(report))
+    shown = benchvet("wrap", "--across", "benchmark", "--results", path, "--", "touch", path).stderr
+    ranking = shown.split("ranked by")[1].split("evidence")[0]
+    assert "777" in ranking and "512" not in ranking
+
+
 def test_names_that_look_alike_match(benchvet):
     def values(*pairs):
         return json.dumps([{"name": name, "unit": "ms", "value": ms} for name, ms in pairs])

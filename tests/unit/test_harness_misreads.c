@@ -12,6 +12,10 @@
 #define JOB(id, ns)                                                                               \
     "{\"FullName\": \"T.M\", \"DisplayInfo\": \"T.M: " id "\", \"Statistics\": {\"Median\": " #ns \
     "}}"
+#define VITEST(median, min, p75, p99)                                                        \
+    "{\"files\": [{\"filepath\": \"f\", \"groups\": [{\"fullName\": \"g\", \"benchmarks\": " \
+    "[{\"name\": \"a\", \"mean\": 0.0005, \"median\": " #median ", \"min\": " #min           \
+    ", \"p75\": " #p75 ", \"p99\": " #p99 "}]}]}]}"
 
 struct example {
     const char *text;
@@ -186,7 +190,7 @@ TEST(figures_mean_what_their_harness_means)
         {"{\"machine_info\": {}, \"benchmarks\": [{\"name\": \"a\", \"options\": {\"warmup\": "
          "false, \"max_time\": 1}, "
          "\"stats\": {\"rounds\": 50, \"iterations\": 10, \"mean\": 1e-7, \"median\": 1e-7}}]}",
-         "pytest-benchmark\na: time ns ~ 100\n"},
+         "pytest-benchmark\na: time ns ~ 100; mean_time ns ~ 100\n"},
         {"name,value,unit\na,1,Mbps\nb,1,GFLOPS\nc,1,rows per second\n",
          "csv\na: throughput Mbps ^ 1\nb: throughput GFLOPS ^ 1\nc: throughput rows per second ^ "
          "1\n"},
@@ -283,6 +287,12 @@ TEST(a_refusal_names_the_right_harness_and_its_flag)
     assert_refuses("command,mean,stddev,median\na,1,2,3\n", "`--export-json FILE`");
     assert_refuses("goarch: amd64\n │ sec/op │\nA-2 5.0n ± 1%\n", "benchstat's table");
     assert_refuses("{\"benchmarks\": [{\"runs\": 3}]}", "this JSON is not that of a harness");
+    assert_refuses("| ns/op | op/s |    err% |     total | benchmark\n|--:|--:|--:|--:|:--\n| 1.5 "
+                   "| 6.0 | 0.4% | 0.05 | `a`\n",
+                   "nanobench's console");
+    assert_refuses(
+        "Type  Name  # reqs  # fails |  Avg  Min |  req/s\nGET  /  593  0(0.00%) |  5  1 |  13.2\n",
+        "Locust's console");
     assert_refuses("BM_notes are kept here\n", "not recognised");
 }
 
@@ -299,6 +309,84 @@ TEST(hyperfine_2_and_benchmarkdotnet_give_names_that_last)
              "Job-ASDFGH(Jit=B) [N=1]", 2) ", " JOB("Job-Server(Jit=A)", 3) "]}",
          "benchmarkdotnet-json\nT.M: Job(Jit=A): time ns ~ 1\nT.M: Job(Jit=B): time ns ~ 2\nT.M: "
          "Job-Server(Jit=A): time ns ~ 3\n"});
+}
+
+TEST(a_stated_direction_holds)
+{
+    ASSERT_EXAMPLES(
+        {"Unit score better=higher\n" GO(
+             "BenchmarkA-2 1 9 score 2 drops/s\n") "Unit drops/s assume=exact better=lower\n",
+         "go-text\np:BenchmarkA-2: score score ^ 9; drops/s drops/s 2\n"},
+        {"name,value,unit,higher_is_better\na,9,pt,1\nb,2,drops/s,0.0\nc,3,req/s,\n",
+         "csv\na: value pt ^ 9\nb: throughput drops/s 2\nc: throughput req/s ^ 3\n"},
+        {"name,value,unit,Direction\na,9,pt,Higher\nb,2,req/s,slower\n",
+         "csv\na: value pt ^ 9\nb: throughput req/s ^ 2\n"},
+        {"name,unit,recall (higher is better)\na,pt,0\n", "csv\na: value pt ^ 0\n"},
+        {"Recall (higher is better)\nname,value,unit\na,9,pt\n", "csv\na: value pt ^ 9\n"},
+        {"Higher is better\ncount (B)\n9\n", "numbers\nseries: value byte ^ 9\n"},
+        {"[{\"name\": \"a\", \"unit\": \"pt\", \"value\": 9, \"biggerIsBetter\": true}]",
+         "named-values\na: value pt ^ ~ 9\n"});
+    assert_refuses("Unit u better=higher\nUnit u better=lower\nBenchmarkA-2 1 9 u\n",
+                   "line 2: lower is better for u here");
+    assert_refuses("name,value,better\na,1,higher\na,2,lower\n", "line 3: lower is better for 'a'");
+}
+
+TEST(no_stated_unit_or_direction_loses_to_another_in_silence)
+{
+    static const struct {
+        const char *text, *part;
+        struct harness_request request;
+    } cases[] = {
+        {"name;unit;elapsed\na;op;2.5e-08\n",
+         "a: time ns 25\n",
+         {.column = "elapsed", .unit = "s"}},
+        {"name,unit,value_ms\na,op,2\n", "a: time ns 2000000\n", {0}},
+        {"name,unit,value\na,us,2\nb,,3\n",
+         "a: time ns 2000\nb: time ns 3000000\n",
+         {.unit = "ms"}},
+        {"name,unit,value\na,sec,2\n", "a: time ns 2000000000\n", {.unit = "s"}},
+        {"name,unit,value\na,byte,2\n", "another unit than `--unit s`", {.unit = "s"}},
+        {"time (ms)\n2\n", "another unit than `--unit s`", {.unit = "s"}},
+        {"{\"a\": {\"latency\": {\"value\": 2}}}", "another unit than `--unit s`", {.unit = "s"}},
+        {"name,unit,value_ms\na,s,2\n", "line 2: the value is in ms, but its unit is s", {0}},
+        {"name,value,better\na,2,lower\n",
+         "but not by `--higher-is-better`",
+         {.higher_is_better = true}},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        AUTO_FREE char *described = describe_import(cases[i].text, &cases[i].request);
+
+        assert_contains(described, cases[i].part);
+    }
+}
+
+TEST(the_mean_leads_where_the_median_is_a_few_ticks)
+{
+    ASSERT_EXAMPLES({VITEST(0.0003, 0.000291, 0.000314, 0.000923),
+                     "vitest-json\ng > a: mean_time ns ~ 500; time ns ~ 300\n"},
+                    {VITEST(0.000833, 0.000791, 0.000875, 0.00125),
+                     "vitest-json\ng > a: mean_time ns ~ 500; time ns ~ 833\n"},
+                    {VITEST(0.00689, 0.00685, 0.00692, 0.01996),
+                     "vitest-json\ng > a: time ns ~ 6890; mean_time ns ~ 500\n"},
+                    {"Name (time in ms)  Min  Max  Mean  Median\n---\na  1.0000  4.0000  1.4000  "
+                     "1.0000\nb  1.0213  4.1177  1.4000  1.0391\n---\n",
+                     "pytest-text\na: mean_time ns ~ 1400000; time ns ~ 1000000\nb: time ns ~ "
+                     "1039100; mean_time ns ~ 1400000\n"});
+}
+
+TEST(oha_may_count_in_tens_of_seconds)
+{
+    assert_imports("Total: 6.0000 10 sec\nSlowest: 1.2000 10 sec\nRequests/sec: 2.5\nSize/request: "
+                   "1 B\n50.00% in 0.5000 10 sec\nStatus code distribution:\n[200] 150 responses\n",
+                   "oha-text\noha: throughput req/s ^ ~ 2.5; latency_max ns ~ 12000000000; "
+                   "latency_p50 ns ~ 5000000000; errors count ~ 0\n");
+}
+
+TEST(invisible_spaces_split_no_name_of_a_table)
+{
+    assert_imports("name,value\na b,1\na\u00a0b,2\na  b\u200b,3\n\u2003a b\u00a0,4\nab,5\n",
+                   "csv\na b: time ns 1 2 3 4\nab: time ns 5\n");
 }
 
 int main(void)
@@ -319,6 +407,11 @@ int main(void)
         cmocka_unit_test(a_table_among_a_commands_output_is_read),
         cmocka_unit_test(a_refusal_names_the_right_harness_and_its_flag),
         cmocka_unit_test(hyperfine_2_and_benchmarkdotnet_give_names_that_last),
+        cmocka_unit_test(a_stated_direction_holds),
+        cmocka_unit_test(no_stated_unit_or_direction_loses_to_another_in_silence),
+        cmocka_unit_test(the_mean_leads_where_the_median_is_a_few_ticks),
+        cmocka_unit_test(oha_may_count_in_tens_of_seconds),
+        cmocka_unit_test(invisible_spaces_split_no_name_of_a_table),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,10 @@
 #include "tests/unit/support/imported.h"
 #include "tests/unit/support/unit.h"
 
+#define OHA                                                                                    \
+    "oha failed=13: throughput req/s ^ ~ 500.5; latency_max ns ~ 30000000; latency_mean ns ~ " \
+    "4250000; latency_p50 ns ~ 4000000; latency_p99.9 ns ~ 20000000; errors count ~ 13\n"
+
 static const struct fixture {
     const char *file, *expected;
 } fixtures[] = {
@@ -53,9 +57,10 @@ static const struct fixture {
                  "gc.alloc.rate.norm byte 16\n"
                  "org.example.Cache.put:sample: time ns 5000 5000 8000\n"
                  "org.example.Cache.load:ss warmed=30: time ns ~ 7000000\n"},
-    {"pytest.json", "pytest-benchmark\n"
-                    "t.py::test_a warmed=0: time ns 300 100 200\n"
-                    "t.py::test_b[5] warmed=100000: time ns ~ 250000000\n"},
+    {"pytest.json",
+     "pytest-benchmark\n"
+     "t.py::test_a warmed=0: time ns 300 100 200\n"
+     "t.py::test_b[5] warmed=100000: time ns ~ 250000000; mean_time ns ~ 500000000\n"},
     {"pytest.txt", "pytest-text\n"
                    "test_a: time ns ~ 2000\n"
                    "test_b[x y]: time ns ~ 1250500\n"},
@@ -81,6 +86,8 @@ static const struct fixture {
                 "hey failed=51: throughput req/s ^ ~ 500.5; latency_max ns ~ 30000000; "
                 "latency_mean ns ~ 4000000; "
                 "latency_p99 ns ~ 20000000; errors count ~ 51\n"},
+    {"oha.txt", "oha-text\n" OHA},
+    {"oha.json", "oha-json\n" OHA},
     {"ab.txt", "ab\n"
                "localhost:8080/index failed=15: throughput req/s ^ ~ 800.5; errors count ~ 15; "
                "latency_mean ns ~ 5000000; "
@@ -103,10 +110,17 @@ static const struct fixture {
                         "native: throughput ops/s ^ ~ 12.5\n"
                         "native #2: throughput ops/s ^ ~ 800\n"},
     {"vitest.json", "vitest-json\n"
-                    "a.bench.js > sort > small: time ns ~ 500000\n"
-                    "a.bench.js > sort > small #2: time ns ~ 2000\n"
-                    "a.bench.js > sort > tiny: time ns ~ 30\n"
+                    "a.bench.js > sort > small: time ns ~ 500000; mean_time ns ~ 750000\n"
+                    "a.bench.js > sort > small #2: time ns ~ 2000; mean_time ns ~ 2000\n"
+                    "a.bench.js > sort > tiny: mean_time ns ~ 30; time ns ~ 30\n"
                     "a.bench.js > sort > bad failed=1\n"},
+    {"vitest-report.json",
+     "vitest-json\n"
+     "a/x.bench.js > text > split > regex: time ns ~ 500000; mean_time ns ~ 750000\n"
+     "a/x.bench.js > text > split > long > regex: time ns ~ 3000000; mean_time ns ~ 4000000\n"
+     "a/x.bench.js > throws failed=1\n"
+     "b/x.bench.js > one > nop: mean_time ns ~ 60000; time ns ~ 100000\n"
+     "c.bench.js failed=1\n"},
     {"benchmarkdotnet.json",
      "benchmarkdotnet-json\n"
      "Demo.Hash.Md5(N: 4): .NET 8.0: time ns 30 10 | 20; allocated_bytes byte ~ | 80\n"
@@ -417,7 +431,7 @@ TEST(a_commands_output_is_not_taken_for_plain_data)
         SCOPED(run) run = NULL;
 
         assert_int_equal(harness_read_output(fd, &(struct harness_request){0}, &run, NULL),
-                         HARNESS_UNRECOGNISED);
+                         strpbrk(outputs[i], "12") ? HARNESS_UNREADABLE : HARNESS_UNRECOGNISED);
     }
 }
 

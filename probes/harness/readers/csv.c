@@ -30,7 +30,9 @@ struct table {
     size_t header_line;
     char delimiter;
     size_t places[COLUMN_COUNT];
-    struct csv_row row; /* while a line is tried as the header, the one below it */
+    enum direction titled;  /* as a line above the header says */
+    size_t direction_place; /* of the column that says which way is better */
+    struct csv_row row;     /* while a line is tried as the header, the one below it */
     struct plain_values values;
     struct strset processes, times;
 };
@@ -102,13 +104,21 @@ static size_t place_of(const struct csv_row *row, enum column column, const char
     return place;
 }
 
+/* "better" or "higher_is_better", unlike the values' own "score (higher is better)". */
+static bool is_direction(const char *heading)
+{
+    return text_like(heading, "better") ||
+           (direction_stated(heading, "") && !strpbrk(heading, "([,"));
+}
+
 /* Whether the column says something else than which benchmark a row is of, or what was measured. */
 static bool is_bookkeeping(const char *heading)
 {
     for (enum column column = 0; column < COLUMN_COUNT; column++)
         if (text_any(text_like, heading, column_names[column]))
             return true;
-    return TEXT_ANY(text_like, heading, "", "#", "i", "id", "no", "index", "iter", "iteration",
+    return is_direction(heading) ||
+           TEXT_ANY(text_like, heading, "", "#", "i", "id", "no", "index", "iter", "iteration",
                     "round", "trial", "sample", "rep", "repetition", "attempt", "seq", "row");
 }
 
@@ -221,6 +231,11 @@ static bool try_header(struct reading *reading, struct table *table, const char 
                        table->header_line, twice);
     reading_expect_utf8(reading, table->header_line, value_heading(table));
     table->values.unit = plain_unit_of(value_heading(table));
+    table->direction_place = values;
+    for (size_t i = table->header.count; i-- > 0;)
+        if (is_direction(csv_field(&table->header, i)) ||
+            text_like(csv_field(&table->header, i), "direction"))
+            table->direction_place = i;
     if (needs_unit(value_heading(table)) && !table->values.unit && !reading->request->unit &&
         table->places[COLUMN_UNIT] == COLUMN_MISSING && !strpbrk(cell(table, COLUMN_VALUE), "/sS"))
         reading_refuse(reading, EINVAL,
@@ -254,6 +269,8 @@ static bool find_header(struct reading *reading, struct table *table)
         for (const char *delimiter = DELIMITERS; (table->delimiter = *delimiter); delimiter++)
             if (strchr(line, *delimiter) && try_header(reading, table, line, below ? below : ""))
                 return true;
+        if (!table->titled && !reading->is_output)
+            table->titled = direction_stated(line, "");
     }
     if (reading->request->column && !*reading->hint)
         snprintf(reading->hint, sizeof reading->hint,
@@ -342,10 +359,22 @@ static uint32_t process_for(struct table *table)
     return (uint32_t)strset_add(&table->processes, both ? both : process);
 }
 
+static enum direction direction_for(const struct table *table)
+{
+    const size_t place = table->direction_place;
+    const char *said = place == table->places[COLUMN_VALUE] ? "yes" : csv_field(&table->row, place);
+    const enum direction own =
+        direction_stated(*said ? csv_field(&table->header, place) : "", said);
+
+    return own ? own : table->titled;
+}
+
 static void read_row(struct reading *reading, struct table *table)
 {
     const bool named = table->places[COLUMN_NAME] != COLUMN_MISSING;
-    const char *name = named ? cell(table, COLUMN_NAME) : reading->default_name;
+    AUTO_FREE char *name =
+        named ? benchmark_plain_name(cell(table, COLUMN_NAME)) : xstrdup(reading->default_name);
+    AUTO_FREE char *metric = benchmark_plain_name(cell(table, COLUMN_METRIC));
 
     if (table->row.count > table->header.count)
         reading_refuse_line(reading,
@@ -359,7 +388,8 @@ static void read_row(struct reading *reading, struct table *table)
     reading->process = process_for(table);
     table->values.flags = flag_for(reading, table, COLUMN_WARMUP, SAMPLE_WARMUP) |
                           flag_for(reading, table, COLUMN_FAILED, SAMPLE_FAILED);
-    plain_add(reading, &table->values, name, cell(table, COLUMN_METRIC), cell(table, COLUMN_VALUE),
+    table->values.direction = direction_for(table);
+    plain_add(reading, &table->values, name, metric, cell(table, COLUMN_VALUE),
               cell(table, COLUMN_UNIT));
 }
 

@@ -6,7 +6,21 @@
 
 #include "probes/harness/readers/readers.h"
 
-static void add(struct reading *reading, const char *name, const char *metric, const json_t *entry,
+static enum direction direction_of(json_t *entry)
+{
+    enum direction stated = DIRECTION_UNSTATED;
+    const json_t *value;
+    const char *key;
+
+    json_object_foreach (entry, key, value)
+        if (!stated && (json_is_string(value) || json_is_boolean(value)))
+            stated = direction_stated(key, json_is_string(value) ? json_string_value(value)
+                                           : json_is_true(value) ? "true"
+                                                                 : "false");
+    return stated;
+}
+
+static void add(struct reading *reading, const char *name, const char *metric, json_t *entry,
                 const char *unit)
 {
     struct benchmark *benchmark = reading_benchmark(reading, name);
@@ -14,13 +28,18 @@ static void add(struct reading *reading, const char *name, const char *metric, c
 
     if (isnan(value))
         benchmark_fail(benchmark, 1, "its value is not a number");
-    reading_summary(reading, benchmark, metric, value,
-                    *unit || !reading->request->unit ? unit : reading->request->unit);
+    reading_add(
+        reading, benchmark,
+        (struct figure){.metric = metric,
+                        .value = value,
+                        .unit = *unit || !reading->request->unit ? unit : reading->request->unit,
+                        .direction = direction_of(entry),
+                        .summary = true});
 }
 
 void read_named_values(struct reading *reading, json_t *document)
 {
-    const json_t *entry;
+    json_t *entry;
     size_t i;
 
     json_array_foreach (document, i, entry)

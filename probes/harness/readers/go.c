@@ -322,11 +322,35 @@ static void read_body(struct reading *reading, struct go_log *log, const char *l
     }
 }
 
+/* "Unit score better=higher assume=exact" holds for the whole input. */
+static void read_unit(struct reading *reading)
+{
+    const struct words *words = &reading->words;
+    size_t unit = 1;
+
+    while (unit < words->count && !word_is(words, unit - 1, "Unit"))
+        unit++;
+    for (size_t at = unit + 1; at < words->count && strchr(word_at(words, at), '='); at++) {
+        const char *metric = metric_for(word_at(words, unit));
+        const char *better = text_after(word_at(words, at), "better=");
+        const enum direction stated = direction_stated("better", better ? better : "");
+        const size_t before = names_get(reading->directions, metric);
+
+        if (stated && before && stated != before)
+            reading_refuse_line(reading,
+                                "%.40s is better for %.80s here, but not before; keep one of them",
+                                better, word_at(words, unit));
+        if (stated)
+            names_set(reading->directions, metric, stated);
+    }
+}
+
 static void go_log_line(struct go_log *log, struct reading *reading, const char *line)
 {
     const size_t indent = (size_t)(skip_blanks(line) - line);
 
     words_split(&reading->words, line);
+    read_unit(reading);
     log->quoting =
         is_log_line(&reading->words) ||
         (log->quoting && indent > log->indent &&

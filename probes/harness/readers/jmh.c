@@ -45,7 +45,7 @@ struct figure jmh_secondary(const char *method, const char *label, double value,
     /* A rate of allocation is a cost, and its megabytes are binary. */
     if (text_equal(unit, "MB/sec")) {
         figure.unit = "MiB/s";
-        figure.is_cost = true;
+        figure.direction = DIRECTION_LOWER;
     }
     if (TEXT_ANY(text_equal, figure.metric, METRIC_TIME, METRIC_THROUGHPUT))
         figure.metric =

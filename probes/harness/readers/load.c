@@ -1,12 +1,14 @@
-/* Load generators: wrk, hey, ab and autocannon. One report is one process, led by its rate. */
+/* Load generators: wrk, hey, oha, ab and autocannon. One report is one process, led by its rate. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "core/base/clock.h"
 #include "core/base/parse.h"
 #include "probes/harness/readers/readers.h"
 
 #define METRIC_TRANSFER "transfer"
+#define OHA_DEADLINE "aborted due to deadline" /* the end of -z, and no fault of the server */
 
 struct report {
     struct reading *reading;
@@ -168,6 +170,21 @@ bool marks_hey(const char *line)
     return after_label(line, "Slowest:") && strstr(line, " secs");
 }
 
+/* oha prints hey's report. Its early releases did so in hey's unit too, and are read as hey. */
+bool marks_oha(const char *line)
+{
+    return after_label(line, "Size/request:");
+}
+
+/* The unit of the time at `at`, which oha may spell "10 sec". */
+static const char *hey_time(const struct words *words, size_t at, double *value)
+{
+    const bool tens = word_is(words, at + 1, "10");
+
+    *value = word_value(words, at) * (tens ? 10 : 1);
+    return word_at(words, at + 1 + tens);
+}
+
 static void hey_end(struct reading *reading, const struct report *report)
 {
     if (report->benchmark)
@@ -179,13 +196,13 @@ static void hey_end(struct reading *reading, const struct report *report)
 /* "99% in 0.0797 secs". Early releases list these after the statuses. */
 static bool hey_is_percentile(const struct words *words)
 {
-    return word_is(words, 1, "in") && word_is(words, 3, "secs");
+    return word_is(words, 1, "in") && unit_normal(hey_time(words, 2, &(double){0})).is_time;
 }
 
 static void hey_figure(const struct report *report, const struct words *words)
 {
-    const char *unit = word_last(words);
-    const double value = word_value(words, words->count - 2);
+    double value;
+    const char *unit = hey_time(words, hey_is_percentile(words) ? 2 : 1, &value);
 
     if (word_is(words, 0, "Requests/sec:"))
         add_rate(report, word_at(words, 1));
@@ -208,13 +225,13 @@ static void hey_entry(struct report *report, const struct words *words, enum hey
     if (!bracketed)
         *section = words->count ? HEY_OVER : *section;
     else if (*section == HEY_ERRORS)
-        report->errors += bracketed;
+        report->errors += strstr(words->line, OHA_DEADLINE) ? 0 : bracketed;
     else if (bracketed >= 400)
         report->bad_responses += count_after(words->line, "]");
 }
 
 /* hey: a summary that names no URL. Its rate counts failed requests, which are listed last. */
-void read_hey(struct reading *reading)
+static void read_summaries(struct reading *reading, const char *tool)
 {
     struct report report = {.reading = reading};
     enum hey_section section = HEY_OVER;
@@ -222,9 +239,11 @@ void read_hey(struct reading *reading)
     for (const char *line; (line = reading_line(reading));) {
         const struct words *words = words_split(&reading->words, line);
 
-        if (word_is(words, 0, "Total:") && word_is(words, 2, "secs")) {
+        if (word_is(words, 0, "Total:") && unit_normal(hey_time(words, 1, &(double){0})).is_time) {
             hey_end(reading, &report);
-            open_report(&report, "hey");
+            report.benchmark = NULL;
+            if (word_is(words, 2, "secs") == text_equal(tool, "hey"))
+                open_report(&report, tool);
             section = HEY_SUMMARY;
         } else if (!report.benchmark) {
             continue;
@@ -239,6 +258,39 @@ void read_hey(struct reading *reading)
         }
     }
     hey_end(reading, &report);
+}
+
+void read_hey(struct reading *reading)
+{
+    read_summaries(reading, "hey");
+}
+
+void read_oha(struct reading *reading)
+{
+    read_summaries(reading, "oha");
+}
+
+/* oha, --output-format json. Times are in seconds. */
+void read_oha_json(struct reading *reading, json_t *document)
+{
+    const double rate = member_number(document, "summary/requestsPerSec");
+    struct report report = {.reading = reading};
+    const json_t *value;
+    const char *key;
+
+    if (isnan(rate))
+        return;
+    begin(&report, "oha", NULL);
+    add(&report, METRIC_THROUGHPUT, rate, UNIT_REQUEST_RATE);
+    add_latency(&report, "max", member_number(document, "summary/slowest"), "s");
+    add_latency(&report, "mean", member_number(document, "summary/average"), "s");
+    json_object_foreach (member(document, "latencyPercentiles"), key, value)
+        add_latency(&report, key, number_of(value), "s");
+    json_object_foreach (member(document, "statusCodeDistribution"), key, value)
+        report.bad_responses += *key >= '4' ? count_from(number_of(value)) : 0;
+    json_object_foreach (member(document, "errorDistribution"), key, value)
+        report.errors += text_equal(key, OHA_DEADLINE) ? 0 : count_from(number_of(value));
+    add_failures(&report);
 }
 
 static void ab_figure(struct reading *reading, struct report *report, const char *line,
@@ -339,6 +391,10 @@ void read_autocannon(struct reading *reading, json_t *document)
     add(&report, METRIC_THROUGHPUT, rate, UNIT_REQUEST_RATE);
     for (size_t i = 0; i < ARRAY_LEN(statistics); i++)
         add_latency(&report, statistics[i][1], member_number(latency, statistics[i][0]), "ms");
+    /* Its histogram counts whole milliseconds. */
+    for (size_t i = 0; i < report.benchmark->metric_count; i++)
+        if (text_starts(report.benchmark->metrics[i]->name, "latency_p"))
+            report.benchmark->metrics[i]->resolution = NS_PER_MS;
     add(&report, METRIC_TRANSFER, per_second * member_number(document, "throughput/average"),
         UNIT_BYTE_RATE);
     add_failures(&report);

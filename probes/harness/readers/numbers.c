@@ -131,6 +131,8 @@ void read_numbers(struct reading *reading)
     for (const char *line; (line = next_value(reading));) {
         if (reading->lines->number < first) {
             reading_expect_utf8(reading, reading->lines->number, line);
+            if (!values.direction)
+                values.direction = direction_stated(line, "");
             if (may_be_value(line))
                 reading_unread(reading, "correct it, or put # before it if it is a heading",
                                "line %zu, '%.80s'", reading->lines->number, line);

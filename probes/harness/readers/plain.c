@@ -97,13 +97,6 @@ static bool is_unit(const char *text)
     return !strchr("0123456789+-.,;:", *text) && !strpbrk(text, ",;\t");
 }
 
-static bool same_unit(const char *a, const char *b)
-{
-    const struct unit x = unit_normal(a), y = unit_normal(b);
-
-    return x.factor == y.factor && text_equal(x.name, y.name);
-}
-
 static void check_units(struct reading *reading, size_t bare_line, size_t unit_line)
 {
     if (bare_line && unit_line)
@@ -146,13 +139,18 @@ static const char *choose_unit(struct reading *reading, struct plain_values *val
                             "'%.80s' is not a unit; a value with a decimal comma needs "
                             "quotes, or semicolons between the fields",
                             column);
-    if (*suffix && *column && !same_unit(suffix, column))
+    /* nanobench's column says what a time is per. */
+    if ((general || *suffix) && text_equal(column, "op"))
+        column = "";
+
+    const char *stated = *suffix ? suffix : values->unit;
+    if (stated && *column && !unit_same(stated, column))
         reading_refuse_line(reading,
                             "the value is in %.40s, but its unit is %.40s; keep one of them",
-                            suffix, column);
+                            stated, column);
     if (*column || (general && !*suffix))
         return *column ? column : general;
-    if (!same_unit(suffix, UNIT_NS))
+    if (!unit_same(suffix, UNIT_NS))
         note_first(*suffix ? &values->suffix_line : &values->bare_line, reading);
     check_units(reading, values->bare_line, values->suffix_line);
     return *suffix ? suffix : UNIT_NS;
@@ -174,7 +172,7 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
     }
 
     const bool bare = !*unit && !*suffix && !values->unit && !reading->request->unit;
-    if (bare || (*unit && !same_unit(unit, UNIT_NS)))
+    if (bare || (*unit && !unit_same(unit, UNIT_NS)))
         check_column(reading, values, name, metric, bare);
     unit = choose_unit(reading, values, suffix, unit);
 
@@ -189,7 +187,10 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
         benchmark_fail(benchmark, 1, "the file marks it as failed");
     if (!*metric)
         metric = benchmark->metric_count ? benchmark->metrics[0]->name : unit_metric(unit);
-    reading_add(
-        reading, benchmark,
-        (struct figure){.metric = metric, .value = number, .unit = unit, .flags = values->flags});
+    reading_add(reading, benchmark,
+                (struct figure){.metric = metric,
+                                .value = number,
+                                .unit = unit,
+                                .direction = values->direction,
+                                .flags = values->flags});
 }

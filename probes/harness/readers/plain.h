@@ -33,7 +33,8 @@ bool plain_is_value(const char *text);
 struct plain_values {
     enum decimal_mark mark;
     char *unit;                        /* from the heading; NULL if it has none */
-    uint32_t flags;                    /* of the next sample */
+    enum direction direction;          /* of the next sample */
+    uint32_t flags;                    /* likewise */
     size_t bare_line, suffix_line;     /* the first without any unit; the first that ends in one */
     json_t *bare_lines, *column_lines; /* by series, the same for a unit in its column */
 };

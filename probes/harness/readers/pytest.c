@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "probes/harness/readers/readers.h"
+#include "probes/harness/readers/ticks.h"
 
 static void read_machine(struct reading *reading, const json_t *machine)
 {
@@ -47,7 +48,14 @@ static void read_entry(struct reading *reading, struct benchmark *benchmark, con
     json_array_foreach (rounds, i, round)
         reading_sample(reading, benchmark, METRIC_TIME, number_of(round), "s");
     if (!json_array_size(rounds))
-        reading_summary(reading, benchmark, METRIC_TIME, member_number(stats, "median"), "s");
+        call_times_add(reading, benchmark,
+                       &(struct call_times){
+                           .median = member_number(stats, "median"),
+                           .mean = member_number(stats, "mean"),
+                           .others = {member_number(stats, "min"), member_number(stats, "max")},
+                           .other_count = 2,
+                           .calls = member_number(stats, "iterations"),
+                           .unit = "s"});
     members_to_pairs(member(entry, "params"), &benchmark->parameters);
     reading_check_claim(
         reading, benchmark, json_array_size(rounds),
@@ -83,10 +91,20 @@ void read_pytest_json(struct reading *reading, json_t *document)
     }
 }
 
+enum column {
+    COLUMN_MEDIAN,
+    COLUMN_MEAN,
+    COLUMN_MIN,
+    COLUMN_MAX,
+    COLUMN_ITERATIONS,
+    COLUMN_COUNT,
+};
+
 struct table {
     struct label unit;
-    size_t columns, wanted; /* the wanted one is counted from the right, from 1 */
-    json_t *here;           /* the names in this group, which is sorted by speed */
+    size_t columns;
+    size_t places[COLUMN_COUNT]; /* counted from the right, from 1; 0 if it is not shown */
+    json_t *here;                /* the names in this group, which is sorted by speed */
 };
 
 /* Ratios to the best row, and the unit of OPS, stand in brackets after their column. */
@@ -97,21 +115,18 @@ static bool is_aside(const struct words *words, size_t at)
 
 static void read_header(struct reading *reading, struct table *table, const char *rest)
 {
-    static const char *const preferred[] = {"Median", "Mean", "Min"};
+    static const char *const headings[] = {"Median", "Mean", "Min", "Max", "Iterations"};
     const struct words *words = words_split(&reading->words, rest);
-    size_t best = ARRAY_LEN(preferred);
 
-    table->unit = label_printf("%.*s", (int)strcspn(rest, ")"), rest);
+    *table =
+        (struct table){label_printf("%.*s", (int)strcspn(rest, ")"), rest), .here = table->here};
     json_object_clear(table->here);
-    table->columns = table->wanted = 0;
     for (size_t at = words->count; at-- > 1;) {
-        const size_t rank = (size_t)text_index(word_at(words, at), preferred, ARRAY_LEN(preferred));
+        const int column = text_index(word_at(words, at), headings, COLUMN_COUNT);
 
         table->columns += !is_aside(words, at);
-        if (rank < best) {
-            best = rank;
-            table->wanted = table->columns;
-        }
+        if (column >= 0)
+            table->places[column] = table->columns;
     }
 }
 
@@ -128,16 +143,21 @@ static size_t name_length(const struct words *words, size_t length)
 static void read_row(struct reading *reading, struct table *table, const char *line)
 {
     const struct words *words = words_split(&reading->words, line);
-    const char *cell = "";
+    double cells[COLUMN_COUNT] = {NAN, NAN, NAN, NAN, NAN};
     size_t column = 0, at;
 
-    for (at = words->count; at > 0 && column < table->columns;)
-        if (!is_aside(words, --at) && ++column == table->wanted)
-            cell = word_at(words, at);
+    for (at = words->count; at > 0 && column < table->columns;) {
+        column += !is_aside(words, --at);
+        for (size_t i = 0; i < COLUMN_COUNT && !is_aside(words, at); i++)
+            if (table->places[i] == column)
+                cells[i] = number_whole(word_at(words, at), DECIMAL_POINT);
+    }
     if (!*line || (at && !name_length(words, at)))
         return;
 
-    const double value = number_whole(cell, DECIMAL_POINT);
+    const double value = cells[table->places[COLUMN_MEDIAN] ? COLUMN_MEDIAN
+                               : table->places[COLUMN_MEAN] ? COLUMN_MEAN
+                                                            : COLUMN_MIN];
     if (!at || isnan(value)) {
         reading_unread_line(reading, "run pytest with `--benchmark-json FILE`");
         return;
@@ -149,7 +169,13 @@ static void read_row(struct reading *reading, struct table *table, const char *l
                                       ? reading_namesake(reading, name)
                                       : reading_distinct(reading, name);
 
-    reading_summary(reading, benchmark, METRIC_TIME, value, table->unit.text);
+    call_times_add(reading, benchmark,
+                   &(struct call_times){.median = value,
+                                        .mean = cells[COLUMN_MEAN],
+                                        .others = {cells[COLUMN_MIN], cells[COLUMN_MAX]},
+                                        .other_count = 2,
+                                        .calls = cells[COLUMN_ITERATIONS],
+                                        .unit = table->unit.text});
 }
 
 /* A table for each group, under "Name (time in us)  Min  Max ...". */

@@ -393,7 +393,11 @@ static void add_standing(const struct page *page, struct table *table, const str
                          const char *title, const struct ranking *ranking,
                          const struct standing *standing)
 {
-    const struct measure measure = ranked_measure(page, standing->position);
+    /* Beside a first whose median the clock cannot resolve, each is ranked by its mean. */
+    const struct measure measure =
+        text_equal(standing->comparison.metric, METRIC_MEAN_TIME)
+            ? measure_named(page->run->benchmarks[standing->position], METRIC_MEAN_TIME)
+            : ranked_measure(page, standing->position);
     const double value = measure_level(page->run->benchmarks[standing->position], &measure).center;
     const struct comparison *against =
         standing->place ? standing_against_best(ranking, standing) : NULL;
