@@ -100,7 +100,7 @@ static int exec_list(__typeof__(execve) *exec, const char *file, const char *fir
     return exec(file, argv, has_environment ? va_arg(list, char **) : environ);
 }
 
-#define DEFINE_EXEC_LIST(name, exec, has_environment)                     \
+#define DEFINE_EXEC_LIST(name, file, exec, has_environment)               \
     EXPORTED int name(const char *file, const char *arg, ...)             \
     {                                                                     \
         va_list list;                                                     \
@@ -110,9 +110,9 @@ static int exec_list(__typeof__(execve) *exec, const char *file, const char *fir
         return rc;                                                        \
     }
 
-DEFINE_EXEC_LIST(execl, execve, false)
-DEFINE_EXEC_LIST(execle, execve, true)
-DEFINE_EXEC_LIST(execlp, execvpe, false)
+DEFINE_EXEC_LIST(execl, path, execve, false)
+DEFINE_EXEC_LIST(execle, path, execve, true)
+DEFINE_EXEC_LIST(execlp, file, execvpe, false)
 
 /* These two start a shell, which would otherwise be counted in place of a program that it starts.
  */
