@@ -44,6 +44,33 @@ static int report_picture(const struct report *report, const struct runs *runs, 
     return 0;
 }
 
+static bool has_flame(const struct run *run)
+{
+    for (size_t i = 0; i < run->profiles.count; i++)
+        if (run->profiles.items[i].frame_count)
+            return true;
+    return false;
+}
+
+static int report_flames(const struct report *report, const struct runs *runs, struct error *err)
+{
+    SCOPED(document) document = document_new();
+
+    for (size_t i = 0; i < runs->count; i++)
+        if (has_flame(runs->items[i]))
+            result_view(document,
+                        &(struct result){.run = runs->items[i],
+                                         .title = document->count ? NULL : report->options->title},
+                        VIEW_FLAME);
+    if (!document->count)
+        return error_set(err, ENODATA, "run %.*s has no stacks to draw; %s", RUN_ID_SHORT,
+                         runs->items[0]->id,
+                         runs->items[0]->profiles.count ? "`benchvet show` tells of its profile"
+                                                        : "measure again with --profile");
+    render_picture(document, report->out);
+    return 0;
+}
+
 /* The latest run; if that is a section, its whole suite. */
 static int select_latest(const struct report *report, struct runs *out, struct error *err)
 {
@@ -154,7 +181,7 @@ static int report_runs(const struct report *report, struct error *err)
     if (rc < 0)
         return rc;
     if (report->format == REPORT_SVG)
-        return report_picture(report, &runs, err);
+        return (report->options->flame ? report_flames : report_picture)(report, &runs, err);
     if (report->document)
         return report_pages(report, &runs, err);
     if (report->format == REPORT_JSON && runs_find(&runs, run_is_section))

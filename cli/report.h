@@ -28,7 +28,7 @@ struct report_options {
     const char *output;
     enum report_format format;
     const char *title, *across;
-    bool compare, history, samples;
+    bool compare, history, samples, flame;
     int64_t limit;
     struct gate_options criteria;
     struct filter_options choice;

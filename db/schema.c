@@ -244,6 +244,13 @@ static const char *const version_3[] = {
     "ALTER TABLE stored_run ADD COLUMN sections INTEGER",
     "ALTER TABLE stored_benchmark ADD COLUMN judged_by TEXT",
     "ALTER TABLE stored_variant ADD COLUMN same_code_as TEXT",
+    "ALTER TABLE stored_profile ADD COLUMN allocator REAL",
+    "ALTER TABLE stored_function ADD COLUMN list TEXT NOT NULL DEFAULT 'functions'",
+    "ALTER TABLE stored_function ADD COLUMN own INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE stored_function ADD COLUMN source TEXT",
+    "ALTER TABLE stored_function ADD COLUMN line INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE stored_function ADD COLUMN depth INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE stored_function ADD COLUMN stack TEXT",
 
     /* The earlier formats kept a reason only in words. Their geometric means move, and no more. */
     "UPDATE stored_comparison SET fine_evidence = evidence, words = reason, recorded = 1,"

@@ -200,7 +200,8 @@ const struct view views[] = {
     {.name = "profiles",
      .row = "a function's part in the difference between a variant and its base, from --profile",
      .from = "stored_run r JOIN stored_profile p ON p.run = r.key"
-             " JOIN stored_function f ON f.run = r.key AND f.profile = p.position",
+             " JOIN stored_function f ON f.run = r.key AND f.profile = p.position"
+             " AND f.list = 'functions'",
      .columns = (const struct view_column[]){
          RUN,
          {"base", "p.base", "the name of the base's benchmark"},

@@ -41,6 +41,10 @@ static const struct option_row report_rows[] = {
      .help = "CSV with a row for each raw sample, in place of summaries",
      .parse = option_switch,
      .offset = offsetof(struct report_options, samples)},
+    {.name = "flame",
+     .help = "SVG with the differential flame graph of a run that was made with --profile",
+     .parse = option_switch,
+     .offset = offsetof(struct report_options, flame)},
     {.name = "across",
      .value = "AXIS",
      .help = "rank and compare a run's benchmarks along this axis, as with `run --across`",
@@ -88,6 +92,8 @@ static int choose_format(const struct invocation *call, const struct report_opti
     *out = options->format;
     if (*out == REPORT_AUTO && goes_to_file(options))
         return format_of_file(options->output, out, err);
+    if (*out == REPORT_AUTO && options->flame)
+        *out = REPORT_SVG;
     if (*out == REPORT_AUTO)
         *out = call->json ? REPORT_JSON : options->samples ? REPORT_CSV : REPORT_MARKDOWN;
     if (call->json && *out != REPORT_JSON && !goes_to_file(options))
@@ -102,9 +108,9 @@ static int check_usage(const struct report_options *options, size_t words,
     const struct filter_options *choice = &options->choice;
     const bool site = options->site.folder, trends = site || options->history;
 
-    if (options->compare + options->history + options->samples + site > 1)
+    if (options->compare + options->history + options->samples + options->flame + site > 1)
         return error_set(err, EINVAL,
-                         "give only one of --compare, --history, --samples and --site");
+                         "give only one of --compare, --history, --samples, --flame and --site");
     if (site && (words || options->output || options->format != REPORT_AUTO))
         return error_set(err, EINVAL,
                          "--site writes HTML for all benchmarks; it takes no RUN, -o or --format");
@@ -116,6 +122,11 @@ static int check_usage(const struct report_options *options, size_t words,
         return error_set(err, EINVAL, "--history takes the name of one benchmark");
     if (options->samples && format != REPORT_CSV)
         return error_set(err, EINVAL, "--samples gives CSV; write it to a file that ends in .csv");
+    if (options->flame && format != REPORT_SVG)
+        return error_set(
+            err, EINVAL,
+            "--flame gives SVG; write it to a file that ends in .svg, or leave it out: "
+            "HTML has the flame graph anyway");
     if (options->across && (options->compare || trends))
         return error_set(err, EINVAL,
                          "--across looks within a run; leave out --compare, --history and --site");
@@ -196,6 +207,7 @@ const struct verb verb_report = {
     .examples = {{"benchvet report -o report.html", "the latest run, with plots"},
                  {"benchvet report --compare main last", "Markdown for a pull request"},
                  {"benchvet report --history parse -o parse.html", "a trend, with its changes"},
+                 {"benchvet report --flame -o flame.svg", "where a profiled run's change lies"},
                  {"benchvet report --site public --along main", "every trend, as pages to publish"},
                  {"benchvet report --samples -o samples.csv last~1 last", "two runs' raw samples"}},
     .groups = {{"Options", report_rows, 0},

@@ -11,7 +11,7 @@ struct profile *profiles_add(struct profiles *list, const char *base, const char
 
     profile->base = xstrdup(base);
     profile->candidate = xstrdup(candidate);
-    profile->change = profile->unexplained = NAN;
+    profile->change = profile->unexplained = profile->allocator = NAN;
     return profile;
 }
 
@@ -22,16 +22,25 @@ void profile_note(struct profile *profile, const char *text)
     profile->note = before ? xasprintf("%s; %s", before, text) : xstrdup(text);
 }
 
+static void changes_free(struct function_change *changes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        free(changes[i].function);
+        free(changes[i].file);
+        free(changes[i].source);
+        free(changes[i].stack);
+    }
+    free(changes);
+}
+
 void profiles_clear(struct profiles *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         struct profile *profile = &list->items[i];
 
-        for (size_t j = 0; j < profile->function_count; j++) {
-            free(profile->functions[j].function);
-            free(profile->functions[j].file);
-        }
-        free(profile->functions);
+        changes_free(profile->functions, profile->function_count);
+        changes_free(profile->causes, profile->cause_count);
+        changes_free(profile->frames, profile->frame_count);
         free(profile->base);
         free(profile->candidate);
         free(profile->metric);

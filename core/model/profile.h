@@ -22,6 +22,13 @@ struct function_change {
     double base_share, candidate_share; /* each of its own side; 0 if it was not seen there */
     struct interval change;
     enum verdict verdict;
+
+    /* Of causes and frames, whose figures include what they call. */
+    bool own;      /* it is the project's */
+    char *source;  /* from the project's top, or else without its folder; NULL if unknown */
+    unsigned line; /* the one that changed most; 0 if unknown */
+    size_t depth;  /* of a frame: the number of its callers */
+    char *stack;   /* of a cause: its callers from the outermost, and itself, a line each */
 };
 
 struct profile {
@@ -33,8 +40,12 @@ struct profile {
     double change;      /* that change; NaN if there is no profile */
     double unexplained; /* the part of it that lies in no function, listed or not */
     char *note;         /* why there is no profile, or how it is limited; may be NULL */
-    struct function_change *functions; /* the largest changes, largest first */
-    size_t function_count;
+    double allocator;   /* the part of it in malloc and the like; NaN unless that is much of it */
+
+    /* The largest changes, largest first: without callees, and in the project's own functions. */
+    struct function_change *functions, *causes;
+    struct function_change *frames; /* the tree of calls, each before its callees; may be empty */
+    size_t function_count, cause_count, frame_count;
 };
 
 /* `{0}` is empty. */

@@ -1,13 +1,17 @@
 #include "probes/profile/costs.h"
 
+#include <fnmatch.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "core/base/files.h"
 #include "core/base/text.h"
 
 enum {
-    RUST_HASH_DIGITS = 16
+    RUST_HASH_DIGITS = 16,
+    SOURCE_MAX_BYTES = 32 << 20,
 };
 
 /* Cuts `name` where `mark` first occurs after its start, if one of `next` (or the end) follows. */
@@ -82,82 +86,138 @@ char *function_name(const char *symbol)
     return name;
 }
 
-void costs_add(struct costs *costs, const char *symbol, const char *path, double amount)
-{
-    if (!(amount > 0))
-        return;
-    struct cost *cost = ARRAY_PUSH(costs->items, costs->count);
-
-    cost->file = xstrdup(path_name(path));
-    cost->unnamed = text_starts(symbol, "0x");
-    cost->function = cost->unnamed ? xasprintf("[%s]", cost->file) : function_name(symbol);
-    cost->amount = amount;
-    costs->total += amount;
-}
-
-static int by_function(const void *a, const void *b)
-{
-    return strcmp(((const struct cost *)a)->function, ((const struct cost *)b)->function);
-}
-
-static int by_function_then_amount(const void *left, const void *right)
+static int by_place(const void *left, const void *right)
 {
     const struct cost *a = left, *b = right;
-    int order = by_function(a, b);
+    int order = strcmp(a->frame.symbol, b->frame.symbol);
 
-    return order ? order : (a->amount < b->amount) - (a->amount > b->amount);
+    order = order ? order : (int)a->frame.line - (int)b->frame.line;
+    order = order ? order : a->frame.inlined - b->frame.inlined;
+    order = order ? order : memcmp(&a->caller, &b->caller, sizeof a->caller);
+    order = order ? order : strcmp(a->frame.path, b->frame.path);
+    return order ? order : strcmp(a->frame.source, b->frame.source);
 }
 
-static void cost_clear(struct cost *cost)
+const struct cost *costs_add(struct costs *costs, const struct cost *caller,
+                             const struct frame *frame, double amount)
 {
-    free(cost->function);
-    free(cost->file);
+    const struct cost wanted = {.caller = caller, .frame = *frame};
+    struct cost **found = tfind(&wanted, &costs->index, by_place);
+    struct cost *cost = found ? *found : xmalloc(sizeof *cost);
+
+    if (!found) {
+        *cost = (struct cost){.caller = caller,
+                              .frame = {xstrdup(frame->symbol), xstrdup(frame->path),
+                                        xstrdup(frame->source), frame->line, frame->inlined},
+                              .unnamed = text_starts(frame->symbol, "0x")};
+        cost->function = cost->unnamed ? xasprintf("[%s]", path_name(frame->path))
+                                       : function_name(frame->symbol);
+        *ARRAY_PUSH(costs->items, costs->count) = cost;
+        tsearch(cost, &costs->index, by_place);
+    }
+    cost->amount += amount;
+    costs->total += amount;
+    return cost;
 }
 
-void costs_merge(struct costs *costs)
+/* Whether a system or a package manager put it there. */
+static bool is_installed(const char *path, const char *project)
 {
-    struct cost *items = costs->items;
-    size_t last = 0;
+    static const char *const patterns[] = {
+        "/usr/*",      "/lib*/*",     "/bin/*",     "/sbin/*",           "/opt/*",
+        "/nix/*",      "/snap/*",     "/rustc/*",   "*/site-packages/*", "*/node_modules/*",
+        "*/.[!./]*/*", "*/pkg/mod/*", "/*conda*/*", "*/_deps/*"};
+    const char *inside = path_within(path, project);
+    AUTO_FREE char *seen = inside ? xasprintf("./%s", inside) : xstrdup(path);
 
-    if (!costs->count)
+    for (size_t i = 0; i < ARRAY_LEN(patterns); i++)
+        if (fnmatch(patterns[i], seen, 0) == 0)
+            return true;
+    return *path != '/';
+}
+
+static int by_source(const void *left, const void *right)
+{
+    const struct frame *a = &(*(struct cost *const *)left)->frame;
+    const struct frame *b = &(*(struct cost *const *)right)->frame;
+    const int order = strcmp(a->source, b->source);
+
+    return order ? order : (int)a->line - (int)b->line;
+}
+
+/* For the frames of one source file, by rising lines. Adds their programs to `described`. */
+static void locate_source(struct cost **costs, size_t count, const char *project,
+                          struct strlist *described)
+{
+    const char *given = costs[0]->frame.source;
+    AUTO_FREE char *joined = path_from(project, given);
+    AUTO_FREE char *path = path_resolved(joined);
+    const char *inside = path_within(path, project);
+    AUTO(strbuf) struct strbuf text = {0};
+    struct stat status;
+
+    if (is_installed(path, project))
         return;
-    qsort(items, costs->count, sizeof *items, by_function_then_amount);
-    for (size_t i = 1; i < costs->count; i++) {
-        if (by_function(&items[last], &items[i]) == 0) {
-            items[last].amount += items[i].amount;
-            cost_clear(&items[i]);
-        } else {
-            items[++last] = items[i];
-        }
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        file_read(path, SOURCE_MAX_BYTES, &text, NULL);
+
+    const char *at = strbuf_text(&text);
+    for (size_t i = 0, line = 1; i < count; i++) {
+        struct cost *cost = costs[i];
+
+        /* A distribution's libraries name their sources by relative paths. */
+        cost->own = (inside && *given == '/') || !is_installed(cost->frame.path, project);
+        if (!cost->own)
+            continue;
+        for (; line < cost->frame.line && *at; line++)
+            at += strcspn(at, "\n") + (strchr(at, '\n') != NULL);
+        at += strspn(at, " \t");
+        cost->source = xstrdup(inside ? inside : path_name(path));
+        cost->statement = *at ? xstrndup(at, strcspn(at, "\n")) : xasprintf("%u", cost->frame.line);
+        strlist_add_once(described, cost->frame.path);
     }
-    costs->count = last + 1;
 }
 
-void costs_extend(struct costs *costs, const struct costs *more)
+void costs_locate(struct costs *costs, const char *project)
 {
-    for (size_t i = 0; i < more->count; i++) {
-        struct cost *copy = ARRAY_PUSH(costs->items, costs->count);
+    AUTO_FREE char *top = path_resolved(project);
+    AUTO(strlist) struct strlist described = {0};
+    struct cost **items = costs->items;
 
-        *copy = more->items[i];
-        copy->function = xstrdup(copy->function);
-        copy->file = xstrdup(copy->file);
+    if (costs->count)
+        qsort(items, costs->count, sizeof *items, by_source);
+    for (size_t first = 0, end = 0; first < costs->count; first = end) {
+        while (end < costs->count &&
+               text_equal(items[end]->frame.source, items[first]->frame.source))
+            end++;
+        if (*items[first]->frame.source)
+            locate_source(items + first, end - first, top, &described);
     }
-    costs->total += more->total;
-    costs_merge(costs);
+    /* In a program without debug information, only names tell what was linked into it. */
+    for (size_t i = 0; i < costs->count && !*items[i]->frame.source; i++)
+        items[i]->own = !items[i]->unnamed && !strlist_contains(&described, items[i]->frame.path) &&
+                        !is_installed(items[i]->frame.path, top) &&
+                        !text_ends(items[i]->frame.symbol, "@plt") &&
+                        !TEXT_ANY(text_starts, items[i]->function + (*items[i]->function == '<'),
+                                  "_start", "__", "std::", "core::", "alloc::", "runtime.");
 }
 
-const struct cost *costs_find(const struct costs *costs, const char *function)
+static void cost_free(void *item)
 {
-    const struct cost wanted = {.function = (char *)function};
+    struct cost *cost = item;
 
-    return costs->count ? bsearch(&wanted, costs->items, costs->count, sizeof wanted, by_function)
-                        : NULL;
+    free((char *)cost->frame.symbol);
+    free((char *)cost->frame.path);
+    free((char *)cost->frame.source);
+    free(cost->function);
+    free(cost->source);
+    free(cost->statement);
+    free(cost);
 }
 
 void costs_clear(struct costs *costs)
 {
-    for (size_t i = 0; i < costs->count; i++)
-        cost_clear(&costs->items[i]);
+    tdestroy(costs->index, cost_free);
     free(costs->items);
     *costs = (struct costs){0};
 }

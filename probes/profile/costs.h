@@ -1,25 +1,47 @@
 /*
- * What each function cost in one execution, children included: samples, or instructions. Functions
- * go by the name under which those of one build are found in another.
+ * What each stack of calls cost in one execution, children included: samples, or instructions.
+ * Functions go by the name under which those of one build are found in another.
  */
 #pragma once
 
-#include "core/base/memory.h"
+#include "core/model/profile.h"
 
+/* A place in a program, as a profiler printed it. */
+struct frame {
+    const char *symbol; /* an address counts for `path` as a whole */
+    const char *path;   /* of the program or library */
+    const char *source; /* "" if unknown */
+    unsigned line;
+    bool inlined; /* into its caller */
+};
+
+/* A frame with its callers. */
 struct cost {
+    const struct cost *caller; /* NULL for the outermost that is known */
+    struct frame frame;
     char *function; /* as function_name gives it; "[FILE]" if unnamed */
-    char *file;     /* without its folder; of several with such a function, the costliest */
     bool unnamed;
-    double amount;
+    double amount; /* without its callees */
+
+    /* From costs_locate on. */
+    bool own;        /* the project's, and not a library's or the language's */
+    char *source;    /* if own: from the project's top, or else without its folder; or NULL */
+    char *statement; /* the text of that line, by which it is found in another revision; or NULL */
 };
 
 /* `{0}` is empty. */
 struct costs {
-    struct cost *items; /* after costs_merge: sorted by function, each once */
+    struct cost **items; /* in no order */
     size_t count;
+    void *index;
     double total;
     bool with_kernel; /* the kernel's work was seen too, as FUNCTION_KERNEL */
 };
+
+#define FRAME_KERNEL                                              \
+    {                                                             \
+        .symbol = FUNCTION_KERNEL, .path = "kernel", .source = "" \
+    }
 
 /*
  * A demangled symbol without what changes from build to build: the suffixes of a compiler's
@@ -28,15 +50,11 @@ struct costs {
  */
 char *function_name(const char *symbol);
 
-/* `symbol` is as a profiler printed it; an address counts for `path` as a whole. */
-void costs_add(struct costs *costs, const char *symbol, const char *path, double amount);
+/* Adds `amount`, which may be 0, to `frame` as called by `caller`, and gives that stack. */
+const struct cost *costs_add(struct costs *costs, const struct cost *caller,
+                             const struct frame *frame, double amount);
 
-void costs_merge(struct costs *costs);
-
-/* Adds copies of `more`, and merges. */
-void costs_extend(struct costs *costs, const struct costs *more);
-
-/* Of merged costs; NULL if there is none. */
-const struct cost *costs_find(const struct costs *costs, const char *function);
+/* Once all are added: tells which are the code of the project in that folder, and where. */
+void costs_locate(struct costs *costs, const char *project);
 
 void costs_clear(struct costs *costs);

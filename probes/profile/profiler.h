@@ -10,7 +10,8 @@
 /* One execution under a profiler. */
 struct recording {
     const char *folder; /* absolute, and empty before it */
-    int64_t wall_ns;    /* about how long the command takes; 0 if unknown */
+    int64_t busy_ns;    /* about the longer of the command's wall and CPU time; 0 if unknown */
+    bool with_callers;  /* they are wanted, even where they cost time */
 };
 
 struct profiler {
@@ -30,7 +31,7 @@ struct profiler {
     int (*keep)(const char *folder, struct dumps **out, struct error *err);
 
     /*
-     * After the execution: adds merged costs to `out`. ENOTSUP: the profiler was at fault. EAGAIN:
+     * After the execution: adds costs to `out`. ENOTSUP: the profiler was at fault. EAGAIN:
      * likewise, but by chance.
      */
     int (*read)(const char *folder, struct costs *out, struct error *err);
@@ -38,6 +39,9 @@ struct profiler {
 
 extern const struct profiler profiler_perf, profiler_valgrind;
 
-/* The readers behind them. `report` is what `perf report` prints for profiler_perf. */
-int perf_parse_report(const char *report, struct costs *out, struct error *err);
-int callgrind_read_file(const char *path, struct costs *out, struct error *err);
+/*
+ * The reader behind profiler_perf, which cuts up what `perf script` printed: once with the programs
+ * of the frames, and once with their sources and inlined frames (or NULL). ENODATA: perf could not
+ * unwind.
+ */
+int perf_parse_script(char *programs, char *sources, struct costs *out, struct error *err);

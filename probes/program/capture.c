@@ -54,7 +54,8 @@ int capture_output(const struct capture_request *request, struct strbuf *out)
         return -1;
     pid_t pid = start(request, ends[1]);
     close(ends[1]);
-    int rc = fd_read_all(ends[0], OUTPUT_MAX_BYTES, out);
+    int rc = fd_read_all(
+        ends[0], request->output_max_bytes ? request->output_max_bytes : OUTPUT_MAX_BYTES, out);
     close(ends[0]);
     if (pid < 0)
         return -1;

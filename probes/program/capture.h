@@ -9,6 +9,7 @@ struct capture_request {
     char *const *environment;
     const char *folder; /* NULL for ours */
     bool with_stderr;
+    size_t output_max_bytes;     /* 0 for a limit that suits an answer */
     const struct strlist *input; /* each is sent with a NUL after it; NULL for no input */
 };
 

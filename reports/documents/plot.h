@@ -18,6 +18,11 @@ enum plot_kind {
     PLOT_INTERVAL,
     PLOT_BARS,    /* a series is the bars that are read together */
     PLOT_SCALING, /* lines over sizes; both axes are logarithmic, so all is above 0 */
+    /*
+     * Only for SVG. A series is a depth of calls. A level's ends are a frame's, from 0 to 1, and
+     * its center is the part of it that was added, or below 0, removed.
+     */
+    PLOT_FLAME,
 };
 
 enum plot_mark {
@@ -25,8 +30,9 @@ enum plot_mark {
     MARK_UNSETTLED = 1 << 1, /* measured, but before the series had settled */
     MARK_DISTURBED = 1 << 2,
     MARK_FAILED = 1 << 3,
-    MARK_CHANGE = 1 << 4, /* the first of a new level */
-    MARK_TAGGED = 1 << 5, /* its label is worth a place on the axis */
+    MARK_CHANGE = 1 << 4,  /* the first of a new level; a frame that is a cause */
+    MARK_TAGGED = 1 << 5,  /* its label is worth a place on the axis */
+    MARK_FOREIGN = 1 << 6, /* a frame that is not the project's */
 };
 
 struct plot_point {

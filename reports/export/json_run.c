@@ -123,14 +123,20 @@ struct profile_row {
     size_t position;
 };
 
-static void put_function(json_t *object, const struct profile_row *row)
+static void put_change(json_t *object, const struct profile_row *row)
 {
     const struct function_change *function = row->function;
+    AUTO(strlist) struct strlist stack = {0};
 
     json_put_text(object, "base", row->profile->base);
     json_put_text(object, "candidate", row->profile->candidate);
     json_put_text(object, "function", function->function);
-    json_put_text(object, "file", function->file);
+    json_put_text(object, "file", function->stack ? function->source : function->file);
+    if (function->stack) {
+        strlist_split(&stack, function->stack, "\n");
+        json_put(object, "line", function->line ? json_integer(function->line) : json_null());
+        json_put(object, "stack", json_from_strlist(&stack));
+    }
     json_put_number(object, "base_share", function->base_share);
     json_put_number(object, "candidate_share", function->candidate_share);
     json_put_number(object, "change", function->change.center);
@@ -147,6 +153,7 @@ static void put_profile(json_t *object, const struct profile *profile)
     json_put_text(object, "metric", profile->metric);
     json_put_number(object, "change", profile->change);
     json_put_number(object, "unexplained", profile->unexplained);
+    json_put_number(object, "allocator", profile->allocator);
     json_put_text(object, "note", profile->note);
 }
 
@@ -159,19 +166,19 @@ static int largest_first(const void *left, const void *right)
                           : (a->position > b->position) - (a->position < b->position);
 }
 
-static void put_profiles(json_t *object, const struct profiles *profiles)
+/* The causes or else the functions of all the profiles. */
+static json_t *changes_of(const struct profiles *profiles, bool causes)
 {
-    json_t *functions = json_put(object, "profile", json_array());
-    json_t *summaries = json_put(object, "profile_summaries", json_array());
+    json_t *array = json_array();
     AUTO_FREE struct profile_row *rows = NULL;
     size_t count = 0;
 
     for (size_t i = 0; i < profiles->count; i++) {
         const struct profile *profile = &profiles->items[i];
 
-        put_profile(json_add_object(summaries), profile);
-        for (size_t j = 0; j < profile->function_count; j++) {
-            const struct profile_row row = {profile, &profile->functions[j], count};
+        for (size_t j = 0; j < (causes ? profile->cause_count : profile->function_count); j++) {
+            const struct profile_row row = {
+                profile, causes ? &profile->causes[j] : &profile->functions[j], count};
 
             *ARRAY_PUSH(rows, count) = row;
         }
@@ -179,7 +186,18 @@ static void put_profiles(json_t *object, const struct profiles *profiles)
     if (count)
         qsort(rows, count, sizeof *rows, largest_first);
     for (size_t i = 0; i < count; i++)
-        put_function(json_add_object(functions), &rows[i]);
+        put_change(json_add_object(array), &rows[i]);
+    return array;
+}
+
+static void put_profiles(json_t *object, const struct profiles *profiles)
+{
+    json_put(object, "causes", changes_of(profiles, true));
+    json_put(object, "profile", changes_of(profiles, false));
+
+    json_t *summaries = json_put(object, "profile_summaries", json_array());
+    for (size_t i = 0; i < profiles->count; i++)
+        put_profile(json_add_object(summaries), &profiles->items[i]);
 }
 
 void json_put_run(json_t *object, const struct run *run)

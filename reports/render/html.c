@@ -196,8 +196,10 @@ static void put_plot(struct strbuf *out, const struct block *block)
     strbuf_printf(out, "</figcaption><div%s>",
                   stretches && plot->kind != PLOT_HISTOGRAM ? " class=\"scaled\"" : "");
     svg_draw(&canvas, plot);
-    canvas_put(&canvas, stretches ? "100%" : label_printf("%d", CANVAS_WIDTH).text, description,
-               out);
+    canvas_put(&canvas,
+               stretches || plot->kind == PLOT_FLAME ? "100%"
+                                                     : label_printf("%d", CANVAS_WIDTH).text,
+               description, out);
     strbuf_add(out, "</div></figure>");
 }
 

@@ -49,7 +49,9 @@ static void put_wrapped(struct canvas *page, const char *text, const struct sett
 
 static void put_plot(struct canvas *page, const struct plot *plot, const char *caption)
 {
-    const int inset = svg_stretches(plot) ? LABELS_WIDTH : 0;
+    const int inset = svg_stretches(plot)        ? LABELS_WIDTH
+                      : plot->kind == PLOT_FLAME ? CANVAS_MARGIN
+                                                 : 0;
     AUTO(canvas) struct canvas canvas = {0};
 
     page->height += 4;

@@ -30,6 +30,8 @@ static const char drawing[] =
     ".dotted{stroke-dasharray:2 3}.leader{opacity:.45;stroke-dasharray:1 2}\n"
     ".curve{stroke-width:1.6;stroke-linejoin:round}.whisker{stroke-width:3}\n"
     ".dots,.estimate{stroke-linecap:round}.dots{stroke-width:4.5}.few{stroke-width:6}\n"
+    ".frame{overflow:hidden}.slanted{font-style:italic}\n"
+    ".edge{fill:none;stroke:currentColor}.thick{stroke-width:3}\n"
     ".estimate{stroke-width:8}.target{opacity:0}.target:hover{opacity:.1}\n";
 
 /* Line by line, as C promises no string literal of this length. */

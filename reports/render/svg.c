@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "reports/render/flame.h"
 #include "reports/render/prose.h"
 #include "reports/render/style.h"
 #include "reports/render/terminal.h"
@@ -453,6 +454,7 @@ void svg_draw(struct canvas *canvas, const struct plot *plot)
         [PLOT_HISTOGRAM] = draw_histogram, [PLOT_SAMPLES] = draw_in_order,
         [PLOT_TREND] = draw_in_order,      [PLOT_INTERVAL] = draw_interval,
         [PLOT_BARS] = draw_bars,           [PLOT_SCALING] = draw_scaling,
+        [PLOT_FLAME] = flame_draw,
     };
 
     drawers[plot->kind](canvas, plot);
@@ -460,7 +462,7 @@ void svg_draw(struct canvas *canvas, const struct plot *plot)
 
 bool svg_stretches(const struct plot *plot)
 {
-    return plot->kind != PLOT_BARS && plot->kind != PLOT_SCALING;
+    return plot->kind != PLOT_BARS && plot->kind != PLOT_SCALING && plot->kind != PLOT_FLAME;
 }
 
 static void put_key(struct strbuf *out, const char *class, const char *shape, const char *words)

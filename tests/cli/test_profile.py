@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from xml.etree import ElementTree
 
 import pytest
 
@@ -179,14 +180,19 @@ def test_a_profile_is_stored_shown_merged_and_pruned(benchvet):
     assert run["profile_summaries"][0]["unexplained"] == pytest.approx(0, abs=1e-4)
     assert not os.listdir(scratch)
 
+    cause = run["causes"][0]
+    assert (cause["stack"], cause["verdict"]) == (["main", "parse"], "worse")
+    assert "allocations" not in [m["name"] for m in run["benchmarks"][0]["metrics"]]
     assert "functions of b against a" in benchvet("show").stdout
     assert "| `parse` |" in benchvet("compare", "--markdown", "last").stdout
     for name in ("page.html", "page.md"):
         benchvet("report", "-o", name)
         assert "parse" in benchvet.read(name)
     benchvet("merge", "--db", "other.db", benchvet.db)
-    assert benchvet.json("show", "--db", "other.db")["profile"] == run["profile"]
-    assert "parse" in benchvet("query", "SELECT function FROM profiles WHERE change > 0.05").stdout
+    merged = benchvet.json("show", "--db", "other.db")
+    assert (merged["profile"], merged["causes"]) == (run["profile"], run["causes"])
+    listed = benchvet("query", "SELECT function FROM profiles WHERE change > 0.05").stdout
+    assert listed.count("parse") == 1
     benchvet("prune", run["id"])
     assert "parse" not in benchvet("query", "SELECT name FROM stored_function").stdout
 
@@ -199,7 +205,7 @@ def test_valgrind_stands_in_for_perf_and_a_stripped_program_counts_by_file(bench
                         env=only_tools(benchvet, "valgrind"))
     assert (run["profile"][0]["function"], run["profile"][0]["verdict"]) == ("[new]", "worse")
     assert "perf is not installed" in run["profile_summaries"][0]["note"]
-    assert "no symbols" in benchvet("show").stdout
+    assert "no symbols" in benchvet("show").stdout and not run["causes"]
 
 
 @needs_perf
@@ -210,6 +216,68 @@ def test_perf_finds_the_function_in_a_child(benchvet):
     top = run["profile"][0]
     assert (top["function"], top["base_share"]) == ("parse", 0) and top["change"] > 1
     assert run["profile_summaries"][0]["tool"] == "perf"
+
+
+NODES = """#include <stdlib.h>
+static inline __attribute__((always_inline)) void add_node(int n) {
+    while (n--) { void *volatile p = malloc(2000); free(p); }
+}
+__attribute__((noinline)) void parse(int n) { add_node(n); }
+__attribute__((noinline)) void render(void) { for (volatile int i = 0; i < 3000000; i++); }
+int main(int argc, char **argv) { parse(atoi(argv[1])); render(); return argc - 2; }
+"""
+
+
+@needs_valgrind
+def test_a_cost_in_the_allocator_is_its_callers_and_is_counted(benchvet):
+    benchvet.compile("nodes", NODES, "-g")
+    run = benchvet.json("run", *BY, "--profile", "--gate", "-n", "a", "-n", "<b>&", "./nodes 50000",
+                        "./nodes 100000", status=1)
+    cause = run["causes"][0]
+    assert (cause["stack"], cause["file"], cause["line"]) == (["main", "parse"], "nodes.c", 3)
+    assert cause["change"] == pytest.approx(run["comparisons"][0]["ratio"] - 1, abs=0.001)
+    counts = [m["median"] for b in run["benchmarks"] for m in b["metrics"]
+              if m["name"] == "allocations"]
+    assert counts[1] - counts[0] == 50000
+    comment = benchvet("report").stdout.split("<details>")[0]
+    assert "`parse` at `nodes.c:3` adds" in comment and "allocations" in comment
+
+    drawn = benchvet("report", "--flame").stdout
+    colors = {frame[0].text.split()[0]: frame[1].get("class")
+              for frame in ElementTree.fromstring(drawn).iter() if frame.get("class") == "frame"}
+    assert (colors["parse"], colors["malloc"], colors["render"]) == ("bad", "bad", "dim")
+    benchvet("report", "-o", "page.html")
+    assert 'class="frame"' in benchvet.read("page.html")
+    assert str(benchvet.folder) not in drawn + benchvet.read("page.html")
+
+
+@needs_perf
+def test_perf_names_an_inlined_function(benchvet):
+    benchvet.compile("nodes", NODES, "-g")
+    run = benchvet.json("run", "-w", 0, "-r", 3, *QUICK, "--by", "cpu", "./nodes 0",
+                        "./nodes 5000000")
+    cause = run["causes"][0]
+    assert (cause["stack"], cause["line"]) == (["main", "parse", "add_node"], 3)
+    assert "add_node" not in [row["function"] for row in run["profile"]]
+
+
+def test_a_flame_graph_needs_a_profile_and_svg(benchvet):
+    benchvet("run", *ONCE, "true")
+    assert "--profile" in benchvet("report", "--flame", status=2).stderr
+    assert ".svg" in benchvet("report", "--flame", "-o", "flame.md", status=2).stderr
+
+
+@pytest.mark.parametrize("said, remedy", [
+    ("WARNING: perf not found for kernel 6.8.0-9\n\n  You may need to install:\n"
+     "    linux-tools-6.8.0-9-azure\n", "install `linux-tools-6.8.0-9-azure`"),
+    ("Error:\nNo permission to enable cpu-clock event.\n", "perf_event_paranoid")])
+def test_a_perf_that_refuses_is_quoted(benchvet, said, remedy):
+    benchvet.script("tools/perf", f"echo '{said}' >&2; exit 2")
+    refusal = benchvet("run", "--profile", "/bin/true", "/bin/true", env=only_tools(benchvet),
+                       status=2).stderr
+    refusal = " ".join(refusal.split())
+    assert said.removeprefix("Error:\n").splitlines()[0] in refusal and remedy in refusal
+    assert ("paranoid" in refusal) == ("permission" in said)
 
 
 # Prints as Go does. A filter that selects the idle benchmark alone is a failure.

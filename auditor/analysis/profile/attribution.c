@@ -4,28 +4,18 @@
 #include <stdlib.h>
 
 #include "auditor/analysis/comparison/judge.h"
+#include "auditor/analysis/profile/causes.h"
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/effect.h"
-#include "auditor/stats/shares.h"
-#include "auditor/stats/verdict.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 
 /* Above this share, too few samples lie outside the kernel to scale the kernel's part by. */
 #define KERNEL_SHARE_MAX 0.99
 
-/* A function on both sides. Its costs are the sums over the rounds; one may be NULL. */
-struct function {
-    const struct cost *base, *candidate;
-    struct estimate base_share, candidate_share;
-    double change;
-};
-
-struct functions {
-    struct function *items;
-    size_t count;
-};
+/* The allocator accounts for a change if it holds so much of it. */
+#define ALLOCATOR_PART 0.25
 
 double recordings_total(const struct recordings *recordings)
 {
@@ -44,124 +34,139 @@ void recordings_clear(struct recordings *recordings)
     *recordings = (struct recordings){0};
 }
 
-static struct costs sum_rounds(const struct recordings *recordings)
+static void add_stack(struct stacks *stacks, const struct cost *leaf, double amount)
 {
-    struct costs sum = {0};
-
-    for (size_t i = 0; i < recordings->count; i++)
-        costs_extend(&sum, &recordings->items[i]);
-    return sum;
+    if (!(amount > 0))
+        return;
+    *ARRAY_PUSH(stacks->items, stacks->count) = (struct stack){leaf, amount, stacks->rounds - 1};
+    stacks->totals[stacks->rounds - 1] += amount;
+    stacks->sums[stacks->base_rounds > 0] += amount;
 }
 
-/* The costliest file without symbols that the other side lacks; or NULL. */
-static const struct cost *own_stripped_file(const struct costs *costs, const struct costs *other)
+void stacks_add(struct stacks *stacks, const struct recordings *recordings,
+                const double *kernel_shares)
 {
-    const struct cost *best = NULL;
-
-    for (size_t i = 0; i < costs->count; i++) {
-        const struct cost *cost = &costs->items[i];
-
-        if (cost->unnamed && !costs_find(other, cost->function) &&
-            (!best || cost->amount > best->amount))
-            best = cost;
-    }
-    return best;
-}
-
-/* By name. Two builds of a stripped program have only their files' names, which often differ. */
-static struct functions match_functions(const struct costs *base, const struct costs *candidate)
-{
-    const struct cost *old_file = own_stripped_file(base, candidate);
-    const struct cost *new_file = own_stripped_file(candidate, base);
-    struct functions all = {0};
-
-    for (size_t i = 0; i < base->count; i++) {
-        const struct cost *cost = &base->items[i];
-
-        *ARRAY_PUSH(all.items, all.count) = (struct function){
-            .base = cost,
-            .candidate = cost == old_file ? new_file : costs_find(candidate, cost->function)};
-    }
-    for (size_t i = 0; i < candidate->count; i++) {
-        const struct cost *cost = &candidate->items[i];
-
-        if (!costs_find(base, cost->function) && !(old_file && cost == new_file))
-            *ARRAY_PUSH(all.items, all.count) = (struct function){.candidate = cost};
-    }
-    return all;
-}
-
-static struct estimate share_of(const struct recordings *recordings, const struct cost *function)
-{
-    AUTO_FREE double *amounts = xcalloc(recordings->count, sizeof *amounts);
-    AUTO_FREE double *totals = xcalloc(recordings->count, sizeof *totals);
+    static const struct cost kernel = {.function = (char *)FUNCTION_KERNEL, .frame = FRAME_KERNEL};
 
     for (size_t i = 0; i < recordings->count; i++) {
         const struct costs *round = &recordings->items[i];
-        const struct cost *cost = function ? costs_find(round, function->function) : NULL;
 
-        amounts[i] = cost ? cost->amount : 0;
-        totals[i] = round->total;
+        *ARRAY_PUSH(stacks->totals, stacks->rounds) = 0;
+        for (size_t j = 0; j < round->count; j++)
+            add_stack(stacks, round->items[j], round->items[j]->amount);
+        if (kernel_shares)
+            add_stack(stacks, &kernel, round->total * kernel_shares[i] / (1 - kernel_shares[i]));
     }
-    return share_estimate(&(struct shares){amounts, totals, recordings->count});
+    stacks->base_rounds = stacks->base_rounds ? stacks->base_rounds : stacks->rounds;
+}
+
+void stacks_clear(struct stacks *stacks)
+{
+    free(stacks->items);
+    free(stacks->totals);
+}
+
+/* Without their callees, but with what was inlined into them. */
+static struct parts sum_functions(const struct stacks *stacks)
+{
+    struct parts functions = {.stacks = stacks};
+
+    for (size_t i = 0; i < stacks->count; i++) {
+        const struct cost *frame = stacks->items[i].leaf;
+
+        while (frame->frame.inlined)
+            frame = frame->caller;
+        parts_add(&functions, NULL, frame->function, &stacks->items[i], frame);
+    }
+    return functions;
+}
+
+/* Two builds of a stripped program have only their files' names, which often differ. */
+static void match_stripped(struct stacks *stacks)
+{
+    AUTO(parts) struct parts functions = sum_functions(stacks);
+    const struct part *alone[2] = {0};
+
+    for (size_t i = 0; i < functions.count; i++) {
+        const struct part *part = functions.items[i];
+        const bool side = part->sums[1] > 0;
+
+        if (part->cost->unnamed && !(part->sums[!side] > 0) &&
+            (!alone[side] || part->sums[side] > alone[side]->sums[side]))
+            alone[side] = part;
+    }
+    stacks->old_name = alone[0] && alone[1] ? alone[0]->key : NULL;
+    stacks->new_name = alone[1] ? alone[1]->key : NULL;
 }
 
 static int largest_first(const void *left, const void *right)
 {
-    const struct function *a = left, *b = right;
-    int order = (fabs(a->change) < fabs(b->change)) - (fabs(a->change) > fabs(b->change));
+    const struct part *a = *(struct part *const *)left, *b = *(struct part *const *)right;
+    const int order = (a->score < b->score) - (a->score > b->score);
 
-    return order ? order
-                 : (a->base_share.center < b->base_share.center) -
-                       (a->base_share.center > b->base_share.center);
+    return order ? order : (a->sums[0] < b->sums[0]) - (a->sums[0] > b->sums[0]);
 }
 
-static void add_function(struct profile *profile, const struct function *function,
-                         const struct whole *whole, double alpha)
+static void add_functions(const struct stacks *stacks, struct profile *profile)
 {
-    const struct cost *cost = function->candidate ? function->candidate : function->base;
-    const struct interval change =
-        share_change(&function->base_share, &function->candidate_share, &whole->ratio, alpha);
-    struct function_change *row = ARRAY_PUSH(profile->functions, profile->function_count);
+    AUTO(parts) struct parts functions = sum_functions(stacks);
+    const double alpha = parts_alpha(&functions);
 
-    *row = (struct function_change){
-        .function = xstrdup(cost->function),
-        .file = xstrdup(cost->file),
-        .unnamed = cost->unnamed,
-        .base_share = function->base_share.center,
-        .candidate_share = function->candidate_share.center,
-        .change = {function->change, whole->weight * change.low, whole->weight * change.high}};
-    row->verdict = verdict_of(
-        &(struct interval){1 + row->change.center, 1 + row->change.low, 1 + row->change.high},
-        whole->threshold, false);
+    for (size_t i = 0; i < functions.count; i++)
+        functions.items[i]->score = fabs(part_change(&functions, functions.items[i]));
+    qsort(functions.items, functions.count, sizeof *functions.items, largest_first);
+    for (size_t i = 0; i < functions.count && i < PROFILE_FUNCTIONS_MAX; i++)
+        *ARRAY_PUSH(profile->functions, profile->function_count) =
+            part_row(&functions, functions.items[i], alpha);
 }
 
-void attribute_change(const struct recordings *base, const struct recordings *candidate,
-                      const struct whole *whole, struct profile *profile)
+static bool allocates(const struct cost *frame)
 {
-    AUTO(costs) struct costs before = sum_rounds(base);
-    AUTO(costs) struct costs after = sum_rounds(candidate);
-    const struct functions all = match_functions(&before, &after);
-    size_t suspects = 0;
+    while (frame &&
+           !TEXT_ANY(text_equal, frame->function, "malloc", "calloc", "realloc", "free", "cfree",
+                     "posix_memalign", "aligned_alloc", "memalign") &&
+           !TEXT_ANY(text_starts, frame->function, "operator new", "operator delete", "_int_malloc",
+                     "_int_free", "__libc_malloc", "__libc_calloc", "__libc_realloc",
+                     "__libc_free"))
+        frame = frame->caller;
+    return frame != NULL;
+}
 
-    for (size_t i = 0; i < all.count; i++) {
-        struct function *function = &all.items[i];
+static void add_allocator(const struct stacks *stacks, struct profile *profile)
+{
+    AUTO(parts) struct parts sum = {.stacks = stacks};
 
-        function->base_share = share_of(base, function->base);
-        function->candidate_share = share_of(candidate, function->candidate);
-        const double was = whole->weight * function->base_share.center;
-        const double is = whole->weight * function->candidate_share.center * whole->ratio.center;
+    for (const struct stack *at = stacks->items; at < stacks->items + stacks->count; at++)
+        if (allocates(at->leaf))
+            parts_add(&sum, NULL, "", at, at->leaf);
+    if (sum.count && verdict_is_change(part_figures(&sum, sum.items[0], ALPHA).verdict) &&
+        part_change(&sum, sum.items[0]) / (profile->change - profile->unexplained) > ALLOCATOR_PART)
+        profile->allocator = part_change(&sum, sum.items[0]);
+}
 
-        function->change = is - was;
-        /* A function that is smaller than the threshold on both sides can raise no false alarm. */
-        suspects += fmax(was, is) > whole->threshold;
-    }
-    if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, largest_first);
-    for (size_t i = 0; i < all.count && i < PROFILE_FUNCTIONS_MAX; i++)
-        add_function(profile, &all.items[i], whole, ALPHA / fmax(1, (double)suspects));
-    profile->unexplained = profile->change - whole->weight * (whole->ratio.center - 1);
-    free(all.items);
+/* Where perf cannot unwind, it still tells which function entered the kernel. */
+static bool have_callers(const struct stacks *stacks)
+{
+    bool seen[2] = {0};
+
+    for (const struct stack *at = stacks->items; at < stacks->items + stacks->count; at++)
+        seen[at->round >= stacks->base_rounds] |= at->leaf->caller && !at->leaf->frame.inlined &&
+                                                  !text_equal(at->leaf->function, FUNCTION_KERNEL);
+    return seen[0] && seen[1];
+}
+
+void attribute_change(struct stacks *stacks, struct profile *profile)
+{
+    profile->unexplained =
+        profile->change - stacks->whole->weight * (stacks->whole->ratio.center - 1);
+    match_stripped(stacks);
+    add_functions(stacks, profile);
+    add_allocator(stacks, profile);
+    if (have_callers(stacks))
+        causes_find(stacks, profile);
+    else
+        profile_note(profile, "there are no callers: they need a perf that was built with libdw or "
+                              "libunwind and a program with unwind tables, or `--by instructions`");
 }
 
 /* The timed rounds' verdict on the profile's pair. */
@@ -283,23 +288,17 @@ static bool lacks_kernel(const struct recordings *recordings)
     return true;
 }
 
-/* A copy. Where perf may not sample the kernel, the timed rounds' system time takes its place. */
-static struct recordings completed(const struct recordings *recordings,
-                                   const struct benchmark *benchmark, enum profile_tool tool)
+/* Where perf may not sample the kernel, the timed rounds' system time takes its place. */
+static void add_side(struct stacks *stacks, const struct recordings *recordings,
+                     const struct benchmark *benchmark, enum profile_tool tool)
 {
     const bool adds = tool == PROFILE_PERF && lacks_kernel(recordings) &&
                       has_samples(benchmark, METRIC_SYSTEM) && has_samples(benchmark, METRIC_USER);
-    struct recordings copy = {0};
+    AUTO_FREE double *shares = xcalloc(recordings->count, sizeof *shares);
 
-    for (size_t i = 0; i < recordings->count; i++) {
-        struct costs *costs = ARRAY_PUSH(copy.items, copy.count);
-        const double share = adds ? kernel_share(benchmark, i, recordings->count) : 0;
-
-        costs_add(costs, FUNCTION_KERNEL, "kernel",
-                  recordings->items[i].total * share / (1 - share));
-        costs_extend(costs, &recordings->items[i]);
-    }
-    return copy;
+    for (size_t i = 0; adds && i < recordings->count; i++)
+        shares[i] = kernel_share(benchmark, i, recordings->count);
+    stacks_add(stacks, recordings, shares);
 }
 
 void profile_compute(const struct run *run, const struct recordings *base,
@@ -333,13 +332,14 @@ void profile_compute(const struct run *run, const struct recordings *base,
                               "profiles by counting");
         return;
     }
-    AUTO(recordings) struct recordings before = completed(base, old, profile->tool);
-    AUTO(recordings) struct recordings after = completed(candidate, new, profile->tool);
+    AUTO(stacks) struct stacks stacks = {.whole = &whole};
 
+    add_side(&stacks, base, old, profile->tool);
+    add_side(&stacks, candidate, new, profile->tool);
     if (profile->tool == PROFILE_PERF && old->own_name && lacks_kernel(base))
         profile_note(profile, "perf may not sample the kernel here, so time there is put down to "
                               "the other functions");
     text_set(&profile->metric, metric);
     profile->change = measured.ratio.center - 1;
-    attribute_change(&before, &after, &whole, profile);
+    attribute_change(&stacks, profile);
 }

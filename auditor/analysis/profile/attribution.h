@@ -1,9 +1,8 @@
 /* From what functions cost in the rounds of two benchmarks, to those that account for a change. */
 #pragma once
 
-#include "auditor/stats/interval.h"
+#include "auditor/analysis/profile/parts.h"
 #include "core/model/run.h"
-#include "probes/profile/costs.h"
 
 enum {
     PROFILE_FUNCTIONS_MAX = 20
@@ -11,26 +10,26 @@ enum {
 
 /* One side's executions under a profiler. Owns them; `{0}` is empty. */
 struct recordings {
-    struct costs *items; /* each merged */
+    struct costs *items;
     size_t count;
 };
 
 double recordings_total(const struct recordings *recordings);
 void recordings_clear(struct recordings *recordings);
 
-/* What the shares are shares of. */
-struct whole {
-    struct interval ratio; /* candidate / base, with its 95% interval */
-    double weight;         /* its part of the base's measured figure: below 1 if that waits */
-    double threshold;
-};
+/*
+ * Adds the rounds of the base, or else of the candidate, and borrows their costs. `kernel_shares`
+ * (or NULL) tells for each round how much the kernel did beyond them.
+ */
+void stacks_add(struct stacks *stacks, const struct recordings *recordings,
+                const double *kernel_shares);
+void stacks_clear(struct stacks *stacks);
 
 /*
- * Fills in the functions, and what they leave unexplained of `profile->change`. Each side needs two
- * rounds and a positive total.
+ * Fills in the functions, causes and frames, and what they leave unexplained of `profile->change`.
+ * Each side needs two rounds and a positive total.
  */
-void attribute_change(const struct recordings *base, const struct recordings *candidate,
-                      const struct whole *whole, struct profile *profile);
+void attribute_change(struct stacks *stacks, struct profile *profile);
 
 /*
  * Fills in a profile that has its names and its tool, or notes why it cannot. It takes the ratio

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "auditor/experiment/allocations/tally.h"
-#include "auditor/experiment/execute.h"
+#include "auditor/experiment/collectors/profiled.h"
 #include "auditor/experiment/setup/allocators.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -182,3 +182,18 @@ const struct collector collector_allocations = {.wanted = wanted,
                                                 .untimed = count,
                                                 .wants_round = wants_round,
                                                 .of_process = true};
+
+/* A harness picks how much work it does, so the counts of its process say nothing. */
+static bool wanted_by_profile(const struct spec *spec)
+{
+    return spec->profile && !spec->count_allocations && spec->kind == KIND_RUN;
+}
+
+static bool profile_wants_round(void *state, const struct experiment *experiment, uint32_t number)
+{
+    (void)state;
+    return number == 0 && profile_suspects_allocator(experiment);
+}
+
+const struct collector collector_suspected_allocations = {
+    .wanted = wanted_by_profile, .untimed = count, .wants_round = profile_wants_round};

@@ -224,9 +224,9 @@ static const struct recordings *rounds_of(const struct profiling *profiling,
 }
 
 static void add_profile(const struct profiling *profiling, const struct experiment *experiment,
-                        const struct comparison *pair, size_t subject)
+                        const struct comparison *pair, size_t subject, struct profiles *out)
 {
-    struct profile *profile = profiles_add(&experiment->run->profiles, pair->base, pair->candidate);
+    struct profile *profile = profiles_add(out, pair->base, pair->candidate);
     const struct recordings *base = rounds_of(profiling, experiment, pair->base, subject, profile);
     const struct recordings *candidate =
         base ? rounds_of(profiling, experiment, pair->candidate, subject, profile) : NULL;
@@ -238,13 +238,13 @@ static void add_profile(const struct profiling *profiling, const struct experime
         profile_note(profile, profiling->substitution);
 }
 
-static void conclude(void *state, struct experiment *experiment)
+static void add_profiles(const struct profiling *profiling, const struct experiment *experiment,
+                         struct profiles *out)
 {
-    const struct profiling *profiling = state;
     struct run *run = experiment->run;
 
     if (profiling->obstacle) {
-        profile_note(profiles_add(&run->profiles, run->variants[0]->name, run->variants[1]->name),
+        profile_note(profiles_add(out, run->variants[0]->name, run->variants[1]->name),
                      profiling->obstacle);
         return;
     }
@@ -259,9 +259,29 @@ static void conclude(void *state, struct experiment *experiment)
 
             if (pair->primary && text_equal(run_find_benchmark(run, pair->base)->own_name, name) &&
                 text_equal(run_find_benchmark(run, pair->candidate)->own_name, name))
-                add_profile(profiling, experiment, pair, subject);
+                add_profile(profiling, experiment, pair, subject, out);
         }
     }
+}
+
+static void conclude(void *state, struct experiment *experiment)
+{
+    add_profiles(state, experiment, &experiment->run->profiles);
+}
+
+bool profile_suspects_allocator(const struct experiment *experiment)
+{
+    const enum run_order order = experiment->run->order;
+    AUTO(profiles) struct profiles profiles = {0};
+    /* There, a variant's untimed rounds are over before the next variant starts. */
+    bool suspects = order == ORDER_BLOCKS || order == ORDER_SEQUENTIAL;
+
+    for (const struct collection *one = experiment->collections; one->collector; one++)
+        if (one->collector == &collector_profile && !suspects)
+            add_profiles(one->state, experiment, &profiles);
+    for (size_t i = 0; i < profiles.count; i++)
+        suspects |= isfinite(profiles.items[i].allocator);
+    return suspects;
 }
 
 const struct collector collector_profile = {.wanted = wanted,

@@ -39,6 +39,14 @@ static struct pairs variables_for(const struct profiler *profiler, const struct 
     return variables;
 }
 
+static int64_t busy_ns(const struct command *command)
+{
+    const struct metric *cpu = benchmark_find_metric(command->benchmark, METRIC_CPU);
+    const double cpu_ns = cpu && cpu->count ? cpu->samples[cpu->count - 1].value : 0;
+
+    return (int64_t)fmax((double)command->latest_wall_ns, cpu_ns);
+}
+
 static int64_t children_cpu_ns(void)
 {
     struct rusage usage = {0};
@@ -49,7 +57,7 @@ static int64_t children_cpu_ns(void)
 
 /* The profiler's own account of a failure names the cause better than the exit status does. */
 static char *read_round(struct profiled *profiled, const struct profiler *profiler,
-                        const char *folder, const char *failure)
+                        const char *folder, const char *failure, const char *project)
 {
     struct recordings *rounds = &profiled->rounds;
     struct error problem;
@@ -59,6 +67,8 @@ static char *read_round(struct profiled *profiled, const struct profiler *profil
         costs_clear(&rounds->items[--rounds->count]);
         return NULL;
     }
+    if (project)
+        costs_locate(&rounds->items[rounds->count - 1], project);
     if (failure && rc != -ENOTSUP && rc != -EAGAIN)
         return xasprintf("under %s it %.*s", profiler->name, (int)strcspn(failure, "\n"), failure);
     return rc < 0 ? xstrdup(problem.message) : NULL;
@@ -82,14 +92,16 @@ enum step profiled_execute(struct profiled *profiled, const struct profiler *pro
         profiled->problem = xstrdup(problem.message);
     if (profiled->problem)
         return STEP_DONE;
-    profiler->prefix(&(struct recording){folder.path, command->latest_wall_ns}, &prefix);
+    profiler->prefix(&(struct recording){folder.path, busy_ns(command), experiment->spec->profile},
+                     &prefix);
     if (execute_untimed(experiment, command, &prefix, &variables, &failure) == STEP_STOP)
         return STEP_STOP;
 
     const char *miscount = dumps_finish(dumps);
     /* The program that reads the recording is ours too, and no noise. */
     experiment->command_cpu_ns -= children_cpu_ns();
-    profiled->problem = read_round(profiled, profiler, folder.path, failure);
+    profiled->problem = read_round(profiled, profiler, folder.path, failure,
+                                   experiment->spec->profile ? command->places.tree : NULL);
     if (!profiled->problem)
         profiled->problem = xstrdup(miscount);
     experiment->command_cpu_ns += children_cpu_ns();

@@ -31,6 +31,9 @@ void profiled_clear(struct profiled *profiled);
 /* What collector_instructions counts of a variant, whole once it concludes; NULL if nothing. */
 const struct profiled *instructions_counted(const struct experiment *experiment, size_t variant);
 
+/* Whether the profiles so far put a change down to the allocator, or cannot tell yet. */
+bool profile_suspects_allocator(const struct experiment *experiment);
+
 /* Whether --by names the metric `instructions`, or a statistic of it. */
 bool instructions_decide(const struct spec *spec);
 

@@ -167,29 +167,25 @@ static void note_undecided(const struct page *page)
 /* The function that lost most, among the benchmarks that are worse. */
 static void note_cause(const struct page *page)
 {
-    const struct runs *runs = &page->runs;
-    const struct function_change *largest = NULL;
     const struct profile *whose = NULL;
+    const struct run *run = NULL;
 
-    for (size_t i = 0; i < runs->count; i++) {
-        const struct profiles *profiles = &runs->items[i]->profiles;
+    for (size_t i = 0; i < page->runs.count; i++) {
+        const struct profiles *profiles = &page->runs.items[i]->profiles;
 
-        for (const struct profile *one = profiles->items;
-             one != NULL && one < profiles->items + profiles->count; one++) {
-            if (!one->function_count || !(one->change > 0) ||
-                one->functions->verdict != VERDICT_WORSE ||
-                (largest && one->functions->change.center <= largest->change.center))
-                continue;
-            largest = one->functions;
-            whose = one;
+        for (size_t j = 0; j < profiles->count; j++) {
+            const struct function_change *lead = profile_lead(&profiles->items[j]);
+
+            if (lead && lead->change.center > (whose ? profile_lead(whose)->change.center : 0)) {
+                whose = &profiles->items[j];
+                run = page->runs.items[i];
+            }
         }
     }
-    if (!largest)
+    if (!whose)
         return;
-    document_field(page->document, "cause", TONE_NAME, "%s", largest->function);
-    document_append(page->document, TONE_PLAIN, " adds %s to ",
-                    format_percent(largest->change.center).text);
-    document_append(page->document, TONE_NAME, "%s", whose->candidate);
+    document_field(page->document, "cause", TONE_PLAIN, "%s", "");
+    profile_append_cause(page->document, run, whose, true);
 }
 
 static void note_gone(const struct page *page)

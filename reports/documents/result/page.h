@@ -64,6 +64,14 @@ void distribution_plots(struct document *document, const struct benchmark *bench
 
 /* profile_view.c: the functions that account for a change, or the hint to ask for them. */
 section profile_sections, profile_suggest;
+section profile_report, profile_flames; /* with flame graphs where it is full; only those */
+
+/* The cause, or else the function, that accounts for most of a change; NULL if none is proven. */
+const struct function_change *profile_lead(const struct profile *profile);
+
+/* Continues the last block with that, which must exist, and with its line and callers. */
+void profile_append_cause(struct document *document, const struct run *run,
+                          const struct profile *profile, bool with_benchmark);
 
 /* rankings.c: who wins, and whether that changes with another axis; a row for each benchmark. */
 void rankings_headline(const struct page *page, struct ranking_span span);

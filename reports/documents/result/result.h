@@ -12,6 +12,7 @@ enum view_kind {
     VIEW_SCREEN,
     VIEW_REPORT,  /* to hand to someone else, so it names no host and no directory */
     VIEW_PICTURE, /* its main plot, between the answer and the conditions */
+    VIEW_FLAME,   /* the same, of its flame graphs */
     /* Of a judgement of several. */
     VIEW_COMPARISON,
     VIEW_COMPARISON_SCREEN, /* the verdict first */

@@ -200,13 +200,15 @@ static const struct step *const views[VIEW_COUNT] = {
         OF_RUN(hygiene_status), ADD(caveat), ADD(doubts_all), ADD(shared_name),
         IF(LED, picture_main), ADD(servers_table), IF(LED, answer_tables), ADD(answer_comparisons),
         IF(NOT_LED, answer_extras), IF(NOT_LED, scaling_picture), ADD(against_earlier),
-        ADD(profile_sections), ADD(figures_table), OF_RUN(card_failures),
+        ADD(profile_report), ADD(figures_table), OF_RUN(card_failures),
         IF(FULL, distributions_of_run), IF(FULL, trends), ADD(figures_secondary),
         ADD(figures_notes), ADD(events), ADD(findings), CONDITIONS,
         BLOCK(HEADING, "how to reproduce"), OF_RUN(origin_reproduce)),
     [VIEW_PICTURE] = STEPS(
         GIVEN_TITLE, ADD(answer_headline), ADD(picture_main), OF_RUN(hygiene_status),
         OF_RUN(origin_caption)),
+    [VIEW_FLAME] = STEPS(
+        GIVEN_TITLE, ADD(answer_headline), ADD(profile_flames), OF_RUN(origin_caption)),
 
     [VIEW_COMPARISON] = STEPS(
         NUMBERS, ADD(profile_sections), ADD(differences_facts), VERDICT, END, STORED_AS),
