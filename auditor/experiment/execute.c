@@ -54,6 +54,7 @@ static struct error *error_of(const struct experiment *experiment)
 
 void execute_fail(struct experiment *experiment, struct command *command, const char *failure)
 {
+    AUTO_FREE char *explained = builds_explain(experiment->builds, command, failure);
     struct benchmark *benchmark = command->benchmark;
 
     if (command->trial != TRIAL_NONE)
@@ -61,7 +62,7 @@ void execute_fail(struct experiment *experiment, struct command *command, const 
     if (benchmark->failed || command->trial != TRIAL_NONE)
         return;
     benchmark->failed = 1;
-    text_set(&benchmark->failure, failure);
+    text_set(&benchmark->failure, explained ? explained : failure);
     experiment_notice(experiment, "`%s` failed: %.*s", benchmark->name, (int)strcspn(failure, "\n"),
                       failure);
 }
@@ -118,8 +119,9 @@ static enum step admit(struct experiment *experiment, struct command *command,
                        : command_admit(program, &missing, error_of(experiment));
 
     if (missing.code) {
+        AUTO_FREE char *tool = builds_explain(experiment->builds, command, missing.reason.message);
         const bool unbuilt =
-            missing.code == ENOENT && command->variant->commit && !experiment->spec->build;
+            missing.code == ENOENT && !tool && command->variant->commit && !experiment->spec->build;
         AUTO_FREE char *failure =
             xasprintf("%s%s", missing.reason.message,
                       unbuilt ? "; a revision's checkout is not built without --build" : "");

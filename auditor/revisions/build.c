@@ -188,17 +188,26 @@ static int make_tree(struct build *build, const struct build_runner *runner,
                      struct file_watch *watch, struct error *err)
 {
     AUTO(inventory) struct inventory before = {0};
+    AUTO(strlist) struct strlist missing = {0};
     int rc = cache_empty(build->entry, err);
 
     inventory_clear(&build->files);
     inventory_clear(&build->outside);
     if (rc == 0)
-        rc = checkout_make(build->repository, build->revision, build->tree, err);
+        rc = checkout_make(build->repository, build->revision, build->tree, &missing, err);
+    /* So that it is made again once the user has such a submodule. */
+    for (size_t i = 0; i < missing.count; i++)
+        inventory_add(&build->outside, (struct item){.path = missing.items[i], .role = ITEM_INPUT});
     if (rc == 0)
         rc = folder_make(watch->links, 0700, err);
     inventory_add_folder(&build->files, build->tree, ITEM_CHECKED_OUT);
     if (rc == 0 && build->command)
         rc = run_command(build, runner, watch, err);
+    if (rc == BUILD_FAILED && missing.count) {
+        AUTO_FREE char *submodule = path_folder(missing.items[0]);
+
+        error_prefix(err, "the submodule %s is not initialised, and cannot be fetched", submodule);
+    }
     if (rc < 0 || (rc = checkout_settle(build->revision, build->tree, err)) < 0)
         return rc;
     before = build->files;

@@ -160,6 +160,31 @@ static int look_at_every_file(const struct git_place *place, struct error *err)
     return rc;
 }
 
+/*
+ * Git refuses to add a nested repository that has no commit. It takes a folder for an ordinary one
+ * if the index has a file in it, and adding drops that entry again, as there is no such file.
+ */
+static int open_up_nested(const struct git_place *place, const char *head, struct error *err)
+{
+    AUTO(strlist) struct strlist paths = {0};
+    int rc =
+        git_list(place, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"), &paths, err);
+    bool opened = false;
+
+    for (size_t i = 0; rc == 0 && i < paths.count; i++) {
+        AUTO_FREE char *folder = path_from(place->folder, paths.items[i]);
+        AUTO_FREE char *file = xasprintf("%s.benchvet", paths.items[i]);
+
+        if (!text_ends(folder, "/") ||
+            git_run(GIT_IN(folder), GIT_WORDS("rev-parse", "--verify", "HEAD"), NULL, NULL) == 0)
+            continue;
+        rc = git_run(place, GIT_WORDS("update-index", "--add", "--cacheinfo", "100644", head, file),
+                     NULL, err);
+        opened = true;
+    }
+    return rc == 0 && opened ? open_up_nested(place, head, err) : rc;
+}
+
 /* The large files are left out, and `out_message` gets what stands for them in the commit. */
 static int stage(const struct git_place *place, const struct inventory *untracked,
                  struct strbuf *out_message, struct error *err)
@@ -217,6 +242,8 @@ static int commit_edits(const struct repository *repository, const char *head, c
     int rc = copy_index(repository->index, index, err);
 
     redirect(repository, objects, index, &variables);
+    if (rc == 0)
+        rc = open_up_nested(&place, head, err);
     if (rc == 0)
         rc = stage(&place, untracked, &message, err);
     if (rc == 0)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "auditor/revisions/git.h"
+#include "auditor/revisions/inventory.h"
 #include "core/base/files.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
@@ -134,4 +135,30 @@ void environment_confine(const char *top, const char *tree, struct pairs *variab
         AUTO_FREE char *own = xasprintf("%s/%s", tree, build_folders[i].own);
         pairs_set(variables, build_folders[i].name, own);
     }
+}
+
+static bool is_installed(const char *path)
+{
+    AUTO_FREE char *folder = path_folder(path);
+
+    return stamp_of(path).mode &&
+           (TEXT_ANY(text_has, path, "/node_modules/", "/vendor/bin/") ||
+            stamp_in(folder, "../pyvenv.cfg").mode || stamp_in(folder, "../conda-meta").mode);
+}
+
+char *environment_find_installed(const char *top, const char *tree, const char *folder,
+                                 const char *complaint)
+{
+    AUTO(strlist) struct strlist words = {0};
+
+    strlist_split(&words, complaint, " \n:'\"`");
+    for (size_t i = 0; i < words.count; i++) {
+        AUTO_FREE char *missing = path_from(folder, words.items[i]);
+        const char *rest = path_within(missing, tree);
+        AUTO_FREE char *users = rest ? path_from(top, rest) : NULL;
+
+        if (users && !stamp_of(missing).mode && is_installed(users))
+            return TAKE(users);
+    }
+    return NULL;
 }

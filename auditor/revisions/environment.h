@@ -18,3 +18,10 @@ char *environment_cargo_config(void);
  * shared.
  */
 void environment_confine(const char *top, const char *tree, struct pairs *variables);
+
+/*
+ * Of the paths in what a command said in `folder`, one that the checkout `tree` lacks, and that is
+ * a tool in a virtual environment or the like under `top`. Gives its path there, or NULL.
+ */
+char *environment_find_installed(const char *top, const char *tree, const char *folder,
+                                 const char *complaint);

@@ -8,22 +8,26 @@
 #include "probes/program/capture.h"
 
 /*
- * What `git rev-parse --local-env-vars` lists, and what else git sets for its hooks. Only the
- * settings of GIT_CONFIG_COUNT stay: git never makes those itself, and CI services use them for
- * safe.directory and for the credentials of a fetch.
+ * What `git rev-parse --local-env-vars` lists, and what else git sets for its hooks and aliases.
+ * Only the settings of GIT_CONFIG_COUNT stay: git never makes those itself, and CI services use
+ * them for safe.directory and for the credentials of a fetch.
  */
 static const char *const local_variables[] = {
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_ATTR_SOURCE",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
     "GIT_CONFIG_PARAMETERS",
     "GIT_DIR",
+    "GIT_GLOB_PATHSPECS",
     "GIT_GRAFT_FILE",
+    "GIT_ICASE_PATHSPECS",
     "GIT_IMPLICIT_WORK_TREE",
     "GIT_INDEX_FILE",
     "GIT_INTERNAL_SUPER_PREFIX",
     "GIT_LITERAL_PATHSPECS",
     "GIT_NAMESPACE",
+    "GIT_NOGLOB_PATHSPECS",
     "GIT_NO_REPLACE_OBJECTS",
     "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX",
@@ -38,7 +42,7 @@ static const char *const settings[] = {
     "core.splitIndex=false",     "gc.auto=0",
     "maintenance.auto=false",    "submodule.recurse=false",
     "core.sparseCheckout=false", "core.ignoreStat=false",
-    "core.looseCompression=0",
+    "core.looseCompression=0",   "core.safecrlf=false",
 };
 
 void git_forget_local_variables(void)

@@ -1,4 +1,6 @@
 """--revisions and --build, on a program that prints its cost, so that speed plays no part."""
+import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -134,6 +136,81 @@ def test_submodules_come_with_their_own_commits_and_edits(project, benchvet):
     assert seen(project, "HEAD^,.", "cat lib/cost", "--build", "true") == ["1", "2"]
 
 
+def test_a_submodule_that_cannot_be_had_is_left_out_until_the_user_has_it(project, benchvet):
+    library = Project(benchvet, "library")
+    library.commit({"cost": 1})
+    project.git("submodule", "-q", "add", library.folder, "lib")
+    project.git("config", "-f", ".gitmodules", "submodule.lib.url", "/nonexistent/lib.git")
+    project.commit({})
+    project.git("submodule", "-q", "deinit", "-f", "lib")
+    shutil.rmtree(project.folder / ".git/modules")
+    project.write({"edited": 1})
+    assert seen(project, "HEAD,.", "ls -A lib") == ["", ""]
+    assert "/lib is not initialised" in project("run", "--revisions", "HEAD", "--build",
+                                                "cat lib/cost", "true", status=2).stderr
+    project.git("clone", "-q", library.folder, "lib")
+    assert seen(project, "HEAD,.", "cat lib/cost") == ["1", "1"]
+
+
+@pytest.mark.parametrize("variable", ["GIT_DEFAULT_HASH=sha256", "GIT_DEFAULT_REF_FORMAT=reftable",
+                                      "GIT_GLOB_PATHSPECS=1", "GIT_ATTR_SOURCE=main"])
+def test_the_users_variables_for_git_change_no_checkout(project, variable):
+    project.commit({"cost": 1})
+    project.git("tag", "v1")
+    project.write({"cost": 2, "large": "x" * 2**21})
+    assert seen(project, "HEAD,.", "echo $(cat cost) $(git describe --tags --abbrev=0)",
+                env=dict([variable.split("=")])) == ["1 v1", "2 v1"]
+
+
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+def test_the_working_tree_has_what_lies_outside_a_sparse_cone(project, index):
+    project.commit({"in/a": "a", "out/b": "b"})
+    project.git("sparse-checkout", "set", "--cone", index, "in")
+    project.write({"out/c": "c", "new/d": "d"})
+    assert seen(project, ".", "cat in/* out/* new/*") == ["abcd"]
+
+
+def test_a_nested_repository_without_a_commit_is_an_ordinary_folder(project):
+    project.commit({".gitignore": "*.o"})
+    project.write({"new/a": 1, "new/a.o": 2, "new/inner/b": 3})
+    for folder in "new", "new/inner", "empty":
+        project.git("init", "-q", folder)
+    before = project.snapshot()
+    assert seen(project, ".", "find new -type f | sort") == ["new/a\nnew/inner/b"]
+    assert project.snapshot() == before
+
+
+def test_a_checkout_has_each_setting_of_the_users_folder_once_and_in_order(project, benchvet):
+    project.commit({"data": "abc", ".gitattributes": "data filter=upper"})
+    benchvet.write("work", '[filter "upper"]\nsmudge = tr a-z A-Z\n[test]\nfrom = work\n')
+    benchvet.write("more", "[test]\nfrom = more\n")
+    project.git("config", "--global", f"includeIf.gitdir:{project.folder}/.path", "~/work")
+    project.git("config", "test.from", "own")
+    project.git("config", "include.path", "../../more")
+    assert seen(project, "HEAD", "echo $(cat data) $(git config --get-all test.from)") == [
+        "ABC work own more"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder to another user")
+def test_a_checkout_has_the_tags_of_another_owners_repository(project):
+    project.commit({"cost": 1})
+    project.git("tag", "-am", "A release", "v1")
+    project.git("config", "--global", "safe.directory", project.folder)
+    for path in project.folder, *project.folder.rglob("*"):
+        os.chown(path, 65534, 65534)
+    assert seen(project, "HEAD", "git describe") == ["v1"]
+
+
+@pytest.mark.parametrize("command", [".venv/bin/python job", ".venv/bin/python job && true"])
+def test_an_ignored_virtual_environment_gets_its_remedy(project, command):
+    project.commit({".gitignore": ".venv", "job": "true"})
+    project.write({".venv/pyvenv.cfg": "", ".venv/bin/python": '#!/bin/sh\nexec sh "$@"'})
+    run = project.json("run", *ONCE, "--revisions", "HEAD", command, status=4)
+    failure = run["benchmarks"][0]["failure"]
+    assert "write {here}/.venv/bin/python for" in failure and "without --build" not in failure
+    project("run", *ONCE, "--revisions", "HEAD", "{here}/" + command)
+
+
 @pytest.mark.parametrize("how", ["--depth=1", "--filter=blob:none"])
 def test_a_clone_that_lacks_something(project, benchvet, how):
     project.commit({"cost": 100})
@@ -197,6 +274,17 @@ def test_a_killed_benchvet_ends_its_build_and_leaves_none_half_made(project, ben
     wait_until(lambda: not alive(pid), "the end of the build")
     project(*words)
     assert project.snapshot() == before
+
+
+def test_a_killed_benchvet_ends_its_git(project, benchvet):
+    project.commit({"cost": 100})
+    benchvet.script("tools/git", f'case "$*" in *read-tree*) echo $$ >~/pid; exec sleep 600; esac\n'
+                                 f'exec {shutil.which("git")} "$@"')
+    process = benchvet.start("run", "--revisions", "HEAD", "true", cwd=project.folder,
+                             env={"PATH": f"{benchvet.folder}/tools:{os.environ['PATH']}"})
+    pid = wait_until(lambda: benchvet.read("pid"), "the checkout")
+    process.kill()
+    wait_until(lambda: not alive(pid), "the end of git")
 
 
 def test_two_at_once_share_one_build(project, benchvet):

@@ -336,3 +336,21 @@ const struct build *builds_of(const struct builds *builds, const struct variant 
 {
     return builds->items[revision_of(builds, variant)];
 }
+
+char *builds_explain(const struct builds *builds, const struct command *command,
+                     const char *failure)
+{
+    AUTO_FREE char *tool =
+        command->variant->commit
+            ? environment_find_installed(builds->repository.top, command->places.tree,
+                                         command->variant->directory, failure)
+            : NULL;
+    const char *rest = tool ? path_within(tool, builds->here) : NULL;
+    const int line = (int)strcspn(failure, "\n");
+
+    return tool
+               ? xasprintf("%.*s; a checkout has no ignored files, so write %s%s for yours, or "
+                           "install one in each with --build%s",
+                           line, failure, rest ? "{here}/" : "", rest ? rest : tool, failure + line)
+               : NULL;
+}

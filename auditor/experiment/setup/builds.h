@@ -44,3 +44,7 @@ void builds_end_use(const struct builds *builds);
 
 /* That of a variant with a revision. */
 const struct build *builds_of(const struct builds *builds, const struct variant *variant);
+
+/* `failure` with its remedy, if it is that a checkout lacks a tool that the user has; else NULL. */
+char *builds_explain(const struct builds *builds, const struct command *command,
+                     const char *failure);
