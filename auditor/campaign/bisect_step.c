@@ -185,7 +185,9 @@ static int perform_step(const struct stepper *stepper, struct bisect_step *step,
     const struct spec spec = spec_of(stepper, step);
     struct tracked *tracked = stepper->tracked;
     AUTO(outcome) struct outcome outcome = {0};
-    int rc = experiment_perform(&spec, stepper->observer, stepper->history, &outcome, err);
+    int rc = interrupt_signal()
+                 ? 0
+                 : experiment_perform(&spec, stepper->observer, stepper->history, &outcome, err);
 
     if (interrupt_signal())
         return error_set(err, EINTR, "interrupted");

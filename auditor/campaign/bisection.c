@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "auditor/campaign/bisect_lines.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "auditor/rules/policy.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"
@@ -24,6 +25,7 @@ struct bisector {
     struct repository repository;
     struct search_limits limits;
     struct stepper stepper;
+    struct bisect_range *range; /* that is being searched */
 };
 
 static void bisector_clear(struct bisector *bisector)
@@ -65,7 +67,7 @@ static int take_step(void *context, struct race *race, struct error *err)
 {
     struct bisector *bisector = context;
     struct bisection *bisection = bisector->bisection;
-    struct bisect_range *range = bisection->ranges[bisection->range_count - 1];
+    struct bisect_range *range = bisector->range;
     AUTO(bisect_step) struct bisect_step step = {.race = *race};
 
     strlist_add(&step.commits, range->commits.items[race->base].id);
@@ -87,7 +89,7 @@ static void show_step(void *context)
     const struct bisector *bisector = context;
     const struct bisect_request *request = bisector->request;
 
-    request->stepped(request->observer->context, bisector->bisection);
+    request->stepped(request->observer->context, bisector->bisection, bisector->range);
 }
 
 double bisection_ratio(const struct bisection *bisection, double cost)
@@ -95,10 +97,9 @@ double bisection_ratio(const struct bisection *bisection, double cost)
     return isfinite(cost) ? exp(bisection->tracked.higher_is_better ? -cost : cost) : NAN;
 }
 
-static struct suspects suspects_of(const struct bisector *bisector,
+static struct suspects suspects_of(const struct bisection *bisection,
                                    const struct bisect_range *range, const struct change *change)
 {
-    const struct bisection *bisection = bisector->bisection;
     const enum commit_state *states = range->search.states;
     const double one = bisection_ratio(bisection, change->cost.low);
     const double other = bisection_ratio(bisection, change->cost.high);
@@ -132,48 +133,81 @@ const char *bisect_range_side(const struct bisect_range *range, size_t place)
 static int search_between(struct bisector *bisector, const char *from, const char *to,
                           const struct commit *merge, struct error *err);
 
-/* The merge stays the culprit unless the branch that it brought in shows a change by itself. */
-static int add_change(struct bisector *bisector, const struct bisect_range *range,
-                      const struct change *change, struct error *err)
+/* Tells of a culprit, and goes on into its branch if it is a merge. */
+static int follow_culprit(void *context, const struct change *change, struct error *err)
 {
-    struct bisection *bisection = bisector->bisection;
-    const struct commit *commits = range->commits.items;
-    const char *side = bisect_range_side(range, change->to);
-    const size_t before = bisection->found_count;
+    struct bisector *bisector = context;
+    const struct bisect_request *request = bisector->request;
+    const struct commit *commits = bisector->range->commits.items;
+    const struct suspects culprit = suspects_of(bisector->bisection, bisector->range, change);
+    const char *side = bisect_range_side(bisector->range, change->to);
     AUTO_FREE char *fork = NULL;
 
-    if (change->kind == CHANGE_CULPRIT && bisector->request->into_merges && side &&
-        repository_merge_base(&bisector->repository, commits[change->from].id, side, &fork, NULL) ==
-            0 &&
-        !text_equal(fork, side)) {
-        const int rc = search_between(bisector, fork, side, &commits[change->to], err);
+    request->confirmed(request->observer->context, bisector->bisection, &culprit);
+    if (!request->into_merges || !side ||
+        repository_merge_base(&bisector->repository, commits[change->from].id, side, &fork, NULL) <
+            0 ||
+        text_equal(fork, side))
+        return 0;
 
-        if (rc < 0 && rc != SEARCH_BROKEN)
-            return rc;
-    }
-    if (bisection->found_count == before)
-        *ARRAY_PUSH(bisection->found, bisection->found_count) =
-            suspects_of(bisector, range, change);
-    return 0;
+    const int rc = search_between(bisector, fork, side, &commits[change->to], err);
+    return rc == SEARCH_BROKEN ? 0 : rc;
 }
 
 static int search_between(struct bisector *bisector, const char *from, const char *to,
                           const struct commit *merge, struct error *err)
 {
     struct bisection *bisection = bisector->bisection;
-    struct bisect_range *range = xcalloc(1, sizeof *range);
-    int rc = repository_path(&bisector->repository, from, to, &range->commits, err);
+    struct bisect_range *outer = bisector->range;
+    AUTO(commits) struct commits commits = {0};
+    int rc = repository_path(&bisector->repository, from, to, &commits, err);
 
-    *ARRAY_PUSH(bisection->ranges, bisection->range_count) = range;
     if (rc < 0)
         return rc;
-    range->merge = merge;
+
+    struct bisect_range *range = xmalloc(sizeof *range);
+    *range = (struct bisect_range){.commits = commits, .merge = merge};
+    commits = (struct commits){0};
+    *ARRAY_PUSH(bisection->ranges, bisection->range_count) = bisector->range = range;
     rc = search_run(range->commits.count, &bisector->limits,
-                    &(struct racer){bisector, take_step, show_step}, &range->search, err);
-    for (size_t i = 0; rc == 0 && i < range->search.change_count; i++)
-        rc = add_change(bisector, range, &range->search.changes[i], err);
+                    &(struct racer){bisector, take_step, show_step, follow_culprit}, &range->search,
+                    err);
+    bisector->range = outer;
     bisection->unseen = fmax(bisection->unseen, expm1(range->search.unseen_cost));
     return rc;
+}
+
+const struct bisect_range *bisection_branch(const struct bisection *bisection,
+                                            const struct commit *merge)
+{
+    for (size_t i = 0; i < bisection->range_count; i++)
+        if (bisection->ranges[i]->merge == merge)
+            return bisection->ranges[i];
+    return NULL;
+}
+
+/* Whether it says more than that its merge made the change. */
+static bool explains_merge(const struct bisect_range *branch)
+{
+    for (size_t i = 0; branch && i < branch->search.change_count; i++)
+        if (!branch->search.stopped || branch->search.changes[i].kind == CHANGE_CULPRIT)
+            return true;
+    return false;
+}
+
+static void add_found(struct bisection *bisection, const struct bisect_range *range)
+{
+    for (size_t i = 0; i < range->search.change_count; i++) {
+        const struct change *change = &range->search.changes[i];
+        const struct bisect_range *branch =
+            bisection_branch(bisection, &range->commits.items[change->to]);
+
+        if (explains_merge(branch))
+            add_found(bisection, branch);
+        else
+            *ARRAY_PUSH(bisection->found, bisection->found_count) =
+                suspects_of(bisection, range, change);
+    }
 }
 
 static char *notes_key(const struct bisect_request *request, const char *good, const char *bad)
@@ -221,7 +255,8 @@ static void conclude(const struct bisector *bisector)
     struct bisection *bisection = bisector->bisection;
     const struct bisect_range *range = bisection->ranges[0];
 
-    bisection->ends = suspects_of(bisector, range, &range->search.ends);
+    add_found(bisection, range);
+    bisection->ends = suspects_of(bisection, range, &range->search.ends);
     bisection->outcome = range->search.outcome;
     for (size_t i = 0; i < bisection->found_count; i++) {
         struct suspects *found = &bisection->found[i];
@@ -254,6 +289,8 @@ int bisection_run(const struct bisect_request *request, struct history *history,
         .stepper = {&spec, request->benchmark, request->observer, history, &out->tracked, {0}}};
     int rc = check_spec(&spec, err);
 
+    if (rc == 0 && request->budget_ns >= 0)
+        rc = interrupt_after(request->budget_ns, err);
     if (rc == 0)
         rc = design_limits(&spec, &bisector.limits, err);
     if (rc == 0)
@@ -274,10 +311,16 @@ int bisection_run(const struct bisect_request *request, struct history *history,
     pairs_set(&tags, TAG_BISECT, name);
     spec.tags = tags;
     bisect_notes_open(&bisector.stepper.notes, key, request->afresh);
+    interrupt_catch();
     rc = search_between(&bisector, good, bad, NULL, err);
     /* After a search that has ended, the next one is to measure anew. */
-    if (bisector.stepper.notes.entry && (rc == 0 || out->step_count <= 1))
+    if (bisector.stepper.notes.entry &&
+        (rc == 0 || (out->step_count <= 1 && !bisector.stepper.notes.earlier.count)))
         cache_discard(bisector.stepper.notes.entry);
+    if (rc < 0 && interrupt_signal() && out->range_count) {
+        out->stop = interrupt_is_deadline() ? STOP_BUDGET : STOP_INTERRUPTION;
+        rc = 0;
+    }
     if (rc == 0)
         conclude(&bisector);
     return rc == SEARCH_BROKEN ? explain_broken(out, err) : rc;

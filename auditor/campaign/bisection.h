@@ -25,14 +25,22 @@ struct suspects {
     char *profile_line; /* of a culprit: the command line that names its functions; or NULL */
 };
 
+enum bisect_stop {
+    STOP_NONE,
+    STOP_BUDGET,
+    STOP_INTERRUPTION,
+};
+
 /* `{0}` is empty. */
 struct bisection {
     enum search_outcome outcome;
+    enum bisect_stop stop; /* with one, the rest is the answer so far */
     struct tracked tracked;
     struct suspects ends;
     struct suspects *found; /* oldest first */
     size_t found_count;
-    double unseen; /* the largest further change that was not ruled out, as a fraction */
+    double unseen; /* the largest further change that was not ruled out, as a fraction; may be
+                      infinite */
     struct bisect_range **ranges;
     size_t range_count;
     struct bisect_step *steps;
@@ -43,23 +51,31 @@ struct bisect_request {
     const struct spec *spec; /* its sampling bounds each question, not the whole */
     const char *good, *bad;
     const char *benchmark; /* of a harness; may be NULL */
+    int64_t budget_ns;     /* for all of it; -1 for none */
     bool into_merges;
     bool afresh;
 
     const struct observer *observer;
-    /* Called with the observer's context after each step: the last one, of the last range. */
-    void (*stepped)(void *context, const struct bisection *bisection);
+    /* Called with the observer's context: after each step, which is the last; for each culprit. */
+    void (*stepped)(void *context, const struct bisection *bisection,
+                    const struct bisect_range *range);
+    void (*confirmed)(void *context, const struct bisection *bisection,
+                      const struct suspects *culprit);
 };
 
 /*
  * `history` may be NULL under --no-store. Clear `out` also after a failure. SEARCH_BROKEN is for an
- * end that does not build or run; the last step then tells which.
+ * end that does not build or run; the last step then tells which. An interruption is no failure.
  */
 int bisection_run(const struct bisect_request *request, struct history *history,
                   struct bisection *out, struct error *err);
 void bisection_clear(struct bisection *bisection);
 
 size_t bisection_culprit_count(const struct bisection *bisection);
+
+/* The search of the branch that a merge brought in; NULL if there is none. */
+const struct bisect_range *bisection_branch(const struct bisection *bisection,
+                                            const struct commit *merge);
 
 /* The parent through which a merge at that place brought other commits in; NULL if it is none. */
 const char *bisect_range_side(const struct bisect_range *range, size_t place);

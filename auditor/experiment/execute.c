@@ -94,8 +94,10 @@ enum step execute_hook(struct experiment *experiment, const struct command *comm
         return STEP_DONE;
     execute_settle(experiment);
     /* These undo what the others did, so only a further interrupt may cut them short. */
-    if (hook == HOOK_CONCLUDE || hook == HOOK_CLEANUP)
+    if (hook == HOOK_CONCLUDE || hook == HOOK_CLEANUP) {
+        interrupt_spare(true);
         interrupt_drain();
+    }
     pairs_extend(&variables, &command->given_variables);
     pairs_extend(&variables, &experiment->variables);
     if (round)
@@ -104,6 +106,7 @@ enum step execute_hook(struct experiment *experiment, const struct command *comm
     const int rc =
         hooks_run(round ? &experiment->round_hooks : &experiment->setup_hooks, command->hooks[hook],
                   command->variant->directory, &variables, &failure, error_of(experiment));
+    interrupt_spare(false);
     if (failure)
         *out_failure = xasprintf("its --%s %s", hook_names[hook], failure);
     return stop_if(experiment, rc) == STEP_STOP ? STEP_STOP : failure ? STEP_FAILED : STEP_DONE;

@@ -81,14 +81,24 @@ static void draw(void *context, const struct progress *progress)
     bar->drawn_ns = now_ns;
 }
 
+/* Of "`NAME` does this, as REASON", what is the same for every name and reason. */
+static char *gist_of(const char *text)
+{
+    const char *reason = *text == '`' ? strstr(text, ", as ") : NULL;
+    const char *deed = reason ? memrchr(text, '`', (size_t)(reason - text)) : NULL;
+
+    return deed ? xstrndup(deed, (size_t)(reason - deed)) : xstrdup(text);
+}
+
 static void tell(void *context, const char *text)
 {
     struct progress_bar *bar = context;
+    AUTO_FREE char *gist = gist_of(text);
 
-    if (bar->told && strlist_contains(bar->told, text))
+    if (bar->told && strlist_contains(bar->told, gist))
         return;
     if (bar->told)
-        strlist_add(bar->told, text);
+        strlist_add(bar->told, gist);
     progress_bar_clear(bar);
     message("%s", text);
 }

@@ -14,10 +14,11 @@ struct bisect_options {
     struct spec spec; /* first, as its option groups have it */
     bool wrap;
     const char *benchmark;
+    int64_t budget_ns;
     bool into_merges, afresh;
 };
 
-static const struct bisect_options defaults = {.spec = SPEC_DEFAULTS};
+static const struct bisect_options defaults = {.spec = SPEC_DEFAULTS, .budget_ns = -1};
 
 #define FIELD(name) .offset = offsetof(struct bisect_options, name)
 
@@ -31,6 +32,11 @@ static const struct option_row search_rows[] = {
      .help = "which of its benchmarks to follow, or a part of the name; implies --wrap",
      .parse = option_text,
      FIELD(benchmark)},
+    {.name = "budget",
+     .value = "TIME",
+     .help = "stop after this long in all, builds included, and give the answer so far",
+     .parse = option_duration,
+     FIELD(budget_ns)},
     {.name = "into-merges",
      .help = "where a merge made the change, go on into the branch that it merged",
      .parse = option_switch,
@@ -42,13 +48,27 @@ static const struct option_row search_rows[] = {
     {0},
 };
 
-static void show_step(void *context, const struct bisection *bisection)
+static void show_step(void *context, const struct bisection *bisection,
+                      const struct bisect_range *range)
 {
     struct progress_bar *bar = context;
-    AUTO_FREE char *line = bisect_view_step(bisection, bar->style.unicode);
+    AUTO_FREE char *line = bisect_view_step(bisection, range, bar->style.unicode);
 
     progress_bar_clear(bar);
     fprintf(stderr, "%s\n", line);
+}
+
+static void show_culprit(void *context, const struct bisection *bisection,
+                         const struct suspects *culprit)
+{
+    struct progress_bar *bar = context;
+    SCOPED(document) document = document_new();
+    AUTO(strbuf) struct strbuf text = {0};
+
+    bisect_view_culprit(document, bisection, culprit);
+    render_text(document, &bar->style, &text);
+    progress_bar_clear(bar);
+    fprintf(stderr, "\n%s\n", strbuf_text(&text));
 }
 
 static int print(const struct invocation *call, const struct bisection *bisection)
@@ -62,6 +82,12 @@ static int print(const struct invocation *call, const struct bisection *bisectio
         fputc('\n', stderr);
         output_document(call, stdout, document);
     }
+    fflush(stdout);
+    if (bisection->stop)
+        message("%s; the same command resumes the search",
+                bisection->stop == STOP_BUDGET ? "the --budget is spent" : "interrupted");
+    if (bisection->stop == STOP_INTERRUPTION)
+        return EXIT_SIGNAL_BASE + interrupt_signal();
     if (bisection_culprit_count(bisection))
         return EXIT_DONE;
     return bisection->outcome == SEARCH_SAME ? EXIT_NEGATIVE : EXIT_NO_VERDICT;
@@ -78,20 +104,20 @@ static int bisect(const struct invocation *call, const struct bisect_options *op
                                            .good = call->operands.words.items[0],
                                            .bad = call->operands.words.items[1],
                                            .benchmark = options->benchmark,
+                                           .budget_ns = options->budget_ns,
                                            .into_merges = options->into_merges,
                                            .afresh = options->afresh,
                                            .observer = &observer,
-                                           .stepped = show_step};
+                                           .stepped = show_step,
+                                           .confirmed = show_culprit};
 
     bar.told = &told;
     bar.builds_in_passing = bar.shows_builds;
 
     const int rc = bisection_run(&request, history, &bisection, err);
     progress_bar_clear(&bar);
-    if (interrupt_signal()) {
-        message("interrupted; the same command resumes the search");
+    if (rc < 0 && interrupt_signal() && !interrupt_is_deadline())
         return EXIT_SIGNAL_BASE + interrupt_signal();
-    }
     if (rc == SEARCH_BROKEN && !bisection.steps[bisection.step_count - 1].unbuilt) {
         message("%s", err->message);
         return EXIT_COMMAND_FAILED;
@@ -107,6 +133,8 @@ static int bisect_main(const struct invocation *call, const void *raw, struct er
         perform_spec(&options->spec, wraps ? KIND_WRAP : KIND_RUN, call, call->project);
     SCOPED(history) history = NULL;
 
+    if (!options->budget_ns)
+        return error_set(err, EINVAL, "--budget must be more than 0; leave it out for no limit");
     if (!wraps && (spec.results || spec.format))
         return error_set(err, EINVAL, "--results and --format are for a harness; add --wrap");
     if (wraps && (spec.input || spec.plan.outputs.count))
@@ -126,14 +154,17 @@ const struct verb verb_bisect = {
     .usages = {"[OPTION]... GOOD BAD 'COMMAND'", "[OPTION]... GOOD BAD -- PROGRAM [ARG]..."},
     .description =
         "Confirms that the two revisions differ, halves the commits between them by racing each "
-        "middle against both ends, and confirms each culprit against its parent. It steps around "
+        "middle against both ends, and confirms each culprit against its parent, the largest "
+        "change first. It steps around "
         "commits that do not build or run, and counts a --timeout as slow. Each step is a stored "
-        "run. After an interruption, the same command resumes the search.\n\n"
+        "run. After an interruption or the --budget, it gives the answer so far, and the same "
+        "command resumes the search.\n\n"
         "Each question, such as on which side of a commit the change lies, starts with --min-runs "
         "rounds (default: 10, or 5 of a harness) and gets more until it is settled, or until "
         "--max-runs (1280) or --max-time (2m) ends it.\n\n"
         "It exits with 0 if it names a commit, with 1 if the two ends are the same, with 3 if it "
-        "could only narrow the range or the noise is too large, and with 4 if the command fails at "
+        "could only narrow the range, the noise is too large or the --budget too small, and with 4 "
+        "if the command fails at "
         "an end.",
     .examples =
         {

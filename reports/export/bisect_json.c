@@ -6,8 +6,12 @@ static const char *const outcome_names[] = {[SEARCH_FOUND] = "found",
                                             [SEARCH_SAME] = "same",
                                             [SEARCH_NARROWED] = "narrowed",
                                             [SEARCH_UNSURE] = "unsure"};
-static const char *const range_obstacles[] = {
-    [CHANGE_HIDDEN] = "broken", [CHANGE_GRADUAL] = "gradual", [CHANGE_NOISY] = "noise"};
+static const char *const range_obstacles[] = {[CHANGE_HIDDEN] = "broken",
+                                              [CHANGE_GRADUAL] = "gradual",
+                                              [CHANGE_NOISY] = "noise",
+                                              [CHANGE_UNFINISHED] = "unfinished"};
+static const char *const stop_names[] = {
+    [STOP_BUDGET] = "budget", [STOP_INTERRUPTION] = "interruption"};
 static const char *const ending_names[] = {
     [RACE_MEASURED] = "measured", [RACE_BROKEN] = "broken", [RACE_TIMED_OUT] = "timed_out"};
 
@@ -73,6 +77,7 @@ json_t *json_from_bisection(const struct bisection *bisection)
     json_t *document = json_document(), *steps = json_array();
 
     json_put_text(document, "outcome", outcome_names[bisection->outcome]);
+    json_put_text(document, "stopped", stop_names[bisection->stop]);
     json_put_text(document, "benchmark", bisection->tracked.benchmark);
     json_put_text(document, "metric", bisection->tracked.metric);
     put_suspects(json_put(document, "ends", json_object()), &bisection->ends, "from", "to");

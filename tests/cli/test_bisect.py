@@ -1,4 +1,5 @@
 """`bisect`, on a program that prints its cost, so that speed plays no part."""
+import json
 import shlex
 import signal
 
@@ -119,12 +120,53 @@ def test_an_interrupted_search_resumes(project, benchvet, words, reused):
     wait_until((benchvet.folder / "paused").exists, "the last middle")
     process.send_signal(signal.SIGINT)
     assert process.wait() == 130 and "resumes" in process.stderr.read()
+    assert "one or more of 2 commits made cost 1.50" in process.stdout.read()
     built = benchvet.read("builds")
 
     result = bisect(project, commits, *words, command=command)
     assert culprits(result) == [("Change 11", 1.5)] and benchvet.read("builds") == built
     assert sum(step["resumed"] for step in result["steps"]) == reused
     assert not any(step["resumed"] for step in bisect(project, commits, command=command)["steps"])
+
+
+def test_a_culprit_is_told_at_once_and_survives_an_interruption(project, benchvet):
+    commits = history(project, [100] * 2 + [110] * 10 + [165] * 4)
+    command = (f"cat built; [ -e ~/paused ] || ! grep -q {commits[3]} ~/builds || "
+               "{ touch ~/paused; sleep 600; }")
+    process = benchvet.start("bisect", "--json", *BUILD, *BY_COST, commits[0], commits[-1], command,
+                             cwd=project.folder)
+    assert any(f"{commits[12][:10]} made cost 1.50" in line for line in process.stderr)
+    wait_until((benchvet.folder / "paused").exists, "the smaller change")
+    process.send_signal(signal.SIGTERM)
+    result = json.load(process.stdout)
+    assert (process.wait(), result["stopped"], result["unseen"]) == (143, "interruption", None)
+    assert culprits(result) == [("Change 12", 1.5)] and result["candidates"] == commits[1:8]
+    assert [(one["obstacle"], round(one["ratio"], 2)) for one in result["ranges"]] == [
+        ("unfinished", 1.1)]
+
+
+@pytest.mark.parametrize("slow", [("--build", "sleep 600", "true"), ("sleep 600",)])
+def test_the_budget_ends_a_build_or_an_execution(project, slow):
+    history(project, [100, 150])
+    words = ("bisect", "--budget", "1s", "main~1", "main", *slow)
+    result = project.json(*words, status=3)
+    assert (result["outcome"], result["stopped"], result["culprits"]) == ("unsure", "budget", [])
+    text = project(*words, status=3)
+    assert "not known yet" in text.stdout and "--budget is spent" in text.stderr
+
+
+def test_the_budget_lets_a_cleanup_finish(project, benchvet):
+    history(project, [100, 150])
+    project("bisect", "--budget", "2s", *BY_COST, "--cleanup", "echo >>~/begun; sleep 3; "
+            "echo >>~/ended", "main~1", "main", "cat cost", status=3)
+    assert benchvet.read("begun") == benchvet.read("ended")
+
+
+def test_taking_turns_is_told_once(project):
+    commits = [project.commit({"job": f"sleep 0.0{i}"}) for i in (1, 1, 1, 9)]
+    error = project("bisect", "--order", "together", "-w", 0, "-r", 12, commits[0], commits[-1],
+                    "sh job", status=(0, 3)).stderr
+    assert error.count("takes turns for now") == 1
 
 
 @pytest.mark.parametrize("words, cause", [
@@ -136,6 +178,7 @@ def test_an_interrupted_search_resumes(project, benchvet, words, reused):
     (("main~1", "main", "true", "false"), "one command"),
     (("--profile", "main~1", "main", "true"), "leave out --profile"),
     (("-r", 1, "main~1", "main", "true"), "at least 2"),
+    (("--budget", 0, "main~1", "main", "true"), "more than 0"),
 ])
 def test_mistakes_are_refused_before_any_build(project, benchvet, words, cause):
     history(project, [100, 100])

@@ -22,10 +22,13 @@ struct world {
     size_t mishap_race; /* counted from 1: its base meets `mishap`, once */
     enum race_ending mishap;
     size_t misread_commit; /* against it as the base, the two results are swapped */
+    size_t last_race;      /* if not 0, those after it are interrupted */
     struct random random;
 
     bool built[COMMITS];
-    size_t builds, races, rounds;
+    size_t builds, races, rounds, executions;
+    size_t culprits[COMMITS], culprit_count; /* as they were confirmed */
+    size_t executions_to_culprit;
 };
 
 static const struct search_limits usual = {.threshold = 0.01,
@@ -68,6 +71,8 @@ static int scripted(void *context, struct race *race, __attribute__((unused)) st
     const double speed = 1 + random_unit(&world->random);
 
     assert_true(++world->races < 1000);
+    if (world->last_race && world->races > world->last_race)
+        return -EINTR;
     for (size_t i = 0; i <= race->other_count; i++) {
         const size_t commit = i ? race->others[i - 1] : race->base;
 
@@ -94,6 +99,17 @@ static int scripted(void *context, struct race *race, __attribute__((unused)) st
     }
     race->elapsed_ns = (int64_t)race->rounds * NS_PER_MS;
     world->rounds += race->rounds;
+    world->executions += race->rounds * (1 + race->other_count);
+    return 0;
+}
+
+static int note_culprit(void *context, const struct change *change,
+                        __attribute__((unused)) struct error *err)
+{
+    struct world *world = context;
+
+    world->culprits[world->culprit_count++] = change->to;
+    world->executions_to_culprit = world->executions;
     return 0;
 }
 
@@ -101,8 +117,10 @@ static struct search search_within(struct world *world, const struct search_limi
 {
     struct search search;
 
-    assert_int_equal(
-        search_run(COMMITS, limits, &(struct racer){world, scripted, NULL}, &search, NULL), 0);
+    assert_int_equal(search_run(COMMITS, limits,
+                                &(struct racer){world, scripted, NULL, note_culprit}, &search,
+                                NULL),
+                     0);
     return search;
 }
 
@@ -190,6 +208,65 @@ TEST(several_changes_are_found_in_either_direction)
     assert_finds(&world, "5 6 40 63");
 }
 
+TEST(the_largest_change_comes_first_also_from_the_smaller_half)
+{
+    struct world world = flat(0, 1);
+
+    set_from(&world, 5, 125);
+    set_from(&world, 20, 125 * 1.3);
+    set_from(&world, 50, 125 * 1.3 * 1.5);
+    assert_finds(&world, "5 20 50");
+    assert_memory_equal(world.culprits, ((size_t[]){50, 20, 5}), 3 * sizeof(size_t));
+}
+
+TEST(little_is_spent_after_the_only_culprit_and_a_smaller_one_is_still_found)
+{
+    struct search_limits slow = usual; /* a round takes a hundredth of a question's time */
+    size_t all = 0, before = 0, both = 0;
+
+    slow.max_time_ns = 100 * NS_PER_MS;
+    for (uint64_t seed = 0; seed < TRIALS; seed++) {
+        struct world one = flat(0.03, seed), two = flat(0.03, seed);
+
+        set_from(&one, 21, 129);
+        AUTO(search) struct search first = search_within(&one, &slow);
+        all += one.executions;
+        before += one.executions_to_culprit;
+
+        set_from(&two, 21, 129);
+        set_from(&two, 45, 129 * 1.07);
+        AUTO(search) struct search second = search_within(&two, &slow);
+        both += two.culprit_count == 2 && two.culprits[1] == 45;
+    }
+    assert_in_range(100 * (all - before) / all, 1, 25);
+    assert_in_range(both, 85, TRIALS);
+}
+
+TEST(a_search_that_is_stopped_anywhere_keeps_all_that_it_knows)
+{
+    for (int rc = -EINTR, last = 1; rc < 0; last++) {
+        struct world world = flat(0, 1);
+        AUTO(search) struct search search = {0};
+        size_t culprits = 0;
+
+        set_from(&world, 21, 150);
+        set_from(&world, 45, 165);
+        world.last_race = (size_t)last;
+        rc = search_run(COMMITS, &usual, &(struct racer){&world, scripted, NULL, note_culprit},
+                        &search, NULL);
+        assert_int_equal(search.stopped, rc < 0);
+        assert_int_equal(search.change_count, last == 1 ? 1 : 2);
+        assert_in_range(21, search.changes[0].from + 1, search.changes[0].to);
+        assert_in_range(45, search.changes[last > 1].from + 1, search.changes[last > 1].to);
+        for (size_t i = 0; i < search.change_count; i++) {
+            culprits += search.changes[i].kind == CHANGE_CULPRIT;
+            assert_true(search.changes[i].cost.center > 0);
+        }
+        assert_int_equal(culprits, world.culprit_count);
+        assert_int_equal(search.outcome, culprits == 2 ? SEARCH_FOUND : SEARCH_NARROWED);
+    }
+}
+
 TEST(a_wrong_step_is_repaired)
 {
     struct world world = flat(0.01, 1);
@@ -221,9 +298,10 @@ TEST(a_broken_end_stops_the_search)
     AUTO(search) struct search search = {0};
 
     set_from(&world, COMMITS - 1, BROKEN);
-    assert_int_equal(
-        search_run(COMMITS, &usual, &(struct racer){&world, scripted, NULL}, &search, NULL),
-        SEARCH_BROKEN);
+    assert_int_equal(search_run(COMMITS, &usual,
+                                &(struct racer){.context = &world, .race = scripted}, &search,
+                                NULL),
+                     SEARCH_BROKEN);
 }
 
 TEST(a_timeout_is_slow_and_hides_no_earlier_change)
@@ -275,7 +353,7 @@ TEST(a_gradual_change_has_no_culprit)
     assert_int_equal(search.changes[0].kind, CHANGE_GRADUAL);
 }
 
-TEST(the_budget_ends_a_question_but_not_before_its_assured_rounds)
+TEST(its_time_ends_a_question_but_not_before_its_assured_rounds)
 {
     struct world world = flat(0.3, 1);
     struct search_limits brief = usual;
@@ -294,6 +372,9 @@ int main(void)
         cmocka_unit_test(a_step_as_large_as_the_noise_is_found_and_its_interval_holds),
         cmocka_unit_test(noise_is_blamed_on_nobody),
         cmocka_unit_test(several_changes_are_found_in_either_direction),
+        cmocka_unit_test(the_largest_change_comes_first_also_from_the_smaller_half),
+        cmocka_unit_test(little_is_spent_after_the_only_culprit_and_a_smaller_one_is_still_found),
+        cmocka_unit_test(a_search_that_is_stopped_anywhere_keeps_all_that_it_knows),
         cmocka_unit_test(a_wrong_step_is_repaired),
         cmocka_unit_test(broken_commits_are_stepped_around_or_leave_a_range),
         cmocka_unit_test(a_broken_end_stops_the_search),
@@ -301,7 +382,7 @@ int main(void)
         cmocka_unit_test(ends_that_both_time_out_are_not_the_same),
         cmocka_unit_test(one_timeout_or_failure_by_chance_blames_nobody_else),
         cmocka_unit_test(a_gradual_change_has_no_culprit),
-        cmocka_unit_test(the_budget_ends_a_question_but_not_before_its_assured_rounds),
+        cmocka_unit_test(its_time_ends_a_question_but_not_before_its_assured_rounds),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

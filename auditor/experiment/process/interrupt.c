@@ -3,27 +3,32 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 
 #define PATIENCE_NS (500 * NS_PER_MS)
+/* Not SIGALRM, with which the lock times its waits. */
+#define DEADLINE_SIGNAL SIGVTALRM
 
-static const int ending[] = {SIGINT, SIGTERM, SIGHUP};
+static const int ending[] = {SIGINT, SIGTERM, SIGHUP, DEADLINE_SIGNAL};
 static volatile sig_atomic_t first_signal;
-static volatile sig_atomic_t resumed;
+static volatile sig_atomic_t resumed, spared;
 static int pending[2] = {-1, -1};
 
 static void note_end(int signal, siginfo_t *info, void *context)
 {
-    const unsigned char forward = signal == SIGINT && info->si_code == SI_KERNEL ? 0 : signal;
+    const unsigned char forward = signal == DEADLINE_SIGNAL                        ? SIGTERM
+                                  : signal == SIGINT && info->si_code == SI_KERNEL ? 0
+                                                                                   : signal;
     const int saved_errno = errno;
 
     (void)context;
     if (!first_signal)
         first_signal = signal;
-    if (write(pending[1], &forward, 1) < 0)
+    if (!(spared && signal == DEADLINE_SIGNAL) && write(pending[1], &forward, 1) < 0)
         errno = saved_errno;
 }
 
@@ -63,6 +68,29 @@ void interrupt_catch(void)
     interrupt_end_waits(false);
     handle(others, ARRAY_LEN(others),
            &(struct sigaction){.sa_handler = note_other, .sa_flags = SA_RESTART});
+}
+
+int interrupt_after(int64_t duration_ns, struct error *err)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = DEADLINE_SIGNAL};
+    const struct itimerspec once = {.it_value = {duration_ns / NS_PER_S, duration_ns % NS_PER_S}};
+    timer_t timer;
+
+    interrupt_catch();
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer) < 0 ||
+        timer_settime(timer, 0, &once, NULL) < 0)
+        return error_errno(err, "cannot set a timer");
+    return 0;
+}
+
+bool interrupt_is_deadline(void)
+{
+    return first_signal == DEADLINE_SIGNAL;
+}
+
+void interrupt_spare(bool on)
+{
+    spared = on;
 }
 
 int interrupt_signal(void)

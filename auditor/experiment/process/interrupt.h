@@ -2,12 +2,24 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
+
+#include "core/base/error.h"
 
 /*
  * Starts noting them, unless they are ignored. A closed pipe or a file size limit becomes an error,
  * and no death.
  */
 void interrupt_catch(void);
+
+/* Starts noting them, and has one come by itself after that long: the deadline. */
+int interrupt_after(int64_t duration_ns, struct error *err);
+
+/* Whether the first one that came was the deadline. */
+bool interrupt_is_deadline(void);
+
+/* While `on`, the deadline is noted, but lets what is running finish. */
+void interrupt_spare(bool on);
 
 /* While `on`, one that is noted also ends a blocking call, with EINTR. */
 void interrupt_end_waits(bool on);

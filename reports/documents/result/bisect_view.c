@@ -136,9 +136,9 @@ static void tell_step(const struct bisection *bisection, const struct bisect_ste
     strbuf_printf(out, step->resumed ? " (resumed)" : " (%zu rounds)", race->rounds);
 }
 
-char *bisect_view_step(const struct bisection *bisection, bool unicode)
+char *bisect_view_step(const struct bisection *bisection, const struct bisect_range *range,
+                       bool unicode)
 {
-    const struct bisect_range *range = bisection->ranges[bisection->range_count - 1];
     struct strbuf line = {0};
 
     draw_range(range, STEP_CELLS, range->search.from, range->search.to, unicode, &line);
@@ -207,21 +207,30 @@ static void append_change(struct document *document, const struct bisection *bis
         document_append(document, TONE_PLAIN, " (%s)", wording_difference_interval(*ratio).text);
 }
 
+void bisect_view_culprit(struct document *document, const struct bisection *bisection,
+                         const struct suspects *culprit)
+{
+    const struct commit *commit = &culprit->range->commits.items[culprit->to];
+
+    document_verdict(document, TONE_STRONG, "%.*s", COMMIT_SHORT, commit->id);
+    append_change(document, bisection, culprit);
+    document_line(document, TONE_NAME, "%s", commit->subject);
+}
+
 static void add_culprit(struct document *document, const struct bisection *bisection,
                         const struct suspects *suspects)
 {
-    const struct commit *commit = &suspects->range->commits.items[suspects->to];
-    bool descended = false;
+    const struct bisect_range *branch =
+        bisection_branch(bisection, &suspects->range->commits.items[suspects->to]);
 
-    document_verdict(document, TONE_STRONG, "%.*s", COMMIT_SHORT, commit->id);
-    append_change(document, bisection, suspects);
-    document_line(document, TONE_NAME, "%s", commit->subject);
+    bisect_view_culprit(document, bisection, suspects);
     document_line(document, TONE_DIM, "confirmed against its parent");
     if (!suspects->timed_out)
         document_append(document, TONE_DIM, " in %zu fresh rounds", suspects->rounds);
-    for (size_t i = 0; i < bisection->range_count; i++)
-        descended |= bisection->ranges[i]->merge == commit;
-    if (descended)
+    if (branch && branch->search.stopped)
+        document_line(document, TONE_PLAIN,
+                      "it is a merge, and the search of its branch did not end");
+    else if (branch)
         document_line(document, TONE_PLAIN, "its branch did not show the change before the merge");
     else if (bisect_range_side(suspects->range, suspects->to))
         document_line(document, TONE_PLAIN, "it is a merge; `--into-merges` searches its branch");
@@ -241,6 +250,7 @@ static void add_candidates(struct document *document, const struct bisection *bi
             "neither half of them passes the threshold; a lower `--threshold` goes on",
         [CHANGE_NOISY] = "noise hides the rest; a longer `--max-time`, `--order together` or a "
                          "quieter machine may settle it",
+        [CHANGE_UNFINISHED] = "not confirmed yet",
     };
     const struct bisect_range *range = suspects->range;
     const size_t count = suspects->to - suspects->from;
@@ -268,6 +278,10 @@ static void add_ends(struct document *document, const struct bisection *bisectio
     const struct suspects *ends = &bisection->ends;
     const bool same = bisection->outcome == SEARCH_SAME;
 
+    if (bisection->stop) {
+        document_verdict(document, TONE_WARN, "it is not known yet whether the ends differ");
+        return;
+    }
     if (ends->timed_out) {
         document_verdict(document, TONE_WARN, "both ends time out; give a longer `--timeout`");
         return;
@@ -301,6 +315,8 @@ static void add_effort(struct document *document, const struct bisection *bisect
     if (bisection->unseen > 0 && isfinite(bisection->unseen))
         document_line(document, TONE_DIM, "each stretch of other commits changed it by at most %s",
                       format_percent(ceil(bisection->unseen * 1000) / 1000).text);
+    else if (bisection->unseen > 0 && bisection->stop)
+        document_line(document, TONE_DIM, "other commits may have changed it too");
 }
 
 void bisect_view(struct document *document, const struct bisection *bisection, bool unicode)
