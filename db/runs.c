@@ -67,6 +67,7 @@ static const struct word_list {
     {"spec", offsetof(struct run, spec)},
     {"limits", offsetof(struct run, criteria.limits)},
     {"allow", offsetof(struct run, criteria.allow)},
+    {"accepted", offsetof(struct run, criteria.accepted)},
     {"only_base", offsetof(struct run, judgement.only_base)},
     {"only_candidate", offsetof(struct run, judgement.only_candidate)},
     {"missing", offsetof(struct run, judgement.missing)},

@@ -57,6 +57,24 @@ static void record_origin(const struct experiment *experiment)
     run->started_ns = clock_wall_ns();
 }
 
+/* Before the rounds, whose looks need not wait for a loss that is accepted. */
+static int read_accepted(const struct builds *builds, struct criteria *criteria, struct error *err)
+{
+    const struct revision *revisions = builds->revisions.items;
+    int rc = 0;
+
+    for (size_t i = 1; rc == 0 && i < builds->revisions.count; i++) {
+        const char *base = revisions[0].commit, *candidate = revisions[i].commit;
+        AUTO(strlist) struct strlist names = {0};
+
+        rc = repository_trailers(&builds->repository, base, candidate, ACCEPT_TRAILER, &names, err);
+        for (size_t j = 0; j < names.count; j++)
+            strlist_add_owned(&criteria->accepted,
+                              xasprintf(ACCEPTED_FORMAT, base, candidate, names.items[j]));
+    }
+    return rc;
+}
+
 static int audit(const struct experiment *experiment, struct facts *facts,
                  struct findings *findings, struct error *err)
 {
@@ -251,6 +269,8 @@ int experiment_perform(const struct spec *spec, const struct observer *observer,
     /* Before measuring, so that a mistyped baseline costs no time. */
     if (rc == 0 && spec->baseline)
         rc = select_runs(history, spec->project, spec->baseline, &out->earlier, err);
+    if (rc == 0)
+        rc = read_accepted(experiment.builds, &run->criteria, err);
     if (rc == 0)
         rc = builds_make(experiment.builds, spec, &experiment.plan, observer, &out->broken_revision,
                          err);

@@ -126,6 +126,25 @@ static int read_log(const struct repository *repository, const char *option, con
     return rc;
 }
 
+int repository_trailers(const struct repository *repository, const char *from, const char *to,
+                        const char *key, struct strlist *out, struct error *err)
+{
+    AUTO_FREE char *format = xasprintf("--format=%%(trailers:key=%s,valueonly,unfold)", key);
+    AUTO_FREE char *range = xasprintf("%s..%s", from, to);
+    AUTO_FREE char *fork = NULL;
+    AUTO(strbuf) struct strbuf text = {0};
+
+    /* Where the history is cut off, older commits would seem to lie between the two. */
+    if (repository->shallow && repository_merge_base(repository, from, to, &fork, NULL) < 0)
+        return 0;
+
+    const int rc =
+        git_run(GIT_IN(repository->top),
+                GIT_WORDS("log", "--no-show-signature", format, range, "--"), &text, err);
+    strlist_split(out, strbuf_text(&text), "\n");
+    return rc;
+}
+
 /* The place of the first of its parents that is listed, always after it; else the list's end. */
 static size_t find_parent(const struct commits *listed, size_t child)
 {

@@ -46,6 +46,10 @@ int repository_path(const struct repository *repository, const char *from, const
                     struct commits *out, struct error *err);
 void commits_clear(struct commits *commits);
 
+/* Adds the values of that trailer in the commits that `to` has and `from` lacks. */
+int repository_trailers(const struct repository *repository, const char *from, const char *to,
+                        const char *key, struct strlist *out, struct error *err);
+
 /* The paths of the submodules in an index, each with its commit. */
 struct git_place;
 int repository_submodules(const struct git_place *place, struct pairs *out, struct error *err);

@@ -83,10 +83,16 @@ bool comparison_is_gated(const struct comparison *comparison)
     return comparison->primary && !comparison->ignored;
 }
 
+bool comparison_fails_gate(const struct comparison *comparison)
+{
+    return comparison->verdict == VERDICT_WORSE && !(comparison->remarks & REMARK_ACCEPTED);
+}
+
 bool comparison_holds_gate(const struct comparison *comparison)
 {
-    return comparison->verdict == VERDICT_WORSE ||
-           !(comparison->loss_bound <= comparison->tolerance);
+    return !(comparison->remarks & REMARK_ACCEPTED) &&
+           (comparison->verdict == VERDICT_WORSE ||
+            !(comparison->loss_bound <= comparison->tolerance));
 }
 
 double ratio_loss(struct interval ratio, bool higher_is_better)

@@ -115,6 +115,7 @@ enum remark {
     REMARK_PLACEMENT = 1 << 8,   /* the builds as they are differ, and their layouts do not */
     REMARK_TWO_FILES = 1 << 9,   /* placement, which was not varied, could explain the change */
     REMARK_UNREAD = 1 << 10,     /* it only stands in for figures that were printed and not read */
+    REMARK_ACCEPTED = 1 << 11,   /* a commit between the sides accepts any loss */
 };
 
 /* The names that histories store. Each is NULL for none. */
@@ -168,7 +169,10 @@ bool comparison_was_measured(const struct comparison *comparison);
 /* Whether a gate judges it. */
 bool comparison_is_gated(const struct comparison *comparison);
 
-/* Whether it is worse, or a loss beyond its tolerance may be there. */
+/* Whether it is worse, and no commit accepts that. */
+bool comparison_fails_gate(const struct comparison *comparison);
+
+/* Whether it fails, or a loss beyond its tolerance may be there that no commit accepts. */
 bool comparison_holds_gate(const struct comparison *comparison);
 
 /* The loss, as a fraction, at the worse end of an interval of ratios. */

@@ -8,9 +8,10 @@ void criteria_set(struct criteria *owned, const struct criteria *criteria)
 
     copy.by = xstrdup(criteria->by);
     copy.across = xstrdup(criteria->across);
-    copy.limits = copy.allow = (struct strlist){0};
+    copy.limits = copy.allow = copy.accepted = (struct strlist){0};
     strlist_extend(&copy.limits, &criteria->limits);
     strlist_extend(&copy.allow, &criteria->allow);
+    strlist_extend(&copy.accepted, &criteria->accepted);
     criteria_clear(owned);
     *owned = copy;
 }
@@ -21,4 +22,5 @@ void criteria_clear(struct criteria *owned)
     free(owned->across);
     strlist_clear(&owned->limits);
     strlist_clear(&owned->allow);
+    strlist_clear(&owned->accepted);
 }

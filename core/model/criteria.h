@@ -5,6 +5,9 @@
 
 #define THRESHOLD_DEFAULT 0.01
 #define TOLERANCE_DEFAULT 0.10
+#define ACCEPT_TRAILER "Benchvet-Accept"
+/* The commits of the base and the candidate, and the name that a trailer between them gives. */
+#define ACCEPTED_FORMAT "%s..%s %s"
 
 /* A plain copy borrows the text and lists, and may be changed field by field. */
 struct criteria {
@@ -18,9 +21,10 @@ struct criteria {
      * ("p99", "mean", "min"), or both ("user:p95").
      */
     char *by;
-    char *across;          /* the axis to compare variants along; NULL: each with the base */
-    struct strlist limits; /* PATTERN=PERCENT or PATTERN=ignore; the last that matches applies */
-    struct strlist allow;  /* keys, or families of keys, of the facts that are meant to differ */
+    char *across;            /* the axis to compare variants along; NULL: each with the base */
+    struct strlist limits;   /* PATTERN=PERCENT or PATTERN=ignore; the last that matches applies */
+    struct strlist allow;    /* keys, or families of keys, of the facts that are meant to differ */
+    struct strlist accepted; /* the losses that commits accept, each in ACCEPTED_FORMAT */
     bool gated;
 };
 

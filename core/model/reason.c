@@ -249,7 +249,7 @@ static void add_loss(struct strbuf *out, const struct comparisons *rows)
     bool reach_passes = true, identical = true;
 
     for (const struct comparison *one = rows->items; one < rows->items + rows->count; one++) {
-        if (!comparison_is_gated(one) || one->remarks & REMARK_SAME_CODE)
+        if (!comparison_is_gated(one) || one->remarks & (REMARK_SAME_CODE | REMARK_ACCEPTED))
             continue;
         identical = false;
         bound = fmax(bound, one->loss_bound);
@@ -267,29 +267,47 @@ static void add_loss(struct strbuf *out, const struct comparisons *rows)
         strbuf_add(out, " by a one-sided bound, which is closer than the two-sided interval");
 }
 
-/* It says what it judged, what that rules out, and what is worse although it was not judged. */
+static bool is_accepted_loss(const struct comparison *one)
+{
+    return one->remarks & REMARK_ACCEPTED && one->verdict == VERDICT_WORSE;
+}
+
+static void add_losses(struct strbuf *out, const char *before, const struct comparison *first,
+                       size_t count)
+{
+    if (count)
+        strbuf_printf(out, "%s %s %s of %.*s%s", before, metric_words(first->metric),
+                      change_of(first).text, NAME_MAX_BYTES, first->candidate,
+                      more_than_one(count).text);
+}
+
+/* It says what it judged, what that rules out, and what is worse although it passes. */
 static void add_pass(struct strbuf *out, const struct comparisons *rows)
 {
     AUTO(strlist) struct strlist metrics = {0};
     const struct comparison *unjudged = NULL;
-    size_t count = 0;
+    size_t count = 0, first = 0;
+    const size_t accepted = comparisons_find(rows, is_accepted_loss, &first);
 
     for (const struct comparison *one = rows->items; one < rows->items + rows->count; one++) {
         if (!comparison_is_gated(one))
             unjudged = one->verdict == VERDICT_WORSE && !count++ ? one : unjudged;
-        else if (metrics.count <= METRICS_NAMED &&
+        else if (!(one->remarks & REMARK_ACCEPTED) && metrics.count <= METRICS_NAMED &&
                  !strlist_contains(&metrics, metric_words(one->metric)))
             strlist_add(&metrics, metric_words(one->metric));
     }
 
     AUTO_FREE char *named = strlist_join(&metrics, " and ");
-    strbuf_printf(out, "by %s, nothing is worse, and ",
-                  metrics.count > METRICS_NAMED ? "their main metrics" : named);
-    add_loss(out, rows);
-    if (unjudged)
-        strbuf_printf(out, "; not judged, but worse: %s %s of %.*s%s",
-                      metric_words(unjudged->metric), change_of(unjudged).text, NAME_MAX_BYTES,
-                      unjudged->candidate, more_than_one(count).text);
+    add_losses(out, "a commit accepts", rows->items + first, accepted);
+    if (metrics.count) {
+        strbuf_printf(out, "%sby %s, nothing%s is worse, and ", accepted ? "; " : "",
+                      metrics.count > METRICS_NAMED ? "their main metrics" : named,
+                      accepted ? " else" : "");
+        add_loss(out, rows);
+    } else if (!accepted) {
+        strbuf_add(out, "a commit accepts any loss");
+    }
+    add_losses(out, "; not judged, but worse:", unjudged, count);
 }
 
 const struct comparison *gate_row(const struct judgement *judgement)

@@ -30,6 +30,7 @@ static void put_comparison(json_t *object, const struct comparison *comparison)
     json_put_number(object, "loss_bound", comparison->loss_bound);
     json_put_number(object, "threshold", comparison->threshold);
     json_put(object, "ignored", json_boolean(comparison->ignored));
+    json_put(object, "accepted", json_boolean(comparison->remarks & REMARK_ACCEPTED));
     put_verdict(object, comparison);
 
     const struct interval *built = &comparison->as_built;

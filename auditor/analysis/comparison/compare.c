@@ -302,6 +302,16 @@ static bool leaves_unexplained(const struct comparison *count, const struct comp
            (count->ratio.center - 1) / (time->ratio.center - 1) < EXPLAINING_PART;
 }
 
+static bool is_accepted(const struct sides *sides)
+{
+    const struct variant *base = sides->base.items[0]->variant;
+    const struct variant *candidate = sides->candidate.items[0]->variant;
+
+    return base && candidate &&
+           criteria_accept(&sides->criteria, base->commit, candidate->commit, sides->name,
+                           sides->candidate.run->suite.section);
+}
+
 void compare_matching(const struct matching *matching, struct inquiry *inquiry,
                       struct comparisons *out)
 {
@@ -322,6 +332,9 @@ void compare_matching(const struct matching *matching, struct inquiry *inquiry,
     for (const struct task *task = tasks; task != NULL && task < tasks + count; task++) {
         primary = task->primary ? out->count : primary;
         comparisons_add(out, compare(task, task->primary ? matching->count : count, inquiry));
+        if (task->primary && is_accepted(task->sides) &&
+            comparison_was_measured(&out->items[primary]))
+            out->items[primary].remarks |= REMARK_ACCEPTED;
         if (!task->primary && leaves_unexplained(&out->items[out->count - 1], &out->items[primary]))
             out->items[primary].remarks |= REMARK_SAME_INSTRUCTIONS;
     }

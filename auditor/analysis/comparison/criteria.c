@@ -60,8 +60,7 @@ const struct option_row allow_option_rows[] = {
 };
 
 /* A name may hold "=", and a value never does. `out_threshold` is NaN for one to ignore. */
-static int parse_limit(const char *limit, char **out_pattern, double *out_threshold,
-                       struct error *err)
+static int parse_limit(const char *limit, char **out_name, double *out_threshold, struct error *err)
 {
     const char *mark = strrchr(limit, '=');
 
@@ -70,13 +69,33 @@ static int parse_limit(const char *limit, char **out_pattern, double *out_thresh
         (!text_equal(mark + 1, LIMIT_IGNORE) &&
          option_percent(gate_option_rows, mark + 1, out_threshold, NULL) < 0))
         return error_set(err, EINVAL, "--limit takes NAME=PERCENT or NAME=ignore, not '%s'", limit);
-
-    /* Brackets are common in names, so only * and ? are special. */
-    struct strbuf pattern = {0};
-    for (const char *at = limit; at < mark; at++)
-        strbuf_printf(&pattern, "%s%c", strchr("[\\", *at) ? "\\" : "", *at);
-    *out_pattern = strbuf_take(&pattern);
+    *out_name = xstrndup(limit, (size_t)(mark - limit));
     return 0;
+}
+
+/* Brackets are common in names, so only * and ? are special. */
+bool name_covers(const char *name, const char *benchmark, const char *section)
+{
+    AUTO(strbuf) struct strbuf pattern = {0};
+
+    for (const char *at = name; *at; at++)
+        strbuf_printf(&pattern, "%s%c", strchr("[\\", *at) ? "\\" : "", *at);
+    return text_equal(name, section) || fnmatch(strbuf_text(&pattern), benchmark, 0) == 0;
+}
+
+bool criteria_accept(const struct criteria *criteria, const char *base, const char *candidate,
+                     const char *benchmark, const char *section)
+{
+    AUTO_FREE char *range =
+        base && candidate ? xasprintf(ACCEPTED_FORMAT, base, candidate, "") : NULL;
+
+    for (size_t i = 0; range && i < criteria->accepted.count; i++) {
+        const char *name = text_after(criteria->accepted.items[i], range);
+
+        if (name && name_covers(name, benchmark, section))
+            return true;
+    }
+    return false;
 }
 
 /* Whether `word` is the key, or its start up to a dot. */
@@ -182,7 +201,7 @@ bool criteria_narrow(struct criteria *criteria, const char *name)
         double threshold;
 
         if (parse_limit(criteria->limits.items[i], &pattern, &threshold, NULL) < 0 ||
-            fnmatch(pattern, name, 0) != 0)
+            !name_covers(pattern, name, NULL))
             continue;
         if (isnan(threshold))
             return false;

@@ -35,3 +35,10 @@ bool criteria_allow(const struct criteria *criteria, const char *key);
 
 /* Applies the limit of the benchmark with that name, if any. False if it is to be ignored. */
 bool criteria_narrow(struct criteria *criteria, const char *name);
+
+/* Whether a commit between those two accepts a loss of that benchmark. `section` may be NULL. */
+bool criteria_accept(const struct criteria *criteria, const char *base, const char *candidate,
+                     const char *benchmark, const char *section);
+
+/* Whether a limit's or a trailer's `name` stands for that benchmark, or is its section's. */
+bool name_covers(const char *name, const char *benchmark, const char *section);

@@ -2,11 +2,6 @@
 
 #include "auditor/stats/verdict.h"
 
-static bool is_worse(const struct comparison *comparison)
-{
-    return comparison->verdict == VERDICT_WORSE;
-}
-
 static bool has_changed(const struct comparison *comparison)
 {
     return verdict_is_change(comparison->verdict);
@@ -82,7 +77,9 @@ static struct gate decide(const struct judgement *judgement, const struct runs *
         return (struct gate){.cause = CAUSE_NO_EARLIER_RUN};
     if (!reproduces && (gate = about_rows(CAUSE_UNREAD, judgement, is_unread)).cause)
         return gate;
-    if ((gate = about_rows(CAUSE_CHANGE, judgement, reproduces ? has_changed : is_worse)).cause)
+    if ((gate =
+             about_rows(CAUSE_CHANGE, judgement, reproduces ? has_changed : comparison_fails_gate))
+            .cause)
         return gate;
     if (missing->count && !(failed && of_variants))
         return (struct gate){CAUSE_MISSING, missing->count, .subject = xstrdup(*missing->items)};

@@ -134,7 +134,7 @@ static bool loss_is_certain(const struct comparison *comparison)
     const double least =
         comparison->higher_is_better ? comparison->ratio.high : comparison->ratio.low;
 
-    return comparison->verdict == VERDICT_WORSE && ratio_matters(least, comparison->threshold);
+    return comparison_fails_gate(comparison) && ratio_matters(least, comparison->threshold);
 }
 
 static bool may_miss_waits(const struct comparison *comparison)
@@ -204,7 +204,8 @@ static bool look(struct block *block)
         if (!comparison_is_gated(one) || !comparison_was_measured(one) ||
             has_failed(block->run, one->base) || has_failed(block->run, one->candidate))
             continue;
-        if (one->loss_bound <= fmin(one->threshold, one->tolerance) && !may_miss_waits(one))
+        if (one->remarks & REMARK_ACCEPTED ||
+            (one->loss_bound <= fmin(one->threshold, one->tolerance) && !may_miss_waits(one)))
             strset_add(&block->cleared, one->candidate);
         if (strset_find(&block->cleared, one->candidate, NULL))
             continue;

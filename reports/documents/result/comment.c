@@ -29,10 +29,11 @@ static bool is_undecided(const struct comparison *row)
     return !is_worse(row) && comparison_holds_gate(row);
 }
 
-/* The worse, the undecided, the worse that are not gated, the better, and then the rest. */
+/* The worse, the undecided, the worse that do not fail, the better, and then the rest. */
 enum urgency {
     URGENCY_WORSE,
     URGENCY_UNDECIDED,
+    URGENCY_ACCEPTED,
     URGENCY_EXEMPT,
     URGENCY_BETTER,
     URGENCY_NONE,
@@ -41,7 +42,9 @@ enum urgency {
 static enum urgency urgency_of(const struct comparison *row)
 {
     if (is_worse(row))
-        return row->ignored ? URGENCY_EXEMPT : URGENCY_WORSE;
+        return row->ignored                 ? URGENCY_EXEMPT
+               : comparison_fails_gate(row) ? URGENCY_WORSE
+                                            : URGENCY_ACCEPTED;
     if (!row->ignored && is_undecided(row))
         return URGENCY_UNDECIDED;
     return row->verdict == VERDICT_BETTER ? URGENCY_BETTER : URGENCY_NONE;
@@ -76,7 +79,11 @@ static struct comparisons ranked_rows(const struct comparisons *all)
 
 static void add_count(const struct page *page, const struct comparisons *ranked, size_t shown)
 {
-    static const char *const words[] = {"worse", "undecided", "worse but not gated", "better",
+    static const char *const words[] = {"worse",
+                                        "undecided",
+                                        "worse but accepted",
+                                        "worse but not gated",
+                                        "better",
                                         "with no change found beyond the threshold"};
     const struct comparisons *all = &page->judgement->comparisons;
     const struct geomean *geomean = &page->judgement->geomean;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "auditor/analysis/comparison/criteria.h"
 #include "core/base/text.h"
 
 enum {
@@ -29,6 +30,42 @@ static void note_changes(const struct page *page)
         document_field(page->document, "the gate itself changed", TONE_WARN, "%.*s%s",
                        CHANGES_BYTES_MAX, all,
                        strlen(all) > CHANGES_BYTES_MAX ? "... and more; review the file" : "");
+}
+
+static bool covers_any(const char *name, const struct run *run)
+{
+    const struct comparisons *rows = &run->judgement.comparisons;
+
+    for (size_t i = 0; i < rows->count; i++)
+        if (name_covers(name, rows->items[i].benchmark, run->suite.section))
+            return true;
+    return false;
+}
+
+/* What the commits' trailers name. Another shard may have what this one lacks. */
+static void note_accepted(const struct page *page)
+{
+    AUTO(strlist) struct strlist all = {0}, used = {0};
+
+    for (size_t i = 0; page->judgement->gate.cause && i < page->runs.count; i++) {
+        const struct run *run = page->runs.items[i];
+
+        for (size_t j = 0; j < run->criteria.accepted.count; j++) {
+            const char *gap = strchr(run->criteria.accepted.items[j], ' ');
+            const char *name = gap ? gap + 1 : "";
+
+            strlist_add_once(&all, name);
+            if (page->judgement->shard_sections || covers_any(name, run))
+                strlist_add_once(&used, name);
+        }
+    }
+    if (all.count)
+        document_field(page->document, "accepted by " ACCEPT_TRAILER, TONE_PLAIN, "%s", "");
+    for (size_t i = 0; i < all.count; i++) {
+        document_name(page->document, i ? ", " : "", all.items[i]);
+        if (!strlist_contains(&used, all.items[i]))
+            document_append(page->document, TONE_WARN, " (which names no benchmark)");
+    }
 }
 
 /* The worst finding of that rule, or NULL. Adds whom each is about to `names`. */
@@ -91,6 +128,7 @@ void doubts_all(const struct page *page)
         return;
     note_removed(page);
     note_changes(page);
+    note_accepted(page);
     note_rule(page, "run.foreign_code", "foreign code", "maybe foreign code");
     note_rule(page, "run.output_differs", "output differs", "output differs");
     note_identical(page);

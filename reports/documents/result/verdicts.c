@@ -314,7 +314,9 @@ static void add_row(const struct page *page, struct table *table,
                                    : NULL);
     table_column(table, "verdict", 0);
     table_cell(table, tone, "%s%s", verdict_names[comparison->verdict],
-               comparison->ignored && comparison->primary ? " (not gated)" : "");
+               comparison->ignored && comparison->primary ? " (not gated)"
+               : comparison->remarks & REMARK_ACCEPTED    ? " (accepted)"
+                                                          : "");
     table_end_row(table);
 }
 
