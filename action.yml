@@ -1,5 +1,5 @@
 name: benchvet
-description: Race a pull request against its base with benchmarks.ini, and gate on the result
+description: Race a pull request's benchmarks against its base, gate on the result, and comment
 branding:
   icon: activity
   color: green
@@ -12,16 +12,19 @@ inputs:
     description: More options and section names for `benchvet suite`, quoted as in a shell
     default: ''
   working-directory:
-    description: The folder that has benchmarks.ini
+    description: The project's folder. Without a benchmarks.ini there, the benchmarks are found.
     default: .
   shard:
-    description: I/N runs one shard. `all`, in a job that needs those, judges them as one.
+    description: I/N runs one shard, and does not fail. `all`, in a job that needs those, judges them.
     default: ''
   allow-undecided:
     description: With `true`, a gate that is undecided for lack of evidence does not fail the job
     default: 'false'
+  comment:
+    description: With `true`, it keeps one comment on the pull request up to date, if it is allowed to
+    default: 'true'
   artifact:
-    description: The name of the artifact that keeps the report and the history
+    description: The name of the artifact that keeps the report and the history. Each has its comment.
     default: benchvet
 
 outputs:
@@ -65,3 +68,17 @@ runs:
         name: ${{ steps.suite.outputs.artifact }}
         path: ${{ steps.suite.outputs.folder }}
         overwrite: true
+
+    # A step of its own, so that the token is not in the environment of builds and benchmarks.
+    - name: Comment on the pull request
+      if: >-
+        !cancelled() && inputs.comment == 'true' && github.event.pull_request.number
+        && steps.suite.outputs.folder != '' && (inputs.shard == '' || inputs.shard == 'all')
+      shell: bash
+      env:
+        GH_TOKEN: ${{ github.token }}
+        GH_ENTERPRISE_TOKEN: ${{ github.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        RESULT_FOLDER: ${{ steps.suite.outputs.folder }}
+        INPUT_ARTIFACT: ${{ inputs.artifact }}
+      run: '"$GITHUB_ACTION_PATH/packaging/action" comment'
