@@ -4,7 +4,7 @@
  *
  * Pass any bytes, unescaped: each renderer makes them inert. Write µ ± × → … · freely, as the text
  * renderer spells them in ASCII where it must. Words between `backticks` are code: in Markdown
- * everywhere, and in HTML in paragraphs, lines, verdicts and findings. See also TONE_NAME.
+ * everywhere, and in HTML in paragraphs, lines, verdicts, fields and findings. See also TONE_NAME.
  */
 #pragma once
 

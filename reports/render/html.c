@@ -165,7 +165,7 @@ static void put_finding(struct strbuf *out, const struct block *block)
 static void put_field(struct strbuf *out, const struct block *block)
 {
     put_element(out, "dt", block->key);
-    put_spans(out, "dd", block, false);
+    put_spans(out, "dd", block, true);
 }
 
 static void put_lines(struct strbuf *out, const struct block *block)
