@@ -1,5 +1,7 @@
 #include "auditor/analysis/comparison/gate.h"
 
+#include <math.h>
+
 #include "auditor/stats/verdict.h"
 
 static bool has_changed(const struct comparison *comparison)
@@ -22,13 +24,23 @@ static bool has_moved(const struct comparison *comparison)
     return ratio_matters(comparison->ratio.center, comparison->threshold);
 }
 
-/* `{0}` unless a gated row meets the condition. */
+static double size_of(const struct comparison *comparison)
+{
+    return fabs(log(comparison->ratio.center));
+}
+
+/* `{0}` unless a gated row meets the condition. It names the one that changed most. */
 static struct gate about_rows(enum gate_cause cause, const struct judgement *judgement,
                               bool (*meets)(const struct comparison *))
 {
+    const struct comparisons *rows = judgement_rows(judgement);
     struct gate gate = {0};
 
-    gate.count = comparisons_find(judgement_rows(judgement), meets, &gate.row);
+    gate.count = comparisons_find(rows, meets, &gate.row);
+    for (size_t i = 0; gate.count && i < rows->count; i++)
+        if (comparison_is_gated(&rows->items[i]) && meets(&rows->items[i]) &&
+            size_of(&rows->items[i]) > size_of(&rows->items[gate.row]))
+            gate.row = i;
     gate.cause = gate.count ? cause : CAUSE_NONE;
     return gate;
 }
