@@ -1,6 +1,8 @@
 #include "cli/report.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 
 #include "auditor/analysis/comparison/join.h"
 #include "auditor/analysis/history/select.h"
@@ -245,6 +247,29 @@ static int report_history(const struct report *report, struct error *err)
     else
         csv_trend(&trend, report->out);
     return 0;
+}
+
+int report_format_of(const char *path, enum report_format *out, struct error *err)
+{
+    static const struct {
+        const char *ending;
+        enum report_format format;
+    } endings[] = {{".html", REPORT_HTML},   {".htm", REPORT_HTML},
+                   {".md", REPORT_MARKDOWN}, {".markdown", REPORT_MARKDOWN},
+                   {".csv", REPORT_CSV},     {".json", REPORT_JSON},
+                   {".svg", REPORT_SVG}};
+    const char *ending = strrchr(path, '.');
+
+    for (size_t i = 0; ending && i < ARRAY_LEN(endings); i++) {
+        if (strcasecmp(ending, endings[i].ending) == 0) {
+            *out = endings[i].format;
+            return 0;
+        }
+    }
+    return error_set(err, EINVAL,
+                     "the ending of '%s' names no format; use .html, .md, .csv, .json or .svg, "
+                     "or give --format",
+                     path);
 }
 
 int report_write(struct report report, enum report_format format, const char *path,

@@ -48,6 +48,9 @@ struct report {
     struct strbuf *out;
 };
 
+/* By the ending of a file's name. */
+int report_format_of(const char *path, enum report_format *out, struct error *err);
+
 /* Sets the last three fields of `report` itself. To stdout if `path` is NULL. */
 int report_write(struct report report, enum report_format format, const char *path,
                  struct error *err);

@@ -50,6 +50,10 @@ int history_store_all(struct history *history, const struct runs *runs, struct e
 int history_checkpoint(struct history *history, const struct run *run, bool revised,
                        struct error *err);
 
+/* Sets a tag of a run that has ended or, if `tag` is NULL, its note; an empty note is none. */
+int history_amend(struct history *history, const char *id, const char *tag, const char *text,
+                  struct error *err);
+
 /* By its whole id; ENOENT if there is none. select_id also completes its analysis. */
 int history_load(struct history *history, const char *id, struct run **out, struct error *err);
 

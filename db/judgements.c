@@ -138,6 +138,21 @@ static void write_list(struct writer *writer, const char *list, const struct com
         write_comparison(writer, list, NULL, &(struct standing){.comparison = all->items[i]});
 }
 
+#define LEAD_OF_RUN                                               \
+    "FROM stored_run r JOIN stored_comparison c ON" DECIDING_ROWS \
+    " WHERE r.key = ?1 ORDER BY" LEAD_FIRST " LIMIT 1"
+
+/* A scan or a grid asks how its points rank or scale, and not how each differs from the first. */
+static bool is_survey(const struct run *run)
+{
+    if (run->criteria.gated || run->criteria.across || run->against.base_runs.count ||
+        run->variant_count < 3 || run->judgement.ranking_count == 1)
+        return false;
+
+    const struct pairs *axes = &run->variants[run->variant_count - 1]->parameters;
+    return axes->count && !pairs_get(axes, AXIS_REVISION);
+}
+
 void judgements_store(struct history *history, int64_t key, const struct run *run)
 {
     const struct value owner = sql_integer(key);
@@ -165,6 +180,21 @@ void judgements_store(struct history *history, int64_t key, const struct run *ru
                      i < environment->count ? &environment->items[i]
                                             : &workload->items[i - environment->count],
                      VALUES(owner, sql_size(i)));
+    if (!is_survey(run))
+        sql_run(history,
+                "UPDATE stored_run SET verdict = (SELECT c.verdict " LEAD_OF_RUN ") WHERE key = ?1",
+                VALUES(owner));
+}
+
+void judgements_load_lead(struct history *history, int64_t key, struct comparison *out)
+{
+    SCOPED(rows) rows =
+        record_query(history, &comparison_record,
+                     "WHERE run = ?1 AND position = (SELECT c.position " LEAD_OF_RUN ")",
+                     VALUES(sql_integer(key)));
+
+    if (rows_next(rows))
+        record_read(rows, &comparison_record, out);
 }
 
 /* A new, empty comparison in the list that the current row names. */

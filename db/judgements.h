@@ -3,8 +3,27 @@
 
 #include "db/sql.h"
 
+/*
+ * Joins the runs `r` to the comparisons `c` that their answers rest on; and puts the one that
+ * matters most first: what holds the gate, then a loss, a gain, an open question, each by its size.
+ */
+#define DECIDING_ROWS                                                               \
+    " c.run = r.key AND c.is_primary AND c.list = CASE WHEN EXISTS (SELECT 1 FROM " \
+    "stored_judgement"                                                              \
+    " WHERE run = r.key AND position = 1) THEN 'earlier' ELSE 'variants' END"
+#define LEAD_FIRST                                                                              \
+    " c.verdict = 'worse' AND c.ignored IS NOT 1 DESC,"                                         \
+    " r.gate IS 'undecided' AND c.ignored IS NOT 1 AND (c.loss_bound <= c.tolerance) IS NOT 1 " \
+    "DESC,"                                                                                     \
+    " c.ignored IS 1 AND c.verdict <> 'worse', instr('worse better inconclusive same', "        \
+    "c.verdict),"                                                                               \
+    " max(c.ratio, 1 / c.ratio) DESC, c.position"
+
 void judgements_store(struct history *history, int64_t key, const struct run *run);
 void judgements_load(struct history *history, int64_t key, struct run *run);
+
+/* Reads the comparison that matters most into an empty one; leaves that so if there is none. */
+void judgements_load_lead(struct history *history, int64_t key, struct comparison *out);
 
 /* Whether a loaded run's summaries and judgements can be those of its samples and benchmarks. */
 bool judgements_fit(const struct run *run);

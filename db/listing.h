@@ -8,6 +8,21 @@ enum {
     ENTRY_RESULTS_MAX = 8
 };
 
+/* What a run's row can say: the verdict that matters most, or the outcome of its gate. */
+enum answer {
+    ANSWER_ANY,
+    ANSWER_WORSE,
+    ANSWER_BETTER,
+    ANSWER_INCONCLUSIVE,
+    ANSWER_SAME,
+    ANSWER_FAIL, /* from here on, of a gate */
+    ANSWER_UNDECIDED,
+    ANSWER_PASS,
+    ANSWER_COUNT,
+};
+
+extern const char *const answer_names[ANSWER_COUNT];
+
 /* `{0}` lets everything through. */
 struct run_filter {
     const char *project;
@@ -22,11 +37,19 @@ struct run_filter {
     int64_t since_ns, until_ns;  /* of its start; both inclusive. 0 is no limit */
     bool all_revisions;          /* by date, also those of a run but its last */
     const struct lineage *along; /* for history_list: only runs of these commits, in their order */
+    enum answer answer;
+    bool running;
+
+    /* For history_list, without `benchmark`. */
+    bool leads;           /* read each entry's `lead` */
+    bool folded;          /* one entry stands for a campaign; needs `leads` */
+    const char *unfolded; /* a campaign whose runs follow that entry */
 };
 
 /* One metric of one benchmark. */
 struct result_entry {
     char *benchmark;
+    char *trend_name; /* NULL where that is its name */
     struct digest workload;
     uint64_t failed;
     bool rejected; /* its run would not judge by these samples */
@@ -44,8 +67,16 @@ struct run_entry {
     int64_t place; /* what lists are ordered by: its commit's place in `along`, or its start */
     struct strlist baselines;      /* those that name it */
     size_t fail_count, warn_count; /* of its findings */
+    enum gate_outcome gate;
+    struct comparison
+        lead;       /* the one that matters most; its `benchmark` is NULL if there is none */
+    char *campaign; /* equal for the runs of one suite or bisection; else NULL */
+    /* The runs that it stands for, or 0. It then has the gate and the latest start of them all, and
+     * is otherwise the one that matters most. */
+    size_t members;
     size_t benchmark_count;
-    /* The primary metrics of its first ENTRY_RESULTS_MAX benchmarks; or the one filtered for. */
+    /* The primary metrics of its first ENTRY_RESULTS_MAX benchmarks; or the one filtered for; or in
+     * a folded list, the lead's candidate. */
     struct result_entry *results;
     size_t result_count;
 };
@@ -54,7 +85,8 @@ struct run_entry {
 struct run_list {
     struct run_entry *items; /* the latest first */
     size_t count;
-    bool more; /* older runs match too */
+    size_t skipped; /* less than the offset, if the list ends before that */
+    bool more;      /* older runs match too */
     /*
      * Matches without a place in the order. Along commits: theirs is unknown or off the line. By
      * date: the revisions of a run but its last, whose date says nothing of their code's age.

@@ -76,17 +76,25 @@ static void fail_unknown(struct history *history, const char *project, const cha
 }
 
 /* A shard may have been run again, so each section has its latest run. */
-static void resolve_suite(struct history *history, const char *project, struct strlist *ids)
+int history_sections(struct history *history, const char *project, const char *suite,
+                     struct strlist *out_ids, struct error *err)
 {
-    require_runs(history, project);
+    sql_begin(history, READING);
     sql_strings(history,
                 "SELECT id FROM (SELECT key, id, section, max(started_ns)"
                 " FROM stored_run INDEXED BY run_by_suite WHERE project = ?1"
-                " AND suite = (SELECT suite FROM stored_run WHERE project = ?1"
-                " AND suite IS NOT NULL ORDER BY key DESC LIMIT 1) GROUP BY section)"
+                " AND suite = ifnull(?2, (SELECT suite FROM stored_run WHERE project = ?1"
+                " AND suite IS NOT NULL ORDER BY key DESC LIMIT 1)) GROUP BY section)"
                 " ORDER BY (SELECT position FROM stored_word"
                 " WHERE run = key AND list = 'sections' AND word = section)",
-                VALUES(sql_text(project)), ids);
+                VALUES(sql_text(project), sql_text(suite)), out_ids);
+    return sql_end(history, err);
+}
+
+static void resolve_suite(struct history *history, const char *project, struct strlist *ids)
+{
+    require_runs(history, project);
+    history_sections(history, project, NULL, ids, NULL);
     if (!ids->count)
         sql_fail(history, ENOENT, "the project '%s' has no suite; `benchvet suite` stores one",
                  project);

@@ -13,6 +13,11 @@
 int history_resolve(struct history *history, const char *project, const char *word,
                     struct strlist *out_ids, struct error *err);
 
+/* Adds the latest run of each section of a suite, by its id; of the latest suite, if that is NULL.
+ */
+int history_sections(struct history *history, const char *project, const char *suite,
+                     struct strlist *out_ids, struct error *err);
+
 /*
  * The id of the latest stored other run with the project, kind and `experiment` of `run`, for the
  * caller to free; NULL if there is none. For an import that is its duplicate, whatever its status;

@@ -22,7 +22,8 @@ enum {
 
 static const struct record run_record = {
     .table = "stored_run",
-    .keys = "key, project, gate, gate_reason, steady_facts, volatile_facts, fail_count, warn_count",
+    .keys = "key, project, gate, gate_reason, steady_facts, volatile_facts, fail_count, warn_count,"
+            " campaign",
     .fields =
         (const struct field[]){
             FIELD_OF(run, id, "id", ID),
@@ -32,6 +33,9 @@ static const struct record run_record = {
             FIELD_OF(run, version, "version", TEXT),
             FIELD_OF(run, started_ns, "started_ns", INTEGER),
             FIELD_OF(run, duration_ns, "duration_ns", OPTIONAL),
+            FIELD_OF(run, headway.rounds, "rounds_done", SIZE),
+            FIELD_OF(run, headway.rounds_planned, "rounds_planned", SIZE),
+            FIELD_OF(run, headway.ends_ns, "ends_ns", INTEGER),
             FIELD_OF(run, host, "host", TEXT),
             FIELD_OF(run, directory, "directory", TEXT),
             FIELD_OF(run, commit, "git_commit", TEXT),
@@ -113,6 +117,18 @@ static struct value write_facts(struct history *history, const struct run *run, 
                                         is_volatile ? run->id : NULL));
 }
 
+/* Equal for the sections of a suite, and for the steps of a bisection; NULL for any other run. */
+static char *campaign_of(const struct run *run)
+{
+    const char *range = pairs_get(&run->tags, TAG_BISECT);
+
+    if (*run->suite.id.hex)
+        return xstrdup(run->suite.id.hex);
+    return range && run->variant_count && run->variants[0]->command
+               ? xasprintf("%s %s", range, run->variants[0]->command)
+               : NULL;
+}
+
 /* Gives the key: a new one, the highest, if `key` is 0. */
 static int64_t write_header(struct history *history, const struct run *run, int64_t key)
 {
@@ -123,12 +139,13 @@ static int64_t write_header(struct history *history, const struct run *run, int6
     const char *gate =
         gate_outcome_names[outcome || !run->criteria.gated ? outcome : GATE_UNDECIDED];
     AUTO_FREE char *reason = outcome ? gate_reason(run_judgement(run), NULL) : NULL;
+    AUTO_FREE char *campaign = campaign_of(run);
 
-    record_write(history, &run_record, run,
-                 VALUES(sql_key(key), sql_text(run_project(run)), sql_text(gate),
-                        sql_masked(reason), steady, moving,
-                        sql_size(findings_count(&run->findings, FINDING_FAIL)),
-                        sql_size(findings_count(&run->findings, FINDING_WARN))));
+    record_write(
+        history, &run_record, run,
+        VALUES(sql_key(key), sql_text(run_project(run)), sql_text(gate), sql_masked(reason), steady,
+               moving, sql_size(findings_count(&run->findings, FINDING_FAIL)),
+               sql_size(findings_count(&run->findings, FINDING_WARN)), sql_masked(campaign)));
     return sqlite3_last_insert_rowid(history->db);
 }
 
@@ -203,6 +220,27 @@ int history_checkpoint(struct history *history, const struct run *run, bool revi
     int rc = sql_end(history, err);
     history->patience_ns = patience_ns;
     return rc;
+}
+
+int history_amend(struct history *history, const char *id, const char *tag, const char *text,
+                  struct error *err)
+{
+    sql_begin(history, WRITING);
+
+    const int64_t key = run_key(history, id);
+    if (!key)
+        sql_fail(history, ENOENT, "there is no run %.*s in %s", RUN_ID_SHORT, id, history->path);
+    else if (sql_run(history, "SELECT status = 'running' FROM stored_run WHERE key = ?",
+                     VALUES(sql_integer(key))))
+        sql_fail(history, EBUSY, "run %.*s is still being measured; wait for its end", RUN_ID_SHORT,
+                 id);
+    else if (tag)
+        sql_run(history, "REPLACE INTO stored_tag VALUES (?, ?, ?)",
+                VALUES(sql_integer(key), sql_text(tag), sql_masked(text)));
+    else
+        sql_run(history, "UPDATE stored_run SET note = nullif(?, '') WHERE key = ?",
+                VALUES(sql_masked(text), sql_integer(key)));
+    return sql_end(history, err);
 }
 
 struct run *run_read_header(struct history *history, int64_t key)

@@ -252,6 +252,23 @@ static const char *const version_3[] = {
     "ALTER TABLE stored_function ADD COLUMN depth INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE stored_function ADD COLUMN stack TEXT",
 
+    /* For lists of runs: see struct run_entry. */
+    "ALTER TABLE stored_run ADD COLUMN verdict TEXT",
+    "ALTER TABLE stored_run ADD COLUMN campaign TEXT",
+    "UPDATE stored_run SET verdict = (SELECT verdict FROM stored_comparison WHERE run = key"
+    " AND is_primary ORDER BY instr('worse better inconclusive same', verdict)),"
+    " campaign = ifnull(suite, (SELECT value || ' ' || command FROM stored_tag t, stored_variant v"
+    " WHERE t.run = key AND t.name = 'bisect' AND v.run = key AND v.position = 0))",
+    "CREATE INDEX run_by_verdict ON stored_run (project, verdict, started_ns) WHERE verdict NOT "
+    "NULL",
+    "CREATE INDEX run_by_gate ON stored_run (project, gate, started_ns) WHERE gate NOT NULL",
+    "CREATE INDEX run_by_campaign ON stored_run (project, campaign, started_ns) WHERE campaign NOT "
+    "NULL",
+    /* See struct headway. */
+    "ALTER TABLE stored_run ADD COLUMN rounds_done INTEGER",
+    "ALTER TABLE stored_run ADD COLUMN rounds_planned INTEGER",
+    "ALTER TABLE stored_run ADD COLUMN ends_ns INTEGER NOT NULL DEFAULT 0",
+
     /* The earlier formats kept a reason only in words. Their geometric means move, and no more. */
     "UPDATE stored_comparison SET fine_evidence = evidence, words = reason, recorded = 1,"
     " obstacle = CASE WHEN coalesce(ratio, base_value, candidate_value) IS NULL THEN 'recorded' "

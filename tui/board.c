@@ -7,7 +7,6 @@
 #include "auditor/rules/audit.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"
-#include "db/baselines.h"
 
 #define TICK_NS NS_PER_S
 #define YIELDING_TICK_NS (10 * NS_PER_S)
@@ -17,7 +16,7 @@
 
 enum {
     AUDIT_TICKS = 2,
-    AUDIT_REST = 100, /* times the CPU time that an audit took, for machines of many CPUs */
+    REST_FACTOR = 100,
 };
 
 bool board_is_yielding(const struct board *board)
@@ -30,6 +29,11 @@ static int64_t tick_span_ns(const struct board *board)
     return board_is_yielding(board) ? YIELDING_TICK_NS : TICK_NS;
 }
 
+int64_t board_rest_ns(int64_t used_ns)
+{
+    return (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - used_ns) * REST_FACTOR;
+}
+
 static int audit(struct board *board, struct error *err)
 {
     const struct tui_request *request = board->request;
@@ -38,7 +42,7 @@ static int audit(struct board *board, struct error *err)
     SCOPED(facts) facts = facts_new();
     struct findings findings = {0}; /* stays empty if the audit fails */
     const int rc = audit_machine(request->sysroot, &what, facts, &findings, err);
-    const int64_t rest_ns = (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - used_ns) * AUDIT_REST;
+    const int64_t rest_ns = board_rest_ns(used_ns);
     const int64_t usual_ns = AUDIT_TICKS * tick_span_ns(board);
 
     board->audit_at_ns = now_ns + (rest_ns > usual_ns ? rest_ns : usual_ns);
@@ -68,13 +72,16 @@ void board_clear(struct board *board)
     findings_clear(&board->findings);
     free(board->choice.id);
     free(board->choice.project);
+    free(board->choice.note);
     free(board->choice.benchmark);
+    free(board->choice.trend);
+    free(board->choice.suite);
     for (int side = 0; side < SIDE_COUNT; side++)
         free(board->marks[side]);
     trend_clear(&board->trend);
     free(board->trend_project);
     strbuf_clear(&board->search);
-    strbuf_clear(&board->baseline);
+    strbuf_clear(&board->answer);
     free(board->notice);
     for (int id = 0; id < SCREEN_COUNT; id++) {
         strbuf_clear(&board->pagers[id].heading);
@@ -160,18 +167,22 @@ int board_open_history(const struct board *board, struct history **out, struct e
     return select_open(board->request->history, HISTORY_READ, out, err);
 }
 
-void board_choose(struct board *board, const struct run *run, const char *benchmark)
+void board_choose(struct board *board, const struct run *run, const char *benchmark,
+                  const char *trend)
 {
     text_set(&board->choice.id, run->id);
     text_set(&board->choice.project, run->project);
+    text_set(&board->choice.note, run->note);
     text_set(&board->choice.benchmark, benchmark);
+    text_set(&board->choice.trend, trend ? trend : benchmark);
+    text_set(&board->choice.suite, NULL);
 }
 
 int board_trend(struct board *board, struct error *err)
 {
     const struct policy *policy = board->request->policy;
     const struct run_filter filter = {.project = board->choice.project,
-                                      .benchmark = board->choice.benchmark};
+                                      .benchmark = board->choice.trend};
     SCOPED(history) history = NULL;
 
     if (!filter.benchmark)
@@ -190,55 +201,4 @@ int board_trend(struct board *board, struct error *err)
     board->trend_revision = rc == 0 ? board->revision : 0;
     text_set(&board->trend_project, filter.project);
     return rc;
-}
-
-/* Marks the chosen run, or one benchmark of it, as the base, else the candidate; or unmarks it. */
-static void mark_choice(struct board *board, const char *benchmark)
-{
-    AUTO_FREE char *mark =
-        xasprintf("%s%s%s", board->choice.id, benchmark ? ":" : "", benchmark ? benchmark : "");
-    char **marks = board->marks;
-
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        if (text_equal(marks[side], mark)) {
-            text_set(&marks[side], NULL);
-            return;
-        }
-    }
-    text_set(&marks[marks[SIDE_BASE] ? SIDE_CANDIDATE : SIDE_BASE], mark);
-    if (marks[SIDE_CANDIDATE])
-        board_notice(board, TONE_PLAIN, "two %s are marked; 4 compares them",
-                     benchmark ? "benchmarks" : "runs");
-    else
-        board_notice(board, TONE_PLAIN, "marked as the base; now mark the candidate");
-}
-
-void board_input_on_run(struct board *board, int input)
-{
-    if (input == 'm' || input == 'c') {
-        mark_choice(board, input == 'c' ? board->choice.benchmark : NULL);
-    } else if (input == 't') {
-        board_go(board, SCREEN_TREND);
-    } else if (input == 'b') {
-        strbuf_clear(&board->baseline);
-        board->prompt = PROMPT_BASELINE;
-    }
-}
-
-void board_name_baseline(struct board *board, const char *name)
-{
-    AUTO(strlist) struct strlist ids = {0};
-    SCOPED(history) history = NULL;
-    struct error err;
-    int rc = history_open(board->request->history, HISTORY_WRITE_BRIEFLY, &history, &err);
-
-    strlist_add(&ids, board->choice.id);
-    if (rc == 0)
-        rc = baseline_set(history, board->choice.project, name, &ids, &err);
-    if (rc < 0)
-        board_notice(board, TONE_BAD, "%s", err.message);
-    else
-        board_notice(board, TONE_GOOD, "the baseline %s is run %.*s", name, RUN_ID_SHORT,
-                     board->choice.id);
-    board->revision++;
 }

@@ -16,6 +16,9 @@ struct tui_request {
     const char *sysroot; /* NULL: the live machine */
     const struct policy *policy;
     bool unicode, color;
+    /* In the format that the ending of `path` names. */
+    int (*write_report)(struct history *history, const char *project, const struct strlist *ids,
+                        const char *path, struct error *err);
 };
 
 enum screen_id {
@@ -25,6 +28,8 @@ enum screen_id {
     SCREEN_COMPARE,
     SCREEN_EVENTS,
     SCREEN_RUN,
+    SCREEN_CAUSES,
+    SCREEN_REPEAT,
     SCREEN_TREND,
     SCREEN_HELP,
     SCREEN_COUNT,
@@ -41,16 +46,20 @@ enum mark {
     SIDE_COUNT,
 };
 
-enum prompt {
-    PROMPT_NONE,
-    PROMPT_SEARCH,
-    PROMPT_BASELINE,
+struct board;
+
+/* A question at the foot of the screen. */
+struct prompt {
+    const char *question, *action;
+    /* Acts on the chosen run, and gives a notice if that went well. NULL for the search. */
+    int (*answered)(struct board *board, const char *answer, struct error *err);
 };
 
 /* The run and benchmark that keys act on. */
 struct choice {
-    char *id, *project;
-    char *benchmark; /* NULL if the run has none */
+    char *id, *project, *note;
+    char *benchmark, *trend; /* its name, and that of its trend; NULL if the run has none */
+    char *suite;             /* its id, if a whole suite is chosen; else NULL */
 };
 
 struct board {
@@ -74,8 +83,8 @@ struct board {
     enum screen_id trail[SCREEN_COUNT]; /* a tab, and what was opened over it */
     size_t depth;
     struct pager pagers[SCREEN_COUNT];
-    enum prompt prompt;
-    struct strbuf search, baseline;
+    const struct prompt *prompt; /* NULL while nothing is asked */
+    struct strbuf search, answer;
     char *notice; /* in place of the key bar, until the next key; may be NULL */
     enum tone notice_tone;
 };
@@ -89,6 +98,9 @@ bool board_is_yielding(const struct board *board);
 
 /* Looks at the lock and the history, audits if that is due, and sets the time of the next tick. */
 void board_tick(struct board *board);
+
+/* How long to rest after work that began at this CPU time of the thread, to use 1% of a CPU. */
+int64_t board_rest_ns(int64_t used_ns);
 
 /* Has the next tick come now, and read everything again. */
 void board_hurry(struct board *board);
@@ -106,13 +118,9 @@ PRINTF_LIKE(3, 4) void board_notice(struct board *board, enum tone tone, const c
 /* For one reading: a handle that stayed open would miss a history that is created or replaced. */
 int board_open_history(const struct board *board, struct history **out, struct error *err);
 
-void board_choose(struct board *board, const struct run *run, const char *benchmark);
+/* `trend` is NULL where that is the benchmark's name. */
+void board_choose(struct board *board, const struct run *run, const char *benchmark,
+                  const char *trend);
 
 /* The latest BOARD_TREND_RUNS runs of the chosen benchmark, with its changes, in `board->trend`. */
 int board_trend(struct board *board, struct error *err);
-
-/* The keys that act on the chosen run, wherever one is shown. */
-void board_input_on_run(struct board *board, int input);
-
-/* Makes `name` a baseline of the chosen run, and says how that went. */
-void board_name_baseline(struct board *board, const char *name);

@@ -6,7 +6,7 @@
 #include "tui/draw/layout.h"
 
 enum {
-    SCREEN_KEYS_MAX = 10
+    SCREEN_KEYS_MAX = 16
 };
 
 struct key_hint {
@@ -36,5 +36,5 @@ struct screen {
 };
 
 extern const struct screen screen_audit, screen_live, screen_history, screen_compare, screen_events,
-    screen_run, screen_trend, screen_help;
+    screen_run, screen_causes, screen_repeat, screen_trend, screen_help;
 extern const struct screen *const screens[SCREEN_COUNT];

@@ -24,6 +24,7 @@ const struct screen *const screens[SCREEN_COUNT] = {
     [SCREEN_AUDIT] = &screen_audit,     [SCREEN_LIVE] = &screen_live,
     [SCREEN_HISTORY] = &screen_history, [SCREEN_COMPARE] = &screen_compare,
     [SCREEN_EVENTS] = &screen_events,   [SCREEN_RUN] = &screen_run,
+    [SCREEN_CAUSES] = &screen_causes,   [SCREEN_REPEAT] = &screen_repeat,
     [SCREEN_TREND] = &screen_trend,     [SCREEN_HELP] = &screen_help,
 };
 
@@ -174,11 +175,14 @@ static void add_foot(struct lines *out, const struct board *board)
 {
     AUTO(lines) struct lines notice = lines_like(out, out->width - 1, out->height);
 
-    if (board->prompt == PROMPT_SEARCH) {
-        add_prompt(out, "search", &board->search, "keep");
-    } else if (board->prompt == PROMPT_BASELINE) {
-        add_prompt(out, label_printf("baseline for %.*s", RUN_ID_SHORT, board->choice.id).text,
-                   &board->baseline, "name");
+    if (board->prompt && !board->prompt->answered) {
+        add_prompt(out, board->prompt->question, &board->search, board->prompt->action);
+    } else if (board->prompt) {
+        add_prompt(
+            out,
+            label_printf("%s for %.*s", board->prompt->question, RUN_ID_SHORT, board->choice.id)
+                .text,
+            &board->answer, board->prompt->action);
     } else if (board->notice) {
         layout_say(&notice, board->notice_tone, "%s", board->notice);
         lines_extend(out, &notice, 1, out->height);
@@ -287,13 +291,17 @@ static void edit(struct strbuf *answer, int input)
 
 static int type(struct board *board, int input)
 {
-    const bool searching = board->prompt == PROMPT_SEARCH;
+    const bool searching = !board->prompt->answered;
+    struct error err;
 
-    edit(searching ? &board->search : &board->baseline, input);
-    if (input == INPUT_ENTER && !searching && board->baseline.length)
-        board_name_baseline(board, strbuf_text(&board->baseline));
+    edit(searching ? &board->search : &board->answer, input);
+    if (input == INPUT_ENTER && !searching) {
+        if (board->prompt->answered(board, strbuf_text(&board->answer), &err) < 0)
+            board_notice(board, TONE_BAD, "%s", err.message);
+        board_hurry(board);
+    }
     if (input == INPUT_ENTER || input == INPUT_ESCAPE)
-        board->prompt = PROMPT_NONE;
+        board->prompt = NULL;
     /* The matches can be moved through while typing. */
     return searching && (input == INPUT_UP || input == INPUT_DOWN) ? input : INPUT_NONE;
 }
@@ -306,7 +314,7 @@ static int keys_handle(struct board *board, int input)
     if (input == INPUT_NONE || input == INPUT_CLOSED)
         return input;
     text_set(&board->notice, NULL);
-    if (board->prompt != PROMPT_NONE)
+    if (board->prompt)
         return type(board, input);
     input = unalias(input);
     if (input >= '1' && input < '1' + TAB_COUNT)

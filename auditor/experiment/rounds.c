@@ -152,6 +152,8 @@ static void pause_between(void *context, const struct progress *progress)
     if (experiment->history && progress->fraction < 1 && experiment->measured &&
         now_ns >= experiment->checkpoint_due_ns) {
         experiment->run->duration_ns = now_ns - experiment->start_ns;
+        experiment->run->headway = (struct headway){progress->rounds, progress->rounds_planned,
+                                                    clock_wall_ns() + progress->remaining_ns};
         if (history_checkpoint(experiment->history, experiment->run, experiment->revised, NULL) ==
             0)
             experiment->revised = false;

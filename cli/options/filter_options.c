@@ -5,7 +5,20 @@
 
 #define FIELD(name) .offset = offsetof(struct filter_options, name)
 
+static void list_answers(struct strlist *out)
+{
+    for (size_t i = 0; i < ANSWER_COUNT; i++)
+        strlist_add(out, answer_names[i]);
+}
+
 const struct option_row filter_option_rows[] = {
+    {.name = "verdict",
+     .value = "WORD",
+     .list_choices = list_answers,
+     .help = "only runs with this verdict on the benchmark that matters most, or this outcome of "
+             "their gate",
+     .parse = option_choice,
+     FIELD(filter.answer)},
     {.name = "tag",
      .value = "KEY=VALUE",
      .help = "only runs with this tag; repeatable",
@@ -77,8 +90,8 @@ bool filter_options_given(const struct filter_options *options)
 {
     const struct run_filter *filter = &options->filter;
 
-    return filter->tags.count || filter->commit || filter->host || filter->fingerprint ||
-           filter->search || filter->since_ns || filter->until_ns;
+    return filter->answer || filter->tags.count || filter->commit || filter->host ||
+           filter->fingerprint || filter->search || filter->since_ns || filter->until_ns;
 }
 
 int filter_options_choose(const struct filter_options *options, const struct invocation *call,

@@ -71,8 +71,8 @@ static int show(const struct invocation *call, struct history *history, const ch
         if (name && !text_equal(all.items[i].name, name))
             continue;
         put_baseline(json_add_object(listed), &all.items[i]);
-        rc = history_list(history, &(struct run_filter){.ids = &all.items[i].ids}, 0, SIZE_MAX,
-                          &runs, err);
+        rc = history_list(history, &(struct run_filter){.ids = &all.items[i].ids, .leads = true}, 0,
+                          SIZE_MAX, &runs, err);
         if (name)
             add_runs(call->document, name, &runs);
         else

@@ -16,7 +16,7 @@ struct history_options {
     struct filter_options choice;
     int64_t limit; /* -1 unless given */
     const char *metric;
-    bool changes;
+    bool changes, unfold;
     double threshold;
 };
 
@@ -30,6 +30,10 @@ static const struct option_row rows[] = {
              "JSON, all with --changes)",
      .parse = option_count,
      FIELD(limit)},
+    {.name = "unfold",
+     .help = "list each run of a suite or a bisection, and not one row for all",
+     .parse = option_switch,
+     FIELD(unfold)},
     {.name = "by",
      .value = "METRIC",
      .help = "follow this metric instead of the primary one",
@@ -111,7 +115,12 @@ static int list_runs(const struct request *request, struct error *err)
 {
     const struct invocation *call = request->call;
     AUTO(run_list) struct run_list list = {0};
-    int rc = history_list(request->history, &request->filter, 0,
+    struct run_filter filter = request->filter;
+
+    filter.leads = true;
+    filter.folded = !call->json && !request->options->unfold;
+
+    int rc = history_list(request->history, &filter, 0,
                           limit_or(request->options, call->json ? RUNS_DEFAULT : ROWS_DEFAULT),
                           &list, err);
 
@@ -257,8 +266,10 @@ const struct verb verb_history = {
     .summary = "list stored runs, or follow a benchmark over time",
     .usages = {"[OPTION]... [BENCHMARK]"},
     .description =
-        "Lists the project's runs, oldest first. The state of a run that completed counts its "
-        "audit's problems (findings of the level fail), or else its warnings. A + after its commit "
+        "Lists the project's runs, oldest first. A race's row has its gate or verdict, and the "
+        "benchmark that matters most with its change; a suite or a bisection is one row, with the "
+        "id of the run that tells most. Any other run counts its "
+        "audit's problems (findings of the level fail), or else its warnings. A + after a commit "
         "means uncommitted changes, and [brackets] hold its baselines.\n\n"
         "With BENCHMARK (its name, or a part that only one name has), shows that benchmark's "
         "median (or what else its runs were judged by) in each run, and a sparkline. --changes "
@@ -269,6 +280,7 @@ const struct verb verb_history = {
         "every benchmark.",
     .examples =
         {{"benchvet history", "the latest runs"},
+         {"benchvet history --verdict worse", "those that found a regression"},
          {"benchvet history parse --changes", "when parse became slower, and why"},
          {"benchvet history parse --changes --along main", "the same in the order of commits"},
          {"benchvet history parse --by max_rss --since 30d", "its memory over the last month"},

@@ -84,8 +84,8 @@ static int prune_main(const struct invocation *call, const void *raw, struct err
     if (rc == 0)
         rc = prune_runs(history, &ids, options->dry_run, &pruning, err);
     if (rc == 0 && options->dry_run)
-        rc = history_list(history, &(struct run_filter){.ids = &pruning.removed}, 0, ROWS_SHOWN,
-                          &newest, err);
+        rc = history_list(history, &(struct run_filter){.ids = &pruning.removed, .leads = true}, 0,
+                          ROWS_SHOWN, &newest, err);
     tell(call, &pruning, options->dry_run, &newest);
     return rc;
 }

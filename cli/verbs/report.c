@@ -1,5 +1,4 @@
 #include <string.h>
-#include <strings.h>
 
 #include "auditor/analysis/history/select.h"
 #include "cli/report.h"
@@ -58,29 +57,6 @@ static const struct option_row report_rows[] = {
     {0},
 };
 
-static int format_of_file(const char *path, enum report_format *out, struct error *err)
-{
-    static const struct {
-        const char *ending;
-        enum report_format format;
-    } endings[] = {{".html", REPORT_HTML},   {".htm", REPORT_HTML},
-                   {".md", REPORT_MARKDOWN}, {".markdown", REPORT_MARKDOWN},
-                   {".csv", REPORT_CSV},     {".json", REPORT_JSON},
-                   {".svg", REPORT_SVG}};
-    const char *ending = strrchr(path, '.');
-
-    for (size_t i = 0; ending && i < ARRAY_LEN(endings); i++) {
-        if (strcasecmp(ending, endings[i].ending) == 0) {
-            *out = endings[i].format;
-            return 0;
-        }
-    }
-    return error_set(err, EINVAL,
-                     "the ending of '%s' names no format; use .html, .md, .csv, .json or .svg, "
-                     "or give --format",
-                     path);
-}
-
 static bool goes_to_file(const struct report_options *options)
 {
     return options->output && !text_equal(options->output, "-");
@@ -91,7 +67,7 @@ static int choose_format(const struct invocation *call, const struct report_opti
 {
     *out = options->format;
     if (*out == REPORT_AUTO && goes_to_file(options))
-        return format_of_file(options->output, out, err);
+        return report_format_of(options->output, out, err);
     if (*out == REPORT_AUTO && options->flame)
         *out = REPORT_SVG;
     if (*out == REPORT_AUTO)

@@ -1,6 +1,7 @@
 #include "tui/tui.h"
 #include "auditor/rules/policy.h"
 #include "cli/output.h"
+#include "cli/report.h"
 
 struct tui_options {
     const char *sysroot;
@@ -42,6 +43,19 @@ static const struct option_row rows[] = {
     {0},
 };
 
+static int write_report(struct history *history, const char *project, const struct strlist *ids,
+                        const char *path, struct error *err)
+{
+    const struct report report = {.options = &(const struct report_options){0},
+                                  .words = ids,
+                                  .project = project,
+                                  .history = history};
+    enum report_format format = REPORT_AUTO;
+    const int rc = report_format_of(path, &format, err);
+
+    return rc < 0 ? rc : report_write(report, format, path, err);
+}
+
 static int tui_main(const struct invocation *call, const void *raw, struct error *err)
 {
     const struct tui_options *options = raw;
@@ -53,7 +67,8 @@ static int tui_main(const struct invocation *call, const void *raw, struct error
                                         .sysroot = options->sysroot,
                                         .policy = &policy,
                                         .unicode = style.unicode && !options->ascii,
-                                        .color = style.color};
+                                        .color = style.color,
+                                        .write_report = write_report};
     int rc = audit_options_policy(&options->audit, &policy, err);
 
     if (rc == 0)
@@ -66,11 +81,13 @@ const struct verb verb_tui = {
     .summary = "watch the machine and browse the results",
     .usages = {"[OPTION]..."},
     .description =
-        "A dashboard of five screens, on the keys 1 to 5 and Tab: the audit, the live state of the "
+        "A dashboard of five screens, on the keys 1 to 5 and Tab: the audit, the running benchmark "
+        "and the "
         "CPUs, the history, a comparison of two marked runs, and the daemon's events. Arrows and "
         "vi keys move, ? lists every key, and q quits.\n\n"
         "It needs neither a history nor the daemon. While a benchmark holds the lock, it refreshes "
-        "every 10 seconds instead of every second.",
+        "every 10 seconds instead of every second; Live reads that benchmark's checkpoints every 2 "
+        "seconds, with at most 1% of a CPU.",
     .examples = {{"benchvet tui", "this machine, and this project's runs"},
                  {"benchvet tui --cpus 4-7", "audit for a benchmark on those CPUs"},
                  {"benchvet tui --sysroot bench-1 --db bench-1.db",

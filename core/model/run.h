@@ -10,6 +10,8 @@
 
 /* The steps of a bisection have this tag, whose value names the range. */
 #define TAG_BISECT "bisect"
+/* The step that confirmed a culprit has this one: its short id and its subject. */
+#define TAG_CULPRIT "culprit"
 
 #define PROJECT_DEFAULT "default"
 
@@ -81,6 +83,12 @@ struct membership {
 void membership_copy(const struct membership *membership, struct membership *out);
 void membership_clear(struct membership *membership);
 
+/* How far a run had come at its latest checkpoint. Rounds include warmup. */
+struct headway {
+    size_t rounds, rounds_planned; /* the second is an estimate, unless --runs fixes it */
+    int64_t ends_ns;               /* an estimate, since 1970 */
+};
+
 /* Text that is not known is NULL. */
 struct run {
     char id[RUN_ID_LENGTH + 1];
@@ -91,6 +99,7 @@ struct run {
     char *version;       /* of the benchvet that made it */
     int64_t started_ns;  /* since 1970; of an import, the file's own date if it has one */
     int64_t duration_ns; /* -1 if unknown */
+    struct headway headway;
     char *host;
     char *directory;
     char *commit;

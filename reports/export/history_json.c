@@ -46,8 +46,15 @@ json_t *json_from_run_list(const struct run_list *list)
 {
     json_t *array = json_array();
 
-    for (size_t i = list->count; i-- > 0;)
-        put_entry(json_add_object(array), &list->items[i]);
+    for (size_t i = list->count; i-- > 0;) {
+        const struct run_entry *entry = &list->items[i];
+        json_t *object = json_add_object(array);
+
+        put_entry(object, entry);
+        json_put_text(object, "gate_outcome", gate_outcome_names[entry->gate]);
+        json_put_text(object, "verdict",
+                      entry->lead.benchmark ? verdict_names[entry->lead.verdict] : NULL);
+    }
     return array;
 }
 

@@ -243,3 +243,78 @@ def test_the_views_and_the_manuals_recipes_work_in_the_stock_shell(benchvet):
         shell = subprocess.run(["sqlite3", "-csv", benchvet.db, sql], capture_output=True,
                                text=True, check=True)
         assert len(list(csv.reader(io.StringIO(shell.stdout)))) == len(ours)
+
+
+def harness(benchvet):
+    """Prints three Go benchmarks; its first argument is the cost of the last."""
+    rows = "".join(f'echo "Benchmark{name}-2 1000 $(({cost} + $$ % 3)) ns/op"\n'
+                   for name, cost in (("Alpha", "${2:-1000}"), ("Bravo", 1000), ("Decode", "$1")))
+    script = benchvet.write("bench", f"#!/bin/sh\necho pkg: example.org/codec\n{rows}echo PASS\n")
+    script.chmod(0o755)
+    return script
+
+
+def race(benchvet, candidate, *options, status=0):
+    bench = harness(benchvet)
+    return benchvet.json("wrap", "-r", 10, *options, f"{bench} 1000", f"{bench} {candidate}",
+                         status=status)
+
+
+def suite(benchvet, *options, costs=(1000, 1500, 1000), status=1):
+    bench = harness(benchvet)
+    benchvet.write("benchmarks.ini", "".join(
+        f"[wrap part{i}]\ncommand = {bench} 1000\ncommand = {bench} {cost}\nruns = 10\n"
+        for i, cost in enumerate(costs)))
+    benchvet("suite", "--gate", *options, status=status)
+
+
+def rows(benchvet, *options):
+    text = benchvet("history", *options, env={"COLUMNS": "80"}).stdout
+    return re.findall(r"^[0-9a-f]{10}  \S+ \S+  (.*)", text, re.M)
+
+
+def test_a_race_is_listed_by_its_outcome_and_largest_change(benchvet):
+    failed = race(benchvet, "1500 1200", "--gate", status=1)
+    assert "BenchmarkDecode" in failed["gate"]["reason"]
+    better = race(benchvet, 500)
+    passed = race(benchvet, 1000, "--gate")
+    listed = rows(benchvet)
+    assert re.match(r"gate: fail +BenchmarkDecode-2 +\+(49|50)\.\d%", listed[0])
+    assert re.match(r"better +BenchmarkDecode-2 +-(49|50)\.\d%", listed[1])
+    assert listed[2].startswith("gate: pass")
+    for word, run in (("fail", failed), ("worse", failed), ("better", better), ("pass", passed)):
+        assert ids(benchvet, "--verdict", word) == [run["id"]]
+    assert [(run["gate_outcome"], run["verdict"]) for run in benchvet.json("history")["runs"]] == \
+        [("fail", "worse"), (None, "better"), ("pass", "same")]
+    assert "no run matches" in benchvet("history", "--verdict", "undecided").stderr
+    assert "worse, better" in benchvet("history", "--verdict", "slow", status=2).stderr
+
+
+def test_a_run_against_a_baseline_is_listed_by_that_verdict(benchvet):
+    bench = harness(benchvet)
+    benchvet("wrap", "-r", 10, "-n", "job", f"{bench} 1000")
+    benchvet("baseline", "main", "last")
+    benchvet("wrap", "-r", 10, "-n", "job", "--baseline", "main", f"{bench} 3000")
+    assert re.match(r"worse +BenchmarkDecode-2 ", rows(benchvet)[1])
+
+
+def test_a_scan_is_not_called_a_loss(benchvet):
+    benchvet("run", "-w", 0, "-r", 6, "-L", "n", "1,10,100", "--metric", r"cost=(\d+)", "echo {n}")
+    assert ids(benchvet, "--verdict", "worse") == []
+
+
+def test_a_suite_is_one_row_with_the_gate_of_the_whole(benchvet):
+    suite(benchvet)
+    suite(benchvet, costs=(1000, 1000), status=0)
+    failed, passed = rows(benchvet)
+    assert re.match(r"gate: fail +suite: .*Decode.* \+(49|50)", failed)
+    assert passed.startswith("gate: pass")
+    assert rows(benchvet, "--verdict", "pass") == rows(benchvet, "-n", 1)
+    assert len(rows(benchvet, "--unfold")) == len(ids(benchvet)) == 5
+
+
+def test_a_part_of_a_suite_is_not_listed_as_a_pass(benchvet):
+    suite(benchvet)
+    benchvet("prune", *ids(benchvet, "--verdict", "fail"))
+    [row] = rows(benchvet)
+    assert row.startswith("undecided") and not rows(benchvet, "--verdict", "pass")

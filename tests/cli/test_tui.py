@@ -2,6 +2,7 @@
 import os
 import random
 import re
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from conftest import PROGRAM, alive, needs, wait_until
+from test_history import race, suite
 
 pytestmark = needs("tmux")
 
@@ -190,11 +192,11 @@ def test_the_history_pages_searches_and_marks_changes(tui, benchvet):
     import_steps(benchvet, runs=200)
     tui.open()
     tui.press("3")
-    tui.sees("▸.*03:19 +imported +parse, lex", "parse: 200 runs, 1 change", "▲ change")
+    tui.sees(r"▸.*03:19 +imported +parse, \+1 more", "parse: 200 runs, 1 change", "▲ change")
     tui.press("l")
     tui.sees("lex: 200 runs, 0 changes", without="▲")
     tui.press(*["NPage"] * 16)
-    tui.sees("run 177 of", "▸.*00:23")
+    tui.sees("run 161 of", "▸.*00:39")
     tui.press("g")
     tui.sees(r"run 1 of \d+\+", "▸.*03:19")
     tui.press("G")
@@ -227,7 +229,7 @@ def test_a_new_run_appears_and_the_cursor_keeps_its_own(tui, benchvet):
     tui.press("r")
     tui.sees("fresh", "run 3 of 4", "▸.*00:01", without="far")
     tui.press("p")
-    tui.sees("all projects", "other +far")
+    tui.sees("all projects", "other +imported +far")
     tui.quit()
 
 
@@ -235,18 +237,99 @@ def test_a_run_opens_and_becomes_a_baseline(tui, benchvet):
     run = benchvet.json("run", "-w", 3, "-r", 8, "-n", "one", "-n", "two", "true", "true")
     tui.open()
     tui.press("3", "Enter")
-    tui.sees(f"run {run['id'][:10]}", r"one +\(8 runs", "samples in order", "└w", "w warmup")
+    tui.sees(f"run {run['id'][:10]}", r"two +\(8 runs", "samples in order")
     tui.press("Right")
-    tui.sees(r"two +\(8 runs")
+    tui.sees(r"one +\(8 runs")
+    tui.press("Right")
     tui.resize(100, 300)
-    tui.sees("max_rss", "no change", "measured on", "facts of two", "cpu.online_count")
+    tui.sees("└w", "w warmup", "max_rss", "no change",
+             "measured on", "facts of two", "cpu.online_count")
     tui.resize(80, 24)
     tui.press("b", "last", "Enter")
     tui.sees("'last'")
     tui.press("b", "q1", "Enter", "BSpace")
-    tui.sees(r"▸.*\[q1\]")
+    tui.sees(r"\[q1\]")
     tui.quit()
     assert benchvet.json("show", "q1")["id"] == run["id"]
+
+
+def test_a_failed_gate_shows_its_benchmark_and_opens_there(tui, benchvet):
+    race(benchvet, 1500, "--gate", status=1)
+    race(benchvet, 500)
+    tui.open()
+    tui.press("3")
+    tui.sees(r"▸.*better +BenchmarkDecode-2 +-\d", r"gate: fail +BenchmarkDecode-2 +\+\d")
+    tui.press("v")
+    tui.sees("only 'worse': run 1 of 1", "▸.*gate: fail")
+    tui.press("Enter")
+    tui.sees("gate: fail; BenchmarkDecode-2", r"^ BenchmarkDecode-2 .*\(10 runs")
+    tui.press("BSpace", "v", "v")
+    tui.sees("no run has that verdict")
+    tui.press("BSpace")
+    tui.sees("run 1 of 2")
+    tui.quit()
+
+
+def test_a_suite_unfolds_and_is_reported_whole(tui, benchvet):
+    suite(benchvet)
+    tui.open()
+    tui.press("3")
+    tui.sees(r"▸\+ 3 runs .*gate: fail +suite: ", "run 1 of 1")
+    tui.press("o", "C-u", "all.md", "Enter")
+    tui.sees("wrote all.md")
+    assert "9 compared: 1 worse" in (benchvet.folder / "all.md").read_text()
+    tui.press("Enter")
+    tui.sees("^ - 3 runs.*\n.*gate: pass.*\n▸.*gate: fail.*\n.*gate: pass")
+    tui.press("a")
+    tui.sees("benchvet wrap ", "benchvet suite ")
+    tui.press("BSpace", "BSpace")
+    tui.sees(r"▸\+ 3 runs", without="gate: pass")
+    tui.quit()
+
+
+def test_a_run_gets_a_note_a_report_and_the_line_that_repeats_it(tui, benchvet):
+    name = "it's a name with spaces"
+    run = benchvet.json("run", *QUICK, "-n", name, "-n", name + " too", "--tag", "k=a b",
+                        "true", "true")
+    tui.open()
+    tui.press("3", "Enter", "n", "noisy fan", "Enter")
+    tui.sees("^ note +noisy fan")
+    tui.press("n", "s", "Enter", "o", "Enter")
+    report = benchvet.folder / f"benchvet-{run['id'][:10]}.html"
+    tui.sees(f"wrote {report.name}")
+    assert "noisy fans" in report.read_text()
+    report.write_text("mine")
+    tui.press("o", "Enter")
+    tui.sees("exists; name another")
+    assert report.read_text() == "mine"
+    tui.press("w")
+    tui.sees("no profile", "benchvet run --profile")
+    tui.press("BSpace", "a")
+    line = re.search(r"benchvet run (.*\\\n)+.*", tui.sees("to repeat run", "benchvet verify"))[0]
+    assert shlex.split(line.replace("\\\n", ""))[2:] == run["arguments"]
+    tui.press("BSpace", "n", "C-u", "Enter")
+    tui.sees("the note is removed", without="noisy")
+    tui.quit()
+    assert benchvet.json("show", "last")["note"] is None
+
+
+def test_live_follows_a_race_to_its_end(tui, benchvet):
+    stop = benchvet.folder / "stop"
+    job = benchvet.start("run", "-w", 0, "-r", 90000, "-n", "old", "-n", "new",
+                         *[f"sh -c 'sleep 0.01; test ! -e {stop}'"] * 2)
+    try:
+        tui.open()
+        tui.press("2")
+        tui.sees("running: old, new", r"\d+ of 90000 rounds, about .* left",
+                 r"^ new .*[-+][\d.]+% to [-+][\d.]+%", "I/O pressure")
+        tui.press("3", "n", "early", "Enter")
+        tui.sees("still being measured")
+        tui.press("2")
+    finally:
+        stop.touch()
+        job.communicate()
+    tui.sees("ended: old, new", "failed", "lock free")
+    tui.quit()
 
 
 def test_a_failed_benchmark_shows_how_and_gets_no_verdict(tui, benchvet):
@@ -342,7 +425,8 @@ def test_it_follows_any_resize_on_every_screen(tui, benchvet):
     sizes += [(rng.randint(1, 160), rng.randint(1, 50)) for _ in range(10)]
     for width, height in sizes:
         tui.resize(width, height)
-        tui.press("1", "Enter", "2", "f", "3", "Enter", "G", "t", "4", "5", "?", "3")
+        tui.press("1", "Enter", "2", "f", "3", "Enter", "G", "w", "BSpace", "a", "BSpace", "t",
+                  "4", "5", "?", "3")
     tui.resize(131, 31)
     tui.sees(r"^─ project(?=.{122}$).*─$", r"\A(.*\n){30}.*q quit")
     tui.quit()

@@ -10,6 +10,7 @@ enum {
     PLOT_ROWS_MIN = 3,
     PLOT_ROWS_MAX = 14,
     PLOT_GAP = 3,
+    CODE_MARGINS = 6,      /* its indent, and the backslash */
     PAIRED_WIDTH_MIN = 70, /* for a histogram and a series side by side */
     FOLDED_WIDTH_MIN = 60, /* below this nearly every row of a table would be folded */
 };
@@ -121,6 +122,27 @@ static void move_intervals(struct lines *out, struct table *table, size_t column
     }
 }
 
+/* Continues a command over several lines as a shell would read it, so that it can be copied. */
+static void continue_command(struct cell *code, size_t width)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+    const char *line = code->text, *gap = NULL;
+    bool quoted = false;
+
+    for (const char *at = line; *at; at++) {
+        quoted ^= *at == '\'' && (quoted || at == code->text || at[-1] != '\\');
+        gap = *at == ' ' && !quoted ? at : gap;
+        if (*at == '\n' || (gap && gap > line && (size_t)(at - line) >= width)) {
+            const char *end = *at == '\n' ? at : gap;
+
+            strbuf_printf(&text, "%.*s%s\n", (int)(end - line), line, *at == '\n' ? "" : " \\");
+            line = end + 1;
+        }
+    }
+    strbuf_add(&text, line);
+    text_set(&code->text, text.data);
+}
+
 void layout_document(struct lines *out, struct document *document)
 {
     const size_t end = document->count;
@@ -129,7 +151,10 @@ void layout_document(struct lines *out, struct document *document)
     for (size_t i = 0; i < end; i++) {
         const struct block *block = &document->blocks[i];
 
-        if (block->kind == BLOCK_PLOT) {
+        if (block->kind == BLOCK_CODE &&
+            TEXT_ANY(text_starts, block->spans->text, "benchvet ", "git checkout ")) {
+            continue_command(block->spans, (size_t)clamp(out->width - CODE_MARGINS, 1, out->width));
+        } else if (block->kind == BLOCK_PLOT) {
             add_text(out, document, first, i);
             first = i + add_plots(out, block, end - i);
             i = first - 1;

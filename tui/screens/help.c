@@ -32,7 +32,7 @@ static void help_page(void *state, struct board *board, struct strbuf *heading,
     add_screen(out, screens[underneath]);
     add_screen(out, &everywhere);
     for (int id = 0; id < SCREEN_HELP; id++)
-        if (id != underneath)
+        if (id != underneath && screens[id]->keys[1].key)
             add_screen(out, screens[id]);
 }
 

@@ -6,6 +6,8 @@
 #include "core/base/clock.h"
 #include "core/base/text.h"
 #include "reports/documents/history/history_view.h"
+#include "reports/documents/wording.h"
+#include "tui/actions.h"
 #include "tui/draw/plots.h"
 #include "tui/screen.h"
 
@@ -15,7 +17,7 @@ enum {
     MARGIN_ROWS = 40,   /* with a page more, loaded above and below those in view */
     TREND_ROWS_MIN = 6, /* with less room it is left to its own screen */
     TREND_ROWS_MAX = 18,
-    LIST_FRAME_ROWS = 2,
+    LIST_FRAME_ROWS = 3,  /* the title, the head, and the selected run's details */
     YEAR_WIDTH_MIN = 100, /* below this the current year goes without saying */
 };
 
@@ -25,7 +27,9 @@ struct run_window {
     struct run_list list;
     int offset;       /* the row of its first entry */
     bool other_scope; /* than the one asked for: this project, or all */
-    bool searching;   /* the list is empty because the search was put off */
+    enum answer answer;
+    char *unfolded; /* a campaign, or NULL */
+    bool searching; /* the list is empty because the search was put off */
     bool failed;
     struct error error;
     /* What it was loaded for: */
@@ -42,7 +46,11 @@ static struct run_filter filter_for(const struct run_window *window, const struc
 {
     return (struct run_filter){.project =
                                    all_projects(window, board) ? NULL : board->request->project,
-                               .search = window->search};
+                               .search = window->search,
+                               .answer = window->answer,
+                               .leads = true,
+                               .folded = true,
+                               .unfolded = window->unfolded};
 }
 
 static int rows_known(const struct run_window *window)
@@ -86,16 +94,28 @@ static void fetch(struct run_window *window, const struct board *board, int64_t 
     window->revision = window->searching ? 0 : board->revision;
 }
 
+/* A campaign's row changes its run as it goes on. */
+static const char *row_key(const struct run_entry *entry)
+{
+    return entry->members ? entry->campaign : entry->run->id;
+}
+
+/* Moves the cursor to the row with that key, which may be NULL, if it is loaded. */
+static void select_row(struct run_window *window, const char *key)
+{
+    for (size_t i = 0; i < window->list.count; i++)
+        if (text_equal(row_key(&window->list.items[i]), key))
+            window->scroll.cursor = window->offset + (int)i;
+}
+
 /* New runs push the others down. A cursor on the newest stays there; any other keeps its run. */
 static void fetch_again(struct run_window *window, const struct board *board)
 {
     const struct run_entry *selected = selected_entry(window);
-    AUTO_FREE char *id = selected && window->scroll.cursor ? xstrdup(selected->run->id) : NULL;
+    AUTO_FREE char *id = selected && window->scroll.cursor ? xstrdup(row_key(selected)) : NULL;
 
     fetch(window, board, NULL);
-    for (size_t i = 0; id && i < window->list.count; i++)
-        if (text_equal(window->list.items[i].run->id, id))
-            window->scroll.cursor = window->offset + (int)i;
+    select_row(window, id);
 }
 
 /* The rows that the cursor may go to: a step beyond those that are known has them loaded. */
@@ -161,13 +181,13 @@ static void load(struct run_window *window, const struct board *board, int rows)
 static int count_all(const struct run_window *window, const struct board *board)
 {
     const struct run_filter filter = filter_for(window, board);
-    AUTO(strlist) struct strlist ids = {0};
+    AUTO(run_list) struct run_list none = {0};
     SCOPED(history) history = NULL;
 
     if (board_open_history(board, &history, NULL) < 0 ||
-        history_match(history, &filter, &ids, NULL) < 0)
+        history_list(history, &filter, SIZE_MAX, 0, &none, NULL) < 0)
         return rows_known(window);
-    return (int)ids.count;
+    return (int)none.skipped;
 }
 
 static void move_cursor(struct run_window *window, const struct board *board, int input)
@@ -197,16 +217,28 @@ static const struct run_entry *choose(struct run_window *window, struct board *b
     load(window, board, rows);
 
     const struct run_entry *entry = selected_entry(window);
-    /* A run that is stored meanwhile must not get the name that is being typed for another. */
-    if (!entry || board->prompt == PROMPT_BASELINE)
+    /* A run that is stored meanwhile must not get the answer that is being typed for another. */
+    if (!entry || (board->prompt && board->prompt->answered))
         return entry;
 
     const size_t count = entry->result_count;
-    board_choose(
-        board, entry->run,
-        count ? entry->results[(chosen_result(entry, board) + count + step) % count].benchmark
-              : NULL);
+    const struct result_entry *result =
+        count ? &entry->results[(chosen_result(entry, board) + count + step) % count] : NULL;
+    board_choose(board, entry->run, result ? result->benchmark : NULL,
+                 result ? result->trend_name : NULL);
+    if (entry->members && run_is_section(entry->run))
+        text_set(&board->choice.suite, entry->run->suite.id.hex);
     return entry;
+}
+
+/* Unfolding moves on to the run that the row told of. */
+static void toggle_fold(struct run_window *window, struct board *board,
+                        const struct run_entry *entry)
+{
+    text_set(&window->unfolded,
+             text_equal(window->unfolded, entry->campaign) ? NULL : entry->campaign);
+    fetch_again(window, board);
+    select_row(window, board->choice.id);
 }
 
 static void input_on_list(struct run_window *window, struct board *board, int input)
@@ -214,24 +246,35 @@ static void input_on_list(struct run_window *window, struct board *board, int in
     const int step = (input == INPUT_RIGHT) - (input == INPUT_LEFT);
     const struct run_entry *entry = choose(window, board, window->scroll.rows, step);
 
-    if (entry && input == INPUT_ENTER)
+    if (entry && input == INPUT_ENTER && entry->members > 1)
+        toggle_fold(window, board, entry);
+    else if (entry && input == INPUT_ENTER)
         board_go(board, SCREEN_RUN);
     else if (entry)
-        board_input_on_run(board, input == ' ' ? 'm' : input);
+        actions_input(board, input == ' ' ? 'm' : input);
     move_cursor(window, board, input);
 }
 
 /* The keys that change what is listed do not wait for a search to end. */
 static void history_input(void *raw, struct board *board, int input)
 {
+    static const struct prompt search = {"search", "keep", NULL};
     struct run_window *window = raw;
 
     if (input == '/') {
-        board->prompt = PROMPT_SEARCH;
-    } else if (input == INPUT_ESCAPE) {
+        board->prompt = &search;
+    } else if (input == INPUT_ESCAPE && board->search.length) {
         strbuf_clear(&board->search);
-    } else if (input == 'p') {
-        window->other_scope = !window->other_scope;
+    } else if (input == INPUT_ESCAPE && window->unfolded) {
+        AUTO_FREE char *campaign = TAKE(window->unfolded);
+
+        fetch(window, board, NULL);
+        select_row(window, campaign);
+    } else if (input == 'p' || input == 'v' || (input == INPUT_ESCAPE && window->answer)) {
+        if (input == 'p')
+            window->other_scope = !window->other_scope;
+        else
+            window->answer = input == 'v' ? (window->answer + 1) % ANSWER_COUNT : ANSWER_ANY;
         window->revision = 0;
         restart(window);
     } else {
@@ -259,25 +302,25 @@ static void add_started(struct table *table, int64_t time_ns, bool with_year)
     table_text(table, TONE_PLAIN, time.text + (this_year && !with_year ? year : 0));
 }
 
-static void add_entry(struct table *table, const struct run_entry *entry, const struct board *board,
-                      bool with_project, bool with_year)
+static void add_entry(struct table *table, const struct run_entry *entry,
+                      const struct run_window *window, const struct board *board, bool with_year)
 {
     const struct run *run = entry->run;
-    AUTO_FREE char *names = entry_benchmarks(entry), *remarks = entry_remarks(entry);
-    enum tone tone;
-    const struct label state = entry_state(entry, &tone);
+    const bool open = entry->campaign && text_equal(entry->campaign, window->unfolded);
 
-    table_text(table, TONE_STRONG, mark_of(board, run));
-    table_cell(table, TONE_ACCENT, "%.*s", RUN_ID_SHORT, run->id);
+    table_put(table, "mark", board->marks[SIDE_BASE] ? 0 : COLUMN_OPTIONAL, TONE_STRONG,
+              mark_of(board, run));
+    table_column(table, "run", 0);
+    if (entry->members > 1)
+        table_cell(table, TONE_STRONG, "%s %zu runs", open ? "-" : "+", entry->members);
+    else
+        table_cell(table, TONE_ACCENT, "%s%.*s", open ? "  " : "", RUN_ID_SHORT, run->id);
+    table_column(table, "started", COLUMN_OPTIONAL);
     add_started(table, run->started_ns, with_year);
-    table_text(table, tone, state.text);
-    table_text(table, TONE_PLAIN, with_project ? run->project : NULL);
-    table_text(table, TONE_PLAIN, names);
-    table_text(table, TONE_PLAIN,
-               entry->result_count ? entry_median(&entry->results[chosen_result(entry, board)]).text
-                                   : NULL);
-    history_view_commit(table, run->commit, run->dirty == TRISTATE_YES, NULL);
-    table_text(table, TONE_PLAIN, remarks);
+    if (all_projects(window, board))
+        table_put(table, "project", COLUMN_SHORTEN, TONE_PLAIN, run->project);
+    entry_add_answer(table, entry, chosen_result(entry, board),
+                     entry->result_count ? entry->benchmark_count - 1 : 0);
 }
 
 /* All that is loaded is laid out, so that the columns keep still while scrolling. */
@@ -287,25 +330,9 @@ static void draw_list(struct lines *out, const struct run_window *window, const 
     AUTO(lines) struct lines rows = lines_like(out, out->width - 1, out->height);
     struct table *table = document_table(document);
     const struct scroll *scroll = &window->scroll;
-    bool remarked = false;
 
-    for (size_t i = 0; i < window->list.count && !remarked; i++) {
-        AUTO_FREE char *remarks = entry_remarks(&window->list.items[i]);
-
-        remarked = *remarks;
-    }
-    table_column(table, "mark", board->marks[SIDE_BASE] ? 0 : COLUMN_OPTIONAL);
-    table_column(table, "run", 0);
-    table_column(table, "started", COLUMN_OPTIONAL);
-    table_column(table, "state", 0);
-    table_column(table, "project", all_projects(window, board) ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
-    table_column(table, "benchmarks", COLUMN_SHORTEN);
-    table_column(table, "median", COLUMN_RIGHT | COLUMN_OPTIONAL);
-    table_column(table, "commit", COLUMN_OPTIONAL);
-    table_column(table, "remarks", remarked ? COLUMN_SHORTEN : COLUMN_OPTIONAL);
     for (size_t i = 0; i < window->list.count; i++)
-        add_entry(table, &window->list.items[i], board, all_projects(window, board),
-                  out->width >= YEAR_WIDTH_MIN);
+        add_entry(table, &window->list.items[i], window, board, out->width >= YEAR_WIDTH_MIN);
     layout_text(&rows, document);
     lines_row(out, &rows.items[0], false);
     for (int row = scroll->top; row < scroll->top + scroll->rows; row++) {
@@ -314,6 +341,18 @@ static void draw_list(struct lines *out, const struct run_window *window, const 
         if (line > 0 && line < rows.count)
             lines_row(out, &rows.items[line], row == scroll->cursor);
     }
+}
+
+/* What a narrow list leaves out. */
+static void draw_details(struct lines *out, const struct run_entry *entry)
+{
+    const struct comparison *lead = &entry->lead;
+    AUTO_FREE char *details = entry_details(entry);
+
+    lines_start(out);
+    if (lead->benchmark && interval_is_bounded(lead->ratio))
+        lines_add(out, TONE_DIM, " interval %s ", wording_estimate(lead->ratio).interval.text);
+    lines_add(out, TONE_PLAIN, " %s", details);
 }
 
 static void draw_title(struct lines *out, const struct run_window *window,
@@ -325,6 +364,9 @@ static void draw_title(struct lines *out, const struct run_window *window,
         strbuf_add(&title, "all projects");
     else
         strbuf_printf(&title, "project %s", board->request->project);
+    if (window->answer)
+        strbuf_printf(&title, ", only %s'%s'", window->answer < ANSWER_FAIL ? "" : "gate ",
+                      answer_names[window->answer]);
     if (window->search)
         strbuf_printf(&title, ", matching '%s'", window->search);
     if (window->list.count)
@@ -344,6 +386,9 @@ static void draw_nothing(struct lines *out, const struct run_window *window,
         layout_say(&text, TONE_DIM, "searching; Esc ends the search");
     else if (window->search)
         layout_say(&text, TONE_PLAIN, "no run matches; Esc ends the search");
+    else if (window->answer)
+        layout_say(&text, TONE_PLAIN,
+                   "no run has that verdict; v tries the next, and Esc lists all");
     else
         layout_say(&text, TONE_PLAIN, "no runs yet; `benchvet run 'COMMAND'` stores one%s",
                    all_projects(window, board) ? "" : ", and p lists those of other projects");
@@ -395,7 +440,8 @@ static void history_draw(void *raw, struct board *board, struct lines *out)
         return;
     }
     draw_list(out, window, board);
-    lines_fill(out, out->height - trend_rows);
+    lines_fill(out, out->height - trend_rows - 1);
+    draw_details(out, entry);
     if (trend_rows)
         draw_trend(out, board);
 }
@@ -406,21 +452,21 @@ static void history_clear(void *raw)
 
     run_list_clear(&window->list);
     free(window->search);
+    free(window->unfolded);
 }
 
 const struct screen screen_history = {
     .title = "History",
-    .keys = {{"Enter", "open", "open the run"},
+    .keys = {{"Enter", "open", "open the run; unfold or fold a suite or a bisection"},
+             {"v", "verdict",
+              "list only the runs with a verdict or a gate's outcome, each in turn"},
              {"/", "search", "search names, notes, tags, baselines, commits, hosts and ids"},
-             {"Space", "mark", "mark the base, then the candidate, for Compare; also m"},
-             {"c", NULL, "mark only the chosen benchmark: two of one run can be compared"},
-             {"b", "baseline", "name the run as a baseline"},
-             {"t", "trend", "open the benchmark's trend, with the cause of each change"},
-             {"h/l", "benchmark", "choose the benchmark for the median and the trend"},
+             ACTION_KEYS,
+             {"h/l", "benchmark", "where nothing was compared, choose the benchmark"},
              {"p", "projects", "list all projects, or only this one"},
-             {"Esc", NULL, "end the search"}},
-    .legend =
-        "The state of a run that completed counts its audit's problems, or else its warnings.",
+             {"Esc", NULL, "end the search, fold, or list every verdict again"}},
+    .legend = "A race shows the benchmark that matters most, with its change. Any other run counts "
+              "its audit's problems, or else its warnings.",
     .state_size = sizeof(struct run_window),
     .input = history_input,
     .draw = history_draw,

@@ -1,4 +1,5 @@
-/* The machine now: its CPUs, the noise of the last minutes, and who makes it. */
+/* The machine now: the benchmark that runs, the CPUs, the noise of the last minutes, and who makes
+ * it. */
 #include <math.h>
 #include <string.h>
 
@@ -6,9 +7,11 @@
 #include "core/base/text.h"
 #include "tui/draw/cpus.h"
 #include "tui/draw/plots.h"
+#include "tui/running.h"
 #include "tui/screen.h"
 
 #define FIRST_SPAN_NS (250 * NS_PER_MS)
+#define WATCHING_TICK_NS (2 * NS_PER_S)
 #define SHARE_SHOWN_MIN 0.005
 #define SPARKLINE_FILL 0.85 /* of its rows, so that it does not touch the one above */
 
@@ -20,6 +23,7 @@ enum {
     BUSIEST_WIDTH = 24,
     BESIDE_WIDTH_MIN = 60,
     CPU_ROWS_MIN = 3,
+    RUNNING_ROWS_MIN = 5,
 };
 
 #define READING(field) offsetof(struct live_reading, field)
@@ -48,6 +52,8 @@ struct live_state {
     struct live_reading reading;
     double past[GAUGE_COUNT][READINGS_KEPT]; /* the newest first */
     int kept;
+    int64_t sample_at_ns; /* while a benchmark runs, not every tick samples */
+    struct running running;
     enum folding folding;
     bool folded; /* as last drawn */
 };
@@ -64,6 +70,7 @@ static void live_open(void *raw, struct board *board)
 
         live_sample(&board->root, LIVE_FREQUENCY, &now, &state->reading);
     }
+    state->sample_at_ns = 0;
     board->tick_at_ns = clock_monotonic_ns() + FIRST_SPAN_NS;
 }
 
@@ -72,6 +79,15 @@ static void live_tick(void *raw, struct board *board)
     struct live_state *state = raw;
     const unsigned spin = board_is_yielding(board) ? 0 : LIVE_JITTER;
 
+    running_follow(&state->running, board);
+    if (board_is_yielding(board)) {
+        const int64_t now_ns = clock_monotonic_ns(), slow_ns = board->tick_at_ns;
+
+        board->tick_at_ns = now_ns + WATCHING_TICK_NS;
+        if (now_ns < state->sample_at_ns)
+            return;
+        state->sample_at_ns = slow_ns;
+    }
     live_sample(&board->root, LIVE_FREQUENCY | LIVE_TEMPERATURE | LIVE_PROCESSES | spin,
                 &state->totals, &state->reading);
     for (size_t i = 0; i < GAUGE_COUNT; i++) {
@@ -95,7 +111,8 @@ static void live_input(void *raw, struct board *board, int input)
     pager_input(board_pager(board), input);
 }
 
-static void draw_lock(struct lines *out, const struct board *board)
+/* On one line if it is `brief`. */
+static void draw_lock(struct lines *out, const struct board *board, bool brief)
 {
     AUTO_FREE char *holder = board->locked ? lock_holder_describe(&board->holder) : NULL;
     AUTO(lines) struct lines text = lines_like(out, out->width - (int)sizeof "lock ", 2);
@@ -103,7 +120,10 @@ static void draw_lock(struct lines *out, const struct board *board)
 
     lines_start(&key);
     lines_add(&key, TONE_DIM, " lock");
-    if (holder)
+    if (holder && brief)
+        layout_say(&text, TONE_WARN, "%s by pid %d", board->holder.shared ? "shared" : "held",
+                   (int)board->holder.pid);
+    else if (holder)
         layout_say(&text, TONE_WARN, "%s by %s", board->holder.shared ? "shared" : "held", holder);
     else
         layout_say(&text, TONE_GOOD, "free");
@@ -201,11 +221,20 @@ static void live_draw(void *raw, struct board *board, struct lines *out)
 {
     struct live_state *state = raw;
 
-    draw_lock(out, board);
+    draw_lock(out, board,
+              board->holder.pid && state->running.run && state->running.run->status == RUN_RUNNING);
+
+    const int free_rows = lines_left(out) - GAUGE_COUNT - 1;
+    AUTO(lines)
+    struct lines running = lines_like(
+        out, out->width, (int)fmax(RUNNING_ROWS_MIN, fmin(free_rows, out->height * 3 / 5)));
+    running_draw(&state->running, &running);
+    lines_extend(out, &running, 0, running.count);
 
     const int spare = lines_left(out) - GAUGE_COUNT - 1;
     AUTO(lines) struct lines cpus = lines_like(out, out->width, clamp(spare, CPU_ROWS_MIN, spare));
-    draw_cpus(&cpus, state, board);
+    if (!running.count || spare > CPU_ROWS_MIN)
+        draw_cpus(&cpus, state, board);
     lines_extend(out, &cpus, 0, cpus.count);
     if (out->width < BESIDE_WIDTH_MIN) {
         draw_gauges(out, state);
@@ -225,6 +254,7 @@ static void live_clear(void *raw)
 {
     struct live_state *state = raw;
 
+    running_clear(&state->running);
     kernel_totals_clear(&state->totals);
     live_reading_clear(&state->reading);
 }
@@ -233,7 +263,9 @@ const struct screen screen_live = {
     .title = "Live",
     .keys = {{"f", "fold", "show each CPU as a row, or as one cell whose height is its load"},
              {"j/k", "scroll", "scroll the CPUs"}},
-    .legend = "Cores are P (performance), M (medium), E (efficiency) or LP (low-power). Jitter is "
+    .legend = "A running benchmark's verdicts are those so far. Its rounds include warmup, and the "
+              "plan is an estimate, which a decided gate cuts short. Cores are P (performance), M "
+              "(medium), E (efficiency) or LP (low-power). Jitter is "
               "the share of its time that a busy loop lost; it is not measured during a benchmark.",
     .state_size = sizeof(struct live_state),
     .open = live_open,

@@ -1,8 +1,9 @@
-/* One run, a benchmark at a time. */
+/* One run: a benchmark at a time, its causes, and how to repeat it. */
 #include "auditor/analysis/history/select.h"
 #include "core/base/text.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/result.h"
+#include "tui/actions.h"
 #include "tui/screen.h"
 
 struct run_state {
@@ -45,7 +46,8 @@ static void run_tick(void *raw, struct board *board)
 {
     struct run_state *state = raw;
 
-    if (state->revision != board->revision && (!state->run || state->run->status == RUN_RUNNING))
+    if (state->revision != board->revision && (!state->run || state->run->status == RUN_RUNNING ||
+                                               !text_equal(state->run->note, board->choice.note)))
         load(state, board);
 }
 
@@ -57,17 +59,20 @@ static void run_input(void *raw, struct board *board, int input)
     if (count && (input == INPUT_LEFT || input == INPUT_RIGHT)) {
         state->index = (state->index + (input == INPUT_RIGHT ? 1 : count - 1)) % count;
         board_pager(board)->current = false;
-        board_choose(board, state->run, state->run->benchmarks[state->index]->name);
+
+        const struct benchmark *benchmark = state->run->benchmarks[state->index];
+        AUTO_FREE char *trend = benchmark_trend_name(state->run, benchmark);
+        board_choose(board, state->run, benchmark->name, trend);
     }
-    board_input_on_run(board, input);
+    actions_input(board, input);
 }
 
 static void run_page(void *raw, struct board *board, struct strbuf *heading, struct document *out)
 {
     const struct run_state *state = raw;
     const struct run *run = state->run;
+    const enum screen_id screen = board_screen(board);
 
-    (void)board;
     if (!run) {
         document_paragraph(out, TONE_BAD, "%s", state->error.message);
         return;
@@ -78,10 +83,19 @@ static void run_page(void *raw, struct board *board, struct strbuf *heading, str
                                   .events = state->events,
                                   .chosen =
                                       run->benchmark_count ? run->benchmarks[state->index] : NULL};
-    strbuf_printf(heading, "run %s", summary);
-    if (run->benchmark_count > 1)
+    strbuf_printf(heading, "%srun %s",
+                  screen == SCREEN_CAUSES   ? "causes in "
+                  : screen == SCREEN_REPEAT ? "to repeat "
+                                            : "",
+                  summary);
+    if (screen == SCREEN_RUN && run->benchmark_count > 1)
         strbuf_printf(heading, ": %zu of %zu", state->index + 1, run->benchmark_count);
-    result_view(out, &result, VIEW_SCREEN);
+    if (screen == SCREEN_RUN && run->note)
+        document_field(out, "note", TONE_PLAIN, "%s", run->note);
+    result_view(out, &result,
+                screen == SCREEN_CAUSES   ? VIEW_CAUSES
+                : screen == SCREEN_REPEAT ? VIEW_REPEAT
+                                          : VIEW_SCREEN);
 }
 
 static void run_clear(void *raw)
@@ -94,18 +108,31 @@ static void run_clear(void *raw)
 
 const struct screen screen_run = {
     .title = "A run",
-    .keys = {{"h/l", "benchmark", "show the previous or the next benchmark"},
-             {"j/k", "scroll", "scroll to the counters, verdicts, findings and facts"},
-             {"c", "compare", "mark this benchmark, then another, for Compare"},
-             {"b", "baseline", "name the run as a baseline"},
-             {"t", "trend", "open the benchmark's trend"},
-             {"m", "mark", "mark the run for Compare"}},
+    .keys = {{"h/l", "benchmark", "show the previous or the next benchmark"}, ACTION_KEYS},
     .legend = "Under the samples, w is warmup, ! waited for a CPU, u came before the series had "
               "settled, and x failed.",
     .state_size = sizeof(struct run_state),
     .open = run_open,
     .tick = run_tick,
     .input = run_input,
+    .page = run_page,
+    .clear = run_clear,
+};
+
+const struct screen screen_causes = {
+    .title = "Its causes",
+    .keys = {{"j/k", "scroll", "scroll"}},
+    .state_size = sizeof(struct run_state),
+    .open = run_open,
+    .page = run_page,
+    .clear = run_clear,
+};
+
+const struct screen screen_repeat = {
+    .title = "Its repetition",
+    .keys = {{"j/k", "scroll", "scroll"}},
+    .state_size = sizeof(struct run_state),
+    .open = run_open,
     .page = run_page,
     .clear = run_clear,
 };

@@ -24,7 +24,8 @@ struct progress {
     double fraction;      /* 0 to 1; it can go back, when rounds are discarded as warmup */
     int64_t remaining_ns; /* an estimate, or -1 */
     uint32_t executions;
-    double precision; /* of the widest interval, as a fraction; INFINITY until known */
+    size_t rounds, rounds_planned; /* with warmup; in blocks, those of all variants */
+    double precision;              /* of the widest interval, as a fraction; INFINITY until known */
     uint32_t layouts;
     bool links;   /* the last of them is being linked */
     bool revised; /* since the last report, rounds were discarded as warmup */

@@ -43,7 +43,8 @@ struct loop {
     uint32_t executions;
     size_t blocks, blocks_done;
     int64_t start_ns, block_start_ns;
-    size_t block_rounds; /* finished in the present block, warmup included */
+    size_t block_rounds;   /* finished in the present block, warmup included */
+    size_t earlier_rounds; /* in the blocks before it */
     size_t reported_discards;
     bool stopped;
 
@@ -91,6 +92,9 @@ static void report_progress(struct loop *loop, const struct block *block, double
         .fraction = fraction,
         .remaining_ns = (int64_t)fmin((now - loop->start_ns) * (1 - fraction) / fraction, 1e18),
         .executions = loop->executions,
+        .rounds = loop->earlier_rounds + (size_t)rounds,
+        .rounds_planned = loop->earlier_rounds +
+                          (size_t)ceil(fmax(expected, rounds)) * (loop->blocks - loop->blocks_done),
         .precision = block->precision,
         .layouts = loop->sets * LAYOUT_SET,
         .revised = block->discarded != loop->reported_discards,
@@ -280,6 +284,7 @@ static void play_block(struct loop *loop, size_t first, size_t count, uint32_t n
 
     loop->stopped = executor->set_up(executor->context, first, count) == STEP_STOP;
     loop->block_start_ns = now_ns(loop);
+    loop->earlier_rounds += loop->block_rounds;
     loop->block_rounds = 0;
     for (int64_t left = limits->warmups; left > 0 && play_round(loop, &block, true);)
         left--;

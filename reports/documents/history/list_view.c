@@ -5,6 +5,7 @@
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "reports/documents/result/naming.h"
 #include "reports/documents/wording.h"
 
 enum {
@@ -137,36 +138,122 @@ void entry_close_row(struct table *table, const struct run_entry *entry, bool wi
     table_end_row(table);
 }
 
-/* `result` may be NULL. */
-static void add_result(struct table *table, const struct result_entry *result)
+/* How it ended, else its gate, else its verdict, else what the audit found. */
+static void add_outcome(struct table *table, const struct run_entry *entry)
 {
-    table_put(table, "benchmark", COLUMN_SHORTEN, TONE_PLAIN, result ? result->benchmark : NULL);
-    table_put(table, "median", COLUMN_RIGHT, result && result->failed ? TONE_BAD : TONE_PLAIN,
-              result ? entry_median(result).text : NULL);
+    static const struct {
+        enum tone tone;
+        const char *text;
+    } gates[GATE_OUTCOME_COUNT] = {
+        [GATE_PASS] = {TONE_GOOD, "gate: pass"},
+        [GATE_FAIL] = {TONE_BAD, "gate: fail"},
+        [GATE_UNDECIDED] = {TONE_WARN, "undecided"},
+    };
+    const bool complete = entry->run->status == RUN_COMPLETE;
+    enum tone tone;
+    const struct label state = entry_state(entry, &tone);
+
+    table_column(table, "outcome", 0);
+    if (entry->gate == GATE_FAIL || (complete && entry->gate))
+        table_text(table, gates[entry->gate].tone, gates[entry->gate].text);
+    else if (complete && entry->lead.benchmark)
+        table_text(table, verdict_tone(entry->lead.verdict), verdict_names[entry->lead.verdict]);
+    else
+        table_text(table, tone, state.text);
 }
 
-/* A row for each of a run's first benchmarks; only the first row speaks of the run. */
+/* What comes before the benchmark's name in the row of a campaign. */
+static struct label campaign_words(const struct run_entry *entry)
+{
+    const char *culprit = pairs_get(&entry->run->tags, TAG_CULPRIT);
+
+    if (!entry->members)
+        return (struct label){""};
+    if (run_is_section(entry->run))
+        return (struct label){"suite: "};
+    return culprit ? label_printf("bisect %.*s: ", COMMIT_SHOWN - 1, culprit)
+                   : (struct label){"bisect: "};
+}
+
+/* The lead with its change; without one, `result`, which may be NULL, with its median. */
+static void add_benchmark(struct table *table, const struct run_entry *entry,
+                          const struct result_entry *result, size_t others)
+{
+    const struct comparison *lead = &entry->lead;
+    const char *name = lead->benchmark ? lead->benchmark : result ? result->benchmark : "";
+    const bool names_metric = lead->benchmark && lead->metric && lead->unit &&
+                              !unit_is_duration(lead->unit, lead->higher_is_better);
+    AUTO(strbuf) struct strbuf text = {0};
+
+    strbuf_printf(&text, "%s%s", campaign_words(entry).text,
+                  name + naming_package(entry->run, name));
+    if (names_metric)
+        strbuf_printf(&text, " (%s)", metric_label(lead->metric));
+    if (others && !lead->benchmark)
+        strbuf_printf(&text, ", +%zu more", others);
+    table_put(table, "benchmark", COLUMN_SHORTEN, TONE_PLAIN, text.data);
+    table_column(table, "result", COLUMN_RIGHT);
+    if (lead->benchmark)
+        table_text(table, verdict_is_change(lead->verdict) ? verdict_tone(lead->verdict) : TONE_DIM,
+                   wording_change(lead->ratio.center).text);
+    else
+        table_text(table, result && result->failed ? TONE_BAD : TONE_PLAIN,
+                   result ? entry_median(result).text : NULL);
+}
+
+char *entry_details(const struct run_entry *entry)
+{
+    AUTO_FREE char *remarks = entry_remarks(entry);
+    struct strbuf text = {0};
+    enum tone tone;
+
+    if (*remarks)
+        strbuf_add(&text, remarks);
+    if (entry->members)
+        strbuf_item(&text, "; ", "%zu %s%s", entry->members,
+                    run_is_section(entry->run) ? "section" : "step", text_plural(entry->members));
+    if (entry->fail_count && entry->run->status == RUN_COMPLETE &&
+        (entry->gate || entry->lead.benchmark))
+        strbuf_item(&text, "; ", "%s", entry_state(entry, &tone).text);
+    return strbuf_take(&text);
+}
+
+void entry_add_answer(struct table *table, const struct run_entry *entry, size_t result,
+                      size_t others)
+{
+    AUTO_FREE char *details = entry_details(entry);
+
+    add_outcome(table, entry);
+    add_benchmark(table, entry, result < entry->result_count ? &entry->results[result] : NULL,
+                  others);
+    table_column(table, "commit", COLUMN_OPTIONAL);
+    history_view_commit(table, entry->run->commit, entry->run->dirty == TRISTATE_YES, NULL);
+    table_put(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN, TONE_PLAIN, details);
+    table_end_row(table);
+}
+
+/* A run that compares nothing gets a row for each of its first benchmarks. */
 void history_view_runs(struct document *document, const struct run_list *list)
 {
     const struct variety variety = entries_variety(list->items, list->count);
     struct table *table = document_table(document);
+    bool folded = false;
 
     for (size_t r = list->count; r-- > 0;) {
         const struct run_entry *entry = &list->items[r];
-        const size_t shown =
-            entry->result_count > NAMES_SHOWN ? NAMES_SHOWN - 1 : entry->result_count;
+        const bool one_row =
+            entry->lead.benchmark || entry->members || entry->result_count > NAMES_SHOWN;
 
         entry_begin_row(table, entry->run, TONE_ACCENT, variety);
-        add_result(table, shown ? entry->results : NULL);
-        entry_close_row(table, entry, true, NULL);
-        for (size_t i = 1; i < shown; i++) {
-            add_result(table, &entry->results[i]);
+        entry_add_answer(table, entry, 0,
+                         one_row && entry->result_count ? entry->benchmark_count - 1 : 0);
+        for (size_t i = 1; !one_row && i < entry->result_count; i++) {
+            add_benchmark(table, entry, &entry->results[i], 0);
             table_end_row(table);
         }
-        if (entry->benchmark_count > shown) {
-            table_column(table, "benchmark", COLUMN_SHORTEN);
-            table_cell(table, TONE_DIM, "+%zu more", entry->benchmark_count - shown);
-            table_end_row(table);
-        }
+        folded |= entry->members > 1;
     }
+    if (folded)
+        document_paragraph(document, TONE_DIM,
+                           "`--unfold` lists each run of a suite or a bisection");
 }

@@ -40,5 +40,15 @@ void entry_close_row(struct table *table, const struct run_entry *entry, bool wi
 /* A cell with a commit, which may be NULL; a link, if there is a `url` with {commit} in it. */
 void history_view_commit(struct table *table, const char *commit, bool dirty, const char *url);
 
+/* Its remarks, and what else the cells of its answer leave out: "[main]; 3 sections; 1 problem". */
+char *entry_details(const struct run_entry *entry);
+
+/*
+ * The rest of a row in a list of runs: its outcome, and the benchmark that matters most with its
+ * change. If it compares nothing, that result with its median, and the number of `others`.
+ */
+void entry_add_answer(struct table *table, const struct run_entry *entry, size_t result,
+                      size_t others);
+
 /* A table, oldest first. It names projects and hosts where there are several. */
 void history_view_runs(struct document *document, const struct run_list *list);

@@ -368,6 +368,14 @@ void comment_rows(const struct page *page)
     free(ranked.items);
 }
 
+void comment_ranked(const struct page *page)
+{
+    const struct comparisons ranked = ranked_rows(&page->judgement->comparisons);
+
+    verdicts_table(page, &ranked);
+    free(ranked.items);
+}
+
 void comment_failures(const struct page *page)
 {
     for (size_t i = 0, shown = 0; i < page->runs.count && shown < DETAILED_RUNS_MAX; i++) {

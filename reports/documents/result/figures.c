@@ -146,12 +146,17 @@ static void add_unranked(const struct page *page)
     add_table(page, rest, count);
 }
 
-void figures_table(const struct page *page)
+void figures_bare(const struct page *page)
 {
     AUTO_FREE const struct benchmark **order = in_order(page);
 
-    document_heading(page->document, "results");
     add_table(page, order, page->run->benchmark_count);
+}
+
+void figures_table(const struct page *page)
+{
+    document_heading(page->document, "results");
+    figures_bare(page);
 }
 
 /* A row for each metric of one benchmark that has samples. */

@@ -103,6 +103,30 @@ static bool has_own_names(const struct grid *grid)
     return grid->count && grid->axes[0].kind == AXIS_OF_GROUPS;
 }
 
+size_t naming_package(const struct run *run, const char *name)
+{
+    const size_t stem = strcspn(name, ": "), length = stem + strspn(name + stem, ":");
+
+    return run->format && length > stem && strcspn(name, "./") < stem &&
+                   isalpha((unsigned char)name[length])
+               ? length
+               : 0;
+}
+
+static size_t common_package(const struct run *run)
+{
+    const char *first = NULL;
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const char *own = run->benchmarks[i]->own_name;
+
+        first = first ? first : own;
+        if (own && strncmp(own, first, naming_package(run, first)) != 0)
+            return 0;
+    }
+    return first ? naming_package(run, first) : 0;
+}
+
 static void name_benchmarks(struct naming *naming, const struct run *run)
 {
     const struct grid *grid = &naming->grid;
@@ -128,7 +152,7 @@ static void name_benchmarks(struct naming *naming, const struct run *run)
     for (size_t i = 0; i < run->benchmark_count; i++) {
         AUTO_FREE char *point = shortens ? naming_point(naming, i, NULL) : NULL;
         const size_t known = distinct.list.count;
-        const bool helps = point && *point && strlen(point) < strlen(run->benchmarks[i]->name) &&
+        const bool helps = point && *point && strlen(point) <= strlen(run->benchmarks[i]->name) &&
                            strset_add(&distinct, point) == known;
 
         strset_add(&naming->names, run->benchmarks[i]->name);
@@ -177,9 +201,10 @@ static void name_rows(struct naming *naming, const struct runs *runs,
     naming->base_revision = naming->candidate_revision ? common_revision(runs, true) : NULL;
 }
 
-struct naming naming_of(const struct runs *runs, const struct judgement *judgement, bool of_run)
+struct naming naming_of(const struct runs *runs, const struct judgement *judgement, bool of_run,
+                        bool narrow)
 {
-    struct naming naming = {0};
+    struct naming naming = {.package = narrow ? common_package(runs->items[0]) : 0};
 
     if (judgement->question != QUESTION_VARIANTS && !judgement->ratios.count)
         return naming;
@@ -221,11 +246,24 @@ bool naming_needs_key(const struct axis *axis)
             !text_equal(axis->name, AXIS_REVISION) && !text_equal(axis->name, AXIS_SERVER));
 }
 
+/* The name that its harness gave it, unless the description leaves out a part of that. */
+static const char *whole_name(const struct grid *grid, size_t position, const struct axis *left_out,
+                              size_t other)
+{
+    const char *own = grid->run->benchmarks[position]->own_name;
+
+    return (!left_out || axis_is_of_variants(left_out)) &&
+                   text_equal(own, grid->run->benchmarks[other]->own_name)
+               ? own
+               : NULL;
+}
+
 /* Of the axes that vary, those on which `other` has the same value, or else another. */
 static char *describe(const struct naming *naming, size_t position, const struct axis *left_out,
                       size_t other, bool same)
 {
     const struct grid *grid = &naming->grid;
+    const char *whole = whole_name(grid, position, left_out, other);
     AUTO(strbuf) struct strbuf name = {0}, rest = {0};
 
     for (const struct axis *axis = grid->axes; axis < grid->axes + grid->count; axis++) {
@@ -234,6 +272,10 @@ static char *describe(const struct naming *naming, size_t position, const struct
         if (axis == left_out || !axis->varies || !axis->places[position] ||
             (axis->places[position] == axis->places[other]) != same)
             continue;
+        if (whole && !axis_is_of_variants(axis)) {
+            strbuf_add(&name, name.length ? "" : whole + naming->package);
+            continue;
+        }
 
         const bool names =
             axis->kind <= AXIS_OF_WORDS || (axis->kind == AXIS_OF_COMMANDS && !name.length);
@@ -321,7 +363,8 @@ void naming_cells(struct table *table, const struct naming *naming, const char *
     const struct benchmark *benchmark = grid->run->benchmarks[position];
     const char *own = benchmark->variant ? benchmark->own_name : name;
     if (has_own_names(grid))
-        table_text(table, own ? TONE_NAME : TONE_DIM, own ? own : "whole process");
+        table_text(table, own ? TONE_NAME : TONE_DIM,
+                   own ? own + (benchmark->variant ? naming->package : 0) : "whole process");
     for (size_t i = 0; i < grid->count; i++)
         if (has_column(&grid->axes[i]))
             table_text(table, TONE_NAME, naming_label(naming, &grid->axes[i], position));

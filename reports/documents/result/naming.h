@@ -14,12 +14,19 @@ struct naming {
     struct scalings scalings;
     struct strlist *labels; /* for each axis, of each of its values */
     bool in_columns;        /* a stored name joins several things, which get a column each */
+    size_t package;         /* the bytes that every own name starts with, and is shown without */
     char *shared;           /* what the commands have in common and the names leave out; or NULL */
 };
 
-/* It borrows the runs. Unless it is `of_run`, a suite's are named by the rows of the judgement. */
-struct naming naming_of(const struct runs *runs, const struct judgement *judgement, bool of_run);
+/* It borrows the runs. Unless it is `of_run`, a suite's are named by the rows of the judgement. If
+ * the room is `narrow`, a run's names go without a package that all have. */
+struct naming naming_of(const struct runs *runs, const struct judgement *judgement, bool of_run,
+                        bool narrow);
 void naming_clear(struct naming *naming);
+
+/* The length of a harness's package or file in a name: "example.org/codec:", "tests/a.py::"; or 0.
+ */
+size_t naming_package(const struct run *run, const char *name);
 
 /* "" if it has no value there. */
 const char *naming_label(const struct naming *naming, const struct axis *axis, size_t position);

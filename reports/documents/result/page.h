@@ -38,15 +38,15 @@ section answer_headline, answer_tables, answer_comparisons, answer_extras;
 void answer_choose(struct page *page); /* of a run: sets `ranked`, `compared` and `led` */
 
 /* card.c and figures.c: the benchmarks' own figures. */
-section figures_all, figures_lone, figures_table, figures_secondary, figures_shown, figures_notes,
-    figures_chosen;
+section figures_all, figures_lone, figures_bare, figures_table, figures_secondary, figures_shown,
+    figures_notes, figures_chosen;
 void card_heading(struct document *document, const struct run *run,
                   const struct benchmark *benchmark);
 void card_failures(struct document *document, const struct run *run);
 void card_add(const struct page *page, const struct benchmark *benchmark);
 
 /* comment.c: what a suite or a gated run comes to. */
-section comment_count, comment_rows, comment_notes, comment_absent, comment_figures,
+section comment_count, comment_rows, comment_ranked, comment_notes, comment_absent, comment_figures,
     comment_failures, comment_command, comment_folds;
 
 /* differences.c: the two sides, and what else than their numbers differs. */
@@ -91,7 +91,8 @@ section servers_table;
 bool run_has_servers(const struct run *run);
 
 /* verdicts.c: comparisons as sentences; as a table, under a heading that names their base. */
-section headline_verdicts, headline_geomean, headline_gate, verdicts_heading, verdicts_all;
+section headline_verdicts, headline_geomean, headline_gate, verdicts_chosen, verdicts_heading,
+    verdicts_all;
 void verdicts_table(const struct page *page, const struct comparisons *all);
 void verdicts_reasons(const struct page *page, const struct comparisons *all);
 

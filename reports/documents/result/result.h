@@ -10,6 +10,9 @@ enum view_kind {
     VIEW_BRIEF, /* what follows a measurement */
     VIEW_FULL,  /* also its origin, every metric, and every finding with its fix */
     VIEW_SCREEN,
+    VIEW_LIVE,    /* its figures so far, those that matter most first */
+    VIEW_CAUSES,  /* the functions that account for its changes, or how to find them */
+    VIEW_REPEAT,  /* the lines that measure it again */
     VIEW_REPORT,  /* to hand to someone else, so it names no host and no directory */
     VIEW_PICTURE, /* its main plot, between the answer and the conditions */
     VIEW_FLAME,   /* the same, of its flame graphs */

@@ -175,6 +175,49 @@ static void against_earlier(const struct page *page)
         follow(&earlier, STEPS(NUMBERS, ADD(differences_facts), VERDICT));
 }
 
+/* The screen begins with what the gate rests on, which may be the earlier runs. */
+static void deciding_answer(const struct page *page)
+{
+    struct page deciding = *page;
+
+    deciding.judgement = run_judgement(page->run);
+    if (deciding.judgement == page->judgement)
+        follow(page, STEPS(ADD(answer_headline), ADD(headline_gate), IF(NOT_LED, verdicts_chosen)));
+    else
+        follow(&deciding, STEPS(VERDICT, ADD(verdicts_chosen)));
+}
+
+static void figures_so_far(const struct page *page)
+{
+    (page->judgement->comparisons.count && !page->led ? comment_ranked : figures_bare)(page);
+}
+
+static void causes(const struct page *page)
+{
+    const struct run *run = page->run;
+    AUTO_FREE char *words = strlist_shell_line(&run->spec);
+    AUTO_FREE char *line = xasprintf("benchvet %s --profile %s", run_kind_names[run->kind], words);
+
+    if (run->profiles.count) {
+        profile_sections(page);
+    } else if (run->kind == KIND_IMPORT || run->variant_count < 2) {
+        document_paragraph(page->document, TONE_PLAIN,
+                           "only a race has causes: give `run --profile` two commands, or `--revisions`");
+    } else {
+        document_paragraph(page->document, TONE_PLAIN,
+                           "this run has no profile; to find the functions that account for it:");
+        document_code(page->document, line);
+    }
+}
+
+static void whole_suite(const struct page *page)
+{
+    if (!run_is_section(page->run))
+        return;
+    document_paragraph(page->document, TONE_PLAIN, "its whole suite:");
+    comment_command(page);
+}
+
 #define RUN_BODY \
     ADD(shared_name), IF(LED, answer_headline), IF(LED, answer_tables), ADD(figures_all), \
     ADD(figures_shown), END, ADD(figures_notes)
@@ -191,10 +234,13 @@ static const struct step *const views[VIEW_COUNT] = {
         ADD(run_title), OF_RUN(origin_fields), RUN_BODY, RUN_VERDICT, ADD(against_earlier),
         ADD(events), ADD(local_findings), CONDITIONS, ADD(facts)),
     [VIEW_SCREEN] = STEPS(
-        OF_RUN(hygiene_status), ADD(answer_headline), ADD(headline_gate), ADD(shared_name),
+        OF_RUN(hygiene_status), ADD(deciding_answer), ADD(shared_name),
         ADD(figures_chosen), IF(LED, answer_tables), ADD(answer_comparisons),
         IF(NOT_LED, answer_extras), ADD(profile_sections), ADD(against_earlier), ADD(events),
         ADD(local_findings), CONDITIONS, OF_RUN(origin_fields), ADD(facts)),
+    [VIEW_LIVE] = STEPS(ADD(figures_so_far)),
+    [VIEW_CAUSES] = STEPS(ADD(answer_headline), ADD(causes)),
+    [VIEW_REPEAT] = STEPS(OF_RUN(origin_reproduce), ADD(whole_suite), OF_RUN(origin_fields)),
     [VIEW_REPORT] = STEPS(
         BLOCK(TITLE, "Benchmark report"), ADD(run_summary), ADD(answer_headline), ADD(figures_lone),
         OF_RUN(hygiene_status), ADD(caveat), ADD(doubts_all), ADD(shared_name),
@@ -235,7 +281,10 @@ void result_view(struct document *document, const struct result *result, enum vi
     const struct runs runs =
         result->run ? (struct runs){(struct run **)&result->run, 1} : result->runs;
     const struct judgement *judgement = result->run ? &result->run->judgement : result->judgement;
-    AUTO(naming) struct naming naming = naming_of(&runs, judgement, result->run != NULL);
+    AUTO(naming)
+    struct naming naming =
+        naming_of(&runs, judgement, result->run != NULL,
+                  view == VIEW_SCREEN || view == VIEW_LIVE || view == VIEW_CAUSES);
     const size_t first = document->count;
     struct page page = {
         .document = document,
@@ -245,7 +294,7 @@ void result_view(struct document *document, const struct result *result, enum vi
         .judgement = judgement,
         .naming = &naming,
         .time_unit_ns = result->time_unit_ns,
-        .brief = view == VIEW_BRIEF,
+        .brief = view == VIEW_BRIEF || view == VIEW_LIVE,
         .full = result->full || view == VIEW_FULL || view == VIEW_PICTURE,
         .every_metric = view == VIEW_FULL || (result->full && !result->run),
     };
