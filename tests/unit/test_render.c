@@ -257,6 +257,7 @@ TEST(html_has_no_markup_from_its_text)
 
     assert_null(strstr(page, "<img"));
     assert_contains(page, "<h1>&quot;&gt;&lt;img src=x&gt;&amp;amp;`&lt;img&gt;`</h1>");
+    assert_contains(page, "&amp;amp;<code>&lt;img&gt;</code></dd>");
     assert_contains(page, "data-label=\"&quot;&gt;&lt;img");
 }
 
