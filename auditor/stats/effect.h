@@ -23,7 +23,8 @@ enum {
 
 /* What is known against a machine, from harmless to worst. */
 enum unrest {
-    UNREST_NONE,     /* also where nothing is known of it */
+    UNREST_NONE,
+    UNREST_UNKNOWN,  /* nothing is known of it, as of a plain import's */
     UNREST_LIKELY,   /* it is virtual, or had other work */
     UNREST_SPOILING, /* noise was seen to spoil a run */
 };
@@ -56,6 +57,7 @@ struct observations {
     size_t count;
     enum unrest unrest; /* the worst of its runs */
     double delay;       /* how much waiting for a CPU added to the metric, in logarithms */
+    bool iterated;      /* each sample is a harness's figure for many iterations */
 };
 
 /* What the history adds. Runs are "bunched" if they span too little time to have seen the drift. */

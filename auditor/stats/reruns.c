@@ -12,6 +12,9 @@
 enum {
     SPREAD_RUNS_MIN = 3, /* for one side's spread to stand for both */
     CONSTANT_SAMPLES_MIN = 3,
+    /* From these many on, recorded measurements of equal code differ in under 5% of trials. */
+    FLOOR_SAMPLES_MIN = 3,  /* of a lone process, by more than the floor */
+    DRIFT_TIMINGS_MIN = 30, /* of a run on a restless machine, without the floor */
 };
 
 /* A count whose error, in logarithms, is below this does not follow the machine's speed. */
@@ -19,7 +22,8 @@ enum {
 
 /* The readings of one side's runs, taken together. */
 struct side_level {
-    size_t runs, processes;
+    size_t runs, processes, samples;
+    bool iterated; /* as in `struct observations` */
     double value;
     struct estimate by_process;
     double sampling_variance; /* of the centre */
@@ -47,7 +51,8 @@ static struct side_level level_of(const struct observations *side, struct statis
 {
     AUTO_FREE double *centers = xcalloc(side->count, sizeof *centers);
     AUTO_FREE double *values = xcalloc(side->count, sizeof *values);
-    struct side_level level = {.runs = side->count, .by_process.freedom = INFINITY};
+    struct side_level level = {
+        .runs = side->count, .iterated = side->iterated, .by_process.freedom = INFINITY};
     double runs = (double)side->count;
 
     for (size_t i = 0; i < side->count; i++) {
@@ -57,6 +62,8 @@ static struct side_level level_of(const struct observations *side, struct statis
         values[i] = run.value;
         level.range = fmax(level.range, run.range);
         level.processes += run.processes;
+        level.samples += sample_counts_of(side->metrics[i]).measured;
+        level.iterated |= side->metrics[i]->summary_only;
         level.by_process.variance += run.estimate.variance / (runs * runs);
         level.by_process.freedom = fmin(level.by_process.freedom, run.estimate.freedom);
         level.sampling_variance += run.sampling_variance / (runs * runs);
@@ -67,6 +74,21 @@ static struct side_level level_of(const struct observations *side, struct statis
     /* Two runs are too few to be the evidence, but their disagreement must not be hidden. */
     level.by_process.variance = fmax(level.by_process.variance, level.run_variance / runs);
     return level;
+}
+
+/* One timing can be several times the usual, and nothing beside it shows that. */
+static bool is_single(const struct side_level *level)
+{
+    return !level->iterated && level->processes < 2 * level->runs &&
+           level->samples < FLOOR_SAMPLES_MIN;
+}
+
+/* A few timings in a row pass too quickly to see a machine's drift. Forks that iterate take long.
+ */
+static bool is_brief(const struct side_level *level)
+{
+    return !level->iterated && level->samples < 2 * level->processes &&
+           level->processes < DRIFT_TIMINGS_MIN * level->runs;
 }
 
 /* Runs that happen to agree cannot make a side more certain than its samples are. */
@@ -222,7 +244,7 @@ struct effect effect_of_runs(const struct observations *base, const struct obser
                              const struct precedents *peers, const struct aim *aim)
 {
     static const struct precedents none = {0};
-    const enum unrest unrest = base->unrest > candidate->unrest ? base->unrest : candidate->unrest;
+    enum unrest unrest = base->unrest > candidate->unrest ? base->unrest : candidate->unrest;
     enum transform transform = TRANSFORM_LOG;
 
     peers = peers ? peers : &none;
@@ -237,7 +259,13 @@ struct effect effect_of_runs(const struct observations *base, const struct obser
                             .candidate_count = to.processes};
     struct estimate change;
 
-    if (change_by_runs(&from, &to, &change)) {
+    if (unrest == UNREST_UNKNOWN && (is_brief(&from) || is_brief(&to)))
+        unrest = UNREST_LIKELY;
+    if (metric_has(base->metrics[0]->name, TRAIT_OF_PROGRAM) &&
+        both_constant(base, candidate, &effect)) {
+        effect.evidence = EVIDENCE_CONSTANT;
+        change = estimate_difference(&from.by_process, &to.by_process);
+    } else if (change_by_runs(&from, &to, &change)) {
         effect.evidence = EVIDENCE_RUNS;
         effect.base_count = from.runs;
         effect.candidate_count = to.runs;
@@ -264,9 +292,10 @@ struct effect effect_of_runs(const struct observations *base, const struct obser
     }
     effect.ratio = transform_ratio(transform, &difference, from.by_process.center);
     /* The floor is what a usual machine does to equal code. Of a disturbed one it says nothing. */
-    if (effect.evidence == EVIDENCE_FLOOR && unrest == UNREST_SPOILING &&
+    if (effect.evidence == EVIDENCE_FLOOR &&
+        (unrest == UNREST_SPOILING || is_single(&from) || is_single(&to)) &&
         !unit_counts_things(base->metrics[0]->unit)) {
-        effect.evidence = EVIDENCE_SPOILT;
+        effect.evidence = unrest == UNREST_SPOILING ? EVIDENCE_SPOILT : EVIDENCE_SINGLE;
         effect.ratio.low = effect.ratio.high = NAN;
     }
     if (!unit_counts_things(base->metrics[0]->unit))

@@ -8,8 +8,12 @@
 #include "core/model/benchmark.h"
 
 enum {
-    TIED_ROUNDS_MIN = 3 /* two equal differences are too often the work of a coarse clock */
+    TIED_ROUNDS_MIN = 3, /* two equal differences are too often the work of a coarse clock */
+    FEW_ROUNDS_MAX = 3,
 };
+
+/* Noise often has two levels, so few rounds agree by chance more often than Student's t allows. */
+#define FEW_ROUNDS_SHARE 0.75 /* of the error rate */
 
 static enum transform transform_for(const double *base, size_t base_count, const double *candidate,
                                     size_t candidate_count)
@@ -141,7 +145,8 @@ static bool judge_paired(const struct processes *base, const struct processes *c
 
     if (rounds < 2)
         return false;
-    effect->ratio = ratio_of_pairs(before, after, rounds, aim->alpha);
+    effect->ratio = ratio_of_pairs(before, after, rounds,
+                                   aim->alpha * (rounds <= FEW_ROUNDS_MAX ? FEW_ROUNDS_SHARE : 1));
     if (rounds < RANKED_MIN) {
         enum transform transform = transform_for(before, rounds, after, rounds);
 
@@ -188,7 +193,8 @@ struct effect effect_of_rounds(const struct metric *base, const struct metric *c
         .base_value = statistic_of(aim->statistic, before.values, before.value_count),
         .candidate_value = statistic_of(aim->statistic, after.values, after.value_count),
     };
-    bool pairs = statistic_is_median(aim->statistic) || processes_iterate(&before);
+    bool pairs = statistic_is_median(aim->statistic) || processes_iterate(&before) ||
+                 before.value_count < TIED_ROUNDS_MIN;
 
     if (isnan(effect.base_value) || isnan(effect.candidate_value) ||
         !(pairs ? judge_paired(&before, &after, layouts, aim, &effect)

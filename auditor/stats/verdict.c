@@ -69,6 +69,8 @@ static struct remedy remedy_for(const struct effect *effect, double threshold)
         return (struct remedy){REMEDY_TAIL, 0};
     if (effect->coarse)
         return (struct remedy){REMEDY_DIGITS, 0};
+    if (evidence == EVIDENCE_SINGLE)
+        return (struct remedy){REMEDY_PROCESSES, RUN_PROCESSES_MAX};
     if (evidence == EVIDENCE_SPOILT)
         return (struct remedy){REMEDY_QUIET, 0};
     if (effect->drifts)

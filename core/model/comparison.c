@@ -5,7 +5,7 @@
 const char *const verdict_names[] = {"inconclusive", "same", "better", "worse"};
 const char *const evidence_names[] = {NULL,       "rounds", "blocks", "together",
                                       "samples",  "runs",   "peers",  "processes",
-                                      "constant", "floor",  "spoilt"};
+                                      "constant", "floor",  "spoilt", "single"};
 const char *const obstacle_names[] = {NULL,           "failed",          "own",
                                       "no_metric",    "no_samples",      "counted_once",
                                       "other_unit",   "other_direction", "other_exits",

@@ -32,6 +32,7 @@ enum evidence {
     EVIDENCE_CONSTANT, /* a count that never varied */
     EVIDENCE_FLOOR,
     EVIDENCE_SPOILT, /* only the floor was left, and noise spoilt a run: no interval */
+    EVIDENCE_SINGLE, /* only the floor was left, and a side was timed once or twice: no interval */
     EVIDENCE_COUNT,
 };
 
@@ -150,7 +151,7 @@ struct comparison {
     struct obstacle obstacle;
     struct obstacle apart; /* why the rounds together did not decide */
     struct remedy remedy;
-    char *words;   /* of OBSTACLE_OWN; or all the reason that format 1 or 2 stored, and no more */
+    char *words;   /* that follow the obstacle's; or all the reason that format 1 or 2 stored */
     bool recorded; /* `words` is such a reason */
 };
 

@@ -23,6 +23,7 @@ static const char *const evidence_words[EVIDENCE_COUNT] = {
     [EVIDENCE_CONSTANT] = "a count that did not vary",
     [EVIDENCE_FLOOR] = "too few processes to show their spread, so a change counts from {floor}",
     [EVIDENCE_SPOILT] = "too few processes to show their spread, and noise spoilt a run",
+    [EVIDENCE_SINGLE] = "too few samples to tell a change from an outlier",
 };
 
 static const char *const obstacle_words[OBSTACLE_KIND_COUNT] = {

@@ -85,15 +85,16 @@ static void judge(struct tally *tally, enum design design, const double *base,
                   const double *candidate, size_t count, size_t per_process)
 {
     SCOPED(metric) before = simulated_metric(base, count, per_process, 1);
-    const enum unrest unrest = design == VIRTUAL_RERUNS ? UNREST_LIKELY : UNREST_NONE;
+    const enum unrest unrest = design == VIRTUAL_RERUNS ? UNREST_LIKELY : UNREST_UNKNOWN;
 
     tally->cases[design]++;
     for (size_t i = 0; i < ARRAY_LEN(factors); i++) {
         SCOPED(metric) after = simulated_metric(candidate, count, per_process, factors[i]);
         const struct metric *sides[] = {before, after};
-        struct effect effect = effect_of_runs(&(struct observations){sides, 1, unrest, 0},
-                                              &(struct observations){sides + 1, 1, unrest, 0}, NULL,
-                                              &(struct aim){STATISTIC_MEDIAN, ALPHA});
+        struct effect effect =
+            effect_of_runs(&(struct observations){sides, 1, unrest, 0, false},
+                           &(struct observations){sides + 1, 1, unrest, 0, false}, NULL,
+                           &(struct aim){STATISTIC_MEDIAN, ALPHA});
         enum verdict verdict = verdict_of(&effect.ratio, THRESHOLD_DEFAULT, false);
 
         tally->hits[design][i] += verdict == VERDICT_WORSE || (!i && verdict == VERDICT_BETTER);

@@ -2,10 +2,10 @@
 import pytest
 
 
-def store(benchvet, **benchmarks):
-    """Imports one run: for each benchmark, one value a process. Gives its id."""
+def store(benchvet, repeats=3, **benchmarks):
+    """Imports one run: for each benchmark, a process that repeats each value. Gives its id."""
     rows = [f"{name},{value},{process}\n" for name, values in benchmarks.items()
-            for process, value in enumerate(values)]
+            for process, value in enumerate(values) for _ in range(repeats)]
     benchvet.write("run.csv", "name,value,process\n" + "".join(rows))
     return benchvet.json("import", "run.csv")["id"]
 
@@ -30,6 +30,21 @@ def test_gate_gives_the_exit_status(benchvet, candidate, options, status):
     gated = benchvet("compare", "--gate", *options, *runs, status=status)
     assert f"gate: {outcome}" in gated.stdout
     assert "gate" not in benchvet("compare", *options, *runs).stdout
+
+
+def test_a_few_plain_timings_prove_only_a_large_change(benchvet):
+    def timings(name, values):
+        return benchvet.json("import", benchvet.write(name, "\n".join(map(str, values))))["id"]
+
+    base = timings("base", near(1000, 5))
+    benchvet("compare", "--gate", base, timings("slower", near(1100, 5)), status=3)
+    benchvet("compare", "--gate", base, timings("twice", near(2000, 5)), status=1)
+
+
+def test_one_round_decides_nothing(benchvet):
+    run = benchvet.json("run", "-r", 1, "--gate", "--metric", "time:ms=([0-9]+)",
+                        "echo 10", "echo 30", status=3)
+    assert run["comparisons"][0]["verdict"] == "inconclusive"
 
 
 def test_a_suite_lists_one_sided_benchmarks_and_fails_on_a_regression(benchvet):
@@ -59,8 +74,8 @@ def test_two_variants_of_one_run_keep_their_rounds(benchvet):
 
 
 def test_a_caution_names_the_side_that_it_is_about(benchvet):
-    base = store(benchvet, old=[5000] * 4 + [1000 + i % 3 for i in range(20)])
-    candidate = store(benchvet, new=near(1000))
+    base = store(benchvet, 1, old=[5000] * 4 + [1000 + i % 3 for i in range(20)])
+    candidate = store(benchvet, 1, new=near(1000))
     assert "old had too little warmup in the base" in benchvet("compare", base, candidate).stdout
 
 

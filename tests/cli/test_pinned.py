@@ -66,13 +66,13 @@ def test_a_race_of_harnesses(benchvet, name, candidate, status):
 
 def test_separate_runs(benchvet):
     for level in (100, 150):
-        rows = "".join(f"parse,{level + i % 3},{i}\nemit,{80 + i % 4},{i}\n" for i in range(6))
+        rows = "".join(f"parse,{level + i % 3},{i}\nemit,{80 + i % 4},{i}\n" * 2 for i in range(6))
         benchvet("import", "--unit", "ms", benchvet.write("in.csv", "name,value,process\n" + rows))
     assert_gate_pinned(benchvet, "runs.txt", 1, "last~1", "last")
 
 
 def test_rankings_that_cross(benchvet):
-    rows = "".join(f"sort/{way}/{n},{cost(n) * (1 + i / 500)},{i}\n"
+    rows = "".join(f"sort/{way}/{n},{cost(n) * (1 + i / 500)},{i}\n" * 2
                    for way, cost in (("quick", lambda n: 90 * n), ("insertion", lambda n: n * n))
                    for n in (10, 100, 1000) for i in range(6))
     benchvet("import", "--unit", "ns", benchvet.write("in.csv", "name,value,process\n" + rows))

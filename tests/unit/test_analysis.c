@@ -75,6 +75,7 @@ TEST(the_order_decides_the_evidence)
             *ARRAY_PUSH(blocks->benchmarks[i]->executions, blocks->benchmarks[i]->execution_count) =
                 (struct execution){.block = j / 4};
     run_analyse(interleaved);
+    facts_set_text(sequential->facts, FACT_SYSTEM_HYPERVISOR, "none");
     run_analyse(sequential);
     add_timed(unrelated, "parse", 20, 1, 10000, shape_flat);
     add_timed(unrelated, "emit", 20, 1, 11000, shape_flat);

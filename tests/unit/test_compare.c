@@ -26,6 +26,7 @@ static struct run *timed(double level, const char *turbo)
     add_benchmark(run, "parse", level);
     run->project = xstrdup("p");
     run->host = xstrdup("box");
+    facts_set_text(run->facts, FACT_SYSTEM_HYPERVISOR, "none");
     if (turbo) {
         facts_set_text(run->facts, FACT_CPU_TURBO, turbo);
         facts_set_text(run->facts, FACT_CPU_MODEL, "Z80");
@@ -302,6 +303,8 @@ TEST(noise_that_spoilt_a_run_voids_only_the_floor)
     assert_int_equal(reproduced(base, candidate).outcome, GATE_UNDECIDED);
     assert_int_equal(gated(candidate, base), GATE_UNDECIDED);
     base->findings.items[0].status = FINDING_WARN;
+    assert_int_equal(gated(candidate, base), GATE_UNDECIDED);
+    base->benchmarks[0]->metrics[0]->summary_only = true;
     assert_int_equal(gated(candidate, base), GATE_FAIL);
 }
 

@@ -14,8 +14,8 @@ static const double before[] = {12.1, 9.8, 11.4, 10.3, 15.9},
 static struct effect apart(const struct metric *base, const struct metric *candidate,
                            const struct aim *aim)
 {
-    return effect_of_runs(&(struct observations){&base, 1, UNREST_NONE, 0},
-                          &(struct observations){&candidate, 1, UNREST_NONE, 0}, NULL, aim);
+    return effect_of_runs(&(struct observations){&base, 1, UNREST_NONE, 0, false},
+                          &(struct observations){&candidate, 1, UNREST_NONE, 0, false}, NULL, aim);
 }
 
 static enum verdict verdict(struct effect effect)
@@ -174,8 +174,8 @@ TEST(a_step_among_earlier_runs_is_not_their_noise)
     SCOPED(metric) candidate = constant(220, 1, 1, UNIT_NS);
     const struct metric *sides[] = {base, candidate};
     struct effect effect =
-        effect_of_runs(&(struct observations){sides, 1, UNREST_NONE, 0},
-                       &(struct observations){sides + 1, 1, UNREST_NONE, 0},
+        effect_of_runs(&(struct observations){sides, 1, UNREST_NONE, 0, false},
+                       &(struct observations){sides + 1, 1, UNREST_NONE, 0, false},
                        &(struct precedents){.values = earlier, .count = 12}, &by_median);
 
     assert_int_equal(effect.evidence, EVIDENCE_PEERS);
@@ -396,6 +396,46 @@ TEST(drift_that_five_processes_miss_is_assumed_or_learnt)
     assert_in_range(alarms_in_400(UNREST_SPOILING, 4, 1.2), 0, 100);
 }
 
+TEST(few_timings_of_an_unknown_machine_are_trusted_less_than_forks_that_iterate)
+{
+    static const struct {
+        size_t count, per_process;
+        bool summary_only;
+        enum verdict expected;
+    } cases[] = {{5, 1, false, VERDICT_INCONCLUSIVE},
+                 {29, 1, false, VERDICT_INCONCLUSIVE},
+                 {30, 1, false, VERDICT_WORSE},
+                 {15, 3, false, VERDICT_WORSE},
+                 {5, 1, true, VERDICT_WORSE}};
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        SCOPED(metric) base = constant(100, cases[i].count, cases[i].per_process, UNIT_NS);
+        SCOPED(metric) candidate = constant(110, cases[i].count, cases[i].per_process, UNIT_NS);
+        const struct metric *sides[] = {base, candidate};
+
+        base->summary_only = candidate->summary_only = cases[i].summary_only;
+        assert_int_equal(
+            verdict(effect_of_runs(&(struct observations){sides, 1, UNREST_UNKNOWN, 0, false},
+                                   &(struct observations){sides + 1, 1, UNREST_UNKNOWN, 0, false},
+                                   NULL, &by_median)),
+            cases[i].expected);
+    }
+    assert_in_range(alarms_in_400(UNREST_UNKNOWN, 0, 1), 0, 20);
+}
+
+TEST(one_timing_gives_no_verdict_but_one_summary_of_a_harness_does)
+{
+    SCOPED(metric) one = constant(300, 1, 1, UNIT_NS);
+    SCOPED(metric) two_of_a_process = constant(300, 2, 2, UNIT_NS);
+    SCOPED(metric) many = constant(100, 30, 1, UNIT_NS);
+
+    assert_int_equal(apart(many, one, &by_median).evidence, EVIDENCE_SINGLE);
+    assert_int_equal(verdict(apart(one, many, &by_median)), VERDICT_INCONCLUSIVE);
+    assert_int_equal(verdict(apart(many, two_of_a_process, &by_median)), VERDICT_INCONCLUSIVE);
+    one->summary_only = true;
+    assert_int_equal(verdict(apart(many, one, &by_median)), VERDICT_WORSE);
+}
+
 TEST(steady_counts_and_sizes_stay_exact_on_a_restless_machine)
 {
     static const char *const units[] = {UNIT_COUNT, UNIT_BYTE, "points", UNIT_NS};
@@ -405,8 +445,8 @@ TEST(steady_counts_and_sizes_stay_exact_on_a_restless_machine)
         SCOPED(metric) candidate = constant(102, 5, 1, units[i]);
         const struct metric *sides[] = {base, candidate};
         struct effect effect = effect_of_runs(
-            &(struct observations){sides, 1, UNREST_SPOILING, 0},
-            &(struct observations){sides + 1, 1, UNREST_LIKELY, 0}, NULL, &by_median);
+            &(struct observations){sides, 1, UNREST_SPOILING, 0, false},
+            &(struct observations){sides + 1, 1, UNREST_LIKELY, 0, false}, NULL, &by_median);
 
         assert_int_equal(verdict(effect), i < 3 ? VERDICT_WORSE : VERDICT_INCONCLUSIVE);
     }
@@ -434,6 +474,9 @@ int main(void)
         cmocka_unit_test(a_second_mode_raises_few_false_alarms_in_a_suite),
         cmocka_unit_test(a_lone_process_that_spans_the_change_does_not_prove_it_in_a_suite),
         cmocka_unit_test(drift_that_five_processes_miss_is_assumed_or_learnt),
+        cmocka_unit_test(
+            few_timings_of_an_unknown_machine_are_trusted_less_than_forks_that_iterate),
+        cmocka_unit_test(one_timing_gives_no_verdict_but_one_summary_of_a_harness_does),
         cmocka_unit_test(steady_counts_and_sizes_stay_exact_on_a_restless_machine),
     };
 

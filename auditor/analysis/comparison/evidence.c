@@ -2,6 +2,7 @@
 
 #include "auditor/analysis/comparison/measure.h"
 #include "auditor/analysis/run/disturbance.h"
+#include "core/base/text.h"
 
 /* What the samples that belong together have in common. */
 static uint32_t partner_of(const struct side *side, uint32_t process, bool simultaneous)
@@ -151,12 +152,22 @@ struct effect effect_of_pairs(const struct sides *sides, const struct metric *ba
                    candidate->resolution);
 }
 
+/* Tables, lists and the tools that time whole commands hold single timings. */
+static bool is_iterated(const struct side *side)
+{
+    return side->run->format && !side_is_harness(side) &&
+           !TEXT_ANY(text_equal, side->run->format, "csv", "numbers", "hyperfine", "perf-stat");
+}
+
 /* Fills `metrics`, which has a place for each of the side's runs. */
 static struct observations observe(const struct sides *sides, const struct side *side,
                                    const struct metric *like, const struct metric **metrics,
                                    double *out_coarsest)
 {
-    struct observations seen = {.metrics = metrics, .count = side->count, .unrest = side->unrest};
+    struct observations seen = {.metrics = metrics,
+                                .count = side->count,
+                                .unrest = side->unrest,
+                                .iterated = is_iterated(side)};
 
     for (size_t i = 0; i < side->count; i++) {
         metrics[i] = metric_counterpart(sides, side->items[i], like);

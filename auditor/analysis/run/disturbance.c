@@ -16,8 +16,9 @@ bool rule_tells_of_load(const char *id)
 enum unrest run_unrest(const struct run *run)
 {
     const char *hypervisor = facts_text(run->facts, FACT_SYSTEM_HYPERVISOR);
-    enum unrest unrest =
-        hypervisor && !text_equal(hypervisor, "none") ? UNREST_LIKELY : UNREST_NONE;
+    enum unrest unrest = !hypervisor                      ? UNREST_UNKNOWN
+                         : text_equal(hypervisor, "none") ? UNREST_NONE
+                                                          : UNREST_LIKELY;
 
     for (size_t i = 0; i < run->findings.count; i++) {
         const struct finding *finding = &run->findings.items[i];

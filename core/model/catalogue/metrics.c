@@ -21,6 +21,8 @@ const struct metric_spec metric_catalogue[] = {
      .words = "server's peak memory"},
     {.name = METRIC_SERVER_CPU, .unit = UNIT_NS, .group = GROUP_USAGE, .traits = TRAIT_ECHO,
      .words = "server's CPU time"},
+    {.name = METRIC_SIZE, .unit = UNIT_BYTE, .group = GROUP_USAGE,
+     .traits = TRAIT_EXACT | TRAIT_OF_PROGRAM},
     {.name = METRIC_TIME, .unit = UNIT_NS, .traits = TRAIT_ELAPSED},
     {.name = METRIC_CPU_TIME, .unit = UNIT_NS, .traits = TRAIT_CPU_TIME},
     {.name = METRIC_MEAN_TIME, .unit = UNIT_NS, .traits = TRAIT_DIAGNOSTIC, .words = "mean time"},

@@ -38,6 +38,9 @@
 #define METRIC_ALLOCATED_BYTES "allocated_bytes"
 #define METRIC_PEAK_LIVE_BYTES "peak_live_bytes"
 
+/* Bytes of the program, and of the libraries of its own tree that it loads. */
+#define METRIC_SIZE "size"
+
 /* From --counters, or with the unit UNIT_SIMULATED from --count-instructions. */
 #define METRIC_INSTRUCTIONS "instructions"
 #define METRIC_IPC "ipc"
@@ -47,7 +50,7 @@
 /* What a secondary metric is about, which decides where it is shown. */
 enum metric_group {
     GROUP_OTHER, /* what the user asked for, or the harness reported */
-    GROUP_USAGE, /* CPU time and peak memory */
+    GROUP_USAGE, /* CPU time, peak memory and size */
     GROUP_RATES, /* derived from counters */
     GROUP_HEAP,
     GROUP_KERNEL, /* switches, faults and waits: recorded always, shown on request */
@@ -61,6 +64,7 @@ enum metric_trait {
     TRAIT_EXACT = 1 << 4,      /* the machine has no say in it, so one sample is enough */
     TRAIT_FRACTION = 1 << 5,   /* shown as a percentage */
     TRAIT_PROFILED = 1 << 6,   /* no time, but functions can account for it */
+    TRAIT_OF_PROGRAM = 1 << 7, /* of its files: the same in all its executions and benchmarks */
 };
 
 struct metric_spec {

@@ -152,13 +152,14 @@ struct effect simulated_runs(struct random *random, const struct experiment *exp
         metrics[i] = one_run(random, experiment, i < base_runs ? 1 : experiment->factor);
     for (size_t i = 0; i < experiment->precedents; i++)
         medians[i] = median_of_a_run(random, experiment);
-    struct effect effect = effect_of_runs(
-        &(struct observations){readable, base_runs, experiment->unrest, 0},
-        &(struct observations){readable + base_runs, runs - base_runs, experiment->unrest, 0},
-        &(struct precedents){.values = medians,
-                             .count = experiment->precedents,
-                             .drift = learnt_drift(random, experiment)},
-        &experiment->aim);
+    struct effect effect =
+        effect_of_runs(&(struct observations){readable, base_runs, experiment->unrest, 0, false},
+                       &(struct observations){readable + base_runs, runs - base_runs,
+                                              experiment->unrest, 0, false},
+                       &(struct precedents){.values = medians,
+                                            .count = experiment->precedents,
+                                            .drift = learnt_drift(random, experiment)},
+                       &experiment->aim);
 
     for (size_t i = 0; i < runs; i++)
         metric_free(metrics[i]);
@@ -190,9 +191,10 @@ enum verdict simulated_suite_verdict(const struct suite_design *design, const do
             simulated_metric(values + i * size, size, each, i < design->base_runs ? 1 : factor);
     for (size_t i = 0; i < design->precedents; i++)
         medians[i] = values_median(values + (runs + i) * size, size);
-    const struct observations base = {.metrics = readable, .count = design->base_runs};
-    const struct observations candidate = {.metrics = readable + base.count,
-                                           .count = runs - base.count};
+    const struct observations base = {
+        .metrics = readable, .count = design->base_runs, .iterated = true};
+    const struct observations candidate = {
+        .metrics = readable + base.count, .count = runs - base.count, .iterated = true};
     const struct precedents precedents = {.values = medians, .count = design->precedents};
     const struct effect effect = design->interleaved
                                      ? effect_of_rounds(metrics[0], metrics[1], NULL, &aim)
