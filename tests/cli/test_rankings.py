@@ -177,3 +177,32 @@ def test_a_picture_is_of_one_run_with_a_figure(benchvet):
     for words in (("last", "last~1"), ("--compare", "last", "last"), ("--history", "a")):
         assert "one run" in benchvet("report", "-o", "a.svg", *words, status=2).stderr
     assert not (benchvet.folder / "a.svg").exists()
+
+
+def styled(benchvet, *names):
+    """A harness for one style, given as $1 and as $2 with a capital: `map` takes twice as long."""
+    lines = "".join(f'echo "Benchmark{name} 1000 $ns ns/op"\n' for name in names)
+    script = benchvet.script("bench", 'case $1 in map) ns=2000; set map Map;; '
+                             f'*) ns=1000; set list List;; esac\necho goos: linux\n{lines}echo PASS')
+    return ("-L", "style", "list,map", f"{script} {{style}}")
+
+
+@pytest.mark.parametrize("names", [
+    ["Find"], ["Find/$1"], ["Find$2-8"], ["Map/style=$1"], ["Of$ns"], ["Find/$1/8", "$2Add/8"]])
+@pytest.mark.parametrize("rounds", [1, 4])
+def test_a_harness_that_is_started_for_each_style_is_ranked(benchvet, names, rounds):
+    run = benchvet.json("wrap", "-r", rounds, "--across", "style", *styled(benchvet, *names))
+    if "noise spoilt" not in run["comparisons"][0]["reason"]:
+        assert [places(one) for one in run["rankings"]] == [[("list", 1), ("map", 2)]] * len(names)
+    assert len(run["rankings"]) == len(names)
+    assert [c["ratio"] for c in run["comparisons"]] == [pytest.approx(2)] * len(names)
+    assert "run.unmatched" not in [finding["id"] for finding in run["findings"]]
+    if rounds > 1:
+        benchvet("compare", "--gate", run["id"], status=1)
+
+
+def test_names_that_every_style_reports_stay_apart(benchvet):
+    run = benchvet.json("wrap", "-r", 4, "--across", "style",
+                        *styled(benchvet, "Find/list", "Find/map"))
+    assert [c["benchmark"] for c in run["comparisons"]] == [
+        "BenchmarkFind/list", "BenchmarkFind/map"]

@@ -279,6 +279,7 @@ void match_variants(const struct run *run, const struct criteria *criteria, stru
 
     AUTO_FREE struct roster *rosters = xcalloc(run->variant_count, sizeof *rosters);
     AUTO_FREE size_t *bases = find_bases(run, criteria->across);
+    AUTO(strlist) struct strlist names = templates_of_names(run, criteria->across);
     const enum unrest unrest = run_unrest(run);
     const bool holds_command = criteria->across && !text_equal(criteria->across, AXIS_COMMAND);
     const size_t first = out->count;
@@ -287,8 +288,7 @@ void match_variants(const struct run *run, const struct criteria *criteria, stru
         const struct benchmark *benchmark = run->benchmarks[i];
 
         if (benchmark->variant)
-            roster_add(&rosters[benchmark->variant->position],
-                       benchmark->own_name ? benchmark->own_name : "", run, i, unrest);
+            roster_add(&rosters[benchmark->variant->position], names.items[i], run, i, unrest);
     }
     for (size_t i = 0; i < run->variant_count; i++) {
         AUTO_FREE char *command =

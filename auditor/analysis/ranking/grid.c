@@ -158,12 +158,21 @@ static bool has_key(const struct name_parts *parts, const char *key)
     return false;
 }
 
-static bool is_unnamed(const struct benchmark *benchmark, const char *name, const char *key)
+/* Whether the name and the variant leave out a parameter that the harness reported. */
+static bool is_unnamed(const struct benchmark *benchmark, const char *name,
+                       const struct pair *reported)
 {
-    AUTO_FREE char *mention = xasprintf("/%s=", key);
+    const struct pairs *given = benchmark->variant ? &benchmark->variant->parameters : NULL;
+    AUTO_FREE char *mention = xasprintf("/%s=", reported->key);
 
-    return !strstr(name, mention) &&
-           !(benchmark->variant && pairs_get(&benchmark->variant->parameters, key));
+    for (size_t i = 0; given && i < given->count; i++) {
+        AUTO_FREE char *mark = xasprintf("{%s}", given->items[i].key);
+
+        if (text_equal(given->items[i].key, reported->key) ||
+            (text_equal(given->items[i].value, reported->value) && strstr(name, mark)))
+            return false;
+    }
+    return !strstr(name, mention);
 }
 
 /* Parameters that the harness reported beside the name, and not in it, come last. */
@@ -176,7 +185,7 @@ static struct name_parts name_parts_of(const char *name, const struct benchmark 
 
     /* pytest runs the values together, as in "test_sort[quick-1000]". */
     for (size_t i = 0; bracket && text_ends(name, "]") && i < reported->count; i++)
-        if (is_unnamed(benchmark, name, reported->items[i].key))
+        if (is_unnamed(benchmark, name, &reported->items[i]))
             *bracket = '\0';
     name_parts_add(&parts, NULL, strsep(&rest, strstr(copy, "://") ? "" : "/"));
     while (rest) {
@@ -186,7 +195,7 @@ static struct name_parts name_parts_of(const char *name, const struct benchmark 
         add_piece(&parts, strsep(&rest, parts.count < PARTS_MAX ? ends : ""));
     }
     for (size_t i = 0; i < reported->count; i++)
-        if (is_unnamed(benchmark, name, reported->items[i].key) &&
+        if (is_unnamed(benchmark, name, &reported->items[i]) &&
             !has_key(&parts, reported->items[i].key))
             name_parts_add(&parts, reported->items[i].key, reported->items[i].value);
     return parts;
@@ -203,9 +212,14 @@ static void name_parts_clear(struct name_parts *parts)
 }
 
 /* NULL for a command. */
-static const char *harness_name(const struct benchmark *benchmark)
+static const char *harness_name(const struct run *run, const struct strlist *own_names,
+                                size_t position)
 {
-    return benchmark->variant ? benchmark->own_name : benchmark->name;
+    const struct benchmark *benchmark = run->benchmarks[position];
+
+    return !benchmark->variant   ? benchmark->name
+           : benchmark->own_name ? own_names->items[position]
+                                 : NULL;
 }
 
 /* Where a name's closing "-8" starts, or NULL. */
@@ -219,17 +233,17 @@ static const char *dash_number(const char *name)
 }
 
 /* Go ends each name with GOMAXPROCS, unless that is 1: then "-8" is the author's own. */
-static bool names_end_in_procs(const struct run *run)
+static bool names_end_in_procs(const struct run *run, const struct strlist *own_names)
 {
     AUTO(strset) struct strset bare = {0};
 
     if (!run->format || !text_starts(run->format, "go-"))
         return false;
     for (size_t i = 0; i < run->benchmark_count; i++)
-        if (harness_name(run->benchmarks[i]) && !dash_number(harness_name(run->benchmarks[i])))
-            strset_add(&bare, harness_name(run->benchmarks[i]));
+        if (harness_name(run, own_names, i) && !dash_number(harness_name(run, own_names, i)))
+            strset_add(&bare, harness_name(run, own_names, i));
     for (size_t i = 0; i < run->benchmark_count; i++) {
-        const char *name = harness_name(run->benchmarks[i]), *dash = dash_number(name);
+        const char *name = harness_name(run, own_names, i), *dash = dash_number(name);
         AUTO_FREE char *stem = dash ? xstrndup(name, (size_t)(dash - name)) : NULL;
 
         if (stem && strset_find(&bare, stem, NULL))
@@ -238,9 +252,9 @@ static bool names_end_in_procs(const struct run *run)
     return !bare.list.count;
 }
 
-static struct name_parts parts_of(const struct benchmark *benchmark, bool procs)
+static struct name_parts parts_of(const char *name, const struct benchmark *benchmark, bool procs)
 {
-    const char *name = harness_name(benchmark), *dash = procs ? dash_number(name) : NULL;
+    const char *dash = procs ? dash_number(name) : NULL;
 
     if (!name)
         return (struct name_parts){0};
@@ -291,7 +305,9 @@ static void place_name(struct grid *grid, size_t position, const struct name_par
 static void place_names(struct grid *grid)
 {
     const size_t count = grid->run->benchmark_count;
-    const bool procs = names_end_in_procs(grid->run);
+    AUTO(strlist)
+    struct strlist own_names = templates_of_names(grid->run, grid->run->criteria.across);
+    const bool procs = names_end_in_procs(grid->run, &own_names);
     AUTO_FREE struct name_parts *names = xcalloc(count, sizeof *names);
     AUTO_FREE struct family *families = xcalloc(count, sizeof *families);
     AUTO_FREE struct family **family_of = xcalloc(count, sizeof *family_of);
@@ -299,7 +315,8 @@ static void place_names(struct grid *grid)
     bool grouped = false;
 
     for (size_t i = 0; i < count; i++) {
-        names[i] = parts_of(grid->run->benchmarks[i], procs);
+        names[i] =
+            parts_of(harness_name(grid->run, &own_names, i), grid->run->benchmarks[i], procs);
         if (!names[i].count)
             continue;
 

@@ -1,7 +1,9 @@
 #include "auditor/analysis/ranking/templates.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/base/strbuf.h"
 #include "core/base/strset.h"
@@ -106,4 +108,96 @@ struct strlist templates_of(const struct run *run)
                                     ? found.list.items[turns[i]]
                                     : run->variants[i]->command_name);
     return templates;
+}
+
+/* What two names have in common, if they differ only where each holds its own value; else NULL. */
+static char *common_name(const char *name, const char *value, const char *other,
+                         const char *other_value, const char *key)
+{
+    AUTO(strbuf) struct strbuf common = {0};
+    const size_t length = strlen(value), other_length = strlen(other_value);
+
+    while (*name || *other) {
+        if (!strncasecmp(name, value, length) && !strncasecmp(other, other_value, other_length)) {
+            strbuf_printf(&common, "{%s}", key);
+            name += length;
+            other += other_length;
+        } else if (*name == *other) {
+            strbuf_add_char(&common, *name++);
+            other++;
+        } else {
+            return NULL;
+        }
+    }
+    return strbuf_take(&common);
+}
+
+static const char *value_of(const struct benchmark *benchmark, const char *key)
+{
+    return benchmark->own_name && benchmark->variant
+               ? pairs_get(&benchmark->variant->parameters, key)
+               : NULL;
+}
+
+/* A name that is reported at two values does not depend on the value, whatever it holds. */
+static void drop_shared_names(const struct strlist *names, const char **values)
+{
+    AUTO(strset) struct strset distinct = {0};
+    AUTO_FREE const char **firsts = xcalloc(names->count, sizeof *firsts);
+    AUTO_FREE bool *shared = xcalloc(names->count, sizeof *shared);
+
+    for (size_t i = 0; i < names->count; i++) {
+        const size_t number = strset_add(&distinct, names->items[i]);
+
+        firsts[number] = firsts[number] ? firsts[number] : values[i];
+        shared[number] |= !text_equal(firsts[number], values[i]);
+    }
+    for (size_t i = 0; i < names->count; i++)
+        if (shared[strset_add(&distinct, names->items[i])])
+            values[i] = NULL;
+}
+
+/* With `lone`, each variant has one benchmark, and those are rivals whatever they are called. */
+static void take_out(const struct run *run, const char *key, bool lone, struct strlist *names)
+{
+    AUTO_FREE const char **values = xcalloc(names->count, sizeof *values);
+    struct strlist taken = {0};
+
+    for (size_t i = 0; i < names->count; i++)
+        values[i] = value_of(run->benchmarks[i], key);
+    drop_shared_names(names, values);
+    for (size_t i = 0; i < names->count; i++) {
+        char *name = values[i] && lone ? xasprintf("{%s}", key) : NULL;
+
+        for (size_t j = 0; values[i] && !name && j < names->count; j++)
+            if (values[j] && !text_equal(values[i], values[j]))
+                name = common_name(names->items[i], values[i], names->items[j], values[j], key);
+        strlist_add_owned(&taken, name ? name : xstrdup(names->items[i]));
+    }
+    strlist_clear(names);
+    *names = taken;
+}
+
+struct strlist templates_of_names(const struct run *run, const char *across)
+{
+    AUTO_FREE size_t *counts = xcalloc(run->variant_count, sizeof *counts);
+    const struct pairs *axes = NULL;
+    struct strlist names = {0};
+    bool lone = true;
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const struct benchmark *benchmark = run->benchmarks[i];
+
+        strlist_add(&names, benchmark->own_name ? benchmark->own_name : "");
+        if (!benchmark->own_name || !benchmark->variant)
+            continue;
+        lone &= !counts[benchmark->variant->position]++;
+        axes = &benchmark->variant->parameters;
+    }
+    /* A benchmark that a revision renamed is missing. */
+    for (size_t i = 0; axes && i < axes->count; i++)
+        if (!text_equal(axes->items[i].key, AXIS_REVISION))
+            take_out(run, axes->items[i].key, lone && text_equal(axes->items[i].key, across),
+                     &names);
+    return names;
 }

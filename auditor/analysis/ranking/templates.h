@@ -1,4 +1,4 @@
-/* The commands of a run as they were written, before their parameters were filled in. */
+/* The commands and names of a run as they were before their parameters were filled in. */
 #pragma once
 
 #include "core/model/run.h"
@@ -8,3 +8,9 @@
  * only the filled-in commands; for those it is worked out from their order.
  */
 struct strlist templates_of(const struct run *run);
+
+/*
+ * Each benchmark's own name, or "" if it has none. Where the variants along a parameter report it
+ * under names that differ just by their values, it holds the parameter instead: "sort/{style}".
+ */
+struct strlist templates_of_names(const struct run *run, const char *across);
