@@ -105,7 +105,8 @@ static int choose_benchmark(const struct stepper *stepper, const struct run *run
     AUTO(strlist) struct strlist names = {0};
 
     list_benchmarks(run, stepper->benchmark ? stepper->benchmark : "", &names);
-    if (names.count == 1) {
+    /* All benchmarks of one program have its size. */
+    if (names.count == 1 || (names.count && metric_has(run->criteria.by, TRAIT_OF_PROGRAM))) {
         stepper->tracked->benchmark = xstrdup(names.items[0]);
         if (run->format)
             stepper->tracked->filter = harness_filter(run->format, &names);

@@ -62,7 +62,8 @@ static struct limits design_limits(const struct spec *spec, size_t variants)
     const struct sampling *given = &spec->sampling;
     const bool wraps = spec->kind == KIND_WRAP;
     const bool bounded = given->max_time_ns >= 0 || given->min_runs >= 0 || given->max_runs >= 0;
-    const bool token = instructions_replace_time(spec) && !bounded && given->runs < 0;
+    const bool token = (instructions_replace_time(spec) || (size_decides(spec) && !wraps)) &&
+                       !bounded && given->runs < 0;
     const int64_t runs = given_or(given->runs, token ? UNJUDGED_RUNS : wraps && !bounded ? 1 : -1);
     const int64_t max_runs = given_or(runs, given_or(given->max_runs, RUNS_MAX));
     const int64_t usual_min = given->max_time_ns >= 0 ? MIN_RUNS_WITH_MAX_TIME : MIN_RUNS_DEFAULT;

@@ -94,6 +94,17 @@ struct metric *benchmark_find_metric(const struct benchmark *benchmark, const ch
     return NULL;
 }
 
+const struct metric *benchmark_size(const struct benchmark *benchmark)
+{
+    const struct metric *size = benchmark_find_metric(benchmark, METRIC_SIZE);
+
+    /* A harness or --metric can give one of that name, with a sample for each execution. */
+    return size && benchmark->variant && size != benchmark_primary(benchmark) && size->count <= 1 &&
+                   unit_quantity(size->unit) == QUANTITY_SIZE
+               ? size
+               : NULL;
+}
+
 struct metric *benchmark_metric(struct benchmark *benchmark, const char *name, const char *unit,
                                 bool higher_is_better)
 {

@@ -74,6 +74,9 @@ char *benchmark_plain_name(const char *name);
 struct metric *benchmark_primary(const struct benchmark *benchmark);
 struct metric *benchmark_find_metric(const struct benchmark *benchmark, const char *name);
 
+/* The size of its program, if benchvet measured it or noted why not; else NULL. */
+const struct metric *benchmark_size(const struct benchmark *benchmark);
+
 /* The metric of that name, added at the end if it is new. Its address never changes. */
 struct metric *benchmark_metric(struct benchmark *benchmark, const char *name, const char *unit,
                                 bool higher_is_better);

@@ -65,8 +65,14 @@ static const char *const launchers[] = {
 static const char *const barriers[] = {"bazel", "doas", "docker",      "kubectl",  "podman",
                                        "ssh",   "sudo", "systemd-run", "valgrind", NULL};
 
-/* A namesake such as ./time, which lies in no bin folder, is none of them. */
-static const char *installed_name(const char *path)
+/* These run the code that their arguments name. A version may follow the name. */
+static const char *const interpreters[] = {
+    "R",         "Rscript", "awk",    "bun",      "busybox", "deno",     "dotnet", "fish",
+    "gawk",      "guile",   "java",   "julia",    "lua",     "luajit",   "mawk",   "mono",
+    "mono-sgen", "node",    "nodejs", "ocamlrun", "perl",    "php",      "pypy",   "python",
+    "qjs",       "racket",  "ruby",   "tclsh",    "wasmer",  "wasmtime", "wine",   NULL};
+
+const char *target_installed_name(const char *path)
 {
     AUTO_FREE char *folder = path_folder(path);
 
@@ -75,7 +81,7 @@ static const char *installed_name(const char *path)
 
 static const struct starter *find_starter(const char *path)
 {
-    const char *name = installed_name(path);
+    const char *name = target_installed_name(path);
 
     for (size_t i = 0; i < ARRAY_LEN(starters); i++)
         if (text_equal(starters[i].name, name))
@@ -338,7 +344,7 @@ static void step(char *const *words, struct target *target, struct strlist *next
     }
     const struct starter *starter = find_starter(path);
     if (!starter)
-        note_launcher(installed_name(path), words + 1, target);
+        note_launcher(target_installed_name(path), words + 1, target);
     else if (starter->kind == STARTER_ENV)
         look_through_env(starter, words + 1, &target->context, next);
     else if (starter->kind == STARTER_SHELL)
@@ -391,6 +397,29 @@ int target_open(const struct target *target, struct binary **out, struct error *
     if (!target->path)
         return error_set(err, ENOENT, "%s", target->reason);
     return binary_open(target->path, out, err);
+}
+
+static bool is_interpreter(const char *path)
+{
+    AUTO_FREE char *real = path_resolved(path);
+    const char *name = target_installed_name(real);
+    AUTO_FREE char *stem = xstrndup(name, strcspn(name, "0123456789"));
+
+    return text_any(text_equal, stem, interpreters) || text_starts(name, "qemu-") ||
+           text_starts(path_name(real), "ld-");
+}
+
+char *target_doubt(const struct target *target)
+{
+    if (!target->path)
+        return xstrdup(target->reason);
+    if (target->others)
+        return xasprintf("the command starts %zu programs", target->others + 1);
+    if (target->launcher || find_starter(target->path))
+        return xasprintf("%s hides which program runs", path_name(target->path));
+    if ((target->script && !target->started_by_script) || is_interpreter(target->path))
+        return xasprintf("%s is an interpreter", path_name(target->path));
+    return NULL;
 }
 
 char *target_describe(const struct target *target)

@@ -24,5 +24,11 @@ void target_clear(struct target *target);
 /* ENOENT, with the reason, if it has no path. */
 int target_open(const struct target *target, struct binary **out, struct error *err);
 
+/* Why the code that the command runs is not simply that of its path; NULL if it is. */
+char *target_doubt(const struct target *target);
+
+/* The name of a program in a bin folder. A namesake such as ./time is no such tool, and gets "". */
+const char *target_installed_name(const char *path);
+
 /* What was inspected, in words: "/usr/bin/perl, the interpreter of ./x". Needs a path. */
 char *target_describe(const struct target *target);

@@ -183,7 +183,8 @@ def styled(benchvet, *names):
     """A harness for one style, given as $1 and as $2 with a capital: `map` takes twice as long."""
     lines = "".join(f'echo "Benchmark{name} 1000 $ns ns/op"\n' for name in names)
     script = benchvet.script("bench", 'case $1 in map) ns=2000; set map Map;; '
-                             f'*) ns=1000; set list List;; esac\necho goos: linux\n{lines}echo PASS')
+                             '*) ns=1000; set list List;; esac\n'
+                             f'echo goos: linux\n{lines}echo PASS')
     return ("-L", "style", "list,map", f"{script} {{style}}")
 
 

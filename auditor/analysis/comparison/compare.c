@@ -39,16 +39,28 @@ static enum obstacle_kind obstacle_in(const struct sides *sides, const struct si
         return OBSTACLE_NONE;
     if (!metric || !sample_counts_of(metric).measured)
         return OBSTACLE_NO_SAMPLES;
-    if (side_is_harness(side) && metric->count == 1 && unit_quantity(metric->unit) != QUANTITY_TIME)
+    if (side_is_harness(side) && metric->count == 1 && metric != benchmark_size(benchmark) &&
+        unit_quantity(metric->unit) != QUANTITY_TIME)
         return OBSTACLE_COUNTED_ONCE;
     return !text_equal(metric->unit, like->unit)                ? OBSTACLE_OTHER_UNIT
            : metric->higher_is_better != like->higher_is_better ? OBSTACLE_OTHER_DIRECTION
                                                                 : OBSTACLE_NONE;
 }
 
-/* `like` is a metric of the base, or NULL if that lacks it. `out_words` are a benchmark's own. */
+/* What the benchmark itself says of the obstacle; may be NULL. */
+static char *words_of(enum obstacle_kind kind, const struct benchmark *benchmark,
+                      const struct metric *like)
+{
+    const struct metric *metric =
+        kind == OBSTACLE_NO_SAMPLES ? benchmark_find_metric(benchmark, like->name) : NULL;
+
+    return metric && metric->note ? xasprintf(" (%s)", metric->note)
+                                  : xstrdup(kind == OBSTACLE_OWN ? benchmark->obstacle : NULL);
+}
+
+/* `like` is a metric of the base, or NULL if that lacks it. `out_words` may be NULL. */
 static struct obstacle obstacle_to(const struct sides *sides, const struct metric *like,
-                                   const char **out_words)
+                                   char **out_words)
 {
     const struct side *const both[] = {&sides->candidate, &sides->base};
 
@@ -56,7 +68,8 @@ static struct obstacle obstacle_to(const struct sides *sides, const struct metri
         for (size_t i = 0; i < both[s]->count; i++) {
             const enum obstacle_kind kind = obstacle_in(sides, both[s], both[s]->items[i], like);
 
-            *out_words = kind == OBSTACLE_OWN ? both[s]->items[i]->obstacle : NULL;
+            if (out_words)
+                *out_words = words_of(kind, both[s]->items[i], like);
             if (kind != OBSTACLE_NONE)
                 return (struct obstacle){kind, both[s] == &sides->base, 0};
         }
@@ -187,10 +200,8 @@ static struct comparison compare(const struct task *task, size_t family, struct 
     const double whole = ALPHA * sides->criteria.error_share;
     const double alpha = whole / (double)family / fmax(1, (double)sides->criteria.sections);
     struct comparison out = blank_for(task);
-    const char *words = NULL;
 
-    out.obstacle = obstacle_to(sides, task->measure.metric, &words);
-    out.words = xstrdup(words);
+    out.obstacle = obstacle_to(sides, task->measure.metric, &out.words);
     if (out.obstacle.kind != OBSTACLE_NONE)
         return out;
 
@@ -291,7 +302,22 @@ static bool is_of_interest(const struct task *primary, const struct metric *metr
 {
     return metric != primary->measure.metric && !metric_has(metric->name, TRAIT_DIAGNOSTIC) &&
            (!primary->sides->criteria.by || text_equal(metric->unit, UNIT_SIMULATED)) &&
-           obstacle_to(primary->sides, metric, &(const char *){NULL}).kind == OBSTACLE_NONE;
+           obstacle_to(primary->sides, metric, NULL).kind == OBSTACLE_NONE;
+}
+
+/* The size of two programs is told where it differs, and once for all benchmarks of a harness. */
+static bool is_news(const struct sides *sides, const struct metric *metric, struct strset *told)
+{
+    const struct benchmark *base = sides->base.items[0], *candidate = sides->candidate.items[0];
+    const struct metric *other = benchmark_size(candidate);
+    const size_t known = told->list.count;
+
+    if (metric != benchmark_size(base) || !other)
+        return true;
+    return metric->samples->value != other->samples->value &&
+           strset_add(told, label_printf("%p %p", (const void *)base->variant,
+                                         (const void *)candidate->variant)
+                                .text) == known;
 }
 
 /* Instructions are a second witness to a change in time. */
@@ -316,6 +342,7 @@ void compare_matching(const struct matching *matching, struct inquiry *inquiry,
                       struct comparisons *out)
 {
     AUTO_FREE struct task *tasks = NULL;
+    AUTO(strset) struct strset told = {0};
     size_t count = 0, primary = 0;
 
     for (size_t i = 0; i < matching->count; i++) {
@@ -324,7 +351,8 @@ void compare_matching(const struct matching *matching, struct inquiry *inquiry,
 
         *ARRAY_PUSH(tasks, count) = first;
         for (size_t j = 0; j < base->metric_count; j++)
-            if (is_of_interest(&first, base->metrics[j]))
+            if (is_of_interest(&first, base->metrics[j]) &&
+                is_news(first.sides, base->metrics[j], &told))
                 *ARRAY_PUSH(tasks, count) = (struct task){
                     .sides = first.sides, .measure = {base->metrics[j], STATISTIC_MEDIAN, NULL}};
     }

@@ -58,7 +58,11 @@ struct collector {
 
 extern const struct collector collector_harness, collector_patterns, collector_usage,
     collector_counters, collector_allocations, collector_profile, collector_instructions,
-    collector_server, collector_own_code, collector_output, collector_suspected_allocations;
+    collector_server, collector_own_code, collector_output, collector_suspected_allocations,
+    collector_size;
+
+/* Whether --by names the size of the programs, so that the timed rounds decide nothing. */
+bool size_decides(const struct spec *spec);
 
 /* Refuses --server without what it needs, and with what would describe the load generator. */
 int server_check_options(const struct spec *spec, struct error *err);

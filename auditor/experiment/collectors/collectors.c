@@ -13,12 +13,10 @@
  * the harness's benchmarks, and starts after its watch has been set up.
  */
 static const struct collector *const collectors[] = {
-    &collector_harness,      &collector_patterns,
-    &collector_usage,        &collector_counters,
-    &collector_allocations,  &collector_profile,
-    &collector_instructions, &collector_suspected_allocations,
-    &collector_own_code,     &collector_output,
-    &collector_server,
+    &collector_harness,  &collector_patterns,     &collector_usage,
+    &collector_size,     &collector_counters,     &collector_allocations,
+    &collector_profile,  &collector_instructions, &collector_suspected_allocations,
+    &collector_own_code, &collector_output,       &collector_server,
 };
 
 static int refuse_by(const struct benchmark *expected, const char *by, struct error *err)

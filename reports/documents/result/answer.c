@@ -49,6 +49,7 @@ void answer_choose(struct page *page)
 {
     page->ranked = ranking_span_from(page, page->judgement->rankings);
     page->compared = compared_axis(&page->naming->grid);
+    page->sized = figures_programs_differ(page->run);
     page->led = rankings_lead(page);
 }
 

@@ -156,9 +156,11 @@ static void add_item(struct document *document, const char **key, const char *na
     *key = NULL;
 }
 
-static void add_group(struct document *document, const struct benchmark *benchmark,
-                      enum metric_group group, const char *key, double time_unit_ns)
+static void add_group(const struct page *page, const struct benchmark *benchmark,
+                      enum metric_group group, const char *key)
 {
+    struct document *document = page->document;
+    const double time_unit_ns = page->time_unit_ns;
     const struct metric *primary = benchmark_primary(benchmark);
 
     for (size_t i = 1; i < benchmark->metric_count; i++) {
@@ -166,7 +168,8 @@ static void add_group(struct document *document, const struct benchmark *benchma
         double median = metric->summary.median;
 
         /* The CPU time is only the sum of the two before it. */
-        if (metric_spec(metric->name)->group != group || text_equal(metric->name, METRIC_CPU))
+        if (metric_spec(metric->name)->group != group || text_equal(metric->name, METRIC_CPU) ||
+            !figure_is_shown(page, benchmark, metric))
             continue;
         /* Why counters are missing was said once, before the run; this differs by program. */
         if (!metric->summary.n && metric->note && group == GROUP_HEAP) {
@@ -210,9 +213,9 @@ void card_add(const struct page *page, const struct benchmark *benchmark)
     if (page->full)
         add_order(document, benchmark);
     else
-        add_group(document, benchmark, GROUP_USAGE, "usage", page->time_unit_ns);
-    add_group(document, benchmark, GROUP_RATES, "rates", page->time_unit_ns);
-    add_group(document, benchmark, GROUP_HEAP, "heap", page->time_unit_ns);
+        add_group(page, benchmark, GROUP_USAGE, "usage");
+    add_group(page, benchmark, GROUP_RATES, "rates");
+    add_group(page, benchmark, GROUP_HEAP, "heap");
     if (!page->full)
-        add_group(document, benchmark, GROUP_OTHER, "also", page->time_unit_ns);
+        add_group(page, benchmark, GROUP_OTHER, "also");
 }

@@ -30,6 +30,68 @@ static bool has_cards(const struct page *page)
     return has_few(page->run) && !page->led;
 }
 
+bool figures_programs_differ(const struct run *run)
+{
+    const struct benchmark *first = NULL;
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const struct benchmark *one = run->benchmarks[i];
+
+        if (!benchmark_size(one) || !benchmark_size(one)->count)
+            continue;
+        first = first ? first : one;
+        if (benchmark_size(one)->samples->value != benchmark_size(first)->samples->value ||
+            !text_equal(facts_text(one->workload, FACT_PROGRAM_SHA256),
+                        facts_text(first->workload, FACT_PROGRAM_SHA256)))
+            return true;
+    }
+    return false;
+}
+
+/* A faster harness makes more iterations, and so allocates more. */
+static bool compares_no_code(const struct run *run, const struct benchmark *benchmark,
+                             const struct metric *metric)
+{
+    return run->variant_count > 1 && benchmark_is_harness(run, benchmark) && metric->summary.n &&
+           metric_spec(metric->name)->group == GROUP_HEAP;
+}
+
+bool figure_is_shown(const struct page *page, const struct benchmark *benchmark,
+                     const struct metric *metric)
+{
+    if (metric && metric == benchmark_size(benchmark))
+        return page->sized || page->full || text_equal(page->run->criteria.by, METRIC_SIZE);
+    return metric && !compares_no_code(page->run, benchmark, metric);
+}
+
+/* The median, or an empty cell. */
+static void add_figure(const struct page *page, struct table *table,
+                       const struct benchmark *benchmark, const char *name)
+{
+    const struct metric *metric = name ? benchmark_find_metric(benchmark, name) : NULL;
+
+    if (!figure_is_shown(page, benchmark, metric) || !metric->summary.n)
+        table_text(table, TONE_DIM, NULL);
+    else
+        table_cell(
+            table, TONE_PLAIN, "%s%s",
+            wording_value(name, metric->summary.median, metric->unit, page->time_unit_ns).text,
+            wording_exactness(metric));
+}
+
+/* What a comparison of programs gives beside their time. */
+static const char *const costs[] = {METRIC_MAX_RSS, METRIC_ALLOCATIONS, METRIC_ALLOCATED_BYTES,
+                                    METRIC_SIZE, NULL};
+
+void figures_costs(const struct page *page, struct table *table, const struct benchmark *benchmark,
+                   const struct metric *shown)
+{
+    for (const char *const *name = costs; page->sized && *name; name++) {
+        table_column(table, metric_label(*name), COLUMN_EXTRA);
+        add_figure(page, table, benchmark, shown && text_equal(shown->name, *name) ? NULL : *name);
+    }
+}
+
 /* Lower is better. What failed or has no figure comes last. */
 static double cost(const struct benchmark *benchmark)
 {
@@ -61,16 +123,18 @@ static const struct benchmark **in_order(const struct page *page)
     return order;
 }
 
-/* The figures beside the median are in its unit. Those that there are too few for stay empty. */
-static void add_summary(struct table *table, const struct metric *metric, const char *count_title,
-                        bool tails, double time_unit_ns)
+/* The figures beside the median are in its unit. Those that there are too few for stay empty. `row`
+ * is the benchmark, in a table of benchmarks; else NULL. */
+static void add_summary(const struct page *page, struct table *table, const struct metric *metric,
+                        const struct benchmark *row)
 {
     static const char *const titles[] = {"min", "max", "mean", "p95", "p99"};
     const struct summary summary = metric ? metric->summary : summary_empty();
     const double figures[] = {summary.min, summary.max, summary.mean, summary.p95, summary.p99};
     const double typical = summary.median != 0 ? summary.median : summary.max;
     const double spread = summary.stddev / fabs(summary.mean);
-    const struct scale scale = wording_scale(typical, metric ? metric->unit : NULL, time_unit_ns);
+    const struct scale scale =
+        wording_scale(typical, metric ? metric->unit : NULL, page->time_unit_ns);
     const struct scale bare = {.divisor = scale.divisor};
 
     table_put(table, "median", COLUMN_RIGHT, summary.n ? TONE_PLAIN : TONE_DIM,
@@ -79,11 +143,15 @@ static void add_summary(struct table *table, const struct metric *metric, const 
               isfinite(summary.median_low)
                   ? wording_range(summary.median_low, summary.median_high, typical, &bare).text
                   : NULL);
-    table_put(table, count_title, COLUMN_RIGHT, TONE_DIM, label_printf("%zu", summary.n).text);
+    if (row)
+        figures_costs(page, table, row, metric);
+    /* "n" is a common name for a parameter too. */
+    table_put(table, row && page->naming->in_columns ? "samples" : "n", COLUMN_RIGHT, TONE_DIM,
+              label_printf("%zu", summary.n).text);
     table_column(table, "spread", COLUMN_EXTRA);
     if (isfinite(spread))
         table_cell(table, TONE_PLAIN, "±%s", format_percent(spread).text);
-    for (size_t i = 0; i < (tails ? ARRAY_LEN(figures) : 2); i++)
+    for (size_t i = 0; i < (row && page->full ? ARRAY_LEN(figures) : 2); i++)
         table_put(table, titles[i], COLUMN_EXTRA, TONE_PLAIN,
                   summary.n > 1 && isfinite(figures[i])
                       ? wording_figure(figures[i], typical, &scale).text
@@ -112,9 +180,7 @@ static void add_table(const struct page *page, const struct benchmark *const *or
         bool drawn = primary && primary->summary.n >= CELL_SAMPLES_MIN;
 
         naming_cells(table, page->naming, order[i]->name);
-        /* "n" is a common name for a parameter too. */
-        add_summary(table, primary, page->naming->in_columns ? "samples" : "n", page->full,
-                    page->time_unit_ns);
+        add_summary(page, table, primary, order[i]);
         table_column(table, "distribution", COLUMN_OPTIONAL);
         table_plot(table, TONE_ACCENT, drawn ? plot_histogram(primary, CELL_BINS, NULL) : NULL);
         table_put(table, "", remarks ? 0 : COLUMN_OPTIONAL,
@@ -170,10 +236,10 @@ static void add_metrics(const struct page *page, const struct benchmark *benchma
     for (size_t i = 0; i < benchmark->metric_count; i++) {
         const struct metric *metric = benchmark->metrics[i];
 
-        if (!metric->summary.n)
+        if (!metric->summary.n || !figure_is_shown(page, benchmark, metric))
             continue;
         table_cell(table, TONE_PLAIN, "%s%s", metric->name, wording_exactness(metric));
-        add_summary(table, metric, "n", false, page->time_unit_ns);
+        add_summary(page, table, metric, NULL);
         table_end_row(table);
     }
 }
@@ -194,8 +260,9 @@ static bool qualifies_figure(const struct metric *metric)
 {
     enum metric_group group = metric_spec(metric->name)->group;
 
-    return (metric->summary.n || text_equal(metric->unit, UNIT_SIMULATED)) &&
-           group != GROUP_USAGE && group != GROUP_KERNEL;
+    return metric_has(metric->name, TRAIT_OF_PROGRAM) ||
+           ((metric->summary.n || text_equal(metric->unit, UNIT_SIMULATED)) &&
+            group != GROUP_USAGE && group != GROUP_KERNEL);
 }
 
 /* How samples are limited; and unless cards tell it, why there are none. */
@@ -210,13 +277,18 @@ void figures_notes(const struct page *page)
         const struct benchmark *benchmark = run->benchmarks[b];
 
         for (size_t m = 0; m < benchmark->metric_count && said.count < NOTES_MAX; m++) {
-            const char *note = benchmark->metrics[m]->note;
+            const struct metric *metric = benchmark->metrics[m];
+            const bool withheld = compares_no_code(run, benchmark, metric);
+            const char *note = withheld ? "not shown for a harness's whole process, as each makes "
+                                          "another number of iterations"
+                                        : metric->note;
 
             if (!note || strlist_contains(&said, note) ||
-                !(all || qualifies_figure(benchmark->metrics[m])))
+                !(withheld ||
+                  (figure_is_shown(page, benchmark, metric) && (all || qualifies_figure(metric)))))
                 continue;
 
-            AUTO_FREE char *names = names_noted(benchmark, note);
+            AUTO_FREE char *names = withheld ? xstrdup(metric->name) : names_noted(benchmark, note);
             strlist_add(&said, note);
             document_field(document, "note", TONE_DIM, "%s: %s", names, note);
         }
@@ -224,28 +296,32 @@ void figures_notes(const struct page *page)
 }
 
 /* Rates first: they are what counters are read for. */
-static void name_secondary(const struct run *run, bool full, struct strlist *out)
+static void name_secondary(const struct page *page, bool with_costs, struct strlist *out)
 {
+    const struct run *run = page->run;
     static const enum metric_group groups[] = {GROUP_RATES, GROUP_HEAP, GROUP_OTHER, GROUP_USAGE};
 
-    for (size_t g = 0; g < ARRAY_LEN(groups) - !full; g++) {
+    for (size_t g = 0; g < ARRAY_LEN(groups) - !page->full; g++) {
         for (size_t b = 0; b < run->benchmark_count; b++) {
             const struct benchmark *benchmark = run->benchmarks[b];
 
             for (size_t m = 1; m < benchmark->metric_count && out->count < SECONDARY_MAX; m++) {
                 const struct metric *metric = benchmark->metrics[m];
 
-                if (metric->summary.n && metric_spec(metric->name)->group == groups[g])
+                if (metric->summary.n && metric_spec(metric->name)->group == groups[g] &&
+                    figure_is_shown(page, benchmark, metric) &&
+                    (with_costs || !text_any(text_equal, metric->name, costs)))
                     strlist_add_once(out, metric->name);
             }
         }
     }
 }
 
-static bool has_any(const struct benchmark *benchmark, char *const *names, size_t count)
+static bool has_any(const struct page *page, const struct benchmark *benchmark, char *const *names,
+                    size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (benchmark_find_metric(benchmark, names[i]))
+        if (figure_is_shown(page, benchmark, benchmark_find_metric(benchmark, names[i])))
             return true;
     return false;
 }
@@ -260,30 +336,21 @@ static void add_medians(const struct page *page, char *const *names, size_t coun
     for (size_t i = 0; i < count; i++)
         table_column(table, metric_label(names[i]), COLUMN_RIGHT);
     for (size_t b = 0; b < run->benchmark_count; b++) {
-        if (!has_any(order[b], names, count))
+        if (!has_any(page, order[b], names, count))
             continue;
         naming_cells(table, page->naming, order[b]->name);
-        for (size_t i = 0; i < count; i++) {
-            const struct metric *metric = benchmark_find_metric(order[b], names[i]);
-
-            if (!metric)
-                table_text(table, TONE_DIM, NULL);
-            else
-                table_cell(table, TONE_PLAIN, "%s%s",
-                           wording_value(metric->name, metric->summary.median, metric->unit,
-                                         page->time_unit_ns)
-                               .text,
-                           wording_exactness(metric));
-        }
+        for (size_t i = 0; i < count; i++)
+            add_figure(page, table, order[b], names[i]);
     }
 }
 
-static void add_secondary(const struct page *page, size_t columns)
+/* A report's results hold the costs. A terminal may have had no room for them there. */
+static void add_secondary(const struct page *page, size_t columns, bool with_costs)
 {
     struct document *document = page->document;
     AUTO(strlist) struct strlist names = {0};
 
-    name_secondary(page->run, page->full, &names);
+    name_secondary(page, with_costs, &names);
     if (!names.count)
         return;
     document_heading(document, "counters and other metrics");
@@ -299,7 +366,7 @@ static void add_secondary(const struct page *page, size_t columns)
 
 void figures_secondary(const struct page *page)
 {
-    add_secondary(page, REPORT_COLUMNS);
+    add_secondary(page, REPORT_COLUMNS, !page->sized);
 }
 
 void figures_all(const struct page *page)
@@ -325,7 +392,7 @@ void figures_all(const struct page *page)
             (page->brief && run->judgement.ranking_count ? add_unranked : figures_table)(page);
         card_failures(page->document, run);
         if (page->full || has_few(run) || run->kind == KIND_RUN)
-            add_secondary(page, TERMINAL_COLUMNS);
+            add_secondary(page, TERMINAL_COLUMNS, true);
     }
 }
 

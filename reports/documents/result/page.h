@@ -27,6 +27,7 @@ struct page {
     bool led;   /* rankings or scaling are the answer, and not each variant against its base */
     bool brief; /* it follows a measurement */
     bool full;
+    bool sized;        /* the run's programs differ, so their sizes are shown */
     bool every_metric; /* in the comparisons, and not only those that changed */
 };
 
@@ -40,6 +41,12 @@ void answer_choose(struct page *page); /* of a run: sets `ranked`, `compared` an
 /* card.c and figures.c: the benchmarks' own figures. */
 section figures_all, figures_lone, figures_bare, figures_table, figures_secondary, figures_shown,
     figures_notes, figures_chosen;
+bool figures_programs_differ(const struct run *run);
+bool figure_is_shown(const struct page *page, const struct benchmark *benchmark,
+                     const struct metric *metric);
+/* Where the programs differ: cells for memory, allocations and size, other than `shown`. */
+void figures_costs(const struct page *page, struct table *table, const struct benchmark *benchmark,
+                   const struct metric *shown);
 void card_heading(struct document *document, const struct run *run,
                   const struct benchmark *benchmark);
 void card_failures(struct document *document, const struct run *run);

@@ -137,6 +137,12 @@ static struct label lead_over(const struct comparison *rival)
     return wording_difference(1 / rival->ratio.center, rival->unit, rival->higher_is_better);
 }
 
+static bool has_interval(const struct standing *standing)
+{
+    return standing->comparison.evidence != EVIDENCE_SPOILT &&
+           standing->comparison.evidence != EVIDENCE_SINGLE;
+}
+
 static void tell_one(struct document *document, const struct wins *wins)
 {
     const struct ranking *ranking = wins->span.items;
@@ -155,7 +161,8 @@ static void tell_one(struct document *document, const struct wins *wins)
         document_append(document, TONE_WARN, "no clear winner");
         document_append(document, TONE_PLAIN, ": ");
         append_list(document, &leaders, TONE_NAME);
-        document_append(document, TONE_PLAIN, " tie");
+        document_append(document, TONE_PLAIN,
+                        has_interval(&ranking->order[1]) ? " tie" : " cannot be told apart");
         if (last >= leaders.count)
             document_name(document, ", ahead of ", label_at(wins, ranking, leaders.count));
         return;
@@ -368,6 +375,8 @@ const char *standing_words(const struct run *run, const struct ranking *ranking,
 {
     if (!standing->place)
         return run->benchmarks[standing->position]->failed ? "failed" : "no verdict";
+    if (standing > ranking->order && !has_interval(standing))
+        return verdict_names[VERDICT_INCONCLUSIVE];
     if (standing->place == 1 && shares_place(ranking, standing))
         return "tied";
     if (standing == ranking->order)
@@ -422,6 +431,9 @@ static void add_standing(const struct page *page, struct table *table, const str
               : standing->place ? TONE_PLAIN
                                 : TONE_BAD,
               standing_words(page->run, ranking, standing));
+    /* The other views have the table of all results too. */
+    if (page->brief)
+        figures_costs(page, table, page->run->benchmarks[standing->position], measure.metric);
     table_end_row(table);
 }
 
