@@ -19,10 +19,10 @@ enum {
     TIMEOUT_REPEATS = 3, /* one timeout may be the machine's doing */
 };
 
-/* Commits that are still to be searched. */
+/* Commits that are still to be searched. While they can be halved, the kind is CHANGE_UNFINISHED.
+ */
 struct part {
-    struct change
-        change; /* CHANGE_UNFINISHED while it can be halved; its cost is 0 if none showed */
+    struct change change; /* its cost is 0 if none showed */
     double expected;
     struct estimate seen; /* the sum of the halves that it is made of */
 };
