@@ -200,6 +200,20 @@ static void check_namesake(const struct search *search, const struct file_use *u
               remedy_for(search, made));
 }
 
+/* Whether it is a tool that a script named by {here} spells out, and applies to the checkout. */
+static bool is_shared_tool(const struct search *search, const char *path)
+{
+    for (size_t i = 0; search->found->own.list.count && i < search->asked.count; i++) {
+        AUTO(strbuf) struct strbuf script = {0};
+
+        if (is_beside(path, &(struct strlist){&search->asked.items[i], 1}) &&
+            file_read(search->asked.items[i], COMPARED_MAX_BYTES, &script, NULL) == 0 &&
+            strstr(strbuf_text(&script), path))
+            return true;
+    }
+    return false;
+}
+
 /* What the user has built by hand: in the working tree, or installed under the project's name. */
 static bool is_built_by_hand(const struct search *search, const char *path, bool runs)
 {
@@ -215,7 +229,7 @@ static bool is_built_by_hand(const struct search *search, const char *path, bool
     if (matches(path, MODULES))
         return untracked && !is_beside(path, &search->asked);
     return runs && !search->side->build->command && (untracked || installed) &&
-           binary_open(path, &binary, NULL) == 0;
+           binary_open(path, &binary, NULL) == 0 && !is_shared_tool(search, path);
 }
 
 /* `after_own`: it has used a file of its checkout before, so what it merely mentions is data. */

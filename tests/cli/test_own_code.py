@@ -1,5 +1,6 @@
 """Each side runs its own revision's code. Programs print their cost, so speed plays no part."""
 import os
+import shutil
 import subprocess
 import sys
 
@@ -295,3 +296,12 @@ def test_nothing_in_a_checkout_gets_gits_local_variables(project, benchvet):
     config = benchvet.write("config", "")
     project("run", *ONCE, "--revisions", "HEAD", "cat cost", env={"GIT_CONFIG": str(config)})
     assert not config.read_text()
+
+
+@pytest.mark.parametrize("line, status", [("{top}/tool cost", 1), ("{top}/tool {top}/fixed", 3),
+                                          ('"$(dirname "$0")"/tool cost', 3)])
+def test_a_shared_script_may_spell_out_a_tool_for_the_checkout(project, line, status):
+    slow_down(project, "cost", str)
+    project.write({"job": f"#!/bin/sh\n{line.format(top=project.folder)}\n", "fixed": 100})
+    shutil.copy(shutil.which("cat"), project.folder / "tool")
+    project("run", *RACE, "{here}/job", status=status)
