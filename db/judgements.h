@@ -11,13 +11,13 @@
     " c.run = r.key AND c.is_primary AND c.list = CASE WHEN EXISTS (SELECT 1 FROM " \
     "stored_judgement"                                                              \
     " WHERE run = r.key AND position = 1) THEN 'earlier' ELSE 'variants' END"
-#define LEAD_FIRST                                                                              \
-    " c.verdict = 'worse' AND c.ignored IS NOT 1 DESC,"                                         \
-    " r.gate IS 'undecided' AND c.ignored IS NOT 1 AND (c.loss_bound <= c.tolerance) IS NOT 1 " \
-    "DESC,"                                                                                     \
-    " c.ignored IS 1 AND c.verdict <> 'worse', instr('worse better inconclusive same', "        \
-    "c.verdict),"                                                                               \
-    " max(c.ratio, 1 / c.ratio) DESC, c.position"
+#define MAY_HOLD_GATE " c.ignored IS NOT 1 AND ifnull(c.remarks & 2048, 0) = 0"
+#define LEAD_FIRST                                                                               \
+    " c.verdict = 'worse' AND" MAY_HOLD_GATE " DESC, r.gate IS 'undecided' AND" MAY_HOLD_GATE    \
+    " AND (c.loss_bound <= c.tolerance) IS NOT 1 DESC, c.ignored IS 1 AND c.verdict <> 'worse'," \
+    " instr('worse better inconclusive same', c.verdict), max(c.ratio, 1 / c.ratio) DESC, "      \
+    "c.position"
+_Static_assert(REMARK_ACCEPTED == 2048, "as in MAY_HOLD_GATE");
 
 void judgements_store(struct history *history, int64_t key, const struct run *run);
 void judgements_load(struct history *history, int64_t key, struct run *run);

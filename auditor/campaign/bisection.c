@@ -133,6 +133,17 @@ const char *bisect_range_side(const struct bisect_range *range, size_t place)
 static int search_between(struct bisector *bisector, const char *from, const char *to,
                           const struct commit *merge, struct error *err);
 
+/* On the step that confirmed it, for lists of runs. The answer does not depend on that. */
+static void tag_culprit(const struct bisector *bisector, const struct commit *commit)
+{
+    const struct bisection *bisection = bisector->bisection;
+    const char *id = bisection->steps[bisection->step_count - 1].run_id;
+    AUTO_FREE char *words = xasprintf("%.*s %s", COMMIT_SHORT, commit->id, commit->subject);
+
+    if (*id && bisector->stepper.history)
+        history_amend(bisector->stepper.history, id, TAG_CULPRIT, words, NULL);
+}
+
 /* Tells of a culprit, and goes on into its branch if it is a merge. */
 static int follow_culprit(void *context, const struct change *change, struct error *err)
 {
@@ -143,6 +154,7 @@ static int follow_culprit(void *context, const struct change *change, struct err
     const char *side = bisect_range_side(bisector->range, change->to);
     AUTO_FREE char *fork = NULL;
 
+    tag_culprit(bisector, &commits[change->to]);
     request->confirmed(request->observer->context, bisector->bisection, &culprit);
     if (!request->into_merges || !side ||
         repository_merge_base(&bisector->repository, commits[change->from].id, side, &fork, NULL) <

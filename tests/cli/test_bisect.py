@@ -1,5 +1,6 @@
 """`bisect`, on a program that prints its cost, so that speed plays no part."""
 import json
+import re
 import shlex
 import signal
 
@@ -34,6 +35,8 @@ def test_each_change_is_named_and_each_step_is_stored(project, benchvet):
     stored = {run["id"] for run in project.json("history")["runs"]}
     assert {step["run"] for step in result["steps"]} == stored
     assert project.json("history", "cat built")["runs"] == []
+    _, row, *_ = project("history").stdout.splitlines()
+    assert re.search(rf"worse +bisect {commits[3][:7]}: cat built.* \+50.0%.* Change 3", row)
     built = benchvet.read("builds").split()
     assert len(built) == len(set(built)) < len(commits)
     assert project.snapshot() == before

@@ -237,12 +237,12 @@ def test_a_run_opens_and_becomes_a_baseline(tui, benchvet):
     run = benchvet.json("run", "-w", 3, "-r", 8, "-n", "one", "-n", "two", "true", "true")
     tui.open()
     tui.press("3", "Enter")
-    tui.sees(f"run {run['id'][:10]}", r"two +\(8 runs", "samples in order")
+    tui.sees(f"run {run['id'][:10]}", r"two +\(8 runs", "no change")
     tui.press("Right")
     tui.sees(r"one +\(8 runs")
     tui.press("Right")
     tui.resize(100, 300)
-    tui.sees("└w", "w warmup", "max_rss", "no change",
+    tui.sees("└w", "w warmup", "max_rss", "samples in order",
              "measured on", "facts of two", "cpu.online_count")
     tui.resize(80, 24)
     tui.press("b", "last", "Enter")

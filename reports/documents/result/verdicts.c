@@ -411,16 +411,12 @@ void verdicts_all(const struct page *page)
     verdicts_reasons(page, judgement_rows(page->judgement));
 }
 
-/* Those of the chosen benchmark, where it is one candidate of several. */
 void verdicts_chosen(const struct page *page)
 {
     const struct comparisons *all = &page->judgement->comparisons;
     const struct benchmark *chosen = page->result->chosen;
-    struct comparisons own = {all->items, 0};
 
     for (size_t i = 0; chosen && i < all->count; i++)
-        if (text_equal(all->items[i].candidate, chosen->name) && !own.count++)
-            own.items += i;
-    if (own.count < all->count)
-        verdicts_table(page, &own);
+        if (all->items[i].primary && text_equal(all->items[i].candidate, chosen->name))
+            verdicts_table(page, &(struct comparisons){&all->items[i], 1});
 }
