@@ -273,7 +273,7 @@ static struct measure resolved_measure(const struct sides *sides)
             all_have_mean &= mean != NULL;
             needs_mean |= mean && mean->count && first->count &&
                           first->samples->value == mean->samples->value;
-            ticks |= counts_ticks(first);
+            ticks |= both[s]->run->order != ORDER_TOGETHER && counts_ticks(first);
         }
     }
     return measure_named(base, all_have_mean && needs_mean ? METRIC_MEAN_TIME
@@ -286,7 +286,7 @@ static struct task primary_task(const struct sides *sides)
     const struct benchmark *base = sides->base.items[0];
     struct task task = {sides, measure_named(base, sides->criteria.by), .primary = true};
 
-    if (!sides->criteria.by && sides->base.run->order != ORDER_TOGETHER)
+    if (!sides->criteria.by)
         task.measure = resolved_measure(sides);
     if (!sides_share_run(sides) || sides->base.run->order != ORDER_TOGETHER ||
         !together_goes_with(sides->criteria.by))
