@@ -3,6 +3,7 @@ import json
 import sqlite3
 
 import pytest
+from conftest import ROOT
 
 GATE = ("--gate", "--threshold", 10)
 ANY = (0, 1, 3)
@@ -101,6 +102,17 @@ def test_stored_job_ids_match_new_runs(benchvet):
         history.execute("UPDATE stored_benchmark SET name = replace(name, 'Job', 'Job-QWERTY')")
     judged = benchvet.json("compare", old, imported(benchvet, report(300)))
     assert [row["ratio"] for row in judged["comparisons"]] == pytest.approx([3, 3])
+
+
+def test_a_trend_under_a_job_id_goes_on_without_it(benchvet):
+    with sqlite3.connect(benchvet.db) as history:
+        history.executescript((ROOT / "tests/fixtures/history/version-2.sql").read_text())
+        history.execute("UPDATE stored_benchmark SET name = 'T.M: Job-QWERTY(Jit=A)',"
+                        " own_name = NULL, trend_name = NULL WHERE position = 0")
+        project, count = history.execute("SELECT project, count(*) FROM stored_benchmark"
+                                         " WHERE position = 0 GROUP BY 1").fetchone()
+    trend = benchvet.json("history", "--project", project, "T.M: Job(Jit=A)")
+    assert len(trend["runs"]) + trend["astray"] == count
 
 
 @pytest.mark.parametrize("by", ["cycles", "cpu_cycles"])
