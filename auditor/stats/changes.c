@@ -107,6 +107,7 @@ static size_t locate(const double *values, size_t start, size_t index, size_t en
 
 /* In median distances between neighbours, which steps hardly change: about as many sigma. */
 #define JUMP_DISTANCES 5.0
+#define AGREEING_DISTANCES 3.0
 
 static double least_jump(const double *values, size_t count)
 {
@@ -287,6 +288,28 @@ static size_t drop_wandering(const double *values, struct border *borders, size_
     return kept;
 }
 
+/*
+ * The median of the values from `edge` on, in the direction `way`: of as many of the `count` as
+ * agree with the nearest, within their noise. So a creep or a smaller step nearby is left out.
+ */
+static double level_beside(const double *edge, ptrdiff_t way, size_t count)
+{
+    const double noise = least_jump(way > 0 ? edge : edge - count + 1, count) / JUMP_DISTANCES;
+    double level = NAN, low = -INFINITY, high = INFINITY;
+
+    for (size_t near = LEVEL_RUNS_MIN;; near = 2 * near < count ? 2 * near : count) {
+        const double wider = values_median(way > 0 ? edge : edge - near + 1, near);
+
+        if (wider < low || wider > high)
+            return level;
+        level = wider;
+        low = fmax(low, level - AGREEING_DISTANCES * noise / sqrt((double)near));
+        high = fmin(high, level + AGREEING_DISTANCES * noise / sqrt((double)near));
+        if (near == count)
+            return level;
+    }
+}
+
 struct changes changes_find(const double *values, size_t count, double threshold)
 {
     struct changes found = {0};
@@ -308,9 +331,14 @@ struct changes changes_find(const double *values, size_t count, double threshold
                     (struct demand){threshold, false});
     for (size_t i = 1; i + 1 < kept; i++) {
         size_t start = borders[i - 1].index, index = borders[i].index, end = borders[i + 1].index;
-        double before = values_median(values + start, index - start);
-        double after = values_median(values + index, end - index);
+        double before = level_beside(values + index - 1, -1, index - start);
+        double after = level_beside(values + index, 1, end - index);
 
+        /* A creep has no edge. */
+        if (!ratio_matters(1 + relative_change(after, before), threshold)) {
+            before = values_median(values + start, index - start);
+            after = values_median(values + index, end - index);
+        }
         *ARRAY_PUSH(found.items, found.count) =
             (struct change_point){index, before, after, before != 0 ? after / before : NAN};
     }

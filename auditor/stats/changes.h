@@ -5,7 +5,7 @@
 
 struct change_point {
     size_t index;         /* of the first value at the new level */
-    double before, after; /* the medians back to the previous change, and on to the next */
+    double before, after; /* the levels just beside it */
     double ratio;         /* after / before; NaN if before is 0 */
 };
 

@@ -10,7 +10,6 @@
 #include "auditor/stats/describe.h"
 
 enum {
-    NEIGHBOURS = 5, /* their median follows a level of three values, and no shorter one */
     COLUMN_VALUE = 0,
     COLUMN_LEVEL,
     COLUMN_SLOPE,
@@ -18,21 +17,30 @@ enum {
     COLUMNS_MAX = COLUMN_FIRST_STEP + WANDER_STEPS_MAX,
 };
 
-/* In median distances between neighbours, each of which is about one sigma. */
-#define CLIP_DISTANCES 3.0
+/* In median distances from the level: 2.5 sigma. */
+#define CLIP_DISTANCES 3.7
 
 /* In units of ln(count). A step pays for its size and for the search for its place. */
 #define TERM_COST 2.5
 
+/*
+ * A wandering level imitates a small step far more often than a large one, so a term pays more, and
+ * most if it is smaller than WANDER_SIZE. Simulation chose these for 5% false steps in 60 runs.
+ */
+#define STEP_COST 2.0
+#define SMALL_STEP_COST 6.0
+#define WANDER_SIZE 0.075
+
 /* The least variance that is told from none, so that rounding decides nothing. */
 #define VARIANCE_MIN 1e-12
 
-/* White noise, of which `share` is replaced by a first-order autoregression. */
+/* White noise, of which `share` is replaced by a first-order autoregression: at 0.995, a walk. */
 static const struct noise {
     double share, correlation;
 } noises[] = {
-    {0, 0},     {0.3, 0.5}, {0.6, 0.5}, {0.9, 0.5},  {0.3, 0.8},  {0.6, 0.8},  {0.9, 0.8},
-    {0.3, 0.9}, {0.6, 0.9}, {0.9, 0.9}, {0.3, 0.97}, {0.6, 0.97}, {0.9, 0.97},
+    {0, 0},       {0.3, 0.5},   {0.6, 0.5},   {0.9, 0.5},    {0.3, 0.8},    {0.6, 0.8},  {0.9, 0.8},
+    {0.3, 0.9},   {0.6, 0.9},   {0.9, 0.9},   {0.3, 0.97},   {0.6, 0.97},   {0.9, 0.97}, {1, 0.97},
+    {0.6, 0.995}, {0.8, 0.995}, {0.9, 0.995}, {0.96, 0.995}, {0.99, 0.995},
 };
 
 struct regression {
@@ -42,24 +50,27 @@ struct regression {
     double cost; /* of all but the misfit */
 };
 
-/* On a relative scale and around 0, with the outliers drawn in to their neighbours. */
-static double *without_outliers(const double *values, size_t count)
+/* On a relative scale and around 0, with the outliers drawn in to their levels. */
+static double *without_outliers(const double *values, size_t count, const size_t *places,
+                                size_t place_count)
 {
-    AUTO_FREE double *relative = values_relative(values, count);
+    AUTO_FREE double *residuals = values_relative(values, count);
     double *clipped = xcalloc(count, sizeof *clipped);
+    const double center = values_mean(residuals, count);
 
-    for (size_t i = 1; i < count; i++)
-        clipped[i] = relative[i] - relative[i - 1];
-    double reach = CLIP_DISTANCES * values_scatter(clipped + 1, count - 1, 0);
-    double center = values_mean(relative, count);
+    for (size_t i = 0, start = 0; i <= place_count; i++) {
+        const size_t end = i < place_count ? places[i] : count;
+        const double level = values_median(residuals + start, end - start);
 
-    for (size_t i = 0; i < count; i++) {
-        size_t start = i < NEIGHBOURS / 2 ? 0 : i - NEIGHBOURS / 2;
-        double level = values_median(
-            relative + (start + NEIGHBOURS > count ? count - NEIGHBOURS : start), NEIGHBOURS);
-
-        clipped[i] = fmax(level - reach, fmin(level + reach, relative[i])) - center;
+        for (; start < end; start++) {
+            clipped[start] = level - center;
+            residuals[start] -= level;
+        }
     }
+
+    const double reach = CLIP_DISTANCES * values_mad(residuals, count, 0);
+    for (size_t i = 0; i < count; i++)
+        clipped[i] += fmax(-reach, fmin(reach, residuals[i]));
     return clipped;
 }
 
@@ -110,8 +121,13 @@ static void toggle(struct regression *fit, size_t column, size_t count)
 static double score(const struct regression *fit, size_t count)
 {
     const double n = (double)count;
+    double cost = fit->cost;
 
-    return n * log(fmax(fit->products[COLUMN_VALUE][COLUMN_VALUE], n * VARIANCE_MIN)) + fit->cost;
+    for (size_t j = COLUMN_SLOPE; j < fit->columns; j++)
+        if (fit->used[j])
+            cost += STEP_COST +
+                    SMALL_STEP_COST / (1 + pow(fit->products[j][COLUMN_VALUE] / WANDER_SIZE, 8));
+    return n * log(fmax(fit->products[COLUMN_VALUE][COLUMN_VALUE], n * VARIANCE_MIN)) + cost;
 }
 
 /* The term whose loss adds least to the misfit; COLUMN_LEVEL if only that is left. */
@@ -134,7 +150,7 @@ static size_t weakest_term(const struct regression *fit)
 void wander_judge_steps(const double *values, size_t count, const size_t *places,
                         size_t place_count, bool *out_stands)
 {
-    AUTO_FREE double *clipped = without_outliers(values, count);
+    AUTO_FREE double *clipped = without_outliers(values, count, places, place_count);
     bool best[COLUMNS_MAX] = {0};
     double least = INFINITY;
 
@@ -142,6 +158,8 @@ void wander_judge_steps(const double *values, size_t count, const size_t *places
         struct regression fit = {.columns = COLUMN_FIRST_STEP + place_count};
 
         whiten(&fit, noise, clipped, count, places);
+        /* As in restricted likelihood: a fitted level absorbs slow noise, and would hide it. */
+        fit.cost += log(fit.products[COLUMN_LEVEL][COLUMN_LEVEL]);
         for (size_t j = COLUMN_LEVEL; j < fit.columns; j++)
             toggle(&fit, j, count);
         while (fit.used[COLUMN_LEVEL]) {

@@ -227,6 +227,7 @@ static void change_table(void)
     static const struct history_plan plans[] = {
         {"No step", 60, .steps = {0}},
         {"No step, and a correlation of 0.5 between neighbours", 60, .noise = simulated_wandering},
+        {"No step, and a level that wanders", 60, .noise = simulated_slow_weeks},
         {"No step, and a level that wanders", 200, .noise = simulated_slow_weeks},
         {"+20% in a level that wanders", 200, {120}, 1.2, .noise = simulated_slow_weeks},
         {"+5% in the middle", 60, {30}, .factor = 1.05},

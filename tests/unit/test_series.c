@@ -277,7 +277,7 @@ TEST(slow_weeks_and_two_modes_are_rarely_steps)
         wandering += in_alike.count > 0;
         bimodal += in_mixed.count > 0;
     }
-    assert_in_range(wandering, 0, 24);
+    assert_in_range(wandering, 0, 10);
     assert_in_range(bimodal, 0, 16);
 }
 
@@ -300,9 +300,55 @@ TEST(a_wandering_level_has_no_steps_and_hides_no_real_one)
         creeps += some.count > 0;
         right += one.count == 1 && one.items[0].index >= 118 && one.items[0].index <= 122;
     }
-    assert_in_range(alarms, 0, 12);
-    assert_in_range(right, 80, 100);
-    assert_in_range(creeps, 85, 100);
+    assert_in_range(alarms, 0, 5);
+    assert_in_range(right, 90, 100);
+    assert_in_range(creeps, 60, 100);
+}
+
+TEST(sixty_runs_that_wander_rarely_have_a_step)
+{
+    /* Each run keeps `memory` of the level, which then moves by `move`; `noise` comes on top. */
+    static const struct {
+        double memory, move, noise;
+    } cases[] = {{1, 0.01, 0},        {1, 0.03, 0},       {1, 0.01, 0.01},
+                 {1, 0.01, 0.02},     {1, 0.005, 0.02},   {0.9, 0.013, 0},
+                 {0.9, 0.009, 0.021}, {0.9, 0.013, 0.03}, {0.5, 0.026, 0}};
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        struct random random = {13};
+        unsigned alarms = 0, placed = 0;
+
+        for (int trial = 0; trial < 400; trial++) {
+            double values[60], level = 0;
+
+            for (int run = -40; run < 60; run++) {
+                level = cases[i].memory * level + cases[i].move * simulated_normal(&random);
+                values[run < 0 ? 0 : run] = exp(level + cases[i].noise * simulated_normal(&random));
+            }
+            AUTO(changes) struct changes none = changes_find(values, 60, THRESHOLD_DEFAULT);
+
+            for (size_t run = 30; run < 60; run++)
+                values[run] *= 1.3;
+            AUTO(changes) struct changes one = changes_find(values, 60, THRESHOLD_DEFAULT);
+
+            alarms += none.count > 0;
+            placed += one.count == 1 && one.items[0].index == 30;
+        }
+        assert_in_range(alarms, 0, 20);
+        assert_in_range(placed, 360, 400);
+    }
+}
+
+TEST(a_step_has_its_own_size_without_the_creep_around_it)
+{
+    AUTO_FREE double *values = planted(60, 30, 60, 1.104);
+
+    for (size_t i = 0; i < 60; i++)
+        values[i] *= pow(1.001, (double)i);
+    AUTO(changes) struct changes found = changes_find(values, 60, 0.05);
+
+    assert_int_equal(found.count, 1);
+    assert_close(found.items[0].ratio, 1.104, 0.015);
 }
 
 TEST(samples_many_times_faster_are_told_from_pauses_and_ticks)
@@ -394,6 +440,8 @@ int main(void)
         cmocka_unit_test(close_steps_and_those_of_a_short_history_are_found),
         cmocka_unit_test(slow_weeks_and_two_modes_are_rarely_steps),
         cmocka_unit_test(a_wandering_level_has_no_steps_and_hides_no_real_one),
+        cmocka_unit_test(sixty_runs_that_wander_rarely_have_a_step),
+        cmocka_unit_test(a_step_has_its_own_size_without_the_creep_around_it),
         cmocka_unit_test(samples_many_times_faster_are_told_from_pauses_and_ticks),
         cmocka_unit_test(automatic_warmup_discards_neither_a_faster_start_nor_a_later_shift_of_all),
         cmocka_unit_test(automatic_warmup_does_not_grow_with_the_variants),
