@@ -121,15 +121,21 @@ static int report_result(const struct report *report, struct result result, enum
 {
     const struct run *run = result.run ? result.run : result.runs.items[0];
     struct trend trends[TRENDS_MAX] = {0};
+    AUTO(strlist) struct strlist names = {0};
     int rc = timeline_events_during(report->history, run, &result.events, err);
 
-    for (size_t i = 0; rc == 0 && i < run->benchmark_count && i < TRENDS_MAX; i++) {
-        const struct run_filter filter = {.project = run->project,
-                                          .benchmark = run->benchmarks[i]->name,
-                                          .until_ns = run->started_ns + 1};
+    for (size_t i = 0; rc == 0 && i < run->benchmark_count && names.count < TRENDS_MAX; i++) {
+        AUTO_FREE char *shared = benchmark_trend_name(run, run->benchmarks[i]);
+
+        strlist_add_once(&names, shared ? shared : run->benchmarks[i]->name);
+    }
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        const struct run_filter filter = {
+            .project = run->project, .benchmark = names.items[i], .until_ns = run->started_ns + 1};
 
         result.trend_count++;
         rc = trend_load(report->history, &filter, TREND_RUNS_MAX, &trends[i], err);
+        git_describe_points(&trends[i]);
         if (rc == 0)
             rc = trend_find_changes(report->history, &trends[i], run->criteria.threshold, err);
     }

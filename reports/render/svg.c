@@ -10,8 +10,8 @@
 #include "reports/render/style.h"
 #include "reports/render/terminal.h"
 
-#define COLUMN_WIDTH 7.3 /* of the monospaced names */
-#define INTERVAL_ROOM 0.1
+#define COLUMN_WIDTH 7.3   /* of the monospaced names */
+#define INTERVAL_ROOM 0.25 /* of the highest value */
 
 enum {
     SAMPLES_HEIGHT = 110,

@@ -56,6 +56,8 @@ def test_each_commit_is_one_point_and_a_step_has_its_own_size(project):
     project("report", "--site", "../site", "--along", "main")
     for page in (project.benchvet.folder / "site").rglob("*.html"):
         assert all(word in page.read_text() for word in ("v2", html.escape("Change <3>"), "10.0%"))
+    project("report", "-o", "../last.html")
+    assert "6 points, from races" in project.benchvet.read("last.html")
 
 
 def test_a_revision_that_fails_is_stepped_over_for_that_section_only(project, benchvet):
@@ -101,6 +103,31 @@ def test_races_on_each_merge_are_free_of_the_machine(project, benchvet):
         assert project.json("report", "--site", "../site", *order)["change_count"] == 1
     [page] = (benchvet.folder / "site/benchmarks").iterdir()
     assert page.read_text().count('class="curve"') == 1
+
+
+def test_a_harness_has_a_chain_for_each_benchmark_also_across_a_renaming(project):
+    def commit(name, cost):
+        lines = "".join(f'echo "Benchmark{one}-2 100 $(({ns} + HYPERFINE_ITERATION % 3)) ns/op"\n'
+                        for one, ns in (("Flat", 1000), (name, cost)))
+        return project.commit({"bench": lines})
+
+    project.write({"benchmarks.ini": "[wrap all]\ncommand = sh bench\nruns = 6\n"})
+    commits = [commit("Old", 1000), commit("Old", 1200), commit("New", 1200), commit("New", 1500)]
+    changes = project.json("suite", "--each", f"{commits[0]}..main")["changes"]
+    assert [change["commit"] for change in changes] == [commits[3], commits[1]]
+    project("rename", *(change["benchmark"] for change in changes[::-1]))
+    found = project.json("history", "New", "--changes", "--along", "main")
+    assert steps(found) == [(commits[1], 1.2), (commits[3], 1.25)]
+
+
+def test_load_is_no_cause_of_a_count(benchvet):
+    job = benchvet.script("job", "echo $1")
+    for count in [100] * 4 + [200] * 4:
+        benchvet("run", "-w", 0, "-r", 1, "-n", "job", "--metric", "calls=([0-9]+)", f"{job} {count}")
+    with closing(sqlite3.connect(benchvet.db)) as db, db:
+        db.execute("UPDATE stored_finding SET status = 'fail' WHERE rule = 'system.load'")
+    [change] = benchvet.json("history", "job", "--changes")["changes"]
+    assert not change["under_load"] and change["cause"].startswith("the workload changed")
 
 
 def test_a_branch_that_was_not_merged_is_no_step(project):

@@ -258,6 +258,8 @@ char *trend_change_cause(const struct trend *trend, const struct trend_change *c
     const struct run *old = run_at(trend, change->previous), *new = run_at(trend, change->index);
     const bool by_commit = change->commit_changed == TRISTATE_YES && !change->same_binary;
 
+    if (interval_is_bounded(change->ratio))
+        return xstrdup("the code changed");
     if (change->machine_changed == TRISTATE_YES)
         return with_first_fact(change->machine_nearby ? "the machine changed around then"
                                : by_commit            ? "the commit and the machine changed"

@@ -49,15 +49,18 @@ struct label trend_figure(const struct trend *trend, size_t index)
                : entry_median(result);
 }
 
+static bool is_placed_by_commit(const struct trend *trend, size_t index)
+{
+    return trend->runs.by_commit || trend->points[index].chained;
+}
+
 struct label trend_date(const struct trend *trend, size_t index)
 {
-    const struct trend_point *point = &trend->points[index];
-    const bool of_commit = point->committed_ns && (trend->runs.by_commit || point->chained);
+    int64_t time_ns = trend->points[index].committed_ns;
 
-    return label_printf("%.10s",
-                        format_time_local(of_commit ? point->committed_ns
-                                                    : trend->runs.items[index].run->started_ns)
-                            .text);
+    if (!time_ns || !is_placed_by_commit(trend, index))
+        time_ns = trend->runs.items[index].run->started_ns;
+    return label_printf("%.10s", format_time_local(time_ns).text);
 }
 
 static struct label trend_moment(const struct trend *trend, size_t index)
@@ -67,7 +70,7 @@ static struct label trend_moment(const struct trend *trend, size_t index)
 
     if (point->tag && run->dirty != TRISTATE_YES)
         return label_printf("%s", point->tag);
-    return trend->runs.by_commit || point->chained
+    return is_placed_by_commit(trend, index)
                ? label_printf("commit %.*s", COMMIT_SHOWN, run->commit)
                : format_time_local(run->started_ns);
 }
@@ -151,8 +154,8 @@ static void add_values(struct document *document, const struct trend *trend, siz
                        bool published, const char *commit_url)
 {
     size_t count = trend->runs.count, first = count > rows ? count - rows : 0;
-    const struct variety variety =
-        published ? (struct variety){0} : entries_variety(trend->runs.items + first, count - first);
+    const struct variety variety = entries_variety(trend->runs.items + first, count - first);
+    const char *title = trend_is_raced(trend) ? "level" : trend_statistic(trend);
     struct table *table = document_table(document);
 
     for (size_t i = first; i < count; i++) {
@@ -165,9 +168,15 @@ static void add_values(struct document *document, const struct trend *trend, siz
         const double samples = entry_count(entry, result);
         const enum tone tone = isnan(trend->values[i]) ? TONE_DIM : TONE_PLAIN;
 
-        /* On a page, the accent would look like a link. */
-        entry_begin_row(table, entry->run, published ? TONE_NAME : TONE_ACCENT, variety);
-        table_put(table, trend_statistic(trend), COLUMN_RIGHT, result->failed ? TONE_BAD : tone,
+        if (published) {
+            /* On a page, the accent would look like a link. */
+            table_put(table, "run", 0, TONE_NAME,
+                      label_printf("%.*s", RUN_ID_SHORT, entry->run->id).text);
+            table_put(table, "date", 0, TONE_PLAIN, trend_date(trend, i).text);
+        } else {
+            entry_begin_row(table, entry->run, TONE_ACCENT, variety);
+        }
+        table_put(table, title, COLUMN_RIGHT, result->failed ? TONE_BAD : tone,
                   trend_figure(trend, i).text);
         if (published)
             table_put(table, "95% interval", COLUMN_EXTRA, TONE_PLAIN, own_range(trend, i).text);
@@ -177,13 +186,8 @@ static void add_values(struct document *document, const struct trend *trend, siz
         table_put(table, "n", COLUMN_EXTRA, TONE_DIM,
                   isnan(samples) ? NULL : label_printf("%.0f", samples).text);
         table_put(table, "tag", COLUMN_OPTIONAL, TONE_PLAIN, point->tag);
-        if (published) {
-            table_put(table, "committed", COLUMN_OPTIONAL, TONE_PLAIN,
-                      point->committed_ns
-                          ? label_printf("%.10s", format_time_local(point->committed_ns).text).text
-                          : NULL);
+        if (published)
             table_put(table, "subject", COLUMN_OPTIONAL | COLUMN_WRAP, TONE_DIM, point->subject);
-        }
         entry_close_row(table, entry, !published, commit_url);
     }
 }
@@ -261,7 +265,7 @@ void history_view_changes(struct document *document, const struct trend *trend)
 {
     for (size_t i = 0; i < trend->change_count; i++) {
         const struct trend_change *change = &trend->changes[i];
-        const struct trend_point *point = &trend->points[change->index];
+        const char *subject = trend->points[change->index].subject;
         const struct label interval = trend_difference_interval(change);
         AUTO_FREE char *cause = trend_change_cause(trend, change);
 
@@ -276,17 +280,19 @@ void history_view_changes(struct document *document, const struct trend *trend)
                         trend_difference(trend, change).text);
         if (*interval.text)
             document_append(document, TONE_PLAIN, " (%s)", interval.text);
-        document_append(document, TONE_PLAIN, " from run %.*s (%s) on: %s → %s", RUN_ID_SHORT,
-                        trend->runs.items[change->index].run->id,
-                        trend_date(trend, change->index).text,
-                        wording_value(trend->metric, change->before, trend->unit, 0).text,
-                        wording_value(trend->metric, change->after, trend->unit, 0).text);
+        document_append(
+            document, TONE_PLAIN, " from %s (%s) on: %s → %s",
+            is_placed_by_commit(trend, change->index)
+                ? trend_moment(trend, change->index).text
+                : label_printf("run %.*s", RUN_ID_SHORT, trend->runs.items[change->index].run->id)
+                      .text,
+            trend_date(trend, change->index).text,
+            wording_value(trend->metric, change->before, trend->unit, 0).text,
+            wording_value(trend->metric, change->after, trend->unit, 0).text);
         document_line(document, change->machine_changed == TRISTATE_YES ? TONE_WARN : TONE_PLAIN,
                       "%s", cause);
-        if (point->subject && change->commit_changed == TRISTATE_YES) {
-            document_line(document, TONE_DIM, "%s: ", trend_moment(trend, change->index).text);
-            document_append(document, TONE_NAME, "%s", point->subject);
-        }
+        if (subject && change->commit_changed == TRISTATE_YES)
+            document_line(document, TONE_NAME, "%s", subject);
         if (change->bisect) {
             document_line(
                 document, TONE_DIM, "to find the commit%s:",

@@ -273,6 +273,17 @@ static void add_plot(struct document *document, const struct site *site,
     document_plot(document, plot, caption);
 }
 
+static void add_commit(struct table *table, const struct site *site, const char *title,
+                       const struct trend *trend, size_t index)
+{
+    const struct run *run = trend->runs.items[index].run;
+
+    table_column(table, title, COLUMN_OPTIONAL);
+    history_view_commit(table, run->commit, run->dirty == TRISTATE_YES, site->commit_url);
+    if (trend->points[index].tag && run->dirty != TRISTATE_YES)
+        text_set(&table->cells[table->cell_count - 1].text, trend->points[index].tag);
+}
+
 static void add_step_table(struct document *document, const struct site *site,
                            const struct trend *trend)
 {
@@ -280,8 +291,6 @@ static void add_step_table(struct document *document, const struct site *site,
 
     for (size_t i = trend->change_count; i-- > 0;) {
         const struct trend_change *change = &trend->changes[i];
-        const struct run *old = trend->runs.items[change->previous].run;
-        const struct run *new = trend->runs.items[change->index].run;
         AUTO_FREE char *cause = trend_change_cause(trend, change);
 
         table_put(table, "change", 0, verdict_tone(change->verdict),
@@ -293,11 +302,8 @@ static void add_step_table(struct document *document, const struct site *site,
                    wording_value(trend->metric, change->before, trend->unit, 0).text,
                    wording_value(trend->metric, change->after, trend->unit, 0).text);
         table_put(table, "date", 0, TONE_PLAIN, trend_date(trend, change->index).text);
-        table_column(table, "last before", COLUMN_OPTIONAL);
-        history_view_commit(table, old->commit, old->dirty == TRISTATE_YES, site->commit_url);
-        table_column(table, "first after", COLUMN_OPTIONAL);
-        history_view_commit(table, new->commit, new->dirty == TRISTATE_YES, site->commit_url);
-        table_put(table, "tag", COLUMN_OPTIONAL, TONE_PLAIN, trend->points[change->index].tag);
+        add_commit(table, site, "last before", trend, change->previous);
+        add_commit(table, site, "first after", trend, change->index);
         table_put(table, "subject", COLUMN_OPTIONAL | COLUMN_WRAP, TONE_PLAIN,
                   trend->points[change->index].subject);
         table_put(table, "cause", COLUMN_WRAP,
