@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "auditor/analysis/history/select.h"
+#include "auditor/revisions/past.h"
 #include "auditor/rules/audit.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"
@@ -196,6 +197,7 @@ int board_trend(struct board *board, struct error *err)
     int rc = board_open_history(board, &history, err);
     if (rc == 0)
         rc = trend_load(history, &filter, BOARD_TREND_RUNS, &board->trend, err);
+    git_describe_points(&board->trend);
     if (rc == 0)
         rc = trend_find_changes(history, &board->trend, policy_threshold(policy), err);
     board->trend_revision = rc == 0 ? board->revision : 0;

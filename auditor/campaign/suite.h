@@ -40,6 +40,9 @@ void suite_clear(struct suite *suite);
 /* The revisions of one of its specs; NULL if that has none. */
 const struct builds *suite_revisions(const struct suite *suite, const struct spec *spec);
 
+/* What executes a spec once in its first revision, and keeps nothing. It borrows from the spec. */
+struct spec suite_trial(const struct spec *spec);
+
 /* `{0}` is empty. */
 struct suite_outcome {
     struct runs runs;

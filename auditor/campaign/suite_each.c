@@ -189,25 +189,17 @@ static int attempt(struct walker *walker, const struct spec *spec, const struct 
     return 0;
 }
 
-/* Executes it once, and keeps nothing. After that, a race that fails is the newer side's fault. */
+/* Once the base has passed this, a race that fails is the newer side's fault. */
 static int try_base(struct walker *walker, const struct walk *walk, char **out_fault,
                     struct error *err)
 {
-    static const struct spec defaults = SPEC_DEFAULTS;
     AUTO(strlist) struct strlist revisions = {0};
     SCOPED(run) run = NULL;
     struct spec spec = walk->spec;
 
     pin(walk->base, NULL, &revisions);
     spec.plan.revisions = revisions;
-    spec.sampling = defaults.sampling;
-    spec.sampling.runs = 1;
-    spec.sampling.warmups = 0;
-    spec.sampling.timeout_ns = walk->spec.sampling.timeout_ns;
-    spec.gate = defaults.gate;
-    spec.layouts = 0;
-    spec.profile = spec.count_instructions = spec.count_allocations = false;
-    spec.no_store = true;
+    spec = suite_trial(&spec);
     return attempt(walker, &spec, walk->base, &run, out_fault, err);
 }
 

@@ -33,13 +33,10 @@ static void note_error(const struct performance *performance, const char *sectio
     strlist_add_owned(&performance->out->errors, xasprintf("%s: %s", section, cause));
 }
 
-/* Executes it once in the base revision, and keeps nothing. */
-static bool base_can_run(const struct performance *performance, const struct spec *spec)
+struct spec suite_trial(const struct spec *spec)
 {
     static const struct spec defaults = SPEC_DEFAULTS;
     struct spec trial = *spec;
-    AUTO(outcome) struct outcome outcome = {0};
-    struct error err;
 
     trial.plan.revisions.count = 1;
     trial.sampling = defaults.sampling;
@@ -49,7 +46,14 @@ static bool base_can_run(const struct performance *performance, const struct spe
     trial.baseline = NULL;
     trial.profile = trial.count_instructions = trial.count_allocations = false;
     trial.no_store = true;
+    return trial;
+}
 
+static bool base_can_run(const struct performance *performance, const struct spec *spec)
+{
+    const struct spec trial = suite_trial(spec);
+    AUTO(outcome) struct outcome outcome = {0};
+    struct error err;
     const int rc = experiment_perform(&trial, performance->observer, NULL, &outcome, &err);
     return rc == 0 ? !run_has_failure(outcome.run) || outcome.refusals.count
                    : rc != BUILD_FAILED && !outcome.error_rc;

@@ -14,6 +14,7 @@ enum {
     REACH = 256 /* the points that a race may pass over, which keeps the cost linear */
 };
 
+#define ROUNDING 1e-12 /* of the logarithms, which must not change an exact count */
 #define NO_CHANGE ((struct estimate){0, 0, INFINITY})
 
 /* What is known of a point while the chains are made. */
@@ -102,7 +103,8 @@ static size_t find_previous(const struct trend *trend, const struct link *links,
             (!links[i].is_side && isnan(trend->values[i])))
             continue;
         if (!text_equal(other->commit, commit)) {
-            if (!links[i].is_side && !text_equal(other->commit, run->commit))
+            if (!links[i].is_side && other->status == RUN_COMPLETE &&
+                !text_equal(other->commit, run->commit))
                 break;
         } else if (anywhere ? is_raced && !links[i].continued
                             : text_equal(other->host, run->host) &&
@@ -227,6 +229,8 @@ static void place_chains(struct trend *trend)
             continue;
         fits[i].height = values_median(logs, fits[i].count);
         trend->values[i] = exp(fits[point->first].height + sums[i].center);
+        if (fabs(trend->values[i] / point->measured - 1) < ROUNDING)
+            trend->values[i] = point->measured;
         point->own = INTERVAL_UNKNOWN;
         if (point->previous != TREND_NONE) {
             point->own = levels_around(&point->step, trend->values[i]);
