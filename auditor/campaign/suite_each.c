@@ -122,13 +122,21 @@ static int begin_walk(const struct walker *walker, const char *name, struct walk
 static char *fault_of(const struct run *run)
 {
     const struct finding *foreign = findings_find(&run->findings, "run.foreign_code");
+    bool reports = false, base_reports = false;
 
     if (foreign && foreign->status == FINDING_FAIL)
         return xasprintf("%s; %s", foreign->summary, foreign->fix);
-    for (size_t i = 0; run->status == RUN_FAILED && i < run->benchmark_count; i++)
-        if (run->benchmarks[i]->failure)
-            return xasprintf("it %s", run->benchmarks[i]->failure);
-    return run->status == RUN_FAILED ? xstrdup("it failed") : NULL;
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const struct benchmark *one = run->benchmarks[i];
+
+        if (run->status == RUN_FAILED && one->failure)
+            return xasprintf("it %s", one->failure);
+        if (one->own_name && one->variant)
+            *(text_equal(one->variant->commit, run->commit) ? &reports : &base_reports) = true;
+    }
+    return xstrdup(run->status == RUN_FAILED  ? "it failed"
+                   : base_reports && !reports ? "it reported no benchmark"
+                                              : NULL);
 }
 
 /* A failure that no success has followed may have been the machine's, and is tried again. */

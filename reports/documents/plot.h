@@ -30,8 +30,10 @@ enum plot_mark {
     MARK_UNSETTLED = 1 << 1, /* measured, but before the series had settled */
     MARK_DISTURBED = 1 << 2,
     MARK_FAILED = 1 << 3,
-    MARK_CHANGE = 1 << 4,  /* the first of a new level; a frame that is a cause */
-    MARK_TAGGED = 1 << 5,  /* its label is worth a place on the axis */
+    MARK_CHANGE = 1 << 4, /* the first of a new level; a frame that is a cause */
+    MARK_TAGGED = 1 << 5, /* its label is worth a place on the axis */
+    MARK_WHISKER = 1 << 6,
+    MARK_BAND = 1 << 7,
     MARK_FOREIGN = 1 << 6, /* a frame that is not the project's */
 };
 
@@ -39,7 +41,7 @@ struct plot_point {
     /* An estimate, a bin's count, or the mean and extremes of neighbouring values; NaN: unknown. */
     struct interval level;
     size_t merged;                 /* how many values those are */
-    struct interval whisker, band; /* in a trend: see struct trend_point; else of no width */
+    struct interval whisker, band; /* with their marks: see struct trend_point */
     unsigned marks;
     double size;  /* in a scaling */
     size_t color; /* of a bar */
@@ -62,6 +64,7 @@ struct plot {
     enum plot_kind kind;
     char *unit;
     struct plot_range range;    /* of the values; outliers may lie beyond it */
+    struct plot_range room;     /* what a picture adds to that for whiskers and bands; or NaN */
     double reference;           /* the median; of an interval, the threshold; or NaN */
     size_t total;               /* the values behind the points of a series */
     size_t below, above;        /* the values beyond the range */

@@ -10,8 +10,7 @@
 #include "reports/render/style.h"
 #include "reports/render/terminal.h"
 
-#define COLUMN_WIDTH 7.3   /* of the monospaced names */
-#define INTERVAL_ROOM 0.25 /* of the highest value */
+#define COLUMN_WIDTH 7.3 /* of the monospaced names */
 
 enum {
     SAMPLES_HEIGHT = 110,
@@ -108,11 +107,6 @@ static void draw_tooltip(struct canvas *canvas, const struct plot_series *line, 
     strbuf_add(&canvas->shapes, "</title></rect>");
 }
 
-static bool has_width(struct interval interval)
-{
-    return interval.high > interval.low;
-}
-
 /* A band opens from the point before its first. */
 static void draw_intervals(struct canvas *canvas, const struct plot_series *line, bool merged)
 {
@@ -121,9 +115,9 @@ static void draw_intervals(struct canvas *canvas, const struct plot_series *line
     canvas_path(canvas, "shade", "%s", "");
     for (size_t i = 0, last = 0; i < line->count; i++) {
         const struct plot_point *at = &line->points[i], *before = &line->points[last];
-        const struct interval from = has_width(before->band) ? before->band : before->level;
+        const struct interval from = before->marks & MARK_BAND ? before->band : before->level;
 
-        if (has_width(at->band) && before->merged)
+        if (at->marks & MARK_BAND && before->merged)
             canvas_trace(canvas, "M%.1f %.1fV%.1fL%.1f %.1fV%.1fz", canvas_column(line, last + 0.5),
                          ruler_at(y, from.low), ruler_at(y, from.high),
                          canvas_column(line, i + 0.5), ruler_at(y, at->band.high),
@@ -132,7 +126,7 @@ static void draw_intervals(struct canvas *canvas, const struct plot_series *line
     }
     canvas_path(canvas, "stroke", "%s", "");
     for (size_t i = 0; !merged && i < line->count; i++)
-        if (has_width(line->points[i].whisker))
+        if (line->points[i].marks & MARK_WHISKER)
             canvas_trace(canvas, "M%.1f %.1fV%.1f", canvas_column(line, i + 0.5),
                          ruler_at(y, line->points[i].whisker.low),
                          ruler_at(y, line->points[i].whisker.high));
@@ -185,25 +179,6 @@ static void draw_tags(struct canvas *canvas, const struct plot *plot, double fro
     }
 }
 
-/* A trend's intervals get room, but not so much that they flatten its line. */
-static struct plot_range range_with_intervals(const struct plot *plot)
-{
-    const struct plot_range *values = &plot->range;
-    const double reach = fmax(values->high - values->low, fabs(values->high) * INTERVAL_ROOM);
-    struct plot_range range = *values;
-
-    for (const struct plot_series *line = plot->series; line < plot->series + plot->count; line++)
-        for (const struct plot_point *at = line->points; at < line->points + line->count; at++) {
-            const struct interval widest = has_width(at->band) ? at->band : at->whisker;
-
-            if (has_width(widest)) {
-                plot_range_include(&range, fmax(widest.low, values->low - reach));
-                plot_range_include(&range, fmin(widest.high, values->high + reach));
-            }
-        }
-    return range;
-}
-
 /* Samples or trends: under them stand the labels of their ends, or else their numbers. */
 static void draw_in_order(struct canvas *canvas, const struct plot *plot)
 {
@@ -213,7 +188,9 @@ static void draw_in_order(struct canvas *canvas, const struct plot *plot)
     const char *first = NULL, *last = NULL;
 
     canvas->x = (struct ruler){numbers, 0, CANVAS_WIDTH};
-    canvas->y = (struct ruler){range_with_intervals(plot), bottom - PADDING, PADDING};
+    canvas->y = (struct ruler){plot->range, bottom - PADDING, PADDING};
+    plot_range_include(&canvas->y.range, plot->room.low);
+    plot_range_include(&canvas->y.range, plot->room.high);
     canvas->height = bottom + AXIS_HEIGHT;
     canvas_round_ticks(canvas, canvas_y_tick, &canvas->y.range, 0, svg_scale(plot).divisor, "");
     for (const struct plot_series *line = plot->series; line < plot->series + plot->count; line++) {
@@ -479,14 +456,10 @@ void svg_legend(struct strbuf *out, const struct plot *plot)
 {
     static const char box[] = "M0 0h12v10H0z", stroke[] = "M8 0v10";
     unsigned marks = 0;
-    bool whiskers = false, band = false;
 
     for (size_t i = 0; i < plot->count; i++) {
-        for (size_t j = 0; j < plot->series[i].count; j++) {
+        for (size_t j = 0; j < plot->series[i].count; j++)
             marks |= plot->series[i].points[j].marks;
-            whiskers |= has_width(plot->series[i].points[j].whisker);
-            band |= has_width(plot->series[i].points[j].band);
-        }
         if (plot->series[i].name)
             put_key(out, label_printf("bars c%zu", i % STYLE_COLORS).text, "M0 3h12v4H0z",
                     plot->series[i].name);
@@ -496,9 +469,9 @@ void svg_legend(struct strbuf *out, const struct plot *plot)
                 label_printf("median %s", format_value(plot->reference, plot->unit).text).text);
     if (plot->kind != PLOT_HISTOGRAM && plot->total > plot->series->count)
         put_key(out, "shade c0", box, "min to max");
-    else if (whiskers)
+    else if (marks & MARK_WHISKER)
         put_key(out, "stroke c0", stroke, "95% interval");
-    if (band)
+    if (marks & MARK_BAND)
         put_key(out, "shade c0", box, "95% band, from the first race on");
     for (size_t i = 0; i < ARRAY_LEN(mark_looks); i++)
         if (marks & mark_looks[i].mark)

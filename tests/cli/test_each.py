@@ -120,6 +120,19 @@ def test_a_harness_has_a_chain_for_each_benchmark_also_across_a_renaming(project
     assert steps(found) == [(commits[1], 1.2), (commits[3], 1.25)]
 
 
+@pytest.mark.parametrize("broken", ["", "echo no benchmarks here", "exec ./absent"])
+def test_a_revision_whose_harness_reports_nothing_is_stepped_over(project, broken):
+    def bench(cost):
+        return f'echo "BenchmarkA-2 100 $(({cost} + HYPERFINE_ITERATION % 3)) ns/op"'
+
+    project.write({"benchmarks.ini": "[wrap all]\ncommand = sh bench\nruns = 6\n"})
+    commits = [project.commit({"bench": text})
+               for text in (broken, bench(1000), broken, bench(1200))]
+    for _ in range(2):
+        answer = project.json("suite", "--each", f"{commits[0]}..main")
+        assert steps(answer) == [(commits[3], 1.2)]
+
+
 def test_load_is_no_cause_of_a_count(benchvet):
     job = benchvet.script("job", "echo $1")
     for count in [100] * 4 + [200] * 4:

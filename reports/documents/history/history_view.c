@@ -10,6 +10,9 @@
 #include "reports/documents/result/origin.h"
 #include "reports/documents/wording.h"
 
+/* An interval that reaches further runs off the plot, so as not to flatten the line. */
+#define INTERVAL_ROOM 1.25
+
 enum {
     ROWS_PLOTTED = 200,
     ROWS_BRIEF = 20,
@@ -108,7 +111,7 @@ static void describe_point(const struct trend *trend, size_t index, struct plot_
     text_set(&out->remark, remark.data);
     out->marks |= point->tag ? MARK_TAGGED : 0;
     out->whisker = point->own;
-    out->band = point->band;
+    out->marks |= point->own.high > point->own.low ? MARK_WHISKER : 0;
 }
 
 void trend_plot(struct plot **plot, const struct trend *trend, const size_t *columns, size_t total,
@@ -123,11 +126,20 @@ void trend_plot(struct plot **plot, const struct trend *trend, const size_t *col
     plot_add_line(*plot, name, PLOT_POINTS_MAX);
     for (size_t i = 0; i < trend->runs.count; i++) {
         struct plot_point *point = plot_put(*plot, columns ? columns[i] : i, trend->values[i]);
+        const struct interval *band = &trend->points[i].band;
+        const struct interval *widest = interval_is_bounded(*band) ? band : &trend->points[i].own;
 
-        if (point->marks & MARK_TAGGED && !trend->points[i].tag)
-            point->band = trend->points[i].band;
-        else
+        /* Of the runs that share a point, one with a tag names it. */
+        if (trend->points[i].tag || !(point->marks & MARK_TAGGED))
             describe_point(trend, i, point);
+        if (band->high > band->low) {
+            point->band = *band;
+            point->marks |= MARK_BAND;
+        }
+        if (interval_is_bounded(*widest)) {
+            plot_range_include(&(*plot)->room, fmax(widest->low, widest->center / INTERVAL_ROOM));
+            plot_range_include(&(*plot)->room, fmin(widest->high, widest->center * INTERVAL_ROOM));
+        }
         if (next_change < trend->change_count && trend->changes[next_change].index == i) {
             point->marks |= MARK_CHANGE;
             next_change++;
