@@ -4,7 +4,7 @@
 #include "db/renames.h"
 
 static const struct record side_record = {
-    .table = "stored_run r CROSS JOIN stored_benchmark b ON b.run = r.key AND b.name = ?2"
+    .table = "stored_run r CROSS JOIN stored_benchmark b ON b.run = r.key AND +b.name = ?2"
              " LEFT JOIN stored_comparison c ON c.run = r.key AND c.list = 'variants'"
              " AND ?2 IN (c.base, c.candidate) AND c.unit = ?4 AND c.obstacle IS NULL"
              " AND ifnull(?3 IN (c.metric, c.metric || ':median'), c.is_primary)",

@@ -60,8 +60,8 @@ def test_each_commit_is_one_point_and_a_step_has_its_own_size(project):
     assert "6 points, from races" in project.benchvet.read("last.html")
 
 
-def test_a_revision_that_fails_is_stepped_over_for_that_section_only(project, benchvet):
-    ini = INI + "build = echo >>$HOME/builds; test $(cat cost) != 7\n[run other]\ncommand = cat noise\n"
+def test_a_revision_that_fails_is_stepped_over_for_that_section_only(project):
+    ini = INI + "build = test $(cat cost) != 7\n[run other]\ncommand = cat noise\n"
     commits = commit_costs(project, ["(", 1000, 7, "(", 1200, 1200], ini)
     answer = project.json("suite", "--each", ",".join(commits))
     assert [(one["section"], one["commit"]) for one in answer["stepped_over"]] == [
@@ -136,7 +136,8 @@ def test_a_revision_whose_harness_reports_nothing_is_stepped_over(project, broke
 def test_load_is_no_cause_of_a_count(benchvet):
     job = benchvet.script("job", "echo $1")
     for count in [100] * 4 + [200] * 4:
-        benchvet("run", "-w", 0, "-r", 1, "-n", "job", "--metric", "calls=([0-9]+)", f"{job} {count}")
+        benchvet("run", "-w", 0, "-r", 1, "-n", "job", "--metric", "calls=([0-9]+)",
+                 f"{job} {count}")
     with closing(sqlite3.connect(benchvet.db)) as db, db:
         db.execute("UPDATE stored_finding SET status = 'fail' WHERE rule = 'system.load'")
     [change] = benchvet.json("history", "job", "--changes")["changes"]
