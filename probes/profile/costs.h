@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/base/strset.h"
 #include "core/model/profile.h"
 
 /* A place in a program, as a profiler printed it. */
@@ -19,14 +20,14 @@ struct frame {
 struct cost {
     const struct cost *caller; /* NULL for the outermost that is known */
     struct frame frame;
-    char *function; /* as function_name gives it; "[FILE]" if unnamed */
+    const char *function; /* as function_name gives it; "[FILE]" if unnamed */
     bool unnamed;
     double amount; /* without its callees */
 
     /* From costs_locate on. */
-    bool own;        /* the project's, and not a library's or the language's */
-    char *source;    /* if own: from the project's top, or else without its folder; or NULL */
-    char *statement; /* the text of that line, by which it is found in another revision; or NULL */
+    bool own;              /* the project's, and not a library's or the language's */
+    const char *source;    /* if own: from the project's top, or else without its folder; or NULL */
+    const char *statement; /* that line's text, by which another revision's is found; or NULL */
 };
 
 /* `{0}` is empty. */
@@ -34,6 +35,7 @@ struct costs {
     struct cost **items; /* in no order */
     size_t count;
     void *index;
+    struct strset texts; /* all of theirs */
     double total;
     bool with_kernel; /* the kernel's work was seen too, as FUNCTION_KERNEL */
 };

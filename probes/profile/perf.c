@@ -47,11 +47,15 @@ static void perf_prefix(const struct recording *recording, struct strlist *words
 {
     const int64_t period_ns = recording->busy_ns / SAMPLES_WANTED;
 
-    /* Watching for BPF programs costs a second, and the cache would copy binaries to ~/.debug. */
+    /*
+     * The kernel's callers need privilege. Watching for BPF programs costs a second, and the cache
+     * would copy binaries to ~/.debug.
+     */
     strlist_split(words,
-                  "perf record --quiet --event=" EVENT " --call-graph=dwarf,16384 --no-bpf-event "
+                  "perf record --quiet --event=" EVENT " --user-callchains --no-bpf-event "
                   "--no-buildid --no-buildid-cache",
                   " ");
+    strlist_add(words, recording->frame_pointers ? "--call-graph=fp" : "--call-graph=dwarf,16384");
     strlist_add_owned(words, xasprintf("--count=%" PRId64,
                                        period_ns > PERIOD_MIN_NS ? period_ns : PERIOD_MIN_NS));
     strlist_add_owned(words, xasprintf("--output=" DATA_FILE, recording->folder));
@@ -120,10 +124,8 @@ static void read_frame(char *text, struct sample *sample)
         *path = '\0';
         frame.path = path + 2 + pseudo;
     }
-    if (address >> 63 || text_starts(frame.path, "kernel")) {
-        sample->in_kernel |= !sample->count;
+    if (address >> 63) /* the kernel's, or the end of a stack that could not be unwound */
         return;
-    }
     if (TEXT_ANY(text_starts, frame.path, "/tmp/perf-", "//anon"))
         frame.path = "generated code";
     frame.symbol = text_trim(text);
@@ -144,23 +146,26 @@ static void read_source(char *text, struct frame *frame)
     }
 }
 
-static bool starts_sample(const char *text)
+/* After the processor's mode, which is K in the kernel; NULL if no sample starts there. */
+static char *event_of(char *text)
 {
-    return text_starts(text + strspn(text, " "), EVENT ":");
+    text += strspn(text, "KUHGg ");
+    return text_starts(text, EVENT ":") ? text : NULL;
 }
 
 /* The event, and then its frames on lines that start with a tab, or else one on the same line. */
 static bool read_sample(char **rest, struct sample *sample)
 {
-    if (!*rest || !starts_sample(*rest))
+    if (!*rest || !event_of(*rest))
         return false;
+    sample->in_kernel = **rest == 'K';
 
-    char *line = text_trim(strsep(rest, "\n"));
+    char *line = text_trim(event_of(strsep(rest, "\n")));
     /* Where the kernel may not be sampled, perf falls back to 'cpu-clock:u'. */
     sample->with_kernel = !text_starts(line, EVENT ":u");
     if (strchr(line, ' '))
         read_frame(strchr(line, ' '), sample);
-    for (size_t before = 0; *rest && !starts_sample(*rest);) {
+    for (size_t before = 0; *rest && !event_of(*rest);) {
         line = strsep(rest, "\n");
         if (text_ends(line, INLINED))
             line[strlen(line) - strlen(INLINED)] = '\0';
@@ -249,16 +254,16 @@ static int perf_read(const char *folder, struct costs *out, struct error *err)
 {
     AUTO(strbuf) struct strbuf programs = {0};
     AUTO(strbuf) struct strbuf sources = {0};
-    int rc = ask_script(folder, "--fields=event,ip,sym,dso --no-inline", &programs, err);
+    int rc = ask_script(folder, "--fields=misc,event,ip,sym,dso --no-inline", &programs, err);
 
     if (rc == 0)
-        rc = ask_script(folder, "--fields=event,ip,sym,srcline --inline --full-source-path",
+        rc = ask_script(folder, "--fields=misc,event,ip,sym,srcline --inline --full-source-path",
                         &sources, err);
     if (rc == 0 && perf_parse_script(programs.data, sources.data, out, err) == 0)
         return 0;
     costs_clear(out);
     strbuf_clear(&programs);
-    rc = ask_script(folder, "--fields=event,ip,sym,dso --hide-call-graph", &programs, err);
+    rc = ask_script(folder, "--fields=misc,event,ip,sym,dso --hide-call-graph", &programs, err);
     return rc < 0 ? rc : perf_parse_script(programs.data, NULL, out, err);
 }
 

@@ -9,9 +9,10 @@
 
 /* One execution under a profiler. */
 struct recording {
-    const char *folder; /* absolute, and empty before it */
-    int64_t busy_ns;    /* about the longer of the command's wall and CPU time; 0 if unknown */
-    bool with_callers;  /* they are wanted, even where they cost time */
+    const char *folder;  /* absolute, and empty before it */
+    int64_t busy_ns;     /* about the longer of the command's wall and CPU time; 0 if unknown */
+    bool with_callers;   /* they are wanted, even where they cost time */
+    bool frame_pointers; /* the program has those and no unwind tables, as Go's have */
 };
 
 struct profiler {

@@ -261,6 +261,25 @@ def test_perf_names_an_inlined_function(benchvet):
     assert "add_node" not in [row["function"] for row in run["profile"]]
 
 
+GO = """package main
+import ("os"; "strconv")
+var sink []int
+//go:noinline
+func grow(n int) { for ; n > 0; n-- { sink = make([]int, 4) } }
+func main() { n, _ := strconv.Atoi(os.Args[1]); grow(n) }
+"""
+
+
+@needs_perf
+@needs("go")
+def test_perf_follows_gos_frame_pointers(benchvet):
+    (benchvet.folder / "grow.go").write_text(GO)
+    subprocess.run(["go", "build", "grow.go"], cwd=benchvet.folder, check=True)
+    run = benchvet.json("run", "-w", 0, "-r", 3, *QUICK, "--by", "cpu", "./grow 500000",
+                        "./grow 3000000")
+    assert run["causes"][0]["stack"] == ["main.main", "main.grow"]
+
+
 def test_a_flame_graph_needs_a_profile_and_svg(benchvet):
     benchvet("run", *ONCE, "true")
     assert "--profile" in benchvet("report", "--flame", status=2).stderr

@@ -67,26 +67,22 @@ static char *stacks_text(const struct costs *costs)
 
 TEST(perfs_functions_keep_their_symbols_and_gain_lines_and_inlined_frames)
 {
-    char programs[] = "cpu-clock: \n"
+    char programs[] = "U     cpu-clock: \n"
                       "\t 9894b malloc@@GLIBC_2.2.5 (/usr/lib/libc.so.6)\n"
                       "\t  11c9 ns::render<void (int)> (/my (old) work/app)\n"
                       "\t  106d main (/my (old) work/app)\n"
                       "\tffffffffffffffff [unknown] ([unknown])\n\n"
-                      "cpu-clock: \n"
-                      "\tffffffff816d92ca [unknown] ([kernel.kallsyms])\n"
-                      "\tffffffffc0001000 [unknown] ([unknown])\n"
+                      "K     cpu-clock: \n"
                       "\t   abc [unknown] ([vdso])\n"
                       "\t  106d main (/my (old) work/app)\n\n";
-    char sources[] = "cpu-clock: \n"
+    char sources[] = "U     cpu-clock: \n"
                      "\t 9894b checked_request2size\n  ./malloc/malloc.c:1338 (inlined)\n"
                      "\t 9894b __GI___libc_malloc\n  ./malloc/malloc.c:3292 (inlined)\n"
                      "\t  11c9 churn\n  /src/app.c:2 (inlined)\n"
                      "\t  11c9 render\n  /src/app.c:5 (inlined)\n"
                      "\t  106d main\n  /src/app.c:6\n"
                      "\tffffffffffffffff [unknown]\n\n"
-                     "cpu-clock: \n"
-                     "\tffffffff816d92ca [unknown]\n  [kernel.kallsyms][ffffffff816d92ca]\n"
-                     "\tffffffffc0001000 [unknown]\n"
+                     "K     cpu-clock: \n"
                      "\t   abc [unknown]\n  ??:0\n"
                      "\t  106d main\n  /src/app.c:6\n\n";
     AUTO(costs) struct costs costs = {0};
@@ -103,10 +99,10 @@ TEST(perfs_functions_keep_their_symbols_and_gain_lines_and_inlined_frames)
 
 TEST(samples_without_stacks_are_summed_by_function)
 {
-    char script[] = "cpu-clock:u:      5611bb sum.constprop.0 (/work/app)\n"
-                    "cpu-clock:u:      7f0010 sum (/work/libx.so)\n"
-                    "cpu-clock:u:      5611eb [unknown] (/work/bare)\n"
-                    "cpu-clock:u:      7f1000 [unknown] (/tmp/perf-77.map)\n";
+    char script[] = "U     cpu-clock:u:      5611bb sum.constprop.0 (/work/app)\n"
+                    "U     cpu-clock:u:      7f0010 sum (/work/libx.so)\n"
+                    "U     cpu-clock:u:      5611eb [unknown] (/work/bare)\n"
+                    "U     cpu-clock:u:      7f1000 [unknown] (/tmp/perf-77.map)\n";
     AUTO(costs) struct costs costs = {0};
 
     assert_int_equal(perf_parse_script(script, NULL, &costs, NULL), 0);
@@ -123,7 +119,8 @@ TEST(a_script_of_another_form_or_without_frames_is_refused)
 
     assert_int_equal(perf_parse_script((char[]){"12.5% a f\n"}, NULL, &costs, &err), -EPROTO);
     assert_contains(err.message, "12.5%");
-    assert_int_equal(perf_parse_script((char[]){"cpu-clock: \n\n"}, NULL, &costs, &err), -ENODATA);
+    assert_int_equal(perf_parse_script((char[]){"U     cpu-clock: \n\n"}, NULL, &costs, &err),
+                     -ENODATA);
 }
 
 #define DUMP                                                                                   \
@@ -427,13 +424,14 @@ TEST(the_cause_is_the_deepest_function_of_the_project_that_holds_the_change)
          "70 start main:1 a:2 malloc, 40 start main:1 b:3 qsort cmp:4 strcmp",
          "main>a:2 +20%, main>b>cmp:4 -10%"},
         /* A helper that one caller uses more, and one that is slower for all. */
-        {"20 main:1 a:2 help:9, 30 main:1 b:3 help:9, 50 main:1",
-         "40 main:1 a:2 help:9, 30 main:1 b:3 help:9, 50 main:1", "main>a:2 +20%"},
-        {"20 main:1 a:2 help:9, 30 main:1 b:3 help:9, 50 main:1",
-         "30 main:1 a:2 help:9, 45 main:1 b:3 help:9, 50 main:1", "main>b>help:9 +25%"},
+        {"20 main:1 a:2 help:9, 30 main:1 b:3 help:9, 50 start main:1",
+         "40 main:1 a:2 help:9, 30 main:1 b:3 help:9, 50 start main:1", "main>a:2 +20%"},
+        {"20 main:1 a:2 help:9, 30 main:1 b:3 help:9, 50 start main:1",
+         "30 main:1 a:2 help:9, 45 main:1 b:3 help:9, 50 start main:1", "main>b>help:9 +25%"},
         /* Work that is done twice, spread over callees. */
-        {"10 main:1 a:2 x:5, 10 main:1 a:2 y:6, 10 main:1 a:2 z:7, 70 main:1",
-         "20 main:1 a:2 x:5, 20 main:1 a:2 y:6, 20 main:1 a:2 z:7, 70 main:1", "main>a:2 +30%"},
+        {"10 main:1 a:2 x:5, 10 main:1 a:2 y:6, 10 main:1 a:2 z:7, 70 start main:1",
+         "20 main:1 a:2 x:5, 20 main:1 a:2 y:6, 20 main:1 a:2 z:7, 70 start main:1",
+         "main>a:2 +30%"},
         /* main holds every change, and is the cause only of its own. */
         {"30 main:1 x:5, 30 main:1 y:6, 40 main:1 z:7",
          "39 main:1 x:5, 38 main:1 y:6, 47 main:1 z:7, 5 main:2 write",

@@ -46,7 +46,7 @@ static void add_stack(struct stacks *stacks, const struct cost *leaf, double amo
 void stacks_add(struct stacks *stacks, const struct recordings *recordings,
                 const double *kernel_shares)
 {
-    static const struct cost kernel = {.function = (char *)FUNCTION_KERNEL, .frame = FRAME_KERNEL};
+    static const struct cost kernel = {.function = FUNCTION_KERNEL, .frame = FRAME_KERNEL};
 
     for (size_t i = 0; i < recordings->count; i++) {
         const struct costs *round = &recordings->items[i];
@@ -66,16 +66,20 @@ void stacks_clear(struct stacks *stacks)
     free(stacks->totals);
 }
 
+/* The frame, or the one that it was inlined into. */
+static const struct cost *outlined(const struct cost *frame)
+{
+    return frame->frame.inlined ? outlined(frame->caller) : frame;
+}
+
 /* Without their callees, but with what was inlined into them. */
 static struct parts sum_functions(const struct stacks *stacks)
 {
     struct parts functions = {.stacks = stacks};
 
     for (size_t i = 0; i < stacks->count; i++) {
-        const struct cost *frame = stacks->items[i].leaf;
+        const struct cost *frame = outlined(stacks->items[i].leaf);
 
-        while (frame->frame.inlined)
-            frame = frame->caller;
         parts_add(&functions, NULL, frame->function, &stacks->items[i], frame);
     }
     return functions;
@@ -144,15 +148,16 @@ static void add_allocator(const struct stacks *stacks, struct profile *profile)
         profile->allocator = part_change(&sum, sum.items[0]);
 }
 
-/* Where perf cannot unwind, it still tells which function entered the kernel. */
+/* On each side, for most of the time outside the kernel. */
 static bool have_callers(const struct stacks *stacks)
 {
-    bool seen[2] = {0};
+    double votes[2] = {0};
 
     for (const struct stack *at = stacks->items; at < stacks->items + stacks->count; at++)
-        seen[at->round >= stacks->base_rounds] |= at->leaf->caller && !at->leaf->frame.inlined &&
-                                                  !text_equal(at->leaf->function, FUNCTION_KERNEL);
-    return seen[0] && seen[1];
+        if (!text_equal(at->leaf->function, FUNCTION_KERNEL))
+            votes[at->round >= stacks->base_rounds] +=
+                outlined(at->leaf)->caller ? at->amount : -at->amount;
+    return votes[0] > 0 && votes[1] > 0;
 }
 
 void attribute_change(struct stacks *stacks, struct profile *profile)

@@ -7,6 +7,8 @@
 
 #include "auditor/stats/describe.h"
 #include "core/base/files.h"
+#include "core/base/text.h"
+#include "probes/program/allocator.h"
 
 enum {
     COUNTS_MIN = 3, /* the fewest equal rounds that give a verdict */
@@ -45,6 +47,11 @@ static int64_t busy_ns(const struct command *command)
     const double cpu_ns = cpu && cpu->count ? cpu->samples[cpu->count - 1].value : 0;
 
     return (int64_t)fmax((double)command->latest_wall_ns, cpu_ns);
+}
+
+static bool is_go(const struct command *command)
+{
+    return text_equal(facts_text(command->variant->facts, FACT_PROGRAM_ALLOCATOR), ALLOCATOR_GO);
 }
 
 static int64_t children_cpu_ns(void)
@@ -92,7 +99,8 @@ enum step profiled_execute(struct profiled *profiled, const struct profiler *pro
         profiled->problem = xstrdup(problem.message);
     if (profiled->problem)
         return STEP_DONE;
-    profiler->prefix(&(struct recording){folder.path, busy_ns(command), experiment->spec->profile},
+    profiler->prefix(&(struct recording){folder.path, busy_ns(command), experiment->spec->profile,
+                                         is_go(command)},
                      &prefix);
     if (execute_untimed(experiment, command, &prefix, &variables, &failure) == STEP_STOP)
         return STEP_STOP;
