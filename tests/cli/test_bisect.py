@@ -36,7 +36,7 @@ def test_each_change_is_named_and_each_step_is_stored(project, benchvet):
     assert {step["run"] for step in result["steps"]} == stored
     assert project.json("history", "cat built")["runs"] == []
     _, row, *_ = project("history").stdout.splitlines()
-    assert re.search(rf"worse +bisect {commits[3][:7]}: cat built.* \+50.0%.* Change 3", row)
+    assert re.search(rf"{commits[3][:8]} worse +bisect: cat built.* \+50.0%.* Change 3", row)
     built = benchvet.read("builds").split()
     assert len(built) == len(set(built)) < len(commits)
     assert project.snapshot() == before

@@ -224,10 +224,9 @@ static void live_draw(void *raw, struct board *board, struct lines *out)
     draw_lock(out, board,
               board->holder.pid && state->running.run && state->running.run->status == RUN_RUNNING);
 
-    const int free_rows = lines_left(out) - GAUGE_COUNT - 1;
-    AUTO(lines)
-    struct lines running = lines_like(
-        out, out->width, (int)fmax(RUNNING_ROWS_MIN, fmin(free_rows, out->height * 3 / 5)));
+    const int rows =
+        clamp(lines_left(out) - GAUGE_COUNT - 1, RUNNING_ROWS_MIN, out->height * 3 / 5);
+    AUTO(lines) struct lines running = lines_like(out, out->width, rows);
     running_draw(&state->running, &running);
     lines_extend(out, &running, 0, running.count);
 

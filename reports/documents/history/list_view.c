@@ -49,7 +49,8 @@ char *entry_remarks(const struct run_entry *entry)
     if (run->foreign)
         strbuf_item(&text, " ", "(merged)");
     for (size_t i = 0; i < run->tags.count; i++)
-        strbuf_item(&text, " ", "%s=%s", run->tags.items[i].key, run->tags.items[i].value);
+        if (!entry->members || !text_equal(run->tags.items[i].key, TAG_BISECT))
+            strbuf_item(&text, " ", "%s=%s", run->tags.items[i].key, run->tags.items[i].value);
     if (run->note)
         strbuf_item(&text, " ", "%s", run->note);
     return strbuf_take(&text);
@@ -149,6 +150,7 @@ static void add_outcome(struct table *table, const struct run_entry *entry)
         [GATE_FAIL] = {TONE_BAD, "gate: fail"},
         [GATE_UNDECIDED] = {TONE_WARN, "undecided"},
     };
+    const char *culprit = entry->members ? pairs_get(&entry->run->tags, TAG_CULPRIT) : NULL;
     const bool complete = entry->run->status == RUN_COMPLETE;
     enum tone tone;
     const struct label state = entry_state(entry, &tone);
@@ -156,23 +158,13 @@ static void add_outcome(struct table *table, const struct run_entry *entry)
     table_column(table, "outcome", 0);
     if (entry->gate == GATE_FAIL || (complete && entry->gate))
         table_text(table, gates[entry->gate].tone, gates[entry->gate].text);
+    else if (culprit && entry->lead.benchmark)
+        table_cell(table, verdict_tone(entry->lead.verdict), "%.*s %s", COMMIT_SHOWN, culprit,
+                   verdict_names[entry->lead.verdict]);
     else if (complete && entry->lead.benchmark)
         table_text(table, verdict_tone(entry->lead.verdict), verdict_names[entry->lead.verdict]);
     else
         table_text(table, tone, state.text);
-}
-
-/* What comes before the benchmark's name in the row of a campaign. */
-static struct label campaign_words(const struct run_entry *entry)
-{
-    const char *culprit = pairs_get(&entry->run->tags, TAG_CULPRIT);
-
-    if (!entry->members)
-        return (struct label){""};
-    if (run_is_section(entry->run))
-        return (struct label){"suite: "};
-    return culprit ? label_printf("bisect %.*s: ", COMMIT_SHOWN - 1, culprit)
-                   : (struct label){"bisect: "};
 }
 
 /* The lead with its change; without one, `result`, which may be NULL, with its median. */
@@ -181,12 +173,14 @@ static void add_benchmark(struct table *table, const struct run_entry *entry,
 {
     const struct comparison *lead = &entry->lead;
     const char *name = lead->benchmark ? lead->benchmark : result ? result->benchmark : "";
+    const char *campaign = !entry->members              ? ""
+                           : run_is_section(entry->run) ? "suite: "
+                                                        : "bisect: ";
     const bool names_metric = lead->benchmark && lead->metric && lead->unit &&
                               !unit_is_duration(lead->unit, lead->higher_is_better);
     AUTO(strbuf) struct strbuf text = {0};
 
-    strbuf_printf(&text, "%s%s", campaign_words(entry).text,
-                  name + naming_package(entry->run, name));
+    strbuf_printf(&text, "%s%s", campaign, name + naming_package(entry->run, name));
     if (names_metric)
         strbuf_printf(&text, " (%s)", metric_label(lead->metric));
     if (others && !lead->benchmark)
