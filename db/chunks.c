@@ -8,7 +8,7 @@
 enum {
     CHUNK_MAX = 1024,
     FLAGS_MASK = 0x7f, /* a byte a sample, which the views read as one ASCII character */
-    EXECUTION_FIELDS = 7,
+    EXECUTION_FIELDS = 8,
 };
 
 #define OWNER(owner) sql_integer((owner).run), sql_size((owner).benchmark)
@@ -110,8 +110,7 @@ void chunks_load_samples(struct history *history, struct chunk_owner owner, stru
             sql_fail_damaged(history, "the samples of '%s' are unreadable", metric->name);
 }
 
-/* "[sequence,block,exit code,signal,round - process,waited,layout]", without the zeros at its end.
- */
+/* "[sequence,block,exit code,signal,round - process,waited,layout,conduct]", less closing zeros. */
 static void pack_execution(struct strbuf *text, const struct execution *execution, size_t process)
 {
     const long long fields[EXECUTION_FIELDS] = {execution->sequence,
@@ -120,7 +119,8 @@ static void pack_execution(struct strbuf *text, const struct execution *executio
                                                 execution->signal,
                                                 (long long)execution->round - (long long)process,
                                                 execution->waited_ppm,
-                                                execution->layout};
+                                                execution->layout,
+                                                execution->conduct};
     size_t count = EXECUTION_FIELDS;
 
     while (count > 1 && fields[count - 1] == 0)
@@ -176,7 +176,8 @@ static bool unpack_execution(const char **at, struct benchmark *benchmark)
                            (uint32_t)round,
                            false,
                            (uint32_t)fmax(fields[5], 0),
-                           (uint32_t)fmax(fields[6], 0)};
+                           (uint32_t)fmax(fields[6], 0),
+                           (enum conduct)fmin(fmax(fields[7], 0), CONDUCT_CLASH)};
     return true;
 }
 

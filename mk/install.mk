@@ -15,6 +15,7 @@ INSTALLED_PROGRAM = $(PREFIX)/bin/benchvet
 HELPER_FOLDER = $(PREFIX)/libexec/benchvet
 
 DOCUMENTS = README.md CHANGELOG.md LICENSE action.yml $(shell find docs examples -type f)
+LOADED := %.so %.go %.py
 MAN_SECTIONS := 1 5 7
 
 # The installed name of `$1`, quoted for the shell.
@@ -23,8 +24,8 @@ staged = "$(DESTDIR)$1"
 install: all ## install under PREFIX (default /usr/local), within DESTDIR
 	@case "$(PREFIX)" in /*) ;; *) echo 'PREFIX must be an absolute path.' >&2; exit 1 ;; esac
 	$(call say,COPY,program) install -D -m 755 $(PROGRAM) $(call staged,$(INSTALLED_PROGRAM))
-	@install -D -m 755 -t $(call staged,$(HELPER_FOLDER)) $(filter-out %.so,$(HELPERS))
-	@install -D -m 644 -t $(call staged,$(HELPER_FOLDER)) $(filter %.so,$(HELPERS))
+	@install -D -m 755 -t $(call staged,$(HELPER_FOLDER)) $(filter-out $(LOADED),$(HELPERS))
+	@install -D -m 644 -t $(call staged,$(HELPER_FOLDER)) $(filter $(LOADED),$(HELPERS))
 	$(call say,COPY,manual) for section in $(MAN_SECTIONS); do \
 	    install -D -m 644 -t $(call staged,$(MANDIR)/man)$$section $(BUILD)/man/*.$$section || exit; done
 	@for file in $(DOCUMENTS); do mode=644; [ ! -x $$file ] || mode=755; \

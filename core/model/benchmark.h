@@ -28,6 +28,15 @@ enum {
     LAYOUT_SET = 4
 };
 
+/* What --drive saw of the benchmark in a process. Stored in histories: never renumber. */
+enum conduct {
+    CONDUCT_UNKNOWN, /* it was not driven */
+    CONDUCT_SERIAL,
+    CONDUCT_THREADS,  /* other threads or processes did part of its work */
+    CONDUCT_NO_CLOCK, /* its CPU time or its waits cannot be read */
+    CONDUCT_CLASH,    /* afterwards it failed beside the other side */
+};
+
 /* How one process went, where benchvet started it. */
 struct execution {
     uint32_t sequence; /* its place among those of all variants; equal for simultaneous ones */
@@ -36,9 +45,11 @@ struct execution {
     int32_t signal;    /* the one that ended it, or 0 */
     uint32_t round;    /* from 0, warmup included */
     bool together;     /* it shared its CPU, so only its CPU time counts */
-    /* Under ORDER_TOGETHER: how long it slept or blocked, in millionths of its CPU time. */
+    /* Under ORDER_TOGETHER or --drive: how long it slept or blocked, in millionths of its CPU time.
+     */
     uint32_t waited_ppm;
     uint32_t layout; /* of its build; 0 is the build as it is */
+    enum conduct conduct;
 };
 
 struct benchmark {

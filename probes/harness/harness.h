@@ -10,6 +10,7 @@
 #pragma once
 
 #include "core/model/run.h"
+#include "probes/harness/driver.h"
 #include "probes/harness/request.h"
 
 /*
@@ -27,12 +28,22 @@ int harness_check_format(const char *format, struct error *err);
 /* Whether it is plain data, which the request can name and give a unit. */
 bool harness_is_plain(const char *format);
 
+/* Whether the harness of `format` takes a filter. */
+bool harness_selects(const char *format);
+
 /*
- * A regular expression with which the harness of `format` selects the benchmarks `names`, spelt as
+ * An expression with which the harness of `format` selects the benchmarks `names`, spelt as
  * its reader stored them, and perhaps a few more. It is "." for no names or very many, and NULL if
  * the harness takes no such expression. The caller frees it, and quotes it for a shell.
  */
 char *harness_filter(const char *format, const struct strlist *names);
+char *driver_filter(const struct driver *driver, const struct strlist *names);
+
+/* Adds every name that --drive takes. */
+void harness_list_drivers(struct strlist *out);
+
+/* NULL unless the name is one of those. */
+const struct driver *harness_driver(const char *name);
 
 /*
  * Reads a file, a Criterion folder, or stdin as "-". Adds one run, or for a CSV file with times

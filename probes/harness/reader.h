@@ -1,6 +1,7 @@
 /* The table of readers: a row for each outside format. */
 #pragma once
 
+#include "probes/harness/driver.h"
 #include "probes/harness/readers/readers.h"
 
 /* It has the members of one of the three kinds. Criterion's folder has only its name. */
@@ -23,6 +24,8 @@ struct reader {
      * Other readers of plain data get a second turn then, with `reading->last_resort` set.
      */
     bool last_resort;
+
+    const struct driver *driver; /* of its harness; may be NULL */
 };
 
 enum {

@@ -11,8 +11,12 @@ TEST(a_filter_undoes_what_the_readers_add_to_names)
         {"gbench-text", "copy #2\ncopy (./b)\nsort_mean", "^copy( .*)?$|^sort(_mean)?$"},
         {"criterion-text", "long/na... #2\nfib 20", "^fib 20$|^long/na"},
         {"criterion-dir", "a/f(x)", "^a/f\\(x\\)$"},
-        {"jmh-json", "org.x.Cache.get:avgt/n=1.5\norg.x.Cache.get:thrpt", "Cache\\.get$"},
-        {"jmh-text", "Cache.put:ss", "Cache\\.put$"},
+        {"jmh-json", "org.x.Cache.get:avgt/n=1.5\norg.x.Cache.get:thrpt", "\\bCache\\.get$"},
+        {"jmh-text", "Cache.put:ss", "\\bCache\\.put$"},
+        {"go-text", "BenchmarkGet/users/42\nBenchmarkGet/users",
+         "^BenchmarkGet$/^users$|^BenchmarkGet$/^users$/^42$"},
+        {"pytest-benchmark", "t/a.py::Sort::test_b[x::y-1]\nt/a.py::test_a[p q]",
+         "test_a[p or test_b[x::y-1]"},
         {"go-text", "", "."},
     };
 

@@ -1,0 +1,42 @@
+/* Finding a project's benchmark programs of one harness, by asking its ecosystem's own tool. */
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/strbuf.h"
+#include "core/base/strlist.h"
+
+/* The lines are for a shell, and may hold {tree} and {here}. */
+struct discovered {
+    char *name;      /* the same in every revision */
+    char *target;    /* what `build` needs after it to make this program; may be NULL */
+    char *command;   /* without the harness's own options */
+    char *directory; /* where it runs, from the project's folder; NULL for there */
+};
+
+/* Start from the first five members. */
+struct discovery {
+    const char *folder;   /* the project's, in some checkout; without links */
+    const char *in_tree;  /* the same as "{tree}" or "{tree}/PATH" */
+    const char *here;     /* the same in the user's working tree */
+    const char *scratch;  /* an empty folder */
+    struct strlist files; /* that show the driver's sign, from `folder` */
+
+    char *build;       /* runs in the project's folder; NULL if nothing is to be built */
+    bool builds_apart; /* one `build` takes only one target */
+    struct discovered *programs;
+    size_t count;
+};
+
+/* Runs a tool in the project's folder, and appends its output. An error quotes what it said. */
+int discovery_ask(const struct discovery *discovery, const struct strlist *words,
+                  struct strbuf *out, struct error *err);
+
+/* The words as a list that borrows them. */
+#define DISCOVERY_WORDS(...)                                         \
+    (&(const struct strlist){(char **)(const char *[]){__VA_ARGS__}, \
+                             ARRAY_LEN(((const char *[]){__VA_ARGS__}))})
+
+/* A word for a shell: `mark`, which is left as it is, and `path` within that. */
+char *discovery_path(const char *mark, const char *path);
+
+void discovery_clear(struct discovery *discovery);

@@ -1,0 +1,96 @@
+#include "probes/harness/driver.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/text.h"
+
+enum {
+    USAGE_MAX_BYTES = 16 << 20
+};
+
+/* A lone "]" or "}" is literal in all dialects, and POSIX does not define their escapes. */
+void filter_add_literal(struct strbuf *out, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (strchr("\\.[{()*+?^$|", text[i]))
+            strbuf_add_char(out, '\\');
+        strbuf_add_char(out, text[i]);
+    }
+}
+
+char *filter_own_name(const char *name)
+{
+    size_t length = 0;
+
+    while (name[length] && !(name[length] == ' ' && strspn(name + length + 1, "#([")))
+        length++;
+    return xstrndup(name, length);
+}
+
+void drive_suggest(struct drive *drive, const char *word)
+{
+    const size_t length = strcspn(word, "=");
+
+    for (size_t i = 0; i < drive->given->count; i++)
+        if (strcspn(drive->given->items[i], "=") == length &&
+            strncmp(drive->given->items[i], word, length) == 0)
+            return;
+    strlist_add(&drive->words, word);
+}
+
+int drive_add_helper(const struct drive *drive, const char *name, char **out_path,
+                     struct error *err)
+{
+    AUTO_FREE char *shipped = NULL;
+    AUTO_FREE char *path = path_from(drive->folder.path, name);
+    const int rc = helper_find(name, &shipped, err);
+
+    if (rc == 0 && symlink(shipped, path) < 0 && errno != EEXIST)
+        return error_errno(err, "cannot make %s", path);
+    if (rc == 0 && out_path)
+        *out_path = TAKE(path);
+    return rc;
+}
+
+double drive_take_usage(const struct drive *drive, const char *name, struct execution *execution)
+{
+    AUTO_FREE char *path = path_from(drive->output, DRIVE_USAGE_FILE);
+    AUTO(strbuf) struct strbuf text = {0};
+    double cpu_ns = 0;
+
+    execution->conduct = CONDUCT_NO_CLOCK;
+    file_read(path, USAGE_MAX_BYTES, &text, NULL);
+    for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
+        if (!text_equal(strsep(&line, " "), name) || !line)
+            continue;
+        cpu_ns = strtod(line, &line);
+        execution->waited_ppm = (uint32_t)fmin(strtod(line, &line), INT32_MAX);
+        execution->conduct = text_like(line, " true") ? CONDUCT_THREADS : CONDUCT_SERIAL;
+    }
+    return cpu_ns;
+}
+
+void drive_take_as_cpu_time(struct benchmark *reported, double speed)
+{
+    struct metric *time = benchmark_find_metric(reported, METRIC_TIME);
+
+    if (!time)
+        return;
+    text_set(&time->name, METRIC_CPU_TIME);
+    time->resolution /= speed;
+    for (size_t i = 0; i < time->count; i++)
+        time->samples[i].value /= speed;
+}
+
+void drive_clear(struct drive *drive)
+{
+    temporary_clear(&drive->folder);
+    free(drive->output);
+    free(drive->name);
+    free(drive->filter);
+    strlist_clear(&drive->words);
+    free(drive->results);
+}

@@ -1,0 +1,89 @@
+"""The pytest plugin of --drive: it selects one benchmark exactly, and skips what is slow to start.
+
+It runs in the project's own Python, so it needs nothing but pytest and pytest-benchmark.
+"""
+from __future__ import annotations
+
+import os
+import platform
+import resource
+import time
+from typing import Any
+
+import pytest
+
+# A test's own marker would make it long again, or put the wall clock back.
+OVERRIDDEN = ("timer", "max_time", "min_rounds")
+
+
+def pytest_addoption(parser: Any) -> None:
+    parser.addoption("--benchvet-only", help="run just the test with this id")
+    parser.addoption("--benchvet-list", help="write the files that have benchmarks to this one")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config: Any) -> Any:
+    """Coverage slows benchmarks, and workers turn them off."""
+    early_config.known_args_namespace.no_cov = True
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_cmdline_main(config: Any) -> Any:
+    vars(config.option).update(numprocesses=0, no_cov=True, benchmark_autosave=None)
+    yield
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
+    only, listing = config.getoption("benchvet_only"), config.getoption("benchvet_list")
+    items[:] = [item for item in items
+                if "benchmark" in getattr(item, "fixturenames", ()) and only in (None, item.nodeid)]
+    for marker in (marker for item in items for marker in item.iter_markers("benchmark")):
+        for name in OVERRIDDEN:
+            marker.kwargs.pop(name, None)
+    if listing:
+        with open(listing, "w", encoding="utf-8") as out:
+            out.writelines(sorted({os.path.relpath(item.fspath) + "\n" for item in items}))
+
+
+def queued_s() -> float:
+    """How long this thread has waited for a CPU. Where that is not known, it counts as a wait."""
+    try:
+        with open("/proc/thread-self/schedstat", encoding="ascii") as file:
+            return int(file.read().split()[1]) / 1e9
+    except OSError:
+        return 0
+
+
+def all_cpu_s() -> float:
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+@pytest.hookimpl(hookwrapper=True, trylast=True)
+def pytest_runtest_call() -> Any:
+    """Reports the test's conduct as driver.h describes, apart from that of pytest's long start."""
+    queued, own, everyone, start = queued_s(), time.thread_time(), all_cpu_s(), time.monotonic()
+    yield
+    wall = time.monotonic() - start
+    everyone, own = all_cpu_s() - everyone, time.thread_time() - own
+    waited = max(0.0, wall - own - (queued_s() - queued))
+    with open(os.environ["BENCHVET_USAGE"], "a", encoding="ascii") as out:
+        print("test", 0, 1e6 * waited / own, everyone > 1.1 * own, file=out)
+
+
+def pytest_sessionfinish(session: Any) -> None:
+    if session.config.getoption("benchvet_list") and not session.testsfailed:
+        session.exitstatus = 0
+
+
+@pytest.hookimpl(tryfirst=True, optionalhook=True)
+def pytest_benchmark_generate_machine_info() -> dict[str, str]:
+    """The usual one takes a second to describe the CPU."""
+    return {"python_implementation": platform.python_implementation(),
+            "python_version": platform.python_version()}
+
+
+@pytest.hookimpl(tryfirst=True, optionalhook=True)
+def pytest_benchmark_generate_commit_info() -> dict[str, str]:
+    return {"id": "unknown"}
