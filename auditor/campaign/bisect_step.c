@@ -178,6 +178,7 @@ static struct spec spec_of(const struct stepper *stepper, const struct bisect_st
     spec.sampling.runs = (int64_t)step->race.rounds;
     spec.sampling.min_runs = spec.sampling.max_runs = spec.sampling.max_time_ns = -1;
     spec.filter = stepper->tracked->filter;
+    spec.only = stepper->tracked->benchmark;
     return spec;
 }
 

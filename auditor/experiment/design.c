@@ -1,4 +1,5 @@
 /* From a spec to an experiment: its plan, criteria, schedule and collectors. */
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,9 +11,11 @@
 #include "auditor/experiment/setup/allocators.h"
 #include "auditor/stats/verdict.h"
 #include "core/base/parse.h"
+#include "probes/harness/harness.h"
 
 enum {
     MIN_RUNS_WITH_MAX_TIME = 2,
+    DRIVEN_RUNS_MIN = 7, /* two ordinary rounds, the build as it is, and a set of layouts */
     RUNS_MAX = 1000000000,
     UNJUDGED_RUNS = 3,        /* where untimed executions decide */
     WARMUPS_ALLOWED_MIN = 20, /* under --runs N: this, or twice N */
@@ -62,13 +65,18 @@ static struct limits design_limits(const struct spec *spec, size_t variants)
     const struct sampling *given = &spec->sampling;
     const bool wraps = spec->kind == KIND_WRAP;
     const bool bounded = given->max_time_ns >= 0 || given->min_runs >= 0 || given->max_runs >= 0;
-    const bool token = (instructions_replace_time(spec) || (size_decides(spec) && !wraps)) &&
+    const bool whole = wraps && !spec->drive;
+    const bool token = (instructions_replace_time(spec) || (size_decides(spec) && !whole)) &&
                        !bounded && given->runs < 0;
-    const int64_t runs = given_or(given->runs, token ? UNJUDGED_RUNS : wraps && !bounded ? 1 : -1);
+    const int64_t runs = given_or(given->runs, token ? UNJUDGED_RUNS : whole && !bounded ? 1 : -1);
     const int64_t max_runs = given_or(runs, given_or(given->max_runs, RUNS_MAX));
-    const int64_t usual_min = given->max_time_ns >= 0 ? MIN_RUNS_WITH_MAX_TIME : MIN_RUNS_DEFAULT;
+    const int64_t usual_min = given->max_time_ns >= 0 ? MIN_RUNS_WITH_MAX_TIME
+                              : spec->drive           ? DRIVEN_RUNS_MIN
+                                                      : MIN_RUNS_DEFAULT;
     const int64_t usual_budget_ns =
-        wraps && given->max_runs >= 0 ? INT64_MAX : BUDGET_PER_VARIANT_NS * (int64_t)variants;
+        wraps && given->max_runs >= 0
+            ? INT64_MAX
+            : (spec->drive ? BUDGET_PER_BENCHMARK_NS : BUDGET_PER_VARIANT_NS) * (int64_t)variants;
 
     return (struct limits){
         /* A server is started anew for each execution, and is warmed there. */
@@ -85,7 +93,28 @@ static struct limits design_limits(const struct spec *spec, size_t variants)
         .precision = given->precision >= 0 ? given->precision
                      : wraps               ? PRECISION_NONE
                                            : PRECISION_DEFAULT,
+        .drives = spec->drive != NULL,
+        .per_benchmark = spec->drive && given->max_time_ns < 0 && given->max_runs < 0,
     };
+}
+
+/* Only the watch on revisions shows whether two commands write the same files. */
+static enum run_order design_order(const struct experiment *experiment)
+{
+    const struct spec *spec = experiment->spec;
+    const enum order_choice given = spec->sampling.order;
+
+    if (experiment->run->variant_count == 1)
+        return ORDER_NONE;
+    if (given == ORDER_CHOICE_SEQUENTIAL || given == ORDER_CHOICE_TOGETHER)
+        return given == ORDER_CHOICE_TOGETHER ? ORDER_TOGETHER : ORDER_SEQUENTIAL;
+    if (!plan_shares_setup(&experiment->plan) || vary_topics(experiment))
+        return ORDER_BLOCKS;
+    return given == ORDER_CHOICE_USUAL && spec->drive && spec->plan.revisions.count > 1 &&
+                   !spec->plan.conditions.count && together_goes_with(spec->gate.by) &&
+                   !metric_has(spec->gate.by, TRAIT_ELAPSED)
+               ? ORDER_TOGETHER
+               : ORDER_INTERLEAVED;
 }
 
 static int design_schedule(struct experiment *experiment, struct error *err)
@@ -97,12 +126,7 @@ static int design_schedule(struct experiment *experiment, struct error *err)
     struct limits *limits = &schedule->limits;
 
     schedule->run = run;
-    run->order = run->variant_count == 1                   ? ORDER_NONE
-                 : given->order == ORDER_CHOICE_SEQUENTIAL ? ORDER_SEQUENTIAL
-                 : given->order == ORDER_CHOICE_TOGETHER   ? ORDER_TOGETHER
-                 : plan_shares_setup(&experiment->plan) && !vary_topics(experiment)
-                     ? ORDER_INTERLEAVED
-                     : ORDER_BLOCKS;
+    run->order = design_order(experiment);
     run->seed = (uint32_t)random_entropy(); /* short enough to type, and exact in JSON */
     if (given->seed && !parse_u64(given->seed, &run->seed))
         return error_set(err, EINVAL, "--seed takes a whole number, not '%s'", given->seed);
@@ -110,7 +134,8 @@ static int design_schedule(struct experiment *experiment, struct error *err)
     /* One warmup is enough: a slow start hits both variants alike, and cancels in their ratio. */
     if (run->order == ORDER_TOGETHER && limits->warmups == WARMUPS_AUTOMATIC)
         limits->warmups = 1;
-    limits->looks = spec->gate.gate && !spec->baseline && !instructions_replace_time(spec) &&
+    limits->looks = (spec->gate.gate || spec->drive) && !spec->baseline &&
+                    !instructions_replace_time(spec) &&
                     (run->order == ORDER_INTERLEAVED || run->order == ORDER_TOGETHER) &&
                     limits->min_runs < limits->max_runs && limits->max_runs > LOOK_FIRST_ROUNDS;
     run->criteria.error_share = limits->looks ? LOOK_LAST_SHARE : 1;
@@ -162,10 +187,11 @@ int experiment_design(const struct spec *spec, struct run *run, struct experimen
                       struct error *err)
 {
     const bool wraps = spec->kind == KIND_WRAP;
-    const bool relays = wraps && !spec->hides_harness;
+    const bool relays = wraps && !spec->hides_harness && !spec->drive;
 
     *experiment = (struct experiment){
         .spec = spec,
+        .driver = harness_driver(spec->drive),
         .run = run,
         .streams = {.input = relays ? "inherit" : NULL,
                     .output = relays || spec->show_output ? "inherit" : NULL,
@@ -175,6 +201,14 @@ int experiment_design(const struct spec *spec, struct run *run, struct experimen
     if (spec->show_output && spec->plan.outputs.count)
         return error_set(err, EINVAL,
                          "--show-output and --output contradict each other; leave one out");
+    if (spec->drive && !experiment->driver) {
+        AUTO(strlist) struct strlist names = {0};
+
+        harness_list_drivers(&names);
+
+        AUTO_FREE char *all = strlist_join(&names, ", ");
+        return error_set(err, EINVAL, "--drive takes one of %s; not '%s'", all, spec->drive);
+    }
 
     int rc = server_check_options(spec, err);
     if (rc == 0)
@@ -201,4 +235,6 @@ void experiment_clear(struct experiment *experiment)
     pairs_clear(&experiment->variables);
     pairs_clear(&experiment->hashes);
     strlist_clear(&experiment->asked);
+    strset_clear(&experiment->listed);
+    free(experiment->contention);
 }

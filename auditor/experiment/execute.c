@@ -154,6 +154,7 @@ static struct launch launch_of(const struct experiment *experiment, const struct
                             .streams = experiment->streams,
                             .timeout_ns = timeout_ns > 0 ? timeout_ns : 0,
                             .keep_strays = command->keep_strays,
+                            .times_wakeup = command->drive != NULL,
                             .watch = command->watch,
                             .conditions = conditions_of_launch(&command->conditions)};
 
@@ -266,6 +267,11 @@ static void record(void *context, const struct launched *launched)
     command_inspect(command, &experiment->hashes);
     if (launched->cut_short) {
         collectors_abandon(experiment, &ended);
+        return;
+    }
+    /* Alone it did not fail, so the two need the same port, lock or the like. */
+    if (failure && ticket->partner && command->drive) {
+        drive_keep_apart(experiment, command, CONDUCT_CLASH);
         return;
     }
     note_incidents(experiment, command, launched, failure);
@@ -412,9 +418,9 @@ static enum step launch_together(struct experiment *experiment,
     struct launched launched[2];
 
     for (size_t i = 0; i < 2; i++) {
+        collectors_prepare(experiment, commands[i], true);
         command_vary_environment(commands[i], round,
                                  random_below(&experiment->random, PADDING_SPAN_BYTES));
-        collectors_prepare(experiment, commands[i], true);
         launches[i] = launch_of(experiment, commands[i]);
         /* Each has half a CPU, so twice the timeout. Two harnesses would mix their output. */
         launches[i].timeout_ns *= launches[i].timeout_ns < INT64_MAX / 2 ? 2 : 1;

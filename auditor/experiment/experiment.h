@@ -22,6 +22,7 @@ struct relinking {
 struct experiment {
     /* What follows from the spec. */
     const struct spec *spec;
+    const struct driver *driver; /* NULL without --drive */
     struct run *run;
     struct builds *builds;
     struct plan plan;
@@ -44,6 +45,8 @@ struct experiment {
     struct random random;
     struct pairs hashes;      /* for program_observe */
     struct strlist asked;     /* the own names that {filter} selects; none while it selects all */
+    struct strset listed;     /* under --drive: the own names of all commands' benchmarks */
+    char *contention;         /* why two revisions must not run at once, to follow "as"; or NULL */
     uint32_t executions;      /* timed ones, so far */
     struct progress progress; /* the latest */
     int64_t command_cpu_ns;

@@ -53,17 +53,31 @@ static void clean_up(void *context, size_t first)
 static void select_benchmarks(void *context, const struct strlist *own_names)
 {
     struct experiment *experiment = context;
-    const char *given = experiment->spec->filter;
-    AUTO_FREE char *filter = given && !own_names->count
-                                 ? xstrdup(given)
-                                 : harness_filter(experiment->run->format, own_names);
+    const char *given = experiment->driver ? NULL : experiment->spec->filter;
 
-    if (!filter)
+    if (!experiment->driver && !harness_selects(experiment->run->format))
         return;
     strlist_clear(&experiment->asked);
     strlist_extend(&experiment->asked, own_names);
-    for (size_t i = 0; i < experiment->plan.count; i++)
-        command_filter(&experiment->plan.commands[i], filter);
+    for (size_t i = 0; i < experiment->plan.count; i++) {
+        if (given && !own_names->count)
+            command_filter(&experiment->plan.commands[i], given);
+        else
+            command_select(&experiment->plan.commands[i], experiment->run->format, own_names);
+    }
+}
+
+/* The listing has also shown whether the revisions can run at the same time. */
+static const struct strlist *list_benchmarks(void *context)
+{
+    struct experiment *experiment = context;
+
+    if (experiment->contention && experiment->run->order == ORDER_TOGETHER &&
+        experiment->spec->sampling.order == ORDER_CHOICE_USUAL) {
+        experiment_notice(experiment, "the revisions take turns, as %s", experiment->contention);
+        experiment->run->order = ORDER_INTERLEAVED;
+    }
+    return &experiment->listed.list;
 }
 
 /* On the last CPU, as the first usually serves the most interrupts. */
@@ -88,6 +102,9 @@ static enum step execute(void *context, const size_t *variants, size_t count,
     struct command *const commands[] = {&experiment->plan.commands[variants[0]],
                                         &experiment->plan.commands[variants[count - 1]]};
 
+    if (experiment->driver && experiment->asked.count &&
+        !strset_find(&commands[0]->listed, experiment->asked.items[0], NULL))
+        return STEP_DONE;
     if (count == 1)
         return execute_timed(experiment, commands[0], round);
     if (execute_settle(experiment) == STEP_STOP ||
@@ -191,8 +208,8 @@ int rounds_begin(struct experiment *experiment, struct error *err)
         command_begin(&plan->commands[i], &experiment->variables, experiment->run);
         if (spec->filter)
             command_filter(&plan->commands[i], spec->filter);
-        experiment->schedule.selects =
-            plan->commands[i].filtered && (!i || experiment->schedule.selects);
+        experiment->schedule.selects = experiment->driver || (plan->commands[i].filtered &&
+                                                              (!i || experiment->schedule.selects));
         plan->commands[i].keep_strays = spec->kind == KIND_WRAP || spec->keep_strays;
     }
 
@@ -221,6 +238,7 @@ int64_t rounds_play(struct experiment *experiment)
                                       .clean_up = clean_up,
                                       .execute = execute,
                                       .select = select_benchmarks,
+                                      .list = list_benchmarks,
                                       .add_layouts = add_layouts,
                                       .place_layout = place_layout,
                                       .settle = settle,
@@ -253,6 +271,23 @@ static void judge_shell(const struct plan *plan, struct findings *findings)
     }
 }
 
+/* A mark that stays "." lets every round run every benchmark. */
+static void tell_of_idle_filter(const struct experiment *experiment)
+{
+    const struct run *run = experiment->run;
+    bool any = false;
+
+    for (size_t i = 0; i < experiment->plan.count; i++)
+        any |= strstr(run->variants[i]->command, FILTER_MARK) != NULL;
+    if (any && !experiment->driver &&
+        !(harness_selects(run->format) && experiment->schedule.selects))
+        experiment_notice(experiment, FILTER_MARK " selected nothing, as %s",
+                          run->kind != KIND_WRAP ? "only `wrap` fills it in"
+                          : !experiment->schedule.selects
+                              ? "not every command has it"
+                              : "that takes Go, Criterion, pytest, Google Benchmark or JMH");
+}
+
 static void judge_command(const struct experiment *experiment, const struct command *command)
 {
     const struct benchmark *benchmark = command->benchmark;
@@ -276,6 +311,8 @@ void rounds_conclude(struct experiment *experiment)
     struct run *run = experiment->run;
 
     judge_shell(&experiment->plan, &run->findings);
+    if (experiment->measured)
+        tell_of_idle_filter(experiment);
     if (run->order == ORDER_BLOCKS && vary_topics(experiment))
         rule_report(rules_run, "run.blocks", FINDING_INFO, NULL, &run->findings,
                     "the machine was switched before each of up to %d shuffled blocks a variant",

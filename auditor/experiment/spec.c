@@ -136,6 +136,13 @@ const struct option_row run_command_rows[] = {
 };
 
 const struct option_row wrap_harness_rows[] = {
+    {.name = "drive",
+     .value = "HARNESS",
+     .list_choices = harness_list_drivers,
+     .help = "run each benchmark briefly, in a process of its own and in shuffled order, and "
+             "revisions together where that is sound: go, criterion, pytest or gbench",
+     .parse = option_text,
+     FIELD(drive)},
     {.name = "results",
      .value = "FILE",
      .help = "read this file or folder, which the harness writes, instead of its output",

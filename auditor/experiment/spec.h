@@ -9,6 +9,7 @@
 
 /* The choices of each enum are in the order of its option's. */
 enum order_choice {
+    ORDER_CHOICE_USUAL = -1, /* together where --drive allows, else interleaved */
     ORDER_CHOICE_INTERLEAVED,
     ORDER_CHOICE_SEQUENTIAL,
     ORDER_CHOICE_TOGETHER,
@@ -53,6 +54,7 @@ struct spec {
     bool count_allocations;
     bool count_instructions;
     bool profile;
+    const char *drive; /* the name of a driver */
     const char *results;
     const char *format;
     const char *encoding;
@@ -71,20 +73,22 @@ struct spec {
     bool built; /* without --revisions: an earlier experiment has run this --build already */
     bool hides_harness; /* under KIND_WRAP: it gets no input, and its output is only read */
     const char *filter; /* what {filter} is at first, if not "." */
+    const char *only;   /* under --drive: the own name of the one benchmark to measure; or NULL */
     bool stdout_taken;  /* the commands' output is shown on stderr instead */
 };
 
-#define SPEC_DEFAULTS          \
-    {                          \
-        .sampling = {          \
-            .warmups = -1,     \
-            .runs = -1,        \
-            .min_runs = -1,    \
-            .max_runs = -1,    \
-            .max_time_ns = -1, \
-            .timeout_ns = -1,  \
-            .precision = -1    \
-        }                      \
+#define SPEC_DEFAULTS                    \
+    {                                    \
+        .sampling = {                    \
+            .warmups = -1,               \
+            .runs = -1,                  \
+            .min_runs = -1,              \
+            .max_runs = -1,              \
+            .max_time_ns = -1,           \
+            .timeout_ns = -1,            \
+            .order = ORDER_CHOICE_USUAL, \
+            .precision = -1              \
+        }                                \
     }
 
 /* Each fills a `struct spec`. */

@@ -32,7 +32,7 @@ struct progress_bar progress_bar_for(const struct spec *spec, const struct invoc
     const bool redraws =
         style == STYLE_FULL || style == STYLE_NOCOLOR ||
         (style == STYLE_AUTO && isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"));
-    const bool commands_print = spec->kind == KIND_WRAP || spec->show_output ||
+    const bool commands_print = (spec->kind == KIND_WRAP && !spec->drive) || spec->show_output ||
                                 strlist_contains(&spec->plan.outputs, "inherit");
 
     return (struct progress_bar){.enabled = redraws && !commands_print,

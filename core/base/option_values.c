@@ -200,7 +200,8 @@ static void write_choice(const struct option_row *row, const void *field, struct
 
     memcpy(&index, field, sizeof index);
     strlist_split(&choices, row->choices, "|");
-    strlist_add(out, choices.items[index]);
+    if (index >= 0)
+        strlist_add(out, choices.items[index]);
 }
 
 static void write_values(const struct option_row *row, const void *field, struct strlist *out)

@@ -1,16 +1,19 @@
 #include "auditor/analysis/comparison/together.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "auditor/analysis/comparison/evidence.h"
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
+#include "auditor/stats/processes.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"
 
 /* Time taken over CPU time, at its least, within which a variant keeps about one CPU busy. */
 #define BUSY_LOW 0.9
 #define BUSY_HIGH 1.15
+#define DRIVEN_BUSY_HIGH 1.05 /* there the wait for a CPU is known, and left out */
 /* Half the threshold, or this: the most by which the variants' waits may differ. */
 #define ROOM_MIN 0.003
 
@@ -35,6 +38,7 @@ struct usage {
     double *busy; /* in each ordinary round: time taken, less any wait for a CPU, over CPU time */
     size_t rounds;
     double least_busy;
+    enum conduct conduct;
     double rounding; /* how far printing may have moved such a quotient */
 };
 
@@ -57,6 +61,40 @@ static double median_of(const struct metric *metric)
     return count ? values_median(values, count) : NAN;
 }
 
+/* A process of its own shows a wait exactly. Where the harness has no CPU time, its time stands in.
+ */
+static struct usage usage_of_driven(const struct benchmark *benchmark, struct usage usage)
+{
+    usage.cpu = usage.cpu ? usage.cpu : usage.time;
+    usage.busy = xcalloc(benchmark->execution_count, sizeof *usage.busy);
+    for (size_t i = 0; i < benchmark->execution_count; i++)
+        if (!benchmark->executions[i].together)
+            usage.busy[usage.rounds++] = 1 + benchmark->executions[i].waited_ppm / 1e6;
+    usage.least_busy = values_quantile(usage.busy, usage.rounds, 0);
+    return usage;
+}
+
+/*
+ * Google Benchmark divides the times of "/threads:N" by N, so its figures do not show them. Threads
+ * show whenever there are CPUs for them, and a harness's own only now and then.
+ */
+static enum conduct conduct_of(const struct benchmark *benchmark)
+{
+    const char *named = benchmark->own_name ? strstr(benchmark->own_name, "/threads:") : NULL;
+    enum conduct conduct = CONDUCT_UNKNOWN;
+    ptrdiff_t lead = 0; /* of the ordinary executions with threads over those without */
+
+    if (named && strtol(named + strlen("/threads:"), NULL, 10) > 1)
+        return CONDUCT_THREADS;
+    for (size_t i = 0; i < benchmark->execution_count; i++) {
+        const struct execution *one = &benchmark->executions[i];
+
+        conduct = one->conduct > conduct ? one->conduct : conduct;
+        lead += one->together ? 0 : one->conduct == CONDUCT_THREADS ? 1 : -1;
+    }
+    return conduct == CONDUCT_THREADS && lead < 0 ? CONDUCT_SERIAL : conduct;
+}
+
 static struct usage usage_of(const struct benchmark *benchmark)
 {
     const struct metric *queued = benchmark_find_metric(benchmark, METRIC_RUNQUEUE_WAIT);
@@ -64,8 +102,11 @@ static struct usage usage_of(const struct benchmark *benchmark)
         .time = benchmark_find_metric(benchmark, benchmark->own_name ? METRIC_TIME : METRIC_WALL),
         .cpu = benchmark_find_metric(benchmark, benchmark->own_name ? METRIC_CPU_TIME : METRIC_CPU),
         .together = benchmark_find_metric(benchmark, METRIC_CPU_TOGETHER),
-        .least_busy = NAN};
+        .least_busy = NAN,
+        .conduct = conduct_of(benchmark)};
 
+    if (usage.time && usage.conduct == CONDUCT_SERIAL)
+        return usage_of_driven(benchmark, usage);
     if (!usage.time || !usage.cpu || usage.time->count != usage.cpu->count)
         return usage;
     usage.busy = xcalloc(usage.time->count, sizeof *usage.busy);
@@ -82,14 +123,24 @@ static struct usage usage_of(const struct benchmark *benchmark)
     return usage;
 }
 
+static enum obstacle_kind idleness_in(const struct usage *usage)
+{
+    static const enum obstacle_kind by_conduct[] = {[CONDUCT_THREADS] = OBSTACLE_PARALLEL,
+                                                    [CONDUCT_NO_CLOCK] = OBSTACLE_NO_CPU_TIME,
+                                                    [CONDUCT_CLASH] = OBSTACLE_CLASH};
+    const double most = usage->conduct == CONDUCT_SERIAL ? DRIVEN_BUSY_HIGH : BUSY_HIGH;
+
+    return by_conduct[usage->conduct]     ? by_conduct[usage->conduct]
+           : !usage->time || !usage->cpu  ? OBSTACLE_NO_CPU_TIME
+           : !usage->busy                 ? OBSTACLE_RARE_CPU_TIME
+           : usage->least_busy > most     ? OBSTACLE_WAITS
+           : usage->least_busy < BUSY_LOW ? OBSTACLE_PARALLEL
+                                          : OBSTACLE_NONE;
+}
+
 static struct obstacle idleness_of(const struct usage *usage, bool of_base)
 {
-    return (struct obstacle){!usage->time || !usage->cpu               ? OBSTACLE_NO_CPU_TIME
-                             : usage->time->count != usage->cpu->count ? OBSTACLE_RARE_CPU_TIME
-                             : usage->least_busy > BUSY_HIGH           ? OBSTACLE_WAITS
-                             : usage->least_busy < BUSY_LOW            ? OBSTACLE_PARALLEL
-                                                                       : OBSTACLE_NONE,
-                             of_base, 1 - 1 / usage->least_busy};
+    return (struct obstacle){idleness_in(usage), of_base, 1 - 1 / usage->least_busy};
 }
 
 static double room_for(const struct sides *sides)
@@ -133,7 +184,8 @@ static struct estimate waits_of(const struct benchmark *benchmark, const struct 
         for (size_t i = 0; metrics[m] && i < metrics[m]->count; i++) {
             const struct sample *sample = &metrics[m]->samples[i];
 
-            if (sample_is_measured(sample) && sample->process < benchmark->execution_count)
+            if (sample_is_measured(sample) && sample->process < benchmark->execution_count &&
+                (!i || sample[-1].process != sample->process))
                 *ARRAY_PUSH(shares, count) =
                     benchmark->executions[sample->process].waited_ppm / 1e6;
         }
@@ -165,12 +217,12 @@ static void review_waits(const struct sides *sides, const struct usage *base,
 
 static struct estimate log_mean(const struct metric *metric)
 {
-    size_t count;
-    AUTO_FREE double *values = metric_measured(metric, &count);
+    AUTO(processes) struct processes processes = processes_of(metric);
+    AUTO_FREE double *values = processes_reduce(&processes, STATISTIC_MEDIAN);
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < processes.count; i++)
         values[i] = log(fmax(values[i], 1e-9));
-    return estimate_mean(values, count);
+    return estimate_mean(values, processes.count);
 }
 
 /* Of its CPU time from sharing, in logarithms. The few ordinary rounds borrow a spread. */
@@ -192,7 +244,8 @@ static struct obstacle review_rises(const struct usage *base, const struct usage
     for (size_t i = 0; i < ARRAY_LEN(rises); i++)
         if (interval_student(&rises[i], GUARD_ALPHA).low > log(RISE_MAX))
             return (struct obstacle){OBSTACLE_SLOWED, i, exp(rises[i].center)};
-    return (struct obstacle){.kind = fabs(gap.center) > RISE_GAP_MAX &&
+    /* A wall time alone also holds whatever else ran just then. */
+    return (struct obstacle){.kind = base->cpu != base->time && fabs(gap.center) > RISE_GAP_MAX &&
                                              (bounds.low > 0 || bounds.high < 0)
                                          ? OBSTACLE_SLOWED_MORE
                                          : OBSTACLE_NONE};

@@ -32,7 +32,8 @@ struct collector {
     void (*leave)(void *state, struct experiment *experiment);
 
     /* Just before a timed execution. */
-    void (*prepare)(void *state, struct experiment *experiment, struct command *command);
+    void (*prepare)(void *state, struct experiment *experiment, struct command *command,
+                    bool together);
     /* After it. An error fails the variant; at its first execution, the experiment. */
     int (*collect)(void *state, struct experiment *experiment, const struct ended *ended,
                    struct error *err);
@@ -56,16 +57,27 @@ struct collector {
     bool of_process; /* its metrics keep a harness's process in the run, beside its benchmarks */
 };
 
-extern const struct collector collector_harness, collector_patterns, collector_usage,
-    collector_counters, collector_allocations, collector_profile, collector_instructions,
-    collector_server, collector_own_code, collector_output, collector_suspected_allocations,
-    collector_size;
+extern const struct collector collector_drive, collector_harness, collector_patterns,
+    collector_usage, collector_counters, collector_allocations, collector_profile,
+    collector_instructions, collector_server, collector_own_code, collector_output,
+    collector_suspected_allocations, collector_size;
 
 /* Whether --by names the size of the programs, so that the timed rounds decide nothing. */
 bool size_decides(const struct spec *spec);
 
 /* Refuses --server without what it needs, and with what would describe the load generator. */
 int server_check_options(const struct spec *spec, struct error *err);
+
+/*
+ * After a driven execution, whose reading gave `rc`. It takes the names from a listing. Otherwise
+ * it leaves only the benchmark that was asked for in `reported`, and completes the execution.
+ */
+int drive_sift(struct experiment *experiment, struct ended *ended, struct runs *reported, int rc,
+               struct error *err);
+
+/* The benchmark that the command is driven to takes turns from now on, for that conduct. */
+void drive_keep_apart(struct experiment *experiment, const struct command *command,
+                      enum conduct conduct);
 
 /* A collector in use. */
 struct collection {

@@ -13,10 +13,13 @@
  * the harness's benchmarks, and starts after its watch has been set up.
  */
 static const struct collector *const collectors[] = {
-    &collector_harness,  &collector_patterns,     &collector_usage,
-    &collector_size,     &collector_counters,     &collector_allocations,
-    &collector_profile,  &collector_instructions, &collector_suspected_allocations,
-    &collector_own_code, &collector_output,       &collector_server,
+    &collector_drive,        &collector_harness,
+    &collector_patterns,     &collector_usage,
+    &collector_size,         &collector_counters,
+    &collector_allocations,  &collector_profile,
+    &collector_instructions, &collector_suspected_allocations,
+    &collector_own_code,     &collector_output,
+    &collector_server,
 };
 
 static int refuse_by(const struct benchmark *expected, const char *by, struct error *err)
@@ -134,7 +137,7 @@ bool collectors_prepare(struct experiment *experiment, struct command *command, 
 
     for (const struct collection *one = experiment->collections; one->collector; one++) {
         if (one->collector->prepare && takes(one, together))
-            one->collector->prepare(one->state, experiment, command);
+            one->collector->prepare(one->state, experiment, command, together);
         any |= one->collector->prepare != NULL;
     }
     return any;

@@ -35,9 +35,10 @@ static int begin(void *state, struct experiment *experiment, struct error *err)
     return 0;
 }
 
-static void prepare(void *state, struct experiment *experiment, struct command *command)
+static void prepare(void *state, struct experiment *experiment, struct command *command,
+                    bool together)
 {
-    (void)command;
+    (void)command, (void)together;
     counters_open(state, launcher_pid(experiment->launcher));
 }
 

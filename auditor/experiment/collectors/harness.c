@@ -28,9 +28,10 @@ static int open_harness(void *state, struct experiment *experiment, struct error
     return harness_check_format(experiment->spec->format, err);
 }
 
-static void prepare(void *state, struct experiment *experiment, struct command *command)
+static void prepare(void *state, struct experiment *experiment, struct command *command,
+                    bool together)
 {
-    (void)experiment, (void)command;
+    (void)experiment, (void)command, (void)together;
     ((struct harness *)state)->started_ns = harness_start_ns();
 }
 
@@ -218,11 +219,13 @@ static int compare_ranks(const void *a, const void *b)
 }
 
 /* Puts the benchmarks of one own name together, in the order of their variants. */
-static void harvest_sort(struct run *run, bool commands_first)
+static void harvest_sort(struct run *run, const struct strlist *listed, bool commands_first)
 {
     AUTO_FREE struct ranked *ranks = xcalloc(run->benchmark_count, sizeof *ranks);
     AUTO(strset) struct strset names = {0};
 
+    for (size_t i = 0; i < listed->count; i++)
+        strset_add(&names, listed->items[i]);
     for (size_t i = 0; i < run->benchmark_count; i++) {
         struct benchmark *benchmark = run->benchmarks[i];
 
@@ -243,7 +246,7 @@ static char *results_path(const struct spec *spec, const struct command *command
     AUTO_FREE char *written = parameters_substitute(spec->results, &variant->parameters);
     AUTO_FREE char *path = places_fill(&command->places, written, false);
 
-    return path_from(variant->directory, path);
+    return command->drive ? xstrdup(command->drive->results) : path_from(variant->directory, path);
 }
 
 /* Output that no reader knows is no error, unless an option promised otherwise. */
@@ -266,7 +269,8 @@ static int read_harness(struct harness *harness, const struct experiment *experi
         .column = spec->column,
         .since_ns = harness->started_ns,
         .directory = command->variant->directory,
-        .target_folder = pairs_get(&variables, "CARGO_TARGET_DIR"),
+        .target_folder =
+            command->drive ? command->drive->output : pairs_get(&variables, "CARGO_TARGET_DIR"),
         .stop = interrupt_is_overdue,
     };
     if (path)
@@ -290,19 +294,22 @@ static int collect(void *state, struct experiment *experiment, const struct ende
 {
     struct command *command = ended->command;
     AUTO(runs) struct runs reported = {0};
-    const int rc = read_harness(state, experiment, ended, &reported, err);
+    struct ended known = *ended;
+    int rc = read_harness(state, experiment, ended, &reported, err);
 
+    if (command->drive)
+        rc = drive_sift(experiment, &known, &reported, rc, err);
     if (rc < 0 && interrupt_is_overdue())
         experiment_notice(experiment,
                           "`%s`: its latest output was still being read, and is not kept",
                           command->benchmark->name);
     for (size_t i = 0; i < reported.count; i++) {
-        harvest_add(experiment->run, reported.items[i], ended);
+        harvest_add(experiment->run, reported.items[i], &known);
         command->harvested = true;
         if (reported.items[i]->status == RUN_INTERRUPTED)
             experiment->run->status = RUN_INTERRUPTED;
     }
-    if (command->filtered && !interrupt_signal())
+    if (command->filtered && (reported.count || !command->drive) && !interrupt_signal())
         harvest_expect(experiment->run, &experiment->asked, ended);
     /* The user reads this output with --metric, perhaps because no reader can. */
     return experiment->spec->metrics.count ? 0 : rc;
@@ -349,17 +356,18 @@ static void conclude(void *state, struct experiment *experiment)
             continue;
         /* Once {filter} selects, harvest_expect knows what is due. */
         harvest_exclude_rare(run, command->benchmark,
-                             !command->filtered                  ? UINT32_MAX
-                             : run->order == ORDER_TOGETHER      ? 0
-                             : experiment->schedule.limits.looks ? LOOK_FIRST_ROUNDS
-                                                                 : UINT32_MAX);
+                             !command->filtered                               ? UINT32_MAX
+                             : run->order == ORDER_TOGETHER || command->drive ? 0
+                             : experiment->schedule.limits.looks              ? LOOK_FIRST_ROUNDS
+                                                                              : UINT32_MAX);
         harvest_share_failures(run, command->benchmark);
         if (!keeps_process && !command->benchmark->failed) {
             run_remove_benchmark(run, i);
             command->benchmark = NULL;
         }
     }
-    harvest_sort(run, run->variant_count == 1 || experiment->spec->metrics.count);
+    harvest_sort(run, &experiment->listed.list,
+                 run->variant_count == 1 || experiment->spec->metrics.count);
 }
 
 const struct collector collector_harness = {.wanted = wanted,

@@ -29,6 +29,7 @@ struct own_code {
     struct strset tracked;
     struct strlist trees;
     struct pairs written;
+    struct strset outputs;    /* the files that the commands so far have written */
     struct command *present;  /* the one that is being watched */
     struct file_watch *watch; /* of that */
     int64_t began_ns;
@@ -62,6 +63,7 @@ static void close_own_code(void *state)
     strset_clear(&own->tracked);
     strlist_clear(&own->trees);
     pairs_clear(&own->written);
+    strset_clear(&own->outputs);
 }
 
 static bool has_hook_before(const struct command *command)
@@ -244,6 +246,23 @@ static bool only_read_program(const struct file_watch *watch, const struct build
     return true;
 }
 
+static void find_contention(struct own_code *own, const struct file_watch *watch, const char *gap,
+                            char **out)
+{
+    if (gap && !*out)
+        *out = xstrdup("their files could not be watched");
+    for (size_t i = 0; i < watch->written.list.count; i++) {
+        const char *path = watch->written.list.items[i];
+        const size_t known = own->outputs.list.count;
+        /* Not a device, nor the folder of a file without a name. It may be gone again. */
+        const bool is_file = S_ISREG(stamp_of(path).mode) || !stamp_of(path).mode;
+
+        if (strset_add(&own->outputs, path) < known && is_file && !path_within(path, "/proc") &&
+            !path_within(path, "/dev/fd") && !text_starts(path, "/dev/std") && !*out)
+            *out = xasprintf("they both write %s", path);
+    }
+}
+
 static void leave(void *state, struct experiment *experiment)
 {
     struct own_code *own = state;
@@ -273,6 +292,7 @@ static void leave(void *state, struct experiment *experiment)
     if (gap)
         text_set(&watched->gap, gap);
     watched->done = true;
+    find_contention(own, watch, watched->gap, &experiment->contention);
     watched->whole = !gap && !checkout->gap;
     provenance_find(&(struct side){build, watch, text, &own->tracked, &own->trees, &own->written,
                                    own->began_ns},

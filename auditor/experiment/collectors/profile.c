@@ -121,15 +121,13 @@ static void choose(struct profiling *profiling, const struct experiment *experim
         strlist_extend(&profiling->names, &reported);
         return;
     }
-    AUTO_FREE char *filter = harness_filter(run->format, &reported);
-
-    profiling->filters = filter != NULL;
+    profiling->filters = harness_selects(run->format);
     for (size_t i = 0; i < experiment->plan.count; i++)
         profiling->filters &= experiment->plan.commands[i].filtered;
     if (profiling->filters)
         choose_changed(run, &profiling->names);
     if (!profiling->names.count)
-        profiling->obstacle = filter && !profiling->filters
+        profiling->obstacle = harness_selects(run->format) && !profiling->filters
                                   ? "one process runs several benchmarks; put {filter} in the "
                                     "commands, or have them select one benchmark"
                                   : "one process runs several benchmarks; have the commands "
@@ -189,12 +187,10 @@ static enum step record(void *state, struct experiment *experiment, struct comma
     if (!profiling->announced)
         experiment_notice(experiment, "profiling with %s", profiling->profiler->name);
     profiling->announced = true;
-    if (profiling->filters) {
-        AUTO_FREE char *filter = harness_filter(
-            experiment->run->format, &(struct strlist){profiling->names.items + subject, 1});
-
-        command_filter(command, filter);
-    }
+    if (profiling->filters || command->drive)
+        command_select(
+            command, experiment->run->format,
+            &(struct strlist){profiling->names.items + subject, profiling->names.count > 0});
 
     const enum step step =
         profiled_execute(profiled, profiling->profiler, experiment, command, round);

@@ -284,11 +284,12 @@ static void leave(void *state, struct experiment *experiment)
         free(stop(server, experiment, "", ""));
 }
 
-static void prepare(void *state, struct experiment *experiment, struct command *command)
+static void prepare(void *state, struct experiment *experiment, struct command *command,
+                    bool together)
 {
     struct server *server = state;
 
-    (void)experiment, (void)command;
+    (void)experiment, (void)command, (void)together;
     server->cpu_before_ns = tree_cpu_ns(&sysroot_live, launcher_pid(server->launcher));
 }
 

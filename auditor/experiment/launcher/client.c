@@ -276,7 +276,8 @@ static struct launch_request request_for(const struct launch *launch)
     /* A stray could open nothing once its watcher is gone. */
     return (struct launch_request){.timeout_ns = launch->timeout_ns,
                                    .commands = 1,
-                                   .keep_strays = launch->keep_strays && !launch->watch};
+                                   .keep_strays = launch->keep_strays && !launch->watch,
+                                   .times_wakeup = launch->times_wakeup};
 }
 
 static int send_request(struct launcher *launcher, const struct streams_request *streams,

@@ -18,6 +18,7 @@ struct launch {
     struct streams_request streams;
     int64_t timeout_ns; /* 0: none */
     bool keep_strays;
+    bool times_wakeup;
     struct launch_conditions conditions;
     /* Logs the files that it uses, which slows it, and ends its strays. Not for launcher_submit. */
     const struct file_watch *watch;

@@ -39,6 +39,7 @@ struct launch_request {
     uint32_t serial;    /* from 1, so that a late abort cannot hit the next request */
     uint32_t commands;  /* 1 to LAUNCH_COMMANDS_MAX */
     bool keep_strays;
+    bool times_wakeup; /* which costs the timed span a few microseconds */
 };
 
 enum launch_switch {
@@ -67,8 +68,11 @@ struct launch_command {
 struct launch_result {
     int64_t wall_ns;
     int64_t runqueue_wait_ns; /* of the main thread; -1 if the kernel does not say */
+    int64_t main_cpu_ns;      /* likewise */
     int64_t migrations;       /* likewise */
     int64_t orphan_cpu_ns;    /* used by descendants that the command did not wait for */
+    int64_t
+        wakeup_ns; /* of `wall_ns`: the launcher's own wait for a CPU afterwards, if asked for */
     struct rusage usage;
     int32_t wait_status;
     int32_t exec_errno; /* why it did not start, or 0 */

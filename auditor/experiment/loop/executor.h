@@ -42,6 +42,8 @@ struct executor {
     void (*clean_up)(void *context, size_t first);
     /* Has {filter} select the benchmarks with these own names from now on; for none, all. */
     void (*select)(void *context, const struct strlist *own_names);
+    /* Under --drive, after a round that selected none: the own names of all benchmarks. */
+    const struct strlist *(*list)(void *context);
     /* One variant; or two at once on one CPU, started in that order. */
     enum step (*execute)(void *context, const size_t *variants, size_t count,
                          const struct round *round);

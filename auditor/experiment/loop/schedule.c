@@ -12,6 +12,9 @@ enum {
     SECOND_ORDINARY = 3, /* early, as the guards need two */
 };
 
+/* Under --drive, ordinary rounds can take far longer than those together. */
+#define ORDINARY_SHARE_MAX 0.2 /* of the time, for any beyond the first two */
+
 /* What one variant has had so far. */
 struct account {
     uint32_t warmups, measured;
@@ -51,6 +54,10 @@ struct loop {
     uint32_t sets;            /* of layouts */
     struct rotation deciding; /* of the rounds that the verdict rests on */
     struct rotation guarding; /* of the ordinary ones between rounds together */
+
+    const struct strlist *listed; /* under --drive, once the present block has listed them */
+    bool ordinary;                /* the present round */
+    int64_t guarding_ns;          /* spent on the ordinary rounds between rounds together */
 
     struct partners *partners;
     size_t partner_count;
@@ -152,15 +159,19 @@ static void review_partners(struct loop *loop, uint32_t iteration)
 
 static bool is_ordinary(const struct loop *loop, const struct round *round)
 {
-    return loop->run->order != ORDER_TOGETHER || round->warmup ||
-           round->iteration == SECOND_ORDINARY ||
-           (round->iteration % ORDINARY_EVERY == 0 && round->iteration != ORDINARY_EVERY);
+    if (loop->run->order != ORDER_TOGETHER || round->warmup || !round->iteration ||
+        round->iteration == SECOND_ORDINARY)
+        return true;
+    return round->iteration % ORDINARY_EVERY == 0 && round->iteration != ORDINARY_EVERY &&
+           (!loop->listed ||
+            (double)loop->guarding_ns <=
+                ORDINARY_SHARE_MAX * (double)(now_ns(loop) - loop->block_start_ns));
 }
 
 /* Only another set narrows what layouts add to an interval, so old ones are the second choice. */
 static uint32_t next_layout(struct loop *loop, const struct round *round)
 {
-    const bool guards = loop->run->order == ORDER_TOGETHER && is_ordinary(loop, round);
+    const bool guards = loop->run->order == ORDER_TOGETHER && loop->ordinary;
     struct rotation *rotation = guards ? &loop->guarding : &loop->deciding;
     const uint32_t place = round->warmup ? 0 : rotation->turns++ % (LAYOUT_SET + 1);
     const uint32_t known = loop->sets;
@@ -196,43 +207,62 @@ static bool add_partners(struct loop *loop, const struct block *block, uint32_t 
     /* In every two rounds each starts first once, in a random order. */
     loop->base_first =
         loop->rounds_together++ % 2 ? !loop->base_first : random_below(&loop->random, 2);
+
+    AUTO_FREE size_t *order = loop->listed ? shuffled(&loop->random, loop->partner_count) : NULL;
     for (size_t i = 0; i < loop->partner_count; i++) {
-        const struct slot *slot = &loop->partners[i].slot;
+        const struct partners *partners = &loop->partners[order ? order[i] : i];
+        const struct slot *slot = &partners->slot;
         const char *name = *slot->own_names.items;
 
         if ((name && block->wanted.list.count && !strset_find(&block->wanted, name, NULL)) ||
             has_failed(loop, slot->variants[0]) || has_failed(loop, slot->variants[1]))
             continue;
-        if (loop->partners[i].fit)
+        if (partners->fit)
             *ARRAY_PUSH(out->items, out->count) =
                 (struct slot){{slot->variants[!loop->base_first], slot->variants[loop->base_first]},
                               2,
                               slot->own_names};
         else if (name)
-            strlist_add(&out->in_turn, name);
-        left |= !loop->partners[i].fit;
+            strlist_add_once(&out->in_turn, name);
+        left |= !partners->fit;
     }
     return left || !out->count;
+}
+
+static void add_turns(struct loop *loop, const struct block *block, struct strlist own_names,
+                      struct slots *out)
+{
+    AUTO_FREE size_t *order = shuffled(&loop->random, block->count);
+
+    for (size_t i = 0; i < block->count; i++)
+        *ARRAY_PUSH(out->items, out->count) =
+            (struct slot){{block->first + order[i]}, 1, own_names};
 }
 
 static struct slots plan_round(struct loop *loop, const struct block *block,
                                const struct round *round)
 {
-    AUTO_FREE size_t *order = shuffled(&loop->random, block->count);
     struct slots slots = {0};
 
-    if (!is_ordinary(loop, round) && !add_partners(loop, block, round->iteration, &slots))
+    loop->ordinary = is_ordinary(loop, round);
+    if (!loop->ordinary && !add_partners(loop, block, round->iteration, &slots))
         return slots;
 
-    const struct strlist own_names = slots.count ? slots.in_turn : block->wanted.list;
-    for (size_t i = 0; i < block->count; i++)
-        *ARRAY_PUSH(slots.items, slots.count) =
-            (struct slot){{block->first + order[i]}, 1, own_names};
+    const struct strlist asked = slots.count ? slots.in_turn : block->wanted.list;
+    if (!loop->listed) {
+        add_turns(loop, block, asked, &slots);
+        return slots;
+    }
+
+    const struct strlist *names = asked.count ? &asked : loop->listed;
+    AUTO_FREE size_t *order = shuffled(&loop->random, names->count);
+    for (size_t i = 0; i < names->count; i++)
+        add_turns(loop, block, (struct strlist){names->items + order[i], 1}, &slots);
     return slots;
 }
 
 /* Returns whether another round could follow. */
-static bool play_round(struct loop *loop, const struct block *block, bool warmup)
+static bool play_round(struct loop *loop, struct block *block, bool warmup)
 {
     const struct executor *executor = loop->executor;
     const struct account before = loop->accounts[block->first];
@@ -241,6 +271,7 @@ static bool play_round(struct loop *loop, const struct block *block, bool warmup
                           .block = block->number,
                           .warmup = warmup};
     AUTO(slots) struct slots slots = plan_round(loop, block, &round);
+    const int64_t start_ns = now_ns(loop);
     bool any_left = false;
 
     if (loop->schedule->relinks)
@@ -262,8 +293,26 @@ static bool play_round(struct loop *loop, const struct block *block, bool warmup
         ++*(warmup ? &loop->accounts[i].warmups : &loop->accounts[i].measured);
         any_left |= !has_failed(loop, i);
     }
+    if (loop->run->order == ORDER_TOGETHER && loop->ordinary && !warmup) {
+        const int64_t spent_ns = now_ns(loop) - start_ns;
+
+        loop->guarding_ns += spent_ns;
+        if (block->limits.per_benchmark && round.iteration <= SECOND_ORDINARY)
+            block->limits.budget_ns += spent_ns;
+    }
     loop->block_rounds++;
     return any_left && !loop->stopped;
+}
+
+static void list_benchmarks(struct loop *loop, struct block *block)
+{
+    loop->listed = NULL;
+    play_round(loop, block, true);
+    loop->listed = loop->executor->list(loop->executor->context);
+    if (block->limits.per_benchmark)
+        block->limits.budget_ns *= (int64_t)loop->listed->count;
+    loop->block_start_ns = now_ns(loop);
+    loop->block_rounds = 0;
 }
 
 static void play_block(struct loop *loop, size_t first, size_t count, uint32_t number,
@@ -286,6 +335,8 @@ static void play_block(struct loop *loop, size_t first, size_t count, uint32_t n
     loop->block_start_ns = now_ns(loop);
     loop->earlier_rounds += loop->block_rounds;
     loop->block_rounds = 0;
+    if (limits->drives)
+        list_benchmarks(loop, &block);
     for (int64_t left = limits->warmups; left > 0 && play_round(loop, &block, true);)
         left--;
 

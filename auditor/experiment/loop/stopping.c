@@ -137,9 +137,10 @@ static bool loss_is_certain(const struct comparison *comparison)
     return comparison_fails_gate(comparison) && ratio_matters(least, comparison->threshold);
 }
 
-static bool may_miss_waits(const struct comparison *comparison)
+/* Under --drive any one wait is seen, and widens the interval. */
+static bool may_miss_waits(const struct block *block, const struct comparison *comparison)
 {
-    return comparison->evidence == EVIDENCE_TOGETHER &&
+    return !block->limits.drives && comparison->evidence == EVIDENCE_TOGETHER &&
            comparison->candidate_count < TOGETHER_ROUNDS_ENOUGH;
 }
 
@@ -147,6 +148,20 @@ static bool may_miss_waits(const struct comparison *comparison)
 static bool has_failed(const struct run *run, const char *name)
 {
     return run->benchmarks[run_find_benchmark(run, name)->variant->position]->failed;
+}
+
+static bool holds_answer(const struct block *block, const struct comparison *comparison)
+{
+    return block->run->criteria.gated ? comparison_holds_gate(comparison)
+                                      : comparison->verdict == VERDICT_INCONCLUSIVE;
+}
+
+static bool is_settled(const struct block *block, const struct comparison *comparison)
+{
+    return block->run->criteria.gated
+               ? comparison->loss_bound <= fmin(comparison->threshold, comparison->tolerance) &&
+                     !may_miss_waits(block, comparison)
+               : !holds_answer(block, comparison);
 }
 
 /* What an earlier look cleared is open again if later rounds would keep the gate from passing. */
@@ -159,7 +174,7 @@ static void reopen(struct block *block)
     for (size_t i = 0; i < at_end.comparisons.count; i++) {
         const struct comparison *one = &at_end.comparisons.items[i];
 
-        if (comparison_is_gated(one) && !comparison_holds_gate(one) &&
+        if (comparison_is_gated(one) && !holds_answer(block, one) &&
             strset_find(&block->cleared, one->candidate, NULL))
             strset_add(&kept, one->candidate);
     }
@@ -192,20 +207,19 @@ static bool look(struct block *block)
     for (criteria.error_share = 0; look_is_due(block);)
         criteria.error_share += look_share(++block->looks);
     judge_variants(block->run, &criteria, &now);
-    if (comparisons_find(&now.comparisons, loss_is_certain, &(size_t){0}))
+    if (criteria.gated && comparisons_find(&now.comparisons, loss_is_certain, &(size_t){0}))
         return true;
     if (block->cleared.list.count)
         reopen(block);
     for (size_t i = 0; i < now.comparisons.count; i++) {
         const struct comparison *one = &now.comparisons.items[i];
-        struct strlist *awaited = comparison_holds_gate(one) ? &urgent : &open;
+        struct strlist *awaited = holds_answer(block, one) ? &urgent : &open;
 
         /* More rounds do nothing for a failure, or for what an untimed execution will measure. */
         if (!comparison_is_gated(one) || !comparison_was_measured(one) ||
             has_failed(block->run, one->base) || has_failed(block->run, one->candidate))
             continue;
-        if (one->remarks & REMARK_ACCEPTED ||
-            (one->loss_bound <= fmin(one->threshold, one->tolerance) && !may_miss_waits(one)))
+        if (one->remarks & REMARK_ACCEPTED || is_settled(block, one))
             strset_add(&block->cleared, one->candidate);
         if (strset_find(&block->cleared, one->candidate, NULL))
             continue;
@@ -250,7 +264,7 @@ static double precision_now(const struct block *block)
         const struct comparison *one = &now.comparisons.items[i];
 
         if (one->primary && !isnan(one->base_value))
-            widest = fmax(widest, may_miss_waits(one) ? INFINITY : precision_of(one->ratio));
+            widest = fmax(widest, may_miss_waits(block, one) ? INFINITY : precision_of(one->ratio));
     }
     for (size_t i = block->first; i < block->first + block->count && isnan(widest); i++)
         if (!block->run->benchmarks[i]->failed)

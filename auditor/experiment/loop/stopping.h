@@ -11,6 +11,7 @@
 
 #define WARMUPS_AUTOMATIC (-1)
 #define BUDGET_PER_VARIANT_NS (5 * NS_PER_S)
+#define BUDGET_PER_BENCHMARK_NS (2 * NS_PER_S) /* of a variant, under --drive */
 #define PRECISION_DEFAULT 0.005
 #define PRECISION_NONE (-1.0)
 
@@ -27,7 +28,9 @@ struct limits {
     int64_t max_runs;    /* equal to min_runs for a fixed number */
     int64_t budget_ns;   /* for all variants together */
     double precision;    /* stop once every interval is within this fraction; or PRECISION_NONE */
-    bool looks;          /* stop once the gate is decided */
+    bool looks;          /* stop once the gate is decided; without one, every verdict */
+    bool drives; /* a first round lists the benchmarks, and then each has executions of its own */
+    bool per_benchmark; /* the budget is that for each of those, beside the guards' first rounds */
 };
 
 /* The rounds of some neighbouring variants, between one --setup and its --cleanup. */

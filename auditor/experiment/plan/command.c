@@ -10,12 +10,12 @@
 #include "core/base/files.h"
 #include "core/base/mask.h"
 #include "core/base/text.h"
+#include "probes/harness/harness.h"
 #include "probes/program/program.h"
 #include "probes/program/shell.h"
 
 #define PADDING_VARIABLE "BENCHVET_PADDING"
 #define SCRIPT_SHELL "/bin/sh" /* as in execvp */
-#define FILTER_MARK "{filter}"
 
 const char *const hook_names[] = {"setup", "prepare", "conclude", "cleanup"};
 
@@ -34,12 +34,12 @@ void command_program(const struct command_words *words, bool through_shell,
 }
 
 /* benchvet's own two variables come last, and replace those of a benchvet that runs this one. */
-static void make_environment(struct command *command)
+static void make_environment(struct command *command, const struct pairs *variables)
 {
     AUTO(strlist) struct strlist inherited = {0};
 
     strlist_clear(&command->environment);
-    process_environment(&command->variables, &inherited);
+    process_environment(variables, &inherited);
     for (size_t i = 0; i < inherited.count; i++)
         if (!text_starts(inherited.items[i], ITERATION_VARIABLE "=") &&
             !text_starts(inherited.items[i], PADDING_VARIABLE "="))
@@ -105,15 +105,61 @@ static char *with_filter(const char *text, const char *filter)
     return strbuf_take(&filled);
 }
 
+/* What only rounds together need stays out of the variables that untimed executions start from. */
+int command_instruct(struct command *command, enum drive_step step, struct error *err)
+{
+    struct drive *drive = command->drive;
+    AUTO_FREE char *filtered = with_filter(command->variant->command, command->filter);
+    AUTO(pairs) struct pairs shared = {0};
+    struct pairs *variables = step == DRIVE_TOGETHER ? &shared : &command->variables;
+
+    set_arguments(command, filtered);
+    pairs_extend(&shared, &command->variables);
+    drive->step = step;
+    drive->given = &command->words.all;
+    text_set(&drive->filter, drive->name && !strstr(command->variant->command, FILTER_MARK)
+                                 ? command->filter
+                                 : NULL);
+    strlist_clear(&drive->words);
+    free(TAKE(drive->results));
+
+    const int rc = drive->driver->instruct(drive, variables, err);
+    if (command->shell.count) {
+        AUTO_FREE char *line = strlist_shell_line(&drive->words);
+        char **script = &command->arguments.items[command->arguments.count - 1];
+        AUTO_FREE char *given = *script;
+
+        *script = xasprintf("%s %s", given, line);
+    } else {
+        strlist_extend(&command->arguments, &drive->words);
+    }
+    make_environment(command, variables);
+    return rc;
+}
+
 void command_filter(struct command *command, const char *filter)
 {
-    if (!command->filtered)
+    text_set(&command->filter, filter);
+    if (!command->filtered || command->drive)
         return;
 
     AUTO_FREE char *text = with_filter(command->variant->command, filter);
     set_arguments(command, text);
     if (command->path)
-        make_environment(command);
+        make_environment(command, &command->variables);
+}
+
+void command_select(struct command *command, const char *format, const struct strlist *names)
+{
+    struct drive *drive = command->drive;
+    AUTO_FREE char *filter =
+        drive ? driver_filter(drive->driver, names) : harness_filter(format, names);
+
+    command_filter(command, filter ? filter : ".");
+    if (!drive)
+        return;
+    text_set(&drive->name, names->count ? names->items[0] : NULL);
+    command_instruct(command, drive->name ? DRIVE_ALONE : DRIVE_LIST, NULL);
 }
 
 const struct command *command_measured(const struct command *command)
@@ -171,7 +217,7 @@ int command_admit(struct command *command, struct missing_program *out_missing, 
              ? allocators_select(command->allocator, &command->arguments, &command->variables, err)
              : allocators_check_preload(&command->arguments, &command->variables, err);
     if (rc == 0)
-        make_environment(command);
+        make_environment(command, &command->variables);
     return rc;
 }
 
@@ -222,6 +268,11 @@ void command_clear(struct command *command)
     pairs_clear(&command->variables);
     strlist_clear(&command->environment);
     strlist_clear(&command->own_files);
+    if (command->drive)
+        drive_clear(command->drive);
+    free(command->drive);
+    strset_clear(&command->listed);
+    free(command->filter);
     free(command->path);
     free(command->script);
 }

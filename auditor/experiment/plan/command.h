@@ -4,10 +4,13 @@
 #include "auditor/experiment/loop/executor.h"
 #include "auditor/experiment/plan/command_words.h"
 #include "auditor/revisions/places.h"
+#include "core/base/strset.h"
 #include "core/base/units.h"
 #include "core/model/run.h"
+#include "probes/harness/driver.h"
 
 #define ITERATION_VARIABLE "HYPERFINE_ITERATION"
+#define FILTER_MARK "{filter}"
 
 enum hook {
     HOOK_SETUP,
@@ -56,7 +59,10 @@ struct command {
     bool moved;               /* layouts move some of them */
     bool keep_strays;
     bool inspected;
-    bool filtered;             /* it takes {filter} */
+    struct drive *drive;       /* NULL without --drive */
+    struct strset listed;      /* under it: the own names of its benchmarks */
+    char *filter;              /* what {filter} is */
+    bool filtered;             /* it takes {filter}, or is driven */
     bool harvested;            /* it reported benchmarks of its own */
     int64_t latest_wall_ns;    /* 0 before the first execution */
     uint64_t leaky_executions; /* those that left a process running */
@@ -81,6 +87,15 @@ const struct command *command_measured(const struct command *command);
 
 /* From now on, {filter} in the command is this, as one word. */
 void command_filter(struct command *command, const char *filter);
+
+/*
+ * From now on it runs the benchmarks with these own names, if a harness of `format` can be told
+ * so. A driven one takes one name, or none to list them all.
+ */
+void command_select(struct command *command, const char *format, const struct strlist *names);
+
+/* Has its driver make the words and variables for that step. */
+int command_instruct(struct command *command, enum drive_step step, struct error *err);
 
 /*
  * Finds the program; call it once its hooks have built it. If there is none, `path` stays NULL and

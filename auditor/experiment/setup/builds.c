@@ -12,6 +12,7 @@
 #include "core/base/files.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "probes/harness/harness.h"
 #include "probes/program/git.h"
 
 enum {
@@ -33,7 +34,7 @@ static int open_revisions(const struct spec *spec, struct builds *builds, struct
         strlist_add_owned(&builds->pinned, revision_pinned(&revisions->items[i]));
     }
     for (size_t i = 0; rc == 0 && i < revisions->count; i++)
-        rc = build_hold(&builds->repository, &revisions->items[i], spec->build, builds->here,
+        rc = build_hold(&builds->repository, &revisions->items[i], builds->command, builds->here,
                         &builds->items[i], err);
     return rc;
 }
@@ -47,6 +48,11 @@ int builds_open(const struct spec *spec, struct builds **out, struct error *err)
     builds->here = xstrdup(here ? here : ".");
     builds->top = xstrdup(git.root ? git.root : builds->here);
     builds->input = places_fill(&(struct places){.here = builds->here}, spec->input, false);
+    builds->driver = harness_driver(spec->drive);
+    /* A driver's part changes what is built, so it belongs in the cache's key. */
+    builds->command = spec->build && builds->driver
+                          ? xasprintf("%s # --drive %s", spec->build, spec->drive)
+                          : xstrdup(spec->build);
     if (spec->plan.revisions.count || spec->build)
         git_forget_local_variables();
 
@@ -69,6 +75,7 @@ void builds_free(struct builds *builds)
     strlist_clear(&builds->pinned);
     free(builds->here);
     free(builds->top);
+    free(builds->command);
     free(builds->input);
     free(builds);
 }
@@ -194,6 +201,19 @@ static int follow(const struct builder *builder, struct launcher *launcher, stru
                      *tail ? "its output ends:\n" : "printed nothing", tail);
 }
 
+/* Its folder ignores itself, as a build in place makes it in the user's working tree. */
+static int open_for_driver(const struct driver *driver, const char *tree, const char *folder,
+                           struct pairs *variables, struct error *err)
+{
+    AUTO_FREE char *ignored = path_from(folder, ".gitignore");
+    int rc = folder_make(folder, 0777, err);
+
+    if (rc == 0)
+        rc = file_replace(ignored, "*\n", strlen("*\n"), err);
+    return rc == 0 && driver->before_build ? driver->before_build(tree, folder, variables, err)
+                                           : rc;
+}
+
 /* The launcher ends all that a build has started, also when benchvet is killed. */
 static int run_build(void *context, const char *command, const char *tree,
                      const struct file_watch *watch, struct error *err)
@@ -214,13 +234,19 @@ static int run_build(void *context, const char *command, const char *tree,
     pairs_set(&variables, "PWD", tree);
     if (builder->builds->revisions.count)
         environment_confine(builder->builds->repository.top, tree, &variables);
-    process_environment(&variables, &environment);
     interrupt_catch();
 
-    int rc = launcher_start(NULL, false, &launcher, err);
+    const struct driver *driver = builder->builds->driver;
+    AUTO_FREE char *folder = path_from(tree, DRIVE_BUILD_FOLDER);
+    int rc = driver ? open_for_driver(driver, tree, folder, &variables, err) : 0;
+    process_environment(&variables, &environment);
+    if (rc == 0)
+        rc = launcher_start(NULL, false, &launcher, err);
     if (rc == 0)
         rc = launcher_begin(launcher, &launch, err);
-    return rc != 0 ? rc : follow(builder, launcher, err);
+    if (rc == 0)
+        rc = follow(builder, launcher, err);
+    return rc == 0 && driver && driver->after_build ? driver->after_build(folder, err) : rc;
 }
 
 /* Takes the lock at the first build, so that nobody waits for it while all is cached. */

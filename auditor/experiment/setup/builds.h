@@ -14,7 +14,9 @@ struct builds {
     struct strlist names;       /* the values on the axis */
     /* A --revisions that means the same after branches have moved and files have been edited. */
     struct strlist pinned;
-    char *input; /* --input, with {here} filled in */
+    const struct driver *driver; /* which has a part in each build; may be NULL */
+    char *command;               /* --build, marked with the driver; or NULL */
+    char *input;                 /* --input, with {here} filled in */
 };
 
 /* Resolves the revisions and holds their places in the cache. It builds nothing. */

@@ -204,7 +204,7 @@ static void await(const struct launch_request *request, pid_t child, int64_t sta
 struct launch_result execute(const struct launch_request *request, const char *path,
                              char *const *arguments, char *const *variables)
 {
-    struct launch_result result = {.runqueue_wait_ns = -1, .migrations = -1};
+    struct launch_result result = {.runqueue_wait_ns = -1, .main_cpu_ns = -1, .migrations = -1};
 
     if (giving_up)
         return (struct launch_result){.aborted = true};
@@ -212,9 +212,12 @@ struct launch_result execute(const struct launch_request *request, const char *p
 
     const int64_t start_ns = clock_monotonic_ns();
     const pid_t child = spawn(path, arguments, variables, &result.exec_errno);
+    const int64_t queued_ns = request->times_wakeup ? proc_queued_ns(getpid(), &(int64_t){0}) : 0;
     if (child > 0)
         await(request, child, start_ns, &result);
     result.wall_ns = clock_monotonic_ns() - start_ns;
+    if (request->times_wakeup)
+        result.wakeup_ns = proc_queued_ns(getpid(), &(int64_t){0}) - queued_ns;
 
     set_timer(0);
     if (result.stopped) {

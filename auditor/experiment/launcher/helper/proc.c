@@ -135,15 +135,23 @@ struct activity proc_read_activity(void)
     return activity;
 }
 
+/* "RUNNING_NS WAITING_NS SLICES"; all zero where the kernel keeps no such record. */
+int64_t proc_queued_ns(pid_t pid, int64_t *out_cpu_ns)
+{
+    char text[80], *rest;
+
+    if (!read_start(pid, "schedstat", text, sizeof text) || strncmp(text, "0 0 0", 5) == 0)
+        return -1;
+    *out_cpu_ns = strtoll(text, &rest, 10);
+    return strtoll(rest, NULL, 10);
+}
+
 void proc_read_scheduling(pid_t pid, struct launch_result *result)
 {
     char text[1024];
     const char *field;
 
-    /* "RUNNING_NS WAITING_NS SLICES"; all zero where the kernel keeps no such record. */
-    if (read_start(pid, "schedstat", text, sizeof text) && strncmp(text, "0 0 0", 5) != 0 &&
-        (field = strchr(text, ' ')))
-        result->runqueue_wait_ns = strtoll(field, NULL, 10);
+    result->runqueue_wait_ns = proc_queued_ns(pid, &result->main_cpu_ns);
     if (read_start(pid, "sched", text, sizeof text) && (field = strstr(text, "se.nr_migrations")) &&
         (field = strchr(field, ':')))
         result->migrations = strtoll(field + 1, NULL, 10);

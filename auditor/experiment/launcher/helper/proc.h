@@ -20,3 +20,6 @@ struct activity proc_read_activity(void);
 
 /* Fills in the scheduler's figures for a process that has exited and is not yet reaped. */
 void proc_read_scheduling(pid_t pid, struct launch_result *result);
+
+/* The time that its first thread has waited for a CPU, and had one; -1 if that is not known. */
+int64_t proc_queued_ns(pid_t pid, int64_t *out_cpu_ns);
