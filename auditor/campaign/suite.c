@@ -4,13 +4,22 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "auditor/campaign/suite_changes.h"
+#include "core/base/files.h"
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/program/git.h"
 #include "probes/program/secrets.h"
+
+#define FOUND_NAME "the suite that was found"
+
+static const char *name_of(const struct suite *suite)
+{
+    return suite->found.text ? FOUND_NAME : suite->path;
+}
 
 static void name_commands(const struct section *section, struct spec *spec)
 {
@@ -102,7 +111,7 @@ static int make_spec(struct suite *suite, size_t index, const struct suite_reque
     }
     if (rc == 0)
         rc = spec_check(spec, NULL, err);
-    if (rc < 0)
+    if (rc < 0 && !suite->found.text)
         error_prefix(err, "%s:%d: [%s %s]", suite->path, section->line,
                      run_kind_names[section->kind], section->name);
     return rc;
@@ -118,9 +127,9 @@ static int refuse_name(const struct suite *suite, const char *name, struct error
         strbuf_item(&listed, ", ", "%s", suite->file.sections[i].name);
     }
     if (suggestion.best)
-        return error_set(err, ENOENT, "%s has no section '%s'; did you mean '%s'?", suite->path,
+        return error_set(err, ENOENT, "%s has no section '%s'; did you mean '%s'?", name_of(suite),
                          name, suggestion.best);
-    return error_set(err, ENOENT, "%s has no section '%s'; it has %s", suite->path, name,
+    return error_set(err, ENOENT, "%s has no section '%s'; it has %s", name_of(suite), name,
                      strbuf_text(&listed));
 }
 
@@ -237,29 +246,69 @@ static void write_words(const struct suite *suite, const struct suite_request *r
     strlist_extend(out, &request->names);
 }
 
+/* What the file and the command line give to all sections. */
+static void common_spec(const struct suite *suite, const struct suite_request *request,
+                        struct spec *out)
+{
+    static char nameless[] = "";
+
+    suite_file_spec(&suite->file, &(struct section){.name = nameless}, &request->given, out, NULL);
+}
+
 /* The base is the first of the revisions that the whole suite is given. */
 static void hold_against_base(struct suite *suite, const struct suite_request *request)
 {
-    static char nameless[] = "";
     AUTO(section_spec) struct spec spec = {0};
 
-    suite_file_spec(&suite->file, &(struct section){.name = nameless}, &request->given, &spec,
-                    NULL);
+    common_spec(suite, request, &spec);
     suite->gated = spec.gate.gate;
     suite->stores = !spec.no_store;
 
     const struct builds *builds =
         pin_revisions(suite, &spec, NULL) == 0 ? suite_revisions(suite, &spec) : NULL;
     if (builds && builds->revisions.count > 1)
-        suite_changes_find(suite->path, &builds->revisions, &suite->file, &request->given,
-                           &request->names, &suite->whole);
+        suite_changes_find(suite->path, &builds->revisions, &suite->file, &suite->found.base,
+                           &request->given, &request->names, &suite->whole);
+}
+
+static bool exists(const char *path)
+{
+    return lstat(path, &(struct stat){0}) == 0 || errno != ENOENT;
+}
+
+static int find_sections(struct suite *suite, const struct suite_request *request,
+                         struct error *err)
+{
+    AUTO(section_spec) struct spec spec = {0};
+
+    common_spec(suite, request, &spec);
+
+    int rc = pin_revisions(suite, &spec, err);
+    if (rc == 0)
+        rc = suite_find(&spec, request->observer, &suite->found, err);
+    return rc < 0 ? rc
+                  : suite_file_parse(suite->found.text, strlen(suite->found.text), FOUND_NAME,
+                                     &suite->file, err);
+}
+
+int suite_init(const struct suite_request *request, struct error *err)
+{
+    const char *path = request->path ? request->path : SUITE_FILE_NAME;
+    AUTO(found_suite) struct found_suite found = {0};
+
+    if (exists(path))
+        return error_set(err, EEXIST, "there is a %s already; edit it, or remove it first", path);
+
+    const int rc = suite_find(&(struct spec){0}, request->observer, &found, err);
+    return rc < 0 ? rc : file_replace(path, found.text, strlen(found.text), err);
 }
 
 int suite_open(const struct suite_request *request, struct suite *suite, struct error *err)
 {
     suite->path = request->path ? request->path : SUITE_FILE_NAME;
 
-    int rc = suite_file_read(suite->path, &suite->file, err);
+    int rc = request->path || exists(suite->path) ? suite_file_read(suite->path, &suite->file, err)
+                                                  : find_sections(suite, request, err);
     suite->specs = xcalloc(suite->file.count, sizeof *suite->specs);
     if (rc == 0)
         rc = deal(suite, request, err);
@@ -283,6 +332,7 @@ void suite_clear(struct suite *suite)
         builds_free(suite->resolved[i]);
     free(suite->specs);
     free(suite->resolved);
+    found_suite_clear(&suite->found);
     suite_file_clear(&suite->file);
     membership_clear(&suite->whole);
     strlist_clear(&suite->dealt);

@@ -1,7 +1,7 @@
 /* A suite: the sections of benchmarks.ini as specs, performed one after another under one gate. */
 #pragma once
 
-#include "auditor/campaign/suite_file.h"
+#include "auditor/campaign/suite_find.h"
 #include "auditor/experiment/perform.h"
 #include "auditor/experiment/setup/builds.h"
 #include "core/base/strset.h"
@@ -13,16 +13,18 @@ struct shard {
 
 /* The suite borrows all of it. */
 struct suite_request {
-    const char *path;      /* NULL for SUITE_FILE_NAME */
+    const char *path;      /* NULL for SUITE_FILE_NAME, or without that for what is found */
     struct settings given; /* the command line's, which override the file */
     struct strlist names;  /* of the sections to run; none is all */
     struct shard shard;
     const char *project;
     struct strlist arguments;
+    const struct observer *observer; /* of the search for benchmarks */
 };
 
 struct suite {
     const char *path;
+    struct found_suite found; /* its text is NULL where there is a file */
     struct suite_file file;
     struct spec *specs;      /* one for each section of the file */
     struct membership whole; /* but for `section` and `base` */
@@ -33,9 +35,12 @@ struct suite {
     struct builds **resolved;
 };
 
-/* Reads the file and checks all of it. It starts nothing. Clear `suite` either way. */
+/* Reads the file and checks all of it. It measures nothing. Clear `suite` either way. */
 int suite_open(const struct suite_request *request, struct suite *suite, struct error *err);
 void suite_clear(struct suite *suite);
+
+/* Writes what suite_open would find in the working tree to the file, which must not exist. */
+int suite_init(const struct suite_request *request, struct error *err);
 
 /* The revisions of one of its specs; NULL if that has none. */
 const struct builds *suite_revisions(const struct suite *suite, const struct spec *spec);

@@ -211,29 +211,32 @@ static void compare_policy(const struct revisions *revisions, const char *pathsp
 }
 
 void suite_changes_find(const char *path, const struct revisions *revisions,
-                        const struct suite_file *ours, const struct settings *given,
-                        const struct strlist *names, struct membership *out)
+                        const struct suite_file *ours, const struct suite_file *found,
+                        const struct settings *given, const struct strlist *names,
+                        struct membership *out)
 {
-    AUTO(suite_file) struct suite_file theirs = {0};
+    AUTO(suite_file) struct suite_file written = {0};
     AUTO(changes) struct changes changes = {0};
     AUTO(strlist) struct strlist policies = {0};
-    const int rc = read_at(revisions->items[0].commit, path, &theirs);
+    const int rc = read_at(revisions->items[0].commit, path, &written);
+    const struct suite_file *theirs = rc == -ENOENT ? found : &written;
 
     if (rc < 0 && rc != -ENOENT)
         note(&changes, path, "the base's copy cannot be read, so any setting may have changed");
-    for (size_t i = 0; rc == 0 && i < theirs.count; i++) {
-        const struct section *old = &theirs.sections[i], *new = suite_file_section(ours, old->name);
+    for (size_t i = 0; (rc == 0 || rc == -ENOENT) && i < theirs->count; i++) {
+        const struct section *old = &theirs->sections[i],
+                             *new = suite_file_section(ours, old->name);
         /* One that is gone has only what the file gives to all. */
         const struct section bare = {.name = old->name, .kind = old->kind};
         AUTO(version) struct version before = {0}, after = {0};
 
         if (names->count && !strlist_contains(names, old->name))
             continue;
-        version_read(&theirs, old, given, &before);
+        version_read(theirs, old, given, &before);
         version_read(ours, new ? new : &bare, given, &after);
         strlist_add_once(&policies, after.spec.audit.config ? after.spec.audit.config : POLICIES);
         if (new) {
-            compare_limits(&before, &after, &theirs, old->name, &changes);
+            compare_limits(&before, &after, theirs, old->name, &changes);
             compare_settings(&before.settings, &after.settings, old->name, &changes);
         } else if (criteria_narrow(&before.criteria, old->name) &&
                    criteria_narrow(&after.criteria, old->name)) {

@@ -11,9 +11,11 @@ enum section_base suite_section_base(const char *path, const struct revisions *r
                                      const char *name);
 
 /*
- * Fills `out->removed` and `out->changes` from what `ours` has made of the first revision's file.
- * What `given` overrides has not changed. `names` are the sections that were asked for, if any.
+ * Fills `out->removed` and `out->changes` from what `ours` has made of the first revision's file,
+ * or where it has none, of what was `found` there. What `given` overrides has not changed. `names`
+ * are the sections that were asked for, if any.
  */
 void suite_changes_find(const char *path, const struct revisions *revisions,
-                        const struct suite_file *ours, const struct settings *given,
-                        const struct strlist *names, struct membership *out);
+                        const struct suite_file *ours, const struct suite_file *found,
+                        const struct settings *given, const struct strlist *names,
+                        struct membership *out);

@@ -414,9 +414,7 @@ int suite_file_read(const char *path, struct suite_file *out, struct error *err)
     const int rc = file_read(path, SUITE_LIMIT_BYTES, &content, err);
 
     if (rc == -ENOENT)
-        return error_set(err, ENOENT,
-                         "there is no %s; `benchvet suite --help` says what it holds, and --file "
-                         "names another",
+        return error_set(err, ENOENT, "there is no %s; `benchvet suite --help` says what it holds",
                          path);
     return rc < 0 ? rc : suite_file_parse(strbuf_text(&content), content.length, path, out, err);
 }

@@ -92,6 +92,17 @@ static void keep(struct performance *performance, const char *name, struct outco
     runs_add(&out->runs, TAKE(outcome->run));
 }
 
+static enum section_base base_of(const struct suite *suite, const struct spec *spec,
+                                 const char *name)
+{
+    const struct builds *builds = suite_revisions(suite, spec);
+
+    if (!builds || builds->revisions.count < 2 || suite_file_section(&suite->found.base, name))
+        return SECTION_BASE_VARIANT;
+    return suite->found.base.count ? SECTION_BASE_NONE
+                                   : suite_section_base(suite->path, &builds->revisions, name);
+}
+
 static void perform_section(struct performance *performance, const struct section *section)
 {
     const struct suite *suite = performance->suite;
@@ -106,11 +117,7 @@ static void perform_section(struct performance *performance, const struct sectio
         return;
     }
 
-    const struct builds *builds = suite_revisions(suite, &spec);
-    const enum section_base base =
-        builds && builds->revisions.count > 1
-            ? suite_section_base(suite->path, &builds->revisions, section->name)
-            : SECTION_BASE_VARIANT;
+    const enum section_base base = base_of(suite, &spec, section->name);
     if (base != SECTION_BASE_VARIANT && !base_can_run(performance, &spec)) {
         tell(performance, "%s: new, and the base cannot run it; measuring it alone", section->name);
         leave_base_out(&spec);

@@ -16,7 +16,7 @@ struct suite_options {
     const char *file;
     struct shard shard;
     struct strlist each;
-    bool markdown;
+    bool markdown, init;
 };
 
 static const struct suite_options suite_defaults = {.run.spec = SPEC_DEFAULTS};
@@ -42,6 +42,10 @@ static const struct option_row suite_rows[] = {
      .help = "read this instead of " SUITE_FILE_NAME,
      .parse = option_text,
      .offset = offsetof(struct suite_options, file)},
+    {.name = "init",
+     .help = "write the benchmarks that are found to that file, to edit, and measure nothing",
+     .parse = option_switch,
+     .offset = offsetof(struct suite_options, init)},
     {.name = "shard",
      .value = "I/N",
      .help = "deal the sections in turn to N machines, and run those of the Ith, from 1",
@@ -132,6 +136,19 @@ static int open_history(const struct invocation *call, const struct suite *suite
                            : 0;
 }
 
+static int write_file(const struct suite_request *request, struct error *err)
+{
+    if (request->given.count || request->names.count)
+        return error_set(
+            err, EINVAL,
+            "--init takes no sections, and no option but --file; add them to the file afterwards");
+
+    const int rc = suite_init(request, err);
+    if (rc == 0)
+        message("wrote %s", request->path ? request->path : SUITE_FILE_NAME);
+    return rc;
+}
+
 static int suite_main(const struct invocation *call, const void *parsed, struct error *err)
 {
     const struct suite_options *options = parsed;
@@ -152,25 +169,28 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
     if (options->each.count && each_open(&options->each, &given, &each, err) < 0)
         return -EINVAL;
 
-    int rc = suite_open(&(struct suite_request){.path = options->file,
-                                                .given = given,
-                                                .names = call->operands.words,
-                                                .shard = options->shard,
-                                                .project = call->project,
-                                                .arguments = call->arguments},
-                        &suite, err);
+    struct progress_bar bar = progress_bar_for(&options->run.spec, call, options->run.style);
+    const struct observer observer = progress_observer(&bar);
+    const struct suite_request request = {.path = options->file,
+                                          .given = given,
+                                          .names = call->operands.words,
+                                          .shard = options->shard,
+                                          .project = call->project,
+                                          .arguments = call->arguments,
+                                          .observer = &observer};
+    if (options->init)
+        return write_file(&request, err);
+
+    int rc = suite_open(&request, &suite, err);
+    progress_bar_clear(&bar);
     if (rc == 0)
         rc = open_history(call, &suite, &history, err);
     if (rc != 0)
         return rc;
     if (!suite.dealt.count && suite.whole.sections.count)
         message("this shard has no section, as the suite has only %zu", suite.whole.sections.count);
-
-    struct progress_bar bar = progress_bar_for(&options->run.spec, call, options->run.style);
     if (options->each.count)
         return each_answer(call, &each, &suite, &bar, history, err);
-
-    const struct observer observer = progress_observer(&bar);
     suite_perform(&suite, &observer, history, &outcome);
     progress_bar_clear(&bar);
     print_outcome(call, options, &outcome);
@@ -180,11 +200,15 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
 
 const struct verb verb_suite = {
     .name = "suite",
-    .summary = "run the benchmarks of " SUITE_FILE_NAME ", under one gate",
+    .summary = "run a project's benchmarks, under one gate",
     .usages = {"[OPTION]... [SECTION]..."},
     .description =
         "Runs each section of " SUITE_FILE_NAME ", or those that are named, and stores a run for "
         "each. With --revisions it races those; without, it measures the checkout as it is.\n\n"
+        "Without that file it finds the benchmarks of Go packages, Criterion, pytest-benchmark, "
+        "and "
+        "Google Benchmark under CMake. It builds them optimised, and runs them as `wrap --drive` "
+        "does. --init writes down what it finds.\n\n"
         "A section is [run NAME] or [wrap NAME], with a line `command = COMMAND`. Its other keys "
         "are the long options of that verb, as in `max-time = 30s` or `profile = yes`. [suite] "
         "holds defaults, and the command line overrides both. [limits] gives benchmarks another "
