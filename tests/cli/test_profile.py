@@ -261,6 +261,19 @@ def test_perf_names_an_inlined_function(benchvet):
     assert "add_node" not in [row["function"] for row in run["profile"]]
 
 
+@needs_perf
+def test_without_stacks_there_is_a_table_and_a_remedy(benchvet):
+    benchvet.compile("parts", PARTS)
+    # A perf that prints no stacks.
+    benchvet.script("tools/perf", f"""[ "$1" = script ] && set -- "$@" --max-stack=0
+exec {shutil.which("perf")} "$@\"""")
+    run = benchvet.json("run", "-w", 0, "-r", 3, *QUICK, "--by", "cpu", "./parts 50", "./parts 150",
+                        env=only_tools(benchvet))
+    assert run["profile"][0]["function"] == "parse" and not run["causes"]
+    assert "unwind tables" in run["profile_summaries"][0]["note"]
+    assert "no stacks" in benchvet("report", "--flame", status=2).stderr
+
+
 GO = """package main
 import ("os"; "strconv")
 var sink []int

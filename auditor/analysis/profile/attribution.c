@@ -118,7 +118,7 @@ static void add_functions(const struct stacks *stacks, struct profile *profile)
 
     for (size_t i = 0; i < functions.count; i++)
         functions.items[i]->score = fabs(part_change(&functions, functions.items[i]));
-    qsort(functions.items, functions.count, sizeof *functions.items, largest_first);
+    parts_sort(&functions, largest_first);
     for (size_t i = 0; i < functions.count && i < PROFILE_FUNCTIONS_MAX; i++)
         *ARRAY_PUSH(profile->functions, profile->function_count) =
             part_row(&functions, functions.items[i], alpha);

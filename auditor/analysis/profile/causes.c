@@ -178,7 +178,7 @@ static const struct part *next_cause(struct parts *functions, double alpha, bool
     const struct part *best = NULL;
     double largest = 0, best_growth = 0;
 
-    qsort(functions->items, functions->count, sizeof *functions->items, deepest_first);
+    parts_sort(functions, deepest_first);
     for (size_t i = 0; i < functions->count; i++) {
         const double change = change_of(functions, functions->items[i], alpha, proven);
 
@@ -235,7 +235,7 @@ static void add_causes(const struct stacks *stacks, struct paths *paths, struct 
         charge(&functions, paths, &paths->items[i], 1);
 
     const double alpha = parts_alpha(&functions);
-    while (functions.count && profile->cause_count < CAUSES_MAX) {
+    while (profile->cause_count < CAUSES_MAX) {
         const struct part *cause = next_cause(&functions, alpha, true);
 
         if (!cause && !(cause = next_cause(&functions, alpha, false)))
@@ -271,7 +271,7 @@ void causes_find(const struct stacks *stacks, struct profile *profile)
     }
     AUTO(parts) struct parts tree = tree_of(stacks, &paths, NULL);
 
-    qsort(tree.items, tree.count, sizeof *tree.items, by_name);
+    parts_sort(&tree, by_name);
     add_frames(&tree, NULL, 0, parts_alpha(&tree), profile);
     find_trunk(stacks, &paths);
     add_causes(stacks, &paths, profile);

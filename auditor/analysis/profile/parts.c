@@ -43,6 +43,12 @@ struct part *parts_add(struct parts *parts, struct part *parent, const char *key
     return part;
 }
 
+void parts_sort(struct parts *parts, int (*order)(const void *, const void *))
+{
+    if (parts->count)
+        qsort(parts->items, parts->count, sizeof *parts->items, order);
+}
+
 void parts_clear(struct parts *parts)
 {
     tdestroy(parts->index, free);

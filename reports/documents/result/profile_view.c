@@ -103,11 +103,13 @@ static void add_row(struct table *table, const struct function_change *row, doub
 
     table_put(table, row->stack ? "own function" : "function", COLUMN_SHORTEN, TONE_NAME, name);
     table_put(table, "line", COLUMN_OPTIONAL, TONE_PLAIN, place);
-    table_put(table, "called from", COLUMN_OPTIONAL, TONE_NAME,
+    table_put(table, "called from", COLUMN_OPTIONAL | COLUMN_SHORTEN, TONE_NAME,
               callers.count ? callers.items[0] : NULL);
-    table_column(table, "share", COLUMN_EXTRA);
-    table_cell(table, TONE_PLAIN, "%s → %s", share_words(row->base_share).text,
-               share_words(row->candidate_share).text);
+    if (!row->stack) {
+        table_column(table, "share", COLUMN_EXTRA);
+        table_cell(table, TONE_PLAIN, "%s → %s", share_words(row->base_share).text,
+                   share_words(row->candidate_share).text);
+    }
     table_put(table, "change", COLUMN_RIGHT, TONE_PLAIN, percent_of(row->change.center).text);
     table_column(table, "95% interval", COLUMN_RIGHT);
     if (isfinite(row->change.low))
