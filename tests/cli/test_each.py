@@ -67,6 +67,8 @@ def test_a_revision_that_fails_is_stepped_over_for_that_section_only(project):
     assert [(one["section"], one["commit"]) for one in answer["stepped_over"]] == [
         ("job", commits[index]) for index in (0, 2, 3)]
     assert steps(trend(project, "--along", "main")) == [(commits[4], 1.2)]
+    assert [run["commit"] for run in trend(project, "--along", "main")["runs"]
+            if run["value"]] == [commits[1], *commits[4:]]
     assert len(project.json("history", "other", "--along", "main")["runs"]) == 6
 
     before = stored(project)
@@ -87,6 +89,7 @@ def test_it_resumes_after_an_interruption_and_races_anew_for_other_options(proje
     (benchvet.folder / "stop").unlink()
     answer = project.json(*words)
     assert (len(answer["races"]), answer["resumed"]) == (2, 1)
+    assert len(trend(project, "--along", "main")["runs"]) == 3
     assert project.json(*words, "--runs", 7)["resumed"] == 0
 
 

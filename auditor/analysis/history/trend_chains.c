@@ -20,10 +20,11 @@ enum {
 /* What is known of a point while the chains are made. */
 struct link {
     struct estimate ratio; /* to its run's base, in logarithms */
-    size_t sibling;        /* the side of its run that comes before it */
-    size_t place;          /* after others have been dropped */
-    bool is_side;          /* of a race between commits */
-    bool undated;          /* a revision that its run is not of, in a trend by date */
+    double doubt;   /* the variance that has added up along its chain; infinite at the start */
+    size_t sibling; /* the side of its run that comes before it */
+    size_t place;   /* after others have been dropped */
+    bool is_side;   /* of a race between commits */
+    bool undated;   /* a revision that its run is not of, in a trend by date */
     bool has_sibling_after, continued, twice_continued, dropped;
 };
 
@@ -74,6 +75,21 @@ static int read_side(struct history *history, bool metric_given, const struct tr
     return rc;
 }
 
+/* A race that was cut short or failed says nothing of a commit that a whole one has measured. */
+static bool is_superseded(const struct trend *trend, const struct link *links, size_t index)
+{
+    const struct run *run = run_at(trend, index);
+
+    if (run->status == RUN_COMPLETE || !text_equal(run->criteria.across, AXIS_REVISION))
+        return false;
+    for (size_t i = index > REACH ? index - REACH : 0; i < trend->runs.count && i <= index + REACH;
+         i++)
+        if (links[i].is_side && run_at(trend, i)->status == RUN_COMPLETE &&
+            text_equal(run_at(trend, i)->commit, run->commit))
+            return true;
+    return false;
+}
+
 static size_t find_sibling(const struct trend *trend, const struct link *links, size_t index)
 {
     for (size_t i = index; links[index].is_side && i-- > 0 && index - i <= REACH;)
@@ -84,9 +100,9 @@ static size_t find_sibling(const struct trend *trend, const struct link *links, 
 }
 
 /*
- * The point of its sibling's commit that a race continues: one that ends a race itself, else the
- * first. With `anywhere`, only the open end of a chain, but on any machine, as CI's runners change.
- * There is none beyond a commit that was measured without a race: those are no neighbours.
+ * The point of its sibling's commit that a race continues: the surest one that ends a race, else
+ * the first. With `anywhere`, only the open end of a chain, but on any machine, as CI's runners
+ * change. There is none beyond a commit that was measured without a race: those are no neighbours.
  */
 static size_t find_previous(const struct trend *trend, const struct link *links, size_t index,
                             bool anywhere)
@@ -109,9 +125,7 @@ static size_t find_previous(const struct trend *trend, const struct link *links,
         } else if (anywhere ? is_raced && !links[i].continued
                             : text_equal(other->host, run->host) &&
                                   text_equal(other->hardware.hex, run->hardware.hex)) {
-            found = i;
-            if (is_raced)
-                break;
+            found = found == TREND_NONE || links[i].doubt <= links[found].doubt ? i : found;
         }
     }
     return found;
@@ -122,12 +136,16 @@ static void link_points(struct trend *trend, struct link *links)
     struct trend_point *points = trend->points;
 
     for (size_t i = 0; i < trend->runs.count; i++) {
+        links[i].doubt = INFINITY;
         links[i].sibling = find_sibling(trend, links, i);
         if (links[i].sibling != TREND_NONE)
             points[i].previous = find_previous(trend, links, i, false);
         if (points[i].previous == TREND_NONE)
             continue;
         points[i].step = estimate_difference(&links[links[i].sibling].ratio, &links[i].ratio);
+        links[i].doubt =
+            points[i].step.variance +
+            (isinf(links[points[i].previous].doubt) ? 0 : links[points[i].previous].doubt);
         links[links[i].sibling].has_sibling_after = links[points[i].previous].continued = true;
     }
     for (size_t i = 0; i < trend->runs.count; i++) {
@@ -154,7 +172,7 @@ static void choose_points(struct trend *trend, struct link *links)
             links[i].has_sibling_after && previous == TREND_NONE && !links[i].continued;
 
         links[i].dropped |= is_repeat || (links[i].undated && !links[i].twice_continued);
-        trend->runs.astray += links[i].dropped && !is_repeat;
+        trend->runs.astray += links[i].dropped && links[i].undated && !is_repeat;
         if (previous != TREND_NONE) {
             links[previous].continued = true;
             links[previous].twice_continued |= links[i].continued;
@@ -249,6 +267,9 @@ int trend_build_chains(struct history *history, bool metric_given, size_t limit,
         rc = read_side(history, metric_given, trend, i, &links[i], err);
     if (rc < 0)
         return rc;
+    for (size_t i = 0; i < trend->runs.count; i++)
+        if (is_superseded(trend, links, i))
+            links[i] = (struct link){.dropped = true};
     link_points(trend, links);
     choose_points(trend, links);
     drop_points(trend, links, limit);

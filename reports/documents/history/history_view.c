@@ -232,29 +232,29 @@ void history_view_published(struct document *document, const struct trend *trend
     document_fold_end(document);
 }
 
-/* Steps too small to be told one by one still add up along the newest chain. */
-static void add_total(struct document *document, const struct trend *trend)
+struct interval trend_total(const struct trend *trend, size_t *out_last)
 {
     size_t last = trend->runs.count;
 
     while (last-- > 0 && !trend->points[last].chained)
         continue;
     if (last == TREND_NONE || trend->points[last].previous == trend->points[last].first)
-        return;
+        return INTERVAL_UNKNOWN;
 
-    const struct trend_point *point = &trend->points[last];
-    const double start = trend->values[point->first];
-    const struct change_words words = wording_estimate((struct interval){
-        point->band.center / start, point->band.low / start, point->band.high / start});
-    document_append(document, TONE_PLAIN, "; in all %s (%s) from %s to %s", words.change.text,
-                    words.interval.text, trend_moment(trend, point->first).text,
-                    trend_moment(trend, last).text);
+    const struct interval *band = &trend->points[last].band;
+    const double start = trend->values[trend->points[last].first];
+    *out_last = last;
+    return (struct interval){band->center / start, band->low / start, band->high / start};
 }
 
 void history_view_verdict(struct document *document, const struct trend *trend, enum tone tone,
                           const char *whose)
 {
-    const char *noun = trend_is_raced(trend) ? "point" : "run";
+    const bool raced = trend_is_raced(trend);
+    const char *noun = raced ? "point" : "run";
+    size_t end = 0;
+    const struct interval total = trend_total(trend, &end);
+    const struct change_words words = wording_estimate(total);
 
     document_verdict(document, tone, "%s", whose ? whose : "");
     document_append(document, TONE_PLAIN, "%s", whose ? ": " : "");
@@ -267,10 +267,14 @@ void history_view_verdict(struct document *document, const struct trend *trend, 
                         trend_difference(trend, last).text);
         document_append(document, TONE_PLAIN, " since %s", trend_moment(trend, last->index).text);
     } else {
-        document_append(document, TONE_PLAIN, "no lasting change was found in %zu %s%s",
-                        trend->runs.count, noun, text_plural(trend->runs.count));
+        document_append(document, TONE_PLAIN, "no %s was found in %zu %s%s",
+                        raced ? "single step" : "lasting change", trend->runs.count, noun,
+                        text_plural(trend->runs.count));
     }
-    add_total(document, trend);
+    if (interval_is_bounded(total))
+        document_append(document, TONE_PLAIN, "; in all %s (%s) from %s to %s", words.change.text,
+                        words.interval.text, trend_moment(trend, trend->points[end].first).text,
+                        trend_moment(trend, end).text);
 }
 
 void history_view_changes(struct document *document, const struct trend *trend)

@@ -20,6 +20,12 @@ struct label trend_date(const struct trend *trend, size_t index);
 struct label trend_difference(const struct trend *trend, const struct trend_change *change);
 struct label trend_difference_interval(const struct trend_change *change);
 
+/*
+ * The ratio over its newest chain, which ends at `*out_last`: steps too small to be told still add
+ * up. Unknown without a chain of two races.
+ */
+struct interval trend_total(const struct trend *trend, size_t *out_last);
+
 /* How often it changed, and how last; after `whose`, unless that is NULL. */
 void history_view_verdict(struct document *document, const struct trend *trend, enum tone tone,
                           const char *whose);

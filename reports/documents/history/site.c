@@ -94,6 +94,7 @@ const char *site_add(struct site *site, const char *name, const struct machine_t
         .file = file,
         .sparkline = plot_sparkline(trend->values, trend->runs.count, trend->unit),
         .latest = trend_figure(trend, last),
+        .total = trend_total(trend, &(size_t){0}),
         .failed = trend->runs.items[last].results->failed > 0,
         .run_count = trends->run_count};
     return file;
@@ -155,6 +156,8 @@ static void add_recent_steps(struct document *document, const struct site *site)
 static void add_benchmark(struct table *table, const struct site *site,
                           struct site_benchmark *benchmark)
 {
+    const struct change_words total = wording_estimate(benchmark->total);
+
     add_name(table, benchmark);
     table_column(table, "trend", 0);
     table_plot(table, TONE_PLAIN, TAKE(benchmark->sparkline));
@@ -162,6 +165,10 @@ static void add_benchmark(struct table *table, const struct site *site,
               benchmark->latest.text);
     table_put(table, "runs", COLUMN_RIGHT, TONE_DIM,
               label_printf("%zu", benchmark->run_count).text);
+    table_put(table, "raced, in all", COLUMN_OPTIONAL, TONE_PLAIN,
+              isnan(benchmark->total.center)
+                  ? NULL
+                  : label_printf("%s (%s)", total.change.text, total.interval.text).text);
     if (benchmark->last)
         add_step(table, site, "last change", benchmark->last);
     table_end_row(table);

@@ -23,7 +23,8 @@ struct site_benchmark {
     char *file;             /* within SITE_FOLDER */
     struct plot *sparkline; /* of the machine with the last run; may be NULL */
     struct label latest;
-    bool failed; /* in its last run */
+    struct interval total; /* see trend_total */
+    bool failed;           /* in its last run */
     size_t run_count;
     const struct site_step *last; /* set by site_index; NULL if it has none */
 };
