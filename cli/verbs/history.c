@@ -178,9 +178,8 @@ static void add_trend(const struct request *request, const struct trend *trend)
         add_more_hint(document, shown);
     history_view_astray(document, &trend->runs);
     history_view_changes(document, trend);
-    if (options->changes && !trend->change_count)
-        document_paragraph(document, TONE_PLAIN, "no lasting change was found in %zu run%s", count,
-                           text_plural(count));
+    if (options->changes && (!trend->change_count || trend_is_raced(trend)))
+        history_view_verdict(document, trend, TONE_PLAIN, NULL);
 }
 
 static int show_trend(const struct request *request, struct error *err)

@@ -1,5 +1,6 @@
 """`suite --each`, and trends from races, on commands that print their cost."""
 import html
+import shlex
 import signal
 import sqlite3
 from contextlib import closing
@@ -162,6 +163,14 @@ def test_the_narrowest_race_tells_a_step_once(project):
     assert steps(trend(project, "--along", "main")) == [(commits[3], 1.3)]
     project("suite", "--each", f"{commits[0]}..main")
     assert steps(trend(project, "--along", "main")) == [(commits[2], 1.3)]
+
+
+def test_the_bisection_that_a_step_offers_leaves_one_step(project):
+    commits = commit_costs(project, [1000] * 4 + [1300] * 4)
+    [change] = project.json("suite", "--each", ",".join(commits[:2] + commits[6:]))["changes"]
+    assert commits[4][:10] in project(*shlex.split(change["bisect"])[1:], "-n", "job").stdout
+    assert steps(trend(project, "--along", "main")) == [(commits[4], 1.3)]
+    assert steps(trend(project)) == [(commits[6], 1.3)]
 
 
 def test_several_revisions_against_one_base_are_a_chain(project):

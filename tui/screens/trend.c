@@ -1,5 +1,4 @@
 /* One benchmark over its history, with the cause of each change. */
-#include "core/base/text.h"
 #include "reports/documents/history/history_view.h"
 #include "tui/screen.h"
 
@@ -24,9 +23,8 @@ static void trend_page(void *state, struct board *board, struct strbuf *heading,
 
     const struct block table = out->blocks[--out->count];
     history_view_changes(out, trend);
-    if (!trend->change_count)
-        document_paragraph(out, TONE_PLAIN, "no lasting change was found in %zu run%s",
-                           trend->runs.count, text_plural(trend->runs.count));
+    if (!trend->change_count || trend_is_raced(trend))
+        history_view_verdict(out, trend, TONE_PLAIN, NULL);
     *ARRAY_PUSH(out->blocks, out->count) = table;
 }
 
