@@ -83,8 +83,7 @@ static bool is_single(const struct side_level *level)
            level->samples < FLOOR_SAMPLES_MIN;
 }
 
-/* A few timings in a row pass too quickly to see a machine's drift. Forks that iterate take long.
- */
+/* A few timings in a row are over too soon to see a machine's drift, unlike forks that iterate. */
 static bool is_brief(const struct side_level *level)
 {
     return !level->iterated && level->samples < 2 * level->processes &&

@@ -314,10 +314,10 @@ static bool is_news(const struct sides *sides, const struct metric *metric, stru
 
     if (metric != benchmark_size(base) || !other)
         return true;
-    return metric->samples->value != other->samples->value &&
-           strset_add(told, label_printf("%p %p", (const void *)base->variant,
-                                         (const void *)candidate->variant)
-                                .text) == known;
+
+    const struct label pair =
+        label_printf("%zu %zu", base->variant->position, candidate->variant->position);
+    return metric->samples->value != other->samples->value && strset_add(told, pair.text) == known;
 }
 
 /* Instructions are a second witness to a change in time. */

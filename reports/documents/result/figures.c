@@ -123,8 +123,10 @@ static const struct benchmark **in_order(const struct page *page)
     return order;
 }
 
-/* The figures beside the median are in its unit. Those that there are too few for stay empty. `row`
- * is the benchmark, in a table of benchmarks; else NULL. */
+/*
+ * The figures beside the median are in its unit. Those that there are too few for stay empty.
+ * `row` is the benchmark, in a table of benchmarks; else NULL.
+ */
 static void add_summary(const struct page *page, struct table *table, const struct metric *metric,
                         const struct benchmark *row)
 {
