@@ -1,7 +1,5 @@
 #include "cli/experiment/each.h"
 
-#include <string.h>
-
 #include "auditor/campaign/bisect_lines.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "auditor/revisions/past.h"
@@ -50,8 +48,7 @@ static void add_omissions(const struct invocation *call, const struct each *each
         json_put_text(object, "commit", one->revision->commit);
         json_put_text(object, "reason", one->reason);
         document_add(call->document, i ? BLOCK_LINE : BLOCK_PARAGRAPH, TONE_WARN,
-                     "%s stepped over %s: %.*s", one->section, one->revision->name,
-                     (int)strcspn(one->reason, "\n"), one->reason);
+                     "%s stepped over %s", one->section, one->revision->name);
     }
     for (size_t i = 0; i < each->unraced.count; i++)
         message("%s: no two of these revisions can run it", each->unraced.items[i]);
