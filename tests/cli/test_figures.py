@@ -57,6 +57,12 @@ def test_samples_of_a_few_ticks_are_judged_by_their_mean(benchvet):
     assert primary(replay(benchvet, outlier, outlier))["metric"] == "time"
 
 
+@pytest.mark.parametrize("time, status", [("1 ms", 3), ("1.000 ms", 0)])
+def test_equal_times_of_a_few_ticks_rule_out_no_loss_within_a_tick(benchvet, time, status):
+    table = "name,value\n" + f"a,{time}\n" * 30
+    replay(benchvet, table, table, status=status)
+
+
 def test_both_sides_use_the_mean_if_either_has_a_median_of_a_few_ticks(benchvet):
     def vitest(mean, median, least):
         return json.dumps({"files": [{"filepath": "f", "groups": [{"benchmarks": [

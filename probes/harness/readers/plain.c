@@ -156,6 +156,19 @@ static const char *choose_unit(struct reading *reading, struct plain_values *val
     return *suffix ? suffix : UNIT_NS;
 }
 
+/* Times that all read the same few ticks, as "1 ms" does, show nothing within a tick. */
+static void note_tick(struct metric *metric, const struct unit *unit, const char *text,
+                      double number)
+{
+    if (!metric || metric->count < 2 || !unit->is_time || unit->factor <= 1)
+        return;
+
+    const bool all_equal = metric->samples[metric->count - 1].value == metric->samples->value &&
+                           (metric->count == 2 || metric->resolution > 0);
+    const double step = all_equal ? resolution_in(text, strlen(text), number) : 0;
+    metric->resolution = number <= TICKS_COARSE * step ? unit_convert(unit, step) : 0;
+}
+
 void plain_add(struct reading *reading, struct plain_values *values, const char *name,
                const char *metric, const char *value, const char *unit)
 {
@@ -193,4 +206,5 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
                                 .unit = unit,
                                 .direction = values->direction,
                                 .flags = values->flags});
+    note_tick(benchmark_find_metric(benchmark, metric), &stored, value, number);
 }
