@@ -72,7 +72,8 @@ static const struct strlist *list_benchmarks(void *context)
 {
     struct experiment *experiment = context;
 
-    if (experiment->contention && experiment->run->order == ORDER_TOGETHER &&
+    if (experiment->contention && experiment->listed.list.count &&
+        experiment->run->order == ORDER_TOGETHER &&
         experiment->spec->sampling.order == ORDER_CHOICE_USUAL) {
         experiment_notice(experiment, "the revisions take turns, as %s", experiment->contention);
         experiment->run->order = ORDER_INTERLEAVED;

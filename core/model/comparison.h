@@ -118,6 +118,7 @@ enum remark {
     REMARK_TWO_FILES = 1 << 9,   /* placement, which was not varied, could explain the change */
     REMARK_UNREAD = 1 << 10,     /* it only stands in for figures that were printed and not read */
     REMARK_ACCEPTED = 1 << 11,   /* a commit between the sides accepts any loss */
+    REMARK_OWN_ORDER = 1 << 12,  /* both are of one harness, which chose their order */
 };
 
 /* The names that histories store. Each is NULL for none. */

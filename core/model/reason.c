@@ -94,6 +94,7 @@ static const struct {
     {REMARK_SAME_CODE, true, "; the code is identical, so any difference is noise"},
     {REMARK_PLACEMENT, true,
      "; as built it reads {as_built}, but that is placement, which a gate does not count"},
+    {REMARK_OWN_ORDER, true, "; the harness ran them in its own order, which can favour one"},
     {REMARK_TWO_FILES, true,
      "; it is about these two files, as the place of their code alone can make such a difference"},
     {REMARK_SUITS_TOGETHER, true, "; if they can run at once, `--order together` is quicker"},

@@ -7,6 +7,7 @@
 #include "auditor/stats/order.h"
 #include "auditor/stats/verdict.h"
 #include "core/base/text.h"
+#include "probes/harness/harness.h"
 
 /* A change just below the threshold is "same", and can still be most of one just above it. */
 #define EXPLAINING_PART 0.5
@@ -153,6 +154,15 @@ static bool left_figures_unread(const struct sides *sides, const struct side *si
            (!by || statistic_parse(by, &(struct statistic){0}));
 }
 
+static bool ran_in_own_order(const struct sides *sides)
+{
+    const struct benchmark *base = sides->base.items[0];
+    const char *format = sides->base.run->format;
+
+    return sides_share_variant(sides) && format && !harness_is_plain(format) &&
+           !(base->execution_count && base->executions->conduct != CONDUCT_UNKNOWN);
+}
+
 static void add_advice(const struct task *task, struct comparison *out)
 {
     const struct sides *sides = task->sides;
@@ -160,6 +170,8 @@ static void add_advice(const struct task *task, struct comparison *out)
     /* The usual remedy is to interleave the sides, which those of one harness cannot be. */
     if (sides_share_variant(sides) && evidence_kind(out->evidence) == EVIDENCE_FLOOR)
         out->remedy = (struct remedy){REMEDY_REPEAT_HARNESS, RUN_PROCESSES_MAX};
+    if (task->primary && ran_in_own_order(sides))
+        out->remarks |= REMARK_OWN_ORDER;
     if (task->primary && differs_by_placement(out))
         out->remarks |= REMARK_PLACEMENT;
     if (task->primary && may_be_placement(sides, out))

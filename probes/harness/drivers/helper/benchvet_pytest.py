@@ -7,6 +7,7 @@ from __future__ import annotations
 import os
 import platform
 import resource
+import sys
 import time
 from typing import Any
 
@@ -45,6 +46,13 @@ def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
     if listing:
         with open(listing, "w", encoding="utf-8") as out:
             out.writelines(sorted({os.path.relpath(item.fspath) + "\n" for item in items}))
+
+
+def pytest_collection_finish() -> None:
+    """Finding out how fine its clock is takes pytest-benchmark a second; both of ours are fine."""
+    fixture = sys.modules.get("pytest_benchmark.fixture")
+    if fixture:
+        vars(fixture).update(compute_timer_precision=lambda timer: 1e-6)
 
 
 def queued_s() -> float:
