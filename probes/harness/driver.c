@@ -73,16 +73,21 @@ double drive_take_usage(const struct drive *drive, const char *name, struct exec
     return cpu_ns;
 }
 
+/*
+ * A machine's speed can change between levels within a process. That cancels in the means of two
+ * sides that ran at the same time, while their medians may each fall on another level.
+ */
 void drive_take_as_cpu_time(struct benchmark *reported, double speed)
 {
-    struct metric *time = benchmark_find_metric(reported, METRIC_TIME);
+    const struct metric *time = benchmark_find_metric(reported, METRIC_TIME);
+    double sum_ns = 0;
 
-    if (!time)
+    if (!time || !time->count)
         return;
-    text_set(&time->name, METRIC_CPU_TIME);
-    time->resolution /= speed;
     for (size_t i = 0; i < time->count; i++)
-        time->samples[i].value /= speed;
+        sum_ns += time->samples[i].value;
+    metric_add(benchmark_metric(reported, METRIC_CPU_TIME, UNIT_NS, false),
+               sum_ns / (double)time->count / speed, time->samples->process, 0);
 }
 
 void drive_clear(struct drive *drive)

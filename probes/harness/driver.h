@@ -96,7 +96,7 @@ int drive_add_helper(const struct drive *drive, const char *name, char **out_pat
 /* For `amend`: takes the last such line with that name, and gives its CPU time; else 0. */
 double drive_take_usage(const struct drive *drive, const char *name, struct execution *execution);
 
-/* For `amend`: the times are CPU times, from a clock that ran at `speed`. */
+/* For `amend`: the times are CPU times from a clock that ran at `speed`; adds their mean. */
 void drive_take_as_cpu_time(struct benchmark *reported, double speed);
 
 void drive_clear(struct drive *drive);

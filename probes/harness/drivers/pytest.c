@@ -44,16 +44,18 @@ static int instruct(struct drive *drive, struct pairs *variables, struct error *
     extend_path(variables, drive->folder.path);
     drive->results = path_from(drive->output, "results.json");
     strlist_extend(&drive->words,
-                   DISCOVERY_WORDS("-p", PLUGIN, "--benchmark-only", "--benchmark-enable",
-                                   "--benchmark-json", drive->results));
+                   DISCOVERY_WORDS("-p", PLUGIN, "--benchmark-only", "--benchmark-enable"));
+    strlist_add_owned(&drive->words, xasprintf("--benchmark-json=%s", drive->results));
     drive_suggest(drive, "--assert=plain");
-    drive_suggest(drive, lists ? "--benchmark-max-time=0" : "--benchmark-max-time=0.05");
+    drive_suggest(drive, lists ? "--benchmark-max-time=0" : "--benchmark-max-time=0.1");
     drive_suggest(drive, lists ? "--benchmark-min-rounds=1" : "--benchmark-min-rounds=2");
     drive_suggest(drive, lists ? "--benchmark-min-time=0" : "--benchmark-min-time=0.001");
     if (drive->name)
         strlist_add_owned(&drive->words, xasprintf("--benchvet-only=%s", drive->name));
-    if (drive->step == DRIVE_TOGETHER)
+    if (drive->step == DRIVE_TOGETHER) {
         strlist_add(&drive->words, "--benchmark-timer=time.process_time");
+        strlist_add_owned(&drive->words, xasprintf("--benchvet-meet=benchvet-%d", (int)getpid()));
+    }
     return drive_add_helper(drive, PLUGIN ".py", NULL, err);
 }
 

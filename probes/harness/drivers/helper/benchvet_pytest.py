@@ -4,9 +4,11 @@ It runs in the project's own Python, so it needs nothing but pytest and pytest-b
 """
 from __future__ import annotations
 
+import contextlib
 import os
 import platform
 import resource
+import socket
 import sys
 import time
 from typing import Any
@@ -15,10 +17,12 @@ import pytest
 
 # A test's own marker would make it long again, or put the wall clock back.
 OVERRIDDEN = ("timer", "max_time", "min_rounds")
+MEETING_S = 5  # the other side may have failed
 
 
 def pytest_addoption(parser: Any) -> None:
     parser.addoption("--benchvet-only", help="run just the test with this id")
+    parser.addoption("--benchvet-meet", help="start the test with the other pytest of this name")
     parser.addoption("--benchvet-list", help="write the files that have benchmarks to this one")
 
 
@@ -55,6 +59,18 @@ def pytest_collection_finish() -> None:
         vars(fixture).update(compute_timer_precision=lambda timer: 1e-6)
 
 
+def meet(name: str) -> None:
+    """The machine's speed cancels only while both sides are timed, and their starts vary."""
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as door, contextlib.suppress(OSError):
+        door.settimeout(MEETING_S)
+        try:
+            door.bind("\0" + name)
+        except OSError:
+            door.sendto(b"!", "\0" + name)
+        else:
+            door.recv(1)
+
+
 def queued_s() -> float:
     """How long this thread has waited for a CPU. Where that is not known, it counts as a wait."""
     try:
@@ -69,8 +85,10 @@ def all_cpu_s() -> float:
 
 
 @pytest.hookimpl(hookwrapper=True, trylast=True)
-def pytest_runtest_call() -> Any:
+def pytest_runtest_call(item: Any) -> Any:
     """Reports the test's conduct as driver.h describes, apart from that of pytest's long start."""
+    if item.config.getoption("benchvet_meet"):
+        meet(item.config.getoption("benchvet_meet"))
     queued, own, everyone, start = queued_s(), time.thread_time(), all_cpu_s(), time.monotonic()
     yield
     wall = time.monotonic() - start
