@@ -135,14 +135,16 @@ static struct part half_of(const struct searcher *searcher, const struct questio
                            size_t half)
 {
     const struct estimate *raced = &split->costs[half];
-    /* An estimate that was chosen for being large overstates, so the expectation never grows. */
+    const double least = 2 * fabs(raced->center) - cost_reach(raced, ALPHA);
+    /* An estimate that was chosen for being large overstates, so only its bound raises the
+     * expectation, as where two changes cancel. */
     struct part part = {
         .change = {.kind = CHANGE_UNFINISHED,
                    .from = half ? split->base : split->others[0],
                    .to = half ? split->others[1] : split->base,
                    .certain = half == question_larger_half(split),
                    .rounds = split->rounds},
-        .expected = fmin(split->expected, fabs(raced->center)),
+        .expected = fmax(least, fmin(split->expected, fabs(raced->center))),
         .seen = {half ? raced->center : -raced->center, raced->variance, raced->freedom}};
 
     if (question_half_differs(&searcher->asker, split, half))

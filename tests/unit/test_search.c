@@ -267,6 +267,18 @@ TEST(a_search_that_is_stopped_anywhere_keeps_all_that_it_knows)
     }
 }
 
+TEST(a_large_change_takes_few_rounds_although_the_ends_differ_little)
+{
+    struct world world = flat(0.03, 1);
+
+    set_from(&world, 20, 175);
+    set_from(&world, 40, 102.5);
+    AUTO(search) struct search search = search_within(&world, &usual);
+    assert_int_equal(world.culprit_count, 2);
+    assert_true(search.ends.rounds > usual.first_rounds);
+    assert_true(world.rounds < 3 * search.ends.rounds + 20 * usual.first_rounds);
+}
+
 TEST(a_wrong_step_is_repaired)
 {
     struct world world = flat(0.01, 1);
@@ -375,6 +387,7 @@ int main(void)
         cmocka_unit_test(the_largest_change_comes_first_also_from_the_smaller_half),
         cmocka_unit_test(little_is_spent_after_the_only_culprit_and_a_smaller_one_is_still_found),
         cmocka_unit_test(a_search_that_is_stopped_anywhere_keeps_all_that_it_knows),
+        cmocka_unit_test(a_large_change_takes_few_rounds_although_the_ends_differ_little),
         cmocka_unit_test(a_wrong_step_is_repaired),
         cmocka_unit_test(broken_commits_are_stepped_around_or_leave_a_range),
         cmocka_unit_test(a_broken_end_stops_the_search),
