@@ -169,6 +169,18 @@ def test_the_action_takes_no_hidden_loss_for_a_lack_of_evidence(project, old, ne
     assert status == 3 and words in summary
 
 
+@needs("go")
+def test_the_action_finds_the_benchmarks_without_a_file(project):
+    def source(cost):
+        return ('package app\nimport "testing"\n'
+                f'func BenchmarkParse(b *testing.B) {{ b.ReportMetric({cost}, "ns/op") }}\n')
+
+    clone = pull_request(project, {"go.mod": "module app\n", "app_test.go": source(1000)},
+                         {"app_test.go": source(1500)}, "--depth", 1)
+    status, summary, _ = step(clone, arguments="-r 6 --layouts 1 --order interleaved")
+    assert status == 1 and re.search(r"Parse.*\+50.0%", summary)
+
+
 def test_the_action_without_a_base_measures_the_checkout(checkout):
     status, summary, _ = step(checkout, base="")
     assert status == 0 and "| `parse` | 150" in summary and "gate:" not in summary
