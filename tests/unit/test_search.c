@@ -222,7 +222,7 @@ TEST(the_largest_change_comes_first_also_from_the_smaller_half)
 TEST(little_is_spent_after_the_only_culprit_and_a_smaller_one_is_still_found)
 {
     struct search_limits slow = usual; /* a round takes a hundredth of a question's time */
-    size_t all = 0, before = 0, both = 0;
+    size_t all = 0, before = 0, found = 0, both = 0;
 
     slow.max_time_ns = 100 * NS_PER_MS;
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
@@ -230,15 +230,17 @@ TEST(little_is_spent_after_the_only_culprit_and_a_smaller_one_is_still_found)
 
         set_from(&one, 21, 129);
         AUTO(search) struct search first = search_within(&one, &slow);
+        found += first.outcome == SEARCH_FOUND;
         all += one.executions;
         before += one.executions_to_culprit;
 
         set_from(&two, 21, 129);
         set_from(&two, 45, 129 * 1.07);
         AUTO(search) struct search second = search_within(&two, &slow);
-        both += two.culprit_count == 2 && two.culprits[1] == 45;
+        both += second.change_count == 2 && two.culprits[1] == 45;
     }
     assert_in_range(100 * (all - before) / all, 1, 25);
+    assert_in_range(found, 97, TRIALS);
     assert_in_range(both, 85, TRIALS);
 }
 
@@ -269,14 +271,14 @@ TEST(a_search_that_is_stopped_anywhere_keeps_all_that_it_knows)
 
 TEST(a_large_change_takes_few_rounds_although_the_ends_differ_little)
 {
-    struct world world = flat(0.03, 1);
+    struct world world = flat(0.1, 1);
 
     set_from(&world, 20, 175);
-    set_from(&world, 40, 102.5);
+    set_from(&world, 40, 103);
     AUTO(search) struct search search = search_within(&world, &usual);
     assert_int_equal(world.culprit_count, 2);
-    assert_true(search.ends.rounds > usual.first_rounds);
-    assert_true(world.rounds < 3 * search.ends.rounds + 20 * usual.first_rounds);
+    assert_in_range(search.ends.rounds, 100, usual.max_rounds);
+    assert_in_range(search.changes[0].rounds + search.changes[1].rounds, 20, 60);
 }
 
 TEST(a_wrong_step_is_repaired)

@@ -20,6 +20,8 @@ enum {
 /* No race counts as more exact than this. */
 #define ERROR_MIN 0.001
 
+#define NOISE_REMEDY "a longer `--max-time`, `--order together` or a quieter machine may settle it"
+
 static const struct glyphs {
     const char *untried, *broken, *heights[HEIGHTS];
 } ascii = {".", "x", {"_", "_", "-", "-", "=", "=", "#", "#"}},
@@ -248,8 +250,7 @@ static void add_candidates(struct document *document, const struct bisection *bi
             "to tell them apart, give a `--build` and a command that work on all of them",
         [CHANGE_GRADUAL] =
             "neither half of them passes the threshold; a lower `--threshold` goes on",
-        [CHANGE_NOISY] = "noise hides the rest; a longer `--max-time`, `--order together` or a "
-                         "quieter machine may settle it",
+        [CHANGE_NOISY] = ("noise hides the rest; " NOISE_REMEDY),
         [CHANGE_UNFINISHED] = "not confirmed yet",
     };
     const struct bisect_range *range = suspects->range;
@@ -292,9 +293,7 @@ static void add_ends(struct document *document, const struct bisection *bisectio
     document_append(document, TONE_PLAIN, ": %s after %zu rounds",
                     wording_estimate(ends->ratio).interval.text, ends->rounds);
     if (!same)
-        document_line(
-            document, TONE_PLAIN,
-            "a longer `--max-time`, `--order together` or a quieter machine may settle it");
+        document_line(document, TONE_PLAIN, NOISE_REMEDY);
 }
 
 static void add_effort(struct document *document, const struct bisection *bisection)
