@@ -13,7 +13,7 @@ static size_t parts_of(const char *alternative)
 {
     size_t parts = 1;
 
-    while ((alternative = text_after(strstr(alternative, "$/"), "$/")))
+    for (const char *at = alternative; (at = strstr(at, "$/")); at++)
         parts++;
     return parts;
 }
