@@ -7,6 +7,7 @@
 #include "auditor/campaign/suite_changes.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "core/base/text.h"
+#include "probes/harness/request.h"
 
 struct performance {
     const struct suite *suite;
@@ -14,6 +15,7 @@ struct performance {
     struct history *history;
     struct suite_outcome *out;
     const char *built;     /* the build that ran last in the checkout itself */
+    struct strlist idle;   /* sections that were found, and have nothing to measure */
     struct strlist broken; /* see build_key */
     bool over;
 };
@@ -59,6 +61,23 @@ static bool base_can_run(const struct performance *performance, const struct spe
                    : rc != BUILD_FAILED && !outcome.error_rc;
 }
 
+/* Such as a package whose benchmarks all need a database, and skip themselves without one. */
+static bool lists_nothing(const struct performance *performance, const struct spec *spec)
+{
+    struct spec trial = suite_trial(spec);
+    bool is_empty = true;
+    struct error err;
+
+    for (size_t i = 0; is_empty && i < spec->plan.revisions.count; i++) {
+        AUTO(outcome) struct outcome outcome = {0};
+
+        trial.plan.revisions.items = spec->plan.revisions.items + i;
+        is_empty = experiment_perform(&trial, performance->observer, NULL, &outcome, &err) ==
+                   HARNESS_UNRECOGNISED;
+    }
+    return is_empty;
+}
+
 /* A change that adds a benchmark must be able to pass, so that one is measured without a base. */
 static void leave_base_out(struct spec *spec)
 {
@@ -90,6 +109,23 @@ static void keep(struct performance *performance, const char *name, struct outco
         note_error(performance, name, outcome->error.message);
     out->stored |= outcome->stored;
     runs_add(&out->runs, TAKE(outcome->run));
+}
+
+static void pass_over(struct performance *performance, const char *name)
+{
+    tell(performance, "%s: left out, as all its benchmarks skip themselves", name);
+    strlist_add(&performance->idle, name);
+}
+
+/* The gate does not wait for those. */
+static void forget_idle(const struct performance *performance, struct strlist *sections)
+{
+    AUTO(strlist) struct strlist all = *sections;
+
+    *sections = (struct strlist){0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!strlist_contains(&performance->idle, all.items[i]))
+            strlist_add(sections, all.items[i]);
 }
 
 static enum section_base base_of(const struct suite *suite, const struct spec *spec,
@@ -137,6 +173,8 @@ static void perform_section(struct performance *performance, const struct sectio
         strlist_add(&performance->broken, key);
     if (rc == 0)
         keep(performance, section->name, &outcome);
+    else if (rc == HARNESS_UNRECOGNISED && suite->found.text && lists_nothing(performance, &spec))
+        pass_over(performance, section->name);
     else if (!interrupt_signal())
         note_error(performance, section->name, err.message);
     /* Each further section would wait as long for the lock. */
@@ -185,6 +223,8 @@ void suite_perform(const struct suite *suite, const struct observer *observer,
         tell(&performance, "section %zu of %zu: %s", i + 1, dealt->count, dealt->items[i]);
         perform_section(&performance, suite_file_section(&suite->file, dealt->items[i]));
     }
+    for (size_t i = 0; i < out->runs.count; i++)
+        forget_idle(&performance, &out->runs.items[i]->suite.sections);
     /* Also where no run is left to tell of them. */
     strlist_extend(&out->judgement.removed_sections, &suite->whole.removed);
     strlist_extend(&out->judgement.suite_changes, &suite->whole.changes);
@@ -194,6 +234,7 @@ void suite_perform(const struct suite *suite, const struct observer *observer,
     out->judgement.suite_sections = suite->whole.sections.count;
     tell_of_idle_limits(&performance);
     strlist_clear(&performance.broken);
+    strlist_clear(&performance.idle);
 }
 
 void suite_outcome_clear(struct suite_outcome *outcome)
