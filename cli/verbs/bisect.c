@@ -128,7 +128,7 @@ static int bisect(const struct invocation *call, const struct bisect_options *op
 static int bisect_main(const struct invocation *call, const void *raw, struct error *err)
 {
     const struct bisect_options *options = raw;
-    const bool wraps = options->wrap || options->benchmark;
+    const bool wraps = options->wrap || options->benchmark || options->spec.drive;
     struct spec spec =
         perform_spec(&options->spec, wraps ? KIND_WRAP : KIND_RUN, call, call->project);
     SCOPED(history) history = NULL;
