@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "auditor/experiment/process/interrupt.h"
 #include "auditor/revisions/environment.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
@@ -18,54 +19,55 @@ enum {
 /* The project in one tree, while it is searched. */
 struct search {
     const struct builds *builds;
-    const char *prefix; /* from the top to the project's folder; may be empty */
-    char *folder;
+    const struct observer *observer;
+    char *top, *folder;            /* of the tree, and the present one in it; without links */
     const struct suite_file *base; /* NULL unless it is held against one */
     struct strset names;
     struct strbuf text;
+    bool is_partial; /* a project further down could not be asked */
 };
 
 static void search_clear(struct search *search)
 {
+    free(search->top);
     free(search->folder);
     strset_clear(&search->names);
     strbuf_clear(&search->text);
 }
 
-static bool has_manifest(const struct search *search, const char *manifest)
+/* In that folder, or above it as far as `top`. */
+static bool has_manifest(const struct driver *driver, const char *start, const char *top)
 {
-    AUTO_FREE char *folder = xstrdup(search->folder);
-    const size_t top_length = strlen(folder) - strlen(search->prefix) - (*search->prefix != '\0');
+    AUTO_FREE char *folder = xstrdup(start);
 
-    for (; strlen(folder) >= top_length && *folder; *strrchr(folder, '/') = '\0') {
-        AUTO_FREE char *path = path_from(folder, manifest);
+    for (; driver->manifest && *folder && path_within(folder, top); *strrchr(folder, '/') = '\0') {
+        AUTO_FREE char *path = path_from(folder, driver->manifest);
 
         if (access(path, F_OK) == 0)
             return true;
     }
-    return false;
+    return !driver->manifest;
 }
 
 /* So that no tool is asked, or missed, for a project that has nothing for it. */
-static void list_signs(const struct driver *driver, struct discovery *discovery)
+static void list_signs(const struct driver *driver, const char *folder, struct strlist *out)
 {
-    const char *const words[] = {"git",
-                                 "grep",
-                                 "--no-index",
-                                 "--exclude-standard",
-                                 "--no-full-name",
-                                 "--no-color",
-                                 "-IlzE",
-                                 driver->sign,
-                                 "--",
-                                 driver->files,
-                                 NULL};
+    static const char *const foreign[] = {"vendor", "third_party", "testdata", "node_modules",
+                                          "site-packages"};
+    AUTO(strlist) struct strlist words = {0};
     AUTO(strbuf) struct strbuf found = {0};
 
-    capture_output(&(struct capture_request){words, environ, .folder = discovery->folder}, &found);
+    strlist_extend(&words, DISCOVERY_WORDS("git", "grep", "--no-index", "--exclude-standard",
+                                           "--no-full-name", "--no-color", "-IlzE", driver->sign,
+                                           "--", driver->files));
+    for (size_t i = 0; i < ARRAY_LEN(foreign); i++)
+        strlist_add_owned(&words, xasprintf(":(exclude,glob)**/%s/**", foreign[i]));
+    capture_output(
+        &(struct capture_request){(const char *const *)words.items, environ, .folder = folder},
+        &found);
     for (size_t at = 0; at < found.length; at += strlen(found.data + at) + 1)
         if (!strchr(found.data + at, '\n'))
-            strlist_add(&discovery->files, found.data + at);
+            strlist_add(out, found.data + at);
 }
 
 /* A target that the base lacks would fail the build that the others share. */
@@ -79,10 +81,11 @@ static bool shares_build(const struct search *search, const struct discovery *di
 static void add_build(struct search *search, const struct discovery *discovery,
                       const struct discovered *program)
 {
-    AUTO_FREE char *folder = discovery_path(".", search->prefix);
+    const char *prefix = path_within(discovery->folder, search->top);
+    AUTO_FREE char *folder = discovery_path(".", prefix);
 
     strbuf_add(&search->text, "build = ");
-    if (*search->prefix)
+    if (*prefix)
         strbuf_printf(&search->text, "cd %s && ", folder);
     strbuf_add(&search->text, discovery->build);
     for (const struct discovered *one = discovery->programs;
@@ -110,17 +113,35 @@ static void add_section(struct search *search, const struct driver *driver,
     strbuf_printf(&search->text, SUITE_KEY_COMMAND " = %s\n", program->command);
 }
 
-static int ask_driver(struct search *search, const struct driver *driver, struct error *err)
+/* One that is found further down has that folder before its name and its directory. */
+static void move_below(const char *below, struct discovered *program)
 {
+    AUTO_FREE char *name = program->name, *directory = program->directory;
+
+    program->name = text_equal(name, path_name(below)) ? xstrdup(below) : path_from(below, name);
+    program->directory = directory ? path_from(below, directory) : xstrdup(below);
+}
+
+/* The project in the search's folder if `below` is NULL, or else in that one within it. */
+static int ask_project(struct search *search, const struct driver *driver, const char *below,
+                       const struct strlist *files, struct strset *taken, struct error *err)
+{
+    AUTO_FREE char *folder = below ? path_from(search->folder, below) : xstrdup(search->folder);
+    const char *prefix = path_within(folder, search->top);
+    AUTO_FREE char *in_tree = discovery_path("{tree}", prefix);
+    AUTO_FREE char *built = discovery_path("{tree}/" DRIVE_BUILD_FOLDER, prefix);
     AUTO(temporary) struct temporary scratch = {0};
-    AUTO_FREE char *in_tree = discovery_path("{tree}", search->prefix);
     AUTO(discovery)
     struct discovery discovery = {
-        .folder = search->folder, .in_tree = in_tree, .here = search->builds->here};
+        .folder = folder, .in_tree = in_tree, .here = search->builds->here, .built = built};
 
-    if (driver->discover && (!driver->manifest || has_manifest(search, driver->manifest)))
-        list_signs(driver, &discovery);
-    if (!discovery.files.count)
+    for (size_t i = 0; i < files->count; i++) {
+        const char *file = below ? path_within(files->items[i], below) : files->items[i];
+
+        if (file && !strset_find(taken, files->items[i], NULL))
+            strlist_add(&discovery.files, file);
+    }
+    if (!discovery.files.count || !has_manifest(driver, folder, below ? folder : search->top))
         return 0;
 
     int rc = temporary_make(&scratch, err);
@@ -130,10 +151,39 @@ static int ask_driver(struct search *search, const struct driver *driver, struct
             err,
             "%s seems to have benchmarks of %s, but they cannot be listed (a " SUITE_FILE_NAME
             " would take the place of the search)",
-            discovery.files.items[0], driver->title);
+            below ? below : "this folder", driver->title);
+    for (size_t i = 0; i < discovery.taken.count; i++) {
+        AUTO_FREE char *file = path_from(below, discovery.taken.items[i]);
+
+        strset_add(taken, file);
+    }
+    for (size_t i = 0; below && i < discovery.count; i++)
+        move_below(below, &discovery.programs[i]);
     for (size_t i = 0; rc == 0 && i < discovery.count; i++)
         add_section(search, driver, &discovery, &discovery.programs[i]);
     return rc < 0 ? -ENOEXEC : 0;
+}
+
+/* A project further down may be an example that does not build, so it stops nothing. */
+static int ask_driver(struct search *search, const struct driver *driver, struct error *err)
+{
+    AUTO(strlist) struct strlist files = {0}, folders = {0};
+    AUTO(strset) struct strset taken = {0};
+
+    if (driver->discover)
+        list_signs(driver, search->folder, &files);
+    for (size_t i = 0; driver->manifest && i < files.count; i++)
+        for (const char *at = files.items[i]; (at = strchr(at + 1, '/'));)
+            strlist_add_owned(&folders, xstrndup(files.items[i], (size_t)(at - files.items[i])));
+    strlist_sort_unique(&folders);
+
+    const int rc = ask_project(search, driver, NULL, &files, &taken, err);
+    for (size_t i = 0; rc == 0 && !interrupt_signal() && i < folders.count; i++)
+        if (ask_project(search, driver, folders.items[i], &files, &taken, err) < 0) {
+            search->observer->notice(search->observer->context, err->message);
+            search->is_partial = true;
+        }
+    return interrupt_signal() ? error_set(err, EINTR, "the search was interrupted") : rc;
 }
 
 /* Where a checkout keeps what was found in it; the tools' answers also depend on the environment.
@@ -152,22 +202,23 @@ static char *memory_of(const struct build *build, const char *base_text)
 
 /* In that build's checkout, or with NULL in the working tree. */
 static int search_tree(const struct builds *builds, const struct build *build,
-                       const struct found_suite *base, char **out, struct error *err)
+                       const struct found_suite *base, const struct observer *observer, char **out,
+                       struct error *err)
 {
     AUTO(strlist) struct strlist drivers = {0};
     AUTO_FREE char *memory = build ? memory_of(build, base ? base->text : NULL) : NULL;
     const char *prefix = path_within(builds->here, builds->top);
     AUTO(search)
-    struct search search = {builds, prefix ? prefix : "", .base = base ? &base->base : NULL};
-    AUTO_FREE char *folder = build ? path_from(build->tree, search.prefix) : xstrdup(builds->here);
+    struct search search = {builds, observer, path_resolved(build ? build->tree : builds->top),
+                            .base = base ? &base->base : NULL};
     int rc = 0;
 
-    search.folder = path_resolved(folder);
+    search.folder = prefix && *prefix ? path_from(search.top, prefix) : xstrdup(search.top);
     if (!memory || file_read(memory, TEXT_MAX_BYTES, &search.text, NULL) < 0) {
         harness_list_drivers(&drivers);
         for (size_t i = 0; rc == 0 && i < drivers.count; i++)
             rc = ask_driver(&search, harness_driver(drivers.items[i]), err);
-        if (rc == 0 && memory && search.text.length)
+        if (rc == 0 && memory && search.text.length && !search.is_partial)
             file_replace(memory, search.text.data, search.text.length, NULL);
     }
     if (rc < 0 && build)
@@ -229,11 +280,13 @@ int suite_find(const struct spec *spec, const struct observer *observer, struct 
         return rc;
 
     const size_t count = builds->revisions.count;
-    if (count > 1 && (rc = search_tree(builds, builds->items[0], NULL, &out->text, err)) == 0)
+    interrupt_catch();
+    if (count > 1 &&
+        (rc = search_tree(builds, builds->items[0], NULL, observer, &out->text, err)) == 0)
         suite_file_parse(out->text, strlen(out->text), "", &out->base, NULL);
     if (rc == 0)
         rc = search_tree(builds, count ? builds->items[count - 1] : NULL, count > 1 ? out : NULL,
-                         &text, err);
+                         observer, &text, err);
     text_set(&out->text, text);
     if (rc < 0 || !*text)
         return rc < 0 ? rc : refuse_nothing(err);

@@ -178,11 +178,13 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
                                           .project = call->project,
                                           .arguments = call->arguments,
                                           .observer = &observer};
-    if (options->init)
-        return write_file(&request, err);
+    int rc = options->init ? write_file(&request, err) : suite_open(&request, &suite, err);
 
-    int rc = suite_open(&request, &suite, err);
     progress_bar_clear(&bar);
+    if (interrupt_signal())
+        return EXIT_SIGNAL_BASE + interrupt_signal();
+    if (options->init)
+        return rc;
     if (rc == 0)
         rc = open_history(call, &suite, &history, err);
     if (rc != 0)

@@ -41,6 +41,15 @@ int discovery_ask(const struct discovery *discovery, const struct strlist *words
                : error_set(err, ENOEXEC, "its tool says:\n%s", text_trim(tail));
 }
 
+bool discovery_take(struct discovery *discovery, const char *file)
+{
+    const bool has_sign = strlist_contains(&discovery->files, file);
+
+    if (has_sign)
+        strlist_add(&discovery->taken, file);
+    return has_sign;
+}
+
 char *discovery_path(const char *mark, const char *path)
 {
     AUTO_FREE char *word = text_shell_quote(path);
@@ -60,4 +69,5 @@ void discovery_clear(struct discovery *discovery)
     free(discovery->programs);
     free(discovery->build);
     strlist_clear(&discovery->files);
+    strlist_clear(&discovery->taken);
 }

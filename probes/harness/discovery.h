@@ -13,16 +13,18 @@ struct discovered {
     char *directory; /* where it runs, from the project's folder; NULL for there */
 };
 
-/* Start from the first five members. */
+/* Start from the first six members. */
 struct discovery {
     const char *folder;   /* the project's, in some checkout; without links */
     const char *in_tree;  /* the same as "{tree}" or "{tree}/PATH" */
-    const char *here;     /* the same in the user's working tree */
+    const char *here;     /* where benchvet was started, in the user's working tree */
+    const char *built;    /* a word for the folder that `build` may fill */
     const char *scratch;  /* an empty folder */
     struct strlist files; /* that show the driver's sign, from `folder` */
 
-    char *build;       /* runs in the project's folder; NULL if nothing is to be built */
-    bool builds_apart; /* one `build` takes only one target */
+    struct strlist taken; /* those of `files` that no project further down is asked about */
+    char *build;          /* runs in the project's folder; NULL if nothing is to be built */
+    bool builds_apart;    /* one `build` takes only one target */
     struct discovered *programs;
     size_t count;
 };
@@ -30,6 +32,9 @@ struct discovery {
 /* Runs a tool in the project's folder, and appends its output. An error quotes what it said. */
 int discovery_ask(const struct discovery *discovery, const struct strlist *words,
                   struct strbuf *out, struct error *err);
+
+/* Whether that is one of `files`, which is then taken. */
+bool discovery_take(struct discovery *discovery, const char *file);
 
 /* The words as a list that borrows them. */
 #define DISCOVERY_WORDS(...)                                         \

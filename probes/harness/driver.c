@@ -21,24 +21,48 @@ void filter_add_literal(struct strbuf *out, const char *text, size_t length)
     }
 }
 
+static bool may_be_added(const char *rest)
+{
+    return *rest == ' ' && strspn(rest + 1, "#([");
+}
+
 char *filter_own_name(const char *name)
 {
     size_t length = 0;
 
-    while (name[length] && !(name[length] == ' ' && strspn(name + length + 1, "#([")))
+    while (name[length] && !may_be_added(name + length))
         length++;
     return xstrndup(name, length);
 }
 
-void drive_suggest(struct drive *drive, const char *word)
+void filter_add_name(struct strbuf *out, const char *name)
+{
+    size_t open = 0;
+
+    for (; *name; name++) {
+        open += may_be_added(name);
+        strbuf_add(out, may_be_added(name) ? "(" : "");
+        filter_add_literal(out, name, 1);
+    }
+    while (open--)
+        strbuf_add(out, ")?");
+}
+
+bool drive_has_option(const struct drive *drive, const char *word)
 {
     const size_t length = strcspn(word, "=");
 
     for (size_t i = 0; i < drive->given->count; i++)
         if (strcspn(drive->given->items[i], "=") == length &&
             strncmp(drive->given->items[i], word, length) == 0)
-            return;
-    strlist_add(&drive->words, word);
+            return true;
+    return false;
+}
+
+void drive_suggest(struct drive *drive, const char *word)
+{
+    if (!drive_has_option(drive, word))
+        strlist_add(&drive->words, word);
 }
 
 int drive_add_helper(const struct drive *drive, const char *name, char **out_path,

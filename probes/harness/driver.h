@@ -63,8 +63,8 @@ struct driver {
     int (*after_build)(const char *folder, struct error *err);
 
     /*
-     * A folder may have such benchmarks if it or one above it has the `manifest`, where there is
-     * one, and if one of its `files` has a line like `sign` (git grep -E).
+     * A folder is asked about if one of its `files` has a line like `sign` (git grep -E). A
+     * `manifest` marks a project: the present folder must be in one, and those below are asked too.
      */
     const char *manifest, *files, *sign;
     const char *sought; /* the same in words */
@@ -79,8 +79,12 @@ void filter_add_literal(struct strbuf *out, const char *text, size_t length);
 /* Before " #2", " (program)" or " [command]", which may have been added to tell namesakes apart. */
 char *filter_own_name(const char *name);
 
+/* Adds a whole name, whose end is optional from each of those places on. */
+void filter_add_name(struct strbuf *out, const char *name);
+
 /* For `instruct`: adds "--option" or "--option=value", unless the command has that option. */
 void drive_suggest(struct drive *drive, const char *word);
+bool drive_has_option(const struct drive *drive, const char *word);
 
 /* Links a file that ships with benchvet into the command's folder, and gives its path there. */
 int drive_add_helper(const struct drive *drive, const char *name, char **out_path,

@@ -5,11 +5,13 @@ TEST(a_filter_undoes_what_the_readers_add_to_names)
 {
     static const char *const cases[][3] = {
         {"go-text", "x.org/kv:BenchmarkA/x-2\nx.org/kv:BenchmarkB",
-         "^BenchmarkA$/^x(-2)?$|^BenchmarkB$"},
+         "^BenchmarkB$|^BenchmarkA$/^x(-2)?$"},
         {"go-json", "BenchmarkA/1.5[a|b]#01 (note: old)", "^BenchmarkA$/^1\\.5\\[a\\|b]#01$"},
         {"gbench-json", "BM_a<int, T*>/8/min_time:0.1", "^BM_a<int, T\\*>/8/min_time:0\\.1$"},
-        {"gbench-text", "copy #2\ncopy (./b)\nsort_mean", "^copy( .*)?$|^sort(_mean)?$"},
+        {"gbench-text", "copy #2\ncopy (./b)\nsort_mean",
+         "^copy( #2)?$|^copy( \\(\\./b\\))?$|^sort(_mean)?$"},
         {"criterion-text", "long/na... #2\nfib 20", "^fib 20$|^long/na"},
+        {"criterion-text", "parse (small) #2", "^parse( \\(small\\)( #2)?)?$"},
         {"criterion-dir", "a/f(x)", "^a/f\\(x\\)$"},
         {"jmh-json", "org.x.Cache.get:avgt/n=1.5\norg.x.Cache.get:thrpt", "\\bCache\\.get$"},
         {"jmh-text", "Cache.put:ss", "\\bCache\\.put$"},

@@ -19,13 +19,13 @@ enum {
 /* The console cuts a long name, and ends it with dots. */
 static void filter(struct strbuf *out, const char *name)
 {
-    AUTO_FREE char *own = filter_own_name(name);
-    const bool cut = text_ends(own, "...");
+    const char *cut =
+        text_ends(name, "...") ? strchr(name, '\0') - strlen("...") : strstr(name, "... ");
+    AUTO_FREE char *kept = cut ? xstrndup(name, (size_t)(cut - name)) : xstrdup(name);
 
     strbuf_add_char(out, '^');
-    filter_add_literal(out, own, strlen(own) - (cut ? strlen("...") : 0));
-    if (!cut)
-        strbuf_add(out, name[strlen(own)] ? "( .*)?$" : "$");
+    filter_add_name(out, kept);
+    strbuf_add(out, cut ? "" : "$");
 }
 
 static int preload_clock(const struct drive *drive, struct pairs *variables, struct error *err)
@@ -45,7 +45,7 @@ static int preload_clock(const struct drive *drive, struct pairs *variables, str
     return 0;
 }
 
-/* Before 0.5 it takes only whole seconds. Those pass quickly on the replaced clock. */
+/* Before 0.4 it takes only whole seconds. Those pass quickly on the replaced clock. */
 static int instruct(struct drive *drive, struct pairs *variables, struct error *err)
 {
     const bool in_fractions =
@@ -142,7 +142,7 @@ static void add_target(struct discovery *discovery, const json_t *package, const
     size_t i;
 
     if (!is_bench(target) || !from_here || !inner ||
-        !strlist_contains(&discovery->files, path_within(source, discovery->folder)))
+        !discovery_take(discovery, path_within(source, discovery->folder)))
         return;
     strlist_extend(&words, DISCOVERY_WORDS("-p", owner, "--bench", name));
     json_array_foreach (member(target, "required-features"), i, feature) {
@@ -152,9 +152,7 @@ static void add_target(struct discovery *discovery, const json_t *package, const
                                                     : xasprintf("--features=%s/%s", owner, text));
     }
 
-    AUTO_FREE char *built =
-        xasprintf("{tree}/" DRIVE_BUILD_FOLDER "%s", discovery->in_tree + strlen("{tree}"));
-    AUTO_FREE char *program = discovery_path(built, from_here);
+    AUTO_FREE char *program = discovery_path(discovery->built, from_here);
     AUTO_FREE char *manifest_folder = discovery_path(discovery->in_tree, inner);
     *ARRAY_PUSH(discovery->programs, discovery->count) = (struct discovered){
         among_others ? xasprintf("%s/%s", owner, name) : xstrdup(name), strlist_shell_line(&words),

@@ -12,8 +12,8 @@
 #include "probes/harness/json.h"
 
 #define API "build/.cmake/api/v1" /* in the scratch folder */
-#define BUILT "{tree}/" DRIVE_BUILD_FOLDER
-#define LIBRARY "?(*/)@(lib|-l)benchmark?(_main|d)?(.a|.so*)"
+#define SWITCH "?(*_)?(g|micro)bench?(es|mark|marks|marking)?(_ENABLE|_ENABLED|_TESTS)"
+#define LIBRARY "?(*/)@(lib|-l)?(g|google?([-_]))benchmark?(_main|d)?(.a|.so*)?(\")"
 
 static void filter(struct strbuf *out, const char *name)
 {
@@ -24,7 +24,8 @@ static void filter(struct strbuf *out, const char *name)
     filter_add_literal(out, own, stem ? stem : strlen(own));
     if (stem)
         strbuf_printf(out, "(%s)?", own + stem);
-    strbuf_add(out, name[strlen(own)] ? "( .*)?$" : "$");
+    filter_add_name(out, name + strlen(own));
+    strbuf_add_char(out, '$');
 }
 
 /* From 1.8 on it asks for a unit after the time, which earlier releases refuse. */
@@ -90,8 +91,7 @@ static void add_switches(const struct discovery *discovery, struct strlist *opti
 
         if (text_equal(member_text(entry, "type"), "BOOL") &&
             TEXT_ANY(text_like, value, "OFF", "FALSE", "NO", "0", "") &&
-            fnmatch("?(*_)?(g)bench?(es|mark|marks|marking)", name, FNM_EXTMATCH | FNM_CASEFOLD) ==
-                0 &&
+            fnmatch(SWITCH, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0 &&
             !TEXT_ANY(text_has_like, name, "SYSTEM", "EXTERNAL", "INSTALL", "DISABLE", "SKIP",
                       "_NO_", "FETCHCONTENT"))
             strlist_add_owned(options, xasprintf("-D%s=ON", name));
@@ -132,7 +132,7 @@ static void add_target(struct discovery *discovery, const json_t *target)
         *ARRAY_PUSH(discovery->programs, discovery->count) = (struct discovered){
             xstrdup(name), text_shell_quote(name),
             .command = among_sources ? discovery_path(discovery->in_tree, among_sources)
-                                     : discovery_path(BUILT, path)};
+                                     : discovery_path(discovery->built, path)};
 }
 
 /* A copy of the library within the project brings tests that look like benchmarks. */
@@ -160,6 +160,8 @@ static int discover(struct discovery *discovery, struct error *err)
     AUTO(strlist) struct strlist options = {0};
     int rc = folder_make(queries, 0700, err);
 
+    /* Most folders of a project have a CMakeLists.txt. */
+    strlist_extend(&discovery->taken, &discovery->files);
     strlist_add(&options, "-DCMAKE_BUILD_TYPE=Release");
     if (rc < 0 || (rc = file_replace(model, "", 0, err)) < 0 ||
         (rc = file_replace(cache, "", 0, err)) < 0 ||
@@ -172,8 +174,8 @@ static int discover(struct discovery *discovery, struct error *err)
         add_targets(discovery);
 
     AUTO_FREE char *line = strlist_shell_line(&options);
-    discovery->build = xasprintf(
-        "cmake -S . -B " BUILT " %s && cmake --build " BUILT " -j \"$(nproc)\" --target", line);
+    discovery->build = xasprintf("cmake -S . -B %s %s && cmake --build %s -j \"$(nproc)\" --target",
+                                 discovery->built, line, discovery->built);
     return rc;
 }
 

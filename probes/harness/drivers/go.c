@@ -48,19 +48,28 @@ static void filter(struct strbuf *out, const char *name)
     }
 }
 
+/* `go test` takes "-test.NAME" also as "-NAME". */
+static void suggest(struct drive *drive, const char *word)
+{
+    AUTO_FREE char *brief = xasprintf("-%s", text_after(word, "-test."));
+
+    if (!drive_has_option(drive, brief))
+        drive_suggest(drive, word);
+}
+
 /* Its time is wall time, of which one that shares its CPU has half. */
 static int instruct(struct drive *drive, struct pairs *variables, struct error *err)
 {
     (void)variables, (void)err;
-    drive_suggest(drive, "-test.run=^$");
+    suggest(drive, "-test.run=^$");
     drive_suggest(drive, "-test.benchmem");
-    drive_suggest(drive, drive->step == DRIVE_LIST    ? "-test.benchtime=1x"
-                         : drive->step == DRIVE_ALONE ? "-test.benchtime=50ms"
-                                                      : "-test.benchtime=80ms");
+    suggest(drive, drive->step == DRIVE_LIST    ? "-test.benchtime=1x"
+                   : drive->step == DRIVE_ALONE ? "-test.benchtime=50ms"
+                                                : "-test.benchtime=80ms");
     if (drive->filter)
         strlist_add_owned(&drive->words, xasprintf("-test.bench=%s", drive->filter));
-    else if (!strlist_contains(drive->given, "-bench"))
-        drive_suggest(drive, "-test.bench=.");
+    else
+        suggest(drive, "-test.bench=.");
     return 0;
 }
 
@@ -146,15 +155,15 @@ static void add_package(struct discovery *discovery, const struct strlist *field
     for (size_t i = 2; inner && i < fields->count; i++) {
         AUTO_FREE char *file = path_from(*inner ? inner : NULL, fields->items[i]);
 
-        has_benchmarks |= strlist_contains(&discovery->files, file);
+        has_benchmarks |= discovery_take(discovery, file);
     }
     if (!has_benchmarks)
         return;
 
     const char *name = *inner ? inner : fields->items[0];
-    AUTO_FREE char *file = xasprintf(DRIVE_BUILD_FOLDER "/%s.test", name);
+    AUTO_FREE char *file = xasprintf("%s.test", name);
     AUTO_FREE char *package = discovery_path(".", inner);
-    char *program = discovery_path("{tree}", file);
+    char *program = discovery_path(discovery->built, file);
     *ARRAY_PUSH(discovery->programs, discovery->count) =
         (struct discovered){xstrdup(name), xasprintf("-o %s %s", program, package), program,
                             *inner ? xstrdup(inner) : NULL};

@@ -1,4 +1,6 @@
 /* pytest-benchmark, with the plugin helper/benchvet_pytest.py. */
+#include <glob.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,9 +10,12 @@
 
 #define PLUGIN "benchvet_pytest"
 #define KEYWORD_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_:+-.[]"
+#define TAKES_FIXTURE                                                                   \
+    "(fixture[^\n]*\n *(async )?def \\w+|def (test|bench_)\\w*)\\(([^)]*[[:space:],])?" \
+    "benchmark[[:space:]]*[,:)]"
 
 enum {
-    LIST_MAX_BYTES = 16 << 20
+    FILE_MAX_BYTES = 16 << 20
 };
 
 /* For -k, which looks for each word in the parts of a name, and takes only some characters. */
@@ -81,38 +86,83 @@ static const char *environment_python(const struct discovery *discovery)
     return NULL;
 }
 
+/* Collecting a file runs it, so the word alone is not enough. A conftest.py serves its folder. */
+static void list_tests(const struct discovery *discovery, struct strlist *out)
+{
+    regex_t takes_fixture;
+
+    regcomp(&takes_fixture, TAKES_FIXTURE, REG_EXTENDED | REG_NOSUB);
+    for (size_t i = 0; i < discovery->files.count; i++) {
+        const char *file = discovery->files.items[i];
+        AUTO_FREE char *path = path_from(discovery->folder, file);
+        AUTO(strbuf) struct strbuf text = {0};
+
+        file_read(path, FILE_MAX_BYTES, &text, NULL);
+        if (regexec(&takes_fixture, strbuf_text(&text), 0, NULL, 0) == 0)
+            strlist_add_owned(out, text_equal(path_name(file), "conftest.py") ? path_folder(file)
+                                                                              : xstrdup(file));
+    }
+    regfree(&takes_fixture);
+}
+
+/* Folders of packages, which must come before a copy that is installed. */
+static void list_sources(const struct discovery *discovery, struct strlist *out)
+{
+    VISIT(discovery->folder);
+    glob_t found = {0};
+
+    if (access("src", X_OK) == 0)
+        strlist_add(out, "src");
+    glob("{lib,python,*/src,*/*/src}/*/__init__.py", GLOB_BRACE, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        AUTO_FREE char *package = path_folder(found.gl_pathv[i]);
+        AUTO_FREE char *folder = path_folder(package);
+
+        strlist_add_once(out, folder);
+    }
+    globfree(&found);
+}
+
 /* Each file is a program. Naming them finds also those that a plain `pytest` leaves out. */
 static int discover(struct discovery *discovery, struct error *err)
 {
     const char *own = environment_python(discovery);
     AUTO_FREE char *python = own ? path_from(discovery->here, own) : xstrdup("python3");
-    AUTO_FREE char *sources = path_from(discovery->folder, "src");
     AUTO_FREE char *list = path_from(discovery->scratch, "files");
-    const bool in_src = access(sources, X_OK) == 0;
     AUTO(pairs) struct pairs variables = {0};
-    AUTO(strlist) struct strlist words = {0};
-    AUTO(strbuf) struct strbuf printed = {0}, files = {0};
+    AUTO(strlist) struct strlist words = {0}, tests = {0}, sources = {0};
+    AUTO(strbuf) struct strbuf printed = {0}, files = {0}, now = {0}, later = {0};
 
+    list_tests(discovery, &tests);
+    if (!tests.count)
+        return 0;
+    list_sources(discovery, &sources);
+    for (size_t i = 0; i < sources.count; i++) {
+        AUTO_FREE char *word = discovery_path(discovery->in_tree, sources.items[i]);
+
+        strbuf_item(&now, ":", "%s/%s", discovery->folder, sources.items[i]);
+        strbuf_item(&later, ":", "%s", word);
+    }
     pairs_set(&variables, "PYTHONDONTWRITEBYTECODE", "1");
-    if (in_src)
-        pairs_set(&variables, "PYTHONPATH", sources);
+    if (sources.count)
+        pairs_set(&variables, "PYTHONPATH", now.data);
     extend_path(&variables, discovery->scratch);
     pairs_list(&variables, &words);
     strlist_extend(&words, DISCOVERY_WORDS(python, "-m", "pytest", "--collect-only", "-q", "-p",
                                            PLUGIN, "--benchmark-only", "--benchmark-enable"));
     strlist_add_owned(&words, xasprintf("--benchvet-list=%s", list));
-    strlist_extend(&words, &discovery->files);
+    strlist_extend(&words, &tests);
 
     int rc = drive_add_helper(&(struct drive){.folder = {(char *)discovery->scratch}}, PLUGIN ".py",
                               NULL, err);
     if (rc == 0 && (rc = discovery_ask(discovery, &words, &printed, err)) == 0)
-        rc = file_read(list, LIST_MAX_BYTES, &files, err);
+        rc = file_read(list, FILE_MAX_BYTES, &files, err);
     for (char *rest = files.data, *file; (file = strsep(&rest, "\n")) && *file;) {
         AUTO_FREE char *word = text_shell_quote(file);
         struct strbuf command = {0};
 
-        if (in_src)
-            strbuf_printf(&command, "PYTHONPATH=%s/src ", discovery->in_tree);
+        if (sources.count)
+            strbuf_printf(&command, "PYTHONPATH=%s ", later.data);
         strbuf_printf(&command, "%s%s -m pytest %s", own ? "{here}/" : "", own ? own : python,
                       word);
         *ARRAY_PUSH(discovery->programs, discovery->count) =
@@ -129,7 +179,7 @@ const struct driver driver_pytest = {
     .instruct = instruct,
     .amend = amend,
     .files = "*.py",
-    .sign = "def (test|bench).*[(, ]benchmark[,:)]|^ +(self, )?benchmark(: \\w*Fixture)?,",
+    .sign = "[(,[:space:]]benchmark[[:space:]]*([,:)]|$)",
     .sought = "a pytest test that takes `benchmark`",
     .discover = discover,
 };

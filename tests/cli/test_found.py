@@ -1,0 +1,182 @@
+"""`suite` without a benchmarks.ini: what it finds in each kind of project, and what it leaves."""
+import configparser
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from conftest import needs, wait_until
+
+BRIEF = ("-r", 2, "--layouts", 1)
+RACE = ("--revisions", "HEAD~1,HEAD", *BRIEF)
+SYSTEM_PYTHON = "/usr/bin/python3"
+needs_pytest_benchmark = pytest.mark.skipif(
+    subprocess.call(["sh", "-c", f"{SYSTEM_PYTHON} -c 'import pytest_benchmark' 2>&-"]) != 0,
+    reason="pytest-benchmark is not installed")
+
+
+def found(project, files, **options):
+    """The sections that --init writes, and what it says."""
+    project.write(files)
+    said = project("suite", "--init", **options).stderr
+    file = configparser.ConfigParser(interpolation=None)
+    file.read(Path(options.get("cwd", project.folder)) / "benchmarks.ini")
+    return {name.removeprefix("wrap "): file[name] for name in file.sections()}, said
+
+
+def compared(document):
+    return [one["benchmark"] for one in document["comparisons"] if one["primary"]]
+
+
+def go_test(body="", name="X"):
+    return ('package p\nimport "testing"\n'
+            f"func Benchmark{name}(b *testing.B) {{ {body}\nfor i := 0; i < b.N; i++ {{}} }}\n")
+
+
+@pytest.fixture(scope="module")
+def go_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("go")
+
+
+@pytest.fixture
+def module(project, go_cache):
+    project.benchvet.env["GOCACHE"] = str(go_cache)
+    project.write({"go.mod": "module m\n"})
+    return project
+
+
+def test_with_nothing_it_says_what_it_looked_for_and_asks_no_tool(benchvet):
+    benchvet.write("go.mod", "module m\n")
+    benchvet.write("vendor/x/a_test.go", go_test())
+    benchvet.write("train.py", "raise SystemExit\nrun(\n    benchmark,\n)\ndef f(benchmark): 0\n")
+    for words in (), ("--init",):
+        said = benchvet("suite", *words, status=2).stderr
+        assert "has none of these" in said and "[run parse]" in said
+    assert not benchvet.read("benchmarks.ini")
+
+
+def test_a_tool_that_fails_is_quoted(project, benchvet):
+    benchvet.script("bin/go", "echo 'go.mod: unknown directive' >&2; exit 1")
+    project.write({"go.mod": "", "a_test.go": go_test()})
+    said = project("suite", status=2, env={"PATH": f"{benchvet.folder}/bin:/usr/bin:/bin"}).stderr
+    assert "benchmarks of Go" in said and "unknown directive" in said
+
+
+@needs("go")
+@pytest.mark.parametrize("top", [{"go.mod": "module m\n"}, {"go.work": "go 1.18\nuse ./in\n"},
+                                 {"go.mod": "module m\n", "go.work": "go 1.18\nuse .\nuse ./in\n"}])
+def test_go_modules_further_down_are_found_once(project, top):
+    sections, _ = found(project, {**top, "in/go.mod": "module n\n", "in/x/a_test.go": go_test()})
+    assert list(sections) == ["in/x"] and sections["in/x"]["directory"] == "in/x"
+
+
+@needs("go")
+def test_a_broken_project_further_down_is_named_and_stops_nothing(module):
+    sections, said = found(module, {"a/a_test.go": go_test(), "example/go.mod": "nonsense\n",
+                                    "example/a_test.go": go_test()})
+    assert list(sections) == ["a"] and "example seems to have benchmarks of Go" in said
+
+
+@needs("go")
+def test_only_a_package_that_skips_on_both_sides_is_left_out(module):
+    module.commit({"in/go.mod": "module n\n", "in/a/a_test.go": go_test(),
+                   "db/a_test.go": go_test("b.Skip()"), "late/a_test.go": go_test(),
+                   "gone/a_test.go": go_test()})
+    module.git("rm", "-rq", "gone")
+    module.commit({"late/a_test.go": go_test("b.Skip()")})
+    ended = module("suite", *RACE, "--gate", "db", "in/a")
+    assert "db: left out" in ended.stderr and "the code is identical" in ended.stdout
+    assert "gone is removed" in module("suite", *RACE, "--gate", status=2).stdout
+    assert "late: left out" not in module("suite", *RACE, "--gate", "late", status=2).stderr
+
+
+@needs("go")
+def test_the_options_of_a_go_test_command_stay(module):
+    module.write({"a_test.go": go_test(), "b_test.go": go_test("b.Fatal()", "Broken"),
+                  "benchmarks.ini": "[wrap a]\ndrive = go\ncommand = go test -bench=X\n"})
+    [run] = module.json("suite", "-r", 1)["runs"]
+    assert [one["name"].split("-")[0] for one in run["benchmarks"]] == ["m:BenchmarkX"]
+
+
+def crate(name, more=""):
+    return (f'[package]\nname = "{name}"\nversion = "0.1.0"\n[features]\nx = []\n'
+            f'[[bench]]\nname = "b"\nharness = false\n{more}')
+
+
+@needs("cargo")
+def test_cargo_gives_the_criterion_targets_of_members_and_of_crates_beside_them(project):
+    main = "criterion_main!(all);\n"
+    sections, _ = found(project, {
+        "Cargo.toml": '[workspace]\nmembers = ["one", "two"]\nexclude = ["apart"]\n',
+        "one/Cargo.toml": crate("one", 'required-features = ["x"]\n'), "one/benches/b.rs": main,
+        "one/benches/libtest.rs": "#[bench] fn a() {}\n", "one/examples/e.rs": main,
+        "two/Cargo.toml": crate("two"), "two/benches/b/main.rs": main,
+        "apart/Cargo.toml": crate("apart"), "apart/benches/b.rs": main,
+    }, env={"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))})
+    assert list(sections) == ["one/b", "two/b", "apart/b"]
+    assert "--features=one/x" in sections["one/b"]["build"]
+    assert sections["apart/b"]["build"].startswith("cd ./apart && cargo bench")
+    assert sections["apart/b"]["command"].endswith("build-benchvet/apart/benches/b")
+
+
+@needs("cmake")
+def test_cmake_switches_benchmarks_on_in_a_subfolder_with_spaces(project):
+    source = "#include <benchmark/benchmark.h>\n"
+    sections, _ = found(project, {
+        "c c/CMakeLists.txt": 'cmake_minimum_required(VERSION 3.16)\nproject(p C)\n'
+                              'option(P_BENCHMARKS_ENABLED "" OFF)\nif(P_BENCHMARKS_ENABLED)\n'
+                              'add_subdirectory("a lib")\nadd_subdirectory(bench)\nendif()\n',
+        "c c/a lib/CMakeLists.txt": "project(benchmark C)\nadd_library(benchmark l.c)\n"
+                                    "add_executable(own l.c)\n"
+                                    "target_link_libraries(own benchmark)\n",
+        "c c/bench/CMakeLists.txt": "add_executable(b b.c)\ntarget_link_libraries(b benchmark)\n",
+        "c c/a lib/l.c": source, "c c/bench/b.c": source}, cwd=project.folder / "c c")
+    assert list(sections) == ["b"] and "-DP_BENCHMARKS_ENABLED=ON" in sections["b"]["build"]
+
+
+@pytest.fixture
+def python(project):
+    """A project with an environment of its own, in which `demo` is installed as a copy."""
+    venv = project.folder / ".venv"
+    subprocess.run([SYSTEM_PYTHON, "-m", "venv", "--without-pip", "--system-site-packages", venv],
+                   check=True)
+    project.write({".gitignore": ".venv\n", "lib/demo/__init__.py": "SIZE = 1\n",
+                   next(venv.glob("lib/*/site-packages")) / "demo.py": "SIZE = None\n"})
+    return project
+
+
+@needs_pytest_benchmark
+def test_pytest_benchmarks_are_found_however_they_take_the_fixture(python):
+    sections, _ = found(python, {
+        "speed/long.py": "def test_a(\n    tmp_path, benchmark\n):\n    pass\n",
+        "tests/conftest.py": "import pytest\n@pytest.fixture\ndef timed(benchmark): pass\n",
+        "tests/test_timed.py": "def test_a(timed): pass\n",
+        "tests/test_plain.py": "def test_a(): pass\n",
+        "script.py": "raise SystemExit\ndef f(benchmark): pass\n"})
+    assert list(sections) == ["speed/long.py", "tests/test_timed.py"]
+
+
+@needs_pytest_benchmark
+def test_pytest_runs_the_revision_s_package_whatever_the_project_s_options(python):
+    python.commit({
+        "pytest.ini": "[pytest]\naddopts = --benchmark-skip --benchmark-disable --strict-markers\n"
+                      "filterwarnings = error\n",
+        "tests/test_a.py": "import demo, pytest\n@pytest.mark.parametrize('x', ['a ::[b] #2'])\n"
+                           "def test_a(benchmark, x): benchmark(sum, range(demo.SIZE))\n"})
+    python.commit({"lib/demo/__init__.py": "SIZE = 2\n"})
+    assert compared(python.json("suite", *RACE)) == ["tests/test_a.py::test_a[a ::[b] #2]"]
+    assert python.git("status", "--short", "--ignored") == "!! .venv/"
+
+
+def test_an_interrupted_search_leaves_nothing_behind(project, benchvet):
+    benchvet.script("bin/go", f"echo > {benchvet.folder}/asked; exec sleep 600")
+    project.write({"go.mod": "", "a_test.go": go_test()})
+    scratch = benchvet.folder / "scratch"
+    scratch.mkdir()
+    process = benchvet.start("suite", cwd=project.folder, start_new_session=True, env={
+        "PATH": f"{benchvet.folder}/bin:/usr/bin:/bin", "TMPDIR": str(scratch)})
+    wait_until(lambda: benchvet.read("asked"), "the tool")
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.wait(60) == 130 and not list(scratch.iterdir())
