@@ -218,8 +218,9 @@ static void prefer_log(struct history *history)
 {
     if (history->rc == 0)
         sqlite3_exec(history->db,
-                     is_remote(history->path) ? "PRAGMA journal_mode = DELETE"
-                                              : "PRAGMA journal_mode = WAL",
+                     history->single_file || is_remote(history->path)
+                         ? "PRAGMA journal_mode = DELETE"
+                         : "PRAGMA journal_mode = WAL",
                      NULL, NULL, NULL);
 }
 

@@ -25,6 +25,7 @@ struct history {
     bool exists;
     /* If set, it rests: it lets go of the file after each write, and this connects it again. */
     void (*reconnect)(struct history *history);
+    bool single_file;    /* it is to have no write-ahead log */
     int64_t patience_ns; /* how long to wait for another writer */
     int64_t waiting_since_ns;
     int64_t began_ns; /* the open transaction */

@@ -300,12 +300,19 @@ static int check_destination(const struct history *history, const char *path, bo
     return file_check_writable(path, err);
 }
 
-static int copy_chosen(struct history *history, const struct strlist *ids, struct history *target,
-                       struct transfer *transfer, struct error *err)
+static int write_export(struct history *history, const struct strlist *ids, const char *path,
+                        struct transfer *transfer, struct error *err)
 {
     AUTO(strlist) struct strlist ordered = {0};
-    struct move move = {.source = history, .target = target, .transfer = transfer};
+    SCOPED(history) target = NULL;
+    int rc = history_open(path, HISTORY_WRITE, &target, err);
 
+    if (rc < 0)
+        return rc;
+
+    struct move move = {.source = history, .target = target, .transfer = transfer};
+    /* Without a log it is one file, which can be read from a folder that cannot be written. */
+    target->single_file = true;
     sql_begin(history, READING);
     sql_begin(target, WRITING);
     /* In the order of storing, so that `last` is the same run on both sides. */
@@ -330,31 +337,26 @@ static int copy_chosen(struct history *history, const struct strlist *ids, struc
     return finish(&move, err);
 }
 
-/* It is put together in a file without a name, so that an interruption leaves nothing. */
 int transfer_export(struct history *history, const struct strlist *ids, const char *path,
                     bool replace, struct transfer *transfer, struct error *err)
 {
-    AUTO_FREE char *absent = xasprintf("%s.%08" PRIx32, path, (uint32_t)random_entropy());
-    SCOPED(history) target = NULL;
-    sqlite3_int64 size = 0;
+    AUTO_FREE char *final = path_resolved(path);
+    AUTO_FREE char *draft = xasprintf("%s.%08" PRIx32, final, (uint32_t)random_entropy());
     int rc = check_destination(history, path, replace, err);
 
-    if (rc == 0 && (rc = history_open(absent, HISTORY_AMEND, &target, err)) == 0)
-        rc = copy_chosen(history, ids, target, transfer, err);
-    /* That name means nothing to the user, and neither does the advice for a history. */
-    if (rc < 0 && err && strstr(err->message, absent))
-        error_set(err, -rc, "cannot write %s: %s; check the room for temporary files (TMPDIR)",
-                  path, strerror(-rc));
-    if (rc != 0)
+    if (rc < 0)
         return rc;
-    if (transfer->added == 0)
-        return error_set(err, EBUSY, "nothing to export: the run is still being measured");
-
-    unsigned char *bytes = sqlite3_serialize(target->db, "main", &size, 0);
-    rc = bytes ? file_replace(path, bytes, (size_t)size, err)
-               : error_set(err, EFBIG,
-                           "%s would be too large; export parts, by --since and --until", path);
-    sqlite3_free(bytes);
+    rc = write_export(history, ids, draft, transfer, err);
+    /* The draft's name means nothing to the user, and neither does the advice for a history. */
+    if (rc < 0 && err && strstr(err->message, draft))
+        error_set(err, -rc, "cannot write %s: %s; check the room on its disk, or name another file",
+                  path, strerror(-rc));
+    if (rc == 0 && transfer->added == 0)
+        rc = error_set(err, EBUSY, "nothing to export: the run is still being measured");
+    if (rc == 0 && rename(draft, final) < 0)
+        rc = error_errno(err, "cannot write %s", path);
+    if (rc < 0)
+        unlink(draft);
     return rc;
 }
 
