@@ -132,7 +132,8 @@ def statuses_of(words):
 def make_the_tutorials_clone(project):
     """The examples, and the commits that the tutorial's own loop makes."""
     shutil.copytree(ROOT / "examples", project.folder / "examples")
-    project.commit({".gitignore": "build\n", "Makefile":
+    suite = "[run routing]\nbuild = make build/routing\ncommand = build/routing vtable\n"
+    project.commit({".gitignore": "build\n", "benchmarks.ini": suite, "Makefile":
                     "build/routing:\n\tmkdir -p build && cc -O2 -o $@ examples/routing.c\n"})
     for example in ("routing", "sorts"):
         project.benchvet.write(project.folder / "build" / example, (BUILD / example).read_bytes(),
@@ -158,6 +159,8 @@ def test_the_commands_of_a_page_run_in_order(project, page):
         assert words[:2] != ["daemon", "start"], f"this would outlive the test: {command}"
         if "--profile" in words and not shutil.which("valgrind"):
             words.remove("--profile")
-        if words[0] in ("run", "bisect"):
+        if "--flame" in words and not shutil.which("valgrind"):
+            continue
+        if words[0] in ("run", "suite", "bisect"):
             words[1:1] = ["--max-time", "0.1s"]
         project(*words, status=statuses_of(words))
