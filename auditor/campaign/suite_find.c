@@ -1,5 +1,6 @@
 #include "auditor/campaign/suite_find.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +11,9 @@
 #include "core/base/version.h"
 #include "probes/harness/harness.h"
 #include "probes/program/capture.h"
+
+/* Folders for other people's projects. A project's own package may have such a name too. */
+#define BORROWED "?(*/)@(?(_)deps|extern?(al)?(s)|@(3rd|third)?([-_])party|subprojects)/*"
 
 enum {
     TEXT_MAX_BYTES = 1 << 20,
@@ -179,7 +183,8 @@ static int ask_driver(struct search *search, const struct driver *driver, struct
 
     const int rc = ask_project(search, driver, NULL, &files, &taken, err);
     for (size_t i = 0; rc == 0 && !interrupt_signal() && i < folders.count; i++)
-        if (ask_project(search, driver, folders.items[i], &files, &taken, err) < 0) {
+        if (fnmatch(BORROWED, folders.items[i], FNM_EXTMATCH | FNM_CASEFOLD) != 0 &&
+            ask_project(search, driver, folders.items[i], &files, &taken, err) < 0) {
             search->observer->notice(search->observer->context, err->message);
             search->is_partial = true;
         }
@@ -288,8 +293,8 @@ int suite_find(const struct spec *spec, const struct observer *observer, struct 
         rc = search_tree(builds, count ? builds->items[count - 1] : NULL, count > 1 ? out : NULL,
                          observer, &text, err);
     text_set(&out->text, text);
-    if (rc < 0 || !*text)
-        return rc < 0 ? rc : refuse_nothing(err);
+    if (rc != 0 || !*text)
+        return rc != 0 ? rc : refuse_nothing(err);
     tell_found(text, observer);
     return 0;
 }

@@ -223,6 +223,8 @@ void suite_perform(const struct suite *suite, const struct observer *observer,
         tell(&performance, "section %zu of %zu: %s", i + 1, dealt->count, dealt->items[i]);
         perform_section(&performance, suite_file_section(&suite->file, dealt->items[i]));
     }
+    if (performance.idle.count == dealt->count && dealt->count)
+        note_error(&performance, *dealt->items, "nothing was measured, as no benchmark ran");
     for (size_t i = 0; i < out->runs.count; i++)
         forget_idle(&performance, &out->runs.items[i]->suite.sections);
     /* Also where no run is left to tell of them. */

@@ -50,10 +50,12 @@ def module(project, go_cache):
 def test_with_nothing_it_says_what_it_looked_for_and_asks_no_tool(benchvet):
     benchvet.write("go.mod", "module m\n")
     benchvet.write("vendor/x/a_test.go", go_test())
+    benchvet.write("deps/x/CMakeLists.txt", "nonsense")
+    benchvet.write("deps/x/a.cc", "BENCHMARK(a);")
     benchvet.write("train.py", "raise SystemExit\nrun(\n    benchmark,\n)\ndef f(benchmark): 0\n")
     for words in (), ("--init",):
         said = benchvet("suite", *words, status=2).stderr
-        assert "has none of these" in said and "[run parse]" in said
+        assert "has none of these" in said and "[run parse]" in said and "seems" not in said
     assert not benchvet.read("benchmarks.ini")
 
 
@@ -156,14 +158,23 @@ def test_pytest_benchmarks_are_found_however_they_take_the_fixture(python):
         "tests/test_plain.py": "def test_a(): pass\n",
         "script.py": "raise SystemExit\ndef f(benchmark): pass\n"})
     assert list(sections) == ["speed/long.py", "tests/test_timed.py"]
+    assert not (python.folder / ".pytest_cache").exists()
+
+
+@needs_pytest_benchmark
+def test_a_suite_in_which_all_skip_is_an_error(python):
+    python.write({"test_a.py": "import pytest\n@pytest.mark.skip\ndef test_a(benchmark): pass\n"})
+    said = python("suite", status=2).stderr
+    assert "test_a.py: left out" in said and "nothing was measured" in said
 
 
 @needs_pytest_benchmark
 def test_pytest_runs_the_revision_s_package_whatever_the_project_s_options(python):
     python.commit({
         "pytest.ini": "[pytest]\naddopts = --benchmark-skip --benchmark-disable --strict-markers\n"
-                      "filterwarnings = error\n",
+                      "  -m 'not benchmark'\nfilterwarnings = error\n",
         "tests/test_a.py": "import demo, pytest\n@pytest.mark.parametrize('x', ['a ::[b] #2'])\n"
+                           "@pytest.mark.benchmark\n"
                            "def test_a(benchmark, x): benchmark(sum, range(demo.SIZE))\n"})
     python.commit({"lib/demo/__init__.py": "SIZE = 2\n"})
     assert compared(python.json("suite", *RACE)) == ["tests/test_a.py::test_a[a ::[b] #2]"]

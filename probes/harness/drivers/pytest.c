@@ -151,6 +151,7 @@ static int discover(struct discovery *discovery, struct error *err)
     strlist_extend(&words, DISCOVERY_WORDS(python, "-m", "pytest", "--collect-only", "-q", "-p",
                                            PLUGIN, "--benchmark-only", "--benchmark-enable"));
     strlist_add_owned(&words, xasprintf("--benchvet-list=%s", list));
+    strlist_add_owned(&words, xasprintf("--override-ini=cache_dir=%s/cache", discovery->scratch));
     strlist_extend(&words, &tests);
 
     int rc = drive_add_helper(&(struct drive){.folder = {(char *)discovery->scratch}}, PLUGIN ".py",

@@ -7,6 +7,7 @@ from __future__ import annotations
 import contextlib
 import os
 import platform
+import re
 import resource
 import socket
 import sys
@@ -17,6 +18,8 @@ import pytest
 
 # A test's own marker would make it long again, or put the wall clock back.
 OVERRIDDEN = ("timer", "max_time", "min_rounds")
+# With this in -m, a project keeps its benchmarks out of its ordinary tests.
+LEFT_OUT = re.compile(r"\bnot (bench|benchmarks?|perf|performance)\b")
 MEETING_S = 5  # the other side may have failed
 
 
@@ -36,6 +39,7 @@ def pytest_load_initial_conftests(early_config: Any) -> Any:
 @pytest.hookimpl(hookwrapper=True)
 def pytest_cmdline_main(config: Any) -> Any:
     vars(config.option).update(numprocesses=0, no_cov=True, benchmark_autosave=None)
+    config.option.markexpr = LEFT_OUT.sub(r"(\1 or not \1)", config.option.markexpr)
     yield
 
 
