@@ -181,22 +181,38 @@ static const char *common_revision(const struct runs *runs, bool of_base)
     return revision_label(common);
 }
 
-/* A row goes by what it compares, where that tells it from all others. */
-static void name_rows(struct naming *naming, const struct runs *runs,
-                      const struct comparisons *rows)
+/* Adds the names that several rows have, whole or without their packages. */
+static void find_repeated(const struct run *run, const struct comparisons *rows, bool bare,
+                          struct strset *out)
 {
-    AUTO(strset) struct strset seen = {0}, repeated = {0};
+    AUTO(strset) struct strset seen = {0};
 
-    for (size_t i = 0; i < rows->count; i++) {
+    for (const struct comparison *row = rows->items; row < rows->items + rows->count; row++) {
+        const char *name = row->benchmark + (bare ? naming_package(run, row->benchmark) : 0);
         const size_t known = seen.list.count;
 
-        if (rows->items[i].primary && strset_add(&seen, rows->items[i].benchmark) < known)
-            strset_add(&repeated, rows->items[i].benchmark);
+        if (row->primary && strset_add(&seen, name) < known)
+            strset_add(out, name);
     }
-    for (const struct comparison *row = rows->items; row < rows->items + rows->count; row++)
+}
+
+/* A row goes by what it compares, where that tells it from all others. */
+static void name_rows(struct naming *naming, const struct runs *runs,
+                      const struct comparisons *rows, bool narrow)
+{
+    const struct run *run = runs->items[0];
+    AUTO(strset) struct strset repeated = {0}, namesakes = {0};
+
+    find_repeated(run, rows, false, &repeated);
+    find_repeated(run, rows, true, &namesakes);
+    for (const struct comparison *row = rows->items; row < rows->items + rows->count; row++) {
+        const char *bare = row->benchmark + naming_package(run, row->benchmark);
+
         if (!strset_find(&repeated, row->benchmark, NULL) &&
             strset_add(&naming->names, row->candidate) == naming->shorts.count)
-            strlist_add(&naming->shorts, row->benchmark);
+            strlist_add(&naming->shorts,
+                        narrow && !strset_find(&namesakes, bare, NULL) ? bare : row->benchmark);
+    }
     naming->candidate_revision = common_revision(runs, false);
     naming->base_revision = naming->candidate_revision ? common_revision(runs, true) : NULL;
 }
@@ -211,7 +227,7 @@ struct naming naming_of(const struct runs *runs, const struct judgement *judgeme
     if (of_run || (runs->count == 1 && !run_is_section(runs->items[0])))
         name_benchmarks(&naming, runs->items[0]);
     else
-        name_rows(&naming, runs, judgement_rows(judgement));
+        name_rows(&naming, runs, judgement_rows(judgement), narrow);
     return naming;
 }
 

@@ -282,9 +282,9 @@ void result_view(struct document *document, const struct result *result, enum vi
         result->run ? (struct runs){(struct run **)&result->run, 1} : result->runs;
     const struct judgement *judgement = result->run ? &result->run->judgement : result->judgement;
     AUTO(naming)
-    struct naming naming =
-        naming_of(&runs, judgement, result->run != NULL,
-                  view == VIEW_SCREEN || view == VIEW_LIVE || view == VIEW_CAUSES);
+    struct naming naming = naming_of(&runs, judgement, result->run != NULL,
+                                     view == VIEW_SCREEN || view == VIEW_LIVE ||
+                                         view == VIEW_CAUSES || view == VIEW_SUITE);
     const size_t first = document->count;
     struct page page = {
         .document = document,
