@@ -27,8 +27,9 @@ struct drive {
 
     /* Of the next execution. */
     enum drive_step step;
-    char *name;                  /* of the benchmark; NULL for all */
-    char *filter;                /* that selects it; NULL also if the command has {filter} */
+    char *name;          /* of the benchmark; NULL for all */
+    char *filter;        /* that selects it; NULL also if the command has {filter} */
+    double iteration_ns; /* DRIVE_TOGETHER: the slower side's CPU time for one; 0 if unknown */
     const struct strlist *given; /* the command's own words */
 
     /* What the driver makes of that. */

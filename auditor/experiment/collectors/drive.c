@@ -81,14 +81,29 @@ static int enter(void *state, struct experiment *experiment, struct command *com
     return command_instruct(command, DRIVE_LIST, NULL);
 }
 
+static double iteration_ns(const struct run *run, const char *name)
+{
+    double most_ns = 0;
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const struct metric *cpu = benchmark_find_metric(run->benchmarks[i], METRIC_CPU_TIME);
+
+        if (cpu && cpu->count && text_equal(run->benchmarks[i]->own_name, name))
+            most_ns = fmax(most_ns, cpu->samples->value);
+    }
+    return most_ns;
+}
+
 static void prepare(void *state, struct experiment *experiment, struct command *command,
                     bool together)
 {
-    (void)state, (void)experiment;
+    (void)state;
     folder_remove(command->drive->output, NULL);
     folder_make(command->drive->output, 0700, NULL);
-    if (together)
-        command_instruct(command, DRIVE_TOGETHER, NULL);
+    if (!together)
+        return;
+    command->drive->iteration_ns = iteration_ns(experiment->run, command->drive->name);
+    command_instruct(command, DRIVE_TOGETHER, NULL);
 }
 
 static int take_list(struct experiment *experiment, const struct ended *ended,

@@ -1,5 +1,6 @@
 /* Go's package testing. It reads no CPU time, so builds overlay it with helper/benchvet.go. */
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "probes/program/capture.h"
 
 #define HELPER "benchvet.go"
+#define TOGETHER_NS 60e6
 
 enum {
     FILE_MAX_BYTES = 1 << 20
@@ -57,15 +59,18 @@ static void suggest(struct drive *drive, const char *word)
         drive_suggest(drive, word);
 }
 
-/* Its time is wall time, of which one that shares its CPU has half. */
+/* Two sides that sought their own numbers of iterations would be timed at different moments. */
 static int instruct(struct drive *drive, struct pairs *variables, struct error *err)
 {
     (void)variables, (void)err;
     suggest(drive, "-test.run=^$");
     drive_suggest(drive, "-test.benchmem");
-    suggest(drive, drive->step == DRIVE_LIST    ? "-test.benchtime=1x"
-                   : drive->step == DRIVE_ALONE ? "-test.benchtime=50ms"
-                                                : "-test.benchtime=80ms");
+    suggest(
+        drive,
+        drive->step == DRIVE_LIST ? "-test.benchtime=1x"
+        : drive->step == DRIVE_ALONE || drive->iteration_ns == 0
+            ? "-test.benchtime=50ms"
+            : label_printf("-test.benchtime=%.0fx", ceil(TOGETHER_NS / drive->iteration_ns)).text);
     if (drive->filter)
         strlist_add_owned(&drive->words, xasprintf("-test.bench=%s", drive->filter));
     else
