@@ -138,7 +138,10 @@ static int design_schedule(struct experiment *experiment, struct error *err)
                     !instructions_replace_time(spec) &&
                     (run->order == ORDER_INTERLEAVED || run->order == ORDER_TOGETHER) &&
                     limits->min_runs < limits->max_runs && limits->max_runs > LOOK_FIRST_ROUNDS;
-    run->criteria.error_share = limits->looks ? LOOK_LAST_SHARE : 1;
+    limits->extends = limits->looks && limits->per_benchmark && spec->gate.gate;
+    run->criteria.error_share = limits->extends ? LOOK_LAST_SHARE / 2
+                                : limits->looks ? LOOK_LAST_SHARE
+                                                : 1;
 
     const int rc = check_sampling(given, err);
     return rc == 0 && run->order == ORDER_TOGETHER ? check_together(experiment, err) : rc;

@@ -114,7 +114,7 @@ static const char *const cause_words[GATE_CAUSE_COUNT] = {
     [CAUSE_NO_SECTION] = "there is no run of the section {name}{more}",
     [CAUSE_CONDITIONS] = ("the runs differ in {name}{more}; if that is intended, add "
                           "`--allow {name}`"),
-    [CAUSE_UNREAD] = "{name}{more} " UNREAD_WORDS,
+    [CAUSE_UNREAD] = ("{name}{more} " UNREAD_WORDS),
     [CAUSE_NO_EARLIER_RUN] = "there is no earlier run of this command to compare with",
     [CAUSE_MISSING] = "the candidate lacks {name}{more}",
     [CAUSE_NO_VERDICT] = "no verdict on {name}{more}: {reason}",

@@ -173,7 +173,7 @@ static struct design fixed(size_t variants, int64_t warmups, int64_t runs)
     return (struct design){
         .variants = variants,
         .order = ORDER_INTERLEAVED,
-        .limits = {warmups, INT32_MAX, runs, runs, 10 * NS_PER_S, PRECISION_DEFAULT, false}};
+        .limits = {warmups, INT32_MAX, runs, runs, 10 * NS_PER_S, .precision = PRECISION_DEFAULT}};
 }
 
 static struct design open_ended(size_t variants, int64_t warmups)
@@ -200,14 +200,15 @@ static const char *follow(struct design design, struct script *script)
     run->order = design.order;
     run->seed = design.seed;
     run->criteria.gated = design.limits.looks;
-    run->criteria.error_share = design.limits.looks ? LOOK_LAST_SHARE : 1;
+    run->criteria.error_share =
+        (design.limits.looks ? LOOK_LAST_SHARE : 1) / (1 + design.limits.extends);
     for (size_t i = 0; i < design.variants; i++) {
         run_add_variant_of(run, run_benchmark(run, label_printf("%zu", i).text));
         benchmark_metric(run->benchmarks[i], METRIC_WALL, UNIT_NS, script->higher_is_better);
     }
     script->time_ns = script->time_ns ? script->time_ns : 10 * NS_PER_MS;
     schedule_follow(&(struct schedule){run, design.limits, .relinks = script->sets_max > 0},
-                    &(struct executor){script, set_up, clean_up, NULL, execute, add_layouts,
+                    &(struct executor){script, set_up, clean_up, NULL, NULL, execute, add_layouts,
                                        place_layout, settle, collect_untimed, note_progress, notice,
                                        now_ns});
     for (size_t i = 0; i < design.variants; i++) {
@@ -286,6 +287,22 @@ TEST(a_gate_looks_at_doubling_rounds_within_its_error_rate)
     assert_close(spent, 1 - 0.0005, 1e-9);
     follow(design, &decided);
     assert_int_equal(decided.measured[0], 10);
+}
+
+TEST(only_a_gate_that_is_still_open_gets_more_than_its_budget)
+{
+    AUTO(script) struct script open = {.noise = 2, .loss = 0.01};
+    AUTO(script) struct script within_tolerance = {.noise = 0.2, .loss = 0.005};
+    struct design design = gated(ORDER_INTERLEAVED);
+
+    design.limits.warmups = 0;
+    design.limits.precision = PRECISION_NONE;
+    design.limits.budget_ns = NS_PER_S;
+    design.limits.extends = true;
+    follow(design, &open);
+    assert_in_range(open.now_ns, 3 * NS_PER_S, 32 * NS_PER_S / 10);
+    follow(design, &within_tolerance);
+    assert_in_range(within_tolerance.now_ns, NS_PER_S, 11 * NS_PER_S / 10);
 }
 
 /* Warmup, looks, the stop on precision and the guards all see the same samples as the verdict. */
@@ -465,6 +482,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_round_holds_every_variant_once_in_a_seeded_order),
         cmocka_unit_test(a_gate_looks_at_doubling_rounds_within_its_error_rate),
+        cmocka_unit_test(only_a_gate_that_is_still_open_gets_more_than_its_budget),
         cmocka_unit_test(the_whole_loop_keeps_the_error_rate_and_finds_a_loss),
         cmocka_unit_test(layouts_keep_the_error_rate_where_the_place_of_code_matters),
         cmocka_unit_test(a_candidate_that_waits_now_and_then_does_not_pass_together),

@@ -153,7 +153,8 @@ static void review_partners(struct loop *loop, uint32_t iteration)
                               !sharing.obstacle.kind && !sharing.wants_ordinary};
         /* One noisy round is often put right by the next. */
         if (sharing.obstacle.kind && !loop->told && iteration > ORDINARY_EVERY)
-            tell_obstacle(loop, candidate->name, &sharing.obstacle);
+            tell_obstacle(loop, candidate->own_name ? candidate->own_name : candidate->name,
+                          &sharing.obstacle);
     }
 }
 

@@ -15,6 +15,9 @@
 /* A tight interval from a few milliseconds says nothing of the drift over the next second. */
 #define LEAST_SHARE 0.2 /* of the budget */
 
+/* For each benchmark that keeps a gate open, but at most twice the first budget in all. */
+#define EXTENSION_NS (20 * NS_PER_S)
+
 enum {
     /* Fewer, as at the first look, miss a wait in one execution of three too often. */
     TOGETHER_ROUNDS_ENOUGH = 12
@@ -158,7 +161,7 @@ static bool holds_answer(const struct block *block, const struct comparison *com
 
 static bool is_settled(const struct block *block, const struct comparison *comparison)
 {
-    return block->run->criteria.gated
+    return block->run->criteria.gated && !block->extended
                ? comparison->loss_bound <= fmin(comparison->threshold, comparison->tolerance) &&
                      !may_miss_waits(block, comparison)
                : !holds_answer(block, comparison);
@@ -197,17 +200,16 @@ static void want(struct block *block, const struct strlist *benchmarks)
     }
 }
 
-/* Whether the gate is decided, at this look's share of the error rate. */
-static bool look(struct block *block)
+/* Whether the gate is decided, at that share of the error rate. */
+static bool look(struct block *block, double error_share, bool (*ends)(const struct comparison *))
 {
     struct criteria criteria = block->run->criteria;
     AUTO(judgement) struct judgement now = {0};
     AUTO(strlist) struct strlist open = {0}, urgent = {0};
 
-    for (criteria.error_share = 0; look_is_due(block);)
-        criteria.error_share += look_share(++block->looks);
+    criteria.error_share = error_share;
     judge_variants(block->run, &criteria, &now);
-    if (criteria.gated && comparisons_find(&now.comparisons, loss_is_certain, &(size_t){0}))
+    if (criteria.gated && comparisons_find(&now.comparisons, ends, &(size_t){0}))
         return true;
     if (block->cleared.list.count)
         reopen(block);
@@ -228,6 +230,30 @@ static bool look(struct block *block)
     }
     want(block, urgent.count ? &urgent : &open);
     return !urgent.count && !open.count;
+}
+
+static bool look_early(struct block *block)
+{
+    double error_share = 0;
+
+    while (look_is_due(block))
+        error_share += look_share(++block->looks);
+    return look(block, error_share, loss_is_certain);
+}
+
+/* The end of the budget is a last look too, so the two have half of the last share each. */
+static bool extend(struct block *block)
+{
+    if (!block->limits.extends || block->extended)
+        return false;
+    block->extended = true;
+    if (look(block, block->run->criteria.error_share, comparison_fails_gate))
+        return false;
+
+    const double spent_ns = (double)block->round_ends_ns[block->rounds - 1];
+    const double open = fmax(1, (double)block->wanted.list.count);
+    block->limits.budget_ns = (int64_t)(spent_ns + fmin(2 * spent_ns, open * EXTENSION_NS));
+    return true;
 }
 
 static double precision_of(struct interval interval)
@@ -288,7 +314,9 @@ bool block_is_enough(struct block *block, int64_t elapsed_ns)
     block->executor->settle(block->executor->context);
 
     const bool warm = review_warmup(block);
-    if (limit_reached(block, elapsed_ns) || (look_is_due(block) && look(block)))
+    if (limit_reached(block, elapsed_ns))
+        return !extend(block);
+    if (look_is_due(block) && look_early(block))
         return true;
     if (!review_due || measured(block) < limits->min_runs)
         return false;

@@ -31,6 +31,7 @@ struct limits {
     bool looks;          /* stop once the gate is decided; without one, every verdict */
     bool drives; /* a first round lists the benchmarks, and then each has executions of its own */
     bool per_benchmark; /* the budget is that for each of those, beside the guards' first rounds */
+    bool extends;       /* a gate that is open when the budget ends gets more, once */
 };
 
 /* The rounds of some neighbouring variants, between one --setup and its --cleanup. */
@@ -50,6 +51,7 @@ struct block {
     double precision; /* at the latest review */
 
     unsigned looks;
+    bool extended;
     struct strset cleared; /* the candidates for which a look has ruled out a loss */
     struct strset wanted;  /* the own names that the gate needs more rounds of; none means all */
 };
