@@ -5,6 +5,8 @@
 
 #include "auditor/analysis/comparison/together.h"
 #include "core/base/random.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/model/reason.h"
 
 enum {
@@ -310,10 +312,19 @@ static void list_benchmarks(struct loop *loop, struct block *block)
     loop->listed = NULL;
     play_round(loop, block, true);
     loop->listed = loop->executor->list(loop->executor->context);
-    if (block->limits.per_benchmark)
-        block->limits.budget_ns *= (int64_t)loop->listed->count;
     loop->block_start_ns = now_ns(loop);
     loop->block_rounds = 0;
+
+    const size_t count = loop->listed->count;
+    if (!block->limits.per_benchmark || !count)
+        return;
+    block->limits.budget_ns *= (int64_t)count;
+
+    AUTO_FREE char *text =
+        xasprintf("%zu benchmark%s, for about %s or until all are decided", count,
+                  text_plural(count), format_duration(block->limits.budget_ns).text);
+    if (block->limits.looks)
+        loop->executor->notice(loop->executor->context, text);
 }
 
 static void play_block(struct loop *loop, size_t first, size_t count, uint32_t number,
