@@ -152,6 +152,14 @@ func BenchmarkSleeps(b *testing.B) {
     }
 }
 
+func BenchmarkSpawns(b *testing.B) {
+    done := make(chan bool)
+    for i := 0; i < b.N; i++ {
+        go func() { done <- true }()
+        <-done
+    }
+}
+
 func BenchmarkParallel(b *testing.B) {
     b.RunParallel(func(pb *testing.PB) {
         for pb.Next() {
@@ -177,7 +185,8 @@ def kept_apart(project, files, name, text):
 @needs("go")
 def test_go_reports_its_waits_and_threads_but_not_its_collector(project):
     reasons = kept_apart(project, {"go.mod": "module demo\n"}, "a_test.go", GO)
-    assert reasons[0] in ("", "waits for") and reasons[1:] == ["waits for", "more than one CPU"]
+    assert reasons[0] in ("", "waits for")
+    assert reasons[1:] == ["waits for", "more than one CPU", "more than one CPU"]
 
 
 @pytest.mark.skipif(subprocess.call(["/usr/bin/python3", "-c", "import pytest_benchmark"]) != 0,

@@ -83,16 +83,18 @@ static enum conduct conduct_of(const struct benchmark *benchmark)
     const char *named = benchmark->own_name ? strstr(benchmark->own_name, "/threads:") : NULL;
     enum conduct conduct = CONDUCT_UNKNOWN;
     ptrdiff_t lead = 0; /* of the ordinary executions with threads over those without */
+    bool shown_together = false;
 
     if (named && strtol(named + strlen("/threads:"), NULL, 10) > 1)
         return CONDUCT_THREADS;
     for (size_t i = 0; i < benchmark->execution_count; i++) {
         const struct execution *one = &benchmark->executions[i];
 
+        shown_together |= one->together && one->conduct == CONDUCT_THREADS;
         conduct = one->conduct > conduct ? one->conduct : conduct;
         lead += one->together ? 0 : one->conduct == CONDUCT_THREADS ? 1 : -1;
     }
-    return conduct == CONDUCT_THREADS && lead < 0 ? CONDUCT_SERIAL : conduct;
+    return conduct == CONDUCT_THREADS && lead < 0 && !shown_together ? CONDUCT_SERIAL : conduct;
 }
 
 static struct usage usage_of(const struct benchmark *benchmark)

@@ -28,6 +28,7 @@ var benchvet struct {
 	wallBefore, wallReset time.Time
 	cpuReset              time.Duration
 	threads               map[string]benchvetThread
+	goroutine             int
 
 	// Shared with the finalizer. Each level of sub-benchmarks has one goroutine.
 	levels, collected, accompanied int32
@@ -50,6 +51,17 @@ func benchvetThreads() map[string]benchvetThread {
 		threads[entry.Name()] = thread
 	}
 	return threads
+}
+
+// Goroutines are numbered as they start, exactly with one processor and else in batches of 16.
+func benchvetNextGoroutine() (number int) {
+	trace := make(chan []byte)
+	go func() {
+		text := make([]byte, 64)
+		trace <- text[:runtime.Stack(text, false)]
+	}()
+	fmt.Sscanf(string(<-trace), "goroutine %d", &number)
+	return number
 }
 
 // The collector has threads of its own, so each of its cycles looks for other goroutines.
@@ -78,7 +90,7 @@ func (b *B) StopTimer() {
 
 func (b *B) ResetTimer() {
 	if benchvet.wallBefore = time.Now(); benchvet.path != "" {
-		benchvet.threads = benchvetThreads()
+		benchvet.goroutine, benchvet.threads = benchvetNextGoroutine(), benchvetThreads()
 	}
 	atomic.StoreInt32(&benchvet.collected, 0)
 	atomic.StoreInt32(&benchvet.accompanied, 0)
@@ -107,7 +119,8 @@ func (b *B) runN(n int) {
 	}
 }
 
-// Time that is neither on a CPU nor in the queue is a wait, and more than all time takes threads.
+// Time that is neither on a CPU nor in the queue is a wait. More than all time takes threads, but
+// on a busy machine the runtime's own overlap too, so that counts only beside other goroutines.
 func benchvetReport(b *B) {
 	wall, cpu := time.Since(benchvet.wallReset), benchvetCPU()-benchvet.cpuReset
 	busy, ran := cpu, time.Duration(0)
@@ -122,8 +135,13 @@ func benchvetReport(b *B) {
 	if wall > busy {
 		waited = float64(wall-busy) / float64(cpu+wall/1000)
 	}
-	byCollector := atomic.LoadInt32(&benchvet.collected) > atomic.LoadInt32(&benchvet.accompanied)
-	threads := benchvet.parallel || (10*busy > 11*time.Since(benchvet.wallBefore) && !byCollector)
+	overlaps := 10*busy > 11*time.Since(benchvet.wallBefore)
+	others := atomic.LoadInt32(&benchvet.accompanied) > 0 ||
+		int32(runtime.NumGoroutine()) > atomic.LoadInt32(&benchvet.levels)
+	started, processors := benchvetNextGoroutine()-benchvet.goroutine-1, runtime.GOMAXPROCS(0)
+	threads := benchvet.parallel || (processors == 1 && started > 1) ||
+		(overlaps && (others || started > 32*processors)) ||
+		(10*cpu > 11*wall && atomic.LoadInt32(&benchvet.collected) == 0)
 
 	// A kernel that keeps no such times would hide both.
 	file, err := os.OpenFile(benchvet.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0600)
