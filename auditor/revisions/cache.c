@@ -44,9 +44,8 @@ char *cache_folder(void)
 char *cache_real_folder(void)
 {
     AUTO_FREE char *folder = cache_folder();
-    char *real = realpath(folder, NULL);
 
-    return real ? real : TAKE(folder);
+    return path_resolved(folder);
 }
 
 int cache_limit(uint64_t *out_bytes, struct error *err)

@@ -1,7 +1,6 @@
 #include "auditor/revisions/cargo.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,7 +131,7 @@ static bool holds_hash(const char *path, const struct strset *hashes)
 /* It is linked anew, as only a link that was seen can be made again in other layouts. */
 static bool is_program(const char *path)
 {
-    return fnmatch("*/@(deps|examples)/+([!./])", path, FNM_EXTMATCH) == 0;
+    return text_matches(path, "*/@(deps|examples)/+([!./])");
 }
 
 /* Cargo tags a target folder only as it creates it. */

@@ -1,6 +1,5 @@
 #include "auditor/revisions/environment.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +21,7 @@ static const char *const incidental[] = {
     "@(@(BUILD|JOB)_@(ID|NUMBER|TAG|*URL|*NAME)|RUN_*_URL|EXECUTOR_NUMBER|NODE_NAME)",
     "@(GIT_@(AUTHOR_DATE|BRANCH|?(PREVIOUS_*)COMMIT)|BENCHVET_*|HYPERFINE_*)",
     "*_@(TOKEN|SECRET|PASSWORD|ACCESS_KEY|ACCESS_KEY_ID)",
+    NULL,
 };
 
 static const char *const search_paths[] = {
@@ -46,14 +46,6 @@ enum {
     CONFIG_MAX_BYTES = 1 << 20
 };
 
-static bool is_incidental(const char *name)
-{
-    for (size_t i = 0; i < ARRAY_LEN(incidental); i++)
-        if (fnmatch(incidental[i], name, FNM_EXTMATCH) == 0)
-            return true;
-    return false;
-}
-
 void environment_of_build(const char *command, struct strlist *out)
 {
     AUTO(strlist) struct strlist all = {0};
@@ -64,8 +56,8 @@ void environment_of_build(const char *command, struct strlist *out)
         AUTO_FREE char *mention = xasprintf("*$?({)%s?([!A-Z_0-9]*)", name);
 
         /* The shell sets PWD anew. */
-        if (!is_incidental(name) ||
-            (!text_equal(name, "PWD") && fnmatch(mention, command, FNM_EXTMATCH) == 0))
+        if (!text_any(text_matches, name, incidental) ||
+            (!text_equal(name, "PWD") && text_matches(command, mention)))
             strlist_add(out, all.items[i]);
     }
     strlist_sort_unique(out);

@@ -1,6 +1,5 @@
 #include "auditor/revisions/outside.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -62,7 +61,7 @@ static void note_uses(const struct finished_build *build, struct inventory *out)
 
     for (const struct file_use *use = watch->uses; use < watch->uses + watch->count; use++) {
         if (path_within(use->real, cache) || outside_is_stored_by_a_tool(use) ||
-            fnmatch(OF_THE_HOST, use->path, FNM_EXTMATCH) == 0 ||
+            text_matches(use->path, OF_THE_HOST) ||
             (!use->exists && path_within(use->path, build->places.tree)))
             continue;
         if (!strset_find(&watch->written, use->real, NULL)) {
@@ -84,7 +83,7 @@ static void list_all(const char *folder, bool in_path, struct strlist *out)
 
     if (!in_path)
         inventory_add_folder(&files, folder, ITEM_INPUT);
-    else if (fnmatch("/mnt/[a-z]/*", folder, 0) != 0)
+    else if (!text_matches(folder, "/mnt/[a-z]/*"))
         folder_list(folder, out, NULL);
     strlist_extend(out, &files.paths.list);
 }

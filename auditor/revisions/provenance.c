@@ -53,25 +53,13 @@ static void search_clear(struct search *search)
     strset_clear(&search->unnamed);
 }
 
-static bool matches(const char *path, const char *pattern)
-{
-    return fnmatch(pattern, path, FNM_EXTMATCH) == 0;
-}
-
-static char *real_path(const char *path)
-{
-    char *real = realpath(path, NULL);
-
-    return real ? real : xstrdup(path);
-}
-
 static void add_named(const char *text, const char *mark, const char *folder, struct strlist *out)
 {
     AUTO(strlist) struct strlist paths = {0};
 
     places_named(text, mark, folder, &paths);
     for (size_t i = 0; i < paths.count; i++)
-        strlist_add_owned(out, real_path(paths.items[i]));
+        strlist_add_owned(out, path_resolved(paths.items[i]));
 }
 
 static bool is_among(const char *path, const struct strlist *named)
@@ -136,9 +124,9 @@ static char *remedy_for(const struct search *search, const char *relative)
 {
     AUTO_FREE char *folder = path_from(search->top, relative);
 
-    if (matches(relative, JAVASCRIPT))
+    if (text_matches(relative, JAVASCRIPT))
         return xstrdup("have it use the checkout's own packages, as after `--build 'npm ci'`");
-    if (!matches(relative, PYTHON))
+    if (!text_matches(relative, PYTHON))
         return xasprintf("have it use {tree}/%s", relative);
     do
         *strrchr(folder, '/') = '\0';
@@ -195,7 +183,7 @@ static void check_namesake(const struct search *search, const struct file_use *u
 
     if (made && differs_from_own(search, use->real, made) &&
         !(search->ran_own_build &&
-          (is_among(use->real, &search->asked) || matches(use->real, SYSTEM_PROGRAMS))))
+          (is_among(use->real, &search->asked) || text_matches(use->real, SYSTEM_PROGRAMS))))
         blame(search, xasprintf("ran %s in place of the %s that its build made", use->path, made),
               remedy_for(search, made));
 }
@@ -219,14 +207,14 @@ static bool is_built_by_hand(const struct search *search, const char *path, bool
 {
     const char *relative = path_within(path, search->top);
     const bool untracked = relative && !strset_find(search->side->tracked, relative, NULL) &&
-                           !matches(relative, PACKAGE_FOLDERS) &&
+                           !text_matches(relative, PACKAGE_FOLDERS) &&
                            !stamp_in(search->tree, relative).mode &&
                            !is_among(path, &search->build_asked);
     const bool installed = !relative && text_like(path_name(path), path_name(search->top)) &&
-                           !matches(path, SYSTEM_PROGRAMS);
+                           !text_matches(path, SYSTEM_PROGRAMS);
     SCOPED(binary) binary = NULL;
 
-    if (matches(path, MODULES))
+    if (text_matches(path, MODULES))
         return untracked && !is_beside(path, &search->asked);
     return runs && !search->side->build->command && (untracked || installed) &&
            binary_open(path, &binary, NULL) == 0 && !is_shared_tool(search, path);
@@ -262,7 +250,7 @@ static void check_use(struct search *search, const struct file_use *use, bool af
         blame(search, xasprintf("ran %s, which was not built from its revision", path),
               xasprintf("make it with --build and %s, " SHARE_REMEDY, remedy));
     }
-    if (!relative || matches(relative, PACKAGE_FOLDERS))
+    if (!relative || text_matches(relative, PACKAGE_FOLDERS))
         strset_add(&search->unnamed, path);
     if (relative &&
         !(is_above_checkout(search, path) && strset_find(&search->found->own, relative, NULL)))
@@ -313,7 +301,7 @@ static void check_copies(const struct search *search)
     for (const struct item *item = files->items; item < files->items + files->count; item++) {
         if (!strset_find(&names, path_name(item->path), NULL) ||
             strset_find(&search->found->own, item->path, NULL) ||
-            matches(item->path, PACKAGE_FOLDERS))
+            text_matches(item->path, PACKAGE_FOLDERS))
             continue;
         for (size_t i = 0; i < trees->count; i++) {
             AUTO_FREE char *version = path_from(trees->items[i], item->path);
@@ -334,7 +322,7 @@ static void check_build(const struct search *search)
         if (item->role != ITEM_INPUT || !S_ISREG(item->stamp.mode) || !*item->content.hex)
             continue;
 
-        AUTO_FREE char *real = real_path(item->path);
+        AUTO_FREE char *real = path_resolved(item->path);
         AUTO_FREE char *path = source_of(real);
         if (path_within(path, search->top) && !is_among(path, &search->build_asked) &&
             !is_above_checkout(search, path))
@@ -356,7 +344,7 @@ static bool is_own(const struct build *build, const char *tree, const struct fil
 void provenance_add_own(const struct build *build, const struct file_watch *watch,
                         struct strset *out)
 {
-    AUTO_FREE char *tree = real_path(build->tree);
+    AUTO_FREE char *tree = path_resolved(build->tree);
 
     for (const struct file_use *use = watch->uses; use < watch->uses + watch->count; use++) {
         AUTO_FREE char *source = is_own(build, tree, watch, use) ? source_of(use->real) : NULL;
@@ -385,7 +373,7 @@ static void find_made(struct search *search)
         AUTO_FREE char *name = plain_name(item->path);
 
         if (item->role == ITEM_BUILT && file_runs(item->path, item->stamp.mode) &&
-            !strset_find(&ran, name, NULL) && !matches(item->path, PACKAGE_FOLDERS))
+            !strset_find(&ran, name, NULL) && !text_matches(item->path, PACKAGE_FOLDERS))
             pairs_set(&search->made, name, item->path);
     }
 }
@@ -397,7 +385,7 @@ void provenance_find(const struct side *side, struct provenance *out)
     AUTO(search)
     struct search search = {.side = side,
                             .top = build->repository->top,
-                            .tree = real_path(build->tree),
+                            .tree = path_resolved(build->tree),
                             .cache = cache_real_folder(),
                             .found = out};
     bool after_own = false;
@@ -437,5 +425,5 @@ bool builds_have_alike(const struct build *one, const struct build *other, const
 
     return binary_files_alike(first, second, path_name(one->entry->folder),
                               path_name(other->entry->folder)) ||
-           matches(path, CARGO_RECORDS);
+           text_matches(path, CARGO_RECORDS);
 }

@@ -9,10 +9,3 @@ struct digest digest_bytes(const void *bytes, size_t length)
     SHA256Data(bytes, length, digest.hex);
     return digest;
 }
-
-struct digest digest_file(const char *path)
-{
-    struct digest digest;
-
-    return SHA256File(path, digest.hex) ? digest : (struct digest){0};
-}

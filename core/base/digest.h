@@ -12,4 +12,3 @@ struct digest {
 };
 
 struct digest digest_bytes(const void *bytes, size_t length);
-struct digest digest_file(const char *path); /* empty if it cannot be read */

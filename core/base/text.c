@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,6 +65,11 @@ bool text_like(const char *a, const char *b)
 bool text_has_like(const char *text, const char *part)
 {
     return strcasestr(text, part) != NULL;
+}
+
+bool text_matches(const char *text, const char *pattern)
+{
+    return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
 }
 
 bool text_any(bool (*test)(const char *, const char *), const char *text, const char *const *words)

@@ -28,6 +28,9 @@ bool text_has(const char *text, const char *part);
 bool text_like(const char *a, const char *b);
 bool text_has_like(const char *text, const char *part);
 
+/* The whole of it, by a shell's pattern with the extensions: "*.@(c|h)". A "/" is not special. */
+bool text_matches(const char *text, const char *pattern);
+
 /* Whether one of those tests holds for any word: `TEXT_ANY(text_starts, line, "ok", "PASS")`. */
 #define TEXT_ANY(test, text, ...) text_any((test), (text), (const char *const[]){__VA_ARGS__, NULL})
 bool text_any(bool (*test)(const char *, const char *), const char *text, const char *const *words);

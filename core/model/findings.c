@@ -29,12 +29,6 @@ void findings_put(struct findings *findings, const struct finding *finding)
     added->benchmark = xstrdup(finding->benchmark);
 }
 
-void findings_extend(struct findings *findings, const struct findings *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        findings_put(findings, &more->items[i]);
-}
-
 const struct finding *findings_find(const struct findings *findings, const char *id)
 {
     const struct finding *worst = NULL;

@@ -35,7 +35,6 @@ struct finding *findings_add(struct findings *findings, const char *id, enum fin
                              const char *summary, const char *why, const char *fix);
 
 void findings_put(struct findings *findings, const struct finding *finding);
-void findings_extend(struct findings *findings, const struct findings *more);
 
 /* The worst one with this id, or NULL. */
 const struct finding *findings_find(const struct findings *findings, const char *id);

@@ -1,7 +1,6 @@
 #include "probes/program/file_watch.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
@@ -47,7 +46,7 @@ void file_watch_free(struct file_watch *watch)
 bool file_runs(const char *path, unsigned mode)
 {
     return S_ISREG(mode) &&
-           (mode & S_IXUSR || fnmatch("*.so?(.[0-9]*)", path_name(path), FNM_EXTMATCH) == 0);
+           (mode & S_IXUSR || text_matches(path_name(path), "*.so?(.[0-9]*)"));
 }
 
 static void add_use(struct file_watch *watch, enum watch_record kind, const char *path)

@@ -1,14 +1,14 @@
 #include "probes/program/variables.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "core/base/strbuf.h"
+#include "core/base/text.h"
 #include "probes/program/allocator.h"
 #include "probes/program/secrets.h"
 #include "probes/program/shell.h"
 
-/* Patterns are those of fnmatch with FNM_EXTMATCH. */
+/* Patterns are those of text_matches. */
 struct variable {
     const char *names;
     const char *allocator;
@@ -40,15 +40,10 @@ static const struct variable variables[] = {
     {"NODE_OPTIONS", .words = "--@(max[-_]*[-_]size=*|jitless|stack-size=*)"},
 };
 
-static bool matches(const char *pattern, const char *text)
-{
-    return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
-}
-
 static const struct variable *find(const char *name)
 {
     for (size_t i = 0; i < ARRAY_LEN(variables); i++)
-        if (matches(variables[i].names, name))
+        if (text_matches(name, variables[i].names))
             return secret_is_named(name) ? NULL : &variables[i];
     return NULL;
 }
@@ -60,7 +55,7 @@ static char *keep_words(const char *value, const char *pattern)
 
     strlist_split(&words, value, " \t\n");
     for (size_t i = 0; i < words.count; i++)
-        if (matches(pattern, words.items[i]))
+        if (text_matches(words.items[i], pattern))
             strbuf_item(&kept, " ", "%s", words.items[i]);
     return strbuf_take(&kept);
 }

@@ -138,8 +138,7 @@ static bool relay_pass(struct relay *relay)
     return true;
 }
 
-/* The real terminal has told the job already, but before the command could see the new size. */
-/* Gives the command's terminal the size that the real one has now. */
+/* The real terminal has told the job of its new size already, but before the command's had it. */
 static void relay_follow_size(const struct relay *relay)
 {
     if (relay->through_terminal && copy_size(relay->echo, relay->source) &&
