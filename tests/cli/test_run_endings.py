@@ -3,6 +3,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -66,14 +67,26 @@ STUCK_CHILD = "sh -c 'echo $$ >>pids; kill -STOP $$'; :"
 @pytest.mark.parametrize("arguments, status", [
     ([STUCK_CHILD], 4), ([f"({STUCK_CHILD} &) | cat"], 4), (["--prepare", STUCK_CHILD, "true"], 4),
     (["--build", STUCK_CHILD, "true"], 2),
+    ([f"({STUCK_CHILD}) & while kill -0 $!; do sleep 1; done"], 4),
 ])
 def test_a_stopped_descendant_hangs_nothing(benchvet, arguments, status):
     result = benchvet("run", *ONCE, *arguments, status=status)
     assert "was stopped" in result.stdout + result.stderr and not alive(benchvet.read("pids"))
 
 
-def test_a_descendant_may_stay_stopped_while_the_command_goes_on(benchvet):
-    benchvet("run", *ONCE, "sleep 600 & kill -STOP $!; sleep 7; kill -KILL $!")
+WOKEN_BY_A_THREAD = """import os, signal, subprocess, threading
+child = subprocess.Popen(["sleep", "600"])
+child.send_signal(signal.SIGSTOP)
+threading.Timer(5, os.kill, [child.pid, signal.SIGKILL]).start()
+child.wait()"""
+
+
+@pytest.mark.parametrize("words", [
+    ["sh", "-c", "sleep 600 & kill -STOP $!; sleep 5; kill -KILL $!"],
+    [sys.executable, "-c", WOKEN_BY_A_THREAD],
+], ids=["sleep", "thread"])
+def test_a_descendant_may_stay_stopped_while_the_command_goes_on(benchvet, words):
+    benchvet("run", *ONCE, "--", *words)
 
 
 @pytest.mark.parametrize("option", ["--build", "--setup", "--prepare", "--cleanup"])

@@ -17,7 +17,15 @@
 #define STOP_GRACE_MS 2000
 #define LOOK_NS (STOP_GRACE_MS * NS_PER_MS)
 #define LOOK_MAX_NS (60 * NS_PER_S)
+#define IDLE_LOOKS_MAX 6
+#define WORKING_TICKS 10 /* between two looks: 5% of a CPU, more than it takes to poll */
 #define STRAY_GRACE_NS (100 * NS_PER_MS)
+
+struct looks {
+    struct activity last;
+    int idle; /* how many in a row found a descendant stopped, and the others idle */
+    int64_t next_ns;
+};
 
 static volatile sig_atomic_t abort_value;
 static volatile sig_atomic_t giving_up;
@@ -147,16 +155,16 @@ static void set_wakeup(const struct launch_request *request, int64_t elapsed_ns,
 
 /*
  * Only its parent is told that a process has stopped, so the launcher looks, ever more rarely while
- * none has. It may be meant to stay stopped while others work, so all must have stood still.
+ * none has. It may be meant to stay stopped while others work, or until one wakes to continue it.
  */
-static bool is_stuck(struct activity *last, int64_t elapsed_ns, int64_t *out_look_ns)
+static bool is_stuck(struct looks *looks, int64_t elapsed_ns)
 {
-    const struct activity before = *last;
+    const struct activity before = looks->last, now = looks->last = proc_read_activity();
+    const bool idle = !now.works && now.ticks - before.ticks < WORKING_TICKS;
 
-    *last = proc_read_activity();
-    last->stopped &= !last->goes_on;
-    *out_look_ns = elapsed_ns + (last->stopped ? LOOK_NS : MIN(elapsed_ns, LOOK_MAX_NS));
-    return before.stopped && last->stopped && before.ticks == last->ticks;
+    looks->idle = before.stopped && now.stopped && idle ? looks->idle + 1 : 0;
+    looks->next_ns = elapsed_ns + (now.stopped ? LOOK_NS : MIN(elapsed_ns, LOOK_MAX_NS));
+    return looks->idle >= (before.may_wake || now.may_wake ? IDLE_LOOKS_MAX : 1);
 }
 
 /*
@@ -166,8 +174,7 @@ static bool is_stuck(struct activity *last, int64_t elapsed_ns, int64_t *out_loo
 static void await(const struct launch_request *request, pid_t child, int64_t start_ns,
                   struct launch_result *result)
 {
-    struct activity activity = {0};
-    int64_t look_ns = LOOK_NS;
+    struct looks looks = {.next_ns = LOOK_NS};
     siginfo_t info;
 
     for (;;) {
@@ -192,12 +199,12 @@ static void await(const struct launch_request *request, pid_t child, int64_t sta
         result->timed_out = request->timeout_ns && elapsed_ns >= request->timeout_ns;
         if (result->timed_out)
             return;
-        if (elapsed_ns < look_ns)
+        if (elapsed_ns < looks.next_ns)
             continue;
-        result->stopped = is_stuck(&activity, elapsed_ns, &look_ns);
+        result->stopped = is_stuck(&looks, elapsed_ns);
         if (result->stopped)
             return;
-        set_wakeup(request, elapsed_ns, look_ns);
+        set_wakeup(request, elapsed_ns, looks.next_ns);
     }
 }
 

@@ -2,11 +2,15 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Where a thread sleeps that only another process can wake. */
+#define UNTIMED_WAITS "@(do_wait|do_signal_stop|*pipe_@(read|write|wait*))"
 
 enum {
     ANCESTORS_MAX = 4096 /* a reused pid could close a loop */
@@ -100,13 +104,16 @@ uint32_t proc_signal_descendants(int signal, char name[static 16])
 
 static void add_descendants(pid_t parent, struct activity *activity)
 {
-    char text[4096], file[NAME_MAX + sizeof "task//children"], wait[64];
+    char text[4096], file[NAME_MAX + sizeof "task//children"];
     struct process process;
 
     snprintf(file, sizeof file, "/proc/%d/task", (int)parent);
 
     DIR *threads = opendir(file);
     for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+        snprintf(file, sizeof file, "task/%s/wchan", entry->d_name);
+        if (parent != getpid() && read_start(parent, file, text, sizeof text))
+            activity->may_wake |= fnmatch(UNTIMED_WAITS, text, FNM_EXTMATCH) != 0;
         snprintf(file, sizeof file, "task/%s/children", entry->d_name);
         if (!read_start(parent, file, text, sizeof text))
             continue;
@@ -117,9 +124,7 @@ static void add_descendants(pid_t parent, struct activity *activity)
                 continue;
             activity->ticks += process.ticks;
             activity->stopped |= process.state == 'T';
-            activity->goes_on |=
-                strchr("RD", process.state) ||
-                (read_start(pid, "wchan", wait, sizeof wait) && strstr(wait, "nanosleep"));
+            activity->works |= process.state == 'R' || process.state == 'D';
             add_descendants(pid, activity);
         }
     }

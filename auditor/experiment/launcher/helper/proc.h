@@ -12,7 +12,8 @@ uint32_t proc_signal_descendants(int signal, char name[static 16]);
 struct activity {
     uint64_t ticks; /* of the CPU, so far */
     bool stopped;   /* one of them is */
-    bool goes_on;   /* one of them runs, waits for a disk, or will wake by itself */
+    bool works;     /* one of them runs, or waits for a disk */
+    bool may_wake;  /* one of their threads may be waiting for a time, or for something outside */
 };
 
 /* Reads only their own files, as a command may be being timed. */
