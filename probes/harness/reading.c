@@ -440,9 +440,13 @@ void benchmark_warmed(struct benchmark *benchmark, double iterations)
 
 static enum direction direction_in(const char *text)
 {
-    const bool higher = TEXT_ANY(text_has_like, text, "higher", "bigger", "larger");
+    const bool higher = TEXT_ANY(text_like, text, "high", "more", "max", "maximize", "maximise") ||
+                        TEXT_ANY(text_has_like, text, "higher", "bigger", "larger", "greater",
+                                 "more is", "more_is");
     const bool lower =
-        TEXT_ANY(text_has_like, text, "lower", "smaller") && !text_has_like(text, "slower");
+        TEXT_ANY(text_like, text, "low", "less", "min", "minimize", "minimise") ||
+        (TEXT_ANY(text_has_like, text, "lower", "smaller", "fewer", "less is", "less_is") &&
+         !text_has_like(text, "slower"));
 
     return higher == lower ? DIRECTION_UNSTATED : higher ? DIRECTION_HIGHER : DIRECTION_LOWER;
 }

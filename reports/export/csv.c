@@ -187,7 +187,7 @@ static void put_sample_rows(struct csv *csv, const struct run *run,
         csv_number(csv, sample->value);
         for (size_t f = 0; f < ARRAY_LEN(flags); f++)
             strbuf_add(csv->out, sample->flags & flags[f] ? ",1" : ",0");
-        strbuf_add(csv->out, parameters);
+        strbuf_printf(csv->out, ",%d%s", metric->higher_is_better, parameters);
         csv->within_row = false;
     }
 }
@@ -195,7 +195,8 @@ static void put_sample_rows(struct csv *csv, const struct run *run,
 void csv_samples(const struct runs *runs, struct strbuf *out)
 {
     each_metric(runs,
-                "run,benchmark,metric,unit,position,process,value,warmup,failed,disturbed,scaled",
+                "run,benchmark,metric,unit,position,process,value,warmup,failed,disturbed,scaled,"
+                "higher_is_better",
                 put_sample_rows, out);
 }
 

@@ -140,6 +140,16 @@ def test_csv_is_exact_and_has_no_formulas(benchvet):
     assert samples[-1]["process"] == "4" and samples[-1]["benchmark"] == "'=1+1"
 
 
+def test_exported_samples_keep_their_directions(benchvet):
+    (benchvet.folder / "in.csv").write_text(
+        "name,value,unit,better\na,9,pt,higher\nb,2,drops/s,lower\n")
+    benchvet("import", "in.csv")
+    benchvet("report", "--samples", "-o", "out.csv")
+    benchvet("import", "out.csv")
+    again = benchvet.json("show", "last")["benchmarks"]
+    assert [one["metrics"][0]["higher_is_better"] for one in again] == [True, False]
+
+
 def test_names_stay_text(benchvet):
     benchvet("run", "-w", 0, "-r", 3, "-n", HOSTILE, "-n", b"\xff", "--note", HOSTILE,
              "true", "true")

@@ -323,11 +323,21 @@ TEST(a_stated_direction_holds)
          "csv\na: value pt ^ 9\nb: throughput req/s ^ 2\n"},
         {"name,unit,recall (higher is better)\na,pt,0\n", "csv\na: value pt ^ 0\n"},
         {"Recall (higher is better)\nname,value,unit\na,9,pt\n", "csv\na: value pt ^ 9\n"},
+        {"name,value,unit,direction\na,9,pt,max\nb,2,req/s,Minimize\nc,3,pt,up\n",
+         "csv\na: value pt ^ 9\nb: throughput req/s 2\nc: value pt 3\n"},
+        {"name,value,unit,greater_is_better\na,9,pt,true\n", "csv\na: value pt ^ 9\n"},
+        {"name,unit,lossless (more is better)\na,pt,9\n", "csv\na: value pt ^ 9\n"},
+        {"name,value,unit\na,9,ms\u00a0\n", "csv\na: time ns 9000000\n"},
+        {"# p99 (ms)\n# measured for 10 s\n9\n", "numbers\nseries: time ns 9000000\n"},
+        {"# rate (req/s)\n# less is better\n9\n", "numbers\nseries: throughput req/s 9\n"},
+        {"[{\"name\": \"a\", \"unit\": \"pt\", \"value\": 9, \"higher_is_better\": 1}]",
+         "named-values\na: value pt ^ ~ 9\n"},
         {"Higher is better\ncount (B)\n9\n", "numbers\nseries: value byte ^ 9\n"},
         {"[{\"name\": \"a\", \"unit\": \"pt\", \"value\": 9, \"biggerIsBetter\": true}]",
          "named-values\na: value pt ^ ~ 9\n"});
     assert_refuses("Unit u better=higher\nUnit u better=lower\nBenchmarkA-2 1 9 u\n",
                    "line 2: lower is better for u here");
+    assert_refuses("name,value,higher_is_better\na,1,WAHR\n", "takes 0 or 1, not 'WAHR'");
     assert_refuses("name,value,better\na,1,higher\na,2,lower\n", "line 3: lower is better for 'a'");
 }
 

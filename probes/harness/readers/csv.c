@@ -359,13 +359,15 @@ static uint32_t process_for(struct table *table)
     return (uint32_t)strset_add(&table->processes, both ? both : process);
 }
 
-static enum direction direction_for(const struct table *table)
+static enum direction direction_for(struct reading *reading, const struct table *table)
 {
     const size_t place = table->direction_place;
+    const char *heading = csv_field(&table->header, place);
     const char *said = place == table->places[COLUMN_VALUE] ? "yes" : csv_field(&table->row, place);
-    const enum direction own =
-        direction_stated(*said ? csv_field(&table->header, place) : "", said);
+    const enum direction own = *said ? direction_stated(heading, said) : DIRECTION_UNSTATED;
 
+    if (*said && !own && direction_stated(heading, ""))
+        reading_refuse_line(reading, "the column '%.80s' takes 0 or 1, not '%.80s'", heading, said);
     return own ? own : table->titled;
 }
 
@@ -375,6 +377,7 @@ static void read_row(struct reading *reading, struct table *table)
     AUTO_FREE char *name =
         named ? benchmark_plain_name(cell(table, COLUMN_NAME)) : xstrdup(reading->default_name);
     AUTO_FREE char *metric = benchmark_plain_name(cell(table, COLUMN_METRIC));
+    AUTO_FREE char *unit = benchmark_plain_name(cell(table, COLUMN_UNIT));
 
     if (table->row.count > table->header.count)
         reading_refuse_line(reading,
@@ -388,9 +391,8 @@ static void read_row(struct reading *reading, struct table *table)
     reading->process = process_for(table);
     table->values.flags = flag_for(reading, table, COLUMN_WARMUP, SAMPLE_WARMUP) |
                           flag_for(reading, table, COLUMN_FAILED, SAMPLE_FAILED);
-    table->values.direction = direction_for(table);
-    plain_add(reading, &table->values, name, metric, cell(table, COLUMN_VALUE),
-              cell(table, COLUMN_UNIT));
+    table->values.direction = direction_for(reading, table);
+    plain_add(reading, &table->values, name, metric, cell(table, COLUMN_VALUE), unit);
 }
 
 /* People type these names: warns if two differ only in letter case or a final full stop. */

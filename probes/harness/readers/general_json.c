@@ -13,10 +13,11 @@ static enum direction direction_of(json_t *entry)
     const char *key;
 
     json_object_foreach (entry, key, value)
-        if (!stated && (json_is_string(value) || json_is_boolean(value)))
-            stated = direction_stated(key, json_is_string(value) ? json_string_value(value)
-                                           : json_is_true(value) ? "true"
-                                                                 : "false");
+        if (!stated && !json_is_null(value))
+            stated = direction_stated(
+                key,
+                member_text_or(entry, key,
+                               json_is_true(value) || number_of(value) == 1 ? "true" : "false"));
     return stated;
 }
 

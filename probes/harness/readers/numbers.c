@@ -10,15 +10,15 @@ enum {
     HEADING_LINES_MAX = 3
 };
 
-/* "#DIV/0!", "#NAME?" or "#N/A", in any language, which is no comment. */
-static bool is_spreadsheet_error(const char *text)
+/* "#DIV/0!", "#NAME?" or "#N/A", in any language, is none. */
+static bool is_comment(const char *text)
 {
-    return !strchr(text, ' ') && !strpbrk(text, "abcdefghijklmnopqrstuvwxyz") &&
-           (strpbrk(text, "!?/") || text_equal(text, "#NV"));
+    return *text == '#' && (strpbrk(text, " abcdefghijklmnopqrstuvwxyz") ||
+                            !(strpbrk(text, "!?/") || text_equal(text, "#NV")));
 }
 
 /* Without what a spreadsheet puts around a lone column. NULL at the end. */
-static char *next_value(struct reading *reading)
+static char *next_value(struct reading *reading, bool with_comments)
 {
     for (char *line; (line = reading_line(reading));) {
         size_t end = strlen(line);
@@ -26,7 +26,7 @@ static char *next_value(struct reading *reading)
         while (end && strchr(",;\" \t", line[end - 1]))
             line[--end] = '\0';
         line += strspn(line, "\" \t");
-        if (*line && (*line != '#' || is_spreadsheet_error(line)) && !text_starts(line, "```"))
+        if (*line && (with_comments || !is_comment(line)) && !text_starts(line, "```"))
             return line;
     }
     return NULL;
@@ -62,20 +62,33 @@ static bool may_be_value(const char *text)
     return !space && *text != 'p' && (digits ? digits >= letters : !letters && !text[1]);
 }
 
+/* NumPy writes its heading as a comment. One such as "# measured for 10 s" names no unit. */
+static void read_heading(struct plain_values *values, const char *line)
+{
+    const char *last = strrchr(line, ' ');
+    const bool amount = is_comment(line)
+                            ? last && isdigit((unsigned char)last[-1]) && !strpbrk(last, "([")
+                            : may_be_value(line);
+    AUTO_FREE char *unit = amount ? NULL : plain_unit_of(line + strspn(line, "# "));
+
+    if (unit)
+        text_set(&values->unit, unit);
+    if (!values->direction)
+        values->direction = direction_stated(line, "");
+}
+
 /* Gives the line of the first value, or 0 if the input is something else. */
-static size_t survey(struct reading *reading, struct decimals *decimals, char **unit)
+static size_t survey(struct reading *reading, struct decimals *decimals,
+                     struct plain_values *heading)
 {
     size_t headings = 0, first = 0, values = 0, others = 0;
 
     reading_rewind(reading, LINES_DATA);
-    for (char *line; (line = next_value(reading));) {
-        if (!first && is_heading(line)) {
-            AUTO_FREE char *own = may_be_value(line) ? NULL : plain_unit_of(line);
-
-            if (++headings > HEADING_LINES_MAX)
+    for (char *line; (line = next_value(reading, !first));) {
+        if (!first && (is_comment(line) || is_heading(line))) {
+            if ((headings += !is_comment(line)) > HEADING_LINES_MAX)
                 return 0;
-            if (own)
-                text_set(unit, own);
+            read_heading(heading, line);
             continue;
         }
         first = first ? first : reading->lines->number;
@@ -120,7 +133,7 @@ void read_numbers(struct reading *reading)
 {
     AUTO(plain_values) struct plain_values values = {0};
     struct decimals decimals = {0};
-    const size_t first = survey(reading, &decimals, &values.unit);
+    const size_t first = survey(reading, &decimals, &values);
 
     if (!first || reading->request->column)
         return;
@@ -128,11 +141,9 @@ void read_numbers(struct reading *reading)
     struct counter counter = {.counts = true};
     values.mark = decimals_decide(&decimals, reading, 0);
     reading_rewind(reading, LINES_DATA);
-    for (const char *line; (line = next_value(reading));) {
+    for (const char *line; (line = next_value(reading, false));) {
         if (reading->lines->number < first) {
             reading_expect_utf8(reading, reading->lines->number, line);
-            if (!values.direction)
-                values.direction = direction_stated(line, "");
             if (may_be_value(line))
                 reading_unread(reading, "correct it, or put # before it if it is a heading",
                                "line %zu, '%.80s'", reading->lines->number, line);
