@@ -13,6 +13,7 @@
 #define OPERATORS ";&|()<>"
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+#define WEB_SIGNS "://", "curl "
 #define URL_ENDS BLANKS "'\"<>"
 
 /* By its words. In lower case, a lone key is more often one to sort by. */
@@ -101,12 +102,12 @@ static bool find_assignment(const char *word, size_t bare)
 /* "Authorization: Bearer VALUE", or "X-Api-Key: VALUE" after an option for headers. */
 static void find_header(const char *previous, const char *word)
 {
-    const char *colon = strchr(word += text_starts(word, "-H") ? strlen("-H") : 0, ':');
+    const char *colon = strchr(word, ':');
     AUTO_FREE char *name = colon ? name_before(word, colon) : NULL;
 
     if (!name || !secret_is_named(name) ||
         !(text_like(name, "authorization") || text_equal(previous, "-H") ||
-          text_has(previous, "-header") || text_has(word, "-header")))
+          text_has(previous, "-header")))
         return;
 
     const char *value = colon + 1 + strspn(colon + 1, BLANKS);
@@ -123,10 +124,20 @@ static void find_option_value(const char *previous, const char *word, bool web)
     const char *colon = strchr(word, ':');
 
     find_header(previous, word);
+    /* An option may hold its value too: "--user=VALUE", "-uVALUE". */
+    if (*word == '-' && colon) {
+        const size_t length = word[1] == '-' ? strcspn(word, "=") : strlen("-u");
+        AUTO_FREE char *option = xstrndup(word, length);
+        const char *value = word + length + (word[length] == '=');
+
+        if (*value != '-')
+            find_option_value(option, value, web);
+    }
     if (*previous != '-' || *word == '-' || is_reference(word) || strstr(word, "://") ||
         access(word, F_OK) == 0)
         return;
-    if (TEXT_ANY(text_ends, name, "password", "passwd", "secret", "token", "api_key", "apikey"))
+    if (TEXT_ANY(text_ends, name, "password", "passwd", "secret", "token", "bearer", "api_key",
+                 "apikey"))
         add(name, word);
     else if (web && TEXT_ANY(text_equal, name, "u", "user", "a", "A") && colon &&
              colon[1 + strspn(colon + 1, "0123456789")] && !is_reference(colon + 1))
@@ -140,7 +151,7 @@ static void find_in_text(const char *text, const char *separators)
 
     strlist_add(&pending, text);
     for (size_t i = 0; i < pending.count; i++) {
-        const bool web = strstr(pending.items[i], "://");
+        const bool web = TEXT_ANY(text_has, pending.items[i], WEB_SIGNS);
         AUTO_FREE char *previous = xstrdup("");
 
         for (const char *at = pending.items[i]; *(at += strspn(at, separators));) {
@@ -192,7 +203,7 @@ static bool is_value_of(const struct strlist *words, size_t index, const char *o
 void secrets_find_in_words(const struct strlist *words)
 {
     AUTO_FREE char *all = strlist_join(words, " ");
-    const bool web = strstr(all, "://");
+    const bool web = TEXT_ANY(text_has, all, WEB_SIGNS);
     bool literal = false;
 
     for (size_t i = 0; i < words->count; i++) {

@@ -75,6 +75,10 @@ def test_a_given_secret_is_used_and_masked_and_verify_takes_it_from_the_environm
     f"./job -H 'Cookie: theme=dark; id={TOKEN}'",
     f"./job --header='X-Api-Key: {TOKEN}'",
     f"./job -u someone:{TOKEN} https://example.invalid/a",
+    f"./job -usomeone:{TOKEN} https://example.invalid/a",
+    f"./job --user=someone:{TOKEN} https://example.invalid/a",
+    f"./job curl -u someone:{TOKEN} example.invalid/a",
+    f"./job --oauth2-bearer {TOKEN} b",
     f"./job https://someone:{TOKEN}@example.invalid/a",
     f"./job 'https://example.invalid/a?n=1&access_token={TOKEN}' b",
 ])
