@@ -318,18 +318,21 @@ static bool is_of_interest(const struct task *primary, const struct metric *metr
 }
 
 /* The size of two programs is told where it differs, and once for all benchmarks of a harness. */
-static bool is_news(const struct sides *sides, const struct metric *metric, struct strset *told)
+static bool is_news(const struct sides *sides, const struct metric *metric, const struct task *told,
+                    size_t count)
 {
     const struct benchmark *base = sides->base.items[0], *candidate = sides->candidate.items[0];
     const struct metric *other = benchmark_size(candidate);
-    const size_t known = told->list.count;
 
     if (metric != benchmark_size(base) || !other)
         return true;
 
-    const struct label pair =
-        label_printf("%zu %zu", base->variant->position, candidate->variant->position);
-    return metric->samples->value != other->samples->value && strset_add(told, pair.text) == known;
+    bool news = metric->samples->value != other->samples->value;
+    for (const struct task *task = told; news && task < told + count; task++)
+        news = task->sides->base.items[0]->variant != base->variant ||
+               task->sides->candidate.items[0]->variant != candidate->variant ||
+               task->measure.metric != benchmark_size(task->sides->base.items[0]);
+    return news;
 }
 
 /* Instructions are a second witness to a change in time. */
@@ -354,7 +357,6 @@ void compare_matching(const struct matching *matching, struct inquiry *inquiry,
                       struct comparisons *out)
 {
     AUTO_FREE struct task *tasks = NULL;
-    AUTO(strset) struct strset told = {0};
     size_t count = 0, primary = 0;
 
     for (size_t i = 0; i < matching->count; i++) {
@@ -364,7 +366,7 @@ void compare_matching(const struct matching *matching, struct inquiry *inquiry,
         *ARRAY_PUSH(tasks, count) = first;
         for (size_t j = 0; j < base->metric_count; j++)
             if (is_of_interest(&first, base->metrics[j]) &&
-                is_news(first.sides, base->metrics[j], &told))
+                is_news(first.sides, base->metrics[j], tasks, count))
                 *ARRAY_PUSH(tasks, count) = (struct task){
                     .sides = first.sides, .measure = {base->metrics[j], STATISTIC_MEDIAN, NULL}};
     }
