@@ -1,6 +1,5 @@
 #include "auditor/tune/plan.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -80,28 +79,12 @@ static void policy_protect(const struct planner *planner, struct tune_step *step
     protect(planner, step, knob, path);
 }
 
-/* 0 if the driver does not tell. */
-static int64_t base_khz(const struct sysroot *root, const struct cpufreq_policy *policy)
-{
-    AUTO_FREE char *driver = sysroot_text(root, "%s/scaling_driver", policy->folder);
-    int64_t value;
-
-    if (sysroot_integer(root, &value, "%s/base_frequency", policy->folder))
-        return value;
-    /* Only these drivers go by the firmware's nominal MHz; on hybrid Intel it is another figure. */
-    if (driver && (text_starts(driver, "amd-pstate") || text_equal(driver, "cppc_cpufreq")) &&
-        sysroot_integer(root, &value, SYS_CPU "/cpu%d/acpi_cppc/nominal_freq",
-                        cpuset_next(&policy->cpus, -1)) &&
-        value > 0 && value < INT32_MAX)
-        return value * 1000;
-    return 0;
-}
-
 /* With turbo off, no limit reads as about the base frequency, whatever the top is said to be. */
 static bool policy_is_capped(const struct planner *planner, const struct cpufreq_policy *policy)
 {
-    const int64_t base =
-        fact_is(planner->facts, FACT_CPU_TURBO, "off") ? base_khz(planner->root, policy) : 0;
+    const int64_t base = fact_is(planner->facts, FACT_CPU_TURBO, "off")
+                             ? cpufreq_base_khz(planner->root, policy)
+                             : 0;
     int64_t limit_khz;
 
     if (!sysroot_integer(planner->root, &limit_khz, "%s/scaling_max_freq", policy->folder) ||
@@ -196,7 +179,7 @@ static void plan_governor(const struct planner *planner, const struct cpufreq_po
 
 static bool plan_limits(const struct planner *planner, const struct cpufreq_policy *policy)
 {
-    const int64_t khz = base_khz(planner->root, policy);
+    const int64_t khz = cpufreq_base_khz(planner->root, policy);
     AUTO_FREE char *base = xasprintf("%" PRId64, khz);
 
     if (khz <= 0)
@@ -247,10 +230,9 @@ static void list_irqs(const struct sysroot *root, struct strlist *paths)
     AUTO(strlist) struct strlist names = {0};
 
     sysroot_list(root, &names, "proc/irq");
-    for (size_t i = 0; i < names.count; i++) {
-        if (isdigit((unsigned char)names.items[i][0]))
+    for (size_t i = 0; i < names.count; i++)
+        if (text_matches(names.items[i], "[0-9]*"))
             strlist_add_owned(paths, xasprintf("proc/irq/%s/smp_affinity_list", names.items[i]));
-    }
 }
 
 /* The CPUs that are left for everything else once the reserved ones are set aside; may be none. */
@@ -514,16 +496,4 @@ int plan_tuning(const struct sysroot *root, const struct tune_request *request,
     plan_switch(&planner, TUNE_ASLR, KNOB_ASLR, "0");
     plan_boot_arguments(&planner);
     return 0;
-}
-
-void plan_restoring(const struct sysroot *root, const struct journal *journal, size_t from,
-                    struct tune_steps *steps)
-{
-    for (size_t i = from; i < journal->count; i++) {
-        const struct journal_entry *entry = &journal->entries[i];
-        AUTO_FREE char *value = knob_writable(entry->knob, entry->value);
-
-        if (journal_find(journal, from, entry->path) == entry)
-            tune_steps_add(steps, root, entry->knob, entry->path, value);
-    }
 }

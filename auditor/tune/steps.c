@@ -128,3 +128,15 @@ void tune_steps_summarise(const struct tune_steps *steps, tune_line_visitor *vis
         }
     }
 }
+
+void tune_steps_restore(const struct sysroot *root, const struct journal *journal, size_t from,
+                        struct tune_steps *steps)
+{
+    for (size_t i = from; i < journal->count; i++) {
+        const struct journal_entry *entry = &journal->entries[i];
+        AUTO_FREE char *value = knob_writable(entry->knob, entry->value);
+
+        if (journal_find(journal, from, entry->path) == entry)
+            tune_steps_add(steps, root, entry->knob, entry->path, value);
+    }
+}

@@ -1,7 +1,7 @@
 /* The writes of one tuning or one restoring, and what became of each. */
 #pragma once
 
-#include "auditor/tune/knobs.h"
+#include "auditor/tune/journal.h"
 
 /* Stands for a highest frequency that nobody has limited. */
 #define VALUE_UNLIMITED "unlimited"
@@ -43,6 +43,10 @@ struct tune_steps {
 /* Reads the present value. The result is valid until the next addition. */
 struct tune_step *tune_steps_add(struct tune_steps *steps, const struct sysroot *root,
                                  enum knob knob, const char *path, const char *to);
+
+/* Adds the steps that bring back the journal's entries from index `from` on. */
+void tune_steps_restore(const struct sysroot *root, const struct journal *journal, size_t from,
+                        struct tune_steps *steps);
 
 /* Notes something that can spoil the tuning. */
 PRINTF_LIKE(2, 3) void tune_steps_caution(struct tune_steps *steps, const char *format, ...);

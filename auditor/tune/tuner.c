@@ -213,7 +213,7 @@ static int restore_from(struct tuner *tuner, size_t from, struct tune_steps *ste
     struct journal *journal = &tuner->journal;
     AUTO(pairs) struct pairs kept = {0};
 
-    plan_restoring(tuner->target.root, journal, from, steps);
+    tune_steps_restore(tuner->target.root, journal, from, steps);
     shield_lower(&tuner->target, steps);
     apply_steps(&tuner->target, NULL, steps, NULL);
     for (size_t i = 0; i < steps->count; i++) {

@@ -63,7 +63,7 @@ static int rehearse(const struct sysroot *root, const struct options *options,
 
     const int rc = journal_read(&journal, root, err);
     if (rc == 0)
-        plan_restoring(root, &journal, 0, steps);
+        tune_steps_restore(root, &journal, 0, steps);
     return rc;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/parse.h"
+#include "core/base/text.h"
 #include "probes/machine/fields.h"
 
 static bool cpus_from_folders(const struct sysroot *root, struct cpuset *out)
@@ -86,6 +87,22 @@ static void add_policy(const struct sysroot *root, char *folder, int first_cpu, 
     *left = cpuset_minus(left, &policy.cpus);
     sysroot_integer(root, &policy.top_khz, "%s/cpuinfo_max_freq", folder);
     *ARRAY_PUSH(out->items, out->count) = policy;
+}
+
+int64_t cpufreq_base_khz(const struct sysroot *root, const struct cpufreq_policy *policy)
+{
+    AUTO_FREE char *driver = sysroot_text(root, "%s/scaling_driver", policy->folder);
+    int64_t value;
+
+    if (sysroot_integer(root, &value, "%s/base_frequency", policy->folder))
+        return value;
+    /* Only these drivers go by the firmware's nominal MHz; on hybrid Intel it is another figure. */
+    if (driver && (text_starts(driver, "amd-pstate") || text_equal(driver, "cppc_cpufreq")) &&
+        sysroot_integer(root, &value, SYS_CPU "/cpu%d/acpi_cppc/nominal_freq",
+                        cpuset_next(&policy->cpus, -1)) &&
+        value > 0 && value < INT32_MAX)
+        return value * 1000;
+    return 0;
 }
 
 void cpufreq_policies(const struct sysroot *root, const struct cpuset *online,

@@ -45,4 +45,7 @@ struct cpufreq_policies {
 void cpufreq_policies(const struct sysroot *root, const struct cpuset *online,
                       struct cpufreq_policies *out);
 
+/* The frequency that it holds without turbo; 0 if the driver does not tell. */
+int64_t cpufreq_base_khz(const struct sysroot *root, const struct cpufreq_policy *policy);
+
 void cpufreq_policies_clear(struct cpufreq_policies *policies);

@@ -25,7 +25,6 @@ struct dumps {
     const char *folder;
     int events_fd, watch;
     pthread_t thread;
-    bool running;
     struct pairs states; /* by pid */
     size_t kept;
     const char *problem;
@@ -100,35 +99,29 @@ static void *follow(void *context)
 
 int dumps_keep(const char *folder, struct dumps **out, struct error *err)
 {
-    SCOPED(dumps) dumps = xmalloc(sizeof *dumps);
+    AUTO_CLOSE int fd = inotify_init1(IN_CLOEXEC);
+    const int watch = fd < 0 ? -1 : inotify_add_watch(fd, folder, IN_OPEN | IN_CLOSE_WRITE);
 
-    *dumps = (struct dumps){.folder = folder, .events_fd = inotify_init1(IN_CLOEXEC)};
-    if (dumps->events_fd < 0 ||
-        (dumps->watch = inotify_add_watch(dumps->events_fd, folder, IN_OPEN | IN_CLOSE_WRITE)) < 0)
+    if (watch < 0)
         return error_errno(err, "cannot watch %s (see the limits in /proc/sys/fs/inotify)", folder);
+
+    AUTO_FREE struct dumps *dumps = xmalloc(sizeof *dumps);
+    *dumps = (struct dumps){.folder = folder, .events_fd = fd, .watch = watch};
     if ((errno = pthread_create(&dumps->thread, NULL, follow, dumps)))
         return error_errno(err, "cannot start a thread");
-    dumps->running = true;
+    descriptor_take(&fd);
     *out = TAKE(dumps);
     return 0;
 }
 
 const char *dumps_finish(struct dumps *dumps)
 {
-    if (!dumps || !dumps->running)
-        return NULL;
     inotify_rm_watch(dumps->events_fd, dumps->watch);
     pthread_join(dumps->thread, NULL);
-    dumps->running = false;
-    return dumps->problem;
-}
 
-void dumps_free(struct dumps *dumps)
-{
-    if (!dumps)
-        return;
-    dumps_finish(dumps);
-    descriptor_drop(&dumps->events_fd);
+    const char *problem = dumps->problem;
+    close(dumps->events_fd);
     pairs_clear(&dumps->states);
     free(dumps);
+    return problem;
 }

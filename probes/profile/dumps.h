@@ -19,8 +19,5 @@ struct dumps;
 /* `folder` is borrowed. */
 int dumps_keep(const char *folder, struct dumps **out, struct error *err);
 
-/* After the execution: why the dumps do not hold each instruction once, or NULL. Accepts NULL. */
+/* After the execution: frees it, and gives why the dumps miscount the instructions, or NULL. */
 const char *dumps_finish(struct dumps *dumps);
-
-void dumps_free(struct dumps *dumps);
-DEFINE_SCOPED(dumps);

@@ -45,8 +45,7 @@ void file_watch_free(struct file_watch *watch)
 
 bool file_runs(const char *path, unsigned mode)
 {
-    return S_ISREG(mode) &&
-           (mode & S_IXUSR || text_matches(path_name(path), "*.so?(.[0-9]*)"));
+    return S_ISREG(mode) && (mode & S_IXUSR || text_matches(path_name(path), "*.so?(.[0-9]*)"));
 }
 
 static void add_use(struct file_watch *watch, enum watch_record kind, const char *path)

@@ -211,17 +211,6 @@ static void name_parts_clear(struct name_parts *parts)
     *parts = (struct name_parts){0};
 }
 
-/* NULL for a command. */
-static const char *harness_name(const struct run *run, const struct strlist *own_names,
-                                size_t position)
-{
-    const struct benchmark *benchmark = run->benchmarks[position];
-
-    return !benchmark->variant   ? benchmark->name
-           : benchmark->own_name ? own_names->items[position]
-                                 : NULL;
-}
-
 /* Where a name's closing "-8" starts, or NULL. */
 static const char *dash_number(const char *name)
 {
@@ -233,18 +222,18 @@ static const char *dash_number(const char *name)
 }
 
 /* Go ends each name with GOMAXPROCS, unless that is 1: then "-8" is the author's own. */
-static bool names_end_in_procs(const struct run *run, const struct strlist *own_names)
+static bool names_end_in_procs(const struct run *run, const char *const *names)
 {
     AUTO(strset) struct strset bare = {0};
 
     if (!run->format || !text_starts(run->format, "go-"))
         return false;
     for (size_t i = 0; i < run->benchmark_count; i++)
-        if (harness_name(run, own_names, i) && !dash_number(harness_name(run, own_names, i)))
-            strset_add(&bare, harness_name(run, own_names, i));
+        if (names[i] && !dash_number(names[i]))
+            strset_add(&bare, names[i]);
     for (size_t i = 0; i < run->benchmark_count; i++) {
-        const char *name = harness_name(run, own_names, i), *dash = dash_number(name);
-        AUTO_FREE char *stem = dash ? xstrndup(name, (size_t)(dash - name)) : NULL;
+        const char *dash = dash_number(names[i]);
+        AUTO_FREE char *stem = dash ? xstrndup(names[i], (size_t)(dash - names[i])) : NULL;
 
         if (stem && strset_find(&bare, stem, NULL))
             return true;
@@ -304,19 +293,23 @@ static void place_name(struct grid *grid, size_t position, const struct name_par
 
 static void place_names(struct grid *grid)
 {
-    const size_t count = grid->run->benchmark_count;
-    AUTO(strlist)
-    struct strlist own_names = templates_of_names(grid->run, grid->run->criteria.across);
-    const bool procs = names_end_in_procs(grid->run, &own_names);
+    const struct run *run = grid->run;
+    const size_t count = run->benchmark_count;
+    AUTO(strlist) struct strlist own_names = templates_of_names(run, run->criteria.across);
+    AUTO_FREE const char **given = xcalloc(count, sizeof *given); /* NULL for a command */
     AUTO_FREE struct name_parts *names = xcalloc(count, sizeof *names);
     AUTO_FREE struct family *families = xcalloc(count, sizeof *families);
     AUTO_FREE struct family **family_of = xcalloc(count, sizeof *family_of);
     AUTO(strset) struct strset keys = {0};
     bool grouped = false;
 
+    for (size_t i = 0; i < count; i++)
+        if (!run->benchmarks[i]->variant || run->benchmarks[i]->own_name)
+            given[i] = run->benchmarks[i]->variant ? own_names.items[i] : run->benchmarks[i]->name;
+
+    const bool procs = names_end_in_procs(run, given);
     for (size_t i = 0; i < count; i++) {
-        names[i] =
-            parts_of(harness_name(grid->run, &own_names, i), grid->run->benchmarks[i], procs);
+        names[i] = parts_of(given[i], run->benchmarks[i], procs);
         if (!names[i].count)
             continue;
 

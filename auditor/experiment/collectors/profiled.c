@@ -90,7 +90,7 @@ enum step profiled_execute(struct profiled *profiled, const struct profiler *pro
     AUTO(pairs) struct pairs variables = variables_for(profiler, command, round);
     AUTO(strlist) struct strlist prefix = {0};
     AUTO_FREE char *failure = NULL;
-    SCOPED(dumps) dumps = NULL;
+    struct dumps *dumps = NULL;
     struct error problem;
 
     if (!profiled->problem &&
@@ -102,10 +102,11 @@ enum step profiled_execute(struct profiled *profiled, const struct profiler *pro
     profiler->prefix(&(struct recording){folder.path, busy_ns(command), experiment->spec->profile,
                                          is_go(command)},
                      &prefix);
-    if (execute_untimed(experiment, command, &prefix, &variables, &failure) == STEP_STOP)
-        return STEP_STOP;
 
-    const char *miscount = dumps_finish(dumps);
+    const enum step step = execute_untimed(experiment, command, &prefix, &variables, &failure);
+    const char *miscount = dumps ? dumps_finish(dumps) : NULL;
+    if (step == STEP_STOP)
+        return STEP_STOP;
     /* The program that reads the recording is ours too, and no noise. */
     experiment->command_cpu_ns -= children_cpu_ns();
     profiled->problem = read_round(profiled, profiler, folder.path, failure,

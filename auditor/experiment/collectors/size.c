@@ -8,9 +8,8 @@
 #include "probes/program/loader.h"
 
 struct program {
-    bool seen;
-    char *problem; /* why it has no size; else NULL */
-    char *path;
+    char *problem;  /* why it has no size; else NULL */
+    char *path;     /* both are NULL until it has run */
     bool installed; /* it is not the project's, or was not made from its revision */
     bool opens_libraries;
     struct strset files; /* that were counted */
@@ -126,9 +125,8 @@ static int collect(void *state, struct experiment *experiment, const struct ende
     struct program *program = &((struct sizes *)state)->programs[ended->command->variant->position];
 
     (void)experiment, (void)err;
-    if (!program->seen)
+    if (!program->path && !program->problem)
         measure(program, ended->command);
-    program->seen = true;
     return 0;
 }
 
@@ -197,7 +195,7 @@ static void conclude(void *state, struct experiment *experiment)
         const struct program *program = &sizes->programs[position];
 
         /* A harness may report a size of its own. */
-        if (program->seen && benchmark->metric_count &&
+        if ((program->path || program->problem) && benchmark->metric_count &&
             !benchmark_find_metric(benchmark, METRIC_SIZE) &&
             (!program->problem || !benchmark->own_name || size_decides(experiment->spec)))
             record(program, &experiment->plan.commands[position], benchmark);

@@ -40,8 +40,7 @@ struct launcher {
     struct cpuset cpus;
     bool aslr_off;
     struct streams *streams; /* of the latest execution */
-    bool
-        reusable; /* they are quiet and untouched; opening others would be much of a short sample */
+    bool reusable; /* they are quiet and untouched; new ones would be much of a short sample */
 
     struct held held[LAUNCH_COMMANDS_MAX];
     size_t held_count, held_bytes;
@@ -115,9 +114,10 @@ static int await_greeting(const struct connection *connection, const char *path,
 }
 
 /* Close it after a failure too. */
-static int connection_open(struct connection *connection, const struct cpuset *cpus, bool aslr_off,
-                           const struct file_watch *watch, struct error *err)
+static int connection_open(struct launcher *launcher, const struct file_watch *watch,
+                           struct error *err)
 {
+    struct connection *connection = &launcher->connection;
     AUTO_FREE char *path = NULL;
     int ends[2];
     int rc = helper_find(LAUNCHER_NAME, &path, err);
@@ -128,12 +128,12 @@ static int connection_open(struct connection *connection, const struct cpuset *c
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(err, "cannot make a socket for %s", path);
     connection->socket = ends[0];
-    connection->pid = spawn(path, ends[1], aslr_off, watch);
+    connection->pid = spawn(path, ends[1], launcher->aslr_off, watch);
     rc = connection->pid < 0 ? error_errno(err, "cannot start %s", path) : 0;
     close(ends[1]);
     if (rc == 0)
         rc = await_greeting(connection, path, err);
-    return rc == 0 && cpus && cpuset_count(cpus) ? pin(connection, cpus, err) : rc;
+    return rc == 0 && cpuset_count(&launcher->cpus) ? pin(connection, &launcher->cpus, err) : rc;
 }
 
 static void connection_close(struct connection *connection)
@@ -208,10 +208,11 @@ int launcher_start(const struct cpuset *cpus, bool aslr_off, struct launcher **o
                    struct error *err)
 {
     SCOPED(launcher) launcher = xcalloc(1, sizeof *launcher);
-    const int rc = connection_open(&launcher->connection, cpus, aslr_off, NULL, err);
 
     launcher->cpus = cpus ? *cpus : (struct cpuset){0};
     launcher->aslr_off = aslr_off;
+
+    const int rc = connection_open(launcher, NULL, err);
     if (rc == 0)
         *out = TAKE(launcher);
     return rc;
@@ -224,17 +225,6 @@ static void end_watch(struct launcher *launcher)
     connection_close(&launcher->connection);
     launcher->connection = launcher->usual;
     launcher->usual.pid = 0;
-}
-
-static int begin_watch(struct launcher *launcher, const struct file_watch *watch, struct error *err)
-{
-    launcher->usual = launcher->connection;
-
-    const int rc =
-        connection_open(&launcher->connection, &launcher->cpus, launcher->aslr_off, watch, err);
-    if (rc < 0)
-        end_watch(launcher);
-    return rc;
 }
 
 /* Forgets the first `count` of the held commands, and any that is no longer wanted. */
@@ -414,8 +404,11 @@ int launcher_begin(struct launcher *launcher, const struct launch *launch, struc
     AUTO(strbuf) struct strbuf command = pack(launch);
     int rc = launcher_settle(launcher, err);
 
-    if (rc == 0 && launch->watch)
-        rc = begin_watch(launcher, launch->watch, err);
+    if (rc == 0 && launch->watch) {
+        launcher->usual = launcher->connection;
+        if ((rc = connection_open(launcher, launch->watch, err)) < 0)
+            end_watch(launcher);
+    }
     return rc < 0 ? rc
                   : send_request(launcher, &launch->streams, request_for(launch), &command, err);
 }
@@ -473,29 +466,30 @@ int launchers_execute_together(struct launcher *const launchers[static 2],
     return execute_all(launchers, launches, 2, out, err);
 }
 
+/* Goes through all the steps of an execution, up to an exec that finds no program. */
+static int rehearse(struct launcher *launcher, struct launch launch, struct launched *out,
+                    struct error *err)
+{
+    launch.path = "";
+    launch.arguments = launch.environment = &(const struct strlist){0};
+    return launcher_execute(launcher, &launch, out, err);
+}
+
 /* A child whose exec fails has had no memory but the launcher's. */
 int64_t launcher_memory_floor_bytes(struct launcher *launcher)
 {
-    const struct strlist none = {0};
-    const struct launch launch = {
-        .path = "", .arguments = &none, .environment = &none, .keep_strays = true};
-    struct launched launched;
+    struct launched launched = {0};
 
-    if (launcher_execute(launcher, &launch, &launched, NULL) != 0)
-        return 0;
+    rehearse(launcher, (struct launch){.keep_strays = true}, &launched, NULL);
     return launched.result.usage.ru_maxrss * INT64_C(1024);
 }
 
 int launcher_adopt(struct launcher *launcher, const struct launch_conditions *conditions,
                    bool *out_refused, struct error *err)
 {
-    const struct strlist none = {0};
-    const struct launch launch = {
-        .path = "", .arguments = &none, .environment = &none, .conditions = *conditions};
     struct launched launched;
-    const int rc = launcher_execute(launcher, &launch, &launched, err);
+    const int rc = rehearse(launcher, (struct launch){.conditions = *conditions}, &launched, err);
 
-    /* The command does not exist, so ENOENT means that all steps before it worked. */
     if (rc == 0)
         *out_refused = launched.result.exec_errno != ENOENT;
     return rc;

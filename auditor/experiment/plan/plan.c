@@ -64,30 +64,27 @@ static void add_axis(struct parameters *axes, const char *name, const struct str
     strlist_extend(&axis->values, values);
 }
 
-static bool has_parameter(const struct templates *templates, const char *name)
+/* `axis` is one that an option makes, and no parameter may have its name. */
+static int check_axis(const struct templates *templates, const char *option, const char *axis,
+                      struct error *err)
 {
     for (size_t i = 0; i < templates->parameters.count; i++)
-        if (text_equal(templates->parameters.items[i].name, name))
-            return true;
-    return false;
+        if (text_equal(templates->parameters.items[i].name, axis))
+            return error_set(err, EINVAL, "--%s makes the axis `%s`; rename the parameter", option,
+                             axis);
+    return 0;
 }
 
 static int read_conditions(struct templates *templates, struct error *err)
 {
     const struct strlist *requests = &templates->request->conditions;
+    struct parameters *axes = &templates->axes;
+    int rc = 0;
 
-    for (size_t i = 0; i < requests->count; i++) {
-        const int rc = conditions_add_axis(&templates->axes, requests->items[i], err);
-
-        if (rc < 0)
-            return rc;
-
-        const char *name = templates->axes.items[templates->axes.count - 1].name;
-        if (has_parameter(templates, name))
-            return error_set(err, EINVAL, "%s is a condition of --vary; rename the parameter",
-                             name);
-    }
-    return 0;
+    for (size_t i = 0; rc == 0 && i < requests->count; i++)
+        if ((rc = conditions_add_axis(axes, requests->items[i], err)) == 0)
+            rc = check_axis(templates, "vary", axes->items[axes->count - 1].name, err);
+    return rc;
 }
 
 static int read_servers(struct templates *templates, struct error *err)
@@ -98,10 +95,9 @@ static int read_servers(struct templates *templates, struct error *err)
         servers->count && templates->commands.count == 1 && !templates->request->reference;
     while (templates->by_server && templates->commands.count < servers->count)
         strlist_add(&templates->commands, templates->commands.items[0]);
-    if (templates->by_server && servers->count > 1 && has_parameter(templates, AXIS_SERVER))
-        return error_set(err, EINVAL,
-                         "--server makes the axis `" AXIS_SERVER "`; rename the parameter");
-    return 0;
+    return templates->by_server && servers->count > 1
+               ? check_axis(templates, "server", AXIS_SERVER, err)
+               : 0;
 }
 
 /* `templates` must have its request. Clear it either way. */
@@ -125,11 +121,10 @@ static int templates_read(const struct strlist *commands, const struct strlist *
         rc = read_conditions(templates, err);
     if (rc == 0)
         rc = read_servers(templates, err);
+    if (rc == 0 && request->revisions.count)
+        rc = check_axis(templates, "revisions", AXIS_REVISION, err);
     if (rc < 0)
         return rc;
-    if (request->revisions.count && has_parameter(templates, AXIS_REVISION))
-        return error_set(err, EINVAL,
-                         "--revisions makes the axis `" AXIS_REVISION "`; rename the parameter");
     add_axis(&templates->axes, AXIS_REVISION, &request->revisions);
     add_axis(&templates->axes, AXIS_ALLOCATOR, &request->allocators);
     templates->count = templates->commands.count * parameters_combinations(&templates->parameters);
@@ -213,8 +208,7 @@ static int add_assignments(const char *text, const struct pairs *values, struct 
     return rc;
 }
 
-/* As hyperfine has it, once or once a command; a lone command takes any number that do not clash.
- */
+/* As in hyperfine, once or once a command; a lone command takes any number that do not clash. */
 static int pick_variables(const struct templates *templates, struct place place,
                           const struct pairs *values, struct pairs *out, struct error *err)
 {
@@ -418,24 +412,18 @@ static int choose_shell(const struct plan_request *request, struct plan *plan, s
     strlist_extend(&plan->shell, &shell.all);
     strlist_add(&plan->shell, "-c");
     plan->through_shell = plan->shell_chosen = request->shell && !refused;
-    for (size_t i = 0; i < plan->count && !refused; i++)
-        plan->through_shell |= command_words_need_shell(&plan->commands[i].words);
-
-    for (size_t i = 0; i < plan->count && !plan->through_shell; i++)
-        if (plan->commands[i].words.assignments == plan->commands[i].words.all.count)
-            return error_set(err, EINVAL, "the command `%s` names no program",
-                             plan->commands[i].variant->command);
 
     bool servers_through_shell = plan->shell_chosen;
-    for (size_t i = 0; i < plan->count && request->servers.count; i++) {
-        const struct command_words *words = &plan->commands[i].server->words;
-
-        if (words->assignments == words->all.count)
-            return error_set(err, EINVAL, "the server `%s` names no program",
-                             plan->commands[i].server_text);
-        servers_through_shell |= !refused && command_words_need_shell(words);
+    for (struct command *at = plan->commands; !refused && at < plan->commands + plan->count; at++) {
+        plan->through_shell |= command_words_need_shell(&at->words);
+        servers_through_shell |= at->server && command_words_need_shell(&at->server->words);
     }
     for (struct command *at = plan->commands; at < plan->commands + plan->count; at++) {
+        if (!plan->through_shell && at->words.assignments == at->words.all.count)
+            return error_set(err, EINVAL, "the command `%s` names no program",
+                             at->variant->command);
+        if (at->server && at->server->words.assignments == at->server->words.all.count)
+            return error_set(err, EINVAL, "the server `%s` names no program", at->server_text);
         if (plan->through_shell)
             at->shell = plan->shell;
         if (servers_through_shell && at->server)

@@ -13,7 +13,6 @@
 #include "auditor/experiment/allocations/helper/ledger.h"
 
 static struct {
-    __typeof__(execv) *execv, *execvp;
     __typeof__(execve) *execve, *execvpe;
     __typeof__(fexecve) *fexecve;
     __typeof__(system) *system;
@@ -26,8 +25,6 @@ __attribute__((constructor)) static void find_hidden(void)
 {
     if (next.posix_spawnp)
         return;
-    FIND_NEXT(next, execv);
-    FIND_NEXT(next, execvp);
     FIND_NEXT(next, execve);
     FIND_NEXT(next, execvpe);
     FIND_NEXT(next, fexecve);
@@ -53,14 +50,12 @@ static int note_result(int rc)
 
 EXPORTED int execv(const char *path, char *const argv[])
 {
-    note_start();
-    return note_result(next.execv(path, argv));
+    return execve(path, argv, environ);
 }
 
 EXPORTED int execvp(const char *file, char *const argv[])
 {
-    note_start();
-    return note_result(next.execvp(file, argv));
+    return execvpe(file, argv, environ);
 }
 
 EXPORTED int execve(const char *path, char *const argv[], char *const envp[])
@@ -114,8 +109,7 @@ DEFINE_EXEC_LIST(execl, path, execve, false)
 DEFINE_EXEC_LIST(execle, path, execve, true)
 DEFINE_EXEC_LIST(execlp, file, execvpe, false)
 
-/* These two start a shell, which would otherwise be counted in place of a program that it starts.
- */
+/* These two start a shell, which would otherwise be counted in place of its program. */
 EXPORTED int system(const char *command)
 {
     note_start();
