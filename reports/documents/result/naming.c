@@ -220,9 +220,9 @@ static void name_rows(struct naming *naming, const struct runs *runs,
 struct naming naming_of(const struct runs *runs, const struct judgement *judgement, bool of_run,
                         bool narrow)
 {
-    struct naming naming = {.package = narrow ? common_package(runs->items[0]) : 0};
+    struct naming naming = {.package = narrow && runs->count ? common_package(runs->items[0]) : 0};
 
-    if (judgement->question != QUESTION_VARIANTS && !judgement->ratios.count)
+    if (!runs->count || (judgement->question != QUESTION_VARIANTS && !judgement->ratios.count))
         return naming;
     if (of_run || (runs->count == 1 && !run_is_section(runs->items[0])))
         name_benchmarks(&naming, runs->items[0]);
