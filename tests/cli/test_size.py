@@ -83,6 +83,14 @@ def test_separate_runs_are_compared_by_size(benchvet):
     benchvet("compare", *BY_SIZE, *runs, status=3)
 
 
+def test_each_program_of_several_runs_has_its_size_told(benchvet):
+    small, large = pair_of(benchvet)
+    sides = [",".join(benchvet.json("run", "-r", 1, "-n", name, one)["id"] for name in "ab")
+             for one in (small, large)]
+    rows = benchvet.json("compare", *sides)["comparisons"]
+    assert [row["benchmark"] for row in rows if row["metric"] == "size"] == ["a", "b"]
+
+
 def test_size_stands_beside_the_time_only_where_the_programs_differ(benchvet):
     small, large = pair_of(benchvet)
     assert "size" not in benchvet("run", "-r", 3, "./small", "./small 1").stdout
