@@ -73,7 +73,8 @@ static void write_variant(const struct spec *spec, struct command *command, cons
                                        .no_shell = spec->plan.no_shell};
     for (int hook = 0; hook < HOOK_COUNT; hook++)
         alone.plan.hooks[hook] = list_of(&command->hooks[hook]);
-    alone.gate = (struct gate_options){.threshold = spec->gate.threshold, .by = by};
+    alone.gate =
+        (struct gate_options){.threshold = spec->gate.threshold, .by = by ? by : spec->gate.by};
     alone.baseline = NULL;
     alone.profile = false;
     alone.results = results;

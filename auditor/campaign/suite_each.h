@@ -3,9 +3,6 @@
 
 #include "auditor/campaign/suite.h"
 
-/* Its races have this tag, whose value is equal for one section with the same options. */
-#define TAG_EACH "each"
-
 /* A revision that a section could not build or run. */
 struct omission {
     const char *section;

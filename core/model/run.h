@@ -12,6 +12,8 @@
 #define TAG_BISECT "bisect"
 /* The step that confirmed a culprit has this one: its short id and its subject. */
 #define TAG_CULPRIT "culprit"
+/* Of the races of `suite --each`. Its value is equal for one section with the same options. */
+#define TAG_EACH "each"
 
 #define PROJECT_DEFAULT "default"
 

@@ -173,6 +173,24 @@ def test_the_bisection_that_a_step_offers_leaves_one_step(project):
     assert steps(trend(project)) == [(commits[6], 1.3)]
 
 
+def test_the_bisection_that_a_step_offers_follows_the_metric_of_the_step(project):
+    commits = commit_costs(project, [1000] * 2 + [1300] * 2, INI.replace(
+        "metric = cost=([0-9]+)", "metric = flat=(7)\nmetric = cost=([0-9]+)\nby = cost"
+    ).replace("sh job", "sh job; echo 7"))
+    text = project("suite", "--each", f"{commits[0]},{commits[3]}").stdout
+    assert "to find or confirm the commit:" in text
+    [change] = trend(project)["changes"]
+    assert f"{commits[2][:10]} made cost" in project(*shlex.split(change["bisect"])[1:]).stdout
+
+
+def test_two_revisions_are_a_history_and_a_lone_race_is_not(project):
+    commits = commit_costs(project, [1000, 1300])
+    race(project, *commits)
+    assert steps(trend(project)) == []
+    project("suite", "--each", ",".join(commits))
+    assert steps(trend(project)) == [(commits[1], 1.3)]
+
+
 def test_several_revisions_against_one_base_are_a_chain(project):
     commits = commit_costs(project, [1000, 1300, 1300, 1300])
     project("suite", "--revisions", ",".join(commits))

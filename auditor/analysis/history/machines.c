@@ -59,44 +59,17 @@ void machines_clear(struct machines *machines)
 static void take_part(struct trend *whole, const size_t *owners, size_t machine,
                       struct machine_trends *out)
 {
-    size_t count = 0;
+    AUTO_FREE bool *owned = xcalloc(whole->runs.count, sizeof *owned);
+    size_t *columns = NULL, count = 0;
 
     for (size_t i = 0; i < whole->runs.count; i++)
-        count += owners[i] == machine;
-    if (!count)
-        return;
-    if (owners[whole->runs.count - 1] == machine)
+        if ((owned[i] = owners[i] == machine))
+            *ARRAY_PUSH(columns, count) = i;
+    if (owned[whole->runs.count - 1])
         out->newest = out->count;
-
-    struct machine_trend *part = ARRAY_PUSH(out->items, out->count);
-    struct trend *trend = &part->trend;
-    part->machine = machine;
-    part->columns = xcalloc(count, sizeof *part->columns);
-    *trend = (struct trend){.benchmark = xstrdup(whole->benchmark),
-                            .metric = xstrdup(whole->metric),
-                            .unit = xstrdup(whole->unit),
-                            .statistic = xstrdup(whole->statistic),
-                            .higher_is_better = whole->higher_is_better,
-                            .runs = {.by_commit = whole->runs.by_commit,
-                                     .items = xcalloc(count, sizeof *trend->runs.items)},
-                            .values = xcalloc(count, sizeof *trend->values),
-                            .points = xcalloc(count, sizeof *trend->points)};
-
-    AUTO_FREE size_t *places = xcalloc(whole->runs.count, sizeof *places);
-    for (size_t i = 0; i < whole->runs.count; i++) {
-        struct trend_point point = whole->points[i];
-
-        if (owners[i] != machine)
-            continue;
-        places[i] = trend->runs.count;
-        point.first = places[point.first];
-        point.previous = point.previous == TREND_NONE ? TREND_NONE : places[point.previous];
-        trend->points[trend->runs.count] = point;
-        part->columns[trend->runs.count] = i;
-        trend->values[trend->runs.count] = whole->values[i];
-        trend->runs.items[trend->runs.count++] = whole->runs.items[i];
-        whole->runs.items[i] = (struct run_entry){0};
-    }
+    if (count)
+        *ARRAY_PUSH(out->items, out->count) = (struct machine_trend){
+            .machine = machine, .columns = columns, .trend = trend_take(whole, owned)};
 }
 
 int machine_trends_load(struct history *history, const struct run_filter *filter, size_t limit,

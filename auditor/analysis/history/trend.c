@@ -173,6 +173,36 @@ int trend_load_named(struct history *history, const struct run_filter *filter, s
     return trend_load(history, &exact, limit, out, err);
 }
 
+struct trend trend_take(struct trend *whole, const bool *chosen)
+{
+    const size_t count = whole->runs.count;
+    AUTO_FREE size_t *places = xcalloc(count, sizeof *places);
+    struct trend part = {.benchmark = xstrdup(whole->benchmark),
+                         .metric = xstrdup(whole->metric),
+                         .unit = xstrdup(whole->unit),
+                         .statistic = xstrdup(whole->statistic),
+                         .higher_is_better = whole->higher_is_better,
+                         .runs = whole->runs,
+                         .values = xcalloc(count, sizeof *part.values),
+                         .points = xcalloc(count, sizeof *part.points)};
+
+    part.runs.items = xcalloc(count, sizeof *part.runs.items);
+    part.runs.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct trend_point point = whole->points[i];
+
+        if ((places[i] = chosen[i] ? part.runs.count++ : TREND_NONE) == TREND_NONE)
+            continue;
+        point.first = places[point.first];
+        point.previous = point.previous == TREND_NONE ? TREND_NONE : places[point.previous];
+        part.points[places[i]] = point;
+        part.values[places[i]] = whole->values[i];
+        part.runs.items[places[i]] = whole->runs.items[i];
+        whole->runs.items[i] = (struct run_entry){0};
+    }
+    return part;
+}
+
 bool trend_is_raced(const struct trend *trend)
 {
     for (size_t i = 0; i < trend->runs.count; i++)

@@ -64,6 +64,9 @@ int trend_load_named(struct history *history, const struct run_filter *filter, s
 int trend_build_chains(struct history *history, bool metric_given, size_t limit,
                        struct trend *trend, struct error *err);
 
+/* Moves the points that are `chosen`, with the races among them, into a trend of their own. */
+struct trend trend_take(struct trend *whole, const bool *chosen);
+
 /* Finds the steps of more than `threshold` (a fraction), and what else changed at each. */
 int trend_find_changes(struct history *history, struct trend *trend, double threshold,
                        struct error *err);

@@ -22,10 +22,9 @@ struct link {
     struct estimate ratio; /* to its run's base, in logarithms */
     double doubt;   /* the variance that has added up along its chain; infinite at the start */
     size_t sibling; /* the side of its run that comes before it */
-    size_t place;   /* after others have been dropped */
     bool is_side;   /* of a race between commits */
     bool undated;   /* a revision that its run is not of, in a trend by date */
-    bool has_sibling_after, continued, twice_continued, dropped;
+    bool has_sibling_after, continued, starts_chain, dropped;
 };
 
 static const struct run *run_at(const struct trend *trend, size_t index)
@@ -161,7 +160,10 @@ static void link_points(struct trend *trend, struct link *links)
     }
 }
 
-/* By date, a base has a place only at the start of a chain: a lone race's may be of any age. */
+/*
+ * By date, a base has a place only at the start of a chain: a lone race's may be of any age, unless
+ * that race was held for the history.
+ */
 static void choose_points(struct trend *trend, struct link *links)
 {
     for (size_t i = 0; i < trend->runs.count; i++)
@@ -171,37 +173,26 @@ static void choose_points(struct trend *trend, struct link *links)
         const bool is_repeat =
             links[i].has_sibling_after && previous == TREND_NONE && !links[i].continued;
 
-        links[i].dropped |= is_repeat || (links[i].undated && !links[i].twice_continued);
+        links[i].dropped |= is_repeat || (links[i].undated && !links[i].starts_chain);
         trend->runs.astray += links[i].dropped && links[i].undated && !is_repeat;
         if (previous != TREND_NONE) {
             links[previous].continued = true;
-            links[previous].twice_continued |= links[i].continued;
+            links[previous].starts_chain |=
+                links[i].continued || pairs_get(&run_at(trend, i)->tags, TAG_EACH);
         }
     }
 }
 
-static void drop_points(struct trend *trend, struct link *links, size_t limit)
+static void drop_points(struct trend *trend, const struct link *links, size_t limit)
 {
-    AUTO(run_list) struct run_list dropped = {0};
-    size_t kept = 0;
+    AUTO(trend) struct trend whole = *trend;
+    AUTO_FREE bool *kept = xcalloc(whole.runs.count, sizeof *kept);
+    size_t count = 0;
 
-    for (size_t i = trend->runs.count, newer = 0; i-- > 0;)
-        if (!links[i].dropped && newer++ >= limit)
-            trend->runs.more = links[i].dropped = true;
-    for (size_t i = 0; i < trend->runs.count; i++) {
-        struct trend_point point = trend->points[i];
-
-        links[i].place = links[i].dropped ? TREND_NONE : kept;
-        if (links[i].dropped) {
-            *ARRAY_PUSH(dropped.items, dropped.count) = trend->runs.items[i];
-            continue;
-        }
-        point.previous = point.previous == TREND_NONE ? TREND_NONE : links[point.previous].place;
-        trend->points[kept] = point;
-        trend->values[kept] = trend->values[i];
-        trend->runs.items[kept++] = trend->runs.items[i];
-    }
-    trend->runs.count = kept;
+    for (size_t i = whole.runs.count; i-- > 0;)
+        kept[i] = !links[i].dropped && count++ < limit;
+    *trend = trend_take(&whole, kept);
+    trend->runs.more |= count > limit;
 }
 
 static struct interval levels_around(const struct estimate *ratio, double value)
@@ -226,7 +217,6 @@ static void place_chains(struct trend *trend)
         struct trend_point *point = &trend->points[i];
 
         sums[i] = NO_CHANGE;
-        point->first = i;
         if (point->previous != TREND_NONE) {
             struct estimate back = sums[point->previous];
 

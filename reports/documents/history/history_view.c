@@ -310,9 +310,11 @@ void history_view_changes(struct document *document, const struct trend *trend)
         if (subject && change->commit_changed == TRISTATE_YES)
             document_line(document, TONE_NAME, "%s", subject);
         if (change->bisect) {
-            document_line(
-                document, TONE_DIM, "to find the commit%s:",
-                strstr(change->bisect, "--build") ? "" : " (add `--build` if it must be built)");
+            document_line(document, TONE_DIM, "%s:",
+                          interval_is_bounded(change->ratio) ? "to find or confirm the commit"
+                          : strstr(change->bisect, "--build")
+                              ? "to find the commit"
+                              : "to find the commit (add `--build` if it must be built)");
             document_code(document, change->bisect);
         }
     }
