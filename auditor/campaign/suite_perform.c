@@ -183,16 +183,10 @@ static void perform_section(struct performance *performance, const struct sectio
 
 static bool limit_applies(const char *limit, const struct suite_outcome *outcome)
 {
-    const struct comparisons *comparisons = &outcome->judgement.comparisons;
     AUTO_FREE char *name = xstrndup(limit, (size_t)(strrchr(limit, '=') - limit));
-    AUTO_FREE char *ignoring = xasprintf("%s=" LIMIT_IGNORE, name);
-    struct criteria criteria = {.limits = {&ignoring, 1}};
 
     for (size_t i = 0; i < outcome->runs.count; i++)
-        if (text_equal(outcome->runs.items[i]->suite.section, name))
-            return true;
-    for (size_t i = 0; i < comparisons->count; i++)
-        if (!criteria_narrow(&criteria, comparisons->items[i].benchmark))
+        if (name_covers_any(name, outcome->runs.items[i]))
             return true;
     return false;
 }

@@ -74,13 +74,23 @@ static int parse_limit(const char *limit, char **out_name, double *out_threshold
 }
 
 /* Brackets are common in names, so only * and ? are special. */
-bool name_covers(const char *name, const char *benchmark, const char *section)
+static bool name_covers(const char *name, const char *benchmark)
 {
     AUTO(strbuf) struct strbuf pattern = {0};
 
     for (const char *at = name; *at; at++)
         strbuf_printf(&pattern, "%s%c", strchr("[\\", *at) ? "\\" : "", *at);
-    return text_equal(name, section) || fnmatch(strbuf_text(&pattern), benchmark, 0) == 0;
+    return fnmatch(strbuf_text(&pattern), benchmark, 0) == 0;
+}
+
+bool name_covers_any(const char *name, const struct run *run)
+{
+    const struct comparisons *rows = &run_judgement(run)->comparisons;
+
+    for (size_t i = 0; i < rows->count; i++)
+        if (name_covers(name, rows->items[i].benchmark))
+            return true;
+    return text_equal(name, run->suite.section);
 }
 
 bool criteria_accept(const struct criteria *criteria, const char *base, const char *candidate,
@@ -92,7 +102,7 @@ bool criteria_accept(const struct criteria *criteria, const char *base, const ch
     for (size_t i = 0; range && i < criteria->accepted.count; i++) {
         const char *name = text_after(criteria->accepted.items[i], range);
 
-        if (name && name_covers(name, benchmark, section))
+        if (name && (text_equal(name, section) || name_covers(name, benchmark)))
             return true;
     }
     return false;
@@ -201,7 +211,7 @@ bool criteria_narrow(struct criteria *criteria, const char *name)
         double threshold;
 
         if (parse_limit(criteria->limits.items[i], &pattern, &threshold, NULL) < 0 ||
-            !name_covers(pattern, name, NULL))
+            !name_covers(pattern, name))
             continue;
         if (isnan(threshold))
             return false;

@@ -40,5 +40,5 @@ bool criteria_narrow(struct criteria *criteria, const char *name);
 bool criteria_accept(const struct criteria *criteria, const char *base, const char *candidate,
                      const char *benchmark, const char *section);
 
-/* Whether a limit's or a trailer's `name` stands for that benchmark, or is its section's. */
-bool name_covers(const char *name, const char *benchmark, const char *section);
+/* Whether a limit's or a trailer's `name` is the run's section, or stands for a benchmark of it. */
+bool name_covers_any(const char *name, const struct run *run);

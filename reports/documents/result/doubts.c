@@ -32,16 +32,6 @@ static void note_changes(const struct page *page)
                        strlen(all) > CHANGES_BYTES_MAX ? "... and more; review the file" : "");
 }
 
-static bool covers_any(const char *name, const struct run *run)
-{
-    const struct comparisons *rows = &run->judgement.comparisons;
-
-    for (size_t i = 0; i < rows->count; i++)
-        if (name_covers(name, rows->items[i].benchmark, run->suite.section))
-            return true;
-    return false;
-}
-
 /* What the commits' trailers name. Another shard may have what this one lacks. */
 static void note_accepted(const struct page *page)
 {
@@ -55,7 +45,7 @@ static void note_accepted(const struct page *page)
             const char *name = gap ? gap + 1 : "";
 
             strlist_add_once(&all, name);
-            if (page->judgement->shard_sections || covers_any(name, run))
+            if (page->judgement->shard_sections || name_covers_any(name, run))
                 strlist_add_once(&used, name);
         }
     }
