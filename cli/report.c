@@ -49,7 +49,7 @@ static int report_picture(const struct report *report, const struct runs *runs, 
 static bool has_flame(const struct run *run)
 {
     for (size_t i = 0; i < run->profiles.count; i++)
-        if (run->profiles.items[i].frame_count)
+        if (run->profiles.items[i].frames.count)
             return true;
     return false;
 }

@@ -40,26 +40,21 @@ static const struct field change_fields[] = {
 static const struct record change_record = {
     .table = "stored_function", .keys = "run, profile, position, list", .fields = change_fields};
 
-#define OF_LIST(name) "WHERE run = ? AND profile = ? AND list = '" name "' ORDER BY position"
+static const char *const list_names[] = {"functions", "causes", "frames"};
 
 void profiles_store(struct history *history, int64_t key, const struct profiles *profiles)
 {
     for (size_t i = 0; i < profiles->count; i++) {
         const struct profile *profile = &profiles->items[i];
-        const struct {
-            const char *name;
-            const struct function_change *items;
-            size_t count;
-        } lists[] = {{"functions", profile->functions, profile->function_count},
-                     {"causes", profile->causes, profile->cause_count},
-                     {"frames", profile->frames, profile->frame_count}};
+        const struct function_changes lists[] = {profile->functions, profile->causes,
+                                                 profile->frames};
 
         record_write(history, &profile_record, profile, VALUES(sql_integer(key), sql_size(i)));
         for (size_t list = 0, position = 0; list < ARRAY_LEN(lists); list++)
             for (size_t j = 0; j < lists[list].count; j++, position++)
                 record_write(history, &change_record, &lists[list].items[j],
                              VALUES(sql_integer(key), sql_size(i), sql_size(position),
-                                    sql_text(lists[list].name)));
+                                    sql_text(list_names[list])));
     }
 }
 
@@ -69,13 +64,13 @@ void profiles_load(struct history *history, int64_t key, struct profiles *out)
                  out->count);
     for (size_t i = 0; i < out->count; i++) {
         struct profile *profile = &out->items[i];
-        const struct value *keys = VALUES(sql_integer(key), sql_size(i));
+        struct function_changes *lists[] = {&profile->functions, &profile->causes,
+                                            &profile->frames};
 
-        RECORDS_READ(history, &change_record, OF_LIST("functions"), keys, profile->functions,
-                     profile->function_count);
-        RECORDS_READ(history, &change_record, OF_LIST("causes"), keys, profile->causes,
-                     profile->cause_count);
-        RECORDS_READ(history, &change_record, OF_LIST("frames"), keys, profile->frames,
-                     profile->frame_count);
+        for (size_t list = 0; list < ARRAY_LEN(lists); list++)
+            RECORDS_READ(history, &change_record,
+                         "WHERE run = ? AND profile = ? AND list = ? ORDER BY position",
+                         VALUES(sql_integer(key), sql_size(i), sql_text(list_names[list])),
+                         lists[list]->items, lists[list]->count);
     }
 }

@@ -19,8 +19,7 @@ enum {
     TIMEOUT_REPEATS = 3, /* one timeout may be the machine's doing */
 };
 
-/* Commits that are still to be searched. While they can be halved, the kind is CHANGE_UNFINISHED.
- */
+/* Commits still to be searched. The kind is CHANGE_UNFINISHED while they can be halved. */
 struct part {
     struct change change; /* its cost is 0 if none showed */
     double expected;

@@ -169,8 +169,7 @@ static struct race plan_race(const enum commit_state *states, const struct quest
     return race;
 }
 
-/* One of the question's commits that must run alone, to see whether it times out as its rivals do.
- */
+/* A commit of the question that must run alone, to see whether it times out as its rivals do. */
 static bool find_untried(const enum commit_state *states, const struct question *question,
                          size_t *out)
 {

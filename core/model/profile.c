@@ -22,15 +22,15 @@ void profile_note(struct profile *profile, const char *text)
     profile->note = before ? xasprintf("%s; %s", before, text) : xstrdup(text);
 }
 
-static void changes_free(struct function_change *changes, size_t count)
+static void changes_clear(struct function_changes *changes)
 {
-    for (size_t i = 0; i < count; i++) {
-        free(changes[i].function);
-        free(changes[i].file);
-        free(changes[i].source);
-        free(changes[i].stack);
+    for (size_t i = 0; i < changes->count; i++) {
+        free(changes->items[i].function);
+        free(changes->items[i].file);
+        free(changes->items[i].source);
+        free(changes->items[i].stack);
     }
-    free(changes);
+    free(changes->items);
 }
 
 void profiles_clear(struct profiles *list)
@@ -38,9 +38,9 @@ void profiles_clear(struct profiles *list)
     for (size_t i = 0; i < list->count; i++) {
         struct profile *profile = &list->items[i];
 
-        changes_free(profile->functions, profile->function_count);
-        changes_free(profile->causes, profile->cause_count);
-        changes_free(profile->frames, profile->frame_count);
+        changes_clear(&profile->functions);
+        changes_clear(&profile->causes);
+        changes_clear(&profile->frames);
         free(profile->base);
         free(profile->candidate);
         free(profile->metric);

@@ -31,6 +31,11 @@ struct function_change {
     char *stack;   /* of a cause: its callers from the outermost, and itself, a line each */
 };
 
+struct function_changes {
+    struct function_change *items;
+    size_t count;
+};
+
 struct profile {
     char *base; /* the names of the two benchmarks */
     char *candidate;
@@ -43,9 +48,8 @@ struct profile {
     double allocator;   /* the part of it in malloc and the like; NaN unless that is much of it */
 
     /* The largest changes, largest first: without callees, and in the project's own functions. */
-    struct function_change *functions, *causes;
-    struct function_change *frames; /* the tree of calls, each before its callees; may be empty */
-    size_t function_count, cause_count, frame_count;
+    struct function_changes functions, causes;
+    struct function_changes frames; /* the tree of calls, each before its callees; may be empty */
 };
 
 /* `{0}` is empty. */

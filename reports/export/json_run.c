@@ -175,10 +175,10 @@ static json_t *changes_of(const struct profiles *profiles, bool causes)
 
     for (size_t i = 0; i < profiles->count; i++) {
         const struct profile *profile = &profiles->items[i];
+        const struct function_changes *list = causes ? &profile->causes : &profile->functions;
 
-        for (size_t j = 0; j < (causes ? profile->cause_count : profile->function_count); j++) {
-            const struct profile_row row = {
-                profile, causes ? &profile->causes[j] : &profile->functions[j], count};
+        for (size_t j = 0; j < list->count; j++) {
+            const struct profile_row row = {profile, &list->items[j], count};
 
             *ARRAY_PUSH(rows, count) = row;
         }

@@ -282,15 +282,15 @@ TEST(the_slower_function_is_found_and_the_others_are_rarely_blamed)
         bool other = false;
 
         attribute(&base, &candidate, &whole, profile);
-        const struct function_change *top = &profile->functions[0];
+        const struct function_change *top = &profile->functions.items[0];
 
         found += strcmp(top->function, "f0") == 0 && top->verdict == VERDICT_WORSE &&
-                 text_equal(profile->causes[0].stack, "main\nf0");
+                 text_equal(profile->causes.items[0].stack, "main\nf0");
         covered += top->change.low < 0.075 && top->change.high > 0.075;
-        for (size_t i = 1; i < profile->function_count; i++)
-            other |= profile->functions[i].verdict >= VERDICT_BETTER;
-        for (size_t i = 1; i < profile->cause_count; i++)
-            other |= verdict_is_change(profile->causes[i].verdict);
+        for (size_t i = 1; i < profile->functions.count; i++)
+            other |= profile->functions.items[i].verdict >= VERDICT_BETTER;
+        for (size_t i = 1; i < profile->causes.count; i++)
+            other |= verdict_is_change(profile->causes.items[i].verdict);
         blamed += other;
     }
     print_message("of 200: found %d, covered %d, another blamed %d\n", found, covered, blamed);
@@ -321,15 +321,15 @@ TEST(new_and_vanished_functions_count_in_full_and_waiting_stays_unexplained)
 
     profile->change = 0.35;
     attribute(&base, &candidate, &(struct whole){{1.2, 1.2, 1.2}, 0.5, 0.01}, profile);
-    assert_int_equal(profile->function_count, 3);
-    assert_string_equal(profile->functions[0].function, "new");
-    assert_close(profile->functions[0].change.center, 0.3, 1e-9);
-    assert_int_equal(profile->functions[0].verdict, VERDICT_WORSE);
-    assert_close(profile->functions[1].change.center, -0.2, 1e-9);
-    assert_int_equal(profile->functions[1].verdict, VERDICT_BETTER);
-    assert_int_equal(profile->functions[2].verdict, VERDICT_SAME);
+    assert_int_equal(profile->functions.count, 3);
+    assert_string_equal(profile->functions.items[0].function, "new");
+    assert_close(profile->functions.items[0].change.center, 0.3, 1e-9);
+    assert_int_equal(profile->functions.items[0].verdict, VERDICT_WORSE);
+    assert_close(profile->functions.items[1].change.center, -0.2, 1e-9);
+    assert_int_equal(profile->functions.items[1].verdict, VERDICT_BETTER);
+    assert_int_equal(profile->functions.items[2].verdict, VERDICT_SAME);
     assert_close(profile->unexplained, 0.25, 1e-9);
-    assert_int_equal(profile->cause_count + profile->frame_count, 0);
+    assert_int_equal(profile->causes.count + profile->frames.count, 0);
     assert_contains(profile->note, "no callers");
 }
 
@@ -341,9 +341,9 @@ TEST(two_stripped_builds_are_one_row)
     struct profile *profile = profiles_add(&profiles, "a", "b");
 
     attribute(&base, &candidate, &(struct whole){{1.2, 1.2, 1.2}, 1, 0.01}, profile);
-    assert_int_equal(profile->function_count, 2);
-    assert_string_equal(profile->functions[0].function, "[b]");
-    assert_close(profile->functions[0].change.center, 0.2, 1e-9);
+    assert_int_equal(profile->functions.count, 2);
+    assert_string_equal(profile->functions.items[0].function, "[b]");
+    assert_close(profile->functions.items[0].change.center, 0.2, 1e-9);
 }
 
 TEST(a_long_name_is_shown_without_its_templates_arguments)
@@ -359,8 +359,10 @@ TEST(a_long_name_is_shown_without_its_templates_arguments)
 
     profile->metric = xstrdup("wall");
     attribute(&base, &candidate, &(struct whole){{1.2, 1.2, 1.2}, 1, 0.01}, profile);
-    profile_sections(
-        &(struct page){.document = document, .runs = {&run, 1}, .judgement = &run->judgement});
+    profile_sections(&(struct page){.document = document,
+                                    .result = &(struct result){0},
+                                    .runs = {&run, 1},
+                                    .judgement = &run->judgement});
     assert_string_equal(table_at(document->blocks[2].table, 0, 0)->text, "std::map<…>::find");
     for (size_t i = 0; i < document->count; i++)
         tells_of_moving |= text_equal(document->blocks[i].key, "moved");
@@ -408,8 +410,8 @@ static char *causes_between(const struct recordings *base, const struct recordin
 
     profile->change = ratio - 1;
     attribute(base, candidate, &(struct whole){{ratio, ratio, ratio}, 1, 0.01}, profile);
-    for (const struct function_change *at = profile->causes;
-         at && at < profile->causes + profile->cause_count; at++)
+    for (const struct function_change *at = profile->causes.items;
+         at && at < profile->causes.items + profile->causes.count; at++)
         strbuf_item(&text, ", ", "%s:%u %+.0f%%", at->stack, at->line, 100 * at->change.center);
     for (char *c = text.data; c && *c; c++)
         *c = *c == '\n' ? '>' : *c;
@@ -467,7 +469,7 @@ TEST(the_line_is_the_one_that_changed_although_a_costlier_one_moved)
     AUTO_FREE char *found = causes_between(&base, &candidate, profiles_add(&profiles, "a", "b"));
 
     assert_string_equal(found, "main:4 +10%");
-    assert_string_equal(profiles.items->causes->source, "a.c");
+    assert_string_equal(profiles.items->causes.items->source, "a.c");
 }
 
 int main(void)

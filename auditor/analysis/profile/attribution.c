@@ -120,7 +120,7 @@ static void add_functions(const struct stacks *stacks, struct profile *profile)
         functions.items[i]->score = fabs(part_change(&functions, functions.items[i]));
     parts_sort(&functions, largest_first);
     for (size_t i = 0; i < functions.count && i < PROFILE_FUNCTIONS_MAX; i++)
-        *ARRAY_PUSH(profile->functions, profile->function_count) =
+        *ARRAY_PUSH(profile->functions.items, profile->functions.count) =
             part_row(&functions, functions.items[i], alpha);
 }
 

@@ -106,7 +106,7 @@ static void add_frames(const struct parts *tree, const struct part *parent, size
         if (part->parent != parent ||
             fmax(part->sums[0] / sums[0], part->sums[1] / sums[1]) < FRAME_SHARE_MIN)
             continue;
-        struct function_change *frame = ARRAY_PUSH(profile->frames, profile->frame_count);
+        struct function_change *frame = ARRAY_PUSH(profile->frames.items, profile->frames.count);
 
         *frame = part_row(tree, part, alpha);
         frame->depth = depth;
@@ -235,12 +235,12 @@ static void add_causes(const struct stacks *stacks, struct paths *paths, struct 
         charge(&functions, paths, &paths->items[i], 1);
 
     const double alpha = parts_alpha(&functions);
-    while (profile->cause_count < CAUSES_MAX) {
+    while (profile->causes.count < CAUSES_MAX) {
         const struct part *cause = next_cause(&functions, alpha, true);
 
         if (!cause && !(cause = next_cause(&functions, alpha, false)))
             break;
-        struct function_change *row = ARRAY_PUSH(profile->causes, profile->cause_count);
+        struct function_change *row = ARRAY_PUSH(profile->causes.items, profile->causes.count);
 
         *row = part_row(&functions, cause, alpha);
         for (struct path *path = paths->items; path < paths->items + paths->count; path++) {
@@ -255,8 +255,9 @@ static void add_causes(const struct stacks *stacks, struct paths *paths, struct 
 
         place_cause(&tree, row);
     }
-    if (profile->cause_count)
-        qsort(profile->causes, profile->cause_count, sizeof *profile->causes, largest_first);
+    if (profile->causes.count)
+        qsort(profile->causes.items, profile->causes.count, sizeof *profile->causes.items,
+              largest_first);
 }
 
 void causes_find(const struct stacks *stacks, struct profile *profile)

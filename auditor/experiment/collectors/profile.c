@@ -230,7 +230,7 @@ static void add_profile(const struct profiling *profiling, const struct experime
     profile->tool = profiling->profiler->tool;
     if (candidate)
         profile_compute(experiment->run, base, candidate, profile);
-    if (profile->function_count && profiling->substitution)
+    if (profile->functions.count && profiling->substitution)
         profile_note(profile, profiling->substitution);
 }
 

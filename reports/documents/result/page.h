@@ -70,8 +70,7 @@ void distribution_plots(struct document *document, const struct benchmark *bench
                         const struct plot_range *range, const char *whose);
 
 /* profile_view.c: the functions that account for a change, or the hint to ask for them. */
-section profile_sections, profile_suggest;
-section profile_report, profile_flames; /* with flame graphs where it is full; only those */
+section profile_sections, profile_suggest, profile_flames;
 
 /* The cause, or else the function, that accounts for most of a change; NULL if none is proven. */
 const struct function_change *profile_lead(const struct profile *profile);

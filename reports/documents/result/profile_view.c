@@ -19,13 +19,7 @@ enum {
 /* Gains and losses cancel if the smaller sum is this much of the larger. */
 #define CANCELLING_PART 0.5
 
-/* A profile's causes, or its functions. */
-struct changes {
-    const struct function_change *items;
-    size_t count;
-};
-
-static bool is_shown(struct changes rows, size_t index, bool full)
+static bool is_shown(struct function_changes rows, size_t index, bool full)
 {
     const struct function_change *row = &rows.items[index];
 
@@ -128,7 +122,8 @@ static void add_row(struct table *table, const struct function_change *row, doub
 }
 
 /* Gives the change in all that it lists. */
-static double add_table(struct document *document, struct changes rows, double threshold, bool full)
+static double add_table(struct document *document, struct function_changes rows, double threshold,
+                        bool full)
 {
     struct table *table = document_table(document);
     double reach = 1, listed = 0;
@@ -160,7 +155,7 @@ static void add_balance(struct document *document, const struct profile *profile
                 : "caches, the kernel, waiting or noise, which instructions do not show");
 }
 
-static void add_cancelling(struct document *document, struct changes rows)
+static void add_cancelling(struct document *document, struct function_changes rows)
 {
     double gains = 0, losses = 0;
 
@@ -175,8 +170,8 @@ static void add_cancelling(struct document *document, struct changes rows)
 
 static void add_stripped(struct document *document, const struct profile *profile)
 {
-    for (size_t i = 0; i < profile->function_count; i++) {
-        const struct function_change *row = &profile->functions[i];
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const struct function_change *row = &profile->functions.items[i];
 
         if (row->unnamed && (verdict_is_change(row->verdict) || i == 0)) {
             document_field(document, "no symbols", TONE_NAME, "%s", row->file);
@@ -188,7 +183,7 @@ static void add_stripped(struct document *document, const struct profile *profil
     }
 }
 
-static const struct function_change *first_with(struct changes rows, enum verdict verdict)
+static const struct function_change *first_with(struct function_changes rows, enum verdict verdict)
 {
     for (size_t i = 0; i < rows.count; i++)
         if (rows.items[i].verdict == verdict)
@@ -200,14 +195,12 @@ static const struct function_change *first_with(struct changes rows, enum verdic
 const struct function_change *profile_lead(const struct profile *profile)
 {
     const enum verdict verdict = profile->change > 0 ? VERDICT_WORSE : VERDICT_BETTER;
-    const struct function_change *cause =
-        first_with((struct changes){profile->causes, profile->cause_count}, verdict);
-    const struct function_change *function =
-        first_with((struct changes){profile->functions, profile->function_count}, verdict);
+    const struct function_change *cause = first_with(profile->causes, verdict);
+    const struct function_change *function = first_with(profile->functions, verdict);
     double explained = 0;
 
-    for (size_t i = 0; i < profile->cause_count; i++)
-        explained += profile->causes[i].change.center;
+    for (size_t i = 0; i < profile->causes.count; i++)
+        explained += profile->causes.items[i].change.center;
     return cause && (!function || fmax(fabs(explained), fabs(cause->change.center)) >
                                       fabs(function->change.center) / 2)
                ? cause
@@ -215,12 +208,11 @@ const struct function_change *profile_lead(const struct profile *profile)
 }
 
 /* The list that has the lead. */
-static struct changes led_rows(const struct profile *profile)
+static struct function_changes led_rows(const struct profile *profile)
 {
     const struct function_change *lead = profile_lead(profile);
 
-    return lead && lead->stack ? (struct changes){profile->causes, profile->cause_count}
-                               : (struct changes){profile->functions, profile->function_count};
+    return lead && lead->stack ? profile->causes : profile->functions;
 }
 
 static void append_allocations(struct document *document, const struct run *run,
@@ -283,9 +275,10 @@ void profile_append_cause(struct document *document, const struct run *run,
 
 static bool is_cause(const struct profile *profile, const struct function_change *frame)
 {
-    for (size_t i = 0; i < profile->cause_count; i++)
-        if (verdict_is_change(frame->verdict) && profile->causes[i].verdict == frame->verdict &&
-            text_equal(profile->causes[i].function, frame->function))
+    for (size_t i = 0; i < profile->causes.count; i++)
+        if (verdict_is_change(frame->verdict) &&
+            profile->causes.items[i].verdict == frame->verdict &&
+            text_equal(profile->causes.items[i].function, frame->function))
             return true;
     return false;
 }
@@ -320,16 +313,16 @@ static void add_frame(struct plot_series *row, const struct profile *profile,
 static void add_flame(const struct page *page, const struct profile *profile)
 {
     const bool of_base = profile->change < profile->unexplained;
-    struct plot *plot = plot_new(PLOT_FLAME, UNIT_RATIO, profile->frame_count);
-    AUTO_FREE double *starts = xcalloc(profile->frame_count + 1, sizeof *starts);
+    struct plot *plot = plot_new(PLOT_FLAME, UNIT_RATIO, profile->frames.count);
+    AUTO_FREE double *starts = xcalloc(profile->frames.count + 1, sizeof *starts);
     AUTO_FREE char *caption = xasprintf(
         "Width is %s in %s. Red grew and blue shrank, as far as the intervals show. Causes are "
         "outlined, and libraries in italics.",
         profile->tool == PROFILE_PERF ? "CPU time" : "instructions",
         naming_short(page->naming, of_base ? profile->base : profile->candidate));
 
-    for (size_t i = 0; i < profile->frame_count; i++) {
-        const struct function_change *frame = &profile->frames[i];
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const struct function_change *frame = &profile->frames.items[i];
         const double share = of_base ? frame->base_share : frame->candidate_share;
         const size_t depth = frame->depth;
 
@@ -353,18 +346,18 @@ static void add_evidence(struct document *document, const struct profile *profil
 }
 
 static void add_section(const struct page *page, const struct run *run,
-                        const struct profile *profile, bool with_flame)
+                        const struct profile *profile)
 {
     struct document *document = page->document;
     const double threshold = run->criteria.threshold;
     const struct function_change *lead = profile_lead(profile);
     const bool by_cause = lead && lead->stack;
-    const struct changes rows = led_rows(profile);
+    const struct function_changes rows = led_rows(profile);
 
     document_heading(document, "functions");
     document_name(document, " of ", profile->candidate);
     document_name(document, " against ", profile->base);
-    if (!profile->function_count) {
+    if (!profile->functions.count) {
         document_line(document, TONE_WARN, "no profile: %s", profile->note ? profile->note : "");
         return;
     }
@@ -372,7 +365,7 @@ static void add_section(const struct page *page, const struct run *run,
         document_field(document, "cause", TONE_PLAIN, "%s", "");
         profile_append_cause(document, run, profile, false);
     }
-    if (with_flame && profile->frame_count)
+    if (page->result->full && profile->frames.count)
         add_flame(page, profile);
 
     const double listed = add_table(document, rows, threshold, page->full);
@@ -385,35 +378,24 @@ static void add_section(const struct page *page, const struct run *run,
     add_evidence(document, profile);
     if (by_cause && page->full) {
         document_line(document, TONE_DIM, "without callees, and in libraries too:");
-        add_table(document, (struct changes){profile->functions, profile->function_count},
-                  threshold, true);
+        add_table(document, profile->functions, threshold, true);
     }
-    if (page->brief && page->result->stored && profile->frame_count)
+    if (page->brief && page->result->stored && profile->frames.count)
         document_line(document, TONE_DIM, "`benchvet report --flame -o flame.svg` draws it");
 }
 
 /* Unless it is full, each lists only the few functions that matter. */
-static void add_sections(const struct page *page, bool with_flames)
+void profile_sections(const struct page *page)
 {
     for (size_t r = 0; r < page->runs.count && page->judgement->question == QUESTION_VARIANTS;
          r++) {
         const struct run *run = page->runs.items[r];
 
         for (size_t i = 0; i < run->profiles.count; i++)
-            add_section(page, run, &run->profiles.items[i], with_flames);
+            add_section(page, run, &run->profiles.items[i]);
         if (run->profiles.count)
             document_section_end(page->document);
     }
-}
-
-void profile_sections(const struct page *page)
-{
-    add_sections(page, false);
-}
-
-void profile_report(const struct page *page)
-{
-    add_sections(page, page->full);
 }
 
 void profile_flames(const struct page *page)
@@ -421,7 +403,7 @@ void profile_flames(const struct page *page)
     for (size_t i = 0; i < page->run->profiles.count; i++) {
         const struct profile *profile = &page->run->profiles.items[i];
 
-        if (!profile->frame_count)
+        if (!profile->frames.count)
             continue;
         if (profile_lead(profile)) {
             document_verdict(page->document, TONE_PLAIN, "%s", "");

@@ -246,7 +246,7 @@ static const struct step *const views[VIEW_COUNT] = {
         OF_RUN(hygiene_status), ADD(caveat), ADD(doubts_all), ADD(shared_name),
         IF(LED, picture_main), ADD(servers_table), IF(LED, answer_tables), ADD(answer_comparisons),
         IF(NOT_LED, answer_extras), IF(NOT_LED, scaling_picture), ADD(against_earlier),
-        ADD(profile_report), ADD(figures_table), OF_RUN(card_failures),
+        ADD(profile_sections), ADD(figures_table), OF_RUN(card_failures),
         IF(FULL, distributions_of_run), IF(FULL, trends), ADD(figures_secondary),
         ADD(figures_notes), ADD(events), ADD(findings), CONDITIONS,
         BLOCK(HEADING, "how to reproduce"), OF_RUN(origin_reproduce)),
