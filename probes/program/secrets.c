@@ -125,7 +125,7 @@ static void find_option_value(const char *previous, const char *word, bool web)
 
     find_header(previous, word);
     /* An option may hold its value too: "--user=VALUE", "-uVALUE". */
-    if (*word == '-' && colon) {
+    if (colon && TEXT_ANY(text_starts, word, "--", "-u", "-H")) {
         const size_t length = word[1] == '-' ? strcspn(word, "=") : strlen("-u");
         AUTO_FREE char *option = xstrndup(word, length);
         const char *value = word + length + (word[length] == '=');

@@ -122,7 +122,7 @@ def test_what_is_no_secret_stays(benchvet):
             "GIT_AUTHOR_NAME=Somebody TOKEN_FILE=etc/token.txt A_TOKEN=$OTHER_TOKEN "
             "B_TOKEN={database} ./job --key=first_name --dump-tokens generated.c --no-token ./job "
             "'auth: login-flow' -H 'Accept: text/plain' -H 'Authorization: Bearer $A_LONG_NAME' "
-            "-a localhost:8080 --with-token http://localhost/")
+            "-agentlib:profiler -a localhost:8080 --with-token http://localhost/")
     run = benchvet.json("run", *COST, "-L", "database", "postgres,mariadb-11", kept,
                         env={"POSTGRES_PASSWORD": "postgres"})
     assert run["benchmarks"][0]["name"] == kept.replace("{database}", "postgres")
