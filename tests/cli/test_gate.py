@@ -318,3 +318,10 @@ def test_a_reference_is_never_left_unjudged_along_an_axis(benchvet):
     refused = benchvet("run", "--reference", "true", "--across", "command", "-L", "n", "1,2",
                        "echo {n}", status=2)
     assert "make it the first command" in refused.stderr
+
+
+def test_a_limit_may_name_a_go_benchmark_as_its_source_does(benchvet):
+    log = "echo pkg: a.org/b; echo BenchmarkGet-8 9 {} ns/op; echo BenchmarkPut-8 9 100 ns/op"
+    old, new = (benchvet.script(f"go{ns}", log.format(ns) + "; echo PASS") for ns in (100, 200))
+    for name, status in ("BenchmarkGet", 0), ("BenchmarkGet-8", 0), ("BenchmarkGe", 1):
+        benchvet("wrap", "--gate", "-r", 6, "--limit", f"{name}=ignore", old, new, status=status)
