@@ -1,6 +1,7 @@
 #include "auditor/analysis/history/select.h"
 #include "auditor/campaign/bisect_lines.h"
 #include "auditor/revisions/past.h"
+#include "auditor/stats/verdict.h"
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "core/base/text.h"
@@ -219,7 +220,14 @@ static int show_all_changes(const struct request *request, struct error *err)
         rc = load_trend(request, names.items[i], &trend, err);
         searched += trend.metric != NULL;
         astray += trend.runs.astray;
-        changed += trend.change_count > 0;
+
+        const struct interval total = trend_total(&trend, &(size_t){0});
+        const bool crept =
+            !trend.change_count && verdict_is_change(verdict_of(&total, request->options->threshold,
+                                                                trend.higher_is_better));
+        changed += trend.change_count || crept;
+        if (crept)
+            history_view_verdict(document, &trend, TONE_NAME, trend.benchmark);
         history_view_changes(document, &trend);
         json_add_changes(changes, &trend);
     }

@@ -191,6 +191,14 @@ def test_two_revisions_are_a_history_and_a_lone_race_is_not(project):
     assert steps(trend(project)) == [(commits[1], 1.3)]
 
 
+def test_steps_below_the_threshold_that_add_up_are_a_change(project):
+    commits = commit_costs(project, [1000, 1006, 1012, 1018, 1024])
+    assert project.json("suite", "--each", f"{commits[0]}..main")["changes"] == []
+    text = project("history", "--changes").stdout
+    assert "in all +2.4%" in text and "1 of 1 benchmark changed" in text
+    assert "0 of 1 benchmark changed" in project("history", "--changes", "--threshold=3%").stdout
+
+
 def test_several_revisions_against_one_base_are_a_chain(project):
     commits = commit_costs(project, [1000, 1300, 1300, 1300])
     project("suite", "--revisions", ",".join(commits))
