@@ -34,13 +34,6 @@ static int add_word(struct revisions *out, const struct repository *repository, 
     return rc;
 }
 
-static void pin(const struct revision *base, const struct revision *candidate, struct strlist *out)
-{
-    strlist_add_owned(out, revision_pinned(base));
-    if (candidate)
-        strlist_add_owned(out, revision_pinned(candidate));
-}
-
 int each_open(const struct strlist *words, struct settings *given, struct each *out,
               struct error *err)
 {
@@ -64,10 +57,10 @@ int each_open(const struct strlist *words, struct settings *given, struct each *
 
     const struct revision *last = &out->revisions.items[out->revisions.count - 1];
     struct setting *setting = ARRAY_PUSH(given->items, given->count);
-    AUTO(strlist) struct strlist pair = {0};
-    pin(last - 1, last, &pair);
+    AUTO_FREE char *base = revision_pinned(last - 1);
+    AUTO_FREE char *candidate = revision_pinned(last);
     *setting = (struct setting){.name = "revisions"};
-    strlist_add_owned(&setting->values, strlist_join(&pair, ","));
+    strlist_add_owned(&setting->values, xasprintf("%s,%s", base, candidate));
     return 0;
 }
 
@@ -197,22 +190,8 @@ static int attempt(struct walker *walker, const struct spec *spec, const struct 
     return 0;
 }
 
-/* Once the base has passed this, a race that fails is the newer side's fault. */
-static int try_base(struct walker *walker, const struct walk *walk, char **out_fault,
-                    struct error *err)
-{
-    AUTO(strlist) struct strlist revisions = {0};
-    SCOPED(run) run = NULL;
-    struct spec spec = walk->spec;
-
-    pin(walk->base, NULL, &revisions);
-    spec.plan.revisions = revisions;
-    spec = suite_trial(&spec);
-    return attempt(walker, &spec, walk->base, &run, out_fault, err);
-}
-
 /* The races of one revision are a suite, which its own words measure again. */
-static int race(struct walker *walker, const struct walk *walk, const struct revision *candidate,
+static int race(struct walker *walker, struct walk *walk, const struct revision *candidate,
                 struct run **out_run, char **out_fault, struct error *err)
 {
     const struct membership *whole = &walker->suite->whole;
@@ -220,13 +199,24 @@ static int race(struct walker *walker, const struct walk *walk, const struct rev
     AUTO(strlist) struct strlist revisions = {0}, words = {0};
     struct spec spec = walk->spec;
 
-    pin(walk->base, candidate, &revisions);
+    strlist_add_owned(&revisions, revision_pinned(walk->base));
+    strlist_add_owned(&revisions, revision_pinned(candidate));
+    spec.plan.revisions = revisions;
+    /* Once the base has passed alone, a race that fails is the newer side's fault. */
+    if (!walk->proven) {
+        const struct spec trial = suite_trial(&spec);
+        SCOPED(run) run = NULL;
+        const int rc = attempt(walker, &trial, walk->base, &run, out_fault, err);
+
+        if (rc != 0 || *out_fault)
+            return rc;
+        walk->proven = true;
+    }
     for (size_t i = 0; i < whole->words.count; i++)
         if (i && text_equal(whole->words.items[i - 1], "--revisions"))
             strlist_add_owned(&words, xasprintf("%s,%s", walk->base->commit, candidate->commit));
         else if (!text_equal(whole->words.items[i], "--gate"))
             strlist_add(&words, whole->words.items[i]);
-    spec.plan.revisions = revisions;
     spec.suite = &(struct membership){.section = (char *)walk->section,
                                       .id = digest_bytes(identity, strlen(identity)),
                                       .sections = whole->sections,
@@ -259,19 +249,14 @@ static int advance(struct walker *walker, struct walk *walk, const struct revisi
     AUTO_FREE char *fault = run ? fault_of(run) : NULL;
     const bool recalled = run != NULL;
 
-    if (rc == 0 && !recalled && !walk->proven && (rc = try_base(walker, walk, &fault, err)) == 0 &&
-        fault) {
-        step_over(walker, walk, walk->base, TAKE(fault));
-        walk->base = candidate;
-        return 0;
-    }
+    walk->proven |= recalled;
     if (rc == 0 && !recalled)
         rc = race(walker, walk, candidate, &run, &fault, err);
     if (rc != 0)
         return rc;
-    walk->proven = true;
     if (fault) {
-        step_over(walker, walk, candidate, TAKE(fault));
+        step_over(walker, walk, walk->proven ? candidate : walk->base, TAKE(fault));
+        walk->base = walk->proven ? walk->base : candidate;
         return 0;
     }
     strlist_add(&walker->each->races, run->id);
