@@ -189,6 +189,7 @@ def test_two_revisions_are_a_history_and_a_lone_race_is_not(project):
     assert steps(trend(project)) == []
     project("suite", "--each", ",".join(commits))
     assert steps(trend(project)) == [(commits[1], 1.3)]
+    assert "each=" not in project("history").stdout
 
 
 def test_steps_below_the_threshold_that_add_up_are_a_change(project):

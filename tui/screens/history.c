@@ -350,6 +350,9 @@ static void draw_details(struct lines *out, const struct run_entry *entry)
     AUTO_FREE char *details = entry_details(entry);
 
     lines_start(out);
+    if (entry->run->commit)
+        lines_add(out, TONE_PLAIN, " %.*s%s ", COMMIT_SHOWN, entry->run->commit,
+                  entry->run->dirty == TRISTATE_YES ? "+" : "");
     if (lead->benchmark && interval_is_bounded(lead->ratio))
         lines_add(out, TONE_DIM, " interval %s ", wording_estimate(lead->ratio).interval.text);
     lines_add(out, TONE_PLAIN, " %s", details);

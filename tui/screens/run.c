@@ -106,33 +106,21 @@ static void run_clear(void *raw)
     events_clear(&state->events);
 }
 
+#define OF_A_RUN \
+    .state_size = sizeof(struct run_state), .open = run_open, .page = run_page, .clear = run_clear
+
 const struct screen screen_run = {
     .title = "A run",
     .keys = {{"h/l", "benchmark", "show the previous or the next benchmark"}, ACTION_KEYS},
     .legend = "Under the samples, w is warmup, ! waited for a CPU, u came before the series had "
               "settled, and x failed.",
-    .state_size = sizeof(struct run_state),
-    .open = run_open,
     .tick = run_tick,
     .input = run_input,
-    .page = run_page,
-    .clear = run_clear,
+    OF_A_RUN,
 };
 
 const struct screen screen_causes = {
-    .title = "Its causes",
-    .keys = {{"j/k", "scroll", "scroll"}},
-    .state_size = sizeof(struct run_state),
-    .open = run_open,
-    .page = run_page,
-    .clear = run_clear,
-};
+    .title = "Its causes", .keys = {{"j/k", "scroll", "scroll"}}, OF_A_RUN};
 
 const struct screen screen_repeat = {
-    .title = "Its repetition",
-    .keys = {{"j/k", "scroll", "scroll"}},
-    .state_size = sizeof(struct run_state),
-    .open = run_open,
-    .page = run_page,
-    .clear = run_clear,
-};
+    .title = "Its repetition", .keys = {{"j/k", "scroll", "scroll"}}, OF_A_RUN};

@@ -39,7 +39,8 @@ struct label entry_median(const struct result_entry *result)
     return wording_value(result->metric, result->summary.median, result->unit, 0);
 }
 
-char *entry_remarks(const struct run_entry *entry)
+/* Its baselines, tags and note, but for the tags that only hold a campaign's runs together. */
+static char *entry_remarks(const struct run_entry *entry)
 {
     const struct run *run = entry->run;
     struct strbuf text = {0};
@@ -49,7 +50,7 @@ char *entry_remarks(const struct run_entry *entry)
     if (run->foreign)
         strbuf_item(&text, " ", "(merged)");
     for (size_t i = 0; i < run->tags.count; i++)
-        if (!entry->members || !text_equal(run->tags.items[i].key, TAG_BISECT))
+        if (!entry->members || !TEXT_ANY(text_equal, run->tags.items[i].key, TAG_BISECT, TAG_EACH))
             strbuf_item(&text, " ", "%s=%s", run->tags.items[i].key, run->tags.items[i].value);
     if (run->note)
         strbuf_item(&text, " ", "%s", run->note);
@@ -62,7 +63,8 @@ double entry_count(const struct run_entry *entry, const struct result_entry *res
                                                                    : NAN;
 }
 
-struct label entry_state(const struct run_entry *entry, enum tone *out_tone)
+/* "1 problem" or "3 warnings" for a complete run with such; else its status, or "imported". */
+static struct label entry_state(const struct run_entry *entry, enum tone *out_tone)
 {
     const struct run *run = entry->run;
     const size_t findings = entry->fail_count ? entry->fail_count : entry->warn_count;
@@ -203,9 +205,9 @@ char *entry_details(const struct run_entry *entry)
 
     if (*remarks)
         strbuf_add(&text, remarks);
-    if (entry->members)
-        strbuf_item(&text, "; ", "%zu %s%s", entry->members,
-                    run_is_section(entry->run) ? "section" : "step", text_plural(entry->members));
+    if (entry->members > 1)
+        strbuf_item(&text, "; ", "%zu %s", entry->members,
+                    run_is_section(entry->run) ? "sections" : "steps");
     if (entry->fail_count && entry->run->status == RUN_COMPLETE &&
         (entry->gate || entry->lead.benchmark))
         strbuf_item(&text, "; ", "%s", entry_state(entry, &tone).text);
