@@ -34,7 +34,7 @@ def test_without_a_filter_a_suite_takes_turns(benchvet):
     harness = benchvet.script("bench", HARNESS)
     result = benchvet("wrap", "--order", "together", "-r", 10, harness + " 10000 .",
                       harness + " 10200 .")
-    assert "only {filter} can start one benchmark at a time" in result.stderr
+    assert "only --drive or {filter} can start one benchmark at a time" in result.stderr
     assert "cpu_together" not in str(benchvet.json("show", "last"))
 
 
