@@ -20,6 +20,11 @@ test-unit: $(UNIT_PROGRAMS)
 test-cli: all
 	BENCHVET=$(abspath $(PROGRAM)) $(PYTEST) -q -rs tests/cli $(PYTEST_FLAGS)
 
-test-sanitize: | $(filter deps,$(MAKECMDGOALS)) ## the same tests under ASan and UBSan
+# These spend most of their time in compilers, profilers and waits. `UNSANITIZED=` runs them too.
+UNSANITIZED ?= agreement bisect ci each fresh_builds install layouts manual own_code profile programs \
+    report_page run_endings same_code size suite_changes tui
+
+test-sanitize: | $(filter deps,$(MAKECMDGOALS)) ## most of those tests under ASan and UBSan
 	@BENCHVET_SANITIZED=1 $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS='-Og -g1' \
+	    PYTEST_FLAGS='$(UNSANITIZED:%=--ignore=tests/cli/test_%.py) $(PYTEST_FLAGS)' \
 	    SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' test
