@@ -188,10 +188,10 @@ static int perform_step(const struct stepper *stepper, struct bisect_step *step,
     struct tracked *tracked = stepper->tracked;
     AUTO(outcome) struct outcome outcome = {0};
     int rc = interrupt_signal()
-                 ? 0
+                 ? -EINTR
                  : experiment_perform(&spec, stepper->observer, stepper->history, &outcome, err);
 
-    if (interrupt_signal())
+    if (!outcome.run || interrupt_signal())
         return error_set(err, EINTR, "interrupted");
     if (rc == BUILD_FAILED && outcome.broken_revision) {
         blame_build(step, outcome.broken_revision, err->message);

@@ -27,7 +27,7 @@ struct plot *plot_new(enum plot_kind kind, const char *unit, size_t total)
     *plot = (struct plot){.kind = kind,
                           .unit = xstrdup(unit),
                           .range = {NAN, NAN, kind == PLOT_INTERVAL || kind == PLOT_SCALING},
-                          .room = {NAN, NAN},
+                          .room = {NAN, NAN, false},
                           .reference = NAN,
                           .total = total};
     return plot;
