@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include <math.h>
-
 #include "auditor/experiment/conditions/conditions.h"
 #include "auditor/experiment/conditions/vary.h"
 #include "auditor/experiment/process/interrupt.h"
@@ -19,8 +17,6 @@ enum {
     TOOL_SLOWDOWN_MAX = 100,  /* what --timeout allows for Valgrind */
     PADDING_SPAN_BYTES = 4096 /* a page: every alignment of the stack is equally likely */
 };
-
-#define SLICE_NS 4e6 /* for which the scheduler lets a task run, at the slowest usual tick */
 
 /* A timed execution, from its submission to its end. */
 struct ticket {
@@ -204,34 +200,6 @@ static void note_incidents(struct experiment *experiment, struct command *comman
                           strerror(streams_lost(launched->streams)));
 }
 
-static double off_cpu_ns(const struct launch_result *result)
-{
-    return (double)(result->wall_ns - clock_cpu_ns(&result->usage));
-}
-
-/*
- * Time that is neither on the CPU nor in the run queue is a wait. The kernel tells the time in the
- * queue only of the first thread, so there is a second bound: two that share a CPU queue equally
- * long while both are alive, and one alone queues for about a slice whenever it is preempted.
- */
-static uint32_t waited_ppm(const struct launch_result *own, const struct launch_result *partner)
-{
-    const double cpu_ns = fmax(1, (double)clock_cpu_ns(&own->usage));
-    double queued_ns = (double)own->usage.ru_nivcsw * SLICE_NS;
-
-    if (partner) {
-        const double partner_ns = fmax(1, (double)clock_cpu_ns(&partner->usage));
-        const double others = fmin(off_cpu_ns(own) / cpu_ns, off_cpu_ns(partner) / partner_ns) - 1;
-
-        queued_ns = off_cpu_ns(partner) + fmax(0, cpu_ns - partner_ns) * fmax(0, others);
-    }
-
-    const double waited_ns = off_cpu_ns(own) - fmax((double)own->runqueue_wait_ns, queued_ns);
-    /* The launcher queues too, before the start and after the end, behind as many tasks. */
-    const double launcher_ns = 2 * SLICE_NS * fmax(1, (double)own->runqueue_wait_ns / cpu_ns);
-    return (uint32_t)fmin(fmax(0, waited_ns - launcher_ns) / cpu_ns * 1e6, INT32_MAX);
-}
-
 static void record(void *context, const struct launched *launched)
 {
     const struct ticket *ticket = context;
@@ -257,7 +225,7 @@ static void record(void *context, const struct launched *launched)
         ticket->second ? experiment->executions - 1 : experiment->executions++;
     ended.execution.together = ticket->partner != NULL;
     if (experiment->run->order == ORDER_TOGETHER)
-        ended.execution.waited_ppm = waited_ppm(result, ticket->partner);
+        ended.execution.waited_ppm = process_waited_ppm(result, ticket->partner);
     ended.execution.block = ticket->round.block;
     ended.execution.layout = command->moved ? ticket->round.layout : 0;
     ended.execution.round = ticket->round.number;

@@ -10,6 +10,7 @@
 #include "probes/program/program.h"
 
 /* Every new process waits a little for a CPU to wake up; a disturbed one waits beyond both. */
+#define SLICE_NS 4e6 /* for which the scheduler lets a task run, at the slowest usual tick */
 #define DISTURBED_WAIT_NS (200 * NS_PER_US)
 #define DISTURBED_SHARE 0.05
 
@@ -112,6 +113,34 @@ struct execution process_execution(const struct launch_result *result)
 
     return (struct execution){.exit_code = exited ? WEXITSTATUS(status) : -1,
                               .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+}
+
+static double off_cpu_ns(const struct launch_result *result)
+{
+    return (double)(result->wall_ns - clock_cpu_ns(&result->usage));
+}
+
+/*
+ * Time that is neither on the CPU nor in the run queue is a wait. The kernel tells the time in the
+ * queue only of the first thread, so there is a second bound: two that share a CPU queue equally
+ * long while both are alive, and one alone queues for about a slice whenever it is preempted.
+ */
+uint32_t process_waited_ppm(const struct launch_result *own, const struct launch_result *partner)
+{
+    const double cpu_ns = fmax(1, (double)clock_cpu_ns(&own->usage));
+    double queued_ns = (double)own->usage.ru_nivcsw * SLICE_NS;
+
+    if (partner) {
+        const double partner_ns = fmax(1, (double)clock_cpu_ns(&partner->usage));
+        const double others = fmin(off_cpu_ns(own) / cpu_ns, off_cpu_ns(partner) / partner_ns) - 1;
+
+        queued_ns = off_cpu_ns(partner) + fmax(0, cpu_ns - partner_ns) * fmax(0, others);
+    }
+
+    const double waited_ns = off_cpu_ns(own) - fmax((double)own->runqueue_wait_ns, queued_ns);
+    /* The launcher queues too, before the start and after the end, behind as many tasks. */
+    const double launcher_ns = 2 * SLICE_NS * fmax(1, (double)own->runqueue_wait_ns / cpu_ns);
+    return (uint32_t)fmin(fmax(0, waited_ns - launcher_ns) / cpu_ns * 1e6, INT32_MAX);
 }
 
 bool process_was_disturbed(const struct launch_result *result)

@@ -38,6 +38,9 @@ int64_t process_cpu_ns(const struct launch_result *result);
 /* Its exit code and signal; the rest is 0. */
 struct execution process_execution(const struct launch_result *result);
 
+/* As in `struct execution`. `partner` shared its CPU, or is NULL. */
+uint32_t process_waited_ppm(const struct launch_result *own, const struct launch_result *partner);
+
 /* Whether it waited for a CPU longer than every new process does. */
 bool process_was_disturbed(const struct launch_result *result);
 
