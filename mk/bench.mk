@@ -25,8 +25,8 @@ bench-speed: all $(BUILD)/tests/bench/floor $(BUILD)/tests/bench/spin
 bench-layouts: all ## count the verdicts on 40 edits to Lua that move its code; 15 minutes
 	@$(BENCH_PYTHON) tests/bench/layouts.py $(PROGRAM)
 
-bench-suites: all ## gate real Google Benchmark and Go suites 40 times; up to 80 minutes
-	@tests/bench/suite_gate.py $(PROGRAM) $(BENCH_FLAGS)
+bench-suites: all ## time a found suite of each harness from an edit to its verdict; 20 minutes
+	@tests/bench/found_suites.py $(PROGRAM) $(BENCH_FLAGS)
 
 # The revisions are built as benchmarks.ini says, whatever was given to this make.
 BASE ?= main

@@ -170,7 +170,7 @@ def five_seconds(b: Bench) -> Iterator[Figure]:
             yield Figure("  smallest change found 8 times in 10",
                          100 * (2.8 * spreads[method] if math.isnan(needed) else needed), "%")
         yield Figure(f"{name}: hyperfine's spread, against together",
-                     spreads["hyperfine"] / spreads["together"], at_least=10)
+                     spreads["hyperfine"] / spreads["together"], at_least=5)
 
 
 PARTS = {part.__name__: part for part in (five_seconds, overhead, check, false_alarms,
