@@ -54,15 +54,18 @@ static bool has_manifest(const struct driver *driver, const char *start, const c
 }
 
 /* So that no tool is asked, or missed, for a project that has nothing for it. */
-static void list_signs(const struct driver *driver, const char *folder, struct strlist *out)
+static void list_signs(const struct driver *driver, const char *folder, bool tracked,
+                       struct strlist *out)
 {
     static const char *const foreign[] = {"vendor", "third_party", "testdata", "node_modules",
                                           "site-packages"};
     AUTO(strlist) struct strlist words = {0};
     AUTO(strbuf) struct strbuf found = {0};
 
-    strlist_extend(&words, DISCOVERY_WORDS("git", "grep", "--no-index", "--exclude-standard",
-                                           "--no-full-name", "--no-color", "-IlzE", driver->sign,
+    strlist_extend(&words, DISCOVERY_WORDS("git", "grep", tracked ? "--index" : "--no-index"));
+    if (!tracked)
+        strlist_add(&words, "--exclude-standard");
+    strlist_extend(&words, DISCOVERY_WORDS("--no-full-name", "--no-color", "-IlzE", driver->sign,
                                            "--", driver->files));
     for (size_t i = 0; i < ARRAY_LEN(foreign); i++)
         strlist_add_owned(&words, xasprintf(":(exclude,glob)**/%s/**", foreign[i]));
@@ -174,8 +177,10 @@ static int ask_driver(struct search *search, const struct driver *driver, struct
     AUTO(strlist) struct strlist files = {0}, folders = {0};
     AUTO(strset) struct strset taken = {0};
 
-    if (driver->discover)
-        list_signs(driver, search->folder, &files);
+    /* A tracked file may match a pattern that ignores it, and a new one is not tracked. */
+    for (int tracked = 0; driver->discover && tracked < 2; tracked++)
+        list_signs(driver, search->folder, tracked, &files);
+    strlist_sort_unique(&files);
     for (size_t i = 0; driver->manifest && i < files.count; i++)
         for (const char *at = files.items[i]; (at = strchr(at + 1, '/'));)
             strlist_add_owned(&folders, xstrndup(files.items[i], (size_t)(at - files.items[i])));

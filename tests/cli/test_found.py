@@ -191,3 +191,12 @@ def test_an_interrupted_search_leaves_nothing_behind(project, benchvet):
     wait_until(lambda: benchvet.read("asked"), "the tool")
     os.killpg(process.pid, signal.SIGINT)
     assert process.wait(60) == 130 and not list(scratch.iterdir())
+
+
+@needs("go")
+def test_a_tracked_file_is_found_although_a_pattern_ignores_it(project):
+    project.commit({"go.mod": "module demo\n", "a_test.go": 'package demo\nimport "testing"\n'
+                    "func BenchmarkA(b *testing.B) {}\n"})
+    project.write({".gitignore": "*"})
+    project("suite", "--init")
+    assert "[wrap demo]" in (project.folder / "benchmarks.ini").read_text()
