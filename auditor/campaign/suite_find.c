@@ -177,8 +177,10 @@ static int ask_driver(struct search *search, const struct driver *driver, struct
     AUTO(strlist) struct strlist files = {0}, folders = {0};
     AUTO(strset) struct strset taken = {0};
 
+    if (!driver->discover)
+        return 0;
     /* A tracked file may match a pattern that ignores it, and a new one is not tracked. */
-    for (int tracked = 0; driver->discover && tracked < 2; tracked++)
+    for (int tracked = 0; tracked < 2; tracked++)
         list_signs(driver, search->folder, tracked, &files);
     strlist_sort_unique(&files);
     for (size_t i = 0; driver->manifest && i < files.count; i++)
