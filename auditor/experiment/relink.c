@@ -34,7 +34,7 @@ bool relink_begin(struct experiment *experiment)
         metric_has(spec->gate.by, TRAIT_EXACT))
         return false;
     if (obstacle)
-        rule_report(rules_run, "run.one_layout", FINDING_INFO, NULL, &experiment->run->findings,
+        rule_report("run.one_layout", FINDING_INFO, NULL, &experiment->run->findings,
                     "the revisions were measured only as built, since %s", obstacle);
     return !obstacle;
 }
@@ -57,7 +57,7 @@ static void report(struct experiment *experiment, const struct build *build, con
     struct findings *findings = &experiment->run->findings;
 
     if (!interrupt_signal() && !(goes_on && findings_find(findings, "run.one_layout")))
-        rule_report(rules_run, "run.one_layout", FINDING_INFO, NULL, findings,
+        rule_report("run.one_layout", FINDING_INFO, NULL, findings,
                     "%s measured only as built, since in `%s` %s",
                     goes_on ? "some code was" : "the revisions were", build->revision->name, why);
     if (!goes_on)

@@ -1,5 +1,6 @@
 #include "auditor/experiment/rounds.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -46,8 +47,8 @@ static void clean_up(void *context, size_t first)
     const int length = (int)strcspn(failure, "\n");
     experiment_notice(experiment, "`%s`: %.*s", command->benchmark->name, length, failure);
     if (!findings_find(findings, "run.cleanup"))
-        rule_report(rules_run, "run.cleanup", FINDING_WARN, command->benchmark->name, findings,
-                    "%.*s", length, failure);
+        rule_report("run.cleanup", FINDING_WARN, command->benchmark->name, findings, "%.*s", length,
+                    failure);
 }
 
 static void select_benchmarks(void *context, const struct strlist *own_names)
@@ -266,8 +267,17 @@ static void judge_shell(const struct plan *plan, struct findings *findings)
 
         if (!command_words_need_shell(&command->words))
             continue;
-        run_judge_shell_syntax(command->variant->command, plan->through_shell, plan->count,
-                               findings);
+        if (!plan->through_shell)
+            rule_report("run.shell", FINDING_WARN, NULL, findings,
+                        "`%s` has shell syntax, but under -N no shell reads it",
+                        command->variant->command);
+        else if (plan->count > 1)
+            rule_report("run.shell", FINDING_INFO, NULL, findings,
+                        "`%s` needs a shell, so every time includes the start of one",
+                        command->variant->command);
+        else
+            rule_report("run.shell", FINDING_INFO, NULL, findings,
+                        "the command needs a shell, so its time includes the start of one");
         return;
     }
 }
@@ -298,10 +308,18 @@ static void judge_command(const struct experiment *experiment, const struct comm
 
     if (command->inspected)
         rules_apply(rules_program, benchmark->workload, name, findings);
-    if (command->leaky_executions)
-        run_judge_strays(name, command->leaky_executions, benchmark->execution_count,
-                         command->stray_name, command->keep_strays, findings);
-    run_judge_suspension(name, command->suspended_executions, benchmark->execution_count, findings);
+    if (command->leaky_executions && command->keep_strays)
+        rule_report("run.stray_process", FINDING_WARN, name, findings,
+                    "it left a process running (%s), which was left alone", command->stray_name);
+    else if (command->leaky_executions)
+        rule_report("run.stray_process", FINDING_WARN, name, findings,
+                    "%" PRIu64 " of %zu executions left a process running (%s), which was ended",
+                    command->leaky_executions, benchmark->execution_count, command->stray_name);
+    if (command->suspended_executions)
+        rule_report("run.suspended", FINDING_WARN, name, findings,
+                    "%" PRIu64
+                    " of %zu executions had the job suspended, and the pause was timed too",
+                    command->suspended_executions, benchmark->execution_count);
     run_judge_exits(benchmark, findings);
     if (!command->harvested)
         run_judge_disturbance(benchmark, findings);
@@ -315,11 +333,11 @@ void rounds_conclude(struct experiment *experiment)
     if (experiment->measured)
         tell_of_idle_filter(experiment);
     if (run->order == ORDER_BLOCKS && vary_topics(experiment))
-        rule_report(rules_run, "run.blocks", FINDING_INFO, NULL, &run->findings,
+        rule_report("run.blocks", FINDING_INFO, NULL, &run->findings,
                     "the machine was switched before each of up to %d shuffled blocks a variant",
                     BLOCKS_MAX);
     else if (run->order == ORDER_BLOCKS)
-        rule_report(rules_run, "run.blocks", FINDING_INFO, NULL, &run->findings,
+        rule_report("run.blocks", FINDING_INFO, NULL, &run->findings,
                     "the variants differ in --setup or --cleanup, or in where those run, so those "
                     "were repeated around "
                     "each of up to %d shuffled blocks a variant",

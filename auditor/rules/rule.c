@@ -123,14 +123,13 @@ void rules_apply(const struct rule *table, const struct facts *facts, const char
     }
 }
 
-struct finding *rule_report(const struct rule *table, const char *id, enum finding_status status,
-                            const char *benchmark, struct findings *out, const char *format, ...)
+struct finding *rule_report(const char *id, enum finding_status status, const char *benchmark,
+                            struct findings *out, const char *format, ...)
 {
     AUTO(ruling) struct ruling found = {0};
+    const struct rule *rule = rule_find(id);
 
-    while (table->id && !text_equal(table->id, id))
-        table++;
-    assert(table->id);
+    assert(rule);
     STRBUF_ADD_ARGUMENTS(&found.summary, format);
-    return add(table, status, &found, benchmark, out);
+    return add(rule, status, &found, benchmark, out);
 }

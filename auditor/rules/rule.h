@@ -72,7 +72,7 @@ PRINTF_LIKE(2, 3) void judge_fix(struct ruling *out, const char *format, ...);
 void rules_apply(const struct rule *table, const struct facts *facts, const char *benchmark,
                  struct findings *out);
 
-/* Adds a finding of the rule `id` in `table`. `benchmark` may be NULL. */
-PRINTF_LIKE(6, 7)
-struct finding *rule_report(const struct rule *table, const char *id, enum finding_status status,
-                            const char *benchmark, struct findings *out, const char *format, ...);
+/* Adds a finding of the rule `id`, which must exist. `benchmark` may be NULL. */
+PRINTF_LIKE(5, 6)
+struct finding *rule_report(const char *id, enum finding_status status, const char *benchmark,
+                            struct findings *out, const char *format, ...);

@@ -1,7 +1,5 @@
 #include "auditor/rules/run.h"
 
-#include <inttypes.h>
-
 #include "core/base/text.h"
 #include "core/model/fact_diff.h"
 
@@ -117,49 +115,11 @@ void run_judge_settings(const struct facts *before, const struct facts *after, s
     for (size_t i = 0; i < diff.count; i++) {
         AUTO_FREE char *change = fact_change_describe(&diff.items[i]);
 
-        strbuf_separate(&changes, "; ");
-        strbuf_add(&changes, change);
+        strbuf_item(&changes, "; ", "%s", change);
     }
     if (diff.count)
-        rule_report(rules_run, "run.settings_changed", FINDING_WARN, NULL, out,
-                    "changed during the run: %s", changes.data);
-}
-
-void run_judge_shell_syntax(const char *command, bool through_shell, size_t variants,
-                            struct findings *out)
-{
-    if (!through_shell)
-        rule_report(rules_run, "run.shell", FINDING_WARN, NULL, out,
-                    "`%s` has shell syntax, but under -N no shell reads it", command);
-    else if (variants > 1)
-        rule_report(rules_run, "run.shell", FINDING_INFO, NULL, out,
-                    "`%s` needs a shell, so every time includes the start of one", command);
-    else
-        rule_report(rules_run, "run.shell", FINDING_INFO, NULL, out,
-                    "the command needs a shell, so its time includes the start of one");
-}
-
-void run_judge_strays(const char *benchmark, uint64_t leaky, uint64_t executions,
-                      const char *stray_name, bool kept, struct findings *out)
-{
-    if (kept)
-        rule_report(rules_run, "run.stray_process", FINDING_WARN, benchmark, out,
-                    "it left a process running (%s), which was left alone", stray_name);
-    else
-        rule_report(rules_run, "run.stray_process", FINDING_WARN, benchmark, out,
-                    "%" PRIu64 " of %" PRIu64
-                    " executions left a process running (%s), which was ended",
-                    leaky, executions, stray_name);
-}
-
-void run_judge_suspension(const char *benchmark, uint64_t suspended, uint64_t executions,
-                          struct findings *out)
-{
-    if (suspended)
-        rule_report(rules_run, "run.suspended", FINDING_WARN, benchmark, out,
-                    "%" PRIu64 " of %" PRIu64
-                    " executions had the job suspended, and the pause was timed too",
-                    suspended, executions);
+        rule_report("run.settings_changed", FINDING_WARN, NULL, out, "changed during the run: %s",
+                    changes.data);
 }
 
 void run_judge_exits(const struct benchmark *benchmark, struct findings *out)
@@ -175,9 +135,9 @@ void run_judge_exits(const struct benchmark *benchmark, struct findings *out)
         code = exit_code ? exit_code : code;
     }
     if (nonzero && !benchmark->failed)
-        rule_report(rules_run, "run.exit_status", differing ? FINDING_WARN : FINDING_INFO,
-                    benchmark->name, out, "%zu of %zu executions exited with a status such as %d",
-                    nonzero, benchmark->execution_count, code);
+        rule_report("run.exit_status", differing ? FINDING_WARN : FINDING_INFO, benchmark->name,
+                    out, "%zu of %zu executions exited with a status such as %d", nonzero,
+                    benchmark->execution_count, code);
 }
 
 void run_judge_disturbance(const struct benchmark *benchmark, struct findings *out)
@@ -191,7 +151,7 @@ void run_judge_disturbance(const struct benchmark *benchmark, struct findings *o
             sample_is_measured(&wall->samples[i]) && wall->samples[i].flags & SAMPLE_DISTURBED;
     }
     if (disturbed)
-        rule_report(rules_run, "run.disturbed",
+        rule_report("run.disturbed",
                     disturbed > DISTURBED_SHARE_WARN * measured ? FINDING_WARN : FINDING_INFO,
                     benchmark->name, out, "%zu of %zu sample%s waited for a CPU", disturbed,
                     measured, text_plural(measured));

@@ -54,13 +54,13 @@ static void report_obstacles(struct run *run)
     const struct strlist *lacking = &run->judgement.only_base;
 
     if (lacking->count && !run_has_failure(run) && !run_is_unfinished(run))
-        rule_report(rules_series, "run.unmatched", FINDING_WARN, NULL, &run->findings,
+        rule_report("run.unmatched", FINDING_WARN, NULL, &run->findings,
                     "%zu benchmark%s of the base, such as `%s`, did not come from another variant",
                     lacking->count, text_plural(lacking->count), lacking->items[0]);
     for (const struct comparison *one = all->items; one < all->items + all->count; one++) {
         if (one->obstacle.kind != OBSTACLE_OTHER_EXITS)
             continue;
-        rule_report(rules_series, "run.unequal_exits", FINDING_WARN, NULL, &run->findings,
+        rule_report("run.unequal_exits", FINDING_WARN, NULL, &run->findings,
                     "`%s` and `%s` ended with different exit statuses, so they get no verdict",
                     run_find_benchmark(run, one->base)->variant->name,
                     run_find_benchmark(run, one->candidate)->variant->name);

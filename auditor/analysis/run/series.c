@@ -44,7 +44,7 @@ static void judge_modes(struct run *run, const struct benchmark *benchmark,
             if ((iterates ? j : i) >= skipped)
                 steady[count++] = processes->items[i].values[j];
     if (modes_find(steady, count, run->criteria.threshold, &modes))
-        rule_report(rules_series, "run.two_modes", FINDING_WARN, benchmark->name, &run->findings,
+        rule_report("run.two_modes", FINDING_WARN, benchmark->name, &run->findings,
                     "two modes: %.0f%% of the samples lie near %s, and %.0f%% near %s",
                     100 - round(100 * modes.high_share), format_value(modes.low, unit).text,
                     round(100 * modes.high_share), format_value(modes.high, unit).text);
@@ -63,7 +63,7 @@ static void judge_fast_samples(struct run *run, const struct benchmark *benchmar
         short_cuts_find(processes->values, processes->value_count, metric->higher_is_better,
                         metric->resolution, &found) &&
         fabs(log(found.usual / found.level)) - metric_delay(benchmark, metric) > log(SHORT_CUT_GAP))
-        rule_report(rules_series, "run.fast_samples", FINDING_WARN, benchmark->name, &run->findings,
+        rule_report("run.fast_samples", FINDING_WARN, benchmark->name, &run->findings,
                     "%zu of %zu samples may have skipped the work: %s against the usual %s",
                     found.count, processes->value_count,
                     format_value(found.level, metric->unit).text,
@@ -81,7 +81,7 @@ static void judge_drift(struct run *run, const struct benchmark *benchmark,
     struct series_trend trend = trend_of(relative, processes->count);
 
     if (trend_drifts(&trend))
-        rule_report(rules_series, "run.drift", FINDING_WARN, benchmark->name, &run->findings,
+        rule_report("run.drift", FINDING_WARN, benchmark->name, &run->findings,
                     "the level drifts by %s from the first of %zu processes to the last",
                     format_change(exp(trend.rise)).text, processes->count);
 }
@@ -149,7 +149,7 @@ static void judge_carry_over(struct run *run, const struct benchmark *benchmark,
     }
     if (carry_over_find(medians, after, count, run->benchmark_count, run->criteria.threshold,
                         &found))
-        rule_report(rules_series, "run.carry_over", FINDING_WARN, benchmark->name, &run->findings,
+        rule_report("run.carry_over", FINDING_WARN, benchmark->name, &run->findings,
                     "the order matters: it reads %s just after a run of `%s`",
                     format_change(1 + found.change).text, run->benchmarks[found.after]->name);
 }

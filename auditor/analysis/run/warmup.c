@@ -131,9 +131,8 @@ static struct finding *flag(struct run *run, const struct benchmark *benchmark,
     size_t alike = survey->by_verdict[benchmark->warmup.verdict];
 
     if (survey->count == 1)
-        return rule_report(rules_series, RULE, FINDING_WARN, benchmark->name, &run->findings, "%s",
-                           text);
-    return rule_report(rules_series, RULE, FINDING_WARN, benchmark->name, &run->findings,
+        return rule_report(RULE, FINDING_WARN, benchmark->name, &run->findings, "%s", text);
+    return rule_report(RULE, FINDING_WARN, benchmark->name, &run->findings,
                        "%s (the worst of %zu such processes, out of %zu)", text, alike,
                        survey->count);
 }
@@ -207,11 +206,10 @@ static bool flag_shift(struct run *run, const struct benchmark *benchmark,
     if (!shifted || 2 * count < survey->count)
         return false;
     AUTO_FREE char *start = describe_start(&shifted->settling);
-    struct finding *finding =
-        rule_report(rules_series, "run.drift",
-                    shifted->cause == CAUSE_MACHINE ? FINDING_INFO : FINDING_WARN, benchmark->name,
-                    &run->findings, "the level shifts%s: the first %" PRId64 " of %zu samples %s",
-                    sharing(shifted), shifted->settling.steady_from, shifted->length, start);
+    struct finding *finding = rule_report(
+        "run.drift", shifted->cause == CAUSE_MACHINE ? FINDING_INFO : FINDING_WARN, benchmark->name,
+        &run->findings, "the level shifts%s: the first %" PRId64 " of %zu samples %s",
+        sharing(shifted), shifted->settling.steady_from, shifted->length, start);
 
     text_set(&finding->fix, remedies[shifted->cause]);
     return true;
@@ -232,7 +230,7 @@ static void flag_few_iterations(struct run *run, const struct benchmark *benchma
     if (declared < 0 || declared >= FAST_ITERATIONS_MIN || !(each_ns < NS_PER_US))
         return;
     struct finding *finding =
-        rule_report(rules_series, RULE, FINDING_WARN, benchmark->name, &run->findings,
+        rule_report(RULE, FINDING_WARN, benchmark->name, &run->findings,
                     "too little warmup: the harness made %" PRId64 " warmup iteration%s of %s each",
                     declared, text_plural((uint64_t)declared), format_value(each_ns, UNIT_NS).text);
 
@@ -275,13 +273,13 @@ void run_conclude_warmup(struct run *run)
     for (size_t i = 0; i < run->benchmark_count; i++)
         adequate += run->benchmarks[i]->warmup.verdict == WARMUP_ADEQUATE;
     if (!adequate)
-        rule_report(rules_series, RULE, FINDING_UNKNOWN, NULL, &run->findings,
+        rule_report(RULE, FINDING_UNKNOWN, NULL, &run->findings,
                     "warmup cannot be judged on fewer than %d samples in a series",
                     WARMUP_JUDGED_MIN);
     else if (adequate == run->benchmark_count)
-        rule_report(rules_series, RULE, FINDING_PASS, NULL, &run->findings, "warmup was adequate");
+        rule_report(RULE, FINDING_PASS, NULL, &run->findings, "warmup was adequate");
     else
-        rule_report(rules_series, RULE, FINDING_PASS, NULL, &run->findings,
+        rule_report(RULE, FINDING_PASS, NULL, &run->findings,
                     "warmup was adequate in the %zu of %zu benchmarks with enough samples to tell",
                     adequate, run->benchmark_count);
 }

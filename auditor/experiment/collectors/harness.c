@@ -328,11 +328,11 @@ static void report_unrecognised(const struct harness *harness, const struct expe
         !command->benchmark->execution_count)
         return;
     if (*harness->unreadable.message)
-        rule_report(rules_run, "run.unrecognised", FINDING_WARN, command->benchmark->name,
+        rule_report("run.unrecognised", FINDING_WARN, command->benchmark->name,
                     &experiment->run->findings, "only its wall time is kept; %s",
                     harness->unreadable.message);
     else
-        rule_report(rules_run, "run.unrecognised", FINDING_INFO, command->benchmark->name,
+        rule_report("run.unrecognised", FINDING_INFO, command->benchmark->name,
                     &experiment->run->findings,
                     "no known harness printed this, so only its wall time is kept; `--metric "
                     "'NAME=REGEX'` takes any number that it prints");

@@ -211,7 +211,7 @@ static void conclude(void *state, struct experiment *experiment)
                                                QUOTED_BYTES, candidate->latest.complaint)
                                    : NULL;
         if (what)
-            rule_report(rules_run, "run.output_differs", FINDING_WARN,
+            rule_report("run.output_differs", FINDING_WARN,
                         experiment->plan.commands[i].variant->name, &experiment->run->findings,
                         "it prints %s", what);
     }

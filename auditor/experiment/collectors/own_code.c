@@ -325,15 +325,15 @@ static void report_identity(const struct own_code *own, const struct experiment 
     if (!candidate->variant->same_code_as)
         return;
     if (text_equal(old->tree, new->tree))
-        rule_report(rules_run, "run.same_program", FINDING_INFO, NULL, findings,
+        rule_report("run.same_program", FINDING_INFO, NULL, findings,
                     "`%s` and `%s` are the same commit, so their programs are identical", first,
                     second);
     else if (!files->count)
-        rule_report(rules_run, "run.same_program", FINDING_WARN, candidate->variant->name, findings,
+        rule_report("run.same_program", FINDING_WARN, candidate->variant->name, findings,
                     "`%s` and `%s` used no file of their checkouts, so they ran identical code",
                     first, second);
     else
-        rule_report(rules_run, "run.same_program", FINDING_INFO, NULL, findings,
+        rule_report("run.same_program", FINDING_INFO, NULL, findings,
                     "the code is identical in `%s` and `%s`, shared libraries included: `%s`%s",
                     first, second, files->items[0],
                     files->count > 1 ? label_printf(" and %zu more file%s", files->count - 1,
@@ -355,12 +355,12 @@ static void conclude(void *state, struct experiment *experiment)
 
         withhold_verdict(run, command->variant, found);
         if (found->foreign)
-            text_set(&rule_report(rules_run, "run.foreign_code", FINDING_FAIL, name, &run->findings,
-                                  "it %s", found->foreign)
+            text_set(&rule_report("run.foreign_code", FINDING_FAIL, name, &run->findings, "it %s",
+                                  found->foreign)
                           ->fix,
                      found->remedy);
         else if (watched->gap && !command->benchmark->failed && !interrupt_signal())
-            rule_report(rules_run, "run.foreign_code", FINDING_WARN, name, &run->findings,
+            rule_report("run.foreign_code", FINDING_WARN, name, &run->findings,
                         "it may have run another revision's code unseen, as %s", watched->gap);
         report_identity(own, experiment, command);
     }

@@ -43,10 +43,10 @@ static void report_quiet(const struct findings *heard, int64_t waited_ns, struct
     const struct finding *others = findings_find(heard, "noise.processes");
 
     if (others && others->status == FINDING_UNKNOWN)
-        rule_report(rules_noise, "noise.wait", FINDING_UNKNOWN, NULL, out, "%s", others->summary);
+        rule_report("noise.wait", FINDING_UNKNOWN, NULL, out, "%s", others->summary);
     else
-        rule_report(rules_noise, "noise.wait", FINDING_PASS, NULL, out,
-                    "the machine was quiet after %s", format_duration(waited_ns).text);
+        rule_report("noise.wait", FINDING_PASS, NULL, out, "the machine was quiet after %s",
+                    format_duration(waited_ns).text);
 }
 
 void preflight_wait(const struct policy *policy, int64_t timeout_ns, preflight_waiting *waiting,
@@ -64,9 +64,8 @@ void preflight_wait(const struct policy *policy, int64_t timeout_ns, preflight_w
             return;
         }
         if (waited_ns >= timeout_ns) {
-            rule_report(rules_noise, "noise.wait", FINDING_FAIL, NULL, findings,
-                        "still not quiet after %s: %s", format_duration(waited_ns).text,
-                        heard.items[0].summary);
+            rule_report("noise.wait", FINDING_FAIL, NULL, findings, "still not quiet after %s: %s",
+                        format_duration(waited_ns).text, heard.items[0].summary);
             return;
         }
         if (waiting)
