@@ -8,6 +8,7 @@
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/collectors/profiled.h"
 #include "auditor/experiment/conditions/vary.h"
+#include "auditor/experiment/loop/long_round.h"
 #include "auditor/experiment/setup/allocators.h"
 #include "auditor/stats/verdict.h"
 #include "core/base/parse.h"
@@ -15,7 +16,6 @@
 
 enum {
     MIN_RUNS_WITH_MAX_TIME = 2,
-    DRIVEN_RUNS_MIN = 7, /* two ordinary rounds, the build as it is, and a set of layouts */
     RUNS_MAX = 1000000000,
     UNJUDGED_RUNS = 3,        /* where untimed executions decide */
     WARMUPS_ALLOWED_MIN = 20, /* under --runs N: this, or twice N */
@@ -71,7 +71,7 @@ static struct limits design_limits(const struct spec *spec, size_t variants)
     const int64_t runs = given_or(given->runs, token ? UNJUDGED_RUNS : whole && !bounded ? 1 : -1);
     const int64_t max_runs = given_or(runs, given_or(given->max_runs, RUNS_MAX));
     const int64_t usual_min = given->max_time_ns >= 0 ? MIN_RUNS_WITH_MAX_TIME
-                              : spec->drive           ? DRIVEN_RUNS_MIN
+                              : spec->drive           ? LONG_ROUND + 1
                                                       : MIN_RUNS_DEFAULT;
     const int64_t usual_budget_ns =
         wraps && given->max_runs >= 0

@@ -51,7 +51,7 @@ static void clean_up(void *context, size_t first)
                     failure);
 }
 
-static void select_benchmarks(void *context, const struct strlist *own_names)
+static void select_benchmarks(void *context, const struct strlist *own_names, bool runs_long)
 {
     struct experiment *experiment = context;
     const char *given = experiment->driver ? NULL : experiment->spec->filter;
@@ -61,10 +61,14 @@ static void select_benchmarks(void *context, const struct strlist *own_names)
     strlist_clear(&experiment->asked);
     strlist_extend(&experiment->asked, own_names);
     for (size_t i = 0; i < experiment->plan.count; i++) {
+        struct command *command = &experiment->plan.commands[i];
+
+        if (command->drive)
+            command->drive->runs_long = runs_long;
         if (given && !own_names->count)
-            command_filter(&experiment->plan.commands[i], given);
+            command_filter(command, given);
         else
-            command_select(&experiment->plan.commands[i], experiment->run->format, own_names);
+            command_select(command, experiment->run->format, own_names);
     }
 }
 

@@ -65,6 +65,11 @@ void drive_suggest(struct drive *drive, const char *word)
         strlist_add(&drive->words, word);
 }
 
+double drive_seconds(const struct drive *drive, double short_s)
+{
+    return drive->runs_long ? 10 * short_s : short_s;
+}
+
 int drive_add_helper(const struct drive *drive, const char *name, char **out_path,
                      struct error *err)
 {

@@ -14,7 +14,7 @@
 enum drive_step {
     DRIVE_PROBE,    /* it succeeds if the harness takes the words of its later releases */
     DRIVE_LIST,     /* every benchmark runs once, so that all code that they use is seen */
-    DRIVE_ALONE,    /* one benchmark, briefly */
+    DRIVE_ALONE,    /* one benchmark */
     DRIVE_TOGETHER, /* the same on a shared CPU, where only CPU time counts */
 };
 
@@ -30,6 +30,7 @@ struct drive {
     char *name;          /* of the benchmark; NULL for all */
     char *filter;        /* that selects it; NULL also if the command has {filter} */
     double iteration_ns; /* DRIVE_TOGETHER: the slower side's CPU time for one; 0 if unknown */
+    bool runs_long;
     const struct strlist *given; /* the command's own words */
 
     /* What the driver makes of that. */
@@ -86,6 +87,9 @@ void filter_add_name(struct strbuf *out, const char *name);
 /* For `instruct`: adds "--option" or "--option=value", unless the command has that option. */
 void drive_suggest(struct drive *drive, const char *word);
 bool drive_has_option(const struct drive *drive, const char *word);
+
+/* For `instruct`: the time of a short run, or ten times that if the next one is long. */
+double drive_seconds(const struct drive *drive, double short_s);
 
 /* Links a file that ships with benchvet into the command's folder, and gives its path there. */
 int drive_add_helper(const struct drive *drive, const char *name, char **out_path,

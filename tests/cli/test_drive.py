@@ -26,13 +26,14 @@ static void *spin(void *unused) {
 int main(int count, char **words) {
     const char *filter = ".", *path = "/dev/stdout", *comma = "";
     char name[80];
-    double cost;
+    double cost, seconds = 0;
     regex_t wanted;
     pthread_t thread;
     cpu_set_t cpus;
     for (int i = 1; i < count; i++) {
         if (strstr(words[i], "--benchmark_filter=")) filter = strchr(words[i], '=') + 1;
         if (strstr(words[i], "--benchmark_out=")) path = strchr(words[i], '=') + 1;
+        sscanf(words[i], "--benchmark_min_time=%lf", &seconds);
     }
     FILE *costs = fopen("costs", "r"), *out = fopen(path, "w");
     FILE *log = getenv("LOG") ? fopen(getenv("LOG"), "a") : stderr;
@@ -47,6 +48,7 @@ int main(int count, char **words) {
         if (strstr(name, "spawns") && !pthread_create(&thread, NULL, spin, NULL))
             pthread_join(thread, NULL);
         if (strstr(name, "clashes") && CPU_COUNT(&cpus) == 1) return 1;
+        if (strstr(name, "flushes") && seconds < 0.3) cost = 100;
         spin(NULL);
         cost *= 1 + getpid() % 5 / 2000.0;
         fprintf(out, "%s{\"name\": \"%s\", \"real_time\": %f, \"cpu_time\": %f}", comma, name,
@@ -96,6 +98,12 @@ def test_revisions_run_together_and_the_slower_benchmark_is_named(project, harne
     assert {name: one["verdict"] for name, one in rows.items()}["ab"] == "worse"
     assert rows["a"]["verdict"] != "worse" and document["gate"]["reason"].startswith("ab ")
     assert document["order"] == "together"
+
+
+@pytest.mark.parametrize("words", [(), ("--order", "interleaved"), ("--setup", "true")])
+def test_a_cost_that_only_a_long_run_meets_fails_the_gate(project, harness, words):
+    _, rows = race(project, harness, "flushes=100", "flushes=130", "-r", 14, *words, status=1)
+    assert rows["flushes"]["ratio"] == pytest.approx(1.3, abs=0.01)
 
 
 def test_a_benchmark_that_is_gone_leaves_the_gate_undecided(project, harness):

@@ -232,7 +232,8 @@ static struct estimate rise_of(const struct usage *usage)
 {
     const struct estimate alone = log_mean(usage->cpu), shared = log_mean(usage->together);
     const double m = alone.freedom + 1, n = shared.freedom + 1, freedom = m + n - 2;
-    const double pooled = (alone.variance * m * (m - 1) + shared.variance * n * (n - 1)) / freedom;
+    const double squares_alone = m > 1 ? alone.variance * m * (m - 1) : 0;
+    const double pooled = (squares_alone + shared.variance * n * (n - 1)) / freedom;
 
     return (struct estimate){shared.center - alone.center, pooled * (1 / m + 1 / n), freedom};
 }
@@ -259,6 +260,12 @@ static bool lies_below(struct interval lower, struct interval upper)
     return upper.center - lower.center > hypot(lower.high - lower.center, upper.center - upper.low);
 }
 
+/* A driven benchmark's waits and threads are seen, not inferred, so one is enough there. */
+static bool has_ordinary_rounds(const struct usage *usage)
+{
+    return usage->rounds >= (usage->conduct == CONDUCT_SERIAL ? 1 : ORDINARY_ROUNDS_MIN);
+}
+
 static struct obstacle review_times(const struct sides *sides, const struct usage *base,
                                     const struct usage *candidate)
 {
@@ -268,8 +275,8 @@ static struct obstacle review_times(const struct sides *sides, const struct usag
             ? effect_of_pairs(sides, base->together, candidate->together, &aim)
             : EFFECT_UNKNOWN;
 
-    if (together.base_count < TOGETHER_ROUNDS_MIN || base->rounds < ORDINARY_ROUNDS_MIN ||
-        candidate->rounds < ORDINARY_ROUNDS_MIN)
+    if (together.base_count < TOGETHER_ROUNDS_MIN || !has_ordinary_rounds(base) ||
+        !has_ordinary_rounds(candidate))
         return (struct obstacle){.kind = OBSTACLE_FEW_TOGETHER};
 
     const struct obstacle slowed = review_rises(base, candidate);

@@ -40,8 +40,11 @@ struct executor {
     /* They fail together. */
     enum step (*set_up)(void *context, size_t first, size_t count);
     void (*clean_up)(void *context, size_t first);
-    /* Has {filter} select the benchmarks with these own names from now on; for none, all. */
-    void (*select)(void *context, const struct strlist *own_names);
+    /*
+     * Has {filter} select the benchmarks with these own names from now on; for none, all. Under
+     * --drive they run briefly, unless `runs_long`.
+     */
+    void (*select)(void *context, const struct strlist *own_names, bool runs_long);
     /* Under --drive, after a round that selected none: the own names of all benchmarks. */
     const struct strlist *(*list)(void *context);
     /* One variant; or two at once on one CPU, started in that order. */

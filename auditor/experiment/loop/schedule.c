@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "auditor/analysis/comparison/together.h"
+#include "auditor/experiment/loop/long_round.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -11,11 +12,11 @@
 
 enum {
     ORDINARY_EVERY = 5,  /* of the rounds under ORDER_TOGETHER */
-    SECOND_ORDINARY = 3, /* early, as the guards need two */
+    SECOND_ORDINARY = 3, /* early, as the guards need two, except under --drive */
 };
 
 /* Under --drive, ordinary rounds can take far longer than those together. */
-#define ORDINARY_SHARE_MAX 0.2 /* of the time, for any beyond the first two */
+#define ORDINARY_SHARE_MAX 0.2 /* of the time, for any beyond the first */
 
 /* What one variant has had so far. */
 struct account {
@@ -58,6 +59,7 @@ struct loop {
     struct rotation guarding; /* of the ordinary ones between rounds together */
 
     const struct strlist *listed; /* under --drive, once the present block has listed them */
+    struct strset long_running;   /* those of them that short runs would misjudge */
     bool ordinary;                /* the present round */
     int64_t guarding_ns;          /* spent on the ordinary rounds between rounds together */
 
@@ -97,6 +99,7 @@ static void report_progress(struct loop *loop, const struct block *block, double
     const double expected = fmax(block->limits.warmups, 0) +
                             block_expected_rounds(block, (now - loop->block_start_ns) / rounds);
     const double fraction = (loop->blocks_done + fmin(rounds / expected, 1)) / loop->blocks;
+    const size_t discards = block->discarded + loop->long_running.list.count;
     const struct progress progress = {
         .fraction = fraction,
         .remaining_ns = (int64_t)fmin((now - loop->start_ns) * (1 - fraction) / fraction, 1e18),
@@ -106,10 +109,10 @@ static void report_progress(struct loop *loop, const struct block *block, double
                           (size_t)ceil(fmax(expected, rounds)) * (loop->blocks - loop->blocks_done),
         .precision = block->precision,
         .layouts = loop->sets * LAYOUT_SET,
-        .revised = block->discarded != loop->reported_discards,
+        .revised = discards != loop->reported_discards,
     };
 
-    loop->reported_discards = block->discarded;
+    loop->reported_discards = discards;
     loop->executor->pause(loop->executor->context, &progress);
 }
 
@@ -163,7 +166,7 @@ static void review_partners(struct loop *loop, uint32_t iteration)
 static bool is_ordinary(const struct loop *loop, const struct round *round)
 {
     if (loop->run->order != ORDER_TOGETHER || round->warmup || !round->iteration ||
-        round->iteration == SECOND_ORDINARY)
+        (round->iteration == SECOND_ORDINARY && !loop->listed))
         return true;
     return round->iteration % ORDINARY_EVERY == 0 && round->iteration != ORDINARY_EVERY &&
            (!loop->listed ||
@@ -264,6 +267,29 @@ static struct slots plan_round(struct loop *loop, const struct block *block,
     return slots;
 }
 
+/* A variant that is alone in its block has no ratio that could show whether short runs will do. */
+static bool runs_long(const struct loop *loop, const struct block *block, const struct round *round,
+                      const struct slot *slot)
+{
+    return loop->listed && (block->count == 1 || round->iteration == LONG_ROUND ||
+                            strset_find(&loop->long_running, *slot->own_names.items, NULL));
+}
+
+static void review_long_round(struct loop *loop, const struct round *round)
+{
+    const struct strlist *names = &loop->long_running.list;
+
+    loop->executor->settle(loop->executor->context);
+    long_round_review(loop->run, round->number, &loop->long_running);
+    for (size_t i = 0; i < names->count; i++) {
+        AUTO_FREE char *text = xasprintf(
+            "`%s` changed otherwise in a long run than in short ones, so it runs long from now on",
+            names->items[i]);
+
+        loop->executor->notice(loop->executor->context, text);
+    }
+}
+
 /* Returns whether another round could follow. */
 static bool play_round(struct loop *loop, struct block *block, bool warmup)
 {
@@ -285,7 +311,8 @@ static bool play_round(struct loop *loop, struct block *block, bool warmup)
         if (has_failed(loop, slot->variants[0]))
             continue;
         if (loop->schedule->selects)
-            executor->select(executor->context, &slot->own_names);
+            executor->select(executor->context, &slot->own_names,
+                             runs_long(loop, block, &round, slot));
         loop->stopped =
             executor->execute(executor->context, slot->variants, slot->count, &round) == STEP_STOP;
         loop->executions += slot->count;
@@ -296,13 +323,16 @@ static bool play_round(struct loop *loop, struct block *block, bool warmup)
         ++*(warmup ? &loop->accounts[i].warmups : &loop->accounts[i].measured);
         any_left |= !has_failed(loop, i);
     }
-    if (loop->run->order == ORDER_TOGETHER && loop->ordinary && !warmup) {
-        const int64_t spent_ns = now_ns(loop) - start_ns;
 
+    const int64_t spent_ns = warmup ? 0 : now_ns(loop) - start_ns;
+    const bool was_long =
+        loop->listed && block->count > 1 && !warmup && round.iteration == LONG_ROUND;
+    if (loop->run->order == ORDER_TOGETHER && loop->ordinary)
         loop->guarding_ns += spent_ns;
-        if (block->limits.per_benchmark && round.iteration <= SECOND_ORDINARY)
-            block->limits.budget_ns += spent_ns;
-    }
+    if (block->limits.per_benchmark && (round.iteration == 0 || was_long))
+        block->limits.budget_ns += spent_ns;
+    if (was_long)
+        review_long_round(loop, &round);
     loop->block_rounds++;
     return any_left && !loop->stopped;
 }
@@ -413,4 +443,5 @@ void schedule_follow(const struct schedule *schedule, const struct executor *exe
     else
         play_block(&loop, 0, run->variant_count, 0, &schedule->limits);
     free(loop.partners);
+    strset_clear(&loop.long_running);
 }

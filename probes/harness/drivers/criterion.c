@@ -50,9 +50,11 @@ static int instruct(struct drive *drive, struct pairs *variables, struct error *
 {
     const bool in_fractions =
         drive->step == DRIVE_PROBE || (drive->step == DRIVE_ALONE && drive->is_recent);
+    const bool is_slow = drive->step == DRIVE_ALONE && !in_fractions;
+    const double seconds = is_slow ? 1 : drive_seconds(drive, in_fractions ? 0.1 : 3);
     AUTO_FREE char *home = path_from(drive->output, "criterion");
 
-    drive->window_ns = drive->step == DRIVE_ALONE && !in_fractions ? 2 * NS_PER_S : 100 * NS_PER_MS;
+    drive->window_ns = (int64_t)((is_slow ? 2 : drive_seconds(drive, 0.1)) * NS_PER_S);
     pairs_set(variables, "CRITERION_HOME", home);
     if (!strlist_contains(drive->given, "cargo"))
         drive_suggest(drive, "--bench");
@@ -64,9 +66,7 @@ static int instruct(struct drive *drive, struct pairs *variables, struct error *
     drive_suggest(drive, "--sample-size=10");
     drive_suggest(drive, "--nresamples=2");
     drive_suggest(drive, in_fractions ? "--warm-up-time=0.02" : "--warm-up-time=1");
-    drive_suggest(drive, in_fractions                 ? "--measurement-time=0.1"
-                         : drive->step == DRIVE_ALONE ? "--measurement-time=1"
-                                                      : "--measurement-time=3");
+    drive_suggest(drive, label_printf("--measurement-time=%g", seconds).text);
     if (drive->filter)
         strlist_add(&drive->words, drive->filter);
     return drive->step == DRIVE_TOGETHER ? preload_clock(drive, variables, err) : 0;

@@ -31,13 +31,14 @@ static void filter(struct strbuf *out, const char *name)
 /* From 1.8 on it asks for a unit after the time, which earlier releases refuse. */
 static int instruct(struct drive *drive, struct pairs *variables, struct error *err)
 {
+    const double seconds = drive->step == DRIVE_LIST ? 1e-9 : drive_seconds(drive, 0.04);
+
     (void)variables, (void)err;
-    drive->window_ns = 50 * NS_PER_MS;
+    drive->window_ns = (int64_t)(drive_seconds(drive, 0.05) * NS_PER_S);
     drive->results = path_from(drive->output, "results.json");
     strlist_add_owned(&drive->words, xasprintf("--benchmark_out=%s", drive->results));
     strlist_add(&drive->words, "--benchmark_out_format=json");
-    drive_suggest(drive, drive->step == DRIVE_LIST ? "--benchmark_min_time=0.000000001"
-                                                   : "--benchmark_min_time=0.04");
+    drive_suggest(drive, label_printf("--benchmark_min_time=%.9f", seconds).text);
     if (drive->filter)
         strlist_add_owned(&drive->words, xasprintf("--benchmark_filter=%s", drive->filter));
     return 0;

@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/base/text.h"
 #include "probes/harness/driver.h"
 #include "probes/program/capture.h"
 
 #define HELPER "benchvet.go"
-#define TOGETHER_NS 60e6
 
 enum {
     FILE_MAX_BYTES = 1 << 20
@@ -62,15 +62,19 @@ static void suggest(struct drive *drive, const char *word)
 /* Two sides that sought their own numbers of iterations would be timed at different moments. */
 static int instruct(struct drive *drive, struct pairs *variables, struct error *err)
 {
+    const double seconds = drive_seconds(drive, 0.06);
+
     (void)variables, (void)err;
     suggest(drive, "-test.run=^$");
     drive_suggest(drive, "-test.benchmem");
-    suggest(
-        drive,
-        drive->step == DRIVE_LIST ? "-test.benchtime=1x"
-        : drive->step == DRIVE_ALONE || drive->iteration_ns == 0
-            ? "-test.benchtime=50ms"
-            : label_printf("-test.benchtime=%.0fx", ceil(TOGETHER_NS / drive->iteration_ns)).text);
+    if (drive->step == DRIVE_LIST)
+        suggest(drive, "-test.benchtime=1x");
+    else if (drive->step == DRIVE_ALONE || drive->iteration_ns == 0)
+        suggest(drive, label_printf("-test.benchtime=%gs", seconds).text);
+    else
+        suggest(drive, label_printf("-test.benchtime=%.0fx",
+                                    ceil(seconds * NS_PER_S / drive->iteration_ns))
+                           .text);
     if (drive->filter)
         strlist_add_owned(&drive->words, xasprintf("-test.bench=%s", drive->filter));
     else

@@ -45,6 +45,7 @@ static void extend_path(struct pairs *variables, const char *folder)
 static int instruct(struct drive *drive, struct pairs *variables, struct error *err)
 {
     const bool lists = drive->step == DRIVE_LIST;
+    const double seconds = lists ? 0 : drive_seconds(drive, 0.1);
 
     extend_path(variables, drive->folder.path);
     drive->results = path_from(drive->output, "results.json");
@@ -52,7 +53,7 @@ static int instruct(struct drive *drive, struct pairs *variables, struct error *
                    DISCOVERY_WORDS("-p", PLUGIN, "--benchmark-only", "--benchmark-enable"));
     strlist_add_owned(&drive->words, xasprintf("--benchmark-json=%s", drive->results));
     drive_suggest(drive, "--assert=plain");
-    drive_suggest(drive, lists ? "--benchmark-max-time=0" : "--benchmark-max-time=0.1");
+    drive_suggest(drive, label_printf("--benchmark-max-time=%g", seconds).text);
     drive_suggest(drive, lists ? "--benchmark-min-rounds=1" : "--benchmark-min-rounds=2");
     drive_suggest(drive, lists ? "--benchmark-min-time=0" : "--benchmark-min-time=0.001");
     if (drive->name)
