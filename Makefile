@@ -24,7 +24,7 @@ PACKAGE_LIBS = $(call once,PACKAGE_LIBS,$(shell $(PKG_CONFIG) --libs $(PACKAGES)
 
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
 DEFINES = $(if $(CPUID),-DHAVE_LIBCPUID) $(PACKAGE_CFLAGS)
-LIBS = -Wl,--as-needed $(PACKAGE_LIBS) -lcsv -lm -ldl -lrt -pthread $(LDLIBS)
+LIBS = -Wl,--as-needed $(PACKAGE_LIBS) -lcsv -lunistring -lm -ldl -lrt -pthread $(LDLIBS)
 COMPILE = $(CC) $(LANGUAGE) $(DEFINES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE)
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 # Helpers live beside or inside the measured program: libc only, and never sanitized.

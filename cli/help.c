@@ -130,6 +130,7 @@ void help_print_version(void)
     print_library("jansson", jansson_version_str(), "JSON");
     print_library("zlib", zlibVersion(), "gzipped input");
     print_library("libcsv", "", "CSV input");
+    print_library("libunistring", "", "UTF-8 text");
     print_library("libelf", "", "inspecting programs");
     print_library("libmd", "", "fingerprints");
     print_library("inih", "", "the policy file");

@@ -7,9 +7,10 @@ LAB_ARM_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/benchvet-vm/aarch64
 LAB_ARM_RUN := tests/lab/vm-run --arch aarch64
 COMPILE_ARM = $(CROSS_CC) $(LANGUAGE) $(WARNINGS) -O1 -isystem $(LAB_ARM_CACHE)/sysroot/usr/include
 
-# The guest has no libmd: --gc-sections drops the fingerprints, which alone would need it.
+# The guest has no libmd or libunistring: --gc-sections drops the functions that would need them.
 LAB_COUNTERS_SOURCES := tests/lab/counters/guest.c $(wildcard probes/counters/*.c) \
-    probes/machine/sysroot.c $(filter-out core/base/digest.c,$(wildcard core/*/*.c))
+    probes/machine/sysroot.c \
+    $(filter-out core/base/digest.c core/base/unicode.c,$(wildcard core/*/*.c))
 
 # The first boot fetches the guest's kernel, and with it libpfm4's headers.
 $(LAB_ARM_CACHE)/kernel: | $(filter deps,$(MAKECMDGOALS))

@@ -9,6 +9,7 @@
 #include "auditor/rules/machine/judge.h"
 #include "core/base/clock.h"
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 #include "reports/render/terminal.h"
 #include "tui/screen.h"
 

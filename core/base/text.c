@@ -1,15 +1,14 @@
 #include "core/base/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <fnmatch.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/mask.h"
 #include "core/base/strbuf.h"
+#include "core/base/unicode.h"
 
 #define WHITE_SPACE " \t\r\n\v\f"
 
@@ -106,53 +105,6 @@ void text_set(char **field, const char *text)
 const char *text_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
-}
-
-size_t text_character(const char *text, uint32_t *code)
-{
-    /* Unlike mbrtowc, iconv reads UTF-8 whatever the locale. */
-    static _Thread_local iconv_t converter;
-    wchar_t wide = 0;
-    char *in = (char *)text, *out = (char *)&wide;
-    size_t left = strnlen(text, 4), room = sizeof wide;
-
-    *code = (unsigned char)*text;
-    if (*code < 0x80)
-        return 1;
-
-    const int kept = errno;
-    converter = converter ? converter : iconv_open("WCHAR_T", "UTF-8");
-    iconv(converter, &in, &left, &out, &room);
-    errno = kept;
-    *code = (uint32_t)wide;
-    return *code <= 0x10ffff ? (size_t)(in - text) : 0;
-}
-
-bool text_is_utf8(const char *text)
-{
-    uint32_t code;
-
-    for (size_t length; *text; text += length)
-        if (!(length = text_character(text, &code)))
-            return false;
-    return true;
-}
-
-char *text_utf8(const char *text)
-{
-    struct strbuf valid = {0};
-    uint32_t code;
-
-    while (*text) {
-        size_t length = text_character(text, &code);
-
-        if (length)
-            strbuf_add_bytes(&valid, text, length);
-        else
-            strbuf_add(&valid, "\xef\xbf\xbd");
-        text += length ? length : 1;
-    }
-    return strbuf_take(&valid);
 }
 
 /* Line separators and the marks that reorder the text around them. */

@@ -47,15 +47,6 @@ void text_set(char **field, const char *text);
 /* "s", unless `count` is 1. */
 const char *text_plural(uint64_t count);
 
-/* Reads the UTF-8 character at `text`, and gives its length in bytes; 0 if it is not a valid one.
- */
-size_t text_character(const char *text, uint32_t *code);
-
-bool text_is_utf8(const char *text);
-
-/* A copy in which each byte that is not UTF-8 has become U+FFFD. */
-char *text_utf8(const char *text);
-
 /*
  * The bytes of the hand-written file `name`, without a byte order mark, and with plain spaces for
  * the no-break ones of text pasted from a web page. Refuses UTF-16.

@@ -6,6 +6,7 @@
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 
 const char *const warmup_verdict_names[] = {"unknown", "adequate", "inadequate", "unsteady"};
 
@@ -55,8 +56,8 @@ static bool is_invisible(uint32_t code, bool after_ascii)
 
 char *benchmark_plain_name(const char *name)
 {
-    struct strbuf plain = {0};
-    bool spaced = false, after_ascii = true;
+    AUTO(strbuf) struct strbuf plain = {0};
+    bool spaced = false, after_ascii = true, all_ascii = true;
 
     for (size_t length; *name; name += length) {
         const char *id =
@@ -77,8 +78,9 @@ char *benchmark_plain_name(const char *name)
         strbuf_add_bytes(&plain, name, length);
         spaced = false;
         after_ascii = length == 1;
+        all_ascii &= after_ascii;
     }
-    return strbuf_take(&plain);
+    return all_ascii ? strbuf_take(&plain) : text_composed(plain.data);
 }
 
 struct metric *benchmark_primary(const struct benchmark *benchmark)

@@ -77,7 +77,8 @@ DEFINE_SCOPED(benchmark);
 
 /*
  * A copy without what tells names apart unseen or by chance: invisible characters, unusual and
- * repeated spaces, and the id that BenchmarkDotNet makes up for a job.
+ * repeated spaces, accents as code points of their own, and the id that BenchmarkDotNet makes up
+ * for a job.
  */
 char *benchmark_plain_name(const char *name);
 

@@ -6,6 +6,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/files.h"
+#include "core/base/unicode.h"
 #include "probes/harness/input.h"
 #include "probes/harness/normalise.h"
 #include "probes/harness/survey.h"

@@ -7,6 +7,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/parse.h"
+#include "core/base/unicode.h"
 #include "probes/harness/input.h"
 
 /* Far beyond any real count, and far enough from the end of int64_t to be added up. */

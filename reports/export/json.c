@@ -7,6 +7,7 @@
 #include "core/base/mask.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 #include "core/base/units.h"
 
 /* Up to here a double holds every whole number. */

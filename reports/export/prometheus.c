@@ -6,6 +6,7 @@
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 
 static const struct {
     const char *label;

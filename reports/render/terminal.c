@@ -6,6 +6,7 @@
 
 #include "core/base/strset.h"
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 
 enum {
     RAGGED_BYTES_MAX = 16, /* a line may end this much early, to break after a comma */

@@ -397,6 +397,8 @@ TEST(invisible_spaces_split_no_name_of_a_table)
 {
     assert_imports("name,value\na b,1\na\u00a0b,2\na  b\u200b,3\n\u2003a b\u00a0,4\nab,5\n",
                    "csv\na b: time ns 1 2 3 4\nab: time ns 5\n");
+    assert_imports("name,value\ncafe\u0301,1\ncaf\u00e9,2\ncafe\u200b\u0301,3\n",
+                   "csv\ncaf\u00e9: time ns 1 2 3\n");
 }
 
 int main(void)

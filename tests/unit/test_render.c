@@ -1,3 +1,4 @@
+#include "core/base/unicode.h"
 #include "tests/unit/support/unit.h"
 
 #include <locale.h>

@@ -3,6 +3,7 @@
 #include "core/base/parse.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 #include "core/base/units.h"
 #include "tests/unit/support/unit.h"
 

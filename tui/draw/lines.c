@@ -5,6 +5,7 @@
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 #include "reports/render/terminal.h"
 
 enum {

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/unicode.h"
 #include "probes/harness/readers/readers.h"
 #include "probes/harness/readers/result_table.h"
 
