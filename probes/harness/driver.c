@@ -7,6 +7,8 @@
 
 #include "core/base/text.h"
 
+#define LONG_RUN_S 0.5 /* Google Benchmark's own default */
+
 enum {
     USAGE_MAX_BYTES = 16 << 20
 };
@@ -67,7 +69,7 @@ void drive_suggest(struct drive *drive, const char *word)
 
 double drive_seconds(const struct drive *drive, double short_s)
 {
-    return drive->runs_long ? 10 * short_s : short_s;
+    return drive->runs_long ? LONG_RUN_S : short_s;
 }
 
 int drive_add_helper(const struct drive *drive, const char *name, char **out_path,

@@ -88,7 +88,7 @@ void filter_add_name(struct strbuf *out, const char *name);
 void drive_suggest(struct drive *drive, const char *word);
 bool drive_has_option(const struct drive *drive, const char *word);
 
-/* For `instruct`: the time of a short run, or ten times that if the next one is long. */
+/* For `instruct`: how long the next run is to be, given the harness's short time. */
 double drive_seconds(const struct drive *drive, double short_s);
 
 /* Links a file that ships with benchvet into the command's folder, and gives its path there. */

@@ -1,4 +1,5 @@
 /* Criterion.rs. It reads only the wall clock, which helper/clock.c replaces in rounds together. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -51,7 +52,9 @@ static int instruct(struct drive *drive, struct pairs *variables, struct error *
     const bool in_fractions =
         drive->step == DRIVE_PROBE || (drive->step == DRIVE_ALONE && drive->is_recent);
     const bool is_slow = drive->step == DRIVE_ALONE && !in_fractions;
-    const double seconds = is_slow ? 1 : drive_seconds(drive, in_fractions ? 0.1 : 3);
+    const double seconds = is_slow        ? 1
+                           : in_fractions ? drive_seconds(drive, 0.1)
+                                          : round(drive_seconds(drive, 0.06) * CLOCK_SPEED);
     AUTO_FREE char *home = path_from(drive->output, "criterion");
 
     drive->window_ns = (int64_t)((is_slow ? 2 : drive_seconds(drive, 0.1)) * NS_PER_S);

@@ -120,8 +120,7 @@ static bool rename_methods(const char *path, struct strbuf *out)
     return renamed == ARRAY_LEN(methods);
 }
 
-/* Where there can be no overlay, as in a toolchain that Go has downloaded, benchmarks take turns.
- */
+/* Without an overlay, as in a toolchain that Go has downloaded, benchmarks take turns. */
 static int before_build(const char *tree, const char *folder, struct pairs *variables,
                         struct error *err)
 {
