@@ -423,12 +423,6 @@ enum step execute_together(struct experiment *experiment, struct command *const 
     return step;
 }
 
-enum step execute_timed(struct experiment *experiment, struct command *command,
-                        const struct round *round)
-{
-    return execute_for(experiment, command, round, NULL);
-}
-
 static enum step launch_untimed(struct experiment *experiment, struct command *command,
                                 const struct strlist *prefix, const struct pairs *variables,
                                 struct output_sample *sample, char **out_failure)

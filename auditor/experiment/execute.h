@@ -16,21 +16,20 @@ enum step execute_switch(struct experiment *experiment, const struct command *co
 /* Finds the program, unless that has been done. */
 enum step execute_admit(struct experiment *experiment, struct command *command);
 
-/* A very short one may be recorded only later: call execute_settle before reading samples. */
-enum step execute_timed(struct experiment *experiment, struct command *command,
-                        const struct round *round);
+/*
+ * Executes it between its hooks: timed, or as that collector's untimed execution. A very short one
+ * may be recorded only later: call execute_settle before reading samples.
+ */
+enum step execute_for(struct experiment *experiment, struct command *command,
+                      const struct round *round, const struct collection *collection);
 enum step execute_settle(struct experiment *experiment);
 
 /* Starts two at once, on the launchers for sharing and in that order, between the hooks of both. */
 enum step execute_together(struct experiment *experiment, struct command *const commands[static 2],
                            const struct round *round);
 
-/* Lets a collector make its untimed execution, between the hooks. */
-enum step execute_for(struct experiment *experiment, struct command *command,
-                      const struct round *round, const struct collection *collection);
-
 /*
- * For such a collector: executes the command behind the words of `prefix` (a tool; may be NULL),
+ * For a collector: executes the command behind the words of `prefix` (a tool; may be NULL),
  * with `variables` in place of the command's own. Its output is hidden. STEP_FAILED does not take
  * the variant out: `out_failure` then says how it ended, with its stderr on further lines.
  */

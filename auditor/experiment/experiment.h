@@ -55,8 +55,7 @@ struct experiment {
     bool revised;                        /* samples were flagged since the last checkpoint */
 };
 
-/* Adds the variants and the criteria to `run`, and starts nothing. Clear it also after a failure.
- */
+/* Adds the variants and the criteria to `run`, and starts nothing. Clear it either way. */
 int experiment_design(const struct spec *spec, struct run *run, struct experiment *experiment,
                       struct error *err);
 void experiment_clear(struct experiment *experiment);

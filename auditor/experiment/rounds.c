@@ -112,7 +112,7 @@ static enum step execute(void *context, const size_t *variants, size_t count,
         !strset_find(&commands[0]->listed, experiment->asked.items[0], NULL))
         return STEP_DONE;
     if (count == 1)
-        return execute_timed(experiment, commands[0], round);
+        return execute_for(experiment, commands[0], round, NULL);
     if (execute_settle(experiment) == STEP_STOP ||
         (!experiment->sharing[0] &&
          (experiment->outcome->error_rc = start_sharing(experiment)) < 0))
@@ -336,15 +336,12 @@ void rounds_conclude(struct experiment *experiment)
     judge_shell(&experiment->plan, &run->findings);
     if (experiment->measured)
         tell_of_idle_filter(experiment);
-    if (run->order == ORDER_BLOCKS && vary_topics(experiment))
+    if (run->order == ORDER_BLOCKS)
         rule_report("run.blocks", FINDING_INFO, NULL, &run->findings,
-                    "the machine was switched before each of up to %d shuffled blocks a variant",
-                    BLOCKS_MAX);
-    else if (run->order == ORDER_BLOCKS)
-        rule_report("run.blocks", FINDING_INFO, NULL, &run->findings,
-                    "the variants differ in --setup or --cleanup, or in where those run, so those "
-                    "were repeated around "
-                    "each of up to %d shuffled blocks a variant",
+                    "%s each of up to %d shuffled blocks a variant",
+                    vary_topics(experiment) ? "the machine was switched before"
+                                            : "the variants differ in --setup or --cleanup, or in "
+                                              "where those run, so those were repeated around",
                     BLOCKS_MAX);
     for (size_t i = 0; i < experiment->plan.count; i++) {
         judge_command(experiment, &experiment->plan.commands[i]);

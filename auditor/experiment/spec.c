@@ -66,8 +66,7 @@ const struct option_row sampling_rows[] = {
      .letter = 'w',
      .value = "N",
      .help = "execute each variant N times first, after each --setup or start of a --server; `run` "
-             "otherwise finds the "
-             "number itself",
+             "otherwise finds the number itself",
      .parse = option_count,
      FIELD(sampling.warmups)},
     {.name = "timeout",

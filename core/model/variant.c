@@ -34,10 +34,8 @@ char *variant_name_apart(const struct variant *variant, const char *axis)
     for (size_t i = 0; i < variant->parameters.count; i++) {
         const struct pair *parameter = &variant->parameters.items[i];
 
-        if (text_equal(parameter->key, axis))
-            continue;
-        strbuf_separate(&held, ", ");
-        strbuf_printf(&held, "%s = %s", parameter->key, parameter->value);
+        if (!text_equal(parameter->key, axis))
+            strbuf_item(&held, ", ", "%s = %s", parameter->key, parameter->value);
     }
     if (variant_value(variant, axis) == variant->command_name)
         return strbuf_take(&held);

@@ -34,8 +34,7 @@ static int refuse_by(const struct benchmark *expected, const char *by, struct er
                      by, names.data);
 }
 
-/* A --metric may be called `cpu`, as released command lines do; it then replaces the built-in one.
- */
+/* A --metric may be called `cpu`, and then replaces the built-in one. */
 static int check_names(const struct benchmark *printed, const struct benchmark *measured,
                        struct error *err)
 {

@@ -20,8 +20,7 @@ static bool wanted(const struct spec *spec)
     return spec->drive;
 }
 
-/* A harness picks its own number of iterations, and a process has a different benchmark each time.
- */
+/* A harness picks its own number of iterations, and each process has another benchmark. */
 static int open_drive(void *state, struct experiment *experiment, struct error *err)
 {
     const struct spec *spec = experiment->spec;
