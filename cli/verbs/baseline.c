@@ -44,8 +44,7 @@ static void add_row(struct table *table, const struct baseline *baseline,
     table_put(table, "named", 0, TONE_PLAIN, entry_minute(baseline->named_ns).text);
     table_put(table, "runs", COLUMN_WRAP, TONE_ACCENT, strbuf_text(&ids));
     table_put(table, "benchmarks", COLUMN_SHORTEN | COLUMN_OPTIONAL, TONE_PLAIN, names);
-    table_column(table, "commit", COLUMN_OPTIONAL);
-    history_view_commit(table, newest ? newest->run->commit : NULL, false, NULL);
+    table_commit(table, "commit", newest ? newest->run->commit : NULL, false, NULL);
     table_end_row(table);
 }
 

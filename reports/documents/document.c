@@ -5,14 +5,6 @@
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 
-/* The text that the variable arguments of the calling function give. */
-#define FORMAT_INTO(text, format)                 \
-    do {                                          \
-        struct strbuf formatted = {0};            \
-        STRBUF_ADD_ARGUMENTS(&formatted, format); \
-        (text) = strbuf_take(&formatted);         \
-    } while (0)
-
 struct document *document_new(void)
 {
     return xcalloc(1, sizeof(struct document));
@@ -28,8 +20,14 @@ static void cells_free(struct cell *cells, size_t count)
     free(cells);
 }
 
-static void table_free(struct table *table)
+static void block_clear(struct block *block)
 {
+    struct table *table = block->table;
+
+    cells_free(block->spans, block->span_count);
+    free(block->key);
+    findings_clear(&block->finding);
+    plot_free(block->plot);
     if (!table)
         return;
     for (size_t i = 0; i < table->column_count; i++)
@@ -43,15 +41,8 @@ void document_free(struct document *document)
 {
     if (!document)
         return;
-    for (size_t i = 0; i < document->count; i++) {
-        struct block *block = &document->blocks[i];
-
-        cells_free(block->spans, block->span_count);
-        free(block->key);
-        findings_clear(&block->finding);
-        table_free(block->table);
-        plot_free(block->plot);
-    }
+    for (size_t i = 0; i < document->count; i++)
+        block_clear(&document->blocks[i]);
     free(document->blocks);
     free(document);
 }
@@ -64,27 +55,32 @@ static struct block *add_block(struct document *document, enum block_kind kind)
     return block;
 }
 
-static struct cell *add_span(struct block *block, enum tone tone)
+static struct cell *add_span(struct block *block, enum tone tone, struct strbuf *text)
 {
     struct cell *span = ARRAY_PUSH(block->spans, block->span_count);
 
-    span->tone = tone;
+    *span = (struct cell){.tone = tone, .text = strbuf_take(text)};
     return span;
 }
 
-void document_add(struct document *document, enum block_kind kind, enum tone tone,
-                  const char *format, ...)
+struct cell *document_add(struct document *document, enum block_kind kind, enum tone tone,
+                          const char *format, ...)
 {
-    FORMAT_INTO(add_span(add_block(document, kind), tone)->text, format);
+    struct strbuf text = {0};
+
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    return add_span(add_block(document, kind), tone, &text);
 }
 
 void document_field(struct document *document, const char *key, enum tone tone, const char *format,
                     ...)
 {
     struct block *block = add_block(document, BLOCK_FIELD);
+    struct strbuf text = {0};
 
     block->key = xstrdup(key);
-    FORMAT_INTO(add_span(block, tone)->text, format);
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    add_span(block, tone, &text);
 }
 
 void document_names(struct document *document, const char *key, const struct strlist *names,
@@ -101,28 +97,16 @@ void document_names(struct document *document, const char *key, const struct str
 
 void document_append(struct document *document, enum tone tone, const char *format, ...)
 {
-    struct block *last =
-        document->count ? &document->blocks[document->count - 1] : add_block(document, BLOCK_LINE);
+    struct strbuf text = {0};
 
-    FORMAT_INTO(add_span(last, tone)->text, format);
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    add_span(&document->blocks[document->count - 1], tone, &text);
 }
 
 void document_name(struct document *document, const char *before, const char *name)
 {
     document_append(document, TONE_PLAIN, "%s", before);
     document_append(document, TONE_NAME, "%s", name);
-}
-
-void document_link(struct document *document, const char *url)
-{
-    struct block *last = &document->blocks[document->count - 1];
-
-    text_set(&last->spans[last->span_count - 1].link, url);
-}
-
-void table_link(struct table *table, const char *url)
-{
-    text_set(&table->cells[table->cell_count - 1].link, url);
 }
 
 void document_finding(struct document *document, const struct finding *finding,
@@ -137,11 +121,28 @@ void document_finding(struct document *document, const struct finding *finding,
     findings_put(&add_block(document, BLOCK_FINDING)->finding, &shown);
 }
 
+void document_findings(struct document *document, enum finding_status status, const char *ids,
+                       const char *format, ...)
+{
+    AUTO(strbuf) struct strbuf text = {0};
+
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    findings_add(&add_block(document, BLOCK_FINDING)->finding, ids, status, text.data, NULL, NULL);
+}
+
+void document_fold_end(struct document *document)
+{
+    if (document->blocks[document->count - 1].kind == BLOCK_FOLD)
+        block_clear(&document->blocks[--document->count]);
+    else
+        document_add(document, BLOCK_FOLD_END, TONE_PLAIN, "%s", "");
+}
+
 void document_plot(struct document *document, struct plot *plot, const char *caption)
 {
     if (!plot)
         return;
-    document_add(document, BLOCK_PLOT, TONE_PLAIN, "%s", caption ? caption : "");
+    document_add(document, BLOCK_PLOT, TONE_PLAIN, "%s", caption);
     document->blocks[document->count - 1].plot = plot;
 }
 
@@ -172,10 +173,11 @@ void table_end_row(struct table *table)
 
 void table_cell(struct table *table, enum tone tone, const char *format, ...)
 {
-    struct cell *cell = ARRAY_PUSH(table->cells, table->cell_count);
+    struct strbuf text = {0};
 
-    cell->tone = tone;
-    FORMAT_INTO(cell->text, format);
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    *ARRAY_PUSH(table->cells, table->cell_count) =
+        (struct cell){.tone = tone, .text = strbuf_take(&text)};
 }
 
 void table_text(struct table *table, enum tone tone, const char *text)
@@ -183,19 +185,26 @@ void table_text(struct table *table, enum tone tone, const char *text)
     table_cell(table, tone, "%s", text ? text : "");
 }
 
-void table_put(struct table *table, const char *title, unsigned flags, enum tone tone,
-               const char *text)
+struct cell *table_put(struct table *table, const char *title, unsigned flags, enum tone tone,
+                       const char *text)
 {
     table_column(table, title, flags);
     table_text(table, tone, text);
+    return &table->cells[table->cell_count - 1];
 }
 
-void table_plot(struct table *table, enum tone tone, struct plot *plot)
+void table_format(struct table *table, const char *title, unsigned flags, enum tone tone,
+                  const char *format, ...)
 {
-    if (plot)
-        *ARRAY_PUSH(table->cells, table->cell_count) = (struct cell){.tone = tone, .plot = plot};
-    else
-        table_text(table, tone, NULL);
+    AUTO(strbuf) struct strbuf text = {0};
+
+    STRBUF_ADD_ARGUMENTS(&text, format);
+    table_put(table, title, flags, tone, text.data);
+}
+
+void table_plot(struct table *table, const char *title, enum tone tone, struct plot *plot)
+{
+    table_put(table, title, COLUMN_OPTIONAL, tone, NULL)->plot = plot;
 }
 
 size_t table_row_count(const struct table *table)
@@ -226,7 +235,7 @@ bool table_shows_column(const struct table *table, size_t column)
     if (!(table->columns[column].flags & COLUMN_OPTIONAL))
         return true;
     for (size_t row = 0; row < table_row_count(table); row++)
-        if (!text_equal(table_at(table, row, column)->text, ""))
+        if (table_at(table, row, column)->plot || *table_at(table, row, column)->text)
             return true;
     return false;
 }

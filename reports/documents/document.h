@@ -28,9 +28,9 @@ enum tone {
 /* A piece of a block's text, or a table's cell. */
 struct cell {
     enum tone tone;
-    char *text;        /* NULL if it holds a plot */
-    struct plot *plot; /* only in a table, where it is drawn one line high */
-    char *link;        /* may be NULL */
+    char *text;
+    struct plot *plot; /* only in a table, where it is drawn one line high in place of the text */
+    char *link;        /* only HTML shows it; may be NULL */
 };
 
 enum column_flag {
@@ -100,10 +100,10 @@ struct document *document_new(void);
 void document_free(struct document *document);
 DEFINE_SCOPED(document);
 
-/* Starts a block of text. Each kind has a name for this below. */
+/* Starts a block, and lends its text. Each kind has a name for this below. */
 PRINTF_LIKE(4, 5)
-void document_add(struct document *document, enum block_kind kind, enum tone tone,
-                  const char *format, ...);
+struct cell *document_add(struct document *document, enum block_kind kind, enum tone tone,
+                          const char *format, ...);
 
 /* On a terminal, what follows a heading or a subheading is indented, up to the next paragraph. */
 #define document_title(to, ...) document_add(to, BLOCK_TITLE, TONE_PLAIN, __VA_ARGS__)
@@ -136,13 +136,14 @@ void document_append(struct document *document, enum tone tone, const char *form
 /* Continues it with the words `before`, and a user's name. */
 void document_name(struct document *document, const char *before, const char *name);
 
-/* Make a link of the text or the cell that was added last. Only HTML shows it. */
-void document_link(struct document *document, const char *url);
-void table_link(struct table *table, const char *url);
-
 /* Neighbouring findings form one aligned list. */
 void document_finding(struct document *document, const struct finding *finding,
                       enum finding_detail detail);
+
+/* A line in such a list that stands for several findings. `ids` may be empty. */
+PRINTF_LIKE(4, 5)
+void document_findings(struct document *document, enum finding_status status, const char *ids,
+                       const char *format, ...);
 
 /* Lines to copy, never wrapped. Only here does a newline start a line. */
 #define document_code(to, text) document_add(to, BLOCK_CODE, TONE_PLAIN, "%s", text)
@@ -150,9 +151,9 @@ void document_finding(struct document *document, const struct finding *finding,
 /* Takes the plot, and ignores NULL. Neighbouring plots stand side by side on a wide page. */
 void document_plot(struct document *document, struct plot *plot, const char *caption);
 
-/* What lies between these two is folded away in Markdown and HTML. Folds do not nest. */
+/* Markdown and HTML fold away what lies between these two. Folds do not nest; an empty one goes. */
 #define document_fold(to, ...) document_add(to, BLOCK_FOLD, TONE_PLAIN, __VA_ARGS__)
-#define document_fold_end(to) document_add(to, BLOCK_FOLD_END, TONE_PLAIN, "%s", "")
+void document_fold_end(struct document *document);
 
 /*
  * The table belongs to the document. Cells go from left to right, row after row. Declare all
@@ -163,13 +164,16 @@ void document_plot(struct document *document, struct plot *plot, const char *cap
 struct table *document_table(struct document *document);
 void table_column(struct table *table, const char *title, unsigned flags);
 PRINTF_LIKE(3, 4) void table_cell(struct table *table, enum tone tone, const char *format, ...);
-void table_text(struct table *table, enum tone tone, const char *text);  /* NULL is empty */
-void table_plot(struct table *table, enum tone tone, struct plot *plot); /* takes it; may be NULL */
+void table_text(struct table *table, enum tone tone, const char *text); /* NULL is empty */
 void table_end_row(struct table *table);
 
-/* table_column, then table_text. */
-void table_put(struct table *table, const char *title, unsigned flags, enum tone tone,
-               const char *text);
+/* These name a column, and add its cell. table_put lends it. table_plot takes a plot, or NULL. */
+struct cell *table_put(struct table *table, const char *title, unsigned flags, enum tone tone,
+                       const char *text);
+PRINTF_LIKE(5, 6)
+void table_format(struct table *table, const char *title, unsigned flags, enum tone tone,
+                  const char *format, ...);
+void table_plot(struct table *table, const char *title, enum tone tone, struct plot *plot);
 
 /* For renderers. A last row that is not full ends in empty cells. */
 size_t table_row_count(const struct table *table);

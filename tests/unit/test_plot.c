@@ -178,13 +178,12 @@ TEST(the_dashboard_tells_its_intervals_apart)
     struct table *table = document_table(document);
     AUTO(lines) struct lines out = {.width = 80, .height = 24, .unicode = true};
 
-    for (int i = 0; i < 3; i++)
-        table_column(table, "", 0);
     for (size_t i = 0; i < ARRAY_LEN(levels); i++) {
-        table_cell(table, TONE_NAME, "./compress --input corpus.tar --%s --output /tmp/out.bin",
-                   levels[i]);
-        table_plot(table, TONE_BAD, plot_interval((struct interval){2, 1.4, 2.8}, 0.01, 4));
-        table_text(table, TONE_BAD, "worse");
+        table_format(table, "name", 0, TONE_NAME,
+                     "./compress --input corpus.tar --%s --output /tmp/out.bin", levels[i]);
+        table_plot(table, "", TONE_BAD, plot_interval((struct interval){2, 1.4, 2.8}, 0.01, 4));
+        table_put(table, "verdict", 0, TONE_BAD, "worse");
+        table_end_row(table);
     }
     plots_intervals(&out, table, 1);
     for (size_t i = 0; i < ARRAY_LEN(levels); i++) {

@@ -182,8 +182,7 @@ static void add_values(struct document *document, const struct trend *trend, siz
 
         if (published) {
             /* On a page, the accent would look like a link. */
-            table_put(table, "run", 0, TONE_NAME,
-                      label_printf("%.*s", RUN_ID_SHORT, entry->run->id).text);
+            table_format(table, "run", 0, TONE_NAME, "%.*s", RUN_ID_SHORT, entry->run->id);
             table_put(table, "date", 0, TONE_PLAIN, trend_date(trend, i).text);
         } else {
             entry_begin_row(table, entry->run, TONE_ACCENT, variety);
@@ -219,8 +218,6 @@ void history_view_published(struct document *document, const struct trend *trend
     for (size_t i = trend->change_count; i-- > 0;) {
         const struct trend_change *change = &trend->changes[i];
 
-        if (!change->environment.count && !change->workload.count)
-            continue;
         document_fold(document, "facts that differ since %s",
                       trend_moment(trend, change->index).text);
         fact_diff_view(document, &change->environment);

@@ -103,7 +103,7 @@ struct variety entries_variety(const struct run_entry *entries, size_t count)
 void entry_begin_row(struct table *table, const struct run *run, enum tone tone,
                      struct variety variety)
 {
-    table_put(table, "run", 0, tone, label_printf("%.*s", RUN_ID_SHORT, run->id).text);
+    table_format(table, "run", 0, tone, "%.*s", RUN_ID_SHORT, run->id);
     table_put(table, "started", 0, TONE_PLAIN, entry_minute(run->started_ns).text);
     if (variety.projects)
         table_put(table, "project", COLUMN_SHORTEN, TONE_PLAIN, run->project);
@@ -111,19 +111,19 @@ void entry_begin_row(struct table *table, const struct run *run, enum tone tone,
         table_put(table, "host", COLUMN_SHORTEN, TONE_PLAIN, run->host);
 }
 
-void history_view_commit(struct table *table, const char *commit, bool dirty, const char *url)
+struct cell *table_commit(struct table *table, const char *title, const char *commit, bool dirty,
+                          const char *url)
 {
     const char *gap = url ? strstr(url, COMMIT_PLACEHOLDER) : NULL;
+    struct cell *cell = table_put(
+        table, title, COLUMN_OPTIONAL, TONE_PLAIN,
+        commit ? label_printf("%.*s%s", COMMIT_SHOWN, commit, dirty ? "+" : "").text : NULL);
 
-    table_cell(table, TONE_PLAIN, "%.*s%s", COMMIT_SHOWN, commit ? commit : "",
-               commit && dirty ? "+" : "");
     /* An import's "commit" may be any text. */
-    if (gap && commit && *commit && !commit[strspn(commit, "0123456789abcdefABCDEF")]) {
-        AUTO_FREE char *link =
+    if (gap && commit && *commit && !commit[strspn(commit, "0123456789abcdefABCDEF")])
+        cell->link =
             xasprintf("%.*s%s%s", (int)(gap - url), url, commit, gap + strlen(COMMIT_PLACEHOLDER));
-
-        table_link(table, link);
-    }
+    return cell;
 }
 
 void entry_close_row(struct table *table, const struct run_entry *entry, bool with_remarks,
@@ -135,8 +135,7 @@ void entry_close_row(struct table *table, const struct run_entry *entry, bool wi
     const struct label state = entry_state(entry, &tone);
 
     table_put(table, "state", 0, tone, state.text);
-    table_column(table, "commit", COLUMN_OPTIONAL);
-    history_view_commit(table, run->commit, run->dirty == TRISTATE_YES, commit_url);
+    table_commit(table, "commit", run->commit, run->dirty == TRISTATE_YES, commit_url);
     table_put(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN, TONE_PLAIN, remarks);
     table_end_row(table);
 }
@@ -222,8 +221,7 @@ void entry_add_answer(struct table *table, const struct run_entry *entry, size_t
     add_outcome(table, entry);
     add_benchmark(table, entry, result < entry->result_count ? &entry->results[result] : NULL,
                   others);
-    table_column(table, "commit", COLUMN_OPTIONAL);
-    history_view_commit(table, entry->run->commit, entry->run->dirty == TRISTATE_YES, NULL);
+    table_commit(table, "commit", entry->run->commit, entry->run->dirty == TRISTATE_YES, NULL);
     table_put(table, "remarks", COLUMN_OPTIONAL | COLUMN_SHORTEN, TONE_PLAIN, details);
     table_end_row(table);
 }

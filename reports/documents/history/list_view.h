@@ -32,8 +32,9 @@ void entry_begin_row(struct table *table, const struct run *run, enum tone tone,
 void entry_close_row(struct table *table, const struct run_entry *entry, bool with_remarks,
                      const char *commit_url);
 
-/* A cell with a commit, which may be NULL; a link, if there is a `url` with {commit} in it. */
-void history_view_commit(struct table *table, const char *commit, bool dirty, const char *url);
+/* As table_put, for a commit or NULL. It is a link if there is a `url` with {commit} in it. */
+struct cell *table_commit(struct table *table, const char *title, const char *commit, bool dirty,
+                          const char *url);
 
 /* Its remarks, and what else the cells of its answer leave out: "[main]; 3 sections; 1 problem". */
 char *entry_details(const struct run_entry *entry);

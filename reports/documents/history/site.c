@@ -113,10 +113,8 @@ static int latest_first(const void *left, const void *right)
 
 static void add_name(struct table *table, const struct site_benchmark *benchmark)
 {
-    AUTO_FREE char *link = xasprintf(SITE_FOLDER "/%s", benchmark->file);
-
-    table_put(table, "benchmark", COLUMN_WRAP, TONE_NAME, benchmark->name);
-    table_link(table, link);
+    table_put(table, "benchmark", COLUMN_WRAP, TONE_NAME, benchmark->name)->link =
+        xasprintf(SITE_FOLDER "/%s", benchmark->file);
 }
 
 static void add_step(struct table *table, const struct site *site, const char *title,
@@ -127,8 +125,7 @@ static void add_step(struct table *table, const struct site *site, const char *t
     table_put(table, title, COLUMN_OPTIONAL, step->tone, step->difference.text);
     table_put(table, "date", COLUMN_OPTIONAL, TONE_PLAIN, step->date.text);
     table_put(table, "tag", COLUMN_OPTIONAL, TONE_PLAIN, step->tag);
-    table_column(table, "commit", COLUMN_OPTIONAL);
-    history_view_commit(table, step->commit, false, site->commit_url);
+    table_commit(table, "commit", step->commit, false, site->commit_url);
     table_put(table, "on", COLUMN_OPTIONAL, TONE_PLAIN, machine);
 }
 
@@ -159,16 +156,13 @@ static void add_benchmark(struct table *table, const struct site *site,
     const struct change_words total = wording_estimate(benchmark->total);
 
     add_name(table, benchmark);
-    table_column(table, "trend", 0);
-    table_plot(table, TONE_PLAIN, TAKE(benchmark->sparkline));
+    table_plot(table, "trend", TONE_PLAIN, TAKE(benchmark->sparkline));
     table_put(table, "latest", COLUMN_RIGHT, benchmark->failed ? TONE_BAD : TONE_PLAIN,
               benchmark->latest.text);
-    table_put(table, "runs", COLUMN_RIGHT, TONE_DIM,
-              label_printf("%zu", benchmark->run_count).text);
-    table_put(table, "raced, in all", COLUMN_OPTIONAL, TONE_PLAIN,
-              isnan(benchmark->total.center)
-                  ? NULL
-                  : label_printf("%s (%s)", total.change.text, total.interval.text).text);
+    table_format(table, "runs", COLUMN_RIGHT, TONE_DIM, "%zu", benchmark->run_count);
+    table_column(table, "raced, in all", COLUMN_OPTIONAL);
+    if (!isnan(benchmark->total.center))
+        table_cell(table, TONE_PLAIN, "%s (%s)", total.change.text, total.interval.text);
     if (benchmark->last)
         add_step(table, site, "last change", benchmark->last);
     table_end_row(table);
@@ -284,11 +278,11 @@ static void add_commit(struct table *table, const struct site *site, const char 
                        const struct trend *trend, size_t index)
 {
     const struct run *run = trend->runs.items[index].run;
+    const bool dirty = run->dirty == TRISTATE_YES;
+    struct cell *cell = table_commit(table, title, run->commit, dirty, site->commit_url);
 
-    table_column(table, title, COLUMN_OPTIONAL);
-    history_view_commit(table, run->commit, run->dirty == TRISTATE_YES, site->commit_url);
-    if (trend->points[index].tag && run->dirty != TRISTATE_YES)
-        text_set(&table->cells[table->cell_count - 1].text, trend->points[index].tag);
+    if (trend->points[index].tag && !dirty)
+        text_set(&cell->text, trend->points[index].tag);
 }
 
 static void add_step_table(struct document *document, const struct site *site,
@@ -304,10 +298,9 @@ static void add_step_table(struct document *document, const struct site *site,
                   trend_difference(trend, change).text);
         table_put(table, "95% interval", COLUMN_OPTIONAL, TONE_PLAIN,
                   trend_difference_interval(change).text);
-        table_column(table, "level", 0);
-        table_cell(table, TONE_PLAIN, "%s → %s",
-                   wording_value(trend->metric, change->before, trend->unit, 0).text,
-                   wording_value(trend->metric, change->after, trend->unit, 0).text);
+        table_format(table, "level", 0, TONE_PLAIN, "%s → %s",
+                     wording_value(trend->metric, change->before, trend->unit, 0).text,
+                     wording_value(trend->metric, change->after, trend->unit, 0).text);
         table_put(table, "date", 0, TONE_PLAIN, trend_date(trend, change->index).text);
         add_commit(table, site, "last before", trend, change->previous);
         add_commit(table, site, "first after", trend, change->index);
@@ -323,8 +316,7 @@ void site_page(struct document *document, const struct site *site, const char *n
                const struct machine_trends *trends)
 {
     document_title(document, "%s", name);
-    document_paragraph(document, TONE_NAME, "← %s", site->title);
-    document_link(document, "../" SITE_INDEX);
+    document_paragraph(document, TONE_NAME, "← %s", site->title)->link = xstrdup("../" SITE_INDEX);
     for (size_t i = 0; i < trends->count; i++) {
         AUTO_FREE char *machine = name_among_several(site, trends->items[i].machine);
 

@@ -69,19 +69,6 @@ static void gather(const struct findings *findings, size_t index, finding_relati
     }
 }
 
-/* A line of the list that stands for several findings. */
-PRINTF_LIKE(3, 4)
-static void add_digest(struct document *document, enum finding_status status, const char *format,
-                       ...)
-{
-    AUTO(findings) struct findings line = {0};
-    AUTO(strbuf) struct strbuf text = {0};
-
-    STRBUF_ADD_ARGUMENTS(&text, format);
-    document_finding(document, findings_add(&line, "", status, text.data, NULL, NULL),
-                     DETAIL_SUMMARY);
-}
-
 /* The fix of a whole group, in which `tune` may get several --with topics. */
 static char *joint_fix(const struct findings *group)
 {
@@ -126,7 +113,7 @@ static void add_ids(struct document *document, const struct findings *group, con
 
     for (size_t i = 0; i < group->count; i++)
         strbuf_item(&text, ", ", "%s", group->items[i].id);
-    add_digest(document, group->items[0].status, "%s: %s", lead, text.data);
+    document_findings(document, group->items[0].status, "", "%s: %s", lead, text.data);
 }
 
 static void list_unknown(struct document *document, const struct findings *findings,
@@ -138,8 +125,8 @@ static void list_unknown(struct document *document, const struct findings *findi
         if (findings->items[i].status == FINDING_UNKNOWN)
             gather(findings, i, share_reason, &group);
         if (group.count > 1 && detail >= AUDIT_TERSE)
-            add_digest(document, FINDING_UNKNOWN, "%s: %zu rules", group.items[0].summary,
-                       group.count);
+            document_findings(document, FINDING_UNKNOWN, "", "%s: %zu rules",
+                              group.items[0].summary, group.count);
         else if (group.count)
             add_ids(document, &group, group.items[0].summary);
     }
@@ -170,8 +157,8 @@ static void list_passed(struct document *document, const struct findings *findin
         if (findings->items[i].status == FINDING_PASS)
             document_finding(document, &findings->items[i], DETAIL_SUMMARY);
     if (!full && count)
-        add_digest(document, FINDING_PASS, "%zu other rule%s; `--all` shows everything", count,
-                   text_plural(count));
+        document_findings(document, FINDING_PASS, "", "%zu other rule%s; `--all` shows everything",
+                          count, text_plural(count));
 }
 
 static void list_facts(struct document *document, const struct facts *facts)

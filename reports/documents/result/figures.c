@@ -148,8 +148,8 @@ static void add_summary(const struct page *page, struct table *table, const stru
     if (row)
         figures_costs(page, table, row, metric);
     /* "n" is a common name for a parameter too. */
-    table_put(table, row && page->naming->in_columns ? "samples" : "n", COLUMN_RIGHT, TONE_DIM,
-              label_printf("%zu", summary.n).text);
+    table_format(table, row && page->naming->in_columns ? "samples" : "n", COLUMN_RIGHT, TONE_DIM,
+                 "%zu", summary.n);
     table_column(table, "spread", COLUMN_EXTRA);
     if (isfinite(spread))
         table_cell(table, TONE_PLAIN, "±%s", format_percent(spread).text);
@@ -183,8 +183,8 @@ static void add_table(const struct page *page, const struct benchmark *const *or
 
         naming_cells(table, page->naming, order[i]->name);
         add_summary(page, table, primary, order[i]);
-        table_column(table, "distribution", COLUMN_OPTIONAL);
-        table_plot(table, TONE_ACCENT, drawn ? plot_histogram(primary, CELL_BINS, NULL) : NULL);
+        table_plot(table, "distribution", TONE_ACCENT,
+                   drawn ? plot_histogram(primary, CELL_BINS, NULL) : NULL);
         table_put(table, "", remarks ? 0 : COLUMN_OPTIONAL,
                   order[i]->failed      ? TONE_BAD
                   : remark_on(order[i]) ? TONE_WARN

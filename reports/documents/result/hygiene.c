@@ -64,13 +64,9 @@ static void add_rule(struct document *document, const struct finding *first,
         last = finding;
         left--;
     }
-    if (shown == count)
-        return;
-
-    AUTO_FREE char *rest = xasprintf("and %zu more like these", count - shown);
-    document_finding(document,
-                     &(struct finding){.id = first->id, .status = first->status, .summary = rest},
-                     DETAIL_SUMMARY);
+    if (shown < count)
+        document_findings(document, first->status, first->id, "and %zu more like these",
+                          count - shown);
 }
 
 static void add_findings(struct document *document, const struct findings *findings,
@@ -142,14 +138,11 @@ void hygiene_findings(struct document *document, const struct run *run, enum fin
                  REPEATS_FULL);
     add_unknowns(document, &run->findings);
     list_rules(&run->findings, FINDING_PASS, false, &passed);
-    if (!passed.count)
-        return;
 
     AUTO_FREE char *ids = strlist_join(&passed, ", ");
-    AUTO_FREE char *count = xasprintf("%zu rule%s", passed.count, text_plural(passed.count));
-    document_finding(document,
-                     &(struct finding){.id = ids, .status = FINDING_PASS, .summary = count},
-                     DETAIL_SUMMARY);
+    if (passed.count)
+        document_findings(document, FINDING_PASS, ids, "%zu rule%s", passed.count,
+                          text_plural(passed.count));
 }
 
 void hygiene_machine(struct document *document, const struct run *run)

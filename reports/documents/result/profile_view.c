@@ -46,6 +46,13 @@ static struct label percent_of(double change)
     return format_change(1 + round(change * 1000) / 1000);
 }
 
+static struct label interval_of(const struct function_change *row)
+{
+    return isfinite(row->change.low) ? label_printf("%s to %s", percent_of(row->change.low).text,
+                                                    percent_of(row->change.high).text)
+                                     : (struct label){"n/a"};
+}
+
 /* A long name without its template's arguments. Rust's leading `<T as Trait>` is not one. */
 static char *readable_name(const char *name)
 {
@@ -99,20 +106,12 @@ static void add_row(struct table *table, const struct function_change *row, doub
     table_put(table, "line", COLUMN_OPTIONAL, TONE_PLAIN, place);
     table_put(table, "called from", COLUMN_OPTIONAL | COLUMN_SHORTEN, TONE_NAME,
               callers.count ? callers.items[0] : NULL);
-    if (!row->stack) {
-        table_column(table, "share", COLUMN_EXTRA);
-        table_cell(table, TONE_PLAIN, "%s → %s", share_words(row->base_share).text,
-                   share_words(row->candidate_share).text);
-    }
+    if (!row->stack)
+        table_format(table, "share", COLUMN_EXTRA, TONE_PLAIN, "%s → %s",
+                     share_words(row->base_share).text, share_words(row->candidate_share).text);
     table_put(table, "change", COLUMN_RIGHT, TONE_PLAIN, percent_of(row->change.center).text);
-    table_column(table, "95% interval", COLUMN_RIGHT);
-    if (isfinite(row->change.low))
-        table_cell(table, TONE_PLAIN, "%s to %s", percent_of(row->change.low).text,
-                   percent_of(row->change.high).text);
-    else
-        table_text(table, TONE_PLAIN, "n/a");
-    table_column(table, "", COLUMN_OPTIONAL);
-    table_plot(table, tone, plot_interval(as_ratio(row), threshold, reach));
+    table_put(table, "95% interval", COLUMN_RIGHT, TONE_PLAIN, interval_of(row).text);
+    table_plot(table, "", tone, plot_interval(as_ratio(row), threshold, reach));
     table_put(table, "verdict", 0, tone, verdict_names[row->verdict]);
     table_put(table, "file", COLUMN_OPTIONAL, TONE_DIM,
               !row->stack && row->function[0] != '[' && (full || strstr(row->file, ".so"))
@@ -290,8 +289,7 @@ static void add_frame(struct plot_series *row, const struct profile *profile,
     const bool changed = verdict_is_change(frame->verdict);
     AUTO_FREE char *name = readable_name(frame->function);
     AUTO_FREE char *place = changed ? place_of(frame) : xstrdup(frame->source);
-    AUTO(strbuf) struct strbuf label = {0};
-    AUTO(strbuf) struct strbuf remark = {0};
+    AUTO(strbuf) struct strbuf label = {0}, remark = {0};
 
     strbuf_add(&label, name);
     if (changed)
@@ -300,8 +298,7 @@ static void add_frame(struct plot_series *row, const struct profile *profile,
                   share_words(frame->base_share).text, share_words(frame->candidate_share).text,
                   verdict_names[frame->verdict]);
     if (isfinite(frame->change.low))
-        strbuf_printf(&remark, ", %s to %s", percent_of(frame->change.low).text,
-                      percent_of(frame->change.high).text);
+        strbuf_printf(&remark, ", %s", interval_of(frame).text);
     plot_add_point(
         row,
         (struct interval){changed ? change / (frame->base_share + fmax(change, 0)) : 0, start, end},

@@ -136,20 +136,18 @@ void scaling_table(const struct page *page)
     struct table *table = document_table(page->document);
     for (const struct scaling *one = all->items; one < all->items + all->count; one++) {
         AUTO_FREE char *name = scaling_name(page->naming, one);
-        const struct label last = label_printf("%.2f", rounded(one->last_exponent));
 
         table_put(table, "series", COLUMN_SHORTEN, TONE_NAME, name);
-        table_column(table, "over", COLUMN_SHORTEN);
-        table_cell(table, TONE_PLAIN, "%s = %s to %s", one->parameter->name,
-                   axis_value(one->parameter, one->points[0].position),
-                   axis_value(one->parameter, one->points[one->count - 1].position));
-        table_column(table, "exponent", COLUMN_RIGHT);
-        table_cell(table, TONE_STRONG, "%.2f", rounded(one->exponent.center));
-        table_column(table, "95% interval", COLUMN_RIGHT);
-        table_cell(table, TONE_PLAIN, "%.2f to %.2f", rounded(one->exponent.low),
-                   rounded(one->exponent.high));
-        table_put(table, "last step", COLUMN_EXTRA, TONE_PLAIN,
-                  isnan(one->last_exponent) ? NULL : last.text);
+        table_format(table, "over", COLUMN_SHORTEN, TONE_PLAIN, "%s = %s to %s",
+                     one->parameter->name, axis_value(one->parameter, one->points[0].position),
+                     axis_value(one->parameter, one->points[one->count - 1].position));
+        table_format(table, "exponent", COLUMN_RIGHT, TONE_STRONG, "%.2f",
+                     rounded(one->exponent.center));
+        table_format(table, "95% interval", COLUMN_RIGHT, TONE_PLAIN, "%.2f to %.2f",
+                     rounded(one->exponent.low), rounded(one->exponent.high));
+        table_column(table, "last step", COLUMN_EXTRA);
+        if (!isnan(one->last_exponent))
+            table_cell(table, TONE_PLAIN, "%.2f", rounded(one->last_exponent));
         table_end_row(table);
     }
 }

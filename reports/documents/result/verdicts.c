@@ -308,15 +308,13 @@ static void add_row(const struct page *page, struct table *table,
     else
         table_text(table, TONE_PLAIN, words.change.text);
     table_put(table, interval, COLUMN_RIGHT, TONE_PLAIN, words.interval.text);
-    table_column(table, "", COLUMN_OPTIONAL);
-    table_plot(table, tone,
+    table_plot(table, "", tone,
                comparison->primary ? plot_interval(comparison->ratio, comparison->threshold, reach)
                                    : NULL);
-    table_column(table, "verdict", 0);
-    table_cell(table, tone, "%s%s", verdict_names[comparison->verdict],
-               comparison->ignored && comparison->primary ? " (not gated)"
-               : comparison->remarks & REMARK_ACCEPTED    ? " (accepted)"
-                                                          : "");
+    table_format(table, "verdict", 0, tone, "%s%s", verdict_names[comparison->verdict],
+                 comparison->ignored && comparison->primary ? " (not gated)"
+                 : comparison->remarks & REMARK_ACCEPTED    ? " (accepted)"
+                                                            : "");
     table_end_row(table);
 }
 
