@@ -41,9 +41,7 @@ int baseline_store(struct history *history, const struct baseline *baseline, str
     for (size_t i = 0; i < baseline->ids.count; i++) {
         const char *id = baseline->ids.items[i];
 
-        if (!run_key(history, id))
-            sql_fail(history, ENOENT, "there is no run %.*s in %s", RUN_ID_SHORT, id,
-                     history->path);
+        run_require(history, id);
         sql_run(history,
                 "INSERT INTO stored_baseline (project, name, position, run_id, named_ns)"
                 " VALUES (?, ?, ?, ?, ?)",
@@ -95,10 +93,10 @@ int baselines_list(struct history *history, const char *project, struct baseline
 {
     sql_begin(history, READING);
 
-    SCOPED(rows) rows = sql_query(history,
-                                  "SELECT project, name, named_ns FROM stored_baseline"
-                                  " WHERE ifnull(project = ?, 1) GROUP BY 1, 2 ORDER BY 1, 2",
-                                  VALUES(sql_text(project)));
+    struct rows rows = sql_query(history,
+                                 "SELECT project, name, named_ns FROM stored_baseline"
+                                 " WHERE ifnull(project = ?, 1) GROUP BY 1, 2 ORDER BY 1, 2",
+                                 VALUES(sql_text(project)));
     while (rows_next(rows)) {
         struct baseline *one = ARRAY_PUSH(out->items, out->count);
 

@@ -152,11 +152,11 @@ void benchmarks_store(struct history *history, int64_t key, const struct run *ru
 
 bool benchmarks_only_grew(struct history *history, int64_t key, const struct run *run)
 {
-    SCOPED(rows) rows = sql_query(history,
-                                  "SELECT b.position, b.name, m.position, m.name, m.sample_count"
-                                  " FROM stored_benchmark b LEFT JOIN stored_metric m"
-                                  " ON m.run = b.run AND m.benchmark = b.position WHERE b.run = ?",
-                                  VALUES(sql_integer(key)));
+    struct rows rows = sql_query(history,
+                                 "SELECT b.position, b.name, m.position, m.name, m.sample_count"
+                                 " FROM stored_benchmark b LEFT JOIN stored_metric m"
+                                 " ON m.run = b.run AND m.benchmark = b.position WHERE b.run = ?",
+                                 VALUES(sql_integer(key)));
 
     while (rows_next(rows)) {
         size_t index = (size_t)rows_integer(rows, 0), metric = (size_t)rows_integer(rows, 2);
@@ -177,7 +177,7 @@ bool benchmarks_only_grew(struct history *history, int64_t key, const struct run
 static void read_metrics(struct history *history, struct chunk_owner owner,
                          struct benchmark *benchmark)
 {
-    SCOPED(rows) rows =
+    struct rows rows =
         record_query(history, &metric_record, "WHERE run = ? AND benchmark = ? ORDER BY position",
                      VALUES(sql_integer(owner.run), sql_size(owner.benchmark)));
 
@@ -198,7 +198,7 @@ static void read_metrics(struct history *history, struct chunk_owner owner,
 
 static void read_variants(struct history *history, int64_t key, struct run *run)
 {
-    SCOPED(rows) rows = record_query(history, &variant_record, OF_RUN, VALUES(sql_integer(key)));
+    struct rows rows = record_query(history, &variant_record, OF_RUN, VALUES(sql_integer(key)));
 
     while (rows_next(rows)) {
         struct variant *variant = run_add_variant(run, "");
@@ -238,7 +238,7 @@ static void mark_together(struct benchmark *benchmark)
 
 void benchmarks_load(struct history *history, int64_t key, struct run *run)
 {
-    SCOPED(rows) rows = record_query(history, &benchmark_record, OF_RUN, VALUES(sql_integer(key)));
+    struct rows rows = record_query(history, &benchmark_record, OF_RUN, VALUES(sql_integer(key)));
 
     read_variants(history, key, run);
     for (struct chunk_owner owner = {.run = key}; rows_next(rows); owner.benchmark++) {

@@ -80,11 +80,11 @@ static bool is_end(const char *at)
     return at[0] == ']' && !at[1];
 }
 
-static bool unpack_samples(const struct rows *rows, struct metric *metric)
+static bool unpack_samples(struct rows rows, struct metric *metric)
 {
     int64_t process = rows_integer(rows, 1), per_process = rows_integer(rows, 2);
-    const unsigned char *flags = sqlite3_column_blob(rows->statement, 3);
-    size_t flagged = (size_t)sqlite3_column_bytes(rows->statement, 3);
+    const unsigned char *flags = sqlite3_column_blob(rows.statement, 3);
+    size_t flagged = (size_t)sqlite3_column_bytes(rows.statement, 3);
     const char *at = rows_text(rows, 4);
     double value;
 
@@ -99,7 +99,7 @@ static bool unpack_samples(const struct rows *rows, struct metric *metric)
 
 void chunks_load_samples(struct history *history, struct chunk_owner owner, struct metric *metric)
 {
-    SCOPED(rows) rows =
+    struct rows rows =
         sql_query(history,
                   "SELECT first, process, per_process, flags, items FROM stored_samples"
                   " WHERE run = ? AND benchmark = ? AND metric = ? ORDER BY first",
@@ -169,19 +169,18 @@ static bool unpack_execution(const char **at, struct benchmark *benchmark)
         return false;
     ++*at;
     *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) =
-        (struct execution){(uint32_t)fields[0],
-                           (uint32_t)fields[1],
-                           (int32_t)fields[2],
-                           (int32_t)fields[3],
-                           (uint32_t)round,
-                           false,
-                           (uint32_t)fmax(fields[5], 0),
-                           (uint32_t)fmax(fields[6], 0),
-                           (enum conduct)fmin(fmax(fields[7], 0), CONDUCT_CLASH)};
+        (struct execution){.sequence = (uint32_t)fields[0],
+                           .block = (uint32_t)fields[1],
+                           .exit_code = (int32_t)fields[2],
+                           .signal = (int32_t)fields[3],
+                           .round = (uint32_t)round,
+                           .waited_ppm = (uint32_t)fmax(fields[5], 0),
+                           .layout = (uint32_t)fmax(fields[6], 0),
+                           .conduct = (enum conduct)fmin(fmax(fields[7], 0), CONDUCT_CLASH)};
     return true;
 }
 
-static bool unpack_executions(const struct rows *rows, struct benchmark *benchmark)
+static bool unpack_executions(struct rows rows, struct benchmark *benchmark)
 {
     const char *at = rows_text(rows, 1);
 
@@ -198,7 +197,7 @@ static bool unpack_executions(const struct rows *rows, struct benchmark *benchma
 void chunks_load_executions(struct history *history, struct chunk_owner owner,
                             struct benchmark *benchmark)
 {
-    SCOPED(rows) rows = sql_query(
+    struct rows rows = sql_query(
         history,
         "SELECT first, items FROM stored_executions WHERE run = ? AND benchmark = ? ORDER BY first",
         VALUES(OWNER(owner)));

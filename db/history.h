@@ -27,7 +27,7 @@ DEFINE_SCOPED(history);
 
 const char *history_path(const struct history *history);
 
-/* From now on a long statement asks `stop` now and then, and fails with EINTR if that is not 0. */
+/* Under HISTORY_READ: long statements ask `stop` now and then, and fail with EINTR unless 0. */
 void history_stop_when(struct history *history, int (*stop)(void *context), void *context);
 
 /*

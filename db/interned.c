@@ -79,8 +79,8 @@ int64_t interned_store_facts(struct history *history, const struct facts *facts,
 
 void interned_load_facts(struct history *history, int64_t set, struct facts *out)
 {
-    SCOPED(rows) rows = record_query(history, &fact_record, "WHERE fact_set = ? ORDER BY name",
-                                     VALUES(sql_integer(set)));
+    struct rows rows = record_query(history, &fact_record, "WHERE fact_set = ? ORDER BY name",
+                                    VALUES(sql_integer(set)));
     struct fact fact = {0};
 
     while (rows_next(rows) && record_read(rows, &fact_record, &fact))

@@ -188,7 +188,7 @@ void judgements_store(struct history *history, int64_t key, const struct run *ru
 
 void judgements_load_lead(struct history *history, int64_t key, struct comparison *out)
 {
-    SCOPED(rows) rows =
+    struct rows rows =
         record_query(history, &comparison_record,
                      "WHERE run = ?1 AND position = (SELECT c.position " LEAD_OF_RUN ")",
                      VALUES(sql_integer(key)));
@@ -198,7 +198,7 @@ void judgements_load_lead(struct history *history, int64_t key, struct compariso
 }
 
 /* A new, empty comparison in the list that the current row names. */
-static struct comparison *place_for(const struct rows *rows, struct run *run)
+static struct comparison *place_for(struct rows rows, struct run *run)
 {
     struct judgement *judgement = &run->judgement;
     const char *list = rows_text(rows, COMPARISON_LIST);
@@ -222,8 +222,8 @@ void judgements_load(struct history *history, int64_t key, struct run *run)
 {
     struct judgement *const both[] = {&run->judgement, &run->against};
     const struct value *owner = VALUES(sql_integer(key));
-    SCOPED(rows) heads = record_query(history, &judgement_record, OF_RUN, owner);
-    SCOPED(rows) rows = record_query(history, &comparison_record, OF_RUN, owner);
+    struct rows heads = record_query(history, &judgement_record, OF_RUN, owner);
+    struct rows rows = record_query(history, &comparison_record, OF_RUN, owner);
 
     for (size_t i = 0; i < ARRAY_LEN(both) && rows_next(heads); i++) {
         record_read(heads, &judgement_record, both[i]);

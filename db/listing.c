@@ -110,7 +110,10 @@ static void place_along(sqlite3_context *call, __attribute__((unused)) int count
 /* The conditions on a run `r` that have an index of their own. */
 static void add_indexed(struct clauses *query, const struct run_filter *filter)
 {
-    if (filter->answer)
+    /* A suite that lacks a section is undecided although all that it has passed. */
+    if (filter->answer == ANSWER_UNDECIDED && filter->folded)
+        strbuf_add(&query->text, " AND (r.gate = 'undecided' OR r.suite NOT NULL)");
+    else if (filter->answer)
         clauses_add(query, filter->answer < ANSWER_FAIL ? " AND r.verdict = $" : " AND r.gate = $",
                     sql_text(answer_names[filter->answer]));
     if (filter->running)
@@ -215,10 +218,10 @@ static const struct record entry_record = {
 };
 
 /* Of the run `key`, which is that of the match or another of its campaign. NULL after a failure. */
-static struct run_entry *read_entry(const struct rows *match, const struct run_filter *filter,
-                                    int64_t key, struct run_list *list)
+static struct run_entry *read_entry(struct rows match, const struct run_filter *filter, int64_t key,
+                                    struct run_list *list)
 {
-    struct history *history = match->history;
+    struct history *history = match.history;
     struct run *run = run_read_header(history, key);
 
     if (!run)
@@ -231,7 +234,7 @@ static struct run_entry *read_entry(const struct rows *match, const struct run_f
     }
 
     struct run_entry *entry = ARRAY_PUSH(list->items, list->count);
-    SCOPED(rows) own =
+    struct rows own =
         record_query(history, &entry_record, "WHERE key = ?", VALUES(sql_integer(key)));
     entry->run = run;
     entry->place = rows_integer(match, MATCH_PLACE);
@@ -296,11 +299,11 @@ static bool is_wanted(const struct reader *reader)
 }
 
 /* Under a filter by verdict, a campaign has to have that as a whole. */
-static void add_campaign(const struct reader *reader, const struct rows *match)
+static void add_campaign(const struct reader *reader, struct rows match)
 {
     const enum answer asked = reader->filter->answer;
-    SCOPED(rows) whole = sql_query(match->history, campaign_query,
-                                   VALUES(sql_integer(rows_integer(match, MATCH_KEY))));
+    struct rows whole = sql_query(match.history, campaign_query,
+                                  VALUES(sql_integer(rows_integer(match, MATCH_KEY))));
 
     if (!rows_next(whole) ||
         (asked &&
@@ -334,7 +337,7 @@ int history_list(struct history *history, const struct run_filter *filter, size_
     strbuf_printf(&query.text, " b.started_ns DESC, b.run DESC%s",
                   filter->all_revisions ? ", v.position DESC" : "");
 
-    SCOPED(rows) rows = sql_query(history, query.text.data, query.values);
+    struct rows rows = sql_query(history, query.text.data, query.values);
     *out = (struct run_list){.by_commit = filter->along != NULL};
     while (!out->more && rows_next(rows)) {
         const char *campaign = filter->folded ? rows_text(rows, MATCH_CAMPAIGN) : NULL;

@@ -1,4 +1,4 @@
-/* Finding stored runs by name or by what they have in common. */
+/* Finding stored runs, and single figures of them, without loading them. */
 #pragma once
 
 #include "db/history.h"
@@ -61,3 +61,18 @@ int history_levels(struct history *history, const struct run *run, bool waiting,
                    struct error *err);
 
 void peers_clear(struct peers *peers);
+
+/* One revision's side in a race. */
+struct race_side {
+    struct comparison comparison; /* with the base: only its ratio, how sure that is, and remarks */
+    bool is_base;
+    bool is_last; /* its commit is the run's own */
+};
+
+/*
+ * By the comparison in `unit` of `metric`, as in "wall:median"; NULL is the one that decided.
+ * Without one that was measured, the ratio is unknown.
+ */
+int history_race_side(struct history *history, const char *id, const char *benchmark,
+                      const char *metric, const char *unit, struct race_side *out,
+                      struct error *err);

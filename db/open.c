@@ -338,6 +338,5 @@ const char *history_path(const struct history *history)
 
 void history_stop_when(struct history *history, int (*stop)(void *context), void *context)
 {
-    sql_wake(history);
     sqlite3_progress_handler(history->db, STEPS_BETWEEN_STOPS, stop, context);
 }

@@ -1,6 +1,5 @@
 #include "db/prune.h"
 
-#include "db/claims.h"
 #include "db/interned.h"
 #include "db/runs.h"
 
@@ -16,9 +15,7 @@ static void prune_run(struct history *history, const char *id, bool dry_run, str
         return;
     if (sql_run(history, "SELECT 1 FROM stored_baseline WHERE run_id = ?", VALUES(sql_text(id)))) {
         strlist_add(&out->baselines, id);
-    } else if (sql_run(history, "SELECT status = 'running' FROM stored_run WHERE key = ?",
-                       VALUES(sql_integer(key))) &&
-               claim_is_held(history, id)) {
+    } else if (run_is_live(history, id)) {
         strlist_add(&out->running, id);
     } else {
         strlist_add(&out->removed, id);

@@ -124,7 +124,6 @@ int query_open(struct history *history, const char *sql, const char *project, st
                struct error *err)
 {
     out->history = history;
-    sql_wake(history);
     /* Their first use declares a table, which the authorizer would take for a write. */
     sqlite3_exec(history->db, "SELECT 1 FROM json_each('[]'), json_tree('[]')", NULL, NULL, NULL);
     hand_over(history->db, true);

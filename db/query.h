@@ -20,8 +20,8 @@ struct query_value {
 };
 
 /*
- * Prepares one SELECT, in which `:project` stands for `project`. The history serves nothing else
- * until the query is cleared, which it must be also after a failure.
+ * Prepares one SELECT, in which `:project` stands for `project`. The history, which is open for
+ * reading, serves nothing else until the query is cleared. Clear it also after a failure.
  */
 int query_open(struct history *history, const char *sql, const char *project, struct query *out,
                struct error *err);

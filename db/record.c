@@ -1,14 +1,9 @@
 #include "db/record.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
-
-enum {
-    COLUMNS_MAX = 64
-};
 
 struct value field_value(const struct field *field, const void *object)
 {
@@ -43,15 +38,6 @@ struct value field_value(const struct field *field, const void *object)
     }
 }
 
-static size_t field_count(const struct record *record)
-{
-    size_t count = 0;
-
-    while (record->fields[count].column)
-        count++;
-    return count;
-}
-
 static char *column_list(const struct record *record)
 {
     struct strbuf text = {0};
@@ -68,26 +54,18 @@ void record_write(struct history *history, const struct record *record, const vo
                   const struct value *keys)
 {
     AUTO_FREE char *columns = column_list(record);
-    AUTO(strbuf) struct strbuf text = {0};
-    struct value values[COLUMNS_MAX + 1];
-    size_t count = 0;
+    AUTO(clauses) struct clauses row = {0};
 
-    for (; keys && keys[count].type; count++)
-        values[count] = keys[count];
-    if (count + field_count(record) > COLUMNS_MAX)
-        abort();
+    strbuf_printf(&row.text, "REPLACE INTO %s (%s) VALUES (", record->table, columns);
+    for (; keys && keys->type; keys++)
+        clauses_add(&row, "$,", *keys);
     for (const struct field *field = record->fields; field->column; field++)
-        values[count++] = field_value(field, object);
-    values[count] = (struct value){0};
-
-    strbuf_printf(&text, "REPLACE INTO %s (%s) VALUES (?", record->table, columns);
-    strbuf_repeat(&text, ",?", count - 1);
-    strbuf_add(&text, ")");
-    sql_run(history, text.data, values);
+        clauses_add(&row, field[1].column ? "$," : "$)", field_value(field, object));
+    sql_run(history, row.text.data, row.values);
 }
 
-struct rows *record_query(struct history *history, const struct record *record, const char *rest,
-                          const struct value *values)
+struct rows record_query(struct history *history, const struct record *record, const char *rest,
+                         const struct value *values)
 {
     AUTO_FREE char *columns = column_list(record);
     AUTO_FREE char *text = xasprintf("SELECT %s FROM %s %s", columns, record->table, rest);
@@ -114,13 +92,13 @@ static bool read_enum(const char *text, const struct field *field, unsigned *out
     return false;
 }
 
-static bool read_field(const struct rows *rows, int column, const struct field *field, void *at)
+static bool read_field(struct rows rows, int column, const struct field *field, void *at)
 {
-    int type = sqlite3_column_type(rows->statement, column);
+    int type = sqlite3_column_type(rows.statement, column);
     bool null = type == SQLITE_NULL, whole = type == SQLITE_INTEGER;
     int64_t integer = whole ? rows_integer(rows, column) : 0;
     double real =
-        whole || type == SQLITE_FLOAT ? sqlite3_column_double(rows->statement, column) : NAN;
+        whole || type == SQLITE_FLOAT ? sqlite3_column_double(rows.statement, column) : NAN;
 
     switch (field->type) {
     case FIELD_TEXT:
@@ -158,27 +136,28 @@ static bool read_field(const struct rows *rows, int column, const struct field *
     }
 }
 
-bool record_read(struct rows *rows, const struct record *record, void *object)
+bool record_read(struct rows rows, const struct record *record, void *object)
 {
-    int column = sqlite3_column_count(rows->statement) - (int)field_count(record);
+    int column = sqlite3_column_count(rows.statement);
 
+    for (const struct field *field = record->fields; field->column; field++)
+        column--;
     for (const struct field *field = record->fields; field->column; field++, column++)
         if (!read_field(rows, column, field, (char *)object + field->offset)) {
-            sql_fail_damaged(rows->history, "an invalid %s in %.*s", field->column,
+            sql_fail_damaged(rows.history, "an invalid %s in %.*s", field->column,
                              (int)strcspn(record->table, " "), record->table);
             return false;
         }
     return true;
 }
 
-void *records_read(struct rows *rows, const struct record *record, void *items, size_t *count,
+void *records_read(struct rows rows, const struct record *record, void *items, size_t *count,
                    size_t size)
 {
     for (; rows_next(rows); ++*count) {
         items = array_grow(items, *count, size);
         record_read(rows, record, (char *)items + *count * size);
     }
-    rows_free(rows);
     return items;
 }
 

@@ -63,17 +63,17 @@ void record_write(struct history *history, const struct record *record, const vo
                   const struct value *keys);
 
 /* Selects record->keys (as columns 0, 1, ...) and the fields. `rest` follows "FROM table". */
-struct rows *record_query(struct history *history, const struct record *record, const char *rest,
-                          const struct value *values);
+struct rows record_query(struct history *history, const struct record *record, const char *rest,
+                         const struct value *values);
 
 /* Replaces the fields of `object` with the current row. False, and a failure, if it is invalid. */
-bool record_read(struct rows *rows, const struct record *record, void *object);
+bool record_read(struct rows rows, const struct record *record, void *object);
 
 /* Selects as record_query does, and appends an item for each row as ARRAY_PUSH does. */
 #define RECORDS_READ(history, record, rest, values, items, count)                          \
     ((items) = records_read(record_query((history), (record), (rest), (values)), (record), \
                             (items), &(count), sizeof *(items)))
-void *records_read(struct rows *rows, const struct record *record, void *items, size_t *count,
+void *records_read(struct rows rows, const struct record *record, void *items, size_t *count,
                    size_t size);
 
 /* The rest of a query for the rows of one run. */

@@ -3,10 +3,6 @@
 #include "core/base/text.h"
 #include "db/sql.h"
 
-#define RUNS_OF(name)                                                      \
-    "SELECT run FROM stored_benchmark WHERE project = ?1 AND name = " name \
-    " UNION ALL SELECT run FROM stored_benchmark WHERE project = ?1 AND trend_name = " name
-
 /* clang-format off */
 #define NAMES_OF(name) \
     "(SELECT " name " UNION SELECT former FROM stored_rename WHERE project = ?1 AND name = " name ")"
@@ -14,6 +10,9 @@
 #define SIGHTINGS(name)                                                                         \
     "SELECT run, " COMMIT_OF("x") " FROM stored_benchmark x WHERE project = ?1 AND (name IN " \
     NAMES_OF(name) " OR trend_name IN " NAMES_OF(name) ")"
+
+static const char both_query[] =
+    "SELECT id FROM (" SIGHTINGS("?2") " INTERSECT " SIGHTINGS("?3") ") JOIN stored_run ON key = run";
 /* clang-format on */
 
 static char *current_name(struct history *history, const char *project, const char *name)
@@ -41,7 +40,10 @@ static void join(struct history *history, const char *project, const char *forme
 
 static void check_known(struct history *history, const char *project, const char *name)
 {
-    if (!sql_run(history, RUNS_OF("?2"), VALUES(sql_text(project), sql_text(name))))
+    if (!sql_run(history,
+                 "SELECT 1 FROM stored_benchmark WHERE project = ?1 AND name = ?2 UNION ALL"
+                 " SELECT 1 FROM stored_benchmark WHERE project = ?1 AND trend_name = ?2",
+                 VALUES(sql_text(project), sql_text(name))))
         sql_fail(history, ENOENT,
                  "no run of the project '%s' has a benchmark '%s'; give its whole name, as "
                  "`benchvet show` does",
@@ -52,10 +54,7 @@ static void check_known(struct history *history, const char *project, const char
 static char *run_with_both(struct history *history, const char *project, const char *former,
                            const char *name)
 {
-    return sql_string(history,
-                      "SELECT id FROM (" SIGHTINGS("?2") " INTERSECT " SIGHTINGS(
-                          "?3") ")"
-                                " JOIN stored_run ON key = run",
+    return sql_string(history, both_query,
                       VALUES(sql_text(project), sql_text(former), sql_text(name)));
 }
 
@@ -91,13 +90,11 @@ int rename_remove(struct history *history, const char *project, const char *form
                   struct error *err)
 {
     sql_begin(history, WRITING);
-
-    AUTO_FREE char *current = current_name(history, project, former);
-    if (text_equal(current, former))
+    forget(history, project, former);
+    if (sqlite3_changes(history->db) == 0)
         sql_fail(history, ENOENT,
                  "'%s' is no former name in the project '%s'; `benchvet rename` lists them", former,
                  project);
-    forget(history, project, former);
     return sql_end(history, err);
 }
 

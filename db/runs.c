@@ -22,8 +22,7 @@ enum {
 
 static const struct record run_record = {
     .table = "stored_run",
-    .keys = "key, project, gate, gate_reason, steady_facts, volatile_facts, fail_count, warn_count,"
-            " campaign",
+    .keys = "key, project, gate, gate_reason, steady_facts, volatile_facts, fail_count, warn_count",
     .fields =
         (const struct field[]){
             FIELD_OF(run, id, "id", ID),
@@ -91,6 +90,27 @@ int64_t run_key(struct history *history, const char *id)
     return sql_run(history, "SELECT key FROM stored_run WHERE id = ?", VALUES(sql_text(id)));
 }
 
+int64_t run_require(struct history *history, const char *id)
+{
+    const int64_t key = run_key(history, id);
+
+    if (!key)
+        sql_fail(history, ENOENT, "there is no run %.*s in %s", RUN_ID_SHORT, id, history->path);
+    return key;
+}
+
+/* The key of a run that was never stored as ended; else 0. */
+static int64_t unfinished_key(struct history *history, const char *id)
+{
+    return sql_run(history, "SELECT key FROM stored_run WHERE id = ? AND status = 'running'",
+                   VALUES(sql_text(id)));
+}
+
+bool run_is_live(struct history *history, const char *id)
+{
+    return unfinished_key(history, id) && claim_is_held(history, id);
+}
+
 void run_delete(struct history *history, int64_t key)
 {
     static const char *const tables[] = {
@@ -117,18 +137,6 @@ static struct value write_facts(struct history *history, const struct run *run, 
                                         is_volatile ? run->id : NULL));
 }
 
-/* Equal for the sections of a suite, and for the steps of a bisection; NULL for any other run. */
-static char *campaign_of(const struct run *run)
-{
-    const char *range = pairs_get(&run->tags, TAG_BISECT);
-
-    if (*run->suite.id.hex)
-        return xstrdup(run->suite.id.hex);
-    return range && run->variant_count && run->variants[0]->command
-               ? xasprintf("%s %s", range, run->variants[0]->command)
-               : NULL;
-}
-
 /* Gives the key: a new one, the highest, if `key` is 0. */
 static int64_t write_header(struct history *history, const struct run *run, int64_t key)
 {
@@ -139,13 +147,12 @@ static int64_t write_header(struct history *history, const struct run *run, int6
     const char *gate =
         gate_outcome_names[outcome || !run->criteria.gated ? outcome : GATE_UNDECIDED];
     AUTO_FREE char *reason = outcome ? gate_reason(run_judgement(run), NULL) : NULL;
-    AUTO_FREE char *campaign = campaign_of(run);
 
-    record_write(
-        history, &run_record, run,
-        VALUES(sql_key(key), sql_text(run_project(run)), sql_text(gate), sql_masked(reason), steady,
-               moving, sql_size(findings_count(&run->findings, FINDING_FAIL)),
-               sql_size(findings_count(&run->findings, FINDING_WARN)), sql_masked(campaign)));
+    record_write(history, &run_record, run,
+                 VALUES(sql_key(key), sql_text(run_project(run)), sql_text(gate),
+                        sql_masked(reason), steady, moving,
+                        sql_size(findings_count(&run->findings, FINDING_FAIL)),
+                        sql_size(findings_count(&run->findings, FINDING_WARN))));
     return sqlite3_last_insert_rowid(history->db);
 }
 
@@ -170,6 +177,12 @@ static void write_run(struct history *history, const struct run *run, int64_t ke
     if (run->analysis != ANALYSIS_NONE)
         judgements_store(history, key, run);
     benchmarks_store(history, key, run);
+    /* Equal for the sections of a suite, and for the steps of a bisection; else NULL. */
+    sql_run(history,
+            "UPDATE stored_run SET campaign = ifnull(suite, (SELECT value || ' ' || command"
+            " FROM stored_tag t JOIN stored_variant USING (run)"
+            " WHERE run = key AND t.name = '" TAG_BISECT "' AND position = 0)) WHERE key = ?",
+            VALUES(sql_integer(key)));
 }
 
 static int store_once(struct history *history, const struct runs *runs, struct error *err)
@@ -227,11 +240,8 @@ int history_amend(struct history *history, const char *id, const char *tag, cons
 {
     sql_begin(history, WRITING);
 
-    const int64_t key = run_key(history, id);
-    if (!key)
-        sql_fail(history, ENOENT, "there is no run %.*s in %s", RUN_ID_SHORT, id, history->path);
-    else if (sql_run(history, "SELECT status = 'running' FROM stored_run WHERE key = ?",
-                     VALUES(sql_integer(key))))
+    const int64_t key = run_require(history, id);
+    if (run_is_live(history, id))
         sql_fail(history, EBUSY, "run %.*s is still being measured; wait for its end", RUN_ID_SHORT,
                  id);
     else if (tag)
@@ -246,11 +256,13 @@ int history_amend(struct history *history, const char *id, const char *tag, cons
 struct run *run_read_header(struct history *history, int64_t key)
 {
     const struct value *owner = VALUES(sql_integer(key));
-    SCOPED(rows) rows = record_query(history, &run_record, "WHERE key = ?", owner);
+    struct rows rows = record_query(history, &run_record, "WHERE key = ?", owner);
     SCOPED(run) run = run_new(KIND_RUN);
 
-    if (!rows_next(rows) || !record_read(rows, &run_record, run))
+    if (!rows_next(rows) || !record_read(rows, &run_record, run)) {
+        sql_fail_damaged(history, "an index lists a run that is missing");
         return NULL;
+    }
     run->project = xstrdup(rows_text(rows, RUN_PROJECT));
     run->criteria.gated = rows_text(rows, RUN_GATE) != NULL;
     if (run->status == RUN_RUNNING && !claim_is_held(history, run->id))
@@ -310,12 +322,10 @@ int history_load(struct history *history, const char *id, struct run **out, stru
 {
     sql_begin(history, READING);
 
-    const int64_t key = run_key(history, id);
+    const int64_t key = run_require(history, id);
     SCOPED(run) run = run_read_header(history, key);
     if (run)
         read_run(history, key, run);
-    else
-        sql_fail(history, ENOENT, "there is no run %.*s in %s", RUN_ID_SHORT, id, history->path);
 
     int rc = sql_end(history, err);
     if (rc == 0)
@@ -328,7 +338,7 @@ int history_load_facts(struct history *history, const char *id, const char *benc
 {
     sql_begin(history, READING);
 
-    SCOPED(rows) rows =
+    struct rows rows =
         sql_query(history,
                   "SELECT steady_facts, volatile_facts, facts FROM stored_run"
                   " LEFT JOIN stored_benchmark ON run = key AND name = ? WHERE id = ?",
@@ -346,7 +356,7 @@ int history_find_secrets(struct history *history, struct error *err)
 {
     sql_begin(history, READING);
 
-    SCOPED(rows) runs = sql_query(history, "SELECT key FROM stored_run ORDER BY key", NULL);
+    struct rows runs = sql_query(history, "SELECT key FROM stored_run ORDER BY key", NULL);
     while (rows_next(runs)) {
         AUTO(strlist) struct strlist spec = {0};
 
@@ -361,8 +371,7 @@ static void settle(struct history *history, const struct run *run)
 {
     sql_begin(history, WRITING);
 
-    int64_t key = sql_run(history, "SELECT key FROM stored_run WHERE id = ? AND status = 'running'",
-                          VALUES(sql_text(run->id)));
+    const int64_t key = unfinished_key(history, run->id);
     if (key) {
         run_delete(history, key);
         write_run(history, run, key);

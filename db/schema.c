@@ -269,7 +269,7 @@ static const char *const version_3[] = {
     "ALTER TABLE stored_run ADD COLUMN rounds_planned INTEGER",
     "ALTER TABLE stored_run ADD COLUMN ends_ns INTEGER NOT NULL DEFAULT 0",
 
-    /* The earlier formats kept a reason only in words. Their geometric means move, and no more. */
+    /* The earlier formats kept a reason only in words, and the geometric mean in the run's row. */
     "UPDATE stored_comparison SET fine_evidence = evidence, words = reason, recorded = 1,"
     " obstacle = CASE WHEN coalesce(ratio, base_value, candidate_value) IS NULL THEN 'recorded' "
     "END",

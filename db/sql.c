@@ -122,17 +122,11 @@ void sql_fail_last(struct history *history)
     }
 }
 
-void sql_wake(struct history *history)
+void sql_disconnect(struct history *history)
 {
-    if (!history->db && history->reconnect)
-        history->reconnect(history);
-}
-
-/* The rows stay, without their statements: a caller may still hold some, to free them. */
-static void rest(struct history *history)
-{
-    for (size_t i = 0; i < history->prepared_count; i++)
-        sqlite3_finalize(TAKE(history->prepared[i]->statement));
+    while (history->prepared_count)
+        sqlite3_finalize(history->prepared[--history->prepared_count]);
+    free(TAKE(history->prepared));
     sqlite3_close(TAKE(history->db));
 }
 
@@ -140,21 +134,28 @@ void sql_begin(struct history *history, enum transaction kind)
 {
     if (history->depth == 0) {
         if (kind == WRITING && history->reconnect)
-            rest(history);
-        sql_wake(history);
-        history->writing = kind == WRITING;
+            sql_disconnect(history);
         /* A reader that turns into a writer fails at once instead of waiting, so lock now. */
         sql_run(history, kind == WRITING ? "BEGIN IMMEDIATE" : "BEGIN", NULL);
+        history->writing = kind == WRITING;
         history->began_ns = clock_monotonic_ns();
     }
     history->depth++;
+}
+
+/* Rows that were not read to their end would keep the file locked. */
+static void commit(struct history *history)
+{
+    for (size_t i = 0; i < history->prepared_count; i++)
+        sqlite3_reset(history->prepared[i]);
+    sql_run(history, "COMMIT", NULL);
 }
 
 void sql_take_turns(struct history *history)
 {
     if (clock_monotonic_ns() - history->began_ns < TURN_NS)
         return;
-    sql_run(history, "COMMIT", NULL);
+    commit(history);
     clock_sleep_ns(PAUSE_NS);
     sql_run(history, "BEGIN IMMEDIATE", NULL);
     history->began_ns = clock_monotonic_ns();
@@ -181,14 +182,14 @@ static void empty_log(struct history *history)
 
 int sql_end(struct history *history, struct error *err)
 {
-    bool outermost = --history->depth == 0;
+    const bool outermost = --history->depth == 0;
 
     if (outermost)
-        sql_run(history, "COMMIT", NULL);
+        commit(history);
     if (outermost && history->writing && history->rc == 0)
         empty_log(history);
 
-    int rc = history->rc;
+    const int rc = history->rc;
     if (rc < 0 && err)
         *err = history->failure;
     if (rc < 0 && outermost) {
@@ -196,27 +197,29 @@ int sql_end(struct history *history, struct error *err)
         history->rc = 0;
     }
     if (outermost && history->reconnect && (history->writing || rc < 0))
-        rest(history);
+        sql_disconnect(history);
     return rc;
 }
 
-static struct rows *prepare(struct history *history, const char *text)
+static sqlite3_stmt *prepare(struct history *history, const char *text)
 {
-    struct rows *rows = NULL;
+    sqlite3_stmt *statement = NULL;
 
-    sql_wake(history);
-    for (size_t i = 0; i < history->prepared_count && !rows; i++)
-        if (text_equal(history->prepared[i]->text, text))
-            rows = history->prepared[i];
-    if (!rows) {
-        rows = xmalloc(sizeof *rows);
-        *rows = (struct rows){.history = history, .text = xstrdup(text)};
-        *ARRAY_PUSH(history->prepared, history->prepared_count) = rows;
-    }
-    if (!rows->statement && history->rc == 0 &&
-        sqlite3_prepare_v2(history->db, text, -1, &rows->statement, NULL) != SQLITE_OK)
+    if (!history->db && history->reconnect)
+        history->reconnect(history);
+    if (history->rc < 0)
+        return NULL;
+    for (size_t i = 0; i < history->prepared_count; i++)
+        if (text_equal(sqlite3_sql(history->prepared[i]), text)) {
+            sqlite3_reset(history->prepared[i]);
+            sqlite3_clear_bindings(history->prepared[i]);
+            return history->prepared[i];
+        }
+    if (sqlite3_prepare_v2(history->db, text, -1, &statement, NULL) == SQLITE_OK)
+        *ARRAY_PUSH(history->prepared, history->prepared_count) = statement;
+    else
         sql_fail_last(history);
-    return rows;
+    return statement;
 }
 
 static int bind(sqlite3_stmt *statement, int index, const struct value *value)
@@ -243,55 +246,49 @@ static int bind(sqlite3_stmt *statement, int index, const struct value *value)
     }
 }
 
-struct rows *sql_query(struct history *history, const char *text, const struct value *values)
+struct rows sql_query(struct history *history, const char *text, const struct value *values)
 {
-    struct rows *rows = prepare(history, text);
+    struct rows rows = {history, prepare(history, text)};
 
     for (int i = 0; values && values[i].type && history->rc == 0; i++)
-        if (bind(rows->statement, i + 1, &values[i]) != SQLITE_OK)
+        if (bind(rows.statement, i + 1, &values[i]) != SQLITE_OK)
             sql_fail_last(history);
     return rows;
 }
 
-bool rows_next(struct rows *rows)
+bool rows_next(struct rows rows)
 {
-    if (rows->history->rc < 0)
+    if (rows.history->rc < 0)
         return false;
 
-    int result = sqlite3_step(rows->statement);
+    int result = sqlite3_step(rows.statement);
     if (result != SQLITE_ROW && result != SQLITE_DONE)
-        sql_fail_last(rows->history);
+        sql_fail_last(rows.history);
     return result == SQLITE_ROW;
 }
 
-int64_t rows_integer(const struct rows *rows, int column)
+int64_t rows_integer(struct rows rows, int column)
 {
-    return sqlite3_column_int64(rows->statement, column);
+    return sqlite3_column_int64(rows.statement, column);
 }
 
-const char *rows_text(const struct rows *rows, int column)
+const char *rows_text(struct rows rows, int column)
 {
-    return (const char *)sqlite3_column_text(rows->statement, column);
-}
-
-void rows_free(struct rows *rows)
-{
-    if (rows && rows->statement) {
-        sqlite3_reset(rows->statement);
-        sqlite3_clear_bindings(rows->statement);
-    }
+    return (const char *)sqlite3_column_text(rows.statement, column);
 }
 
 int64_t sql_run(struct history *history, const char *text, const struct value *values)
 {
-    SCOPED(rows) rows = sql_query(history, text, values);
+    struct rows rows = sql_query(history, text, values);
+    const int64_t first = rows_next(rows) ? rows_integer(rows, 0) : 0;
 
-    return rows_next(rows) ? rows_integer(rows, 0) : 0;
+    sqlite3_reset(rows.statement); /* it may be outside a transaction */
+    return first;
 }
 
 char *sql_string(struct history *history, const char *text, const struct value *values)
 {
-    SCOPED(rows) rows = sql_query(history, text, values);
+    struct rows rows = sql_query(history, text, values);
 
     return rows_next(rows) ? xstrdup(rows_text(rows, 0)) : NULL;
 }
@@ -299,7 +296,7 @@ char *sql_string(struct history *history, const char *text, const struct value *
 void sql_strings(struct history *history, const char *text, const struct value *values,
                  struct strlist *out)
 {
-    SCOPED(rows) rows = sql_query(history, text, values);
+    struct rows rows = sql_query(history, text, values);
 
     while (rows_next(rows))
         strlist_add(out, rows_text(rows, 0) ? rows_text(rows, 0) : "");
@@ -308,7 +305,7 @@ void sql_strings(struct history *history, const char *text, const struct value *
 void sql_pairs(struct history *history, const char *text, const struct value *values,
                struct pairs *out)
 {
-    SCOPED(rows) rows = sql_query(history, text, values);
+    struct rows rows = sql_query(history, text, values);
 
     while (rows_next(rows))
         if (rows_text(rows, 0) && rows_text(rows, 1))
@@ -319,20 +316,8 @@ void sql_pairs(struct history *history, const char *text, const struct value *va
 
 void sql_script(struct history *history, const char *text)
 {
-    sql_wake(history);
     if (history->rc == 0 && sqlite3_exec(history->db, text, NULL, NULL, NULL) != SQLITE_OK)
         sql_fail_last(history);
-}
-
-void sql_disconnect(struct history *history)
-{
-    rest(history);
-    for (size_t i = 0; i < history->prepared_count; i++) {
-        free(history->prepared[i]->text);
-        free(history->prepared[i]);
-    }
-    free(TAKE(history->prepared));
-    history->prepared_count = 0;
 }
 
 void clauses_add(struct clauses *clauses, const char *text, struct value value)

@@ -12,11 +12,10 @@
 #include "core/base/strbuf.h"
 #include "core/model/run.h"
 
-/* A prepared statement, kept by its history for the next use of the same text. */
+/* The result of a query. It needs no freeing, and lasts until its transaction ends. */
 struct rows {
     struct history *history;
     sqlite3_stmt *statement; /* NULL after a failure */
-    char *text;
 };
 
 struct history {
@@ -34,7 +33,7 @@ struct history {
     bool writing;     /* the open transaction */
     int rc;           /* the first failure, with its words */
     struct error failure;
-    struct rows **prepared;
+    sqlite3_stmt **prepared; /* kept for the next use of the same text */
     size_t prepared_count;
 };
 
@@ -65,8 +64,8 @@ enum transaction {
 };
 
 /*
- * They nest: only the outermost pair begins, and commits or rolls back. No rows may be read across
- * it. ESTALE means that the file was deleted or replaced meanwhile, so the write must be repeated.
+ * They nest: only the outermost pair begins, and commits or rolls back. ESTALE means that the file
+ * was deleted or replaced meanwhile, so the write must be repeated.
  */
 void sql_begin(struct history *history, enum transaction kind);
 int sql_end(struct history *history, struct error *err);
@@ -79,18 +78,16 @@ PRINTF_LIKE(3, 4) void sql_fail(struct history *history, int code, const char *f
 PRINTF_LIKE(2, 3) void sql_fail_damaged(struct history *history, const char *format, ...);
 void sql_fail_last(struct history *history);
 
-/* `values` may be NULL. Never gives NULL. The same text must not be in use twice at once. */
-struct rows *sql_query(struct history *history, const char *text, const struct value *values);
-bool rows_next(struct rows *rows);
-int64_t rows_integer(const struct rows *rows, int column);
-const char *rows_text(const struct rows *rows, int column); /* valid until the next row */
-void rows_free(struct rows *rows);
-DEFINE_SCOPED(rows);
+/* `values` may be NULL. It ends the rows of any earlier query with the same text. */
+struct rows sql_query(struct history *history, const char *text, const struct value *values);
+bool rows_next(struct rows rows);
+int64_t rows_integer(struct rows rows, int column);
+const char *rows_text(struct rows rows, int column); /* valid until the next row */
 
 /* Runs a statement, and gives the first column of its first row: 0 if there is none. */
 int64_t sql_run(struct history *history, const char *text, const struct value *values);
 
-/* The same as text, for the caller to free: NULL if there is none. */
+/* The same as text, within a transaction, for the caller to free: NULL if there is none. */
 char *sql_string(struct history *history, const char *text, const struct value *values);
 
 /* These add the first column of every row, or the first two. */
@@ -101,9 +98,6 @@ void sql_pairs(struct history *history, const char *text, const struct value *va
 
 /* Several statements without parameters. */
 void sql_script(struct history *history, const char *text);
-
-/* Connects a handle that rests to whatever file is at its path now. A failure is kept. */
-void sql_wake(struct history *history);
 
 /* Closes the connection, with its statements. */
 void sql_disconnect(struct history *history);

@@ -102,9 +102,9 @@ int timeline_last_seen(struct history *history, const char *host, struct facts *
 }
 
 /* Takes the newest rows, and gives them oldest first. `row` orders those of the same time. */
-static struct rows *select_filtered(struct history *history, const struct record *record,
-                                    const char *row, const struct timeline_filter *filter,
-                                    const char *fact)
+static struct rows select_filtered(struct history *history, const struct record *record,
+                                   const char *row, const struct timeline_filter *filter,
+                                   const char *fact)
 {
     AUTO(clauses) struct clauses newest = {0};
 
@@ -125,7 +125,7 @@ int timeline_events(struct history *history, const struct timeline_filter *filte
 {
     sql_begin(history, READING);
 
-    SCOPED(rows) rows = select_filtered(history, &event_record, "rowid", filter, filter->fact);
+    struct rows rows = select_filtered(history, &event_record, "rowid", filter, filter->fact);
     while (rows_next(rows)) {
         struct event *event = ARRAY_PUSH(out->items, out->count);
 
@@ -140,7 +140,7 @@ int timeline_samples(struct history *history, const struct timeline_filter *filt
 {
     sql_begin(history, READING);
 
-    SCOPED(rows) rows = select_filtered(history, &sample_record, "host", filter, NULL);
+    struct rows rows = select_filtered(history, &sample_record, "host", filter, NULL);
     while (rows_next(rows))
         record_read(rows, &sample_record, ARRAY_PUSH(out->items, out->count));
     return sql_end(history, err);

@@ -178,7 +178,7 @@ static void copy_renames(struct move *move, const char *project)
 /* A run that the target still has stays: pruning one history removes nothing from another. */
 static void copy_pruned(struct move *move, const char *project)
 {
-    SCOPED(rows) rows =
+    struct rows rows =
         sql_query(move->source, "SELECT id, content FROM stored_pruned WHERE project = ?",
                   VALUES(sql_text(project)));
 

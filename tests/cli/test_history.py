@@ -298,6 +298,11 @@ def test_a_run_against_a_baseline_is_listed_by_that_verdict(benchvet):
     assert re.match(r"worse +BenchmarkDecode-2 ", rows(benchvet)[1])
 
 
+def test_a_fall_to_zero_is_the_largest_change(benchvet):
+    benchvet("run", "-w", 0, "-r", 6, "--metric", r"cost=(\d+)", "echo 10", "echo 9", "echo 0")
+    assert re.match(r"better +echo 0 ", rows(benchvet)[0])
+
+
 def test_a_scan_is_not_called_a_loss(benchvet):
     benchvet("run", "-w", 0, "-r", 6, "-L", "n", "1,10,100", "--metric", r"cost=(\d+)", "echo {n}")
     assert ids(benchvet, "--verdict", "worse") == []
@@ -318,3 +323,4 @@ def test_a_part_of_a_suite_is_not_listed_as_a_pass(benchvet):
     benchvet("prune", *ids(benchvet, "--verdict", "fail"))
     [row] = rows(benchvet)
     assert row.startswith("undecided") and not rows(benchvet, "--verdict", "pass")
+    assert rows(benchvet, "--verdict", "undecided") == [row]

@@ -280,10 +280,12 @@ TEST(a_long_search_can_be_stopped_and_made_again)
     for (int i = 1; i <= 200; i++)
         runs_add(&runs, stored_plain_run(i == 1 ? "needle" : "hay", 5, i));
     assert_ok(history_store_all(history, &runs, &err));
-    history_stop_when(history, stop_if, &stop);
-    assert_int_equal(history_list(history, &filter, 0, 10, &list, &err), -EINTR);
+
+    SCOPED(history) reader = stored_open(scratch, "h.db", HISTORY_READ);
+    history_stop_when(reader, stop_if, &stop);
+    assert_int_equal(history_list(reader, &filter, 0, 10, &list, &err), -EINTR);
     stop = false;
-    assert_ok(history_list(history, &filter, 0, 10, &list, &err));
+    assert_ok(history_list(reader, &filter, 0, 10, &list, &err));
     assert_int_equal(list.count, 1);
 }
 

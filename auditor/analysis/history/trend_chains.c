@@ -8,7 +8,7 @@
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/interval.h"
-#include "db/races.h"
+#include "db/lookup.h"
 
 enum {
     REACH = 256 /* the points that a race may pass over, which keeps the cost linear */
