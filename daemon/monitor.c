@@ -55,16 +55,10 @@ static int64_t next_due_ns(const struct monitor *monitor, const struct pace *pac
            (int64_t)((double)period_ns * fmin(fmax(stretch, 1), STRETCH_MAX));
 }
 
-static void say(const struct monitor *monitor, const char *line)
-{
-    if (monitor->config->log)
-        monitor->config->log(line);
-}
-
 void monitor_note(struct monitor *monitor, enum monitor_task task, int rc, const struct error *err)
 {
     if (rc < 0 && !text_equal(monitor->failures[task], err->message) && !monitor->holding_back)
-        say(monitor, err->message);
+        monitor->config->log(err->message);
     text_set(&monitor->failures[task], rc < 0 ? err->message : NULL);
 }
 
@@ -189,7 +183,7 @@ static int store(struct monitor *monitor, struct error *err)
     for (size_t i = 0; i < stored.count; i++) {
         AUTO_FREE char *line = event_describe(&stored.items[i]);
 
-        say(monitor, line);
+        config->log(line);
     }
     if (rc < 0)
         monitor->retry_due_ns = clock_monotonic_ns() + config->interval_ns * RETRY_INTERVALS;

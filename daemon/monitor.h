@@ -11,9 +11,9 @@ struct monitor_config {
     const char *sysroot;    /* NULL: the live machine */
     const char *prometheus; /* NULL: none */
     const struct policy *policy;
-    int64_t interval_ns;           /* between two looks at the tripwire; the rest are multiples */
-    int64_t keep_ns;               /* how long samples stay in the history */
-    void (*log)(const char *line); /* may be NULL */
+    int64_t interval_ns; /* between two looks at the tripwire; the rest are multiples */
+    int64_t keep_ns;     /* how long samples stay in the history */
+    void (*log)(const char *line);
 };
 
 /* What can go wrong while it runs. None of it ends the daemon: each is tried again. */

@@ -89,9 +89,12 @@ static const char *text_at(const json_t *object, const char *key)
     return text ? text : "";
 }
 
+/* NaN if it is unknown. */
 static double number_at(const json_t *object, const char *key)
 {
-    return json_number_value(json_object_get(object, key));
+    const json_t *number = json_object_get(object, key);
+
+    return json_is_number(number) ? json_number_value(number) : NAN;
 }
 
 static struct label local_time_at(const json_t *object, const char *key)

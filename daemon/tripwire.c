@@ -30,13 +30,6 @@ static const char *const patterns[] = {
     "proc/sys/kernel/randomize_va_space",
 };
 
-static char *content(const struct sysroot *root, const char *path)
-{
-    char *text = sysroot_text(root, "%s", path);
-
-    return text ? text : xstrdup("");
-}
-
 static void add_file(struct tripwire *tripwire, const char *path)
 {
     AUTO_CLOSE int fd = sysroot_descriptor(tripwire->root, O_PATH, "%s", path);
@@ -48,8 +41,8 @@ static void add_file(struct tripwire *tripwire, const char *path)
     AUTO_FREE char *handle = xasprintf("/proc/self/fd/%d", fd);
     inotify_add_watch(tripwire->inotify, handle, IN_CLOSE_WRITE);
 
-    AUTO_FREE char *text = content(tripwire->root, path);
-    pairs_set(&tripwire->files, path, text);
+    AUTO_FREE char *text = sysroot_text(tripwire->root, "%s", path);
+    pairs_set(&tripwire->files, path, text ? text : "");
 }
 
 static void add_matches(struct tripwire *tripwire, const char *pattern)
@@ -96,12 +89,10 @@ bool tripwire_tripped(struct tripwire *tripwire)
         continue;
     for (size_t i = 0; i < tripwire->files.count; i++) {
         struct pair *file = &tripwire->files.items[i];
-        AUTO_FREE char *text = content(tripwire->root, file->key);
+        AUTO_FREE char *text = sysroot_text(tripwire->root, "%s", file->key);
 
-        if (!text_equal(text, file->value)) {
-            text_set(&file->value, text);
-            tripped = true;
-        }
+        tripped |= !text_equal(file->value, text ? text : "");
+        text_set(&file->value, text ? text : "");
     }
     return tripped;
 }

@@ -98,7 +98,7 @@ static int launch(const char *history, const struct daemon_options *options, boo
                                           .policy = &policy,
                                           .interval_ns = options->interval_ns,
                                           .keep_ns = options->keep_ns,
-                                          .log = background ? NULL : log_line};
+                                          .log = log_line};
     pid_t pid;
     int rc = check_options(options, err);
 

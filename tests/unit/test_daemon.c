@@ -55,6 +55,7 @@ TEST(a_reply_of_the_wrong_shape_is_refused_or_shown_harmlessly)
     status_view(document, reply);
     json_decref(reply);
     assert_int_equal(document->blocks[document->count - 1].kind, BLOCK_FINDING);
+    assert_contains(document->blocks[1].spans->text, "n/a of memory");
 }
 
 static bool trusts_a_pair_made_by(uid_t user)
