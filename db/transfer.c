@@ -300,6 +300,11 @@ static int check_destination(const struct history *history, const char *path, bo
     return file_check_writable(path, err);
 }
 
+static bool is_interrupted(const struct transfer *transfer)
+{
+    return transfer->interrupted && transfer->interrupted();
+}
+
 static int write_export(struct history *history, const struct strlist *ids, const char *path,
                         struct transfer *transfer, struct error *err)
 {
@@ -319,7 +324,7 @@ static int write_export(struct history *history, const struct strlist *ids, cons
     sql_strings(history,
                 "SELECT r.id FROM json_each(?) JOIN stored_run r ON r.id = value ORDER BY r.key",
                 VALUES(sql_ids(ids)), &ordered);
-    for (size_t i = 0; i < ordered.count && going_well(&move); i++) {
+    for (size_t i = 0; i < ordered.count && going_well(&move) && !is_interrupted(transfer); i++) {
         SCOPED(run) run = copy_run(&move, ordered.items[i], false);
         struct timeline_filter span;
 
@@ -351,6 +356,8 @@ int transfer_export(struct history *history, const struct strlist *ids, const ch
     if (rc < 0 && err && strstr(err->message, draft))
         error_set(err, -rc, "cannot write %s: %s; check the room on its disk, or name another file",
                   path, strerror(-rc));
+    if (rc == 0 && is_interrupted(transfer))
+        rc = error_set(err, EINTR, "interrupted, so %s was not written", path);
     if (rc == 0 && transfer->added == 0)
         rc = error_set(err, EBUSY, "nothing to export: the run is still being measured");
     if (rc == 0 && rename(draft, final) < 0)

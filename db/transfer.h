@@ -6,6 +6,7 @@
 struct transfer {
     /* Given by the caller: */
     void (*analyse)(struct run *run); /* for runs that have no analysis, or a false one */
+    int (*interrupted)(void);         /* for an export, which then leaves no file; may be NULL */
     const char *project;              /* if not NULL, all that is moved goes into this project */
     bool revive;                      /* also add the runs that were pruned from the target */
 

@@ -1,5 +1,6 @@
 #include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
+#include "auditor/experiment/process/interrupt.h"
 #include "cli/options/filter_options.h"
 #include "cli/output.h"
 #include "reports/documents/history/history_view.h"
@@ -47,7 +48,8 @@ static int check_options(const struct invocation *call, const struct export_opti
 static int export_main(const struct invocation *call, const void *raw, struct error *err)
 {
     const struct export_options *options = raw;
-    AUTO(transfer) struct transfer transfer = {.analyse = run_analyse};
+    AUTO(transfer)
+    struct transfer transfer = {.analyse = run_analyse, .interrupted = interrupt_signal};
     AUTO(strlist) struct strlist ids = {0};
     SCOPED(history) history = NULL;
     int rc = check_options(call, options, err);
@@ -59,6 +61,7 @@ static int export_main(const struct invocation *call, const void *raw, struct er
     if (rc == 0 && ids.count == 0)
         rc = error_set(err, ENOENT,
                        "no run matches, so nothing was written; `benchvet history` lists them");
+    interrupt_catch();
     if (rc == 0)
         rc = transfer_export(history, &ids, options->output, options->force, &transfer, err);
     if (rc < 0)

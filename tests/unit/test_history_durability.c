@@ -213,6 +213,27 @@ TEST(a_full_disk_is_reported_and_loses_nothing)
     interrupt_jobs(FULL_DISKS, true);
 }
 
+static int at_once(void)
+{
+    return SIGINT;
+}
+
+static void an_interrupted_export_leaves_no_file(__attribute__((unused)) void **state)
+{
+    SCOPED(scratch) source = scratch_new();
+    SCOPED(scratch) target = scratch_new();
+    SCOPED(history) history = stored_open(source, "history.db", HISTORY_WRITE);
+    AUTO_FREE char *path = scratch_path(target, "out.db");
+    AUTO(transfer) struct transfer transfer = {.analyse = run_analyse, .interrupted = at_once};
+    AUTO(strlist) struct strlist ids = {0}, left = {0};
+    struct error err;
+
+    strlist_add_owned(&ids, stored_add(history, stored_plain_run("a", 1, 1)));
+    assert_int_equal(transfer_export(history, &ids, path, false, &transfer, &err), -EINTR);
+    assert_ok(folder_list(target->path, &left, &err));
+    assert_int_equal(left.count, 0);
+}
+
 static int set_up(__attribute__((unused)) void **state)
 {
     scratch = scratch_new();
@@ -251,6 +272,7 @@ static int tear_down(__attribute__((unused)) void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_interrupted_export_leaves_no_file),
         cmocka_unit_test(a_kill_loses_nothing_that_was_reported),
         cmocka_unit_test(a_full_disk_is_reported_and_loses_nothing),
     };
