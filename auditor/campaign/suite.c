@@ -4,22 +4,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "auditor/campaign/suite_changes.h"
-#include "core/base/files.h"
+#include "auditor/campaign/suite_find.h"
 #include "core/base/random.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "probes/program/git.h"
 #include "probes/program/secrets.h"
-
-#define FOUND_NAME "the suite that was found"
-
-static const char *name_of(const struct suite *suite)
-{
-    return suite->found.text ? FOUND_NAME : suite->path;
-}
 
 static void name_commands(const struct section *section, struct spec *spec)
 {
@@ -51,20 +43,9 @@ static int fill_spec(const struct suite *suite, const struct section *section,
     return rc;
 }
 
-const struct builds *suite_revisions(const struct suite *suite, const struct spec *spec)
-{
-    for (size_t i = 0; spec->plan.revisions.count && i < suite->asked.list.count; i++) {
-        AUTO_FREE char *pinned = strlist_join(&suite->resolved[i]->pinned, ",");
-        AUTO_FREE char *own = strlist_join(&spec->plan.revisions, ",");
-
-        if (text_equal(pinned, own))
-            return suite->resolved[i];
-    }
-    return NULL;
-}
-
 /* Once, so that a commit or an edit during the suite does not give its sections different code. */
-static int pin_revisions(struct suite *suite, struct spec *spec, struct error *err)
+static int pin_revisions(struct suite *suite, struct spec *spec, const struct builds **out,
+                         struct error *err)
 {
     AUTO_FREE char *asked = strlist_join(&spec->plan.revisions, ",");
     size_t index = suite->asked.list.count;
@@ -81,8 +62,9 @@ static int pin_revisions(struct suite *suite, struct spec *spec, struct error *e
         suite->resolved[index] = builds;
         strset_add(&suite->asked, asked);
     }
+    *out = suite->resolved[index];
     strlist_clear(&spec->plan.revisions);
-    strlist_extend(&spec->plan.revisions, &suite->resolved[index]->pinned);
+    strlist_extend(&spec->plan.revisions, &(*out)->pinned);
     return 0;
 }
 
@@ -97,7 +79,7 @@ static int make_spec(struct suite *suite, size_t index, const struct suite_reque
     spec_write(spec, &words);
     secrets_find_in_words(&words);
     /* The file is not to blame for the command line's revisions. */
-    if (rc == 0 && (rc = pin_revisions(suite, spec, err)) < 0 &&
+    if (rc == 0 && (rc = pin_revisions(suite, spec, &suite->builds[index], err)) < 0 &&
         settings_find(&request->given, "revisions"))
         return rc;
     spec->gate.gate &= strlist_contains(&suite->whole.sections, section->name);
@@ -111,7 +93,7 @@ static int make_spec(struct suite *suite, size_t index, const struct suite_reque
     }
     if (rc == 0)
         rc = spec_check(spec, NULL, err);
-    if (rc < 0 && !suite->found.text)
+    if (rc < 0 && !suite->is_found)
         error_prefix(err, "%s:%d: [%s %s]", suite->path, section->line,
                      run_kind_names[section->kind], section->name);
     return rc;
@@ -119,6 +101,7 @@ static int make_spec(struct suite *suite, size_t index, const struct suite_reque
 
 static int refuse_name(const struct suite *suite, const char *name, struct error *err)
 {
+    const char *whose = suite->is_found ? SUITE_FOUND_NAME : suite->path;
     struct suggestion suggestion = {.typed = name};
     AUTO(strbuf) struct strbuf listed = {0};
 
@@ -127,9 +110,9 @@ static int refuse_name(const struct suite *suite, const char *name, struct error
         strbuf_item(&listed, ", ", "%s", suite->file.sections[i].name);
     }
     if (suggestion.best)
-        return error_set(err, ENOENT, "%s has no section '%s'; did you mean '%s'?", name_of(suite),
-                         name, suggestion.best);
-    return error_set(err, ENOENT, "%s has no section '%s'; it has %s", name_of(suite), name,
+        return error_set(err, ENOENT, "%s has no section '%s'; did you mean '%s'?", whose, name,
+                         suggestion.best);
+    return error_set(err, ENOENT, "%s has no section '%s'; it has %s", whose, name,
                      strbuf_text(&listed));
 }
 
@@ -231,7 +214,7 @@ static void write_words(const struct suite *suite, const struct suite_request *r
         strlist_add(out, "--file");
         strlist_add(out, request->path);
     }
-    if (suite->asked.list.count == 1 && (settings_find(&request->given, "revisions"))) {
+    if (suite->asked.list.count == 1 && settings_find(&request->given, "revisions")) {
         strlist_add(out, "--revisions");
         strlist_add_owned(out, lasting_revisions(&suite->resolved[0]->revisions));
     }
@@ -255,61 +238,63 @@ static void common_spec(const struct suite *suite, const struct suite_request *r
     suite_file_spec(&suite->file, &(struct section){.name = nameless}, &request->given, out, NULL);
 }
 
+/* The base's benchmarks were found without a file, and the first file must not drop them unseen. */
+static void search_base_of_first_file(struct suite *suite, const struct spec *spec,
+                                      const struct observer *observer)
+{
+    struct error err;
+
+    if (suite_find_base(spec, observer, &suite->found_base, &err) == 0)
+        return;
+    observer->notice(observer->context, err.message);
+    strlist_add_owned(&suite->whole.changes,
+                      xasprintf("`%s`: new, and the base's benchmarks cannot be listed, so it may "
+                                "leave some out",
+                                suite->path));
+}
+
 /* The base is the first of the revisions that the whole suite is given. */
 static void hold_against_base(struct suite *suite, const struct suite_request *request)
 {
     AUTO(section_spec) struct spec spec = {0};
+    const struct builds *builds = NULL;
 
     common_spec(suite, request, &spec);
     suite->gated = spec.gate.gate;
     suite->stores = !spec.no_store;
-
-    const struct builds *builds =
-        pin_revisions(suite, &spec, NULL) == 0 ? suite_revisions(suite, &spec) : NULL;
-    if (builds && builds->revisions.count > 1)
-        suite_changes_find(suite->path, &builds->revisions, &suite->file, &suite->found.base,
-                           &request->given, &request->names, &suite->whole);
-}
-
-static bool exists(const char *path)
-{
-    return lstat(path, &(struct stat){0}) == 0 || errno != ENOENT;
+    pin_revisions(suite, &spec, &builds, NULL);
+    if (!builds || builds->revisions.count < 2)
+        return;
+    if (!request->path && !suite->is_found && suite_file_is_new(suite->path, &builds->revisions))
+        search_base_of_first_file(suite, &spec, request->observer);
+    suite_changes_find(suite->path, &builds->revisions, &suite->file, &suite->found_base,
+                       &request->given, &request->names, &suite->whole);
 }
 
 static int find_sections(struct suite *suite, const struct suite_request *request,
                          struct error *err)
 {
     AUTO(section_spec) struct spec spec = {0};
+    const struct builds *builds = NULL;
 
     common_spec(suite, request, &spec);
 
-    int rc = pin_revisions(suite, &spec, err);
-    if (rc == 0)
-        rc = suite_find(&spec, request->observer, &suite->found, err);
+    int rc = pin_revisions(suite, &spec, &builds, err);
+    if (builds && builds->revisions.count > 1)
+        rc = suite_find_base(&spec, request->observer, &suite->found_base, err);
     return rc < 0 ? rc
-                  : suite_file_parse(suite->found.text, strlen(suite->found.text), FOUND_NAME,
-                                     &suite->file, err);
-}
-
-int suite_init(const struct suite_request *request, struct error *err)
-{
-    const char *path = request->path ? request->path : SUITE_FILE_NAME;
-    AUTO(found_suite) struct found_suite found = {0};
-
-    if (exists(path))
-        return error_set(err, EEXIST, "there is a %s already; edit it, or remove it first", path);
-
-    const int rc = suite_find(&(struct spec){0}, request->observer, &found, err);
-    return rc < 0 ? rc : file_replace(path, found.text, strlen(found.text), err);
+                  : suite_find(&spec, &suite->found_base, request->observer, &suite->file, err);
 }
 
 int suite_open(const struct suite_request *request, struct suite *suite, struct error *err)
 {
     suite->path = request->path ? request->path : SUITE_FILE_NAME;
+    suite->is_found = !request->path && !suite_file_exists(suite->path);
 
-    int rc = request->path || exists(suite->path) ? suite_file_read(suite->path, &suite->file, err)
-                                                  : find_sections(suite, request, err);
+    int rc = suite->is_found ? find_sections(suite, request, err)
+                             : suite_file_read(suite->path, &suite->file, err);
     suite->specs = xcalloc(suite->file.count, sizeof *suite->specs);
+    suite->builds = xcalloc(suite->file.count, sizeof(struct builds *));
     if (rc == 0)
         rc = deal(suite, request, err);
     for (size_t i = 0; rc == 0 && i < suite->file.count; i++)
@@ -332,7 +317,8 @@ void suite_clear(struct suite *suite)
         builds_free(suite->resolved[i]);
     free(suite->specs);
     free(suite->resolved);
-    found_suite_clear(&suite->found);
+    free(suite->builds);
+    suite_file_clear(&suite->found_base);
     suite_file_clear(&suite->file);
     membership_clear(&suite->whole);
     strlist_clear(&suite->dealt);

@@ -1,7 +1,7 @@
 /* A suite: the sections of benchmarks.ini as specs, performed one after another under one gate. */
 #pragma once
 
-#include "auditor/campaign/suite_find.h"
+#include "auditor/campaign/suite_file.h"
 #include "auditor/experiment/perform.h"
 #include "auditor/experiment/setup/builds.h"
 #include "core/base/strset.h"
@@ -24,11 +24,14 @@ struct suite_request {
 
 struct suite {
     const char *path;
-    struct found_suite found; /* its text is NULL where there is a file */
+    bool is_found; /* there is no file */
     struct suite_file file;
-    struct spec *specs;      /* one for each section of the file */
-    struct membership whole; /* but for `section` and `base` */
-    struct strlist dealt;    /* the sections that are run here */
+    struct suite_file
+        found_base;     /* what the base revision has without a file, if that was sought */
+    struct spec *specs; /* one for each section of the file */
+    const struct builds **builds; /* likewise: its revisions, or NULL */
+    struct membership whole;      /* but for `section` and `base` */
+    struct strlist dealt;         /* the sections that are run here */
     bool gated, stores;
     /* The revisions as they were at the start, held in the cache: by the words that named them. */
     struct strset asked;
@@ -39,14 +42,14 @@ struct suite {
 int suite_open(const struct suite_request *request, struct suite *suite, struct error *err);
 void suite_clear(struct suite *suite);
 
-/* Writes what suite_open would find in the working tree to the file, which must not exist. */
-int suite_init(const struct suite_request *request, struct error *err);
-
-/* The revisions of one of its specs; NULL if that has none. */
-const struct builds *suite_revisions(const struct suite *suite, const struct spec *spec);
-
 /* What executes a spec once in its first revision, and keeps nothing. It borrows from the spec. */
 struct spec suite_trial(const struct spec *spec);
+
+/* Whether an experiment failed because of a revision's build or command, and not of benchvet. */
+bool suite_blames_revision(int rc, const struct outcome *outcome);
+
+/* Equal for the specs that fail to build those revisions for the same reason. */
+char *suite_build_key(const struct spec *spec, const char *revisions);
 
 /* `{0}` is empty. */
 struct suite_outcome {

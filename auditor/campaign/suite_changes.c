@@ -36,16 +36,23 @@ static int read_at(const char *commit, const char *path, struct suite_file *out)
     return rc;
 }
 
-enum section_base suite_section_base(const char *path, const struct revisions *revisions,
-                                     const char *name)
+bool suite_file_is_new(const char *path, const struct revisions *revisions)
 {
     const struct revision *last = &revisions->items[revisions->count - 1];
     AUTO(suite_file) struct suite_file base = {0}, candidate = {0};
-    const int rc = read_at(revisions->items[0].commit, path, &base);
 
-    if (rc == -ENOENT && (last->edits || read_at(last->commit, path, &candidate) == 0))
-        return SECTION_BASE_NO_SUITE;
-    return rc == 0 && !suite_file_section(&base, name) ? SECTION_BASE_NONE : SECTION_BASE_VARIANT;
+    return read_at(revisions->items[0].commit, path, &base) == -ENOENT &&
+           (last->edits || read_at(last->commit, path, &candidate) == 0);
+}
+
+enum section_base suite_section_base(const char *path, const struct revisions *revisions,
+                                     const char *name)
+{
+    AUTO(suite_file) struct suite_file base = {0};
+
+    if (read_at(revisions->items[0].commit, path, &base) < 0)
+        return suite_file_is_new(path, revisions) ? SECTION_BASE_NO_SUITE : SECTION_BASE_VARIANT;
+    return suite_file_section(&base, name) ? SECTION_BASE_VARIANT : SECTION_BASE_NONE;
 }
 
 /* A section as one of the two files has it. */

@@ -1,11 +1,13 @@
-/* A suite's file against the base revision's: a change is gated by its own copy, and may edit it.
- */
+/* A suite's file against the base revision's. A change may edit the file that gates it. */
 #pragma once
 
 #include "auditor/campaign/suite_file.h"
 #include "auditor/revisions/revision.h"
 
-/* What the section is held against if the first revision cannot run it; a variant unless it is new.
+/* Whether the last revision has the file, and the first has not. */
+bool suite_file_is_new(const char *path, const struct revisions *revisions);
+
+/* What a section is held against if the first revision cannot run it: a variant, unless it is new.
  */
 enum section_base suite_section_base(const char *path, const struct revisions *revisions,
                                      const char *name);

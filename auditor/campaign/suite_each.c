@@ -80,7 +80,7 @@ struct walker {
     const struct suite *suite;
     const struct observer *observer;
     struct history *history;
-    struct pairs unbuilt; /* why, by the commit, the build and the directory */
+    struct pairs unbuilt; /* why, by suite_build_key */
 };
 
 static int begin_walk(const struct walker *walker, const char *name, struct walk *walk,
@@ -164,8 +164,7 @@ static int recall(const struct walker *walker, const struct walk *walk,
 static int attempt(struct walker *walker, const struct spec *spec, const struct revision *suspect,
                    struct run **out_run, char **out_fault, struct error *err)
 {
-    AUTO_FREE char *key = xasprintf("%s\n%s\n%s", suspect->commit, spec->build ? spec->build : "",
-                                    spec->directory ? spec->directory : "");
+    AUTO_FREE char *key = suite_build_key(spec, suspect->commit);
     AUTO(outcome) struct outcome outcome = {0};
 
     if ((*out_fault = xstrdup(pairs_get(&walker->unbuilt, key))))
@@ -177,7 +176,7 @@ static int attempt(struct walker *walker, const struct spec *spec, const struct 
     if (outcome.refusals.count)
         return error_set(err, EAGAIN, "the audit reached --fail-on: %s",
                          outcome.refusals.items->summary);
-    if (rc == -ETIMEDOUT)
+    if (rc < 0 && !suite_blames_revision(rc, &outcome))
         return rc;
     if (rc == 0 && !outcome.stored && !spec->no_store)
         return error_set(err, EIO, "%s", outcome.error.message);

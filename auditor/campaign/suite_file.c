@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -406,6 +407,11 @@ int suite_file_parse(const char *text, size_t length, const char *name, struct s
         rc = error_set(err, ENOENT, "%s has no benchmark; add [run NAME] with `command = ...`",
                        name);
     return rc;
+}
+
+bool suite_file_exists(const char *path)
+{
+    return lstat(path, &(struct stat){0}) == 0 || errno != ENOENT;
 }
 
 int suite_file_read(const char *path, struct suite_file *out, struct error *err)

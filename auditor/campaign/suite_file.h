@@ -61,6 +61,9 @@ int suite_file_parse(const char *text, size_t length, const char *name, struct s
 int suite_file_read(const char *path, struct suite_file *out, struct error *err);
 void suite_file_clear(struct suite_file *file);
 
+/* A broken link does too. */
+bool suite_file_exists(const char *path);
+
 /* NULL if there is none. */
 const struct section *suite_file_section(const struct suite_file *file, const char *name);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "auditor/experiment/process/interrupt.h"
+#include "auditor/experiment/setup/builds.h"
 #include "auditor/revisions/environment.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
@@ -25,7 +26,7 @@ struct search {
     const struct builds *builds;
     const struct observer *observer;
     char *top, *folder;            /* of the tree, and the present one in it; without links */
-    const struct suite_file *base; /* NULL unless it is held against one */
+    const struct suite_file *base; /* empty unless it is held against one */
     struct strset names;
     struct strbuf text;
     bool is_partial; /* a project further down could not be asked */
@@ -82,7 +83,7 @@ static bool shares_build(const struct search *search, const struct discovery *di
                          const struct discovered *program)
 {
     return !discovery->builds_apart &&
-           (!search->base || suite_file_section(search->base, program->name));
+           (!search->base->count || suite_file_section(search->base, program->name));
 }
 
 static void add_build(struct search *search, const struct discovery *discovery,
@@ -198,33 +199,34 @@ static int ask_driver(struct search *search, const struct driver *driver, struct
     return interrupt_signal() ? error_set(err, EINTR, "the search was interrupted") : rc;
 }
 
-/* Where a checkout keeps what was found in it; the tools' answers also depend on the environment.
- */
-static char *memory_of(const struct build *build, const char *base_text)
+/* Where a checkout keeps what was found in it. The environment affects the tools' answers. */
+static char *memory_of(const struct build *build, const struct suite_file *base)
 {
     AUTO(strlist) struct strlist parts = {0};
 
     environment_of_build("", &parts);
-    strlist_extend(&parts,
-                   DISCOVERY_WORDS(BENCHVET_VERSION, build->here, base_text ? base_text : "-"));
+    strlist_extend(&parts, DISCOVERY_WORDS(BENCHVET_VERSION, build->here));
+    for (size_t i = 0; i < base->count; i++)
+        strlist_add(&parts, base->sections[i].name);
 
     AUTO_FREE char *line = strlist_shell_line(&parts);
     return xasprintf("%s/found-%s", build->entry->folder, digest_bytes(line, strlen(line)).hex);
 }
 
-/* In that build's checkout, or with NULL in the working tree. */
-static int search_tree(const struct builds *builds, const struct build *build,
-                       const struct found_suite *base, const struct observer *observer, char **out,
-                       struct error *err)
+/* In the checkout of the only revision, or without one in the working tree. */
+static int search_tree(const struct builds *builds, const struct suite_file *base,
+                       const struct observer *observer, char **out_text, struct error *err)
 {
+    const struct build *build = builds->revisions.count ? builds->items[0] : NULL;
     AUTO(strlist) struct strlist drivers = {0};
-    AUTO_FREE char *memory = build ? memory_of(build, base ? base->text : NULL) : NULL;
+    AUTO_FREE char *memory = build ? memory_of(build, base) : NULL;
     const char *prefix = path_within(builds->here, builds->top);
     AUTO(search)
     struct search search = {builds, observer, path_resolved(build ? build->tree : builds->top),
-                            .base = base ? &base->base : NULL};
+                            .base = base};
     int rc = 0;
 
+    interrupt_catch();
     search.folder = prefix && *prefix ? path_from(search.top, prefix) : xstrdup(search.top);
     if (!memory || file_read(memory, TEXT_MAX_BYTES, &search.text, NULL) < 0) {
         harness_list_drivers(&drivers);
@@ -235,8 +237,25 @@ static int search_tree(const struct builds *builds, const struct build *build,
     }
     if (rc < 0 && build)
         error_prefix(err, "in `%s`", build->revision->name);
-    *out = strbuf_take(&search.text);
+    *out_text = strbuf_take(&search.text);
     return rc;
+}
+
+/* In the spec's revision at `place`, or if it has none in the working tree. */
+static int search_revision(const struct spec *spec, size_t place, const struct suite_file *base,
+                           const struct observer *observer, char **out_text, struct error *err)
+{
+    struct spec checkout = {.lock = spec->lock};
+    SCOPED(builds) builds = NULL;
+    AUTO_FREE char *broken = NULL;
+
+    if (spec->plan.revisions.count)
+        checkout.plan.revisions = (struct strlist){spec->plan.revisions.items + place, 1};
+
+    int rc = builds_open(&checkout, &builds, err);
+    if (rc == 0)
+        rc = builds_make(builds, &checkout, &(struct plan){0}, observer, &broken, err);
+    return rc != 0 ? rc : search_tree(builds, base, observer, out_text, err);
 }
 
 static int refuse_nothing(struct error *err)
@@ -254,60 +273,70 @@ static int refuse_nothing(struct error *err)
                      sought.data);
 }
 
-static void tell_found(const char *text, const struct observer *observer)
+/* The first key of a section that was found is `drive`. */
+static const struct driver *driver_of(const struct section *section)
 {
-    AUTO(suite_file) struct suite_file file = {0};
+    return harness_driver(section->settings.items[0].values.items[0]);
+}
 
-    suite_file_parse(text, strlen(text), "", &file, NULL);
-    for (size_t first = 0, end = 0; first < file.count; first = end) {
-        const char *driver = file.sections[first].settings.items->values.items[0];
+static void tell_found(const struct suite_file *file, const struct observer *observer)
+{
+    for (size_t first = 0, end = 0; first < file->count; first = end) {
+        const struct driver *driver = driver_of(&file->sections[first]);
         AUTO(strbuf) struct strbuf names = {0};
 
-        for (; end < file.count &&
-               text_equal(file.sections[end].settings.items->values.items[0], driver);
-             end++)
+        for (; end < file->count && driver_of(&file->sections[end]) == driver; end++)
             if (end - first < NAMES_SHOWN)
-                strbuf_item(&names, ", ", "%s", file.sections[end].name);
+                strbuf_item(&names, ", ", "%s", file->sections[end].name);
         if (end - first > NAMES_SHOWN)
             strbuf_printf(&names, " and %zu more", end - first - NAMES_SHOWN);
 
-        AUTO_FREE char *notice =
-            xasprintf("found %s benchmarks in %s", harness_driver(driver)->title, names.data);
+        AUTO_FREE char *notice = xasprintf("found %s benchmarks in %s", driver->title, names.data);
         observer->notice(observer->context, notice);
     }
 }
 
-int suite_find(const struct spec *spec, const struct observer *observer, struct found_suite *out,
-               struct error *err)
+static int read_found(const char *text, const char *name, const struct observer *observer,
+                      struct suite_file *out, struct error *err)
 {
-    const struct strlist *given = &spec->plan.revisions;
-    const struct spec checkouts = {.plan.revisions = *given, .lock = spec->lock};
-    SCOPED(builds) builds = NULL;
-    AUTO_FREE char *broken = NULL;
-    AUTO_FREE char *text = NULL;
-    int rc = builds_open(&checkouts, &builds, err);
+    const int rc =
+        *text ? suite_file_parse(text, strlen(text), name, out, err) : refuse_nothing(err);
 
-    if (rc != 0 ||
-        (rc = builds_make(builds, &checkouts, &(struct plan){0}, observer, &broken, err)) < 0)
-        return rc;
-
-    const size_t count = builds->revisions.count;
-    interrupt_catch();
-    if (count > 1 &&
-        (rc = search_tree(builds, builds->items[0], NULL, observer, &out->text, err)) == 0)
-        suite_file_parse(out->text, strlen(out->text), "", &out->base, NULL);
     if (rc == 0)
-        rc = search_tree(builds, count ? builds->items[count - 1] : NULL, count > 1 ? out : NULL,
-                         observer, &text, err);
-    text_set(&out->text, text);
-    if (rc != 0 || !*text)
-        return rc != 0 ? rc : refuse_nothing(err);
-    tell_found(text, observer);
-    return 0;
+        tell_found(out, observer);
+    return rc;
 }
 
-void found_suite_clear(struct found_suite *found)
+int suite_find_base(const struct spec *spec, const struct observer *observer,
+                    struct suite_file *out, struct error *err)
 {
-    free(found->text);
-    suite_file_clear(&found->base);
+    AUTO_FREE char *text = NULL;
+    const int rc = search_revision(spec, 0, &(struct suite_file){0}, observer, &text, err);
+
+    return rc != 0 || !*text ? rc
+                             : suite_file_parse(text, strlen(text), SUITE_FOUND_NAME, out, err);
+}
+
+int suite_find(const struct spec *spec, const struct suite_file *base,
+               const struct observer *observer, struct suite_file *out, struct error *err)
+{
+    AUTO_FREE char *text = NULL;
+    const int rc =
+        search_revision(spec, spec->plan.revisions.count - 1, base, observer, &text, err);
+
+    return rc != 0 ? rc : read_found(text, SUITE_FOUND_NAME, observer, out, err);
+}
+
+int suite_init(const char *path, const struct observer *observer, struct error *err)
+{
+    AUTO(suite_file) struct suite_file file = {0};
+    AUTO_FREE char *text = NULL;
+
+    if (suite_file_exists(path))
+        return error_set(err, EEXIST, "there is a %s already; edit it, or remove it first", path);
+
+    int rc = search_revision(&(struct spec){0}, 0, &(struct suite_file){0}, observer, &text, err);
+    if (rc == 0 && *text)
+        rc = file_replace(path, text, strlen(text), err);
+    return rc != 0 ? rc : read_found(text, path, observer, &file, err);
 }

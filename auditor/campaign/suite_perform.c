@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "auditor/analysis/comparison/join.h"
+#include "auditor/analysis/run/analysis.h"
 #include "auditor/campaign/suite_changes.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "core/base/text.h"
@@ -15,8 +16,8 @@ struct performance {
     struct history *history;
     struct suite_outcome *out;
     const char *built;     /* the build that ran last in the checkout itself */
-    struct strlist idle;   /* sections that were found, and have nothing to measure */
-    struct strlist broken; /* see build_key */
+    size_t idle;           /* sections that were found, and have nothing to measure */
+    struct strlist broken; /* see suite_build_key */
     bool over;
 };
 
@@ -51,6 +52,17 @@ struct spec suite_trial(const struct spec *spec)
     return trial;
 }
 
+bool suite_blames_revision(int rc, const struct outcome *outcome)
+{
+    return rc == BUILD_FAILED || outcome->error_rc;
+}
+
+char *suite_build_key(const struct spec *spec, const char *revisions)
+{
+    return xasprintf("%s\n%s\n%s", revisions, spec->build ? spec->build : "",
+                     spec->directory ? spec->directory : "");
+}
+
 static bool base_can_run(const struct performance *performance, const struct spec *spec)
 {
     const struct spec trial = suite_trial(spec);
@@ -58,14 +70,23 @@ static bool base_can_run(const struct performance *performance, const struct spe
     struct error err;
     const int rc = experiment_perform(&trial, performance->observer, NULL, &outcome, &err);
     return rc == 0 ? !run_has_failure(outcome.run) || outcome.refusals.count
-                   : rc != BUILD_FAILED && !outcome.error_rc;
+                   : !suite_blames_revision(rc, &outcome);
 }
 
-/* Such as a package whose benchmarks all need a database, and skip themselves without one. */
-static bool lists_nothing(const struct performance *performance, const struct spec *spec)
+static bool has_benchmarks(const struct run *run)
+{
+    return run->benchmark_count > 0;
+}
+
+/*
+ * Whether a section that listed nothing has nothing in its baseline or any revision either, such as
+ * a package whose benchmarks all need a database, and skip themselves without one.
+ */
+static bool is_idle(const struct performance *performance, const struct spec *spec,
+                    const struct runs *baseline)
 {
     struct spec trial = suite_trial(spec);
-    bool is_empty = true;
+    bool is_empty = !runs_find(baseline, has_benchmarks);
     struct error err;
 
     for (size_t i = 0; is_empty && i < spec->plan.revisions.count; i++) {
@@ -88,15 +109,6 @@ static void leave_base_out(struct spec *spec)
     spec->gate.across = NULL;
 }
 
-/* Equal for the sections that fail to build for the same reason. */
-static char *build_key(const struct spec *spec)
-{
-    AUTO_FREE char *revisions = strlist_join(&spec->plan.revisions, ",");
-
-    return xasprintf("%s\n%s\n%s", revisions, spec->build ? spec->build : "",
-                     spec->directory ? spec->directory : "");
-}
-
 static void keep(struct performance *performance, const char *name, struct outcome *outcome)
 {
     struct suite_outcome *out = performance->out;
@@ -111,32 +123,33 @@ static void keep(struct performance *performance, const char *name, struct outco
     runs_add(&out->runs, TAKE(outcome->run));
 }
 
-static void pass_over(struct performance *performance, const char *name)
+/* Its run is kept without benchmarks, so that no later gate waits for the section. */
+static void pass_over(struct performance *performance, const char *name, struct outcome *outcome)
 {
+    struct run *run = outcome->run;
+
     tell(performance, "%s: left out, as all its benchmarks skip themselves", name);
-    strlist_add(&performance->idle, name);
+    performance->idle++;
+    while (run->benchmark_count)
+        run_remove_benchmark(run, run->benchmark_count - 1);
+    run->suite.base = SECTION_BASE_IDLE;
+    run->status = RUN_COMPLETE;
+    run_analyse(run);
+    outcome->error_rc =
+        performance->suite->stores ? history_store(performance->history, run, &outcome->error) : 0;
+    keep(performance, name, outcome);
 }
 
-/* The gate does not wait for those. */
-static void forget_idle(const struct performance *performance, struct strlist *sections)
+static enum section_base base_of(const struct suite *suite, const struct section *section)
 {
-    AUTO(strlist) struct strlist all = *sections;
+    const struct builds *builds = suite->builds[section - suite->file.sections];
 
-    *sections = (struct strlist){0};
-    for (size_t i = 0; i < all.count; i++)
-        if (!strlist_contains(&performance->idle, all.items[i]))
-            strlist_add(sections, all.items[i]);
-}
-
-static enum section_base base_of(const struct suite *suite, const struct spec *spec,
-                                 const char *name)
-{
-    const struct builds *builds = suite_revisions(suite, spec);
-
-    if (!builds || builds->revisions.count < 2 || suite_file_section(&suite->found.base, name))
+    if (!builds || builds->revisions.count < 2 ||
+        suite_file_section(&suite->found_base, section->name))
         return SECTION_BASE_VARIANT;
-    return suite->found.base.count ? SECTION_BASE_NONE
-                                   : suite_section_base(suite->path, &builds->revisions, name);
+    return suite->found_base.count
+               ? SECTION_BASE_NONE
+               : suite_section_base(suite->path, &builds->revisions, section->name);
 }
 
 static void perform_section(struct performance *performance, const struct section *section)
@@ -147,13 +160,14 @@ static void perform_section(struct performance *performance, const struct sectio
     AUTO(outcome) struct outcome outcome = {0};
     struct error err;
 
-    AUTO_FREE char *key = build_key(&spec);
+    AUTO_FREE char *revisions = strlist_join(&spec.plan.revisions, ",");
+    AUTO_FREE char *key = suite_build_key(&spec, revisions);
     if (strlist_contains(&performance->broken, key)) {
         tell(performance, "%s: left out, as its build has failed", section->name);
         return;
     }
 
-    const enum section_base base = base_of(suite, &spec, section->name);
+    const enum section_base base = base_of(suite, section);
     if (base != SECTION_BASE_VARIANT && !base_can_run(performance, &spec)) {
         tell(performance, "%s: new, and the base cannot run it; measuring it alone", section->name);
         leave_base_out(&spec);
@@ -173,8 +187,9 @@ static void perform_section(struct performance *performance, const struct sectio
         strlist_add(&performance->broken, key);
     if (rc == 0)
         keep(performance, section->name, &outcome);
-    else if (rc == HARNESS_UNRECOGNISED && suite->found.text && lists_nothing(performance, &spec))
-        pass_over(performance, section->name);
+    else if (rc == HARNESS_UNRECOGNISED && suite->is_found &&
+             is_idle(performance, &spec, &outcome.earlier))
+        pass_over(performance, section->name, &outcome);
     else if (!interrupt_signal())
         note_error(performance, section->name, err.message);
     /* Each further section would wait as long for the lock. */
@@ -192,7 +207,7 @@ static bool limit_applies(const char *limit, const struct suite_outcome *outcome
 }
 
 /* Only a harness knows its benchmarks' names, so a mistyped one shows no earlier than this. */
-static void tell_of_idle_limits(const struct performance *performance)
+static void tell_of_unused_limits(const struct performance *performance)
 {
     const struct suite_file *file = &performance->suite->file;
     const struct suite_outcome *out = performance->out;
@@ -217,10 +232,8 @@ void suite_perform(const struct suite *suite, const struct observer *observer,
         tell(&performance, "section %zu of %zu: %s", i + 1, dealt->count, dealt->items[i]);
         perform_section(&performance, suite_file_section(&suite->file, dealt->items[i]));
     }
-    if (performance.idle.count == dealt->count && dealt->count)
+    if (performance.idle && performance.idle == suite->whole.sections.count)
         note_error(&performance, *dealt->items, "nothing was measured, as no benchmark ran");
-    for (size_t i = 0; i < out->runs.count; i++)
-        forget_idle(&performance, &out->runs.items[i]->suite.sections);
     /* Also where no run is left to tell of them. */
     strlist_extend(&out->judgement.removed_sections, &suite->whole.removed);
     strlist_extend(&out->judgement.suite_changes, &suite->whole.changes);
@@ -228,9 +241,8 @@ void suite_perform(const struct suite *suite, const struct observer *observer,
                     &out->judgement);
     out->judgement.shard_sections = is_part ? dealt->count : 0;
     out->judgement.suite_sections = suite->whole.sections.count;
-    tell_of_idle_limits(&performance);
+    tell_of_unused_limits(&performance);
     strlist_clear(&performance.broken);
-    strlist_clear(&performance.idle);
 }
 
 void suite_outcome_clear(struct suite_outcome *outcome)

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "auditor/analysis/history/select.h"
-#include "auditor/campaign/suite.h"
+#include "auditor/campaign/suite_find.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "cli/experiment/each.h"
 #include "cli/experiment/perform.h"
@@ -138,14 +138,16 @@ static int open_history(const struct invocation *call, const struct suite *suite
 
 static int write_file(const struct suite_request *request, struct error *err)
 {
+    const char *path = request->path ? request->path : SUITE_FILE_NAME;
+
     if (request->given.count || request->names.count)
         return error_set(
             err, EINVAL,
             "--init takes no sections, and no option but --file; add them to the file afterwards");
 
-    const int rc = suite_init(request, err);
+    const int rc = suite_init(path, request->observer, err);
     if (rc == 0)
-        message("wrote %s", request->path ? request->path : SUITE_FILE_NAME);
+        message("wrote %s", path);
     return rc;
 }
 

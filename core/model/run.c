@@ -14,7 +14,7 @@
 const char *const run_kind_names[] = {"run", "wrap", "import"};
 const char *const run_status_names[] = {"complete", "interrupted", "failed", "running"};
 const char *const run_order_names[] = {"none", "interleaved", "blocks", "sequential", "together"};
-const char *const section_base_names[] = {"variant", "earlier", "none", "no_suite"};
+const char *const section_base_names[] = {"variant", "earlier", "none", "no_suite", "idle"};
 
 void membership_copy(const struct membership *membership, struct membership *out)
 {
@@ -231,7 +231,7 @@ bool run_is_section(const struct run *run)
 
 bool run_lacks_base(const struct run *run)
 {
-    return run->suite.base == SECTION_BASE_NONE || run->suite.base == SECTION_BASE_NO_SUITE;
+    return run->suite.base != SECTION_BASE_VARIANT && run->suite.base != SECTION_BASE_EARLIER;
 }
 
 bool run_is_unfinished(const struct run *run)

@@ -64,6 +64,7 @@ enum section_base {
     SECTION_BASE_EARLIER,  /* earlier runs, by --baseline or as a lone harness */
     SECTION_BASE_NONE,     /* it is new, and the base revision cannot run it */
     SECTION_BASE_NO_SUITE, /* the same, and the base revision has no suite at all */
+    SECTION_BASE_IDLE,     /* its benchmarks skip themselves in every revision: it has no samples */
     SECTION_BASE_COUNT,
 };
 
@@ -178,7 +179,7 @@ size_t variant_layouts(const struct run *run, const struct variant *variant);
 /* Whether `benchvet suite` made it. */
 bool run_is_section(const struct run *run);
 
-/* Whether it is a new section, which was measured without the base revision. */
+/* Whether it is a section that was not measured in the base revision. */
 bool run_lacks_base(const struct run *run);
 
 /* Whether it was interrupted, or is still running. */

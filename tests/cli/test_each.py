@@ -1,13 +1,15 @@
 """`suite --each`, and trends from races, on commands that print their cost."""
 import html
 import shlex
+import shutil
 import signal
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
 
-from conftest import wait_until
+from conftest import PROGRAM, wait_until
 
 DEFAULTS = "[suite]\nmetric = cost=([0-9]+)\nwarmup = 0\nruns = 6\n"
 # The machine's speed is a file outside the repository.
@@ -76,6 +78,17 @@ def test_a_revision_that_fails_is_stepped_over_for_that_section_only(project):
     again = project.json("suite", "--each", ",".join(commits))
     assert again["races"] == answer["races"] and again["resumed"] == 7
     assert stored(project) == before
+
+
+@pytest.mark.parametrize("build", ["", "build = true\n"])
+def test_no_revision_is_blamed_for_a_missing_launcher(project, benchvet, build):
+    commit_costs(project, [1000] * 3, INI + build)
+    alone = benchvet.folder / "bin"
+    alone.mkdir()
+    ended = subprocess.run([shutil.copy(PROGRAM, alone), "suite", "--each", "main~2..main"],
+                           cwd=project.folder, env=benchvet.env, capture_output=True, text=True)
+    assert ended.returncode == 2 and ended.stderr.count("make install") == 1
+    assert "stepping over" not in ended.stderr
 
 
 def test_it_resumes_after_an_interruption_and_races_anew_for_other_options(project, benchvet):

@@ -95,6 +95,47 @@ def test_only_a_package_that_skips_on_both_sides_is_left_out(module):
 
 
 @needs("go")
+def test_no_gate_waits_for_a_package_that_skips(module):
+    module.commit({"a/a_test.go": go_test(), "db/a_test.go": go_test("b.Skip()")})
+    module.commit({})
+    for shard in 1, 2:
+        module("suite", *RACE, "--gate", "--shard", f"{shard}/2", "--db", f"../{shard}.db")
+    module("merge", "../2.db")
+    module("compare", "--gate", "suite", status=3)
+    module("merge", "../1.db")
+    assert module.json("compare", "--gate", "suite")["only_candidate"] == []
+    assert "gate: pass" in module("report").stdout
+
+
+@needs("go")
+def test_a_package_that_skips_only_since_the_baseline_is_not_left_out(module):
+    module.commit({"a/a_test.go": go_test(), "db/a_test.go": go_test()})
+    module("suite", "-r", 1, "db")
+    module("baseline", "main", "suite")
+    module.write({"db/a_test.go": go_test("b.Skip()")})
+    said = module("suite", "-r", 1, "--gate", "--baseline", "main", status=2).stderr
+    assert "db: left out" not in said
+
+
+@needs("go")
+def test_the_first_file_is_held_against_what_the_base_has_without_one(module):
+    module.commit({"a/a_test.go": go_test(), "b/a_test.go": go_test()})
+    module("suite", "--init")
+    kept = (module.folder / "benchmarks.ini").read_text().partition("[wrap b]")[0]
+    module.commit({"benchmarks.ini": kept})
+    assert "b is removed" in module("suite", *RACE, "--gate", status=3).stdout
+    module("suite", *RACE, "--gate", "--limit", "b=ignore")
+
+
+def test_the_first_file_may_replace_a_search_that_fails_and_that_is_named(project, benchvet):
+    benchvet.script("bin/go", "exit 1")
+    project.commit({"go.mod": "", "a_test.go": go_test()})
+    project.commit({"benchmarks.ini": "[run a]\ncommand = echo 1\nmetric = cost=(1)\n"})
+    ended = project("suite", *RACE, env={"PATH": f"{benchvet.folder}/bin:/usr/bin:/bin"})
+    assert "the base's benchmarks cannot be listed" in ended.stdout
+
+
+@needs("go")
 def test_the_options_of_a_go_test_command_stay(module):
     module.write({"a_test.go": go_test(), "b_test.go": go_test("b.Fatal()", "Broken"),
                   "benchmarks.ini": "[wrap a]\ndrive = go\ncommand = go test -bench=X\n"})

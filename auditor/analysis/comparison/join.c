@@ -121,6 +121,8 @@ void judgements_join(const struct runs *runs, const struct strlist *dealt, bool 
         strlist_add(&out->candidate_runs, run->id);
         if (gated)
             join_gate(run, part, out);
+        if (run->suite.base == SECTION_BASE_IDLE)
+            continue;
         if (run_lacks_base(run)) {
             strlist_add(&out->only_candidate, run->suite.section);
             continue;
