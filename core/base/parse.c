@@ -89,71 +89,41 @@ bool parse_duration(const char *text, int64_t *out_ns)
     return false;
 }
 
-static bool skip(const char **text, const char *any_of)
+/* Reads "12:30", with seconds and their fraction if there are any. Gives the rest, or NULL. */
+static const char *time_of_day(const char *text, struct tm *parts, int64_t *fraction_ns)
 {
-    bool found = **text && strchr(any_of, **text);
-
-    *text += found;
-    return found;
-}
-
-static bool field(const char **text, int width, int most, int *out)
-{
-    *out = 0;
-    while (width--) {
-        if (!is_digit(**text))
-            return false;
-        *out = *out * 10 + (*(*text)++ - '0');
-    }
-    return *out <= most;
-}
-
-static bool time_of_day(const char **text, int64_t *out_ns)
-{
-    int hour, minute, second = 0;
-
-    if (!field(text, 2, 23, &hour) || !skip(text, ":") || !field(text, 2, 59, &minute) ||
-        (skip(text, ":") && !field(text, 2, 60, &second)))
-        return false;
-    *out_ns = (hour * 3600 + minute * 60 + second) * NS_PER_S;
-    if (skip(text, ".,"))
-        for (int64_t place_ns = NS_PER_S / 10; is_digit(**text); place_ns /= 10)
-            *out_ns += (*(*text)++ - '0') * place_ns;
-    return true;
-}
-
-static bool zone(const char *text, int64_t *out_ns)
-{
-    int hours, minutes = 0;
-
-    skip(&text, " ");
-    *out_ns = 0;
-    if (!*text || text_equal(text, "Z") || text_equal(text, "z") || text_equal(text, "UTC"))
-        return true;
-    int sign = *text == '-' ? -1 : 1;
-    if (!skip(&text, "+-") || !field(&text, 2, 23, &hours) ||
-        ((skip(&text, ":") || *text) && !field(&text, 2, 59, &minutes)))
-        return false;
-    *out_ns = sign * (hours * 3600 + minutes * 60) * NS_PER_S;
-    return !*text;
+    text = strptime(text, "%H:%M", parts);
+    if (text && *text == ':')
+        text = strptime(text, ":%S", parts);
+    if (text && (*text == '.' || *text == ','))
+        for (int64_t place_ns = NS_PER_S / 10; is_digit(*++text); place_ns /= 10)
+            *fraction_ns += (*text - '0') * place_ns;
+    return text;
 }
 
 bool parse_time(const char *text, int64_t *out_ns)
 {
-    int year, month, day;
-    int64_t clock_ns = 0, zone_ns = 0;
+    struct tm date = {0}, clock = {0};
+    int64_t fraction_ns = 0;
+    const char *rest = strptime(text, "%F", &date);
 
     /* Nanoseconds in 64 bits end in 2262. */
-    if (!field(&text, 4, 2200, &year) || year < 1970 || !skip(&text, "-") ||
-        !field(&text, 2, 12, &month) || !skip(&text, "-") || !field(&text, 2, 31, &day))
+    if (!rest || (size_t)(rest - text) != strlen("2026-03-01") || date.tm_year < 70 ||
+        date.tm_year > 300)
         return false;
-    if (*text && !(skip(&text, "Tt ") && time_of_day(&text, &clock_ns) && zone(text, &zone_ns)))
+    if (*rest)
+        rest = strchr("Tt ", *rest) ? time_of_day(rest + 1, &clock, &fraction_ns) : NULL;
+    if (!rest || !(TEXT_ANY(text_equal, rest + (*rest == ' '), "", "z", "UTC") ||
+                   text_equal(strptime(rest, "%z", &clock), "")))
         return false;
 
-    struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
-    time_t midnight = timegm(&date);
-    if (date.tm_mday != day || date.tm_mon != month - 1)
+    const int day = date.tm_mday;
+    const time_t midnight = timegm(&date);
+    if (date.tm_mday != day)
         return false;
-    *out_ns = midnight * NS_PER_S + clock_ns - zone_ns;
+    *out_ns =
+        (midnight + clock.tm_hour * 3600L + clock.tm_min * 60L + clock.tm_sec - clock.tm_gmtoff) *
+            NS_PER_S +
+        fraction_ns;
     return true;
 }

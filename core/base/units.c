@@ -44,14 +44,18 @@ bool unit_time_ns(const char *name, double *out_ns)
 {
     static const struct {
         double ns;
-        const char *names[8];
+        const char *names[10];
     } units[] = {
         {1e-3, {"ps", "picosecond", "picoseconds"}},
-        {1, {"ns", "nsec", "nanosecond", "nanoseconds"}},
-        {1e3, {"us", "\u00b5s", "\u03bcs", "usec", "microsecond", "microseconds"}},
-        {1e6, {"ms", "msec", "millisecond", "milliseconds"}},
+        {1, {"ns", "nsec", "nsecs", "nanos", "nanosecond", "nanoseconds"}},
+        {1e3,
+         {"us", "\u00b5s", "\u03bcs", "usec", "usecs", "\u00b5sec", "micros", "microsecond",
+          "microseconds"}},
+        {1e6, {"ms", "msec", "msecs", "millis", "millisecond", "milliseconds"}},
         {1e9, {"s", "sec", "secs", "second", "seconds"}},
         {60e9, {"min", "minute", "minutes"}},
+        {3600e9, {"h", "hr", "hour", "hours"}},
+        {864e11, {"day", "days"}},
     };
 
     for (size_t i = 0; i < ARRAY_LEN(units); i++) {
@@ -121,7 +125,7 @@ struct label format_duration(int64_t duration_ns)
 {
     int64_t s = duration_ns / NS_PER_S;
 
-    if (s < 1)
+    if (duration_ns < 999500 * NS_PER_US) /* more would round to "1e+03 ms" */
         return label_printf("%.3g ms", floor((double)duration_ns / NS_PER_US) / 1e3);
     if (s < 60)
         return label_printf("%.2g s", (double)duration_ns / 1e9);

@@ -9,56 +9,40 @@
 #include "core/base/parse.h"
 #include "core/base/text.h"
 
-struct scaled_name {
-    const char *name;
-    double factor;
-};
-
-/* In nanoseconds, beside those that unit_time_ns knows. */
-static const struct scaled_name more_times[] = {{"nanos", 1},
-                                                {"nsecs", 1},
-                                                {"micros", 1e3},
-                                                {"usecs", 1e3},
-                                                {"\u00b5sec", 1e3},
-                                                {"millis", 1e6},
-                                                {"msecs", 1e6},
-                                                {"h", 3600e9},
-                                                {"hr", 3600e9},
-                                                {"day", 864e11},
-                                                {0}};
-
-static const struct scaled_name sizes[] = {
-    {"B", 1},        {"byte", 1},     {"bytes", 1}, {"kB", 1e3},     {"KB", 1e3},
-    {"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20},
-    {"GiB", 0x1p30}, {"TiB", 0x1p40}, {0}};
-
-static bool look_up(const char *text, const struct scaled_name *row, double *out)
+static bool size_bytes(const char *text, double *out)
 {
-    while (row->name && !text_equal(text, row->name))
-        row++;
-    *out = row->factor;
-    return row->name != NULL;
+    static const struct {
+        const char *name;
+        double bytes;
+    } sizes[] = {{"B", 1},        {"byte", 1},     {"bytes", 1},    {"kB", 1e3},
+                 {"KB", 1e3},     {"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12},
+                 {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
+
+    for (size_t i = 0; i < ARRAY_LEN(sizes); i++) {
+        if (text_equal(text, sizes[i].name)) {
+            *out = sizes[i].bytes;
+            return true;
+        }
+    }
+    return false;
 }
 
-static bool time_ns(const char *text, double *out)
-{
-    return unit_time_ns(text, out) || look_up(text, more_times, out);
-}
-
-/* "qps", "Mbps", "GFLOPS", "kHz", "rows per second" */
+/* "qps", "Mbps", "GFLOPS", "kHz", "rows per second", "opsPerSec", "ops/s/core" */
 static bool is_rate_name(const char *text)
 {
     static const char *const names[] = {"rps", "qps", "tps",   "fps", "iops", "bps", "pps", "ips",
                                         "wps", "eps", "flops", "hz",  "rpm",  "qpm", "tpm", NULL};
     const char *unprefixed =
         text + (*text && strchr("kKmMgGtT", *text) ? 1 + (text[1] == 'i' && text[2] != 'p') : 0);
-    double per_ns;
 
     if (text_any(text_like, text, names) || text_any(text_like, unprefixed, names))
         return true;
     for (const char *per = text; (per = strcasestr(per, "per")); per++)
-        if (per > text && strchr(" _-", per[-1]) && per[3] && strchr(" _-", per[3]) &&
-            time_ns(per + 4, &per_ns))
+        if (per > text && (strchr(" _-", per[-1]) || *per == 'P') &&
+            unit_time_ns(per + 3 + strspn(per + 3, " _-"), NULL))
+            return true;
+    for (const char *per = text; (per = strchr(per, '/')); per++)
+        if (unit_time_ns(label_printf("%.*s", (int)strcspn(per + 1, "/ "), per + 1).text, NULL))
             return true;
     return false;
 }
@@ -76,21 +60,23 @@ struct unit unit_normal(const char *text)
         *(char *)mempcpy(amount, text, length) = '\0';
 
     if (!per || text_equal(per, "op") || text_equal(per, "iter")) {
-        if (time_ns(amount, &factor))
+        if (unit_time_ns(amount, &factor))
             return (struct unit){UNIT_NS, factor, .known = true, .is_time = true};
-        if (look_up(amount, sizes, &factor))
+        if (size_bytes(amount, &factor))
             return (struct unit){UNIT_BYTE, factor, .known = true};
         if (TEXT_ANY(text_equal, amount, "", "count", "counts", "#", "allocs"))
             return (struct unit){UNIT_COUNT, 1, .known = true};
-    } else if (time_ns(per, &per_ns)) {
-        if (look_up(amount, sizes, &factor))
+    } else if (unit_time_ns(per, &per_ns)) {
+        if (size_bytes(amount, &factor))
             return (struct unit){UNIT_BYTE_RATE, factor * 1e9 / per_ns, .known = true,
                                  .is_rate = true};
         if (text_equal(amount, "ops"))
             return (struct unit){UNIT_OPERATION_RATE, 1e9 / per_ns, .known = true, .is_rate = true};
         return (struct unit){text, 1, .known = true, .is_rate = true};
     }
-    return (struct unit){text, 1, .known = is_rate_name(text), .is_rate = is_rate_name(text)};
+
+    const bool is_rate = is_rate_name(text);
+    return (struct unit){text, 1, .known = is_rate, .is_rate = is_rate};
 }
 
 bool unit_same(const char *a, const char *b)

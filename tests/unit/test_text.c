@@ -45,6 +45,11 @@ TEST(times_mean_the_same_in_every_zone)
     assert_true(parse_time("2026-03-01T13:00:00+01:00", &ns));
     assert_string_equal(format_time_utc(ns).text, "2026-03-01T12:00:00Z");
     assert_true(parse_time("1970-01-02", &ns) && ns == 86400 * NS_PER_S);
+    assert_true(parse_time("1970-01-02 00:00:01,25 -0130", &ns) && ns == 91801250 * NS_PER_MS);
+    assert_true(parse_time("1970-01-02t01:00+01", &ns) && ns == 86400 * NS_PER_S);
+    assert_true(parse_time("1970-01-01T00:00:02Z", &ns) && ns == 2 * NS_PER_S);
+    assert_false(parse_time("2026-03-1", &ns) || parse_time("2026-03-01 24:00", &ns) ||
+                 parse_time("2026-03-01 01:00 PM", &ns) || parse_time("26-03-01", &ns));
     assert_false(parse_time("2026-02-30", &ns) || parse_time("01/03/2026", &ns));
 }
 
@@ -54,6 +59,7 @@ TEST(values_get_a_fitting_unit)
     assert_string_equal(format_value(1536, UNIT_BYTE).text, "1.500 KiB");
     assert_string_equal(format_value(3 << 20, "byte/s").text, "3.000 MiB/s");
     assert_string_equal(format_value(NAN, UNIT_NS).text, "n/a");
+    assert_string_equal(format_duration(999700 * NS_PER_US).text, "1 s");
     assert_string_equal(format_change(1.042).text, "+4.2%");
 }
 
