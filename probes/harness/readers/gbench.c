@@ -4,14 +4,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/unicode.h"
 #include "probes/harness/readers/readers.h"
 #include "probes/harness/readers/result_table.h"
 
 struct figure gbench_counter(const char *name, double value, bool is_rate)
 {
-    const char *plain =
-        is_rate || unit_normal(name).is_rate || text_ends(name, "/s") ? "/s" : UNIT_COUNT;
+    const char *plain = is_rate || unit_normal(name).is_rate ? "/s" : UNIT_COUNT;
 
     return (struct figure){
         .metric = TERM_FOR(text_equal, name, name, {METRIC_TIME, "counter.time"},
@@ -128,18 +126,13 @@ static json_t *number_namesakes(const json_t *rows)
 }
 
 /* A row for each repetition, then rows of aggregates. */
-void read_gbench_json(struct reading *reading, json_t *document)
+static void read_rows(struct reading *reading, const json_t *rows)
 {
-    const json_t *rows = member(document, "benchmarks");
     json_auto_t *names = json_object();
     json_auto_t *places = number_namesakes(rows);
     json_t *row;
     size_t i;
 
-    reading_date(reading, member_text(document, "context/date"));
-    reading_fact(reading, FACT_CPU_ONLINE_COUNT, member_label(document, "context/num_cpus").text);
-    text_set(&reading->run->host, member_text(document, "context/host_name"));
-    text_set(&reading->program, member_text(document, "context/executable"));
     json_array_foreach (rows, i, row)
         if (!member_text(row, "run_name"))
             names_count(names, member_text_or(row, "name", ""));
@@ -163,6 +156,15 @@ void read_gbench_json(struct reading *reading, json_t *document)
         else if (!text_equal(type, "aggregate"))
             reading_unread(reading, NULL, "%s", name);
     }
+}
+
+void read_gbench_json(struct reading *reading, json_t *document)
+{
+    reading_date(reading, member_text(document, "context/date"));
+    reading_fact(reading, FACT_CPU_ONLINE_COUNT, member_label(document, "context/num_cpus").text);
+    text_set(&reading->run->host, member_text(document, "context/host_name"));
+    text_set(&reading->program, member_text(document, "context/executable"));
+    read_rows(reading, member(document, "benchmarks"));
 }
 
 enum {
@@ -228,14 +230,9 @@ static bool is_further_statistic(const json_t *rows, const json_t *row)
 
 static void hand_over(struct reading *reading, json_t *rows)
 {
-    json_auto_t *document =
-        json_pack("{s{ss?}sO}", "context", "executable", reading->program, "benchmarks", rows);
-
-    if (!json_array_size(rows))
-        return;
     reading->line = NULL; /* it is not the rows' own */
     reading->process++;
-    read_gbench_json(reading, document);
+    read_rows(reading, rows);
     json_array_clear(rows);
 }
 
@@ -260,10 +257,8 @@ void read_gbench_csv(struct reading *reading)
         if (kind == TABLE_HEADER) {
             hand_over(reading, rows);
         } else if (program && !strchr(program, ' ')) {
-            AUTO_FREE char *valid = text_utf8(program);
-
             hand_over(reading, rows);
-            text_set(&reading->program, valid);
+            text_set(&reading->program, program);
         } else if (row && !is_further_statistic(rows, row)) {
             json_array_append(rows, row);
         }

@@ -470,13 +470,15 @@ void read_go_json(struct reading *reading)
             continue;
 
         json_auto_t *event = json_loads(line, JSON_ALLOW_NUL, NULL);
-        if (event)
+        if (event) {
             read_event(reading, &packages, event);
-        else if (reading->lines->cut)
+        } else if (reading->lines->cut) {
             reading_refuse_line(reading, "this go-json JSON is cut off; remove the line to import "
                                          "the results before it");
-        else if (marks_go_json(line))
+        } else if (marks_go_json(line)) {
             reading_expect_utf8(reading, reading->lines->number, line);
+            reading_unread_line(reading, NULL);
+        }
     }
     for (size_t i = 0; i < packages.count; i++)
         go_log_end(&packages.items[i].log, reading);

@@ -113,5 +113,6 @@ void read_hyperfine(struct reading *reading, json_t *document)
         return;
     reading->run->order = ORDER_SEQUENTIAL;
     for (i = 0; i < reading->run->benchmark_count; i++)
-        run_add_variant_of(reading->run, reading->run->benchmarks[i]);
+        if (!reading->run->benchmarks[i]->variant) /* from an earlier document */
+            run_add_variant_of(reading->run, reading->run->benchmarks[i]);
 }

@@ -212,9 +212,8 @@ void read_jmh_csv(struct reading *reading)
     for (const char *line; (line = reading_line(reading));) {
         const enum table_line kind = result_table_take(&table, reading, line);
 
-        if (kind == TABLE_HEADER) {
+        if (kind == TABLE_HEADER)
             reading_restart(reading);
-        }
         if (kind != TABLE_ROW)
             continue;
 

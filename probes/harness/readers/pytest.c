@@ -7,7 +7,6 @@
 
 static void read_machine(struct reading *reading, const json_t *machine)
 {
-
     text_set(&reading->run->host, member_text(machine, "node"));
     reading_fact(reading, FACT_CPU_MODEL,
                  member_text_or(machine, "cpu/brand_raw", member_text(machine, "cpu/brand")));
