@@ -12,8 +12,8 @@ const struct rule rules_input[] = {
      .why =
          "Pooled or swapped benchmarks give a wrong verdict, so these get none. It is flagged when "
          "only their order tells namesakes apart, and when two successive averages under one "
-         "name differ by five times or more. Names in a table that differ only in letter case get "
-         "the warning alone.",
+         "name differ by five times or more. Names that differ only in letter case in a table, or "
+         "in Unicode normalisation, get the warning alone.",
      .reads = "the names and results in the harness's output",
      .fix = "give each benchmark a name of its own"},
     {.id = "input.contradiction",
@@ -22,6 +22,12 @@ const struct rule rules_input[] = {
             "cut or edited. The benchmark gets no verdict.",
      .reads = "the samples and statistics of hyperfine, pytest-benchmark, JMH and Google Benchmark",
      .fix = "use the file as the harness wrote it"},
+    {.id = "input.direction",
+     .title = "a unit of unknown direction",
+     .why = "Less is taken as better in it. If more is, a loss is reported as a gain and passes a "
+            "gate.",
+     .reads = "the unit and name of each primary metric",
+     .fix = "state the direction in the file, or import it with --higher-is-better"},
     {.id = "input.encoding",
      .title = "text that is not UTF-8",
      .why = "A file that is not UTF-8 is refused. What a command prints is kept as its bytes, so "

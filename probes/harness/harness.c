@@ -315,7 +315,7 @@ static void choose_and_read(struct reading *reading, int fd)
 /* "logs/nightly.txt.gz" gives "nightly". */
 static char *file_stem(const char *path)
 {
-    char *stem = xstrdup(text_equal(path, "-") ? "stdin" : path_name(path));
+    char *stem = text_composed(text_equal(path, "-") ? "stdin" : path_name(path));
 
     for (int endings = text_ends(stem, ".gz") ? 2 : 1; endings > 0; endings--) {
         char *dot = strrchr(stem, '.');

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/base/unicode.h"
+
 static bool has_result(const struct benchmark *benchmark)
 {
     const struct metric *primary = benchmark_primary(benchmark);
@@ -100,6 +102,43 @@ static int compare_dates(const void *a, const void *b)
     return (x->started_ns > y->started_ns) - (x->started_ns < y->started_ns);
 }
 
+/* The first whose direction the input has not stated since, as Go's may; or NULL. */
+static const char *undirected_unit(const struct reading *reading)
+{
+    const struct strlist *units = &reading->unknown_units.list;
+
+    for (size_t i = 0; i < units->count; i++)
+        if (!names_get(reading->directions, units->items[i]))
+            return units->items[i];
+    return NULL;
+}
+
+/* Warns of two names that look the same. Those that people type may also differ in case or a stop.
+ */
+static void check_spellings(struct run *run, bool typed)
+{
+    AUTO(strset) struct strset seen = {0};
+
+    for (size_t i = 0; i < run->benchmark_count; i++) {
+        const char *name = run->benchmarks[i]->name;
+        AUTO_FREE char *folded =
+            typed ? text_lower(xstrndup(name, strlen(name) - text_ends(name, ".")))
+                  : text_composed(name);
+        const size_t first = strset_add(&seen, folded);
+
+        if (first < i) {
+            AUTO_FREE char *summary =
+                xasprintf("'%.200s' and '%.200s' are stored as two benchmarks%s",
+                          run->benchmarks[first]->name, name,
+                          typed ? "" : ", as they differ in Unicode normalisation");
+
+            findings_add(&run->findings, NAMESAKES, FINDING_WARN, summary, NULL,
+                         "if they are one, spell them alike");
+            return;
+        }
+    }
+}
+
 /* Adds the findings that concern the whole input to each of its runs. */
 static void add_findings(struct reading *reading)
 {
@@ -109,12 +148,20 @@ static void add_findings(struct reading *reading)
             ? xasprintf("what looks like a result is not stored: %s", unread->first)
             : xasprintf("%zu things that look like results are not stored; the first is %s",
                         unread->count, unread->first);
+    const char *unit = undirected_unit(reading);
+    AUTO_FREE char *assumed =
+        unit ? xasprintf("the unit '%.80s' is not known, so less is taken as better", unit) : NULL;
 
     for (size_t i = 0; i < reading->runs.count; i++) {
         struct run *run = reading->runs.items[i];
 
         if (unread->count)
             findings_add(&run->findings, "input.unread", FINDING_WARN, lost, NULL, unread->remedy);
+        if (assumed)
+            findings_add(
+                &run->findings, "input.direction", FINDING_WARN, assumed, NULL,
+                "import it with --higher-is-better, or state it: `better` as a column or "
+                "key, \"# lower is better\" above numbers, `Unit NAME better=higher` in Go");
         if (reading->stray_bytes)
             findings_add(&run->findings, "input.encoding", FINDING_WARN,
                          "a name or a unit is not UTF-8", NULL,
@@ -142,6 +189,7 @@ bool reading_normalise(struct reading *reading, const char *format)
             run_remove_benchmark(run, i);
         }
         text_set(&run->format, format);
+        check_spellings(run, text_equal(format, "csv"));
         run_fingerprint(run);
         any = any || run->benchmark_count > 0;
     }

@@ -8,6 +8,7 @@
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+#include "probes/harness/direction.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/quantity.h"
 
@@ -26,6 +27,8 @@ struct pattern {
     size_t group; /* the first that captures; 0, the whole match, if there is none */
     /* The latest matches whose comma was read as the decimal mark, and as no more than a guess. */
     struct label decimal, thousands;
+    /* The first match, its unit if that is not converted, and a match that has another there. */
+    struct label first, first_unit, unlike;
 };
 
 static const char *class_for(char letter)
@@ -149,7 +152,9 @@ static int read_pattern(struct pattern *pattern, const struct patterns *others, 
             return error_set(err, EINVAL, "that name is taken by an earlier one; choose another");
     pattern->expression = expression;
     pattern->unit = unit_normal(unit ? unit : "");
-    pattern->higher_is_better = direction ? text_equal(direction, "higher") : pattern->unit.is_rate;
+    pattern->higher_is_better =
+        direction ? text_equal(direction, "higher")
+                  : direction_implied(name, pattern->unit.name) == DIRECTION_HIGHER;
     return compile(pattern, err);
 }
 
@@ -190,8 +195,22 @@ static void note_comma(struct pattern *pattern, const char *number, double value
         pattern->thousands = label_printf("%s", number);
 }
 
+/* "850 ms" and "1.2 s" as counts, "900k" and "1.2M", or "59s" and "1m30s" cannot be compared. */
+static void note_unit(struct pattern *pattern, const char *number, const char *unit, bool converted)
+{
+    const bool scales = unit_normal(unit).known || text_matches(unit, "[kKMGTmh]?(i)?([0-9]*)");
+    const char *ignored = scales && !converted ? unit : "";
+
+    if (!*pattern->first.text) {
+        pattern->first = label_printf("%s", number);
+        pattern->first_unit = label_printf("%s", ignored);
+    } else if (!unit_same(ignored, pattern->first_unit.text)) {
+        pattern->unlike = label_printf("%s", number);
+    }
+}
+
 /* The first number in `text`. A unit after it overrides the metric's, if it is of that kind. */
-static bool add_value(struct pattern *pattern, char *text, struct metric *metric,
+static bool add_value(struct pattern *pattern, const char *text, struct metric *metric,
                       struct sample sample)
 {
     const char *start = text + strcspn(text, "0123456789");
@@ -206,11 +225,16 @@ static bool add_value(struct pattern *pattern, char *text, struct metric *metric
         return false;
     note_comma(pattern, start, value);
 
-    const struct unit own = unit_normal(text_trim(text + (suffix - text)));
-    const struct unit *unit = text_equal(own.name, pattern->unit.name) ? &own : &pattern->unit;
+    const struct label word = label_printf("%.*s", (int)strcspn(suffix, " \t.,;)]"), suffix);
+    const struct unit own = unit_normal(word.text);
+    /* "12 min 3" is a mean and its minimum, or has seconds that would be lost. */
+    const bool continued = text_like(word.text, "min") && strpbrk(suffix, "0123456789");
+    const struct unit *unit =
+        !continued && text_equal(own.name, pattern->unit.name) ? &own : &pattern->unit;
     const double step = resolution_in(start, strlen(start), value);
     if (!isfinite(unit_convert(unit, value)))
         return false;
+    note_unit(pattern, start, word.text, unit == &own);
     metric_add(metric, unit_convert(unit, value), sample.process, sample.flags);
     /* A number with decimals is no count, though its unit was not given. */
     if (sample_is_measured(&sample) && (unit->is_time || unit->is_rate || step < 1))
@@ -263,6 +287,12 @@ static int scan_with(struct pattern *pattern, int fd, stop_test *stop, struct be
                          "--metric %s: '%s' has a decimal comma, so '%s' may have one too; have "
                          "the command print decimal points, as with --env LC_ALL=C",
                          pattern->name, pattern->decimal.text, pattern->thousands.text);
+    if (*pattern->unlike.text)
+        return error_set(
+            err, -PATTERN_UNMATCHED,
+            "--metric %s: '%s' and '%s' are in units that are not converted; give a "
+            "UNIT of their kind, as in '%s:ms=...', or have the command print one unit",
+            pattern->name, pattern->first.text, pattern->unlike.text, pattern->name);
     if (metric->count > before)
         return 0;
     if (*other.text)

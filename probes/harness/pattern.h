@@ -25,7 +25,8 @@ void patterns_declare(const struct patterns *patterns, struct benchmark *benchma
 /*
  * Reads the regular file `fd` from its start, leaving its offset alone, and adds each match as a
  * sample. Times become nanoseconds and sizes bytes. Gives PATTERN_UNMATCHED, after adding the
- * others' samples, if a pattern matches nowhere, or its commas cannot be told from thousands.
+ * others' samples, if a pattern matches nowhere, its commas cannot be told from thousands, or its
+ * matches have different units that cannot be converted.
  */
 int patterns_scan(struct patterns *patterns, int fd, struct benchmark *benchmark, uint32_t process,
                   uint32_t flags, struct error *err);

@@ -45,6 +45,7 @@ void reading_clear(struct reading *reading)
     json_decref(reading->names);
     json_decref(reading->settings);
     json_decref(reading->directions);
+    strset_clear(&reading->unknown_units);
 }
 
 void reading_add_run(struct reading *reading)
@@ -310,6 +311,22 @@ struct benchmark *reading_benchmark_under(struct reading *reading, const char *n
     return reading_benchmark(reading, qualified);
 }
 
+static struct metric *add_metric(struct reading *reading, struct benchmark *benchmark,
+                                 const struct figure *figure, const char *unit)
+{
+    const enum direction direction = reading->request->higher_is_better ? DIRECTION_HIGHER
+                                     : figure->direction                ? figure->direction
+                                                         : direction_implied(figure->metric, unit);
+
+    if (!direction && !benchmark->metric_count)
+        strset_add(&reading->unknown_units, unit);
+    if (benchmark->metric_count >= LIMIT_METRICS)
+        reading_refuse(reading, EFBIG, "'%.200s' has more than the limit of %d metrics",
+                       benchmark->name, LIMIT_METRICS);
+    reading->stray_bytes |= !text_is_utf8(figure->metric) || !text_is_utf8(unit);
+    return benchmark_metric(benchmark, figure->metric, unit, direction == DIRECTION_HIGHER);
+}
+
 void reading_add_copies(struct reading *reading, struct benchmark *benchmark, struct figure figure,
                         uint64_t count)
 {
@@ -326,13 +343,9 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
         return;
 
     const struct harness_request *request = reading->request;
-    const bool higher_is_better =
-        request->higher_is_better ||
-        (figure.direction ? figure.direction == DIRECTION_HIGHER : unit.is_rate);
-    struct metric *metric = benchmark_metric(benchmark, figure.metric, unit.name, higher_is_better);
-    if (benchmark->metric_count > LIMIT_METRICS)
-        reading_refuse(reading, EFBIG, "'%.200s' has more than the limit of %d metrics",
-                       benchmark->name, LIMIT_METRICS);
+    struct metric *metric = benchmark_find_metric(benchmark, figure.metric);
+    if (!metric)
+        metric = add_metric(reading, benchmark, &figure, unit.name);
     if (!text_equal(metric->unit, unit.name))
         reading_refuse_line(reading,
                             "'%.200s' is in %.40s here, but in %.40s before; "
@@ -344,8 +357,6 @@ void reading_add_copies(struct reading *reading, struct benchmark *benchmark, st
                             request->higher_is_better ? "by `--higher-is-better`" : "before");
     reading->took_unit =
         reading->took_unit || (request->unit && unit_same(figure.unit, request->unit));
-    reading->stray_bytes |=
-        !metric->count && !(text_is_utf8(metric->name) && text_is_utf8(metric->unit));
     metric->summary_only = figure.summary && (metric->summary_only || metric->count == 0);
     if (reading->line && (unit.is_time || unit.is_rate) && !(figure.flags & SAMPLE_WARMUP))
         resolution_note(metric, &unit,
@@ -437,34 +448,6 @@ void benchmark_warmed(struct benchmark *benchmark, double iterations)
 
     if (isfinite(iterations) && (*declared < 0 || iterations < (double)*declared))
         *declared = (int64_t)count_from(iterations);
-}
-
-static enum direction direction_in(const char *text)
-{
-    const bool higher = TEXT_ANY(text_like, text, "high", "more", "max", "maximize", "maximise") ||
-                        TEXT_ANY(text_has_like, text, "higher", "bigger", "larger", "greater",
-                                 "more is", "more_is");
-    const bool lower =
-        TEXT_ANY(text_like, text, "low", "less", "min", "minimize", "minimise") ||
-        (TEXT_ANY(text_has_like, text, "lower", "smaller", "fewer", "less is", "less_is") &&
-         !text_has_like(text, "slower"));
-
-    return higher == lower ? DIRECTION_UNSTATED : higher ? DIRECTION_HIGHER : DIRECTION_LOWER;
-}
-
-enum direction direction_stated(const char *key, const char *value)
-{
-    if (TEXT_ANY(text_like, key, "better", "direction"))
-        return direction_in(value);
-
-    const enum direction said =
-        text_has_like(key, "better") ? direction_in(key) : DIRECTION_UNSTATED;
-    const double number = said ? number_whole(value, DECIMAL_AUTO) : NAN;
-    if (said && (number == 0 || TEXT_ANY(text_like, value, "false", "no", "f", "n")))
-        return said == DIRECTION_HIGHER ? DIRECTION_LOWER : DIRECTION_HIGHER;
-    return number == 1 || TEXT_ANY(text_like, value, "", "true", "yes", "t", "y", "x")
-               ? said
-               : DIRECTION_UNSTATED;
 }
 
 const char *unit_metric(const char *unit)

@@ -8,8 +8,10 @@
 
 #include <sys/stat.h>
 
+#include "core/base/strset.h"
 #include "core/base/text.h"
 #include "core/model/run.h"
+#include "probes/harness/direction.h"
 #include "probes/harness/json.h"
 #include "probes/harness/limits.h"
 #include "probes/harness/request.h"
@@ -44,8 +46,9 @@ struct reading {
     bool open;        /* more of a report is due, so the log ends early if it ends here */
     bool crashed;     /* the log tells of a crash, and of no result since */
     json_t *names; /* counts them; empty it where the same ones begin again, as in a new process */
-    json_t *settings;   /* by name, the first that a benchmark was measured under */
-    json_t *directions; /* by metric, what the input states for all of its benchmarks */
+    json_t *settings;            /* by name, the first that a benchmark was measured under */
+    json_t *directions;          /* by metric, what the input states for all of its benchmarks */
+    struct strset unknown_units; /* of primary metrics that were taken as lower-is-better */
     struct unread unread;
     size_t sample_count, benchmark_count;
     char hint[256]; /* what a reader missed, to tell if no other knows the input either */
@@ -53,18 +56,12 @@ struct reading {
     struct error *err;
 };
 
-enum direction {
-    DIRECTION_UNSTATED, /* more is better for a rate, or if the request says so */
-    DIRECTION_LOWER,
-    DIRECTION_HIGHER,
-};
-
 struct figure {
     const char *metric;
-    double value;     /* NaN adds nothing */
-    const char *unit; /* as the input has it: "ms/op", "MiB/s" */
-    enum direction direction;
-    bool summary; /* the harness derived it from samples that it does not show */
+    double value;             /* NaN adds nothing */
+    const char *unit;         /* as the input has it: "ms/op", "MiB/s" */
+    enum direction direction; /* if unstated, the request or the unit and name decide */
+    bool summary;             /* the harness derived it from samples that it does not show */
     uint32_t flags;
 };
 
@@ -169,12 +166,6 @@ void benchmark_fail(struct benchmark *benchmark, uint64_t count, const char *for
 
 /* Notes how many calls warmed up a process; of several processes, the fewest count. */
 void benchmark_warmed(struct benchmark *benchmark, double iterations);
-
-/*
- * What a heading or key says, with its value: "higher_is_better" and "0", "better" and "higher", or
- * "score (lower is better)" and "".
- */
-enum direction direction_stated(const char *key, const char *value);
 
 /* What to call a figure of which only the unit is known: a time, a throughput or a "value". */
 const char *unit_metric(const char *unit);

@@ -1,4 +1,5 @@
 /* No result is lost, pooled or taken from the wrong line in silence. */
+#include "probes/harness/direction.h"
 #include "tests/unit/support/imported.h"
 #include "tests/unit/support/unit.h"
 
@@ -113,6 +114,9 @@ TEST(what_looks_like_a_result_and_is_not_stored_is_a_finding)
          "hyperfine\na: wall ns 1000000000\n!unread"},
         {"{\"results\": [{\"command\": \"a\", \"times\": [\"1\", \"n/a\"]}]}",
          "hyperfine\na: wall ns 1000000000\n!unread"},
+        {"{\"Action\":\"output\",\"Output\":\"BenchmarkA 1 2 ns/op\\n\"}\n"
+         "{\"Action\":\"output\",\"Output\":\"BenchmarkB 1 3 ns/op\\n\n",
+         "go-json\nBenchmarkA: time ns 2\n!unread"},
         {"l2.5\n13\n14\n", "numbers\nseries: time ns 13 14\n!unread"},
         {"timeout\n13\n14\n", "numbers\nseries: time ns 13 14\n!unread"},
         {"p99\n---\n13\n14\n", "numbers\nseries: time ns 13 14\n"});
@@ -134,6 +138,9 @@ TEST(namesakes_are_kept_apart_by_what_identifies_them)
         {"{\"benchmarks\": [" GBENCH_ROW(0, 640) "," GBENCH_ROW(0, 10) "]}",
          "gbench-json\na: time ns 640 10\n"},
         {"name,value\nParse,1\nparse,2\n", "csv\nParse: time ns 1\nparse: time ns 2\n!namesakes"},
+        {"Benchmark\u00c9 1 5 ns/op\nBenchmarkE\u0301 1 6 ns/op\n",
+         "go-text\nBenchmark\u00c9: time ns 5\nBenchmarkE\u0301: time ns 6\n!namesakes"},
+        {"{\"e\\u0301\": {\"latency\": {\"value\": 2}}}", "bencher-json\n\u00e9: latency ns ~ 2\n"},
         {WRK(8, 50) WRK(64, 70),
          "wrk\nu: throughput req/s ^ ~ 50; errors count ~ 0\nu (2 threads and 64 "
          "connections): throughput req/s ^ ~ 70; errors count ~ 0\n"});
@@ -249,6 +256,14 @@ static struct run *read_output(const char *text)
     return run;
 }
 
+TEST(each_command_of_joined_hyperfine_files_is_one_variant)
+{
+    SCOPED(run) run = read_output("{\"results\": [{\"command\": \"a\", \"times\": [1]}]}\n"
+                                  "{\"results\": [{\"command\": \"b\", \"times\": [2]}]}\n");
+
+    assert_int_equal(run->variant_count, 2);
+}
+
 TEST(stray_bytes_beside_the_results_do_no_harm)
 {
     static const char log[] = "caf\xe9\ntest a ... bench: 5 ns/iter (+/- 1)\n\xff\n";
@@ -324,7 +339,7 @@ TEST(a_stated_direction_holds)
         {"name,unit,recall (higher is better)\na,pt,0\n", "csv\na: value pt ^ 0\n"},
         {"Recall (higher is better)\nname,value,unit\na,9,pt\n", "csv\na: value pt ^ 9\n"},
         {"name,value,unit,direction\na,9,pt,max\nb,2,req/s,Minimize\nc,3,pt,up\n",
-         "csv\na: value pt ^ 9\nb: throughput req/s 2\nc: value pt 3\n"},
+         "csv\na: value pt ^ 9\nb: throughput req/s 2\nc: value pt 3\n!direction"},
         {"name,value,unit,greater_is_better\na,9,pt,true\n", "csv\na: value pt ^ 9\n"},
         {"name,unit,lossless (more is better)\na,pt,9\n", "csv\na: value pt ^ 9\n"},
         {"name,value,unit\na,9,ms\u00a0\n", "csv\na: time ns 9000000\n"},
@@ -339,6 +354,34 @@ TEST(a_stated_direction_holds)
                    "line 2: lower is better for u here");
     assert_refuses("name,value,higher_is_better\na,1,WAHR\n", "takes 0 or 1, not 'WAHR'");
     assert_refuses("name,value,better\na,1,higher\na,2,lower\n", "line 3: lower is better for 'a'");
+}
+
+TEST(a_unit_or_name_implies_its_direction)
+{
+    static const char *const gains[] = {"score", "Points",  "fps",        "MFLOPS",    "ops",
+                                        "Mops",  "hit-%",   "ops/s/core", "opsPerSec", "B/cycle",
+                                        "MIPS",  "speedup", "score/op",   "F1"};
+    static const char *const costs[] = {"errors/s", "ops/op",   "cycles", "ns/elem", "p99-ns",
+                                        "mb",       "ms/cycle", "Joules", "miss-%",  "kB"};
+
+    for (size_t i = 0; i < ARRAY_LEN(gains); i++)
+        assert_int_equal(direction_implied("value", gains[i]), DIRECTION_HIGHER);
+    for (size_t i = 0; i < ARRAY_LEN(costs); i++)
+        assert_int_equal(direction_implied("value", costs[i]), DIRECTION_LOWER);
+    ASSERT_EXAMPLES(
+        {"BenchmarkA-2 1 9 score\n", "go-text\nBenchmarkA-2: score score ^ 9\n"},
+        {"{\"a\": {\"accuracy\": {\"value\": 2}}}", "bencher-json\na: accuracy count ^ ~ 2\n"},
+        {"name,unit,score\na,%,9\nb,ms,2\n", "csv\na: value % ^ 9\nb: time ns 2000000\n"},
+        {"name,value,unit,better\na,9,points,lower\n", "csv\na: value points 9\n"},
+        {"BM_a 5 ns 4 ns 9 Score=3 disk_ops=2\n",
+         "gbench-text\nBM_a: time ns 5; cpu_time ns 4; Score count ^ 3; disk_ops count 2\n"},
+        {"BenchmarkA-2 1 9 frobs\n", "go-text\nBenchmarkA-2: frobs frobs 9\n!direction"},
+        {"BenchmarkA-2 1 9 frobs\nUnit frobs better=lower\n",
+         "go-text\nBenchmarkA-2: frobs frobs 9\n"},
+        {"name,metric,value\na,score_time,5\n", "csv\na: score_time ns 5\n"});
+    assert_refuses("name,metric,value\na,throughput,900\n", "line 2: 'throughput' has no unit");
+    assert_refuses("name,points\na,900\n", "'points' has no unit");
+    assert_refuses("score\n900\n600\n", "'score' has no unit");
 }
 
 TEST(no_stated_unit_or_direction_loses_to_another_in_silence)
@@ -414,12 +457,14 @@ int main(void)
         cmocka_unit_test(figures_mean_what_their_harness_means),
         cmocka_unit_test(a_table_is_read_by_its_one_column_of_values),
         cmocka_unit_test(an_encoding_is_named_and_never_guessed),
+        cmocka_unit_test(each_command_of_joined_hyperfine_files_is_one_variant),
         cmocka_unit_test(stray_bytes_beside_the_results_do_no_harm),
         cmocka_unit_test(a_name_that_a_command_prints_keeps_its_bytes_with_a_warning),
         cmocka_unit_test(a_table_among_a_commands_output_is_read),
         cmocka_unit_test(a_refusal_names_the_right_harness_and_its_flag),
         cmocka_unit_test(hyperfine_2_and_benchmarkdotnet_give_names_that_last),
         cmocka_unit_test(a_stated_direction_holds),
+        cmocka_unit_test(a_unit_or_name_implies_its_direction),
         cmocka_unit_test(no_stated_unit_or_direction_loses_to_another_in_silence),
         cmocka_unit_test(the_mean_leads_where_the_median_is_a_few_ticks),
         cmocka_unit_test(oha_may_count_in_tens_of_seconds),

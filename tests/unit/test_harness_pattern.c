@@ -25,6 +25,10 @@ TEST(each_match_is_a_sample)
         {"gain::higher=([\\d\\-.e]+)$", "gain -1.5e2\n", "gain count ^ -150"},
         {"gain=gain=-?[0-9]+", "gain=-5\n", "gain count -5"},
         {"mean=mean (\\S+)", "mean 0,25\nmean n/a\n", "mean count 0.25"},
+        {"took:ms=took (.*)", "took 2 s (cold)\ntook 3us.\n", "took ns 2000000000 3000"},
+        {"score=score (.*)", "score 1 item\nscore 2 items\n", "score count ^ 1 2"},
+        {"fps::lower=(.*)", "5 ms\n6 msec\n", "fps count 5 6"},
+        {"avg:us=avg (.*)", "avg 12 min 3 max 20\n", "avg ns 12000"},
         {"n=([0-9]*)", "a 1 b 22\n", "n count 1 22"},
     };
 
@@ -60,6 +64,20 @@ TEST(a_useless_pattern_is_an_error_with_its_cause)
 
         assert_true(scan(cases[i][0], "served 1\n", benchmark, &err) < 0);
         assert_contains(err.message, cases[i][1]);
+    }
+}
+
+TEST(units_that_are_not_converted_must_be_the_same)
+{
+    static const char *const cases[][2] = {
+        {"t=(.*)", "850 ms\n1.2 s\n"}, {"t:s=(.*)", "59s\n1m30s\n"}, {"n=(.*)", "900k\n1.2M\n"}};
+
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        SCOPED(benchmark) benchmark = benchmark_new("job");
+        struct error err;
+
+        assert_int_equal(scan(cases[i][0], cases[i][1], benchmark, &err), PATTERN_UNMATCHED);
+        assert_contains(err.message, "are in units that are not converted");
     }
 }
 
@@ -121,6 +139,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_match_is_a_sample),
         cmocka_unit_test(a_useless_pattern_is_an_error_with_its_cause),
+        cmocka_unit_test(units_that_are_not_converted_must_be_the_same),
         cmocka_unit_test(a_comma_is_not_read_both_as_a_decimal_mark_and_as_thousands),
         cmocka_unit_test(the_first_pattern_is_primary_even_if_only_a_later_one_matches),
         cmocka_unit_test(a_match_has_the_resolution_of_its_last_digit_unless_it_is_a_count),

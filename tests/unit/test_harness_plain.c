@@ -65,7 +65,7 @@ TEST(units_set_the_metric_and_its_direction)
 {
     assert_imports("name,value,unit\na,2,KiB\nb,3,req/s\nc,4,ops/ms\nd,-5,points\n",
                    "csv\na: value byte 2048\nb: throughput req/s ^ 3\nc: throughput ops/s ^ "
-                   "4000\nd: value points -5\n");
+                   "4000\nd: value points ^ -5\n");
     assert_imports("name,value,unit\na,1,\na,2,ns\nb,3,us\n",
                    "csv\na: time ns 1 2\nb: time ns 3000\n");
     assert_imports("name,metric,value,unit\na,wall,2,ms\na,heap,3,MB\n",

@@ -231,6 +231,7 @@ static bool try_header(struct reading *reading, struct table *table, const char 
                        table->header_line, twice);
     reading_expect_utf8(reading, table->header_line, value_heading(table));
     table->values.unit = plain_unit_of(value_heading(table));
+    table->values.heading = label_printf("%s", value_heading(table));
     table->direction_place = values;
     for (size_t i = table->header.count; i-- > 0;)
         if (is_direction(csv_field(&table->header, i)) ||
@@ -395,28 +396,6 @@ static void read_row(struct reading *reading, struct table *table)
     plain_add(reading, &table->values, name, metric, cell(table, COLUMN_VALUE), unit);
 }
 
-/* People type these names: warns if two differ only in letter case or a final full stop. */
-static void check_spellings(struct run *run)
-{
-    AUTO(strset) struct strset seen = {0};
-
-    for (size_t i = 0; i < run->benchmark_count; i++) {
-        const char *name = run->benchmarks[i]->name;
-        AUTO_FREE char *folded = text_lower(xstrndup(name, strlen(name) - text_ends(name, ".")));
-        const size_t first = strset_add(&seen, folded);
-
-        if (first < i) {
-            AUTO_FREE char *summary =
-                xasprintf("'%.200s' and '%.200s' are stored as two benchmarks",
-                          run->benchmarks[first]->name, name);
-
-            findings_add(&run->findings, NAMESAKES, FINDING_WARN, summary, NULL,
-                         "if they are one, spell them alike");
-            return;
-        }
-    }
-}
-
 void read_csv(struct reading *reading)
 {
     AUTO(table) struct table table = {0};
@@ -429,8 +408,6 @@ void read_csv(struct reading *reading)
     table.values.mark = decimals_decide(&decimals, reading, table.delimiter);
     for (rewind_to_rows(reading, &table); next_row(reading, &table);)
         read_row(reading, &table);
-    for (size_t i = 0; i < reading->runs.count; i++)
-        check_spellings(reading->runs.items[i]);
     if (reading->benchmark_count == 0)
         reading_refuse(reading, EINVAL, "line %zu: no rows follow the header", table.header_line);
 }

@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "core/base/unicode.h"
 #include "probes/harness/readers/readers.h"
 
 static enum direction direction_of(json_t *entry)
@@ -24,7 +25,8 @@ static enum direction direction_of(json_t *entry)
 static void add(struct reading *reading, const char *name, const char *metric, json_t *entry,
                 const char *unit)
 {
-    struct benchmark *benchmark = reading_benchmark(reading, name);
+    AUTO_FREE char *composed = text_composed(name);
+    struct benchmark *benchmark = reading_benchmark(reading, composed);
     const double value = member_number(entry, "value");
 
     if (isnan(value))
@@ -47,7 +49,8 @@ void read_named_values(struct reading *reading, json_t *document)
         if (!member_text(entry, "name") || !member_text(entry, "unit"))
             return;
     json_array_foreach (document, i, entry) {
-        const char *name = member_text(entry, "name"), *unit = member_text(entry, "unit");
+        AUTO_FREE char *name = text_composed(member_text(entry, "name"));
+        const char *unit = member_text(entry, "unit");
         /* One name with a time and a size is one benchmark; with two times, it is two. */
         AUTO_FREE char *both = xasprintf("%s\n%s", name, unit_metric(unit));
         const size_t nth = names_count(reading->names, both);

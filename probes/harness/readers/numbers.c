@@ -71,6 +71,8 @@ static void read_heading(struct plain_values *values, const char *line)
                             : may_be_value(line);
     AUTO_FREE char *unit = amount ? NULL : plain_unit_of(line + strspn(line, "# "));
 
+    if (!amount && direction_implied(line, "") == DIRECTION_HIGHER)
+        values->heading = label_printf("%s", line);
     if (unit)
         text_set(&values->unit, unit);
     if (!values->direction)

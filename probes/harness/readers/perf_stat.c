@@ -89,6 +89,7 @@ static void add_counter(struct reading *reading, struct perf_log *log, double va
                 (struct figure){.metric = event,
                                 .value = value,
                                 .unit = unit,
+                                .direction = DIRECTION_LOWER,
                                 .summary = true,
                                 .flags = scaled ? SAMPLE_SCALED : 0});
 }

@@ -85,7 +85,7 @@ const char *plain_heading_unit(char *heading)
     AUTO_FREE char *word = xstrndup(unit, strlen(unit) - (bracketed && *unit));
     /* Without brackets these are a minimum, a number of rows, a date and labels. */
     if (!*word || !unit_normal(word).known || unit == heading ||
-        (!bracketed && TEXT_ANY(text_equal, word, "min", "Min", "count", "day", "B", "h", "#")))
+        (!bracketed && TEXT_ANY(text_like, word, "min", "count", "day", "hour", "B", "h", "#")))
         return NULL;
     unit[strlen(word)] = '\0';
     unit[-1] = '\0';
@@ -169,6 +169,24 @@ static void note_tick(struct metric *metric, const struct unit *unit, const char
     metric->resolution = number <= TICKS_COARSE * step ? unit_convert(unit, step) : 0;
 }
 
+/*
+ * Of a metric's first sample, which the heading may imply. A score without any unit is refused, as
+ * it would count as nanoseconds.
+ */
+static enum direction first_direction(struct reading *reading, const struct plain_values *values,
+                                      const char *metric, const char *unit)
+{
+    const char *subject = *metric ? metric : values->heading.text;
+
+    if (values->direction || reading->request->higher_is_better ||
+        direction_implied(subject, unit) != DIRECTION_HIGHER)
+        return values->direction;
+    if (!*unit)
+        reading_refuse_line(reading, "'%.80s' has no unit; give `--unit`, such as req/s or points",
+                            subject);
+    return DIRECTION_HIGHER;
+}
+
 void plain_add(struct reading *reading, struct plain_values *values, const char *name,
                const char *metric, const char *value, const char *unit)
 {
@@ -198,13 +216,19 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
     if (values->flags == SAMPLE_FAILED &&
         (!*metric || !benchmark->metric_count || text_equal(metric, benchmark->metrics[0]->name)))
         benchmark_fail(benchmark, 1, "the file marks it as failed");
-    if (!*metric)
-        metric = benchmark->metric_count ? benchmark->metrics[0]->name : unit_metric(unit);
+
+    const char *own = *metric                   ? metric
+                      : benchmark->metric_count ? benchmark->metrics[0]->name
+                                                : unit_metric(unit);
+    const enum direction direction =
+        benchmark_find_metric(benchmark, own)
+            ? values->direction
+            : first_direction(reading, values, metric, bare ? "" : unit);
     reading_add(reading, benchmark,
-                (struct figure){.metric = metric,
+                (struct figure){.metric = own,
                                 .value = number,
                                 .unit = unit,
-                                .direction = values->direction,
+                                .direction = direction,
                                 .flags = values->flags});
-    note_tick(benchmark_find_metric(benchmark, metric), &stored, value, number);
+    note_tick(benchmark_find_metric(benchmark, own), &stored, value, number);
 }

@@ -32,6 +32,7 @@ bool plain_is_value(const char *text);
 /* How the values of a file are read. */
 struct plain_values {
     enum decimal_mark mark;
+    struct label heading;              /* of the values; may be empty */
     char *unit;                        /* from the heading; NULL if it has none */
     enum direction direction;          /* of the next sample */
     uint32_t flags;                    /* likewise */
