@@ -40,13 +40,6 @@ const char *member_text_or(const json_t *object, const char *path, const char *o
     return text ? text : otherwise;
 }
 
-struct label member_label(const json_t *object, const char *path)
-{
-    double value = member_number(object, path);
-
-    return isnan(value) ? (struct label){""} : format_exact(value);
-}
-
 void members_to_pairs(json_t *object, struct pairs *out)
 {
     const char *key;

@@ -17,9 +17,6 @@ double member_number(const json_t *object, const char *path);
 const char *member_text(const json_t *object, const char *path);
 const char *member_text_or(const json_t *object, const char *path, const char *otherwise);
 
-/* A number as text; empty if it is none. */
-struct label member_label(const json_t *object, const char *path);
-
 /* Adds the members that are strings, numbers or booleans, also as {"value": X}, as text. */
 void members_to_pairs(json_t *object, struct pairs *out);
 

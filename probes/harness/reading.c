@@ -408,18 +408,19 @@ void reading_date(struct reading *reading, const char *text)
 
 void reading_fact(struct reading *reading, enum fact_id id, const char *value)
 {
-    int64_t number;
-
     if (!value || !*value)
         return;
     /* The machine probe names architectures as the kernel does. */
     if (id == FACT_CPU_ARCH)
         value = TERM_FOR(text_equal, value, value, {"amd64", "x86_64"}, {"AMD64", "x86_64"},
                          {"arm64", "aarch64"}, {"386", "i686"});
-    if (fact_catalogue[id].type != TYPE_INTEGER)
-        facts_set_text(reading->run->facts, id, value);
-    else if (parse_i64(value, &number) && number > 0)
-        facts_set_integer(reading->run->facts, id, number);
+    facts_set_text(reading->run->facts, id, value);
+}
+
+void reading_cpu_count(struct reading *reading, double count)
+{
+    if (count >= 1)
+        facts_set_integer(reading->run->facts, FACT_CPU_ONLINE_COUNT, (int64_t)count_from(count));
 }
 
 void benchmark_fact(struct benchmark *benchmark, enum fact_id id, const char *name,

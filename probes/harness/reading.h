@@ -155,6 +155,7 @@ void reading_date(struct reading *reading, const char *text);
 
 /* Notes a fact of the machine, unless the input leaves it empty. */
 void reading_fact(struct reading *reading, enum fact_id id, const char *value);
+void reading_cpu_count(struct reading *reading, double count);
 
 /* Notes "NAME VERSION" as a fact of the workload, if both are known. */
 void benchmark_fact(struct benchmark *benchmark, enum fact_id id, const char *name,

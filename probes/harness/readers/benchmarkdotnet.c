@@ -60,7 +60,7 @@ void read_benchmarkdotnet(struct reading *reading, json_t *document)
     size_t i;
 
     reading_fact(reading, FACT_CPU_MODEL, member_text(host, "ProcessorName"));
-    reading_fact(reading, FACT_CPU_ONLINE_COUNT, member_label(host, "LogicalCoreCount").text);
+    reading_cpu_count(reading, member_number(host, "LogicalCoreCount"));
     json_array_foreach (entries, i, entry) {
         AUTO_FREE char *name = full_name(entry);
 

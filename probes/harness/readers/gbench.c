@@ -161,7 +161,7 @@ static void read_rows(struct reading *reading, const json_t *rows)
 void read_gbench_json(struct reading *reading, json_t *document)
 {
     reading_date(reading, member_text(document, "context/date"));
-    reading_fact(reading, FACT_CPU_ONLINE_COUNT, member_label(document, "context/num_cpus").text);
+    reading_cpu_count(reading, member_number(document, "context/num_cpus"));
     text_set(&reading->run->host, member_text(document, "context/host_name"));
     text_set(&reading->program, member_text(document, "context/executable"));
     read_rows(reading, member(document, "benchmarks"));
@@ -189,31 +189,24 @@ static bool is_result(const struct result_table *table)
     return failed(table) || unit_time_ns(result_table_cell(table, "time_unit"), NULL);
 }
 
-static bool is_counter(const char *heading)
-{
-    return !TEXT_ANY(text_like, heading, "", "name", "iterations", "real_time", "cpu_time",
-                     "time_unit", "bytes_per_second", "items_per_second", "label", "error_occurred",
-                     "error_message");
-}
-
+/* A spreadsheet may have changed the case of the harness's own headings. */
 static json_t *row_json(const struct result_table *table)
 {
-    static const char *const own[] = {"real_time", "cpu_time", "iterations", "bytes_per_second",
-                                      "items_per_second"};
-    static const char *const texts[] = {"name", "time_unit", "error_message"};
     json_t *row = json_pack("{sb}", "error_occurred", failed(table));
 
-    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
-        json_object_set_new(row, texts[i], json_string_nocheck(result_table_cell(table, texts[i])));
-    /* Jansson takes no NaN, so an empty cell adds no key. */
-    for (size_t i = 0; i < ARRAY_LEN(own); i++)
-        json_object_set_new(row, own[i],
-                            json_real(number_whole(result_table_cell(table, own[i]), table->mark)));
-    for (size_t i = 0; i < table->header.count; i++)
-        if (is_counter(csv_field(&table->header, i)))
-            json_object_set_new_nocheck(
-                row, csv_field(&table->header, i),
-                json_real(number_whole(csv_field(&table->row, i), table->mark)));
+    for (size_t i = 0; i < table->header.count; i++) {
+        const char *heading = csv_field(&table->header, i), *cell = csv_field(&table->row, i);
+        AUTO_FREE char *lower = text_lower(xstrdup(heading));
+        const bool is_own = TEXT_ANY(text_equal, lower, "iterations", "real_time", "cpu_time",
+                                     "bytes_per_second", "items_per_second");
+
+        if (TEXT_ANY(text_equal, lower, "name", "time_unit", "error_message"))
+            json_object_set_new(row, lower, json_string_nocheck(cell));
+        else if (!TEXT_ANY(text_equal, lower, "", "label", "error_occurred"))
+            /* Jansson takes no NaN, so an empty cell adds no key. */
+            json_object_set_new_nocheck(row, is_own ? lower : heading,
+                                        json_real(number_whole(cell, table->mark)));
+    }
     return row;
 }
 

@@ -237,8 +237,7 @@ static void read_preamble(struct reading *reading, struct gbench_log *log, const
         start_process(reading, log);
         if (log->executable)
             text_set(&reading->program, log->executable);
-        reading_fact(reading, FACT_CPU_ONLINE_COUNT,
-                     format_exact((double)count_after(line, "(")).text);
+        reading_cpu_count(reading, (double)count_after(line, "("));
     }
     if (*line)
         text_set(&log->executable,

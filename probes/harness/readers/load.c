@@ -373,7 +373,7 @@ void read_autocannon(struct reading *reading, json_t *document)
     const double interval_ms = member_number(document, "sampleInt");
     const double per_second = interval_ms > 0 ? 1000 / interval_ms : 1;
     const double rate = per_second * member_number(document, "requests/average");
-    AUTO_FREE char *load = xasprintf("%s connections", member_label(document, "connections").text);
+    AUTO_FREE char *load = xasprintf("%.0f connections", member_number(document, "connections"));
     const json_t *latency = member(document, "latency");
     const char *url = member_text_or(document, "url", "autocannon");
     struct report report = {.reading = reading,

@@ -40,8 +40,7 @@ static bool is_heading(const char *text)
            !(number_read(text, DECIMAL_AUTO, &(double){0}) && !strchr(text, ' '));
 }
 
-/* "l2.5", "< 1", "12 mss", "-" or "timeout": in place of a heading, it may be a value gone wrong.
- */
+/* Whether a heading may be a mistyped value: "l2.5", "< 1", "12 mss", "-" or "timeout". */
 static bool may_be_value(const char *text)
 {
     static const char *const words[] = {"err", "fail", "timeout", "timed out", "none",

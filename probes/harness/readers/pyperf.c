@@ -69,13 +69,11 @@ static void read_platform(struct reading *reading, const char *platform)
 
 static void read_conditions(struct reading *reading, const struct levels *levels)
 {
-    const double cpus = number_of(meta(levels, "cpu_count"));
-
     reading_date(reading, meta_text(levels, "date"));
     text_set(&reading->run->host, meta_text(levels, "hostname"));
     text_set(&reading->run->commit, meta_text(levels, "commit_id"));
     reading_fact(reading, FACT_CPU_MODEL, meta_text(levels, "cpu_model_name"));
-    reading_fact(reading, FACT_CPU_ONLINE_COUNT, isnan(cpus) ? NULL : format_exact(cpus).text);
+    reading_cpu_count(reading, number_of(meta(levels, "cpu_count")));
     read_cpu_config(reading, meta_text(levels, "cpu_config"));
     read_platform(reading, meta_text(levels, "platform"));
 }

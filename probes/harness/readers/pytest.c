@@ -10,7 +10,7 @@ static void read_machine(struct reading *reading, const json_t *machine)
     text_set(&reading->run->host, member_text(machine, "node"));
     reading_fact(reading, FACT_CPU_MODEL,
                  member_text_or(machine, "cpu/brand_raw", member_text(machine, "cpu/brand")));
-    reading_fact(reading, FACT_CPU_ONLINE_COUNT, member_label(machine, "cpu/count").text);
+    reading_cpu_count(reading, member_number(machine, "cpu/count"));
     reading_fact(reading, FACT_CPU_ARCH, member_text(machine, "machine"));
     reading_fact(reading, FACT_KERNEL_RELEASE, member_text(machine, "release"));
 }
