@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from conftest import needs
+from documents import metric
 
 # Benchmarks are NAME=COST words in the file `costs`. Some names make it behave as they say.
 HARNESS = r"""
@@ -195,6 +196,14 @@ def test_go_reports_its_waits_and_threads_but_not_its_collector(project):
     reasons = kept_apart(project, {"go.mod": "module demo\n"}, "a_test.go", GO)
     assert reasons[0] in ("", "waits for")
     assert reasons[1:] == ["waits for", "more than one CPU", "more than one CPU"]
+
+
+@needs("go")
+def test_every_round_gives_go_s_allocations(project):
+    project.commit({"go.mod": "module demo\n", "a_test.go": GO.split("func BenchmarkSleeps")[0]
+                    .replace('"time"', "") % 1000})
+    run = project.json("suite", "--revisions", "HEAD,HEAD", "-r", 3, "--layouts", 1)["runs"][0]
+    assert [metric(one, "allocations")["n"] for one in run["benchmarks"]] == [3, 3]
 
 
 @pytest.mark.skipif(subprocess.call(["/usr/bin/python3", "-c", "import pytest_benchmark"]) != 0,

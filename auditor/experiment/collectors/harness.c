@@ -97,6 +97,17 @@ static uint32_t add_metric(struct benchmark *benchmark, const struct metric *rep
     return processes;
 }
 
+/*
+ * What a figure from a shared CPU is kept as; NULL if sharing spoils it. Allocations per iteration
+ * can vary with the number of iterations, which only several rounds show.
+ */
+static const char *name_together(const struct metric *metric)
+{
+    if (text_equal(metric->name, METRIC_CPU_TIME))
+        return METRIC_CPU_TOGETHER;
+    return metric_spec(metric->name)->group == GROUP_HEAP ? metric->name : NULL;
+}
+
 static void add_benchmark(struct run *run, const struct benchmark *reported,
                           const struct ended *ended)
 {
@@ -105,13 +116,10 @@ static void add_benchmark(struct run *run, const struct benchmark *reported,
 
     for (size_t i = 0; i < reported->metric_count; i++) {
         const struct metric *metric = reported->metrics[i];
+        const char *name = ended->execution.together ? name_together(metric) : metric->name;
+        const uint32_t seen =
+            name ? add_metric(benchmark, metric, name, ended->flags & SAMPLE_WARMUP) : 0;
 
-        if (ended->execution.together && !text_equal(metric->name, METRIC_CPU_TIME))
-            continue;
-
-        const uint32_t seen = add_metric(
-            benchmark, metric, ended->execution.together ? METRIC_CPU_TOGETHER : metric->name,
-            ended->flags & SAMPLE_WARMUP);
         processes = seen > processes ? seen : processes;
     }
     while (processes--)
