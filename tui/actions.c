@@ -6,27 +6,6 @@
 #include "db/baselines.h"
 #include "db/lookup.h"
 
-/* Marks the chosen run, or one benchmark of it, as the base, else the candidate; or unmarks it. */
-static void mark_choice(struct board *board, const char *benchmark)
-{
-    AUTO_FREE char *mark =
-        xasprintf("%s%s%s", board->choice.id, benchmark ? ":" : "", benchmark ? benchmark : "");
-    char **marks = board->marks;
-
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        if (text_equal(marks[side], mark)) {
-            text_set(&marks[side], NULL);
-            return;
-        }
-    }
-    text_set(&marks[marks[SIDE_BASE] ? SIDE_CANDIDATE : SIDE_BASE], mark);
-    if (marks[SIDE_CANDIDATE])
-        board_notice(board, TONE_PLAIN, "two %s are marked; 4 compares them",
-                     benchmark ? "benchmarks" : "runs");
-    else
-        board_notice(board, TONE_PLAIN, "marked as the base; now mark the candidate");
-}
-
 /* The chosen run, or every section of the chosen suite. */
 static int open_chosen(const struct board *board, enum history_mode mode, struct history **out,
                        struct strlist *out_ids, struct error *err)
@@ -38,6 +17,42 @@ static int open_chosen(const struct board *board, enum history_mode mode, struct
         return history_sections(*out, choice->project, choice->suite, out_ids, err);
     strlist_add(out_ids, choice->id);
     return rc;
+}
+
+/* Sets a mark as the base, else the candidate; or removes it, if it is set. */
+static void toggle_mark(struct board *board, const char *mark, const char *kind)
+{
+    char **marks = board->marks;
+
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        if (text_equal(marks[side], mark)) {
+            text_set(&marks[side], NULL);
+            return;
+        }
+    }
+    text_set(&marks[marks[SIDE_BASE] ? SIDE_CANDIDATE : SIDE_BASE], mark);
+    if (marks[SIDE_CANDIDATE])
+        board_notice(board, TONE_PLAIN, "two %s are marked; 4 compares them", kind);
+    else
+        board_notice(board, TONE_PLAIN, "marked as the base; now mark the candidate");
+}
+
+/* One benchmark of the chosen run; if that is NULL, the run or its whole suite. */
+static void mark_choice(struct board *board, const char *benchmark)
+{
+    AUTO(strlist) struct strlist ids = {0};
+    SCOPED(history) history = NULL;
+    struct error err;
+
+    if (open_chosen(board, HISTORY_READ, &history, &ids, &err) < 0) {
+        board_notice(board, TONE_BAD, "%s", err.message);
+        return;
+    }
+
+    AUTO_FREE char *mark =
+        benchmark ? xasprintf("%s:%s", board->choice.id, benchmark) : strlist_join(&ids, ",");
+    if (*mark)
+        toggle_mark(board, mark, benchmark ? "benchmarks" : "runs");
 }
 
 static int name_baseline(struct board *board, const char *name, struct error *err)

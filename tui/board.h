@@ -75,7 +75,7 @@ struct board {
     int64_t history_looked_ns; /* since 1970 */
     bool history_existed;
     struct choice choice;
-    char *marks[SIDE_COUNT]; /* ID or ID:BENCHMARK; NULL where none is marked */
+    char *marks[SIDE_COUNT]; /* ID, ID:BENCHMARK or a suite's ID,ID; NULL where none is marked */
     struct trend trend;      /* see board_trend */
     char *trend_project;
     unsigned trend_revision;

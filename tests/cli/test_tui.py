@@ -287,6 +287,20 @@ def test_a_suite_unfolds_and_is_reported_whole(tui, benchvet):
     tui.quit()
 
 
+def test_two_suites_are_compared_whole(tui, benchvet):
+    for cost in (1000, 2000):
+        benchvet.write("benchmarks.ini", "".join(
+            f"[run part{i}]\ncommand = echo {cost}\nmetric = cost=(\\d+)\nruns = 5\n"
+            for i in range(2)))
+        benchvet("suite")
+    tui.open()
+    tui.press("3", "j", "m", "k", "m")
+    tui.sees(r"^▸cand +\+ 2 runs", r"^ base +\+ 2 runs")
+    tui.press("4")
+    tui.sees(r"'s suite → \w+'s suite", "part0", "part1")
+    tui.quit()
+
+
 def test_a_run_gets_a_note_a_report_and_the_line_that_repeats_it(tui, benchvet):
     name = "it's a name with spaces"
     run = benchvet.json("run", *QUICK, "-n", name, "-n", name + " too", "--tag", "k=a b",

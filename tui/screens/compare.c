@@ -42,9 +42,12 @@ static void add_comparison(struct document *out, const struct board *board, bool
 /* Each with its id shortened. */
 static void name_marks(char *const *marks, struct strbuf *out)
 {
-    for (int side = 0; side < SIDE_COUNT; side++)
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const char *rest = marks[side] ? marks[side] + RUN_ID_LENGTH : "";
+
         strbuf_item(out, " → ", "%.*s%s", RUN_ID_SHORT, marks[side] ? marks[side] : "?",
-                    marks[side] ? marks[side] + RUN_ID_LENGTH : "");
+                    *rest == ',' ? "'s suite" : rest);
+    }
 }
 
 static void compare_page(void *state, struct board *board, struct strbuf *heading,

@@ -288,7 +288,7 @@ static const char *mark_of(const struct board *board, const struct run *run)
     size_t sides = 0;
 
     for (int side = 0; side < SIDE_COUNT; side++)
-        if (board->marks[side] && text_starts(board->marks[side], run->id))
+        if (board->marks[side] && text_has(board->marks[side], run->id))
             sides |= 1U << side;
     return words[sides];
 }
