@@ -17,8 +17,7 @@ struct claim {
     struct stat status;
 };
 
-/* The lock file. -EEXIST if another daemon has it. It replaces `out`. A fork does not inherit it.
- */
+/* The lock file, in place of `out`; -EEXIST if another daemon has it. A fork does not get it. */
 int instance_take(const char *history, struct claim *out, struct error *err);
 
 /*

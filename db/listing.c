@@ -92,12 +92,12 @@ enum {
 static const char place_by_commit[] =
     "place_along(" COMMIT ") AS place, place_along(" COMMIT ") < 0 AS astray";
 
-/* A revision that the run is not of, or one that a bisection dug up, has no date. */
-#define DUG_UP "EXISTS (SELECT 1 FROM stored_tag WHERE run = r.key AND name = '" TAG_BISECT "')"
+/* A run's date is not that of a revision other than its own, nor of one that a bisection raced. */
+#define BISECTED "EXISTS (SELECT 1 FROM stored_tag WHERE run = r.key AND name = '" TAG_BISECT "')"
 
 static const char *const places_by_date[] = {
-    "b.started_ns, b.by_trend AND (v.git_commit IS NOT r.git_commit OR " DUG_UP ")",
-    "b.started_ns, b.by_trend AND " DUG_UP,
+    "b.started_ns, b.by_trend AND (v.git_commit IS NOT r.git_commit OR " BISECTED ")",
+    "b.started_ns, b.by_trend AND " BISECTED,
 };
 
 static void place_along(sqlite3_context *call, __attribute__((unused)) int count,

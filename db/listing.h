@@ -68,9 +68,8 @@ struct run_entry {
     struct strlist baselines;      /* those that name it */
     size_t fail_count, warn_count; /* of its findings */
     enum gate_outcome gate;
-    struct comparison
-        lead;       /* the one that matters most; its `benchmark` is NULL if there is none */
-    char *campaign; /* equal for the runs of one suite or bisection; else NULL */
+    struct comparison lead; /* the one that matters most; if there is none, `benchmark` is NULL */
+    char *campaign;         /* equal for the runs of one suite or bisection; else NULL */
     /* The runs that it stands for, or 0. It then has the gate and the latest start of them all, and
      * is otherwise the one that matters most. */
     size_t members;

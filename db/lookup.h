@@ -13,8 +13,7 @@
 int history_resolve(struct history *history, const char *project, const char *word,
                     struct strlist *out_ids, struct error *err);
 
-/* Adds the latest run of each section of a suite, by its id; of the latest suite, if that is NULL.
- */
+/* Adds the latest run of each section of the suite with this id; NULL is the latest suite. */
 int history_sections(struct history *history, const char *project, const char *suite,
                      struct strlist *out_ids, struct error *err);
 

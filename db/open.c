@@ -2,8 +2,8 @@
  * Opening a history: telling it from other files before SQLite may write to one.
  *
  * SQLite finds the write-ahead log by its name alone, and applies it to any file that is put at the
- * history's path. So a writer that lives long rests between writes: it has no connection, and no
- * log lies about. Each write opens whatever is at the path then.
+ * history's path. So a writer that lives long has no connection between its writes, and leaves no
+ * log behind. Each write opens whatever is at the path then.
  */
 #include "db/history.h"
 

@@ -19,10 +19,10 @@ struct rows {
 };
 
 struct history {
-    sqlite3 *db; /* NULL while it rests */
+    sqlite3 *db; /* NULL until `reconnect` is called */
     char *path;
     bool exists;
-    /* If set, it rests: it lets go of the file after each write, and this connects it again. */
+    /* If set, the file is closed after each write, and this connects to it again. */
     void (*reconnect)(struct history *history);
     bool single_file;    /* it is to have no write-ahead log */
     int64_t patience_ns; /* how long to wait for another writer */

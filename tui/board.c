@@ -80,7 +80,6 @@ void board_clear(struct board *board)
     for (int side = 0; side < SIDE_COUNT; side++)
         free(board->marks[side]);
     trend_clear(&board->trend);
-    free(board->trend_project);
     strbuf_clear(&board->search);
     strbuf_clear(&board->answer);
     free(board->notice);
@@ -171,6 +170,8 @@ int board_open_history(const struct board *board, struct history **out, struct e
 void board_choose(struct board *board, const struct run *run, const char *benchmark,
                   const char *trend)
 {
+    if (!text_equal(board->choice.project, run->project))
+        board->trend_revision = 0;
     text_set(&board->choice.id, run->id);
     text_set(&board->choice.project, run->project);
     text_set(&board->choice.note, run->note);
@@ -189,8 +190,7 @@ int board_trend(struct board *board, struct error *err)
     if (!filter.benchmark)
         return error_set(err, ENOENT, "this run has no benchmark to follow");
     if (board->trend_revision == board->revision &&
-        text_equal(board->trend.benchmark, filter.benchmark) &&
-        text_equal(board->trend_project, filter.project))
+        text_equal(board->trend.benchmark, filter.benchmark))
         return 0;
     trend_clear(&board->trend);
 
@@ -201,6 +201,5 @@ int board_trend(struct board *board, struct error *err)
     if (rc == 0)
         rc = trend_find_changes(history, &board->trend, policy_threshold(policy), err);
     board->trend_revision = rc == 0 ? board->revision : 0;
-    text_set(&board->trend_project, filter.project);
     return rc;
 }

@@ -77,7 +77,6 @@ struct board {
     struct choice choice;
     char *marks[SIDE_COUNT]; /* ID, ID:BENCHMARK or a suite's ID,ID; NULL where none is marked */
     struct trend trend;      /* see board_trend */
-    char *trend_project;
     unsigned trend_revision;
 
     enum screen_id trail[SCREEN_COUNT]; /* a tab, and what was opened over it */

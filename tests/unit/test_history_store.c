@@ -160,7 +160,10 @@ TEST(an_abandoned_run_is_interrupted_with_what_it_had)
     SCOPED(run) alive = loaded(reader, run->id);
     assert_int_equal(alive->status, RUN_RUNNING);
 
+    SCOPED(history) writer = stored_open(scratch, "h.db", HISTORY_WRITE);
+    assert_int_equal(history_amend(writer, run->id, NULL, "early", &err), -EBUSY);
     history_free(measuring);
+    assert_ok(history_amend(writer, run->id, NULL, "killed", &err));
     SCOPED(run) dead = NULL;
     assert_ok(select_id(reader, run->id, &dead, &err));
     assert_int_equal(dead->status, RUN_INTERRUPTED);
@@ -169,6 +172,7 @@ TEST(an_abandoned_run_is_interrupted_with_what_it_had)
     settle(reader);
     assert_sql(reader, "SELECT status, n, median FROM results WHERE benchmark = 'x'",
                "interrupted|5|7.0\n");
+    assert_sql(reader, "SELECT note FROM runs WHERE status = 'interrupted'", "killed\n");
     SCOPED(run) last = NULL;
     assert_ok(select_run(reader, "p", "last", &last, &err));
     assert_string_equal(last->id, later);
