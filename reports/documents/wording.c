@@ -51,9 +51,7 @@ struct label wording_range(double low, double high, double typical, const struct
 
 struct label wording_median_range(const struct summary *summary, const struct scale *scale)
 {
-    return isfinite(summary->median_low)
-               ? wording_range(summary->median_low, summary->median_high, summary->median, scale)
-               : (struct label){""};
+    return wording_range(summary->median_low, summary->median_high, summary->median, scale);
 }
 
 struct label wording_value(const char *metric, double value, const char *unit, double time_unit_ns)
@@ -165,9 +163,7 @@ enum tone verdict_tone(enum verdict verdict)
     return tones[verdict];
 }
 
-enum tone warmup_tone(enum warmup_verdict verdict)
+enum tone gate_tone(enum gate_outcome outcome)
 {
-    if (verdict == WARMUP_UNKNOWN)
-        return TONE_DIM;
-    return verdict == WARMUP_ADEQUATE ? TONE_GOOD : TONE_WARN;
+    return outcome == GATE_PASS ? TONE_GOOD : outcome == GATE_FAIL ? TONE_BAD : TONE_WARN;
 }

@@ -17,7 +17,7 @@ struct label wording_quantity(double value, double typical, const struct scale *
 /* "12.31 to 12.40 ms"; "n/a" if an end is unknown. */
 struct label wording_range(double low, double high, double typical, const struct scale *scale);
 
-/* The same for a median's interval, but "" if it has none. */
+/* The same for a median's interval. */
 struct label wording_median_range(const struct summary *summary, const struct scale *scale);
 
 /* A value of a metric on a scale of its own; a miss rate as a percentage. */
@@ -50,4 +50,4 @@ const char *wording_exactness(const struct metric *metric);
 struct label wording_samples(const struct run *run, const struct metric *metric);
 
 enum tone verdict_tone(enum verdict verdict);
-enum tone warmup_tone(enum warmup_verdict verdict);
+enum tone gate_tone(enum gate_outcome outcome);

@@ -22,8 +22,7 @@ static void put_suspects(json_t *object, const struct suspects *suspects, const 
 
     json_put_text(object, to_key, range->commits.items[suspects->to].id);
     json_put_text(object, from_key, range->commits.items[suspects->from].id);
-    json_put_number(object, "ratio", suspects->ratio.center);
-    json_put(object, "ci", json_from_interval(suspects->ratio.low, suspects->ratio.high));
+    json_put_estimate(object, "ratio", suspects->ratio);
     json_put_text(object, "verdict", verdict_names[suspects->verdict]);
     json_put(object, "timed_out", json_boolean(suspects->timed_out));
     json_put_number(object, "rounds", (double)suspects->rounds);

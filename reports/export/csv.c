@@ -68,7 +68,7 @@ static void put_subject(struct csv *csv, const struct run *run, const char *benc
     csv_text(csv, benchmark);
     csv_text(csv, metric);
     csv_text(csv, unit);
-    csv_number(csv, higher_is_better);
+    csv_number(csv, metric ? (double)higher_is_better : NAN);
 }
 
 static void put_summary(struct csv *csv, double count, const struct summary *summary,

@@ -103,8 +103,7 @@ void json_add_changes(json_t *array, const struct trend *trend)
         json_put(object, "started", json_from_time(run->started_ns));
         json_put_number(object, "before", change->before);
         json_put_number(object, "after", change->after);
-        json_put_number(object, "ratio", change->ratio.center);
-        json_put(object, "ci", json_from_interval(change->ratio.low, change->ratio.high));
+        json_put_estimate(object, "ratio", change->ratio);
         json_put_text(object, "commit", run->commit);
         json_put_text(object, "tag", trend->points[change->index].tag);
         json_put_text(object, "subject", trend->points[change->index].subject);

@@ -11,6 +11,7 @@
 #include "core/base/version.h"
 #include "reports/export/csv.h"
 #include "reports/export/json.h"
+#include "reports/render/render.h"
 
 struct row {
     const char *command;
@@ -21,33 +22,25 @@ struct row {
 static const struct markup {
     const char *opening, *rule; /* before and after the titles */
     const char *row_start, *between, *row_end, *closing;
-    const char *code_mark; /* around a command */
-    const char *bar;       /* a | within a command */
 } markups[EXPORT_FORMAT_COUNT] = {
     [EXPORT_MARKDOWN] = {.opening = "",
                          .rule = "|:---|---:|---:|---:|---:|\n",
                          .row_start = "| ",
                          .between = " | ",
                          .row_end = " |\n",
-                         .closing = "",
-                         .code_mark = "`",
-                         .bar = "\\|"},
+                         .closing = ""},
     [EXPORT_ASCIIDOC] = {.opening = "[cols=\"<,>,>,>,>\"]\n|===",
                          .rule = "",
                          .row_start = "\n| ",
                          .between = " \n| ",
                          .row_end = " \n",
-                         .closing = "|===\n",
-                         .code_mark = "`",
-                         .bar = "\\|"},
+                         .closing = "|===\n"},
     [EXPORT_ORGMODE] = {.opening = "",
                         .rule = "|--+--+--+--+--|\n",
                         .row_start = "| ",
                         .between = " | ",
                         .row_end = " |\n",
-                        .closing = "",
-                        .code_mark = "=",
-                        .bar = "\\vert{}"},
+                        .closing = ""},
 };
 
 static const struct summary *summary_of(const struct benchmark *benchmark, const char *metric)
@@ -86,11 +79,14 @@ static void put_schema_1(json_t *result, const struct row *row)
     json_t *peaks = json_put(result, "memory_usage_byte", json_array());
     json_t *exits = json_put(result, "exit_codes", json_array());
     for (size_t i = 0; i < wall->count; i++) {
-        if (!sample_is_measured(&wall->samples[i]))
+        const struct sample *sample = &wall->samples[i];
+
+        if (!sample_is_measured(sample))
             continue;
-        json_array_append_new(times, json_real(wall->samples[i].value / NS_PER_S));
+        json_array_append_new(times, json_real(sample->value / NS_PER_S));
         json_array_append_new(peaks, json_from_number(memory->samples[i].value));
-        json_array_append_new(exits, json_integer(row->benchmark->executions[i].exit_code));
+        json_array_append_new(exits,
+                              json_integer(row->benchmark->executions[sample->process].exit_code));
     }
     if (row->benchmark->parameters.count)
         json_put(result, "parameters", json_from_pairs(&row->benchmark->parameters));
@@ -227,20 +223,20 @@ static void write_csv(const struct row *rows, size_t count, struct strbuf *out)
     }
 }
 
-/* A run of backticks inside needs a longer one around it. */
 static void add_command(const struct markup *markup, const char *name, struct strbuf *out)
 {
-    AUTO_FREE char *command = text_printable(name);
-    size_t fence = 1;
+    const bool org = markup == &markups[EXPORT_ORGMODE];
+    AUTO_FREE char *printable = text_printable(name);
+    AUTO(strbuf) struct strbuf command = {0};
 
-    for (const char *at = command; *markup->code_mark == '`' && (at = strchr(at, '`')); at++)
-        fence = strspn(at, "`") >= fence ? strspn(at, "`") + 1 : fence;
-    strbuf_repeat(out, markup->code_mark, fence);
-    strbuf_add(out, fence > 1 ? " " : "");
-    for (const char *at = command; *at; at++)
-        *at == '|' ? strbuf_add(out, markup->bar) : strbuf_add_char(out, *at);
-    strbuf_add(out, fence > 1 ? " " : "");
-    strbuf_repeat(out, markup->code_mark, fence);
+    for (char *rest = printable; rest;) {
+        strbuf_add(&command, strsep(&rest, "|"));
+        strbuf_add(&command, !rest ? "" : org ? "\\vert{}" : "\\|");
+    }
+    if (org)
+        strbuf_printf(out, "=%s=", strbuf_text(&command));
+    else
+        markdown_code(out, strbuf_text(&command));
 }
 
 static void add_figure(const struct markup *markup, int decimals, double value, double spread,

@@ -123,6 +123,12 @@ void json_put_number(json_t *object, const char *key, double value)
     json_put(object, key, json_from_number(value));
 }
 
+void json_put_estimate(json_t *object, const char *key, struct interval estimate)
+{
+    json_put_number(object, key, estimate.center);
+    json_put(object, "ci", json_from_interval(estimate.low, estimate.high));
+}
+
 json_t *json_add_object(json_t *array)
 {
     json_t *object = json_object();

@@ -68,6 +68,7 @@ json_t *json_from_offer(const struct offer *offer);
 json_t *json_put(json_t *object, const char *key, json_t *value);
 void json_put_text(json_t *object, const char *key, const char *text);
 void json_put_number(json_t *object, const char *key, double value);
+void json_put_estimate(json_t *object, const char *key, struct interval estimate); /* and "ci" */
 
 /* Appends an empty object, and lends it. */
 json_t *json_add_object(json_t *array);

@@ -139,8 +139,7 @@ static void put_change(json_t *object, const struct profile_row *row)
     }
     json_put_number(object, "base_share", function->base_share);
     json_put_number(object, "candidate_share", function->candidate_share);
-    json_put_number(object, "change", function->change.center);
-    json_put(object, "ci", json_from_interval(function->change.low, function->change.high));
+    json_put_estimate(object, "change", function->change);
     json_put_text(object, "verdict", verdict_names[function->verdict]);
 }
 

@@ -24,22 +24,18 @@ static void put_comparison(json_t *object, const struct comparison *comparison)
     json_put(object, "primary", json_boolean(comparison->primary));
     json_put_number(object, "base_value", comparison->base_value);
     json_put_number(object, "candidate_value", comparison->candidate_value);
-    json_put_number(object, "ratio", comparison->ratio.center);
-    json_put(object, "ci", json_from_interval(comparison->ratio.low, comparison->ratio.high));
+    json_put_estimate(object, "ratio", comparison->ratio);
     json_put_number(object, "confidence", comparison->confidence);
     json_put_number(object, "loss_bound", comparison->loss_bound);
     json_put_number(object, "threshold", comparison->threshold);
     json_put(object, "ignored", json_boolean(comparison->ignored));
     json_put(object, "accepted", json_boolean(comparison->remarks & REMARK_ACCEPTED));
     put_verdict(object, comparison);
-
-    const struct interval *built = &comparison->as_built;
-    json_t *as_built =
-        json_put(object, "as_built", comparison->layouts ? json_object() : json_null());
-    if (comparison->layouts) {
-        json_put_number(as_built, "ratio", built->center);
-        json_put(as_built, "ci", json_from_interval(built->low, built->high));
-    }
+    if (comparison->layouts)
+        json_put_estimate(json_put(object, "as_built", json_object()), "ratio",
+                          comparison->as_built);
+    else
+        json_put(object, "as_built", json_null());
 }
 
 static void add_comparisons(json_t *array, const struct comparisons *comparisons)
@@ -55,8 +51,7 @@ static json_t *from_geomean(const struct geomean *geomean)
 
     json_t *object = json_object();
     json_put_number(object, "count", (double)geomean->count);
-    json_put_number(object, "ratio", geomean->ratio.center);
-    json_put(object, "ci", json_from_interval(geomean->ratio.low, geomean->ratio.high));
+    json_put_estimate(object, "ratio", geomean->ratio);
     json_put(object, "higher_is_better", json_boolean(geomean->higher_is_better));
     json_put_text(object, "verdict", verdict_names[geomean->verdict]);
     return object;
@@ -143,9 +138,7 @@ static void put_standing(json_t *object, const struct grid *grid, const struct r
                   axis_value(grid_find(grid, ranking->across), standing->position));
     json_put(object, "place",
              standing->place ? json_integer((json_int_t)standing->place) : json_null());
-    json_put_number(object, "ratio", against ? against->ratio.center : 1);
-    json_put(object, "ci",
-             against ? json_from_interval(against->ratio.low, against->ratio.high) : json_null());
+    json_put_estimate(object, "ratio", against ? against->ratio : (struct interval){1, NAN, NAN});
     put_verdict(object, against);
 }
 
@@ -186,8 +179,7 @@ static void put_scaling(json_t *object, const struct grid *grid, const struct sc
     put_point(json_put(object, "at", json_object()), grid, scaling->points[0].position,
               scaling->parameter);
     json_put_text(object, "metric", scaling->metric->name);
-    json_put_number(object, "exponent", scaling->exponent.center);
-    json_put(object, "ci", json_from_interval(scaling->exponent.low, scaling->exponent.high));
+    json_put_estimate(object, "exponent", scaling->exponent);
     json_put_number(object, "last_exponent", scaling->last_exponent);
 }
 

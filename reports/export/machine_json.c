@@ -5,11 +5,10 @@
 #include "probes/counters/offer.h"
 #include "reports/documents/machine/tune_view.h"
 
-static json_t *json_from_step(const struct tune_step *step)
+static void put_step(json_t *object, const struct tune_step *step)
 {
     AUTO_FREE char *path = xasprintf("/%s", step->path);
     AUTO_FREE char *cpus = cpuset_format(&step->cpus);
-    json_t *object = json_object();
 
     json_put_text(object, "knob", knobs[step->knob].id);
     json_put_text(object, "path", path);
@@ -18,7 +17,6 @@ static json_t *json_from_step(const struct tune_step *step)
     json_put_text(object, "to", step->to);
     json_put_text(object, "outcome", step_outcome_names[step->outcome]);
     json_put_text(object, "reason", step->reason);
-    return object;
 }
 
 json_t *json_from_tune_report(const struct tune_report *report)
@@ -27,7 +25,7 @@ json_t *json_from_tune_report(const struct tune_report *report)
     json_t *settings = json_array();
 
     for (size_t i = 0; i < report->steps->count; i++)
-        json_array_append_new(settings, json_from_step(&report->steps->items[i]));
+        put_step(json_add_object(settings), &report->steps->items[i]);
     json_put_text(document, "action", report->restoring ? "restore" : "tune");
     json_put(document, "dry_run", json_boolean(report->dry_run));
     json_put(document, "settings", settings);
@@ -39,11 +37,11 @@ json_t *json_from_tune_report(const struct tune_report *report)
 json_t *json_from_offer(const struct offer *offer)
 {
     json_t *document = json_document();
-    json_t *events = json_array();
+    json_t *events = json_put(document, "events", json_array());
 
     for (size_t i = 0; i < offer->count; i++) {
         const struct offered_event *event = &offer->items[i];
-        json_t *item = json_object();
+        json_t *item = json_add_object(events);
 
         json_put_text(item, "name", event->name);
         json_put_text(item, "description", event->description);
@@ -52,35 +50,29 @@ json_t *json_from_offer(const struct offer *offer)
         json_put(item, "available", json_boolean(!event->obstacle));
         json_put(item, "user_only", json_boolean(event->user_only));
         json_put_text(item, "reason", event->obstacle);
-        json_array_append_new(events, item);
     }
-    json_put(document, "events", events);
     json_put_number(document, "native_count", (double)offer->native_count);
     return document;
 }
 
-static json_t *json_from_rule(const struct rule *rule, const char *topic)
+static void put_rule(json_t *object, const struct rule *rule, const char *topic)
 {
-    json_t *object = json_object();
-
     json_put_text(object, "id", rule->id);
     json_put_text(object, "topic", topic);
     json_put_text(object, "title", rule->title);
     json_put_text(object, "why", rule->why);
     json_put_text(object, "evidence", rule->reads);
     json_put_text(object, "fix", rule->fix);
-    return object;
 }
 
 void json_put_rules(json_t *object, const struct rule *only)
 {
-    json_t *rules = json_array();
+    json_t *rules = json_put(object, "rules", json_array());
 
     for (const struct rule_topic *topic = rule_topics; topic->title; topic++)
         for (const struct rule *rule = topic->rules; rule->id; rule++)
             if (!only || rule == only)
-                json_array_append_new(rules, json_from_rule(rule, topic->title));
-    json_put(object, "rules", rules);
+                put_rule(json_add_object(rules), rule, topic->title);
 }
 
 json_t *json_from_machine_samples(const struct machine_samples *samples)
@@ -89,7 +81,7 @@ json_t *json_from_machine_samples(const struct machine_samples *samples)
 
     for (size_t i = 0; i < samples->count; i++) {
         const struct machine_sample *sample = &samples->items[i];
-        json_t *entry = json_object();
+        json_t *entry = json_add_object(array);
 
         json_put(entry, "time", json_from_time(sample->time_ns));
         json_put_text(entry, "host", sample->host);
@@ -102,7 +94,6 @@ json_t *json_from_machine_samples(const struct machine_samples *samples)
         json_put_number(entry, "pressure_memory", sample->pressure_memory);
         json_put_number(entry, "pressure_io", sample->pressure_io);
         json_put_text(entry, "busiest", sample->busiest);
-        json_array_append_new(array, entry);
     }
     return array;
 }

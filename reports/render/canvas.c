@@ -89,11 +89,8 @@ void canvas_text(struct canvas *canvas, const char *class, double x, double y, c
     strbuf_printf(&canvas->texts, "<text class=\"%s\" x=\"%.2f%%\" y=\"%.1f\">", class,
                   x * 100 / CANVAS_WIDTH, y);
     markup_text(&canvas->texts, text);
-    if (remark) {
-        strbuf_add(&canvas->texts, " <tspan class=\"dim\" dx=\"4\">");
-        markup_text(&canvas->texts, remark);
-        strbuf_add(&canvas->texts, "</tspan>");
-    }
+    if (remark)
+        markup_put(&canvas->texts, " <tspan class=\"dim\" dx=\"4\">", remark, "</tspan>");
     strbuf_add(&canvas->texts, "</text>\n");
 }
 

@@ -37,12 +37,10 @@ static void draw_frame(struct strbuf *out, const struct plot_point *frame, size_
     strbuf_printf(out,
                   "<svg class=\"frame\" x=\"%.2f%%\" y=\"%zu\" width=\"%.2f%%\" height=\"%d\">",
                   100 * frame->level.low, row * ROW, 100 * width, ROW);
-    strbuf_add(out, "<title>");
-    markup_text(out, frame->remark);
-    strbuf_printf(
-        out, "</title><rect class=\"%s\" width=\"100%%\" height=\"%d\" fill-opacity=\"%.2f\"/>",
-        color, ROW,
-        fabs(growth) > 0 ? OPACITY_LEAST + OPACITY_RANGE * fabs(growth) : OPACITY_PLAIN);
+    markup_put(out, "<title>", frame->remark, "</title>");
+    strbuf_printf(out, "<rect class=\"%s\" width=\"100%%\" height=\"%d\" fill-opacity=\"%.2f\"/>",
+                  color, ROW,
+                  fabs(growth) > 0 ? OPACITY_LEAST + OPACITY_RANGE * fabs(growth) : OPACITY_PLAIN);
     if (width * CANVAS_WIDTH >= LABEL_WIDTH_MIN) {
         strbuf_printf(out, "<text class=\"small %s\" x=\"4\" y=\"%d\">",
                       frame->marks & MARK_CHANGE    ? "strong"

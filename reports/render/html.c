@@ -23,16 +23,9 @@ static const char *const tone_classes[TONE_COUNT] = {
     [TONE_WARN] = "warn", [TONE_BAD] = "bad",       [TONE_ACCENT] = "accent", [TONE_NAME] = "name",
 };
 
-static void put_element(struct strbuf *out, const char *tag, const char *text)
-{
-    strbuf_printf(out, "<%s>", tag);
-    markup_text(out, text);
-    strbuf_printf(out, "</%s>", tag);
-}
-
 static void put_code(struct strbuf *out, const char *text)
 {
-    put_element(out, "code", text);
+    markup_put(out, "<code>", text, "</code>");
 }
 
 static void put_span(struct strbuf *out, enum tone tone, const char *text, bool prose)
@@ -46,20 +39,12 @@ static void put_span(struct strbuf *out, enum tone tone, const char *text, bool 
     strbuf_add(out, tone != TONE_PLAIN ? "</span>" : "");
 }
 
-static void open_link(struct strbuf *out, const char *url)
-{
-    if (!url)
-        return;
-    strbuf_add(out, "<a href=\"");
-    markup_text(out, url);
-    strbuf_add(out, "\">");
-}
-
 static void put_spans(struct strbuf *out, const char *tag, const struct block *block, bool prose)
 {
     strbuf_printf(out, "<%s>", tag);
     for (size_t i = 0; i < block->span_count; i++) {
-        open_link(out, block->spans[i].link);
+        if (block->spans[i].link)
+            markup_put(out, "<a href=\"", block->spans[i].link, "\">");
         put_span(out, block->spans[i].tone, block->spans[i].text, prose);
         strbuf_add(out, block->spans[i].link ? "</a>" : "");
     }
@@ -75,11 +60,10 @@ static const char *column_class(const struct column *column)
 
 static void put_cell(struct strbuf *out, const struct column *column, const struct cell *cell)
 {
-    strbuf_printf(out, "<td class=\"%s %s\" data-label=\"", column_class(column),
-                  tone_classes[cell->tone]);
-    markup_text(out, column->title);
-    strbuf_add(out, "\">");
-    open_link(out, cell->link);
+    strbuf_printf(out, "<td class=\"%s %s\"", column_class(column), tone_classes[cell->tone]);
+    markup_put(out, " data-label=\"", column->title, "\">");
+    if (cell->link)
+        markup_put(out, "<a href=\"", cell->link, "\">");
     if (cell->plot) {
         AUTO(canvas) struct canvas canvas = {0};
 
@@ -143,9 +127,7 @@ static void put_finding(struct strbuf *out, const struct block *block)
                   tone_classes[finding_tone(finding->status)],
                   finding_status_names[finding->status]);
     put_span(out, TONE_PLAIN, summary, true);
-    strbuf_add(out, " <span class=\"rule\">");
-    markup_text(out, finding->id);
-    strbuf_add(out, "</span></p>");
+    markup_put(out, " <span class=\"rule\">", finding->id, "</span></p>");
     if (finding->why) {
         strbuf_add(out, "<p>");
         put_span(out, TONE_DIM, finding->why, true);
@@ -164,7 +146,7 @@ static void put_finding(struct strbuf *out, const struct block *block)
 
 static void put_field(struct strbuf *out, const struct block *block)
 {
-    put_element(out, "dt", block->key);
+    markup_put(out, "<dt>", block->key, "</dt>");
     put_spans(out, "dd", block, true);
 }
 
@@ -172,10 +154,8 @@ static void put_lines(struct strbuf *out, const struct block *block)
 {
     AUTO_FREE char *copy = xstrdup(block->spans->text);
 
-    for (char *rest = copy; rest && *rest;) {
-        markup_text(out, strsep(&rest, "\n"));
-        strbuf_add_char(out, '\n');
-    }
+    for (char *rest = copy; rest && *rest;)
+        markup_put(out, "", strsep(&rest, "\n"), "\n");
 }
 
 static void put_plot(struct strbuf *out, const struct block *block)
@@ -189,7 +169,7 @@ static void put_plot(struct strbuf *out, const struct block *block)
     strbuf_printf(out, "\n<figure%s><figcaption><b>", stretches ? "" : " class=\"main\"");
     markup_text(out, caption);
     if (stretches && *svg_scale(plot).suffix.text)
-        markup_text(out, label_printf(" (%s)", svg_scale(plot).suffix.text).text);
+        markup_put(out, " (", svg_scale(plot).suffix.text, ")");
     strbuf_add(out, "</b>");
     if (stretches)
         svg_legend(out, plot);
@@ -232,8 +212,8 @@ static void put_head(struct strbuf *out, const struct document *document)
                     "<meta http-equiv=\"Content-Security-Policy\" "
                     "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
-    put_element(out, "title", titled ? document->blocks->spans->text : "benchvet");
-    strbuf_add(out, "\n<style>\n");
+    markup_put(out, "<title>", titled ? document->blocks->spans->text : "benchvet", "</title>\n");
+    strbuf_add(out, "<style>\n");
     style_page(out);
     strbuf_add(out, "</style>\n</head>\n");
 }

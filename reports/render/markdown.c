@@ -25,7 +25,7 @@ static size_t longest_backticks(const char *text)
     return longest;
 }
 
-static void put_code(struct strbuf *out, const char *text)
+void markdown_code(struct strbuf *out, const char *text)
 {
     size_t fence = longest_backticks(text) + 1;
     const char *padding = fence > 1 ? " " : "";
@@ -62,7 +62,7 @@ static bool starts_block(const char *word, const char *at)
 static void put_word(struct strbuf *out, const char *word, bool first)
 {
     if (becomes_link(word)) {
-        put_code(out, word);
+        markdown_code(out, word);
         return;
     }
     for (const char *at = word; *at; at++) {
@@ -96,9 +96,9 @@ static void put_text(struct strbuf *out, enum tone tone, const char *text)
     AUTO_FREE char *name = tone == TONE_NAME ? text_printable(text) : NULL;
 
     if (name)
-        put_code(out, name);
+        markdown_code(out, name);
     else
-        prose_split(out, text, put_plain, put_code);
+        prose_split(out, text, put_plain, markdown_code);
 }
 
 static void put_span(struct strbuf *out, enum tone tone, const char *text)
@@ -129,7 +129,7 @@ static void put_cell(struct strbuf *out, const struct cell *cell)
     if (cell->plot) {
         AUTO_FREE char *drawn = plot_text(cell->plot, CELL_PLOT_WIDTH);
 
-        put_code(&text, drawn);
+        markdown_code(&text, drawn);
     } else {
         put_span(&text, cell->tone, cell->text);
     }

@@ -7,9 +7,12 @@
 void prose_split(struct strbuf *out, const char *text, prose_writer *plain, prose_writer *code)
 {
     AUTO_FREE char *printable = text_printable(text);
-    char *rest = printable, *open, *close;
+    char *rest = printable, *close;
 
-    while ((open = strchr(rest, '`')) && (close = strchr(open + 1, '`')) && close > open + 1) {
+    for (char *open = rest; (open = strchr(open, '`')) && (close = strchr(open + 1, '`'));
+         open = close + 1) {
+        if (close == open + 1)
+            continue;
         *open = *close = '\0';
         plain(out, rest);
         code(out, open + 1);
@@ -20,12 +23,8 @@ void prose_split(struct strbuf *out, const char *text, prose_writer *plain, pros
 
 bool prose_is_command(const char *fix)
 {
-    static const char *const beginnings[] = {"sudo ", "benchvet ", "echo ", "taskset "};
-
-    for (size_t i = 0; i < ARRAY_LEN(beginnings); i++)
-        if (text_starts(fix, beginnings[i]))
-            return !strchr(fix, '`');
-    return false;
+    return TEXT_ANY(text_starts, fix, "sudo ", "benchvet ", "echo ", "taskset ") &&
+           !strchr(fix, '`');
 }
 
 char *prose_finding_summary(const struct finding *finding)
@@ -63,4 +62,11 @@ void markup_text(struct strbuf *out, const char *text)
         else
             strbuf_add_char(out, *at);
     }
+}
+
+void markup_put(struct strbuf *out, const char *before, const char *text, const char *after)
+{
+    strbuf_add(out, before);
+    markup_text(out, text);
+    strbuf_add(out, after);
 }

@@ -21,3 +21,6 @@ size_t prose_group_end(const struct document *document, size_t first);
 
 /* Appends any bytes as HTML or SVG text, inert in an element and in a quoted attribute. */
 void markup_text(struct strbuf *out, const char *text);
+
+/* The same, between two pieces of markup. */
+void markup_put(struct strbuf *out, const char *before, const char *text, const char *after);

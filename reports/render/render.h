@@ -9,6 +9,9 @@ void render_text(const struct document *document, const struct text_style *style
 /* As GitHub and GitLab read it. It is UTF-8 in every locale. */
 void render_markdown(const struct document *document, struct strbuf *out);
 
+/* Appends one span of code, of printable text that may hold backticks. */
+void markdown_code(struct strbuf *out, const char *text);
+
 /* One page that loads nothing and runs no script. */
 void render_html(const struct document *document, struct strbuf *out);
 

@@ -101,10 +101,9 @@ static void draw_tooltip(struct canvas *canvas, const struct plot_series *line, 
         format_value(point->level.center, unit).text, point->remark ? point->remark : "");
 
     strbuf_printf(&canvas->shapes,
-                  "<rect class=\"target\" x=\"%.1f\" width=\"%.1f\" height=\"%d\"><title>",
+                  "<rect class=\"target\" x=\"%.1f\" width=\"%.1f\" height=\"%d\">",
                   canvas_column(line, index), canvas_column(line, 1), bottom);
-    markup_text(&canvas->shapes, words);
-    strbuf_add(&canvas->shapes, "</title></rect>");
+    markup_put(&canvas->shapes, "<title>", words, "</title></rect>");
 }
 
 /* A band opens from the point before its first. */
@@ -448,8 +447,7 @@ static void put_key(struct strbuf *out, const char *class, const char *shape, co
                   "<span><svg width=\"12\" height=\"10\" aria-hidden=\"true\">"
                   "<path class=\"%s\" d=\"%s\"/></svg>",
                   class, shape);
-    markup_text(out, words);
-    strbuf_add(out, "</span>");
+    markup_put(out, "", words, "</span>");
 }
 
 void svg_legend(struct strbuf *out, const struct plot *plot)

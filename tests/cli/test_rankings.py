@@ -207,3 +207,9 @@ def test_names_that_every_style_reports_stay_apart(benchvet):
                         *styled(benchvet, "Find/list", "Find/map"))
     assert [c["benchmark"] for c in run["comparisons"]] == [
         "BenchmarkFind/list", "BenchmarkFind/map"]
+
+
+def test_a_lone_series_has_its_whole_name_in_the_sentence(benchvet):
+    bench = benchvet.script("bench", 'echo "BenchmarkA-2 1000 $1 ns/op"')
+    text = benchvet("wrap", "-r", 2, "-L", "n", "100,200,400", bench + " {n}").stderr
+    assert "scales as n^1.00 for BenchmarkA-2\n" in text

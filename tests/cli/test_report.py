@@ -128,6 +128,7 @@ def test_a_benchmark_without_a_metric_has_its_row_in_csv(benchvet):
     assert run["benchmarks"][1]["metrics"] == []
     rows = table(benchvet("report", "--format", "csv").stdout)
     assert [(row["failed"], row["median"]) for row in rows] == [("0", "12"), ("1", "")]
+    assert [row["higher_is_better"] for row in rows] == ["0", ""]
 
 
 def test_csv_is_exact_and_has_no_formulas(benchvet):

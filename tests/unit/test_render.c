@@ -262,6 +262,26 @@ TEST(html_has_no_markup_from_its_text)
     assert_contains(page, "data-label=\"&quot;&gt;&lt;img");
 }
 
+TEST(an_empty_quotation_does_not_spoil_the_next)
+{
+    SCOPED(document) document = document_new();
+
+    document_field(document, "output differs", TONE_PLAIN, "it prints ``, and the base `a`");
+
+    AUTO_FREE char *page = as(render_html, document);
+    assert_contains(page, "and the base <code>a</code></dd>");
+}
+
+TEST(a_fold_with_nothing_in_it_is_left_out)
+{
+    SCOPED(document) document = document_new();
+
+    document_line(document, TONE_PLAIN, "before");
+    document_fold(document, "nothing");
+    document_fold_end(document);
+    assert_text(document, pipe_style, "before\n");
+}
+
 TEST(markdown_has_no_markup_from_its_text)
 {
     static const char *const cases[][2] = {
@@ -341,6 +361,8 @@ int main(void)
         cmocka_unit_test(a_name_keeps_the_part_that_tells_it_apart),
         cmocka_unit_test(the_rows_of_a_narrow_table_are_equal_only_if_their_names_are),
         cmocka_unit_test(html_has_no_markup_from_its_text),
+        cmocka_unit_test(an_empty_quotation_does_not_spoil_the_next),
+        cmocka_unit_test(a_fold_with_nothing_in_it_is_left_out),
         cmocka_unit_test(markdown_has_no_markup_from_its_text),
         cmocka_unit_test(markdown_keeps_code_as_code_in_every_place),
         cmocka_unit_test(markdown_cells_and_fences_cannot_be_left),

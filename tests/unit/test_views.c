@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "reports/documents/result/result.h"
 #include "reports/documents/wording.h"
+#include "reports/export/hyperfine_export.h"
 #include "reports/export/json.h"
 #include "reports/render/render.h"
 #include "reports/render/terminal.h"
@@ -109,12 +110,14 @@ TEST(counters_are_rates_and_what_was_not_counted_is_no_zero)
 
     add_single(benchmark, "ipc", UNIT_RATIO, 2.5);
     add_single(benchmark, "mispredict_rate", UNIT_RATIO, 0.012);
+    text_set(&benchmark_find_metric(benchmark, "mispredict_rate")->note, "of user space");
     text_set(&benchmark_metric(benchmark, "cycles", UNIT_COUNT, false)->note, "no access");
     text_set(&benchmark_metric(benchmark, "allocations", UNIT_COUNT, false)->note,
              "not measurable: static");
 
     AUTO_FREE char *text = view(run, VIEW_BRIEF), *more = view(run, VIEW_FULL);
     assert_contains(text, "IPC 2.500, mispredict rate 1.2%");
+    assert_contains(text, "mispredict rate: of user space");
     assert_lacks(text, "cycles");
     assert_contains(text, "allocations not measurable: static");
     assert_contains(more, "cycles: no access");
@@ -219,6 +222,69 @@ TEST(a_comparison_warns_of_differing_facts_with_the_likeliest_cause_first)
     assert_contains(text, "parse is 2.00× slower\nwarning: the conditions differ (turbo: on → off");
 }
 
+TEST(a_comment_on_two_runs_borrows_nothing_from_a_race_within_one)
+{
+    AUTO(runs) struct runs base = {0}, candidate = {0};
+    const struct criteria criteria = CRITERIA_DEFAULT;
+    AUTO(judgement) struct judgement comparison = {0};
+    SCOPED(document) document = document_new();
+
+    runs_add(&base, race());
+    runs_add(&candidate, race());
+    run_analyse(base.items[0]);
+    run_analyse(candidate.items[0]);
+    findings_add(&candidate.items[0]->findings, "cpu.governor", FINDING_FAIL, "low", NULL, NULL);
+
+    struct profile *profile = profiles_add(&candidate.items[0]->profiles, "fast", "slow");
+    profile->change = 1;
+    *ARRAY_PUSH(profile->functions.items, profile->functions.count) = (struct function_change){
+        .function = xstrdup("spin"), .change = {1, 0.9, 1.1}, .verdict = VERDICT_WORSE};
+    assert_int_equal(judge_runs(NULL, &base, &candidate, &criteria, &comparison, NULL), 0);
+    result_view(document,
+                &(struct result){.runs = candidate, .base = base, .judgement = &comparison},
+                VIEW_COMMENT);
+
+    AUTO_FREE char *text = rendered(document);
+    assert_contains(text, "the audit failed  cpu.governor");
+    assert_lacks(text, "both sides");
+    assert_lacks(text, "spin");
+    assert_lacks(text, "the functions that account");
+}
+
+TEST(a_failure_that_no_gate_judges_is_not_counted_as_unchanged)
+{
+    SCOPED(run) run = race();
+    SCOPED(document) document = document_new();
+
+    run->benchmarks[1]->failed = 1;
+    run_analyse(run);
+    run->judgement.comparisons.items[0].ignored = true;
+    result_view(document, &(struct result){.run = run}, VIEW_COMMENT);
+
+    AUTO_FREE char *text = rendered(document);
+    assert_contains(text, "1 compared: 1 with no verdict");
+}
+
+TEST(an_export_pairs_each_time_with_the_exit_code_of_its_own_process)
+{
+    SCOPED(run) run = run_new(KIND_RUN);
+    struct benchmark *benchmark = run_benchmark(run, "job");
+    AUTO(strlist) struct strlist names = {0};
+    AUTO(strbuf) struct strbuf out = {0};
+
+    /* The first process shared its CPU, and so has no wall time. */
+    *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) =
+        (struct execution){.exit_code = 3, .together = true};
+    *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) =
+        (struct execution){.exit_code = 7, .round = 1};
+    strlist_split(&names, "wall user system max_rss", " ");
+    for (size_t i = 0; i < names.count; i++)
+        metric_add(benchmark_metric(benchmark, names.items[i], UNIT_NS, false), 1e6, 1, 0);
+    run_analyse(run);
+    assert_true(hyperfine_export(EXPORT_JSON, run, &names, &(struct export_options){0}, &out));
+    assert_contains(out.data, "\"exit_codes\": [\n        7\n");
+}
+
 TEST(differences_are_worded_in_the_metrics_own_terms)
 {
     assert_string_equal(wording_difference(1.042, UNIT_NS, false).text, "4.2% slower");
@@ -299,6 +365,9 @@ int main(void)
         cmocka_unit_test(standing_warnings_take_one_line_and_incidents_are_spelt_out),
         cmocka_unit_test(hundreds_of_benchmarks_take_a_line_each),
         cmocka_unit_test(a_comparison_warns_of_differing_facts_with_the_likeliest_cause_first),
+        cmocka_unit_test(a_comment_on_two_runs_borrows_nothing_from_a_race_within_one),
+        cmocka_unit_test(a_failure_that_no_gate_judges_is_not_counted_as_unchanged),
+        cmocka_unit_test(an_export_pairs_each_time_with_the_exit_code_of_its_own_process),
         cmocka_unit_test(differences_are_worded_in_the_metrics_own_terms),
         cmocka_unit_test(a_change_and_its_interval_are_in_one_unit),
         cmocka_unit_test(a_changed_binary_is_named_by_the_start_of_its_hashes),

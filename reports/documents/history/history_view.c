@@ -6,7 +6,6 @@
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "reports/documents/result/differences.h"
-#include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/wording.h"
 
@@ -328,11 +327,7 @@ void history_view_report(struct document *document, const struct trend *trend,
         document_heading(document, "changes");
     history_view_changes(document, trend);
     history_view_published(document, trend, plotted ? ROWS_PLOTTED : ROWS_BRIEF, NULL);
-    hygiene_published(document, newest, "findings of the latest run", plotted);
-    document_heading(document, "the latest run was measured on");
-    origin_conditions(document, newest);
-    document_heading(document, "how to reproduce");
-    origin_reproduce(document, newest);
+    origin_ending(document, newest, "the latest run", NULL, plotted);
 }
 
 void history_view_transfer(struct document *document, const char *done,

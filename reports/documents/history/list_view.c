@@ -143,14 +143,6 @@ void entry_close_row(struct table *table, const struct run_entry *entry, bool wi
 /* How it ended, else its gate, else its verdict, else what the audit found. */
 static void add_outcome(struct table *table, const struct run_entry *entry)
 {
-    static const struct {
-        enum tone tone;
-        const char *text;
-    } gates[GATE_OUTCOME_COUNT] = {
-        [GATE_PASS] = {TONE_GOOD, "gate: pass"},
-        [GATE_FAIL] = {TONE_BAD, "gate: fail"},
-        [GATE_UNDECIDED] = {TONE_WARN, "undecided"},
-    };
     const char *culprit = entry->members ? pairs_get(&entry->run->tags, TAG_CULPRIT) : NULL;
     const bool complete = entry->run->status == RUN_COMPLETE;
     enum tone tone;
@@ -158,7 +150,8 @@ static void add_outcome(struct table *table, const struct run_entry *entry)
 
     table_column(table, "outcome", 0);
     if (entry->gate == GATE_FAIL || (complete && entry->gate))
-        table_text(table, gates[entry->gate].tone, gates[entry->gate].text);
+        table_cell(table, gate_tone(entry->gate), "%s%s",
+                   entry->gate == GATE_UNDECIDED ? "" : "gate: ", gate_outcome_names[entry->gate]);
     else if (culprit && entry->lead.benchmark)
         table_cell(table, verdict_tone(entry->lead.verdict), "%.*s %s", COMMIT_SHOWN, culprit,
                    verdict_names[entry->lead.verdict]);

@@ -19,13 +19,11 @@ static void add_countable(struct document *document, const struct offer *offer, 
         if (!table) {
             document_heading(document, "%s events", native ? "native" : "generic");
             table = document_table(document);
-            table_column(table, "", 0);
-            table_column(table, "", COLUMN_OPTIONAL);
-            table_column(table, "", COLUMN_WRAP);
         }
-        table_text(table, TONE_STRONG, event->name);
-        table_text(table, TONE_ACCENT, event->is_default ? "default" : NULL);
-        table_text(table, TONE_PLAIN, event->description);
+        table_put(table, "", 0, TONE_STRONG, event->name);
+        table_put(table, "", COLUMN_OPTIONAL, TONE_ACCENT, event->is_default ? "default" : NULL);
+        table_put(table, "", COLUMN_WRAP, TONE_PLAIN, event->description);
+        table_end_row(table);
     }
 }
 

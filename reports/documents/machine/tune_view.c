@@ -10,24 +10,15 @@ static const enum tone outcome_tones[STEP_OUTCOME_COUNT] = {
 
 static void add_row(void *table, const struct tune_line *line)
 {
-    table_text(table, TONE_PLAIN, knobs[line->first->knob].label);
-    table_text(table, TONE_PLAIN, *line->where ? line->where : "machine");
+    table_put(table, "setting", 0, TONE_PLAIN, knobs[line->first->knob].label);
+    table_put(table, "where", COLUMN_SHORTEN, TONE_PLAIN, *line->where ? line->where : "machine");
+    table_column(table, "change", COLUMN_WRAP);
     if (text_equal(line->from, line->to))
         table_text(table, TONE_PLAIN, line->to);
     else
         table_cell(table, TONE_PLAIN, "%s → %s", line->from, line->to);
-    table_text(table, outcome_tones[line->first->outcome], line->outcome);
-}
-
-static void add_table(struct document *document, const struct tune_steps *steps)
-{
-    struct table *table = document_table(document);
-
-    table_column(table, "setting", 0);
-    table_column(table, "where", COLUMN_SHORTEN);
-    table_column(table, "change", COLUMN_WRAP);
-    table_column(table, "result", COLUMN_WRAP);
-    tune_steps_summarise(steps, add_row, table);
+    table_put(table, "result", COLUMN_WRAP, outcome_tones[line->first->outcome], line->outcome);
+    table_end_row(table);
 }
 
 static void add_closing_line(struct document *document, const struct tune_report *report)
@@ -62,7 +53,7 @@ void tune_view(struct document *document, const struct tune_report *report)
     const struct tune_steps *steps = report->steps;
 
     if (steps->count > 0)
-        add_table(document, steps);
+        tune_steps_summarise(steps, add_row, document_table(document));
     for (size_t i = 0; i < steps->notes.count; i++)
         document_add(document, i == 0 ? BLOCK_PARAGRAPH : BLOCK_LINE, TONE_PLAIN, "note: %s",
                      steps->notes.items[i]);

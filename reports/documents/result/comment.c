@@ -6,7 +6,6 @@
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/page.h"
 
@@ -19,34 +18,32 @@ enum {
     NAMES_MAX = 4,
 };
 
-static bool is_worse(const struct comparison *row)
-{
-    return row->verdict == VERDICT_WORSE;
-}
-
 static bool is_undecided(const struct comparison *row)
 {
-    return !is_worse(row) && comparison_holds_gate(row);
+    return row->verdict != VERDICT_WORSE && comparison_holds_gate(row);
 }
 
-/* The worse, the undecided, the worse that do not fail, the better, and then the rest. */
+/* In the order in which rows are counted and shown. */
 enum urgency {
     URGENCY_WORSE,
     URGENCY_UNDECIDED,
     URGENCY_ACCEPTED,
     URGENCY_EXEMPT,
     URGENCY_BETTER,
+    URGENCY_BLANK,
     URGENCY_NONE,
 };
 
 static enum urgency urgency_of(const struct comparison *row)
 {
-    if (is_worse(row))
+    if (row->verdict == VERDICT_WORSE)
         return row->ignored                 ? URGENCY_EXEMPT
                : comparison_fails_gate(row) ? URGENCY_WORSE
                                             : URGENCY_ACCEPTED;
     if (!row->ignored && is_undecided(row))
         return URGENCY_UNDECIDED;
+    if (verdict_is_blank(row))
+        return URGENCY_BLANK;
     return row->verdict == VERDICT_BETTER ? URGENCY_BETTER : URGENCY_NONE;
 }
 
@@ -77,14 +74,17 @@ static struct comparisons ranked_rows(const struct comparisons *all)
     return rows;
 }
 
-static void add_count(const struct page *page, const struct comparisons *ranked, size_t shown)
+void comment_count(const struct page *page)
 {
-    static const char *const words[] = {"worse",
-                                        "undecided",
-                                        "worse but accepted",
-                                        "worse but not gated",
-                                        "better",
-                                        "with no change found beyond the threshold"};
+    static const char *const words[] = {
+        [URGENCY_WORSE] = "worse",
+        [URGENCY_UNDECIDED] = "undecided",
+        [URGENCY_ACCEPTED] = "worse but accepted",
+        [URGENCY_EXEMPT] = "worse but not gated",
+        [URGENCY_BETTER] = "better",
+        [URGENCY_BLANK] = "with no verdict",
+        [URGENCY_NONE] = "with no change found beyond the threshold",
+    };
     const struct comparisons *all = &page->judgement->comparisons;
     const struct geomean *geomean = &page->judgement->geomean;
     size_t counts[ARRAY_LEN(words)] = {0}, total = 0;
@@ -101,17 +101,14 @@ static void add_count(const struct page *page, const struct comparisons *ranked,
         return;
     document_verdict(page->document, TONE_PLAIN, "%s", "");
     if (page->naming->base_revision) {
-        document_append(page->document, TONE_NAME, "%s", page->naming->candidate_revision);
-        document_append(page->document, TONE_PLAIN, " against ");
-        document_append(page->document, TONE_NAME, "%s", page->naming->base_revision);
+        document_name(page->document, "", page->naming->candidate_revision);
+        document_name(page->document, " against ", page->naming->base_revision);
         document_append(page->document, TONE_PLAIN, ", ");
     }
     document_append(page->document, TONE_PLAIN, "%zu compared: %s", total, text.data);
     if (geomean->count >= 2)
         document_append(page->document, TONE_PLAIN, "; geometric mean %s",
                         wording_change(geomean->ratio.center).text);
-    if (shown && shown < ranked->count && urgency_of(&ranked->items[shown]) != URGENCY_NONE)
-        document_append(page->document, TONE_PLAIN, "; the first %zu follow", shown);
 }
 
 static struct label and_more(size_t count)
@@ -125,14 +122,6 @@ static void add_first_line(struct document *document, const char *text, size_t c
 
     document_append(document, TONE_PLAIN, "%.*s%s%s", length, text,
                     length && text[length - 1] == ':' ? " see below" : "", and_more(count).text);
-}
-
-static void note_error(const struct page *page)
-{
-    if (!page->result->errors.count)
-        return;
-    document_field(page->document, "error", TONE_PLAIN, "%s", "");
-    add_first_line(page->document, page->result->errors.items[0], page->result->errors.count);
 }
 
 static void note_not_run(const struct page *page)
@@ -171,7 +160,7 @@ static void note_undecided(const struct page *page)
     document_append(page->document, TONE_PLAIN, "%s: %s", and_more(count).text, reason);
 }
 
-/* The function that lost most, among the benchmarks that are worse. */
+/* The function that lost most. A profile explains a race, and never a change between runs. */
 static void note_cause(const struct page *page)
 {
     const struct profile *whose = NULL;
@@ -189,7 +178,7 @@ static void note_cause(const struct page *page)
             }
         }
     }
-    if (!whose)
+    if (!whose || page->judgement->question != QUESTION_VARIANTS)
         return;
     document_field(page->document, "cause", TONE_PLAIN, "%s", "");
     profile_append_cause(page->document, run, whose, true);
@@ -210,7 +199,7 @@ static void note_new(const struct page *page)
 static void note_spoilt(const struct page *page)
 {
     AUTO(strlist) struct strlist rules = {0};
-    bool raced = true;
+    bool raced = page->judgement->question == QUESTION_VARIANTS;
 
     for (size_t i = 0; i < page->runs.count; i++) {
         const struct run *run = page->runs.items[i];
@@ -232,7 +221,12 @@ static void note_spoilt(const struct page *page)
 
 static void add_needed_notes(const struct page *page)
 {
-    note_error(page);
+    const struct strlist *errors = &page->result->errors;
+
+    if (errors->count) {
+        document_field(page->document, "error", TONE_PLAIN, "%s", "");
+        add_first_line(page->document, errors->items[0], errors->count);
+    }
     note_not_run(page);
     note_failure(page);
     doubts_all(page);
@@ -274,6 +268,8 @@ static char *command_of(const struct run *run, const struct strlist *overrides)
     AUTO(strlist) struct strlist all = {0};
     size_t at = 0;
 
+    strlist_add(&all, "benchvet");
+    strlist_add(&all, of_suite ? "suite" : run_kind_names[run->kind]);
     for (; at < words->count && !text_equal(words->items[at], "--"); at++)
         strlist_add(&all, words->items[at]);
     for (size_t i = 0; i < overrides->count; i++)
@@ -281,24 +277,7 @@ static char *command_of(const struct run *run, const struct strlist *overrides)
             strlist_add(&all, overrides->items[i]);
     for (; at < words->count; at++)
         strlist_add(&all, words->items[at]);
-
-    AUTO_FREE char *line = strlist_shell_line(&all);
-    return xasprintf("benchvet %s %s", of_suite ? "suite" : run_kind_names[run->kind], line);
-}
-
-/* NULL if no run tells what was executed. */
-static char *reproduction_of(const struct page *page)
-{
-    const struct runs *runs = &page->runs;
-    AUTO(strlist) struct strlist lines = {0};
-
-    for (size_t i = 0; i < runs->count; i++) {
-        AUTO_FREE char *line = command_of(runs->items[i], &page->result->overrides);
-
-        if (runs->items[i]->kind != KIND_IMPORT)
-            strlist_add_once(&lines, line);
-    }
-    return lines.count ? strlist_join(&lines, "\n") : NULL;
+    return strlist_shell_line(&all);
 }
 
 static void add_figure(struct table *table, const struct benchmark *benchmark, double time_unit_ns)
@@ -307,12 +286,13 @@ static void add_figure(struct table *table, const struct benchmark *benchmark, d
     const struct summary *summary = &metric->summary;
     const struct scale scale = wording_scale(summary->median, metric->unit, time_unit_ns);
 
-    table_text(table, TONE_NAME, benchmark->name);
-    table_text(table, TONE_PLAIN, wording_quantity(summary->median, summary->median, &scale).text);
-    table_text(
-        table, TONE_PLAIN,
-        wording_range(summary->median_low, summary->median_high, summary->median, &scale).text);
-    table_cell(table, TONE_DIM, "%zu", (size_t)summary->n);
+    table_put(table, "benchmark", COLUMN_SHORTEN, TONE_NAME, benchmark->name);
+    table_put(table, "median", COLUMN_RIGHT, TONE_PLAIN,
+              wording_quantity(summary->median, summary->median, &scale).text);
+    table_put(table, "95% interval", COLUMN_RIGHT, TONE_PLAIN,
+              wording_median_range(summary, &scale).text);
+    table_format(table, "samples", COLUMN_EXTRA, TONE_DIM, "%zu", summary->n);
+    table_end_row(table);
 }
 
 /* For the sections that no variant is the base of, as in a nightly run. */
@@ -331,13 +311,7 @@ static void add_figures(const struct page *page, size_t limit)
             if (run->benchmarks[j]->failed || !metric || !metric->summary.n ||
                 (table && table_row_count(table) == limit))
                 continue;
-            if (!table) {
-                table = document_table(page->document);
-                table_column(table, "benchmark", COLUMN_SHORTEN);
-                table_column(table, "median", COLUMN_RIGHT);
-                table_column(table, "95% interval", COLUMN_RIGHT);
-                table_column(table, "samples", COLUMN_RIGHT | COLUMN_OPTIONAL);
-            }
+            table = table ? table : document_table(page->document);
             add_figure(table, run->benchmarks[j], page->time_unit_ns);
         }
     }
@@ -348,21 +322,18 @@ void comment_figures(const struct page *page)
     add_figures(page, SIZE_MAX);
 }
 
-void comment_count(const struct page *page)
-{
-    add_count(page, NULL, 0);
-}
-
 void comment_rows(const struct page *page)
 {
     const struct comparisons ranked = ranked_rows(&page->judgement->comparisons);
     const size_t most = open_rows(page);
-    size_t shown = 0;
+    size_t urgent = 0;
 
-    while (shown < ranked.count && shown < most && urgency_of(&ranked.items[shown]) != URGENCY_NONE)
-        shown++;
-    add_count(page, &ranked, shown);
-    verdicts_table(page, &(struct comparisons){ranked.items, shown});
+    while (urgent < ranked.count && urgency_of(&ranked.items[urgent]) != URGENCY_NONE)
+        urgent++;
+    comment_count(page);
+    if (urgent > most)
+        document_append(page->document, TONE_PLAIN, "; the first %zu follow", most);
+    verdicts_table(page, &(struct comparisons){ranked.items, urgent < most ? urgent : most});
     if (!page->judgement->comparisons.count)
         add_figures(page, most);
     free(ranked.items);
@@ -387,32 +358,22 @@ void comment_failures(const struct page *page)
 /* Several lines are folded. */
 void comment_command(const struct page *page)
 {
-    AUTO_FREE char *commands = reproduction_of(page);
+    AUTO(strlist) struct strlist lines = {0};
 
-    if (commands && strchr(commands, '\n'))
+    for (size_t i = 0; i < page->runs.count; i++) {
+        AUTO_FREE char *line = command_of(page->runs.items[i], &page->result->overrides);
+
+        if (page->runs.items[i]->kind != KIND_IMPORT)
+            strlist_add_once(&lines, line);
+    }
+
+    AUTO_FREE char *commands = strlist_join(&lines, "\n");
+    if (strchr(commands, '\n'))
         document_fold(page->document, "how to reproduce");
-    if (commands)
+    if (lines.count)
         document_code(page->document, commands);
-    if (commands && strchr(commands, '\n'))
+    if (strchr(commands, '\n'))
         document_fold_end(page->document);
-}
-
-static bool has_profile(const struct run *run)
-{
-    return run->profiles.count > 0;
-}
-
-static void fold_failures(const struct page *page)
-{
-    const struct strlist *errors = &page->result->errors;
-
-    if (!errors->count && !runs_find(&page->runs, run_has_failure))
-        return;
-    document_fold(page->document, "what failed");
-    for (size_t i = 0; i < errors->count && i < DETAILED_RUNS_MAX; i++)
-        document_code(page->document, errors->items[i]);
-    comment_failures(page);
-    document_fold_end(page->document);
 }
 
 static void fold_numbers(const struct page *page)
@@ -456,12 +417,18 @@ static void fold_conditions(struct document *document, const struct runs *runs)
 
 void comment_folds(const struct page *page)
 {
-    if (runs_find(&page->runs, has_profile)) {
-        document_fold(page->document, "the functions that account for it");
-        profile_sections(page);
-        document_fold_end(page->document);
-    }
-    fold_failures(page);
+    const struct strlist *errors = &page->result->errors;
+
+    document_fold(page->document, "the functions that account for it");
+    profile_sections(page);
+    document_fold_end(page->document);
+
+    document_fold(page->document, "what failed");
+    for (size_t i = 0; i < errors->count && i < DETAILED_RUNS_MAX; i++)
+        document_code(page->document, errors->items[i]);
+    comment_failures(page);
+    document_fold_end(page->document);
+
     if (!page->runs.count)
         return;
     fold_numbers(page);

@@ -1,12 +1,11 @@
-/* The "measured on" block. */
+/* The "measured on" block, and the ending of a report around it. */
 #include "reports/documents/result/origin.h"
 
 #include <string.h>
 
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
-#include "reports/documents/result/hygiene.h"
-#include "reports/documents/wording.h"
+#include "reports/documents/result/page.h"
 
 static void add_fact(struct document *document, const char *key, const struct facts *facts,
                      enum fact_id id)
@@ -168,4 +167,33 @@ void origin_caption(struct document *document, const struct run *run)
     document_line(document, TONE_DIM, "benchvet run %s%s%s · allocator %s", summary,
                   runs ? " · " : "", runs ? runs : "", allocators);
     hygiene_caveat(document, run, false);
+}
+
+static void add_findings(struct document *document, const struct run *run, const char *whose,
+                         bool open)
+{
+    if (!run->findings.count)
+        return;
+    document_add(document, open ? BLOCK_HEADING : BLOCK_FOLD, TONE_PLAIN, "findings%s%s",
+                 whose ? " of " : "", whose ? whose : "");
+    hygiene_findings(document, run, open ? DETAIL_WHY_AND_FIX : DETAIL_FIX, false);
+    if (!open)
+        document_fold_end(document);
+}
+
+void origin_ending(struct document *document, const struct run *run, const char *whose,
+                   const struct run *base, bool open)
+{
+    add_findings(document, run, whose, open);
+    if (base)
+        add_findings(document, base, "the base", false);
+    document_heading(document, "%s%smeasured on", whose ? whose : "", whose ? " was " : "");
+    origin_conditions(document, run);
+    document_heading(document, "how to reproduce");
+    if (base) {
+        document_subheading(document, "base");
+        origin_reproduce(document, base);
+        document_subheading(document, "candidate");
+    }
+    origin_reproduce(document, run);
 }

@@ -90,10 +90,8 @@ static void note_rule(const struct page *page, const char *rule, const char *key
         return;
     document_names(page->document, worst->status == FINDING_FAIL ? key_if_failed : key, &names,
                    NAMES_MAX);
-    if (names.count > 1 && worst->benchmark) {
-        document_append(page->document, TONE_PLAIN, "; as for ");
-        document_append(page->document, TONE_NAME, "%s", worst->benchmark);
-    }
+    if (names.count > 1 && worst->benchmark)
+        document_name(page->document, "; as for ", worst->benchmark);
     document_append(page->document, TONE_WARN, ": %s", worst->summary);
     document_append(page->document, TONE_DIM, " (%s)", rule);
 }

@@ -246,14 +246,14 @@ static void add_metrics(const struct page *page, const struct benchmark *benchma
     }
 }
 
-/* The names of the benchmark's metrics that carry this note. */
+/* The benchmark's metrics that carry this note. */
 static char *names_noted(const struct benchmark *benchmark, const char *note)
 {
     struct strbuf names = {0};
 
     for (size_t i = 0; i < benchmark->metric_count; i++)
         if (text_equal(benchmark->metrics[i]->note, note))
-            strbuf_item(&names, ", ", "%s", benchmark->metrics[i]->name);
+            strbuf_item(&names, ", ", "%s", metric_words(benchmark->metrics[i]->name));
     return strbuf_take(&names);
 }
 
@@ -290,7 +290,8 @@ void figures_notes(const struct page *page)
                   (figure_is_shown(page, benchmark, metric) && (all || qualifies_figure(metric)))))
                 continue;
 
-            AUTO_FREE char *names = withheld ? xstrdup(metric->name) : names_noted(benchmark, note);
+            AUTO_FREE char *names =
+                withheld ? xstrdup(metric_words(metric->name)) : names_noted(benchmark, note);
             strlist_add(&said, note);
             document_field(document, "note", TONE_DIM, "%s: %s", names, note);
         }

@@ -1,8 +1,8 @@
-#include "reports/documents/result/hygiene.h"
+/* Whether a run's numbers can be believed: its findings and its warmup. */
+#include "reports/documents/result/page.h"
 
 #include "auditor/rules/rule.h"
 #include "core/base/text.h"
-#include "reports/documents/wording.h"
 
 enum {
     REPEATS_BRIEF = 3, /* findings of one rule, in a run of many benchmarks */
@@ -46,6 +46,7 @@ static bool same_rule(const struct finding *a, const struct finding *b)
 static void add_rule(struct document *document, const struct finding *first,
                      const struct finding *end, enum finding_detail detail, size_t limit)
 {
+    const bool brief = detail == DETAIL_SUMMARY;
     const struct finding *last = first;
     size_t count = 0;
 
@@ -57,10 +58,9 @@ static void add_rule(struct document *document, const struct finding *first,
     for (const struct finding *finding = first; finding < end && left; finding++) {
         if (!same_rule(finding, first))
             continue;
-        document_finding(document, finding,
-                         finding == first                      ? detail
-                         : text_equal(finding->fix, last->fix) ? DETAIL_SUMMARY
-                                                               : DETAIL_FIX);
+        if (finding != first)
+            detail = brief || text_equal(finding->fix, last->fix) ? DETAIL_SUMMARY : DETAIL_FIX;
+        document_finding(document, finding, detail);
         last = finding;
         left--;
     }
@@ -174,6 +174,10 @@ void hygiene_warmup(struct document *document, const struct run *run)
 {
     static const enum warmup_verdict order[] = {WARMUP_INADEQUATE, WARMUP_UNSTEADY, WARMUP_ADEQUATE,
                                                 WARMUP_UNKNOWN};
+    static const enum tone tones[WARMUP_VERDICT_COUNT] = {[WARMUP_UNKNOWN] = TONE_DIM,
+                                                          [WARMUP_ADEQUATE] = TONE_GOOD,
+                                                          [WARMUP_INADEQUATE] = TONE_WARN,
+                                                          [WARMUP_UNSTEADY] = TONE_WARN};
     size_t counts[WARMUP_VERDICT_COUNT] = {0}, measured = 0;
     const char *separator = "";
 
@@ -193,7 +197,7 @@ void hygiene_warmup(struct document *document, const struct run *run)
         if (!count)
             continue;
         document_append(document, TONE_PLAIN, "%s", separator);
-        document_append(document, warmup_tone(order[i]), "%s", warmup_verdict_names[order[i]]);
+        document_append(document, tones[order[i]], "%s", warmup_verdict_names[order[i]]);
         if (count < measured)
             document_append(document, TONE_PLAIN, " for %zu", count);
         if (order[i] == WARMUP_UNKNOWN)
@@ -230,19 +234,4 @@ void hygiene_status(struct document *document, const struct run *run)
         document_paragraph(document, TONE_WARN, "interrupted: these are the samples until then");
     else if (run->status == RUN_FAILED)
         document_paragraph(document, TONE_BAD, "the run failed");
-}
-
-void hygiene_published(struct document *document, const struct run *run, const char *heading,
-                       bool open)
-{
-    if (!run->findings.count)
-        return;
-    if (open) {
-        document_heading(document, "%s", heading);
-        hygiene_findings(document, run, DETAIL_WHY_AND_FIX, false);
-        return;
-    }
-    document_fold(document, "%s", heading);
-    hygiene_findings(document, run, DETAIL_FIX, false);
-    document_fold_end(document);
 }

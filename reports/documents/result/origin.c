@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "reports/documents/machine/events_view.h"
+#include "reports/documents/result/page.h"
 
 enum {
     EVENTS_MAX = 20
@@ -45,10 +46,11 @@ void origin_fields(struct document *document, const struct run *run)
     add_known(document, "directory", run->directory);
     add_known(document, "file", run->source);
     add_known(document, "format", run->format);
-    if (run->order != ORDER_NONE && run->benchmark_count > 1)
-        document_field(document, "order", TONE_PLAIN, "%s", run_order_names[run->order]);
-    if (run->order != ORDER_NONE && run->benchmark_count > 1 && run->kind != KIND_IMPORT)
-        document_append(document, TONE_DIM, ", seed %" PRIu64, run->seed);
+    if (run->order != ORDER_NONE && run->benchmark_count > 1) {
+        add_known(document, "order", run_order_names[run->order]);
+        if (run->kind != KIND_IMPORT)
+            document_append(document, TONE_DIM, ", seed %" PRIu64, run->seed);
+    }
     for (size_t i = 0; i < run->tags.count; i++)
         strbuf_item(&tags, ", ", "%s=%s", run->tags.items[i].key, run->tags.items[i].value);
     add_known(document, "tags", tags.data);
@@ -62,7 +64,7 @@ void origin_stored(struct document *document, const struct run *run)
     document_append(document, TONE_DIM, "; `benchvet show` has the details");
 }
 
-void origin_facts(struct document *document, const char *whose, const struct facts *facts)
+static void add_facts(struct document *document, const char *whose, const struct facts *facts)
 {
     if (!facts->count)
         return;
@@ -85,8 +87,23 @@ void origin_facts(struct document *document, const char *whose, const struct fac
     }
 }
 
-void origin_events(struct document *document, const struct events *events)
+void origin_facts(const struct page *page)
 {
+    const struct result *result = page->result;
+
+    if (result->facts || result->chosen)
+        add_facts(page->document, "the machine", page->run->facts);
+    for (size_t i = 0; i < page->run->benchmark_count; i++)
+        if (result->facts || page->run->benchmarks[i] == result->chosen)
+            add_facts(page->document, page->run->benchmarks[i]->name,
+                      page->run->benchmarks[i]->workload);
+}
+
+void origin_events(const struct page *page)
+{
+    struct document *document = page->document;
+    const struct events *events = &page->result->events;
+
     if (!events->count)
         return;
     document_heading(document, "during the run");

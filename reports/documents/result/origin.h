@@ -1,9 +1,7 @@
 /* Where, when and on what a run was measured. */
 #pragma once
 
-#include "core/model/fact_diff.h"
 #include "core/model/run.h"
-#include "db/timeline.h"
 #include "reports/documents/document.h"
 
 /* "1a2b3c4d5e, 2026-03-01 13:00:00, commit 9f8e7d6c5b4a". */
@@ -21,11 +19,12 @@ void origin_caption(struct document *document, const struct run *run);
 /* The line with the id to find it by. */
 void origin_stored(struct document *document, const struct run *run);
 
-/* Under a heading, every fact, an unknown one with its reason; nothing without any. */
-void origin_facts(struct document *document, const char *whose, const struct facts *facts);
-
-/* What the daemon saw while it ran, under a heading; nothing if it saw nothing. */
-void origin_events(struct document *document, const struct events *events);
-
 /* The commands that would measure it again. */
 void origin_reproduce(struct document *document, const struct run *run);
+
+/*
+ * How a report ends: the findings, folded unless `open`; the conditions; and those commands.
+ * `whose` is "the candidate", say. It and `base` may be NULL.
+ */
+void origin_ending(struct document *document, const struct run *run, const char *whose,
+                   const struct run *base, bool open);

@@ -62,6 +62,22 @@ section differences_sides, differences_remarks, differences_warning, differences
 /* doubts.c: a line for each reason to distrust a verdict; the sections whose code is identical. */
 section doubts_all, doubts_identical;
 
+/* hygiene.c: whether a run's numbers can be believed. */
+void hygiene_incidents(struct document *document, const struct run *run); /* not the machine's */
+void hygiene_machine(struct document *document, const struct run *run);   /* a field */
+void hygiene_warmup(struct document *document, const struct run *run);    /* a field */
+void hygiene_status(struct document *document, const struct run *run); /* unless it is complete */
+
+/* A paragraph if it has warnings or failures, for beside a verdict. `listed`: findings follow. */
+void hygiene_caveat(struct document *document, const struct run *run, bool listed);
+
+/* Every finding, worst first. Only `local` adds the notes on each program, which give its path. */
+void hygiene_findings(struct document *document, const struct run *run, enum finding_detail detail,
+                      bool local);
+
+/* origin.c: every fact, where that was asked for; what the daemon saw meanwhile. */
+section origin_facts, origin_events;
+
 /* plots.c: of samples, and of the answer. */
 section distributions_of_run, distributions_of_sides, picture_main;
 void picture_add(const struct page *page, struct plot *plot, size_t position, size_t left_out);

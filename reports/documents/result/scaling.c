@@ -18,8 +18,13 @@ static char *scaling_name(const struct naming *naming, const struct scaling *sca
 {
     const size_t position = scaling->points[0].position;
     AUTO_FREE char *name = naming_point(naming, position, scaling->parameter);
+    const char *own = naming->grid.run->benchmarks[position]->own_name;
 
-    return *name ? TAKE(name) : xstrdup(naming_label(naming, naming->grid.axes, position));
+    if (*name)
+        return TAKE(name);
+    return xstrdup(own && axis_is_of_variants(scaling->parameter)
+                       ? own + naming->package
+                       : naming_label(naming, naming->grid.axes, position));
 }
 
 static double rounded(double exponent)

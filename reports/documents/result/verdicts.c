@@ -176,14 +176,9 @@ void headline_geomean(const struct page *page)
 
 void headline_gate(const struct page *page)
 {
-    static const struct {
-        enum tone tone;
-        const char *gate, *reproduction;
-    } outcomes[GATE_OUTCOME_COUNT] = {
-        [GATE_PASS] = {TONE_GOOD, "gate: pass", "reproduced"},
-        [GATE_FAIL] = {TONE_BAD, "gate: fail", "not reproduced"},
-        [GATE_UNDECIDED] = {TONE_WARN, "gate: undecided", "inconclusive"},
-    };
+    static const char *const answers[GATE_OUTCOME_COUNT] = {[GATE_PASS] = "reproduced",
+                                                            [GATE_FAIL] = "not reproduced",
+                                                            [GATE_UNDECIDED] = "inconclusive"};
     const struct judgement *judgement = page->judgement;
     const enum gate_outcome outcome = gate_outcome(&judgement->gate);
     const bool reproduces = judgement->question == QUESTION_REPRODUCTION;
@@ -194,8 +189,8 @@ void headline_gate(const struct page *page)
 
     AUTO_FREE char *reason =
         gate_reason(judgement, row ? naming_short(page->naming, row->candidate) : NULL);
-    document_verdict(page->document, outcomes[outcome].tone, "%s",
-                     reproduces ? outcomes[outcome].reproduction : outcomes[outcome].gate);
+    document_verdict(page->document, gate_tone(outcome), "%s%s", reproduces ? "" : "gate: ",
+                     (reproduces ? answers : gate_outcome_names)[outcome]);
     document_append(page->document, TONE_PLAIN, "%s %s", reproduces ? ":" : ";", reason);
 }
 

@@ -1,7 +1,6 @@
 #include "reports/documents/result/result.h"
 
 #include "reports/documents/history/history_view.h"
-#include "reports/documents/result/hygiene.h"
 #include "reports/documents/result/origin.h"
 #include "reports/documents/result/page.h"
 
@@ -47,29 +46,11 @@ static void caveat(const struct page *page)
     hygiene_caveat(page->document, page->run, true);
 }
 
-static void events(const struct page *page)
-{
-    origin_events(page->document, &page->result->events);
-}
-
 static void local_findings(const struct page *page)
 {
     if (page->run->findings.count)
         document_heading(page->document, "findings");
     hygiene_findings(page->document, page->run, DETAIL_FIX, true);
-}
-
-static void facts(const struct page *page)
-{
-    const struct result *result = page->result;
-
-    if (!result->facts && !result->chosen)
-        return;
-    origin_facts(page->document, "the machine", page->run->facts);
-    for (size_t i = 0; i < page->run->benchmark_count; i++)
-        if (result->facts || page->run->benchmarks[i] == result->chosen)
-            origin_facts(page->document, page->run->benchmarks[i]->name,
-                         page->run->benchmarks[i]->workload);
 }
 
 static void trends(const struct page *page)
@@ -90,25 +71,11 @@ static void trends(const struct page *page)
     }
 }
 
-static void findings(const struct page *page)
+static void report_ending(const struct page *page)
 {
-    hygiene_published(page->document, page->run, "findings", page->full);
-}
+    const struct run *base = page->result->run ? NULL : page->result->base.items[0];
 
-static void comparison_ending(const struct page *page)
-{
-    struct document *document = page->document;
-    const struct run *base = page->result->base.items[0];
-
-    hygiene_published(document, page->run, "findings of the candidate", page->full);
-    hygiene_published(document, base, "findings of the base", false);
-    document_heading(document, "the candidate was measured on");
-    origin_conditions(document, page->run);
-    document_heading(document, "how to reproduce");
-    document_subheading(document, "base");
-    origin_reproduce(document, base);
-    document_subheading(document, "candidate");
-    origin_reproduce(document, page->run);
+    origin_ending(page->document, page->run, base ? "the candidate" : NULL, base, page->full);
 }
 
 /* When a section is part of its view. */
@@ -232,12 +199,12 @@ static const struct step *const views[VIEW_COUNT] = {
         OF_RUN(hygiene_machine), STORED_AS, ADD(against_earlier)),
     [VIEW_FULL] = STEPS(
         ADD(run_title), OF_RUN(origin_fields), RUN_BODY, RUN_VERDICT, ADD(against_earlier),
-        ADD(events), ADD(local_findings), CONDITIONS, ADD(facts)),
+        ADD(origin_events), ADD(local_findings), CONDITIONS, ADD(origin_facts)),
     [VIEW_SCREEN] = STEPS(
         OF_RUN(hygiene_status), ADD(deciding_answer), ADD(shared_name),
         ADD(figures_chosen), IF(LED, answer_tables), ADD(answer_comparisons),
-        IF(NOT_LED, answer_extras), ADD(profile_sections), ADD(against_earlier), ADD(events),
-        ADD(local_findings), CONDITIONS, OF_RUN(origin_fields), ADD(facts)),
+        IF(NOT_LED, answer_extras), ADD(profile_sections), ADD(against_earlier), ADD(origin_events),
+        ADD(local_findings), CONDITIONS, OF_RUN(origin_fields), ADD(origin_facts)),
     [VIEW_LIVE] = STEPS(ADD(figures_so_far)),
     [VIEW_CAUSES] = STEPS(ADD(answer_headline), ADD(causes)),
     [VIEW_REPEAT] = STEPS(OF_RUN(origin_reproduce), ADD(whole_suite), OF_RUN(origin_fields)),
@@ -248,8 +215,7 @@ static const struct step *const views[VIEW_COUNT] = {
         IF(NOT_LED, answer_extras), IF(NOT_LED, scaling_picture), ADD(against_earlier),
         ADD(profile_sections), ADD(figures_table), OF_RUN(card_failures),
         IF(FULL, distributions_of_run), IF(FULL, trends), ADD(figures_secondary),
-        ADD(figures_notes), ADD(events), ADD(findings), CONDITIONS,
-        BLOCK(HEADING, "how to reproduce"), OF_RUN(origin_reproduce)),
+        ADD(figures_notes), ADD(origin_events), ADD(report_ending)),
     [VIEW_PICTURE] = STEPS(
         GIVEN_TITLE, ADD(answer_headline), ADD(picture_main), OF_RUN(hygiene_status),
         OF_RUN(origin_caption)),
@@ -264,7 +230,7 @@ static const struct step *const views[VIEW_COUNT] = {
         OF_RUN(origin_conditions), BLOCK(FOLD_END, "")),
     [VIEW_COMPARISON_REPORT] = STEPS(
         BLOCK(TITLE, "Benchmark comparison"), VERDICT, NUMBERS, ADD(differences_facts),
-        IF(FULL, distributions_of_sides), IF(FULL, trends), ADD(events), ADD(comparison_ending)),
+        IF(FULL, distributions_of_sides), IF(FULL, trends), ADD(origin_events), ADD(report_ending)),
     [VIEW_SUITE] = STEPS(
         ADD(comment_failures), END, ADD(comment_figures), ADD(verdicts_all), ADD(comment_absent),
         ADD(profile_sections), ADD(comment_count), ADD(headline_gate), ADD(doubts_all),
