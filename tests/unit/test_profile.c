@@ -438,6 +438,17 @@ TEST(the_cause_is_the_deepest_function_of_the_project_that_holds_the_change)
         {"30 main:1 x:5, 30 main:1 y:6, 40 main:1 z:7",
          "39 main:1 x:5, 38 main:1 y:6, 47 main:1 z:7, 5 main:2 write",
          "main>x:5 +9%, main>y:6 +8%, main>z:7 +7%, main:2 +5%"},
+        /* A wrapper that comes or goes, around the project's code or a library's, is no change. */
+        {"60 main:1 hot:5, 40 main:2 b:3", "60 main:1 wrap:4 hot:5, 40 main:2 b:3", ""},
+        {"90 main:1 wrap:4 inner:6 hot:5 more:7 x:8, 10 main:2", "90 main:1 hot:5 x:8, 10 main:2",
+         ""},
+        {"60 main:1 write, 40 main:2 b:3", "60 main:1 wrap:4 write, 40 main:2 b:3", ""},
+        /* Its own time counts, and so does a change under it. */
+        {"60 main:1 hot:5, 40 main:2 b:3", "70 main:1 wrap:4 hot:5, 5 main:1 wrap:9, 40 main:2 b:3",
+         "main>hot:5 +10%, main>wrap:9 +5%"},
+        /* A new function that adds calls is no wrapper. */
+        {"60 main:1 hot:5, 40 main:2 b:3",
+         "60 main:1 hot:5, 20 main:3 check:4 hot:5, 40 main:2 b:3", "main>check:4 +20%"},
         /* Another depth of recursion is no change. */
         {"100 main:1 a:2 b:3 a:4", "100 main:1 a:2 b:3 a:2 b:3 a:4", ""},
     };

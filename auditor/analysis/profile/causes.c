@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/strlist.h"
+#include "auditor/stats/distributions.h"
 #include "core/base/text.h"
 
 enum {
@@ -17,7 +17,7 @@ enum {
 #define CLEARLY_MORE 1.25
 
 /*
- * A stack as it is told: the project's frames from the outermost, and then what the last of them
+ * A stack as it is shown: the project's frames from the outermost, and then what the last of them
  * called. Recursion goes back to the first call, so that a function occurs once.
  */
 struct path {
@@ -90,6 +90,41 @@ static struct parts tree_of(const struct stacks *stacks, const struct paths *pat
     return tree;
 }
 
+/* Whether most of what one side spends in `wrapped` is what it no longer spends in `direct`. */
+static bool took_over(const struct parts *tree, const struct part *wrapped,
+                      const struct part *direct)
+{
+    return -part_change(tree, direct) / part_change(tree, wrapped) > MOST &&
+           verdict_is_change(part_figures(tree, direct, ALPHA).verdict);
+}
+
+/*
+ * Leaves out the frames that only the path's side has, where the other side makes the same call
+ * directly. A new wrapper would otherwise be a loss, and the function that it calls a gain.
+ */
+static void skip_wrappers(const struct parts *tree, struct path *path)
+{
+    const bool other_side = path->stack.round < tree->stacks->base_rounds;
+    struct part *part = NULL, *shared = NULL;
+    size_t shared_count = 0; /* of the first frames, which both sides have; `shared` is the last */
+
+    for (size_t i = 0; i < path->count && i <= path->own_count; i++) {
+        struct part *direct = parts_find(tree, shared, path->frames[i]->function);
+        const size_t skipped = i - shared_count;
+
+        part = parts_find(tree, part, path->frames[i]->function);
+        if (!direct || !(direct->sums[other_side] > 0) ||
+            (skipped && !took_over(tree, part, direct)))
+            continue;
+        memmove(path->frames + shared_count, path->frames + i,
+                (path->count - i) * sizeof *path->frames);
+        path->count -= skipped;
+        path->own_count -= skipped;
+        shared = direct;
+        i = shared_count++;
+    }
+}
+
 static int by_name(const void *left, const void *right)
 {
     return strcmp((*(struct part *const *)left)->key, (*(struct part *const *)right)->key);
@@ -114,7 +149,7 @@ static void add_frames(const struct parts *tree, const struct part *parent, size
     }
 }
 
-/* That a change lies somewhere under the trunk says nothing, so it answers only for itself. */
+/* Every change lies under the trunk, so its functions answer only for what they do themselves. */
 static bool answers_for(const struct paths *paths, const struct path *path, size_t depth)
 {
     return depth + 1 == path->own_count ||
@@ -270,6 +305,11 @@ void causes_find(const struct stacks *stacks, struct profile *profile)
         paths.items[i].stack = stacks->items[i];
         follow(&paths.items[i], stacks->items[i].leaf);
     }
+    AUTO(parts) struct parts recorded = tree_of(stacks, &paths, NULL);
+
+    for (size_t i = 0; i < paths.count; i++)
+        skip_wrappers(&recorded, &paths.items[i]);
+
     AUTO(parts) struct parts tree = tree_of(stacks, &paths, NULL);
 
     parts_sort(&tree, by_name);

@@ -19,18 +19,30 @@ static int by_key(const void *left, const void *right)
     return order ? order : strcmp(a->key, b->key);
 }
 
+static struct part part_named(const struct stacks *stacks, struct part *parent, const char *key)
+{
+    return (struct part){.parent = parent,
+                         .key = text_equal(key, stacks->old_name) ? stacks->new_name : key};
+}
+
+struct part *parts_find(const struct parts *parts, struct part *parent, const char *key)
+{
+    const struct part wanted = part_named(parts->stacks, parent, key);
+    struct part **found = tfind(&wanted, &parts->index, by_key);
+
+    return found ? *found : NULL;
+}
+
 struct part *parts_add(struct parts *parts, struct part *parent, const char *key,
                        const struct stack *stack, const struct cost *frame)
 {
     const struct stacks *stacks = parts->stacks;
     const bool side = stack->round >= stacks->base_rounds;
-    const struct part wanted = {.parent = parent,
-                                .key = text_equal(key, stacks->old_name) ? stacks->new_name : key};
-    struct part **found = tfind(&wanted, &parts->index, by_key);
-    struct part *part = found ? *found : xcalloc(1, sizeof *part + stacks->rounds * sizeof(double));
+    struct part *part = parts_find(parts, parent, key);
 
-    if (!found) {
-        *part = wanted;
+    if (!part) {
+        part = xcalloc(1, sizeof *part + stacks->rounds * sizeof(double));
+        *part = part_named(stacks, parent, key);
         *ARRAY_PUSH(parts->items, parts->count) = part;
         tsearch(part, &parts->index, by_key);
     }

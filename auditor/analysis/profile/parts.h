@@ -49,6 +49,7 @@ struct parts {
 /* Counts the stack, by one of its frames, for the part with that key under `parent` (or NULL). */
 struct part *parts_add(struct parts *parts, struct part *parent, const char *key,
                        const struct stack *stack, const struct cost *frame);
+struct part *parts_find(const struct parts *parts, struct part *parent, const char *key);
 void parts_sort(struct parts *parts, int (*order)(const void *, const void *));
 void parts_clear(struct parts *parts);
 

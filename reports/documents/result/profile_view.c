@@ -261,7 +261,7 @@ void profile_append_cause(struct document *document, const struct run *run,
         document_name(document, i ? " < " : ", called from ", callers.items[i]);
     if (callers.count > CALLERS_MAX)
         document_append(document, TONE_PLAIN, " < …");
-    /* Code that a new function wraps, or that was renamed, is a loss and a gain. */
+    /* Code that was renamed or inlined is a loss and a gain. */
     if (opposite && -opposite->change.center / lead->change.center > CANCELLING_PART) {
         AUTO_FREE char *other = readable_name(opposite->function);
 
