@@ -45,9 +45,11 @@ static enum finding_status judge_core_types(const struct facts *facts, struct ru
         return cpuset_count(&chosen) == 1
                    ? judge_say(out, FINDING_PASS, "the benchmark stays on one CPU")
                    : judge_unknown(out, facts, FACT_CPU_CORE_TYPES);
-    if (types.count == 1)
-        return judge_say(out, FINDING_PASS, "the benchmark's cores are of one type (%s)",
-                         types.groups[0].value);
+    if (types.count == 1) {
+        strbuf_printf(&out->summary, "the benchmark's cores are of one type (%s)",
+                      types.groups[0].value);
+        return judge_pass_if_complete(out, facts, &types);
+    }
 
     const struct cpuset *fast = cpu_map_cpus(&types, CORE_PERFORMANCE);
     AUTO_FREE char *mixture = format_cpu_map(&types);
@@ -64,9 +66,10 @@ static enum finding_status judge_span(const struct facts *facts, struct ruling *
         return judge_say(out, FINDING_PASS, "all CPUs are on one NUMA node");
     if (!chosen_values(facts, FACT_NUMA_NODE_BY_CPU, FACT_NUMA_NODE_BY_CPU, &nodes))
         return judge_unknown(out, facts, FACT_NUMA_NODE_BY_CPU);
-    if (nodes.count == 1)
-        return judge_say(out, FINDING_PASS, "the benchmark stays on NUMA node %s",
-                         nodes.groups[0].value);
+    if (nodes.count == 1) {
+        strbuf_printf(&out->summary, "the benchmark stays on NUMA node %s", nodes.groups[0].value);
+        return judge_pass_if_complete(out, facts, &nodes);
+    }
     judge_fix_pin(out, &nodes.groups[nodes.count - 1].cpus);
     return judge_say(out, FINDING_WARN, "the benchmark may move among %zu NUMA nodes", nodes.count);
 }

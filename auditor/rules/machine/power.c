@@ -115,12 +115,12 @@ static enum finding_status judge_idle(const struct facts *facts, struct ruling *
     for (size_t i = 0; i < latencies.count; i++)
         if (parse_i64(latencies.groups[i].value, &latency_ns) && latency_ns > longest_ns)
             longest_ns = latency_ns;
-
-    const bool deep = longest_ns > SHALLOW_IDLE_US * NS_PER_US;
-    if (deep)
-        judge_fix(out, FIX_TUNE_WITH "idle`");
-    return judge_say(out, deep ? FINDING_INFO : FINDING_PASS,
-                     "an idle CPU takes up to %" PRId64 " µs to wake", longest_ns / NS_PER_US);
+    strbuf_printf(&out->summary, "an idle CPU takes up to %" PRId64 " µs to wake",
+                  longest_ns / NS_PER_US);
+    if (longest_ns <= SHALLOW_IDLE_US * NS_PER_US)
+        return judge_pass_if_complete(out, facts, &latencies);
+    judge_fix(out, FIX_TUNE_WITH "idle`");
+    return FINDING_INFO;
 }
 
 const struct rule rules_power[] = {

@@ -176,17 +176,23 @@ static const struct memory_files memory_files[] = {
 /* Version 2 writes no limit as "max", and version 1 as the largest multiple of a page. */
 static const int64_t no_memory_limit = INT64_C(1) << 62;
 
-static int64_t memory_limit(const struct sysroot *root, const char *folder,
-                            const struct memory_files *files)
+/* False if there is a file that cannot be read or understood. */
+static bool read_memory_limit(const struct sysroot *root, const char *folder,
+                              const struct memory_files *files, int64_t *out)
 {
-    int64_t lowest = no_memory_limit, bytes;
-
+    *out = no_memory_limit;
     for (size_t i = 0; i < ARRAY_LEN(files->limits) && files->limits[i]; i++) {
-        if (sysroot_integer(root, &bytes, "%s/%s", folder, files->limits[i]) && bytes >= 0 &&
-            bytes < lowest)
-            lowest = bytes;
+        AUTO_FREE char *text = sysroot_text(root, "%s/%s", folder, files->limits[i]);
+        uint64_t bytes;
+
+        if (text ? text_equal(text, "max") : errno == ENOENT)
+            continue;
+        if (!text || !parse_u64(text, &bytes))
+            return false;
+        if (bytes < (uint64_t)*out)
+            *out = (int64_t)bytes;
     }
-    return lowest;
+    return true;
 }
 
 static bool memory_in_use(const struct sysroot *root, const char *folder,
@@ -210,15 +216,16 @@ static void probe_memory_limit(struct machine *machine)
 {
     AUTO(strlist) struct strlist folders = {0};
     const int version = cgroup_folders(machine->root, "memory", &folders);
-    int64_t lowest = no_memory_limit, room = no_memory_limit, used;
+    int64_t lowest = no_memory_limit, room = no_memory_limit, limit, used;
+    bool complete = true;
 
     if (!version || !sysroot_exists(machine->root, "%s", folders.items[folders.count - 1])) {
         probe_mark(machine, FACT_CGROUP_MEMORY_LIMIT, NOT_IN_SYS);
         return;
     }
     for (size_t i = 0; i < folders.count; i++) {
-        const int64_t limit = memory_limit(machine->root, folders.items[i], &memory_files[version]);
-
+        complete &=
+            read_memory_limit(machine->root, folders.items[i], &memory_files[version], &limit);
         if (limit < lowest)
             lowest = limit;
         if (limit < no_memory_limit &&
@@ -227,7 +234,8 @@ static void probe_memory_limit(struct machine *machine)
             room = limit > used ? limit - used : 0;
     }
     if (lowest == no_memory_limit)
-        facts_set_text(machine->facts, FACT_CGROUP_MEMORY_LIMIT, "none");
+        probe_set(machine, FACT_CGROUP_MEMORY_LIMIT, complete ? "none" : NULL,
+                  "a cgroup's memory limit cannot be read");
     else
         facts_set_integer(machine->facts, FACT_CGROUP_MEMORY_LIMIT, lowest);
     if (room < no_memory_limit)

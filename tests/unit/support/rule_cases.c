@@ -163,6 +163,8 @@ const struct rule_case rule_cases[] = {
      .edits = {CPU_DIR "cpu#/cpuidle/state1/latency=170", CPU_DIR "cpu3/cpuidle/state1/disable=1"}},
     {"cpu.idle_states", FINDING_PASS, .says = "idle=poll", .bare = true,
      .edits = {"proc/cmdline=idle=poll"}},
+    {"cpu.idle_states", FINDING_UNKNOWN, .says = "not shown for CPU 3",
+     .edits = {CPU_DIR "cpu#/cpuidle/state1/latency=2", CPU_DIR "cpu3/cpuidle/state1/latency=?"}},
     {"cpu.idle_states", FINDING_UNKNOWN, .says = "/sys", .bare = true},
 
     {"cpu.isolation", FINDING_PASS, .says = "without timer ticks", .cpus = "3",
@@ -269,6 +271,8 @@ const struct rule_case rule_cases[] = {
     {"cpu.core_types", FINDING_WARN, .says = "--cpus 0`",
      .edits = {POLICIES "scaling_driver=amd-pstate-epp", POLICIES "amd_pstate_max_freq=3289000",
                CPU_DIR "cpufreq/policy0/amd_pstate_max_freq=5157000"}},
+    {"cpu.core_types", FINDING_UNKNOWN, .says = "not shown for CPUs 2-3",
+     .edits = {"sys/devices/cpu_core/cpus=0-1"}},
     {"cpu.core_types", FINDING_UNKNOWN, .says = "/sys", .bare = true,
      .edits = {CPU_DIR "cpu#/cpu_capacity=1024"}},
 
@@ -282,6 +286,8 @@ const struct rule_case rule_cases[] = {
      .edits = {"sys/devices/system/node/online=0-1", "sys/devices/system/node/node0/cpulist=0,2",
                "sys/devices/system/node/node1/cpumap=0000000a"}},
     {"numa.span", FINDING_UNKNOWN, .says = "/sys", .edits = {"sys/devices/system/node/online=0-1"}},
+    {"numa.span", FINDING_UNKNOWN, .says = "not shown for CPUs 2-3",
+     .edits = {"sys/devices/system/node/online=0-1", "sys/devices/system/node/node0/cpulist=0-1"}},
     {"numa.span", FINDING_UNKNOWN, .says = "/sys", .bare = true},
 
     {"numa.balancing", FINDING_PASS, .says = "one NUMA node",
@@ -334,6 +340,8 @@ const struct rule_case rule_cases[] = {
                "sys/fs/cgroup/memory/memory.limit_in_bytes=9223372036854771712",
                "sys/fs/cgroup/memory/job/memory.limit_in_bytes=268435456",
                "sys/fs/cgroup/memory/job/memory.usage_in_bytes=260000000"}},
+    {"cgroup.memory", FINDING_UNKNOWN, .says = "cannot be read",
+     .edits = {"sys/fs/cgroup/user.slice/memory.max=?"}},
     {"cgroup.memory", FINDING_UNKNOWN, .says = "/sys", .bare = true},
 
     {"memory.aslr", FINDING_INFO, .says = "is on"},
