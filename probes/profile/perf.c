@@ -78,21 +78,26 @@ static int refusal(const char *said, struct error *err)
     return error_set(err, EACCES, "perf cannot record here, and says \"%.200s\"%s", line,
                      TEXT_ANY(text_has_like, said, "paranoid", "permi")
                          ? " (it needs `kernel.perf_event_paranoid` at 2 or less, and in a "
-                           "container leave to call perf_event_open)"
+                           "container permission to call perf_event_open)"
                          : "");
 }
 
-static int perf_check(const char *folder, struct error *err)
+static int perf_check(struct error *err)
 {
+    AUTO(temporary) struct temporary folder = {0};
     AUTO(strlist) struct strlist words = {0};
     AUTO(strbuf) struct strbuf said = {0};
     AUTO_FREE char *path = NULL;
+    const int rc = temporary_make(&folder, err);
 
+    if (rc < 0)
+        return rc;
     if (program_find("perf", NULL, &path, NULL) < 0)
         return error_set(err, ENOENT, "perf is not installed (the package `linux-perf` or `perf`)");
-    perf_prefix(&(struct recording){.folder = folder}, &words);
-    strlist_extend(&words, &(struct strlist){(char *[]){path, (char *)"--version"}, 2});
-    return ask_perf(folder, &words, true, &said) == 0 ? 0 : refusal(strbuf_text(&said), err);
+    perf_prefix(&(struct recording){.folder = folder.path}, &words);
+    strlist_add(&words, path);
+    strlist_add(&words, "--version");
+    return ask_perf(folder.path, &words, true, &said) == 0 ? 0 : refusal(strbuf_text(&said), err);
 }
 
 /* The innermost frame is first. Its text points into the script. */

@@ -19,14 +19,14 @@ struct profiler {
     enum profile_tool tool;
     const char *name; /* in a sentence */
 
-    /* Whether it works here; if not, why, and the remedy. `folder` is for a trial. */
-    int (*check)(const char *folder, struct error *err);
+    /* Whether it works here; if not, why, and the remedy. */
+    int (*check)(struct error *err);
 
     /* Adds the words that go before the command. The first is a program to search for. */
     void (*prefix)(const struct recording *recording, struct strlist *words);
 
-    /* Adds variables to lay over `environment`, a list of NAME=value. May be NULL. */
-    void (*pin)(const struct strlist *environment, struct pairs *variables);
+    /* Adds to the `variables` that are laid over our environment. May be NULL. */
+    void (*pin)(struct pairs *variables);
 
     /* Before the execution, if what it writes has to be kept meanwhile. May be NULL. */
     int (*keep)(const char *folder, struct dumps **out, struct error *err);

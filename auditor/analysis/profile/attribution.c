@@ -14,7 +14,7 @@
 /* Above this share, too few samples lie outside the kernel to scale the kernel's part by. */
 #define KERNEL_SHARE_MAX 0.99
 
-/* The allocator accounts for a change if it holds so much of it. */
+/* The allocator accounts for a change if it holds more than this part of it. */
 #define ALLOCATOR_PART 0.25
 
 double recordings_total(const struct recordings *recordings)
@@ -72,7 +72,7 @@ static const struct cost *outlined(const struct cost *frame)
     return frame->frame.inlined ? outlined(frame->caller) : frame;
 }
 
-/* Without their callees, but with what was inlined into them. */
+/* Each function's own cost: without its callees, but with what was inlined into it. */
 static struct parts sum_functions(const struct stacks *stacks)
 {
     struct parts functions = {.stacks = stacks};
@@ -148,7 +148,7 @@ static void add_allocator(const struct stacks *stacks, struct profile *profile)
         profile->allocator = part_change(&sum, sum.items[0]);
 }
 
-/* On each side, for most of the time outside the kernel. */
+/* Whether, on each side, most of the time outside the kernel has a known caller. */
 static bool have_callers(const struct stacks *stacks)
 {
     double votes[2] = {0};

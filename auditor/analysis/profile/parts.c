@@ -19,15 +19,14 @@ static int by_key(const void *left, const void *right)
     return order ? order : strcmp(a->key, b->key);
 }
 
-static struct part part_named(const struct stacks *stacks, struct part *parent, const char *key)
+static const char *matched(const struct stacks *stacks, const char *key)
 {
-    return (struct part){.parent = parent,
-                         .key = text_equal(key, stacks->old_name) ? stacks->new_name : key};
+    return text_equal(key, stacks->old_name) ? stacks->new_name : key;
 }
 
 struct part *parts_find(const struct parts *parts, struct part *parent, const char *key)
 {
-    const struct part wanted = part_named(parts->stacks, parent, key);
+    const struct part wanted = {.parent = parent, .key = matched(parts->stacks, key)};
     struct part **found = tfind(&wanted, &parts->index, by_key);
 
     return found ? *found : NULL;
@@ -42,7 +41,7 @@ struct part *parts_add(struct parts *parts, struct part *parent, const char *key
 
     if (!part) {
         part = xcalloc(1, sizeof *part + stacks->rounds * sizeof(double));
-        *part = part_named(stacks, parent, key);
+        *part = (struct part){.parent = parent, .key = matched(stacks, key)};
         *ARRAY_PUSH(parts->items, parts->count) = part;
         tsearch(part, &parts->index, by_key);
     }

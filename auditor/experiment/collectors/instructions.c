@@ -61,7 +61,7 @@ static int open_counting(void *state, struct experiment *experiment, struct erro
     counting->count = experiment->plan.count;
     counting->variants = xcalloc(counting->count, sizeof *counting->variants);
     counting->printed = are_printed(spec);
-    if (profiled_check(&profiler_valgrind, &problem) < 0)
+    if (profiler_valgrind.check(&problem) < 0)
         counting->unavailable = xstrdup(problem.message);
     if (counting->unavailable && instructions_replace_time(spec))
         return error_set(err, ENOENT, "--by %s: %s; `--counters instructions` counts in hardware",
@@ -152,11 +152,6 @@ static void add_samples(const struct profiled *counted, struct metric *metric)
                                  metric->count, format_percent(profiled_spread(counted)).text);
 }
 
-static bool was_tried(const struct profiled *counted)
-{
-    return counted->problem || counted->rounds.count;
-}
-
 /* The samples are added last, or a later block would mark them as its warmup. */
 static void conclude(void *state, struct experiment *experiment)
 {
@@ -164,7 +159,7 @@ static void conclude(void *state, struct experiment *experiment)
     const char *name = is_supplied(experiment->run) ? METRIC_SIMULATED : METRIC_INSTRUCTIONS;
 
     for (size_t i = 0; i < counting->count; i++)
-        if (was_tried(&counting->variants[i]))
+        if (counting->variants[i].problem || counting->variants[i].rounds.count)
             add_samples(&counting->variants[i],
                         benchmark_metric(experiment->plan.commands[i].benchmark, name,
                                          UNIT_SIMULATED, false));

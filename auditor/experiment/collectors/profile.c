@@ -48,8 +48,8 @@ static int open_profiling(void *state, struct experiment *experiment, struct err
                          "or --revisions");
 
     const bool counts = instructions_decide(experiment->spec);
-    const bool can_count = profiled_check(&profiler_valgrind, &no_valgrind) == 0;
-    const bool samples = !counts && profiled_check(&profiler_perf, &no_perf) == 0;
+    const bool can_count = profiler_valgrind.check(&no_valgrind) == 0;
+    const bool samples = !counts && profiler_perf.check(&no_perf) == 0;
 
     profiling->profiler = samples ? &profiler_perf : &profiler_valgrind;
     if (!samples && !can_count)
@@ -139,7 +139,7 @@ static size_t subjects_of(const struct profiling *profiling)
     return profiling->names.count ? profiling->names.count : 1;
 }
 
-/* What --count-instructions counts anyway; or NULL. */
+/* The rounds of --count-instructions, where they can serve as the profile's; or NULL. */
 static const struct profiled *borrowed(const struct profiling *profiling,
                                        const struct experiment *experiment, size_t variant)
 {
@@ -200,7 +200,7 @@ static enum step record(void *state, struct experiment *experiment, struct comma
     return step;
 }
 
-/* NULL if it has none that can be used, which the profile is told. */
+/* A benchmark's rounds; or NULL if they cannot be used, with the reason in the profile's note. */
 static const struct recordings *rounds_of(const struct profiling *profiling,
                                           const struct experiment *experiment, const char *name,
                                           size_t subject, struct profile *profile)

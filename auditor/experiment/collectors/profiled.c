@@ -19,28 +19,6 @@ enum {
 #define COUNTING_BUDGET_NS (30 * NS_PER_S) /* a variant, for the rounds beyond the least */
 #define STEADY_PART 0.1                    /* of the threshold */
 
-int profiled_check(const struct profiler *profiler, struct error *err)
-{
-    AUTO(temporary) struct temporary folder = {0};
-    const int rc = temporary_make(&folder, err);
-
-    return rc < 0 ? rc : profiler->check(folder.path, err);
-}
-
-static struct pairs variables_for(const struct profiler *profiler, const struct command *command,
-                                  const struct round *round)
-{
-    AUTO(strlist) struct strlist environment = {0};
-    struct pairs variables = {0};
-
-    pairs_extend(&variables, &command->variables);
-    pairs_set(&variables, ITERATION_VARIABLE, round_iteration(round).text);
-    process_environment(&variables, &environment);
-    if (profiler->pin)
-        profiler->pin(&environment, &variables);
-    return variables;
-}
-
 static int64_t busy_ns(const struct command *command)
 {
     const struct metric *cpu = benchmark_find_metric(command->benchmark, METRIC_CPU);
@@ -87,7 +65,7 @@ enum step profiled_execute(struct profiled *profiled, const struct profiler *pro
 {
     const int64_t start_ns = clock_monotonic_ns();
     AUTO(temporary) struct temporary folder = {0};
-    AUTO(pairs) struct pairs variables = variables_for(profiler, command, round);
+    AUTO(pairs) struct pairs variables = {0};
     AUTO(strlist) struct strlist prefix = {0};
     AUTO_FREE char *failure = NULL;
     struct dumps *dumps = NULL;
@@ -99,6 +77,10 @@ enum step profiled_execute(struct profiled *profiled, const struct profiler *pro
         profiled->problem = xstrdup(problem.message);
     if (profiled->problem)
         return STEP_DONE;
+    pairs_extend(&variables, &command->variables);
+    pairs_set(&variables, ITERATION_VARIABLE, round_iteration(round).text);
+    if (profiler->pin)
+        profiler->pin(&variables);
     profiler->prefix(&(struct recording){folder.path, busy_ns(command), experiment->spec->profile,
                                          is_go(command)},
                      &prefix);
@@ -107,7 +89,7 @@ enum step profiled_execute(struct profiled *profiled, const struct profiler *pro
     const char *miscount = dumps ? dumps_finish(dumps) : NULL;
     if (step == STEP_STOP)
         return STEP_STOP;
-    /* The program that reads the recording is ours too, and no noise. */
+    /* The CPU time of the program that reads the recording must not count as noise. */
     experiment->command_cpu_ns -= children_cpu_ns();
     profiled->problem = read_round(profiled, profiler, folder.path, failure,
                                    experiment->spec->profile ? command->places.tree : NULL);

@@ -13,8 +13,6 @@ struct profiled {
     unsigned dropped; /* rounds in which the profiler failed by chance */
 };
 
-int profiled_check(const struct profiler *profiler, struct error *err);
-
 /* Adds or drops a round, or sets the problem; after one it does nothing. Gives DONE or STOP. */
 enum step profiled_execute(struct profiled *profiled, const struct profiler *profiler,
                            struct experiment *experiment, struct command *command,
