@@ -59,11 +59,6 @@ bool perf_has_core_pmu(const struct perf_kernel *kernel)
     return perf_core_pmus(kernel, types) > 0;
 }
 
-static bool is_generic_hardware(const struct counter *counter)
-{
-    return counter->attr.type == PERF_TYPE_HARDWARE || counter->attr.type == PERF_TYPE_HW_CACHE;
-}
-
 static bool is_hardware(const struct counter *counter)
 {
     return counter->attr.type != PERF_TYPE_SOFTWARE && counter->attr.type != PERF_TYPE_TRACEPOINT;
@@ -142,8 +137,10 @@ static int try_parts(struct counter *counter)
 {
     uint32_t pmus[CORE_PMUS_MAX];
     const size_t kinds = is_hardware(counter) ? perf_core_pmus(counter->kernel, pmus) : 0;
+    const bool generic =
+        counter->attr.type == PERF_TYPE_HARDWARE || counter->attr.type == PERF_TYPE_HW_CACHE;
 
-    for (size_t i = 0; kinds > 1 && i < kinds && is_generic_hardware(counter); i++)
+    for (size_t i = 0; generic && kinds > 1 && i < kinds; i++)
         try_part(counter, counter->attr.config | (uint64_t)pmus[i] << PMU_TYPE_SHIFT);
     /* A native code means something else on each kind of core, and older kernels know no types. */
     const int rc = counter->part_count > 0 ? 0 : try_part(counter, counter->attr.config);

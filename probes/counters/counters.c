@@ -260,15 +260,10 @@ static void record_ratio(const struct counters *counters, const struct ratio *ra
 void counters_read(struct counters *counters, struct benchmark *benchmark, uint32_t process,
                    uint32_t flags)
 {
-    for (size_t i = 0; i < counters->count; i++)
+    for (size_t i = 0; i < counters->count; i++) {
         record_count(&counters->items[i], benchmark, process, flags);
+        counter_close(&counters->items[i]);
+    }
     for (size_t i = 0; i < ARRAY_LEN(ratios); i++)
         record_ratio(counters, &ratios[i], benchmark, process);
-    counters_close(counters);
-}
-
-void counters_close(struct counters *counters)
-{
-    for (size_t i = 0; i < counters->count; i++)
-        counter_close(&counters->items[i]);
 }

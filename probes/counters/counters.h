@@ -38,6 +38,3 @@ void counters_open(struct counters *counters, pid_t parent);
  */
 void counters_read(struct counters *counters, struct benchmark *benchmark, uint32_t process,
                    uint32_t flags);
-
-/* Closes the counters of a sample that is not kept. */
-void counters_close(struct counters *counters);

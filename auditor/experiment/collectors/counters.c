@@ -50,12 +50,6 @@ static int collect(void *state, struct experiment *experiment, const struct ende
     return 0;
 }
 
-static void abandon(void *state, struct experiment *experiment, const struct ended *ended)
-{
-    (void)experiment, (void)ended;
-    counters_close(state);
-}
-
 const struct collector collector_counters = {.wanted = wanted,
                                              .state_size = sizeof(struct counters),
                                              .open = open_counters,
@@ -64,5 +58,4 @@ const struct collector collector_counters = {.wanted = wanted,
                                              .begin = begin,
                                              .prepare = prepare,
                                              .collect = collect,
-                                             .abandon = abandon,
                                              .of_process = true};
