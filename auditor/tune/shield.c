@@ -104,8 +104,7 @@ int shield_raise(const struct tune_target *target, struct journal *journal,
         rc = put(target, controllers, "+cpuset", err);
     if (rc == 0 && (rc = target->set_folder(target, SYS_SHIELD, true)) < 0)
         rc = refused(rc, SYS_SHIELD, err);
-    /* systemd takes cpuset from the root if no unit uses it, but cannot while a child passes it on.
-     */
+    /* systemd removes an unused cpuset controller from the root, unless a child passes it on. */
     if (rc == 0)
         rc = put(target, SYS_SHIELD "/cgroup.subtree_control", "+cpuset", err);
     if (rc == 0)

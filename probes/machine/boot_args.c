@@ -1,6 +1,5 @@
 #include "probes/machine/boot_args.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,11 +68,6 @@ const struct boot_arg *boot_args_find(const struct boot_args *args, const char *
     return NULL;
 }
 
-static bool matches(const char *name, const char *pattern)
-{
-    return strchr(pattern, '*') ? fnmatch(pattern, name, 0) == 0 : text_equal(pattern, name);
-}
-
 char *boot_args_format(const struct boot_args *args, enum boot_topic topics)
 {
     AUTO(strlist) struct strlist patterns = {0};
@@ -87,7 +81,7 @@ char *boot_args_format(const struct boot_args *args, enum boot_topic topics)
 
         /* No real argument has these, and they could not be written back. */
         if (strpbrk(arg->name, "\"" SPACES) || (arg->value && strchr(arg->value, '"')) ||
-            !text_any(matches, arg->name, (const char *const *)patterns.items))
+            !text_any(text_matches, arg->name, (const char *const *)patterns.items))
             continue;
         strbuf_item(&line, " ", "%s", arg->name);
         if (arg->value)

@@ -75,7 +75,7 @@ void live_sample(const struct sysroot *root, unsigned parts, struct kernel_total
     if (parts & LIVE_FREQUENCY)
         read_frequencies(root, out);
     if (parts & LIVE_TEMPERATURE)
-        thermal_cpu_celsius(root, &out->temperature_c);
+        out->temperature_c = thermal_cpu_celsius(root);
     if ((parts & LIVE_JITTER) && !root->captured) {
         const struct spin_result spin = spin_measure(JITTER_SPIN_NS);
 

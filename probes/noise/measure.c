@@ -153,14 +153,6 @@ double spin_resolution(const struct spin_result *result)
     return expm1(DETECTION_QUANTILES * sqrt(variance / SPIN_RESOLUTION_ROUNDS));
 }
 
-static bool move_to(int cpu)
-{
-    struct cpuset one = {0};
-
-    cpuset_add(&one, cpu);
-    return cpuset_set_affinity(&one);
-}
-
 /* Evenly spread, so that each socket and kind of core is likely to be among them. */
 static struct cpuset choose(const struct cpuset *cpus)
 {
@@ -193,7 +185,10 @@ static struct cpuset spin_on_each(const struct cpuset *cpus, struct facts *out)
     struct cpuset visited = {0};
 
     CPUSET_FOREACH (cpu, cpus) {
-        if (!move_to(cpu))
+        struct cpuset one = {0};
+
+        cpuset_add(&one, cpu);
+        if (!cpuset_set_affinity(&one))
             continue;
         spin_measure(WAKING_NS);
 

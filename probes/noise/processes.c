@@ -6,6 +6,7 @@
 
 #include "core/base/parse.h"
 #include "core/base/strbuf.h"
+#include "core/base/strset.h"
 #include "core/base/text.h"
 
 enum {
@@ -20,11 +21,11 @@ static int by_pid(const void *a, const void *b)
     return (x->pid > y->pid) - (x->pid < y->pid);
 }
 
-void process_table_read(const struct sysroot *root, struct process_table *out)
+struct process_table process_table_read(const struct sysroot *root)
 {
+    struct process_table table = {.self = !root->captured ? getpid() : 0};
     AUTO(strlist) struct strlist names = {0};
 
-    out->self = !root->captured ? getpid() : 0;
     sysroot_list(root, &names, "proc");
     for (size_t i = 0; i < names.count; i++) {
         uint64_t pid;
@@ -34,10 +35,11 @@ void process_table_read(const struct sysroot *root, struct process_table *out)
 
         const struct task_stat task = task_stat_read(root, (int)pid);
         if (task.pid)
-            *ARRAY_PUSH(out->items, out->count) = task;
+            *ARRAY_PUSH(table.items, table.count) = task;
     }
-    if (out->count)
-        qsort(out->items, out->count, sizeof *out->items, by_pid);
+    if (table.count)
+        qsort(table.items, table.count, sizeof *table.items, by_pid);
+    return table;
 }
 
 void process_table_clear(struct process_table *table)
@@ -111,37 +113,12 @@ static int64_t *children_times_ns(const struct process_table *before,
     return times_ns;
 }
 
-static int by_name(const void *a, const void *b)
+static int busiest_first(const void *a, const void *b)
 {
     const struct busy_process *x = a, *y = b;
+    const int order = (x->cpu_ns < y->cpu_ns) - (x->cpu_ns > y->cpu_ns);
 
-    return strcmp(x->name, y->name);
-}
-
-static void rank(struct process_usage *usage, const struct busy_process *busy)
-{
-    size_t at = usage->count;
-
-    while (at && usage->busiest[at - 1].cpu_ns < busy->cpu_ns)
-        at--;
-    if (at == BUSIEST_MAX)
-        return;
-    if (usage->count < BUSIEST_MAX)
-        usage->count++;
-    memmove(usage->busiest + at + 1, usage->busiest + at, (usage->count - at - 1) * sizeof *busy);
-    usage->busiest[at] = *busy;
-}
-
-static void rank_by_name(struct process_usage *usage, struct busy_process *busy, size_t count)
-{
-    if (count)
-        qsort(busy, count, sizeof *busy, by_name);
-    for (size_t i = 0; i < count; i++) {
-        if (i + 1 < count && text_equal(busy[i].name, busy[i + 1].name))
-            busy[i + 1].cpu_ns += busy[i].cpu_ns;
-        else
-            rank(usage, &busy[i]);
-    }
+    return order ? order : strcmp(x->name, y->name);
 }
 
 struct process_usage process_usage_between(const struct process_table *before,
@@ -149,9 +126,9 @@ struct process_usage process_usage_between(const struct process_table *before,
                                            const struct cpuset *cpus)
 {
     AUTO_FREE int64_t *children_ns = children_times_ns(before, after);
-    AUTO_FREE struct busy_process *busy = NULL;
+    AUTO_FREE struct busy_process *busy = xcalloc(after->count, sizeof *busy);
+    AUTO(strset) struct strset names = {0};
     struct process_usage usage = {0};
-    size_t count = 0;
 
     for (size_t i = 0; i < after->count; i++) {
         const struct task_stat *now = &after->items[i], *old = twin(before, now);
@@ -165,12 +142,15 @@ struct process_usage process_usage_between(const struct process_table *before,
             usage.own_ns += itself_ns;
             continue;
         }
-        struct busy_process *added = ARRAY_PUSH(busy, count);
-        memcpy(added->name, now->name, sizeof added->name);
-        added->cpu_ns = used_ns;
+        struct busy_process *named = &busy[strset_add(&names, now->name)];
+
+        memcpy(named->name, now->name, sizeof named->name);
+        named->cpu_ns += used_ns;
         usage.others_ns += used_ns;
     }
-    rank_by_name(&usage, busy, count);
+    qsort(busy, names.list.count, sizeof *busy, busiest_first);
+    usage.count = names.list.count < BUSIEST_MAX ? names.list.count : BUSIEST_MAX;
+    memcpy(usage.busiest, busy, usage.count * sizeof *busy);
     return usage;
 }
 

@@ -14,8 +14,8 @@ struct process_table {
     int self; /* our pid; 0 in a capture */
 };
 
-/* Lists the processes that this user may see. `out` must be empty. */
-void process_table_read(const struct sysroot *root, struct process_table *out);
+/* Lists the processes that this user may see. */
+struct process_table process_table_read(const struct sysroot *root);
 void process_table_clear(struct process_table *table);
 
 /* Whether it is the process `top`, or descends from that. */

@@ -70,7 +70,7 @@ struct kernel_totals totals_read(const struct sysroot *root, bool with_processes
     for (int kind = 0; kind < PRESSURE_KIND_COUNT; kind++)
         totals.pressure_ns[kind] = read_pressure_ns(root, resources[kind]);
     if (with_processes)
-        process_table_read(root, &totals.processes);
+        totals.processes = process_table_read(root);
     return totals;
 }
 

@@ -65,7 +65,7 @@ struct noise_watch *noise_watch_read(const struct sysroot *root, const struct cp
     watch->totals.time_ns = time_ns;
     watch->cpus = *cpus;
     watch->siblings = read_siblings(root, cpus, &watch->totals.online);
-    throttle_counts_read(root, cpus, &watch->throttles);
+    watch->throttles = throttle_counts_read(root, cpus);
     watch->quota_ns = read_quota_ns(root);
     watch->swapped_bytes = read_swapped_bytes(root);
     return watch;
@@ -172,15 +172,13 @@ static void compare_pressure(const struct noise_watch *before, const struct nois
 void noise_watch_compare(const struct noise_watch *before, const struct noise_watch *after,
                          int64_t own_cpu_ns, struct facts *out)
 {
-    int64_t throttles = TOTAL_UNKNOWN;
-
     facts_set_integer(out, FACT_NOISE_SPAN, span_ns(before, after));
     facts_set_cpus(out, FACT_NOISE_CPUS, &before->cpus);
     facts_set_cpus(out, FACT_NOISE_SIBLINGS, &before->siblings);
     compare_cpu_times(before, after, own_cpu_ns, out);
     compare_pressure(before, after, out);
-    throttle_counts_growth(&before->throttles, &after->throttles, &throttles);
-    set_total(out, FACT_NOISE_THERMAL_EVENTS, throttles,
+    set_total(out, FACT_NOISE_THERMAL_EVENTS,
+              throttle_counts_growth(&before->throttles, &after->throttles),
               "this CPU does not count throttling events");
     set_total(out, FACT_NOISE_QUOTA_TIME, totals_growth(before->quota_ns, after->quota_ns),
               "no cgroup here accounts for a CPU quota");

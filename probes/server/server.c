@@ -1,6 +1,5 @@
 #include "probes/server/server.h"
 
-#include <fcntl.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +7,8 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "probes/machine/fields.h"
 #include "probes/noise/processes.h"
 
@@ -35,11 +36,9 @@ static void read_line(const char *line, unsigned number, struct port *out)
 }
 
 /* By lines: after a load test the table may hold a hundred thousand closed connections. */
-static bool read_table(const struct sysroot *root, const char *name, unsigned number,
-                       struct port *out)
+static bool read_table(const char *path, unsigned number, struct port *out)
 {
-    const int fd = sysroot_descriptor(root, O_RDONLY, "proc/net/%s", name);
-    FILE *table = fd < 0 ? NULL : fdopen(fd, "r");
+    FILE *table = fopen(path, "re");
     AUTO_FREE char *line = NULL;
     size_t size = 0;
 
@@ -51,11 +50,11 @@ static bool read_table(const struct sysroot *root, const char *name, unsigned nu
     return true;
 }
 
-int port_observe(const struct sysroot *root, unsigned number, struct port *out, struct error *err)
+int port_observe(unsigned number, struct port *out, struct error *err)
 {
-    if (!read_table(root, "tcp", number, out))
+    if (!read_table("/proc/net/tcp", number, out))
         return error_errno(err, "cannot read /proc/net/tcp, to see who listens on port %u", number);
-    read_table(root, "tcp6", number, out); /* a kernel may have no IPv6 */
+    read_table("/proc/net/tcp6", number, out); /* a kernel may have no IPv6 */
     return 0;
 }
 
@@ -81,12 +80,11 @@ static int64_t own_cpu_ns(const struct task_stat *entry)
     return used.tv_sec * NS_PER_S + used.tv_nsec;
 }
 
-int64_t tree_cpu_ns(const struct sysroot *root, int top)
+int64_t tree_cpu_ns(int top)
 {
-    AUTO(process_table) struct process_table table = {0};
+    AUTO(process_table) struct process_table table = process_table_read(&sysroot_live);
     int64_t cpu_ns = 0;
 
-    process_table_read(root, &table);
     for (size_t i = 0; i < table.count; i++) {
         const struct task_stat *entry = &table.items[i];
 
@@ -103,18 +101,18 @@ int64_t tree_cpu_ns(const struct sysroot *root, int top)
  * of mapped files would depend on what else runs; the workers map the same ones, so the largest
  * total stands for all.
  */
-int64_t tree_peak_bytes(const struct sysroot *root, int top)
+int64_t tree_peak_bytes(int top)
 {
-    AUTO(process_table) struct process_table table = {0};
+    AUTO(process_table) struct process_table table = process_table_read(&sysroot_live);
     int64_t own_bytes = 0, file_bytes = 0;
 
-    process_table_read(root, &table);
     for (size_t i = 0; i < table.count; i++) {
         if (!is_below(&table, &table.items[i], top))
             continue;
 
-        AUTO_FREE char *status = sysroot_text(root, "proc/%d/status", table.items[i].pid);
-        AUTO_FREE char *parts = sysroot_text(root, "proc/%d/smaps_rollup", table.items[i].pid);
+        AUTO_FREE char *status = sysroot_text(&sysroot_live, "proc/%d/status", table.items[i].pid);
+        AUTO_FREE char *parts =
+            sysroot_text(&sysroot_live, "proc/%d/smaps_rollup", table.items[i].pid);
         const int64_t mapped_bytes = field_bytes(status, "RssFile", 0);
 
         own_bytes += field_bytes(status, "VmHWM", 0) - field_bytes(status, "VmRSS", 0) +
@@ -125,29 +123,29 @@ int64_t tree_peak_bytes(const struct sysroot *root, int top)
     return own_bytes + file_bytes;
 }
 
-static void list_open_files(const struct sysroot *root, int pid, struct strlist *out)
+static void list_open_files(int pid, struct strlist *out)
 {
+    const struct label folder = label_printf("/proc/%d/fd", pid);
     AUTO(strlist) struct strlist numbers = {0};
-    AUTO_CLOSE int folder = sysroot_descriptor(root, O_RDONLY | O_DIRECTORY, "proc/%d/fd", pid);
 
-    sysroot_list(root, &numbers, "proc/%d/fd", pid);
-    for (size_t i = 0; folder >= 0 && i < numbers.count; i++) {
+    folder_list(folder.text, &numbers, NULL);
+    for (size_t i = 0; i < numbers.count; i++) {
+        AUTO_FREE char *link = path_from(folder.text, numbers.items[i]);
         char name[64] = "";
 
-        if (readlinkat(folder, numbers.items[i], name, sizeof name - 1) > 0)
+        if (readlink(link, name, sizeof name - 1) > 0)
             strlist_add(out, name);
     }
 }
 
-bool tree_holds(const struct sysroot *root, int top, const struct strlist *files)
+bool tree_holds(int top, const struct strlist *files)
 {
-    AUTO(process_table) struct process_table table = {0};
+    AUTO(process_table) struct process_table table = process_table_read(&sysroot_live);
     AUTO(strlist) struct strlist held = {0};
 
-    process_table_read(root, &table);
     for (size_t i = 0; i < table.count; i++)
         if (is_below(&table, &table.items[i], top))
-            list_open_files(root, table.items[i].pid, &held);
+            list_open_files(table.items[i].pid, &held);
     for (size_t i = 0; i < files->count; i++)
         if (!strlist_contains(&held, files->items[i]))
             return false;

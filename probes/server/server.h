@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "probes/machine/sysroot.h"
+#include "core/base/error.h"
+#include "core/base/strlist.h"
 
 /* `{0}` is a free port. */
 struct port {
@@ -14,14 +15,14 @@ struct port {
 };
 
 /* Who listens on a TCP port. */
-int port_observe(const struct sysroot *root, unsigned number, struct port *out, struct error *err);
+int port_observe(unsigned number, struct port *out, struct error *err);
 void port_clear(struct port *port);
 
 /* User and system time so far, also of those that ended; -1 if the kernel forgets such times. */
-int64_t tree_cpu_ns(const struct sysroot *root, int top);
+int64_t tree_cpu_ns(int top);
 
 /* The sum of their peaks of resident memory, with the pages that they share counted once. */
-int64_t tree_peak_bytes(const struct sysroot *root, int top);
+int64_t tree_peak_bytes(int top);
 
 /* Whether each of these, such as "socket:[1234]", is open in one of them. */
-bool tree_holds(const struct sysroot *root, int top, const struct strlist *files);
+bool tree_holds(int top, const struct strlist *files);

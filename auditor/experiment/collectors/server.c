@@ -121,11 +121,10 @@ static enum listener find_listener(const struct server *server)
 {
     AUTO(port) struct port port = {0};
 
-    if (port_observe(&sysroot_live, server->port, &port, NULL) < 0 || !port.listeners.count)
+    if (port_observe(server->port, &port, NULL) < 0 || !port.listeners.count)
         return LISTENER_NONE;
-    return tree_holds(&sysroot_live, launcher_pid(server->launcher), &port.listeners)
-               ? LISTENER_OURS
-               : LISTENER_FOREIGN;
+    return tree_holds(launcher_pid(server->launcher), &port.listeners) ? LISTENER_OURS
+                                                                       : LISTENER_FOREIGN;
 }
 
 /* How it had ended by itself, or else `otherwise`; with the end of its output on further lines. */
@@ -207,8 +206,7 @@ static int await_free_port(const struct server *server, struct port *out, struct
     const int64_t end_ns = clock_monotonic_ns() + SETTLE_NS;
     int rc;
 
-    while ((rc = port_observe(&sysroot_live, server->port, out, err)) == 0 &&
-           out->listeners.count) {
+    while ((rc = port_observe(server->port, out, err)) == 0 && out->listeners.count) {
         if (clock_monotonic_ns() >= end_ns)
             return error_set(err, EADDRINUSE,
                              "port %u is in use by another program; end that, or choose another "
@@ -290,7 +288,7 @@ static void prepare(void *state, struct experiment *experiment, struct command *
     struct server *server = state;
 
     (void)experiment, (void)command, (void)together;
-    server->cpu_before_ns = tree_cpu_ns(&sysroot_live, launcher_pid(server->launcher));
+    server->cpu_before_ns = tree_cpu_ns(launcher_pid(server->launcher));
 }
 
 static bool took_part(const struct benchmark *benchmark, const struct ended *ended)
@@ -305,8 +303,8 @@ static int collect(void *state, struct experiment *experiment, const struct ende
 {
     struct server *server = state;
     const int top = launcher_pid(server->launcher);
-    const int64_t cpu_ns = tree_cpu_ns(&sysroot_live, top);
-    const int64_t peak_bytes = tree_peak_bytes(&sysroot_live, top);
+    const int64_t cpu_ns = tree_cpu_ns(top);
+    const int64_t peak_bytes = tree_peak_bytes(top);
     const bool alive = check_alive(server, experiment, ended->command, "under the load");
 
     (void)err;

@@ -37,7 +37,7 @@ int vary_switch(struct experiment *experiment, const struct command *command, st
                                    : 0;
 }
 
-/* The launcher is asked for one at a time, so that a refusal is laid to the right one. */
+/* The launcher is asked for one at a time, so that a refusal names the right one. */
 static int confirm(struct experiment *experiment, struct pair *asked, struct facts *out,
                    struct error *err)
 {

@@ -6,8 +6,7 @@
 /* The topics that the holder has to switch, a bit each. With any, the variants run in blocks. */
 unsigned vary_topics(const struct experiment *experiment);
 
-/* Refuses --shield, or a condition of the machine, without --tune; and what --order cannot serve.
- */
+/* Refuses --shield or a machine's condition without --tune, and what --order cannot serve. */
 int vary_check(const struct experiment *experiment, struct error *err);
 
 /* Tries each variant's conditions, and adds what they read back as to its facts. */

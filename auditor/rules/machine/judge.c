@@ -124,9 +124,7 @@ struct cpuset irqbalance_reach(const struct facts *facts, const struct cpuset *c
 
 bool perf_is_capped(const struct facts *facts)
 {
-    int64_t percent;
-
-    return facts_integer(facts, FACT_CPU_FREQ_MAX_PERF, &percent) && percent < 100;
+    return fact_real(facts, FACT_CPU_FREQ_MAX_PERF) < 100;
 }
 
 struct label format_cpus(const struct cpuset *cpus)

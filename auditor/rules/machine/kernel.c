@@ -39,8 +39,7 @@ static enum finding_status judge_debug(const struct facts *facts, struct ruling 
 {
     AUTO(strlist) struct strlist aids = {0};
 
-    if (!facts_list(facts, FACT_KERNEL_DEBUG, &aids))
-        return judge_unknown(out, facts, FACT_KERNEL_DEBUG);
+    facts_list(facts, FACT_KERNEL_DEBUG, &aids);
     if (!aids.count)
         return judge_say(out, FINDING_PASS, "no sign of a debug kernel");
 
@@ -116,6 +115,7 @@ const struct rule rules_kernel[] = {
             "several times as slow as in production.",
      .reads = "the kernel's release, /boot/config-RELEASE, /proc/lockdep_stats and /proc/cmdline",
      .fix = "boot a production kernel, without debugging arguments",
+     NEEDS(FACT_KERNEL_DEBUG),
      .judge = judge_debug},
     {.id = "kernel.nmi_watchdog",
      .title = "NMI watchdog",

@@ -10,9 +10,10 @@ enum payer {
     PAYER_INSTRUCTIONS, /* only the few that a microcode fix concerns */
     PAYER_KERNEL,       /* system calls, faults and interrupts */
     PAYER_SWITCH,       /* context switches */
-    PAYER_OPT_IN,       /* only programs that ask for it */
-    PAYER_GUEST,        /* only virtual machines that run here */
     PAYER_UNKNOWN,      /* a mitigation that is newer than this table */
+    /* These do not slow the benchmark, and are not named. */
+    PAYER_OPT_IN, /* only programs that ask for it */
+    PAYER_GUEST,  /* only virtual machines that run here */
     PAYER_COUNT,
 };
 
@@ -21,8 +22,6 @@ static const char *const payer_names[] = {
     [PAYER_INSTRUCTIONS] = "some instructions",
     [PAYER_KERNEL] = "system calls",
     [PAYER_SWITCH] = "context switches",
-    [PAYER_OPT_IN] = "tasks that opt in",
-    [PAYER_GUEST] = "guests",
     [PAYER_UNKNOWN] = "code unknown to benchvet",
 };
 
@@ -167,15 +166,12 @@ static void mitigation_bill_clear(struct mitigation_bill *bill)
 
 static void describe_bill(const struct mitigation_bill *bill, struct strbuf *out)
 {
-    static const enum payer concerned[] = {PAYER_PROGRAM, PAYER_INSTRUCTIONS, PAYER_KERNEL,
-                                           PAYER_SWITCH, PAYER_UNKNOWN};
-
-    for (size_t i = 0; i < ARRAY_LEN(concerned); i++) {
-        AUTO_FREE char *names = strlist_join(&bill->items[concerned[i]], ", ");
+    for (size_t payer = 0; payer < ARRAY_LEN(payer_names); payer++) {
+        AUTO_FREE char *names = strlist_join(&bill->items[payer], ", ");
 
         if (*names)
             strbuf_printf(out, "%s %s (%s)", out->length ? "," : "security mitigations slow",
-                          payer_names[concerned[i]], names);
+                          payer_names[payer], names);
     }
 }
 

@@ -162,16 +162,11 @@ static void probe_scheduler(struct machine *machine)
     }
 }
 
-static void probe_own(struct machine *machine, enum fact_id id, const char *field)
-{
-    AUTO_FREE char *value = field_text(machine->status, field);
-
-    probe_set(machine, id, value, NOT_IN_PROC);
-}
-
 /* In the kernel's own words. */
 void probe_mitigations(struct machine *machine)
 {
+    AUTO_FREE char *store_bypass = field_text(machine->status, "Speculation_Store_Bypass");
+    AUTO_FREE char *indirect_branch = field_text(machine->status, "SpeculationIndirectBranch");
     AUTO(strlist) struct strlist names = {0};
 
     /* The one that everybody asks for is named even where it is unknown. */
@@ -187,8 +182,8 @@ void probe_mitigations(struct machine *machine)
             facts_mark_member(machine->facts, FACT_MITIGATION, names.items[i], FACT_DENIED,
                               NOT_PERMITTED);
     }
-    probe_own(machine, FACT_PROCESS_STORE_BYPASS, "Speculation_Store_Bypass");
-    probe_own(machine, FACT_PROCESS_INDIRECT_BRANCH, "SpeculationIndirectBranch");
+    probe_set(machine, FACT_PROCESS_STORE_BYPASS, store_bypass, NOT_IN_PROC);
+    probe_set(machine, FACT_PROCESS_INDIRECT_BRANCH, indirect_branch, NOT_IN_PROC);
 }
 
 void probe_kernel(struct machine *machine)

@@ -110,9 +110,7 @@ static void probe_idle(struct machine *machine)
     CPUSET_FOREACH (cpu, &machine->online) {
         if (!deepest_latency_ns(machine, cpu, &latency_ns))
             continue;
-
-        AUTO_FREE char *value = xasprintf("%" PRId64, latency_ns);
-        cpu_map_add_cpu(&map, value, cpu);
+        cpu_map_add_cpu(&map, label_printf("%" PRId64, latency_ns).text, cpu);
         if (latency_ns > longest_ns)
             longest_ns = latency_ns;
     }

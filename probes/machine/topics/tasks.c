@@ -42,16 +42,6 @@ static int count_task(const struct sysroot *root, const char *folder, const char
     return task.threads;
 }
 
-static void count_threads(const struct sysroot *root, const char *pid, struct census *census)
-{
-    AUTO_FREE char *folder = xasprintf("proc/%s/task", pid);
-    AUTO(strlist) struct strlist threads = {0};
-
-    sysroot_list(root, &threads, "%s", folder);
-    for (size_t i = 0; i < threads.count; i++)
-        count_task(root, folder, threads.items[i], census);
-}
-
 static void take_census(const struct sysroot *root, struct census *census)
 {
     const int64_t self = !root->captured ? getpid() : 0;
@@ -59,11 +49,15 @@ static void take_census(const struct sysroot *root, struct census *census)
 
     sysroot_list(root, &names, "proc");
     for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *folder = xasprintf("proc/%s/task", names.items[i]);
+        AUTO(strlist) struct strlist threads = {0};
         int64_t pid;
 
         if (parse_i64(names.items[i], &pid) && pid != self &&
             count_task(root, "proc", names.items[i], census) > 1 && census->wants_threads)
-            count_threads(root, names.items[i], census);
+            sysroot_list(root, &threads, "%s", folder);
+        for (size_t k = 0; k < threads.count; k++)
+            count_task(root, folder, threads.items[k], census);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "probes/machine/topics/thermal.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "core/base/text.h"
@@ -46,23 +47,19 @@ static int64_t hottest_millicelsius(const struct sysroot *root, const struct sen
     return hottest;
 }
 
-bool thermal_cpu_celsius(const struct sysroot *root, double *out)
+double thermal_cpu_celsius(const struct sysroot *root)
 {
-    for (size_t i = 0; i < ARRAY_LEN(sensor_kinds); i++) {
-        const int64_t hottest = hottest_millicelsius(root, &sensor_kinds[i]);
+    int64_t hottest = 0;
 
-        if (hottest) {
-            *out = (double)hottest / MILLI;
-            return true;
-        }
-    }
-    return false;
+    for (size_t i = 0; !hottest && i < ARRAY_LEN(sensor_kinds); i++)
+        hottest = hottest_millicelsius(root, &sensor_kinds[i]);
+    return hottest ? (double)hottest / MILLI : NAN;
 }
 
-void throttle_counts_read(const struct sysroot *root, const struct cpuset *cpus,
-                          struct throttle_counts *out)
+struct throttle_counts throttle_counts_read(const struct sysroot *root, const struct cpuset *cpus)
 {
     static const char *const counters[] = {"core_throttle_count", "package_throttle_count"};
+    struct throttle_counts counts = {0};
     bool any = false;
 
     CPUSET_FOREACH (cpu, cpus) {
@@ -71,11 +68,12 @@ void throttle_counts_read(const struct sysroot *root, const struct cpuset *cpus,
 
             any |= sysroot_integer(root, &count, SYS_CPU "/cpu%d/thermal_throttle/%s", cpu,
                                    counters[i]);
-            *ARRAY_PUSH(out->items, out->count) = count;
+            *ARRAY_PUSH(counts.items, counts.count) = count;
         }
         if (!any) /* what the first CPU lacks, all do */
-            return;
+            break;
     }
+    return counts;
 }
 
 void throttle_counts_clear(struct throttle_counts *counts)
@@ -84,24 +82,21 @@ void throttle_counts_clear(struct throttle_counts *counts)
     *counts = (struct throttle_counts){0};
 }
 
-bool throttle_counts_growth(const struct throttle_counts *before,
-                            const struct throttle_counts *after, int64_t *out)
+int64_t throttle_counts_growth(const struct throttle_counts *before,
+                               const struct throttle_counts *after)
 {
-    int64_t most = 0;
-    bool any = false;
+    int64_t most = -1;
 
     for (size_t i = 0; i < after->count && (!before || i < before->count); i++) {
         const int64_t from = before ? before->items[i] : 0, to = after->items[i];
 
         if (from < 0 || to < 0)
             continue;
-        any = true;
-        if (to - from > most)
-            most = to - from;
+
+        const int64_t growth = to > from ? to - from : 0;
+        most = growth > most ? growth : most;
     }
-    if (any)
-        *out = most;
-    return any;
+    return most;
 }
 
 /* Cooling devices of these types work by slowing the CPU down; a fan does not. */
@@ -138,18 +133,16 @@ static void probe_cooling(struct machine *machine)
 
 void probe_thermal(struct machine *machine)
 {
-    AUTO(throttle_counts) struct throttle_counts counts = {0};
-    double celsius;
-    int64_t throttles;
+    const double celsius = thermal_cpu_celsius(machine->root);
 
-    if (thermal_cpu_celsius(machine->root, &celsius))
-        facts_set_real(machine->facts, FACT_THERMAL_TEMPERATURE, celsius);
-    else
+    if (isnan(celsius))
         probe_mark(machine, FACT_THERMAL_TEMPERATURE, NOT_IN_SYS);
-    throttle_counts_read(machine->root, &machine->chosen, &counts);
-    if (throttle_counts_growth(NULL, &counts, &throttles))
-        facts_set_integer(machine->facts, FACT_THERMAL_THROTTLES, throttles);
     else
-        probe_mark(machine, FACT_THERMAL_THROTTLES, NOT_IN_SYS);
+        facts_set_real(machine->facts, FACT_THERMAL_TEMPERATURE, celsius);
+
+    AUTO(throttle_counts)
+    struct throttle_counts counts = throttle_counts_read(machine->root, &machine->chosen);
+    const int64_t throttles = throttle_counts_growth(NULL, &counts);
+    probe_number(machine, FACT_THERMAL_THROTTLES, throttles >= 0, throttles, NOT_IN_SYS);
     probe_cooling(machine);
 }

@@ -1,6 +1,8 @@
 /* The CPUs that there are, which share a core with the benchmark's, and their NUMA nodes. */
+#include <inttypes.h>
 #include <string.h>
 
+#include "core/base/text.h"
 #include "probes/machine/cpu_map.h"
 #include "probes/machine/fields.h"
 #include "probes/machine/probe.h"
@@ -72,9 +74,7 @@ static void survey_cpuinfo(const struct machine *machine, struct core_survey *su
             !field_integer(block, "physical id", &package) ||
             !field_integer(block, "core id", &core))
             continue;
-
-        AUTO_FREE char *name = xasprintf("%lld.%lld", (long long)package, (long long)core);
-        cpu_map_add_cpu(&cores, name, (int)cpu);
+        cpu_map_add_cpu(&cores, label_printf("%" PRId64 ".%" PRId64, package, core).text, (int)cpu);
     }
     for (size_t i = 0; i < cores.count; i++)
         survey_core(machine, &cores.groups[i].cpus, survey);
@@ -120,13 +120,12 @@ static void map_nodes(struct machine *machine, const struct cpuset *nodes)
 
     CPUSET_FOREACH (node, nodes) {
         AUTO_FREE char *folder = xasprintf(SYS_NODE "/node%d", node);
-        AUTO_FREE char *name = xasprintf("%d", node);
         struct cpuset cpus;
 
         if (!cpus_list_or_mask(machine->root, folder, "cpulist", "cpumap", &cpus))
             continue;
         cpus = cpuset_and(&cpus, &machine->online);
-        cpu_map_add(&map, name, &cpus);
+        cpu_map_add(&map, label_printf("%d", node).text, &cpus);
     }
     if (map.count)
         cpu_map_set_by_cpu(&map, &machine->online, machine->facts, FACT_NUMA_NODE_BY_CPU);
