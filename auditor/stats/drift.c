@@ -4,7 +4,6 @@
 
 #include "auditor/stats/changes.h"
 #include "auditor/stats/describe.h"
-#include "core/base/clock.h"
 
 enum {
     FREEDOM_MIN = 4
@@ -12,10 +11,6 @@ enum {
 
 /* Some benchmarks feel the machine more than others, and a few hide a real change. */
 #define BENCHMARK_QUANTILE 0.75
-
-/* A shared machine's speed changes within seconds and minutes. */
-#define SPAN_ENOUGH_NS (600.0 * NS_PER_S)
-#define SPAN_ENOUGH_GAPS 2
 
 /* Equal fingerprints can hide a real change, as in a script's input: lasting steps are no noise. */
 struct estimate drift_of_benchmark(const double *values, size_t count, enum transform transform)
@@ -49,9 +44,4 @@ struct estimate drift_of_machine(const struct estimate *benchmarks, size_t count
     if (freedom < FREEDOM_MIN)
         return (struct estimate){0};
     return (struct estimate){0, values_quantile(variances, count, BENCHMARK_QUANTILE), freedom};
-}
-
-bool drift_is_seen(double span_ns, double gap_ns)
-{
-    return span_ns >= fmin(SPAN_ENOUGH_GAPS * gap_ns, SPAN_ENOUGH_NS);
 }

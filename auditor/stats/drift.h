@@ -12,6 +12,3 @@ struct estimate drift_of_benchmark(const double *values, size_t count, enum tran
  * if those are too few.
  */
 struct estimate drift_of_machine(const struct estimate *benchmarks, size_t count, size_t runs);
-
-/* Whether runs that span this time have seen what a machine does in the gap between two sides. */
-bool drift_is_seen(double span_ns, double gap_ns);

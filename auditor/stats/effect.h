@@ -69,13 +69,9 @@ struct precedents {
     struct estimate drift; /* of the machine, in logarithms; not known if its freedom is 0 */
 };
 
-/*
- * Of two variants whose processes of equal number ran in one round. No evidence if too few.
- * `layouts` has one for each of processes_of(base), and is used up; NULL for the builds as they
- * are.
- */
-struct effect effect_of_rounds(const struct metric *base, const struct metric *candidate,
-                               uint32_t *layouts, const struct aim *aim);
+/* Of two variants whose processes of equal number ran in one round. No evidence if too few. */
+struct effect effect_of_rounds(const struct processes *base, const struct processes *candidate,
+                               const struct aim *aim);
 
 /* Of sides that were measured at different times, on the best evidence. `peers` may be NULL. */
 struct effect effect_of_runs(const struct observations *base, const struct observations *candidate,

@@ -6,16 +6,16 @@
 #include "auditor/stats/describe.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"
-#include "core/base/units.h"
 
 struct processes processes_of(const struct metric *metric)
 {
-    struct processes found = {0};
+    struct processes found = {.unit = metric->unit};
     size_t used = 0;
 
     found.values = metric_measured(metric, &found.value_count);
     for (size_t i = 0; i < metric->count;) {
-        struct process process = {metric->samples[i].process, found.values + used, 0, 0};
+        struct process process = {.number = metric->samples[i].process,
+                                  .values = found.values + used};
 
         for (; i < metric->count && metric->samples[i].process == process.number; i++) {
             process.count += sample_is_measured(&metric->samples[i]);

@@ -5,6 +5,7 @@
 
 struct process {
     uint32_t number;
+    uint32_t layout;      /* of its build; 0 is the build as it is */
     const double *values; /* its measured samples, in order */
     size_t count;         /* at least 1 */
     size_t warmups;       /* its samples that were set aside as warmup */
@@ -15,8 +16,10 @@ struct processes {
     size_t count;
     double *values; /* all measured samples, in order */
     size_t value_count;
+    const char *unit; /* the metric's */
 };
 
+/* It leaves each layout at 0. */
 struct processes processes_of(const struct metric *metric);
 void processes_clear(struct processes *processes);
 

@@ -1,6 +1,5 @@
 /* The effect between runs that were made at different times, and so share none of their drift. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
@@ -20,28 +19,47 @@ enum {
 /* A count whose error, in logarithms, is below this does not follow the machine's speed. */
 #define STEADY_COUNT_ERROR 0.005
 
-/* The readings of one side's runs, taken together. */
+/* Of measured samples. */
+struct extent {
+    size_t count;
+    double least, most;
+};
+
+/* One side's runs, taken together. */
 struct side_level {
-    size_t runs, processes, samples;
+    size_t runs, processes;
+    struct extent samples;
     bool iterated; /* as in `struct observations` */
     double value;
     struct estimate by_process;
     double sampling_variance; /* of the centre */
     double run_variance;      /* between the runs; NaN for one */
-    double range;             /* the widest of its runs' */
+    double range; /* of the samples in a run of one process, at its widest, in logarithms; or 0 */
 };
 
-static bool side_suffices(const struct observations *side, struct statistic statistic,
-                          enum transform *transform)
+static struct extent extent_of(const struct metric *const *metrics, size_t count)
+{
+    struct extent extent = {0, INFINITY, -INFINITY};
+
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < metrics[i]->count; j++) {
+            const struct sample *sample = &metrics[i]->samples[j];
+
+            if (sample_is_measured(sample))
+                extent = (struct extent){extent.count + 1, fmin(extent.least, sample->value),
+                                         fmax(extent.most, sample->value)};
+        }
+    }
+    return extent;
+}
+
+static bool side_suffices(const struct observations *side, struct statistic statistic)
 {
     for (size_t i = 0; i < side->count; i++) {
-        size_t count;
-        AUTO_FREE double *values = metric_measured(side->metrics[i], &count);
+        const size_t count = sample_counts_of(side->metrics[i]).measured;
 
         if (!count || (!statistic.mean && !quantile_is_reached(statistic.quantile, count)))
             return false;
-        if (!values_positive(values, count))
-            *transform = TRANSFORM_NONE;
     }
     return side->count > 0;
 }
@@ -51,18 +69,21 @@ static struct side_level level_of(const struct observations *side, struct statis
 {
     AUTO_FREE double *centers = xcalloc(side->count, sizeof *centers);
     AUTO_FREE double *values = xcalloc(side->count, sizeof *values);
-    struct side_level level = {
-        .runs = side->count, .iterated = side->iterated, .by_process.freedom = INFINITY};
+    struct side_level level = {.runs = side->count,
+                               .samples = extent_of(side->metrics, side->count),
+                               .iterated = side->iterated,
+                               .by_process.freedom = INFINITY};
     double runs = (double)side->count;
 
     for (size_t i = 0; i < side->count; i++) {
         struct run_estimate run = run_estimate_of(side->metrics[i], statistic, transform);
+        const struct extent own = extent_of(&side->metrics[i], 1);
 
         centers[i] = run.estimate.center;
         values[i] = run.value;
-        level.range = fmax(level.range, run.range);
+        if (transform == TRANSFORM_LOG && run.processes == 1)
+            level.range = fmax(level.range, log(own.most / own.least));
         level.processes += run.processes;
-        level.samples += sample_counts_of(side->metrics[i]).measured;
         level.iterated |= side->metrics[i]->summary_only;
         level.by_process.variance += run.estimate.variance / (runs * runs);
         level.by_process.freedom = fmin(level.by_process.freedom, run.estimate.freedom);
@@ -80,13 +101,13 @@ static struct side_level level_of(const struct observations *side, struct statis
 static bool is_single(const struct side_level *level)
 {
     return !level->iterated && level->processes < 2 * level->runs &&
-           level->samples < FLOOR_SAMPLES_MIN;
+           level->samples.count < FLOOR_SAMPLES_MIN;
 }
 
 /* A few timings in a row are over too soon to see a machine's drift, unlike forks that iterate. */
 static bool is_brief(const struct side_level *level)
 {
-    return !level->iterated && level->samples < 2 * level->processes &&
+    return !level->iterated && level->samples.count < 2 * level->processes &&
            level->processes < DRIFT_TIMINGS_MIN * level->runs;
 }
 
@@ -118,8 +139,10 @@ static bool change_by_runs(const struct side_level *base, const struct side_leve
         struct estimate to =
             by_runs(candidate, candidate->run_variance, (double)candidate->runs - 1);
 
+        if (from.variance + to.variance == 0 && larger->runs < SPREAD_RUNS_MIN)
+            return false;
         *out = estimate_difference(&from, &to);
-        return out->variance > 0 || larger->runs >= SPREAD_RUNS_MIN;
+        return true;
     }
     if (larger->runs < SPREAD_RUNS_MIN)
         return false;
@@ -140,50 +163,44 @@ static bool change_by_peers(const struct side_level *base, const struct side_lev
     return true;
 }
 
-static bool change_by_processes(const struct side_level *base, const struct side_level *candidate,
-                                struct estimate *out)
+/* Processes that all agree show nothing of their spread, unless they are several. */
+static bool processes_suffice(const struct side_level *side, const struct estimate *change)
 {
-    if (base->processes < 2 * base->runs || candidate->processes < 2 * candidate->runs)
-        return false;
-    *out = estimate_difference(&base->by_process, &candidate->by_process);
-    return out->variance > 0 || (base->processes >= CONSTANT_SAMPLES_MIN &&
-                                 candidate->processes >= CONSTANT_SAMPLES_MIN);
-}
-
-/* How many samples a side has if they are counts, and all equal; else 0. */
-static size_t constant_counts(const struct observations *side, double value)
-{
-    size_t samples = 0;
-
-    for (size_t i = 0; i < side->count; i++) {
-        const struct metric *metric = side->metrics[i];
-
-        if (!unit_counts_things(metric->unit))
-            return 0;
-        for (size_t j = 0; j < metric->count; j++) {
-            if (!sample_is_measured(&metric->samples[j]))
-                continue;
-            if (metric->samples[j].value != value)
-                return 0;
-            samples++;
-        }
-    }
-    return samples;
+    return side->processes >= 2 * side->runs &&
+           (change->variance > 0 || side->processes >= CONSTANT_SAMPLES_MIN);
 }
 
 /*
  * One count a side does not show that it is constant. But noise would hardly make the two equal,
  * and the machine has no say in how often a program allocates.
  */
-static bool both_constant(const struct observations *base, const struct observations *candidate,
-                          const struct effect *effect)
+static bool both_constant(const struct metric *metric, struct extent base, struct extent candidate)
 {
-    bool exact = effect->base_value == effect->candidate_value ||
-                 metric_has(base->metrics[0]->name, TRAIT_EXACT);
-    size_t needed = exact ? 1 : CONSTANT_SAMPLES_MIN;
+    const bool exact = base.least == candidate.least || metric_has(metric->name, TRAIT_EXACT);
+    const size_t needed = exact ? 1 : CONSTANT_SAMPLES_MIN;
 
-    return constant_counts(base, effect->base_value) >= needed &&
-           constant_counts(candidate, effect->candidate_value) >= needed;
+    return unit_counts_things(metric->unit) && base.least == base.most &&
+           candidate.least == candidate.most && base.count >= needed && candidate.count >= needed;
+}
+
+/* On the first evidence that applies. A program's own constant count needs none of the others. */
+static enum evidence estimate_change(const struct metric *metric, const struct side_level *base,
+                                     const struct side_level *candidate,
+                                     const struct precedents *peers, enum transform transform,
+                                     struct estimate *out)
+{
+    const bool constant = both_constant(metric, base->samples, candidate->samples);
+
+    *out = estimate_difference(&base->by_process, &candidate->by_process);
+    if (constant && metric_has(metric->name, TRAIT_OF_PROGRAM))
+        return EVIDENCE_CONSTANT;
+    if (change_by_runs(base, candidate, out))
+        return EVIDENCE_RUNS;
+    if (change_by_peers(base, candidate, peers, transform, out))
+        return EVIDENCE_PEERS;
+    if (processes_suffice(base, out) && processes_suffice(candidate, out))
+        return EVIDENCE_PROCESSES;
+    return constant ? EVIDENCE_CONSTANT : EVIDENCE_FLOOR;
 }
 
 /* The floor stands in for a 95% interval, and widens like one for several comparisons. */
@@ -239,69 +256,64 @@ static struct interval interval_with_drift(struct estimate change, const struct 
                : interval_student(&change, alpha);
 }
 
+/* The floor is what a usual machine does to equal code. It covers no outlier, and no disturbance.
+ */
+static void limit_floor(const struct side_level *base, const struct side_level *candidate,
+                        enum unrest unrest, struct effect *effect)
+{
+    if (effect->evidence != EVIDENCE_FLOOR ||
+        (unrest != UNREST_SPOILING && !is_single(base) && !is_single(candidate)))
+        return;
+    effect->evidence = unrest == UNREST_SPOILING ? EVIDENCE_SPOILT : EVIDENCE_SINGLE;
+    effect->ratio.low = effect->ratio.high = NAN;
+}
+
 struct effect effect_of_runs(const struct observations *base, const struct observations *candidate,
                              const struct precedents *peers, const struct aim *aim)
 {
     static const struct precedents none = {0};
-    enum unrest unrest = base->unrest > candidate->unrest ? base->unrest : candidate->unrest;
-    enum transform transform = TRANSFORM_LOG;
 
     peers = peers ? peers : &none;
-    if (!side_suffices(base, aim->statistic, &transform) ||
-        !side_suffices(candidate, aim->statistic, &transform))
+    if (!side_suffices(base, aim->statistic) || !side_suffices(candidate, aim->statistic))
         return EFFECT_UNKNOWN;
-    struct side_level from = level_of(base, aim->statistic, transform);
-    struct side_level to = level_of(candidate, aim->statistic, transform);
-    struct effect effect = {.base_value = from.value,
-                            .candidate_value = to.value,
-                            .base_count = from.processes,
-                            .candidate_count = to.processes};
-    struct estimate change;
 
+    const struct metric *metric = base->metrics[0];
+    const double least = fmin(extent_of(base->metrics, base->count).least,
+                              extent_of(candidate->metrics, candidate->count).least);
+    const enum transform transform = least > 0 ? TRANSFORM_LOG : TRANSFORM_NONE;
+    const struct side_level from = level_of(base, aim->statistic, transform);
+    const struct side_level to = level_of(candidate, aim->statistic, transform);
+    struct estimate change;
+    const enum evidence evidence = estimate_change(metric, &from, &to, peers, transform, &change);
+    struct effect effect = {.evidence = evidence,
+                            .base_value = from.value,
+                            .candidate_value = to.value,
+                            .base_count = evidence == EVIDENCE_RUNS    ? from.runs
+                                          : evidence == EVIDENCE_PEERS ? peers->count
+                                                                       : from.processes,
+                            .candidate_count =
+                                evidence_kind(evidence) == EVIDENCE_RUNS ? to.runs : to.processes};
+    enum unrest unrest = base->unrest > candidate->unrest ? base->unrest : candidate->unrest;
     if (unrest == UNREST_UNKNOWN && (is_brief(&from) || is_brief(&to)))
         unrest = UNREST_LIKELY;
-    if (metric_has(base->metrics[0]->name, TRAIT_OF_PROGRAM) &&
-        both_constant(base, candidate, &effect)) {
-        effect.evidence = EVIDENCE_CONSTANT;
-        change = estimate_difference(&from.by_process, &to.by_process);
-    } else if (change_by_runs(&from, &to, &change)) {
-        effect.evidence = EVIDENCE_RUNS;
-        effect.base_count = from.runs;
-        effect.candidate_count = to.runs;
-    } else if (change_by_peers(&from, &to, peers, transform, &change)) {
-        effect.evidence = EVIDENCE_PEERS;
-        effect.base_count = peers->count;
-        effect.candidate_count = to.runs;
-    } else if (change_by_processes(&from, &to, &change)) {
-        effect.evidence = EVIDENCE_PROCESSES;
-    } else {
-        effect.evidence =
-            both_constant(base, candidate, &effect) ? EVIDENCE_CONSTANT : EVIDENCE_FLOOR;
-        change = estimate_difference(&from.by_process, &to.by_process);
-    }
-    const bool unseen = misses_drift(base->metrics[0], effect.evidence, transform, &change, peers);
+
+    const bool unseen = misses_drift(metric, evidence, transform, &change, peers);
     struct interval difference =
         interval_with_drift(change, unseen ? &peers->drift : &none.drift,
                             unseen ? unrest : UNREST_NONE, transform, aim->alpha, &effect);
-
     /* Other work can double a time, far beyond any floor, but the kernel has counted that. */
     if (effect.drifts && transform == TRANSFORM_LOG) {
         difference.low -= fmax(0, candidate->delay - base->delay);
         difference.high += fmax(0, base->delay - candidate->delay);
     }
-    effect.ratio = transform_ratio(transform, &difference, from.by_process.center);
-    /* The floor is what a usual machine does to equal code. Of a disturbed one it says nothing. */
-    if (effect.evidence == EVIDENCE_FLOOR &&
-        (unrest == UNREST_SPOILING || is_single(&from) || is_single(&to)) &&
-        !unit_counts_things(base->metrics[0]->unit)) {
-        effect.evidence = unrest == UNREST_SPOILING ? EVIDENCE_SPOILT : EVIDENCE_SINGLE;
-        effect.ratio.low = effect.ratio.high = NAN;
-    }
-    if (!unit_counts_things(base->metrics[0]->unit))
+    effect.ratio = transform_ratio(transform, difference, from.by_process.center);
+    if (!unit_counts_things(metric->unit)) {
+        limit_floor(&from, &to, unrest, &effect);
         effect_allow_for_modes(
-            &effect, effect.base_count + (effect.evidence == EVIDENCE_PEERS ? from.runs : 0),
-            effect.candidate_count,
-            effect.evidence == EVIDENCE_FLOOR ? fmax(from.range, to.range) : 0, aim->alpha);
+            &effect, effect.base_count + (evidence == EVIDENCE_PEERS ? from.runs : 0),
+            effect.candidate_count, evidence == EVIDENCE_FLOOR ? fmax(from.range, to.range) : 0,
+            aim->alpha);
+    }
     effect.base_value = transform_undo(transform, from.by_process.center, from.value);
     effect.candidate_value = transform_undo(transform, to.by_process.center, to.value);
     effect.averaged = transform == TRANSFORM_LOG &&

@@ -1,5 +1,6 @@
 /* The effect between variants that took turns: whatever drifts hits both sides of a round alike. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
@@ -32,32 +33,55 @@ struct interval ratio_of_pairs(const double *base, const double *candidate, size
     for (size_t i = 0; i < count; i++)
         differences[i] =
             transform_apply(transform, candidate[i]) - transform_apply(transform, base[i]);
-    struct interval difference = interval_paired(differences, count, alpha);
-
-    return transform_ratio(transform, &difference,
-                           transform == TRANSFORM_LOG ? 1 : values_mean(base, count));
+    return transform_ratio(transform, interval_paired(differences, count, alpha),
+                           values_mean(base, count));
 }
 
-/* Moves the values of the rounds that both sides completed to the front, and counts them. */
-static size_t pair_up(const struct processes *base, double *base_values,
-                      const struct processes *candidate, double *candidate_values,
-                      uint32_t *layouts)
-{
-    size_t rounds = 0;
+/* The rounds that both sides completed, with each side's statistic. */
+struct paired {
+    double *base, *candidate;
+    uint32_t *layouts;
+    size_t count;
+    enum transform transform;
+};
 
-    for (size_t i = 0, j = 0; i < base->count && j < candidate->count;) {
-        if (base->items[i].number < candidate->items[j].number) {
-            i++;
-        } else if (base->items[i].number > candidate->items[j].number) {
-            j++;
-        } else {
-            if (layouts)
-                layouts[rounds] = layouts[i];
-            base_values[rounds] = base_values[i++];
-            candidate_values[rounds++] = candidate_values[j++];
+/* None if a process is too short for the statistic. */
+static struct paired pair_up(const struct processes *base, const struct processes *candidate,
+                             struct statistic statistic)
+{
+    struct paired all = {.base = processes_reduce(base, statistic),
+                         .candidate = processes_reduce(candidate, statistic),
+                         .layouts = xcalloc(base->count, sizeof *all.layouts)};
+
+    for (size_t i = 0, j = 0;
+         all.base && all.candidate && i < base->count && j < candidate->count;) {
+        const uint32_t first = base->items[i].number, second = candidate->items[j].number;
+
+        if (first == second) {
+            all.layouts[all.count] = base->items[i].layout;
+            all.base[all.count] = all.base[i];
+            all.candidate[all.count++] = all.candidate[j];
         }
+        i += first <= second;
+        j += second <= first;
     }
-    return rounds;
+    all.transform = transform_for(all.base, all.count, all.candidate, all.count);
+    return all;
+}
+
+static void paired_clear(struct paired *all)
+{
+    free(all->base);
+    free(all->candidate);
+    free(all->layouts);
+}
+
+static bool has_layouts(const struct processes *rounds)
+{
+    for (size_t i = 0; i < rounds->count; i++)
+        if (rounds->items[i].layout)
+            return true;
+    return false;
 }
 
 static double mean_level(enum transform transform, const double *values, size_t count, double near)
@@ -69,16 +93,8 @@ static double mean_level(enum transform transform, const double *values, size_t 
     return transform_undo(transform, sum / (double)count, near);
 }
 
-/* The rounds that both sides completed. */
-struct pairs_seen {
-    const double *base, *candidate;
-    const uint32_t *layouts; /* of each */
-    size_t count;
-};
-
 /* Fills two arrays with the values of that layout's rounds, and counts them. */
-static size_t rounds_in(const struct pairs_seen *all, uint32_t layout, double *base,
-                        double *candidate)
+static size_t rounds_in(const struct paired *all, uint32_t layout, double *base, double *candidate)
 {
     size_t count = 0;
 
@@ -95,10 +111,9 @@ static size_t rounds_in(const struct pairs_seen *all, uint32_t layout, double *b
  * do comes from the offset in a cache line, so each offset gets the same weight. Until all offsets
  * have been seen, the effect is left as it is.
  */
-static void judge_layouts(const struct pairs_seen *all, double alpha, struct effect *effect)
+static void judge_layouts(const struct paired *all, double alpha, struct effect *effect)
 {
-    const enum transform transform =
-        transform_for(all->base, all->count, all->candidate, all->count);
+    const enum transform transform = all->transform;
     AUTO_FREE double *base = xcalloc(all->count, sizeof *base);
     AUTO_FREE double *candidate = xcalloc(all->count, sizeof *candidate);
     AUTO_FREE double *changes = xcalloc(all->count, sizeof *changes);
@@ -126,9 +141,9 @@ static void judge_layouts(const struct pairs_seen *all, double alpha, struct eff
         return;
 
     const struct estimate change = estimate_stratified(changes, offsets, count, LAYOUT_SET);
-    const struct interval difference = interval_student(&change, alpha);
     const size_t as_built = rounds_in(all, 0, base, candidate);
-    effect->ratio = transform_ratio(transform, &difference, values_mean(all->base, all->count));
+    effect->ratio = transform_ratio(transform, interval_student(&change, alpha),
+                                    values_mean(all->base, all->count));
     effect->freedom = change.freedom;
     effect->layouts = count;
     effect->as_built = as_built > 1
@@ -136,71 +151,94 @@ static void judge_layouts(const struct pairs_seen *all, double alpha, struct eff
                            : (struct interval){as_built ? *candidate / *base : NAN, NAN, NAN};
 }
 
-static bool judge_paired(const struct processes *base, const struct processes *candidate,
-                         uint32_t *layouts, const struct aim *aim, struct effect *effect)
+static struct effect effect_by_pairs(const struct processes *base,
+                                     const struct processes *candidate, const struct aim *aim)
 {
-    AUTO_FREE double *before = processes_reduce(base, aim->statistic);
-    AUTO_FREE double *after = processes_reduce(candidate, aim->statistic);
-    size_t rounds = before && after ? pair_up(base, before, candidate, after, layouts) : 0;
+    AUTO(paired) struct paired all = pair_up(base, candidate, aim->statistic);
 
-    if (rounds < 2)
-        return false;
-    effect->ratio = ratio_of_pairs(before, after, rounds,
-                                   aim->alpha * (rounds <= FEW_ROUNDS_MAX ? FEW_ROUNDS_SHARE : 1));
-    if (rounds < RANKED_MIN) {
-        enum transform transform = transform_for(before, rounds, after, rounds);
-
-        effect->base_value = mean_level(transform, before, rounds, effect->base_value);
-        effect->candidate_value = mean_level(transform, after, rounds, effect->candidate_value);
-    }
-    effect->evidence = EVIDENCE_ROUNDS;
-    effect->base_count = effect->candidate_count = rounds;
-    effect->freedom = (double)rounds - 1;
-    if (layouts)
-        judge_layouts(&(struct pairs_seen){before, after, layouts, rounds}, aim->alpha, effect);
-    return rounds >= TIED_ROUNDS_MIN || effect->ratio.low < effect->ratio.high;
-}
-
-/* A round of one sample has no tail of its own, so a percentile or mean is taken over them all. */
-static bool judge_unpaired(const struct processes *base, const struct processes *candidate,
-                           const struct aim *aim, struct effect *effect)
-{
-    if (base->value_count < TIED_ROUNDS_MIN || candidate->value_count < TIED_ROUNDS_MIN)
-        return false;
-    enum transform transform =
-        transform_for(base->values, base->value_count, candidate->values, candidate->value_count);
-    struct estimate from =
-        transform_estimate(transform, aim->statistic, base->values, base->value_count);
-    struct estimate to =
-        transform_estimate(transform, aim->statistic, candidate->values, candidate->value_count);
-    struct estimate change = estimate_difference(&from, &to);
-    struct interval difference = interval_student(&change, aim->alpha);
-
-    effect->ratio = transform_ratio(transform, &difference, effect->base_value);
-    effect->evidence = EVIDENCE_SAMPLES;
-    effect->freedom = change.freedom;
-    effect->base_count = base->value_count;
-    effect->candidate_count = candidate->value_count;
-    return true;
-}
-
-struct effect effect_of_rounds(const struct metric *base, const struct metric *candidate,
-                               uint32_t *layouts, const struct aim *aim)
-{
-    AUTO(processes) struct processes before = processes_of(base);
-    AUTO(processes) struct processes after = processes_of(candidate);
-    struct effect effect = {
-        .base_value = statistic_of(aim->statistic, before.values, before.value_count),
-        .candidate_value = statistic_of(aim->statistic, after.values, after.value_count),
-    };
-    bool pairs = statistic_is_median(aim->statistic) || processes_iterate(&before) ||
-                 before.value_count < TIED_ROUNDS_MIN;
-
-    if (isnan(effect.base_value) || isnan(effect.candidate_value) ||
-        !(pairs ? judge_paired(&before, &after, layouts, aim, &effect)
-                : judge_unpaired(&before, &after, aim, &effect)))
+    if (all.count < 2)
         return EFFECT_UNKNOWN;
+
+    const double alpha = aim->alpha * (all.count <= FEW_ROUNDS_MAX ? FEW_ROUNDS_SHARE : 1);
+    struct effect effect = {
+        .evidence = EVIDENCE_ROUNDS,
+        .base_count = all.count,
+        .candidate_count = all.count,
+        .base_value = statistic_of(aim->statistic, base->values, base->value_count),
+        .candidate_value = statistic_of(aim->statistic, candidate->values, candidate->value_count),
+        .ratio = ratio_of_pairs(all.base, all.candidate, all.count, alpha),
+        .freedom = (double)all.count - 1};
+    if (all.count < RANKED_MIN) {
+        effect.base_value = mean_level(all.transform, all.base, all.count, effect.base_value);
+        effect.candidate_value =
+            mean_level(all.transform, all.candidate, all.count, effect.candidate_value);
+    }
+    if (has_layouts(base))
+        judge_layouts(&all, aim->alpha, &effect);
+    return all.count >= TIED_ROUNDS_MIN || effect.ratio.low < effect.ratio.high ? effect
+                                                                                : EFFECT_UNKNOWN;
+}
+
+/* With `over_layouts`, those of the build as it is are left out. */
+static double *samples_of(const struct processes *rounds, bool over_layouts, size_t *out_count)
+{
+    double *values = xcalloc(rounds->value_count, sizeof *values);
+
+    *out_count = 0;
+    for (const struct process *one = rounds->items; one < rounds->items + rounds->count; one++)
+        for (size_t i = 0; i < one->count && (one->layout || !over_layouts); i++)
+            values[(*out_count)++] = one->values[i];
+    return values;
+}
+
+/*
+ * A round of one sample has no tail of its own, so a percentile or mean is taken over them all.
+ * Samples repeat their layouts, so the error of the median over layouts is added.
+ */
+static struct effect effect_by_samples(const struct processes *base,
+                                       const struct processes *candidate, const struct aim *aim)
+{
+    const struct effect median =
+        has_layouts(base)
+            ? effect_by_pairs(base, candidate, &(struct aim){STATISTIC_MEDIAN, aim->alpha})
+            : EFFECT_UNKNOWN;
+    struct effect effect = {
+        .evidence = EVIDENCE_SAMPLES, .layouts = median.layouts, .as_built = INTERVAL_UNKNOWN};
+    AUTO_FREE double *before = samples_of(base, median.layouts, &effect.base_count);
+    AUTO_FREE double *after = samples_of(candidate, median.layouts, &effect.candidate_count);
+    const size_t m = effect.base_count, n = effect.candidate_count;
+
+    effect.base_value = statistic_of(aim->statistic, before, m);
+    effect.candidate_value = statistic_of(aim->statistic, after, n);
+    if (m < TIED_ROUNDS_MIN || n < TIED_ROUNDS_MIN ||
+        isnan(effect.base_value + effect.candidate_value))
+        return EFFECT_UNKNOWN;
+
+    const enum transform transform = transform_for(before, m, after, n);
+    const struct estimate from = transform_estimate(transform, aim->statistic, before, m);
+    const struct estimate to = transform_estimate(transform, aim->statistic, after, n);
+    const struct estimate change = estimate_difference(&from, &to);
+    struct interval *ratio = &effect.ratio;
+    *ratio = transform_ratio(transform, interval_student(&change, aim->alpha), effect.base_value);
+    effect.freedom = change.freedom;
+    if (median.layouts) {
+        const double arm = (median.ratio.high - median.ratio.low) / 2;
+
+        ratio->low = ratio->center - hypot(ratio->center - ratio->low, arm);
+        ratio->high = ratio->center + hypot(ratio->high - ratio->center, arm);
+    }
+    return effect;
+}
+
+struct effect effect_of_rounds(const struct processes *base, const struct processes *candidate,
+                               const struct aim *aim)
+{
+    const bool pairs = statistic_is_median(aim->statistic) || processes_iterate(base) ||
+                       base->value_count < TIED_ROUNDS_MIN;
+    struct effect effect =
+        pairs ? effect_by_pairs(base, candidate, aim) : effect_by_samples(base, candidate, aim);
+
     if (!unit_counts_things(base->unit))
-        effect_allow_for_modes(&effect, before.count, after.count, 0, aim->alpha);
+        effect_allow_for_modes(&effect, base->count, candidate->count, 0, aim->alpha);
     return effect;
 }

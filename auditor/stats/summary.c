@@ -5,7 +5,6 @@
 #include "auditor/stats/describe.h"
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/effect.h"
-#include "auditor/stats/transform.h"
 
 /* By order statistics; Student's for the fewer than six that those need. */
 static struct interval interval_of_levels(const double *levels, size_t count)
@@ -38,7 +37,7 @@ struct summary summary_of(const struct metric *metric)
         return summary;
     AUTO_FREE double *levels = processes_reduce(&processes, STATISTIC_MEDIAN);
     struct interval between = interval_of_levels(levels, processes.count);
-    bool bounded = isfinite(between.low) && isfinite(between.high);
+    bool bounded = interval_is_bounded(between);
 
     summary.median_low = bounded ? fmin(summary.median_low, between.low) : NAN;
     summary.median_high = bounded ? fmax(summary.median_high, between.high) : NAN;
@@ -107,9 +106,6 @@ struct run_estimate run_estimate_of(const struct metric *metric, struct statisti
     AUTO_FREE double *levels = by_process ? processes_reduce(&processes, statistic) : NULL;
     bool pooled = !levels || processes.count == 1;
 
-    if (transform == TRANSFORM_LOG && processes.count == 1)
-        run.range = log(values_quantile(processes.values, processes.value_count, 1) /
-                        values_quantile(processes.values, processes.value_count, 0));
     if (!levels)
         levels = processes_reduce(&processes, STATISTIC_MEDIAN);
     for (size_t i = 0; i < processes.count; i++)

@@ -18,7 +18,6 @@ struct run_estimate {
     /* Centred on the processes, with the error that one run is trusted to, given two of them. */
     struct estimate estimate;
     double sampling_variance; /* the part of that error which more samples would shrink */
-    double range;             /* of a lone process's samples, in logarithms; else 0 */
 };
 
 /* The metric must have enough measured samples for the statistic. */

@@ -24,12 +24,11 @@ static double ratio_at(enum transform transform, double difference, double base)
     return difference == 0 ? 1 : 1 + difference / fabs(base);
 }
 
-struct interval transform_ratio(enum transform transform, const struct interval *difference,
-                                double base)
+struct interval transform_ratio(enum transform transform, struct interval difference, double base)
 {
-    return (struct interval){ratio_at(transform, difference->center, base),
-                             ratio_at(transform, difference->low, base),
-                             ratio_at(transform, difference->high, base)};
+    return (struct interval){ratio_at(transform, difference.center, base),
+                             ratio_at(transform, difference.low, base),
+                             ratio_at(transform, difference.high, base)};
 }
 
 static struct estimate estimate_of_mean(enum transform transform, const double *values,
@@ -43,32 +42,23 @@ static struct estimate estimate_of_mean(enum transform transform, const double *
     return mean;
 }
 
-/* Tails are lopsided, so the longer arm of the order statistics' interval sets the error. */
+/*
+ * The error is set by the longer arm of the order statistics' interval, as tails are lopsided. The
+ * minimum has no such interval. But of two sides that are alike, one has the six lowest values at
+ * most 1 time in 32 (Rosenbaum's test), so the way from the lowest to the sixth bounds its error.
+ */
 static struct estimate estimate_of_quantile(enum transform transform, double fraction,
                                             const double *values, size_t count)
 {
     AUTO_FREE double *sorted = values_sorted(values, count);
-    double center = transform_apply(transform, sorted_quantile(sorted, count, fraction)), low, high;
+    double center = transform_apply(transform, sorted_quantile(sorted, count, fraction));
+    double low = sorted[0], high = sorted[(size_t)fmin(ceil(log2(2 / ALPHA)), (double)count) - 1];
 
-    sorted_quantile_bounds(sorted, count, fraction, ALPHA, &low, &high);
+    if (fraction > 0)
+        sorted_quantile_bounds(sorted, count, fraction, ALPHA, &low, &high);
     double arm =
         fmax(center - transform_apply(transform, low), transform_apply(transform, high) - center);
     double error = arm / normal_critical(ALPHA);
-
-    return (struct estimate){center, error * error, (double)count - 1};
-}
-
-/*
- * Of two sides that are alike, one has the six lowest values at most 1 time in 32 (Rosenbaum's
- * test), whatever their distribution. So the way from the lowest to the sixth bounds the error.
- */
-static struct estimate estimate_of_min(enum transform transform, const double *values, size_t count)
-{
-    AUTO_FREE double *sorted = values_sorted(values, count);
-    size_t lowest = (size_t)fmin(ceil(log2(2 / ALPHA)), (double)count);
-    double center = transform_apply(transform, sorted[0]);
-    double error =
-        (transform_apply(transform, sorted[lowest - 1]) - center) / normal_critical(ALPHA);
 
     return (struct estimate){center, error * error, (double)count - 1};
 }
@@ -78,8 +68,6 @@ struct estimate transform_estimate(enum transform transform, struct statistic st
 {
     if (count == 1)
         return (struct estimate){transform_apply(transform, *values), 0, INFINITY};
-    if (statistic_is_min(statistic))
-        return estimate_of_min(transform, values, count);
     return statistic.mean ? estimate_of_mean(transform, values, count)
                           : estimate_of_quantile(transform, statistic.quantile, values, count);
 }

@@ -18,8 +18,7 @@ double transform_apply(enum transform transform, double value);
 double transform_undo(enum transform transform, double place, double near);
 
 /* Turns a difference into a ratio. `base` is the base's value. */
-struct interval transform_ratio(enum transform transform, const struct interval *difference,
-                                double base);
+struct interval transform_ratio(enum transform transform, struct interval difference, double base);
 
 /*
  * The statistic of independent samples, with its sampling error. There must be enough of them for

@@ -58,7 +58,7 @@ TEST(few_rounds_and_processes_get_scipys_t_intervals)
 {
     SCOPED(metric) base = simulated_metric(before, 5, 1, 1);
     SCOPED(metric) candidate = simulated_metric(after, 5, 1, 1);
-    struct effect paired = effect_of_rounds(base, candidate, NULL, &by_median);
+    struct effect paired = simulated_in_turns(base, candidate, &by_median);
     struct effect unpaired = apart(base, candidate, &by_median);
 
     assert_int_equal(paired.evidence, EVIDENCE_ROUNDS);
@@ -82,7 +82,7 @@ TEST(rounds_pair_by_number_around_warmups_and_gaps)
         if (round != 9)
             metric_add(candidate, 1.05 * pow(2, round), round, 0);
     }
-    struct effect effect = effect_of_rounds(base, candidate, NULL, &by_median);
+    struct effect effect = simulated_in_turns(base, candidate, &by_median);
 
     assert_int_equal(effect.base_count, 16);
     assert_close(effect.ratio.low, 1.05, 1e-12);
@@ -189,9 +189,9 @@ TEST(zero_is_a_value_like_any_other)
     AUTO(comparisons) struct comparisons list = {0};
     struct comparison *grown =
         comparisons_add(&list, comparison_make("b", "b", "b", "m", UNIT_COUNT));
-    struct effect effect = effect_of_rounds(none, some, NULL, &by_median);
+    struct effect effect = simulated_in_turns(none, some, &by_median);
 
-    assert_int_equal(verdict(effect_of_rounds(none, none, NULL, &by_median)), VERDICT_SAME);
+    assert_int_equal(verdict(simulated_in_turns(none, none, &by_median)), VERDICT_SAME);
     assert_int_equal(verdict(apart(none, none, &by_median)), VERDICT_SAME);
     assert_int_equal(verdict(apart(none, some, &by_median)), VERDICT_WORSE);
     assert_int_equal(verdict(apart(some, none, &by_median)), VERDICT_BETTER);
@@ -229,8 +229,7 @@ TEST(a_constant_count_is_exact_but_a_coarse_clock_is_not)
     assert_int_equal(apart(twenty, one_more, &by_median).evidence, EVIDENCE_CONSTANT);
     assert_int_equal(verdict(apart(twenty, one_more, &by_median)), VERDICT_WORSE);
     assert_int_equal(verdict(apart(ticks, a_tick_more, &by_median)), VERDICT_INCONCLUSIVE);
-    assert_int_equal(effect_of_rounds(ticks, a_tick_more, NULL, &by_median).evidence,
-                     EVIDENCE_NONE);
+    assert_int_equal(simulated_in_turns(ticks, a_tick_more, &by_median).evidence, EVIDENCE_NONE);
 }
 
 TEST(a_percentile_sees_the_tail_that_the_median_misses)
@@ -246,19 +245,19 @@ TEST(a_percentile_sees_the_tail_that_the_median_misses)
     for (size_t per_process = 1; per_process <= 1000; per_process *= 10) {
         SCOPED(metric) base = simulated_metric(calm, 1000, per_process, 1);
         SCOPED(metric) candidate = simulated_metric(spiky, 1000, per_process, 1);
-        struct effect in_rounds = effect_of_rounds(base, candidate, NULL, &by_p99);
+        struct effect in_rounds = simulated_in_turns(base, candidate, &by_p99);
 
         if (per_process == 1 || per_process == 100)
             assert_int_equal(verdict(in_rounds), VERDICT_WORSE);
         else
             assert_int_equal(in_rounds.evidence, EVIDENCE_NONE);
         assert_int_equal(verdict(apart(base, candidate, &by_p99)), VERDICT_WORSE);
-        assert_int_not_equal(verdict(effect_of_rounds(base, candidate, NULL, &by_median)),
+        assert_int_not_equal(verdict(simulated_in_turns(base, candidate, &by_median)),
                              VERDICT_WORSE);
     }
     SCOPED(metric) few = simulated_metric(calm, 99, 1, 1);
 
-    assert_int_equal(effect_of_rounds(few, few, NULL, &by_p99).evidence, EVIDENCE_NONE);
+    assert_int_equal(simulated_in_turns(few, few, &by_p99).evidence, EVIDENCE_NONE);
 }
 
 TEST(an_inconclusive_verdict_says_what_would_settle_it)
@@ -298,7 +297,7 @@ TEST(a_change_of_less_than_a_tick_is_not_the_same)
 
     for (size_t i = 0; i < 100; i += 5)
         candidate->samples[i].value = 11;
-    struct effect effect = effect_of_rounds(base, candidate, NULL, &by_median);
+    struct effect effect = simulated_in_turns(base, candidate, &by_median);
 
     assert_int_equal(verdict(effect), VERDICT_WORSE);
     assert_close(effect.ratio.center, 1.02, 0.001);

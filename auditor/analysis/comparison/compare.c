@@ -1,6 +1,5 @@
 #include "auditor/analysis/comparison/compare.h"
 
-#include "auditor/analysis/comparison/evidence.h"
 #include "auditor/analysis/comparison/measure.h"
 #include "auditor/analysis/comparison/together.h"
 #include "auditor/stats/distributions.h"

@@ -1,7 +1,7 @@
 /* From sides to comparisons. */
 #pragma once
 
-#include "auditor/analysis/comparison/precedents.h"
+#include "auditor/analysis/comparison/evidence.h"
 
 /*
  * Appends for each of the sides its primary comparison and, unless --by chose that one, those of

@@ -32,29 +32,19 @@ static void diff_workloads(const struct sides *sides, struct fact_diff *diff)
         fact_diff_add(diff, base->items[0]->workload, candidate->items[i]->workload, sides->name);
 }
 
-static void widen_span(const struct runs *runs, struct timeline_filter *filter)
-{
-    for (size_t i = 0; i < runs->count; i++) {
-        int64_t started_ns = runs->items[i]->started_ns;
-
-        if (!filter->since_ns || started_ns < filter->since_ns)
-            filter->since_ns = started_ns;
-        if (started_ns > filter->until_ns)
-            filter->until_ns = started_ns;
-    }
-}
-
 /* The last time between the runs at which the daemon saw each differing fact change. */
 static int date_changes(const struct inquiry *inquiry, struct judgement *out)
 {
-    struct timeline_filter filter = {.host = inquiry->base->items[0]->host};
+    const struct period base = period_of(inquiry->base), candidate = period_of(inquiry->candidate);
+    const struct timeline_filter filter = {
+        .host = inquiry->base->items[0]->host,
+        .since_ns = base.first_ns < candidate.first_ns ? base.first_ns : candidate.first_ns,
+        .until_ns = base.last_ns > candidate.last_ns ? base.last_ns : candidate.last_ns};
     AUTO(events) struct events events = {0};
 
     if (!inquiry->history || !out->environment.count || !filter.host ||
         !text_equal(filter.host, inquiry->candidate->items[0]->host))
         return 0;
-    widen_span(inquiry->base, &filter);
-    widen_span(inquiry->candidate, &filter);
     int rc = timeline_events(inquiry->history, &filter, &events, inquiry->err);
 
     for (size_t i = 0; i < out->environment.count; i++)

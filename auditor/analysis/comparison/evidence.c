@@ -2,34 +2,18 @@
 
 #include "auditor/analysis/comparison/measure.h"
 #include "auditor/analysis/run/disturbance.h"
+#include "auditor/stats/drift.h"
+#include "core/base/clock.h"
 #include "core/base/text.h"
+#include "db/lookup.h"
 
-/* What the samples that belong together have in common. */
-static uint32_t partner_of(const struct side *side, uint32_t process, bool simultaneous)
-{
-    const struct benchmark *benchmark = side->items[0];
+enum {
+    PEERS_MAX = 30 /* enough to know the spread, and recent enough to still hold */
+};
 
-    if (process >= benchmark->execution_count)
-        return process;
-    return simultaneous                       ? benchmark->executions[process].sequence
-           : side->run->order == ORDER_BLOCKS ? benchmark->executions[process].block
-                                              : benchmark->executions[process].round;
-}
-
-static struct metric *regrouped(const struct side *side, const struct metric *metric,
-                                bool simultaneous)
-{
-    struct metric *paired = metric_new(metric->name, metric->unit, metric->higher_is_better);
-
-    for (const struct sample *one = metric->samples; one < metric->samples + metric->count; one++)
-        metric_add(paired, one->value, partner_of(side, one->process, simultaneous), one->flags);
-    return paired;
-}
-
-struct metric *metric_by_round(const struct side *side, const struct metric *metric)
-{
-    return regrouped(side, metric, false);
-}
+/* A shared machine's speed changes within seconds and minutes. */
+#define SPAN_ENOUGH_NS (600.0 * NS_PER_S)
+#define SPAN_ENOUGH_GAPS 2
 
 /* Tools name their main figure differently. */
 const struct metric *metric_counterpart(const struct sides *sides, const struct benchmark *other,
@@ -44,64 +28,37 @@ const struct metric *metric_counterpart(const struct sides *sides, const struct 
     return benchmark_find_metric(base, primary->name) ? NULL : primary;
 }
 
+struct processes side_rounds(const struct side *side, const struct metric *metric,
+                             bool simultaneous)
+{
+    const struct benchmark *benchmark = side->items[0];
+    struct processes rounds = processes_of(metric);
+    size_t count = 0;
+
+    for (size_t i = 0; i < rounds.count; i++) {
+        struct process one = rounds.items[i];
+
+        if (one.number < benchmark->execution_count) {
+            const struct execution *execution = &benchmark->executions[one.number];
+
+            one.layout = execution->layout;
+            one.number = simultaneous                       ? execution->sequence
+                         : side->run->order == ORDER_BLOCKS ? execution->block
+                                                            : execution->round;
+        }
+        if (count && rounds.items[count - 1].number == one.number)
+            rounds.items[count - 1].count += one.count;
+        else
+            rounds.items[count++] = one;
+    }
+    rounds.count = count;
+    return rounds;
+}
+
 static bool ran_together(const struct benchmark *benchmark, const struct metric *metric)
 {
     return metric->count && metric->samples->process < benchmark->execution_count &&
            benchmark->executions[metric->samples->process].together;
-}
-
-/* For each round with a measured sample of the metric, its layout; NULL if there are no layouts. */
-static uint32_t *layouts_of(const struct side *side, const struct metric *metric, bool simultaneous)
-{
-    const struct benchmark *benchmark = side->items[0];
-    AUTO_FREE uint32_t *layouts = NULL;
-    const struct sample *last = NULL;
-    size_t count = 0;
-    bool any = false;
-
-    for (const struct sample *one = metric->samples; one < metric->samples + metric->count; one++) {
-        if (!sample_is_measured(one) || (last && partner_of(side, one->process, simultaneous) ==
-                                                     partner_of(side, last->process, simultaneous)))
-            continue;
-        last = one;
-        *ARRAY_PUSH(layouts, count) = one->process < benchmark->execution_count
-                                          ? benchmark->executions[one->process].layout
-                                          : 0;
-        any |= layouts[count - 1] != 0;
-    }
-    return any ? TAKE(layouts) : NULL;
-}
-
-static struct metric *moved_samples(const struct side *side, const struct metric *metric)
-{
-    const struct benchmark *benchmark = side->items[0];
-    struct metric *moved = metric_new(metric->name, metric->unit, metric->higher_is_better);
-
-    for (const struct sample *one = metric->samples; one < metric->samples + metric->count; one++)
-        if (one->process < benchmark->execution_count && benchmark->executions[one->process].layout)
-            metric_add(moved, one->value, one->process, one->flags);
-    return moved;
-}
-
-/*
- * A mean or a percentile is taken over the samples of all layouts, without the builds as they are.
- * Those samples repeat their layouts, so the error of the median over layouts is added.
- */
-static struct effect pooled_over_layouts(const struct sides *sides, const struct metric *base,
-                                         const struct metric *candidate, const struct aim *aim,
-                                         const struct effect *median)
-{
-    SCOPED(metric) before = moved_samples(&sides->base, base);
-    SCOPED(metric) after = moved_samples(&sides->candidate, candidate);
-    struct effect effect = effect_of_rounds(before, after, NULL, aim);
-    struct interval *ratio = &effect.ratio;
-    const double arm = (median->ratio.high - median->ratio.low) / 2;
-
-    ratio->low = ratio->center - hypot(ratio->center - ratio->low, arm);
-    ratio->high = ratio->center + hypot(ratio->high - ratio->center, arm);
-    effect.layouts = effect.evidence ? median->layouts : 0;
-    effect.as_built = INTERVAL_UNKNOWN;
-    return effect;
 }
 
 static struct effect unrounded_pairs(const struct sides *sides, const struct metric *base,
@@ -115,17 +72,9 @@ static struct effect unrounded_pairs(const struct sides *sides, const struct met
         !(run->kind == KIND_WRAP && sides_share_variant(sides)))
         return EFFECT_UNKNOWN;
 
-    SCOPED(metric) before = regrouped(&sides->base, base, together);
-    SCOPED(metric) after = regrouped(&sides->candidate, candidate, together);
-    AUTO_FREE uint32_t *layouts = layouts_of(&sides->base, base, together);
-    struct effect effect = effect_of_rounds(before, after, layouts, aim);
-    if (layouts && effect.evidence == EVIDENCE_SAMPLES) {
-        const struct effect median =
-            effect_of_rounds(before, after, layouts, &(struct aim){STATISTIC_MEDIAN, aim->alpha});
-
-        if (median.layouts)
-            effect = pooled_over_layouts(sides, base, candidate, aim, &median);
-    }
+    AUTO(processes) struct processes before = side_rounds(&sides->base, base, together);
+    AUTO(processes) struct processes after = side_rounds(&sides->candidate, candidate, together);
+    struct effect effect = effect_of_rounds(&before, &after, aim);
     if (run->order != ORDER_BLOCKS && !together)
         return effect;
     if (effect.evidence != EVIDENCE_ROUNDS)
@@ -150,6 +99,141 @@ struct effect effect_of_pairs(const struct sides *sides, const struct metric *ba
 {
     return rounded(unrounded_pairs(sides, base, candidate, aim), base->unit, base->resolution,
                    candidate->resolution);
+}
+
+#define PERIOD_EMPTY ((struct period){INT64_MAX, INT64_MIN})
+
+static void period_add(struct period *period, int64_t started_ns)
+{
+    period->first_ns = started_ns < period->first_ns ? started_ns : period->first_ns;
+    period->last_ns = started_ns > period->last_ns ? started_ns : period->last_ns;
+}
+
+struct period period_of(const struct runs *runs)
+{
+    struct period period = PERIOD_EMPTY;
+
+    for (size_t i = 0; i < runs->count; i++)
+        period_add(&period, runs->items[i]->started_ns);
+    return period;
+}
+
+/* Whether it is long enough for the time between the middles of the two sides. */
+static bool saw_drift(const struct inquiry *inquiry, struct period period)
+{
+    const struct period base = period_of(inquiry->base), candidate = period_of(inquiry->candidate);
+    const double gap_ns = fabs(((double)candidate.first_ns - (double)base.first_ns) +
+                               ((double)candidate.last_ns - (double)base.last_ns)) /
+                          2;
+
+    return (double)period.last_ns - (double)period.first_ns >=
+           fmin(SPAN_ENOUGH_GAPS * gap_ns, SPAN_ENOUGH_NS);
+}
+
+static bool sides_saw_drift(const struct inquiry *inquiry)
+{
+    const struct period base = period_of(inquiry->base), candidate = period_of(inquiry->candidate);
+    const bool in_turns = base.first_ns < candidate.last_ns && candidate.first_ns < base.last_ns;
+
+    return in_turns || saw_drift(inquiry, base) || saw_drift(inquiry, candidate);
+}
+
+static bool is_compared(const struct inquiry *inquiry, const char *id)
+{
+    return runs_hold(inquiry->base, id) || runs_hold(inquiry->candidate, id);
+}
+
+/*
+ * Fingerprints miss a change to a script or its input. A run after the base that lands beside a
+ * far-off candidate has most likely measured the same change, which must not pass for noise.
+ */
+static bool repeats_candidate(double base, double candidate, double value)
+{
+    const double gap = fabs(log(candidate / base));
+
+    return gap > log1p(FLOOR_CHANGE) && fabs(log(value / candidate)) < gap / 5;
+}
+
+/* Fills `values`, oldest first, from the runs like the base that are on neither side. */
+static struct precedents find_peers(struct inquiry *inquiry, const struct side *base,
+                                    const struct metric *metric, const struct metric *candidate,
+                                    struct statistic statistic, double values[static PEERS_MAX])
+{
+    const double before = statistic_in(statistic, &metric->summary);
+    const double after = statistic_in(statistic, &candidate->summary);
+    struct precedents found = {.values = values};
+    struct period period = PERIOD_EMPTY;
+    AUTO(peers) struct peers peers = {0};
+
+    inquiry->rc = history_peers(inquiry->history, base->run, base->items[0], metric, PEERS_MAX,
+                                &peers, inquiry->err);
+    for (size_t i = peers.count; i-- > 0;) {
+        const struct peer *peer = &peers.items[i];
+        double value = statistic_in(statistic, &peer->summary);
+
+        if (isfinite(value) && !is_compared(inquiry, peer->id) &&
+            !(peer->started_ns > base->run->started_ns &&
+              repeats_candidate(before, after, value))) {
+            values[found.count++] = value;
+            period_add(&period, peer->started_ns);
+        }
+    }
+    found.bunched = !saw_drift(inquiry, period);
+    return found;
+}
+
+static struct estimate drift_of_levels(const struct inquiry *inquiry, const struct peers *levels)
+{
+    AUTO_FREE struct estimate *drifts = xcalloc(levels->count, sizeof *drifts);
+    AUTO_FREE double *values = xcalloc(levels->count, sizeof *values);
+    AUTO(strlist) struct strlist runs = {0};
+    size_t benchmarks = 0;
+
+    for (size_t start = 0, end = 0; start < levels->count; start = end) {
+        struct period period = PERIOD_EMPTY;
+        size_t count = 0;
+
+        for (; end < levels->count &&
+               levels->items[end].conditions == levels->items[start].conditions;
+             end++) {
+            if (!is_compared(inquiry, levels->items[end].id)) {
+                values[count++] = levels->items[end].summary.median;
+                period_add(&period, levels->items[end].started_ns);
+            }
+        }
+        if (count < 2 || !saw_drift(inquiry, period))
+            continue;
+        drifts[benchmarks++] = drift_of_benchmark(values, count, TRANSFORM_LOG);
+        for (const struct peer *one = levels->items + start; one < levels->items + end; one++)
+            if (!is_compared(inquiry, one->id))
+                strlist_add_once(&runs, one->id);
+    }
+    return drift_of_machine(drifts, benchmarks, runs.count);
+}
+
+/* By the same test as history_levels. */
+static bool mostly_waits(const struct benchmark *benchmark)
+{
+    const struct metric *primary = benchmark_primary(benchmark);
+    const struct metric *user = benchmark_find_metric(benchmark, METRIC_USER);
+    const struct metric *system = benchmark_find_metric(benchmark, METRIC_SYSTEM);
+
+    return user && system && text_equal(primary->name, METRIC_WALL) &&
+           2 * (user->summary.mean + system->summary.mean) < primary->summary.mean;
+}
+
+/* A sleep is steady on any machine, and so says nothing of work that needs the CPU. */
+static struct estimate find_drift(struct inquiry *inquiry, const struct side *base)
+{
+    const bool waits = mostly_waits(base->items[0]);
+    struct learnt_drift *learnt = waits ? &inquiry->waiting : &inquiry->busy;
+    AUTO(peers) struct peers levels = {0};
+
+    if (!learnt->asked && inquiry->rc == 0 && base->run->kind != KIND_IMPORT) {
+        inquiry->rc = history_levels(inquiry->history, base->run, waits, &levels, inquiry->err);
+        *learnt = (struct learnt_drift){true, drift_of_levels(inquiry, &levels)};
+    }
+    return learnt->drift;
 }
 
 /* Tables, lists and the tools that time whole commands hold single timings. */
@@ -187,12 +271,19 @@ struct effect effect_of_sides(const struct sides *sides, const struct metric *li
     const struct observations candidate =
         observe(sides, &sides->candidate, like, metrics + base.count, &steps[1]);
     const bool one_run = sides_share_run(sides);
+    const bool informed = inquiry && !one_run;
+    struct precedents precedents = {0};
+    double values[PEERS_MAX];
     struct effect effect =
         one_run ? unrounded_pairs(sides, *base.metrics, *candidate.metrics, aim) : EFFECT_UNKNOWN;
 
+    if (informed && inquiry->history && inquiry->rc == 0) {
+        precedents = find_peers(inquiry, &sides->base, *base.metrics, *candidate.metrics,
+                                aim->statistic, values);
+        precedents.drift = find_drift(inquiry, &sides->base);
+    }
+    precedents.sides_bunched = informed && !sides_saw_drift(inquiry);
     if (effect.evidence == EVIDENCE_NONE)
-        effect = inquiry && !one_run
-                     ? precedents_effect(inquiry, &sides->base, &base, &candidate, aim)
-                     : effect_of_runs(&base, &candidate, NULL, aim);
+        effect = effect_of_runs(&base, &candidate, &precedents, aim);
     return rounded(effect, like->unit, steps[0], steps[1]);
 }

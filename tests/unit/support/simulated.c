@@ -96,6 +96,15 @@ struct metric *simulated_metric(const double *values, size_t count, size_t per_p
     return metric;
 }
 
+struct effect simulated_in_turns(const struct metric *base, const struct metric *candidate,
+                                 const struct aim *aim)
+{
+    AUTO(processes) struct processes before = processes_of(base);
+    AUTO(processes) struct processes after = processes_of(candidate);
+
+    return effect_of_rounds(&before, &after, aim);
+}
+
 struct effect simulated_rounds(struct random *random, const struct experiment *experiment)
 {
     SCOPED(metric) base = metric_new(METRIC_WALL, UNIT_NS, false);
@@ -107,7 +116,7 @@ struct effect simulated_rounds(struct random *random, const struct experiment *e
         metric_add(base, exp(wander) * simulated_time(random), round, 0);
         metric_add(candidate, exp(wander) * simulated_time(random) * experiment->factor, round, 0);
     }
-    return effect_of_rounds(base, candidate, NULL, &experiment->aim);
+    return simulated_in_turns(base, candidate, &experiment->aim);
 }
 
 static struct metric *one_run(struct random *random, const struct experiment *experiment,
@@ -197,7 +206,7 @@ enum verdict simulated_suite_verdict(const struct suite_design *design, const do
         .metrics = readable + base.count, .count = runs - base.count, .iterated = true};
     const struct precedents precedents = {.values = medians, .count = design->precedents};
     const struct effect effect = design->interleaved
-                                     ? effect_of_rounds(metrics[0], metrics[1], NULL, &aim)
+                                     ? simulated_in_turns(metrics[0], metrics[1], &aim)
                                      : effect_of_runs(&base, &candidate, &precedents, &aim);
 
     for (size_t i = 0; i < runs; i++)

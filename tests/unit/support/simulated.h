@@ -71,3 +71,7 @@ enum verdict simulated_suite_verdict(const struct suite_design *design, const do
  */
 size_t simulated_suites_flagged(struct random *random, const struct suite_design *design,
                                 double share, double factor, size_t suites);
+
+/* Of two metrics whose processes of equal number ran in one round. */
+struct effect simulated_in_turns(const struct metric *base, const struct metric *candidate,
+                                 const struct aim *aim);
