@@ -199,7 +199,7 @@ int board_trend(struct board *board, struct error *err)
         rc = trend_load(history, &filter, BOARD_TREND_RUNS, &board->trend, err);
     git_describe_points(&board->trend);
     if (rc == 0)
-        rc = trend_find_changes(history, &board->trend, policy_threshold(policy), err);
+        rc = trend_find_changes(history, &board->trend, criteria_of_policy(policy).threshold, err);
     board->trend_revision = rc == 0 ? board->revision : 0;
     return rc;
 }

@@ -10,7 +10,6 @@
 #include "core/base/files.h"
 #include "core/base/parse.h"
 #include "core/base/text.h"
-#include "core/model/run.h"
 
 static const char *const level_names[] = {[FINDING_PASS] = POLICY_IGNORE,
                                           [FINDING_INFO] = "info",
@@ -86,11 +85,6 @@ bool policy_fails(const struct policy *policy, const struct findings *findings)
                                                   [FAIL_ON_NEVER] = FINDING_STATUS_COUNT};
 
     return findings_worst(findings) >= mildest[policy->fail_on];
-}
-
-double policy_threshold(const struct policy *policy)
-{
-    return policy->has_threshold ? policy->threshold : THRESHOLD_DEFAULT;
 }
 
 void policy_clear(struct policy *policy)

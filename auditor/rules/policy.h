@@ -44,9 +44,6 @@ extern const struct option_row audit_option_rows[];
 int audit_options_policy(const struct audit_options *options, struct policy *out,
                          struct error *err);
 
-/* Its own, or else THRESHOLD_DEFAULT. */
-double policy_threshold(const struct policy *policy);
-
 /* Removes the findings of ignored rules, and gives flagged ones the level chosen for their rule. */
 void policy_apply(const struct policy *policy, struct findings *findings);
 

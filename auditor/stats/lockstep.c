@@ -7,8 +7,8 @@
 #include "auditor/stats/warmup.h"
 
 enum {
-    WITNESSES_MAX = 16, /* of the other series, so that the cost is linear in their number */
-    START_ROUNDS = 10,  /* a gain that all share within these is their warmup */
+    OTHERS_ASKED_MAX = 16, /* of the other series, so that the cost is linear in their number */
+    START_ROUNDS = 10,     /* a gain that all share within these is their warmup */
     OVERRULED_ONE_IN = 10,
 };
 
@@ -48,15 +48,15 @@ static bool is_shared(const struct lockstep *all, size_t own, size_t cut)
 {
     const double gain = series_gain(&all->items[own], all->rounds, cut);
     const size_t others = all->count - 1;
-    const size_t witnesses = others < WITNESSES_MAX ? others : WITNESSES_MAX;
+    const size_t asked = others < OTHERS_ASKED_MAX ? others : OTHERS_ASKED_MAX;
     size_t alike = 0;
 
-    for (size_t i = 0; i < witnesses; i++) {
-        const struct series *other = &all->items[(own + 1 + i * others / witnesses) % all->count];
+    for (size_t i = 0; i < asked; i++) {
+        const struct series *other = &all->items[(own + 1 + i * others / asked) % all->count];
 
         alike += series_gain(other, all->rounds, cut) / gain >= SHARED_PART_MIN;
     }
-    return witnesses && 4 * alike >= 3 * witnesses;
+    return asked && 4 * alike >= 3 * asked;
 }
 
 bool lockstep_shares(const struct lockstep *all, size_t number, size_t cut)

@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "auditor/analysis/run/analysis.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -125,6 +127,63 @@ TEST(a_harness_s_benchmarks_match_by_their_own_names)
     assert_string_equal(run->judgement.comparisons.items[0].benchmark, "parse");
     assert_string_equal(run->judgement.comparisons.items[1].base, "emit 1");
     assert_string_equal(run->judgement.comparisons.items[1].candidate, "emit 2");
+}
+
+/* Two benchmarks in each variant, over five rounds. */
+static struct run *wrapped(size_t variants)
+{
+    struct run *run = run_new(KIND_WRAP);
+
+    run->order = variants > 1 ? ORDER_INTERLEAVED : ORDER_NONE;
+    for (size_t i = 0; i < variants; i++)
+        run_add_variant(run, label_printf("%zu", i).text);
+    for (size_t i = 0; i < 2 * variants; i++) {
+        struct benchmark *benchmark =
+            add_timed(run, label_printf("b%zu", i).text, 5, 1, 5000, shape_flat);
+
+        benchmark->own_name = xstrdup(i % 2 ? "emit" : "parse");
+        benchmark->variant = run->variants[i / 2];
+        for (uint32_t round = 0; round < 5; round++)
+            *ARRAY_PUSH(benchmark->executions, benchmark->execution_count) =
+                (struct execution){.round = round};
+    }
+    return run;
+}
+
+TEST(two_copies_of_a_run_keep_the_rounds_of_its_harness)
+{
+    SCOPED(run) base = wrapped(1);
+    SCOPED(run) candidate = wrapped(1);
+    AUTO(judgement) struct judgement judgement = {0};
+
+    snprintf(candidate->id, sizeof candidate->id, "%s", base->id);
+    run_remove_benchmark(base, 1);
+    run_remove_benchmark(candidate, 0);
+    assert_int_equal(judge_runs(NULL, &(struct runs){&base, 1}, &(struct runs){&candidate, 1},
+                                &CRITERIA_DEFAULT, &judgement, NULL),
+                     0);
+    assert_int_equal(judgement.comparisons.items[0].evidence, EVIDENCE_ROUNDS);
+}
+
+TEST(too_few_digits_leave_the_geometric_mean_open)
+{
+    SCOPED(run) run = wrapped(2);
+
+    run_analyse(run);
+    assert_int_equal(run->judgement.geomean.verdict, VERDICT_SAME);
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        run->benchmarks[i]->metrics[0]->resolution = 1000;
+    run_analyse(run);
+    assert_int_equal(run->judgement.geomean.verdict, VERDICT_INCONCLUSIVE);
+}
+
+TEST(unread_figures_stop_a_gate_at_a_stricter_level_too)
+{
+    SCOPED(run) run = race(ORDER_INTERLEAVED, 20, 10000);
+
+    assert_int_equal(gate_run(run), GATE_PASS);
+    findings_add(&run->findings, "run.unrecognised", FINDING_FAIL, "unread", NULL, NULL);
+    assert_int_equal(gate_run(run), GATE_UNDECIDED);
 }
 
 TEST(a_failure_is_never_ranked)
@@ -385,6 +444,9 @@ int main(void)
         cmocka_unit_test(the_order_decides_the_evidence),
         cmocka_unit_test(more_variants_widen_each_interval),
         cmocka_unit_test(a_harness_s_benchmarks_match_by_their_own_names),
+        cmocka_unit_test(two_copies_of_a_run_keep_the_rounds_of_its_harness),
+        cmocka_unit_test(too_few_digits_leave_the_geometric_mean_open),
+        cmocka_unit_test(unread_figures_stop_a_gate_at_a_stricter_level_too),
         cmocka_unit_test(a_failure_is_never_ranked),
         cmocka_unit_test(only_the_primary_or_chosen_metric_gates),
         cmocka_unit_test(too_little_warmup_says_how_much_is_needed),

@@ -146,11 +146,13 @@ static bool may_be_placement(const struct sides *sides, const struct comparison 
 
 static bool left_figures_unread(const struct sides *sides, const struct side *side)
 {
-    const struct finding *found = findings_find(&side->run->findings, "run.unrecognised");
     const char *by = sides->criteria.by;
 
-    return found && found->status == FINDING_WARN && !side->items[0]->own_name &&
-           (!by || statistic_parse(by, &(struct statistic){0}));
+    if (side->items[0]->own_name || (by && !statistic_parse(by, &(struct statistic){0})))
+        return false;
+
+    const struct finding *found = findings_find(&side->run->findings, "run.unrecognised");
+    return found && found->status >= FINDING_WARN;
 }
 
 static bool ran_in_own_order(const struct sides *sides)
@@ -268,12 +270,10 @@ static bool counts_ticks(const struct metric *metric)
            (middle == 0 || tick <= middle * (1 + TICK_JITTER));
 }
 
-/* A mean resolves what a median of a few ticks cannot. If any run needs it, all are judged by it.
- */
-static struct measure resolved_measure(const struct sides *sides)
+/* A mean where any run's median is only a few ticks; else NULL, for the primary metric. */
+static const char *finest_measure(const struct sides *sides)
 {
     const struct side *const both[] = {&sides->base, &sides->candidate};
-    const struct benchmark *base = sides->base.items[0];
     bool all_have_mean = true, needs_mean = false, ticks = false;
 
     for (size_t s = 0; s < ARRAY_LEN(both); s++) {
@@ -287,20 +287,18 @@ static struct measure resolved_measure(const struct sides *sides)
             ticks |= both[s]->run->order != ORDER_TOGETHER && counts_ticks(first);
         }
     }
-    return measure_named(base, all_have_mean && needs_mean ? METRIC_MEAN_TIME
-                               : ticks                     ? "mean"
-                                                           : NULL);
+    return all_have_mean && needs_mean ? METRIC_MEAN_TIME : ticks ? "mean" : NULL;
 }
 
 static struct task primary_task(const struct sides *sides)
 {
     const struct benchmark *base = sides->base.items[0];
-    struct task task = {sides, measure_named(base, sides->criteria.by), .primary = true};
+    const char *by = sides->criteria.by;
+    struct task task = {sides, measure_named(base, by ? by : finest_measure(sides)),
+                        .primary = true};
 
-    if (!sides->criteria.by)
-        task.measure = resolved_measure(sides);
     if (!sides_share_run(sides) || sides->base.run->order != ORDER_TOGETHER ||
-        !together_goes_with(sides->criteria.by))
+        !together_goes_with(by))
         return task;
     task.sharing = together_review(sides);
     if (task.sharing.obstacle.kind == OBSTACLE_NONE)
@@ -334,7 +332,7 @@ static bool is_news(const struct sides *sides, const struct metric *metric, cons
     return news;
 }
 
-/* Instructions are a second witness to a change in time. */
+/* Whether a time changed although the count of instructions did not. */
 static bool leaves_unexplained(const struct comparison *count, const struct comparison *time)
 {
     return unit_quantity(time->unit) == QUANTITY_TIME && verdict_is_change(time->verdict) &&
@@ -371,13 +369,15 @@ void compare_matching(const struct matching *matching, struct inquiry *inquiry,
     }
     /* The other metrics pay for their own number, and cost the primary ones no power. */
     for (const struct task *task = tasks; task != NULL && task < tasks + count; task++) {
-        primary = task->primary ? out->count : primary;
-        comparisons_add(out, compare(task, task->primary ? matching->count : count, inquiry));
-        if (task->primary && is_accepted(task->sides) &&
-            comparison_was_measured(&out->items[primary]))
-            out->items[primary].remarks |= REMARK_ACCEPTED;
-        if (!task->primary && leaves_unexplained(&out->items[out->count - 1], &out->items[primary]))
+        struct comparison *added =
+            comparisons_add(out, compare(task, task->primary ? matching->count : count, inquiry));
+
+        if (task->primary)
+            primary = out->count - 1;
+        else if (leaves_unexplained(added, &out->items[primary]))
             out->items[primary].remarks |= REMARK_SAME_INSTRUCTIONS;
+        if (task->primary && is_accepted(task->sides) && comparison_was_measured(added))
+            added->remarks |= REMARK_ACCEPTED;
     }
 }
 

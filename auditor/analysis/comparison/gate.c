@@ -29,20 +29,19 @@ static double size_of(const struct comparison *comparison)
     return fabs(log(comparison->ratio.center));
 }
 
-/* `{0}` unless a gated row meets the condition. It names the one that changed most. */
-static struct gate about_rows(enum gate_cause cause, const struct judgement *judgement,
-                              bool (*meets)(const struct comparison *))
+/* Whether any gated row meets the condition. The gate names the one that changed most. */
+static bool find_rows(const struct judgement *judgement, bool (*meets)(const struct comparison *),
+                      enum gate_cause cause, struct gate *out)
 {
     const struct comparisons *rows = judgement_rows(judgement);
-    struct gate gate = {0};
+    struct gate gate = {.cause = cause};
 
-    gate.count = comparisons_find(rows, meets, &gate.row);
-    for (size_t i = 0; gate.count && i < rows->count; i++)
+    for (size_t i = 0; i < rows->count; i++)
         if (comparison_is_gated(&rows->items[i]) && meets(&rows->items[i]) &&
-            size_of(&rows->items[i]) > size_of(&rows->items[gate.row]))
+            (!gate.count++ || size_of(&rows->items[i]) > size_of(&rows->items[gate.row])))
             gate.row = i;
-    gate.cause = gate.count ? cause : CAUSE_NONE;
-    return gate;
+    *out = gate;
+    return gate.count > 0;
 }
 
 static struct gate about_run(enum gate_cause cause, const struct run *run)
@@ -87,22 +86,18 @@ static struct gate decide(const struct judgement *judgement, const struct runs *
         return failed ? about_run(CAUSE_FAILURE, failed) : (struct gate){.cause = CAUSE_EXEMPT};
     if (of_variants && !failed && wants_earlier_run(run))
         return (struct gate){.cause = CAUSE_NO_EARLIER_RUN};
-    if (!reproduces && (gate = about_rows(CAUSE_UNREAD, judgement, is_unread)).cause)
-        return gate;
-    if ((gate =
-             about_rows(CAUSE_CHANGE, judgement, reproduces ? has_changed : comparison_fails_gate))
-            .cause)
+    if ((!reproduces && find_rows(judgement, is_unread, CAUSE_UNREAD, &gate)) ||
+        find_rows(judgement, reproduces ? has_changed : comparison_fails_gate, CAUSE_CHANGE, &gate))
         return gate;
     if (missing->count && !(failed && of_variants))
         return (struct gate){CAUSE_MISSING, missing->count, .subject = xstrdup(*missing->items)};
-    if ((gate = about_rows(CAUSE_NO_VERDICT, judgement, has_no_interval)).cause)
+    if (find_rows(judgement, has_no_interval, CAUSE_NO_VERDICT, &gate))
         return gate;
     if (failed)
         return about_run(CAUSE_FAILURE, failed);
-    if ((gate = about_rows(CAUSE_OPEN, judgement, reproduces ? has_moved : comparison_holds_gate))
-            .cause)
+    if (find_rows(judgement, reproduces ? has_moved : comparison_holds_gate, CAUSE_OPEN, &gate))
         return gate;
-    if (about_rows(CAUSE_CLEAR, judgement, comparison_is_gated).cause)
+    if (find_rows(judgement, comparison_is_gated, CAUSE_CLEAR, &gate))
         return (struct gate){.cause = CAUSE_CLEAR};
     /* A section whose limits exempt all of it is no obstacle to its suite. */
     return (struct gate){.cause = run_is_section(run) && judgement->comparisons.count && !reproduces

@@ -19,9 +19,8 @@ static void add_missing(const struct runs *runs, const struct strlist *sections,
         if (run_is_section(runs->items[i]) && text_starts(runs->items[i]->suite.id.hex, suite))
             strlist_add(&present, runs->items[i]->suite.section);
     for (size_t i = 0; i < sections->count; i++)
-        if (!strlist_contains(&present, sections->items[i]) &&
-            !strlist_contains(out, sections->items[i]))
-            strlist_add(out, sections->items[i]);
+        if (!strlist_contains(&present, sections->items[i]))
+            strlist_add_once(out, sections->items[i]);
 }
 
 static void add_each_once(struct strlist *list, const struct strlist *more)

@@ -74,10 +74,14 @@ bool sides_share_run(const struct sides *sides)
            !text_equal(sides->base.items[0]->name, sides->candidate.items[0]->name);
 }
 
+/* Each side may have loaded its own copy of the run. */
 bool sides_share_variant(const struct sides *sides)
 {
+    const struct variant *base = sides->base.items[0]->variant;
+    const struct variant *candidate = sides->candidate.items[0]->variant;
+
     return sides_share_run(sides) &&
-           sides->base.items[0]->variant == sides->candidate.items[0]->variant;
+           (base && candidate ? base->position == candidate->position : base == candidate);
 }
 
 /* The exit codes of its executions, as a set. False if it has none. */

@@ -140,8 +140,8 @@ void restoration_list(const struct judgement *judgement, const struct run *then,
         for (size_t i = 0; i < diffs[d]->count; i++) {
             AUTO_FREE char *line = line_for(&diffs[d]->items[i], then, now);
 
-            if (line && !strlist_contains(out, line))
-                strlist_add(out, line);
+            if (line)
+                strlist_add_once(out, line);
         }
     }
 }

@@ -80,7 +80,7 @@ int machine_trends_load(struct history *history, const struct run_filter *filter
     int rc = trend_load(history, filter, limit, &whole, err);
 
     out->astray = whole.runs.astray;
-    if (rc < 0 || !whole.metric)
+    if (rc < 0 || !whole.metric || !whole.runs.count)
         return rc;
 
     AUTO_FREE size_t *owners = xcalloc(whole.runs.count, sizeof *owners);

@@ -1,5 +1,4 @@
-/* The machines of a history, and a benchmark's trend on each: their levels say nothing of each
- * other. */
+/* The machines of a history, and a benchmark's trend on each, as their levels differ. */
 #pragma once
 
 #include "auditor/analysis/history/trend.h"

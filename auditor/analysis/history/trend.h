@@ -29,8 +29,7 @@ struct trend_change {
     enum tristate commit_changed, machine_changed, workload_changed;
     bool machine_nearby; /* it changed not exactly there, but within the step's uncertainty */
     char *same_binary;   /* its name, or "", if it is identical all around the step; else NULL */
-    bool
-        load_explains; /* the audit failed on load in most of the nearest runs at the worse level */
+    bool load_explains;  /* most of the nearest runs at the worse level failed on load */
     struct fact_diff environment, workload;
     char *bisect; /* the command line that finds its commit; NULL unless that was asked for */
 };

@@ -20,10 +20,10 @@ enum {
 /* What is known of a point while the chains are made. */
 struct link {
     struct estimate ratio; /* to its run's base, in logarithms */
-    double doubt;   /* the variance that has added up along its chain; infinite at the start */
-    size_t sibling; /* the side of its run that comes before it */
-    bool is_side;   /* of a race between commits */
-    bool undated;   /* a revision that its run is not of, in a trend by date */
+    double variance;       /* summed along its chain; infinite at the start */
+    size_t sibling;        /* the side of its run that comes before it */
+    bool is_side;          /* of a race between commits */
+    bool undated;          /* a revision that its run is not of, in a trend by date */
     bool has_sibling_after, continued, starts_chain, dropped;
 };
 
@@ -124,7 +124,7 @@ static size_t find_previous(const struct trend *trend, const struct link *links,
         } else if (anywhere ? is_raced && !links[i].continued
                             : text_equal(other->host, run->host) &&
                                   text_equal(other->hardware.hex, run->hardware.hex)) {
-            found = found == TREND_NONE || links[i].doubt <= links[found].doubt ? i : found;
+            found = found == TREND_NONE || links[i].variance <= links[found].variance ? i : found;
         }
     }
     return found;
@@ -135,16 +135,16 @@ static void link_points(struct trend *trend, struct link *links)
     struct trend_point *points = trend->points;
 
     for (size_t i = 0; i < trend->runs.count; i++) {
-        links[i].doubt = INFINITY;
+        links[i].variance = INFINITY;
         links[i].sibling = find_sibling(trend, links, i);
         if (links[i].sibling != TREND_NONE)
             points[i].previous = find_previous(trend, links, i, false);
         if (points[i].previous == TREND_NONE)
             continue;
         points[i].step = estimate_difference(&links[links[i].sibling].ratio, &links[i].ratio);
-        links[i].doubt =
+        links[i].variance =
             points[i].step.variance +
-            (isinf(links[points[i].previous].doubt) ? 0 : links[points[i].previous].doubt);
+            (isinf(links[points[i].previous].variance) ? 0 : links[points[i].previous].variance);
         links[links[i].sibling].has_sibling_after = links[points[i].previous].continued = true;
     }
     for (size_t i = 0; i < trend->runs.count; i++) {

@@ -8,7 +8,6 @@
 #include "auditor/stats/changes.h"
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/verdict.h"
-#include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "db/lookup.h"
 

@@ -28,10 +28,19 @@ static const struct pair *parameter_at(const struct pairs *parameters, const cha
     return NULL;
 }
 
+static void cut_tail(struct strbuf *text, const char *start, const char *end)
+{
+    const char *found = strstr(strbuf_text(text), start);
+
+    if (found && found > text->data && text_ends(found, end))
+        strbuf_truncate(text, (size_t)(found - text->data));
+}
+
 /* "sort 100 [glibc]" becomes "sort {n}", and "quick (n = 100)" becomes "quick". */
 static char *template_of(const struct variant *variant)
 {
-    static const char *const tails[][2] = {{" [{", "}]"}, {" (", "})"}, {"/", "}"}};
+    AUTO_FREE char *in_brackets = xasprintf(" (%s = ", variant->parameters.items->key);
+    AUTO_FREE char *after_slash = xasprintf("/%s=", variant->parameters.items->key);
     const char *name = variant->command_name;
     struct strbuf text = {0};
 
@@ -44,17 +53,9 @@ static char *template_of(const struct variant *variant)
             strbuf_add_char(&text, name[at]);
         at += parameter ? strlen(parameter->value) : 1;
     }
-    for (size_t i = 0; i < ARRAY_LEN(tails); i++) {
-        const char *key = variant->parameters.items[0].key;
-        AUTO_FREE char *start = xasprintf("%s%s%s", tails[i][0], i ? key : AXIS_ALLOCATOR,
-                                          i == 1 ? " = "
-                                          : i    ? "="
-                                                 : "");
-        const char *found = strstr(strbuf_text(&text), start);
-
-        if (found && found > text.data && text_ends(found, tails[i][1]))
-            strbuf_truncate(&text, (size_t)(found - text.data));
-    }
+    cut_tail(&text, " [{" AXIS_ALLOCATOR, "}]");
+    cut_tail(&text, in_brackets, "})");
+    cut_tail(&text, after_slash, "}");
     return strbuf_take(&text);
 }
 

@@ -125,16 +125,16 @@ static const struct judged *worst_with(const struct survey *survey, enum warmup_
     return worst;
 }
 
-static struct finding *flag(struct run *run, const struct benchmark *benchmark,
-                            const struct survey *survey, const char *text)
+static void flag(struct run *run, const struct benchmark *benchmark, const struct survey *survey,
+                 const char *text, const char *fix)
 {
-    size_t alike = survey->by_verdict[benchmark->warmup.verdict];
+    const struct label among =
+        label_printf(" (the worst of %zu such processes, out of %zu)",
+                     survey->by_verdict[benchmark->warmup.verdict], survey->count);
+    struct finding *finding = rule_report(RULE, FINDING_WARN, benchmark->name, &run->findings,
+                                          "%s%s", text, survey->count > 1 ? among.text : "");
 
-    if (survey->count == 1)
-        return rule_report(RULE, FINDING_WARN, benchmark->name, &run->findings, "%s", text);
-    return rule_report(RULE, FINDING_WARN, benchmark->name, &run->findings,
-                       "%s (the worst of %zu such processes, out of %zu)", text, alike,
-                       survey->count);
+    text_set(&finding->fix, fix);
 }
 
 static char *describe_start(const struct settling *found)
@@ -163,7 +163,7 @@ static void flag_inadequate(struct run *run, struct benchmark *benchmark,
 
     benchmark->warmup.needed = needed;
     benchmark->warmup.bias = isfinite(found->bias) ? found->bias : NAN;
-    text_set(&flag(run, benchmark, survey, text)->fix, fix);
+    flag(run, benchmark, survey, text, fix);
 }
 
 static const char *const remedies[] = {
@@ -186,7 +186,7 @@ static void flag_unsteady(struct run *run, const struct benchmark *benchmark,
         xasprintf("never settled: the level drifts by %s over %zu samples%s",
                   format_change(1 + worst->settling.drift).text, worst->length, sharing(worst));
 
-    text_set(&flag(run, benchmark, survey, text)->fix, remedies[worst->cause]);
+    flag(run, benchmark, survey, text, remedies[worst->cause]);
 }
 
 /* Where most series have a start that differs, and is no warmup. Gives whether they do. */
