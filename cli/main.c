@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "auditor/analysis/history/select.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "cli/help.h"
 #include "cli/output.h"
@@ -69,6 +70,7 @@ static int answer(struct verb_call *call, struct error *err)
     const size_t empty = json_object_size(reply);
     AUTO_FREE char *db = NULL;
     AUTO_FREE char *project = NULL;
+    SCOPED(history) history = NULL;
 
     invocation->project_given = invocation->project != NULL;
     if (call->verb->uses_history && !invocation->db)
@@ -76,7 +78,11 @@ static int answer(struct verb_call *call, struct error *err)
     if (call->verb->uses_history && !invocation->project)
         invocation->project = project = default_project();
 
-    const int status = call->verb->main(invocation, call->options, err);
+    int status =
+        call->verb->reads_history ? select_open(invocation->db, HISTORY_READ, &history, err) : 0;
+    invocation->history = history;
+    if (status == 0)
+        status = call->verb->main(invocation, call->options, err);
     if (status >= 0 && !invocation->json && document->count)
         output_document(invocation, stdout, document);
     else if (status >= 0 && invocation->json && json_object_size(reply) > empty)
@@ -144,7 +150,7 @@ int main(int argc, char **argv)
 {
     AUTO(strlist) struct strlist arguments = {0};
     const char *name = argc > 1 ? argv[1] : "help";
-    bool help = text_equal(name, "help") || text_equal(name, "--help") || text_equal(name, "-h");
+    bool help = TEXT_ANY(text_equal, name, "help", "--help", "-h");
 
     mend_inheritance();
     survive_file_size_limit();

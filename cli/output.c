@@ -74,12 +74,12 @@ void output_document(const struct invocation *call, FILE *stream, const struct d
     write_text(stream, &text);
 }
 
-void output_markdown(FILE *stream, const struct document *document)
+void output_markdown(const struct document *document)
 {
     AUTO(strbuf) struct strbuf text = {0};
 
     render_markdown(document, &text);
-    write_text(stream, &text);
+    write_text(stdout, &text);
 }
 
 void output_json(json_t *document)
@@ -91,16 +91,15 @@ void output_json(json_t *document)
     write_text(stdout, &text);
 }
 
-void output_result(const struct invocation *call, FILE *stream, const struct result *result,
-                   enum view_kind view)
+void output_result(const struct invocation *call, const struct result *result, enum view_kind view)
 {
     SCOPED(document) document = document_new();
 
     result_view(document, result, view);
     if (view == VIEW_COMMENT || view == VIEW_COMPARISON_QUOTE)
-        output_markdown(stream, document);
+        output_markdown(document);
     else
-        output_document(call, stream, document);
+        output_document(call, stdout, document);
 }
 
 enum exit_status output_gate(const struct judgement *judgement, bool announce)

@@ -30,6 +30,7 @@ struct invocation {
     /* Of a verb that uses the history. Once it runs they hold the defaults, unless given. */
     const char *db, *project;
     bool project_given;
+    struct history *history; /* of a verb that only reads it */
     struct operands operands;
     struct strlist arguments; /* everything after the verb, unparsed */
 
@@ -61,6 +62,7 @@ struct verb {
     const void *defaults; /* its first value; NULL for all zero */
     bool prints_json;     /* takes --json */
     bool uses_history;    /* takes --db and --project */
+    bool reads_history;   /* and is given it open */
     bool takes_program;   /* words after `--` are a program; else they are more operands */
     bool passes_status;   /* its own error is EXIT_WRAPPER_ERROR */
     bool hidden;          /* in no help, manual or completion */

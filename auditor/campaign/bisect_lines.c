@@ -46,8 +46,7 @@ static char *assignments_of(const struct pairs *pairs)
     for (size_t i = 0; i < pairs->count; i++) {
         AUTO_FREE char *word = text_shell_quote(pairs->items[i].value);
 
-        strbuf_separate(&text, " ");
-        strbuf_printf(&text, "%s=%s", pairs->items[i].key, word);
+        strbuf_item(&text, " ", "%s=%s", pairs->items[i].key, word);
     }
     return text.length ? strbuf_take(&text) : NULL;
 }

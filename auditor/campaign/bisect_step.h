@@ -11,7 +11,7 @@ struct bisect_step {
     struct race race;
     char run_id[RUN_ID_LENGTH + 1]; /* empty if nothing was stored */
     char *reason;                   /* why that commit is broken; may be NULL */
-    bool unbuilt;                   /* it is, since its build failed */
+    bool unbuilt;                   /* it is broken because its build failed */
     bool resumed;                   /* an interrupted search had made it */
 };
 

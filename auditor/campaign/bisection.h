@@ -39,8 +39,7 @@ struct bisection {
     struct suspects ends;
     struct suspects *found; /* oldest first */
     size_t found_count;
-    double unseen; /* the largest further change that was not ruled out, as a fraction; may be
-                      infinite */
+    double unseen; /* the largest further change not ruled out: a fraction, or infinite */
     struct bisect_range **ranges;
     size_t range_count;
     struct bisect_step *steps;

@@ -1,5 +1,4 @@
-/* A race of a commit against one other, or of a middle against two, repeated until it is settled.
- */
+/* A race of a commit against one or two others, repeated until it is settled. */
 #pragma once
 
 #include "auditor/campaign/search_race.h"

@@ -76,7 +76,7 @@ static void add_value(struct pairs *settings, const char *name, const char *valu
     pairs_set(settings, name, all);
 }
 
-/* Any option may let a loss through, but for two that only show more. */
+/* Any option may hide a loss. The criteria are compared apart, and two others only show more. */
 static void add_option(void *settings, const struct option_row *row, const char *value, bool first)
 {
     (void)first;

@@ -71,7 +71,7 @@ struct walk {
     struct pairs tags;
     struct run_list stored;      /* by earlier attempts, the latest first */
     const struct revision *base; /* the latest that it can run */
-    bool proven;                 /* that it can: until then, `base` is the next to try */
+    bool proven;                 /* until `base` is known to run, it is only the next to try */
     bool raced;
 };
 
@@ -111,7 +111,7 @@ static int begin_walk(const struct walker *walker, const char *name, struct walk
                         SIZE_MAX, &walk->stored, err);
 }
 
-/* Why it does not show that its revisions can be run; NULL if it does. */
+/* Why the race is of no use; NULL if both its revisions ran. */
 static char *fault_of(const struct run *run)
 {
     const struct finding *foreign = findings_find(&run->findings, "run.foreign_code");
@@ -158,8 +158,8 @@ static int recall(const struct walker *walker, const struct walk *walk,
 }
 
 /*
- * Performs a spec whose last revision is `suspect`. Fails only for what no other revision would
- * mend; else gives the run, or why there is none to use.
+ * Performs a spec whose last revision is `suspect`. It fails only if no revision is at fault.
+ * Otherwise it gives the run, or the fault.
  */
 static int attempt(struct walker *walker, const struct spec *spec, const struct revision *suspect,
                    struct run **out_run, char **out_fault, struct error *err)

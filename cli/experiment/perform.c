@@ -98,7 +98,6 @@ static int exports_write(const struct experiment_options *options, const struct 
                                        .fastest_first = options->sort == SORT_MEAN_TIME};
     int rc = 0;
 
-    fflush(stdout);
     for (enum export_format format = 0; format < EXPORT_FORMAT_COUNT; format++) {
         const char *path = options->exports[format];
         AUTO(strbuf) struct strbuf text = {0};

@@ -71,18 +71,12 @@ const struct option_row along_option_rows[] = {
     {0},
 };
 
-struct run_filter filter_options_apply(const struct filter_options *options, const char *project)
+int filter_options_apply(const struct filter_options *options, const char *project,
+                         struct lineage *lineage, struct run_filter *out, struct error *err)
 {
-    struct run_filter filter = options->filter;
-
-    filter.project = options->all_projects ? NULL : project;
-    return filter;
-}
-
-int filter_options_follow(const struct filter_options *options, struct lineage *lineage,
-                          struct run_filter *filter, struct error *err)
-{
-    filter->along = options->along ? lineage : NULL;
+    *out = options->filter;
+    out->project = options->all_projects ? NULL : project;
+    out->along = options->along ? lineage : NULL;
     return options->along ? git_lineage(options->along, lineage, err) : 0;
 }
 
@@ -97,8 +91,9 @@ bool filter_options_given(const struct filter_options *options)
 int filter_options_choose(const struct filter_options *options, const struct invocation *call,
                           struct history *history, struct strlist *out_ids, struct error *err)
 {
-    const struct run_filter filter = filter_options_apply(options, call->project);
+    struct run_filter filter = options->filter;
 
+    filter.project = options->all_projects ? NULL : call->project;
     if (call->operands.words.count == 0)
         return history_match(history, &filter, out_ids, err);
     if (filter_options_given(options) || options->all_projects)

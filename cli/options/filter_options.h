@@ -13,12 +13,9 @@ struct filter_options {
 extern const struct option_row filter_option_rows[];
 extern const struct option_row along_option_rows[]; /* for the verbs that show runs in order */
 
-/* The filter borrows from both arguments. */
-struct run_filter filter_options_apply(const struct filter_options *options, const char *project);
-
-/* Under --along, asks git for `lineage`, and has the filter follow it. */
-int filter_options_follow(const struct filter_options *options, struct lineage *lineage,
-                          struct run_filter *filter, struct error *err);
+/* Under --along it asks git for `lineage`. The filter borrows from all three. */
+int filter_options_apply(const struct filter_options *options, const char *project,
+                         struct lineage *lineage, struct run_filter *out, struct error *err);
 
 /* Whether anything but the project narrows the choice. */
 bool filter_options_given(const struct filter_options *options);

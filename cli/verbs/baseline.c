@@ -8,16 +8,11 @@ enum {
     IDS_SHOWN = 3
 };
 
-struct baseline_options {
-    bool remove;
-};
-
 static const struct option_row rows[] = {
     {.name = "delete",
      .letter = 'd',
      .help = "forget the name, and keep its runs",
-     .parse = option_switch,
-     .offset = offsetof(struct baseline_options, remove)},
+     .parse = option_switch},
     {0},
 };
 
@@ -91,20 +86,19 @@ static int show(const struct invocation *call, struct history *history, const ch
 
 static int baseline_main(const struct invocation *call, const void *raw, struct error *err)
 {
-    const struct baseline_options *options = raw;
+    const bool removes = *(const bool *)raw;
     const struct strlist *words = &call->operands.words;
     const char *name = words->count ? words->items[0] : NULL;
     AUTO(strlist) struct strlist ids = {0};
     SCOPED(history) history = NULL;
 
-    if (options->remove && words->count != 1)
+    if (removes && words->count != 1)
         return error_set(err, EINVAL, "--delete takes one name: benchvet baseline --delete NAME");
 
     json_t *listed = json_put(call->reply, "baselines", json_array());
-    int rc =
-        select_open(call->db, options->remove || words->count > 1 ? HISTORY_AMEND : HISTORY_READ,
-                    &history, err);
-    if (rc == 0 && options->remove) {
+    int rc = select_open(call->db, removes || words->count > 1 ? HISTORY_AMEND : HISTORY_READ,
+                         &history, err);
+    if (rc == 0 && removes) {
         document_line(call->document, TONE_PLAIN, "deleted the baseline ");
         document_append(call->document, TONE_NAME, "%s", name);
         document_append(call->document, TONE_PLAIN, "; its runs are still stored");
@@ -132,7 +126,7 @@ const struct verb verb_baseline = {
                  {"benchvet baseline v1.2 last last~1 last~2", "name the latest three"},
                  {"benchvet baseline main main last", "add the latest run to a baseline"}},
     .groups = {{.title = "Options", .rows = rows}},
-    .options_size = sizeof(struct baseline_options),
+    .options_size = sizeof(bool),
     .prints_json = true,
     .uses_history = true,
     .operands_max = SIZE_MAX,

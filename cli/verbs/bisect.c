@@ -82,7 +82,6 @@ static int print(const struct invocation *call, const struct bisection *bisectio
         fputc('\n', stderr);
         output_document(call, stdout, document);
     }
-    fflush(stdout);
     if (bisection->stop)
         message("%s; the same command resumes the search",
                 bisection->stop == STOP_BUDGET ? "the --budget is spent" : "interrupted");

@@ -3,15 +3,8 @@
 #include "cli/output.h"
 #include "core/base/units.h"
 
-struct cache_options {
-    bool clear;
-};
-
 static const struct option_row rows[] = {
-    {.name = "clear",
-     .help = "remove every build that is not in use",
-     .parse = option_switch,
-     .offset = offsetof(struct cache_options, clear)},
+    {.name = "clear", .help = "remove every build that is not in use", .parse = option_switch},
     {0},
 };
 
@@ -56,14 +49,14 @@ static double add_table(struct document *document, const struct cache_items *lis
 
 static int cache_main(const struct invocation *call, const void *raw, struct error *err)
 {
-    const struct cache_options *options = raw;
+    const bool clears = *(const bool *)raw;
     AUTO_FREE char *folder = cache_folder();
     AUTO(cache_items) struct cache_items list = {0};
     struct document *document = call->document;
     uint64_t limit_bytes = 0;
     int rc = cache_limit(&limit_bytes, err);
 
-    if (rc == 0 && options->clear)
+    if (rc == 0 && clears)
         rc = cache_trim(0, err);
     if (rc < 0)
         return rc;
@@ -77,7 +70,7 @@ static int cache_main(const struct invocation *call, const void *raw, struct err
         document_paragraph(document, TONE_PLAIN, "%s of at most %s%s in ",
                            format_value(total_bytes, UNIT_BYTE).text,
                            format_value((double)limit_bytes, UNIT_BYTE).text,
-                           options->clear ? ", still in use," : "");
+                           clears ? ", still in use," : "");
     } else {
         document_line(document, TONE_PLAIN, "there are no builds in ");
     }
@@ -101,7 +94,7 @@ const struct verb verb_cache = {
                  {"benchvet cache --clear",
                   "free the space, or have dependencies downloaded anew"}},
     .groups = {{.title = "Options", .rows = rows}},
-    .options_size = sizeof(struct cache_options),
+    .options_size = sizeof(bool),
     .prints_json = true,
     .main = cache_main,
 };

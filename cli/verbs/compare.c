@@ -49,7 +49,7 @@ static void print_comparison(const struct invocation *call, const struct compare
     }
     if (!compared->base.count)
         options_write(groups, &options->judging, &(struct gate_options){0}, &overrides);
-    output_result(call, stdout,
+    output_result(call,
                   &(struct result){.runs = compared->candidate,
                                    .base = compared->base,
                                    .judgement = &compared->judgement,
@@ -63,7 +63,6 @@ static int compare_main(const struct invocation *call, const void *data, struct 
 {
     const struct compare_options *options = data;
     char *const *sides = call->operands.words.items;
-    SCOPED(history) history = NULL;
     AUTO(compared) struct compared compared = {0};
     struct criteria criteria;
 
@@ -71,17 +70,17 @@ static int compare_main(const struct invocation *call, const void *data, struct 
         return error_set(err, EINVAL, "--json and --markdown both want stdout; choose one");
     int rc = read_criteria(options, &criteria, err);
 
-    if (rc == 0)
-        rc = select_open(call->db, HISTORY_READ, &history, err);
     if (rc != 0)
         return rc;
     daemon_sync(call->db);
     if (!sides[1])
-        rc = select_within(history, call->project, sides[0], &options->judging, &compared, err);
+        rc = select_within(call->history, call->project, sides[0], &options->judging, &compared,
+                           err);
     else if (criteria.across)
         rc = error_set(err, EINVAL, "--across compares the variants within runs; name one side");
     else
-        rc = select_compared(history, call->project, sides[0], sides[1], &criteria, &compared, err);
+        rc = select_compared(call->history, call->project, sides[0], sides[1], &criteria, &compared,
+                             err);
     if (rc != 0)
         return rc;
     print_comparison(call, &compared, options);
@@ -132,6 +131,7 @@ const struct verb verb_compare = {
     .options_size = sizeof(struct compare_options),
     .prints_json = true,
     .uses_history = true,
+    .reads_history = true,
     .operands_min = 1,
     .operands_max = 2,
     .main = compare_main,

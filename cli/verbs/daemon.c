@@ -141,22 +141,14 @@ static int stop(const char *history, struct error *err)
 
 static int report(const struct invocation *call, const char *history, struct error *err)
 {
-    SCOPED(document) document = document_new();
-    json_t *status;
+    json_auto_t *status = NULL;
     const int rc = daemon_status(history, &status, err);
 
     if (rc < 0)
         return rc;
-
-    const bool running = json_is_true(json_object_get(status, "running"));
-    if (call->json) {
-        output_json(status);
-    } else {
-        status_view(document, status);
-        output_document(call, stdout, document);
-        json_decref(status);
-    }
-    return running ? EXIT_DONE : EXIT_NO_VERDICT;
+    json_object_update(call->reply, status);
+    status_view(call->document, status);
+    return json_is_true(json_object_get(status, "running")) ? EXIT_DONE : EXIT_NO_VERDICT;
 }
 
 static int daemon_main(const struct invocation *call, const void *options, struct error *err)

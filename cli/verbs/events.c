@@ -54,7 +54,7 @@ static const char *why_empty(const struct timeline_filter *filter, const char *h
 }
 
 static int list(const struct invocation *call, const struct events_options *options,
-                const char *path, struct error *err)
+                struct error *err)
 {
     const char *name = options->samples ? "samples" : "events";
     struct timeline_filter filter = options->filter;
@@ -71,18 +71,15 @@ static int list(const struct invocation *call, const struct events_options *opti
     if (rc < 0)
         return rc;
     if (call->json) {
-        json_t *json = json_document();
-
-        json_put(json, name,
+        json_put(call->reply, name,
                  options->samples ? json_from_machine_samples(&samples)
                                   : json_from_events(&events));
-        output_json(json);
         return 0;
     }
     if (events.count || samples.count)
         timeline_view(document, &events, &samples, false);
     else
-        document_line(document, TONE_PLAIN, "no %s%s", name, why_empty(&filter, path));
+        document_line(document, TONE_PLAIN, "no %s%s", name, why_empty(&filter, call->db));
     if (filter.limit && samples.count + events.count == filter.limit)
         document_paragraph(document, TONE_DIM, "the newest %zu; `--limit 0` lists all",
                            filter.limit);
@@ -98,15 +95,12 @@ static int events_main(const struct invocation *call, const void *raw, struct er
         return error_set(err, EINVAL, "--fact chooses among events, so not with --samples");
 
     const size_t waiting = daemon_sync(call->db);
-    const int rc = list(call, options, call->db, err);
-    if (rc < 0)
-        return rc;
-    fflush(stdout);
-    if (waiting)
+    const int rc = list(call, options, err);
+    if (rc == 0 && waiting)
         message(
             "the daemon has not stored %zu newer event%s yet; `benchvet daemon status` says why",
             waiting, text_plural(waiting));
-    return EXIT_DONE;
+    return rc;
 }
 
 const struct verb verb_events = {

@@ -24,28 +24,21 @@ static int explain_main(const struct invocation *call, const void *data, struct 
     const struct explain_options *options = data;
     const struct strlist *words = &call->operands.words;
     const struct rule *rule = NULL;
-    SCOPED(document) document = document_new();
+    SCOPED(document) markdown = options->markdown ? document_new() : NULL;
+    struct document *document = markdown ? markdown : call->document;
     int rc = words->count ? rule_lookup(words->items[0], &rule, err) : 0;
 
     if (rc < 0)
         return rc;
-    if (call->json) {
-        json_t *result = json_document();
-
-        json_put_rules(result, rule);
-        output_json(result);
-        return EXIT_DONE;
-    }
+    json_put_rules(call->reply, rule);
     if (rule)
         rule_view(document, rule);
     else if (options->all)
         rules_view_reference(document);
     else
         rules_view_list(document);
-    if (options->markdown)
-        output_markdown(stdout, document);
-    else
-        output_document(call, stdout, document);
+    if (markdown && !call->json)
+        output_markdown(markdown);
     return EXIT_DONE;
 }
 

@@ -1,4 +1,3 @@
-#include "auditor/analysis/history/select.h"
 #include "auditor/analysis/run/analysis.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "cli/options/filter_options.h"
@@ -51,19 +50,16 @@ static int export_main(const struct invocation *call, const void *raw, struct er
     AUTO(transfer)
     struct transfer transfer = {.analyse = run_analyse, .interrupted = interrupt_signal};
     AUTO(strlist) struct strlist ids = {0};
-    SCOPED(history) history = NULL;
     int rc = check_options(call, options, err);
 
     if (rc == 0)
-        rc = select_open(call->db, HISTORY_READ, &history, err);
-    if (rc == 0)
-        rc = filter_options_choose(&options->choice, call, history, &ids, err);
+        rc = filter_options_choose(&options->choice, call, call->history, &ids, err);
     if (rc == 0 && ids.count == 0)
         rc = error_set(err, ENOENT,
                        "no run matches, so nothing was written; `benchvet history` lists them");
     interrupt_catch();
     if (rc == 0)
-        rc = transfer_export(history, &ids, options->output, options->force, &transfer, err);
+        rc = transfer_export(call->history, &ids, options->output, options->force, &transfer, err);
     if (rc < 0)
         return rc;
     json_put_transfer(call->reply, &transfer, options->output);
@@ -91,6 +87,7 @@ const struct verb verb_export = {
     .options_size = sizeof(struct export_options),
     .prints_json = true,
     .uses_history = true,
+    .reads_history = true,
     .operands_max = SIZE_MAX,
     .main = export_main,
 };

@@ -1,4 +1,3 @@
-#include "auditor/analysis/history/select.h"
 #include "auditor/campaign/bisect_lines.h"
 #include "auditor/revisions/past.h"
 #include "auditor/stats/verdict.h"
@@ -246,23 +245,18 @@ static int history_main(const struct invocation *call, const void *raw, struct e
     const struct history_options *options = raw;
     const struct strlist *words = &call->operands.words;
     AUTO(lineage) struct lineage lineage = {0};
-    SCOPED(history) history = NULL;
+    struct request request = {call, options, call->history, {0}};
 
     if (options->metric && !words->count && !options->changes)
         return error_set(
             err, EINVAL,
             "--by needs a benchmark to follow: benchvet history BENCHMARK --by METRIC");
 
-    int rc = select_open(call->db, HISTORY_READ, &history, err);
+    const int rc =
+        filter_options_apply(&options->choice, call->project, &lineage, &request.filter, err);
     if (rc < 0)
         return rc;
-
-    struct request request = {call, options, history,
-                              filter_options_apply(&options->choice, call->project)};
     request.filter.benchmark = words->count ? words->items[0] : NULL;
-    rc = filter_options_follow(&options->choice, &lineage, &request.filter, err);
-    if (rc < 0)
-        return rc;
     if (words->count)
         return show_trend(&request, err);
     return options->changes ? show_all_changes(&request, err) : list_runs(&request, err);
@@ -299,6 +293,7 @@ const struct verb verb_history = {
     .defaults = &(const struct history_options){.limit = -1, .threshold = THRESHOLD_DEFAULT},
     .prints_json = true,
     .uses_history = true,
+    .reads_history = true,
     .operands_max = 1,
     .main = history_main,
 };

@@ -138,8 +138,7 @@ struct outcome {
     const struct run *newest; /* NULL if it is a duplicate */
 };
 
-/* hyperfine's names are commands, in which the value of a parameter cannot be told from a secret.
- */
+/* hyperfine's names are commands. In those with parameters, a value may look like a secret. */
 static void find_secrets(const struct run *run)
 {
     for (size_t i = 0; text_equal(run->format, "hyperfine") && i < run->benchmark_count; i++)
@@ -206,7 +205,7 @@ static int print_newest(const struct invocation *call, struct history *history,
     if (rc == 0 && call->json)
         output_json(json_from_run(result.run, true));
     else if (rc == 0)
-        output_result(call, stdout, &result, VIEW_BRIEF);
+        result_view(call->document, &result, VIEW_BRIEF);
     return rc;
 }
 

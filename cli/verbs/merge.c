@@ -6,15 +6,8 @@
 #include "core/base/text.h"
 #include "reports/documents/history/history_view.h"
 
-struct merge_options {
-    bool revive;
-};
-
 static const struct option_row rows[] = {
-    {.name = "revive",
-     .help = "also add the runs that were pruned",
-     .parse = option_switch,
-     .offset = offsetof(struct merge_options, revive)},
+    {.name = "revive", .help = "also add the runs that were pruned", .parse = option_switch},
     {0},
 };
 
@@ -43,13 +36,13 @@ static void add_outcome(struct document *document, const struct transfer *transf
 }
 
 /* Appends its outcome to `files`, and prints it unless JSON is wanted. */
-static bool merge_file(const struct invocation *call, const struct merge_options *options,
-                       struct history *history, const char *path, json_t *files)
+static bool merge_file(const struct invocation *call, bool revive, struct history *history,
+                       const char *path, json_t *files)
 {
     AUTO(transfer)
     struct transfer transfer = {.analyse = run_analyse,
                                 .project = call->project_given ? call->project : NULL,
-                                .revive = options->revive};
+                                .revive = revive};
     SCOPED(document) document = document_new();
     json_t *file = json_add_object(files);
     struct error err;
@@ -77,7 +70,7 @@ static bool any_exists(const struct strlist *paths)
     return false;
 }
 
-static int merge_main(const struct invocation *call, const void *options, struct error *err)
+static int merge_main(const struct invocation *call, const void *revive, struct error *err)
 {
     const struct strlist *paths = &call->operands.words;
     SCOPED(history) history = NULL;
@@ -90,7 +83,7 @@ static int merge_main(const struct invocation *call, const void *options, struct
 
     json_t *files = json_put(call->reply, "files", json_array());
     for (size_t i = 0; i < paths->count; i++)
-        all &= merge_file(call, options, history, paths->items[i], files);
+        all &= merge_file(call, *(const bool *)revive, history, paths->items[i], files);
     return all ? EXIT_DONE : EXIT_ERROR;
 }
 
@@ -109,7 +102,7 @@ const struct verb verb_merge = {
     .examples = {{"benchvet merge bench-1.db bench-2.db", "collect two machines' runs"},
                  {"benchvet merge --project parser ci.db", "file them under another project"}},
     .groups = {{.title = "Options", .rows = rows}},
-    .options_size = sizeof(struct merge_options),
+    .options_size = sizeof(bool),
     .prints_json = true,
     .uses_history = true,
     .operands_min = 1,

@@ -2,16 +2,11 @@
 #include "cli/output.h"
 #include "db/renames.h"
 
-struct rename_options {
-    bool remove;
-};
-
 static const struct option_row rows[] = {
     {.name = "delete",
      .letter = 'd',
      .help = "give OLD a trend of its own again",
-     .parse = option_switch,
-     .offset = offsetof(struct rename_options, remove)},
+     .parse = option_switch},
     {0},
 };
 
@@ -29,16 +24,16 @@ static void add_table(struct document *document, const struct pairs *renames)
 
 static int rename_main(const struct invocation *call, const void *raw, struct error *err)
 {
-    const struct rename_options *options = raw;
+    const bool removes = *(const bool *)raw;
     const struct strlist *words = &call->operands.words;
     AUTO(pairs) struct pairs renames = {0};
     SCOPED(history) history = NULL;
 
-    if (options->remove != (words->count == 1))
+    if (removes != (words->count == 1))
         return error_set(err, EINVAL, "give the old and the new name, or --delete and the old one");
 
     int rc = select_open(call->db, words->count ? HISTORY_AMEND : HISTORY_READ, &history, err);
-    if (rc == 0 && options->remove)
+    if (rc == 0 && removes)
         rc = rename_remove(history, call->project, words->items[0], err);
     else if (rc == 0 && words->count)
         rc = rename_set(history, call->project, words->items[0], words->items[1], err);
@@ -63,7 +58,7 @@ const struct verb verb_rename = {
         "It ends by listing the project's renames. `export` and `merge` carry them.",
     .examples = {{"benchvet rename parse json/parse", "one trend across the change of name"}},
     .groups = {{.title = "Options", .rows = rows}},
-    .options_size = sizeof(struct rename_options),
+    .options_size = sizeof(bool),
     .prints_json = true,
     .uses_history = true,
     .operands_max = 2,

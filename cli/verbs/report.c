@@ -1,6 +1,3 @@
-#include <string.h>
-
-#include "auditor/analysis/history/select.h"
 #include "cli/report.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -121,9 +118,9 @@ static int check_usage(const struct report_options *options, size_t words,
     return gate_options_check(criteria, err);
 }
 
-static int check_target(const char *path, const struct history *history, struct error *err)
+static int check_target(const struct invocation *call, const char *path, struct error *err)
 {
-    if (file_is_same(history_path(history), path))
+    if (file_is_same(call->db, path))
         return error_set(err, EINVAL, "%s is the history itself; name another file", path);
     return file_check_writable(path, err);
 }
@@ -137,32 +134,28 @@ static int report_main(const struct invocation *call, const void *parsed, struct
         .project = call->project,
         .words = &call->operands.words,
         .criteria = criteria_given(CRITERIA_DEFAULT, &options->criteria),
-        .filter = filter_options_apply(&options->choice, call->project),
+        .history = call->history,
         .limit = options->limit     ? (size_t)options->limit
                  : options->history ? HISTORY_RUNS_DEFAULT
                                     : SIZE_MAX,
     };
     AUTO(lineage) struct lineage lineage = {0};
-    SCOPED(history) history = NULL;
     enum report_format format;
     int rc = choose_format(call, options, &format, err);
 
     if (rc == 0)
         rc = check_usage(options, report.words->count, format, err);
     if (rc == 0)
-        rc = filter_options_follow(&options->choice, &lineage, &report.filter, err);
-    if (rc == 0)
-        rc = select_open(call->db, HISTORY_READ, &history, err);
+        rc = filter_options_apply(&options->choice, call->project, &lineage, &report.filter, err);
     if (rc == 0 && path)
-        rc = check_target(path, history, err);
+        rc = check_target(call, path, err);
     if (rc < 0)
         return rc;
-    report.history = history;
     report.filter.benchmark = options->history ? report.words->items[0] : NULL;
     report.filter.metric = options->criteria.by;
     if (options->site.folder)
         return site_write(call, &report, err);
-    daemon_sync(history_path(history));
+    daemon_sync(call->db);
     rc = report_write(report, format, path, err);
     return rc == 0 && path && call->json ? report_write(report, REPORT_JSON, NULL, err) : rc;
 }
@@ -197,6 +190,7 @@ const struct verb verb_report = {
     .options_size = sizeof(struct report_options),
     .prints_json = true,
     .uses_history = true,
+    .reads_history = true,
     .operands_max = SIZE_MAX,
     .main = report_main,
 };

@@ -32,21 +32,19 @@ static int show(const struct invocation *call, const void *parsed, struct error 
     const struct show_options *options = parsed;
     const struct strlist *words = &call->operands.words;
     AUTO(events) struct events events = {0};
-    SCOPED(history) history = NULL;
     SCOPED(run) run = NULL;
 
     if (options->brief && options->facts)
         return error_set(err, EINVAL, "--brief leaves the facts out; give only one of the two");
 
-    int rc = select_open(call->db, HISTORY_READ, &history, err);
-    if (rc < 0)
-        return rc;
     daemon_sync(call->db);
-    rc = select_run(history, call->project, words->count ? words->items[0] : "last", &run, err);
+
+    int rc = select_run(call->history, call->project, words->count ? words->items[0] : "last", &run,
+                        err);
     if (rc == 0 && options->across)
         rc = run_judge_again(run, &(struct gate_options){.across = options->across}, err);
     if (rc == 0)
-        rc = timeline_events_during(history, run, &events, err);
+        rc = timeline_events_during(call->history, run, &events, err);
     if (rc < 0)
         return rc;
 
@@ -56,9 +54,9 @@ static int show(const struct invocation *call, const void *parsed, struct error 
         json_put(document, "events", json_from_events(&events));
         output_json(document);
     } else {
-        output_result(call, stdout,
-                      &(struct result){.run = run, .events = events, .facts = options->facts},
-                      options->brief ? VIEW_BRIEF : VIEW_FULL);
+        result_view(call->document,
+                    &(struct result){.run = run, .events = events, .facts = options->facts},
+                    options->brief ? VIEW_BRIEF : VIEW_FULL);
     }
     return EXIT_DONE;
 }
@@ -79,6 +77,7 @@ const struct verb verb_show = {
     .options_size = sizeof(struct show_options),
     .prints_json = true,
     .uses_history = true,
+    .reads_history = true,
     .operands_max = 1,
     .main = show,
 };

@@ -11,37 +11,22 @@ static const struct option_row rows[] = {
     {0},
 };
 
-static void print_saved(const struct invocation *call, const char *folder, size_t count)
-{
-    SCOPED(document) document = document_new();
-    AUTO_FREE char *word = text_shell_quote(folder);
-
-    if (call->json) {
-        json_t *result = json_document();
-
-        json_put_text(result, "folder", folder);
-        json_put_number(result, "files", (double)count);
-        output_json(result);
-        return;
-    }
-    document_line(document, TONE_PLAIN,
-                  "saved %zu file%s; audit them with `benchvet check --sysroot %s`", count,
-                  text_plural(count), word);
-    output_document(call, stdout, document);
-}
-
 static int snapshot_main(const struct invocation *call, const void *data, struct error *err)
 {
     const char *const *sysroot = data;
     const char *folder = call->operands.words.items[0];
     AUTO(pairs) struct pairs files = {0};
+    AUTO_FREE char *word = text_shell_quote(folder);
     size_t count = 0;
     int rc = snapshot_take(*sysroot, &files, err);
 
     if (rc == 0)
         rc = snapshot_folder_write(folder, &files, &count, err);
-    if (rc == 0)
-        print_saved(call, folder, count);
+    json_put_text(call->reply, "folder", folder);
+    json_put_number(call->reply, "files", (double)count);
+    document_line(call->document, TONE_PLAIN,
+                  "saved %zu file%s; audit them with `benchvet check --sysroot %s`", count,
+                  text_plural(count), word);
     return rc;
 }
 

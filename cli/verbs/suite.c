@@ -1,15 +1,16 @@
 #include <string.h>
 
 #include "auditor/analysis/history/select.h"
+#include "auditor/campaign/bisect_lines.h"
+#include "auditor/campaign/suite_each.h"
 #include "auditor/campaign/suite_find.h"
 #include "auditor/experiment/process/interrupt.h"
-#include "cli/experiment/each.h"
+#include "auditor/revisions/past.h"
 #include "cli/experiment/perform.h"
 #include "cli/experiment/progress.h"
 #include "cli/output.h"
-#include "cli/verb.h"
 #include "core/base/parse.h"
-#include "reports/documents/result/result.h"
+#include "reports/documents/history/history_view.h"
 
 struct suite_options {
     struct experiment_options run; /* first, as its option groups have it */
@@ -95,7 +96,7 @@ static void print_outcome(const struct invocation *call, const struct suite_opti
         json_put(object, "troubles", json_from_strlist(&outcome->errors));
         output_json(object);
     } else if (options->markdown) {
-        output_result(call, stdout, &result, VIEW_COMMENT);
+        output_result(call, &result, VIEW_COMMENT);
     } else if (options->run.style != STYLE_NONE) {
         for (size_t i = 0; i < outcome->refusals.count; i++)
             document_finding(document, &outcome->refusals.items[i], DETAIL_FIX);
@@ -122,6 +123,82 @@ static enum exit_status status_of(const struct suite_outcome *outcome, bool gate
     if (outcome->errors.count)
         return EXIT_ERROR;
     return runs_find(&outcome->runs, has_failed) ? EXIT_COMMAND_FAILED : verdict;
+}
+
+static int add_trends(const struct invocation *call, const struct each *each,
+                      struct history *history, struct error *err)
+{
+    AUTO(strlist) struct strlist commits = {0}, names = {0};
+    json_t *changes = json_put(call->reply, "changes", json_array());
+
+    for (size_t i = each->revisions.count; i-- > 0;)
+        strlist_add(&commits, each->revisions.items[i].commit);
+
+    AUTO(lineage) struct lineage lineage = lineage_from(&commits);
+    struct run_filter filter = {.project = call->project, .ids = &each->races, .along = &lineage};
+    int rc = history_benchmark_names(history, call->project, "", SIZE_MAX, &names, err);
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        AUTO(trend) struct trend trend = {0};
+
+        filter.benchmark = names.items[i];
+        if ((rc = trend_load(history, &filter, SIZE_MAX, &trend, err)) < 0 || !trend.metric)
+            continue;
+        git_describe_points(&trend);
+        rc = trend_find_changes(history, &trend, trend.runs.items->run->criteria.threshold, err);
+        if (rc == 0)
+            rc = bisect_lines_for_trend(history, &trend, NULL, err);
+        history_view_verdict(call->document, &trend, TONE_NAME, trend.benchmark);
+        history_view_plot(call->document, &trend);
+        history_view_changes(call->document, &trend);
+        json_add_changes(changes, &trend);
+    }
+    return rc;
+}
+
+static void add_omissions(const struct invocation *call, const struct each *each)
+{
+    json_t *list = json_put(call->reply, "stepped_over", json_array());
+
+    for (size_t i = 0; i < each->omission_count; i++) {
+        const struct omission *one = &each->omissions[i];
+        json_t *object = json_add_object(list);
+
+        json_put_text(object, "section", one->section);
+        json_put_text(object, "commit", one->revision->commit);
+        json_put_text(object, "reason", one->reason);
+        document_add(call->document, i ? BLOCK_LINE : BLOCK_PARAGRAPH, TONE_WARN,
+                     "%s stepped over %s", one->section, one->revision->name);
+    }
+    for (size_t i = 0; i < each->unraced.count; i++)
+        message("%s: no two of these revisions can run it", each->unraced.items[i]);
+}
+
+/* Gives the exit status. */
+static int answer_each(const struct invocation *call, struct each *each, const struct suite *suite,
+                       struct progress_bar *bar, struct history *history, struct error *err)
+{
+    const struct observer observer = progress_observer(bar);
+    int rc = each_perform(each, suite, &observer, history, err);
+
+    progress_bar_clear(bar);
+    if (rc == 0)
+        rc = add_trends(call, each, history, err);
+    if (rc < 0)
+        return rc;
+    add_omissions(call, each);
+    json_put(call->reply, "races", json_from_strlist(&each->races));
+    json_put_number(call->reply, "resumed", (double)each->resumed);
+    document_paragraph(call->document, TONE_DIM, "%zu race%s stored", each->races.count,
+                       text_plural(each->races.count));
+    if (each->resumed)
+        document_append(call->document, TONE_DIM, ", %zu of them earlier", each->resumed);
+    if (interrupt_signal()) {
+        document_append(call->document, TONE_DIM, "; the same command goes on from here");
+        return EXIT_SIGNAL_BASE + interrupt_signal();
+    }
+    if (each->races.count)
+        document_append(call->document, TONE_DIM, "; `benchvet report --site public` draws them");
+    return each->unraced.count ? EXIT_COMMAND_FAILED : EXIT_DONE;
 }
 
 static int open_history(const struct invocation *call, const struct suite *suite,
@@ -194,7 +271,7 @@ static int suite_main(const struct invocation *call, const void *parsed, struct 
     if (!suite.dealt.count && suite.whole.sections.count)
         message("this shard has no section, as the suite has only %zu", suite.whole.sections.count);
     if (options->each.count)
-        return each_answer(call, &each, &suite, &bar, history, err);
+        return answer_each(call, &each, &suite, &bar, history, err);
     suite_perform(&suite, &observer, history, &outcome);
     progress_bar_clear(&bar);
     print_outcome(call, options, &outcome);

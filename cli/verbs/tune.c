@@ -80,6 +80,7 @@ static int perform(const struct sysroot *root, const struct options *options,
                             : tuner_tune(&tuner, &options->request, steps, err);
 }
 
+/* At once, as an error may follow. */
 static void print_report(const struct invocation *call, const struct tune_report *report)
 {
     SCOPED(document) document = document_new();
@@ -90,7 +91,6 @@ static void print_report(const struct invocation *call, const struct tune_report
     }
     tune_view(document, report);
     output_document(call, stdout, document);
-    fflush(stdout); /* before any error */
 }
 
 static int tune_main(const struct invocation *call, const void *parsed, struct error *err)

@@ -7,7 +7,6 @@
 #include "auditor/analysis/history/select.h"
 #include "cli/experiment/perform.h"
 #include "cli/output.h"
-#include "core/base/strbuf.h"
 #include "core/base/text.h"
 #include "daemon/client.h"
 #include "probes/program/secrets.h"
@@ -60,27 +59,19 @@ static const char *foreign_origin(const struct run *run)
                                                       : NULL;
 }
 
-static void add_word(struct strbuf *line, const char *word)
-{
-    AUTO_FREE char *printable = text_printable(word);
-    AUTO_FREE char *quoted = text_shell_quote(printable);
-
-    strbuf_printf(line, " %s", quoted);
-}
-
+/* Each line is made printable by itself, so that a word with a newline cannot pass for two lines.
+ */
 static int refuse_untrusted(const struct run *run, const struct verb *verb,
                             const struct strlist *arguments, struct error *err)
 {
-    AUTO(strbuf) struct strbuf commands = {0};
+    AUTO_FREE char *directory = text_shell_quote(run->directory ? run->directory : ".");
+    AUTO_FREE char *words = strlist_shell_line(arguments);
+    AUTO_FREE char *shown_directory = text_printable(directory);
+    AUTO_FREE char *shown_words = text_printable(words);
 
-    if (run->directory) {
-        strbuf_add(&commands, "\ncd");
-        add_word(&commands, run->directory);
-    }
-    strbuf_printf(&commands, "\nbenchvet %s", verb->name);
-    for (size_t i = 0; i < arguments->count; i++)
-        add_word(&commands, arguments->items[i]);
-    message("to verify %.*s would be to execute:%s", RUN_ID_SHORT, run->id, commands.data);
+    message("to verify %.*s would be to execute:%s%s\nbenchvet %s %s", RUN_ID_SHORT, run->id,
+            run->directory ? "\ncd " : "", run->directory ? shown_directory : "", verb->name,
+            shown_words);
     return error_set(err, EPERM, "that run came from %s; if you trust these commands, add --trust",
                      foreign_origin(run));
 }

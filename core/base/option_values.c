@@ -31,9 +31,9 @@ int option_switch(const struct option_row *row, const char *text, void *field, s
 /* An empty word is most likely a variable that a script forgot to set. */
 int option_text(const struct option_row *row, const char *text, void *field, struct error *err)
 {
-    if (text && !*text)
+    if (!*text)
         return error_set(err, EINVAL, "--%s needs %s, not an empty word", row->name, row->value);
-    *(const char **)field = text ? text : "";
+    *(const char **)field = text;
     return 0;
 }
 
@@ -199,7 +199,7 @@ static void write_choice(const struct option_row *row, const void *field, struct
     int index;
 
     memcpy(&index, field, sizeof index);
-    strlist_split(&choices, row->choices, "|");
+    option_choices(row, &choices);
     if (index >= 0)
         strlist_add(out, choices.items[index]);
 }
