@@ -5,8 +5,8 @@
 #include "auditor/experiment/collectors/profiled.h"
 #include "auditor/experiment/process/interrupt.h"
 #include "auditor/revisions/cache.h"
+#include "auditor/revisions/differences.h"
 #include "auditor/revisions/layouts.h"
-#include "auditor/revisions/provenance.h"
 #include "auditor/rules/rule.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -189,6 +189,8 @@ uint32_t relink_add_set(struct experiment *experiment)
         open_build(experiment, builds->items[i]);
     if (!relinking->ended)
         make_set(experiment);
+    for (size_t i = 0; i < experiment->plan.count; i++)
+        file_watch_skip(experiment->plan.commands[i].differences);
     relinking->spent_ns += clock_monotonic_ns() - started_ns;
     return relinking->sets;
 }

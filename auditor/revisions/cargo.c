@@ -1,7 +1,6 @@
 #include "auditor/revisions/cargo.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -45,9 +44,9 @@ static bool is_unchanged(struct cargo_tree from, struct cargo_tree to, const str
     if (!S_ISLNK(item->stamp.mode))
         return stamp_equal(old->stamp, item->stamp) || binary_files_alike(was, is, "", "");
 
-    char targets[2][PATH_MAX] = {""};
-    return readlink(was, targets[0], PATH_MAX - 1) == readlink(is, targets[1], PATH_MAX - 1) &&
-           text_equal(targets[0], targets[1]);
+    AUTO_FREE char *old_target = file_link_target(NULL, was);
+    AUTO_FREE char *target = file_link_target(NULL, is);
+    return text_equal(old_target, target);
 }
 
 static void compare_sources(struct cargo_tree from, struct cargo_tree to, struct strset *changed)

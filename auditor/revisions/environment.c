@@ -1,5 +1,6 @@
 #include "auditor/revisions/environment.h"
 
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,8 @@
 #include "core/base/files.h"
 #include "core/base/strbuf.h"
 #include "core/base/text.h"
+
+#define BESIDE_PROGRAMS "../lib{,64}{,/node_modules,/python*/*-packages}"
 
 /* They tell one terminal, login or CI job from another. Any other variable may change a build. */
 static const char *const incidental[] = {
@@ -68,6 +71,40 @@ bool environment_is_search_path(const char *name)
     return text_index(name, search_paths, ARRAY_LEN(search_paths)) >= 0;
 }
 
+static const char *value_of(const struct pairs *variables, const char *name)
+{
+    const char *given = pairs_get(variables, name);
+
+    return given ? given : getenv(name);
+}
+
+void environment_code_folders(const char *program, const struct pairs *variables,
+                              struct strlist *out)
+{
+    AUTO(strlist) struct strlist folders = {0};
+
+    strlist_add_owned(&folders, path_folder(program));
+    strlist_add_owned(&folders, path_xdg("PYTHONUSERBASE", ".local", "lib"));
+    for (size_t i = 0; i < ARRAY_LEN(search_paths); i++) {
+        const char *list = value_of(variables, search_paths[i]);
+
+        strlist_split(&folders, list ? list : "", ":");
+    }
+    for (size_t i = 0; i < folders.count; i++) {
+        AUTO_FREE char *pattern = path_from(folders.items[i], BESIDE_PROGRAMS);
+        glob_t found = {0};
+
+        if (*pattern != '/')
+            continue;
+        strlist_add(out, folders.items[i]);
+        glob(pattern, GLOB_BRACE, NULL, &found);
+        for (size_t j = 0; j < found.gl_pathc; j++)
+            strlist_add_owned(out, path_resolved(found.gl_pathv[j]));
+        globfree(&found);
+    }
+    strlist_sort_unique(out);
+}
+
 /* The place in `tree` that matches a path into the working tree; else NULL. */
 static char *counterpart(const char *top, const char *tree, const char *path)
 {
@@ -113,8 +150,7 @@ static bool is_shared(const struct build_folder *folder)
 void environment_confine(const char *top, const char *tree, struct pairs *variables)
 {
     for (size_t i = 0; i < ARRAY_LEN(search_paths); i++) {
-        const char *given = pairs_get(variables, search_paths[i]);
-        const char *list = given ? given : getenv(search_paths[i]);
+        const char *list = value_of(variables, search_paths[i]);
         AUTO_FREE char *led = list ? lead_into(top, tree, list) : NULL;
 
         if (!text_equal(led, list))

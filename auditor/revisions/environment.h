@@ -9,6 +9,13 @@ void environment_of_build(const char *command, struct strlist *out);
 /* Whether the variable lists the folders in which code is looked for. */
 bool environment_is_search_path(const char *name);
 
+/*
+ * Adds the folders from which `program`, with `variables` over our own, usually gets installed
+ * code: those of the search paths, and the libraries and packages beside those of programs.
+ */
+void environment_code_folders(const char *program, const struct pairs *variables,
+                              struct strlist *out);
+
 /* The path of the user's configuration of Cargo, which may be missing. */
 char *environment_cargo_config(void);
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,6 +65,15 @@ void stamp_date(const char *folder, const char *path, struct stamp stamp)
 int64_t stamp_now_ns(void)
 {
     return clock_read_ns(CLOCK_REALTIME_COARSE);
+}
+
+char *file_link_target(const char *folder, const char *path)
+{
+    AUTO_FREE char *whole = path_from(folder, path);
+    char target[PATH_MAX];
+    const ssize_t length = readlink(whole, target, sizeof target);
+
+    return xstrndup(target, length > 0 ? (size_t)length : 0);
 }
 
 /* A compiler has hundreds of megabytes, for which SHA-256 would add seconds to every build. */

@@ -27,7 +27,8 @@ void stamp_date(const char *folder, const char *path, struct stamp stamp);
 /* The clock that dates files. */
 int64_t stamp_now_ns(void);
 
-struct digest file_checksum(const char *path); /* empty if it cannot be read */
+char *file_link_target(const char *folder, const char *path); /* empty if it is no link */
+struct digest file_checksum(const char *path);                /* empty if it cannot be read */
 
 /* The characters are stored. */
 enum item_role {

@@ -20,9 +20,6 @@
 #define PYTHON "*.@(py|cpython-*.so|abi3.so)"
 #define MODULES "@(" JAVASCRIPT "|" PYTHON "|*.@(rb|pm|lua|php|class|jar|wasm))"
 
-/* What `cargo run` looks at to see that nothing is to be built. */
-#define CARGO_RECORDS "*/@(.fingerprint/*|.rustc_info.json|@(debug|release)/*.d)"
-
 #define SHARE_REMEDY "or name it by {here} if all revisions are to share it"
 
 enum {
@@ -86,18 +83,6 @@ static char *plain_name(const char *path)
     const char *name = path_name(path), *version = strstr(name, ".so.");
 
     return xstrndup(name, version ? (size_t)(version - name) + strlen(".so") : strlen(name));
-}
-
-/* Python opens DIR/__pycache__/NAME.TAG.pyc, and only looks at the date of DIR/NAME.py. */
-static char *source_of(const char *path)
-{
-    const char *name = path_name(path);
-    AUTO_FREE char *cache = path_folder(path);
-    AUTO_FREE char *folder = path_folder(cache);
-
-    return text_ends(cache, "/__pycache__") && text_ends(name, ".pyc")
-               ? xasprintf("%s/%.*s.py", folder, (int)strcspn(name, "."), name)
-               : xstrdup(path);
 }
 
 static bool differs_from_own(const struct search *search, const char *path, const char *relative)
@@ -223,7 +208,7 @@ static bool is_built_by_hand(const struct search *search, const char *path, bool
 /* `after_own`: it has used a file of its checkout before, so what it merely mentions is data. */
 static void check_use(struct search *search, const struct file_use *use, bool after_own)
 {
-    AUTO_FREE char *path = source_of(use->real);
+    AUTO_FREE char *path = file_source(use->real);
     AUTO_FREE char *entry = path_folder(search->tree);
     const char *cached = path_within(path, search->cache);
     const char *writer = pairs_get(search->side->written, path);
@@ -323,7 +308,7 @@ static void check_build(const struct search *search)
             continue;
 
         AUTO_FREE char *real = path_resolved(item->path);
-        AUTO_FREE char *path = source_of(real);
+        AUTO_FREE char *path = file_source(real);
         if (path_within(path, search->top) && !is_among(path, &search->build_asked) &&
             !is_above_checkout(search, path))
             check_working_file(search, "was built from", path);
@@ -347,7 +332,7 @@ void provenance_add_own(const struct build *build, const struct file_watch *watc
     AUTO_FREE char *tree = path_resolved(build->tree);
 
     for (const struct file_use *use = watch->uses; use < watch->uses + watch->count; use++) {
-        AUTO_FREE char *source = is_own(build, tree, watch, use) ? source_of(use->real) : NULL;
+        AUTO_FREE char *source = is_own(build, tree, watch, use) ? file_source(use->real) : NULL;
 
         if (source)
             strset_add(out, path_within(source, tree));
@@ -416,14 +401,4 @@ void provenance_clear(struct provenance *provenance)
     free(provenance->foreign);
     free(provenance->remedy);
     *provenance = (struct provenance){0};
-}
-
-bool builds_have_alike(const struct build *one, const struct build *other, const char *path)
-{
-    AUTO_FREE char *first = path_from(one->tree, path);
-    AUTO_FREE char *second = path_from(other->tree, path);
-
-    return binary_files_alike(first, second, path_name(one->entry->folder),
-                              path_name(other->entry->folder)) ||
-           text_matches(path, CARGO_RECORDS);
 }

@@ -29,6 +29,3 @@ void provenance_clear(struct provenance *provenance);
 /* Adds the files of the build's checkout that the watch has seen in use. */
 void provenance_add_own(const struct build *build, const struct file_watch *watch,
                         struct strset *out);
-
-/* Whether the file `path` is the same in both trees, but for their own paths. */
-bool builds_have_alike(const struct build *one, const struct build *other, const char *path);

@@ -63,9 +63,10 @@ const struct rule rules_run[] = {
      .title = "revisions with the same code",
      .why =
          "If two revisions use identical files of their checkouts, as after a change to the "
-         "documentation, a difference between them is noise. Debug information, build ids and the "
-         "checkout's own path are left out of the comparison.",
-     .reads = "the files of each checkout that the first execution used",
+         "documentation, a difference between them is noise, unless a program can notice the other "
+         "files, such as a new one. Debug information, build ids and the checkout's own path are "
+         "left out of the comparison.",
+     .reads = "the files of each checkout that the executions used",
      .fix = "if they should differ, check that --build builds what the command runs"},
     {.id = "run.one_layout",
      .title = "builds whose code could not be moved",

@@ -262,12 +262,13 @@ const char *binary_extra_section(const struct binary *binary, const struct binar
 }
 
 /* A packer appends its payload behind the sections and their table, where a linker ends a file. */
-static bool has_payload(const struct binary *binary)
+static bool uses_more_than_loaded(const struct binary *binary)
 {
     GElf_Ehdr file;
     GElf_Shdr header;
 
-    if (!gelf_getehdr(binary->elf, &file))
+    /* An object file has its calls and references outside the sections that are loaded. */
+    if (!gelf_getehdr(binary->elf, &file) || file.e_type == ET_REL)
         return true;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));)
         if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
@@ -309,7 +310,8 @@ bool binary_files_alike(const char *one, const char *other, const char *one_name
         bytes_alike(left_bytes.data, right_bytes.data, left_bytes.length, names))
         return true;
     return binary_open(one, &left, NULL) == 0 && binary_open(other, &right, NULL) == 0 &&
-           !has_payload(left) && !has_payload(right) && sections_alike(left, right, names);
+           !uses_more_than_loaded(left) && !uses_more_than_loaded(right) &&
+           sections_alike(left, right, names);
 }
 
 bool bytes_contain(struct bytes within, const char *text)

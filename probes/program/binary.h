@@ -60,9 +60,9 @@ const char *binary_extra_section(const struct binary *binary, const struct binar
 void bytes_rename(char *data, size_t length, const char *name, const char *other);
 
 /*
- * Whether two files are equal; ELF files in what is loaded of them, apart from their notes and from
- * what Go records of its build. Where
- * one holds its name, the other may hold its own. The names are equally long, and may be empty.
+ * Whether two files are equal; programs and libraries in what is loaded of them, apart from their
+ * notes and from what Go records of its build. Where one holds its name, the other may hold its
+ * own. The names are equally long, and may be empty.
  */
 bool binary_files_alike(const char *one, const char *other, const char *one_name,
                         const char *other_name);

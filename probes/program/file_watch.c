@@ -11,6 +11,8 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 
+#define USES (IN_OPEN | IN_CLOSE_WRITE)
+
 enum {
     EVENTS_BYTES = 1 << 14
 };
@@ -19,7 +21,7 @@ struct file_watch *file_watch_new(void)
 {
     struct file_watch *watch = xcalloc(1, sizeof *watch);
 
-    watch->folders_fd = -1;
+    watch->inotify_fd = -1;
     watch->log_fd = memfd_create("watch", MFD_CLOEXEC);
     if (watch->log_fd < 0 || fcntl(watch->log_fd, F_SETFL, O_APPEND) < 0)
         watch->gap = xasprintf("there is no memory file for its log (%s)", strerror(errno));
@@ -38,14 +40,26 @@ void file_watch_free(struct file_watch *watch)
     strset_clear(&watch->written);
     free(watch->gap);
     descriptor_drop(&watch->log_fd);
-    descriptor_drop(&watch->folders_fd);
-    strlist_clear(&watch->folders);
+    descriptor_drop(&watch->inotify_fd);
+    strlist_clear(&watch->added);
     free(watch);
 }
 
 bool file_runs(const char *path, unsigned mode)
 {
     return S_ISREG(mode) && (mode & S_IXUSR || text_matches(path_name(path), "*.so?(.[0-9]*)"));
+}
+
+/* Python opens DIR/__pycache__/NAME.TAG.pyc, and only looks at the date of DIR/NAME.py. */
+char *file_source(const char *path)
+{
+    const char *name = path_name(path);
+    AUTO_FREE char *cache = path_folder(path);
+    AUTO_FREE char *folder = path_folder(cache);
+
+    return text_ends(cache, "/__pycache__") && text_ends(name, ".pyc")
+               ? xasprintf("%s/%.*s.py", folder, (int)strcspn(name, "."), name)
+               : xstrdup(path);
 }
 
 static void add_use(struct file_watch *watch, enum watch_record kind, const char *path)
@@ -60,33 +74,41 @@ static void add_use(struct file_watch *watch, enum watch_record kind, const char
         strset_add(&watch->written, real);
 }
 
-void file_watch_add_folder(struct file_watch *watch, const char *folder)
+void file_watch_add(struct file_watch *watch, const char *path)
 {
-    if (watch->folders_fd < 0)
-        watch->folders_fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    if (watch->inotify_fd < 0)
+        watch->inotify_fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
 
-    const int number =
-        inotify_add_watch(watch->folders_fd, folder, IN_ONLYDIR | IN_OPEN | IN_CLOSE_WRITE);
+    const int number = inotify_add_watch(watch->inotify_fd, path, USES);
     if (number < 0 && errno != ENOENT && errno != ENOTDIR && errno != EACCES)
         text_set(&watch->gap, "the system grants too little of inotify");
-    while (number > (int)watch->folders.count)
-        strlist_add(&watch->folders, folder);
+    while (number > (int)watch->added.count)
+        strlist_add(&watch->added, path);
 }
 
-static void read_folders(struct file_watch *watch)
+void file_watch_skip(const struct file_watch *watch)
+{
+    char events[EVENTS_BYTES];
+
+    while (watch && read(watch->inotify_fd, events, sizeof events) > 0)
+        continue;
+}
+
+static void read_events(struct file_watch *watch)
 {
     _Alignas(struct inotify_event) char events[EVENTS_BYTES];
     const struct inotify_event *event;
 
-    for (ssize_t got; (got = read(watch->folders_fd, events, sizeof events)) > 0;) {
+    for (ssize_t got; (got = read(watch->inotify_fd, events, sizeof events)) > 0;) {
         for (const char *at = events; at < events + got; at += sizeof *event + event->len) {
             event = (const void *)at;
             if (event->mask & IN_Q_OVERFLOW)
                 text_set(&watch->gap, "more files were opened than inotify keeps");
-            if (!event->len || event->mask & IN_ISDIR)
+            if (!(event->mask & USES) || event->mask & IN_ISDIR)
                 continue;
 
-            AUTO_FREE char *path = path_from(watch->folders.items[event->wd - 1], event->name);
+            const char *added = watch->added.items[event->wd - 1];
+            AUTO_FREE char *path = event->len ? path_from(added, event->name) : xstrdup(added);
             add_use(watch, event->mask & IN_OPEN ? WATCH_READ : WATCH_UPDATE, path);
         }
     }
@@ -110,5 +132,5 @@ void file_watch_read(struct file_watch *watch)
         else
             add_use(watch, (enum watch_record)at[0], at + 1);
     }
-    read_folders(watch);
+    read_events(watch);
 }

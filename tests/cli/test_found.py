@@ -86,10 +86,11 @@ def test_only_a_package_that_skips_on_both_sides_is_left_out(module):
     module.commit({"in/go.mod": "module n\n", "in/a/a_test.go": go_test(),
                    "db/a_test.go": go_test("b.Skip()"), "late/a_test.go": go_test(),
                    "gone/a_test.go": go_test()})
-    module.git("rm", "-rq", "gone")
     module.commit({"late/a_test.go": go_test("b.Skip()")})
     ended = module("suite", *RACE, "--gate", "db", "in/a")
     assert "db: left out" in ended.stderr and "the code is identical" in ended.stdout
+    module.git("rm", "-rq", "gone")
+    module.git("commit", "-q", "--amend", "--no-edit")
     assert "gone is removed" in module("suite", *RACE, "--gate", status=2).stdout
     assert "late: left out" not in module("suite", *RACE, "--gate", "late", status=2).stderr
 

@@ -180,6 +180,14 @@ def test_an_installed_copy_of_any_version_gets_no_verdict(project, benchvet, pac
     assert "a copy of src/lib/__init__.py" in refusal(project, "python bench.py")
 
 
+@needs("cc")
+def test_an_installed_copy_is_seen_without_seccomp(project, benchvet, packages):
+    benchvet.write(packages / "lib/__init__.py", library(100))
+    for _ in ("source", "only the bytecode is opened"):
+        assert "a copy of src/lib/__init__.py" in refusal(project, "python bench.py",
+                                                          **without_seccomp(benchvet))
+
+
 def test_an_absolute_search_path_leads_into_each_checkout(project, packages):
     assert ratio(project, "python bench.py", env={"PYTHONPATH": f"{project.folder}/src"}) == 3
 
@@ -209,6 +217,13 @@ def test_a_change_to_the_documentation_has_identical_code(project):
     assert is_identical(project, *words)
     project.commit({"f.c": "int f(void) { return 300; }"})
     assert not is_identical(project, *words, status=1)
+
+
+@needs("cc")
+def test_object_files_that_call_other_functions_are_not_identical(project):
+    for name in "fg":
+        project.commit({"a.c": f"void {name}(void); void a(void) {{ {name}(); }}"})
+    assert not is_identical(project, "--build", "cc -c a.c", "cat a.o >/dev/null; echo 1")
 
 
 @needs("go")

@@ -1,6 +1,7 @@
 /*
  * --revisions: each checkout starts as its build left it, and each command's first execution is
- * watched, to see that it runs its own revision's code.
+ * watched, to see that it runs its own revision's code. Two sides have the same code while neither
+ * can tell their checkouts apart.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,8 @@
 
 #include "auditor/experiment/collectors/collector.h"
 #include "auditor/experiment/process/interrupt.h"
+#include "auditor/revisions/differences.h"
+#include "auditor/revisions/environment.h"
 #include "auditor/revisions/git.h"
 #include "auditor/revisions/provenance.h"
 #include "auditor/rules/rule.h"
@@ -21,6 +24,11 @@ struct watched {
     char *gap;  /* why it may have run foreign code unseen, to follow "as"; else NULL */
     struct provenance provenance;
     struct file_watch *checkout; /* for what hooks, daemons and containers open there */
+
+    /* Of a candidate, with its base. */
+    bool identical;                 /* are the files that they have used so far */
+    const char *visible;            /* a difference that they may have seen without opening it */
+    struct file_watch *differences; /* of the other files; only their own uses are left in it */
 };
 
 struct own_code {
@@ -40,16 +48,6 @@ static bool wanted(const struct spec *spec)
     return spec->plan.revisions.count > 0;
 }
 
-static int open_own_code(void *state, struct experiment *experiment, struct error *err)
-{
-    struct own_code *own = state;
-
-    (void)err;
-    own->count = experiment->plan.count;
-    own->commands = xcalloc(own->count, sizeof *own->commands);
-    return 0;
-}
-
 static void close_own_code(void *state)
 {
     struct own_code *own = state;
@@ -58,6 +56,7 @@ static void close_own_code(void *state)
         free(own->commands[i].gap);
         provenance_clear(&own->commands[i].provenance);
         file_watch_free(own->commands[i].checkout);
+        file_watch_free(own->commands[i].differences);
     }
     free(own->commands);
     strset_clear(&own->tracked);
@@ -71,26 +70,52 @@ static bool has_hook_before(const struct command *command)
     return command->hooks[HOOK_SETUP] || command->hooks[HOOK_PREPARE];
 }
 
-static void watch_checkout(struct file_watch *watch, const struct build *build)
+/* `files` are those of `top`. */
+static void watch_folders(struct file_watch *watch, const char *top, const struct inventory *files)
 {
-    file_watch_add_folder(watch, build->tree);
-    for (size_t i = 0; i < build->files.count; i++) {
-        const struct item *item = &build->files.items[i];
-        AUTO_FREE char *path = path_from(build->tree, item->path);
+    file_watch_add(watch, top);
+    for (const struct item *item = files->items; item < files->items + files->count; item++) {
+        AUTO_FREE char *path = path_from(top, item->path);
 
         if (S_ISDIR(item->stamp.mode) && !path_within(item->path, ".git"))
-            file_watch_add_folder(watch, path);
+            file_watch_add(watch, path);
     }
 }
 
-/* Where foreign code mostly is: in the folders of tracked files and their bytecode, and in PATH. */
+static struct file_watch *watch_checkout(const struct build *build)
+{
+    struct file_watch *watch = file_watch_new();
+
+    watch_folders(watch, build->tree, &build->files);
+    return watch;
+}
+
+/* The folder itself, and the packages in it that have one of those names. */
+static void watch_installed(struct file_watch *watch, const char *folder,
+                            const struct strset *names)
+{
+    AUTO(strlist) struct strlist packages = {0};
+
+    file_watch_add(watch, folder);
+    folder_list(folder, &packages, NULL);
+    for (size_t i = 0; i < packages.count; i++) {
+        AUTO_FREE char *package = path_from(folder, packages.items[i]);
+        AUTO(inventory) struct inventory files = {0};
+
+        if (!strset_find(names, packages.items[i], NULL))
+            continue;
+        inventory_add_folder(&files, package, ITEM_INPUT);
+        watch_folders(watch, package, &files);
+    }
+}
+
+/* Where foreign code mostly is: beside the tracked files, and installed under their folders' names.
+ */
 static void watch_elsewhere(const struct own_code *own, const struct command *command)
 {
-    AUTO(strlist) struct strlist folders = {0};
-    const char *search_path = getenv("PATH");
+    AUTO(strlist) struct strlist folders = {0}, installed = {0};
+    AUTO(strset) struct strset names = {0};
 
-    strlist_split(&folders, search_path ? search_path : "", ":");
-    strlist_add_owned(&folders, path_folder(command_measured(command)->path));
     for (size_t i = 0; i < own->tracked.list.count; i++) {
         AUTO_FREE char *path = path_from(own->trees.items[0], own->tracked.list.items[i]);
         char *folder = path_folder(path);
@@ -99,9 +124,14 @@ static void watch_elsewhere(const struct own_code *own, const struct command *co
         strlist_add_owned(&folders, path_from(folder, "__pycache__"));
     }
     strlist_sort_unique(&folders);
-    for (size_t i = 0; i < folders.count; i++)
-        if (*folders.items[i] == '/')
-            file_watch_add_folder(own->watch, folders.items[i]);
+    for (size_t i = 0; i < folders.count; i++) {
+        file_watch_add(own->watch, folders.items[i]);
+        strset_add(&names, path_name(folders.items[i]));
+    }
+    environment_code_folders(command_measured(command)->path, &command->given_variables,
+                             &installed);
+    for (size_t i = 0; i < installed.count; i++)
+        watch_installed(own->watch, installed.items[i], &names);
 }
 
 static int begin(void *state, struct experiment *experiment, struct error *err)
@@ -116,6 +146,8 @@ static int begin(void *state, struct experiment *experiment, struct error *err)
                       GIT_WORDS("ls-files", "-z", "--recurse-submodules"), &tracked, err);
     for (size_t i = 0; i < tracked.count; i++)
         strset_add(&own->tracked, tracked.items[i]);
+    own->count = experiment->plan.count;
+    own->commands = xcalloc(own->count, sizeof *own->commands);
     strlist_add(&own->trees, builds->repository.top);
     for (size_t i = 0; i < builds->revisions.count; i++)
         strlist_add(&own->trees, builds->items[i]->tree);
@@ -123,8 +155,7 @@ static int begin(void *state, struct experiment *experiment, struct error *err)
         const struct command *command = &experiment->plan.commands[i];
 
         if (has_hook_before(command))
-            watch_checkout(own->commands[i].checkout = file_watch_new(),
-                           builds_of(builds, command->variant));
+            own->commands[i].checkout = watch_checkout(builds_of(builds, command->variant));
     }
     own->began_ns = stamp_now_ns();
     return rc;
@@ -142,11 +173,10 @@ static int enter(void *state, struct experiment *experiment, struct command *com
     if (watched->done)
         return 0;
     own->present = command;
-    own->watch = file_watch_new();
+    own->watch = watched->gap ? watch_checkout(build) : file_watch_new();
     if (!watched->checkout)
-        watch_checkout(watched->checkout = file_watch_new(), build);
+        watched->checkout = watch_checkout(build);
     if (watched->gap) {
-        watch_checkout(own->watch, build);
         watch_elsewhere(own, command);
     } else {
         command->watch = own->watch;
@@ -212,21 +242,37 @@ static bool has_only_shared(const struct watched *side, const struct build *buil
     return shared;
 }
 
-/* As soon as both sides have been watched, so that a gate need not measure for long. */
+/*
+ * As soon as both sides have been watched, so that a gate need not measure for long. Watching the
+ * files that differ costs an execution nothing unless it opens one.
+ */
 static void mark_identical(const struct own_code *own, const struct experiment *experiment,
-                           const struct command *watched)
+                           const struct command *latest)
 {
+    const char *directory = experiment->spec->directory;
+    const bool own_folders = directory && strstr(directory, "{" AXIS_REVISION "}");
+
     for (size_t i = 0; i < own->count; i++) {
-        const struct command *candidate = &experiment->plan.commands[i];
+        struct command *candidate = &experiment->plan.commands[i];
         const struct command *base = plan_base_revision(&experiment->plan, candidate);
         const struct watched *before = &own->commands[base->variant->position];
+        struct watched *after = &own->commands[i];
         const struct build *old = builds_of(experiment->builds, base->variant);
         const struct build *new = builds_of(experiment->builds, candidate->variant);
+        const bool one_tree = text_equal(old->tree, new->tree);
 
-        if (base != candidate && (watched == base || watched == candidate) &&
-            (text_equal(old->tree, new->tree) ||
-             (has_only_shared(before, old, new) && has_only_shared(&own->commands[i], new, old))))
-            text_set(&candidate->variant->same_code_as, base->variant->name);
+        if (base == candidate || (latest != base && latest != candidate))
+            continue;
+        after->identical =
+            one_tree || (has_only_shared(before, old, new) && has_only_shared(after, new, old));
+        if (!after->identical || own_folders ||
+            (after->visible = builds_visible_difference(old, new)))
+            continue;
+        if (!one_tree) {
+            candidate->differences = after->differences = file_watch_new();
+            builds_watch_differences(old, new, after->differences);
+        }
+        text_set(&candidate->variant->same_code_as, base->variant->name);
     }
 }
 
@@ -280,8 +326,9 @@ static void leave(void *state, struct experiment *experiment)
     command->watch = NULL;
     file_watch_read(watch);
     if (watch->refused) {
-        watched->gap = xasprintf(
-            "%s, so only its checkout, your working tree and PATH were watched", watch->gap);
+        watched->gap = xasprintf("%s, so only its checkout, your working tree and the usual places "
+                                 "of installed code were watched",
+                                 watch->gap);
         return;
     }
 
@@ -309,6 +356,32 @@ static void leave(void *state, struct experiment *experiment)
         judge_idle(command, watched);
     withhold_verdict(experiment->run, command->variant, found);
     mark_identical(own, experiment, command);
+    for (size_t i = 0; i < own->count; i++)
+        file_watch_skip(own->commands[i].differences);
+}
+
+/* A later execution or hook may open a file that the first did not. */
+static int collect(void *state, struct experiment *experiment, const struct ended *ended,
+                   struct error *err)
+{
+    const struct own_code *own = state;
+
+    (void)ended, (void)err;
+    for (size_t i = 0; i < own->count; i++) {
+        struct watched *watched = &own->commands[i];
+        struct command *command = &experiment->plan.commands[i];
+
+        if (!watched->differences)
+            continue;
+        file_watch_read(watched->differences);
+        if (watched->differences->count || watched->differences->gap) {
+            watched->identical = false;
+            text_set(&command->variant->same_code_as, NULL);
+            file_watch_free(TAKE(watched->differences));
+            command->differences = NULL;
+        }
+    }
+    return 0;
 }
 
 static void report_identity(const struct own_code *own, const struct experiment *experiment,
@@ -320,10 +393,18 @@ static void report_identity(const struct own_code *own, const struct experiment 
     const struct build *new = builds_of(experiment->builds, candidate->variant);
     const char *first = old->revision->name, *second = new->revision->name;
     const struct strlist *files = &before->provenance.own.list;
+    const struct watched *after = &own->commands[candidate->variant->position];
     struct findings *findings = &experiment->run->findings;
+    AUTO(strbuf) struct strbuf more = {0};
 
-    if (!candidate->variant->same_code_as)
+    if (!after->identical)
         return;
+    if (files->count > 1)
+        strbuf_printf(&more, " and %zu more file%s", files->count - 1,
+                      text_plural(files->count - 1));
+    if (after->visible)
+        strbuf_printf(&more, "; the samples decide, as they may notice a change to `%s`",
+                      after->visible);
     if (text_equal(old->tree, new->tree))
         rule_report("run.same_program", FINDING_INFO, NULL, findings,
                     "`%s` and `%s` are the same commit, so their programs are identical", first,
@@ -335,11 +416,7 @@ static void report_identity(const struct own_code *own, const struct experiment 
     else
         rule_report("run.same_program", FINDING_INFO, NULL, findings,
                     "the code is identical in `%s` and `%s`, shared libraries included: `%s`%s",
-                    first, second, files->items[0],
-                    files->count > 1 ? label_printf(" and %zu more file%s", files->count - 1,
-                                                    text_plural(files->count - 1))
-                                           .text
-                                     : "");
+                    first, second, files->items[0], strbuf_text(&more));
 }
 
 static void conclude(void *state, struct experiment *experiment)
@@ -369,9 +446,10 @@ static void conclude(void *state, struct experiment *experiment)
 
 const struct collector collector_own_code = {.wanted = wanted,
                                              .state_size = sizeof(struct own_code),
-                                             .open = open_own_code,
                                              .close = close_own_code,
                                              .begin = begin,
                                              .enter = enter,
                                              .leave = leave,
-                                             .conclude = conclude};
+                                             .collect = collect,
+                                             .conclude = conclude,
+                                             .takes_together = true};

@@ -52,8 +52,9 @@ struct command {
     struct strlist environment; /* ends with the two entries that change with every execution */
     char *path;                 /* NULL until the program has been found */
     char *script; /* what the shell at `path` reads, if the program is text without #! */
-    struct file_watch *watch;     /* of the present execution; mostly NULL */
-    struct output_sample *sample; /* for what the watched execution prints; may be NULL */
+    struct file_watch *watch;       /* of the present execution; mostly NULL */
+    struct output_sample *sample;   /* for what the watched execution prints; may be NULL */
+    struct file_watch *differences; /* borrowed; see own_code.c. Mostly NULL */
     enum trial trial;
     struct strlist own_files; /* of its checkout, that its first execution may have run */
     bool moved;               /* layouts move some of them */
