@@ -333,8 +333,3 @@ bool build_begin_use(struct build *build)
     cache_discard(build->entry);
     return false;
 }
-
-void build_end_use(const struct build *build)
-{
-    cache_unclaim(build->entry);
-}

@@ -24,7 +24,7 @@ struct build {
     const char *command;  /* as it was written; NULL if it is only checked out */
     struct digest recipe; /* of its repository, command and environment */
     struct cache_entry *entry;
-    char *tree; /* the top of its checkout */
+    char *tree; /* the top of its checkout, without links */
 
     /* Once it is ready. */
     struct inventory files;   /* of the tree, as the build left it */
@@ -58,7 +58,6 @@ int build_make(struct build *build, const struct build_runner *runner, struct er
 
 /*
  * Undoes what earlier runs did to the tree, unless another process is using it, and keeps others
- * from doing so until the use ends. False if it has to be made again after all.
+ * from doing so until cache_unclaim. False if it has to be made again after all.
  */
 bool build_begin_use(struct build *build);
-void build_end_use(const struct build *build);

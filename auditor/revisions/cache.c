@@ -37,15 +37,9 @@ char *cache_folder(void)
 {
     AUTO_FREE char *folder = path_xdg("XDG_CACHE_HOME", ".cache", "benchvet/builds");
     AUTO_FREE char *here = get_current_dir_name();
+    AUTO_FREE char *absolute = path_from(here, folder);
 
-    return path_from(here, folder);
-}
-
-char *cache_real_folder(void)
-{
-    AUTO_FREE char *folder = cache_folder();
-
-    return path_resolved(folder);
+    return path_resolved(absolute);
 }
 
 int cache_limit(uint64_t *out_bytes, struct error *err)
@@ -82,16 +76,12 @@ static int entry_open(const char *name, struct cache_entry **out, struct error *
     const int fd = open(locks, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
         return error_errno(err, "cannot open %s", locks);
-    *out = xmalloc(sizeof **out);
-    **out = (struct cache_entry){.folder = xasprintf("%s/%s", folder, name),
-                                 .lock_fd = fd,
-                                 .lock_at = 2 * strtoll(name, NULL, 16)};
-    return 0;
-}
 
-static char *record_path(const char *folder)
-{
-    return xasprintf("%s/" RECORD, folder);
+    AUTO_FREE char *made = cache_folder();
+    *out = xmalloc(sizeof **out);
+    **out = (struct cache_entry){
+        .folder = path_from(made, name), .lock_fd = fd, .lock_at = 2 * strtoll(name, NULL, 16)};
+    return 0;
 }
 
 int cache_hold(const char *key, struct cache_entry **out, struct error *err)
@@ -108,7 +98,7 @@ int cache_hold(const char *key, struct cache_entry **out, struct error *err)
     if (set_lock(entry, BYTE_HELD, F_OFD_SETLKW, F_RDLCK) < 0)
         return error_errno(err, "cannot lock %s", entry->folder);
 
-    AUTO_FREE char *record = record_path(entry->folder);
+    AUTO_FREE char *record = path_from(entry->folder, RECORD);
     utimensat(AT_FDCWD, record, NULL, 0);
     *out = TAKE(entry);
     return 0;
@@ -125,7 +115,7 @@ void cache_entry_free(struct cache_entry *entry)
 
 bool cache_is_complete(const struct cache_entry *entry)
 {
-    AUTO_FREE char *record = record_path(entry->folder);
+    AUTO_FREE char *record = path_from(entry->folder, RECORD);
 
     return access(record, F_OK) == 0;
 }
@@ -142,7 +132,7 @@ void cache_unclaim(const struct cache_entry *entry)
 
 static int entry_remove(const struct cache_entry *entry, struct error *err)
 {
-    AUTO_FREE char *record = record_path(entry->folder);
+    AUTO_FREE char *record = path_from(entry->folder, RECORD);
 
     /* First, so that a removal that is cut short leaves nothing that looks complete. */
     if (unlink(record) < 0 && errno != ENOENT)
@@ -165,7 +155,7 @@ void cache_discard(const struct cache_entry *entry)
 int cache_complete(const struct cache_entry *entry, const char *commit, const char *content,
                    struct error *err)
 {
-    AUTO_FREE char *record = record_path(entry->folder);
+    AUTO_FREE char *record = path_from(entry->folder, RECORD);
     AUTO_FREE char *text =
         xasprintf("%" PRIu64 "\n%s\n%s", folder_disk_bytes(entry->folder), commit, content);
     uint64_t limit_bytes;
@@ -179,7 +169,7 @@ int cache_complete(const struct cache_entry *entry, const char *commit, const ch
 
 static void read_record(struct cache_item *item)
 {
-    AUTO_FREE char *record = record_path(item->folder);
+    AUTO_FREE char *record = path_from(item->folder, RECORD);
     AUTO(strbuf) struct strbuf text = {0};
     struct stat status;
 

@@ -9,15 +9,14 @@
 
 #define CACHE_TREE "tree" /* the folder of an entry that holds the project's files */
 
-/* $XDG_CACHE_HOME/benchvet/builds, by default under ~/.cache. */
+/* $XDG_CACHE_HOME/benchvet/builds, by default under ~/.cache. Without links, once it exists. */
 char *cache_folder(void);
-char *cache_real_folder(void); /* without links, once it exists */
 
 /* $BENCHVET_CACHE_GIB, by default 10 GiB. */
 int cache_limit(uint64_t *out_bytes, struct error *err);
 
 struct cache_entry {
-    char *folder; /* it exists once the entry has been emptied */
+    char *folder; /* without links; it exists once the entry has been emptied */
     int lock_fd;
     int64_t lock_at;
 };

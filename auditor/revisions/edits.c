@@ -1,6 +1,5 @@
 #include "auditor/revisions/edits.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,17 +100,12 @@ int edits_complete_checkout(const struct edits *edits, const struct repository *
 static int copy_index(const char *from, const char *to, struct error *err)
 {
     AUTO(strbuf) struct strbuf bytes = {0};
-    struct stat status;
-
-    if (stat(from, &status) < 0)
-        return errno == ENOENT ? 0 : error_errno(err, "cannot read %s", from);
+    const struct stamp stamp = stamp_in(NULL, from);
     int rc = file_read(from, INDEX_MAX_BYTES, &bytes, err);
-    if (rc == 0)
-        rc = file_replace(to, bytes.data, bytes.length, err);
-    if (rc == 0 &&
-        utimensat(AT_FDCWD, to, (struct timespec[]){status.st_atim, status.st_mtim}, 0) < 0)
-        rc = error_errno(err, "cannot write %s", to);
-    return rc;
+
+    if (rc == 0 && (rc = file_replace(to, bytes.data, bytes.length, err)) == 0)
+        stamp_date(NULL, to, stamp);
+    return rc == -ENOENT && !stamp.mode ? 0 : rc;
 }
 
 /* Git reads the repository's objects and writes to `objects`, and no id depends on who or when. */

@@ -56,7 +56,7 @@ bool outside_is_stored_by_a_tool(const struct file_use *use)
 static void note_uses(const struct finished_build *build, struct inventory *out)
 {
     const struct file_watch *watch = build->watch;
-    AUTO_FREE char *cache = cache_real_folder();
+    AUTO_FREE char *cache = cache_folder();
     AUTO(strset) struct strset state = {0};
 
     for (const struct file_use *use = watch->uses; use < watch->uses + watch->count; use++) {
@@ -88,7 +88,7 @@ static void list_all(const char *folder, bool in_path, struct strlist *out)
     strlist_extend(out, &files.paths.list);
 }
 
-/* By their stamps alone, as they are many. What has changed during the build, that has made. */
+/* By their stamps alone, as they are many. A file that changed during the build is its product. */
 static void note_all_in(const struct finished_build *build, const char *folder, bool in_path,
                         struct inventory *out)
 {

@@ -28,8 +28,8 @@ enum {
 
 struct search {
     const struct side *side;
-    const char *top;
-    char *tree, *cache;         /* without links */
+    const char *top, *tree;
+    char *cache;
     struct strlist asked;       /* what the command names as {here}/PATH */
     struct strlist build_asked; /* what the build does */
     struct strlist mentioned;   /* what the command names in the working tree in other ways */
@@ -41,7 +41,6 @@ struct search {
 
 static void search_clear(struct search *search)
 {
-    free(search->tree);
     free(search->cache);
     strlist_clear(&search->asked);
     strlist_clear(&search->build_asked);
@@ -209,12 +208,11 @@ static bool is_built_by_hand(const struct search *search, const char *path, bool
 static void check_use(struct search *search, const struct file_use *use, bool after_own)
 {
     AUTO_FREE char *path = file_source(use->real);
-    AUTO_FREE char *entry = path_folder(search->tree);
     const char *cached = path_within(path, search->cache);
     const char *writer = pairs_get(search->side->written, path);
     const char *relative = path_within(path, search->top);
 
-    search->found->uses_product |= path_within(path, entry) != NULL;
+    search->found->uses_product |= path_within(path, search->side->build->entry->folder) != NULL;
     if (cached && fnmatch("*/" CACHE_TREE, cached, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
         blame(search, xasprintf("used %s, which is of another revision's checkout", path),
               xstrdup("have --build install and link nothing outside its checkout, {tree}"));
@@ -315,13 +313,14 @@ static void check_build(const struct search *search)
     }
 }
 
-/* Whether it is a file of the checkout `tree`, and not just what the command itself wrote there. */
-static bool is_own(const struct build *build, const char *tree, const struct file_watch *watch,
+/* Whether it is a file of its checkout, and not just what the command itself wrote there. */
+static bool is_own(const struct build *build, const struct file_watch *watch,
                    const struct file_use *use)
 {
-    const char *relative = use->exists ? path_within(use->real, tree) : NULL;
+    const char *relative = use->exists ? path_within(use->real, build->tree) : NULL;
 
-    return relative && !strstr(use->real + strlen(tree), "/.git/") && use->kind != WATCH_CREATE &&
+    return relative && !strstr(use->real + strlen(build->tree), "/.git/") &&
+           use->kind != WATCH_CREATE &&
            (inventory_find(&build->files, relative) ||
             !strset_find(&watch->written, use->real, NULL));
 }
@@ -329,13 +328,11 @@ static bool is_own(const struct build *build, const char *tree, const struct fil
 void provenance_add_own(const struct build *build, const struct file_watch *watch,
                         struct strset *out)
 {
-    AUTO_FREE char *tree = path_resolved(build->tree);
-
     for (const struct file_use *use = watch->uses; use < watch->uses + watch->count; use++) {
-        AUTO_FREE char *source = is_own(build, tree, watch, use) ? file_source(use->real) : NULL;
+        AUTO_FREE char *source = is_own(build, watch, use) ? file_source(use->real) : NULL;
 
         if (source)
-            strset_add(out, path_within(source, tree));
+            strset_add(out, path_within(source, build->tree));
     }
 }
 
@@ -370,8 +367,8 @@ void provenance_find(const struct side *side, struct provenance *out)
     AUTO(search)
     struct search search = {.side = side,
                             .top = build->repository->top,
-                            .tree = path_resolved(build->tree),
-                            .cache = cache_real_folder(),
+                            .tree = build->tree,
+                            .cache = cache_folder(),
                             .found = out};
     bool after_own = false;
 
@@ -383,7 +380,7 @@ void provenance_find(const struct side *side, struct provenance *out)
     find_made(&search);
     for (const struct file_use *use = watch->uses;
          use < watch->uses + watch->count && !out->foreign; use++) {
-        after_own |= is_own(build, search.tree, watch, use);
+        after_own |= is_own(build, watch, use);
         if (!use->exists || path_within(use->real, search.tree) || outside_is_stored_by_a_tool(use))
             continue;
         if (!strset_find(&watch->written, use->real, NULL))

@@ -12,7 +12,7 @@ struct side {
     const struct strlist *trees;  /* the working tree, and the checkouts of all sides */
     struct pairs
         *written;     /* programs that executions made, and the trees of those; it adds its own */
-    int64_t began_ns; /* what has changed later, the run's hooks have changed */
+    int64_t began_ns; /* a file that changed after this was changed by the run's own hooks */
 };
 
 /* `{0}` is empty. */

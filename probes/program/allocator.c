@@ -38,16 +38,16 @@ static bool is_go(const struct binary *binary)
 /* Whether the symbol of the default allocator would be there, had it been used. */
 static bool would_show_the_default(const struct binary *binary)
 {
-    const struct symbol *start = binary_symbol_ending(binary, "3std2rt19lang_start_internal");
-    const struct symbol *entry = binary_symbol_ending(binary, "__rust_alloc");
+    const struct symbol *start = binary_symbol(binary, text_ends, "3std2rt19lang_start_internal");
+    const struct symbol *entry = binary_symbol(binary, text_ends, "__rust_alloc");
 
     if (!start)
-        start = binary_symbol_starting(binary, "_ZN3std2rt19lang_start_internal17h");
+        start = binary_symbol(binary, text_starts, "_ZN3std2rt19lang_start_internal17h");
     /* Full LTO inlines it, and makes the rest of the standard library local. */
     if (!start || !start->global || !entry)
         return false;
     /* Thin LTO, which leaves such names, inlines it into a global __rust_alloc. */
-    return !entry->global || !binary_symbol_holding(binary, ".llvm.");
+    return !entry->global || !binary_symbol(binary, text_has, ".llvm.");
 }
 
 /* Whether a Rust program sets its #[global_allocator]. Unknown if it looks like the default. */
@@ -58,7 +58,7 @@ static enum tristate rust_has_own_allocator(const struct binary *binary)
     /* The global allocator is __rg_alloc up to Rust 1.70, and the default one __rdl_alloc. */
     if (binary_defines(binary, "__rg_alloc"))
         return TRISTATE_YES;
-    if (binary_symbol_ending(binary, "__rdl_alloc"))
+    if (binary_symbol(binary, text_ends, "__rdl_alloc"))
         return TRISTATE_NO;
     if (would_show_the_default(binary))
         return TRISTATE_YES;

@@ -95,9 +95,9 @@ void binary_free(struct binary *binary)
 }
 
 /* The first match is the one in .dynsym, if there is one: linkers put that table first. */
-static const struct symbol *find(const struct binary *binary,
-                                 bool (*matches)(const char *name, const char *text),
-                                 const char *text)
+const struct symbol *binary_symbol(const struct binary *binary,
+                                   bool (*matches)(const char *name, const char *text),
+                                   const char *text)
 {
     for (size_t i = 0; i < binary->symbol_count; i++)
         if (matches(binary->symbols[i].name, text))
@@ -114,43 +114,23 @@ bool binary_is_library(const struct binary *binary)
 
 bool binary_defines(const struct binary *binary, const char *name)
 {
-    const struct symbol *symbol = find(binary, text_equal, name);
+    const struct symbol *symbol = binary_symbol(binary, text_equal, name);
 
     return symbol && symbol->defined;
 }
 
 bool binary_exports(const struct binary *binary, const char *name)
 {
-    const struct symbol *symbol = find(binary, text_equal, name);
+    const struct symbol *symbol = binary_symbol(binary, text_equal, name);
 
     return symbol && symbol->defined && symbol->dynamic;
 }
 
 bool binary_imports(const struct binary *binary, const char *name)
 {
-    const struct symbol *symbol = find(binary, text_equal, name);
+    const struct symbol *symbol = binary_symbol(binary, text_equal, name);
 
     return symbol && !symbol->defined && symbol->global;
-}
-
-const struct symbol *binary_symbol_starting(const struct binary *binary, const char *prefix)
-{
-    return find(binary, text_starts, prefix);
-}
-
-const struct symbol *binary_symbol_ending(const struct binary *binary, const char *suffix)
-{
-    return find(binary, text_ends, suffix);
-}
-
-static bool holds(const char *name, const char *part)
-{
-    return strstr(name, part) != NULL;
-}
-
-const struct symbol *binary_symbol_holding(const struct binary *binary, const char *part)
-{
-    return find(binary, holds, part);
 }
 
 struct bytes binary_section(const struct binary *binary, const char *name)

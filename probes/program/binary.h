@@ -5,10 +5,6 @@
 
 #include "core/base/error.h"
 
-enum {
-    SCRIPT_READ_MAX_BYTES = 256 << 20,
-};
-
 struct symbol {
     const char *name;
     bool defined;
@@ -45,10 +41,10 @@ bool binary_defines(const struct binary *binary, const char *name);
 bool binary_exports(const struct binary *binary, const char *name);
 bool binary_imports(const struct binary *binary, const char *name); /* weak imports do not count */
 
-/* The first symbol, defined or not, whose name has this start, end or part; or NULL. */
-const struct symbol *binary_symbol_starting(const struct binary *binary, const char *prefix);
-const struct symbol *binary_symbol_ending(const struct binary *binary, const char *suffix);
-const struct symbol *binary_symbol_holding(const struct binary *binary, const char *part);
+/* The first symbol, defined or not, whose name passes a test such as text_starts; or NULL. */
+const struct symbol *binary_symbol(const struct binary *binary,
+                                   bool (*matches)(const char *name, const char *text),
+                                   const char *text);
 
 /* Decompressed if need be. `data` is NULL if there is no such section. */
 struct bytes binary_section(const struct binary *binary, const char *name);

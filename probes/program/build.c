@@ -50,7 +50,7 @@ const char *build_allocating_sanitizer(const struct binary *binary)
 void build_sanitizers(const struct binary *binary, struct strlist *out)
 {
     const char *allocating = build_allocating_sanitizer(binary);
-    const struct symbol *handler = binary_symbol_starting(binary, "__ubsan_handle_");
+    const struct symbol *handler = binary_symbol(binary, text_starts, "__ubsan_handle_");
 
     if (allocating)
         strlist_add(out, allocating);
@@ -173,7 +173,7 @@ char *build_debug_evidence(const struct target *target, const struct binary *bin
 
     const char *evidence = language_evidence(target, binary);
     for (size_t i = 0; !evidence && i < ARRAY_LEN(debug_symbols); i++)
-        if (binary_symbol_starting(binary, debug_symbols[i].prefix))
+        if (binary_symbol(binary, text_starts, debug_symbols[i].prefix))
             evidence = debug_symbols[i].evidence;
     if (evidence)
         return xstrdup(evidence);

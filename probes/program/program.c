@@ -11,6 +11,7 @@
 #include "probes/program/variables.h"
 
 enum {
+    SCRIPT_READ_MAX_BYTES = 256 << 20,
     TIMESTAMP_GRAIN_S = 2, /* a file this fresh could change again and keep its date */
 };
 

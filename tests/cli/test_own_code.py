@@ -145,6 +145,15 @@ def test_what_is_named_by_here_is_shared(project):
     assert "no file of their checkouts" in project("run", *RACE, "cat {here}/input").stdout
 
 
+def test_the_cache_may_lie_behind_a_link(project, benchvet):
+    slow_down(project)
+    (benchvet.folder / "real").mkdir()
+    (benchvet.folder / ".cache").symlink_to("real")
+    assert ratio(project, "--build", "cp app.sh built", "./built") == 3
+    project.write({"app.sh": app(600)})
+    assert ratio(project, "--build", "cp app.sh built", "./built", revisions="HEAD,.") == 2
+
+
 def test_a_build_may_lie_beside_its_checkout(project):
     slow_down(project)
     assert ratio(project, "--build", "install -D app.sh ../build/app", "../build/app") == 3

@@ -52,7 +52,6 @@ static int preload_library(struct allocations *allocations, const struct strlist
     if (rc == -ELIBACC)
         return error_set(err, ELIBACC,
                          "the program uses another C library or architecture than benchvet");
-    /* Whether a program that cannot be seen beforehand was counted shows afterwards. */
     return rc;
 }
 

@@ -26,9 +26,9 @@ struct watched {
     struct file_watch *checkout; /* for what hooks, daemons and containers open there */
 
     /* Of a candidate, with its base. */
-    bool identical;                 /* are the files that they have used so far */
+    bool identical;                 /* the files that they have used so far are equal */
     const char *visible;            /* a difference that they may have seen without opening it */
-    struct file_watch *differences; /* of the other files; only their own uses are left in it */
+    struct file_watch *differences; /* on the unequal files; benchvet's own uses are skipped */
 };
 
 struct own_code {
@@ -281,13 +281,12 @@ static bool only_read_program(const struct file_watch *watch, const struct build
                               const char *name)
 {
     AUTO_FREE char *path = path_from(build->tree, name);
-    AUTO_FREE char *real = path_resolved(path);
     SCOPED(binary) binary = NULL;
 
     if (binary_open(path, &binary, NULL) < 0 || binary_is_library(binary))
         return false;
     for (size_t i = 0; i < watch->count; i++)
-        if (watch->uses[i].kind == WATCH_EXECUTE && text_equal(watch->uses[i].real, real))
+        if (watch->uses[i].kind == WATCH_EXECUTE && text_equal(watch->uses[i].real, path))
             return false;
     return true;
 }

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/personality.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -49,7 +50,7 @@ struct launcher {
 };
 
 /* Not posix_spawn: glibc's leaves two of its own signals ignored, which commands would inherit. */
-static pid_t spawn(const char *path, int socket, bool aslr_off, const struct file_watch *watch)
+static pid_t spawn(const char *path, int socket, const struct file_watch *watch)
 {
     const int log_fd = watch ? watch->log_fd : -1;
     AUTO_FREE char *number = xasprintf("%d", socket);
@@ -65,8 +66,8 @@ static pid_t spawn(const char *path, int socket, bool aslr_off, const struct fil
     sigprocmask(SIG_SETMASK, &all, NULL);
     fcntl(socket, F_SETFD, 0);
     fcntl(log_fd, F_SETFD, 0);
-    execle(path, LAUNCHER_NAME, number, aslr_off ? LAUNCHER_NO_ASLR : "", log,
-           watch && watch->links ? watch->links : "", NULL, no_variables);
+    execle(path, LAUNCHER_NAME, number, log, watch && watch->links ? watch->links : "", NULL,
+           no_variables);
     _exit(127);
 }
 
@@ -95,30 +96,14 @@ static int pin(const struct connection *connection, const struct cpuset *cpus, s
     return 0;
 }
 
-static int await_greeting(const struct connection *connection, const char *path, struct error *err)
-{
-    struct launch_greeting greeting;
-
-    if (receive(connection, &greeting, sizeof greeting, err) < 0 ||
-        greeting.protocol != LAUNCHER_PROTOCOL)
-        return error_set(err, EPROTO,
-                         "%s does not start, or belongs to another benchvet; install it again",
-                         path);
-    if (greeting.aslr_errno)
-        return error_set(
-            err, greeting.aslr_errno,
-            "cannot turn ASLR off: %s; a container's seccomp profile may forbid it, so "
-            "lift that or leave out --aslr off",
-            strerror(greeting.aslr_errno));
-    return 0;
-}
-
 /* Close it after a failure too. */
 static int connection_open(struct launcher *launcher, const struct file_watch *watch,
                            struct error *err)
 {
     struct connection *connection = &launcher->connection;
     AUTO_FREE char *path = NULL;
+    const unsigned long persona = (unsigned long)personality(0xffffffff);
+    int32_t protocol;
     int ends[2];
     int rc = helper_find(LAUNCHER_NAME, &path, err);
 
@@ -128,11 +113,20 @@ static int connection_open(struct launcher *launcher, const struct file_watch *w
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(err, "cannot make a socket for %s", path);
     connection->socket = ends[0];
-    connection->pid = spawn(path, ends[1], launcher->aslr_off, watch);
-    rc = connection->pid < 0 ? error_errno(err, "cannot start %s", path) : 0;
+    if (launcher->aslr_off && personality(persona | ADDR_NO_RANDOMIZE) < 0)
+        rc = error_set(err, EPERM,
+                       "cannot turn ASLR off: %s; a container's seccomp profile may forbid it, so "
+                       "lift that or leave out --aslr off",
+                       strerror(errno));
+    else if ((connection->pid = spawn(path, ends[1], watch)) < 0)
+        rc = error_errno(err, "cannot start %s", path);
+    if (launcher->aslr_off)
+        personality(persona); /* only the launcher is to inherit it */
     close(ends[1]);
-    if (rc == 0)
-        rc = await_greeting(connection, path, err);
+    if (rc == 0 &&
+        (receive(connection, &protocol, sizeof protocol, err) < 0 || protocol != LAUNCHER_PROTOCOL))
+        rc = error_set(err, EPROTO,
+                       "%s does not start, or belongs to another benchvet; install it again", path);
     return rc == 0 && cpuset_count(&launcher->cpus) ? pin(connection, &launcher->cpus, err) : rc;
 }
 

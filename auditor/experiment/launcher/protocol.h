@@ -1,6 +1,6 @@
 /*
  * What benchvet and its launcher say to each other, over a stream socket. The launcher is started
- * as `benchvet-launcher SOCKET_FD no-aslr|"" LOG_FD LINKS`, and first sends a `launch_greeting`.
+ * as `benchvet-launcher SOCKET_FD LOG_FD LINKS`, and first sends LAUNCHER_PROTOCOL as an int32_t.
  * With a LOG_FD other than -1 it watches its commands, and records their links in the folder LINKS.
  */
 #pragma once
@@ -11,22 +11,16 @@
 #include <sys/resource.h>
 
 #define LAUNCHER_NAME "benchvet-launcher"
-#define LAUNCHER_NO_ASLR "no-aslr"
 
 /* Queued to end an execution early. Its value is launch_abort_value(). */
 #define LAUNCHER_ABORT_SIGNAL SIGUSR1
 
 enum {
-    LAUNCHER_PROTOCOL = 4,
+    LAUNCHER_PROTOCOL = 5,
     LAUNCH_STREAMS = 3, /* stdin, stdout, stderr */
     LAUNCH_COMMANDS_MAX = 16,
     LAUNCH_SERIAL_MASK = 0xffffff,
     LAUNCH_SIGNAL_BITS = 7,
-};
-
-struct launch_greeting {
-    int32_t protocol;
-    int32_t aslr_errno; /* why ASLR could not be turned off, or 0 */
 };
 
 /*

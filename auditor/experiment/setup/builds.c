@@ -355,7 +355,7 @@ int builds_begin_use(const struct builds *builds, const struct observer *observe
 void builds_end_use(const struct builds *builds)
 {
     for (size_t i = 0; i < builds->revisions.count; i++)
-        build_end_use(builds->items[i]);
+        cache_unclaim(builds->items[i]->entry);
 }
 
 const struct build *builds_of(const struct builds *builds, const struct variant *variant)

@@ -187,23 +187,20 @@ static bool serve(int socket, int null_fd, bool *has_strays)
 
 int main(int argc, char **argv)
 {
-    struct launch_greeting greeting = {.protocol = LAUNCHER_PROTOCOL};
+    const int32_t protocol = LAUNCHER_PROTOCOL;
     const int socket = argc > 1 ? (int)strtol(argv[1], NULL, 10) : -1;
-    const int log_fd = argc > 3 ? (int)strtol(argv[3], NULL, 10) : -1;
+    const int log_fd = argc > 2 ? (int)strtol(argv[2], NULL, 10) : -1;
     const int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
 
     if (socket < LAUNCH_STREAMS || fcntl(socket, F_SETFD, FD_CLOEXEC) < 0 || null_fd < 0) {
         fputs(LAUNCHER_NAME " is started by benchvet, and is of no use by itself\n", stderr);
         return 2;
     }
-    if (argc > 2 && strcmp(argv[2], LAUNCHER_NO_ASLR) == 0 &&
-        personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE) < 0)
-        greeting.aslr_errno = errno;
     execute_prepare();
-    links_begin(argc > 4 ? argv[4] : "");
+    links_begin(argc > 3 ? argv[3] : "");
     if (log_fd >= 0)
         watch_start(log_fd, GIVE_UP_SIGNAL);
-    if (send(socket, &greeting, sizeof greeting, MSG_NOSIGNAL) < 0)
+    if (send(socket, &protocol, sizeof protocol, MSG_NOSIGNAL) < 0)
         return 2;
     for (bool has_strays = false; serve(socket, null_fd, &has_strays);)
         continue;
