@@ -84,9 +84,12 @@ static int check_alike(const char *original_path, const char *again_path, struct
     return extra ? error_set(err, ENOEXEC, "its section %s is not from its linker", extra) : 0;
 }
 
-/* The file may have been stripped or copied since, but what is loaded of it must be the same. */
+/*
+ * The file may have been stripped or copied since, but what is loaded of it must be the same. A
+ * guess that is not `sure` says why it fails only once it has proved to be the right link.
+ */
 static int try_link(const struct layouts *layouts, struct movable *file, const char *record,
-                    struct error *err)
+                    bool sure, struct error *err)
 {
     AUTO_FREE char *original = path_of(layouts, file, 0);
     AUTO_FREE char *again = path_from(file->folder, "again");
@@ -95,9 +98,9 @@ static int try_link(const struct layouts *layouts, struct movable *file, const c
     link_clear(&file->link);
     link_load(record, &file->link);
 
-    int rc = make(layouts, file, 0, again, err);
+    int rc = make(layouts, file, 0, again, sure ? err : NULL);
     if (rc == 0)
-        rc = check_alike(original, again, err);
+        rc = check_alike(original, again, sure ? err : NULL);
     if (rc == 0 && (rc = make(layouts, file, 1, moved, err)) == 0 &&
         !most_functions_moved(again, moved))
         rc = error_set(err, ENOEXEC, "its linker leaves the code where it was");
@@ -140,7 +143,6 @@ static int keep_original(const struct layouts *layouts, const struct movable *fi
                : rc;
 }
 
-/* Only a link whose output is the file can say why it fails; the others are mostly unrelated. */
 static int find_link(const struct layouts *layouts, struct movable *file, struct error *err)
 {
     AUTO_FREE char *original = path_of(layouts, file, 0);
@@ -158,7 +160,7 @@ static int find_link(const struct layouts *layouts, struct movable *file, struct
     for (size_t i = 0; rc < 0 && i < guesses.count && i < GUESSES_MAX; i++) {
         const char *guess = guesses.items[guesses.count - 1 - i];
 
-        rc = try_link(layouts, file, strchr(guess, '/'), *guess == '1' ? err : NULL);
+        rc = try_link(layouts, file, strchr(guess, '/'), *guess == '1', err);
     }
     return rc == 0 && symlink(file->link.record, chosen) < 0
                ? error_errno(err, "cannot keep %s", chosen)

@@ -251,7 +251,8 @@ static void list_words(struct replay *replay, uint32_t layout, const char *outpu
 
         if (text_equal(before, "-o")) {
             strlist_add(&replay->words, output);
-            if (!text_ends(*words->items, "mold")) /* which would drop the symbols too */
+            /* Without debug information, mold drops the symbols, and an older Go moves its data. */
+            if (is_go ? layout : !text_ends(*words->items, "mold"))
                 strlist_add(&replay->words, is_go ? "-w" : "-S");
             if (is_go && layout)
                 strlist_add_owned(&replay->words, xasprintf("-randlayout=%u", layout));

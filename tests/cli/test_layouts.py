@@ -230,11 +230,14 @@ def test_cargo_builds_are_moved(project):
 
 
 @needs("go")
-def test_go_builds_are_moved(project):
-    if "-randlayout" not in os.popen(f"{shutil.which('go')} tool link -help 2>&1").read():
-        pytest.skip("this Go's linker cannot move code")
+def test_go_builds_are_moved_or_say_why_not(project):
     for note in ("old", "new"):
         project.commit({"go.mod": "module app\n", "main.go": f"""package main // {note}
 import "reflect"
 func main() {{ print("at ", reflect.ValueOf(main).Pointer(), "\\n") }}"""})
-    assert len(addresses(project, "go build -o app", "./app 2>&1")) > 6
+    if "-randlayout" in os.popen(f"{shutil.which('go')} tool link -help 2>&1").read():
+        assert len(addresses(project, "go build -o app", "./app 2>&1")) > 6
+    else:
+        run = project.json("run", "--revisions", "HEAD~1,HEAD", "-r", 5, "--build", "go build -o app",
+                           "./app")
+        assert "-randlayout" in finding(run, "run.one_layout")["summary"]
