@@ -103,6 +103,18 @@ def test_across_benchmark_gates_each_against_the_first_of_its_group(benchvet):
         ("BenchmarkB/old", "BenchmarkB/new", "worse")]
 
 
+@pytest.mark.parametrize("names, groups", [
+    (["a.org/x:BenchmarkGet", "a.org/y:BenchmarkPut"], 0),
+    (["tests/test_a.py::test_get", "tests/test_a.py::test_put"], 0),
+    (["bench/a.bench.ts > get", "bench/b.bench.ts > put"], 0),
+    (["a.org/x:BenchmarkSort/quick", "a.org/x:BenchmarkSort/merge"], 1)])
+def test_a_package_or_a_folder_is_no_group(benchvet, names, groups):
+    benchvet.write("a.csv", "name,value\n" + "".join(f"{name},{10 + i}\n" * 3
+                                                     for i, name in enumerate(names)))
+    benchvet("import", "a.csv")
+    assert len(benchvet.json("show")["rankings"]) == groups
+
+
 def test_names_without_groups_are_ranked_only_on_request(benchvet):
     bench = harness(benchvet, {"Quick/10": 10, "Quick/100": 100, "Merge/10": 30, "Merge/100": 50})
     assert benchvet.json("wrap", "-r", 3, bench)["rankings"] == []

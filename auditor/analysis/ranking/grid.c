@@ -175,19 +175,32 @@ static bool is_unnamed(const struct benchmark *benchmark, const char *name,
     return !strstr(name, mention);
 }
 
+/* Skips Go's package, or pytest's or Vitest's file, whose slashes part no group from its members.
+ */
+static char *after_origin(char *name)
+{
+    static const char *const marks[] = {":Benchmark", ".py::", " > "};
+
+    for (size_t i = 0; i < ARRAY_LEN(marks); i++)
+        if (strstr(name, marks[i]))
+            return strstr(name, marks[i]);
+    return name;
+}
+
 /* Parameters that the harness reported beside the name, and not in it, come last. */
 static struct name_parts name_parts_of(const char *name, const struct benchmark *benchmark)
 {
     const struct pairs *reported = &benchmark->parameters;
     AUTO_FREE char *copy = xstrdup(name);
-    char *rest = copy, *bracket = strchr(copy, '[');
+    char *rest = after_origin(copy), *bracket = strchr(copy, '[');
     struct name_parts parts = {0};
 
     /* pytest runs the values together, as in "test_sort[quick-1000]". */
     for (size_t i = 0; bracket && text_ends(name, "]") && i < reported->count; i++)
         if (is_unnamed(benchmark, name, &reported->items[i]))
             *bracket = '\0';
-    name_parts_add(&parts, NULL, strsep(&rest, strstr(copy, "://") ? "" : "/"));
+    strsep(&rest, strstr(copy, "://") ? "" : "/");
+    name_parts_add(&parts, NULL, copy);
     while (rest) {
         /* BenchmarkDotNet has "N=10&Kind=a". */
         const char *ends = rest[strcspn(rest, "=/")] == '=' ? "/&" : "/";
