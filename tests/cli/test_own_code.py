@@ -257,6 +257,13 @@ def test_without_seccomp_the_two_trees_and_path_are_watched(project, benchvet, b
     assert is_identical(project, "./app.sh", **sandbox)
 
 
+def test_a_32_bit_program_is_not_taken_for_watched(project):
+    project.commit({"app.sh": r"printf '\177ELF\1' >~/old; chmod +x ~/old; ~/old; true"})
+    project.commit({"app.sh": r"printf '\177ELF\1' >~/old; chmod +x ~/old; ~/old; :"})
+    run = project.json("run", "--revisions", "HEAD~1,HEAD", "-r", 2, "sh app.sh")
+    assert "word size" in findings(run, "run.foreign_code", "warn")[0]
+
+
 @pytest.mark.parametrize("order", ["interleaved", "together", "sequential"])
 def test_every_order_is_watched(project, order):
     slow_down(project)

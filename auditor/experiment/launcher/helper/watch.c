@@ -1,5 +1,6 @@
 #include "auditor/experiment/launcher/helper/watch.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -153,6 +154,17 @@ static bool gains_privileges(const char *path)
                                 getxattr(path, "security.capability", NULL, 0) > 0)));
 }
 
+/* Its calls have other numbers, so the filter lets them pass. */
+static bool has_other_word_size(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    char ident[EI_NIDENT] = "";
+    const bool is_elf = read(fd, ident, sizeof ident) > 0 && starts(ident, ELFMAG);
+
+    close(fd);
+    return is_elf && (ident[EI_CLASS] == ELFCLASS64) != (sizeof(long) == sizeof(int64_t));
+}
+
 /* Gives whether the call may go on. */
 static bool observe(struct watcher *watcher, pid_t pid, const struct seccomp_data *data)
 {
@@ -174,6 +186,8 @@ static bool observe(struct watcher *watcher, pid_t pid, const struct seccomp_dat
         refuse(watcher, "it starts a program that would lose its privileges", path);
         return false;
     }
+    if (call->kind == WATCH_EXECUTE && has_other_word_size(path))
+        log_record(watcher, WATCH_MISSED, "it starts a program with another word size");
     follow(pid, "exe", program);
 
     const enum watch_record kind = call->flags == NONE ? call->kind : kind_of_open(program, flags);
