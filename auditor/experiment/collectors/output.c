@@ -167,10 +167,10 @@ static char *quote(const struct strbuf *text, size_t at)
     AUTO_FREE char *line = secrets_mask_output(start);
     const size_t length = strcspn(line, "\n");
 
-    return at >= text->length
-               ? xstrdup("nothing")
-               : xasprintf("`%.*s%s`", length < QUOTED_BYTES ? (int)length : QUOTED_BYTES, line,
-                           length > QUOTED_BYTES ? "..." : "");
+    if (!length)
+        return xstrdup(at < text->length ? "an empty line" : "nothing");
+    return xasprintf("`%.*s%s`", length < QUOTED_BYTES ? (int)length : QUOTED_BYTES, line,
+                     length > QUOTED_BYTES ? "..." : "");
 }
 
 static char *describe(const struct output_sample *base, const struct output_sample *candidate)

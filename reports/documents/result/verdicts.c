@@ -313,7 +313,13 @@ static void add_row(const struct page *page, struct table *table,
     table_end_row(table);
 }
 
-/* Each once for all that share it. The inconclusive come first: they say what would settle it. */
+/* First a change that may be placement, then what would settle an inconclusive one. */
+static size_t urgency_of(const struct comparison *row)
+{
+    return row->remarks & REMARK_TWO_FILES ? 0 : row->verdict == VERDICT_INCONCLUSIVE ? 1 : 2;
+}
+
+/* Each once for all that share it. */
 void verdicts_reasons(const struct page *page, const struct comparisons *all)
 {
     struct document *document = page->document;
@@ -324,10 +330,10 @@ void verdicts_reasons(const struct page *page, const struct comparisons *all)
     const size_t limit = page->every_metric ? REASONS_FULL : REASONS_BRIEF;
     AUTO(strset) struct strset reasons = {0};
 
-    for (size_t i = 0; i < 2 * count; i++) {
+    for (size_t i = 0; i < 3 * count; i++) {
         const struct comparison *row = rows[i % count];
 
-        if ((row->verdict == VERDICT_INCONCLUSIVE) != (i < count))
+        if (urgency_of(row) != i / count)
             continue;
 
         AUTO_FREE char *reason = comparison_reason(row);
