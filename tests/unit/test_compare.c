@@ -266,6 +266,16 @@ TEST(a_rerun_is_answered_with_the_smallest_change_it_could_see)
     assert_contains(rerun(1030, 1).reason.text, "could have seen is 5%");
 }
 
+TEST(a_base_that_is_only_an_upper_bound_rules_out_no_loss)
+{
+    SCOPED(run) base = timed(1000, NULL);
+    SCOPED(run) candidate = timed(1005, NULL);
+
+    assert_int_equal(gated(base, candidate), GATE_PASS);
+    benchmark_flag_rounds(base->benchmarks[0], 0, UINT32_MAX, SAMPLE_UPPER_BOUND);
+    assert_int_equal(gated(base, candidate), GATE_UNDECIDED);
+}
+
 TEST(sides_that_disagree_on_the_direction_get_no_verdict)
 {
     SCOPED(run) base = timed(1000, NULL);
@@ -403,6 +413,7 @@ int main(void)
         cmocka_unit_test(repeats_of_a_regression_do_not_pass_for_noise),
         cmocka_unit_test(the_timeline_dates_a_differing_fact),
         cmocka_unit_test(a_rerun_is_answered_with_the_smallest_change_it_could_see),
+        cmocka_unit_test(a_base_that_is_only_an_upper_bound_rules_out_no_loss),
         cmocka_unit_test(sides_that_disagree_on_the_direction_get_no_verdict),
         cmocka_unit_test(a_new_benchmark_that_fails_stops_the_gate),
         cmocka_unit_test(noise_that_spoilt_a_run_voids_only_the_floor),

@@ -230,7 +230,7 @@ static struct comparison compare(const struct task *task, size_t family, struct 
     }
     verdict_record(&effect, alpha, &out);
     /* A pass needs every benchmark to clear, so this bound is not widened for their number. */
-    if (task->primary) {
+    if (task->primary && !is_upper_bound(task, &sides->base)) {
         const double loss =
             ratio_loss(effect_of(task, 2 * whole, inquiry).ratio, out.higher_is_better);
 
