@@ -83,6 +83,25 @@ char *benchmark_plain_name(const char *name)
     return all_ascii ? strbuf_take(&plain) : text_composed(plain.data);
 }
 
+const char *benchmark_bare_name(const char *name)
+{
+    const char *in_go = text_starts(name, "Benchmark") ? NULL : strstr(name, ":Benchmark");
+
+    if (in_go)
+        return in_go + 1;
+    if (strstr(name, ".py::"))
+        return strstr(name, ".py::") + strlen(".py::");
+    return text_matches(name, "*.?([cm])[jt]s?(x) > *") ? strstr(name, " > ") + strlen(" > ")
+                                                        : name;
+}
+
+const char *benchmark_name_processors(const char *name)
+{
+    const char *dash = strrchr(name, '-');
+
+    return dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")] ? dash : NULL;
+}
+
 struct metric *benchmark_primary(const struct benchmark *benchmark)
 {
     return benchmark->metric_count ? benchmark->metrics[0] : NULL;

@@ -45,8 +45,7 @@ struct execution {
     int32_t signal;    /* the one that ended it, or 0 */
     uint32_t round;    /* from 0, warmup included */
     bool together;     /* it shared its CPU, so only its CPU time counts */
-    /* Under ORDER_TOGETHER or --drive: how long it slept or blocked, in millionths of its CPU time.
-     */
+    /* Under ORDER_TOGETHER or --drive: how long it blocked, in millionths of its CPU time. */
     uint32_t waited_ppm;
     uint32_t layout; /* of its build; 0 is the build as it is */
     enum conduct conduct;
@@ -81,6 +80,12 @@ DEFINE_SCOPED(benchmark);
  * for a job.
  */
 char *benchmark_plain_name(const char *name);
+
+/* As its source has it: what follows Go's package, or pytest's or Vitest's file. */
+const char *benchmark_bare_name(const char *name);
+
+/* Where a closing "-8" starts, by which Go gives its number of processors; or NULL. */
+const char *benchmark_name_processors(const char *name);
 
 /* NULL if there is none. */
 struct metric *benchmark_primary(const struct benchmark *benchmark);

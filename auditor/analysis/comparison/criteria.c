@@ -73,16 +73,6 @@ static int parse_limit(const char *limit, char **out_name, double *out_threshold
     return 0;
 }
 
-/* As Go's or pytest's source has it: without the package or the file, and with or without -N. */
-static const char *source_name(const char *benchmark)
-{
-    const char *in_go =
-        text_starts(benchmark, "Benchmark") ? NULL : strstr(benchmark, ":Benchmark");
-    const char *in_python = strstr(benchmark, ".py::");
-
-    return in_go ? in_go + 1 : in_python ? in_python + strlen(".py::") : benchmark;
-}
-
 /* Brackets are common in names, so only * and ? are special. */
 static bool name_covers(const char *name, const char *benchmark)
 {
@@ -91,10 +81,10 @@ static bool name_covers(const char *name, const char *benchmark)
     for (const char *at = name; *at; at++)
         strbuf_printf(&pattern, "%s%c", strchr("[\\", *at) ? "\\" : "", *at);
 
-    const char *bare = source_name(benchmark);
+    const char *bare = benchmark_bare_name(benchmark);
     const char *rest = text_starts(bare, "Benchmark") ? text_after(bare, name) : NULL;
     return fnmatch(strbuf_text(&pattern), benchmark, 0) == 0 || text_equal(name, bare) ||
-           (rest && fnmatch("-+([0-9])", rest, FNM_EXTMATCH) == 0);
+           (rest && rest == benchmark_name_processors(bare));
 }
 
 bool name_covers_any(const char *name, const struct run *run)

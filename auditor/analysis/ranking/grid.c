@@ -175,24 +175,13 @@ static bool is_unnamed(const struct benchmark *benchmark, const char *name,
     return !strstr(name, mention);
 }
 
-/* Skips Go's package, or pytest's or Vitest's file, whose slashes part no group from its members.
- */
-static char *after_origin(char *name)
-{
-    static const char *const marks[] = {":Benchmark", ".py::", " > "};
-
-    for (size_t i = 0; i < ARRAY_LEN(marks); i++)
-        if (strstr(name, marks[i]))
-            return strstr(name, marks[i]);
-    return name;
-}
-
 /* Parameters that the harness reported beside the name, and not in it, come last. */
 static struct name_parts name_parts_of(const char *name, const struct benchmark *benchmark)
 {
     const struct pairs *reported = &benchmark->parameters;
     AUTO_FREE char *copy = xstrdup(name);
-    char *rest = after_origin(copy), *bracket = strchr(copy, '[');
+    /* The slashes of a package or a folder part no group from its members. */
+    char *rest = copy + (benchmark_bare_name(name) - name), *bracket = strchr(rest, '[');
     struct name_parts parts = {0};
 
     /* pytest runs the values together, as in "test_sort[quick-1000]". */
@@ -224,16 +213,6 @@ static void name_parts_clear(struct name_parts *parts)
     *parts = (struct name_parts){0};
 }
 
-/* Where a name's closing "-8" starts, or NULL. */
-static const char *dash_number(const char *name)
-{
-    const char *dash = name ? strrchr(name, '-') : NULL;
-
-    return dash && isdigit((unsigned char)dash[1]) && !dash[1 + strspn(dash + 1, "0123456789")]
-               ? dash
-               : NULL;
-}
-
 /* Go ends each name with GOMAXPROCS, unless that is 1: then "-8" is the author's own. */
 static bool names_end_in_procs(const struct run *run, const char *const *names)
 {
@@ -242,10 +221,10 @@ static bool names_end_in_procs(const struct run *run, const char *const *names)
     if (!run->format || !text_starts(run->format, "go-"))
         return false;
     for (size_t i = 0; i < run->benchmark_count; i++)
-        if (names[i] && !dash_number(names[i]))
+        if (names[i] && !benchmark_name_processors(names[i]))
             strset_add(&bare, names[i]);
     for (size_t i = 0; i < run->benchmark_count; i++) {
-        const char *dash = dash_number(names[i]);
+        const char *dash = names[i] ? benchmark_name_processors(names[i]) : NULL;
         AUTO_FREE char *stem = dash ? xstrndup(names[i], (size_t)(dash - names[i])) : NULL;
 
         if (stem && strset_find(&bare, stem, NULL))
@@ -256,11 +235,10 @@ static bool names_end_in_procs(const struct run *run, const char *const *names)
 
 static struct name_parts parts_of(const char *name, const struct benchmark *benchmark, bool procs)
 {
-    const char *dash = procs ? dash_number(name) : NULL;
-
     if (!name)
         return (struct name_parts){0};
 
+    const char *dash = procs ? benchmark_name_processors(name) : NULL;
     AUTO_FREE char *stem = xstrndup(name, dash ? (size_t)(dash - name) : strlen(name));
     struct name_parts parts = name_parts_of(stem, benchmark);
     if (procs)

@@ -16,28 +16,14 @@ enum {
     FILE_MAX_BYTES = 1 << 20
 };
 
-/* What follows the package, where a reader has put that first. */
-static const char *without_package(const char *name)
-{
-    const char *package_end = text_starts(name, "Benchmark") ? NULL : strstr(name, ":Benchmark");
-
-    return package_end ? package_end + 1 : name;
-}
-
-static bool is_processors(const char *dash)
-{
-    return dash && *dash == '-' && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")];
-}
-
 /* Go matches each part between slashes by itself, and before it adds "-GOMAXPROCS". */
 static void filter(struct strbuf *out, const char *name)
 {
-    AUTO_FREE char *own = filter_own_name(without_package(name));
-    char *dash = strrchr(own, '-');
-    const char *processors = is_processors(dash) ? dash + 1 : NULL;
+    AUTO_FREE char *own = filter_own_name(benchmark_bare_name(name));
+    const char *dash = benchmark_name_processors(own), *processors = dash ? dash + 1 : NULL;
 
-    if (processors)
-        *dash = '\0';
+    if (dash)
+        own[dash - own] = '\0';
     for (char *rest = own; rest;) {
         const char *part = strsep(&rest, "/");
 
@@ -87,10 +73,10 @@ static void amend(const struct drive *drive, struct benchmark *reported,
                   struct execution *execution)
 {
     const struct metric *time = benchmark_find_metric(reported, METRIC_TIME);
-    AUTO_FREE char *name = xstrdup(without_package(reported->name));
+    AUTO_FREE char *name = xstrdup(benchmark_bare_name(reported->name));
     double cpu_ns = drive_take_usage(drive, name, execution);
 
-    if (cpu_ns == 0 && is_processors(strrchr(name, '-'))) {
+    if (cpu_ns == 0 && benchmark_name_processors(name)) {
         *strrchr(name, '-') = '\0';
         cpu_ns = drive_take_usage(drive, name, execution);
     }

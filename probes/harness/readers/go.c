@@ -74,12 +74,10 @@ static size_t find_values(const struct words *words)
 
 static int certainty_of(const struct words *words, const char *name)
 {
-    const char *dash = strrchr(name, '-');
     const char *after = words->line + (name - words->copy.data) + strlen(name);
     const bool tab = after[strspn(after, " ")] == '\t';
 
-    return (tab ? SIGN_TAB : 0) +
-           (dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")] ? SIGN_PROCESSORS : 0);
+    return (tab ? SIGN_TAB : 0) + (benchmark_name_processors(name) ? SIGN_PROCESSORS : 0);
 }
 
 static bool names_benchmark(const char *text)
