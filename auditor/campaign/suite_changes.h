@@ -7,8 +7,7 @@
 /* Whether the last revision has the file, and the first has not. */
 bool suite_file_is_new(const char *path, const struct revisions *revisions);
 
-/* What a section is held against if the first revision cannot run it: a variant, unless it is new.
- */
+/* The base of a section that the first revision cannot run: a variant, unless it is new. */
 enum section_base suite_section_base(const char *path, const struct revisions *revisions,
                                      const char *name);
 

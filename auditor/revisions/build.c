@@ -20,8 +20,7 @@
 #define OUTSIDE "outside"
 
 enum {
-    /* A tool that finds nothing to do, as in `cargo run`, may write such files again as they were.
-     */
+    /* A tool with nothing to do, as in `cargo run`, may write such files again unchanged. */
     REWRITTEN_MAX_BYTES = 64 << 10
 };
 

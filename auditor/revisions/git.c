@@ -99,8 +99,7 @@ int git_run(const struct git_place *place, const char *const *words, struct strb
     if (status < 0)
         return error_set(err, ENOEXEC,
                          "`git %s` did not run to its end; revisions need git in PATH", words[0]);
-    /* An answer is kept free of warnings, so a question that failed is asked again for its cause.
-     */
+    /* An answer is kept free of warnings, so a failed question is asked again for its cause. */
     if (out && err)
         capture(place, words, true, &said);
     return error_set(err, EIO, "`git %s` failed: %s", words[0],

@@ -27,6 +27,5 @@ bool outside_is_stored_by_a_tool(const struct file_use *use);
 
 bool outside_has_changed(const struct item *item);
 
-/* The path of an input that has changed, or of a program among the products that is gone; or NULL.
- */
+/* The path of an input that has changed, or of a program it made that is gone; or NULL. */
 const char *outside_outdated(const struct inventory *outside);

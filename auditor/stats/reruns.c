@@ -256,8 +256,7 @@ static struct interval interval_with_drift(struct estimate change, const struct 
                : interval_student(&change, alpha);
 }
 
-/* The floor is what a usual machine does to equal code. It covers no outlier, and no disturbance.
- */
+/* The floor is what a usual machine does to equal code. It covers no outlier or disturbance. */
 static void limit_floor(const struct side_level *base, const struct side_level *candidate,
                         enum unrest unrest, struct effect *effect)
 {

@@ -59,8 +59,7 @@ static const char *foreign_origin(const struct run *run)
                                                       : NULL;
 }
 
-/* Each line is made printable by itself, so that a word with a newline cannot pass for two lines.
- */
+/* Each line is made printable by itself, so that a word with a newline stays one line. */
 static int refuse_untrusted(const struct run *run, const struct verb *verb,
                             const struct strlist *arguments, struct error *err)
 {

@@ -113,8 +113,7 @@ static const char *undirected_unit(const struct reading *reading)
     return NULL;
 }
 
-/* Warns of two names that look the same. Those that people type may also differ in case or a stop.
- */
+/* Warns of two names that look the same. Typed ones may also differ in case or a full stop. */
 static void check_spellings(struct run *run, bool typed)
 {
     AUTO(strset) struct strset seen = {0};

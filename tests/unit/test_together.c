@@ -14,8 +14,7 @@ struct behaviour {
 
 #define BUSY ((struct behaviour){1, 1, 1.05})
 
-/* Every fifth round is ordinary. The machine's speed varies by `noise` from one moment to the next.
- */
+/* Every fifth round is ordinary. The machine's speed varies by `noise` between moments. */
 static struct run *race(const struct behaviour *variants, size_t count, double noise)
 {
     struct run *run = run_new(KIND_RUN);

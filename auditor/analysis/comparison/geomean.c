@@ -16,8 +16,7 @@ struct term {
     const struct comparison *comparison;
 };
 
-/* The logarithms of `count` ratios, summed, and how far that may lie below and above its estimate.
- */
+/* The logarithms of `count` ratios, summed, and how far that may be off in each direction. */
 struct log_sum {
     size_t count;
     double center, below, above;

@@ -61,8 +61,7 @@ static double median_of(const struct metric *metric)
     return count ? values_median(values, count) : NAN;
 }
 
-/* A process of its own shows a wait exactly. Where the harness has no CPU time, its time stands in.
- */
+/* A process of its own shows a wait exactly. Without a CPU time, its time stands in. */
 static struct usage usage_of_driven(const struct benchmark *benchmark, struct usage usage)
 {
     usage.cpu = usage.cpu ? usage.cpu : usage.time;

@@ -109,8 +109,7 @@ static void watch_installed(struct file_watch *watch, const char *folder,
     }
 }
 
-/* Where foreign code mostly is: beside the tracked files, and installed under their folders' names.
- */
+/* Foreign code is mostly beside the tracked files, or installed under their folders' names. */
 static void watch_elsewhere(const struct own_code *own, const struct command *command)
 {
     AUTO(strlist) struct strlist folders = {0}, installed = {0};

@@ -4,8 +4,7 @@
 #include "auditor/campaign/bisection.h"
 #include "reports/documents/document.h"
 
-/* One line on the last step: a picture of the part of the range that is left, and what it showed.
- */
+/* One line on the last step: a picture of the range that is left, and what the step showed. */
 char *bisect_view_step(const struct bisection *bisection, const struct bisect_range *range,
                        bool unicode);
 

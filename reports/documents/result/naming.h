@@ -24,8 +24,7 @@ struct naming naming_of(const struct runs *runs, const struct judgement *judgeme
                         bool narrow);
 void naming_clear(struct naming *naming);
 
-/* The length of a harness's package or file in a name: "example.org/codec:", "tests/a.py::"; or 0.
- */
+/* The length of a harness's package or file in a name, as of "tests/a.py::"; or 0. */
 size_t naming_package(const struct run *run, const char *name);
 
 /* "" if it has no value there. */
