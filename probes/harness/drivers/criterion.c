@@ -135,7 +135,8 @@ static int after_build(const char *folder, struct error *err)
 static void add_target(struct discovery *discovery, const json_t *package, const json_t *target,
                        bool among_others)
 {
-    const char *source = member_text(target, "src_path"), *owner = member_text(package, "name");
+    const char *source = member_text(target, "src_path"),
+               *owner = member_text_or(package, "name", "?");
     AUTO_FREE char *from_here = lasting_name(discovery->folder, source);
     AUTO_FREE char *folder = path_folder(member_text_or(package, "manifest_path", ""));
     const char *inner = path_within(folder, discovery->folder);
@@ -147,12 +148,17 @@ static void add_target(struct discovery *discovery, const json_t *package, const
     if (!is_bench(target) || !from_here || !inner ||
         !discovery_take(discovery, path_within(source, discovery->folder)))
         return;
-    strlist_extend(&words, DISCOVERY_WORDS("-p", owner, "--bench", name));
+
+    /* A dependency may have the same name, and a pattern matches only the workspace's members. */
+    AUTO_FREE char *pattern = xasprintf("[%c]%s", *owner, owner + 1);
+    strlist_extend(&words, DISCOVERY_WORDS("-p", pattern, "--bench", name));
     json_array_foreach (member(target, "required-features"), i, feature) {
         const char *text = json_string_value(feature);
 
-        strlist_add_owned(&words, strchr(text, '/') ? xasprintf("--features=%s", text)
-                                                    : xasprintf("--features=%s/%s", owner, text));
+        /* Before the edition 2021, the package in the present folder must not be named. */
+        strlist_add_owned(&words, strchr(text, '/') || !*inner
+                                      ? xasprintf("--features=%s", text)
+                                      : xasprintf("--features=%s/%s", owner, text));
     }
 
     AUTO_FREE char *program = discovery_path(discovery->built, from_here);
