@@ -97,7 +97,7 @@ static void add_build(struct search *search, const struct discovery *discovery,
         strbuf_printf(&search->text, "cd %s && ", folder);
     strbuf_add(&search->text, discovery->build);
     for (const struct discovered *one = discovery->programs;
-         one < discovery->programs + discovery->count; one++)
+         program->target && one < discovery->programs + discovery->count; one++)
         if (one == program ||
             (shares_build(search, discovery, program) && shares_build(search, discovery, one)))
             strbuf_printf(&search->text, " %s", one->target);
@@ -140,8 +140,11 @@ static int ask_project(struct search *search, const struct driver *driver, const
     AUTO_FREE char *built = discovery_path("{tree}/" DRIVE_BUILD_FOLDER, prefix);
     AUTO(temporary) struct temporary scratch = {0};
     AUTO(discovery)
-    struct discovery discovery = {
-        .folder = folder, .in_tree = in_tree, .here = search->builds->here, .built = built};
+    struct discovery discovery = {.folder = folder,
+                                  .in_tree = in_tree,
+                                  .here = search->builds->here,
+                                  .built = built,
+                                  .is_below = below};
 
     for (size_t i = 0; i < files->count; i++) {
         const char *file = below ? path_within(files->items[i], below) : files->items[i];
@@ -177,6 +180,7 @@ static int ask_driver(struct search *search, const struct driver *driver, struct
 {
     AUTO(strlist) struct strlist files = {0}, folders = {0};
     AUTO(strset) struct strset taken = {0};
+    AUTO(strbuf) struct strbuf left = {0};
 
     if (!driver->discover)
         return 0;
@@ -196,6 +200,15 @@ static int ask_driver(struct search *search, const struct driver *driver, struct
             search->observer->notice(search->observer->context, err->message);
             search->is_partial = true;
         }
+    for (size_t i = 0; rc == 0 && driver->if_left_out && i < files.count; i++)
+        if (!strset_find(&taken, files.items[i], NULL) &&
+            fnmatch(BORROWED, files.items[i], FNM_EXTMATCH | FNM_CASEFOLD) != 0)
+            strbuf_item(&left, ", ", "%s", files.items[i]);
+    if (left.length) {
+        AUTO_FREE char *notice = xasprintf("left out %s: %s", left.data, driver->if_left_out);
+
+        search->observer->notice(search->observer->context, notice);
+    }
     return interrupt_signal() ? error_set(err, EINTR, "the search was interrupted") : rc;
 }
 

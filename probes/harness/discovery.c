@@ -1,5 +1,6 @@
 #include "probes/harness/discovery.h"
 
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,7 +10,7 @@
 #include "probes/program/capture.h"
 
 enum {
-    SAID_MAX_BYTES = 16 << 20,
+    TEXT_MAX_BYTES = 16 << 20,
     QUOTED_BYTES = 600,
     STATUS_NO_PROGRAM = 127,
 };
@@ -30,7 +31,7 @@ int discovery_ask(const struct discovery *discovery, const struct strlist *words
                        out);
     if (status == 0)
         return 0;
-    file_read(log, SAID_MAX_BYTES, &said, NULL);
+    file_read(log, TEXT_MAX_BYTES, &said, NULL);
 
     const struct strbuf *shown = said.length ? &said : out;
     const char *end = strbuf_text(shown) + shown->length;
@@ -48,6 +49,20 @@ bool discovery_take(struct discovery *discovery, const char *file)
     if (has_sign)
         strlist_add(&discovery->taken, file);
     return has_sign;
+}
+
+bool discovery_finds(const struct discovery *discovery, const char *file, const char *pattern)
+{
+    AUTO_FREE char *path = path_from(discovery->folder, file);
+    AUTO(strbuf) struct strbuf text = {0};
+    regex_t regex;
+
+    file_read(path, TEXT_MAX_BYTES, &text, NULL);
+    regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB);
+
+    const bool found = regexec(&regex, strbuf_text(&text), 0, NULL, 0) == 0;
+    regfree(&regex);
+    return found;
 }
 
 char *discovery_path(const char *mark, const char *path)

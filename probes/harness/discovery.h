@@ -13,13 +13,14 @@ struct discovered {
     char *directory; /* where it runs, from the project's folder; NULL for there */
 };
 
-/* Start from the first six members. */
+/* Start from the first seven members. */
 struct discovery {
     const char *folder;   /* the project's, in some checkout; without links */
     const char *in_tree;  /* the same as "{tree}" or "{tree}/PATH" */
     const char *here;     /* where benchvet was started, in the user's working tree */
     const char *built;    /* a word for the folder that `build` may fill */
     const char *scratch;  /* an empty folder */
+    bool is_below;        /* the project is further down than the present folder */
     struct strlist files; /* that show the driver's sign, from `folder` */
 
     struct strlist taken; /* those of `files` that no project further down is asked about */
@@ -35,6 +36,9 @@ int discovery_ask(const struct discovery *discovery, const struct strlist *words
 
 /* Whether that is one of `files`, which is then taken. */
 bool discovery_take(struct discovery *discovery, const char *file);
+
+/* Whether a file of the project has a match of that regular expression, in any letter case. */
+bool discovery_finds(const struct discovery *discovery, const char *file, const char *pattern);
 
 /* The words as a list that borrows them. */
 #define DISCOVERY_WORDS(...)                                         \

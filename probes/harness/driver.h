@@ -69,7 +69,8 @@ struct driver {
      * `manifest` marks a project: the present folder must be in one, and those below are asked too.
      */
     const char *manifest, *files, *sign;
-    const char *sought; /* the same in words */
+    const char *sought;      /* the same in words */
+    const char *if_left_out; /* a hint for files that no project takes; NULL if that is usual */
     int (*discover)(struct discovery *discovery, struct error *err);
 };
 

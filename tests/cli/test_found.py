@@ -82,6 +82,17 @@ def test_a_broken_project_further_down_is_named_and_stops_nothing(module):
 
 
 @needs("go")
+def test_benchmarks_behind_a_build_tag_are_named(module):
+    _, said = found(module, {"a/a_test.go": go_test(), "deps/x/go.mod": "module x\n",
+                             "deps/x/a_test.go": go_test(),
+                             "b/a_test.go": "//go:build slow\n\n" + go_test()})
+    assert "left out b/a_test.go: " in said
+    (module.folder / "benchmarks.ini").unlink()
+    sections, said = found(module, {}, env={"GOFLAGS": "-tags=slow"})
+    assert list(sections) == ["a", "b"] and "left out" not in said
+
+
+@needs("go")
 def test_only_a_package_that_skips_on_both_sides_is_left_out(module):
     module.commit({"in/go.mod": "module n\n", "in/a/a_test.go": go_test(),
                    "db/a_test.go": go_test("b.Skip()"), "late/a_test.go": go_test(),
@@ -165,6 +176,32 @@ def test_cargo_gives_the_criterion_targets_of_members_and_of_crates_beside_them(
     assert sections["apart/b"]["command"].endswith("build-benchvet/apart/benches/b")
 
 
+@needs("cargo")
+def test_a_crate_is_built_with_its_features_although_a_dependency_has_its_name(project):
+    env = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))}
+    project.write({"old/Cargo.toml": '[package]\nname = "one"\nversion = "0.0.1"\n',
+                   "old/src/lib.rs": "", "src/lib.rs": "",
+                   "Cargo.toml": crate("one", 'required-features = ["x"]\n[dev-dependencies]\n'
+                                              'old = { path = "old", package = "one" }\n'),
+                   "benches/b.rs": "fn main() {} // criterion_main!\n"})
+    project("suite", status=2, env=env)
+    assert (project.folder / "build-benchvet/benches/b").exists()
+
+
+@needs("cmake")
+def test_cmake_projects_that_the_top_one_leaves_out_are_found_or_named(project):
+    source, least = "#include <benchmark/benchmark.h>\n", "cmake_minimum_required(VERSION 3.16)\n"
+    target = "add_executable(b b.c)\ntarget_link_libraries(b benchmark)\n"
+    sections, said = found(project, {
+        "CMakeLists.txt": least + "project(p NONE)\n",
+        "tests/CMakeLists.txt": least + "nonsense()\n", "tests/b.c": source,
+        "tests/speed/CMakeLists.txt": least + "project (s C)\n" + target, "tests/speed/b.c": source,
+        "lib/CMakeLists.txt": least + "project(benchmark C)\n" + target, "lib/b.c": source,
+        "lib/src/benchmark.cc": "size_t RunSpecifiedBenchmarks() {}\n"})
+    assert list(sections) == ["tests/speed/b"]
+    assert "left out tests/b.c: " in said and "seems" not in said
+
+
 @needs("cmake")
 def test_cmake_switches_benchmarks_on_in_a_subfolder_with_spaces(project):
     source = "#include <benchmark/benchmark.h>\n"
@@ -193,14 +230,28 @@ def python(project):
 
 @needs_pytest_benchmark
 def test_pytest_benchmarks_are_found_however_they_take_the_fixture(python):
-    sections, _ = found(python, {
+    sections, said = found(python, {
+        "tests/base.py": "class Base:\n    def test_a(self, benchmark): pass\n",
         "speed/long.py": "def test_a(\n    tmp_path, benchmark\n):\n    pass\n",
         "tests/conftest.py": "import pytest\n@pytest.fixture\ndef timed(benchmark): pass\n",
         "tests/test_timed.py": "def test_a(timed): pass\n",
         "tests/test_plain.py": "def test_a(): pass\n",
         "script.py": "raise SystemExit\ndef f(benchmark): pass\n"})
     assert list(sections) == ["speed/long.py", "tests/test_timed.py"]
-    assert not (python.folder / ".pytest_cache").exists()
+    assert "left out tests/base.py: " in said and not (python.folder / ".pytest_cache").exists()
+
+
+@needs_pytest_benchmark
+def test_each_revision_builds_its_own_extension_and_a_failure_has_its_cause(python):
+    python.commit({
+        "setup.py": "import shutil  # in place of ext_modules\nshutil.copy('fast.c', 'fast.py')\n",
+        "fast.c": "SIZE = 1\n", "helper.py": "import pytest\n@pytest.fixture\n"
+                                             "def timed(benchmark): pass\n",
+        "test_a.py": "import fast\ndef test_a(benchmark): benchmark(divmod, 1, fast.SIZE)\n"})
+    python.commit({"fast.c": "SIZE = 0\n"})
+    ended = python("suite", *RACE, status=4)
+    assert "helper.py: left out" in ended.stderr and ended.stderr.count("` failed") == 1
+    assert "test_a.py::test_a: ZeroDivisionError" in ended.stdout
 
 
 @needs_pytest_benchmark

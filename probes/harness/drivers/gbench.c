@@ -12,7 +12,8 @@
 #include "probes/harness/json.h"
 
 #define API "build/.cmake/api/v1" /* in the scratch folder */
-#define SWITCH "?(*_)?(g|micro)bench?(es|mark|marks|marking)?(_ENABLE|_ENABLED|_TESTS)"
+#define SWITCH "?(*_)?(g|micro|build)bench?(es|mark|marks|marking)?(_ENABLE|_ENABLED|_TESTS)"
+#define STANDS_ALONE "cmake_minimum_required.*\n\\s*project *\\("
 #define LIBRARY "?(*/)@(lib|-l)?(g|google?([-_]))benchmark?(_main|d)?(.a|.so*)?(\")"
 
 static void filter(struct strbuf *out, const char *name)
@@ -111,15 +112,15 @@ static bool links_library(const json_t *target)
 }
 
 /* A program that links the library without using it, such as a test, would be run as one. */
-static bool has_benchmarks(const struct discovery *discovery, const json_t *target)
+static bool take_sources(struct discovery *discovery, const json_t *target)
 {
     const json_t *source;
+    bool has_benchmarks = false;
     size_t i;
 
     json_array_foreach (member(target, "sources"), i, source)
-        if (strlist_contains(&discovery->files, member_text_or(source, "path", "")))
-            return links_library(target);
-    return false;
+        has_benchmarks |= discovery_take(discovery, member_text_or(source, "path", ""));
+    return has_benchmarks;
 }
 
 static void add_target(struct discovery *discovery, const json_t *target)
@@ -128,8 +129,8 @@ static void add_target(struct discovery *discovery, const json_t *target)
     const char *path = member_text_or(json_array_get(member(target, "artifacts"), 0), "path", "");
     const char *among_sources = path_within(path, discovery->folder);
 
-    if (text_equal(member_text(target, "type"), "EXECUTABLE") &&
-        has_benchmarks(discovery, target) && (among_sources || *path != '/'))
+    if (take_sources(discovery, target) && text_equal(member_text(target, "type"), "EXECUTABLE") &&
+        links_library(target) && (among_sources || *path != '/'))
         *ARRAY_PUSH(discovery->programs, discovery->count) = (struct discovered){
             xstrdup(name), text_shell_quote(name),
             .command = among_sources ? discovery_path(discovery->in_tree, among_sources)
@@ -161,8 +162,13 @@ static int discover(struct discovery *discovery, struct error *err)
     AUTO(strlist) struct strlist options = {0};
     int rc = folder_make(queries, 0700, err);
 
-    /* Most folders of a project have a CMakeLists.txt. */
-    strlist_extend(&discovery->taken, &discovery->files);
+    if (discovery_finds(discovery, "src/benchmark.cc", "size_t RunSpecifiedBenchmarks")) {
+        strlist_extend(&discovery->taken, &discovery->files); /* the library's own tests */
+        return 0;
+    }
+    /* Most folders of a project have a CMakeLists.txt, but few of those stand alone. */
+    if (discovery->is_below && !discovery_finds(discovery, "CMakeLists.txt", STANDS_ALONE))
+        return 0;
     strlist_add(&options, "-DCMAKE_BUILD_TYPE=Release");
     if (rc < 0 || (rc = file_replace(model, "", 0, err)) < 0 ||
         (rc = file_replace(cache, "", 0, err)) < 0 ||
@@ -190,5 +196,6 @@ const struct driver driver_gbench = {
     .files = "*.[cC]*",
     .sign = "benchmark/benchmark\\.h|benchmark::State|^ *BENCHMARK",
     .sought = "a CMake target that links Google Benchmark",
+    .if_left_out = "in no CMake target; give a missing option in a benchmarks.ini",
     .discover = discover,
 };

@@ -193,5 +193,6 @@ const struct driver driver_go = {
     .files = "*_test.go",
     .sign = "^func Benchmark[^a-z]",
     .sought = "a Go module with `func Benchmark` in a package",
+    .if_left_out = "not built here; for a build tag, set GOFLAGS=-tags=TAG",
     .discover = discover,
 };

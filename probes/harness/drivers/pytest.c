@@ -1,6 +1,5 @@
 /* pytest-benchmark, with the plugin helper/benchvet_pytest.py. */
 #include <glob.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -88,22 +87,18 @@ static const char *environment_python(const struct discovery *discovery)
 }
 
 /* Collecting a file runs it, so the word alone is not enough. A conftest.py serves its folder. */
-static void list_tests(const struct discovery *discovery, struct strlist *out)
+static void list_tests(struct discovery *discovery, struct strlist *out)
 {
-    regex_t takes_fixture;
-
-    regcomp(&takes_fixture, TAKES_FIXTURE, REG_EXTENDED | REG_NOSUB);
     for (size_t i = 0; i < discovery->files.count; i++) {
         const char *file = discovery->files.items[i];
-        AUTO_FREE char *path = path_from(discovery->folder, file);
-        AUTO(strbuf) struct strbuf text = {0};
+        const bool takes_fixture = discovery_finds(discovery, file, TAKES_FIXTURE);
+        const bool serves = text_equal(path_name(file), "conftest.py");
 
-        file_read(path, FILE_MAX_BYTES, &text, NULL);
-        if (regexec(&takes_fixture, strbuf_text(&text), 0, NULL, 0) == 0)
-            strlist_add_owned(out, text_equal(path_name(file), "conftest.py") ? path_folder(file)
-                                                                              : xstrdup(file));
+        if (takes_fixture)
+            strlist_add_owned(out, serves ? path_folder(file) : xstrdup(file));
+        if (!takes_fixture || serves)
+            discovery_take(discovery, file);
     }
-    regfree(&takes_fixture);
 }
 
 /* Folders of packages, which must come before a copy that is installed. */
@@ -129,6 +124,7 @@ static int discover(struct discovery *discovery, struct error *err)
 {
     const char *own = environment_python(discovery);
     AUTO_FREE char *python = own ? path_from(discovery->here, own) : xstrdup("python3");
+    AUTO_FREE char *runner = path_from(own ? "{here}" : NULL, own ? own : python);
     AUTO_FREE char *list = path_from(discovery->scratch, "files");
     AUTO(pairs) struct pairs variables = {0};
     AUTO(strlist) struct strlist words = {0}, tests = {0}, sources = {0};
@@ -157,18 +153,24 @@ static int discover(struct discovery *discovery, struct error *err)
 
     int rc = drive_add_helper(&(struct drive){.folder = {(char *)discovery->scratch}}, PLUGIN ".py",
                               NULL, err);
-    if (rc == 0 && (rc = discovery_ask(discovery, &words, &printed, err)) == 0)
+    /* Tests may import an extension, and then cannot be collected before it is built. */
+    if (discovery_finds(discovery, "setup.py", "ext_modules|cffi_modules|rust_extensions")) {
+        discovery->build = xasprintf("%s setup.py build_ext --inplace --force -b %s -t %s", runner,
+                                     discovery->built, discovery->built);
+    } else if (rc == 0 && (rc = discovery_ask(discovery, &words, &printed, err)) == 0) {
         rc = file_read(list, FILE_MAX_BYTES, &files, err);
-    for (char *rest = files.data, *file; (file = strsep(&rest, "\n")) && *file;) {
-        AUTO_FREE char *word = text_shell_quote(file);
-        struct strbuf command = {0};
+        strlist_clear(&tests);
+        strlist_split(&tests, strbuf_text(&files), "\n");
+    }
+    for (size_t i = 0; i < tests.count; i++) {
+        AUTO_FREE char *word = text_shell_quote(tests.items[i]);
+        char *command = sources.count
+                            ? xasprintf("PYTHONPATH=%s %s -m pytest %s", later.data, runner, word)
+                            : xasprintf("%s -m pytest %s", runner, word);
 
-        if (sources.count)
-            strbuf_printf(&command, "PYTHONPATH=%s ", later.data);
-        strbuf_printf(&command, "%s%s -m pytest %s", own ? "{here}/" : "", own ? own : python,
-                      word);
+        discovery_take(discovery, tests.items[i]);
         *ARRAY_PUSH(discovery->programs, discovery->count) =
-            (struct discovered){.name = xstrdup(file), .command = strbuf_take(&command)};
+            (struct discovered){.name = xstrdup(tests.items[i]), .command = command};
     }
     return rc;
 }
@@ -183,5 +185,6 @@ const struct driver driver_pytest = {
     .files = "*.py",
     .sign = "[(,[:space:]]benchmark[[:space:]]*([,:)]|$)",
     .sought = "a pytest test that takes `benchmark`",
+    .if_left_out = "pytest collects no benchmark there",
     .discover = discover,
 };

@@ -4,6 +4,7 @@ It runs in the project's own Python, so it needs nothing but pytest and pytest-b
 """
 from __future__ import annotations
 
+import atexit
 import contextlib
 import os
 import platform
@@ -102,8 +103,14 @@ def pytest_runtest_call(item: Any) -> Any:
         print("test", 0, 1e6 * waited / own, everyone > 1.1 * own, file=out)
 
 
+def pytest_exception_interact(node: Any, call: Any) -> None:
+    """The last line of stderr is shown as the cause of a failure."""
+    cause = call.excinfo.exconly().partition("\n")[0]
+    atexit.register(print, f"{node.nodeid}: {cause}", file=sys.__stderr__)
+
+
 def pytest_sessionfinish(session: Any) -> None:
-    if session.config.getoption("benchvet_list") and not session.testsfailed:
+    if session.exitstatus == 5:  # no test was collected
         session.exitstatus = 0
 
 
