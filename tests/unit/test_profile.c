@@ -369,6 +369,25 @@ TEST(a_long_name_is_shown_without_its_templates_arguments)
     assert_true(tells_of_moving);
 }
 
+TEST(the_surest_change_leads_and_another_of_its_size_is_named)
+{
+    struct function_change rows[] = {
+        {.function = (char[]){"noisy"}, .change = {0.16, 0.05, 0.27}, .verdict = VERDICT_WORSE},
+        {.function = (char[]){"sure"}, .change = {0.12, 0.07, 0.17}, .verdict = VERDICT_WORSE},
+        {.function = (char[]){"small"}, .change = {0.03, 0.02, 0.04}, .verdict = VERDICT_WORSE},
+    };
+    const struct profile profile = {
+        .change = 0.3, .allocator = NAN, .functions = {.items = rows, .count = ARRAY_LEN(rows)}};
+    SCOPED(document) document = document_new();
+    AUTO(strbuf) struct strbuf text = {0};
+
+    document_line(document, TONE_PLAIN, "%s", "");
+    profile_append_cause(document, NULL, &profile, false);
+    for (size_t i = 0; i < document->blocks->span_count; i++)
+        strbuf_add(&text, document->blocks->spans[i].text);
+    assert_string_equal(text.data, "sure adds 12.0%; noisy adds 16.0%");
+}
+
 /* From "20 main:1 parse:2 malloc, ...", in millions. A frame without a line is the C library's. */
 static struct recordings told(const char *stacks, const char *project)
 {
@@ -499,6 +518,7 @@ int main(void)
         cmocka_unit_test(new_and_vanished_functions_count_in_full_and_waiting_stays_unexplained),
         cmocka_unit_test(two_stripped_builds_are_one_row),
         cmocka_unit_test(a_long_name_is_shown_without_its_templates_arguments),
+        cmocka_unit_test(the_surest_change_leads_and_another_of_its_size_is_named),
         cmocka_unit_test(the_cause_is_the_deepest_function_of_the_project_that_holds_the_change),
         cmocka_unit_test(the_line_is_the_one_that_changed_although_a_costlier_one_moved),
     };

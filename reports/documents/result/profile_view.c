@@ -182,20 +182,29 @@ static void add_stripped(struct document *document, const struct profile *profil
     }
 }
 
-static const struct function_change *first_with(struct function_changes rows, enum verdict verdict)
+static double least_change(const struct function_change *row)
 {
+    return fmin(fabs(row->change.low), fabs(row->change.high));
+}
+
+/* By the interval's near end: after few rounds, the largest estimate is often a noisy one. */
+static const struct function_change *surest(struct function_changes rows, enum verdict verdict)
+{
+    const struct function_change *best = NULL;
+
     for (size_t i = 0; i < rows.count; i++)
-        if (rows.items[i].verdict == verdict)
-            return &rows.items[i];
-    return NULL;
+        if (rows.items[i].verdict == verdict &&
+            (!best || least_change(&rows.items[i]) > least_change(best)))
+            best = &rows.items[i];
+    return best;
 }
 
 /* Time that has no caller in the project, such as the loader's, can outweigh every cause. */
 const struct function_change *profile_lead(const struct profile *profile)
 {
     const enum verdict verdict = profile->change > 0 ? VERDICT_WORSE : VERDICT_BETTER;
-    const struct function_change *cause = first_with(profile->causes, verdict);
-    const struct function_change *function = first_with(profile->functions, verdict);
+    const struct function_change *cause = surest(profile->causes, verdict);
+    const struct function_change *function = surest(profile->functions, verdict);
     double explained = 0;
 
     for (size_t i = 0; i < profile->causes.count; i++)
@@ -245,8 +254,7 @@ void profile_append_cause(struct document *document, const struct run *run,
                           const struct profile *profile, bool with_benchmark)
 {
     const struct function_change *lead = profile_lead(profile);
-    const struct function_change *opposite = first_with(
-        led_rows(profile), lead->verdict == VERDICT_WORSE ? VERDICT_BETTER : VERDICT_WORSE);
+    const struct function_changes rows = led_rows(profile);
     AUTO_FREE char *name = readable_name(lead->function);
     AUTO_FREE char *place = lead->stack ? place_of(lead) : NULL;
     AUTO(strlist) struct strlist callers = callers_of(lead);
@@ -261,12 +269,16 @@ void profile_append_cause(struct document *document, const struct run *run,
         document_name(document, i ? " < " : ", called from ", callers.items[i]);
     if (callers.count > CALLERS_MAX)
         document_append(document, TONE_PLAIN, " < …");
-    /* Code that was renamed or inlined is a loss and a gain. */
-    if (opposite && -opposite->change.center / lead->change.center > CANCELLING_PART) {
-        AUTO_FREE char *other = readable_name(opposite->function);
+    /* A change may have several causes, and renamed or inlined code is a loss and a gain. */
+    for (size_t i = 0; i < rows.count && i < BRIEF_ROWS_MIN; i++) {
+        const struct function_change *row = &rows.items[i];
+        AUTO_FREE char *other = readable_name(row->function);
 
-        document_name(document, "; ", other);
-        append_change(document, opposite);
+        if (row != lead && verdict_is_change(row->verdict) &&
+            fabs(row->change.center / lead->change.center) > CANCELLING_PART) {
+            document_name(document, "; ", other);
+            append_change(document, row);
+        }
     }
     if (isfinite(profile->allocator))
         append_allocations(document, run, profile);
@@ -374,7 +386,7 @@ static void add_section(const struct page *page, const struct run *run,
                        "build with `-g` to see files, lines and inlined functions");
     add_evidence(document, profile);
     if (by_cause && page->full) {
-        document_line(document, TONE_DIM, "without callees, and in libraries too:");
+        document_line(document, TONE_DIM, "without callees, unless inlined, and in libraries too:");
         add_table(document, profile->functions, threshold, true);
     }
     if (page->brief && page->result->stored && profile->frames.count)
