@@ -2,7 +2,6 @@
 import os
 import random
 import re
-import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -304,7 +303,8 @@ def test_two_suites_are_compared_whole(tui, benchvet):
 def test_a_run_gets_a_note_a_report_and_the_line_that_repeats_it(tui, benchvet):
     name = "it's a name with spaces"
     run = benchvet.json("run", *QUICK, "-n", name, "-n", name + " too", "--tag", "k=a b",
-                        "true", "true")
+                        "--tag", "list=" + ",".join(["0123456789" * 4] * 2),
+                        "true" + " it\\'s wide" * 8, "true")
     tui.open()
     tui.press("3", "Enter", "n", "noisy fan", "Enter")
     tui.sees("^ note +noisy fan")
@@ -319,8 +319,10 @@ def test_a_run_gets_a_note_a_report_and_the_line_that_repeats_it(tui, benchvet):
     tui.press("w")
     tui.sees("no profile", "benchvet run --profile")
     tui.press("BSpace", "a")
-    line = re.search(r"benchvet run (.*\\\n)+.*", tui.sees("to repeat run", "benchvet verify"))[0]
-    assert shlex.split(line.replace("\\\n", ""))[2:] == run["arguments"]
+    screen = tui.sees("to repeat run", "benchvet verify")
+    line = re.search(r"benchvet run (.*[\\(]\n)+.*", screen)[0]
+    pasted = subprocess.check_output(["sh", "-c", "printf '%s\\n' " + line], text=True)
+    assert pasted.splitlines()[2:] == run["arguments"]
     tui.press("BSpace", "n", "C-u", "Enter")
     tui.sees("the note is removed", without="noisy")
     tui.quit()

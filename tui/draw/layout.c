@@ -10,7 +10,7 @@ enum {
     PLOT_ROWS_MIN = 3,
     PLOT_ROWS_MAX = 14,
     PLOT_GAP = 3,
-    CODE_MARGINS = 6,      /* its indent, and the backslash */
+    CODE_MARGINS = 8,      /* its indent, and what joins its lines */
     PAIRED_WIDTH_MIN = 70, /* for a histogram and a series side by side */
     FOLDED_WIDTH_MIN = 60, /* below this nearly every row of a table would be folded */
 };
@@ -122,21 +122,31 @@ static void move_intervals(struct lines *out, struct table *table, size_t column
     }
 }
 
-/* Continues a command over several lines as a shell would read it, so that it can be copied. */
+/*
+ * Continues a command over several lines as a shell would read it, so that it can be copied. Within
+ * a word, a backslash would take in the next line's indent; an empty `$( )` swallows it.
+ */
 static void continue_command(struct cell *code, size_t width)
 {
     AUTO(strbuf) struct strbuf text = {0};
-    const char *line = code->text, *gap = NULL;
+    const char *line = code->text, *gap = line, *joint = line, *splice = "";
     bool quoted = false;
 
     for (const char *at = line; *at; at++) {
         quoted ^= *at == '\'' && (quoted || at == code->text || at[-1] != '\\');
         gap = *at == ' ' && !quoted ? at : gap;
-        if (*at == '\n' || (gap && gap > line && (size_t)(at - line) >= width)) {
+        if (*at == '\n' || (gap > line && (size_t)(at - line) >= width)) {
             const char *end = *at == '\n' ? at : gap;
 
             strbuf_printf(&text, "%.*s%s\n", (int)(end - line), line, *at == '\n' ? "" : " \\");
             line = end + 1;
+        } else if (joint > line && (size_t)(at - line) >= width) {
+            strbuf_printf(&text, "%.*s%s", (int)(joint - line), line, splice);
+            line = joint;
+        }
+        if (strchr(" ,/", *at)) {
+            joint = at + 1;
+            splice = quoted ? "'$(\n)'" : "$(\n)";
         }
     }
     strbuf_add(&text, line);
