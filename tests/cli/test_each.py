@@ -56,6 +56,8 @@ def test_each_commit_is_one_point_and_a_step_has_its_own_size(project):
         widths = [run["band"][1] / run["band"][0] for run in found["runs"][1:]]
         assert widths[-1] > widths[0] > 1
         assert [run["commit"] for run in trend(project, "-n", 4, *order)["runs"]] == commits[2:]
+    assert f"after commit {commits[2][:8]}, up to: Change <3>" in project(
+        "history", "--changes").stdout
     project("report", "--site", "../site", "--along", "main")
     for page in (project.benchvet.folder / "site").rglob("*.html"):
         assert all(word in page.read_text() for word in ("v2", html.escape("Change <3>"), "10.0%"))

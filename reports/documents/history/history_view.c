@@ -303,8 +303,12 @@ void history_view_changes(struct document *document, const struct trend *trend)
             wording_value(trend->metric, change->after, trend->unit, 0).text);
         document_line(document, change->machine_changed == TRISTATE_YES ? TONE_WARN : TONE_PLAIN,
                       "%s", cause);
-        if (subject && change->commit_changed == TRISTATE_YES)
-            document_line(document, TONE_NAME, "%s", subject);
+        /* Alone, the subject would blame the last of what may be many commits. */
+        if (subject && change->commit_changed == TRISTATE_YES) {
+            document_line(document, TONE_PLAIN,
+                          "after %s, up to: ", trend_moment(trend, change->previous).text);
+            document_append(document, TONE_NAME, "%s", subject);
+        }
         if (change->bisect) {
             document_line(document, TONE_DIM, "%s:",
                           interval_is_bounded(change->ratio) ? "to find or confirm the commit"

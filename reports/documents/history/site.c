@@ -125,7 +125,7 @@ static void add_step(struct table *table, const struct site *site, const char *t
     table_put(table, title, COLUMN_OPTIONAL, step->tone, step->difference.text);
     table_put(table, "date", COLUMN_OPTIONAL, TONE_PLAIN, step->date.text);
     table_put(table, "tag", COLUMN_OPTIONAL, TONE_PLAIN, step->tag);
-    table_commit(table, "commit", step->commit, false, site->commit_url);
+    table_commit(table, "first seen at", step->commit, false, site->commit_url);
     table_put(table, "on", COLUMN_OPTIONAL, TONE_PLAIN, machine);
 }
 
