@@ -385,7 +385,7 @@ TEST(the_surest_change_leads_and_another_of_its_size_is_named)
     profile_append_cause(document, NULL, &profile, false);
     for (size_t i = 0; i < document->blocks->span_count; i++)
         strbuf_add(&text, document->blocks->spans[i].text);
-    assert_string_equal(text.data, "sure adds 12.0%; noisy adds 16.0%");
+    assert_string_equal(text.data, "sure adds 12%; noisy adds 16%");
 }
 
 /* From "20 main:1 parse:2 malloc, ...", in millions. A frame without a line is the C library's. */
