@@ -26,6 +26,18 @@ static int append_to_git_file(const char *folder, const char *name, const char *
     return rc < 0 && rc != -ENOENT ? rc : file_replace(path, content.data, content.length, err);
 }
 
+static int copy_git_file(const struct repository *source, const char *folder, const char *name,
+                         struct error *err)
+{
+    AUTO_FREE char *path = path_from(source->common, name);
+    AUTO(strbuf) struct strbuf content = {0};
+    const int rc = file_read(path, GIT_FILE_MAX_BYTES, &content, err);
+
+    if (rc < 0)
+        return rc == -ENOENT ? 0 : rc;
+    return append_to_git_file(folder, name, strbuf_text(&content), err);
+}
+
 /* Adds the files that git's settings come from in `folder`, in their order. */
 static int list_settings_files(const char *folder, struct strlist *out, struct error *err)
 {
@@ -82,12 +94,11 @@ static int copy_tags(const struct repository *source, const char *folder, struct
 static int borrow(const struct repository *source, const char *commit, const struct edits *edits,
                   const char *folder, struct error *err)
 {
-    AUTO_FREE char *shallow = xasprintf("%s/shallow", source->common);
+    AUTO_FREE char *info = xasprintf("%s/.git/info", folder);
     AUTO_FREE char *objects =
         xasprintf("%s/objects\n%s\n", source->common, edits ? edits->objects : "");
-    AUTO(strbuf) struct strbuf boundary = {0};
     AUTO(pairs) struct pairs formats = {0};
-    int rc = folder_make(folder, 0777, err);
+    int rc = folder_make(info, 0777, err);
 
     /* Unlike the options for them, these are harmless to an older git. */
     pairs_set(&formats, "GIT_DEFAULT_HASH", strlen(commit) > SHA1_DIGITS ? "sha256" : "sha1");
@@ -99,9 +110,11 @@ static int borrow(const struct repository *source, const char *commit, const str
         rc = include_settings(source, folder, err);
     if (rc == 0)
         rc = append_to_git_file(folder, "objects/info/alternates", objects, err);
-    if (rc == 0 && source->shallow &&
-        (rc = file_read(shallow, GIT_FILE_MAX_BYTES, &boundary, err)) == 0)
-        rc = append_to_git_file(folder, "shallow", strbuf_text(&boundary), err);
+    if (rc == 0)
+        rc = copy_git_file(source, folder, "shallow", err);
+    /* Else a filter that it names would clean the user's edits, and never restore them. */
+    if (rc == 0)
+        rc = copy_git_file(source, folder, "info/attributes", err);
     return rc < 0 ? rc : copy_tags(source, folder, err);
 }
 
@@ -134,7 +147,7 @@ static int check_out_submodule(const struct repository *source, const struct pai
     /* The user does without it, so it is worth no question, and no failure. */
     if (!initialised)
         pairs_set(&variables, "GIT_TERMINAL_PROMPT", "0");
-    if (repository_open_submodule(source, link->key, &submodule) &&
+    if (repository_open_submodule(source, link->key, &submodule, NULL) == 0 &&
         has_commit(&submodule, link->value, edits))
         rc = check_out(&submodule, link->value, edits, inner, out_missing, err);
     else if (access(list, F_OK) == 0)

@@ -210,11 +210,12 @@ static int stage_submodule(const struct repository *repository, const struct git
 {
     AUTO(repository) struct repository submodule = {0};
     AUTO_FREE char *commit = NULL;
+    int rc = repository_open_submodule(repository, link->key, &submodule, err);
 
-    if (!repository_open_submodule(repository, link->key, &submodule))
-        return 0;
-    const int rc =
-        commit_edits(&submodule, link->value, objects, &(struct inventory){0}, &commit, err);
+    /* One that git refuses to open, as for its owner, may have edits. */
+    if (rc < 0)
+        return rc == -ENOENT ? 0 : rc;
+    rc = commit_edits(&submodule, link->value, objects, &(struct inventory){0}, &commit, err);
     if (rc < 0 || text_equal(commit, link->value))
         return rc;
     return git_run(place, GIT_WORDS("update-index", "--cacheinfo", "160000", commit, link->key),

@@ -224,11 +224,11 @@ int repository_submodules(const struct git_place *place, struct pairs *out, stru
     return rc;
 }
 
-bool repository_open_submodule(const struct repository *repository, const char *path,
-                               struct repository *out)
+int repository_open_submodule(const struct repository *repository, const char *path,
+                              struct repository *out, struct error *err)
 {
     AUTO_FREE char *folder = xasprintf("%s/%s", repository->top, path);
     AUTO_FREE char *mark = xasprintf("%s/.git", folder);
 
-    return access(mark, F_OK) == 0 && repository_open(folder, out, NULL) == 0;
+    return access(mark, F_OK) == 0 ? repository_open(folder, out, err) : -ENOENT;
 }

@@ -54,6 +54,6 @@ int repository_trailers(const struct repository *repository, const char *from, c
 struct git_place;
 int repository_submodules(const struct git_place *place, struct pairs *out, struct error *err);
 
-/* Opens the submodule at `path`; false if it is not checked out. */
-bool repository_open_submodule(const struct repository *repository, const char *path,
-                               struct repository *out);
+/* Opens the submodule at `path`; -ENOENT, without a message, if it is not checked out. */
+int repository_open_submodule(const struct repository *repository, const char *path,
+                              struct repository *out, struct error *err);

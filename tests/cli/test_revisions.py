@@ -201,6 +201,27 @@ def test_a_checkout_has_the_tags_of_another_owners_repository(project):
     assert seen(project, "HEAD", "git describe") == ["v1"]
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder to another user")
+def test_edits_in_another_owners_submodule_are_not_passed_over(project, benchvet):
+    library = Project(benchvet, "library")
+    library.commit({"cost": 1})
+    project.git("submodule", "-q", "add", library.folder, "lib")
+    project.commit({})
+    project.write({"lib/cost": 2})
+    os.chown(project.folder / "lib", 65534, 65534)
+    assert "safe.directory" in project("run", "--revisions", ".", "true", status=2).stderr
+    project.git("config", "--global", "safe.directory", project.folder / "lib")
+    assert seen(project, "HEAD,.", "cat lib/cost") == ["1", "2"]
+
+
+def test_a_checkout_has_the_repositorys_private_attributes(project):
+    project.commit({"data": "abc"})
+    project.git("config", "filter.upper.smudge", "tr a-z A-Z")
+    project.git("config", "filter.upper.clean", "tr A-Z a-z")
+    project.write({".git/info/attributes": "data filter=upper", "data": "EDITED"})
+    assert seen(project, "HEAD,.", "cat data") == ["ABC", "EDITED"]
+
+
 @pytest.mark.parametrize("command", [".venv/bin/python job", ".venv/bin/python job && true"])
 def test_an_ignored_virtual_environment_gets_its_remedy(project, command):
     project.commit({".gitignore": ".venv", "job": "true"})
