@@ -169,6 +169,14 @@ def test_the_action_takes_no_hidden_loss_for_a_lack_of_evidence(project, old, ne
     assert status == 3 and words in summary
 
 
+def test_nor_figures_that_cannot_be_compared(project):
+    files = {"benchmarks.ini": "[wrap parse]\ncommand = cat parse\nruns = 3\n",
+             "parse": "name,value,unit\na,900,req/s\n"}
+    clone = pull_request(project, files, {"parse": "name,value,unit\na,600,rows/s\n"})
+    status, summary, _ = step(clone, allow_undecided="true")
+    assert status == 3 and "another unit" in summary
+
+
 @needs("go")
 def test_the_action_finds_the_benchmarks_without_a_file(project):
     def source(cost):
