@@ -121,8 +121,7 @@ static const struct {
     const char *parts[2]; /* of one line */
     const char *what, *remedy;
 } outputs[] = {
-    {{"Time (mean ", "[User: "}, "hyperfine's console", HYPERFINE},
-    {{"Time (abs ", "[User: "}, "hyperfine's console", HYPERFINE},
+    {{"Time (", "[User: "}, "hyperfine's console", HYPERFINE},
     {{"command,mean,stddev,", ""}, "hyperfine's CSV", HYPERFINE},
     {{"| Command ", "| Mean ["}, "hyperfine's table", HYPERFINE},
     {{"Mean +- std dev: ", ""}, "pyperf's console", "run it with `-o FILE.json`"},
@@ -207,9 +206,8 @@ static void refuse_unrecognised(struct reading *reading, const struct survey *su
             "it has figures, but of no known harness; `--metric 'NAME=REGEX'` takes any of them");
     else
         reading_refuse(reading, code,
-                       "its format is not recognised: it is no harness's output, "
-                       "one number a line, or CSV with a header; "
-                       "`benchvet import --help` lists the formats");
+                       "its format is not recognised; `benchvet import --help` lists the formats, "
+                       "and `benchvet wrap --metric` takes figures from any program");
 }
 
 /* Any command may print a table, so one that cannot be read is no error. */
@@ -367,12 +365,8 @@ int harness_read_output(int fd, const struct harness_request *request, struct ru
                         struct error *err)
 {
     AUTO(reading) struct reading reading = reading_start(request, "output", err);
-
-    int rc = harness_check_format(request->format, err);
-    if (rc < 0)
-        return rc;
-
     AUTO_CLOSE int converted = request->encoding ? input_convert(fd, request->encoding, err) : -1;
+
     reading.is_output = true;
     choose_and_read(&reading, request->encoding ? converted : fd);
     if (reading.status < 0) {

@@ -67,6 +67,10 @@ struct unit unit_normal(const char *text)
         if (TEXT_ANY(text_equal, amount, "", "count", "counts", "#", "allocs"))
             return (struct unit){UNIT_COUNT, 1, .known = true};
     } else if (unit_time_ns(per, &per_ns)) {
+        /* Scientists head a column with its quantity over its unit. */
+        if (TEXT_ANY(text_like, amount, "time", "runtime", "duration", "elapsed", "latency",
+                     "wall"))
+            return (struct unit){UNIT_NS, per_ns, .known = true, .is_time = true};
         if (size_bytes(amount, &factor))
             return (struct unit){UNIT_BYTE_RATE, factor * 1e9 / per_ns, .known = true,
                                  .is_rate = true};

@@ -63,6 +63,14 @@ def test_equal_times_of_a_few_ticks_rule_out_no_loss_within_a_tick(benchvet, tim
     replay(benchvet, table, table, status=status)
 
 
+@pytest.mark.parametrize("text, status", [
+    ("name,value\na,1 ms\n", 3), ("name,value\na,1.000 ms\n", 0),
+    ('[{"name": "a", "unit": "ms", "value": 1}]', 3),
+    ('[{"name": "a", "unit": "ms", "value": 1.5}]', 0)])
+def test_nor_does_one_such_time_from_each_execution(benchvet, text, status):
+    replay(benchvet, text, text, status=status)
+
+
 def test_both_sides_use_the_mean_if_either_has_a_median_of_a_few_ticks(benchvet):
     def vitest(mean, median, least):
         return json.dumps({"files": [{"filepath": "f", "groups": [{"benchmarks": [

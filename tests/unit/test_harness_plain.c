@@ -72,6 +72,37 @@ TEST(units_set_the_metric_and_its_direction)
                    "csv\na: wall ns 2000000; heap byte 3000000\n");
 }
 
+TEST(a_unit_that_the_file_states_goes_before_nanoseconds)
+{
+    static const char *const headings[] = {"# unit=ms",
+                                           "# unit: ms, lower is better",
+                                           "# Units: ms (lower is better)",
+                                           "# time in milliseconds per call",
+                                           "latency (ms), 10 runs",
+                                           "time/ms"};
+    static const char *const tables[] = {"# unit: ms\nname,value\na,2\n",
+                                         "All times in ms\nname,value\na,2\n",
+                                         "name,value,time_unit\na,2,ms\n",
+                                         "name,time/ms\na,2\n",
+                                         "name,wall_time/ms\na,2\n",
+                                         "name,uom,value\na,ms,2\n",
+                                         "Times in seconds\nname,value (ms)\na,2\n"};
+
+    for (size_t i = 0; i < ARRAY_LEN(headings); i++) {
+        AUTO_FREE char *text = xasprintf("%s\n2\n", headings[i]);
+        AUTO_FREE char *read = describe_import(text, &(struct harness_request){.name = "a"});
+
+        assert_string_equal(read, "numbers\na: time ns 2000000\n");
+    }
+    for (size_t i = 0; i < ARRAY_LEN(tables); i++)
+        assert_imports(tables[i], "csv\na: time ns 2000000\n");
+    assert_imports("name,value (points)\na,2\n", "csv\na: value points ^ 2\n");
+    assert_imports("# unit: points\nname,value\na,2\n", "csv\na: value points ^ 2\n");
+    assert_imports("Run in us-east (min of 5), [MB] 4, unit: parser\nname,value\na,2\n",
+                   "csv\na: time ns 2\n");
+    assert_refuses("| name | mean | error |\n|---|--:|--:|\n| a | 2 | 1 |\n", "'mean', 'error'");
+}
+
 TEST(options_say_what_the_file_does_not)
 {
     const struct harness_request request = {
@@ -162,6 +193,7 @@ int main(void)
         cmocka_unit_test(samples_keep_their_order_within_each_process),
         cmocka_unit_test(the_marks_of_exported_samples_are_kept),
         cmocka_unit_test(units_set_the_metric_and_its_direction),
+        cmocka_unit_test(a_unit_that_the_file_states_goes_before_nanoseconds),
         cmocka_unit_test(options_say_what_the_file_does_not),
         cmocka_unit_test(each_instant_is_a_run_and_the_oldest_comes_first),
         cmocka_unit_test(what_is_ambiguous_is_refused_with_its_line),

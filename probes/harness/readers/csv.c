@@ -30,9 +30,10 @@ struct table {
     size_t header_line;
     char delimiter;
     size_t places[COLUMN_COUNT];
-    enum direction titled;  /* as a line above the header says */
-    size_t direction_place; /* of the column that says which way is better */
-    struct csv_row row;     /* while a line is tried as the header, the one below it */
+    enum direction titled;    /* as a line above the header says */
+    struct label titled_unit; /* likewise */
+    size_t direction_place;   /* of the column that says which way is better */
+    struct csv_row row;       /* while a line is tried as the header, the one below it */
     struct plain_values values;
     struct strset processes, times;
 };
@@ -204,6 +205,21 @@ static bool is_usable(struct reading *reading, const struct table *table)
     return false;
 }
 
+/* These may be about another column, so they only go before the default of nanoseconds. */
+static void seek_unit(struct reading *reading, struct table *table)
+{
+    static const char *const headings[] = {"value_unit", "time_unit", "time unit", "uom", NULL};
+
+    if (needs_unit(value_heading(table)) && !strpbrk(cell(table, COLUMN_VALUE), "/sS"))
+        reading_refuse(reading, EINVAL,
+                       "line %zu: '%.80s' has no unit; give `--unit`, such as req/s",
+                       table->header_line, value_heading(table));
+    table->places[COLUMN_UNIT] =
+        place_of(&table->header, COLUMN_UNIT, headings, COLUMN_MISSING, &(const char *){NULL});
+    if (table->places[COLUMN_UNIT] == COLUMN_MISSING && *table->titled_unit.text)
+        table->values.unit = xstrdup(table->titled_unit.text);
+}
+
 static bool try_header(struct reading *reading, struct table *table, const char *line,
                        const char *below)
 {
@@ -237,19 +253,17 @@ static bool try_header(struct reading *reading, struct table *table, const char 
         if (is_direction(csv_field(&table->header, i)) ||
             text_like(csv_field(&table->header, i), "direction"))
             table->direction_place = i;
-    if (needs_unit(value_heading(table)) && !table->values.unit && !reading->request->unit &&
-        table->places[COLUMN_UNIT] == COLUMN_MISSING && !strpbrk(cell(table, COLUMN_VALUE), "/sS"))
-        reading_refuse(reading, EINVAL,
-                       "line %zu: '%.80s' has no unit; give `--unit`, such as req/s",
-                       table->header_line, value_heading(table));
+    if (!table->values.unit && !reading->request->unit &&
+        table->places[COLUMN_UNIT] == COLUMN_MISSING)
+        seek_unit(reading, table);
     return true;
 }
 
-/* A copy, or NULL at the end. */
+/* A copy, or NULL at the end. The rule under a Markdown table's header is no header itself. */
 static char *next_filled_line(struct reading *reading)
 {
     for (const char *line; (line = lines_next(reading->lines));)
-        if (line[strspn(line, DELIMITERS " ")])
+        if (line[strspn(line, DELIMITERS " -:")])
             return xstrdup(line);
     return NULL;
 }
@@ -272,6 +286,8 @@ static bool find_header(struct reading *reading, struct table *table)
                 return true;
         if (!table->titled && !reading->is_output)
             table->titled = direction_stated(line, "");
+        if (!*table->titled_unit.text && !reading->is_output)
+            table->titled_unit = plain_unit_stated(line);
     }
     if (reading->request->column && !*reading->hint)
         snprintf(reading->hint, sizeof reading->hint,

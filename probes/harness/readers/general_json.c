@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "core/base/unicode.h"
+#include "probes/harness/readers/plain.h"
 #include "probes/harness/readers/readers.h"
 
 static enum direction direction_of(json_t *entry)
@@ -29,15 +30,18 @@ static void add(struct reading *reading, const char *name, const char *metric, j
     struct benchmark *benchmark = reading_benchmark(reading, composed);
     const double value = member_number(entry, "value");
 
+    unit = *unit || !reading->request->unit ? unit : reading->request->unit;
     if (isnan(value))
         benchmark_fail(benchmark, 1, "its value is not a number");
-    reading_add(
-        reading, benchmark,
-        (struct figure){.metric = metric,
-                        .value = value,
-                        .unit = *unit || !reading->request->unit ? unit : reading->request->unit,
-                        .direction = direction_of(entry),
-                        .summary = true});
+    reading_add(reading, benchmark,
+                (struct figure){.metric = metric,
+                                .value = value,
+                                .unit = unit,
+                                .direction = direction_of(entry),
+                                .summary = true});
+    /* JSON drops zeros after the point, so only a whole number shows a tick. */
+    plain_note_tick(reading, benchmark_find_metric(benchmark, metric), unit,
+                    label_printf("%.0f", value).text, value);
 }
 
 void read_named_values(struct reading *reading, json_t *document)

@@ -69,11 +69,12 @@ static void read_heading(struct plain_values *values, const char *line)
                             ? last && isdigit((unsigned char)last[-1]) && !strpbrk(last, "([")
                             : may_be_value(line);
     AUTO_FREE char *unit = amount ? NULL : plain_unit_of(line + strspn(line, "# "));
+    const struct label stated = plain_unit_stated(line);
 
     if (!amount && direction_implied(line, "") == DIRECTION_HIGHER)
         values->heading = label_printf("%s", line);
-    if (unit)
-        text_set(&values->unit, unit);
+    if (unit || *stated.text)
+        text_set(&values->unit, unit ? unit : stated.text);
     if (!values->direction)
         values->direction = direction_stated(line, "");
 }

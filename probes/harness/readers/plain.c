@@ -72,6 +72,24 @@ char *plain_unit_of(const char *heading)
                        : plain_heading_unit(spaced));
 }
 
+struct label plain_unit_stated(const char *line)
+{
+    static const char *const leads[] = {"unit:", "units:", "unit=", " in ", "(", "["};
+
+    for (size_t i = 0; i < ARRAY_LEN(leads); i++) {
+        const char *lead = strcasestr(line, leads[i]);
+        const char *start = lead ? skip_blanks(lead + strlen(leads[i])) : "";
+        const struct label word = label_printf("%.*s", (int)strcspn(start, " \t\",;)]"), start);
+
+        /* Without that word, a size may be that of the input, and "min" a minimum. */
+        if (text_starts(leads[i], "unit")
+                ? *word.text && direction_implied("", word.text)
+                : unit_time_ns(word.text, NULL) && text_ends(word.text, "s"))
+            return word;
+    }
+    return (struct label){0};
+}
+
 const char *plain_heading_unit(char *heading)
 {
     const size_t length = strlen(heading);
@@ -83,18 +101,14 @@ const char *plain_heading_unit(char *heading)
         unit--;
 
     AUTO_FREE char *word = xstrndup(unit, strlen(unit) - (bracketed && *unit));
+    const bool is_score = bracketed && TEXT_ANY(text_like, word, "points", "pts", "marks", "ops");
     /* Without brackets these are a minimum, a number of rows, a date and labels. */
-    if (!*word || !unit_normal(word).known || unit == heading ||
+    if (!*word || !(unit_normal(word).known || is_score) || unit == heading ||
         (!bracketed && TEXT_ANY(text_like, word, "min", "count", "day", "hour", "B", "h", "#")))
         return NULL;
     unit[strlen(word)] = '\0';
     unit[-1] = '\0';
     return unit;
-}
-
-static bool is_unit(const char *text)
-{
-    return !strchr("0123456789+-.,;:", *text) && !strpbrk(text, ",;\t");
 }
 
 static void check_units(struct reading *reading, size_t bare_line, size_t unit_line)
@@ -134,7 +148,7 @@ static const char *choose_unit(struct reading *reading, struct plain_values *val
 {
     const char *general = values->unit ? values->unit : reading->request->unit;
 
-    if (*column && !is_unit(column))
+    if (*column && (strchr("0123456789+-.:", *column) || strpbrk(column, ",;\t")))
         reading_refuse_line(reading,
                             "'%.80s' is not a unit; a value with a decimal comma needs "
                             "quotes, or semicolons between the fields",
@@ -156,17 +170,21 @@ static const char *choose_unit(struct reading *reading, struct plain_values *val
     return *suffix ? suffix : UNIT_NS;
 }
 
-/* Times that all read the same few ticks, as "1 ms" does, show nothing within a tick. */
-static void note_tick(struct metric *metric, const struct unit *unit, const char *text,
-                      double number)
+void plain_note_tick(const struct reading *reading, struct metric *metric, const char *unit_name,
+                     const char *text, double number)
 {
-    if (!metric || metric->count < 2 || !unit->is_time || unit->factor <= 1)
+    const struct unit unit = unit_normal(unit_name);
+
+    if (!metric || !metric->count || !unit.is_time || unit.factor <= 1)
         return;
 
     const bool all_equal = metric->samples[metric->count - 1].value == metric->samples->value &&
-                           (metric->count == 2 || metric->resolution > 0);
+                           (metric->count <= 2 || metric->resolution > 0);
     const double step = all_equal ? resolution_in(text, strlen(text), number) : 0;
-    metric->resolution = number <= TICKS_COARSE * step ? unit_convert(unit, step) : 0;
+    /* Other executions may repeat a lone figure; noise would vary one of more than a digit. */
+    const int lone_ticks = reading->request->since_ns ? 9 : 0;
+    const int ticks = metric->count > 1 ? TICKS_COARSE : lone_ticks;
+    metric->resolution = ticks && number <= ticks * step ? unit_convert(&unit, step) : 0;
 }
 
 /*
@@ -230,5 +248,5 @@ void plain_add(struct reading *reading, struct plain_values *values, const char 
                                 .unit = unit,
                                 .direction = direction,
                                 .flags = values->flags});
-    note_tick(benchmark_find_metric(benchmark, own), &stored, value, number);
+    plain_note_tick(reading, benchmark_find_metric(benchmark, own), unit, value, number);
 }

@@ -26,8 +26,15 @@ const char *plain_heading_unit(char *heading);
 /* A copy of the unit that a heading has or is; or NULL. */
 char *plain_unit_of(const char *heading);
 
+/* The unit in "# unit: points", "times in ms per call" or "time (ms), sorted"; or empty. */
+struct label plain_unit_stated(const char *line);
+
 /* Whether it is a number, with a known unit at most. */
 bool plain_is_value(const char *text);
+
+/* Times that all read the same few ticks, as "1 ms" does, show nothing within a tick. */
+void plain_note_tick(const struct reading *reading, struct metric *metric, const char *unit_name,
+                     const char *text, double number);
 
 /* How the values of a file are read. */
 struct plain_values {
