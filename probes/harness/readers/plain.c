@@ -1,5 +1,6 @@
 #include "probes/harness/readers/plain.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,15 +62,26 @@ bool plain_is_value(const char *text)
     return rest && (!*rest || unit_normal(rest).known);
 }
 
+static bool starts_word(const char *heading, size_t at)
+{
+    return !at || strchr("-.", heading[at - 1]) ||
+           (islower((unsigned char)heading[at - 1]) && isupper((unsigned char)heading[at]));
+}
+
 char *plain_unit_of(const char *heading)
 {
-    AUTO_FREE char *spaced = xasprintf(" %s", heading);
-
     /* "rows_per_sec" is not in seconds. */
-    return xstrdup(!strpbrk(heading, "([/") && strcasestr(heading, "per") &&
-                           unit_normal(heading).is_rate
-                       ? heading
-                       : plain_heading_unit(spaced));
+    if (!strpbrk(heading, "([/") && strcasestr(heading, "per") && unit_normal(heading).is_rate)
+        return xstrdup(heading);
+    /* "time-ms" and "timeMs" end in a unit too. */
+    for (size_t at = 0; heading[at]; at++) {
+        AUTO_FREE char *rest = starts_word(heading, at) ? xasprintf(" %s", heading + at) : NULL;
+        const char *unit = rest ? plain_heading_unit(rest) : NULL;
+
+        if (unit)
+            return xstrdup(unit);
+    }
+    return NULL;
 }
 
 struct label plain_unit_stated(const char *line)
@@ -99,6 +111,10 @@ const char *plain_heading_unit(char *heading)
 
     while (unit > heading && !strchr(separators, unit[-1]))
         unit--;
+    if (text_matches(unit, "[kKmMgG]?(i)b?([])])")) { /* nobody measures memory in bits */
+        *unit = (char)toupper((unsigned char)*unit);
+        *strchr(unit, 'b') = 'B';
+    }
 
     AUTO_FREE char *word = xstrndup(unit, strlen(unit) - (bracketed && *unit));
     const bool is_score = bracketed && TEXT_ANY(text_like, word, "points", "pts", "marks", "ops");
