@@ -91,6 +91,7 @@ static void add_build(struct search *search, const struct discovery *discovery,
 {
     const char *prefix = path_within(discovery->folder, search->top);
     AUTO_FREE char *folder = discovery_path(".", prefix);
+    AUTO(strlist) struct strlist parts = {0};
 
     strbuf_add(&search->text, "build = ");
     if (*prefix)
@@ -100,7 +101,10 @@ static void add_build(struct search *search, const struct discovery *discovery,
          program->target && one < discovery->programs + discovery->count; one++)
         if (one == program ||
             (shares_build(search, discovery, program) && shares_build(search, discovery, one)))
-            strbuf_printf(&search->text, " %s", one->target);
+            strlist_split(&parts, one->target, "\n");
+    strlist_sort_unique(&parts);
+    for (size_t i = 0; i < parts.count; i++)
+        strbuf_printf(&search->text, " %s", parts.items[i]);
     strbuf_add_char(&search->text, '\n');
 }
 

@@ -8,7 +8,7 @@
 /* The lines are for a shell, and may hold {tree} and {here}. */
 struct discovered {
     char *name;      /* the same in every revision */
-    char *target;    /* what `build` needs after it to make this program; may be NULL */
+    char *target;    /* what `build` needs after it for this program, a part a line; may be NULL */
     char *command;   /* without the harness's own options */
     char *directory; /* where it runs, from the project's folder; NULL for there */
 };

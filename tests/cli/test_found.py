@@ -179,12 +179,13 @@ def test_cargo_gives_the_criterion_targets_of_members_and_of_crates_beside_them(
 @needs("cargo")
 def test_a_crate_is_built_with_its_features_although_a_dependency_has_its_name(project):
     env = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))}
+    main = "fn main() {} // criterion_main!\n"
     project.write({"old/Cargo.toml": '[package]\nname = "one"\nversion = "0.0.1"\n',
                    "old/src/lib.rs": "", "src/lib.rs": "",
                    "Cargo.toml": crate("one", 'required-features = ["x"]\n[dev-dependencies]\n'
                                               'old = { path = "old", package = "one" }\n'),
-                   "benches/b.rs": "fn main() {} // criterion_main!\n"})
-    project("suite", status=2, env=env)
+                   "benches/b.rs": main, "benches/c.rs": main})
+    project("suite", status=(2, 4), env=env)
     assert (project.folder / "build-benchvet/benches/b").exists()
 
 

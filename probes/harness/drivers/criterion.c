@@ -141,30 +141,28 @@ static void add_target(struct discovery *discovery, const json_t *package, const
     AUTO_FREE char *folder = path_folder(member_text_or(package, "manifest_path", ""));
     const char *inner = path_within(folder, discovery->folder);
     const char *name = member_text_or(target, "name", "");
-    AUTO(strlist) struct strlist words = {0};
+    AUTO_FREE char *word = text_shell_quote(name);
+    struct strbuf parts = {0};
     const json_t *feature;
     size_t i;
 
     if (!is_bench(target) || !from_here || !inner ||
         !discovery_take(discovery, path_within(source, discovery->folder)))
         return;
-
     /* A dependency may have the same name, and a pattern matches only the workspace's members. */
-    AUTO_FREE char *pattern = xasprintf("[%c]%s", *owner, owner + 1);
-    strlist_extend(&words, DISCOVERY_WORDS("-p", pattern, "--bench", name));
+    strbuf_printf(&parts, "-p '[%c]%s'\n--bench %s", *owner, owner + 1, word);
     json_array_foreach (member(target, "required-features"), i, feature) {
         const char *text = json_string_value(feature);
-
         /* Before the edition 2021, the package in the present folder must not be named. */
-        strlist_add_owned(&words, strchr(text, '/') || !*inner
-                                      ? xasprintf("--features=%s", text)
-                                      : xasprintf("--features=%s/%s", owner, text));
+        AUTO_FREE char *whole = path_from(strchr(text, '/') || !*inner ? NULL : owner, text);
+
+        strbuf_printf(&parts, "\n--features=%s", whole);
     }
 
     AUTO_FREE char *program = discovery_path(discovery->built, from_here);
     AUTO_FREE char *manifest_folder = discovery_path(discovery->in_tree, inner);
     *ARRAY_PUSH(discovery->programs, discovery->count) = (struct discovered){
-        among_others ? xasprintf("%s/%s", owner, name) : xstrdup(name), strlist_shell_line(&words),
+        among_others ? xasprintf("%s/%s", owner, name) : xstrdup(name), strbuf_take(&parts),
         xasprintf("CARGO_MANIFEST_DIR=%s %s", manifest_folder, program),
         *inner ? xstrdup(inner) : NULL};
 }
