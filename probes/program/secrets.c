@@ -234,7 +234,9 @@ char *secrets_mask_output(const char *output)
 
         AUTO_FREE char *query =
             *at && strchr("?#", *at) ? xstrndup(at + 1, strcspn(at + 1, URL_ENDS)) : NULL;
-        add("URL_QUERY", query);
+        /* A fragment without a value names a place, or one of Cargo's packages. */
+        if (query && (*at == '?' || strchr(query, '=')))
+            add("URL_QUERY", query);
     }
     find_in_text(output ? output : "", BLANKS OPERATORS);
 

@@ -164,6 +164,12 @@ def test_long_values_in_the_environment_are_no_obstacle(benchvet):
     benchvet("run", *COST, "./job", env=env)
 
 
+def test_a_package_named_by_a_fragment_is_no_secret(benchvet):
+    said = "no file:///src#tinytemplate@1.2.1 here"
+    benchvet("run", benchvet.script("fails", f"echo '{said}' >&2; exit 1"), status=4)
+    assert said in stored(benchvet)
+
+
 def test_a_url_in_output_keeps_its_host_and_path(benchvet):
     url = f"https://bot:{TOKEN}@example.invalid/a/b?x={ROTATED}#{TOKEN[::-1]}"
     benchvet("run", benchvet.script("fails", f"echo 'no {url} here' >&2; exit 1"), status=4)
