@@ -138,6 +138,11 @@ struct metric *benchmark_metric(struct benchmark *benchmark, const char *name, c
     return metric;
 }
 
+bool benchmark_was_driven(const struct benchmark *benchmark)
+{
+    return benchmark->execution_count && benchmark->executions->conduct != CONDUCT_UNKNOWN;
+}
+
 uint32_t benchmark_round(const struct benchmark *benchmark, uint32_t process)
 {
     return process < benchmark->execution_count ? benchmark->executions[process].round : process;

@@ -98,6 +98,8 @@ const struct metric *benchmark_size(const struct benchmark *benchmark);
 struct metric *benchmark_metric(struct benchmark *benchmark, const char *name, const char *unit,
                                 bool higher_is_better);
 
+bool benchmark_was_driven(const struct benchmark *benchmark);
+
 /* The round that one of its processes ran in. */
 uint32_t benchmark_round(const struct benchmark *benchmark, uint32_t process);
 

@@ -107,6 +107,11 @@ def test_a_cost_that_only_a_long_run_meets_fails_the_gate(project, harness, word
     assert rows["flushes"]["ratio"] == pytest.approx(1.3, abs=0.01)
 
 
+def test_one_brief_run_decides_nothing(project, harness):
+    _, rows = race(project, harness, "a=100", "a=200", "-r", 1, status=3)
+    assert rows["a"]["verdict"] == "inconclusive"
+
+
 def test_a_benchmark_that_is_gone_leaves_the_gate_undecided(project, harness):
     document, _ = race(project, harness, "a=100 gone=100", "a=100", "-r", 4, status=3)
     assert "gone" in document["gate"]["reason"]

@@ -157,11 +157,10 @@ static bool left_figures_unread(const struct sides *sides, const struct side *si
 
 static bool ran_in_own_order(const struct sides *sides)
 {
-    const struct benchmark *base = sides->base.items[0];
     const char *format = sides->base.run->format;
 
     return sides_share_variant(sides) && format && !harness_is_plain(format) &&
-           !(base->execution_count && base->executions->conduct != CONDUCT_UNKNOWN);
+           !benchmark_was_driven(sides->base.items[0]);
 }
 
 static void add_advice(const struct task *task, struct comparison *out)

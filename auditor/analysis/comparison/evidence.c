@@ -261,6 +261,12 @@ static struct observations observe(const struct sides *sides, const struct side 
     return seen;
 }
 
+static bool is_brief(const struct side *side, const struct metric *metric)
+{
+    return benchmark_was_driven(side->items[0]) && !unit_counts_things(metric->unit) &&
+           sample_counts_of(metric).processes < 2;
+}
+
 struct effect effect_of_sides(const struct sides *sides, const struct metric *like,
                               const struct aim *aim, struct inquiry *inquiry)
 {
@@ -283,7 +289,8 @@ struct effect effect_of_sides(const struct sides *sides, const struct metric *li
         precedents.drift = find_drift(inquiry, &sides->base);
     }
     precedents.sides_bunched = informed && !sides_saw_drift(inquiry);
-    if (effect.evidence == EVIDENCE_NONE)
+    /* One brief run is no harness's settled figure, for which the floor would hold. */
+    if (effect.evidence == EVIDENCE_NONE && !(one_run && is_brief(&sides->base, like)))
         effect = effect_of_runs(&base, &candidate, &precedents, aim);
     return rounded(effect, like->unit, steps[0], steps[1]);
 }
