@@ -172,6 +172,18 @@ def test_a_branch_that_was_not_merged_is_no_step(project):
     assert steps(trend(project)) == steps(trend(project, "--along", "main")) == []
 
 
+@pytest.mark.parametrize("by_each", [True, False])
+def test_a_later_race_over_the_whole_range_keeps_the_step_at_its_commit(project, by_each):
+    commits = commit_costs(project, [1000, 1000, 1300, 1300, 1300])
+    if by_each:
+        project("suite", "--each", f"{commits[0]}..{commits[3]}")
+    else:
+        for pair in zip(commits, commits[1:]):
+            race(project, *pair)
+    race(project, commits[0], commits[4])
+    assert steps(trend(project)) == [(commits[2], 1.3)]
+
+
 def test_the_narrowest_race_tells_a_step_once(project):
     commits = commit_costs(project, [1000, 1000, 1300, 1300])
     project("suite", "--each", f"{commits[0]},{commits[3]}")

@@ -8,6 +8,7 @@
 #include "auditor/stats/changes.h"
 #include "auditor/stats/distributions.h"
 #include "auditor/stats/verdict.h"
+#include "core/base/strset.h"
 #include "core/base/text.h"
 #include "db/lookup.h"
 
@@ -136,17 +137,24 @@ static struct interval ratios_of(const struct estimate *step, double alpha)
     return (struct interval){exp(logs.center), exp(logs.low), exp(logs.high)};
 }
 
-/* By date, a race that leads nowhere, and that a later one passes over, was of another branch. */
+/*
+ * By date, a race that leads nowhere, and that a later one passes over, was of another branch. That
+ * is not so if a later one has its commit too, or if it was held for the history.
+ */
 static bool *find_side_branches(const struct trend *trend)
 {
     AUTO_FREE bool *continued = xcalloc(trend->runs.count, sizeof *continued);
+    AUTO(strset) struct strset later = {0};
     bool *aside = xcalloc(trend->runs.count, sizeof *aside);
 
     for (size_t i = trend->runs.count, passed = i; !trend->runs.by_commit && i-- > 0;) {
         const size_t previous = trend->points[i].previous;
+        const struct run *run = run_at(trend, i);
 
-        aside[i] = passed < i && !continued[i];
+        aside[i] = passed < i && !continued[i] && !pairs_get(&run->tags, TAG_EACH) &&
+                   !(run->commit && strset_find(&later, run->commit, NULL));
         if (previous != TREND_NONE && !aside[i]) {
+            strset_add(&later, run->commit);
             continued[previous] = true;
             passed = previous < passed ? previous : passed;
         }
