@@ -238,6 +238,6 @@ func main() {{ print("at ", reflect.ValueOf(main).Pointer(), "\\n") }}"""})
     if "-randlayout" in os.popen(f"{shutil.which('go')} tool link -help 2>&1").read():
         assert len(addresses(project, "go build -o app", "./app 2>&1")) > 6
     else:
-        run = project.json("run", "--revisions", "HEAD~1,HEAD", "-r", 5, "--build", "go build -o app",
-                           "./app")
+        run = project.json("run", "--revisions", "HEAD~1,HEAD", "-r", 5, "--build",
+                           "go build -o app", "./app")
         assert "-randlayout" in finding(run, "run.one_layout")["summary"]
