@@ -200,7 +200,7 @@ static void write_choice(const struct option_row *row, const void *field, struct
 
     memcpy(&index, field, sizeof index);
     option_choices(row, &choices);
-    if (index >= 0)
+    if (index >= 0 && (size_t)index < choices.count)
         strlist_add(out, choices.items[index]);
 }
 

@@ -91,8 +91,9 @@ void origin_facts(const struct page *page)
 {
     const struct result *result = page->result;
 
-    if (result->facts || result->chosen)
-        add_facts(page->document, "the machine", page->run->facts);
+    if (!result->facts && !result->chosen)
+        return;
+    add_facts(page->document, "the machine", page->run->facts);
     for (size_t i = 0; i < page->run->benchmark_count; i++)
         if (result->facts || page->run->benchmarks[i] == result->chosen)
             add_facts(page->document, page->run->benchmarks[i]->name,
