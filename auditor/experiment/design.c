@@ -16,6 +16,7 @@
 
 enum {
     MIN_RUNS_WITH_MAX_TIME = 2,
+    TOGETHER_RUNS_MIN = 4, /* an ordinary round, and the fewest together that give a verdict */
     RUNS_MAX = 1000000000,
     UNJUDGED_RUNS = 3,        /* where untimed executions decide */
     WARMUPS_ALLOWED_MIN = 20, /* under --runs N: this, or twice N */
@@ -103,6 +104,8 @@ static enum run_order design_order(const struct experiment *experiment)
 {
     const struct spec *spec = experiment->spec;
     const enum order_choice given = spec->sampling.order;
+    const int64_t most_runs =
+        given_or(spec->sampling.runs, given_or(spec->sampling.max_runs, RUNS_MAX));
 
     if (experiment->run->variant_count == 1)
         return ORDER_NONE;
@@ -111,8 +114,8 @@ static enum run_order design_order(const struct experiment *experiment)
     if (!plan_shares_setup(&experiment->plan) || vary_topics(experiment))
         return ORDER_BLOCKS;
     return given == ORDER_CHOICE_USUAL && spec->drive && spec->plan.revisions.count > 1 &&
-                   !spec->plan.conditions.count && together_goes_with(spec->gate.by) &&
-                   !metric_has(spec->gate.by, TRAIT_ELAPSED)
+                   most_runs >= TOGETHER_RUNS_MIN && !spec->plan.conditions.count &&
+                   together_goes_with(spec->gate.by) && !metric_has(spec->gate.by, TRAIT_ELAPSED)
                ? ORDER_TOGETHER
                : ORDER_INTERLEAVED;
 }

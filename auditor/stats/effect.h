@@ -58,6 +58,7 @@ struct observations {
     enum unrest unrest; /* the worst of its runs */
     double delay;       /* how much waiting for a CPU added to the metric, in logarithms */
     bool iterated;      /* each sample is a harness's figure for many iterations */
+    bool driven;        /* each process ran so briefly that one stall can spoil all its samples */
 };
 
 /* What the history adds. Runs are "bunched" if they span too little time to have seen the drift. */

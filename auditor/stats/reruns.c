@@ -29,7 +29,7 @@ struct extent {
 struct side_level {
     size_t runs, processes;
     struct extent samples;
-    bool iterated; /* as in `struct observations` */
+    bool iterated, driven; /* as in `struct observations` */
     double value;
     struct estimate by_process;
     double sampling_variance; /* of the centre */
@@ -72,6 +72,7 @@ static struct side_level level_of(const struct observations *side, struct statis
     struct side_level level = {.runs = side->count,
                                .samples = extent_of(side->metrics, side->count),
                                .iterated = side->iterated,
+                               .driven = side->driven,
                                .by_process.freedom = INFINITY};
     double runs = (double)side->count;
 
@@ -100,8 +101,8 @@ static struct side_level level_of(const struct observations *side, struct statis
 /* One timing can be several times the usual, and nothing beside it shows that. */
 static bool is_single(const struct side_level *level)
 {
-    return !level->iterated && level->processes < 2 * level->runs &&
-           level->samples.count < FLOOR_SAMPLES_MIN;
+    return level->processes < 2 * level->runs &&
+           (level->driven || (!level->iterated && level->samples.count < FLOOR_SAMPLES_MIN));
 }
 
 /* A few timings in a row are over too soon to see a machine's drift, unlike forks that iterate. */

@@ -92,8 +92,8 @@ static void judge(struct tally *tally, enum design design, const double *base,
         SCOPED(metric) after = simulated_metric(candidate, count, per_process, factors[i]);
         const struct metric *sides[] = {before, after};
         struct effect effect =
-            effect_of_runs(&(struct observations){sides, 1, unrest, 0, false},
-                           &(struct observations){sides + 1, 1, unrest, 0, false}, NULL,
+            effect_of_runs(&(struct observations){sides, 1, .unrest = unrest},
+                           &(struct observations){sides + 1, 1, .unrest = unrest}, NULL,
                            &(struct aim){STATISTIC_MEDIAN, ALPHA});
         enum verdict verdict = verdict_of(&effect.ratio, THRESHOLD_DEFAULT, false);
 

@@ -109,7 +109,12 @@ def test_a_cost_that_only_a_long_run_meets_fails_the_gate(project, harness, word
 
 def test_one_brief_run_decides_nothing(project, harness):
     _, rows = race(project, harness, "a=100", "a=200", "-r", 1, status=3)
-    assert rows["a"]["verdict"] == "inconclusive"
+    assert rows["a"]["verdict"] == "inconclusive" and "outlier" in rows["a"]["reason"]
+
+
+def test_rounds_too_few_for_together_are_taken_in_turns(project, harness):
+    document, _ = race(project, harness, "a=100", "a=200", "-r", 3, status=1)
+    assert document["order"] == "interleaved"
 
 
 def test_a_benchmark_that_is_gone_leaves_the_gate_undecided(project, harness):
@@ -191,7 +196,7 @@ def test_spawns(benchmark): benchmark(subprocess.run, "true")
 def kept_apart(project, files, name, text):
     project.commit({**files, name: text % 1000})
     project.commit({name: text % 1001})
-    document = project.json("suite", "--revisions", "HEAD~1,HEAD", "-r", 2, "--layouts", 1)
+    document = project.json("suite", "--revisions", "HEAD~1,HEAD", "-r", 4, "--layouts", 1)
     return [re.search("waits for|more than one CPU|no CPU time|$", one["reason"])[0]
             for one in document["comparisons"] if one["primary"]]
 
@@ -207,8 +212,8 @@ def test_go_reports_its_waits_and_threads_but_not_its_collector(project):
 def test_every_round_gives_go_s_allocations(project):
     project.commit({"go.mod": "module demo\n", "a_test.go": GO.split("func BenchmarkSleeps")[0]
                     .replace('"time"', "") % 1000})
-    run = project.json("suite", "--revisions", "HEAD,HEAD", "-r", 3, "--layouts", 1)["runs"][0]
-    assert [metric(one, "allocations")["n"] for one in run["benchmarks"]] == [3, 3]
+    run = project.json("suite", "--revisions", "HEAD,HEAD", "-r", 4, "--layouts", 1)["runs"][0]
+    assert [metric(one, "allocations")["n"] for one in run["benchmarks"]] == [4, 4]
 
 
 @pytest.mark.skipif(subprocess.call(["/usr/bin/python3", "-c", "import pytest_benchmark"]) != 0,

@@ -136,7 +136,8 @@ def test_the_first_file_is_held_against_what_the_base_has_without_one(module):
     kept = (module.folder / "benchmarks.ini").read_text().partition("[wrap b]")[0]
     module.commit({"benchmarks.ini": kept})
     assert "b is removed" in module("suite", *RACE, "--gate", status=3).stdout
-    module("suite", *RACE, "--gate", "--limit", "b=ignore")
+    said = module("suite", *RACE, "--gate", "--limit", "b=ignore", status=(0, 1, 3)).stdout
+    assert "b is removed" not in said and "removed, which a limit allows" in said
 
 
 def test_the_first_file_may_replace_a_search_that_fails_and_that_is_named(project, benchvet):

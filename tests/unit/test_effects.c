@@ -14,8 +14,8 @@ static const double before[] = {12.1, 9.8, 11.4, 10.3, 15.9},
 static struct effect apart(const struct metric *base, const struct metric *candidate,
                            const struct aim *aim)
 {
-    return effect_of_runs(&(struct observations){&base, 1, UNREST_NONE, 0, false},
-                          &(struct observations){&candidate, 1, UNREST_NONE, 0, false}, NULL, aim);
+    return effect_of_runs(&(struct observations){&base, 1, .unrest = UNREST_NONE},
+                          &(struct observations){&candidate, 1, .unrest = UNREST_NONE}, NULL, aim);
 }
 
 static enum verdict verdict(struct effect effect)
@@ -174,8 +174,8 @@ TEST(a_step_among_earlier_runs_is_not_their_noise)
     SCOPED(metric) candidate = constant(220, 1, 1, UNIT_NS);
     const struct metric *sides[] = {base, candidate};
     struct effect effect =
-        effect_of_runs(&(struct observations){sides, 1, UNREST_NONE, 0, false},
-                       &(struct observations){sides + 1, 1, UNREST_NONE, 0, false},
+        effect_of_runs(&(struct observations){sides, 1, .unrest = UNREST_NONE},
+                       &(struct observations){sides + 1, 1, .unrest = UNREST_NONE},
                        &(struct precedents){.values = earlier, .count = 12}, &by_median);
 
     assert_int_equal(effect.evidence, EVIDENCE_PEERS);
@@ -414,8 +414,8 @@ TEST(few_timings_of_an_unknown_machine_are_trusted_less_than_forks_that_iterate)
 
         base->summary_only = candidate->summary_only = cases[i].summary_only;
         assert_int_equal(
-            verdict(effect_of_runs(&(struct observations){sides, 1, UNREST_UNKNOWN, 0, false},
-                                   &(struct observations){sides + 1, 1, UNREST_UNKNOWN, 0, false},
+            verdict(effect_of_runs(&(struct observations){sides, 1, .unrest = UNREST_UNKNOWN},
+                                   &(struct observations){sides + 1, 1, .unrest = UNREST_UNKNOWN},
                                    NULL, &by_median)),
             cases[i].expected);
     }
@@ -444,8 +444,8 @@ TEST(steady_counts_and_sizes_stay_exact_on_a_restless_machine)
         SCOPED(metric) candidate = constant(102, 5, 1, units[i]);
         const struct metric *sides[] = {base, candidate};
         struct effect effect = effect_of_runs(
-            &(struct observations){sides, 1, UNREST_SPOILING, 0, false},
-            &(struct observations){sides + 1, 1, UNREST_LIKELY, 0, false}, NULL, &by_median);
+            &(struct observations){sides, 1, .unrest = UNREST_SPOILING},
+            &(struct observations){sides + 1, 1, .unrest = UNREST_LIKELY}, NULL, &by_median);
 
         assert_int_equal(verdict(effect), i < 3 ? VERDICT_WORSE : VERDICT_INCONCLUSIVE);
     }

@@ -251,7 +251,8 @@ static struct observations observe(const struct sides *sides, const struct side 
     struct observations seen = {.metrics = metrics,
                                 .count = side->count,
                                 .unrest = side->unrest,
-                                .iterated = is_iterated(side)};
+                                .iterated = is_iterated(side),
+                                .driven = benchmark_was_driven(side->items[0])};
 
     for (size_t i = 0; i < side->count; i++) {
         metrics[i] = metric_counterpart(sides, side->items[i], like);
@@ -259,12 +260,6 @@ static struct observations observe(const struct sides *sides, const struct side 
         *out_coarsest = fmax(*out_coarsest, metrics[i]->resolution);
     }
     return seen;
-}
-
-static bool is_brief(const struct side *side, const struct metric *metric)
-{
-    return benchmark_was_driven(side->items[0]) && !unit_counts_things(metric->unit) &&
-           sample_counts_of(metric).processes < 2;
 }
 
 struct effect effect_of_sides(const struct sides *sides, const struct metric *like,
@@ -289,8 +284,7 @@ struct effect effect_of_sides(const struct sides *sides, const struct metric *li
         precedents.drift = find_drift(inquiry, &sides->base);
     }
     precedents.sides_bunched = informed && !sides_saw_drift(inquiry);
-    /* One brief run is no harness's settled figure, for which the floor would hold. */
-    if (effect.evidence == EVIDENCE_NONE && !(one_run && is_brief(&sides->base, like)))
+    if (effect.evidence == EVIDENCE_NONE)
         effect = effect_of_runs(&base, &candidate, &precedents, aim);
     return rounded(effect, like->unit, steps[0], steps[1]);
 }

@@ -162,9 +162,9 @@ struct effect simulated_runs(struct random *random, const struct experiment *exp
     for (size_t i = 0; i < experiment->precedents; i++)
         medians[i] = median_of_a_run(random, experiment);
     struct effect effect =
-        effect_of_runs(&(struct observations){readable, base_runs, experiment->unrest, 0, false},
+        effect_of_runs(&(struct observations){readable, base_runs, .unrest = experiment->unrest},
                        &(struct observations){readable + base_runs, runs - base_runs,
-                                              experiment->unrest, 0, false},
+                                              .unrest = experiment->unrest},
                        &(struct precedents){.values = medians,
                                             .count = experiment->precedents,
                                             .drift = learnt_drift(random, experiment)},
