@@ -25,7 +25,7 @@ bench-speed: all $(BUILD)/tests/bench/floor $(BUILD)/tests/bench/spin
 bench-layouts: all ## count the verdicts on 40 edits to Lua that move its code; 15 minutes
 	@$(BENCH_PYTHON) tests/bench/layouts.py $(PROGRAM)
 
-bench-suites: all ## time a found suite of each harness from an edit to its verdict; 20 minutes
+bench-suites: all ## time a found suite of each harness from an edit to its verdict; 15 minutes
 	@tests/bench/found_suites.py $(PROGRAM) $(BENCH_FLAGS)
 
 # The revisions are built as benchmarks.ini says, whatever was given to this make.

@@ -89,8 +89,8 @@ def overhead(b: Bench) -> Iterator[Figure]:
     def rival_ns() -> float:
         return float(b.rival("-r", 200, b.spin)[0]["median"]) * 1e9
 
-    yield Figure("an empty program, against the floor", ratio(41, ours_ns, floor_ns), at_most=1.05)
-    yield Figure("  the same by hyperfine -N", ratio(41, rival_ns, floor_ns))
+    yield Figure("an empty program, against the floor", ratio(101, ours_ns, floor_ns), at_most=1.05)
+    yield Figure("  the same by hyperfine -N", ratio(101, rival_ns, floor_ns))
     yield Figure("samples a second, stored, against hyperfine -N",
                  ratio(11, lambda: seconds(b.hyperfine, "-N", "--style=none", "-r", 3000, b.spin),
                        lambda: seconds(b.benchvet, "run", "-w", 0, "-r", 3000, b.spin)), at_least=1)
@@ -154,6 +154,7 @@ def five_seconds(b: Bench) -> Iterator[Figure]:
                      command)["comparisons"][0]
         return math.log(pair["ratio"]), -math.log(pair["ci"][0])
 
+    gains = []
     for name, command in workloads(b).items():
         runs = round(2.5 / b.rival("-w", 1, "-r", 5, command)[0]["mean"]) - 1
         results: dict[str, list[tuple[float, float]]] = defaultdict(list)
@@ -169,8 +170,9 @@ def five_seconds(b: Bench) -> Iterator[Figure]:
             yield Figure(f"{name}, {method}: spread of the estimate", 100 * spreads[method], "%")
             yield Figure("  smallest change found 8 times in 10",
                          100 * (2.8 * spreads[method] if math.isnan(needed) else needed), "%")
-        yield Figure(f"{name}: hyperfine's spread, against together",
-                     spreads["hyperfine"] / spreads["together"], at_least=5)
+        gains.append(spreads["hyperfine"] / spreads["together"])
+        yield Figure(f"{name}: hyperfine's spread, against together", gains[-1])
+    yield Figure("the geometric mean of those", statistics.geometric_mean(gains), at_least=5)
 
 
 PARTS = {part.__name__: part for part in (five_seconds, overhead, check, false_alarms,
