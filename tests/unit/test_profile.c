@@ -99,9 +99,9 @@ TEST(perfs_functions_keep_their_symbols_and_gain_lines_and_inlined_frames)
 
 TEST(samples_without_stacks_are_summed_by_function)
 {
-    char script[] = "U     cpu-clock:u:      5611bb sum.constprop.0 (/work/app)\n"
-                    "U     cpu-clock:u:      7f0010 sum (/work/libx.so)\n"
-                    "U     cpu-clock:u:      5611eb [unknown] (/work/bare)\n"
+    char script[] = "U     cpu-clock:u:      5611bb sum.constprop.0 (/proj/app)\n"
+                    "U     cpu-clock:u:      7f0010 sum (/proj/libx.so)\n"
+                    "U     cpu-clock:u:      5611eb [unknown] (/proj/bare)\n"
                     "U     cpu-clock:u:      7f1000 [unknown] (/tmp/perf-77.map)\n";
     AUTO(costs) struct costs costs = {0};
 
@@ -154,19 +154,19 @@ TEST(only_the_projects_code_is_its_own)
         bool own;
         const char *source;
     } cases[] = {
-        {{"parse", "/work/p/app", "/work/p/src/a.c", 1, false}, true, "src/a.c"},
-        {{"parse", "/usr/local/bin/app", "/work/p/src/a.c", 1, false}, true, "src/a.c"},
-        {{"parse", "/work/q/app", "/work/q/src/a.c", 1, false}, true, "a.c"},
-        {{"parse", "/work/p/plain", "", 0, false}, true, NULL},
-        {{"memcpy", "/work/p/app", "", 0, false}, false, NULL},
-        {{"malloc@plt", "/work/p/plain", "", 0, false}, false, NULL},
-        {{"<alloc::vec::Vec<T> as Drop>::drop", "/work/p/plain", "", 0, false}, false, NULL},
-        {{"0x0", "/work/p/stripped", "", 0, false}, false, NULL},
-        {{"push_back", "/work/p/app", "/usr/include/c++/12/vector", 1, true}, false, NULL},
-        {{"serde::de", "/work/p/app", "/home/u/.cargo/registry/de.rs", 1, false}, false, NULL},
+        {{"parse", "/proj/p/app", "/proj/p/src/a.c", 1, false}, true, "src/a.c"},
+        {{"parse", "/usr/local/bin/app", "/proj/p/src/a.c", 1, false}, true, "src/a.c"},
+        {{"parse", "/proj/q/app", "/proj/q/src/a.c", 1, false}, true, "a.c"},
+        {{"parse", "/proj/p/plain", "", 0, false}, true, NULL},
+        {{"memcpy", "/proj/p/app", "", 0, false}, false, NULL},
+        {{"malloc@plt", "/proj/p/plain", "", 0, false}, false, NULL},
+        {{"<alloc::vec::Vec<T> as Drop>::drop", "/proj/p/plain", "", 0, false}, false, NULL},
+        {{"0x0", "/proj/p/stripped", "", 0, false}, false, NULL},
+        {{"push_back", "/proj/p/app", "/usr/include/c++/12/vector", 1, true}, false, NULL},
+        {{"serde::de", "/proj/p/app", "/home/u/.cargo/registry/de.rs", 1, false}, false, NULL},
         {{"free", "/usr/lib/libc.so.6", "./malloc/malloc.c", 1, false}, false, NULL},
         {{"free", "/lib64/libc.so.6", "/build/glibc/malloc.c", 1, false}, false, NULL},
-        {{"dot", "/work/p/.venv/lib/blas.so", "", 0, false}, false, NULL},
+        {{"dot", "/proj/p/.venv/lib/blas.so", "", 0, false}, false, NULL},
         {FRAME_KERNEL, false, NULL},
     };
     const struct cost *added[ARRAY_LEN(cases)];
@@ -174,7 +174,7 @@ TEST(only_the_projects_code_is_its_own)
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++)
         added[i] = costs_add(&costs, NULL, &cases[i].frame, 1);
-    costs_locate(&costs, "/work/p");
+    costs_locate(&costs, "/proj/p");
     for (size_t i = 0; i < ARRAY_LEN(cases); i++)
         if (added[i]->own != cases[i].own || !text_equal(added[i]->source, cases[i].source))
             fail_msg("case %zu, %s", i, cases[i].frame.symbol);
