@@ -148,6 +148,7 @@ static int ask_project(struct search *search, const struct driver *driver, const
                                   .in_tree = in_tree,
                                   .here = search->builds->here,
                                   .built = built,
+                                  .stop_fd = interrupt_fd(),
                                   .is_below = below};
 
     for (size_t i = 0; i < files->count; i++) {

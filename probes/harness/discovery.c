@@ -25,10 +25,10 @@ int discovery_ask(const struct discovery *discovery, const struct strlist *words
     strlist_extend(&argv, DISCOVERY_WORDS("sh", "-c", "exec env \"$@\" 2>\"$0\"", log));
     strlist_extend(&argv, words);
 
-    const int status =
-        capture_output(&(struct capture_request){(const char *const *)argv.items, environ,
-                                                 .folder = discovery->folder},
-                       out);
+    const int status = capture_output(
+        &(struct capture_request){(const char *const *)argv.items, environ,
+                                  .folder = discovery->folder, .stop_fd = &discovery->stop_fd},
+        out);
     if (status == 0)
         return 0;
     file_read(log, TEXT_MAX_BYTES, &said, NULL);

@@ -13,13 +13,14 @@ struct discovered {
     char *directory; /* where it runs, from the project's folder; NULL for there */
 };
 
-/* Start from the first seven members. */
+/* Start from the first eight members. */
 struct discovery {
     const char *folder;   /* the project's, in some checkout; without links */
     const char *in_tree;  /* the same as "{tree}" or "{tree}/PATH" */
     const char *here;     /* where benchvet was started, in the user's working tree */
     const char *built;    /* a word for the folder that `build` may fill */
     const char *scratch;  /* an empty folder */
+    int stop_fd;          /* readable once the search is to end */
     bool is_below;        /* the project is further down than the present folder */
     struct strlist files; /* that show the driver's sign, from `folder` */
 

@@ -1,6 +1,7 @@
 #include "probes/program/capture.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -45,6 +46,26 @@ static pid_t start(const struct capture_request *request, int output)
     _exit(1);
 }
 
+/* To its end. Returns whether that was reached. */
+static bool read_output(const struct capture_request *request, int fd, struct strbuf *out)
+{
+    const size_t most_bytes =
+        out->length + (request->output_max_bytes ? request->output_max_bytes : OUTPUT_MAX_BYTES);
+    struct pollfd watched[] = {{.fd = fd, .events = POLLIN},
+                               {.fd = request->stop_fd ? *request->stop_fd : -1, .events = POLLIN}};
+    char chunk[16384];
+
+    for (;;) {
+        if (poll(watched, ARRAY_LEN(watched), -1) < 0 && errno == EINTR)
+            continue;
+
+        const ssize_t got = watched[1].revents ? -1 : read(fd, chunk, sizeof chunk);
+        if (got <= 0 || out->length + (size_t)got > most_bytes)
+            return got == 0;
+        strbuf_add_bytes(out, chunk, (size_t)got);
+    }
+}
+
 int capture_output(const struct capture_request *request, struct strbuf *out)
 {
     int ends[2];
@@ -54,13 +75,15 @@ int capture_output(const struct capture_request *request, struct strbuf *out)
         return -1;
     pid_t pid = start(request, ends[1]);
     close(ends[1]);
-    int rc = fd_read_all(
-        ends[0], request->output_max_bytes ? request->output_max_bytes : OUTPUT_MAX_BYTES, out);
+
+    const bool is_whole = read_output(request, ends[0], out);
     close(ends[0]);
     if (pid < 0)
         return -1;
+    if (!is_whole)
+        kill(pid, SIGTERM);
     while (waitpid(pid, &status, 0) < 0)
         if (errno != EINTR)
             return -1;
-    return rc == 0 && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    return is_whole && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }

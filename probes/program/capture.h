@@ -11,6 +11,7 @@ struct capture_request {
     bool with_stderr;
     size_t output_max_bytes;     /* 0 for a limit that suits an answer */
     const struct strlist *input; /* each is sent with a NUL after it; NULL for no input */
+    const int *stop_fd;          /* once that is readable, the program is ended; may be NULL */
 };
 
 /* Runs it, and appends its output. Returns its exit status, or -1 without one. */

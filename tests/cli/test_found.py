@@ -276,7 +276,8 @@ def test_pytest_runs_the_revision_s_package_whatever_the_project_s_options(pytho
     assert python.git("status", "--short", "--ignored") == "!! .venv/"
 
 
-def test_an_interrupted_search_leaves_nothing_behind(project, benchvet):
+@pytest.mark.parametrize("send, number", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_an_interrupted_search_leaves_nothing_behind(project, benchvet, send, number):
     benchvet.script("bin/go", f"echo > {benchvet.folder}/asked; exec sleep 600")
     project.write({"go.mod": "", "a_test.go": go_test()})
     scratch = benchvet.folder / "scratch"
@@ -284,8 +285,8 @@ def test_an_interrupted_search_leaves_nothing_behind(project, benchvet):
     process = benchvet.start("suite", cwd=project.folder, start_new_session=True, env={
         "PATH": f"{benchvet.folder}/bin:/usr/bin:/bin", "TMPDIR": str(scratch)})
     wait_until(lambda: benchvet.read("asked"), "the tool")
-    os.killpg(process.pid, signal.SIGINT)
-    assert process.wait(60) == 130 and not list(scratch.iterdir())
+    send(process.pid, number)
+    assert process.wait(60) == 128 + number and not list(scratch.iterdir())
 
 
 @needs("go")
