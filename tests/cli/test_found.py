@@ -256,6 +256,36 @@ def test_each_revision_builds_its_own_extension_and_a_failure_has_its_cause(pyth
     assert "test_a.py::test_a: ZeroDivisionError" in ended.stdout
 
 
+# In place of pip and a backend: it copies the package, and "compiles" its extension.
+PIP = """import shutil, sys
+site = sys.argv[sys.argv.index("--target") + 1]
+shutil.copytree("pack", site + "/pack")
+shutil.copy("fast.c", site + "/pack/fast.py")
+"""
+
+
+@needs_pytest_benchmark
+@pytest.mark.parametrize("test", ["test_a.py", "pack/test_a.py"])
+def test_a_backend_s_extension_is_measured_and_not_its_fallback(python, test):
+    python.commit({
+        "pyproject.toml": "[build-system]\nrequires = [\n  'wheel[x]>=1',\n  \"meson-python\"]\n"
+                          "[tool.pytest.ini_options]\npythonpath = ['.']\n",
+        "pip.py": PIP, "fast.c": "SIZE = 1\n",
+        "pack/__init__.py": "try: from .fast import SIZE\nexcept ImportError: SIZE = 1\n",
+        test: "import pack\ndef test_a(benchmark): benchmark(divmod, 1, pack.SIZE)\n"})
+    python.commit({"fast.c": "SIZE = 0\n"})
+    ended = python("suite", *RACE, status=4)
+    assert "test_a: ZeroDivisionError" in ended.stdout and ended.stderr.count("` failed") == 1
+
+
+@needs_pytest_benchmark
+def test_a_project_that_only_uses_a_compiler_s_package_is_not_built(python):
+    sections, _ = found(python, {
+        "pyproject.toml": "[build-system]\nrequires = ['flit']\n[x]\ndependencies = ['cffi']\n",
+        "test_a.py": "def test_a(benchmark): pass\n"})
+    assert "build" not in sections["test_a.py"]
+
+
 @needs_pytest_benchmark
 def test_a_suite_in_which_all_skip_is_an_error(python):
     python.write({"test_a.py": "import pytest\n@pytest.mark.skip\ndef test_a(benchmark): pass\n"})

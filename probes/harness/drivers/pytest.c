@@ -12,6 +12,11 @@
 #define TAKES_FIXTURE                                                                   \
     "(fixture[^\n]*\n *(async )?def \\w+|def (test|bench_)\\w*)\\(([^)]*[[:space:],])?" \
     "benchmark[[:space:]]*[,:)]"
+/* In a pyproject.toml: extensions, or among the build's requirements a tool that compiles. */
+#define COMPILES                                             \
+    "ext-modules|hatch-cython|tool\\.poetry\\.build|"        \
+    "\n *requires *= *\\[([^]\"']|\"[^\"]*\"|'[^']*')*[\"']" \
+    "(maturin|meson|scikit.build|setuptools.rust|(py.build.)?cmake|cython|cffi|pybind11|nanobind)"
 
 enum {
     FILE_MAX_BYTES = 16 << 20
@@ -119,6 +124,28 @@ static void list_sources(const struct discovery *discovery, struct strlist *out)
     globfree(&found);
 }
 
+/*
+ * Sets the build, if the project has extensions: unbuilt, a fallback in Python would be measured in
+ * their place. Returns the folder that it installs the packages in, or NULL.
+ */
+static char *plan_build(struct discovery *discovery, const char *python)
+{
+    if (discovery_finds(discovery, "setup.py", "ext_modules|cffi_modules|rust_extensions")) {
+        discovery->build = xasprintf("%s setup.py build_ext --inplace --force -b %s -t %s", python,
+                                     discovery->built, discovery->built);
+        return NULL;
+    }
+    if (!discovery_finds(discovery, "pyproject.toml", COMPILES))
+        return NULL;
+
+    char *site = path_from(discovery->built, "site");
+    AUTO_FREE char *install =
+        xasprintf("%s -m pip install --no-deps --upgrade --target %s .", python, site);
+    /* With the environment's own build tools if it has them, and else with those that pip gets. */
+    discovery->build = xasprintf("{ %s --no-build-isolation || %s; }", install, install);
+    return site;
+}
+
 /* Each file is a program. Naming them finds also those that a plain `pytest` leaves out. */
 static int discover(struct discovery *discovery, struct error *err)
 {
@@ -133,6 +160,9 @@ static int discover(struct discovery *discovery, struct error *err)
     list_tests(discovery, &tests);
     if (!tests.count)
         return 0;
+
+    AUTO_FREE char *site = plan_build(discovery, runner);
+    strbuf_add(&later, site ? site : "");
     list_sources(discovery, &sources);
     for (size_t i = 0; i < sources.count; i++) {
         AUTO_FREE char *word = discovery_path(discovery->in_tree, sources.items[i]);
@@ -154,17 +184,15 @@ static int discover(struct discovery *discovery, struct error *err)
     int rc = drive_add_helper(&(struct drive){.folder = {(char *)discovery->scratch}}, PLUGIN ".py",
                               NULL, err);
     /* Tests may import an extension, and then cannot be collected before it is built. */
-    if (discovery_finds(discovery, "setup.py", "ext_modules|cffi_modules|rust_extensions")) {
-        discovery->build = xasprintf("%s setup.py build_ext --inplace --force -b %s -t %s", runner,
-                                     discovery->built, discovery->built);
-    } else if (rc == 0 && (rc = discovery_ask(discovery, &words, &printed, err)) == 0) {
+    if (rc == 0 && !discovery->build &&
+        (rc = discovery_ask(discovery, &words, &printed, err)) == 0) {
         rc = file_read(list, FILE_MAX_BYTES, &files, err);
         strlist_clear(&tests);
         strlist_split(&tests, strbuf_text(&files), "\n");
     }
     for (size_t i = 0; i < tests.count; i++) {
         AUTO_FREE char *word = text_shell_quote(tests.items[i]);
-        char *command = sources.count
+        char *command = later.length
                             ? xasprintf("PYTHONPATH=%s %s -m pytest %s", later.data, runner, word)
                             : xasprintf("%s -m pytest %s", runner, word);
 

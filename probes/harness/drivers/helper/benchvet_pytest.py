@@ -13,6 +13,7 @@ import resource
 import socket
 import sys
 import time
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
 import pytest
@@ -22,6 +23,22 @@ OVERRIDDEN = ("timer", "max_time", "min_rounds")
 # With this in -m, a project keeps its benchmarks out of its ordinary tests.
 LEFT_OUT = re.compile(r"\bnot (bench|benchmarks?|perf|performance)\b")
 MEETING_S = 5  # the other side may have failed
+BUILT = re.compile(r"/build-benchvet/(.*/)?site(/|$)")  # where pytest.c has pip install the project
+
+
+class BuiltFirst:
+    """Else the unbuilt sources come first, through pytest's own paths or an editable install."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        built = [folder for folder in path or sys.path if BUILT.search(str(folder))]
+        spec = PathFinder.find_spec(name, built, target)
+        return spec if spec and spec.origin else None
+
+
+if BUILT.search(os.environ.get("PYTHONPATH", "").partition(":")[0]):
+    sys.meta_path.insert(0, BuiltFirst)
+    os.environ["PY_IGNORE_IMPORTMISMATCH"] = "1"  # a package's own tests are installed with it
 
 
 def pytest_addoption(parser: Any) -> None:
