@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Times `benchvet suite` from an edit to its verdict, on ten benchmarks of each harness it finds.
 
-It needs Go, Cargo with Debian's librust-criterion-dev, pytest-benchmark, and CMake with Google
-Benchmark. Each project gets a harmless edit and one that adds 5% to one benchmark, first on an idle
-machine, and then beside a process that keeps a CPU busy half of the time.
+It needs Go, Cargo, pytest-benchmark, and CMake with Google Benchmark. Criterion comes from the
+folder of crates $CRATES, by default that of Debian's librust-criterion-dev. Each project gets a
+harmless edit and one that adds 5% to one benchmark, first on an idle machine, and then beside a
+process that keeps a CPU busy half of the time.
 """
 import argparse
 import json
@@ -19,6 +20,7 @@ from typing import Callable
 BENCHMARKS = range(10)
 LENGTH = 1000  # of the checksum that each benchmark computes
 TARGET_S = 60
+CRATES = os.path.abspath(os.environ.get("CRATES", "/usr/share/cargo/registry"))
 
 
 def go(lengths: list[int]) -> dict[str, str]:
@@ -36,7 +38,7 @@ def go(lengths: list[int]) -> dict[str, str]:
 def criterion(lengths: list[int]) -> dict[str, str]:
     return {
         ".cargo/config.toml": 'source.crates-io.replace-with = "installed"\n'
-                              'source.installed.directory = "/usr/share/cargo/registry"\n',
+                              f'source.installed.directory = "{CRATES}"\n',
         "Cargo.toml": 'package = { name = "sums", version = "1.0.0", edition = "2018" }\n'
                       'dev-dependencies = { criterion = "*" }\n'
                       'bench = [{ name = "sums", harness = false }]\n',
