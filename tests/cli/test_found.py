@@ -265,15 +265,16 @@ shutil.copy("fast.c", site + "/pack/fast.py")
 
 
 @needs_pytest_benchmark
-@pytest.mark.parametrize("test", ["test_a.py", "pack/test_a.py"])
-def test_a_backend_s_extension_is_measured_and_not_its_fallback(python, test):
-    python.commit({
+@pytest.mark.parametrize("top, test", [("", "test_a.py"), ("", "pack/test_a.py"),
+                                       ("in it/", "test_a.py")])
+def test_a_backend_s_extension_is_measured_and_not_its_fallback(python, top, test):
+    python.commit({top + name: text for name, text in {
         "pyproject.toml": "[build-system]\nrequires = [\n  'wheel[x]>=1',\n  \"meson-python\"]\n"
                           "[tool.pytest.ini_options]\npythonpath = ['.']\n",
         "pip.py": PIP, "fast.c": "SIZE = 1\n",
         "pack/__init__.py": "try: from .fast import SIZE\nexcept ImportError: SIZE = 1\n",
-        test: "import pack\ndef test_a(benchmark): benchmark(divmod, 1, pack.SIZE)\n"})
-    python.commit({"fast.c": "SIZE = 0\n"})
+        test: "import pack\ndef test_a(benchmark): benchmark(divmod, 1, pack.SIZE)\n"}.items()})
+    python.commit({top + "fast.c": "SIZE = 0\n"})
     ended = python("suite", *RACE, status=4)
     assert "test_a: ZeroDivisionError" in ended.stdout and ended.stderr.count("` failed") == 1
 

@@ -8,6 +8,7 @@
 #include "probes/harness/driver.h"
 
 #define PLUGIN "benchvet_pytest"
+#define SITE "/site" /* in the build's folder; the plugin imports from there first */
 #define KEYWORD_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_:+-.[]"
 #define TAKES_FIXTURE                                                                   \
     "(fixture[^\n]*\n *(async )?def \\w+|def (test|bench_)\\w*)\\(([^)]*[[:space:],])?" \
@@ -124,26 +125,48 @@ static void list_sources(const struct discovery *discovery, struct strlist *out)
     globfree(&found);
 }
 
-/*
- * Sets the build, if the project has extensions: unbuilt, a fallback in Python would be measured in
- * their place. Returns the folder that it installs the packages in, or NULL.
- */
-static char *plan_build(struct discovery *discovery, const char *python)
+/* The line that builds the extensions of the package in that folder; NULL if it has none. */
+static char *build_line(const struct discovery *discovery, const char *folder, const char *python)
 {
-    if (discovery_finds(discovery, "setup.py", "ext_modules|cffi_modules|rust_extensions")) {
-        discovery->build = xasprintf("%s setup.py build_ext --inplace --force -b %s -t %s", python,
-                                     discovery->built, discovery->built);
-        return NULL;
-    }
-    if (!discovery_finds(discovery, "pyproject.toml", COMPILES))
-        return NULL;
+    AUTO_FREE char *setup = path_from(folder, "setup.py");
+    AUTO_FREE char *manifest = path_from(folder, "pyproject.toml");
+    AUTO_FREE char *install = xasprintf(
+        "%s -m pip install --no-deps --upgrade --target %s" SITE " .", python, discovery->built);
 
-    char *site = path_from(discovery->built, "site");
-    AUTO_FREE char *install =
-        xasprintf("%s -m pip install --no-deps --upgrade --target %s .", python, site);
+    if (discovery_finds(discovery, setup, "ext_modules|cffi_modules|rust_extensions"))
+        return xasprintf("%s setup.py build_ext --inplace --force -b %s -t %s", python,
+                         discovery->built, discovery->built);
     /* With the environment's own build tools if it has them, and else with those that pip gets. */
-    discovery->build = xasprintf("{ %s --no-build-isolation || %s; }", install, install);
-    return site;
+    return discovery_finds(discovery, manifest, COMPILES)
+               ? xasprintf("{ %s --no-build-isolation || %s; }", install, install)
+               : NULL;
+}
+
+/* For each package that holds a test. Unbuilt, a fallback in Python would be measured instead. */
+static char *plan_build(const struct discovery *discovery, const struct strlist *tests,
+                        const char *python)
+{
+    AUTO(strlist) struct strlist folders = {0};
+    AUTO(strbuf) struct strbuf all = {0};
+
+    for (size_t i = 0; i < tests->count; i++) {
+        const char *test = tests->items[i];
+        AUTO_FREE char *path = text_equal(test, ".") ? xstrdup("./") : xasprintf("./%s/", test);
+
+        for (const char *at = path; (at = strchr(at + 1, '/'));)
+            strlist_add_owned(&folders, xstrndup(path, (size_t)(at - path)));
+    }
+    strlist_sort_unique(&folders);
+    for (size_t i = 0; i < folders.count; i++) {
+        AUTO_FREE char *line = build_line(discovery, folders.items[i], python);
+        AUTO_FREE char *word = text_shell_quote(folders.items[i]);
+
+        if (line && text_equal(folders.items[i], "."))
+            strbuf_add(&all, line);
+        else if (line)
+            strbuf_item(&all, " && ", "(cd %s && %s)", word, line);
+    }
+    return all.length ? strbuf_take(&all) : NULL;
 }
 
 /* Each file is a program. Naming them finds also those that a plain `pytest` leaves out. */
@@ -160,9 +183,9 @@ static int discover(struct discovery *discovery, struct error *err)
     list_tests(discovery, &tests);
     if (!tests.count)
         return 0;
-
-    AUTO_FREE char *site = plan_build(discovery, runner);
-    strbuf_add(&later, site ? site : "");
+    discovery->build = plan_build(discovery, &tests, runner);
+    if (discovery->build)
+        strbuf_printf(&later, "%s" SITE, discovery->built);
     list_sources(discovery, &sources);
     for (size_t i = 0; i < sources.count; i++) {
         AUTO_FREE char *word = discovery_path(discovery->in_tree, sources.items[i]);
