@@ -261,10 +261,12 @@ static struct interval interval_with_drift(struct estimate change, const struct 
 static void limit_floor(const struct side_level *base, const struct side_level *candidate,
                         enum unrest unrest, struct effect *effect)
 {
-    if (effect->evidence != EVIDENCE_FLOOR ||
-        (unrest != UNREST_SPOILING && !is_single(base) && !is_single(candidate)))
+    const bool single = is_single(base) || is_single(candidate);
+
+    if (effect->evidence != EVIDENCE_FLOOR || (!single && unrest != UNREST_SPOILING))
         return;
-    effect->evidence = unrest == UNREST_SPOILING ? EVIDENCE_SPOILT : EVIDENCE_SINGLE;
+    /* A quiet machine would not settle a single timing, so that is named first. */
+    effect->evidence = single ? EVIDENCE_SINGLE : EVIDENCE_SPOILT;
     effect->ratio.low = effect->ratio.high = NAN;
 }
 

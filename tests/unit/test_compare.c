@@ -302,7 +302,8 @@ TEST(noise_that_spoilt_a_run_voids_only_the_floor)
 
     findings_add(&base->findings, "noise.processes", FINDING_FAIL, "busy", NULL, NULL);
     assert_int_equal(gated(base, candidate), GATE_PASS);
-    base->benchmarks[0]->metrics[0]->count = 1;
+    for (size_t i = 0; i < base->benchmarks[0]->metrics[0]->count; i++)
+        base->benchmarks[0]->metrics[0]->samples[i].process = 0;
     AUTO(judgement) struct judgement comparison = compared(NULL, base, candidate, NULL);
     const struct comparison *found = comparison.comparisons.items;
 
@@ -312,6 +313,11 @@ TEST(noise_that_spoilt_a_run_voids_only_the_floor)
     assert_gate_says(&comparison, "noise spoilt a run");
     assert_int_equal(reproduced(base, candidate).outcome, GATE_UNDECIDED);
     assert_int_equal(gated(candidate, base), GATE_UNDECIDED);
+
+    base->benchmarks[0]->metrics[0]->count = 1;
+    AUTO(judgement) struct judgement single = compared(NULL, base, candidate, NULL);
+
+    assert_int_equal(single.comparisons.items->remedy.kind, REMEDY_PROCESSES);
     base->findings.items[0].status = FINDING_WARN;
     assert_int_equal(gated(candidate, base), GATE_UNDECIDED);
     base->benchmarks[0]->metrics[0]->summary_only = true;
