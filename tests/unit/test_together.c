@@ -105,6 +105,18 @@ TEST(one_long_wait_is_no_obstacle_but_is_not_ruled_out)
     assert_close(found->loss_bound, 0.2 + 2.0639 * 0.2, 1e-4);
 }
 
+TEST(a_wait_is_not_blamed_on_the_digits_that_were_printed)
+{
+    SCOPED(run) run = race((struct behaviour[]){BUSY, BUSY}, 2, 0);
+
+    for (size_t i = 0; i < 2; i++)
+        benchmark_find_metric(run->benchmarks[i], METRIC_CPU_TOGETHER)->resolution = 1e4;
+    run->benchmarks[1]->executions[7].waited_ppm = 5000000;
+    run_analyse(run);
+    assert_int_equal(run->judgement.comparisons.items->verdict, VERDICT_INCONCLUSIVE);
+    assert_int_not_equal(run->judgement.comparisons.items->remedy.kind, REMEDY_DIGITS);
+}
+
 TEST(the_ordinary_rounds_decide_where_cpu_time_could_hide_a_loss)
 {
     const struct {
@@ -150,6 +162,7 @@ int main(void)
         cmocka_unit_test(by_wall_is_by_wall),
         cmocka_unit_test(a_guard_needs_evidence),
         cmocka_unit_test(one_long_wait_is_no_obstacle_but_is_not_ruled_out),
+        cmocka_unit_test(a_wait_is_not_blamed_on_the_digits_that_were_printed),
         cmocka_unit_test(the_ordinary_rounds_decide_where_cpu_time_could_hide_a_loss),
         cmocka_unit_test(an_inconclusive_race_suggests_it_only_for_busy_commands),
     };

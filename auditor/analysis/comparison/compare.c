@@ -108,6 +108,7 @@ static struct effect effect_of(const struct task *task, double alpha, struct inq
 
     effect.ratio.high *= 1 + fmax(task->sharing.waits, 0);
     effect.ratio.low /= 1 - fmin(task->sharing.waits, 0);
+    effect.coarse &= task->sharing.waits == 0;
     return effect;
 }
 
