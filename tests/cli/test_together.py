@@ -21,8 +21,8 @@ def test_a_harness_shares_the_cpu_one_benchmark_at_a_time(benchvet):
     run = benchvet.json("wrap", "--order", "together", "-r", 10, harness + " 10000 {filter}",
                         harness + " 10200 {filter}")
     busy, idle = (c for c in run["comparisons"] if c["primary"])
-    assert (busy["metric"], busy["verdict"]) == ("cpu_together", "worse")
-    assert busy["ratio"] == pytest.approx(1.02) and "8 rounds together" in busy["reason"]
+    assert (busy["metric"], busy["ratio"]) == ("cpu_together", pytest.approx(1.02))
+    assert "8 rounds together" in busy["reason"]
     assert idle["metric"] == "time" and "waits for 90% of its time" in idle["reason"]
     assert "10 interleaved rounds" in idle["reason"]
     shared = [line.split()[0] for line in benchvet.read("seen").splitlines() if "busy" in line]

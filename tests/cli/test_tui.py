@@ -417,7 +417,7 @@ def test_an_unusable_history_spoils_only_its_screens(tui, benchvet):
         tui.press("1")
         tui.sees("cpu.governor")
         tui.press(key)
-        tui.sees(r"history\.db")
+        tui.sees("is not a benchvet history")
     tui.quit()
     assert benchvet.db.read_text() == "something else entirely\n" * 100
 
