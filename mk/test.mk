@@ -1,6 +1,6 @@
 .PHONY: test test-unit test-cli test-sanitize
 
-UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
+UNIT_SOURCES := $(filter-out $(LEFT_OUT),$(sort $(wildcard tests/unit/test_*.c)))
 UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/unit/support/*.c))
 PYTEST ?= $(firstword $(shell command -v pytest-3 pytest) pytest)
@@ -18,13 +18,15 @@ test-unit: $(UNIT_PROGRAMS)
 	@EMULATOR='$(EMULATOR)' scripts/run-unit-tests $^
 
 test-cli: all
-	BENCHVET=$(abspath $(PROGRAM)) $(PYTEST) -q -rs tests/cli $(PYTEST_FLAGS)
+	BENCHVET=$(abspath $(PROGRAM)) $(PYTEST) -q -rfEs -n $(JOBS) tests/cli \
+	    $(LEFT_OUT:%=--ignore=%) $(PYTEST_FLAGS)
 
-# These spend most of their time in compilers, profilers and waits. `UNSANITIZED=` runs them too.
-UNSANITIZED ?= agreement bisect ci each fresh_builds install layouts manual own_code profile programs \
-    report_page run_endings same_code size suite_changes tui
+# These spend most of their time in compilers, profilers, simulations and waits. `UNSANITIZED=` runs
+# them too.
+UNSANITIZED ?= tests/unit/test_schedule.c $(patsubst %,tests/cli/test_%.py,agreement bisect ci each \
+    found fresh_builds install layouts manual own_code profile programs report_page run_endings \
+    same_code servers size suite_changes tui)
 
 test-sanitize: | $(filter deps,$(MAKECMDGOALS)) ## most of those tests under ASan and UBSan
 	@BENCHVET_SANITIZED=1 $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS='-Og -g1' \
-	    PYTEST_FLAGS='$(UNSANITIZED:%=--ignore=tests/cli/test_%.py) $(PYTEST_FLAGS)' \
-	    SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' test
+	    LEFT_OUT='$(UNSANITIZED)' SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' test
