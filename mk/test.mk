@@ -18,15 +18,16 @@ test-unit: $(UNIT_PROGRAMS)
 	@EMULATOR='$(EMULATOR)' scripts/run-unit-tests $^
 
 test-cli: all
-	BENCHVET=$(abspath $(PROGRAM)) $(PYTEST) -q -rfEs -n $(JOBS) tests/cli \
+	BENCHVET=$(abspath $(PROGRAM)) $(PYTEST) -q -rfEs -n $(JOBS) -p no:benchmark tests/cli \
 	    $(LEFT_OUT:%=--ignore=%) $(PYTEST_FLAGS)
 
-# These spend most of their time in compilers, profilers, simulations and waits. `UNSANITIZED=` runs
-# them too.
-UNSANITIZED ?= tests/unit/test_schedule.c $(patsubst %,tests/cli/test_%.py,agreement bisect ci each \
-    found fresh_builds install layouts manual own_code profile programs report_page run_endings \
-    same_code servers size suite_changes tui)
+# These spend most of their time in git, compilers, profilers, simulations and waits. `UNSANITIZED=`
+# runs them too.
+UNSANITIZED ?= tests/unit/test_schedule.c tests/unit/test_history_durability.c \
+    $(patsubst %,tests/cli/test_%.py,agreement bisect ci drive each found fresh_builds install layouts \
+    manual own_code profile programs report_page revisions run_endings same_code servers size suite \
+    suite_changes tui)
 
-test-sanitize: | $(filter deps,$(MAKECMDGOALS)) ## most of those tests under ASan and UBSan
+test-sanitize: | $(filter deps,$(MAKECMDGOALS)) ## the faster of those tests under ASan and UBSan
 	@BENCHVET_SANITIZED=1 $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS='-Og -g1' \
 	    LEFT_OUT='$(UNSANITIZED)' SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' test
