@@ -1,5 +1,8 @@
 #include "db/renames.h"
 
+#include <stdlib.h>
+
+#include "core/base/strset.h"
 #include "core/base/text.h"
 #include "db/sql.h"
 
@@ -13,6 +16,13 @@
 
 static const char both_query[] =
     "SELECT id FROM (" SIGHTINGS("?2") " INTERSECT " SIGHTINGS("?3") ") JOIN stored_run ON key = run";
+
+#define UNSEEN(column) \
+    "NOT EXISTS (SELECT 1 FROM stored_benchmark WHERE " column " = trend AND project = ?1 AND +run < ?2)"
+
+static const char new_names_query[] =
+    "SELECT trend FROM (SELECT DISTINCT ifnull(trend_name, name) AS trend FROM stored_benchmark"
+    " WHERE run >= ?2 AND +project = ?1) WHERE " UNSEEN("name") " AND " UNSEEN("trend_name");
 /* clang-format on */
 
 static char *current_name(struct history *history, const char *project, const char *name)
@@ -115,4 +125,37 @@ void rename_adopt(struct history *history, const char *project, const char *form
 
     if (text_equal(ours, former) && !text_equal(current, former) && !both)
         join(history, project, former, current);
+}
+
+void renames_join_alike(struct history *history, const char *project, int64_t first_key)
+{
+    AUTO(strlist) struct strlist fresh = {0}, names = {0};
+    AUTO(strset) struct strset wanted = {0};
+
+    sql_strings(history, new_names_query, VALUES(sql_text(project), sql_integer(first_key)),
+                &fresh);
+    for (size_t i = 0; i < fresh.count; i++) {
+        AUTO_FREE char *plain = benchmark_plain_name(fresh.items[i]);
+
+        strset_add(&wanted, plain);
+    }
+    if (fresh.count)
+        sql_strings(history,
+                    "SELECT DISTINCT name FROM stored_benchmark WHERE project = ?1 UNION SELECT"
+                    " trend_name FROM stored_benchmark WHERE trend_name NOT NULL AND project = ?1",
+                    VALUES(sql_text(project)), &names);
+
+    AUTO_FREE const char **first_spelling = xcalloc(wanted.list.count, sizeof *first_spelling);
+    for (size_t i = 0, at; i < names.count; i++) {
+        AUTO_FREE char *plain = benchmark_plain_name(names.items[i]);
+
+        if (!strset_find(&wanted, plain, &at))
+            continue;
+        if (first_spelling[at]) {
+            rename_adopt(history, project, first_spelling[at], plain);
+            rename_adopt(history, project, names.items[i], plain);
+        } else {
+            first_spelling[at] = names.items[i];
+        }
+    }
 }

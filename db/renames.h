@@ -28,3 +28,9 @@ int renames_list(struct history *history, const char *project, struct pairs *out
 /* Within a transaction: adds another history's rename, unless this one contradicts it. */
 void rename_adopt(struct history *history, const char *project, const char *former,
                   const char *name);
+
+/*
+ * Within a transaction, for the runs from that key on: where they bring a new spelling of a name,
+ * all of its spellings become former names of the one that benchmark_plain_name gives.
+ */
+void renames_join_alike(struct history *history, const char *project, int64_t first_key);

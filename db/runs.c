@@ -11,6 +11,7 @@
 #include "db/judgements.h"
 #include "db/profiles.h"
 #include "db/record.h"
+#include "db/renames.h"
 #include "probes/program/secrets.h"
 
 #define CHECKPOINT_PATIENCE_NS (50 * NS_PER_MS)
@@ -156,8 +157,8 @@ static int64_t write_header(struct history *history, const struct run *run, int6
     return sqlite3_last_insert_rowid(history->db);
 }
 
-/* Writes over what `key` holds of the run, and appends the samples that are new. */
-static void write_run(struct history *history, const struct run *run, int64_t key)
+/* Writes over what `key` holds of the run, and appends the samples that are new. Gives the key. */
+static int64_t write_run(struct history *history, const struct run *run, int64_t key)
 {
     key = write_header(history, run, key);
     for (const struct pair *tag = run->tags.items; tag < run->tags.items + run->tags.count; tag++)
@@ -183,18 +184,26 @@ static void write_run(struct history *history, const struct run *run, int64_t ke
             " FROM stored_tag t JOIN stored_variant USING (run)"
             " WHERE run = key AND t.name = '" TAG_BISECT "' AND position = 0)) WHERE key = ?",
             VALUES(sql_integer(key)));
+    return key;
 }
 
 static int store_once(struct history *history, const struct runs *runs, struct error *err)
 {
+    AUTO(strlist) struct strlist projects = {0};
+    int64_t first_key = INT64_MAX;
+
     sql_begin(history, WRITING);
     for (size_t i = 0; i < runs->count && history->rc == 0; i++) {
         int64_t key = run_key(history, runs->items[i]->id);
 
         if (key)
             run_delete(history, key);
-        write_run(history, runs->items[i], 0);
+        key = write_run(history, runs->items[i], 0);
+        first_key = key < first_key ? key : first_key;
+        strlist_add_once(&projects, run_project(runs->items[i]));
     }
+    for (size_t i = 0; i < projects.count; i++)
+        renames_join_alike(history, projects.items[i], first_key);
     return sql_end(history, err);
 }
 

@@ -289,13 +289,6 @@ static const char *const version_3[] = {
     " WHERE run IN (SELECT key FROM stored_run"
     " WHERE judged_by IS NOT NULL OR variant_order = 'together')",
 
-    /* Names no longer hold the id that BenchmarkDotNet makes up for a job, and trends go on. */
-    "INSERT OR IGNORE INTO stored_rename SELECT project, own, substr(own, 1, at + 4) ||"
-    " substr(own, at + 12) FROM (SELECT project, own, instr(own, ': Job-') AS at"
-    " FROM (SELECT project, ifnull(own_name, name) AS own FROM stored_benchmark))"
-    " WHERE substr(own, at) GLOB ': Job-[A-Z][A-Z][A-Z][A-Z][A-Z][A-Z](*'"
-    " AND own NOT IN (SELECT name FROM stored_rename)",
-
     /* Format 1 had no spec, and its arguments are one. */
     "INSERT INTO stored_word SELECT run, 'spec', position, word FROM stored_word"
     " WHERE list = 'arguments' AND run IN (SELECT key FROM stored_run WHERE kind <> 'import'"

@@ -3,7 +3,7 @@ import json
 import sqlite3
 
 import pytest
-from conftest import ROOT
+from conftest import ONCE, ROOT
 
 GATE = ("--gate", "--threshold", 10)
 ANY = (0, 1, 3)
@@ -125,8 +125,22 @@ def test_a_trend_under_a_job_id_goes_on_without_it(benchvet):
                         " own_name = NULL, trend_name = NULL WHERE position = 0")
         project, count = history.execute("SELECT project, count(*) FROM stored_benchmark"
                                          " WHERE position = 0 GROUP BY 1").fetchone()
+    benchvet("run", "--project", project, *ONCE, "-n", "T.M: Job(Jit=A)", "true")
     trend = benchvet.json("history", "--project", project, "T.M: Job(Jit=A)")
-    assert len(trend["runs"]) + trend["astray"] == count
+    assert len(trend["runs"]) + trend["astray"] == count + 1
+
+
+def test_names_that_look_alike_share_a_trend(benchvet):
+    def store(*names):
+        benchvet("run", *ONCE, *(word for name in names for word in ("-n", name, "true")))
+        return benchvet.json("rename")["renames"]
+
+    assert store("a\u00a0b", "x  y") == store("a\u00a0b", "x  y") == {}
+    assert store("a b\u200b") == {"a\u00a0b": "a b", "a b\u200b": "a b"}
+    store("a b")
+    assert len(benchvet.json("history", "a b")["runs"]) == 4
+    benchvet("rename", "--delete", "a\u00a0b")
+    assert store("a\u00a0b") == store("x y", "x  y") == {"a b\u200b": "a b"}
 
 
 @pytest.mark.parametrize("by", ["cycles", "cpu_cycles"])
