@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import gc
 import os
 import platform
 import re
@@ -39,6 +40,13 @@ class BuiltFirst:
 if BUILT.search(os.environ.get("PYTHONPATH", "").partition(":")[0]):
     sys.meta_path.insert(0, BuiltFirst)
     os.environ["PY_IGNORE_IMPORTMISMATCH"] = "1"  # a package's own tests are installed with it
+
+# At every start, pytest-benchmark has git name the project and look for edits in all of its files.
+with contextlib.suppress(ImportError):
+    from pytest_benchmark import utils
+
+    vars(utils).update(get_commit_info=lambda name=None: {"id": "unknown", "dirty": False},
+                       get_project_name=lambda: "unknown")
 
 
 def pytest_addoption(parser: Any) -> None:
@@ -129,6 +137,7 @@ def pytest_exception_interact(node: Any, call: Any) -> None:
 def pytest_sessionfinish(session: Any) -> None:
     if session.exitstatus == 5:  # no test was collected
         session.exitstatus = 0
+    gc.freeze()  # else Python's exit collects all of pytest, for half as long as a test is timed
 
 
 @pytest.hookimpl(tryfirst=True, optionalhook=True)
@@ -136,8 +145,3 @@ def pytest_benchmark_generate_machine_info() -> dict[str, str]:
     """The usual one takes a second to describe the CPU."""
     return {"python_implementation": platform.python_implementation(),
             "python_version": platform.python_version()}
-
-
-@pytest.hookimpl(tryfirst=True, optionalhook=True)
-def pytest_benchmark_generate_commit_info() -> dict[str, str]:
-    return {"id": "unknown"}
