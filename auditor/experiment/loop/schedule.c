@@ -351,7 +351,7 @@ static void list_benchmarks(struct loop *loop, struct block *block)
     block->limits.budget_ns *= (int64_t)count;
 
     AUTO_FREE char *text =
-        xasprintf("%zu benchmark%s, for about %s or until all are decided", count,
+        xasprintf("%zu benchmark%s, for %s or more unless all are decided sooner", count,
                   text_plural(count), format_duration(block->limits.budget_ns).text);
     if (block->limits.looks)
         loop->executor->notice(loop->executor->context, text);
