@@ -12,9 +12,9 @@ const char *const obstacle_names[] = {NULL,           "failed",          "own",
                                       "not_rerun",    "recorded",        "few_samples",
                                       "upper_bounds", "wall_asked",      "no_filter",
                                       "no_cpu_time",  "rare_cpu_time",   "waits",
-                                      "waits_more",   "parallel",        "clash",
-                                      "slowed",       "slowed_more",     "few_together",
-                                      "contradicted"};
+                                      "waits_more",   "parallel",        "threads",
+                                      "clash",        "slowed",          "slowed_more",
+                                      "few_together", "contradicted"};
 const char *const remedy_names[] = {
     NULL,           "tail",           "digits",      "quiet",           "alternate", "interleave",
     "shared_setup", "some_rounds",    "rounds",      "rounds_together", "layouts",   "runs",

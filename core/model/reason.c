@@ -48,6 +48,8 @@ static const char *const obstacle_words[OBSTACLE_KIND_COUNT] = {
     [OBSTACLE_WAITS] = "the {side} waits for {share} of its time",
     [OBSTACLE_WAITS_MORE] = "the {side} spends more of its time off the CPU",
     [OBSTACLE_PARALLEL] = "the {side} uses more than one CPU",
+    [OBSTACLE_THREADS] =
+        "the {side} works in other threads or processes, or under a shell without `exec`",
     [OBSTACLE_CLASH] = "the {side} failed beside the other, as over a file or a port",
     [OBSTACLE_SLOWED] = "sharing a CPU makes the {side} {factor} times slower",
     [OBSTACLE_SLOWED_MORE] = "sharing a CPU slows one more than the other",

@@ -124,11 +124,18 @@ def test_a_benchmark_that_is_gone_leaves_the_gate_undecided(project, harness):
 
 
 @pytest.mark.parametrize("name, why", [
-    ("sleeps", "waits for"), ("spawns", "more than one CPU"), ("x/threads:2", "more than one CPU"),
+    ("sleeps", "waits for"), ("spawns", "other threads"), ("x/threads:2", "other threads"),
     ("x/manual_time", "no CPU time"), pytest.param("clashes", "failed beside", marks=two_cpus)])
 def test_what_cpu_time_would_misjudge_takes_turns(project, harness, name, why):
     _, rows = race(project, harness, f"{name}=100", f"{name}=120", "-r", 7, status=1)
     assert rows[name]["metric"] == "time" and why in rows[name]["reason"]
+
+
+def test_a_shell_is_named_and_exec_gets_past_it(project, harness):
+    for before, why in ("", "under a shell"), ("exec", ""):
+        _, rows = race(project, f"cd . && {before} {harness} 2>&1", "a=100", "a=10000", "-r", 7,
+                       status=1)
+        assert re.search("under a shell|$", rows["a"]["reason"])[0] == why
 
 
 def test_revisions_that_write_one_file_take_turns(project, harness, benchvet):
@@ -198,7 +205,7 @@ def kept_apart(project, files, name, text):
     project.commit({**files, name: text % 1000})
     project.commit({name: text % 1001})
     document = project.json("suite", "--revisions", "HEAD~1,HEAD", "-r", 4, "--layouts", 1)
-    return [re.search("waits for|more than one CPU|no CPU time|$", one["reason"])[0]
+    return [re.search("waits for|other threads|no CPU time|$", one["reason"])[0]
             for one in document["comparisons"] if one["primary"]]
 
 
@@ -206,7 +213,7 @@ def kept_apart(project, files, name, text):
 def test_go_reports_its_waits_and_threads_but_not_its_collector(project):
     reasons = kept_apart(project, {"go.mod": "module demo\n"}, "a_test.go", GO)
     assert reasons[0] in ("", "waits for")
-    assert reasons[1:] == ["waits for", "more than one CPU", "more than one CPU"]
+    assert reasons[1:] == ["waits for", "other threads", "other threads"]
 
 
 @needs("go")
@@ -222,4 +229,4 @@ def test_every_round_gives_go_s_allocations(project):
 def test_pytest_reports_its_waits_and_children(project, benchvet):
     benchvet.env["PATH"] = "/usr/bin:" + benchvet.env["PATH"]
     reasons = kept_apart(project, {}, "test_a.py", PYTEST)
-    assert reasons[0] in ("", "waits for") and reasons[1:] == ["waits for", "more than one CPU"]
+    assert reasons[0] in ("", "waits for") and reasons[1:] == ["waits for", "other threads"]

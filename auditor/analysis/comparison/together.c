@@ -126,7 +126,7 @@ static struct usage usage_of(const struct benchmark *benchmark)
 
 static enum obstacle_kind idleness_in(const struct usage *usage)
 {
-    static const enum obstacle_kind by_conduct[] = {[CONDUCT_THREADS] = OBSTACLE_PARALLEL,
+    static const enum obstacle_kind by_conduct[] = {[CONDUCT_THREADS] = OBSTACLE_THREADS,
                                                     [CONDUCT_NO_CLOCK] = OBSTACLE_NO_CPU_TIME,
                                                     [CONDUCT_CLASH] = OBSTACLE_CLASH};
     const double most = usage->conduct == CONDUCT_SERIAL ? DRIVEN_BUSY_HIGH : BUSY_HIGH;
