@@ -180,10 +180,18 @@ static int ask_project(struct search *search, const struct driver *driver, const
     return rc < 0 ? -ENOEXEC : 0;
 }
 
+static bool is_below_any(const char *file, const struct strlist *folders)
+{
+    for (size_t i = 0; i < folders->count; i++)
+        if (path_within(file, folders->items[i]))
+            return true;
+    return false;
+}
+
 /* A project further down may be an example that does not build, so it stops nothing. */
 static int ask_driver(struct search *search, const struct driver *driver, struct error *err)
 {
-    AUTO(strlist) struct strlist files = {0}, folders = {0};
+    AUTO(strlist) struct strlist files = {0}, folders = {0}, failed = {0};
     AUTO(strset) struct strset taken = {0};
     AUTO(strbuf) struct strbuf left = {0};
 
@@ -204,9 +212,10 @@ static int ask_driver(struct search *search, const struct driver *driver, struct
             ask_project(search, driver, folders.items[i], &files, &taken, err) < 0) {
             search->observer->notice(search->observer->context, err->message);
             search->is_partial = true;
+            strlist_add(&failed, folders.items[i]);
         }
     for (size_t i = 0; rc == 0 && driver->if_left_out && i < files.count; i++)
-        if (!strset_find(&taken, files.items[i], NULL) &&
+        if (!strset_find(&taken, files.items[i], NULL) && !is_below_any(files.items[i], &failed) &&
             fnmatch(BORROWED, files.items[i], FNM_EXTMATCH | FNM_CASEFOLD) != 0)
             strbuf_item(&left, ", ", "%s", files.items[i]);
     if (left.length) {

@@ -79,6 +79,7 @@ def test_a_broken_project_further_down_is_named_and_stops_nothing(module):
     sections, said = found(module, {"a/a_test.go": go_test(), "example/go.mod": "nonsense\n",
                                     "example/a_test.go": go_test()})
     assert list(sections) == ["a"] and "example seems to have benchmarks of Go" in said
+    assert "build tag" not in said
 
 
 @needs("go")
@@ -298,13 +299,20 @@ def test_a_suite_in_which_all_skip_is_an_error(python):
 def test_pytest_runs_the_revision_s_package_whatever_the_project_s_options(python):
     python.commit({
         "pytest.ini": "[pytest]\naddopts = --benchmark-skip --benchmark-disable --strict-markers\n"
-                      "  -m 'not benchmark'\nfilterwarnings = error\n",
+                      "  -m 'not benchmark' -p no:benchmark\nfilterwarnings = error\n",
         "tests/test_a.py": "import demo, pytest\n@pytest.mark.parametrize('x', ['a ::[b] #2'])\n"
                            "@pytest.mark.benchmark\n"
                            "def test_a(benchmark, x): benchmark(sum, range(demo.SIZE))\n"})
     python.commit({"lib/demo/__init__.py": "SIZE = 2\n"})
     assert compared(python.json("suite", *RACE)) == ["tests/test_a.py::test_a[a ::[b] #2]"]
     assert python.git("status", "--short", "--ignored") == "!! .venv/"
+
+
+@needs_pytest_benchmark
+def test_options_with_which_pytest_cannot_start_are_dropped(python):
+    python.commit({"pytest.ini": "[pytest]\naddopts = --of-an-absent-plugin\n",
+                   "test_a.py": "def test_a(benchmark): benchmark(int)\n"})
+    assert python.json("suite", "-r", 1)["runs"][0]["benchmarks"][-1]["name"].endswith("test_a")
 
 
 @pytest.mark.parametrize("send, number", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])

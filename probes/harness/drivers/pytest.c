@@ -8,6 +8,7 @@
 #include "probes/harness/driver.h"
 
 #define PLUGIN "benchvet_pytest"
+#define NO_OPTIONS "--override-ini=addopts="
 #define SITE "/site" /* in the build's folder; the plugin imports from there first */
 #define KEYWORD_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_:+-.[]"
 #define TAKES_FIXTURE                                                                   \
@@ -169,6 +170,20 @@ static char *plan_build(const struct discovery *discovery, const struct strlist 
     return all.length ? strbuf_take(&all) : NULL;
 }
 
+/* The project's options may need a plugin that is absent, or the conftest.py of its other tests. */
+static int collect(struct discovery *discovery, struct strlist *words, const char **out_option,
+                   struct error *err)
+{
+    AUTO(strbuf) struct strbuf printed = {0};
+    const int rc = discovery_ask(discovery, words, &printed, err);
+
+    strlist_add(words, NO_OPTIONS);
+    if (rc == 0 || discovery_ask(discovery, words, &printed, NULL) < 0)
+        return rc;
+    *out_option = " " NO_OPTIONS;
+    return 0;
+}
+
 /* Each file is a program. Naming them finds also those that a plain `pytest` leaves out. */
 static int discover(struct discovery *discovery, struct error *err)
 {
@@ -178,7 +193,8 @@ static int discover(struct discovery *discovery, struct error *err)
     AUTO_FREE char *list = path_from(discovery->scratch, "files");
     AUTO(pairs) struct pairs variables = {0};
     AUTO(strlist) struct strlist words = {0}, tests = {0}, sources = {0};
-    AUTO(strbuf) struct strbuf printed = {0}, files = {0}, now = {0}, later = {0};
+    AUTO(strbuf) struct strbuf files = {0}, now = {0}, later = {0};
+    const char *option = "";
 
     list_tests(discovery, &tests);
     if (!tests.count)
@@ -207,17 +223,16 @@ static int discover(struct discovery *discovery, struct error *err)
     int rc = drive_add_helper(&(struct drive){.folder = {(char *)discovery->scratch}}, PLUGIN ".py",
                               NULL, err);
     /* Tests may import an extension, and then cannot be collected before it is built. */
-    if (rc == 0 && !discovery->build &&
-        (rc = discovery_ask(discovery, &words, &printed, err)) == 0) {
+    if (rc == 0 && !discovery->build && (rc = collect(discovery, &words, &option, err)) == 0) {
         rc = file_read(list, FILE_MAX_BYTES, &files, err);
         strlist_clear(&tests);
         strlist_split(&tests, strbuf_text(&files), "\n");
     }
     for (size_t i = 0; i < tests.count; i++) {
         AUTO_FREE char *word = text_shell_quote(tests.items[i]);
-        char *command = later.length
-                            ? xasprintf("PYTHONPATH=%s %s -m pytest %s", later.data, runner, word)
-                            : xasprintf("%s -m pytest %s", runner, word);
+        char *command = later.length ? xasprintf("PYTHONPATH=%s %s -m pytest%s %s", later.data,
+                                                 runner, option, word)
+                                     : xasprintf("%s -m pytest%s %s", runner, option, word);
 
         discovery_take(discovery, tests.items[i]);
         *ARRAY_PUSH(discovery->programs, discovery->count) =

@@ -49,7 +49,9 @@ with contextlib.suppress(ImportError):
                        get_project_name=lambda: "unknown")
 
 
-def pytest_addoption(parser: Any) -> None:
+def pytest_addoption(parser: Any, pluginmanager: Any) -> None:
+    if pluginmanager.is_blocked("benchmark"):  # by `-p no:benchmark`, for the ordinary tests
+        pluginmanager.consider_pluginarg("benchmark")
     parser.addoption("--benchvet-only", help="run just the test with this id")
     parser.addoption("--benchvet-meet", help="start the test with the other pytest of this name")
     parser.addoption("--benchvet-list", help="write the files that have benchmarks to this one")
