@@ -30,8 +30,7 @@ struct limits {
     double precision;    /* stop once every interval is within this fraction; or PRECISION_NONE */
     bool looks;          /* stop once the gate is decided; without one, every verdict */
     bool drives; /* a first round lists the benchmarks, and then each has executions of its own */
-    bool per_benchmark; /* the budget is that for each of those, beside the first and the long round
-                         */
+    bool per_benchmark; /* the budget is for each of those, beside the first and the long round */
     bool extends;       /* a gate that is open when the budget ends gets more, once */
 };
 
