@@ -187,6 +187,15 @@ static int64_t write_run(struct history *history, const struct run *run, int64_t
     return key;
 }
 
+int64_t run_store(struct history *history, const struct run *run)
+{
+    const int64_t key = run_key(history, run->id);
+
+    if (key)
+        run_delete(history, key);
+    return write_run(history, run, 0);
+}
+
 static int store_once(struct history *history, const struct runs *runs, struct error *err)
 {
     AUTO(strlist) struct strlist projects = {0};
@@ -194,11 +203,8 @@ static int store_once(struct history *history, const struct runs *runs, struct e
 
     sql_begin(history, WRITING);
     for (size_t i = 0; i < runs->count && history->rc == 0; i++) {
-        int64_t key = run_key(history, runs->items[i]->id);
+        const int64_t key = run_store(history, runs->items[i]);
 
-        if (key)
-            run_delete(history, key);
-        key = write_run(history, runs->items[i], 0);
         first_key = key < first_key ? key : first_key;
         strlist_add_once(&projects, run_project(runs->items[i]));
     }

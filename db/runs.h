@@ -17,3 +17,6 @@ struct run *run_read_header(struct history *history, int64_t key);
 
 /* Deletes a run's rows, but neither what it shares with others nor its place in baselines. */
 void run_delete(struct history *history, int64_t key);
+
+/* Within a transaction. It replaces the run of that id, and gives the new key, the highest. */
+int64_t run_store(struct history *history, const struct run *run);

@@ -62,7 +62,7 @@ static void add_run(struct move *move, struct run *run)
     if (run->analysis == ANALYSIS_NONE)
         transfer->analyse(run);
     run->foreign = true;
-    history_store(move->target, run, NULL);
+    run_store(move->target, run);
     transfer->added++;
     strlist_add_once(&transfer->projects, run_project(run));
 }
@@ -254,6 +254,8 @@ int transfer_merge(struct history *history, const char *path, struct transfer *t
     inspect(&move, &ids);
 
     sql_begin(history, WRITING);
+
+    const int64_t first_key = sql_run(history, "SELECT max(key) FROM stored_run", NULL) + 1;
     for (size_t i = 0; i < ids.count && going_well(&move); i++) {
         run_free(copy_run(&move, ids.items[i], true));
         sql_take_turns(history);
@@ -265,6 +267,8 @@ int transfer_merge(struct history *history, const char *path, struct transfer *t
         copy_renames(&move, projects.items[i]);
         copy_pruned(&move, projects.items[i]);
     }
+    for (size_t i = 0; i < transfer->projects.count; i++)
+        renames_join_alike(history, transfer->projects.items[i], first_key);
     sql_strings(source,
                 "SELECT host FROM stored_event UNION SELECT host FROM stored_machine_sample", NULL,
                 &hosts);

@@ -141,6 +141,9 @@ def test_names_that_look_alike_share_a_trend(benchvet):
     assert len(benchvet.json("history", "a b")["runs"]) == 4
     benchvet("rename", "--delete", "a\u00a0b")
     assert store("a\u00a0b") == store("x y", "x  y") == {"a b\u200b": "a b"}
+    benchvet("run", "--db", "theirs.db", *ONCE, "-n", "a  b", "true")
+    benchvet("merge", "theirs.db")
+    assert benchvet.json("rename")["renames"]["a  b"] == "a b"
 
 
 @pytest.mark.parametrize("by", ["cycles", "cpu_cycles"])
