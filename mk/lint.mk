@@ -31,11 +31,11 @@ lint-manual: manual
 
 lint-tidy: $(patsubst %,$(BUILD)/lint/%.tidy,$(filter %.c,$(C_FILES)))
 
-# Of the analyser. `deep` follows more calls and paths, and takes several times as long.
-TIDY_MODE ?= shallow
+# For each function. The analyser's own limit is 225000, which takes several times as long.
+TIDY_NODES ?= 25000
 
 $(BUILD)/lint/%.tidy: % .clang-tidy $(filter %.h,$(C_FILES)) | libraries
 	@mkdir -p $(@D)
 	$(call say,TIDY,$<) clang-tidy --quiet $< -- $(LANGUAGE) $(DEFINES) $(CPPFLAGS) $(WARNINGS) \
-	    -Xclang -analyzer-config -Xclang mode=$(TIDY_MODE) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	    -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
